@@ -1,0 +1,60 @@
+import type { Dates, SecurityScheme } from "../runtime/api-settings.js";
+import type { Parameter, Serialisation } from "../runtime/operation.js";
+import type { NamedSchemas, Schema } from "./schema/schema.js";
+
+export interface ApiParameter extends Serialisation {
+  name: string;
+  in: Parameter["in"];
+  required: boolean;
+  /** Carries the parameter's description and examples. */
+  schema: Schema;
+}
+
+export interface ApiBody {
+  mediaType: string;
+  required: boolean;
+  schema: Schema;
+  encoding?: Record<string, Serialisation>;
+}
+
+export interface ApiReply {
+  status: number;
+  mediaTypes: string[];
+  /** Of the JSON reply, when there is one. */
+  schema?: Schema;
+}
+
+export interface ApiOperation {
+  /** `METHOD /path`: the operation's identity. */
+  route: string;
+  method: string;
+  /** The path to call. */
+  path: string;
+  pointer: string;
+  operationId?: string;
+  summary?: string;
+  description?: string;
+  tags: string[];
+  deprecated: boolean;
+  permissions?: string[];
+  baseUrl?: string;
+  parameters: ApiParameter[];
+  body?: ApiBody;
+  reply: ApiReply;
+  security?: string[][];
+  /** Why it cannot be called. */
+  unsupported?: string;
+}
+
+/** An API, free of the version and the quirks of its spec. */
+export interface Api {
+  title?: string;
+  description?: string;
+  baseUrl?: string;
+  schemes: Record<string, SecurityScheme>;
+  security?: string[][];
+  dates?: Dates;
+  /** Sorted by path, then method. */
+  operations: ApiOperation[];
+  schemas: NamedSchemas;
+}

@@ -1,0 +1,99 @@
+/** What any schema may say about itself. */
+export interface Notes {
+  /** Where it stands in the OpenAPI document or the manifest. */
+  pointer: string;
+  title?: string;
+  description?: string;
+  default?: unknown;
+  examples?: unknown[];
+  deprecated?: boolean;
+  readOnly?: boolean;
+  writeOnly?: boolean;
+  /** Null is allowed as well. */
+  nullable?: boolean;
+}
+
+export interface SimpleSchema extends Notes {
+  kind: "any" | "never" | "null" | "boolean" | "file";
+}
+
+export interface NumberSchema extends Notes {
+  kind: "number";
+  integer: boolean;
+  /** `int64` and `decimal` may be given as a string of digits. */
+  format?: string;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
+}
+
+export interface StringSchema extends Notes {
+  kind: "string";
+  format?: string;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: { source: string; flags: string };
+  /** How this field's date is written upstream, where it differs from the service's setting. */
+  date?: { format?: string; zone?: string };
+}
+
+export interface EnumSchema extends Notes {
+  kind: "enum";
+  values: unknown[];
+}
+
+export interface ArraySchema extends Notes {
+  kind: "array";
+  items: Schema;
+  prefixItems?: Schema[];
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+}
+
+export interface Property {
+  name: string;
+  schema: Schema;
+  required: boolean;
+}
+
+export interface ObjectSchema extends Notes {
+  kind: "object";
+  properties: Property[];
+  /** Absent when the schema does not say, and `false` when it allows no others. */
+  additional?: Schema | false;
+  minProperties?: number;
+  maxProperties?: number;
+}
+
+export interface UnionSchema extends Notes {
+  kind: "union";
+  members: Schema[];
+}
+
+export interface IntersectionSchema extends Notes {
+  kind: "intersection";
+  members: Schema[];
+}
+
+export interface RefSchema extends Notes {
+  kind: "ref";
+  /** The key in `NamedSchemas`. */
+  name: string;
+}
+
+export type Schema =
+  | SimpleSchema
+  | NumberSchema
+  | StringSchema
+  | EnumSchema
+  | ArraySchema
+  | ObjectSchema
+  | UnionSchema
+  | IntersectionSchema
+  | RefSchema;
+
+/** The targets of every `$ref` in use. */
+export type NamedSchemas = ReadonlyMap<string, Schema>;

@@ -1,0 +1,113 @@
+import type { ApiOperation } from "../api/api.js";
+import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
+import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
+import type { ApiSettings } from "../runtime/api-settings.js";
+import type { Access, Redaction, TextArgument, ToolListing } from "../runtime/catalog.js";
+import type { Body, Operation } from "../runtime/operation.js";
+
+export type Section = "tools" | "resources" | "prompts";
+
+/** An operation with the manifest's overrides applied. */
+export interface BoundOperation {
+  source: ApiOperation;
+  /** The runtime's data for it, less the schemas. */
+  data: Omit<Operation, "input" | "body" | "reply"> & { body?: Omit<Body, "rules"> };
+  /** The arguments. Others are refused unless `additional` is a schema. */
+  input: ObjectSchema;
+  /** The named schema whose request properties all stand unchanged in `input`. */
+  inputIncludes?: string;
+  bodyRules?: Schema;
+  /** Where each argument goes, such as `query.asOf`, `body.name` or `body`. */
+  origins: Record<string, string>;
+  /** After the envelope. Absent when the spec describes no JSON reply. */
+  reply?: Schema;
+}
+
+export interface HandlerPlan {
+  /** The user's file, relative to the project. */
+  file: string;
+  uses: BoundOperation[];
+  output?: ObjectSchema;
+  timeoutMs?: number;
+}
+
+interface CapabilityPlan {
+  name: string;
+  /** Its entry in the manifest. */
+  location: Location;
+  /** How the manifest names the operation: a route or an operationId. */
+  reference?: string;
+  operation?: BoundOperation;
+  handler?: HandlerPlan;
+  /** All of its arguments. */
+  input: ObjectSchema;
+}
+
+export interface ToolPlan extends CapabilityPlan {
+  listing: ToolListing;
+  /** The tag it is filed under, and the stem of that tag's files. */
+  group: { tag: string; file: string };
+  pinned: boolean;
+  /** Applied to a handler's result. */
+  select?: string[];
+}
+
+interface TextCapabilityPlan extends CapabilityPlan, Access {
+  title?: string;
+  description?: string;
+  arguments: TextArgument[];
+}
+
+export interface ResourcePlan extends TextCapabilityPlan {
+  uri: string;
+  mimeType?: string;
+  text?: string;
+  file?: string;
+}
+
+export interface PromptPlan extends TextCapabilityPlan {
+  messages: { role: "user" | "assistant"; template: string }[];
+  embed: string[];
+}
+
+/** A server with every name and argument settled. Capabilities are sorted by name. */
+export interface Server {
+  name: string;
+  instructions?: string;
+  api?: ApiSettings;
+  redact?: Redaction;
+  toolMode: "list" | "search";
+  tools: ToolPlan[];
+  resources: ResourcePlan[];
+  prompts: PromptPlan[];
+  schemas: NamedSchemas;
+}
+
+/** What a capability was bound to when the project was last generated. */
+export interface PreviousBinding {
+  route?: string;
+  reference?: string;
+  origins?: Record<string, string>;
+  /** The route of each operationId in `uses`. */
+  uses?: Record<string, string>;
+}
+
+export type PreviousBindings = Partial<Record<Section, Record<string, PreviousBinding>>>;
+
+/** An error in the manifest that `generate --adopt` can settle. `diagnostic` is also in the plan's. */
+export type Amendment = { section: Section; name: string; diagnostic: Diagnostic } & (
+  | { kind: "collision"; alias: string; from: string }
+  /** `reference` is the entry's operation or, with `inUses`, one of its `uses`. */
+  | { kind: "vanished"; reference: string; inUses: boolean }
+  /** An operationId now names another route than `route`, which the lock recorded. */
+  | { kind: "rebound"; reference: string; route: string; inUses: boolean }
+);
+
+export interface Plan {
+  /** Leaves out the capabilities that have errors. */
+  server: Server;
+  /** Operations that the manifest neither names nor skips. */
+  unassigned: ApiOperation[];
+  amendments: Amendment[];
+  diagnostics: Diagnostic[];
+}

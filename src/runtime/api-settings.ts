@@ -1,0 +1,83 @@
+import type { ErrorCode } from "./errors.js";
+
+/** A security scheme of the spec. `variable` is the environment variable with its credential. */
+export type SecurityScheme =
+  | { type: "bearer" | "basic"; variable: string }
+  | { type: "apiKey"; variable: string; in: "header" | "query" | "cookie"; name: string };
+
+/** Where a token goes: `Authorization: Bearer <token>` unless these say otherwise. */
+export interface TokenPlacement {
+  header?: string;
+  /** Put before the token. `Bearer ` for `Authorization`, and nothing for other headers. */
+  prefix?: string;
+}
+
+/** Replaces the spec's schemes. Secrets come from `API_AUTH`, as `id:secret` where there are two. */
+export type Auth =
+  | { type: "bearer" | "basic" }
+  | { type: "header"; name: string; prefix?: string }
+  | ({
+      type: "login";
+      /** Under the base URL. */
+      path: string;
+      /** The dotted path of the token in the reply, before any envelope is taken off. */
+      token: string;
+      usernameField?: string;
+      passwordField?: string;
+      /** Further fields to post. */
+      fields?: Record<string, string | number | boolean>;
+      format?: "json" | "form";
+    } & TokenPlacement)
+  | ({
+      type: "client_credentials" | "token_exchange";
+      tokenUrl: string;
+      scopes?: string[];
+      audience?: string;
+      resource?: string;
+    } & TokenPlacement)
+  | ({
+      type: "caller";
+      /** The header of the MCP request that holds it: `X-Upstream-Authorization` by default. */
+      from?: string;
+    } & TokenPlacement);
+
+/** A header for every request. When its value is missing the call is refused, unless `optional`. */
+export type HeaderSource = ({ env: string } | { value: string } | { claim: string }) & {
+  optional?: boolean;
+};
+
+/** A wrapper that reports failure inside an HTTP 200. */
+export interface Envelope {
+  field: string;
+  success: (string | number | boolean)[];
+  message?: string;
+  data?: string;
+  /** The field with the service's own error code, when it is not `field`. */
+  code?: string;
+  /** Error codes by the service's code. Any other failure is `REJECTED`. */
+  errors?: Record<string, ErrorCode>;
+  /** Fields of the wrapper that say nothing, such as a timestamp. Other siblings of `data` are kept. */
+  ignore?: string[];
+}
+
+/** How the service writes dates. The model always gives ISO 8601. */
+export interface Dates {
+  /** A Java pattern such as `yyyy-MM-dd HH:mm:ss`, or `epoch-millis`. */
+  format?: string;
+  /** The format outside JSON bodies, where it differs. */
+  queryFormat?: string;
+  zone?: string;
+}
+
+export interface ApiSettings {
+  baseUrl?: string;
+  timeoutMs?: number;
+  schemes?: Record<string, SecurityScheme>;
+  /** The security of operations that state none. */
+  security?: string[][];
+  auth?: Auth;
+  headers?: Record<string, HeaderSource>;
+  envelope?: Envelope;
+  dates?: Dates;
+  dialect?: "spring";
+}

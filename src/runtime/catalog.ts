@@ -1,0 +1,140 @@
+import type { ZodType } from "zod";
+import type { ApiSettings } from "./api-settings.js";
+import type { Operation } from "./operation.js";
+
+export type JsonSchema = Record<string, unknown>;
+
+/** A tool exactly as `tools/list` shows it. */
+export interface ToolDefinition {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: JsonSchema;
+  outputSchema?: JsonSchema;
+  annotations: {
+    readOnlyHint: boolean;
+    destructiveHint?: boolean;
+    idempotentHint?: boolean;
+    openWorldHint?: boolean;
+  };
+}
+
+/** Who may see and use a capability. */
+export interface Access {
+  tags?: string[];
+  /** The caller needs every one. */
+  scopes?: string[];
+}
+
+/** What is known about a tool without loading its code. */
+export interface ToolListing extends Access {
+  definition: ToolDefinition;
+  /** The user is asked before it runs. */
+  confirm?: boolean;
+  /** `METHOD /path`, for search. */
+  route?: string;
+  keywords?: string[];
+}
+
+/** A handler's module. Each kind of capability knows the signature of its own handlers. */
+export type HandlerModule = { default: (input: never, context: never) => unknown };
+
+export interface Handled {
+  handler: () => Promise<HandlerModule>;
+  /** What the handler may call through `api`, by `METHOD /path`. */
+  uses?: Record<string, Operation>;
+  /** The operation that the handler wraps, and calls through `upstream`. */
+  operation?: Operation;
+  timeoutMs?: number;
+}
+
+export interface HandlerTool extends Handled {
+  /** With an `operation`, this is that operation's `input`. Otherwise its defaults are applied. */
+  input: () => ZodType;
+  select?: string[];
+}
+
+export type Tool = Operation | HandlerTool;
+
+/** The tools of one tag. Listing them and calling them load separately, each on first need. */
+export interface ToolGroup {
+  tag: string;
+  names: string[];
+  /** A JSON module holding `ToolListing[]`. */
+  listings: () => Promise<{ default: unknown }>;
+  load: () => Promise<{ tools: Record<string, Tool> }>;
+}
+
+/** An argument of a prompt, or a variable of a URI template. Both arrive as strings. */
+export interface TextArgument {
+  name: string;
+  description?: string;
+  required?: boolean;
+  /** What the string is converted to before validation. `json` is an array or object. */
+  type?: "number" | "boolean" | "json";
+  /** A closed set, offered as completions. */
+  values?: string[];
+}
+
+export type ResourceSource =
+  | { text: string }
+  /** Relative to the project, with `/`. */
+  | { file: string }
+  | { operation: Operation }
+  | (Handled & { input: () => ZodType });
+
+export interface Resource extends Access {
+  name: string;
+  title?: string;
+  description?: string;
+  /** A fixed URI, or an RFC 6570 template using `{name}`, `{+name}` and `{?a,b}`. */
+  uri: string;
+  mimeType?: string;
+  arguments?: TextArgument[];
+  load: () => Promise<{ source: ResourceSource }>;
+}
+
+export interface PromptSource extends Partial<Handled> {
+  /** Every argument, those of `operation` included. Its defaults are applied. */
+  input: () => ZodType;
+  /** Handlebars templates. They see the arguments and, as `data`, the reply of `operation`. */
+  messages?: { role: "user" | "assistant"; template: string }[];
+  /** The arguments that `operation` takes. */
+  operationArguments?: string[];
+  /** URIs of this server's resources. `{name}` stands for an argument. */
+  embed?: string[];
+}
+
+export interface Prompt extends Access {
+  name: string;
+  title?: string;
+  description?: string;
+  arguments?: TextArgument[];
+  load: () => Promise<{ source: PromptSource }>;
+}
+
+/** Field names, or `/patterns/`. */
+export interface Redaction {
+  logs?: string[];
+  everywhere?: string[];
+  /** Lets binaries through although `everywhere` cannot be applied to them. */
+  allowBinary?: boolean;
+}
+
+/** Everything that `mcp.yaml` and its source say about a server. */
+export interface Catalog {
+  name: string;
+  version: string;
+  instructions?: string;
+  api?: ApiSettings;
+  redact?: Redaction;
+  /** What `MCP_TOOLS=auto` means when no tool is hidden. */
+  toolMode: "list" | "search";
+  /** Tools that stay listed in search mode. */
+  pinned?: string[];
+  groups: ToolGroup[];
+  resources?: Resource[];
+  prompts?: Prompt[];
+  /** Project files that resources read. The build copies them beside the server. */
+  files?: string[];
+}

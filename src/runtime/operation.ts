@@ -1,0 +1,74 @@
+import type { ZodType } from "zod";
+import type { Envelope } from "./api-settings.js";
+
+export type Style =
+  | "simple"
+  | "label"
+  | "matrix"
+  | "form"
+  | "cookie"
+  | "spaceDelimited"
+  | "pipeDelimited"
+  | "tabDelimited"
+  | "deepObject"
+  | "spring";
+
+/** How a value is written. What is absent takes OpenAPI's default for its place. */
+export interface Serialisation {
+  style?: Style;
+  explode?: boolean;
+  allowReserved?: boolean;
+  /** A parameter's `content` type, or a body part's content type. */
+  mediaType?: string;
+}
+
+export interface Parameter extends Serialisation {
+  name: string;
+  in: "path" | "query" | "querystring" | "header" | "cookie";
+  /** The argument that holds the value, when it is not `name`. */
+  argument?: string;
+  /** A fixed value, which no argument can change. Exact numbers are `LosslessNumber`s. */
+  value?: unknown;
+}
+
+export interface Body {
+  mediaType: string;
+  /** A required object body is sent even when it is empty. */
+  required?: boolean;
+  /** The argument that is the whole body. Without it, the body is every argument no parameter takes. */
+  argument?: string;
+  /** Property names by argument name, where they differ. */
+  aliases?: Record<string, string>;
+  /** Values set in the body. A nested one is set wherever its parent is sent, in each array element. */
+  fixed?: { path: string[]; value: unknown }[];
+  /** For forms and multipart, by property. */
+  encoding?: Record<string, Serialisation>;
+  /** Rules on the body as a whole that `input` cannot state. Checked only when a body is sent. */
+  rules?: () => ZodType;
+}
+
+/** One upstream request as data. `Reply` is the type of its reply, after any envelope. */
+export interface Operation<Reply = unknown> {
+  method: string;
+  /** May end in a fixed query, as in `/search?kind=book`. */
+  path: string;
+  /** The operation's own server, which `API_BASE_URL` replaces. It may be relative to the API's. */
+  baseUrl?: string;
+  /** Builds the schema of the arguments. It runs once, on first use. */
+  input: () => ZodType;
+  parameters?: Parameter[];
+  body?: Body;
+  /** The media types of the declared replies. JSON when absent. */
+  accept?: string[];
+  /** Alternatives, each naming schemes that are sent together. `api.security` when absent. */
+  security?: string[][];
+  /** What repeating the request does. `read` for GET, HEAD and OPTIONS when absent, else `write`. */
+  effect?: "read" | "idempotent" | "write";
+  timeoutMs?: number;
+  /** Replaces the API's envelope, or switches it off. */
+  envelope?: Envelope | false;
+  /** Dotted paths to keep in the reply. They apply to each element of an array. */
+  select?: string[];
+  /** Never set: it only carries the type. */
+  readonly reply?: Reply;
+}

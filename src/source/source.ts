@@ -1,0 +1,53 @@
+import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
+import type { JsonObject } from "../text/json.js";
+
+/**
+ * One self-contained OpenAPI 3.1 document, whatever the source was. Every `$ref` is local and
+ * resolves, every path starts with `/`, and every path parameter is declared. Schemas are JSON
+ * Schema 2020-12, and binary content is `format: binary`.
+ *
+ * What 3.1 cannot say travels in extensions:
+ * - on a path item, `x-additionalOperations`: operations by upper-case method, such as `QUERY`;
+ * - on a parameter or an encoding, `x-style`: `tabDelimited`, or `spring` for `items[0].city=a`;
+ * - on a query parameter, `x-querystring: true`: its `content` is the whole query string;
+ * - on an operation, `x-path` (the path to call, where it differs from the key, with any fixed
+ *   query), `x-unsupported` (why it cannot be called) and `x-permissions` (a list of texts);
+ * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`) and `x-date-zone`;
+ * - on the document, `x-dates: { format, zone }` and `x-credential-headers` (names of headers that
+ *   were taken out of the parameters because they belong in configuration).
+ */
+export interface OpenApiDocument extends JsonObject {
+  openapi: string;
+  info: JsonObject;
+  paths: Record<string, JsonObject>;
+  components?: JsonObject;
+}
+
+export interface Source {
+  kind: "file" | "url" | "service" | "java";
+  document: OpenApiDocument;
+  /** Where the API answers, when the way it was found says so. It outranks the spec's servers. */
+  baseUrl?: string;
+  /** The address the spec came from, against which a relative server URL resolves. */
+  url?: string;
+  /** Absolute paths of the local files and folders that were read. */
+  files: string[];
+  /** What, in the way it was read, shows that this is a Spring service. */
+  springEvidence?: string;
+  diagnostics: Diagnostic[];
+  /** Finds the file and line of a pointer into `document`, as nearly as it can. */
+  locate(pointer: string): Location;
+}
+
+export interface ReadOptions {
+  /** What a relative path resolves against. */
+  cwd: string;
+  /** Sent when fetching from the source's own origin, and never stored. */
+  headers?: Record<string, string>;
+  /** One application or spec group. */
+  group?: string;
+  /** Merge several applications and report clashing routes, instead of asking for `group`. */
+  allGroups?: boolean;
+  /** Follow a `$ref` to another origin. */
+  allowRemoteRefs?: boolean;
+}

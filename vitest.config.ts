@@ -1,0 +1,34 @@
+import { readdirSync } from "node:fs";
+import { defineConfig } from "vitest/config";
+
+const MINUTE = 60_000;
+
+// Each folder of test/suites needs more than Node and the checkout, so it runs by its own script.
+const suites = readdirSync(new URL("test/suites", import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => ({
+    test: {
+      name,
+      include: [`test/suites/${name}/*.test.ts`],
+      testTimeout: 10 * MINUTE,
+      hookTimeout: 10 * MINUTE,
+    },
+  }));
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/suites/**", "test/golden/**", "**/fixtures/**", "**/node_modules/**"],
+          testTimeout: 2 * MINUTE,
+          hookTimeout: 2 * MINUTE,
+        },
+      },
+      ...suites,
+    ],
+  },
+});
