@@ -1,0 +1,130 @@
+import * as fs from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import type { FileChange } from "./changes.js";
+import { entryAt, errorCode, hashContent, readIfPresent, type Content } from "./disk.js";
+import { JOURNAL, readJournal } from "./journal.js";
+import { assertWritable, isGeneratedPath, STATE_FOLDER } from "./paths.js";
+
+const STAGING = `${STATE_FOLDER}/staging`;
+const BACKUPS = `${STATE_FOLDER}/backups`;
+
+/**
+ * Applies changes in order, so that stopping at any point leaves whole files which the next run
+ * recognises. All content is staged first: a full disk changes nothing. Call it under the run lock.
+ * Returns the folder that edited files were copied to.
+ */
+export function writeChanges(root: string, changes: FileChange[]): string | undefined {
+  const staging = join(root, STAGING);
+  let current = STAGING;
+  try {
+    for (const path of [STAGING, JOURNAL]) assertWritable(root, path);
+    fs.rmSync(staging, { recursive: true, force: true });
+    if (changes.length === 0) return void fs.rmSync(join(root, JOURNAL), { force: true });
+
+    fs.mkdirSync(staging, { recursive: true });
+    for (const [index, change] of changes.entries()) {
+      current = change.path;
+      stage(root, change, join(staging, String(index)));
+    }
+    for (const change of changes) assertUnchanged(root, change);
+    current = BACKUPS;
+    const backup = backUp(root, changes);
+    current = JOURNAL;
+    extendJournal(root, changes);
+    for (const [index, change] of changes.entries()) {
+      current = change.path;
+      if (change.action === "delete") remove(root, change.path);
+      else move(join(staging, String(index)), join(root, change.path));
+    }
+    current = JOURNAL;
+    fs.rmSync(join(root, JOURNAL));
+    fs.rmdirSync(staging);
+    return backup;
+  } catch (error) {
+    if (error instanceof KilnError) throw error;
+    return failToWrite(current, error);
+  }
+}
+
+export function failToWrite(path: string, error: unknown): never {
+  return fail(
+    {
+      code: "write-failed",
+      message: `Cannot write ${path}: ${(error as Error).message}`,
+      fix: "Check permissions and free space, then run the command again. It carries on from here.",
+      location: { file: path },
+    },
+    error,
+  );
+}
+
+function stage(root: string, { path, owner, before, after }: FileChange, staged: string): void {
+  if (after === undefined) return;
+  // What cannot be generated again must survive a power cut as well.
+  fs.writeFileSync(staged, after, { flush: owner === "user" });
+  if (before) fs.chmodSync(staged, fs.statSync(join(root, path)).mode);
+}
+
+/** Someone may have saved a file since it was compared. */
+function assertUnchanged(root: string, { path, owner, before }: FileChange): void {
+  const isSame = before
+    ? readIfPresent(root, path)?.equals(before)
+    : owner === "generated" || !entryAt(root, path);
+  if (isSame) return;
+  fail({
+    code: "changed-meanwhile",
+    message: `${path} changed while mcpkiln was running. Nothing was written.`,
+    fix: "Run the command again.",
+    location: { file: path },
+  });
+}
+
+function backUp(root: string, changes: FileChange[]): string | undefined {
+  const edited = changes.filter((change) => change.edited);
+  if (edited.length === 0) return undefined;
+  assertWritable(root, BACKUPS);
+  fs.mkdirSync(join(root, BACKUPS), { recursive: true });
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
+  const folder = fs.mkdtempSync(join(root, BACKUPS, `${time}-`));
+  for (const { path, before = "" } of edited) {
+    fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
+    fs.writeFileSync(join(folder, path), before, { flush: true });
+  }
+  return `${BACKUPS}/${folder.slice(dirname(folder).length + 1)}`;
+}
+
+function extendJournal(root: string, changes: FileChange[]): void {
+  const journal = readJournal(root);
+  for (const { path, after } of changes) {
+    if (after !== undefined && isGeneratedPath(path)) journal.push([path, hashContent(after)]);
+  }
+  replaceFile(join(root, STAGING, "journal"), join(root, JOURNAL), JSON.stringify(journal));
+}
+
+function replaceFile(temporary: string, target: string, content: Content): void {
+  fs.writeFileSync(temporary, content, { flag: "wx" });
+  fs.renameSync(temporary, target);
+}
+
+function move(staged: string, target: string): void {
+  fs.mkdirSync(dirname(target), { recursive: true });
+  try {
+    fs.renameSync(staged, target);
+  } catch (error) {
+    if (errorCode(error) !== "EXDEV") throw error;
+    // The folder is a mount of its own, as src/ often is in a container.
+    const neighbour = `${target}.mcpkiln-tmp`;
+    fs.rmSync(neighbour, { force: true });
+    replaceFile(neighbour, target, fs.readFileSync(staged));
+    fs.rmSync(staged);
+  }
+}
+
+function remove(root: string, path: string): void {
+  fs.rmSync(join(root, path), { force: true });
+  for (let folder = posix.dirname(path); isGeneratedPath(folder); folder = posix.dirname(folder)) {
+    if (fs.readdirSync(join(root, folder)).length > 0) return;
+    fs.rmdirSync(join(root, folder));
+  }
+}
