@@ -1,0 +1,43 @@
+import { fail, type Location } from "../diagnostics/diagnostic.js";
+
+const MEGABYTE = 1024 * 1024;
+
+export const MAX_BYTES = 256 * MEGABYTE;
+/** Later stages recurse, so this keeps them well inside the stack. */
+export const MAX_DEPTH = 256;
+/** Bounds the memory of a parsed file. GitHub's spec holds about a thirtieth of it. */
+export const MAX_VALUES = 10_000_000;
+/** How much YAML aliases may add to a file, by an estimate of its size as JSON. */
+export const MAX_ALIAS_BYTES = 32 * MEGABYTE;
+export const MAX_FILES = 10_000;
+
+const REFUSALS = {
+  "too-large": {
+    message: `The spec is larger than the limit of ${MAX_BYTES / MEGABYTE} MB.`,
+    fix: "Check that this is the right file, or export only the part of the API that you need.",
+  },
+  "too-deep": {
+    message: `The spec is nested more deeply than the limit of ${MAX_DEPTH} levels.`,
+    fix: "Move nested schemas to components, and refer to them with $ref.",
+  },
+  "too-many-values": {
+    message: `The spec holds more than the limit of ${MAX_VALUES / 1e6} million values.`,
+    fix: "Remove large examples, or export only the part of the API that you need.",
+  },
+  "too-many-files": {
+    message: `The spec refers to more than the limit of ${MAX_FILES} files.`,
+    fix: "Bundle it into one file first.",
+  },
+  "alias-expansion": {
+    message: `The YAML aliases expand past the limit of ${MAX_ALIAS_BYTES / MEGABYTE} MB.`,
+    fix: "Share repeated parts with $ref instead of aliases.",
+  },
+  "alias-cycle": {
+    message: "A YAML alias refers to a node that contains it, so it would expand for ever.",
+    fix: "Write recursion with $ref instead of an alias.",
+  },
+};
+
+export function refuse(code: keyof typeof REFUSALS, location: Location): never {
+  return fail({ code, ...REFUSALS[code], location });
+}

@@ -1,0 +1,54 @@
+import { type Diagnostic, KilnError, type Location } from "../diagnostics/diagnostic.js";
+import { decodeText } from "../text/decode.js";
+import { refuseForeignBytes, refuseForeignText } from "./identify.js";
+import { MAX_BYTES, refuse } from "./limits.js";
+import { readJson } from "./syntax/json.js";
+import { offsetOf, type Outline, type Syntax, TextFile } from "./syntax/outline.js";
+import { readYaml } from "./syntax/yaml.js";
+
+export interface ParsedFile {
+  /** A JSON tree. A whole number too long for a double is kept as a string of digits. */
+  value: unknown;
+  diagnostics: Diagnostic[];
+  /** The position of a pointer into `value`, or of its nearest ancestor in the text. */
+  locate(pointer: string): Location;
+}
+
+/** Reads JSON or YAML, whatever the name says. `name` is what diagnostics call the file. */
+export function parseSpec(bytes: Uint8Array, name: string, contentType?: string): ParsedFile {
+  if (bytes.length > MAX_BYTES) refuse("too-large", { file: name });
+  refuseForeignBytes(bytes, name);
+  const charset = /charset="?([\w-]+)/i.exec(contentType ?? "")?.[1];
+  const { text, encoding } = decodeText(bytes, name, charset);
+  refuseForeignText(text, name);
+
+  const file = new TextFile(name, text);
+  const syntax = readSyntax(file);
+  if (!encoding.startsWith("utf-") && charset === undefined) {
+    syntax.diagnostics.push({
+      severity: "warning",
+      code: "guessed-encoding",
+      message: `This is not UTF-8. It was read as ${encoding === "gb18030" ? "GBK" : encoding}.`,
+      fix: "If any text looks wrong, save it as UTF-8.",
+      location: { file: name },
+    });
+  }
+  let outline: Outline | undefined;
+  return {
+    value: syntax.value,
+    diagnostics: syntax.diagnostics,
+    locate: (pointer) => file.at(offsetOf((outline ??= syntax.outline()), pointer)),
+  };
+}
+
+function readSyntax(file: TextFile): Syntax {
+  if (!/^\s*(?:[{[]|\/[/*][\s*])/.test(file.text)) return readYaml(file);
+  try {
+    return readJson(file);
+  } catch (error) {
+    // YAML's flow style also starts with a brace, but does not quote its first key.
+    const invalid = error instanceof KilnError && error.diagnostics[0]?.code === "invalid-json";
+    if (invalid && /^\s*\{\s*[\w'#]/.test(file.text)) return readYaml(file);
+    throw error;
+  }
+}

@@ -1,0 +1,103 @@
+import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import type { Outline, TextFile } from "./outline.js";
+
+const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
+const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
+const [SPACE, MINUS, ZERO, NINE] = [0x20, 0x2d, 0x30, 0x39];
+/** Deep enough for a repeated path, method or component. Checking every key would double the cost. */
+const DUPLICATE_DEPTH = 3;
+const NUMBER = /[-+.\deE]+/y;
+
+export interface Token {
+  offset: number;
+  text: string;
+}
+
+/** One pass before `JSON.parse`, for what that would run out of memory on, or lose in silence. */
+export function scanJson(file: TextFile): { longNumbers: Token[]; duplicates: Token[] } {
+  const { text } = file;
+  const longNumbers: Token[] = [];
+  const duplicates: Token[] = [];
+  const keys: Set<string>[] = [];
+  let [depth, values, stringStart, stringEnd] = [0, 0, 0, 0];
+
+  for (let offset = 0; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code <= SPACE) continue;
+    if (code === QUOTE) {
+      stringStart = offset;
+      offset = stringEnd = closingQuote(text, offset);
+    } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
+      if (++depth > MAX_DEPTH) refuse("too-deep", file.at(offset));
+      if (depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
+      values++;
+    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
+      depth--;
+    } else if (code === COMMA) {
+      if (++values > MAX_VALUES) refuse("too-many-values", { file: file.name });
+    } else if (code === COLON && depth <= DUPLICATE_DEPTH) {
+      const key = text.slice(stringStart + 1, stringEnd);
+      if (keys[depth]?.has(key)) duplicates.push({ offset: stringStart, text: key });
+      keys[depth]?.add(key);
+    } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
+      NUMBER.lastIndex = offset;
+      NUMBER.test(text);
+      const end = NUMBER.lastIndex;
+      if (end - offset > 15) longNumbers.push({ offset, text: text.slice(offset, end) });
+      offset = end - 1;
+    }
+  }
+  return { longNumbers, duplicates };
+}
+
+/** Indexes each object or array of valid JSON when it is first asked about. */
+export function outlineJson(text: string, offset = 0, valueOffset = offset): Outline {
+  let children: Map<string, Outline> | undefined;
+  return { offset, child: (key) => (children ??= membersAt(text, valueOffset)).get(key) };
+}
+
+function membersAt(text: string, from: number): Map<string, Outline> {
+  const members = new Map<string, Outline>();
+  let offset = skipSpace(text, from);
+  const opener = text.charCodeAt(offset);
+  if (opener !== OPEN_BRACE && opener !== OPEN_BRACKET) return members;
+  do {
+    const start = skipSpace(text, offset + 1);
+    if (opener === OPEN_BRACKET) {
+      members.set(String(members.size), outlineJson(text, start));
+    } else if (text.charCodeAt(start) === QUOTE) {
+      const keyEnd = closingQuote(text, start) + 1;
+      const key = JSON.parse(text.slice(start, keyEnd)) as string;
+      members.set(key, outlineJson(text, start, skipSpace(text, keyEnd) + 1));
+    }
+    offset = memberEnd(text, start);
+  } while (text.charCodeAt(offset) === COMMA);
+  return members;
+}
+
+function memberEnd(text: string, from: number): number {
+  let depth = 0;
+  for (let offset = from; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code === QUOTE) offset = closingQuote(text, offset);
+    else if (code === OPEN_BRACE || code === OPEN_BRACKET) depth++;
+    else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
+    if (depth < 0 || (depth === 0 && code === COMMA)) return offset;
+  }
+  return text.length;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+function skipSpace(text: string, from: number): number {
+  let offset = from;
+  while (text.charCodeAt(offset) <= SPACE) offset++;
+  return offset;
+}

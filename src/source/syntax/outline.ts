@@ -1,0 +1,66 @@
+import type { Diagnostic, Location } from "../../diagnostics/diagnostic.js";
+import { pointerKeys } from "../../text/json.js";
+
+/** Where a value stands in its text. For a member of an object, `offset` is that of its key. */
+export interface Outline {
+  offset: number;
+  child(key: string): Outline | undefined;
+}
+
+/** What the JSON and YAML readers give. */
+export interface Syntax {
+  value: unknown;
+  diagnostics: Diagnostic[];
+  /** Costly, so it is called only when a position is wanted. */
+  outline(): Outline;
+}
+
+export class TextFile {
+  readonly name: string;
+  readonly text: string;
+  #lineStarts?: number[];
+
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.text = text;
+  }
+
+  at(offset: number): Location {
+    const starts = (this.#lineStarts ??= lineStarts(this.text));
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { file: this.name, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  }
+}
+
+function lineStarts(text: string): number[] {
+  const starts = [0];
+  const lineBreak = /\r\n?|\n/g;
+  while (lineBreak.test(text)) starts.push(lineBreak.lastIndex);
+  return starts;
+}
+
+/** The offset of the deepest part of `pointer` that the text has. */
+export function offsetOf(root: Outline, pointer: string): number {
+  let node = root;
+  for (const key of pointerKeys(pointer)) {
+    const child = node.child(key);
+    if (!child) break;
+    node = child;
+  }
+  return node.offset;
+}
+
+export function duplicateKey(key: string, location: Location): Diagnostic {
+  return {
+    severity: "warning",
+    code: "duplicate-key",
+    message: `The key ${JSON.stringify(key)} appears twice. Only the last one is read.`,
+    fix: "Merge the two, or remove one.",
+    location,
+  };
+}

@@ -1,0 +1,144 @@
+import { createRequire } from "node:module";
+import type * as Yaml from "js-yaml";
+import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
+import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import { duplicateKey, type Outline, type Syntax, type TextFile } from "./outline.js";
+import { SPELLED, toJsonTree } from "./yaml-values.js";
+
+const require = createRequire(import.meta.url);
+
+const NUMBER = /^(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
+const MAX_MERGED_KEYS = 1_000_000;
+
+type Library = typeof Yaml & { types: Record<"null" | "bool" | "merge", Yaml.Type> };
+type Listener = (event: "open" | "close", state: Yaml.State & { result?: unknown }) => void;
+
+class DuplicateKey extends Error {}
+
+export function readYaml(file: TextFile): Syntax {
+  const diagnostics: Diagnostic[] = [];
+  let values = 0;
+  const countValues: Listener = (event) => {
+    if (event === "open" && ++values > MAX_VALUES) refuse("too-many-values", { file: file.name });
+  };
+  let root: unknown;
+  try {
+    root = load(file, countValues, { duplicates: false });
+  } catch (error) {
+    if (!(error instanceof DuplicateKey)) throw error;
+    root = load(file, countValues, { duplicates: true });
+    outlineYaml(file, (key, offset) => diagnostics.push(duplicateKey(key, file.at(offset))));
+  }
+  return { value: toJsonTree(root, file), diagnostics, outline: () => outlineYaml(file) };
+}
+
+function load(file: TextFile, listener: Listener, allow: { duplicates: boolean }): unknown {
+  const yaml = require("js-yaml") as Library;
+  const options = {
+    schema: jsonLikeSchema(yaml),
+    listener,
+    json: allow.duplicates,
+    maxDepth: MAX_DEPTH,
+    maxTotalMergeKeys: MAX_MERGED_KEYS,
+  };
+  let documents: unknown[];
+  try {
+    documents = yaml.loadAll(file.text, null, options).filter((document) => document != null);
+  } catch (error) {
+    if (error instanceof yaml.YAMLException) explain(error, file);
+    throw error;
+  }
+  if (documents.length > 1) {
+    fail({
+      code: "invalid-yaml",
+      message: `This file holds ${documents.length} YAML documents, and a spec is one.`,
+      fix: "Put the part between two --- lines in a file of its own.",
+      location: { file: file.name },
+    });
+  }
+  return documents[0];
+}
+
+/** YAML 1.2 with merge keys. Dates, `yes` and `no` stay text, and no number loses its spelling. */
+function jsonLikeSchema({ FAILSAFE_SCHEMA, Type, types }: Library): Yaml.Schema {
+  const numbers = ["int", "float"].map(
+    (name) =>
+      new Type(`tag:yaml.org,2002:${name}`, {
+        kind: "scalar",
+        resolve: (text: string) => NUMBER.test(text),
+        construct: (text: string) =>
+          String(Number(text)) === text ? Number(text) : SPELLED + text,
+      }),
+  );
+  // Tags such as !!timestamp, !!binary or a Java class name add nothing that JSON can hold.
+  const otherTags = (["scalar", "sequence", "mapping"] as const).map(
+    (kind) => new Type("tag:", { kind, multi: true }),
+  );
+  return FAILSAFE_SCHEMA.extend({
+    implicit: [types.null, types.bool, ...numbers, types.merge],
+    explicit: otherTags,
+  });
+}
+
+function explain(error: Yaml.YAMLException, file: TextFile): never {
+  const location = error.mark ? file.at(error.mark.position) : { file: file.name };
+  if (error.reason === "duplicated mapping key") throw new DuplicateKey();
+  if (error.reason.includes("maxDepth")) refuse("too-deep", location);
+  if (/maxTotalMergeKeys|merge sequence size/.test(error.reason))
+    refuse("alias-expansion", location);
+  return fail({
+    code: "invalid-yaml",
+    message: `This is not valid YAML: ${error.reason}.`,
+    fix: "Check the indentation here, and quote any text that holds a colon or starts with a symbol.",
+    location,
+  });
+}
+
+interface Node extends Outline {
+  result?: unknown;
+  isKey?: boolean;
+  members?: Map<string, Outline>;
+}
+
+/** js-yaml keeps no positions, but tells a listener where each node opens and closes. */
+function outlineYaml(file: TextFile, onDuplicate?: (key: string, offset: number) => void): Outline {
+  const colon = /[ \t]*:/y;
+  const document = { offset: 0, children: [] as Node[] };
+  const open = [document];
+  const listener: Listener = (event, { position, result }) => {
+    if (event === "open") return void open.push({ offset: position, children: [] });
+    const { offset, children } = open.pop() ?? document;
+    const [first] = children;
+    // A node is first tried as the key of a mapping, which wraps it once more.
+    const wrapped = children.length === 1 && first !== undefined && first.result === result;
+    const members = wrapped ? first.members : membersOf(result, children, onDuplicate);
+    colon.lastIndex = position;
+    const isKey = colon.test(file.text);
+    open
+      .at(-1)
+      ?.children.push({ offset, result, isKey, members, child: (key) => members?.get(key) });
+  };
+  load(file, listener, { duplicates: true });
+  return (
+    document.children.find((node) => node.result != null) ?? { offset: 0, child: () => undefined }
+  );
+}
+
+function membersOf(
+  result: unknown,
+  children: Node[],
+  onDuplicate?: (key: string, offset: number) => void,
+): Map<string, Outline> | undefined {
+  if (children.length === 0) return undefined;
+  if (Array.isArray(result)) return new Map(children.map((child, index) => [String(index), child]));
+  const members = new Map<string, Outline>();
+  for (let index = 0; index < children.length; index++) {
+    const node = children[index];
+    if (!node?.isKey) continue;
+    const key = String(node.result).replace(SPELLED, "");
+    const inner = children[++index]?.members;
+    if (members.has(key) && key !== "<<") onDuplicate?.(key, node.offset);
+    members.set(key, { offset: node.offset, child: (name) => inner?.get(name) });
+  }
+  return members;
+}

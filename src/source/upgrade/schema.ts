@@ -1,0 +1,133 @@
+import type { Report } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
+
+export const SCHEMA_KEYS = [
+  "items",
+  "additionalProperties",
+  "not",
+  "if",
+  "then",
+  "else",
+  "contains",
+  "propertyNames",
+  "additionalItems",
+  "unevaluatedItems",
+  "unevaluatedProperties",
+  "contentSchema",
+];
+export const SCHEMA_LIST_KEYS = ["allOf", "anyOf", "oneOf", "prefixItems"];
+export const SCHEMA_MAP_KEYS = [
+  "properties",
+  "patternProperties",
+  "dependentSchemas",
+  "dependencies",
+  "$defs",
+  "definitions",
+];
+
+/** Keywords that say something about a value without ruling any out. */
+const NOTES = new Set([
+  "title",
+  "description",
+  "default",
+  "example",
+  "examples",
+  "deprecated",
+  "readOnly",
+  "writeOnly",
+  "nullable",
+  "xml",
+  "externalDocs",
+  "$comment",
+  "$defs",
+  "definitions",
+]);
+const BOUNDS = [
+  ["exclusiveMinimum", "minimum"],
+  ["exclusiveMaximum", "maximum"],
+] as const;
+
+/** Rewrites a draft-4, Swagger 2 or OpenAPI 3.0 schema as JSON Schema 2020-12, in place. */
+export function upgradeSchema<Schema>(schema: Schema): Schema {
+  if (!isObject(schema)) return schema;
+  dropRefSiblings(schema);
+  for (const key of [...SCHEMA_KEYS, ...SCHEMA_LIST_KEYS])
+    [schema[key]].flat().forEach(upgradeSchema);
+  for (const key of SCHEMA_MAP_KEYS)
+    for (const [, child] of entriesOf(schema[key])) upgradeSchema(child);
+  upgradeKeywords(schema);
+  return schema;
+}
+
+/** Before 3.1, rules beside a `$ref` had no effect. Its notes are kept: their authors meant them. */
+export function dropRefSiblings(schema: JsonObject, pointer = "", report?: Report): void {
+  if (typeof schema.$ref !== "string") return;
+  if (schema.properties !== undefined) {
+    report?.({
+      severity: "warning",
+      code: "ref-siblings",
+      message: "Properties beside a $ref have no effect before OpenAPI 3.1, so they are left out.",
+      fix: "Put the $ref and the properties in an allOf.",
+      location: { pointer },
+    });
+  }
+  for (const key of Object.keys(schema)) if (key !== "$ref" && !isNote(key)) delete schema[key];
+}
+
+/** Upgrades one schema, not those inside it. The old forms turn up in 3.1 documents too. */
+export function upgradeKeywords(schema: JsonObject): void {
+  for (const [exclusive, bound] of BOUNDS) {
+    if (typeof schema[exclusive] !== "boolean") continue;
+    if (schema[exclusive] && schema[bound] !== undefined) {
+      schema[exclusive] = schema[bound];
+      delete schema[bound];
+    } else {
+      delete schema[exclusive];
+    }
+  }
+  if (Array.isArray(schema.items)) {
+    schema.prefixItems = schema.items;
+    if (schema.additionalItems === undefined) delete schema.items;
+    else schema.items = schema.additionalItems;
+  }
+  if (schema.additionalItems !== undefined) delete schema.additionalItems;
+  if (schema.dependencies !== undefined) splitDependencies(schema);
+  if (schema.example !== undefined) {
+    if (!Array.isArray(schema.examples)) schema.examples = [schema.example];
+    delete schema.example;
+  }
+  if (typeof schema.discriminator === "string")
+    schema.discriminator = { propertyName: schema.discriminator };
+  if (schema.nullable !== undefined || schema["x-nullable"] !== undefined) {
+    const nullable = schema.nullable === true || schema["x-nullable"] === true;
+    delete schema.nullable;
+    delete schema["x-nullable"];
+    if (nullable) allowNull(schema);
+  }
+}
+
+function splitDependencies(schema: JsonObject): void {
+  for (const [name, dependency] of entriesOf(schema.dependencies)) {
+    const keyword = Array.isArray(dependency) ? "dependentRequired" : "dependentSchemas";
+    setOwn(ensureObject(schema, keyword), name, dependency);
+  }
+  delete schema.dependencies;
+}
+
+/** Reads `nullable` as its authors mean it, also where 3.0 strictly gives it no effect. */
+function allowNull(schema: JsonObject): void {
+  if (["$ref", "allOf", "oneOf", "not", "const"].some((key) => schema[key] !== undefined)) {
+    const rules = Object.entries(schema).filter(([key]) => !isNote(key));
+    for (const [key] of rules) delete schema[key];
+    schema.anyOf = [Object.fromEntries(rules), { type: "null" }];
+    return;
+  }
+  if (schema.type !== undefined) schema.type = [...new Set([schema.type, "null"].flat())];
+  if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum.push(null);
+  if (schema.anyOf !== undefined) schema.anyOf = [...listOf(schema.anyOf), { type: "null" }];
+}
+
+function isNote(key: string): boolean {
+  return NOTES.has(key) || key.startsWith("x-");
+}
