@@ -54,7 +54,7 @@ export interface Envelope {
   data?: string;
   /** The field with the service's own error code, when it is not `field`. */
   code?: string;
-  /** Error codes by the service's code. Any other failure is `REJECTED`. */
+  /** Error codes by the service's code. 401 and 403 keep their usual meaning; any other is `REJECTED`. */
   errors?: Record<string, ErrorCode>;
   /** Fields of the wrapper that say nothing, such as a timestamp. Other siblings of `data` are kept. */
   ignore?: string[];

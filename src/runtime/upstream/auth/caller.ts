@@ -1,0 +1,41 @@
+import type { Auth } from "../../api-settings.js";
+import { ToolError } from "../../errors.js";
+import { readVariable } from "../settings.js";
+import type { UpstreamOptions } from "../types.js";
+import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
+import { reportSecret } from "./secrets.js";
+
+/** Each caller presents their own credential for the API. Over stdio the one caller's is `API_AUTH`. */
+export function callerAuthenticator(
+  auth: Extract<Auth, { type: "caller" }>,
+  { env, onSecret }: UpstreamOptions,
+): Authenticator {
+  const from = auth.from ?? "X-Upstream-Authorization";
+  const local = readVariable(env, "API_AUTH");
+  if (local !== undefined) reportSecret(local, onSecret);
+  const presenting = (token: string, source: string): ReturnType<Authenticator> => ({
+    headers: [placeToken(token, auth, source)],
+    query: [],
+    hint: `The API refused the credential in ${source}. Check that it is right and has not expired.`,
+  });
+
+  return (_operation, identity) => {
+    if (identity.header === undefined) {
+      return local === undefined
+        ? { headers: [], query: [], hint: unsetHint("API_AUTH") }
+        : presenting(local, "API_AUTH");
+    }
+    const token = identity.header(from.toLowerCase())?.trim();
+    const hint = `Send your own credential for the API in the ${from} header of each MCP request.`;
+    if (!token) throw new ToolError("UNAUTHENTICATED", `The ${from} header is missing.`, { hint });
+    if (identity.token !== undefined && token.split(/\s+/).includes(identity.token)) {
+      throw new ToolError(
+        "UNAUTHENTICATED",
+        `The ${from} header holds the MCP access token, which is never passed on.`,
+        { hint },
+      );
+    }
+    reportSecret(token, onSecret);
+    return presenting(token, `the ${from} header`);
+  };
+}

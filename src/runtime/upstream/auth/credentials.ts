@@ -1,0 +1,44 @@
+import type { TokenPlacement } from "../../api-settings.js";
+import type { Identity } from "../../caller.js";
+import { ToolError } from "../../errors.js";
+import type { Operation } from "../../operation.js";
+import { isSendableHeaderValue } from "../values.js";
+
+/** What one request presents. */
+export interface Credentials {
+  headers: [name: string, value: string][];
+  /** Encoded `name=value` pieces. */
+  query: string[];
+  /** What to do if the API refuses them. */
+  hint: string;
+  /** Forgets a token that was refused. Present only when a new one can be obtained. */
+  discard?: () => void;
+}
+
+export type Authenticator = (
+  operation: Operation,
+  identity: Identity,
+) => Credentials | Promise<Credentials>;
+
+/** A token in its header, with its prefix once. `source` names where the token came from. */
+export function placeToken(
+  token: string,
+  placement: TokenPlacement,
+  source: string,
+): [string, string] {
+  const name = placement.header?.toLowerCase() ?? "authorization";
+  // A value with a scheme of its own, such as `Basic ...` or `token ...`, is complete.
+  const prefix =
+    placement.prefix ?? (name === "authorization" && !/^[a-z]+ \S/i.test(token) ? "Bearer " : "");
+  const hasPrefix = token.toLowerCase().startsWith(prefix.toLowerCase());
+  const value = prefix + (hasPrefix ? token.slice(prefix.length) : token);
+  if (isSendableHeaderValue(value)) return [name, value];
+  throw new ToolError(
+    "UNAUTHENTICATED",
+    `${source} holds a line break or another character that a header cannot carry.`,
+  );
+}
+
+export function unsetHint(variables: string): string {
+  return `No credential was sent. Set ${variables} in .env or the host's configuration, and restart the server.`;
+}

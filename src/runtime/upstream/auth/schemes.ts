@@ -1,0 +1,110 @@
+import type { SecurityScheme } from "../../api-settings.js";
+import type { Operation } from "../../operation.js";
+import { encodeComponent } from "../layout/percent.js";
+import { readVariable } from "../settings.js";
+import type { UpstreamOptions } from "../types.js";
+import { own } from "../values.js";
+import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
+import { basicToken, reportPair, reportSecret, splitPair } from "./secrets.js";
+
+/** A scheme of the spec, or `api.auth` seen as one. */
+export type StaticScheme = SecurityScheme & { prefix?: string };
+
+type Provided = StaticScheme & { secret: string | undefined };
+
+const UNDECLARED_HINT =
+  "The spec asks for no credential here. Add api.auth to mcp.yaml and set API_AUTH, or send a header with API_HEADERS.";
+
+/** Credentials that come straight from the environment. `securityOf` gives an operation's alternatives. */
+export function schemeAuthenticator(
+  schemes: Record<string, StaticScheme>,
+  securityOf: (operation: Operation) => string[][],
+  options: UpstreamOptions,
+): Authenticator {
+  const provided = Object.fromEntries(
+    Object.entries(schemes).map(([name, scheme]) => [name, provide(scheme, options)]),
+  );
+  const chosen = new WeakMap<Operation, Credentials>();
+  return (operation) => {
+    const credentials =
+      chosen.get(operation) ??
+      choose(
+        securityOf(operation).map((names) => names.flatMap((name) => own(provided, name) ?? [])),
+      );
+    chosen.set(operation, credentials);
+    return credentials;
+  };
+}
+
+function provide(scheme: StaticScheme, { env, onSecret }: UpstreamOptions): Provided {
+  const secret = readVariable(env, scheme.variable);
+  if (secret !== undefined) {
+    reportSecret(secret, onSecret);
+    if (scheme.type === "basic" && !isEncodedBasic(secret))
+      reportPair(...splitPair(secret), onSecret);
+  }
+  return { ...scheme, secret };
+}
+
+/** Specs overstate security, so when no alternative is complete, what there is of one is still sent. */
+function choose(alternatives: Provided[][]): Credentials {
+  const isSet = (scheme: Provided): boolean => scheme.secret !== undefined;
+  const demanding = alternatives.filter((schemes) => schemes.length > 0);
+  const isOptional = demanding.length < alternatives.length;
+  const schemes =
+    demanding.find((each) => each.every(isSet)) ??
+    (isOptional ? undefined : demanding.find((each) => each.some(isSet))) ??
+    [];
+
+  const credentials: Credentials = { headers: [], query: [], hint: hintFor(schemes, demanding) };
+  for (const scheme of schemes) {
+    if (scheme.secret !== undefined) present(scheme, scheme.secret, credentials);
+  }
+  return credentials;
+}
+
+function present(scheme: StaticScheme, secret: string, { headers, query }: Credentials): void {
+  const { variable } = scheme;
+  if (scheme.type !== "apiKey") {
+    const isPair = scheme.type === "basic" && !isEncodedBasic(secret);
+    headers.push(
+      placeToken(isPair ? `Basic ${basicToken(...splitPair(secret))}` : secret, {}, variable),
+    );
+  } else if (scheme.in === "query") {
+    query.push(`${encodeComponent(scheme.name)}=${encodeComponent(secret)}`);
+  } else if (scheme.in === "cookie") {
+    headers.push(placeToken(secret, { header: "cookie", prefix: `${scheme.name}=` }, variable));
+  } else {
+    headers.push(
+      placeToken(secret, { header: scheme.name, prefix: scheme.prefix ?? "" }, variable),
+    );
+  }
+}
+
+function isEncodedBasic(secret: string): boolean {
+  return /^basic [^:]+$/i.test(secret);
+}
+
+function hintFor(sent: Provided[], alternatives: Provided[][]): string {
+  if (alternatives.length === 0) return UNDECLARED_HINT;
+  if (sent.length === 0)
+    return unsetHint([...new Set(alternatives.map(variablesOf))].join(", or "));
+  const missing = sent.filter((scheme) => scheme.secret === undefined);
+  if (missing.length > 0)
+    return `This operation also needs ${variablesOf(missing)}. Set it and restart the server.`;
+  const mayLackPrefix = sent.some(
+    (scheme) =>
+      scheme.type === "apiKey" &&
+      /^authorization$/i.test(scheme.name) &&
+      !scheme.prefix &&
+      !scheme.secret?.includes(" "),
+  );
+  const advice = mayLackPrefix ? ' It is sent as it is, so it may need "Bearer " in front.' : "";
+  return `The API refused the credential in ${variablesOf(sent)}. Check that it is right and has not expired.${advice}`;
+}
+
+function variablesOf(schemes: Provided[]): string {
+  return schemes
+    .map(({ type, variable }) => (type === "basic" ? `${variable} (as id:secret)` : variable))
+    .join(" and ");
+}

@@ -1,0 +1,75 @@
+import type { ApiSettings, Envelope } from "../../api-settings.js";
+import { ToolError } from "../../errors.js";
+import type { ConfiguredHeaders } from "../headers.js";
+import { JSON_TYPE } from "../media-type.js";
+import type { Client } from "../net/client.js";
+import { Deadline } from "../net/deadline.js";
+import { readReply } from "../reply/read.js";
+import { readVariable } from "../settings.js";
+import type { UpstreamOptions, UpstreamRequest } from "../types.js";
+import { reportPair, splitPair } from "./secrets.js";
+
+export interface AuthContext extends UpstreamOptions {
+  api: ApiSettings;
+  client: Client;
+  headers: ConfiguredHeaders;
+  timeoutMs: number;
+}
+
+/** `API_AUTH` as `id:secret`. */
+export function readAccount({
+  env,
+  onSecret,
+}: AuthContext): { id: string; secret: string } | undefined {
+  const pair = readVariable(env, "API_AUTH");
+  if (pair === undefined) return undefined;
+  const [id, secret] = splitPair(pair);
+  reportPair(id, secret, onSecret);
+  return { id, secret };
+}
+
+/**
+ * Posts a request for a token and returns the reply's JSON. It has a deadline of its
+ * own, because other calls may be waiting for it when the one that started it is cancelled.
+ */
+export async function requestToken(
+  { client, timeoutMs }: AuthContext,
+  request: Omit<UpstreamRequest, "method">,
+  purpose: { failure: string; hint: string; envelope?: Envelope },
+): Promise<unknown> {
+  const deadline = new Deadline(timeoutMs);
+  const headers = { accept: JSON_TYPE, "user-agent": "mcpkiln", ...request.headers };
+  try {
+    const response = await client.send(
+      { ...request, method: "POST", headers },
+      { effect: "read", deadline },
+    );
+    const reply = await readReply(response, {
+      effect: "read",
+      envelope: purpose.envelope,
+      keepsEnvelope: true,
+    });
+    return reply.kind === "json" ? reply.value : undefined;
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    const isRefusal = [
+      "UNAUTHENTICATED",
+      "FORBIDDEN",
+      "REJECTED",
+      "NOT_FOUND",
+      "CONFLICT",
+    ].includes(error.code);
+    // The body stays out of the details: it belongs to another exchange, and may hold a token.
+    throw new ToolError(
+      isRefusal ? "UNAUTHENTICATED" : error.code,
+      `${purpose.failure}: ${error.message}`,
+      {
+        status: error.status,
+        retryable: error.retryable,
+        hint: isRefusal ? purpose.hint : error.hint,
+      },
+    );
+  } finally {
+    deadline.release();
+  }
+}

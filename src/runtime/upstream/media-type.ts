@@ -1,0 +1,26 @@
+export const JSON_TYPE = "application/json";
+export const FORM_TYPE = "application/x-www-form-urlencoded";
+export const BINARY_TYPE = "application/octet-stream";
+
+/** The type and subtype, in lower case and without parameters. */
+export function essenceOf(mediaType: string): string {
+  const end = mediaType.indexOf(";");
+  return (end < 0 ? mediaType : mediaType.slice(0, end)).trim().toLowerCase();
+}
+
+export function isJsonType(mediaType: string): boolean {
+  return /[/+](?:x-)?json(?:-[\d.]+|-patch)?$|\/x-amz-json/.test(essenceOf(mediaType));
+}
+
+export function isFormType(mediaType: string): boolean {
+  return essenceOf(mediaType) === FORM_TYPE;
+}
+
+export function isMultipartType(mediaType: string): boolean {
+  return essenceOf(mediaType).startsWith("multipart/");
+}
+
+/** A range or a list says what is accepted, and cannot label what is sent. */
+export function isConcreteType(mediaType: string): boolean {
+  return !/[*,]/.test(essenceOf(mediaType));
+}

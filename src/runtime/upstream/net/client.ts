@@ -1,0 +1,125 @@
+import type { Logger } from "../../log/logger.js";
+import type { UpstreamSettings } from "../settings.js";
+import type { UpstreamOptions, UpstreamRequest } from "../types.js";
+import { Breaker } from "./breaker.js";
+import { type Deadline, Interruption } from "./deadline.js";
+import { type Effect, isLasting, transportError } from "./failures.js";
+import { exchangeFollowing } from "./redirects.js";
+import { headerOf, type RawResponse, splitUrl, Transport, TransportFailure } from "./transport.js";
+
+const FIRST_BACKOFF_MS = 100;
+const MAX_BACKOFF_MS = 2000;
+/** A 500 is left out of both: it is usually one request's fault, and would recur. */
+const UNAVAILABLE = new Set([502, 503, 504]);
+const TRANSIENT = new Set([408, 429, ...UNAVAILABLE]);
+
+export interface SendOptions {
+  effect: Effect;
+  deadline: Deadline;
+  /** The `name=value` pieces of the query that are credentials. */
+  secretQuery?: readonly string[];
+}
+
+export interface FinalResponse extends RawResponse {
+  /** An earlier attempt may have been applied, although its reply was lost. */
+  repeated?: boolean;
+}
+
+type Outcome = RawResponse | TransportFailure;
+
+/** Sends requests with retries, behind a circuit breaker. */
+export class Client {
+  readonly #transport: Transport;
+  readonly #breaker: Breaker;
+  readonly #retries: number;
+  readonly #log: Logger;
+
+  constructor(settings: UpstreamSettings, options: UpstreamOptions) {
+    this.#transport = new Transport(options);
+    this.#breaker = new Breaker(settings.breakerThreshold, settings.breakerCooldownMs);
+    this.#retries = settings.retries;
+    this.#log = options.log;
+  }
+
+  /** Resolves to the last response, whatever its status. Throws `ToolError` when there is none. */
+  async send(request: UpstreamRequest, options: SendOptions): Promise<FinalResponse> {
+    const { effect, deadline } = options;
+    const { origin } = splitUrl(request.url);
+    this.#breaker.admit(origin);
+
+    let outcome = await this.#attempt(request, options);
+    let repeated = false;
+    for (let retry = 0; retry < this.#retries && mayRepeat(outcome, effect); retry++) {
+      const delayMs = delayBefore(retry, outcome);
+      if (delayMs >= deadline.remainingMs) break;
+      this.#log.debug({ origin, retry: retry + 1, delayMs }, "Repeating an upstream request");
+      repeated ||=
+        outcome instanceof TransportFailure ? outcome.sent : UNAVAILABLE.has(outcome.status);
+      await deadline.sleep(delayMs);
+      outcome = await this.#attempt(request, options);
+    }
+
+    this.#record(origin, outcome);
+    if (!(outcome instanceof TransportFailure))
+      return repeated ? { ...outcome, repeated } : outcome;
+    const failure =
+      repeated && effect !== "read"
+        ? new TransportFailure(outcome.cause, outcome.origin, true)
+        : outcome;
+    throw transportError(failure, effect);
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  async #attempt(
+    request: UpstreamRequest,
+    { secretQuery = [], deadline }: SendOptions,
+  ): Promise<Outcome> {
+    try {
+      return await exchangeFollowing(this.#transport, request, secretQuery, deadline);
+    } catch (error) {
+      if (error instanceof TransportFailure) return error;
+      // A refused redirect or an oversized reply still shows that the service is up.
+      this.#breaker.succeeded(splitUrl(request.url).origin);
+      throw error;
+    }
+  }
+
+  #record(origin: string, outcome: Outcome): void {
+    if (outcome instanceof TransportFailure) {
+      const isCancelled =
+        outcome.cause instanceof Interruption && outcome.cause.reason === "cancelled";
+      // A lasting failure is quick already, and its own message is the more useful one.
+      if (!isCancelled && !isLasting(outcome) && outcome.origin === origin)
+        this.#breaker.failed(origin);
+    } else if (UNAVAILABLE.has(outcome.status) && outcome.elsewhere === undefined) {
+      this.#breaker.failed(origin);
+    } else {
+      this.#breaker.succeeded(origin);
+    }
+  }
+}
+
+function mayRepeat(outcome: Outcome, effect: Effect): boolean {
+  if (!(outcome instanceof TransportFailure))
+    return effect !== "write" && TRANSIENT.has(outcome.status);
+  if (outcome.cause instanceof Interruption || isLasting(outcome)) return false;
+  return effect !== "write" || !outcome.sent;
+}
+
+/** The jitter keeps callers that failed together from returning together. */
+function delayBefore(retry: number, outcome: Outcome): number {
+  const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retry, MAX_BACKOFF_MS);
+  const asked = outcome instanceof TransportFailure ? undefined : retryAfterMs(outcome);
+  return Math.round((asked ?? backoff / 2) + (Math.random() * backoff) / 2);
+}
+
+/** `Retry-After`, given in seconds or as a date. */
+export function retryAfterMs(response: RawResponse): number | undefined {
+  const text = headerOf(response, "retry-after")?.trim();
+  if (text === undefined) return undefined;
+  const ms = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+}

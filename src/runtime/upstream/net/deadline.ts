@@ -1,0 +1,73 @@
+import { LONGEST_DELAY_MS } from "../settings.js";
+
+/** Why a wait was cut short. */
+export class Interruption extends Error {
+  override readonly name = "Interruption";
+  readonly reason: "timeout" | "cancelled";
+
+  constructor(reason: "timeout" | "cancelled", message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/**
+ * One time limit and one cancellation for all the steps of a call, which wait one at a time.
+ * It costs a timer and a listener, far less than combining abort signals.
+ */
+export class Deadline {
+  readonly #endsAt: number;
+  readonly #timer: NodeJS.Timeout;
+  readonly #signal: AbortSignal | undefined;
+  #interruption: Interruption | undefined;
+  #interruptWait: ((interruption: Interruption) => void) | undefined;
+
+  constructor(timeoutMs: number, signal?: AbortSignal) {
+    this.#endsAt = performance.now() + timeoutMs;
+    this.#timer = setTimeout(
+      () =>
+        this.#end(
+          new Interruption("timeout", `The API did not finish answering within ${timeoutMs} ms.`),
+        ),
+      Math.min(timeoutMs, LONGEST_DELAY_MS),
+    );
+    this.#signal = signal;
+    if (signal?.aborted) this.#cancel();
+    else signal?.addEventListener("abort", this.#cancel);
+  }
+
+  get remainingMs(): number {
+    return this.#endsAt - performance.now();
+  }
+
+  /** Starts some work unless time is up, and rejects with an `Interruption` as soon as it is. */
+  run<Result>(start: () => Result | Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.#interruption) throw this.#interruption;
+      this.#interruptWait = reject;
+      Promise.resolve(start()).then(resolve, reject);
+    });
+  }
+
+  async sleep(ms: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      await this.run(() => new Promise((resolve) => (timer = setTimeout(resolve, ms))));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  release(): void {
+    clearTimeout(this.#timer);
+    this.#signal?.removeEventListener("abort", this.#cancel);
+  }
+
+  readonly #cancel = (): void =>
+    this.#end(new Interruption("cancelled", "The call was cancelled."));
+
+  #end(interruption: Interruption): void {
+    this.#interruption ??= interruption;
+    this.#interruptWait?.(this.#interruption);
+  }
+}

@@ -1,0 +1,90 @@
+import type { Envelope } from "../../api-settings.js";
+import type { ErrorCode } from "../../errors.js";
+import type { ReplyContent } from "../types.js";
+import { type Fields, isFields, own, valueAt } from "../values.js";
+
+type Scalar = string | number | boolean;
+
+export type Verdict =
+  | { ok: true; body: Fields }
+  | { ok: false; message: unknown; serviceCode: Scalar; code: ErrorCode | undefined };
+
+const AUTHENTICATION_CODES: Record<string, ErrorCode> = {
+  401: "UNAUTHENTICATED",
+  403: "FORBIDDEN",
+};
+const MESSAGE_FIELDS = ["message", "msg", "error"];
+
+/** What an envelope says about the call. Undefined when the value is not one. */
+export function judgeEnvelope(
+  envelope: Envelope,
+  value: unknown,
+  status: number,
+): Verdict | undefined {
+  const flag = valueAt(value, envelope.field);
+  if (!isFields(value) || !isScalar(flag)) return undefined;
+  const ok = envelope.success.some((success) => String(success) === String(flag));
+  if (!isWrapper(envelope, value, flag, ok)) return undefined;
+  if (ok) return { ok, body: value };
+
+  const stated = envelope.code === undefined ? undefined : valueAt(value, envelope.code);
+  const serviceCode = isScalar(stated) ? stated : flag;
+  const code =
+    own(envelope.errors, String(serviceCode)) ??
+    // Some services put their own codes in the status line, such as 424 for an expired token.
+    (status >= 400 ? own(envelope.errors, String(status)) : undefined) ??
+    own(AUTHENTICATION_CODES, String(serviceCode));
+  return { ok, message: messageOf(envelope, value), serviceCode, code };
+}
+
+/** Takes the wrapper off. When `data` has siblings, such as a total, they stay beside it. */
+export function unwrap(envelope: Envelope, body: Fields, status: number): ReplyContent {
+  const payload = withoutWrapper(envelope, body);
+  const data = envelope.data === undefined ? undefined : valueAt(payload, envelope.data);
+  const siblings = envelope.data === undefined ? payload : without(payload, envelope.data);
+  if (Object.keys(siblings).length > 0) return { kind: "json", value: payload };
+  if (data !== undefined) return { kind: "json", value: data };
+  // With no data, the message may be the answer: RuoYi returns plain strings in it.
+  const message = messageOf(envelope, body);
+  return message == null || message === ""
+    ? { kind: "empty" }
+    : { kind: "json", value: { ok: true, status, message } };
+}
+
+/** A record may have a `code` or `status` of its own, so that field alone does not make an envelope. */
+function isWrapper(envelope: Envelope, value: Fields, flag: Scalar, ok: boolean): boolean {
+  const parts = [envelope.message, envelope.data].filter((path) => path !== undefined);
+  if (parts.length === 0 || parts.some((path) => valueAt(value, path) !== undefined)) return true;
+  if (Object.keys(withoutWrapper(envelope, value)).length === 0) return true;
+  if (ok) return false;
+  return (
+    flag === false ||
+    own(envelope.errors, String(flag)) !== undefined ||
+    MESSAGE_FIELDS.some((name) => Object.hasOwn(value, name))
+  );
+}
+
+function messageOf(envelope: Envelope, body: Fields): unknown {
+  return envelope.message === undefined ? undefined : valueAt(body, envelope.message);
+}
+
+function withoutWrapper({ field, message, code, ignore = [] }: Envelope, body: Fields): Fields {
+  return [field, message, code, ...ignore]
+    .filter((path) => path !== undefined)
+    .reduce(without, body);
+}
+
+/** Removes a dotted path, and any object that this leaves empty. */
+function without(fields: Fields, path: string): Fields {
+  const dot = Object.hasOwn(fields, path) ? -1 : path.indexOf(".");
+  const key = dot < 0 ? path : path.slice(0, dot);
+  const { [key]: child, ...others } = fields;
+  if (dot < 0) return others;
+  if (!Object.hasOwn(fields, key) || !isFields(child)) return fields;
+  const rest = without(child, path.slice(dot + 1));
+  return Object.keys(rest).length === 0 ? others : { ...fields, [key]: rest };
+}
+
+function isScalar(value: unknown): value is Scalar {
+  return typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+}

@@ -1,0 +1,174 @@
+import type { ReplyContent } from "../types.js";
+import { type Fields, isFields, presentEntries, valueAt } from "../values.js";
+import { cleanText } from "./error-text.js";
+import { htmlOf, summariseHtml } from "./html.js";
+
+export interface Explanation {
+  message: string | undefined;
+  details: Fields;
+}
+
+interface FieldError {
+  field: string;
+  message: string;
+}
+
+const MAX_MESSAGE = 500;
+const MAX_TEXT = 2000;
+const MAX_BODY = 6000;
+const MAX_DEPTH = 8;
+const MAX_FIELD_ERRORS = 20;
+
+/** The most specific first: Boot's `error` and a ProblemDetail's `title` only name the status. */
+const MESSAGE_PATHS = [
+  "detail",
+  "message",
+  "msg",
+  "error_description",
+  "error.message",
+  "errorMessage",
+  "error_message",
+  "errmsg",
+  "errorMsg",
+  "Message",
+  "description",
+  "reason",
+  "error",
+  "title",
+];
+const LIST_PATHS = [
+  "errors",
+  "fieldErrors",
+  "violations",
+  "invalid-params",
+  "invalid_params",
+  "detail",
+  "details",
+  "error.details",
+];
+const FIELD_PATHS = [
+  "field",
+  "propertyPath",
+  "property",
+  "pointer",
+  "source.pointer",
+  "param",
+  "name",
+  "path",
+  "loc",
+];
+const ITEM_MESSAGE_PATHS = [
+  "defaultMessage",
+  "message",
+  "msg",
+  "detail",
+  "reason",
+  "title",
+  "code",
+];
+
+const TRACE_KEY = /^(?:trace|stack|stack_?trace|trace_?back|backtrace|frames)$/i;
+/** Validators echo a field's value under these names, where masking by field name cannot find it. */
+const ECHO_KEY = /^(?:rejected_?value|invalid_?value|attempted_?value)$/i;
+
+/** What a failing reply says, bounded and without stack traces. `stated` is an envelope's message. */
+export function explain(content: ReplyContent, stated?: unknown): Explanation {
+  if (content.kind === "json") return explainJson(content.value, stated);
+  if (content.kind !== "text") return { message: undefined, details: {} };
+  const html = htmlOf(content);
+  if (html !== undefined) return { message: summariseHtml(html) || undefined, details: {} };
+  const body = cleanText(content.text, MAX_TEXT);
+  const xmlMessage = /<(?:message|faultstring|detail)>([^<]+)</i.exec(body)?.[1];
+  const message = asMessage(xmlMessage ?? body);
+  return { message, details: body === "" || body === message ? {} : { body } };
+}
+
+function explainJson(value: unknown, stated: unknown): Explanation {
+  const lists = [value, ...LIST_PATHS.map((path) => valueAt(value, path))];
+  const fields = lists
+    .flatMap((list) => fieldErrors(list, list !== value))
+    .slice(0, MAX_FIELD_ERRORS);
+  const firstItem: unknown = lists.find((list) => Array.isArray(list))?.[0];
+  const headline =
+    asMessage(stated) ??
+    asMessage(value) ??
+    firstMessage(value, MESSAGE_PATHS) ??
+    (fields.length > 0
+      ? undefined
+      : (asMessage(firstItem) ?? firstMessage(firstItem, ITEM_MESSAGE_PATHS)));
+  const listed = asMessage(fields.map(({ field, message }) => `${field}: ${message}`).join("; "));
+  return {
+    message:
+      headline !== undefined && listed !== undefined
+        ? `${headline} (${listed})`
+        : (headline ?? listed),
+    details: { ...(fields.length > 0 && { fields }), body: prune(value, { left: MAX_BODY }, 0) },
+  };
+}
+
+/** Reads a list of `{field, message}` in its many spellings, or messages keyed by field. */
+function fieldErrors(list: unknown, mayBeKeyed: boolean): FieldError[] {
+  let found: [field: unknown, message: string | undefined][] = [];
+  if (Array.isArray(list)) {
+    found = list
+      .slice(0, MAX_FIELD_ERRORS)
+      .map((item) => [
+        FIELD_PATHS.map((path) => valueAt(item, path)).find((field) => field != null),
+        firstMessage(item, ITEM_MESSAGE_PATHS),
+      ]);
+  } else if (mayBeKeyed && isFields(list)) {
+    // Without a list of messages, a key and its text may as well be a record and its private value.
+    const keyed = presentEntries(list).filter(
+      ([key, item]) => Array.isArray(item) && !TRACE_KEY.test(key),
+    );
+    found = keyed.slice(0, MAX_FIELD_ERRORS).map(([field, item]) => [field, asMessage(item)]);
+  }
+  return found.flatMap(([name, message]) => {
+    const field = asMessage(Array.isArray(name) ? name.join(".") : name);
+    return field === undefined || message === undefined ? [] : [{ field, message }];
+  });
+}
+
+function firstMessage(value: unknown, paths: readonly string[]): string | undefined {
+  for (const path of paths) {
+    const message = asMessage(valueAt(value, path));
+    if (message !== undefined && message !== "No message available") return message;
+  }
+  return undefined;
+}
+
+function asMessage(value: unknown): string | undefined {
+  const texts: unknown[] = Array.isArray(value) ? value : [value];
+  if (!texts.every((text) => typeof text === "string")) return undefined;
+  return cleanText(texts.join("; "), MAX_MESSAGE).replaceAll("\n", " ") || undefined;
+}
+
+/** Shortens a body by leaving parts out. It stays JSON, so that its fields can still be masked by name. */
+function prune(value: unknown, budget: { left: number }, depth: number): unknown {
+  budget.left -= 8;
+  if (typeof value === "string") {
+    const text = cleanText(value, MAX_TEXT);
+    budget.left -= text.length;
+    return text;
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (depth === MAX_DEPTH) return "…";
+
+  const kept: [string, unknown][] = [];
+  for (const [key, item] of Object.entries(value)) {
+    if (isWithheld(value, key, item)) continue;
+    budget.left -= key.length;
+    if (budget.left <= 0) {
+      kept.push(["…", "more was left out"]);
+      break;
+    }
+    kept.push([key, prune(item, budget, depth + 1)]);
+  }
+  return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+}
+
+function isWithheld(parent: object, key: string, item: unknown): boolean {
+  // A single word under `trace` is an id, which helps to find the failure in the service's logs.
+  if (TRACE_KEY.test(key)) return typeof item !== "string" || !/^[\w-]*$/.test(item);
+  return ECHO_KEY.test(key) || (key === "input" && "loc" in parent);
+}

@@ -1,0 +1,34 @@
+/** Bounds the work of the patterns below, whatever the upstream sends. */
+const MAX_SCANNED = 8000;
+
+const TRACE_PATTERNS = [
+  // Python: the heading, and each frame with the source lines under it.
+  /Traceback \(most recent call last\):/g,
+  /File "[^"\n]+", line \d+.*(?:\r?\n {4}.*)*/g,
+  // Java and Kotlin, on a line of their own or not. Tomcat's pages leave out the "at".
+  /(?:\bat )?(?<![\w$./<>@-])[\w$./<>@-]+\((?:[\w$<>-]+(?:\.\w+)?:\d+|\w+\.(?:java|kt)|<generated>|Native Method|Unknown Source)\)(?: ~?\[[^\]\n]*\])?/g,
+  /\.\.\. \d+ (?:more|common frames omitted)/g,
+  // Node.
+  /\bat (?:[^\s()]+ ){0,4}\(?(?:[a-z]+:|[A-Z]:\\|\/)[^\n()]*?:\d+:\d+\)?/g,
+  // Any other indented frame, as .NET writes them, then PHP, Ruby and Go.
+  /^[ \t]+at \S.*$/gm,
+  /^(?:Stack trace:|#\d+ (?:\{main\}|.*\(\d+\): .*))\r?$/gm,
+  /^.*\.rb:\d+:in .*$/gm,
+  /^goroutine \d+ \[[^]*/gm,
+];
+
+/** Text from a failure, without stack frames and no longer than `limit`. */
+export function cleanText(text: string, limit: number): string {
+  const scanned = clip(text, MAX_SCANNED);
+  const stripped = TRACE_PATTERNS.reduce((rest, pattern) => rest.replace(pattern, ""), scanned);
+  const lines = stripped.split("\n").map((line) => line.trim());
+  return clip(lines.filter((line) => line !== "").join("\n"), limit);
+}
+
+/** Never cuts inside a word: half a secret or ID number would no longer be recognised and masked. */
+function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  let end = limit;
+  while (end > 0 && /[!-~\ud800-\udbff]/.test(text.charAt(end - 1))) end--;
+  return `${text.slice(0, end).trimEnd()}…`;
+}

@@ -1,0 +1,96 @@
+import { STATUS_CODES } from "node:http";
+import { type ErrorCode, ToolError } from "../../errors.js";
+import { type FinalResponse, retryAfterMs } from "../net/client.js";
+import { unknownOutcome } from "../net/failures.js";
+import { headerOf } from "../net/transport.js";
+import type { ReplyContent } from "../types.js";
+import type { Verdict } from "./envelope.js";
+import { explain } from "./error-body.js";
+import type { Expectation } from "./read.js";
+
+const CODES: Record<number, ErrorCode> = {
+  401: "UNAUTHENTICATED",
+  403: "FORBIDDEN",
+  404: "NOT_FOUND",
+  408: "TIMEOUT",
+  409: "CONFLICT",
+  429: "RATE_LIMITED",
+  502: "UPSTREAM_UNAVAILABLE",
+  503: "UPSTREAM_UNAVAILABLE",
+  504: "TIMEOUT",
+};
+
+/** The error for a failing status, a failing envelope, or both. */
+export function replyError(
+  response: FinalResponse,
+  content: ReplyContent,
+  verdict: Extract<Verdict, { ok: false }> | undefined,
+  expectation: Expectation,
+): ToolError {
+  const { status } = response;
+  const code = verdict?.code ?? codeOf(response);
+  const explanation = explain(content, verdict?.message);
+  const fallback =
+    verdict && status < 300
+      ? `The API reported a failure, with code ${verdict.serviceCode}.`
+      : `The API answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}.`;
+  const message = explanation.message ?? fallback;
+  const waitMs = retryAfterMs(response);
+  const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);
+  const details = {
+    ...(verdict && { code: verdict.serviceCode }),
+    ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
+    ...explanation.details,
+  };
+
+  // A gateway sends these when it loses the service, which may have acted. A planned 503 says when to return.
+  const isLost = status === 502 || status === 504 || (status === 503 && waitMs === undefined);
+  if (isLost && expectation.effect !== "read") {
+    return unknownOutcome(code, message.replace(/(?<![.。!?…])$/, "."), expectation.effect, {
+      status,
+      details,
+    });
+  }
+  return new ToolError(code, message, {
+    status,
+    hint:
+      retryAfterSeconds === undefined
+        ? hintFor(code, response, content, expectation)
+        : `Try again in ${retryAfterSeconds} s.`,
+    details: Object.keys(details).length > 0 ? details : undefined,
+  });
+}
+
+function codeOf(response: FinalResponse): ErrorCode {
+  const { status } = response;
+  // GitHub, among others, reports a used-up quota as a 403.
+  if (status === 403 && headerOf(response, "x-ratelimit-remaining") === "0") return "RATE_LIMITED";
+  return (
+    CODES[status] ??
+    (status >= 500 || (status >= 300 && status < 400) ? "UPSTREAM_ERROR" : "REJECTED")
+  );
+}
+
+function hintFor(
+  code: ErrorCode,
+  response: FinalResponse,
+  content: ReplyContent,
+  { effect, needsCsrfHint }: Expectation,
+): string | undefined {
+  const { status, elsewhere, repeated } = response;
+  if (elsewhere !== undefined) {
+    return `This answer came from ${elsewhere}, where the API redirected and credentials are not sent. If the API has moved, set API_BASE_URL.`;
+  }
+  if (repeated && effect !== "read") {
+    return "The request was repeated after a failure, and the first attempt may have made the change. Read the current state.";
+  }
+  if (status === 403 && needsCsrfHint) {
+    return "If the account has this permission, the cause may be Spring Security's CSRF protection, which must be off for calls that carry a token.";
+  }
+  if (status === 404 && content.kind === "text" && content.mediaType === "text/html") {
+    return "A web page answered. If every call fails like this, check the base path in API_BASE_URL.";
+  }
+  if (status === 407)
+    return "The proxy wants credentials. Put them in HTTP_PROXY, as http://user:password@host:port.";
+  return code === "RATE_LIMITED" ? "Wait before trying again." : undefined;
+}

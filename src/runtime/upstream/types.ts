@@ -1,0 +1,69 @@
+import type { Logger } from "../log/logger.js";
+import type { Caller, Environment, Identity } from "../caller.js";
+import type { Operation } from "../operation.js";
+
+export type ReplyContent =
+  /** Without its envelope. Numbers that JavaScript cannot hold are strings. */
+  | { kind: "json"; value: unknown }
+  | { kind: "text"; text: string; mediaType: string }
+  | { kind: "binary"; bytes: Uint8Array; mediaType: string; filename?: string }
+  | { kind: "empty" };
+
+/** A successful reply. */
+export type Reply = ReplyContent & {
+  status: number;
+  /** Paging headers and `location`, in lower case. */
+  headers: Record<string, string>;
+};
+
+/** A request as it will be sent, credentials included. */
+export interface UpstreamRequest {
+  method: string;
+  /** Absolute and percent-encoded. */
+  url: string;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+}
+
+export interface UpstreamCall {
+  /** The tool, resource or prompt that makes the call. */
+  capability: string;
+  identity: Identity;
+  signal: AbortSignal;
+  traceparent?: string;
+  tracestate?: string;
+}
+
+/** What a hook knows about a call. It holds nothing that the caller authenticated with. */
+export interface HookCall {
+  capability: string;
+  /** The method and path template, as in `GET /pets/{id}`. */
+  route: string;
+  args: Readonly<Record<string, unknown>>;
+  caller: Caller;
+  signal: AbortSignal;
+}
+
+export interface UpstreamHooks {
+  /** May change the request in place. A retry sends the same request without running it again. */
+  beforeRequest?(request: UpstreamRequest, call: HookCall): void | Promise<void>;
+  /** Sees each successful reply, and may return another. */
+  afterReply?(reply: Reply, call: HookCall): Reply | void | Promise<Reply | void>;
+}
+
+/** Receives each credential that is read or obtained, in each form that it travels in. */
+export type SecretListener = (secret: string) => void;
+
+export interface UpstreamOptions {
+  env: Environment;
+  log: Logger;
+  hooks?: UpstreamHooks;
+  onSecret: SecretListener;
+}
+
+export interface Upstream {
+  /** Takes arguments that passed `operation.input`. Throws `ToolError`. */
+  call(operation: Operation, args: Record<string, unknown>, call: UpstreamCall): Promise<Reply>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,183 @@
+import type { ApiSettings } from "../api-settings.js";
+import { ToolError } from "../errors.js";
+import type { Operation } from "../operation.js";
+import { createAuthenticator } from "./auth/authenticator.js";
+import type { Authenticator, Credentials } from "./auth/credentials.js";
+import { ConfiguredHeaders, setHeader } from "./headers.js";
+import { Client } from "./net/client.js";
+import { Deadline, Interruption } from "./net/deadline.js";
+import { interruptionError } from "./net/failures.js";
+import { readReply } from "./reply/read.js";
+import { type BodyLayout, withQuery } from "./request.js";
+import { planRoute, type Route } from "./route.js";
+import { readUpstreamSettings, readVariable } from "./settings.js";
+import type {
+  HookCall,
+  Reply,
+  Upstream,
+  UpstreamCall,
+  UpstreamOptions,
+  UpstreamRequest,
+} from "./types.js";
+import type { Payload } from "./upload.js";
+import { type Fields, isSendableHeaderValue } from "./values.js";
+
+export type * from "./types.js";
+
+/** A call that is ready for its credentials. */
+interface Prepared {
+  route: Route;
+  request: UpstreamRequest;
+  hookCall: HookCall;
+  deadline: Deadline;
+}
+
+/** Throws `SettingsError` for a variable that it cannot read. It connects on the first call. */
+export function createUpstream(api: ApiSettings, options: UpstreamOptions): Upstream {
+  return new HttpUpstream(api, options);
+}
+
+class HttpUpstream implements Upstream {
+  readonly #api: ApiSettings;
+  readonly #options: UpstreamOptions;
+  readonly #timeoutMs: number;
+  readonly #client: Client;
+  readonly #headers: ConfiguredHeaders;
+  readonly #authenticate: Authenticator;
+  readonly #routes = new WeakMap<Operation, Route>();
+
+  constructor(api: ApiSettings, options: UpstreamOptions) {
+    const settings = readUpstreamSettings(api, options.env);
+    this.#api = api;
+    this.#options = options;
+    this.#timeoutMs = settings.timeoutMs;
+    this.#client = new Client(settings, options);
+    this.#headers = new ConfiguredHeaders(api.headers ?? {}, settings.headers, options);
+    this.#authenticate = createAuthenticator({
+      ...options,
+      api,
+      client: this.#client,
+      headers: this.#headers,
+      timeoutMs: settings.timeoutMs,
+    });
+  }
+
+  async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
+    const { capability, identity, signal } = call;
+    const route = this.#routes.get(operation) ?? planRoute(operation, this.#api, this.#options.env);
+    this.#routes.set(operation, route);
+    const request = await this.#compose(route, args, call);
+    const hookCall = {
+      capability,
+      route: `${operation.method} ${operation.path}`,
+      args,
+      caller: identity.caller,
+      signal,
+    };
+
+    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, signal);
+    let reply: Reply;
+    try {
+      reply = await this.#sendAuthenticated({ route, request, hookCall, deadline }, () =>
+        this.#authenticate(operation, identity),
+      );
+    } catch (error) {
+      throw error instanceof Interruption ? interruptionError(error) : error;
+    } finally {
+      deadline.release();
+    }
+    return (await this.#options.hooks?.afterReply?.(reply, hookCall)) ?? reply;
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+
+  async #compose(route: Route, args: Fields, call: UpstreamCall): Promise<UpstreamRequest> {
+    const layout = route.layOut(args);
+    const headers = { ...route.headers, ...layout.headers };
+    // The transport writes these from what it really sends.
+    delete headers["content-length"];
+    delete headers["transfer-encoding"];
+    const { traceparent, tracestate } = call;
+    if (traceparent && isSendableHeaderValue(traceparent)) {
+      headers["traceparent"] = traceparent;
+      if (tracestate && isSendableHeaderValue(tracestate)) headers["tracestate"] = tracestate;
+    }
+    this.#headers.addFixed(headers);
+    this.#headers.addClaims(headers, call.identity.caller);
+
+    const payload = layout.body && (await this.#encode(layout.body));
+    if (payload) headers["content-type"] = payload.mediaType;
+    const url = withQuery(route.base.prefix + layout.url, [route.base.query]);
+    return { method: layout.method, url, headers, body: payload?.content };
+  }
+
+  async #encode(body: BodyLayout): Promise<Payload> {
+    if ("text" in body) return { mediaType: body.mediaType, content: body.text };
+    const { encodeUpload } = await import("./upload.js");
+    return encodeUpload(body, readVariable(this.#options.env, "MCP_FILES_DIR"));
+  }
+
+  /** A request that was refused for its token changed nothing, so even a write is sent once more. */
+  async #sendAuthenticated(
+    prepared: Prepared,
+    authenticate: () => ReturnType<Authenticator>,
+  ): Promise<Reply> {
+    for (let renewed = false; ; renewed = true) {
+      const credentials = await prepared.deadline.run(authenticate);
+      try {
+        return await this.#send(prepared, credentials);
+      } catch (error) {
+        if (!isRefusedByApi(error)) throw error;
+        if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
+        credentials.discard();
+      }
+    }
+  }
+
+  async #send(
+    { route, request: bare, hookCall, deadline }: Prepared,
+    credentials: Credentials,
+  ): Promise<Reply> {
+    const request = {
+      ...bare,
+      url: withQuery(bare.url, credentials.query),
+      headers: { ...bare.headers },
+    };
+    for (const [name, value] of credentials.headers) setHeader(request.headers, name, value);
+    const { hooks } = this.#options;
+    if (hooks?.beforeRequest) {
+      await deadline.run(() => hooks.beforeRequest?.(request, hookCall));
+      request.headers = inLowerCase(request.headers);
+    }
+    const secretQuery =
+      route.base.query === ""
+        ? credentials.query
+        : [...route.base.query.split("&"), ...credentials.query];
+    const response = await this.#client.send(request, {
+      effect: route.effect,
+      deadline,
+      secretQuery,
+    });
+    return readReply(response, route);
+  }
+}
+
+function isRefusedByApi(error: unknown): error is ToolError {
+  return (
+    error instanceof ToolError && error.code === "UNAUTHENTICATED" && error.status !== undefined
+  );
+}
+
+function withHint(error: ToolError, hint: string): ToolError {
+  const { code, message, status, details } = error;
+  return error.hint === undefined ? new ToolError(code, message, { status, details, hint }) : error;
+}
+
+/** A hook that sets `Authorization` means to replace `authorization`, and not to send both. */
+function inLowerCase(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+  );
+}

@@ -1,0 +1,36 @@
+export type Fields = Record<string, unknown>;
+
+/** True for a JSON object, and false for arrays, exact numbers and files. */
+export function isFields(value: unknown): value is Fields {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** Reads an own property, so that names such as `constructor` stay data. */
+export function own<Value>(
+  fields: Readonly<Record<string, Value>> | undefined,
+  name: string,
+): Value | undefined {
+  return fields !== undefined && Object.hasOwn(fields, name) ? fields[name] : undefined;
+}
+
+/** Reads a dotted path. A key that is spelt like the whole path wins. */
+export function valueAt(value: unknown, path: string): unknown {
+  if (!isFields(value)) return undefined;
+  if (Object.hasOwn(value, path)) return value[path];
+  const dot = path.indexOf(".");
+  return dot < 0 ? undefined : valueAt(own(value, path.slice(0, dot)), path.slice(dot + 1));
+}
+
+export function presentEntries(fields: Fields): [string, unknown][] {
+  return Object.entries(fields).filter(([, value]) => value != null);
+}
+
+export function presentItems(items: readonly unknown[]): unknown[] {
+  return items.filter((item) => item != null);
+}
+
+export function isSendableHeaderValue(value: string): boolean {
+  return /^[\t\x20-\x7e\xa0-\xff]*$/.test(value);
+}
