@@ -51,6 +51,10 @@ export interface Api {
   title?: string;
   description?: string;
   baseUrl?: string;
+  /** The spec's server, when it is only a path. */
+  basePath?: string;
+  /** Headers that were taken out of the parameters because they belong in configuration. */
+  credentialHeaders: string[];
   schemes: Record<string, SecurityScheme>;
   security?: string[][];
   dates?: Dates;

@@ -26,12 +26,13 @@ export interface BoundOperation {
 export interface HandlerPlan {
   /** The user's file, relative to the project. */
   file: string;
-  uses: BoundOperation[];
+  /** `reference` is how the manifest names each. */
+  uses: (BoundOperation & { reference: string })[];
   output?: ObjectSchema;
   timeoutMs?: number;
 }
 
-interface CapabilityPlan {
+export interface CapabilityPlan {
   name: string;
   /** Its entry in the manifest. */
   location: Location;

@@ -1,0 +1,129 @@
+import type { Report } from "../diagnostics/diagnostic.js";
+import type { Dates } from "../runtime/api-settings.js";
+import type { OpenApiDocument } from "../source/source.js";
+import { isObject } from "../text/json.js";
+import { sortedBy } from "../text/order.js";
+import type { Api, ApiOperation, ApiParameter } from "./api.js";
+import { lowerBody } from "./body.js";
+import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { lowerParameters } from "./parameters.js";
+import { lowerReply } from "./reply.js";
+import { SchemaLowerer } from "./schema/lower.js";
+import { SecuritySchemes } from "./security.js";
+import { isAbsolute, serverUrl } from "./servers.js";
+
+const METHODS = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
+
+/** Where the document was found. */
+export interface Whereabouts {
+  baseUrl?: string | undefined;
+  url?: string | undefined;
+}
+
+interface Endpoint {
+  method: string;
+  path: string;
+  pathItem: SpecNode;
+  operation: SpecNode;
+}
+
+export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: Report): Api {
+  const lowering = { document, schemas: new SchemaLowerer(document, report), report };
+  const schemes = new SecuritySchemes(lowering);
+  const security = schemes.requirements(document.security);
+  const declared = serverUrl(document.servers, found.url) ?? serverUrl([{ url: "/" }], found.url);
+
+  const operations = endpointsOf(document).map((endpoint): ApiOperation => {
+    const operation = lowerOperation(lowering, endpoint);
+    const own =
+      serverUrl(endpoint.operation.value.servers, found.url) ??
+      serverUrl(endpoint.pathItem.value.servers, found.url);
+    return {
+      ...operation,
+      ...takeCredentials(
+        operation.parameters,
+        schemes.requirements(endpoint.operation.value.security),
+        security,
+        schemes,
+      ),
+      baseUrl: own === declared ? undefined : own,
+    };
+  });
+
+  const baseUrl = found.baseUrl ?? declared;
+  return {
+    title: textOf(document.info.title),
+    description: textOf(document.info.description),
+    baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
+    basePath: baseUrl && !isAbsolute(baseUrl) ? baseUrl : undefined,
+    schemes: schemes.all,
+    security,
+    credentialHeaders: textsOf(document["x-credential-headers"]),
+    dates: isObject(document["x-dates"]) ? (document["x-dates"] as Dates) : undefined,
+    operations,
+    schemas: lowering.schemas.named,
+  };
+}
+
+function endpointsOf(document: OpenApiDocument): Endpoint[] {
+  const pathItems = children(document, { value: document, pointer: "" }, "paths");
+  return sortedBy(pathItems, ([path]) => path)
+    .filter(([path]) => path.startsWith("/"))
+    .flatMap(([path, pathItem]) => {
+      const usual = METHODS.map((method) => [method, child(document, pathItem, method)] as const);
+      const further = sortedBy(
+        children(document, pathItem, "x-additionalOperations"),
+        ([method]) => method,
+      );
+      return [...usual, ...further].flatMap(([method, operation]) =>
+        operation ? [{ method: method.toUpperCase(), path, pathItem, operation }] : [],
+      );
+    });
+}
+
+function lowerOperation(
+  lowering: Lowering,
+  { method, path, pathItem, operation }: Endpoint,
+): ApiOperation {
+  const { value, pointer } = operation;
+  const permissions = textsOf(value["x-permissions"]);
+  return {
+    route: `${method} ${path}`,
+    method,
+    path: textOf(value["x-path"]) ?? path,
+    pointer,
+    operationId: textOf(value.operationId),
+    summary: textOf(value.summary) ?? textOf(pathItem.value.summary),
+    description: textOf(value.description) ?? textOf(pathItem.value.description),
+    tags: textsOf(value.tags),
+    deprecated: value.deprecated === true,
+    permissions: permissions.length > 0 ? permissions : undefined,
+    parameters: lowerParameters(lowering, pathItem, operation),
+    body: lowerBody(lowering, operation),
+    reply: lowerReply(lowering, operation),
+    unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
+  };
+}
+
+function unsupportedMethod(method: string): string | undefined {
+  if (method === "TRACE") return "TRACE echoes the request, credentials included";
+  if (method === "CONNECT") return "CONNECT opens a tunnel";
+  return /^[A-Z-]+$/.test(method) ? undefined : "its method is not an HTTP method";
+}
+
+/** Credentials are never arguments: a parameter that carries one becomes a security scheme. */
+function takeCredentials(
+  parameters: ApiParameter[],
+  own: string[][] | undefined,
+  inherited: string[][] | undefined,
+  schemes: SecuritySchemes,
+): Pick<ApiOperation, "parameters" | "security"> {
+  let security = own ?? inherited;
+  const remaining = parameters.filter((parameter) => {
+    const scheme = schemes.schemeOf(parameter);
+    if (scheme !== undefined) security = schemes.including(security, scheme);
+    return scheme === undefined;
+  });
+  const isInherited = JSON.stringify(security ?? []) === JSON.stringify(inherited ?? []);
+  return { parameters: remaining, security: isInherited ? undefined : security };
+}

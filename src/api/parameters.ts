@@ -1,0 +1,93 @@
+import type { Serialisation, Style } from "../runtime/operation.js";
+import { isObject, type JsonObject, pointerTo } from "../text/json.js";
+import type { ApiParameter } from "./api.js";
+import { children, type Lowering, type SpecNode, textOf } from "./node.js";
+
+const PLACES: readonly ApiParameter["in"][] = ["path", "query", "querystring", "header", "cookie"];
+
+const STYLES: readonly Style[] = [
+  "simple",
+  "label",
+  "matrix",
+  "form",
+  "cookie",
+  "spaceDelimited",
+  "pipeDelimited",
+  "tabDelimited",
+  "deepObject",
+  "spring",
+];
+
+/** The HTTP client sets these, and OpenAPI says to ignore the first two as parameters. */
+const MANAGED_HEADERS =
+  /^(accept|content-type|content-length|host|connection|transfer-encoding|accept-encoding|expect|upgrade|keep-alive)$/i;
+
+/** The path item's parameters, then the operation's, which replace those of the same name and place. */
+export function lowerParameters(
+  lowering: Lowering,
+  pathItem: SpecNode,
+  operation: SpecNode,
+): ApiParameter[] {
+  const byPlace = new Map<string, ApiParameter>();
+  for (const owner of [pathItem, operation]) {
+    for (const [, node] of children(lowering.document, owner, "parameters")) {
+      const parameter = lowerParameter(lowering, node);
+      if (!parameter) continue;
+      const name = parameter.in === "header" ? parameter.name.toLowerCase() : parameter.name;
+      byPlace.set(`${parameter.in}.${name}`, parameter);
+    }
+  }
+  return [...byPlace.values()];
+}
+
+export function serialisationOf(node: JsonObject): Serialisation {
+  return {
+    style: STYLES.find((style) => style === (node["x-style"] ?? node.style)),
+    explode: typeof node.explode === "boolean" ? node.explode : undefined,
+    allowReserved: node.allowReserved === true || undefined,
+  };
+}
+
+function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | undefined {
+  const { value } = node;
+  const name = textOf(value.name) && (value.name as string);
+  const place = value["x-querystring"] ? "querystring" : PLACES.find((each) => each === value.in);
+  if (!name || !place || (place === "header" && MANAGED_HEADERS.test(name))) return undefined;
+
+  const [content] = children(lowering.document, node, "content");
+  const holder = content?.[1] ?? node;
+  const schema = lowering.schemas.lower(
+    holder.value.schema ?? {},
+    pointerTo(holder.pointer, "schema"),
+  );
+  const examples = examplesOf(lowering, node);
+  return {
+    name,
+    in: place,
+    ...(content ? { mediaType: content[0] } : withoutDefaults(serialisationOf(value), place)),
+    required: place === "path" || value.required === true,
+    schema: {
+      ...schema,
+      description: textOf(value.description) ?? schema.description,
+      examples: examples.length > 0 ? examples : schema.examples,
+      deprecated: value.deprecated === true || schema.deprecated,
+    },
+  };
+}
+
+/** Specs that spell out the defaults yield the same code as those that do not. */
+function withoutDefaults(given: Serialisation, place: ApiParameter["in"]): Serialisation {
+  const usual = place === "path" || place === "header" ? "simple" : "form";
+  const style = given.style ?? usual;
+  return {
+    style: style === usual ? undefined : style,
+    explode: style === usual && given.explode === (style === "form") ? undefined : given.explode,
+    allowReserved: given.allowReserved,
+  };
+}
+
+function examplesOf(lowering: Lowering, node: SpecNode): unknown[] {
+  const named = isObject(node.value.examples) ? children(lowering.document, node, "examples") : [];
+  const all = [node.value.example, ...named.map(([, { value }]) => value.dataValue ?? value.value)];
+  return all.filter((example) => example != null && example !== "");
+}

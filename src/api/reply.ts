@@ -1,0 +1,32 @@
+import { pointerTo } from "../text/json.js";
+import { sortedBy } from "../text/order.js";
+import type { ApiReply } from "./api.js";
+import { mediaKind } from "./media-type.js";
+import { children, type Lowering, type SpecNode } from "./node.js";
+import { resolve } from "./schema/inspect.js";
+
+/** The success that an operation describes best: its lowest 2xx with content, or its default. */
+export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
+  const { document, schemas } = lowering;
+  const responses = sortedBy(children(document, operation, "responses"), ([status]) => status);
+  const successes = responses.filter(([status]) => status.startsWith("2"));
+  const candidates =
+    successes.length > 0 ? successes : responses.filter(([status]) => status === "default");
+  const contents = candidates.map(([status, response]) => ({
+    status: Number(status) || 200,
+    offers: children(document, response, "content"),
+  }));
+  const { status, offers } = contents.find((each) => each.offers.length > 0) ??
+    contents[0] ?? { status: 200, offers: [] };
+
+  const mediaTypes = [...new Set(contents.flatMap((each) => each.offers.map(([type]) => type)))];
+  const [, media] =
+    offers.find(([type]) => mediaKind(type) === "json") ??
+    offers.find(([type]) => type === "*/*") ??
+    [];
+  if (media?.value.schema === undefined) return { status, mediaTypes };
+  const schema = schemas.lower(media.value.schema, pointerTo(media.pointer, "schema"));
+  return resolve(schema, schemas.named).kind === "file"
+    ? { status, mediaTypes }
+    : { status, mediaTypes, schema };
+}

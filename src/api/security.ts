@@ -1,0 +1,108 @@
+import type { SecurityScheme } from "../runtime/api-settings.js";
+import { snakeCase } from "../text/case.js";
+import { isObject, type JsonObject } from "../text/json.js";
+import { sortedBy } from "../text/order.js";
+import type { ApiParameter } from "./api.js";
+import { child, children, type Lowering, textOf } from "./node.js";
+
+const CREDENTIAL_HEADER = /^(authorization|(x-)?(api[-_]?key|auth[-_]?token|access[-_]?token))$/i;
+const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
+
+type Placement =
+  | { type: "bearer" | "basic" }
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string };
+
+/** The document's security schemes, and those found posing as parameters. */
+export class SecuritySchemes {
+  readonly #schemes = new Map<string, SecurityScheme>();
+
+  constructor(lowering: Lowering) {
+    const components = child(
+      lowering.document,
+      { value: lowering.document, pointer: "" },
+      "components",
+    );
+    const declared = components ? children(lowering.document, components, "securitySchemes") : [];
+    for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
+      const placement = placementOf(value);
+      if (placement) this.#add(name, placement);
+      else {
+        lowering.report({
+          severity: "warning",
+          code: "unsupported-security",
+          message: `The security scheme "${name}" cannot be sent, so calls go without it.`,
+          fix: "Say how to authenticate under api.auth in mcp.yaml, or in a beforeRequest hook.",
+          location: { pointer },
+        });
+      }
+    }
+  }
+
+  get all(): Record<string, SecurityScheme> {
+    return Object.fromEntries(sortedBy(this.#schemes, ([name]) => name));
+  }
+
+  /** A `security` list as alternatives of scheme names. */
+  requirements(security: unknown): string[][] | undefined {
+    if (!Array.isArray(security)) return undefined;
+    return security
+      .filter(isObject)
+      .map((each) => Object.keys(each).filter((name) => this.#schemes.has(name)));
+  }
+
+  /** The scheme whose credential this parameter carries, if it carries one. */
+  schemeOf(parameter: ApiParameter): string | undefined {
+    const { name, in: place } = parameter;
+    if (place === "path" || place === "querystring") return undefined;
+    const wanted = slotOf({ type: "apiKey", in: place, name });
+    for (const [key, scheme] of this.#schemes) if (slotOf(scheme) === wanted) return key;
+
+    const pattern = place === "header" ? CREDENTIAL_HEADER : CREDENTIAL_QUERY;
+    if (place === "cookie" || !pattern.test(name)) return undefined;
+    const key = this.#schemes.has(name) ? `${name} ${place}` : name;
+    this.#add(key, { type: "apiKey", in: place, name });
+    return key;
+  }
+
+  /** Adds a scheme to each alternative that does not already fill the same header or parameter. */
+  including(security: string[][] | undefined, name: string): string[][] {
+    const slot = (key: string): string | undefined => {
+      const scheme = this.#schemes.get(key);
+      return scheme && slotOf(scheme);
+    };
+    return (security?.length ? security : [[]]).map((names) =>
+      names.some((other) => slot(other) === slot(name)) ? names : [...names, name],
+    );
+  }
+
+  #add(name: string, placement: Placement): void {
+    const isAscii = /^[ -~]*$/.test(name) && /[a-z\d]/i.test(name);
+    const stem = snakeCase(isAscii ? name.replace(/OAuth/g, "Oauth") : placement.type);
+    const taken = new Set([...this.#schemes.values()].map(({ variable }) => variable));
+    const base = `API_AUTH_${stem.toUpperCase()}`;
+    let variable = base;
+    for (let count = 2; taken.has(variable); count++) variable = `${base}_${count}`;
+    this.#schemes.set(name, { ...placement, variable });
+  }
+}
+
+function slotOf(placement: Placement): string {
+  if (placement.type !== "apiKey") return "header.authorization";
+  return `${placement.in}.${placement.in === "header" ? placement.name.toLowerCase() : placement.name}`;
+}
+
+function placementOf(scheme: JsonObject): Placement | undefined {
+  const type = textOf(scheme.type)?.toLowerCase();
+  if (type === "oauth2" || type === "openidconnect") return { type: "bearer" };
+  if (type === "apikey") {
+    const name = textOf(scheme.name);
+    const place = (["query", "cookie"] as const).find((each) => each === scheme.in) ?? "header";
+    return name ? { type: "apiKey", in: place, name } : undefined;
+  }
+  if (type !== "http") return undefined;
+  const method = textOf(scheme.scheme)?.toLowerCase() ?? "bearer";
+  if (method === "bearer" || method === "basic") return { type: method };
+  // These need a challenge. Any other scheme is a fixed Authorization value.
+  if (/^(digest|negotiate|ntlm)$/.test(method)) return undefined;
+  return { type: "apiKey", in: "header", name: "Authorization" };
+}

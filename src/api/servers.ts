@@ -1,0 +1,47 @@
+import { isObject } from "../text/json.js";
+import { textOf } from "./node.js";
+
+/**
+ * The first server that can be called, with its variables at their defaults and no trailing slash.
+ * It stays relative when there is no `base` to resolve it against.
+ */
+export function serverUrl(servers: unknown, base?: string): string | undefined {
+  const urls = (Array.isArray(servers) ? servers : []).flatMap((server: unknown) => {
+    const url = isObject(server) ? expand(textOf(server.url) ?? "/", server.variables) : undefined;
+    return url === undefined ? [] : (absolute(url, base) ?? []);
+  });
+  return (urls.find(isAbsolute) ?? urls[0])?.replace(/\/+$/, "");
+}
+
+export function isAbsolute(url: string): boolean {
+  return /^https?:\/\//i.test(url);
+}
+
+function expand(template: string, variables: unknown): string | undefined {
+  const url = template.replace(/\{([^{}]*)\}/g, (placeholder: string, name: string) => {
+    const variable =
+      isObject(variables) && Object.hasOwn(variables, name) ? variables[name] : undefined;
+    if (!isObject(variable)) return placeholder;
+    const value: unknown =
+      variable.default ?? (Array.isArray(variable.enum) ? variable.enum[0] : undefined);
+    return typeof value === "string" || typeof value === "number" ? String(value) : placeholder;
+  });
+  return /[{}]/.test(url) ? undefined : url;
+}
+
+function absolute(url: string, base: string | undefined): string | undefined {
+  // Specs often give a host with no scheme, which would otherwise pass for a relative path.
+  const isBareHost = /^(localhost|[\w-]+(\.[\w-]+)*\.[a-z]{2,}|\d+(\.\d+){3})(:\d+)?(\/|$)/i.test(
+    url,
+  );
+  const candidate = isBareHost ? `//${url}` : url;
+  const isLocal = /^\/\/(localhost|127\.)/.test(candidate);
+  const anchor =
+    base ?? (candidate.startsWith("//") ? `${isLocal ? "http" : "https"}://host` : undefined);
+  if (anchor === undefined && !/^[a-z][\w+.-]*:/i.test(candidate)) {
+    return `/${candidate.replace(/^\.?\/|^\.$/, "")}`;
+  }
+  if (!URL.canParse(candidate, anchor)) return undefined;
+  const { protocol, origin, pathname } = new URL(candidate, anchor);
+  return /^https?:$/.test(protocol) ? origin + pathname : undefined;
+}

@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { ERROR_CODES } from "../runtime/errors.js";
+import { PRESET_NAMES } from "../spring/presets.js";
+import { Dates } from "./fields.js";
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+const HeaderName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "an HTTP header name");
+
+export const HttpUrl = z
+  .string()
+  .refine(
+    (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
+    "a URL that starts with http:// or https://",
+  )
+  .refine(
+    (url) => !/^[^/]*\/\/[^/?#]*@/.test(url),
+    "a URL with no credential in it (set API_AUTH instead)",
+  );
+
+export const Timeout = z
+  .int()
+  .positive()
+  .max(2 ** 31 - 1);
+
+const placement = { header: HeaderName.optional(), prefix: z.string().optional() };
+
+const Auth = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.enum(["bearer", "basic"]) }),
+  z.strictObject({ type: z.literal("header"), name: HeaderName, prefix: z.string().optional() }),
+  z.strictObject({
+    type: z.literal("login"),
+    path: z.string().startsWith("/", "a path under the base URL, such as /login"),
+    token: z.string().describe("The dotted path of the token in the reply, such as data.token."),
+    usernameField: z.string().optional(),
+    passwordField: z.string().optional(),
+    fields: z.record(z.string(), scalar).optional(),
+    format: z.enum(["json", "form"]).optional(),
+    ...placement,
+  }),
+  z.strictObject({
+    type: z.enum(["client_credentials", "token_exchange"]),
+    tokenUrl: HttpUrl,
+    scopes: z.array(z.string()).optional(),
+    audience: z.string().optional(),
+    resource: z.string().optional(),
+    ...placement,
+  }),
+  z.strictObject({ type: z.literal("caller"), from: HeaderName.optional(), ...placement }),
+]);
+
+const HeaderSource = z
+  .strictObject({
+    env: z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, "the name of an environment variable")
+      .optional(),
+    value: z.unknown().optional(),
+    claim: z.string().optional(),
+    optional: z.boolean().optional(),
+  })
+  .refine(
+    ({ env, value, claim }) => [env, value, claim].filter((given) => given != null).length === 1,
+    "exactly one of env, value and claim",
+  );
+
+export const Envelope = z.union([
+  z.enum(PRESET_NAMES),
+  z.strictObject({
+    field: z.string(),
+    success: z.union([scalar, z.array(scalar).min(1)]),
+    message: z.string().optional(),
+    data: z.string().optional(),
+    code: z.string().optional(),
+    errors: z.record(z.string(), z.enum(ERROR_CODES)).optional(),
+    ignore: z.array(z.string()).optional(),
+  }),
+]);
+export type Envelope = z.infer<typeof Envelope>;
+
+export const ApiSection = z.strictObject({
+  source: z.string().min(1).describe("A spec file or URL, a running service, or Spring source."),
+  baseUrl: HttpUrl.optional(),
+  timeoutMs: Timeout.optional(),
+  auth: Auth.optional().describe("Replaces the spec's security schemes. Never holds a secret."),
+  headers: z.record(HeaderName, HeaderSource).optional(),
+  dialect: z.literal("spring").optional(),
+  repairs: z.record(z.string(), z.boolean()).optional(),
+  group: z.string().optional(),
+  dates: Dates.optional(),
+  envelope: Envelope.optional(),
+});
+export type ApiSection = z.infer<typeof ApiSection>;

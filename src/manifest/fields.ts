@@ -1,0 +1,84 @@
+import * as z from "zod";
+
+const TYPE = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
+const count = z.int().min(0);
+
+const Nested: z.ZodType<unknown> = z.lazy(() => z.union([z.strictObject(KEYWORDS), z.boolean()]));
+
+/** The JSON Schema keywords that a manifest may use. Listing them is what catches a misspelt one. */
+const KEYWORDS = {
+  type: z.union([TYPE, z.array(TYPE)]).optional(),
+  title: z.string().optional(),
+  description: z.string().optional(),
+  default: z.unknown().optional(),
+  example: z.unknown().optional(),
+  examples: z.array(z.unknown()).optional(),
+  deprecated: z.boolean().optional(),
+  nullable: z.boolean().optional(),
+  enum: z.array(z.unknown()).min(1).optional(),
+  const: z.unknown().optional(),
+  format: z.string().optional(),
+  pattern: z.string().optional(),
+  minLength: count.optional(),
+  maxLength: count.optional(),
+  minimum: z.number().optional(),
+  maximum: z.number().optional(),
+  exclusiveMinimum: z.number().optional(),
+  exclusiveMaximum: z.number().optional(),
+  multipleOf: z.number().positive().optional(),
+  items: Nested.optional(),
+  prefixItems: z.array(Nested).optional(),
+  minItems: count.optional(),
+  maxItems: count.optional(),
+  uniqueItems: z.boolean().optional(),
+  properties: z.record(z.string(), Nested).optional(),
+  required: z
+    .array(
+      z.string(),
+      "a list of property names (a field is required unless it has `optional: true` or a `default`)",
+    )
+    .optional(),
+  additionalProperties: Nested.optional(),
+  minProperties: count.optional(),
+  maxProperties: count.optional(),
+  anyOf: z.array(Nested).optional(),
+  oneOf: z.array(Nested).optional(),
+  allOf: z.array(Nested).optional(),
+};
+
+export const Field = z.strictObject({
+  ...KEYWORDS,
+  optional: z.boolean().optional().describe("The field may be left out."),
+});
+export type Field = z.infer<typeof Field>;
+
+export const Fields = z.record(z.string(), Field);
+export type Fields = z.infer<typeof Fields>;
+
+export const Dates = z.strictObject({
+  format: z.string().optional().describe("A Java date pattern, or epoch-millis."),
+  queryFormat: z.string().optional().describe("The format outside JSON bodies, where it differs."),
+  zone: z.string().refine(isTimeZone, "a time zone such as Asia/Shanghai").optional(),
+});
+
+export const ArgumentOverride = z.strictObject({
+  ...Field.shape,
+  value: z.unknown().optional().describe("A fixed value, hidden from the model."),
+  hidden: z.boolean().optional().describe("Leaves an optional argument out."),
+  from: z.string().optional().describe("Makes this name an alias, as in query.asOf or body.name."),
+  in: z
+    .enum(["query", "header", "cookie", "body"])
+    .optional()
+    .describe("Adds a parameter that the spec leaves out."),
+  dates: Dates.omit({ queryFormat: true }).optional(),
+});
+export type ArgumentOverride = z.infer<typeof ArgumentOverride>;
+
+function isTimeZone(zone: string): boolean {
+  if (/^(GMT|UTC)?[+-]\d{1,2}(:?\d\d)?$/.test(zone)) return true;
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone: zone }));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { ApiSection, Envelope, Timeout } from "./api-section.js";
+import { ArgumentOverride, Fields } from "./fields.js";
+
+export const MANIFEST_FILE = "mcp.yaml";
+export const MANIFEST_VERSION = 1;
+
+const texts = z.array(z.string());
+
+const capability = {
+  operation: z.string().optional().describe("METHOD /path, or an operationId."),
+  title: z.string().optional(),
+  description: z.string().optional(),
+  args: z
+    .record(z.string(), ArgumentOverride)
+    .optional()
+    .describe("Changes the operation's arguments."),
+  input: Fields.optional().describe("JSON Schema for each argument that no operation supplies."),
+  select: texts.optional().describe("Dotted paths to keep in the reply."),
+  handler: z.boolean().optional().describe("Wraps the operation in a handler."),
+  uses: texts.optional().describe("Operations that the handler may call."),
+  readOnly: z.boolean().optional(),
+  scopes: texts.optional(),
+  tags: texts.optional(),
+  timeoutMs: Timeout.optional(),
+  envelope: z.union([z.literal(false), Envelope]).optional(),
+};
+
+export const ToolEntry = z.strictObject({
+  ...capability,
+  output: Fields.optional(),
+  outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
+  pinned: z.boolean().optional().describe("Stays listed in search mode."),
+  confirm: z.boolean().optional().describe("Asks the user before each call."),
+  destructive: z.boolean().optional(),
+  idempotent: z.boolean().optional(),
+  keywords: texts.optional().describe("Further words that find this tool in search mode."),
+});
+export type ToolEntry = z.infer<typeof ToolEntry>;
+
+export const ResourceEntry = z.strictObject({
+  ...capability,
+  uri: z.string().optional(),
+  mimeType: z.string().optional(),
+  file: z.string().optional(),
+  text: z.string().optional(),
+});
+export type ResourceEntry = z.infer<typeof ResourceEntry>;
+
+export const PromptEntry = z.strictObject({
+  ...capability,
+  template: z.string().optional().describe("A Handlebars template."),
+  messages: z
+    .array(z.strictObject({ role: z.enum(["user", "assistant"]), content: z.string() }))
+    .min(1)
+    .optional(),
+  embed: texts.optional().describe("URIs of resources to include."),
+});
+export type PromptEntry = z.infer<typeof PromptEntry>;
+
+/** The keys that all three kinds share. */
+export type CapabilityEntry = z.infer<z.ZodObject<typeof capability>>;
+
+const redactions = z.array(z.string().refine(isNameOrPattern, "a field name or a valid /pattern/"));
+
+export const Settings = z.strictObject({
+  version: z.literal(MANIFEST_VERSION).optional(),
+  name: z.string().min(1),
+  description: z.string().optional(),
+  instructions: z.string().optional().describe("Told to the model when it connects."),
+  api: ApiSection.optional(),
+  redact: z
+    .strictObject({
+      logs: redactions.optional(),
+      everywhere: redactions.optional(),
+      allowBinary: z.boolean().optional(),
+    })
+    .optional(),
+  skip: texts.optional().describe("Selectors of operations that are left out on purpose."),
+});
+
+export const ENTRY_SCHEMAS = { tools: ToolEntry, resources: ResourceEntry, prompts: PromptEntry };
+
+/** A manifest with its short forms written out. */
+export interface Manifest extends z.infer<typeof Settings> {
+  tools: Record<string, ToolEntry>;
+  resources: Record<string, ResourceEntry>;
+  prompts: Record<string, PromptEntry>;
+}
+
+function isNameOrPattern(text: string): boolean {
+  const [, source, flags] = /^\/(.+)\/([a-z]*)$/s.exec(text) ?? [];
+  try {
+    return source === undefined ? text !== "" : Boolean(new RegExp(source, flags));
+  } catch {
+    return false;
+  }
+}

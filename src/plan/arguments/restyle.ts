@@ -1,0 +1,104 @@
+import { LosslessNumber } from "lossless-json";
+import { resolve } from "../../api/schema/inspect.js";
+import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import type { ArgumentOverride } from "../../manifest/fields.js";
+import type { Planning } from "../context.js";
+
+const NOTES = ["title", "description", "default", "examples", "deprecated"] as const;
+const NOT_KEYWORDS: readonly string[] = [
+  ...NOTES,
+  "example",
+  "optional",
+  "value",
+  "hidden",
+  "from",
+  "in",
+  "dates",
+];
+const NEW_SHAPE = ["type", "enum", "const", "anyOf", "oneOf", "allOf"] as const;
+
+/** Whether the override changes what is valid, and not only what is said about it. */
+export function changesRules(override: ArgumentOverride): boolean {
+  return Object.keys(override).some((key) => !["from", "example", ...NOTES].includes(key));
+}
+
+/** The schema with an override's JSON Schema keywords applied. */
+export function restyle(
+  planning: Planning,
+  schema: Schema,
+  override: ArgumentOverride,
+  pointer: string,
+): Schema {
+  const keywords = Object.fromEntries(
+    Object.entries(override).filter(([key]) => !NOT_KEYWORDS.includes(key)),
+  );
+  let result = schema;
+  if (Object.keys(keywords).length > 0) {
+    const current = resolve(schema, planning.schemas);
+    const isNew = NEW_SHAPE.some((key) => key in keywords);
+    const stated = planning.lowerer.lower(
+      isNew ? keywords : { type: typeOf(current), ...keywords },
+      pointer,
+    );
+    if (stated.kind === current.kind) result = narrow(current, stated, keywords);
+    else if (isNew || current.kind === "any")
+      result = { description: current.description, ...defined(stated) };
+    else
+      result = {
+        kind: "intersection",
+        members: [schema, stated],
+        pointer,
+        description: current.description,
+      };
+  }
+  if (override.dates) {
+    const current = resolve(result, planning.schemas);
+    const text =
+      current.kind === "string" ? current : { pointer, description: current.description };
+    const format = current.kind === "string" && current.format === "date" ? "date" : "date-time";
+    result = {
+      ...text,
+      kind: "string",
+      format,
+      pattern: undefined,
+      minLength: undefined,
+      maxLength: undefined,
+      examples: undefined,
+      date: override.dates,
+    };
+  }
+  const notes = Object.fromEntries(NOTES.map((key) => [key, override[key]]));
+  const example = override.example === undefined ? {} : { examples: [override.example] };
+  return { ...result, ...defined(notes), ...example };
+}
+
+/** A fixed value in the type that its place wants: `123` is `"123"` for a string field. */
+export function fixedValue(value: unknown, schema: Schema, schemas: NamedSchemas): unknown {
+  const target = resolve(schema, schemas);
+  const wantsText =
+    target.kind === "string" ||
+    (target.kind === "enum" && target.values.every((each) => typeof each === "string"));
+  if (wantsText && (typeof value === "number" || typeof value === "boolean")) return String(value);
+  if (wantsText && value instanceof LosslessNumber) return value.value;
+  const isDigits = typeof value === "string" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value);
+  return target.kind === "number" && isDigits ? new LosslessNumber(value) : value;
+}
+
+/** Keeps what the spec says wherever the override is silent. */
+function narrow(current: Schema, stated: Schema, keywords: object): Schema {
+  const kept = {
+    ...(current.kind === "array" && !("items" in keywords) && { items: current.items }),
+    ...(current.kind === "object" &&
+      !("properties" in keywords) && { properties: current.properties }),
+  };
+  return { ...current, ...defined(stated), ...kept } as Schema;
+}
+
+function typeOf(schema: Schema): string | undefined {
+  if (schema.kind === "number") return schema.integer ? "integer" : "number";
+  return ["string", "array", "object", "boolean"].includes(schema.kind) ? schema.kind : undefined;
+}
+
+function defined<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}

@@ -1,0 +1,72 @@
+import type { ApiOperation, ApiParameter } from "../../api/api.js";
+import { mediaKind } from "../../api/media-type.js";
+import { requestObject } from "../../api/schema/inspect.js";
+import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
+import type { ApiSettings } from "../../runtime/api-settings.js";
+
+/** A place in the request that one argument fills. */
+export interface Slot {
+  place: ApiParameter["in"] | "body";
+  /** Its name upstream. Absent for a body that is one argument. */
+  wireName?: string;
+  parameter?: ApiParameter;
+  schema: Schema;
+  required: boolean;
+  /** The argument's name, once settled. */
+  name?: string;
+  fixed?: { value: unknown };
+  hidden?: boolean;
+}
+
+export interface Slots {
+  slots: Slot[];
+  /** The body, when its properties are the arguments. */
+  spread?: { object: ObjectSchema; exact: boolean };
+}
+
+export function originOf({ place, wireName }: Slot): string {
+  return wireName === undefined ? place : `${place}.${wireName}`;
+}
+
+/** The operation's parameters and body as slots, less the headers that configuration sends. */
+export function slotsOf(
+  operation: ApiOperation,
+  schemas: NamedSchemas,
+  settings?: ApiSettings,
+): Slots {
+  const configured = configuredHeaders(settings);
+  const slots = operation.parameters
+    .filter(
+      (parameter) =>
+        parameter.in !== "header" || !configured.includes(parameter.name.toLowerCase()),
+    )
+    .map((parameter): Slot => ({
+      place: parameter.in,
+      wireName: parameter.name,
+      parameter,
+      schema: parameter.schema,
+      required: parameter.required,
+    }));
+
+  const { body } = operation;
+  if (!body) return { slots };
+  const hasFields = ["json", "form", "multipart"].includes(mediaKind(body.mediaType));
+  const spread = hasFields ? requestObject(body.schema, schemas) : undefined;
+  if (!spread)
+    return { slots: [...slots, { place: "body", schema: body.schema, required: body.required }] };
+  const fields = spread.object.properties.map(({ name, schema, required }): Slot => ({
+    place: "body",
+    wireName: name,
+    schema,
+    required,
+  }));
+  return { slots: [...slots, ...fields], spread };
+}
+
+function configuredHeaders({ auth, headers = {} }: ApiSettings = {}): string[] {
+  const credential =
+    auth && ("name" in auth ? auth.name : "header" in auth ? auth.header : undefined);
+  return [...Object.keys(headers), ...(credential ? [credential] : [])].map((name) =>
+    name.toLowerCase(),
+  );
+}

@@ -1,0 +1,180 @@
+import type { ObjectSchema } from "../api/schema/schema.js";
+import type { Fields } from "../manifest/fields.js";
+import type { CapabilityEntry } from "../manifest/manifest.js";
+import {
+  CAPABILITY_NAME,
+  isArgumentName,
+  MAX_NAME_LENGTH,
+  RESERVED_TOOL_NAMES,
+} from "../manifest/names.js";
+import { snakeCase } from "../text/case.js";
+import { bindOperation } from "./bind.js";
+import type { EntryScope } from "./context.js";
+import { effectsOf } from "./effects.js";
+import { portableStem } from "./file-names.js";
+import { findOperation } from "./lookup.js";
+import type { BoundOperation, CapabilityPlan, HandlerPlan } from "./server.js";
+
+/**
+ * What tools, resources and prompts have in common. `hasContent` says that the entry answers
+ * without code, from a file, text or a template. Undefined when its operation cannot be found.
+ */
+export function planCapability(
+  scope: EntryScope,
+  entry: CapabilityEntry,
+  hasContent = false,
+): CapabilityPlan | undefined {
+  checkName(scope);
+  const needsHandler = entry.handler === true || (entry.operation === undefined && !hasContent);
+  checkKeys(scope, entry, needsHandler, hasContent);
+  const handler = needsHandler ? planHandler(scope, entry) : undefined;
+
+  const source =
+    entry.operation === undefined
+      ? undefined
+      : findOperation(scope, entry.operation, ["operation"]);
+  if (entry.operation !== undefined && !source) return undefined;
+  const operation = source && bindOperation(scope, source, entry);
+  if (scope.section !== "tools") checkReadOnly(scope, entry, operation, handler);
+
+  const own = lowerFields(scope, "input", entry.input ?? {});
+  for (const { name } of own.properties) checkField(scope, name, operation);
+  const input = operation
+    ? { ...operation.input, properties: [...operation.input.properties, ...own.properties] }
+    : own;
+  return {
+    name: scope.name,
+    location: scope.location,
+    reference: entry.operation,
+    operation,
+    handler,
+    input,
+  };
+}
+
+export function lowerFields(scope: EntryScope, key: string, fields: Fields): ObjectSchema {
+  const properties = Object.entries(fields).map(([name, { optional, ...keywords }]) => ({
+    name,
+    schema: scope.planning.lowerer.lower(keywords, scope.pointer(key, name)),
+    required: !(optional ?? "default" in keywords),
+  }));
+  return { kind: "object", pointer: scope.pointer(key), properties };
+}
+
+function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {
+  const uses = new Map<string, HandlerPlan["uses"][number]>();
+  for (const [index, reference] of (entry.uses ?? []).entries()) {
+    const source = findOperation(scope, reference, ["uses", index]);
+    // The entry's overrides and recorded names are those of its own operation, not of these.
+    if (source)
+      uses.set(source.route, {
+        ...bindOperation(scope.withoutHistory(), source, { envelope: entry.envelope }),
+        reference,
+      });
+  }
+  return {
+    file: `src/handlers/${portableStem(scope.name)}.ts`,
+    uses: [...uses.values()],
+    timeoutMs: entry.timeoutMs,
+  };
+}
+
+function checkName(scope: EntryScope): void {
+  const { name } = scope;
+  if (!CAPABILITY_NAME.test(name)) {
+    const better = snakeCase(name).slice(0, MAX_NAME_LENGTH);
+    scope.error({
+      code: "invalid-name",
+      message: `a name is up to ${MAX_NAME_LENGTH} lower-case ASCII letters, digits and underscores, and starts with a letter.`,
+      fix: CAPABILITY_NAME.test(better)
+        ? `Did you mean "${better}"?`
+        : "Use a verb and a noun, such as query_policy. `title` may be in any language.",
+    });
+  } else if (scope.section === "tools" && RESERVED_TOOL_NAMES.includes(name)) {
+    scope.error({
+      code: "invalid-name",
+      message: "search mode has a tool of this name.",
+      fix: "Choose another name.",
+    });
+  }
+}
+
+/** A key that would be ignored is refused, since its author expects it to do something. */
+function checkKeys(
+  scope: EntryScope,
+  entry: CapabilityEntry,
+  needsHandler: boolean,
+  hasContent: boolean,
+): void {
+  const refuse = (key: string, message: string, fix: string): void => {
+    scope.error({ at: [key], code: "misplaced-key", message, fix });
+  };
+  const hasOperation = entry.operation !== undefined;
+  if (entry.args && !hasOperation)
+    refuse(
+      "args",
+      "`args` changes an operation's arguments, and there is no operation.",
+      "Describe the arguments under `input`.",
+    );
+  if (entry.uses && !needsHandler)
+    refuse(
+      "uses",
+      "`uses` is for a handler, and this entry has none.",
+      "Add `handler: true`, or remove `uses`.",
+    );
+  if (entry.handler && hasContent)
+    refuse("handler", "a handler would replace this entry's own content.", "Keep one of the two.");
+  if (entry.input && hasOperation && !needsHandler && scope.section !== "prompts") {
+    refuse(
+      "input",
+      "without a handler, nothing reads `input`.",
+      "Change the operation's arguments under `args`, or add `handler: true`.",
+    );
+  }
+  if (entry.select && scope.section !== "tools" && (needsHandler || !hasOperation)) {
+    refuse(
+      "select",
+      "`select` trims an operation's reply, which this entry does not return.",
+      "Remove it.",
+    );
+  }
+}
+
+function checkField(scope: EntryScope, name: string, operation: BoundOperation | undefined): void {
+  const at = ["input", name];
+  if (operation && Object.hasOwn(operation.origins, name)) {
+    scope.error({
+      at,
+      code: "duplicate-name",
+      message: `"${name}" is already an argument of the operation.`,
+      fix: "Change it under `args`, or name this field differently.",
+    });
+  } else if (!isArgumentName(name)) {
+    scope.error({
+      at,
+      code: "invalid-name",
+      message: `hosts refuse the argument name "${name}".`,
+      fix: "Use up to 64 ASCII letters, digits, dots, dashes and underscores. The description may be in any language.",
+    });
+  }
+}
+
+/** Hosts load resources and prompts without asking, and they cannot be confirmed. */
+function checkReadOnly(
+  scope: EntryScope,
+  entry: CapabilityEntry,
+  operation?: BoundOperation,
+  handler?: HandlerPlan,
+): void {
+  const called = [...(operation ? [operation] : []), ...(handler?.uses ?? [])];
+  for (const each of called) {
+    const { readOnly, confirm } = effectsOf([each.source], { readOnly: entry.readOnly });
+    if (readOnly && !confirm) continue;
+    scope.error({
+      at: [each === operation ? "operation" : "uses"],
+      code: "write-as-resource",
+      message: `${each.source.route} changes something, and only a read-only operation may ${scope.section === "resources" ? "be a resource" : "feed a prompt"}.`,
+      fix: "Move it under tools. If it really only reads, add `readOnly: true`.",
+    });
+  }
+}

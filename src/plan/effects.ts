@@ -1,0 +1,64 @@
+import type { ApiOperation } from "../api/api.js";
+import type { ToolEntry } from "../manifest/manifest.js";
+import { idWords, segments } from "./name-words.js";
+import { DESTRUCTIVE_VERBS, PLAIN_WRITE_VERBS, READ_VERBS, WRITE_VERBS } from "./vocabulary.js";
+
+export interface Effects {
+  readOnly: boolean;
+  destructive: boolean;
+  idempotent: boolean;
+  /** The user is asked first. */
+  confirm: boolean;
+}
+
+export type EffectSettings = Pick<ToolEntry, keyof Effects>;
+
+const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS", "QUERY"]);
+
+/** What calling these operations does. The manifest has the last word. */
+export function effectsOf(
+  operations: readonly ApiOperation[],
+  stated: EffectSettings = {},
+): Effects {
+  const all = (test: (operation: ApiOperation) => boolean): boolean =>
+    operations.length > 0 && operations.every(test);
+  const readOnly = stated.readOnly ?? (stated.destructive !== true && all(isReadOnly));
+  const destructive = stated.destructive ?? (!readOnly && operations.some(isDestructive));
+  const deletes = operations.some(({ method }) => method === "DELETE");
+  return {
+    readOnly,
+    destructive,
+    idempotent:
+      stated.idempotent ??
+      (readOnly || all(({ method }) => method === "PUT" || method === "DELETE")),
+    confirm: stated.confirm ?? (destructive || deletes),
+  };
+}
+
+export function isReadOnly(operation: ApiOperation): boolean {
+  return SAFE_METHODS.has(operation.method) && !says(operation, WRITE_VERBS);
+}
+
+function isDestructive(operation: ApiOperation): boolean {
+  return operation.method === "DELETE" || says(operation, DESTRUCTIVE_VERBS);
+}
+
+/** Whether the operation's name or path leads with one of these verbs. */
+function says(operation: ApiOperation, verbs: ReadonlySet<string>): boolean {
+  const parts = segments(operation);
+  const last = parts.at(-1) ?? [];
+  const isPlain = (word: string): boolean => verbs.has(word) && PLAIN_WRITE_VERBS.has(word);
+  if (last.length === 1 && last.every(isPlain)) return true;
+
+  // A name can overrule a word that may be a noun: `GET /builds/{id}/run` named getRun is a read.
+  const verbOf = (list: string[]): string | undefined =>
+    list
+      .slice(0, 3)
+      .find(
+        (word, index) =>
+          READ_VERBS.has(word) || (index === 0 ? WRITE_VERBS : PLAIN_WRITE_VERBS).has(word),
+      );
+  const verb = verbOf(idWords(operation)) ?? verbOf(last);
+  if (verb !== undefined) return verbs.has(verb);
+  return parts.some((segment) => segment.length === 1 && segment.every(isPlain));
+}

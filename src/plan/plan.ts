@@ -1,0 +1,171 @@
+import type { Api, ApiOperation } from "../api/api.js";
+import { SchemaLowerer } from "../api/schema/lower.js";
+import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { ParsedManifest } from "../manifest/parse.js";
+import { nearest } from "../runtime/nearest.js";
+import { chooseToolMode } from "../runtime/tool-mode.js";
+import { pointerKeys } from "../text/json.js";
+import { sortedBy } from "../text/order.js";
+import { planApiSettings } from "./api-settings.js";
+import { EntryScope, type Planning } from "./context.js";
+import { groupFiles, groupTag } from "./file-names.js";
+import { planPrompt } from "./prompts.js";
+import { planResource } from "./resources.js";
+import { Advertiser } from "./schema/advertise.js";
+import type { CapabilityPlan, Plan, PreviousBindings, ResourcePlan, Section } from "./server.js";
+import { planTool } from "./tools.js";
+import { uriShape } from "./uri.js";
+
+export interface PlanInput {
+  manifest: ParsedManifest;
+  api?: Api | undefined;
+  previous?: PreviousBindings | undefined;
+  /** Whether a file of the project exists. Without it, files are taken on trust. */
+  hasFile?: ((path: string) => boolean) | undefined;
+}
+
+/** Settles what the server exposes. It reports every fault of the manifest, and throws for none. */
+export function planServer(input: PlanInput): Plan {
+  const { manifest } = input.manifest;
+  const planning = startPlanning(input);
+  const { settings, schemas } = planning;
+  const handlerFiles = new Map<string, Section>();
+
+  function planSection<Entry, Planned extends CapabilityPlan>(
+    section: Section,
+    entries: Record<string, Entry>,
+    plan: (scope: EntryScope, entry: Entry) => Planned | undefined,
+  ): Planned[] {
+    const planned = Object.entries(entries).flatMap(([name, entry]) => {
+      const scope = new EntryScope(planning, section, name);
+      const capability = plan(scope, entry);
+      if (capability?.handler) claimHandlerFile(scope, capability.handler.file, handlerFiles);
+      return capability && !scope.hasErrors ? [capability] : [];
+    });
+    return sortedBy(planned, ({ name }) => name);
+  }
+
+  const advertiser = new Advertiser(schemas, { dates: settings?.dates });
+  const tools = planSection("tools", manifest.tools, (scope, entry) =>
+    planTool(scope, entry, advertiser),
+  );
+  const uris = new Map<string, ResourcePlan>();
+  const resources = planSection("resources", manifest.resources, (scope, entry) =>
+    claimUri(scope, planResource(scope, entry), uris),
+  );
+  // A resource with a fault of its own still counts, so that one mistake is reported once.
+  const known = [
+    ...[...uris.values()].map(({ uri }) => uri),
+    ...Object.values(manifest.resources).flatMap(({ uri }) => uri ?? []),
+  ];
+  const prompts = planSection("prompts", manifest.prompts, (scope, entry) =>
+    planPrompt(scope, entry, [...new Set(known)]),
+  );
+
+  const operations = input.api?.operations ?? [];
+  const files = groupFiles(
+    [...operations.map(groupTag), ...tools.map(({ tag }) => tag)],
+    operations,
+  );
+  return {
+    server: {
+      name: manifest.name,
+      instructions: manifest.instructions?.trim(),
+      api: settings,
+      redact: manifest.redact,
+      toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
+      tools: tools.map(({ tag, ...tool }) => ({
+        ...tool,
+        group: { tag, file: files.get(tag) ?? tag },
+      })),
+      resources,
+      prompts,
+      schemas,
+    },
+    unassigned: unassigned(planning, manifest.skip ?? []),
+    amendments: planning.amendments,
+    diagnostics: planning.diagnostics,
+  };
+}
+
+function startPlanning({
+  manifest: parsed,
+  api,
+  previous = {},
+  hasFile = () => true,
+}: PlanInput): Planning {
+  const diagnostics: Diagnostic[] = [...parsed.diagnostics];
+  const section = parsed.manifest.api;
+  return {
+    serverName: parsed.manifest.name,
+    api,
+    settings: section && api && planApiSettings(section, api),
+    schemas: api?.schemas ?? new Map(),
+    lowerer: new SchemaLowerer({}, (diagnostic) => {
+      diagnostics.push({
+        ...diagnostic,
+        location: parsed.locate(pointerKeys(diagnostic.location?.pointer ?? "")),
+      });
+    }),
+    byRoute: new Map(api?.operations.map((operation) => [operation.route, operation])),
+    previous,
+    locate: parsed.locate,
+    hasFile,
+    mentioned: new Set(),
+    diagnostics,
+    amendments: [],
+  };
+}
+
+function claimHandlerFile(scope: EntryScope, file: string, owners: Map<string, Section>): void {
+  const owner = owners.get(file);
+  if (!owner) owners.set(file, scope.section);
+  else
+    scope.error({
+      code: "duplicate-name",
+      message: `an entry under ${owner} has the same name, and both need ${file}.`,
+      fix: "Rename one of the two.",
+    });
+}
+
+function claimUri(
+  scope: EntryScope,
+  resource: ResourcePlan | undefined,
+  owners: Map<string, ResourcePlan>,
+): ResourcePlan | undefined {
+  if (!resource) return undefined;
+  const owner = owners.get(uriShape(resource.uri));
+  if (!owner) owners.set(uriShape(resource.uri), resource);
+  else
+    scope.error({
+      at: ["uri"],
+      code: "duplicate-uri",
+      message: `duplicate URI: "${owner.name}" already answers ${owner.uri}.`,
+      fix: "Give one of the two another URI.",
+    });
+  return resource;
+}
+
+function unassigned(planning: Planning, skip: readonly string[]): ApiOperation[] {
+  const operations = planning.api?.operations ?? [];
+  const skipped = new Set<string>();
+  skip.forEach((selector, index) => {
+    const exact = planning.byRoute.get(asRoute(selector) ?? "");
+    const matches = exact ? [exact] : operations.filter(parseSelector(selector));
+    for (const { route } of matches) skipped.add(route);
+    if (matches.length > 0) return;
+    const best = nearest(selector, selectorsOf(operations));
+    planning.diagnostics.push({
+      severity: "warning",
+      code: "unused-skip",
+      message: `skip has "${selector}", which matches no operation.`,
+      fix:
+        best === undefined
+          ? "Remove the line."
+          : `Did you mean "${best}"? If not, remove the line.`,
+      location: planning.locate(["skip", index]),
+    });
+  });
+  return operations.filter(({ route }) => !skipped.has(route) && !planning.mentioned.has(route));
+}

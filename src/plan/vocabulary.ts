@@ -1,0 +1,38 @@
+const set = (list: string): ReadonlySet<string> => new Set(list.split(" "));
+
+export const READ_VERBS = set(
+  "get list find search query fetch read retrieve show view check count lookup load download export describe is has",
+);
+
+/** Verbs that take something away for good. */
+export const DESTRUCTIVE_VERBS = set("delete del remove destroy purge wipe truncate erase drop");
+
+/** Verbs that are rarely nouns: as a path segment they mean a change, whatever the operation is called. */
+export const PLAIN_WRITE_VERBS = set(
+  "delete del remove destroy purge wipe truncate erase logout logoff signout execute cancel revoke reset " +
+    "enable disable activate deactivate approve reject unbind unsubscribe restart shutdown withdraw submit",
+);
+
+/** Verbs that mean a change when they start an operation's name or its last path segment. */
+export const WRITE_VERBS = set(
+  `${[...PLAIN_WRITE_VERBS].join(" ")} add create insert save update edit modify change set put send clear clean ` +
+    "drop run start stop pause resume trigger refresh sync publish unpublish lock unlock bind kick pay refund " +
+    "confirm register upload move copy assign grant close force mark toggle flush evict kill",
+);
+
+/** Words that name no subject: an id made only of these needs a noun from its path. */
+export const GENERIC_VERBS = set(
+  "get list find search query fetch read retrieve show count load download export import add create insert save " +
+    "update edit modify patch put post delete del remove select upload batch head options",
+);
+export const GENERIC_NOUNS = set(
+  "one all by id ids info detail details page index item data tree status new many handle handler",
+);
+
+/** Path segments that say nothing about the resource. */
+export function isNoise(word: string): boolean {
+  return /^(api|apis|rest|v\d+\w*|json|do)$/.test(word);
+}
+
+/** The first words to go when a name is too long. */
+export const FILLERS = set("a an the for of to in on from with and or using by");

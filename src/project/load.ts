@@ -1,0 +1,40 @@
+import type { Api } from "../api/api.js";
+import { lowerApi } from "../api/lower.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { ApiSection } from "../manifest/api-section.js";
+import type { Source } from "../source/source.js";
+import { applySpringDialect } from "../spring/dialect.js";
+
+export { readSource as loadSource } from "../source/read.js";
+
+export interface BuiltApi {
+  api: Api;
+  /** The source's own, then those of repairing and lowering it. */
+  diagnostics: Diagnostic[];
+}
+
+/** Applies the manifest's dialect to the source's document, in place, and lowers it. */
+export function buildApi(source: Source, settings: Partial<ApiSection> = {}): BuiltApi {
+  const diagnostics = [...source.diagnostics];
+  const report = (diagnostic: Diagnostic): void => {
+    diagnostics.push(located(diagnostic, source));
+  };
+  const preset = typeof settings.envelope === "string" ? settings.envelope : undefined;
+  const document =
+    settings.dialect === "spring" || preset
+      ? applySpringDialect(source.document, { repairs: settings.repairs, preset }, report)
+      : source.document;
+  return { api: lowerApi(document, source, report), diagnostics };
+}
+
+/** Finding a line costs a scan of the file, so it waits until the location is read. */
+function located(diagnostic: Diagnostic, source: Source): Diagnostic {
+  const { pointer, file } = diagnostic.location ?? {};
+  if (pointer === undefined || file !== undefined) return diagnostic;
+  return {
+    ...diagnostic,
+    get location() {
+      return source.locate(pointer);
+    },
+  };
+}
