@@ -1,10 +1,21 @@
 import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { isObject, type JsonObject } from "../text/json.js";
 import { refuseDocument } from "./identify.js";
-import { ensureObject } from "./objects.js";
 import type { ParsedFile } from "./parse.js";
+import { Loader } from "./refs/loader.js";
+import { resolveRefs } from "./refs/resolve.js";
+import { markBinaries } from "./repair/binary.js";
+import { completeDocument, gatherOperations } from "./repair/document.js";
+import { repairPaths } from "./repair/paths.js";
+import { repairSchemas } from "./repair/schemas.js";
 import type { OpenApiDocument, ReadOptions, Source } from "./source.js";
-import { isUrl, publicUrl } from "./url.js";
+import { Survey } from "./survey.js";
+import { Trail } from "./trail.js";
+import { lowerOpenApi32 } from "./upgrade/openapi32.js";
+import { upgradeParameters } from "./upgrade/request.js";
+import { settleVersion } from "./upgrade/version.js";
+import { isUrl, parseUrl, publicUrl } from "./url.js";
 
 export interface Origin {
   kind: Source["kind"];
@@ -24,16 +35,41 @@ export async function assembleSource(
 ): Promise<Source> {
   const remote = isUrl(origin.location);
   const name = remote ? publicUrl(origin.location) : origin.location;
+  const files = remote ? [] : [resolve(options.cwd, name)];
+  const address = files[0]
+    ? pathToFileURL(files[0]).href
+    : parseUrl(origin.location).href.replace(/#.*/, "");
   const document = parsed.value;
   if (!isSpec(document)) refuseDocument(document, name);
-  ensureObject(document, "info");
-  ensureObject(document, "paths");
+
+  const trail = new Trail(parsed);
+  const loader = new Loader(address, name, options);
+  const version = settleVersion(document, trail.locate);
+  const legacy = version === "2.0" || version === "3.0";
+
+  // A survey goes stale when a stage reshapes the document. A sound 3.0 or 3.1 spec needs just one.
+  let survey = await resolveRefs(document, address, loader, trail);
+  gatherOperations(document, trail);
+  if (version === "2.0") {
+    const { upgradeSwagger } = await import("./upgrade/swagger2.js");
+    await upgradeSwagger(document, address, trail);
+  }
+  if (version === "3.2") lowerOpenApi32(document, survey, trail);
+  const reshaped = upgradeParameters(document, survey, version === "2.0", trail);
+  if (reshaped || version === "3.2") survey = new Survey(document, trail);
+
+  repairSchemas(survey, legacy, trail);
+  markBinaries(document, survey, !legacy && origin.kind !== "java");
+  completeDocument(document, survey);
+  repairPaths(document, trail);
+
+  const { openapi: _, info, ...rest } = document;
   return {
     kind: origin.kind,
-    document: document as OpenApiDocument,
+    document: { openapi: "3.1.0", info, ...rest } as OpenApiDocument,
     url: remote ? name : undefined,
-    files: remote ? [] : [resolve(options.cwd, name)],
-    diagnostics: parsed.diagnostics,
-    locate: (pointer) => ({ ...parsed.locate(pointer), pointer }),
+    files: [...files, ...loader.files.sort()],
+    diagnostics: trail.diagnostics,
+    locate: trail.locate,
   };
 }

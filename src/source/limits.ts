@@ -7,8 +7,8 @@ export const MAX_BYTES = 256 * MEGABYTE;
 export const MAX_DEPTH = 256;
 /** Bounds the memory of a parsed file. GitHub's spec holds about a thirtieth of it. */
 export const MAX_VALUES = 10_000_000;
-/** How much YAML aliases may add to a file, by an estimate of its size as JSON. */
-export const MAX_ALIAS_BYTES = 32 * MEGABYTE;
+/** How much YAML aliases, or refs that are copied in, may add to a spec. */
+export const MAX_EXPANSION_BYTES = 32 * MEGABYTE;
 export const MAX_FILES = 10_000;
 
 const REFUSALS = {
@@ -29,8 +29,12 @@ const REFUSALS = {
     fix: "Bundle it into one file first.",
   },
   "alias-expansion": {
-    message: `The YAML aliases expand past the limit of ${MAX_ALIAS_BYTES / MEGABYTE} MB.`,
+    message: `The YAML aliases expand past the limit of ${MAX_EXPANSION_BYTES / MEGABYTE} MB.`,
     fix: "Share repeated parts with $ref instead of aliases.",
+  },
+  "ref-expansion": {
+    message: `The refs that must be copied in expand past the limit of ${MAX_EXPANSION_BYTES / MEGABYTE} MB.`,
+    fix: "Refer to whole schemas under components.",
   },
   "alias-cycle": {
     message: "A YAML alias refers to a node that contains it, so it would expand for ever.",

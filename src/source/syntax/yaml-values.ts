@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../text/json.js";
-import { MAX_ALIAS_BYTES, MAX_DEPTH, refuse } from "../limits.js";
+import { MAX_EXPANSION_BYTES, MAX_DEPTH, refuse } from "../limits.js";
 import { setOwn } from "../objects.js";
 import { losesDigits } from "./numbers.js";
 import type { TextFile } from "./outline.js";
@@ -19,7 +19,7 @@ const VALUE_BYTES = 8;
 /** Turns what js-yaml built into a JSON tree, in which no two places share an object. */
 export function toJsonTree(root: unknown, file: TextFile): unknown {
   const ownBytes = file.text.length * 2;
-  if (expandedBytes(root, file) > ownBytes + MAX_ALIAS_BYTES)
+  if (expandedBytes(root, file) > ownBytes + MAX_EXPANSION_BYTES)
     refuse("alias-expansion", { file: file.name });
 
   const copy = (value: unknown, key: string, owner: JsonObject, depth: number): unknown => {

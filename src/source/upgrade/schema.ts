@@ -1,4 +1,3 @@
-import type { Report } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
 
@@ -60,19 +59,15 @@ export function upgradeSchema<Schema>(schema: Schema): Schema {
   return schema;
 }
 
-/** Before 3.1, rules beside a `$ref` had no effect. Its notes are kept: their authors meant them. */
-export function dropRefSiblings(schema: JsonObject, pointer = "", report?: Report): void {
-  if (typeof schema.$ref !== "string") return;
-  if (schema.properties !== undefined) {
-    report?.({
-      severity: "warning",
-      code: "ref-siblings",
-      message: "Properties beside a $ref have no effect before OpenAPI 3.1, so they are left out.",
-      fix: "Put the $ref and the properties in an allOf.",
-      location: { pointer },
-    });
-  }
+/**
+ * Before 3.1, rules beside a `$ref` had no effect. Its notes are kept: their authors meant them.
+ * Returns whether properties were among what was dropped.
+ */
+export function dropRefSiblings(schema: JsonObject): boolean {
+  if (typeof schema.$ref !== "string") return false;
+  const hadProperties = schema.properties !== undefined;
   for (const key of Object.keys(schema)) if (key !== "$ref" && !isNote(key)) delete schema[key];
+  return hadProperties;
 }
 
 /** Upgrades one schema, not those inside it. The old forms turn up in 3.1 documents too. */

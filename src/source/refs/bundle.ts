@@ -1,0 +1,125 @@
+import {
+  BaseResolver,
+  bundleDocument,
+  createConfig,
+  detectSpec,
+  type Document,
+  getTypes,
+  ResolveError,
+  Source,
+} from "@redocly/openapi-core";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
+import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import { replaceContents, setOwn } from "../objects.js";
+import type { ParsedFile } from "../parse.js";
+import { isRef } from "../survey.js";
+import type { Trail } from "../trail.js";
+import type { Loader } from "./loader.js";
+import { absolute, splitRef } from "./resolver.js";
+
+type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
+
+/** Brings what other files hold into `document`. A `$ref` that cannot be followed stays, made absolute. */
+export async function bundle(
+  document: JsonObject,
+  address: string,
+  loader: Loader,
+  trail: Trail,
+): Promise<void> {
+  const origins: Origins = new Map();
+  const wanted = new Set<string>();
+  const admit = (value: unknown, base: string, file?: ParsedFile): Document => {
+    eachObject(value, "", (node, pointer) => {
+      origins.set(node, { file, pointer });
+      for (const [owner, key] of refsIn(node)) {
+        const [uri, fragment] = splitRef(String(owner[key]));
+        const target = uri === "" ? undefined : absolute(uri, base);
+        if (target === undefined) continue;
+        setOwn(owner, key, fragment ? `${target}#${fragment}` : target);
+        wanted.add(target);
+      }
+    });
+    return { source: new Source(base, ""), parsed: value };
+  };
+
+  const root = admit(document, address);
+  const documents = new Map([[address, Promise.resolve<Document | undefined>(root)]]);
+  const open = async (target: string): Promise<Document | undefined> => {
+    const file = await loader.load(target);
+    file?.diagnostics.forEach(trail.report);
+    return file && admit(file.value, target, file);
+  };
+  const resolver = new (class extends BaseResolver {
+    override async resolveDocument(base: string | null, target: string): Promise<Document> {
+      // Redocly also asks for each example's externalValue, which no call needs.
+      const allowed =
+        wanted.has(target) && (target === address || loader.allows(target, base ?? address));
+      if (allowed && !documents.has(target)) documents.set(target, open(target));
+      const found = allowed ? await documents.get(target) : undefined;
+      if (!found) throw new ResolveError(new Error("not read"));
+      return found;
+    }
+  })();
+
+  const config = await createConfig({});
+  const types = getTypes(detectSpec(document));
+  await bundleDocument({ document: root, config, types, externalRefResolver: resolver }).catch(
+    (error: Error) =>
+      fail(
+        {
+          code: "bundle-failed",
+          message: `The files of this spec could not be joined: ${error.message}.`,
+          fix: "Look for refs that lead only to each other.",
+          location: { file: loader.nameOf(address) },
+        },
+        error,
+      ),
+  );
+  loader.checkLimits();
+  replaceContents(document, untangle(document, origins, trail));
+  trail.endStage();
+}
+
+function eachObject(
+  value: unknown,
+  pointer: string,
+  visit: (node: object, pointer: string) => void,
+): void {
+  if (typeof value !== "object" || value === null) return;
+  visit(value, pointer);
+  for (const [key, child] of Object.entries(value))
+    eachObject(child, pointerTo(pointer, key), visit);
+}
+
+/** A discriminator's mapping holds refs too, beside plain schema names. */
+function refsIn(node: object): [owner: JsonObject, key: string][] {
+  if (isRef(node)) return [[node, "$ref"]];
+  if (!isObject(node) || !("propertyName" in node) || !isObject(node.mapping)) return [];
+  const { mapping } = node;
+  const keys = Object.keys(mapping).filter((key) =>
+    /\/|\.(json|ya?ml)$/.test(String(mapping[key])),
+  );
+  return keys.map((key) => [mapping, key]);
+}
+
+/** The bundler shares objects between places, even in rings. This makes a tree, noting each origin. */
+function untangle(document: JsonObject, origins: Origins, trail: Trail): JsonObject {
+  const open = new Set<object>();
+  let values = 0;
+  const copy = (value: unknown, pointer: string): unknown => {
+    if (++values > MAX_VALUES) refuse("too-many-values", trail.locate(""));
+    if (typeof value !== "object" || value === null) return value;
+    if (open.has(value)) return {};
+    if (open.size > MAX_DEPTH) refuse("too-deep", trail.locate(""));
+    const origin = origins.get(value);
+    if (origin) trail.moved(origin.pointer, pointer, origin.file);
+    open.add(value);
+    const result = Array.isArray(value) ? [] : {};
+    for (const [key, child] of Object.entries(value))
+      setOwn(result, key, copy(child, pointerTo(pointer, key)));
+    open.delete(value);
+    return result;
+  };
+  return copy(document, "") as JsonObject;
+}

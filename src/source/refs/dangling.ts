@@ -1,0 +1,104 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { type JsonObject, valueAt } from "../../text/json.js";
+import { replaceContents } from "../objects.js";
+import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
+import type { Trail } from "../trail.js";
+import { splitRef } from "./resolver.js";
+
+/** Why a file could not be bundled. It stops the run only if `fatal` and an operation needs the file. */
+export interface Unread {
+  problem: Diagnostic;
+  fatal: boolean;
+}
+
+/** What bundling left behind, by the absolute address that it wrote into each `$ref`. */
+export interface Externals {
+  unread: ReadonlyMap<string, Unread>;
+  nameOf(address: string): string;
+}
+
+const CONSEQUENCES: Record<string, string> = {
+  schema: "Any value is accepted there.",
+  requestBody: "Any JSON body is accepted.",
+  response: "The reply is left untyped.",
+  parameter: "The parameter is left out.",
+  pathItem: "The operations of this path are missing.",
+};
+
+/** Reports each `$ref` that leads nowhere, and puts the loosest thing of its kind in its place. */
+export function loosenDangling(
+  document: JsonObject,
+  survey: Survey,
+  dangling: Site[],
+  externals: Externals,
+  trail: Trail,
+): void {
+  let needed: Set<string> | undefined;
+  for (const site of dangling) {
+    const ref = String(site.node.$ref);
+    const [address, fragment] = splitRef(ref);
+    const unread = externals.unread.get(address);
+    const name = externals.nameOf(address) + (fragment && `#${fragment}`);
+    const pointer = pointerOf(site);
+    const fatal =
+      unread?.fatal && matters(site) && (needed ??= neededParts(survey)).has(partOf(pointer));
+    const { line, column } = unread?.problem.location ?? {};
+    const cause = unread
+      ? `The $ref to ${name} was not read. ${line ? `Line ${line}, column ${column}: ` : ""}${unread.problem.message}`
+      : `The $ref to ${name} leads nowhere.`;
+    trail.report({
+      severity: fatal ? "error" : "warning",
+      code: unread?.fatal ? unread.problem.code : "dangling-ref",
+      message: fatal
+        ? cause
+        : `${cause} ${CONSEQUENCES[site.kind ?? ""] ?? "That part is left out."}`,
+      fix: unread?.problem.fix ?? "Define what it refers to, or correct the $ref.",
+      location: { pointer },
+    });
+  }
+
+  const removed = new Set(dangling.filter((site) => !loosen(site)).map((site) => site.node));
+  const isGone = (node: unknown): boolean =>
+    removed.has(node as JsonObject) ||
+    (isRef(node) && isGone(valueAt(document, node.$ref.slice(1))));
+  // Null keeps the positions in a list. The next survey takes it out.
+  const gone = removed.size > 0 ? survey.refs.filter((site) => isGone(site.node)) : [];
+  for (const { parent, key } of gone) if (parent) parent.node[key] = null;
+}
+
+function loosen({ node, kind }: Site): boolean {
+  const { $ref: _, ...rest } = node;
+  if (kind === "schema") replaceContents(node, { ...rest, "x-unresolved": true });
+  else if (kind === "requestBody")
+    replaceContents(node, { content: { "application/json": { schema: {} } }, ...rest });
+  else if (kind === "operation")
+    replaceContents(node, { ...rest, "x-unsupported": "its $ref leads nowhere" });
+  else if (kind === "response" || kind === "pathItem" || kind === "mediaType") delete node.$ref;
+  else return false;
+  return true;
+}
+
+/** Examples, links, callbacks and prose play no part in a call. */
+function matters(site: Site | undefined): boolean {
+  if (!site) return true;
+  const aside =
+    ["example", "link", "callback"].includes(site.kind ?? "") ||
+    (!site.kind && site.key === "description");
+  return !aside && matters(site.parent);
+}
+
+/** The component that a pointer lies in, or else its top-level section. */
+function partOf(pointer: string): string {
+  return /^\/components\/[^/]+\/[^/]+|^\/[^/]*/.exec(pointer)?.[0] ?? "";
+}
+
+function neededParts(survey: Survey): Set<string> {
+  const uses = new Map<string, Set<string>>();
+  for (const site of survey.refs.filter(matters)) {
+    const part = partOf(pointerOf(site));
+    uses.set(part, (uses.get(part) ?? new Set<string>()).add(String(site.node.$ref).slice(1)));
+  }
+  const needed = new Set(["/paths", "/components"]);
+  for (const part of needed) for (const used of uses.get(part) ?? []) needed.add(used);
+  return needed;
+}

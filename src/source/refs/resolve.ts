@@ -1,0 +1,65 @@
+import { throwOnErrors } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+import { ensureObject } from "../objects.js";
+import { Survey } from "../survey.js";
+import type { Trail } from "../trail.js";
+import { loosenDangling } from "./dangling.js";
+import { inlineRefs } from "./inline.js";
+import { linkRefs } from "./link.js";
+import type { Loader } from "./loader.js";
+import { Resolver } from "./resolver.js";
+
+/** Leaves only refs of the form `#/components/<section>/<name>`, all of which resolve. */
+export async function resolveRefs(
+  document: JsonObject,
+  address: string,
+  loader: Loader,
+  trail: Trail,
+): Promise<Survey> {
+  let survey = new Survey(document, trail);
+  if (pinLocalRefs(document, survey, address)) {
+    const { bundle } = await import("./bundle.js");
+    await bundle(document, address, loader, trail);
+    survey = new Survey(document, trail);
+  }
+  if (moveDefinitions(document, trail)) survey = new Survey(document, trail);
+  survey = inlineRefs(document, survey, address, trail);
+
+  const { dangling, reshaped } = linkRefs(
+    document,
+    survey,
+    new Resolver(document, survey, address),
+    trail,
+  );
+  loosenDangling(document, survey, dangling, loader, trail);
+  throwOnErrors(trail.diagnostics);
+  trail.endStage();
+  return reshaped ? new Survey(document, trail) : survey;
+}
+
+/**
+ * Turns each `$ref` that only looks external, such as one to an `$id`, into a pointer, so that the
+ * bundler does not go looking for it. Returns whether any does leave the file.
+ */
+function pinLocalRefs(document: JsonObject, survey: Survey, address: string): boolean {
+  const outward = survey.refs.filter(({ node }) => !String(node.$ref).startsWith("#"));
+  if (outward.length === 0) return false;
+  const resolver = new Resolver(document, survey, address);
+  let leaves = false;
+  for (const site of outward) {
+    const pointer = resolver.resolve(String(site.node.$ref), site);
+    if (pointer === undefined) leaves = true;
+    else site.node.$ref = `#${pointer}`;
+  }
+  return leaves;
+}
+
+function moveDefinitions(document: JsonObject, trail: Trail): boolean {
+  if (!("swagger" in document) || !isObject(document.definitions)) return false;
+  const components = ensureObject(document, "components");
+  components.schemas = { ...ensureObject(components, "schemas"), ...document.definitions };
+  delete document.definitions;
+  trail.moved("/definitions", "/components/schemas");
+  trail.endStage();
+  return true;
+}
