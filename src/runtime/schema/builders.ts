@@ -1,0 +1,98 @@
+import * as z from "zod";
+import type { FileFields } from "./file-value.js";
+import { type DateField, type DateKind, mark } from "./markers.js";
+import { canonicalJson, jsonTypeOf } from "./values.js";
+import { unwrap } from "./walk.js";
+
+/** `{ filename, base64 }`, or `{ path }` under `MCP_FILES_DIR`. */
+export type FileArgument = FileFields;
+
+export function file(): z.ZodType<FileArgument> {
+  const schema = z
+    .strictObject({
+      filename: z.string().optional(),
+      base64: z.string().refine(isBase64, "Is not base64").optional(),
+      path: z.string().min(1).optional(),
+      contentType: z.string().optional(),
+    })
+    .refine(
+      ({ base64, path }) => (base64 === undefined) !== (path === undefined),
+      "A file is either {filename, base64} or {path}",
+    );
+  return mark(schema.meta({ format: "binary" }), { kind: "file" });
+}
+
+// Node skips what it cannot decode, which would upload a damaged file without a word.
+function isBase64(text: string): boolean {
+  const digits = text.replace(/\s+/g, "").replace(/={1,2}$/, "");
+  return !/[^\w+/-]/.test(digits) && digits.length % 4 !== 1;
+}
+
+/** An ISO 8601 date and time, which is sent in the field's format or else the service's. */
+export function dateTime(field: DateField = {}): z.ZodString {
+  return dateString("date-time", field);
+}
+
+/** An ISO 8601 date, which is sent in the field's format. */
+export function date(field: DateField): z.ZodString {
+  return dateString("date", field);
+}
+
+/** An ISO 8601 time of day, which is sent in the field's format. */
+export function time(field: DateField): z.ZodString {
+  return dateString("time", field);
+}
+
+function dateString(holds: DateKind, field: DateField): z.ZodString {
+  return mark(z.string().meta({ format: holds, "x-date": field }), { kind: "date", holds, field });
+}
+
+/** One of the given arrays or objects, which `z.literal` cannot compare. */
+export function jsonLiteral<T>(values: unknown[]): z.ZodType<T> {
+  const allowed = new Set(values.map(canonicalJson));
+  return z
+    .custom<T>((value) => allowed.has(canonicalJson(value)), {
+      error: `Expected one of ${[...allowed].join(", ")}`,
+    })
+    .meta({ enum: values });
+}
+
+/** A schema that states no `type`: it binds values of one type, and lets the others through. */
+export function ifType<T>(
+  type: "object" | "array" | "string" | "number",
+  schema: z.ZodType<T>,
+): z.ZodType<T> {
+  // JSON text is held back, so that it is decoded and then checked.
+  const opening = { object: "{", array: "[", string: undefined, number: undefined }[type];
+  const others = z.custom<T>().check(({ value, issues }) => {
+    if (value === undefined || jsonTypeOf(value) === type || isJsonText(value, opening)) {
+      issues.push({ code: "invalid_type", expected: type, input: value });
+    }
+  });
+  return z.union([schema, others.meta({ not: {} })]);
+}
+
+function isJsonText(value: unknown, opening: string | undefined): boolean {
+  if (typeof value !== "string" || !opening || !value.trimStart().startsWith(opening)) return false;
+  try {
+    JSON.parse(value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+type Fields<T> = {
+  [K in keyof T as string extends K ? never : K]-?: object extends Pick<T, K>
+    ? z.ZodOptional<z.ZodType<Required<T>[K]>>
+    : z.ZodType<T[K]>;
+};
+
+/** The fields of a named object schema, to spread into another. */
+export function fieldsOf<T>(schema: z.ZodType<T>): Fields<NonNullable<T>> {
+  let { def } = unwrap(schema)._zod;
+  // `ifType` keeps its schema as the first option of a union.
+  if (def.type === "union" && def.options[0]) def = unwrap(def.options[0])._zod.def;
+  if (def.type !== "object") throw new TypeError("fieldsOf() needs an object schema.");
+  return def.shape as unknown as Fields<NonNullable<T>>;
+}

@@ -1,0 +1,22 @@
+export interface FileFields {
+  filename?: string;
+  base64?: string;
+  /** Under `MCP_FILES_DIR`. */
+  path?: string;
+  contentType?: string;
+}
+
+/** A file among a call's values. It is a class so that no JSON from a caller can pass for one. */
+export class FileValue implements FileFields {
+  filename?: string;
+  base64?: string;
+  path?: string;
+  contentType?: string;
+
+  constructor(fields: FileFields = {}) {
+    this.filename = fields.filename;
+    this.base64 = fields.base64;
+    this.path = fields.path;
+    this.contentType = fields.contentType;
+  }
+}

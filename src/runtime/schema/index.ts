@@ -1,0 +1,22 @@
+// What generated schemas are built from, beside Zod itself.
+export {
+  date,
+  dateTime,
+  fieldsOf,
+  file,
+  type FileArgument,
+  ifType,
+  jsonLiteral,
+  time,
+} from "./builders.js";
+export { decimal, int64 } from "./numbers.js";
+export {
+  contains,
+  not,
+  propertyCount,
+  propertyNames,
+  uniqueItems,
+  when,
+  whenPresent,
+  withPatterns,
+} from "./rules.js";
