@@ -11,6 +11,24 @@ export interface Notes {
   writeOnly?: boolean;
   /** Null is allowed as well. */
   nullable?: boolean;
+  /** It states no `type`. Its keywords suggest this kind, but values of other types are valid. */
+  implied?: boolean;
+  rules?: Rule[];
+  /** On a named schema: the pointers of the `$ref`s to it. Kept only where its name is not ASCII. */
+  usedAt?: string[];
+}
+
+/** A condition that narrows the valid values without changing their type. */
+export type Rule =
+  | { kind: "not" | "propertyNames"; schema: Schema }
+  | { kind: "if"; schema: Schema; met?: Schema; unmet?: Schema }
+  | { kind: "dependent"; name: string; schema: Schema }
+  | { kind: "contains"; schema: Schema; min: number; max?: number };
+
+/** A JavaScript regular expression. */
+export interface Pattern {
+  source: string;
+  flags: string;
 }
 
 export interface SimpleSchema extends Notes {
@@ -34,7 +52,7 @@ export interface StringSchema extends Notes {
   format?: string;
   minLength?: number;
   maxLength?: number;
-  pattern?: { source: string; flags: string };
+  pattern?: Pattern;
   /** How this field's date is written upstream, where it differs from the service's setting. */
   date?: { format?: string; zone?: string };
 }
@@ -42,6 +60,8 @@ export interface StringSchema extends Notes {
 export interface EnumSchema extends Notes {
   kind: "enum";
   values: unknown[];
+  /** What each value stands for, where the spec says. */
+  labels?: ReadonlyMap<unknown, string>;
 }
 
 export interface ArraySchema extends Notes {
@@ -64,6 +84,9 @@ export interface ObjectSchema extends Notes {
   properties: Property[];
   /** Absent when the schema does not say, and `false` when it allows no others. */
   additional?: Schema | false;
+  patterns?: { pattern: Pattern; schema: Schema }[];
+  /** Named schemas that were merged into this one. */
+  bases?: string[];
   minProperties?: number;
   maxProperties?: number;
 }
@@ -71,6 +94,8 @@ export interface ObjectSchema extends Notes {
 export interface UnionSchema extends Notes {
   kind: "union";
   members: Schema[];
+  /** A discriminator's parent: the last member is its own fields, and the others are its subtypes. */
+  isFamily?: boolean;
 }
 
 export interface IntersectionSchema extends Notes {
@@ -82,6 +107,8 @@ export interface RefSchema extends Notes {
   kind: "ref";
   /** The key in `NamedSchemas`. */
   name: string;
+  /** In a union with a discriminator: what selects this member. A hint, which is not enforced. */
+  tag?: { property: string; value: string };
 }
 
 export type Schema =

@@ -1,0 +1,97 @@
+import { isObject } from "../../text/json.js";
+import { withConstants, withSoundValues } from "./constants.js";
+import type { Families } from "./families.js";
+import { override } from "./intersect.js";
+import { listOf, type Lowering, type Site } from "./lowering.js";
+import { readNotes } from "./notes.js";
+import { lowerRules } from "./rules.js";
+import type { Schema } from "./schema.js";
+import { lowerTypes, typesOf } from "./types.js";
+import { lowerUnevaluated } from "./unevaluated.js";
+import { unite } from "./unite.js";
+
+export interface Composing extends Lowering {
+  families: Families;
+  /** A reference to the schema at `target`, which becomes a named one. */
+  refer(target: string, from: string): Schema;
+  /** Lowers a parent without its variants. */
+  lowerOwnFields(parent: Site): Schema;
+}
+
+/** One schema object: its own keywords, merged with all that it refers to and combines. */
+export function compose(site: Site, context: Composing): Schema {
+  const { node, pointer } = site;
+  const typed = lowerTypes(site, context);
+  const own = withConstants(typed, site, context);
+  const parts = [
+    ...listOf(node.allOf).map((member, index) => lowerPart(member, index, site, context)),
+    own,
+    ...lowerVariants("anyOf", site, context),
+    ...lowerVariants("oneOf", site, context),
+    ...lowerUnevaluated(site, context),
+  ];
+  if (node.$ref !== undefined) parts.push(lowerRef(site, context));
+  const merged = parts.reduce((a, b) => override(a, b, context));
+  const schema = withSubtypes(merged, site, context);
+
+  const result: Schema = { ...schema, ...readNotes(node), pointer };
+  const rules = lowerRules(site, context);
+  if (rules.length > 0) result.rules = [...(schema.rules ?? []), ...rules];
+  // To the letter an enum or a part must allow null too, but authors mean it to be allowed.
+  const saysNullable = node.nullable === true || typesOf(node).includes("null");
+  if (saysNullable && result.kind !== "null" && result.kind !== "any" && !result.nullable) {
+    result.nullable = true;
+    context.loosen(pointer);
+  }
+  if (result.readOnly || (result.nullable && result.rules)) context.loosen(pointer);
+  return node.default === undefined && !result.examples ? result : withSoundValues(result, context);
+}
+
+function lowerRef({ node, pointer }: Site, context: Composing): Schema {
+  const target = context.follow(node.$ref, pointer);
+  if (target) return context.refer(target.pointer, pointer);
+  context.loosen(pointer, {
+    code: "dangling-ref",
+    message: `The reference ${JSON.stringify(node.$ref)} leads nowhere, so any value is accepted here.`,
+    fix: "Add the schema, or correct the $ref.",
+  });
+  return { kind: "any", pointer };
+}
+
+function lowerPart(member: unknown, index: number, child: Site, context: Composing): Schema {
+  const target = isObject(member) ? context.follow(member.$ref, child.pointer) : undefined;
+  if (target && isObject(target.node)) {
+    const parent = { node: target.node, pointer: target.pointer };
+    if (context.families.isVariant(child.pointer, parent)) return context.lowerOwnFields(parent);
+  }
+  return context.lower(member, `${child.pointer}/allOf/${index}`);
+}
+
+function lowerVariants(keyword: "anyOf" | "oneOf", site: Site, context: Composing): Schema[] {
+  const { node, pointer } = site;
+  const listed = listOf(node[keyword]);
+  if (listed.length === 0) return [];
+  const members = listed.map((member, index): Schema => {
+    const target = isObject(member) ? context.follow(member.$ref, pointer) : undefined;
+    // A parent that lists itself allows a value with its own fields alone.
+    if (target?.pointer === pointer) return { kind: "any", pointer };
+    const schema = context.lower(member, `${pointer}/${keyword}/${index}`);
+    return target ? tagged(schema, target.pointer, site, context) : schema;
+  });
+  // Overlapping branches are common, and no service refuses a value for matching two.
+  if (keyword === "oneOf" && members.length > 1) context.loosen(pointer);
+  return [unite(members, pointer)];
+}
+
+function tagged(schema: Schema, target: string, parent: Site, context: Composing): Schema {
+  const tag = context.families.tag(parent, target);
+  return tag && schema.kind === "ref" ? { ...schema, tag } : schema;
+}
+
+function withSubtypes(own: Schema, site: Site, context: Composing): Schema {
+  const subtypes = context.families
+    .subtypes(site)
+    .map((target) => tagged(context.refer(target, site.pointer), target, site, context));
+  if (subtypes.length === 0) return own;
+  return { kind: "union", pointer: site.pointer, members: [...subtypes, own], isFamily: true };
+}

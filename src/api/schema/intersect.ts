@@ -1,0 +1,161 @@
+import { conforms } from "./conforms.js";
+import type { Lowering } from "./lowering.js";
+import { mergeSameKind } from "./merge.js";
+import { notesOf } from "./notes.js";
+import type { RefSchema, Schema, UnionSchema } from "./schema.js";
+import { unite } from "./unite.js";
+
+const MOST_PRODUCTS = 9;
+// Beyond this many references deep, merging is left to Zod: two recursive schemas would never end.
+const DEEPEST_MERGE = 6;
+
+const SAYS_NOTHING: ReadonlySet<string> = new Set([
+  "kind",
+  "pointer",
+  "nullable",
+  "implied",
+  "integer",
+  "title",
+  "description",
+  "default",
+  "examples",
+]);
+
+/** What both schemas allow, as one schema where that is possible. The second one's notes win. */
+export function intersect(a: Schema, b: Schema, context: Lowering, depth = 0): Schema {
+  const [left, right] = [withoutRules(a), withoutRules(b)];
+  const merged = { ...combine(left, right, context, depth), ...notesOf(a), ...notesOf(b) };
+  const rules = [...(merged.rules ?? []), ...(a.rules ?? []), ...(b.rules ?? [])];
+  return rules.length > 0 ? { ...merged, rules } : merged;
+}
+
+/** Like `intersect`, but where nothing could satisfy both, the second overrides the first. */
+export function override(a: Schema, b: Schema, context: Lowering, depth = 0): Schema {
+  const merged = intersect(a, b, context, depth);
+  if (merged.kind !== "never" || a.kind === "never" || b.kind === "never") return merged;
+  context.loosen(b.pointer, {
+    code: "contradictory-schema",
+    message: "No value can satisfy all the parts of this schema, so the last one is used.",
+    fix: "Make the types and enums of its parts agree.",
+  });
+  return b;
+}
+
+function withoutRules(schema: Schema): Schema {
+  if (!schema.rules) return schema;
+  const { rules: _rules, ...rest } = schema;
+  return rest;
+}
+
+function combine(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+  if (a.kind === "any" || b.kind === "never") return b;
+  if (b.kind === "any" || a.kind === "never") return a;
+  if (a.kind === "ref" && b.kind === "ref" && a.name === b.name) {
+    return { ...b, nullable: a.nullable && b.nullable };
+  }
+  if (a.kind === "ref")
+    return withRef(a, b, context, depth, (t) => intersect(t, b, context, depth + 1));
+  if (b.kind === "ref")
+    return withRef(b, a, context, depth, (t) => intersect(a, t, context, depth + 1));
+
+  const lookup = { get: (name: string) => context.target(name) };
+  const nullable = conforms(a, null, lookup) && conforms(b, null, lookup);
+  const { nullable: _nullable, ...merged } = combineValues(a, b, context, depth);
+  if (!nullable) return merged;
+  if (merged.kind === "never") return { kind: "null", pointer: merged.pointer };
+  return merged.implied || merged.kind === "null" ? merged : { ...merged, nullable };
+}
+
+function combineValues(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+  const never: Schema = { kind: "never", pointer: b.pointer };
+  const [listed, other] = b.kind === "enum" ? [b, a] : [a, b];
+  if (listed.kind === "enum") {
+    const lookup = { get: (name: string) => context.target(name) };
+    const values = listed.values.filter((value) => conforms(other, value, lookup));
+    return values.length > 0 ? { ...listed, values } : never;
+  }
+  if (a.kind === "intersection" || b.kind === "intersection") return join(a, b, context, depth);
+  if (a.kind === "union") return withUnion(a, b, context, (m) => intersect(m, b, context, depth));
+  if (b.kind === "union") return withUnion(b, a, context, (m) => intersect(a, m, context, depth));
+  if (a.kind === b.kind) {
+    const merge = (x: Schema, y: Schema): Schema => override(x, y, context, depth);
+    return mergeSameKind(a, b, merge, context) ?? both(a, b);
+  }
+  if (a.kind === "file" && b.kind === "string") return a;
+  if (a.kind === "string" && b.kind === "file") return b;
+  if (a.implied && b.implied) return both(a, b);
+  if (a.implied) return b;
+  return b.implied ? a : never;
+}
+
+function both(a: Schema, b: Schema): Schema {
+  return { kind: "intersection", pointer: b.pointer, members: [a, b] };
+}
+
+/** Whether it names a type and no more. */
+function isBare(schema: Schema): boolean {
+  return Object.entries(schema).every(([key, value]) => {
+    if (key === "properties") return (value as unknown[]).length === 0;
+    if (key === "items") return (value as Schema).kind === "any" && !(value as Schema).rules;
+    return SAYS_NOTHING.has(key) || value === undefined;
+  });
+}
+
+function withRef(
+  ref: RefSchema,
+  other: Schema,
+  context: Lowering,
+  depth: number,
+  merge: (target: Schema) => Schema,
+): Schema {
+  // `type: object` beside a reference repeats what its target says, and is not worth the name.
+  if ((other.kind === "object" || other.kind === "array") && isBare(other)) {
+    context.loosen(ref.pointer);
+    return ref;
+  }
+  const target = depth < DEEPEST_MERGE ? context.target(ref.name) : undefined;
+  if (!target) return both(ref, other);
+  const { usedAt: _usedAt, ...merged } = merge(
+    ref.nullable ? { ...target, nullable: true } : target,
+  );
+  const isSameType = merged.kind === target.kind && merged.kind !== "number" && !target.implied;
+  if (isBare(other) && isSameType && (merged.nullable || !target.nullable)) {
+    return { ...ref, nullable: ref.nullable && merged.nullable };
+  }
+  if (merged.kind !== "object" || target.kind !== "object") return merged;
+  const unrelated = (merged.bases ?? []).filter((name) => !target.bases?.includes(name));
+  return { ...merged, bases: [...new Set([...unrelated, ref.name])] };
+}
+
+function withUnion(
+  union: UnionSchema,
+  other: Schema,
+  context: Lowering,
+  merge: (member: Schema) => Schema,
+): Schema {
+  if (other.kind === "object" && !isBare(other)) {
+    // Shared properties stay in one place, beside the variants, rather than repeat in each.
+    const bare: Schema = { kind: "object", pointer: other.pointer, properties: [] };
+    const variants = other.implied ? union : intersect(bare, union, context);
+    return variants.kind === "union" ? both(other, variants) : merge(variants);
+  }
+  if (other.kind === "union" && union.members.length * other.members.length > MOST_PRODUCTS) {
+    return both(union, other);
+  }
+  const united = unite(union.members.map(merge), union.pointer);
+  return union.isFamily && united.kind === "union" ? { ...united, isFamily: true } : united;
+}
+
+/** Adds to an intersection, merging each new member into one of its own kind. */
+function join(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+  const partsOf = (schema: Schema): Schema[] =>
+    schema.kind === "intersection" ? schema.members : [schema];
+  const members = [...partsOf(a)];
+  for (const part of partsOf(b)) {
+    const index = part.kind === "object" ? members.findIndex(({ kind }) => kind === "object") : -1;
+    const peer = members[index];
+    if (peer) members.splice(index, 1, ...partsOf(intersect(peer, part, context, depth)));
+    else members.push(part);
+  }
+  return { kind: "intersection", pointer: b.pointer, members };
+}

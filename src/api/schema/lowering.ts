@@ -1,0 +1,58 @@
+import type { JsonObject } from "../../text/json.js";
+import type { Schema } from "./schema.js";
+
+export interface Warning {
+  code: string;
+  message: string;
+  fix?: string;
+}
+
+/** What the functions that lower single keywords need from the lowerer. */
+export interface Lowering {
+  lower(node: unknown, pointer: string): Schema;
+  /** For `not` and `if`, where accepting too much would refuse valid values: exact, or nothing. */
+  lowerExactly(node: unknown, pointer: string): Schema | undefined;
+  /** A named schema, unless it is itself still being lowered. */
+  target(name: string): Schema | undefined;
+  /** The node that a `$ref` at `pointer` leads to. */
+  follow(ref: unknown, pointer: string): { node: unknown; pointer: string } | undefined;
+  /** Records that the result accepts more than the spec says. */
+  loosen(pointer: string, warning?: Warning): void;
+  warn(pointer: string, warning: Warning): void;
+}
+
+/** A schema object and where it stands. */
+export interface Site {
+  node: JsonObject;
+  pointer: string;
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Specs quote their numbers often enough. */
+export function numberOf(value: unknown): number | undefined {
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? number : undefined;
+}
+
+// Java tools write the largest int where there is no limit.
+const NO_LIMIT = 2 ** 31 - 1;
+
+export function lowerLimit(value: unknown): number | undefined {
+  const count = numberOf(value);
+  return count !== undefined && count > 0 ? Math.ceil(count) : undefined;
+}
+
+export function upperLimit(value: unknown): number | undefined {
+  const count = numberOf(value);
+  return count !== undefined && count >= 0 && count < NO_LIMIT ? Math.floor(count) : undefined;
+}
+
+/** Drops undefined members, so that spreading the object overwrites nothing by accident. */
+export function defined<T extends object>(object: T): T {
+  const result: Partial<T> = {};
+  for (const key in object) if (object[key] !== undefined) result[key] = object[key];
+  return result as T;
+}

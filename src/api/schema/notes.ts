@@ -1,0 +1,26 @@
+import type { JsonObject } from "../../text/json.js";
+import type { Notes } from "./schema.js";
+
+const FLAGS = ["deprecated", "readOnly", "writeOnly"] as const;
+const KEYS = ["title", "description", "default", "examples", ...FLAGS] as const;
+
+/** The notes that say nothing about which values are valid. */
+export type Annotations = Pick<Notes, (typeof KEYS)[number]>;
+
+export function notesOf(schema: Notes): Annotations {
+  const notes: JsonObject = {};
+  for (const key of KEYS) if (schema[key] !== undefined) notes[key] = schema[key];
+  return notes;
+}
+
+export function readNotes(node: JsonObject): Annotations {
+  const notes: Annotations = {};
+  const { title, description, example, examples } = node;
+  if (typeof title === "string" && title.trim()) notes.title = title.trim();
+  if (typeof description === "string" && description.trim()) notes.description = description.trim();
+  if (node.default !== undefined) notes.default = node.default;
+  if (Array.isArray(examples) && examples.length > 0) notes.examples = examples;
+  else if (example !== undefined) notes.examples = [example];
+  for (const flag of FLAGS) if (node[flag] === true) notes[flag] = true;
+  return notes;
+}

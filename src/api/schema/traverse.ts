@@ -1,0 +1,58 @@
+import { notesOf } from "./notes.js";
+import type { NamedSchemas, ObjectSchema, Property, Rule, Schema } from "./schema.js";
+
+/** Finds named schemas. One that is not there allows anything. */
+export interface Lookup {
+  get(name: string): Schema | undefined;
+}
+
+/** Follows references to the schema itself. What an outer one says about itself wins. */
+export function resolve(schema: Schema, named: NamedSchemas): Schema {
+  if (schema.kind !== "ref") return schema;
+  const target = resolve(named.get(schema.name) ?? { kind: "any", pointer: schema.pointer }, named);
+  const resolved: Schema = { ...target, ...notesOf(schema) };
+  if (schema.nullable) resolved.nullable = true;
+  if (schema.rules) resolved.rules = [...(target.rules ?? []), ...schema.rules];
+  return resolved;
+}
+
+export function isReadOnly(schema: Schema, named: Lookup): boolean {
+  return isFlagged(schema, "readOnly", named);
+}
+
+export function isWriteOnly(schema: Schema, named: Lookup): boolean {
+  return isFlagged(schema, "writeOnly", named);
+}
+
+function isFlagged(schema: Schema, flag: "readOnly" | "writeOnly", named: Lookup): boolean {
+  const seen = new Set<Schema>();
+  for (let at: Schema | undefined = schema; at && !seen.has(at);) {
+    if (at[flag]) return true;
+    seen.add(at);
+    at = at.kind === "ref" ? named.get(at.name) : undefined;
+  }
+  return false;
+}
+
+export type Side = "request" | "reply";
+
+/** The properties that travel in one direction. */
+export function propertiesFor(side: Side, object: ObjectSchema, named: Lookup): Property[] {
+  const isHidden = side === "request" ? isReadOnly : isWriteOnly;
+  return object.properties.filter(({ schema }) => !isHidden(schema, named));
+}
+
+/** The schemas that a rule refers to. */
+export function ruleSchemas(rule: Rule): Schema[] {
+  const all = rule.kind === "if" ? [rule.schema, rule.met, rule.unmet] : [rule.schema];
+  return all.filter((schema) => schema !== undefined);
+}
+
+/** The schemas directly inside this one, less those of its rules. */
+export function childrenOf(schema: Schema): Schema[] {
+  if (schema.kind === "union" || schema.kind === "intersection") return schema.members;
+  if (schema.kind === "array") return [...(schema.prefixItems ?? []), schema.items];
+  if (schema.kind !== "object") return [];
+  const members = [...schema.properties, ...(schema.patterns ?? [])].map((each) => each.schema);
+  return schema.additional ? [...members, schema.additional] : members;
+}
