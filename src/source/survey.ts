@@ -72,7 +72,10 @@ export class Survey {
     const value = owner[key];
     if (field.holds === "text" && typeof value === "string") return;
     // Serialisers write null for whatever is unset.
-    if (value == null) return void delete owner[key];
+    if (value == null) {
+      delete owner[key];
+      return;
+    }
     if (field.holds !== "one" && isRef(value))
       return void this.refs.push({ node: value, key, parent });
 

@@ -51,14 +51,14 @@ export async function bundle(
     return file && admit(file.value, target, file);
   };
   const resolver = new (class extends BaseResolver {
-    override async resolveDocument(base: string | null, target: string): Promise<Document> {
+    override async resolveDocument<T>(base: string | null, target: string): Promise<Document<T>> {
       // Redocly also asks for each example's externalValue, which no call needs.
       const allowed =
         wanted.has(target) && (target === address || loader.allows(target, base ?? address));
       if (allowed && !documents.has(target)) documents.set(target, open(target));
       const found = allowed ? await documents.get(target) : undefined;
       if (!found) throw new ResolveError(new Error("not read"));
-      return found;
+      return found as Document<T>;
     }
   })();
 

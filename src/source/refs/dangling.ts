@@ -35,6 +35,7 @@ export function loosenDangling(
 ): void {
   let needed: Set<string> | undefined;
   for (const site of dangling) {
+    if (isUpload(site)) continue;
     const ref = String(site.node.$ref);
     const [address, fragment] = splitRef(ref);
     const unread = externals.unread.get(address);
@@ -66,9 +67,16 @@ export function loosenDangling(
   for (const { parent, key } of gone) if (parent) parent.node[key] = null;
 }
 
-function loosen({ node, kind }: Site): boolean {
+/** Springfox refers to Spring's upload types and never defines them. */
+function isUpload({ node, kind }: Site): boolean {
+  return kind === "schema" && /\/(MultipartFile|FilePart)$/.test(String(node.$ref));
+}
+
+function loosen(site: Site): boolean {
+  const { node, kind } = site;
   const { $ref: _, ...rest } = node;
-  if (kind === "schema") replaceContents(node, { ...rest, "x-unresolved": true });
+  if (isUpload(site)) replaceContents(node, { ...rest, type: "file" });
+  else if (kind === "schema") replaceContents(node, { ...rest, "x-unresolved": true });
   else if (kind === "requestBody")
     replaceContents(node, { content: { "application/json": { schema: {} } }, ...rest });
   else if (kind === "operation")

@@ -12,7 +12,7 @@ const MAX_ROUNDS = 8;
 /** Whether a `$ref` here is replaced by its target, because no later stage would look for one. */
 export function isInlined(site: Site, swagger: boolean): boolean {
   if (site.kind === undefined || SECTIONS[site.kind] === undefined) return true;
-  if (site.kind === "pathItem") return /paths$/.test(String(site.parent?.key));
+  if (site.kind === "pathItem") return String(site.parent?.key).endsWith("paths");
   return swagger && site.kind !== "schema";
 }
 

@@ -48,6 +48,7 @@ export function repairSchemas(survey: Survey, legacy: boolean, trail: Trail): vo
         fix: "Put the $ref and the properties in an allOf.",
       });
     }
+    if (node.type === null || node.type === "") delete node.type;
     if (node.type !== undefined && !TYPES.has(node.type)) repairType(site, trail);
     for (const key of IDENTIFIERS) if (node[key] !== undefined) delete node[key];
     if (node.$ref !== undefined && typeof node.$ref !== "string") delete node.$ref;
@@ -81,7 +82,7 @@ function repairExclusiveBound(schema: JsonObject, key: string): void {
 function repairType(site: Site, trail: Trail): void {
   const { node } = site;
   const written = node.type;
-  if (written === null || written === "") return void delete node.type;
+
   // In YAML, an unquoted null in a list of types is the value rather than the name.
   const names = [written]
     .flat()

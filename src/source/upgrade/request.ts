@@ -96,8 +96,12 @@ function inBody(parameter: JsonObject): boolean {
   );
 }
 
-function isUpload(parameter: JsonObject, consumes: string[]): boolean {
-  return isFile(parameter.schema) && consumes.some((type) => type.startsWith(MULTIPART));
+/** A file declared as the body is a form field, unless the body's media type suits a bare file. */
+function isUpload({ schema }: JsonObject, consumes: string[]): boolean {
+  if (!isFile(schema)) return false;
+  return (
+    (schema as JsonObject).type === "array" || consumes.some((type) => /^multipart|json/.test(type))
+  );
 }
 
 /** Springfox calls any parameter without an annotation a body, though Spring reads it from the query. */
