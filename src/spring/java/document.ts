@@ -1,0 +1,207 @@
+import type { Location, Report } from "../../diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../source/source.js";
+import { kebabCase } from "../../text/case.js";
+import { type JsonObject, pointerKeys } from "../../text/json.js";
+import type { Application } from "./application.js";
+import { hasPlaceholder } from "./build/settings.js";
+import { BinderSchemas } from "./schemas/binder-schemas.js";
+import { Components } from "./schemas/components.js";
+import { DateSchemas } from "./schemas/dates.js";
+import { JsonSchemas } from "./schemas/json-schemas.js";
+import { type Handler, handlersOf, writesBody } from "./web/controllers.js";
+import { readInjection } from "./web/injected.js";
+import { describeOperation, type Tag, tagOf } from "./web/operation.js";
+import { readPathPrefixes } from "./web/prefixes.js";
+import { joinPaths, type Route, routesOf } from "./web/routes.js";
+
+interface Endpoint {
+  application: Application;
+  handler: Handler;
+  route: Route;
+  verb: string;
+  operation: JsonObject;
+}
+
+export interface Described {
+  document: OpenApiDocument;
+  /** The place of the nearest operation, schema or property at or above a pointer. */
+  locate: (pointer: string) => Location | undefined;
+}
+
+export function describeApplications(
+  applications: Application[],
+  title: string,
+  report: Report,
+): Described {
+  const components = new Components();
+  const parts = applications.map((application) => ({
+    application,
+    dates: new DateSchemas(application),
+    url: serverUrl(application, report),
+  }));
+  const sole = parts.length === 1 ? parts[0] : undefined;
+  const endpoints = parts.flatMap(({ application, dates, url }) => {
+    const own = endpointsOf(application, components, dates, report);
+    for (const { operation, handler } of own) {
+      components.locations.set(operation, handler.location);
+      if (!sole)
+        Object.assign(operation, { servers: [{ url }], "x-application": application.name });
+    }
+    return own;
+  });
+
+  const tags = new Map<string, Tag>(
+    endpoints.map(({ handler }) => tagOf(handler)).map((tag) => [tag.name, tag]),
+  );
+  const name = sole?.application.settings.get("spring.application.name");
+  const document: OpenApiDocument = {
+    openapi: "3.1.0",
+    info: {
+      title: name && !hasPlaceholder(name) ? name : (sole?.application.name ?? title),
+      version: "1",
+    },
+    servers: parts.map(({ application, url }) => ({
+      url,
+      description: sole ? undefined : application.name,
+    })),
+    tags: [...tags.values()],
+    paths: placeEndpoints(endpoints, report),
+    "x-dates": sole?.dates.defaults(),
+  };
+  document.components = { schemas: components.finish(document) };
+
+  // The index is built now, because later stages rework the document in place.
+  const places = new Map<string, Location>();
+  const index = (node: unknown, keys: string[]): void => {
+    if (typeof node !== "object" || node === null || keys.length > 5) return;
+    const location = components.locations.get(node);
+    if (location) places.set(keys.join("\n"), location);
+    for (const [key, child] of Object.entries(node)) index(child, [...keys, key]);
+  };
+  index(document, []);
+  const locate = (pointer: string): Location | undefined =>
+    pointerKeys(pointer)
+      .map((_, at, keys) => places.get(keys.slice(0, at + 1).join("\n")))
+      .findLast(Boolean);
+  return { document, locate };
+}
+
+function endpointsOf(
+  application: Application,
+  components: Components,
+  dates: DateSchemas,
+  report: Report,
+): Endpoint[] {
+  const describers = {
+    application,
+    json: new JsonSchemas(application, components, dates),
+    binder: new BinderSchemas(application, dates),
+    isInjected: readInjection(application),
+  };
+  const prefixOf = readPathPrefixes(application);
+  return application.controllers
+    .flatMap((controller) => handlersOf(controller, application.classpath))
+    .flatMap((handler) => {
+      if (!writesBody(handler)) {
+        const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
+        report({
+          severity: "info",
+          code: "java-view-handler",
+          message,
+          location: handler.location,
+        });
+        return [];
+      }
+      const routes = routesOf(handler, prefixOf(handler.controller), application);
+      return routes.map((route) => ({
+        application,
+        handler,
+        route,
+        ...describeOperation(handler, route, describers),
+      }));
+    });
+}
+
+/**
+ * OpenAPI holds one operation for a verb and path, and Spring may have several. The plainest keeps
+ * the path. Each other one is keyed `path#what-differs`, with the real path in `x-path`.
+ */
+function placeEndpoints(endpoints: Endpoint[], report: Report): Record<string, JsonObject> {
+  const conditionsOf = ({ route }: Endpoint): string[] => [
+    ...route.params,
+    ...route.headers,
+    ...route.consumes,
+    ...route.produces,
+  ];
+  const rivals = new Map<string, Endpoint[]>();
+  const routeKey = ({ verb, route }: Endpoint): string =>
+    `${verb} ${route.path.replace(/\{[^}]*\}/g, "{}")}`;
+  for (const endpoint of endpoints)
+    rivals.set(routeKey(endpoint), [...(rivals.get(routeKey(endpoint)) ?? []), endpoint]);
+
+  const paths: Record<string, JsonObject> = {};
+  for (const group of rivals.values()) {
+    const ordered = group.toSorted((a, b) => conditionsOf(a).length - conditionsOf(b).length);
+    for (const [index, endpoint] of ordered.entries()) {
+      const { application, handler, route, verb, operation } = endpoint;
+      const conditions = conditionsOf(endpoint).join();
+      const clash = ordered
+        .slice(0, index)
+        .find(
+          (other) => other.application !== application || conditionsOf(other).join() === conditions,
+        );
+      if (clash) reportClash(endpoint, clash, report);
+
+      const method = verb.toLowerCase();
+      const difference =
+        clash && clash.application !== application
+          ? application.name
+          : conditions || handler.controller.name;
+      const suffix = `#${kebabCase(difference)}`;
+      let key = route.path;
+      for (let attempt = 1; paths[key]?.[method]; attempt++)
+        key = route.path + suffix + (attempt > 1 ? `-${attempt}` : "");
+      if (key !== route.path) operation["x-path"] = route.path;
+      (paths[key] ??= {})[method] = operation;
+    }
+  }
+  return paths;
+}
+
+function reportClash(endpoint: Endpoint, other: Endpoint, report: Report): void {
+  const isShared = endpoint.application === other.application;
+  const owner = ({ application, handler }: Endpoint): string =>
+    `${handler.controller.name}.${handler.name}${isShared ? "" : ` in ${application.name}`}`;
+  report({
+    severity: "warning",
+    code: "java-route-clash",
+    message: `${endpoint.verb} ${endpoint.route.path} is mapped by both ${owner(other)} and ${owner(endpoint)}. Both are kept.`,
+    fix: isShared
+      ? "Skip the one that is not active in your deployment."
+      : "Choose one application with --group.",
+    location: endpoint.handler.location,
+  });
+}
+
+function serverUrl({ settings, name }: Application, report: Report): string {
+  const setting = (...keys: string[]): string | undefined => {
+    const value = settings.get(...keys);
+    if (!value || !hasPlaceholder(value)) return value;
+    report({
+      severity: "warning",
+      code: "java-settings",
+      message: `${keys[0]} of ${name} is ${value}, which has no value in the source, so the base URL lacks it.`,
+      fix: "Give the whole base URL with --base-url.",
+    });
+    return undefined;
+  };
+  const context =
+    setting("server.servlet.context-path", "server.context-path", "spring.webflux.base-path") ?? "";
+  const servlet =
+    setting("spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path") ?? "";
+  const secure =
+    settings.get("server.ssl.key-store", "server.ssl.bundle", "server.ssl.certificate") &&
+    settings.get("server.ssl.enabled") !== "false";
+  const path = joinPaths(context, servlet).replace(/\/\*?$/, "");
+  return `${secure ? "https" : "http"}://localhost:${Number(setting("server.port")) || 8080}${path}`;
+}

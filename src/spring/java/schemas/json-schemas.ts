@@ -1,0 +1,274 @@
+import type { JsonObject } from "../../../text/json.js";
+import type { Application } from "../application.js";
+import { type Annotation, annotationsOf, named } from "../types/annotations.js";
+import { locationOf } from "../types/classpath.js";
+import { evaluate } from "../types/constants.js";
+import { shapeOf, unwrap } from "../types/library.js";
+import {
+  type DeclaredType,
+  hierarchy,
+  isDeclared,
+  type JavaType,
+  resolveType,
+  typeKey,
+} from "../types/types.js";
+import type { Components } from "./components.js";
+import type { DateSchemas } from "./dates.js";
+import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
+import { jsonEnum } from "./enums.js";
+import { jsonProperties, type JsonProperty, jsonValueMember, polymorphismOf } from "./jackson.js";
+import { missingSuperclass } from "./properties.js";
+import {
+  activeConstraints,
+  cascade,
+  type Groups,
+  isRequired,
+  withConstraints,
+} from "./validation.js";
+import { FILE_SCHEMA, propertySchema, unresolved } from "./values.js";
+
+/** A class such as `Node<T> { Node<List<T>> next }` would otherwise expand for ever. */
+const MAX_GENERIC_DEPTH = 8;
+
+interface Member {
+  name: string;
+  schema: JsonObject;
+  required: boolean;
+}
+
+/** Describes Java types as Jackson reads and writes them. */
+export class JsonSchemas {
+  readonly #application: Application;
+  readonly #components: Components;
+  readonly #dates: DateSchemas;
+  readonly #properties = new Map<string, JsonProperty[]>();
+
+  constructor(application: Application, components: Components, dates: DateSchemas) {
+    this.#application = application;
+    this.#components = components;
+    this.#dates = dates;
+  }
+
+  /** `annotations` are those of the field or parameter that has the type. */
+  schema(type: JavaType, groups: Groups, annotations: readonly Annotation[] = []): JsonObject {
+    const { classpath } = this.#application;
+    const shape = shapeOf(type, classpath);
+    const inner = (part: JavaType): JsonObject =>
+      withConstraints(
+        this.schema(part, groups, annotations),
+        annotationsOf(part, part.scope, classpath),
+        groups,
+      );
+    if (depthOf(type) > MAX_GENERIC_DEPTH) return {};
+    switch (shape.kind) {
+      case "scalar":
+        return shape.schema;
+      case "date":
+        return this.#dates.schema(unwrap(type), annotations, "json");
+      case "bytes":
+        return { type: "string", format: "byte" };
+      case "file":
+        return { ...FILE_SCHEMA };
+      case "list":
+        return {
+          type: "array",
+          items: typeKey(shape.element) === typeKey(type) ? {} : inner(shape.element),
+        };
+      case "map": {
+        const values = typeKey(shape.value) === typeKey(type) ? {} : inner(shape.value);
+        const map = {
+          type: "object",
+          additionalProperties: Object.keys(values).length > 0 ? values : true,
+        };
+        const own = unwrap(type);
+        return isDeclared(own)
+          ? this.#ref(own, "", "", () => ({ ...map, properties: this.#mapKeys(own) }))
+          : map;
+      }
+      case "enum":
+        return this.#ref(shape.type, "", "", () => jsonEnum(shape.type.declaration, classpath));
+      case "bean":
+        return this.#bean(shape.type, groups);
+      case "unknown":
+        return unresolved(unwrap(type), classpath);
+      default:
+        return {};
+    }
+  }
+
+  #ref(type: DeclaredType, key: string, variant: string, build: () => JsonObject): JsonObject {
+    const { classpath, name } = this.#application;
+    const { declaration } = type;
+    return this.#components.ref(`${name} ${typeKey(type)} ${key}`, type, variant, () => {
+      const schema = build();
+      const about = describe(
+        annotationsOf(declaration, declaration, classpath),
+        declaration.doc?.text,
+      );
+      schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
+      if (declaration.unit.file.module)
+        this.#components.locations.set(schema, locationOf(declaration, declaration.line));
+      return schema;
+    });
+  }
+
+  #bean(type: DeclaredType, groups: Groups): JsonObject {
+    const { classpath } = this.#application;
+    const value = jsonValueMember(type.declaration, classpath)?.member;
+    const valueType =
+      value && resolveType("type" in value ? value.type : value.returns, type, classpath);
+    if (valueType && valueType.declaration !== type.declaration)
+      return this.schema(valueType, groups);
+
+    // One class is several schemas when requests validate it differently.
+    const rules = this.#rules(type, groups, new Set()).join();
+    const variant = groups[0] === "Default" ? "" : groups[0] ? `For${groups[0]}` : "Partial";
+    const polymorphism = polymorphismOf(type.declaration, classpath);
+    if (!polymorphism) return this.#ref(type, rules, variant, () => this.#object(type, groups));
+
+    const { property, wrapped, subtypes } = polymorphism;
+    const members = (): JsonObject[] =>
+      subtypes.map(({ type: subtype, id }) => {
+        if (!isDeclared(subtype)) return unresolved(subtype, classpath);
+        const tag =
+          property && !wrapped
+            ? { name: property, schema: { type: "string", const: id }, required: true }
+            : undefined;
+        const key = this.#rules(subtype, groups, new Set()).join();
+        const own = this.#ref(subtype, key, variant, () => this.#object(subtype, groups, tag));
+        return wrapped ? objectOf([{ name: id, schema: own, required: true }]) : own;
+      });
+    if (subtypes.length === 0) return { type: "object", additionalProperties: true };
+    if (subtypes.length === 1) return members()[0] ?? {};
+    return this.#ref(type, `union ${groups.join()}`, variant || "OrSubtype", () => ({
+      [property ? "oneOf" : "anyOf"]: members(),
+    }));
+  }
+
+  #object(type: DeclaredType, groups: Groups, tag?: Member): JsonObject {
+    const { classpath } = this.#application;
+    const members = this.#members(type, groups, [type.qualifiedName]).filter(
+      ({ name }) => name !== tag?.name,
+    );
+    const missing = missingSuperclass(type, classpath);
+    if (missing)
+      unresolved(missing, classpath, `${type.name} lacks its fields and allows any others`);
+    const takesAny = classpath
+      .ancestry(type.declaration)
+      .some((owner) =>
+        [...owner.fields, ...owner.methods].some((member) =>
+          named(annotationsOf(member, owner, classpath), "JsonAnySetter"),
+        ),
+      );
+    return {
+      ...objectOf(tag ? [tag, ...members] : members),
+      additionalProperties: missing || takesAny ? true : undefined,
+    };
+  }
+
+  #members(type: DeclaredType, groups: Groups, trail: string[]): Member[] {
+    const { classpath } = this.#application;
+    return this.#propertiesOf(type).flatMap((property): Member[] => {
+      const { annotations, jsonName } = property;
+      const nestedGroups = cascade(property, groups, classpath);
+      const required = isRequired(property, groups);
+      if (isHidden(annotations) && !required) return [];
+
+      const unwrapped = named(annotations, "JsonUnwrapped");
+      if (unwrapped && isDeclared(property.type) && !trail.includes(property.type.qualifiedName)) {
+        return this.#members(property.type, nestedGroups, [
+          ...trail,
+          property.type.qualifiedName,
+        ]).map((member) => ({
+          ...member,
+          name: `${unwrapped.string("prefix") ?? ""}${member.name}${unwrapped.string("suffix") ?? ""}`,
+        }));
+      }
+      // Constraints on a list's elements hold without @Valid. Those inside a bean do not.
+      const own = this.schema(
+        property.type,
+        this.#beansIn(property.type).length > 0 ? nestedGroups : groups,
+        annotations,
+      );
+      const schema = {
+        ...propertySchema(own, property, groups, classpath),
+        readOnly: property.readOnly || isDocumentedReadOnly(annotations) || undefined,
+        writeOnly: property.writeOnly || undefined,
+      };
+      if (property.owner.unit.file.module) {
+        this.#components.locations.set(
+          schema,
+          locationOf(property.owner, property.field?.line ?? property.type.line),
+        );
+      }
+      return [{ name: jsonName, schema, required }];
+    });
+  }
+
+  /** The constraints in force on a class and on all that its validation reaches. */
+  #rules(type: DeclaredType, groups: Groups, seen: Set<string>): string[] {
+    const { classpath } = this.#application;
+    if (groups.length === 0 || seen.has(type.qualifiedName)) return [];
+    seen.add(type.qualifiedName);
+    return this.#propertiesOf(type).flatMap((property) => {
+      const onElements = property.type.args.flatMap((part) =>
+        annotationsOf(part, part.scope, classpath),
+      );
+      return [
+        ...activeConstraints([...property.annotations, ...onElements], groups).map(
+          ({ name, location }) => `${property.name}@${name}:${location.line}`,
+        ),
+        ...this.#beansIn(property.type).flatMap((bean) =>
+          this.#rules(bean, cascade(property, groups, classpath), seen),
+        ),
+      ];
+    });
+  }
+
+  #beansIn(type: JavaType): DeclaredType[] {
+    if (isDeclared(type)) return type.declaration.kind === "enum" ? [] : [type];
+    return type.args.flatMap((part) => this.#beansIn(part));
+  }
+
+  #propertiesOf(type: DeclaredType): JsonProperty[] {
+    const key = typeKey(type);
+    const properties = this.#properties.get(key) ?? jsonProperties(type, this.#application);
+    this.#properties.set(key, properties);
+    return properties;
+  }
+
+  /** The keys that a Map subclass puts into itself. That is how RuoYi's AjaxResult gets `code` and `msg`. */
+  #mapKeys(type: DeclaredType): JsonObject | undefined {
+    const { classpath } = this.#application;
+    const keys = hierarchy(type, classpath)
+      .filter(isDeclared)
+      .flatMap(({ declaration }) =>
+        [...declaration.constructors, ...declaration.methods].flatMap(({ body, parameters }) =>
+          [...body.matchAll(/\bput\(\s*(?:"(\w+)"|([A-Z_]+))\s*,\s*(\w*)/g)].flatMap(
+            ([, literal, name = "", value]) => {
+              const key = literal ?? evaluate({ kind: "name", name }, declaration, classpath);
+              const given = parameters.find((parameter) => parameter.name === value);
+              const shape = given && shapeOf(resolveType(given.type, type, classpath), classpath);
+              return typeof key === "string"
+                ? [[key, shape?.kind === "scalar" ? shape.schema : {}] as const]
+                : [];
+            },
+          ),
+        ),
+      );
+    return keys.length > 0 ? Object.fromEntries(keys) : undefined;
+  }
+}
+
+export function objectOf(members: Member[]): JsonObject {
+  const required = new Set(members.filter((member) => member.required).map(({ name }) => name));
+  return {
+    type: "object",
+    properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
+    required: required.size > 0 ? [...required] : undefined,
+  };
+}
+
+function depthOf(type: JavaType): number {
+  return 1 + Math.max(0, ...type.args.map(depthOf));
+}

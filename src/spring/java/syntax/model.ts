@@ -1,0 +1,124 @@
+/** Java declarations as they are written: no name in them is resolved yet. */
+
+/** An array is the name `[]` with its element as the one argument. A wildcard is its bound. */
+export interface TypeName {
+  name: string;
+  args: TypeName[];
+  annotations: AnnotationUse[];
+  line: number;
+}
+
+export type Expression =
+  | { kind: "literal"; value: string | number | boolean | null }
+  | { kind: "name"; name: string }
+  | { kind: "array"; items: Expression[] }
+  | { kind: "annotation"; annotation: AnnotationUse }
+  | { kind: "class"; type: TypeName }
+  | { kind: "unary"; operator: string; operand: Expression }
+  | { kind: "binary"; operator: string; left: Expression; right: Expression }
+  | { kind: "new"; type: TypeName; args: Expression[] }
+  | { kind: "lambda"; parameter: string; body: Expression }
+  | { kind: "other" }
+  | Call;
+
+export interface Call {
+  kind: "call";
+  target?: Expression;
+  name: string;
+  args: Expression[];
+  line: number;
+}
+
+export interface AnnotationUse {
+  name: string;
+  values: Map<string, Expression>;
+  line: number;
+}
+
+export interface Javadoc {
+  text: string;
+  params: Map<string, string>;
+  returns?: string;
+  deprecated: boolean;
+}
+
+export interface Declaration {
+  name: string;
+  modifiers: string[];
+  annotations: AnnotationUse[];
+  doc?: Javadoc;
+  line: number;
+}
+
+/** A field, a parameter or a record's component. */
+export interface Variable extends Declaration {
+  type: TypeName;
+  value?: Expression;
+}
+
+export interface TypeParameter {
+  name: string;
+  bound?: TypeName;
+}
+
+export interface Method extends Declaration {
+  typeParameters: TypeParameter[];
+  returns: TypeName;
+  parameters: Variable[];
+  /** The source text of the body, less its comments. */
+  body: string;
+  /** The default of an annotation's element. */
+  value?: Expression;
+}
+
+export interface EnumConstant extends Declaration {
+  args: Expression[];
+}
+
+export interface JavaClass extends Declaration {
+  kind: "class" | "interface" | "enum" | "record" | "annotation";
+  qualifiedName: string;
+  unit: CompilationUnit;
+  outer?: JavaClass;
+  typeParameters: TypeParameter[];
+  /** The superclass first, then the interfaces. */
+  supertypes: TypeName[];
+  /** A record's components are among them. */
+  fields: Variable[];
+  methods: Method[];
+  constructors: Method[];
+  constants: EnumConstant[];
+  nested: JavaClass[];
+}
+
+export interface JavaFile {
+  /** The path as diagnostics show it. */
+  name: string;
+  path: string;
+  /** The folder of the build module that holds it. */
+  module: string;
+  text: string;
+}
+
+export interface Import {
+  name: string;
+  isStatic: boolean;
+  wildcard: boolean;
+}
+
+export interface CompilationUnit {
+  file: JavaFile;
+  packageName: string;
+  imports: Import[];
+  classes: JavaClass[];
+  /** The first line, outside method bodies, that the grammar could not read. */
+  errorLine?: number;
+}
+
+/** What a method does, as far as following a value through it needs. */
+export interface Routine {
+  name: string;
+  parameters: Variable[];
+  locals: Map<string, Expression>;
+  calls: Call[];
+}
