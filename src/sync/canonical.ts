@@ -1,5 +1,5 @@
 import type { OpenApiDocument } from "../source/source.js";
-import { isObject, pointerKeys, type JsonObject } from "../text/json.js";
+import { isObject, pointerTo, type JsonObject } from "../text/json.js";
 import { compareText } from "../text/order.js";
 
 /** Keywords whose values are the user's data, to be copied as they are. */
@@ -31,19 +31,11 @@ const NAMES = new Set([
  * It leaves out the examples of whole replies, which are bulky and which generation never reads.
  */
 export function canonicalDocument(document: OpenApiDocument): JsonObject {
-  const lean = new Canonicaliser(true);
-  const copy = lean.document(document);
-  const needsReplyExample = [...lean.refs].some((ref) => /\/responses\/.*\/examples?\b/.test(ref));
-  return needsReplyExample ? new Canonicaliser(false).document(document) : copy;
+  return new Canonicaliser().document(document);
 }
 
 class Canonicaliser {
-  readonly refs = new Set<string>();
-  readonly #lean: boolean;
-
-  constructor(lean: boolean) {
-    this.#lean = lean;
-  }
+  readonly #refs = new Set<string>();
 
   document(document: OpenApiDocument): JsonObject {
     const copy = mapValues(document, true, (value, key) =>
@@ -54,14 +46,9 @@ class Canonicaliser {
         : this.#keyword(value, key, false),
     );
     const { components } = copy;
-    if (this.#lean && isObject(components) && isObject(components.examples)) {
-      const used = new Set(
-        [...this.refs]
-          .filter((ref) => ref.startsWith("#/components/examples/"))
-          .flatMap((ref) => [ref, decoded(ref)].map((form) => pointerKeys(form)[2])),
-      );
+    if (isObject(components) && isObject(components.examples)) {
       components.examples = mapValues(components.examples, true, (example, name) =>
-        used.has(name) ? example : undefined,
+        this.#refs.has(pointerTo("#/components/examples", name)) ? example : undefined,
       );
     }
     return copy;
@@ -69,13 +56,14 @@ class Canonicaliser {
 
   #node(value: unknown, inReply: boolean): unknown {
     if (Array.isArray(value)) return value.map((item) => this.#node(item, inReply));
-    if (!isPlainObject(value)) return value;
-    if (typeof value.$ref === "string") this.refs.add(value.$ref);
+    if (!isObject(value)) return value;
+    if (typeof value.$ref === "string") this.#refs.add(value.$ref);
     return mapValues(value, true, (member, key) => this.#keyword(member, key, inReply));
   }
 
   #keyword(value: unknown, key: string, inReply: boolean): unknown {
-    if (inReply && this.#lean && (key === "example" || key === "examples")) return undefined;
+    if (inReply && (key === "example" || key === "examples")) return undefined;
+    if (key === "x-additionalOperations") return this.#names(value, true, false);
     if (typeof value !== "object" || DATA.has(key) || key === "value" || key.startsWith("x-")) {
       return value;
     }
@@ -87,13 +75,9 @@ class Canonicaliser {
   }
 
   #names(value: unknown, sort: boolean, inReply: boolean): unknown {
-    if (!isPlainObject(value)) return value;
+    if (!isObject(value)) return value;
     return mapValues(value, sort, (member) => this.#node(member, inReply));
   }
-}
-
-function isPlainObject(value: unknown): value is JsonObject {
-  return isObject(value) && (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
 }
 
 function mapValues(
@@ -104,12 +88,4 @@ function mapValues(
   const keys = Object.keys(object);
   if (sort) keys.sort(compareText);
   return Object.fromEntries(keys.map((key) => [key, map(object[key], key)]));
-}
-
-function decoded(ref: string): string {
-  try {
-    return decodeURIComponent(ref);
-  } catch {
-    return ref;
-  }
 }

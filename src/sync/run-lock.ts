@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { hostname } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fail } from "../diagnostics/diagnostic.js";
 import { errorCode, hashContent } from "./disk.js";
@@ -9,7 +9,7 @@ import { assertWritable, STATE_FOLDER } from "./paths.js";
 import { failToWrite } from "./write.js";
 
 const CLAIM = /^run-([\da-f]+)-(\d+)-/;
-const HOST = hashContent(hostname()).slice(0, 8);
+const HOST = hashContent(hostname() + pidNamespace()).slice(0, 8);
 const HEARTBEAT_MS = 2000;
 /** For a holder that cannot be asked after: one on another machine, or whose id was reused. */
 const SILENCE_MS = 30_000;
@@ -29,14 +29,14 @@ export async function withRunLock<T>(
   const folder = join(root, STATE_FOLDER);
   const name = `run-${HOST}-${process.pid}-${randomUUID()}`;
   const claim = join(folder, name);
-  for (let attempt = 0; !tryClaim(folder, name); attempt++) {
-    if (attempt === 10) onWait?.();
-    await sleep(20 + Math.random() * 80);
-  }
   const heartbeat = setInterval(() => {
     fs.utimes(claim, new Date(), new Date(), () => {});
   }, HEARTBEAT_MS).unref();
   try {
+    for (let attempt = 0; !tryClaim(folder, name); attempt++) {
+      if (attempt === 10) onWait?.();
+      await sleep(20 + Math.random() * 80);
+    }
     return await work(() => {
       if (fs.existsSync(claim)) return fs.utimesSync(claim, new Date(), new Date());
       fail({
@@ -47,9 +47,7 @@ export async function withRunLock<T>(
     });
   } finally {
     clearInterval(heartbeat);
-    fs.rmSync(claim, { force: true });
-    // This fails, as it should, when the folder holds backups or another run's claim.
-    await fs.promises.rmdir(folder).catch(() => {});
+    await release(folder, name);
   }
 }
 
@@ -65,8 +63,23 @@ function tryClaim(folder: string, name: string): boolean {
     return false;
   } catch (error) {
     // A run that was finishing has just removed the folder.
-    if (errorCode(error) === "ENOENT") return false;
+    if (errorCode(error) === "ENOENT" && fs.existsSync(dirname(folder))) return false;
     return failToWrite(STATE_FOLDER, error);
+  }
+}
+
+/** A claim that cannot be removed expires, and the folder stays while it holds anything else. */
+async function release(folder: string, name: string): Promise<void> {
+  await fs.promises.rm(join(folder, name), { force: true }).catch(() => {});
+  await fs.promises.rmdir(folder).catch(() => {});
+}
+
+/** Containers can share a host name without sharing process ids. */
+function pidNamespace(): string {
+  try {
+    return fs.readlinkSync("/proc/self/ns/pid");
+  } catch {
+    return "";
   }
 }
 

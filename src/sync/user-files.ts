@@ -1,9 +1,13 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
-import { entryAt, type Content } from "./disk.js";
+import { entryAt, readIfPresent, type Content } from "./disk.js";
 import type { Lock } from "./read-lock.js";
 import { SECTIONS, type Surface } from "./surface/surface.js";
+
+const HANDLERS = "src/handlers";
 
 /**
  * The write-once files to write now. The server cannot do without a handler, so a missing one comes
@@ -25,6 +29,23 @@ export function newUserFiles(
     .map(([path, file]): [string, Content] => [path, file.content]);
   // Handlers go last: without a lock, a handler on disk is the sign that its test was offered.
   return sortedBy(missing, ([path]) => `${Number(planned.includes(path))}${path}`);
+}
+
+/** Handler files that no capability uses. Other modules that users keep beside them do not count. */
+export function orphanedHandlers(root: string, server: Server, lock: Lock): string[] {
+  if (!entryAt(root, HANDLERS)?.isDirectory()) return [];
+  const planned = new Set(plannedHandlers(server));
+  const recorded = new Set(lock.surface && recordedHandlers(lock.surface));
+  const looksLikeHandler = (path: string): boolean => {
+    const text = readIfPresent(root, path)?.toString() ?? "";
+    return (
+      /^export default\b/m.test(text) && /\bHandler\b[^;]*from ["']\.\.\/generated\//.test(text)
+    );
+  };
+  return sortedBy(readdirSync(join(root, HANDLERS)), String)
+    .map((name) => `${HANDLERS}/${name}`)
+    .filter((path) => !planned.has(path) && path.endsWith(".ts") && entryAt(root, path)?.isFile())
+    .filter((path) => recorded.has(path) || looksLikeHandler(path));
 }
 
 function plannedHandlers(server: Server): string[] {

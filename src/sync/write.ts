@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import type { FileChange } from "./changes.js";
 import { entryAt, errorCode, hashContent, readIfPresent, type Content } from "./disk.js";
@@ -20,7 +20,10 @@ export function writeChanges(root: string, changes: FileChange[]): string | unde
   try {
     for (const path of [STAGING, JOURNAL]) assertWritable(root, path);
     fs.rmSync(staging, { recursive: true, force: true });
-    if (changes.length === 0) return void fs.rmSync(join(root, JOURNAL), { force: true });
+    if (changes.length === 0) {
+      fs.rmSync(join(root, JOURNAL), { force: true });
+      return undefined;
+    }
 
     fs.mkdirSync(staging, { recursive: true });
     for (const [index, change] of changes.entries()) {
@@ -91,7 +94,7 @@ function backUp(root: string, changes: FileChange[]): string | undefined {
     fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
     fs.writeFileSync(join(folder, path), before, { flush: true });
   }
-  return `${BACKUPS}/${folder.slice(dirname(folder).length + 1)}`;
+  return `${BACKUPS}/${basename(folder)}`;
 }
 
 function extendJournal(root: string, changes: FileChange[]): void {
