@@ -1,0 +1,83 @@
+import type { Server, ServerContext } from "@modelcontextprotocol/server";
+import { type Environment, type Identity, LOCAL_IDENTITY } from "./caller.js";
+import { createMcpServer } from "./capabilities/server.js";
+import { ToolRegistry } from "./capabilities/tool-registry.js";
+import type { Catalog } from "./catalog.js";
+import type { ServerDefinition } from "./definition.js";
+import { type LogDestination, LogWriter, type Logger, createLogger } from "./log/logger.js";
+import { MaskingPolicy } from "./masking/policy.js";
+import { findProjectRoot } from "./process/project.js";
+import type { Services } from "./services.js";
+import { readSettings } from "./settings.js";
+import { type Store, createMemoryStore } from "./store/store.js";
+import type { Upstream } from "./upstream/types.js";
+
+export interface AppOptions {
+  env: Environment;
+  /** The project's folder. By default, the one that this code runs from. */
+  root?: string;
+  /** Stderr by default. */
+  logTo?: LogDestination;
+}
+
+/** A server's state, apart from any connection. There is one in a process. */
+export interface App {
+  catalog: Catalog;
+  env: Environment;
+  log: Logger;
+  /** Cheap enough to run for each HTTP request. `identify` says who made a request. */
+  createServer(identify?: (context: ServerContext) => Identity): Server;
+  /** Replaces the memory store with one that replicas share. Whoever opened it closes it. */
+  useStore(store: Store): void;
+  /** Keeps a credential out of results and logs. */
+  addSecret(secret: string): void;
+  close(): Promise<void>;
+}
+
+/** Throws `SettingsError` when a variable or the definition is wrong. */
+export function createApp(definition: ServerDefinition, options: AppOptions): App {
+  const { catalog, hooks = {} } = definition;
+  const { env } = options;
+  const settings = readSettings(env);
+  const masking = new MaskingPolicy(catalog.redact ?? {}, env);
+  const logWriter = new LogWriter(options.logTo ?? process.stderr, settings.logLevel);
+  const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));
+  const addSecret = (secret: string): void => masking.secrets.add(secret);
+
+  let sharedStore: Store | undefined;
+  let memoryStore: Store | undefined;
+  let upstream: Promise<Upstream> | undefined;
+
+  async function openUpstream(): Promise<Upstream> {
+    const { createUpstream } = await import("./upstream/upstream.js");
+    return createUpstream(catalog.api ?? {}, { env, log, hooks, onSecret: addSecret });
+  }
+
+  const services: Services = {
+    catalog,
+    hooks,
+    env,
+    settings,
+    root: options.root ?? findProjectRoot(),
+    tools: new ToolRegistry(definition, settings, log),
+    masking,
+    logWriter,
+    store: () => sharedStore ?? (memoryStore ??= createMemoryStore()),
+    upstream: () => (upstream ??= openUpstream()),
+  };
+
+  return {
+    catalog,
+    env,
+    log,
+    createServer: (identify = () => LOCAL_IDENTITY) => createMcpServer(services, identify),
+    useStore(store) {
+      sharedStore = store;
+    },
+    addSecret,
+    async close() {
+      const opened = await upstream?.catch(() => undefined);
+      await Promise.all([opened?.close(), memoryStore?.close()]);
+    },
+  };
+}

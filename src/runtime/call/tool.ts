@@ -1,0 +1,50 @@
+import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { authorise } from "../capabilities/access.js";
+import type { HandlerTool, ToolListing } from "../catalog.js";
+import { type Shaping, toolResult } from "../results/tool-result.js";
+import { checkInput, checkOperation } from "./arguments.js";
+import type { Call } from "./call.js";
+import { confirm } from "./confirm.js";
+import { withFallback } from "./fallback.js";
+import { runHandler } from "./handler.js";
+import { type Outcome, readableOf, selectParts, toParts } from "./outcome.js";
+import { runOperation } from "./request.js";
+
+/** The path of every tool call, direct or through an executor. */
+export async function runTool(
+  call: Call,
+  listing: ToolListing,
+  executor?: Shaping["executor"],
+): Promise<CallToolResult | InputRequiredResult> {
+  const { definition } = listing;
+  // First, so that a caller without access learns nothing of the tool's arguments.
+  authorise(definition.name, listing, call.caller, call.services.settings);
+
+  const tool = await call.services.tools.load(definition.name);
+  const operation = "handler" in tool ? tool.operation : tool;
+  const args = operation ? checkOperation(call, operation, call.args) : checkInput(tool, call.args);
+
+  const question = listing.confirm ? await confirm(call, listing) : undefined;
+  if (question) return question;
+
+  const outcome = await withFallback(call, () =>
+    "handler" in tool ? handle(call, tool, listing, args) : runOperation(call, tool, args),
+  );
+  return toolResult(call, outcome, { definition, executor });
+}
+
+async function handle(
+  call: Call,
+  tool: HandlerTool,
+  { definition }: ToolListing,
+  args: Record<string, unknown>,
+): Promise<Outcome> {
+  // The audit line shows what the caller sent, whatever the handler does to its input.
+  call.args = structuredClone(call.args);
+  call.observe(call.args);
+  const readOnly = definition.annotations.readOnlyHint;
+  const { value, headers } = await runHandler(call, tool, args, { readOnly });
+  const parts = toParts(value);
+  if (call.services.masking.redacts) for (const part of parts) call.observe(readableOf(part));
+  return { parts: selectParts(parts, tool.select), headers };
+}

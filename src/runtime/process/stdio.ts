@@ -1,0 +1,80 @@
+import { PassThrough, type Writable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { JSONRPCMessage } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { App } from "../app.js";
+
+/** How long calls may go on after stdin has closed. */
+const GRACE_MS = 5000;
+
+/** The SDK's transport drops unanswered requests when its input ends. This one answers them first. */
+class DrainingTransport extends StdioServerTransport {
+  readonly #unanswered = new Set<unknown>();
+  #onIdle: (() => void) | undefined;
+
+  override start(): Promise<void> {
+    const deliver = this.onmessage;
+    this.onmessage = (message) => {
+      this.#track(message);
+      deliver?.(message);
+    };
+    return super.start();
+  }
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    await super.send(message);
+    if (!("method" in message)) this.#settle(message.id);
+  }
+
+  whenIdle(listener: () => void): void {
+    this.#onIdle = listener;
+    if (this.#unanswered.size === 0) listener();
+  }
+
+  #track(message: JSONRPCMessage): void {
+    if (!("method" in message)) return;
+    if (message.method === "notifications/cancelled") this.#settle(message.params?.requestId);
+    // A subscription is answered only by closing.
+    else if ("id" in message && message.method !== "subscriptions/listen") {
+      this.#unanswered.add(message.id);
+    }
+  }
+
+  #settle(id: unknown): void {
+    this.#unanswered.delete(id);
+    if (this.#unanswered.size === 0) this.#onIdle?.();
+  }
+}
+
+/** Serves until the client leaves or the process is told to stop. */
+export async function runStdio(app: App, stdout: Writable): Promise<void> {
+  const input = new PassThrough();
+  const transport = new DrainingTransport(input, stdout);
+  const connection = serveStdio(() => app.createServer(), {
+    transport,
+    // A parse error quotes the input, which may hold anything.
+    onerror: (error) =>
+      app.log.warn(
+        error instanceof SyntaxError ? "Skipped a line that is not JSON" : error.message,
+      ),
+  });
+
+  await new Promise<void>((stop) => {
+    const closeSession = transport.onclose;
+    transport.onclose = () => {
+      closeSession?.();
+      stop();
+    };
+    const drain = (): void => {
+      // The last message may lack its line break.
+      input.write("\n", () => setImmediate(() => transport.whenIdle(stop)));
+      setTimeout(stop, GRACE_MS);
+    };
+    process.stdin.once("end", drain).once("error", drain).pipe(input, { end: false });
+    process.once("SIGTERM", stop).once("SIGINT", stop);
+  });
+
+  await connection.close();
+  // Closing cancels the calls still running, and each then writes its audit line.
+  await nextTurn();
+}

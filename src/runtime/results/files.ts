@@ -1,0 +1,41 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join, parse } from "node:path";
+import mime from "mime";
+
+const MAX_STEM_LENGTH = 60;
+const NUMBERED_ATTEMPTS = 20;
+const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
+
+/** A name that stays in its folder, is not hidden, and is allowed on every disk. */
+function safeName(wanted: string, mediaType: string): { stem: string; extension: string } {
+  const last = wanted.split(/[\\/]/).at(-1) ?? "";
+  const { name, ext } = parse(
+    last.replace(/[^\p{L}\p{N}._-]+/gu, "_").replace(/^[._-]+|\.+$/g, ""),
+  );
+  const stem = Array.from(name).slice(0, MAX_STEM_LENGTH).join("") || "download";
+  return {
+    stem: WINDOWS_DEVICE.test(stem) ? `_${stem}` : stem,
+    extension: /^\.\w{1,10}$/.test(ext) ? ext : `.${mime.getExtension(mediaType) ?? "bin"}`,
+  };
+}
+
+/** Saves a new file, never over another one or through a link, and gives its path. */
+export async function saveFile(
+  folder: string,
+  wantedName: string,
+  mediaType: string,
+  content: Uint8Array | string,
+): Promise<string> {
+  const { stem, extension } = safeName(wantedName, mediaType);
+  await mkdir(folder, { recursive: true });
+  for (let attempt = 1; ; attempt++) {
+    const suffix = attempt > NUMBERED_ATTEMPTS ? crypto.randomUUID() : attempt;
+    const path = join(folder, attempt === 1 ? stem + extension : `${stem}-${suffix}${extension}`);
+    try {
+      await writeFile(path, content, { flag: "wx", mode: 0o600 });
+      return path;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+  }
+}

@@ -1,0 +1,81 @@
+/** One place where something was left out. */
+export interface Cut {
+  path: string;
+  kept: number;
+  total: number;
+  unit: "items" | "characters" | "fields";
+}
+
+/** An object whose fields would get less than this, or with more fields to cut, loses whole fields. */
+const MIN_SHARE = 200;
+const MAX_CUT_FIELDS = 8;
+
+const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
+
+/** Makes a value fit `limit` characters of JSON, keeping its shape and types. */
+export function shrink<Value>(value: Value, limit: number): { value: Value; cuts: Cut[] } {
+  const cuts: Cut[] = [];
+  return { value: fit(value, limit, "", cuts) as Value, cuts };
+}
+
+function fit(value: unknown, budget: number, path: string, cuts: Cut[]): unknown {
+  if (sizeOf(value) <= budget) return value;
+  if (typeof value === "string") return fitText(value, budget, path, cuts);
+  if (Array.isArray(value)) return fitArray(value, budget, path, cuts);
+  return typeof value === "object" && value !== null ? fitObject(value, budget, path, cuts) : value;
+}
+
+function fitText(text: string, budget: number, path: string, cuts: Cut[]): string {
+  const room = Math.max(budget - "…".length, sizeOf(""));
+  let kept = text.slice(0, room);
+  // Escapes make JSON longer than the text.
+  for (let size = sizeOf(kept); size > room; size = sizeOf(kept)) {
+    kept = kept.slice(0, Math.floor((kept.length * room) / size));
+  }
+  kept = kept.replace(/[\ud800-\udbff]$/, "");
+  cuts.push({ path, kept: kept.length, total: text.length, unit: "characters" });
+  return `${kept}…`;
+}
+
+/** Whole items, so that none looks complete without being so. */
+function fitArray(items: unknown[], budget: number, path: string, cuts: Cut[]): unknown[] {
+  let room = budget - "[]".length;
+  const whole = items.findIndex((item) => (room -= sizeOf(item) + 1) < 0);
+  const count = whole === 0 && budget >= MIN_SHARE ? 1 : whole;
+  if (count < items.length) cuts.push({ path, kept: count, total: items.length, unit: "items" });
+  return items.slice(0, count).map((item) => fit(item, budget - "[]".length, `${path}[0]`, cuts));
+}
+
+/** Small fields, such as a total or a cursor, stay whole. The large ones share what is left. */
+function fitObject(object: object, budget: number, path: string, cuts: Cut[]): object {
+  const fields = Object.entries(object).map(([key, value]: [string, unknown]) => ({
+    key,
+    value,
+    size: sizeOf(value),
+    label: sizeOf(key) + ":,".length,
+  }));
+  let room = budget - "{}".length - fields.reduce((sum, { label }) => sum + label, 0);
+  let large = fields.length;
+  for (const { size } of fields.toSorted((a, b) => a.size - b.size)) {
+    if (size > room / large) break;
+    room -= size;
+    large--;
+  }
+  const share = Math.floor(room / large);
+  if (share >= MIN_SHARE && large <= MAX_CUT_FIELDS) {
+    return Object.fromEntries(
+      fields.map(({ key, value }) => [key, fit(value, share, path ? `${path}.${key}` : key, cuts)]),
+    );
+  }
+
+  room = budget - "{}".length;
+  const kept = fields.filter(({ size, label }) => {
+    if (size + label > room) return false;
+    room -= size + label;
+    return true;
+  });
+  if (kept.length < fields.length) {
+    cuts.push({ path, kept: kept.length, total: fields.length, unit: "fields" });
+  }
+  return Object.fromEntries(kept.map(({ key, value }) => [key, value]));
+}
