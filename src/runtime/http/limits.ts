@@ -1,0 +1,73 @@
+import type { Store } from "../store/store.js";
+import type { RpcRequest } from "./exchange.js";
+import { Refusal } from "./refusal.js";
+
+const MINUTE_MS = 60_000;
+
+/** Listing and the like have an allowance of their own, so a low limit never stops a connection. */
+const LEAST_OTHER_REQUESTS = 600;
+
+const CALLS = new Set(["tools/call", "resources/read", "prompts/get"]);
+
+export const isCall = ({ method }: RpcRequest): boolean => CALLS.has(method);
+
+/** Counts each request of a batch, and refuses the batch whole if any is over the limit. */
+export async function checkRate(
+  store: Store,
+  limit: number,
+  caller: string,
+  requests: RpcRequest[],
+): Promise<void> {
+  if (limit === 0) return;
+
+  async function spend(kind: string, amount: number, allowance: number): Promise<void> {
+    const { count, resetMs } = await store.count(`${kind}:${caller}`, MINUTE_MS, amount);
+    if (count <= allowance) return;
+    const seconds = Math.max(1, Math.ceil(resetMs / 1000));
+    throw new Refusal(429, "RATE_LIMITED", `The limit is ${allowance} ${kind} a minute.`, {
+      hint: `Nothing was run. Try again in ${seconds} s. The server's MCP_RATE_LIMIT sets the limit.`,
+      retryAfterSeconds: seconds,
+    });
+  }
+
+  const calls = requests.filter(isCall).length;
+  const others = requests.length - calls;
+  if (calls > 0) await spend("calls", calls, limit);
+  if (others > 0) await spend("requests", others, Math.max(limit, LEAST_OTHER_REQUESTS));
+}
+
+/** Bounds the requests in progress. Nothing queues: a wait would only use up the client's deadline. */
+export class Capacity {
+  readonly #byCaller = new Map<string, number>();
+  readonly #limit: number;
+  readonly #callerLimit: number;
+  #running = 0;
+
+  constructor(limit: number, callerLimit: number) {
+    this.#limit = limit;
+    this.#callerLimit = callerLimit;
+  }
+
+  /** Returns the function that gives the places back. */
+  take(caller: string, places: number): () => void {
+    const own = this.#byCaller.get(caller) ?? 0;
+    if (this.#running + places > this.#limit) throw busy(503, "The server has");
+    if (own + places > this.#callerLimit) throw busy(429, "This caller has");
+    this.#add(caller, places);
+    return () => this.#add(caller, -places);
+  }
+
+  #add(caller: string, places: number): void {
+    const own = (this.#byCaller.get(caller) ?? 0) + places;
+    if (own === 0) this.#byCaller.delete(caller);
+    else this.#byCaller.set(caller, own);
+    this.#running += places;
+  }
+}
+
+function busy(status: number, subject: string): Refusal {
+  return new Refusal(status, "RATE_LIMITED", `${subject} too many requests in progress.`, {
+    hint: "Nothing was run. Try again shortly. The server's MCP_MAX_CONCURRENCY sets the limit.",
+    retryAfterSeconds: 1,
+  });
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import { Refusal } from "./refusal.js";
+import { SessionTransport } from "./session-transport.js";
+import type { HttpSettings } from "./settings.js";
+
+interface Session {
+  id: string;
+  caller: string;
+  transport: SessionTransport;
+  usedAt: number;
+}
+
+type SessionLimits = Pick<HttpSettings, "maxSessions" | "sessionIdleMs">;
+
+const SWEEP_MS = 60_000;
+
+/** The sessions of older clients. They are kept by caller, so nobody can name another's. */
+export class Sessions {
+  readonly #byCaller = new Map<string, Map<string, Session>>();
+  readonly #limits: SessionLimits;
+  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+  #size = 0;
+
+  constructor(limits: SessionLimits) {
+    this.#limits = limits;
+  }
+
+  open(caller: string): { id: string; transport: SessionTransport } {
+    if (this.#size >= this.#limits.maxSessions) this.#makeRoom();
+    const id = randomUUID();
+    const session = { id, caller, transport: new SessionTransport(id), usedAt: Date.now() };
+    const own = this.#byCaller.get(caller) ?? new Map<string, Session>();
+    this.#byCaller.set(caller, own.set(id, session));
+    this.#size += 1;
+    return session;
+  }
+
+  use(caller: string, id: string): SessionTransport {
+    const session = this.#find(caller, id);
+    session.usedAt = Date.now();
+    return session.transport;
+  }
+
+  end(caller: string, id: string): void {
+    this.#remove(this.#find(caller, id));
+  }
+
+  withdrawQuestions(): void {
+    for (const { transport } of this.#all()) transport.withdrawQuestions();
+  }
+
+  close(): void {
+    clearInterval(this.#sweeper);
+    for (const session of this.#all()) this.#remove(session);
+  }
+
+  #find(caller: string, id: string): Session {
+    const session = this.#byCaller.get(caller)?.get(id);
+    if (session && !this.#hasExpired(session)) return session;
+    throw new Refusal(404, "NOT_FOUND", "Session not found.", {
+      hint: "It has expired or is on another replica. Connect again.",
+      rpcCode: -32_001,
+    });
+  }
+
+  #hasExpired({ transport, usedAt }: Session): boolean {
+    return !transport.isBusy && Date.now() - usedAt > this.#limits.sessionIdleMs;
+  }
+
+  #sweep(): void {
+    for (const session of this.#all()) if (this.#hasExpired(session)) this.#remove(session);
+  }
+
+  /**
+   * Few clients end their sessions, so a full table must not lock new ones out. The caller who
+   * holds the most gives up the stalest: one that opens thousands pushes out only its own.
+   */
+  #makeRoom(): void {
+    this.#sweep();
+    if (this.#size < this.#limits.maxSessions) return;
+    const held = ({ caller }: Session): number => this.#byCaller.get(caller)?.size ?? 0;
+    let stalest: Session | undefined;
+    for (const session of this.#all()) {
+      if (session.transport.isBusy) continue;
+      if (!stalest || (held(session) - held(stalest) || stalest.usedAt - session.usedAt) > 0) {
+        stalest = session;
+      }
+    }
+    if (!stalest) {
+      throw new Refusal(503, "RATE_LIMITED", "Every session is in use.", {
+        hint: "Try again, or raise MCP_MAX_SESSIONS.",
+        retryAfterSeconds: 1,
+      });
+    }
+    this.#remove(stalest);
+  }
+
+  #remove({ id, caller, transport }: Session): void {
+    const own = this.#byCaller.get(caller);
+    own?.delete(id);
+    if (own?.size === 0) this.#byCaller.delete(caller);
+    this.#size -= 1;
+    void transport.close();
+  }
+
+  *#all(): Iterable<Session> {
+    for (const own of this.#byCaller.values()) yield* own.values();
+  }
+}

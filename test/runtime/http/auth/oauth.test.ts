@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { exportJWK, generateKeyPair, type JWTPayload, SignJWT, UnsecuredJWT } from "jose";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { bearer, CLIENTS, callOf, connect, openSession, send, startServer } from "../harness.js";
+
+const keys = await generateKeyPair("ES256");
+const strangerKeys = await generateKeyPair("ES256");
+const jwks = { keys: [{ ...(await exportJWK(keys.publicKey)), kid: "one" }] };
+
+const now = () => Math.floor(Date.now() / 1000);
+
+/** An issuer with a path, which publishes only OpenID Connect's form of metadata. */
+async function start(env: Record<string, string> = {}) {
+  const state = { isUp: true, name: "" };
+  const server = createServer((request, response) => {
+    const documents: Record<string, unknown> = {
+      "/realms/a/.well-known/openid-configuration": {
+        issuer: state.name,
+        jwks_uri: `${issuer}/keys`,
+      },
+      "/realms/a/keys": jwks,
+    };
+    const document = state.isUp && documents[request.url ?? ""];
+    response.writeHead(document ? 200 : 404).end(JSON.stringify(document));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}/realms/a`;
+  state.name = issuer;
+
+  const prompts = [{ name: "review", scopes: ["claims:review"], load: () => Promise.reject() }];
+  const mcp = await startServer({ MCP_OAUTH_ISSUER: issuer, ...env }, { catalog: { prompts } });
+  const claimsOf = (claims: JWTPayload) => ({
+    iss: issuer,
+    aud: mcp.url,
+    sub: "alice",
+    exp: now() + 600,
+    ...claims,
+  });
+  const sign = (claims: JWTPayload = {}, key = keys.privateKey) =>
+    new SignJWT(claimsOf(claims)).setProtectedHeader({ alg: "ES256", kid: "one" }).sign(key);
+  const whoami = (token: string) => send(mcp.url, callOf("whoami"), bearer(token));
+  return { ...mcp, issuer, state, claimsOf, sign, whoami };
+}
+
+it("leads a client without a token to its metadata and issuer", async () => {
+  const { url, issuer } = await start();
+  const challenge = String((await send(url, callOf("whoami"))).headers["www-authenticate"]);
+  const metadataUrl = /resource_metadata="(.*?)"/.exec(challenge)?.[1] ?? "";
+  expect(metadataUrl).toBe(new URL("/.well-known/oauth-protected-resource/mcp", url).href);
+  expect((await send(metadataUrl)).json()).toMatchObject({
+    resource: url,
+    authorization_servers: [issuer],
+    scopes_supported: ["claims:review"],
+  });
+});
+
+it.each(CLIENTS)("serves the %s client by its token's subject and scopes", async (kind) => {
+  const { url, sign } = await start();
+  const client = await connect(kind, url, { token: await sign({ scope: "claims:read" }) });
+  expect(await client.toolNames()).toContain("read_claims");
+  expect((await client.call("whoami")).structuredContent).toMatchObject({ id: "alice" });
+});
+
+it.each([
+  [{ scope: "a b" }, { scopes: ["a", "b"] }],
+  [{ scope: ["a", "b"] }, { scopes: ["a", "b"] }],
+  [{ scp: "a b" }, { scopes: ["a", "b"] }],
+  [{}, { scopes: [] }],
+  [{ sub: undefined, client_id: "batch" }, { id: "batch" }],
+])("reads the claims %j", async (claims, caller) => {
+  const { sign, whoami } = await start();
+  expect((await whoami(await sign(claims))).json().result.structuredContent).toMatchObject(caller);
+});
+
+it("refuses every token that was not made for it, and logs none", async () => {
+  const { sign, claimsOf, whoami, logs } = await start();
+  const tokens = {
+    "another audience": await sign({ aud: "https://other.example/mcp" }),
+    "no audience": await sign({ aud: undefined }),
+    "another issuer": await sign({ iss: "https://other.example" }),
+    expired: await sign({ exp: now() - 1 }),
+    "no expiry": await sign({ exp: undefined }),
+    "not yet valid": await sign({ nbf: now() + 500 }),
+    "no subject": await sign({ sub: undefined }),
+    "another key": await sign({}, strangerKeys.privateKey),
+    unsigned: new UnsecuredJWT(claimsOf({})).encode(),
+    "a shared secret": await new SignJWT(claimsOf({}))
+      .setProtectedHeader({ alg: "HS256", kid: "one" })
+      .sign(Buffer.from(JSON.stringify(jwks.keys[0]))),
+    opaque: "an-opaque-token",
+  };
+  for (const [fault, token] of Object.entries(tokens)) {
+    const reply = await whoami(token);
+    expect(reply.status, fault).toBe(401);
+    expect(reply.headers["www-authenticate"]).toContain('error="invalid_token"');
+    expect(JSON.stringify(logs)).not.toContain(token);
+  }
+});
+
+it("takes its audience from MCP_PUBLIC_URL, or from MCP_OAUTH_AUDIENCE", async () => {
+  for (const [env, aud] of [
+    [{ MCP_PUBLIC_URL: "https://mcp.example.com" }, "https://mcp.example.com/mcp"],
+    [{ MCP_OAUTH_AUDIENCE: "api://claims" }, "api://claims"],
+  ] as const) {
+    const { sign, whoami } = await start(env);
+    expect((await whoami(await sign({ aud }))).status).toBe(200);
+    expect((await whoami(await sign())).status).toBe(401);
+  }
+});
+
+it("stops accepting a token that it has seen once that expires", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { sign, whoami } = await start();
+  const token = await sign({ exp: now() + 5 });
+  expect((await whoami(token)).status).toBe(200);
+  vi.setSystemTime(Date.now() + 6000);
+  expect((await whoami(token)).status).toBe(401);
+});
+
+it("judges each request of a session by its own token", async () => {
+  const { url, sign } = await start();
+  const session = await openSession(url, bearer(await sign({ scope: "claims:read" })));
+  const narrower = { ...session, ...bearer(await sign()) };
+  expect((await send(url, callOf("read_claims"), session)).text).toContain('"claims":[]');
+  expect((await send(url, callOf("read_claims"), narrower)).text).not.toContain('"claims":[]');
+});
+
+it("answers 503 while the issuer is down or misnamed, and recovers", async () => {
+  const { state, issuer, sign, whoami, logs } = await start();
+  const token = await sign();
+  state.isUp = false;
+  expect((await whoami(token)).status).toBe(503);
+
+  Object.assign(state, { isUp: true, name: `${issuer}/` });
+  expect((await whoami(token)).status).toBe(503);
+  expect(JSON.stringify(logs.at(-1))).toContain(`calls itself ${issuer}/`);
+
+  state.name = issuer;
+  expect((await whoami(token)).status).toBe(200);
+});
