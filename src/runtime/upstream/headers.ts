@@ -14,7 +14,8 @@ type Headers = Record<string, string>;
 export function defaultHeaders(api: ApiSettings, { accept = [] }: Operation): Headers {
   const declared = accept.filter(isConcreteType);
   const json = declared.filter(isJsonType);
-  const preferred = json.length > 0 ? json : declared.length > 0 ? declared : [JSON_TYPE];
+  const others = declared.length > 0 ? [...declared, `${JSON_TYPE};q=0.9`] : [JSON_TYPE];
+  const preferred = json.length > 0 ? json : others;
   return {
     // Without the wildcard, a reply or an error in a type that the spec forgot becomes a 406.
     accept: `${preferred.join(", ")}, */*;q=0.8`,

@@ -78,6 +78,7 @@ function fillPath(template: string, parameters: readonly Parameter[], wire: Fiel
   // Splitting on a group leaves the names at the odd positions.
   return template
     .replace(/#.*/s, "")
+    .replace(/^(?!\/)/, "/")
     .split(/\{([^{}]+)\}/)
     .map((piece, index) => {
       if (index % 2 === 0) return encodeLiteral(piece);

@@ -1,5 +1,6 @@
 import type { ApiSettings } from "../api-settings.js";
 import { ToolError } from "../errors.js";
+import { memoize } from "../lazy.js";
 import type { Operation } from "../operation.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
@@ -7,6 +8,7 @@ import { ConfiguredHeaders, setHeader } from "./headers.js";
 import { Client } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
+import { LoginPageError } from "./reply/login-page.js";
 import { readReply } from "./reply/read.js";
 import { type BodyLayout, withQuery } from "./request.js";
 import { planRoute, type Route } from "./route.js";
@@ -38,17 +40,16 @@ export function createUpstream(api: ApiSettings, options: UpstreamOptions): Upst
 }
 
 class HttpUpstream implements Upstream {
-  readonly #api: ApiSettings;
   readonly #options: UpstreamOptions;
   readonly #timeoutMs: number;
   readonly #client: Client;
   readonly #headers: ConfiguredHeaders;
   readonly #authenticate: Authenticator;
-  readonly #routes = new WeakMap<Operation, Route>();
+  readonly #routeOf: (operation: Operation) => Route;
 
   constructor(api: ApiSettings, options: UpstreamOptions) {
     const settings = readUpstreamSettings(api, options.env);
-    this.#api = api;
+    this.#routeOf = memoize((operation) => planRoute(operation, api, options.env));
     this.#options = options;
     this.#timeoutMs = settings.timeoutMs;
     this.#client = new Client(settings, options);
@@ -64,8 +65,7 @@ class HttpUpstream implements Upstream {
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
     const { capability, identity, signal } = call;
-    const route = this.#routes.get(operation) ?? planRoute(operation, this.#api, this.#options.env);
-    this.#routes.set(operation, route);
+    const route = this.#routeOf(operation);
     const request = await this.#compose(route, args, call);
     const hookCall = {
       capability,
@@ -132,6 +132,12 @@ class HttpUpstream implements Upstream {
         if (!isRefusedByApi(error)) throw error;
         if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
         credentials.discard();
+        if (error instanceof LoginPageError && prepared.route.effect === "write") {
+          throw withHint(
+            error,
+            "The next call logs in again. Read the current state before repeating this one.",
+          );
+        }
       }
     }
   }

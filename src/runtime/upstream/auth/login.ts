@@ -18,7 +18,7 @@ export function loginAuthenticator(auth: Login, context: AuthContext): Authentic
   const account = readAccount(context);
   if (account === undefined)
     return () => ({ headers: [], query: [], hint: unsetHint("API_AUTH (as username:password)") });
-  const cache = new TokenCache();
+  const cache = new TokenCache(context.onSecret);
   return async () => {
     const { value, discard } = await cache.get("", () => logIn(auth, account, context));
     return {

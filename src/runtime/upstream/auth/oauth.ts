@@ -54,7 +54,7 @@ class TokenEndpoint {
   readonly #auth: OAuth;
   readonly #context: AuthContext;
   readonly #client: { id: string; secret: string } | undefined;
-  readonly #cache = new TokenCache();
+  readonly #cache: TokenCache;
   /** Set once the server has shown that it wants the client's secret in the form. */
   #wantsSecretInForm = false;
 
@@ -62,6 +62,7 @@ class TokenEndpoint {
     this.#auth = auth;
     this.#context = context;
     this.#client = readAccount(context);
+    this.#cache = new TokenCache(context.onSecret);
   }
 
   get hasClient(): boolean {

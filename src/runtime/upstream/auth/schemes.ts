@@ -1,4 +1,5 @@
 import type { SecurityScheme } from "../../api-settings.js";
+import { memoize } from "../../lazy.js";
 import type { Operation } from "../../operation.js";
 import { encodeComponent } from "../layout/percent.js";
 import { readVariable } from "../settings.js";
@@ -24,16 +25,9 @@ export function schemeAuthenticator(
   const provided = Object.fromEntries(
     Object.entries(schemes).map(([name, scheme]) => [name, provide(scheme, options)]),
   );
-  const chosen = new WeakMap<Operation, Credentials>();
-  return (operation) => {
-    const credentials =
-      chosen.get(operation) ??
-      choose(
-        securityOf(operation).map((names) => names.flatMap((name) => own(provided, name) ?? [])),
-      );
-    chosen.set(operation, credentials);
-    return credentials;
-  };
+  const schemesNamed = (names: string[]): Provided[] =>
+    names.flatMap((name) => own(provided, name) ?? []);
+  return memoize((operation: Operation) => choose(securityOf(operation).map(schemesNamed)));
 }
 
 function provide(scheme: StaticScheme, { env, onSecret }: UpstreamOptions): Provided {

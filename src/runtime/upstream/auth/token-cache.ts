@@ -1,4 +1,5 @@
 import { ToolError } from "../../errors.js";
+import type { SecretListener } from "../types.js";
 
 export interface Token {
   value: string;
@@ -19,6 +20,11 @@ const REFUSAL_MS = 10_000;
 /** Tokens by key. Concurrent calls share one request for a token, and the least recently used go first. */
 export class TokenCache {
   readonly #entries = new Map<string, Entry>();
+  readonly #onSecret: SecretListener;
+
+  constructor(onSecret: SecretListener) {
+    this.#onSecret = onSecret;
+  }
 
   async get(
     key: string,
@@ -33,8 +39,11 @@ export class TokenCache {
       if (this.#entries.size <= MAX_ENTRIES) break;
       this.#entries.delete(oldest);
     }
+    const value = await entry.value;
+    // The listener's memory is bounded too, so it hears again of each token that is still in use.
+    this.#onSecret(value);
     // A late 401 expires only the token that it was for, never the one that replaced it.
-    return { value: await entry.value, discard: () => void (entry.renewAt = 0) };
+    return { value, discard: () => void (entry.renewAt = 0) };
   }
 }
 

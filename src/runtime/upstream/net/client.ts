@@ -2,9 +2,9 @@ import type { Logger } from "../../log/logger.js";
 import type { UpstreamSettings } from "../settings.js";
 import type { UpstreamOptions, UpstreamRequest } from "../types.js";
 import { Breaker } from "./breaker.js";
-import { type Deadline, Interruption } from "./deadline.js";
+import { Interruption } from "./deadline.js";
 import { type Effect, isLasting, transportError } from "./failures.js";
-import { exchangeFollowing } from "./redirects.js";
+import { exchangeFollowing, type SendOptions } from "./redirects.js";
 import { headerOf, type RawResponse, splitUrl, Transport, TransportFailure } from "./transport.js";
 
 const FIRST_BACKOFF_MS = 100;
@@ -12,13 +12,6 @@ const MAX_BACKOFF_MS = 2000;
 /** A 500 is left out of both: it is usually one request's fault, and would recur. */
 const UNAVAILABLE = new Set([502, 503, 504]);
 const TRANSIENT = new Set([408, 429, ...UNAVAILABLE]);
-
-export interface SendOptions {
-  effect: Effect;
-  deadline: Deadline;
-  /** The `name=value` pieces of the query that are credentials. */
-  secretQuery?: readonly string[];
-}
 
 export interface FinalResponse extends RawResponse {
   /** An earlier attempt may have been applied, although its reply was lost. */
@@ -62,23 +55,16 @@ export class Client {
     this.#record(origin, outcome);
     if (!(outcome instanceof TransportFailure))
       return repeated ? { ...outcome, repeated } : outcome;
-    const failure =
-      repeated && effect !== "read"
-        ? new TransportFailure(outcome.cause, outcome.origin, true)
-        : outcome;
-    throw transportError(failure, effect);
+    throw transportError(repeated ? outcome.asSent() : outcome, effect);
   }
 
   close(): Promise<void> {
     return this.#transport.close();
   }
 
-  async #attempt(
-    request: UpstreamRequest,
-    { secretQuery = [], deadline }: SendOptions,
-  ): Promise<Outcome> {
+  async #attempt(request: UpstreamRequest, options: SendOptions): Promise<Outcome> {
     try {
-      return await exchangeFollowing(this.#transport, request, secretQuery, deadline);
+      return await exchangeFollowing(this.#transport, request, options);
     } catch (error) {
       if (error instanceof TransportFailure) return error;
       // A refused redirect or an oversized reply still shows that the service is up.

@@ -5,6 +5,7 @@ import type * as undici from "undici";
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
 import type { Environment } from "../../caller.js";
 import { ToolError } from "../../errors.js";
+import type { Logger } from "../../log/logger.js";
 import { reportPair } from "../auth/secrets.js";
 import { readVariable } from "../settings.js";
 import type { UpstreamOptions } from "../types.js";
@@ -14,9 +15,9 @@ const Agent: typeof undici.Agent = UntypedAgent;
 /** Keep-alive connections, through the proxy that the environment names for the protocol. */
 export async function createDispatcher(
   secure: boolean,
-  { env, onSecret }: UpstreamOptions,
+  { env, log, onSecret }: UpstreamOptions,
 ): Promise<undici.Dispatcher> {
-  const connect = secure ? await trustSettings(env) : undefined;
+  const connect = secure ? await trustSettings(env, log) : undefined;
   // The call's deadline is the only limit on a reply.
   const options = { connect, headersTimeout: 0, bodyTimeout: 0 };
   const proxy =
@@ -25,9 +26,8 @@ export async function createDispatcher(
 
   if (proxy.password !== "")
     reportPair(unescape(proxy.username), unescape(proxy.password), onSecret);
-  // @ts-expect-error As above.
-  const parts = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
-  const EnvHttpProxyAgent: typeof undici.EnvHttpProxyAgent = parts.default;
+  // Tunnelling needs the methods that only the package root installs.
+  const { EnvHttpProxyAgent } = await import("undici");
   return new EnvHttpProxyAgent({
     ...options,
     httpProxy: proxy.href,
@@ -48,29 +48,29 @@ function readProxy(env: Environment, name: string): URL | undefined {
   if (value === undefined) return undefined;
   const address = value.includes("://") ? value : `http://${value}`;
   if (URL.canParse(address)) return new URL(address);
-  throw misconfigured(`${name} is not a URL such as http://proxy.example.com:3128.`);
+  throw new ToolError(
+    "UPSTREAM_UNAVAILABLE",
+    `${name} is not a URL such as http://proxy.example.com:3128.`,
+    { retryable: false },
+  );
 }
 
 /** Node reads `NODE_EXTRA_CA_CERTS` only as it starts, which is too early for a value in `.env`. */
 async function trustSettings(
   env: Environment,
+  log: Logger,
 ): Promise<{ secureContext: SecureContext } | undefined> {
   const file = readVariable(env, "NODE_EXTRA_CA_CERTS");
   if (file === undefined) return undefined;
   const [{ readFile }, tls] = await Promise.all([import("node:fs/promises"), import("node:tls")]);
-  const extra = await readFile(file, "utf8").catch(() => {
-    throw misconfigured("NODE_EXTRA_CA_CERTS names a file that cannot be read.");
-  });
+  const extra = await readFile(file, "utf8").catch(() => undefined);
+  if (extra === undefined) {
+    log.warn({ file }, "NODE_EXTRA_CA_CERTS names a file that cannot be read, so it is ignored");
+    return undefined;
+  }
   // From Node 22.15, this includes the system's store when Node is told to use it.
   const { getCACertificates }: { getCACertificates?: () => string[]; rootCertificates: unknown } =
     tls;
   const trusted = getCACertificates?.() ?? tls.rootCertificates;
   return { secureContext: tls.createSecureContext({ ca: [...trusted, extra] }) };
-}
-
-function misconfigured(message: string): ToolError {
-  return new ToolError("UPSTREAM_UNAVAILABLE", message, {
-    retryable: false,
-    hint: "Correct it and restart the server.",
-  });
 }

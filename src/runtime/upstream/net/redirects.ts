@@ -1,7 +1,9 @@
 import { ToolError } from "../../errors.js";
+import { isLoginAddress, LoginPageError } from "../reply/login-page.js";
 import { withQuery } from "../request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
+import type { Effect } from "./failures.js";
 import { headerOf, type RawResponse, type Transport, TransportFailure } from "./transport.js";
 
 const MAX_REDIRECTS = 5;
@@ -14,53 +16,63 @@ const PUBLIC_HEADERS = new Set([
   "range",
   "user-agent",
 ]);
-const LOGIN_PATH =
-  /\/(?:(?:to)?log[-_]?[io]n|sign[-_]?in|sso)(?:\.(?:html?|jsp|do|action|php|aspx))?\/?(?:;.*)?$|\/oauth2?\/(?:v[\d.]+\/)?authoriz|\/openid-connect\/auth|\/saml2?\//i;
 
-/** Sends a request and follows the redirects that are safe. `secretQuery` holds its `name=value` credentials. */
+export interface SendOptions {
+  effect: Effect;
+  deadline: Deadline;
+  /** The `name=value` pieces of the query that are credentials. */
+  secretQuery?: readonly string[];
+}
+
+/** Sends a request and follows the redirects that are safe. */
 export async function exchangeFollowing(
   transport: Transport,
   first: UpstreamRequest,
-  secretQuery: readonly string[],
-  deadline: Deadline,
+  { effect, deadline, secretQuery = [] }: SendOptions,
 ): Promise<RawResponse> {
   let request = first;
   let response = await transport.exchange(request, deadline);
   let elsewhere: string | undefined;
-  for (let count = 0; REDIRECTS.has(response.status); count++) {
+  for (let count = 1; REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
     const to = targetOf(response, from);
-    const isFetch = request.method === "GET" || request.method === "HEAD";
-    // The write is done, and failing to fetch its result must not make it look undone.
-    if (response.status === 303 && !isFetch) break;
-    if (count === MAX_REDIRECTS) throw refusal(response, to, `it is redirect number ${count + 1}`);
-    if (from.protocol === "https:" && to.protocol === "http:")
-      throw refusal(response, to, "it is not encrypted");
+    if (response.status === 303 && !isFetch(request)) {
+      // A write is done by now, and failing to fetch its result must not make it look undone.
+      if (effect !== "read") break;
+      request = asFetch(request);
+    }
     if (to.origin !== from.origin || elsewhere !== undefined) elsewhere = to.origin;
-    if (!isFetch && (elsewhere !== undefined || response.status < 307)) {
-      throw refusal(
-        response,
-        to,
-        `it would repeat or drop a ${request.method}, whose outcome is unknown`,
-      );
+
+    if (count > MAX_REDIRECTS) throw refusal(response, to, `it is redirect number ${count}`);
+    if (from.protocol === "https:" && to.protocol === "http:") {
+      throw refusal(response, to, "it is not encrypted");
+    }
+    if (!isFetch(request) && (elsewhere !== undefined || response.status < 307)) {
+      const reason = `a ${request.method} is not sent on in this way, and its outcome is unknown`;
+      throw refusal(response, to, reason);
     }
 
+    const url = withoutSecrets(to, secretQuery);
     request =
       elsewhere === undefined
-        ? { ...request, url: withSecrets(to, secretQuery) }
-        : {
-            method: request.method,
-            url: withoutSecrets(to, secretQuery),
-            headers: publicHeaders(request),
-          };
+        ? { ...request, url: withQuery(url, secretQuery) }
+        : { method: request.method, url, headers: publicHeaders(request) };
     response = await transport.exchange(request, deadline).catch((error: unknown) => {
       // Whatever became of this hop, the first one was received.
-      throw error instanceof TransportFailure
-        ? new TransportFailure(error.cause, error.origin, true)
-        : error;
+      throw error instanceof TransportFailure ? error.asSent() : error;
     });
   }
   return elsewhere === undefined ? response : { ...response, elsewhere };
+}
+
+function isFetch({ method }: UpstreamRequest): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
+function asFetch(request: UpstreamRequest): UpstreamRequest {
+  const headers = { ...request.headers };
+  delete headers["content-type"];
+  return { method: "GET", url: request.url, headers };
 }
 
 function targetOf(response: RawResponse, from: URL): URL {
@@ -76,12 +88,9 @@ function targetOf(response: RawResponse, from: URL): URL {
       { status },
     );
   }
-  if (LOGIN_PATH.test(to.pathname) && !LOGIN_PATH.test(from.pathname)) {
-    throw new ToolError(
-      "UNAUTHENTICATED",
-      `The API redirected to a login page, ${to.origin}${to.pathname.replace(/;.*/, "")}.`,
-      { status },
-    );
+  if (isLoginAddress(to) && !isLoginAddress(from)) {
+    const page = to.origin + to.pathname.replace(/;.*/, "");
+    throw new LoginPageError(`The API redirected to a login page, ${page}.`, status);
   }
   return to;
 }
@@ -98,10 +107,6 @@ function withoutSecrets(url: URL, secretQuery: readonly string[]): string {
     .split("&")
     .filter((piece) => piece !== "" && !secrets.has(normalised(piece)));
   return withQuery(url.origin + url.pathname, pieces);
-}
-
-function withSecrets(url: URL, secretQuery: readonly string[]): string {
-  return withQuery(withoutSecrets(url, secretQuery), secretQuery);
 }
 
 function normalised(piece: string): string {

@@ -27,6 +27,11 @@ export class TransportFailure extends Error {
     this.origin = origin;
     this.sent = sent;
   }
+
+  /** The same failure, for a request that an earlier hop or attempt did deliver. */
+  asSent(): TransportFailure {
+    return new TransportFailure(this.cause, this.origin, true);
+  }
 }
 
 export function headerOf(response: Pick<RawResponse, "headers">, name: string): string | undefined {

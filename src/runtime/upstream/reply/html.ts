@@ -21,14 +21,6 @@ export function htmlOf(content: ReplyContent): string | undefined {
   return isHtml ? content.text.slice(0, MAX_SCANNED) : undefined;
 }
 
-export function isLoginPage(html: string): boolean {
-  const title = /<title[^<>]*>([^<]*)/i.exec(html)?.[1] ?? "";
-  return (
-    /<input[^<>]*type=["']?password/i.test(html) ||
-    /\b(?:log ?[io]n|sign[ -]?in)\b|登录|登錄|登入/i.test(title)
-  );
-}
-
 /** The first words that a page shows. Error pages keep their traces and source code in `pre`. */
 export function summariseHtml(html: string): string {
   const text = html

@@ -1,5 +1,4 @@
 import type { Envelope } from "../../api-settings.js";
-import { ToolError } from "../../errors.js";
 import type { FinalResponse } from "../net/client.js";
 import type { Effect } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
@@ -7,7 +6,8 @@ import type { Reply } from "../types.js";
 import { decodeContent, shownHeaders } from "./decode.js";
 import { judgeEnvelope, unwrap } from "./envelope.js";
 import { replyError } from "./failure.js";
-import { htmlOf, isLoginPage } from "./html.js";
+import { htmlOf } from "./html.js";
+import { isLoginPage, LoginPageError } from "./login-page.js";
 
 /** What an operation leads us to expect of its replies. */
 export interface Expectation {
@@ -43,9 +43,7 @@ export async function readReply(response: FinalResponse, expectation: Expectatio
     headerOf(response, "content-disposition") === undefined &&
     isLoginPage(html)
   ) {
-    throw new ToolError("UNAUTHENTICATED", "The API answered with a login page instead of data.", {
-      status,
-    });
+    throw new LoginPageError("The API answered with a login page instead of data.", status);
   }
   return { status, headers, ...content };
 }
