@@ -8,7 +8,7 @@ import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
 import { JsonSchemas } from "./schemas/json-schemas.js";
-import { type Handler, handlersOf, writesBody } from "./web/controllers.js";
+import { type Handler, handlersOf, sharedBodies, writesBody } from "./web/controllers.js";
 import { readInjection } from "./web/injected.js";
 import { describeOperation, type Tag, tagOf } from "./web/operation.js";
 import { readPathPrefixes } from "./web/prefixes.js";
@@ -92,34 +92,35 @@ function endpointsOf(
   dates: DateSchemas,
   report: Report,
 ): Endpoint[] {
+  const handlers = application.controllers.flatMap((controller) =>
+    handlersOf(controller, application.classpath),
+  );
   const describers = {
     application,
-    json: new JsonSchemas(application, components, dates),
+    json: new JsonSchemas(application, components, dates, sharedBodies(handlers)),
     binder: new BinderSchemas(application, dates),
     isInjected: readInjection(application),
   };
   const prefixOf = readPathPrefixes(application);
-  return application.controllers
-    .flatMap((controller) => handlersOf(controller, application.classpath))
-    .flatMap((handler) => {
-      if (!writesBody(handler)) {
-        const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
-        report({
-          severity: "info",
-          code: "java-view-handler",
-          message,
-          location: handler.location,
-        });
-        return [];
-      }
-      const routes = routesOf(handler, prefixOf(handler.controller), application);
-      return routes.map((route) => ({
-        application,
-        handler,
-        route,
-        ...describeOperation(handler, route, describers),
-      }));
-    });
+  return handlers.flatMap((handler) => {
+    if (!writesBody(handler)) {
+      const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
+      report({
+        severity: "info",
+        code: "java-view-handler",
+        message,
+        location: handler.location,
+      });
+      return [];
+    }
+    const routes = routesOf(handler, prefixOf(handler.controller), application);
+    return routes.map((route) => ({
+      application,
+      handler,
+      route,
+      ...describeOperation(handler, route, describers),
+    }));
+  });
 }
 
 /**

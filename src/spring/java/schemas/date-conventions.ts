@@ -93,26 +93,22 @@ export function formatIn(
     );
   const wanted =
     type === "LocalDate" ? /^[^H]*d[^H]*$/ : type === "LocalTime" ? /^[^d]*$/ : /d.*ss/;
-  const pattern = patterns.find((candidate) => wanted.test(candidate)) ?? patterns[0];
+  // A date utility lists many patterns, and the one with dashes is the one it is sure to parse.
+  const fitting = patterns.filter((candidate) => wanted.test(candidate));
+  const pattern = fitting.find((candidate) => candidate.includes("-")) ?? fitting[0] ?? patterns[0];
   if (pattern) return pattern;
 
   // Jackson's own deserializers and java.time's ISO formatters change nothing.
   if (/\bISO_|^\s*(?:Local\w+|Instant)Deserializer\.[A-Z_]+\s*\)/.test(code)) return "iso";
   if (hops === 0) return undefined;
-  for (const token of tokens) {
-    const local = new RegExp(`\\b${token.replace(/\W.*/, "")}\\s*=[^=][^;]*`).exec(
-      scope.unit.file.text,
-    )?.[0];
-    const other = /^[A-Z]/.test(token)
-      ? classpath.find(token.replace(/\..*/, ""), scope)
-      : undefined;
-    const found =
-      other && other !== scope
-        ? formatIn(withoutComments(other.unit.file.text), type, other, classpath, hops - 1)
-        : local && /^\w+$/.test(token)
-          ? formatIn(local, type, scope, classpath, 0)
-          : undefined;
-    if (found) return found;
-  }
-  return undefined;
+  const follow = (name: string): string | undefined => {
+    const other = /^[A-Z]/.test(name) ? classpath.find(name, scope) : undefined;
+    if (other && other.unit !== scope.unit) {
+      return formatIn(withoutComments(other.unit.file.text), type, other, classpath, hops - 1);
+    }
+    const assignment = new RegExp(`\\b${name}\\s*=[^=][^;]*`).exec(scope.unit.file.text)?.[0];
+    return assignment && formatIn(assignment, type, scope, classpath, 0);
+  };
+  const names = new Set(tokens.flatMap((token) => /^\w+/.exec(token) ?? []));
+  return [...names].map(follow).find(Boolean);
 }

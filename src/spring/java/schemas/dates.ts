@@ -14,11 +14,16 @@ import {
 export type Reader = "json" | "binder";
 
 const ISO_DATE = "yyyy-MM-dd";
-const ISO_LOCAL = "yyyy-MM-dd'T'HH:mm:ss";
-const ISO_OFFSET = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
-const ISO_UTC = "yyyy-MM-dd'T'HH:mm:ss.SSS'Z'";
+const ISO_LOCAL = "yyyy-MM-dd'T'HH:mm:ss[.SSS]";
+const ISO_OFFSET = "yyyy-MM-dd'T'HH:mm:ss[.SSS]XXX";
+const ISO_UTC = "yyyy-MM-dd'T'HH:mm:ss[.SSS]'Z'";
+/** What `ISO.DATE_TIME` means for a java.util.Date: the milliseconds are not optional. */
+const ISO_MILLIS = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
 /** With no converter, Spring falls back on `new Date(String)`, which refuses dashes. */
 const DATE_CONSTRUCTOR = "yyyy/MM/dd HH:mm:ss";
+
+/** In place of a pattern: nothing in the source sets one, so the framework's own applies. */
+const UNSET = "unset";
 
 const LEGACY_TYPES = new Set(["Date", "Timestamp", "Calendar"]);
 
@@ -59,18 +64,32 @@ export class DateSchemas {
       return { type: "string", format: kind === "LocalDate" ? "date" : "date-time" };
     }
 
-    const pattern = format === "iso" ? isoFormat(kind) : format;
-    const letters = pattern.replace(/'[^']*'/g, "");
-    const hasTime = pattern === EPOCH_MILLIS ? kind !== "LocalDate" : /[HhKk]/.test(letters);
-    const zone =
-      pattern.endsWith("'Z'") && kind === "Instant"
-        ? "UTC"
-        : this.#zoneOf(kind, annotations, reader, pattern);
+    const pattern = patternOf(format, kind, reader);
+    if (pattern === ISO_DATE) return { type: "string", format: "date" };
+    const hasTime =
+      pattern === EPOCH_MILLIS
+        ? kind !== "LocalDate"
+        : /[HhKk]/.test(pattern.replace(/'[^']*'/g, ""));
+    if (!hasTime) return { type: "string", format: "date", "x-date-format": pattern };
+
+    const stated =
+      reader === "json" ? named(annotations, "JsonFormat")?.string("timezone") : undefined;
+    // Unless told otherwise, Jackson reads a java.util.Date that has no offset as UTC.
+    const assumesUtc =
+      reader === "json" &&
+      kind === "Date" &&
+      !stated &&
+      !this.#zone &&
+      !this.#conventions.setsZone &&
+      !/X|Z|^epoch/.test(pattern);
+    const formatKeys = reader === "json" ? ["format"] : ["format", "queryFormat"];
+    const assumed = [...(format === UNSET ? formatKeys : []), ...(assumesUtc ? ["zone"] : [])];
     return {
       type: "string",
-      format: hasTime ? "date-time" : "date",
-      "x-date-format": pattern === ISO_DATE ? undefined : pattern,
-      "x-date-zone": hasTime ? zone : undefined,
+      format: "date-time",
+      "x-date-format": pattern,
+      "x-date-zone": assumesUtc || pattern === ISO_UTC ? "UTC" : stated,
+      "x-date-assumed": assumed.length > 0 ? assumed : undefined,
     };
   }
 
@@ -90,7 +109,7 @@ export class DateSchemas {
 
     // Jackson's date format is for java.util's dates alone: java.time ignores it.
     const setting = kind === "Date" ? settings.get("spring.jackson.date-format") : undefined;
-    return isPattern(setting) ? setting : "iso";
+    return isPattern(setting) ? setting : UNSET;
   }
 
   #binderFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
@@ -113,23 +132,9 @@ export class DateSchemas {
           );
     const setting =
       kind === "Instant" ? undefined : settings.get(...keys)?.replace(/^iso$/i, "iso");
-    if (kind === "Date") return setting === "iso" ? ISO_DATE : (setting ?? DATE_CONSTRUCTOR);
+    if (kind === "Date") return setting === "iso" ? ISO_DATE : (setting ?? UNSET);
     if (setting === "iso-offset") return ISO_OFFSET;
-    return setting ?? "iso";
-  }
-
-  /** The zone in which the service reads a time that has no offset. */
-  #zoneOf(
-    kind: string,
-    annotations: readonly Annotation[],
-    reader: Reader,
-    pattern: string,
-  ): string | undefined {
-    if (reader === "binder") return undefined;
-    const own = named(annotations, "JsonFormat")?.string("timezone");
-    const isUtc =
-      kind === "Date" && !this.#zone && !this.#conventions.setsZone && !/X|Z|^epoch/.test(pattern);
-    return own ?? (isUtc ? "UTC" : undefined);
+    return setting ?? UNSET;
   }
 }
 
@@ -145,7 +150,10 @@ function kindOf({ name, qualifiedName }: JavaType): string {
 }
 
 /** A LocalDateTime gets no offset: Jackson refuses one, and the binder drops it without a word. */
-function isoFormat(kind: string): string {
+function patternOf(format: string, kind: string, reader: Reader): string {
+  if (format !== "iso" && format !== UNSET) return format;
+  if (kind === "Date" && reader === "binder")
+    return format === UNSET ? DATE_CONSTRUCTOR : ISO_MILLIS;
   if (kind === "LocalDate") return ISO_DATE;
   if (kind === "LocalDateTime") return ISO_LOCAL;
   return kind === "Instant" ? ISO_UTC : ISO_OFFSET;
@@ -154,7 +162,7 @@ function isoFormat(kind: string): string {
 /** `format: time` demands an offset, which a LocalTime refuses. */
 function timeSchema(kind: string, format: string | undefined): JsonObject {
   if (kind === "OffsetTime") return { type: "string", format: "time" };
-  if (format === "iso")
+  if (format === "iso" || format === UNSET)
     return {
       type: "string",
       pattern: "^\\d{2}:\\d{2}(:\\d{2}(\\.\\d+)?)?$",

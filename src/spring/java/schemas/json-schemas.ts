@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
+import type { JavaClass } from "../syntax/model.js";
 import { type Annotation, annotationsOf, named } from "../types/annotations.js";
 import { locationOf } from "../types/classpath.js";
 import { evaluate } from "../types/constants.js";
@@ -22,6 +23,7 @@ import {
   activeConstraints,
   cascade,
   type Groups,
+  hasPresenceConstraint,
   isRequired,
   withConstraints,
 } from "./validation.js";
@@ -41,9 +43,17 @@ export class JsonSchemas {
   readonly #application: Application;
   readonly #components: Components;
   readonly #dates: DateSchemas;
+  readonly #sharedBodies: ReadonlySet<JavaClass>;
   readonly #properties = new Map<string, JsonProperty[]>();
 
-  constructor(application: Application, components: Components, dates: DateSchemas) {
+  /** `sharedBodies` are the classes that several handlers take as their body. */
+  constructor(
+    application: Application,
+    components: Components,
+    dates: DateSchemas,
+    sharedBodies: ReadonlySet<JavaClass>,
+  ) {
+    this.#sharedBodies = sharedBodies;
     this.#application = application;
     this.#components = components;
     this.#dates = dates;
@@ -168,10 +178,14 @@ export class JsonSchemas {
 
   #members(type: DeclaredType, groups: Groups, trail: string[]): Member[] {
     const { classpath } = this.#application;
-    return this.#propertiesOf(type).flatMap((property): Member[] => {
+    const properties = this.#propertiesOf(type);
+    // Docs on a class that both creates and updates demand `id` and `password` of both. Its constraints do not.
+    const trustsDocs =
+      !this.#sharedBodies.has(type.declaration) || !properties.some(hasPresenceConstraint);
+    return properties.flatMap((property): Member[] => {
       const { annotations, jsonName } = property;
       const nestedGroups = cascade(property, groups, classpath);
-      const required = isRequired(property, groups);
+      const required = isRequired(property, groups, trustsDocs);
       if (isHidden(annotations) && !required) return [];
 
       const unwrapped = named(annotations, "JsonUnwrapped");

@@ -128,7 +128,12 @@ export function demandsPresence(annotations: readonly Annotation[], groups: Grou
   return activeConstraints(annotations, groups).some(({ name }) => PRESENCE.has(name));
 }
 
-export function isRequired({ annotations, type, initial }: Property, groups: Groups): boolean {
+export function hasPresenceConstraint({ annotations }: Property): boolean {
+  return annotations.some(({ name }) => PRESENCE.has(name));
+}
+
+export function isRequired(property: Property, groups: Groups, trustsDocs = true): boolean {
+  const { annotations, type, initial } = property;
   // A field that starts with a value passes @NotNull when it is left out.
   if (initial && (initial.kind !== "literal" || initial.value)) {
     const isEmpty = initial.kind === "new";
@@ -137,10 +142,10 @@ export function isRequired({ annotations, type, initial }: Property, groups: Gro
     );
   }
   // Where a constraint speaks, it knows better than the docs which requests need the field.
-  if (!isPrimitive(unwrap(type)) && annotations.some(({ name }) => PRESENCE.has(name)))
+  if (!isPrimitive(unwrap(type)) && hasPresenceConstraint(property))
     return demandsPresence(annotations, groups);
   return (
-    isDocumentedRequired(annotations) ||
+    (trustsDocs && isDocumentedRequired(annotations)) ||
     named(annotations, "JsonProperty")?.boolean("required") === true
   );
 }

@@ -20,8 +20,8 @@ export class Classpath {
   readonly parser: JavaParser;
   readonly #tree: SourceTree;
   readonly #report: Report;
-  readonly #packages = new Map<string, JavaFile[]>();
-  readonly #byFileName = new Map<string, JavaFile[]>();
+  /** The files that may declare each top-level class. */
+  readonly #declaring = new Map<string, JavaFile[]>();
   readonly #units = new Map<JavaFile, CompilationUnit>();
   readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
   readonly #modules = new Map<string, Module[]>();
@@ -127,12 +127,7 @@ export class Classpath {
   }
 
   #inPackage(packageName: string, name: string, scope: JavaClass): JavaClass | undefined {
-    let files = this.#byFileName.get(`${packageName}.${name}`);
-    if (!files && packageName === scope.unit.packageName && /^\w+$/.test(name)) {
-      // A class that is not public may stand in a file of another name.
-      const declares = new RegExp(`(?:class|interface|enum|record) ${name}\\b`);
-      files = this.#packages.get(packageName)?.filter((file) => declares.test(file.text));
-    }
+    const files = this.#declaring.get(`${packageName}.${name}`);
     if (!files) return undefined;
 
     // Modules may each have a class of one name: the nearest on the classpath wins.
@@ -150,8 +145,17 @@ export class Classpath {
       file.text.slice(0, Math.max(file.text.search(/^import /m), 0)) || file.text,
     );
     const packageName = /\bpackage\s+([^\s;]+)\s*;/.exec(header)?.[1] ?? "";
-    append(this.#packages, packageName, file);
-    append(this.#byFileName, `${packageName}.${basename(file.path, ".java")}`, file);
+    // A class that is not public may stand in a file of another name.
+    const others = file.text.matchAll(
+      /^(?=\S)[^\n/*{]*?\b(?:class|interface|enum|record) +([\w$]+)/gm,
+    );
+    for (const name of new Set([
+      basename(file.path, ".java"),
+      ...[...others].map((match) => match[1]),
+    ])) {
+      const key = `${packageName}.${name}`;
+      this.#declaring.set(key, [...(this.#declaring.get(key) ?? []), file]);
+    }
   }
 
   #unit(file: JavaFile): CompilationUnit {
@@ -170,10 +174,4 @@ export class Classpath {
     }
     return unit;
   }
-}
-
-function append(index: Map<string, JavaFile[]>, key: string, file: JavaFile): void {
-  const files = index.get(key);
-  if (files) files.push(file);
-  else index.set(key, [file]);
 }

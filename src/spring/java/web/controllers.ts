@@ -110,6 +110,17 @@ export function writesBody({ annotations, classAnnotations, returns, body }: Han
   );
 }
 
+/** The classes that are the request body of more than one handler. */
+export function sharedBodies(handlers: Handler[]): Set<JavaClass> {
+  const bodies = handlers
+    .flatMap(({ parameters }) => parameters)
+    .flatMap(
+      ({ annotations, type }) =>
+        (named(annotations, "RequestBody") && unwrap(type).declaration) ?? [],
+    );
+  return new Set(bodies.filter((body, index) => bodies.indexOf(body) !== index));
+}
+
 /** The supertypes from outside the tree that may hold mappings, as generated API interfaces do. */
 export function missingSupertypes(controller: JavaClass, classpath: Classpath): JavaType[] {
   const overrides = controller.methods.some((method) => {

@@ -105,7 +105,9 @@ function withConditions(inputs: Input[], route: Route): Input[] {
   return result;
 }
 
-function styleOf({ style }: Input): JsonObject {
+function styleOf({ style, source, schema }: Input): JsonObject {
+  // A `@RequestParam Map` takes every parameter, each under its own key.
+  if (source === "query" && schema.type === "object") return { style: "form", explode: true };
   if (style === "deepObject") return { style, explode: true };
   return style ? { "x-style": style } : {};
 }
