@@ -1,5 +1,7 @@
 /** Bounds the work of the patterns below, whatever the upstream sends. */
 const MAX_SCANNED = 8000;
+/** Printable ASCII less the punctuation of JSON and XML, or the first half of a character. */
+const WORD_UNIT = /(?![",<>{}])[!-~\ud800-\udbff]/;
 
 const TRACE_PATTERNS = [
   // Python: the heading, and each frame with the source lines under it.
@@ -29,6 +31,6 @@ export function cleanText(text: string, limit: number): string {
 function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   let end = limit;
-  while (end > 0 && /[!-~\ud800-\udbff]/.test(text.charAt(end - 1))) end--;
+  while (end > 0 && WORD_UNIT.test(text.charAt(end - 1))) end--;
   return `${text.slice(0, end).trimEnd()}…`;
 }
