@@ -1,4 +1,5 @@
 import type { ApiSettings } from "../api-settings.js";
+import { schemaOf } from "../call/arguments.js";
 import type { Environment } from "../caller.js";
 import type { Operation } from "../operation.js";
 import { toWire } from "../schema/wire.js";
@@ -20,7 +21,7 @@ const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS"]);
 
 export function planRoute(operation: Operation, api: ApiSettings, env: Environment): Route {
   const isSafe = SAFE_METHODS.has(operation.method);
-  const schema = operation.input();
+  const schema = schemaOf(operation);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
   return {

@@ -125,6 +125,21 @@ describe("retries", () => {
 });
 
 describe("the circuit breaker", () => {
+  it("does not count a stalled call when others succeeded meanwhile", async () => {
+    let fail = (): void => {};
+    const { call, requests } = await serve(
+      (_request, count, response) =>
+        count === 1 ? void (fail = () => response.destroy()) : { status: 204 },
+      { env: { API_BREAKER_THRESHOLD: "1" } },
+    );
+    const stalled = failure(call());
+    await vi.waitFor(() => expect(requests).toHaveLength(1), 10_000);
+    await call();
+    fail();
+    await stalled;
+    expect(await call()).toMatchObject({ status: 204 });
+  });
+
   it("fails fast, then lets one call through and recovers", async () => {
     const { call, requests } = await serve(
       (_request, count) => ({ status: count <= 2 ? 503 : 204 }),

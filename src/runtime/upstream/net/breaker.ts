@@ -5,6 +5,7 @@ export class Breaker {
   readonly #threshold: number;
   readonly #cooldownMs: number;
   readonly #failing = new Map<string, { failures: number; openUntil: number }>();
+  readonly #lastSuccessAt = new Map<string, number>();
 
   /** A threshold of 0 turns it off. */
   constructor(threshold: number, cooldownMs: number) {
@@ -33,10 +34,12 @@ export class Breaker {
 
   succeeded(origin: string): void {
     this.#failing.delete(origin);
+    this.#lastSuccessAt.set(origin, performance.now());
   }
 
-  failed(origin: string): void {
-    if (this.#threshold === 0) return;
+  /** A few stalled calls time out together, which is no outage if others succeeded while they waited. */
+  failed(origin: string, startedAt: number): void {
+    if (this.#threshold === 0 || (this.#lastSuccessAt.get(origin) ?? 0) > startedAt) return;
     const failures = (this.#failing.get(origin)?.failures ?? 0) + 1;
     this.#failing.set(origin, { failures, openUntil: performance.now() + this.#cooldownMs });
   }

@@ -39,6 +39,7 @@ export class Client {
     const { effect, deadline } = options;
     const { origin } = splitUrl(request.url);
     this.#breaker.admit(origin);
+    const startedAt = performance.now();
 
     let outcome = await this.#attempt(request, options);
     let repeated = false;
@@ -52,7 +53,7 @@ export class Client {
       outcome = await this.#attempt(request, options);
     }
 
-    this.#record(origin, outcome);
+    this.#record(origin, outcome, startedAt);
     if (!(outcome instanceof TransportFailure))
       return repeated ? { ...outcome, repeated } : outcome;
     throw transportError(repeated ? outcome.asSent() : outcome, effect);
@@ -73,15 +74,15 @@ export class Client {
     }
   }
 
-  #record(origin: string, outcome: Outcome): void {
+  #record(origin: string, outcome: Outcome, startedAt: number): void {
     if (outcome instanceof TransportFailure) {
       const isCancelled =
         outcome.cause instanceof Interruption && outcome.cause.reason === "cancelled";
       // A lasting failure is quick already, and its own message is the more useful one.
       if (!isCancelled && !isLasting(outcome) && outcome.origin === origin)
-        this.#breaker.failed(origin);
+        this.#breaker.failed(origin, startedAt);
     } else if (UNAVAILABLE.has(outcome.status) && outcome.elsewhere === undefined) {
-      this.#breaker.failed(origin);
+      this.#breaker.failed(origin, startedAt);
     } else {
       this.#breaker.succeeded(origin);
     }

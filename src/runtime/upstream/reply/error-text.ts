@@ -11,7 +11,7 @@ const TRACE_PATTERNS = [
   /(?:\bat )?(?<![\w$./<>@-])[\w$./<>@-]+\((?:[\w$<>-]+(?:\.\w+)?:\d+|\w+\.(?:java|kt)|<generated>|Native Method|Unknown Source)\)(?: ~?\[[^\]\n]*\])?/g,
   /\.\.\. \d+ (?:more|common frames omitted)/g,
   // Node.
-  /\bat (?:[^\s()]+ ){0,4}\(?(?:[a-z]+:|[A-Z]:\\|\/)[^\n()]*?:\d+:\d+\)?/g,
+  /\bat (?:[^\s()]+ ){0,4}\(?(?:[a-z]+:|[A-Z]:\\|\/)[^\n()]{0,300}?:\d+:\d+\)?/g,
   // Any other indented frame, as .NET writes them, then PHP, Ruby and Go.
   /^[ \t]+at \S.*$/gm,
   /^(?:Stack trace:|#\d+ (?:\{main\}|.*\(\d+\): .*))\r?$/gm,
