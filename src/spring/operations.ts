@@ -1,6 +1,6 @@
+import { follow } from "../source/refs/resolver.js";
 import type { OpenApiDocument } from "../source/source.js";
 import { isObject, pointerTo, type JsonObject } from "../text/json.js";
-import { follow } from "./schemas.js";
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
@@ -43,8 +43,8 @@ export function parametersOf(document: OpenApiDocument, site: Site): Parameter[]
   return [...byPlace.values()];
 }
 
-function isParameter(value: JsonObject | undefined): value is Parameter {
-  return typeof value?.name === "string" && typeof value.in === "string";
+function isParameter(value: JsonObject): value is Parameter {
+  return typeof value.name === "string" && typeof value.in === "string";
 }
 
 /** Replaces all that `parametersOf` gives. The path's parameters move down to its operations. */
@@ -67,7 +67,7 @@ export function queryParameter(name: string, described: JsonObject): Parameter {
 
 /** The media types of a request body or a response, each with its schema and encoding. */
 export function contentOf(document: OpenApiDocument, holder: unknown): [string, JsonObject][] {
-  const content = follow(document, holder)?.content;
+  const content = follow(document, holder).content;
   if (!isObject(content)) return [];
   return Object.entries(content).filter((entry): entry is [string, JsonObject] =>
     isObject(entry[1]),

@@ -1,29 +1,6 @@
+import { follow } from "../source/refs/resolver.js";
 import type { OpenApiDocument } from "../source/source.js";
-import { isObject, pointerKeys, valueAt, type JsonObject } from "../text/json.js";
-
-const MAX_HOPS = 20;
-
-/** The JSON pointer of a node's `$ref`. */
-export function targetOf(node: unknown): string | undefined {
-  if (!isObject(node) || typeof node.$ref !== "string") return undefined;
-  const pointer = node.$ref.slice(1);
-  try {
-    return decodeURIComponent(pointer);
-  } catch {
-    return pointer;
-  }
-}
-
-/** The object at the end of a chain of references, itself and not a copy. */
-export function follow(document: OpenApiDocument, node: unknown): JsonObject | undefined {
-  let current = node;
-  for (let hops = 0; hops < MAX_HOPS && isObject(current); hops++) {
-    const target = targetOf(current);
-    if (target === undefined) return current;
-    current = valueAt(document, target);
-  }
-  return undefined;
-}
+import { isObject, pointerKeys, type JsonObject } from "../text/json.js";
 
 export function namedSchemas(document: OpenApiDocument): JsonObject {
   const schemas = document.components?.schemas;
@@ -32,7 +9,9 @@ export function namedSchemas(document: OpenApiDocument): JsonObject {
 
 /** The name of the component that a schema refers to. */
 export function nameOf(node: unknown): string | undefined {
-  const [components, schemas, name, deeper] = pointerKeys(targetOf(unwrap(node)) ?? "");
+  const schema = unwrap(node);
+  if (!isObject(schema) || typeof schema.$ref !== "string") return undefined;
+  const [components, schemas, name, deeper] = pointerKeys(schema.$ref);
   return components === "components" && schemas === "schemas" && deeper === undefined
     ? name
     : undefined;
@@ -54,7 +33,7 @@ function unwrap(node: unknown): unknown {
 
 /** What a schema comes down to, through references and wrappers. Empty when it says nothing. */
 export function schemaOf(document: OpenApiDocument, node: unknown): JsonObject {
-  return follow(document, unwrap(follow(document, unwrap(node)))) ?? {};
+  return follow(document, unwrap(follow(document, unwrap(node))));
 }
 
 export function hasType(schema: JsonObject, type: string): boolean {

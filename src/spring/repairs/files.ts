@@ -1,7 +1,8 @@
+import { follow } from "../../source/refs/resolver.js";
 import type { OpenApiDocument } from "../../source/source.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import { contentOf, parametersOf, setParameters, type Site } from "../operations.js";
-import { beanOf, classOf, follow, hasType, nameOf, schemaOf } from "../schemas.js";
+import { beanOf, classOf, hasType, nameOf, schemaOf } from "../schemas.js";
 import { bindNestedFields } from "./form-objects.js";
 import { repairOperations, type Repair } from "./repair.js";
 

@@ -1,7 +1,8 @@
+import { follow } from "../../source/refs/resolver.js";
 import type { OpenApiDocument } from "../../source/source.js";
 import { isObject } from "../../text/json.js";
 import { responsesOf } from "../operations.js";
-import { fieldNames, follow, hasType, schemaOf } from "../schemas.js";
+import { fieldNames, hasType, schemaOf } from "../schemas.js";
 import { repairOperations, type Repair } from "./repair.js";
 
 const ANY = "*/*";
@@ -19,7 +20,7 @@ export const mediaTypes: Repair = {
 
 function narrow(document: OpenApiDocument, node: unknown): boolean {
   const holder = follow(document, node);
-  if (!holder || !isObject(holder.content) || !isObject(holder.content[ANY])) return false;
+  if (!isObject(holder.content) || !isObject(holder.content[ANY])) return false;
   const { [ANY]: media, ...declared } = holder.content;
   const schema = isObject(media) ? media.schema : undefined;
 

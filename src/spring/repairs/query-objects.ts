@@ -41,7 +41,9 @@ export const queryObjects: Repair = {
       );
       const rebind = (parameter: Parameter): Parameter[] => {
         const kind = kindOf(document, parameter.schema);
-        if (kind === "map") return [bindMap(parameter, parameters)];
+        // A `@RequestParam Map` takes the whole query, however empty.
+        if (kind === "map")
+          return [{ ...parameter, required: false, style: "form", explode: true }];
         if (kind === "beans") return [{ ...parameter, ...BINDING_STYLES.beans }];
 
         // What an entity requires in order to be saved, it does not require as a filter.
@@ -81,16 +83,6 @@ function needsBinding(document: OpenApiDocument, parameter: Parameter): boolean 
   const kind = kindOf(document, parameter.schema);
   if (kind === "map") return parameter.style === undefined;
   return (kind === "bean" || kind === "beans") && (parameter.style ?? "form") === "form";
-}
-
-/**
- * A `@RequestParam Map` takes the whole query, and springdoc calls it required. A map among the
- * fields of a `@ParameterObject` is optional, and stands beside the other fields.
- */
-function bindMap(map: Parameter, parameters: Parameter[]): Parameter {
-  const hasSiblings = parameters.some((other) => other !== map && other.in === "query");
-  if (map.required !== true && hasSiblings) return { ...map, ...BINDING_STYLES.map };
-  return { ...map, required: false, style: "form", explode: true };
 }
 
 function flattenWithinLimits(

@@ -2,7 +2,7 @@ import type { OpenApiDocument } from "../../source/source.js";
 import { capitalise, pascalCase } from "../../text/case.js";
 import { isObject, pointerTo } from "../../text/json.js";
 import { contentOf, operationsOf, replySchema } from "../operations.js";
-import { renameSchemas } from "../rename.js";
+import { renameComponents } from "../rename.js";
 import { beanOf, nameOf, namedSchemas, schemaOf } from "../schemas.js";
 import type { Repair } from "./repair.js";
 
@@ -30,7 +30,7 @@ export const schemaNames: Repair = {
       const schema = schemas[old];
       if (isObject(schema) && spelledOut(old) === undefined) schema.description ??= old;
     }
-    renameSchemas(document, names);
+    renameComponents(document, "schemas", names);
     return [...names.values()].map((name) => pointerTo("/components/schemas", name));
   },
 };
