@@ -48,10 +48,10 @@ function dateString(holds: DateKind, field: DateField): z.ZodString {
 }
 
 /** One of the given arrays or objects, which `z.literal` cannot compare. */
-export function jsonLiteral<T>(values: unknown[]): z.ZodType<T> {
+export function jsonLiteral(values: unknown[]): z.ZodType {
   const allowed = new Set(values.map(canonicalJson));
   return z
-    .custom<T>((value) => allowed.has(canonicalJson(value)), {
+    .custom((value) => allowed.has(canonicalJson(value)), {
       error: `Expected one of ${[...allowed].join(", ")}`,
     })
     .meta({ enum: values });

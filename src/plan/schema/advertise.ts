@@ -1,0 +1,37 @@
+import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
+import type { Dates } from "../../runtime/api-settings.js";
+import type { JsonSchema } from "../../runtime/catalog.js";
+import { fitForHosts } from "../../runtime/schema/hosts/fit.js";
+import type { Source } from "../../runtime/schema/hosts/render.js";
+import { toJsonSchema } from "./json-schema.js";
+import { lenientOutput } from "./output.js";
+
+/** Writes the schemas that `tools/list` shows. */
+export class Advertiser {
+  readonly #named: NamedSchemas;
+  readonly #source: Source;
+  readonly #converted = new Map<string, JsonSchema>();
+
+  constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
+    this.#named = named;
+    this.#source = { find: (name) => this.#find(name), dates: options.dates };
+  }
+
+  /** Cut by depth and size. A part that is cut says so, and accepts all that the whole would. */
+  input(input: ObjectSchema): JsonSchema {
+    const closed = { ...input, additional: input.additional ?? false } as const;
+    return fitForHosts(toJsonSchema(closed, this.#named), this.#source);
+  }
+
+  /** Describes a result without constraining it, since clients throw on one that disagrees. */
+  output(schema: Schema): JsonSchema {
+    return lenientOutput(schema, this.#named);
+  }
+
+  #find(name: string): JsonSchema | undefined {
+    const schema = this.#named.get(name);
+    if (schema && !this.#converted.has(name))
+      this.#converted.set(name, toJsonSchema(schema, this.#named));
+    return this.#converted.get(name);
+  }
+}

@@ -1,0 +1,133 @@
+import { conforms, objectView, resolve } from "../../api/schema/inspect.js";
+import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
+import type { Dates } from "../../runtime/api-settings.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+import { assemble, firstOf, type Place, type Sample, samples } from "./sample-values.js";
+
+export interface SampleOptions {
+  /** Optional arguments to include. */
+  also?: string[];
+  outsideJson?: (argument: string) => boolean;
+  /** Rules on the body as a whole, whose properties are arguments of the same names. */
+  rules?: Schema;
+}
+
+const MOST_TRIES = 40;
+
+/** How many properties a reply's objects show, by depth. */
+const REPLY_WIDTHS = [12, 6, 3];
+
+/** What can stand in a path segment and in a header, best first. */
+const USABLE = [/^\w[\w.@:-]*$/, /^(?!\.+$)[!-~](?:[ -~]*[!-~])?$/, /^(?!\.*$)/];
+
+/** Makes small, plausible values for generated tests and the mock. The same input gives the same. */
+export class Sampler {
+  readonly #named: NamedSchemas;
+  readonly #dates: Dates | undefined;
+  readonly #replies = new Map<string, unknown>();
+
+  constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
+    this.#named = named;
+    this.#dates = options.dates;
+  }
+
+  /** Valid arguments, and what `toWire` makes of them. Undefined if none can be found. */
+  input(input: ObjectSchema, options: SampleOptions = {}): Sample<JsonObject> | undefined {
+    const { also = [], outsideJson = () => false, rules } = options;
+    const names = input.properties.map(({ name }) => name);
+    const [body] = rules
+      ? firstOf(samples(rules, this.#place("body", names.every(outsideJson))), 1)
+      : [];
+    const fields = new Map<string, Sample>();
+    for (const { name, schema, required } of input.properties) {
+      const ruled = body && this.#fieldOf(body, name, schema);
+      if (!ruled && !required && !also.includes(name)) continue;
+      const sample = ruled ?? this.#argument(schema, this.#place(name, outsideJson(name)));
+      if (sample) fields.set(name, sample);
+      else if (required) return undefined;
+    }
+    return assemble(fields);
+  }
+
+  /** A reply for the mock. It is cut short where the schema is wide or deep, required or not. */
+  reply(schema: Schema): unknown {
+    return this.#reply(schema, "", 0) ?? null;
+  }
+
+  #place(name: string, outsideJson: boolean): Place {
+    return { named: this.#named, dates: this.#dates, outsideJson, name, n: 0, above: [] };
+  }
+
+  #fieldOf({ value, wire }: Sample, name: string, schema: Schema): Sample | undefined {
+    if (!isObject(value) || !isObject(wire) || !Object.hasOwn(value, name)) return undefined;
+    return conforms(schema, value[name], this.#named)
+      ? { value: value[name], wire: wire[name] }
+      : undefined;
+  }
+
+  #argument(schema: Schema, place: Place): Sample | undefined {
+    let best: { sample: Sample; rank: number } | undefined;
+    let tries = 0;
+    for (const sample of samples(schema, place)) {
+      const rank = usability(sample.value);
+      if (rank === 0) return sample;
+      if (!best || rank < best.rank) best = { sample, rank };
+      // A string in a stated format is right as it is, slashes and all.
+      if ((tries += 1) === MOST_TRIES || (rank === 1 && this.#hasFormat(schema))) break;
+    }
+    return best?.sample;
+  }
+
+  #hasFormat(schema: Schema): boolean {
+    const resolved = resolve(schema, this.#named);
+    if (resolved.kind === "union")
+      return resolved.members.some((member) => this.#hasFormat(member));
+    const item = resolved.kind === "array" ? resolve(resolved.items, this.#named) : resolved;
+    return item.kind === "string" && item.format !== undefined;
+  }
+
+  #reply(schema: Schema, name: string, depth: number): unknown {
+    if (schema.kind !== "ref") return this.#replyOf(schema, name, depth);
+    const key = `${depth} ${name} ${schema.name}`;
+    if (!this.#replies.has(key)) {
+      // Ends a list that holds only itself.
+      this.#replies.set(key, undefined);
+      this.#replies.set(key, this.#replyOf(resolve(schema, this.#named), name, depth));
+    }
+    return this.#replies.get(key);
+  }
+
+  #replyOf(schema: Schema, name: string, depth: number): unknown {
+    if (schema.kind === "file") return "sample";
+    if (schema.kind === "union")
+      return schema.members[0] && this.#reply(schema.members[0], name, depth);
+    if (schema.kind === "array") {
+      const items = (schema.prefixItems ?? [schema.items]).map((item) =>
+        this.#reply(item, name, depth),
+      );
+      return items.filter((item) => item !== undefined);
+    }
+    const view = objectView(schema, "reply", this.#named);
+    if (!view) return firstOf(samples(schema, this.#place(name, false)), 1)[0]?.wire;
+    const width = REPLY_WIDTHS[depth];
+    if (width === undefined) return undefined;
+    const { properties } = view.object;
+    const shown = new Set(
+      properties.toSorted((a, b) => Number(b.required) - Number(a.required)).slice(0, width),
+    );
+    const entries = properties
+      .filter((property) => shown.has(property))
+      .map(
+        (property) =>
+          [property.name, this.#reply(property.schema, property.name, depth + 1)] as const,
+      );
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+}
+
+function usability(value: unknown): number {
+  if (value === null) return USABLE.length;
+  if (typeof value !== "string") return 0;
+  const rank = USABLE.findIndex((pattern) => pattern.test(value));
+  return rank === -1 ? USABLE.length : rank;
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import type { Dates } from "../api-settings.js";
+import type { JsonSchema } from "../catalog.js";
+import { fitForHosts } from "./hosts/fit.js";
+import { type FindRef, flatten, listOf, recordOf } from "./hosts/forms.js";
+import { invalidArguments } from "./issues.js";
+import { nearest } from "../nearest.js";
+
+// An expansion is read once, as a result, so it may be larger than a listing.
+const EXPANDED_BYTES = 16_000;
+
+/**
+ * A Zod schema as every host accepts it. With `path`, such as `items.price_data`, it is that part
+ * alone, in more detail. Throws `INVALID_ARGUMENTS` when there is no such part.
+ */
+export function advertiseZod(
+  schema: z.ZodType,
+  options: { path?: string; dates?: Dates } = {},
+): JsonSchema {
+  const root = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  const definitions = recordOf(root.$defs);
+  const find: FindRef = (ref) => (ref === "#" ? root : definitions[ref.replace("#/$defs/", "")]);
+  const source = { find, dates: options.dates };
+  if (!options.path) return fitForHosts({ $ref: "#" }, source);
+
+  const part = partAt(root, options.path.replace(/\[\d*\]/g, ""), find);
+  const holder = fitForHosts({ type: "object", properties: { part } }, source, EXPANDED_BYTES);
+  return recordOf(recordOf(holder.properties).part);
+}
+
+function partAt(schema: unknown, path: string, find: FindRef): unknown {
+  const fields = fieldsWithin(schema, find, new Set());
+  // A name may itself hold dots, as in `address.city`.
+  const name = fields
+    .map(([each]) => each)
+    .filter((each) => path === each || path.startsWith(`${each}.`))
+    .sort((a, b) => b.length - a.length)[0];
+  if (name === undefined) {
+    const names = [...new Set(fields.map(([each]) => each))];
+    const guess = nearest(path.split(".")[0] ?? "", names);
+    const help = guess ? `Did you mean "${guess}"?` : `Its fields: ${names.join(", ") || "none"}`;
+    throw invalidArguments([{ path: ["path"], message: `The schema has no such part. ${help}` }]);
+  }
+  const part = { anyOf: fields.filter(([each]) => each === name).map(([, field]) => field) };
+  return name === path ? part : partAt(part, path.slice(name.length + 1), find);
+}
+
+/** The properties of a schema's variants, seen through arrays and maps. */
+function fieldsWithin(schema: unknown, find: FindRef, seen: Set<unknown>): [string, unknown][] {
+  if (typeof schema !== "object" || seen.has(schema)) return [];
+  seen.add(schema);
+  return flatten(schema, find).forms.flatMap(({ node }) => [
+    ...Object.entries(recordOf(node.properties)),
+    ...[node.items, node.additionalProperties, ...listOf(node.prefixItems)].flatMap((inner) =>
+      fieldsWithin(inner, find, seen),
+    ),
+  ]);
+}
