@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { classifyInboundRequest } from "@modelcontextprotocol/server";
 import type { App } from "../app.js";
@@ -41,6 +42,9 @@ export function createEndpoint(
 
   async function route(attempt: Attempt): Promise<void> {
     const { request, response } = attempt;
+    // A pipelined request waits its turn. Until then it would not hear of a hang-up, and would
+    // hold its place for ever.
+    if (!response.socket) await once(response, "socket");
     const path = request.url?.split("?", 1)[0] ?? "";
     // Probes come by address, and learn nothing, so they skip the checks.
     if (path === "/healthz") return sendJson(response, 200, { ok: true });

@@ -5,7 +5,7 @@ import type { App } from "../app.js";
 import { SettingsError } from "../errors.js";
 import { createMemoryStore, type Store } from "../store/store.js";
 import { createAuthenticator } from "./auth/authenticator.js";
-import { drain } from "./drain.js";
+import { prepareDrain } from "./drain.js";
 import { createEndpoint } from "./endpoint.js";
 import { type Address, type HttpSettings, readHttpSettings } from "./settings.js";
 import { startWarnings } from "./warnings.js";
@@ -43,6 +43,7 @@ export async function listen(app: App, address: Address = {}): Promise<HttpServi
     keepAliveTimeout: KEEP_ALIVE_MS,
     requestTimeout: REQUEST_TIMEOUT_MS,
   });
+  const drain = prepareDrain(server);
   let url = "";
   const resource = (): URL => settings.publicUrl ?? new URL(url);
   const authenticator = await createAuthenticator(app, settings, resource);
@@ -68,7 +69,7 @@ export async function listen(app: App, address: Address = {}): Promise<HttpServi
 
   async function close(): Promise<void> {
     app.log.info("Stopping");
-    const drained = drain(server, settings.drainMs, () => endpoint.stopWaiting());
+    const drained = drain(settings.drainMs, () => endpoint.stopWaiting());
     if (!(await drained)) app.log.warn("MCP_DRAIN_SECONDS has passed: cancelling what still runs");
     await release();
   }

@@ -1,3 +1,4 @@
+import { connect as openSocket } from "node:net";
 import { describe, expect, it } from "vitest";
 import {
   ALICE,
@@ -80,6 +81,19 @@ describe("MCP_MAX_CONCURRENCY", () => {
     for (const call of held) call.finish();
     await Promise.all(calls);
     expect(await ping(ALICE)).toBe(200);
+  });
+
+  it("gets back every place of a client that pipelines and hangs up", async () => {
+    const { url, held } = await startServer({ MCP_MAX_CONCURRENCY: "2" });
+    const body = JSON.stringify(callOf("hold"));
+    const head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json";
+    const socket = openSocket(Number(new URL(url).port), "127.0.0.1");
+    socket.write(`${head}\r\nContent-Length: ${body.length}\r\n\r\n${body}`.repeat(2));
+    await expect.poll(() => held.length, until).toBeGreaterThan(0);
+    socket.destroy();
+
+    const twoPings = async () => (await send(url, [rpc("ping", {}, 1), rpc("ping", {}, 2)])).status;
+    await expect.poll(twoPings, until).toBe(200);
   });
 });
 

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect as openSocket } from "node:net";
 import { describe, expect, it } from "vitest";
 import {
   ALICE,
@@ -77,6 +79,14 @@ describe("stopping", () => {
     await close();
     expect(held[0]?.signal.aborted).toBe(true);
     expect(await call).toBe("failed");
+  });
+
+  it("does not wait for a connection that was never used", async () => {
+    const { url, logs, close } = await startServer();
+    await once(openSocket(Number(new URL(url).port), "127.0.0.1"), "connect");
+    await send(new URL("/healthz", url));
+    await close();
+    expect(JSON.stringify(logs)).not.toContain("MCP_DRAIN_SECONDS");
   });
 
   it("does not wait for a user who has yet to confirm", async () => {
