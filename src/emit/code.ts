@@ -7,6 +7,8 @@ const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 // Line separators end a comment, and direction marks make code read differently than it runs.
 const INVISIBLE = /[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
+type ImportKind = "type" | "value";
+
 /** Source text to place in a literal as it is. */
 export class Code {
   readonly text: string;
@@ -46,7 +48,7 @@ export function docComment(text: string | undefined): string {
 /** One TypeScript module. Text from a spec enters only through its methods and the functions above. */
 export class CodeFile {
   readonly path: string;
-  readonly #imports = new Map<string, Map<string, "type" | "value">>();
+  readonly #imports = new Map<string, Map<string, ImportKind>>();
   readonly #blocks: string[] = [];
 
   constructor(path: string) {
@@ -98,16 +100,16 @@ export class CodeFile {
     return `${[head.join("\n"), ...this.#blocks].filter(Boolean).join("\n\n")}\n`;
   }
 
-  #import(name: string, from: string, kind: "type" | "value"): string {
+  #import(name: string, from: string, kind: ImportKind): string {
     if (from === this.path) return name;
     let names = this.#imports.get(from);
-    if (!names) this.#imports.set(from, (names = new Map<string, "type" | "value">()));
+    if (!names) this.#imports.set(from, (names = new Map<string, ImportKind>()));
     if (names.get(name) !== "value") names.set(name, kind);
     return name;
   }
 }
 
-function importLine(names: ReadonlyMap<string, "type" | "value">, specifier: string): string {
+function importLine(names: ReadonlyMap<string, ImportKind>, specifier: string): string {
   const from = `from ${quote(specifier)};`;
   // A namespace import lets the bundler drop the parts of Zod that are not used.
   if (specifier === "zod" && names.size === 1 && names.has("z")) return `import * as z ${from}`;

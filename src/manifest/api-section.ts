@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../runtime/errors.js";
+import { REPAIR_NAMES } from "../spring/dialect.js";
 import { PRESET_NAMES } from "../spring/presets.js";
 import { Dates } from "./fields.js";
 
@@ -85,7 +86,10 @@ export const ApiSection = z.strictObject({
   auth: Auth.optional().describe("Replaces the spec's security schemes. Never holds a secret."),
   headers: z.record(HeaderName, HeaderSource).optional(),
   dialect: z.literal("spring").optional(),
-  repairs: z.record(z.string(), z.boolean()).optional(),
+  repairs: z
+    .strictObject(Object.fromEntries(REPAIR_NAMES.map((name) => [name, z.boolean()])))
+    .partial()
+    .optional(),
   group: z.string().optional(),
   dates: Dates.optional(),
   envelope: Envelope.optional(),

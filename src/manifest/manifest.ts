@@ -4,6 +4,7 @@ import { ArgumentOverride, Fields } from "./fields.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
+export const EDITOR_SCHEMA = "src/generated/mcp.schema.json";
 
 const texts = z.array(z.string());
 
@@ -66,6 +67,7 @@ const redactions = z.array(z.string().refine(isNameOrPattern, "a field name or a
 export const Settings = z.strictObject({
   version: z.literal(MANIFEST_VERSION).optional(),
   name: z.string().min(1),
+  serverVersion: z.string().optional().describe("The version that the server reports to clients."),
   description: z.string().optional(),
   instructions: z.string().optional().describe("Told to the model when it connects."),
   api: ApiSection.optional(),

@@ -71,6 +71,7 @@ export function planServer(input: PlanInput): Plan {
   return {
     server: {
       name: manifest.name,
+      version: manifest.serverVersion ?? "1.0.0",
       instructions: manifest.instructions?.trim(),
       api: settings,
       redact: manifest.redact,

@@ -74,6 +74,7 @@ export interface PromptPlan extends TextCapabilityPlan {
 /** A server with every name and argument settled. Capabilities are sorted by name. */
 export interface Server {
   name: string;
+  version: string;
   instructions?: string;
   api?: ApiSettings;
   redact?: Redaction;

@@ -4,6 +4,8 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ApiSection } from "../manifest/api-section.js";
 import type { Source } from "../source/source.js";
 import { applySpringDialect } from "../spring/dialect.js";
+import { overruleAssumedDates } from "../spring/java/assumed-dates.js";
+import { PRESETS } from "../spring/presets.js";
 
 export { readSource as loadSource } from "../source/read.js";
 
@@ -20,9 +22,17 @@ export function buildApi(source: Source, settings: Partial<ApiSection> = {}): Bu
     diagnostics.push(located(diagnostic, source));
   };
   const preset = typeof settings.envelope === "string" ? settings.envelope : undefined;
+  overruleAssumedDates(source.document, {
+    manifest: settings.dates,
+    preset: preset && PRESETS[preset].dates,
+  });
   const document =
     settings.dialect === "spring" || preset
-      ? applySpringDialect(source.document, { repairs: settings.repairs, preset }, report)
+      ? applySpringDialect(
+          source.document,
+          { repairs: settings.repairs as Record<string, boolean>, preset },
+          report,
+        )
       : source.document;
   return { api: lowerApi(document, source, report), diagnostics };
 }

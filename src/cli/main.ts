@@ -1,0 +1,39 @@
+import { type Command, CommanderError } from "commander";
+import { KilnError } from "../diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../diagnostics/format.js";
+
+const BAD_INPUT = 1;
+const WRONG_USAGE = 2;
+
+/** Runs a program, and turns whatever it throws into a message and an exit status. */
+export async function main(program: Command): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+      return;
+    }
+    process.stderr.write(explain(error));
+    if (process.argv.includes("--debug")) console.error(error);
+    process.exitCode = BAD_INPUT;
+  }
+}
+
+function explain(error: unknown): string {
+  if (error instanceof KilnError)
+    return formatDiagnostics(error.diagnostics, { verbose: process.argv.includes("--verbose") });
+  const message = error instanceof Error ? error.message : String(error);
+  return formatDiagnostics([
+    {
+      severity: "error",
+      code: "internal",
+      message,
+      fix: "This may be a fault in mcpkiln. --debug shows where it arose.",
+    },
+  ]);
+}

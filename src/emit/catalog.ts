@@ -1,0 +1,81 @@
+import type { PromptPlan, ResourcePlan, Server } from "../plan/server.js";
+import { Code, CodeFile, quote } from "./code.js";
+import type { Output } from "./output.js";
+import { capabilityModule, CATALOG, listingModule, RUNTIME, toolsModule } from "./paths.js";
+import type { ToolGroup } from "./tools.js";
+
+/** The index of the server. It is all that loads at start. */
+export function emitCatalog(server: Server, groups: ToolGroup[], output: Output): void {
+  const file = new CodeFile(CATALOG);
+  const load = (path: string, options = ""): Code =>
+    new Code(`() => import(${quote(file.specifier(path))}${options})`);
+  const listed = ({
+    name,
+    title,
+    description,
+    arguments: args,
+    tags,
+    scopes,
+  }: ResourcePlan | PromptPlan): object => ({
+    name,
+    title,
+    description,
+    arguments: nonEmpty(args),
+    tags,
+    scopes,
+  });
+
+  const catalog = {
+    name: server.name,
+    version: server.version,
+    instructions: server.instructions,
+    api: server.api,
+    redact: server.redact,
+    toolMode: server.toolMode,
+    pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
+    groups: groups.map((group) => ({
+      tag: group.tag,
+      names: group.tools.map(({ name }) => name),
+      listings: load(listingModule(group.file), ', { with: { type: "json" } }'),
+      load: load(toolsModule(group.file)),
+    })),
+    resources: nonEmpty(
+      server.resources.map((resource) => ({
+        ...listed(resource),
+        uri: resource.uri,
+        mimeType: resource.mimeType,
+        load: load(capabilityModule("resources", resource)),
+      })),
+    ),
+    prompts: nonEmpty(
+      server.prompts.map((prompt) => ({
+        ...listed(prompt),
+        load: load(capabilityModule("prompts", prompt)),
+      })),
+    ),
+    files: nonEmpty([...new Set(server.resources.flatMap((resource) => resource.file ?? []))]),
+  };
+  file.add(
+    `export const catalog: ${file.useType("Catalog", RUNTIME.catalog)} = ${file.literal(catalog)};`,
+  );
+  output.code(file);
+}
+
+/** What `npm start` and `npm run build` run. */
+export function emitEntryPoints(output: Output): void {
+  const main = new CodeFile("src/generated/main.ts");
+  main.add(
+    `await ${main.use("serve", RUNTIME.serve)}(() => import(${quote(main.specifier("src/server.ts"))}));`,
+  );
+  output.code(main);
+
+  const build = new CodeFile("src/generated/build.ts");
+  build.add(
+    `await ${build.use("buildServer", RUNTIME.bundle)}(${build.use("catalog", CATALOG)}, process.cwd());`,
+  );
+  output.code(build);
+}
+
+function nonEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}

@@ -1,0 +1,47 @@
+import { editorSchema } from "../manifest/editor-schema.js";
+import { EDITOR_SCHEMA } from "../manifest/manifest.js";
+import { Sampler } from "../plan/schema/sample.js";
+import type { Server } from "../plan/server.js";
+import { emitCatalog, emitEntryPoints } from "./catalog.js";
+import type { FileMap } from "./file-map.js";
+import { emitHandlerTool } from "./handled.js";
+import { Output } from "./output.js";
+import { emitOverview } from "./overview.js";
+import { emitRuntime } from "./runtime-copy.js";
+import { SchemaEmitter } from "./schema/emitter.js";
+import { emitPrompt, emitResource } from "./sources.js";
+import { emitMock } from "./tests/mock.js";
+import { emitTests } from "./tests/suites.js";
+import { emitToolGroup, groupTools, replyTypeNames } from "./tools.js";
+import { emitUserHandlers } from "./user-handlers.js";
+
+/** Names that generated modules import or declare beside the schemas. */
+const OWN_TYPES =
+  "Api Call Handler HandlerTool Input LosslessNumber Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
+
+/** Every file that follows the manifest, and the write-once files of its handlers. */
+export function emitServer(server: Server): Promise<FileMap> {
+  const output = new Output();
+  const schemas = new SchemaEmitter(server.schemas, {
+    reserved: [...OWN_TYPES.split(" "), ...replyTypeNames(server.tools)],
+  });
+  const sampler = new Sampler(server.schemas, { dates: server.api?.dates });
+  const groups = groupTools(server.tools);
+
+  for (const group of groups) emitToolGroup(group, schemas, output);
+  for (const tool of server.tools)
+    if (tool.handler) emitHandlerTool(tool, tool.handler, schemas, output);
+  for (const resource of server.resources) emitResource(resource, schemas, output);
+  for (const prompt of server.prompts) emitPrompt(prompt, schemas, output);
+  for (const file of schemas.files()) output.code(file);
+  emitCatalog(server, groups, output);
+  emitEntryPoints(output);
+
+  emitTests(server, groups, sampler, output);
+  emitMock(server, groups, sampler, output);
+  emitUserHandlers(server, sampler, output);
+  emitOverview(server, output);
+  output.json(EDITOR_SCHEMA, editorSchema());
+  emitRuntime(output);
+  return output.files();
+}

@@ -1,0 +1,64 @@
+import type { Server } from "../plan/server.js";
+import { kebabCase } from "../text/case.js";
+import { PROJECT_DEPENDENCIES } from "./dependencies.js";
+import type { FileMap } from "./file-map.js";
+import { Output } from "./output.js";
+import { markdownText } from "./overview.js";
+import { render } from "./templates.js";
+import { apiVariables } from "./variables.js";
+
+export interface ProjectFileOptions {
+  /** The command that the README shows, such as `pnpm`. */
+  packageManager: string;
+  /** Also write a Dockerfile and a Kubernetes Deployment. */
+  deploy: boolean;
+}
+
+// npm leaves `.gitignore` out of a package, so the templates of dotfiles have no dot.
+const PROJECT_TEMPLATES = {
+  ".env.example": "project/env.example",
+  ".gitattributes": "project/gitattributes",
+  ".gitignore": "project/gitignore",
+  "README.md": "project/README.md",
+  "src/server.ts": "project/server.ts",
+  "tsconfig.json": "project/tsconfig.json",
+  "vitest.config.ts": "project/vitest.config.ts",
+};
+
+const DEPLOY_TEMPLATES = {
+  ".dockerignore": "deploy/dockerignore",
+  Dockerfile: "deploy/Dockerfile",
+  "deploy/kubernetes.yaml": "deploy/kubernetes.yaml",
+};
+
+/** The files that `create` writes once. */
+export function emitProjectFiles(server: Server, options: ProjectFileOptions): Promise<FileMap> {
+  const output = new Output();
+  const name = packageName(server.name);
+  const values = {
+    name,
+    title: markdownText(server.name),
+    run: options.packageManager,
+    hasApi: server.api !== undefined,
+    variables: apiVariables(server.api),
+  };
+  for (const [path, template] of Object.entries({
+    ...PROJECT_TEMPLATES,
+    ...(options.deploy && DEPLOY_TEMPLATES),
+  })) {
+    output.text(path, render(template, values), "user");
+  }
+  const base = JSON.parse(render("project/package.json")) as object;
+  output.json("package.json", { name, ...base, ...PROJECT_DEPENDENCIES }, "user");
+  return output.files();
+}
+
+/** Fit for npm, for Kubernetes and for a host's configuration. */
+export function packageName(name: string): string {
+  return (
+    kebabCase(name)
+      .replace(/^(?=\d)/, "mcp-")
+      .slice(0, 63)
+      .replace(/-$/, "") || "mcp-server"
+  );
+}

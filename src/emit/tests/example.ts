@@ -1,0 +1,133 @@
+import { resolve } from "../../api/schema/inspect.js";
+import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
+import type { Sampler } from "../../plan/schema/sample.js";
+import type { BoundOperation } from "../../plan/server.js";
+import { ToolError } from "../../runtime/errors.js";
+import type { ExpectedRequest } from "../../runtime/testing/expected-request.js";
+import { layOutRequest, outsideJson, type RequestLayout } from "../../runtime/upstream/request.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+
+export interface Example {
+  valid: JsonObject;
+  sends: ExpectedRequest;
+}
+
+type Sample = { value: JsonObject; wire: JsonObject };
+
+/** Valid arguments for an operation, and the request they make. `also` names optional ones to include. */
+export function exampleOf(
+  operation: BoundOperation,
+  sampler: Sampler,
+  also = tellingArguments(operation),
+): Example | undefined {
+  const attempt = (extra: string[]): Example | undefined => {
+    const sample = sampleArguments(operation, sampler, extra);
+    try {
+      return (
+        sample && {
+          valid: sample.value,
+          sends: expected(layOutRequest(operation.data, sample.wire)),
+        }
+      );
+    } catch (error) {
+      if (error instanceof ToolError) return undefined;
+      throw error;
+    }
+  };
+  return attempt(also) ?? attempt([]);
+}
+
+/** An optional query and body argument, where none is required, so that the test shows where they go. */
+function tellingArguments({ input, origins }: BoundOperation): string[] {
+  return ["query", "body"].flatMap((place) => {
+    const there = input.properties.filter(({ name }) => origins[name]?.split(".")[0] === place);
+    return there.some(({ required }) => required) ? [] : (there[0]?.name ?? []);
+  });
+}
+
+function sampleArguments(
+  operation: BoundOperation,
+  sampler: Sampler,
+  also: string[],
+): Sample | undefined {
+  const { input, origins, bodyRules, data } = operation;
+  const isOutside = outsideJson(data);
+  const sample = (schema: ObjectSchema, extra: string[]): Sample | undefined =>
+    sampler.input(schema, { also: extra, outsideJson: isOutside });
+  if (!bodyRules) return sample(input, also);
+
+  const argumentFor = new Map(Object.entries(origins).map(([name, origin]) => [origin, name]));
+  const nameOf = (field: string): string => argumentFor.get(`body.${field}`) ?? field;
+  if (
+    bodyRules.kind === "object" &&
+    bodyRules.properties.every(({ schema }) => schema.kind === "any")
+  ) {
+    return sample(input, [...also, ...bodyRules.properties.map(({ name }) => nameOf(name))]);
+  }
+
+  // Rules that span several fields are met by making up the body as a whole.
+  const parameters = sample(
+    {
+      ...input,
+      minProperties: undefined,
+      properties: input.properties.filter(({ name }) => !origins[name]?.startsWith("body.")),
+    },
+    also,
+  );
+  const holder: ObjectSchema = {
+    kind: "object",
+    pointer: input.pointer,
+    properties: [{ name: "body", schema: bodyRules, required: true }],
+  };
+  const body = sampler.input(holder, { outsideJson: () => isOutside("") });
+  if (!parameters || !body) return undefined;
+  const spread = (side: keyof Sample): JsonObject => {
+    const fields = Object.entries(isObject(body[side].body) ? body[side].body : {});
+    return {
+      ...parameters[side],
+      ...Object.fromEntries(fields.map(([field, value]) => [nameOf(field), value])),
+    };
+  };
+  return { value: spread("value"), wire: spread("wire") };
+}
+
+function expected({ method, url, headers, body }: RequestLayout): ExpectedRequest {
+  const isPlain =
+    !body ||
+    body.kind === "multipart" ||
+    body.kind === "file" ||
+    body.mediaType === "application/json";
+  const all = isPlain ? headers : { ...headers, "content-type": body.mediaType };
+  const request = { method, url, headers: Object.keys(all).length > 0 ? all : undefined };
+  if (!body) return request;
+  if (body.kind === "file") return { ...request, base64: body.file.base64 };
+  if (body.kind === "multipart") {
+    const parts: ExpectedRequest["parts"] = body.parts.map(({ name, value }) => [
+      name,
+      typeof value === "string"
+        ? value
+        : { filename: value.filename ?? "", base64: value.base64 ?? "" },
+    ]);
+    return { ...request, parts };
+  }
+  // JSON that holds a number JavaScript would round is compared as text.
+  const json: unknown = body.kind === "json" ? JSON.parse(body.text) : undefined;
+  return JSON.stringify(json) === body.text
+    ? { ...request, json }
+    : { ...request, text: body.text };
+}
+
+/** A change that makes any arguments invalid: a value of the wrong type, or else an unknown name. */
+export function invalidChange(input: ObjectSchema, schemas: NamedSchemas): JsonObject | undefined {
+  for (const { name, schema } of input.properties) {
+    const wrong = wrongValue(resolve(schema, schemas));
+    if (wrong !== undefined) return { [name]: wrong };
+  }
+  return input.additional ? undefined : { not_an_argument: true };
+}
+
+function wrongValue(schema: Schema): unknown {
+  if (schema.kind === "boolean") return "maybe";
+  if (schema.kind === "enum") return schema.values.includes(true) ? undefined : true;
+  return ["string", "number", "array", "object", "file"].includes(schema.kind) ? true : undefined;
+}

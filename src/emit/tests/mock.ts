@@ -1,0 +1,53 @@
+import type { Sampler } from "../../plan/schema/sample.js";
+import type { BoundOperation, Server } from "../../plan/server.js";
+import type { Sample } from "../../runtime/testing/mock.js";
+import { isObject } from "../../text/json.js";
+import { CodeFile } from "../code.js";
+import type { Output } from "../output.js";
+import { CATALOG, RUNTIME } from "../paths.js";
+import type { ToolGroup } from "../tools.js";
+
+/** Sample replies go beside the tests, a file for each tag. No tag's file starts with `_`. */
+export function emitMock(
+  server: Server,
+  groups: ToolGroup[],
+  sampler: Sampler,
+  output: Output,
+): void {
+  const owners = [
+    ...groups,
+    { file: "_resources-and-prompts", tools: [...server.resources, ...server.prompts] },
+  ];
+  let hasSamples = false;
+  for (const { file, tools } of owners) {
+    const operations = tools.flatMap(({ operation, handler }) => [
+      ...(operation ? [operation] : []),
+      ...(handler?.uses ?? []),
+    ]);
+    if (operations.length === 0) continue;
+    hasSamples = true;
+    output.json(
+      `test/generated/samples/${file}.json`,
+      operations.map((operation) => sampleOf(operation, server, sampler)),
+    );
+  }
+
+  const file = new CodeFile("test/generated/mock.ts");
+  const folder = 'new URL("samples/", import.meta.url)';
+  file.add(
+    hasSamples
+      ? `await ${file.use("serveMock", RUNTIME.mock)}(${file.use("catalog", CATALOG)}, ${folder});`
+      : 'console.log("This server calls no API, so there is nothing to mock.");',
+  );
+  output.code(file);
+}
+
+function sampleOf({ source, data }: BoundOperation, server: Server, sampler: Sampler): Sample {
+  const { status, schema, mediaTypes } = source.reply;
+  const sample = { method: data.method, path: data.path, status };
+  if (!schema) return { ...sample, mediaType: mediaTypes[0] };
+  const json = sampler.reply(schema);
+  const envelope = data.envelope ?? server.api?.envelope;
+  const isWrapped = envelope && isObject(json) && envelope.field in json;
+  return { ...sample, json: isWrapped ? { ...json, [envelope.field]: envelope.success[0] } : json };
+}

@@ -1,0 +1,105 @@
+import type { Sampler } from "../../plan/schema/sample.js";
+import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/server.js";
+import { expandUri, uriAnswers, uriVariables } from "../../plan/uri.js";
+import type { PromptCase, ResourceCase, ToolCase } from "../../runtime/testing/cases.js";
+import type { JsonObject } from "../../text/json.js";
+import { CodeFile, quote } from "../code.js";
+import { isOwn } from "../handled.js";
+import { expanded } from "../operation.js";
+import type { Output } from "../output.js";
+import { CATALOG, RUNTIME } from "../paths.js";
+import type { ToolGroup } from "../tools.js";
+import { exampleOf, invalidChange } from "./example.js";
+
+export function emitTests(
+  server: Server,
+  groups: ToolGroup[],
+  sampler: Sampler,
+  output: Output,
+): void {
+  function suite<T extends { name: string }>(
+    path: string,
+    helper: string,
+    capabilities: T[],
+    caseOf: (capability: T) => object,
+  ): void {
+    if (capabilities.length === 0) return;
+    const file = new CodeFile(`test/generated/${path}.test.ts`);
+    file.add(
+      `const server = ${file.use("useTestServer", RUNTIME.testing)}({ ${file.use("catalog", CATALOG)} });`,
+    );
+    for (const capability of capabilities) {
+      file.add(
+        `${file.use(helper, RUNTIME.testing)}(server, ${quote(capability.name)}, ${expanded(file.literal(caseOf(capability)))});`,
+      );
+    }
+    output.code(file);
+  }
+
+  for (const { file, tools } of groups)
+    suite(`tools/${file}`, "testTool", tools, (tool) => toolCase(tool, server, sampler));
+  suite("resources", "testResource", server.resources, (resource) =>
+    resourceCase(resource, server, sampler),
+  );
+  suite("prompts", "testPrompt", server.prompts, (prompt) => promptCase(prompt, server, sampler));
+
+  const file = new CodeFile("test/generated/stdio.test.ts");
+  file.add(`${file.use("testBuiltServer", RUNTIME.testing)}(${file.use("catalog", CATALOG)});`);
+  output.code(file);
+}
+
+function toolCase(
+  { operation, handler, input }: ToolPlan,
+  server: Server,
+  sampler: Sampler,
+): ToolCase {
+  const example =
+    operation && !handler
+      ? exampleOf(operation, sampler)
+      : { valid: sampler.input(input, {})?.value };
+  return { ...example, invalid: invalidChange(input, server.schemas) };
+}
+
+function resourceCase(resource: ResourcePlan, server: Server, sampler: Sampler): ResourceCase {
+  const { uri, operation, handler, text, mimeType } = resource;
+  if (handler) return {};
+  if (!operation) {
+    // Masking may change a text, and refuses a binary file.
+    const isMasked = Boolean(server.redact?.everywhere?.length);
+    if (!isMasked) return { uri, mimeType, text };
+    return text !== undefined || /^text\/|json$/.test(mimeType ?? "") ? { uri, mimeType } : {};
+  }
+  const inPath = uriVariables(uri).flatMap(({ name, inQuery }) => (inQuery ? [] : [name]));
+  const example = exampleOf(operation, sampler, inPath);
+  return example ? { uri: expandUri(uri, asTexts(example.valid)), sends: example.sends } : {};
+}
+
+function promptCase(prompt: PromptPlan, server: Server, sampler: Sampler): PromptCase {
+  const required = prompt.arguments.filter((argument) => argument.required).map(({ name }) => name);
+  const needsHandler = server.resources.some(
+    ({ uri, handler }) => handler && prompt.embed.some((each) => uriAnswers(uri, each)),
+  );
+  if (prompt.handler || needsHandler) return { required };
+
+  const embedded = prompt.embed.flatMap(uriVariables).map(({ name }) => name);
+  const properties = prompt.input.properties.filter(({ name }) => isOwn(prompt, name));
+  const own = sampler.input({ ...prompt.input, properties }, { also: embedded });
+  const example = prompt.operation && exampleOf(prompt.operation, sampler, embedded);
+  if (!own || (prompt.operation && !example)) return { required };
+  const [opening] = /^[^{\\\n]*/.exec(prompt.messages[0]?.template ?? "") ?? [];
+  return {
+    valid: asTexts({ ...example?.valid, ...own.value }),
+    sends: example?.sends,
+    says: opening?.trim() || undefined,
+    required,
+  };
+}
+
+export function asTexts(values: JsonObject): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      typeof value === "string" ? value : JSON.stringify(value),
+    ]),
+  );
+}

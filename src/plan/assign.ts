@@ -1,0 +1,111 @@
+import type { Api, ApiOperation } from "../api/api.js";
+import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
+import type { Report } from "../diagnostics/diagnostic.js";
+import { suggest } from "../diagnostics/suggest.js";
+import type { Draft, DraftedEntry } from "../manifest/print.js";
+import { sortedBy } from "../text/order.js";
+import { draftEntry } from "./draft.js";
+import { isReadOnly } from "./effects.js";
+import { groupTag } from "./file-names.js";
+import { nameOperations } from "./names.js";
+import type { Section } from "./server.js";
+
+/** Which operations a new server exposes, and as what. Each list holds selectors. */
+export interface Selection {
+  /** Only these. Everything when absent. */
+  include?: string[];
+  exclude?: string[];
+  /** Resources instead of tools. */
+  resource?: string[];
+  /** Prompts instead of tools. */
+  prompt?: string[];
+  /** Put before every name. */
+  prefix?: string;
+}
+
+/** Gives every operation a place in a new manifest: under a section, or under `skip` with the reason. */
+export function assignOperations(
+  api: Api,
+  selection: Selection,
+  report: Report,
+): Pick<Draft, Section | "skip"> {
+  const matching = (flag: "include" | "exclude" | "resource" | "prompt"): Set<ApiOperation> =>
+    new Set((selection[flag] ?? []).flatMap((selector) => select(api, flag, selector, report)));
+  const [included, excluded, resources, prompts] = [
+    matching("include"),
+    matching("exclude"),
+    matching("resource"),
+    matching("prompt"),
+  ];
+  const named = new Set(
+    [selection.include, selection.resource, selection.prompt].flatMap((list = []) =>
+      list.map((each) => asRoute(each) ?? each),
+    ),
+  );
+
+  const skip = (selection.exclude ?? [])
+    .filter((selector) => api.operations.some(parseSelector(selector)))
+    .map((selector) => ({ selector, reason: "excluded" }));
+  const exposed = api.operations.filter((operation) => {
+    if (excluded.has(operation)) return false;
+    const isWanted =
+      !selection.include?.length ||
+      [included, resources, prompts].some((set) => set.has(operation));
+    const isNamed =
+      named.has(operation.route) || named.has(operation.operationId ?? operation.route);
+    const reason = isWanted ? reasonToSkip(operation, isNamed) : "not included";
+    if (reason) skip.push({ selector: operation.route, reason });
+    return !reason;
+  });
+
+  const sectionOf = (operation: ApiOperation): Section => {
+    const section = resources.has(operation)
+      ? "resources"
+      : prompts.has(operation)
+        ? "prompts"
+        : "tools";
+    if (section === "tools" || isReadOnly(operation)) return section;
+    report({
+      severity: "warning",
+      code: "write-stays-a-tool",
+      message: `${operation.route} changes something, so it stays a tool.`,
+    });
+    return "tools";
+  };
+  const names = nameOperations(exposed, { prefix: selection.prefix });
+  const sections: Record<Section, DraftedEntry[]> = { tools: [], resources: [], prompts: [] };
+  for (const operation of sortedBy(
+    exposed,
+    (each) => `${groupTag(each).toLowerCase()}\0${groupTag(each)}`,
+  )) {
+    sections[sectionOf(operation)].push({
+      name: names.get(operation.route) ?? "",
+      tag: groupTag(operation),
+      value: draftEntry(operation, api),
+    });
+  }
+  return { ...sections, skip };
+}
+
+/** A deprecated operation is exposed only when it is asked for by name. */
+export function reasonToSkip(
+  { unsupported, deprecated }: ApiOperation,
+  isNamed = false,
+): string | undefined {
+  if (unsupported) return `unsupported: ${unsupported}`;
+  return deprecated && !isNamed ? "deprecated" : undefined;
+}
+
+function select(api: Api, flag: string, selector: string, report: Report): ApiOperation[] {
+  const matches = api.operations.filter(parseSelector(selector));
+  if (matches.length === 0) {
+    const known = selectorsOf(api.operations);
+    report({
+      severity: flag === "exclude" ? "warning" : "error",
+      code: "unmatched-selector",
+      message: `--${flag} "${selector}" matches no operation.`,
+      fix: `${suggest(selector, known) ?? ""} A selector is tag:pets, "GET /pets/**", /admin/** or an operationId.`.trim(),
+    });
+  }
+  return matches;
+}

@@ -1,0 +1,87 @@
+import type { Api } from "../api/api.js";
+import type { Report } from "../diagnostics/diagnostic.js";
+import type { ApiSection } from "../manifest/api-section.js";
+import type { EnvelopeShape } from "../spring/detect.js";
+import { PRESETS } from "../spring/presets.js";
+import { snakeCase } from "../text/case.js";
+import { counted } from "../text/plural.js";
+
+/** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
+export function credentialSettings(
+  api: Api,
+  { envelope }: Partial<ApiSection>,
+): Pick<ApiSection, "auth" | "headers"> {
+  const preset = typeof envelope === "string" ? PRESETS[envelope] : undefined;
+  const senders = preset?.auth ? [preset.auth] : Object.values(api.schemes);
+  const sent = [
+    ...senders.map((sender) => ("name" in sender ? sender.name : "authorization")),
+    ...Object.keys(preset?.headers ?? {}),
+  ];
+  const unsent = api.credentialHeaders.filter(
+    (name) => !sent.some((each) => each.toLowerCase() === name.toLowerCase()),
+  );
+  // A scheme that no operation asks for is never sent.
+  const isSecured =
+    preset?.auth ??
+    api.operations.some(({ security = api.security }) =>
+      security?.some((names) => names.length > 0),
+    );
+  const candidates = isSecured ? [] : api.credentialHeaders.filter((name) => !/tenant/i.test(name));
+  const token = candidates.find((name) => /^authorization$/i.test(name)) ?? candidates[0];
+
+  const headers = unsent
+    .filter((name) => name !== token)
+    .map((name) => [name, { env: variableFor(name), optional: true }] as const);
+  return {
+    auth:
+      token === undefined
+        ? undefined
+        : /^authorization$/i.test(token)
+          ? { type: "bearer" }
+          : { type: "header", name: token },
+    headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
+  };
+}
+
+function variableFor(header: string): string {
+  const name = snakeCase(header).replace(/^x_/, "").toUpperCase();
+  return name.startsWith("TENANT") ? name : `API_HEADER_${name}`;
+}
+
+/** Warns of what the user must still decide, and returns the same as comments for the manifest. */
+export function openQuestions(
+  api: Api,
+  baseUrl: string | undefined,
+  envelope: EnvelopeShape | undefined,
+  report: Report,
+): string[] {
+  const notes: string[] = [];
+  if (baseUrl === undefined) {
+    const example = `https://api.example.com${api.basePath ?? ""}`;
+    notes.push(`baseUrl: ${example}`);
+    report({
+      severity: "warning",
+      code: "no-base-url",
+      message: "The source does not say where the API answers.",
+      fix: `Set API_BASE_URL, or api.baseUrl in mcp.yaml, with any base path: ${example}`,
+    });
+  }
+  if (envelope) {
+    const { field, message, data, presets, operations } = envelope;
+    const parts = Object.entries({
+      field,
+      success: "[<the value that means success>]",
+      message,
+      data,
+    }).filter(([, value]) => value);
+    const setting = `{ ${parts.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
+    notes.push(`envelope: ${setting}`);
+    report({
+      severity: "warning",
+      code: "envelope-detected",
+      message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which ${field} means success, a failure inside an HTTP 200 passes for a success.`,
+      fix: `Set api.envelope in mcp.yaml to ${setting}${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
+    });
+  }
+  return notes;
+}

@@ -1,0 +1,102 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import type { FileMap } from "../emit/file-map.js";
+import { setSetting } from "../manifest/edit-setting.js";
+import { parseManifest } from "../manifest/parse.js";
+import { projectPath } from "../plan/resources.js";
+import { isUrl } from "../source/url.js";
+import { decodeText } from "../text/decode.js";
+import { isFile } from "./compile.js";
+import { buildApi, loadSource } from "./load.js";
+import type { Scaffolding, Seed } from "./scaffold-options.js";
+import { snapshotOf } from "./seed-source.js";
+import { sourceFrom } from "./source-path.js";
+
+const LARGEST_MANIFEST = 2 * 1024 * 1024;
+const SELECTION_FLAGS = ["include", "exclude", "resource", "prompt", "prefix"] as const;
+
+/** Tells a manifest from a spec by its top-level keys, so that a broken one still gets a manifest's errors. */
+export function isManifest(from: string, cwd: string): boolean {
+  const path = resolve(cwd, from);
+  if (
+    extname(path).toLowerCase() === ".json" ||
+    !isFile(path) ||
+    statSync(path).size > LARGEST_MANIFEST
+  )
+    return false;
+  const { text } = decodeText(readFileSync(path), from);
+  const has = (keys: string): boolean => new RegExp(`^["']?(${keys})["']?\\s*:`, "m").test(text);
+  return (
+    !has("openapi|swagger|asyncapi|paths") &&
+    (has("tools|resources|prompts|api") || (has("version") && has("name")))
+  );
+}
+
+/** Copies a manifest and the files it names, and rebases its source. */
+export async function seedFromManifest(from: string, options: Scaffolding): Promise<Seed> {
+  const flag = SELECTION_FLAGS.find((name) => options[name]?.length);
+  if (flag) {
+    fail({
+      code: "flag-with-manifest",
+      message: `--${flag} shapes a new manifest, and --from names one already.`,
+      fix: "Edit that manifest instead.",
+    });
+  }
+  const path = resolve(options.cwd, from);
+  const home = dirname(path);
+  const original = parseManifest(readFileSync(path), from);
+  const { api: section, resources } = original.manifest;
+
+  const source = section?.source;
+  const changes: [string[], string | undefined][] = [
+    [["name"], options.name],
+    [
+      ["api", "source"],
+      source === undefined || isUrl(source)
+        ? undefined
+        : sourceFrom(options.root, source.replaceAll("\\", "/"), home),
+    ],
+    ...(["baseUrl", "group", "envelope"] as const).map((key): [string[], string | undefined] => [
+      ["api", key],
+      section && options[key],
+    ]),
+  ];
+  const isSound = original.diagnostics.length === 0;
+  const text = changes.reduce(
+    (edited, [keys, value]) =>
+      isSound && value !== undefined ? setSetting(edited, keys, value) : edited,
+    original.text,
+  );
+  // Errors point into the file that the user has, whatever was added to the copy.
+  const manifest = { ...parseManifest(text, from), locate: original.locate };
+
+  const files: FileMap = new Map();
+  for (const { file } of Object.values(resources)) {
+    const named = file === undefined ? undefined : projectPath(file);
+    if (named !== undefined && isFile(join(home, named)))
+      files.set(named, { content: readFileSync(join(home, named)), owner: "user" });
+  }
+  const settings = manifest.manifest.api;
+  if (source === undefined || !settings)
+    return { manifest, filesFrom: home, files, diagnostics: [] };
+
+  const { headers, allowRemoteRefs } = options;
+  const loaded = await loadSource(isUrl(source) ? source : source.replaceAll("\\", "/"), {
+    cwd: home,
+    headers,
+    group: settings.group,
+    allowRemoteRefs,
+  }).catch((error: unknown) => {
+    throw error instanceof KilnError
+      ? new KilnError([...manifest.diagnostics, ...error.diagnostics])
+      : error;
+  });
+  const snapshot = snapshotOf(options.root, loaded);
+  return {
+    manifest,
+    filesFrom: home,
+    files: new Map([...files, ...snapshot]),
+    ...buildApi(loaded, settings),
+  };
+}

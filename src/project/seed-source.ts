@@ -1,0 +1,91 @@
+import { basename } from "node:path";
+import { type Diagnostic, fail, throwOnErrors } from "../diagnostics/diagnostic.js";
+import type { FileMap } from "../emit/file-map.js";
+import { packageName } from "../emit/project-files.js";
+import type { ApiSection } from "../manifest/api-section.js";
+import { MANIFEST_FILE } from "../manifest/manifest.js";
+import { parseManifest } from "../manifest/parse.js";
+import { printManifest } from "../manifest/print.js";
+import { assignOperations } from "../plan/assign.js";
+import type { Source } from "../source/source.js";
+import { detectEnvelope, type EnvelopeShape, springEvidence } from "../spring/detect.js";
+import { SNAPSHOT } from "../sync/paths.js";
+import { snapshotFile } from "../sync/snapshot.js";
+import { credentialSettings, openQuestions } from "./draft-api.js";
+import { buildApi, type BuiltApi, loadSource } from "./load.js";
+import type { Scaffolding, Seed } from "./scaffold-options.js";
+import { sourceFrom } from "./source-path.js";
+
+export interface Inspection extends BuiltApi {
+  /** What a manifest for this source would say under `api`. */
+  settings: ApiSection;
+  /** An envelope that was noticed, and that no option settles. */
+  envelope?: EnvelopeShape;
+  files: FileMap;
+}
+
+/** Reads a source as `create` would. The wizard asks its questions from this. */
+export async function inspectSource(from: string, options: Scaffolding): Promise<Inspection> {
+  const { cwd, root, headers, group, allowRemoteRefs, envelope } = options;
+  const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs });
+  const files = snapshotOf(root, source);
+  const evidence = springEvidence(source);
+  const shape = envelope ? undefined : detectEnvelope(source.document);
+  const dialect = evidence !== undefined || envelope ? "spring" : undefined;
+  const { api, diagnostics } = buildApi(source, { dialect, envelope });
+  if (evidence !== undefined) {
+    diagnostics.push({
+      severity: "info",
+      code: "spring-detected",
+      message: `This looks like a Spring service (${evidence}), so mcp.yaml has \`dialect: spring\`.`,
+    });
+  }
+  const settings: ApiSection = {
+    source: sourceFrom(root, from, cwd),
+    baseUrl: options.baseUrl ?? api.baseUrl,
+    group,
+    dialect,
+    envelope,
+    ...credentialSettings(api, { envelope }),
+  };
+  return { api, diagnostics, settings, envelope: shape, files };
+}
+
+/** Drafts a manifest that gives every operation of a source a place. */
+export async function seedFromSource(from: string, options: Scaffolding): Promise<Seed> {
+  const { api, diagnostics, settings, envelope, files } = await inspectSource(from, options);
+  if (api.operations.length === 0) {
+    fail({
+      code: "no-operations",
+      message: "This source has no operations, so there is nothing to serve.",
+      fix: "Give a spec with `paths`. To write tools by hand, leave out --from.",
+      location: { file: settings.source.includes("://") ? settings.source : from },
+    });
+  }
+  const report = (diagnostic: Diagnostic): void => {
+    diagnostics.push(diagnostic);
+  };
+  const sections = assignOperations(api, options, report);
+  throwOnErrors(diagnostics);
+  if (sections.tools.length + sections.resources.length + sections.prompts.length === 0) {
+    report({
+      severity: "warning",
+      code: "nothing-exposed",
+      message: "Every operation is skipped, so the server offers nothing yet.",
+      fix: "Move some from skip to tools in mcp.yaml.",
+    });
+  }
+  const apiNotes = openQuestions(api, settings.baseUrl, envelope, report);
+  const text = printManifest({ name: serverName(options), api: settings, apiNotes, ...sections });
+  return { manifest: parseManifest(text, MANIFEST_FILE), api, files, diagnostics };
+}
+
+export function serverName({ name, root }: Scaffolding): string {
+  return name ?? packageName(basename(root));
+}
+
+/** Taken before the dialect's repairs, which change the document. */
+export function snapshotOf(root: string, source: Source): FileMap {
+  const content = snapshotFile(root, source);
+  return new Map(content === undefined ? [] : [[SNAPSHOT, { content, owner: "generated" }]]);
+}

@@ -1,0 +1,130 @@
+import { describe, expect, it } from "vitest";
+import { type ExpectedRequest, expectRequest } from "./expected-request.js";
+import { errorOf, type TestServer } from "./test-server.js";
+
+type Arguments = Record<string, unknown>;
+
+const SUCCESS = { json: { answeredBy: "the stub" } };
+
+export interface ToolCase {
+  valid?: Arguments;
+  /** Absent for a tool with a handler, whose behaviour has a test of its own. */
+  sends?: ExpectedRequest;
+  /** Laid over `valid`. */
+  invalid?: Arguments;
+}
+
+export function testTool(
+  server: TestServer,
+  name: string,
+  { valid, sends, invalid }: ToolCase,
+): void {
+  describe(name, () => {
+    if (sends) {
+      it(`sends ${sends.method} ${sends.url}`, async () => {
+        server.stub.reply(SUCCESS);
+        expect(errorOf(await server.call(name, valid))).toBeUndefined();
+        expect(server.stub.requests).toHaveLength(1);
+        await expectRequest(server.stub.requests[0], sends);
+      });
+
+      it("turns an upstream failure into a structured error", async () => {
+        server.stub.reply({ status: 500, json: { message: "The stub failed" } });
+        const result = await server.call(name, valid);
+        expect(errorOf(result)).toMatchObject({ ok: false, code: "UPSTREAM_ERROR", status: 500 });
+        expect(result.structuredContent).toBeUndefined();
+      });
+    } else if (!valid) it.todo("sends its request (no valid input could be made up)");
+
+    if (invalid) {
+      it("refuses invalid input without a request", async () => {
+        server.stub.reply(SUCCESS);
+        const result = await server.call(name, { ...valid, ...invalid });
+        expect(errorOf(result)).toMatchObject({ ok: false, code: "INVALID_ARGUMENTS" });
+        expect(server.stub.requests).toEqual([]);
+      });
+    }
+  });
+}
+
+export interface ResourceCase {
+  /** A URI to read. Absent for a resource with a handler. */
+  uri?: string;
+  sends?: ExpectedRequest;
+  text?: string;
+  mimeType?: string;
+}
+
+export function testResource(
+  server: TestServer,
+  name: string,
+  { uri, sends, ...content }: ResourceCase,
+): void {
+  describe(name, () => {
+    it("is listed", async () => {
+      const { resources } = await server.client.listResources();
+      const { resourceTemplates } = await server.client.listResourceTemplates();
+      expect([...resources, ...resourceTemplates].map((resource) => resource.name)).toContain(name);
+    });
+    if (uri === undefined) return;
+
+    it(`reads ${uri}`, async () => {
+      server.stub.reply(SUCCESS);
+      const { contents } = await server.client.readResource({ uri });
+      expect(contents).toMatchObject([{ uri, ...content }]);
+      if (sends) await expectRequest(server.stub.requests[0], sends);
+    });
+
+    if (sends) {
+      it("answers not found when the upstream does", async () => {
+        server.stub.reply({ status: 404 });
+        await expect(server.client.readResource({ uri })).rejects.toMatchObject({ data: { uri } });
+      });
+    }
+  });
+}
+
+export interface PromptCase {
+  /** Absent for a prompt that needs a handler. */
+  valid?: Record<string, string>;
+  sends?: ExpectedRequest;
+  /** A piece of the text that it must give. */
+  says?: string;
+  required: string[];
+}
+
+export function testPrompt(
+  server: TestServer,
+  name: string,
+  { valid, sends, says = "", required }: PromptCase,
+): void {
+  describe(name, () => {
+    it("is listed with its required arguments", async () => {
+      const { prompts } = await server.client.listPrompts();
+      const prompt = prompts.find((each) => each.name === name);
+      expect(
+        prompt && (prompt.arguments ?? []).filter((each) => each.required).map((each) => each.name),
+      ).toEqual(required);
+    });
+
+    if (valid) {
+      it("gives its messages", async () => {
+        server.stub.reply(SUCCESS);
+        const { messages } = await server.client.getPrompt({ name, arguments: valid });
+        const texts = messages.flatMap(({ content }) =>
+          content.type === "text" ? [content.text] : [],
+        );
+        expect(texts).toContainEqual(expect.stringContaining(says));
+        if (sends) await expectRequest(server.stub.requests[0], sends);
+      });
+    }
+
+    if (required.length > 0) {
+      it("refuses missing arguments without a request", async () => {
+        server.stub.reply(SUCCESS);
+        await expect(server.client.getPrompt({ name, arguments: {} })).rejects.toThrow(required[0]);
+        expect(server.stub.requests).toEqual([]);
+      });
+    }
+  });
+}

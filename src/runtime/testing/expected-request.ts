@@ -1,0 +1,52 @@
+import { expect } from "vitest";
+import type { StubRequest } from "./stub.js";
+
+type Part = [name: string, value: string | { filename: string; base64: string }];
+
+/** A request as it must arrive. It has one of `json`, `text`, `base64` and `parts`, or no body. */
+export interface ExpectedRequest {
+  method: string;
+  url: string;
+  headers?: Record<string, string>;
+  json?: unknown;
+  text?: string;
+  base64?: string;
+  parts?: Part[];
+}
+
+export async function expectRequest(
+  actual: StubRequest | undefined,
+  expected: ExpectedRequest,
+): Promise<void> {
+  const { headers = {}, ...rest } = expected;
+  expect(
+    actual && { method: actual.method, url: actual.url, ...(await bodyOf(actual, expected)) },
+  ).toEqual(rest);
+  expect(actual?.headers).toMatchObject(headers);
+}
+
+async function bodyOf(
+  request: StubRequest,
+  expected: ExpectedRequest,
+): Promise<Partial<ExpectedRequest>> {
+  const { body } = request;
+  if (expected.parts) return { parts: await partsOf(request) };
+  if (expected.base64 !== undefined) return { base64: body.toString("base64") };
+  if (body.length === 0 && expected.text === undefined) return {};
+  return "json" in expected ? { json: JSON.parse(body.toString()) } : { text: body.toString() };
+}
+
+async function partsOf({ headers, body }: StubRequest): Promise<Part[]> {
+  // The parser takes only form-data, and the other multipart types are laid out alike.
+  const type = headers["content-type"]?.replace(/^multipart\/[\w-]+/, "multipart/form-data") ?? "";
+  const form = await new Response(body, { headers: { "content-type": type } }).formData();
+  return Promise.all(
+    [...form].map(async ([name, value]): Promise<Part> => {
+      if (typeof value === "string") return [name, value];
+      return [
+        name,
+        { filename: value.name, base64: Buffer.from(await value.arrayBuffer()).toString("base64") },
+      ];
+    }),
+  );
+}

@@ -1,0 +1,96 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import type { Catalog } from "../catalog.js";
+import { type Responder, type StubReply, startStub } from "./stub.js";
+
+/** A made-up reply of one operation. */
+export interface Sample {
+  method: string;
+  path: string;
+  status: number;
+  json?: unknown;
+  /** The type of a reply that is not JSON. */
+  mediaType?: string;
+}
+
+const NOTICE = "Sample data from the mock, not from the real API.";
+const DEFAULT_PORT = "4010";
+
+/** Serves the samples in a folder until the process is stopped. */
+export async function serveMock(catalog: Catalog, folder: URL): Promise<void> {
+  const { port } = parseArgs({
+    options: { port: { type: "string", default: process.env.PORT ?? DEFAULT_PORT } },
+  }).values;
+  const samples = readdirSync(folder)
+    .filter((file) => file.endsWith(".json"))
+    .flatMap((file) => JSON.parse(readFileSync(new URL(file, folder), "utf8")) as Sample[]);
+  const stub = await startStub(Number(port)).catch((error: unknown) => {
+    console.error(
+      `The mock cannot listen on port ${port} (${String(error)}). Choose another: npm run mock -- --port 4011`,
+    );
+    return process.exit(1);
+  });
+
+  const answer = sampleResponder(catalog, samples);
+  stub.reply(async (request) => {
+    stub.requests.length = 0;
+    const reply = await answer(request);
+    console.log(`${request.method} ${request.url.split("?")[0]} ${reply.status ?? 200}`);
+    return { ...reply, headers: { ...reply.headers, "x-sample-data": "true" } };
+  });
+  console.log(
+    `Mock of ${catalog.name}: every reply is made-up sample data. Start the server with\n\n  API_BASE_URL=${stub.url}\n`,
+  );
+}
+
+function sampleResponder({ api }: Catalog, samples: Sample[]): Responder {
+  // `/pets/search` must be tried before `/pets/{id}`.
+  const routes = samples
+    .map((sample) => ({
+      sample,
+      pattern: patternOf(sample.path),
+      fixed: sample.path.replace(/\{[^}]*\}/g, "").length,
+    }))
+    .sort((a, b) => b.fixed - a.fixed);
+
+  return ({ method, url }) => {
+    const [path = ""] = url.split("?");
+    if (api?.auth?.type === "login" && path === api.auth.path) {
+      return {
+        json: api.auth.token
+          .split(".")
+          .reduceRight<unknown>((inner, key) => ({ [key]: inner }), "sample-token"),
+      };
+    }
+    const route = routes.find(
+      ({ sample, pattern }) => sample.method === method && pattern.test(path),
+    );
+    return route
+      ? replyOf(route.sample)
+      : { status: 404, json: { message: `The mock has no ${method} ${path}.` } };
+  };
+}
+
+function patternOf(template: string): RegExp {
+  const pieces = (template.split("?")[0] ?? "").split(/\{[^}]*\}/);
+  const literal = (piece: string): string =>
+    piece.replace(/[^!-~]+/g, encodeURI).replace(/[.*+?^$()|[\]\\{}]/g, "\\$&");
+  return new RegExp(`^${pieces.map(literal).join("[^/]+")}$`);
+}
+
+function replyOf({ status, json, mediaType }: Sample): StubReply {
+  if (json !== undefined) return { status, json: labelled(json) };
+  return mediaType
+    ? {
+        status,
+        headers: { "content-type": "text/plain" },
+        body: `${NOTICE} It stands in for ${mediaType}.`,
+      }
+    : { status };
+}
+
+/** The label is in the data, since that is all that a model sees. */
+function labelled(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(labelled);
+  return typeof value === "object" && value !== null ? { _sample: NOTICE, ...value } : value;
+}

@@ -1,0 +1,77 @@
+import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
+import { afterAll, beforeAll } from "vitest";
+import type { ApiSettings } from "../api-settings.js";
+import { createApp } from "../app.js";
+import type { Catalog } from "../catalog.js";
+import type { ServerDefinition } from "../index.js";
+import { type Stub, startStub } from "./stub.js";
+
+/** A server in this process, with a real MCP client in front and a stub behind. */
+export interface TestServer {
+  client: Client;
+  stub: Stub;
+  call(tool: string, args?: Record<string, unknown>): Promise<CallToolResult>;
+}
+
+/** Starts the server before this file's tests and stops it after them. Its fields exist in between. */
+export function useTestServer(
+  definition: ServerDefinition,
+  env: Record<string, string> = {},
+): TestServer {
+  const server = {
+    call: (name, args = {}) => server.client.callTool({ name, arguments: args }),
+  } as TestServer;
+  let stop: (() => Promise<void>) | undefined;
+
+  beforeAll(async () => {
+    const stub = await startStub();
+    const { catalog } = definition;
+    const app = createApp(
+      { ...definition, catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api) } },
+      {
+        env: { ...testEnvironment(catalog, stub), ...env },
+        root: process.cwd(),
+        logTo: { write() {} },
+      },
+    );
+    const client = new Client({ name: "tests", version: "1.0.0" });
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    await app.createServer().connect(far);
+    await client.connect(near);
+    Object.assign(server, { client, stub });
+    stop = async () => {
+      await client.close();
+      await app.close();
+      await stub.close();
+    };
+  });
+  afterAll(() => stop?.());
+  return server;
+}
+
+/** Sends every call to the stub, once, without asking. */
+export function testEnvironment(catalog: Catalog, stub: Stub): Record<string, string> {
+  const headers = Object.values(catalog.api?.headers ?? {});
+  return {
+    ...Object.fromEntries(
+      headers.flatMap((header) => ("env" in header ? [[header.env, "test"]] : [])),
+    ),
+    API_BASE_URL: stub.url,
+    API_RETRIES: "0",
+    API_BREAKER_THRESHOLD: "0",
+    MCP_CONFIRM: "host",
+    MCP_TOOLS: "list",
+  };
+}
+
+/** Tests have no signed-in caller, and must not reach a real token service. */
+function withoutIdentity(api: ApiSettings): ApiSettings {
+  const isStatic = ["bearer", "basic", "header"].includes(api.auth?.type ?? "");
+  const headers = Object.entries(api.headers ?? {}).filter(([, header]) => !("claim" in header));
+  return { ...api, auth: isStatic ? api.auth : undefined, headers: Object.fromEntries(headers) };
+}
+
+/** The structured error of a result, or undefined if the call succeeded. */
+export function errorOf(result: CallToolResult): Record<string, unknown> | undefined {
+  return result.isError ? (result._meta?.["mcpkiln/error"] as Record<string, unknown>) : undefined;
+}
