@@ -41,13 +41,13 @@ export async function computeOutput(
   const previous = lock.surface && previousBindings(lock.surface);
 
   let manifest = parsed;
-  let plan = await compile({ manifest, api: read?.previous, root });
+  let plan = await compile({ manifest, api, previous, root });
   const manifestEdits: ManifestEdit[] = [];
   const apply = async ({ text, edits }: Adoption): Promise<void> => {
     if (edits.length === 0) return;
     manifestEdits.push(...edits);
     manifest = parseManifest(text, MANIFEST);
-    plan = await compile({ manifest, api: read?.previous, root });
+    plan = await compile({ manifest, api, previous, root });
   };
   let remaining = withLikelyMoves(plan, api, lock.surface);
   if (options.adopt && api && !parsed.diagnostics.some(isError)) {
