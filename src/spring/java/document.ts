@@ -1,26 +1,20 @@
 import type { Location, Report } from "../../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../source/source.js";
-import { kebabCase } from "../../text/case.js";
-import { type JsonObject, pointerKeys } from "../../text/json.js";
+import { pointerKeys } from "../../text/json.js";
 import type { Application } from "./application.js";
 import { hasPlaceholder } from "./build/settings.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
-import { JsonSchemas } from "./schemas/json-schemas.js";
-import { type Handler, handlersOf, sharedBodies, writesBody } from "./web/controllers.js";
-import { readInjection } from "./web/injected.js";
-import { describeOperation, type Tag, tagOf } from "./web/operation.js";
-import { readPathPrefixes } from "./web/prefixes.js";
-import { joinPaths, type Route, routesOf } from "./web/routes.js";
 
-interface Endpoint {
-  application: Application;
-  handler: Handler;
-  route: Route;
-  verb: string;
-  operation: JsonObject;
-}
+import { JsonSchemas } from "./schemas/json-schemas.js";
+import { handlersOf, sharedBodies, writesBody } from "./web/controllers.js";
+import { readInjection } from "./web/injected.js";
+import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./web/operation.js";
+import { type Endpoint, placeEndpoints } from "./web/paths.js";
+import { readPathPrefixes } from "./web/prefixes.js";
+import { joinPaths, routesOf } from "./web/routes.js";
+import { securitySchemesOf } from "./web/security.js";
 
 export interface Described {
   document: OpenApiDocument;
@@ -53,6 +47,8 @@ export function describeApplications(
   const tags = new Map<string, Tag>(
     endpoints.map(({ handler }) => tagOf(handler)).map((tag) => [tag.name, tag]),
   );
+  const schemes = Object.fromEntries(applications.flatMap(securitySchemesOf));
+  const security = Object.keys(schemes).map((scheme) => ({ [scheme]: [] }));
   const name = sole?.application.settings.get("spring.application.name");
   const document: OpenApiDocument = {
     openapi: "3.1.0",
@@ -64,11 +60,13 @@ export function describeApplications(
       url,
       description: sole ? undefined : application.name,
     })),
+    security: security.length > 0 ? security : undefined,
     tags: [...tags.values()],
     paths: placeEndpoints(endpoints, report),
     "x-dates": sole?.dates.defaults(),
   };
-  document.components = { schemas: components.finish(document) };
+  const schemas = components.finish(document);
+  document.components = security.length > 0 ? { schemas, securitySchemes: schemes } : { schemas };
 
   // The index is built now, because later stages rework the document in place.
   const places = new Map<string, Location>();
@@ -113,6 +111,15 @@ function endpointsOf(
       });
       return [];
     }
+    if (isHiddenFromDocs(handler)) {
+      report({
+        severity: "warning",
+        code: "java-hidden-endpoint",
+        message: `${handler.controller.name}.${handler.name} is hidden from the API docs. It is served, so it is included.`,
+        fix: "If it is internal, leave it out with --exclude, or under skip in mcp.yaml.",
+        location: handler.location,
+      });
+    }
     const routes = routesOf(handler, prefixOf(handler.controller), application);
     return routes.map((route) => ({
       application,
@@ -120,67 +127,6 @@ function endpointsOf(
       route,
       ...describeOperation(handler, route, describers),
     }));
-  });
-}
-
-/**
- * OpenAPI holds one operation for a verb and path, and Spring may have several. The plainest keeps
- * the path. Each other one is keyed `path#what-differs`, with the real path in `x-path`.
- */
-function placeEndpoints(endpoints: Endpoint[], report: Report): Record<string, JsonObject> {
-  const conditionsOf = ({ route }: Endpoint): string[] => [
-    ...route.params,
-    ...route.headers,
-    ...route.consumes,
-    ...route.produces,
-  ];
-  const rivals = new Map<string, Endpoint[]>();
-  const routeKey = ({ verb, route }: Endpoint): string =>
-    `${verb} ${route.path.replace(/\{[^}]*\}/g, "{}")}`;
-  for (const endpoint of endpoints)
-    rivals.set(routeKey(endpoint), [...(rivals.get(routeKey(endpoint)) ?? []), endpoint]);
-
-  const paths: Record<string, JsonObject> = {};
-  for (const group of rivals.values()) {
-    const ordered = group.toSorted((a, b) => conditionsOf(a).length - conditionsOf(b).length);
-    for (const [index, endpoint] of ordered.entries()) {
-      const { application, handler, route, verb, operation } = endpoint;
-      const conditions = conditionsOf(endpoint).join();
-      const clash = ordered
-        .slice(0, index)
-        .find(
-          (other) => other.application !== application || conditionsOf(other).join() === conditions,
-        );
-      if (clash) reportClash(endpoint, clash, report);
-
-      const method = verb.toLowerCase();
-      const difference =
-        clash && clash.application !== application
-          ? application.name
-          : conditions || handler.controller.name;
-      const suffix = `#${kebabCase(difference)}`;
-      let key = route.path;
-      for (let attempt = 1; paths[key]?.[method]; attempt++)
-        key = route.path + suffix + (attempt > 1 ? `-${attempt}` : "");
-      if (key !== route.path) operation["x-path"] = route.path;
-      (paths[key] ??= {})[method] = operation;
-    }
-  }
-  return paths;
-}
-
-function reportClash(endpoint: Endpoint, other: Endpoint, report: Report): void {
-  const isShared = endpoint.application === other.application;
-  const owner = ({ application, handler }: Endpoint): string =>
-    `${handler.controller.name}.${handler.name}${isShared ? "" : ` in ${application.name}`}`;
-  report({
-    severity: "warning",
-    code: "java-route-clash",
-    message: `${endpoint.verb} ${endpoint.route.path} is mapped by both ${owner(other)} and ${owner(endpoint)}. Both are kept.`,
-    fix: isShared
-      ? "Skip the one that is not active in your deployment."
-      : "Choose one application with --group.",
-    location: endpoint.handler.location,
   });
 }
 

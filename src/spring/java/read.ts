@@ -3,11 +3,12 @@ import { type Diagnostic, fail, KilnError, type Report } from "../../diagnostics
 import { GroupRequiredError } from "../../source/groups.js";
 import type { ReadOptions, Source } from "../../source/source.js";
 import { type Application, findApplications } from "./application.js";
-import { buildRoot, isInside, scanTree, type SourceTree } from "./build/tree.js";
+import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
+import { reportKotlin, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
 import { loadParser } from "./syntax/parser.js";
-import { Classpath, locationOf } from "./types/classpath.js";
-import { findControllers, missingSupertypes } from "./web/controllers.js";
+import { Classpath } from "./types/classpath.js";
+import { findControllers } from "./web/controllers.js";
 
 /** Reads the Spring controllers under a folder into one OpenAPI 3.1 document, with no JVM and no build. */
 export async function readSpringSource(folder: string, options: ReadOptions): Promise<Source> {
@@ -26,6 +27,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   );
   const applications = chooseApplications(found, shown, options);
   reportKotlin(tree, path, report);
+  reportRouterFunctions(classpath, path, report);
   for (const application of applications) reportMissingMappings(application, tree, report);
   const { document, locate } = describeApplications(applications, basename(path), report);
 
@@ -33,7 +35,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
     const nothing: Diagnostic = {
       severity: "error",
       code: "java-no-endpoints",
-      message: `No Spring endpoints were found in this folder.`,
+      message: "No Spring endpoints were found in this folder.",
       fix: "Point at the Java source of a service with @RestController classes, at its OpenAPI spec, or at the running service.",
       location: { file: shown },
     };
@@ -90,48 +92,4 @@ function chooseApplications(
       location: { file: folder },
     })
   );
-}
-
-function reportKotlin(tree: SourceTree, folder: string, report: Report): void {
-  const files = tree.kotlinFiles.filter((file) => isInside(file, folder));
-  const controllers = files.filter((file) => /@(?:Rest)?Controller\b/.test(tree.read(file)));
-  const others = files.filter((file) => !controllers.includes(file));
-  const warn = (file: string, message: string): void =>
-    report({
-      severity: "warning",
-      code: "kotlin-unread",
-      message,
-      fix: "Read the running service's spec instead, with --from http://host:port.",
-      location: { file: tree.display(file) },
-    });
-  for (const file of controllers)
-    warn(file, "Kotlin is not read, so the endpoints of this controller are missing.");
-  if (others[0])
-    warn(
-      others[0],
-      `Kotlin is not read, so the classes in ${others.length} Kotlin file(s) are unknown.`,
-    );
-}
-
-function reportMissingMappings(
-  { controllers, classpath, modules }: Application,
-  tree: SourceTree,
-  report: Report,
-): void {
-  const spec = modules
-    .flatMap(({ specFiles }) => specFiles)
-    .find((file) => /^\W*(?:openapi|swagger)\W*:/m.test(tree.read(file)));
-  for (const controller of controllers) {
-    const missing = missingSupertypes(controller, classpath).map(({ name }) => name);
-    if (missing.length === 0) continue;
-    report({
-      severity: "warning",
-      code: "java-generated-interface",
-      message: `${controller.name} takes its mappings from ${missing.join(", ")}, which is generated at build time or comes from a jar. Those endpoints are missing.`,
-      fix: spec
-        ? `Use the spec that it is generated from: --from ${tree.display(spec)}`
-        : "Use the OpenAPI spec that it is generated from, or the running service.",
-      location: locationOf(controller, controller.line),
-    });
-  }
 }

@@ -122,7 +122,11 @@ function readDocuments(
     );
   if (path.endsWith(".properties")) return text.split(/^[#!]---\s*$/m).map(parseProperties);
   try {
-    const documents = loadAll(text, null, { schema: FAILSAFE_SCHEMA, json: true });
+    // Every value is wanted as text, whatever its tag.
+    const documents = loadAll(text.replace(/(?<=[:-] )!!\w+ /g, ""), null, {
+      schema: FAILSAFE_SCHEMA,
+      json: true,
+    });
     return documents.map((document) => new Map(flatten(document, "")));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;

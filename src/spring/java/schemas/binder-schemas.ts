@@ -6,19 +6,16 @@ import type { DeclaredType, JavaType } from "../types/types.js";
 import type { DateSchemas } from "./dates.js";
 import { isDocumentedReadOnly, isHidden } from "./docs.js";
 import { binderEnum } from "./enums.js";
-import { objectOf } from "./json-schemas.js";
+
 import { missingSuperclass, propertiesOf } from "./properties.js";
 import { cascade, DEFAULT_GROUPS, type Groups, isRequired, withConstraints } from "./validation.js";
-import { FILE_SCHEMA, propertySchema, unresolved } from "./values.js";
+import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
 
 /** Entities refer to one another without end. Filters do not go deeper than `a.b.c`. */
 const MAX_DEPTH = 3;
 
 /** One name that Spring's binder accepts in a query or a form. */
-export interface Field {
-  name: string;
-  schema: JsonObject;
-  required: boolean;
+export interface Field extends Member {
   /** `spring` is `items[0].city=a`, and `deepObject` is `params[key]=a`. */
   style?: "spring" | "deepObject";
 }
@@ -58,8 +55,8 @@ export class BinderSchemas {
       case "list": {
         const { element } = shape;
         const items =
-          element.declaration && element.declaration === type.declaration
-            ? {}
+          shapeOf(element, classpath).kind === "list"
+            ? { type: "string" }
             : this.value(element, annotations);
         return {
           type: "array",

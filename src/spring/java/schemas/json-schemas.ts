@@ -3,11 +3,10 @@ import type { Application } from "../application.js";
 import type { JavaClass } from "../syntax/model.js";
 import { type Annotation, annotationsOf, named } from "../types/annotations.js";
 import { locationOf } from "../types/classpath.js";
-import { evaluate } from "../types/constants.js";
-import { shapeOf, unwrap } from "../types/library.js";
+
+import { type Shape, shapeOf, unwrap } from "../types/library.js";
 import {
   type DeclaredType,
-  hierarchy,
   isDeclared,
   type JavaType,
   resolveType,
@@ -18,6 +17,7 @@ import type { DateSchemas } from "./dates.js";
 import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
 import { jsonEnum } from "./enums.js";
 import { jsonProperties, type JsonProperty, jsonValueMember, polymorphismOf } from "./jackson.js";
+import { mapKeys } from "./map-keys.js";
 import { missingSuperclass } from "./properties.js";
 import {
   activeConstraints,
@@ -27,16 +27,10 @@ import {
   isRequired,
   withConstraints,
 } from "./validation.js";
-import { FILE_SCHEMA, propertySchema, unresolved } from "./values.js";
+import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
 
 /** A class such as `Node<T> { Node<List<T>> next }` would otherwise expand for ever. */
 const MAX_GENERIC_DEPTH = 8;
-
-interface Member {
-  name: string;
-  schema: JsonObject;
-  required: boolean;
-}
 
 /** Describes Java types as Jackson reads and writes them. */
 export class JsonSchemas {
@@ -63,12 +57,6 @@ export class JsonSchemas {
   schema(type: JavaType, groups: Groups, annotations: readonly Annotation[] = []): JsonObject {
     const { classpath } = this.#application;
     const shape = shapeOf(type, classpath);
-    const inner = (part: JavaType): JsonObject =>
-      withConstraints(
-        this.schema(part, groups, annotations),
-        annotationsOf(part, part.scope, classpath),
-        groups,
-      );
     if (depthOf(type) > MAX_GENERIC_DEPTH) return {};
     switch (shape.kind) {
       case "scalar":
@@ -80,20 +68,15 @@ export class JsonSchemas {
       case "file":
         return { ...FILE_SCHEMA };
       case "list":
-        return {
-          type: "array",
-          items: typeKey(shape.element) === typeKey(type) ? {} : inner(shape.element),
-        };
       case "map": {
-        const values = typeKey(shape.value) === typeKey(type) ? {} : inner(shape.value);
-        const map = {
-          type: "object",
-          additionalProperties: Object.keys(values).length > 0 ? values : true,
-        };
         const own = unwrap(type);
-        return isDeclared(own)
-          ? this.#ref(own, "", "", () => ({ ...map, properties: this.#mapKeys(own) }))
-          : map;
+        const build = (): JsonObject => this.#container(shape, groups, annotations);
+        // A subclass of List or Map may hold itself, so it needs a name.
+        if (!isDeclared(own)) return build();
+        return this.#ref(own, groups.join(), "", () => ({
+          ...build(),
+          properties: shape.kind === "map" ? mapKeys(own, classpath) : undefined,
+        }));
       }
       case "enum":
         return this.#ref(shape.type, "", "", () => jsonEnum(shape.type.declaration, classpath));
@@ -120,6 +103,18 @@ export class JsonSchemas {
         this.#components.locations.set(schema, locationOf(declaration, declaration.line));
       return schema;
     });
+  }
+
+  #container(
+    shape: Shape & { kind: "list" | "map" },
+    groups: Groups,
+    annotations: readonly Annotation[],
+  ): JsonObject {
+    const part = shape.kind === "list" ? shape.element : shape.value;
+    const constraints = annotationsOf(part, part.scope, this.#application.classpath);
+    const schema = withConstraints(this.schema(part, groups, annotations), constraints, groups);
+    if (shape.kind === "list") return { type: "array", items: schema };
+    return { type: "object", additionalProperties: Object.keys(schema).length > 0 ? schema : true };
   }
 
   #bean(type: DeclaredType, groups: Groups): JsonObject {
@@ -250,37 +245,6 @@ export class JsonSchemas {
     this.#properties.set(key, properties);
     return properties;
   }
-
-  /** The keys that a Map subclass puts into itself. That is how RuoYi's AjaxResult gets `code` and `msg`. */
-  #mapKeys(type: DeclaredType): JsonObject | undefined {
-    const { classpath } = this.#application;
-    const keys = hierarchy(type, classpath)
-      .filter(isDeclared)
-      .flatMap(({ declaration }) =>
-        [...declaration.constructors, ...declaration.methods].flatMap(({ body, parameters }) =>
-          [...body.matchAll(/\bput\(\s*(?:"(\w+)"|([A-Z_]+))\s*,\s*(\w*)/g)].flatMap(
-            ([, literal, name = "", value]) => {
-              const key = literal ?? evaluate({ kind: "name", name }, declaration, classpath);
-              const given = parameters.find((parameter) => parameter.name === value);
-              const shape = given && shapeOf(resolveType(given.type, type, classpath), classpath);
-              return typeof key === "string"
-                ? [[key, shape?.kind === "scalar" ? shape.schema : {}] as const]
-                : [];
-            },
-          ),
-        ),
-      );
-    return keys.length > 0 ? Object.fromEntries(keys) : undefined;
-  }
-}
-
-export function objectOf(members: Member[]): JsonObject {
-  const required = new Set(members.filter((member) => member.required).map(({ name }) => name));
-  return {
-    type: "object",
-    properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
-    required: required.size > 0 ? [...required] : undefined,
-  };
 }
 
 function depthOf(type: JavaType): number {

@@ -8,6 +8,21 @@ import { type Groups, withConstraints } from "./validation.js";
 
 export const FILE_SCHEMA: Readonly<JsonObject> = { type: "string", format: "binary" };
 
+export interface Member {
+  name: string;
+  schema: JsonObject;
+  required: boolean;
+}
+
+export function objectOf(members: Member[]): JsonObject {
+  const required = new Set(members.filter((member) => member.required).map(({ name }) => name));
+  return {
+    type: "object",
+    properties: Object.fromEntries(members.map(({ name, schema }) => [name, schema])),
+    required: required.size > 0 ? [...required] : undefined,
+  };
+}
+
 /** Warns of a type whose source is not here, and gives the schema that allows anything. */
 export function unresolved(
   type: JavaType,

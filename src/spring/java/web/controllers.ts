@@ -110,6 +110,13 @@ export function writesBody({ annotations, classAnnotations, returns, body }: Han
   );
 }
 
+/** Swagger lets a method describe its parameters from above. */
+export function parameterDocs(annotations: Annotation[]): Annotation[] {
+  return annotations
+    .flatMap((annotation) => [annotation, ...annotation.nested("value", "parameters")])
+    .filter(({ name }) => name === "Parameter" || name === "ApiImplicitParam");
+}
+
 /** The classes that are the request body of more than one handler. */
 export function sharedBodies(handlers: Handler[]): Set<JavaClass> {
   const bodies = handlers
@@ -157,10 +164,7 @@ function toHandler(
     .map((declared) => declared.method.doc)
     .find((candidate) => candidate?.text || candidate?.params.size);
 
-  // Swagger lets a method describe its parameters from above.
-  const fromAbove = annotations
-    .flatMap((annotation) => [annotation, ...annotation.nested("value", "parameters")])
-    .filter(({ name }) => name === "Parameter" || name === "ApiImplicitParam");
+  const fromAbove = parameterDocs(annotations);
   const parameters = method.parameters.map(({ name, type, line }, index): HandlerParameter => {
     const own = chain.flatMap((declared) => {
       const parameter = declared.method.parameters[index];

@@ -14,6 +14,7 @@ import type { Classpath } from "../types/classpath.js";
 import { isPrimitive, libraryName, shapeOf, unwrap } from "../types/library.js";
 import type { JavaType } from "../types/types.js";
 import type { Handler, HandlerParameter } from "./controllers.js";
+import { documentedInputs } from "./documented.js";
 import type { Describers } from "./operation.js";
 import { fieldsReadIn, springDataFields } from "./paging.js";
 
@@ -34,10 +35,8 @@ const SOURCES = new Map<string, Input["source"]>([
 
 export function inputsOf(handler: Handler, describers: Describers): Input[] {
   const declared = handler.parameters.flatMap((parameter) => bind(parameter, describers));
-  return [
-    ...declared,
-    ...fieldsReadIn(handler.body).map((field): Input => ({ ...field, source: "query" })),
-  ];
+  const read = fieldsReadIn(handler.body).map((field): Input => ({ ...field, source: "query" }));
+  return [...declared, ...documentedInputs(handler, describers.application.classpath), ...read];
 }
 
 function bind(parameter: HandlerParameter, describers: Describers): Input[] {
@@ -45,7 +44,9 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
   const { classpath, settings } = application;
   const { annotations, type } = parameter;
   const binding = named(annotations, ...SOURCES.keys());
-  if (binding) return bindNamed(parameter, binding, describers);
+  // Spring takes a MultipartFile from its part even under @RequestBody.
+  const isUpload = [type, ...type.args].some(({ name }) => name === "MultipartFile");
+  if (binding || isUpload) return bindNamed(parameter, binding, describers);
   if (named(annotations, "RequestBody") || /^(?:Http|Request)Entity$/.test(libraryName(type))) {
     return [bindBody(parameter, describers)];
   }

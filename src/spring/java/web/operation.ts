@@ -77,6 +77,14 @@ export function tagOf({ annotations, classAnnotations, controller }: Handler): T
   };
 }
 
+export function isHiddenFromDocs({ annotations, classAnnotations }: Handler): boolean {
+  return [...annotations, ...classAnnotations].some(
+    (annotation) =>
+      /^(?:Hidden|ApiIgnore)$/.test(annotation.name) ||
+      (/^(?:Api|ApiOperation|Operation)$/.test(annotation.name) && annotation.boolean("hidden")),
+  );
+}
+
 function isPermission({ name }: Annotation): boolean {
   return PERMISSION.test(name);
 }

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../../text/json.js";
-import { objectOf } from "../schemas/json-schemas.js";
+import { objectOf } from "../schemas/values.js";
 import { wholeMatch } from "../schemas/validation.js";
 import type { Input } from "./inputs.js";
 import type { Route } from "./routes.js";
