@@ -4,6 +4,7 @@ import { addArguments, commentOutEntries, repointEntries } from "../manifest/edi
 import type { EntryName, Repointing } from "../manifest/edit-entry.js";
 import { addEntries, addSkips } from "../manifest/edit.js";
 import { draftEntry } from "../plan/draft.js";
+import { groupTag } from "../plan/file-names.js";
 import { nameOperations } from "../plan/names.js";
 import type { Amendment, Plan } from "../plan/server.js";
 import { findMoves, type LostOperation, type Move } from "../sync/moves.js";
@@ -98,7 +99,7 @@ export function assign(text: string, plan: Plan, api: Api, reserved: string[]): 
     name: names.get(operation.route) ?? "",
     route: operation.route,
     value: draftEntry(operation, api),
-    tag: operation.tags[0],
+    tag: groupTag(operation),
   }));
   return {
     text: addSkips(addEntries(text, "tools", entries), skips),

@@ -9,7 +9,7 @@ import { conflictsIn } from "../sync/conflicts.js";
 import { adviseOnDependencies } from "../sync/dependencies.js";
 import { diffOf } from "../sync/diff.js";
 import { readIfPresent } from "../sync/disk.js";
-import { isInside, LOCK, MANIFEST } from "../sync/paths.js";
+import { isInside, LOCK, MANIFEST, SNAPSHOT } from "../sync/paths.js";
 import { readLock, type Lock } from "../sync/read-lock.js";
 import type { GenerateReport } from "../sync/report.js";
 import { withRunLock } from "../sync/run-lock.js";
@@ -17,7 +17,7 @@ import { compareSurfaces, type CapabilityChange } from "../sync/surface/compare.
 import { surfaceOf } from "../sync/surface/surface.js";
 import { orphanedHandlers } from "../sync/user-files.js";
 import { writeChanges } from "../sync/write.js";
-import { computeOutput } from "./generate-output.js";
+import { computeOutput, type Output } from "./generate-output.js";
 import type { SourceOptions } from "./generate-source.js";
 
 export type { GenerateReport };
@@ -66,7 +66,15 @@ async function generate(
   const edited = options.editManifest && parseManifest(options.editManifest(saved.text), MANIFEST);
   const output = await computeOutput(root, edited ?? saved, lock, options);
 
-  const fileChanges = findChanges(root, output.files, output.server, lock);
+  let fileChanges = findChanges(root, output.files, output.server, lock);
+  if (options.check && isOnlySnapshotBehind(root, fileChanges, output, lock)) {
+    fileChanges = [];
+    output.diagnostics.push({
+      severity: "info",
+      code: "snapshot-behind",
+      message: `The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes ${SNAPSHOT}.`,
+    });
+  }
   const changes = lock.surface ? compareSurfaces(lock.surface, surfaceOf(output.server)) : [];
   const manifestChanges = manifestChange(root, saved.text, output.manifestText);
   const all = [...manifestChanges, ...fileChanges];
@@ -104,6 +112,22 @@ async function generate(
     diff: options.dryRun ? diffOf(all) : undefined,
     diagnostics,
   };
+}
+
+/** A new operation reaches the snapshot even when it is not exposed, which must not fail a check. */
+function isOnlySnapshotBehind(
+  root: string,
+  changes: FileChange[],
+  output: Output,
+  lock: Lock,
+): boolean {
+  const snapshot = changes.find(({ path }) => path === SNAPSHOT);
+  if (changes.length > 2 || snapshot?.action !== "update" || snapshot.edited) return false;
+  const files = new Map(output.files).set(SNAPSHOT, {
+    content: snapshot.before ?? "",
+    owner: "generated",
+  });
+  return findChanges(root, files, output.server, lock).length === 0;
 }
 
 /** The change as text. A manifest that is a link is edited where it really is. */

@@ -56,13 +56,13 @@ describe("regenerating", () => {
   });
 
   it("follows a rename that changes only case", async () => {
-    const root = await project({ "src/generated/Pets.ts": "same" });
-    await commit(root, { "src/generated/pets.ts": "same" });
+    const root = await project({ "src/generated/Pets.ts": BANNER });
+    await commit(root, { "src/generated/pets.ts": BANNER });
     expect(pathsIn(root)).toEqual([LOCK, "src/generated/pets.ts"]);
   });
 
   it("keeps the file when both spellings lead to it, as on a disk that ignores case", async () => {
-    const root = await project({ "src/generated/Pets.ts": "old" });
+    const root = await project({ "src/generated/Pets.ts": BANNER });
     fs.linkSync(join(root, "src/generated/Pets.ts"), join(root, "src/generated/other"));
     fs.renameSync(join(root, "src/generated/other"), join(root, "src/generated/pets.ts"));
     await commit(root, { "src/generated/pets.ts": "new" });
@@ -166,7 +166,7 @@ describe("a newer lock", () => {
 describe("staying inside the project", () => {
   it("deletes nothing of the user's that a lock lists", async () => {
     const root = await project();
-    const files = ["../outside.txt", "src/handlers/mine.ts", "mcp.yaml"];
+    const files = ["../outside.txt", "src/handlers/mine.ts", "mcp.yaml", "src/generated/notes.md"];
     for (const path of files) put(root, path, "mine");
     const disguises = [
       "src/generated/../handlers/mine.ts",
@@ -175,7 +175,7 @@ describe("staying inside the project", () => {
     ];
     for (const path of [...files, ...disguises]) forge(root, path, "mine");
     await commit(root, SECOND, { force: true });
-    expect(files.map((path) => read(root, path))).toEqual(["mine", "mine", "mine"]);
+    expect(files.map((path) => read(root, path))).toEqual(files.map(() => "mine"));
   });
 
   it.each(["../x.ts", "/x.ts", "C:/x.ts", "src\\..\\..\\x.ts", "src/.. /x.ts", "a.ts:stream"])(
@@ -215,7 +215,9 @@ it("finishes after a write fails at any point, though the output has changed aga
   for (let failed = true; failed; allowed++) {
     const root = await project();
     const restore = interruptAfter(allowed, diskFull);
-    const outcome = await commit(root, { ...SECOND, "src/generated/new/d.ts": "d" }).catch(String);
+    const outcome = await commit(root, { ...SECOND, "src/generated/new/d.ts": BANNER }).catch(
+      String,
+    );
     failed = restore();
     if (typeof outcome === "string") expect(outcome).toMatch(/KilnError: Cannot write .*no space/);
     await commit(root, third);
