@@ -1,8 +1,8 @@
+import { METHODS } from "../source/grammar.js";
 import { follow } from "../source/refs/resolver.js";
 import type { OpenApiDocument } from "../source/source.js";
 import { isObject, pointerTo, type JsonObject } from "../text/json.js";
-
-const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+import { sortedBy } from "../text/order.js";
 
 /** An operation, and where it stands in the document. */
 export interface Site {
@@ -19,8 +19,11 @@ export interface Parameter extends JsonObject {
   in: string;
 }
 
+/** Sorted by path, so that the order of a spec never decides a name. */
 export function operationsOf(document: OpenApiDocument): Site[] {
-  return Object.entries(document.paths).flatMap(([path, item]) => sitesOf(path, item));
+  return sortedBy(Object.entries(document.paths), ([path]) => path).flatMap(([path, item]) =>
+    sitesOf(path, item),
+  );
 }
 
 function sitesOf(path: string, pathItem: JsonObject): Site[] {

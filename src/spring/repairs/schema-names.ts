@@ -14,7 +14,9 @@ export const schemaNames: Repair = {
   summary: "gave schemas names that code can use",
   apply(document) {
     const schemas = namedSchemas(document);
-    const awkward = Object.keys(schemas).filter((name) => NOT_ASCII.test(name));
+    const awkward = Object.keys(schemas)
+      .filter((name) => NOT_ASCII.test(name))
+      .sort();
     if (awkward.length === 0) return [];
 
     const fromUse = namesFromUse(document);
