@@ -2,7 +2,7 @@ import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
-import { MAX_BYTES, refuse } from "./limits.js";
+import { checkBytes } from "./limits.js";
 import { parseUrl, publicUrl, withUrlCredentials } from "./url.js";
 
 export interface FetchOptions {
@@ -97,10 +97,9 @@ function redirectTarget(reply: Dispatcher.ResponseData, base: URL): URL | undefi
 }
 
 async function readBody(reply: Dispatcher.ResponseData, name: string): Promise<Uint8Array> {
-  if (Number(header(reply, "content-length")) > MAX_BYTES) {
-    await reply.body.dump();
-    refuse("too-large", { file: name });
-  }
+  // A body that is refused unread fails when its connection is closed.
+  reply.body.on("error", () => {});
+  checkBytes(Number(header(reply, "content-length") ?? 0), name);
   const decompress = DECOMPRESSORS.get(header(reply, "content-encoding")?.toLowerCase());
   // A failure on either side surfaces in the loop below.
   const body: Readable = decompress ? pipeline(reply.body, decompress(), () => {}) : reply.body;
@@ -108,7 +107,7 @@ async function readBody(reply: Dispatcher.ResponseData, name: string): Promise<U
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MAX_BYTES) refuse("too-large", { file: name });
+    checkBytes(size, name);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, size);

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { fail } from "../diagnostics/diagnostic.js";
-import { MAX_BYTES, refuse } from "./limits.js";
+import { checkBytes, MAX_BYTES } from "./limits.js";
 
 /** Reads a spec file, refusing one over the limit before it takes any memory. */
 export async function readBytes(path: string, name: string): Promise<Uint8Array> {
@@ -23,7 +23,7 @@ export async function readBytes(path: string, name: string): Promise<Uint8Array>
     );
   };
   const stats = await stat(path).catch(unreadable);
-  if (stats.size > MAX_BYTES) refuse("too-large", { file: name });
+  checkBytes(stats.size, name);
   // A pipe has no size, so it is cut one byte past the limit, which the parser then refuses.
   const reading = stats.isFile()
     ? readFile(path)

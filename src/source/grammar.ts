@@ -1,3 +1,4 @@
+import { pointerKeys } from "../text/json.js";
 import { SCHEMA_KEYS, SCHEMA_LIST_KEYS, SCHEMA_MAP_KEYS } from "./upgrade/schema.js";
 
 export const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
@@ -152,3 +153,17 @@ export const GRAMMAR: Record<Kind, ReadonlyMap<string, Field>> = {
     map("schema", ...SCHEMA_MAP_KEYS),
   ),
 };
+
+/**
+ * What belongs at a pointer: a kind, or a phrase such as `map of schema` or `text`. Undefined where
+ * the grammar has no opinion, as inside an extension.
+ */
+export function roleAt(pointer: string): string | undefined {
+  let field: Field | undefined = { holds: "one", of: "document" };
+  for (const key of pointerKeys(pointer)) {
+    if (!field || !("of" in field)) return undefined;
+    field = field.holds === "one" ? GRAMMAR[field.of].get(key) : { holds: "one", of: field.of };
+  }
+  if (!field || !("of" in field)) return field?.holds;
+  return field.holds === "one" ? field.of : `${field.holds} of ${field.of}`;
+}

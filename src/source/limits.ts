@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { fail, type Location } from "../diagnostics/diagnostic.js";
 
 const MEGABYTE = 1024 * 1024;
@@ -5,13 +6,21 @@ const MEGABYTE = 1024 * 1024;
 export const MAX_BYTES = 256 * MEGABYTE;
 /** Later stages recurse, so this keeps them well inside the stack. */
 export const MAX_DEPTH = 256;
-/** Bounds the memory of a parsed file. GitHub's spec holds about a thirtieth of it. */
-export const MAX_VALUES = 10_000_000;
+const MAX_VALUES = 10_000_000;
 /** How much YAML aliases, or refs that are copied in, may add to a spec. */
 export const MAX_EXPANSION_BYTES = 32 * MEGABYTE;
 export const MAX_FILES = 10_000;
 
+const HEAP_BYTES = getHeapStatistics().heap_size_limit;
+/** Heap for one byte of text, and for one parsed value, at the worst. */
+const HEAP_PER_BYTE = 3;
+const HEAP_PER_VALUE = 256;
+
 const REFUSALS = {
+  "out-of-memory": {
+    message: `The spec is too large for the ${Math.round(HEAP_BYTES / MEGABYTE)} MB of memory that Node may use.`,
+    fix: "Allow more, as with NODE_OPTIONS=--max-old-space-size=4096, or export a part of the API.",
+  },
   "too-large": {
     message: `The spec is larger than the limit of ${MAX_BYTES / MEGABYTE} MB.`,
     fix: "Check that this is the right file, or export only the part of the API that you need.",
@@ -44,4 +53,14 @@ const REFUSALS = {
 
 export function refuse(code: keyof typeof REFUSALS, location: Location): never {
   return fail({ code, ...REFUSALS[code], location });
+}
+
+export function checkBytes(bytes: number, file: string): void {
+  if (bytes > MAX_BYTES) refuse("too-large", { file });
+  if (bytes * HEAP_PER_BYTE > HEAP_BYTES) refuse("out-of-memory", { file });
+}
+
+export function checkValues(values: number, file: string): void {
+  if (values > MAX_VALUES) refuse("too-many-values", { file });
+  if (values * HEAP_PER_VALUE > HEAP_BYTES) refuse("out-of-memory", { file });
 }

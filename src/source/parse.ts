@@ -1,7 +1,7 @@
 import { type Diagnostic, KilnError, type Location } from "../diagnostics/diagnostic.js";
 import { decodeText } from "../text/decode.js";
 import { refuseForeignBytes, refuseForeignText } from "./identify.js";
-import { MAX_BYTES, refuse } from "./limits.js";
+import { checkBytes } from "./limits.js";
 import { readJson } from "./syntax/json.js";
 import { offsetOf, type Outline, type Syntax, TextFile } from "./syntax/outline.js";
 import { readYaml } from "./syntax/yaml.js";
@@ -16,7 +16,7 @@ export interface ParsedFile {
 
 /** Reads JSON or YAML, whatever the name says. `name` is what diagnostics call the file. */
 export function parseSpec(bytes: Uint8Array, name: string, contentType?: string): ParsedFile {
-  if (bytes.length > MAX_BYTES) refuse("too-large", { file: name });
+  checkBytes(bytes.length, name);
   refuseForeignBytes(bytes, name);
   const charset = /charset="?([\w-]+)/i.exec(contentType ?? "")?.[1];
   const { text, encoding } = decodeText(bytes, name, charset);

@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { assembleSource } from "./assemble.js";
 import { readBytes } from "./file.js";
@@ -5,14 +6,27 @@ import { parseSpec } from "./parse.js";
 import type { ReadOptions, Source } from "./source.js";
 import { isUrl } from "./url.js";
 
-/** Reads a spec file, a spec URL, a running service or a folder of Spring source. */
+/** Reads a spec file, a spec URL, a running service or a folder of Spring source. Throws `KilnError`. */
 export async function readSource(source: string, options: ReadOptions): Promise<Source> {
   if (isUrl(source)) {
-    const { fetchBytes } = await import("./fetch.js");
-    const reply = await fetchBytes(source, options);
-    const parsed = parseSpec(reply.bytes, reply.url, reply.contentType);
-    return assembleSource(parsed, { kind: "url", location: reply.url }, options);
+    const { readUrl } = await import("./read-url.js");
+    return readUrl(source, options);
   }
-  const parsed = parseSpec(await readBytes(resolve(options.cwd, source), source), source);
+  const path = resolve(options.cwd, source);
+  const stats = await stat(path).catch(() => undefined);
+  if (stats?.isDirectory()) return readFolder(source, options);
+  const parsed = parseSpec(await readBytes(path, source), source);
   return assembleSource(parsed, { kind: "file", location: source }, options);
+}
+
+async function readFolder(folder: string, options: ReadOptions): Promise<Source> {
+  const { readSpringSource } = await import("../spring/java/read.js");
+  const java = await readSpringSource(folder, options);
+  const parsed = {
+    value: java.document,
+    diagnostics: java.diagnostics,
+    locate: (pointer: string) => java.locate(pointer),
+  };
+  const repaired = await assembleSource(parsed, { kind: "java", location: folder }, options);
+  return { ...java, ...repaired, files: java.files };
 }

@@ -2,17 +2,20 @@ import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
 import type { JsonObject } from "../text/json.js";
 
 /**
- * One self-contained OpenAPI 3.1 document, whatever the source was. Every `$ref` is local and
- * resolves, every path starts with `/`, and every path parameter is declared. Schemas are JSON
- * Schema 2020-12, and binary content is `format: binary`.
+ * One self-contained OpenAPI 3.1 document, whatever the source was. Every `$ref` reads
+ * `#/components/<section>/<name>`, without percent-encoding, and resolves. Every path starts with
+ * `/`, and every path parameter is declared. Schemas are JSON Schema 2020-12, and binary content is
+ * `format: binary`. A whole number too long for a double is a string of digits.
  *
  * What 3.1 cannot say travels in extensions:
  * - on a path item, `x-additionalOperations`: operations by upper-case method, such as `QUERY`;
- * - on a parameter or an encoding, `x-style`: `tabDelimited`, or `spring` for `items[0].city=a`;
+ * - on a parameter or an encoding, `x-style`: `tabDelimited`, `cookie`, or `spring` for
+ *   `items[0].city=a`;
  * - on a query parameter, `x-querystring: true`: its `content` is the whole query string;
  * - on an operation, `x-path` (the path to call, where it differs from the key, with any fixed
  *   query), `x-unsupported` (why it cannot be called) and `x-permissions` (a list of texts);
- * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`) and `x-date-zone`;
+ * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`), `x-date-zone` and
+ *   `x-unresolved` (the source meant a type here, which could not be found);
  * - on the document, `x-dates: { format, zone }` and `x-credential-headers` (names of headers that
  *   were taken out of the parameters because they belong in configuration).
  */

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import { type Field, GRAMMAR, type Kind, SECTIONS } from "./grammar.js";
+import { MAX_DEPTH, refuse } from "./limits.js";
 import { setOwn } from "./objects.js";
 import { coerce } from "./repair/scalars.js";
 import type { Trail } from "./trail.js";
@@ -42,6 +43,7 @@ export class Survey {
   readonly refs: Site[] = [];
   readonly #sites = new Map<Kind, Site[]>();
   readonly #trail: Trail;
+  #depth = 0;
 
   constructor(document: JsonObject, trail: Trail) {
     this.#trail = trail;
@@ -57,6 +59,8 @@ export class Survey {
   /** Walks one object. Used from outside for a part that only a `$ref` leads to. */
   add(site: Site & { kind: Kind }): void {
     const { node, kind } = site;
+    // Copying refs in can nest a document more deeply than its text was.
+    if (++this.#depth > MAX_DEPTH) refuse("too-deep", this.#trail.locate(pointerOf(site)));
     this.all(kind).push(site);
     if (typeof node.$ref === "string") this.refs.push(site);
     const fields = GRAMMAR[kind];
@@ -65,6 +69,7 @@ export class Survey {
         kind === "callback" && !/^(x-|\$ref$)/.test(key) ? CALLBACK_ITEM : fields.get(key);
       if (field) this.#visitField(site, key, field);
     }
+    this.#depth--;
   }
 
   #visitField(parent: Site, key: string, field: Field): void {

@@ -10,7 +10,7 @@ import {
 } from "@redocly/openapi-core";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
-import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import { isRef } from "../survey.js";
@@ -77,7 +77,7 @@ export async function bundle(
       ),
   );
   loader.checkLimits();
-  replaceContents(document, untangle(document, origins, trail));
+  replaceContents(document, untangle(document, loader.nameOf(address), origins, trail));
   trail.endStage();
 }
 
@@ -104,14 +104,14 @@ function refsIn(node: object): [owner: JsonObject, key: string][] {
 }
 
 /** The bundler shares objects between places, even in rings. This makes a tree, noting each origin. */
-function untangle(document: JsonObject, origins: Origins, trail: Trail): JsonObject {
+function untangle(document: JsonObject, name: string, origins: Origins, trail: Trail): JsonObject {
   const open = new Set<object>();
   let values = 0;
   const copy = (value: unknown, pointer: string): unknown => {
-    if (++values > MAX_VALUES) refuse("too-many-values", trail.locate(""));
+    checkValues(++values, name);
     if (typeof value !== "object" || value === null) return value;
     if (open.has(value)) return {};
-    if (open.size > MAX_DEPTH) refuse("too-deep", trail.locate(""));
+    if (open.size > MAX_DEPTH) refuse("too-deep", { file: name });
     const origin = origins.get(value);
     if (origin) trail.moved(origin.pointer, pointer, origin.file);
     open.add(value);

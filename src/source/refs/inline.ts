@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, valueAt } from "../../text/json.js";
-import { SECTIONS } from "../grammar.js";
+import { roleAt, SECTIONS } from "../grammar.js";
 import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
 import { setOwn } from "../objects.js";
 import { pointerOf, type Site, Survey } from "../survey.js";
@@ -35,11 +35,14 @@ export function inlineRefs(
       const from = resolver.resolve(String($ref), site);
       const to = pointerOf(site);
       if (from === undefined || !site.parent || `${to}/`.startsWith(`${from}/`)) continue;
-      const text = JSON.stringify(valueAt(document, from));
+      const role = roleAt(from);
+      const isSchema = site.kind === "response" && role === "schema";
+      if (role !== undefined && role !== (site.kind ?? roleAt(to)) && !isSchema) continue;
+      const text = JSON.stringify(valueAt(document, from) ?? null);
       copiedBytes += text.length;
       if (copiedBytes > MAX_EXPANSION_BYTES) refuse("ref-expansion", trail.locate(to));
       const copy: unknown = JSON.parse(text);
-      const isSchema = site.kind === "response" && from.startsWith("/components/schemas/");
+
       const merged = isObject(copy) ? { ...copy, ...siblings } : copy;
       setOwn(
         site.parent.node,

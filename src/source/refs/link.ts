@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../text/json.js";
-import { type Kind, SECTIONS } from "../grammar.js";
+import { type Kind, roleAt, SECTIONS } from "../grammar.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
 import { isRef, type Site, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";
@@ -41,9 +41,8 @@ export function linkRefs(
 
   const componentFor = (pointer: string, kind: Kind): string | undefined => {
     const section = SECTIONS[kind] ?? "";
-    const home = COMPONENT.exec(pointer)?.[1];
-    if (home === section) return pointer;
-    if (home !== undefined && Object.values(SECTIONS).includes(home)) return undefined;
+    if (COMPONENT.exec(pointer)?.[1] === section) return pointer;
+    if ((roleAt(pointer) ?? kind) !== kind) return undefined;
     const known = hoists.get(pointer);
     if (known) return known.site.kind === kind ? known.to : undefined;
     const { node, key, parent } = siteAt(document, pointer);
@@ -96,7 +95,7 @@ export function linkRefs(
     trail.moved(from, to);
   }
   dangling.push(...selfReferences(document, survey.refs, dangling));
-  return { dangling, reshaped: wrapped || hoists.size > 0 || dangling.length > 0 };
+  return { dangling, reshaped: wrapped || hoists.size > 0 };
 }
 
 function mappingOf({ discriminator }: JsonObject): JsonObject | undefined {
@@ -123,7 +122,7 @@ function nameOf(pointer: string): string {
 /** A body or a response that refers straight to a schema means JSON of that schema. */
 function wrapSchemaRef(site: Site, target: string): boolean {
   if (site.kind !== "requestBody" && site.kind !== "response") return false;
-  if (!target.startsWith("/components/schemas/")) return false;
+  if (COMPONENT.exec(target)?.[1] !== "schemas") return false;
   const { $ref: _, ...siblings } = site.node;
   replaceContents(site.node, {
     ...siblings,

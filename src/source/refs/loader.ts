@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
 import { decodeText } from "../../text/decode.js";
 import { readBytes } from "../file.js";
-import { MAX_BYTES, MAX_FILES, refuse } from "../limits.js";
+import { checkBytes, MAX_FILES, refuse } from "../limits.js";
 import { type ParsedFile, parseSpec } from "../parse.js";
 import type { ReadOptions } from "../source.js";
 import { isUrl, publicUrl, withUrlCredentials } from "../url.js";
@@ -72,7 +72,7 @@ export class Loader implements Externals {
   /** Throws if the files together went past a limit. */
   checkLimits(): void {
     if (this.#count > MAX_FILES) refuse("too-many-files", { file: this.#rootName });
-    if (this.#bytes > MAX_BYTES) refuse("too-large", { file: this.#rootName });
+    checkBytes(this.#bytes, this.#rootName);
   }
 
   async #parse(address: string): Promise<ParsedFile | undefined> {

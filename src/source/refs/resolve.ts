@@ -5,7 +5,7 @@ import { Survey } from "../survey.js";
 import type { Trail } from "../trail.js";
 import { loosenDangling } from "./dangling.js";
 import { inlineRefs } from "./inline.js";
-import { linkRefs } from "./link.js";
+import { type Linked, linkRefs } from "./link.js";
 import type { Loader } from "./loader.js";
 import { Resolver } from "./resolver.js";
 
@@ -25,16 +25,19 @@ export async function resolveRefs(
   if (moveDefinitions(document, trail)) survey = new Survey(document, trail);
   survey = inlineRefs(document, survey, address, trail);
 
-  const { dangling, reshaped } = linkRefs(
-    document,
-    survey,
-    new Resolver(document, survey, address),
-    trail,
-  );
-  loosenDangling(document, survey, dangling, loader, trail);
+  const link = (): Linked =>
+    linkRefs(document, survey, new Resolver(document, survey, address), trail);
+  let linked = link();
+  if (linked.reshaped) {
+    // What dangles must be found again in its new place.
+    trail.endStage();
+    survey = new Survey(document, trail);
+    linked = link();
+  }
+  if (linked.dangling.length === 0) return survey;
+  loosenDangling(document, survey, linked.dangling, loader, trail);
   throwOnErrors(trail.diagnostics);
-  trail.endStage();
-  return reshaped ? new Survey(document, trail) : survey;
+  return new Survey(document, trail);
 }
 
 /**

@@ -25,27 +25,31 @@ export function repairPaths(document: JsonObject, trail: Trail): void {
 
   const groups = new Map<string, Item[]>();
   for (const item of items) {
-    // A fragment or a fixed query stays in the key, so that a new neighbour never changes a key.
-    const key = targetOf(item.route) + item.route.fragment;
+    const key = keyOf(item.route);
     groups.set(key, [...(groups.get(key) ?? []), item]);
   }
   const taken = Object.fromEntries([...groups.keys()].map((key) => [key, true]));
   const paths: JsonObject = {};
-  for (const [key, group] of groups) {
-    const methods = group.flatMap((item) => item.operations.map(({ method }) => method));
+  for (const item of items) {
+    const key = keyOf(item.route);
+    const group = groups.get(key) ?? [];
+    const methods = group.flatMap(({ operations }) => operations.map(({ method }) => method));
     const clash = new Set(methods).size < methods.length;
-    for (const item of group) {
-      const to = clash && item.key !== key ? distinctKey(item, taken) : key;
-      setOwn(taken, to, true);
-      const target = targetOf(item.route);
-      if (target !== to) for (const { node } of item.operations) node["x-path"] ??= target;
-      if (to !== item.key) reportRename(item, to, trail);
-      if (clash || group.length === 1) setOwn(paths, to, item.node);
-      else mergeInto(ensureObject(paths, to), item, to, document, trail);
-    }
+    const to = clash && item.key !== key ? distinctKey(item, taken) : key;
+    setOwn(taken, to, true);
+    const target = targetOf(item.route);
+    if (target !== to) for (const { node } of item.operations) node["x-path"] ??= target;
+    if (to !== item.key) reportRename(item, to, trail);
+    if (clash || group.length === 1) setOwn(paths, to, item.node);
+    else mergeInto(ensureObject(paths, to), item, to, document, trail);
   }
   document.paths = paths;
   trail.endStage();
+}
+
+/** A fragment or a fixed query stays in the key, so that a new neighbour never changes it. */
+function keyOf(route: Route): string {
+  return targetOf(route) + route.fragment;
 }
 
 function repairItem(document: JsonObject, item: Placed & { key: string }, trail: Trail): Item {

@@ -1,4 +1,4 @@
-import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import type { Outline, TextFile } from "./outline.js";
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
@@ -29,12 +29,12 @@ export function scanJson(file: TextFile): { longNumbers: Token[]; duplicates: To
       offset = stringEnd = closingQuote(text, offset);
     } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
       if (++depth > MAX_DEPTH) refuse("too-deep", file.at(offset));
-      if (depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
+      if (code === OPEN_BRACE && depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
       values++;
     } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
       depth--;
     } else if (code === COMMA) {
-      if (++values > MAX_VALUES) refuse("too-many-values", { file: file.name });
+      checkValues(++values, file.name);
     } else if (code === COLON && depth <= DUPLICATE_DEPTH) {
       const key = text.slice(stringStart + 1, stringEnd);
       if (keys[depth]?.has(key)) duplicates.push({ offset: stringStart, text: key });

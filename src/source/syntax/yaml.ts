@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as Yaml from "js-yaml";
 import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import { MAX_DEPTH, MAX_VALUES, refuse } from "../limits.js";
+import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { duplicateKey, type Outline, type Syntax, type TextFile } from "./outline.js";
 import { SPELLED, toJsonTree } from "./yaml-values.js";
 
@@ -19,13 +19,14 @@ export function readYaml(file: TextFile): Syntax {
   const diagnostics: Diagnostic[] = [];
   let values = 0;
   const countValues: Listener = (event) => {
-    if (event === "open" && ++values > MAX_VALUES) refuse("too-many-values", { file: file.name });
+    if (event === "open") checkValues(++values, file.name);
   };
   let root: unknown;
   try {
     root = load(file, countValues, { duplicates: false });
   } catch (error) {
     if (!(error instanceof DuplicateKey)) throw error;
+    values = 0;
     root = load(file, countValues, { duplicates: true });
     outlineYaml(file, (key, offset) => diagnostics.push(duplicateKey(key, file.at(offset))));
   }

@@ -33,8 +33,7 @@ export function lowerOpenApi32(document: JsonObject, survey: Survey, trail: Trai
   }
   for (const { node } of survey.all("parameter")) {
     if (node.in === "querystring") Object.assign(node, { in: "query", "x-querystring": true });
-    // The cookie style is the form style without percent-encoding.
-    if (node.style === "cookie") Object.assign(node, { style: "form", allowReserved: true });
+    if (node.style === "cookie") Object.assign(node, { style: "form", "x-style": "cookie" });
   }
   for (const { node, key } of survey.all("mediaType")) {
     // A sequence such as JSON Lines travels as text: as an array it would be sent as one JSON value.

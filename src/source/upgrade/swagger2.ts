@@ -34,7 +34,7 @@ export async function upgradeSwagger(
     info: { title: "", version: "" },
     ...serverFields(document, new URL(address)),
     securityDefinitions: Object.fromEntries(
-      schemes.map(([, scheme], index) => [`s${index}`, scheme]),
+      schemes.map(([, scheme], index) => [`s${index}`, textFields(scheme)]),
     ),
     paths: Object.fromEntries(
       responses.map((response, index) => [`/${index}`, { get: skeletonOf(response) }]),
@@ -49,7 +49,7 @@ export async function upgradeSwagger(
   trail.moved(document.host ? "/host" : "/basePath", "/servers");
   for (const [index, [name, original]] of schemes.entries()) {
     const scheme = valueAt(converted, `/components/securitySchemes/s${index}`) as JsonObject;
-    restoreUrls(scheme, original as JsonObject);
+    restoreFlows(scheme, original as JsonObject);
     setOwn(ensureObject(ensureObject(document, "components"), "securitySchemes"), name, scheme);
   }
   trail.moved("/securityDefinitions", "/components/securitySchemes");
@@ -81,10 +81,7 @@ function responsesOf(operation: Placed, document: JsonObject): Response[] {
 
 function skeletonOf({ node, produces }: Response): JsonObject {
   const isFile = valueAt(node, "/schema/type") === "file";
-  const headers = entriesOf(node.headers).map(([name, header]) => {
-    const { type, format, description } = header as JsonObject;
-    return [name, { type, format, description }];
-  });
+  const headers = entriesOf(node.headers).map(([name, header]) => [name, textFields(header)]);
   return {
     produces:
       produces.length > 0 ? produces : [isFile ? "application/octet-stream" : "application/json"],
@@ -95,6 +92,10 @@ function skeletonOf({ node, produces }: Response): JsonObject {
       },
     },
   };
+}
+
+function textFields(value: unknown): JsonObject {
+  return Object.fromEntries(entriesOf(value).filter(([, field]) => typeof field === "string"));
 }
 
 function restoreResponse({ node, pointer }: Response, converted: JsonObject, trail: Trail): void {
@@ -111,9 +112,9 @@ function restoreResponse({ node, pointer }: Response, converted: JsonObject, tra
 }
 
 /** The converter cuts the query off OAuth URLs, where it may name the tenant. */
-function restoreUrls(scheme: JsonObject, original: JsonObject): void {
+function restoreFlows(scheme: JsonObject, original: JsonObject): void {
   for (const [, flow] of entriesOf(scheme.flows) as [string, JsonObject][]) {
-    for (const key of ["authorizationUrl", "tokenUrl"])
+    for (const key of ["authorizationUrl", "tokenUrl", "scopes"])
       if (original[key]) flow[key] = original[key];
   }
 }

@@ -1,0 +1,80 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type Diagnostic, fail, isError } from "../diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../diagnostics/format.js";
+import { readSource } from "../source/read.js";
+import { springEvidence } from "../spring/detect.js";
+import { applySpringDialect } from "../spring/dialect.js";
+import { PRESET_NAMES, type PresetName } from "../spring/presets.js";
+import { parseHeaders } from "./headers.js";
+
+export interface OpenApiOptions {
+  out?: string;
+  group?: string;
+  header?: string[];
+  allowRemoteRefs?: boolean;
+  envelope?: string;
+  verbose?: boolean;
+}
+
+/** Prints any source as one OpenAPI 3.1 document, with every repair applied. */
+export async function run(from: string, options: OpenApiOptions = {}): Promise<number> {
+  const preset = options.envelope === undefined ? undefined : presetNamed(options.envelope);
+  const source = await readSource(from, {
+    cwd: process.cwd(),
+    headers: parseHeaders(options.header),
+    group: options.group,
+    allGroups: options.group === undefined,
+    allowRemoteRefs: options.allowRemoteRefs,
+  });
+
+  const diagnostics = [...source.diagnostics];
+  const report = (diagnostic: Diagnostic): void => {
+    const pointer = diagnostic.location?.pointer;
+    diagnostics.push(
+      pointer === undefined ? diagnostic : { ...diagnostic, location: source.locate(pointer) },
+    );
+  };
+  const isSpring = preset !== undefined || springEvidence(source) !== undefined;
+  const document = isSpring
+    ? applySpringDialect(source.document, { preset }, report)
+    : source.document;
+  // Once printed, the document is all that is left to say where the service was found.
+  if (source.baseUrl !== undefined) document.servers = [{ url: source.baseUrl }];
+
+  process.stderr.write(formatDiagnostics(diagnostics, options));
+  if (diagnostics.some(isError)) return 1;
+  const text = `${JSON.stringify(document, null, 2)}\n`;
+  if (options.out === undefined)
+    await new Promise((written) => process.stdout.write(text, written));
+  else await save(options.out, text);
+  return 0;
+}
+
+function presetNamed(name: string): PresetName {
+  return (
+    PRESET_NAMES.find((preset) => preset === name) ??
+    fail({
+      code: "unknown-preset",
+      message: `There is no envelope preset named ${JSON.stringify(name)}.`,
+      fix: `Use one of ${PRESET_NAMES.join(", ")}.`,
+    })
+  );
+}
+
+async function save(path: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  } catch (error) {
+    fail(
+      {
+        code: "write-failed",
+        message: `The document could not be written (${(error as NodeJS.ErrnoException).code}).`,
+        fix: "Give --out the path of a file that you may write.",
+        location: { file: path },
+      },
+      error,
+    );
+  }
+}

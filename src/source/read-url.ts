@@ -1,0 +1,46 @@
+import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import { assembleSource, isSpec } from "./assemble.js";
+import { type Fetched, fetchBytes } from "./fetch.js";
+import { refuseDocument } from "./identify.js";
+import { type ParsedFile, parseSpec } from "./parse.js";
+import type { ReadOptions, Source } from "./source.js";
+import { parseUrl } from "./url.js";
+
+const STARTS_AS_SPEC = /^\W*(openapi|swagger)["']?\s*:\s*["']?\d/m;
+
+/** Reads the spec at an address, or else asks discovery where the service there keeps one. */
+export async function readUrl(address: string, options: ReadOptions): Promise<Source> {
+  const reply = await fetchBytes(address, { headers: options.headers });
+  const found =
+    reply.status === 200 && !asksForGroup(address, options) ? parseReply(reply) : undefined;
+  if (found && !(found instanceof KilnError)) {
+    // The spec's other files need the same user and password.
+    const { username, password } = parseUrl(address);
+    const location = Object.assign(new URL(reply.url), { username, password }).href;
+    return assembleSource(found, { kind: "url", location }, options);
+  }
+  if (found) throw found;
+  return fail({
+    code: "unreachable",
+    message: `The server answered ${reply.status}.`,
+    location: { file: reply.url },
+  });
+}
+
+/** The spec, or what the reply is instead. A damaged spec is thrown: a search would hide the fault. */
+function parseReply(reply: Fetched): ParsedFile | KilnError {
+  try {
+    const parsed = parseSpec(reply.bytes, reply.url, reply.contentType);
+    return isSpec(parsed.value) ? parsed : refuseDocument(parsed.value, reply.url);
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    const start = Buffer.from(reply.bytes.subarray(0, 1024)).toString();
+    if (error.diagnostics[0]?.code !== "not-openapi" && STARTS_AS_SPEC.test(start)) throw error;
+    return error;
+  }
+}
+
+/** Spring serves a default spec at the address that its groups hang from. */
+function asksForGroup(address: string, { group }: ReadOptions): boolean {
+  return group !== undefined && /\/api-docs\/?$/.test(address);
+}
