@@ -43,12 +43,13 @@ export function compose(site: Site, context: Composing): Schema {
     result.nullable = true;
     context.loosen(pointer);
   }
-  if (result.readOnly || (result.nullable && result.rules)) context.loosen(pointer);
+  const isUnknown = node["x-unresolved"] === true;
+  if (isUnknown || result.readOnly || (result.nullable && result.rules)) context.loosen(pointer);
   return node.default === undefined && !result.examples ? result : withSoundValues(result, context);
 }
 
 function lowerRef({ node, pointer }: Site, context: Composing): Schema {
-  const target = context.follow(node.$ref, pointer);
+  const target = context.follow(node.$ref);
   if (target) return context.refer(target.pointer, pointer);
   context.loosen(pointer, {
     code: "dangling-ref",
@@ -59,7 +60,7 @@ function lowerRef({ node, pointer }: Site, context: Composing): Schema {
 }
 
 function lowerPart(member: unknown, index: number, child: Site, context: Composing): Schema {
-  const target = isObject(member) ? context.follow(member.$ref, child.pointer) : undefined;
+  const target = isObject(member) ? context.follow(member.$ref) : undefined;
   if (target && isObject(target.node)) {
     const parent = { node: target.node, pointer: target.pointer };
     if (context.families.isVariant(child.pointer, parent)) return context.lowerOwnFields(parent);
@@ -72,7 +73,7 @@ function lowerVariants(keyword: "anyOf" | "oneOf", site: Site, context: Composin
   const listed = listOf(node[keyword]);
   if (listed.length === 0) return [];
   const members = listed.map((member, index): Schema => {
-    const target = isObject(member) ? context.follow(member.$ref, pointer) : undefined;
+    const target = isObject(member) ? context.follow(member.$ref) : undefined;
     // A parent that lists itself allows a value with its own fields alone.
     if (target?.pointer === pointer) return { kind: "any", pointer };
     const schema = context.lower(member, `${pointer}/${keyword}/${index}`);

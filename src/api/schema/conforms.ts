@@ -1,7 +1,15 @@
-import { boundsProblem } from "../../runtime/schema/numbers.js";
+import { boundsProblem, isRounded } from "../../runtime/schema/numbers.js";
 import { canonicalJson, jsonTypeOf } from "../../runtime/schema/values.js";
 import { isObject, type JsonObject } from "../../text/json.js";
-import type { ArraySchema, ObjectSchema, Pattern, Rule, Schema, StringSchema } from "./schema.js";
+import type {
+  ArraySchema,
+  NumberSchema,
+  ObjectSchema,
+  Pattern,
+  Rule,
+  Schema,
+  StringSchema,
+} from "./schema.js";
 import { isReadOnly, type Lookup } from "./traverse.js";
 
 // Only a degenerate cycle of references goes deeper.
@@ -40,9 +48,7 @@ function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boo
     case "file":
       return isObject(value) && typeof (value.base64 ?? value.path) === "string";
     case "number":
-      if (typeof value !== "number" || !Number.isFinite(value)) return false;
-      if (schema.integer && !Number.isSafeInteger(value)) return false;
-      return boundsProblem(String(value), schema) === undefined;
+      return fitsNumber(schema, value);
     case "string":
       return typeof value === "string" && fitsString(schema, value);
     case "enum":
@@ -61,6 +67,16 @@ function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boo
       return !target || test(target, value);
     }
   }
+}
+
+function fitsNumber(schema: NumberSchema, value: unknown): boolean {
+  const text = String(value);
+  // A spec's own long numbers are kept as their digits.
+  const isValid =
+    typeof value === "string"
+      ? /^-?[1-9]\d{15,18}$/.test(text) && isRounded(Number(text))
+      : (schema.integer ? Number.isSafeInteger : Number.isFinite)(value);
+  return isValid && boundsProblem(text, schema) === undefined;
 }
 
 function fitsString({ minLength, maxLength, pattern }: StringSchema, text: string): boolean {

@@ -29,11 +29,8 @@ function withValues(typed: Schema, listed: unknown[], site: Site, context: Lower
     mend("The enum is empty, so it is ignored.");
     return typed;
   }
-  if (
-    typed.kind === "number" &&
-    listed.some((value) => typeof value === "number" && isRounded(value))
-  ) {
-    mend("The enum holds a number past 2^53, which cannot be read exactly, so it is ignored.");
+  if (typed.kind === "number" && listed.some((value) => isRounded(Number(value)))) {
+    mend("The enum holds a number past 2^53, so it is not enforced.");
     return typed;
   }
   if (

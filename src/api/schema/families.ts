@@ -49,21 +49,21 @@ export class Families {
     return value.startsWith("#") ? undefined : { property, value };
   }
 
-  #mapping({ node, pointer }: Site): Map<string, string> {
+  #mapping({ node }: Site): Map<string, string> {
     const mapping = new Map<string, string>();
     for (const [value, ref] of Object.entries(discriminatorOf(node)?.mapping ?? {})) {
       if (typeof ref !== "string") continue;
       const full = /[#/]/.test(ref) ? ref : `#${COMPONENTS}${ref}`;
-      const target = this.#references.locate(full, pointer);
+      const target = this.#references.follow(full)?.pointer;
       if (target !== undefined) mapping.set(value, target);
     }
     return mapping;
   }
 
-  #targets({ node, pointer }: Site, keyword: string): string[] {
+  #targets({ node }: Site, keyword: string): string[] {
     return listOf(node[keyword]).flatMap((member) => {
       const ref = isObject(member) ? member.$ref : undefined;
-      return (typeof ref === "string" ? this.#references.locate(ref, pointer) : undefined) ?? [];
+      return this.#references.follow(ref)?.pointer ?? [];
     });
   }
 

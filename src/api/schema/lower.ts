@@ -45,10 +45,7 @@ export class SchemaLowerer {
       lowerOwnFields: (parent) => this.#lowerOwnFields(parent),
       target: (name) => this.#target(name),
       refer: (target, from) => this.#refer(target, from),
-      follow: (ref, from) => {
-        const pointer = typeof ref === "string" ? references.locate(ref, from) : undefined;
-        return pointer === undefined ? undefined : { node: valueAt(document, pointer), pointer };
-      },
+      follow: (ref) => references.follow(ref),
       loosen: (pointer, warning) => {
         this.#scope.isLoose = true;
         if (warning) this.#warn(pointer, warning);

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../text/json.js";
+import type { Referent } from "./references.js";
 import type { Schema } from "./schema.js";
 
 export interface Warning {
@@ -14,8 +15,7 @@ export interface Lowering {
   lowerExactly(node: unknown, pointer: string): Schema | undefined;
   /** A named schema, unless it is itself still being lowered. */
   target(name: string): Schema | undefined;
-  /** The node that a `$ref` at `pointer` leads to. */
-  follow(ref: unknown, pointer: string): { node: unknown; pointer: string } | undefined;
+  follow(ref: unknown): Referent | undefined;
   /** Records that the result accepts more than the spec says. */
   loosen(pointer: string, warning?: Warning): void;
   warn(pointer: string, warning: Warning): void;

@@ -86,7 +86,9 @@ function mergeObjects(
   if (clashes(a, b) || clashes(b, a)) return undefined;
 
   const later = new Map(b.properties.map((property) => [property.name, property]));
-  const alone = (property: Property, { additional }: ObjectSchema): Property => {
+  const alone = (property: Property, { additional, isSealed }: ObjectSchema): Property => {
+    if (isSealed)
+      return { ...property, schema: { kind: "never", pointer: property.schema.pointer } };
     // To the letter, a closed part forbids the other parts' properties. No author means that.
     if (additional === false) context.loosen(property.schema.pointer);
     if (!additional || (additional.kind === "any" && !additional.rules)) return property;

@@ -85,6 +85,8 @@ export interface ObjectSchema extends Notes {
   /** Absent when the schema does not say, and `false` when it allows no others. */
   additional?: Schema | false;
   patterns?: { pattern: Pattern; schema: Schema }[];
+  /** Closed by `unevaluatedProperties`, so merging it with others allows nothing more. */
+  isSealed?: boolean;
   /** Named schemas that were merged into this one. */
   bases?: string[];
   minProperties?: number;

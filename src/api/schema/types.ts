@@ -20,25 +20,6 @@ const KEYWORDS = Object.entries({
   number: ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
 });
 
-/** Names from programming languages that can only mean one thing. */
-const ALIASES = new Map<string, JsonObject>([
-  ["int", { type: "integer" }],
-  ["int32", { type: "integer" }],
-  ["int64", { type: "integer", format: "int64" }],
-  ["long", { type: "integer", format: "int64" }],
-  ["float", { type: "number" }],
-  ["double", { type: "number" }],
-  ["decimal", { type: "number", format: "decimal" }],
-  ["bigdecimal", { type: "number", format: "decimal" }],
-  ["bool", { type: "boolean" }],
-  ["date", { type: "string", format: "date" }],
-  ["datetime", { type: "string", format: "date-time" }],
-  ["date-time", { type: "string", format: "date-time" }],
-  ["file", { type: "string", format: "binary" }],
-  ["list", { type: "array" }],
-  ["map", { type: "object" }],
-]);
-
 export function typesOf({ type }: JsonObject): unknown[] {
   if (type === undefined) return [];
   // An unquoted `null` in a YAML list is the value, not the name.
@@ -89,8 +70,6 @@ function lowerType(type: unknown, site: Site, context: Lowering): Schema {
     case "object":
       return lowerObject(site, context);
   }
-  const alias = ALIASES.get(name);
-  if (alias) return lowerType(alias.type, { node: { ...node, ...alias }, pointer }, context);
   context.loosen(pointer, {
     code: "unknown-type",
     message: `${JSON.stringify(type)} is not a JSON Schema type, so any type is accepted here.`,

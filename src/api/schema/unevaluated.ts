@@ -42,7 +42,11 @@ export function lowerUnevaluated(site: Site, context: Lowering): Schema[] {
     if (node[keyword] === undefined) return [];
     const isPartial = isConditional || !isComplete || (!equivalent && mentions("contains"));
     if (isPartial && node[keyword] !== true) notEnforced(keyword, pointer, context);
-    return equivalent && isComplete ? [context.lower(equivalent, `${pointer}/${keyword}`)] : [];
+    if (!equivalent || !isComplete) return [];
+    const schema = context.lower(equivalent, `${pointer}/${keyword}`);
+    return schema.kind === "object" && schema.additional === false
+      ? { ...schema, isSealed: true }
+      : schema;
   });
 }
 
@@ -70,7 +74,7 @@ function appliedInPlace(root: Site, context: Lowering): Applied {
       }
     }
     for (const keyword of ["if", "then", "else"]) add(node[keyword], `${pointer}/${keyword}`, true);
-    const target = context.follow(node.$ref, pointer);
+    const target = context.follow(node.$ref);
     if (target) add(target.node, target.pointer, false);
     if (node.$dynamicRef !== undefined || (node.$ref !== undefined && !target))
       applied.isComplete = false;

@@ -20,7 +20,7 @@ interface Field {
 const MONTHS =
   "January February March April May June July August September October November December";
 const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
-const TOKEN = /'(?:[^']|'')+'|''|([A-Za-z])\1*|[^]/g;
+const TOKEN = /\[\.S+\]|'(?:[^']|'')+'|''|([A-Za-z])\1*|[^]/g;
 
 const pad = (value: number, width: number): string => String(value).padStart(width, "0");
 const patterns = new Map<string, DatePattern>();
@@ -33,9 +33,9 @@ export function datePattern(source: string): DatePattern {
 }
 
 function compile(source: string): DatePattern {
-  // Brackets mark parts that are optional when parsing, and are written in full.
-  const tokens = (source.match(TOKEN) ?? []).filter((token) => token !== "[" && token !== "]");
-  const fields = tokens.map((token) => (/^[A-Za-z]/.test(token) ? field(token) : literal(token)));
+  const tokens: string[] = source.match(TOKEN) ?? [];
+  // Other brackets mark parts that are optional when parsing, and are written in full.
+  const fields = tokens.filter((token) => token !== "[" && token !== "]").map(fieldFor);
   const has = (holds: Field["holds"]): boolean => fields.some((each) => each.holds === holds);
   const form = new RegExp(`^${fields.map((each) => `(?:${each.form})`).join("")}$`);
   const isHalfDay = tokens.some((token) => token[0] === "h") && !tokens.includes("a");
@@ -52,6 +52,16 @@ function compile(source: string): DatePattern {
       }
       return fields.map((each) => each.write(reading, parts)).join("");
     },
+  };
+}
+
+function fieldFor(token: string): Field {
+  if (/^[A-Za-z]/.test(token)) return field(token);
+  if (!token.startsWith("[")) return literal(token);
+  const fraction = field(token.slice(2, -1));
+  return {
+    form: `\\.${fraction.form}|`,
+    write: (at, parts) => parts.fraction && `.${fraction.write(at, parts)}`,
   };
 }
 
