@@ -10,6 +10,7 @@ import { findProjectRoot } from "./process/project.js";
 import type { Services } from "./services.js";
 import { readSettings } from "./settings.js";
 import { type Store, createMemoryStore } from "./store/store.js";
+import { readUpstreamSettings } from "./upstream/settings.js";
 import type { Upstream } from "./upstream/types.js";
 
 export interface AppOptions {
@@ -39,6 +40,8 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   const { catalog, hooks = {} } = definition;
   const { env } = options;
   const settings = readSettings(env);
+  // The HTTP client loads later, but a variable that it cannot read should stop the start.
+  if (catalog.api) readUpstreamSettings(catalog.api, env);
   const masking = new MaskingPolicy(catalog.redact ?? {}, env);
   const logWriter = new LogWriter(options.logTo ?? process.stderr, settings.logLevel);
   const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));

@@ -26,6 +26,8 @@ export interface ToolErrorOptions extends ErrorOptions {
   /** What the model or the operator can do about it. */
   hint?: string;
   details?: Record<string, unknown>;
+  /** The failing reply's whole JSON or text. It is never shown: it tells masking what to look for. */
+  reply?: unknown;
 }
 
 const RETRYABLE: ReadonlySet<ErrorCode> = new Set([
@@ -42,6 +44,7 @@ export class ToolError extends Error {
   readonly status: number | undefined;
   readonly hint: string | undefined;
   readonly details: Record<string, unknown> | undefined;
+  readonly reply: unknown;
 
   constructor(code: ErrorCode, message: string, options: ToolErrorOptions = {}) {
     super(message, options);
@@ -50,6 +53,7 @@ export class ToolError extends Error {
     this.status = options.status;
     this.hint = options.hint;
     this.details = options.details;
+    this.reply = options.reply;
   }
 }
 

@@ -26,11 +26,20 @@ function write(call: Call, level: LogLevel, fields: () => LogFields): void {
   });
 }
 
+/** Base64 cannot be masked. */
+function withoutBinaries(result: unknown): unknown {
+  const text = JSON.stringify(result, function (this: object, key, value: unknown) {
+    const isBinary = (key === "data" || key === "blob") && "mimeType" in this;
+    return isBinary ? "[binary]" : value;
+  });
+  return JSON.parse(text);
+}
+
 export function auditSuccess(call: Call, result: unknown): void {
   const isFallback = call.audit.fallback !== undefined;
   write(call, isFallback ? "warn" : "info", () => ({
     outcome: "ok",
-    result: call.services.settings.logResults ? forLog(call, result) : undefined,
+    result: call.services.settings.logResults ? forLog(call, withoutBinaries(result)) : undefined,
   }));
 }
 
@@ -42,7 +51,7 @@ export function auditFailure(call: Call, thrown: unknown): ToolError {
     return error;
   }
   const isInternal = error.code === "INTERNAL";
-  // Lets the values that the upstream named in its reply be masked in the message too.
+  // What the details hold under a masked name may recur in the message.
   call.observe(toLoggable(error.details));
   write(call, isInternal ? "error" : "warn", () => ({
     outcome: error.code,

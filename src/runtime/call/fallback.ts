@@ -1,5 +1,5 @@
 import type { ErrorCode } from "../errors.js";
-import { toLoggable } from "../log/logger.js";
+
 import { logScope } from "../log/scope.js";
 import type { Call } from "./call.js";
 import { maskedFailure, toToolError } from "./failure.js";
@@ -28,7 +28,7 @@ export async function withFallback<Result>(
 
     const { kind, capability, args, caller, signal } = call;
     const log = call.logger();
-    call.observe(toLoggable(error.details));
+
     let value: unknown;
     try {
       value = await logScope.run(log, onFailure, error, {

@@ -1,15 +1,11 @@
 import type { Handled } from "../catalog.js";
-import { Content } from "../content.js";
 import { ToolError } from "../errors.js";
 import type { HandlerContext } from "../handler.js";
 import { memoize } from "../lazy.js";
 import { logScope } from "../log/scope.js";
-import type { Operation } from "../operation.js";
 import { projectFile } from "../process/project.js";
-import { checkOperation } from "./arguments.js";
 import type { Call } from "./call.js";
-import { readableOf, toJson } from "./outcome.js";
-import { request } from "./request.js";
+import { HandlerApi } from "./handler-api.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** Lets the upstream's own timeout, which says more, be the one that is reported. */
@@ -33,26 +29,13 @@ export async function runHandler(
   const handler = await handlerOf(handled);
   const controller = new AbortController();
   const { signal } = controller;
-  const handling: Handling = { value: undefined };
-
-  const callerOf =
-    (operation: Operation, isWrapped = false) =>
-    async (given: unknown = {}): Promise<unknown> => {
-      const args = toJson(given) as Record<string, unknown>;
-      call.observe(args);
-      const reply = await request(call, operation, checkOperation(call, operation, args), signal);
-      // A copy, because the handler may take the reply apart.
-      call.observe(structuredClone(readableOf(reply)));
-      if (isWrapped) handling.headers = reply.headers;
-      return reply.kind === "binary" ? new Content(reply) : readableOf(reply);
-    };
-  const uses = Object.entries(handled.uses ?? {});
+  const requests = new HandlerApi(call, handled, signal);
   const context: HandlerContext<unknown, unknown> = {
     log: call.logger(),
     signal,
     caller: call.caller,
-    api: Object.fromEntries(uses.map(([route, operation]) => [route, callerOf(operation)])),
-    upstream: handled.operation && callerOf(handled.operation, true),
+    api: requests.api,
+    upstream: requests.upstream,
     progress: async (done, total, message) => {
       if (!signal.aborted) await reportProgress(call, done, total, message);
     },
@@ -68,13 +51,15 @@ export async function runHandler(
   );
   call.signal.addEventListener("abort", cancel);
   try {
-    handling.value = await new Promise((resolve, reject) => {
+    const value = await new Promise((resolve, reject) => {
       // A handler that ignores the signal must not hold the call up.
       signal.addEventListener("abort", () => reject(signal.reason));
       const run = async (): Promise<unknown> => handler(input as never, context as never);
       logScope.run(context.log, run).then(resolve, reject);
     });
-    return handling;
+    return { value, headers: requests.headers };
+  } catch (thrown) {
+    throw requests.explain(thrown);
   } finally {
     clearTimeout(timer);
     call.signal.removeEventListener("abort", cancel);

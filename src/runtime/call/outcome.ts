@@ -1,3 +1,4 @@
+import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../content.js";
 import type { ErrorCode } from "../errors.js";
 import { select } from "../results/select.js";
@@ -20,7 +21,7 @@ export function toJson(value: unknown): unknown {
     if (item instanceof Content) {
       throw new TypeError("Content cannot be nested in JSON. Return it on its own or in an array.");
     }
-    return typeof item === "bigint" ? String(item) : item;
+    return typeof item === "bigint" || item instanceof LosslessNumber ? String(item) : item;
   });
   return JSON.parse(text ?? "null");
 }

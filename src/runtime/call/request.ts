@@ -1,3 +1,4 @@
+import { ToolError } from "../errors.js";
 import type { Operation } from "../operation.js";
 import type { Reply } from "../upstream/types.js";
 import type { Call } from "./call.js";
@@ -13,15 +14,22 @@ export async function request(
   const upstream = await call.services.upstream();
   signal.throwIfAborted();
   const { traceparent, tracestate } = call.trace;
-  const reply = await upstream.call(operation, args, {
-    capability: call.capability,
-    identity: call.incoming.identity,
-    signal,
-    traceparent,
-    tracestate,
-  });
-  call.audit.status = reply.status;
-  return reply;
+  const { capability, incoming } = call;
+  try {
+    const reply = await upstream.call(operation, args, {
+      capability,
+      identity: incoming.identity,
+      signal,
+      traceparent,
+      tracestate,
+    });
+    call.audit.status = reply.status;
+    return reply;
+  } catch (error) {
+    // The error's message may quote a value that only the whole reply shows to be masked.
+    if (error instanceof ToolError) call.observe(error.reply);
+    throw error;
+  }
 }
 
 export async function runOperation(

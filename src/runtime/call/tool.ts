@@ -1,8 +1,9 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { authorise } from "../capabilities/access.js";
 import type { HandlerTool, ToolListing } from "../catalog.js";
-import { type Shaping, toolResult } from "../results/tool-result.js";
-import { checkInput, checkOperation } from "./arguments.js";
+import { ToolError } from "../errors.js";
+import { toolResult } from "../results/tool-result.js";
+import { checkInput, checkOperation, observeAliases } from "./arguments.js";
 import type { Call } from "./call.js";
 import { confirm } from "./confirm.js";
 import { withFallback } from "./fallback.js";
@@ -14,14 +15,20 @@ import { runOperation } from "./request.js";
 export async function runTool(
   call: Call,
   listing: ToolListing,
-  executor?: Shaping["executor"],
+  executor?: { readsOnly: boolean; select?: string[] },
 ): Promise<CallToolResult | InputRequiredResult> {
   const { definition } = listing;
-  // First, so that a caller without access learns nothing of the tool's arguments.
-  authorise(definition.name, listing, call.caller, call.services.settings);
-
   const tool = await call.services.tools.load(definition.name);
   const operation = "handler" in tool ? tool.operation : tool;
+  // A refused call is logged with its arguments too.
+  if (operation) observeAliases(call, operation, call.args);
+
+  // Before validation, so that a caller without access learns nothing of the tool's arguments.
+  authorise(definition.name, listing, call.caller, call.services.settings);
+  if (executor?.readsOnly && !definition.annotations.readOnlyHint) {
+    const message = `${definition.name} can change data, so call_read_tool does not run it.`;
+    throw new ToolError("FORBIDDEN", message, { hint: "Use call_write_tool." });
+  }
   const args = operation ? checkOperation(call, operation, call.args) : checkInput(tool, call.args);
 
   const question = listing.confirm ? await confirm(call, listing) : undefined;

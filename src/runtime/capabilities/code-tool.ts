@@ -3,7 +3,10 @@ import type { HandlerTool, JsonSchema, ToolListing } from "../catalog.js";
 import type { AnyCodeTool } from "../definition.js";
 import { advertiseZod } from "../schema/advertise.js";
 
-const inputOf = (tool: AnyCodeTool): z.ZodType => tool.input ?? z.strictObject({});
+/** `z.object` would drop a mistyped argument in silence. */
+function inputOf({ input = z.object({}) }: AnyCodeTool): z.ZodType {
+  return input instanceof z.ZodObject && !input.def.catchall ? input.strict() : input;
+}
 
 /** Open to further keys, so that a result can carry notes such as `_truncated`. */
 function advertiseOutput(output: z.ZodType): JsonSchema {

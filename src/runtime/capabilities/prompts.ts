@@ -1,5 +1,5 @@
 import { type GetPromptResult, UriTemplate } from "@modelcontextprotocol/server";
-import { checkInput, checkOperation } from "../call/arguments.js";
+import { checkInput, checkOperation, observeAliases } from "../call/arguments.js";
 import { auditFailure, auditSuccess } from "../call/audit.js";
 import { Call, type Incoming } from "../call/call.js";
 import { RequestError, protocolError } from "../call/failure.js";
@@ -40,8 +40,9 @@ export async function getPrompt(
   const call = new Call(incoming, "prompt", name, convertArguments(prompt?.arguments, given));
   try {
     if (!prompt) throw unknownPrompt(call);
-    authorise(name, prompt, call.caller, settings);
     const source = await sourceOf(prompt);
+    if (source.operation) observeAliases(call, source.operation, call.args);
+    authorise(name, prompt, call.caller, settings);
     const args = checkInput(source, call.args);
     call.observe(args);
     const documents = await Promise.all((source.embed ?? []).map((uri) => embed(call, uri, args)));

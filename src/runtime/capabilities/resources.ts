@@ -1,5 +1,5 @@
 import { type ReadResourceResult, ResourceNotFoundError } from "@modelcontextprotocol/server";
-import { checkInput, checkOperation } from "../call/arguments.js";
+import { checkInput, checkOperation, observeAliases } from "../call/arguments.js";
 import { auditFailure, auditSuccess } from "../call/audit.js";
 import { Call, type Incoming } from "../call/call.js";
 import { maskedFailure, protocolError } from "../call/failure.js";
@@ -70,8 +70,9 @@ export async function contentsOf(
 ): Promise<ReadResourceResult["contents"]> {
   const { resource, args } = found;
   call.observe(args);
-  authorise(resource.name, resource, call.caller, call.services.settings);
   const source = await sourceOf(resource);
+  if ("operation" in source && source.operation) observeAliases(call, source.operation, args);
+  authorise(resource.name, resource, call.caller, call.services.settings);
   const { parts, fallback } = await withFallback(call, () => read(call, source, found));
   const uri = call.masker("result").maskUri(found.uri);
   return maskParts(call, parts).map((part) => {

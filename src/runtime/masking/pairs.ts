@@ -7,11 +7,11 @@ const NAME_CHARACTER = /[\p{L}\p{N}_.%[\]\\ -]/u;
 const SEPARATOR = /(\\{0,15}["']|\*\*)?[ \t]{0,4}[:=：]/g;
 const OPENING_QUOTE = /\\{0,15}["']/y;
 const QUERY_VALUE = /[^&#\s"'<>\\]*/y;
-const JSON_SCALAR = /[^,}\]\s\\]*/y;
+const JSON_SCALAR = /(?:-?\d[\d.eE+-]*|true|false|null)(?=\s*(?:[,}\\]|$))/y;
 const PROSE_VALUE = /[^,;&|)}\]"<\r\n，；。）]*/y;
 /** `idCard: must not be blank` is about the field and holds no value, unless it has a number. */
 const COMPLAINT =
-  /^(?:is |must |should |size must |required|expected |invalid|missing|cannot |may not |不能|必须|格式)(?!.*\d{4})/i;
+  /^(?:is |must |should |size must |too |required|expected |invalid|missing|cannot |may not |不能|不正确|不合法|必须|格式|长度)(?!.*\d{4})/i;
 
 /** The values of masked names in `name=value`, `name: value` and JSON, however deeply escaped. */
 export function pairSpans(text: string, rules: NameRules): Span[] {
@@ -77,9 +77,14 @@ function valueAt(
   if (/[[{]/.test(text.charAt(start))) {
     return { start, end: closingBracket(text, start), quote: nameQuote };
   }
-  const value = read(nameQuote ? JSON_SCALAR : PROSE_VALUE, text, start).trimEnd();
+  const scalar = nameQuote && read(JSON_SCALAR, text, start);
+  const value = scalar || read(PROSE_VALUE, text, start).trimEnd();
   const isValue = value !== "null" && !COMPLAINT.test(value);
-  return { start, end: isValue ? start + value.length : start, quote: nameQuote };
+  return {
+    start,
+    end: isValue ? start + value.length : start,
+    quote: scalar ? nameQuote : undefined,
+  };
 }
 
 /** Each level of escaping doubles the backslashes, so the count tells a closing quote from an inner one. */

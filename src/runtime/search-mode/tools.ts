@@ -56,7 +56,11 @@ async function describeTool(call: Call): Promise<Record<string, unknown>> {
       import("../schema/advertise.js"),
       call.services.tools.load(name),
     ]);
-    return { name, path, schema: advertiseZod(schemaOf(tool), { path }) };
+    return {
+      name,
+      path,
+      schema: advertiseZod(schemaOf(tool), { path, dates: call.services.catalog.api?.dates }),
+    };
   }
   const { definition, confirm, route } = listing;
   return {
@@ -80,17 +84,9 @@ async function execute(call: Call): Promise<CallToolResult | InputRequiredResult
   call.observe(call.args);
   call.capability = definition.name;
   call.audit.via = executor;
-
-  authorise(definition.name, listing, call.caller, call.services.settings);
-  if (executor === "call_read_tool" && !definition.annotations.readOnlyHint) {
-    throw new ToolError(
-      "FORBIDDEN",
-      `${definition.name} can change data, so call_read_tool does not run it.`,
-      {
-        hint: "Use call_write_tool.",
-      },
-    );
-  }
   call.usage = definition.inputSchema;
-  return runTool(call, listing, { select: given.select ?? undefined });
+  return runTool(call, listing, {
+    readsOnly: executor === "call_read_tool",
+    select: given.select ?? undefined,
+  });
 }

@@ -177,8 +177,10 @@ function isRefusedByApi(error: unknown): error is ToolError {
 }
 
 function withHint(error: ToolError, hint: string): ToolError {
-  const { code, message, status, details } = error;
-  return error.hint === undefined ? new ToolError(code, message, { status, details, hint }) : error;
+  const { code, message, status, details, reply } = error;
+  return error.hint === undefined
+    ? new ToolError(code, message, { status, details, reply, hint })
+    : error;
 }
 
 /** A hook that sets `Authorization` means to replace `authorization`, and not to send both. */

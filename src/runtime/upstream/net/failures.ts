@@ -1,4 +1,4 @@
-import { type ErrorCode, ToolError } from "../../errors.js";
+import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../errors.js";
 import type { Operation } from "../../operation.js";
 import { Interruption } from "./deadline.js";
 import type { TransportFailure } from "./transport.js";
@@ -47,10 +47,11 @@ export function unknownOutcome(
   code: ErrorCode,
   problem: string,
   effect: Effect,
-  known: { status?: number; details?: Record<string, unknown> } = {},
+  known: Pick<ToolErrorOptions, "status" | "details" | "reply"> = {},
 ): ToolError {
   return new ToolError(code, `${problem} The outcome is unknown: the change may have been made.`, {
     status: known.status,
+    reply: known.reply,
     retryable: effect === "idempotent",
     hint:
       effect === "idempotent"

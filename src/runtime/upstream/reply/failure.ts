@@ -43,16 +43,21 @@ export function replyError(
     ...explanation.details,
   };
 
+  const reply =
+    content.kind === "json" ? content.value : content.kind === "text" ? content.text : undefined;
+
   // A gateway sends these when it loses the service, which may have acted. A planned 503 says when to return.
   const isLost = status === 502 || status === 504 || (status === 503 && waitMs === undefined);
   if (isLost && expectation.effect !== "read") {
     return unknownOutcome(code, message.replace(/(?<![.。!?…])$/, "."), expectation.effect, {
       status,
       details,
+      reply,
     });
   }
   return new ToolError(code, message, {
     status,
+    reply,
     hint:
       retryAfterSeconds === undefined
         ? hintFor(code, response, content, expectation)
