@@ -29,7 +29,7 @@ export async function discoverService(address: string, given: ReadOptions): Prom
     ? await readGroups(prober, chooseGroups(found.groups, name, options), name, options)
     : await readSpec(found.probe, found.base, options);
 
-  if (found.base !== contextPathOf(url)) {
+  if (found.base.length < contextPathOf(url).length) {
     source.diagnostics.push({
       severity: "warning",
       code: "spec-found-above",
@@ -42,16 +42,19 @@ export async function discoverService(address: string, given: ReadOptions): Prom
 }
 
 async function find(prober: Prober, url: URL, group?: string): Promise<Finding | undefined> {
+  const path = url.pathname.replace(/\/+$/, "");
   const base = contextPathOf(url);
   const page = await prober.get(url.pathname + url.search);
   // The front page of an API may have a `url` too, and is no list of specs.
-  const isDocumentation = url.pathname.replace(/\/+$/, "") !== base;
+  const isDocumentation = path !== base;
   const found =
     (isDocumentation || isSpec(page.parsed?.value) ? findingIn(page, base) : undefined) ??
     (await searchPage(prober, page.url, page.text, base)) ??
-    (await searchUnder(prober, base, group));
+    (await searchUnder(prober, base, group)) ??
+    // `/docs` is usually a page, but may be a context path.
+    (path.endsWith("/docs") ? await searchUnder(prober, path, group) : undefined);
   // A locked service is there, and must not be mistaken for the one above it.
-  if (found || prober.tried.some(({ path, refusal }) => refusal && SPRING_DOCS.test(path))) {
+  if (found || prober.tried.some((probe) => probe.refusal && SPRING_DOCS.test(probe.path))) {
     return found;
   }
   for (const parent of parentsOf(base)) {

@@ -1,5 +1,9 @@
 /** Where a service lists its specs, under its context path. */
-export const LISTS = ["/v3/api-docs/swagger-config", "/swagger-resources"];
+export const LISTS = [
+  "/v3/api-docs/swagger-config",
+  "/swagger-resources",
+  "/api-docs/swagger-config",
+];
 
 /** Where a service serves one spec, under its context path. */
 export const SPECS = [
