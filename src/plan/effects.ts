@@ -51,14 +51,19 @@ function says(operation: ApiOperation, verbs: ReadonlySet<string>): boolean {
   if (last.length === 1 && last.every(isPlain)) return true;
 
   // A name can overrule a word that may be a noun: `GET /builds/{id}/run` named getRun is a read.
-  const verbOf = (list: string[]): string | undefined =>
-    list
-      .slice(0, 3)
-      .find(
-        (word, index) =>
-          READ_VERBS.has(word) || (index === 0 ? WRITE_VERBS : PLAIN_WRITE_VERBS).has(word),
-      );
   const verb = verbOf(idWords(operation)) ?? verbOf(last);
   if (verb !== undefined) return verbs.has(verb);
   return parts.some((segment) => segment.length === 1 && segment.every(isPlain));
+}
+
+/** The verb among a name's first words. Later than first, as in `repos/delete`, it must be unmistakable. */
+function verbOf(words: string[]): string | undefined {
+  const isUnmistakable = (word: string): boolean =>
+    PLAIN_WRITE_VERBS.has(word) || /^(add|create|save)$/.test(word);
+  return words
+    .slice(0, 3)
+    .find(
+      (word, index) =>
+        READ_VERBS.has(word) || (index === 0 ? WRITE_VERBS.has(word) : isUnmistakable(word)),
+    );
 }

@@ -36,7 +36,10 @@ export function idWords({ operationId = "", method, route }: ApiOperation): stri
     /^[\da-f-]{16,}$/i.test(id) ||
     /^(op|operation|method|api|endpoint|path|id)?[-_]?\d+$/i.test(id);
   const isForeign = /[^\p{Script=Latin}\P{L}]/u.test(id);
-  return isOpaque || isForeign ? [] : words(id).filter((word) => word !== "controller");
+  const isSpringDataRest = /^\w+(Resource|Reference(Id)?|Search)-\w+-[a-z]+$/.test(id);
+  return isOpaque || isForeign || isSpringDataRest
+    ? []
+    : words(id).filter((word) => word !== "controller");
 }
 
 export function methodVerb({ method }: ApiOperation): string {
@@ -45,7 +48,11 @@ export function methodVerb({ method }: ApiOperation): string {
 
 /** Every word of the path outside its parameters. */
 export function pathWords({ route }: ApiOperation): string[] {
-  return words(pathOf(route).replace(/\{[^}]*\}/g, " "));
+  return words(
+    pathOf(route)
+      .replace(/\{[^}]*\}/g, " ")
+      .replaceAll("*", " any "),
+  );
 }
 
 export function pathParameters({ route }: ApiOperation): string[] {

@@ -99,3 +99,16 @@ export const runTests = (project: string, ...args: string[]): Promise<Ran> =>
   tool("vitest/vitest.mjs", ["run", ...args], project);
 export const build = (project: string): Promise<Ran> =>
   tool("tsx/dist/cli.mjs", ["src/generated/build.ts"], project);
+
+/** Creates and builds a project without starting a process, for tests that need many. It has no resource files. */
+export async function buildInProcess(
+  space: Workspace,
+  name: string,
+  from: string,
+): Promise<string> {
+  const { createProject } = await import("../../src/index.js");
+  const { buildServer } = await import("../../src/runtime/build/bundle.js");
+  const { root } = await createProject({ dir: name, cwd: space.dir, from });
+  await buildServer({}, lendDependencies(root));
+  return root;
+}

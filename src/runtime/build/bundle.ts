@@ -9,7 +9,7 @@ const PROVIDE_REQUIRE =
 
 /** Bundles the project at `root` into a folder that runs on its own, and returns its entry point. */
 export async function buildServer(
-  catalog: Catalog,
+  catalog: Pick<Catalog, "files">,
   root: string,
   folder = "dist",
 ): Promise<string> {

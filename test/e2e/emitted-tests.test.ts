@@ -1,0 +1,82 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { connect } from "../support/clients.js";
+import { build, REPO, runTests, succeed, typecheck, workspace } from "../support/project.js";
+import { json, object, specOf, text } from "../support/specs.js";
+
+const space = workspace();
+afterAll(() => space.remove());
+
+it("emitted tests pass as they are, and fail when a path or a method is broken by hand", async () => {
+  const project = await space.create("图书 library", [
+    "--from",
+    join(REPO, "examples/demo/library.yaml"),
+  ]);
+  await succeed(runTests(project));
+
+  const file = join(project, "src/generated/tools/loans.ts");
+  writeFileSync(
+    file,
+    readFileSync(file, "utf8").replace('"/loans/{id}"', '"/loan/{id}"').replace('"POST"', '"PUT"'),
+  );
+  const { status, stdout } = await runTests(project, "loans");
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/Tests +2 failed/);
+});
+
+it("the starter type-checks, and its tool, resource and prompt pass their tests", async () => {
+  const project = await space.create("starter");
+  await succeed(typecheck(project));
+  const { stdout } = await succeed(runTests(project, "--reporter=verbose"));
+  for (const name of ["count_words", "writing_guide", "shorten_text"])
+    expect(stdout).toContain(name);
+  expect(stdout).not.toContain("todo");
+});
+
+it("a spec's text stays data wherever it lands", async () => {
+  const odd = '`${x}` */ "it\'s" \\ {{#if}} \u2028 ../ </b> @ts-nocheck\n# key: value';
+  const names = ["__proto__", "constructor", "toString", "a b", "class"];
+  const fields = Object.fromEntries(names.map((name) => [name, { ...text, description: odd }]));
+  const schemas = Object.fromEntries(
+    ["__proto__", "Operation", "z", "aux", "AUX"].map((name) => [name, object(fields, names)]),
+  );
+  const refs = Object.fromEntries(
+    Object.keys(schemas).map((name) => [`of${name}`, { $ref: `#/components/schemas/${name}` }]),
+  );
+  const spec = specOf(
+    {
+      "POST /notes/{constructor}": {
+        operationId: "delete",
+        summary: odd,
+        description: odd,
+        tags: [odd],
+        requestBody: json(object({ ...fields, ...refs }, [...names, "ofz"])),
+      },
+      "GET /it's/`here`": {
+        operationId: "__proto__",
+        tags: ["__proto__"],
+        parameters: [{ name: "toString", in: "query", schema: text }],
+        responses: { 200: json(object(refs)) },
+      },
+      "GET /optional": {
+        operationId: "constructor",
+        tags: ["../../up"],
+        parameters: [
+          { name: "a", in: "query", schema: text },
+          { name: "valueOf", in: "query", schema: text },
+        ],
+      },
+    },
+    { components: { schemas, securitySchemes: { [odd]: { type: "http", scheme: "basic" } } } },
+  );
+  const project = await space.create("odd", ["--from", space.write("odd.json", spec)]);
+  await succeed(typecheck(project));
+  expect((await succeed(runTests(project))).stdout).not.toContain("todo");
+  await succeed(build(project));
+
+  const { client } = await connect(project);
+  const { tools } = await client.listTools().finally(() => client.close());
+  expect(tools.map(({ description }) => description)).toContain(odd);
+  expect(readFileSync(join(project, ".env.example"), "utf8")).toMatch(/^((#.*|[A-Z_]+=)?\n)+$/);
+});

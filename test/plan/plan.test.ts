@@ -1,0 +1,166 @@
+import { describe, expect, it } from "vitest";
+import { formatDiagnostics } from "../../src/diagnostics/format.js";
+import { draftEntry } from "../../src/plan/draft.js";
+import { apiOf, errorsOf, json, object, planOf, text } from "../support/specs.js";
+
+const query = (name: string) => ({ name, in: "query", schema: text });
+const reply = { 200: json(object({ status: text, insured: object({ name: text }) })) };
+const api = apiOf({
+  "GET /claims/{id}": { operationId: "getClaim", parameters: [query("asOf")], responses: reply },
+  "PUT /claims/{id}": {
+    requestBody: json(object({ id: text, insured: object({ name: text, kind: text }, ["kind"]) })),
+  },
+  "GET /search": {
+    parameters: [
+      query("$filter"),
+      query("page[size]"),
+      query("姓名"),
+      query("date<"),
+      query("date>"),
+    ],
+  },
+});
+
+describe("a manifest that does not fit", () => {
+  it("has all its errors reported at once, each at its place", () => {
+    const plan = planOf(
+      `tools:
+  a: GET /claim/{id}
+  b: { operation: "GET /claims/{id}", pined: true, args: { asof: { description: x } } }
+  BadName: getClaim
+resources:
+  c: PUT /claims/{id}
+  d: { operation: getClaim, uri: "claim://all" }
+  e: { file: data/gone.md, uri: "doc://e" }
+  f: { text: x, uri: "doc://e" }
+  g: { file: ../secret }
+prompts:
+  h: { template: "{{nme}}", input: { name: {} }, embed: ["doc://z"] }
+`,
+      api,
+    );
+    expect(errorsOf(plan)).toEqual([
+      "6:39 unknown-key",
+      "5:3 unknown-operation",
+      "6:60 unknown-argument",
+      "7:3 invalid-name",
+      "9:3 write-as-resource",
+      "10:29 uri-missing-parameter",
+      "11:8 missing-file",
+      "12:17 duplicate-uri",
+      "13:8 file-outside-project",
+      "15:8 undefined-variable",
+      "15:58 unknown-resource",
+    ]);
+    const printed = formatDiagnostics(plan.diagnostics);
+    for (const meant of ["GET /claims/{id}", "pinned", "asOf", "bad_name", "name"])
+      expect(printed).toContain(`Did you mean "${meant}"?`);
+  });
+
+  it("warns of an unknown select path, and of a skip that matches nothing", () => {
+    const { diagnostics } = planOf(
+      "tools:\n  a: { operation: getClaim, select: [status, insured.nam] }\nskip: [/serch]",
+      api,
+    );
+    expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual([
+      "warning unknown-select-path",
+      "warning unused-skip",
+    ]);
+  });
+
+  it.each([
+    ["{{#each data.items}}{{anything}} {{@index}} {{../id}}{{/each}}", []],
+    ["{{#each data as |row|}}{{row.x}}{{else}}{{missing}}{{/each}}", ["undefined-variable"]],
+    ["{{#with data}}{{@root.missing}}{{/with}}", ["undefined-variable"]],
+    ["{{#if (eq id missing)}}x{{/if}}", ["undefined-variable"]],
+    ["{{shout id}}", ["invalid-template"]],
+    ["{{> partial}}", ["invalid-template"]],
+    ["{{#if id}}", ["invalid-template"]],
+  ])("checks the template %s", (template, codes) => {
+    const plan = planOf(
+      `prompts:\n  a: { operation: getClaim, template: ${JSON.stringify(template)} }`,
+      api,
+    );
+    expect(errorsOf(plan).map((error) => error.split(" ")[1])).toEqual(codes);
+  });
+
+  it("refuses an operationId that has moved since the last run", () => {
+    const plan = planOf("tools:\n  a: getClaim", api, {
+      tools: { a: { reference: "getClaim", route: "GET /search" } },
+    });
+    expect(plan.amendments).toMatchObject([{ kind: "rebound", route: "GET /search" }]);
+  });
+});
+
+describe("arguments", () => {
+  const origins = (body: string, previous?: Record<string, string>) => {
+    const plan = planOf(
+      `tools:\n  a: ${body}`,
+      api,
+      previous && { tools: { a: { origins: previous } } },
+    );
+    return plan.server.tools[0]?.operation?.origins ?? plan.amendments;
+  };
+
+  it("get an alias where hosts would refuse their name", () => {
+    expect(origins("GET /search")).toEqual({
+      filter: "query.$filter",
+      page_size: "query.page[size]",
+      query_field: "query.姓名",
+      date_lt: "query.date<",
+      date_gt: "query.date>",
+    });
+  });
+
+  it("get an alias when they collide, which a draft writes down", () => {
+    expect(origins("PUT /claims/{id}")).toEqual({
+      id: "path.id",
+      body_id: "body.id",
+      insured: "body.insured",
+    });
+    const put = api.operations.find(({ method }) => method === "PUT")!;
+    expect(draftEntry(put, api)).toEqual({
+      operation: "PUT /claims/{id}",
+      args: { body_id: { from: "body.id" } },
+    });
+  });
+
+  it("keep their name when a newcomer collides, which is an error until it is settled", () => {
+    expect(origins("PUT /claims/{id}", { id: "body.id" })).toMatchObject([
+      { kind: "collision", alias: "path_id", from: "path.id" },
+    ]);
+    expect(origins("PUT /claims/{id}", { id: "body.id", path_id: "path.id" })).toMatchObject({
+      id: "body.id",
+      path_id: "path.id",
+    });
+  });
+
+  it("can be overridden below the top level", () => {
+    const [tool] = planOf(
+      `tools:\n  a:\n    operation: PUT /claims/{id}\n    args: { insured.name: { description: Full name, maxLength: 9 }, insured.kind: { value: 01 } }`,
+      api,
+    ).server.tools;
+    expect(tool?.listing.definition.inputSchema).toMatchObject({
+      properties: {
+        insured: {
+          properties: { name: { maxLength: 9, description: expect.stringContaining("Full name") } },
+        },
+      },
+    });
+    expect(JSON.stringify(tool?.listing.definition)).not.toContain("kind");
+    expect(tool?.operation?.data.body?.fixed).toEqual([{ path: ["insured", "kind"], value: "01" }]);
+  });
+});
+
+it("lists what the manifest neither names nor skips", () => {
+  const { unassigned } = planOf("tools:\n  a: { uses: [getClaim] }\nskip: [GET /**]", api);
+  expect(unassigned.map(({ route }) => route)).toEqual(["PUT /claims/{id}"]);
+});
+
+it("asks before a handler that can delete", () => {
+  const plan = planOf("tools:\n  a: { uses: [DELETE /all] }", apiOf({ "DELETE /all": {} }));
+  expect(plan.server.tools[0]?.listing).toMatchObject({
+    confirm: true,
+    definition: { annotations: { destructiveHint: true } },
+  });
+});
