@@ -82,6 +82,16 @@ describe("what is sent", () => {
     expect(sent(api)).toEqual([Date.parse(MOMENT), SPACED]);
   });
 
+  it("reads a registration that spans lines", async () => {
+    const api = await read("LocalDateTime", "", [
+      `class Dates extends SimpleModule { Dates() {
+         addDeserializer(LocalDateTime.class,
+           new LocalDateTimeDeserializer(DateTimeFormatter.ofPattern(DatePattern.NORM_DATETIME_PATTERN)));
+       } }`,
+    ]);
+    expect(sent(api)[0]).toBe(SPACED);
+  });
+
   it("takes no format from a mapper that only a cache uses", async () => {
     const api = await read("LocalDateTime", "", [
       `class Cache { @Bean RedisTemplate redis() { new SimpleModule().addDeserializer(LocalDateTime.class, new LocalDateTimeDeserializer(ofPattern("yyyyMMddHHmmss"))); } }`,

@@ -147,10 +147,11 @@ describe("mappings", () => {
          @GetMapping("/entity") ResponseEntity<String> entity() { return null; }
          // @GetMapping("/old") @ResponseBody String old() { return ""; }
        }`,
-        `@RestController class Rest { @GetMapping("/page") ModelAndView page() { return null; } }`,
+        `@RestController class Rest { @GetMapping("/page") ModelAndView page() { return null; }
+         @GetMapping("/sheet") ModelAndView sheet() { return new ModelAndView(new OrdersExcelView()); } }`,
       ]),
     );
-    expect(api.routes).toEqual(["GET /body", "GET /entity"]);
+    expect(api.routes).toEqual(["GET /body", "GET /entity", "GET /sheet"]);
   });
 
   it("describes an operation from swagger annotations, then Javadoc", async () => {

@@ -18,8 +18,10 @@ export interface DateConventions {
 }
 
 const DATE_TYPE = "(Date|LocalDate|LocalTime|LocalDateTime|OffsetDateTime|ZonedDateTime|Instant)";
+/** The rest of a registration: up to the end of the statement, or the next one in a chain. */
+const UNTIL_NEXT = "((?:(?!erializerByType|add(?:Des|S)erializer)[^;])*)";
 const JSON_READER = new RegExp(
-  `(?:addDeserializer|deserializerByType)\\(\\s*${DATE_TYPE}\\.class\\s*,([^\\n;]*\\n?[^\\n;.]*)|new ${DATE_TYPE}Deserializer\\(([^;]*?)\\)`,
+  `(?:addDeserializer|deserializerByType)\\(\\s*${DATE_TYPE}\\.class\\s*,${UNTIL_NEXT}|new ${DATE_TYPE}Deserializer\\(([^;]*?)\\)`,
   "g",
 );
 const JSON_COMPONENT = new RegExp(

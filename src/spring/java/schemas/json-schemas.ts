@@ -22,6 +22,7 @@ import { missingSuperclass } from "./properties.js";
 import {
   activeConstraints,
   cascade,
+  DEFAULT_GROUPS,
   type Groups,
   hasPresenceConstraint,
   isRequired,
@@ -127,7 +128,8 @@ export class JsonSchemas {
 
     // One class is several schemas when requests validate it differently.
     const rules = this.#rules(type, groups, new Set()).join();
-    const variant = groups[0] === "Default" ? "" : groups[0] ? `For${groups[0]}` : "Partial";
+    const isUsual = rules === this.#rules(type, DEFAULT_GROUPS, new Set()).join();
+    const variant = isUsual ? "" : groups[0] ? `For${groups[0]}` : "Partial";
     const polymorphism = polymorphismOf(type.declaration, classpath);
     if (!polymorphism) return this.#ref(type, rules, variant, () => this.#object(type, groups));
 

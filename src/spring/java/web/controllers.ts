@@ -96,7 +96,9 @@ export function handlersOf(controller: JavaClass, classpath: Classpath): Handler
 }
 
 /** Whether a handler writes the reply itself, rather than naming a view to render. */
-export function writesBody({ annotations, classAnnotations, returns, body }: Handler): boolean {
+export function writesBody(handler: Handler): boolean {
+  const { annotations, classAnnotations, returns, body } = handler;
+  if (rendersFile(handler)) return true;
   if (/^(?:ModelAndView|View|RedirectView|Rendering)$/.test(libraryName(unwrap(returns))))
     return false;
   return (
@@ -107,6 +109,14 @@ export function writesBody({ annotations, classAnnotations, returns, body }: Han
     (returns.name === "void" &&
       /\.get(?:OutputStream|Writer)\(/.test(body) &&
       !/text\/html|TEXT_HTML/.test(body))
+  );
+}
+
+/** A view may be a spreadsheet or a PDF, which makes its handler a download. */
+export function rendersFile({ returns, name, body }: Handler): boolean {
+  return (
+    returns.name === "ModelAndView" &&
+    /(?:Excel|Xlsx?|Pdf|Csv)View\b|\bexport(?:Xls|Excel|Pdf|Csv)/.test(`${name} ${body}`)
   );
 }
 

@@ -5,7 +5,7 @@ import { DEFAULT_GROUPS } from "../schemas/validation.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
 import { named } from "../types/annotations.js";
 import { libraryName, shapeOf, unwrap } from "../types/library.js";
-import type { Handler } from "./controllers.js";
+import { type Handler, rendersFile } from "./controllers.js";
 import type { Describers } from "./operation.js";
 import type { Route } from "./routes.js";
 
@@ -43,9 +43,10 @@ function statusOf({ annotations, classAnnotations, body }: Handler): string {
 }
 
 function replyOf(
-  { returns, parameters, body }: Handler,
+  handler: Handler,
   { application, json }: Describers,
 ): { mediaType: string; schema: JsonObject } | undefined {
+  const { returns, parameters, body } = handler;
   const { kind } = shapeOf(returns, application.classpath);
   const name = libraryName(unwrap(returns));
   const download = { mediaType: "application/octet-stream", schema: { ...FILE_SCHEMA } };
@@ -55,7 +56,7 @@ function replyOf(
     );
     return writesItself && !body.includes("sendRedirect(") ? download : undefined;
   }
-  if (kind === "bytes" || kind === "file") return download;
+  if (kind === "bytes" || kind === "file" || rendersFile(handler)) return download;
   if (name === "String") return { mediaType: "text/plain", schema: { type: "string" } };
   if (name.endsWith("Emitter"))
     return { mediaType: "text/event-stream", schema: { type: "string" } };
