@@ -1,6 +1,7 @@
-import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import { KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "./assemble.js";
 import { type Fetched, fetchBytes } from "./fetch.js";
+import { GroupRequiredError } from "./groups.js";
 import { refuseDocument } from "./identify.js";
 import { type ParsedFile, parseSpec } from "./parse.js";
 import type { ReadOptions, Source } from "./source.js";
@@ -19,12 +20,13 @@ export async function readUrl(address: string, options: ReadOptions): Promise<So
     const location = Object.assign(new URL(reply.url), { username, password }).href;
     return assembleSource(found, { kind: "url", location }, options);
   }
-  if (found) throw found;
-  return fail({
-    code: "unreachable",
-    message: `The server answered ${reply.status}.`,
-    location: { file: reply.url },
-  });
+  const { discoverService } = await import("./discovery/discover.js");
+  try {
+    return await discoverService(address, options);
+  } catch (error) {
+    if (!found || !(error instanceof KilnError) || error instanceof GroupRequiredError) throw error;
+    throw new KilnError([...found.diagnostics, ...error.diagnostics], { cause: error });
+  }
 }
 
 /** The spec, or what the reply is instead. A damaged spec is thrown: a search would hide the fault. */
@@ -35,7 +37,8 @@ function parseReply(reply: Fetched): ParsedFile | KilnError {
   } catch (error) {
     if (!(error instanceof KilnError)) throw error;
     const start = Buffer.from(reply.bytes.subarray(0, 1024)).toString();
-    if (error.diagnostics[0]?.code !== "not-openapi" && STARTS_AS_SPEC.test(start)) throw error;
+    const meantAsSpec = STARTS_AS_SPEC.test(start) || /\.(json|ya?ml)(\?|$)/i.test(reply.url);
+    if (meantAsSpec && error.diagnostics[0]?.code !== "not-openapi") throw error;
     return error;
   }
 }

@@ -93,6 +93,8 @@ it.each([
   ["version: 1\nname: a\ntools: {}", "mcp.yaml"],
   ["asyncapi: 3.0.0", "AsyncAPI"],
   ["paths: {}", 'no "openapi" or "swagger" version'],
+  ["```yaml\nopenapi: 3.0.0\n```", "Markdown code fence"],
+  ["openapi:\u00a03.0.0\ninfo: {}", "no-break"],
   ["PK\x03\x04\0\0", "ZIP"],
   [" \n", "empty"],
   ["[1]", "not an OpenAPI document"],

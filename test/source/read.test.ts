@@ -36,6 +36,13 @@ describe("a URL", () => {
     expect(requests).toHaveLength(1);
   });
 
+  it("is searched when it is a service", async () => {
+    const { origin } = await serve({ "/v3/api-docs": specPosting({}) });
+    const source = await readSource(origin, { cwd: "." });
+    expect(source.kind).toBe("service");
+    expect(Object.keys(source.document.paths)).toEqual(["/a"]);
+  });
+
   it("is not searched when it is a broken spec", async () => {
     const { origin } = await serve({
       "/a.json": '{\n"openapi": "3.0.0"\n"a": 1}',

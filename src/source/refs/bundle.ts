@@ -10,6 +10,7 @@ import {
 } from "@redocly/openapi-core";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
+import { roleAt } from "../grammar.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
@@ -29,6 +30,7 @@ export async function bundle(
 ): Promise<void> {
   const origins: Origins = new Map();
   const wanted = new Set<string>();
+  const spellings = new Map<unknown, unknown>();
   const admit = (value: unknown, base: string, file?: ParsedFile): Document => {
     eachObject(value, "", (node, pointer) => {
       origins.set(node, { file, pointer });
@@ -36,7 +38,9 @@ export async function bundle(
         const [uri, fragment] = splitRef(String(owner[key]));
         const target = uri === "" ? undefined : absolute(uri, base);
         if (target === undefined) continue;
-        setOwn(owner, key, fragment ? `${target}#${fragment}` : target);
+        const ref = fragment ? `${target}#${fragment}` : target;
+        spellings.set(ref, owner[key]);
+        setOwn(owner, key, ref);
         wanted.add(target);
       }
     });
@@ -79,6 +83,13 @@ export async function bundle(
   loader.checkLimits();
   replaceContents(document, untangle(document, loader.nameOf(address), origins, trail));
   trail.endStage();
+  // In data, such as an example, an absolute address would leak a local path or a password.
+  eachObject(document, "", (node, pointer) => {
+    for (const [owner, key] of refsIn(node)) {
+      const spelling = spellings.get(owner[key]);
+      if (spelling !== undefined && roleAt(pointer) === undefined) setOwn(owner, key, spelling);
+    }
+  });
 }
 
 function eachObject(

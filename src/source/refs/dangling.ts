@@ -1,7 +1,6 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { type JsonObject, valueAt } from "../../text/json.js";
-import { replaceContents } from "../objects.js";
-import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
+import { replaceContents, setOwn } from "../objects.js";
+import { pointerOf, type Site, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";
 import { splitRef } from "./resolver.js";
 
@@ -27,7 +26,6 @@ const CONSEQUENCES: Record<string, string> = {
 
 /** Reports each `$ref` that leads nowhere, and puts the loosest thing of its kind in its place. */
 export function loosenDangling(
-  document: JsonObject,
   survey: Survey,
   dangling: Site[],
   externals: Externals,
@@ -58,13 +56,27 @@ export function loosenDangling(
     });
   }
 
-  const removed = new Set(dangling.filter((site) => !loosen(site)).map((site) => site.node));
-  const isGone = (node: unknown): boolean =>
-    removed.has(node as JsonObject) ||
-    (isRef(node) && isGone(valueAt(document, node.$ref.slice(1))));
-  // Null keeps the positions in a list. The next survey takes it out.
-  const gone = removed.size > 0 ? survey.refs.filter((site) => isGone(site.node)) : [];
-  for (const { parent, key } of gone) if (parent) parent.node[key] = null;
+  remove(
+    dangling.filter((site) => !loosen(site)),
+    survey,
+  );
+}
+
+/** Removes each site, and in turn every `$ref` to a component that was removed. */
+function remove(sites: Site[], survey: Survey): void {
+  if (sites.length === 0) return;
+  const users = new Map<unknown, Site[]>();
+  for (const site of survey.refs) {
+    const known = users.get(site.node.$ref);
+    if (known) known.push(site);
+    else users.set(site.node.$ref, [site]);
+  }
+  const removed = new Set(sites);
+  for (const site of removed) {
+    // Null keeps the positions in a list. The next survey takes it out.
+    if (site.parent) setOwn(site.parent.node, String(site.key), null);
+    for (const user of users.get(`#${pointerOf(site)}`) ?? []) removed.add(user);
+  }
 }
 
 /** Springfox refers to Spring's upload types and never defines them. */

@@ -35,7 +35,7 @@ export async function resolveRefs(
     linked = link();
   }
   if (linked.dangling.length === 0) return survey;
-  loosenDangling(document, survey, linked.dangling, loader, trail);
+  loosenDangling(survey, linked.dangling, loader, trail);
   throwOnErrors(trail.diagnostics);
   return new Survey(document, trail);
 }

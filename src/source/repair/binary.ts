@@ -1,5 +1,4 @@
 import { isObject, type JsonObject } from "../../text/json.js";
-import { entriesOf, listOf } from "../objects.js";
 import { follow } from "../refs/resolver.js";
 import type { Survey } from "../survey.js";
 
@@ -18,7 +17,7 @@ export function markBinaries(document: JsonObject, survey: Survey, emptyPartIsFi
     if (holder === "requestBody" && /^multipart\//i.test(type)) {
       // A schema that also describes a JSON body must keep its meaning there.
       const shared = Object.keys(parent?.node ?? {}).some((other) => other.includes("json"));
-      for (const part of partsOf(document, media.schema, new Set())) {
+      for (const part of partsOf(document, media.schema)) {
         if (isRawContent(part)) markBinary(part);
         else if (shared || !isEmpty(part)) continue;
         else if (emptyPartIsFile) markBinary(part);
@@ -37,17 +36,18 @@ export function markBinaries(document: JsonObject, survey: Survey, emptyPartIsFi
 }
 
 /** The schemas of a multipart body's fields, and of their items and alternatives. */
-function partsOf(document: JsonObject, body: unknown, seen: Set<JsonObject>): JsonObject[] {
-  const variants = (value: unknown, keys: string[]): JsonObject[] => {
-    const schema = follow(document, value);
-    if (!isObject(value) || seen.has(schema)) return [];
-    seen.add(schema);
-    const inner = keys.flatMap((key) => (key === "items" ? [schema.items] : listOf(schema[key])));
-    return [schema, ...inner.flatMap((member) => variants(member, keys))];
+function partsOf(document: JsonObject, body: unknown): JsonObject[] {
+  const reach = (roots: unknown[], keys: string[]): JsonObject[] => {
+    const found = new Set(roots.filter(isObject).map((root) => follow(document, root)));
+    for (const schema of found) {
+      const inner = keys.flatMap((key) => schema[key]).filter(isObject);
+      for (const member of inner) found.add(follow(document, member));
+    }
+    return [...found];
   };
-  return variants(body, ["allOf", "anyOf", "oneOf"])
-    .flatMap((object) => entriesOf(object.properties))
-    .flatMap(([, property]) => variants(property, ["items", "anyOf", "oneOf"]));
+  const objects = reach([body], ["allOf", "anyOf", "oneOf"]);
+  const fields = objects.flatMap(({ properties }) => Object.values(properties ?? {}));
+  return reach(fields, ["items", "anyOf", "oneOf"]);
 }
 
 /** `contentMediaType` with no `contentEncoding` is raw content, unless it is a JSON or text field. */

@@ -1,6 +1,6 @@
 import type { Scalar } from "../grammar.js";
 
-const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
+const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 
 /** The value as its field should hold it, or undefined if there is no telling what was meant. */
 export function coerce(value: unknown, holds: Scalar): unknown {

@@ -7,8 +7,23 @@ import { SPELLED, toJsonTree } from "./yaml-values.js";
 
 const require = createRequire(import.meta.url);
 
-const NUMBER = /^(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
+const NUMBER = /^(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 const MAX_MERGED_KEYS = 1_000_000;
+
+/** What copying from a page, a chat or a merge leaves behind, and the parser's own message hides. */
+const PASTED = [
+  {
+    pattern: /^```/m,
+    cause: "it is inside a Markdown code fence",
+    fix: "Remove the lines of backticks.",
+  },
+  { pattern: /^<{7} /m, cause: "it has a merge conflict", fix: "Resolve the conflict." },
+  {
+    pattern: /^ *(?:[\w$-]+:|-)?[\u00a0\u3000]/m,
+    cause: "a no-break or full-width space stands where a plain space belongs",
+    fix: "Replace it, and any others, with a plain space.",
+  },
+];
 
 type Library = typeof Yaml & { types: Record<"null" | "bool" | "merge", Yaml.Type> };
 type Listener = (event: "open" | "close", state: Yaml.State & { result?: unknown }) => void;
@@ -87,6 +102,15 @@ function explain(error: Yaml.YAMLException, file: TextFile): never {
   if (error.reason.includes("maxDepth")) refuse("too-deep", location);
   if (/maxTotalMergeKeys|merge sequence size/.test(error.reason))
     refuse("alias-expansion", location);
+  const pasted = PASTED.find(({ pattern }) => pattern.test(file.text));
+  if (pasted) {
+    fail({
+      code: "invalid-yaml",
+      message: `This is not valid YAML: ${pasted.cause}.`,
+      fix: pasted.fix,
+      location: file.at(file.text.search(pasted.pattern)),
+    });
+  }
   return fail({
     code: "invalid-yaml",
     message: `This is not valid YAML: ${error.reason}.`,

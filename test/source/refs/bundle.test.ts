@@ -111,7 +111,7 @@ describe("another origin", () => {
   it("never gets the source's headers", async () => {
     const other = await serve({ "/b.json": '{"type": "string"}' });
     const own = await serve({
-      "/v1/spec.json": specPosting({ $ref: "a.json" }),
+      "/v1/spec.json": specPosting({ $ref: "a.json", default: { $ref: "data.json" } }),
       "/v1/a.json": JSON.stringify({ items: { $ref: `${other.origin}/b.json` } }),
     });
     const address = `${own.origin.replace("//", "//me:s3cret@")}/v1/spec.json`;

@@ -94,6 +94,13 @@ components:
     });
   });
 
+  it("may end a very long chain", async () => {
+    const link = (n: number) => [`p${n}`, { $ref: `#/components/parameters/p${n + 1}` }];
+    const parameters = Object.fromEntries(Array.from({ length: 12_000 }, (_, n) => link(n)));
+    const source = await read({ openapi: "3.0.0", components: { parameters } });
+    expect(at(source, "components", "parameters")).toEqual({});
+  });
+
   it("is not looked for in examples", async () => {
     const source = await read(specPosting({ default: { $ref: "./gone.json" } }));
     expect(at(source, ...BODY)).toEqual({ default: { $ref: "./gone.json" } });
