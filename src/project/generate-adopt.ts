@@ -1,8 +1,9 @@
-import type { Api, ApiOperation } from "../api/api.js";
+import type { Api } from "../api/api.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { addArguments, commentOutEntries, repointEntries } from "../manifest/edit-entry.js";
 import type { EntryName, Repointing } from "../manifest/edit-entry.js";
 import { addEntries, addSkips } from "../manifest/edit.js";
+import { reasonToSkip } from "../plan/assign.js";
 import { draftEntry } from "../plan/draft.js";
 import { groupTag } from "../plan/file-names.js";
 import { nameOperations } from "../plan/names.js";
@@ -125,11 +126,6 @@ function prefixOf({ server }: Plan): string | undefined {
   const isShared = (prefix: string): boolean =>
     tools.filter(({ name }) => name.startsWith(`${prefix}_`)).length > tools.length / 2;
   return [...new Set(prefixes)].find(isShared);
-}
-
-function reasonToSkip({ unsupported, deprecated }: ApiOperation): string | undefined {
-  if (unsupported !== undefined) return `unsupported: ${unsupported}`;
-  return deprecated ? "deprecated" : undefined;
 }
 
 function advise({ candidates, certain }: Move, otherwise = ""): string {

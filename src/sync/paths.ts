@@ -9,8 +9,6 @@ export const SNAPSHOT = "openapi.snapshot.json";
 export const STATE_FOLDER = ".mcpkiln";
 export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated"];
 
-const GENERATED_FILES = [SNAPSHOT, "mcp.schema.json"];
-
 /** A relative path that means the same on every system. Windows drops a final dot or space. */
 export function isPlainPath(path: string): boolean {
   return path.split("/").every((part) => part !== "" && !/[\\:\p{Cc}]|[. ]$/u.test(part));
@@ -20,7 +18,7 @@ export function isPlainPath(path: string): boolean {
 export function isGeneratedPath(path: string): boolean {
   return (
     isPlainPath(path) &&
-    (GENERATED_FILES.includes(path) || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
+    (path === SNAPSHOT || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
   );
 }
 

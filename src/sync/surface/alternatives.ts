@@ -82,7 +82,7 @@ function expand(shape: Shape, named: NamedShapes, path: string[]): Shape[] {
   const found = alternativesOf(target, named, [...path, shape.ref]);
   return found.map((each, index) => ({
     ...each,
-    ref: found.length === 1 ? shape.ref : (each.ref ?? `${shape.ref}/${index}`),
+    ref: found.length === 1 ? shape.ref : (each.ref ?? `${shape.ref}/${index + 1}`),
   }));
 }
 

@@ -123,18 +123,23 @@ function compareTypes(
 ): Finding[] {
   const retyped = pairs.filter(([old, next]) => old.type !== next.type);
   if (retyped.length + removed.length + added.length === 0) return [];
-  const isUncovered = (shape: Shape, by: Shape[]): boolean =>
-    !by.some((other) => other.type !== shape.type && covers(other, shape));
-  const breaking =
-    side === "request"
-      ? [...removed, ...retyped.map(([old]) => old)].some((old) => isUncovered(old, nexts))
-      : [...added, ...retyped.map(([, next]) => next)].some(
-          (next) =>
-            next.type !== "null" &&
-            isUncovered(next, olds) &&
-            !olds.some((old) => covers(next, old) || old.type === next.type),
-        );
-  return [{ kind: "type", breaking, message: `changed from ${named(olds)} to ${named(nexts)}` }];
+  const lost = [...removed, ...retyped.map(([old]) => old)];
+  const gained = [...added, ...retyped.map(([, next]) => next)];
+  const isRefused = (old: Shape): boolean => !nexts.some((next) => covers(next, old));
+  // A reply that is merely described more loosely, or may be null, is still what it was.
+  const isForeign = (next: Shape): boolean =>
+    next.type !== "null" &&
+    !olds.some((old) => old.type === next.type || covers(old, next) || covers(next, old));
+  const breaking = side === "request" ? lost.some(isRefused) : gained.some(isForeign);
+  const parts = [
+    lost.length > 0 && `can no longer be ${named(lost)}`,
+    gained.length > 0 && `can now also be ${named(gained)}`,
+  ];
+  const message =
+    pairs.length > retyped.length
+      ? parts.filter(Boolean).join(", and ")
+      : `changed from ${named(olds)} to ${named(nexts)}`;
+  return [{ kind: "type", breaking, message }];
 }
 
 function compareNotes(before: Shape, after: Shape): Finding[] {
@@ -166,7 +171,7 @@ function innerSteps({ before, after, path, within }: Step): Step[] {
 function named(alternatives: Shape[]): string {
   const names = alternatives.map(({ type, ref, values }) => {
     if (type === "enum") return `one of ${show(values)}`;
-    return type === "object" && ref !== undefined ? ref : type;
+    return type === "object" && ref !== undefined ? ref.replace(/\/(\d+)$/, " (form $1)") : type;
   });
-  return names.join(" or ") || "nothing";
+  return [...new Set(names)].join(" or ") || "nothing";
 }
