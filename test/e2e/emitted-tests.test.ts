@@ -35,7 +35,7 @@ it("the starter type-checks, and its tool, resource and prompt pass their tests"
 });
 
 it("a spec's text stays data wherever it lands", async () => {
-  const odd = '`${x}` */ "it\'s" \\ {{#if}} \u2028 ../ </b> @ts-nocheck\n# key: value';
+  const odd = '`${x}` */ "it\'s" \\ {{#if}} \u2028 ../ </div> @ts-nocheck\n# key: value';
   const names = ["__proto__", "constructor", "toString", "a b", "class"];
   const fields = Object.fromEntries(names.map((name) => [name, { ...text, description: odd }]));
   const schemas = Object.fromEntries(

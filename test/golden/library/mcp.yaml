@@ -1,0 +1,17 @@
+# yaml-language-server: $schema=src/generated/mcp.schema.json
+# What this server exposes, and as what. After a change, run `npm run generate`.
+version: 1
+name: library
+
+api:
+  source: ../../../examples/demo/library.yaml
+  baseUrl: https://library.example.com/v1
+
+tools:
+  # books
+  search_books: GET /books
+  get_book: GET /books/{isbn}
+
+  # loans
+  borrow_book: POST /loans
+  cancel_loan: DELETE /loans/{id}
