@@ -3,6 +3,7 @@ import type { Span } from "./spans.js";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_NAME_WORDS = 3;
+const MAX_COMPLAINT_LENGTH = 200;
 const NAME_CHARACTER = /[\p{L}\p{N}_.%[\]\\ -]/u;
 const SEPARATOR = /(\\{0,15}["']|\*\*)?[ \t]{0,4}[:=：]/g;
 const OPENING_QUOTE = /\\{0,15}["']/y;
@@ -79,7 +80,8 @@ function valueAt(
   }
   const scalar = nameQuote && read(JSON_SCALAR, text, start);
   const value = scalar || read(PROSE_VALUE, text, start).trimEnd();
-  const isValue = value !== "null" && !COMPLAINT.test(value);
+  const isComplaint = value.length <= MAX_COMPLAINT_LENGTH && COMPLAINT.test(value);
+  const isValue = value !== "null" && !isComplaint;
   return {
     start,
     end: isValue ? start + value.length : start,

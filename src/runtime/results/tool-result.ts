@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import type { Call } from "../call/call.js";
-import { FALLBACK_NOTE, type Outcome } from "../call/outcome.js";
+import { FALLBACK_NOTE, type Outcome, readableOf } from "../call/outcome.js";
 import type { ToolDefinition } from "../catalog.js";
 import type { Part } from "../content.js";
 import { conform } from "./conform.js";
@@ -19,6 +19,8 @@ export interface Shaping {
 
 const PAGING_ARGUMENT = /page|limit|offset|size|cursor|^\$?(?:top|skip|count|max\w*|start|after)$/i;
 const MAX_NAMED = 6;
+/** With less room than this each, parts are cut as one list: their notes would outgrow them. */
+const MIN_PART_CHARACTERS = 5000;
 
 const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -110,6 +112,11 @@ async function fit(call: Call, parts: Part[], room: number, shaping: Shaping): P
   const limit = Math.floor(
     (room - short.reduce((sum, size) => sum + size, 0)) / (parts.length - short.length),
   );
+  if (limit < MIN_PART_CHARACTERS && parts.filter(({ kind }) => kind !== "binary").length > 1) {
+    const binaries = parts.filter(({ kind }) => kind === "binary");
+    const value = parts.filter(({ kind }) => kind !== "binary").map(readableOf);
+    return fit(call, [{ kind: "json", value }, ...binaries], room, shaping);
+  }
   return Promise.all(
     parts.map(async (part, index) => {
       if (part.kind === "binary" || (sizes[index] ?? 0) <= limit) return part;

@@ -2,6 +2,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { text } from "../../../src/runtime/index.js";
 import { saveFile } from "../../../src/runtime/results/files.js";
 import { select } from "../../../src/runtime/results/select.js";
 import { shrink } from "../../../src/runtime/results/shrink.js";
@@ -91,10 +92,24 @@ describe("a long result", () => {
       env: { MCP_FILES_DIR: temporaryFolder() },
     });
     expect(textOf(result).length).toBeLessThanOrEqual(30_000);
-    const { text, _truncated } = JSON.parse(textOf(result));
-    expect(whole.startsWith(text.slice(0, -1))).toBe(true);
+    const { text: kept, _truncated } = JSON.parse(textOf(result));
+    expect(whole.startsWith(kept.slice(0, -1))).toBe(true);
     expect(basename(_truncated.file)).toBe("get.csv");
     expect(readFileSync(_truncated.file, "utf8")).toBe(whole);
+  });
+
+  test.each([2, 200])("of %i parts fits as a whole", async (count) => {
+    const parts = Array.from({ length: count }, () => text("x".repeat(80_000 / count)));
+    const result = await resultOf(json({}), {
+      entries: [
+        tool(
+          "get",
+          handled(() => parts),
+        ),
+      ],
+    });
+    expect(textOf(result).length).toBeLessThanOrEqual(30_000);
+    expect(textOf(result)).toContain("_truncated");
   });
 
   test("always fits, and never loses anything without saying so", () => {
@@ -105,7 +120,7 @@ describe("a long result", () => {
         (items, limit) => {
           for (const whole of [
             { items },
-            { ...Object.fromEntries(items.entries()) },
+            Object.fromEntries(items.entries()),
             { a: JSON.stringify(items), b: [items] },
           ]) {
             const { value, cuts } = shrink(whole, limit);

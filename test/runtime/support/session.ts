@@ -38,7 +38,7 @@ export interface Session {
   requests: Received[];
   logs: Record<string, unknown>[];
   /** The log lines that close a call. */
-  audit(): Record<string, unknown>[];
+  audit: () => Record<string, unknown>[];
   call: (name: string, args?: Record<string, unknown>) => Promise<CallToolResult>;
 }
 
