@@ -71,7 +71,7 @@ describe("mappings", () => {
     });
     expect(api.parameters("GET /b/{segment}/{path}").path).toMatchObject({
       required: true,
-      allowReserved: true,
+      description: expect.stringContaining("no slash"),
     });
     expect(api.parameters("GET /c")).toEqual({});
     expect(api.parameters("GET /c/{id}").id).toMatchObject({

@@ -27,10 +27,9 @@ export function describeRequest(declared: Input[], route: Route): JsonObject {
     );
     const schema = { ...(input?.schema ?? { type: "string" }) };
     if (schema.type === "string" && !schema.format) schema.pattern ??= wholeMatch(regex);
-    return {
-      ...parameterOf({ name, schema, source: "path", required: true }),
-      allowReserved: isRest || undefined,
-    };
+    // The runtime encodes a path value as one segment, and Tomcat refuses an encoded slash.
+    if (isRest) schema.description ??= "One path segment, with no slash.";
+    return parameterOf({ name, schema, source: "path", required: true });
   });
   const rest = inputs.filter(
     ({ name, source }) =>
