@@ -2,7 +2,13 @@ import type { Shape } from "./shape.js";
 
 export type NamedShapes = Record<string, Shape>;
 
-/** One thing that a value may be, with references and intersections worked out. */
+export interface Pairing {
+  pairs: [before: Shape, after: Shape][];
+  removed: Shape[];
+  added: Shape[];
+}
+
+/** Each thing that a value may be, with references and intersections worked out. */
 export function alternativesOf(shape: Shape, named: NamedShapes, path: string[] = []): Shape[] {
   const orNull = shape.nullable && shape.type !== "null" ? [{ type: "null" }] : [];
   const all = [...expand(shape, named, path), ...orNull];
@@ -29,10 +35,7 @@ export function changedNames(before: NamedShapes, after: NamedShapes): Set<strin
 }
 
 /** Pairs each old alternative with the new one that is most like it. */
-export function pairUp(
-  before: Shape[],
-  after: Shape[],
-): { pairs: [Shape, Shape][]; removed: Shape[]; added: Shape[] } {
+export function pairUp(before: Shape[], after: Shape[]): Pairing {
   const candidates = before
     .flatMap((old) => after.map((next) => ({ old, next, score: likeness(old, next) })))
     .filter(({ score }) => score > 0)
@@ -101,7 +104,7 @@ function lookUp({ ref }: Shape, named: NamedShapes): Shape | undefined {
   return ref !== undefined && Object.hasOwn(named, ref) ? named[ref] : undefined;
 }
 
-function refsIn(shape: Shape): string[] {
+export function refsIn(shape: Shape): string[] {
   const { ref, items, additional, prefixItems = [], members = [], properties = {} } = shape;
   const parts = [items, additional, ...prefixItems, ...members, ...Object.values(properties)];
   return [

@@ -1,4 +1,5 @@
 import { clip } from "../../text/line.js";
+import { covers, type Pairing } from "./alternatives.js";
 import { LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
 
 export interface Finding {
@@ -59,6 +60,66 @@ export function compareValues(before: Shape, after: Shape, isRequest: boolean): 
   if (gained)
     findings.push({ kind: "values", breaking: false, message: `can now also be ${gained}` });
   return findings;
+}
+
+export function comparePresence(
+  before: Shape | undefined,
+  after: Shape | undefined,
+  isRequest: boolean,
+): Finding | undefined {
+  if (!after) return { kind: "removed", breaking: true, message: "was removed" };
+  const need = after.required ? "required" : "optional";
+  const breaking = isRequest && need === "required";
+  if (!before) {
+    return { kind: "added", breaking, message: isRequest ? `is new and ${need}` : "is new" };
+  }
+  if (Boolean(before.required) === Boolean(after.required)) return undefined;
+  return { kind: "required", breaking, message: `is now ${need}` };
+}
+
+/** An argument breaks by taking less than it did, and a reply by being something that it was not. */
+export function compareTypes(
+  olds: Shape[],
+  nexts: Shape[],
+  { pairs, removed, added }: Pairing,
+  isRequest: boolean,
+): Finding[] {
+  const retyped = pairs.filter(([old, next]) => old.type !== next.type);
+  if (retyped.length + removed.length + added.length === 0) return [];
+  const lost = [...removed, ...retyped.map(([old]) => old)];
+  const gained = [...added, ...retyped.map(([, next]) => next)];
+  const isRefused = (old: Shape): boolean => !nexts.some((next) => covers(next, old));
+  // A reply that is merely described more loosely, or may be null, is still what it was.
+  const isForeign = (next: Shape): boolean =>
+    next.type !== "null" &&
+    !olds.some((old) => old.type === next.type || covers(old, next) || covers(next, old));
+  const breaking = isRequest ? lost.some(isRefused) : gained.some(isForeign);
+  const parts = [
+    lost.length > 0 && `can no longer be ${named(lost)}`,
+    gained.length > 0 && `can now also be ${named(gained)}`,
+  ];
+  const message =
+    pairs.length > retyped.length
+      ? parts.filter(Boolean).join(", and ")
+      : `changed from ${named(olds)} to ${named(nexts)}`;
+  return [{ kind: "type", breaking, message }];
+}
+
+export function compareNotes(before: Shape, after: Shape): Finding[] {
+  const messages: string[] = [];
+  if (JSON.stringify(before.default) !== JSON.stringify(after.default)) {
+    messages.push(`default changed from ${show(before.default)} to ${show(after.default)}`);
+  }
+  if (after.deprecated && !before.deprecated) messages.push("is now deprecated");
+  return messages.map((message) => ({ kind: "setting", breaking: false, message }));
+}
+
+function named(alternatives: Shape[]): string {
+  const names = alternatives.map(({ type, ref, values }) => {
+    if (type === "enum") return `one of ${show(values)}`;
+    return type === "object" && ref !== undefined ? ref.replace(/\/(\d+)$/, " (form $1)") : type;
+  });
+  return [...new Set(names)].join(" or ") || "nothing";
 }
 
 function isNarrowerFormat(before: Shape, after: Shape): boolean {

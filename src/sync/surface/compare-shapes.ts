@@ -1,6 +1,13 @@
-import { alternativesOf, changedNames, covers, hasFlag, pairUp } from "./alternatives.js";
+import { alternativesOf, changedNames, hasFlag, pairUp, refsIn } from "./alternatives.js";
 import type { NamedShapes } from "./alternatives.js";
-import { compareRules, compareValues, show, type Finding } from "./compare-rules.js";
+import {
+  compareNotes,
+  comparePresence,
+  compareRules,
+  compareTypes,
+  compareValues,
+  type Finding,
+} from "./compare-rules.js";
 import type { Shape } from "./shape.js";
 
 export type Side = "request" | "reply";
@@ -10,12 +17,18 @@ export interface Difference extends Finding {
   path: string;
 }
 
-interface Step {
+interface Place {
   before: Shape;
   after: Shape;
   path: string;
-  /** The pairs of named shapes on the way here. */
-  within: string[];
+}
+
+/** What one level of two shapes shows. Paths are relative to it. */
+interface Branch {
+  /** The two names, when both shapes are named. */
+  names?: string;
+  differences: Difference[];
+  inner: Place[];
 }
 
 /** A named shape can be reached by more paths than anyone would read, or than could be walked. */
@@ -27,6 +40,9 @@ export class ShapeComparer {
   readonly #before: NamedShapes;
   readonly #after: NamedShapes;
   readonly #changed: Set<string>;
+  /** Hundreds of tools may walk the same named shapes. */
+  readonly #known = { request: new Map<Place, Branch[]>(), reply: new Map<Place, Branch[]>() };
+  readonly #named = new Map<string, Branch>();
 
   constructor(before: NamedShapes, after: NamedShapes) {
     this.#before = before;
@@ -34,144 +50,118 @@ export class ShapeComparer {
     this.#changed = changedNames(before, after);
   }
 
-  compare(before: Shape, after: Shape, side: Side, path = ""): Difference[] {
-    const differences: Difference[] = [];
+  compare(before: Shape, after: Shape, side: Side): Difference[] {
+    // The members of a union often share a property, and with it a difference.
+    const found = new Map<string, Difference>();
     const visits = new Map<string, number>();
-    const steps: Step[] = [{ before, after, path, within: [] }];
-    for (const step of steps) {
-      const olds = alternativesOf(step.before, this.#before);
-      const nexts = alternativesOf(step.after, this.#after);
-      const { pairs, removed, added } = pairUp(olds, nexts);
-      const findings = [
-        ...compareTypes(olds, nexts, { pairs, removed, added }, side),
-        ...(side === "request" ? compareNotes(step.before, step.after) : []),
-      ];
-      for (const [old, next] of pairs) {
+    const queue = [{ place: { before, after, path: "" }, path: "", within: [] as string[] }];
+    for (const step of queue) {
+      for (const { names, differences, inner } of this.#branches(step.place, side)) {
         let { within } = step;
-        if (old.ref !== undefined && next.ref !== undefined) {
-          const key = `${old.ref} ${next.ref}`;
-          const isSame =
-            old.ref === next.ref &&
-            Object.hasOwn(this.#after, next.ref) &&
-            !this.#changed.has(next.ref);
-          const count = visits.get(key) ?? 0;
-          if (isSame || within.includes(key) || count >= VISITS[side]) continue;
-          visits.set(key, count + 1);
-          within = [...within, key];
+        if (names !== undefined) {
+          const count = visits.get(names) ?? 0;
+          if (count >= VISITS[side] || within.includes(names)) continue;
+          visits.set(names, count + 1);
+          within = [...within, names];
         }
-        if (side === "request") findings.push(...compareRules(old, next));
-        if (old.type !== next.type) continue;
-        findings.push(...compareValues(old, next, side === "request"));
-        const here = { before: old, after: next, path: step.path, within };
-        differences.push(...this.#compareProperties(here, side, steps));
-        steps.push(...innerSteps(here));
+        for (const difference of differences) {
+          const path = (step.path + difference.path).replace(/^\./, "");
+          found.set(`${path} ${difference.message}`, { ...difference, path });
+        }
+        for (const place of inner) queue.push({ place, path: step.path + place.path, within });
       }
-      differences.push(...findings.map((finding) => ({ ...finding, path: step.path })));
     }
-    // The members of a union often share a property.
-    return [...new Map(differences.map((each) => [`${each.path} ${each.message}`, each])).values()];
+    return [...found.values()];
   }
 
-  #compareProperties(step: Step, side: Side, steps: Step[]): Difference[] {
-    const isRequest = side === "request";
-    const visible = (shape: Shape, named: NamedShapes): Map<string, Shape> =>
-      new Map(
-        Object.entries(shape.properties ?? {}).filter(
-          ([, property]) => !hasFlag(property, isRequest ? "readOnly" : "writeOnly", named),
-        ),
-      );
-    const olds = visible(step.before, this.#before);
-    const nexts = visible(step.after, this.#after);
-    const differences: Difference[] = [];
-    for (const name of new Set([...olds.keys(), ...nexts.keys()])) {
-      const [before, after] = [olds.get(name), nexts.get(name)];
-      const path = step.path ? `${step.path}.${name}` : name;
-      const finding = comparePresence(before, after, isRequest);
-      if (finding) differences.push({ ...finding, path });
-      if (before && after) steps.push({ before, after, path, within: step.within });
-    }
-    const isClosed = step.after.additional === false;
-    if (isRequest && isClosed !== (step.before.additional === false)) {
+  #branches(place: Place, side: Side): Branch[] {
+    return remember(this.#known[side], place, () => {
+      const isRequest = side === "request";
+      const olds = alternativesOf(place.before, this.#before);
+      const nexts = alternativesOf(place.after, this.#after);
+      const pairing = pairUp(olds, nexts);
+      const findings = [
+        ...compareTypes(olds, nexts, pairing, isRequest),
+        ...(isRequest ? compareNotes(place.before, place.after) : []),
+      ];
+      const branches = pairing.pairs.map(([old, next]) => {
+        if (old.ref === undefined || next.ref === undefined)
+          return this.#branch(old, next, isRequest);
+        const names = `${side} ${old.ref} ${next.ref}`;
+        return remember(this.#named, names, () => ({
+          names,
+          ...this.#branch(old, next, isRequest),
+        }));
+      });
+      return [{ differences: findings.map(here), inner: [] }, ...branches];
+    });
+  }
+
+  #branch(before: Shape, after: Shape, isRequest: boolean): Branch {
+    const differences = isRequest ? compareRules(before, after).map(here) : [];
+    if (before.type !== after.type) return { differences, inner: [] };
+    differences.push(...compareValues(before, after, isRequest).map(here));
+    const isClosed = after.additional === false;
+    if (isRequest && isClosed !== (before.additional === false)) {
       const message = `${isClosed ? "no longer" : "now"} takes properties that are not listed`;
-      differences.push({ kind: "rule", breaking: isClosed, message, path: step.path });
+      differences.push(here({ kind: "rule", breaking: isClosed, message }));
     }
-    return differences;
+
+    const inner = elementsOf(before, after);
+    const olds = visibleProperties(before, this.#before, isRequest);
+    const nexts = visibleProperties(after, this.#after, isRequest);
+    for (const name of new Set([...olds.keys(), ...nexts.keys()])) {
+      const [old, next, path] = [olds.get(name), nexts.get(name), `.${name}`];
+      const finding = comparePresence(old, next, isRequest);
+      if (finding) differences.push({ ...finding, path });
+      if (old && next) inner.push({ before: old, after: next, path });
+    }
+    return { differences, inner: inner.filter((place) => this.#mayDiffer(place)) };
+  }
+
+  #mayDiffer({ before, after }: Place): boolean {
+    return (
+      JSON.stringify(before) !== JSON.stringify(after) ||
+      refsIn(after).some((name) => this.#changed.has(name))
+    );
   }
 }
 
-function comparePresence(
-  before: Shape | undefined,
-  after: Shape | undefined,
+function here(finding: Finding): Difference {
+  return { ...finding, path: "" };
+}
+
+function remember<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
+
+function visibleProperties(
+  shape: Shape,
+  named: NamedShapes,
   isRequest: boolean,
-): Finding | undefined {
-  if (!after) return { kind: "removed", breaking: true, message: "was removed" };
-  const need = after.required ? "required" : "optional";
-  const breaking = isRequest && need === "required";
-  if (!before) {
-    return { kind: "added", breaking, message: isRequest ? `is new and ${need}` : "is new" };
-  }
-  if (Boolean(before.required) === Boolean(after.required)) return undefined;
-  return { kind: "required", breaking, message: `is now ${need}` };
+): Map<string, Shape> {
+  const hidden = isRequest ? "readOnly" : "writeOnly";
+  const properties = Object.entries(shape.properties ?? {});
+  return new Map(properties.filter(([, property]) => !hasFlag(property, hidden, named)));
 }
 
-/** An argument breaks by taking less than it did, and a reply by being something that it was not. */
-function compareTypes(
-  olds: Shape[],
-  nexts: Shape[],
-  { pairs, removed, added }: ReturnType<typeof pairUp>,
-  side: Side,
-): Finding[] {
-  const retyped = pairs.filter(([old, next]) => old.type !== next.type);
-  if (retyped.length + removed.length + added.length === 0) return [];
-  const lost = [...removed, ...retyped.map(([old]) => old)];
-  const gained = [...added, ...retyped.map(([, next]) => next)];
-  const isRefused = (old: Shape): boolean => !nexts.some((next) => covers(next, old));
-  // A reply that is merely described more loosely, or may be null, is still what it was.
-  const isForeign = (next: Shape): boolean =>
-    next.type !== "null" &&
-    !olds.some((old) => old.type === next.type || covers(old, next) || covers(next, old));
-  const breaking = side === "request" ? lost.some(isRefused) : gained.some(isForeign);
-  const parts = [
-    lost.length > 0 && `can no longer be ${named(lost)}`,
-    gained.length > 0 && `can now also be ${named(gained)}`,
-  ];
-  const message =
-    pairs.length > retyped.length
-      ? parts.filter(Boolean).join(", and ")
-      : `changed from ${named(olds)} to ${named(nexts)}`;
-  return [{ kind: "type", breaking, message }];
-}
-
-function compareNotes(before: Shape, after: Shape): Finding[] {
-  const messages: string[] = [];
-  if (JSON.stringify(before.default) !== JSON.stringify(after.default)) {
-    messages.push(`default changed from ${show(before.default)} to ${show(after.default)}`);
-  }
-  if (after.deprecated && !before.deprecated) messages.push("is now deprecated");
-  return messages.map((message) => ({ kind: "setting", breaking: false, message }));
-}
-
-function innerSteps({ before, after, path, within }: Step): Step[] {
-  const steps: Step[] = [];
-  const add = (suffix: string, old = ANY, next = ANY): void => {
-    if (old !== next) steps.push({ before: old, after: next, path: path + suffix, within });
-  };
-  add("[]", before.items, after.items);
+/** The elements of an array, and the values of a map. */
+function elementsOf(before: Shape, after: Shape): Place[] {
+  const place = (path: string, old = ANY, next = ANY): Place => ({
+    before: old,
+    after: next,
+    path,
+  });
+  const places = [place("[]", before.items, after.items)];
   const positions = Math.max(before.prefixItems?.length ?? 0, after.prefixItems?.length ?? 0);
   for (let index = 0; index < positions; index++) {
     const [old, next] = [before, after].map((shape) => shape.prefixItems?.[index] ?? shape.items);
-    add(`[${index}]`, old, next);
+    places.push(place(`[${index}]`, old, next));
   }
   if (before.additional !== false && after.additional !== false) {
-    add(path ? ".*" : "*", before.additional, after.additional);
+    places.push(place(".*", before.additional, after.additional));
   }
-  return steps;
-}
-
-function named(alternatives: Shape[]): string {
-  const names = alternatives.map(({ type, ref, values }) => {
-    if (type === "enum") return `one of ${show(values)}`;
-    return type === "object" && ref !== undefined ? ref.replace(/\/(\d+)$/, " (form $1)") : type;
-  });
-  return [...new Set(names)].join(" or ") || "nothing";
+  return places;
 }

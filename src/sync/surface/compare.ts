@@ -1,6 +1,7 @@
 import type { Section } from "../../plan/server.js";
 import { sortedBy } from "../../text/order.js";
-import { show, type Finding } from "./compare-rules.js";
+import type { Finding } from "./compare-rules.js";
+import { compareSettings, isUnder } from "./compare-settings.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
@@ -65,7 +66,10 @@ function compareCapability(
     return { change: after ? "added" : "removed", breaking: !after, route, handler, details: [] };
   }
   const details = [
-    ...compareSettings(before, after),
+    ...compareSettings(before, after).map((finding): Detail => ({
+      part: "capability",
+      ...finding,
+    })),
     ...compareArguments(before, after, shapes),
     ...compareReplies(before, after, shapes),
     ...compareUses(before, after, shapes),
@@ -82,39 +86,6 @@ function compareCapability(
       concernsHandler || handler !== before.handler ? (handler ?? before.handler) : undefined,
     details,
   };
-}
-
-function compareSettings(before: CapabilityRecord, after: CapabilityRecord): Detail[] {
-  const details: Detail[] = [];
-  const note = (
-    read: (record: CapabilityRecord) => unknown,
-    subject: string,
-    breaking: boolean,
-    kind: "setting" | "text" = "setting",
-  ): void => {
-    const [old, next] = [read(before), read(after)];
-    if (JSON.stringify(old) === JSON.stringify(next)) return;
-    const how = kind === "text" ? "" : ` from ${show(old)} to ${show(next)}`;
-    details.push({ part: "capability", kind, breaking, message: `${subject} changed${how}` });
-  };
-  const needsMore = after.scopes?.some((scope) => !before.scopes?.includes(scope)) ?? false;
-  const returnsLess = after.select && !before.select?.every((path) => isUnder(path, after.select));
-  note((each) => each.operation?.route, "operation", false);
-  note((each) => each.handler, "handler", false);
-  note((each) => each.uri, "uri", true);
-  note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
-  note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
-  note((each) => Boolean(each.destructive), "destructive", false);
-  note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
-  note((each) => each.scopes, "scopes", needsMore);
-  note((each) => each.tags, "tags", false);
-  note((each) => each.select, "select", Boolean(returnsLess));
-  note((each) => each.description, "description", false, "text");
-  note((each) => each.content, "content", false, "text");
-  if (before.operation && after.operation) {
-    note((each) => each.operation?.request, "the upstream request's layout", false, "text");
-  }
-  return details;
 }
 
 function compareArguments(
@@ -218,8 +189,4 @@ function onlyForHandler(
     breaking: false,
     message,
   });
-}
-
-function isUnder(path: string, parents: string[] = []): boolean {
-  return parents.some((parent) => path === parent || path.startsWith(`${parent}.`));
 }

@@ -1,0 +1,41 @@
+import { show, type Finding } from "./compare-rules.js";
+import type { CapabilityRecord } from "./surface.js";
+
+/** How a capability changed apart from its arguments and its reply. */
+export function compareSettings(before: CapabilityRecord, after: CapabilityRecord): Finding[] {
+  const findings: Finding[] = [];
+  const note = (
+    read: (record: CapabilityRecord) => unknown,
+    subject: string,
+    breaking: boolean,
+    kind: "setting" | "text" = "setting",
+  ): void => {
+    const [old, next] = [read(before), read(after)];
+    if (JSON.stringify(old) === JSON.stringify(next)) return;
+    const how = kind === "text" ? "" : ` from ${show(old)} to ${show(next)}`;
+    findings.push({ kind, breaking, message: `${subject} changed${how}` });
+  };
+  const needsMore = after.scopes?.some((scope) => !before.scopes?.includes(scope)) ?? false;
+  const returnsLess = after.select && !before.select?.every((path) => isUnder(path, after.select));
+  note((each) => each.operation?.route, "operation", false);
+  note((each) => each.handler, "handler", false);
+  note((each) => each.uri, "uri", true);
+  note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
+  note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
+  note((each) => Boolean(each.destructive), "destructive", false);
+  note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
+  note((each) => each.scopes, "scopes", needsMore);
+  note((each) => each.tags, "tags", false);
+  note((each) => each.select, "select", Boolean(returnsLess));
+  note((each) => each.description, "description", false, "text");
+  note((each) => each.content, "content", false, "text");
+  if (before.operation && after.operation) {
+    note((each) => each.operation?.request, "the upstream request's layout", false, "text");
+  }
+  return findings;
+}
+
+/** Whether a dotted path is one of `parents`, or inside one. */
+export function isUnder(path: string, parents: string[] = []): boolean {
+  return parents.some((parent) => path === parent || path.startsWith(`${parent}.`));
+}
