@@ -37,6 +37,18 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Book" }
+  /books/{isbn}/cover:
+    get:
+      operationId: getCover
+      summary: Get the picture on a book's cover
+      tags: [books]
+      parameters:
+        - { name: isbn, in: path, required: true, schema: { $ref: "#/components/schemas/Isbn" } }
+      responses:
+        "200":
+          description: The picture.
+          content:
+            image/png: {}
   /loans:
     post:
       operationId: borrowBook
@@ -92,3 +104,9 @@ components:
         member: { type: string, description: The member's card number. }
         days:
           { type: integer, minimum: 1, maximum: 28, default: 14, description: How long it lasts. }
+        pickup:
+          type: object
+          description: Where the book is collected.
+          properties:
+            branch: { type: string }
+            locker: { type: boolean }

@@ -68,7 +68,6 @@ export const Settings = z.strictObject({
   version: z.literal(MANIFEST_VERSION).optional(),
   name: z.string().min(1),
   serverVersion: z.string().optional().describe("The version that the server reports to clients."),
-  description: z.string().optional(),
   instructions: z.string().optional().describe("Told to the model when it connects."),
   api: ApiSection.optional(),
   redact: z

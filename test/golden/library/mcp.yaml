@@ -11,6 +11,7 @@ tools:
   # books
   search_books: GET /books
   get_book: GET /books/{isbn}
+  get_cover: GET /books/{isbn}/cover
 
   # loans
   borrow_book: POST /loans

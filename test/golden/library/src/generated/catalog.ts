@@ -21,7 +21,7 @@ export const catalog: Catalog = {
   groups: [
     {
       tag: "books",
-      names: ["get_book", "search_books"],
+      names: ["get_book", "get_cover", "search_books"],
       listings: () => import("./listings/books.json", { with: { type: "json" } }),
       load: () => import("./tools/books.js"),
     },

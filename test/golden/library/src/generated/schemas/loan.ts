@@ -10,6 +10,11 @@ export type Loan = {
   member: string;
   /** How long it lasts. */
   days?: number;
+  /** Where the book is collected. */
+  pickup?: {
+    branch?: string;
+    locker?: boolean;
+  };
 };
 
 export type LoanInput = {
@@ -18,6 +23,11 @@ export type LoanInput = {
   member: string;
   /** How long it lasts. */
   days?: number;
+  /** Where the book is collected. */
+  pickup?: {
+    branch?: string;
+    locker?: boolean;
+  };
 };
 
 export const LoanInput: z.ZodType<LoanInput> = z.lazy(() =>
@@ -30,5 +40,12 @@ export const LoanInput: z.ZodType<LoanInput> = z.lazy(() =>
       .max(28)
       .optional()
       .meta({ description: "How long it lasts.", default: 14 }),
+    pickup: z
+      .looseObject({
+        branch: z.string().optional(),
+        locker: z.boolean().optional(),
+      })
+      .optional()
+      .describe("Where the book is collected."),
   }),
 );

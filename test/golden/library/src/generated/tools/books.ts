@@ -14,6 +14,15 @@ export const getBook: Operation<Book> = {
   input: () => z.strictObject({ isbn: Isbn }),
 };
 
+/** Get the picture on a book's cover */
+export const getCover: Operation = {
+  method: "GET",
+  path: "/books/{isbn}/cover",
+  parameters: [{ name: "isbn", in: "path" }],
+  accept: ["image/png"],
+  input: () => z.strictObject({ isbn: Isbn }),
+};
+
 /** Search the catalogue by title or author */
 export const searchBooks: Operation<Book[]> = {
   method: "GET",
@@ -31,5 +40,6 @@ export const searchBooks: Operation<Book[]> = {
 
 export const tools: Record<string, Tool> = {
   get_book: getBook,
+  get_cover: getCover,
   search_books: searchBooks,
 };

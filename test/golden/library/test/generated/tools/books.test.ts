@@ -11,6 +11,12 @@ testTool(server, "get_book", {
   invalid: { isbn: true },
 });
 
+testTool(server, "get_cover", {
+  valid: { isbn: "9780000000002" },
+  sends: { method: "GET", url: "/books/9780000000002/cover" },
+  invalid: { isbn: true },
+});
+
 testTool(server, "search_books", {
   valid: { q: "sample-q" },
   sends: { method: "GET", url: "/books?q=sample-q" },
