@@ -1,5 +1,6 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "./assemble.js";
+import { springBaseUrl } from "./discovery/base-path.js";
 import { type Fetched, fetchBytes } from "./fetch.js";
 import { GroupRequiredError } from "./groups.js";
 import { refuseDocument } from "./identify.js";
@@ -18,7 +19,8 @@ export async function readUrl(address: string, options: ReadOptions): Promise<So
     // The spec's other files need the same user and password.
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
-    return assembleSource(found, { kind: "url", location }, options);
+    const source = await assembleSource(found, { kind: "url", location }, options);
+    return { ...source, baseUrl: springBaseUrl(source.document, reply.url) };
   }
   const { discoverService } = await import("./discovery/discover.js");
   try {

@@ -110,7 +110,8 @@ export function detectEnvelope(document: OpenApiDocument): EnvelopeShape | undef
     fields.filter((name) => name !== "rows"),
     DATA_FIELDS,
   );
-  const presets = presetsWith(new Set(fields));
+  const isRuoYi = Object.keys(namedSchemas(document)).includes("AjaxResult") && message === "msg";
+  const presets: PresetName[] = isRuoYi ? ["ruoyi"] : presetsWith(new Set(fields));
   return { field, message, ...(data && { data }), presets, operations: commonest.replies.length };
 }
 

@@ -17,11 +17,13 @@ import { principal } from "./repairs/principal.js";
 import { queryObjects } from "./repairs/query-objects.js";
 import type { Repair } from "./repairs/repair.js";
 import { schemaNames } from "./repairs/schema-names.js";
+import { textBodies } from "./repairs/text-bodies.js";
 
 // Order matters. What Spring injects goes before objects are flattened, flattening brings out the
 // files inside them, and names change last because the other repairs know classes by name.
 const REPAIRS: readonly Repair[] = [
   mediaTypes,
+  textBodies,
   credentials,
   bearer,
   principal,

@@ -1,6 +1,6 @@
 import { isObject } from "../../text/json.js";
 import type { OpenApiDocument } from "../source.js";
-import { isUnder } from "./places.js";
+import { contextPathOf, isUnder, SPRING_DOCS } from "./places.js";
 
 /** The path of the spec's first server, without a closing slash. */
 export function serverPathOf({ servers }: OpenApiDocument): string {
@@ -33,4 +33,11 @@ export function basePathOf(document: OpenApiDocument, prefix: string, isSpring: 
     if (isRepeated) return segments.slice(0, kept).join("/");
   }
   return prefix;
+}
+
+/** Where the API answers, if its spec came from Spring's own address for one. */
+export function springBaseUrl(document: OpenApiDocument, address: string): string | undefined {
+  const url = new URL(address);
+  if (!SPRING_DOCS.test(url.pathname)) return undefined;
+  return url.origin + basePathOf(document, contextPathOf(url), true);
 }

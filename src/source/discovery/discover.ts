@@ -45,10 +45,10 @@ async function find(prober: Prober, url: URL, group?: string): Promise<Finding |
   const path = url.pathname.replace(/\/+$/, "");
   const base = contextPathOf(url);
   const page = await prober.get(url.pathname + url.search);
-  // The front page of an API may have a `url` too, and is no list of specs.
-  const isDocumentation = path !== base;
+  // An API's front page may have a `url` too, and is no list. Nor has one spec any groups.
+  const isAnswer = isSpec(page.parsed?.value) ? group === undefined : path !== base;
   const found =
-    (isDocumentation || isSpec(page.parsed?.value) ? findingIn(page, base) : undefined) ??
+    (isAnswer ? findingIn(page, base) : undefined) ??
     (await searchPage(prober, page.url, page.text, base)) ??
     (await searchUnder(prober, base, group)) ??
     // `/docs` is usually a page, but may be a context path.

@@ -46,7 +46,7 @@ function isBytes(document: OpenApiDocument, node: unknown): boolean {
 }
 
 /** A `String` goes as it is. Enums, dates and UUIDs go through Jackson. */
-function isText(document: OpenApiDocument, node: unknown): boolean {
+export function isText(document: OpenApiDocument, node: unknown): boolean {
   const schema = schemaOf(document, node);
   return hasType(schema, "string") && schema.format === undefined && schema.enum === undefined;
 }

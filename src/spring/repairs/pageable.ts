@@ -22,6 +22,7 @@ const PAGEABLE = {
   size: PAGE_SIZE,
   sort: SORT,
 };
+const GETTERS = /^(offset|pageNumber|pageSize|paged|unpaged|sort(\.(sorted|unsorted|empty))?)$/;
 
 /** A paging class that a spec shows by its getters, and the parameters that really fill it. */
 interface PagingClass {
@@ -37,9 +38,8 @@ const CLASSES: PagingClass[] = [
     marks: [
       ["pageNumber", "paged"],
       ["pageNumber", "sort.sorted"],
-      ["pageNumber", "pageSize", "offset", "sort"],
     ],
-    getters: /^(offset|pageNumber|pageSize|paged|unpaged|sort(\.(sorted|unsorted|empty))?)$/,
+    getters: GETTERS,
     parameters: PAGEABLE,
   },
   // Spring Data's Sort
@@ -70,7 +70,7 @@ function repair(document: OpenApiDocument, site: Site): boolean {
   const added: Record<string, JsonObject> = {};
 
   for (const parameter of query) {
-    const real = parametersFor(document, parameter.schema);
+    const real = pagingParametersFor(document, parameter.schema);
     if (!real) continue;
     dropped.add(parameter);
     Object.assign(added, real);
@@ -81,7 +81,7 @@ function repair(document: OpenApiDocument, site: Site): boolean {
   }
   // Early springfox takes any parameter without an annotation for the body.
   const body = contentOf(document, site.operation.requestBody)[0]?.[1].schema;
-  const inBody = classOf(body) === "Pageable" && parametersFor(document, body);
+  const inBody = classOf(body) === "Pageable" && pagingParametersFor(document, body);
   if (inBody) {
     delete site.operation.requestBody;
     Object.assign(added, inBody);
@@ -97,13 +97,13 @@ function repair(document: OpenApiDocument, site: Site): boolean {
 }
 
 /** The parameters that fill an object, if it is a paging class and nothing more. */
-function parametersFor(
+export function pagingParametersFor(
   document: OpenApiDocument,
   schema: unknown,
 ): Record<string, JsonObject> | undefined {
   const fields = fieldNames(document, schema);
-  const isSpringdocs = fields.every((field) => Object.hasOwn(PAGEABLE, field));
-  if (classOf(schema) === "Pageable" && isSpringdocs) return PAGEABLE;
+  const isPageable = fields.every((field) => /^(page|size)$/.test(field) || GETTERS.test(field));
+  if (classOf(schema) === "Pageable" && isPageable) return PAGEABLE;
   if (classOf(schema) === "Sort" && fields.every((field) => field === "sort"))
     return { sort: SORT };
   // A subclass with filters of its own is an ordinary query object.

@@ -9,6 +9,7 @@ import {
   type Parameter,
 } from "../operations.js";
 import { beanOf, kindOf, schemaOf, type Kind } from "../schemas.js";
+import { pagingParametersFor } from "./pageable.js";
 import { repairOperations, type Repair } from "./repair.js";
 
 // An entity that is used as a filter can reach the whole domain model.
@@ -80,6 +81,8 @@ function bodySchemas(document: OpenApiDocument): Set<JsonObject> {
 /** A style that Spring's tools would not write by default is somebody's decision, and stays. */
 function needsBinding(document: OpenApiDocument, parameter: Parameter): boolean {
   if (parameter.in !== "query" || parameter["x-style"] !== undefined) return false;
+  // Still here only when its own repair is switched off.
+  if (pagingParametersFor(document, parameter.schema)) return false;
   const kind = kindOf(document, parameter.schema);
   if (kind === "map") return parameter.style === undefined;
   return (kind === "bean" || kind === "beans") && (parameter.style ?? "form") === "form";

@@ -1,23 +1,15 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import spawn from "cross-spawn";
+import { lock } from "proper-lockfile";
+import { REPO } from "../../support/project.js";
 
-const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
-const SERVICE = join(ROOT, "examples/claims/service");
-const PROBE = join(ROOT, "test/suites/spring/fixtures/probe");
-const CACHE = join(ROOT, ".cache/spring");
+const SERVICE = join(REPO, "examples/claims/service");
+const PROBE = join(REPO, "test/suites/spring/fixtures/probe");
+const CACHE = join(REPO, ".cache/spring");
+const BUILT = "target/built";
 const JAR = "target/claims-service.jar";
 
 export interface Service {
@@ -32,7 +24,7 @@ export interface Service {
 
 /** Starts the claims service on a free loopback port. `probe` adds controllers that echo what Spring bound. */
 export async function startService(options: { probe?: boolean } = {}): Promise<Service> {
-  const folder = build();
+  const folder = await build();
   const java = spawn("java", [
     "-XX:TieredStopAtLevel=1",
     "-jar",
@@ -73,28 +65,29 @@ export async function startService(options: { probe?: boolean } = {}): Promise<S
 }
 
 /** Builds a copy, so that the example stays free of test code, and keeps it until a source changes. */
-function build(): string {
+async function build(): Promise<string> {
   const folder = join(CACHE, sourceHash());
-  if (existsSync(folder)) return folder;
-
   mkdirSync(CACHE, { recursive: true });
-  const draft = mkdtempSync(join(CACHE, "draft-"));
+  // Test files run side by side, and two Mavens must not fill one repository at once.
+  const release = await lock(CACHE, { retries: { retries: 1200, factor: 1, minTimeout: 500 } });
   try {
-    cpSync(join(SERVICE, "pom.xml"), join(draft, "pom.xml"));
-    cpSync(join(SERVICE, "src"), join(draft, "src"), { recursive: true });
-    cpSync(PROBE, join(draft, "src/main/java/com/example/claims/probe"), { recursive: true });
-    const maven = spawn.sync("mvn", ["--batch-mode", "--quiet", "package"], {
-      cwd: draft,
-      encoding: "utf8",
+    if (existsSync(join(folder, BUILT))) return folder;
+    cpSync(join(SERVICE, "pom.xml"), join(folder, "pom.xml"));
+    cpSync(join(SERVICE, "src"), join(folder, "src"), { recursive: true });
+    cpSync(PROBE, join(folder, "src/main/java/com/example/claims/probe"), { recursive: true });
+    const maven = spawn("mvn", ["--batch-mode", "--quiet", "package"], {
+      cwd: folder,
+      stdio: "inherit",
     });
-    if (maven.error) throw new Error("This suite needs Java 17 and Maven.", { cause: maven.error });
-    if (maven.status !== 0) throw new Error(`Maven failed:\n${maven.stdout}${maven.stderr}`);
-    // Another test file may have built the same sources meanwhile.
-    if (!existsSync(folder)) renameSync(draft, folder);
+    const [status] = await once(maven, "exit").catch((cause: unknown) => {
+      throw new Error("This suite needs Java 17 and Maven.", { cause });
+    });
+    if (status !== 0) throw new Error(`Maven failed in ${folder}.`);
+    writeFileSync(join(folder, BUILT), "");
+    return folder;
   } finally {
-    rmSync(draft, { recursive: true, force: true });
+    await release();
   }
-  return folder;
 }
 
 function sourceHash(): string {

@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import type { OpenApiDocument } from "../../src/source/source.js";
+import { detectEnvelope, springEvidence } from "../../src/spring/detect.js";
+import { documentWith, fields, query, ref, replying } from "./documents.js";
+
+function evidenceIn(document: OpenApiDocument): string | undefined {
+  return springEvidence({ kind: "file", document, files: [], diagnostics: [], locate: () => ({}) });
+}
+
+test.each<[string, OpenApiDocument]>([
+  [
+    "server URL",
+    { ...documentWith({}), servers: [{ url: "/", description: "Generated server url" }] },
+  ],
+  ["operation ids", documentWith({ operationId: "listUsingGET_1" })],
+  ["schema names", documentWith({}, { "Result«User»": fields("code") })],
+  ["controllers", documentWith({ tags: ["user-controller"] })],
+  [
+    "Pageable",
+    documentWith({ parameters: [query("p", ref("Pageable"))] }, { Pageable: fields("page") }),
+  ],
+  ["*/*", documentWith(replying(fields("id"), "*/*"))],
+])("%s show a Spring service", (mark, document) => {
+  expect(evidenceIn(document)).toContain(mark);
+});
+
+test.each([
+  { operationId: "read_items_items__get", tags: ["items"] },
+  { operationId: "UsersController_create", tags: ["UsersController"] },
+  { parameters: [query("page"), query("size"), query("sort")] },
+  replying({ type: "string", format: "binary" }, "*/*"),
+])("%j does not", (operation) => {
+  expect(evidenceIn(documentWith(operation))).toBeUndefined();
+});
+
+test.each([
+  [["code", "msg", "data"], { field: "code", data: "data", presets: ["ruoyi", "yudao", "pig"] }],
+  [["code", "message", "data"], { message: "message", presets: ["mall"] }],
+  [
+    ["success", "code", "message", "result"],
+    { field: "success", data: "result", presets: ["jeecg"] },
+  ],
+  [["code", "msg", "rows", "total"], { presets: ["ruoyi"] }],
+  [["errcode", "errmsg", "data"], { field: "errcode", message: "errmsg", presets: [] }],
+])("%j is an envelope", (names, shape) => {
+  expect(detectEnvelope(documentWith(replying(fields(...names))))).toMatchObject(shape);
+});
+
+test("RuoYi's AjaxResult is known by name", () => {
+  const document = documentWith(replying(ref("AjaxResult")), { AjaxResult: fields("empty") });
+  expect(detectEnvelope(document)).toMatchObject({ presets: ["ruoyi"], operations: 1 });
+});
+
+test("a status with no data, or a wrapper that few replies have, is no envelope", () => {
+  expect(detectEnvelope(documentWith(replying(fields("code", "type", "message"))))).toBeUndefined();
+
+  const document = documentWith(replying(fields("code", "msg", "data")));
+  document.paths["/pets"] = { get: replying(fields("name")), put: replying(fields("name")) };
+  expect(detectEnvelope(document)).toBeUndefined();
+});

@@ -1,0 +1,62 @@
+import { expect } from "vitest";
+import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../src/source/source.js";
+import { applySpringDialect, type DialectOptions } from "../../src/spring/dialect.js";
+import type { Parameter } from "../../src/spring/operations.js";
+import { valueAt, type JsonObject } from "../../src/text/json.js";
+
+export const TEXT = { type: "string" };
+export const FILE = { type: "string", format: "binary" };
+
+export const ref = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });
+export const list = (items: JsonObject): JsonObject => ({ type: "array", items });
+
+export function bean(properties: JsonObject, required?: string[]): JsonObject {
+  return { type: "object", properties, ...(required && { required }) };
+}
+
+/** A bean whose fields' types do not matter. */
+export function fields(...names: string[]): JsonObject {
+  return bean(Object.fromEntries(names.map((name) => [name, { ...TEXT }])));
+}
+
+export function query(name: string, schema: JsonObject = TEXT, more?: JsonObject): JsonObject {
+  return { name, in: "query", schema, ...more };
+}
+
+export function content(type: string, schema: JsonObject): JsonObject {
+  return { content: { [type]: { schema } } };
+}
+
+export function replying(schema: JsonObject, type = "application/json"): JsonObject {
+  return { responses: { 200: { description: "OK", ...content(type, schema) } } };
+}
+
+/** A document with one operation, `POST /things`. */
+export function documentWith(operation: JsonObject, schemas: JsonObject = {}): OpenApiDocument {
+  const paths = { "/things": { post: operation } };
+  const document = { openapi: "3.1.0", info: {}, paths, components: { schemas } };
+  return JSON.parse(JSON.stringify(document)) as OpenApiDocument;
+}
+
+export interface Repaired {
+  document: OpenApiDocument;
+  diagnostics: Diagnostic[];
+  operation: JsonObject;
+  parameters: Parameter[];
+  names: string[];
+}
+
+/** Applies the dialect, and checks that applying it again changes and reports nothing. */
+export function repaired(document: OpenApiDocument, options: DialectOptions = {}): Repaired {
+  const diagnostics: Diagnostic[] = [];
+  applySpringDialect(document, options, (diagnostic) => diagnostics.push(diagnostic));
+  const again = applySpringDialect(structuredClone(document), options, ({ message }) =>
+    expect.unreachable(message),
+  );
+  expect(again).toEqual(document);
+
+  const operation = valueAt(document, "/paths/~1things/post") as JsonObject;
+  const parameters = (operation.parameters ?? []) as Parameter[];
+  return { document, diagnostics, operation, parameters, names: parameters.map((p) => p.name) };
+}
