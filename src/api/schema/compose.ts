@@ -21,18 +21,8 @@ export interface Composing extends Lowering {
 /** One schema object: its own keywords, merged with all that it refers to and combines. */
 export function compose(site: Site, context: Composing): Schema {
   const { node, pointer } = site;
-  const typed = lowerTypes(site, context);
-  const own = withConstants(typed, site, context);
-  const parts = [
-    ...listOf(node.allOf).map((member, index) => lowerPart(member, index, site, context)),
-    own,
-    ...lowerVariants("anyOf", site, context),
-    ...lowerVariants("oneOf", site, context),
-    ...lowerUnevaluated(site, context),
-  ];
-  if (node.$ref !== undefined) parts.push(lowerRef(site, context));
-  const merged = parts.reduce((a, b) => override(a, b, context));
-  const schema = withSubtypes(merged, site, context);
+  const own = withConstants(lowerTypes(site, context), site, context);
+  const schema = withSubtypes(withParts(own, site, context), site, context);
 
   const result: Schema = { ...schema, ...readNotes(node), pointer };
   const rules = lowerRules(site, context);
@@ -48,7 +38,23 @@ export function compose(site: Site, context: Composing): Schema {
   return node.default === undefined && !result.examples ? result : withSoundValues(result, context);
 }
 
+function withParts(own: Schema, site: Site, context: Composing): Schema {
+  const { node, pointer } = site;
+  const parts = listOf(node.allOf).map((member, index) => {
+    const inherited = isObject(member) ? inheritedFields(member.$ref, pointer, context) : undefined;
+    return inherited ?? context.lower(member, `${pointer}/allOf/${index}`);
+  });
+  if (node.$ref !== undefined) parts.push(lowerRef(site, context));
+  if (own.kind !== "any") parts.push(own);
+  if (node.anyOf) parts.push(...lowerVariants("anyOf", site, context));
+  if (node.oneOf) parts.push(...lowerVariants("oneOf", site, context));
+  parts.push(...lowerUnevaluated(site, context));
+  return parts.length === 0 ? own : parts.reduce((a, b) => override(a, b, context));
+}
+
 function lowerRef({ node, pointer }: Site, context: Composing): Schema {
+  const inherited = node.properties ? inheritedFields(node.$ref, pointer, context) : undefined;
+  if (inherited) return inherited;
   const target = context.follow(node.$ref);
   if (target) return context.refer(target.pointer, pointer);
   context.loosen(pointer, {
@@ -59,13 +65,13 @@ function lowerRef({ node, pointer }: Site, context: Composing): Schema {
   return { kind: "any", pointer };
 }
 
-function lowerPart(member: unknown, index: number, child: Site, context: Composing): Schema {
-  const target = isObject(member) ? context.follow(member.$ref) : undefined;
-  if (target && isObject(target.node)) {
-    const parent = { node: target.node, pointer: target.pointer };
-    if (context.families.isVariant(child.pointer, parent)) return context.lowerOwnFields(parent);
-  }
-  return context.lower(member, `${child.pointer}/allOf/${index}`);
+/** A parent's own fields, when the schema at `pointer` is one of its variants. */
+function inheritedFields(ref: unknown, pointer: string, context: Composing): Schema | undefined {
+  const target = context.follow(ref);
+  if (!target || !isObject(target.node)) return undefined;
+  const parent = { node: target.node, pointer: target.pointer };
+  const child = pointer.replace(/(?:\/(?:allOf|anyOf)\/\d+)+$/, "");
+  return context.families.isVariant(child, parent) ? context.lowerOwnFields(parent) : undefined;
 }
 
 function lowerVariants(keyword: "anyOf" | "oneOf", site: Site, context: Composing): Schema[] {
@@ -79,9 +85,21 @@ function lowerVariants(keyword: "anyOf" | "oneOf", site: Site, context: Composin
     const schema = context.lower(member, `${pointer}/${keyword}/${index}`);
     return target ? tagged(schema, target.pointer, site, context) : schema;
   });
-  // Overlapping branches are common, and no service refuses a value for matching two.
+  // Real branches overlap more often than their authors know, and services accept such values.
   if (keyword === "oneOf" && members.length > 1) context.loosen(pointer);
-  return [unite(members, pointer)];
+  const united = unite(members, pointer);
+  if (keyword === "oneOf" && node.discriminator === undefined && mayOverlap(united)) {
+    context.mention(pointer, {
+      code: "one-of-overlap",
+      message: "oneOf is checked like anyOf: a value that fits several branches is accepted.",
+    });
+  }
+  return [united];
+}
+
+function mayOverlap(schema: Schema): boolean {
+  if (schema.kind !== "union") return false;
+  return new Set(schema.members.map(({ kind }) => kind)).size < schema.members.length;
 }
 
 function tagged(schema: Schema, target: string, parent: Site, context: Composing): Schema {

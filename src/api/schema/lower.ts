@@ -6,7 +6,7 @@ import type { Site, Warning } from "./lowering.js";
 import { notesOf } from "./notes.js";
 import { nameAt, References } from "./references.js";
 import type { NamedSchemas, Schema } from "./schema.js";
-import { ruleSchemas } from "./traverse.js";
+import { forgivesKeys, isDegenerate } from "./hazards.js";
 
 const DEEPEST = 200;
 
@@ -40,7 +40,7 @@ export class SchemaLowerer {
       lower: (node, pointer) => this.#lower(node, pointer),
       lowerExactly: (node, pointer) => {
         const { schema, isLoose } = this.#lowerApart(node, pointer, true);
-        return isLoose ? undefined : schema;
+        return isLoose || forgivesKeys(schema, this.#named) ? undefined : schema;
       },
       lowerOwnFields: (parent) => this.#lowerOwnFields(parent),
       target: (name) => this.#target(name),
@@ -51,6 +51,11 @@ export class SchemaLowerer {
         if (warning) this.#warn(pointer, warning);
       },
       warn: (pointer, warning) => this.#warn(pointer, warning),
+      mention: (pointer, note) => {
+        if (!this.#warned.has(note.code))
+          report({ severity: "info", ...note, location: { pointer } });
+        this.#warned.add(note.code);
+      },
     };
   }
 
@@ -61,8 +66,9 @@ export class SchemaLowerer {
 
   lower(node: unknown, pointer: string): Schema {
     const schema = this.#lower(node, pointer);
+    if (this.#arrived.size === 0) return schema;
     for (const name of this.#arrived) this.#target(name);
-    for (const name of [...this.#arrived].filter((each) => this.#isDegenerate(each))) {
+    for (const name of [...this.#arrived].filter((each) => isDegenerate(each, this.#named))) {
       this.#breakCycle(name);
     }
     this.#arrived.clear();
@@ -138,21 +144,6 @@ export class SchemaLowerer {
       this.#named.set(name, usedAt ? { ...schema, usedAt } : schema);
     }
     return this.#named.get(name);
-  }
-
-  /** Whether checking a value against it would come back to it with the same value. */
-  #isDegenerate(name: string): boolean {
-    const start = this.#named.get(name);
-    const reached = new Set(start ? [start] : []);
-    for (const schema of reached) {
-      if (schema.kind === "ref" && schema.name === name) return true;
-      const target = schema.kind === "ref" ? this.#named.get(schema.name) : undefined;
-      const inPlace = (schema.rules ?? []).filter(({ kind }) => kind !== "contains");
-      const members = "members" in schema ? schema.members : [];
-      for (const next of [...members, ...inPlace.flatMap(ruleSchemas)]) reached.add(next);
-      if (target) reached.add(target);
-    }
-    return false;
   }
 
   #breakCycle(name: string): void {

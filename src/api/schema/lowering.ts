@@ -19,6 +19,8 @@ export interface Lowering {
   /** Records that the result accepts more than the spec says. */
   loosen(pointer: string, warning?: Warning): void;
   warn(pointer: string, warning: Warning): void;
+  /** Says once, for the whole document, how something common is treated. */
+  mention(pointer: string, note: Warning): void;
 }
 
 /** A schema object and where it stands. */

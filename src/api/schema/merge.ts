@@ -90,7 +90,14 @@ function mergeObjects(
     if (isSealed)
       return { ...property, schema: { kind: "never", pointer: property.schema.pointer } };
     // To the letter, a closed part forbids the other parts' properties. No author means that.
-    if (additional === false) context.loosen(property.schema.pointer);
+    if (additional === false) {
+      context.loosen(property.schema.pointer);
+      context.mention(property.schema.pointer, {
+        code: "closed-all-of",
+        message:
+          "additionalProperties: false in one part of an allOf allows the other parts' properties.",
+      });
+    }
     if (!additional || (additional.kind === "any" && !additional.rules)) return property;
     return { ...property, schema: merge(additional, property.schema) };
   };

@@ -66,7 +66,9 @@ function rewrite(source: string): string | undefined {
       if (token === "&&") return undefined;
       if (token.startsWith("[:")) text = NAMED_CLASSES.get(token.slice(2, -2));
       if (token === "-" && (CLASS_ESCAPE.test(before) || CLASS_ESCAPE.test(after))) text = "\\-";
-      hasInnerBracket ||= token === "[";
+      // Elsewhere, a bracket that comes first in a class is one of its characters.
+      const isFirst = before === "[" || (before === "^" && tokens[index - 2] === "[");
+      hasInnerBracket ||= token === "[" || (token === "]" && isFirst);
       inClass = token !== "]";
     } else if (token === "[") inClass = true;
     // Java nests classes, where JavaScript would read a class and then a bracket.

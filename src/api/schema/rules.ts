@@ -4,9 +4,18 @@ import { defined, type Lowering, numberOf, type Site } from "./lowering.js";
 import type { Rule, Schema } from "./schema.js";
 
 const DEPENDENT_KEYWORDS = ["dependentRequired", "dependentSchemas", "dependencies"];
+const KEYWORDS = new Set([
+  "not",
+  "if",
+  "contains",
+  "propertyNames",
+  "$dynamicRef",
+  ...DEPENDENT_KEYWORDS,
+]);
 
 /** The keywords that test a value rather than describe it. */
 export function lowerRules({ node, pointer }: Site, context: Lowering): Rule[] {
+  if (!Object.keys(node).some((key) => KEYWORDS.has(key))) return [];
   const lower = (keyword: string): Schema | undefined =>
     node[keyword] === undefined ? undefined : context.lower(node[keyword], `${pointer}/${keyword}`);
   const exactly = (keyword: string, lost = keyword): Schema | undefined => {

@@ -37,6 +37,7 @@ export function lowerTypes(site: Site, context: Lowering): Schema {
       pointer,
     );
   if (isBinary(node)) return lowerString(site, context);
+  if (node.$ref !== undefined && Object.keys(node).length === 1) return { kind: "any", pointer };
 
   const members = KEYWORDS.filter(([type, keywords]) => suggests(node, type, keywords)).map(
     ([type]): Schema => ({ ...lowerType(type, site, context), implied: true }),

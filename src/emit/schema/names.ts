@@ -13,7 +13,9 @@ export interface SchemaName {
   path: string;
 }
 
-const LONGEST = 80;
+const LONGEST = 160;
+// Windows limits a whole path to 260 characters.
+const LONGEST_STEM = 72;
 
 /** Names that generated code and handlers expect to mean the global, or an import. */
 const TAKEN = (
@@ -40,7 +42,6 @@ export function nameSchemas(
 
   const identifiers = new Set(unavailable);
   const stems = new Set<string>();
-  const stemOf = (identifier: string): string => portableStem(kebabCase(identifier));
   // A schema that already has the name keeps it, so the arrival of a look-alike renames nothing.
   const settled = sortedBy(wishes, ({ key, wish }) => `${Number(key !== wish)}${key}`).map(
     ({ key, wish }) => {
@@ -61,6 +62,13 @@ export function nameSchemas(
       return [key, { identifier, inputIdentifier, path }];
     }),
   );
+}
+
+function stemOf(identifier: string): string {
+  const stem = kebabCase(identifier.replace(/_\w+$/, ""));
+  const suffix =
+    /_(\w+)$/.exec(identifier)?.[1] ?? (stem.length > LONGEST_STEM ? digest(identifier) : "");
+  return suffix ? `${stem.slice(0, LONGEST_STEM).replace(/-$/, "")}-${suffix}` : portableStem(stem);
 }
 
 function digest(key: string): string {

@@ -38,6 +38,8 @@ export interface Place {
   n: number;
   /** The schemas being sampled around it. */
   above: Schema[];
+  /** How many more schemas may be tried. It ends the search where no value exists. */
+  effort: { left: number };
   /** The types of properties that a variant requires without describing. */
   known?: ReadonlyMap<string, Schema>;
 }
@@ -45,14 +47,16 @@ export interface Place {
 const FILE = { filename: "sample.txt", base64: Buffer.from("sample").toString("base64") };
 const MOST_ITEMS = 1000;
 const MOST_VARIANTS = 8;
+const DEEPEST = 30;
 
 const plain = (value: unknown): Sample => ({ value, wire: value });
 
 /** Valid values, the smallest and most plausible first. */
 export function* samples(schema: Schema, outer: Place): Generator<Sample> {
   const target = schema.kind === "ref" ? outer.named.get(schema.name) : undefined;
-  if (!target || !outer.above.includes(target)) {
-    const place = target ? { ...outer, above: [...outer.above, target] } : outer;
+  const isInReach = outer.above.length < DEEPEST && (outer.effort.left -= 1) > 0;
+  if (isInReach && !(target && outer.above.includes(target))) {
+    const place = { ...outer, above: [...outer.above, target ?? schema] };
     const resolved = resolve(schema, place.named);
     for (const sample of candidates(resolved, place)) {
       for (const each of refined(tagged(sample, schema), sample, resolved, place)) {

@@ -13,6 +13,7 @@ export interface SampleOptions {
 }
 
 const MOST_TRIES = 40;
+const EFFORT = 5000;
 
 /** How many properties a reply's objects show, by depth. */
 const REPLY_WIDTHS = [12, 6, 3];
@@ -55,7 +56,15 @@ export class Sampler {
   }
 
   #place(name: string, outsideJson: boolean): Place {
-    return { named: this.#named, dates: this.#dates, outsideJson, name, n: 0, above: [] };
+    return {
+      named: this.#named,
+      dates: this.#dates,
+      outsideJson,
+      name,
+      n: 0,
+      above: [],
+      effort: { left: EFFORT },
+    };
   }
 
   #fieldOf({ value, wire }: Sample, name: string, schema: Schema): Sample | undefined {

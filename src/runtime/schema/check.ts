@@ -2,9 +2,7 @@ import type { ZodType } from "zod";
 import { decode } from "./decode.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { isRounded, ROUNDED } from "./numbers.js";
-import { forValidation, isRecord } from "./values.js";
-
-const DEEPEST = 100;
+import { DEEPEST, forValidation, isRecord } from "./values.js";
 
 // From here on JavaScript writes an exponent: such a number is a magnitude, not an identifier.
 const MAGNITUDE = 1e21;

@@ -2,7 +2,7 @@ import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
 import type * as z from "zod";
 import { markerOf } from "./markers.js";
 import { isDecimalText, isRounded } from "./numbers.js";
-import { accepts } from "./values.js";
+import { accepts, isTooDeep } from "./values.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 type ZodSchema = z.core.$ZodType;
@@ -77,7 +77,8 @@ function parseNumber(text: string): number | LosslessNumber {
 function parseText(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return text;
   try {
-    return parse(text, undefined, { parseNumber });
+    const value = parse(text, undefined, { parseNumber });
+    return isTooDeep(value) ? text : value;
   } catch {
     // Left as a string, it is refused with its path.
     return text;

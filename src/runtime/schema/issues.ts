@@ -45,7 +45,8 @@ export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_value") return oneOf(issue.values);
   if (issue.code !== "invalid_type") return undefined;
   if (issue.expected === "never") return "Is not allowed";
-  return `Expected ${typeName(issue.expected)}, got ${jsonTypeOf(issue.input)}`;
+  const isInteger = (issue.inst as z.ZodNumber | undefined)?.isInt === true;
+  return `Expected ${isInteger ? "integer" : typeName(issue.expected)}, got ${jsonTypeOf(issue.input)}`;
 }
 
 function typeName(expected: string): string {

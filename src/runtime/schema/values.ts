@@ -3,6 +3,14 @@ import type * as z from "zod";
 
 export type Path = readonly PropertyKey[];
 
+export const DEEPEST = 100;
+
+/** Whether arrays and objects nest deeper than the checks here may safely recurse. */
+export function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth > DEEPEST || Object.values(value).some((member) => isTooDeep(member, depth + 1));
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);

@@ -56,10 +56,7 @@ export function convertDate(text: string, target: DateTarget): string | number {
   if (format === EPOCH && /^-?[1-9]\d{10,12}$/.test(text)) return Number(text);
   const pattern = format === undefined || format === EPOCH ? undefined : datePattern(format);
   const parts = parseIso(text);
-  // What looks like ISO 8601 but does not parse is a day that does not exist.
-  if (!parts && !/^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?$/.test(text) && pattern?.matches(text)) {
-    return text;
-  }
+  if (!parts && pattern?.matches(text)) return text;
   const needsDate = pattern?.hasDate ?? true;
   const needsTime = holds !== "date" && (pattern?.hasTime ?? true);
   if (!parts || (needsDate && !parts.hasDate) || (needsTime && !parts.hasTime)) {

@@ -35,15 +35,23 @@ export function datePattern(source: string): DatePattern {
 function compile(source: string): DatePattern {
   const tokens: string[] = source.match(TOKEN) ?? [];
   // Other brackets mark parts that are optional when parsing, and are written in full.
-  const fields = tokens.filter((token) => token !== "[" && token !== "]").map(fieldFor);
+  const written = tokens.filter((token) => token !== "[" && token !== "]");
+  const fields = written.map(fieldFor);
   const has = (holds: Field["holds"]): boolean => fields.some((each) => each.holds === holds);
-  const form = new RegExp(`^${fields.map((each) => `(?:${each.form})`).join("")}$`);
+  const form = new RegExp(`^${fields.map((each) => `(${each.form})`).join("")}$`);
   const isHalfDay = tokens.some((token) => token[0] === "h") && !tokens.includes("a");
   return {
     hasDate: has("date"),
     hasTime: has("time"),
     hasOffset: has("offset"),
-    matches: (text) => form.test(text),
+    matches(text) {
+      const match = form.exec(text);
+      const read = (letter: RegExp): number =>
+        Number(match?.slice(1)[written.findIndex((token) => letter.test(token))]);
+      // A lenient Java parser would roll 30 February over into March.
+      const daysInMonth = new Date(Date.UTC(read(/^[yuY]/), read(/^[ML]/), 0)).getUTCDate();
+      return match !== null && !(read(/^d/) > daysInMonth);
+    },
     write(parts) {
       const reading = new Date(parts.wall);
       // Java would read it back as the morning.

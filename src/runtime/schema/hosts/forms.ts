@@ -27,12 +27,6 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-function notesOf(node: JsonSchema): JsonSchema {
-  const notes: JsonSchema = {};
-  for (const key of NOTES) if (node[key] !== undefined) notes[key] = node[key];
-  return notes;
-}
-
 /** A schema as a flat list of alternatives. An empty list allows nothing. */
 export function flatten(schema: unknown, find: FindRef, refs: string[] = []): Flattened {
   const node = recordOf(schema);
@@ -40,7 +34,8 @@ export function flatten(schema: unknown, find: FindRef, refs: string[] = []): Fl
     return { notes: {}, forms: [] };
   }
   const { notes, forms } = split(node, find, refs);
-  return { notes: { ...notes, ...notesOf(node) }, forms };
+  for (const key of NOTES) if (node[key] !== undefined) notes[key] = node[key];
+  return { notes, forms };
 }
 
 function split(node: JsonSchema, find: FindRef, refs: string[]): Flattened {
@@ -67,6 +62,9 @@ function split(node: JsonSchema, find: FindRef, refs: string[]): Flattened {
     return { notes: {}, forms };
   }
 
+  if (typeof type === "string" && node.enum === undefined && node.const === undefined) {
+    return { notes: {}, forms: [{ node, refs }] };
+  }
   const bare = Object.fromEntries(Object.entries(node).filter(([key]) => !NOTES.includes(key)));
   const values = node.const === undefined ? node.enum : [node.const];
   const nodes = Array.isArray(values)

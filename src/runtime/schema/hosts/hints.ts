@@ -23,8 +23,9 @@ export function hintsFor(node: JsonSchema, dates: Dates | undefined): string[] {
     hints.push(isShown(node.exclusiveMinimum) && `above ${node.exclusiveMinimum}`);
     hints.push(isShown(node.exclusiveMaximum) && `below ${node.exclusiveMaximum}`);
     hints.push(isShown(node.multipleOf) && `a multiple of ${node.multipleOf}`);
-    hints.push(format === "int64" && "as a string past 15 digits");
-    hints.push(format === "decimal" && "as a string to keep exact digits");
+    hints.push(format === "int64" && "give as a string if over 15 digits");
+    hints.push(format === "decimal" && "give as a string to keep exact digits");
+    hints.push(format === "unix-time" && "seconds since 1970");
   } else if (type === "string") {
     const conversion = conversionOf(node, dates);
     hints.push(
@@ -62,7 +63,7 @@ function range(min: unknown, max: unknown, unit: string): string | undefined {
 function formatHint(format: string): string {
   if (format === "date") return "YYYY-MM-DD";
   if (format === "date-time") return "ISO 8601 date and time";
-  return format === "byte" ? "base64" : format.slice(0, LONGEST_HINT);
+  return format === "byte" ? "base64" : `format ${format.slice(0, LONGEST_HINT)}`;
 }
 
 function dateHint(target: DateTarget): string {

@@ -194,7 +194,9 @@ function fieldList(entries: [string, unknown][], required: unknown[]): string {
 function compose(notes: JsonSchema, clip: number, hints: string[], remarks: string[]): string {
   if (clip === 0) return remarks.join(" ");
   const text = typeof notes.description === "string" ? clipped(notes.description, clip) : "";
-  const hint = hints.length > 0 ? `(${hints.join("; ")})` : "";
+  const joined = hints.join("; ");
+  const hint =
+    joined && (text ? `(${joined})` : `${joined.charAt(0).toUpperCase()}${joined.slice(1)}`);
   return [notes.deprecated === true && "Deprecated.", text, hint, ...remarks]
     .filter(Boolean)
     .join(" ");

@@ -1,0 +1,34 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { conforms } from "../../../src/api/schema/inspect.js";
+import { Advertiser } from "../../../src/plan/schema/advertise.js";
+import { Sampler } from "../../../src/plan/schema/sample.js";
+import { accepts } from "../../../src/runtime/schema/values.js";
+import { hostProblems } from "../../plan/schema/host-rules.js";
+import { instance, schema } from "./arbitraries.js";
+import { lowerInput, ref, zodOf } from "./support.js";
+
+it("emitted Zod refuses nothing that Ajv accepts, and agrees with it on 95% of values", () => {
+  const ajv = new Ajv2020({ strict: false, validateSchema: false, code: { optimize: false } });
+  let [total, agreed] = [0, 0];
+  fc.assert(
+    fc.property(schema, fc.array(instance, { minLength: 25, maxLength: 25 }), (Root, values) => {
+      const isValid = ajv.compile({ ...ref("Root"), components: { schemas: { Root } } });
+      const lowered = lowerInput({ value: ref("Root") }, { Root });
+      const zod = zodOf(lowered);
+      for (const value of values) {
+        const isAccepted = accepts(zod, { value });
+        const mustPass = isValid(value) || conforms(lowered.schema, { value }, lowered.named);
+        if (mustPass) expect(isAccepted, JSON.stringify(value)).toBe(true);
+        total += 1;
+        agreed += Number(isAccepted === isValid(value));
+      }
+      const sample = new Sampler(lowered.named).input(lowered.schema);
+      if (sample) expect(accepts(zod, sample.value)).toBe(true);
+      expect(hostProblems(new Advertiser(lowered.named).input(lowered.schema))).toEqual([]);
+    }),
+    { seed: Number(process.env.SEED ?? 20_240_301), numRuns: Number(process.env.RUNS ?? 150) },
+  );
+  expect(agreed / total).toBeGreaterThan(0.95);
+});
