@@ -22,6 +22,8 @@ it.each([
   [{ MCP_PUBLIC_URL: "mcp.example.com" }, /MCP_PUBLIC_URL must be/],
   [{ MCP_TOKENS: "hunter2" }, /Entry 1 of MCP_TOKENS/],
   [{ MCP_TOKENS: "a:hunter2,b:" }, /Entry 2 of MCP_TOKENS/],
+  [{ MCP_TOKENS: "," }, /has no "caller:token"/],
+  [{ MCP_TOKENS: "a:${A_TOKEN}" }, /never expanded/],
   [{ MCP_TOKENS: "a:hunter2,b:hunter2" }, /repeats a token/],
   [{ MCP_TOKENS: "a:hunter2 b:other" }, /without spaces/],
   [{ ...TOKENS, MCP_SCOPES: "alicia:claims:read" }, /MCP_SCOPES names "alicia"/],

@@ -13,6 +13,7 @@ const Claims = z.record(z.string(), z.record(z.string(), z.unknown()));
 /** Checks the static tokens of `MCP_TOKENS`. A caller may have several, so that they can rotate. */
 export function createTokenVerifier(app: App): Verifier {
   const entries = readPairs(app.env, "MCP_TOKENS", "caller:token");
+  if (entries.length === 0) throw new SettingsError('MCP_TOKENS has no "caller:token" in it.');
   const names = entries.map(([name]) => name);
   const callerNamed = readNamedCallers(app.env, names);
 
@@ -26,6 +27,9 @@ export function createTokenVerifier(app: App): Verifier {
     const place = `Entry ${index + 1} of MCP_TOKENS`;
     if (!/^[!-~]+$/.test(token)) {
       throw new SettingsError(`${place} has a token that is not printable ASCII without spaces.`);
+    }
+    if (/\$\{.*\}|^\$\(.*\)$/.test(token)) {
+      throw new SettingsError(`${place} holds a variable that was never expanded. Set it.`);
     }
     if (callers.has(digest(token))) {
       throw new SettingsError(`${place} repeats a token. Give each caller its own.`);
