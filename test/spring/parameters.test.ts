@@ -141,7 +141,10 @@ describe("queryObjects", () => {
 
   test("warns when a large model is cut", () => {
     const level = (next: JsonObject): JsonObject =>
-      bean({ id: TEXT, ...Object.fromEntries([..."abcdefghijklm"].map((name) => [name, next])) });
+      bean({
+        id: TEXT,
+        ...Object.fromEntries("abcdefghijklm".split("").map((name) => [name, next])),
+      });
     const model = { A: level(ref("B")), B: level(ref("C")), C: level(TEXT) };
     const { names, diagnostics } = repaired(
       documentWith({ parameters: [query("a", ref("A"))] }, model),
