@@ -1,10 +1,24 @@
-import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync } from "node:fs";
+import { execFileSync, execSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const modules = join(root, "node_modules");
+
+// In a global install from a git URL, npm runs `prepare` in a clone with no dependencies.
+if (process.env.npm_lifecycle_event === "prepare" && !existsSync(join(modules, "typescript"))) {
+  const outerInstall = /^npm_config_(global|location|prefix|local_prefix|omit|dry_run)$/i;
+  const env = Object.entries(process.env).filter(([name]) => !outerInstall.test(name));
+  execSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund", {
+    cwd: root,
+    env: Object.fromEntries(env),
+    stdio: ["ignore", 2, 2],
+  });
+}
+
+// The output of a source file that has since been deleted must not ship.
+rmSync(join(root, "dist"), { recursive: true, force: true });
 
 // The grammar's package has a native install script, so users get only its wasm and licence.
 const grammar = join(root, "dist", "spring", "grammar");

@@ -1,9 +1,11 @@
 import { type Command, CommanderError } from "commander";
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
+import { Cancelled, UsageError } from "./exit.js";
 
 const BAD_INPUT = 1;
 const WRONG_USAGE = 2;
+const INTERRUPTED = 130;
 
 /** Runs a program, and turns whatever it throws into a message and an exit status. */
 export async function main(program: Command): Promise<void> {
@@ -18,9 +20,14 @@ export async function main(program: Command): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
       return;
     }
+    if (error instanceof Cancelled) {
+      process.stderr.write("Cancelled. Nothing was changed.\n");
+      process.exitCode = INTERRUPTED;
+      return;
+    }
     process.stderr.write(explain(error));
     if (process.argv.includes("--debug")) console.error(error);
-    process.exitCode = BAD_INPUT;
+    process.exitCode = error instanceof UsageError ? WRONG_USAGE : BAD_INPUT;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Api } from "../api/api.js";
-import type { Report } from "../diagnostics/diagnostic.js";
+import { fail, type Report } from "../diagnostics/diagnostic.js";
 import type { ApiSection } from "../manifest/api-section.js";
 import type { EnvelopeShape } from "../spring/detect.js";
 import { PRESETS } from "../spring/presets.js";
@@ -48,6 +48,41 @@ function variableFor(header: string): string {
   return name.startsWith("TENANT") ? name : `API_HEADER_${name}`;
 }
 
+/** The envelope that was noticed, once the user has said which codes mean success. */
+export function envelopeSetting(
+  shape: EnvelopeShape | undefined,
+  codes: string | undefined,
+): ApiSection["envelope"] {
+  if (codes === undefined) return undefined;
+  if (!shape) {
+    fail({
+      code: "no-envelope",
+      message: "--envelope-success completes an envelope, and none was noticed in this source.",
+      fix: "Leave it out, and set api.envelope in mcp.yaml: { field: code, success: [0], message: msg, data: data }",
+    });
+  }
+  const success = successCodes(codes);
+  if (success.length === 0) {
+    fail({
+      code: "no-success-code",
+      message: "--envelope-success is empty.",
+      fix: `Give the ${shape.field} that means success, such as 0 or 0,200.`,
+    });
+  }
+  return { field: shape.field, success, message: shape.message, data: shape.data };
+}
+
+/** A code such as `00000` stays text, which keeps its digits. */
+export function successCodes(text: string): (string | number | boolean)[] {
+  return text
+    .split(/[,，]/)
+    .map((code) => code.trim())
+    .filter(Boolean)
+    .map((code) =>
+      /^(true|false|0|-?[1-9]\d{0,14})$/.test(code) ? (JSON.parse(code) as number | boolean) : code,
+    );
+}
+
 /** Warns of what the user must still decide, and returns the same as comments for the manifest. */
 export function openQuestions(
   api: Api,
@@ -80,7 +115,7 @@ export function openQuestions(
       severity: "warning",
       code: "envelope-detected",
       message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which ${field} means success, a failure inside an HTTP 200 passes for a success.`,
-      fix: `Set api.envelope in mcp.yaml to ${setting}${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
+      fix: `Set api.envelope in mcp.yaml to ${setting} (--envelope-success)${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
     });
   }
   return notes;

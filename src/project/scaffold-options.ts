@@ -18,6 +18,8 @@ export interface ScaffoldOptions
   name?: string;
   baseUrl?: string;
   envelope?: PresetName;
+  /** What means success in the envelope that the source shows, such as `0` or `0,200`. */
+  envelopeSuccess?: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy?: boolean;
   /** `npm` by default. */

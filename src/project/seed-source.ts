@@ -11,7 +11,7 @@ import type { Source } from "../source/source.js";
 import { detectEnvelope, type EnvelopeShape, springEvidence } from "../spring/detect.js";
 import { SNAPSHOT } from "../sync/paths.js";
 import { snapshotFile } from "../sync/snapshot.js";
-import { credentialSettings, openQuestions } from "./draft-api.js";
+import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
 import { buildApi, type BuiltApi, loadSource } from "./load.js";
 import type { Scaffolding, Seed } from "./scaffold-options.js";
 import { sourceFrom } from "./source-path.js";
@@ -31,6 +31,7 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
   const files = snapshotOf(root, source);
   const evidence = springEvidence(source);
   const shape = envelope ? undefined : detectEnvelope(source.document);
+  const settled = envelope ?? envelopeSetting(shape, options.envelopeSuccess);
   const dialect = evidence !== undefined || envelope ? "spring" : undefined;
   const { api, diagnostics } = buildApi(source, { dialect, envelope });
   if (evidence !== undefined) {
@@ -45,10 +46,10 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
     baseUrl: options.baseUrl ?? api.baseUrl,
     group,
     dialect,
-    envelope,
+    envelope: settled,
     ...credentialSettings(api, { envelope }),
   };
-  return { api, diagnostics, settings, envelope: shape, files };
+  return { api, diagnostics, settings, envelope: settled ? undefined : shape, files };
 }
 
 /** Drafts a manifest that gives every operation of a source a place. */

@@ -1,0 +1,1 @@
+export { AddGenerator as default } from "../../dist/wizard/add-generator.js";

@@ -1,0 +1,1 @@
+export { AppGenerator as default } from "../../dist/wizard/app-generator.js";

@@ -1,0 +1,36 @@
+import type { Capability, Kind } from "../project/add-entry.js";
+import type { AddOptions } from "../project/add.js";
+import { addAndReport } from "./addition.js";
+import { UsageError } from "./exit.js";
+import { parseHeaders } from "./headers.js";
+import { canAsk } from "./terminal.js";
+
+export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
+  dir?: string;
+  header?: string[];
+  yes?: boolean;
+  verbose?: boolean;
+}
+
+export async function run(
+  kind: Kind | undefined,
+  name: string | undefined,
+  flags: AddFlags,
+): Promise<number> {
+  const { dir = ".", header, yes, offline, allowRemoteRefs, verbose, ...shape } = flags;
+  const options = { offline, allowRemoteRefs, verbose, headers: parseHeaders(header) };
+  const isSettled = name !== undefined && Object.keys(shape).length > 0;
+  if (!yes && !isSettled && canAsk()) {
+    const { runGenerator } = await import("../wizard/environment.js");
+    await runGenerator("add", { ...options, dir, capability: { ...shape, kind, name } });
+    return 0;
+  }
+  if (kind === undefined || name === undefined) {
+    throw new UsageError(
+      `The capability's ${kind ? "name" : "kind"} is missing.`,
+      "For example: mcpkiln add tool check_drug",
+    );
+  }
+  await addAndReport(dir, { ...shape, kind, name }, options);
+  return 0;
+}

@@ -1,0 +1,61 @@
+import { type Command, Option } from "commander";
+import { repeated, runs } from "./shared.js";
+
+const ARGS = ["--args <json>", "a JSON object, @file, or @- for stdin"] as const;
+
+export function declareClient(program: Command): void {
+  const list = program
+    .command("list")
+    .description("List a server's tools, resources and prompts.")
+    .addOption(new Option("--all", "list every tool, even in search mode").conflicts("url"));
+  runs(talksToServer(list), () => import("../list.js"));
+
+  const call = program
+    .command("call")
+    .description("Call a tool.")
+    .argument("<tool>")
+    .option(...ARGS);
+  runs(talksToServer(call), () => import("../call.js"));
+
+  const read = program
+    .command("read")
+    .description("Read a resource.")
+    .argument("<uri>", "a URI, or a URI template to fill from --args")
+    .option(...ARGS);
+  runs(talksToServer(read), () => import("../read.js"));
+
+  const prompt = program
+    .command("prompt")
+    .description("Get a prompt's messages.")
+    .argument("<name>")
+    .option(...ARGS);
+  runs(talksToServer(prompt), () => import("../prompt.js"));
+}
+
+function talksToServer(command: Command): Command {
+  return command
+    .option("--dir <dir>", "the project (default: this folder)")
+    .addOption(new Option("--url <url>", "a running server's HTTP endpoint").conflicts("dir"))
+    .option("--header <header>", '"Name: value" to send to --url; repeats', repeated)
+    .option("--json", "print the whole result as JSON")
+    .option("--trace", "show the JSON-RPC exchange on stderr");
+}
+
+export function declareConnect(command: Command): void {
+  command
+    .description("Print a host's configuration for this server, or merge it in.")
+    .argument("<host>", "claude-code, claude-desktop, cursor, vscode, codex or gemini")
+    .option("--write", "merge it into the host's file")
+    .option("--dir <dir>", "the project (default: this folder)")
+    .option("--url <url>", "connect over HTTP instead of starting the project")
+    .option("--token-env <variable>", "the variable that holds the bearer token for --url")
+    .option("--name <name>", "the entry's name (default: the server's)")
+    .addOption(
+      new Option("--scope <scope>", "which of the host's files (default: project)").choices([
+        "project",
+        "user",
+      ]),
+    )
+    .option("--file <path>", "use this file instead of the host's usual one");
+  runs(command, () => import("../connect.js"));
+}

@@ -1,0 +1,44 @@
+import { type Command, Option } from "commander";
+import { PACKAGE_MANAGERS } from "../../project/install.js";
+import { envelopeOption, readsSource, repeated, runs } from "./shared.js";
+
+export function declareCreate(command: Command): Command {
+  command
+    .description("Make a new project. In a terminal, it asks for what the flags leave open.")
+    .argument("[dir]", "a new or empty folder")
+    .option("--from <source>", "a spec file or URL, a running service, Spring source or a manifest")
+    .option("--name <name>", "the server's name (default: the folder's)")
+    .option("--base-url <url>", "where the API answers, with any base path")
+    .option("--include <selector>", "expose only these operations; repeats", repeated)
+    .option("--exclude <selector>", "leave these operations out; repeats", repeated)
+    .option("--resource <selector>", "expose these reads as resources; repeats", repeated)
+    .option("--prompt <selector>", "expose these reads as prompts; repeats", repeated)
+    .option("--prefix <word>", "put this before every name")
+    .addOption(envelopeOption())
+    .addOption(
+      new Option(
+        "--envelope-success <codes>",
+        "what means success in an envelope that no preset fits, such as 0 or 0,200",
+      ).conflicts("envelope"),
+    )
+    .option("--group <name>", "one application or spec group of the source")
+    .option("--deploy", "add a Dockerfile and a Kubernetes Deployment")
+    .addOption(
+      new Option("--package-manager <name>", "(default: the one that started this)").choices(
+        PACKAGE_MANAGERS,
+      ),
+    )
+    .option("-y, --yes", "ask nothing")
+    .option("--no-install", "do not install dependencies")
+    .addHelpText(
+      "after",
+      `
+A selector is tag:pets, "GET /pets/**", /admin/** or an operationId.
+
+Examples:
+  mcpkiln create hello --yes
+  mcpkiln create pets --from petstore.yaml --exclude tag:admin --yes
+  mcpkiln create claims --from http://localhost:8080/claims --envelope ruoyi --yes`,
+    );
+  return runs(readsSource(command), () => import("../create.js"));
+}

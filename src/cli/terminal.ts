@@ -1,0 +1,17 @@
+/** Whether someone is there to answer. Questions go to stderr, so stdout may be redirected. */
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+export function tell(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+/** A server's text must not drive the terminal. A pipe gets it unchanged. */
+export function harmless(text: string, stream: NodeJS.WriteStream): string {
+  return stream.isTTY ? text.replace(/(?!\n|\t|\r\n)\p{Cc}/gu, "\ufffd") : text;
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}
