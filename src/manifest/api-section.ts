@@ -31,7 +31,7 @@ const Auth = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("header"), name: HeaderName, prefix: z.string().optional() }),
   z.strictObject({
     type: z.literal("login"),
-    path: z.string().startsWith("/", "a path under the base URL, such as /login"),
+    path: z.string().regex(/^\//, "a path under the base URL, such as /login"),
     token: z.string().describe("The dotted path of the token in the reply, such as data.token."),
     usernameField: z.string().optional(),
     passwordField: z.string().optional(),

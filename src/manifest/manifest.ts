@@ -82,6 +82,8 @@ export const Settings = z.strictObject({
 
 export const ENTRY_SCHEMAS = { tools: ToolEntry, resources: ResourceEntry, prompts: PromptEntry };
 
+export type Section = keyof typeof ENTRY_SCHEMAS;
+
 /** A manifest with its short forms written out. */
 export interface Manifest extends z.infer<typeof Settings> {
   tools: Record<string, ToolEntry>;

@@ -1,11 +1,12 @@
 import type { ApiOperation } from "../api/api.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
 import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
+import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings } from "../runtime/api-settings.js";
 import type { Access, Redaction, TextArgument, ToolListing } from "../runtime/catalog.js";
 import type { Body, Operation } from "../runtime/operation.js";
 
-export type Section = "tools" | "resources" | "prompts";
+export type { Section };
 
 /** An operation with the manifest's overrides applied. */
 export interface BoundOperation {

@@ -13,8 +13,10 @@ import type { JsonObject } from "../text/json.js";
  *   `items[0].city=a`;
  * - on a query parameter, `x-querystring: true`: its `content` is the whole query string;
  * - on an operation, `x-path` (the path to call, where it differs from the key, with any fixed
- *   query), `x-unsupported` (why it cannot be called) and `x-permissions` (a list of texts);
- * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`), `x-date-zone` and
+ *   query), `x-unsupported` (why it cannot be called), `x-permissions` (a list of texts) and
+ *   `x-application` (where several were merged);
+ * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`), `x-date-zone`,
+ *   `x-date-assumed` (the keys of `api.dates` that overrule a format that was only assumed) and
  *   `x-unresolved` (the source meant a type here, which could not be found);
  * - on the document, `x-dates: { format, zone }` and `x-credential-headers` (names of headers that
  *   were taken out of the parameters because they belong in configuration).
