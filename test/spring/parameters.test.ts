@@ -238,6 +238,13 @@ describe("paging", () => {
     expect(repaired(given, { preset: "pig" }).names).toEqual(["current", "size", "ascs", "descs"]);
   });
 
+  test("takes a list whose reply is not described for a page", () => {
+    const document = documentWith({});
+    document.paths["/users/list"] = { get: replying({ type: "object" }) };
+    repaired(document, { preset: "ruoyi" });
+    expect(document.paths["/users/list"].get).toHaveProperty("parameters.0.name", "pageNum");
+  });
+
   test("adds none without a preset, without a page, or when the body pages", () => {
     const requestBody = content("application/json", fields("pageNum"));
     expect(repaired(documentWith(table)).names).toEqual([]);

@@ -8,7 +8,7 @@ import {
   type Site,
 } from "../operations.js";
 import type { Paging } from "../presets.js";
-import { beanOf, fieldNames } from "../schemas.js";
+import { beanOf, fieldNames, kindOf } from "../schemas.js";
 import { repairOperations, type Repair } from "./repair.js";
 
 /** Scaffolds read paging straight from the request, so no signature or spec shows it. */
@@ -43,7 +43,10 @@ function repliesWithPage(
   { replyFields }: Paging,
   dataField = "",
 ): boolean {
-  const reply = beanOf(document, replySchema(document, site)).properties;
+  const schema = replySchema(document, site);
+  const reply = beanOf(document, schema).properties;
+  // Where the spec does not describe the reply, the scaffold's naming is all there is to go by.
+  if (kindOf(document, schema) === "scalar") return /^GET .*\/(list|page)$/.test(site.route);
   const data = beanOf(document, reply.get(dataField)).properties;
   return [reply, data].some((fields) => replyFields.every((name) => fields.has(name)));
 }
