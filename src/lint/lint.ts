@@ -1,0 +1,51 @@
+import type { Server } from "../plan/server.js";
+import type { Finding, Locate, Rule } from "./finding.js";
+import { checkArguments } from "./rules/arguments.js";
+import { checkClosedSets } from "./rules/closed-sets.js";
+import { checkDescriptions } from "./rules/descriptions.js";
+import { checkHosts } from "./rules/hosts.js";
+import { checkNames } from "./rules/names.js";
+import { checkSafety } from "./rules/safety.js";
+import { checkSurface } from "./rules/surface.js";
+import { countTokens, type TokenTable } from "./tokens.js";
+
+export interface LintReport {
+  toolMode: Server["toolMode"];
+  tokens: TokenTable;
+  /** Warnings, then notes. */
+  findings: Finding[];
+}
+
+// What can do harm comes first.
+const RULES: Rule[] = [
+  checkSafety,
+  checkSurface,
+  checkHosts,
+  checkNames,
+  checkDescriptions,
+  checkClosedSets,
+  checkArguments,
+];
+
+/** Judges a server as hosts and models see it. Without `locate`, findings have no location. */
+export function lintServer(server: Server, locate?: Locate): LintReport {
+  const findings = RULES.flatMap((rule) => [...rule(server)]).map(
+    ({ severity, code, message, fix, at }): Finding => ({
+      severity,
+      code,
+      capability: at[0] === "api" ? undefined : at[1],
+      message,
+      fix,
+      location: locate?.(at),
+    }),
+  );
+  return {
+    toolMode: server.toolMode,
+    tokens: countTokens(server),
+    findings: findings.toSorted((a, b) => Number(isWarning(b)) - Number(isWarning(a))),
+  };
+}
+
+export function isWarning({ severity }: Finding): boolean {
+  return severity === "warning";
+}

@@ -1,0 +1,83 @@
+import { describeOperation } from "../../plan/describe.js";
+import type { Server, ToolPlan } from "../../plan/server.js";
+import { words } from "../../text/case.js";
+import { oneLine } from "../../text/line.js";
+import { about, type Remark } from "../finding.js";
+import { otherLetters, otherSubject, subjectWords } from "../wording.js";
+
+/** No description longer than this is called vague. */
+const LONGEST_VAGUE = 80;
+const FEW_WORDS = 4;
+const FEW_CHARACTERS = 6;
+const PLACEHOLDER = /^\W*(?:TODO|TBD|FIXME|[Ll]orem ipsum)\b/;
+const FIX = "Write a `description` that says what it does, when to use it and what it returns.";
+
+export function* checkDescriptions(server: Server): Iterable<Remark> {
+  const owners = new Map<string, string>();
+  for (const tool of server.tools) {
+    const text = ownText(tool);
+    const at = ["description"];
+    const owner = owners.get(text);
+    if (text === "") {
+      yield about(tool, {
+        at,
+        code: "missing-description",
+        message: "has no description.",
+        fix: FIX,
+      });
+    } else if (isVague(text, tool.name)) {
+      const message = `has a vague description: "${oneLine(text).slice(0, LONGEST_VAGUE)}".`;
+      yield about(tool, { at, code: "vague-description", message, fix: FIX });
+    } else if (owner === undefined) {
+      owners.set(text, tool.name);
+    } else {
+      yield about(tool, {
+        at,
+        code: "duplicate-description",
+        message: `has the same description as ${owner}.`,
+        fix: "Say in each `description` when to choose it over the other, or remove one.",
+      });
+    }
+  }
+
+  for (const section of ["resources", "prompts"] as const) {
+    for (const entry of server[section]) {
+      if (entry.description && entry.description !== entry.operation?.source.route) continue;
+      const fix = "Write a `description`: people choose resources and prompts by it.";
+      yield about(
+        entry,
+        { code: "missing-description", message: "has no description.", fix },
+        section,
+      );
+    }
+  }
+}
+
+/** What an author wrote, without what the generator adds or falls back on. */
+function ownText({ name, listing, operation }: ToolPlan): string {
+  const { description, title } = listing.definition;
+  const source = operation?.source;
+  if (!source) {
+    const isFallback = description === title && words(title).join("_") === name;
+    return isFallback ? "" : description;
+  }
+  if (source.summary === undefined && source.description === undefined)
+    return description === describeOperation(source) ? "" : description;
+  return description.replace(/\n\n(?:Deprecated\. ?)?(?:Requires: .*)?$/, "");
+}
+
+function isVague(text: string, name: string): boolean {
+  if (PLACEHOLDER.test(text)) return true;
+  if (text.length > LONGEST_VAGUE) return false;
+  const subject = subjectWords(text);
+  const letters = otherLetters(text).length;
+  if (letters > 0) {
+    // A Chinese word is about two characters: 查询用户列表 says as little as "List users".
+    const said = otherSubject(text).length + 2 * subject.length;
+    return said === 0 || (said <= 2 && letters <= FEW_CHARACTERS);
+  }
+  const length = text.split(/\s+/).length;
+  if (subject.length === 0 || length <= 2) return true;
+  const named = new Set(subjectWords(name));
+  return length <= FEW_WORDS && subject.every((word) => named.has(word));
+}

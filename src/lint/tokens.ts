@@ -1,0 +1,38 @@
+import type { Server } from "../plan/server.js";
+import { searchModeTools } from "../runtime/search-mode/definitions.js";
+import { estimateTokens } from "../runtime/tool-mode.js";
+
+export interface ToolTokens {
+  name: string;
+  tokens: number;
+  /** Whether `tools/list` shows it by default. */
+  listed: boolean;
+}
+
+/** Estimates, of the definitions as compact JSON. */
+export interface TokenTable {
+  /** The costliest first. */
+  tools: ToolTokens[];
+  /** Of every tool, as with `MCP_TOOLS=list`. */
+  total: number;
+  /** Of what `tools/list` shows by default, search mode's own tools included. */
+  listed: number;
+}
+
+export function countTokens({ tools, toolMode }: Server): TokenTable {
+  const rows = tools.map(({ name, listing, pinned }) => ({
+    name,
+    tokens: estimateTokens(JSON.stringify(listing.definition)),
+    listed: toolMode === "list" || pinned,
+  }));
+  const own = toolMode === "search" ? estimateTokens(JSON.stringify(searchModeTools())) : 0;
+  return {
+    tools: rows.toSorted((a, b) => b.tokens - a.tokens),
+    total: sum(rows),
+    listed: own + sum(rows.filter(({ listed }) => listed)),
+  };
+}
+
+function sum(rows: ToolTokens[]): number {
+  return rows.reduce((total, { tokens }) => total + tokens, 0);
+}
