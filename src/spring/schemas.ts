@@ -80,5 +80,5 @@ export function kindOf(document: OpenApiDocument, node: unknown): Kind {
     return fieldNames(document, schema.items).length > 0 ? "beans" : "list";
   }
   if (fieldNames(document, schema).length > 0) return "bean";
-  return schema.additionalProperties ? "map" : "scalar";
+  return schema.additionalProperties || hasType(schema, "object") ? "map" : "scalar";
 }

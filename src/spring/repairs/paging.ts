@@ -8,7 +8,7 @@ import {
   type Site,
 } from "../operations.js";
 import type { Paging } from "../presets.js";
-import { beanOf, fieldNames, kindOf } from "../schemas.js";
+import { beanOf, fieldNames, kindOf, nameOf } from "../schemas.js";
 import { repairOperations, type Repair } from "./repair.js";
 
 /** Scaffolds read paging straight from the request, so no signature or spec shows it. */
@@ -46,7 +46,8 @@ function repliesWithPage(
   const schema = replySchema(document, site);
   const reply = beanOf(document, schema).properties;
   // Where the spec does not describe the reply, the scaffold's naming is all there is to go by.
-  if (kindOf(document, schema) === "scalar") return /^GET .*\/(list|page)$/.test(site.route);
+  const isUntyped = ["scalar", "map"].includes(kindOf(document, schema)) && !nameOf(schema);
+  if (isUntyped) return /^GET .*\/(list|page)$/.test(site.route);
   const data = beanOf(document, reply.get(dataField)).properties;
   return [reply, data].some((fields) => replyFields.every((name) => fields.has(name)));
 }

@@ -11,8 +11,8 @@ const API = {
 };
 const CLAIM = {
   policyNo: "PA2024-100002",
-  drug: "曲妥珠单抗",
-  diagnosis: "HER2阳性乳腺癌",
+  drug: "白鹭单抗",
+  diagnosis: "乳腺癌",
   amount: "5500.10",
   treatedAt: "2025-04-01T02:00:00Z",
 };
