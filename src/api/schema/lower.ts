@@ -6,6 +6,7 @@ import type { Site, Warning } from "./lowering.js";
 import { notesOf } from "./notes.js";
 import { nameAt, References } from "./references.js";
 import type { NamedSchemas, Schema } from "./schema.js";
+import { isReadOnly } from "./traverse.js";
 import { forgivesKeys, isDegenerate } from "./hazards.js";
 
 const DEEPEST = 200;
@@ -66,13 +67,14 @@ export class SchemaLowerer {
 
   lower(node: unknown, pointer: string): Schema {
     const schema = this.#lower(node, pointer);
-    if (this.#arrived.size === 0) return schema;
+
     for (const name of this.#arrived) this.#target(name);
     for (const name of [...this.#arrived].filter((each) => isDegenerate(each, this.#named))) {
       this.#breakCycle(name);
     }
     this.#arrived.clear();
-    return schema;
+    // Only a property can be read-only, but a parameter may share its schema with one.
+    return isReadOnly(schema, this.#named) ? { ...schema, readOnly: false } : schema;
   }
 
   #lower(node: unknown, pointer: string): Schema {

@@ -25,9 +25,10 @@ export function isWriteOnly(schema: Schema, named: Lookup): boolean {
 }
 
 function isFlagged(schema: Schema, flag: "readOnly" | "writeOnly", named: Lookup): boolean {
+  if (schema.kind !== "ref") return schema[flag] === true;
   const seen = new Set<Schema>();
   for (let at: Schema | undefined = schema; at && !seen.has(at);) {
-    if (at[flag]) return true;
+    if (at[flag] !== undefined) return at[flag];
     seen.add(at);
     at = at.kind === "ref" ? named.get(at.name) : undefined;
   }

@@ -1,3 +1,4 @@
+import { conforms } from "../../api/schema/inspect.js";
 import type { ArraySchema, ObjectSchema, Property, Rule, Schema } from "../../api/schema/schema.js";
 import { objectKey, quote } from "../code.js";
 import { BUILDERS, type Scope } from "./scope.js";
@@ -66,9 +67,12 @@ function printArray(schema: ArraySchema, scope: Scope): string {
   const checks = schema.uniqueItems ? [builder(scope, "uniqueItems")] : [];
   let code: string;
   if (prefixItems) {
-    const members = prefixItems.map(
-      (item, index) => printZod(item, scope) + (index < minItems ? "" : ".optional()"),
-    );
+    const members = prefixItems.map((item, index) => {
+      if (index >= minItems) return `${printZod(item, scope)}.optional()`;
+      // Zod takes a missing item for `undefined`, which an open schema would let through.
+      const isOpen = !item.implied && conforms(item, undefined, scope.named);
+      return printZod(item, scope) + (isOpen ? ".nonoptional()" : "");
+    });
     const rest = items.kind === "never" ? "" : `, ${printZod(items, scope)}`;
     code = `z.tuple([${members.join(", ")}]${rest})`;
     if (minItems > prefixItems.length) checks.push(`z.minLength(${minItems})`);

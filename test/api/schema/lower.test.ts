@@ -79,6 +79,11 @@ const CASES: Record<string, Case> = {
     valid: [1, "9007199254740993"],
     warning: "contradictory-enum",
   },
+  "a tuple with an open item": {
+    schema: { type: "array", prefixItems: [{}, integer], minItems: 1 },
+    valid: [[null], ["a", 1, "b"]],
+    invalid: [[], ["a", "b"]],
+  },
   "lengths in code points": { schema: { ...string, maxLength: 1 }, valid: ["𠮷"], invalid: ["ab"] },
   "a decimal step": {
     schema: { type: "number", multipleOf: 0.01 },
@@ -158,6 +163,16 @@ it("follows a chain of thousands of references, and cuts runaway nesting", () =>
   expect(lower(ref("S0"), Object.fromEntries(chain) as JsonObject).named.size).toBe(3000);
   const nested = chain.reduce<JsonObject>((items) => ({ type: "array", items }), {});
   expect(lower(nested).warnings).toMatchObject([{ code: "invalid-schema" }]);
+});
+
+it("keeps a parameter whose schema is that of a read-only property", () => {
+  const { schema, named } = lower(ref("Id"), { Id: { ...integer, readOnly: true } });
+  const properties = [{ name: "id", schema, required: true }];
+  const zod = zodOf({
+    schema: { kind: "object", pointer: "", properties, additional: false },
+    named,
+  });
+  expect([accepts(zod, { id: 1 }), accepts(zod, {})]).toEqual([true, false]);
 });
 
 it("lets what a reference says about itself win", () => {

@@ -11,6 +11,8 @@ import { lowerInput, ref, zodOf } from "./support.js";
 
 it("emitted Zod refuses nothing that Ajv accepts, and agrees with it on 95% of values", () => {
   const ajv = new Ajv2020({ strict: false, validateSchema: false, code: { optimize: false } });
+  // Its tracking of evaluated properties, which these schemas never need, crashes on some of them.
+  ajv.opts.unevaluated = false;
   let [total, agreed] = [0, 0];
   fc.assert(
     fc.property(schema, fc.array(instance, { minLength: 25, maxLength: 25 }), (Root, values) => {
