@@ -89,7 +89,7 @@ async function watchFiles(root: string, paths: string[], onChange: () => void): 
     if (folder === undefined) return false;
     const parts = relative(folder, path).split(sep);
     const outsideSource = parts.includes("src") ? parts.slice(0, parts.indexOf("src")) : parts;
-    const isOurs = isInside(folder, resolve(root)) && isInside(resolve(root), resolve(path));
+    const isOurs = !isInside(resolve(root), folder) && isInside(resolve(root), resolve(path));
     return isOurs || outsideSource.some((part) => BUILD_OUTPUT.test(part));
   };
   const watcher = watch(paths, {

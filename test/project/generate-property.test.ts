@@ -9,22 +9,16 @@ import { change, pathsIn, put, read, tree } from "../sync/support.js";
 import { SHOP, shop, specOf, type Sketch } from "./generate-support.js";
 
 const pick = fc.nat(50);
-const step = fc.oneof(
-  fc.record({ kind: fc.constantFrom("add", "remove", "move", "argument"), pick }),
-  fc.record({
+const round = fc.record({
+  release: fc.record({ kind: fc.constantFrom("add", "remove", "move", "argument"), pick }),
+  edit: fc.record({
     kind: fc.constantFrom("comment", "edit-own", "edit-generated", "own-file", "crlf", "lose-lock"),
     pick,
   }),
-  {
-    weight: 2,
-    arbitrary: fc.record({
-      kind: fc.constant("generate"),
-      options: fc.record({ adopt: fc.constantFrom(true, true, false), force: fc.boolean() }),
-      failAfter: fc.option(fc.nat(40), { freq: 3 }),
-    }),
-  },
-);
-type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
+  options: fc.record({ adopt: fc.constantFrom(true, true, true, false), force: fc.boolean() }),
+  // A run of this size makes about forty writes.
+  failAfter: fc.noBias(fc.nat(50)),
+});
 
 /** A project, and what its user has written in it. */
 class Story {
@@ -41,15 +35,9 @@ class Story {
     this.root = root;
   }
 
-  async play(next: Step): Promise<void> {
-    if (next.kind === "generate") await this.generate(next.options, next.failAfter);
-    else if (["add", "remove", "move", "argument"].includes(next.kind)) this.#changeSpec(next);
-    else this.#edit(next);
-  }
-
-  async generate(options: GenerateOptions, failAfter: number | null): Promise<void> {
+  async generate(options: GenerateOptions, failAfter = Infinity): Promise<void> {
     const manifest = read(this.root, "mcp.yaml");
-    const restore = interruptAfter(failAfter ?? Infinity, diskFull);
+    const restore = interruptAfter(failAfter, diskFull);
     try {
       await generateProject(this.root, options);
       this.#lockWasLost = false;
@@ -73,7 +61,7 @@ class Story {
     }
   }
 
-  #changeSpec({ kind, pick: index }: { kind: string; pick: number }): void {
+  release({ kind, pick: index }: { kind: string; pick: number }): void {
     const routes = Object.keys(this.#spec);
     const route = routes[index % routes.length] ?? "";
     const sketch = this.#spec[route] ?? {};
@@ -85,7 +73,7 @@ class Story {
     put(this.root, "../spec.json", specOf(this.#spec));
   }
 
-  #edit({ kind, pick: index }: { kind: string; pick: number }): void {
+  edit({ kind, pick: index }: { kind: string; pick: number }): void {
     const mark = `mark-${++this.#serial};`;
     const among = (pattern: RegExp): string => {
       const paths = pathsIn(this.root).filter((path) => pattern.test(path) && !this.#own.has(path));
@@ -121,11 +109,15 @@ class Story {
 
 it("loses no byte of the user's, whatever changes and wherever a run stops", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 16 }), async (steps) => {
+    fc.asyncProperty(fc.array(round, { minLength: 6, maxLength: 8 }), async (rounds) => {
       const story = new Story(await shop());
-      for (const next of steps) await story.play(next);
+      for (const { release, edit, options, failAfter } of rounds) {
+        story.release(release);
+        story.edit(edit);
+        await story.generate(options, failAfter);
+      }
 
-      await story.generate({ adopt: true, force: true }, null);
+      await story.generate({ adopt: true, force: true });
       const fresh = await shop(read(story.root, "mcp.yaml"), read(story.root, "../spec.json"));
       expect(outputIn(story.root)).toEqual(outputIn(fresh));
     }),
