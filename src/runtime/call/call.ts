@@ -45,7 +45,7 @@ export class Call {
     this.services = incoming.services;
     this.caller = incoming.identity.caller;
     this.signal = incoming.context.mcpReq.signal;
-    this.trace = readTrace(incoming.context, incoming.identity);
+    this.trace = readTrace(incoming.context.mcpReq._meta, incoming.identity.header);
     this.kind = kind;
     this.capability = capability;
     this.args = args;

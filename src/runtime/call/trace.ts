@@ -1,6 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { ServerContext } from "@modelcontextprotocol/server";
-import type { Identity } from "../caller.js";
 
 export interface Trace {
   traceId: string;
@@ -13,10 +11,12 @@ const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})[\da-f]{1
 const TRACESTATE = /^[\x20-\x7e]{1,512}$/;
 
 /** The host's W3C trace context, from the request's `_meta` or else its HTTP headers. */
-export function readTrace(context: ServerContext, identity: Identity): Trace {
-  const fromMeta = (name: string): unknown => context.mcpReq._meta?.[name];
-  const fromHeader = (name: string): unknown =>
-    identity.header?.(name) ?? context.http?.req?.headers.get(name);
+export function readTrace(
+  meta: Record<string, unknown> | undefined,
+  header: ((name: string) => string | undefined) | undefined,
+): Trace {
+  const fromMeta = (name: string): unknown => meta?.[name];
+  const fromHeader = (name: string): unknown => header?.(name);
   for (const read of [fromMeta, fromHeader]) {
     const parent = read("traceparent");
     const [traceparent, traceId] = (typeof parent === "string" && TRACEPARENT.exec(parent)) || [];

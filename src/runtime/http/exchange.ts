@@ -21,7 +21,7 @@ export interface Exchange {
 export interface RpcRequest {
   id: RequestId;
   method: string;
-  params?: { name?: unknown } | null;
+  params?: { name?: unknown; _meta?: Record<string, unknown> } | null;
 }
 
 export function requestsIn(body: unknown): RpcRequest[] {

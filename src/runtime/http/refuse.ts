@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { App } from "../app.js";
+import { readTrace } from "../call/trace.js";
 import { describeFailure, failureResult } from "../results/failure.js";
-import { type RpcRequest, requestsIn, sendJson } from "./exchange.js";
+import { headerOf, type RpcRequest, requestsIn, sendJson } from "./exchange.js";
 import { isCall } from "./limits.js";
 import { Refusal } from "./refusal.js";
 
@@ -22,7 +22,7 @@ export interface Attempt {
 
 /** Logs why a request went no further, and tells the client. */
 export function refuse(app: App, attempt: Attempt, thrown: unknown): void {
-  const { response, body } = attempt;
+  const { request, response, body } = attempt;
   const refusal =
     thrown instanceof Refusal
       ? thrown
@@ -32,7 +32,7 @@ export function refuse(app: App, attempt: Attempt, thrown: unknown): void {
         });
   const requests = requestsIn(body);
   const only = Array.isArray(body) ? undefined : requests[0];
-  const traceId = randomUUID().replaceAll("-", "");
+  const { traceId } = readTrace(only?.params?._meta, (name) => headerOf(request, name));
   const calls = requests.filter(isCall).slice(0, MAX_LOGGED_CALLS);
   for (const call of calls.length > 0 ? calls : [only]) log(app, attempt, refusal, call, traceId);
 

@@ -59,6 +59,18 @@ describe("MCP_RATE_LIMIT", () => {
     expect(reply.json()).toMatchObject({ id: 7, error: { data: { code: "RATE_LIMITED" } } });
   });
 
+  it("logs a refusal under the host's trace", async () => {
+    const { url, logs } = await startServer({ MCP_RATE_LIMIT: "1" });
+    const traceId = "4bf92f3577b34da6a3ce929d0e0e4736";
+    const headers = { traceparent: `00-${traceId}-00f067aa0ba902b7-01` };
+    await send(url, callOf("whoami"), headers);
+    await send(url, callOf("whoami"), headers);
+    expect(logs.slice(-2)).toMatchObject([
+      { outcome: "ok", traceId },
+      { outcome: "RATE_LIMITED", traceId },
+    ]);
+  });
+
   it("is off at 0", async () => {
     const { url } = await startServer({ MCP_RATE_LIMIT: "0" });
     expect((await send(url, callOf("whoami"))).json().result.isError).toBeFalsy();

@@ -1,4 +1,7 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { expect, it } from "vitest";
+import { createOriginCheck } from "../../../src/runtime/http/origin.js";
+import { readHttpSettings } from "../../../src/runtime/http/settings.js";
 import { rpc, send, startServer } from "./harness.js";
 
 const LISTED = {
@@ -27,6 +30,16 @@ it.each([
   const reply = await send((await startServer(env)).url, rpc("ping"), headers);
   expect(reply.status).toBe(status);
   if (status === 403) expect(reply.text).toMatch(/MCP_ALLOWED_(HOSTS|ORIGINS)/);
+});
+
+it("on a public address, answers to any IP address but not to unlisted names or local pages", () => {
+  const check = createOriginCheck(readHttpSettings({}, { host: "0.0.0.0" }));
+  const checking = (headers: object) => () =>
+    check({ headers } as IncomingMessage, {} as ServerResponse);
+  expect(checking({ host: "192.0.2.7:3000" })).not.toThrow();
+  expect(checking({ host: "[2001:db8::7]:3000" })).not.toThrow();
+  expect(checking({ host: "other.example" })).toThrow(/host/);
+  expect(checking({ host: "192.0.2.7", origin: "http://localhost" })).toThrow(/Pages/);
 });
 
 it("lets a browser through only from a listed origin", async () => {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect as openSocket } from "node:net";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, it } from "vitest";
 import {
   ALICE,
@@ -86,6 +87,19 @@ describe("stopping", () => {
     await once(openSocket(Number(new URL(url).port), "127.0.0.1"), "connect");
     await send(new URL("/healthz", url));
     await close();
+    expect(JSON.stringify(logs)).not.toContain("MCP_DRAIN_SECONDS");
+  });
+
+  it("does not wait for a subscription", async () => {
+    const { url, logs, close } = await startServer();
+    const client = new Client(
+      { name: "test", version: "1.0.0" },
+      { versionNegotiation: { mode: "auto" } },
+    );
+    await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+    await client.listen({ toolsListChanged: true });
+    await close();
+    await client.close();
     expect(JSON.stringify(logs)).not.toContain("MCP_DRAIN_SECONDS");
   });
 

@@ -125,7 +125,9 @@ describe("with token exchange", () => {
 describe("with client credentials", () => {
   it("calls as the service account, says so, and renews its token", async () => {
     const server = await serve("client_credentials", "service-account");
-    onTestFinished(async () => void (await server.stop()));
+    onTestFinished(async () => {
+      await server.stop();
+    });
     const client = await connect(server.url, await batchToken(server.url));
     api.requests.length = 0;
 

@@ -29,7 +29,9 @@ async function startDaemon(command: string, args: string[], port: number): Promi
   await once(child, "spawn").catch((cause: unknown) => {
     throw new Error(`${command} is missing: apt-get install nginx-light redis-server`, { cause });
   });
-  onTestFinished(async () => void (await stop(child, "SIGKILL")));
+  onTestFinished(async () => {
+    await stop(child, "SIGKILL");
+  });
   await vi.waitFor(
     async () => {
       const socket = connect(port, "127.0.0.1");

@@ -45,7 +45,9 @@ async function deploy() {
   async function startReplica(port: number): Promise<HttpServer> {
     const nodeFlags = ["--expose-gc", "--import", fixture("heap-probe.js").href];
     const replica = await serveOverHttp(project, env, { port, nodeFlags });
-    onTestFinished(async () => void (await replica.stop()));
+    onTestFinished(async () => {
+      await replica.stop();
+    });
     replicas.push(replica);
     return replica;
   }

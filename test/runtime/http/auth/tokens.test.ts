@@ -1,8 +1,4 @@
-import type { IncomingMessage } from "node:http";
 import { expect, it } from "vitest";
-import { createApp } from "../../../../src/runtime/app.js";
-import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
-import { readHttpSettings } from "../../../../src/runtime/http/settings.js";
 import { ALICE, BOB, bearer, callOf, connect, send, startServer, TOKENS } from "../harness.js";
 
 it.each([
@@ -53,15 +49,4 @@ it("gives each caller its own claims", async () => {
     (await send(url, callOf("whoami"), bearer(token))).json().result.structuredContent.claims;
   expect(await claimsOf(ALICE)).toEqual({ sub: "alice", tenant: "north" });
   expect(await claimsOf(BOB)).toEqual({ sub: "bob" });
-});
-
-it("does not offer the MCP token as a header to pass upstream", async () => {
-  const catalog = { name: "fixture", version: "1.0.0", toolMode: "list" as const, groups: [] };
-  const app = createApp({ catalog }, { env: TOKENS });
-  const resource = () => new URL("http://127.0.0.1/mcp");
-  const authenticator = await createAuthenticator(app, readHttpSettings({}, {}), resource);
-  const headers = { ...bearer(ALICE), "x-upstream-authorization": "own" };
-  const { header } = await authenticator.identify({ headers } as unknown as IncomingMessage);
-  expect(header?.("X-Upstream-Authorization")).toBe("own");
-  expect(header?.("Authorization")).toBeUndefined();
 });

@@ -1,0 +1,36 @@
+import type { IncomingMessage } from "node:http";
+import { expect, it } from "vitest";
+import { createApp } from "../../../../src/runtime/app.js";
+import type { Environment } from "../../../../src/runtime/caller.js";
+import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
+import { readHttpSettings } from "../../../../src/runtime/http/settings.js";
+import { ALICE, bearer, TOKENS } from "../harness.js";
+
+/** As for a server on every interface. Nothing listens. */
+function remote(env: Environment) {
+  const catalog = { name: "fixture", version: "1.0.0", toolMode: "list" as const, groups: [] };
+  const settings = readHttpSettings(env, { host: "0.0.0.0" });
+  return createAuthenticator(createApp({ catalog }, { env }), settings, () => settings.publicUrl!);
+}
+
+const requestWith = (headers: object) => ({ headers }) as IncomingMessage;
+
+it("leaves a public address open only when told to", async () => {
+  await expect(remote({ MCP_ALLOW_UNAUTHENTICATED: "0" })).rejects.toThrow(/Refusing to listen/);
+  const open = await remote({ MCP_ALLOW_UNAUTHENTICATED: "1" });
+  expect((await open.identify(requestWith({}))).caller).toMatchObject({
+    id: "anonymous",
+    scopes: [],
+  });
+});
+
+it("needs a public URL for OAuth on a public address", async () => {
+  await expect(remote({ MCP_OAUTH_ISSUER: "http://127.0.0.1" })).rejects.toThrow(/MCP_PUBLIC_URL/);
+});
+
+it("does not offer the MCP token as a header to pass upstream", async () => {
+  const request = requestWith({ ...bearer(ALICE), "x-upstream-authorization": "own" });
+  const { header } = await (await remote(TOKENS)).identify(request);
+  expect(header?.("X-Upstream-Authorization")).toBe("own");
+  expect(header?.("Authorization")).toBeUndefined();
+});
