@@ -1,0 +1,136 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { delimiter, join, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { lendDependencies, REPO, run, succeed, workspace } from "../../support/project.js";
+import { SHOP } from "../../wizard/shop.js";
+import { isolatedNpm, type Npm } from "./npm.js";
+import { type Registry, startRegistry } from "./registry.js";
+
+const space = workspace();
+const HOME = join(space.dir, "理赔 服务");
+const CLONE = join(space.dir, "clone");
+let npm: Npm;
+let registry: Registry | undefined;
+let tarball: string;
+let packed: string[];
+
+const git = (cwd: string, ...args: string[]): Promise<{ stdout: string }> =>
+  succeed(
+    run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd }),
+  );
+
+beforeAll(async () => {
+  space.write("理赔 服务/shop.json", SHOP);
+  npm = await isolatedNpm(HOME);
+  // A repository of the working tree, so that what is not yet committed is tested too.
+  const { stdout } = await git(REPO, "ls-files", "-coz", "--exclude-standard");
+  for (const path of stdout.split("\0").filter((each) => each && existsSync(join(REPO, each))))
+    cpSync(join(REPO, path), join(CLONE, path));
+  await git(CLONE, "init", "--quiet");
+  await git(CLONE, "add", "--all");
+  await git(CLONE, "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", "Test");
+
+  space.write("clone/dist/stale.js", "");
+  const packing = ["pack", "--json", "--pack-destination", HOME];
+  const pack = await succeed(npm(packing, { cwd: lendDependencies(CLONE) }));
+  const [{ filename, files }] = JSON.parse(pack.stdout.slice(pack.stdout.search(/^\[/m)));
+  tarball = join(HOME, filename);
+  packed = files.map(({ path }: { path: string }) => path);
+});
+afterAll(() => {
+  registry?.stop();
+  space.remove();
+});
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(join(CLONE, folder), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name).slice(CLONE.length + 1))
+    .map((path) => path.replaceAll(sep, "/"));
+}
+
+it("packs what it needs, and nothing else", () => {
+  const compiled = filesUnder("src")
+    .filter((path) => path.endsWith(".ts"))
+    .flatMap((path) =>
+      [".js", ".d.ts"].map((end) => path.replace(/^src(.*)\.ts$/, `dist$1${end}`)),
+    );
+  const expected = [
+    ...["bin", "docs", "generators", "src/runtime", "templates"].flatMap(filesUnder),
+    ...compiled,
+    ...["LICENSE", "tree-sitter-java.wasm"].map((file) => `dist/spring/grammar/${file}`),
+    ...["LICENSE", "README.md", "package.json"].filter((file) => existsSync(join(CLONE, file))),
+  ];
+  expect(packed.toSorted()).toEqual(expected.toSorted());
+});
+
+it.concurrent("installs from the tarball, and makes a project that passes its own checks", async () => {
+  await succeed(npm(["install", "--global", tarball]));
+  const bin = join(HOME, "global", process.platform === "win32" ? "" : "bin");
+  const env = { PATH: bin + delimiter + process.env.PATH };
+  const shell = (command: string, cwd = HOME): ReturnType<Npm> =>
+    succeed(npm(["exec", "--call", command], { cwd, env }));
+
+  const created = await shell('mcpkiln create "宠物 店" --from shop.json --yes');
+  expect(created.stdout).toContain("\n  mcpkiln list\n");
+  const cwd = join(HOME, "宠物 店");
+  for (const script of ["typecheck", "test", "build"]) await succeed(npm(["run", script], { cwd }));
+  await succeed(npm(["run", "generate", "--", "--check"], { cwd, env }));
+  expect((await shell("mcpkiln list", cwd)).stdout).toContain("list_pets");
+
+  // These load parts on demand, which must not need a dev dependency.
+  space.write(
+    "理赔 服务/service/src/main/java/app/Pets.java",
+    'package app; @RestController class Pets { @GetMapping("/pets") String list() {} }',
+  );
+  expect((await shell("mcpkiln openapi service")).stdout).toContain('"/pets"');
+  space.write(
+    "理赔 服务/load.mjs",
+    `import { createRequire } from "node:module";
+     import { pathToFileURL } from "node:url";
+     const { resolve } = createRequire(process.argv[2] + "/");
+     for (const name of process.argv.slice(3)) await import(pathToFileURL(resolve(name)));`,
+  );
+  const modules = (await succeed(npm(["root", "--global"]))).stdout.trim();
+  const entries = [
+    ...["", "/generators/app", "/generators/add"].map((entry) => `create-mcpkiln${entry}`),
+    ...packed
+      .filter((path) => /^dist\/(?!runtime\/).*\.js$/.test(path))
+      .map((path) => join(modules, "create-mcpkiln", path)),
+  ];
+  await succeed(run(process.execPath, ["load.mjs", modules, ...entries], { cwd: HOME }));
+});
+
+it.concurrent("installs from a git URL", async () => {
+  const cwd = join(HOME, "from git");
+  mkdirSync(cwd);
+  space.write("理赔 服务/from git/package.json", { private: true });
+  await succeed(npm(["install", `git+${pathToFileURL(CLONE).href}`], { cwd }));
+  const create = "mcpkiln create pets --from ../shop.json --yes --no-install";
+  await succeed(npm(["exec", "--call", create], { cwd }));
+  await succeed(npm(["exec", "--call", "mcpkiln generate pets --check"], { cwd }));
+});
+
+it.concurrent("runs as `npm create mcpkiln`", async () => {
+  registry = await startRegistry(HOME, npm);
+  const { env } = registry;
+  await succeed(npm(["publish", tarball], { env }));
+
+  const create = ["create", "--yes", "mcpkiln", "made by npm"];
+  const swallowed = await npm([...create, "--from", "shop.json"], { env });
+  expect(swallowed.status).toBe(2);
+  expect(swallowed.stderr).toContain("npm kept --from");
+
+  const flags = ["--from", "shop.json", "--yes"];
+  const { stdout, stderr } = await succeed(npm([...create, "--", ...flags], { env }));
+  const project = join(HOME, "made by npm");
+  expect(stderr).toContain("Installing with npm");
+  expect(readFileSync(join(project, "mcp.yaml"), "utf8")).toContain("list_pets: GET /pets");
+  expect(existsSync(join(project, "node_modules", "zod"))).toBe(true);
+
+  // The next steps must work once npm has taken its PATH back.
+  const step = /^ {2}(.* list)$/m.exec(stdout)?.[1] ?? "";
+  const listed = await succeed(npm(["exec", "--call", step], { cwd: project, env }));
+  expect(listed.stdout).toContain("list_pets");
+});
