@@ -3,11 +3,12 @@ import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-se
 import type { ApiSettings, Envelope, HeaderSource } from "../runtime/api-settings.js";
 import { PRESETS } from "../spring/presets.js";
 
-/** What the runtime needs to reach the API: the manifest's word, then the preset's, then the spec's. */
+/** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
 export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
   const preset = typeof section.envelope === "string" ? PRESETS[section.envelope] : undefined;
   const auth = section.auth ?? preset?.auth;
-  const dates = { ...api.dates, ...preset?.dates, ...section.dates };
+  // A service that states its own date format has left its scaffold's behind.
+  const dates = { ...(api.dates?.format ? {} : preset?.dates), ...api.dates, ...section.dates };
   const usesSchemes = !auth && Object.keys(api.schemes).length > 0;
   return {
     baseUrl: section.baseUrl?.replace(/\/+$/, "") ?? api.baseUrl,

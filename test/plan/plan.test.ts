@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { formatDiagnostics } from "../../src/diagnostics/format.js";
+import { planApiSettings } from "../../src/plan/api-settings.js";
 import { draftEntry } from "../../src/plan/draft.js";
 import { apiOf, errorsOf, json, object, planOf, text } from "../support/specs.js";
 
@@ -163,4 +164,13 @@ it("asks before a handler that can delete", () => {
     confirm: true,
     definition: { annotations: { destructiveHint: true } },
   });
+});
+
+it("prefers the manifest's dates to the service's own, and those to a preset's", () => {
+  const own = { ...api, dates: { format: "yyyy/MM/dd HH:mm" } };
+  const datesOf = (from: typeof api, dates?: object) =>
+    planApiSettings({ source: "s", envelope: "yudao", dates }, from).dates;
+  expect(datesOf(api)).toMatchObject({ format: "epoch-millis" });
+  expect(datesOf(own)).toEqual(own.dates);
+  expect(datesOf(own, { zone: "UTC" })).toEqual({ ...own.dates, zone: "UTC" });
 });
