@@ -20,7 +20,7 @@ export function isReadOnly(schema: Schema, named: Lookup): boolean {
   return isFlagged(schema, "readOnly", named);
 }
 
-export function isWriteOnly(schema: Schema, named: Lookup): boolean {
+function isWriteOnly(schema: Schema, named: Lookup): boolean {
   return isFlagged(schema, "writeOnly", named);
 }
 

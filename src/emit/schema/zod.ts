@@ -57,8 +57,11 @@ function printKind(schema: Schema, scope: Scope): string {
       return schema.members
         .map((member) => printZod(member, scope))
         .reduce((left, right) => `z.intersection(${left}, ${right})`);
-    case "ref":
-      return scope.zodName(schema.name);
+    case "ref": {
+      const name = scope.zodName(schema.name);
+      // `.check()` copies a lazy schema, and a copy within itself would unfold without end.
+      return schema.rules ? `z.lazy(() => ${name})` : name;
+    }
   }
 }
 

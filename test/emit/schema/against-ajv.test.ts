@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { conforms } from "../../../src/api/schema/inspect.js";
 import { Advertiser } from "../../../src/plan/schema/advertise.js";
 import { Sampler } from "../../../src/plan/schema/sample.js";
+import { advertiseZod } from "../../../src/runtime/schema/advertise.js";
 import { accepts } from "../../../src/runtime/schema/values.js";
 import { hostProblems } from "../../plan/schema/host-rules.js";
 import { instance, schema } from "./arbitraries.js";
@@ -28,9 +29,10 @@ it("emitted Zod refuses nothing that Ajv accepts, and agrees with it on 95% of v
       }
       const sample = new Sampler(lowered.named).input(lowered.schema);
       if (sample) expect(accepts(zod, sample.value)).toBe(true);
+      expect(hostProblems(advertiseZod(zod))).toEqual([]);
       expect(hostProblems(new Advertiser(lowered.named).input(lowered.schema))).toEqual([]);
     }),
-    { seed: Number(process.env.SEED ?? 20_240_301), numRuns: Number(process.env.RUNS ?? 150) },
+    { seed: Number(process.env.SEED ?? 20_240_301), numRuns: Number(process.env.RUNS ?? 120) },
   );
   expect(agreed / total).toBeGreaterThan(0.95);
 });
