@@ -29,6 +29,6 @@ export async function run(dir: string | undefined, flags: CreateFlags): Promise<
     );
   }
   const options = { ...given, dir };
-  process.stdout.write(await nextSteps(await createAndInstall(options), options));
+  process.stdout.write(nextSteps(await createAndInstall(options), options));
   return 0;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { lintSummary } from "../lint/summary.js";
 import type { Created } from "../project/create.js";
 import { counted } from "../text/plural.js";
 import { PACKAGE_ROOT } from "../version.js";
@@ -9,10 +10,7 @@ import { shellWord } from "./shell.js";
 const COMMAND = "mcpkiln";
 
 /** What `create` ends with. Every line of it can be pasted into the user's shell. */
-export async function nextSteps(
-  { root, server }: Created,
-  options: CreateOptions,
-): Promise<string> {
+export function nextSteps({ root, server }: Created, options: CreateOptions): string {
   const { dir, packageManager, install } = options;
   const mcpkiln = ownCommand();
   const steps = [
@@ -26,6 +24,9 @@ export async function nextSteps(
   const { tools, resources, prompts } = server;
   const paragraphs = [
     `Created ${dir} with ${capabilityCounts(tools.length, resources.length, prompts.length)}.`,
+    lintSummary(server)
+      .trimEnd()
+      .replace(`"${COMMAND} lint"`, () => `"${mcpkiln} lint"`),
     `Next:\n${steps.map((step) => `  ${step}`).join("\n")}`,
     server.api &&
       `The API's address and credentials go in .env: see .env.example.\nTo try the server without the API: ${packageManager} run mock`,

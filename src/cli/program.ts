@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.js";
 import { declareClient, declareConnect } from "./flags/client.js";
 import { declareCreate } from "./flags/create.js";
-import { declareAdd, declareGenerate, declareOpenApi } from "./flags/project.js";
+import { declareAdd, declareGenerate, declareLint, declareOpenApi } from "./flags/project.js";
 import { refuseSwallowedFlags } from "./flags/swallowed.js";
 
 export function mcpkilnProgram(): Command {
@@ -12,6 +12,7 @@ export function mcpkilnProgram(): Command {
   declareCreate(program.command("create"));
   declareGenerate(program.command("generate"));
   declareAdd(program.command("add"));
+  declareLint(program.command("lint"));
   declareOpenApi(program.command("openapi"));
   declareClient(program);
   declareConnect(program.command("connect"));

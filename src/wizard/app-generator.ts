@@ -42,9 +42,9 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
     this.created = await createAndInstall(this.#settled);
   }
 
-  async end(): Promise<void> {
+  end(): void {
     if (!this.created) return;
-    process.stdout.write(`\n${await nextSteps(this.created, this.#settled)}`);
+    process.stdout.write(`\n${nextSteps(this.created, this.#settled)}`);
     if (this.options.yes) return;
     process.stdout.write(`\nThe same, without questions:\n  ${equivalentCommand(this.#settled)}\n`);
   }

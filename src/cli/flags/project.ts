@@ -29,6 +29,16 @@ export function declareGenerate(command: Command): void {
   runs(readsSource(command), () => import("../generate.js"));
 }
 
+export function declareLint(command: Command): void {
+  command
+    .description("Judge the server as hosts and models see it.")
+    .argument("[dir]", "the project (default: this folder)")
+    .option("--json", "print the findings as JSON")
+    .option("--strict", "exit 1 on a warning")
+    .option("--offline", "read the snapshot instead of the source");
+  runs(readsSource(command), () => import("../lint.js"));
+}
+
 export function declareOpenApi(command: Command): void {
   command
     .description("Print any source as one OpenAPI 3.1 document, with its repairs.")
