@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq, stringify, type Pair, type YAMLMap } from "yaml";
-import type { Section } from "../plan/server.js";
+import type { Section } from "./manifest.js";
 import { isObject, type JsonObject } from "../text/json.js";
 import { oneLine } from "../text/line.js";
 import { appendUnder, indented, printBlock, printFlow, printFlowPairs } from "./edit-insert.js";

@@ -1,6 +1,6 @@
 import { isMap, type YAMLMap } from "yaml";
 import { fail } from "../diagnostics/diagnostic.js";
-import type { Section } from "../plan/server.js";
+import type { Section } from "./manifest.js";
 import { isObject, type JsonObject } from "../text/json.js";
 import { oneLine } from "../text/line.js";
 import { appendUnder, indented, printBlock, printFlowPairs } from "./edit-insert.js";
