@@ -1,15 +1,13 @@
-import { conforms, objectView, resolve } from "../../api/schema/inspect.js";
+import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Dates } from "../../runtime/api-settings.js";
-import { isObject, type JsonObject } from "../../text/json.js";
+import type { JsonObject } from "../../text/json.js";
 import { assemble, firstOf, type Place, type Sample, samples } from "./sample-values.js";
 
 export interface SampleOptions {
   /** Optional arguments to include. */
   also?: string[];
   outsideJson?: (argument: string) => boolean;
-  /** Rules on the body as a whole, whose properties are arguments of the same names. */
-  rules?: Schema;
 }
 
 const MOST_TRIES = 40;
@@ -34,16 +32,11 @@ export class Sampler {
 
   /** Valid arguments, and what `toWire` makes of them. Undefined if none can be found. */
   input(input: ObjectSchema, options: SampleOptions = {}): Sample<JsonObject> | undefined {
-    const { also = [], outsideJson = () => false, rules } = options;
-    const names = input.properties.map(({ name }) => name);
-    const [body] = rules
-      ? firstOf(samples(rules, this.#place("body", names.every(outsideJson))), 1)
-      : [];
+    const { also = [], outsideJson = () => false } = options;
     const fields = new Map<string, Sample>();
     for (const { name, schema, required } of input.properties) {
-      const ruled = body && this.#fieldOf(body, name, schema);
-      if (!ruled && !required && !also.includes(name)) continue;
-      const sample = ruled ?? this.#argument(schema, this.#place(name, outsideJson(name)));
+      if (!required && !also.includes(name)) continue;
+      const sample = this.#argument(schema, this.#place(name, outsideJson(name)));
       if (sample) fields.set(name, sample);
       else if (required) return undefined;
     }
@@ -65,13 +58,6 @@ export class Sampler {
       above: [],
       effort: { left: EFFORT },
     };
-  }
-
-  #fieldOf({ value, wire }: Sample, name: string, schema: Schema): Sample | undefined {
-    if (!isObject(value) || !isObject(wire) || !Object.hasOwn(value, name)) return undefined;
-    return conforms(schema, value[name], this.#named)
-      ? { value: value[name], wire: wire[name] }
-      : undefined;
   }
 
   #argument(schema: Schema, place: Place): Sample | undefined {
