@@ -9,9 +9,11 @@ import { printManifest } from "../manifest/print.js";
 import { assignOperations } from "../plan/assign.js";
 import type { Source } from "../source/source.js";
 import { detectEnvelope, type EnvelopeShape, springEvidence } from "../spring/detect.js";
+import { PRESETS } from "../spring/presets.js";
 import { SNAPSHOT } from "../sync/paths.js";
 import { snapshotFile } from "../sync/snapshot.js";
 import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
+import { datesQuestion, takesPlainDateTime } from "./draft-dates.js";
 import { buildApi, type BuiltApi, loadSource } from "./load.js";
 import type { Scaffolding, Seed } from "./scaffold-options.js";
 import { sourceFrom } from "./source-path.js";
@@ -21,6 +23,8 @@ export interface Inspection extends BuiltApi {
   settings: ApiSection;
   /** An envelope that was noticed, and that no option settles. */
   envelope?: EnvelopeShape;
+  /** Whether date-times go to a Spring service whose format for them is not known. */
+  hasUnknownDates: boolean;
   files: FileMap;
 }
 
@@ -49,12 +53,16 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
     envelope: settled,
     ...credentialSettings(api, { envelope }),
   };
-  return { api, diagnostics, settings, envelope: settled ? undefined : shape, files };
+  const hasDates = source.kind === "java" || api.dates || (envelope && PRESETS[envelope].dates);
+  const hasUnknownDates = dialect === "spring" && !hasDates && takesPlainDateTime(api);
+  const unsettled = settled ? undefined : shape;
+  return { api, diagnostics, settings, envelope: unsettled, hasUnknownDates, files };
 }
 
 /** Drafts a manifest that gives every operation of a source a place. */
 export async function seedFromSource(from: string, options: Scaffolding): Promise<Seed> {
-  const { api, diagnostics, settings, envelope, files } = await inspectSource(from, options);
+  const inspection = await inspectSource(from, options);
+  const { api, diagnostics, settings, envelope, files } = inspection;
   if (api.operations.length === 0) {
     fail({
       code: "no-operations",
@@ -77,6 +85,7 @@ export async function seedFromSource(from: string, options: Scaffolding): Promis
     });
   }
   const apiNotes = openQuestions(api, settings.baseUrl, envelope, report);
+  if (inspection.hasUnknownDates) apiNotes.push(datesQuestion(report));
   const text = printManifest({ name: serverName(options), api: settings, apiNotes, ...sections });
   return { manifest: parseManifest(text, MANIFEST_FILE), api, files, diagnostics };
 }
