@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { dateSettingProblem } from "../runtime/schema/dates/convert.js";
 
 const TYPE = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
 const count = z.int().min(0);
@@ -55,10 +56,21 @@ export type Field = z.infer<typeof Field>;
 export const Fields = z.record(z.string(), Field);
 export type Fields = z.infer<typeof Fields>;
 
+const DateFormat = z.string().superRefine((format, context) => {
+  const problem = dateSettingProblem({ format });
+  if (problem)
+    context.addIssue(
+      `epoch-millis or a Java date pattern such as yyyy-MM-dd HH:mm:ss (${problem.replace(/\.$/, "")})`,
+    );
+});
+
 export const Dates = z.strictObject({
-  format: z.string().optional().describe("A Java date pattern, or epoch-millis."),
-  queryFormat: z.string().optional().describe("The format outside JSON bodies, where it differs."),
-  zone: z.string().refine(isTimeZone, "a time zone such as Asia/Shanghai").optional(),
+  format: DateFormat.optional().describe("A Java date pattern, or epoch-millis."),
+  queryFormat: DateFormat.optional().describe("The format outside JSON bodies, where it differs."),
+  zone: z
+    .string()
+    .refine((zone) => !dateSettingProblem({ zone }), "a time zone such as Asia/Shanghai")
+    .optional(),
 });
 
 export const ArgumentOverride = z.strictObject({
@@ -73,12 +85,3 @@ export const ArgumentOverride = z.strictObject({
   dates: Dates.omit({ queryFormat: true }).optional(),
 });
 export type ArgumentOverride = z.infer<typeof ArgumentOverride>;
-
-function isTimeZone(zone: string): boolean {
-  if (/^(GMT|UTC)?[+-]\d{1,2}(:?\d\d)?$/.test(zone)) return true;
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone: zone }));
-  } catch {
-    return false;
-  }
-}

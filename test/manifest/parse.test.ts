@@ -40,6 +40,7 @@ describe("a bad manifest", () => {
     ["name: a\napi: { source: s, repairs: { pagable: false } }", 'Did you mean "pageable"?'],
     ["name: a\napi: { source: s, baseUrl: 'https://u:p@host' }", "no credential in it"],
     ["name: a\napi: { source: s, dates: { zone: Asia/Shangai } }", "must be a time zone"],
+    ["name: a\napi: { source: s, dates: { queryFormat: iso } }", "or a Java date pattern"],
     ["name: a\nredact: { everywhere: idCard }", 'Write it as ["idCard"].'],
     ["name: a\nredact: { logs: ['/(/'] }", "a valid /pattern/"],
     [
