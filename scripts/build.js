@@ -5,6 +5,13 @@ import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const modules = join(root, "node_modules");
+const { npm_config_global, npm_config_install_links, _PACOTE_NO_PREPARE_ } = process.env;
+
+// Without the flag, npm links its temporary clone into the global folder and then deletes the clone.
+if (_PACOTE_NO_PREPARE_ && npm_config_global === "true" && npm_config_install_links !== "true") {
+  console.error("From a git URL, run: npm install --global --install-links <URL>");
+  process.exit(1);
+}
 
 // In a global install from a git URL, npm runs `prepare` in a clone with no dependencies.
 if (process.env.npm_lifecycle_event === "prepare" && !existsSync(join(modules, "typescript"))) {

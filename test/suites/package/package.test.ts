@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -43,6 +43,13 @@ afterAll(() => {
   space.remove();
 });
 
+/** Runs a command line with a global prefix's commands on the PATH. */
+function shellWith(prefix: string): (command: string, cwd?: string) => ReturnType<Npm> {
+  const bin = join(prefix, process.platform === "win32" ? "" : "bin");
+  const env = { PATH: bin + delimiter + process.env.PATH };
+  return (command, cwd) => succeed(npm(["exec", "--call", command], { cwd, env }));
+}
+
 function filesUnder(folder: string): string[] {
   return readdirSync(join(CLONE, folder), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -67,16 +74,12 @@ it("packs what it needs, and nothing else", () => {
 
 it.concurrent("installs from the tarball, and makes a project that passes its own checks", async () => {
   await succeed(npm(["install", "--global", tarball]));
-  const bin = join(HOME, "global", process.platform === "win32" ? "" : "bin");
-  const env = { PATH: bin + delimiter + process.env.PATH };
-  const shell = (command: string, cwd = HOME): ReturnType<Npm> =>
-    succeed(npm(["exec", "--call", command], { cwd, env }));
-
+  const shell = shellWith(join(HOME, "global"));
   const created = await shell('mcpkiln create "宠物 店" --from shop.json --yes');
   expect(created.stdout).toContain("\n  mcpkiln list\n");
   const cwd = join(HOME, "宠物 店");
   for (const script of ["typecheck", "test", "build"]) await succeed(npm(["run", script], { cwd }));
-  await succeed(npm(["run", "generate", "--", "--check"], { cwd, env }));
+  await shell("npm run generate -- --check", cwd);
   expect((await shell("mcpkiln list", cwd)).stdout).toContain("list_pets");
 
   // These load parts on demand, which must not need a dev dependency.
@@ -103,13 +106,13 @@ it.concurrent("installs from the tarball, and makes a project that passes its ow
 });
 
 it.concurrent("installs from a git URL", async () => {
-  const cwd = join(HOME, "from git");
-  mkdirSync(cwd);
-  space.write("理赔 服务/from git/package.json", { private: true });
-  await succeed(npm(["install", `git+${pathToFileURL(CLONE).href}`], { cwd }));
-  const create = "mcpkiln create pets --from ../shop.json --yes --no-install";
-  await succeed(npm(["exec", "--call", create], { cwd }));
-  await succeed(npm(["exec", "--call", "mcpkiln generate pets --check"], { cwd }));
+  const prefix = join(HOME, "from git");
+  const url = `git+${pathToFileURL(CLONE).href}`;
+  const env = { npm_config_prefix: prefix };
+  await succeed(npm(["install", "--global", "--install-links", url], { env }));
+  const shell = shellWith(prefix);
+  await shell("mcpkiln create pets --from shop.json --yes --no-install");
+  await shell("mcpkiln generate pets --check");
 });
 
 it.concurrent("runs as `npm create mcpkiln`", async () => {
