@@ -41,15 +41,20 @@ export function handledMembers(
   schemas: SchemaEmitter,
 ): object {
   const { operation } = capability;
+  // With no arguments left, a handler that still reads one must fail the type check.
+  const argumentsType = (input: ObjectSchema): string =>
+    input.properties.length === 0 && !input.additional
+      ? "Record<never, never>"
+      : schemas.type(input, "request", file);
   const call = (each: BoundOperation): string => {
     const reply = each.reply ? `, ${schemas.type(each.reply, "reply", file)}` : "";
-    return `${file.useType("Call", RUNTIME.handler)}<${schemas.type(each.input, "request", file)}${reply}>`;
+    return `${file.useType("Call", RUNTIME.handler)}<${argumentsType(each.input)}${reply}>`;
   };
   const calls = handler.uses.map(
     (each) => `${docComment(each.source.summary)}${quote(each.source.route)}: ${call(each)};\n`,
   );
 
-  file.add(`export type Input = ${schemas.type(afterDefaults(capability), "request", file)};`);
+  file.add(`export type Input = ${argumentsType(afterDefaults(capability))};`);
   if (section === "tools")
     file.add(
       `export type Output = ${handler.output ? schemas.type(handler.output, "reply", file) : "unknown"};`,

@@ -1,6 +1,6 @@
 import type { ToolPlan } from "../plan/server.js";
 import * as builders from "../runtime/schema/index.js";
-import { camelCase, pascalCase } from "../text/case.js";
+import { camelCase, pascalCase, snakeCase } from "../text/case.js";
 import { Code, CodeFile, docComment } from "./code.js";
 import { expanded, needsName, operationLiteral, operationType } from "./operation.js";
 import type { Output } from "./output.js";
@@ -37,7 +37,10 @@ export function emitToolGroup(
   output: Output,
 ): void {
   const file = new CodeFile(toolsModule(stem));
-  const taken = new Set(Object.keys(builders));
+  const taken = new Set([
+    ...Object.keys(builders),
+    ...tools.filter(({ handler }) => handler).map(toolConstant),
+  ]);
   const members = tools.map((tool) => {
     if (tool.handler || !tool.operation) {
       return [
@@ -70,9 +73,9 @@ export function emitToolGroup(
   );
 }
 
-/** A single word may be a keyword, such as `delete`. */
+/** A single word may be a keyword, such as `delete`. A handled tool is imported, so its name must be unique as it is. */
 export function toolConstant({ name, handler }: Pick<ToolPlan, "name" | "handler">): string {
   const camel = camelCase(name);
-  if (handler) return `${camel}Handled`;
+  if (handler) return snakeCase(camel) === name ? `${camel}Tool` : `${name}_handled`;
   return /[A-Z]/.test(camel) ? camel : `${camel}Tool`;
 }
