@@ -11,6 +11,7 @@ const EMPTY_WORDS = new Set(
     "call calls invoke manage manages use used make makes work works " +
     "data info information detail details thing things stuff something various misc item items " +
     "object objects value values result results request requests id " +
+    "related general generic different several about as needed etc " +
     "tool api endpoint operation op method function func handler helper util action " +
     "test temp tmp foo bar baz todo tbd fixme description string"
   ).split(" "),

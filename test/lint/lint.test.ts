@@ -65,6 +65,8 @@ it("has no warning for a well-written manifest, in either language", () => {
     input:
       drug: { type: string, description: 药品通用名或商品名，如阿司匹林、布洛芬 }
       days: { type: integer, description: 用药天数，1天到30天 }
+      insured: { type: string, description: "The insured person: name or email" }
+      visitType: { type: string, description: 就诊类型，必填 }
       region: { enum: [北京, 上海] }
       query: { type: string, description: Words to look for in the clauses. }
 `);
@@ -99,13 +101,18 @@ describe("descriptions", () => {
   it.each([
     "Does stuff",
     "Gets the data.",
-    "Check a drug",
+    "Drug checker",
     "处理数据",
-    "查询药品列表",
+    "查询药品",
     "该接口用于执行相关操作",
   ])("%s is vague", (description) =>
     expect(lintTool({ description }).codes).toEqual(["vague-description"]),
   );
+
+  it.each(["Check a drug.", "查询药品列表"])("%s is thin, which is only a note", (description) => {
+    const { findings } = lintTool({ description });
+    expect(findings).toMatchObject([{ code: "thin-description", severity: "info" }]);
+  });
 
   it("are missing where the generator fell back on the name", () => {
     expect(lintTool({ description: undefined }).codes).toEqual(["missing-description"]);

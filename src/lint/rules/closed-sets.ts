@@ -3,11 +3,15 @@ import type { Schema } from "../../api/schema/schema.js";
 import type { Server } from "../../plan/server.js";
 import { about, argumentKey, type Remark } from "../finding.js";
 
-const LONGEST_READ = 400;
+const LONGEST_READ = 2000;
+/** Further on, the choices tend to be those of something else. */
+const LATEST_LEAD = 100;
 
 /** Words after which the choices follow. */
 const LEAD =
-  /\b(?:one of|either|(?:can|must) be|(?:allowed|valid|possible|supported|accepted) (?:values|options)(?: are)?)(?: the following)?(?: values)?\s*:?\s*|(?:可选值?|可用值|取值|枚举值?|只能[是为])[为有是]?\s*[:：]?\s*/i;
+  /\b(?:one of|(?:allowed|valid|possible|supported|accepted) (?:values|options)(?: are)?)(?: the following)?(?: values)?\s*:?\s*|(?:可选值?|可用值|取值|枚举值?|只能[是为])[为有是]?\s*[:：]?\s*/i;
+/** These also introduce what are not values, as in "either name or email". */
+const LOOSE_LEAD = /\b(?:either|(?:can|must) be)\s+(?:either\s+)?|[:：(（]\s*(?=[^:：(（]*$)/i;
 const SEPARATOR = /\s*(?:,\s*(?:or|and)\s|\s(?:or|and)\s|或者?|[,，、|/;；])\s*/;
 const CHOICE = /^[`"'“]?([\w-]{1,30}|\p{Script=Han}{1,6})[`"'”]?$/u;
 
@@ -21,13 +25,15 @@ const OPEN_ENDED =
 
 const SET_NAME = /^(?:status|state|gender|sex|priority|severity|direction|sort_?order)$/i;
 
+const LIKELY_SET_NAME = /(?:type|kind|mode|level|format|order|sort|scope|unit|status)$/i;
+
 export function* checkClosedSets({ tools, schemas }: Server): Iterable<Remark> {
   for (const tool of tools) {
     for (const { name, schema: given } of tool.input.properties) {
       const schema = resolve(given, schemas);
       if (!isOpen(schema)) continue;
       const key = argumentKey(tool);
-      const values = choicesIn(schema.description ?? "");
+      const values = choicesIn(schema.description ?? "", name);
       const isListed = values.length > 1;
       if (!isListed && !(schema.kind === "string" && SET_NAME.test(name))) continue;
       if (schema.kind === "number" && values.some((value) => Number.isNaN(Number(value)))) continue;
@@ -53,22 +59,25 @@ function isOpen(schema: Schema): boolean {
 }
 
 /** The values that a description spells out. */
-function choicesIn(description: string): string[] {
-  const text = description.slice(0, LONGEST_READ).trim();
-  if (OPEN_ENDED.test(text)) return [];
+function choicesIn(description: string, name: string): string[] {
+  const text = description.trim();
+  if (text.length > LONGEST_READ || OPEN_ENDED.test(text)) return [];
   const codes = new Set([...text.matchAll(CODE)].map(([, code = ""]) => code));
   if (codes.size > 1) return [...codes];
 
-  // Without such words, only a list that ends the description after a colon or a bracket counts.
-  const lead =
-    LEAD.exec(text) ??
-    /[:：(（]\s*(?=[^:：(（.。]*(?:\bor\b|[或|/、])[^:：(（.。]*[.。]?$)/.exec(text);
-  const rest = lead ? text.slice(lead.index + lead[0].length) : text;
-  if (!lead && !/\||,.* or /.test(text)) return [];
-  const [list = ""] = rest.split(/[.。)）\n]/);
+  const lead = LEAD.exec(text);
+  if (lead && lead.index > LATEST_LEAD) return [];
+  if (!lead && text.includes("\n")) return [];
+  const start = lead ?? LOOSE_LEAD.exec(text);
+  const [list = ""] = text.slice(start ? start.index + start[0].length : 0).split(/[.。)）\n]/);
   const choices = list
     .trim()
     .split(SEPARATOR)
     .map((part) => CHOICE.exec(part)?.[1]);
-  return choices.every((choice) => choice !== undefined) ? choices : [];
+  if (!choices.every((choice) => choice !== undefined)) return [];
+  // A comma alone may only join two clauses: 订单状态，必填.
+  const isList = /\bor\b|[或|/、]/.test(list) || choices.length > 2;
+  const isLikely =
+    SET_NAME.test(name) || LIKELY_SET_NAME.test(name) || /^[`"'“][^/]+?[`"'”]|\|/.test(list);
+  return lead || (isList && isLikely) ? choices : [];
 }

@@ -8,7 +8,6 @@ import { otherLetters, otherSubject, subjectWords } from "../wording.js";
 /** No description longer than this is called vague. */
 const LONGEST_VAGUE = 80;
 const FEW_WORDS = 4;
-const FEW_CHARACTERS = 6;
 const PLACEHOLDER = /^\W*(?:TODO|TBD|FIXME|[Ll]orem ipsum)\b/;
 const FIX = "Write a `description` that says what it does, when to use it and what it returns.";
 
@@ -18,6 +17,7 @@ export function* checkDescriptions(server: Server): Iterable<Remark> {
     const text = ownText(tool);
     const at = ["description"];
     const owner = owners.get(text);
+    const flaw = flawOf(text, tool.name);
     if (text === "") {
       yield about(tool, {
         at,
@@ -25,9 +25,18 @@ export function* checkDescriptions(server: Server): Iterable<Remark> {
         message: "has no description.",
         fix: FIX,
       });
-    } else if (isVague(text, tool.name)) {
-      const message = `has a vague description: "${oneLine(text).slice(0, LONGEST_VAGUE)}".`;
-      yield about(tool, { at, code: "vague-description", message, fix: FIX });
+    } else if (flaw) {
+      const quoted = `"${oneLine(text).slice(0, LONGEST_VAGUE)}"`;
+      yield about(tool, {
+        at,
+        severity: flaw === "vague" ? "warning" : "info",
+        code: `${flaw}-description`,
+        message:
+          flaw === "vague"
+            ? `has a vague description: ${quoted}.`
+            : `has a description that adds little to its name: ${quoted}.`,
+        fix: FIX,
+      });
     } else if (owner === undefined) {
       owners.set(text, tool.name);
     } else {
@@ -66,18 +75,16 @@ function ownText({ name, listing, operation }: ToolPlan): string {
   return description.replace(/\n\n(?:Deprecated\. ?)?(?:Requires: .*)?$/, "");
 }
 
-function isVague(text: string, name: string): boolean {
-  if (PLACEHOLDER.test(text)) return true;
-  if (text.length > LONGEST_VAGUE) return false;
+function flawOf(text: string, name: string): "vague" | "thin" | undefined {
+  if (PLACEHOLDER.test(text)) return "vague";
+  if (text.length > LONGEST_VAGUE) return undefined;
   const subject = subjectWords(text);
+  // A Chinese word is about two characters: 查询用户 says as little as "Get user".
   const letters = otherLetters(text).length;
-  if (letters > 0) {
-    // A Chinese word is about two characters: 查询用户列表 says as little as "List users".
-    const said = otherSubject(text).length + 2 * subject.length;
-    return said === 0 || (said <= 2 && letters <= FEW_CHARACTERS);
-  }
-  const length = text.split(/\s+/).length;
-  if (subject.length === 0 || length <= 2) return true;
+  const length = letters > 0 ? letters / 2 + words(text).length : text.split(/\s+/).length;
+  const otherWords = otherSubject(text).length / 2;
+  if (subject.length + otherWords === 0 || length <= 2) return "vague";
   const named = new Set(subjectWords(name));
-  return length <= FEW_WORDS && subject.every((word) => named.has(word));
+  const addsNothing = otherWords <= 1 && subject.every((word) => named.has(word));
+  return addsNothing && length <= FEW_WORDS ? "thin" : undefined;
 }

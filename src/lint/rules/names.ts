@@ -5,7 +5,7 @@ import { isEmptyWord } from "../wording.js";
 
 const SAME_VERBS = new Map(
   [
-    "get fetch retrieve read show view load lookup query find",
+    "get fetch retrieve read show view lookup query find",
     "create add insert new make",
     "update edit modify change patch",
     "delete remove del destroy",

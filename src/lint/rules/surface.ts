@@ -29,10 +29,11 @@ export function* checkSurface(server: Server): Iterable<Remark> {
   for (const tool of server.tools) {
     if (!readsDocument(tool) || (tool.operation && served.has(tool.operation.source.route)))
       continue;
+    // A document that takes an argument may be one that the model has to pick.
+    const isFixed = !tool.input.properties.some(({ required }) => required);
     yield about(tool, {
-      // A document that takes an argument may be one that the model has to pick.
-      severity: tool.input.properties.some(({ required }) => required) ? "info" : "warning",
-      code: "document-as-tool",
+      severity: isFixed ? "warning" : "info",
+      code: isFixed ? "document-as-tool" : "possible-resource",
       message: "returns a document, which is better served as a resource.",
       fix: "Move the entry under `resources`, so that the application can load it as context.",
     });

@@ -1,43 +1,36 @@
-import MiniSearch from "minisearch";
 import type { ToolListing } from "../catalog.js";
+import { Postings } from "./postings.js";
+import { priorsOf } from "./prior.js";
+import { fieldsOf, profileOf } from "./profile.js";
+import { parseQuery } from "./query.js";
+import { scoreTools } from "./score.js";
 
 export interface SearchIndex {
   /** The names of the matching tools that `accept` lets through, best first. */
   search(query: string, accept: (name: string) => boolean): string[];
 }
 
-const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
-
-/** Splits identifiers into words, and Chinese too, which has no spaces. */
-function tokenize(text: string): string[] {
-  const runs = text.replace(/([a-z\d])([A-Z])/g, "$1 $2").match(/[\p{L}\p{N}]+/gu) ?? [];
-  return runs.flatMap((run) =>
-    /^\w+$/.test(run) ? run : [...segmenter.segment(run)].map(({ segment }) => segment),
-  );
-}
-
 export function createSearchIndex(listings: ToolListing[]): SearchIndex {
-  const index = new MiniSearch({
-    idField: "name",
-    fields: ["name", "title", "description", "route", "tags", "keywords"],
-    tokenize,
-    searchOptions: { boost: { name: 3, title: 2, keywords: 3 }, prefix: (term) => term.length > 3 },
-  });
-  index.addAll(
-    listings.map(({ definition: { name, title, description }, route, tags, keywords }) => ({
-      name,
-      title,
-      description,
-      route,
-      tags: tags?.join(" "),
-      keywords: keywords?.join(" "),
-    })),
-  );
+  const tools = listings.map((listing) => ({ listing, profile: profileOf(listing) }));
+  const profiles = tools.map(({ profile }) => profile);
+  const postings = new Postings(tools.map(({ listing, profile }) => fieldsOf(listing, profile)));
+  const priors = priorsOf(profiles);
+
   return {
-    search: (query, accept) =>
-      index
-        .search(query)
-        .map(({ id }) => String(id))
-        .filter(accept),
+    search(query, accept) {
+      const scores = scoreTools(parseQuery(query, postings), postings, profiles);
+      const exact = query.trim();
+      return profiles
+        .map(({ name, route }, tool) => ({
+          name,
+          score:
+            name === exact || route === exact
+              ? Number.MAX_VALUE
+              : (scores.get(tool) ?? 0) * (priors[tool] ?? 1),
+        }))
+        .filter(({ name, score }) => score > 0 && accept(name))
+        .sort((a, b) => b.score - a.score)
+        .map(({ name }) => name);
+    },
   };
 }

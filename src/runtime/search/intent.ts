@@ -1,0 +1,61 @@
+import { entriesOf, isStopWord } from "./thesaurus.js";
+import {
+  DETERMINERS,
+  OPENERS,
+  OTHER_VERBS,
+  PLAIN_VERBS,
+  QUESTION_WORDS,
+} from "./vocabulary/grammar.js";
+import { isChinese } from "./words.js";
+
+export type Action = keyof typeof PLAIN_VERBS;
+
+const ACTIONS = Object.keys(PLAIN_VERBS) as Action[];
+
+const verbs = new Map<string, Action[]>();
+for (const action of ACTIONS)
+  for (const verb of entriesOf(`${PLAIN_VERBS[action]}, ${OTHER_VERBS[action]}`))
+    verbs.set(verb, [...(verbs.get(verb) ?? []), action]);
+
+const plainVerbs = new Set(Object.values(PLAIN_VERBS).flatMap(entriesOf));
+const questions = new Set(entriesOf(QUESTION_WORDS));
+const openers = new Set(entriesOf(OPENERS));
+const determiners = new Set(entriesOf(DETERMINERS));
+
+const OTHER_WRITE = 0.6;
+const WRONG_WAY = 0.45;
+const UNASKED_DELETE = 0.45;
+const UNASKED_WRITE = 0.85;
+
+export function isPlainVerb(word: string): boolean {
+  return plainVerbs.has(word);
+}
+
+export function actionsOfVerb(word: string): Action[] {
+  return verbs.get(word) ?? [];
+}
+
+/** What a query wants done. Empty when it does not say. */
+export function intentOf(words: string[]): Action[] {
+  const start = words.findIndex((word) => !openers.has(word));
+  const [first = "", second = ""] = words.slice(start);
+  if (questions.has(first)) return ["read"];
+  if (verbs.has(first)) return actionsOfVerb(first);
+
+  if (words.some(isChinese)) {
+    // The object may come first, as in 把订单取消.
+    if (words.some((word) => isChinese(word) && questions.has(word))) return ["read"];
+    return words.map(actionsOfVerb).find((actions) => actions.length > 0) ?? [];
+  }
+  if (isStopWord(first) || !determiners.has(second)) return actionsOfVerb(words.at(-1) ?? "");
+  return first.startsWith("un") ? ["delete", "update"] : ["create", "update"];
+}
+
+/** How well a tool that does `done` suits a query that wants `wanted`, from 0 to 1. */
+export function fitOf(wanted: Action[], done: Action[]): number {
+  const reads = done.includes("read");
+  if (wanted.some((action) => done.includes(action))) return 1;
+  if (done.length === 1 && done[0] === "delete") return UNASKED_DELETE;
+  if (wanted.length === 0) return reads ? 1 : UNASKED_WRITE;
+  return reads || wanted.includes("read") ? WRONG_WAY : OTHER_WRITE;
+}

@@ -1,0 +1,116 @@
+import { distance } from "fastest-levenshtein";
+import { stemmer } from "stemmer";
+import type { Field } from "./profile.js";
+import { isStopWord } from "./thesaurus.js";
+import { isChinese, splitWords, termsOf } from "./words.js";
+
+/** How strongly each tool matches, by its place in the list. */
+export type Matches = Map<number, number>;
+
+interface Posting {
+  tools: number[];
+  /** For each of `tools`. */
+  weights: number[];
+  best: number;
+}
+
+const SAME_STEM = 0.85;
+const PART_OF_WORD = 0.55;
+const MISSPELT = 0.6;
+const SHORTEST_PART = 4;
+const SHORTEST_MISSPELT = 5;
+/** A term in a field of at least this weight says what a tool is. */
+const PROMINENT = 0.8;
+
+/** An inverted index that keeps, for each term and tool, the weight of the best field. */
+export class Postings {
+  readonly #postings = new Map<string, Posting>();
+
+  constructor(tools: Field[][]) {
+    // Large APIs repeat the same words and arguments hundreds of times, so each is read once.
+    const ofWord = remembering((word) => indexedTerms(word).map((term) => this.#postingOf(term)));
+    const ofText = remembering((text) => splitWords(text).flatMap(ofWord));
+    tools.forEach((fields, tool) => {
+      for (const [text, weight] of fields)
+        for (const posting of ofText(text)) record(posting, tool, weight);
+    });
+  }
+
+  /** The tools that have every one of the terms. */
+  matching([first = "", ...rest]: string[]): Matches {
+    const posting = this.#postings.get(first);
+    const matches: Matches = new Map(
+      posting?.tools.map((tool, at) => [tool, posting.weights[at] ?? 0]),
+    );
+    if (rest.length === 0) return matches;
+    const others = this.matching(rest);
+    const both: Matches = new Map();
+    for (const [tool, weight] of matches) {
+      const other = others.get(tool);
+      if (other !== undefined) both.set(tool, Math.min(weight, other));
+    }
+    return both;
+  }
+
+  /** The indexed terms with the same stem, as `closed` has with `close`. */
+  inflections(term: string): [term: string, nearness: number][] {
+    if (isChinese(term)) return [];
+    const stem = stemmer(term);
+    const start = stem.slice(0, Math.max(2, stem.length - 1));
+    const found: [string, number][] = [];
+    for (const other of this.#postings.keys())
+      if (other.startsWith(start) && stemmer(other) === stem) found.push([other, SAME_STEM]);
+    return found;
+  }
+
+  /** Abbreviations and compounds of a term and, if nothing has it, what it may be a slip for. */
+  lookalikes(term: string): [term: string, nearness: number][] {
+    if (isChinese(term) || term.length < SHORTEST_PART) return [];
+    const maySlip = term.length >= SHORTEST_MISSPELT && !this.#postings.has(term);
+    const stem = stemmer(term);
+    const start = stem.length < SHORTEST_PART || !/(?:ed|ing)$/.test(term) ? term : stem;
+    const found: [string, number][] = [];
+    for (const [other, { best }] of this.#postings) {
+      if (best < PROMINENT || other.length < SHORTEST_PART) continue;
+      if (other.startsWith(start) || other.endsWith(term) || term.startsWith(other))
+        found.push([other, PART_OF_WORD]);
+      else if (maySlip && other[0] === term[0] && distance(other, term) === 1)
+        found.push([other, MISSPELT]);
+    }
+    return found;
+  }
+
+  #postingOf(term: string): Posting {
+    let posting = this.#postings.get(term);
+    if (!posting) this.#postings.set(term, (posting = { tools: [], weights: [], best: 0 }));
+    return posting;
+  }
+}
+
+/** Tools are indexed in order, so one that is already there is the last. */
+function record(posting: Posting, tool: number, weight: number): void {
+  const last = posting.tools.length - 1;
+  if (last >= 0 && posting.tools[last] === tool) {
+    posting.weights[last] = Math.max(posting.weights[last] ?? 0, weight);
+  } else {
+    posting.tools.push(tool);
+    posting.weights.push(weight);
+  }
+  if (weight > posting.best) posting.best = weight;
+}
+
+function indexedTerms(word: string): string[] {
+  if (isStopWord(word)) return [];
+  // `order2` is still an order.
+  const bare = /^([a-z]{3,})\d+$/.exec(word)?.[1];
+  return bare ? [word, ...termsOf(bare)] : termsOf(word);
+}
+
+function remembering<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) known.set(key, (value = compute(key)));
+    return value;
+  };
+}

@@ -1,0 +1,100 @@
+import { type Action, intentOf, isPlainVerb } from "./intent.js";
+import type { Postings } from "./postings.js";
+import { joinPhrases, segment } from "./segment.js";
+import { entriesOf, isKnown, isStopWord, relatedTo } from "./thesaurus.js";
+import { PARTICLES, VALUE_MARKERS } from "./vocabulary/grammar.js";
+import { isChinese, splitWords, termsOf } from "./words.js";
+
+/** One way in which a tool may put an idea. It needs all of the terms. */
+export interface Wording {
+  terms: string[];
+  nearness: number;
+}
+
+/** One idea of a query. A tool scores once for it, by its best wording. */
+export interface Concept {
+  weight: number;
+  wordings: Wording[];
+}
+
+export interface Query {
+  intent: Action[];
+  concepts: Concept[];
+}
+
+/** The intent already accounts for such a verb. */
+const PLAIN_VERB = 0.25;
+const OPPOSITE = 0.7;
+const MINOR = 0.4;
+const MINOR_WORDS =
+  /^(?:my|our|i|me|who|all|every|detail|info|information|data|\d+|\p{Script=Han}|所有|全部|信息|数据)$/u;
+
+const particles = new Set(entriesOf(PARTICLES));
+const valueMarkers = new Set(entriesOf(VALUE_MARKERS));
+
+export function parseQuery(text: string, postings: Postings): Query {
+  const words = withParticle(joinPhrases(segment(text)));
+  const values = startOfValues(words);
+  const concepts = words.flatMap((word, index) => {
+    if (isStopWord(word) || words.indexOf(word) < index) return [];
+    const weight = weightOf(word) * (index > values ? MINOR : 1);
+    return { weight, wordings: wordingsOf(word, postings) };
+  });
+
+  // Chinese pairs that straddle a cut find the words that the cut got wrong.
+  const within = new Set(words.flatMap(termsOf));
+  const pairs = new Set(splitWords(text).filter(isChinese).flatMap(termsOf));
+  for (const pair of pairs)
+    if (!within.has(pair))
+      concepts.push({ weight: MINOR, wordings: [{ terms: [pair], nearness: 1 }] });
+  return { intent: intentOf(words), concepts };
+}
+
+/** In "details about an order" the subject is still to come, so that marker does not count. */
+function startOfValues(words: string[]): number {
+  const subject = words.findIndex((word) => weightOf(word) === 1);
+  const index = words.findIndex((word, at) => at > subject && valueMarkers.has(word));
+  return index < 0 ? Infinity : index;
+}
+
+/** Reads "turn the alert off" as "turn off the alert". */
+function withParticle(words: string[]): string[] {
+  const [verb, ...rest] = words;
+  const particle = rest.find((word) => particles.has(word) && isKnown(`${verb} ${word}`));
+  // "In" and "on" before a noun are prepositions.
+  if (particle === undefined || (/^[io]n$/.test(particle) && rest.at(-1) !== particle))
+    return words;
+  return [`${verb} ${particle}`, ...rest];
+}
+
+function weightOf(word: string): number {
+  if (isStopWord(word)) return 0;
+  if (isPlainVerb(word)) return PLAIN_VERB;
+  return MINOR_WORDS.test(word) ? MINOR : 1;
+}
+
+function wordingsOf(entry: string, postings: Postings): Wording[] {
+  const wordings: Wording[] = [];
+  const add = (found: [string, number][], scale = 1): void => {
+    for (const [term, nearness] of found)
+      wordings.push({ terms: [term], nearness: nearness * scale });
+  };
+  for (const [phrase, nearness] of relatedTo(entry).set(entry, 1)) {
+    const words = phrase.split(" ");
+    // Stop words are not indexed, so `log in` matches no tool, rather than all about logs.
+    wordings.push({ terms: words.flatMap(termsOf), nearness });
+    if (words.length > 1 || isPlainVerb(phrase)) continue;
+    add(postings.inflections(phrase), nearness);
+    // A translation stands for the word itself. A synonym's lookalikes would be too far from it.
+    if (phrase === entry || isChinese(entry)) add(postings.lookalikes(phrase), nearness);
+  }
+  // To unassign is to delete what assigning made.
+  if (/^un[a-z]{3}/.test(entry) && intentOf([entry, "it"]).includes("delete"))
+    wordings.push(
+      ...wordingsOf(entry.slice(2), postings).map(({ terms, nearness }) => ({
+        terms,
+        nearness: nearness * OPPOSITE,
+      })),
+    );
+  return wordings;
+}
