@@ -1,10 +1,12 @@
-import type {
-  Client,
-  Implementation,
-  Prompt,
-  Resource,
-  ResourceTemplateType,
-  Tool,
+import {
+  type Client,
+  type Implementation,
+  METHOD_NOT_FOUND,
+  type Prompt,
+  ProtocolError,
+  type Resource,
+  type ResourceTemplateType,
+  type Tool,
 } from "@modelcontextprotocol/client";
 import { clip, oneLine } from "../text/line.js";
 
@@ -28,9 +30,19 @@ export async function listOffer(client: Client): Promise<Offer> {
     instructions: client.getInstructions(),
     tools: tools ? (await client.listTools()).tools : [],
     resources: resources ? (await client.listResources()).resources : [],
-    resourceTemplates: resources ? (await client.listResourceTemplates()).resourceTemplates : [],
+    resourceTemplates: resources ? await listTemplates(client) : [],
     prompts: prompts ? (await client.listPrompts()).prompts : [],
   };
+}
+
+/** A server may have resources and no method for templates. */
+async function listTemplates(client: Client): Promise<ResourceTemplateType[]> {
+  try {
+    return (await client.listResourceTemplates()).resourceTemplates;
+  } catch (error) {
+    if (error instanceof ProtocolError && error.code === METHOD_NOT_FOUND) return [];
+    throw error;
+  }
 }
 
 export function showOffer({ server, tools, resources, resourceTemplates, prompts }: Offer): string {

@@ -16,6 +16,8 @@ export interface Host {
   stdio?: JsonObject;
   /** The entry for a remote server. It names the token's variable, never the token. */
   http?(url: string, tokenVariable: string | undefined): JsonObject;
+  /** Keys that the host refuses beside a URL, or beside a command. */
+  refuses?: { remote: string[]; local: string[] };
   /** What the user must still do, or know. */
   advice: string;
 }
@@ -77,6 +79,10 @@ export const HOSTS: Host[] = [
     projectFile: ".codex/config.toml",
     userFile: () => join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml"),
     http: (url, variable) => ({ url, ...(variable && { bearer_token_env_var: variable }) }),
+    refuses: {
+      remote: ["env", "env_vars", "cwd"],
+      local: ["bearer_token_env_var", "http_headers", "env_http_headers"],
+    },
     advice: "Start a new session. Codex reads a project's file only if you trust the project.",
   },
   {

@@ -30,6 +30,10 @@ export function mergeEntry(text: string, { host, file, name, entry }: Registrati
   if (!isObject(data) || !isObject(data[host.section] ?? {}) || !isObject(existing ?? {}))
     refuse(file, `It does not hold its servers as a "${host.section}" object of objects.`);
 
+  const transport = "command" in entry ? "local" : "remote";
+  const misfit = host.refuses?.[transport].find((key) => isObject(existing) && key in existing);
+  if (misfit) refuse(file, `${name} has "${misfit}", which a ${transport} server cannot have.`);
+
   const edits: Edit[] = isObject(existing)
     ? entryEdits(existing, entry).map((edit) => ({ ...edit, path: [...path, ...edit.path] }))
     : [{ path, value: entry }];

@@ -28,10 +28,7 @@ export function equivalentCommand(options: CreateOptions): string {
     "--yes": true,
   }).flatMap(([flag, isOn]) => (isOn ? [flag] : []));
   const dir = options.dir.startsWith("-") ? `./${options.dir}` : options.dir;
-  return [launcher(), ...[dir, ...valued, ...switches].map((word) => shellWord(word))].join(" ");
-}
-
-/** `npm create` is repeated only to one who has just used it, and whose registry so has the package. */
-function launcher(): string {
-  return process.env.npm_command === "init" ? "npm create mcpkiln --" : `${ownCommand()} create`;
+  const words = ["create", dir, ...valued, ...switches].map((word) => shellWord(word));
+  // Not `npm create`, which without the same registry could fetch a stranger's package.
+  return [ownCommand(), ...words].join(" ");
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { createEnv } from "yeoman-environment";
+import type Generator from "yeoman-generator";
 import { Cancelled } from "../cli/exit.js";
 import { PACKAGE_ROOT } from "../version.js";
 import type { AddGeneratorOptions } from "./add-generator.js";
@@ -21,8 +22,13 @@ export async function runGenerator<Name extends keyof Generators>(
   log.error = () => log;
   const namespace = `mcpkiln:${name}`;
   environment.register(join(PACKAGE_ROOT, "generators", name, "index.js"), { namespace });
+  const generator = await environment.create<Generator>(namespace, {
+    generatorOptions: { ...options, skipCache: true },
+  });
+  // The pipeline installs, and Yeoman would go on to say that nothing is installed.
+  generator.setFeatures({ customInstallTask: true });
   try {
-    await environment.run(namespace, { ...options, skipCache: true });
+    await environment.runGenerator(generator);
   } catch (error) {
     throw (error as Error).name === "ExitPromptError" ? new Cancelled() : error;
   }

@@ -49,7 +49,7 @@ export function operationLabel({ route, summary }: ApiOperation): string {
   return summary ? `${route} - ${summary}` : route;
 }
 
-/** The fewest flags that give these roles, so that the answers can be repeated as a command. */
+/** A few flags that give exactly these roles, so that the answers can be repeated as a command. */
 export function selectionOf(operations: readonly ApiOperation[], roles: Roles): Selection {
   const withRole = (kind?: Kind): ApiOperation[] =>
     operations.filter((operation) => roles.get(operation) === kind);
@@ -84,15 +84,13 @@ export function selectionOf(operations: readonly ApiOperation[], roles: Roles): 
   };
 }
 
-/** Tags, then first path segments, each with all that it matches. The larger come first. */
+/** Tags and first path segments, each with all that it matches. The larger come first. */
 function groupSelectors(operations: readonly ApiOperation[]): [string, ApiOperation[]][] {
   const tags = operations.flatMap(({ tags }) => tags.map((tag) => `tag:${tag}`));
   const paths = operations.map(({ route }) => `/${pathOf(route).split("/")[1]}/**`);
-  return [tags, paths].flatMap((selectors) =>
-    [...new Set(selectors)]
-      .map((each): [string, ApiOperation[]] => [each, operations.filter(parseSelector(each))])
-      .sort(([, a], [, b]) => b.length - a.length),
-  );
+  return [...new Set([...tags, ...paths])]
+    .map((each): [string, ApiOperation[]] => [each, operations.filter(parseSelector(each))])
+    .sort(([, a], [, b]) => b.length - a.length);
 }
 
 /** A route with a `*` in it would match others too. */

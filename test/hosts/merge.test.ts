@@ -90,6 +90,10 @@ command = "x # y"
     );
   });
 
+  it("neither drops the user's variables nor leaves them beside a URL", () => {
+    expect(() => merge(`${own}[mcp_servers.shop.env]\nA = "1"\n`, REMOTE)).toThrow('has "env"');
+  });
+
   it.each(["token = s3cret", "mcp_servers = { a = 1 }", '[mcp_servers]\nshop = { url = "x" }'])(
     "refuses %j without quoting it",
     (text) => expect(() => merge(text)).toThrow(/^(?!.*s3cret).*left as it is/s),

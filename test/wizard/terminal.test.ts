@@ -47,7 +47,7 @@ it("asks its way to a project, which the command it prints makes again", async (
     prompts: { get_pet: "GET /pets/{id}" },
   });
   expect(wizard.screen()).toMatch(/Generating the server[^]*Next:\n {2}cd shop/);
-  expect(wizard.screen()).not.toContain("s3cret");
+  expect(wizard.screen()).not.toMatch(/s3cret|No change to package.json/);
 
   const [, printed = ""] = / create shop (.*--yes)/.exec(wizard.screen()) ?? [];
   const flags = [...printed.matchAll(/(["'])(.*?)\1|\S+/g)].map((word) => word[2] ?? word[0]);

@@ -19,7 +19,7 @@ export async function startRegistry(home: string, npm: Npm): Promise<Registry> {
   if (!existsSync(VERDACCIO)) await succeed(npm(["ci"], { cwd: import.meta.dirname }));
   const usual = (await succeed(npm(["config", "get", "registry"]))).stdout.trim();
   const host = `127.0.0.1:${await freePort()}`;
-  const config = join(home, "verdaccio.json");
+  const config = join(home, "verdaccio.yaml");
   writeFileSync(
     config,
     JSON.stringify({
