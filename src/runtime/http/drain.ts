@@ -13,8 +13,15 @@ export type Drain = (limitMs: number, hurry: () => void) => Promise<boolean>;
 /** Call it before the server listens. */
 export function prepareDrain(server: Server): Drain {
   const sockets = new Set<Socket>();
+  const replies = new Set<ServerResponse>();
+  let isDraining = false;
+
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
+  server.prependListener("request", (_, response: ServerResponse) => {
+    if (isDraining) makeLast(response);
+    else if (response.socket) replies.add(response.once("close", () => replies.delete(response)));
   });
 
   function closeIdle(): void {
@@ -25,12 +32,12 @@ export function prepareDrain(server: Server): Drain {
 
   return (limitMs, hurry) =>
     new Promise((resolve) => {
-      server.prependListener("request", (_, response: ServerResponse) => {
-        response.setHeader("connection", "close");
-      });
+      isDraining = true;
+      for (const response of replies) makeLast(response);
       const sweeper = setInterval(() => {
         hurry();
-        closeIdle();
+        // After the sockets have been read: on a busy process, a request may be waiting in one.
+        setImmediate(closeIdle);
       }, IDLE_GRACE_MS);
       const deadline = setTimeout(() => finish(false), limitMs);
       function finish(isDrained: boolean): void {
@@ -42,4 +49,9 @@ export function prepareDrain(server: Server): Drain {
       // a POST that it has just written to one.
       TcpServer.prototype.close.call(server, () => finish(true));
     });
+}
+
+/** Tells the client not to use this connection again. */
+function makeLast(response: ServerResponse): void {
+  if (!response.headersSent) response.setHeader("connection", "close");
 }

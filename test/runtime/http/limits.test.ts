@@ -110,6 +110,13 @@ describe("MCP_MAX_CONCURRENCY", () => {
 });
 
 describe("MCP_MAX_BODY_BYTES", () => {
+  it("is 4 MB, and a client that is still sending hears why", async () => {
+    const { url } = await startServer();
+    const headers = { "content-type": "application/json" };
+    const reply = await fetch(url, { method: "POST", headers, body: " ".repeat(12_000_000) });
+    expect([reply.status, await reply.text()]).toEqual([413, expect.stringContaining("4194304")]);
+  });
+
   const large = rpc("ping", { padding: "x".repeat(300_000) });
 
   it.each([

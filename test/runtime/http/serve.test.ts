@@ -82,6 +82,15 @@ describe("stopping", () => {
     expect(await call).toBe("failed");
   });
 
+  it("tells a client with a running call not to reuse its connection", async () => {
+    const { url, held, close } = await startServer();
+    const call = send(url, callOf("hold"), { connection: "keep-alive" });
+    await expect.poll(() => held.length, until).toBe(1);
+    void close();
+    held[0]?.finish();
+    expect((await call).headers["connection"]).toBe("close");
+  });
+
   it("does not wait for a connection that was never used", async () => {
     const { url, logs, close } = await startServer();
     await once(openSocket(Number(new URL(url).port), "127.0.0.1"), "connect");

@@ -43,6 +43,12 @@ function toolFor(index: number): string {
   return index % 20 < 5 ? "create_payment" : "get_payment";
 }
 
+function outcomeOf(error: unknown): string {
+  const status = error instanceof SdkHttpError ? error.status : undefined;
+  if (status === 404) return "session lost";
+  return status === 502 ? "bad gateway" : String(error);
+}
+
 /** Calls one after another for as long as `next` gives a number. It never repeats a call. */
 export async function runCaller(
   url: string,
@@ -65,8 +71,7 @@ export async function runCaller(
       });
     } catch (error) {
       const text = String(error);
-      const isLost = error instanceof SdkHttpError && text.includes("Session not found");
-      record({ ...call, outcome: isLost ? "session lost" : text, data: undefined, text });
+      record({ ...call, outcome: outcomeOf(error), data: undefined, text });
       await client.close();
       client = await connect(url, caller, era);
     }
