@@ -10,6 +10,8 @@ import { type Stub, startStub } from "./stub.js";
 export interface TestServer {
   client: Client;
   stub: Stub;
+  /** Each line that the server has logged, parsed. */
+  logs: Record<string, unknown>[];
   call(tool: string, args?: Record<string, unknown>): Promise<CallToolResult>;
 }
 
@@ -25,20 +27,21 @@ export function useTestServer(
 
   beforeAll(async () => {
     const stub = await startStub();
+    const logs: TestServer["logs"] = [];
     const { catalog } = definition;
     const app = createApp(
       { ...definition, catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api) } },
       {
         env: { ...testEnvironment(catalog, stub), ...env },
         root: process.cwd(),
-        logTo: { write() {} },
+        logTo: { write: (line) => void logs.push(JSON.parse(line)) },
       },
     );
     const client = new Client({ name: "tests", version: "1.0.0" });
     const [near, far] = InMemoryTransport.createLinkedPair();
     await app.createServer().connect(far);
     await client.connect(near);
-    Object.assign(server, { client, stub });
+    Object.assign(server, { client, stub, logs });
     stop = async () => {
       await client.close();
       await app.close();
