@@ -1,7 +1,7 @@
 import type { ToolListing } from "../catalog.js";
 import { Postings } from "./postings.js";
 import { priorsOf } from "./prior.js";
-import { fieldsOf, profileOf } from "./profile.js";
+import { fieldsOf, type Profile, profileOf } from "./profile.js";
 import { parseQuery } from "./query.js";
 import { scoreTools } from "./score.js";
 
@@ -11,9 +11,13 @@ export interface SearchIndex {
 }
 
 export function createSearchIndex(listings: ToolListing[]): SearchIndex {
-  const tools = listings.map((listing) => ({ listing, profile: profileOf(listing) }));
-  const profiles = tools.map(({ profile }) => profile);
-  const postings = new Postings(tools.map(({ listing, profile }) => fieldsOf(listing, profile)));
+  const postings = new Postings();
+  const profiles: Profile[] = [];
+  for (const listing of listings) {
+    const profile = profileOf(listing);
+    postings.add(profiles.length, fieldsOf(listing, profile));
+    profiles.push(profile);
+  }
   const priors = priorsOf(profiles);
 
   return {

@@ -25,15 +25,14 @@ const PROMINENT = 0.8;
 /** An inverted index that keeps, for each term and tool, the weight of the best field. */
 export class Postings {
   readonly #postings = new Map<string, Posting>();
+  // Large APIs repeat the same words hundreds of times, so each is looked into once.
+  readonly #byWord = new Map<string, Posting[]>();
 
-  constructor(tools: Field[][]) {
-    // Large APIs repeat the same words and arguments hundreds of times, so each is read once.
-    const ofWord = remembering((word) => indexedTerms(word).map((term) => this.#postingOf(term)));
-    const ofText = remembering((text) => splitWords(text).flatMap(ofWord));
-    tools.forEach((fields, tool) => {
-      for (const [text, weight] of fields)
-        for (const posting of ofText(text)) record(posting, tool, weight);
-    });
+  /** Indexes one tool. Each call must give a higher `tool` than the one before. */
+  add(tool: number, fields: Field[]): void {
+    for (const [text, weight] of fields)
+      for (const word of splitWords(text))
+        for (const posting of this.#postingsOf(word)) record(posting, tool, weight);
   }
 
   /** The tools that have every one of the terms. */
@@ -80,6 +79,15 @@ export class Postings {
     return found;
   }
 
+  #postingsOf(word: string): Posting[] {
+    let postings = this.#byWord.get(word);
+    if (!postings) {
+      postings = indexedTerms(word).map((term) => this.#postingOf(term));
+      this.#byWord.set(word, postings);
+    }
+    return postings;
+  }
+
   #postingOf(term: string): Posting {
     let posting = this.#postings.get(term);
     if (!posting) this.#postings.set(term, (posting = { tools: [], weights: [], best: 0 }));
@@ -104,13 +112,4 @@ function indexedTerms(word: string): string[] {
   // `order2` is still an order.
   const bare = /^([a-z]{3,})\d+$/.exec(word)?.[1];
   return bare ? [word, ...termsOf(bare)] : termsOf(word);
-}
-
-function remembering<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) known.set(key, (value = compute(key)));
-    return value;
-  };
 }
