@@ -1,4 +1,5 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
+import type { Source } from "./source.js";
 
 /** The source holds several applications. The wizard catches this to ask which one. */
 export class GroupRequiredError extends KilnError {
@@ -16,4 +17,17 @@ export class GroupRequiredError extends KilnError {
     ]);
     this.groups = groups;
   }
+}
+
+/** For a source that is one spec. Whoever asked for a group must not think that they got only that. */
+export function withoutGroups(source: Source, file: string, group: string | undefined): Source {
+  if (group === undefined) return source;
+  source.diagnostics.push({
+    severity: "warning",
+    code: "group-ignored",
+    message: `This is one spec, so the group "${group}" chooses nothing, and all of the spec is read.`,
+    fix: "Give the service's base URL to choose among its groups, or choose operations with --include. Otherwise leave out --group, or api.group in mcp.yaml.",
+    location: { file },
+  });
+  return source;
 }

@@ -2,11 +2,11 @@ import { KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "./assemble.js";
 import { springBaseUrl } from "./discovery/base-path.js";
 import { type Fetched, fetchBytes } from "./fetch.js";
-import { GroupRequiredError } from "./groups.js";
+import { GroupRequiredError, withoutGroups } from "./groups.js";
 import { refuseDocument } from "./identify.js";
 import { type ParsedFile, parseSpec } from "./parse.js";
 import type { ReadOptions, Source } from "./source.js";
-import { parseUrl } from "./url.js";
+import { parseUrl, publicUrl } from "./url.js";
 
 const STARTS_AS_SPEC = /^\W*(openapi|swagger)["']?\s*:\s*["']?\d/m;
 
@@ -20,7 +20,8 @@ export async function readUrl(address: string, options: ReadOptions): Promise<So
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
     const source = await assembleSource(found, { kind: "url", location }, options);
-    return { ...source, baseUrl: springBaseUrl(source.document, reply.url) };
+    const baseUrl = springBaseUrl(source.document, reply.url);
+    return withoutGroups({ ...source, baseUrl }, publicUrl(parseUrl(address)), options.group);
   }
   const { discoverService } = await import("./discovery/discover.js");
   try {

@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { assembleSource } from "./assemble.js";
 import { readBytes } from "./file.js";
+import { withoutGroups } from "./groups.js";
 import { parseSpec } from "./parse.js";
 import type { ReadOptions, Source } from "./source.js";
 import { isUrl } from "./url.js";
@@ -16,7 +17,8 @@ export async function readSource(source: string, options: ReadOptions): Promise<
   const stats = await stat(path).catch(() => undefined);
   if (stats?.isDirectory()) return readFolder(source, options);
   const parsed = parseSpec(await readBytes(path, source), source);
-  return assembleSource(parsed, { kind: "file", location: source }, options);
+  const spec = await assembleSource(parsed, { kind: "file", location: source }, options);
+  return withoutGroups(spec, source, options.group);
 }
 
 async function readFolder(folder: string, options: ReadOptions): Promise<Source> {

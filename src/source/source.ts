@@ -10,7 +10,7 @@ import type { JsonObject } from "../text/json.js";
  * What 3.1 cannot say travels in extensions:
  * - on a path item, `x-additionalOperations`: operations by upper-case method, such as `QUERY`;
  * - on a parameter or an encoding, `x-style`: `tabDelimited`, `cookie`, or `spring` for
- *   `items[0].city=a`;
+ *   `items[0].city=a` and for a path parameter that may hold slashes;
  * - on a query parameter, `x-querystring: true`: its `content` is the whole query string;
  * - on an operation, `x-path` (the path to call, where it differs from the key, with any fixed
  *   query), `x-unsupported` (why it cannot be called), `x-permissions` (a list of texts) and
@@ -18,8 +18,9 @@ import type { JsonObject } from "../text/json.js";
  * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`), `x-date-zone`,
  *   `x-date-assumed` (the keys of `api.dates` that overrule a format that was only assumed) and
  *   `x-unresolved` (the source meant a type here, which could not be found);
- * - on the document, `x-dates: { format, zone }` and `x-credential-headers` (names of headers that
- *   were taken out of the parameters because they belong in configuration).
+ * - on the document, `x-dates: { format, zone }`, `x-credential-headers` (names of headers that
+ *   belong in configuration, not among the parameters) and `x-envelope-fields` (the fields of a
+ *   wrapper that the service's own code puts around replies or failures).
  */
 export interface OpenApiDocument extends JsonObject {
   openapi: string;

@@ -72,6 +72,8 @@ function hasWildcardReplies(document: OpenApiDocument): boolean {
 
 export interface EnvelopeShape {
   field: string;
+  /** The service's own error code, where `field` is only a flag. */
+  code?: string;
   message?: string;
   data?: string;
   /** The presets with these fields. Shape alone cannot tell which code means success. */
@@ -80,31 +82,57 @@ export interface EnvelopeShape {
   operations: number;
 }
 
-const STATUS_FIELDS = [/^(is_?)?success$/i, /code$|^errno$/i, /^(status|state|ret)$/i];
-const MESSAGE_FIELDS = [/(msg|message)$/i];
-const DATA_FIELDS = [/^(datas?|result|result_?data|payload|body|obj|rows)$/i];
+const CODE_FIELDS = [/code$|^(errno|err_?cd)$/i, /^(status|state|ret)$/i];
+const STATUS_FIELDS = [/^(is_?)?success$/i, ...CODE_FIELDS];
+const MESSAGE_FIELDS = [
+  /(msg|message)$/i,
+  /^(ret|res|resp|rsp|response|result|return|err|error)_?(desc|info|text)$/i,
+  /^(desc|info|tips?)$/i,
+];
+const DATA_FIELDS = [
+  /^(datas?|result|result_?data|payload|body|obj|rows)$/i,
+  /^(ret|res|resp|rsp|response|result|return|biz)_?(data|body|obj|object|value)$/i,
+  /^(output|content|object|model)$/i,
+];
 const MAX_ENVELOPE_FIELDS = 9;
 
-/** The wrapper that at least half of the typed replies come in, if there is one. */
+/** The wrapper that at least half of the typed replies come in, or else the one that the service's code adds. */
 export function detectEnvelope(document: OpenApiDocument): EnvelopeShape | undefined {
-  const replies = operationsOf(document)
+  const sites = operationsOf(document);
+  const replies = sites
     .map((site) => replyFields(document, replySchema(document, site)))
     .filter((fields) => fields.length > 0);
 
-  const shapes = new Map<string, { field: string; message: string; replies: string[][] }>();
-  for (const fields of replies) {
-    const [field, message] = [pick(fields, STATUS_FIELDS), pick(fields, MESSAGE_FIELDS)];
-    if (!field || !message || fields.length > MAX_ENVELOPE_FIELDS) continue;
-    const shape = shapes.get(`${field} ${message}`) ?? { field, message, replies: [] };
-    shape.replies.push(fields);
-    shapes.set(`${field} ${message}`, shape);
+  const shapes = new Map<string, string[][]>();
+  for (const fields of replies.filter(isEnvelope)) {
+    const key = `${pick(fields, STATUS_FIELDS)} ${pick(fields, MESSAGE_FIELDS)}`;
+    shapes.set(key, [...(shapes.get(key) ?? []), fields]);
   }
+  const [commonest = []] = [...shapes.values()].sort((a, b) => b.length - a.length);
+  const fields = [...new Set(commonest.flat())];
+  if (commonest.length * 2 >= replies.length && pick(fields, DATA_FIELDS))
+    return shapeOf(document, fields, commonest.length);
 
-  const [commonest] = [...shapes.values()].sort((a, b) => b.replies.length - a.replies.length);
-  if (!commonest || commonest.replies.length * 2 < replies.length) return undefined;
-  const { field, message } = commonest;
-  const fields = [...new Set(commonest.replies.flat())];
-  if (!pick(fields, DATA_FIELDS)) return undefined;
+  const stated = [document["x-envelope-fields"] ?? []].flat().map(String);
+  return shapeOf(document, stated, sites.length);
+}
+
+/** Whether an object with these fields says if a call succeeded, and why not. */
+export function isEnvelope(fields: string[]): boolean {
+  return (
+    fields.length <= MAX_ENVELOPE_FIELDS &&
+    [STATUS_FIELDS, MESSAGE_FIELDS].every((patterns) => pick(fields, patterns) !== undefined)
+  );
+}
+
+function shapeOf(
+  document: OpenApiDocument,
+  fields: string[],
+  operations: number,
+): EnvelopeShape | undefined {
+  const [field, message] = [pick(fields, STATUS_FIELDS), pick(fields, MESSAGE_FIELDS)];
+  if (!field || !message) return undefined;
+  const code = /success$/i.test(field) ? pick(fields, CODE_FIELDS) : undefined;
   // RuoYi's `rows` stands beside `total`, so it is not something to unwrap.
   const data = pick(
     fields.filter((name) => name !== "rows"),
@@ -112,7 +140,7 @@ export function detectEnvelope(document: OpenApiDocument): EnvelopeShape | undef
   );
   const isRuoYi = Object.keys(namedSchemas(document)).includes("AjaxResult") && message === "msg";
   const presets: PresetName[] = isRuoYi ? ["ruoyi"] : presetsWith(new Set(fields));
-  return { field, message, ...(data && { data }), presets, operations: commonest.replies.length };
+  return { field, ...(code && { code }), message, ...(data && { data }), presets, operations };
 }
 
 function replyFields(document: OpenApiDocument, schema: unknown): string[] {

@@ -90,6 +90,13 @@ function fillPath(template: string, parameters: readonly Parameter[], wire: Fiel
 }
 
 function pathValue(parameter: Parameter, value: unknown): string {
+  if (parameter.style !== "spring" || typeof value !== "string") return segment(parameter, value);
+  // Spring's `**` takes the rest of the path. Each of its segments is checked like any other.
+  const pieces = value.replace(/^\//, "").split("/");
+  return pieces.map((piece) => segment(parameter, piece)).join("/");
+}
+
+function segment(parameter: Parameter, value: unknown): string {
   const text = value == null ? "" : expand(parameter.name, value, parameter, encodeComponent);
   if (value == null || [text, plainText(value)].some((form) => /^\.{0,2}$/.test(form))) {
     throw refusal(parameter, 'is part of the path, so it cannot be empty, "." or ".."');

@@ -8,12 +8,15 @@ import { bodyRulesCheck } from "./body-rules.js";
 import { defaultHeaders } from "./headers.js";
 import type { Expectation } from "./reply/read.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "./request.js";
+import { mapKeyMarker } from "./spring-maps.js";
 import type { Fields } from "./values.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
+  /** Whether the service may want a media type of a request that has no body. */
+  checksEmptyBody: boolean;
   layOut(args: Fields): RequestLayout;
 }
 
@@ -24,6 +27,7 @@ export function planRoute(operation: Operation, api: ApiSettings, env: Environme
   const schema = schemaOf(operation);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
+  const markMapKeys = mapKeyMarker(operation, schema);
   return {
     base: resolveBaseUrl(api, env, operation.baseUrl),
     headers: defaultHeaders(api, operation),
@@ -31,9 +35,11 @@ export function planRoute(operation: Operation, api: ApiSettings, env: Environme
     envelope: (operation.envelope ?? api.envelope) || undefined,
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     needsCsrfHint: api.dialect === "spring" && !isSafe,
+    checksEmptyBody: api.dialect === "spring",
     layOut(args) {
       checkBody?.(args);
-      return layOutRequest(operation, toWire(schema, args, wireOptions));
+      const wire = toWire(schema, args, wireOptions);
+      return layOutRequest(operation, markMapKeys?.(wire) ?? wire);
     },
   };
 }

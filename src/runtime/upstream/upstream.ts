@@ -5,9 +5,11 @@ import type { Operation } from "../operation.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
+import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "./media-type.js";
 import { Client } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
+import { headerOf, type RawResponse } from "./net/transport.js";
 import { LoginPageError } from "./reply/login-page.js";
 import { readReply } from "./reply/read.js";
 import { type BodyLayout, withQuery } from "./request.js";
@@ -161,13 +163,21 @@ class HttpUpstream implements Upstream {
       route.base.query === ""
         ? credentials.query
         : [...route.base.query.split("&"), ...credentials.query];
-    const response = await this.#client.send(request, {
-      effect: route.effect,
-      deadline,
-      secretQuery,
-    });
+    const options = { effect: route.effect, deadline, secretQuery };
+    let response = await this.#client.send(request, options);
+    // Spring checks `consumes` before any handler runs, and its specs leave that out where there is no body.
+    if (response.status === 415 && route.checksEmptyBody && request.body === undefined) {
+      const headers = { ...request.headers, "content-type": wantedMediaType(response) };
+      response = await this.#client.send({ ...request, headers }, options);
+    }
     return readReply(response, route);
   }
+}
+
+/** What a 415 says that it would take. Spring binds a form's fields from the query just as well. */
+function wantedMediaType(response: RawResponse): string {
+  const listed = headerOf(response, "accept")?.split(",").map(essenceOf) ?? [];
+  return listed.find((type) => type && isConcreteType(type) && !isMultipartType(type)) ?? FORM_TYPE;
 }
 
 function isRefusedByApi(error: unknown): error is ToolError {

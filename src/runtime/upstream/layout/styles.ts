@@ -14,6 +14,8 @@ const DELIMITERS: Partial<Record<Style, string>> = {
   tabDelimited: "\t",
 };
 
+const PROPERTY_PATH = /^[\p{L}_$][\p{L}\d_$.]*$/u;
+
 /** A parameter with `content` is one piece of text in that media type. */
 export function contentText(value: unknown, mediaType: string): string {
   return isJsonType(mediaType) ? jsonText(value) : plainText(value);
@@ -71,7 +73,7 @@ function deepObjectLeaves(name: string, value: unknown): Leaf[] {
   return presentEntries(value).flatMap(([key, item]) => deepObjectLeaves(`${name}[${key}]`, item));
 }
 
-/** As Spring's data binder reads them. A key that cannot name a bean property is a map's. */
+/** As Spring's data binder reads them. A key in brackets is a map's, as is one that no property could have. */
 function springLeaves(name: string, value: unknown): Leaf[] {
   if (Array.isArray(value)) {
     const items = presentItems(value);
@@ -79,9 +81,10 @@ function springLeaves(name: string, value: unknown): Leaf[] {
     return items.flatMap((item, index) => springLeaves(`${name}[${index}]`, item));
   }
   if (!isFields(value)) return [[name, value]];
-  return presentEntries(value).flatMap(([key, item]) =>
-    springLeaves(/^[\p{L}_$][\p{L}\d_$]*$/u.test(key) ? `${name}.${key}` : `${name}[${key}]`, item),
-  );
+  return presentEntries(value).flatMap(([key, item]) => {
+    if (PROPERTY_PATH.test(key)) return springLeaves(`${name}.${key}`, item);
+    return springLeaves(/^\[.*\]$/s.test(key) ? name + key : `${name}[${key}]`, item);
+  });
 }
 
 function flatten(value: unknown): string[] {

@@ -27,7 +27,9 @@ export function judgeEnvelope(
   if (!isWrapper(envelope, value, flag, ok)) return undefined;
   if (ok) return { ok, body: value };
 
-  const stated = envelope.code === undefined ? undefined : valueAt(value, envelope.code);
+  // `success: false` does not say why, and the `code` beside it may mean an expired token.
+  const codeField = envelope.code ?? (typeof flag === "boolean" ? "code" : envelope.field);
+  const stated = valueAt(value, codeField);
   const serviceCode = isScalar(stated) ? stated : flag;
   const code =
     own(envelope.errors, String(serviceCode)) ??

@@ -1,0 +1,37 @@
+import type * as z from "zod";
+import type { Operation } from "../operation.js";
+import { likelyOptions, mapMembers, unwrap } from "../schema/walk.js";
+import { argumentOf } from "./layout/body.js";
+import { type Fields, isFields, own } from "./values.js";
+
+/**
+ * Spring binds `items[0].attrs[colour]`, and ignores `items[0].attrs.colour`. Only the schema tells
+ * a map from a bean, so this puts the keys of maps in brackets before the request is laid out.
+ * Undefined when no argument has the `spring` style.
+ */
+export function mapKeyMarker(
+  { parameters = [], body }: Operation,
+  input: z.ZodType,
+): ((wire: Fields) => Fields) | undefined {
+  const inParameters = parameters.filter(({ style }) => style === "spring").map(argumentOf);
+  const inForm = Object.values(body?.encoding ?? {}).some(({ style }) => style === "spring");
+  if (inParameters.length === 0 && !inForm) return undefined;
+
+  const isBound = (argument: string): boolean =>
+    inParameters.includes(argument) ||
+    own(body?.encoding, own(body?.aliases, argument) ?? argument)?.style === "spring";
+  return (wire) =>
+    mapMembers(input, wire, (schema, value, argument) =>
+      isBound(String(argument)) ? marked(schema, value) : value,
+    ) as Fields;
+}
+
+function marked(schema: z.core.$ZodType | undefined, value: unknown): unknown {
+  if (!schema || !(Array.isArray(value) || isFields(value))) return value;
+  const { def } = unwrap(schema)._zod;
+  if (def.type === "union") return marked(likelyOptions(def.options, value)[0], value);
+  if (def.type === "intersection") return marked(def.right, marked(def.left, value));
+  const copy = mapMembers(schema, value, marked);
+  if (def.type !== "record" || !isFields(copy)) return copy;
+  return Object.fromEntries(Object.entries(copy).map(([key, item]) => [`[${key}]`, item]));
+}
