@@ -16,9 +16,8 @@ export function authFor(
   preset: Preset | undefined,
   source: Declared,
 ): Auth | undefined {
-  switch (stated?.type) {
-    case undefined:
-      return preset?.auth;
+  if (stated === undefined) return preset?.auth;
+  switch (stated.type) {
     case "bearer":
     case "basic":
     case "header":
