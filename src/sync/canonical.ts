@@ -1,6 +1,6 @@
+import { setOwn } from "../source/objects.js";
 import type { OpenApiDocument } from "../source/source.js";
 import { isObject, pointerTo, type JsonObject } from "../text/json.js";
-import { compareText } from "../text/order.js";
 
 /** Keywords whose values are the user's data, to be copied as they are. */
 const DATA = new Set(["example", "default", "const", "enum", "security", "mapping", "scopes"]);
@@ -86,6 +86,7 @@ function mapValues(
   map: (value: unknown, key: string) => unknown,
 ): JsonObject {
   const keys = Object.keys(object);
-  if (sort) keys.sort(compareText);
-  return Object.fromEntries(keys.map((key) => [key, map(object[key], key)]));
+  const copy: JsonObject = {};
+  for (const key of sort ? keys.sort() : keys) setOwn(copy, key, map(object[key], key));
+  return copy;
 }

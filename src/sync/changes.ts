@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
-import { entryAt, hashContent, readIfPresent, type Content } from "./disk.js";
+import { encoded, entryAt, hashContent, readIfPresent, type Content } from "./disk.js";
 import { readJournal } from "./journal.js";
 import { lockFile } from "./lock.js";
 import {
@@ -42,8 +42,9 @@ export function findChanges(
   lock: Lock,
 ): FileChange[] {
   for (const path of files.keys()) assertPlain(path);
+  const contents = encoded(files);
   const wanted = new Map(
-    sortedBy(files, ([path]) => path)
+    sortedBy(contents, ([path]) => path)
       .filter(([path, file]) => file.owner === "generated" && path !== LOCK)
       .map(([path, file]) => [path, file.content]),
   );
@@ -85,7 +86,12 @@ export function findChanges(
     changes.push({ path, action: "create", owner: "user", edited: false, after });
   }
   changes.push(
-    ...replacement(LOCK, readIfPresent(root, LOCK), lockFile(files, server), () => false),
+    ...replacement(
+      LOCK,
+      readIfPresent(root, LOCK),
+      Buffer.from(lockFile(contents, server)),
+      () => false,
+    ),
   );
 
   for (const { path } of changes) assertWritable(root, path);
@@ -95,11 +101,11 @@ export function findChanges(
 function replacement(
   path: string,
   before: Buffer | undefined,
-  after: Content,
+  after: Buffer,
   isEdited: (path: string, bytes: Buffer) => boolean,
 ): FileChange[] {
   if (!before) return [{ path, action: "create", owner: "generated", edited: false, after }];
-  if (before.equals(Buffer.from(after)) || hashContent(before) === hashContent(after)) return [];
+  if (before.equals(after) || hashContent(before) === hashContent(after)) return [];
   const edited = isEdited(path, before);
   return [{ path, action: "update", owner: "generated", edited, before, after }];
 }

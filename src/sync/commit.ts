@@ -5,6 +5,7 @@ import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
 import { findChanges } from "./changes.js";
 import { conflictsIn } from "./conflicts.js";
+import { encoded } from "./disk.js";
 import { lockFile } from "./lock.js";
 import { assertPlain, LOCK } from "./paths.js";
 import { readLock } from "./read-lock.js";
@@ -43,7 +44,8 @@ export async function commitFiles(
 }
 
 function writeFresh(root: string, files: FileMap, server: Server): string[] {
-  const all = new Map(files).set(LOCK, { content: lockFile(files, server), owner: "generated" });
+  const all: FileMap = encoded(files);
+  all.set(LOCK, { content: lockFile(all, server), owner: "generated" });
   const folders = new Set<string>();
   for (const [path, { content }] of all) {
     assertPlain(path);

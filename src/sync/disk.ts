@@ -1,18 +1,28 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { lstatSync, readFileSync, type BigIntStats } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
+import type { FileMap, ProjectFile } from "../emit/file-map.js";
 
 export type Content = string | Uint8Array;
 
 /** Ignores the difference between CRLF and LF, which git makes without anyone editing. */
 export function hashContent(content: Content): string {
-  const bytes = Buffer.from(content);
-  const hash = createHash("sha256");
-  if (bytes.includes("\r\n"))
-    hash.update(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-  else hash.update(bytes);
-  return hash.digest("hex");
+  if (typeof content === "string") return hash("sha256", content.replaceAll("\r\n", "\n"));
+  const bytes = bytesOf(content);
+  if (!bytes.includes("\r")) return hash("sha256", bytes);
+  return hash("sha256", Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
+}
+
+function bytesOf(content: Content): Buffer {
+  return Buffer.isBuffer(content) ? content : Buffer.from(content);
+}
+
+/** Hashing, comparing and writing a text would each encode it again. */
+export function encoded(files: FileMap): Map<string, ProjectFile & { content: Buffer }> {
+  return new Map(
+    Array.from(files, ([path, { content, owner }]) => [path, { content: bytesOf(content), owner }]),
+  );
 }
 
 export function errorCode(error: unknown): string | undefined {

@@ -25,7 +25,7 @@ export function printSnapshot(source: Source): string {
 export function isSameDocument(a: string, b: string): boolean {
   const document = (text: string): string =>
     text.replaceAll("\r\n", "\n").replace(new RegExp(`\n\t"${ORIGIN}": \\{[^]*?\\}\n\\}\n$`), "");
-  return document(a) === document(b);
+  return a === b || document(a) === document(b);
 }
 
 /** The source as it was when the snapshot was taken. */

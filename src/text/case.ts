@@ -1,5 +1,8 @@
+const LOWER_ASCII = /^[ -@[-~]*$/;
+
 /** The ASCII words of a name in any casing: `getHTTPStatus_v2` gives get, http, status, v2. */
 export function words(text: string): string[] {
+  if (LOWER_ASCII.test(text)) return text.match(/[a-z\d]+/g) ?? [];
   const spaced = text
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")

@@ -7,15 +7,18 @@ export function isObject(value: unknown): value is JsonObject {
 /** Appends keys to a JSON pointer, escaping them. The root pointer is the empty string. */
 export function pointerTo(base: string, ...keys: (string | number)[]): string {
   let pointer = base;
-  for (const key of keys) pointer += `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+  for (const key of keys) pointer += `/${typeof key === "number" ? key : escaped(key)}`;
   return pointer;
 }
 
+function escaped(key: string): string {
+  return /[~/]/.test(key) ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key;
+}
+
 export function pointerKeys(pointer: string): string[] {
-  return pointer
-    .split("/")
-    .slice(1)
-    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const keys = pointer.split("/").slice(1);
+  if (!pointer.includes("~")) return keys;
+  return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
 /** Follows own keys only, so that `/__proto__` or `/constructor` in a spec finds nothing. */

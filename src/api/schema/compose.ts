@@ -10,6 +10,15 @@ import { lowerTypes, typesOf } from "./types.js";
 import { lowerUnevaluated } from "./unevaluated.js";
 import { unite } from "./unite.js";
 
+const COMBINING = new Set([
+  "$ref",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "unevaluatedItems",
+  "unevaluatedProperties",
+]);
+
 export interface Composing extends Lowering {
   families: Families;
   /** A reference to the schema at `target`, which becomes a named one. */
@@ -22,9 +31,10 @@ export interface Composing extends Lowering {
 export function compose(site: Site, context: Composing): Schema {
   const { node, pointer } = site;
   const own = withConstants(lowerTypes(site, context), site, context);
-  const schema = withSubtypes(withParts(own, site, context), site, context);
+  const whole = hasParts(node) ? withParts(own, site, context) : own;
+  const schema = withSubtypes(whole, site, context);
 
-  const result: Schema = { ...schema, ...readNotes(node), pointer };
+  const result: Schema = Object.assign({}, schema, readNotes(node), { pointer });
   const rules = lowerRules(site, context);
   if (rules.length > 0) result.rules = [...(schema.rules ?? []), ...rules];
   // To the letter an enum or a part must allow null too, but authors mean it to be allowed.
@@ -36,6 +46,11 @@ export function compose(site: Site, context: Composing): Schema {
   const isUnknown = node["x-unresolved"] === true;
   if (isUnknown || result.readOnly || (result.nullable && result.rules)) context.loosen(pointer);
   return node.default === undefined && !result.examples ? result : withSoundValues(result, context);
+}
+
+function hasParts(node: Site["node"]): boolean {
+  for (const keyword in node) if (COMBINING.has(keyword)) return true;
+  return false;
 }
 
 function withParts(own: Schema, site: Site, context: Composing): Schema {

@@ -13,12 +13,23 @@ export interface Token {
   text: string;
 }
 
+/** For each object or array near the top, by the offset at which it opens, that at which it closes. */
+type Spans = ReadonlyMap<number, number>;
+
+interface Scan {
+  longNumbers: Token[];
+  duplicates: Token[];
+  spans: Spans;
+}
+
 /** One pass before `JSON.parse`, for what that would run out of memory on, or lose in silence. */
-export function scanJson(file: TextFile): { longNumbers: Token[]; duplicates: Token[] } {
+export function scanJson(file: TextFile): Scan {
   const { text } = file;
   const longNumbers: Token[] = [];
   const duplicates: Token[] = [];
   const keys: Set<string>[] = [];
+  const openings: number[] = [];
+  const spans = new Map<number, number>();
   let [depth, values, stringStart, stringEnd] = [0, 0, 0, 0];
 
   for (let offset = 0; offset < text.length; offset++) {
@@ -30,8 +41,10 @@ export function scanJson(file: TextFile): { longNumbers: Token[]; duplicates: To
     } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
       if (++depth > MAX_DEPTH) refuse("too-deep", file.at(offset));
       if (code === OPEN_BRACE && depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
+      openings[depth] = offset;
       values++;
     } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
+      if (depth <= DUPLICATE_DEPTH) spans.set(openings[depth] ?? offset, offset);
       depth--;
     } else if (code === COMMA) {
       checkValues(++values, file.name);
@@ -47,16 +60,16 @@ export function scanJson(file: TextFile): { longNumbers: Token[]; duplicates: To
       offset = end - 1;
     }
   }
-  return { longNumbers, duplicates };
+  return { longNumbers, duplicates, spans };
 }
 
 /** Indexes each object or array of valid JSON when it is first asked about. */
-export function outlineJson(text: string, offset = 0, valueOffset = offset): Outline {
+export function outlineJson(text: string, spans: Spans, offset = 0, valueOffset = offset): Outline {
   let children: Map<string, Outline> | undefined;
-  return { offset, child: (key) => (children ??= membersAt(text, valueOffset)).get(key) };
+  return { offset, child: (key) => (children ??= membersAt(text, spans, valueOffset)).get(key) };
 }
 
-function membersAt(text: string, from: number): Map<string, Outline> {
+function membersAt(text: string, spans: Spans, from: number): Map<string, Outline> {
   const members = new Map<string, Outline>();
   let offset = skipSpace(text, from);
   const opener = text.charCodeAt(offset);
@@ -64,24 +77,27 @@ function membersAt(text: string, from: number): Map<string, Outline> {
   do {
     const start = skipSpace(text, offset + 1);
     if (opener === OPEN_BRACKET) {
-      members.set(String(members.size), outlineJson(text, start));
+      members.set(String(members.size), outlineJson(text, spans, start));
     } else if (text.charCodeAt(start) === QUOTE) {
       const keyEnd = closingQuote(text, start) + 1;
       const key = JSON.parse(text.slice(start, keyEnd)) as string;
-      members.set(key, outlineJson(text, start, skipSpace(text, keyEnd) + 1));
+      members.set(key, outlineJson(text, spans, start, skipSpace(text, keyEnd) + 1));
     }
-    offset = memberEnd(text, start);
+    offset = memberEnd(text, spans, start);
   } while (text.charCodeAt(offset) === COMMA);
   return members;
 }
 
-function memberEnd(text: string, from: number): number {
+function memberEnd(text: string, spans: Spans, from: number): number {
   let depth = 0;
   for (let offset = from; offset < text.length; offset++) {
     const code = text.charCodeAt(offset);
     if (code === QUOTE) offset = closingQuote(text, offset);
-    else if (code === OPEN_BRACE || code === OPEN_BRACKET) depth++;
-    else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
+    else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
+      const end = spans.get(offset);
+      if (end === undefined) depth++;
+      else offset = end;
+    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
     if (depth < 0 || (depth === 0 && code === COMMA)) return offset;
   }
   return text.length;

@@ -18,12 +18,12 @@ export function readJson(file: TextFile): Syntax {
 }
 
 function readStrictJson(file: TextFile): Syntax {
-  const { longNumbers, duplicates } = scanJson(file);
+  const { longNumbers, duplicates, spans } = scanJson(file);
   const unsafe = longNumbers.filter((number) => losesDigits(number.text));
   return {
     value: JSON.parse(rewrite(file.text, unsafe, (digits) => `"${digits}"`)),
     diagnostics: duplicates.map((key) => duplicateKey(key.text, file.at(key.offset))),
-    outline: () => outlineJson(file.text),
+    outline: () => outlineJson(file.text, spans),
   };
 }
 

@@ -18,7 +18,9 @@ export interface Syntax {
 export class TextFile {
   readonly name: string;
   readonly text: string;
-  #lineStarts?: number[];
+  /** As far as the text has been searched. */
+  readonly #lineStarts = [0];
+  readonly #lineBreak = /\r\n?|\n|$/g;
 
   constructor(name: string, text: string) {
     this.name = name;
@@ -26,7 +28,11 @@ export class TextFile {
   }
 
   at(offset: number): Location {
-    const starts = (this.#lineStarts ??= lineStarts(this.text));
+    const starts = this.#lineStarts;
+    const lineBreak = this.#lineBreak;
+    while (lineBreak.lastIndex < Math.min(offset, this.text.length)) {
+      if (lineBreak.exec(this.text)?.[0]) starts.push(lineBreak.lastIndex);
+    }
     let [low, high] = [0, starts.length - 1];
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
@@ -35,13 +41,6 @@ export class TextFile {
     }
     return { file: this.name, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
   }
-}
-
-function lineStarts(text: string): number[] {
-  const starts = [0];
-  const lineBreak = /\r\n?|\n/g;
-  while (lineBreak.test(text)) starts.push(lineBreak.lastIndex);
-  return starts;
 }
 
 /** The offset of the deepest part of `pointer` that the text has. */
