@@ -41,6 +41,8 @@ export interface ApiOperation {
   parameters: ApiParameter[];
   body?: ApiBody;
   reply: ApiReply;
+  /** The exact `Accept` header, where the spec allows only certain values. */
+  accept?: string;
   security?: string[][];
   /** Why it cannot be called. */
   unsupported?: string;
@@ -51,7 +53,7 @@ export interface Api {
   title?: string;
   description?: string;
   baseUrl?: string;
-  /** The spec's server, when it is only a path. */
+  /** The path of the spec's server, when its host is not known. */
   basePath?: string;
   /** Headers that were taken out of the parameters because they belong in configuration. */
   credentialHeaders: string[];

@@ -2,7 +2,14 @@ import type { Serialisation } from "../runtime/operation.js";
 import { pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiBody } from "./api.js";
-import { essenceOf, type MediaKind, mediaKind } from "./media-type.js";
+import {
+  essenceOf,
+  isJsonLinesType,
+  isPrivateType,
+  type MediaKind,
+  mediaKind,
+  mediaTypesIn,
+} from "./media-type.js";
 import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
 import { serialisationOf } from "./parameters.js";
 import { requestObject, resolve } from "./schema/inspect.js";
@@ -10,13 +17,17 @@ import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "text", "binary"];
 
+/** What can be written as plain text with no further rule. */
+const SCALARS: Schema["kind"][] = ["string", "enum", "number", "boolean", "file"];
+
+type Offer = [mediaType: string, media: SpecNode];
+
 /** The one media type that the request is sent in, chosen for how much of the body it can carry. */
 export function lowerBody(lowering: Lowering, operation: SpecNode): ApiBody | undefined {
   const requestBody = child(lowering.document, operation, "requestBody");
   if (!requestBody) return undefined;
   const required = requestBody.value.required === true;
-  const offers = children(lowering.document, requestBody, "content");
-  const ranked = sortedBy(offers, ([type]) => rank(type));
+  const ranked = sortedBy(offersOf(lowering, requestBody), rank);
   const multipart = ranked.find(([type]) => mediaKind(type) === "multipart");
   const [best] = ranked;
   if (!best) return undefined;
@@ -31,11 +42,29 @@ export function lowerBody(lowering: Lowering, operation: SpecNode): ApiBody | un
   return { ...body, required, schema: { ...body.schema, description } };
 }
 
-function rank(mediaType: string): string {
+/** A body that names no usable media type is taken to allow any. */
+function offersOf(lowering: Lowering, requestBody: SpecNode): Offer[] {
+  const offers = children(lowering.document, requestBody, "content").flatMap(([key, media]) => {
+    const types = mediaTypesIn(key);
+    return (types.length > 0 ? types : ["application/*"]).map((type): Offer => [type, media]);
+  });
+  if (offers.length > 0 || requestBody.value.required !== true) return offers;
+  return [["application/*", { value: {}, pointer: requestBody.pointer }]];
+}
+
+function rank([mediaType, media]: Offer): string {
   const essence = essenceOf(mediaType);
-  const kind = PREFERENCE.indexOf(essence === "*/*" ? "text" : mediaKind(essence));
+  const kind = /^(\*|application)\/\*$/.test(essence) ? "text" : mediaKind(essence);
   const isPlain = essence === "application/json" || essence === "multipart/form-data";
-  return `${kind}${Number(!isPlain)}${Number(essence.includes("*"))}${essence}`;
+  return [
+    kind === "text" || kind === "binary" ? 2 : Number(media.value.schema === undefined),
+    PREFERENCE.indexOf(kind),
+    Number(!isPlain),
+    // Specs give one schema to every kind of patch, and only a list of steps is a JSON Patch.
+    Number(essence.includes("json-patch")),
+    Number(essence.includes("*")),
+    essence,
+  ].join("");
 }
 
 function lowerMedia(
@@ -56,25 +85,33 @@ function lowerMedia(
     case "form":
     case "multipart":
       return { mediaType, schema, encoding: encodingOf(lowering, media) };
-    case "text":
-      if (kind === "string" || kind === "enum" || kind === "file") return { mediaType, schema };
+    case "text": {
+      if (SCALARS.includes(kind)) return { mediaType, schema };
+      const text: Schema = {
+        kind: "string",
+        pointer,
+        description: asText(schema, mediaType, named),
+      };
+      const isLines = kind === "array" && isJsonLinesType(mediaType);
       return {
         mediaType,
-        schema: { kind: "string", pointer, description: asText(schema, mediaType, named) },
+        schema: isLines ? { kind: "union", pointer, members: [schema, text] } : text,
       };
-    case "binary":
-      return {
-        mediaType,
-        schema: kind === "string" ? schema : { kind: "file", pointer, description },
-      };
+    }
+    case "binary": {
+      const isKept =
+        kind === "string" || (isPrivateType(mediaType) && requestObject(schema, named));
+      return { mediaType, schema: isKept ? schema : { kind: "file", pointer, description } };
+    }
   }
 }
 
 /** A wildcard cannot be sent as a Content-Type. A file's own type replaces one such as `image/*`. */
 function concreteType(declared: string, kind: Schema["kind"]): string {
   const essence = essenceOf(declared);
-  if (!essence.includes("*") && essence.includes("/")) return declared;
-  if (essence === "text/*") return "text/plain";
+  if (!essence.includes("*")) return declared;
+  // A service that takes a string in any type reads it raw, and would keep JSON's quotes.
+  if (essence === "text/*" || (essence === "*/*" && kind === "string")) return "text/plain";
   if (essence === "multipart/*") return "multipart/form-data";
   if (/^(image|audio|video)\//.test(essence)) return declared;
   return kind === "file" ? "application/octet-stream" : "application/json";
@@ -88,11 +125,15 @@ function asText(schema: Schema, mediaType: string, named: NamedSchemas): string 
 }
 
 function hasFile(schema: Schema, named: NamedSchemas): boolean {
-  const isFile = (candidate: Schema): boolean => resolve(candidate, named).kind === "file";
-  return (requestObject(schema, named)?.object.properties ?? []).some((property) => {
-    const field = resolve(property.schema, named);
-    return isFile(field) || (field.kind === "array" && isFile(field.items));
-  });
+  const properties = requestObject(schema, named)?.object.properties ?? [];
+  const fields = new Set(properties.map((property) => property.schema));
+  for (const field of fields) {
+    const resolved = resolve(field, named);
+    if (resolved.kind === "file") return true;
+    if (resolved.kind === "array") fields.add(resolved.items);
+    if (resolved.kind === "union") for (const member of resolved.members) fields.add(member);
+  }
+  return false;
 }
 
 function encodingOf(
@@ -100,7 +141,8 @@ function encodingOf(
   media: SpecNode,
 ): Record<string, Serialisation> | undefined {
   const entries = children(lowering.document, media, "encoding").flatMap(([name, { value }]) => {
-    const encoding = { ...serialisationOf(value), mediaType: textOf(value.contentType) };
+    const mediaType = mediaTypesIn(textOf(value.contentType) ?? "").join(", ") || undefined;
+    const encoding = { ...serialisationOf(value), mediaType };
     return Object.values(encoding).some((setting) => setting !== undefined)
       ? [[name, encoding] as const]
       : [];

@@ -6,11 +6,11 @@ import { sortedBy } from "../text/order.js";
 import type { Api, ApiOperation, ApiParameter } from "./api.js";
 import { lowerBody } from "./body.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
-import { lowerParameters } from "./parameters.js";
+import { lowerParameters, statedAccept } from "./parameters.js";
 import { lowerReply } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
-import { isAbsolute, serverUrl } from "./servers.js";
+import { isAbsolute, openTemplate, pathOfServer, serverUrl } from "./servers.js";
 
 const METHODS = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
 
@@ -30,23 +30,24 @@ interface Endpoint {
 export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: Report): Api {
   const lowering = { document, schemas: new SchemaLowerer(document, report), report };
   const schemes = new SecuritySchemes(lowering);
-  const security = schemes.requirements(document.security);
-  const declared = serverUrl(document.servers, found.url) ?? serverUrl([{ url: "/" }], found.url);
+  const security = schemes.requirements({ value: document, pointer: "" });
+  const template = openTemplate(document.servers);
+  // A spec with no server means its own origin. One whose server has a blank to fill does not.
+  const declared =
+    serverUrl(document.servers, found.url) ?? (template ? undefined : serverUrl([{}], found.url));
 
   const operations = endpointsOf(document).map((endpoint): ApiOperation => {
     const operation = lowerOperation(lowering, endpoint);
-    const own =
-      serverUrl(endpoint.operation.value.servers, found.url) ??
-      serverUrl(endpoint.pathItem.value.servers, found.url);
+    const own = ownServer(endpoint.operation, found) ?? ownServer(endpoint.pathItem, found);
     return {
       ...operation,
       ...takeCredentials(
         operation.parameters,
-        schemes.requirements(endpoint.operation.value.security),
+        schemes.requirements(endpoint.operation),
         security,
         schemes,
       ),
-      baseUrl: own === declared ? undefined : own,
+      baseUrl: own === (declared ?? template) ? undefined : own === "" ? "/" : own,
     };
   });
 
@@ -55,7 +56,7 @@ export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: 
     title: textOf(document.info.title),
     description: textOf(document.info.description),
     baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
-    basePath: baseUrl && !isAbsolute(baseUrl) ? baseUrl : undefined,
+    basePath: baseUrl && isAbsolute(baseUrl) ? undefined : pathOfServer(baseUrl ?? template),
     schemes: schemes.all,
     security,
     credentialHeaders: textsOf(document["x-credential-headers"]),
@@ -63,6 +64,11 @@ export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: 
     operations,
     schemas: lowering.schemas.named,
   };
+}
+
+/** A server with a blank is kept as it is: its calls then ask for `API_BASE_URL`, and reach no other host. */
+function ownServer({ value: { servers } }: SpecNode, found: Whereabouts): string | undefined {
+  return serverUrl(servers, found.url) ?? openTemplate(servers);
 }
 
 function endpointsOf(document: OpenApiDocument): Endpoint[] {
@@ -100,6 +106,7 @@ function lowerOperation(
     permissions: permissions.length > 0 ? permissions : undefined,
     parameters: lowerParameters(lowering, pathItem, operation),
     body: lowerBody(lowering, operation),
+    accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: lowerReply(lowering, operation),
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };

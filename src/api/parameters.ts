@@ -1,7 +1,8 @@
 import type { Serialisation, Style } from "../runtime/operation.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import type { ApiParameter } from "./api.js";
-import { children, type Lowering, type SpecNode, textOf } from "./node.js";
+import { mediaKind, mediaTypesIn } from "./media-type.js";
+import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 
 const PLACES: readonly ApiParameter["in"][] = ["path", "query", "querystring", "header", "cookie"];
 
@@ -40,6 +41,24 @@ export function lowerParameters(
   return [...byPlace.values()];
 }
 
+/** A service that declares `Accept` with a list of values compares it as text, so it gets one of them. */
+export function statedAccept(lowering: Lowering, owner: SpecNode): string | undefined {
+  const [, node] =
+    children(lowering.document, owner, "parameters").find(
+      ([, { value }]) => value.in === "header" && textOf(value.name)?.toLowerCase() === "accept",
+    ) ?? [];
+  const schema = (node && child(lowering.document, node, "schema")?.value) ?? {};
+  const fallback = node?.value.required === true ? schema.default : undefined;
+  const types = textsOf(schema.enum ?? [schema.const ?? fallback]).flatMap(mediaTypesIn);
+  return types.find((type) => mediaKind(type) === "json") ?? types[0];
+}
+
+/** Names in a URL are percent-encoded. Those of headers and cookies cannot be. */
+export function canCarry(place: ApiParameter["in"], name: string): boolean {
+  if (place === "header") return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
+  return place !== "cookie" || !/[^!-~]|[;=]/.test(name);
+}
+
 export function serialisationOf(node: JsonObject): Serialisation {
   return {
     style: STYLES.find((style) => style === (node["x-style"] ?? node.style)),
@@ -50,9 +69,19 @@ export function serialisationOf(node: JsonObject): Serialisation {
 
 function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | undefined {
   const { value } = node;
-  const name = textOf(value.name) && (value.name as string);
+  const name = textOf(value.name);
   const place = value["x-querystring"] ? "querystring" : PLACES.find((each) => each === value.in);
   if (!name || !place || (place === "header" && MANAGED_HEADERS.test(name))) return undefined;
+  if (!canCarry(place, name)) {
+    lowering.report({
+      severity: "warning",
+      code: "unsendable-parameter",
+      message: `HTTP allows no ${place} named ${JSON.stringify(name)}, so that parameter is left out.`,
+      fix: "Give the name that the service reads, in ASCII and without spaces.",
+      location: { pointer: node.pointer },
+    });
+    return undefined;
+  }
 
   const [content] = children(lowering.document, node, "content");
   const holder = content?.[1] ?? node;
@@ -62,7 +91,8 @@ function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | unde
   );
   const examples = examplesOf(lowering, node);
   return {
-    name,
+    // A path's template spells the name as the parameter does, spaces included.
+    name: place === "path" ? String(value.name) : name,
     in: place,
     ...(content ? { mediaType: content[0] } : withoutDefaults(serialisationOf(value), place)),
     required: place === "path" || value.required === true,

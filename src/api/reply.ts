@@ -1,7 +1,7 @@
 import { pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiReply } from "./api.js";
-import { mediaKind } from "./media-type.js";
+import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { children, type Lowering, type SpecNode } from "./node.js";
 import { resolve } from "./schema/inspect.js";
 
@@ -19,7 +19,9 @@ export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
   const { status, offers } = contents.find((each) => each.offers.length > 0) ??
     contents[0] ?? { status: 200, offers: [] };
 
-  const mediaTypes = [...new Set(contents.flatMap((each) => each.offers.map(([type]) => type)))];
+  const mediaTypes = [
+    ...new Set(contents.flatMap((each) => each.offers.flatMap(([key]) => mediaTypesIn(key)))),
+  ];
   const [, media] =
     offers.find(([type]) => mediaKind(type) === "json") ??
     offers.find(([type]) => type === "*/*") ??

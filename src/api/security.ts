@@ -1,12 +1,15 @@
+import type { Report } from "../diagnostics/diagnostic.js";
 import type { SecurityScheme } from "../runtime/api-settings.js";
 import { snakeCase } from "../text/case.js";
-import { isObject, type JsonObject } from "../text/json.js";
+import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiParameter } from "./api.js";
-import { child, children, type Lowering, textOf } from "./node.js";
+import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
+import { canCarry } from "./parameters.js";
 
 const CREDENTIAL_HEADER = /^(authorization|(x-)?(api[-_]?key|auth[-_]?token|access[-_]?token))$/i;
 const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
+const MOST_ALTERNATIVES = 32;
 
 type Placement =
   | { type: "bearer" | "basic" }
@@ -15,8 +18,12 @@ type Placement =
 /** The document's security schemes, and those found posing as parameters. */
 export class SecuritySchemes {
   readonly #schemes = new Map<string, SecurityScheme>();
+  /** The names that a requirement may use without a warning. */
+  readonly #accounted = new Set<string>();
+  readonly #report: Report;
 
   constructor(lowering: Lowering) {
+    this.#report = lowering.report;
     const components = child(
       lowering.document,
       { value: lowering.document, pointer: "" },
@@ -25,6 +32,7 @@ export class SecuritySchemes {
     const declared = components ? children(lowering.document, components, "securitySchemes") : [];
     for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
       const placement = placementOf(value);
+      this.#accounted.add(name);
       if (placement) this.#add(name, placement);
       else {
         lowering.report({
@@ -42,12 +50,22 @@ export class SecuritySchemes {
     return Object.fromEntries(sortedBy(this.#schemes, ([name]) => name));
   }
 
-  /** A `security` list as alternatives of scheme names. */
-  requirements(security: unknown): string[][] | undefined {
+  /** The `security` of the document or an operation, as alternatives of scheme names. */
+  requirements({ value: { security }, pointer }: SpecNode): string[][] | undefined {
     if (!Array.isArray(security)) return undefined;
-    return security
-      .filter(isObject)
-      .map((each) => Object.keys(each).filter((name) => this.#schemes.has(name)));
+    const alternatives = security.filter(isObject).map((each) => Object.keys(each));
+    for (const name of alternatives.flat()) {
+      if (this.#accounted.has(name)) continue;
+      this.#accounted.add(name);
+      this.#report({
+        severity: "warning",
+        code: "undeclared-security",
+        message: `The security scheme "${name}" is asked for but never declared, so calls go without it.`,
+        fix: "Declare it in the spec, or say how to authenticate under api.auth in mcp.yaml.",
+        location: { pointer: pointerTo(pointer, "security") },
+      });
+    }
+    return alternatives.flatMap((names) => this.#sendable(names));
   }
 
   /** The scheme whose credential this parameter carries, if it carries one. */
@@ -64,15 +82,38 @@ export class SecuritySchemes {
     return key;
   }
 
-  /** Adds a scheme to each alternative that does not already fill the same header or parameter. */
+  /**
+   * Adds a scheme to each alternative that does not already fill the same header or parameter.
+   * Where several schemes fill it, as with `Authorization`, any of them will do.
+   */
   including(security: string[][] | undefined, name: string): string[][] {
-    const slot = (key: string): string | undefined => {
-      const scheme = this.#schemes.get(key);
-      return scheme && slotOf(scheme);
-    };
-    return (security?.length ? security : [[]]).map((names) =>
-      names.some((other) => slot(other) === slot(name)) ? names : [...names, name],
+    const fitting = [...this.#schemes.keys()].filter(
+      (other) => this.#slot(other) === this.#slot(name),
     );
+    return (security?.length ? security : [[]]).flatMap((names) =>
+      names.some((other) => fitting.includes(other))
+        ? [names]
+        : fitting.map((other) => [...names, other]),
+    );
+  }
+
+  /** Two schemes that fill one header cannot go together, so a requirement of both means either. */
+  #sendable(names: string[]): string[][] {
+    const known = names.filter((name) => this.#schemes.has(name));
+    const slots = [...new Set(known.map((name) => this.#slot(name)))];
+    return slots.reduce<string[][]>(
+      (earlier, slot) => {
+        const rivals = known.filter((name) => this.#slot(name) === slot);
+        const all = earlier.flatMap((each) => rivals.map((name) => [...each, name]));
+        return all.slice(0, MOST_ALTERNATIVES);
+      },
+      [[]],
+    );
+  }
+
+  #slot(name: string): string | undefined {
+    const scheme = this.#schemes.get(name);
+    return scheme && slotOf(scheme);
   }
 
   #add(name: string, placement: Placement): void {
@@ -97,7 +138,7 @@ function placementOf(scheme: JsonObject): Placement | undefined {
   if (type === "apikey") {
     const name = textOf(scheme.name);
     const place = (["query", "cookie"] as const).find((each) => each === scheme.in) ?? "header";
-    return name ? { type: "apiKey", in: place, name } : undefined;
+    return name && canCarry(place, name) ? { type: "apiKey", in: place, name } : undefined;
   }
   if (type !== "http") return undefined;
   const method = textOf(scheme.scheme)?.toLowerCase() ?? "bearer";

@@ -1,24 +1,40 @@
 import { isObject } from "../text/json.js";
 import { textOf } from "./node.js";
 
+const BLANK = /[{}]/;
+
 /**
  * The first server that can be called, with its variables at their defaults and no trailing slash.
  * It stays relative when there is no `base` to resolve it against.
  */
 export function serverUrl(servers: unknown, base?: string): string | undefined {
-  const urls = (Array.isArray(servers) ? servers : []).flatMap((server: unknown) => {
-    const url = isObject(server) ? expand(textOf(server.url) ?? "/", server.variables) : undefined;
-    return url === undefined ? [] : (absolute(url, base) ?? []);
-  });
+  const urls = expanded(servers).flatMap((url) =>
+    BLANK.test(url) ? [] : (absolute(url, base) ?? []),
+  );
   return (urls.find(isAbsolute) ?? urls[0])?.replace(/\/+$/, "");
+}
+
+/** The first server with a variable that has no default, such as `https://{tenant}.example.com`. */
+export function openTemplate(servers: unknown): string | undefined {
+  return expanded(servers).find((url) => BLANK.test(url));
+}
+
+export function pathOfServer(url = ""): string | undefined {
+  return url.replace(/^(?:[^/]*\/\/)?[^/]*|\/+$/g, "") || undefined;
 }
 
 export function isAbsolute(url: string): boolean {
   return /^https?:\/\//i.test(url);
 }
 
-function expand(template: string, variables: unknown): string | undefined {
-  const url = template.replace(/\{([^{}]*)\}/g, (placeholder: string, name: string) => {
+function expanded(servers: unknown): string[] {
+  return (Array.isArray(servers) ? servers : [])
+    .filter(isObject)
+    .map((server) => expand(textOf(server.url) ?? "/", server.variables));
+}
+
+function expand(template: string, variables: unknown): string {
+  return template.replace(/\{([^{}]*)\}/g, (placeholder: string, name: string) => {
     const variable =
       isObject(variables) && Object.hasOwn(variables, name) ? variables[name] : undefined;
     if (!isObject(variable)) return placeholder;
@@ -26,7 +42,6 @@ function expand(template: string, variables: unknown): string | undefined {
       variable.default ?? (Array.isArray(variable.enum) ? variable.enum[0] : undefined);
     return typeof value === "string" || typeof value === "number" ? String(value) : placeholder;
   });
-  return /[{}]/.test(url) ? undefined : url;
 }
 
 function absolute(url: string, base: string | undefined): string | undefined {

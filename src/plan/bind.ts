@@ -33,6 +33,8 @@ export function bindOperation(
       !slot.fixed && !slot.hidden && slot.name !== undefined,
   );
   const parameters = slots.flatMap(parameterOf);
+  if (source.accept && !parameters.some(({ name }) => /^accept$/i.test(name)))
+    parameters.push({ name: "Accept", in: "header", value: source.accept });
 
   const envelope = entry.envelope === false ? false : planEnvelope(entry.envelope);
   const reply = unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas);
@@ -181,5 +183,5 @@ function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
 /** A manifest that points elsewhere than the spec does must not leave some calls at the spec's hosts. */
 function ownServer({ api, settings }: Planning, { baseUrl }: ApiOperation): string | undefined {
   const isRedirected = settings?.baseUrl !== api?.baseUrl;
-  return isRedirected && baseUrl?.includes("://") ? undefined : baseUrl;
+  return isRedirected && !baseUrl?.startsWith("/") ? undefined : baseUrl;
 }

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { lowerApi } from "../../src/api/lower.js";
 import { parseSelector } from "../../src/api/selector.js";
 import { serverUrl } from "../../src/api/servers.js";
-import { apiOf, object, text } from "../support/specs.js";
+import { apiOf, object, specOf, text } from "../support/specs.js";
 
 it.each([
   [
@@ -101,4 +102,44 @@ it.each([
     "POST /petshop": { operationId: "sell" },
   });
   expect(operations.filter(parseSelector(selector)).map(({ route }) => route)).toEqual(routes);
+});
+
+it("reads a requirement of two schemes for one header as either of them", () => {
+  const securitySchemes = {
+    basic: { type: "http", scheme: "basic" },
+    bearer: { type: "http", scheme: "bearer" },
+    tenant: { type: "apiKey", in: "header", name: "X-Tenant" },
+  };
+  const security = [{ basic: [], bearer: [], tenant: [] }];
+  expect(apiOf({}, { security, components: { securitySchemes } }).security).toEqual([
+    ["basic", "tenant"],
+    ["bearer", "tenant"],
+  ]);
+});
+
+it("warns once of a scheme that is never declared, and of a header that cannot be sent", () => {
+  const operation = {
+    security: [{ jwt: [] }],
+    parameters: [{ name: "令牌", in: "header", schema: text }],
+  };
+  const codes: string[] = [];
+  lowerApi(specOf({ "GET /a": operation }, { security: operation.security }), {}, ({ code }) => {
+    codes.push(code);
+  });
+  expect(codes).toEqual(["undeclared-security", "unsendable-parameter"]);
+});
+
+describe("a server with a variable that has no default", () => {
+  const servers = [{ url: "https://{tenant}.example.test/v2" }];
+
+  it("is not replaced by the host that served the spec", () => {
+    const found = { url: "https://docs.example.test/spec.json" };
+    const api = lowerApi(specOf({}, { servers }), found, () => {});
+    expect([api.baseUrl, api.basePath]).toEqual([undefined, "/v2"]);
+  });
+
+  it("is not replaced by the API's, when it is an operation's own", () => {
+    const api = apiOf({ "GET /a": { servers }, "GET /b": { servers: [{ url: "/" }] } });
+    expect(api.operations.map(({ baseUrl }) => baseUrl)).toEqual([servers[0]?.url, "/"]);
+  });
 });

@@ -1,61 +1,122 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { afterAll, describe, expect, it, onTestFinished } from "vitest";
-import { startStub } from "../../src/runtime/testing/stub.js";
-import { connect } from "../support/clients.js";
-import { buildInProcess, workspace } from "../support/project.js";
+import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
+import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import type { App } from "../../src/runtime/app.js";
+import { startStub, type Stub, type StubRequest } from "../../src/runtime/testing/stub.js";
+import { hostFaults } from "../support/host-rules.js";
+import { succeed, typecheck, workspace } from "../support/project.js";
+import { buildCaseServers, type CaseServers } from "./case-servers.js";
 
-const CASES = new URL("fixtures/calls/", import.meta.url);
+/** A one-operation spec, a call, the upstream's reply and what must happen. See docs/verification.md. */
+interface Case {
+  why: string;
+  spec: object;
+  env?: Record<string, string>;
+  args: Record<string, unknown>;
+  reply?: { status: number; headers?: Record<string, string>; body?: string; base64?: string };
+  expect: {
+    isError: boolean;
+    noRequest?: boolean;
+    method?: string;
+    url?: string;
+    path?: string;
+    query?: string[][];
+    headers?: Record<string, string | null>;
+    json?: unknown;
+    body?: string;
+    bodyIncludes?: string[];
+    resultIncludes?: string[];
+    resultExcludes?: string[];
+    listingIncludes?: string[];
+  };
+}
+
+const FOLDER = new URL("fixtures/calls/", import.meta.url);
+const cases = readdirSync(FOLDER).map((file) => ({
+  name: file.replace(".json", ""),
+  ...(JSON.parse(readFileSync(new URL(file, FOLDER), "utf8")) as Case),
+}));
+
 const space = workspace();
-afterAll(() => space.remove());
+let servers: CaseServers;
+let stub: Stub;
 
-// Each case is a one-operation spec, a call, the upstream's reply and what must happen.
-describe.each(readdirSync(CASES))("%s", (file) => {
-  const {
-    why,
-    spec,
-    args,
-    reply,
-    expect: wanted,
-  } = JSON.parse(readFileSync(new URL(file, CASES), "utf8"));
-
-  it(why, async () => {
-    const project = await buildInProcess(space, file.replace(".json", ""), space.write(file, spec));
-    const stub = await startStub();
-    onTestFinished(() => stub.close());
-
-    for (const kind of ["1.x", "2.x modern"] as const) {
-      stub.reply(reply);
-      const { client } = await connect(
-        project,
-        { API_BASE_URL: stub.url, MCP_CONFIRM: "host" },
-        kind,
-      );
-      onTestFinished(() => client.close());
-      await client.listTools();
-      const result = await client.callTool({ name: "probe", arguments: args });
-
-      const printed = JSON.stringify(result);
-      expect(Boolean(result.isError), printed).toBe(wanted.isError);
-      for (const text of wanted.resultIncludes ?? []) expect(printed).toContain(text);
-      for (const text of wanted.resultExcludes ?? []) expect(printed).not.toContain(text);
-
-      expect(stub.requests).toHaveLength(wanted.noRequest ? 0 : 1);
-      const [request] = stub.requests;
-      if (!request) continue;
-      const [path, query] = request.url.split("?");
-      if (wanted.method) expect(request.method).toBe(wanted.method);
-      if (wanted.url) expect(request.url).toBe(wanted.url);
-      if (wanted.path) expect(path).toBe(wanted.path);
-      if (wanted.query)
-        expect(sorted([...new URLSearchParams(query)])).toEqual(sorted(wanted.query));
-      if (wanted.json) expect(JSON.parse(String(request.body))).toEqual(wanted.json);
-      for (const text of wanted.bodyIncludes ?? []) expect(String(request.body)).toContain(text);
-      for (const [name, value] of Object.entries(wanted.headers ?? {})) {
-        expect(String(request.headers[name]).split(";")[0]).toBe(value);
-      }
-    }
-  });
+beforeAll(async () => {
+  stub = await startStub();
+  servers = await buildCaseServers(space, new Map(cases.map(({ name, spec }) => [name, spec])));
 });
+afterAll(async () => {
+  await stub.close();
+  space.remove();
+});
+
+it("emits code that type-checks for every case", async () => {
+  await succeed(typecheck(space.dir));
+});
+
+it.for(cases)("$name", async ({ name, why, env, args, reply, expect: wanted }, context) => {
+  const catalog = servers.catalogs[name];
+  if (typeof catalog !== "object") throw new Error(catalog);
+  const app = servers.createApp(
+    { catalog },
+    {
+      env: { MCP_CONFIRM: "host", API_RETRIES: "0", ...env, API_BASE_URL: stub.url },
+      root: space.dir,
+      logTo: { write() {} },
+    },
+  );
+  context.onTestFinished(() => app.close());
+
+  for (const Kind of [OlderClient as unknown as typeof Client, Client]) {
+    const client = await connected(app, Kind);
+    context.onTestFinished(() => client.close());
+    const { tools } = await client.listTools();
+    expect(tools.flatMap(hostFaults)).toEqual([]);
+    for (const text of wanted.listingIncludes ?? [])
+      expect(JSON.stringify(tools), why).toContain(text);
+
+    stub.reply(
+      reply?.base64
+        ? { ...reply, body: Buffer.from(reply.base64, "base64") }
+        : (reply ?? { json: {} }),
+    );
+    const result = await client.callTool({ name: "probe", arguments: args });
+    const printed = JSON.stringify(result);
+    expect(Boolean(result.isError), `${why}\n${printed}`).toBe(wanted.isError);
+    for (const text of wanted.resultIncludes ?? []) expect(printed, why).toContain(text);
+    for (const text of wanted.resultExcludes ?? []) expect(printed, why).not.toContain(text);
+
+    expect(stub.requests, why).toHaveLength(wanted.noRequest ? 0 : 1);
+    for (const request of stub.requests) checkRequest(request, wanted, why);
+  }
+});
+
+async function connected(app: App, Kind: typeof Client): Promise<Client> {
+  const client = new Kind({ name: "mcpkiln-tests", version: "1.0.0" });
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await app.createServer().connect(far);
+  await client.connect(near);
+  return client;
+}
+
+function checkRequest(request: StubRequest, wanted: Case["expect"], why: string): void {
+  const [path, query] = request.url.split(/\?(.*)/);
+  const body = String(request.body);
+  if (wanted.method) expect(request.method, why).toBe(wanted.method);
+  if (wanted.url) expect(request.url, why).toBe(wanted.url);
+  if (wanted.path) expect(path, why).toBe(wanted.path);
+  if (wanted.query)
+    expect(sorted([...new URLSearchParams(query)]), why).toEqual(sorted(wanted.query));
+  if ("json" in wanted) expect(JSON.parse(body), why).toEqual(wanted.json);
+  if ("body" in wanted) expect(body, why).toBe(wanted.body);
+  for (const text of wanted.bodyIncludes ?? []) expect(body, why).toContain(text);
+  for (const [name, value] of Object.entries(wanted.headers ?? {})) {
+    const sent = request.headers[name];
+    const compared = name === "content-type" ? sent?.toString().split(";")[0] : sent;
+    expect(compared ?? null, why).toBe(value);
+  }
+}
 
 function sorted(pairs: string[][]): string[] {
   return pairs.map((pair) => JSON.stringify(pair)).sort();

@@ -40,13 +40,29 @@ export class Families {
     return listed.some((variant) => below.has(variant));
   }
 
-  /** The discriminator's value for the variant at `target`. */
-  tag(parent: Site, target: string): RefSchema["tag"] {
-    const property = discriminatorOf(parent.node)?.property;
-    if (property === undefined) return undefined;
-    const mapped = [...this.#mapping(parent)].find(([, pointer]) => pointer === target);
-    const value = mapped?.[0] ?? nameAt(target);
-    return value.startsWith("#") ? undefined : { property, value };
+  /** The discriminator's value for the variant at `target`. A bare list of variants leaves it to their parents. */
+  tag(union: Site, target: string): RefSchema["tag"] {
+    const owners = discriminatorOf(union.node) ? [union] : this.#discriminatingAncestors(target);
+    const [tag] = [
+      ...owners.flatMap((owner) =>
+        [...this.#mapping(owner)].flatMap(([value, at]) => (at === target ? { owner, value } : [])),
+      ),
+      ...owners.map((owner) => ({ owner, value: nameAt(target) })),
+    ];
+    const property = discriminatorOf(tag?.owner.node)?.property;
+    return tag && property !== undefined && !tag.value.startsWith("#")
+      ? { property, value: tag.value }
+      : undefined;
+  }
+
+  /** Nearest first. */
+  #discriminatingAncestors(child: string): Site[] {
+    const ancestors = new Set(this.#parents(child));
+    for (const each of ancestors) for (const parent of this.#parents(each)) ancestors.add(parent);
+    return [...ancestors].flatMap((pointer) => {
+      const node = valueAt(this.#document, pointer);
+      return isObject(node) && discriminatorOf(node) ? [{ node, pointer }] : [];
+    });
   }
 
   #mapping({ node }: Site): Map<string, string> {

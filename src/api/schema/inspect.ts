@@ -1,4 +1,11 @@
 // What later stages ask about a lowered schema.
 export { conforms } from "./conforms.js";
 export { objectView, requestObject } from "./object-view.js";
-export { childrenOf, propertiesFor, resolve, ruleSchemas, type Side } from "./traverse.js";
+export {
+  childrenOf,
+  isReadOnly,
+  propertiesFor,
+  resolve,
+  ruleSchemas,
+  type Side,
+} from "./traverse.js";

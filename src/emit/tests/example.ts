@@ -127,6 +127,8 @@ export function invalidChange(input: ObjectSchema, schemas: NamedSchemas): JsonO
 }
 
 function wrongValue(schema: Schema): unknown {
+  // A schema that states no type allows values of every other type.
+  if (schema.implied) return undefined;
   if (schema.kind === "boolean") return "maybe";
   if (schema.kind === "enum") return schema.values.includes(true) ? undefined : true;
   return ["string", "number", "array", "object", "file"].includes(schema.kind) ? true : undefined;

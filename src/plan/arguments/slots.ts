@@ -1,6 +1,5 @@
 import type { ApiOperation, ApiParameter } from "../../api/api.js";
-import { mediaKind } from "../../api/media-type.js";
-import { requestObject } from "../../api/schema/inspect.js";
+import { isReadOnly, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { ApiSettings } from "../../runtime/api-settings.js";
 
@@ -44,16 +43,17 @@ export function slotsOf(
       place: parameter.in,
       wireName: parameter.name,
       parameter,
-      schema: parameter.schema,
+      schema: writable(parameter.schema, schemas),
       required: parameter.required,
     }));
 
   const { body } = operation;
   if (!body) return { slots };
-  const hasFields = ["json", "form", "multipart"].includes(mediaKind(body.mediaType));
-  const spread = hasFields ? requestObject(body.schema, schemas) : undefined;
-  if (!spread)
-    return { slots: [...slots, { place: "body", schema: body.schema, required: body.required }] };
+  const spread = requestObject(body.schema, schemas);
+  if (!spread) {
+    const schema = writable(body.schema, schemas);
+    return { slots: [...slots, { place: "body", schema, required: body.required }] };
+  }
   const fields = spread.object.properties.map(({ name, schema, required }): Slot => ({
     place: "body",
     wireName: name,
@@ -61,6 +61,13 @@ export function slotsOf(
     required,
   }));
   return { slots: [...slots, ...fields], spread };
+}
+
+/** `readOnly` speaks of properties. A parameter or a body that borrows such a schema is still sent. */
+function writable(schema: Schema, schemas: NamedSchemas): Schema {
+  return isReadOnly(schema, schemas)
+    ? { ...resolve(schema, schemas), readOnly: undefined }
+    : schema;
 }
 
 function configuredHeaders({ auth, headers = {} }: ApiSettings = {}): string[] {

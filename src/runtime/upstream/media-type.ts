@@ -12,6 +12,10 @@ export function isJsonType(mediaType: string): boolean {
   return /[/+](?:x-)?json(?:-[\d.]+|-patch)?$|\/x-amz-json/.test(essenceOf(mediaType));
 }
 
+export function isJsonLinesType(mediaType: string): boolean {
+  return /(?:nd-?json|jsonl|json-?lines)$/.test(essenceOf(mediaType));
+}
+
 export function isFormType(mediaType: string): boolean {
   return essenceOf(mediaType) === FORM_TYPE;
 }

@@ -81,6 +81,17 @@ components:
     );
   });
 
+  it("are joined although a schema refers only to itself", async () => {
+    const loop = { $ref: "#/components/schemas/Loop" };
+    const schema = { properties: { loop, name: { $ref: "name.yaml" } } };
+    const { diagnostics } = await readFiles({
+      "api/spec.yaml": specPosting(schema, { components: { schemas: { Loop: loop } } }),
+      "api/name.yaml": "type: string",
+    });
+    expect(diagnostics.map(({ severity }) => severity)).not.toContain("error");
+    expect(JSON.stringify(diagnostics)).toContain("#/components/schemas/Loop");
+  });
+
   it("that only refer to each other stop the run", async () => {
     const files = {
       "api/spec.yaml": specPosting({ $ref: "a.yaml" }),

@@ -4,6 +4,7 @@ import {
   essenceOf,
   isConcreteType,
   isFormType,
+  isJsonLinesType,
   isJsonType,
   isMultipartType,
   JSON_TYPE,
@@ -82,8 +83,7 @@ export function layOutBody(body: BodyShape, value: unknown): BodyLayout | undefi
   if (isFormType(mediaType) && isFields(value)) {
     return { kind: "text", mediaType: asUtf8(mediaType), text: formText(value, encoding) };
   }
-  const isJsonLines =
-    Array.isArray(value) && /(?:nd-?json|jsonl|json-?lines)$/.test(essenceOf(mediaType));
+  const isJsonLines = Array.isArray(value) && isJsonLinesType(mediaType);
   const text = isJsonLines ? value.map((line) => `${jsonText(line)}\n`).join("") : plainText(value);
   return { kind: "text", mediaType: textLabel(mediaType, text), text };
 }

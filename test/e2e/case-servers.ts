@@ -1,0 +1,62 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
+import type { createApp } from "../../src/runtime/app.js";
+import type { Catalog } from "../../src/runtime/catalog.js";
+import { lendDependencies, REPO, type Workspace } from "../support/project.js";
+
+export interface CaseServers {
+  createApp: typeof createApp;
+  /** By the spec's name. Where generation failed, what it reported. */
+  catalogs: Record<string, Catalog | string>;
+}
+
+/**
+ * Generates a server from each spec, as `create` does, and loads them all into this process.
+ * They share one runtime, one bundle and one `tsconfig.json`, which is what makes many of them cheap.
+ */
+export async function buildCaseServers(
+  space: Workspace,
+  specs: Map<string, unknown>,
+): Promise<CaseServers> {
+  const entries: string[] = [];
+  for (const [name, spec] of specs) {
+    const from = space.write(`specs/${name}.json`, spec);
+    const { server, files, diagnostics } = await scaffoldProject({
+      dir: name,
+      cwd: space.dir,
+      from,
+    });
+    const catalog = server
+      ? `require("./${name}/generated/catalog.ts").catalog`
+      : JSON.stringify(formatDiagnostics(diagnostics));
+    entries.push(`${JSON.stringify(name)}: ${catalog}`);
+    if (!server) continue;
+
+    for (const [path, { content }] of files) {
+      if (/^src\/generated\/(?!main\.ts|build\.ts)/.test(path))
+        space.write(path.replace("src", name), content);
+      else if (path === "tsconfig.json") space.write("emitted.json", content);
+    }
+    symlinkSync(join(REPO, "src", "runtime"), join(space.dir, name, "runtime"), "junction");
+  }
+  space.write("package.json", { type: "module" });
+  space.write("tsconfig.json", { extends: "./emitted.json", include: ["*/generated"] });
+  lendDependencies(space.dir);
+
+  const app = JSON.stringify(join(REPO, "src", "runtime", "app.ts"));
+  const contents = `export { createApp } from ${app}; export const catalogs = { ${entries.join(", ")} };`;
+  const outfile = join(space.dir, "servers.mjs");
+  await build({
+    stdin: { contents, resolveDir: space.dir },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    logLevel: "error",
+  });
+  return (await import(pathToFileURL(outfile).href)) as CaseServers;
+}
