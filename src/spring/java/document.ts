@@ -2,19 +2,21 @@ import type { Location, Report } from "../../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../source/source.js";
 import { pointerKeys } from "../../text/json.js";
 import type { Application } from "./application.js";
-import { hasPlaceholder } from "./build/settings.js";
+import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
 
 import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./web/controllers.js";
+import { hiddenEnvelope } from "./web/envelopes.js";
 import { readInjection } from "./web/injected.js";
 import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./web/operation.js";
 import { type Endpoint, placeEndpoints } from "./web/paths.js";
 import { readPathPrefixes } from "./web/prefixes.js";
 import { joinPaths, routesOf } from "./web/routes.js";
 import { securitySchemesOf } from "./web/security.js";
+import { tokenHeadersOf } from "./web/token-headers.js";
 
 export interface Described {
   document: OpenApiDocument;
@@ -49,6 +51,8 @@ export function describeApplications(
   );
   const schemes = Object.fromEntries(applications.flatMap(securitySchemesOf));
   const security = Object.keys(schemes).map((scheme) => ({ [scheme]: [] }));
+  const tokenHeaders = sole && security.length === 0 ? tokenHeadersOf(sole.application) : [];
+  const handlers = endpoints.map(({ handler }) => handler);
   const name = sole?.application.settings.get("spring.application.name");
   const document: OpenApiDocument = {
     openapi: "3.1.0",
@@ -64,6 +68,8 @@ export function describeApplications(
     tags: [...tags.values()],
     paths: placeEndpoints(endpoints, report),
     "x-dates": sole?.dates.defaults(),
+    "x-credential-headers": tokenHeaders.length > 0 ? tokenHeaders : undefined,
+    "x-envelope-fields": sole && hiddenEnvelope(sole.application, handlers, report),
   };
   const schemas = components.finish(document);
   document.components = security.length > 0 ? { schemas, securitySchemes: schemes } : { schemas };
@@ -142,8 +148,7 @@ function serverUrl({ settings, name }: Application, report: Report): string {
     });
     return undefined;
   };
-  const context =
-    setting("server.servlet.context-path", "server.context-path", "spring.webflux.base-path") ?? "";
+  const context = setting(...CONTEXT_PATH) ?? "";
   const servlet =
     setting("spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path") ?? "";
   const secure =

@@ -71,7 +71,8 @@ describe("mappings", () => {
     });
     expect(api.parameters("GET /b/{segment}/{path}").path).toMatchObject({
       required: true,
-      description: expect.stringContaining("no slash"),
+      description: expect.stringContaining("slashes"),
+      "x-style": "spring",
     });
     expect(api.parameters("GET /c")).toEqual({});
     expect(api.parameters("GET /c/{id}").id).toMatchObject({

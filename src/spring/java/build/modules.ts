@@ -12,6 +12,8 @@ export interface Module {
   /** Maven properties, which `@name@` in a settings file stands for. */
   properties: Map<string, string>;
   isWar: boolean;
+  /** The folders that Maven copies to the classpath, as written: `src/main/resources/${env}`. */
+  resourceFolders: string[];
   /** Paths of `application*` and `bootstrap*` files, and of OpenAPI specs. */
   settingsFiles: string[];
   specFiles: string[];
@@ -24,6 +26,7 @@ export function createModule(folder: string, build: { pom?: string; gradle?: str
     dependencies: [],
     properties: new Map(),
     isWar: false,
+    resourceFolders: [],
     settingsFiles: [],
     specFiles: [],
   };
@@ -61,10 +64,8 @@ function without(xml: string, tags: string): string {
 }
 
 function readPom(text: string, module: Module): void {
-  const pom = without(
-    text.replace(/<!--[\s\S]*?-->/g, ""),
-    "dependencyManagement|build|reporting|exclusions",
-  );
+  const whole = text.replace(/<!--[\s\S]*?-->/g, "");
+  const pom = without(whole, "dependencyManagement|build|reporting|exclusions");
   const own = without(pom, "parent|dependencies|profiles");
   module.names.push(...elements(own, "artifactId").slice(0, 1));
   module.parent = elements(elements(pom, "parent").join(""), "artifactId")[0];
@@ -73,10 +74,15 @@ function readPom(text: string, module: Module): void {
     .filter((dependency) => elements(dependency, "scope")[0] !== "test")
     .flatMap((dependency) => elements(dependency, "artifactId"));
 
-  const active = elements(pom, "profile").filter(
+  const active = elements(whole, "profile").filter(
     (profile) => elements(profile, "activeByDefault")[0] === "true",
   );
-  const properties = [own, ...active].flatMap((part) => elements(part, "properties")).join("");
+  module.resourceFolders = [without(whole, "profiles"), ...active]
+    .flatMap((part) => elements(without(part, "plugins"), "resource"))
+    .flatMap((resource) => elements(resource, "directory"));
+  const properties = [own, ...active]
+    .flatMap((part) => elements(without(part, "build"), "properties"))
+    .join("");
   for (const [, name = "", value = ""] of properties.matchAll(/<([\w.-]+)>([^<]*)<\/\1>/g)) {
     module.properties.set(name, value.trim());
   }

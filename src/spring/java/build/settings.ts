@@ -15,6 +15,11 @@ const LOCATIONS = [
   "",
   "config/",
 ];
+export const CONTEXT_PATH = [
+  "server.servlet.context-path",
+  "server.context-path",
+  "spring.webflux.base-path",
+];
 const MAX_PLACEHOLDER_DEPTH = 10;
 
 /** An application's properties under its active profiles. */
@@ -56,9 +61,10 @@ function canonical(key: string): string {
 
 /** `modules` is the application's classpath, in order. */
 export function loadSettings(modules: Module[], tree: SourceTree, report: Report): Settings {
+  const locations = [...new Set([...LOCATIONS, ...resourceFolders(modules)])];
   const documentsOf = (suffix: string): Properties[] =>
     ["bootstrap", "application"].flatMap((stem) =>
-      LOCATIONS.flatMap((location) =>
+      locations.flatMap((location) =>
         ["yaml", "yml", "properties"].flatMap((extension) => {
           const path = findFile(modules, `${location}${stem}${suffix}.${extension}`);
           return path ? readDocuments(path, modules, tree, report) : [];
@@ -69,7 +75,41 @@ export function loadSettings(modules: Module[], tree: SourceTree, report: Report
   const base = documentsOf("");
   const profiles = activeProfiles(merge(base.filter((document) => !profileCondition(document))));
   const all = [...base, ...profiles.flatMap((profile) => documentsOf(`-${profile}`))];
-  return merge(all.filter((document) => applies(profileCondition(document), profiles)));
+  const settings = merge(all.filter((document) => applies(profileCondition(document), profiles)));
+  if (settings.get(...CONTEXT_PATH) === undefined) reportOtherContextPath(modules, tree, report);
+  return settings;
+}
+
+/** A base URL that lacks its context path fails every call, so one in a file that is not read is worth a word. */
+function reportOtherContextPath(modules: Module[], tree: SourceTree, report: Report): void {
+  for (const path of modules[0]?.settingsFiles ?? []) {
+    const value = merge(readDocuments(path, modules, tree, () => {})).get(...CONTEXT_PATH);
+    if (value === undefined || value === "/") continue;
+    report({
+      severity: "warning",
+      code: "java-settings",
+      message: `This sets the context path ${value}, but not for a profile that the source shows to be active, so the base URL lacks it.`,
+      fix: "If it applies where the service runs, end --base-url or api.baseUrl with it.",
+      location: { file: tree.display(path) },
+    });
+    return;
+  }
+}
+
+/** Many builds keep a folder of settings for each environment, and a Maven profile picks one. */
+function resourceFolders(modules: Module[]): string[] {
+  return modules
+    .flatMap((module) => module.resourceFolders)
+    .map((folder) =>
+      folder
+        .replace(/^\$\{(?:project\.)?basedir\}\//, "")
+        .replace(/\$\{([\w.-]+)\}/g, (whole, name: string) => mavenProperty(modules, name) ?? whole)
+        .replace(/\/*$/, "/"),
+    );
+}
+
+function mavenProperty(modules: Module[], name: string): string | undefined {
+  return modules.find(({ properties }) => properties.has(name))?.properties.get(name);
 }
 
 function findFile(modules: Module[], wanted: string): string | undefined {
@@ -114,12 +154,7 @@ function readDocuments(
   // Maven fills `@name@` at build time. Left as it is, it is not even YAML.
   const text = tree
     .read(path)
-    .replace(
-      /@([\w.-]+)@/g,
-      (_, name: string) =>
-        modules.find(({ properties }) => properties.has(name))?.properties.get(name) ??
-        `\${${name}}`,
-    );
+    .replace(/@([\w.-]+)@/g, (_, name: string) => mavenProperty(modules, name) ?? `\${${name}}`);
   if (path.endsWith(".properties")) return text.split(/^[#!]---\s*$/m).map(parseProperties);
   try {
     // Every value is wanted as text, whatever its tag.

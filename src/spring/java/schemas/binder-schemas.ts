@@ -139,7 +139,7 @@ export class BinderSchemas {
       const schema = elementFields
         ? {
             type: "array",
-            items: objectOf(elementFields.filter((field) => field.style !== "deepObject")),
+            items: objectOf(elementFields),
           }
         : this.value(property.type, annotations);
       const style = element ? "spring" : shape.kind === "map" ? "deepObject" : undefined;

@@ -86,7 +86,7 @@ export function formatIn(
     .map((token) =>
       token.startsWith('"')
         ? token.slice(1, -1)
-        : evaluate({ kind: "name", name: token }, scope, classpath),
+        : evaluate({ kind: "name", name: token.replace(/\.get\w+$/, "") }, scope, classpath),
     )
     .filter(
       (value): value is string =>

@@ -9,6 +9,7 @@ import {
   formatIn,
   readDateConventions,
 } from "./date-conventions.js";
+import { jsonLibraryOf } from "./json-library.js";
 
 /** Jackson reads bodies. Spring's binder reads queries, paths, headers and forms. They share no setting. */
 export type Reader = "json" | "binder";
@@ -21,6 +22,8 @@ const ISO_UTC = "yyyy-MM-dd'T'HH:mm:ss[.SSS]'Z'";
 const ISO_MILLIS = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
 /** With no converter, Spring falls back on `new Date(String)`, which refuses dashes. */
 const DATE_CONSTRUCTOR = "yyyy/MM/dd HH:mm:ss";
+/** For a java.sql.Timestamp it falls back on `valueOf(String)`, which wants them. */
+const TIMESTAMP_VALUE_OF = "yyyy-MM-dd HH:mm:ss[.SSS]";
 
 /** In place of a pattern: nothing in the source sets one, so the framework's own applies. */
 const UNSET = "unset";
@@ -64,7 +67,8 @@ export class DateSchemas {
       return { type: "string", format: kind === "LocalDate" ? "date" : "date-time" };
     }
 
-    const pattern = patternOf(format, kind, reader);
+    const isTimestampText = reader === "binder" && type.name === "Timestamp" && format === UNSET;
+    const pattern = isTimestampText ? TIMESTAMP_VALUE_OF : patternOf(format, kind, reader);
     if (pattern === ISO_DATE) return { type: "string", format: "date" };
     const hasTime =
       pattern === EPOCH_MILLIS
@@ -77,6 +81,7 @@ export class DateSchemas {
     // Unless told otherwise, Jackson reads a java.util.Date that has no offset as UTC.
     const assumesUtc =
       reader === "json" &&
+      jsonLibraryOf(this.#application).name === "jackson" &&
       kind === "Date" &&
       !stated &&
       !this.#zone &&
@@ -101,10 +106,10 @@ export class DateSchemas {
     const { json } = this.#conventions;
     // A deserializer that reads a number never looks at the field's pattern.
     if (json.get(kind) === EPOCH_MILLIS) return EPOCH_MILLIS;
+    const fastjson = named(annotations, "JSONField")?.string("format");
+    if (fastjson && jsonLibraryOf(this.#application).name.startsWith("fastjson")) return fastjson;
     const format = named(annotations, "JsonFormat");
     if (format?.has("pattern")) return format.string("pattern");
-    const fastjson = named(annotations, "JSONField")?.string("format");
-    if (fastjson && usesFastjson(this.#application)) return fastjson;
     if (json.has(kind)) return json.get(kind);
 
     // Jackson's date format is for java.util's dates alone: java.time ignores it.
@@ -136,10 +141,6 @@ export class DateSchemas {
     if (setting === "iso-offset") return ISO_OFFSET;
     return setting ?? UNSET;
   }
-}
-
-function usesFastjson({ classpath }: Application): boolean {
-  return classpath.classesMentioning(/new FastJsonHttpMessageConverter/).length > 0;
 }
 
 function kindOf({ name, qualifiedName }: JavaType): string {

@@ -26,7 +26,7 @@ export interface Polymorphism {
 }
 
 /** The properties that Jackson reads or writes, under their JSON names. */
-export function jsonProperties(
+export function jacksonProperties(
   type: DeclaredType,
   { classpath, settings }: Application,
 ): JsonProperty[] {

@@ -16,7 +16,8 @@ import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
 import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
 import { jsonEnum } from "./enums.js";
-import { jsonProperties, type JsonProperty, jsonValueMember, polymorphismOf } from "./jackson.js";
+import { type JsonProperty, jsonValueMember, polymorphismOf } from "./jackson.js";
+import { jsonProperties } from "./json-properties.js";
 import { mapKeys } from "./map-keys.js";
 import { missingSuperclass } from "./properties.js";
 import {

@@ -12,14 +12,27 @@ const LIBRARY_CONSTANTS = new Map<string, Constant>(
     APPLICATION_PROBLEM_JSON_VALUE: "application/problem+json",
     HAL_JSON_VALUE: "application/hal+json",
     AUTHORIZATION: "Authorization",
-    NORM_DATE_PATTERN: "yyyy-MM-dd",
-    NORM_TIME_PATTERN: "HH:mm:ss",
-    NORM_DATETIME_PATTERN: "yyyy-MM-dd HH:mm:ss",
-    NORM_DATETIME_FORMATTER: "yyyy-MM-dd HH:mm:ss",
     "Boolean.TRUE": true,
     "Boolean.FALSE": false,
     "Integer.MAX_VALUE": 2 ** 31 - 1,
     "Integer.MIN_VALUE": -(2 ** 31),
+  }),
+);
+
+/** Hutool's `DatePattern` has each of these as a `_PATTERN`, a `_FORMAT` and a `_FORMATTER`. */
+const HUTOOL_DATES = new Map(
+  Object.entries({
+    NORM_MONTH: "yyyy-MM",
+    NORM_DATE: "yyyy-MM-dd",
+    NORM_TIME: "HH:mm:ss",
+    NORM_DATETIME_MINUTE: "yyyy-MM-dd HH:mm",
+    NORM_DATETIME: "yyyy-MM-dd HH:mm:ss",
+    NORM_DATETIME_MS: "yyyy-MM-dd HH:mm:ss.SSS",
+    PURE_DATE: "yyyyMMdd",
+    PURE_TIME: "HHmmss",
+    PURE_DATETIME: "yyyyMMddHHmmss",
+    PURE_DATETIME_MS: "yyyyMMddHHmmssSSS",
+    CHINESE_DATE: "yyyy年MM月dd日",
   }),
 );
 
@@ -94,7 +107,10 @@ export function findField(
 
 function libraryConstant(dotted: string, scope: JavaClass): Constant | undefined {
   const name = lastName(dotted);
-  const known = LIBRARY_CONSTANTS.get(dotted) ?? LIBRARY_CONSTANTS.get(name);
+  const known =
+    LIBRARY_CONSTANTS.get(dotted) ??
+    LIBRARY_CONSTANTS.get(name) ??
+    HUTOOL_DATES.get(/^(\w+)_(?:PATTERN|FORMAT|FORMATTER)$/.exec(name)?.[1] ?? "");
   if (known !== undefined) return known;
 
   // Spring names these two families after their values.

@@ -16,7 +16,9 @@ import type { JavaType } from "../types/types.js";
 import type { Handler, HandlerParameter } from "./controllers.js";
 import { documentedInputs } from "./documented.js";
 import type { Describers } from "./operation.js";
-import { fieldsReadIn, springDataFields } from "./paging.js";
+import { springDataFields } from "./paging.js";
+import { inputsReadBy, keysReadFrom } from "./request-reads.js";
+import type { Route } from "./routes.js";
 
 /** Something a caller sends. `bean` is a bean's property, which binds from the query or a form alike. */
 export interface Input extends Field {
@@ -33,10 +35,28 @@ const SOURCES = new Map<string, Input["source"]>([
   ["RequestPart", "part"],
 ]);
 
-export function inputsOf(handler: Handler, describers: Describers): Input[] {
-  const declared = handler.parameters.flatMap((parameter) => bind(parameter, describers));
-  const read = fieldsReadIn(handler.body).map((field): Input => ({ ...field, source: "query" }));
-  return [...declared, ...documentedInputs(handler, describers.application.classpath), ...read];
+export function inputsOf(handler: Handler, { verb }: Route, describers: Describers): Input[] {
+  const { classpath } = describers.application;
+  const declared = handler.parameters.flatMap((parameter) =>
+    bind(parameter, describers).map((input) => withKeys(input, parameter, handler, classpath)),
+  );
+  const read = inputsReadBy(handler, declared, verb !== "GET" && verb !== "HEAD", classpath);
+  return [...declared, ...documentedInputs(handler, classpath), ...read];
+}
+
+/** A type that names no fields leaves a model to guess them. */
+function withKeys(
+  input: Input,
+  { name, type }: HandlerParameter,
+  { body }: Handler,
+  classpath: Classpath,
+): Input {
+  const isText = input.source === "body" && input.mediaType === "text/plain";
+  const isOpen = isText || /^(?:map|any)$/.test(shapeOf(type, classpath).kind);
+  const keys = isOpen && keysReadFrom(name, body);
+  if (!keys) return input;
+  const description = [input.schema.description, isText && "JSON text.", keys].filter(Boolean);
+  return { ...input, schema: { ...input.schema, description: description.join(" ") } };
 }
 
 function bind(parameter: HandlerParameter, describers: Describers): Input[] {
@@ -169,6 +189,15 @@ function bindBody(
       { type: "object", additionalProperties: true },
       "application/x-www-form-urlencoded",
     );
+  const view = named(annotations, "JsonView");
+  if (view) {
+    application.classpath.warn({
+      code: "java-json-view",
+      message: `The service ignores the fields of ${unwrap(type).name} that are outside the view ${view.types("value")[0]?.name}, and the tool offers them all.`,
+      fix: "Hide those fields under the tool's args in mcp.yaml.",
+      location: view.location,
+    });
+  }
   const schema = json.schema(type, groupsOf(annotations, application.classpath), annotations);
   return body(withConstraints(schema, annotations, DEFAULT_GROUPS), "application/json");
 }

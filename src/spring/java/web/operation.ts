@@ -24,6 +24,9 @@ export interface Tag {
   description?: string;
 }
 
+/** Some teams sign each summary, which tells a model nothing and names a person. */
+const BYLINE = /\s*@author\b.*/is;
+
 const PERMISSION =
   /^(?:PreAuthorize|PostAuthorize|Secured|RolesAllowed|Requires(?:Permissions|Roles)|HasPermission|SaCheck(?:Permission|Role))$/;
 
@@ -33,13 +36,13 @@ export function describeOperation(
   describers: Describers,
 ): { verb: string; operation: JsonObject } {
   const { annotations, classAnnotations, controller, doc } = handler;
-  const inputs = inputsOf(handler, describers);
+  const inputs = inputsOf(handler, route, describers);
   // A mapping with no verb answers them all, and one tool is enough.
   const verb = route.verb ?? (needsBody(inputs, route) ? "POST" : "GET");
   const docs = named(annotations, "Operation", "ApiOperation");
   const [firstLine = "", ...otherLines] =
     doc?.text.split(/\n\n|(?<=[.。]|\p{Script=Han})\n/u) ?? [];
-  const summary = docs?.string("summary", "value");
+  const summary = docs?.string("summary", "value")?.replace(BYLINE, "").trim() || undefined;
   const permissions = permissionsOf(
     annotations.some(isPermission) ? annotations : classAnnotations,
   );

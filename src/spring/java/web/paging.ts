@@ -48,8 +48,8 @@ export function springDataFields(
   ];
 }
 
-/** The parameters that a method's body takes from the request, and that no signature shows. */
-export function fieldsReadIn(body: string): Field[] {
+/** The parameters that RuoYi's `startPage()` takes from the request. */
+export function pagingReadIn(body: string): Field[] {
   const paging = [
     optional("pageNum", {
       type: "integer",
@@ -72,11 +72,9 @@ export function fieldsReadIn(body: string): Field[] {
       description: "The direction of the sort.",
     }),
   ];
-  const direct = [...body.matchAll(/\b(?:req|\w*[rR]equest)\.getParameter\(\s*"([^"\\]+)"\s*\)/g)];
   return [
     // RuoYi's takes no arguments. PageHelper's own is handed values from the signature.
     ...(/\bstartPage\(\s*\)/.test(body) ? paging : []),
     ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ordering : []),
-    ...direct.map(([, name = ""]) => optional(name, { type: "string" })),
   ];
 }

@@ -27,8 +27,11 @@ export function placeEndpoints(endpoints: Endpoint[], report: Report): Record<st
   const rivals = new Map<string, Endpoint[]>();
   const routeKey = ({ verb, route }: Endpoint): string =>
     `${verb} ${route.path.replace(/\{[^}]*\}/g, "{}")}`;
-  for (const endpoint of endpoints)
-    rivals.set(routeKey(endpoint), [...(rivals.get(routeKey(endpoint)) ?? []), endpoint]);
+  for (const endpoint of endpoints) {
+    const others = rivals.get(routeKey(endpoint)) ?? [];
+    if (!others.some((other) => isShared(other, endpoint)))
+      rivals.set(routeKey(endpoint), [...others, endpoint]);
+  }
 
   const paths: Record<string, JsonObject> = {};
   for (const group of rivals.values()) {
@@ -59,15 +62,20 @@ export function placeEndpoints(endpoints: Endpoint[], report: Report): Record<st
   return paths;
 }
 
+/** Several applications may serve one controller, as an all-in-one launcher does. That is no clash. */
+function isShared(a: Endpoint, b: Endpoint): boolean {
+  return a.application !== b.application && a.handler.controller === b.handler.controller;
+}
+
 function reportClash(endpoint: Endpoint, other: Endpoint, report: Report): void {
-  const isShared = endpoint.application === other.application;
+  const isOneApplication = endpoint.application === other.application;
   const owner = ({ application, handler }: Endpoint): string =>
-    `${handler.controller.name}.${handler.name}${isShared ? "" : ` in ${application.name}`}`;
+    `${handler.controller.name}.${handler.name}${isOneApplication ? "" : ` in ${application.name}`}`;
   report({
     severity: "warning",
     code: "java-route-clash",
     message: `${endpoint.verb} ${endpoint.route.path} is mapped by both ${owner(other)} and ${owner(endpoint)}. Both are kept.`,
-    fix: isShared
+    fix: isOneApplication
       ? "Skip the one that is not active in your deployment."
       : "Choose one application with --group.",
     location: endpoint.handler.location,

@@ -27,9 +27,9 @@ export function describeRequest(declared: Input[], route: Route): JsonObject {
     );
     const schema = { ...(input?.schema ?? { type: "string" }) };
     if (schema.type === "string" && !schema.format) schema.pattern ??= wholeMatch(regex);
-    // The runtime encodes a path value as one segment, and Tomcat refuses an encoded slash.
-    if (isRest) schema.description ??= "One path segment, with no slash.";
-    return parameterOf({ name, schema, source: "path", required: true });
+    if (isRest) schema.description ??= "The rest of the path. It may hold slashes.";
+    const style = isRest ? "spring" : undefined;
+    return parameterOf({ name, schema, source: "path", required: true, style });
   });
   const rest = inputs.filter(
     ({ name, source }) =>
@@ -58,8 +58,17 @@ export function describeRequest(declared: Input[], route: Route): JsonObject {
       ? plainBody(body, consumes)
       : formType && fields.length > 0
         ? formBody(fields, formType)
-        : undefined,
+        : mayHaveBody
+          ? emptyBody(consumes)
+          : undefined,
   };
+}
+
+/** Spring checks `consumes` even where the handler reads no body, as under a class-level one. */
+function emptyBody(consumes: string[]): JsonObject | undefined {
+  const type = consumes.find((candidate) => candidate === FORM || candidate.endsWith("json"));
+  const schema = { type: "object", properties: {}, additionalProperties: false };
+  return type === undefined ? undefined : { required: true, content: { [type]: { schema } } };
 }
 
 function isPart({ source, schema }: Input): boolean {
