@@ -1,5 +1,5 @@
 import type { Server } from "../plan/server.js";
-import type { Finding, Locate, Rule } from "./finding.js";
+import type { Finding, Locate, Remark, Rule } from "./finding.js";
 import { checkArguments } from "./rules/arguments.js";
 import { checkClosedSets } from "./rules/closed-sets.js";
 import { checkDescriptions } from "./rules/descriptions.js";
@@ -29,15 +29,16 @@ const RULES: Rule[] = [
 
 /** Judges a server as hosts and models see it. Without `locate`, findings have no location. */
 export function lintServer(server: Server, locate?: Locate): LintReport {
-  const findings = RULES.flatMap((rule) => [...rule(server)]).map(
-    ({ severity, code, message, fix, at }): Finding => ({
-      severity,
-      code,
-      capability: at[0] === "api" ? undefined : at[1],
-      message,
-      fix,
-      location: locate?.(at),
-    }),
+  const place = ({ severity, code, message, fix, at }: Remark): Finding => ({
+    severity,
+    code,
+    capability: at[0] === "api" ? undefined : at[1],
+    message,
+    fix,
+    location: locate?.(at),
+  });
+  const findings = RULES.flatMap((rule) =>
+    Array.from(rule(server), place).sort((a, b) => lineOf(a) - lineOf(b)),
   );
   return {
     toolMode: server.toolMode,
@@ -48,4 +49,8 @@ export function lintServer(server: Server, locate?: Locate): LintReport {
 
 export function isWarning({ severity }: Finding): boolean {
   return severity === "warning";
+}
+
+function lineOf({ location }: Finding): number {
+  return location?.line ?? 0;
 }

@@ -89,12 +89,12 @@ it("places each finding on the line to change", () => {
   expect(warnings.map(({ location, code }) => `${location?.line} ${code}`)).toEqual([
     "8 unconfirmed-destructive",
     "10 document-as-tool",
-    "12 vague-description",
     "5 missing-description",
-    "14 undescribed-argument",
+    "12 vague-description",
     "9 undescribed-argument",
+    "14 undescribed-argument",
   ]);
-  expect(warnings.at(-1)?.message).toMatch(/id, asOf/);
+  expect(warnings.at(-2)?.message).toMatch(/id, asOf/);
 });
 
 describe("descriptions", () => {
@@ -209,9 +209,9 @@ tools:
       "4 host-instructions-length",
       "6 host-name-length",
       "8 host-description-length",
+      "9 host-timeout",
       "10 host-schema-size",
       "10 host-argument-length",
-      "9 host-timeout",
     ]);
   });
 

@@ -17,6 +17,7 @@ interface Posting {
 const SAME_STEM = 0.85;
 const PART_OF_WORD = 0.55;
 const MISSPELT = 0.6;
+const SHARED_CHARACTER = 0.3;
 const SHORTEST_PART = 4;
 const SHORTEST_MISSPELT = 5;
 /** A term in a field of at least this weight says what a tool is. */
@@ -64,7 +65,8 @@ export class Postings {
 
   /** Abbreviations and compounds of a term and, if nothing has it, what it may be a slip for. */
   lookalikes(term: string): [term: string, nearness: number][] {
-    if (isChinese(term) || term.length < SHORTEST_PART) return [];
+    if (isChinese(term)) return this.#sharingCharacter(term);
+    if (term.length < SHORTEST_PART) return [];
     const maySlip = term.length >= SHORTEST_MISSPELT && !this.#postings.has(term);
     const stem = stemmer(term);
     const start = stem.length < SHORTEST_PART || !/(?:ed|ing)$/.test(term) ? term : stem;
@@ -76,6 +78,17 @@ export class Postings {
       else if (maySlip && other[0] === term[0] && distance(other, term) === 1)
         found.push([other, MISSPELT]);
     }
+    return found;
+  }
+
+  /** Chinese words that mean much the same often share a character, as 休假 and 请假 do. */
+  #sharingCharacter(word: string): [term: string, nearness: number][] {
+    if (word.length > 2 || (word.length === 2 && this.#postings.has(word))) return [];
+    const characters = Array.from(word);
+    const found: [string, number][] = [];
+    for (const [other, { best }] of this.#postings)
+      if (best >= PROMINENT && characters.some((each) => other.includes(each)))
+        found.push([other, SHARED_CHARACTER]);
     return found;
   }
 

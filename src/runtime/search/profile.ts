@@ -37,6 +37,9 @@ const WEIGHTS = {
   argumentText: 0.2,
 };
 
+/** These say how much is returned, and not of what. */
+const SHAPE_WORD = /^(?:page|detail|info|information|详情|详细|信息)$/;
+
 const LONGEST_SUMMARY = 120;
 /** Further on, descriptions turn to permissions and media types. */
 const DESCRIPTION_READ = 400;
@@ -96,7 +99,7 @@ function summaryOf({ definition, route }: ToolListing): string {
 }
 
 function isSubject(word: string): boolean {
-  return !isStopWord(word) && !isPlainVerb(word);
+  return !isStopWord(word) && !isPlainVerb(word) && !SHAPE_WORD.test(word);
 }
 
 function pathSegments(route: string): string[] {
@@ -104,7 +107,7 @@ function pathSegments(route: string): string[] {
     .replace(/\{[^}]*\}/g, "")
     .split("/")
     .slice(1)
-    .filter((part) => !/^(?:api|rest|v\d+)$/.test(part));
+    .filter((part) => !/^(?:(?:\w+-)?api|rest|v\d+)$/.test(part));
 }
 
 function valuesOf(schema: JsonSchema): unknown[] {

@@ -86,7 +86,8 @@ function wordingsOf(entry: string, postings: Postings): Wording[] {
     if (words.length > 1 || isPlainVerb(phrase)) continue;
     add(postings.inflections(phrase), nearness);
     // A translation stands for the word itself. A synonym's lookalikes would be too far from it.
-    if (phrase === entry || isChinese(entry)) add(postings.lookalikes(phrase), nearness);
+    if (phrase === entry || (isChinese(entry) && !isChinese(phrase)))
+      add(postings.lookalikes(phrase), nearness);
   }
   // To unassign is to delete what assigning made.
   if (/^un[a-z]{3}/.test(entry) && intentOf([entry, "it"]).includes("delete"))

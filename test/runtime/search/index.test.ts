@@ -63,6 +63,7 @@ describe("the best match", () => {
     ["is found in Chinese", "帮我查一下这张保单", "find_policies"],
     ["is found by a Chinese trade word", "给客户下单", "add_order"],
     ["is found by Chinese that no dictionary has", "集采", "check_drug"],
+    ["is found by a shared character", "订货", "add_order"],
     ["may be English for a Chinese query", "删除工单", "delete_ticket"],
     ["may be Chinese for an English query", "surrender my policy", "end_policy"],
     ["is found by a keyword", "formularies", "check_drug"],

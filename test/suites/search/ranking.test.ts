@@ -32,6 +32,7 @@ const CORPORA: Corpus[] = [
     ? [
         { name: "mall", from: join(repos, "mall"), group: "mall-admin" },
         { name: "ruoyi", from: join(repos, "RuoYi-Vue") },
+        { name: "ruoyi-vue-pro", from: join(repos, "ruoyi-vue-pro") },
       ]
     : []),
 ];

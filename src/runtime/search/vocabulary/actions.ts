@@ -1,7 +1,8 @@
 /** Everyday words for what software does. See `thesaurus.ts` for the notation. */
 export const ACTIONS = `
 search, find, look for, 搜索, 查找, 检索, 搜, 找
-search, find, look for, filter, 搜索, 查找, 检索, 搜, 找, 筛选 > list, query, 查询, 列表
+search, find, look for, filter, 搜索, 查找, 检索, 搜, 找, 筛选 > list, query, page, 查询, 列表, 分页
+list, 列表, 列出, 分页 > list, page, 列表, 分页
 download, export, 下载, 导出
 upload, import, 上传, 导入
 upload, attach > push, attachment, asset
@@ -31,7 +32,7 @@ retry, rerun, re run, redo, try again, run again, resend, redeliver, 重试, 重
 restart, reboot, 重启
 stop, halt, shut down, shutdown, terminate, kill, end, 停止, 终止, 结束
 cancel, abort, call off, void, revoke, withdraw, 取消, 撤销, 撤回, 作废
-stop, end, terminate > cancel
+stop, end, terminate, 不要, 不想要 > cancel, 取消
 cancel, 取消 > close, stop, 关闭
 close, closed, 关闭
 finish, complete, done, finalize, 完成, 办结
@@ -44,7 +45,7 @@ disable, deactivate, turn off, switch off, 禁用, 停用
 enable, disable, activate, deactivate, pause, suspend, resume, close, archive, approve, reject, mark > status, state, active, 状态
 启用, 禁用, 停用, 暂停, 恢复, 冻结, 上架, 审核, 同意, 拒绝, 驳回, 标记 > status, state, 状态
 rename, 重命名, 改名 > name, title, 名称
-move, transfer, hand over, migrate, 移动, 转移, 转让, 迁移
+move, transfer, hand over, migrate, 移动, 转移, 转让, 转交, 转给, 交给, 迁移
 copy, clone, duplicate, fork, 复制, 克隆
 merge, combine, 合并
 archive, 归档
@@ -55,7 +56,8 @@ unlock, 解锁
 approve, accept, approval, 同意, 批准, 审批
 approve, reject, 同意, 批准, 驳回 > review, audit, 审核
 review, audit, 审核, 审查, 复核, 评审
-reject, decline, deny, refuse, 拒绝, 驳回
+reject, decline, deny, refuse, 拒绝, 驳回, 打回, 退回, 不通过
+送审, 提审, 报批 > submit, 提交, 审批
 confirm, acknowledge, 确认
 dismiss, ignore, 忽略
 mute, silence, snooze, 静音, 禁言

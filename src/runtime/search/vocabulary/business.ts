@@ -7,6 +7,8 @@ lead, prospect, opportunity, 线索, 商机
 contract, agreement, 合同, 协议
 order, purchase, 订单, 单子
 buy, 下单, 购买, 订购 > order, purchase, checkout, 订单
+procurement, purchase, 采购, 进货
+sale, 销售
 product, goods, merchandise, spu, 商品, 产品, 货品
 brand, 品牌
 stock, inventory, 库存, 存货
@@ -21,6 +23,7 @@ promotion, promo, campaign, 促销, 活动, 营销
 flash sale, seckill, 秒杀, 限时购, 抢购 > flash, seckill, 秒杀, 限时购
 advertisement, advertise, ad, banner, 广告, 轮播图
 ship, shipment, shipping, delivery, deliver, fulfill, 发货, 配送, 物流, 快递
+track, tracking, 物流, 快递 > track, express, 轨迹
 recipient, receiver, consignee, 收货人, 收件人, 收货
 退货, 退换, 售后 > return, refund
 refund, money back, reimburse, 退款, 退钱, 退费

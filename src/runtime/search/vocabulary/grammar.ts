@@ -10,13 +10,13 @@ existing, certain, particular, whole, endpoint, controller, using, id, v1, v2, v
 的, 了, 着, 过, 吗, 呢, 吧, 啊, 把, 被, 给, 将, 对, 在, 从, 向, 到, 按, 和, 与, 及, 或, 是, 有, 为, 成, 个, 张, 条
 这, 那, 该, 某, 其, 请, 帮, 要, 想, 能, 都, 还, 里, 中, 一个, 一条, 一张, 一份, 一笔, 一下, 一次, 一些, 这个, 那个
 这些, 这张, 这条, 这份, 这笔, 某个, 指定, 根据, 按照, 通过, 帮我, 给我, 我想, 我要, 请问, 可以, 需要, 怎么, 如何, 怎样
-什么, 哪些, 哪个, 是否, 有没有, 还有, 已经, 时候, 以后, 之后, 进行, 相关, 对应, 功能, 接口, 方法, 情况, 分页
+什么, 哪些, 哪个, 是否, 有没有, 还有, 已经, 时候, 以后, 之后, 进行, 相关, 对应, 功能, 接口, 方法, 情况, 别的
 `;
 
 /** A query that opens with one of these, or has one of the Chinese ones anywhere, wants to read. */
 export const QUESTION_WORDS = `
 what, which, who, whose, where, when, why, is, are, was, were, did, does, has, whether, how many, how much
-who am i, 哪些, 哪个, 多少, 什么, 是否, 有没有, 谁, 我是谁, 情况, 吗
+who am i, 哪些, 哪个, 哪, 哪里, 哪儿, 几, 几个, 几条, 多少, 什么, 是否, 有没有, 谁, 我是谁, 情况, 吗
 `;
 
 /** What comes before the verb, as in "how do I" and "I want to". */
@@ -37,8 +37,8 @@ export const VALUE_MARKERS =
 /** Verbs that say little more than an HTTP method does. */
 export const PLAIN_VERBS = {
   read: `get, list, show, view, see, read, fetch, retrieve, display, return, look up, lookup, look at,
-    tell me, give me, show me, browse, inspect, describe, query, select, 查, 看, 查询, 查看, 获取, 取得, 读取,
-    列出, 看看, 查查, 浏览, 列表`,
+    tell me, give me, show me, browse, inspect, describe, query, select, 查, 看, 查询, 查看, 获取, 获得, 取得, 加载, 读取,
+    列出, 看看, 查查, 浏览, 列表, 分页`,
   create: `create, add, make, new, insert, post, set up, 加, 建, 新, 创建, 新建, 新增, 添加, 增加, 建立, 录入`,
   update: `update, edit, change, modify, patch, alter, adjust, fix, correct, amend, put, 改, 换, 修改, 更新,
     编辑, 更改, 变更, 调整, 更换, 改成, 改为`,
@@ -53,13 +53,13 @@ export const OTHER_VERBS = {
   create: `send, submit, upload, import, register, sign up, invite, generate, publish, save, write, give, grant,
     assign, attach, start, trigger, launch, kick off, spin up, reply, react, comment, approve,
     subscribe, follow, join, pay, refund, merge, push, deploy, install, place, raise, set, 开, 发, 发送, 提交, 上传, 导入, 注册,
-    邀请, 生成, 发布, 保存, 下单, 开通, 分配, 授权, 发起`,
+    邀请, 生成, 发布, 保存, 下单, 开通, 分配, 授权, 发起, 申请, 写`,
   update: `set, save, rename, close, reopen, mark, move, enable, disable, turn on, turn off, activate, deactivate,
     pause, resume, suspend, archive, restore, lock, approve, reject, dismiss, resolve, reset, replace, configure,
     increase, decrease, extend, upgrade, downgrade, scale, mute, hide, assign, give, grant, cancel, stop, 设置, 设为, 配置为,
     保存, 重命名, 改名, 关闭, 标记, 启用, 禁用, 停用, 暂停, 恢复, 锁定, 解锁, 审核, 审批, 同意, 拒绝, 驳回, 重置, 上架, 下架,
-    发货, 分配, 授权, 取消, 刷新`,
+    发货, 分配, 授权, 取消, 刷新, 转移, 转给, 交给, 确认, 退回, 打回, 送审`,
   delete: `cancel, revoke, stop, end, terminate, clear, clean, clean up, purge, prune, wipe, kick, withdraw, undo, lift,
     unsubscribe, unfollow, unassign,
-    disable, turn off, 取消, 撤销, 撤回, 清空, 清除, 清理, 注销, 作废, 踢, 解除`,
+    disable, turn off, 取消, 撤销, 撤回, 清空, 清除, 清理, 注销, 作废, 踢, 解除, 不要, 不想要`,
 };
