@@ -34,7 +34,9 @@ for (const file of ["tree-sitter-java.wasm", "LICENSE"]) {
   copyFileSync(join(modules, "tree-sitter-java", file), join(grammar, file));
 }
 
-execFileSync(process.execPath, [join(modules, "typescript", "bin", "tsc")], {
-  cwd: root,
-  stdio: "inherit",
-});
+const tsc = join(modules, "typescript", "bin", "tsc");
+execFileSync(process.execPath, [tsc, "--emitDeclarationOnly"], { cwd: root, stdio: "inherit" });
+
+// It needs esbuild, which may have been installed just now.
+const { bundle } = await import("./bundle.js");
+bundle(root);

@@ -1,6 +1,7 @@
 import type { ApiOperation } from "../api/api.js";
 import { pathOf } from "../api/selector.js";
 import { words } from "../text/case.js";
+import { memoize } from "../text/memoize.js";
 import { singular } from "../text/plural.js";
 import { GENERIC_NOUNS, GENERIC_VERBS, isNoise, READ_VERBS, WRITE_VERBS } from "./vocabulary.js";
 
@@ -25,7 +26,7 @@ export function baseWords(operation: ApiOperation): string[] {
 }
 
 /** The operationId's words, less what generators add to it. None when it means nothing. */
-export function idWords({ operationId = "", method, route }: ApiOperation): string[] {
+export const idWords = memoize(({ operationId = "", method, route }: ApiOperation): string[] => {
   const fastApiSuffix = `${pathOf(route).replace(/\W/g, "_")}_${method.toLowerCase()}`;
   const id = (
     operationId.endsWith(fastApiSuffix) ? operationId.slice(0, -fastApiSuffix.length) : operationId
@@ -40,27 +41,27 @@ export function idWords({ operationId = "", method, route }: ApiOperation): stri
   return isOpaque || isForeign || isSpringDataRest
     ? []
     : words(id).filter((word) => word !== "controller");
-}
+});
 
 export function methodVerb({ method }: ApiOperation): string {
   return METHOD_VERBS[method] ?? method.toLowerCase();
 }
 
 /** Every word of the path outside its parameters. */
-export function pathWords({ route }: ApiOperation): string[] {
+export const pathWords = memoize(({ route }: ApiOperation): string[] => {
   return words(
     pathOf(route)
       .replace(/\{[^}]*\}/g, " ")
       .replaceAll("*", " any "),
   );
-}
+});
 
 export function pathParameters({ route }: ApiOperation): string[] {
   return [...route.matchAll(/\{([^}]*)\}/g)].map(([, name = ""]) => name);
 }
 
 /** The words of each telling segment. One that a parameter follows names one item, so it is singular. */
-export function segments({ route }: ApiOperation): string[][] {
+export const segments = memoize(({ route }: ApiOperation): string[][] => {
   const parts = pathOf(route).split("/");
   return parts
     .map((part, index) => {
@@ -69,7 +70,7 @@ export function segments({ route }: ApiOperation): string[][] {
       return own.map((word, at) => (namesOne && at === own.length - 1 ? singular(word) : word));
     })
     .filter((segment) => segment.length > 0);
-}
+});
 
 function fromPath(operation: ApiOperation): string[] {
   const parts = segments(operation);

@@ -75,7 +75,9 @@ async function generate(
       message: `The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes ${SNAPSHOT}.`,
     });
   }
-  const changes = lock.surface ? compareSurfaces(lock.surface, surfaceOf(output.server)) : [];
+  // The lock holds the surface, so while the lock stands there is nothing to compare.
+  const before = fileChanges.some(({ path }) => path === LOCK) ? lock.surface : undefined;
+  const changes = before ? compareSurfaces(before, surfaceOf(output.server)) : [];
   const manifestChanges = manifestChange(root, saved.text, output.manifestText);
   const all = [...manifestChanges, ...fileChanges];
   const conflicts = options.force ? [] : conflictsIn(all, lock);

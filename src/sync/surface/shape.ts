@@ -38,18 +38,18 @@ export interface Shape extends Partial<
   additional?: Shape | false;
 }
 
-export const Shape: z.ZodType<Shape> = z.lazy(() =>
-  z.object({
-    type: z.string(),
-    ref: z.string().optional(),
-    values: z.array(z.unknown()).optional(),
-    items: Shape.optional(),
-    prefixItems: z.array(Shape).optional(),
-    members: z.array(Shape).optional(),
-    properties: z.record(z.string(), Shape).optional(),
-    additional: z.union([z.literal(false), Shape]).optional(),
-  }),
-);
+export const Shape: z.ZodType<Shape> = z.lazy(() => ShapeFields);
+
+export const ShapeFields = z.object({
+  type: z.string(),
+  ref: z.string().optional(),
+  values: z.array(z.unknown()).optional(),
+  items: Shape.optional(),
+  prefixItems: z.array(Shape).optional(),
+  members: z.array(Shape).optional(),
+  properties: z.record(z.string(), Shape).optional(),
+  additional: z.union([z.literal(false), Shape]).optional(),
+});
 
 /** Turns schemas into shapes, and remembers the named schemas that they reach. */
 export class ShapeRecorder {

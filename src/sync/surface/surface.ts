@@ -10,7 +10,7 @@ import type {
 } from "../../plan/server.js";
 import { sortedBy } from "../../text/order.js";
 import { hashContent } from "../disk.js";
-import { Shape, ShapeRecorder } from "./shape.js";
+import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
 
 export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
 
@@ -18,7 +18,10 @@ const text = z.string().optional();
 const texts = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 
-const Argument = z.intersection(Shape, z.object({ from: text, description: text }));
+const Argument: z.ZodType<Shape & { from?: string; description?: string }> = ShapeFields.extend({
+  from: text,
+  description: text,
+});
 
 /** The fields that let an operation be recognised after it has moved, and its reply. */
 const OperationRecord = z.object({

@@ -58,14 +58,23 @@ function filesUnder(folder: string): string[] {
 }
 
 it("packs what it needs, and nothing else", () => {
-  const compiled = filesUnder("src")
+  const declarations = filesUnder("src")
     .filter((path) => path.endsWith(".ts"))
-    .flatMap((path) =>
-      [".js", ".d.ts"].map((end) => path.replace(/^src(.*)\.ts$/, `dist$1${end}`)),
-    );
+    .map((path) => path.replace(/^src(.*)\.ts$/, "dist$1.d.ts"));
+  const entries = [
+    "index",
+    "cli/main",
+    "cli/program",
+    "wizard/add-generator",
+    "wizard/app-generator",
+  ];
+  const chunks = packed.filter((path) => /^dist\/[\w-]+-[A-Z\d]{8}\.js$/.test(path));
   const expected = [
     ...["bin", "docs", "generators", "src/runtime", "templates"].flatMap(filesUnder),
-    ...compiled,
+    ...declarations,
+    ...entries.map((name) => `dist/${name}.js`),
+    ...chunks,
+    "dist/LICENSES.txt",
     ...["LICENSE", "tree-sitter-java.wasm"].map((file) => `dist/spring/grammar/${file}`),
     ...["LICENSE", "README.md", "package.json"].filter((file) => existsSync(join(CLONE, file))),
   ];
@@ -99,7 +108,7 @@ it.concurrent("installs from the tarball, and makes a project that passes its ow
   const entries = [
     ...["", "/generators/app", "/generators/add"].map((entry) => `create-mcpkiln${entry}`),
     ...packed
-      .filter((path) => /^dist\/(?!runtime\/).*\.js$/.test(path))
+      .filter((path) => /^dist\/.*\.js$/.test(path))
       .map((path) => join(modules, "create-mcpkiln", path)),
   ];
   await succeed(run(process.execPath, ["load.mjs", modules, ...entries], { cwd: HOME }));

@@ -1,10 +1,10 @@
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
+import { PACKAGE_ROOT } from "../../../version.js";
 import { readRoutines, readUnit } from "./declarations.js";
 import type { CompilationUnit, JavaFile, Routine } from "./model.js";
 
-// This file is equally deep under src/ and dist/.
-const GRAMMAR = new URL("../../../../dist/spring/grammar/tree-sitter-java.wasm", import.meta.url);
+const GRAMMAR = join(PACKAGE_ROOT, "dist", "spring", "grammar", "tree-sitter-java.wasm");
 
 export interface JavaParser {
   unit(file: JavaFile): CompilationUnit;
@@ -21,7 +21,7 @@ export function loadParser(): Promise<JavaParser> {
 async function createParser(): Promise<JavaParser> {
   await Parser.init();
   const parser = new Parser();
-  parser.setLanguage(await Language.load(fileURLToPath(GRAMMAR)));
+  parser.setLanguage(await Language.load(GRAMMAR));
 
   // Trees live in wasm memory, which is never collected: copy what is needed, then free them.
   function withTree<T>(file: JavaFile, read: (root: Node) => T): T {
