@@ -1,8 +1,11 @@
 export { type Diagnostic, KilnError, type Location } from "./diagnostics/diagnostic.js";
 export { formatDiagnostics } from "./diagnostics/format.js";
 export type { FileMap, ProjectFile } from "./emit/file-map.js";
+export type { Capability } from "./project/add-entry.js";
+export { addCapability } from "./project/add.js";
 export { type Created, createProject } from "./project/create.js";
 export { type GenerateOptions, generateProject, type GenerateReport } from "./project/generate.js";
+export { lintProject } from "./project/lint.js";
 export type { ScaffoldOptions } from "./project/scaffold-options.js";
 export { type Scaffold, scaffoldProject } from "./project/scaffold.js";
 export { VERSION } from "./version.js";

@@ -22,7 +22,6 @@ export const PROJECT_DEPENDENCIES: Record<
     "jose",
     "lossless-json",
     "mime",
-    "minisearch",
     "stemmer",
     "undici",
     "zod",

@@ -2,11 +2,12 @@ import type { Api } from "../api/api.js";
 import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
 import type { ApiSettings, Envelope, HeaderSource } from "../runtime/api-settings.js";
 import { PRESETS } from "../spring/presets.js";
+import { authFor } from "../spring/token-header.js";
 
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
 export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
   const preset = typeof section.envelope === "string" ? PRESETS[section.envelope] : undefined;
-  const auth = section.auth ?? preset?.auth;
+  const auth = authFor(section.auth, preset, api);
   // A service that states its own date format has left its scaffold's behind.
   const dates = { ...(api.dates?.format ? {} : preset?.dates), ...api.dates, ...section.dates };
   const usesSchemes = !auth && Object.keys(api.schemes).length > 0;

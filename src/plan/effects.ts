@@ -1,7 +1,13 @@
 import type { ApiOperation } from "../api/api.js";
 import type { ToolEntry } from "../manifest/manifest.js";
 import { idWords, segments } from "./name-words.js";
-import { DESTRUCTIVE_VERBS, PLAIN_WRITE_VERBS, READ_VERBS, WRITE_VERBS } from "./vocabulary.js";
+import {
+  CHINESE_WRITE,
+  DESTRUCTIVE_VERBS,
+  PLAIN_WRITE_VERBS,
+  READ_VERBS,
+  WRITE_VERBS,
+} from "./vocabulary.js";
 
 export interface Effects {
   readOnly: boolean;
@@ -36,7 +42,12 @@ export function effectsOf(
 }
 
 export function isReadOnly(operation: ApiOperation): boolean {
-  return SAFE_METHODS.has(operation.method) && !says(operation, WRITE_VERBS);
+  if (!SAFE_METHODS.has(operation.method) || says(operation, WRITE_VERBS)) return false;
+  // Chinese codebases often say what a GET does in its summary alone.
+  const isNamedRead = [...idWords(operation), ...(segments(operation).at(-1) ?? [])].some((word) =>
+    READ_VERBS.has(word),
+  );
+  return isNamedRead || !CHINESE_WRITE.test(operation.summary ?? "");
 }
 
 function isDestructive(operation: ApiOperation): boolean {

@@ -10,7 +10,10 @@ const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PA
 /** The words of an operation's name, before its neighbours are taken into account. */
 export function baseWords(operation: ApiOperation): string[] {
   const id = idWords(operation);
-  if (id.length === 0) return fromPath(operation);
+  // A name copied from a neighbour must not hide that this one deletes.
+  const misleads =
+    operation.method === "DELETE" && /^(get|list|find|add|create|save|update)$/.test(id[0] ?? "");
+  if (id.length === 0 || misleads) return fromPath(operation);
   if (!id.every((word) => GENERIC_VERBS.has(word) || GENERIC_NOUNS.has(word))) return id;
 
   const verbs = id.filter((word) => GENERIC_VERBS.has(word));

@@ -23,10 +23,10 @@ export const WRITE_VERBS = set(
 /** Words that name no subject: an id made only of these needs a noun from its path. */
 export const GENERIC_VERBS = set(
   "get list find search query fetch read retrieve show count load download export import add create insert save " +
-    "update edit modify patch put post delete del remove select upload batch head options",
+    "update edit modify patch put post delete del remove select upload batch head options generate execute preview notify submit cancel audit",
 );
 export const GENERIC_NOUNS = set(
-  "one all by id ids info detail details page index item data tree status new many handle handler",
+  "one all by id ids info detail details page index item data tree status new many handle handler url",
 );
 
 /** Path segments that say nothing about the resource. */
@@ -36,3 +36,7 @@ export function isNoise(word: string): boolean {
 
 /** The first words to go when a name is too long. */
 export const FILLERS = set("a an the for of to in on from with and or using by");
+
+/** A Chinese summary that leads with a verb of change, and does not go on to name a view of it. */
+export const CHINESE_WRITE =
+  /^(?:批量|一键)?(?:删除|移除|清空|清除|新增|添加|创建|保存|修改|更新|编辑|重置|提交|审核|审批|撤销|撤回|取消|作废|启用|禁用|停用|发送|同步|刷新|执行|退出|注销|绑定|解绑|发布|导入)(?!.*(?:列表|详情|记录|日志|历史|查询|统计|模板|页面))/;

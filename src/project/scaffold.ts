@@ -8,11 +8,21 @@ import { MANIFEST_FILE } from "../manifest/manifest.js";
 import { parseManifest } from "../manifest/parse.js";
 import { MANIFEST_HEADER, yamlText } from "../manifest/print.js";
 import type { Server } from "../plan/server.js";
+import { kebabCase } from "../text/case.js";
 import { compile } from "./compile.js";
 import type { Scaffolding, ScaffoldOptions, Seed } from "./scaffold-options.js";
 import { isManifest, seedFromManifest } from "./seed-manifest.js";
 import { seedFromSource, serverName } from "./seed-source.js";
 import { throughLinks } from "./source-path.js";
+
+const DRAFTING_OPTIONS = [
+  "include",
+  "exclude",
+  "resource",
+  "prompt",
+  "prefix",
+  "envelopeSuccess",
+] as const;
 
 export interface Scaffold {
   /** Every file of the project but the lock. Empty when `diagnostics` has an error. */
@@ -61,11 +71,39 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
       message: `--base-url must be ${issue.message}.`,
       fix: "For example: --base-url https://api.example.com/v1",
     });
-  if (from === undefined) return starter(options);
+  if (from === undefined) {
+    refuseUnused(
+      options,
+      [...DRAFTING_OPTIONS, "baseUrl", "group", "envelope"],
+      "there is no source",
+      "Give one with --from.",
+    );
+    return starter(options);
+  }
   options.onProgress?.("Reading the source");
-  return isManifest(from, options.cwd)
-    ? seedFromManifest(from, options)
-    : seedFromSource(from, options);
+  if (!isManifest(from, options.cwd)) return seedFromSource(from, options);
+  refuseUnused(
+    options,
+    DRAFTING_OPTIONS,
+    "--from names a finished manifest",
+    "Edit that manifest instead.",
+  );
+  return seedFromManifest(from, options);
+}
+
+function refuseUnused(
+  options: Scaffolding,
+  keys: readonly (keyof Scaffolding)[],
+  reason: string,
+  fix: string,
+): void {
+  const key = keys.find((each) => [options[each] ?? []].flat().length > 0);
+  if (key)
+    fail({
+      code: "unused-flag",
+      message: `--${kebabCase(key)} would do nothing, since ${reason}.`,
+      fix,
+    });
 }
 
 function starter(options: Scaffolding): Seed {

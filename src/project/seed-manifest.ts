@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
-import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import { KilnError } from "../diagnostics/diagnostic.js";
 import type { FileMap } from "../emit/file-map.js";
 import { setSetting } from "../manifest/edit-setting.js";
 import { parseManifest } from "../manifest/parse.js";
@@ -14,7 +14,6 @@ import { snapshotOf } from "./seed-source.js";
 import { sourceFrom } from "./source-path.js";
 
 const LARGEST_MANIFEST = 2 * 1024 * 1024;
-const SELECTION_FLAGS = ["include", "exclude", "resource", "prompt", "prefix"] as const;
 
 /** Tells a manifest from a spec by its top-level keys, so that a broken one still gets a manifest's errors. */
 export function isManifest(from: string, cwd: string): boolean {
@@ -35,14 +34,6 @@ export function isManifest(from: string, cwd: string): boolean {
 
 /** Copies a manifest and the files it names, and rebases its source. */
 export async function seedFromManifest(from: string, options: Scaffolding): Promise<Seed> {
-  const flag = SELECTION_FLAGS.find((name) => options[name]?.length);
-  if (flag) {
-    fail({
-      code: "flag-with-manifest",
-      message: `--${flag} shapes a new manifest, and --from names one already.`,
-      fix: "Edit that manifest instead.",
-    });
-  }
   const path = resolve(options.cwd, from);
   const home = dirname(path);
   const original = parseManifest(readFileSync(path), from);

@@ -24,6 +24,8 @@ describe("names", () => {
     ["POST /policies", undefined, "create_policy"],
     ["GET /brand/delete/{id}", undefined, "delete_brand"],
     ["GET /reports", "3f2a9c1e7b4d4e0fa1b2c3d4e5f60718", "list_reports"],
+    ["DELETE /cart/{id}", "updateCartItem", "delete_cart"],
+    ["POST /goods/preview", "preview", "preview_goods"],
     ["GET /", undefined, "get_root"],
     ["GET /catalog", "searchTools", "search_tools_catalog"],
   ])("%s (%s) is %s", (route, id, name) => {
@@ -114,6 +116,14 @@ describe("effects", () => {
   ])("%s (%s): %s", (route, id, expected) => {
     const { readOnly, confirm } = effectsOf(operationsOf({ [route]: id }));
     expect(confirm ? "confirm" : readOnly ? "read" : "write").toBe(expected);
+  });
+
+  it.each([
+    ["GET /claims/audit", "审核理赔单", false],
+    ["GET /claims/audit", "审核记录", true],
+    ["GET /claims/list", "审核中的理赔单", true],
+  ])("%s described as %s: read-only is %s", (route, summary, readOnly) => {
+    expect(effectsOf(apiOf({ [route]: { summary } }).operations).readOnly).toBe(readOnly);
   });
 
   it("gives the manifest the last word", () => {

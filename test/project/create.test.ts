@@ -56,6 +56,16 @@ skip:
     expect(existsSync(join(space.dir, "shop"))).toBe(false);
   });
 
+  it("refuses an option that it would ignore", async () => {
+    const { diagnostics } = await scaffoldProject({
+      dir: "shop",
+      baseUrl: "https://api.example.test",
+    });
+    expect(diagnostics).toMatchObject([
+      { message: "--base-url would do nothing, since there is no source." },
+    ]);
+  });
+
   it("returns bad input as diagnostics", async () => {
     const { files, diagnostics } = await scaffoldProject({
       dir: "shop",
