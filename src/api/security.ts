@@ -7,7 +7,8 @@ import type { ApiParameter } from "./api.js";
 import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
 import { canCarry } from "./parameters.js";
 
-const CREDENTIAL_HEADER = /^(authorization|(x-)?(api[-_]?key|auth[-_]?token|access[-_]?token))$/i;
+const CREDENTIAL_HEADER =
+  /^(authorization|token|(x-)?(api[-_]?key|(api|auth|access|private)[-_]?token))$/i;
 const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
 const MOST_ALTERNATIVES = 32;
 
