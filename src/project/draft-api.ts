@@ -69,7 +69,11 @@ export function envelopeSetting(
       fix: `Give the ${shape.field} that means success, such as 0 or 0,200.`,
     });
   }
-  return { field: shape.field, success, message: shape.message, data: shape.data };
+  const { field, code, message, data } = shape;
+  // Beside a `success` flag, 200 can only be a value of the code.
+  if (code !== undefined && !success.some((value) => typeof value === "boolean"))
+    return { field: code, success, message, data, ignore: [field] };
+  return { field, success, code, message, data };
 }
 
 /** A code such as `00000` stays text, which keeps its digits. */
@@ -102,10 +106,11 @@ export function openQuestions(
     });
   }
   if (envelope) {
-    const { field, message, data, presets, operations } = envelope;
+    const { field, code, message, data, presets, operations } = envelope;
     const parts = Object.entries({
       field,
       success: "[<the value that means success>]",
+      code,
       message,
       data,
     }).filter(([, value]) => value);
@@ -114,7 +119,7 @@ export function openQuestions(
     report({
       severity: "warning",
       code: "envelope-detected",
-      message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which ${field} means success, a failure inside an HTTP 200 passes for a success.`,
+      message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which value of ${field} means success, a failure inside an HTTP 200 passes for a success.`,
       fix: `Set api.envelope in mcp.yaml to ${setting} (--envelope-success)${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
     });
   }

@@ -3,35 +3,45 @@ import type { OpenApiDocument } from "../source/source.js";
 import { kebabCase } from "../text/case.js";
 import { pointerKeys } from "../text/json.js";
 import { PRESETS, type PresetName } from "./presets.js";
+import { anyMethod } from "./repairs/any-method.js";
 import { bearer } from "./repairs/bearer.js";
 import { credentials } from "./repairs/credentials.js";
 import { dates } from "./repairs/dates.js";
 import { decimals } from "./repairs/decimals.js";
 import { files } from "./repairs/files.js";
 import { formObjects } from "./repairs/form-objects.js";
+import { frameworkRoutes } from "./repairs/framework-routes.js";
 import { indexedParameters } from "./repairs/indexed-parameters.js";
 import { mediaTypes } from "./repairs/media-types.js";
 import { pageable } from "./repairs/pageable.js";
 import { paging } from "./repairs/paging.js";
 import { principal } from "./repairs/principal.js";
+import { queryMaps } from "./repairs/query-maps.js";
 import { queryObjects } from "./repairs/query-objects.js";
 import type { Repair } from "./repairs/repair.js";
 import { schemaNames } from "./repairs/schema-names.js";
 import { textBodies } from "./repairs/text-bodies.js";
+import { timeObjects } from "./repairs/time-objects.js";
+import { wildcards } from "./repairs/wildcards.js";
 
 // Order matters. What Spring injects goes before objects are flattened, flattening brings out the
 // files inside them, and names change last because the other repairs know classes by name.
 const REPAIRS: readonly Repair[] = [
+  frameworkRoutes,
+  wildcards,
   mediaTypes,
   textBodies,
   credentials,
   bearer,
   principal,
   pageable,
+  timeObjects,
+  queryMaps,
   queryObjects,
   indexedParameters,
   formObjects,
   files,
+  anyMethod,
   paging,
   dates,
   decimals,

@@ -24,6 +24,7 @@ const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS"]);
 
 export function planRoute(operation: Operation, api: ApiSettings, env: Environment): Route {
   const isSafe = SAFE_METHODS.has(operation.method);
+  const isSpring = api.dialect === "spring";
   const schema = schemaOf(operation);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
@@ -34,8 +35,9 @@ export function planRoute(operation: Operation, api: ApiSettings, env: Environme
     effect: operation.effect ?? (isSafe ? "read" : "write"),
     envelope: (operation.envelope ?? api.envelope) || undefined,
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
-    needsCsrfHint: api.dialect === "spring" && !isSafe,
-    checksEmptyBody: api.dialect === "spring",
+    refusesPages: isSpring && operation.accept === undefined,
+    needsCsrfHint: isSpring && !isSafe,
+    checksEmptyBody: isSpring,
     layOut(args) {
       checkBody?.(args);
       const wire = toWire(schema, args, wireOptions);

@@ -32,6 +32,8 @@ function marked(schema: z.core.$ZodType | undefined, value: unknown): unknown {
   if (def.type === "union") return marked(likelyOptions(def.options, value)[0], value);
   if (def.type === "intersection") return marked(def.right, marked(def.left, value));
   const copy = mapMembers(schema, value, marked);
-  if (def.type !== "record" || !isFields(copy)) return copy;
+  const isMap =
+    def.type === "record" || (def.type === "object" && Object.keys(def.shape).length === 0);
+  if (!isMap || !isFields(copy)) return copy;
   return Object.fromEntries(Object.entries(copy).map(([key, item]) => [`[${key}]`, item]));
 }

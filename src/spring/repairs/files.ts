@@ -23,13 +23,20 @@ function repair(document: OpenApiDocument, site: Site): boolean {
     content.find(([t]) => t.startsWith("multipart/")) ?? content[0] ?? [];
   const { properties, required } = beanOf(document, media.schema);
 
+  // JSON cannot carry a bare file. The spec has lost the part's name, and `file` is the usual one.
+  const bare = type.includes("json") && asFiles(document, media.schema);
+  if (bare) {
+    properties.clear();
+    properties.set("file", bare);
+  }
+
   const inBody = [...properties].filter(([, schema]) => asFiles(document, schema));
   const isMultipart = type.startsWith("multipart/");
   const isRight = isMultipart && inBody.every(([, schema]) => isBinary(document, schema));
   if (inQuery.length === 0 && (inBody.length === 0 || isRight)) return false;
 
   const form = { ...media };
-  if (nameOf(media.schema) !== undefined) bindNestedFields(document, form);
+  if (!bare && nameOf(media.schema) !== undefined) bindNestedFields(document, form);
   for (const [name, schema] of inBody) {
     properties.set(name, described(asFiles(document, schema), schema));
   }

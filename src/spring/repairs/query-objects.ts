@@ -42,9 +42,6 @@ export const queryObjects: Repair = {
       );
       const rebind = (parameter: Parameter): Parameter[] => {
         const kind = kindOf(document, parameter.schema);
-        // A `@RequestParam Map` takes the whole query, however empty.
-        if (kind === "map")
-          return [{ ...parameter, required: false, style: "form", explode: true }];
         if (kind === "beans") return [{ ...parameter, ...BINDING_STYLES.beans }];
 
         // What an entity requires in order to be saved, it does not require as a filter.
@@ -84,7 +81,6 @@ function needsBinding(document: OpenApiDocument, parameter: Parameter): boolean 
   // Still here only when its own repair is switched off.
   if (pagingParametersFor(document, parameter.schema)) return false;
   const kind = kindOf(document, parameter.schema);
-  if (kind === "map") return parameter.style === undefined;
   return (kind === "bean" || kind === "beans") && (parameter.style ?? "form") === "form";
 }
 

@@ -78,6 +78,21 @@ describe.each(["spec", "source"] as const)("converted from its %s", (route) => {
     ],
     ["GET /probe/query", {}, { search: "name=null addr=null items=null tags=null params={}" }],
     ["GET /probe/annotated", search, { search: `${bound} params={}` }],
+    [
+      "POST /probe/form",
+      { ...search, params: { from: "x" } },
+      { search: `${bound} params={from=x}` },
+    ],
+    ["POST /probe/bodiless", { name: "x" }, { name: "x" }],
+    [
+      "GET /probe/order",
+      { lines: [{ addr: { city: "上海" }, attrs: { colour: "red", "a.b": "c" } }] },
+      { lines: "[上海/null {a.b=c, colour=red}]" },
+    ],
+    ["GET /probe/tree/{path}", { path: "a/b c/d.pdf" }, { uri: "/api/probe/tree/a/b%20c/d.pdf" }],
+    ["GET /probe/timestamp", { at: "2025-01-31T02:00:00Z" }, { at: "2025-01-31 10:00:00.0" }],
+    ["POST /probe/shift", { start: "09:30:00" }, { start: "09:30" }],
+    ["GET /probe/any", { name: "x" }, { name: "x" }],
     ["GET /probe/map", { filters: { a: "1", b: "二" } }, { filters: "{a=1, b=二}" }],
     ["GET /probe/page", {}, { page: "0", size: "20", sort: "UNSORTED" }],
     [
@@ -252,20 +267,11 @@ test("the source tells an Instant from a LocalDateTime, which a spec cannot", as
   });
 });
 
-test("the source shows that a handler takes only a form, which springdoc leaves out", async () => {
-  const session = await openAs("source", "zhangsan");
-  onTestFinished(() => session.client.close());
-  const args = { "addr.city": "上海", items: [{ city: "北京" }], params: { from: "x" } };
-  expect(await session.ok("POST /probe/form", args)).toEqual({
-    search: "name=null addr=上海/null items=[北京/null] tags=null params={from=x}",
-  });
-});
-
 test("the two routes agree on operations, parameters and body fields", async () => {
   const [spec, source] = await Promise.all([surfaceOf("spec"), surfaceOf("source")]);
   // springdoc leaves the maps of a @ParameterObject out.
   delete source["GET /probe/annotated"]?.properties.params;
-  expect(Object.keys(spec)).toHaveLength(28);
+  expect(Object.keys(spec)).toHaveLength(34);
   expect(source).toEqual(spec);
 });
 

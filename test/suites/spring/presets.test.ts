@@ -26,16 +26,24 @@ afterAll(() => {
   space.remove();
 });
 
+let servers = 0;
+
 const ROUTE = "POST /things";
 const MOMENT = { type: "string", format: "date-time" };
 const PAGE = fields("records", "total");
 
-async function serverFor(preset: PresetName, operation: Json): Promise<Session> {
+async function serverFor(preset: PresetName, operation: Json, api?: Json): Promise<Session> {
   const info = { title: preset, version: "1" };
   const spec = space.write(`${preset}.json`, { ...documentWith(operation), info });
-  const server = await convert(space, preset, ["--from", spec, "--envelope", preset]);
+  const server = await convert(
+    space,
+    `${preset}-${++servers}`,
+    ["--from", spec, "--envelope", preset],
+    api,
+  );
   const API_BASE_URL = `http://127.0.0.1:${(mock.address() as AddressInfo).port}`;
-  const session = await open(server, { API_BASE_URL, API_AUTH: "a-token", TENANT_ID: "7" });
+  const API_AUTH = api?.auth ? "admin:a-password" : "a-token";
+  const session = await open(server, { API_BASE_URL, API_AUTH, TENANT_ID: "7" });
   onTestFinished(() => session.client.close());
   return session;
 }
@@ -66,6 +74,17 @@ test("jeecg has its own token header, and two codes for success", async () => {
 
   replies.push([200, { success: false, code: 510, message: "没有权限" }]);
   expect(await server.error(ROUTE)).toMatchObject({ code: "FORBIDDEN" });
+});
+
+test("jeecg's login puts its token in that header, and a gateway's refusal renews it", async () => {
+  const auth = { type: "login", path: "/sys/login", token: "result.token" };
+  const server = await serverFor("jeecg", replying(bean({ result: PAGE })), { auth });
+  const ok = (result: Json): [number, Json] => [200, { success: true, code: 200, result }];
+  replies.push(ok({ token: "first-token" }), [200, { code: 401, msg: "未登录" }]);
+  replies.push(ok({ token: "second-token" }), ok({ total: 1 }));
+  expect(await server.ok(ROUTE)).toEqual({ total: 1 });
+  expect(last.request.headers["x-access-token"]).toBe("second-token");
+  expect(last.request.headers.authorization).toBeUndefined();
 });
 
 test("yudao takes milliseconds in a body and text in a query", async () => {

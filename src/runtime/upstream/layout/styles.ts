@@ -14,7 +14,7 @@ const DELIMITERS: Partial<Record<Style, string>> = {
   tabDelimited: "\t",
 };
 
-const PROPERTY_PATH = /^[\p{L}_$][\p{L}\d_$.]*$/u;
+const PROPERTY_NAME = /^[\p{L}_$][\p{L}\d_$]*$/u;
 
 /** A parameter with `content` is one piece of text in that media type. */
 export function contentText(value: unknown, mediaType: string): string {
@@ -82,7 +82,7 @@ function springLeaves(name: string, value: unknown): Leaf[] {
   }
   if (!isFields(value)) return [[name, value]];
   return presentEntries(value).flatMap(([key, item]) => {
-    if (PROPERTY_PATH.test(key)) return springLeaves(`${name}.${key}`, item);
+    if (PROPERTY_NAME.test(key)) return springLeaves(`${name}.${key}`, item);
     return springLeaves(/^\[.*\]$/s.test(key) ? name + key : `${name}[${key}]`, item);
   });
 }

@@ -22,7 +22,8 @@ export function judgeEnvelope(
   status: number,
 ): Verdict | undefined {
   const flag = valueAt(value, envelope.field);
-  if (!isFields(value) || !isScalar(flag)) return undefined;
+  if (!isFields(value)) return undefined;
+  if (!isScalar(flag)) return refusalIn(envelope, value);
   const ok = envelope.success.some((success) => String(success) === String(flag));
   if (!isWrapper(envelope, value, flag, ok)) return undefined;
   if (ok) return { ok, body: value };
@@ -37,6 +38,16 @@ export function judgeEnvelope(
     (status >= 400 ? own(envelope.errors, String(status)) : undefined) ??
     own(AUTHENTICATION_CODES, String(serviceCode));
   return { ok, message: messageOf(envelope, value), serviceCode, code };
+}
+
+/** A gateway or a filter refuses before the service's own wrapper is made, with only a code and a message. */
+function refusalIn(envelope: Envelope, body: Fields): Verdict | undefined {
+  const serviceCode = valueAt(body, envelope.code ?? "code");
+  if (!isScalar(serviceCode)) return undefined;
+  const code = own(AUTHENTICATION_CODES, String(serviceCode));
+  const message = MESSAGE_FIELDS.map((name) => own(body, name)).find(Boolean);
+  const isBare = Object.values(body).filter((member) => member != null).length <= 3;
+  return code && message && isBare ? { ok: false, message, serviceCode, code } : undefined;
 }
 
 /** Takes the wrapper off. When `data` has siblings, such as a total, they stay beside it. */

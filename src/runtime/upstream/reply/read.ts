@@ -16,6 +16,8 @@ export interface Expectation {
   /** Leaves a successful envelope on. */
   keepsEnvelope?: boolean;
   acceptsHtml?: boolean;
+  /** A whole web page is no answer: Spring services forward a stranger to their front end. */
+  refusesPages?: boolean;
   needsCsrfHint?: boolean;
 }
 
@@ -38,12 +40,15 @@ export async function readReply(response: FinalResponse, expectation: Expectatio
     return { status, headers, ...unwrap(envelope, verdict.body, status) };
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);
-  if (
-    html !== undefined &&
-    headerOf(response, "content-disposition") === undefined &&
-    isLoginPage(html)
-  ) {
-    throw new LoginPageError("The API answered with a login page instead of data.", status);
+  if (html !== undefined && headerOf(response, "content-disposition") === undefined) {
+    if (isLoginPage(html))
+      throw new LoginPageError("The API answered with a login page instead of data.", status);
+    if (expectation.refusesPages && /<(?:!doctype html|html)\b/i.test(html)) {
+      throw new LoginPageError(
+        "The API answered with a web page instead of data. Either it wants a login, or API_BASE_URL is the address of its front end.",
+        status,
+      );
+    }
   }
   return { status, headers, ...content };
 }

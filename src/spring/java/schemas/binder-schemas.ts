@@ -139,7 +139,7 @@ export class BinderSchemas {
       const schema = elementFields
         ? {
             type: "array",
-            items: objectOf(elementFields),
+            items: nested(elementFields),
           }
         : this.value(property.type, annotations);
       const style = element ? "spring" : shape.kind === "map" ? "deepObject" : undefined;
@@ -148,4 +148,19 @@ export class BinderSchemas {
       ];
     });
   }
+}
+
+/** Inside a list, `addr.city` is an object again: it is given as JSON, and gets its dots when it is sent. */
+function nested(fields: Member[]): JsonObject {
+  const heads = new Set(fields.map(({ name }) => name.replace(/\..*/, "")));
+  const members = [...heads].map((head): Member => {
+    const inner = fields
+      .filter(({ name }) => name.startsWith(`${head}.`))
+      .map((field) => ({ ...field, name: field.name.slice(head.length + 1) }));
+    const required = inner.some((field) => field.required);
+    return (
+      fields.find(({ name }) => name === head) ?? { name: head, schema: nested(inner), required }
+    );
+  });
+  return objectOf(members);
 }
