@@ -2,14 +2,16 @@ import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/
 import { authorise } from "../capabilities/access.js";
 import type { HandlerTool, ToolListing } from "../catalog.js";
 import { ToolError } from "../errors.js";
+import { lazy } from "../lazy.js";
 import { toolResult } from "../results/tool-result.js";
 import { checkInput, checkOperation, observeAliases } from "./arguments.js";
 import type { Call } from "./call.js";
-import { confirm } from "./confirm.js";
 import { withFallback } from "./fallback.js";
-import { runHandler } from "./handler.js";
 import { type Outcome, readableOf, selectParts, toParts } from "./outcome.js";
 import { runOperation } from "./request.js";
+
+const confirmation = lazy(() => import("./confirm.js"));
+const handlers = lazy(() => import("./handler.js"));
 
 /** The path of every tool call, direct or through an executor. */
 export async function runTool(
@@ -31,7 +33,9 @@ export async function runTool(
   }
   const args = operation ? checkOperation(call, operation, call.args) : checkInput(tool, call.args);
 
-  const question = listing.confirm ? await confirm(call, listing) : undefined;
+  const question = listing.confirm
+    ? await (await confirmation()).confirm(call, listing)
+    : undefined;
   if (question) return question;
 
   const outcome = await withFallback(call, () =>
@@ -50,6 +54,7 @@ async function handle(
   call.args = structuredClone(call.args);
   call.observe(call.args);
   const readOnly = definition.annotations.readOnlyHint;
+  const { runHandler } = await handlers();
   const { value, headers } = await runHandler(call, tool, args, { readOnly });
   const parts = toParts(value);
   if (call.services.masking.redacts) for (const part of parts) call.observe(readableOf(part));

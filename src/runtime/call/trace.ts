@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-
 export interface Trace {
   traceId: string;
   /** Present only when the host sent a valid one. */
@@ -26,5 +24,12 @@ export function readTrace(
     return { traceId, traceparent, tracestate };
   }
   // No traceparent is made up: its sampling flag would overrule the upstream's own choice.
-  return { traceId: randomUUID().replaceAll("-", "") };
+  return { traceId: newTraceId() };
+}
+
+/** An id must be unique but need not be secret, and `node:crypto` is slow to load. */
+function newTraceId(): string {
+  const eightDigits = (): string =>
+    (2 ** 32 + ((Math.random() * 2 ** 32) >>> 0)).toString(16).slice(1);
+  return eightDigits() + eightDigits() + eightDigits() + eightDigits();
 }

@@ -2,7 +2,6 @@ import type { Dispatcher } from "undici";
 import { ToolError } from "../../errors.js";
 import type { UpstreamOptions, UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
-import { createDispatcher } from "./dispatchers.js";
 
 export const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 
@@ -91,7 +90,9 @@ export class Transport {
   }
 
   #dispatcher(secure: boolean): Promise<Dispatcher> {
-    const dispatcher = this.#dispatchers.get(secure) ?? createDispatcher(secure, this.#options);
+    const dispatcher =
+      this.#dispatchers.get(secure) ??
+      import("./dispatchers.js").then((undici) => undici.createDispatcher(secure, this.#options));
     this.#dispatchers.set(secure, dispatcher);
     return dispatcher;
   }

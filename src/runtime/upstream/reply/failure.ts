@@ -1,4 +1,3 @@
-import { STATUS_CODES } from "node:http";
 import { type ErrorCode, ToolError } from "../../errors.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
 import { unknownOutcome } from "../net/failures.js";
@@ -33,7 +32,7 @@ export function replyError(
   const fallback =
     verdict && status < 300
       ? `The API reported a failure, with code ${verdict.serviceCode}.`
-      : `The API answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}.`;
+      : `The API answered ${`${status} ${process.getBuiltinModule("node:http").STATUS_CODES[status] ?? ""}`.trim()}.`;
   const message = explanation.message ?? fallback;
   const waitMs = retryAfterMs(response);
   const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);

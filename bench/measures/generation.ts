@@ -1,0 +1,67 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { BARE_ENV, CACHE, PROCESSES, run } from "../setup/commands.js";
+import { generatorCommand, ourCommand } from "../setup/servers.js";
+import type { Bench, Row } from "./measure.js";
+import { interleave, medians, millisecondsFor } from "./sampling.js";
+
+const ROUNDS = 9;
+const SCALING_ROUNDS = 3;
+const SCALE = 10;
+
+const OUTPUT = join(CACHE, "generated");
+const MEMORY_RECORD = join(CACHE, "memory.txt");
+
+/** Wall time, and the sum of the peaks of the process and any that it starts. */
+async function sampleGeneration(args: string[]): Promise<{ seconds: number; megabytes: number }> {
+  writeFileSync(MEMORY_RECORD, "");
+  const NODE_OPTIONS = `--require ${JSON.stringify(join(PROCESSES, "record-memory.cjs"))}`;
+  const env = { ...BARE_ENV, NODE_OPTIONS, MEMORY_RECORD };
+  rmSync(OUTPUT, { recursive: true, force: true });
+  const seconds = (await millisecondsFor(() => run(process.execPath, args, { env }))) / 1000;
+  const peaks = readFileSync(MEMORY_RECORD, "utf8").trim().split("\n").map(Number);
+  return { seconds, megabytes: peaks.reduce((sum, peak) => sum + peak) / 1024 };
+}
+
+export async function measureGeneration(bench: Bench): Promise<Row[]> {
+  const { specs, mockUrl, rounds = ROUNDS } = bench;
+  const samples = await interleave(rounds, {
+    ours: () => sampleGeneration(ourCommand(specs.github, OUTPUT, mockUrl)),
+    generator: () => sampleGeneration(generatorCommand(specs.github, OUTPUT, mockUrl)),
+  });
+  return [
+    {
+      label: "Generation, GitHub",
+      unit: "s",
+      values: medians(samples, "seconds"),
+      target: { ratio: 1.5 },
+      charted: true,
+    },
+    {
+      label: "Generation's peak memory",
+      unit: "MB",
+      values: medians(samples, "megabytes"),
+      target: { value: 400 },
+    },
+  ];
+}
+
+export async function measureScaling(bench: Bench): Promise<Row[]> {
+  const { specs, mockUrl, rounds = SCALING_ROUNDS } = bench;
+  const large = join(CACHE, "github-multiplied.json");
+  run(process.execPath, [join(PROCESSES, "multiply-spec.js"), specs.github, large, String(SCALE)]);
+  const samples = await interleave(rounds, {
+    large: () => sampleGeneration(ourCommand(large, OUTPUT, mockUrl)),
+    github: () => sampleGeneration(ourCommand(specs.github, OUTPUT, mockUrl)),
+  });
+  const growth = (what: string, { large, github }: Record<keyof typeof samples, number>): Row => ({
+    label: `Generation at ${SCALE} times the operations: ${what}`,
+    unit: "times",
+    values: { ours: large / github },
+    target: { value: 12 },
+  });
+  return [
+    growth("time", medians(samples, "seconds")),
+    growth("memory", medians(samples, "megabytes")),
+  ];
+}

@@ -1,0 +1,110 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { BARE_ENV, CACHE, PROCESSES, ROOT, npm, progress, run } from "./commands.js";
+import { peerFile } from "./peers.js";
+import type { SpecName, Specs } from "./specs.js";
+
+const API_KEY = "a-key-for-the-benchmark";
+
+/** How to start a server with Node, and how to ask it for one item. */
+export interface Server {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  getItem(id: number): { name: string; arguments: Record<string, unknown> };
+}
+
+/** One operation of each spec, under the name that each server gives it. */
+const ITEM_TOOLS = {
+  petstore: {
+    names: { ours: "get_pet_by_id", generator: "getPetById", proxy: "get-pet-by-id" },
+    arguments: (id: number) => ({ petId: id }),
+  },
+  github: {
+    names: { ours: "gists_get", generator: "gists_get", proxy: "gists-get" },
+    arguments: (id: number) => ({ gist_id: String(id) }),
+  },
+};
+
+export const BARE_NODE = { args: [join(PROCESSES, "bare-server.js")], env: BARE_ENV };
+
+/** Node's arguments to generate a project with mcpkiln. */
+export function ourCommand(spec: string, folder: string, mockUrl: string): string[] {
+  const flags = ["--from", spec, "--base-url", mockUrl, "--yes", "--no-install"];
+  return [join(ROOT, "bin", "mcpkiln.js"), "create", folder, ...flags];
+}
+
+/** The same with openapi-mcp-generator. */
+export function generatorCommand(spec: string, folder: string, mockUrl: string): string[] {
+  const entry = peerFile("openapi-mcp-generator", "bin/openapi-mcp-generator.js");
+  return [entry, "-i", spec, "-o", folder, "-b", mockUrl, "--force"];
+}
+
+/** Builds each server when it is first asked for. All have default settings, and call the mock. */
+export class Servers {
+  readonly #specs: Specs;
+  readonly #mockUrl: string;
+  readonly #built = new Set<string>();
+
+  constructor(specs: Specs, mockUrl: string) {
+    this.#specs = specs;
+    this.#mockUrl = mockUrl;
+  }
+
+  all(spec: SpecName): Record<"ours" | "generator" | "proxy", Server> {
+    return { ours: this.ours(spec), generator: this.generator(spec), proxy: this.proxy(spec) };
+  }
+
+  /** With a `tag`, the server has only that tag's tools. */
+  ours(spec: SpecName, tag?: string): Server {
+    const folder = join(CACHE, "servers", `mcpkiln-${spec}-${tag ?? "all"}`);
+    if (!this.#built.has(folder)) {
+      progress(`  Building mcpkiln's server for ${tag ?? spec}`);
+      rmSync(folder, { recursive: true, force: true });
+      const selection = tag === undefined ? [] : ["--include", `tag:${tag}`];
+      run(process.execPath, [
+        ...ourCommand(this.#specs[spec], folder, this.#mockUrl),
+        ...selection,
+      ]);
+      // The project finds its packages in this repository's, which have the same ranges.
+      npm(["run", "build"], folder);
+      this.#built.add(folder);
+    }
+    return this.#server(spec, "ours", [join(folder, "dist", "server.js")], {
+      API_AUTH_API_KEY: API_KEY,
+    });
+  }
+
+  generator(spec: SpecName): Server {
+    const folder = join(CACHE, "servers", `generator-${spec}`);
+    const entry = join(folder, "build", "index.js");
+    if (!existsSync(entry)) {
+      progress(`  Building openapi-mcp-generator's server for ${spec}`);
+      run(process.execPath, generatorCommand(this.#specs[spec], folder, this.#mockUrl));
+      npm(["install", "--ignore-scripts"], folder);
+      // Its GitHub server has a type error, but runs.
+      npm(["exec", "--", "tsc", "--noCheck"], folder);
+    }
+    return this.#server(spec, "generator", [entry], { API_KEY_API_KEY: API_KEY });
+  }
+
+  proxy(spec: SpecName): Server {
+    const entry = peerFile("@ivotoby/openapi-mcp-server", "bin/mcp-server.js");
+    const args = [entry, "--api-base-url", this.#mockUrl, "--openapi-spec", this.#specs[spec]];
+    return this.#server(spec, "proxy", args, { API_HEADERS: `api_key:${API_KEY}` });
+  }
+
+  #server(
+    spec: SpecName,
+    maker: "ours" | "generator" | "proxy",
+    args: string[],
+    credential: Record<string, string>,
+  ): Server {
+    const tool = ITEM_TOOLS[spec];
+    return {
+      args,
+      // Only Petstore asks for a key.
+      env: { ...BARE_ENV, API_BASE_URL: this.#mockUrl, ...(spec === "petstore" && credential) },
+      getItem: (id) => ({ name: tool.names[maker], arguments: tool.arguments(id) }),
+    };
+  }
+}
