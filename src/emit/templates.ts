@@ -12,7 +12,7 @@ export function render(name: string, values: object = {}): string {
     "\n",
   );
   if (!text.includes("{{")) return text;
-  // Loaded on need: most runs of `generate` write no file from a template.
-  const handlebars = require("handlebars") as typeof import("handlebars");
+  // Loaded on need, and as the build in one file, which takes a third of the time.
+  const handlebars = require("handlebars/dist/handlebars.min.js") as typeof import("handlebars");
   return handlebars.compile(text, { strict: true, noEscape: true })(values);
 }

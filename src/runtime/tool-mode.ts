@@ -8,8 +8,7 @@ const ASCII_PER_TOKEN = 4;
 
 /** A rough count: four ASCII characters to a token, and a token for any other character. */
 export function estimateTokens(text: string): number {
-  let ascii = 0;
-  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) < 128) ascii++;
+  const ascii = text.replace(/[\x80-\uffff]+/g, "").length;
   return Math.ceil(ascii / ASCII_PER_TOKEN) + text.length - ascii;
 }
 

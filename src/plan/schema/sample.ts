@@ -2,6 +2,7 @@ import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Dates } from "../../runtime/api-settings.js";
 import type { JsonObject } from "../../text/json.js";
+import { memoize } from "../../text/memoize.js";
 import { assemble, firstOf, type Place, type Sample, samples } from "./sample-values.js";
 
 export interface SampleOptions {
@@ -24,6 +25,8 @@ export class Sampler {
   readonly #named: NamedSchemas;
   readonly #dates: Dates | undefined;
   readonly #replies = new Map<string, unknown>();
+  /** Many operations share a parameter, and so its schema. */
+  readonly #argumentsOf = memoize((_: Schema) => new Map<string, Sample | undefined>());
 
   constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
     this.#named = named;
@@ -36,7 +39,7 @@ export class Sampler {
     const fields = new Map<string, Sample>();
     for (const { name, schema, required } of input.properties) {
       if (!required && !also.includes(name)) continue;
-      const sample = this.#argument(schema, this.#place(name, outsideJson(name)));
+      const sample = this.#argument(schema, name, outsideJson(name));
       if (sample) fields.set(name, sample);
       else if (required) return undefined;
     }
@@ -60,7 +63,14 @@ export class Sampler {
     };
   }
 
-  #argument(schema: Schema, place: Place): Sample | undefined {
+  #argument(schema: Schema, name: string, outsideJson: boolean): Sample | undefined {
+    const known = this.#argumentsOf(schema);
+    const key = `${outsideJson} ${name}`;
+    if (!known.has(key)) known.set(key, this.#mostUsable(schema, this.#place(name, outsideJson)));
+    return known.get(key);
+  }
+
+  #mostUsable(schema: Schema, place: Place): Sample | undefined {
     let best: { sample: Sample; rank: number } | undefined;
     let tries = 0;
     for (const sample of samples(schema, place)) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Schema } from "../../api/schema/schema.js";
 import type {
   BoundOperation,
   PreviousBindings,
@@ -8,6 +9,7 @@ import type {
   Server,
   ToolPlan,
 } from "../../plan/server.js";
+import { memoize } from "../../text/memoize.js";
 import { sortedBy } from "../../text/order.js";
 import { hashContent } from "../disk.js";
 import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
@@ -115,6 +117,8 @@ export function digest(value: unknown): string | undefined {
   return value === undefined ? undefined : hashContent(JSON.stringify(value)).slice(0, 8);
 }
 
+const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
+
 function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
   const { operation, handler, input, reference } = capability;
   const uses = handler?.uses.map((used): [string, OperationRecord & { input: Shape }] => [
@@ -134,7 +138,7 @@ function recordCapability(capability: Capability, shapes: ShapeRecorder): Capabi
         {
           from: origins.get(name),
           required: required || undefined,
-          description: digest(schema.description),
+          description: descriptionDigest(schema),
           ...shapes.shape(schema),
         },
       ]),

@@ -29,7 +29,6 @@ interface Shown {
   schema: unknown;
   detail: Detail;
   rendered: JsonSchema;
-  bytes: number;
   /** More depth would show more, and has not yet been found too large. */
   canGrow: boolean;
   isExhausted: boolean;
@@ -44,9 +43,7 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
     const rendering = new Rendering(source, budget / SMALLEST_SCHEMA, detail.brief);
     const rendered = rendering.render(schema, detail.depth, detail.clip, refs);
     const { isCut: canGrow, isExhausted } = rendering;
-    return (
-      rendered && { name, schema, detail, rendered, bytes: bytesOf(rendered), canGrow, isExhausted }
-    );
+    return rendered && { name, schema, detail, rendered, canGrow, isExhausted };
   };
   const showAll = (detail: Detail): Shown[] =>
     Object.entries(recordOf(node.properties)).flatMap(
@@ -75,8 +72,10 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
       const deepens = step.depth !== undefined;
       if (deepens && !part.canGrow) continue;
       const next = show(part.name, part.schema, { ...part.detail, ...step });
-      if (next && !next.isExhausted && next.bytes - part.bytes <= room) {
-        room -= next.bytes - part.bytes;
+      const cost =
+        next && !next.isExhausted ? bytesOf(next.rendered) - bytesOf(part.rendered) : Infinity;
+      if (cost <= room) {
+        room -= cost;
         Object.assign(part, next, deepens ? {} : { canGrow: part.canGrow });
       } else if (deepens) part.canGrow = false;
     }

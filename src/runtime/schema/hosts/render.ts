@@ -59,14 +59,13 @@ export class Rendering {
 
     const hints = main && isAlone ? hintsFor(main.node, this.#source.dates) : [];
     const remarks: string[] = [];
-    const members = forms.flatMap((form) => {
-      const own = isAlone ? remarks : [];
-      const rendered = this.#renderForm(form, left, clip, above, own);
-      if (isAlone || !rendered[0]) return rendered;
-      const ownHints = hintsFor(form.node, this.#source.dates);
-      const description = compose(form.node, Math.min(clip, NESTED_CLIP), ownHints, own);
-      return description ? [{ ...rendered[0], description }, ...rendered.slice(1)] : rendered;
-    });
+    const members: JsonSchema[] = [];
+    for (const form of forms) {
+      const rendered = isAlone
+        ? this.#renderForm(form, left, clip, above, remarks)
+        : this.#renderAlternative(form, left, clip, above);
+      members.push(...rendered);
+    }
     const distinct = members.length > 1 ? [...new Map(members.map(keyed)).values()] : members;
     const result: JsonSchema = distinct.length === 1 ? { ...distinct[0] } : { anyOf: distinct };
 
@@ -75,6 +74,16 @@ export class Rendering {
     if (notes.default !== undefined && notes.default !== null) result.default = notes.default;
     if (clip > 0 && Array.isArray(notes.examples)) result.examples = notes.examples;
     return result;
+  }
+
+  /** One of several forms, which has a description of its own. */
+  #renderAlternative(form: Form, depth: number, clip: number, above: string[]): JsonSchema[] {
+    const remarks: string[] = [];
+    const [first, ...rest] = this.#renderForm(form, depth, clip, above, remarks);
+    if (!first) return [];
+    const hints = hintsFor(form.node, this.#source.dates);
+    const description = compose(form.node, Math.min(clip, NESTED_CLIP), hints, remarks);
+    return [description ? { ...first, description } : first, ...rest];
   }
 
   #renderForm(
