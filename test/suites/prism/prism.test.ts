@@ -8,6 +8,15 @@ import { SPECS } from "./specs.js";
 
 const pathOf = (file: string): string => join(SHARED, "specs", file);
 
+const withBody = (request: StubRequest, text: string): StubRequest => ({
+  ...request,
+  headers: { ...request.headers, "content-length": String(text.length) },
+  body: Buffer.from(text),
+});
+
+const hasJsonObject = ({ headers, body }: StubRequest): boolean =>
+  headers["content-type"] === "application/json" && String(body).startsWith("{");
+
 beforeAll(installPrism);
 
 it.for(SPECS)(
@@ -20,9 +29,15 @@ it.for(SPECS)(
 
     const explained = exceptions.map(() => 0);
     const unexplained: string[] = [];
+    const controls: boolean[] = [];
     for (const { route, size, request } of sent) {
       const objection = await prism.objection(request);
-      if (objection === undefined) continue;
+      if (objection === undefined) {
+        // Prism passes anything where it cannot compile a schema. A body of the wrong type shows where.
+        if (size === "full" && hasJsonObject(request))
+          controls.push((await prism.objection(withBody(request, "true"))) !== undefined);
+        continue;
+      }
       const index = exceptions.findIndex(
         (each) => each.route.test(route) && each.says.test(objection),
       );
@@ -30,7 +45,9 @@ it.for(SPECS)(
       else explained[index] = (explained[index] ?? 0) + 1;
     }
     const refused = explained.reduce((sum, count) => sum + count, unexplained.length);
-    console.log(`${file}: ${sent.length - refused} of ${sent.length} accepted`);
+    console.log(
+      `${file}: ${sent.length - refused} of ${sent.length} accepted; ${controls.filter(Boolean).length} of ${controls.length} wrong bodies refused`,
+    );
 
     expect.soft(unexplained).toEqual([]);
     // An exception that no longer happens, or that has spread, fails too.
@@ -50,11 +67,6 @@ describe("Prism refuses a request that it accepted, once it has", () => {
     return () => prism.close();
   });
 
-  const withBody = (request: StubRequest, text: string): StubRequest => ({
-    ...request,
-    headers: { ...request.headers, "content-length": String(text.length) },
-    body: Buffer.from(text),
-  });
   const withHeaders = (request: StubRequest, headers: StubRequest["headers"]): StubRequest => ({
     ...request,
     headers: { ...request.headers, ...headers },
