@@ -1,28 +1,12 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Plugin, build } from "esbuild";
+import { build } from "esbuild";
 import type { Catalog } from "../catalog.js";
+import { lightenSdk } from "./sdk.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
 const PROVIDE_REQUIRE =
   'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);';
-
-const SDK_SHIMS = /[\\/]@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/;
-const KNOWN_SHIMS = /export \{ \w+ as DefaultJsonSchemaValidator, process \}/;
-
-/** An SDK whose shims have changed keeps its own, and merely starts more slowly. */
-const replaceSdkShims: Plugin = {
-  name: "replace-sdk-shims",
-  setup(bundler) {
-    bundler.onLoad({ filter: SDK_SHIMS }, ({ path }) => {
-      if (!KNOWN_SHIMS.test(readFileSync(path, "utf8"))) return undefined;
-      return {
-        contents: 'export * from "./src/runtime/build/sdk-shims.ts";',
-        resolveDir: bundler.initialOptions.absWorkingDir,
-      };
-    });
-  },
-};
 
 /** Bundles the project at `root` into a folder that runs on its own, and returns its entry point. */
 export async function buildServer(
@@ -44,7 +28,7 @@ export async function buildServer(
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     inject: ["src/runtime/build/core.ts"],
-    plugins: [replaceSdkShims],
+    plugins: [lightenSdk],
     format: "esm",
     platform: "node",
     target: "node20",

@@ -29,6 +29,9 @@ export default defineServer({ catalog, tools: [greet] });
 const space = workspace();
 const shipped = join(space.dir, "shipped");
 
+const read = (path: string): string => readFileSync(join(shipped, path), "utf8");
+const startChunks = (): string[] => read("server.js").match(/chunks\/chunk-\w+\.js/g) ?? [];
+
 beforeAll(async () => {
   const { root } = await createProject({ dir: "project", cwd: space.dir });
   space.write("project/src/server.ts", SERVER);
@@ -39,8 +42,7 @@ beforeAll(async () => {
 afterAll(() => space.remove());
 
 it("starts from a few files, without the libraries that only some calls need", () => {
-  const read = (path: string): string => readFileSync(join(shipped, path), "utf8");
-  const atStart = read("server.js").match(/chunks\/chunk-\w+\.js/g) ?? [];
+  const atStart = startChunks();
   const all = readdirSync(join(shipped, "chunks")).map((name) => `chunks/${name}`);
 
   expect(atStart.length).toBeLessThanOrEqual(2);
@@ -50,6 +52,13 @@ it("starts from a few files, without the libraries that only some calls need", (
     expect(holders, mark).toHaveLength(1);
     expect(atStart, mark).not.toContain(holders[0]);
   }
+});
+
+it("keeps the SDK's schemas that a server uses, and drops the rest", () => {
+  const code = startChunks().map(read).join("");
+
+  expect(code.includes("JSONRPCRequestSchema")).toBe(true);
+  expect(code.includes("OAuthClientMetadataSchema")).toBe(false);
 });
 
 it("loads Ajv to check a result, away from the project and after a top-level await", async () => {

@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import type { Plugin } from "esbuild";
+
+const SHIMS_FILE = /@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/;
+const KNOWN_SHIMS = /export \{ \w+ as DefaultJsonSchemaValidator, process \}/;
+
+const SCHEMA_FILES = /@modelcontextprotocol[\\/]core[\\/]dist[\\/](?:schemas|auth)-[\w-]+\.mjs$/;
+/** A whole top-level statement: its later lines start with a tab or a closing bracket. */
+const SCHEMA = /^const (\w+Schema) = ((?:.*\n(?=[\t})\]]))*.*);$(?!\n[\t})\]])/gm;
+
+/**
+ * Leaves out work that the SDK does on import and that a server does not need.
+ * Where a later SDK is laid out differently nothing matches, and it merely starts more slowly.
+ */
+export const lightenSdk: Plugin = {
+  name: "lighten-sdk",
+  setup(bundler) {
+    bundler.onLoad({ filter: SHIMS_FILE }, ({ path }) => {
+      if (!KNOWN_SHIMS.test(readFileSync(path, "utf8"))) return undefined;
+      return {
+        contents: 'export * from "./src/runtime/build/sdk-shims.ts";',
+        resolveDir: bundler.initialOptions.absWorkingDir,
+      };
+    });
+
+    // Most of these schemas are never used, but esbuild drops only what is marked as pure.
+    bundler.onLoad({ filter: SCHEMA_FILES }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        SCHEMA,
+        "const $1 = /* @__PURE__ */ (() => $2)();",
+      ),
+    }));
+  },
+};
