@@ -1,6 +1,15 @@
 import type { Auth, SecurityScheme } from "../runtime/api-settings.js";
 import type { Preset } from "./presets.js";
 
+const TOKEN = /^((x-?)?authorization|[\w-]*token|[\w-]*-auth)$/i;
+const NOT_A_LOGIN =
+  /[xc]srf|refresh|captcha|verif|idempoten|repeat|submit|form-|confirm|device|push|lock|page|next|continu|cursor|sync|upload/i;
+
+/** Whether a header's name says that it carries the caller's login. Other tokens belong to one request. */
+export function isTokenHeader(name: string): boolean {
+  return TOKEN.test(name) && !NOT_A_LOGIN.test(name);
+}
+
 /** What a source says about where its credentials go. */
 interface Declared {
   schemes: Record<string, SecurityScheme>;
@@ -39,6 +48,6 @@ function tokenHeaders({ schemes, credentialHeaders }: Declared): string[] {
   const declared = Object.values(schemes)
     .filter((scheme) => scheme.type !== "apiKey" || scheme.in === "header")
     .map(headerOf);
-  const names = [...declared, ...credentialHeaders].filter((name) => /token|auth/i.test(name));
+  const names = [...declared, ...credentialHeaders].filter(isTokenHeader);
   return [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
 }

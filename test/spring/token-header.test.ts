@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Auth } from "../../src/runtime/api-settings.js";
 import { PRESETS } from "../../src/spring/presets.js";
-import { authFor } from "../../src/spring/token-header.js";
+import { authFor, isTokenHeader } from "../../src/spring/token-header.js";
 
 const LOGIN: Auth = { type: "login", path: "/login", token: "token" };
 const naming = (...credentialHeaders: string[]) => ({ schemes: {}, credentialHeaders });
@@ -25,4 +25,10 @@ test("without a preset it goes in the source's token header, if there is only on
   });
   expect(authFor(LOGIN, undefined, naming("token", "Authorization"))).toEqual(LOGIN);
   expect(authFor(LOGIN, undefined, naming("X-Api-Key"))).toEqual(LOGIN);
+});
+
+test("a login's token is told from one that belongs to a request", () => {
+  const logins = ["Authorization", "satoken", "XXL-JOB-ACCESS-TOKEN", "X-Shop-Token", "Blade-Auth"];
+  const others = ["X-CSRF-TOKEN", "X-Idempotency-Token", "X-Page-Token", "Author"];
+  expect([...logins, ...others].filter(isTokenHeader)).toEqual(logins);
 });

@@ -1,10 +1,10 @@
 import type { OpenApiDocument } from "../../source/source.js";
 import { isObject } from "../../text/json.js";
 import { parametersOf, setParameters, type Parameter } from "../operations.js";
+import { isTokenHeader } from "../token-header.js";
 import { repairOperations, type Repair } from "./repair.js";
 
-const CREDENTIAL =
-  /^(x-?)?(authorization|(access|auth|sa|user|jwt)?[-_]?token|api[-_]?key|blade-auth)$/i;
+const KEY = /^(x-?)?(api[-_]?key|(api|app|client)[-_]?secret)$/i;
 const TENANT = /^(x-?)?(visit-)?tenant([-_]?(id|code))?$/i;
 
 /** A model must neither see a token nor choose a tenant. Sample defaults go with the parameter. */
@@ -40,7 +40,7 @@ export const credentials: Repair = {
 };
 
 function belongsInConfiguration({ name, in: place }: Parameter): boolean {
-  return place === "header" && (CREDENTIAL.test(name) || TENANT.test(name));
+  return place === "header" && (isTokenHeader(name) || KEY.test(name) || TENANT.test(name));
 }
 
 function dropSharedDefaults({ components }: OpenApiDocument): void {

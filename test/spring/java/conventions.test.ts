@@ -35,6 +35,11 @@ describe("an envelope that no signature shows", () => {
     expect(api.source.document["x-envelope-fields"]).toEqual(["errno", "errmsg", "data"]);
   });
 
+  test("in a jar is a warning", async () => {
+    const api = await readApi(`@GetMapping("/x") ApiResult<Claim> get() {}`, [CLAIM]);
+    expect(api.warnings.map(({ code }) => code)).toContain("java-unread-envelope");
+  });
+
   test("in advice that cannot be read is a warning", async () => {
     const api = await readApi(HANDLER, [CLAIM, writing("return Vendor.wrap(body);")]);
     expect(api.warnings).toMatchObject([{ code: "java-reply-advice" }]);

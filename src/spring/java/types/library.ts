@@ -57,7 +57,7 @@ const LISTS =
   TreeSet SortedSet EnumSet Queue Deque Stream Flux Flowable Observable Publisher ImmutableList ImmutableSet JSONArray JsonArray ArrayNode`);
 const MAPS =
   names(`Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap Hashtable Properties
-  ImmutableMap JSONObject JsonObject ObjectNode ModelMap Dict`);
+  ImmutableMap JSONObject JsonObject ObjectNode ModelMap Dict Tree`);
 const SIMPLE_KINDS = [
   [
     "date",

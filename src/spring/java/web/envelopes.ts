@@ -6,10 +6,11 @@ import { mapKeys } from "../schemas/map-keys.js";
 import type { JavaClass, Method } from "../syntax/model.js";
 import { annotationsOf, named } from "../types/annotations.js";
 import { locationOf } from "../types/classpath.js";
-import { shapeOf } from "../types/library.js";
+import { shapeOf, unwrap } from "../types/library.js";
 import { type DeclaredType, isDeclared, rawType, resolveType } from "../types/types.js";
 import type { Handler } from "./controllers.js";
 
+const WRAPPER_NAME = /^(?:R|Ret|Res|ReturnT)$|Result|Resp|Rsp|Reply|Wrapper|Envelope/;
 const MAKES_CLASS = /\bnew\s+([A-Z]\w*)|\b([A-Z]\w*)\.(?:<[^>]*>)?\w+\(/g;
 
 /**
@@ -52,7 +53,30 @@ export function hiddenEnvelope(
     const fields = envelopeMadeIn(body, scope, application);
     if (fields) return fields;
   }
+  reportUnreadWrapper(application, handlers, report);
   return undefined;
+}
+
+/** Companies keep their envelope in a jar of their own, where only its name gives it away. */
+function reportUnreadWrapper(
+  { classpath }: Application,
+  handlers: Handler[],
+  report: Report,
+): void {
+  const unread = handlers
+    .map(({ returns }) => unwrap(returns))
+    .filter((type) => WRAPPER_NAME.test(type.name) && shapeOf(type, classpath).kind === "unknown");
+  const counts = new Map<string, number>();
+  for (const { name } of unread) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const wrapper = unread.find(({ name }) => (counts.get(name) ?? 0) * 3 >= handlers.length);
+  if (!wrapper) return;
+  report({
+    severity: "warning",
+    code: "java-unread-envelope",
+    message: `Handlers reply with ${wrapper.qualifiedName}, which looks like an envelope, and its source is not here. Without api.envelope, a failure inside an HTTP 200 passes for a success.`,
+    fix: "Put its source under the folder, or describe it in mcp.yaml, such as envelope: { field: code, success: [0], message: msg, data: data }",
+    location: locationOf(wrapper.scope, wrapper.line),
+  });
 }
 
 /** Advice that only logs or masks hands back the object that it was given. */

@@ -1,3 +1,4 @@
+import { isTokenHeader } from "../../token-header.js";
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import type { JavaClass } from "../syntax/model.js";
@@ -10,8 +11,6 @@ const GUARDS =
 const READS_HEADER = /\.(?:getHeader|getFirst)\(\s*("[^"]+"|[\w.]+(?:\(\))?)\s*\)/g;
 const DOCUMENTS_HEADER =
   /\bnew ApiKey\([^,;]+,\s*("[^"]+"|[\w.]+)\s*,\s*(?:"header"|In\.HEADER)|\bnew SecurityScheme\(\)(?=[^;]*\bAPIKEY\b)(?=[^;]*\bHEADER\b)[^;]*?\.name\(\s*("[^"]+"|[\w.]+)\s*\)/g;
-const TOKEN = /^(?:authorization|[\w-]*token|[\w-]*-auth)$/i;
-const NOT_A_LOGIN = /[xc]srf|refresh|captcha|idempoten|repeat|device/i;
 
 /** The headers that the application's filters, interceptors and resolvers take a token from. */
 export function tokenHeadersOf(application: Application): string[] {
@@ -34,7 +33,7 @@ export function tokenHeadersOf(application: Application): string[] {
       () => "Authorization",
     ),
   ].flat();
-  const tokens = names.filter((name) => TOKEN.test(name) && !NOT_A_LOGIN.test(name));
+  const tokens = names.filter(isTokenHeader);
   return [...new Map(tokens.map((name) => [name.toLowerCase(), name])).values()];
 }
 
