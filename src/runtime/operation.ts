@@ -1,6 +1,9 @@
 import type { ZodType } from "zod";
 import type { Envelope } from "./api-settings.js";
 
+/** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
+export type InputSchema = Pick<ZodType, "type">;
+
 export type Style =
   | "simple"
   | "label"
@@ -55,7 +58,7 @@ export interface Operation<Reply = unknown> {
   /** The operation's own server, which `API_BASE_URL` replaces. It may be relative to the API's. */
   baseUrl?: string;
   /** Builds the schema of the arguments. It runs once, on first use. */
-  input: () => ZodType;
+  input: () => InputSchema;
   parameters?: Parameter[];
   body?: Body;
   /** The media types of the declared replies. JSON when absent. */

@@ -9,7 +9,7 @@ import { ArgumentsError } from "./failure.js";
 
 type Arguments = Record<string, unknown>;
 
-export const schemaOf = memoize((owner: { input: () => ZodType }) => owner.input());
+export const schemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
 
 function check(schema: ZodType, raw: Arguments, defaults: boolean): Arguments {
   try {
@@ -21,7 +21,7 @@ function check(schema: ZodType, raw: Arguments, defaults: boolean): Arguments {
 }
 
 /** A hand-written capability's arguments, with its defaults applied. */
-export function checkInput(owner: { input: () => ZodType }, raw: Arguments): Arguments {
+export function checkInput(owner: Pick<Operation, "input">, raw: Arguments): Arguments {
   return check(schemaOf(owner), raw, true);
 }
 

@@ -53,7 +53,7 @@ export function tool(
     definition: {
       name,
       description: name.replaceAll("_", " "),
-      inputSchema: z.toJSONSchema(code.input()),
+      inputSchema: z.toJSONSchema(code.input() as z.ZodType),
       annotations: { readOnlyHint: readOnly ?? ("handler" in code || code.method === "GET") },
       ...definition,
     },
