@@ -32,6 +32,8 @@ export interface Parameter extends Serialisation {
   argument?: string;
   /** A fixed value, which no argument can change. Exact numbers are `LosslessNumber`s. */
   value?: unknown;
+  /** It is never sent, not even as a key of another argument. */
+  hidden?: boolean;
 }
 
 export interface Body {
@@ -42,8 +44,11 @@ export interface Body {
   argument?: string;
   /** Property names by argument name, where they differ. */
   aliases?: Record<string, string>;
-  /** Values set in the body. A nested one is set wherever its parent is sent, in each array element. */
-  fixed?: { path: string[]; value: unknown }[];
+  /**
+   * Values set in the body. A nested one is set wherever its parent is sent, in each array element.
+   * A path without a value is a hidden field, which is never sent.
+   */
+  fixed?: { path: string[]; value?: unknown }[];
   /** For forms and multipart, by property. */
   encoding?: Record<string, Serialisation>;
   /** Rules on the body as a whole that `input` cannot state. Checked only when a body is sent. */

@@ -32,6 +32,7 @@ export function layOutRequest(operation: RequestShape, wire: Fields): RequestLay
   for (const parameter of parameters) {
     const value = valueOf(parameter, wire);
     if (value == null) continue;
+    if (isFields(value)) refuseReserved(operation, parameter, value);
     if (parameter.in === "query") query.push(...queryParameter(parameter, value));
     else if (parameter.in === "querystring") query.push(wholeQuery(parameter, value));
     else if (parameter.in === "cookie") cookies.push(...cookiePieces(parameter, value));
@@ -72,6 +73,30 @@ export function withQuery(url: string, pieces: readonly string[]): string {
 function valueOf(parameter: Parameter, wire: Fields): unknown {
   const argument = argumentOf(parameter);
   return argument === undefined ? parameter.value : own(wire, argument);
+}
+
+/** A map that is spread into the query or cookies could repeat a name that the model may not set. */
+function refuseReserved(
+  { path, parameters = [] }: RequestShape,
+  map: Parameter,
+  value: Fields,
+): void {
+  if (argumentOf(map) === undefined || map.in === "path" || map.in === "header") return;
+  const place = map.in === "cookie" ? "cookie" : "query";
+  const reserved = [
+    ...parameters.flatMap((each) =>
+      each.in === place && argumentOf(each) === undefined ? each.name : [],
+    ),
+    ...(place === "query" ? new URLSearchParams(path.split("?")[1]).keys() : []),
+  ].map((name) => name.toLowerCase());
+  if (reserved.length === 0) return;
+  const sent =
+    map.in === "querystring" ? Object.entries(value) : toPairs(map.name, value, map, String);
+  const taken = sent.find(([name]) =>
+    reserved.includes(name.toLowerCase().replace(/\[\d*\]$/, "")),
+  );
+  if (taken)
+    throw refusal(map, `cannot hold "${taken[0]}", which this server does not let a call set`);
 }
 
 function fillPath(template: string, parameters: readonly Parameter[], wire: Fields): string {

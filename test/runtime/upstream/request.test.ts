@@ -276,3 +276,37 @@ it("tells which arguments travel outside JSON", () => {
     }),
   ).toEqual(["from", "at"]);
 });
+
+describe("fixed and hidden values", () => {
+  const parameters: Parameter[] = [
+    { name: "filter", in: "query" },
+    { name: "prefs", in: "cookie" },
+    { name: "tenant", in: "query", value: "north" },
+    { name: "all", in: "query", hidden: true },
+    { name: "role", in: "cookie", value: "user" },
+  ];
+  const find = (wire: Record<string, unknown>) =>
+    layOutRequest({ method: "GET", path: "/find?kind=claim", parameters }, wire);
+
+  it.each([
+    { filter: { tenant: "south" } },
+    { filter: { "Tenant[0]": "south" } },
+    { filter: { all: true } },
+    { filter: { kind: "person" } },
+    { prefs: { role: "admin" } },
+  ])("cannot be set by %j", (wire) => {
+    expect(() => find(wire)).toThrow("does not let a call set");
+  });
+
+  it("leave a map's other keys alone", () => {
+    expect(find({ filter: { role: "x" } }).url).toBe("/find?kind=claim&role=x&tenant=north");
+  });
+
+  it("win inside an open object, in any case", () => {
+    const fixed = [{ path: ["who", "role"], value: "user" }, { path: ["who", "level"] }];
+    const who = [{ role: "root", Role: "root", level: 9, LEVEL: 9, name: "Li" }];
+    expect(bodyOf({ fixed }, { who })).toMatchObject({
+      text: '{"who":[{"Role":"root","name":"Li","role":"user"}]}',
+    });
+  });
+});

@@ -50,9 +50,10 @@ function gatherProperties(
   return isSent ? Object.fromEntries(entries) : undefined;
 }
 
-/** The argument that a parameter reads. A fixed one reads none. */
+/** The argument that a parameter reads. A fixed or hidden one reads none. */
 export function argumentOf(parameter: Parameter): string | undefined {
-  return parameter.value === undefined ? (parameter.argument ?? parameter.name) : undefined;
+  const isOpen = parameter.value === undefined && !parameter.hidden;
+  return isOpen ? (parameter.argument ?? parameter.name) : undefined;
 }
 
 function withValue(parent: unknown, path: readonly string[], leaf: unknown): unknown {
@@ -61,7 +62,12 @@ function withValue(parent: unknown, path: readonly string[], leaf: unknown): unk
   if (Array.isArray(parent)) return parent.map((item) => withValue(item, path, leaf));
   if (!isFields(parent)) return parent;
   const child = withValue(own(parent, key), rest, leaf);
-  return child === undefined ? parent : { ...parent, [key]: child };
+  // Go and .NET read `Role` as `role`, and keep the last. So a fixed field goes last.
+  const isHidden = child === undefined && leaf === undefined;
+  const others = Object.entries(parent).filter(([name]) =>
+    isHidden ? name.toLowerCase() !== key.toLowerCase() : name !== key,
+  );
+  return Object.fromEntries(child === undefined ? others : [...others, [key, child]]);
 }
 
 export function layOutBody(body: BodyShape, value: unknown): BodyLayout | undefined {
