@@ -6,7 +6,7 @@ import { type Cut, shrink } from "./shrink.js";
 
 export const MAX_RESULT_CHARACTERS = 30_000;
 /** What a note on the cuts may take of that. */
-const NOTE_CHARACTERS = 2500;
+const NOTE_CHARACTERS = 3000;
 const MAX_LISTED_CUTS = 8;
 const MAX_PATH_LENGTH = 100;
 const MAX_INLINE_BYTES = 1024 * 1024;

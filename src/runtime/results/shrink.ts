@@ -4,11 +4,24 @@ export interface Cut {
   kept: number;
   total: number;
   unit: "items" | "characters" | "fields";
+  /** The first of the fields that were left out. */
+  omitted?: string[];
 }
 
 /** An object whose fields would get less than this, or with more fields to cut, loses whole fields. */
 const MIN_SHARE = 200;
 const MAX_CUT_FIELDS = 8;
+const MAX_NAMES_LENGTH = 100;
+
+interface Field {
+  key: string;
+  value: unknown;
+  size: number;
+  /** The size of the key and its punctuation. */
+  label: number;
+}
+
+const join = (path: string, key: string): string => (path ? `${path}.${key}` : key);
 
 const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
 
@@ -64,18 +77,38 @@ function fitObject(object: object, budget: number, path: string, cuts: Cut[]): o
   const share = Math.floor(room / large);
   if (share >= MIN_SHARE && large <= MAX_CUT_FIELDS) {
     return Object.fromEntries(
-      fields.map(({ key, value }) => [key, fit(value, share, path ? `${path}.${key}` : key, cuts)]),
+      fields.map(({ key, value }) => [key, fit(value, share, join(path, key), cuts)]),
     );
   }
 
-  room = budget - "{}".length;
-  const kept = fields.filter(({ size, label }) => {
-    if (size + label > room) return false;
+  return dropFields(fields, budget, path, cuts);
+}
+
+/** Keeps the fields that fit whole. If those leave most of the room, the first other one is cut to it. */
+function dropFields(fields: Field[], budget: number, path: string, cuts: Cut[]): object {
+  let room = budget - "{}".length;
+  const dropped = fields.filter(({ size, label }) => {
+    if (size + label > room) return true;
     room -= size + label;
-    return true;
+    return false;
   });
-  if (kept.length < fields.length) {
-    cuts.push({ path, kept: kept.length, total: fields.length, unit: "fields" });
+  const left = room - (dropped[0]?.label ?? 0);
+  const partial = left >= Math.max(budget / 2, MIN_SHARE) ? dropped.shift() : undefined;
+  if (dropped.length > 0) {
+    let length = 0;
+    const omitted = dropped.flatMap(({ key, label }) =>
+      (length += label) <= MAX_NAMES_LENGTH ? key : [],
+    );
+    const total = fields.length;
+    cuts.push({ path, kept: total - dropped.length, total, unit: "fields", omitted });
   }
-  return Object.fromEntries(kept.map(({ key, value }) => [key, value]));
+  const gone = new Set(dropped);
+  return Object.fromEntries(
+    fields
+      .filter((field) => !gone.has(field))
+      .map(({ key, value }) => [
+        key,
+        key === partial?.key ? fit(value, left, join(path, key), cuts) : value,
+      ]),
+  );
 }

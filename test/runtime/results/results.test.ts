@@ -198,3 +198,15 @@ test("saved files get safe names and never replace another", async () => {
   ]);
   expect(readFileSync(join(folder, "a.pdf"), "utf8")).toBe("../../a.pdf");
 });
+
+test("an object of many long fields keeps a part of the first, and names the others", () => {
+  const names = "abcdefghij".split("");
+  const whole = Object.fromEntries(names.map((name) => [name, Array(1000).fill(1)]));
+  const { value, cuts } = shrink({ ...whole, total: 10 }, 1000);
+  expect(Object.keys(value)).toEqual(["a", "total"]);
+  expect(JSON.stringify(value).length).toBeLessThanOrEqual(1000);
+  expect(cuts).toEqual([
+    { path: "", kept: 2, total: 11, unit: "fields", omitted: names.slice(1) },
+    { path: "a", kept: expect.any(Number), total: 1000, unit: "items" },
+  ]);
+});
