@@ -1,12 +1,18 @@
-import { columnSpans, elementSpans } from "./markup.js";
+import { labelledSpans } from "./labels.js";
+import { elementSpans } from "./markup.js";
 import type { NameRules } from "./names.js";
 import { pairSpans } from "./pairs.js";
 import { MASK, type Span, hideSpans, patternSpans } from "./spans.js";
+import { tableSpans, tableValues } from "./tables.js";
 import { ValueSet } from "./values.js";
 
 /** `{ field: "idCard", rejectedValue: "…" }` names its field in a value. */
 const NAMING_KEYS = ["name", "key", "field", "fieldName", "label"];
 const VALUE_KEY = /^(?:values?|fieldValue|rejectedValue|invalidValue|text|words)$/;
+/** What stands for "no value", and what classifies a masked record, identify nobody where they recur. */
+const PLACEHOLDER =
+  /^(?:unknown|none|null|undefined|empty|missing|other|true|false|not[ _](?:provided|available|set)|未知|暂无|不详|没有|其他|未(?:填写?|提供|登记)|[0*?_-]+)$/iu;
+const CLASSIFYING_KEY = /(?:type|kind|status|gender|country|currency|类型|状态|性别)$/i;
 
 /** Masks what one reader must not see during one call. Values are plain JSON. */
 export class Masker {
@@ -54,14 +60,17 @@ export class Masker {
   #learn(value: unknown, isMasked: boolean): void {
     if (typeof value === "string" && !isMasked) {
       for (const { start, end } of this.#namedSpans(value))
-        this.#values.add(value.slice(start, end));
+        this.#learn(value.slice(start, end), true);
     } else if (typeof value === "string" || typeof value === "number") {
-      if (isMasked) this.#values.add(String(value).trim());
-    } else if (Array.isArray(value)) {
-      for (const item of value) this.#learn(item, isMasked);
+      const text = isMasked ? String(value).trim() : "";
+      if (text && !PLACEHOLDER.test(text)) this.#values.add(text);
     } else if (typeof value === "object" && value !== null) {
+      for (const cell of tableValues(value, this.#rules)) this.#learn(cell, true);
+      if (Array.isArray(value)) return value.forEach((item) => this.#learn(item, isMasked));
       const hides = this.#maskedKeys(value);
-      for (const [key, item] of Object.entries(value)) this.#learn(item, isMasked || hides(key));
+      for (const [key, item] of Object.entries(value)) {
+        this.#learn(item, hides(key) || (isMasked && !CLASSIFYING_KEY.test(key)));
+      }
     }
   }
 
@@ -107,7 +116,11 @@ export class Masker {
 
   #namedSpans(text: string): Span[] {
     const rules = this.#rules;
-    return pairSpans(text, rules).concat(elementSpans(text, rules), columnSpans(text, rules));
+    return pairSpans(text, rules).concat(
+      elementSpans(text, rules),
+      tableSpans(text, rules),
+      labelledSpans(text, rules),
+    );
   }
 
   #patternSpans(text: string): Span[] {

@@ -32,6 +32,10 @@ export function pairSpans(text: string, rules: NameRules): Span[] {
   return spans;
 }
 
+export function endsInMaskedName(text: string, rules: NameRules): boolean {
+  return isMasked(nameBefore(text, text.length), rules);
+}
+
 function nameBefore(text: string, end: number): string {
   let start = end;
   while (end - start < MAX_NAME_LENGTH && NAME_CHARACTER.test(text.charAt(start - 1))) start--;

@@ -37,6 +37,27 @@ test.each([
   [`| name | idCard |\n|---|---|\n| Li | ${ID} |`, `| name | idCard |\n|---|---|\n| Li | ${_} |`],
   [`on field 'idCard': rejected value [${ID}]; codes`, `on field 'idCard': ${_}]; codes`],
   [`idCard: invalid ${ID}`, `idCard: ${_}`],
+  [`No one has idCard ${ID}.`, `No one has idCard ${_}.`],
+  [`The ID card number is 'E12345678'`, `The ID card number is '${_}'`],
+  [`身份证号码为${ID}的被保人`, `身份证号码为${_}的被保人`],
+  [`/people/idCard/${ID}/claims/20240001`, `/people/idCard/${_}/claims/20240001`],
+  [`<dt>身份证号</dt>\n  <dd>${ID}</dd>`, `<dt>身份证号</dt>\n  <dd>${_}</dd>`],
+  [`name,Li\nidCard,${ID}\nlimit,500`, `name,Li\nidCard,${_}\nlimit,500`],
+  [`no,idCard\n20240001,${ID}`, `no,idCard\n20240001,${_}`],
+  [`idCard,202401\n${ID},5`, `idCard,${_}\n${_},5`],
+  [`name, idCard\nLi, ${ID}`, `name, idCard\nLi, ${_}`],
+  [
+    `| 项目 | 内容 |\n|---|---|\n| 身份证号 | A1 |\n| 保额 | 50万 |`,
+    `| 项目 | 内容 |\n|---|---|\n| 身份证号 | ${_} |\n| 保额 | 50万 |`,
+  ],
+  [
+    `<table><tr><th>身份证号</th><td>${ID}</td><tr><th>保额<td>50万</table>`,
+    `<table><tr><th>身份证号</th><td>${_}</td><tr><th>保额<td>50万</table>`,
+  ],
+  [
+    `<table><tr><th>n<th><b>idCard</b><tr><td>1<td>${ID}</table><table><tr><td>a<td>b</table>`,
+    `<table><tr><th>n<th><b>idCard</b><tr><td>1<td>${_}</table><table><tr><td>a<td>b</table>`,
+  ],
 ])("masks %j", (text, masked) => {
   expect(mask(text)).toBe(masked);
 });
@@ -46,6 +67,9 @@ test.each([
   `{"idCard":null}`,
   "At 2026-01-02T03:04:05 see https://a.example/b?c=d",
   "a,b\n1,2",
+  "Bring name, idCard, phone\nCovered: aspirin, ibuprofen, insulin",
+  "# 理赔需提供身份证号\n\n等待期为三十天。\n免赔额一万元",
+  "The idCard is missing. 20240001 was refused",
 ])("leaves %j", (text) => expect(mask(text)).toBe(text));
 
 test("masks JSON in text however often it was escaped", () => {
@@ -73,6 +97,35 @@ test("masks a named value wherever it recurs, as text, number or key", () => {
     byId: { [`${_} 1`]: 1 },
     errors: [{ field: "user.idCard", rejectedValue: _, message: "Too short" }],
   });
+});
+
+test.each([
+  [{ columns: ["name", "idCard"], rows: [["Li", ID]] }],
+  [{ columns: [{ name: "name" }, { name: "id_card", type: "text" }], data: [["Li", ID]] }],
+  [
+    [
+      ["name", "身份证号"],
+      ["Li", ID],
+    ],
+  ],
+  [
+    [
+      ["name", "Li"],
+      ["idCard", ID],
+    ],
+  ],
+])("masks the cell of the JSON table %j", (table) => {
+  expect(JSON.stringify(mask(table))).toBe(JSON.stringify(table).replace(ID, _));
+});
+
+test("a placeholder or a type under a masked name stays readable elsewhere", () => {
+  const others = { status: "unknown", gender: "未知", hint: "请带身份证" };
+  const people = [
+    { idCard: "unknown" },
+    { idCard: "未知" },
+    { idCard: { type: "身份证", no: ID } },
+  ];
+  expect(mask({ ...others, people, note: ID })).toMatchObject({ ...others, note: _ });
 });
 
 test("a pattern masks fields by name and text by content", () => {
