@@ -6,6 +6,7 @@ import { type LogFields, type Logger, createLogger } from "../log/logger.js";
 import type { Masker } from "../masking/masker.js";
 import type { Reader } from "../masking/policy.js";
 import type { Services } from "../services.js";
+import { presentedSecrets } from "../upstream/auth/presented.js";
 import { type Trace, readTrace } from "./trace.js";
 
 /** A request as it arrives. */
@@ -58,8 +59,11 @@ export class Call {
   }
 
   masker(reader: Reader): Masker {
-    const { token } = this.incoming.identity;
-    return (this.#maskers[reader] ??= this.services.masking.masker(reader, this.#seen, token));
+    return (this.#maskers[reader] ??= this.services.masking.masker(
+      reader,
+      this.#seen,
+      presentedSecrets(this.incoming.identity, this.services.catalog.api?.auth),
+    ));
   }
 
   /** A logger for the user's code. */

@@ -13,7 +13,7 @@ import { memoize } from "../lazy.js";
 import { nearest } from "../nearest.js";
 import { contentBlock, maskParts } from "../results/parts.js";
 import { authorise, isAllowed } from "./access.js";
-import { contentsOf, findResource } from "./resources.js";
+import { type FoundResource, contentsOf, fetchResource, findResource } from "./resources.js";
 import { convertArguments } from "./text-arguments.js";
 
 type Message = GetPromptResult["messages"][number];
@@ -45,10 +45,17 @@ export async function getPrompt(
     authorise(name, prompt, call.caller, settings);
     const args = checkInput(source, call.args);
     call.observe(args);
-    const documents = await Promise.all((source.embed ?? []).map((uri) => embed(call, uri, args)));
+    const embedded = (source.embed ?? []).flatMap((uri) => findEmbedded(call, uri, args) ?? []);
+    const fetched = await Promise.all(
+      embedded.map(async (found) => ({ found, outcome: await fetchResource(call, found) })),
+    );
     const own = await (isHandled(source) ? handle(call, source, args) : fill(call, source, args));
+    // Masked last, because any reply may show that a number in a document is an ID.
+    const documents = fetched
+      .flatMap(({ found, outcome }) => contentsOf(call, found, outcome))
+      .map((resource): Message => ({ role: "user", content: { type: "resource", resource } }));
     // Documents first: models answer better when the request follows what it is about.
-    const messages = [...documents.flat(), ...own];
+    const messages = [...documents, ...own];
     auditSuccess(call, messages);
     return { description: prompt.description, messages };
   } catch (thrown) {
@@ -71,10 +78,10 @@ function unknownPrompt({ capability, caller, services }: Call): RequestError {
   );
 }
 
-async function embed(call: Call, template: string, args: Arguments): Promise<Message[]> {
+function findEmbedded(call: Call, template: string, args: Arguments): FoundResource | undefined {
   const needed = [...template.matchAll(/\{\+?([^?&}][^}]*)\}/g)];
   // A document named by an optional argument is itself optional.
-  if (needed.some(([, name = ""]) => args[name] == null)) return [];
+  if (needed.some(([, name = ""]) => args[name] == null)) return undefined;
   const values = Object.entries(args).flatMap(([name, value]) =>
     value == null
       ? []
@@ -83,8 +90,7 @@ async function embed(call: Call, template: string, args: Arguments): Promise<Mes
   const uri = new UriTemplate(template).expand(Object.fromEntries(values));
   const found = findResource(call.services.catalog, uri);
   if (!found) throw new ToolError("NOT_FOUND", `The prompt embeds ${uri}, which is no resource.`);
-  const contents = await contentsOf(call, found);
-  return contents.map((resource) => ({ role: "user", content: { type: "resource", resource } }));
+  return found;
 }
 
 async function fill(call: Call, source: PromptSource, args: Arguments): Promise<Message[]> {

@@ -5,7 +5,7 @@ import { Call, type Incoming } from "../call/call.js";
 import { maskedFailure, protocolError } from "../call/failure.js";
 import { withFallback } from "../call/fallback.js";
 import { runHandler } from "../call/handler.js";
-import { FALLBACK_NOTE, type Outcome, toParts } from "../call/outcome.js";
+import { FALLBACK_NOTE, type Outcome, readableOf, toParts } from "../call/outcome.js";
 import { runOperation } from "../call/request.js";
 import type { Catalog, Resource, ResourceSource } from "../catalog.js";
 import type { Part } from "../content.js";
@@ -51,7 +51,7 @@ export async function readResource(incoming: Incoming, uri: string): Promise<Rea
   );
   try {
     if (!found) throw notFound();
-    const contents = await contentsOf(call, found);
+    const contents = contentsOf(call, found, await fetchResource(call, found));
     auditSuccess(call, contents);
     return { contents };
   } catch (thrown) {
@@ -63,20 +63,28 @@ export async function readResource(incoming: Incoming, uri: string): Promise<Rea
   }
 }
 
-/** Authorises, reads and masks a resource, for its own call or for a prompt that embeds it. */
-export async function contentsOf(
-  call: Call,
-  found: FoundResource,
-): Promise<ReadResourceResult["contents"]> {
+/** Authorises and reads a resource, for its own call or for a prompt that embeds it. */
+export async function fetchResource(call: Call, found: FoundResource): Promise<Outcome> {
   const { resource, args } = found;
   call.observe(args);
   const source = await sourceOf(resource);
   if ("operation" in source && source.operation) observeAliases(call, source.operation, args);
   authorise(resource.name, resource, call.caller, call.services.settings);
-  const { parts, fallback } = await withFallback(call, () => read(call, source, found));
+  const outcome = await withFallback(call, () => read(call, source, found));
+  if (call.services.masking.redacts)
+    for (const part of outcome.parts) call.observe(readableOf(part));
+  return outcome;
+}
+
+/** Masks what was fetched, with all that the call has seen by now. */
+export function contentsOf(
+  call: Call,
+  found: FoundResource,
+  { parts, fallback }: Outcome,
+): ReadResourceResult["contents"] {
   const uri = call.masker("result").maskUri(found.uri);
   return maskParts(call, parts).map((part) => {
-    const typed = withMediaType(part, resource.mimeType);
+    const typed = withMediaType(part, found.resource.mimeType);
     if (!fallback) return resourceContents(typed, uri);
     return {
       ...resourceContents(marked(typed, fallback), uri),

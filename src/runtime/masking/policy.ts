@@ -29,7 +29,7 @@ export class MaskingPolicy {
   }
 
   /** `seen` may grow. Values under a masked name in it are masked wherever they recur. */
-  masker(reader: Reader, seen?: readonly unknown[], token?: string): Masker {
-    return new Masker(this.#rules[reader], (value) => this.secrets.foundIn(value, token), seen);
+  masker(reader: Reader, seen?: readonly unknown[], presented?: readonly string[]): Masker {
+    return new Masker(this.#rules[reader], (value) => this.secrets.foundIn(value, presented), seen);
   }
 }

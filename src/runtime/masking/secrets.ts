@@ -31,11 +31,11 @@ export class Secrets {
     if (this.#recent.size > RECENT) this.#recent.delete(oldest);
   }
 
-  /** The spellings of secrets that occur in a JSON value. `token` is one more, for this once. */
-  foundIn(value: unknown, token?: string): string[] {
-    if (this.#permanent.size === 0 && !token) return [];
+  /** The spellings of secrets that occur in a JSON value. `presented` count for this once. */
+  foundIn(value: unknown, presented: readonly string[] = []): string[] {
+    if (this.#permanent.size === 0 && presented.length === 0) return [];
     const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-    const found = token && text.includes(token) ? [token] : [];
+    const found = presented.flatMap(spellingsOf).filter((spelling) => text.includes(spelling));
     for (const secrets of [this.#permanent, this.#recent]) {
       for (const spellings of secrets.values()) {
         if (spellings.some((spelling) => text.includes(spelling))) found.push(...spellings);

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import { type ServerContext, createMcpHandler } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
+import { type Identity, LOCAL_IDENTITY } from "../../../src/runtime/caller.js";
 import { createApp } from "../../../src/runtime/app.js";
 import { json, listen } from "../support/api.js";
 import {
@@ -108,7 +109,11 @@ test.each(["legacy", "auto"] as const)(
   "over HTTP, a %s client's traceparent header counts",
   async (mode) => {
     const { app, requests } = await start({ entries });
-    const handle = toNodeHandler(createMcpHandler(() => app.createServer()));
+    const identify = ({ http }: ServerContext): Identity => ({
+      ...LOCAL_IDENTITY,
+      header: (name) => http?.req?.headers.get(name) ?? undefined,
+    });
+    const handle = toNodeHandler(createMcpHandler(() => app.createServer(identify)));
     const url = await listen((request, response) => void handle(request, response));
     const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
     await client.connect(

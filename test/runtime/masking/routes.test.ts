@@ -15,7 +15,7 @@ import {
   tool,
   user,
 } from "../support/catalog.js";
-import { failureOf, start, temporaryFolder } from "../support/session.js";
+import { connect, failureOf, start, temporaryFolder } from "../support/session.js";
 
 const redact = { everywhere: ["idCard"], logs: ["phone"] };
 const person = { name: "李四", insured: { idCard: ID }, note: `证件 ${ID} 已核验` };
@@ -190,4 +190,41 @@ test("binaries are refused unless allowed, and are never logged", async () => {
     { type: "image", data: "AQID", mimeType: "image/png" },
   ]);
   expect(JSON.stringify(open.logs)).not.toContain("AQID");
+});
+
+test("what one caller sends as a credential is masked in their calls, and in no one else's", async () => {
+  const presenting = (id: string, credential: string) => ({
+    caller: { id, claims: {} },
+    header: (name: string) => (name === "x-upstream-authorization" ? credential : undefined),
+  });
+  const { app, call } = await start({
+    entries: [tool("get", getClaim)],
+    catalog: { api: { auth: { type: "caller" } } },
+    identity: presenting("bob", "Bearer approved"),
+    respond: json({ decision: "approved" }),
+  });
+  expect((await call("get", { id: "1" })).structuredContent).toEqual({ decision: "[redacted]" });
+  const ann = await connect(app, { identity: presenting("ann", "Bearer of-ann") });
+  const result = await ann.callTool({ name: "get", arguments: { id: "1" } });
+  expect(result.structuredContent).toEqual({ decision: "approved" });
+});
+
+test("a prompt's documents are masked with all that the prompt has read", async () => {
+  const { client } = await start({
+    catalog: {
+      redact,
+      resources: [resourceOf("scan", "scan://1", { text: `Scanned: ${ID}` })],
+      prompts: [
+        promptOf("review", {
+          operation: getClaim,
+          operationArguments: ["id"],
+          embed: ["scan://1"],
+          messages: user("{{data.name}}"),
+        }),
+      ],
+    },
+    respond: json(person),
+  });
+  const { messages } = await client.getPrompt({ name: "review", arguments: { id: "1" } });
+  expect(messages[0]).toMatchObject({ content: { resource: { text: "Scanned: [redacted]" } } });
 });

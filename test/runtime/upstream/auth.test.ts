@@ -317,7 +317,8 @@ it("sends each caller's own credential, and never the server's or the MCP token"
     env: { API_AUTH: "local" },
   });
   const presenting = (value: string) => remote("ann", { "x-upstream-authorization": value });
-  await call({}, {}, presenting("Bearer ann-1"));
+  const token = "a-long-credential-of-ann";
+  await call({}, {}, presenting(`Bearer ${token}`));
   await call({}, {}, presenting("Basic YTpi"));
   await call();
   for (const caller of [remote("bob"), presenting("Bearer mcp-ann")]) {
@@ -326,6 +327,6 @@ it("sends each caller's own credential, and never the server's or the MCP token"
       hint: expect.stringContaining("X-Upstream-Authorization"),
     });
   }
-  expect(authorizations(requests)).toEqual(["Bearer ann-1", "Basic YTpi", "Bearer local"]);
-  expect(secrets).toContain("ann-1");
+  expect(authorizations(requests)).toEqual([`Bearer ${token}`, "Basic YTpi", "Bearer local"]);
+  expect(secrets).toContain(token);
 });

@@ -3,14 +3,18 @@ import { ToolError } from "../../errors.js";
 import { readVariable } from "../settings.js";
 import type { UpstreamOptions } from "../types.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
-import { reportSecret } from "./secrets.js";
+import { CREDENTIAL_HEADER } from "./presented.js";
+import { reportSecret, withoutScheme } from "./secrets.js";
+
+/** A caller may send any word or claim number, which must not vanish from everyone's results. */
+const MIN_SHARED_LENGTH = 24;
 
 /** Each caller presents their own credential for the API. Over stdio the one caller's is `API_AUTH`. */
 export function callerAuthenticator(
   auth: Extract<Auth, { type: "caller" }>,
   { env, onSecret }: UpstreamOptions,
 ): Authenticator {
-  const from = auth.from ?? "X-Upstream-Authorization";
+  const from = auth.from ?? CREDENTIAL_HEADER;
   const local = readVariable(env, "API_AUTH");
   if (local !== undefined) reportSecret(local, onSecret);
   const presenting = (token: string, source: string): ReturnType<Authenticator> => ({
@@ -35,7 +39,7 @@ export function callerAuthenticator(
         { hint },
       );
     }
-    reportSecret(token, onSecret);
+    if (withoutScheme(token).length >= MIN_SHARED_LENGTH) reportSecret(token, onSecret);
     return presenting(token, `the ${from} header`);
   };
 }

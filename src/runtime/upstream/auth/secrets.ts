@@ -3,9 +3,11 @@ import type { SecretListener } from "../types.js";
 const SCHEME_PREFIX = /^(?:bearer|basic|token)\s+/i;
 const SECRET_NAME = /auth|token|key|secret|passw|cookie|session|signature|credential/i;
 
+export const withoutScheme = (credential: string): string => credential.replace(SCHEME_PREFIX, "");
+
 /** Reports a credential without its scheme, as it is and as a URL, a form or JSON would hold it. */
 export function reportSecret(credential: string, onSecret: SecretListener): void {
-  const secret = credential.replace(SCHEME_PREFIX, "");
+  const secret = withoutScheme(credential);
   if (secret === "") return;
   const inForm = new URLSearchParams({ secret }).toString().slice("secret=".length);
   const inUrl = inForm.replaceAll("+", "%20").replaceAll("%7E", "~");
