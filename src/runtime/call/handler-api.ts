@@ -5,7 +5,7 @@ import { ToolError } from "../errors.js";
 import type { Operation } from "../operation.js";
 import { checkOperation } from "./arguments.js";
 import type { Call } from "./call.js";
-import { ArgumentsError } from "./failure.js";
+import { ArgumentsError, toToolError } from "./failure.js";
 import { readableOf } from "./outcome.js";
 import { request } from "./request.js";
 
@@ -47,17 +47,20 @@ export class HandlerApi {
 
   /** After a write, a failure must not say that nothing was done or that the call can be repeated. */
   explain(thrown: unknown): unknown {
-    if (this.#writes.size === 0 || !(thrown instanceof ToolError)) return thrown;
-    const hint = `${[...this.#writes].join(", ")} had already succeeded. Check what was done before calling again.`;
+    if (this.#writes.size === 0) return thrown;
+    const done = `${[...this.#writes].join(", ")} had already succeeded. Check what was done before calling again.`;
     if (thrown instanceof ArgumentsError) {
       return new ToolError("INTERNAL", "The handler made an invalid request.", {
-        hint,
+        hint: done,
         cause: thrown,
       });
     }
-    if (!thrown.retryable) return thrown;
-    const { code, message, status, details } = thrown;
-    return new ToolError(code, message, { retryable: false, status, details, hint });
+    const error = toToolError(thrown);
+    const { code, message, status, details } = error;
+    // The hint of a retryable failure says to try again.
+    const hint = error.retryable || error.hint === undefined ? done : `${done} ${error.hint}`;
+    const cause = error.cause ?? error;
+    return new ToolError(code, message, { retryable: false, status, details, hint, cause });
   }
 
   async #send(operation: Operation, given: unknown, isWrapped: boolean): Promise<unknown> {

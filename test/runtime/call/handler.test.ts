@@ -267,3 +267,21 @@ test.each([
   const tools = [defineTool({ name, description: "Again", handler: () => 1 })];
   expect(() => createApp({ catalog, tools }, { env: {} })).toThrow(message);
 });
+
+test.each([
+  [new TypeError("Oops"), "INTERNAL"],
+  [new ToolError("REJECTED", "No cover"), "REJECTED"],
+])("a handler that throws %s after a write names the write", async (error, code) => {
+  const fileThenFail = handled(
+    async (_input, { api }) => {
+      await api["POST /claims"]!({});
+      throw error;
+    },
+    { uses: { "POST /claims": fileClaim } },
+  );
+  const { call } = await start({ entries: [tool("file", fileThenFail, { readOnly: false })] });
+  expect(failureOf(await call("file"))).toMatchObject({
+    code,
+    hint: expect.stringContaining("POST /claims had already succeeded"),
+  });
+});
