@@ -28,7 +28,12 @@ interface Endpoint {
 }
 
 export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: Report): Api {
-  const lowering = { document, schemas: new SchemaLowerer(document, report), report };
+  const lowering: Lowering = {
+    document,
+    schemas: new SchemaLowerer(document, report),
+    report,
+    parameters: new Map(),
+  };
   const schemes = new SecuritySchemes(lowering);
   const security = schemes.requirements({ value: document, pointer: "" });
   const template = openTemplate(document.servers);

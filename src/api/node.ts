@@ -1,6 +1,7 @@
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../source/source.js";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../text/json.js";
+import { isObject, type JsonObject, ownMember, pointerTo, valueAt } from "../text/json.js";
+import type { ApiParameter } from "./api.js";
 import type { SchemaLowerer } from "./schema/lower.js";
 
 /** What every step of lowering works with. */
@@ -8,6 +9,8 @@ export interface Lowering {
   document: OpenApiDocument;
   schemas: SchemaLowerer;
   report: Report;
+  /** By their objects in the document. Operations that share one then share all later work on it. */
+  parameters: Map<JsonObject, ApiParameter | undefined>;
 }
 
 /** An object of the document, and where it stands. */
@@ -24,17 +27,20 @@ export function child(
   parent: SpecNode,
   ...keys: (string | number)[]
 ): SpecNode | undefined {
-  const relative = pointerTo("", ...keys);
-  let value = valueAt(parent.value, relative);
-  let pointer = parent.pointer + relative;
+  let value = keys.reduce<unknown>(ownMember, parent.value);
+  let pointer = pointerTo(parent.pointer, ...keys);
   for (let hops = 0; isObject(value) && hops < LONGEST_REF_CHAIN; hops++) {
-    const { $ref, ...siblings } = value;
-    if (typeof $ref !== "string") return { value, pointer };
-    pointer = decodePointer($ref.slice(1));
-    const target = valueAt(document, pointer);
-    value = isObject(target) ? { ...target, ...siblings } : undefined;
+    if (typeof value.$ref !== "string") return { value, pointer };
+    pointer = decodePointer(value.$ref.slice(1));
+    value = withSiblings(valueAt(document, pointer), value);
   }
   return undefined;
+}
+
+function withSiblings(target: unknown, reference: JsonObject): unknown {
+  if (!isObject(target) || Object.keys(reference).length === 1) return target;
+  const { $ref: _, ...siblings } = reference;
+  return { ...target, ...siblings };
 }
 
 /** The objects in the list or map under `key`, with their indexes or names. */
@@ -45,10 +51,12 @@ export function children(
 ): [string, SpecNode][] {
   const members = parent.value[key];
   if (typeof members !== "object" || members === null) return [];
-  return Object.keys(members).flatMap((name): [string, SpecNode][] => {
+  const found: [string, SpecNode][] = [];
+  for (const name of Object.keys(members)) {
     const member = child(document, parent, key, name);
-    return member ? [[name, member]] : [];
-  });
+    if (member) found.push([name, member]);
+  }
+  return found;
 }
 
 export function textOf(value: unknown): string | undefined {

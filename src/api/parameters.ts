@@ -32,7 +32,9 @@ export function lowerParameters(
   const byPlace = new Map<string, ApiParameter>();
   for (const owner of [pathItem, operation]) {
     for (const [, node] of children(lowering.document, owner, "parameters")) {
-      const parameter = lowerParameter(lowering, node);
+      const known = lowering.parameters;
+      if (!known.has(node.value)) known.set(node.value, lowerParameter(lowering, node));
+      const parameter = known.get(node.value);
       if (!parameter) continue;
       const name = parameter.in === "header" ? parameter.name.toLowerCase() : parameter.name;
       byPlace.set(`${parameter.in}.${name}`, parameter);

@@ -3,7 +3,14 @@ import { type Diagnostic, fail, KilnError } from "../diagnostics/diagnostic.js";
 import { decodeText } from "../text/decode.js";
 import { isObject, type JsonObject } from "../text/json.js";
 import { checkPart } from "./issues.js";
-import { ENTRY_SCHEMAS, type Manifest, MANIFEST_VERSION, Settings } from "./manifest.js";
+import {
+  ENTRY_SCHEMAS,
+  type Manifest,
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  Settings,
+} from "./manifest.js";
+import { type Draft, type DraftedEntry, printManifest } from "./print.js";
 import { readYamlTree, type YamlTree } from "./yaml-tree.js";
 
 export interface ParsedManifest {
@@ -18,7 +25,33 @@ export interface ParsedManifest {
 /** Reads `mcp.yaml`. It throws only when too little can be read to look for further errors. */
 export function parseManifest(content: string | Uint8Array, file: string): ParsedManifest {
   const text = typeof content === "string" ? content : decodeText(content, file).text;
-  const tree = readYamlTree(text, file);
+  return checkManifest(readYamlTree(text, file), text, file);
+}
+
+/** A new manifest, as if printed and read again. Its text is parsed only to locate a diagnostic. */
+export function manifestOf(draft: Draft): ParsedManifest {
+  const text = printManifest(draft);
+  let printed: YamlTree | undefined;
+  const locate: YamlTree["locate"] = (path, part) =>
+    (printed ??= readYamlTree(text, MANIFEST_FILE)).locate(path, part);
+  return checkManifest({ value: valueOf(draft), diagnostics: [], locate }, text, MANIFEST_FILE);
+}
+
+function valueOf({ name, api, tools, resources, prompts, skip }: Draft): JsonObject {
+  const section = (entries: DraftedEntry[]): JsonObject =>
+    Object.fromEntries(entries.map((entry) => [entry.name, entry.value]));
+  return {
+    version: MANIFEST_VERSION,
+    name,
+    api,
+    tools: section(tools),
+    resources: section(resources),
+    prompts: section(prompts),
+    skip: skip.length > 0 ? skip.map(({ selector }) => selector) : undefined,
+  };
+}
+
+function checkManifest(tree: YamlTree, text: string, file: string): ParsedManifest {
   const { tools, resources, prompts, ...rest } = rootOf(tree, file);
   const diagnostics = [...tree.diagnostics];
 

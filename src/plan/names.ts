@@ -63,6 +63,7 @@ export function nameOperations(
   const families = groupBy([...bases.keys()], (each) => fit(prefix, bases.get(each) ?? [], []));
   for (const distinctions of DISTINCTIONS) {
     for (const rivals of families.values()) {
+      if (rivals.every(({ route }) => names.has(route))) continue;
       const proposals = groupBy(
         rivals.filter(({ route }) => !names.has(route)),
         (operation) => {
@@ -108,8 +109,9 @@ function fit(prefix: string[], base: string[], suffix: string[]): string {
   let [body, tail] = [base, suffix];
   const join = (): string => [...prefix, ...body, ...tail].join("_").replace(/^(?![a-z])/, "call_");
   const isLong = (): boolean => join().length > MAX_NAME_LENGTH;
+  if (!isLong()) return join();
 
-  if (isLong()) body = body.filter((word, index) => index === 0 || !FILLERS.has(word));
+  body = body.filter((word, index) => index === 0 || !FILLERS.has(word));
   if (isLong()) {
     const stems = body.map(singular);
     body = body.filter((word, index) => stems.indexOf(singular(word)) === index);

@@ -3,9 +3,7 @@ import { type Diagnostic, fail, throwOnErrors } from "../diagnostics/diagnostic.
 import type { FileMap } from "../emit/file-map.js";
 import { packageName } from "../emit/project-files.js";
 import type { ApiSection } from "../manifest/api-section.js";
-import { MANIFEST_FILE } from "../manifest/manifest.js";
-import { parseManifest } from "../manifest/parse.js";
-import { printManifest } from "../manifest/print.js";
+import { manifestOf } from "../manifest/parse.js";
 import { assignOperations } from "../plan/assign.js";
 import type { Source } from "../source/source.js";
 import { detectEnvelope, type EnvelopeShape, springEvidence } from "../spring/detect.js";
@@ -86,8 +84,8 @@ export async function seedFromSource(from: string, options: Scaffolding): Promis
   }
   const apiNotes = openQuestions(api, settings.baseUrl, envelope, report);
   if (inspection.hasUnknownDates) apiNotes.push(datesQuestion(report));
-  const text = printManifest({ name: serverName(options), api: settings, apiNotes, ...sections });
-  return { manifest: parseManifest(text, MANIFEST_FILE), api, files, diagnostics };
+  const manifest = manifestOf({ name: serverName(options), api: settings, apiNotes, ...sections });
+  return { manifest, api, files, diagnostics };
 }
 
 export function serverName({ name, root }: Scaffolding): string {

@@ -37,8 +37,10 @@ export function printLock(files: FileMap, surface: Surface): string {
 function print(value: unknown, depth: number, indent: string): string {
   if (depth === 0 || !isObject(value)) return JSON.stringify(value);
   const inner = `${indent}  `;
-  const lines = Object.entries(value)
-    .filter(([, member]) => member !== undefined)
-    .map(([key, member]) => `${inner}${JSON.stringify(key)}: ${print(member, depth - 1, inner)}`);
+  const lines: string[] = [];
+  for (const key of Object.keys(value)) {
+    if (value[key] !== undefined)
+      lines.push(`${inner}${JSON.stringify(key)}: ${print(value[key], depth - 1, inner)}`);
+  }
   return lines.length === 0 ? "{}" : `{\n${lines.join(",\n")}\n${indent}}`;
 }

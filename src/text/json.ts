@@ -23,10 +23,10 @@ export function pointerKeys(pointer: string): string[] {
 
 /** Follows own keys only, so that `/__proto__` or `/constructor` in a spec finds nothing. */
 export function valueAt(root: unknown, pointer: string): unknown {
-  let value = root;
-  for (const key of pointerKeys(pointer)) {
-    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as JsonObject)[key];
-  }
-  return value;
+  return pointerKeys(pointer).reduce(ownMember, root);
+}
+
+export function ownMember(value: unknown, key: string | number): unknown {
+  const isOwn = typeof value === "object" && value !== null && Object.hasOwn(value, key);
+  return isOwn ? (value as JsonObject)[key] : undefined;
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { PRESET_NAMES } from "../../spring/presets.js";
+import { tuneEngine } from "../engine.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
@@ -26,6 +27,7 @@ export function readsSource(command: Command): Command {
 export function runs(command: Command, load: Loader): Command {
   return command.action(async (...args: unknown[]) => {
     const { run } = await load();
+    tuneEngine();
     process.exitCode = await run(...(args.slice(0, -1) as never[]));
   });
 }

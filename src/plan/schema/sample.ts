@@ -26,7 +26,7 @@ export class Sampler {
   readonly #dates: Dates | undefined;
   readonly #replies = new Map<string, unknown>();
   /** Many operations share a parameter, and so its schema. */
-  readonly #argumentsOf = memoize((_: Schema) => new Map<string, Sample | undefined>());
+  readonly #argumentsOf = memoize<Schema, Map<string, Sample | undefined>>(() => new Map());
 
   constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
     this.#named = named;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import { memoize } from "../../text/memoize.js";
 import { sortedBy } from "../../text/order.js";
 
 export const LOWER_BOUNDS = [
@@ -60,14 +61,14 @@ export class ShapeRecorder {
     this.#schemas = schemas;
   }
 
-  shape(schema: Schema): Shape {
+  readonly shape = memoize((schema: Schema): Shape => {
     const isInteger = schema.kind === "number" && schema.integer;
     const shape: Shape = { type: isInteger ? "integer" : schema.kind };
     const rules: Partial<Record<(typeof RULES)[number], unknown>> = schema;
     for (const flag of FLAGS) if (schema[flag]) shape[flag] = true;
     for (const rule of RULES) if (rules[rule] !== undefined) shape[rule] = rules[rule];
     return Object.assign(shape, this.#parts(schema));
-  }
+  });
 
   /** Call last. */
   named(): Record<string, Shape> {
