@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isLosslessNumber } from "lossless-json";
+import type { JsonObject } from "../text/json.js";
 import { compareText, sortedBy } from "../text/order.js";
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
@@ -79,9 +80,11 @@ export class CodeFile {
     if (Object.getPrototypeOf(value) !== Object.prototype && isLosslessNumber(value)) {
       return `new ${this.use("LosslessNumber", "lossless-json")}(${quote(value.value)})`;
     }
-    const members = Object.entries(value)
-      .filter(([, member]) => member !== undefined)
-      .map(([key, member]) => `${objectKey(key)}: ${this.literal(member)}`);
+    const members: string[] = [];
+    for (const key of Object.keys(value)) {
+      const member = (value as JsonObject)[key];
+      if (member !== undefined) members.push(`${objectKey(key)}: ${this.literal(member)}`);
+    }
     return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
   }
 

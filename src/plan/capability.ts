@@ -44,7 +44,6 @@ export function planCapability(
     : own;
   return {
     name: scope.name,
-    location: scope.location,
     reference: entry.operation,
     operation,
     handler,

@@ -1,7 +1,7 @@
 import type { Api, ApiOperation } from "../api/api.js";
 import type { SchemaLowerer } from "../api/schema/lower.js";
 import type { NamedSchemas } from "../api/schema/schema.js";
-import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { KeyPath, YamlTree } from "../manifest/yaml-tree.js";
 import type { ApiSettings } from "../runtime/api-settings.js";
 import { pointerTo } from "../text/json.js";
@@ -42,10 +42,6 @@ export class EntryScope {
     this.planning = planning;
     this.section = section;
     this.name = name;
-  }
-
-  get location(): Location {
-    return this.planning.locate([this.section, this.name]);
   }
 
   get previous(): PreviousBinding | undefined {

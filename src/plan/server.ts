@@ -1,6 +1,6 @@
 import type { ApiOperation } from "../api/api.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
-import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings } from "../runtime/api-settings.js";
 import type { Access, Redaction, TextArgument, ToolListing } from "../runtime/catalog.js";
@@ -35,8 +35,6 @@ export interface HandlerPlan {
 
 export interface CapabilityPlan {
   name: string;
-  /** Its entry in the manifest. */
-  location: Location;
   /** How the manifest names the operation: a route or an operationId. */
   reference?: string;
   operation?: BoundOperation;

@@ -40,6 +40,9 @@ export function objectView(
   const objects = ownObjects(outer, named);
   const [first] = objects;
   if (!first) return undefined;
+  if (outer.kind === "object" && !outer.rules) {
+    return { object: { ...outer, properties: propertiesFor(side, outer, named) }, exact: true };
+  }
   const properties = new Map<string, Property>();
   for (const property of objects.flatMap((object) => propertiesFor(side, object, named))) {
     const earlier = properties.get(property.name);

@@ -93,7 +93,9 @@ export class Sampler {
 
   #reply(schema: Schema, name: string, depth: number): unknown {
     if (schema.kind !== "ref") return this.#replyOf(schema, name, depth);
-    const key = `${depth} ${name} ${schema.name}`;
+    // The name of its property bears on a scalar, and not on an object.
+    const isObject = this.#named.get(schema.name)?.kind === "object";
+    const key = `${depth} ${isObject ? "" : name} ${schema.name}`;
     if (!this.#replies.has(key)) {
       // Ends a list that holds only itself.
       this.#replies.set(key, undefined);
