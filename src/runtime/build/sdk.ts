@@ -8,9 +8,12 @@ const SCHEMA_FILES = /@modelcontextprotocol[\\/]core[\\/]dist[\\/](?:schemas|aut
 /** A whole top-level statement: its later lines start with a tab or a closing bracket. */
 const SCHEMA = /^const (\w+Schema) = ((?:.*\n(?=[\t})\]]))*.*);$(?!\n[\t})\]])/gm;
 
+const GUARDS_FILE = /@modelcontextprotocol[\\/]server[\\/]dist[\\/]src-[\w-]+\.mjs$/;
+const RESPONSE_GUARD = /^const isJSONRPC(Result|Error)Response = \(value\) => (?=\w+\.safeParse)/gm;
+
 /**
- * Leaves out work that the SDK does on import and that a server does not need.
- * Where a later SDK is laid out differently nothing matches, and it merely starts more slowly.
+ * Leaves out work that the SDK does and that cannot change what a server answers.
+ * Where a later SDK is laid out differently nothing matches, and it merely runs more slowly.
  */
 export const lightenSdk: Plugin = {
   name: "lighten-sdk",
@@ -28,6 +31,14 @@ export const lightenSdk: Plugin = {
       contents: readFileSync(path, "utf8").replace(
         SCHEMA,
         "const $1 = /* @__PURE__ */ (() => $2)();",
+      ),
+    }));
+
+    // Each request is first tried as both kinds of response, and a parse that fails is costly.
+    bundler.onLoad({ filter: GUARDS_FILE }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        RESPONSE_GUARD,
+        (start, field: string) => `${start}value?.${field.toLowerCase()} !== undefined && `,
       ),
     }));
   },

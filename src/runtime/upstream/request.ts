@@ -1,4 +1,5 @@
 import { ToolError } from "../errors.js";
+import { memoize } from "../lazy.js";
 import type { Body, Operation, Parameter } from "../operation.js";
 import { argumentOf, type BodyLayout, gatherBody, layOutBody, sendsJson } from "./layout/body.js";
 import { formText, queryPieces } from "./layout/forms.js";
@@ -41,7 +42,7 @@ export function layOutRequest(operation: RequestShape, wire: Fields): RequestLay
   }
   if (cookies.length > 0) headers.push(["cookie", cookies.join("; ")]);
 
-  const url = withQuery(fillPath(operation.path, parameters, wire), query);
+  const url = withQuery(fillPath(operation, wire), query);
   const layout: RequestLayout = { method, url, headers: Object.fromEntries(headers) };
   const body =
     operation.body && layOutBody(operation.body, gatherBody(operation.body, parameters, wire));
@@ -99,18 +100,23 @@ function refuseReserved(
     throw refusal(map, `cannot hold "${taken[0]}", which this server does not let a call set`);
 }
 
-function fillPath(template: string, parameters: readonly Parameter[], wire: Fields): string {
-  // Splitting on a group leaves the names at the odd positions.
-  return template
+/** An operation's path, as encoded text and the parameters that stand between. */
+const pathPieces = memoize(({ path, parameters = [] }: RequestShape): (string | Parameter)[] =>
+  path
     .replace(/#.*/s, "")
     .replace(/^(?!\/)/, "/")
+    // Splitting on a group leaves the names at the odd positions.
     .split(/\{([^{}]+)\}/)
     .map((piece, index) => {
       if (index % 2 === 0) return encodeLiteral(piece);
       const declared = parameters.find((each) => each.in === "path" && each.name === piece);
-      const parameter = declared ?? { name: piece, in: "path" };
-      return pathValue(parameter, valueOf(parameter, wire));
-    })
+      return declared ?? { name: piece, in: "path" };
+    }),
+);
+
+function fillPath(operation: RequestShape, wire: Fields): string {
+  return pathPieces(operation)
+    .map((piece) => (typeof piece === "string" ? piece : pathValue(piece, valueOf(piece, wire))))
     .join("");
 }
 
