@@ -3,7 +3,7 @@ import { type Diagnostic, isError, type Location } from "./diagnostic.js";
 
 const SHOWN_OF_A_KIND = 3;
 
-export function formatLocation({ file, line, column, pointer }: Location = {}): string {
+function formatLocation({ file, line, column, pointer }: Location = {}): string {
   const place = [file, line, line && column].filter((part) => part !== undefined).join(":");
   return line === undefined && pointer ? `${place}#${pointer}` : place;
 }

@@ -74,10 +74,14 @@ export function handledMembers(
   const uses = handler.uses.map(
     (each) => [each.source.route, new Code(operationLiteral(each, file, schemas))] as const,
   );
+  const own = capability.input.properties
+    .map(({ name }) => name)
+    .filter((name) => isOwn(capability, name));
   return {
     input: inputThunk(capability, file, schemas),
     handler: new Code(`() => import(${quote(file.specifier(handler.file))})`),
     operation: operation && new Code(operationLiteral(operation, file, schemas)),
+    ownArguments: operation && own.length > 0 ? own : undefined,
     uses: uses.length > 0 ? Object.fromEntries(uses) : undefined,
     timeoutMs: handler.timeoutMs,
   };

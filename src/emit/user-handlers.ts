@@ -22,6 +22,8 @@ export function emitUserHandlers(server: Server, sampler: Sampler, output: Outpu
     const args =
       sampler.input(input, { also: uriVariables(uri).map((variable) => variable.name) })?.value ??
       {};
+    // A reply cannot be passed on as it is where the manifest describes another result.
+    const wraps = operation !== undefined && !handler.output;
     const own = input.properties.filter((property) => isOwn(capability, property.name));
     const setAside = own.map((property, index) => `${objectKey(property.name)}: _own${index + 1}`);
     const values = {
@@ -31,9 +33,9 @@ export function emitUserHandlers(server: Server, sampler: Sampler, output: Outpu
       parameter: own.length > 0 ? `{ ${setAside.join(", ")}, ...input }` : "input",
       arguments: new CodeFile(handler.file).literal(section === "tools" ? args : asTexts(args)),
       uri: quote(expandUri(uri, asTexts(args))),
-      mark: operation ? "" : ".todo",
+      mark: wraps ? "" : ".todo",
     };
-    const body = !operation ? "unwritten" : section === "prompts" ? "wrapping-prompt" : "wrapping";
+    const body = !wraps ? "unwritten" : section === "prompts" ? "wrapping-prompt" : "wrapping";
     output.userCode(handler.file, render(`handlers/${body}.ts`, values));
     output.userCode(`test/${stem}.test.ts`, render(`handlers/${section}.test.ts`, values));
   }

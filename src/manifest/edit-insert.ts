@@ -71,7 +71,7 @@ export function appendUnder(
   }
 }
 
-export function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Addition): void {
+function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Addition): void {
   const last = collection.items.at(-1);
   if (collection.flow) {
     const indent = file.indent(startOf(collection)) + file.step;

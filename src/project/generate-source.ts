@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import type { Manifest } from "../manifest/manifest.js";
 import type { Source } from "../source/source.js";
+import { isUrl } from "../source/url.js";
 import { hashContent, readIfPresent } from "../sync/disk.js";
 import { readJournal } from "../sync/journal.js";
 import { isInside, SNAPSHOT } from "../sync/paths.js";
@@ -25,10 +26,6 @@ export interface SourceOptions {
 }
 
 type ApiSection = NonNullable<Manifest["api"]>;
-
-export function isUrl(source: string): boolean {
-  return /^https?:\/\//i.test(source);
-}
 
 /** The project's source, and the snapshot that the project should hold afterwards. */
 export async function readProjectSource(

@@ -45,11 +45,13 @@ export interface Handled {
   uses?: Record<string, Operation>;
   /** The operation that the handler wraps, and calls through `upstream`. */
   operation?: Operation;
+  /** The arguments that the manifest adds to those of `operation`. */
+  ownArguments?: string[];
   timeoutMs?: number;
 }
 
 export interface HandlerTool extends Handled {
-  /** With an `operation`, this is that operation's `input`. Otherwise its defaults are applied. */
+  /** Those of any `operation`, and its own, whose defaults are applied. */
   input: () => ZodType;
   select?: string[];
 }
@@ -70,8 +72,10 @@ export interface TextArgument {
   name: string;
   description?: string;
   required?: boolean;
-  /** What the string is converted to before validation. `json` is an array or object. */
-  type?: "number" | "boolean" | "json";
+  /** What the string is converted to before validation. `scalar` is a number or a boolean. */
+  type?: "number" | "boolean" | "scalar";
+  /** It is a list, given as `a,b` or as JSON, and `type` is that of its items. */
+  list?: boolean;
   /** A closed set, offered as completions. */
   values?: string[];
 }

@@ -5,20 +5,16 @@ import { sortedBy } from "../text/order.js";
 import { VERSION } from "../version.js";
 import { hashContent } from "./disk.js";
 import { LOCK } from "./paths.js";
-import { SECTIONS, surfaceOf, type Surface } from "./surface/surface.js";
+import { SECTIONS, surfaceOf } from "./surface/surface.js";
 
 export const LOCK_VERSION = 1;
 
-/** The text of `mcpkiln.lock`. */
-export function lockFile(files: FileMap, server: Server): string {
-  return printLock(files, surfaceOf(server));
-}
-
 /**
- * JSON, laid out for git: one fact on a line, and a blank line between hashes, because changes to
- * neighbouring lines do not merge.
+ * The text of `mcpkiln.lock`. It is JSON, laid out for git: one fact on a line, and a blank line
+ * between hashes, because changes to neighbouring lines do not merge.
  */
-export function printLock(files: FileMap, surface: Surface): string {
+export function lockFile(files: FileMap, server: Server): string {
+  const surface = surfaceOf(server);
   const hashes = sortedBy(files, ([path]) => path)
     .filter(([path, file]) => file.owner === "generated" && path !== LOCK)
     .map(([path, file]) => `    ${JSON.stringify(path)}: "${hashContent(file.content)}"`);

@@ -10,7 +10,7 @@ export const STATE_FOLDER = ".mcpkiln";
 export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated"];
 
 /** A relative path that means the same on every system. Windows drops a final dot or space. */
-export function isPlainPath(path: string): boolean {
+function isPlainPath(path: string): boolean {
   return path.split("/").every((part) => part !== "" && !/[\\:\p{Cc}]|[. ]$/u.test(part));
 }
 

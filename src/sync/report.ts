@@ -64,7 +64,7 @@ export function formatReport(report: GenerateReport, options: { verbose?: boolea
     section("Capabilities", changes),
     section("Handlers affected", report.handlers.affected),
     section(
-      "Handlers that no capability uses (kept; delete them and their tests when you are sure)",
+      "Handlers that no capability uses (kept, with their tests skipped; delete both when you are sure)",
       report.handlers.orphaned,
     ),
     section(

@@ -130,7 +130,7 @@ function isSound(ask: Asker, check: Check<string>, given: string): boolean {
 }
 
 /** No shell reads an answer, yet people type `~`, and a dragged file arrives quoted or escaped. */
-export function typedPath(answer: string): string {
+function typedPath(answer: string): string {
   const unquoted = /^(["'])(.*)\1$/.exec(answer)?.[2];
   const path =
     unquoted ?? (process.platform === "win32" ? answer : answer.replace(/\\([ ()])/g, "$1"));

@@ -2,7 +2,15 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { connect } from "../support/clients.js";
-import { build, REPO, runTests, succeed, typecheck, workspace } from "../support/project.js";
+import {
+  build,
+  mcpkiln,
+  REPO,
+  runTests,
+  succeed,
+  typecheck,
+  workspace,
+} from "../support/project.js";
 import { json, object, specOf, text } from "../support/specs.js";
 
 const space = workspace();
@@ -79,4 +87,49 @@ it("a spec's text stays data wherever it lands", async () => {
   const { tools } = await client.listTools().finally(() => client.close());
   expect(tools.map(({ description }) => description)).toContain(odd);
   expect(readFileSync(join(project, ".env.example"), "utf8")).toMatch(/^((#.*|[A-Z_]+=)?\n)+$/);
+});
+
+it("a hand-written manifest passes as emitted, and still does once a handler's capability is removed", async () => {
+  const number = { name: "n", in: "query", required: true, schema: { type: "integer" } };
+  space.write(
+    "people.json",
+    specOf({
+      "GET /people/{idCard}": { responses: { 200: json(object({ name: text })) } },
+      "GET /notes": { parameters: [number] },
+    }),
+  );
+  space.write("logo.png", Uint8Array.of(0x89, 0, 1));
+  const manifest = `name: people
+api: { source: people.json }
+redact: { everywhere: [idCard] }
+resources:
+  person: GET /people/{idCard}
+  notes: { operation: GET /notes, uri: "notes://{n}" }
+  logo: { file: logo.png, uri: "file://logo" }
+  translated: { operation: GET /notes, handler: true, input: { lang: { default: zh } } }
+prompts:
+  branded: { template: Hello, embed: ["file://logo"] }
+  review:
+    operation: GET /people/{idCard}
+    input: { note: { type: string }, level: { enum: [1, top] } }
+    embed: ["notes://{note}"]
+tools:
+  noted: { operation: GET /notes, handler: true, input: { reason: { type: string } } }
+  summarise: { operation: GET /notes, handler: true, output: { summary: { type: string } } }
+`;
+  const from = space.write(
+    "people.yaml",
+    `${manifest}  gone: { operation: GET /notes, handler: true }\n`,
+  );
+  const project = await space.create("people", ["--from", from]);
+  const saved = join(project, "mcp.yaml");
+  writeFileSync(saved, readFileSync(saved, "utf8").replace(/ {2}gone:.*\n/, ""));
+  await succeed(mcpkiln(["generate", project]));
+
+  await succeed(typecheck(project));
+  const { stdout } = await succeed(runTests(project, "--reporter=verbose"));
+  expect(stdout).toContain("No capability in mcp.yaml uses src/handlers/gone.ts");
+
+  writeFileSync(join(project, "src/handlers/summarise.ts"), "export default 1;\n");
+  expect((await typecheck(project)).stdout).toContain("summarise");
 });

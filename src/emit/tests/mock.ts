@@ -48,6 +48,10 @@ function sampleOf({ source, data }: BoundOperation, server: Server, sampler: Sam
   if (!schema) return { ...sample, mediaType: mediaTypes[0] };
   const json = sampler.reply(schema);
   const envelope = data.envelope ?? server.api?.envelope;
-  const isWrapped = envelope && isObject(json) && envelope.field in json;
-  return { ...sample, json: isWrapped ? { ...json, [envelope.field]: envelope.success[0] } : json };
+  if (!envelope || !isObject(json) || !(envelope.field in json)) return { ...sample, json };
+  return {
+    ...sample,
+    json: { ...json, [envelope.field]: envelope.success[0] },
+    dataAt: envelope.data,
+  };
 }

@@ -1,6 +1,7 @@
+import type { Property } from "../../api/schema/schema.js";
 import type { Sampler } from "../../plan/schema/sample.js";
 import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/server.js";
-import { expandUri, uriAnswers, uriVariables } from "../../plan/uri.js";
+import { expandUri, uriAnswers, uriShape, uriVariables } from "../../plan/uri.js";
 import type { PromptCase, ResourceCase, ToolCase } from "../../runtime/testing/cases.js";
 import type { JsonObject } from "../../text/json.js";
 import { CodeFile, quote } from "../code.js";
@@ -61,28 +62,53 @@ function toolCase(
 }
 
 function resourceCase(resource: ResourcePlan, server: Server, sampler: Sampler): ResourceCase {
-  const { uri, operation, handler, text, mimeType } = resource;
-  if (handler) return {};
-  if (!operation) {
-    // Masking may change a text, and refuses a binary file.
-    const isMasked = Boolean(server.redact?.everywhere?.length);
-    if (!isMasked) return { uri, mimeType, text };
-    return text !== undefined || /^text\/|json$/.test(mimeType ?? "") ? { uri, mimeType } : {};
-  }
+  const { uri, operation, text, mimeType } = resource;
+  if (!isReadable(resource, server)) return {};
+  // Masking may change a text.
+  if (!operation) return { uri, mimeType, text: isMasked(server) ? undefined : text };
   const inPath = uriVariables(uri).flatMap(({ name, inQuery }) => (inQuery ? [] : [name]));
   const example = exampleOf(operation, sampler, inPath);
   return example ? { uri: expandUri(uri, asTexts(example.valid)), sends: example.sends } : {};
 }
 
+function isMasked({ redact }: Server): boolean {
+  return Boolean(redact?.everywhere?.length);
+}
+
+/** Whether a generated test can count on reading it. A handler may be unwritten, and masking refuses a binary. */
+function isReadable({ handler, file, mimeType = "" }: ResourcePlan, server: Server): boolean {
+  return !handler && (file === undefined || !isMasked(server) || /^text\/|json$/.test(mimeType));
+}
+
+/** An argument that takes any text, but names an embedded resource, needs a value which that resource takes. */
+function fitToEmbeds(property: Property, prompt: PromptPlan, server: Server): Property {
+  const { schema } = property;
+  const isFree =
+    schema.kind === "string" &&
+    (schema.pattern ?? schema.format ?? schema.minLength ?? schema.maxLength) === undefined;
+  if (!isFree && schema.kind !== "any") return property;
+  for (const embed of prompt.embed) {
+    const place = uriVariables(embed).findIndex(({ name }) => name === property.name);
+    const resource = server.resources.find(({ uri }) => uriShape(uri) === uriShape(embed));
+    const variable = resource && uriVariables(resource.uri)[place];
+    const theirs = resource?.input.properties.find(({ name }) => name === variable?.name);
+    if (theirs) return { ...property, schema: theirs.schema };
+  }
+  return property;
+}
+
 function promptCase(prompt: PromptPlan, server: Server, sampler: Sampler): PromptCase {
   const required = prompt.arguments.filter((argument) => argument.required).map(({ name }) => name);
-  const needsHandler = server.resources.some(
-    ({ uri, handler }) => handler && prompt.embed.some((each) => uriAnswers(uri, each)),
+  const embedsUnreadable = server.resources.some(
+    (resource) =>
+      prompt.embed.some((each) => uriAnswers(resource.uri, each)) && !isReadable(resource, server),
   );
-  if (prompt.handler || needsHandler) return { required };
+  if (prompt.handler || embedsUnreadable) return { required };
 
   const embedded = prompt.embed.flatMap(uriVariables).map(({ name }) => name);
-  const properties = prompt.input.properties.filter(({ name }) => isOwn(prompt, name));
+  const properties = prompt.input.properties
+    .filter(({ name }) => isOwn(prompt, name))
+    .map((property) => fitToEmbeds(property, prompt, server));
   const own = sampler.input({ ...prompt.input, properties }, { also: embedded });
   const example = prompt.operation && exampleOf(prompt.operation, sampler, embedded);
   if (!own || (prompt.operation && !example)) return { required };

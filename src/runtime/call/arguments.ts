@@ -1,4 +1,5 @@
 import type { ZodType } from "zod";
+import type { Handled } from "../catalog.js";
 import { ToolError } from "../errors.js";
 import { memoize } from "../lazy.js";
 import type { Operation } from "../operation.js";
@@ -29,6 +30,25 @@ export function checkInput(owner: Pick<Operation, "input">, raw: Arguments): Arg
 export function checkOperation(call: Call, operation: Operation, raw: Arguments): Arguments {
   observeAliases(call, operation, raw);
   return check(schemaOf(operation), withoutNulls(operation, raw), false);
+}
+
+/** A handler's arguments. Defaults are applied to its own, and never to those of an operation that it wraps. */
+export function checkHandled(
+  call: Call,
+  handled: Handled & Pick<Operation, "input">,
+  raw: Arguments,
+): Arguments {
+  const { operation, ownArguments } = handled;
+  if (!operation) return checkInput(handled, raw);
+  if (!ownArguments) return checkOperation(call, operation, raw);
+  const side = (args: Arguments, isOwn: boolean): Arguments =>
+    Object.fromEntries(
+      Object.entries(args).filter(([name]) => ownArguments.includes(name) === isOwn),
+    );
+  const theirs = withoutNulls(operation, side(raw, false));
+  // Checked together first, so that one error names every fault.
+  const all = checkInput(handled, { ...theirs, ...side(raw, true) });
+  return { ...checkOperation(call, operation, theirs), ...side(all, true) };
 }
 
 /** Null means something only in a JSON body. Models send it for any argument they mean to omit. */

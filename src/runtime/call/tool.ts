@@ -4,7 +4,7 @@ import type { HandlerTool, ToolListing } from "../catalog.js";
 import { ToolError } from "../errors.js";
 import { lazy } from "../lazy.js";
 import { toolResult } from "../results/tool-result.js";
-import { checkInput, checkOperation, observeAliases } from "./arguments.js";
+import { checkHandled, checkOperation, observeAliases } from "./arguments.js";
 import type { Call } from "./call.js";
 import { withFallback } from "./fallback.js";
 import { type Outcome, readableOf, selectParts, toParts } from "./outcome.js";
@@ -31,7 +31,8 @@ export async function runTool(
     const message = `${definition.name} can change data, so call_read_tool does not run it.`;
     throw new ToolError("FORBIDDEN", message, { hint: "Use call_write_tool." });
   }
-  const args = operation ? checkOperation(call, operation, call.args) : checkInput(tool, call.args);
+  const args =
+    "handler" in tool ? checkHandled(call, tool, call.args) : checkOperation(call, tool, call.args);
 
   const question = listing.confirm
     ? await (await confirmation()).confirm(call, listing)

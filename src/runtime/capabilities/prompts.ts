@@ -1,5 +1,5 @@
 import { type GetPromptResult, UriTemplate } from "@modelcontextprotocol/server";
-import { checkInput, checkOperation, observeAliases } from "../call/arguments.js";
+import { checkHandled, checkInput, checkOperation, observeAliases } from "../call/arguments.js";
 import { auditFailure, auditSuccess } from "../call/audit.js";
 import { Call, type Incoming } from "../call/call.js";
 import { RequestError, protocolError } from "../call/failure.js";
@@ -43,7 +43,9 @@ export async function getPrompt(
     const source = await sourceOf(prompt);
     if (source.operation) observeAliases(call, source.operation, call.args);
     authorise(name, prompt, call.caller, settings);
-    const args = checkInput(source, call.args);
+    const args = isHandled(source)
+      ? checkHandled(call, source, call.args)
+      : checkInput(source, call.args);
     call.observe(args);
     const embedded = (source.embed ?? []).flatMap((uri) => findEmbedded(call, uri, args) ?? []);
     const fetched = await Promise.all(
@@ -95,8 +97,9 @@ function findEmbedded(call: Call, template: string, args: Arguments): FoundResou
 
 async function fill(call: Call, source: PromptSource, args: Arguments): Promise<Message[]> {
   const { operation, operationArguments = [] } = source;
+  // As they were given, since `args` has defaults filled in.
   const own = Object.fromEntries(
-    Object.entries(args).filter(([name]) => operationArguments.includes(name)),
+    Object.entries(call.args).filter(([name]) => operationArguments.includes(name)),
   );
   const outcome =
     operation &&

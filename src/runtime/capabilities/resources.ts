@@ -1,5 +1,5 @@
 import { type ReadResourceResult, ResourceNotFoundError } from "@modelcontextprotocol/server";
-import { checkInput, checkOperation, observeAliases } from "../call/arguments.js";
+import { checkHandled, checkOperation, observeAliases } from "../call/arguments.js";
 import { auditFailure, auditSuccess } from "../call/audit.js";
 import { Call, type Incoming } from "../call/call.js";
 import { maskedFailure, protocolError } from "../call/failure.js";
@@ -106,10 +106,7 @@ async function read(
   if (!("handler" in source)) {
     return runOperation(call, source.operation, checkOperation(call, source.operation, args));
   }
-  const input = source.operation
-    ? checkOperation(call, source.operation, args)
-    : checkInput(source, args);
-  const { value } = await runHandler(call, source, input);
+  const { value } = await runHandler(call, source, checkHandled(call, source, args));
   if (value == null) throw notFound();
   return { parts: toParts(value) };
 }

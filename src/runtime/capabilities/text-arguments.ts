@@ -8,19 +8,18 @@ function toNumber(text: string): number | string {
   return isNumber && text.replace(/\D/g, "").length <= EXACT_DIGITS ? Number(text) : text;
 }
 
-/** `a,b` for a list. JSON text is left for validation, which decodes it without losing digits. */
-function toList(given: string | string[]): unknown {
-  if (typeof given === "string" && /^\s*[[{]/.test(given)) return given;
-  const items = typeof given === "string" ? given.split(",").map((item) => item.trim()) : given;
-  const numbers = items.map(toNumber);
-  return numbers.every((number, index) => String(number) === items[index]) ? numbers : items;
+function toScalar(text: string, type: TextArgument["type"]): unknown {
+  if (type === undefined) return text;
+  if (type !== "number" && /^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  return type === "boolean" ? text : toNumber(text);
 }
 
-function convert(given: string | string[], type: TextArgument["type"]): unknown {
-  if (type === "json") return toList(given);
-  if (typeof given !== "string" || type === undefined) return given;
-  if (type === "number") return toNumber(given);
-  return /^(?:true|false)$/i.test(given) ? given.toLowerCase() === "true" : given;
+function convert(given: string | string[], { type, list }: Partial<TextArgument> = {}): unknown {
+  if (typeof given !== "string") return given.map((item) => toScalar(item, type));
+  if (!list) return toScalar(given, type);
+  // JSON text is left for validation, which decodes it without losing digits.
+  if (/^\s*\[/.test(given)) return given;
+  return given.split(",").map((item) => toScalar(item.trim(), type));
 }
 
 /** Gives strings their declared types. What does not convert is left for validation to refuse. */
@@ -33,7 +32,7 @@ export function convertArguments(
       const argument = declared.find((each) => each.name === name);
       // Hosts send a field that the user left blank as an empty string.
       if (value === "" && argument && !argument.required) return [];
-      return [[name, convert(value, argument?.type)]];
+      return [[name, convert(value, argument)]];
     }),
   );
 }

@@ -71,14 +71,17 @@ export function testResource(
     it(`reads ${uri}`, async () => {
       server.stub.reply(SUCCESS);
       const { contents } = await server.client.readResource({ uri });
-      expect(contents).toMatchObject([{ uri, ...content }]);
+      // The URI is not compared, since `redact` may mask a value in it.
+      expect(contents).toMatchObject([content]);
       if (sends) await expectRequest(server.stub.requests[0], sends);
     });
 
     if (sends) {
       it("answers not found when the upstream does", async () => {
         server.stub.reply({ status: 404 });
-        await expect(server.client.readResource({ uri })).rejects.toMatchObject({ data: { uri } });
+        await expect(server.client.readResource({ uri })).rejects.toMatchObject({
+          data: { uri: expect.any(String) },
+        });
       });
     }
   });
@@ -115,7 +118,8 @@ export function testPrompt(
           content.type === "text" ? [content.text] : [],
         );
         expect(texts).toContainEqual(expect.stringContaining(says));
-        if (sends) await expectRequest(server.stub.requests[0], sends);
+        // Embedded resources make their requests first.
+        if (sends) await expectRequest(server.stub.requests.at(-1), sends);
       });
     }
 

@@ -9,6 +9,8 @@ export interface Sample {
   path: string;
   status: number;
   json?: unknown;
+  /** The dotted path of the data in `json`, when that is an envelope. */
+  dataAt?: string;
   /** The type of a reply that is not JSON. */
   mediaType?: string;
 }
@@ -78,8 +80,8 @@ function patternOf(template: string): RegExp {
   return new RegExp(`^${pieces.map(literal).join("[^/]+")}$`);
 }
 
-function replyOf({ status, json, mediaType }: Sample): StubReply {
-  if (json !== undefined) return { status, json: labelled(json) };
+function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {
+  if (json !== undefined) return { status, json: labelled(json, dataAt?.split(".")) };
   return mediaType
     ? {
         status,
@@ -89,8 +91,13 @@ function replyOf({ status, json, mediaType }: Sample): StubReply {
     : { status };
 }
 
-/** The label is in the data, since that is all that a model sees. */
-function labelled(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(labelled);
-  return typeof value === "object" && value !== null ? { _sample: NOTICE, ...value } : value;
+/**
+ * The label is in the data, since that is all that a model sees. Beside an envelope's data it would
+ * keep the envelope from being taken off.
+ */
+function labelled(value: unknown, [key, ...rest]: string[] = []): unknown {
+  if (Array.isArray(value)) return value.map((item) => labelled(item));
+  if (typeof value !== "object" || value === null) return value;
+  if (key === undefined || !Object.hasOwn(value, key)) return { _sample: NOTICE, ...value };
+  return { ...value, [key]: labelled(Reflect.get(value, key), rest) };
 }

@@ -1,9 +1,10 @@
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, beforeEach } from "vitest";
 import type { ApiSettings } from "../api-settings.js";
 import { createApp } from "../app.js";
 import type { Catalog } from "../catalog.js";
 import type { ServerDefinition } from "../index.js";
+import { orphanTestedBy } from "./orphans.js";
 import { type Stub, startStub } from "./stub.js";
 
 /** A server in this process, with a real MCP client in front and a stub behind. */
@@ -47,6 +48,10 @@ export function useTestServer(
       await app.close();
       await stub.close();
     };
+  });
+  beforeEach(({ task, skip }) => {
+    const orphan = orphanTestedBy(task.file.filepath);
+    if (orphan) skip(`No capability in mcp.yaml uses ${orphan}`);
   });
   afterAll(() => stop?.());
   return server;

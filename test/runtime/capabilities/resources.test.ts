@@ -131,7 +131,7 @@ describe.each(CLIENTS)("with the %s client", (kind) => {
           { name: "log" },
           { name: "limit", type: "number" },
           { name: "urgent", type: "boolean" },
-          { name: "codes", type: "json" },
+          { name: "codes", list: true },
         ],
       },
     );
