@@ -76,7 +76,9 @@ it("packs what it needs, and nothing else", () => {
     ...chunks,
     "dist/LICENSES.txt",
     ...["LICENSE", "tree-sitter-java.wasm"].map((file) => `dist/spring/grammar/${file}`),
-    ...["LICENSE", "README.md", "package.json"].filter((file) => existsSync(join(CLONE, file))),
+    ...["LICENSE", "README.md", "README.zh-CN.md", "package.json"].filter((file) =>
+      existsSync(join(CLONE, file)),
+    ),
   ];
   expect(packed.toSorted()).toEqual(expected.toSorted());
 });
