@@ -1,3 +1,4 @@
+import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
 import { ERROR_CODES } from "../runtime/errors.js";
 import { REPAIR_NAMES } from "../spring/dialect.js";
@@ -56,7 +57,13 @@ const HeaderSource = z
       .string()
       .regex(/^[A-Za-z_]\w*$/, "the name of an environment variable")
       .optional(),
-    value: z.unknown().optional(),
+    value: z
+      .unknown()
+      .refine(
+        (value) => !value || typeof value !== "object" || isLosslessNumber(value),
+        "text or a number",
+      )
+      .optional(),
     claim: z.string().optional(),
     optional: z.boolean().optional(),
   })

@@ -19,6 +19,15 @@ const KINDS: Record<string, string> = {
   boolean: "true or false",
 };
 
+/** For a bare value where a mapping belongs: the key that it was probably meant for, by its place. */
+const IMPLIED_KEYS: [place: RegExp, key: string][] = [
+  [/^api$/, "source"],
+  [/^api\.auth$/, "type"],
+  [/^api\.dates$/, "format"],
+  [/^api\.headers\./, "value"],
+  [/^\w+\.\w+\.(input|output)\./, "type"],
+];
+
 export interface Checked<T> {
   /** Absent when a fault other than an unknown key was found. */
   value?: T;
@@ -98,7 +107,30 @@ function explain(issue: Issue, found: unknown, where: string): Pick<Diagnostic, 
   if (wanted === KINDS.array && typeof found === "string") {
     return { message, fix: `Write it as [${JSON.stringify(found)}].` };
   }
-  return { message };
+  if (typeof found === "string" && isLiteral(found, wanted)) {
+    return { message, fix: "Remove the quotes." };
+  }
+  return { message, fix: wanted === KINDS.object ? mappingFix(found, where) : undefined };
+}
+
+function isLiteral(text: string, wanted: string): boolean {
+  if (wanted === KINDS.boolean) return text === "true" || text === "false";
+  return (
+    (wanted === KINDS.int || wanted === KINDS.number) &&
+    /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) &&
+    Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER
+  );
+}
+
+function mappingFix(found: unknown, where: string): string | undefined {
+  if (found === null) return "Indent its keys under it, or write {} for none.";
+  if (found === "object" && /\.(input|output)\.type$/.test(where)) {
+    return "List the fields themselves, as in `name: { type: string }`, with no `type` or `properties` around them.";
+  }
+  const [, key] = IMPLIED_KEYS.find(([place]) => place.test(where)) ?? [];
+  return key && typeof found !== "object"
+    ? `Write it as { ${key}: ${JSON.stringify(found)} }.`
+    : undefined;
 }
 
 function choicesOf(issue: Issue): string[] | undefined {

@@ -17,7 +17,7 @@ const capability = {
     .optional()
     .describe("Changes the operation's arguments."),
   input: Fields.optional().describe("JSON Schema for each argument that no operation supplies."),
-  select: texts.optional().describe("Dotted paths to keep in the reply."),
+  select: texts.min(1).optional().describe("Dotted paths to keep in the reply."),
   handler: z.boolean().optional().describe("Wraps the operation in a handler."),
   uses: texts.optional().describe("Operations that the handler may call."),
   readOnly: z.boolean().optional(),
@@ -62,7 +62,16 @@ export type PromptEntry = z.infer<typeof PromptEntry>;
 /** The keys that all three kinds share. */
 export type CapabilityEntry = z.infer<z.ZodObject<typeof capability>>;
 
-const redactions = z.array(z.string().refine(isNameOrPattern, "a field name or a valid /pattern/"));
+const redactions = z.array(
+  z
+    .string()
+    .refine(isNameOrPattern, "a field name or a valid /pattern/")
+    // YAML reads [idCard，phone] as one name, which would mask neither.
+    .refine(
+      (text) => text.startsWith("/") || !/[,，、“”‘’]/.test(text),
+      "one name (separate names with an ASCII comma, and use ASCII quotes)",
+    ),
+);
 
 export const Settings = z.strictObject({
   version: z.literal(MANIFEST_VERSION).optional(),

@@ -11,6 +11,7 @@ import {
   Settings,
 } from "./manifest.js";
 import { type Draft, type DraftedEntry, printManifest } from "./print.js";
+import { withLikelyCause } from "./slips.js";
 import { readYamlTree, type YamlTree } from "./yaml-tree.js";
 
 export interface ParsedManifest {
@@ -25,7 +26,13 @@ export interface ParsedManifest {
 /** Reads `mcp.yaml`. It throws only when too little can be read to look for further errors. */
 export function parseManifest(content: string | Uint8Array, file: string): ParsedManifest {
   const text = typeof content === "string" ? content : decodeText(content, file).text;
-  return checkManifest(readYamlTree(text, file), text, file);
+  try {
+    const parsed = checkManifest(readYamlTree(text, file), text, file);
+    return { ...parsed, diagnostics: withLikelyCause(parsed.diagnostics, text, file) };
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    throw new KilnError(withLikelyCause([...error.diagnostics], text, file), { cause: error });
+  }
 }
 
 /** A new manifest, as if printed and read again. Its text is parsed only to locate a diagnostic. */

@@ -29,7 +29,7 @@ type Pairs = Map<string, { key: Node; value: unknown }>;
 type Position = (offset: number) => Location;
 
 // The library's own check for repeated keys is quadratic, which shows at a thousand tools.
-const OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false };
+const OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
 
 // Stand-ins as wide as the braces they hide, so that columns stay right.
 const [OPEN, CLOSE] = ["\ue000", "\ue001"];

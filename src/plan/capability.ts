@@ -130,6 +130,30 @@ function checkKeys(
       "Change the operation's arguments under `args`, or add `handler: true`.",
     );
   }
+  if (entry.handler === false && needsHandler)
+    refuse(
+      "handler",
+      "only a handler could answer this entry.",
+      "Give it an `operation`, or remove `handler`.",
+    );
+  if (entry.input && hasContent && scope.section === "resources" && !hasOperation)
+    refuse(
+      "input",
+      "a file or a text is the same whatever the `input`.",
+      "Remove `input`, or remove the content to write a handler.",
+    );
+  if (entry.envelope !== undefined && !hasOperation && !entry.uses)
+    refuse(
+      "envelope",
+      "`envelope` unwraps a reply, and this entry calls no operation.",
+      "Remove it.",
+    );
+  if (entry.timeoutMs !== undefined && !hasOperation && !needsHandler)
+    refuse(
+      "timeoutMs",
+      "`timeoutMs` limits an operation or a handler, and this entry has neither.",
+      "Remove it.",
+    );
   if (entry.select && scope.section !== "tools" && (needsHandler || !hasOperation)) {
     refuse(
       "select",

@@ -10,6 +10,7 @@ import { sortedBy } from "../text/order.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { groupFiles, groupTag } from "./file-names.js";
+import { idleSettings } from "./idle-settings.js";
 import { planPrompt } from "./prompts.js";
 import { planResource } from "./resources.js";
 import { Advertiser } from "./schema/advertise.js";
@@ -62,6 +63,8 @@ export function planServer(input: PlanInput): Plan {
   const prompts = planSection("prompts", manifest.prompts, (scope, entry) =>
     planPrompt(scope, entry, [...new Set(known)]),
   );
+
+  planning.diagnostics.push(...idleSettings(input.manifest, resources));
 
   const operations = input.api?.operations ?? [];
   const files = groupFiles(

@@ -73,12 +73,12 @@ function checkTemplate(
 ): void {
   const { variables, faults } = readTemplate(template);
   const known = [...input.properties.map(({ name }) => name), ...(operation ? ["data"] : [])];
-  for (const { message, line } of faults) {
+  for (const { message, line, fix } of faults) {
     scope.error({
       at,
       code: "invalid-template",
       message: `on line ${line} of the template, ${message}.`,
-      fix: "To write two braces as text, put a backslash before them: \\{{.",
+      fix: fix ?? "To write two braces as text, put a backslash before them: \\{{.",
     });
   }
   for (const { path, line } of variables) {

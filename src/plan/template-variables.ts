@@ -1,11 +1,20 @@
 import { createRequire } from "node:module";
 
-const HELPERS: readonly string[] = ["if", "unless", "each", "with", "lookup", "json", "eq"];
+/** How each helper is written. Any other shape would fail only when the prompt is asked for. */
+const HELPERS = new Map([
+  ["if", { block: true, values: 1, usage: "{{#if x}}...{{/if}}" }],
+  ["unless", { block: true, values: 1, usage: "{{#unless x}}...{{/unless}}" }],
+  ["each", { block: true, values: 1, usage: "{{#each list}}...{{/each}}" }],
+  ["with", { block: true, values: 1, usage: "{{#with x}}...{{/with}}" }],
+  ["lookup", { block: false, values: 2, usage: "{{lookup x key}}" }],
+  ["json", { block: false, values: 1, usage: "{{json x}}" }],
+  ["eq", { block: false, values: 2, usage: '{{#if (eq x "y")}}...{{/if}}' }],
+]);
 
 export interface TemplateUse {
   /** Each path that is read from the top-level context, with its line in the template. */
   variables: { path: string[]; line: number }[];
-  faults: { message: string; line: number }[];
+  faults: { message: string; line: number; fix?: string }[];
 }
 
 type Call = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpression;
@@ -15,6 +24,10 @@ export function readTemplate(template: string): TemplateUse {
   const use: TemplateUse = { variables: [], faults: [] };
 
   function readPath(node: hbs.AST.PathExpression, depth: number, locals: string[]): void {
+    if (node.depth > depth && !node.data) {
+      const message = `"${node.original}" looks above the top level`;
+      use.faults.push({ message, line: node.loc.start.line, fix: "Remove a `../`." });
+    }
     const parts = node.parts as string[];
     const isRoot = node.data && parts[0] === "root";
     const path = isRoot ? parts.slice(1) : parts;
@@ -26,18 +39,24 @@ export function readTemplate(template: string): TemplateUse {
   function readCall(node: Call, depth: number, locals: string[]): void {
     const name = "original" in node.path ? String(node.path.original) : "";
     const values = [...node.params, ...(node.hash?.pairs ?? []).map(({ value }) => value)];
-    const isHelper =
-      HELPERS.includes(name) && (values.length > 0 || node.type !== "MustacheStatement");
-    if (!isHelper && values.length > 0) {
+    const isBlock = node.type === "BlockStatement";
+    const helper =
+      values.length > 0 || node.type !== "MustacheStatement" ? HELPERS.get(name) : undefined;
+    const { line } = node.loc.start;
+    if (helper && (helper.block !== isBlock || helper.values !== node.params.length)) {
       use.faults.push({
-        message: `"${name}" is not a helper. The helpers are ${HELPERS.join(", ")}`,
-        line: node.loc.start.line,
+        message: `"${name}" is misused`,
+        line,
+        fix: `Write it like ${helper.usage}.`,
       });
-    } else if (!isHelper) read(node.path, depth, locals);
+    } else if (!helper && values.length > 0) {
+      const message = `"${name}" is not a helper. The helpers are ${[...HELPERS.keys()].join(", ")}`;
+      use.faults.push({ message, line });
+    } else if (!helper) read(node.path, depth, locals);
     for (const value of values) read(value, depth, locals);
     if (node.type !== "BlockStatement") return;
 
-    const entersContext = name === "each" || name === "with" || !isHelper;
+    const entersContext = name === "each" || name === "with" || !helper;
     const inner = [...locals, ...(node.program?.blockParams ?? [])];
     for (const statement of node.program?.body ?? [])
       read(statement, depth + Number(entersContext), inner);

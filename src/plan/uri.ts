@@ -14,8 +14,9 @@ export function uriVariables(uri: string): UriVariable[] {
 
 /** Why this is not a URI or a template that the runtime can match, if it is not. */
 export function uriFault(uri: string): string | undefined {
-  if (!/^[a-z][a-z\d+.-]*:/i.test(uri)) return "it has no scheme";
+  if (!/^[a-z][a-z\d+.-]*:/i.test(uri)) return "it has no scheme of ASCII letters";
   if (/[\s{}]/.test(uri.replace(EXPRESSION, ""))) return "it has a space or an unmatched brace";
+  if (/\}\{[^?&]/.test(uri)) return "nothing stands between two of its variables";
   const names = uriVariables(uri).map(({ name }) => name);
   const odd = names.find((name) => !/^[\w.-]+$/.test(name) || name.startsWith("."));
   if (odd !== undefined) return `"{${odd}}" is not one of the forms {name}, {+name} and {?a,b}`;

@@ -55,6 +55,16 @@ describe("a bad manifest", () => {
     ["name: a\ntools:\n  - GET /a", "with no dash before it"],
     ["name: a\ntools:\n\ta: b", "Indent with spaces."],
     ["version: 2\nname: a\nnovel: key", "mcp.yaml:1:10: error: This manifest is version 2"],
+    ["name: a\rtools: {}\r", "mcp.yaml:1:8: error: This line ends with a carriage return"],
+    ["```yaml\nname: a\n```", "mcp.yaml:1:1: error: This is a Markdown code fence"],
+    ["name: a\ntools:\n  a：GET /a", "mcp.yaml:3:4: error: This is a full-width colon"],
+    ["name:\u00a0a\ntools: {}", "mcp.yaml:1:6: error: This is a no-break or full-width space"],
+    ["name: a\ntools:\n\u3000a: GET /a", "mcp.yaml:3:1: error: This is a no-break"],
+    ["name: a\nredact: { everywhere: [idCard，phone] }", "with an ASCII comma"],
+    ["name: a\napi: { source: s, timeoutMs: '30000' }", "Remove the quotes."],
+    ["name: a\napi: { source: s, auth: bearer }", 'Write it as { type: "bearer" }.'],
+    ["name: a\napi: { source: s, headers: { a: { value: [1] } } }", "must be text or a number"],
+    ["name: a\ntools:\n  a: { input: { type: object } }", "List the fields themselves"],
     ["tools: {}", "name is missing"],
     ["", "The manifest is empty."],
   ])("%j", (text, expected) => {
@@ -107,4 +117,9 @@ it("sets a value and keeps every other byte", () => {
   expect(setSetting("api: { source: a }", ["api", "source"], "b, c")).toBe(
     'api: { source: "b, c" }',
   );
+});
+
+it("does not blame full-width characters that stand in a text", () => {
+  const text = "name: a\nnmae: b\ninstructions: |\n  \u3000\u3000Note：先查保单\n";
+  expect(complaints(text)).not.toContain("full-width");
 });

@@ -174,3 +174,20 @@ it("prefers the manifest's dates to the service's own, and those to a preset's",
   expect(datesOf(own)).toEqual(own.dates);
   expect(datesOf(own, { zone: "UTC" })).toEqual({ ...own.dates, zone: "UTC" });
 });
+
+it.each([
+  ["tools: { a: { handler: false } }", "misplaced-key"],
+  ["tools: { a: { envelope: ruoyi } }", "misplaced-key"],
+  ["resources: { a: { text: x, input: { n: {} } } }", "misplaced-key"],
+  ["prompts: { a: { template: x, timeoutMs: 5 } }", "misplaced-key"],
+  ["resources: { a: { uri: 'x://{a}{b}' } }", "invalid-uri"],
+  ["prompts: { a: { template: '{{#eq n 1}}x{{/eq}}', input: { n: {} } } }", "invalid-template"],
+  ["prompts: { a: { template: '{{#if n 1}}x{{/if}}', input: { n: {} } } }", "invalid-template"],
+  ["prompts: { a: { template: '{{../n}}', input: { n: {} } } }", "invalid-template"],
+  [
+    "redact: { everywhere: [id] }\nresources: { a: { file: data/here.md, mimeType: image/png } }",
+    "binary-refused",
+  ],
+])("says so when %s would not do what it seems to", (body, code) => {
+  expect(planOf(body, api).diagnostics).toMatchObject([{ code }]);
+});

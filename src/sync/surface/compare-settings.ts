@@ -1,8 +1,13 @@
+import { uriVariables } from "../../plan/uri.js";
 import { show, type Finding } from "./compare-rules.js";
 import type { CapabilityRecord } from "./surface.js";
 
 /** How a capability changed apart from its arguments and its reply. */
-export function compareSettings(before: CapabilityRecord, after: CapabilityRecord): Finding[] {
+export function compareSettings(
+  before: CapabilityRecord,
+  after: CapabilityRecord,
+  toolMode: string | undefined,
+): Finding[] {
   const findings: Finding[] = [];
   const note = (
     read: (record: CapabilityRecord) => unknown,
@@ -19,11 +24,12 @@ export function compareSettings(before: CapabilityRecord, after: CapabilityRecor
   const returnsLess = after.select && !before.select?.every((path) => isUnder(path, after.select));
   note((each) => each.operation?.route, "operation", false);
   note((each) => each.handler, "handler", false);
-  note((each) => each.uri, "uri", true);
+  note((each) => each.uri, "uri", !stillAnswers(before.uri, after.uri));
   note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
   note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
   note((each) => Boolean(each.destructive), "destructive", false);
   note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
+  note((each) => Boolean(each.pinned), "pinned", !after.pinned && toolMode === "search");
   note((each) => each.scopes, "scopes", needsMore);
   note((each) => each.tags, "tags", false);
   note((each) => each.select, "select", Boolean(returnsLess));
@@ -33,6 +39,18 @@ export function compareSettings(before: CapabilityRecord, after: CapabilityRecor
     note((each) => each.operation?.request, "the upstream request's layout", false, "text");
   }
   return findings;
+}
+
+/** A template that only gains query variables answers every URI that it did. A fixed URI would leave `resources/list`. */
+function stillAnswers(before = "", after = ""): boolean {
+  const path = (uri: string): string => uri.replace(/\{[?&][^}]*\}/g, "");
+  const names = uriVariables(after).map(({ name }) => name);
+  const olds = uriVariables(before);
+  return (
+    olds.length > 0 &&
+    path(before) === path(after) &&
+    olds.every(({ name }) => names.includes(name))
+  );
 }
 
 /** Whether a dotted path is one of `parents`, or inside one. */

@@ -37,7 +37,7 @@ export function compareSurfaces(before: Surface, after: Surface): CapabilityChan
     const olds = new Map(Object.entries(before[section]));
     const nexts = new Map(Object.entries(after[section]));
     for (const name of sortedBy(new Set([...olds.keys(), ...nexts.keys()]), String)) {
-      const change = compareCapability(olds.get(name), nexts.get(name), shapes);
+      const change = compareCapability(olds.get(name), nexts.get(name), shapes, after.toolMode);
       if (change) changes.push({ section, name, ...change });
     }
   }
@@ -59,6 +59,7 @@ function compareCapability(
   before: CapabilityRecord | undefined,
   after: CapabilityRecord | undefined,
   shapes: ShapeComparer,
+  toolMode: string | undefined,
 ): Omit<CapabilityChange, "section" | "name"> | undefined {
   const { operation, handler } = after ?? before ?? {};
   const route = operation?.route;
@@ -66,7 +67,7 @@ function compareCapability(
     return { change: after ? "added" : "removed", breaking: !after, route, handler, details: [] };
   }
   const details = [
-    ...compareSettings(before, after).map((finding): Detail => ({
+    ...compareSettings(before, after, toolMode).map((finding): Detail => ({
       part: "capability",
       ...finding,
     })),

@@ -45,6 +45,7 @@ const CapabilityRecord = z.object({
   readOnly: flag,
   destructive: flag,
   confirm: flag,
+  pinned: flag,
   scopes: texts,
   tags: texts,
   select: texts,
@@ -180,6 +181,7 @@ function recordListing(capability: Capability): Partial<CapabilityRecord> {
       readOnly: definition.annotations.readOnlyHint || undefined,
       destructive: definition.annotations.destructiveHint || undefined,
       confirm: confirm || undefined,
+      pinned: capability.pinned || undefined,
       description: digest([definition.title, definition.description]),
     };
   }

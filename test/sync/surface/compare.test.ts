@@ -132,10 +132,20 @@ it.each<[Side, Side, boolean]>([
   [{}, { select: ["a"] }, true],
   [{ select: ["a.b"] }, { select: ["a"] }, false],
   [{ uri: "a://b" }, { uri: "a://c" }, true],
+  [{ uri: "a://b{?x}" }, { uri: "a://b{?x,y}" }, false],
+  [{ uri: "a://b{?x,y}" }, { uri: "a://b{?x}" }, true],
+  [{ pinned: true }, {}, false],
   [{ description: "1" }, { description: "2" }, false],
   [{ operation: { route: "GET /a" } }, { operation: { route: "GET /b" } }, false],
 ])("judges the change from %j to %j as breaking: %s", (before, after, breaking) => {
   expect(compareSurfaces(surface(before), surface(after))).toMatchObject([
     { change: "changed", breaking },
+  ]);
+});
+
+it("calls it breaking when a tool leaves the list of search mode", () => {
+  const searching = (side: Side): Surface => ({ ...surface(side), toolMode: "search" });
+  expect(compareSurfaces(searching({ pinned: true }), searching({}))).toMatchObject([
+    { breaking: true },
   ]);
 });

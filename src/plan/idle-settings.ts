@@ -1,0 +1,33 @@
+import { mediaKind } from "../api/media-type.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { ParsedManifest } from "../manifest/parse.js";
+import type { ResourcePlan } from "./server.js";
+
+/** Warns of settings that are valid alone, and that another one keeps from having any effect. */
+export function idleSettings(
+  { manifest: { api, redact }, locate }: ParsedManifest,
+  resources: readonly ResourcePlan[],
+): Diagnostic[] {
+  const warnings: Omit<Diagnostic, "severity">[] = [];
+  if (api?.repairs && !api.dialect && typeof api.envelope !== "string") {
+    warnings.push({
+      code: "idle-repairs",
+      message: "api.repairs has no effect, since Spring's repairs are off.",
+      fix: "Add `dialect: spring`, or remove `repairs`.",
+      location: locate(["api", "repairs"]),
+    });
+  }
+  if (redact?.everywhere?.length && !redact.allowBinary) {
+    for (const { name, mimeType, text, handler } of resources) {
+      if (handler || text !== undefined || mediaKind(mimeType ?? "text/plain") !== "binary")
+        continue;
+      warnings.push({
+        code: "binary-refused",
+        message: `${name}: reading it will be refused, since redact.everywhere cannot mask ${mimeType}.`,
+        fix: "Set `redact.allowBinary: true` to let binaries through unmasked, or remove the resource.",
+        location: locate(["resources", name]),
+      });
+    }
+  }
+  return warnings.map((warning) => ({ severity: "warning", ...warning }));
+}
