@@ -1,6 +1,7 @@
 import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
 import { ERROR_CODES } from "../runtime/errors.js";
+import { isSendableHeaderValue } from "../runtime/upstream/values.js";
 import { REPAIR_NAMES } from "../spring/dialect.js";
 import { PRESET_NAMES } from "../spring/presets.js";
 import { Dates } from "./fields.js";
@@ -62,6 +63,10 @@ const HeaderSource = z
       .refine(
         (value) => !value || typeof value !== "object" || isLosslessNumber(value),
         "text or a number",
+      )
+      .refine(
+        (value) => typeof value !== "string" || isSendableHeaderValue(value),
+        "ASCII text on one line, as HTTP headers are (percent-encode it if the service decodes that)",
       )
       .optional(),
     claim: z.string().optional(),

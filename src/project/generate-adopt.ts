@@ -1,14 +1,16 @@
-import type { Api } from "../api/api.js";
+import type { Api, ApiOperation } from "../api/api.js";
+import { parseSelector } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { addArguments, commentOutEntries, repointEntries } from "../manifest/edit-entry.js";
 import type { EntryName, Repointing } from "../manifest/edit-entry.js";
 import { addEntries, addSkips } from "../manifest/edit.js";
+import type { ParsedManifest } from "../manifest/parse.js";
 import { reasonToSkip } from "../plan/assign.js";
 import { draftEntry } from "../plan/draft.js";
 import { groupTag } from "../plan/file-names.js";
 import { nameOperations } from "../plan/names.js";
 import type { Amendment, Plan } from "../plan/server.js";
-import { findMoves, type LostOperation, type Move } from "../sync/moves.js";
+import { coreOf, findMoves, type LostOperation, type Move } from "../sync/moves.js";
 import type { ManifestEdit } from "../sync/report.js";
 import { SECTIONS, type Surface } from "../sync/surface/surface.js";
 import type { JsonObject } from "../text/json.js";
@@ -84,12 +86,19 @@ export function amend(
 }
 
 /** Gives each unassigned operation a place. `reserved` names must not pass to another operation. */
-export function assign(text: string, plan: Plan, api: Api, reserved: string[]): Adoption {
+export function assign(
+  { text, manifest }: ParsedManifest,
+  plan: Plan,
+  api: Api,
+  reserved: string[],
+): Adoption {
+  const wasSkipped = movedSkips(manifest.skip ?? [], api);
   const skips = plan.unassigned.flatMap((operation) => {
-    const reason = reasonToSkip(operation);
+    const reason = wasSkipped(operation) ?? reasonToSkip(operation);
     return reason === undefined ? [] : [{ selector: operation.route, reason }];
   });
-  const operations = plan.unassigned.filter((operation) => reasonToSkip(operation) === undefined);
+  const skipped = new Set(skips.map(({ selector }) => selector));
+  const operations = plan.unassigned.filter(({ route }) => !skipped.has(route));
   const inUse = SECTIONS.flatMap((section) => plan.server[section].map(({ name }) => name));
   const names = nameOperations(operations, {
     taken: [...inUse, ...reserved],
@@ -110,6 +119,19 @@ export function assign(text: string, plan: Plan, api: Api, reserved: string[]): 
         edit("skipped", { section: "skip", name: selector }, `was put under skip: ${reason}`),
       ),
     ],
+  };
+}
+
+/** What was left out on purpose must not be exposed because its path changed. Gives the reason to skip. */
+function movedSkips(skip: string[], api: Api): (operation: ApiOperation) => string | undefined {
+  const routes = new Set(api.operations.map(({ route }) => route));
+  const stale = skip
+    .filter((selector) => !routes.has(selector) && !api.operations.some(parseSelector(selector)))
+    .map((selector) => ({ selector, matches: parseSelector(coreOf(selector)) }));
+  return (operation) => {
+    const plain = { ...operation, route: coreOf(operation.route) };
+    const old = stale.find(({ matches }) => matches(plain));
+    return old && `moved from ${old.selector}`;
   };
 }
 

@@ -57,7 +57,7 @@ export async function computeOutput(
     if (!plan.diagnostics.some(isError)) {
       await apply(
         assign(
-          manifest.text,
+          manifest,
           plan,
           api,
           manifestEdits.map(({ name }) => name),

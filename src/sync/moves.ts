@@ -110,11 +110,18 @@ interface PathFacts {
   words: Set<string>;
 }
 
+function unnamed(path: string): string {
+  return path.replace(/\{[^}]*\}/g, "{}");
+}
+
+/** A path, route or selector without what a plain move changes: parameters' names, `/api` and versions. */
+export function coreOf(path: string): string {
+  return unnamed(path).replace(/\/(?:api|rest|v\d[\w.]*)(?=\/|$)/gi, "");
+}
+
 function analyse(route: string): PathFacts {
-  const template = pathOf(route)
-    .replace(/\{[^}]*\}/g, "{}")
-    .replace(/\/$/, "");
-  const core = template.replace(/\/(?:api|rest|v\d[\w.]*)(?=\/|$)/gi, "");
+  const template = unnamed(pathOf(route)).replace(/\/$/, "");
+  const core = coreOf(template);
   return { method: methodOf(route), template, core, words: new Set(words(core).map(singular)) };
 }
 

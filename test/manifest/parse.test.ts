@@ -65,6 +65,7 @@ describe("a bad manifest", () => {
     ["name: a\napi: { source: s, auth: bearer }", 'Write it as { type: "bearer" }.'],
     ["name: a\napi: { source: s, headers: { a: { value: [1] } } }", "must be text or a number"],
     ["name: a\ntools:\n  a: { input: { type: object } }", "List the fields themselves"],
+    ["name: a\napi: { source: s, headers: { a: { value: 北京 } } }", "must be ASCII text"],
     ["tools: {}", "name is missing"],
     ["", "The manifest is empty."],
   ])("%j", (text, expected) => {

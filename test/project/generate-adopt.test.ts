@@ -104,3 +104,11 @@ it("keeps the manifest's encoding and permissions", async () => {
   expect(fs.readFileSync(path)).toEqual(encode(`${MANIFEST}  add_pet: POST /pets\n`));
   expect(fs.statSync(path).mode).toBe(mode);
 });
+
+it("keeps a skipped operation out when its path gains a version", async () => {
+  const root = await shop(`${MANIFEST}skip:\n  - DELETE /pets/{id}\n  - /admin/**\n`);
+  release(root, { "DELETE /v2/pets/{petId}": {}, "GET /api/admin/users": {} });
+  const text = await adopt(root);
+  expect(text).toContain("- DELETE /v2/pets/{petId} # moved from DELETE /pets/{id}");
+  expect(text).toContain("- GET /api/admin/users # moved from /admin/**");
+});

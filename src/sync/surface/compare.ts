@@ -146,12 +146,17 @@ function compareReplies(
       select.some((each) => isUnder(each, [dotted]))
     );
   };
-  const upstream = compare(before.operation?.reply, after.operation?.reply);
+  const [old, next] = [before.operation, after.operation];
   // A handler with an output of its own stands between the service's reply and the agent.
-  const seen = after.output
-    ? upstream.map(onlyForHandler(after.operation?.route, "reply"))
-    : upstream.filter(isSelected);
-  return [...compare(before.output, after.output).filter(isSelected), ...seen];
+  const seen = compare(before.output ?? old?.reply, after.output ?? next?.reply).filter(isSelected);
+  if (after.output) {
+    return [...seen, ...compare(old?.reply, next?.reply).map(onlyForHandler(next?.route, "reply"))];
+  }
+  const wasKind = old?.reply ? "JSON" : old?.replyKind;
+  const isKind = next?.reply ? "JSON" : next?.replyKind;
+  if (!wasKind || !isKind || wasKind === isKind) return seen;
+  const message = `changed from ${wasKind} to ${isKind}`;
+  return [{ part: "reply", kind: "type", breaking: wasKind !== "empty", message }];
 }
 
 function compareUses(

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import type { ApiReply } from "../../api/api.js";
+import { mediaKind } from "../../api/media-type.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type {
   BoundOperation,
@@ -33,6 +35,8 @@ const OperationRecord = z.object({
   /** A digest of how the request is laid out. */
   request: text,
   reply: Shape.optional(),
+  /** Where the reply is known not to be JSON: `text`, `binary` or `empty`. */
+  replyKind: text,
 });
 
 const CapabilityRecord = z.object({
@@ -163,7 +167,15 @@ function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): Oper
     summary: digest(summary),
     request: digest([special, body?.mediaType, body?.fixed, envelope, security, baseUrl]),
     reply: operation.reply && shapes.shape(operation.reply),
+    replyKind: replyKindOf(operation.source.reply),
   };
+}
+
+function replyKindOf({ status, schema, mediaTypes }: ApiReply): string | undefined {
+  if (schema) return undefined;
+  if (status === 204) return "empty";
+  const kinds = mediaTypes.filter((type) => !type.startsWith("*")).map(mediaKind);
+  return kinds.includes("json") ? undefined : kinds[0];
 }
 
 function recordListing(capability: Capability): Partial<CapabilityRecord> {

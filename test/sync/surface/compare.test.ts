@@ -135,6 +135,16 @@ it.each<[Side, Side, boolean]>([
   [{ uri: "a://b{?x}" }, { uri: "a://b{?x,y}" }, false],
   [{ uri: "a://b{?x,y}" }, { uri: "a://b{?x}" }, true],
   [{ pinned: true }, {}, false],
+  [
+    { operation: { route: "GET /a", reply: object({ a: string }) } },
+    { operation: { route: "GET /a", replyKind: "binary" } },
+    true,
+  ],
+  [
+    { operation: { route: "GET /a", reply: object({ a: string }) } },
+    { output: object({ b: string }) },
+    true,
+  ],
   [{ description: "1" }, { description: "2" }, false],
   [{ operation: { route: "GET /a" } }, { operation: { route: "GET /b" } }, false],
 ])("judges the change from %j to %j as breaking: %s", (before, after, breaking) => {
