@@ -13,7 +13,7 @@ const HELPERS = new Map([
 
 export interface TemplateUse {
   /** Each path that is read from the top-level context, with its line in the template. */
-  variables: { path: string[]; line: number }[];
+  variables: { path: string[]; line: number; isList?: boolean }[];
   faults: { message: string; line: number; fix?: string }[];
 }
 
@@ -53,7 +53,10 @@ export function readTemplate(template: string): TemplateUse {
       const message = `"${name}" is not a helper. The helpers are ${[...HELPERS.keys()].join(", ")}`;
       use.faults.push({ message, line });
     } else if (!helper) read(node.path, depth, locals);
+    const first = use.variables.length;
     for (const value of values) read(value, depth, locals);
+    const subject = use.variables[first];
+    if (name === "each" && subject) subject.isList = true;
     if (node.type !== "BlockStatement") return;
 
     const entersContext = name === "each" || name === "with" || !helper;

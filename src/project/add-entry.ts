@@ -123,9 +123,17 @@ function findOperation(operations: ApiOperation[], reference: string): ApiOperat
   );
 }
 
-function variablesOf(template: string | undefined): string[] {
-  if (template === undefined) return [];
-  return [...new Set(readTemplate(template).variables.flatMap(({ path }) => path.slice(0, 1)))];
+/** A field for each variable, of the type that its use suggests. */
+function variablesOf(template = ""): string[] {
+  const types = new Map<string, string>();
+  for (const {
+    path: [name = "", member],
+    isList,
+  } of readTemplate(template).variables) {
+    const type = member ? ":object" : isList ? ":string[]" : "";
+    types.set(name, types.get(name) || type);
+  }
+  return [...types].map(([name, type]) => name + type);
 }
 
 function parseField(field: string): [string, JsonObject] {

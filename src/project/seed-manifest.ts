@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { KilnError } from "../diagnostics/diagnostic.js";
 import type { FileMap } from "../emit/file-map.js";
 import { setSetting } from "../manifest/edit-setting.js";
@@ -18,18 +18,17 @@ const LARGEST_MANIFEST = 2 * 1024 * 1024;
 /** Tells a manifest from a spec by its top-level keys, so that a broken one still gets a manifest's errors. */
 export function isManifest(from: string, cwd: string): boolean {
   const path = resolve(cwd, from);
-  if (
-    extname(path).toLowerCase() === ".json" ||
-    !isFile(path) ||
-    statSync(path).size > LARGEST_MANIFEST
-  )
-    return false;
+  if (!isFile(path) || statSync(path).size > LARGEST_MANIFEST) return false;
   const { text } = decodeText(readFileSync(path), from);
-  const has = (keys: string): boolean => new RegExp(`^["']?(${keys})["']?\\s*:`, "m").test(text);
-  return (
-    !has("openapi|swagger|asyncapi|paths") &&
-    (has("tools|resources|prompts|api") || (has("version") && has("name")))
-  );
+  // The top level may be indented as a whole, or be one flow mapping, as JSON is.
+  const [, indent = "", first] = /^( *)([^\s#-])/m.exec(text) ?? [];
+  const start = first === "{" ? "[{,]\\s*" : `^${indent}`;
+  const has = (keys: string): boolean =>
+    new RegExp(`${start}["']?(${keys})["']?\\s*:`, "m").test(text);
+  if (has("openapi|swagger|asyncapi|paths|info")) return false;
+  // In a flow mapping these keys may stand at any depth, so it takes more of them.
+  if (first === "{") return has("name") && has("tools|resources|prompts|api");
+  return has("tools|resources|prompts|api") || (has("name") && has("version|instructions"));
 }
 
 /** Copies a manifest and the files it names, and rebases its source. */

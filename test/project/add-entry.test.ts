@@ -1,0 +1,9 @@
+import { expect, it } from "vitest";
+import { entryOf } from "../../src/project/add-entry.js";
+
+it("types a new prompt's arguments by how its template uses them", () => {
+  const template = "{{tone}} {{#if items}}{{#each items}}{{this}}{{/each}}{{/if}} {{user.name}}";
+  expect(entryOf({ kind: "prompt", name: "greet", template }, undefined).value).toMatchObject({
+    input: { tone: { type: "string" }, items: { type: "array" }, user: { type: "object" } },
+  });
+});
