@@ -80,7 +80,8 @@ function parameterOf({
   fixed,
   hidden,
 }: Slot): Parameter[] {
-  if (place === "body" || name === undefined || (hidden && !fixed)) return [];
+  if (place === "body" || name === undefined) return [];
+  if (hidden && !fixed) return [{ name, in: place, hidden }];
   const { style, explode, allowReserved, mediaType } = parameter ?? {};
   const filledBy = fixed ?? { argument: argument === name ? undefined : argument };
   return [{ name, in: place, ...filledBy, style, explode, allowReserved, mediaType }];

@@ -10,14 +10,14 @@ export const DESTRUCTIVE_VERBS = set("delete del remove destroy purge wipe trunc
 /** Verbs that are rarely nouns: as a path segment they mean a change, whatever the operation is called. */
 export const PLAIN_WRITE_VERBS = set(
   "delete del remove destroy purge wipe truncate erase logout logoff signout execute cancel revoke reset " +
-    "enable disable activate deactivate approve reject unbind unsubscribe restart shutdown withdraw submit",
+    "enable disable activate deactivate approve reject unbind unsubscribe restart shutdown withdraw submit kill",
 );
 
 /** Verbs that mean a change when they start an operation's name or its last path segment. */
 export const WRITE_VERBS = set(
   `${[...PLAIN_WRITE_VERBS].join(" ")} add create insert save update edit modify change set put send clear clean ` +
     "drop run start stop pause resume trigger refresh sync publish unpublish lock unlock bind kick pay refund " +
-    "confirm register upload move copy assign grant close force mark toggle flush evict kill",
+    "confirm register upload move copy assign grant close force mark toggle flush evict",
 );
 
 /** Words that name no subject: an id made only of these needs a noun from its path. */

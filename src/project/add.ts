@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
+import { isInside } from "../runtime/inside.js";
 import type { Api } from "../api/api.js";
 import { type Diagnostic, fail, isError, KilnError } from "../diagnostics/diagnostic.js";
 import { addEntry } from "../manifest/edit.js";
-import { isInside, MANIFEST } from "../sync/paths.js";
+import { MANIFEST } from "../sync/paths.js";
 import { readLock } from "../sync/read-lock.js";
 import { type Capability, checkCapability, entryOf } from "./add-entry.js";
 import { readProjectSource, type SourceOptions } from "./generate-source.js";

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { isInside } from "../runtime/inside.js";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import type { Manifest } from "../manifest/manifest.js";
 import type { Source } from "../source/source.js";
 import { isUrl } from "../source/url.js";
 import { hashContent, readIfPresent } from "../sync/disk.js";
 import { readJournal } from "../sync/journal.js";
-import { isInside, SNAPSHOT } from "../sync/paths.js";
+import { SNAPSHOT } from "../sync/paths.js";
 import type { Lock } from "../sync/read-lock.js";
 import { isSameDocument, parseSnapshot, printSnapshot, snapshotFile } from "../sync/snapshot.js";
 import { loadSource } from "./load.js";

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watch, type FSWatcher } from "chokidar";
+import { isInside } from "../runtime/inside.js";
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { isUrl } from "../source/url.js";
-import { isInside } from "../sync/paths.js";
 import { generateProject, type GenerateOptions, type GenerateReport } from "./generate.js";
 
 export interface WatchOptions extends GenerateOptions {

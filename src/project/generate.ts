@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { isInside } from "../runtime/inside.js";
 import { fail, isError, throwOnErrors, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { PROJECT_DEPENDENCIES } from "../emit/dependencies.js";
 import { encodeLike } from "../manifest/edit-encoding.js";
@@ -9,7 +10,7 @@ import { conflictsIn } from "../sync/conflicts.js";
 import { adviseOnDependencies } from "../sync/dependencies.js";
 import { diffOf } from "../sync/diff.js";
 import { readIfPresent } from "../sync/disk.js";
-import { isInside, LOCK, MANIFEST, SNAPSHOT } from "../sync/paths.js";
+import { LOCK, MANIFEST, SNAPSHOT } from "../sync/paths.js";
 import { readLock, type Lock } from "../sync/read-lock.js";
 import type { GenerateReport } from "../sync/report.js";
 import { withRunLock } from "../sync/run-lock.js";

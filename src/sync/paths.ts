@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 
 export const MANIFEST = "mcp.yaml";
@@ -20,11 +20,6 @@ export function isGeneratedPath(path: string): boolean {
     isPlainPath(path) &&
     (path === SNAPSHOT || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
   );
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 /** Stops unless `path` is in the project and no symbolic link could carry a write elsewhere. */

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
+import { isInside } from "../runtime/inside.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument, Source } from "../source/source.js";
 import { isObject } from "../text/json.js";
 import { canonicalDocument } from "./canonical.js";
-import { isInside, SNAPSHOT } from "./paths.js";
+import { SNAPSHOT } from "./paths.js";
 
 /** Holds what is known about the source beside its document. */
 const ORIGIN = "x-mcpkiln-source";

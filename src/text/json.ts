@@ -30,3 +30,10 @@ export function ownMember(value: unknown, key: string | number): unknown {
   const isOwn = typeof value === "object" && value !== null && Object.hasOwn(value, key);
   return isOwn ? (value as JsonObject)[key] : undefined;
 }
+
+/** A copy without the properties that are undefined, so that spreading it erases nothing. */
+export function defined<T extends object>(object: T): T {
+  const result: Partial<T> = {};
+  for (const key in object) if (object[key] !== undefined) result[key] = object[key];
+  return result as T;
+}

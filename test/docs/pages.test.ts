@@ -33,7 +33,11 @@ function anchorsOf(page: string): string[] {
 
 describe.each(PAGES)("%s", (page) => {
   it("links only to what exists", () => {
-    const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+    const links = [
+      ...read(page)
+        .replace(/```[^]*?```|`[^`\n]*`/g, "")
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ];
     const broken = links.filter(([, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
       return !existsSync(join(REPO, target)) || (anchor && !anchorsOf(target).includes(anchor));

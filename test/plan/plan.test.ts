@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { formatDiagnostics } from "../../src/diagnostics/format.js";
 import { planApiSettings } from "../../src/plan/api-settings.js";
 import { draftEntry } from "../../src/plan/draft.js";
+import { layOutRequest } from "../../src/runtime/upstream/request.js";
 import { apiOf, errorsOf, json, object, planOf, text } from "../support/specs.js";
 
 const query = (name: string) => ({ name, in: "query", schema: text });
@@ -190,4 +191,18 @@ it.each([
   ],
 ])("says so when %s would not do what it seems to", (body, code) => {
   expect(planOf(body, api).diagnostics).toMatchObject([{ code }]);
+});
+
+it("leaves no way to set a hidden argument by its own name", () => {
+  const { tools } = planOf(
+    `tools:
+  a: { operation: getClaim, args: { asOf: { hidden: true } } }
+  b: { operation: "PUT /claims/{id}", args: { insured.name: { hidden: true } } }`,
+    api,
+  ).server;
+  const [read, write] = tools.map(({ operation }) => operation!.data);
+  expect(layOutRequest(read!, { id: "1", asOf: "x" }).url).toBe("/claims/1");
+  expect(layOutRequest(write!, { id: "1", insured: { name: "x", kind: "k" } }).body).toMatchObject({
+    text: '{"insured":{"kind":"k"}}',
+  });
 });

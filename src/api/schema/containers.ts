@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
-import { defined, listOf, type Lowering, lowerLimit, type Site, upperLimit } from "./lowering.js";
+import { defined, isObject, type JsonObject, pointerTo } from "../../text/json.js";
+import { listOf, type Lowering, lowerLimit, type Site, upperLimit } from "./lowering.js";
 import { lowerPattern } from "./scalars.js";
 import type { ArraySchema, ObjectSchema, Property, Schema } from "./schema.js";
 

@@ -51,10 +51,3 @@ export function upperLimit(value: unknown): number | undefined {
   const count = numberOf(value);
   return count !== undefined && count >= 0 && count < NO_LIMIT ? Math.floor(count) : undefined;
 }
-
-/** Drops undefined members, so that spreading the object overwrites nothing by accident. */
-export function defined<T extends object>(object: T): T {
-  const result: Partial<T> = {};
-  for (const key in object) if (object[key] !== undefined) result[key] = object[key];
-  return result as T;
-}

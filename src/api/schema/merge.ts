@@ -1,4 +1,5 @@
-import { defined, type Lowering } from "./lowering.js";
+import { defined } from "../../text/json.js";
+import type { Lowering } from "./lowering.js";
 import type {
   ArraySchema,
   NumberSchema,

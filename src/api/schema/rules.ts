@@ -1,6 +1,6 @@
-import { pointerTo } from "../../text/json.js";
+import { defined, pointerTo } from "../../text/json.js";
 import { objectOf } from "./containers.js";
-import { defined, type Lowering, numberOf, type Site } from "./lowering.js";
+import { type Lowering, numberOf, type Site } from "./lowering.js";
 import type { Rule, Schema } from "./schema.js";
 
 const DEPENDENT_KEYWORDS = ["dependentRequired", "dependentSchemas", "dependencies"];

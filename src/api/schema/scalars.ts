@@ -1,7 +1,7 @@
 import { dateSettingProblem } from "../../runtime/schema/dates/convert.js";
 import { datePattern } from "../../runtime/schema/dates/pattern.js";
-import type { JsonObject } from "../../text/json.js";
-import { defined, type Lowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";
+import { defined, type JsonObject } from "../../text/json.js";
+import { type Lowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";
 import { translatePattern } from "./pattern.js";
 import type { NumberSchema, Pattern, Schema, StringSchema } from "./schema.js";
 

@@ -213,10 +213,11 @@ function overrideNested(
     return undefined;
   }
   slot.schema = rewritten.schema;
-  if (isFixed)
+  // An open object would let the model set a hidden field by its own name.
+  if (isFixed || (override.hidden && slot.place === "body"))
     result.nestedFixed.push({
       path: slot.wireName === undefined ? path : [slot.wireName, ...path],
-      value,
+      value: isFixed ? value : undefined,
     });
   return slot;
 }

@@ -2,6 +2,7 @@ import { LosslessNumber } from "lossless-json";
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
+import { defined } from "../../text/json.js";
 import type { Planning } from "../context.js";
 
 const NOTES = ["title", "description", "default", "examples", "deprecated"] as const;
@@ -97,8 +98,4 @@ function narrow(current: Schema, stated: Schema, keywords: object): Schema {
 function typeOf(schema: Schema): string | undefined {
   if (schema.kind === "number") return schema.integer ? "integer" : "number";
   return ["string", "array", "object", "boolean"].includes(schema.kind) ? schema.kind : undefined;
-}
-
-function defined<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }

@@ -1,6 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, resolve } from "node:path";
 import mime from "mime/lite";
+import { isInside } from "../inside.js";
 import { ToolError } from "../errors.js";
 import type { FileValue } from "../schema/file-value.js";
 import { BINARY_TYPE, isConcreteType } from "./media-type.js";
@@ -80,9 +81,4 @@ async function readInside(folder: string | undefined, path: string): Promise<Uin
     );
   }
   return readFile(target).catch(refuse);
-}
-
-function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== ".." && !isAbsolute(route);
 }

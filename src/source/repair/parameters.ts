@@ -73,7 +73,7 @@ function located(entries: Entry[], inPath: Set<unknown>, trail: Trail): Entry[] 
       );
     }
     if (parameter.in === "path") parameter.required = true;
-    if (parameter.content === undefined) parameter.schema ??= { type: "string" };
+    if (parameter.content === undefined) parameter.schema ??= {};
     return true;
   });
 }

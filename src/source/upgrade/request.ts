@@ -1,4 +1,4 @@
-import { type JsonObject, pointerTo } from "../../text/json.js";
+import { defined, type JsonObject, pointerTo } from "../../text/json.js";
 import { listOf, setOwn } from "../objects.js";
 import {
   operationsOf,
@@ -187,8 +187,4 @@ function formBody(fields: Placed[], consumes: string[], pointer: string, trail: 
     required: required.size > 0,
     content: Object.fromEntries(types.map((type) => [type, structuredClone(media)])),
   };
-}
-
-function defined(object: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
 }

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
+import { isInside } from "../../runtime/inside.js";
 import type { Report } from "../../diagnostics/diagnostic.js";
 import { sortedBy } from "../../text/order.js";
 import type { Module } from "./build/modules.js";
 import { loadSettings, type Settings } from "./build/settings.js";
-import { isInside, type SourceTree } from "./build/tree.js";
+import type { SourceTree } from "./build/tree.js";
 import type { JavaClass } from "./syntax/model.js";
 import { type Annotation, annotationsOf, named } from "./types/annotations.js";
 import type { Classpath } from "./types/classpath.js";
@@ -78,7 +79,7 @@ export function findApplications(
     const modules = classpath.modulesOf(module);
     const [host] = scanning;
     if (!host || scanning.length > 1) return candidate(modules);
-    if (isInside(controller.unit.file.path, folder)) {
+    if (isInside(folder, controller.unit.file.path)) {
       report({
         severity: "warning",
         code: "java-module-unused",
@@ -110,7 +111,7 @@ export function findApplications(
     within(folder, app),
   );
   const serving = withoutRepeats(applications.filter((app) => app.controllers.length > 0));
-  const own = serving.filter((app) => isInside(homeOf(app), folder));
+  const own = serving.filter((app) => isInside(folder, homeOf(app)));
   return sortedBy(withUniqueNames(own.length > 0 ? own : serving, tree), (app) => app.name);
 }
 
@@ -120,10 +121,10 @@ function homeOf(app: Candidate): string {
 
 /** A folder that holds the application means all of it. Any other means only its own controllers. */
 function within(folder: string, app: Candidate): Candidate {
-  if (isInside(homeOf(app), folder)) return app;
+  if (isInside(folder, homeOf(app))) return app;
   return {
     ...app,
-    controllers: app.controllers.filter(({ unit }) => isInside(unit.file.path, folder)),
+    controllers: app.controllers.filter(({ unit }) => isInside(folder, unit.file.path)),
   };
 }
 

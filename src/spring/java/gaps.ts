@@ -1,13 +1,14 @@
+import { isInside } from "../../runtime/inside.js";
 import type { Report } from "../../diagnostics/diagnostic.js";
 import type { Application } from "./application.js";
-import { isInside, type SourceTree } from "./build/tree.js";
+import type { SourceTree } from "./build/tree.js";
 import { type Classpath, locationOf } from "./types/classpath.js";
 import { missingSupertypes } from "./web/controllers.js";
 
 // Endpoints that the source shows to exist, but that cannot be read from it.
 
 export function reportKotlin(tree: SourceTree, folder: string, report: Report): void {
-  const files = tree.kotlinFiles.filter((file) => isInside(file, folder));
+  const files = tree.kotlinFiles.filter((file) => isInside(folder, file));
   const controllers = files.filter((file) => /@(?:Rest)?Controller\b/.test(tree.read(file)));
   const others = files.filter((file) => !controllers.includes(file));
   const warn = (file: string, message: string): void =>
@@ -53,7 +54,7 @@ export function reportMissingMappings(
 export function reportRouterFunctions(classpath: Classpath, folder: string, report: Report): void {
   for (const type of classpath.classesMentioning(/\bRouterFunction</)) {
     const method = type.methods.find(({ returns }) => returns.name === "RouterFunction");
-    if (!method || !isInside(type.unit.file.path, folder)) continue;
+    if (!method || !isInside(folder, type.unit.file.path)) continue;
     report({
       severity: "warning",
       code: "java-router-function",

@@ -1,5 +1,6 @@
 import { type Dirent, existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { isInside } from "../../../runtime/inside.js";
 import type { Report } from "../../../diagnostics/diagnostic.js";
 import { decodeText } from "../../../text/decode.js";
 import { sortedBy } from "../../../text/order.js";
@@ -21,11 +22,6 @@ export interface SourceTree {
   read(path: string): string;
   /** A path as diagnostics show it. */
   display(path: string): string;
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** The top of the build that a folder is part of. Sibling modules hold its DTOs and its settings. */
@@ -53,7 +49,7 @@ function listsModule(parent: string, path: string[]): boolean {
 /** Reads the sources under `root`, but no tests, build output or linked folders. */
 export function scanTree(root: string, cwd: string, report: Report): SourceTree {
   const display = (path: string): string =>
-    (isInside(path, cwd) ? relative(cwd, path) || "." : path).replaceAll(sep, "/");
+    (isInside(cwd, path) ? relative(cwd, path) || "." : path).replaceAll(sep, "/");
 
   function attempt<T>(path: string, action: () => T): T | undefined {
     try {
