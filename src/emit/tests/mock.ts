@@ -1,6 +1,6 @@
 import type { Sampler } from "../../plan/schema/sample.js";
 import type { BoundOperation, Server } from "../../plan/server.js";
-import type { Sample } from "../../runtime/testing/mock.js";
+import type { Sample } from "../../runtime/testing/samples.js";
 import { isObject } from "../../text/json.js";
 import { CodeFile } from "../code.js";
 import type { Output } from "../output.js";

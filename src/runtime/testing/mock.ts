@@ -1,21 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { Catalog } from "../catalog.js";
-import { type Responder, type StubReply, startStub } from "./stub.js";
+import { type Sample, sampleResponder } from "./samples.js";
+import { startStub } from "./stub.js";
 
-/** A made-up reply of one operation. */
-export interface Sample {
-  method: string;
-  path: string;
-  status: number;
-  json?: unknown;
-  /** The dotted path of the data in `json`, when that is an envelope. */
-  dataAt?: string;
-  /** The type of a reply that is not JSON. */
-  mediaType?: string;
-}
-
-const NOTICE = "Sample data from the mock, not from the real API.";
 const DEFAULT_PORT = "4010";
 
 /** Serves the samples in a folder until the process is stopped. */
@@ -43,61 +31,4 @@ export async function serveMock(catalog: Catalog, folder: URL): Promise<void> {
   console.log(
     `Mock of ${catalog.name}: every reply is made-up sample data. Start the server with\n\n  API_BASE_URL=${stub.url}\n`,
   );
-}
-
-function sampleResponder({ api }: Catalog, samples: Sample[]): Responder {
-  // `/pets/search` must be tried before `/pets/{id}`.
-  const routes = samples
-    .map((sample) => ({
-      sample,
-      pattern: patternOf(sample.path),
-      fixed: sample.path.replace(/\{[^}]*\}/g, "").length,
-    }))
-    .sort((a, b) => b.fixed - a.fixed);
-
-  return ({ method, url }) => {
-    const [path = ""] = url.split("?");
-    if (api?.auth?.type === "login" && path === api.auth.path) {
-      return {
-        json: api.auth.token
-          .split(".")
-          .reduceRight<unknown>((inner, key) => ({ [key]: inner }), "sample-token"),
-      };
-    }
-    const route = routes.find(
-      ({ sample, pattern }) => sample.method === method && pattern.test(path),
-    );
-    return route
-      ? replyOf(route.sample)
-      : { status: 404, json: { message: `The mock has no ${method} ${path}.` } };
-  };
-}
-
-function patternOf(template: string): RegExp {
-  const pieces = (template.split("?")[0] ?? "").split(/\{[^}]*\}/);
-  const literal = (piece: string): string =>
-    piece.replace(/[^!-~]+/g, encodeURI).replace(/[.*+?^$()|[\]\\{}]/g, "\\$&");
-  return new RegExp(`^${pieces.map(literal).join("[^/]+")}$`);
-}
-
-function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {
-  if (json !== undefined) return { status, json: labelled(json, dataAt?.split(".")) };
-  return mediaType
-    ? {
-        status,
-        headers: { "content-type": "text/plain" },
-        body: `${NOTICE} It stands in for ${mediaType}.`,
-      }
-    : { status };
-}
-
-/**
- * The label is in the data, since that is all that a model sees. Beside an envelope's data it would
- * keep the envelope from being taken off.
- */
-function labelled(value: unknown, [key, ...rest]: string[] = []): unknown {
-  if (Array.isArray(value)) return value.map((item) => labelled(item));
-  if (typeof value !== "object" || value === null) return value;
-  if (key === undefined || !Object.hasOwn(value, key)) return { _sample: NOTICE, ...value };
-  return { ...value, [key]: labelled(Reflect.get(value, key), rest) };
 }
