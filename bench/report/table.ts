@@ -13,8 +13,9 @@ export function describeMachine(): string {
 
 /** Counts are exact. Other figures get no more digits than they can bear. */
 export function formatValue(value: number, unit: Row["unit"]): string {
-  const digits = unit === "tokens" ? undefined : value < 10 ? 2 : 3;
-  return `${value.toLocaleString("en", { maximumSignificantDigits: digits })} ${unit}`;
+  if (unit === "tokens") return `${value.toLocaleString("en")} ${unit}`;
+  if (value < 10) return `${value.toFixed(2)} ${unit}`;
+  return `${value.toLocaleString("en", { maximumSignificantDigits: 3 })} ${unit}`;
 }
 
 function ratioOf({ values: { ours, generator } }: Row): number | undefined {
