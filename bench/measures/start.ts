@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withStdio } from "../clients/stdio.js";
 import { BARE_NODE, type Server } from "../setup/servers.js";
-import type { SpecName } from "../setup/specs.js";
 import type { Bench, Row } from "./measure.js";
 import { interleave, mapValues, medians, millisecondsFor } from "./sampling.js";
 
@@ -19,6 +18,25 @@ function sampleStart(server: Server | typeof BARE_NODE): Promise<Start> {
     await sleep(SETTLE_MS);
     const megabytes = connection.residentMegabytes();
     const firstCallMs =
+      "getItem" in server ? await millisecondsFor(() => connection.getItem(server)) : NaN;
+    return { listMs, megabytes, firstCallMs };
+  });
+}
+
+export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise<Row[]> {
+  const sample = <Key extends string>(subjects: Record<Key, Server | typeof BARE_NODE>) =>
+    interleave(
+      rounds,
+      mapValues(subjects, (server) => () => sampleStart(server)),
+    );
+  const searching = servers.ours("github");
+  const petstore = await sample({ ...servers.all("petstore"), floor: BARE_NODE });
+  const { listing, ...github } = await sample({
+    ...servers.all("github"),
+    floor: BARE_NODE,
+    listing: { ...searching, env: { ...searching.env, MCP_TOOLS: "list" } },
+  });
+  const firstCallMs =
       "getItem" in server ? await millisecondsFor(() => connection.getItem(server)) : NaN;
     return { listMs, megabytes, firstCallMs };
   });
@@ -51,6 +69,11 @@ export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise
       values: medians(github, "listMs"),
       target: { ratio: 0.45 },
       charted: true,
+    },
+    {
+      label: "The same with `MCP_TOOLS=list`",
+      unit: "ms",
+      values: medians({ ...github, ours: listing }, "listMs"),
     },
     {
       label: "Memory after listing, GitHub",
