@@ -36,20 +36,6 @@ export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise
     floor: BARE_NODE,
     listing: { ...searching, env: { ...searching.env, MCP_TOOLS: "list" } },
   });
-  const firstCallMs =
-      "getItem" in server ? await millisecondsFor(() => connection.getItem(server)) : NaN;
-    return { listMs, megabytes, firstCallMs };
-  });
-}
-
-export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise<Row[]> {
-  const sample = (spec: SpecName) =>
-    interleave(
-      rounds,
-      mapValues({ ...servers.all(spec), floor: BARE_NODE }, (server) => () => sampleStart(server)),
-    );
-  const petstore = await sample("petstore");
-  const github = await sample("github");
   const firstCall = (name: string, { ours, generator, proxy }: typeof github): Row => ({
     label: `First call, ${name}`,
     unit: "ms",
