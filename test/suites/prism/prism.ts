@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { pino } from "pino";
 import { request as send } from "undici";
 import type { StubRequest } from "../../../src/runtime/testing/stub.js";
 import { run, succeed } from "../../support/project.js";
@@ -92,7 +91,7 @@ function answerWhenThrowing(engine: { request: (...args: unknown[]) => unknown }
 }
 
 function silentLogger(): unknown {
-  return pino({ level: "silent", customLevels: { success: 32 } });
+  return load("pino")({ level: "silent", customLevels: { success: 32 } });
 }
 
 function reasonIn(text: string): string {
