@@ -97,9 +97,11 @@ it("serves 50 callers for 20,000 calls through a restart and a failing upstream"
     return deployment.memory();
   }
   const warm = await runUntil(CALLS / 4);
+  await runUntil((CALLS * 3) / 4);
+  // Draining may outlast the calls on a fast machine, and the new replica must get its share.
+  expect(await restart, "the exit status after SIGTERM").toBe(0);
   const final = await runUntil(CALLS);
   const seconds = (Date.now() - startedAt) / 1000;
-  expect(await restart, "the exit status after SIGTERM").toBe(0);
 
   const outcomes = tally(calls.map(({ outcome }) => outcome));
   const served = replicas.map((replica) => replica.log().split('"outcome":"ok"').length - 1);
