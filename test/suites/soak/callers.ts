@@ -20,7 +20,19 @@ export interface Call {
   text: string;
 }
 
-async function connect(url: string, caller: string, era: Call["era"]): Promise<Client> {
+const hungUp = new WeakSet<Client>();
+
+/** A handshake takes two requests, so the restart can fall between them as well as on a call. */
+async function connect(url: string, caller: string, era: Call["era"], tries = 3): Promise<Client> {
+  try {
+    return await connectOnce(url, caller, era);
+  } catch (error) {
+    if (tries === 1 || !["session lost", "bad gateway"].includes(outcomeOf(error))) throw error;
+    return connect(url, caller, era, tries - 1);
+  }
+}
+
+async function connectOnce(url: string, caller: string, era: Call["era"]): Promise<Client> {
   const client = new Client(
     { name: caller, version: "1.0.0" },
     {
@@ -33,7 +45,19 @@ async function connect(url: string, caller: string, era: Call["era"]): Promise<C
     content: { confirm: true },
   }));
   const requestInit = { headers: credentialsOf(caller) };
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  // A yes is a request of its own. Sent to another replica it is lost, and the SDK would wait on.
+  const hangUpOnLostAnswer: typeof fetch = async (target, init) => {
+    const response = await fetch(target, init);
+    const isAnswer = typeof init?.body === "string" && "result" in JSON.parse(init.body);
+    if (isAnswer && !response.ok) {
+      hungUp.add(client);
+      await client.close();
+    }
+    return response;
+  };
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit, fetch: hangUpOnLostAnswer }),
+  );
   return client;
 }
 
@@ -71,7 +95,8 @@ export async function runCaller(
       });
     } catch (error) {
       const text = String(error);
-      record({ ...call, outcome: outcomeOf(error), data: undefined, text });
+      const outcome = hungUp.has(client) ? "answer lost" : outcomeOf(error);
+      record({ ...call, outcome, data: undefined, text });
       await client.close();
       client = await connect(url, caller, era);
     }

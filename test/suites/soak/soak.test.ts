@@ -120,7 +120,8 @@ it("serves 50 callers for 20,000 calls through a restart and a failing upstream"
   // A restart costs an older client its session, or a question that it had yet to answer.
   const isExplained = ({ outcome, era }: Call): boolean =>
     ["ok", "bad gateway", ...UPSTREAM_FAILURES].includes(outcome) ||
-    (era === "legacy" && ["session lost", "CONFIRMATION_REQUIRED"].includes(outcome));
+    (era === "legacy" &&
+      ["session lost", "answer lost", "CONFIRMATION_REQUIRED"].includes(outcome));
   expect(calls.filter((call) => !isExplained(call))).toEqual([]);
 
   const succeeded = calls.filter(({ outcome }) => outcome === "ok");
@@ -138,6 +139,10 @@ it("serves 50 callers for 20,000 calls through a restart and a failing upstream"
     ({ tool, nonce }) => tool !== "get_payment" && !upstream.writes.has(nonce),
   );
   expect(lost, "writes reported but not made").toEqual([]);
+  const unconfirmed = calls.filter(
+    ({ outcome, nonce }) => outcome === "answer lost" && upstream.writes.has(nonce),
+  );
+  expect(unconfirmed, "writes made without a yes").toEqual([]);
 
   const lines = replicas.flatMap((replica) => replica.log().trimEnd().split("\n"));
   const texts = [...lines, ...calls.map(({ text }) => text)];
