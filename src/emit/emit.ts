@@ -4,6 +4,7 @@ import { Sampler } from "../plan/schema/sample.js";
 import type { Server } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
 import type { FileMap } from "./file-map.js";
+import { Formatter } from "./formatter.js";
 import { emitHandlerTool } from "./handled.js";
 import { Output } from "./output.js";
 import { emitOverview } from "./overview.js";
@@ -20,7 +21,8 @@ const OWN_TYPES =
   "Api Call Handler HandlerTool Input LosslessNumber Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
 
 /** Every file that follows the manifest, and the write-once files of its handlers. */
-export function emitServer(server: Server): Promise<FileMap> {
+export async function emitServer(server: Server): Promise<FileMap> {
+  await Formatter.load();
   const output = new Output();
   const schemas = new SchemaEmitter(server.schemas, {
     reserved: [...OWN_TYPES.split(" "), ...replyTypeNames(server.tools)],
