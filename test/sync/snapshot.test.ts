@@ -17,6 +17,11 @@ function source(document: object, rest: Partial<Source> = {}): Source {
 const restored = (document: object): object =>
   parseSnapshot(printSnapshot(source(document))).document;
 
+const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const taking = (name: string) => ({
+  "/a": { post: { requestBody: { content: { "application/json": { schema: ref(name) } } } } },
+});
+
 it("is taken only when some of the source is outside the project", () => {
   const taken = (rest: Partial<Source>): boolean =>
     snapshotFile("/p", source({}, rest)) !== undefined;
@@ -27,19 +32,22 @@ it("is taken only when some of the source is outside the project", () => {
 
 it("is the same however paths, components and keywords are ordered", () => {
   const one = {
-    paths: { "/a": { get: {}, put: {} }, "/b": {} },
-    components: { schemas: { A: { type: "string", title: "A" }, default: {} } },
+    paths: { "/b": { get: {}, put: {} }, ...taking("A") },
+    components: { schemas: { A: { items: ref("default"), title: "A" }, default: {} } },
   };
   const two = {
-    components: { schemas: { default: {}, A: { title: "A", type: "string" } } },
-    paths: { "/b": {}, "/a": { put: {}, get: {} } },
+    components: { schemas: { default: {}, A: { title: "A", items: ref("default") } } },
+    paths: { ...taking("A"), "/b": { put: {}, get: {} } },
   };
   expect(printSnapshot(source(one))).toBe(printSnapshot(source(two)));
 });
 
 it("keeps the order of properties and of data, and any name", () => {
   const schema = '{"default":{"z":1,"a":2},"properties":{"z":{},"__proto__":{},"example":{}}}';
-  const document = restored({ components: { schemas: { A: JSON.parse(schema) } } });
+  const document = restored({
+    paths: taking("A"),
+    components: { schemas: { A: JSON.parse(schema) } },
+  });
   expect(JSON.stringify(valueAt(document, "/components/schemas/A"))).toBe(schema);
 });
 
@@ -62,6 +70,32 @@ it("drops the examples of replies, but not those of schemas and requests", () =>
   expect(valueAt(document, "/paths/~1a/post/responses/default/content/application~1json")).toEqual({
     schema: { examples: [1] },
   });
+});
+
+it("drops webhooks and unused schemas, but no subtype of a used one", () => {
+  const schemas = {
+    Pet: { discriminator: { propertyName: "kind", mapping: { a: "Bird", b: ref("Fish").$ref } } },
+    Bird: {},
+    Fish: {},
+    Dog: { allOf: [ref("Pet"), { properties: { toy: ref("a~1b") } }] },
+    Puppy: { allOf: [ref("Dog")] },
+    "a/b": {},
+    Event: { properties: { pet: ref("Pet") } },
+  };
+  const document = restored({
+    paths: taking("Pet"),
+    webhooks: taking("Event"),
+    components: { schemas },
+  });
+  const { Event: _, ...used } = schemas;
+  expect(valueAt(document, "/components/schemas")).toEqual(used);
+  expect(document).not.toHaveProperty("webhooks");
+});
+
+it("keeps unused schemas whose names decide what another is renamed to", () => {
+  const schemas = { "R«User»": {}, ROfUser: {} };
+  const document = restored({ paths: taking("R«User»"), components: { schemas } });
+  expect(valueAt(document, "/components/schemas")).toEqual(schemas);
 });
 
 it("records the address without its credentials, apart from the document", () => {

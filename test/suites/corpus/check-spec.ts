@@ -39,6 +39,8 @@ export async function checkSpec(spec: string, operations: number): Promise<strin
         `${operations} operations, but ${exposed} exposed and ${skipped} skipped with a reason.`,
       );
     }
+    // The snapshot leaves parts of the spec out, and must still give the same server.
+    await succeed(mcpkiln(["generate", "--check", "--offline"], { cwd: project }));
     await succeed(typecheck(project));
     await succeed(build(project));
     await checkListing(project, exposed);
