@@ -50,6 +50,15 @@ export function isReadOnly(operation: ApiOperation): boolean {
   return isNamedRead || !CHINESE_WRITE.test(operation.summary ?? "");
 }
 
+/** Whether more than a POST, which many searches use, shows that it changes something. */
+export function plainlyWrites(operation: ApiOperation): boolean {
+  return (
+    ["PUT", "PATCH", "DELETE"].includes(operation.method) ||
+    (operation.method === "POST" &&
+      (says(operation, WRITE_VERBS) || CHINESE_WRITE.test(operation.summary ?? "")))
+  );
+}
+
 function isDestructive(operation: ApiOperation): boolean {
   return operation.method === "DELETE" || says(operation, DESTRUCTIVE_VERBS);
 }

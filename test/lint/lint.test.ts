@@ -18,6 +18,8 @@ const api = apiOf({
     summary: "Status and amount of one claim.",
     parameters: [{ name: "asOf", in: "query", description: "asOf", schema: text }],
   },
+  "POST /claims/search": {},
+  "POST /claims/{id}/submit": {},
   "GET /wording": {
     summary: "The full wording of the standard cover.",
     responses: { 200: { content: { "text/markdown": {} } } },
@@ -175,6 +177,13 @@ describe("safety", () => {
     ["send_http", { input: { method: free, path: free } }],
   ])("%s is a catch-all", (name, entry) => {
     expect(lintTool(entry, name).codes).toEqual(["catch-all-tool"]);
+  });
+
+  it("doubts a read-only tool that can write, though not for a POST alone", () => {
+    const codesUsing = (route: string) => lintTool({ readOnly: true, uses: [route] }).codes;
+    expect(codesUsing("DELETE /claims")).toEqual(["read-only-writes"]);
+    expect(codesUsing("POST /claims/{id}/submit")).toEqual(["read-only-writes"]);
+    expect(codesUsing("POST /claims/search")).toEqual([]);
   });
 
   it("wants a handler that deletes to be confirmed", () => {

@@ -1,5 +1,6 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
+import { plainlyWrites } from "../../plan/effects.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { DESTRUCTIVE_VERBS } from "../../plan/vocabulary.js";
 import { snakeCase } from "../../text/case.js";
@@ -28,6 +29,15 @@ export function* checkSafety({ tools, schemas }: Server): Iterable<Remark> {
           : "Set `confirm: true`.",
       });
     }
+    const write = hiddenWrite(tool);
+    if (write !== undefined) {
+      yield about(tool, {
+        at: ["readOnly"],
+        code: "read-only-writes",
+        message: `is marked read-only, but can call ${write}. MCP_READ_ONLY lets it run, and hosts may not ask first.`,
+        fix: "Remove `readOnly`, or move the write to a tool of its own.",
+      });
+    }
     const carrier = catchAllArgument(tool, schemas);
     if (carrier !== undefined) {
       yield about(tool, {
@@ -37,6 +47,12 @@ export function* checkSafety({ tools, schemas }: Server): Iterable<Remark> {
       });
     }
   }
+}
+
+function hiddenWrite({ listing, operation, handler }: ToolPlan): string | undefined {
+  if (!listing.definition.annotations.readOnlyHint) return undefined;
+  return [operation, ...(handler?.uses ?? [])].find((each) => each && plainlyWrites(each.source))
+    ?.source.route;
 }
 
 function destroys({ name, listing, operation }: ToolPlan): boolean {
