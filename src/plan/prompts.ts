@@ -81,33 +81,42 @@ function checkTemplate(
       fix: fix ?? "To write two braces as text, put a backslash before them: \\{{.",
     });
   }
-  for (const { path, line } of variables) {
+  const reported = new Set<string>();
+  for (const { path, written, line } of variables) {
     const [name = "", ...rest] = path;
-    if (!known.includes(name)) {
-      const fix =
-        name === "data"
-          ? "`data` is the reply of the prompt's `operation`: give it one."
-          : suggest(name, known);
+    const undefinedVariable = (shown: string, fix: string | undefined): void => {
       scope.error({
         at,
         code: "undefined-variable",
-        message: `line ${line} of the template uses the undefined variable "${name}".`,
+        message: `line ${line} of the template uses the undefined variable "${shown}".`,
         fix: fix ?? "Declare it under `input`.",
       });
+    };
+    if (!known.includes(name)) {
+      const noData = "`data` is the reply of the prompt's `operation`: give it one.";
+      if (!reported.has(name))
+        undefinedVariable(name, name === "data" ? noData : suggest(name, known));
+      reported.add(name);
       continue;
     }
+    const argument = input.properties.find((property) => property.name === name)?.schema;
+    const schema = argument ?? operation?.reply;
     const keys = rest.filter((key) => !/^(\d+|length)$/.test(key));
-    const astray =
-      name === "data" &&
-      operation?.reply &&
-      findMissing(operation.reply, keys, scope.planning.schemas);
+    const astray = schema && findMissing(schema, keys, scope.planning.schemas);
     if (!astray) continue;
-    scope.warn({
-      at,
-      code: "unknown-reply-field",
-      message: `line ${line} of the template reads "${path.join(".")}", but the reply is not known to have "${astray.key}".`,
-      fix: suggest(astray.key, astray.known),
-    });
+    if (written.split(".")[0] === astray.key && known.includes(astray.key)) {
+      undefinedVariable(written, `Inside each and with, write it as @root.${written}.`);
+    } else if (argument) {
+      undefinedVariable(written, suggest(astray.key, astray.known));
+    } else {
+      // Specs can be wrong about a reply.
+      scope.warn({
+        at,
+        code: "unknown-reply-field",
+        message: `line ${line} of the template reads "${written}", but the reply is not known to have "${astray.key}".`,
+        fix: suggest(astray.key, astray.known),
+      });
+    }
   }
 }
 

@@ -43,6 +43,9 @@ export function checkSelect(
   });
 }
 
+/** In a path, the step from a list to its items. */
+export const EACH_ITEM = "[]";
+
 /** The first key of a path that the schema rules out, and the keys it has there. */
 export function findMissing(
   schema: Schema,
@@ -51,6 +54,11 @@ export function findMissing(
 ): { key: string; known: string[] } | undefined {
   let candidates = [schema];
   for (const key of path) {
+    if (key === EACH_ITEM) {
+      // A template may also loop over the values of an object.
+      if (candidates.some((each) => resolve(each, schemas).kind !== "array")) return undefined;
+      continue;
+    }
     const properties = propertiesOf(candidates, schemas);
     if (!properties) return undefined;
     candidates = properties.filter(({ name }) => name === key).map((property) => property.schema);

@@ -6,6 +6,7 @@ import type { Manifest } from "../manifest/manifest.js";
 import { CAPABILITY_NAME, MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../manifest/names.js";
 import { draftEntry } from "../plan/draft.js";
 import { groupTag } from "../plan/file-names.js";
+import { EACH_ITEM } from "../plan/reply.js";
 import { readTemplate } from "../plan/template-variables.js";
 import { capitalise, snakeCase } from "../text/case.js";
 import type { JsonObject } from "../text/json.js";
@@ -127,11 +128,13 @@ function findOperation(operations: ApiOperation[], reference: string): ApiOperat
 function variablesOf(template = ""): string[] {
   const types = new Map<string, string>();
   for (const {
-    path: [name = "", member],
+    path: [name = "", member, field],
     isList,
   } of readTemplate(template).variables) {
-    const type = member ? ":object" : isList ? ":string[]" : "";
-    types.set(name, types.get(name) || type);
+    const isItem = member === EACH_ITEM;
+    if (isItem && field === undefined) continue;
+    if (member) types.set(name, isItem ? ":object[]" : ":object");
+    else types.set(name, types.get(name) || (isList ? ":string[]" : ""));
   }
   return [...types].map(([name, type]) => name + type);
 }

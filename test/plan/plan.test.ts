@@ -86,6 +86,22 @@ prompts:
     expect(errorsOf(plan).map((error) => error.split(" ")[1])).toEqual(codes);
   });
 
+  it.each([
+    ["{{#each rows}}{{code}} {{@root.tone}} {{../tone}} {{this}}{{/each}}", undefined],
+    ["{{#each data.insured}}{{anything}}{{/each}}", undefined],
+    ["{{#each rows}}{{tone}}{{/each}}", "write it as @root.tone"],
+    ["{{#with data.insured}}{{id}}{{/with}}", "write it as @root.id"],
+    ["{{#each rows as |row|}}{{#if tone2}}{{/if}}{{/each}}", 'undefined variable "tone2"'],
+    ["{{#each rows as |row|}}{{row.cod}}{{/each}}", 'Did you mean "code"?'],
+    ["{{#with data}}{{insured.nam}}{{/with}}", 'the reply is not known to have "nam"'],
+  ])("follows names into the blocks of %s", (template, said) => {
+    const rows = { type: "array", items: object({ code: text }) };
+    const entry = { operation: "getClaim", input: { tone: text, rows }, template };
+    const { diagnostics } = planOf(`prompts:\n  a: ${JSON.stringify(entry)}`, api);
+    expect(diagnostics).toHaveLength(said ? 1 : 0);
+    expect(formatDiagnostics(diagnostics)).toContain(said ?? "");
+  });
+
   it("refuses an operationId that has moved since the last run", () => {
     const plan = planOf("tools:\n  a: getClaim", api, {
       tools: { a: { reference: "getClaim", route: "GET /search" } },
