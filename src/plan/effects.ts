@@ -6,6 +6,7 @@ import {
   DESTRUCTIVE_VERBS,
   PLAIN_WRITE_VERBS,
   READ_VERBS,
+  SUMMARY_DELETES,
   WRITE_VERBS,
 } from "./vocabulary.js";
 
@@ -44,10 +45,14 @@ export function effectsOf(
 export function isReadOnly(operation: ApiOperation): boolean {
   if (!SAFE_METHODS.has(operation.method) || says(operation, WRITE_VERBS)) return false;
   // Chinese codebases often say what a GET does in its summary alone.
-  const isNamedRead = [...idWords(operation), ...(segments(operation).at(-1) ?? [])].some((word) =>
-    READ_VERBS.has(word),
-  );
-  return isNamedRead || !CHINESE_WRITE.test(operation.summary ?? "");
+  return !summarySays(operation, CHINESE_WRITE) && !summarySays(operation, SUMMARY_DELETES);
+}
+
+/** A name that says "read" outranks the summary. */
+function summarySays(operation: ApiOperation, pattern: RegExp): boolean {
+  if (!pattern.test(operation.summary ?? "")) return false;
+  const named = [...idWords(operation), ...(segments(operation).at(-1) ?? [])];
+  return !named.some((word) => READ_VERBS.has(word));
 }
 
 /** Whether more than a POST, which many searches use, shows that it changes something. */
@@ -55,12 +60,16 @@ export function plainlyWrites(operation: ApiOperation): boolean {
   return (
     ["PUT", "PATCH", "DELETE"].includes(operation.method) ||
     (operation.method === "POST" &&
-      (says(operation, WRITE_VERBS) || CHINESE_WRITE.test(operation.summary ?? "")))
+      (says(operation, WRITE_VERBS) || summarySays(operation, CHINESE_WRITE)))
   );
 }
 
 function isDestructive(operation: ApiOperation): boolean {
-  return operation.method === "DELETE" || says(operation, DESTRUCTIVE_VERBS);
+  return (
+    operation.method === "DELETE" ||
+    says(operation, DESTRUCTIVE_VERBS) ||
+    summarySays(operation, SUMMARY_DELETES)
+  );
 }
 
 /** Whether the operation's name or path leads with one of these verbs. */

@@ -3,6 +3,7 @@ import { pathOf } from "../api/selector.js";
 import { words } from "../text/case.js";
 import { memoize } from "../text/memoize.js";
 import { singular } from "../text/plural.js";
+import { glossed } from "./glossary.js";
 import { GENERIC_NOUNS, GENERIC_VERBS, isNoise, READ_VERBS, WRITE_VERBS } from "./vocabulary.js";
 
 const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PATCH: "patch" };
@@ -53,7 +54,7 @@ export function methodVerb({ method }: ApiOperation): string {
 /** Every word of the path outside its parameters. */
 export const pathWords = memoize(({ route }: ApiOperation): string[] => {
   return words(
-    pathOf(route)
+    glossed(pathOf(route))
       .replace(/\{[^}]*\}/g, " ")
       .replaceAll("*", " any "),
   );
@@ -65,7 +66,7 @@ export function pathParameters({ route }: ApiOperation): string[] {
 
 /** The words of each telling segment. One that a parameter follows names one item, so it is singular. */
 export const segments = memoize(({ route }: ApiOperation): string[][] => {
-  const parts = pathOf(route).split("/");
+  const parts = glossed(pathOf(route)).split("/");
   return parts
     .map((part, index) => {
       const own = words(part.replace(/\{[^}]*\}/g, " ")).filter((word) => !isNoise(word));

@@ -37,6 +37,10 @@ export function isNoise(word: string): boolean {
 /** The first words to go when a name is too long. */
 export const FILLERS = set("a an the for of to in on from with and or using by");
 
+/** A summary that says, first or in Chinese last, that something is deleted. */
+export const SUMMARY_DELETES =
+  /^(?:(?:bulk|batch|permanently) )?(?:delete|remove|destroy|purge|wipe|erase)s?\b|^(?:批量|一键|永久|彻底|物理|逻辑|(?:根据|通过).{1,12}?)?(?:删除|移除|清空|销毁)(?!.*(?:列表|历史|查询|统计|页面|校验|检查|[前后]))|(?<![否能可已未被销消复])(?:删除|清空|销毁)(?:接口)?$/i;
+
 /** A Chinese summary that leads with a verb of change, and does not go on to name a view of it. */
 export const CHINESE_WRITE =
   /^(?:批量|一键)?(?:删除|移除|清空|清除|新增|添加|创建|保存|修改|更新|编辑|重置|提交|审核|审批|撤销|撤回|取消|作废|启用|禁用|停用|发送|同步|刷新|执行|退出|注销|绑定|解绑|发布|导入)(?!.*(?:列表|详情|记录|日志|历史|查询|统计|模板|页面))/;

@@ -27,6 +27,9 @@ describe("names", () => {
     ["DELETE /cart/{id}", "updateCartItem", "delete_cart"],
     ["POST /goods/preview", "preview", "preview_goods"],
     ["GET /", undefined, "get_root"],
+    ["GET /用户/列表", undefined, "list_user"],
+    ["GET /保单/{id}/理赔详情", undefined, "get_policy_claim_detail"],
+    ["GET /用户/未删除", undefined, "get_user"],
     ["GET /catalog", "searchTools", "search_tools_catalog"],
   ])("%s (%s) is %s", (route, id, name) => {
     expect(nameOperations(operationsOf({ [route]: id })).get(route)).toBe(name);
@@ -111,6 +114,7 @@ describe("effects", () => {
     ["POST /pets/search", "searchPets", "write"],
     ["POST /runners/remove-token", "actions/create-remove-token", "write"],
     ["GET /brand/delete/{id}", "brand", "confirm"],
+    ["GET /用户/删除", undefined, "confirm"],
     ["POST /messages/bulk-delete", undefined, "confirm"],
     ["DELETE /pets/{id}", "release", "confirm"],
   ])("%s (%s): %s", (route, id, expected) => {
@@ -124,6 +128,20 @@ describe("effects", () => {
     ["GET /claims/list", "审核中的理赔单", true],
   ])("%s described as %s: read-only is %s", (route, summary, readOnly) => {
     expect(effectsOf(apiOf({ [route]: { summary } }).operations).readOnly).toBe(readOnly);
+  });
+
+  it.each([
+    ["POST /yh/sc", "批量删除用户", true],
+    ["POST /yh/sc", "根据ID删除就诊记录", true],
+    ["GET /yh/sc", "用户管理-删除", true],
+    ["POST /claims/op7", "Deletes a claim", true],
+    ["POST /yh/jy", "删除前校验", false],
+    ["POST /yh/hf", "撤销删除", false],
+    ["GET /yh/zt", "是否可删除", false],
+    ["GET /claims/bin", "Deleted claims", false],
+    ["GET /claims/list", "删除的理赔单", false],
+  ])("%s described as %s: asking first is %s", (route, summary, confirm) => {
+    expect(effectsOf(apiOf({ [route]: { summary } }).operations).confirm).toBe(confirm);
   });
 
   it("gives the manifest the last word", () => {
