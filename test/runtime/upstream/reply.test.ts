@@ -231,6 +231,27 @@ describe("an envelope", () => {
     errors: { 424: "UNAUTHENTICATED", 4004: "NOT_FOUND" },
   };
 
+  it.each(["application/vnd.ms-excel", "application/octet-stream", "text/csv"])(
+    "fails a download labelled %s that holds a failure",
+    async (type) => {
+      const headers = { "content-type": type, "content-disposition": "attachment;filename=a.xls" };
+      const body = JSON.stringify({ code: 500, msg: "导出失败" });
+      await expect(replyTo({ headers, body }, envelope)).rejects.toMatchObject({
+        code: "REJECTED",
+        message: "导出失败",
+      });
+    },
+  );
+
+  it("leaves a downloaded JSON file alone", async () => {
+    const headers = {
+      "content-type": "application/octet-stream",
+      "content-disposition": "attachment;filename=log.json",
+    };
+    const body = JSON.stringify({ code: 500, msg: "kept" });
+    expect(await replyTo({ headers, body }, envelope)).toMatchObject({ kind: "binary" });
+  });
+
   it.each<[unknown, unknown]>([
     [{ code: 200, msg: "ok", timestamp: 1, data: { id: 1 } }, { id: 1 }],
     [{ code: "200", data: false }, false],

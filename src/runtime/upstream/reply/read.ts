@@ -5,6 +5,7 @@ import { headerOf } from "../net/transport.js";
 import type { Reply } from "../types.js";
 import { decodeContent, shownHeaders } from "./decode.js";
 import { judgeEnvelope, unwrap } from "./envelope.js";
+import { failedDownload } from "./failed-download.js";
 import { replyError } from "./failure.js";
 import { htmlOf } from "./html.js";
 import { isLoginPage, LoginPageError } from "./login-page.js";
@@ -35,6 +36,8 @@ export async function readReply(response: FinalResponse, expectation: Expectatio
       ? judgeEnvelope(envelope, content.value, status)
       : undefined;
   if (verdict?.ok === false) throw replyError(response, content, verdict, expectation);
+  const refusal = envelope && failedDownload(envelope, content, status);
+  if (refusal) throw replyError(response, refusal.content, refusal.verdict, expectation);
   if (status >= 300) throw replyError(response, content, undefined, expectation);
   if (envelope && verdict && !expectation.keepsEnvelope)
     return { status, headers, ...unwrap(envelope, verdict.body, status) };
