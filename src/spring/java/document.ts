@@ -99,9 +99,11 @@ function endpointsOf(
   const handlers = application.controllers.flatMap((controller) =>
     handlersOf(controller, application.classpath),
   );
+  const shared = sharedBodies(handlers);
   const describers = {
     application,
-    json: new JsonSchemas(application, components, dates, sharedBodies(handlers)),
+    json: new JsonSchemas(application, components, dates, shared, "request"),
+    replies: new JsonSchemas(application, components, dates, shared, "reply"),
     binder: new BinderSchemas(application, dates),
     isInjected: readInjection(application),
   };

@@ -12,6 +12,8 @@ export interface Module {
   /** Maven properties, which `@name@` in a settings file stands for. */
   properties: Map<string, string>;
   isWar: boolean;
+  /** Spring Boot's version as the build file writes it, which may be a `${property}`. */
+  bootVersion?: string;
   /** The folders that Maven copies to the classpath, as written: `src/main/resources/${env}`. */
   resourceFolders: string[];
   /** Paths of `application*` and `bootstrap*` files, and of OpenAPI specs. */
@@ -69,6 +71,10 @@ function readPom(text: string, module: Module): void {
   const own = without(pom, "parent|dependencies|profiles");
   module.names.push(...elements(own, "artifactId").slice(0, 1));
   module.parent = elements(elements(pom, "parent").join(""), "artifactId")[0];
+  module.bootVersion =
+    /<artifactId>spring-boot-(?:starter-parent|dependencies)<\/artifactId>\s*<version>([^<]+)/
+      .exec(whole)?.[1]
+      ?.trim();
   module.isWar = elements(own, "packaging")[0] === "war";
   module.dependencies = elements(pom, "dependency")
     .filter((dependency) => elements(dependency, "scope")[0] !== "test")
@@ -89,6 +95,10 @@ function readPom(text: string, module: Module): void {
 }
 
 function readGradle(text: string, module: Module): void {
+  module.bootVersion ??=
+    /org\.springframework\.boot(?:\W+version\W+|:spring-boot-gradle-plugin:)(\d[\w.]*)/.exec(
+      text,
+    )?.[1];
   for (const line of text.split("\n")) {
     if (/^\s*(?:\/\/|test)/.test(line)) continue;
     if (/(?:\bid|plugin:)\W+war\b|^\s*war\s*$/.test(line)) module.isWar = true;

@@ -30,7 +30,7 @@ export function jsonEnum(declaration: JavaClass, classpath: Classpath): JsonObje
   };
 }
 
-function jsonValues(declaration: JavaClass, classpath: Classpath): (Constant | undefined)[] {
+export function jsonValues(declaration: JavaClass, classpath: Classpath): (Constant | undefined)[] {
   const { constants } = declaration;
   const member = jsonValueMember(declaration, classpath)?.member;
   if (member) {

@@ -12,6 +12,7 @@ import {
   resolveType,
   typeKey,
 } from "../types/types.js";
+import { codesAsText, misreadEnums } from "./coded-enums.js";
 import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
 import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
@@ -40,6 +41,8 @@ export class JsonSchemas {
   readonly #components: Components;
   readonly #dates: DateSchemas;
   readonly #sharedBodies: ReadonlySet<JavaClass>;
+  readonly #isRequest: boolean;
+  readonly #holdsCodes = new Map<string, boolean>();
   readonly #properties = new Map<string, JsonProperty[]>();
 
   /** `sharedBodies` are the classes that several handlers take as their body. */
@@ -48,7 +51,9 @@ export class JsonSchemas {
     components: Components,
     dates: DateSchemas,
     sharedBodies: ReadonlySet<JavaClass>,
+    direction: "request" | "reply",
   ) {
+    this.#isRequest = direction === "request";
     this.#sharedBodies = sharedBodies;
     this.#application = application;
     this.#components = components;
@@ -81,7 +86,10 @@ export class JsonSchemas {
         }));
       }
       case "enum":
-        return this.#ref(shape.type, "", "", () => jsonEnum(shape.type.declaration, classpath));
+        return this.#ref(shape.type, "", "", () => {
+          const schema = jsonEnum(shape.type.declaration, classpath);
+          return this.#takesCodesAsText(shape.type) ? codesAsText(schema) : schema;
+        });
       case "bean":
         return this.#bean(shape.type, groups);
       case "unknown":
@@ -94,17 +102,44 @@ export class JsonSchemas {
   #ref(type: DeclaredType, key: string, variant: string, build: () => JsonObject): JsonObject {
     const { classpath, name } = this.#application;
     const { declaration } = type;
-    return this.#components.ref(`${name} ${typeKey(type)} ${key}`, type, variant, () => {
-      const schema = build();
-      const about = describe(
-        annotationsOf(declaration, declaration, classpath),
-        declaration.doc?.text,
-      );
-      schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
-      if (declaration.unit.file.module)
-        this.#components.locations.set(schema, locationOf(declaration, declaration.line));
-      return schema;
-    });
+    const side = this.#takesCodesAsText(type) ? "Input" : "";
+    return this.#components.ref(
+      `${name} ${typeKey(type)} ${key}${side}`,
+      type,
+      variant + side,
+      () => {
+        const schema = build();
+        const about = describe(
+          annotationsOf(declaration, declaration, classpath),
+          declaration.doc?.text,
+        );
+        schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
+        if (declaration.unit.file.module)
+          this.#components.locations.set(schema, locationOf(declaration, declaration.line));
+        return schema;
+      },
+    );
+  }
+
+  /** Whether a type, or anything in it, is an enum that must be sent otherwise than it comes back. */
+  #takesCodesAsText(type: DeclaredType): boolean {
+    if (!this.#isRequest) return false;
+    const { classpath } = this.#application;
+    const enums = misreadEnums(this.#application);
+    if (enums.size === 0) return false;
+    const seen = new Set<JavaClass>();
+    const reaches = (part: JavaType): boolean => {
+      if (part.args.some(reaches)) return true;
+      if (!isDeclared(part) || seen.has(part.declaration)) return false;
+      seen.add(part.declaration);
+      if (part.declaration.kind === "enum") return enums.has(part.declaration);
+      const subtypes = polymorphismOf(part.declaration, classpath)?.subtypes ?? [];
+      return [...this.#propertiesOf(part), ...subtypes].some((inner) => reaches(inner.type));
+    };
+    const key = typeKey(type);
+    const holds = this.#holdsCodes.get(key) ?? reaches(type);
+    this.#holdsCodes.set(key, holds);
+    return holds;
   }
 
   #container(
@@ -184,7 +219,7 @@ export class JsonSchemas {
       const { annotations, jsonName } = property;
       const nestedGroups = cascade(property, groups, classpath);
       const required = isRequired(property, groups, trustsDocs);
-      if (isHidden(annotations) && !required) return [];
+      if (isHidden(annotations) && !required && !isEssential(property)) return [];
 
       const unwrapped = named(annotations, "JsonUnwrapped");
       if (unwrapped && isDeclared(property.type) && !trail.includes(property.type.qualifiedName)) {
@@ -248,6 +283,20 @@ export class JsonSchemas {
     this.#properties.set(key, properties);
     return properties;
   }
+}
+
+/**
+ * Teams hide fields to shorten their docs. Without its key an object cannot be referred to, and an
+ * update that lacks a constrained field or the owning side of a relation would clear it.
+ */
+function isEssential(property: JsonProperty): boolean {
+  const { annotations } = property;
+  const relation = named(annotations, "ManyToMany");
+  return (
+    named(annotations, "Id", "TableId") !== undefined ||
+    hasPresenceConstraint(property) ||
+    (relation !== undefined && !relation.has("mappedBy"))
+  );
 }
 
 function depthOf(type: JavaType): number {

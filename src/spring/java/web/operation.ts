@@ -14,7 +14,9 @@ import type { Route } from "./routes.js";
 /** What describing the handlers of one application takes. */
 export interface Describers {
   application: Application;
+  /** For what is sent, and for what comes back. */
   json: JsonSchemas;
+  replies: JsonSchemas;
   binder: BinderSchemas;
   isInjected: (parameter: HandlerParameter) => boolean;
 }
@@ -37,9 +39,11 @@ export function describeOperation(
 ): { verb: string; operation: JsonObject } {
   const { annotations, classAnnotations, controller, doc } = handler;
   const inputs = inputsOf(handler, route, describers);
-  // A mapping with no verb answers them all, and one tool is enough.
-  const verb = route.verb ?? (needsBody(inputs, route) ? "POST" : "GET");
   const docs = named(annotations, "Operation", "ApiOperation");
+  // A mapping with no verb answers them all, and one tool is enough. As a GET, a write would pass for a read.
+  const documented = docs?.string("httpMethod", "method")?.toUpperCase();
+  const writes = documented?.match(/^(?:POST|PUT|PATCH|DELETE)$/)?.[0];
+  const verb = route.verb ?? writes ?? (needsBody(inputs, route) ? "POST" : "GET");
   const [firstLine = "", ...otherLines] =
     doc?.text.split(/\n\n|(?<=[.。]|\p{Script=Han})\n/u) ?? [];
   const summary = docs?.string("summary", "value")?.replace(BYLINE, "").trim() || undefined;

@@ -44,7 +44,7 @@ function statusOf({ annotations, classAnnotations, body }: Handler): string {
 
 function replyOf(
   handler: Handler,
-  { application, json }: Describers,
+  { application, replies }: Describers,
 ): { mediaType: string; schema: JsonObject } | undefined {
   const { returns, parameters, body } = handler;
   const { kind } = shapeOf(returns, application.classpath);
@@ -60,5 +60,5 @@ function replyOf(
   if (name === "String") return { mediaType: "text/plain", schema: { type: "string" } };
   if (name.endsWith("Emitter"))
     return { mediaType: "text/event-stream", schema: { type: "string" } };
-  return { mediaType: "application/json", schema: json.schema(returns, DEFAULT_GROUPS) };
+  return { mediaType: "application/json", schema: replies.schema(returns, DEFAULT_GROUPS) };
 }
