@@ -3,6 +3,7 @@ import { isObject } from "../text/json.js";
 import { contentOf, operationsOf, parametersOf, replySchema, responsesOf } from "./operations.js";
 import type { PresetName } from "./presets.js";
 import { classOf, fieldNames, kindOf, namedSchemas } from "./schemas.js";
+import { isSpringfox } from "./springfox.js";
 
 /** Marks that springdoc, springfox and Knife4j leave, and that other generators do not. */
 const MARKS: [evidence: string, isPresent: (document: OpenApiDocument) => boolean][] = [
@@ -16,13 +17,7 @@ const MARKS: [evidence: string, isPresent: (document: OpenApiDocument) => boolea
     ({ info }) => info.title === "OpenAPI definition" && info.version === "v0",
   ],
   ["springfox's default terms of service", ({ info }) => info.termsOfService === "urn:tos"],
-  [
-    "springfox's operation ids",
-    (document) =>
-      operationsOf(document).some(({ operation }) =>
-        /\wUsing(GET|POST|PUT|PATCH|DELETE)(_\d+)?$/.test(String(operation.operationId)),
-      ),
-  ],
+  ["springfox's operation ids", isSpringfox],
   [
     "springfox's «generic» schema names",
     (document) => Object.keys(namedSchemas(document)).some((name) => name.includes("«")),

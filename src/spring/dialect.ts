@@ -5,17 +5,23 @@ import { pointerKeys } from "../text/json.js";
 import { PRESETS, type PresetName } from "./presets.js";
 import { anyMethod } from "./repairs/any-method.js";
 import { bearer } from "./repairs/bearer.js";
+import { contextPath } from "./repairs/context-path.js";
 import { credentials } from "./repairs/credentials.js";
 import { dates } from "./repairs/dates.js";
 import { decimals } from "./repairs/decimals.js";
 import { files } from "./repairs/files.js";
 import { formObjects } from "./repairs/form-objects.js";
 import { frameworkRoutes } from "./repairs/framework-routes.js";
+import { implicitParameters } from "./repairs/implicit-parameters.js";
 import { indexedParameters } from "./repairs/indexed-parameters.js";
+import { integers } from "./repairs/integers.js";
 import { mediaTypes } from "./repairs/media-types.js";
+import { optionalFilters } from "./repairs/optional-filters.js";
 import { pageable } from "./repairs/pageable.js";
 import { paging } from "./repairs/paging.js";
+import { parameterNames } from "./repairs/parameter-names.js";
 import { principal } from "./repairs/principal.js";
+import { queryLists } from "./repairs/query-lists.js";
 import { queryMaps } from "./repairs/query-maps.js";
 import { queryObjects } from "./repairs/query-objects.js";
 import type { Repair } from "./repairs/repair.js";
@@ -27,6 +33,7 @@ import { wildcards } from "./repairs/wildcards.js";
 // Order matters. What Spring injects goes before objects are flattened, flattening brings out the
 // files inside them, and names change last because the other repairs know classes by name.
 const REPAIRS: readonly Repair[] = [
+  contextPath,
   frameworkRoutes,
   wildcards,
   mediaTypes,
@@ -36,6 +43,11 @@ const REPAIRS: readonly Repair[] = [
   principal,
   pageable,
   timeObjects,
+  implicitParameters,
+  parameterNames,
+  optionalFilters,
+  queryLists,
+  integers,
   queryMaps,
   queryObjects,
   indexedParameters,
@@ -88,7 +100,7 @@ function listPlaces(pointers: string[]): string {
 
 /** The route or the component that a pointer is in. */
 function placeOf(pointer: string): string {
-  const [section, second = "", third = ""] = pointerKeys(pointer);
-  if (section !== "paths") return third;
+  const [section = "", second = "", third = ""] = pointerKeys(pointer);
+  if (section !== "paths") return third || section;
   return third === "parameters" ? second : `${third.toUpperCase()} ${second}`;
 }

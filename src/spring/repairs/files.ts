@@ -1,3 +1,4 @@
+import type { Report } from "../../diagnostics/diagnostic.js";
 import { follow } from "../../source/refs/resolver.js";
 import type { OpenApiDocument } from "../../source/source.js";
 import { isObject, type JsonObject } from "../../text/json.js";
@@ -12,10 +13,11 @@ const MULTIPART = "multipart/form-data";
 export const files: Repair = {
   name: "files",
   summary: "moved files into a multipart body",
-  apply: (document) => repairOperations(document, (site) => repair(document, site)),
+  apply: (document, { report }) =>
+    repairOperations(document, (site) => repair(document, site, report)),
 };
 
-function repair(document: OpenApiDocument, site: Site): boolean {
+function repair(document: OpenApiDocument, site: Site, report: Report): boolean {
   const parameters = parametersOf(document, site);
   const inQuery = parameters.filter((p) => p.in === "query" && asFiles(document, p.schema));
   const content = contentOf(document, site.operation.requestBody);
@@ -23,16 +25,19 @@ function repair(document: OpenApiDocument, site: Site): boolean {
     content.find(([t]) => t.startsWith("multipart/")) ?? content[0] ?? [];
   const { properties, required } = beanOf(document, media.schema);
 
-  // JSON cannot carry a bare file. The spec has lost the part's name, and `file` is the usual one.
-  const bare = type.includes("json") && asFiles(document, media.schema);
+  // Neither JSON nor a form can be a bare file.
+  const bare = /json|^multipart\/form-data/.test(type) && asFiles(document, media.schema);
   if (bare) {
+    const body = follow(document, site.operation.requestBody);
+    const name = partName(body, site, report);
     properties.clear();
-    properties.set("file", bare);
+    properties.set(name, bare);
+    if (body.required === true) required.add(name);
   }
 
   const inBody = [...properties].filter(([, schema]) => asFiles(document, schema));
   const isMultipart = type.startsWith("multipart/");
-  const isRight = isMultipart && inBody.every(([, schema]) => isBinary(document, schema));
+  const isRight = isMultipart && !bare && inBody.every(([, schema]) => isBinary(document, schema));
   if (inQuery.length === 0 && (inBody.length === 0 || isRight)) return false;
 
   const form = { ...media };
@@ -57,6 +62,19 @@ function repair(document: OpenApiDocument, site: Site): boolean {
   const others = parameters.filter((parameter) => !inQuery.includes(parameter));
   if (inQuery.length > 0) setParameters(document, site, others);
   return true;
+}
+
+/** springfox describes a part by its name. Where that is lost, `file` is the usual one. */
+function partName({ description }: JsonObject, site: Site, report: Report): string {
+  if (typeof description === "string" && /^[a-z]\w*$/.test(description)) return description;
+  report({
+    severity: "warning",
+    code: "spring-part-name",
+    message: `${site.route}: the spec does not name the uploaded file, so it is sent as "file". A handler that calls it something else does not get it.`,
+    fix: "If it has another name, convert from the source.",
+    location: { pointer: site.pointer },
+  });
+  return "file";
 }
 
 /** The plain schema of a file, or of a list of files, when the node is one of those. */

@@ -1,6 +1,7 @@
 import type { OpenApiDocument } from "../../source/source.js";
 import { parametersOf, setParameters, type Parameter } from "../operations.js";
 import { kindOf, schemaOf } from "../schemas.js";
+import { isSpringfox } from "../springfox.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { repairOperations, type Repair } from "./repair.js";
 
@@ -13,10 +14,13 @@ const PAGING = /^(page|size|sort|limit|current|page(No|Num|Number|Size))$/;
 export const queryMaps: Repair = {
   name: "queryMaps",
   summary: "named the keys of maps in a query as Spring binds them",
-  apply: (document, { report }) =>
-    repairOperations(document, (site) => {
+  apply(document, { report }) {
+    const statesStyles = isSpringfox(document);
+    return repairOperations(document, (site) => {
       const parameters = parametersOf(document, site);
-      const maps = new Map(parameters.map((each) => [each, unboundMap(document, each)]));
+      const maps = new Map(
+        parameters.map((each) => [each, unboundMap(document, each, statesStyles)]),
+      );
       if (![...maps.values()].some(Boolean)) return false;
 
       const siblings = parameters
@@ -44,14 +48,22 @@ export const queryMaps: Repair = {
       const rebound = [...maps].map(([each, schema]) => (schema ? rebind(each, schema) : each));
       setParameters(document, site, rebound);
       return true;
-    }),
+    });
+  },
 };
 
 /** The schema of a map that nobody has given a style. springfox 2 puts it under `items`. */
-function unboundMap(document: OpenApiDocument, parameter: Parameter): unknown {
+function unboundMap(
+  document: OpenApiDocument,
+  parameter: Parameter,
+  statesStyles: boolean,
+): unknown {
   if (parameter.in !== "query" || parameter["x-style"] !== undefined) return undefined;
+  // springfox 3 writes `form` on every query parameter.
+  const { style, explode } = parameter;
+  const isUnstyled = style === undefined || (statesStyles && style === "form" && !explode);
   if (kindOf(document, parameter.schema) === "map")
-    return parameter.style === undefined ? parameter.schema : undefined;
+    return isUnstyled ? parameter.schema : undefined;
   const { items } = schemaOf(document, parameter.schema);
   const isMap = kindOf(document, items) === "map" && schemaOf(document, items).additionalProperties;
   return isMap ? items : undefined;
