@@ -105,6 +105,7 @@ export function openQuestions(
       fix: `Set API_BASE_URL, or api.baseUrl in mcp.yaml, with any base path: ${example}`,
     });
   }
+  if (baseUrl !== api.baseUrl) warnOfRepeatedPath(api, baseUrl, report);
   if (envelope) {
     const { field, code, message, data, presets, operations } = envelope;
     const parts = Object.entries({
@@ -124,4 +125,17 @@ export function openQuestions(
     });
   }
   return notes;
+}
+
+/** springfox writes the context path into every path, and people add it to a base URL by habit. */
+function warnOfRepeatedPath(api: Api, baseUrl: string | undefined, report: Report): void {
+  const last = /[^/](\/[^/]+)\/*$/.exec(baseUrl ?? "")?.[1];
+  if (last === undefined || api.baseUrl?.replace(/\/+$/, "").endsWith(last)) return;
+  if (!api.operations.every(({ path }) => `${path}/`.startsWith(`${last}/`))) return;
+  report({
+    severity: "warning",
+    code: "repeated-base-path",
+    message: `The base URL ends in ${last}, and every path starts with it, so requests go to ${last}${last}.`,
+    fix: `Unless that is meant, take ${last} off api.baseUrl in mcp.yaml.`,
+  });
 }

@@ -57,3 +57,11 @@ test("a group is reported as choosing nothing in a spec file or at a spec's addr
     expect(diagnostics).toContainEqual(expect.objectContaining({ code: "group-ignored" }));
   }
 });
+
+test.each([
+  ["http://127.0.0.1:1/things", true],
+  ["http://127.0.0.1:1/api", false],
+  ["http://things", false],
+])("a base URL of %s repeats the start of every path: %s", async (baseUrl, warns) => {
+  expect((await create({}, { baseUrl })).codes.includes("repeated-base-path")).toBe(warns);
+});

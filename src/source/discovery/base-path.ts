@@ -1,3 +1,4 @@
+import { repeatsBasePath } from "../../spring/springfox.js";
 import { isObject } from "../../text/json.js";
 import type { OpenApiDocument } from "../source.js";
 import { contextPathOf, isUnder, SPRING_DOCS } from "./places.js";
@@ -24,12 +25,14 @@ export function basePathOf(document: OpenApiDocument, prefix: string, isSpring: 
   const serverPath = serverPathOf(document);
   if (!isSpring && isUnder(serverPath, prefix)) return serverPath;
 
-  // springfox 3 and some gateways write the prefix into every path as well.
+  // springfox from 2.10 on, and some gateways, write the prefix into every path as well.
   const paths = Object.keys(document.paths);
   const segments = prefix.split("/");
   for (let kept = 1; kept < segments.length && paths.length > 0; kept++) {
     const tail = `/${segments.slice(kept).join("/")}`;
-    const isRepeated = !serverPath.endsWith(tail) && paths.every((path) => isUnder(path, tail));
+    const isRepeated = serverPath.endsWith(tail)
+      ? repeatsBasePath(document, tail)
+      : paths.every((path) => isUnder(path, tail));
     if (isRepeated) return segments.slice(0, kept).join("/");
   }
   return prefix;

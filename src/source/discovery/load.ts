@@ -78,7 +78,9 @@ function unreadGroup(group: Group, probe: Probe | undefined, file: string): Diag
     severity: "warning",
     code: "group-not-read",
     message: `The group "${group.name}" was not read: ${cause}.`,
-    fix: `To use it, give its own address as the source: ${group.listed}`,
+    fix: probe
+      ? `Check that ${probe.url.origin}${probe.path} gives a spec, or give the folder of the service's Java source instead.`
+      : `To use it, give its own address as the source: ${group.listed}`,
     location: { file },
   };
 }

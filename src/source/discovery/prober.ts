@@ -91,10 +91,18 @@ function judge(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
     const code = isObject(parsed.value) ? Number(parsed.value.code) : undefined;
     if (code === 401 || code === 403)
       return { outcome: `code ${code} in the reply`, refusal: "login" };
-    return { outcome: "not a spec", text, parsed };
+    return { outcome: failureIn(parsed.value) ?? "not a spec", text, parsed };
   } catch (error) {
     if (!(error instanceof KilnError)) throw error;
     const isBroken = /^\W*(openapi|swagger)\b/.test(text);
     return { outcome: isBroken ? `a broken spec: ${error.message}` : "not a spec", text };
   }
+}
+
+/** An exception handler also catches what springfox throws, and answers HTTP 200 with the cause. */
+function failureIn(value: unknown): string | undefined {
+  if (!isObject(value) || Number(value.code) !== 500) return undefined;
+  const message = value.msg ?? value.message;
+  const cause = typeof message === "string" ? `: ${JSON.stringify(message.slice(0, 200))}` : "";
+  return `code 500 in the reply${cause}`;
 }

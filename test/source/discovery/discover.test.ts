@@ -113,6 +113,32 @@ describe("one spec", () => {
     expect((await discover({ "/ctx/v3/api-docs": real }, "/ctx")).base).toBe("/ctx");
   });
 
+  test.each([
+    ["Knife4j on springfox 2.10 repeats it", { "x-order": "1" }, ""],
+    ["plain springfox 2 means it", {}, "/ctx"],
+  ])("with the context path in its base path and its paths: %s", async (_, marks, expected) => {
+    const get = { operationId: "listUsingGET", responses: {}, ...marks };
+    const page = { swagger: "2.0", info: {}, basePath: "/ctx", paths: { "/ctx/pets": { get } } };
+    for (const address of ["/ctx", "/ctx/v2/api-docs"])
+      expect((await discover({ "/ctx/v2/api-docs": page }, address)).base).toBe(expected);
+  });
+
+  test("that fails inside an HTTP 200 is reported with the cause and its whole address", async () => {
+    const { source } = await discover(
+      {
+        "/ctx/swagger-resources": ["a", "b"].map((name) => ({
+          name,
+          url: `/v2/api-docs?group=${name}`,
+        })),
+        "/ctx/v2/api-docs?group=a": { code: 500, msg: "getIn() is null" },
+        "/ctx/v2/api-docs?group=b": spec("/pets"),
+      },
+      "/ctx",
+    );
+    expect(source.diagnostics[0]?.message).toContain("getIn() is null");
+    expect(source.diagnostics[0]?.fix).toContain("/ctx/v2/api-docs?group=a");
+  });
+
   test("above the given path is taken with a warning", async () => {
     const { base, source } = await discover({ "/v3/api-docs": spec("/api/pets") }, "/api");
     expect([base, source.diagnostics[0]?.code]).toEqual(["", "spec-found-above"]);
