@@ -6,6 +6,7 @@ import { basePathOf, serverPathOf } from "./base-path.js";
 import { failToFind } from "./failure.js";
 import type { Group } from "./listing.js";
 import { mergeGroups, type Part } from "./merge.js";
+import { dropPathMapping } from "./path-mapping.js";
 import { ACTUATOR, isUnder, SPRING_DOCS } from "./places.js";
 import type { Probe, Prober } from "./prober.js";
 
@@ -21,11 +22,13 @@ export async function readSpec(
   if (pathname.endsWith(ACTUATOR)) return { ...source, springEvidence: "its actuator address" };
 
   const isSpring = SPRING_DOCS.test(pathname);
+  const notes = dropPathMapping(source.document, prefix, origin + prefix);
   const serverPath = serverPathOf(source.document);
   // A documentation page that has been moved says nothing of the context path.
   const isMoved = !isSpring && serverPath !== "" && isUnder(prefix, serverPath);
   return {
     ...source,
+    diagnostics: [...source.diagnostics, ...notes],
     baseUrl: origin + (isMoved ? serverPath : basePathOf(source.document, prefix, isSpring)),
     ...(isSpring && { springEvidence: "its api-docs address" }),
   };

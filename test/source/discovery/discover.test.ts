@@ -123,6 +123,20 @@ describe("one spec", () => {
       expect((await discover({ "/ctx/v2/api-docs": page }, address)).base).toBe(expected);
   });
 
+  test.each([
+    ["", "/dev-api/pets", ["/pets"], ""],
+    ["/ctx", "/dev-api/ctx/pets", ["/ctx/pets"], ""],
+    ["/prod-api", "/dev-api/pets", ["/pets"], "/prod-api"],
+    ["/dev-api", "/dev-api/pets", ["/dev-api/pets"], ""],
+  ])("found under %j with RuoYi's proxy prefix in %s", async (prefix, path, paths, base) => {
+    const get = { operationId: "listUsingGET", responses: {} };
+    const page = spec(path, { paths: { [path]: { get } } });
+    expect(await discover({ [`${prefix}/v3/api-docs`]: page }, prefix)).toMatchObject({
+      paths,
+      base,
+    });
+  });
+
   test("that fails inside an HTTP 200 is reported with the cause and its whole address", async () => {
     const { source } = await discover(
       {
