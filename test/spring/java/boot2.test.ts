@@ -65,3 +65,12 @@ it("takes the documented verb of a mapping that has none", async () => {
   );
   expect(api.routes).toEqual(["POST /audit"]);
 });
+
+it.each([
+  ["", ["java-date-zone"]],
+  ["spring.jackson.time-zone: GMT+8", []],
+])("says once that patterned dates are UTC, with the settings %j", async (settings, codes) => {
+  const field = `@JsonFormat(pattern = "yyyy-MM-dd HH:mm:ss") Date`;
+  const api = await readDto([`@Data class Dto { ${field} from; ${field} to; }`], settings);
+  expect(api.warnings.map(({ code }) => code)).toEqual(codes);
+});

@@ -35,6 +35,7 @@ export class DateSchemas {
   readonly #application: Application;
   readonly #conventions: DateConventions;
   readonly #zone: string | undefined;
+  #hasWarnedOfUtc = false;
 
   constructor(application: Application) {
     this.#application = application;
@@ -87,6 +88,7 @@ export class DateSchemas {
       !this.#zone &&
       !this.#conventions.setsZone &&
       !/X|Z|^epoch/.test(pattern);
+    if (assumesUtc) this.#warnOfUtc(type);
     const formatKeys = reader === "json" ? ["format"] : ["format", "queryFormat"];
     const assumed = [...(format === UNSET ? formatKeys : []), ...(assumesUtc ? ["zone"] : [])];
     return {
@@ -96,6 +98,19 @@ export class DateSchemas {
       "x-date-zone": assumesUtc || pattern === ISO_UTC ? "UTC" : stated,
       "x-date-assumed": assumed.length > 0 ? assumed : undefined,
     };
+  }
+
+  /** The source cannot show a zone that is set outside it, and either guess may be hours out. */
+  #warnOfUtc(type: JavaType): void {
+    if (this.#hasWarnedOfUtc) return;
+    this.#hasWarnedOfUtc = true;
+    this.#application.classpath.warn({
+      code: "java-date-zone",
+      message:
+        "Nothing in the source sets Jackson's time zone, so it reads a java.util.Date with a pattern, such as this one, as UTC. api.dates.zone or a preset overrules that, and shifts such dates unless the service has that zone too.",
+      fix: "If the service really reads UTC, give these arguments `dates: { zone: UTC }` in mcp.yaml.",
+      location: locationOf(type.scope, type.line),
+    });
   }
 
   #jsonFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
