@@ -7,11 +7,7 @@ import { isSpringfox } from "./springfox.js";
 
 /** Marks that springdoc, springfox and Knife4j leave, and that other generators do not. */
 const MARKS: [evidence: string, isPresent: (document: OpenApiDocument) => boolean][] = [
-  [
-    "springdoc's generated server URL",
-    ({ servers }) =>
-      [servers].flat().some((s) => isObject(s) && s.description === "Generated server url"),
-  ],
+  ["springdoc's generated server URL", hasSpringdocServer],
   [
     "springdoc's default title",
     ({ info }) => info.title === "OpenAPI definition" && info.version === "v0",
@@ -42,6 +38,10 @@ export function springEvidence(source: Source): string | undefined {
   if (source.springEvidence !== undefined) return source.springEvidence;
   if (/\/v[23]\/api-docs\b/.test(source.url ?? "")) return "its api-docs address";
   return MARKS.find(([, isPresent]) => isPresent(source.document))?.[0];
+}
+
+export function hasSpringdocServer({ servers }: OpenApiDocument): boolean {
+  return [servers].flat().some((s) => isObject(s) && s.description === "Generated server url");
 }
 
 function hasPageable(document: OpenApiDocument): boolean {

@@ -16,6 +16,7 @@ import { implicitParameters } from "./repairs/implicit-parameters.js";
 import { indexedParameters } from "./repairs/indexed-parameters.js";
 import { integers } from "./repairs/integers.js";
 import { mediaTypes } from "./repairs/media-types.js";
+import { openMaps } from "./repairs/open-maps.js";
 import { optionalFilters } from "./repairs/optional-filters.js";
 import { pageable } from "./repairs/pageable.js";
 import { paging } from "./repairs/paging.js";
@@ -57,6 +58,7 @@ const REPAIRS: readonly Repair[] = [
   paging,
   dates,
   decimals,
+  openMaps,
   schemaNames,
 ];
 

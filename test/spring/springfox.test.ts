@@ -79,6 +79,20 @@ test("Byte and BigInteger take integers", () => {
   expect(repaired(springfox({ parameters, deprecated: false })).parameters).toEqual(parameters);
 });
 
+test("springdoc's Byte takes integers too", () => {
+  const servers = [{ url: "/", description: "Generated server url" }];
+  const document = { ...documentWith({ parameters: [query("status", BYTE)] }), servers };
+  expect(repaired(document).parameters[0]?.schema).toEqual({ type: ["integer", "string"] });
+});
+
+test("a map of Object holds any value, and a map of beans does not", () => {
+  const mapOf = (values: unknown): JsonObject => ({ type: "object", additionalProperties: values });
+  const schemas = { Open: mapOf({ type: "object" }), Typed: mapOf(fields("id")) };
+  expect(repaired(springfox({}, schemas)).document.components).toEqual({
+    schemas: { ...schemas, Open: mapOf(true) },
+  });
+});
+
 describe("a required filter", () => {
   const demanded = (name: string, description = "说明"): JsonObject =>
     query(name, TEXT, { required: true, description });

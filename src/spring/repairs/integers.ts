@@ -1,3 +1,5 @@
+import type { OpenApiDocument } from "../../source/source.js";
+import { hasSpringdocServer } from "../detect.js";
 import { operationsOf } from "../operations.js";
 import { hasType } from "../schemas.js";
 import { isSpringfox } from "../springfox.js";
@@ -6,14 +8,12 @@ import type { Repair } from "./repair.js";
 
 const FIELD_OR_PARAMETER = /\/(properties\/[^/]+|parameters\/[^/]+\/schema)(\/items)?$/;
 
-/** springfox 3 declares a `Byte`, which often holds a status, as base64, and a `BigInteger` as a number. */
+/** springfox 3 and springdoc declare a `Byte`, which often holds a status, as base64. */
 export const integers: Repair = {
   name: "integers",
   summary: "let Byte and BigInteger fields take integers",
   apply(document) {
-    // springfox 2.9 and 2.10 get these right, and only they write `deprecated: false`.
-    const isOlder = operationsOf(document).some(({ operation }) => operation.deprecated === false);
-    if (isOlder || !isSpringfox(document)) return [];
+    if (!isSpringfox3(document) && !hasSpringdocServer(document)) return [];
     const changed: string[] = [];
     walk(document, (node, pointer) => {
       if (node.format === "biginteger") {
@@ -29,3 +29,11 @@ export const integers: Repair = {
     return changed;
   },
 };
+
+/** springfox 2.9 and 2.10 write `deprecated: false`, and version 3 does not. */
+function isSpringfox3(document: OpenApiDocument): boolean {
+  return (
+    isSpringfox(document) &&
+    operationsOf(document).every(({ operation }) => operation.deprecated !== false)
+  );
+}
