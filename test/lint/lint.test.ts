@@ -19,6 +19,13 @@ const api = apiOf({
     parameters: [{ name: "asOf", in: "query", description: "asOf", schema: text }],
   },
   "POST /claims/search": {},
+  "GET /people": {
+    responses: {
+      200: json(
+        object({ rows: { type: "array", items: object({ holderIdNo: text, validNo: text }) } }),
+      ),
+    },
+  },
   "POST /claims/{id}/submit": {},
   "GET /wording": {
     summary: "The full wording of the standard cover.",
@@ -184,6 +191,14 @@ describe("safety", () => {
     expect(codesUsing("DELETE /claims")).toEqual(["read-only-writes"]);
     expect(codesUsing("POST /claims/{id}/submit")).toEqual(["read-only-writes"]);
     expect(codesUsing("POST /claims/search")).toEqual([]);
+  });
+
+  it("warns of an ID number in a reply until redact names it", () => {
+    const tools = `tools:\n  list_people: { operation: GET /people, description: "${GOOD}" }\n`;
+    expect(lint(tools).warnings).toMatchObject([
+      { code: "unmasked-id-number", fix: expect.stringContaining("everywhere: [holderIdNo]") },
+    ]);
+    expect(lint(`${tools}redact: { everywhere: [holder_id_no] }`).codes).toEqual([]);
   });
 
   it("wants a handler that deletes to be confirmed", () => {

@@ -21,7 +21,7 @@ export class MaskingPolicy {
     this.redacts = logs.length + everywhere.length > 0;
     this.refusesBinary = everywhere.length > 0 && !allowBinary;
     this.#rules = {
-      log: new NameRules([...logs, ...everywhere], { secrets: true }),
+      log: new NameRules([...logs, ...everywhere], { secrets: true, identities: true }),
       message: new NameRules(everywhere, { secrets: true }),
       // The model needs `nextPageToken`, so secret-looking names are left alone here.
       result: new NameRules(everywhere, { secrets: false }),

@@ -181,3 +181,23 @@ test("JSON with nothing to hide is unchanged, and a planted number never survive
     { seed: 7, numRuns: 200 },
   );
 });
+
+test("keeps ID numbers out of logs with no setting, and leaves them in results", () => {
+  const plain = new MaskingPolicy({}, {});
+  const others = { paidCard: "gold", validNo: "12", idCardType: "1", userId: "7" };
+  const value = {
+    ...others,
+    holderIdCardNo: ID,
+    ID_NO: "a",
+    患者身份证号: "b",
+    error: `${ID} is taken`,
+  };
+  expect(plain.masker("log").mask(value)).toEqual({
+    ...others,
+    holderIdCardNo: _,
+    ID_NO: _,
+    患者身份证号: _,
+    error: `${_} is taken`,
+  });
+  expect(plain.masker("result").mask(value)).toEqual(value);
+});
