@@ -9,7 +9,7 @@ import {
   Source,
 } from "@redocly/openapi-core";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
+import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
 import { roleAt } from "../grammar.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { replaceContents, setOwn } from "../objects.js";
@@ -17,12 +17,13 @@ import type { ParsedFile } from "../parse.js";
 import { isRef } from "../survey.js";
 import type { Trail } from "../trail.js";
 import type { Loader } from "./loader.js";
+import { leadsToItself } from "./loops.js";
 import { absolute, splitRef } from "./resolver.js";
 
 type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
 
 /** The bundler gives up on refs that only lead to each other. Under this prefix they merely dangle. */
-const HIDDEN = "#/x-loop";
+const HIDDEN = "x-loop:";
 
 /** Brings what other files hold into `document`. A `$ref` that cannot be followed stays, made absolute. */
 export async function bundle(
@@ -34,11 +35,13 @@ export async function bundle(
   const origins: Origins = new Map();
   const wanted = new Set<string>();
   const spellings = new Map<unknown, unknown>();
+  const files = new Map<string, unknown>();
   const admit = (value: unknown, base: string, file?: ParsedFile): Document => {
-    const loops: JsonObject[] = [];
+    const refs: JsonObject[] = [];
+    files.set(base, value);
     eachObject(value, "", (node, pointer) => {
       origins.set(node, { file, pointer });
-      if (isRef(node) && leadsToItself(node, value)) loops.push(node);
+      if (isRef(node)) refs.push(node);
       for (const [owner, key] of refsIn(node)) {
         const [uri, fragment] = splitRef(String(owner[key]));
         const target = uri === "" ? undefined : absolute(uri, base);
@@ -49,7 +52,8 @@ export async function bundle(
         wanted.add(target);
       }
     });
-    for (const node of loops) node.$ref = String(node.$ref).replace("#", HIDDEN);
+    for (const node of refs.filter((ref) => leadsToItself(ref, value, files)))
+      node.$ref = HIDDEN + encodeURIComponent(String(node.$ref));
     return { source: new Source(base, ""), parsed: value };
   };
 
@@ -91,23 +95,13 @@ export async function bundle(
   trail.endStage();
   // In data, such as an example, an absolute address would leak a local path or a password.
   eachObject(document, "", (node, pointer) => {
-    if (isRef(node) && node.$ref.startsWith(HIDDEN)) node.$ref = node.$ref.replace(HIDDEN, "#");
+    if (isRef(node) && node.$ref.startsWith(HIDDEN))
+      node.$ref = decodeURIComponent(node.$ref.slice(HIDDEN.length));
     for (const [owner, key] of refsIn(node)) {
       const spelling = spellings.get(owner[key]);
       if (spelling !== undefined && roleAt(pointer) === undefined) setOwn(owner, key, spelling);
     }
   });
-}
-
-function leadsToItself(start: JsonObject, file: unknown): boolean {
-  const seen = new Set<unknown>();
-  let node: unknown = start;
-  while (isRef(node) && !seen.has(node)) {
-    seen.add(node);
-    const ref: string = node.$ref;
-    node = ref.startsWith("#") ? valueAt(file, ref.slice(1)) : undefined;
-  }
-  return node === start;
 }
 
 function eachObject(

@@ -92,12 +92,36 @@ components:
     expect(JSON.stringify(diagnostics)).toContain("#/components/schemas/Loop");
   });
 
-  it("that only refer to each other stop the run", async () => {
-    const files = {
-      "api/spec.yaml": specPosting({ $ref: "a.yaml" }),
-      "api/a.yaml": "$ref: a.yaml",
-    };
-    expect((await refusal(() => readFiles(files))).code).toBe("bundle-failed");
+  it.each([
+    ["itself", "$ref: a.yaml"],
+    ["a part of itself", "$ref: '#/part'"],
+    ["another that leads back", "$ref: b.yaml#/the%20way"],
+    ["the place that named it", "$ref: spec.yaml#/components/schemas/A"],
+  ])("are joined although one refers only to %s", async (_, a) => {
+    const properties = { a: { $ref: "#/components/schemas/A" }, name: { $ref: "b.yaml#/Name" } };
+    const source = await readFiles({
+      "api/spec.yaml": specPosting(
+        { properties },
+        { components: { schemas: { A: { $ref: "a.yaml" } } } },
+      ),
+      "api/a.yaml": a,
+      "api/b.yaml": "the way: { $ref: a.yaml }\nName: { type: string }",
+    });
+    expect(at(source, "components", "schemas")).toEqual({
+      A: { "x-unresolved": true },
+      Name: { type: "string" },
+    });
+    expect(source.diagnostics).toMatchObject([{ severity: "warning", code: "dangling-ref" }]);
+  });
+
+  it("keep their other operations when a path item is a ring of refs", async () => {
+    const source = await readFiles({
+      "api/spec.yaml": "openapi: 3.1.0\npaths: { /a: { $ref: a.yaml }, /b: { get: {} } }",
+      "api/a.yaml": "$ref: b.yaml",
+      "api/b.yaml": "$ref: a.yaml",
+    });
+    expect(at(source, "paths")).toEqual({ "/a": {}, "/b": { get: {} } });
+    expect(codes(source)).toEqual(["dangling-ref"]);
   });
 });
 
