@@ -1,6 +1,7 @@
 import { dateSettingProblem } from "../../runtime/schema/dates/convert.js";
 import { datePattern } from "../../runtime/schema/dates/pattern.js";
 import { defined, type JsonObject } from "../../text/json.js";
+import { backtracksExponentially } from "./backtracking.js";
 import { type Lowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";
 import { translatePattern } from "./pattern.js";
 import type { NumberSchema, Pattern, Schema, StringSchema } from "./schema.js";
@@ -73,11 +74,19 @@ export function lowerPattern(
   context: Lowering,
 ): Pattern | undefined {
   const pattern = translatePattern(source);
-  if (pattern) return pattern;
+  if (!pattern) {
+    context.loosen(pointer, {
+      code: "unsupported-pattern",
+      message: `The pattern ${source} has no equivalent in JavaScript, so it is not enforced.`,
+      fix: "Rewrite it in ECMAScript syntax, or leave the check to the service.",
+    });
+    return undefined;
+  }
+  if (!backtracksExponentially(pattern.source, pattern.flags)) return pattern;
   context.loosen(pointer, {
-    code: "unsupported-pattern",
-    message: `The pattern ${source} has no equivalent in JavaScript, so it is not enforced.`,
-    fix: "Rewrite it in ECMAScript syntax, or leave the check to the service.",
+    code: "slow-pattern",
+    message: `The pattern ${source} can take hours on a short text, which would stop the server, so it is not enforced.`,
+    fix: "Let each repeated group match a text in one way only: (a+)* is better written a*.",
   });
   return undefined;
 }
