@@ -3,6 +3,8 @@ import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import type { ApiParameter } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { isOnlyNull, propertiesFor, resolve } from "./schema/inspect.js";
+import type { Schema } from "./schema/schema.js";
 
 const PLACES: readonly ApiParameter["in"][] = ["path", "query", "querystring", "header", "cookie"];
 
@@ -87,10 +89,11 @@ function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | unde
 
   const [content] = children(lowering.document, node, "content");
   const holder = content?.[1] ?? node;
-  const schema = lowering.schemas.lower(
+  const stated = lowering.schemas.lower(
     holder.value.schema ?? {},
     pointerTo(holder.pointer, "schema"),
   );
+  const schema = content ? stated : withSomethingToSend(lowering, stated, name);
   const examples = examplesOf(lowering, node);
   return {
     // A path's template spells the name as the parameter does, spaces included.
@@ -105,6 +108,29 @@ function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | unde
       deprecated: value.deprecated === true || schema.deprecated,
     },
   };
+}
+
+/**
+ * Tools infer `type: null` from an empty example, and describe a type that is parsed from text, such
+ * as .NET's `Version`, by its read-only properties. Neither leaves a value that could be written.
+ */
+function withSomethingToSend(lowering: Lowering, schema: Schema, name: string): Schema {
+  const { named } = lowering.schemas;
+  const resolved = resolve(schema, named);
+  const isReadOnlyObject =
+    resolved.kind === "object" &&
+    !resolved.additional &&
+    resolved.properties.length > 0 &&
+    propertiesFor("request", resolved, named).length === 0;
+  if (!isReadOnlyObject && !isOnlyNull(resolved, named)) return schema;
+  lowering.report({
+    severity: "warning",
+    code: "valueless-parameter",
+    message: `The parameter ${JSON.stringify(name)} ${isReadOnlyObject ? "has only read-only properties" : "allows only null"}, which leaves nothing to send, so it is taken to be a string.`,
+    fix: "Give it the type that the service reads.",
+    location: { pointer: schema.pointer },
+  });
+  return { kind: "string", pointer: schema.pointer, description: resolved.description };
 }
 
 /** Specs that spell out the defaults yield the same code as those that do not. */

@@ -3,6 +3,7 @@ export { conforms } from "./conforms.js";
 export { objectView, requestObject } from "./object-view.js";
 export {
   childrenOf,
+  isOnlyNull,
   isReadOnly,
   propertiesFor,
   resolve,

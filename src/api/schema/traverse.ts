@@ -16,6 +16,11 @@ export function resolve(schema: Schema, named: NamedSchemas): Schema {
   return resolved;
 }
 
+export function isOnlyNull(schema: Schema, named: NamedSchemas): boolean {
+  const target = schema.kind === "ref" ? resolve(schema, named) : schema;
+  return target.kind === "null" || (target.kind === "never" && target.nullable === true);
+}
+
 export function isReadOnly(schema: Schema, named: Lookup): boolean {
   return isFlagged(schema, "readOnly", named);
 }

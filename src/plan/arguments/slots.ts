@@ -1,7 +1,8 @@
 import type { ApiOperation, ApiParameter } from "../../api/api.js";
-import { isReadOnly, requestObject, resolve } from "../../api/schema/inspect.js";
+import { isOnlyNull, isReadOnly, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { ApiSettings } from "../../runtime/api-settings.js";
+import { sendsJson } from "../../runtime/upstream/layout/body.js";
 
 /** A place in the request that one argument fills. */
 export interface Slot {
@@ -58,7 +59,8 @@ export function slotsOf(
     place: "body",
     wireName: name,
     schema,
-    required,
+    // A form leaves null out, so a field that can hold nothing else cannot be asked for.
+    required: required && (sendsJson(body.mediaType) || !isOnlyNull(schema, schemas)),
   }));
   return { slots: [...slots, ...fields], spread };
 }
