@@ -61,12 +61,35 @@ function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boo
     case "union":
       return schema.members.some((member) => test(member, value));
     case "intersection":
-      return schema.members.every((member) => test(member, value));
+      return schema.members.every((member) =>
+        test(member, lessOthersKeys(value, member, schema.members, named)),
+      );
     case "ref": {
       const target = named.get(schema.name);
       return !target || test(target, value);
     }
   }
+}
+
+/** As in the emitted Zod, a closed part of an intersection allows the keys that another part takes. */
+function lessOthersKeys(value: unknown, part: Schema, parts: Schema[], named: Lookup): unknown {
+  if (part.kind !== "object" || part.additional !== false || !isObject(value)) return value;
+  const others = parts.filter((each) => each !== part);
+  const isKept = (key: string): boolean =>
+    declares(part, key, named) || !others.some((other) => declares(other, key, named));
+  return part.isSealed
+    ? value
+    : Object.fromEntries(Object.entries(value).filter(([key]) => isKept(key)));
+}
+
+function declares(schema: Schema, key: string, named: Lookup): boolean {
+  const reached = new Set<Schema | undefined>([schema]);
+  for (const each of reached) {
+    if (each?.kind === "object" && each.properties.some(({ name }) => name === key)) return true;
+    if (each?.kind === "ref") reached.add(named.get(each.name));
+    if (each && "members" in each) for (const member of each.members) reached.add(member);
+  }
+  return false;
 }
 
 function fitsNumber(schema: NumberSchema, value: unknown): boolean {
