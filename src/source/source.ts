@@ -16,7 +16,8 @@ import type { JsonObject } from "../text/json.js";
  *   query), `x-unsupported` (why it cannot be called), `x-permissions` (a list of texts) and
  *   `x-application` (where several were merged);
  * - on a schema, `x-date-format` (a Java pattern, or `epoch-millis`), `x-date-zone`,
- *   `x-date-assumed` (the keys of `api.dates` that overrule a format that was only assumed) and
+ *   `x-date-assumed` (the keys of `api.dates` that overrule a format that was only assumed),
+ *   `x-delimiter` (a list that is sent as one text, with this between its items) and
  *   `x-unresolved` (the source meant a type here, which could not be found);
  * - on the document, `x-dates: { format, zone }`, `x-credential-headers` (names of headers that
  *   belong in configuration, not among the parameters) and `x-envelope-fields` (the fields of a

@@ -18,6 +18,7 @@ export function lowerArray({ node, pointer }: Site, context: Lowering): ArraySch
     minItems: lowerLimit(node.minItems),
     maxItems: upperLimit(node.maxItems),
     uniqueItems: node.uniqueItems === true || undefined,
+    delimiter: typeof node["x-delimiter"] === "string" ? node["x-delimiter"] : undefined,
   });
 }
 

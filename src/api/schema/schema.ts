@@ -71,6 +71,8 @@ export interface ArraySchema extends Notes {
   minItems?: number;
   maxItems?: number;
   uniqueItems?: boolean;
+  /** It is sent as one text, with this between its items. */
+  delimiter?: string;
 }
 
 export interface Property {

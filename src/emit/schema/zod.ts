@@ -83,7 +83,10 @@ function printArray(schema: ArraySchema, scope: Scope): string {
   } else {
     code = `z.array(${printZod(items, scope)})${call("min", schema.minItems)}${call("max", maxItems)}`;
   }
-  return checks.length > 0 ? `${code}.check(${checks.join(", ")})` : code;
+  if (checks.length > 0) code += `.check(${checks.join(", ")})`;
+  if (schema.delimiter === undefined) return code;
+  scope.file.use("z", "zod");
+  return builder(scope, "joined", code, quote(schema.delimiter));
 }
 
 function printObject(object: ObjectSchema, scope: Scope, isRoot: boolean): string {

@@ -18,6 +18,7 @@ import { DateError } from "../../runtime/schema/dates/parts.js";
 import { FileValue } from "../../runtime/schema/file-value.js";
 import type { DateKind } from "../../runtime/schema/markers.js";
 import { canonicalJson } from "../../runtime/schema/values.js";
+import { joinedText } from "../../runtime/upstream/layout/text.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import { formatted, numbers, strings } from "./sample-scalars.js";
 
@@ -129,7 +130,7 @@ function* onWire(
 }
 
 function* arrays(schema: ArraySchema, place: Place): Generator<Sample> {
-  const { prefixItems = [], minItems = 0, maxItems = Infinity } = schema;
+  const { prefixItems = [], minItems = 0, maxItems = Infinity, delimiter } = schema;
   const wanted = (schema.rules ?? []).flatMap((rule) =>
     rule.kind === "contains"
       ? Array.from({ length: Math.min(rule.min, MOST_ITEMS) }, () => rule.schema)
@@ -157,7 +158,11 @@ function* arrays(schema: ArraySchema, place: Place): Generator<Sample> {
     }
     if (items.length <= n) break;
   }
-  yield { value: items.map(({ value }) => value), wire: items.map(({ wire }) => wire) };
+  const wire = items.map((item) => item.wire);
+  yield {
+    value: items.map(({ value }) => value),
+    wire: delimiter === undefined ? wire : joinedText(wire, delimiter),
+  };
 }
 
 function* objects(schema: ObjectSchema, place: Place): Generator<Sample> {

@@ -47,6 +47,11 @@ function dateString(holds: DateKind, field: DateField): z.ZodString {
   return mark(z.string().meta({ format: holds, "x-date": field }), { kind: "date", holds, field });
 }
 
+/** A list that is sent as one text, as Swagger sends a list inside a list. */
+export function joined<T extends z.ZodType>(list: T, delimiter: string): T {
+  return mark(list, { kind: "joined", delimiter });
+}
+
 /** One of the given arrays or objects, which `z.literal` cannot compare. */
 export function jsonLiteral(values: unknown[]): z.ZodType {
   const allowed = new Set(values.map(canonicalJson));

@@ -6,6 +6,7 @@ export {
   file,
   type FileArgument,
   ifType,
+  joined,
   jsonLiteral,
   time,
 } from "./builders.js";

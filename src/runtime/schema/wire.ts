@@ -1,6 +1,7 @@
 import { LosslessNumber } from "lossless-json";
 import type * as z from "zod";
 import type { Dates } from "../api-settings.js";
+import { joinedText } from "../upstream/layout/text.js";
 import { convertDate, dateTarget } from "./dates/convert.js";
 import { DateError } from "./dates/parts.js";
 import { FileValue } from "./file-value.js";
@@ -59,9 +60,11 @@ function convert(
     return convert(def.right, given, half, path, context);
   }
   if (def.type === "unknown") return value;
-  return mapMembers(node, value, (member, item, key) =>
+  const members = mapMembers(node, value, (member, item, key) =>
     convert(member, (given as Record<PropertyKey, unknown>)[key], item, [...path, key], context),
   );
+  const isJoined = marker?.kind === "joined" && Array.isArray(members);
+  return isJoined ? joinedText(members, marker.delimiter) : members;
 }
 
 function convertText(marker: Marker, text: string, path: Path, context: Context): unknown {

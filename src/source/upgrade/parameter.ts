@@ -28,6 +28,12 @@ const STYLES = new Map<unknown, JsonObject>([
   ["multi", { style: "form", explode: true }],
 ]);
 
+const DELIMITERS = new Map<unknown, string>([
+  ["ssv", " "],
+  ["pipes", "|"],
+  ["tsv", "\t"],
+]);
+
 /** Moves a Swagger-style parameter's keywords into a schema. Returns whether there were any. */
 export function liftSchema(parameter: JsonObject, swagger: boolean): boolean {
   const keywords = SCHEMA_KEYWORDS.filter((key) => parameter[key] !== undefined);
@@ -47,8 +53,18 @@ export function liftSchema(parameter: JsonObject, swagger: boolean): boolean {
   if (schema.type === "array" && (swagger || parameter.collectionFormat !== undefined)) {
     Object.assign(parameter, styleOf(parameter, isFile(schema)));
   }
+  if (parameter.in !== "body" && (swagger || parameter.collectionFormat !== undefined))
+    markInnerLists(schema.items);
   delete parameter.collectionFormat;
   return true;
+}
+
+/** A style covers only the outer list. Each list inside it is joined by a format of its own. */
+function markInnerLists(items: unknown): void {
+  if (!isObject(items) || (items.type !== "array" && items.items === undefined)) return;
+  if (!isFile(items)) items["x-delimiter"] = DELIMITERS.get(items.collectionFormat) ?? ",";
+  delete items.collectionFormat;
+  markInnerLists(items.items);
 }
 
 function styleOf({ collectionFormat = "csv", in: place }: JsonObject, file: boolean): JsonObject {

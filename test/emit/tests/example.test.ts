@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { invalidChange } from "../../../src/emit/tests/example.js";
+import { exampleOf, invalidChange } from "../../../src/emit/tests/example.js";
+import { Sampler } from "../../../src/plan/schema/sample.js";
 import { apiOf, planOf, text } from "../../support/specs.js";
 
 it("makes input invalid only through an argument that states its type", () => {
@@ -13,4 +14,33 @@ it("makes input invalid only through an argument that states its type", () => {
   );
   const changes = server.tools.map(({ input }) => invalidChange(input, server.schemas));
   expect(changes).toEqual([{ typed: true }]);
+});
+
+function exampleFor(operation: object) {
+  const { server } = planOf(
+    "tools: { sow: POST /seeds }",
+    apiOf({ "POST /seeds": { ...operation } }),
+  );
+  return exampleOf(server.tools[0]!.operation!, new Sampler(server.schemas));
+}
+
+it("expects an inner list as one text", () => {
+  const items = { type: "array", minItems: 2, items: { type: "integer" }, "x-delimiter": "|" };
+  const parameters = [{ name: "rows", in: "query", schema: { type: "array", items } }];
+  expect(exampleFor({ parameters })).toMatchObject({
+    valid: { rows: [[1, 2]] },
+    sends: { url: "/seeds?rows=1%7C2" },
+  });
+});
+
+it("finds a body for a closed object whose variants add properties", () => {
+  const requiring = (name: string) => ({ properties: { [name]: text }, required: [name] });
+  const schema = {
+    ...requiring("name"),
+    type: "object",
+    additionalProperties: false,
+    oneOf: [requiring("bed"), requiring("pot")],
+  };
+  const requestBody = { required: true, content: { "application/json": { schema } } };
+  expect(exampleFor({ requestBody })?.valid).toEqual({ name: "sample-name", bed: "sample-bed" });
 });

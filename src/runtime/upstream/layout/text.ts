@@ -1,7 +1,7 @@
 import { isLosslessNumber } from "lossless-json";
 import { ToolError } from "../../errors.js";
 import { FileValue } from "../../schema/file-value.js";
-import { isFields } from "../values.js";
+import { isFields, presentItems } from "../values.js";
 
 /** JSON with every digit of its exact numbers. */
 export function jsonText(value: unknown): string {
@@ -21,6 +21,10 @@ export function plainText(value: unknown): string {
   if (typeof value === "string") return value;
   if (typeof value === "number") return decimalText(value);
   return value instanceof FileValue ? inlineFile(value) : jsonText(value);
+}
+
+export function joinedText(items: unknown[], delimiter: string): string {
+  return presentItems(items).map(plainText).join(delimiter);
 }
 
 /** Servers that read `0.0000001` do not all read `1e-7`. */
