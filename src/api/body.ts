@@ -5,6 +5,7 @@ import type { ApiBody } from "./api.js";
 import {
   essenceOf,
   isJsonLinesType,
+  isNeverText,
   isPrivateType,
   type MediaKind,
   mediaKind,
@@ -100,7 +101,8 @@ function lowerMedia(
     }
     case "binary": {
       const isKept =
-        kind === "string" || (isPrivateType(mediaType) && requestObject(schema, named));
+        (kind === "string" && !isNeverText(mediaType)) ||
+        (isPrivateType(mediaType) && requestObject(schema, named));
       return { mediaType, schema: isKept ? schema : { kind: "file", pointer, description } };
     }
   }

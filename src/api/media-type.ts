@@ -30,6 +30,11 @@ export function isPrivateType(mediaType: string): boolean {
   );
 }
 
+/** A format that no string can hold, though specs type it as one, or as .NET's and Java's `byte[]`. */
+export function isNeverText(mediaType: string): boolean {
+  return /^(image|audio|video)\/|^application\/(x-)?(pdf|zip|gzip|tar)$/.test(essenceOf(mediaType));
+}
+
 export function mediaKind(mediaType: string): MediaKind {
   if (isJsonType(mediaType)) return "json";
   if (isFormType(mediaType)) return "form";
