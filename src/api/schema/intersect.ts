@@ -33,12 +33,14 @@ export function intersect(a: Schema, b: Schema, context: Lowering, depth = 0): S
 export function override(a: Schema, b: Schema, context: Lowering, depth = 0): Schema {
   const merged = intersect(a, b, context, depth);
   if (merged.kind !== "never" || a.kind === "never" || b.kind === "never") return merged;
+  // Authors add a part of type null to make the rest nullable.
+  const beside = a.kind === "null" ? b : b.kind === "null" ? a : undefined;
   context.loosen(b.pointer, {
     code: "contradictory-schema",
-    message: "No value can satisfy all the parts of this schema, so the last one is used.",
+    message: `No value can satisfy all the parts of this schema, so ${beside ? "null is accepted beside the rest" : "the last one is used"}.`,
     fix: "Make the types and enums of its parts agree.",
   });
-  return b;
+  return beside ? { ...beside, nullable: true } : b;
 }
 
 function withoutRules(schema: Schema): Schema {
