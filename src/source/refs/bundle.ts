@@ -2,20 +2,19 @@ import {
   BaseResolver,
   bundleDocument,
   createConfig,
-  detectSpec,
   type Document,
-  getTypes,
   ResolveError,
   Source,
 } from "@redocly/openapi-core";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
+import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { roleAt } from "../grammar.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
-import { replaceContents, setOwn } from "../objects.js";
+import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import { isRef } from "../survey.js";
 import type { Trail } from "../trail.js";
+import { bundlerTypes } from "./bundler-types.js";
 import type { Loader } from "./loader.js";
 import { leadsToItself } from "./loops.js";
 import { absolute, splitRef } from "./resolver.js";
@@ -24,6 +23,9 @@ type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
 
 /** The bundler gives up on refs that only lead to each other. Under this prefix they merely dangle. */
 const HIDDEN = "x-loop:";
+
+/** As in `common.yaml/#/Pet`. */
+const STRAY_SLASH = /(?<=\.(?:json|ya?ml))\/$/;
 
 /** Brings what other files hold into `document`. A `$ref` that cannot be followed stays, made absolute. */
 export async function bundle(
@@ -44,7 +46,7 @@ export async function bundle(
       if (isRef(node)) refs.push(node);
       for (const [owner, key] of refsIn(node)) {
         const [uri, fragment] = splitRef(String(owner[key]));
-        const target = uri === "" ? undefined : absolute(uri, base);
+        const target = uri === "" ? undefined : absolute(uri.replace(STRAY_SLASH, ""), base);
         if (target === undefined) continue;
         const ref = fragment ? `${target}#${fragment}` : target;
         spellings.set(ref, owner[key]);
@@ -76,8 +78,15 @@ export async function bundle(
     }
   })();
 
+  await splitComponents(document, (target) =>
+    resolver.resolveDocument(address, target).then(
+      ({ parsed }) => parsed,
+      () => undefined,
+    ),
+  );
+
   const config = await createConfig({});
-  const types = getTypes(detectSpec(document));
+  const types = bundlerTypes(document);
   await bundleDocument({ document: root, config, types, externalRefResolver: resolver }).catch(
     (error: Error) =>
       fail(
@@ -102,6 +111,26 @@ export async function bundle(
       if (spelling !== undefined && roleAt(pointer) === undefined) setOwn(owner, key, spelling);
     }
   });
+}
+
+/**
+ * The bundler stores what it brings in under `components`, over a section that a `$ref` there would
+ * have given. With a `$ref` for each section, it keeps both.
+ */
+async function splitComponents(
+  document: JsonObject,
+  read: (address: string) => Promise<unknown>,
+): Promise<void> {
+  if (!isRef(document.components)) return;
+  const { $ref, ...own } = document.components;
+  const [address, fragment] = splitRef($ref);
+  const sections = entriesOf(valueAt(await read(address), fragment));
+  if (sections.length === 0 || sections.some(([name]) => name === "$ref")) return;
+  const refs = sections.map(([name]) => [
+    name,
+    { $ref: `${address}#${pointerTo(fragment, name)}` },
+  ]);
+  document.components = { ...Object.fromEntries(refs), ...own };
 }
 
 function eachObject(

@@ -65,6 +65,35 @@ components:
     ]);
   });
 
+  it("are followed from places that the spec's version does not know", async () => {
+    const body = { in: "body", name: "b", schema: { oneOf: [{ $ref: "c.yaml/#/Seed" }] } };
+    const operation = { parameters: [{ $ref: "c.yaml#/Row" }, body] };
+    const source = await readFiles({
+      "api/spec.yaml": JSON.stringify({
+        swagger: "2.0",
+        paths: { a: { post: operation }, "/b": { POST: operation } },
+        "x-ms-paths": { "/c?op=sow": { post: operation } },
+      }),
+      "api/c.yaml": "Seed: { type: object }\nRow: { name: row, in: query, type: string }",
+    });
+    expect(codes(source)).toEqual(["invalid-path"]);
+    expect(at(source, "components", "schemas")).toEqual({ Seed: { type: "object" } });
+    for (const path of ["/a", "/b", "/c?op=sow"])
+      expect(at(source, "paths", path, "post", "parameters", 0, "name")).toBe("row");
+  });
+
+  it("may hold all the components", async () => {
+    const source = await readFiles({
+      "api/spec.yaml": specPosting({ $ref: "Bed.yaml" }, { components: { $ref: "all.yaml" } }),
+      "api/all.yaml": "schemas: { Seed: { items: { $ref: Bed.yaml } } }",
+      "api/Bed.yaml": "type: string",
+    });
+    expect(at(source, "components", "schemas")).toEqual({
+      Bed: { type: "string" },
+      Seed: { items: { $ref: "#/components/schemas/Bed" } },
+    });
+  });
+
   it("that are missing are dangling refs, named without an absolute path", async () => {
     const source = await readFiles({ "api/spec.yaml": specPosting({ $ref: "gone.yaml#/A" }) });
     expect(at(source, ...BODY)).toEqual({ "x-unresolved": true });
