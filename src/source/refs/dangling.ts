@@ -1,8 +1,9 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { roleAt } from "../grammar.js";
 import { replaceContents, setOwn } from "../objects.js";
 import { pointerOf, type Site, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";
-import { splitRef } from "./resolver.js";
+import { type Resolver, splitRef } from "./resolver.js";
 
 /** Why a file could not be bundled. It stops the run only if `fatal` and an operation needs the file. */
 export interface Unread {
@@ -28,6 +29,7 @@ const CONSEQUENCES: Record<string, string> = {
 export function loosenDangling(
   survey: Survey,
   dangling: Site[],
+  resolver: Resolver,
   externals: Externals,
   trail: Trail,
 ): void {
@@ -44,7 +46,7 @@ export function loosenDangling(
     const { line, column } = unread?.problem.location ?? {};
     const cause = unread
       ? `The $ref to ${name} was not read. ${line ? `Line ${line}, column ${column}: ` : ""}${unread.problem.message}`
-      : `The $ref to ${name} leads nowhere.`;
+      : `The $ref to ${name} ${faultOf(site, resolver)}.`;
     trail.report({
       severity: fatal ? "error" : "warning",
       code: unread?.fatal ? unread.problem.code : "dangling-ref",
@@ -60,6 +62,14 @@ export function loosenDangling(
     dangling.filter((site) => !loosen(site)),
     survey,
   );
+}
+
+function faultOf(site: Site, resolver: Resolver): string {
+  const target = resolver.resolve(String(site.node.$ref), site);
+  if (target === undefined) return "leads nowhere";
+  const [found, wanted] = [roleAt(target), site.kind ?? roleAt(pointerOf(site))];
+  if (found === wanted) return "leads only back to itself";
+  return `leads to the wrong kind of thing (${found ?? "data"}, not ${wanted ?? "data"})`;
 }
 
 /** Removes each site, and in turn every `$ref` to a component that was removed. */

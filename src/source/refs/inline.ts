@@ -37,7 +37,9 @@ export function inlineRefs(
       if (from === undefined || !site.parent || `${to}/`.startsWith(`${from}/`)) continue;
       const role = roleAt(from);
       const isSchema = site.kind === "response" && role === "schema";
-      if (role !== undefined && role !== (site.kind ?? roleAt(to)) && !isSchema) continue;
+      // The next survey makes a list of one item.
+      const fits = [role, `list of ${role}`].includes(site.kind ?? roleAt(to));
+      if (role !== undefined && !fits && !isSchema) continue;
       const text = JSON.stringify(valueAt(document, from) ?? null);
       copiedBytes += text.length;
       if (copiedBytes > MAX_EXPANSION_BYTES) refuse("ref-expansion", trail.locate(to));

@@ -70,8 +70,9 @@ export function linkRefs(
     const target = isInlined(site, "swagger" in document)
       ? undefined
       : resolver.resolve(String(site.node.$ref), site);
+    const meant = target && site.kind === "schema" ? schemaWithin(document, target) : target;
     const component =
-      target === undefined || !site.kind ? undefined : componentFor(target, site.kind);
+      meant === undefined || !site.kind ? undefined : componentFor(meant, site.kind);
     if (component !== undefined) site.node.$ref = `#${component}`;
     else if (target !== undefined && wrapSchemaRef(site, target)) wrapped = true;
     else dangling.push(site);
@@ -117,6 +118,16 @@ function nameOf(pointer: string): string {
   const telling = keys.filter((key) => !STRUCTURAL.test(key));
   const defined = /^(\$defs|definitions)$/.test(keys.at(-2) ?? "");
   return (defined ? keys.at(-1) : telling.slice(-2).join("_")) || "Shared";
+}
+
+/** A schema that refers to a parameter, a body or a response means the one schema that it holds. */
+function schemaWithin(document: JsonObject, target: string): string {
+  if (COMPONENT.exec(target)?.[1] === "schemas") return target;
+  if (!/^(parameter|header|requestBody|response)$/.test(roleAt(target) ?? "")) return target;
+  const types = entriesOf(valueAt(document, `${target}/content`)).map(([type]) => type);
+  const type = types.length === 1 ? types[0] : types.find((each) => each.includes("json"));
+  const inner = `${type === undefined ? target : pointerTo(target, "content", type)}/schema`;
+  return isObject(valueAt(document, inner)) ? inner : target;
 }
 
 /** A body or a response that refers straight to a schema means JSON of that schema. */

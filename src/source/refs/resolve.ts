@@ -35,7 +35,7 @@ export async function resolveRefs(
     linked = link();
   }
   if (linked.dangling.length === 0) return survey;
-  loosenDangling(survey, linked.dangling, loader, trail);
+  loosenDangling(survey, linked.dangling, new Resolver(document, survey, address), loader, trail);
   throwOnErrors(trail.diagnostics);
   return new Survey(document, trail);
 }

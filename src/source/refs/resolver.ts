@@ -4,6 +4,7 @@ import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
 import { percentDecoded } from "../url.js";
 
 const NAMED = /^\/(?:components\/\w+|definitions|parameters|responses|\$defs)\/(.+)$/s;
+const MAX_HOPS = 8;
 
 /** Finds what a `$ref` means within one document, forgiving the ways in which tools misspell one. */
 export class Resolver {
@@ -46,7 +47,27 @@ export class Resolver {
     const exact = this.#within(root, pointer) ?? this.#within("", pointer);
     if (exact && !this.#hasIds) this.#known.set(ref, exact);
     // The empty pointer is the whole document, which no `$ref` can mean.
-    return exact || (this.#inEnclosingSchema(pointer, site) ?? this.#misplaced(pointer, site));
+    return (
+      exact ||
+      (this.#inEnclosingSchema(pointer, site) ??
+        this.#misplaced(pointer, site) ??
+        this.#throughRefs(pointer))
+    );
+  }
+
+  /** Bundlers write pointers that pass through another `$ref`. Swagger's definitions have also moved. */
+  #throughRefs(pointer: string, hops = 0): string | undefined {
+    const moved = pointer.replace(/^\/definitions(?=\/)/, "/components/schemas");
+    const found = this.#within("", pointer) ?? this.#within("", moved);
+    if (found !== undefined || hops === MAX_HOPS) return found || undefined;
+    for (let end = moved.lastIndexOf("/"); end > 0; end = moved.lastIndexOf("/", end - 1)) {
+      const nearest = this.#within("", moved.slice(0, end));
+      if (nearest === undefined) continue;
+      const node = valueAt(this.#document, nearest);
+      if (!isRef(node) || !node.$ref.startsWith("#/")) return undefined;
+      return this.#throughRefs(node.$ref.slice(1) + moved.slice(end), hops + 1);
+    }
+    return undefined;
   }
 
   #name(uri: string | undefined, site: Site): void {

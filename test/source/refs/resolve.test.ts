@@ -35,6 +35,25 @@ describe("a $ref to a schema", () => {
     expect(at(source, "components", "schemas", "A_b")).toEqual({ type: "string" });
   });
 
+  it("may pass through another $ref", async () => {
+    const both = { A: { items: ref("B") }, B: { properties: { c: { type: "string" } } } };
+    const source = await read(
+      specPosting(ref("A/items/properties/c"), { components: { schemas: both } }),
+    );
+    expect(at(source, ...BODY)).toEqual(ref("B_c"));
+  });
+
+  it.each(["responses/Seed", "parameters/Seed"])("may name %s, which holds it", async (name) => {
+    const schema = { type: "integer" };
+    const components = {
+      responses: { Seed: { content: { "application/json": { schema } } } },
+      parameters: { Seed: { name: "seed", in: "query", schema } },
+    };
+    const source = await read(specPosting({ $ref: `#/components/${name}` }, { components }));
+    expect(at(source, ...BODY)).toEqual(ref("Seed"));
+    expect(at(source, "components", "schemas")).toEqual({ Seed: schema });
+  });
+
   it("may be relative to a pasted JSON Schema", async () => {
     const pasted = { items: { $ref: "#/$defs/N" }, $defs: { N: { items: { $ref: "#/$defs/N" } } } };
     const source = await read(specPosting(pasted));
@@ -61,7 +80,37 @@ it("copies in a path item, and wraps a schema used as a response", async () => {
   });
 });
 
+it("follows Swagger's definitions from any place, and makes a list of one parameter", async () => {
+  const source = await read(`swagger: "2.0"
+paths:
+  /a: { get: { parameters: { $ref: "#/parameters/Row" }, responses: { 200: { $ref: "#/definitions/B" } } } }
+parameters:
+  Row: { name: row, in: query, type: string }
+definitions:
+  A: { properties: { a: { type: string } } }
+  B: { properties: { $ref: "#/definitions/A/properties" } }
+`);
+  expect(codes(source)).toEqual([]);
+  expect(at(source, "paths", "/a", "get")).toMatchObject({
+    parameters: [{ name: "row" }],
+    responses: { 200: { content: { "application/json": { schema: ref("B") } } } },
+  });
+  expect(at(source, "components", "schemas", "B")).toEqual(
+    at(source, "components", "schemas", "A"),
+  );
+});
+
 describe("a dangling $ref", () => {
+  it.each([
+    ["#/components/schemas/Gone", "leads nowhere"],
+    ["#/components/responses/Empty", "leads to the wrong kind of thing (response, not schema)"],
+    ["#/components/schemas/A", "leads only back to itself"],
+  ])("to %s says that it %s", async ($ref, fault) => {
+    const components = { schemas: { A: { $ref } }, responses: { Empty: {} } };
+    const { diagnostics } = await read({ openapi: "3.0.3", components });
+    expect(diagnostics).toMatchObject([{ message: expect.stringContaining(fault) }]);
+  });
+
   it("gives way to the loosest thing of its kind, with a warning on its line", async () => {
     const source = await read(`openapi: 3.0
 paths:
