@@ -2,6 +2,7 @@ import { isObject } from "../text/json.js";
 import { textOf } from "./node.js";
 
 const BLANK = /[{}]/;
+const VARIABLE = /(\/?)\{([^{}]*)\}/g;
 
 /**
  * The first server that can be called, with its variables at their defaults and no trailing slash.
@@ -34,13 +35,15 @@ function expanded(servers: unknown): string[] {
 }
 
 function expand(template: string, variables: unknown): string {
-  return template.replace(/\{([^{}]*)\}/g, (placeholder: string, name: string) => {
+  return template.replace(VARIABLE, (whole: string, slash: string, name: string) => {
     const variable =
       isObject(variables) && Object.hasOwn(variables, name) ? variables[name] : undefined;
-    if (!isObject(variable)) return placeholder;
+    if (!isObject(variable)) return whole;
     const value: unknown =
       variable.default ?? (Array.isArray(variable.enum) ? variable.enum[0] : undefined);
-    return typeof value === "string" || typeof value === "number" ? String(value) : placeholder;
+    if (typeof value !== "string" && typeof value !== "number") return whole;
+    // In `host/{basePath}`, the default often brings a slash of its own.
+    return String(value).startsWith("/") ? String(value) : `${slash}${value}`;
   });
 }
 

@@ -19,6 +19,11 @@ it.each([
   [[{ url: "/api" }, { url: "https://example.test" }], undefined, "https://example.test"],
   [[{ url: "api.example.com/v2" }], undefined, "https://api.example.com/v2"],
   [[{ url: "/api" }], undefined, "/api"],
+  [
+    [{ url: "https://a.test/{base}", variables: { base: { default: "/v1" } } }],
+    undefined,
+    "https://a.test/v1",
+  ],
   [[{ url: "https://{tenant}.example.test" }], undefined, undefined],
   [[{ url: "http://localhost:__PORT__" }], undefined, undefined],
 ])("the server of %j found at %s is %s", (servers, base, expected) => {
