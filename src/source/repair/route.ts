@@ -46,7 +46,7 @@ export function parseRoute(key: string, declared: ReadonlySet<unknown>): Route {
     if (name === undefined) fixed.push(pair);
     else queries.push({ name, variable: templated?.[2] ?? name });
   }
-  return { path, server, fixed, queries, fragment, unsupported: faultOf(path, fixed) };
+  return { path, server, fixed, queries, fragment, unsupported: faultOf(path, fixed, fragment) };
 }
 
 /** `id:[0-9]+`, `name=projects/*`, `+path`, `*rest` and `id?` all name their first word. */
@@ -57,11 +57,13 @@ function variableName(expression: string): string {
     .replace(/[\s*?+]+$/, "");
 }
 
-function faultOf(path: string, fixed: string[]): string | undefined {
+function faultOf(path: string, fixed: string[], fragment: string): string | undefined {
   if (/[{}]/.test(path.replace(/\{[^{}]+\}/g, "")))
     return "its path has a brace that opens no variable";
   if (fixed.some((pair) => /[{}]/.test(pair)))
     return "its path has a variable inside a query value";
+  if (/\/\{[^{}]+\}/.test(fragment))
+    return "its path goes on after a #, where no request can follow";
   return /\/\*\*(\/|$)/.test(path)
     ? "its path has a ** wildcard, which no argument can fill"
     : undefined;

@@ -52,7 +52,7 @@ describe("path keys", () => {
     });
   });
 
-  it.each(["/a/{id", "/files/**"])("marks %s as not callable", async (key) => {
+  it.each(["/a/{id", "/files/**", "/a/#env/b/{id}"])("marks %s as not callable", async (key) => {
     const source = await withPaths({ [key]: { get: {} } });
     expect(at(source, "paths", key, "get", "x-unsupported")).toEqual(expect.any(String));
   });
