@@ -1,4 +1,4 @@
-import { defined, type JsonObject, pointerTo } from "../../text/json.js";
+import { defined, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { listOf, setOwn } from "../objects.js";
 import {
   operationsOf,
@@ -163,7 +163,9 @@ function formBody(fields: Placed[], consumes: string[], pointer: string, trail: 
     consumes.some((other) => other.startsWith(type)),
   );
   const hasFile = fields.some(({ node }) => isFile(node.schema));
-  const types = hasFile ? [MULTIPART] : declared.length > 0 ? declared : [FORM];
+  const hasBytes = fields.some(({ node }) => valueAt(node, "/schema/format") === "binary");
+  const usual = hasBytes ? MULTIPART : FORM;
+  const types = hasFile ? [MULTIPART] : declared.length > 0 ? declared : [usual];
   const [properties, encoding] = [{}, {}];
   const required = new Set<string>();
   for (const field of fields) {
