@@ -4,6 +4,8 @@ import { kebabCase, snakeCase } from "../../text/case.js";
 
 const ATTEMPTS = 60;
 const LONGEST = 10_000;
+/** randexp cannot read one. */
+const LOOKBEHIND = /\(\?<[=!][^()]*\)/g;
 
 const BY_FORMAT = new Map<string, (n: number) => string[]>([
   ["date-time", (n) => [`2025-01-${15 + n}T09:30:00Z`, `2025-01-${15 + n}T09:30:00`]],
@@ -49,13 +51,16 @@ export function* strings(schema: StringSchema, name: string, n: number): Generat
   if (minLength > LONGEST) return;
   yield text.padEnd(minLength, "x");
   yield `${n || ""}sample`.padEnd(minLength, "x").slice(0, maxLength);
-  if (pattern) yield* matching(pattern, minLength, n);
+  if (!pattern) return;
+  yield* matching(pattern, minLength, n);
+  // A password's rules are lookaheads, which randexp ignores.
+  for (const sign of ["!", "@", ""]) yield `Sample${sign}${n}1`.padEnd(minLength, "x");
 }
 
 function* matching(pattern: Pattern, minLength: number, n: number): Generator<string> {
   let generator: RandExp;
   try {
-    generator = new RandExp(withoutProperties(pattern.source));
+    generator = new RandExp(withoutProperties(pattern.source).replace(LOOKBEHIND, ""));
   } catch {
     // It knows less syntax than JavaScript does.
     return;

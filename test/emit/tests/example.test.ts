@@ -33,6 +33,14 @@ it("expects an inner list as one text", () => {
   });
 });
 
+it.each([String.raw`^(?=.*\d)(?=.*[A-Z])(?=.*[a-z])(?=.*[!@])(?=.{8,}$)`, "^[a-z-]{3}(?<!-)$"])(
+  "finds a value for the lookarounds of %s",
+  (pattern) => {
+    const parameters = [{ name: "key", in: "query", required: true, schema: { ...text, pattern } }];
+    expect(exampleFor({ parameters })?.valid.key).toMatch(new RegExp(pattern));
+  },
+);
+
 it("finds a body for a closed object whose variants add properties", () => {
   const requiring = (name: string) => ({ properties: { [name]: text }, required: [name] });
   const schema = {
