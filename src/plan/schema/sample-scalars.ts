@@ -52,9 +52,23 @@ export function* strings(schema: StringSchema, name: string, n: number): Generat
   yield text.padEnd(minLength, "x");
   yield `${n || ""}sample`.padEnd(minLength, "x").slice(0, maxLength);
   if (!pattern) return;
-  yield* matching(pattern, minLength, n);
+  yield* rememberedMatches(pattern, minLength, n);
   // A password's rules are lookaheads, which randexp ignores.
   for (const sign of ["!", "@", ""]) yield `Sample${sign}${n}1`.padEnd(minLength, "x");
+}
+
+/** Making up a match is slow, and specs repeat one pattern in many schemas. */
+const made = new Map<string, { texts: string[]; rest: Iterator<string, undefined> }>();
+
+function* rememberedMatches(pattern: Pattern, minLength: number, n: number): Generator<string> {
+  const key = `${minLength} ${n} ${pattern.source}`;
+  const known = made.get(key) ?? { texts: [], rest: matching(pattern, minLength, n) };
+  made.set(key, known);
+  for (let index = 0; ; index += 1) {
+    const text = known.texts[index] ?? known.rest.next().value;
+    if (text === undefined) return;
+    yield (known.texts[index] = text);
+  }
 }
 
 function* matching(pattern: Pattern, minLength: number, n: number): Generator<string> {
