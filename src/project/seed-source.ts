@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Diagnostic, fail, throwOnErrors } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, KilnError, throwOnErrors } from "../diagnostics/diagnostic.js";
 import type { FileMap } from "../emit/file-map.js";
 import { packageName } from "../emit/project-files.js";
 import type { ApiSection } from "../manifest/api-section.js";
@@ -62,12 +62,15 @@ export async function seedFromSource(from: string, options: Scaffolding): Promis
   const inspection = await inspectSource(from, options);
   const { api, diagnostics, settings, envelope, files } = inspection;
   if (api.operations.length === 0) {
-    fail({
+    const error: Diagnostic = {
+      severity: "error",
       code: "no-operations",
       message: "This source has no operations, so there is nothing to serve.",
       fix: "Give a spec with `paths`. To write tools by hand, leave out --from.",
       location: { file: settings.source.includes("://") ? settings.source : from },
-    });
+    };
+    // The warnings may hold the cause, such as paths whose refs all dangle.
+    throw new KilnError([...diagnostics, error]);
   }
   const report = (diagnostic: Diagnostic): void => {
     diagnostics.push(diagnostic);
