@@ -58,7 +58,9 @@ function hasPageable(document: OpenApiDocument): boolean {
 
 /** Spring's tools describe a handler without `produces` as a 200 "OK" of any media type. */
 function hasWildcardReplies(document: OpenApiDocument): boolean {
+  // They also give each an id, which a Swagger 2 spec that merely omits `produces` need not.
   return operationsOf(document)
+    .filter(({ operation }) => operation.operationId !== undefined)
     .flatMap(responsesOf)
     .filter(([status, reply]) => status === "200" && isObject(reply) && reply.description === "OK")
     .flatMap(([, reply]) => contentOf(document, reply))

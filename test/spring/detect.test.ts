@@ -19,9 +19,13 @@ test.each<[string, OpenApiDocument]>([
     "Pageable",
     documentWith({ parameters: [query("p", ref("Pageable"))] }, { Pageable: fields("page") }),
   ],
-  ["*/*", documentWith(replying(fields("id"), "*/*"))],
+  ["*/*", documentWith({ operationId: "find", ...replying(fields("id"), "*/*") })],
 ])("%s show a Spring service", (mark, document) => {
   expect(evidenceIn(document)).toContain(mark);
+});
+
+test("*/* on an operation with no id does not", () => {
+  expect(evidenceIn(documentWith(replying(fields("id"), "*/*")))).toBeUndefined();
 });
 
 test.each([
