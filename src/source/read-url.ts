@@ -1,6 +1,8 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "./assemble.js";
 import { springBaseUrl } from "./discovery/base-path.js";
+import { dropPathMapping } from "./discovery/path-mapping.js";
+import { contextPathOf, SPRING_DOCS } from "./discovery/places.js";
 import { type Fetched, fetchBytes } from "./fetch.js";
 import { GroupRequiredError, withoutGroups } from "./groups.js";
 import { refuseDocument } from "./identify.js";
@@ -20,6 +22,11 @@ export async function readUrl(address: string, options: ReadOptions): Promise<So
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
     const source = await assembleSource(found, { kind: "url", location }, options);
+    const url = new URL(reply.url);
+    if (SPRING_DOCS.test(url.pathname))
+      source.diagnostics.push(
+        ...dropPathMapping(source.document, contextPathOf(url), publicUrl(url)),
+      );
     const baseUrl = springBaseUrl(source.document, reply.url);
     return withoutGroups({ ...source, baseUrl }, publicUrl(parseUrl(address)), options.group);
   }

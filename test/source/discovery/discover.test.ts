@@ -131,10 +131,9 @@ describe("one spec", () => {
   ])("found under %j with RuoYi's proxy prefix in %s", async (prefix, path, paths, base) => {
     const get = { operationId: "listUsingGET", responses: {} };
     const page = spec(path, { paths: { [path]: { get } } });
-    expect(await discover({ [`${prefix}/v3/api-docs`]: page }, prefix)).toMatchObject({
-      paths,
-      base,
-    });
+    const docs = `${prefix}/v3/api-docs`;
+    for (const given of [prefix, docs])
+      expect(await discover({ [docs]: page }, given)).toMatchObject({ paths, base });
   });
 
   test("that fails inside an HTTP 200 is reported with the cause and its whole address", async () => {
