@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { generateProject } from "../../../src/index.js";
+import { buildServer } from "../../../src/runtime/build/bundle.js";
 import { connect } from "../../support/clients.js";
 import { hostFaults } from "../../support/host-rules.js";
 import {
-  build,
   lendDependencies,
   mcpkiln,
   runTests,
@@ -40,9 +41,10 @@ export async function checkSpec(spec: string, operations: number): Promise<strin
       );
     }
     // The snapshot leaves parts of the spec out, and must still give the same server.
-    await succeed(mcpkiln(["generate", "--check", "--offline"], { cwd: project }));
+    if (!(await generateProject(project, { check: true, offline: true })).ok)
+      throw new Error("The snapshot gives another project than its source did.");
     await succeed(typecheck(project));
-    await succeed(build(project));
+    await buildServer({}, project);
     await checkListing(project, exposed);
     const { stdout } = await succeed(runTests(project));
     if (/\d+ todo/.test(stdout))

@@ -2,7 +2,8 @@ import { relative, resolve } from "node:path";
 import { checkSpec } from "./check-spec.js";
 import { findSpecs } from "./find-specs.js";
 
-const WORKERS = 2;
+/** One more than two cores, since each spends a quarter of its time waiting. */
+const WORKERS = 3;
 
 const roots = process.argv.slice(2).map((root) => resolve(process.env.INIT_CWD ?? ".", root));
 const queue = roots.flatMap(findSpecs);
