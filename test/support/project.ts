@@ -93,8 +93,10 @@ function tool(path: string, args: string[], project: string): Promise<Ran> {
   return run(process.execPath, [join(MODULES, path), ...args], { cwd: project });
 }
 
-// What the project's own scripts run, without the cost of starting npm.
-export const typecheck = (project: string): Promise<Ran> => tool("typescript/bin/tsc", [], project);
+// What the project's own scripts run, without the cost of starting npm. Tests already fill the
+// cores, and the compiler's threads would only add processor time.
+export const typecheck = (project: string): Promise<Ran> =>
+  tool("typescript/bin/tsc", ["--singleThreaded"], project);
 export const runTests = (project: string, ...args: string[]): Promise<Ran> =>
   tool("vitest/vitest.mjs", ["run", ...args], project);
 export const build = (project: string): Promise<Ran> =>

@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { checkSpec } from "./check-spec.js";
 import { findSpecs } from "./find-specs.js";
 
-/** One more than two cores, since each spends a quarter of its time waiting. */
+/** One more than two cores, so that a process which is starting leaves none idle. */
 const WORKERS = 3;
 
 const roots = process.argv.slice(2).map((root) => resolve(process.env.INIT_CWD ?? ".", root));
