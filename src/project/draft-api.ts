@@ -1,6 +1,7 @@
 import type { Api } from "../api/api.js";
 import { fail, type Report } from "../diagnostics/diagnostic.js";
 import type { ApiSection } from "../manifest/api-section.js";
+import { isUnder } from "../source/discovery/places.js";
 import type { EnvelopeShape } from "../spring/detect.js";
 import { PRESETS } from "../spring/presets.js";
 import { snakeCase } from "../text/case.js";
@@ -131,7 +132,7 @@ export function openQuestions(
 function warnOfRepeatedPath(api: Api, baseUrl: string | undefined, report: Report): void {
   const last = /[^/](\/[^/]+)\/*$/.exec(baseUrl ?? "")?.[1];
   if (last === undefined || api.baseUrl?.replace(/\/+$/, "").endsWith(last)) return;
-  if (!api.operations.every(({ path }) => `${path}/`.startsWith(`${last}/`))) return;
+  if (!api.operations.every(({ path }) => isUnder(path, last))) return;
   report({
     severity: "warning",
     code: "repeated-base-path",

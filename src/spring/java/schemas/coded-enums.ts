@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../text/json.js";
+import { memoize } from "../../../text/memoize.js";
 import { type Application, classesOf } from "../application.js";
 import type { JavaClass } from "../syntax/model.js";
 import { annotationsOf, inheritedAnnotations, named } from "../types/annotations.js";
@@ -8,14 +9,10 @@ import { jsonLibraryOf } from "./json-library.js";
 // Before 2.13, Jackson writes an enum's `@JsonValue` code but reads a number as a position, so
 // that `LOW(1)` comes back as the second constant, with no error. Every version reads `"1"` rightly.
 
-const found = new WeakMap<Application, ReadonlySet<JavaClass>>();
-
 /** The enums whose codes this application would read as other constants. */
-export function misreadEnums(application: Application): ReadonlySet<JavaClass> {
-  const enums = found.get(application) ?? new Set(findMisread(application));
-  found.set(application, enums);
-  return enums;
-}
+export const misreadEnums = memoize(
+  (application: Application): ReadonlySet<JavaClass> => new Set(findMisread(application)),
+);
 
 export function codesAsText(schema: JsonObject): JsonObject {
   return { ...schema, type: "string", enum: [schema.enum].flat().map(String) };
