@@ -7,8 +7,8 @@ const ENTRY_POINTS = [
   "index",
   "cli/main",
   "cli/program",
-  "wizard/add-generator",
-  "wizard/app-generator",
+  "commands/wizard/add-generator",
+  "commands/wizard/app-generator",
 ];
 
 /** Libraries that every run of `create` or `generate` loads. The rest load from node_modules on need. */

@@ -1,11 +1,15 @@
 export { type Diagnostic, KilnError, type Location } from "./diagnostics/diagnostic.js";
 export { formatDiagnostics } from "./diagnostics/format.js";
 export type { FileMap, ProjectFile } from "./emit/file-map.js";
-export type { Capability } from "./project/add-entry.js";
-export { addCapability } from "./project/add.js";
-export { type Created, createProject } from "./project/create.js";
-export { type GenerateOptions, generateProject, type GenerateReport } from "./project/generate.js";
-export { lintProject } from "./project/lint.js";
-export type { ScaffoldOptions } from "./project/scaffold-options.js";
-export { type Scaffold, scaffoldProject } from "./project/scaffold.js";
+export type { Capability } from "./commands/add/entry.js";
+export { addCapability } from "./commands/add/add.js";
+export { type Created, createProject } from "./commands/create/create.js";
+export {
+  type GenerateOptions,
+  generateProject,
+  type GenerateReport,
+} from "./commands/generate/generate.js";
+export { lintProject } from "./commands/lint.js";
+export type { ScaffoldOptions } from "./commands/create/scaffold-options.js";
+export { type Scaffold, scaffoldProject } from "./commands/create/scaffold.js";
 export { VERSION } from "./version.js";

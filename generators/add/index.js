@@ -1,1 +1,1 @@
-export { AddGenerator as default } from "../../dist/wizard/add-generator.js";
+export { AddGenerator as default } from "../../dist/commands/wizard/add-generator.js";

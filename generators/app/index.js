@@ -1,1 +1,1 @@
-export { AppGenerator as default } from "../../dist/wizard/app-generator.js";
+export { AppGenerator as default } from "../../dist/commands/wizard/app-generator.js";

@@ -1,5 +1,5 @@
-import type { Dates, SecurityScheme } from "../runtime/api-settings.js";
-import type { Parameter, Serialisation } from "../runtime/operation.js";
+import type { Dates, SecurityScheme } from "../contract/api-settings.js";
+import type { Parameter, Serialisation } from "../contract/operation.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {

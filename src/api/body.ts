@@ -1,4 +1,4 @@
-import type { Serialisation } from "../runtime/operation.js";
+import type { Serialisation } from "../contract/operation.js";
 import { pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiBody } from "./api.js";

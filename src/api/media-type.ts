@@ -5,7 +5,7 @@ import {
   isJsonLinesType,
   isJsonType,
   isMultipartType,
-} from "../runtime/upstream/media-type.js";
+} from "../contract/media-type.js";
 
 export { essenceOf, isJsonLinesType };
 

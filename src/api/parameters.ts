@@ -1,4 +1,4 @@
-import type { Serialisation, Style } from "../runtime/operation.js";
+import type { Serialisation, Style } from "../contract/operation.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import type { ApiParameter } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";

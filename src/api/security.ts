@@ -1,5 +1,5 @@
 import type { Report } from "../diagnostics/diagnostic.js";
-import type { SecurityScheme } from "../runtime/api-settings.js";
+import type { SecurityScheme } from "../contract/api-settings.js";
 import { snakeCase } from "../text/case.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";

@@ -1,5 +1,5 @@
-import type { Capability, Kind } from "../project/add-entry.js";
-import type { AddOptions } from "../project/add.js";
+import type { Capability, Kind } from "../commands/add/entry.js";
+import type { AddOptions } from "../commands/add/add.js";
 import { addAndReport } from "./addition.js";
 import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
@@ -21,7 +21,7 @@ export async function run(
   const options = { offline, allowRemoteRefs, verbose, headers: parseHeaders(header) };
   const isSettled = name !== undefined && Object.keys(shape).length > 0;
   if (!yes && !isSettled && canAsk()) {
-    const { runGenerator } = await import("../wizard/environment.js");
+    const { runGenerator } = await import("../commands/wizard/environment.js");
     await runGenerator("add", { ...options, dir, capability: { ...shape, kind, name } });
     return 0;
   }

@@ -1,7 +1,7 @@
 import { formatDiagnostics } from "../diagnostics/format.js";
-import type { Capability } from "../project/add-entry.js";
-import { addCapability, type AddOptions } from "../project/add.js";
-import { formatReport } from "../sync/report.js";
+import type { Capability } from "../commands/add/entry.js";
+import { addCapability, type AddOptions } from "../commands/add/add.js";
+import { formatReport } from "../write/report.js";
 
 /** Adds a capability, and says what changed and which files are the user's to fill in. */
 export async function addAndReport(

@@ -1,4 +1,4 @@
-import { showCall } from "../client/show.js";
+import { showCall } from "../commands/client/show.js";
 import { type ClientFlags, talk } from "./client.js";
 
 export async function run(name: string, flags: ClientFlags): Promise<number> {

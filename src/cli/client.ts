@@ -1,7 +1,7 @@
 import { type Client, ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
-import { readArguments } from "../client/arguments.js";
-import { askInTerminal } from "../client/form.js";
-import { reasonOf, type Target, withSession } from "../client/session.js";
+import { readArguments } from "../commands/client/arguments.js";
+import { askInTerminal } from "../commands/client/form.js";
+import { reasonOf, type Target, withSession } from "../commands/client/session.js";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
 import type { JsonObject } from "../text/json.js";

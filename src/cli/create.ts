@@ -1,4 +1,4 @@
-import { launchingPackageManager, type PackageManager } from "../project/install.js";
+import { launchingPackageManager, type PackageManager } from "../commands/create/install.js";
 import { createAndInstall, type CreateOptions } from "./creation.js";
 import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
@@ -18,7 +18,7 @@ export async function run(dir: string | undefined, flags: CreateFlags): Promise<
   const { header, yes, packageManager = launchingPackageManager(), ...rest } = flags;
   const given = { ...rest, packageManager, headers: parseHeaders(header) };
   if (!yes && canAsk()) {
-    const { runGenerator } = await import("../wizard/environment.js");
+    const { runGenerator } = await import("../commands/wizard/environment.js");
     await runGenerator("app", { ...given, dir });
     return 0;
   }

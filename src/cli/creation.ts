@@ -2,11 +2,11 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { formatDiagnostics } from "../diagnostics/format.js";
-import { assertEmpty, type Created, createProject } from "../project/create.js";
-import { installDependencies, type PackageManager } from "../project/install.js";
-import type { ScaffoldOptions } from "../project/scaffold-options.js";
-import { settle } from "../project/scaffold.js";
-import { LOCK } from "../sync/paths.js";
+import { assertEmpty, type Created, createProject } from "../commands/create/create.js";
+import { installDependencies, type PackageManager } from "../commands/create/install.js";
+import type { ScaffoldOptions } from "../commands/create/scaffold-options.js";
+import { settle } from "../commands/create/scaffold.js";
+import { LOCK } from "../write/paths.js";
 import { tell } from "./terminal.js";
 
 export interface CreateOptions extends ScaffoldOptions {

@@ -1,7 +1,11 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
-import { generateProject, type GenerateOptions, type GenerateReport } from "../project/generate.js";
-import { formatReport } from "../sync/report.js";
+import {
+  generateProject,
+  type GenerateOptions,
+  type GenerateReport,
+} from "../commands/generate/generate.js";
+import { formatReport } from "../write/report.js";
 import { parseHeaders } from "./headers.js";
 
 export interface GenerateFlags {
@@ -54,7 +58,7 @@ async function watch(
   options: GenerateOptions,
   flags: GenerateFlags,
 ): Promise<number> {
-  const { watchProject } = await import("../project/generate-watch.js");
+  const { watchProject } = await import("../commands/generate/watch.js");
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   await watchProject(root, {

@@ -1,7 +1,7 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { formatLint } from "../lint/format.js";
 import { isWarning } from "../lint/lint.js";
-import { lintProject } from "../project/lint.js";
+import { lintProject } from "../commands/lint.js";
 import { parseHeaders } from "./headers.js";
 
 export interface LintFlags {

@@ -1,4 +1,4 @@
-import { listOffer, showOffer } from "../client/offer.js";
+import { listOffer, showOffer } from "../commands/client/offer.js";
 import { type ClientFlags, talk } from "./client.js";
 import { tell } from "./terminal.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { lintSummary } from "../lint/summary.js";
-import type { Created } from "../project/create.js";
+import type { Created } from "../commands/create/create.js";
 import { counted } from "../text/plural.js";
 import { PACKAGE_ROOT } from "../version.js";
 import type { CreateOptions } from "./creation.js";

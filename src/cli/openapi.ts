@@ -2,10 +2,10 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Diagnostic, fail, isError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
-import { readSource } from "../source/read.js";
-import { springEvidence } from "../spring/detect.js";
-import { applySpringDialect } from "../spring/dialect.js";
-import { PRESET_NAMES, type PresetName } from "../spring/presets.js";
+import { readSource } from "../readers/read.js";
+import { springEvidence } from "../dialects/spring/detect.js";
+import { applySpringDialect } from "../dialects/spring/dialect.js";
+import { PRESET_NAMES, type PresetName } from "../dialects/spring/presets.js";
 import { parseHeaders } from "./headers.js";
 
 export interface OpenApiOptions {

@@ -1,5 +1,5 @@
-import { asText } from "../client/arguments.js";
-import { showPrompt } from "../client/show.js";
+import { asText } from "../commands/client/arguments.js";
+import { showPrompt } from "../commands/client/show.js";
 import { type ClientFlags, talk } from "./client.js";
 
 export async function run(name: string, flags: ClientFlags): Promise<number> {

@@ -1,9 +1,9 @@
 import { UriTemplate } from "@modelcontextprotocol/client";
-import { asText } from "../client/arguments.js";
-import { showRead } from "../client/show.js";
+import { asText } from "../commands/client/arguments.js";
+import { showRead } from "../commands/client/show.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
-import { uriVariables } from "../plan/uri.js";
+import { uriVariables } from "../plan/capabilities/uri.js";
 import { type ClientFlags, talk } from "./client.js";
 
 export async function run(uri: string, flags: ClientFlags): Promise<number> {

@@ -1,4 +1,4 @@
-import { nearest } from "../runtime/nearest.js";
+import { nearest } from "../contract/nearest.js";
 
 const MOST_LISTED = 12;
 

@@ -1,6 +1,6 @@
 import { editorSchema } from "../manifest/editor-schema.js";
 import { EDITOR_SCHEMA } from "../manifest/manifest.js";
-import { Sampler } from "../plan/schema/sample.js";
+import { Sampler } from "./samples/sampler.js";
 import type { Server } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
 import type { FileMap } from "./file-map.js";

@@ -1,16 +1,16 @@
-import { portableStem } from "../plan/file-names.js";
+import { portableStem } from "../plan/naming/file-names.js";
 import type { CapabilityPlan, Section } from "../plan/server.js";
 
 export const CATALOG = "src/generated/catalog.ts";
 export const OVERVIEW = "src/generated/README.md";
 
 export const RUNTIME = {
-  bundle: "src/runtime/build/bundle.ts",
-  catalog: "src/runtime/catalog.ts",
-  handler: "src/runtime/handler.ts",
+  bundle: "src/runtime/node/build/bundle.ts",
+  catalog: "src/contract/catalog.ts",
+  handler: "src/runtime/core/handler.ts",
   mock: "src/runtime/testing/mock.ts",
-  operation: "src/runtime/operation.ts",
-  serve: "src/runtime/serve.ts",
+  operation: "src/contract/operation.ts",
+  serve: "src/runtime/node/serve.ts",
   testing: "src/runtime/testing/index.ts",
 } as const;
 

@@ -1,4 +1,4 @@
-import type { ApiSettings, Auth, SecurityScheme } from "../runtime/api-settings.js";
+import type { ApiSettings, Auth, SecurityScheme } from "../contract/api-settings.js";
 import { oneLine } from "../text/line.js";
 
 export interface Variable {

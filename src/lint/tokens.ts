@@ -1,6 +1,6 @@
 import type { Server } from "../plan/server.js";
-import { searchModeTools } from "../runtime/search-mode/definitions.js";
-import { estimateTokens } from "../runtime/tool-mode.js";
+import { searchModeTools } from "../contract/builtins.js";
+import { estimateTokens } from "../contract/tool-mode.js";
 
 export interface ToolTokens {
   name: string;

@@ -1,9 +1,9 @@
 import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
-import { ERROR_CODES } from "../runtime/errors.js";
-import { isSendableHeaderValue } from "../runtime/upstream/values.js";
-import { REPAIR_NAMES } from "../spring/dialect.js";
-import { PRESET_NAMES } from "../spring/presets.js";
+import { ERROR_CODES } from "../contract/errors.js";
+import { isSendableHeaderValue } from "../contract/fields.js";
+import { REPAIR_NAMES } from "../dialects/spring/dialect.js";
+import { PRESET_NAMES } from "../dialects/spring/presets.js";
 import { Dates } from "./fields.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);

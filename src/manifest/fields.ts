@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dateSettingProblem } from "../runtime/schema/dates/convert.js";
+import { dateSettingProblem } from "../contract/dates/convert.js";
 
 const TYPE = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
 const count = z.int().min(0);

@@ -5,9 +5,9 @@ import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../text/order.js";
 import { draftEntry } from "./draft.js";
-import { isReadOnly } from "./effects.js";
-import { groupTag } from "./file-names.js";
-import { nameOperations } from "./names.js";
+import { isReadOnly } from "./effects/effects.js";
+import { groupTag } from "./naming/file-names.js";
+import { nameOperations } from "./naming/names.js";
 import type { Section } from "./server.js";
 
 /** Which operations a new server exposes, and as what. Each list holds selectors. */

@@ -3,12 +3,12 @@ import { mediaKind } from "../api/media-type.js";
 import { resolve } from "../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../api/schema/schema.js";
 import type { ToolEntry } from "../manifest/manifest.js";
-import type { Operation, Parameter } from "../runtime/operation.js";
+import type { Operation, Parameter } from "../contract/operation.js";
 import { planEnvelope } from "./api-settings.js";
 import { applyOverrides, type Overridden } from "./arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "./arguments/slots.js";
 import type { EntryScope, Planning } from "./context.js";
-import { effectsOf } from "./effects.js";
+import { effectsOf } from "./effects/effects.js";
 import { checkSelect, unwrapped } from "./reply.js";
 import type { BoundOperation } from "./server.js";
 

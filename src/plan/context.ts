@@ -3,7 +3,7 @@ import type { SchemaLowerer } from "../api/schema/lower.js";
 import type { NamedSchemas } from "../api/schema/schema.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { KeyPath, YamlTree } from "../manifest/yaml-tree.js";
-import type { ApiSettings } from "../runtime/api-settings.js";
+import type { ApiSettings } from "../contract/api-settings.js";
 import { pointerTo } from "../text/json.js";
 import type { Amendment, PreviousBinding, PreviousBindings, Section } from "./server.js";
 

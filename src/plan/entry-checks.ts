@@ -7,7 +7,7 @@ import {
 } from "../manifest/names.js";
 import { snakeCase } from "../text/case.js";
 import type { EntryScope } from "./context.js";
-import { effectsOf } from "./effects.js";
+import { effectsOf } from "./effects/effects.js";
 import type { BoundOperation, HandlerPlan } from "./server.js";
 
 export function checkName(scope: EntryScope): void {

@@ -1,7 +1,7 @@
 import type { ApiOperation } from "../api/api.js";
 import { asRoute, pathOf } from "../api/selector.js";
 import type { KeyPath } from "../manifest/yaml-tree.js";
-import { nearest } from "../runtime/nearest.js";
+import { nearest } from "../contract/nearest.js";
 import type { EntryScope } from "./context.js";
 
 /** The operation that a route or an operationId names. When there is none, it reports why. */

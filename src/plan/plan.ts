@@ -3,20 +3,20 @@ import { SchemaLowerer } from "../api/schema/lower.js";
 import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ParsedManifest } from "../manifest/parse.js";
-import { nearest } from "../runtime/nearest.js";
-import { chooseToolMode } from "../runtime/tool-mode.js";
+import { nearest } from "../contract/nearest.js";
+import { chooseToolMode } from "../contract/tool-mode.js";
 import { pointerKeys } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
-import { groupFiles, groupTag } from "./file-names.js";
+import { groupFiles, groupTag } from "./naming/file-names.js";
 import { idleSettings } from "./idle-settings.js";
-import { planPrompt } from "./prompts.js";
-import { planResource } from "./resources.js";
+import { planPrompt } from "./capabilities/prompts.js";
+import { planResource } from "./capabilities/resources.js";
 import { Advertiser } from "./schema/advertise.js";
 import type { CapabilityPlan, Plan, PreviousBindings, ResourcePlan, Section } from "./server.js";
-import { planTool } from "./tools.js";
-import { uriShape } from "./uri.js";
+import { planTool } from "./capabilities/tools.js";
+import { uriShape } from "./capabilities/uri.js";
 
 export interface PlanInput {
   manifest: ParsedManifest;

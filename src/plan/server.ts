@@ -2,9 +2,9 @@ import type { ApiOperation } from "../api/api.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
-import type { ApiSettings } from "../runtime/api-settings.js";
-import type { Access, Redaction, TextArgument, ToolListing } from "../runtime/catalog.js";
-import type { Body, Operation } from "../runtime/operation.js";
+import type { ApiSettings } from "../contract/api-settings.js";
+import type { Access, Redaction, TextArgument, ToolListing } from "../contract/catalog.js";
+import type { Body, Operation } from "../contract/operation.js";
 
 export type { Section };
 

@@ -1,15 +1,15 @@
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
-import { type Environment, type Identity, LOCAL_IDENTITY } from "./caller.js";
-import { createMcpServer } from "./capabilities/server.js";
-import { ToolRegistry } from "./capabilities/tool-registry.js";
-import type { Catalog } from "./catalog.js";
-import type { ServerDefinition } from "./definition.js";
-import { type LogDestination, LogWriter, type Logger, createLogger } from "./log/logger.js";
-import { MaskingPolicy } from "./masking/policy.js";
-import { findProjectRoot } from "./process/project.js";
+import { type Environment, type Identity, LOCAL_IDENTITY } from "./base/caller.js";
+import { createMcpServer } from "./mcp/server.js";
+import { ToolRegistry } from "./core/tool-registry.js";
+import type { Catalog } from "../contract/catalog.js";
+import type { ServerDefinition } from "./core/definition.js";
+import { type LogDestination, LogWriter, type Logger, createLogger } from "./base/logger.js";
+import { MaskingPolicy } from "./shape/masking/policy.js";
+import { findProjectRoot } from "./node/project.js";
 import type { Services } from "./services.js";
-import { readSettings } from "./settings.js";
-import { type Store, createMemoryStore } from "./store/store.js";
+import { readSettings } from "./base/settings.js";
+import { type Store, createMemoryStore } from "./base/store.js";
 import { readUpstreamSettings } from "./upstream/settings.js";
 import type { Upstream } from "./upstream/types.js";
 

@@ -1,9 +1,9 @@
-export type { Caller } from "./caller.js";
-export { Content, audio, binary, image, resource, text } from "./content.js";
-export { defineServer, defineTool } from "./definition.js";
-export type { CodeTool, FailedCall, Hooks, ServerDefinition } from "./definition.js";
-export { ToolError } from "./errors.js";
-export type { ErrorCode } from "./errors.js";
+export type { Caller } from "./base/caller.js";
+export { Content, audio, binary, image, resource, text } from "./base/content.js";
+export { defineServer, defineTool } from "./core/definition.js";
+export type { CodeTool, FailedCall, Hooks, ServerDefinition } from "./core/definition.js";
+export { ToolError } from "../contract/errors.js";
+export type { ErrorCode } from "../contract/errors.js";
 export type {
   Call,
   HandlerContext,
@@ -11,5 +11,5 @@ export type {
   PromptMessage,
   ResourceHandler,
   ToolHandler,
-} from "./handler.js";
-export type { Logger } from "./log/logger.js";
+} from "./core/handler.js";
+export type { Logger } from "./base/logger.js";

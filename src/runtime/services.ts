@@ -1,11 +1,11 @@
-import type { Environment } from "./caller.js";
-import type { ToolRegistry } from "./capabilities/tool-registry.js";
-import type { Catalog } from "./catalog.js";
-import type { Hooks } from "./definition.js";
-import type { LogWriter } from "./log/logger.js";
-import type { MaskingPolicy } from "./masking/policy.js";
-import type { Settings } from "./settings.js";
-import type { Store } from "./store/store.js";
+import type { Environment } from "./base/caller.js";
+import type { ToolRegistry } from "./core/tool-registry.js";
+import type { Catalog } from "../contract/catalog.js";
+import type { Hooks } from "./core/definition.js";
+import type { LogWriter } from "./base/logger.js";
+import type { MaskingPolicy } from "./shape/masking/policy.js";
+import type { Settings } from "./base/settings.js";
+import type { Store } from "./base/store.js";
 import type { Upstream } from "./upstream/types.js";
 
 /** What every call in the process shares. */

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
-import type { Capability } from "../../src/project/add-entry.js";
-import { addCapability } from "../../src/project/add.js";
+import type { Capability } from "../../src/commands/add/entry.js";
+import { addCapability } from "../../src/commands/add/add.js";
 import { mcpkiln, succeed, typecheck, workspace } from "../support/project.js";
 import { SHOP } from "../wizard/shop.js";
 

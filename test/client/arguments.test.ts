@@ -1,5 +1,5 @@
 import { afterAll, expect, it } from "vitest";
-import { readArguments } from "../../src/client/arguments.js";
+import { readArguments } from "../../src/commands/client/arguments.js";
 import { workspace } from "../support/project.js";
 
 const space = workspace();

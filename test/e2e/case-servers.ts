@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
 import type { createApp } from "../../src/runtime/app.js";
-import type { Catalog } from "../../src/runtime/catalog.js";
+import type { Catalog } from "../../src/contract/catalog.js";
 import { lendDependencies, REPO, type Workspace } from "../support/project.js";
 
 export interface CaseServers {
@@ -41,6 +41,7 @@ export async function buildCaseServers(
       else if (path === "tsconfig.json") space.write("emitted.json", content);
     }
     symlinkSync(join(REPO, "src", "runtime"), join(space.dir, name, "runtime"), "junction");
+    symlinkSync(join(REPO, "src", "contract"), join(space.dir, name, "contract"), "junction");
   }
   space.write("package.json", { type: "module" });
   space.write("tsconfig.json", { extends: "./emitted.json", include: ["*/generated"] });

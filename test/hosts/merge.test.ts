@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { findHost, type Host } from "../../src/hosts/hosts.js";
-import { mergeEntry, register, type Registration } from "../../src/hosts/merge.js";
+import { findHost, type Host } from "../../src/commands/connect/hosts.js";
+import { mergeEntry, register, type Registration } from "../../src/commands/connect/merge.js";
 import { workspace } from "../support/project.js";
 
 const LOCAL = { command: "node", args: ["/new/dist/server.js"] };

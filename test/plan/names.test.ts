@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CAPABILITY_NAME } from "../../src/manifest/names.js";
-import { effectsOf } from "../../src/plan/effects.js";
-import { groupFiles } from "../../src/plan/file-names.js";
-import { nameOperations } from "../../src/plan/names.js";
+import { effectsOf } from "../../src/plan/effects/effects.js";
+import { groupFiles } from "../../src/plan/naming/file-names.js";
+import { nameOperations } from "../../src/plan/naming/names.js";
 import { apiOf } from "../support/specs.js";
 
 function operationsOf(ids: Record<string, string | undefined>) {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { entryOf } from "../../src/project/add-entry.js";
+import { entryOf } from "../../src/commands/add/entry.js";
 
 it("types a new prompt's arguments by how its template uses them", () => {
   const template =

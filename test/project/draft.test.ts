@@ -1,7 +1,7 @@
 import { afterAll, expect, it } from "vitest";
-import type { ScaffoldOptions } from "../../src/project/scaffold-options.js";
-import { settle } from "../../src/project/scaffold.js";
-import { seedFromSource } from "../../src/project/seed-source.js";
+import type { ScaffoldOptions } from "../../src/commands/create/scaffold-options.js";
+import { settle } from "../../src/commands/create/scaffold.js";
+import { seedFromSource } from "../../src/commands/create/seed-source.js";
 import { workspace } from "../support/project.js";
 import { SHOP } from "../wizard/shop.js";
 

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { generateProject } from "../../src/project/generate.js";
+import { generateProject } from "../../src/commands/generate/generate.js";
 import { errorsOf, read } from "../sync/support.js";
 import { MANIFEST, release, SHOP, shop } from "./generate-support.js";
 

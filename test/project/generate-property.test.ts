@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { KilnError } from "../../src/diagnostics/diagnostic.js";
-import { generateProject, type GenerateOptions } from "../../src/project/generate.js";
+import { generateProject, type GenerateOptions } from "../../src/commands/generate/generate.js";
 import { diskFull, interruptAfter } from "../sync/faults.js";
 import { change, pathsIn, put, read, tree } from "../sync/support.js";
 import { SHOP, shop, specOf, type Sketch } from "./generate-support.js";

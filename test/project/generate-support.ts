@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { generateProject } from "../../src/project/generate.js";
+import { generateProject } from "../../src/commands/generate/generate.js";
 import { put, scratch } from "../sync/support.js";
 
 export interface OperationSketch {

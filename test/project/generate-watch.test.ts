@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
 import { KilnError } from "../../src/diagnostics/diagnostic.js";
-import { watchProject, type WatchOptions } from "../../src/project/generate-watch.js";
+import { watchProject, type WatchOptions } from "../../src/commands/generate/watch.js";
 import { change, put } from "../sync/support.js";
 import { release, SHOP, shop, specOf } from "./generate-support.js";
 

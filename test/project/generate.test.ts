@@ -2,8 +2,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { addEntry } from "../../src/manifest/edit.js";
-import { generateProject } from "../../src/project/generate.js";
-import { formatReport } from "../../src/sync/report.js";
+import { generateProject } from "../../src/commands/generate/generate.js";
+import { formatReport } from "../../src/write/report.js";
 import { change, errorsOf, put, read, stamps, tree } from "../sync/support.js";
 import { MANIFEST, release, SHOP, shop, specOf } from "./generate-support.js";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { isManifest } from "../../src/project/seed-manifest.js";
+import { isManifest } from "../../src/commands/create/seed-manifest.js";
 import { put, scratch } from "../sync/support.js";
 
 it.each([

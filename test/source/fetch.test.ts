@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, it, vi } from "vitest";
-import { fetchBytes } from "../../src/source/fetch.js";
+import { fetchBytes } from "../../src/readers/fetch.js";
 import { refusal, serve } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { parseSpec } from "../../src/source/parse.js";
+import { parseSpec } from "../../src/openapi/parse.js";
 import { read, refusal } from "./support.js";
 
 const parse = (text: string) => parseSpec(Buffer.from(text), "spec");

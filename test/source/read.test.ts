@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { readSource } from "../../src/source/read.js";
+import { readSource } from "../../src/readers/read.js";
 import { at, folderWith, refusal, serve, specPosting } from "./support.js";
 
 describe("a file", () => {

@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { type Diagnostic, KilnError } from "../../src/diagnostics/diagnostic.js";
-import { assembleSource } from "../../src/source/assemble.js";
-import { parseSpec } from "../../src/source/parse.js";
-import type { Source } from "../../src/source/source.js";
+import { assembleSource } from "../../src/openapi/assemble.js";
+import { parseSpec } from "../../src/openapi/parse.js";
+import type { Source } from "../../src/readers/source.js";
 import { pointerTo, valueAt } from "../../src/text/json.js";
 
 async function assemble(text: string): Promise<Source> {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../src/source/source.js";
-import { operationsOf } from "../../src/spring/operations.js";
+import type { OpenApiDocument } from "../../src/readers/source.js";
+import { operationsOf } from "../../src/dialects/spring/operations.js";
 import type { JsonObject } from "../../src/text/json.js";
 import {
   bean,

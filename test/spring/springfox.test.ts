@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../src/source/source.js";
-import { applySpringDialect } from "../../src/spring/dialect.js";
+import type { OpenApiDocument } from "../../src/readers/source.js";
+import { applySpringDialect } from "../../src/dialects/spring/dialect.js";
 import { type JsonObject, valueAt } from "../../src/text/json.js";
 import {
   bean,

@@ -109,7 +109,7 @@ export async function buildInProcess(
   from: string,
 ): Promise<string> {
   const { createProject } = await import("../../src/index.js");
-  const { buildServer } = await import("../../src/runtime/build/bundle.js");
+  const { buildServer } = await import("../../src/runtime/node/build/bundle.js");
   const { root } = await createProject({ dir: name, cwd: space.dir, from });
   await buildServer({}, lendDependencies(root));
   return root;

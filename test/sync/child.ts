@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileMap } from "../../src/emit/file-map.js";
 import type { Server } from "../../src/plan/server.js";
-import { commitFiles } from "../../src/sync/commit.js";
-import { withRunLock } from "../../src/sync/run-lock.js";
+import { commitFiles } from "../../src/write/commit.js";
+import { withRunLock } from "../../src/write/run-lock.js";
 import { interruptAfter } from "./faults.js";
 
 const [task, root = "", count, contents = "{}"] = process.argv.slice(2);

@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { commitFiles, type CommitOptions } from "../../src/sync/commit.js";
-import { hashContent } from "../../src/sync/disk.js";
+import { commitFiles, type CommitOptions } from "../../src/write/commit.js";
+import { hashContent } from "../../src/write/disk.js";
 import { diskFull, interruptAfter } from "./faults.js";
 import {
   change,

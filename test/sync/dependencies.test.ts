@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { adviseOnDependencies } from "../../src/sync/dependencies.js";
-import { compareVersions } from "../../src/sync/versions.js";
+import { adviseOnDependencies } from "../../src/write/dependencies.js";
+import { compareVersions } from "../../src/write/versions.js";
 import { put, scratch } from "./support.js";
 
 it.each([

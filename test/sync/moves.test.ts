@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { ApiOperation } from "../../src/api/api.js";
-import { findMoves, type LostOperation } from "../../src/sync/moves.js";
-import type { Surface } from "../../src/sync/surface/surface.js";
+import { findMoves, type LostOperation } from "../../src/diff/moves.js";
+import type { Surface } from "../../src/diff/surface.js";
 
 /** Operations are written `METHOD /path operationId`. Gives each vanished one's verdict. */
 function moves(before: string[], after: string[]): string[] {

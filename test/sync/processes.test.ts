@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { commitFiles } from "../../src/sync/commit.js";
-import { withRunLock } from "../../src/sync/run-lock.js";
+import { commitFiles } from "../../src/write/commit.js";
+import { withRunLock } from "../../src/write/run-lock.js";
 import { EMPTY_SERVER, generated, pathsIn, put, read, scratch, tree } from "./support.js";
 
 const home = fs.mkdtempSync(join(tmpdir(), "mcpkiln-child-"));

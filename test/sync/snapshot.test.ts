@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
-import type { Source } from "../../src/source/source.js";
+import type { Source } from "../../src/readers/source.js";
 import {
   isSameDocument,
   parseSnapshot,
   printSnapshot,
   snapshotFile,
-} from "../../src/sync/snapshot.js";
+} from "../../src/write/snapshot.js";
 import { valueAt } from "../../src/text/json.js";
 
 function source(document: object, rest: Partial<Source> = {}): Source {

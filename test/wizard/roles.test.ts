@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Api, ApiOperation } from "../../src/api/api.js";
 import { assignOperations } from "../../src/plan/assign.js";
-import { type Kind, KINDS } from "../../src/project/add-entry.js";
-import { type Roles, selectionOf, suggestedKind } from "../../src/wizard/roles.js";
+import { type Kind, KINDS } from "../../src/commands/add/entry.js";
+import { type Roles, selectionOf, suggestedKind } from "../../src/commands/wizard/roles.js";
 
 function get(path: string, rest: Partial<ApiOperation> = {}): ApiOperation {
   return {

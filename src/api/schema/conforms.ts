@@ -1,5 +1,5 @@
-import { boundsProblem, isRounded } from "../../runtime/schema/numbers.js";
-import { canonicalJson, jsonTypeOf } from "../../runtime/schema/values.js";
+import { boundsProblem, isRounded } from "../../contract/schema/numbers.js";
+import { canonicalJson, jsonTypeOf } from "../../contract/schema/values.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import type {
   ArraySchema,

@@ -1,5 +1,5 @@
-import { isRounded } from "../../runtime/schema/numbers.js";
-import { jsonTypeOf } from "../../runtime/schema/values.js";
+import { isRounded } from "../../contract/schema/numbers.js";
+import { jsonTypeOf } from "../../contract/schema/values.js";
 import { conforms } from "./conforms.js";
 import { intersect } from "./intersect.js";
 import { listOf, type Lowering, type Site } from "./lowering.js";

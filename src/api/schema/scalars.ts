@@ -1,5 +1,5 @@
-import { dateSettingProblem } from "../../runtime/schema/dates/convert.js";
-import { datePattern } from "../../runtime/schema/dates/pattern.js";
+import { dateSettingProblem } from "../../contract/dates/convert.js";
+import { datePattern } from "../../contract/dates/pattern.js";
 import { defined, type JsonObject } from "../../text/json.js";
 import { backtracksExponentially } from "./backtracking.js";
 import { type Lowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";

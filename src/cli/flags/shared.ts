@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { PRESET_NAMES } from "../../spring/presets.js";
+import { PRESET_NAMES } from "../../dialects/spring/presets.js";
 import { tuneEngine } from "../engine.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */

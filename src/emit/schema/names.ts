@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import { nameAt } from "../../api/schema/references.js";
-import { portableStem } from "../../plan/file-names.js";
+import { portableStem } from "../../plan/naming/file-names.js";
 import { kebabCase, pascalCase } from "../../text/case.js";
 import { pointerKeys } from "../../text/json.js";
 import { sortedBy } from "../../text/order.js";

@@ -1,6 +1,6 @@
 import type { Schema } from "../../api/schema/schema.js";
 import { describe, shownExamples } from "../../plan/schema/notes.js";
-import { ALWAYS_SHOWN } from "../../runtime/schema/hosts/fit.js";
+import { ALWAYS_SHOWN } from "../../contract/host-schema/fit.js";
 import { quote } from "../code.js";
 import type { Scope } from "./scope.js";
 import { dateBuilder } from "./zod-scalars.js";

@@ -1,10 +1,10 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
-import type { Sampler } from "../../plan/schema/sample.js";
+import type { Sampler } from "../samples/sampler.js";
 import type { BoundOperation } from "../../plan/server.js";
-import { ToolError } from "../../runtime/errors.js";
+import { ToolError } from "../../contract/errors.js";
 import type { ExpectedRequest } from "../../runtime/testing/expected-request.js";
-import { layOutRequest, outsideJson, type RequestLayout } from "../../runtime/upstream/request.js";
+import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 
 export interface Example {

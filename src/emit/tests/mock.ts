@@ -1,4 +1,4 @@
-import type { Sampler } from "../../plan/schema/sample.js";
+import type { Sampler } from "../samples/sampler.js";
 import type { BoundOperation, Server } from "../../plan/server.js";
 import type { Sample } from "../../runtime/testing/samples.js";
 import { isObject } from "../../text/json.js";

@@ -1,4 +1,4 @@
-import { describeOperation } from "../../plan/describe.js";
+import { describeOperation } from "../../plan/capabilities/describe.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { words } from "../../text/case.js";
 import { oneLine } from "../../text/line.js";

@@ -1,7 +1,7 @@
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { childrenOf } from "../../api/schema/traverse.js";
 import type { Server } from "../../plan/server.js";
-import { namesIdentity, NameRules } from "../../runtime/masking/names.js";
+import { namesIdentity, NameRules } from "../../contract/field-names.js";
 import { type Remark, someOf } from "../finding.js";
 
 /** Replies that may carry a person's ID number to the model. Whether they should is the team's call. */

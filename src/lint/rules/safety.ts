@@ -1,8 +1,8 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
-import { plainlyWrites } from "../../plan/effects.js";
+import { plainlyWrites } from "../../plan/effects/effects.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { DESTRUCTIVE_VERBS } from "../../plan/vocabulary.js";
+import { DESTRUCTIVE_VERBS } from "../../plan/naming/vocabulary.js";
 import { snakeCase } from "../../text/case.js";
 import { about, type Remark } from "../finding.js";
 

@@ -1,5 +1,5 @@
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { searchModeTools } from "../../runtime/search-mode/definitions.js";
+import { searchModeTools } from "../../contract/builtins.js";
 import { about, listedTools, type Remark } from "../finding.js";
 
 const MOST_LISTED = 20;

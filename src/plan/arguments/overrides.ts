@@ -2,7 +2,7 @@ import type { Property } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
 import { isArgumentName } from "../../manifest/names.js";
-import type { Body } from "../../runtime/operation.js";
+import type { Body } from "../../contract/operation.js";
 import type { EntryScope } from "../context.js";
 import { nameSlots, plainName } from "./naming.js";
 import { rewriteProperty } from "./nested.js";

@@ -1,8 +1,8 @@
 import type { ApiOperation, ApiParameter } from "../../api/api.js";
 import { isOnlyNull, isReadOnly, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
-import type { ApiSettings } from "../../runtime/api-settings.js";
-import { sendsJson } from "../../runtime/upstream/layout/body.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import { sendsJson } from "../../contract/request/body.js";
 
 /** A place in the request that one argument fills. */
 export interface Slot {

@@ -1,8 +1,8 @@
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
-import type { Dates } from "../../runtime/api-settings.js";
-import type { JsonSchema } from "../../runtime/catalog.js";
-import { fitForHosts } from "../../runtime/schema/hosts/fit.js";
-import type { Source } from "../../runtime/schema/hosts/render.js";
+import type { Dates } from "../../contract/api-settings.js";
+import type { JsonSchema } from "../../contract/catalog.js";
+import { fitForHosts } from "../../contract/host-schema/fit.js";
+import type { Source } from "../../contract/host-schema/render.js";
 import { toJsonSchema } from "./json-schema.js";
 import { lenientOutput } from "./output.js";
 

@@ -1,6 +1,6 @@
 import { propertiesFor } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema, StringSchema } from "../../api/schema/schema.js";
-import type { JsonSchema } from "../../runtime/catalog.js";
+import type { JsonSchema } from "../../contract/catalog.js";
 import { describe, shownExamples } from "./notes.js";
 
 /** A request's schema as plain JSON Schema, in which a `$ref` is the key of a named schema. */

@@ -1,7 +1,7 @@
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
-import type { JsonSchema } from "../../runtime/catalog.js";
-import { LISTED_BYTES } from "../../runtime/schema/hosts/fit.js";
+import type { JsonSchema } from "../../contract/catalog.js";
+import { LISTED_BYTES } from "../../contract/host-schema/fit.js";
 import { clip } from "../../text/line.js";
 import { describe } from "./notes.js";
 

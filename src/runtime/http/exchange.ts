@@ -6,7 +6,7 @@ import {
   type RequestId,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Identity } from "../caller.js";
+import type { Identity } from "../base/caller.js";
 import { Refusal } from "./refusal.js";
 
 /** One authenticated POST to the MCP endpoint. */

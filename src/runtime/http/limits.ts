@@ -1,4 +1,4 @@
-import type { Store } from "../store/store.js";
+import type { Store } from "../base/store.js";
 import type { RpcRequest } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 

@@ -1,4 +1,4 @@
-import { type ErrorCode, ToolError } from "../errors.js";
+import { type ErrorCode, ToolError } from "../../contract/errors.js";
 
 export interface RefusalOptions extends ErrorOptions {
   hint?: string;

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { App } from "../app.js";
-import { readTrace } from "../call/trace.js";
-import { describeFailure, failureResult } from "../results/failure.js";
+import { readTrace } from "../core/trace.js";
+import { describeFailure, failureResult } from "../mcp/failure.js";
 import { headerOf, type RpcRequest, requestsIn, sendJson } from "./exchange.js";
 import { isCall } from "./limits.js";
 import { Refusal } from "./refusal.js";

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
-import type { Environment } from "../caller.js";
-import { SettingsError } from "../errors.js";
+import type { Environment } from "../base/caller.js";
+import { SettingsError } from "../../contract/errors.js";
 
 export interface Address {
   port?: number | undefined;

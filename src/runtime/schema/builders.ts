@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { FileFields } from "./file-value.js";
-import { type DateField, type DateKind, mark } from "./markers.js";
-import { canonicalJson, jsonTypeOf } from "./values.js";
+import type { FileFields } from "../../contract/schema/file-value.js";
+import { type DateField, type DateKind, mark } from "../../contract/schema/markers.js";
+import { canonicalJson, jsonTypeOf } from "../../contract/schema/values.js";
 import { unwrap } from "./walk.js";
 
 /** `{ filename, base64 }`, or `{ path }` under `MCP_FILES_DIR`. */

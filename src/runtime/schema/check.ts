@@ -1,8 +1,8 @@
 import type { ZodType } from "zod";
 import { decode } from "./decode.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
-import { isRounded, ROUNDED } from "./numbers.js";
-import { DEEPEST, forValidation, isRecord } from "./values.js";
+import { isRounded, ROUNDED } from "../../contract/schema/numbers.js";
+import { DEEPEST, forValidation, isRecord } from "../../contract/schema/values.js";
 
 // From here on JavaScript writes an exponent: such a number is a magnitude, not an identifier.
 const MAGNITUDE = 1e21;

@@ -1,8 +1,8 @@
 import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
 import type * as z from "zod";
-import { markerOf } from "./markers.js";
-import { isDecimalText, isRounded } from "./numbers.js";
-import { accepts, isTooDeep } from "./values.js";
+import { markerOf } from "../../contract/schema/markers.js";
+import { isDecimalText, isRounded } from "../../contract/schema/numbers.js";
+import { accepts, isTooDeep } from "../../contract/schema/values.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 type ZodSchema = z.core.$ZodType;

@@ -10,7 +10,7 @@ export {
   jsonLiteral,
   time,
 } from "./builders.js";
-export { decimal, int64 } from "./numbers.js";
+export { decimal, int64 } from "../../contract/schema/numbers.js";
 export {
   contains,
   not,

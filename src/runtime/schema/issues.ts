@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { ToolError } from "../errors.js";
-import { nearest } from "../nearest.js";
-import { jsonTypeOf, type Path } from "./values.js";
+import { ToolError } from "../../contract/errors.js";
+import { nearest } from "../../contract/nearest.js";
+import { jsonTypeOf, type Path } from "../../contract/schema/values.js";
 import { namesAt } from "./walk.js";
 
 type ZodIssue = z.core.$ZodIssue;

@@ -1,13 +1,13 @@
 import { LosslessNumber } from "lossless-json";
 import type * as z from "zod";
-import type { Dates } from "../api-settings.js";
-import { joinedText } from "../upstream/layout/text.js";
-import { convertDate, dateTarget } from "./dates/convert.js";
-import { DateError } from "./dates/parts.js";
-import { FileValue } from "./file-value.js";
+import type { Dates } from "../../contract/api-settings.js";
+import { joinedText } from "../../contract/request/text.js";
+import { convertDate, dateTarget } from "../../contract/dates/convert.js";
+import { DateError } from "../../contract/dates/parts.js";
+import { FileValue } from "../../contract/schema/file-value.js";
 import { invalidArguments, type Issue } from "./issues.js";
-import { type Marker, markerOf } from "./markers.js";
-import { accepts, isRecord, type Path } from "./values.js";
+import { type Marker, markerOf } from "../../contract/schema/markers.js";
+import { accepts, isRecord, type Path } from "../../contract/schema/values.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 export interface WireOptions {

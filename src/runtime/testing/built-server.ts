@@ -1,8 +1,8 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { buildServer } from "../build/bundle.js";
-import type { Catalog } from "../catalog.js";
+import { buildServer } from "../node/build/bundle.js";
+import type { Catalog } from "../../contract/catalog.js";
 import { startStub } from "./stub.js";
 import { testEnvironment } from "./test-server.js";
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import type { Catalog } from "../catalog.js";
+import type { Catalog } from "../../contract/catalog.js";
 import { type Sample, sampleResponder } from "./samples.js";
 import { startStub } from "./stub.js";
 

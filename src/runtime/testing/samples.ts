@@ -1,4 +1,4 @@
-import type { Catalog } from "../catalog.js";
+import type { Catalog } from "../../contract/catalog.js";
 import type { Responder, StubReply } from "./stub.js";
 
 /** A made-up reply of one operation. */

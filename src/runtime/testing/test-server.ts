@@ -1,8 +1,8 @@
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, beforeEach } from "vitest";
-import type { ApiSettings } from "../api-settings.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
 import { createApp } from "../app.js";
-import type { Catalog } from "../catalog.js";
+import type { Catalog } from "../../contract/catalog.js";
 import type { ServerDefinition } from "../index.js";
 import { orphanTestedBy } from "./orphans.js";
 import { type Stub, startStub } from "./stub.js";

@@ -1,6 +1,6 @@
-import type { ApiSettings } from "../api-settings.js";
-import type { Environment } from "../caller.js";
-import { ToolError } from "../errors.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import type { Environment } from "../base/caller.js";
+import { ToolError } from "../../contract/errors.js";
 import { readVariable } from "./settings.js";
 
 export interface BaseUrl {

@@ -1,8 +1,8 @@
-import type { Operation } from "../operation.js";
+import type { Operation } from "../../contract/operation.js";
 import { explain, invalidArguments, plainMessage } from "../schema/issues.js";
-import { forValidation } from "../schema/values.js";
-import { gatherBody } from "./layout/body.js";
-import type { Fields } from "./values.js";
+import { forValidation } from "../../contract/schema/values.js";
+import { gatherBody } from "../../contract/request/body.js";
+import type { Fields } from "../../contract/fields.js";
 
 /** Builds the check of the rules that hold for a body as a whole, if it has any. */
 export function bodyRulesCheck({

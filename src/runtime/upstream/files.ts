@@ -1,11 +1,11 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import mime from "mime/lite";
-import { isInside } from "../inside.js";
-import { ToolError } from "../errors.js";
-import type { FileValue } from "../schema/file-value.js";
-import { BINARY_TYPE, isConcreteType } from "./media-type.js";
-import { isSendableHeaderValue } from "./values.js";
+import { isInside } from "../../contract/inside.js";
+import { ToolError } from "../../contract/errors.js";
+import type { FileValue } from "../../contract/schema/file-value.js";
+import { BINARY_TYPE, isConcreteType } from "../../contract/media-type.js";
+import { isSendableHeaderValue } from "../../contract/fields.js";
 
 export interface LoadedFile {
   bytes: Uint8Array;

@@ -1,12 +1,12 @@
-import type { ApiSettings, HeaderSource } from "../api-settings.js";
-import type { Caller } from "../caller.js";
-import { ToolError } from "../errors.js";
-import type { Operation } from "../operation.js";
+import type { ApiSettings, HeaderSource } from "../../contract/api-settings.js";
+import type { Caller } from "../base/caller.js";
+import { ToolError } from "../../contract/errors.js";
+import type { Operation } from "../../contract/operation.js";
 import { reportHeaderSecret } from "./auth/secrets.js";
-import { isConcreteType, isJsonType, JSON_TYPE } from "./media-type.js";
+import { isConcreteType, isJsonType, JSON_TYPE } from "../../contract/media-type.js";
 import { readVariable } from "./settings.js";
 import type { UpstreamOptions } from "./types.js";
-import { isSendableHeaderValue, valueAt } from "./values.js";
+import { isSendableHeaderValue, valueAt } from "../../contract/fields.js";
 
 type Headers = Record<string, string>;
 

@@ -1,15 +1,15 @@
-import type { ApiSettings } from "../api-settings.js";
-import { schemaOf } from "../call/arguments.js";
-import type { Environment } from "../caller.js";
-import type { Operation } from "../operation.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import { schemaOf } from "../core/arguments.js";
+import type { Environment } from "../base/caller.js";
+import type { Operation } from "../../contract/operation.js";
 import { toWire } from "../schema/wire.js";
 import { type BaseUrl, resolveBaseUrl } from "./base-url.js";
 import { bodyRulesCheck } from "./body-rules.js";
 import { defaultHeaders } from "./headers.js";
 import type { Expectation } from "./reply/read.js";
-import { layOutRequest, outsideJson, type RequestLayout } from "./request.js";
+import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
 import { mapKeyMarker } from "./spring-maps.js";
-import type { Fields } from "./values.js";
+import type { Fields } from "../../contract/fields.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {

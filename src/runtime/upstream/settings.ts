@@ -1,7 +1,7 @@
-import type { ApiSettings } from "../api-settings.js";
-import type { Environment } from "../caller.js";
-import { SettingsError } from "../errors.js";
-import { isFields, isSendableHeaderValue } from "./values.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import type { Environment } from "../base/caller.js";
+import { SettingsError } from "../../contract/errors.js";
+import { isFields, isSendableHeaderValue } from "../../contract/fields.js";
 
 export interface UpstreamSettings {
   timeoutMs: number;

@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import type { Operation } from "../operation.js";
+import type { Operation } from "../../contract/operation.js";
 import { likelyOptions, mapMembers, unwrap } from "../schema/walk.js";
-import { argumentOf } from "./layout/body.js";
-import { type Fields, isFields, own } from "./values.js";
+import { argumentOf } from "../../contract/request/body.js";
+import { type Fields, isFields, own } from "../../contract/fields.js";
 
 /**
  * Spring binds `items[0].attrs[colour]`, and ignores `items[0].attrs.colour`. Only the schema tells

@@ -1,6 +1,6 @@
-import type { Logger } from "../log/logger.js";
-import type { Caller, Environment, Identity } from "../caller.js";
-import type { Operation } from "../operation.js";
+import type { Logger } from "../base/logger.js";
+import type { Caller, Environment, Identity } from "../base/caller.js";
+import type { Operation } from "../../contract/operation.js";
 
 export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. */

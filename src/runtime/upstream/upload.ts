@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { loadFile } from "./files.js";
-import { BINARY_TYPE, essenceOf, isConcreteType } from "./media-type.js";
-import type { BodyLayout, Part } from "./request.js";
+import { BINARY_TYPE, essenceOf, isConcreteType } from "../../contract/media-type.js";
+import type { BodyLayout, Part } from "../../contract/request/request.js";
 
 export interface Payload {
   mediaType: string;

@@ -1,18 +1,23 @@
-import type { ApiSettings } from "../api-settings.js";
-import { ToolError } from "../errors.js";
-import { memoize } from "../lazy.js";
-import type { Operation } from "../operation.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import { ToolError } from "../../contract/errors.js";
+import { memoize } from "../../contract/lazy.js";
+import type { Operation } from "../../contract/operation.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
-import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "./media-type.js";
+import {
+  essenceOf,
+  FORM_TYPE,
+  isConcreteType,
+  isMultipartType,
+} from "../../contract/media-type.js";
 import { Client } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
 import { headerOf, type RawResponse } from "./net/transport.js";
 import { LoginPageError } from "./reply/login-page.js";
 import { readReply } from "./reply/read.js";
-import { type BodyLayout, withQuery } from "./request.js";
+import { type BodyLayout, withQuery } from "../../contract/request/request.js";
 import { planRoute, type Route } from "./route.js";
 import { readUpstreamSettings, readVariable } from "./settings.js";
 import type {
@@ -24,7 +29,7 @@ import type {
   UpstreamRequest,
 } from "./types.js";
 import type { Payload } from "./upload.js";
-import { type Fields, isSendableHeaderValue } from "./values.js";
+import { type Fields, isSendableHeaderValue } from "../../contract/fields.js";
 
 export type * from "./types.js";
 

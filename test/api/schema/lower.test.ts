@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { requestObject, resolve } from "../../../src/api/schema/inspect.js";
-import { accepts } from "../../../src/runtime/schema/values.js";
+import { accepts } from "../../../src/contract/schema/values.js";
 import type { JsonObject } from "../../../src/text/json.js";
 import { lower, ref, zodOf } from "../../emit/schema/support.js";
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { exampleOf, invalidChange } from "../../../src/emit/tests/example.js";
-import { Sampler } from "../../../src/plan/schema/sample.js";
+import { Sampler } from "../../../src/emit/samples/sampler.js";
 import { apiOf, planOf, text } from "../../support/specs.js";
 
 it("makes input invalid only through an argument that states its type", () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Sampler } from "../../../src/plan/schema/sample.js";
+import { Sampler } from "../../../src/emit/samples/sampler.js";
 import { checkArguments } from "../../../src/runtime/schema/check.js";
 import { toWire } from "../../../src/runtime/schema/wire.js";
 import type { JsonObject } from "../../../src/text/json.js";

@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { createProject } from "../../../src/index.js";
-import { buildServer } from "../../../src/runtime/build/bundle.js";
+import { buildServer } from "../../../src/runtime/node/build/bundle.js";
 import { lendDependencies, workspace } from "../../support/project.js";
 
 const SERVER = `

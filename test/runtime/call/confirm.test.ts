@@ -8,7 +8,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { App } from "../../../src/runtime/app.js";
 import { defineTool } from "../../../src/runtime/index.js";
-import { createMemoryStore } from "../../../src/runtime/store/store.js";
+import { createMemoryStore } from "../../../src/runtime/base/store.js";
 import { ID_NUMBER, deleteClaim, fileClaim, tool } from "../support/catalog.js";
 import { CLIENTS, failureOf, start } from "../support/session.js";
 

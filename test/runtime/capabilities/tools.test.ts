@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { type ServerContext, createMcpHandler } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
-import { type Identity, LOCAL_IDENTITY } from "../../../src/runtime/caller.js";
+import { type Identity, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
 import { createApp } from "../../../src/runtime/app.js";
 import { json, listen } from "../support/api.js";
 import {

@@ -5,10 +5,10 @@ import { StreamableHTTPClientTransport as V1Transport } from "@modelcontextproto
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { createApp } from "../../../src/runtime/app.js";
-import type { Environment } from "../../../src/runtime/caller.js";
-import type { Catalog } from "../../../src/runtime/catalog.js";
-import { defineTool } from "../../../src/runtime/definition.js";
-import { listen } from "../../../src/runtime/http/serve.js";
+import type { Environment } from "../../../src/runtime/base/caller.js";
+import type { Catalog } from "../../../src/contract/catalog.js";
+import { defineTool } from "../../../src/runtime/core/definition.js";
+import { listen } from "../../../src/runtime/node/listen.js";
 import type { Address } from "../../../src/runtime/http/settings.js";
 
 export const ALICE = "alice-0123456789abcdef";

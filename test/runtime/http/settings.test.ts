@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { SettingsError } from "../../../src/runtime/errors.js";
+import { SettingsError } from "../../../src/contract/errors.js";
 import { isLoopback, readHttpSettings } from "../../../src/runtime/http/settings.js";
 import { startServer, TOKENS } from "./harness.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LogWriter, createLogger } from "../../../src/runtime/log/logger.js";
+import { LogWriter, createLogger } from "../../../src/runtime/base/logger.js";
 
 test("anything can be logged, at or above the level", () => {
   const lines: unknown[] = [];

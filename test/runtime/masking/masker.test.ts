@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MaskingPolicy } from "../../../src/runtime/masking/policy.js";
+import { MaskingPolicy } from "../../../src/runtime/shape/masking/policy.js";
 import { ID_NUMBER as ID } from "../support/catalog.js";
 
 const policy = new MaskingPolicy({ everywhere: ["idCard", "身份证号"], logs: ["phone"] }, {});

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { ToolError, resource } from "../../../src/runtime/index.js";
-import type { Operation } from "../../../src/runtime/operation.js";
+import type { Operation } from "../../../src/contract/operation.js";
 import { type Responder, json, raw } from "../support/api.js";
 import {
   ID_NUMBER as ID,

@@ -7,8 +7,8 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { loadEnvFile } from "../../../src/runtime/process/env-file.js";
-import { parseFlags } from "../../../src/runtime/process/flags.js";
+import { loadEnvFile } from "../../../src/runtime/node/env-file.js";
+import { parseFlags } from "../../../src/runtime/node/flags.js";
 import { ID_NUMBER } from "../support/catalog.js";
 import { temporaryFolder } from "../support/session.js";
 

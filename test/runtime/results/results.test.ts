@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { text } from "../../../src/runtime/index.js";
-import { saveFile } from "../../../src/runtime/results/files.js";
-import { select } from "../../../src/runtime/results/select.js";
-import { shrink } from "../../../src/runtime/results/shrink.js";
+import { saveFile } from "../../../src/runtime/node/save-file.js";
+import { select } from "../../../src/runtime/shape/select.js";
+import { shrink } from "../../../src/runtime/shape/shrink.js";
 import { type Responder, json, raw } from "../support/api.js";
 import { getClaim, handled, tool } from "../support/catalog.js";
 import {

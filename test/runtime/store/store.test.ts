@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { createMemoryStore } from "../../../src/runtime/store/store.js";
+import { createMemoryStore } from "../../../src/runtime/base/store.js";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -9,9 +9,9 @@ import type {
   Tool,
   ToolDefinition,
   ToolListing,
-} from "../../../src/runtime/catalog.js";
-import type { HandlerContext } from "../../../src/runtime/handler.js";
-import type { Operation } from "../../../src/runtime/operation.js";
+} from "../../../src/contract/catalog.js";
+import type { HandlerContext } from "../../../src/runtime/core/handler.js";
+import type { Operation } from "../../../src/contract/operation.js";
 
 /** A made-up number in the form of a Chinese resident ID. */
 export const ID_NUMBER = "11010519491231002X";

@@ -8,10 +8,10 @@ import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished } from "vitest";
 import { type App, createApp } from "../../../src/runtime/app.js";
-import type { Identity } from "../../../src/runtime/caller.js";
-import type { Catalog } from "../../../src/runtime/catalog.js";
-import type { ServerDefinition } from "../../../src/runtime/definition.js";
-import type { Failure } from "../../../src/runtime/results/failure.js";
+import type { Identity } from "../../../src/runtime/base/caller.js";
+import type { Catalog } from "../../../src/contract/catalog.js";
+import type { ServerDefinition } from "../../../src/runtime/core/definition.js";
+import type { Failure } from "../../../src/runtime/mcp/failure.js";
 import { type Received, type Responder, json, startApi } from "./api.js";
 import { type Entry, catalogOf } from "./catalog.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
-import type { ApiSettings, Auth } from "../../../src/runtime/api-settings.js";
-import type { Identity } from "../../../src/runtime/caller.js";
+import type { ApiSettings, Auth } from "../../../src/contract/api-settings.js";
+import type { Identity } from "../../../src/runtime/base/caller.js";
 import { TokenCache } from "../../../src/runtime/upstream/auth/token-cache.js";
 import { type Answer, failure, type Received, serve, startService } from "./harness.js";
 

@@ -4,11 +4,11 @@ import type { AddressInfo, Server, Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import * as z from "zod";
-import type { ApiSettings } from "../../../src/runtime/api-settings.js";
-import { type Environment, LOCAL_IDENTITY } from "../../../src/runtime/caller.js";
-import { ToolError } from "../../../src/runtime/errors.js";
-import { createLogger, LogWriter } from "../../../src/runtime/log/logger.js";
-import type { Operation } from "../../../src/runtime/operation.js";
+import type { ApiSettings } from "../../../src/contract/api-settings.js";
+import { type Environment, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
+import { ToolError } from "../../../src/contract/errors.js";
+import { createLogger, LogWriter } from "../../../src/runtime/base/logger.js";
+import type { Operation } from "../../../src/contract/operation.js";
 import type { Reply, UpstreamCall, UpstreamHooks } from "../../../src/runtime/upstream/types.js";
 import { createUpstream } from "../../../src/runtime/upstream/upstream.js";
 

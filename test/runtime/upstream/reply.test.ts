@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { Envelope } from "../../../src/runtime/api-settings.js";
+import type { Envelope } from "../../../src/contract/api-settings.js";
 import { parseJson } from "../../../src/runtime/upstream/reply/json.js";
 import { type Answer, failure, serve } from "./harness.js";
 

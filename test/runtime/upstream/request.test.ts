@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { LosslessNumber } from "lossless-json";
 import { describe, expect, it } from "vitest";
-import type { Body, Parameter, Style } from "../../../src/runtime/operation.js";
-import { FileValue } from "../../../src/runtime/schema/file-value.js";
-import { layOutRequest, outsideJson } from "../../../src/runtime/upstream/request.js";
+import type { Body, Parameter, Style } from "../../../src/contract/operation.js";
+import { FileValue } from "../../../src/contract/schema/file-value.js";
+import { layOutRequest, outsideJson } from "../../../src/contract/request/request.js";
 
 const FORM = "application/x-www-form-urlencoded";
 const LIST = ["blue", "black"];

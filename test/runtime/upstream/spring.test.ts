@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import type { Operation } from "../../../src/runtime/operation.js";
+import type { Operation } from "../../../src/contract/operation.js";
 import { failure, serve } from "./harness.js";
 
 const SPRING = { api: { dialect: "spring" } } as const;

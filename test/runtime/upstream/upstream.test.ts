@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { SettingsError } from "../../../src/runtime/errors.js";
-import type { Operation } from "../../../src/runtime/operation.js";
+import { SettingsError } from "../../../src/contract/errors.js";
+import type { Operation } from "../../../src/contract/operation.js";
 import { file, int64 } from "../../../src/runtime/schema/index.js";
 import { connect, failure, serve, startService } from "./harness.js";
 

@@ -3,9 +3,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Diagnostic, KilnError } from "../../../src/diagnostics/diagnostic.js";
-import { readSource } from "../../../src/source/read.js";
-import type { ReadOptions, Source } from "../../../src/source/source.js";
-import { springEvidence } from "../../../src/spring/detect.js";
+import { readSource } from "../../../src/readers/read.js";
+import type { ReadOptions, Source } from "../../../src/readers/source.js";
+import { springEvidence } from "../../../src/dialects/spring/detect.js";
 import { valueAt, type JsonObject } from "../../../src/text/json.js";
 
 type Handler = (response: ServerResponse, request: IncomingMessage) => void;

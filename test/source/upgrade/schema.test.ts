@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { upgradeSchema } from "../../../src/source/upgrade/schema.js";
+import { upgradeSchema } from "../../../src/openapi/upgrade/schema.js";
 
 const NULL = { type: "null" };
 const REF = { $ref: "#/a" };

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { GroupRequiredError } from "../../../src/source/groups.js";
+import { GroupRequiredError } from "../../../src/readers/groups.js";
 import { type Files, java, readApi, readTree, SETTINGS } from "./support.js";
 
 const controller = (packageName: string, path: string, returns = "void") =>

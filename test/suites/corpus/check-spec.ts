@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { generateProject } from "../../../src/index.js";
-import { buildServer } from "../../../src/runtime/build/bundle.js";
+import { buildServer } from "../../../src/runtime/node/build/bundle.js";
 import { connect } from "../../support/clients.js";
 import { hostFaults } from "../../support/host-rules.js";
 import {

@@ -65,8 +65,8 @@ it("packs what it needs, and nothing else", () => {
     "index",
     "cli/main",
     "cli/program",
-    "wizard/add-generator",
-    "wizard/app-generator",
+    "commands/wizard/add-generator",
+    "commands/wizard/app-generator",
   ];
   const chunks = packed.filter((path) => /^dist\/[\w-]+-[A-Z\d]{8}\.js$/.test(path));
   const expected = [

@@ -1,8 +1,8 @@
 import { exampleOf } from "../../../src/emit/tests/example.js";
 import { createProject } from "../../../src/index.js";
-import { Sampler } from "../../../src/plan/schema/sample.js";
+import { Sampler } from "../../../src/emit/samples/sampler.js";
 import type { Server } from "../../../src/plan/server.js";
-import { buildServer } from "../../../src/runtime/build/bundle.js";
+import { buildServer } from "../../../src/runtime/node/build/bundle.js";
 import { startStub, type StubRequest } from "../../../src/runtime/testing/stub.js";
 import { connect } from "../../support/clients.js";
 import { lendDependencies, workspace } from "../../support/project.js";

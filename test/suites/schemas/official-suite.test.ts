@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { assembleSource } from "../../../src/source/assemble.js";
-import { parseSpec } from "../../../src/source/parse.js";
+import { assembleSource } from "../../../src/openapi/assemble.js";
+import { parseSpec } from "../../../src/openapi/parse.js";
 import { isObject, type JsonObject, valueAt } from "../../../src/text/json.js";
-import { accepts } from "../../../src/runtime/schema/values.js";
+import { accepts } from "../../../src/contract/schema/values.js";
 import { lower, ref, zodOf } from "../../emit/schema/support.js";
 
 const SUITE = new URL("../../../../shared/json-schema-suite/", import.meta.url);

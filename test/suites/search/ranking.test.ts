@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { createSearchIndex } from "../../../src/runtime/search/index.js";
+import { createSearchIndex } from "../../../src/runtime/features/search/ranking/index.js";
 import { SHARED } from "../../support/project.js";
 import { planSource } from "./plan-source.js";
 

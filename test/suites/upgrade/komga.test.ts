@@ -2,7 +2,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { parse } from "yaml";
-import type { GenerateReport } from "../../../src/project/generate.js";
+import type { GenerateReport } from "../../../src/commands/generate/generate.js";
 import { mcpkiln, runTests, SHARED, succeed, typecheck, workspace } from "../../support/project.js";
 import { change, pathsIn, put, read } from "../../sync/support.js";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { compareSurfaces } from "../../../src/sync/surface/compare.js";
-import type { Shape } from "../../../src/sync/surface/shape.js";
-import type { CapabilityRecord, Surface } from "../../../src/sync/surface/surface.js";
+import { compareSurfaces } from "../../../src/diff/compare.js";
+import type { Shape } from "../../../src/diff/shape.js";
+import type { CapabilityRecord, Surface } from "../../../src/diff/surface.js";
 
 type Side = Partial<CapabilityRecord> & { schemas?: Record<string, Shape> };
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { App } from "../../app.js";
-import type { Caller, Identity } from "../../caller.js";
-import { SettingsError } from "../../errors.js";
+import type { Caller, Identity } from "../../base/caller.js";
+import { SettingsError } from "../../../contract/errors.js";
 import { headerOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
 import { type HttpSettings, isLoopback } from "../settings.js";

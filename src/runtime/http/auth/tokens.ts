@@ -1,8 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import * as z from "zod";
 import type { App } from "../../app.js";
-import type { Caller, Environment } from "../../caller.js";
-import { SettingsError } from "../../errors.js";
+import type { Caller, Environment } from "../../base/caller.js";
+import { SettingsError } from "../../../contract/errors.js";
 import { readList } from "../settings.js";
 import type { Verifier } from "./authenticator.js";
 

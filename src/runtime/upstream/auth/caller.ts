@@ -1,5 +1,5 @@
-import type { Auth } from "../../api-settings.js";
-import { ToolError } from "../../errors.js";
+import type { Auth } from "../../../contract/api-settings.js";
+import { ToolError } from "../../../contract/errors.js";
 import { readVariable } from "../settings.js";
 import type { UpstreamOptions } from "../types.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";

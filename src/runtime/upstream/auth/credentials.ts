@@ -1,8 +1,8 @@
-import type { TokenPlacement } from "../../api-settings.js";
-import type { Identity } from "../../caller.js";
-import { ToolError } from "../../errors.js";
-import type { Operation } from "../../operation.js";
-import { isSendableHeaderValue } from "../values.js";
+import type { TokenPlacement } from "../../../contract/api-settings.js";
+import type { Identity } from "../../base/caller.js";
+import { ToolError } from "../../../contract/errors.js";
+import type { Operation } from "../../../contract/operation.js";
+import { isSendableHeaderValue } from "../../../contract/fields.js";
 
 /** What one request presents. */
 export interface Credentials {

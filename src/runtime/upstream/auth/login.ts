@@ -1,11 +1,11 @@
-import type { Auth } from "../../api-settings.js";
-import { ToolError } from "../../errors.js";
+import type { Auth } from "../../../contract/api-settings.js";
+import { ToolError } from "../../../contract/errors.js";
 import { resolveBaseUrl } from "../base-url.js";
-import { formText } from "../layout/forms.js";
-import { encodeLiteral } from "../layout/percent.js";
-import { FORM_TYPE, JSON_TYPE } from "../media-type.js";
-import { withQuery } from "../request.js";
-import { isFields, valueAt } from "../values.js";
+import { formText } from "../../../contract/request/forms.js";
+import { encodeLiteral } from "../../../contract/request/percent.js";
+import { FORM_TYPE, JSON_TYPE } from "../../../contract/media-type.js";
+import { withQuery } from "../../../contract/request/request.js";
+import { isFields, valueAt } from "../../../contract/fields.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
 import { reportSecret } from "./secrets.js";
 import { type Token, TokenCache } from "./token-cache.js";

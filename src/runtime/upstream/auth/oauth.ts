@@ -1,10 +1,10 @@
-import type { Auth } from "../../api-settings.js";
-import { ToolError } from "../../errors.js";
+import type { Auth } from "../../../contract/api-settings.js";
+import { ToolError } from "../../../contract/errors.js";
 import { resolveBaseUrl } from "../base-url.js";
-import { formText } from "../layout/forms.js";
-import { encodeComponent } from "../layout/percent.js";
-import { FORM_TYPE } from "../media-type.js";
-import { type Fields, valueAt } from "../values.js";
+import { formText } from "../../../contract/request/forms.js";
+import { encodeComponent } from "../../../contract/request/percent.js";
+import { FORM_TYPE } from "../../../contract/media-type.js";
+import { type Fields, valueAt } from "../../../contract/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportSecret } from "./secrets.js";
 import { type Token, TokenCache } from "./token-cache.js";

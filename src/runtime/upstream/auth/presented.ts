@@ -1,5 +1,5 @@
-import type { Auth } from "../../api-settings.js";
-import type { Identity } from "../../caller.js";
+import type { Auth } from "../../../contract/api-settings.js";
+import type { Identity } from "../../base/caller.js";
 import { withoutScheme } from "./secrets.js";
 
 /** Where a caller sends their own credential for the API, unless `api.auth.from` says otherwise. */

@@ -1,10 +1,10 @@
-import type { SecurityScheme } from "../../api-settings.js";
-import { memoize } from "../../lazy.js";
-import type { Operation } from "../../operation.js";
-import { encodeComponent } from "../layout/percent.js";
+import type { SecurityScheme } from "../../../contract/api-settings.js";
+import { memoize } from "../../../contract/lazy.js";
+import type { Operation } from "../../../contract/operation.js";
+import { encodeComponent } from "../../../contract/request/percent.js";
 import { readVariable } from "../settings.js";
 import type { UpstreamOptions } from "../types.js";
-import { own } from "../values.js";
+import { own } from "../../../contract/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportPair, reportSecret, splitPair } from "./secrets.js";
 

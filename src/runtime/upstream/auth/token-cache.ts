@@ -1,4 +1,4 @@
-import { ToolError } from "../../errors.js";
+import { ToolError } from "../../../contract/errors.js";
 import type { SecretListener } from "../types.js";
 
 export interface Token {

@@ -1,7 +1,7 @@
-import type { ApiSettings, Envelope } from "../../api-settings.js";
-import { ToolError } from "../../errors.js";
+import type { ApiSettings, Envelope } from "../../../contract/api-settings.js";
+import { ToolError } from "../../../contract/errors.js";
 import type { ConfiguredHeaders } from "../headers.js";
-import { JSON_TYPE } from "../media-type.js";
+import { JSON_TYPE } from "../../../contract/media-type.js";
 import type { Client } from "../net/client.js";
 import { Deadline } from "../net/deadline.js";
 import { readReply } from "../reply/read.js";

@@ -1,4 +1,4 @@
-import type { Logger } from "../../log/logger.js";
+import type { Logger } from "../../base/logger.js";
 import type { UpstreamSettings } from "../settings.js";
 import type { UpstreamOptions, UpstreamRequest } from "../types.js";
 import { Breaker } from "./breaker.js";

@@ -1,5 +1,5 @@
-import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../errors.js";
-import type { Operation } from "../../operation.js";
+import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../../contract/errors.js";
+import type { Operation } from "../../../contract/operation.js";
 import { Interruption } from "./deadline.js";
 import type { TransportFailure } from "./transport.js";
 

@@ -1,6 +1,6 @@
-import { ToolError } from "../../errors.js";
+import { ToolError } from "../../../contract/errors.js";
 import { isLoginAddress, LoginPageError } from "../reply/login-page.js";
-import { withQuery } from "../request.js";
+import { withQuery } from "../../../contract/request/request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 import type { Effect } from "./failures.js";

@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { ToolError } from "../../errors.js";
+import { ToolError } from "../../../contract/errors.js";
 import type { UpstreamOptions, UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 
@@ -92,7 +92,9 @@ export class Transport {
   #dispatcher(secure: boolean): Promise<Dispatcher> {
     const dispatcher =
       this.#dispatchers.get(secure) ??
-      import("./dispatchers.js").then((undici) => undici.createDispatcher(secure, this.#options));
+      import("../../node/dispatchers.js").then((undici) =>
+        undici.createDispatcher(secure, this.#options),
+      );
     this.#dispatchers.set(secure, dispatcher);
     return dispatcher;
   }

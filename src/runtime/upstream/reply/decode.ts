@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { unescape } from "node:querystring";
-import { BINARY_TYPE, essenceOf, isJsonType } from "../media-type.js";
+import { BINARY_TYPE, essenceOf, isJsonType } from "../../../contract/media-type.js";
 import { headerOf, type RawResponse } from "../net/transport.js";
 import type { ReplyContent } from "../types.js";
 import { decodeText, looksBinary } from "./charset.js";

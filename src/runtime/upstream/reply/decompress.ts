@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { brotliDecompress, gunzip, inflate, inflateRaw } from "node:zlib";
-import { ToolError } from "../../errors.js";
+import { ToolError } from "../../../contract/errors.js";
 import { MAX_REPLY_BYTES, type RawResponse, tooLarge } from "../net/transport.js";
 
 const LIMIT = { maxOutputLength: MAX_REPLY_BYTES };

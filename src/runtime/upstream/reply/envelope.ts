@@ -1,7 +1,7 @@
-import type { Envelope } from "../../api-settings.js";
-import type { ErrorCode } from "../../errors.js";
+import type { Envelope } from "../../../contract/api-settings.js";
+import type { ErrorCode } from "../../../contract/errors.js";
 import type { ReplyContent } from "../types.js";
-import { type Fields, isFields, own, valueAt } from "../values.js";
+import { type Fields, isFields, own, valueAt } from "../../../contract/fields.js";
 
 type Scalar = string | number | boolean;
 

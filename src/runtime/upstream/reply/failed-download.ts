@@ -1,4 +1,4 @@
-import type { Envelope } from "../../api-settings.js";
+import type { Envelope } from "../../../contract/api-settings.js";
 import type { ReplyContent } from "../types.js";
 import { decodeText } from "./charset.js";
 import { judgeEnvelope, type Verdict } from "./envelope.js";

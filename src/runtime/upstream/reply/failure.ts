@@ -1,4 +1,4 @@
-import { type ErrorCode, ToolError } from "../../errors.js";
+import { type ErrorCode, ToolError } from "../../../contract/errors.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
 import { unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";

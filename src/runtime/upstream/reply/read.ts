@@ -1,4 +1,4 @@
-import type { Envelope } from "../../api-settings.js";
+import type { Envelope } from "../../../contract/api-settings.js";
 import type { FinalResponse } from "../net/client.js";
 import type { Effect } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";

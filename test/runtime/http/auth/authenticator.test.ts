@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { expect, it } from "vitest";
 import { createApp } from "../../../../src/runtime/app.js";
-import type { Environment } from "../../../../src/runtime/caller.js";
+import type { Environment } from "../../../../src/runtime/base/caller.js";
 import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
 import { readHttpSettings } from "../../../../src/runtime/http/settings.js";
 import { ALICE, bearer, TOKENS } from "../harness.js";

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { isInside } from "../../contract/inside.js";
+import type { Api } from "../../api/api.js";
+import { type Diagnostic, fail, isError, KilnError } from "../../diagnostics/diagnostic.js";
+import { addEntry } from "../../manifest/edit.js";
+import { MANIFEST } from "../../write/paths.js";
+import { readLock } from "../../write/read-lock.js";
+import { type Capability, checkCapability, entryOf } from "./entry.js";
+import { readProjectSource, type SourceOptions } from "../generate/source.js";
+import { generateProject, type GenerateReport } from "../generate/generate.js";
+import { buildApi } from "../project/load.js";
+import { readManifest } from "../project/read-manifest.js";
+
+export type AddOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
+
+/** Adds a capability to the manifest and regenerates. On a `KilnError`, nothing has changed. */
+export async function addCapability(
+  folder: string,
+  given: Capability,
+  options: AddOptions = {},
+): Promise<GenerateReport> {
+  const root = resolve(folder);
+  const capability = { ...given, file: given.file && fileInProject(root, given.file) };
+  checkCapability(capability, readManifest(root).manifest);
+  const needsApi = capability.operation !== undefined || capability.uses?.length;
+  const { value, tag } = entryOf(
+    capability,
+    needsApi ? await projectApi(root, options) : undefined,
+  );
+
+  let [before, after] = ["", ""];
+  const editManifest = (text: string): string => {
+    before = text;
+    after = addEntry(text, `${capability.kind}s`, capability.name, value, { tag });
+    return after;
+  };
+  const { offline, headers, allowRemoteRefs } = options;
+  try {
+    return await generateProject(root, { offline, headers, allowRemoteRefs, editManifest });
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    const errors = error.diagnostics.filter(isError);
+    throw new KilnError(after ? errors.map(relocator(before, after)) : errors, { cause: error });
+  }
+}
+
+export async function projectApi(root: string, options: AddOptions): Promise<Api> {
+  const settings = readManifest(root).manifest.api;
+  if (!settings) {
+    fail({
+      code: "no-api",
+      message: "This project wraps no API, so it has no operations.",
+      fix: `Add \`api: { source: <spec> }\` to ${MANIFEST}, or leave out the operation to write a handler.`,
+    });
+  }
+  const { source } = await readProjectSource(root, settings, readLock(root), options);
+  return buildApi(source, settings).api;
+}
+
+/** The manifest wants a path from the project, and a shell completes one from the working folder. */
+export function fileInProject(root: string, file: string): string {
+  const path = [resolve(root, file), resolve(file)].find(
+    (each) => isInside(root, each) && existsSync(each),
+  );
+  return path ? relative(root, path).replaceAll(sep, "/") : file;
+}
+
+/** The edited manifest was never saved, so errors must point into the one that the user has. */
+function relocator(before: string, after: string): (diagnostic: Diagnostic) => Diagnostic {
+  const [saved, edited] = [before.split("\n"), after.split("\n")];
+  const shared = edited.findIndex((line, index) => line !== saved[index]);
+  const added = edited.length - saved.length;
+  return (diagnostic) => {
+    const { file, line = 0, column } = diagnostic.location ?? {};
+    if (file !== MANIFEST || line <= shared) return diagnostic;
+    const isNew = line <= shared + added || added === 0;
+    return { ...diagnostic, location: isNew ? undefined : { file, line: line - added, column } };
+  };
+}

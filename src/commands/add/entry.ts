@@ -1,0 +1,154 @@
+import type { Api, ApiOperation } from "../../api/api.js";
+import { asRoute } from "../../api/selector.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import type { Manifest } from "../../manifest/manifest.js";
+import { CAPABILITY_NAME, MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
+import { draftEntry } from "../../plan/draft.js";
+import { groupTag } from "../../plan/naming/file-names.js";
+import { EACH_ITEM } from "../../plan/reply.js";
+import { readTemplate } from "../../plan/capabilities/template-variables.js";
+import { capitalise, snakeCase } from "../../text/case.js";
+import type { JsonObject } from "../../text/json.js";
+
+export const KINDS = ["tool", "resource", "prompt"] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+/** A capability to add. With no operation, file, text or template, it gets a handler. */
+export interface Capability {
+  kind: Kind;
+  name: string;
+  description?: string;
+  /** `METHOD /path` or an operationId. */
+  operation?: string;
+  handler?: boolean;
+  uses?: string[];
+  /** Each is `name`, `name:type` or, for an optional one, `name?:type`. */
+  input?: string[];
+  readOnly?: boolean;
+  uri?: string;
+  file?: string;
+  text?: string;
+  template?: string;
+}
+
+const KIND_OF_KEY = { uri: "resource", file: "resource", text: "resource", template: "prompt" };
+const TYPES = ["string", "integer", "number", "boolean", "object"];
+
+export function checkCapability(capability: Capability, manifest: Manifest): void {
+  const { kind, name } = capability;
+  for (const [key, owner] of Object.entries(KIND_OF_KEY)) {
+    if (owner === kind || capability[key as keyof Capability] === undefined) continue;
+    fail({
+      code: "misplaced-key",
+      message: `--${key} belongs to a ${owner}, and this is a ${kind}.`,
+      fix: `Leave it out, or use \`add ${owner}\`.`,
+    });
+  }
+  if (!CAPABILITY_NAME.test(name)) {
+    const better = snakeCase(name);
+    fail({
+      code: "invalid-name",
+      message: `"${name}" cannot be a name: use a-z, digits and _, start with a letter, and stop at ${MAX_NAME_LENGTH} characters.`,
+      fix: CAPABILITY_NAME.test(better) ? `Did you mean "${better}"?` : "For example: check_drug",
+    });
+  }
+  if (
+    Object.hasOwn(manifest[`${kind}s`], name) ||
+    (kind === "tool" && RESERVED_TOOL_NAMES.includes(name))
+  ) {
+    fail({
+      code: "duplicate-name",
+      message: `There is already a ${kind} named "${name}".`,
+      fix: "Choose another name.",
+    });
+  }
+}
+
+/** The manifest's entry, and the tag that it stands under. Operations are written as routes. */
+export function entryOf(
+  capability: Capability,
+  api: Api | undefined,
+): { value: string | JsonObject; tag?: string } {
+  const { name, handler, readOnly, uri, file, text, template } = capability;
+  const find = (reference: string): ApiOperation => findOperation(api?.operations ?? [], reference);
+  const operation = capability.operation === undefined ? undefined : find(capability.operation);
+  const draft = operation && api && draftEntry(operation, api);
+  const fields = capability.input?.length
+    ? capability.input
+    : operation
+      ? []
+      : variablesOf(template);
+  const keys = Object.entries({
+    operation: operation?.route,
+    uri,
+    description:
+      capability.description ||
+      (operation ? undefined : `${capitalise(name.replaceAll("_", " "))}.`),
+    ...(typeof draft === "object" && draft),
+    handler: operation && handler ? true : undefined,
+    readOnly,
+    uses: capability.uses?.length ? capability.uses.map((each) => find(each).route) : undefined,
+    input: fields.length > 0 ? Object.fromEntries(fields.map(parseField)) : undefined,
+    file,
+    text,
+    template,
+  }).filter(([, value]) => value !== undefined);
+  return {
+    value: operation && keys.length === 1 ? operation.route : Object.fromEntries(keys),
+    tag: operation && groupTag(operation),
+  };
+}
+
+function findOperation(operations: ApiOperation[], reference: string): ApiOperation {
+  const route = asRoute(reference);
+  const found = operations.filter((each) =>
+    route ? each.route === route : each.operationId === reference,
+  );
+  if (found.length > 1) {
+    fail({
+      code: "ambiguous-operation",
+      message: `${found.length} operations have the id "${reference}".`,
+      fix: `Give one of these instead: ${found.map((each) => each.route).join(", ")}.`,
+    });
+  }
+  const known = operations.flatMap((each) => [each.route, each.operationId ?? []].flat());
+  return (
+    found[0] ??
+    fail({
+      code: "unknown-operation",
+      message: `The source has no operation "${reference}".`,
+      fix: suggest(route ?? reference, known),
+    })
+  );
+}
+
+/** A field for each variable, of the type that its use suggests. */
+function variablesOf(template = ""): string[] {
+  const types = new Map<string, string>();
+  for (const {
+    path: [name = "", member, field],
+    isList,
+  } of readTemplate(template).variables) {
+    const isItem = member === EACH_ITEM;
+    if (isItem && field === undefined) continue;
+    if (member) types.set(name, isItem ? ":object[]" : ":object");
+    else types.set(name, types.get(name) || (isList ? ":string[]" : ""));
+  }
+  return [...types].map(([name, type]) => name + type);
+}
+
+function parseField(field: string): [string, JsonObject] {
+  const [, name, optional, type = "string", list] =
+    /^([^?:\s]+)(\?)?(?::(\w+)(\[\])?)?$/.exec(field) ?? [];
+  if (name === undefined || !TYPES.includes(type)) {
+    fail({
+      code: "invalid-field",
+      message: `--input "${field}" is not a name and a type.`,
+      fix: `Write name, name:integer, name:string[] or, if optional, name?:string. The types are ${TYPES.join(", ")}.`,
+    });
+  }
+  const schema = list ? { type: "array", items: { type } } : { type };
+  return [name, optional ? { ...schema, optional: true } : schema];
+}

@@ -1,0 +1,73 @@
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { isSafeNumber } from "lossless-json";
+import { fail, type Report } from "../../diagnostics/diagnostic.js";
+import { decodeText } from "../../text/decode.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+
+const EXAMPLE = `Give a JSON object, such as --args '{"id": 1}'. Where the shell eats quotes, as on Windows, use --args @file.json.`;
+
+/** Reads `--args`. A number that JavaScript would round becomes a string, which keeps its digits. */
+export async function readArguments(flag: string | undefined, report: Report): Promise<JsonObject> {
+  if (flag === undefined) return {};
+  const file = flag.startsWith("@") ? flag.slice(1) : undefined;
+  const text = file === undefined ? flag : decodeText(await readBytes(file), file).text;
+
+  let [exact, position] = ["", 0];
+  visit(
+    text,
+    {
+      onLiteralValue(value: unknown, offset, length) {
+        const digits = text.slice(offset, offset + length);
+        if (typeof value !== "number" || isExact(digits)) return;
+        exact += `${text.slice(position, offset)}"${digits}"`;
+        position = offset + length;
+        report({
+          severity: "info",
+          code: "number-as-string",
+          message: `A number of ${digits.length} characters is sent as a string, since it would be rounded otherwise.`,
+        });
+      },
+      onError(error, _offset, _length, line, column) {
+        fail({
+          code: "invalid-arguments",
+          message: `The arguments are not JSON (${printParseErrorCode(error)}).`,
+          fix: EXAMPLE,
+          location: { file: file ?? "--args", line: line + 1, column: column + 1 },
+        });
+      },
+    },
+    { disallowComments: true },
+  );
+  const value: unknown = JSON.parse(exact + text.slice(position));
+  return isObject(value)
+    ? value
+    : fail({ code: "invalid-arguments", message: "--args is not an object.", fix: EXAMPLE });
+}
+
+/** Prompts and URI templates take only text. */
+export function asText(args: JsonObject): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(args)
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
+  );
+}
+
+function isExact(digits: string): boolean {
+  return /^-?\d+$/.test(digits) ? Number.isSafeInteger(Number(digits)) : isSafeNumber(digits);
+}
+
+async function readBytes(file: string): Promise<Buffer> {
+  try {
+    return await (file === "-" ? buffer(process.stdin) : readFile(file));
+  } catch (error) {
+    return fail({
+      code: "unreadable-arguments",
+      message: `The file of arguments cannot be read (${(error as NodeJS.ErrnoException).code}).`,
+      fix: "Check the path after the @. It starts at the working folder.",
+      location: { file },
+    });
+  }
+}

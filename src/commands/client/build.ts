@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { projectPackageManager, runPackageManager } from "../create/install.js";
+import { LOCK, MANIFEST } from "../../write/paths.js";
+
+/** A checkout writes its files within moments of each other, in any order. */
+const SAME_MOMENT_MS = 5000;
+
+export function serverEntry(root: string): string {
+  return join(root, "dist", "server.js");
+}
+
+/** The project's built server. It is built first when it is missing or older than its source. */
+export async function builtServer(root: string, say: (line: string) => void): Promise<string> {
+  const entry = serverEntry(root);
+  const built = modified(entry);
+  if (!existsSync(join(root, "src", "generated"))) {
+    // A build may be shipped without its source.
+    if (built > 0) return entry;
+    fail({
+      code: "no-project",
+      message: `There is no generated project in ${root}.`,
+      fix: existsSync(join(root, MANIFEST))
+        ? 'Run "mcpkiln generate" first.'
+        : "Name the project's folder with --dir, or a running server with --url.",
+    });
+  }
+  if (modified(join(root, MANIFEST)) > modified(join(root, LOCK)) + SAME_MOMENT_MS)
+    say(
+      `note: ${MANIFEST} is newer than the generated code. "mcpkiln generate" applies any change.`,
+    );
+  if (built > 0 && built >= lastChange(root)) return entry;
+
+  say(`Building the server, since dist/ is ${built > 0 ? "out of date" : "missing"}...`);
+  const manager = projectPackageManager(root);
+  const quiet = manager === "npm" ? ["--silent"] : [];
+  const fault = await runPackageManager(root, manager, ["run", "build", ...quiet]);
+  if (fault === undefined) return entry;
+  return fail({
+    code: "build-failed",
+    message: `\`${manager} run build\` failed: ${fault}.`,
+    fix: existsSync(join(root, "node_modules"))
+      ? "Correct the errors above."
+      : `The dependencies are missing: run \`${manager} install\` in the project.`,
+    location: { file: root },
+  });
+}
+
+/** Folders count too: their time shows a file that was deleted or renamed. */
+function lastChange(root: string): number {
+  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" });
+  return ["package.json", "src", ...sources.map((path) => join("src", path))]
+    .map((path) => modified(join(root, path)))
+    .reduce((latest, time) => Math.max(latest, time));
+}
+
+function modified(path: string): number {
+  return existsSync(path) ? statSync(path).mtimeMs : 0;
+}

@@ -1,0 +1,125 @@
+import { resolve } from "node:path";
+import {
+  Client,
+  type ElicitRequestFormParams,
+  type ElicitResult,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { publicUrl, withUrlCredentials } from "../../readers/url.js";
+import { clip, oneLine } from "../../text/line.js";
+import { VERSION } from "../../version.js";
+import { builtServer } from "./build.js";
+import { parseEndpoint } from "./endpoint.js";
+
+const LONGEST_REASON = 400;
+
+export type Target =
+  | { dir: string; env?: Record<string, string> }
+  | { url: string; headers: Record<string, string> };
+
+export interface SessionOptions {
+  say: (line: string) => void;
+  /** Show each JSON-RPC message through `say`. */
+  trace?: boolean;
+  /** Without it, the client does not declare that it can ask the user. */
+  answer?: (question: ElicitRequestFormParams) => Promise<ElicitResult>;
+}
+
+/** Connects, runs `work` and disconnects. A project's log goes straight to stderr. */
+export async function withSession<T>(
+  target: Target,
+  { say, trace, answer }: SessionOptions,
+  work: (client: Client) => Promise<T>,
+): Promise<T> {
+  const transport = "url" in target ? overHttp(target) : await overStdio(target, say);
+  if (trace) traceMessages(transport, say);
+  const client = new Client(
+    { name: "mcpkiln", version: VERSION },
+    {
+      capabilities: answer ? { elicitation: { form: {} } } : {},
+      // Over stdio, asking which revisions a server speaks would start it twice.
+      versionNegotiation: { mode: "url" in target ? "auto" : "legacy" },
+    },
+  );
+  if (answer) {
+    client.setRequestHandler("elicitation/create", ({ params }) =>
+      params.mode === "url" ? { action: "decline" } : answer(params),
+    );
+  }
+  try {
+    await client.connect(transport).catch((error: unknown) => cannotConnect(target, error));
+    return await work(client);
+  } finally {
+    // A server that has gone has no session left to end.
+    if (transport instanceof StreamableHTTPClientTransport)
+      await transport.terminateSession().catch(() => {});
+    await client.close();
+  }
+}
+
+async function overStdio(
+  { dir, env }: Extract<Target, { dir: string }>,
+  say: SessionOptions["say"],
+): Promise<Transport> {
+  return new StdioClientTransport({
+    command: process.execPath,
+    args: [await builtServer(resolve(dir), say)],
+    env: { ...(process.env as Record<string, string>), ...env },
+    stderr: "inherit",
+  });
+}
+
+function overHttp({ url, headers }: Extract<Target, { url: string }>): Transport {
+  const endpoint = parseEndpoint(url);
+  const requestInit = { headers: withUrlCredentials(endpoint, headers) };
+  endpoint.username = endpoint.password = "";
+  return new StreamableHTTPClientTransport(endpoint, { requestInit });
+}
+
+function traceMessages(transport: Transport, say: SessionOptions["say"]): void {
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) => {
+    say(`--> ${JSON.stringify(message)}`);
+    return send(message, options);
+  };
+  // The client calls a handler that it finds in place before its own.
+  transport.onmessage = (message) => say(`<-- ${JSON.stringify(message)}`);
+}
+
+function cannotConnect(target: Target, error: unknown): never {
+  const message = reasonOf(error);
+  if (!("url" in target)) {
+    fail(
+      {
+        code: "server-did-not-start",
+        message: `The server did not start: ${message}`,
+        fix: "Its log, above, should say why.",
+      },
+      error,
+    );
+  }
+  const isRefused = /\b40[13]\b|unauthori[sz]ed|invalid_token/i.test(message);
+  return fail(
+    {
+      code: "cannot-connect",
+      message: `Cannot connect to ${publicUrl(target.url)}: ${message}`,
+      fix: isRefused
+        ? 'Give a valid credential: --header "Authorization: Bearer <token>"'
+        : "Check that the server is running, and that the URL has its path, usually /mcp.",
+    },
+    error,
+  );
+}
+
+/** `fetch` keeps the real reason, such as a refused connection, in a chain of causes. */
+export function reasonOf(error: unknown): string {
+  const reasons: string[] = [];
+  for (let link = error; link instanceof Error; link = link.cause) {
+    const reason = link.message || ((link as NodeJS.ErrnoException).code ?? "");
+    if (!reasons.some((earlier) => earlier.includes(reason))) reasons.push(reason);
+  }
+  return clip(oneLine(reasons.join(": ")), LONGEST_REASON);
+}

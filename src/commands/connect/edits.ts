@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type JsonObject } from "../../text/json.js";
+
+export type KeyPath = (string | number)[];
+
+/** Sets the value at `path` or, with `undefined`, removes it. */
+export interface Edit {
+  path: KeyPath;
+  value: unknown;
+}
+
+/** A configuration file's syntax. An edit leaves all other text as it is. */
+export interface Format {
+  /** Throws `SyntaxFault`. */
+  parse(text: string): unknown;
+  edit(text: string, edit: Edit): string;
+}
+
+/** Says where a file is broken without quoting it: it may hold other servers' secrets. */
+export class SyntaxFault extends Error {
+  readonly line: number;
+
+  constructor(message: string, line: number) {
+    super(message);
+    this.line = line;
+  }
+}
+
+/** The keys that say how to reach a server. All others are the user's. */
+const TRANSPORT_KEYS = ["type", "command", "args", "url", "httpUrl"];
+const BUILT_SERVER = /(^|[\\/])dist[\\/]server\.js$/;
+
+/** The least that turns an existing entry into `wanted`. Paths start at the entry. */
+export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
+  const [script] = Array.isArray(wanted.args) ? (wanted.args as unknown[]) : [];
+  const args: unknown[] = script && Array.isArray(existing.args) ? existing.args : [];
+  const position = args.findIndex((each) => BUILT_SERVER.test(String(each)));
+  // The user's own Node, and the flags around our script, stay.
+  const keepsLaunch = position >= 0 && isNode(existing.command);
+  const isSameTransport = "command" in existing === "command" in wanted;
+
+  const sets = Object.entries(wanted).flatMap(([key, value]): Edit[] => {
+    if (keepsLaunch && key === "command") return [];
+    if (keepsLaunch && key === "args")
+      return args[position] === script ? [] : [{ path: [key, position], value: script }];
+    const old = existing[key];
+    if (isObject(value) && isObject(old)) {
+      return Object.entries(value)
+        .filter(([name, inner]) => old[name] !== inner)
+        .map(([name, inner]) => ({ path: [key, name], value: inner }));
+    }
+    return isDeepStrictEqual(old, value) ? [] : [{ path: [key], value }];
+  });
+  const removals = TRANSPORT_KEYS.filter(
+    (key) => key in existing && !(key in wanted) && !(key === "type" && isSameTransport),
+  ).map((key) => ({ path: [key], value: undefined }));
+  return [...sets, ...removals];
+}
+
+function isNode(command: unknown): boolean {
+  if (typeof command !== "string" || !/(^|[\\/])node(\.exe)?$/i.test(command)) return false;
+  return !/[\\/]/.test(command) || existsSync(command);
+}
+
+/** What a parsed file should mean after an edit. */
+export function edited(data: unknown, { path: [key, ...rest], value }: Edit): unknown {
+  if (key === undefined) return value;
+  if (Array.isArray(data)) return data.with(Number(key), value);
+  const entries = new Map(Object.entries(isObject(data) ? data : {}));
+  const inner = edited(entries.get(String(key)), { path: rest, value });
+  if (inner === undefined) entries.delete(String(key));
+  else entries.set(String(key), inner);
+  return Object.fromEntries(entries);
+}

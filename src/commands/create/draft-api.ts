@@ -1,0 +1,142 @@
+import type { Api } from "../../api/api.js";
+import { fail, type Report } from "../../diagnostics/diagnostic.js";
+import type { ApiSection } from "../../manifest/api-section.js";
+import { isUnder } from "../../readers/discovery/places.js";
+import type { EnvelopeShape } from "../../dialects/spring/detect.js";
+import { PRESETS } from "../../dialects/spring/presets.js";
+import { snakeCase } from "../../text/case.js";
+import { counted } from "../../text/plural.js";
+
+/** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
+export function credentialSettings(
+  api: Api,
+  { envelope }: Partial<ApiSection>,
+): Pick<ApiSection, "auth" | "headers"> {
+  const preset = typeof envelope === "string" ? PRESETS[envelope] : undefined;
+  const senders = preset?.auth ? [preset.auth] : Object.values(api.schemes);
+  const sent = [
+    ...senders.map((sender) => ("name" in sender ? sender.name : "authorization")),
+    ...Object.keys(preset?.headers ?? {}),
+  ];
+  const unsent = api.credentialHeaders.filter(
+    (name) => !sent.some((each) => each.toLowerCase() === name.toLowerCase()),
+  );
+  // A scheme that no operation asks for is never sent.
+  const isSecured =
+    preset?.auth ??
+    api.operations.some(({ security = api.security }) =>
+      security?.some((names) => names.length > 0),
+    );
+  const candidates = isSecured ? [] : api.credentialHeaders.filter((name) => !/tenant/i.test(name));
+  const token = candidates.find((name) => /^authorization$/i.test(name)) ?? candidates[0];
+
+  const headers = unsent
+    .filter((name) => name !== token)
+    .map((name) => [name, { env: variableFor(name), optional: true }] as const);
+  return {
+    auth:
+      token === undefined
+        ? undefined
+        : /^authorization$/i.test(token)
+          ? { type: "bearer" }
+          : { type: "header", name: token },
+    headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
+  };
+}
+
+function variableFor(header: string): string {
+  const name = snakeCase(header).replace(/^x_/, "").toUpperCase();
+  return name.startsWith("TENANT") ? name : `API_HEADER_${name}`;
+}
+
+/** The envelope that was noticed, once the user has said which codes mean success. */
+export function envelopeSetting(
+  shape: EnvelopeShape | undefined,
+  codes: string | undefined,
+): ApiSection["envelope"] {
+  if (codes === undefined) return undefined;
+  if (!shape) {
+    fail({
+      code: "no-envelope",
+      message: "--envelope-success completes an envelope, and none was noticed in this source.",
+      fix: "Leave it out, and set api.envelope in mcp.yaml: { field: code, success: [0], message: msg, data: data }",
+    });
+  }
+  const success = successCodes(codes);
+  if (success.length === 0) {
+    fail({
+      code: "no-success-code",
+      message: "--envelope-success is empty.",
+      fix: `Give the ${shape.field} that means success, such as 0 or 0,200.`,
+    });
+  }
+  const { field, code, message, data } = shape;
+  // Beside a `success` flag, 200 can only be a value of the code.
+  if (code !== undefined && !success.some((value) => typeof value === "boolean"))
+    return { field: code, success, message, data, ignore: [field] };
+  return { field, success, code, message, data };
+}
+
+/** A code such as `00000` stays text, which keeps its digits. */
+export function successCodes(text: string): (string | number | boolean)[] {
+  return text
+    .split(/[,，]/)
+    .map((code) => code.trim())
+    .filter(Boolean)
+    .map((code) =>
+      /^(true|false|0|-?[1-9]\d{0,14})$/.test(code) ? (JSON.parse(code) as number | boolean) : code,
+    );
+}
+
+/** Warns of what the user must still decide, and returns the same as comments for the manifest. */
+export function openQuestions(
+  api: Api,
+  baseUrl: string | undefined,
+  envelope: EnvelopeShape | undefined,
+  report: Report,
+): string[] {
+  const notes: string[] = [];
+  if (baseUrl === undefined) {
+    const example = `https://api.example.com${api.basePath ?? ""}`;
+    notes.push(`baseUrl: ${example}`);
+    report({
+      severity: "warning",
+      code: "no-base-url",
+      message: "The source does not say where the API answers.",
+      fix: `Set API_BASE_URL, or api.baseUrl in mcp.yaml, with any base path: ${example}`,
+    });
+  }
+  if (baseUrl !== api.baseUrl) warnOfRepeatedPath(api, baseUrl, report);
+  if (envelope) {
+    const { field, code, message, data, presets, operations } = envelope;
+    const parts = Object.entries({
+      field,
+      success: "[<the value that means success>]",
+      code,
+      message,
+      data,
+    }).filter(([, value]) => value);
+    const setting = `{ ${parts.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
+    notes.push(`envelope: ${setting}`);
+    report({
+      severity: "warning",
+      code: "envelope-detected",
+      message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which value of ${field} means success, a failure inside an HTTP 200 passes for a success.`,
+      fix: `Set api.envelope in mcp.yaml to ${setting} (--envelope-success)${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
+    });
+  }
+  return notes;
+}
+
+/** springfox writes the context path into every path, and people add it to a base URL by habit. */
+function warnOfRepeatedPath(api: Api, baseUrl: string | undefined, report: Report): void {
+  const last = /[^/](\/[^/]+)\/*$/.exec(baseUrl ?? "")?.[1];
+  if (last === undefined || api.baseUrl?.replace(/\/+$/, "").endsWith(last)) return;
+  if (!api.operations.every(({ path }) => isUnder(path, last))) return;
+  report({
+    severity: "warning",
+    code: "repeated-base-path",
+    message: `The base URL ends in ${last}, and every path starts with it, so requests go to ${last}${last}.`,
+    fix: `Unless that is meant, take ${last} off api.baseUrl in mcp.yaml.`,
+  });
+}

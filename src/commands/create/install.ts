@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fail } from "../../diagnostics/diagnostic.js";
+
+export const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"] as const;
+
+export type PackageManager = (typeof PACKAGE_MANAGERS)[number];
+
+const LOCK_FILES: [string, PackageManager][] = [
+  ["package-lock.json", "npm"],
+  ["pnpm-lock.yaml", "pnpm"],
+  ["yarn.lock", "yarn"],
+  ["bun.lock", "bun"],
+  ["bun.lockb", "bun"],
+];
+const GRACE_MS = 2000;
+
+/** The package manager that started this process, as in `pnpm create`. */
+export function launchingPackageManager(env: NodeJS.ProcessEnv = process.env): PackageManager {
+  const [name] = (env.npm_config_user_agent ?? "").split("/");
+  return PACKAGE_MANAGERS.find((manager) => manager === name) ?? "npm";
+}
+
+export function projectPackageManager(root: string): PackageManager {
+  return LOCK_FILES.find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm";
+}
+
+/** Installs a project's dependencies. After `signal`, it returns once the manager has stopped. */
+export async function installDependencies(
+  root: string,
+  manager: PackageManager,
+  signal?: AbortSignal,
+): Promise<void> {
+  // Building needs the dev dependencies, which NODE_ENV=production would leave out.
+  const flags = manager === "npm" ? ["--no-audit", "--no-fund", "--include=dev"] : [];
+  const fault = await runPackageManager(root, manager, ["install", ...flags], signal);
+  if (fault === undefined || signal?.aborted) return;
+  rmSync(join(root, "node_modules"), { recursive: true, force: true });
+  fail({
+    code: "install-failed",
+    message: `The project is complete, but \`${manager} install\` failed: ${fault}.`,
+    fix: `Check the network and the registry, then run \`${manager} install\` in the project.`,
+    location: { file: root },
+  });
+}
+
+/** Resolves to what went wrong, if anything. The manager's output is progress, so it goes to stderr. */
+export async function runPackageManager(
+  root: string,
+  manager: PackageManager,
+  args: string[],
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { default: spawn } = await import("cross-spawn");
+  if (signal?.aborted) return "it was interrupted";
+  // `npm create` passes its own prefix on, which would send the install to the wrong folder.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_config_(local_prefix|global|package|call)$/i.test(name),
+    ),
+  );
+  const child = spawn(manager, args, { cwd: root, env, stdio: ["ignore", 2, 2] });
+  const stop = (): void => {
+    child.kill();
+    setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
+  };
+  signal?.addEventListener("abort", stop);
+  try {
+    const [status, killer] = (await once(child, "close")) as [number | null, string | null];
+    return status === 0 ? undefined : `it exited with ${status ?? killer}`;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    return code === "ENOENT" ? `${manager} is not on the PATH` : message;
+  } finally {
+    signal?.removeEventListener("abort", stop);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Api } from "../../api/api.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { FileMap } from "../../emit/file-map.js";
+import type { ParsedManifest } from "../../manifest/parse.js";
+import type { Selection } from "../../plan/assign.js";
+import type { ReadOptions } from "../../readers/source.js";
+import type { PresetName } from "../../dialects/spring/presets.js";
+
+export interface ScaffoldOptions
+  extends Selection, Pick<ReadOptions, "headers" | "group" | "allowRemoteRefs"> {
+  /** Where the project will be. The manifest names its source relative to this. */
+  dir: string;
+  /** What relative paths resolve against. The process's folder by default. */
+  cwd?: string;
+  /** A spec file or URL, a running service, Spring source or a manifest. Without it, a starter is made. */
+  from?: string;
+  /** The folder's name by default. */
+  name?: string;
+  baseUrl?: string;
+  envelope?: PresetName;
+  /** What means success in the envelope that the source shows, such as `0` or `0,200`. */
+  envelopeSuccess?: string;
+  /** Also write a Dockerfile and a Kubernetes Deployment. */
+  deploy?: boolean;
+  /** `npm` by default. */
+  packageManager?: string;
+  onProgress?: (step: string) => void;
+}
+
+/** The options with their defaults settled. `root` is absolute. */
+export type Scaffolding = ScaffoldOptions & { cwd: string; root: string };
+
+/** What a new project starts from. */
+export interface Seed {
+  manifest: ParsedManifest;
+  api?: Api;
+  /** Where the files that the manifest names are, if they must be checked. */
+  filesFrom?: string;
+  /** Files to add, which win over emitted ones. */
+  files: FileMap;
+  diagnostics: Diagnostic[];
+}

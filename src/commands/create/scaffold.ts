@@ -1,0 +1,130 @@
+import { resolve } from "node:path";
+import { type Diagnostic, fail, isError, KilnError } from "../../diagnostics/diagnostic.js";
+import type { FileMap } from "../../emit/file-map.js";
+import { emitProjectFiles } from "../../emit/project-files.js";
+import { render } from "../../emit/templates.js";
+import { HttpUrl } from "../../manifest/api-section.js";
+import { MANIFEST_FILE } from "../../manifest/manifest.js";
+import { parseManifest } from "../../manifest/parse.js";
+import { MANIFEST_HEADER, yamlText } from "../../manifest/print.js";
+import type { Server } from "../../plan/server.js";
+import { kebabCase } from "../../text/case.js";
+import { compile } from "../project/compile.js";
+import type { Scaffolding, ScaffoldOptions, Seed } from "./scaffold-options.js";
+import { isManifest, seedFromManifest } from "./seed-manifest.js";
+import { seedFromSource, serverName } from "./seed-source.js";
+import { throughLinks } from "../project/source-path.js";
+
+const DRAFTING_OPTIONS = [
+  "include",
+  "exclude",
+  "resource",
+  "prompt",
+  "prefix",
+  "envelopeSuccess",
+] as const;
+
+export interface Scaffold {
+  /** Every file of the project but the lock. Empty when `diagnostics` has an error. */
+  files: FileMap;
+  diagnostics: Diagnostic[];
+  /** Absent when `diagnostics` has an error. */
+  server?: Server;
+}
+
+/** A new project as a file map. It reads the source and writes nothing. Bad input is reported, not thrown. */
+export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold> {
+  const options = settle(given);
+  try {
+    const seed = await seedOf(options);
+    options.onProgress?.("Generating the server");
+    const { server, files, ...plan } = await compile({ ...seed, root: seed.filesFrom });
+    const diagnostics = [...seed.diagnostics, ...plan.diagnostics];
+    if (diagnostics.some(isError)) return { files: new Map(), diagnostics };
+
+    if (plan.unassigned.length > 0)
+      diagnostics.push(notExposed(plan.unassigned.map(({ route }) => route)));
+    const own = await emitProjectFiles(server, {
+      packageManager: options.packageManager ?? "npm",
+      deploy: options.deploy === true,
+    });
+    own.set(MANIFEST_FILE, { content: seed.manifest.text, owner: "user" });
+    return { files: new Map([...own, ...files, ...seed.files]), diagnostics, server };
+  } catch (error) {
+    if (error instanceof KilnError)
+      return { files: new Map(), diagnostics: [...error.diagnostics] };
+    throw error;
+  }
+}
+
+export function settle(options: ScaffoldOptions): Scaffolding {
+  const cwd = options.cwd ?? process.cwd();
+  return { ...options, cwd, root: throughLinks(resolve(cwd, options.dir)) };
+}
+
+async function seedOf(options: Scaffolding): Promise<Seed> {
+  const { from, baseUrl } = options;
+  const [issue] = baseUrl === undefined ? [] : (HttpUrl.safeParse(baseUrl).error?.issues ?? []);
+  if (issue)
+    fail({
+      code: "invalid-base-url",
+      message: `--base-url must be ${issue.message}.`,
+      fix: "For example: --base-url https://api.example.com/v1",
+    });
+  if (from === undefined) {
+    refuseUnused(
+      options,
+      [...DRAFTING_OPTIONS, "baseUrl", "group", "envelope"],
+      "there is no source",
+      "Give one with --from.",
+    );
+    return starter(options);
+  }
+  options.onProgress?.("Reading the source");
+  if (!isManifest(from, options.cwd)) return seedFromSource(from, options);
+  refuseUnused(
+    options,
+    DRAFTING_OPTIONS,
+    "--from names a finished manifest",
+    "Edit that manifest instead.",
+  );
+  return seedFromManifest(from, options);
+}
+
+function refuseUnused(
+  options: Scaffolding,
+  keys: readonly (keyof Scaffolding)[],
+  reason: string,
+  fix: string,
+): void {
+  const key = keys.find((each) => [options[each] ?? []].flat().length > 0);
+  if (key)
+    fail({
+      code: "unused-flag",
+      message: `--${kebabCase(key)} would do nothing, since ${reason}.`,
+      fix,
+    });
+}
+
+function starter(options: Scaffolding): Seed {
+  const text = render("starter/mcp.yaml", {
+    header: MANIFEST_HEADER,
+    name: yamlText(serverName(options)),
+  });
+  const files: FileMap = new Map([
+    ["src/handlers/count_words.ts", { content: render("starter/count_words.ts"), owner: "user" }],
+    ["test/count_words.test.ts", { content: render("starter/count_words.test.ts"), owner: "user" }],
+  ]);
+  return { manifest: parseManifest(text, MANIFEST_FILE), files, diagnostics: [] };
+}
+
+function notExposed(routes: string[]): Diagnostic {
+  const shown =
+    routes.slice(0, 5).join(", ") + (routes.length > 5 ? ` and ${routes.length - 5} more` : "");
+  return {
+    severity: "info",
+    code: "unassigned-operations",
+    message: `Not exposed, since the manifest does not mention them: ${shown}.`,
+    fix: "`mcpkiln generate --adopt` adds them, and `skip` leaves them out on purpose.",
+  };
+}

@@ -1,0 +1,172 @@
+import type { Api, ApiOperation } from "../../api/api.js";
+import { parseSelector } from "../../api/selector.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { addArguments, commentOutEntries, repointEntries } from "../../manifest/edit-entry.js";
+import type { EntryName, Repointing } from "../../manifest/edit-entry.js";
+import { addEntries, addSkips } from "../../manifest/edit.js";
+import type { ParsedManifest } from "../../manifest/parse.js";
+import { reasonToSkip } from "../../plan/assign.js";
+import { draftEntry } from "../../plan/draft.js";
+import { groupTag } from "../../plan/naming/file-names.js";
+import { nameOperations } from "../../plan/naming/names.js";
+import type { Amendment, Plan } from "../../plan/server.js";
+import { coreOf, findMoves, type LostOperation, type Move } from "../../diff/moves.js";
+import type { ManifestEdit } from "../../write/report.js";
+import { SECTIONS, type Surface } from "../../diff/surface.js";
+import type { JsonObject } from "../../text/json.js";
+
+export interface Adoption {
+  text: string;
+  edits: ManifestEdit[];
+}
+
+const isLost = (amendment: Amendment): amendment is LostOperation => amendment.kind !== "collision";
+const keyOf = ({ section, name }: EntryName): string => `${section} ${name}`;
+
+/** The plan's diagnostics, with each vanished operation's likely new path as its fix. */
+export function withLikelyMoves(plan: Plan, api: Api | undefined, surface?: Surface): Diagnostic[] {
+  const lost = plan.amendments.filter((each) => each.kind === "vanished");
+  if (lost.length === 0) return plan.diagnostics;
+  const fixes = new Map<Diagnostic, string>();
+  for (const [{ diagnostic }, move] of findMoves(lost, api?.operations ?? [], surface)) {
+    fixes.set(diagnostic, advise(move, diagnostic.fix));
+  }
+  return plan.diagnostics.map((each) => ({ ...each, fix: fixes.get(each) ?? each.fix }));
+}
+
+/** Settles the errors that need no judgement: moves, vanished operations and collisions. */
+export function amend(
+  text: string,
+  amendments: Amendment[],
+  api: Api,
+  surface?: Surface,
+): Adoption {
+  const moves = findMoves(amendments.filter(isLost), api.operations, surface);
+  const dropped = new Map<string, EntryName & { note: string }>();
+  for (const [{ section, name, reference }, { certain, candidates }] of moves) {
+    if (certain) continue;
+    const guess = candidates.length > 0 ? ` It may now be ${candidates.join(" or ")}.` : "";
+    dropped.set(keyOf({ section, name }), {
+      section,
+      name,
+      note: `${reference} is no longer in the source.${guess}`,
+    });
+  }
+  const repointed: Repointing[] = [];
+  for (const [
+    lost,
+    {
+      candidates: [route],
+    },
+  ] of moves) {
+    if (route !== undefined && !dropped.has(keyOf(lost))) repointed.push({ ...lost, route });
+  }
+  const aliased = new Map<string, EntryName & { args: JsonObject }>();
+  const collisions = amendments
+    .filter((each) => each.kind === "collision")
+    .filter((each) => !dropped.has(keyOf(each)));
+  for (const { section, name, alias, from } of collisions) {
+    const key = keyOf({ section, name });
+    aliased.set(key, { section, name, args: { ...aliased.get(key)?.args, [alias]: { from } } });
+  }
+
+  const edited = addArguments(repointEntries(text, repointed), [...aliased.values()]);
+  return {
+    text: commentOutEntries(edited, [...dropped.values()]),
+    edits: [
+      ...repointed.map((each) =>
+        edit("moved", each, `now uses ${each.route}, not ${each.reference}`),
+      ),
+      ...collisions.map((each) => edit("aliased", each, `takes ${each.from} as ${each.alias}`)),
+      ...[...dropped.values()].map((each) =>
+        edit("commented-out", each, `was commented out: ${each.note}`),
+      ),
+    ],
+  };
+}
+
+/** Gives each unassigned operation a place. `reserved` names must not pass to another operation. */
+export function assign(
+  { text, manifest }: ParsedManifest,
+  plan: Plan,
+  api: Api,
+  reserved: string[],
+): Adoption {
+  const wasSkipped = movedSkips(manifest.skip ?? [], api);
+  const skips = plan.unassigned.flatMap((operation) => {
+    const reason = wasSkipped(operation) ?? reasonToSkip(operation);
+    return reason === undefined ? [] : [{ selector: operation.route, reason }];
+  });
+  const skipped = new Set(skips.map(({ selector }) => selector));
+  const operations = plan.unassigned.filter(({ route }) => !skipped.has(route));
+  const inUse = SECTIONS.flatMap((section) => plan.server[section].map(({ name }) => name));
+  const names = nameOperations(operations, {
+    taken: [...inUse, ...reserved],
+    prefix: prefixOf(plan),
+  });
+  const entries = operations.map((operation) => ({
+    section: "tools" as const,
+    name: names.get(operation.route) ?? "",
+    route: operation.route,
+    value: draftEntry(operation, api),
+    tag: groupTag(operation),
+  }));
+  return {
+    text: addSkips(addEntries(text, "tools", entries), skips),
+    edits: [
+      ...entries.map((entry) => edit("added", entry, `was added for ${entry.route}`)),
+      ...skips.map(({ selector, reason }) =>
+        edit("skipped", { section: "skip", name: selector }, `was put under skip: ${reason}`),
+      ),
+    ],
+  };
+}
+
+/** What was left out on purpose must not be exposed because its path changed. Gives the reason to skip. */
+function movedSkips(skip: string[], api: Api): (operation: ApiOperation) => string | undefined {
+  const routes = new Set(api.operations.map(({ route }) => route));
+  const stale = skip
+    .filter((selector) => !routes.has(selector) && !api.operations.some(parseSelector(selector)))
+    .map((selector) => ({ selector, matches: parseSelector(coreOf(selector)) }));
+  return (operation) => {
+    const plain = { ...operation, route: coreOf(operation.route) };
+    const old = stale.find(({ matches }) => matches(plain));
+    return old && `moved from ${old.selector}`;
+  };
+}
+
+/** The `--prefix` that the project was created with, which only its tools' names still show. */
+function prefixOf({ server }: Plan): string | undefined {
+  const tools = server.tools.flatMap(({ name, operation }) =>
+    operation ? [{ name, operation: operation.source }] : [],
+  );
+  const plain = nameOperations([...new Set(tools.map(({ operation }) => operation))], {});
+  const prefixes = tools.flatMap(({ name, operation }) => {
+    const ending = `_${plain.get(operation.route)}`;
+    return name.endsWith(ending) ? [name.slice(0, -ending.length)] : [];
+  });
+  const isShared = (prefix: string): boolean =>
+    tools.filter(({ name }) => name.startsWith(`${prefix}_`)).length > tools.length / 2;
+  return [...new Set(prefixes)].find(isShared);
+}
+
+function advise({ candidates, certain }: Move, otherwise = ""): string {
+  if (certain) {
+    return `It is now ${candidates[0]}. Write that here, or run "mcpkiln generate --adopt" to do so.`;
+  }
+  const adopt =
+    'Or run "mcpkiln generate --adopt", which comments the entry out with its settings.';
+  if (candidates.length > 0)
+    return `It may now be ${candidates.join(" or ")}: if so, write that here. ${adopt}`;
+  return otherwise.includes("--adopt")
+    ? otherwise
+    : `${otherwise || "Correct or remove the entry."} ${adopt}`;
+}
+
+function edit(
+  action: ManifestEdit["action"],
+  { section, name }: Pick<ManifestEdit, "section" | "name">,
+  what: string,
+): ManifestEdit {
+  return { action, section, name, message: `${name} ${what}` };
+}

@@ -1,0 +1,192 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { isInside } from "../../contract/inside.js";
+import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
+import { PROJECT_DEPENDENCIES } from "../../emit/dependencies.js";
+import { encodeLike } from "../../manifest/edit-encoding.js";
+import { parseManifest } from "../../manifest/parse.js";
+import { findChanges, type FileChange } from "../../write/changes.js";
+import { conflictsIn } from "../../write/conflicts.js";
+import { adviseOnDependencies } from "../../write/dependencies.js";
+import { diffOf } from "../../write/diff.js";
+import { readIfPresent } from "../../write/disk.js";
+import { LOCK, MANIFEST, SNAPSHOT } from "../../write/paths.js";
+import { readLock, type Lock } from "../../write/read-lock.js";
+import type { GenerateReport } from "../../write/report.js";
+import { withRunLock } from "../../write/run-lock.js";
+import { compareSurfaces, type CapabilityChange } from "../../diff/compare.js";
+import { surfaceOf } from "../../diff/surface.js";
+import { orphanedHandlers } from "../../write/user-files.js";
+import { writeChanges } from "../../write/write.js";
+import { computeOutput, type Output } from "./output.js";
+import type { SourceOptions } from "./source.js";
+
+export type { GenerateReport };
+
+export interface GenerateOptions extends SourceOptions {
+  /** Write nothing, and fail if there is something to write. */
+  check?: boolean;
+  /** Write nothing, and include a diff. */
+  dryRun?: boolean;
+  /** Add unassigned operations to the manifest, follow moves and settle collisions. */
+  adopt?: boolean;
+  /** Write nothing, and fail, if a change would break an agent that uses the server. */
+  failOn?: "breaking";
+  /** Changes the manifest's text. The result is saved with the code, and only if all is well. */
+  editManifest?: (text: string) => string;
+  /** Called once if another run keeps this one waiting. */
+  onWait?: () => void;
+}
+
+/**
+ * Brings a project's code in line with its manifest and source. Prints nothing. Throws `KilnError`
+ * for bad input and, when it would write, for an edited generated file; either way nothing changes.
+ * What `check`, `dryRun` and `failOn` find is returned, with `ok` false.
+ */
+export async function generateProject(
+  folder: string,
+  options: GenerateOptions = {},
+): Promise<GenerateReport> {
+  const root = resolve(folder);
+  options.onInput?.(join(root, MANIFEST));
+  if (!existsSync(join(root, MANIFEST))) noManifest(root);
+  // These must work on a read-only checkout, so they take no lock.
+  if (options.check || options.dryRun) return generate(root, options);
+  return withRunLock(root, (assertHeld) => generate(root, options, assertHeld), options.onWait);
+}
+
+async function generate(
+  root: string,
+  options: GenerateOptions,
+  assertHeld?: () => void,
+): Promise<GenerateReport> {
+  const lock = readLock(root);
+  const bytes = readIfPresent(root, MANIFEST) ?? noManifest(root);
+  const saved = parseManifest(bytes, MANIFEST);
+  if (options.editManifest) throwOnErrors(saved.diagnostics);
+  const edited = options.editManifest && parseManifest(options.editManifest(saved.text), MANIFEST);
+  const output = await computeOutput(root, edited ?? saved, lock, options);
+
+  let fileChanges = findChanges(root, output.files, output.server, lock);
+  if (options.check && isOnlySnapshotBehind(root, fileChanges, output, lock)) {
+    fileChanges = [];
+    output.diagnostics.push({
+      severity: "info",
+      code: "snapshot-behind",
+      message: `The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes ${SNAPSHOT}.`,
+    });
+  }
+  // The lock holds the surface, so while the lock stands there is nothing to compare.
+  const before = fileChanges.some(({ path }) => path === LOCK) ? lock.surface : undefined;
+  const changes = before ? compareSurfaces(before, surfaceOf(output.server)) : [];
+  const manifestChanges = manifestChange(root, saved.text, output.manifestText);
+  const all = [...manifestChanges, ...fileChanges];
+  const conflicts = options.force ? [] : conflictsIn(all, lock);
+  if (assertHeld) throwOnErrors([...output.diagnostics, ...conflicts]);
+  const diagnostics = [...output.diagnostics, ...conflicts, ...gates(options, all, changes, lock)];
+
+  const ok = !diagnostics.some(isError);
+  const mayWrite = ok && assertHeld !== undefined;
+  let backup: string | undefined;
+  if (mayWrite) {
+    const after = (): Buffer => encodeLike({ bytes, text: saved.text }, output.manifestText);
+    // The manifest goes first: from then on, a plain run can finish what an interrupted one began.
+    const encoded = manifestChanges.map((change) => ({ ...change, before: bytes, after: after() }));
+    assertHeld();
+    backup = writeChanges(root, [...encoded, ...fileChanges]);
+  }
+  const orphaned = orphanedHandlers(root, output.server, lock);
+  return {
+    ok,
+    status: all.length === 0 ? "unchanged" : mayWrite ? "written" : "stale",
+    breaking: changes.some((change) => change.breaking),
+    changes,
+    unassigned: output.unassigned.map(({ route, operationId, summary, tags }) => ({
+      route,
+      operationId,
+      summary,
+      tags,
+    })),
+    manifestEdits: output.manifestEdits,
+    handlers: { affected: [...new Set(changes.flatMap(({ handler }) => handler ?? []))], orphaned },
+    files: all.map(({ path, action, owner, edited }) => ({ path, action, owner, edited })),
+    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES),
+    backup,
+    diff: options.dryRun ? diffOf(all) : undefined,
+    diagnostics,
+  };
+}
+
+/** A new operation reaches the snapshot even when it is not exposed, which must not fail a check. */
+function isOnlySnapshotBehind(
+  root: string,
+  changes: FileChange[],
+  output: Output,
+  lock: Lock,
+): boolean {
+  const snapshot = changes.find(({ path }) => path === SNAPSHOT);
+  if (changes.length > 2 || snapshot?.action !== "update" || snapshot.edited) return false;
+  const files = new Map(output.files).set(SNAPSHOT, {
+    content: snapshot.before ?? "",
+    owner: "generated",
+  });
+  return findChanges(root, files, output.server, lock).length === 0;
+}
+
+/** The change as text. A manifest that is a link is edited where it really is. */
+function manifestChange(root: string, before: string, after: string): FileChange[] {
+  if (before === after) return [];
+  const [realRoot, target] = [realpathSync(root), realpathSync(join(root, MANIFEST))];
+  if (!isInside(realRoot, target)) {
+    fail({
+      code: "unsafe-path",
+      message: `${MANIFEST} is a link to a file outside the project, where mcpkiln does not write.`,
+      fix: "Edit that file by hand, or replace the link with a copy.",
+      location: { file: MANIFEST },
+    });
+  }
+  const path = relative(realRoot, target).replaceAll(sep, "/");
+  return [
+    { path, action: "update", owner: "user", edited: false, before: Buffer.from(before), after },
+  ];
+}
+
+function gates(
+  options: GenerateOptions,
+  files: FileChange[],
+  changes: CapabilityChange[],
+  lock: Lock,
+): Diagnostic[] {
+  const errors: Omit<Diagnostic, "severity">[] = [];
+  if (options.check && files.length > 0) {
+    errors.push({
+      code: "stale-output",
+      message: `The generated code is out of date with ${MANIFEST} and its source.`,
+      fix: 'Run "mcpkiln generate" and commit the result.',
+    });
+  }
+  const broken = changes.filter(({ breaking }) => breaking).map(({ name }) => name);
+  if (options.failOn && broken.length > 0) {
+    errors.push({
+      code: "breaking-change",
+      message: `There are breaking changes to ${broken.join(", ")}.`,
+      fix: "To accept them, run without --fail-on and commit the result.",
+    });
+  }
+  if (options.failOn && !lock.surface) {
+    errors.push({
+      code: "no-baseline",
+      message: `Cannot tell whether anything breaks, because ${LOCK} is ${lock.state}.`,
+      fix: "Restore it from version control, or run once without --fail-on.",
+    });
+  }
+  return errors.map((error) => ({ severity: "error", ...error }));
+}
+
+function noManifest(root: string): never {
+  return fail({
+    code: "no-manifest",
+    message: `There is no ${MANIFEST} in ${root}.`,
+    fix: 'Name the project\'s folder, or make a project with "mcpkiln create".',
+  });
+}

@@ -1,0 +1,103 @@
+import { diffLines } from "diff";
+import {
+  KilnError,
+  isError,
+  throwOnErrors,
+  type Diagnostic,
+} from "../../diagnostics/diagnostic.js";
+import type { FileMap } from "../../emit/file-map.js";
+import { parseManifest, type ParsedManifest } from "../../manifest/parse.js";
+import type { Plan } from "../../plan/server.js";
+import { MANIFEST, SNAPSHOT } from "../../write/paths.js";
+import type { Lock } from "../../write/read-lock.js";
+import type { ManifestEdit } from "../../write/report.js";
+import { previousBindings } from "../../diff/surface.js";
+import { compile } from "../project/compile.js";
+import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
+import { readProjectSource, type SourceOptions } from "./source.js";
+import { buildApi } from "../project/load.js";
+
+/** What the project should hold, worked out in memory. */
+export interface Output extends Pick<Plan, "server" | "unassigned" | "diagnostics"> {
+  files: FileMap;
+  manifestText: string;
+  manifestEdits: ManifestEdit[];
+}
+
+/** Following a move can bring a collision to light, which the next round settles. */
+const MOST_ROUNDS = 3;
+
+/** Reads the source and compiles, editing the manifest first if `adopt` is set. Throws on errors. */
+export async function computeOutput(
+  root: string,
+  parsed: ParsedManifest,
+  lock: Lock,
+  options: SourceOptions & { adopt?: boolean },
+): Promise<Output> {
+  const settings = parsed.manifest.api;
+  const read =
+    settings &&
+    (await readProjectSource(root, settings, lock, options).catch((error: unknown) => {
+      if (!(error instanceof KilnError)) throw error;
+      throw new KilnError([...parsed.diagnostics, ...error.diagnostics], { cause: error });
+    }));
+  const built = read && buildApi(read.source, settings);
+  const api = built?.api;
+  const previous = lock.surface && previousBindings(lock.surface);
+
+  let manifest = parsed;
+  let plan = await compile({ manifest, api, previous, root });
+  const manifestEdits: ManifestEdit[] = [];
+  const apply = async ({ text, edits }: Adoption): Promise<void> => {
+    if (edits.length === 0) return;
+    manifestEdits.push(...edits);
+    manifest = parseManifest(text, MANIFEST);
+    plan = await compile({ manifest, api, previous, root });
+  };
+  let remaining = withLikelyMoves(plan, api, lock.surface);
+  if (options.adopt && api && !parsed.diagnostics.some(isError)) {
+    for (let round = 0; round < MOST_ROUNDS && plan.amendments.length > 0; round++) {
+      await apply(amend(manifest.text, plan.amendments, api, lock.surface));
+    }
+    if (!plan.diagnostics.some(isError)) {
+      await apply(
+        assign(
+          manifest,
+          plan,
+          api,
+          manifestEdits.map(({ name }) => name),
+        ),
+      );
+    }
+    remaining = atOriginalLines(plan.diagnostics, parsed.text, manifest.text);
+  }
+
+  const diagnostics = [...lock.diagnostics, ...(built?.diagnostics ?? []), ...remaining];
+  throwOnErrors(diagnostics);
+  const files: FileMap = new Map(plan.files);
+  if (read?.snapshot) files.set(SNAPSHOT, { content: read.snapshot, owner: "generated" });
+  const { server, unassigned } = plan;
+  return { server, unassigned, diagnostics, files, manifestText: manifest.text, manifestEdits };
+}
+
+/** After an error the edited manifest is never written, so its line numbers would mislead. */
+function atOriginalLines(
+  diagnostics: Diagnostic[],
+  original: string,
+  edited: string,
+): Diagnostic[] {
+  if (original === edited || !diagnostics.some(isError)) return diagnostics;
+  const originalLines: number[] = [];
+  let line = 0;
+  for (const { added, removed, count } of diffLines(original, edited)) {
+    for (let index = 0; index < count; index++) {
+      if (!added) line++;
+      if (!removed) originalLines.push(Math.max(line, 1));
+    }
+  }
+  return diagnostics.map((diagnostic) => {
+    const { location } = diagnostic;
+    if (location?.file !== MANIFEST || location.line === undefined) return diagnostic;
+    return { ...diagnostic, location: { ...location, line: originalLines[location.line - 1] } };
+  });
+}

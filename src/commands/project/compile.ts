@@ -1,0 +1,41 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Api } from "../../api/api.js";
+import { isError } from "../../diagnostics/diagnostic.js";
+import { emitServer } from "../../emit/emit.js";
+import type { FileMap } from "../../emit/file-map.js";
+import type { ParsedManifest } from "../../manifest/parse.js";
+import { planServer } from "../../plan/plan.js";
+import type { Plan, PreviousBindings } from "../../plan/server.js";
+
+export interface CompileInput {
+  manifest: ParsedManifest;
+  api?: Api | undefined;
+  previous?: PreviousBindings | undefined;
+  /** The folder to look in for the files that the manifest names. Without it they are taken on trust. */
+  root?: string | undefined;
+}
+
+export interface Compiled extends Plan {
+  /** Empty when there are errors. */
+  files: FileMap;
+}
+
+export async function compile({ root, ...input }: CompileInput): Promise<Compiled> {
+  const plan = planServer({
+    ...input,
+    hasFile: root === undefined ? undefined : (path) => isFile(join(root, path)),
+  });
+  return {
+    ...plan,
+    files: plan.diagnostics.some(isError) ? new Map() : await emitServer(plan.server),
+  };
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

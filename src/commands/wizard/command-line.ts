@@ -1,0 +1,34 @@
+import type { CreateOptions } from "../../cli/creation.js";
+import { ownCommand } from "../../cli/next-steps.js";
+import { shellWord } from "../../cli/shell.js";
+import { isUrl, publicUrl } from "../../readers/url.js";
+
+/** The command that makes the same project without questions. It never shows a secret. */
+export function equivalentCommand(options: CreateOptions): string {
+  const { from, headers = {}, packageManager } = options;
+  const valued = Object.entries({
+    from: from !== undefined && isUrl(from) ? publicUrl(from) : from,
+    name: options.name,
+    group: options.group,
+    "base-url": options.baseUrl,
+    envelope: options.envelope,
+    "envelope-success": options.envelopeSuccess,
+    include: options.include,
+    exclude: options.exclude,
+    resource: options.resource,
+    prompt: options.prompt,
+    prefix: options.prefix,
+    header: Object.keys(headers).map((name) => `${name}: ***`),
+    "package-manager": packageManager === "npm" ? undefined : packageManager,
+  }).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [`--${flag}`, value]));
+  const switches = Object.entries({
+    "--allow-remote-refs": options.allowRemoteRefs,
+    "--deploy": options.deploy,
+    "--no-install": !options.install,
+    "--yes": true,
+  }).flatMap(([flag, isOn]) => (isOn ? [flag] : []));
+  const dir = options.dir.startsWith("-") ? `./${options.dir}` : options.dir;
+  const words = ["create", dir, ...valued, ...switches].map((word) => shellWord(word));
+  // Not `npm create`, which without the same registry could fetch a stranger's package.
+  return [ownCommand(), ...words].join(" ");
+}

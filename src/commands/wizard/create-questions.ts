@@ -1,0 +1,138 @@
+import { homedir } from "node:os";
+import type { CreateOptions } from "../../cli/creation.js";
+import { fail, isError, KilnError, throwOnErrors } from "../../diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../diagnostics/format.js";
+import { HttpUrl } from "../../manifest/api-section.js";
+import { assertEmpty } from "../create/create.js";
+import { successCodes } from "../create/draft-api.js";
+import { scaffoldProject, settle } from "../create/scaffold.js";
+import { isManifest } from "../create/seed-manifest.js";
+import { type Inspection, inspectSource } from "../create/seed-source.js";
+import { GroupRequiredError } from "../../readers/groups.js";
+import type { EnvelopeShape } from "../../dialects/spring/detect.js";
+import { PRESETS } from "../../dialects/spring/presets.js";
+import { oneLine } from "../../text/line.js";
+import { counted } from "../../text/plural.js";
+import { type Asker, type Check, faultOf } from "./asker.js";
+import { askOperations } from "./operation-questions.js";
+
+export const DEFAULT_DIR = "my-mcp-server";
+
+/** Asks for what `given` leaves open, and again for what it has wrong. It writes nothing. */
+export async function askCreate(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
+  const options = { ...given, dir: await askFolder(ask, given) };
+  const inspection = await askSource(ask, options);
+  if (!inspection) return options;
+
+  const { api, envelope, settings } = inspection;
+  if (envelope) Object.assign(options, await askEnvelope(ask, envelope));
+  if (settings.baseUrl === undefined || !isSound(ask, checkBaseUrl, options.baseUrl ?? "")) {
+    const example = oneLine(`https://api.example.com${api.basePath ?? ""}`);
+    const message = `Where does the API answer? For example ${example} (Enter decides later)`;
+    options.baseUrl = (await ask.text("baseUrl", message, { check: checkBaseUrl })) || undefined;
+  }
+  const { include, exclude, resource, prompt } = options;
+  const isSelected = [include, exclude, resource, prompt].some((list) => list?.length);
+  return isSelected ? options : { ...options, ...(await askOperations(ask, api.operations)) };
+}
+
+async function askFolder(ask: Asker, options: CreateOptions): Promise<string> {
+  const check = (dir: string): void => assertEmpty(settle({ ...options, dir }).root, dir);
+  if (options.dir && isSound(ask, check, options.dir)) return options.dir;
+  const answer = await ask.text("dir", "Which folder should the project go in?", {
+    default: DEFAULT_DIR,
+    check: (dir) => check(typedPath(dir)),
+  });
+  return typedPath(answer);
+}
+
+/** Settles `from` and `group` in `options`. A starter and a manifest leave nothing more to ask. */
+async function askSource(ask: Asker, options: CreateOptions): Promise<Inspection | undefined> {
+  const { group } = options;
+  for (;;) {
+    if (options.from === undefined) {
+      ask.say("A source is a spec file or URL, a running service, Spring source or an mcp.yaml.");
+      const answer = await ask.text("from", "What is the source? (Enter makes a starter)");
+      if (answer === "") return undefined;
+      options.from = typedPath(answer);
+    }
+    try {
+      ask.say("Reading the source...");
+      return await inspect(options.from, options);
+    } catch (error) {
+      if (!(error instanceof KilnError)) throw error;
+      if (error instanceof GroupRequiredError && options.group === undefined) {
+        const choices = error.groups.map((name) => ({ name, value: name }));
+        options.group = await ask.one("group", "One server wraps one application. Which?", choices);
+      } else {
+        ask.say(formatDiagnostics(error.diagnostics.filter(isError)));
+        Object.assign(options, { from: undefined, group });
+      }
+    }
+  }
+}
+
+async function inspect(from: string, options: CreateOptions): Promise<Inspection | undefined> {
+  const settled = settle(options);
+  if (isManifest(from, settled.cwd)) {
+    throwOnErrors((await scaffoldProject(options)).diagnostics);
+    return undefined;
+  }
+  const inspection = await inspectSource(from, settled);
+  throwOnErrors(inspection.diagnostics);
+  if (inspection.api.operations.length === 0)
+    fail({ code: "no-operations", message: "This source has no operations." });
+  return inspection;
+}
+
+async function askEnvelope(
+  ask: Asker,
+  { field, message, data, presets, operations }: EnvelopeShape,
+): Promise<Pick<CreateOptions, "envelope" | "envelopeSuccess">> {
+  const fields = oneLine([field, message, data].filter(Boolean).join(", "));
+  ask.say(
+    `Replies come in an envelope (${fields}) in ${counted(operations, "operation")}, so a failure can hide in an HTTP 200.`,
+  );
+  // No preset comes first: shape alone cannot tell, and Enter must not choose a wrong code.
+  const choices = [
+    { value: "none" as const, name: "None of these, or I am not sure" },
+    ...presets.map((value) => {
+      const { envelope } = PRESETS[value];
+      return {
+        value,
+        name: `${value}: success is ${envelope.field} ${envelope.success.join(", ")}`,
+      };
+    }),
+  ];
+  const preset =
+    presets.length > 0
+      ? await ask.one("envelope", "Which scaffold is it built on?", choices)
+      : "none";
+  if (preset !== "none") return { envelope: preset };
+
+  const codes = await ask.text(
+    "envelopeSuccess",
+    `Which "${oneLine(field)}" means success? For example 0 or 200 (Enter decides later)`,
+    { check: (text) => (text && successCodes(text).length === 0 ? "Give a code." : undefined) },
+  );
+  return { envelopeSuccess: codes || undefined };
+}
+
+function checkBaseUrl(url: string): string | undefined {
+  const [issue] = url === "" ? [] : (HttpUrl.safeParse(url).error?.issues ?? []);
+  return issue && `The base URL must be ${issue.message}.`;
+}
+
+function isSound(ask: Asker, check: Check<string>, given: string): boolean {
+  const fault = faultOf(check, given);
+  if (fault !== undefined) ask.say(fault);
+  return fault === undefined;
+}
+
+/** No shell reads an answer, yet people type `~`, and a dragged file arrives quoted or escaped. */
+function typedPath(answer: string): string {
+  const unquoted = /^(["'])(.*)\1$/.exec(answer)?.[2];
+  const path =
+    unquoted ?? (process.platform === "win32" ? answer : answer.replace(/\\([ ()])/g, "$1"));
+  return path.replace(/^~(?=[\\/]|$)/, () => homedir());
+}

@@ -1,0 +1,100 @@
+import type { ApiOperation } from "../../api/api.js";
+import { parseSelector, pathOf } from "../../api/selector.js";
+import { reasonToSkip, type Selection } from "../../plan/assign.js";
+import { isReadOnly } from "../../plan/effects/effects.js";
+import { groupTag } from "../../plan/naming/file-names.js";
+import { segments } from "../../plan/naming/name-words.js";
+import type { Kind } from "../add/entry.js";
+import { sortedBy } from "../../text/order.js";
+import { singular } from "../../text/plural.js";
+
+/** What each operation is exposed as. One that is absent is left out. */
+export type Roles = Map<ApiOperation, Kind>;
+
+export const KIND_MEANINGS: Record<Kind, string> = {
+  tool: "an action that the model chooses",
+  resource: "read-only context that the application loads",
+  prompt: "a template that the user picks",
+};
+
+const REFERENCE_DATA =
+  /^(about|catalog(ue)?|category|changelog|config(uration)?|country|currency|dict(ionary)?|doc|document|enum|glossary|inventory|language|license|metadata|readme|region|schema|setting|specialty|term|type|version)$/;
+const BRIEFINGS = /^(briefing|digest|overview|report|summary)$/;
+
+/** Models reach only tools by themselves, so anything in doubt stays one. */
+export function suggestedKind(operation: ApiOperation): Kind {
+  const needsMoreThanPath = operation.parameters.some(
+    (parameter) => parameter.required && parameter.in !== "path",
+  );
+  if (operation.method !== "GET" || !isReadOnly(operation) || needsMoreThanPath) return "tool";
+  const subject = singular(segments(operation).at(-1)?.at(-1) ?? "");
+  if (BRIEFINGS.test(subject)) return "prompt";
+  const { mediaTypes } = operation.reply;
+  const isDocument =
+    mediaTypes.length > 0 &&
+    mediaTypes.every((type) => /^(text\/(markdown|html|csv)|image\/|application\/pdf)/.test(type));
+  return isDocument || REFERENCE_DATA.test(subject) ? "resource" : "tool";
+}
+
+export function byTag(operations: readonly ApiOperation[]): Map<string, ApiOperation[]> {
+  const tags = new Map<string, ApiOperation[]>();
+  for (const operation of sortedBy(operations, (each) => groupTag(each).toLowerCase())) {
+    const tag = groupTag(operation);
+    tags.set(tag, [...(tags.get(tag) ?? []), operation]);
+  }
+  return tags;
+}
+
+export function operationLabel({ route, summary }: ApiOperation): string {
+  return summary ? `${route} - ${summary}` : route;
+}
+
+/** A few flags that give exactly these roles, so that the answers can be repeated as a command. */
+export function selectionOf(operations: readonly ApiOperation[], roles: Roles): Selection {
+  const withRole = (kind?: Kind): ApiOperation[] =>
+    operations.filter((operation) => roles.get(operation) === kind);
+  const groups = groupSelectors(operations);
+  /** Selectors for `wanted`. They may also match what is skipped in any case. */
+  const cover = (wanted: ApiOperation[], mayMatch = wanted): string[] => {
+    const allowed = new Set([
+      ...mayMatch,
+      ...withRole(undefined).filter((each) => reasonToSkip(each)),
+    ]);
+    const left = new Set(wanted);
+    const selectors: string[] = [];
+    for (const [selector, matches] of groups) {
+      // A deprecated operation is exposed only by name.
+      const gained = matches.filter((each) => left.has(each) && !each.deprecated);
+      if (gained.length === 0 || !matches.every((each) => allowed.has(each))) continue;
+      if (gained.length === 1 && !selector.startsWith("tag:")) continue;
+      selectors.push(selector);
+      for (const each of gained) left.delete(each);
+    }
+    return [...selectors, ...[...left].map((each) => exactSelector(each, operations))];
+  };
+
+  const tools = withRole("tool");
+  const exclude = cover(withRole(undefined).filter((each) => !reasonToSkip(each)));
+  const include = cover(tools.length > 0 ? tools : [...roles.keys()], [...roles.keys()]);
+  const isInclusive = tools.some(({ deprecated }) => deprecated) || include.length < exclude.length;
+  return {
+    ...(isInclusive && include.length > 0 ? { include } : { exclude }),
+    resource: cover(withRole("resource")),
+    prompt: cover(withRole("prompt")),
+  };
+}
+
+/** Tags and first path segments, each with all that it matches. The larger come first. */
+function groupSelectors(operations: readonly ApiOperation[]): [string, ApiOperation[]][] {
+  const tags = operations.flatMap(({ tags }) => tags.map((tag) => `tag:${tag}`));
+  const paths = operations.map(({ route }) => `/${pathOf(route).split("/")[1]}/**`);
+  return [...new Set([...tags, ...paths])]
+    .map((each): [string, ApiOperation[]] => [each, operations.filter(parseSelector(each))])
+    .sort(([, a], [, b]) => b.length - a.length);
+}
+
+/** A route with a `*` in it would match others too. */
+function exactSelector({ route, operationId }: ApiOperation, all: readonly ApiOperation[]): string {
+  if (!route.includes("*") || operationId === undefined) return route;
+  return all.filter(parseSelector(operationId)).length === 1 ? operationId : route;
+}

@@ -1,0 +1,84 @@
+import type { JsonSchema, ToolDefinition } from "./catalog.js";
+
+export const DEFAULT_RESULTS = 10;
+export const MAX_RESULTS = 50;
+
+const NAME = { type: "string", description: "A tool's name, from search_tools." };
+
+const EXECUTOR_INPUT: JsonSchema = {
+  type: "object",
+  properties: {
+    name: NAME,
+    arguments: {
+      type: "object",
+      description: "The tool's arguments, as describe_tool gives them.",
+      additionalProperties: true,
+    },
+    select: {
+      type: "array",
+      items: { type: "string" },
+      description: "Keep only these dotted paths of the reply, such as items.owner.name.",
+    },
+  },
+  required: ["name"],
+};
+
+const TOOLS: ToolDefinition[] = [
+  {
+    name: "search_tools",
+    title: "Search tools",
+    description:
+      "Find this server's tools, most of which are not listed. Describe the task in a few words; the best match comes first. Without a query it lists the tags and browses. Next, use describe_tool.",
+    inputSchema: {
+      type: "object",
+      properties: {
+        query: { type: "string", description: "An action and its object, such as: cancel order." },
+        tag: { type: "string", description: "Only tools with this tag." },
+        limit: { type: "integer", description: "10 by default, at most 50." },
+        offset: { type: "integer", description: "The nextOffset of the page before." },
+      },
+    },
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  },
+  {
+    name: "describe_tool",
+    title: "Describe a tool",
+    description: "Get a tool's full description and the JSON Schema of its arguments.",
+    inputSchema: {
+      type: "object",
+      properties: {
+        name: NAME,
+        path: {
+          type: "string",
+          description:
+            "The dotted path of an argument whose schema was cut short, to see it in full.",
+        },
+      },
+      required: ["name"],
+    },
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  },
+  {
+    name: "call_read_tool",
+    title: "Call a read-only tool",
+    description: "Run a tool that search_tools marks readOnly. It changes nothing.",
+    inputSchema: EXECUTOR_INPUT,
+    annotations: { readOnlyHint: true },
+  },
+  {
+    name: "call_write_tool",
+    title: "Call a tool that changes data",
+    description: "Run a tool that creates, changes or deletes. The user may be asked to confirm.",
+    inputSchema: EXECUTOR_INPUT,
+    annotations: { readOnlyHint: false, destructiveHint: true },
+  },
+];
+
+/** The tools that stand in for all the others in search mode. */
+export function searchModeTools(readOnly = false): ToolDefinition[] {
+  return TOOLS.filter((tool) => !readOnly || tool.annotations.readOnlyHint);
+}
+
+export function isSearchModeTool(name: string): boolean {
+  return TOOLS.some((tool) => tool.name === name);
+}

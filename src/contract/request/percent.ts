@@ -1,0 +1,31 @@
+import { ToolError } from "../errors.js";
+
+export type Encoder = (text: string) => string;
+
+/** Encodes all but RFC 3986's unreserved characters. */
+export function encodeComponent(text: string): string {
+  try {
+    return encodeURIComponent(text).replace(
+      /[!'()*]/g,
+      (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
+    );
+  } catch {
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      "A value holds half of a Unicode surrogate pair, which cannot be sent.",
+    );
+  }
+}
+
+/**
+ * For `allowReserved`. `&`, `+`, `#` and brackets are still encoded: they would end the value,
+ * change it or make the URL invalid.
+ */
+export function encodeKeepingReserved(text: string): string {
+  return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$'()*,;=%-]+/gi, encodeComponent);
+}
+
+/** For text that is already part of a URL: encodes only what a URL cannot hold. */
+export function encodeLiteral(text: string): string {
+  return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&'()*+,;=%-]+/gi, encodeComponent);
+}

@@ -1,0 +1,182 @@
+import { ToolError } from "../errors.js";
+import { memoize } from "../lazy.js";
+import type { Body, Operation, Parameter } from "../operation.js";
+import { argumentOf, type BodyLayout, gatherBody, layOutBody, sendsJson } from "./body.js";
+import { formText, queryPieces } from "./forms.js";
+import { encodeComponent, encodeLiteral } from "./percent.js";
+import { contentText, expand, toPairs } from "./styles.js";
+import { plainText } from "./text.js";
+import { FORM_TYPE, isFormType, isJsonType } from "../media-type.js";
+import { type Fields, isFields, isSendableHeaderValue, own } from "../fields.js";
+
+export type { BodyLayout } from "./body.js";
+export type { Part } from "./forms.js";
+
+/** An operation without its schemas. */
+export type RequestShape = Omit<Operation, "input" | "body"> & { body?: Omit<Body, "rules"> };
+
+export interface RequestLayout {
+  method: string;
+  /** The path and query, to follow the base URL. */
+  url: string;
+  /** From header and cookie parameters, in lower case. */
+  headers: Record<string, string>;
+  body?: BodyLayout;
+}
+
+/** Places arguments, in their wire form, in a request. Pure. Throws `INVALID_ARGUMENTS`. */
+export function layOutRequest(operation: RequestShape, wire: Fields): RequestLayout {
+  const { method, parameters = [] } = operation;
+  const query: string[] = [];
+  const cookies: string[] = [];
+  const headers: [string, string][] = [];
+  for (const parameter of parameters) {
+    const value = valueOf(parameter, wire);
+    if (value == null) continue;
+    if (isFields(value)) refuseReserved(operation, parameter, value);
+    if (parameter.in === "query") query.push(...queryParameter(parameter, value));
+    else if (parameter.in === "querystring") query.push(wholeQuery(parameter, value));
+    else if (parameter.in === "cookie") cookies.push(...cookiePieces(parameter, value));
+    else if (parameter.in === "header")
+      headers.push([parameter.name.toLowerCase(), headerValue(parameter, value)]);
+  }
+  if (cookies.length > 0) headers.push(["cookie", cookies.join("; ")]);
+
+  const url = withQuery(fillPath(operation, wire), query);
+  const layout: RequestLayout = { method, url, headers: Object.fromEntries(headers) };
+  const body =
+    operation.body && layOutBody(operation.body, gatherBody(operation.body, parameters, wire));
+  if (body) layout.body = body;
+  return layout;
+}
+
+/** Tells which arguments travel outside JSON, where a service may write dates in another way. */
+export function outsideJson(operation: RequestShape): (argument: string) => boolean {
+  const { body, parameters = [] } = operation;
+  const byArgument = new Map(parameters.map((parameter) => [argumentOf(parameter), parameter]));
+  return (argument) => {
+    const parameter = byArgument.get(argument);
+    if (parameter) return !isJsonType(parameter.mediaType ?? "");
+    if (body === undefined) return true;
+    if (sendsJson(body.mediaType)) return false;
+    const field = own(body.encoding, own(body.aliases, argument) ?? argument);
+    return !isJsonType(field?.mediaType ?? "");
+  };
+}
+
+/** Adds encoded `name=value` pieces to a URL that may already have a query. */
+export function withQuery(url: string, pieces: readonly string[]): string {
+  const query = pieces.filter((piece) => piece !== "").join("&");
+  if (query === "") return url;
+  return `${url}${url.includes("?") ? "&" : "?"}${query}`;
+}
+
+function valueOf(parameter: Parameter, wire: Fields): unknown {
+  const argument = argumentOf(parameter);
+  return argument === undefined ? parameter.value : own(wire, argument);
+}
+
+/** A map that is spread into the query or cookies could repeat a name that the model may not set. */
+function refuseReserved(
+  { path, parameters = [] }: RequestShape,
+  map: Parameter,
+  value: Fields,
+): void {
+  if (argumentOf(map) === undefined || map.in === "path" || map.in === "header") return;
+  const place = map.in === "cookie" ? "cookie" : "query";
+  const reserved = [
+    ...parameters.flatMap((each) =>
+      each.in === place && argumentOf(each) === undefined ? each.name : [],
+    ),
+    ...(place === "query" ? new URLSearchParams(path.split("?")[1]).keys() : []),
+  ].map((name) => name.toLowerCase());
+  if (reserved.length === 0) return;
+  const sent =
+    map.in === "querystring" ? Object.entries(value) : toPairs(map.name, value, map, String);
+  const taken = sent.find(([name]) =>
+    reserved.includes(name.toLowerCase().replace(/\[\d*\]$/, "")),
+  );
+  if (taken)
+    throw refusal(map, `cannot hold "${taken[0]}", which this server does not let a call set`);
+}
+
+/** An operation's path, as encoded text and the parameters that stand between. */
+const pathPieces = memoize(({ path, parameters = [] }: RequestShape): (string | Parameter)[] =>
+  path
+    .replace(/#.*/s, "")
+    .replace(/^(?!\/)/, "/")
+    // Splitting on a group leaves the names at the odd positions.
+    .split(/\{([^{}]+)\}/)
+    .map((piece, index) => {
+      if (index % 2 === 0) return encodeLiteral(piece);
+      const declared = parameters.find((each) => each.in === "path" && each.name === piece);
+      return declared ?? { name: piece, in: "path" };
+    }),
+);
+
+function fillPath(operation: RequestShape, wire: Fields): string {
+  return pathPieces(operation)
+    .map((piece) => (typeof piece === "string" ? piece : pathValue(piece, valueOf(piece, wire))))
+    .join("");
+}
+
+function pathValue(parameter: Parameter, value: unknown): string {
+  if (parameter.style !== "spring" || typeof value !== "string") return segment(parameter, value);
+  // Spring's `**` takes the rest of the path. Each of its segments is checked like any other.
+  const pieces = value.replace(/^\//, "").split("/");
+  return pieces.map((piece) => segment(parameter, piece)).join("/");
+}
+
+function segment(parameter: Parameter, value: unknown): string {
+  const text = value == null ? "" : expand(parameter.name, value, parameter, encodeComponent);
+  if (value == null || [text, plainText(value)].some((form) => /^\.{0,2}$/.test(form))) {
+    throw refusal(parameter, 'is part of the path, so it cannot be empty, "." or ".."');
+  }
+  return text;
+}
+
+function queryParameter(parameter: Parameter, value: unknown): string[] {
+  // In a query, an empty list has nothing to clear.
+  if (Array.isArray(value) && value.length === 0 && parameter.mediaType === undefined) return [];
+  return queryPieces(parameter.name, value, parameter);
+}
+
+function wholeQuery({ mediaType = FORM_TYPE }: Parameter, value: unknown): string {
+  if (!isFormType(mediaType)) return encodeComponent(contentText(value, mediaType));
+  return isFields(value) ? formText(value) : encodeLiteral(plainText(value));
+}
+
+function headerValue(parameter: Parameter, value: unknown): string {
+  const text = expand(parameter.name, value, parameter, (piece) => piece);
+  const sendable = isJsonType(parameter.mediaType ?? "") ? escapeBeyondAscii(text) : text;
+  if (isSendableHeaderValue(sendable)) return sendable;
+  throw refusal(
+    parameter,
+    "is sent as a header, which cannot hold line breaks, control characters or text beyond Latin-1",
+  );
+}
+
+function escapeBeyondAscii(json: string): string {
+  return json.replace(
+    /[\x7f-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+function cookiePieces(parameter: Parameter, value: unknown): string[] {
+  const verbatim = (text: string): string => {
+    if (isSendableHeaderValue(text) && !text.includes(";")) return text;
+    throw refusal(
+      parameter,
+      "is sent as a cookie, which cannot hold semicolons, control characters or text beyond Latin-1",
+    );
+  };
+  const encode = parameter.style === "cookie" ? verbatim : encodeComponent;
+  return toPairs(parameter.name, value, parameter, encode).map(
+    ([name, text]) => `${name === parameter.name ? name : encode(name)}=${text}`,
+  );
+}
+
+function refusal(parameter: Parameter, reason: string): ToolError {
+  return new ToolError("INVALID_ARGUMENTS", `${parameter.argument ?? parameter.name} ${reason}.`);
+}

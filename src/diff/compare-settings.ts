@@ -1,0 +1,59 @@
+import { uriVariables } from "../plan/capabilities/uri.js";
+import { show, type Finding } from "./compare-rules.js";
+import type { CapabilityRecord } from "./surface.js";
+
+/** How a capability changed apart from its arguments and its reply. */
+export function compareSettings(
+  before: CapabilityRecord,
+  after: CapabilityRecord,
+  toolMode: string | undefined,
+): Finding[] {
+  const findings: Finding[] = [];
+  const note = (
+    read: (record: CapabilityRecord) => unknown,
+    subject: string,
+    breaking: boolean,
+    kind: "setting" | "text" = "setting",
+  ): void => {
+    const [old, next] = [read(before), read(after)];
+    if (JSON.stringify(old) === JSON.stringify(next)) return;
+    const how = kind === "text" ? "" : ` from ${show(old)} to ${show(next)}`;
+    findings.push({ kind, breaking, message: `${subject} changed${how}` });
+  };
+  const needsMore = after.scopes?.some((scope) => !before.scopes?.includes(scope)) ?? false;
+  const returnsLess = after.select && !before.select?.every((path) => isUnder(path, after.select));
+  note((each) => each.operation?.route, "operation", false);
+  note((each) => each.handler, "handler", false);
+  note((each) => each.uri, "uri", !stillAnswers(before.uri, after.uri));
+  note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
+  note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
+  note((each) => Boolean(each.destructive), "destructive", false);
+  note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
+  note((each) => Boolean(each.pinned), "pinned", !after.pinned && toolMode === "search");
+  note((each) => each.scopes, "scopes", needsMore);
+  note((each) => each.tags, "tags", false);
+  note((each) => each.select, "select", Boolean(returnsLess));
+  note((each) => each.description, "description", false, "text");
+  note((each) => each.content, "content", false, "text");
+  if (before.operation && after.operation) {
+    note((each) => each.operation?.request, "the upstream request's layout", false, "text");
+  }
+  return findings;
+}
+
+/** A template that only gains query variables answers every URI that it did. A fixed URI would leave `resources/list`. */
+function stillAnswers(before = "", after = ""): boolean {
+  const path = (uri: string): string => uri.replace(/\{[?&][^}]*\}/g, "");
+  const names = uriVariables(after).map(({ name }) => name);
+  const olds = uriVariables(before);
+  return (
+    olds.length > 0 &&
+    path(before) === path(after) &&
+    olds.every(({ name }) => names.includes(name))
+  );
+}
+
+/** Whether a dotted path is one of `parents`, or inside one. */
+export function isUnder(path: string, parents: string[] = []): boolean {
+  return parents.some((parent) => path === parent || path.startsWith(`${parent}.`));
+}

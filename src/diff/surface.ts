@@ -1,0 +1,211 @@
+import * as z from "zod";
+import type { ApiReply } from "../api/api.js";
+import { mediaKind } from "../api/media-type.js";
+import type { Schema } from "../api/schema/schema.js";
+import type {
+  BoundOperation,
+  PreviousBindings,
+  PromptPlan,
+  ResourcePlan,
+  Section,
+  Server,
+  ToolPlan,
+} from "../plan/server.js";
+import { memoize } from "../text/memoize.js";
+import { sortedBy } from "../text/order.js";
+import { hashContent } from "../write/disk.js";
+import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
+
+export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
+
+const text = z.string().optional();
+const texts = z.array(z.string()).optional();
+const flag = z.boolean().optional();
+
+const Argument: z.ZodType<Shape & { from?: string; description?: string }> = ShapeFields.extend({
+  from: text,
+  description: text,
+});
+
+/** The fields that let an operation be recognised after it has moved, and its reply. */
+const OperationRecord = z.object({
+  route: z.string(),
+  operationId: text,
+  summary: text,
+  /** A digest of how the request is laid out. */
+  request: text,
+  reply: Shape.optional(),
+  /** Where the reply is known not to be JSON: `text`, `binary` or `empty`. */
+  replyKind: text,
+});
+
+const CapabilityRecord = z.object({
+  operation: OperationRecord.optional(),
+  reference: text,
+  handler: text,
+  uses: z.record(z.string(), OperationRecord.extend({ input: Shape })).optional(),
+  uri: text,
+  mimeType: text,
+  readOnly: flag,
+  destructive: flag,
+  confirm: flag,
+  pinned: flag,
+  scopes: texts,
+  tags: texts,
+  select: texts,
+  /** Digests: the lock says that a text changed, and the diff says how. */
+  description: text,
+  content: text,
+  arguments: z.record(z.string(), Argument),
+  otherArguments: Shape.optional(),
+  bodyRules: Shape.optional(),
+  output: Shape.optional(),
+});
+
+const Capabilities = z.record(z.string(), CapabilityRecord);
+
+/** What agents and handlers can see of a server. */
+export const Surface = z.object({
+  toolMode: text,
+  tools: Capabilities,
+  resources: Capabilities,
+  prompts: Capabilities,
+  schemas: z.record(z.string(), Shape),
+});
+
+export type Surface = z.infer<typeof Surface>;
+export type CapabilityRecord = z.infer<typeof CapabilityRecord>;
+export type OperationRecord = z.infer<typeof OperationRecord>;
+
+type Capability = ToolPlan | ResourcePlan | PromptPlan;
+
+export function surfaceOf(server: Server): Surface {
+  const shapes = new ShapeRecorder(server.schemas);
+  const section = (capabilities: Capability[]): Record<string, CapabilityRecord> =>
+    sortedRecord(capabilities.map((each) => [each.name, recordCapability(each, shapes)]));
+  return {
+    toolMode: server.toolMode,
+    tools: section(server.tools),
+    resources: section(server.resources),
+    prompts: section(server.prompts),
+    schemas: shapes.named(),
+  };
+}
+
+export function previousBindings(surface: Surface): PreviousBindings {
+  const bindings: PreviousBindings = {};
+  for (const section of SECTIONS) {
+    bindings[section] = sortedRecord(
+      Object.entries(surface[section]).map(([name, record]) => [
+        name,
+        {
+          route: record.operation?.route,
+          reference: record.reference ?? record.operation?.route,
+          origins: sortedRecord(
+            Object.entries(record.arguments).flatMap(([argument, { from }]) =>
+              from === undefined ? [] : [[argument, from]],
+            ),
+          ),
+          uses: sortedRecord(
+            Object.values(record.uses ?? {}).flatMap(({ operationId, route }) =>
+              operationId === undefined ? [] : [[operationId, route]],
+            ),
+          ),
+        },
+      ]),
+    );
+  }
+  return bindings;
+}
+
+export function digest(value: unknown): string | undefined {
+  return value === undefined ? undefined : hashContent(JSON.stringify(value)).slice(0, 8);
+}
+
+const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
+
+function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
+  const { operation, handler, input, reference } = capability;
+  const uses = handler?.uses.map((used): [string, OperationRecord & { input: Shape }] => [
+    used.source.route,
+    { ...recordOperation(used, shapes), input: shapes.shape(used.input) },
+  ]);
+  const origins = new Map(Object.entries(operation?.origins ?? {}));
+  return {
+    operation: operation && recordOperation(operation, shapes),
+    reference: reference === operation?.source.route ? undefined : reference,
+    handler: handler?.file,
+    uses: uses?.length ? sortedRecord(uses) : undefined,
+    ...recordListing(capability),
+    arguments: sortedRecord(
+      input.properties.map(({ name, schema, required }) => [
+        name,
+        {
+          from: origins.get(name),
+          required: required || undefined,
+          description: descriptionDigest(schema),
+          ...shapes.shape(schema),
+        },
+      ]),
+    ),
+    otherArguments: input.additional ? shapes.shape(input.additional) : undefined,
+    bodyRules: operation?.bodyRules && shapes.shape(operation.bodyRules),
+    output: handler?.output && shapes.shape(handler.output),
+  };
+}
+
+function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): OperationRecord {
+  const { route, operationId, summary } = operation.source;
+  const { parameters = [], body, envelope, security, baseUrl } = operation.data;
+  // A plain parameter is already on record as an argument.
+  const special = parameters.filter(
+    (each) => (each.value ?? each.style ?? each.explode ?? each.mediaType) !== undefined,
+  );
+  return {
+    route,
+    operationId,
+    summary: digest(summary),
+    request: digest([special, body?.mediaType, body?.fixed, envelope, security, baseUrl]),
+    reply: operation.reply && shapes.shape(operation.reply),
+    replyKind: replyKindOf(operation.source.reply),
+  };
+}
+
+function replyKindOf({ status, schema, mediaTypes }: ApiReply): string | undefined {
+  if (schema) return undefined;
+  if (status === 204) return "empty";
+  const kinds = mediaTypes.filter((type) => !type.startsWith("*")).map(mediaKind);
+  return kinds.includes("json") ? undefined : kinds[0];
+}
+
+function recordListing(capability: Capability): Partial<CapabilityRecord> {
+  const access = "listing" in capability ? capability.listing : capability;
+  const shared = {
+    scopes: access.scopes,
+    tags: access.tags,
+    select: capability.operation?.data.select,
+  };
+  if ("listing" in capability) {
+    const { definition, confirm } = capability.listing;
+    return {
+      ...shared,
+      select: capability.select ?? shared.select,
+      readOnly: definition.annotations.readOnlyHint || undefined,
+      destructive: definition.annotations.destructiveHint || undefined,
+      confirm: confirm || undefined,
+      pinned: capability.pinned || undefined,
+      description: digest([definition.title, definition.description]),
+    };
+  }
+  const description = digest([capability.title, capability.description]);
+  if ("messages" in capability) {
+    return { ...shared, description, content: digest([capability.messages, capability.embed]) };
+  }
+  const { uri, mimeType } = capability;
+  const content = digest(capability.text ?? capability.file);
+  return { ...shared, uri, mimeType, description, content };
+}
+
+function sortedRecord<T>(entries: [string, T][]): Record<string, T> {
+  return Object.fromEntries(sortedBy(entries, ([key]) => key));
+}

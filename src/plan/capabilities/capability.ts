@@ -1,0 +1,72 @@
+import type { ObjectSchema } from "../../api/schema/schema.js";
+import type { Fields } from "../../manifest/fields.js";
+import type { CapabilityEntry } from "../../manifest/manifest.js";
+import { bindOperation } from "../bind.js";
+import type { EntryScope } from "../context.js";
+import { checkField, checkKeys, checkName, checkReadOnly } from "../entry-checks.js";
+import { portableStem } from "../naming/file-names.js";
+import { findOperation } from "../lookup.js";
+import type { CapabilityPlan, HandlerPlan } from "../server.js";
+
+/**
+ * What tools, resources and prompts have in common. `hasContent` says that the entry answers
+ * without code, from a file, text or a template. Undefined when its operation cannot be found.
+ */
+export function planCapability(
+  scope: EntryScope,
+  entry: CapabilityEntry,
+  hasContent = false,
+): CapabilityPlan | undefined {
+  checkName(scope);
+  const needsHandler = entry.handler === true || (entry.operation === undefined && !hasContent);
+  checkKeys(scope, entry, needsHandler, hasContent);
+  const handler = needsHandler ? planHandler(scope, entry) : undefined;
+
+  const source =
+    entry.operation === undefined
+      ? undefined
+      : findOperation(scope, entry.operation, ["operation"]);
+  if (entry.operation !== undefined && !source) return undefined;
+  const operation = source && bindOperation(scope, source, entry);
+  if (scope.section !== "tools") checkReadOnly(scope, entry, operation, handler);
+
+  const own = lowerFields(scope, "input", entry.input ?? {});
+  for (const { name } of own.properties) checkField(scope, name, operation);
+  const input = operation
+    ? { ...operation.input, properties: [...operation.input.properties, ...own.properties] }
+    : own;
+  return {
+    name: scope.name,
+    reference: entry.operation,
+    operation,
+    handler,
+    input,
+  };
+}
+
+export function lowerFields(scope: EntryScope, key: string, fields: Fields): ObjectSchema {
+  const properties = Object.entries(fields).map(([name, { optional, ...keywords }]) => ({
+    name,
+    schema: scope.planning.lowerer.lower(keywords, scope.pointer(key, name)),
+    required: !(optional ?? "default" in keywords),
+  }));
+  return { kind: "object", pointer: scope.pointer(key), properties };
+}
+
+function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {
+  const uses = new Map<string, HandlerPlan["uses"][number]>();
+  for (const [index, reference] of (entry.uses ?? []).entries()) {
+    const source = findOperation(scope, reference, ["uses", index]);
+    // The entry's overrides and recorded names are those of its own operation, not of these.
+    if (source)
+      uses.set(source.route, {
+        ...bindOperation(scope.withoutHistory(), source, { envelope: entry.envelope }),
+        reference,
+      });
+  }
+  return {
+    file: `src/handlers/${portableStem(scope.name)}.ts`,
+    uses: [...uses.values()],
+    timeoutMs: entry.timeoutMs,
+  };
+}

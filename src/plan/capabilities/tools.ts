@@ -1,0 +1,110 @@
+import type { Schema } from "../../api/schema/schema.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+import type { JsonSchema } from "../../contract/catalog.js";
+import { lowerFields, planCapability } from "./capability.js";
+import type { EntryScope } from "../context.js";
+import { describeOperation, titleOf } from "./describe.js";
+import { effectsOf } from "../effects/effects.js";
+import { groupTag } from "../naming/file-names.js";
+import { checkSelect, selected } from "../reply.js";
+import type { Advertiser } from "../schema/advertise.js";
+import type { ToolPlan } from "../server.js";
+
+/** The group of tools that have neither an operation nor a tag. */
+const HANDWRITTEN = "custom";
+
+export type UnfiledTool = Omit<ToolPlan, "group"> & { tag: string };
+
+export function planTool(
+  scope: EntryScope,
+  entry: ToolEntry,
+  advertiser: Advertiser,
+): UnfiledTool | undefined {
+  const capability = planCapability(scope, entry);
+  if (!capability) return undefined;
+  const { name, operation, handler, input } = capability;
+  checkEntry(scope, entry, handler !== undefined);
+
+  const output = entry.output && lowerFields(scope, "output", entry.output);
+  const result = output ?? operation?.reply;
+  if (handler && entry.select) checkSelect(scope, entry.select, result);
+
+  const source = operation?.source;
+  const called = [...(source ? [source] : []), ...(handler?.uses.map((each) => each.source) ?? [])];
+  // What a handler does besides its requests is unknown, so only the manifest can call it read-only.
+  const assumed = source ? {} : { readOnly: false, idempotent: entry.readOnly === true };
+  const { readOnly, destructive, idempotent, confirm } = effectsOf(called, {
+    ...assumed,
+    ...entry,
+  });
+  const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
+  const title = entry.title ?? titleOf(name, source);
+  const advertisesOutput = entry.outputSchema ?? output !== undefined;
+
+  return {
+    ...capability,
+    handler: handler && { ...handler, output },
+    tag,
+    pinned: entry.pinned === true,
+    select: handler && entry.select,
+    listing: {
+      definition: {
+        name,
+        title,
+        description: entry.description?.trim() ?? (source ? describeOperation(source) : title),
+        inputSchema: advertiser.input(input),
+        outputSchema: advertisesOutput
+          ? outputSchemaOf(scope, advertiser, result, entry.select)
+          : undefined,
+        annotations: {
+          readOnlyHint: readOnly,
+          destructiveHint: destructive,
+          idempotentHint: idempotent,
+        },
+      },
+      route: source?.route,
+      tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
+      scopes: entry.scopes,
+      confirm: confirm || undefined,
+      keywords: entry.keywords,
+    },
+  };
+}
+
+function outputSchemaOf(
+  scope: EntryScope,
+  advertiser: Advertiser,
+  result: Schema | undefined,
+  select: string[] | undefined,
+): JsonSchema | undefined {
+  if (!result) {
+    scope.warn({
+      at: ["outputSchema"],
+      code: "no-output-schema",
+      message: "no JSON reply is described, so there is no outputSchema to advertise.",
+      fix: "Remove `outputSchema`, or describe a handler's result under `output`.",
+    });
+    return undefined;
+  }
+  const paths = select?.map((path) => path.replaceAll("[]", "").split("."));
+  return advertiser.output(paths ? selected(result, paths, scope.planning.schemas) : result);
+}
+
+function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): void {
+  if (entry.output && !hasHandler) {
+    scope.error({
+      at: ["output"],
+      code: "misplaced-key",
+      message: "`output` describes a handler's result, and this tool has no handler.",
+      fix: "Trim the reply with `select`, or add `handler: true`.",
+    });
+  }
+  if (entry.readOnly && entry.destructive) {
+    scope.error({
+      at: ["destructive"],
+      code: "invalid-value",
+      message: "a tool cannot be both read-only and destructive.",
+      fix: "Remove one of the two.",
+    });
+  }
+}

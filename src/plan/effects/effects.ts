@@ -1,0 +1,98 @@
+import type { ApiOperation } from "../../api/api.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+import { idWords, segments } from "../naming/name-words.js";
+import {
+  CHINESE_WRITE,
+  DESTRUCTIVE_VERBS,
+  PLAIN_WRITE_VERBS,
+  READ_VERBS,
+  SUMMARY_DELETES,
+  WRITE_VERBS,
+} from "../naming/vocabulary.js";
+
+export interface Effects {
+  readOnly: boolean;
+  destructive: boolean;
+  idempotent: boolean;
+  /** The user is asked first. */
+  confirm: boolean;
+}
+
+export type EffectSettings = Pick<ToolEntry, keyof Effects>;
+
+const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS", "QUERY"]);
+
+/** What calling these operations does. The manifest has the last word. */
+export function effectsOf(
+  operations: readonly ApiOperation[],
+  stated: EffectSettings = {},
+): Effects {
+  const all = (test: (operation: ApiOperation) => boolean): boolean =>
+    operations.length > 0 && operations.every(test);
+  const readOnly = stated.readOnly ?? (stated.destructive !== true && all(isReadOnly));
+  const destructive = stated.destructive ?? (!readOnly && operations.some(isDestructive));
+  const deletes = operations.some(({ method }) => method === "DELETE");
+  return {
+    readOnly,
+    destructive,
+    idempotent:
+      stated.idempotent ??
+      (readOnly || all(({ method }) => method === "PUT" || method === "DELETE")),
+    confirm: stated.confirm ?? (destructive || deletes),
+  };
+}
+
+export function isReadOnly(operation: ApiOperation): boolean {
+  if (!SAFE_METHODS.has(operation.method) || says(operation, WRITE_VERBS)) return false;
+  // Chinese codebases often say what a GET does in its summary alone.
+  return !summarySays(operation, CHINESE_WRITE) && !summarySays(operation, SUMMARY_DELETES);
+}
+
+/** A name that says "read" outranks the summary. */
+function summarySays(operation: ApiOperation, pattern: RegExp): boolean {
+  if (!pattern.test(operation.summary ?? "")) return false;
+  const named = [...idWords(operation), ...(segments(operation).at(-1) ?? [])];
+  return !named.some((word) => READ_VERBS.has(word));
+}
+
+/** Whether more than a POST, which many searches use, shows that it changes something. */
+export function plainlyWrites(operation: ApiOperation): boolean {
+  return (
+    ["PUT", "PATCH", "DELETE"].includes(operation.method) ||
+    (operation.method === "POST" &&
+      (says(operation, WRITE_VERBS) || summarySays(operation, CHINESE_WRITE)))
+  );
+}
+
+function isDestructive(operation: ApiOperation): boolean {
+  return (
+    operation.method === "DELETE" ||
+    says(operation, DESTRUCTIVE_VERBS) ||
+    summarySays(operation, SUMMARY_DELETES)
+  );
+}
+
+/** Whether the operation's name or path leads with one of these verbs. */
+function says(operation: ApiOperation, verbs: ReadonlySet<string>): boolean {
+  const parts = segments(operation);
+  const last = parts.at(-1) ?? [];
+  const isPlain = (word: string): boolean => verbs.has(word) && PLAIN_WRITE_VERBS.has(word);
+  if (last.length === 1 && last.every(isPlain)) return true;
+
+  // A name can overrule a word that may be a noun: `GET /builds/{id}/run` named getRun is a read.
+  const verb = verbOf(idWords(operation)) ?? verbOf(last);
+  if (verb !== undefined) return verbs.has(verb);
+  return parts.some((segment) => segment.length === 1 && segment.every(isPlain));
+}
+
+/** The verb among a name's first words. Later than first, as in `repos/delete`, it must be unmistakable. */
+function verbOf(words: string[]): string | undefined {
+  const isUnmistakable = (word: string): boolean =>
+    PLAIN_WRITE_VERBS.has(word) || /^(add|create|save)$/.test(word);
+  return words
+    .slice(0, 3)
+    .find(
+      (word, index) =>
+        READ_VERBS.has(word) || (index === 0 ? WRITE_VERBS.has(word) : isUnmistakable(word)),
+    );
+}

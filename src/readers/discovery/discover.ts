@@ -1,0 +1,65 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isSpec } from "../../openapi/assemble.js";
+import type { ReadOptions, Source } from "../source.js";
+import { parseUrl, publicUrl, withUrlCredentials } from "../url.js";
+import { failToFind } from "./failure.js";
+import { chooseGroups } from "./listing.js";
+import { readGroups, readSpec } from "./load.js";
+import { contextPathOf, parentsOf, SPRING_DOCS } from "./places.js";
+import { Prober } from "./prober.js";
+import { findingIn, searchPage, searchUnder, type Finding } from "./search.js";
+
+/** Finds the spec of a running service from its base URL or its documentation page. */
+export async function discoverService(address: string, given: ReadOptions): Promise<Source> {
+  const url = parseUrl(address);
+  const name = publicUrl(url);
+  const options = { ...given, headers: withUrlCredentials(url, given.headers) };
+  const prober = new Prober(url.origin, options.headers);
+
+  const found = (await find(prober, url, options.group)) ?? failToFind(name, prober.tried);
+  if (!found.groups && options.group !== undefined) {
+    fail({
+      code: "unknown-group",
+      message: `This service has one spec, and no group named "${options.group}".`,
+      fix: "Leave out --group, or api.group in mcp.yaml.",
+      location: { file: name },
+    });
+  }
+  const source = found.groups
+    ? await readGroups(prober, chooseGroups(found.groups, name, options), name, options)
+    : await readSpec(found.probe, found.base, options);
+
+  if (found.base.length < contextPathOf(url).length) {
+    source.diagnostics.push({
+      severity: "warning",
+      code: "spec-found-above",
+      message: `There is no spec under ${contextPathOf(url)}, so the one under ${found.base || "/"} was taken.`,
+      fix: "If that is another application, give the address of the right one's spec.",
+      location: { file: name },
+    });
+  }
+  return source;
+}
+
+async function find(prober: Prober, url: URL, group?: string): Promise<Finding | undefined> {
+  const path = url.pathname.replace(/\/+$/, "");
+  const base = contextPathOf(url);
+  const page = await prober.get(url.pathname + url.search);
+  // An API's front page may have a `url` too, and is no list. Nor has one spec any groups.
+  const isAnswer = isSpec(page.parsed?.value) ? group === undefined : path !== base;
+  const found =
+    (isAnswer ? findingIn(page, base) : undefined) ??
+    (await searchPage(prober, page.url, page.text, base)) ??
+    (await searchUnder(prober, base, group)) ??
+    // `/docs` is usually a page, but may be a context path.
+    (path.endsWith("/docs") ? await searchUnder(prober, path, group) : undefined);
+  // A locked service is there, and must not be mistaken for the one above it.
+  if (found || prober.tried.some((probe) => probe.refusal && SPRING_DOCS.test(probe.path))) {
+    return found;
+  }
+  for (const parent of parentsOf(base)) {
+    const above = await searchUnder(prober, parent, group);
+    if (above) return above;
+  }
+  return undefined;
+}

@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { operationsOf, parametersOf, setParameters } from "../../dialects/spring/operations.js";
+import { renameComponents } from "../../dialects/spring/rename.js";
+import { pascalCase } from "../../text/case.js";
+import { isObject, pointerKeys, pointerTo, valueAt, type JsonObject } from "../../text/json.js";
+import { entriesOf } from "../../openapi/objects.js";
+import type { OpenApiDocument, Source } from "../source.js";
+
+export interface Part {
+  /** The group's name. */
+  name: string;
+  source: Source;
+}
+
+/** Joins groups into one source. A route that several groups have is taken from the first. */
+export function mergeGroups(first: Part, others: Part[]): Source {
+  const document = structuredClone(first.source.document);
+  const diagnostics: Diagnostic[] = [...first.source.diagnostics];
+  for (const { name, source } of others) {
+    keepApart(source.document, document, pascalCase(name));
+    addOperations(source.document, document);
+    addComponents(source.document, document);
+    diagnostics.push(...source.diagnostics);
+  }
+
+  const sources = [first, ...others].map(({ source }) => source);
+  return {
+    ...first.source,
+    document,
+    diagnostics,
+    locate(pointer) {
+      const owner = pointerTo("", ...pointerKeys(pointer).slice(0, 3));
+      const source = sources.find((each) => valueAt(each.document, owner) !== undefined);
+      return (source ?? first.source).locate(pointer);
+    },
+  };
+}
+
+/** Two classes of one simple name can be in different groups, so renames what differs. */
+function keepApart(added: OpenApiDocument, merged: OpenApiDocument, suffix: string): void {
+  // A rename changes whatever refers to it, which may then differ too.
+  for (let isSettled = false; !isSettled;) {
+    isSettled = true;
+    for (const [section, own] of entriesOf(added.components)) {
+      const theirs = merged.components?.[section];
+      if (section === "securitySchemes" || !isObject(own) || !isObject(theirs)) continue;
+      const names = new Map<string, string>();
+      for (const [name, value] of Object.entries(own)) {
+        if (!Object.hasOwn(theirs, name) || isDeepStrictEqual(theirs[name], value)) continue;
+        const isTaken = (candidate: string): boolean =>
+          Object.hasOwn(theirs, candidate) ||
+          Object.hasOwn(own, candidate) ||
+          [...names.values()].includes(candidate);
+        let fresh = name + suffix;
+        for (let count = 2; isTaken(fresh); count++) fresh = `${name}${suffix}${count}`;
+        names.set(name, fresh);
+      }
+      renameComponents(added, section, names);
+      if (names.size > 0) isSettled = false;
+    }
+  }
+}
+
+function addOperations(added: OpenApiDocument, merged: OpenApiDocument): void {
+  const isSecuredAlike = isDeepStrictEqual(added.security, merged.security);
+  for (const site of operationsOf(added)) {
+    if (!isSecuredAlike) site.operation.security ??= added.security ?? [];
+  }
+  // A path's own parameters must not reach the methods that another group gives it.
+  for (const document of [added, merged]) {
+    for (const site of operationsOf(document)) {
+      if (site.pathItem.parameters) setParameters(document, site, parametersOf(document, site));
+    }
+  }
+  for (const [path, item] of Object.entries(added.paths)) {
+    merged.paths[path] = { ...item, ...merged.paths[path] };
+  }
+
+  const tags = [merged.tags, added.tags].flat().filter(isObject);
+  const distinct = tags.filter((tag) => tags.find(({ name }) => name === tag.name) === tag);
+  if (distinct.length > 0) merged.tags = distinct;
+}
+
+function addComponents(added: OpenApiDocument, merged: OpenApiDocument): void {
+  const sections = new Map(entriesOf(merged.components));
+  for (const [section, own] of entriesOf(added.components)) {
+    if (isObject(own)) sections.set(section, { ...own, ...(sections.get(section) as JsonObject) });
+  }
+  merged.components = Object.fromEntries(sections);
+}

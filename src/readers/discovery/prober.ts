@@ -1,0 +1,108 @@
+import { KilnError } from "../../diagnostics/diagnostic.js";
+import { isObject } from "../../text/json.js";
+import { isSpec } from "../../openapi/assemble.js";
+import { fetchBytes, type Fetched } from "../fetch.js";
+import { parseSpec, type ParsedFile } from "../../openapi/parse.js";
+import { publicUrl } from "../url.js";
+import { peel } from "./decode.js";
+
+/** What one address gave. */
+export interface Probe {
+  /** The path and query that were asked for, fit to be shown. */
+  path: string;
+  /** The address that answered, after redirects. */
+  url: URL;
+  /** A few words on the reply, for when nothing is found. */
+  outcome: string;
+  /** Set when the service seems to have something there, and keeps it back. */
+  refusal?: "login" | "production";
+  /** The body of a successful reply. */
+  text?: string;
+  parsed?: ParsedFile;
+}
+
+const MAX_FAILURES = 3;
+
+/** Asks one origin, and no other, for one path after another. It remembers the answers. */
+export class Prober {
+  readonly origin: string;
+  readonly #headers: Record<string, string>;
+  readonly #probes = new Map<string, Probe>();
+  #failures = 0;
+
+  constructor(origin: string, headers: Record<string, string>) {
+    this.origin = origin;
+    this.#headers = headers;
+  }
+
+  get tried(): Probe[] {
+    return [...this.#probes.values()];
+  }
+
+  /** `path` starts with a slash, and may have a query. */
+  async get(path: string): Promise<Probe> {
+    const probe = this.#probes.get(path) ?? (await this.#ask(new URL(this.origin + path)));
+    this.#probes.set(path, probe);
+    return probe;
+  }
+
+  async #ask(url: URL): Promise<Probe> {
+    const path = publicUrl(url).slice(this.origin.length);
+    try {
+      const reply = await fetchBytes(url.href, { headers: this.#headers });
+      return { path, url: new URL(reply.url), ...judge(reply, url) };
+    } catch (error) {
+      // Some firewalls drop unknown paths, but a service that is down must not be asked for all.
+      const isHopeless = this.#probes.size === 0 || ++this.#failures === MAX_FAILURES;
+      if (!(error instanceof KilnError) || isHopeless) throw error;
+      return { path, url, outcome: error.message };
+    }
+  }
+}
+
+function judge(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
+  const { status, location } = reply;
+  if (status === 401 || status === 403) return { outcome: `HTTP ${status}`, refusal: "login" };
+
+  const landing = new URL(location ?? reply.url);
+  if (
+    landing.pathname !== asked.pathname &&
+    /log[io]n|signin|oauth|\bsso\b/i.test(landing.pathname)
+  ) {
+    return { outcome: `redirected to ${landing.origin}${landing.pathname}`, refusal: "login" };
+  }
+  if (location) return { outcome: `redirected to ${publicUrl(landing)}, which was not followed` };
+  if (status >= 300) return { outcome: `HTTP ${status}` };
+
+  const text = new TextDecoder().decode(reply.bytes);
+  if (text.startsWith("You do not have permission")) {
+    return { outcome: "Knife4j's refusal", refusal: "production" };
+  }
+  if (/^\s*</.test(text)) return { outcome: "a web page", text };
+  try {
+    const bytes = peel(reply.bytes);
+    const parsed = parseSpec(
+      bytes,
+      reply.url,
+      bytes === reply.bytes ? reply.contentType : undefined,
+    );
+    if (isSpec(parsed.value)) return { outcome: "a spec", parsed };
+    // RuoYi, yudao and their kind refuse inside an HTTP 200.
+    const code = isObject(parsed.value) ? Number(parsed.value.code) : undefined;
+    if (code === 401 || code === 403)
+      return { outcome: `code ${code} in the reply`, refusal: "login" };
+    return { outcome: failureIn(parsed.value) ?? "not a spec", text, parsed };
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    const isBroken = /^\W*(openapi|swagger)\b/.test(text);
+    return { outcome: isBroken ? `a broken spec: ${error.message}` : "not a spec", text };
+  }
+}
+
+/** An exception handler also catches what springfox throws, and answers HTTP 200 with the cause. */
+function failureIn(value: unknown): string | undefined {
+  if (!isObject(value) || Number(value.code) !== 500) return undefined;
+  const message = value.msg ?? value.message;
+  const cause = typeof message === "string" ? `: ${JSON.stringify(message.slice(0, 200))}` : "";
+  return `code 500 in the reply${cause}`;
+}

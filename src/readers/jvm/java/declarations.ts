@@ -1,0 +1,203 @@
+import type { Node } from "web-tree-sitter";
+import {
+  arrayOf,
+  fieldText,
+  isAnnotation,
+  lineOf,
+  partsOf,
+  readAnnotation,
+  readArguments,
+  readCall,
+  readExpression,
+  readType,
+} from "./expressions.js";
+import type {
+  CompilationUnit,
+  Declaration,
+  JavaClass,
+  JavaFile,
+  Method,
+  Routine,
+  TypeName,
+  TypeParameter,
+  Variable,
+} from "../model/model.js";
+import { parseJavadoc, withoutComments } from "./text.js";
+
+const KINDS = new Map<string, JavaClass["kind"]>([
+  ["class_declaration", "class"],
+  ["interface_declaration", "interface"],
+  ["enum_declaration", "enum"],
+  ["record_declaration", "record"],
+  ["annotation_type_declaration", "annotation"],
+]);
+
+export function readUnit(root: Node, file: JavaFile): CompilationUnit {
+  const unit: CompilationUnit = { file, packageName: "", imports: [], classes: [] };
+  for (const node of partsOf(root)) {
+    const kind = KINDS.get(node.type);
+    if (kind) unit.classes.push(readClass(node, kind, unit));
+    else if (node.type === "package_declaration")
+      unit.packageName = partsOf(node).at(-1)?.text ?? "";
+    else if (node.type === "import_declaration") {
+      const [, isStatic, name = "", wildcard] =
+        /^import\s+(static\s+)?(.*?)(\.\*)?\s*;/s.exec(node.text) ?? [];
+      unit.imports.push({ name, isStatic: !!isStatic, wildcard: !!wildcard });
+    }
+  }
+  unit.errorLine = signatureErrorLine(root);
+  return unit;
+}
+
+export function readRoutines(root: Node): Routine[] {
+  return root.descendantsOfType("method_declaration").map((node) => ({
+    name: fieldText(node, "name"),
+    parameters: readParameters(node),
+    locals: new Map(
+      node
+        .descendantsOfType("variable_declarator")
+        .map((local) => [
+          fieldText(local, "name"),
+          readExpression(local.childForFieldName("value")),
+        ]),
+    ),
+    calls: node
+      .descendantsOfType("method_invocation")
+      .filter((call) => enclosingMethod(call)?.equals(node))
+      .map(readCall),
+  }));
+}
+
+function enclosingMethod(node: Node): Node | null {
+  let parent = node.parent;
+  while (parent && parent.type !== "method_declaration") parent = parent.parent;
+  return parent;
+}
+
+/** The grammar trips on a few newer forms inside bodies, and those change no signature. */
+function signatureErrorLine(node: Node): number | undefined {
+  if (node.isError || node.isMissing) return lineOf(node);
+  if (!node.hasError || node.type === "block" || node.type === "constructor_body") return undefined;
+  return node.children.map(signatureErrorLine).find((line) => line !== undefined);
+}
+
+function readClass(
+  node: Node,
+  kind: JavaClass["kind"],
+  unit: CompilationUnit,
+  outer?: JavaClass,
+): JavaClass {
+  const declaration = readDeclaration(node);
+  const parent = outer?.qualifiedName ?? unit.packageName;
+  const type: JavaClass = {
+    ...declaration,
+    kind,
+    qualifiedName: parent ? `${parent}.${declaration.name}` : declaration.name,
+    unit,
+    outer,
+    typeParameters: readTypeParameters(node),
+    supertypes: readSupertypes(node),
+    fields: readParameters(node),
+    methods: [],
+    constructors: [],
+    constants: [],
+    nested: [],
+  };
+  for (const member of partsOf(node.childForFieldName("body"))) addMember(member, type);
+  return type;
+}
+
+function addMember(node: Node, owner: JavaClass): void {
+  const kind = KINDS.get(node.type);
+  if (kind) owner.nested.push(readClass(node, kind, owner.unit, owner));
+  switch (node.type) {
+    case "field_declaration":
+    case "constant_declaration":
+      for (const declarator of node.childrenForFieldName("declarator")) {
+        const field = readVariable(node, declarator, readType(node.childForFieldName("type")));
+        if (node.type === "constant_declaration") field.modifiers.push("static", "final");
+        owner.fields.push(field);
+      }
+      break;
+    case "method_declaration":
+    case "annotation_type_element_declaration":
+      owner.methods.push(readMethod(node));
+      break;
+    case "constructor_declaration":
+      owner.constructors.push(readMethod(node));
+      break;
+    case "enum_constant":
+      owner.constants.push({ ...readDeclaration(node), args: readArguments(node) });
+      break;
+    case "enum_body_declarations":
+      for (const member of partsOf(node)) addMember(member, owner);
+  }
+}
+
+function readDeclaration(node: Node, named: Node = node): Declaration {
+  const name = named.childForFieldName("name");
+  const first = node.firstChild;
+  const modifiers = first?.type === "modifiers" ? first.children : [];
+  let before = node.previousSibling;
+  while (before?.type === "line_comment") before = before.previousSibling;
+  // Javadoc is often put between the annotations and the declaration.
+  const comment = [before, ...modifiers, first?.nextSibling].find(
+    (part) => part?.type === "block_comment" && part.text.startsWith("/**"),
+  );
+  return {
+    name: name?.text ?? "",
+    modifiers: modifiers.filter((part) => !part.isNamed).map((part) => part.type),
+    annotations: modifiers.filter(isAnnotation).map(readAnnotation),
+    doc: comment ? parseJavadoc(comment.text) : undefined,
+    line: lineOf(name ?? node),
+  };
+}
+
+function readVariable(node: Node, declarator: Node, type: TypeName): Variable {
+  const value = declarator.childForFieldName("value");
+  return {
+    ...readDeclaration(node, declarator),
+    type: arrayOf(type, fieldText(declarator, "dimensions")),
+    value: value ? readExpression(value) : undefined,
+  };
+}
+
+function readParameters(owner: Node): Variable[] {
+  return partsOf(owner.childForFieldName("parameters")).flatMap((node) => {
+    if (node.type === "formal_parameter") {
+      return readVariable(node, node, readType(node.childForFieldName("type")));
+    }
+    if (node.type !== "spread_parameter") return [];
+    const [type, declarator] = partsOf(node).filter(
+      (part) => part.type !== "modifiers" && !isAnnotation(part),
+    );
+    return readVariable(node, declarator ?? node, arrayOf(readType(type), "[]"));
+  });
+}
+
+function readMethod(node: Node): Method {
+  const value = node.childForFieldName("value");
+  return {
+    ...readDeclaration(node),
+    typeParameters: readTypeParameters(node),
+    returns: readType(node.childForFieldName("type")),
+    parameters: readParameters(node),
+    body: withoutComments(fieldText(node, "body")),
+    value: value ? readExpression(value) : undefined,
+  };
+}
+
+function readTypeParameters(node: Node): TypeParameter[] {
+  return partsOf(node.childForFieldName("type_parameters")).map((parameter) => {
+    const [name, bound] = partsOf(parameter).filter((part) => !isAnnotation(part));
+    return { name: name?.text ?? "", bound: bound && readType(partsOf(bound)[0]) };
+  });
+}
+
+function readSupertypes(node: Node): TypeName[] {
+  return partsOf(node).flatMap((part) => {
+    if (part.type === "superclass") return partsOf(part).map(readType);
+    const listed = part.type === "super_interfaces" || part.type === "extends_interfaces";
+    return listed ? partsOf(partsOf(part)[0]).map(readType) : [];
+  });
+}

@@ -1,0 +1,95 @@
+import { basename, resolve } from "node:path";
+import { type Diagnostic, fail, KilnError, type Report } from "../../diagnostics/diagnostic.js";
+import { GroupRequiredError } from "../groups.js";
+import type { ReadOptions, Source } from "../source.js";
+import { type Application, findApplications } from "./application.js";
+import { buildRoot, scanTree } from "./build/tree.js";
+import { describeApplications } from "./document.js";
+import { reportKotlin, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
+import { loadParser } from "./java/parser.js";
+import { Classpath } from "./model/classpath.js";
+import { findControllers } from "./spring-mvc/controllers.js";
+
+/** Reads the Spring controllers under a folder into one OpenAPI 3.1 document, with no JVM and no build. */
+export async function readSpringSource(folder: string, options: ReadOptions): Promise<Source> {
+  const diagnostics: Diagnostic[] = [];
+  const report = withoutRepeats(diagnostics);
+  const path = resolve(options.cwd, folder);
+  const root = buildRoot(path);
+  const tree = scanTree(root, options.cwd, report);
+  const shown = tree.display(path);
+  const classpath = new Classpath(tree, await loadParser(), report);
+
+  const found = findApplications(
+    findControllers(classpath),
+    { folder: path, tree, classpath },
+    report,
+  );
+  const applications = chooseApplications(found, shown, options);
+  reportKotlin(tree, path, report);
+  reportRouterFunctions(classpath, path, report);
+  for (const application of applications) reportMissingMappings(application, tree, report);
+  const { document, locate } = describeApplications(applications, basename(path), report);
+
+  if (Object.keys(document.paths).length === 0) {
+    const nothing: Diagnostic = {
+      severity: "error",
+      code: "java-no-endpoints",
+      message: "No Spring endpoints were found in this folder.",
+      fix: "Point at the Java source of a service with @RestController classes, at its OpenAPI spec, or at the running service.",
+      location: { file: shown },
+    };
+    throw new KilnError([...diagnostics, nothing]);
+  }
+  return {
+    kind: "java",
+    document,
+    files: [root],
+    springEvidence: "it was read from Spring controllers",
+    diagnostics,
+    locate: (pointer) => ({ ...(locate(pointer) ?? { file: shown }), pointer }),
+  };
+}
+
+/** One missing class is met at each of its uses, and is worth one warning. */
+function withoutRepeats(diagnostics: Diagnostic[]): Report {
+  const seen = new Set<string>();
+  return (diagnostic) => {
+    const { code, message, location } = diagnostic;
+    const key =
+      code === "java-unresolved-type" || code === "java-date-format"
+        ? message
+        : `${message} ${location?.file}:${location?.line}`;
+    if (!seen.has(key)) diagnostics.push(diagnostic);
+    seen.add(key);
+  };
+}
+
+function chooseApplications(
+  applications: Application[],
+  folder: string,
+  { group, allGroups }: ReadOptions,
+): Application[] {
+  const names = applications.map(({ name }) => name);
+  if (group === undefined || applications.length === 0) {
+    if (applications.length > 1 && !allGroups) throw new GroupRequiredError(folder, names);
+    return applications;
+  }
+  // `admin` is enough for `mall-admin`, and the name it registers under will do too.
+  const matches = [
+    (application: Application) => application.name === group,
+    (application: Application) => application.settings.get("spring.application.name") === group,
+    (application: Application) => application.name.endsWith(`-${group}`),
+  ]
+    .map((test) => applications.filter(test))
+    .find((chosen) => chosen.length === 1);
+  return (
+    matches ??
+    fail({
+      code: "unknown-group",
+      message: `This source has no application named "${group}".`,
+      fix: `Choose one of: ${names.join(", ")}.`,
+      location: { file: folder },
+    })
+  );
+}

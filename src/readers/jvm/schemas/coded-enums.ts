@@ -1,0 +1,46 @@
+import type { JsonObject } from "../../../text/json.js";
+import { memoize } from "../../../text/memoize.js";
+import { type Application, classesOf } from "../application.js";
+import type { JavaClass } from "../model/model.js";
+import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
+import { jsonValues } from "./enums.js";
+import { jsonLibraryOf } from "./json-library.js";
+
+// Before 2.13, Jackson writes an enum's `@JsonValue` code but reads a number as a position, so
+// that `LOW(1)` comes back as the second constant, with no error. Every version reads `"1"` rightly.
+
+/** The enums whose codes this application would read as other constants. */
+export const misreadEnums = memoize(
+  (application: Application): ReadonlySet<JavaClass> => new Set(findMisread(application)),
+);
+
+export function codesAsText(schema: JsonObject): JsonObject {
+  return { ...schema, type: "string", enum: [schema.enum].flat().map(String) };
+}
+
+function findMisread(application: Application): JavaClass[] {
+  const { classpath } = application;
+  if (!mayHaveOldJackson(application) || jsonLibraryOf(application).name !== "jackson") return [];
+  return classpath.classesMentioning(/\benum\s/).filter((type) => {
+    if (type.kind !== "enum") return false;
+    const readsItself =
+      named(inheritedAnnotations(type, classpath), "JsonDeserialize") ??
+      type.methods.find((method) => named(annotationsOf(method, type, classpath), "JsonCreator"));
+    const codes = readsItself ? [] : jsonValues(type, classpath);
+    return codes.every(Number.isInteger) && codes.some((code, position) => code !== position);
+  });
+}
+
+/** Boot 2.6 brought Jackson 2.13. Where a company's own parent hides the version, `javax` means Boot 2. */
+function mayHaveOldJackson(application: Application): boolean {
+  const { modules } = application;
+  const version = modules
+    .find(({ bootVersion }) => bootVersion !== undefined)
+    ?.bootVersion?.replace(
+      /^\$\{(.+)\}$/,
+      (_, name: string) =>
+        modules.map(({ properties }) => properties.get(name)).find(Boolean) ?? "",
+    );
+  if (version && /^\d/.test(version)) return /^(?:1|2\.[0-5])\./.test(version);
+  return classesOf(application, /import javax\.(?:servlet|validation)\./).length > 0;
+}

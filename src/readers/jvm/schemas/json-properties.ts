@@ -1,0 +1,55 @@
+import type { Application } from "../application.js";
+import { named } from "../model/annotations.js";
+import { locationOf } from "../model/classpath.js";
+import type { DeclaredType } from "../model/types.js";
+import { jacksonProperties, type JsonProperty } from "./jackson.js";
+import { type JsonLibrary, jsonLibraryOf } from "./json-library.js";
+import { propertiesOf, type Property } from "./properties.js";
+
+/** The properties that the application's JSON library reads or writes, under their JSON names. */
+export function jsonProperties(type: DeclaredType, application: Application): JsonProperty[] {
+  const { name, standby } = jsonLibraryOf(application);
+  if (name !== "jackson")
+    return propertiesOf(type, application.classpath).flatMap((property) =>
+      name === "gson" ? byGson(property) : byFastjson(property, name),
+    );
+
+  const properties = jacksonProperties(type, application);
+  for (const { annotations, jsonName, owner, field } of standby ? properties : []) {
+    const other =
+      standby === "gson"
+        ? named(annotations, "SerializedName")?.string("value")
+        : named(annotations, "JSONField")?.string("name");
+    if (other === undefined || other === jsonName) continue;
+    application.classpath.warn({
+      code: "java-json-library",
+      message: `This field is sent as Jackson's "${jsonName}", not as "${other}": the ${standby} converter is added after Boot's own.`,
+      fix: "If the service runs without Jackson, set spring.mvc.converters.preferred-json-mapper, or add the converter with add(0, ...).",
+      location: locationOf(owner, field?.line ?? owner.line),
+    });
+  }
+  return properties;
+}
+
+/** Gson knows fields, and no accessors. */
+function byGson(property: Property): JsonProperty[] {
+  const { field, annotations } = property;
+  if (!field || field.modifiers.includes("transient")) return [];
+  const jsonName = named(annotations, "SerializedName")?.string("value") ?? field.name;
+  return [{ ...property, jsonName, readOnly: false, writeOnly: false }];
+}
+
+/** Its second version also honours Jackson's commonest annotations. */
+function byFastjson(property: Property, version: JsonLibrary["name"]): JsonProperty[] {
+  const { field, annotations, hasGetter, hasSetter, inConstructor } = property;
+  const jackson = version === "fastjson2" ? annotations : [];
+  if (field?.modifiers.includes("transient") || named(jackson, "JsonIgnore")) return [];
+  const own = named(annotations, "JSONField");
+  const isOpen = field?.modifiers.includes("public") === true;
+  const isWritten = (hasGetter || isOpen) && own?.boolean("serialize") !== false;
+  const isRead = (hasSetter || inConstructor || isOpen) && own?.boolean("deserialize") !== false;
+  if (!isWritten && !isRead) return [];
+  const jsonName =
+    own?.string("name") ?? named(jackson, "JsonProperty")?.string("value") ?? property.name;
+  return [{ ...property, jsonName, readOnly: !isRead, writeOnly: !isWritten }];
+}

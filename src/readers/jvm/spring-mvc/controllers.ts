@@ -1,0 +1,211 @@
+import type { Location } from "../../../diagnostics/diagnostic.js";
+import type { Javadoc, JavaClass, Method } from "../model/model.js";
+import {
+  type Annotation,
+  annotationsOf,
+  inheritedAnnotations,
+  named,
+} from "../model/annotations.js";
+import { type Classpath, locationOf } from "../model/classpath.js";
+import { libraryName, unwrap } from "../model/library.js";
+import {
+  type DeclaredType,
+  hierarchy,
+  isDeclared,
+  type JavaType,
+  rawType,
+  resolveType,
+} from "../model/types.js";
+import { mappingIn } from "./routes.js";
+
+export interface HandlerParameter {
+  name: string;
+  type: JavaType;
+  annotations: Annotation[];
+  doc?: string;
+  location: Location;
+}
+
+/** A mapped method, with all that it inherits from the methods it overrides. */
+export interface Handler {
+  controller: JavaClass;
+  name: string;
+  mapping: Annotation;
+  annotations: Annotation[];
+  classAnnotations: Annotation[];
+  parameters: HandlerParameter[];
+  returns: JavaType;
+  doc?: Javadoc;
+  body: string;
+  location: Location;
+}
+
+interface Declared {
+  method: Method;
+  owner: DeclaredType;
+}
+
+const STEREOTYPES = [
+  "RestController",
+  "Controller",
+  "RepositoryRestController",
+  "BasePathAwareController",
+];
+
+export function findControllers(classpath: Classpath): JavaClass[] {
+  const composed = classpath
+    .classesMentioning(/@interface\b/)
+    .filter(
+      (type) =>
+        type.kind === "annotation" && named(annotationsOf(type, type, classpath), ...STEREOTYPES),
+    );
+  const names = [
+    ...STEREOTYPES,
+    "RequestMapping",
+    ...composed.map(({ name }) => name.replaceAll("$", "\\$")),
+  ];
+  return classpath
+    .classesMentioning(new RegExp(`@[\\w.]*\\b(?:${names.join("|")})\\b`))
+    .filter((type) => {
+      if ((type.kind !== "class" && type.kind !== "record") || type.modifiers.includes("abstract"))
+        return false;
+      const own = annotationsOf(type, type, classpath);
+      // Before Spring 6, any bean with a class-level mapping was a handler.
+      return Boolean(
+        named(own, ...STEREOTYPES) ??
+        (named(own, "Component", "Service") && named(own, "RequestMapping", "ResponseBody")),
+      );
+    });
+}
+
+/** The mapped methods of a controller, its inherited ones included. */
+export function handlersOf(controller: JavaClass, classpath: Classpath): Handler[] {
+  const overrides: Declared[][] = [];
+  for (const owner of hierarchy(rawType(controller), classpath).filter(isDeclared)) {
+    for (const method of owner.declaration.methods) {
+      if (method.modifiers.includes("static")) continue;
+      const declared = { method, owner };
+      const chain = overrides.find(
+        ([first]) => first && first.owner !== owner && sameSignature(first, declared, classpath),
+      );
+      if (chain) chain.push(declared);
+      else overrides.push([declared]);
+    }
+  }
+  return overrides.flatMap((chain) => toHandler(chain, controller, classpath) ?? []);
+}
+
+/** Whether a handler writes the reply itself, rather than naming a view to render. */
+export function writesBody(handler: Handler): boolean {
+  const { annotations, classAnnotations, returns, body } = handler;
+  if (rendersFile(handler)) return true;
+  if (/^(?:ModelAndView|View|RedirectView|Rendering)$/.test(libraryName(unwrap(returns))))
+    return false;
+  return (
+    named([...annotations, ...classAnnotations], "ResponseBody", "RestController") !== undefined ||
+    [returns, ...returns.args].some(({ name }) =>
+      /^(?:ResponseEntity|HttpEntity|ProblemDetail|StreamingResponseBody|\w+Emitter)$/.test(name),
+    ) ||
+    (returns.name === "void" &&
+      /\.get(?:OutputStream|Writer)\(/.test(body) &&
+      !/text\/html|TEXT_HTML/.test(body))
+  );
+}
+
+/** A view may be a spreadsheet or a PDF, which makes its handler a download. */
+export function rendersFile({ returns, name, body }: Handler): boolean {
+  return (
+    returns.name === "ModelAndView" &&
+    /(?:Excel|Xlsx?|Pdf|Csv)View\b|\bexport(?:Xls|Excel|Pdf|Csv)/.test(`${name} ${body}`)
+  );
+}
+
+/** Swagger lets a method describe its parameters from above. */
+export function parameterDocs(annotations: Annotation[]): Annotation[] {
+  return annotations
+    .flatMap((annotation) => [annotation, ...annotation.nested("value", "parameters")])
+    .filter(({ name }) => name === "Parameter" || name === "ApiImplicitParam");
+}
+
+/** The classes that are the request body of more than one handler. */
+export function sharedBodies(handlers: Handler[]): Set<JavaClass> {
+  const bodies = handlers
+    .flatMap(({ parameters }) => parameters)
+    .flatMap(
+      ({ annotations, type }) =>
+        (named(annotations, "RequestBody") && unwrap(type).declaration) ?? [],
+    );
+  return new Set(bodies.filter((body, index) => bodies.indexOf(body) !== index));
+}
+
+/** The supertypes from outside the tree that may hold mappings, as generated API interfaces do. */
+export function missingSupertypes(controller: JavaClass, classpath: Classpath): JavaType[] {
+  const overrides = controller.methods.some((method) => {
+    const annotations = annotationsOf(method, controller, classpath);
+    return named(annotations, "Override") && !mappingIn(annotations);
+  });
+  const mapsNothing = handlersOf(controller, classpath).length === 0;
+  return hierarchy(rawType(controller), classpath).filter(
+    (type) =>
+      !type.declaration &&
+      (overrides || mapsNothing) &&
+      (type.qualifiedName === type.name ? type.name !== "Serializable" : !libraryName(type)),
+  );
+}
+
+function sameSignature(a: Declared, b: Declared, classpath: Classpath): boolean {
+  const erased = ({ method, owner }: Declared): string =>
+    method.parameters.map(({ type }) => resolveType(type, owner, classpath, method).name).join();
+  return a.method.name === b.method.name && erased(a) === erased(b);
+}
+
+function toHandler(
+  chain: Declared[],
+  controller: JavaClass,
+  classpath: Classpath,
+): Handler | undefined {
+  const annotations = chain.flatMap(({ method, owner }) =>
+    annotationsOf(method, owner.declaration, classpath),
+  );
+  const mapping = mappingIn(annotations);
+  if (!mapping || !chain[0]) return undefined;
+  const { method, owner } = chain[0];
+  const doc = chain
+    .map((declared) => declared.method.doc)
+    .find((candidate) => candidate?.text || candidate?.params.size);
+
+  const fromAbove = parameterDocs(annotations);
+  const parameters = method.parameters.map(({ name, type, line }, index): HandlerParameter => {
+    const own = chain.flatMap((declared) => {
+      const parameter = declared.method.parameters[index];
+      return parameter ? annotationsOf(parameter, declared.owner.declaration, classpath) : [];
+    });
+    const wireName =
+      named(own, "RequestParam", "PathVariable", "RequestHeader", "RequestPart")?.string(
+        "value",
+        "name",
+      ) ?? name;
+    return {
+      name,
+      type: resolveType(type, owner, classpath, method),
+      annotations: [
+        ...own,
+        ...fromAbove.filter((annotation) => annotation.string("name") === wireName),
+      ],
+      doc: doc?.params.get(name),
+      location: locationOf(owner.declaration, line),
+    };
+  });
+  return {
+    controller,
+    name: method.name,
+    mapping,
+    annotations,
+    classAnnotations: inheritedAnnotations(controller, classpath),
+    parameters,
+    returns: resolveType(method.returns, owner, classpath, method),
+    doc,
+    body: method.body,
+    location: locationOf(owner.declaration, method.line),
+  };
+}

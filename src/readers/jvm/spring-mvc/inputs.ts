@@ -1,0 +1,208 @@
+import type { JsonObject } from "../../../text/json.js";
+import { hasPlaceholder } from "../build/settings.js";
+import type { Field } from "../schemas/binder-schemas.js";
+import { describe, isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
+import {
+  DEFAULT_GROUPS,
+  demandsPresence,
+  groupsOf,
+  withConstraints,
+} from "../schemas/validation.js";
+import { FILE_SCHEMA, unresolved } from "../schemas/values.js";
+import { type Annotation, named } from "../model/annotations.js";
+import type { Classpath } from "../model/classpath.js";
+import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
+import type { JavaType } from "../model/types.js";
+import type { Handler, HandlerParameter } from "./controllers.js";
+import { documentedInputs } from "./documented.js";
+import type { Describers } from "./operation.js";
+import { springDataFields } from "./paging.js";
+import { inputsReadBy, keysReadFrom } from "./request-reads.js";
+import type { Route } from "./routes.js";
+
+/** Something a caller sends. `bean` is a bean's property, which binds from the query or a form alike. */
+export interface Input extends Field {
+  source: "path" | "query" | "header" | "cookie" | "bean" | "part" | "body";
+  /** Of a part, or the one that suits a body. */
+  mediaType?: string;
+}
+
+const SOURCES = new Map<string, Input["source"]>([
+  ["PathVariable", "path"],
+  ["RequestParam", "query"],
+  ["RequestHeader", "header"],
+  ["CookieValue", "cookie"],
+  ["RequestPart", "part"],
+]);
+
+export function inputsOf(handler: Handler, { verb }: Route, describers: Describers): Input[] {
+  const { classpath } = describers.application;
+  const declared = handler.parameters.flatMap((parameter) =>
+    bind(parameter, describers).map((input) => withKeys(input, parameter, handler, classpath)),
+  );
+  const read = inputsReadBy(handler, declared, verb !== "GET" && verb !== "HEAD", classpath);
+  return [...declared, ...documentedInputs(handler, classpath), ...read];
+}
+
+/** A type that names no fields leaves a model to guess them. */
+function withKeys(
+  input: Input,
+  { name, type }: HandlerParameter,
+  { body }: Handler,
+  classpath: Classpath,
+): Input {
+  const isText = input.source === "body" && input.mediaType === "text/plain";
+  const isOpen = isText || /^(?:map|any)$/.test(shapeOf(type, classpath).kind);
+  const keys = isOpen && keysReadFrom(name, body);
+  if (!keys) return input;
+  const description = [input.schema.description, isText && "JSON text.", keys].filter(Boolean);
+  return { ...input, schema: { ...input.schema, description: description.join(" ") } };
+}
+
+function bind(parameter: HandlerParameter, describers: Describers): Input[] {
+  const { application, binder, isInjected } = describers;
+  const { classpath, settings } = application;
+  const { annotations, type } = parameter;
+  const binding = named(annotations, ...SOURCES.keys());
+  // Spring takes a MultipartFile from its part even under @RequestBody.
+  const isUpload = [type, ...type.args].some(({ name }) => name === "MultipartFile");
+  if (binding || isUpload) return bindNamed(parameter, binding, describers);
+  if (named(annotations, "RequestBody") || /^(?:Http|Request)Entity$/.test(libraryName(type))) {
+    return [bindBody(parameter, describers)];
+  }
+  if (isInjected(parameter) || isHidden(annotations)) return [];
+  if (named(annotations, "MatrixVariable")) {
+    classpath.warn({
+      code: "java-matrix-variable",
+      message: `The matrix variable ${parameter.name} is left out, since it cannot be sent.`,
+      location: parameter.location,
+    });
+    return [];
+  }
+
+  const name = libraryName(unwrap(type));
+  if (name === "InputStream" || name === "Reader") {
+    return [
+      {
+        name: "",
+        source: "body",
+        schema: { ...FILE_SCHEMA },
+        required: true,
+        mediaType: "application/octet-stream",
+      },
+    ];
+  }
+  if (/^(?:Pageable|PageRequest|Sort)$/.test(name)) {
+    return springDataFields(parameter, name !== "Sort", settings).map((field) => ({
+      ...field,
+      source: "query",
+    }));
+  }
+  const bean = binder.bean(type);
+  if (bean)
+    return binder
+      .fields(bean, groupsOf(annotations, classpath))
+      .map((field) => ({ ...field, source: "bean" }));
+
+  const { kind } = shapeOf(type, classpath);
+  // An un-annotated Map is the view's model.
+  if (kind === "map") return [];
+  if (kind !== "unknown") return bindNamed(parameter, undefined, describers);
+  unresolved(unwrap(type), classpath, `${parameter.name} takes any query parameters`);
+  const description = `The properties of ${unwrap(type).name}, each sent as a query parameter.`;
+  return [
+    {
+      name: parameter.name,
+      source: "query",
+      schema: { type: "object", additionalProperties: true, description },
+      required: false,
+    },
+  ];
+}
+
+function bindNamed(
+  parameter: HandlerParameter,
+  binding: Annotation | undefined,
+  { application, binder, json }: Describers,
+): Input[] {
+  const { classpath, settings } = application;
+  const { annotations, type, doc } = parameter;
+  const { kind } = shapeOf(type, classpath);
+  const holdsFile = holdsFiles(type, classpath);
+  const source = holdsFile ? "part" : (SOURCES.get(binding?.name ?? "") ?? "query");
+  // These take every header or path variable there is, and name none.
+  if ((kind === "map" || type.name === "HttpHeaders") && source !== "query" && source !== "part")
+    return [];
+
+  const key = ["name", "value"].find((candidate) => binding?.has(candidate));
+  const given = key && binding?.constants(key)[0];
+  if (key && given === undefined) {
+    classpath.warn({
+      code: "java-unresolved-name",
+      message: `The name of this parameter is ${binding?.references(key).join(" + ")}, whose value is not in the source. It is sent as ${parameter.name}.`,
+      fix: "Put the constant's source under the folder.",
+      location: parameter.location,
+    });
+  }
+  const isJsonPart =
+    source === "part" && !holdsFile && kind !== "bytes" && libraryName(unwrap(type)) !== "String";
+  const plain = isJsonPart
+    ? json.schema(type, groupsOf(annotations, classpath))
+    : source === "part" && kind === "bytes"
+      ? { ...FILE_SCHEMA }
+      : binder.value(type, annotations);
+  const schema = withDocs(withConstraints(plain, annotations, DEFAULT_GROUPS), annotations, doc);
+
+  // A default from the settings may be a secret, so only a literal one is shown.
+  const fallback = binding?.string("defaultValue");
+  schema.default = fallback && !hasPlaceholder(fallback) ? typedValue(fallback, schema) : undefined;
+  const isDemanded = binding
+    ? binding.boolean("required") !== false && kind !== "map"
+    : isDocumentedRequired(annotations) || (isPrimitive(type) && type.name !== "boolean");
+  const required =
+    !binding?.has("defaultValue") &&
+    type.name !== "Optional" &&
+    (isDemanded || demandsPresence(annotations, DEFAULT_GROUPS));
+  if (isHidden(annotations) && !required && source !== "path") return [];
+  const name = given ? settings.fill(String(given)) : parameter.name;
+  return [
+    { name, source, schema, required, mediaType: isJsonPart ? "application/json" : undefined },
+  ];
+}
+
+function bindBody(
+  { annotations, type, doc }: HandlerParameter,
+  { application, json }: Describers,
+): Input {
+  const { kind } = shapeOf(type, application.classpath);
+  const required =
+    named(annotations, "RequestBody")?.boolean("required") !== false && type.name !== "Optional";
+  const body = (schema: JsonObject, mediaType: string): Input => {
+    const description = describe(annotations, doc);
+    return { name: "", source: "body", schema: { ...schema, description }, required, mediaType };
+  };
+  if (kind === "bytes" || kind === "file") return body(FILE_SCHEMA, "application/octet-stream");
+  // Spring hands a String the raw body: sent as JSON, it would keep its quotes.
+  if (libraryName(unwrap(type)) === "String") return body({ type: "string" }, "text/plain");
+  if (unwrap(type).name === "MultiValueMap")
+    return body(
+      { type: "object", additionalProperties: true },
+      "application/x-www-form-urlencoded",
+    );
+  const view = named(annotations, "JsonView");
+  if (view) {
+    application.classpath.warn({
+      code: "java-json-view",
+      message: `The service ignores the fields of ${unwrap(type).name} that are outside the view ${view.types("value")[0]?.name}, and the tool offers them all.`,
+      fix: "Hide those fields under the tool's args in mcp.yaml.",
+      location: view.location,
+    });
+  }
+  const schema = json.schema(type, groupsOf(annotations, application.classpath), annotations);
+  return body(withConstraints(schema, annotations, DEFAULT_GROUPS), "application/json");
+}
+
+function holdsFiles(type: JavaType, classpath: Classpath): boolean {
+  const shape = shapeOf(type, classpath);
+  return (shape.kind === "list" ? shapeOf(shape.element, classpath) : shape).kind === "file";
+}

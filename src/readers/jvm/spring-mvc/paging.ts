@@ -1,0 +1,80 @@
+import type { JsonObject } from "../../../text/json.js";
+import type { Settings } from "../build/settings.js";
+import type { Field } from "../schemas/binder-schemas.js";
+import { named } from "../model/annotations.js";
+import type { HandlerParameter } from "./controllers.js";
+
+function optional(name: string, schema: JsonObject): Field {
+  return { name, schema, required: false };
+}
+
+/** What Spring Data reads for a `Pageable` or a `Sort`. */
+export function springDataFields(
+  { annotations }: HandlerParameter,
+  paged: boolean,
+  settings: Settings,
+): Field[] {
+  const setting = (name: string): string | undefined => settings.get(`spring.data.web.${name}`);
+  const qualifier = named(annotations, "Qualifier")?.string("value");
+  const scoped = qualifier ? `${qualifier}_` : "";
+  const prefix = `${setting("pageable.prefix") ?? ""}${scoped}`;
+  const sort = optional(scoped + (setting("sort.sort-parameter") ?? "sort"), {
+    type: "array",
+    items: { type: "string" },
+    description: "Each is a property, or `property,desc`.",
+  });
+  if (!paged) return [sort];
+
+  const first = setting("pageable.one-indexed-parameters") === "true" ? 1 : 0;
+  const defaults = named(annotations, "PageableDefault");
+  const size = defaults
+    ? (defaults.number("size") ?? defaults.number("value") ?? 10)
+    : Number(setting("pageable.default-page-size")) || 20;
+  return [
+    optional(prefix + (setting("pageable.page-parameter") ?? "page"), {
+      type: "integer",
+      minimum: first,
+      default: first,
+      description: `Page number, from ${first}.`,
+    }),
+    optional(prefix + (setting("pageable.size-parameter") ?? "size"), {
+      type: "integer",
+      minimum: 1,
+      maximum: Number(setting("pageable.max-page-size")) || 2000,
+      default: size,
+      description: "Items on a page.",
+    }),
+    sort,
+  ];
+}
+
+/** The parameters that RuoYi's `startPage()` takes from the request. */
+export function pagingReadIn(body: string): Field[] {
+  const paging = [
+    optional("pageNum", {
+      type: "integer",
+      minimum: 1,
+      default: 1,
+      description: "Page number, from 1.",
+    }),
+    optional("pageSize", {
+      type: "integer",
+      minimum: 1,
+      default: 10,
+      description: "Items on a page.",
+    }),
+  ];
+  const ordering = [
+    optional("orderByColumn", { type: "string", description: "The property to sort by." }),
+    optional("isAsc", {
+      type: "string",
+      enum: ["asc", "desc"],
+      description: "The direction of the sort.",
+    }),
+  ];
+  return [
+    // RuoYi's takes no arguments. PageHelper's own is handed values from the signature.
+    ...(/\bstartPage\(\s*\)/.test(body) ? paging : []),
+    ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ordering : []),
+  ];
+}

@@ -1,0 +1,78 @@
+import { FILE_SCHEMA } from "../schemas/values.js";
+import type { Classpath } from "../model/classpath.js";
+import type { Handler } from "./controllers.js";
+import type { Input } from "./inputs.js";
+import { pagingReadIn } from "./paging.js";
+
+// What a handler takes from the request by itself, and no signature shows.
+
+const REQUEST = String.raw`\b(?:req|\w*[rR]equest(?:\(\))?)\.`;
+const PARAMETER = new RegExp(
+  String.raw`(?:${REQUEST}|\bServletUtils\.)getParameter(\w*)\(\s*"([^"\\]+)"\s*[,)]`,
+  "g",
+);
+const RAW_BODY = new RegExp(String.raw`${REQUEST}get(?:InputStream|Reader)\(`);
+const OWN_CALL = /(?<![\w.])(?:(?:this|super)\.)?([a-z]\w*)\(/g;
+
+/** `declared` is what the signature binds. A body is inferred only where that has none. */
+export function inputsReadBy(
+  handler: Handler,
+  declared: Input[],
+  mayHaveBody: boolean,
+  classpath: Classpath,
+): Input[] {
+  const code = codeOf(handler, classpath);
+  const parameters = [...code.matchAll(PARAMETER)].map(([, variant, name = ""]) => ({
+    name,
+    schema:
+      variant === "Values" ? { type: "array", items: { type: "string" } } : { type: "string" },
+    required: false,
+  }));
+  const query = [...pagingReadIn(code), ...parameters].map((field): Input => ({
+    ...field,
+    source: "query",
+  }));
+  const hasBody = declared.some(({ source }) => source === "body" || source === "part");
+  return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler)] : query;
+}
+
+/** The handler's body, and those of the helpers that it calls in its class and superclasses. */
+function codeOf({ controller, body }: Handler, classpath: Classpath): string {
+  const called = new Set([...body.matchAll(OWN_CALL)].map(([, name]) => name));
+  const helpers = classpath
+    .ancestry(controller)
+    .flatMap(({ methods }) => methods)
+    .filter(({ name }) => called.has(name));
+  return [body, ...helpers.map((method) => method.body)].join("\n");
+}
+
+function bodyReadIn(code: string, { parameters }: Handler): Input[] {
+  const types = parameters.map(({ type }) => type.name).join();
+  if (/\bMultipart\w*Request\b/.test(`${types} ${code}`)) {
+    const parts = [...code.matchAll(/\.getFile(s?)\(\s*"([^"\\]+)"\s*\)/g)].map(
+      ([, many, name = ""]) => filePart(name, many === "s"),
+    );
+    if (parts.length > 0) return parts;
+    // These take the files whatever their parts are called.
+    if (/\.get(?:(?:Multi)?FileMap|FileNames)\(/.test(code)) return [filePart("file", false)];
+  }
+  if (!RAW_BODY.test(code)) return [];
+  const schema = { type: "string", description: "The raw body, which the handler parses itself." };
+  return [{ name: "", source: "body", schema, required: false, mediaType: "text/plain" }];
+}
+
+function filePart(name: string, isList: boolean): Input {
+  const schema = isList ? { type: "array", items: { ...FILE_SCHEMA } } : { ...FILE_SCHEMA };
+  return { name, source: "part", schema, required: true };
+}
+
+/** Tells a model the keys that a handler looks up in a `Map`, a `JSONObject` or a JSON `String`. */
+export function keysReadFrom(variable: string, body: string): string | undefined {
+  const name = variable.replaceAll("$", "\\$");
+  const lookUp = new RegExp(
+    String.raw`(?:\b${name}\.(?:get\w*|path)\(|\.(?:parse|get)\w+\(\s*${name}\s*,)\s*"([^"\\]+)"`,
+    "g",
+  );
+  const keys = new Set([...body.matchAll(lookUp)].map(([, key]) => key));
+  return keys.size > 0 ? `Its keys include ${[...keys].join(", ")}.` : undefined;
+}

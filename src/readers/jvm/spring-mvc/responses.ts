@@ -1,0 +1,64 @@
+import { STATUS_CODES } from "node:http";
+import { snakeCase } from "../../../text/case.js";
+import type { JsonObject } from "../../../text/json.js";
+import { DEFAULT_GROUPS } from "../schemas/validation.js";
+import { FILE_SCHEMA } from "../schemas/values.js";
+import { named } from "../model/annotations.js";
+import { libraryName, shapeOf, unwrap } from "../model/library.js";
+import { type Handler, rendersFile } from "./controllers.js";
+import type { Describers } from "./operation.js";
+import type { Route } from "./routes.js";
+
+export function describeResponses(
+  handler: Handler,
+  route: Route,
+  describers: Describers,
+): JsonObject {
+  const status = statusOf(handler);
+  const reply = replyOf(handler, describers);
+  const produces = route.produces
+    .map((type) => type.replace(/\s*;.*/, ""))
+    .filter((type) => type !== "*/*");
+  const types = produces.length > 0 || !reply ? produces : [reply.mediaType];
+  return {
+    [status]: {
+      description: handler.doc?.returns || (STATUS_CODES[status] ?? "OK"),
+      content: reply && Object.fromEntries(types.map((type) => [type, { schema: reply.schema }])),
+    },
+  };
+}
+
+function statusOf({ annotations, classAnnotations, body }: Handler): string {
+  const name = named([...annotations, ...classAnnotations], "ResponseStatus")?.choice(
+    "value",
+    "code",
+  );
+  const declared = Object.keys(STATUS_CODES).find(
+    (code) => snakeCase(STATUS_CODES[code] ?? "") === name?.toLowerCase(),
+  );
+  if (declared) return declared;
+  if (/\bok\(|HttpStatus\.OK\b/.test(body)) return "200";
+  if (/ResponseEntity\s*\.created\(|HttpStatus\.CREATED\b/.test(body)) return "201";
+  return /ResponseEntity\s*\.noContent\(/.test(body) ? "204" : "200";
+}
+
+function replyOf(
+  handler: Handler,
+  { application, replies }: Describers,
+): { mediaType: string; schema: JsonObject } | undefined {
+  const { returns, parameters, body } = handler;
+  const { kind } = shapeOf(returns, application.classpath);
+  const name = libraryName(unwrap(returns));
+  const download = { mediaType: "application/octet-stream", schema: { ...FILE_SCHEMA } };
+  if (kind === "void") {
+    const writesItself = parameters.some(({ type }) =>
+      /(?:Servlet|ServerHttp)Response$|^OutputStream$/.test(type.name),
+    );
+    return writesItself && !body.includes("sendRedirect(") ? download : undefined;
+  }
+  if (kind === "bytes" || kind === "file" || rendersFile(handler)) return download;
+  if (name === "String") return { mediaType: "text/plain", schema: { type: "string" } };
+  if (name.endsWith("Emitter"))
+    return { mediaType: "text/event-stream", schema: { type: "string" } };
+  return { mediaType: "application/json", schema: replies.schema(returns, DEFAULT_GROUPS) };
+}

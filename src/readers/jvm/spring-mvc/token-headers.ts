@@ -1,0 +1,63 @@
+import { isTokenHeader } from "../../../dialects/spring/token-header.js";
+import { type Application, classesOf } from "../application.js";
+import { hasPlaceholder } from "../build/settings.js";
+import type { JavaClass } from "../model/model.js";
+import { withoutComments } from "../java/text.js";
+import { annotationsOf, named } from "../model/annotations.js";
+import { evaluate, findField } from "../model/constants.js";
+
+const GUARDS =
+  /\b(?:extends|implements)\b[^{]*(?:Filter|Interceptor\w*|ArgumentResolver|SessionManager)\b/;
+const READS_HEADER = /\.(?:getHeader|getFirst)\(\s*("[^"]+"|[\w.]+(?:\(\))?)\s*\)/g;
+const DOCUMENTS_HEADER =
+  /\bnew ApiKey\([^,;]+,\s*("[^"]+"|[\w.]+)\s*,\s*(?:"header"|In\.HEADER)|\bnew SecurityScheme\(\)(?=[^;]*\bAPIKEY\b)(?=[^;]*\bHEADER\b)[^;]*?\.name\(\s*("[^"]+"|[\w.]+)\s*\)/g;
+
+/** The headers that the application's filters, interceptors and resolvers take a token from. */
+export function tokenHeadersOf(application: Application): string[] {
+  const namesIn = (types: JavaClass[], pattern: RegExp): string[] =>
+    types
+      .filter(({ outer }) => !outer)
+      .flatMap((type) =>
+        [...withoutComments(type.unit.file.text).matchAll(pattern)].flatMap(
+          ([, one, other = ""]) => valueOf(one ?? other, type, application) ?? [],
+        ),
+      );
+  const guards = classesOf(application, /\.get(?:Header|First)\(/).filter(({ unit }) =>
+    GUARDS.test(unit.file.text),
+  );
+  const names = [
+    application.settings.get("sa-token.token-name") ?? [],
+    namesIn(classesOf(application, /\bnew (?:ApiKey|SecurityScheme)\(/), DOCUMENTS_HEADER),
+    namesIn(guards, READS_HEADER),
+    classesOf(application, /\.oauth2ResourceServer\(|^@EnableResourceServer\b/m).map(
+      () => "Authorization",
+    ),
+  ].flat();
+  const tokens = names.filter(isTokenHeader);
+  return [...new Map(tokens.map((name) => [name.toLowerCase(), name])).values()];
+}
+
+/** A literal, a constant, a field with `@Value`, or a getter of `@ConfigurationProperties`. */
+function valueOf(written: string, scope: JavaClass, application: Application): string | undefined {
+  const { classpath, settings } = application;
+  if (written.startsWith('"')) return written.slice(1, -1);
+  const [name = "", getter] = written.replace(/^this\./, "").split(/\.get(?=\w+\(\)$)/);
+  const found = findField(name, scope, classpath);
+
+  let value = evaluate({ kind: "name", name }, scope, classpath);
+  if (found && getter !== undefined) {
+    const holder = classpath.find(found.field.type.name, found.owner);
+    const prefix =
+      holder &&
+      named(annotationsOf(holder, holder, classpath), "ConfigurationProperties")?.string(
+        "prefix",
+        "value",
+      );
+    value = prefix && settings.get(`${prefix}.${getter.replace("()", "")}`);
+  } else if (found) {
+    value =
+      named(annotationsOf(found.field, found.owner, classpath), "Value")?.string("value") ?? value;
+  }
+  const text = value === undefined ? undefined : settings.fill(String(value));
+  return text && !hasPlaceholder(text) ? text : undefined;
+}

@@ -1,0 +1,40 @@
+import type { Caller } from "../base/caller.js";
+import type { Access, ToolListing } from "../../contract/catalog.js";
+import { ToolError } from "../../contract/errors.js";
+import type { Settings } from "../base/settings.js";
+
+/** Resources and prompts have no `definition`: they only read. */
+type Guarded = Access & Partial<Pick<ToolListing, "definition">>;
+
+/** Why the caller may not use a capability, if they may not. Listing and use both go by this. */
+function obstacle(capability: Guarded, caller: Caller, settings: Settings): string | undefined {
+  const { tags } = settings;
+  const { definition } = capability;
+  if (settings.readOnly && definition && !definition.annotations.readOnlyHint) {
+    return "it can change data, and this server runs with MCP_READ_ONLY";
+  }
+  if (tags && !capability.tags?.some((tag) => tags.has(tag.toLowerCase()))) {
+    return "it is outside the tags in MCP_TAGS";
+  }
+  const granted = caller.scopes;
+  const missing = granted && capability.scopes?.filter((scope) => !granted.includes(scope));
+  if (!missing?.length) return undefined;
+  return `the caller lacks the ${missing.length > 1 ? "scopes" : "scope"} ${missing.join(", ")}`;
+}
+
+export function isAllowed(capability: Guarded, caller: Caller, settings: Settings): boolean {
+  return obstacle(capability, caller, settings) === undefined;
+}
+
+export function authorise(
+  name: string,
+  capability: Guarded,
+  caller: Caller,
+  settings: Settings,
+): void {
+  const reason = obstacle(capability, caller, settings);
+  if (reason === undefined) return;
+  throw new ToolError("FORBIDDEN", `${name} is not available: ${reason}.`, {
+    hint: "Tell the user, who can ask the server's operator for access.",
+  });
+}

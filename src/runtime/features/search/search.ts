@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { checkInput } from "../../core/arguments.js";
+import type { Call } from "../../core/call.js";
+import type { ToolRegistry } from "../../core/tool-registry.js";
+import type { ToolListing } from "../../../contract/catalog.js";
+import { ToolError } from "../../../contract/errors.js";
+import { memoize } from "../../../contract/lazy.js";
+import { nearest } from "../../../contract/nearest.js";
+import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../contract/builtins.js";
+
+const MAX_SUMMARY_LENGTH = 200;
+const MAX_QUERY_LENGTH = 500;
+const MAX_TAGS = 300;
+
+const Search = z.strictObject({
+  query: z.string().nullish(),
+  tag: z.string().nullish(),
+  limit: z.int().min(1).nullish(),
+  offset: z.int().min(0).nullish(),
+});
+const SEARCH = { input: () => Search };
+
+const indexOf = memoize(async (tools: ToolRegistry) => {
+  const [{ createSearchIndex }, listings] = await Promise.all([
+    import("./ranking/index.js"),
+    tools.all(),
+  ]);
+  return createSearchIndex(listings);
+});
+
+/** Searches the tools that the caller may use or, with no query, browses them. */
+export async function searchTools(call: Call): Promise<Record<string, unknown>> {
+  const args = checkInput(SEARCH, call.args) as z.output<typeof Search>;
+  const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
+  const { tools } = call.services;
+  const allowed = await tools.allowed(call.caller);
+
+  let matches = args.tag ? withTag(allowed, args.tag) : allowed;
+  if (query) {
+    const byName = new Map(matches.map((listing) => [listing.definition.name, listing]));
+    const names = (await indexOf(tools)).search(query, (name) => byName.has(name));
+    matches = names.flatMap((name) => byName.get(name) ?? []);
+  }
+
+  const offset = args.offset ?? 0;
+  const end = offset + Math.min(args.limit ?? DEFAULT_RESULTS, MAX_RESULTS);
+  const isMiss = matches.length === 0;
+  return {
+    results: matches.slice(offset, end).map(summarise),
+    total: matches.length,
+    ...(end < matches.length && { nextOffset: end }),
+    ...((isMiss || (!query && !args.tag && offset === 0)) && { tags: countTags(allowed) }),
+    ...(isMiss && { hint: "Nothing matched. Try other words, or browse a tag with no query." }),
+  };
+}
+
+function withTag(listings: ToolListing[], tag: string): ToolListing[] {
+  const wanted = tag.trim().toLowerCase();
+  const tagged = listings.filter(({ tags }) => tags?.some((each) => each.toLowerCase() === wanted));
+  if (tagged.length > 0) return tagged;
+  const tags = countTags(listings);
+  const suggestion = nearest(tag, Object.keys(tags));
+  throw new ToolError("INVALID_ARGUMENTS", `No tool has the tag "${tag}".`, {
+    hint: suggestion
+      ? `Did you mean ${suggestion}?`
+      : "Call search_tools with no arguments to list the tags.",
+  });
+}
+
+function countTags(listings: ToolListing[]): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const tag of listings.flatMap(({ tags }) => tags ?? []))
+    counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  return Object.fromEntries([...counts].slice(0, MAX_TAGS));
+}
+
+function summarise({ definition, tags }: ToolListing): Record<string, unknown> {
+  const text = Array.from(definition.description.replace(/\s+/g, " "));
+  const { required } = definition.inputSchema;
+  return {
+    name: definition.name,
+    description:
+      text.slice(0, MAX_SUMMARY_LENGTH).join("") + (text.length > MAX_SUMMARY_LENGTH ? "…" : ""),
+    readOnly: definition.annotations.readOnlyHint,
+    ...(Array.isArray(required) && required.length > 0 && { required }),
+    ...(tags?.length && { tag: tags[0] }),
+  };
+}

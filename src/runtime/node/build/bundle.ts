@@ -1,0 +1,62 @@
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import type { Catalog } from "../../../contract/catalog.js";
+import { lightenSdk } from "./sdk.js";
+
+// Some dependencies are CommonJS, and ask for Node's modules with `require`.
+const PROVIDE_REQUIRE =
+  'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);';
+
+/** Bundles the project at `root` into a folder that runs on its own, and returns its entry point. */
+export async function buildServer(
+  catalog: Pick<Catalog, "files">,
+  root: string,
+  folder = "dist",
+): Promise<string> {
+  const outdir = join(root, folder);
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: {
+      server: "src/generated/main.ts",
+      // sdk-shims.ts asks for it by this name.
+      "chunks/ajv": "@modelcontextprotocol/server/validators/ajv",
+    },
+    outdir,
+    bundle: true,
+    // Each tag, and each heavy part of the runtime, becomes a chunk that loads on first use.
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    inject: ["src/runtime/node/build/core.ts"],
+    plugins: [lightenSdk],
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    banner: { js: PROVIDE_REQUIRE },
+    external: unbundled(root),
+    // Names are kept, so that a stack in the log can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 500,
+    logLevel: "warning",
+    write: false,
+  });
+
+  // Only now, so that a build that fails leaves the last good one in place.
+  rmSync(outdir, { recursive: true, force: true });
+  for (const { path, contents } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, contents);
+  }
+  writeFileSync(join(outdir, "package.json"), '{ "type": "module" }\n');
+  for (const file of catalog.files ?? []) {
+    cpSync(join(root, file), join(outdir, "files", file), { dereference: true });
+  }
+  return join(outdir, "server.js");
+}
+
+/** Packages that start workers or load native code cannot be bundled. `package.json` names them. */
+function unbundled(root: string): string[] {
+  const text = readFileSync(join(root, "package.json"), "utf8").replace(/^\uFEFF/, "");
+  return (JSON.parse(text) as { mcpkiln?: { external?: string[] } }).mcpkiln?.external ?? [];
+}

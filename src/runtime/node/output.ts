@@ -1,0 +1,83 @@
+import { Writable } from "node:stream";
+import { format } from "node:util";
+import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
+import { logScope } from "../base/log-scope.js";
+import { MaskingPolicy } from "../shape/masking/policy.js";
+
+const FLUSH_TIMEOUT_MS = 1000;
+
+const CONSOLE_LEVELS = {
+  debug: "debug",
+  log: "info",
+  info: "info",
+  warn: "warn",
+  error: "error",
+} as const;
+
+export interface Output {
+  /** The real streams. */
+  stdout: Writable;
+  stderr: LogDestination;
+  log(): Logger;
+  /** Replaces the logger used while the settings were still unknown. */
+  useLogger(log: Logger): void;
+  /** Ends the process once what was written has left it. */
+  exit(status: number): Promise<never>;
+}
+
+/** Turns whatever else the process prints, warns of or dies of into JSON lines on stderr. */
+export function captureOutput(): Output {
+  const writeOut = process.stdout.write.bind(process.stdout);
+  const writeError = process.stderr.write.bind(process.stderr);
+  const stderr = { write: (line: string): void => void writeError(line) };
+  const stdout = new Writable({
+    decodeStrings: false,
+    write: (chunk: string, _encoding, done) => void writeOut(chunk, done),
+  });
+  // The transport waits on this stream once for each reply that a slow reader has not yet taken.
+  stdout.setMaxListeners(0);
+  // A failed write is reported through its callback. A reader that has left is no reason to crash.
+  for (const stream of [process.stdout, process.stderr, stdout]) stream.on("error", () => {});
+
+  let logger = createLogger(new LogWriter(stderr, "info"), (fields) =>
+    new MaskingPolicy({}, process.env).masker("log").mask(fields),
+  );
+  const log = (): Logger => logScope.getStore() ?? logger;
+
+  async function exit(status: number): Promise<never> {
+    const flushed = Promise.all([
+      new Promise((done) => stdout.write("", done)),
+      new Promise((done) => writeError("", done)),
+    ]);
+    await Promise.race([flushed, new Promise((done) => setTimeout(done, FLUSH_TIMEOUT_MS))]);
+    process.exit(status);
+  }
+
+  divert(process.stdout, (text) => log().info({ source: "stdout" }, text));
+  divert(process.stderr, (text) => log().warn({ source: "stderr" }, text));
+  for (const [method, level] of Object.entries(CONSOLE_LEVELS)) {
+    console[method as keyof typeof CONSOLE_LEVELS] = (...values: unknown[]): void =>
+      log()[level]({ source: "console" }, format(...values));
+  }
+
+  process.removeAllListeners("warning");
+  process.on("warning", (warning) => log().warn({ warning: warning.name }, warning.message));
+  // A promise that a handler forgot is its own fault alone: other calls go on.
+  process.on("unhandledRejection", (err) => log().error({ err }, "Unhandled rejection"));
+  process.on("uncaughtException", (err) => {
+    log().fatal({ err }, "Uncaught exception");
+    void exit(1);
+  });
+
+  return { stdout, stderr, log, useLogger: (next) => void (logger = next), exit };
+}
+
+function divert(stream: NodeJS.WriteStream, print: (text: string) => void): void {
+  stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    const text = Buffer.from(chunk).toString().trimEnd();
+    if (text) print(text);
+    const done = rest.at(-1);
+    if (typeof done === "function") process.nextTick(done);
+    return true;
+  };
+}

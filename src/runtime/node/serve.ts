@@ -1,0 +1,44 @@
+import { createApp } from "../app.js";
+import type { ServerDefinition } from "../core/definition.js";
+import { SettingsError } from "../../contract/errors.js";
+import { loadEnvFile } from "./env-file.js";
+import { USAGE, UsageError, parseFlags } from "./flags.js";
+import { captureOutput } from "./output.js";
+import { findProjectRoot } from "./project.js";
+import { runStdio } from "./stdio.js";
+
+/**
+ * Runs a server as this process. Given `() => import("./server.js")`, it loads the user's code
+ * after `.env` is read and stdout is guarded, so that its top-level statements can rely on both.
+ */
+export async function serve(
+  source: ServerDefinition | (() => Promise<{ default: ServerDefinition }>),
+): Promise<void> {
+  const output = captureOutput();
+  try {
+    const flags = parseFlags(process.argv.slice(2));
+    if (flags.help) {
+      output.stdout.write(USAGE);
+      return await output.exit(0);
+    }
+    const root = findProjectRoot();
+    loadEnvFile(root, process.env);
+    const definition = typeof source === "function" ? (await source()).default : source;
+    const app = createApp(definition, { env: process.env, root, logTo: output.stderr });
+    output.useLogger(app.log);
+
+    if (flags.http) {
+      const { serveHttp } = await import("./listen.js");
+      await serveHttp(app, { port: flags.port, host: flags.host });
+    } else {
+      await runStdio(app, output.stdout);
+    }
+    await app.close();
+    await output.exit(0);
+  } catch (error) {
+    const isExpected = error instanceof SettingsError || error instanceof UsageError;
+    if (isExpected) output.log().fatal(error.message);
+    else output.log().fatal({ err: error }, "The server could not start");
+    await output.exit(error instanceof UsageError ? 2 : 1);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Environment } from "../../base/caller.js";
+import type { Redaction } from "../../../contract/catalog.js";
+import { Masker } from "./masker.js";
+import { NameRules } from "../../../contract/field-names.js";
+import { Secrets } from "./secrets.js";
+
+/** Who reads the text. A `message` is an error or a question, for the model or the user. */
+export type Reader = "log" | "message" | "result";
+
+/** What each reader may not see. */
+export class MaskingPolicy {
+  readonly secrets: Secrets;
+  /** Whether the manifest names anything to redact. */
+  readonly redacts: boolean;
+  /** Binaries cannot be masked. */
+  readonly refusesBinary: boolean;
+  readonly #rules: Record<Reader, NameRules>;
+
+  constructor({ logs = [], everywhere = [], allowBinary }: Redaction, env: Environment) {
+    this.secrets = new Secrets(env);
+    this.redacts = logs.length + everywhere.length > 0;
+    this.refusesBinary = everywhere.length > 0 && !allowBinary;
+    this.#rules = {
+      log: new NameRules([...logs, ...everywhere], { secrets: true, identities: true }),
+      message: new NameRules(everywhere, { secrets: true }),
+      // The model needs `nextPageToken`, so secret-looking names are left alone here.
+      result: new NameRules(everywhere, { secrets: false }),
+    };
+  }
+
+  /** `seen` may grow. Values under a masked name in it are masked wherever they recur. */
+  masker(reader: Reader, seen?: readonly unknown[], presented?: readonly string[]): Masker {
+    return new Masker(this.#rules[reader], (value) => this.secrets.foundIn(value, presented), seen);
+  }
+}

@@ -1,0 +1,46 @@
+import type { Environment } from "../../base/caller.js";
+import { spellingsOf } from "./values.js";
+
+/** The first ones are the server's own, which are never forgotten. Callers' tokens come and go. */
+const PERMANENT = 64;
+const RECENT = 1000;
+
+const OWN_VARIABLE = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
+/** Credentials that handlers read for themselves. A short value is more likely a setting. */
+const OTHER_VARIABLE = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
+const MIN_OTHER_LENGTH = 12;
+
+/** The credentials that this process knows. They appear in no result and no log line. */
+export class Secrets {
+  readonly #permanent = new Map<string, string[]>();
+  readonly #recent = new Map<string, string[]>();
+
+  constructor(env: Environment) {
+    for (const [name, value = ""] of Object.entries(env)) {
+      const isOther = OTHER_VARIABLE.test(name) && value.length >= MIN_OTHER_LENGTH;
+      if (isOther || OWN_VARIABLE.test(name)) this.add(value);
+    }
+  }
+
+  add(secret: string): void {
+    if (!secret || this.#permanent.has(secret)) return;
+    const spellings = this.#recent.get(secret) ?? spellingsOf(secret);
+    this.#recent.delete(secret);
+    (this.#permanent.size < PERMANENT ? this.#permanent : this.#recent).set(secret, spellings);
+    const [oldest = ""] = this.#recent.keys();
+    if (this.#recent.size > RECENT) this.#recent.delete(oldest);
+  }
+
+  /** The spellings of secrets that occur in a JSON value. `presented` count for this once. */
+  foundIn(value: unknown, presented: readonly string[] = []): string[] {
+    if (this.#permanent.size === 0 && presented.length === 0) return [];
+    const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+    const found = presented.flatMap(spellingsOf).filter((spelling) => text.includes(spelling));
+    for (const secrets of [this.#permanent, this.#recent]) {
+      for (const spellings of secrets.values()) {
+        if (spellings.some((spelling) => text.includes(spelling))) found.push(...spellings);
+      }
+    }
+    return found;
+  }
+}

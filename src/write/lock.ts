@@ -1,0 +1,42 @@
+import type { FileMap } from "../emit/file-map.js";
+import type { Server } from "../plan/server.js";
+import { isObject } from "../text/json.js";
+import { sortedBy } from "../text/order.js";
+import { VERSION } from "../version.js";
+import { hashContent } from "./disk.js";
+import { LOCK } from "./paths.js";
+import { SECTIONS, surfaceOf } from "../diff/surface.js";
+
+export const LOCK_VERSION = 1;
+
+/**
+ * The text of `mcpkiln.lock`. It is JSON, laid out for git: one fact on a line, and a blank line
+ * between hashes, because changes to neighbouring lines do not merge.
+ */
+export function lockFile(files: FileMap, server: Server): string {
+  const surface = surfaceOf(server);
+  const hashes = sortedBy(files, ([path]) => path)
+    .filter(([path, file]) => file.owner === "generated" && path !== LOCK)
+    .map(([path, file]) => `    ${JSON.stringify(path)}: "${hashContent(file.content)}"`);
+  const members = [
+    `"lockVersion": ${LOCK_VERSION}`,
+    `"generator": ${JSON.stringify(VERSION)}`,
+    `"files": {\n${hashes.join(",\n\n")}\n  }`,
+    `"toolMode": ${JSON.stringify(surface.toolMode)}`,
+    ...SECTIONS.map((section) => `"${section}": ${print(surface[section], 3, "  ")}`),
+    `"schemas": ${print(surface.schemas, 3, "  ")}`,
+  ];
+  return `{\n  ${members.join(",\n  ")}\n}\n`;
+}
+
+/** Gives each key its own line, down to `depth` levels. */
+function print(value: unknown, depth: number, indent: string): string {
+  if (depth === 0 || !isObject(value)) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  const lines: string[] = [];
+  for (const key of Object.keys(value)) {
+    if (value[key] !== undefined)
+      lines.push(`${inner}${JSON.stringify(key)}: ${print(value[key], depth - 1, inner)}`);
+  }
+  return lines.length === 0 ? "{}" : `{\n${lines.join(",\n")}\n${indent}}`;
+}
