@@ -1,6 +1,7 @@
 import type { Environment } from "./base/caller.js";
-import type { ToolRegistry } from "./core/tool-registry.js";
+import type { ToolRegistry } from "./core/capabilities/tool-registry.js";
 import type { Catalog } from "../contract/catalog.js";
+import type { Platform } from "./core/platform.js";
 import type { Hooks } from "./core/definition.js";
 import type { LogWriter } from "./base/logger.js";
 import type { MaskingPolicy } from "./shape/masking/policy.js";
@@ -14,8 +15,7 @@ export interface Services {
   hooks: Hooks;
   env: Environment;
   settings: Settings;
-  /** The project's folder. */
-  root: string;
+  platform: Platform;
   tools: ToolRegistry;
   masking: MaskingPolicy;
   logWriter: LogWriter;

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import type { App } from "../../src/runtime/app.js";
+import type { App } from "../../src/runtime/mcp/app.js";
 import { startStub, type Stub, type StubRequest } from "../../src/runtime/testing/stub.js";
 import { hostFaults } from "../support/host-rules.js";
 import { succeed, typecheck, workspace } from "../support/project.js";
@@ -58,7 +58,7 @@ it("emits code that type-checks for every case", async () => {
 it.for(cases)("$name", async ({ name, why, env, args, reply, expect: wanted }, context) => {
   const catalog = servers.catalogs[name];
   if (typeof catalog !== "object") throw new Error(catalog);
-  const app = servers.createApp(
+  const app = servers.createNodeApp(
     { catalog },
     {
       env: { MCP_CONFIRM: "host", API_RETRIES: "0", ...env, API_BASE_URL: stub.url },

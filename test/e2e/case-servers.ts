@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
-import type { createApp } from "../../src/runtime/app.js";
+import type { createNodeApp } from "../../src/runtime/mcp/app.js";
 import type { Catalog } from "../../src/contract/catalog.js";
 import { lendDependencies, REPO, type Workspace } from "../support/project.js";
 
 export interface CaseServers {
-  createApp: typeof createApp;
+  createNodeApp: typeof createNodeApp;
   /** By the spec's name. Where generation failed, what it reported. */
   catalogs: Record<string, Catalog | string>;
 }
@@ -47,8 +47,8 @@ export async function buildCaseServers(
   space.write("tsconfig.json", { extends: "./emitted.json", include: ["*/generated"] });
   lendDependencies(space.dir);
 
-  const app = JSON.stringify(join(REPO, "src", "runtime", "app.ts"));
-  const contents = `export { createApp } from ${app}; export const catalogs = { ${entries.join(", ")} };`;
+  const app = JSON.stringify(join(REPO, "src", "runtime", "node", "app.ts"));
+  const contents = `export { createNodeApp } from ${app}; export const catalogs = { ${entries.join(", ")} };`;
   const outfile = join(space.dir, "servers.mjs");
   await build({
     stdin: { contents, resolveDir: space.dir },

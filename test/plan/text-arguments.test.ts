@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { convertArguments } from "../../src/runtime/core/text-arguments.js";
+import { convertArguments } from "../../src/runtime/core/capabilities/text-arguments.js";
 import { apiOf, planOf } from "../support/specs.js";
 
 it.each<[string, string, unknown]>([

@@ -3,7 +3,7 @@ import type { ErrorCode } from "../../contract/errors.js";
 import { logScope } from "../base/log-scope.js";
 import type { Call } from "./call.js";
 import { maskedFailure, toToolError } from "./failure.js";
-import { type Outcome, toParts } from "./outcome.js";
+import { type Outcome, toParts } from "../shape/outcome.js";
 
 /** A fallback for one of these would answer a caller who has been told no. */
 const REFUSALS: ReadonlySet<ErrorCode> = new Set([

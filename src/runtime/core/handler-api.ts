@@ -3,10 +3,10 @@ import type { Handled } from "../../contract/catalog.js";
 import { Content } from "../base/content.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Operation } from "../../contract/operation.js";
-import { checkOperation } from "./arguments.js";
+import { checkOperation } from "./validate.js";
 import type { Call } from "./call.js";
 import { ArgumentsError, toToolError } from "./failure.js";
-import { readableOf } from "./outcome.js";
+import { readableOf } from "../shape/outcome.js";
 import { request } from "./request.js";
 
 type Send = (args?: unknown) => Promise<unknown>;

@@ -2,7 +2,7 @@ import { ToolError } from "../../contract/errors.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Reply } from "../upstream/types.js";
 import type { Call } from "./call.js";
-import { type Outcome, readableOf, replyOutcome } from "./outcome.js";
+import { type Outcome, readableOf, replyOutcome } from "../shape/outcome.js";
 
 /** The one way to the upstream. `args` have been checked. */
 export async function request(

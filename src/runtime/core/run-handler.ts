@@ -3,7 +3,6 @@ import { ToolError } from "../../contract/errors.js";
 import type { HandlerContext } from "./handler.js";
 import { memoize } from "../../contract/lazy.js";
 import { logScope } from "../base/log-scope.js";
-import { projectFile } from "../node/project.js";
 import type { Call } from "./call.js";
 import { HandlerApi } from "./handler-api.js";
 
@@ -39,7 +38,7 @@ export async function runHandler(
     progress: async (done, total, message) => {
       if (!signal.aborted) await reportProgress(call, done, total, message);
     },
-    projectFile: (path) => projectFile(call.services.root, path),
+    projectFile: (path) => call.services.platform.projectFile(path),
   };
 
   call.signal.throwIfAborted();

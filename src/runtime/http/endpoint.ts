@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { classifyInboundRequest } from "@modelcontextprotocol/server";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import type { Store } from "../base/store.js";
 import type { Authenticator } from "./auth/authenticator.js";
 import { type Exchange, headerOf, readJson, requestsIn, sendJson } from "./exchange.js";

@@ -4,7 +4,7 @@ import {
   ProtocolErrorCode,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import { type Exchange, headerOf, identityOf } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 import { SessionTransport } from "./session-transport.js";

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import { type Exchange, identityOf, requestsIn, toAuthInfo } from "./exchange.js";
 
 export interface ModernHandler {

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import { readTrace } from "../core/trace.js";
 import { describeFailure, failureResult } from "../mcp/failure.js";
 import { headerOf, type RpcRequest, requestsIn, sendJson } from "./exchange.js";

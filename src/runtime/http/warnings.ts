@@ -1,4 +1,4 @@
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import type { Authenticator } from "./auth/authenticator.js";
 import { type HttpSettings, isLoopback } from "./settings.js";
 

@@ -1,11 +1,11 @@
 import { type GetPromptResult, UriTemplate } from "@modelcontextprotocol/server";
-import { checkHandled, checkInput, checkOperation, observeAliases } from "../core/arguments.js";
+import { checkHandled, checkInput, checkOperation, observeAliases } from "../core/validate.js";
 import { auditFailure, auditSuccess } from "../core/audit.js";
 import { Call, type Incoming } from "../core/call.js";
 import { RequestError, protocolError } from "../core/failure.js";
 import { withFallback } from "../core/fallback.js";
 import { runHandler } from "../core/run-handler.js";
-import { FALLBACK_NOTE, type Outcome, readableOf, toPart } from "../core/outcome.js";
+import { FALLBACK_NOTE, type Outcome, readableOf, toPart } from "../shape/outcome.js";
 import { runOperation } from "../core/request.js";
 import type { Handled, Prompt, PromptSource } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
@@ -14,7 +14,7 @@ import { nearest } from "../../contract/nearest.js";
 import { contentBlock, maskParts } from "../shape/parts.js";
 import { authorise, isAllowed } from "../core/authorise.js";
 import { type FoundResource, contentsOf, fetchResource, findResource } from "./resources.js";
-import { convertArguments } from "../core/text-arguments.js";
+import { convertArguments } from "../core/capabilities/text-arguments.js";
 
 type Message = GetPromptResult["messages"][number];
 type Arguments = Record<string, unknown>;
@@ -112,7 +112,7 @@ async function fill(call: Call, source: PromptSource, args: Arguments): Promise<
   const masker = call.masker("result");
   const [reply] = parts;
   const values = { ...masker.mask(args), ...(reply && { data: readableOf(reply) }) };
-  const { render } = await import("../core/template.js");
+  const { render } = await import("../core/capabilities/template.js");
   return [
     ...fallbackNote(outcome),
     // A template cannot show a binary, so it goes beside the text.

@@ -1,11 +1,11 @@
 import { type ReadResourceResult, ResourceNotFoundError } from "@modelcontextprotocol/server";
-import { checkHandled, checkOperation, observeAliases } from "../core/arguments.js";
+import { checkHandled, checkOperation, observeAliases } from "../core/validate.js";
 import { auditFailure, auditSuccess } from "../core/audit.js";
 import { Call, type Incoming } from "../core/call.js";
 import { maskedFailure, protocolError } from "../core/failure.js";
 import { withFallback } from "../core/fallback.js";
 import { runHandler } from "../core/run-handler.js";
-import { FALLBACK_NOTE, type Outcome, readableOf, toParts } from "../core/outcome.js";
+import { FALLBACK_NOTE, type Outcome, readableOf, toParts } from "../shape/outcome.js";
 import { runOperation } from "../core/request.js";
 import type { Catalog, Resource, ResourceSource } from "../../contract/catalog.js";
 import type { Part } from "../base/content.js";
@@ -13,8 +13,8 @@ import { ToolError } from "../../contract/errors.js";
 import { memoize } from "../../contract/lazy.js";
 import { maskParts, resourceContents, textOf } from "../shape/parts.js";
 import { authorise } from "../core/authorise.js";
-import { convertArguments } from "../core/text-arguments.js";
-import { compileUriTemplate } from "../core/uri-template.js";
+import { convertArguments } from "../core/capabilities/text-arguments.js";
+import { compileUriTemplate } from "../core/capabilities/uri-template.js";
 
 export interface FoundResource {
   resource: Resource;
@@ -100,8 +100,9 @@ async function read(
 ): Promise<Outcome> {
   if ("text" in source) return { parts: [{ kind: "text", text: source.text }] };
   if ("file" in source) {
-    const { readProjectFile } = await import("../node/resource-file.js");
-    return { parts: [await readProjectFile(call.services.root, source.file, resource.mimeType)] };
+    return {
+      parts: [await call.services.platform.readProjectFile(source.file, resource.mimeType)],
+    };
   }
   if (!("handler" in source)) {
     return runOperation(call, source.operation, checkOperation(call, source.operation, args));

@@ -6,7 +6,7 @@ import {
 import { auditFailure, auditSuccess } from "../core/audit.js";
 import { Call, type Incoming } from "../core/call.js";
 import { RequestError, maskedFailure, protocolError } from "../core/failure.js";
-import { runTool } from "../core/tool.js";
+import { runTool } from "../core/capabilities/tools.js";
 import { lazy } from "../../contract/lazy.js";
 import { nearest } from "../../contract/nearest.js";
 import { failureResult } from "./failure.js";

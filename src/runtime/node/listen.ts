@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 import { SettingsError } from "../../contract/errors.js";
 import { createMemoryStore, type Store } from "../base/store.js";
 import { createAuthenticator } from "../http/auth/authenticator.js";

@@ -1,4 +1,4 @@
-import { createApp } from "../app.js";
+import { createNodeApp } from "./app.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { SettingsError } from "../../contract/errors.js";
 import { loadEnvFile } from "./env-file.js";
@@ -24,7 +24,7 @@ export async function serve(
     const root = findProjectRoot();
     loadEnvFile(root, process.env);
     const definition = typeof source === "function" ? (await source()).default : source;
-    const app = createApp(definition, { env: process.env, root, logTo: output.stderr });
+    const app = createNodeApp(definition, { env: process.env, root, logTo: output.stderr });
     output.useLogger(app.log);
 
     if (flags.http) {

@@ -2,7 +2,7 @@ import { PassThrough, type Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { App } from "../app.js";
+import type { App } from "../mcp/app.js";
 
 /** How long calls may go on after stdin has closed. */
 const GRACE_MS = 5000;

@@ -11,6 +11,13 @@ const MAX_LISTED_CUTS = 8;
 const MAX_PATH_LENGTH = 100;
 const MAX_INLINE_BYTES = 1024 * 1024;
 
+export type SaveFile = (
+  folder: string,
+  name: string,
+  mediaType: string,
+  content: Uint8Array | string,
+) => Promise<string>;
+
 type JsonObject = Record<string, unknown>;
 
 /** Adds a note of ours to a result, under a longer key if the reply has that one. */

@@ -4,7 +4,7 @@ import type {
   TextResourceContents,
 } from "@modelcontextprotocol/server";
 import type { Call } from "../core/call.js";
-import { readableOf } from "../core/outcome.js";
+import { readableOf } from "./outcome.js";
 import type { Part } from "../base/content.js";
 import { ToolError } from "../../contract/errors.js";
 

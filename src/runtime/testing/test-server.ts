@@ -1,7 +1,7 @@
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { createApp } from "../app.js";
+import { createNodeApp } from "../node/app.js";
 import type { Catalog } from "../../contract/catalog.js";
 import type { ServerDefinition } from "../index.js";
 import { orphanTestedBy } from "./orphans.js";
@@ -30,7 +30,7 @@ export function useTestServer(
     const stub = await startStub();
     const logs: TestServer["logs"] = [];
     const { catalog } = definition;
-    const app = createApp(
+    const app = createNodeApp(
       { ...definition, catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api) } },
       {
         env: { ...testEnvironment(catalog, stub), ...env },

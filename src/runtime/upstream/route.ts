@@ -1,5 +1,5 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { schemaOf } from "../core/arguments.js";
+import { schemaOf } from "../core/validate.js";
 import type { Environment } from "../base/caller.js";
 import type { Operation } from "../../contract/operation.js";
 import { toWire } from "../schema/wire.js";

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import type { App } from "../../../src/runtime/app.js";
+import type { App } from "../../../src/runtime/mcp/app.js";
 import { defineTool } from "../../../src/runtime/index.js";
 import { createMemoryStore } from "../../../src/runtime/base/store.js";
 import { ID_NUMBER, deleteClaim, fileClaim, tool } from "../support/catalog.js";

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import * as z from "zod";
-import { createApp } from "../../../src/runtime/app.js";
+import { createNodeApp } from "../../../src/runtime/node/app.js";
 import { ToolError, audio, defineTool, image, resource, text } from "../../../src/runtime/index.js";
 import { json } from "../support/api.js";
 import {
@@ -265,7 +265,7 @@ test.each([
 ])("a code tool named %s stops the server", (name, message) => {
   const catalog = catalogOf([tool("get_claim", getClaim)]);
   const tools = [defineTool({ name, description: "Again", handler: () => 1 })];
-  expect(() => createApp({ catalog, tools }, { env: {} })).toThrow(message);
+  expect(() => createNodeApp({ catalog, tools }, { env: {} })).toThrow(message);
 });
 
 test.each([

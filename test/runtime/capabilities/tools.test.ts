@@ -4,7 +4,7 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { type ServerContext, createMcpHandler } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
 import { type Identity, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
-import { createApp } from "../../../src/runtime/app.js";
+import { createNodeApp } from "../../../src/runtime/node/app.js";
 import { json, listen } from "../support/api.js";
 import {
   catalogOf,
@@ -142,7 +142,8 @@ test("LOG_LEVEL and LOG_RESULTS decide what is logged", async () => {
 });
 
 test("a mistyped setting stops the server", () => {
-  const create = () => createApp({ catalog: catalogOf([]) }, { env: { MCP_READ_ONLY: "ture" } });
+  const create = () =>
+    createNodeApp({ catalog: catalogOf([]) }, { env: { MCP_READ_ONLY: "ture" } });
   expect(create).toThrow(/MCP_READ_ONLY is "ture"/);
 });
 

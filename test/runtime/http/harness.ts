@@ -4,7 +4,7 @@ import { Client as V1Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as V1Transport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
-import { createApp } from "../../../src/runtime/app.js";
+import { createNodeApp } from "../../../src/runtime/node/app.js";
 import type { Environment } from "../../../src/runtime/base/caller.js";
 import type { Catalog } from "../../../src/contract/catalog.js";
 import { defineTool } from "../../../src/runtime/core/definition.js";
@@ -76,7 +76,7 @@ export async function startServer(
     ...options.catalog,
   };
   const logTo = { write: (line: string) => void logs.push(JSON.parse(line)) };
-  const app = createApp({ catalog, tools }, { env, logTo });
+  const app = createNodeApp({ catalog, tools }, { env, logTo });
   onTestFinished(() => app.close());
   const service = await listen(app, { port: 0, ...options.address });
   onTestFinished(() => {

@@ -7,7 +7,8 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished } from "vitest";
-import { type App, createApp } from "../../../src/runtime/app.js";
+import type { App } from "../../../src/runtime/mcp/app.js";
+import { createNodeApp } from "../../../src/runtime/node/app.js";
 import type { Identity } from "../../../src/runtime/base/caller.js";
 import type { Catalog } from "../../../src/contract/catalog.js";
 import type { ServerDefinition } from "../../../src/runtime/core/definition.js";
@@ -71,7 +72,7 @@ export async function connect(
 export async function start(setup: Setup): Promise<Session> {
   const api = await startApi(setup.respond ?? json({ id: "1" }));
   const logs: Session["logs"] = [];
-  const app = createApp(
+  const app = createNodeApp(
     {
       catalog: catalogOf(setup.entries ?? [], setup.catalog),
       hooks: setup.hooks,

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { checkInput } from "../../core/arguments.js";
+import { checkInput } from "../../core/validate.js";
 import type { Call } from "../../core/call.js";
-import type { ToolRegistry } from "../../core/tool-registry.js";
+import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
 import { memoize } from "../../../contract/lazy.js";

@@ -1,8 +1,8 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { checkInput, schemaOf } from "../../core/arguments.js";
+import { checkInput, schemaOf } from "../../core/validate.js";
 import type { Call } from "../../core/call.js";
-import { runTool } from "../../core/tool.js";
+import { runTool } from "../../core/capabilities/tools.js";
 import { authorise } from "../../core/authorise.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { App } from "../../app.js";
+import type { App } from "../../mcp/app.js";
 import type { Caller, Identity } from "../../base/caller.js";
 import { SettingsError } from "../../../contract/errors.js";
 import { headerOf } from "../exchange.js";

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, customFetch, type JWTVerifyGetKey } from "jose";
 import { fetch } from "undici";
 import * as z from "zod";
-import type { App } from "../../app.js";
+import type { App } from "../../mcp/app.js";
 import { createDispatcher } from "../../node/dispatchers.js";
 
 const TIMEOUT_MS = 5000;

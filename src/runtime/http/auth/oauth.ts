@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { getOAuthProtectedResourceMetadataUrl } from "@modelcontextprotocol/server";
 import { errors, type JWTPayload, jwtVerify } from "jose";
-import type { App } from "../../app.js";
+import type { App } from "../../mcp/app.js";
 import type { Caller } from "../../base/caller.js";
 import type { Access, Catalog } from "../../../contract/catalog.js";
 import { SettingsError } from "../../../contract/errors.js";

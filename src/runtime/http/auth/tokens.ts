@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
 import * as z from "zod";
-import type { App } from "../../app.js";
+import type { App } from "../../mcp/app.js";
 import type { Caller, Environment } from "../../base/caller.js";
 import { SettingsError } from "../../../contract/errors.js";
 import { readList } from "../settings.js";

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { expect, it } from "vitest";
-import { createApp } from "../../../../src/runtime/app.js";
+import { createNodeApp } from "../../../../src/runtime/node/app.js";
 import type { Environment } from "../../../../src/runtime/base/caller.js";
 import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
 import { readHttpSettings } from "../../../../src/runtime/http/settings.js";
@@ -10,7 +10,11 @@ import { ALICE, bearer, TOKENS } from "../harness.js";
 function remote(env: Environment) {
   const catalog = { name: "fixture", version: "1.0.0", toolMode: "list" as const, groups: [] };
   const settings = readHttpSettings(env, { host: "0.0.0.0" });
-  return createAuthenticator(createApp({ catalog }, { env }), settings, () => settings.publicUrl!);
+  return createAuthenticator(
+    createNodeApp({ catalog }, { env }),
+    settings,
+    () => settings.publicUrl!,
+  );
 }
 
 const requestWith = (headers: object) => ({ headers }) as IncomingMessage;

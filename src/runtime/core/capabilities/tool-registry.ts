@@ -1,19 +1,19 @@
-import type { Caller } from "../base/caller.js";
+import type { Caller } from "../../base/caller.js";
 import type {
   Catalog,
   Tool,
   ToolDefinition,
   ToolGroup,
   ToolListing,
-} from "../../contract/catalog.js";
-import type { AnyCodeTool, ServerDefinition } from "./definition.js";
-import { SettingsError } from "../../contract/errors.js";
-import { lazy, memoize } from "../../contract/lazy.js";
-import type { Logger } from "../base/logger.js";
-import { searchModeTools } from "../../contract/builtins.js";
-import type { Settings } from "../base/settings.js";
-import { type ToolMode, chooseToolMode } from "../../contract/tool-mode.js";
-import { isAllowed } from "./authorise.js";
+} from "../../../contract/catalog.js";
+import type { AnyCodeTool, ServerDefinition } from "../definition.js";
+import { SettingsError } from "../../../contract/errors.js";
+import { lazy, memoize } from "../../../contract/lazy.js";
+import type { Logger } from "../../base/logger.js";
+import { searchModeTools } from "../../../contract/builtins.js";
+import type { Settings } from "../../base/settings.js";
+import { type ToolMode, chooseToolMode } from "../../../contract/tool-mode.js";
+import { isAllowed } from "../authorise.js";
 
 /** What `tools/list` shows a caller. */
 export interface ToolView {

@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import type { Call } from "../core/call.js";
-import { FALLBACK_NOTE, type Outcome, readableOf } from "../core/outcome.js";
+import { FALLBACK_NOTE, type Outcome, readableOf } from "./outcome.js";
 import type { ToolDefinition } from "../../contract/catalog.js";
 import type { Part } from "../base/content.js";
 import { conform } from "../mcp/conform.js";

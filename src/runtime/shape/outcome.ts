@@ -1,7 +1,7 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
 import type { ErrorCode } from "../../contract/errors.js";
-import { select } from "../shape/select.js";
+import { select } from "./select.js";
 import type { Reply } from "../upstream/types.js";
 
 /** What a capability produced, not yet masked or shaped for the protocol. */

@@ -1,5 +1,5 @@
 import Handlebars from "handlebars";
-import { memoize } from "../../contract/lazy.js";
+import { memoize } from "../../../contract/lazy.js";
 
 const handlebars = Handlebars.create();
 handlebars.registerHelper("json", (value: unknown) => JSON.stringify(value, null, 2));

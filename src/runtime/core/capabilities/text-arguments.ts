@@ -1,4 +1,4 @@
-import type { TextArgument } from "../../contract/catalog.js";
+import type { TextArgument } from "../../../contract/catalog.js";
 
 /** More digits than this may not survive as a number. Such a value stays text, which is exact. */
 const EXACT_DIGITS = 15;

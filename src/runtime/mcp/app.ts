@@ -1,30 +1,29 @@
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
-import { type Environment, type Identity, LOCAL_IDENTITY } from "./base/caller.js";
-import { createMcpServer } from "./mcp/server.js";
-import { ToolRegistry } from "./core/tool-registry.js";
-import type { Catalog } from "../contract/catalog.js";
-import type { ServerDefinition } from "./core/definition.js";
-import { type LogDestination, LogWriter, type Logger, createLogger } from "./base/logger.js";
-import { MaskingPolicy } from "./shape/masking/policy.js";
-import { findProjectRoot } from "./node/project.js";
-import type { Services } from "./services.js";
-import { readSettings } from "./base/settings.js";
-import { type Store, createMemoryStore } from "./base/store.js";
-import { readUpstreamSettings } from "./upstream/settings.js";
-import type { Upstream } from "./upstream/types.js";
+import { type Environment, type Identity, LOCAL_IDENTITY } from "../base/caller.js";
+import { createMcpServer } from "./server.js";
+import { ToolRegistry } from "../core/capabilities/tool-registry.js";
+import type { Catalog } from "../../contract/catalog.js";
+import type { ServerDefinition } from "../core/definition.js";
+import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
+import { MaskingPolicy } from "../shape/masking/policy.js";
+import type { Platform } from "../core/platform.js";
+import type { Services } from "../services.js";
+import { type Settings, readSettings } from "../base/settings.js";
+import { type Store, createMemoryStore } from "../base/store.js";
+import { readUpstreamSettings } from "../upstream/settings.js";
+import type { Upstream } from "../upstream/types.js";
 
 export interface AppOptions {
   env: Environment;
-  /** The project's folder. By default, the one that this code runs from. */
-  root?: string;
-  /** Stderr by default. */
-  logTo?: LogDestination;
+  platform: Platform;
+  logTo: LogDestination;
 }
 
 /** A server's state, apart from any connection. There is one in a process. */
 export interface App {
   catalog: Catalog;
   env: Environment;
+  settings: Settings;
   log: Logger;
   /** Cheap enough to run for each HTTP request. `identify` says who made a request. */
   createServer(identify?: (context: ServerContext) => Identity): Server;
@@ -43,7 +42,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   // The HTTP client loads later, but a variable that it cannot read should stop the start.
   if (catalog.api) readUpstreamSettings(catalog.api, env);
   const masking = new MaskingPolicy(catalog.redact ?? {}, env);
-  const logWriter = new LogWriter(options.logTo ?? process.stderr, settings.logLevel);
+  const logWriter = new LogWriter(options.logTo, settings.logLevel);
   const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));
   const addSecret = (secret: string): void => masking.secrets.add(secret);
 
@@ -52,7 +51,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   let upstream: Promise<Upstream> | undefined;
 
   async function openUpstream(): Promise<Upstream> {
-    const { createUpstream } = await import("./upstream/upstream.js");
+    const { createUpstream } = await import("../upstream/upstream.js");
     return createUpstream(catalog.api ?? {}, { env, log, hooks, onSecret: addSecret });
   }
 
@@ -61,7 +60,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     hooks,
     env,
     settings,
-    root: options.root ?? findProjectRoot(),
+    platform: options.platform,
     tools: new ToolRegistry(definition, settings, log),
     masking,
     logWriter,
@@ -72,6 +71,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   return {
     catalog,
     env,
+    settings,
     log,
     createServer: (identify = () => LOCAL_IDENTITY) => createMcpServer(services, identify),
     useStore(store) {

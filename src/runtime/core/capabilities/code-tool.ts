@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { HandlerTool, JsonSchema, ToolListing } from "../../contract/catalog.js";
-import type { AnyCodeTool } from "./definition.js";
-import { advertiseZod } from "../schema/advertise.js";
+import type { HandlerTool, JsonSchema, ToolListing } from "../../../contract/catalog.js";
+import type { AnyCodeTool } from "../definition.js";
+import { advertiseZod } from "../../schema/advertise.js";
 
 /** `z.object` would drop a mistyped argument in silence. */
 function inputOf({ input = z.object({}) }: AnyCodeTool): z.ZodType {

@@ -1,17 +1,17 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { authorise } from "./authorise.js";
-import type { HandlerTool, ToolListing } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
-import { lazy } from "../../contract/lazy.js";
-import { toolResult } from "../shape/tool-result.js";
-import { checkHandled, checkOperation, observeAliases } from "./arguments.js";
-import type { Call } from "./call.js";
-import { withFallback } from "./fallback.js";
-import { type Outcome, readableOf, selectParts, toParts } from "./outcome.js";
-import { runOperation } from "./request.js";
+import { authorise } from "../authorise.js";
+import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
+import { ToolError } from "../../../contract/errors.js";
+import { lazy } from "../../../contract/lazy.js";
+import { toolResult } from "../../shape/shape.js";
+import { checkHandled, checkOperation, observeAliases } from "../validate.js";
+import type { Call } from "../call.js";
+import { withFallback } from "../fallback.js";
+import { type Outcome, readableOf, selectParts, toParts } from "../../shape/outcome.js";
+import { runOperation } from "../request.js";
 
-const confirmation = lazy(() => import("./confirm.js"));
-const handlers = lazy(() => import("./run-handler.js"));
+const confirmation = lazy(() => import("../confirm.js"));
+const handlers = lazy(() => import("../run-handler.js"));
 
 /** The path of every tool call, direct or through an executor. */
 export async function runTool(
