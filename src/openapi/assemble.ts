@@ -9,13 +9,13 @@ import { markBinaries } from "./repair/binary.js";
 import { completeDocument, gatherOperations } from "./repair/document.js";
 import { repairPaths } from "./repair/paths.js";
 import { repairSchemas } from "./repair/schemas.js";
-import type { OpenApiDocument, ReadOptions, Source } from "../readers/source.js";
+import type { OpenApiDocument, ReadOptions, Source } from "./source.js";
 import { Survey } from "./survey.js";
 import { Trail } from "./trail.js";
 import { lowerOpenApi32 } from "./upgrade/openapi32.js";
 import { upgradeParameters } from "./upgrade/request.js";
 import { settleVersion } from "./upgrade/version.js";
-import { isUrl, parseUrl, publicUrl } from "../readers/url.js";
+import { isUrl, parseUrl, publicUrl } from "../text/url.js";
 
 export interface Origin {
   kind: Source["kind"];

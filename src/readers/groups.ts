@@ -1,5 +1,5 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
-import type { Source } from "./source.js";
+import type { Source } from "../openapi/source.js";
 
 /** The source holds several applications. The wizard catches this to ask which one. */
 export class GroupRequiredError extends KilnError {

@@ -1,16 +1,16 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { assembleSource } from "../openapi/assemble.js";
-import { readBytes } from "./file.js";
+import { readBytes } from "../openapi/read-file.js";
 import { withoutGroups } from "./groups.js";
 import { parseSpec } from "../openapi/parse.js";
-import type { ReadOptions, Source } from "./source.js";
-import { isUrl } from "./url.js";
+import type { ReadOptions, Source } from "../openapi/source.js";
+import { isUrl } from "../text/url.js";
 
 /** Reads a spec file, a spec URL, a running service or a folder of Spring source. Throws `KilnError`. */
 export async function readSource(source: string, options: ReadOptions): Promise<Source> {
   if (isUrl(source)) {
-    const { readUrl } = await import("./read-url.js");
+    const { readUrl } = await import("./url.js");
     return readUrl(source, options);
   }
   const path = resolve(options.cwd, source);

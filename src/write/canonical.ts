@@ -1,5 +1,5 @@
 import { listOf, setOwn } from "../openapi/objects.js";
-import type { OpenApiDocument } from "../readers/source.js";
+import type { OpenApiDocument } from "../openapi/source.js";
 import { isRef } from "../openapi/survey.js";
 import { isObject, ownMember, pointerKeys, pointerTo, type JsonObject } from "../text/json.js";
 

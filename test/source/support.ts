@@ -7,7 +7,7 @@ import { expect, onTestFinished } from "vitest";
 import { type Diagnostic, KilnError } from "../../src/diagnostics/diagnostic.js";
 import { assembleSource } from "../../src/openapi/assemble.js";
 import { parseSpec } from "../../src/openapi/parse.js";
-import type { Source } from "../../src/readers/source.js";
+import type { Source } from "../../src/openapi/source.js";
 import { pointerTo, valueAt } from "../../src/text/json.js";
 
 async function assemble(text: string): Promise<Source> {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
-import type { Source } from "../../src/readers/source.js";
+import type { Source } from "../../src/openapi/source.js";
 import {
   isSameDocument,
   parseSnapshot,

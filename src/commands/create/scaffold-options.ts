@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import type { Selection } from "../../plan/assign.js";
-import type { ReadOptions } from "../../readers/source.js";
+import type { ReadOptions } from "../../openapi/source.js";
 import type { PresetName } from "../../dialects/spring/presets.js";
 
 export interface ScaffoldOptions

@@ -5,7 +5,7 @@ import type { FileMap } from "../../emit/file-map.js";
 import { setSetting } from "../../manifest/edit-setting.js";
 import { parseManifest } from "../../manifest/parse.js";
 import { projectPath } from "../../plan/capabilities/resources.js";
-import { isUrl } from "../../readers/url.js";
+import { isUrl } from "../../text/url.js";
 import { decodeText } from "../../text/decode.js";
 import { isFile } from "../project/compile.js";
 import { buildApi, loadSource } from "../project/load.js";

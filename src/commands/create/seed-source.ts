@@ -5,7 +5,7 @@ import { packageName } from "../../emit/project-files.js";
 import type { ApiSection } from "../../manifest/api-section.js";
 import { manifestOf } from "../../manifest/parse.js";
 import { assignOperations } from "../../plan/assign.js";
-import type { Source } from "../../readers/source.js";
+import type { Source } from "../../openapi/source.js";
 import {
   detectEnvelope,
   type EnvelopeShape,

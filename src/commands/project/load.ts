@@ -2,9 +2,9 @@ import type { Api } from "../../api/api.js";
 import { lowerApi } from "../../api/lower.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { ApiSection } from "../../manifest/api-section.js";
-import type { Source } from "../../readers/source.js";
+import type { Source } from "../../openapi/source.js";
 import { applySpringDialect } from "../../dialects/spring/dialect.js";
-import { overruleAssumedDates } from "../../readers/jvm/assumed-dates.js";
+import { overruleAssumedDates } from "../../dialects/assumed-dates.js";
 import { PRESETS } from "../../dialects/spring/presets.js";
 
 export { readSource as loadSource } from "../../readers/read.js";

@@ -1,7 +1,7 @@
 import type { CreateOptions } from "../../cli/creation.js";
 import { ownCommand } from "../../cli/next-steps.js";
 import { shellWord } from "../../cli/shell.js";
-import { isUrl, publicUrl } from "../../readers/url.js";
+import { isUrl, publicUrl } from "../../text/url.js";
 
 /** The command that makes the same project without questions. It never shows a secret. */
 export function equivalentCommand(options: CreateOptions): string {

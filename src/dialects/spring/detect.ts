@@ -1,4 +1,4 @@
-import type { OpenApiDocument, Source } from "../../readers/source.js";
+import type { OpenApiDocument, Source } from "../../openapi/source.js";
 import { isObject } from "../../text/json.js";
 import { contentOf, operationsOf, parametersOf, replySchema, responsesOf } from "./operations.js";
 import type { PresetName } from "./presets.js";

@@ -1,5 +1,5 @@
 import type { Report } from "../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../readers/source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { kebabCase } from "../../text/case.js";
 import { pointerKeys } from "../../text/json.js";
 import { PRESETS, type PresetName } from "./presets.js";

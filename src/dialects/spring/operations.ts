@@ -1,6 +1,6 @@
 import { METHODS } from "../../openapi/grammar.js";
 import { follow } from "../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../readers/source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { isObject, pointerTo, type JsonObject } from "../../text/json.js";
 import { sortedBy } from "../../text/order.js";
 

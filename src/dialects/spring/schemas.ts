@@ -1,5 +1,5 @@
 import { follow } from "../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../readers/source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { isObject, pointerKeys, type JsonObject } from "../../text/json.js";
 
 export function namedSchemas(document: OpenApiDocument): JsonObject {

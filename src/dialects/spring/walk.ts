@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../readers/source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { isObject, pointerTo, type JsonObject } from "../../text/json.js";
 
 /** Keys under which the next level is names, not keywords. */

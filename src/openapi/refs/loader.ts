@@ -2,11 +2,11 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
 import { decodeText } from "../../text/decode.js";
-import { readBytes } from "../../readers/file.js";
+import { readBytes } from "../read-file.js";
 import { checkBytes, MAX_FILES, refuse } from "../limits.js";
 import { type ParsedFile, parseSpec } from "../parse.js";
-import type { ReadOptions } from "../../readers/source.js";
-import { isUrl, publicUrl, withUrlCredentials } from "../../readers/url.js";
+import type { ReadOptions } from "../source.js";
+import { isUrl, publicUrl, withUrlCredentials } from "../../text/url.js";
 import type { Externals, Unread } from "./dangling.js";
 
 /** The files of one spec. Every rule about what a `$ref` may reach is enforced here. */
@@ -103,7 +103,7 @@ export class Loader implements Externals {
       this.files.push(path);
       return { bytes: await readBytes(path, name) };
     }
-    const { fetchBytes } = await import("../../readers/fetch.js");
+    const { fetchBytes } = await import("../fetch.js");
     const sameOrigin = new URL(address).origin === this.#root.origin;
     const headers = sameOrigin ? withUrlCredentials(this.#root, this.#options.headers) : {};
     const reply = await fetchBytes(address, { headers });

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, pointerKeys } from "../../text/json.js";
 import { isRef } from "../survey.js";
-import { percentDecoded } from "../../readers/url.js";
+import { percentDecoded } from "../../text/url.js";
 import { splitRef } from "./resolver.js";
 
 /** A value, and the whole of the file that holds it. */

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { SECTIONS } from "../grammar.js";
 import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
-import { percentDecoded } from "../../readers/url.js";
+import { percentDecoded } from "../../text/url.js";
 
 const NAMED = /^\/(?:components\/\w+|definitions|parameters|responses|\$defs)\/(.+)$/s;
 const MAX_HOPS = 8;

@@ -1,6 +1,6 @@
 import { repeatsBasePath } from "../../dialects/spring/springfox.js";
 import { isObject } from "../../text/json.js";
-import type { OpenApiDocument } from "../source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { contextPathOf, isUnder, SPRING_DOCS } from "./places.js";
 
 /** The path of the spec's first server, without a closing slash. */

@@ -1,7 +1,7 @@
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isSpec } from "../../openapi/assemble.js";
-import type { ReadOptions, Source } from "../source.js";
-import { parseUrl, publicUrl, withUrlCredentials } from "../url.js";
+import type { ReadOptions, Source } from "../../openapi/source.js";
+import { parseUrl, publicUrl, withUrlCredentials } from "../../text/url.js";
 import { failToFind } from "./failure.js";
 import { chooseGroups } from "./listing.js";
 import { readGroups, readSpec } from "./load.js";

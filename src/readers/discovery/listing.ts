@@ -1,8 +1,8 @@
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../text/json.js";
 import { GroupRequiredError } from "../groups.js";
-import type { ReadOptions } from "../source.js";
-import { percentDecoded, publicUrl } from "../url.js";
+import type { ReadOptions } from "../../openapi/source.js";
+import { percentDecoded, publicUrl } from "../../text/url.js";
 import { isUnder } from "./places.js";
 import type { Probe } from "./prober.js";
 

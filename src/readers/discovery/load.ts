@@ -1,7 +1,7 @@
 import { KilnError, type Diagnostic } from "../../diagnostics/diagnostic.js";
 import { operationsOf } from "../../dialects/spring/operations.js";
 import { assembleSource, isSpec } from "../../openapi/assemble.js";
-import type { ReadOptions, Source } from "../source.js";
+import type { ReadOptions, Source } from "../../openapi/source.js";
 import { basePathOf, serverPathOf } from "./base-path.js";
 import { failToFind } from "./failure.js";
 import type { Group } from "./listing.js";

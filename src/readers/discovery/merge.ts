@@ -5,7 +5,7 @@ import { renameComponents } from "../../dialects/spring/rename.js";
 import { pascalCase } from "../../text/case.js";
 import { isObject, pointerKeys, pointerTo, valueAt, type JsonObject } from "../../text/json.js";
 import { entriesOf } from "../../openapi/objects.js";
-import type { OpenApiDocument, Source } from "../source.js";
+import type { OpenApiDocument, Source } from "../../openapi/source.js";
 
 export interface Part {
   /** The group's name. */

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { operationsOf } from "../../dialects/spring/operations.js";
 import { isSpringfox } from "../../dialects/spring/springfox.js";
-import type { OpenApiDocument } from "../source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { isUnder } from "./places.js";
 
 const PROXY_PREFIX = /^\/(?:dev|stage|prod)-api(?=\/)/;

@@ -1,9 +1,9 @@
 import { KilnError } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../text/json.js";
 import { isSpec } from "../../openapi/assemble.js";
-import { fetchBytes, type Fetched } from "../fetch.js";
+import { fetchBytes, type Fetched } from "../../openapi/fetch.js";
 import { parseSpec, type ParsedFile } from "../../openapi/parse.js";
-import { publicUrl } from "../url.js";
+import { publicUrl } from "../../text/url.js";
 import { peel } from "./decode.js";
 
 /** What one address gave. */

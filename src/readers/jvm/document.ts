@@ -1,5 +1,5 @@
 import type { Location, Report } from "../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../source.js";
+import type { OpenApiDocument } from "../../openapi/source.js";
 import { pointerKeys } from "../../text/json.js";
 import type { Application } from "./application.js";
 import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";

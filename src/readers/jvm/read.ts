@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { type Diagnostic, fail, KilnError, type Report } from "../../diagnostics/diagnostic.js";
 import { GroupRequiredError } from "../groups.js";
-import type { ReadOptions, Source } from "../source.js";
+import type { ReadOptions, Source } from "../../openapi/source.js";
 import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";

@@ -4,7 +4,14 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { PresetName } from "../../../src/dialects/spring/presets.js";
-import { bean, content, documentWith, fields, query, replying } from "../../spring/documents.js";
+import {
+  bean,
+  content,
+  documentWith,
+  fields,
+  query,
+  replying,
+} from "../../dialects/spring/documents.js";
 import { workspace } from "../../support/project.js";
 import { convert, open, type Json, type Session } from "./converted.js";
 

@@ -1,7 +1,7 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { isObject } from "../../../text/json.js";
 import { parametersOf, setParameters, type Parameter } from "../operations.js";
-import { isTokenHeader } from "../token-header.js";
+import { isTokenHeader } from "../../token-header.js";
 import { repairOperations, type Repair } from "./repair.js";
 
 const KEY = /^(x-?)?(api[-_]?key|(api|app|client)[-_]?secret)$/i;

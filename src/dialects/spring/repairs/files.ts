@@ -1,6 +1,6 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
 import { follow } from "../../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { isObject, type JsonObject } from "../../../text/json.js";
 import { contentOf, parametersOf, setParameters, type Site } from "../operations.js";
 import { beanOf, classOf, hasType, nameOf, schemaOf } from "../schemas.js";

@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { contentOf, parametersOf, setParameters, type Parameter } from "../operations.js";
 import { fieldNames, kindOf, schemaOf } from "../schemas.js";
 import { isSpringfox } from "../springfox.js";

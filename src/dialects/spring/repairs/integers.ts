@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { hasSpringdocServer } from "../detect.js";
 import { operationsOf } from "../operations.js";
 import { hasType } from "../schemas.js";

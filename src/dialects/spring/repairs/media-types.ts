@@ -1,5 +1,5 @@
 import { follow } from "../../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { isObject } from "../../../text/json.js";
 import { responsesOf } from "../operations.js";
 import { fieldNames, hasType, schemaOf } from "../schemas.js";

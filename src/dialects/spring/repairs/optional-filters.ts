@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { contentOf, operationsOf, parametersOf, type Parameter } from "../operations.js";
 import { fieldNames } from "../schemas.js";
 import { isSpringfox } from "../springfox.js";

@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { contentOf, parametersOf, setParameters, type Parameter } from "../operations.js";
 import { classOf, fieldNames } from "../schemas.js";
 import { repairOperations, type Repair } from "./repair.js";

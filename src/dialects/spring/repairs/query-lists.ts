@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { isObject } from "../../../text/json.js";
 import { parametersOf, type Parameter } from "../operations.js";
 import { hasType, kindOf } from "../schemas.js";

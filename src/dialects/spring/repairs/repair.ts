@@ -1,5 +1,5 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { operationsOf, type Site } from "../operations.js";
 import type { Preset } from "../presets.js";
 

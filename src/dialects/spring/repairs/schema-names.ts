@@ -1,4 +1,4 @@
-import type { OpenApiDocument } from "../../../readers/source.js";
+import type { OpenApiDocument } from "../../../openapi/source.js";
 import { capitalise, pascalCase } from "../../../text/case.js";
 import { isObject, pointerTo } from "../../../text/json.js";
 import { contentOf, operationsOf, replySchema } from "../operations.js";

@@ -1,4 +1,4 @@
-import { isTokenHeader } from "../../../dialects/spring/token-header.js";
+import { isTokenHeader } from "../../../dialects/token-header.js";
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import type { JavaClass } from "../model/model.js";

@@ -2,8 +2,8 @@ import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
-import { checkBytes } from "../openapi/limits.js";
-import { parseUrl, publicUrl, withUrlCredentials } from "./url.js";
+import { checkBytes } from "./limits.js";
+import { parseUrl, publicUrl, withUrlCredentials } from "../text/url.js";
 
 export interface FetchOptions {
   headers?: Record<string, string>;

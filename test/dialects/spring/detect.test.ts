@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { OpenApiDocument } from "../../src/readers/source.js";
-import { detectEnvelope, springEvidence } from "../../src/dialects/spring/detect.js";
+import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import { detectEnvelope, springEvidence } from "../../../src/dialects/spring/detect.js";
 import { documentWith, fields, query, ref, replying } from "./documents.js";
 
 function evidenceIn(document: OpenApiDocument): string | undefined {

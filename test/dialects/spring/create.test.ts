@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { createProject } from "../../src/index.js";
-import { readSource } from "../../src/readers/read.js";
-import type { JsonObject } from "../../src/text/json.js";
-import { startService } from "../runtime/upstream/harness.js";
-import { workspace } from "../support/project.js";
+import { createProject } from "../../../src/index.js";
+import { readSource } from "../../../src/readers/read.js";
+import type { JsonObject } from "../../../src/text/json.js";
+import { startService } from "../../runtime/upstream/harness.js";
+import { workspace } from "../../support/project.js";
 import { documentWith, fields, query, replying } from "./documents.js";
 
 const space = workspace();

@@ -1,7 +1,7 @@
-import type { Dates } from "../../contract/api-settings.js";
-import type { OpenApiDocument } from "../source.js";
-import { isObject } from "../../text/json.js";
-import { walk } from "../../dialects/spring/walk.js";
+import type { Dates } from "../contract/api-settings.js";
+import type { OpenApiDocument } from "../openapi/source.js";
+import { isObject } from "../text/json.js";
+import { walk } from "./spring/walk.js";
 
 /**
  * Where Java source sets no date format, the reader assumes the framework's and lists, in

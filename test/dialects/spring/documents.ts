@@ -1,9 +1,9 @@
 import { expect } from "vitest";
-import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../src/readers/source.js";
-import { applySpringDialect, type DialectOptions } from "../../src/dialects/spring/dialect.js";
-import type { Parameter } from "../../src/dialects/spring/operations.js";
-import { valueAt, type JsonObject } from "../../src/text/json.js";
+import type { Diagnostic } from "../../../src/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import { applySpringDialect, type DialectOptions } from "../../../src/dialects/spring/dialect.js";
+import type { Parameter } from "../../../src/dialects/spring/operations.js";
+import { valueAt, type JsonObject } from "../../../src/text/json.js";
 
 export const TEXT = { type: "string" };
 export const FILE = { type: "string", format: "binary" };

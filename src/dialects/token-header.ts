@@ -1,5 +1,5 @@
-import type { Auth, SecurityScheme } from "../../contract/api-settings.js";
-import type { Preset } from "./presets.js";
+import type { Auth, SecurityScheme } from "../contract/api-settings.js";
+import type { Preset } from "./spring/presets.js";
 
 const TOKEN = /^((x-?)?authorization|[\w-]*token|[\w-]*-auth)$/i;
 const NOT_A_LOGIN =

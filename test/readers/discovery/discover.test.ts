@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Diagnostic, KilnError } from "../../../src/diagnostics/diagnostic.js";
 import { readSource } from "../../../src/readers/read.js";
-import type { ReadOptions, Source } from "../../../src/readers/source.js";
+import type { ReadOptions, Source } from "../../../src/openapi/source.js";
 import { springEvidence } from "../../../src/dialects/spring/detect.js";
 import { valueAt, type JsonObject } from "../../../src/text/json.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { JsonObject } from "../../src/text/json.js";
+import type { JsonObject } from "../../../src/text/json.js";
 import {
   bean,
   content,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../src/readers/source.js";
-import { operationsOf } from "../../src/dialects/spring/operations.js";
-import type { JsonObject } from "../../src/text/json.js";
+import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import { operationsOf } from "../../../src/dialects/spring/operations.js";
+import type { JsonObject } from "../../../src/text/json.js";
 import {
   bean,
   content,

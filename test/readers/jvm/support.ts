@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import type { ReadOptions, Source } from "../../../src/readers/source.js";
+import type { ReadOptions, Source } from "../../../src/openapi/source.js";
 import { readSpringSource } from "../../../src/readers/jvm/read.js";
 import { type JsonObject, pointerTo, valueAt } from "../../../src/text/json.js";
 

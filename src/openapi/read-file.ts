@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { fail } from "../diagnostics/diagnostic.js";
-import { checkBytes, MAX_BYTES } from "../openapi/limits.js";
+import { checkBytes, MAX_BYTES } from "./limits.js";
 
 /** Reads a spec file, refusing one over the limit before it takes any memory. */
 export async function readBytes(path: string, name: string): Promise<Uint8Array> {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { convertDate, dateTarget } from "../../../src/contract/dates/convert.js";
-import { overruleAssumedDates } from "../../../src/readers/jvm/assumed-dates.js";
+import { overruleAssumedDates } from "../../../src/dialects/assumed-dates.js";
 import type { JsonObject } from "../../../src/text/json.js";
 import { type Reading, readApi } from "./support.js";
 

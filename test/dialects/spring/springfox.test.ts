@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../src/readers/source.js";
-import { applySpringDialect } from "../../src/dialects/spring/dialect.js";
-import { type JsonObject, valueAt } from "../../src/text/json.js";
+import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import { applySpringDialect } from "../../../src/dialects/spring/dialect.js";
+import { type JsonObject, valueAt } from "../../../src/text/json.js";
 import {
   bean,
   content,
