@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
-import { METHODS } from "./grammar.js";
+import { METHODS } from "./fields.js";
 import { entriesOf } from "./objects.js";
 
 export interface Placed {
@@ -21,7 +21,9 @@ export function pathItemsOf(document: JsonObject): (Placed & { key: string })[] 
 }
 
 export function operationsOf(item: Placed): PlacedOperation[] {
-  const standard = Object.entries(item.node).filter(([key]) => METHODS.includes(key));
+  const standard = Object.entries(item.node).filter(([key]) =>
+    METHODS.some((known) => known === key),
+  );
   const additional = entriesOf(item.node["x-additionalOperations"]);
   const place = (entries: [string, unknown][], base: string): PlacedOperation[] =>
     entries.flatMap(([key, node]) =>

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
-import { type Field, GRAMMAR, type Kind, SECTIONS } from "./grammar.js";
+import { type Field, FIELDS, type Kind, SECTIONS } from "./fields.js";
 import { MAX_DEPTH, refuse } from "./limits.js";
 import { setOwn } from "./objects.js";
 import { coerce } from "./repair/scalars.js";
@@ -63,7 +63,7 @@ export class Survey {
     if (++this.#depth > MAX_DEPTH) refuse("too-deep", this.#trail.locate(pointerOf(site)));
     this.all(kind).push(site);
     if (typeof node.$ref === "string") this.refs.push(site);
-    const fields = GRAMMAR[kind];
+    const fields = FIELDS[kind];
     for (const key in node) {
       const field =
         kind === "callback" && !/^(x-|\$ref$)/.test(key) ? CALLBACK_ITEM : fields.get(key);

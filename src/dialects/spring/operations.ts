@@ -1,4 +1,4 @@
-import { METHODS } from "../../openapi/grammar.js";
+import { METHODS } from "../../openapi/fields.js";
 import { follow } from "../../openapi/refs/resolver.js";
 import type { OpenApiDocument } from "../../openapi/source.js";
 import { isObject, pointerTo, type JsonObject } from "../../text/json.js";

@@ -8,7 +8,7 @@ import {
 } from "@redocly/openapi-core";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
-import { roleAt } from "../grammar.js";
+import { roleAt } from "../fields.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";

@@ -1,6 +1,6 @@
 import { detectSpec, getTypes } from "@redocly/openapi-core";
 import type { JsonObject } from "../../text/json.js";
-import { GRAMMAR, type Kind } from "../grammar.js";
+import { FIELDS, type Kind } from "../fields.js";
 
 type Types = ReturnType<typeof getTypes>;
 type NodeType = Types[string];
@@ -33,7 +33,7 @@ export function bundlerTypes(document: JsonObject): Types {
     const type = types[name];
     if (!type) continue;
     const properties = { ...type.properties };
-    for (const [key, field] of GRAMMAR[kind]) {
+    for (const [key, field] of FIELDS[kind]) {
       const member = "of" in field ? NAMES.get(field.of) : undefined;
       if (member === undefined || !types[member] || properties[key] !== undefined) continue;
       const container = `${field.holds} of ${member}`;

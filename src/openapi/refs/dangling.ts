@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { roleAt } from "../grammar.js";
+import { roleAt } from "../fields.js";
 import { replaceContents, setOwn } from "../objects.js";
 import { pointerOf, type Site, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, valueAt } from "../../text/json.js";
-import { roleAt, SECTIONS } from "../grammar.js";
+import { roleAt, SECTIONS } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
 import { setOwn } from "../objects.js";
 import { pointerOf, type Site, Survey } from "../survey.js";

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../text/json.js";
-import { type Kind, roleAt, SECTIONS } from "../grammar.js";
+import { type Kind, roleAt, SECTIONS } from "../fields.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
 import { isRef, type Site, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";

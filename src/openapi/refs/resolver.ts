@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
-import { SECTIONS } from "../grammar.js";
+import { SECTIONS } from "../fields.js";
 import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
 import { percentDecoded } from "../../text/url.js";
 

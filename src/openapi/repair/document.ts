@@ -1,5 +1,5 @@
 import { type JsonObject, pointerTo } from "../../text/json.js";
-import { METHODS } from "../grammar.js";
+import { METHODS } from "../fields.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../operations.js";
 import type { Survey } from "../survey.js";
@@ -42,7 +42,12 @@ export function gatherOperations(document: JsonObject, trail: Trail): void {
   for (const { node, pointer } of pathItemsOf(document)) {
     for (const key of Object.keys(node)) {
       const method = key.toLowerCase();
-      if (key === method || !METHODS.includes(method) || node[method] !== undefined) continue;
+      if (
+        key === method ||
+        !METHODS.some((known) => known === method) ||
+        node[method] !== undefined
+      )
+        continue;
       node[method] = node[key];
       delete node[key];
       trail.moved(`${pointer}/${key}`, `${pointer}/${method}`);

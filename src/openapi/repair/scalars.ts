@@ -1,4 +1,4 @@
-import type { Scalar } from "../grammar.js";
+import type { Scalar } from "../fields.js";
 
 const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
-import type { Kind } from "../grammar.js";
+import type { Kind } from "../fields.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pointerOf, type Survey } from "../survey.js";
 import type { Trail } from "../trail.js";

@@ -1,29 +1,6 @@
 import { isObject, type JsonObject } from "../../text/json.js";
+import { SCHEMA_KEYS, SCHEMA_LIST_KEYS, SCHEMA_MAP_KEYS } from "../fields.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
-
-export const SCHEMA_KEYS = [
-  "items",
-  "additionalProperties",
-  "not",
-  "if",
-  "then",
-  "else",
-  "contains",
-  "propertyNames",
-  "additionalItems",
-  "unevaluatedItems",
-  "unevaluatedProperties",
-  "contentSchema",
-];
-export const SCHEMA_LIST_KEYS = ["allOf", "anyOf", "oneOf", "prefixItems"];
-export const SCHEMA_MAP_KEYS = [
-  "properties",
-  "patternProperties",
-  "dependentSchemas",
-  "dependencies",
-  "$defs",
-  "definitions",
-];
 
 /** Keywords that say something about a value without ruling any out. */
 const NOTES = new Set([

@@ -1,9 +1,42 @@
 import { pointerKeys } from "../text/json.js";
-import { SCHEMA_KEYS, SCHEMA_LIST_KEYS, SCHEMA_MAP_KEYS } from "./upgrade/schema.js";
+import type { Method } from "./document.js";
 
-export const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+export const METHODS: readonly Method[] = [
+  "get",
+  "post",
+  "put",
+  "patch",
+  "delete",
+  "head",
+  "options",
+  "trace",
+];
 
-/** The objects of Swagger 2.0 and OpenAPI 3.0 to 3.2, which overlap enough to share one grammar. */
+export const SCHEMA_KEYS = [
+  "items",
+  "additionalProperties",
+  "not",
+  "if",
+  "then",
+  "else",
+  "contains",
+  "propertyNames",
+  "additionalItems",
+  "unevaluatedItems",
+  "unevaluatedProperties",
+  "contentSchema",
+];
+export const SCHEMA_LIST_KEYS = ["allOf", "anyOf", "oneOf", "prefixItems"];
+export const SCHEMA_MAP_KEYS = [
+  "properties",
+  "patternProperties",
+  "dependentSchemas",
+  "dependencies",
+  "$defs",
+  "definitions",
+];
+
+/** The objects of Swagger 2.0 and OpenAPI 3.0 to 3.2, which overlap enough to share one table. */
 export type Kind =
   | "document"
   | "info"
@@ -68,8 +101,11 @@ const PARAMETER = fields(
   map("example", "examples"),
 );
 
-/** The fields that matter to mcpkiln. Any other is carried along unread. */
-export const GRAMMAR: Record<Kind, ReadonlyMap<string, Field>> = {
+/**
+ * The fixed fields of each object (https://spec.openapis.org/oas/v3.2.0#objects-and-fields) that
+ * mcpkiln reads. Any other field is carried along unread.
+ */
+export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
   document: fields(
     MEDIA,
     scalars("text", "host", "basePath", "$self"),
@@ -156,13 +192,13 @@ export const GRAMMAR: Record<Kind, ReadonlyMap<string, Field>> = {
 
 /**
  * What belongs at a pointer: a kind, or a phrase such as `map of schema` or `text`. Undefined where
- * the grammar has no opinion, as inside an extension.
+ * the table has no entry, as inside an extension.
  */
 export function roleAt(pointer: string): string | undefined {
   let field: Field | undefined = { holds: "one", of: "document" };
   for (const key of pointerKeys(pointer)) {
     if (!field || !("of" in field)) return undefined;
-    field = field.holds === "one" ? GRAMMAR[field.of].get(key) : { holds: "one", of: field.of };
+    field = field.holds === "one" ? FIELDS[field.of].get(key) : { holds: "one", of: field.of };
   }
   if (!field || !("of" in field)) return field?.holds;
   return field.holds === "one" ? field.of : `${field.holds} of ${field.of}`;
