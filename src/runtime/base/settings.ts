@@ -1,9 +1,16 @@
-import { resolve } from "node:path";
-import type { Environment } from "./caller.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import type { Catalog } from "../../contract/catalog.js";
 import { SettingsError } from "../../contract/errors.js";
-import { LOG_LEVELS, type LogLevel } from "./logger.js";
+import { isFields, isSendableHeaderValue } from "../../contract/fields.js";
+import { lazy } from "../../contract/lazy.js";
 import type { ToolMode } from "../../contract/tool-mode.js";
+import { apiVariable } from "../../contract/variables.js";
+import type { Environment } from "./caller.js";
+import { type HttpSettings, readHttpSettings } from "./http-settings.js";
+import type { LogLevel } from "./logger.js";
+import { valueOf, variableReader } from "./variable-reader.js";
 
+/** All that a server takes from its environment. The table is in `contract/variables.ts`. */
 export interface Settings {
   toolMode: ToolMode | "auto";
   readOnly: boolean;
@@ -14,36 +21,129 @@ export interface Settings {
   filesDir: string | undefined;
   logLevel: LogLevel;
   logResults: boolean;
+  /** The credentials in the environment, which no result or log line may show. */
+  secrets: string[];
+  network: NetworkSettings;
+  /** The unnamed API's. A server that has no API is not stopped by a mistake in them. */
+  api: () => UpstreamSettings;
+  /** Throws `SettingsError` when called, so a mistake in them does not stop a stdio server. */
+  http: () => HttpSettings;
 }
 
-const ON = ["1", "true", "yes", "on"];
-const OFF = ["0", "false", "no", "off"];
+/** The addresses are unchecked, because a bad one fails the calls and leaves the tools listed. */
+export interface NetworkSettings {
+  httpProxy: string | undefined;
+  httpsProxy: string | undefined;
+  noProxy: string | undefined;
+  caFile: string | undefined;
+}
 
-/** An empty variable counts as unset. A mistyped one stops the server rather than lift a guard. */
-export function readSettings(env: Environment): Settings {
-  const choice = <Value extends string>(
-    name: string,
-    values: readonly Value[],
-  ): Value | undefined => {
-    const given = env[name]?.trim().toLowerCase();
-    const value = values.find((each) => each === given);
-    if (!given || value) return value;
-    throw new SettingsError(`${name} is "${env[name]}". Set it to one of: ${values.join(", ")}.`);
-  };
-  const isOn = (name: string): boolean => ON.includes(choice(name, [...ON, ...OFF]) ?? "");
-  const tags = (env.MCP_TAGS ?? "")
-    .split(/[,，]/)
-    .map((tag) => tag.trim().toLowerCase())
-    .filter(Boolean);
+export interface UpstreamSettings {
+  /** Absent for the unnamed API. `apiVariable` spells its variables for a message. */
+  apiName: string | undefined;
+  /** `API_BASE_URL`, unchecked: a bad one fails the calls and leaves the tools listed. */
+  baseUrl: string | undefined;
+  /** `API_AUTH`. */
+  auth: string | undefined;
+  /** The variables that the API's `schemes` and `headers` name, by name. */
+  variables: Environment;
+  /** `API_HEADERS`, in lower case. */
+  headers: Record<string, string>;
+  /** Whether `API_AUTH`, `API_HEADERS` or a scheme's variable is set. */
+  hasCredentials: boolean;
+  timeoutMs: number;
+  retries: number;
+  breakerThreshold: number;
+  breakerCooldownMs: number;
+}
+
+const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
+/** Credentials that handlers read for themselves. A short value is more likely a setting. */
+const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
+const MIN_OTHER_LENGTH = 12;
+
+/** An empty or unexpanded variable counts as unset. A mistyped one throws `SettingsError`. */
+export function readSettings(env: Environment, catalog: Pick<Catalog, "api"> = {}): Settings {
+  const read = variableReader(env);
+  const tags = read("MCP_TAGS")?.map((tag) => tag.toLowerCase()) ?? [];
+  const api = lazy(() => readUpstreamSettings(env, catalog.api ?? {}));
+  if (catalog.api) api();
 
   return {
-    toolMode: choice("MCP_TOOLS", ["auto", "list", "search"]) ?? "auto",
-    readOnly: isOn("MCP_READ_ONLY"),
+    toolMode: read("MCP_TOOLS"),
+    readOnly: read("MCP_READ_ONLY"),
     tags: tags.length > 0 ? new Set(tags) : undefined,
-    confirm: choice("MCP_CONFIRM", ["ask", "host"]) ?? "ask",
-    secret: env.MCP_SECRET || undefined,
-    filesDir: env.MCP_FILES_DIR ? resolve(env.MCP_FILES_DIR) : undefined,
-    logLevel: choice("LOG_LEVEL", LOG_LEVELS) ?? "info",
-    logResults: isOn("LOG_RESULTS"),
+    confirm: read("MCP_CONFIRM"),
+    secret: read("MCP_SECRET"),
+    filesDir: read("MCP_FILES_DIR"),
+    logLevel: read("LOG_LEVEL"),
+    logResults: read("LOG_RESULTS"),
+    secrets: readSecrets(env),
+    network: {
+      httpProxy: valueOf(env.http_proxy) ?? read("HTTP_PROXY"),
+      httpsProxy: valueOf(env.https_proxy) ?? read("HTTPS_PROXY"),
+      noProxy: valueOf(env.no_proxy) ?? read("NO_PROXY"),
+      caFile: read("NODE_EXTRA_CA_CERTS"),
+    },
+    api,
+    http: lazy(() => readHttpSettings(read)),
   };
+}
+
+/** It never throws, so the message that refuses a start can be masked too. */
+export function readSecrets(env: Environment): string[] {
+  return Object.entries(env).flatMap(([name, text]) => {
+    const value = text?.trim() ?? "";
+    const isOther = OTHER_SECRET.test(name) && value.length >= MIN_OTHER_LENGTH;
+    return value && (isOther || OWN_SECRET.test(name)) ? [value] : [];
+  });
+}
+
+/** A named API reads only the variables that carry its name. */
+export function readUpstreamSettings(
+  env: Environment,
+  api: ApiSettings,
+  apiName?: string,
+): UpstreamSettings {
+  const read = variableReader(env, apiName);
+  const schemes = Object.values(api.schemes ?? {}).map((scheme) => scheme.variable);
+  const named = Object.values(api.headers ?? {}).flatMap((from) => ("env" in from ? from.env : []));
+  const variables = Object.fromEntries(
+    [...schemes, ...named].map((name) => [name, valueOf(env[name])]),
+  );
+  const auth = read("API_AUTH");
+  const headers = parseHeaders(apiVariable("API_HEADERS", apiName), read("API_HEADERS"));
+  const hasTimeout = valueOf(env[apiVariable("API_TIMEOUT_MS", apiName)]) !== undefined;
+
+  return {
+    apiName,
+    baseUrl: read("API_BASE_URL"),
+    auth,
+    variables,
+    headers,
+    hasCredentials: [auth, ...Object.keys(headers), ...schemes.map((name) => variables[name])].some(
+      Boolean,
+    ),
+    timeoutMs: (hasTimeout ? undefined : api.timeoutMs) ?? read("API_TIMEOUT_MS"),
+    retries: read("API_RETRIES"),
+    breakerThreshold: read("API_BREAKER_THRESHOLD"),
+    breakerCooldownMs: read("API_BREAKER_COOLDOWN_MS"),
+  };
+}
+
+function parseHeaders(variable: string, json: unknown): Record<string, string> {
+  if (!isFields(json)) {
+    throw new SettingsError(`${variable} must be a JSON object, such as {"X-Tenant": "acme"}.`);
+  }
+  const entries = Object.entries(json).map(([name, value]): [string, string] => {
+    const isExact =
+      typeof value === "string" || typeof value === "boolean" || Number.isSafeInteger(value);
+    if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && isExact && isSendableHeaderValue(String(value))) {
+      return [name.toLowerCase(), String(value)];
+    }
+    throw new SettingsError(
+      `${variable} cannot send "${name}". Use a plain header name, and a quoted value on one line in Latin-1.`,
+    );
+  });
+  return Object.fromEntries(entries.filter(([, value]) => valueOf(value) !== undefined));
 }
