@@ -19,6 +19,7 @@ export const PROJECT_DEPENDENCIES: Record<
     "@redis/client",
     "fastest-levenshtein",
     "handlebars",
+    "iconv-lite",
     "jose",
     "lossless-json",
     "mime",

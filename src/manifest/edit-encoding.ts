@@ -1,14 +1,9 @@
 import { fail } from "../diagnostics/diagnostic.js";
-
-type Encoder = (text: string) => Buffer | undefined;
+import { loadIconv } from "../text/decode.js";
 
 const BOM = "\uFEFF";
-const ENCODERS: Encoder[] = [
-  (text) => Buffer.from(text, "utf8"),
-  (text) => Buffer.from(text, "utf16le"),
-  (text) => Buffer.from(text, "utf16le").swap16(),
-  encodeGbk,
-];
+/** GBK and not GB18030, whose four-byte characters an editor that saves GBK could not read. */
+const ENCODINGS = ["utf-8", "utf-16le", "utf-16be", "gbk", "windows-1252"];
 
 /**
  * Encodes an edited manifest as the original was: in whichever way turns the original's text back
@@ -16,10 +11,10 @@ const ENCODERS: Encoder[] = [
  */
 export function encodeLike(original: { bytes: Uint8Array; text: string }, edited: string): Buffer {
   const bare = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text);
-  for (const encode of ENCODERS) {
+  for (const encoding of ENCODINGS) {
     for (const mark of ["", BOM]) {
-      if (!encode(mark + bare(original.text))?.equals(original.bytes)) continue;
-      const bytes = encode(mark + bare(edited));
+      if (!encode(mark + bare(original.text), encoding)?.equals(original.bytes)) continue;
+      const bytes = encode(mark + bare(edited), encoding);
       if (bytes) return bytes;
     }
   }
@@ -31,22 +26,9 @@ export function encodeLike(original: { bytes: Uint8Array; text: string }, edited
   });
 }
 
-/** Node decodes GBK but cannot encode it, so the table is read out of the decoder. */
-function encodeGbk(text: string): Buffer | undefined {
-  const decoder = new TextDecoder("gb18030");
-  const table = new Map<string, number[]>();
-  for (let byte = 0; byte < 0x80; byte++) table.set(String.fromCharCode(byte), [byte]);
-  for (let lead = 0x81; lead <= 0xfe; lead++) {
-    for (let trail = 0x40; trail <= 0xfe; trail++) {
-      const character = decoder.decode(Uint8Array.of(lead, trail));
-      if (!table.has(character)) table.set(character, [lead, trail]);
-    }
-  }
-  const bytes: number[] = [];
-  for (const character of text) {
-    const encoded = table.get(character);
-    if (!encoded) return undefined;
-    bytes.push(...encoded);
-  }
-  return Buffer.from(bytes);
+/** Undefined if the encoding lacks a character, which `iconv-lite` would write as `?`. */
+function encode(text: string, encoding: string): Buffer | undefined {
+  if (encoding === "utf-8") return Buffer.from(text);
+  const bytes = loadIconv().encode(text, encoding);
+  return loadIconv().decode(bytes, encoding, { stripBOM: false }) === text ? bytes : undefined;
 }

@@ -16,12 +16,12 @@ describe("decodeText", () => {
     ["utf-8", Buffer.from(TEXT)],
     ["utf-8", Buffer.from(`\ufeff${TEXT}`)],
     ["utf-16le", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
-    ["utf-16le", Buffer.from(TEXT, "utf16le")],
+    ["utf-16", Buffer.from(TEXT, "utf16le")],
     ["utf-16be", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
-    ["utf-16be", Buffer.from(TEXT, "utf16le").swap16()],
+    ["utf-16", Buffer.from(TEXT, "utf16le").swap16()],
     ["gb18030", GBK],
   ])("reads %s (case %#)", (encoding, bytes) => {
-    expect(decodeText(bytes, "a")).toEqual({ text: TEXT, encoding });
+    expect(decodeText(bytes, "a")).toEqual({ text: TEXT, encoding, guessed: bytes === GBK });
   });
 
   it.each(["title: Größe ändern", "title: informações e ação", "title: création d'un élément"])(
@@ -31,8 +31,15 @@ describe("decodeText", () => {
     },
   );
 
+  it("reads one Chinese character after a letter as GBK, and says that it guessed", () => {
+    expect(decodeText(within("41c0e0"), "a")).toMatchObject({
+      text: "a: 1\ntitle: A类\n",
+      guessed: true,
+    });
+  });
+
   it("keeps the characters that Windows adds to Latin-1", () => {
-    expect(decodeText(within("93358094"), "a", "cp1251").encoding).toBe("windows-1251");
+    expect(decodeText(within("93358094"), "a", "cp1251").text).toContain("“5Ђ”");
     expect(decodeText(within("9335208020616e6494"), "a").text).toContain("“5 € and”");
   });
 
@@ -49,7 +56,6 @@ describe("decodeText", () => {
     ["Shift JIS", within("93fa967b8cea82cc90e096be")],
     ["Cyrillic", within("cef2f7e5f220eff0eee4e0e6e820f2eee2e0f0eee2")],
     ["Big5", within("ac64b8dfab4fb3e6b8eaaec6a8c3a65ec2d0")],
-    ["GBK or Latin-1, with no telling which", within("41c0e0")],
     ["UTF-8 with a cut character", within(`${Buffer.from("医保理赔").toString("hex")}e69c`)],
   ])("names the encoding as the cause for %s", (_, bytes) => {
     expect(() => decodeText(bytes, "a.yaml")).toThrow(
