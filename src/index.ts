@@ -10,6 +10,6 @@ export {
   type GenerateReport,
 } from "./commands/generate/generate.js";
 export { lintProject } from "./commands/lint.js";
-export type { ScaffoldOptions } from "./commands/create/scaffold-options.js";
+export type { ScaffoldOptions } from "./commands/create/options.js";
 export { type Scaffold, scaffoldProject } from "./commands/create/scaffold.js";
 export { VERSION } from "./version.js";

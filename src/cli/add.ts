@@ -3,7 +3,7 @@ import type { AddOptions } from "../commands/add/add.js";
 import { addAndReport } from "./addition.js";
 import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
-import { canAsk } from "./terminal.js";
+import { canAsk } from "../commands/terminal.js";
 
 export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
   dir?: string;

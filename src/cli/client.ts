@@ -8,7 +8,7 @@ import type { JsonObject } from "../text/json.js";
 import { oneLine } from "../text/line.js";
 import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
-import { canAsk, harmless, printJson, tell } from "./terminal.js";
+import { canAsk, harmless, printJson, tell } from "../commands/terminal.js";
 
 export interface ClientFlags {
   dir?: string;

@@ -7,13 +7,13 @@ import { suggest } from "../diagnostics/suggest.js";
 import { packageName } from "../emit/project-files.js";
 import { findHost, type Host, HOSTS } from "../commands/connect/hosts.js";
 import { mergeEntry, register } from "../commands/connect/merge.js";
-import { projectPackageManager } from "../commands/create/install.js";
+import { projectPackageManager } from "../commands/project/package-manager.js";
 import { readManifest } from "../commands/project/read-manifest.js";
 import { publicUrl } from "../text/url.js";
 import { MANIFEST } from "../write/paths.js";
 import type { JsonObject } from "../text/json.js";
 import { UsageError } from "./exit.js";
-import { tell } from "./terminal.js";
+import { tell } from "../commands/terminal.js";
 
 export interface ConnectFlags {
   write?: boolean;

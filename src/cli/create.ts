@@ -1,9 +1,12 @@
-import { launchingPackageManager, type PackageManager } from "../commands/create/install.js";
+import {
+  launchingPackageManager,
+  type PackageManager,
+} from "../commands/project/package-manager.js";
 import { createAndInstall, type CreateOptions } from "./creation.js";
 import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
-import { nextSteps } from "./next-steps.js";
-import { canAsk } from "./terminal.js";
+import { nextSteps } from "../commands/create/next-steps.js";
+import { canAsk } from "../commands/terminal.js";
 
 export interface CreateFlags extends Omit<
   CreateOptions,

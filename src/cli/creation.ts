@@ -3,11 +3,11 @@ import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { formatDiagnostics } from "../diagnostics/format.js";
 import { assertEmpty, type Created, createProject } from "../commands/create/create.js";
-import { installDependencies, type PackageManager } from "../commands/create/install.js";
-import type { ScaffoldOptions } from "../commands/create/scaffold-options.js";
+import { installDependencies, type PackageManager } from "../commands/project/package-manager.js";
+import type { ScaffoldOptions } from "../commands/create/options.js";
 import { settle } from "../commands/create/scaffold.js";
 import { LOCK } from "../write/paths.js";
-import { tell } from "./terminal.js";
+import { tell } from "../commands/terminal.js";
 
 export interface CreateOptions extends ScaffoldOptions {
   packageManager: PackageManager;

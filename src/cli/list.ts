@@ -1,6 +1,6 @@
 import { listOffer, showOffer } from "../commands/client/offer.js";
 import { type ClientFlags, talk } from "./client.js";
-import { tell } from "./terminal.js";
+import { tell } from "../commands/terminal.js";
 
 export async function run(flags: ClientFlags & { all?: boolean }): Promise<number> {
   const env = flags.all ? { MCP_TOOLS: "list" } : undefined;

@@ -3,7 +3,7 @@ import { fail, throwOnErrors } from "../diagnostics/diagnostic.js";
 import { parseManifest } from "../manifest/parse.js";
 import { planServer } from "../plan/plan.js";
 import { isFile } from "./project/compile.js";
-import { readProjectSource, type SourceOptions } from "./generate/source.js";
+import { readProjectSource, type SourceOptions } from "./project/source.js";
 import { buildApi } from "./project/load.js";
 import { readIfPresent } from "../write/disk.js";
 import { MANIFEST } from "../write/paths.js";

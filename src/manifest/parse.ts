@@ -11,7 +11,7 @@ import {
   Settings,
 } from "./manifest.js";
 import { type Draft, type DraftedEntry, printManifest } from "./print.js";
-import { withLikelyCause } from "./slips.js";
+import { withLikelyCause } from "./typos.js";
 import { readYamlTree, type YamlTree } from "./yaml-tree.js";
 
 export interface ParsedManifest {

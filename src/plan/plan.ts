@@ -10,7 +10,7 @@ import { sortedBy } from "../text/order.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
-import { idleSettings } from "./idle-settings.js";
+import { idleSettings } from "./unused-settings.js";
 import { planPrompt } from "./capabilities/prompts.js";
 import { planResource } from "./capabilities/resources.js";
 import { Advertiser } from "./schema/advertise.js";

@@ -2,7 +2,7 @@ import { Ajv } from "ajv";
 import { describe, expect, it } from "vitest";
 import { KilnError } from "../../src/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../src/diagnostics/format.js";
-import { setSetting } from "../../src/manifest/edit-setting.js";
+import { setSetting } from "../../src/manifest/edit/setting.js";
 import { editorSchema } from "../../src/manifest/editor-schema.js";
 import { parseManifest } from "../../src/manifest/parse.js";
 

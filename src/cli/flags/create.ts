@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { PACKAGE_MANAGERS } from "../../commands/create/install.js";
+import { PACKAGE_MANAGERS } from "../../commands/project/package-manager.js";
 import { envelopeOption, readsSource, repeated, runs } from "./shared.js";
 
 export function declareCreate(command: Command): Command {

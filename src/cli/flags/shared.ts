@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { PRESET_NAMES } from "../../dialects/spring/presets.js";
-import { tuneEngine } from "../engine.js";
+import { tuneEngine } from "../v8-flags.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;

@@ -6,7 +6,7 @@ import type { Manifest } from "../../manifest/manifest.js";
 import { CAPABILITY_NAME, MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { draftEntry } from "../../plan/draft.js";
 import { groupTag } from "../../plan/naming/file-names.js";
-import { EACH_ITEM } from "../../plan/reply.js";
+import { EACH_ITEM } from "../../plan/capabilities/reply.js";
 import { readTemplate } from "../../plan/capabilities/template-variables.js";
 import { capitalise, snakeCase } from "../../text/case.js";
 import type { JsonObject } from "../../text/json.js";

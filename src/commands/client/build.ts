@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { projectPackageManager, runPackageManager } from "../create/install.js";
+import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
 import { LOCK, MANIFEST } from "../../write/paths.js";
 
 /** A checkout writes its files within moments of each other, in any order. */

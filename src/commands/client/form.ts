@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
-import { harmless, tell } from "../../cli/terminal.js";
+import { harmless, tell } from "../terminal.js";
 import { oneLine } from "../../text/line.js";
 
 type Field = ElicitRequestFormParams["requestedSchema"]["properties"][string];

@@ -12,7 +12,7 @@ import { type Diagnostic, fail, KilnError } from "../../diagnostics/diagnostic.j
 import type { FileMap } from "../../emit/file-map.js";
 import type { Server } from "../../plan/server.js";
 import { commitFiles } from "../../write/commit.js";
-import type { ScaffoldOptions } from "./scaffold-options.js";
+import type { ScaffoldOptions } from "./options.js";
 import { scaffoldProject, settle } from "./scaffold.js";
 
 const STAGING = ".mcpkiln-new-";

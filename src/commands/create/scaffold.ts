@@ -10,9 +10,9 @@ import { MANIFEST_HEADER, yamlText } from "../../manifest/print.js";
 import type { Server } from "../../plan/server.js";
 import { kebabCase } from "../../text/case.js";
 import { compile } from "../project/compile.js";
-import type { Scaffolding, ScaffoldOptions, Seed } from "./scaffold-options.js";
-import { isManifest, seedFromManifest } from "./seed-manifest.js";
-import { seedFromSource, serverName } from "./seed-source.js";
+import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
+import { isManifest, seedFromManifest } from "./from-manifest.js";
+import { seedFromSource, serverName } from "./from-source.js";
 import { throughLinks } from "../project/source-path.js";
 
 const DRAFTING_OPTIONS = [

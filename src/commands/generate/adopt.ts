@@ -1,9 +1,9 @@
 import type { Api, ApiOperation } from "../../api/api.js";
 import { parseSelector } from "../../api/selector.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { addArguments, commentOutEntries, repointEntries } from "../../manifest/edit-entry.js";
-import type { EntryName, Repointing } from "../../manifest/edit-entry.js";
-import { addEntries, addSkips } from "../../manifest/edit.js";
+import { addArguments, commentOutEntries, repointEntries } from "../../manifest/edit/entry.js";
+import type { EntryName, Repointing } from "../../manifest/edit/entry.js";
+import { addEntries, addSkips } from "../../manifest/edit/add.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import { reasonToSkip } from "../../plan/assign.js";
 import { draftEntry } from "../../plan/draft.js";

@@ -3,7 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { isInside } from "../../contract/inside.js";
 import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
 import { PROJECT_DEPENDENCIES } from "../../emit/dependencies.js";
-import { encodeLike } from "../../manifest/edit-encoding.js";
+import { encodeLike } from "../../manifest/edit/encoding.js";
 import { parseManifest } from "../../manifest/parse.js";
 import { findChanges, type FileChange } from "../../write/changes.js";
 import { conflictsIn } from "../../write/conflicts.js";
@@ -19,7 +19,7 @@ import { surfaceOf } from "../../diff/surface.js";
 import { orphanedHandlers } from "../../write/user-files.js";
 import { writeChanges } from "../../write/write.js";
 import { computeOutput, type Output } from "./output.js";
-import type { SourceOptions } from "./source.js";
+import type { SourceOptions } from "../project/source.js";
 
 export type { GenerateReport };
 

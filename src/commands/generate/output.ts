@@ -14,7 +14,7 @@ import type { ManifestEdit } from "../../write/report.js";
 import { previousBindings } from "../../diff/surface.js";
 import { compile } from "../project/compile.js";
 import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
-import { readProjectSource, type SourceOptions } from "./source.js";
+import { readProjectSource, type SourceOptions } from "../project/source.js";
 import { buildApi } from "../project/load.js";
 
 /** What the project should hold, worked out in memory. */

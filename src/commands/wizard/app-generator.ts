@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
 import { createAndInstall, type CreateOptions } from "../../cli/creation.js";
-import { nextSteps } from "../../cli/next-steps.js";
+import { nextSteps } from "../create/next-steps.js";
 import type { Created } from "../create/create.js";
-import { launchingPackageManager } from "../create/install.js";
+import { launchingPackageManager } from "../project/package-manager.js";
 import { askerFor } from "./asker.js";
 import { equivalentCommand } from "./command-line.js";
 import { askCreate, DEFAULT_DIR } from "./create-questions.js";

@@ -1,5 +1,5 @@
 import type Generator from "yeoman-generator";
-import { tell } from "../../cli/terminal.js";
+import { tell } from "../terminal.js";
 import { isError, KilnError } from "../../diagnostics/diagnostic.js";
 import { clip, oneLine } from "../../text/line.js";
 

@@ -1,5 +1,5 @@
 import type { CreateOptions } from "../../cli/creation.js";
-import { ownCommand } from "../../cli/next-steps.js";
+import { ownCommand } from "../create/next-steps.js";
 import { shellWord } from "../../cli/shell.js";
 import { isUrl, publicUrl } from "../../text/url.js";
 

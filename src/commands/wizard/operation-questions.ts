@@ -1,6 +1,6 @@
 import type { ApiOperation } from "../../api/api.js";
 import { parseSelector, selectorsOf } from "../../api/selector.js";
-import { capabilityCounts } from "../../cli/next-steps.js";
+import { capabilityCounts } from "../create/next-steps.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { reasonToSkip, type Selection } from "../../plan/assign.js";
 import { isReadOnly } from "../../plan/effects/effects.js";

@@ -6,7 +6,7 @@ import type { Body } from "../../contract/operation.js";
 import type { EntryScope } from "../context.js";
 import { nameSlots, plainName } from "./naming.js";
 import { rewriteProperty } from "./nested.js";
-import { changesRules, fixedValue, restyle } from "./restyle.js";
+import { changesRules, fixedValue, restyle } from "./keywords.js";
 import { originOf, type Slot } from "./slots.js";
 
 export interface Overridden {

@@ -1,11 +1,11 @@
 import type { ObjectSchema } from "../../api/schema/schema.js";
 import type { Fields } from "../../manifest/fields.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
-import { bindOperation } from "../bind.js";
+import { bindOperation } from "./bind.js";
 import type { EntryScope } from "../context.js";
-import { checkField, checkKeys, checkName, checkReadOnly } from "../entry-checks.js";
+import { checkField, checkKeys, checkName, checkReadOnly } from "./checks.js";
 import { portableStem } from "../naming/file-names.js";
-import { findOperation } from "../lookup.js";
+import { findOperation } from "./lookup.js";
 import type { CapabilityPlan, HandlerPlan } from "../server.js";
 
 /**

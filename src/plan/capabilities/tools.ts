@@ -6,7 +6,7 @@ import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
 import { effectsOf } from "../effects/effects.js";
 import { groupTag } from "../naming/file-names.js";
-import { checkSelect, selected } from "../reply.js";
+import { checkSelect, selected } from "./reply.js";
 import type { Advertiser } from "../schema/advertise.js";
 import type { ToolPlan } from "../server.js";
 

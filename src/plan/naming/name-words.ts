@@ -3,7 +3,7 @@ import { pathOf } from "../../api/selector.js";
 import { words } from "../../text/case.js";
 import { memoize } from "../../text/memoize.js";
 import { singular } from "../../text/plural.js";
-import { glossed } from "./glossary.js";
+import { glossed } from "../words/glossary.js";
 import { GENERIC_NOUNS, GENERIC_VERBS, isNoise, READ_VERBS, WRITE_VERBS } from "./vocabulary.js";
 
 const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PATCH: "patch" };

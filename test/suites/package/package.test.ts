@@ -3,7 +3,7 @@ import { delimiter, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { lendDependencies, REPO, run, succeed, workspace } from "../../support/project.js";
-import { SHOP } from "../../wizard/shop.js";
+import { SHOP } from "../../commands/wizard/shop.js";
 import { isolatedNpm, type Npm } from "./npm.js";
 import { type Registry, startRegistry } from "./registry.js";
 

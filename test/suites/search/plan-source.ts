@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { planServer } from "../../../src/plan/plan.js";
 import type { Server } from "../../../src/plan/server.js";
-import { seedFromSource } from "../../../src/commands/create/seed-source.js";
+import { seedFromSource } from "../../../src/commands/create/from-source.js";
 
 /** The server that `create --from <from> --yes` would make, with nothing emitted. */
 export async function planSource(from: string, group?: string): Promise<Server> {

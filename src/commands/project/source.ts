@@ -1,0 +1,105 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { isInside } from "../../contract/inside.js";
+import { fail, KilnError } from "../../diagnostics/diagnostic.js";
+import type { Manifest } from "../../manifest/manifest.js";
+import type { Source } from "../../openapi/source.js";
+import { isUrl } from "../../text/url.js";
+import { hashContent, readIfPresent } from "../../write/disk.js";
+import { readJournal } from "../../write/journal.js";
+import { SNAPSHOT } from "../../write/paths.js";
+import type { Lock } from "../../write/read-lock.js";
+import {
+  isSameDocument,
+  parseSnapshot,
+  printSnapshot,
+  snapshotFile,
+} from "../../write/snapshot.js";
+import { loadSource } from "./load.js";
+
+export interface SourceOptions {
+  /** Read the snapshot in place of a source that lies outside the project. */
+  offline?: boolean;
+  /** Replaces `api.source` for this run. A relative path resolves against the working directory. */
+  source?: string;
+  /** Sent when fetching the source. */
+  headers?: Record<string, string>;
+  allowRemoteRefs?: boolean;
+  /** Accept edited generated files, after saving a copy of those that are replaced. */
+  force?: boolean;
+  /** Told each file, folder or URL that the output depends on, even in a run that fails. */
+  onInput?: (input: string) => void;
+}
+
+type ApiSection = NonNullable<Manifest["api"]>;
+
+/** The project's source, and the snapshot that the project should hold afterwards. */
+export async function readProjectSource(
+  root: string,
+  api: ApiSection,
+  lock: Lock,
+  options: SourceOptions,
+): Promise<{ source: Source; snapshot?: string }> {
+  const saved = readIfPresent(root, SNAPSHOT)?.toString();
+  const isOutside = isUrl(api.source) || !isInside(root, resolve(root, api.source));
+  const location = options.source ?? api.source;
+  const cwd = options.source === undefined ? root : process.cwd();
+  // A spec inside the project has a snapshot too when it refers to files outside.
+  const hasSnapshot = saved !== undefined && (isOutside || lock.files.has(SNAPSHOT));
+  if (options.offline && options.source === undefined && hasSnapshot) {
+    options.onInput?.(resolve(root, SNAPSHOT));
+    if (!options.force) assertUnedited(root, saved, lock);
+    return { source: parseSnapshot(saved), snapshot: saved };
+  }
+  if (options.offline && isUrl(location)) {
+    fail({
+      code: "no-snapshot",
+      message:
+        options.source === undefined
+          ? `--offline needs ${SNAPSHOT}, which this project lacks.`
+          : "--offline cannot fetch the URL given as --source.",
+      fix: "Run without --offline where the source can be reached, and commit the snapshot.",
+    });
+  }
+
+  options.onInput?.(isUrl(location) ? location : resolve(cwd, location));
+  const { headers, allowRemoteRefs } = options;
+  const source = await loadSource(location, {
+    cwd,
+    group: api.group,
+    headers,
+    allowRemoteRefs,
+  }).catch((error: unknown) => {
+    const isAway = isUrl(location) || !existsSync(resolve(cwd, location));
+    throw hasSnapshot && isAway && options.source === undefined ? withOfflineHint(error) : error;
+  });
+  for (const file of source.files) options.onInput?.(file);
+
+  // Whether there is a snapshot follows from the manifest, so that --source alone makes nothing stale.
+  let snapshot: string | undefined;
+  if (options.source === undefined) snapshot = snapshotFile(root, source);
+  else if (isOutside || hasSnapshot) snapshot = printSnapshot(source);
+  const isAddressIdle = api.baseUrl !== undefined;
+  if (snapshot && saved && isAddressIdle && isSameDocument(snapshot, saved)) snapshot = saved;
+  return { source, snapshot };
+}
+
+function assertUnedited(root: string, snapshot: string, lock: Lock): void {
+  const recorded = lock.files.get(SNAPSHOT);
+  const hash = hashContent(snapshot);
+  if (recorded === undefined || recorded === hash) return;
+  if (readJournal(root).some(([, written]) => written === hash)) return;
+  fail({
+    code: "edited-file",
+    message: `${SNAPSHOT} is generated but was edited, so it no longer stands for the source.`,
+    fix: "Make the change in the API's own spec, or override it in mcp.yaml. Then undo the edit, or run with --force to generate from it as it is.",
+    location: { file: SNAPSHOT },
+  });
+}
+
+function withOfflineHint(error: unknown): unknown {
+  if (!(error instanceof KilnError)) return error;
+  const message = `If the source is out of reach, --offline generates from ${SNAPSHOT}.`;
+  const hint = { severity: "info", code: "offline-hint", message } as const;
+  return new KilnError([...error.diagnostics, hint], { cause: error });
+}

@@ -1,0 +1,188 @@
+import type { ApiOperation } from "../../api/api.js";
+import { mediaKind } from "../../api/media-type.js";
+import { resolve } from "../../api/schema/inspect.js";
+import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+import type { Operation, Parameter } from "../../contract/operation.js";
+import { planEnvelope } from "../api-settings.js";
+import { applyOverrides, type Overridden } from "../arguments/overrides.js";
+import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
+import type { EntryScope, Planning } from "../context.js";
+import { effectsOf } from "../effects/effects.js";
+import { checkSelect, unwrapped } from "./reply.js";
+import type { BoundOperation } from "../server.js";
+
+type BodyParts = Pick<BoundOperation, "inputIncludes" | "bodyRules"> & {
+  body?: BoundOperation["data"]["body"];
+  /** Properties that the body needs, when the body itself may be left out. */
+  conditional: Slot[];
+};
+
+/** Turns an operation and its entry's overrides into arguments, and the data that places them. */
+export function bindOperation(
+  scope: EntryScope,
+  source: ApiOperation,
+  entry: ToolEntry = {},
+): BoundOperation {
+  const { schemas, settings } = scope.planning;
+  const { slots, spread } = slotsOf(source, schemas, settings);
+  const overridden = applyOverrides(scope, slots, entry.args ?? {});
+  const { body, conditional, ...bodySchemas } = planBody(source, { slots, spread }, overridden);
+  const shown = slots.filter(
+    (slot): slot is Slot & { name: string } =>
+      !slot.fixed && !slot.hidden && slot.name !== undefined,
+  );
+  const parameters = slots.flatMap(parameterOf);
+  if (source.accept && !parameters.some(({ name }) => /^accept$/i.test(name)))
+    parameters.push({ name: "Accept", in: "header", value: source.accept });
+
+  const envelope = entry.envelope === false ? false : planEnvelope(entry.envelope);
+  const reply = unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas);
+  if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
+  const { mediaTypes } = source.reply;
+
+  const input: ObjectSchema = {
+    kind: "object",
+    pointer: source.pointer,
+    properties: shown.map((slot) => argumentOf(scope.planning, slot, conditional.includes(slot))),
+    // An open body would let the model set a fixed or hidden field by its own name.
+    additional: slots.some(({ fixed, hidden }) => fixed ?? hidden)
+      ? undefined
+      : spread?.object.additional || undefined,
+  };
+  return {
+    source,
+    data: {
+      method: source.method,
+      path: source.path,
+      baseUrl: ownServer(scope.planning, source),
+      parameters: parameters.length > 0 ? parameters : undefined,
+      body,
+      accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
+      security: settings?.auth ? undefined : source.security,
+      effect: effectOf(source, entry),
+      timeoutMs: entry.timeoutMs,
+      envelope,
+      select: entry.handler ? undefined : entry.select,
+    },
+    input,
+    ...bodySchemas,
+    origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
+    reply,
+  };
+}
+
+function parameterOf({
+  place,
+  wireName: name,
+  name: argument,
+  parameter,
+  fixed,
+  hidden,
+}: Slot): Parameter[] {
+  if (place === "body" || name === undefined) return [];
+  if (hidden && !fixed) return [{ name, in: place, hidden }];
+  const { style, explode, allowReserved, mediaType } = parameter ?? {};
+  const filledBy = fixed ?? { argument: argument === name ? undefined : argument };
+  return [{ name, in: place, ...filledBy, style, explode, allowReserved, mediaType }];
+}
+
+function argumentOf(
+  planning: Planning,
+  slot: Slot & { name: string },
+  isConditional: boolean,
+): Property {
+  const notes = [
+    /[^ -~]/.test(slot.wireName ?? "") ? `${slot.wireName}.` : "",
+    isConditional ? "Required whenever a body is sent." : "",
+  ].filter(Boolean);
+  if (notes.length === 0) return { name: slot.name, schema: slot.schema, required: slot.required };
+  const description = [resolve(slot.schema, planning.schemas).description ?? "", ...notes]
+    .join(" ")
+    .trim();
+  return {
+    name: slot.name,
+    schema: { ...slot.schema, description },
+    required: slot.required && !isConditional,
+  };
+}
+
+function planBody(
+  source: ApiOperation,
+  { slots, spread }: Slots,
+  overridden: Overridden,
+): BodyParts {
+  const fields = slots.filter(({ place }) => place === "body");
+  if (!source.body && fields.length === 0) return { conditional: [] };
+  const { mediaType = "application/json", encoding, schema } = source.body ?? {};
+  const pathOf = ({ wireName }: Slot): string[] => (wireName === undefined ? [] : [wireName]);
+  const fixedFields = fields.flatMap((slot) =>
+    slot.fixed ? [{ path: pathOf(slot), value: slot.fixed.value }] : [],
+  );
+  const fixed = [...fixedFields, ...overridden.nestedFixed];
+  const required = source.body?.required !== false || fixedFields.length > 0;
+  const aliases = fields.flatMap(({ name, wireName, fixed: isFixed, hidden }) =>
+    name !== undefined && wireName !== undefined && name !== wireName && !isFixed && !hidden
+      ? [[name, wireName] as const]
+      : [],
+  );
+  const body = {
+    mediaType,
+    required: required || undefined,
+    argument: fields.find(({ wireName }) => wireName === undefined)?.name,
+    aliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,
+    fixed: fixed.length > 0 ? fixed : undefined,
+    encoding: mediaKind(mediaType) === "json" ? undefined : encoding,
+  };
+  if (!spread || !schema) return { body, conditional: [] };
+
+  const conditional = required ? [] : fields.filter((slot) => slot.required);
+  const { properties } = spread.object;
+  const isUntouched =
+    conditional.length === 0 &&
+    fields.length === properties.length &&
+    fields.every((slot, index) => {
+      const property = properties[index];
+      return (
+        slot.name === property?.name &&
+        slot.schema === property?.schema &&
+        slot.required === property.required &&
+        !slot.fixed &&
+        !slot.hidden
+      );
+    });
+  return {
+    body,
+    conditional,
+    inputIncludes: schema.kind === "ref" && spread.exact && isUntouched ? schema.name : undefined,
+    bodyRules:
+      !spread.exact && !overridden.bodyRulesChanged
+        ? schema
+        : requiredRule(conditional, schema.pointer),
+  };
+}
+
+function requiredRule(fields: Slot[], pointer: string): Schema | undefined {
+  if (fields.length === 0) return undefined;
+  const properties = fields.map(({ wireName = "" }): Property => ({
+    name: wireName,
+    schema: { kind: "any", pointer },
+    required: true,
+  }));
+  return { kind: "object", pointer, properties };
+}
+
+/** Absent where the runtime's default for the method is right. */
+function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
+  const { readOnly, idempotent } = effectsOf([source], entry);
+  const effect = readOnly ? "read" : idempotent ? "idempotent" : "write";
+  return effect === (["GET", "HEAD", "OPTIONS"].includes(source.method) ? "read" : "write")
+    ? undefined
+    : effect;
+}
+
+/** A manifest that points elsewhere than the spec does must not leave some calls at the spec's hosts. */
+function ownServer({ api, settings }: Planning, { baseUrl }: ApiOperation): string | undefined {
+  const isRedirected = settings?.baseUrl !== api?.baseUrl;
+  return isRedirected && !baseUrl?.startsWith("/") ? undefined : baseUrl;
+}
