@@ -1,6 +1,6 @@
 import { listOf, setOwn } from "../openapi/objects.js";
 import type { OpenApiDocument } from "../openapi/source.js";
-import { isRef } from "../openapi/survey.js";
+import { isRef } from "../openapi/walk.js";
 import { isObject, ownMember, pointerKeys, pointerTo, type JsonObject } from "../text/json.js";
 
 /** Keywords whose values are the user's data, to be copied as they are. */

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, it, vi } from "vitest";
 import { fetchBytes } from "../../src/openapi/fetch.js";
-import { refusal, serve } from "../source/support.js";
+import { refusal, serve } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

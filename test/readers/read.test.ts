@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { readSource } from "../../src/readers/read.js";
-import { at, folderWith, refusal, serve, specPosting } from "../source/support.js";
+import { at, folderWith, refusal, serve, specPosting } from "../openapi/support.js";
 
 describe("a file", () => {
   it("is read whatever its extension says", async () => {

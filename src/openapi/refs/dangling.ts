@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { roleAt } from "../fields.js";
 import { replaceContents, setOwn } from "../objects.js";
-import { pointerOf, type Site, type Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { pointerOf, type Site, type Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { type Resolver, splitRef } from "./resolver.js";
 
 /** Why a file could not be bundled. It stops the run only if `fatal` and an operation needs the file. */

@@ -2,8 +2,8 @@ import { isObject, type JsonObject, valueAt } from "../../text/json.js";
 import { roleAt, SECTIONS } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
 import { setOwn } from "../objects.js";
-import { pointerOf, type Site, Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { pointerOf, type Site, Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { Resolver } from "./resolver.js";
 
 /** A chain longer than this is taken for a cycle, and is then reported as dangling. */

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../text/json.js";
 import { type Kind, roleAt, SECTIONS } from "../fields.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
-import { isRef, type Site, type Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { isRef, type Site, type Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { isInlined } from "./inline.js";
 import type { Resolver } from "./resolver.js";
 

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerKeys } from "../../text/json.js";
-import { isRef } from "../survey.js";
+import { isRef } from "../object-index.js";
 import { percentDecoded } from "../../text/url.js";
 import { splitRef } from "./resolver.js";
 

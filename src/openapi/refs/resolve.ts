@@ -1,8 +1,8 @@
 import { throwOnErrors } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 import { ensureObject } from "../objects.js";
-import { Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { loosenDangling } from "./dangling.js";
 import { inlineRefs } from "./inline.js";
 import { type Linked, linkRefs } from "./link.js";

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { SECTIONS } from "../fields.js";
-import { isRef, pointerOf, type Site, type Survey } from "../survey.js";
+import { isRef, pointerOf, type Site, type Survey } from "../object-index.js";
 import { percentDecoded } from "../../text/url.js";
 
 const NAMED = /^\/(?:components\/\w+|definitions|parameters|responses|\$defs)\/(.+)$/s;

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../text/json.js";
 import { follow } from "../refs/resolver.js";
-import type { Survey } from "../survey.js";
+import type { Survey } from "../object-index.js";
 
 const TEXTUAL = /^text\/|json|xml|yaml|javascript|graphql|x-www-form-urlencoded|^multipart\//i;
 const NOT_A_FILE = ["string", "number", "boolean", "object", "array"];

@@ -1,9 +1,9 @@
 import { type JsonObject, pointerTo } from "../../text/json.js";
 import { METHODS } from "../fields.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
-import { pathItemsOf } from "../operations.js";
-import type { Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { pathItemsOf } from "../path-items.js";
+import type { Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 
 /** Enum values that a Java serialiser writes in capitals. */
 const SPELLINGS = new Map(

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../text/json.js";
-import { parametersOf, type Placed, type PlacedOperation } from "../operations.js";
+import { parametersOf, type Placed, type PlacedOperation } from "../path-items.js";
 import { follow } from "../refs/resolver.js";
-import type { Trail } from "../trail.js";
+import type { Trail } from "../source-map.js";
 import { type Route, variablesOf } from "./route.js";
 
 const PLACES = new Set<unknown>(["path", "query", "header", "cookie"]);

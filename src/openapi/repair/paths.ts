@@ -6,9 +6,9 @@ import {
   pathItemsOf,
   type Placed,
   type PlacedOperation,
-} from "../operations.js";
+} from "../path-items.js";
 import { follow } from "../refs/resolver.js";
-import type { Trail } from "../trail.js";
+import type { Trail } from "../source-map.js";
 import { repairParameters } from "./parameters.js";
 import { parseRoute, type Route, targetOf } from "./route.js";
 

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../text/json.js";
 import { listOf } from "../objects.js";
-import { pointerOf, type Site, type Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { pointerOf, type Site, type Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { dropRefSiblings, upgradeKeywords } from "../upgrade/schema.js";
 import { coerce } from "./scalars.js";
 

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
 import type { Kind } from "../fields.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
-import { pointerOf, type Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import { pointerOf, type Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 
 /** Fields that 3.1 lacks and no call depends on. They are kept as extensions. */
 const NEW_FIELDS: [Kind, string[]][] = [

@@ -6,10 +6,10 @@ import {
   pathItemsOf,
   type Placed,
   type PlacedOperation,
-} from "../operations.js";
+} from "../path-items.js";
 import { follow } from "../refs/resolver.js";
-import type { Survey } from "../survey.js";
-import type { Trail } from "../trail.js";
+import type { Survey } from "../object-index.js";
+import type { Trail } from "../source-map.js";
 import { isFile, liftSchema } from "./parameter.js";
 
 const MULTIPART = "multipart/form-data";

@@ -1,8 +1,8 @@
 import converter from "swagger2openapi";
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
-import { operationsOf, pathItemsOf, type Placed } from "../operations.js";
-import type { Trail } from "../trail.js";
+import { operationsOf, pathItemsOf, type Placed } from "../path-items.js";
+import type { Trail } from "../source-map.js";
 
 const SWAGGER_KEYS = [
   "swagger",

@@ -3,7 +3,7 @@ import { type Field, FIELDS, type Kind, SECTIONS } from "./fields.js";
 import { MAX_DEPTH, refuse } from "./limits.js";
 import { setOwn } from "./objects.js";
 import { coerce } from "./repair/scalars.js";
-import type { Trail } from "./trail.js";
+import type { Trail } from "./source-map.js";
 
 /** An object or list and where it stands. Pointers are built only when something needs one. */
 export interface Site {
