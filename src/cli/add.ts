@@ -1,9 +1,8 @@
 import type { Capability, Kind } from "../commands/add/entry.js";
-import type { AddOptions } from "../commands/add/add.js";
-import { addAndReport } from "./addition.js";
-import { UsageError } from "./exit.js";
+import { addAndReport, type AddOptions } from "../commands/add/add.js";
 import { parseHeaders } from "./headers.js";
 import { canAsk } from "../commands/terminal.js";
+import { UsageError } from "../diagnostics/diagnostic.js";
 
 export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
   dir?: string;

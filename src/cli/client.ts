@@ -1,16 +1,24 @@
-import { type Client, ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
-import { readArguments } from "../commands/client/arguments.js";
+import {
+  type Client,
+  ProtocolError,
+  type RequestOptions,
+  UriTemplate,
+} from "@modelcontextprotocol/client";
+import { asText, readArguments } from "../commands/client/arguments.js";
 import { askInTerminal } from "../commands/client/form.js";
 import { reasonOf, type Target, withSession } from "../commands/client/session.js";
-import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import { fail, KilnError, UsageError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
 import type { JsonObject } from "../text/json.js";
 import { oneLine } from "../text/line.js";
-import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
 import { canAsk, harmless, printJson, tell } from "../commands/terminal.js";
+import { listOffer, showOffer } from "../commands/client/offer.js";
+import { showCall, showPrompt, showRead } from "../commands/client/show.js";
+import { suggest } from "../diagnostics/suggest.js";
+import { uriVariables } from "../plan/capabilities/uri.js";
 
-export interface ClientFlags {
+interface ClientFlags {
   dir?: string;
   url?: string;
   header?: string[];
@@ -19,7 +27,7 @@ export interface ClientFlags {
   trace?: boolean;
 }
 
-export interface Exchange<Result> {
+interface Exchange<Result> {
   send(client: Client, args: JsonObject, options: RequestOptions): Promise<Result>;
   show(result: Result): string;
   /** Added to a project's environment. */
@@ -36,11 +44,66 @@ const REQUEST: RequestOptions = {
     ),
 };
 
+export async function list(flags: ClientFlags & { all?: boolean }): Promise<number> {
+  const env = flags.all ? { MCP_TOOLS: "list" } : undefined;
+  const { tools } = await talk(flags, { send: listOffer, show: showOffer, env });
+  if (flags.url === undefined && tools.some(({ name }) => name === "search_tools"))
+    tell(
+      "note: The server is in search mode. --all lists every tool, and `call` takes any of them.",
+    );
+  return 0;
+}
+
+export async function call(name: string, flags: ClientFlags): Promise<number> {
+  const { isError } = await talk(flags, {
+    send: (client, args, options) => client.callTool({ name, arguments: args }, options),
+    show: showCall,
+  });
+  return isError ? 1 : 0;
+}
+
+export async function read(uri: string, flags: ClientFlags): Promise<number> {
+  await talk(flags, {
+    send: async (client, args, options) =>
+      client.readResource({ uri: fill(uri, asText(args)) }, options),
+    show: showRead,
+  });
+  return 0;
+}
+
+/** Expanding drops a value that has no place and blanks one that is missing, so both are refused. */
+function fill(template: string, values: Record<string, string>): string {
+  const variables = uriVariables(template);
+  const names = variables.map(({ name }) => name);
+  const stray = Object.keys(values).find((name) => !names.includes(name));
+  if (stray !== undefined) {
+    fail({
+      code: "unknown-argument",
+      message: `The URI has no {${stray}}.`,
+      fix: suggest(stray, names) ?? "Leave out --args.",
+    });
+  }
+  const missing = variables.find(({ name, inQuery }) => !inQuery && !Object.hasOwn(values, name));
+  if (missing) {
+    fail({
+      code: "missing-argument",
+      message: `The URI's {${missing.name}} has no value.`,
+      fix: `Write the value in its place, or give it with --args '{"${missing.name}": "..."}'.`,
+    });
+  }
+  return variables.length > 0 ? new UriTemplate(template).expand(values) : template;
+}
+
+export async function prompt(name: string, flags: ClientFlags): Promise<number> {
+  await talk(flags, {
+    send: (client, args, options) => client.getPrompt({ name, arguments: asText(args) }, options),
+    show: showPrompt,
+  });
+  return 0;
+}
+
 /** What `list`, `call`, `read` and `prompt` share: one exchange, with its result on stdout. */
-export async function talk<Result>(
-  flags: ClientFlags,
-  exchange: Exchange<Result>,
-): Promise<Result> {
+async function talk<Result>(flags: ClientFlags, exchange: Exchange<Result>): Promise<Result> {
   const target = targetOf(flags, exchange.env);
   const args = await readArguments(flags.args, (note) => {
     process.stderr.write(formatDiagnostics([note]));

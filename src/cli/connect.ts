@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { serverEntry } from "../commands/client/build.js";
 import { parseEndpoint } from "../commands/client/endpoint.js";
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail, UsageError } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import { packageName } from "../emit/project-files.js";
 import { findHost, type Host, HOSTS } from "../commands/connect/hosts.js";
@@ -12,7 +12,6 @@ import { readManifest } from "../commands/project/read-manifest.js";
 import { publicUrl } from "../text/url.js";
 import { MANIFEST } from "../write/paths.js";
 import type { JsonObject } from "../text/json.js";
-import { UsageError } from "./exit.js";
 import { tell } from "../commands/terminal.js";
 
 export interface ConnectFlags {

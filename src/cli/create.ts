@@ -2,11 +2,12 @@ import {
   launchingPackageManager,
   type PackageManager,
 } from "../commands/project/package-manager.js";
-import { createAndInstall, type CreateOptions } from "./creation.js";
-import { UsageError } from "./exit.js";
 import { parseHeaders } from "./headers.js";
 import { nextSteps } from "../commands/create/next-steps.js";
 import { canAsk } from "../commands/terminal.js";
+import { UsageError } from "../diagnostics/diagnostic.js";
+import type { CreateOptions } from "../commands/create/options.js";
+import { createAndInstall } from "../commands/create/create.js";
 
 export interface CreateFlags extends Omit<
   CreateOptions,

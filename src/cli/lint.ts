@@ -3,6 +3,7 @@ import { formatLint } from "../lint/format.js";
 import { isWarning } from "../lint/lint.js";
 import { lintProject } from "../commands/lint.js";
 import { parseHeaders } from "./headers.js";
+import { printJson } from "../commands/terminal.js";
 
 export interface LintFlags {
   json?: boolean;
@@ -28,8 +29,4 @@ export async function run(dir: string | undefined, flags: LintFlags): Promise<nu
       printJson({ ok: false, diagnostics: error.diagnostics });
     throw error;
   }
-}
-
-function printJson(value: object): void {
-  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
 }

@@ -1,7 +1,6 @@
 import { type Command, CommanderError } from "commander";
-import { KilnError } from "../diagnostics/diagnostic.js";
+import { Cancelled, KilnError, UsageError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
-import { Cancelled, UsageError } from "./exit.js";
 
 const BAD_INPUT = 1;
 const WRONG_USAGE = 2;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { NamedSchemas, Schema } from "../api/schema/schema.js";
-import { memoize } from "../text/memoize.js";
 import { sortedBy } from "../text/order.js";
+import { memoize } from "../contract/lazy.js";
 
 export const LOWER_BOUNDS = [
   "minimum",

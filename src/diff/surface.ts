@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import * as z from "zod";
 import type { ApiReply } from "../api/api.js";
 import { mediaKind } from "../api/media-type.js";
@@ -11,10 +12,9 @@ import type {
   Server,
   ToolPlan,
 } from "../plan/server.js";
-import { memoize } from "../text/memoize.js";
 import { sortedBy } from "../text/order.js";
-import { hashContent } from "../write/disk.js";
 import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
+import { memoize } from "../contract/lazy.js";
 
 export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
 
@@ -119,7 +119,7 @@ export function previousBindings(surface: Surface): PreviousBindings {
 }
 
 export function digest(value: unknown): string | undefined {
-  return value === undefined ? undefined : hashContent(JSON.stringify(value)).slice(0, 8);
+  return value === undefined ? undefined : hash("sha256", JSON.stringify(value)).slice(0, 8);
 }
 
 const descriptionDigest = memoize((schema: Schema) => digest(schema.description));

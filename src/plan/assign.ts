@@ -4,11 +4,13 @@ import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../text/order.js";
-import { draftEntry } from "./draft.js";
 import { isReadOnly } from "./effects/effects.js";
 import { groupTag } from "./naming/file-names.js";
 import { nameOperations } from "./naming/names.js";
 import type { Section } from "./server.js";
+import type { JsonObject } from "../text/json.js";
+import { nameSlots } from "./arguments/naming.js";
+import { originOf, slotsOf } from "./arguments/slots.js";
 
 /** Which operations a new server exposes, and as what. Each list holds selectors. */
 export interface Selection {
@@ -108,4 +110,14 @@ function select(api: Api, flag: string, selector: string, report: Report): ApiOp
     });
   }
   return matches;
+}
+
+/** An operation's manifest entry: the short form, unless a collision needs an alias written down. */
+export function draftEntry(operation: ApiOperation, api: Api): string | JsonObject {
+  const aliases = nameSlots(slotsOf(operation, api.schemas).slots);
+  if (aliases.length === 0) return operation.route;
+  const args = Object.fromEntries(
+    aliases.map(({ name, slot }) => [name, { from: originOf(slot) }]),
+  );
+  return { operation: operation.route, args };
 }

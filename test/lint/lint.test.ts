@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { formatLint } from "../../src/lint/format.js";
+import { formatLint, lintSummary } from "../../src/lint/format.js";
 import { lintServer } from "../../src/lint/lint.js";
-import { lintSummary } from "../../src/lint/summary.js";
 import { parseManifest } from "../../src/manifest/parse.js";
 import { planServer } from "../../src/plan/plan.js";
 import { apiOf, errorsOf, json, object, text } from "../support/specs.js";

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { formatDiagnostics } from "../../src/diagnostics/format.js";
 import { planApiSettings } from "../../src/plan/api-settings.js";
-import { draftEntry } from "../../src/plan/draft.js";
 import { layOutRequest } from "../../src/contract/request/request.js";
 import { apiOf, errorsOf, json, object, planOf, text } from "../support/specs.js";
+import { draftEntry } from "../../src/plan/assign.js";
 
 const query = (name: string) => ({ name, in: "query", schema: text });
 const reply = { 200: json(object({ status: text, insured: object({ name: text }) })) };

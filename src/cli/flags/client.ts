@@ -8,28 +8,28 @@ export function declareClient(program: Command): void {
     .command("list")
     .description("List a server's tools, resources and prompts.")
     .addOption(new Option("--all", "list every tool, even in search mode").conflicts("url"));
-  runs(talksToServer(list), () => import("../list.js"));
+  runs(talksToServer(list), async () => ({ run: (await import("../client.js")).list }));
 
   const call = program
     .command("call")
     .description("Call a tool.")
     .argument("<tool>")
     .option(...ARGS);
-  runs(talksToServer(call), () => import("../call.js"));
+  runs(talksToServer(call), async () => ({ run: (await import("../client.js")).call }));
 
   const read = program
     .command("read")
     .description("Read a resource.")
     .argument("<uri>", "a URI, or a URI template to fill from --args")
     .option(...ARGS);
-  runs(talksToServer(read), () => import("../read.js"));
+  runs(talksToServer(read), async () => ({ run: (await import("../client.js")).read }));
 
   const prompt = program
     .command("prompt")
     .description("Get a prompt's messages.")
     .argument("<name>")
     .option(...ARGS);
-  runs(talksToServer(prompt), () => import("../prompt.js"));
+  runs(talksToServer(prompt), async () => ({ run: (await import("../client.js")).prompt }));
 }
 
 function talksToServer(command: Command): Command {

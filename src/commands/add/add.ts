@@ -11,6 +11,8 @@ import { readProjectSource, type SourceOptions } from "../project/source.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
 import { buildApi } from "../project/load.js";
 import { readManifest } from "../project/read-manifest.js";
+import { formatDiagnostics } from "../../diagnostics/format.js";
+import { formatReport } from "../../write/report.js";
 
 export type AddOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 
@@ -77,4 +79,21 @@ function relocator(before: string, after: string): (diagnostic: Diagnostic) => D
     const isNew = line <= shared + added || added === 0;
     return { ...diagnostic, location: isNew ? undefined : { file, line: line - added, column } };
   };
+}
+
+/** Adds a capability, and says what changed and which files are the user's to fill in. */
+export async function addAndReport(
+  dir: string,
+  capability: Capability,
+  options: AddOptions & { verbose?: boolean },
+): Promise<void> {
+  const report = await addCapability(dir, capability, options);
+  process.stderr.write(formatDiagnostics(report.diagnostics, options));
+  const own = report.files
+    .filter(({ owner, action }) => owner === "user" && action === "create")
+    .map(({ path }) => `  ${path}\n`);
+  process.stdout.write(
+    `Added the ${capability.kind} ${capability.name} to mcp.yaml.\n\n${formatReport(report, options)}` +
+      (own.length > 0 ? `\nYours to fill in:\n${own.join("")}` : ""),
+  );
 }

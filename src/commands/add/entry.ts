@@ -4,12 +4,12 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { Manifest } from "../../manifest/manifest.js";
 import { CAPABILITY_NAME, MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
-import { draftEntry } from "../../plan/draft.js";
 import { groupTag } from "../../plan/naming/file-names.js";
 import { EACH_ITEM } from "../../plan/capabilities/reply.js";
 import { readTemplate } from "../../plan/capabilities/template-variables.js";
 import { capitalise, snakeCase } from "../../text/case.js";
 import type { JsonObject } from "../../text/json.js";
+import { draftEntry } from "../../plan/assign.js";
 
 export const KINDS = ["tool", "resource", "prompt"] as const;
 

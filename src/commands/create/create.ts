@@ -1,24 +1,14 @@
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
-import { type Diagnostic, fail, KilnError } from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
+import { constants } from "node:os";
+import { type Diagnostic, KilnError } from "../../diagnostics/diagnostic.js";
 import type { Server } from "../../plan/server.js";
-import { commitFiles } from "../../write/commit.js";
-import type { ScaffoldOptions } from "./options.js";
+import type { CreateOptions, ScaffoldOptions } from "./options.js";
 import { scaffoldProject, settle } from "./scaffold.js";
+import { formatDiagnostics } from "../../diagnostics/format.js";
+import { installDependencies } from "../project/package-manager.js";
+import { tell } from "../terminal.js";
+import { assertEmpty, prepareRollback, writeWhole } from "./folder.js";
 
-const STAGING = ".mcpkiln-new-";
-
-/** What a folder may hold and still count as empty. */
-const NOT_CONTENT = new Set([".git", ".DS_Store", "Thumbs.db"]);
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export interface Created {
   root: string;
@@ -38,57 +28,41 @@ export async function createProject(options: ScaffoldOptions): Promise<Created> 
   return { root, server, diagnostics };
 }
 
-export function assertEmpty(root: string, shownAs: string): void {
-  let content: string[];
-  try {
-    if (!statSync(root, { throwIfNoEntry: false })) return;
-    content = readdirSync(root).filter(
-      (name) => !NOT_CONTENT.has(name) && !name.startsWith(STAGING),
-    );
-  } catch (error) {
-    cannotWrite(shownAs, error);
-  }
-  if (content.length === 0) return;
-  fail({
-    code: "folder-not-empty",
-    message: `The folder is not empty: it holds ${content.slice(0, 3).join(", ")}${content.length > 3 ? " and more" : ""}.`,
-    fix: content.includes("mcp.yaml")
-      ? "To update this project, run `mcpkiln generate` in it."
-      : "Choose a new or empty folder.",
-    location: { file: shownAs },
-  });
-}
+/** Writes and installs a project, showing progress. On an interrupt, it removes the project and exits. */
+export async function createAndInstall(options: CreateOptions): Promise<Created> {
+  const { root } = settle(options);
+  assertEmpty(root, options.dir);
+  const rollBack = prepareRollback(root);
+  const interruption = new AbortController();
+  let installing = Promise.resolve();
+  const interrupt = (signal: NodeJS.Signals): void => {
+    if (interruption.signal.aborted) return;
+    interruption.abort();
+    const leave = (): never => {
+      rollBack();
+      tell("\nCancelled. Nothing was left behind.");
+      process.exit(128 + constants.signals[signal]);
+    };
+    // Wait for the package manager to stop writing before removing its files.
+    installing.then(leave, leave);
+  };
 
-/** Files are staged inside the folder, which may be someone's working directory, and then moved up. */
-async function writeWhole(root: string, files: FileMap, server: Server): Promise<void> {
-  const made: string[] = [];
-  let firstFolder: string | undefined;
+  for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    firstFolder = mkdirSync(root, { recursive: true });
-    // What a killed run left.
-    for (const name of readdirSync(root))
-      if (name.startsWith(STAGING)) rmSync(join(root, name), { recursive: true });
-    const staging = mkdtempSync(join(root, STAGING));
-    made.push(staging);
-    await commitFiles(staging, files, server, { fresh: true });
-    for (const name of readdirSync(staging)) {
-      renameSync(join(staging, name), join(root, name));
-      made.push(join(root, name));
+    const onProgress = (step: string): void => tell(`${step}...`);
+    const created = await createProject({ ...options, onProgress });
+    process.stderr.write(formatDiagnostics(created.diagnostics, options));
+    if (options.install) {
+      onProgress(`Installing with ${options.packageManager}`);
+      installing = installDependencies(root, options.packageManager, interruption.signal);
+      await installing;
     }
-    rmdirSync(staging);
-  } catch (error) {
-    for (const path of made) rmSync(path, { recursive: true, force: true });
-    if (firstFolder !== undefined) removeEmpty(root, firstFolder);
-    if (error instanceof KilnError) throw error;
-    cannotWrite(root, error);
+    // The process is about to exit, so never return: the caller would report success.
+    if (interruption.signal.aborted) await new Promise(() => {});
+    return created;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
   }
-}
-
-/** Removes `folder` and its parents up to `top`, as far as they are empty. */
-function removeEmpty(folder: string, top: string): void {
-  if (readdirSync(folder).length > 0) return;
-  rmdirSync(folder);
-  if (folder.length > top.length) removeEmpty(dirname(folder), top);
 }
 
 /** Writing is brief, so Ctrl-C waits for it rather than cut a project in half. */
@@ -107,20 +81,4 @@ async function withoutInterruption(work: () => Promise<void>): Promise<void> {
     process.off("SIGINT", hold).off("SIGTERM", hold);
     if (received) process.kill(process.pid, received);
   }
-}
-
-function cannotWrite(folder: string, error: unknown): never {
-  const { code, message } = error as NodeJS.ErrnoException;
-  fail(
-    {
-      code: "cannot-write",
-      message:
-        code === "ENOTDIR" || code === "EEXIST"
-          ? "This path, or a part of it, is a file and not a folder."
-          : `The project cannot be written here: ${message}.`,
-      fix: "Choose another folder, or check its permissions and the free space.",
-      location: { file: folder },
-    },
-    error,
-  );
 }

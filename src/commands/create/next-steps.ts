@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { lintSummary } from "../../lint/summary.js";
 import type { Created } from "./create.js";
 import { counted } from "../../text/plural.js";
 import { PACKAGE_ROOT } from "../../version.js";
-import type { CreateOptions } from "../../cli/creation.js";
-import { shellWord } from "../../cli/shell.js";
+import { lintSummary } from "../../lint/format.js";
+import { shellWord } from "../terminal.js";
+import type { CreateOptions } from "./options.js";
 
 const COMMAND = "mcpkiln";
 

@@ -5,6 +5,7 @@ import type { ParsedManifest } from "../../manifest/parse.js";
 import type { Selection } from "../../plan/assign.js";
 import type { ReadOptions } from "../../openapi/source.js";
 import type { PresetName } from "../../dialects/spring/presets.js";
+import type { PackageManager } from "../project/package-manager.js";
 
 export interface ScaffoldOptions
   extends Selection, Pick<ReadOptions, "headers" | "group" | "allowRemoteRefs"> {
@@ -25,6 +26,12 @@ export interface ScaffoldOptions
   /** `npm` by default. */
   packageManager?: string;
   onProgress?: (step: string) => void;
+}
+
+export interface CreateOptions extends ScaffoldOptions {
+  packageManager: PackageManager;
+  install: boolean;
+  verbose?: boolean;
 }
 
 /** The options with their defaults settled. `root` is absolute. */

@@ -5,8 +5,7 @@ import { addArguments, commentOutEntries, repointEntries } from "../../manifest/
 import type { EntryName, Repointing } from "../../manifest/edit/entry.js";
 import { addEntries, addSkips } from "../../manifest/edit/add.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
-import { reasonToSkip } from "../../plan/assign.js";
-import { draftEntry } from "../../plan/draft.js";
+import { draftEntry, reasonToSkip } from "../../plan/assign.js";
 import { groupTag } from "../../plan/naming/file-names.js";
 import { nameOperations } from "../../plan/naming/names.js";
 import type { Amendment, Plan } from "../../plan/server.js";

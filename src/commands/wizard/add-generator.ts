@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
-import { addAndReport } from "../../cli/addition.js";
-import { UsageError } from "../../cli/exit.js";
 import { type Capability, KINDS } from "../add/entry.js";
-import type { AddOptions } from "../add/add.js";
+import { addAndReport, type AddOptions } from "../add/add.js";
 import { askCapability } from "./add-questions.js";
 import { askerFor } from "./asker.js";
+import { UsageError } from "../../diagnostics/diagnostic.js";
 
 export interface AddGeneratorOptions extends AddOptions {
   /** The project, from the destination root. */

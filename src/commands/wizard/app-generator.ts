@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
-import { createAndInstall, type CreateOptions } from "../../cli/creation.js";
 import { nextSteps } from "../create/next-steps.js";
-import type { Created } from "../create/create.js";
+import { createAndInstall, type Created } from "../create/create.js";
 import { launchingPackageManager } from "../project/package-manager.js";
 import { askerFor } from "./asker.js";
 import { equivalentCommand } from "./command-line.js";
 import { askCreate, DEFAULT_DIR } from "./create-questions.js";
+import type { CreateOptions } from "../create/options.js";
 
 /** The flags of `create`, in camel case. */
 export interface AppGeneratorOptions extends Partial<CreateOptions> {

@@ -1,7 +1,7 @@
-import type { CreateOptions } from "../../cli/creation.js";
 import { ownCommand } from "../create/next-steps.js";
-import { shellWord } from "../../cli/shell.js";
 import { isUrl, publicUrl } from "../../text/url.js";
+import { shellWord } from "../terminal.js";
+import type { CreateOptions } from "../create/options.js";
 
 /** The command that makes the same project without questions. It never shows a secret. */
 export function equivalentCommand(options: CreateOptions): string {

@@ -1,9 +1,7 @@
 import { homedir } from "node:os";
-import type { CreateOptions } from "../../cli/creation.js";
 import { fail, isError, KilnError, throwOnErrors } from "../../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../diagnostics/format.js";
 import { HttpUrl } from "../../manifest/api-section.js";
-import { assertEmpty } from "../create/create.js";
 import { successCodes } from "../create/draft-api.js";
 import { scaffoldProject, settle } from "../create/scaffold.js";
 import { isManifest } from "../create/from-manifest.js";
@@ -15,6 +13,8 @@ import { oneLine } from "../../text/line.js";
 import { counted } from "../../text/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
 import { askOperations } from "./operation-questions.js";
+import type { CreateOptions } from "../create/options.js";
+import { assertEmpty } from "../create/folder.js";
 
 export const DEFAULT_DIR = "my-mcp-server";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { createEnv } from "yeoman-environment";
 import type Generator from "yeoman-generator";
-import { Cancelled } from "../../cli/exit.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import type { AddGeneratorOptions } from "./add-generator.js";
 import type { AppGeneratorOptions } from "./app-generator.js";
+import { Cancelled } from "../../diagnostics/diagnostic.js";
 
 interface Generators {
   app: AppGeneratorOptions;

@@ -3,10 +3,10 @@ import { parseSelector, pathOf } from "../../api/selector.js";
 import { reasonToSkip, type Selection } from "../../plan/assign.js";
 import { isReadOnly } from "../../plan/effects/effects.js";
 import { groupTag } from "../../plan/naming/file-names.js";
-import { segments } from "../../plan/naming/name-words.js";
 import type { Kind } from "../add/entry.js";
 import { sortedBy } from "../../text/order.js";
 import { singular } from "../../text/plural.js";
+import { segments } from "../../plan/words/words.js";
 
 /** What each operation is exposed as. One that is absent is left out. */
 export type Roles = Map<ApiOperation, Kind>;

@@ -2,8 +2,8 @@ import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonObject } from "../../text/json.js";
-import { memoize } from "../../text/memoize.js";
 import { assemble, firstOf, type Place, type Sample, samples } from "./values.js";
+import { memoize } from "../../contract/lazy.js";
 
 export interface SampleOptions {
   /** Optional arguments to include. */

@@ -2,7 +2,7 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import { plainlyWrites } from "../../plan/effects/effects.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { DESTRUCTIVE_VERBS } from "../../plan/naming/vocabulary.js";
+import { DESTRUCTIVE_VERBS } from "../../plan/effects/verbs.js";
 import { snakeCase } from "../../text/case.js";
 import { about, type Remark } from "../finding.js";
 

@@ -1,6 +1,5 @@
 import type { ApiOperation } from "../../api/api.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
-import { idWords, segments } from "../naming/name-words.js";
 import {
   CHINESE_WRITE,
   DESTRUCTIVE_VERBS,
@@ -8,7 +7,8 @@ import {
   READ_VERBS,
   SUMMARY_DELETES,
   WRITE_VERBS,
-} from "../naming/vocabulary.js";
+} from "./verbs.js";
+import { idWords, segments } from "../words/words.js";
 
 export interface Effects {
   readOnly: boolean;

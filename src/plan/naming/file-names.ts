@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { ApiOperation } from "../../api/api.js";
 import { kebabCase } from "../../text/case.js";
 import { sortedBy } from "../../text/order.js";
-import { segments } from "./name-words.js";
+import { segments } from "../words/words.js";
 
 /** Windows keeps these names for devices, whatever the extension. */
 export function portableStem(stem: string): string {

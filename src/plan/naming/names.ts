@@ -4,8 +4,9 @@ import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../text/case.js";
 import { sortedBy } from "../../text/order.js";
 import { singular } from "../../text/plural.js";
-import { baseWords, methodVerb, pathParameters, pathWords } from "./name-words.js";
+import { baseWords, methodVerb, pathParameters } from "./name-words.js";
 import { FILLERS } from "./vocabulary.js";
+import { pathWords } from "../words/words.js";
 
 export interface NamingOptions {
   taken?: Iterable<string>;

@@ -1,24 +1,6 @@
+// These words decide the names of new entries. They never decide an effect.
+
 const set = (list: string): ReadonlySet<string> => new Set(list.split(" "));
-
-export const READ_VERBS = set(
-  "get list find search query fetch read retrieve show view check count lookup load download export describe is has",
-);
-
-/** Verbs that take something away for good. */
-export const DESTRUCTIVE_VERBS = set("delete del remove destroy purge wipe truncate erase drop");
-
-/** Verbs that are rarely nouns: as a path segment they mean a change, whatever the operation is called. */
-export const PLAIN_WRITE_VERBS = set(
-  "delete del remove destroy purge wipe truncate erase logout logoff signout execute cancel revoke reset " +
-    "enable disable activate deactivate approve reject unbind unsubscribe restart shutdown withdraw submit kill",
-);
-
-/** Verbs that mean a change when they start an operation's name or its last path segment. */
-export const WRITE_VERBS = set(
-  `${[...PLAIN_WRITE_VERBS].join(" ")} add create insert save update edit modify change set put send clear clean ` +
-    "drop run start stop pause resume trigger refresh sync publish unpublish lock unlock bind kick pay refund " +
-    "confirm register upload move copy assign grant close force mark toggle flush evict",
-);
 
 /** Words that name no subject: an id made only of these needs a noun from its path. */
 export const GENERIC_VERBS = set(
@@ -29,18 +11,14 @@ export const GENERIC_NOUNS = set(
   "one all by id ids info detail details page index item data tree status new many handle handler url",
 );
 
-/** Path segments that say nothing about the resource. */
-export function isNoise(word: string): boolean {
-  return /^(api|apis|rest|v\d+\w*|json|do)$/.test(word);
-}
+/** Other verbs that lead the name when they start the last path segment, as in `/orders/approve`. */
+export const ACTION_VERBS = set(
+  "view check lookup describe is has destroy purge wipe truncate erase logout logoff signout " +
+    "revoke reset enable disable activate deactivate approve reject unbind unsubscribe restart " +
+    "shutdown withdraw kill change set send clear clean drop run start stop pause resume trigger " +
+    "refresh sync publish unpublish lock unlock bind kick pay refund confirm register move copy " +
+    "assign grant close force mark toggle flush evict",
+);
 
 /** The first words to go when a name is too long. */
 export const FILLERS = set("a an the for of to in on from with and or using by");
-
-/** A summary that says, first or in Chinese last, that something is deleted. */
-export const SUMMARY_DELETES =
-  /^(?:(?:bulk|batch|permanently) )?(?:delete|remove|destroy|purge|wipe|erase)s?\b|^(?:批量|一键|永久|彻底|物理|逻辑|(?:根据|通过).{1,12}?)?(?:删除|移除|清空|销毁)(?!.*(?:列表|历史|查询|统计|页面|校验|检查|[前后]))|(?<![否能可已未被销消复])(?:删除|清空|销毁)(?:接口)?$/i;
-
-/** A Chinese summary that leads with a verb of change, and does not go on to name a view of it. */
-export const CHINESE_WRITE =
-  /^(?:批量|一键)?(?:删除|移除|清空|清除|新增|添加|创建|保存|修改|更新|编辑|重置|提交|审核|审批|撤销|撤回|取消|作废|启用|禁用|停用|发送|同步|刷新|执行|退出|注销|绑定|解绑|发布|导入)(?!.*(?:列表|详情|记录|日志|历史|查询|统计|模板|页面))/;
