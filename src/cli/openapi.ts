@@ -2,10 +2,15 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Diagnostic, fail, isError } from "../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
+import {
+  detectDialect,
+  dialectOfPreset,
+  DIALECTS,
+  PRESET_NAMES,
+  type PresetName,
+  PRESETS,
+} from "../dialects/registry.js";
 import { readSource } from "../readers/read.js";
-import { springEvidence } from "../dialects/spring/detect.js";
-import { applySpringDialect } from "../dialects/spring/dialect.js";
-import { PRESET_NAMES, type PresetName } from "../dialects/spring/presets.js";
 import { parseHeaders } from "./headers.js";
 
 export interface OpenApiOptions {
@@ -35,9 +40,9 @@ export async function run(from: string, options: OpenApiOptions = {}): Promise<n
       pointer === undefined ? diagnostic : { ...diagnostic, location: source.locate(pointer) },
     );
   };
-  const isSpring = preset !== undefined || springEvidence(source) !== undefined;
-  const document = isSpring
-    ? applySpringDialect(source.document, { preset }, report)
+  const dialect = dialectOfPreset(preset) ?? detectDialect(source)?.name;
+  const document = dialect
+    ? DIALECTS[dialect].repair(source.document, { preset: preset && PRESETS[preset] }, report)
     : source.document;
   // Once printed, the document is all that is left to say where the service was found.
   if (source.baseUrl !== undefined) document.servers = [{ url: source.baseUrl }];

@@ -1,29 +1,32 @@
 import type { Dates } from "../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/source.js";
-import { isObject } from "../text/json.js";
+import { isObject, type JsonObject, valueAt } from "../text/json.js";
 import { walk } from "./spring/walk.js";
 
 /**
  * Where Java source sets no date format, the reader assumes the framework's and lists, in
  * `x-date-assumed`, the settings that may overrule it. A starter in a jar often changes the format
- * unseen, and then the manifest or a preset knows better. Works on the document in place.
+ * unseen, and then the manifest or a preset knows better.
+ * The document is copied only if a schema changes.
  */
 export function overruleAssumedDates(
   document: OpenApiDocument,
   stated: { manifest?: Dates; preset?: Dates },
-): void {
+): OpenApiDocument {
   // A source with a format of its own has shown its settings, so a preset has nothing to add.
   const hasOwnFormat = isObject(document["x-dates"]) && document["x-dates"].format !== undefined;
   const dates = { ...(hasOwnFormat ? {} : stated.preset), ...stated.manifest };
-  if (Object.keys(dates).length === 0) return;
+  if (Object.keys(dates).length === 0) return document;
 
-  walk(document, (schema) => {
-    const assumed = schema["x-date-assumed"];
-    if (!Array.isArray(assumed)) return;
-    const overrules = (key: keyof Dates): boolean =>
-      assumed.includes(key) && dates[key] !== undefined;
-    const losesFormat = overrules("format") || overrules("queryFormat");
-    if (losesFormat) delete schema["x-date-format"];
-    if (losesFormat || overrules("zone")) delete schema["x-date-zone"];
+  const overrules = (schema: JsonObject, key: keyof Dates): boolean =>
+    dates[key] !== undefined && [schema["x-date-assumed"]].flat().includes(key);
+  let copy: OpenApiDocument | undefined;
+  walk(document, (schema, pointer) => {
+    const losesFormat = overrules(schema, "format") || overrules(schema, "queryFormat");
+    if (!losesFormat && !overrules(schema, "zone")) return;
+    const copied = valueAt((copy ??= structuredClone(document)), pointer) as JsonObject;
+    if (losesFormat) delete copied["x-date-format"];
+    delete copied["x-date-zone"];
   });
+  return copy ?? document;
 }

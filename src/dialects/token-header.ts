@@ -1,5 +1,5 @@
 import type { Auth, SecurityScheme } from "../contract/api-settings.js";
-import type { Preset } from "./spring/presets.js";
+import type { Preset } from "./dialect.js";
 
 const TOKEN = /^((x-?)?authorization|[\w-]*token|[\w-]*-auth)$/i;
 const NOT_A_LOGIN =

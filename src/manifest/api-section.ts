@@ -2,8 +2,7 @@ import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
 import { ERROR_CODES } from "../contract/errors.js";
 import { isSendableHeaderValue } from "../contract/fields.js";
-import { REPAIR_NAMES } from "../dialects/spring/dialect.js";
-import { PRESET_NAMES } from "../dialects/spring/presets.js";
+import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/registry.js";
 import { Dates } from "./fields.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
@@ -97,7 +96,7 @@ export const ApiSection = z.strictObject({
   timeoutMs: Timeout.optional(),
   auth: Auth.optional().describe("Replaces the spec's security schemes. Never holds a secret."),
   headers: z.record(HeaderName, HeaderSource).optional(),
-  dialect: z.literal("spring").optional(),
+  dialect: z.literal(DIALECT_NAMES).optional(),
   repairs: z
     .strictObject(Object.fromEntries(REPAIR_NAMES.map((name) => [name, z.boolean()])))
     .partial()

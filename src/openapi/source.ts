@@ -39,8 +39,8 @@ export interface Source {
   url?: string;
   /** Absolute paths of the local files and folders that were read. */
   files: string[];
-  /** What, in the way it was read, shows that this is a Spring service. */
-  springEvidence?: string;
+  /** By the name of a dialect: what, in the way it was read, shows that the source is in it. */
+  dialectEvidence?: Record<string, string>;
   diagnostics: Diagnostic[];
   /** Finds the file and line of a pointer into `document`, as nearly as it can. */
   locate(pointer: string): Location;

@@ -1,7 +1,7 @@
 import type { Api } from "../api/api.js";
 import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
 import type { ApiSettings, Envelope, HeaderSource } from "../contract/api-settings.js";
-import { PRESETS } from "../dialects/spring/presets.js";
+import { PRESETS } from "../dialects/registry.js";
 import { authFor } from "../dialects/token-header.js";
 
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */

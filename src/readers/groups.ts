@@ -19,8 +19,12 @@ export class GroupRequiredError extends KilnError {
   }
 }
 
-/** For a source that is one spec. Whoever asked for a group must not think that they got only that. */
-export function withoutGroups(source: Source, file: string, group: string | undefined): Source {
+/** A single spec has no groups. A user who asked for one is told that all of the spec was read. */
+export function warnOfIgnoredGroup(
+  source: Source,
+  file: string,
+  group: string | undefined,
+): Source {
   if (group === undefined) return source;
   source.diagnostics.push({
     severity: "warning",

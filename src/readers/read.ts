@@ -1,34 +1,38 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { assembleSource } from "../openapi/assemble.js";
-import { readBytes } from "../openapi/read-file.js";
-import { withoutGroups } from "./groups.js";
-import { parseSpec } from "../openapi/parse.js";
+import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 import { isUrl } from "../text/url.js";
+import { GroupRequiredError } from "./groups.js";
+import type { Reader } from "./reader.js";
+
+type LocationKind = "file" | "folder" | "url";
+
+/** Every reader, in the order in which they are asked. Each is loaded only when its turn comes. */
+const READERS: Record<LocationKind, (() => Promise<{ reader: Reader }>)[]> = {
+  file: [() => import("./file.js")],
+  folder: [() => import("./jvm/reader.js")],
+  url: [() => import("./url.js"), () => import("./discovery/reader.js")],
+};
 
 /** Reads a spec file, a spec URL, a running service or a folder of Spring source. Throws `KilnError`. */
-export async function readSource(source: string, options: ReadOptions): Promise<Source> {
-  if (isUrl(source)) {
-    const { readUrl } = await import("./url.js");
-    return readUrl(source, options);
+export async function readSource(location: string, options: ReadOptions): Promise<Source> {
+  const declined: Diagnostic[] = [];
+  for (const load of READERS[await kindOf(location, options)]) {
+    const { reader } = await load();
+    const result = await reader.read(location, options).catch((error: unknown) => {
+      const isFailure = error instanceof KilnError && !(error instanceof GroupRequiredError);
+      if (!isFailure || declined.length === 0) throw error;
+      throw new KilnError([...declined, ...error.diagnostics], { cause: error });
+    });
+    if (!("declined" in result)) return result;
+    declined.push(...result.declined);
   }
-  const path = resolve(options.cwd, source);
-  const stats = await stat(path).catch(() => undefined);
-  if (stats?.isDirectory()) return readFolder(source, options);
-  const parsed = parseSpec(await readBytes(path, source), source);
-  const spec = await assembleSource(parsed, { kind: "file", location: source }, options);
-  return withoutGroups(spec, source, options.group);
+  throw new KilnError(declined);
 }
 
-async function readFolder(folder: string, options: ReadOptions): Promise<Source> {
-  const { readSpringSource } = await import("./jvm/read.js");
-  const java = await readSpringSource(folder, options);
-  const parsed = {
-    value: java.document,
-    diagnostics: java.diagnostics,
-    locate: (pointer: string) => java.locate(pointer),
-  };
-  const repaired = await assembleSource(parsed, { kind: "java", location: folder }, options);
-  return { ...java, ...repaired, files: java.files };
+async function kindOf(location: string, { cwd }: ReadOptions): Promise<LocationKind> {
+  if (isUrl(location)) return "url";
+  const stats = await stat(resolve(cwd, location)).catch(() => undefined);
+  return stats?.isDirectory() ? "folder" : "file";
 }

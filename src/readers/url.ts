@@ -1,46 +1,41 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
-import { springBaseUrl } from "./discovery/base-path.js";
-import { dropPathMapping } from "./discovery/path-mapping.js";
-import { contextPathOf, SPRING_DOCS } from "./discovery/places.js";
-import { type Fetched, fetchBytes } from "../openapi/fetch.js";
-import { GroupRequiredError, withoutGroups } from "./groups.js";
+import { fetchBytes, type Fetched } from "../openapi/fetch.js";
 import { refuseDocument } from "../openapi/identify.js";
 import { type ParsedFile, parseSpec } from "../openapi/parse.js";
-import type { ReadOptions, Source } from "../openapi/source.js";
+import type { ReadOptions } from "../openapi/source.js";
 import { parseUrl, publicUrl } from "../text/url.js";
+import { basePathOf, dropPathMapping } from "./discovery/base-path.js";
+import { contextPathOf, SPRING_DOCS } from "./discovery/locations.js";
+import { warnOfIgnoredGroup } from "./groups.js";
+import type { Declined, Reader } from "./reader.js";
 
 const STARTS_AS_SPEC = /^\W*(openapi|swagger)["']?\s*:\s*["']?\d/m;
 
-/** Reads the spec at an address, or else asks discovery where the service there keeps one. */
-export async function readUrl(address: string, options: ReadOptions): Promise<Source> {
-  const reply = await fetchBytes(address, { headers: options.headers });
-  const found =
-    reply.status === 200 && !asksForGroup(address, options) ? parseReply(reply) : undefined;
-  if (found && !(found instanceof KilnError)) {
+/** Reads the spec at an address. It declines any other reply, such as a documentation page. */
+export const reader: Reader = {
+  async read(address, options) {
+    const reply = await fetchBytes(address, { headers: options.headers });
+    if (reply.status !== 200 || asksForGroup(address, options)) return { declined: [] };
+    const parsed = parseReply(reply);
+    if ("declined" in parsed) return parsed;
+
     // The spec's other files need the same user and password.
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
-    const source = await assembleSource(found, { kind: "url", location }, options);
+    const source = await assembleSource(parsed, { kind: "url", location }, options);
     const url = new URL(reply.url);
-    if (SPRING_DOCS.test(url.pathname))
-      source.diagnostics.push(
-        ...dropPathMapping(source.document, contextPathOf(url), publicUrl(url)),
-      );
-    const baseUrl = springBaseUrl(source.document, reply.url);
-    return withoutGroups({ ...source, baseUrl }, publicUrl(parseUrl(address)), options.group);
-  }
-  const { discoverService } = await import("./discovery/discover.js");
-  try {
-    return await discoverService(address, options);
-  } catch (error) {
-    if (!found || !(error instanceof KilnError) || error instanceof GroupRequiredError) throw error;
-    throw new KilnError([...found.diagnostics, ...error.diagnostics], { cause: error });
-  }
-}
+    if (SPRING_DOCS.test(url.pathname)) {
+      const contextPath = contextPathOf(url);
+      source.diagnostics.push(...dropPathMapping(source.document, contextPath, publicUrl(url)));
+      source.baseUrl = url.origin + basePathOf(source.document, contextPath, true);
+    }
+    return warnOfIgnoredGroup(source, publicUrl(address), options.group);
+  },
+};
 
-/** The spec, or what the reply is instead. A damaged spec is thrown: a search would hide the fault. */
-function parseReply(reply: Fetched): ParsedFile | KilnError {
+/** Throws for a damaged spec, because searching the service for another would hide the fault. */
+function parseReply(reply: Fetched): ParsedFile | Declined {
   try {
     const parsed = parseSpec(reply.bytes, reply.url, reply.contentType);
     return isSpec(parsed.value) ? parsed : refuseDocument(parsed.value, reply.url);
@@ -49,11 +44,11 @@ function parseReply(reply: Fetched): ParsedFile | KilnError {
     const start = Buffer.from(reply.bytes.subarray(0, 1024)).toString();
     const meantAsSpec = STARTS_AS_SPEC.test(start) || /\.(json|ya?ml)(\?|$)/i.test(reply.url);
     if (meantAsSpec && error.diagnostics[0]?.code !== "not-openapi") throw error;
-    return error;
+    return { declined: error.diagnostics };
   }
 }
 
-/** Spring serves a default spec at the address that its groups hang from. */
+/** `/api-docs` serves the default spec, so a group must be found by discovery instead. */
 function asksForGroup(address: string, { group }: ReadOptions): boolean {
   return group !== undefined && /\/api-docs\/?$/.test(address);
 }

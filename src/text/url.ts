@@ -44,3 +44,7 @@ export function percentDecoded(text: string): string {
     return text;
   }
 }
+
+export function isUnder(path: string, prefix: string): boolean {
+  return path === prefix || path.startsWith(`${prefix}/`);
+}

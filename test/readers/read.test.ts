@@ -70,7 +70,7 @@ class ClaimController {
 }`,
   });
   const source = await readSource(".", { cwd });
-  expect(source).toMatchObject({ kind: "java", springEvidence: expect.any(String) });
+  expect(source).toMatchObject({ kind: "java", dialectEvidence: { spring: expect.any(String) } });
   expect(at(source, "paths", "/claims/{id}", "get", "parameters")).toMatchObject([
     { name: "id", in: "path" },
   ]);

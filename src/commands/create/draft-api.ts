@@ -1,11 +1,10 @@
 import type { Api } from "../../api/api.js";
 import { fail, type Report } from "../../diagnostics/diagnostic.js";
+import { type EnvelopeShape, PRESETS } from "../../dialects/registry.js";
 import type { ApiSection } from "../../manifest/api-section.js";
-import { isUnder } from "../../readers/discovery/places.js";
-import type { EnvelopeShape } from "../../dialects/spring/detect.js";
-import { PRESETS } from "../../dialects/spring/presets.js";
 import { snakeCase } from "../../text/case.js";
 import { counted } from "../../text/plural.js";
+import { isUnder } from "../../text/url.js";
 
 /** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
 export function credentialSettings(

@@ -1,24 +1,26 @@
 import { basename } from "node:path";
 import { type Diagnostic, KilnError, throwOnErrors } from "../../diagnostics/diagnostic.js";
+import {
+  detectDialect,
+  detectEnvelope,
+  dialectOfPreset,
+  DIALECTS,
+  type EnvelopeShape,
+  PRESETS,
+} from "../../dialects/registry.js";
 import type { FileMap } from "../../emit/file-map.js";
 import { packageName } from "../../emit/project-files.js";
 import type { ApiSection } from "../../manifest/api-section.js";
 import { manifestOf } from "../../manifest/parse.js";
-import { assignOperations } from "../../plan/assign.js";
 import type { Source } from "../../openapi/source.js";
-import {
-  detectEnvelope,
-  type EnvelopeShape,
-  springEvidence,
-} from "../../dialects/spring/detect.js";
-import { PRESETS } from "../../dialects/spring/presets.js";
+import { assignOperations } from "../../plan/assign.js";
 import { SNAPSHOT } from "../../write/paths.js";
 import { snapshotFile } from "../../write/snapshot.js";
+import { buildApi, type BuiltApi, loadSource } from "../project/load.js";
+import { sourceFrom } from "../project/source-path.js";
 import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
 import { datesQuestion, takesPlainDateTime } from "./draft-dates.js";
-import { buildApi, type BuiltApi, loadSource } from "../project/load.js";
 import type { Scaffolding, Seed } from "./options.js";
-import { sourceFrom } from "../project/source-path.js";
 
 export interface Inspection extends BuiltApi {
   /** What a manifest for this source would say under `api`. */
@@ -35,16 +37,16 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
   const { cwd, root, headers, group, allowRemoteRefs, envelope } = options;
   const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs });
   const files = snapshotOf(root, source);
-  const evidence = springEvidence(source);
+  const detected = detectDialect(source);
   const shape = envelope ? undefined : detectEnvelope(source.document);
   const settled = envelope ?? envelopeSetting(shape, options.envelopeSuccess);
-  const dialect = evidence !== undefined || envelope ? "spring" : undefined;
+  const dialect = detected?.name ?? dialectOfPreset(envelope);
   const { api, diagnostics } = buildApi(source, { dialect, envelope });
-  if (evidence !== undefined) {
+  if (detected) {
     diagnostics.push({
       severity: "info",
-      code: "spring-detected",
-      message: `This looks like a Spring service (${evidence}), so mcp.yaml has \`dialect: spring\`.`,
+      code: `${detected.name}-detected`,
+      message: `This looks like a ${DIALECTS[detected.name].title} service (${detected.evidence}), so mcp.yaml has \`dialect: ${detected.name}\`.`,
     });
   }
   const settings: ApiSection = {
@@ -99,7 +101,6 @@ export function serverName({ name, root }: Scaffolding): string {
   return name ?? packageName(basename(root));
 }
 
-/** Taken before the dialect's repairs, which change the document. */
 export function snapshotOf(root: string, source: Source): FileMap {
   const content = snapshotFile(root, source);
   return new Map(content === undefined ? [] : [[SNAPSHOT, { content, owner: "generated" }]]);

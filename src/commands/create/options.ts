@@ -4,7 +4,7 @@ import type { FileMap } from "../../emit/file-map.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import type { Selection } from "../../plan/assign.js";
 import type { ReadOptions } from "../../openapi/source.js";
-import type { PresetName } from "../../dialects/spring/presets.js";
+import type { PresetName } from "../../dialects/registry.js";
 import type { PackageManager } from "../project/package-manager.js";
 
 export interface ScaffoldOptions

@@ -1,11 +1,9 @@
 import type { Api } from "../../api/api.js";
 import { lowerApi } from "../../api/lower.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { applyDialect } from "../../dialects/registry.js";
 import type { ApiSection } from "../../manifest/api-section.js";
 import type { Source } from "../../openapi/source.js";
-import { applySpringDialect } from "../../dialects/spring/dialect.js";
-import { overruleAssumedDates } from "../../dialects/assumed-dates.js";
-import { PRESETS } from "../../dialects/spring/presets.js";
 
 export { readSource as loadSource } from "../../readers/read.js";
 
@@ -15,25 +13,15 @@ export interface BuiltApi {
   diagnostics: Diagnostic[];
 }
 
-/** Applies the manifest's dialect to the source's document, in place, and lowers it. */
+/** Runs the stages that follow reading: the dialect, then lowering. The source is left as it is. */
 export function buildApi(source: Source, settings: Partial<ApiSection> = {}): BuiltApi {
   const diagnostics = [...source.diagnostics];
   const report = (diagnostic: Diagnostic): void => {
     diagnostics.push(located(diagnostic, source));
   };
   const preset = typeof settings.envelope === "string" ? settings.envelope : undefined;
-  overruleAssumedDates(source.document, {
-    manifest: settings.dates,
-    preset: preset && PRESETS[preset].dates,
-  });
-  const document =
-    settings.dialect === "spring" || preset
-      ? applySpringDialect(
-          source.document,
-          { repairs: settings.repairs as Record<string, boolean>, preset },
-          report,
-        )
-      : source.document;
+  const { dialect, repairs, dates } = settings;
+  const document = applyDialect(source.document, { dialect, preset, repairs, dates }, report);
   return { api: lowerApi(document, source, report), diagnostics };
 }
 

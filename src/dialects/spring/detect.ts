@@ -1,5 +1,6 @@
 import type { OpenApiDocument, Source } from "../../openapi/source.js";
 import { isObject } from "../../text/json.js";
+import type { DetectedEnvelope } from "../dialect.js";
 import { contentOf, operationsOf, parametersOf, replySchema, responsesOf } from "./operations.js";
 import type { PresetName } from "./presets.js";
 import { classOf, fieldNames, kindOf, namedSchemas } from "./schemas.js";
@@ -35,7 +36,6 @@ const MARKS: [evidence: string, isPresent: (document: OpenApiDocument) => boolea
 
 /** What shows that the source is a Spring service, or undefined when nothing does. */
 export function springEvidence(source: Source): string | undefined {
-  if (source.springEvidence !== undefined) return source.springEvidence;
   if (/\/v[23]\/api-docs\b/.test(source.url ?? "")) return "its api-docs address";
   return MARKS.find(([, isPresent]) => isPresent(source.document))?.[0];
 }
@@ -67,18 +67,6 @@ function hasWildcardReplies(document: OpenApiDocument): boolean {
     .some(([type, { schema }]) => type === "*/*" && kindOf(document, schema).startsWith("bean"));
 }
 
-export interface EnvelopeShape {
-  field: string;
-  /** The service's own error code, where `field` is only a flag. */
-  code?: string;
-  message?: string;
-  data?: string;
-  /** The presets with these fields. Shape alone cannot tell which code means success. */
-  presets: PresetName[];
-  /** How many operations reply with it. */
-  operations: number;
-}
-
 const CODE_FIELDS = [/code$|^(errno|err_?cd)$/i, /^(status|state|ret)$/i];
 const STATUS_FIELDS = [/^(is_?)?success$/i, ...CODE_FIELDS];
 const MESSAGE_FIELDS = [
@@ -94,7 +82,9 @@ const DATA_FIELDS = [
 const MAX_ENVELOPE_FIELDS = 9;
 
 /** The wrapper that at least half of the typed replies come in, or else the one that the service's code adds. */
-export function detectEnvelope(document: OpenApiDocument): EnvelopeShape | undefined {
+export function detectEnvelope(
+  document: OpenApiDocument,
+): DetectedEnvelope<PresetName> | undefined {
   const sites = operationsOf(document);
   const replies = sites
     .map((site) => replyFields(document, replySchema(document, site)))
@@ -126,7 +116,7 @@ function shapeOf(
   document: OpenApiDocument,
   fields: string[],
   operations: number,
-): EnvelopeShape | undefined {
+): DetectedEnvelope<PresetName> | undefined {
   const [field, message] = [pick(fields, STATUS_FIELDS), pick(fields, MESSAGE_FIELDS)];
   if (!field || !message) return undefined;
   const code = /success$/i.test(field) ? pick(fields, CODE_FIELDS) : undefined;

@@ -1,27 +1,9 @@
-import type { Auth, Dates, Envelope, HeaderSource } from "../../contract/api-settings.js";
-import type { JsonObject } from "../../text/json.js";
+import type { Auth, Dates, HeaderSource } from "../../contract/api-settings.js";
+import type { Preset } from "../dialect.js";
 
 export const PRESET_NAMES = ["ruoyi", "mall", "jeecg", "yudao", "pig"] as const;
 
 export type PresetName = (typeof PRESET_NAMES)[number];
-
-/** What an admin scaffold does on the wire that its spec does not say. */
-export interface Preset {
-  envelope: Envelope;
-  dates?: Dates;
-  headers?: Record<string, HeaderSource>;
-  /** How the token is sent. */
-  auth?: Auth;
-  /** Absent where the controllers declare all their paging parameters. */
-  paging?: Paging;
-}
-
-export interface Paging {
-  /** An operation pages when its reply, or the reply's data, has all of these fields. */
-  replyFields: string[];
-  /** Schemas of the query parameters that the scaffold reads, by name. */
-  parameters: Record<string, JsonObject>;
-}
 
 const CHINA_TIME: Dates = { format: "yyyy-MM-dd HH:mm:ss", zone: "Asia/Shanghai" };
 const TENANT: HeaderSource = { env: "TENANT_ID", optional: true };

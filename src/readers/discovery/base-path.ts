@@ -1,7 +1,9 @@
-import { repeatsBasePath } from "../../dialects/spring/springfox.js";
-import { isObject } from "../../text/json.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { operationsOf } from "../../dialects/spring/operations.js";
+import { isSpringfox, repeatsBasePath } from "../../dialects/spring/springfox.js";
 import type { OpenApiDocument } from "../../openapi/source.js";
-import { contextPathOf, isUnder, SPRING_DOCS } from "./places.js";
+import { isObject } from "../../text/json.js";
+import { isUnder } from "../../text/url.js";
 
 /** The path of the spec's first server, without a closing slash. */
 export function serverPathOf({ servers }: OpenApiDocument): string {
@@ -38,9 +40,34 @@ export function basePathOf(document: OpenApiDocument, prefix: string, isSpring: 
   return prefix;
 }
 
-/** Where the API answers, if its spec came from Spring's own address for one. */
-export function springBaseUrl(document: OpenApiDocument, address: string): string | undefined {
-  const url = new URL(address);
-  if (!SPRING_DOCS.test(url.pathname)) return undefined;
-  return url.origin + basePathOf(document, contextPathOf(url), true);
+const PROXY_PREFIX = /^\/(?:dev|stage|prod)-api(?=\/)/;
+
+/**
+ * RuoYi has springfox put its front end's proxy prefix before every path, and the service itself
+ * does not answer there. Takes it off, in place, unless the spec was found through that proxy.
+ */
+export function dropPathMapping(
+  document: OpenApiDocument,
+  prefix: string,
+  file: string,
+): Diagnostic[] {
+  const entries = Object.entries(document.paths);
+  const mapping = PROXY_PREFIX.exec(entries[0]?.[0] ?? "")?.[0];
+  if (mapping === undefined || `${prefix}/`.includes(`${mapping}/`)) return [];
+  if (!entries.every(([path]) => isUnder(path, mapping)) || !isSpringfox(document)) return [];
+
+  const shorten = (path: string): string => path.slice(mapping.length) || "/";
+  for (const { operation } of operationsOf(document)) {
+    if (typeof operation["x-path"] === "string") operation["x-path"] = shorten(operation["x-path"]);
+  }
+  document.paths = Object.fromEntries(entries.map(([path, item]) => [shorten(path), item]));
+  return [
+    {
+      severity: "info",
+      code: "spring-path-mapping",
+      message: `Every path starts with ${mapping}, which is a front end's proxy prefix, so it is left off.`,
+      fix: `If the service does answer under it, add ${mapping} to the base URL.`,
+      location: { file },
+    },
+  ];
 }

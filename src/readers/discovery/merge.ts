@@ -18,7 +18,7 @@ export function mergeGroups(first: Part, others: Part[]): Source {
   const document = structuredClone(first.source.document);
   const diagnostics: Diagnostic[] = [...first.source.diagnostics];
   for (const { name, source } of others) {
-    keepApart(source.document, document, pascalCase(name));
+    renameClashes(source.document, document, pascalCase(name));
     addOperations(source.document, document);
     addComponents(source.document, document);
     diagnostics.push(...source.diagnostics);
@@ -37,8 +37,8 @@ export function mergeGroups(first: Part, others: Part[]): Source {
   };
 }
 
-/** Two classes of one simple name can be in different groups, so renames what differs. */
-function keepApart(added: OpenApiDocument, merged: OpenApiDocument, suffix: string): void {
+/** Renames each component that differs from one of the same name in an earlier group. */
+function renameClashes(added: OpenApiDocument, merged: OpenApiDocument, suffix: string): void {
   // A rename changes whatever refers to it, which may then differ too.
   for (let isSettled = false; !isSettled;) {
     isSettled = true;

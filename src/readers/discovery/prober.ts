@@ -1,10 +1,9 @@
-import { KilnError } from "../../diagnostics/diagnostic.js";
-import { isObject } from "../../text/json.js";
+import { fail, KilnError } from "../../diagnostics/diagnostic.js";
 import { isSpec } from "../../openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../../openapi/fetch.js";
-import { parseSpec, type ParsedFile } from "../../openapi/parse.js";
+import { type ParsedFile, parseSpec } from "../../openapi/parse.js";
+import { isObject } from "../../text/json.js";
 import { publicUrl } from "../../text/url.js";
-import { peel } from "./decode.js";
 
 /** What one address gave. */
 export interface Probe {
@@ -14,7 +13,7 @@ export interface Probe {
   url: URL;
   /** A few words on the reply, for when nothing is found. */
   outcome: string;
-  /** Set when the service seems to have something there, and keeps it back. */
+  /** Set when the service seems to have a spec there, but refuses to serve it. */
   refusal?: "login" | "production";
   /** The body of a successful reply. */
   text?: string;
@@ -50,9 +49,10 @@ export class Prober {
     const path = publicUrl(url).slice(this.origin.length);
     try {
       const reply = await fetchBytes(url.href, { headers: this.#headers });
-      return { path, url: new URL(reply.url), ...judge(reply, url) };
+      return { path, url: new URL(reply.url), ...classify(reply, url) };
     } catch (error) {
-      // Some firewalls drop unknown paths, but a service that is down must not be asked for all.
+      // Some firewalls drop requests for unknown paths, so a few failures are allowed. More than
+      // that, or a failure of the first request, means that the service is down.
       const isHopeless = this.#probes.size === 0 || ++this.#failures === MAX_FAILURES;
       if (!(error instanceof KilnError) || isHopeless) throw error;
       return { path, url, outcome: error.message };
@@ -60,7 +60,7 @@ export class Prober {
   }
 }
 
-function judge(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
+function classify(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
   const { status, location } = reply;
   if (status === 401 || status === 403) return { outcome: `HTTP ${status}`, refusal: "login" };
 
@@ -80,7 +80,7 @@ function judge(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
   }
   if (/^\s*</.test(text)) return { outcome: "a web page", text };
   try {
-    const bytes = peel(reply.bytes);
+    const bytes = decodeLayers(reply.bytes);
     const parsed = parseSpec(
       bytes,
       reply.url,
@@ -105,4 +105,60 @@ function failureIn(value: unknown): string | undefined {
   const message = value.msg ?? value.message;
   const cause = typeof message === "string" ? `: ${JSON.stringify(message.slice(0, 200))}` : "";
   return `code 500 in the reply${cause}`;
+}
+
+const MAX_LAYERS = 3;
+const BASE64_OF_JSON = /^(ey|ew)[\w+/\s=-]+$/;
+
+/**
+ * Undoes what a service's own message converter does to springdoc's bytes: Jackson writes them as
+ * a base64 string, and fastjson as a string of JSON or a list of numbers.
+ */
+export function decodeLayers(bytes: Uint8Array): Uint8Array {
+  let current = bytes;
+  for (let layer = 0; layer < MAX_LAYERS; layer++) {
+    const inner = decodeLayer(new TextDecoder().decode(current).trim());
+    if (!inner) break;
+    current = inner;
+  }
+  return current;
+}
+
+function decodeLayer(text: string): Uint8Array | undefined {
+  if (BASE64_OF_JSON.test(text)) return Buffer.from(text, "base64");
+  if (!/^("|\[\s*123\s*,)/.test(text)) return undefined;
+  try {
+    return Buffer.from(JSON.parse(text) as string);
+  } catch {
+    return undefined;
+  }
+}
+
+const FROM_SOURCE = "give the folder of its Java source instead";
+
+/** Says what was asked, what came back, and what to do about the likeliest cause. */
+export function failToFind(source: string, tried: Probe[]): never {
+  const pathsByOutcome = new Map<string, string[]>();
+  for (const { outcome, path } of tried) {
+    pathsByOutcome.set(outcome, [...(pathsByOutcome.get(outcome) ?? []), path]);
+  }
+  const lines = [...pathsByOutcome].map(
+    ([outcome, paths]) => `\n  ${paths.join(", ")}: ${outcome}`,
+  );
+  return fail({
+    code: "spec-not-found",
+    message: `No OpenAPI spec was found at this address. Tried:${lines.join("")}`,
+    fix: adviceFor(tried),
+    location: { file: source },
+  });
+}
+
+function adviceFor(tried: Probe[]): string {
+  if (tried.some(({ refusal }) => refusal === "production")) {
+    return `Knife4j hides the spec in production mode (knife4j.production). Use a test environment, or ${FROM_SOURCE}.`;
+  }
+  if (tried.some(({ refusal }) => refusal === "login")) {
+    return `The service wants a login. Send a credential with --header "Authorization: Bearer <token>" (or Basic), or ${FROM_SOURCE}.`;
+  }
+  return `Include the context path, as in http://host:8080/app, or give the spec's own address. If the service publishes no spec, ${FROM_SOURCE}.`;
 }

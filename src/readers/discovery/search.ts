@@ -1,19 +1,19 @@
 import { isSpec } from "../../openapi/assemble.js";
-import { groupsIn, type Group } from "./listing.js";
-import { ACTUATOR, addressesIn, LISTS, PAGES, SPECS } from "./places.js";
+import { type Group, groupsIn } from "./groups.js";
+import { ACTUATOR, addressesIn, LISTS, PAGES, SPECS } from "./locations.js";
 import type { Probe, Prober } from "./prober.js";
 
 /** A list of specs, or one spec, and the context path that it was looked for under. */
 export type Finding = { base: string; probe: Probe; groups?: Group[] };
 
-/** Takes a reply that is a spec or a list of specs. */
+/** The reply as a finding, if it is a spec or a list of specs. */
 export function findingIn(probe: Probe, base: string): Finding | undefined {
   if (isSpec(probe.parsed?.value)) return { base, probe };
   const groups = groupsIn(probe, base);
   return groups.length > 0 ? { base, probe, groups } : undefined;
 }
 
-/** Follows what a documentation page loads. */
+/** Tries the addresses that a documentation page loads. */
 export async function searchPage(
   prober: Prober,
   page: URL,
@@ -28,7 +28,7 @@ export async function searchPage(
   return firstOf(prober, paths, base);
 }
 
-/** Looks in the usual places under one context path. Lists come first: they know every group. */
+/** Looks in the usual places under one context path. Lists come first, as they name every group. */
 export async function searchUnder(
   prober: Prober,
   base: string,

@@ -91,8 +91,8 @@ test.each(["application/x-www-form-urlencoded", MULTIPART])(
 test("an API key named Authorization is a bearer token", () => {
   const key = (name: string): JsonObject => ({ type: "apiKey", in: "header", name });
   const components = { securitySchemes: { jwt: key("Authorization"), other: key("X-Key") } };
-  repaired({ ...documentWith({}), components });
-  expect(components.securitySchemes).toEqual({
+  const { document } = repaired({ ...documentWith({}), components });
+  expect(document.components?.securitySchemes).toEqual({
     jwt: { type: "http", scheme: "bearer" },
     other: key("X-Key"),
   });

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { Diagnostic } from "../../../src/diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../../src/openapi/source.js";
-import { applySpringDialect, type DialectOptions } from "../../../src/dialects/spring/dialect.js";
+import { applyDialect, type DialectSettings } from "../../../src/dialects/registry.js";
 import type { Parameter } from "../../../src/dialects/spring/operations.js";
 import { valueAt, type JsonObject } from "../../../src/text/json.js";
 
@@ -47,13 +47,20 @@ export interface Repaired {
   names: string[];
 }
 
-/** Applies the dialect, and checks that applying it again changes and reports nothing. */
-export function repaired(document: OpenApiDocument, options: DialectOptions = {}): Repaired {
+export function deepFrozen<T>(value: T): T {
+  if (typeof value === "object" && value !== null)
+    Object.values(Object.freeze(value)).forEach(deepFrozen);
+  return value;
+}
+
+/** Applies the dialect to a frozen copy, and checks that applying it again changes and reports nothing. */
+export function repaired(original: OpenApiDocument, options: DialectSettings = {}): Repaired {
   const diagnostics: Diagnostic[] = [];
-  applySpringDialect(document, options, (diagnostic) => diagnostics.push(diagnostic));
-  const again = applySpringDialect(structuredClone(document), options, ({ message }) =>
-    expect.unreachable(message),
+  const settings = { dialect: "spring", ...options } as const;
+  const document = applyDialect(deepFrozen(structuredClone(original)), settings, (diagnostic) =>
+    diagnostics.push(diagnostic),
   );
+  const again = applyDialect(document, settings, ({ message }) => expect.unreachable(message));
   expect(again).toEqual(document);
 
   const operation = valueAt(document, "/paths/~1things/post") as JsonObject;

@@ -128,8 +128,9 @@ describe("queryObjects", () => {
   test("gives a name once, and leaves the path's other operations as they were", () => {
     const document = documentWith({ parameters }, schemas);
     Object.assign(document.paths["/things"]!, { parameters: [query("name")], get: {} });
-    expect(repaired(document).names).toEqual(["name", "params", "addr.city", "items"]);
-    expect(document.paths["/things"]?.get).toEqual({ parameters: [query("name")] });
+    const result = repaired(document);
+    expect(result.names).toEqual(["name", "params", "addr.city", "items"]);
+    expect(result.document.paths["/things"]?.get).toEqual({ parameters: [query("name")] });
   });
 
   test("makes a @RequestParam Map optional", () => {
@@ -218,9 +219,10 @@ test("credentials leave the parameters, and their sample values leave the docume
   });
   document.components = { parameters: { tenant: header("tenant-id") } };
 
-  expect(repaired(document).names).toEqual(["Accept-Language", "token"]);
-  expect(document["x-credential-headers"]).toEqual(["Authorization", "tenant-id"]);
-  expect(JSON.stringify(document)).not.toContain("test1");
+  const result = repaired(document);
+  expect(result.names).toEqual(["Accept-Language", "token"]);
+  expect(result.document["x-credential-headers"]).toEqual(["Authorization", "tenant-id"]);
+  expect(JSON.stringify(result.document)).not.toContain("test1");
 });
 
 describe("paging", () => {
@@ -241,8 +243,8 @@ describe("paging", () => {
   test("takes a list whose reply is not described for a page", () => {
     const document = documentWith({});
     document.paths["/users/list"] = { get: replying({ type: "object" }) };
-    repaired(document, { preset: "ruoyi" });
-    expect(document.paths["/users/list"].get).toHaveProperty("parameters.0.name", "pageNum");
+    const { paths } = repaired(document, { preset: "ruoyi" }).document;
+    expect(paths["/users/list"]?.get).toHaveProperty("parameters.0.name", "pageNum");
   });
 
   test("adds none without a preset, without a page, or when the body pages", () => {

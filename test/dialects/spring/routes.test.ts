@@ -61,7 +61,7 @@ test("wildcards makes a closing ** callable", () => {
     get: { "x-unsupported": "its path has a ** wildcard" },
   });
   expect(callable(document)).toEqual(["GET /files/{path}"]);
-  expect(document.paths["/files/{path}"]).toMatchObject({
+  expect(repaired(document).document.paths["/files/{path}"]).toMatchObject({
     get: { parameters: [{ name: "path", in: "path", "x-style": "spring" }] },
   });
 });

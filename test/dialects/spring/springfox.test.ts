@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { OpenApiDocument } from "../../../src/openapi/source.js";
-import { applySpringDialect } from "../../../src/dialects/spring/dialect.js";
+import { spring } from "../../../src/dialects/spring/spring.js";
 import { type JsonObject, valueAt } from "../../../src/text/json.js";
 import {
   bean,
@@ -27,7 +27,7 @@ function springfox(operation: JsonObject, schemas?: JsonObject): OpenApiDocument
 
 function warningsOf(document: OpenApiDocument): string[] {
   const codes: string[] = [];
-  applySpringDialect(document, {}, ({ severity, code }) => {
+  spring.repair(document, {}, ({ severity, code }) => {
     if (severity === "warning") codes.push(code);
   });
   return codes;

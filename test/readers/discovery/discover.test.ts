@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import type { Diagnostic, KilnError } from "../../../src/diagnostics/diagnostic.js";
 import { readSource } from "../../../src/readers/read.js";
 import type { ReadOptions, Source } from "../../../src/openapi/source.js";
-import { springEvidence } from "../../../src/dialects/spring/detect.js";
+import { detectDialect } from "../../../src/dialects/registry.js";
 import { valueAt, type JsonObject } from "../../../src/text/json.js";
 
 type Handler = (response: ServerResponse, request: IncomingMessage) => void;
@@ -69,7 +69,7 @@ describe("one spec", () => {
       path,
     );
     expect([paths, base]).toEqual([["/pets"], "/ctx"]);
-    expect(springEvidence(source)).toBeDefined();
+    expect(detectDialect(source)?.name).toBe("spring");
   });
 
   const text = JSON.stringify(spec("/pets"));
@@ -92,7 +92,7 @@ describe("one spec", () => {
       "*": "<html>",
     };
     const { base, source } = await discover(pages, "/docs");
-    expect([base, source.springEvidence]).toEqual(["/v1", undefined]);
+    expect([base, source.dialectEvidence]).toEqual(["/v1", undefined]);
   });
 
   test("that has been moved is found through Swagger UI's script", async () => {

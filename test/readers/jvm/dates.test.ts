@@ -2,7 +2,8 @@ import { describe, expect, it } from "vitest";
 import { convertDate, dateTarget } from "../../../src/contract/dates/convert.js";
 import { overruleAssumedDates } from "../../../src/dialects/assumed-dates.js";
 import type { JsonObject } from "../../../src/text/json.js";
-import { type Reading, readApi } from "./support.js";
+import { deepFrozen } from "../../dialects/spring/documents.js";
+import { readApi, type Reading } from "./support.js";
 
 const MOMENT = "2025-01-15T02:00:00.250Z";
 
@@ -123,7 +124,7 @@ it.each([
   "lets settings overrule only an assumed format: %s %j %j",
   async (field, settings, stated, keeps) => {
     const api = await read(field, settings);
-    overruleAssumedDates(api.source.document, stated);
+    api.source.document = overruleAssumedDates(deepFrozen(api.source.document), stated);
     expect(api.properties("Dto").at?.["x-date-format"] !== undefined).toBe(keeps);
   },
 );

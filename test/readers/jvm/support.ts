@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { ReadOptions, Source } from "../../../src/openapi/source.js";
-import { readSpringSource } from "../../../src/readers/jvm/read.js";
+import { readSpringSource } from "../../../src/readers/jvm/reader.js";
 import { type JsonObject, pointerTo, valueAt } from "../../../src/text/json.js";
 
 export type Files = Record<string, string | Uint8Array>;

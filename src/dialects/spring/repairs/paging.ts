@@ -7,7 +7,7 @@ import {
   setParameters,
   type Site,
 } from "../operations.js";
-import type { Paging } from "../presets.js";
+import type { Paging } from "../../dialect.js";
 import { beanOf, fieldNames, kindOf, nameOf } from "../schemas.js";
 import { repairOperations, type Repair } from "./repair.js";
 

@@ -1,7 +1,7 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../../openapi/source.js";
 import { operationsOf, type Site } from "../operations.js";
-import type { Preset } from "../presets.js";
+import type { Preset } from "../../dialect.js";
 
 /** One way in which a Spring spec differs from the wire. A second run must change nothing. */
 export interface Repair {

@@ -50,10 +50,6 @@ export function parentsOf(path: string): string[] {
   return [parent, ...parentsOf(parent)];
 }
 
-export function isUnder(path: string, prefix: string): boolean {
-  return path === prefix || path.startsWith(`${prefix}/`);
-}
-
 /** The addresses that a Swagger UI or ReDoc page loads, from its own query or from its text. */
 export function addressesIn(page: URL, text = ""): URL[] {
   const inQuery = ["configUrl", "url"].flatMap((name) => page.searchParams.getAll(name));
@@ -63,7 +59,7 @@ export function addressesIn(page: URL, text = ""): URL[] {
   ]
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, address = ""]) => address)
-    // Any script has URLs, and a GET to some of them changes something.
+    // A script may hold any URL, and a GET can have effects, so only those that look like specs are tried.
     .filter((address) => /docs?\b|swagger|openapi|\.(json|ya?ml)\b/i.test(address));
   return [...inQuery, ...inText]
     .filter((address) => URL.canParse(address, page.href))

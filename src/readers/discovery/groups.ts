@@ -1,9 +1,8 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import { isObject } from "../../text/json.js";
-import { GroupRequiredError } from "../groups.js";
 import type { ReadOptions } from "../../openapi/source.js";
-import { percentDecoded, publicUrl } from "../../text/url.js";
-import { isUnder } from "./places.js";
+import { isObject } from "../../text/json.js";
+import { isUnder, percentDecoded, publicUrl } from "../../text/url.js";
+import { GroupRequiredError } from "../groups.js";
 import type { Probe } from "./prober.js";
 
 /** One spec that a service lists. */
@@ -25,7 +24,7 @@ export function groupsIn({ parsed, url: listUrl }: Probe, base: string): Group[]
   const list = parsed?.value;
   const entries = isObject(list) ? (list.urls ?? [list]) : list;
   if (!Array.isArray(entries)) return [];
-  // Behind a proxy, the service writes its own context path, which its own address gives away.
+  // Behind a proxy, the listed addresses have the service's own context path, which `configUrl` shows.
   const own =
     isObject(list) && /^(\/.*)\/v3\/api-docs\/swagger-config$/.exec(String(list.configUrl));
   const ownBase = own ? (own[1] ?? base) : base;

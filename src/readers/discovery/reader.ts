@@ -2,15 +2,17 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { isSpec } from "../../openapi/assemble.js";
 import type { ReadOptions, Source } from "../../openapi/source.js";
 import { parseUrl, publicUrl, withUrlCredentials } from "../../text/url.js";
-import { failToFind } from "./failure.js";
-import { chooseGroups } from "./listing.js";
-import { readGroups, readSpec } from "./load.js";
-import { contextPathOf, parentsOf, SPRING_DOCS } from "./places.js";
-import { Prober } from "./prober.js";
-import { findingIn, searchPage, searchUnder, type Finding } from "./search.js";
+import type { Reader } from "../reader.js";
+import { chooseGroups } from "./groups.js";
+import { contextPathOf, parentsOf, SPRING_DOCS } from "./locations.js";
+import { failToFind, Prober } from "./prober.js";
+import { type Finding, findingIn, searchPage, searchUnder } from "./search.js";
+import { readGroups, readSpec } from "./specs.js";
 
 /** Finds the spec of a running service from its base URL or its documentation page. */
-export async function discoverService(address: string, given: ReadOptions): Promise<Source> {
+export const reader: Reader = { read: discoverService };
+
+async function discoverService(address: string, given: ReadOptions): Promise<Source> {
   const url = parseUrl(address);
   const name = publicUrl(url);
   const options = { ...given, headers: withUrlCredentials(url, given.headers) };
@@ -45,7 +47,8 @@ async function find(prober: Prober, url: URL, group?: string): Promise<Finding |
   const path = url.pathname.replace(/\/+$/, "");
   const base = contextPathOf(url);
   const page = await prober.get(url.pathname + url.search);
-  // An API's front page may have a `url` too, and is no list. Nor has one spec any groups.
+  // The reply counts if it is a spec and no group was asked for, or if it is a list of specs below
+  // the context path. An API's front page may have a `url` field too, but lists no specs.
   const isAnswer = isSpec(page.parsed?.value) ? group === undefined : path !== base;
   const found =
     (isAnswer ? findingIn(page, base) : undefined) ??
@@ -53,7 +56,7 @@ async function find(prober: Prober, url: URL, group?: string): Promise<Finding |
     (await searchUnder(prober, base, group)) ??
     // `/docs` is usually a page, but may be a context path.
     (path.endsWith("/docs") ? await searchUnder(prober, path, group) : undefined);
-  // A locked service is there, and must not be mistaken for the one above it.
+  // A service that asks for a login exists, so another under a parent path must not be taken for it.
   if (found || prober.tried.some((probe) => probe.refusal && SPRING_DOCS.test(probe.path))) {
     return found;
   }

@@ -1,14 +1,13 @@
-import { KilnError, type Diagnostic } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, KilnError } from "../../diagnostics/diagnostic.js";
 import { operationsOf } from "../../dialects/spring/operations.js";
 import { assembleSource, isSpec } from "../../openapi/assemble.js";
 import type { ReadOptions, Source } from "../../openapi/source.js";
-import { basePathOf, serverPathOf } from "./base-path.js";
-import { failToFind } from "./failure.js";
-import type { Group } from "./listing.js";
+import { isUnder } from "../../text/url.js";
+import { basePathOf, dropPathMapping, serverPathOf } from "./base-path.js";
+import type { Group } from "./groups.js";
+import { ACTUATOR, SPRING_DOCS } from "./locations.js";
 import { mergeGroups, type Part } from "./merge.js";
-import { dropPathMapping } from "./path-mapping.js";
-import { ACTUATOR, isUnder, SPRING_DOCS } from "./places.js";
-import type { Probe, Prober } from "./prober.js";
+import { failToFind, type Probe, type Prober } from "./prober.js";
 
 /** Makes a source of a reply, with the base URL that follows from where it was found. */
 export async function readSpec(
@@ -19,7 +18,8 @@ export async function readSpec(
   const { origin, pathname, href } = probe.url;
   if (!probe.parsed) failToFind(href, [probe]);
   const source = await assembleSource(probe.parsed, { kind: "service", location: href }, options);
-  if (pathname.endsWith(ACTUATOR)) return { ...source, springEvidence: "its actuator address" };
+  if (pathname.endsWith(ACTUATOR))
+    return { ...source, dialectEvidence: { spring: "its actuator address" } };
 
   const isSpring = SPRING_DOCS.test(pathname);
   const notes = dropPathMapping(source.document, prefix, origin + prefix);
@@ -30,7 +30,7 @@ export async function readSpec(
     ...source,
     diagnostics: [...source.diagnostics, ...notes],
     baseUrl: origin + (isMoved ? serverPath : basePathOf(source.document, prefix, isSpring)),
-    ...(isSpring && { springEvidence: "its api-docs address" }),
+    ...(isSpring && { dialectEvidence: { spring: "its api-docs address" } }),
   };
 }
 

@@ -1,7 +1,9 @@
 import { basename, resolve } from "node:path";
 import { type Diagnostic, fail, KilnError, type Report } from "../../diagnostics/diagnostic.js";
-import { GroupRequiredError } from "../groups.js";
+import { assembleSource } from "../../openapi/assemble.js";
 import type { ReadOptions, Source } from "../../openapi/source.js";
+import { GroupRequiredError } from "../groups.js";
+import type { Reader } from "../reader.js";
 import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
@@ -10,7 +12,21 @@ import { loadParser } from "./java/parser.js";
 import { Classpath } from "./model/classpath.js";
 import { findControllers } from "./spring-mvc/controllers.js";
 
-/** Reads the Spring controllers under a folder into one OpenAPI 3.1 document, with no JVM and no build. */
+/** Reads the Spring controllers under a folder, with no JVM and no build. */
+export const reader: Reader = {
+  async read(folder, options) {
+    const described = await readSpringSource(folder, options);
+    const parsed = {
+      value: described.document,
+      diagnostics: described.diagnostics,
+      locate: (pointer: string) => described.locate(pointer),
+    };
+    const repaired = await assembleSource(parsed, { kind: "java", location: folder }, options);
+    return { ...described, ...repaired, files: described.files };
+  },
+};
+
+/** The document as the source describes it, before the repairs that every spec gets. */
 export async function readSpringSource(folder: string, options: ReadOptions): Promise<Source> {
   const diagnostics: Diagnostic[] = [];
   const report = withoutRepeats(diagnostics);
@@ -45,13 +61,13 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
     kind: "java",
     document,
     files: [root],
-    springEvidence: "it was read from Spring controllers",
+    dialectEvidence: { spring: "it was read from Spring controllers" },
     diagnostics,
     locate: (pointer) => ({ ...(locate(pointer) ?? { file: shown }), pointer }),
   };
 }
 
-/** One missing class is met at each of its uses, and is worth one warning. */
+/** Reports a diagnostic once, since a missing class is found again at each of its uses. */
 function withoutRepeats(diagnostics: Diagnostic[]): Report {
   const seen = new Set<string>();
   return (diagnostic) => {

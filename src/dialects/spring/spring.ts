@@ -2,7 +2,9 @@ import type { Report } from "../../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../openapi/source.js";
 import { kebabCase } from "../../text/case.js";
 import { pointerKeys } from "../../text/json.js";
-import { PRESETS, type PresetName } from "./presets.js";
+import type { Dialect, RepairOptions } from "../dialect.js";
+import { detectEnvelope, springEvidence } from "./detect.js";
+import { type PresetName, PRESETS } from "./presets.js";
 import { anyMethod } from "./repairs/any-method.js";
 import { bearer } from "./repairs/bearer.js";
 import { contextPath } from "./repairs/context-path.js";
@@ -62,25 +64,25 @@ const REPAIRS: readonly Repair[] = [
   schemaNames,
 ];
 
-export const REPAIR_NAMES: readonly string[] = REPAIRS.map(({ name }) => name);
-
-export interface DialectOptions {
-  /** `false` switches a repair off. */
-  repairs?: Record<string, boolean>;
-  preset?: PresetName;
-}
-
 const PLACES_SHOWN = 3;
 
-/** Makes the document say what Spring does on the wire. Changes it in place, and returns it. */
-export function applySpringDialect(
-  document: OpenApiDocument,
-  options: DialectOptions,
+export const spring: Dialect<PresetName> = {
+  title: "Spring",
+  presets: PRESETS,
+  repairNames: REPAIRS.map(({ name }) => name),
+  detect: springEvidence,
+  detectEnvelope,
+  repair: repairDocument,
+};
+
+function repairDocument(
+  original: OpenApiDocument,
+  { repairs, preset }: RepairOptions,
   report: Report,
 ): OpenApiDocument {
-  const preset = options.preset && PRESETS[options.preset];
+  const document = structuredClone(original);
   for (const repair of REPAIRS) {
-    if (options.repairs?.[repair.name] === false) continue;
+    if (repairs?.[repair.name] === false) continue;
     const pointers = repair.apply(document, { preset, report });
     if (pointers.length === 0) continue;
     report({

@@ -1,0 +1,15 @@
+import { resolve } from "node:path";
+import { assembleSource } from "../openapi/assemble.js";
+import { parseSpec } from "../openapi/parse.js";
+import { readBytes } from "../openapi/read-file.js";
+import { warnOfIgnoredGroup } from "./groups.js";
+import type { Reader } from "./reader.js";
+
+/** Reads a spec from a JSON or YAML file. */
+export const reader: Reader = {
+  async read(location, options) {
+    const parsed = parseSpec(await readBytes(resolve(options.cwd, location), location), location);
+    const source = await assembleSource(parsed, { kind: "file", location }, options);
+    return warnOfIgnoredGroup(source, location, options.group);
+  },
+};
