@@ -37,6 +37,8 @@ for (const file of ["tree-sitter-java.wasm", "LICENSE"]) {
 const tsc = join(modules, "typescript", "bin", "tsc");
 execFileSync(process.execPath, [tsc, "--emitDeclarationOnly"], { cwd: root, stdio: "inherit" });
 
-// It needs esbuild, which may have been installed just now.
+// These need the bundlers, which may have been installed just now.
 const { bundle } = await import("./bundle.js");
+const { buildRuntime } = await import("./runtime.js");
 bundle(root);
+await buildRuntime(root);

@@ -33,7 +33,7 @@ const LAYERS = {
     ["mcp"],
     ["http"],
     ["node"],
-    ["index.ts"],
+    ["index.ts", "generated.ts"],
     ["testing"],
   ],
 };

@@ -56,7 +56,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     files: nonEmpty([...new Set(server.resources.flatMap((resource) => resource.file ?? []))]),
   };
   file.add(
-    `export const catalog: ${file.useType("Catalog", RUNTIME.catalog)} = ${file.literal(catalog)};`,
+    `export const catalog: ${file.useType("Catalog", RUNTIME.generated)} = ${file.literal(catalog)};`,
   );
   output.code(file);
 }
@@ -65,13 +65,13 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
 export function emitEntryPoints(output: Output): void {
   const main = new CodeFile("src/generated/main.ts");
   main.add(
-    `await ${main.use("serve", RUNTIME.serve)}(() => import(${quote(main.specifier("src/server.ts"))}));`,
+    `await ${main.use("serve", RUNTIME.node)}(() => import(${quote(main.specifier("src/server.ts"))}));`,
   );
   output.code(main);
 
   const build = new CodeFile("src/generated/build.ts");
   build.add(
-    `await ${build.use("buildServer", RUNTIME.bundle)}(${build.use("catalog", CATALOG)}, process.cwd());`,
+    `await ${build.use("buildServer", RUNTIME.tooling)}(${build.use("catalog", CATALOG)}, process.cwd());`,
   );
   output.code(build);
 }

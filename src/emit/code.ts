@@ -56,7 +56,7 @@ export class CodeFile {
     this.path = path;
   }
 
-  /** Imports `name` from a package, or from a project path ending in `.ts`, and returns it. */
+  /** Imports `name` from a package, or from a project path ending in `.ts` or `.js`, and returns it. */
   use(name: string, from: string): string {
     return this.#import(name, from, "value");
   }
@@ -95,7 +95,7 @@ export class CodeFile {
   /** The module, unformatted, with its imports first. */
   toString(): string {
     const imports = [...this.#imports].map(([from, names]) => {
-      const isLocal = from.endsWith(".ts");
+      const isLocal = /\.[jt]s$/.test(from);
       const specifier = isLocal ? this.specifier(from) : from;
       return { order: `${Number(isLocal)}${specifier}`, line: importLine(names, specifier) };
     });

@@ -8,7 +8,7 @@ import { Formatter } from "./formatter.js";
 import { emitHandlerTool } from "./handled.js";
 import { Output } from "./output.js";
 import { emitOverview } from "./overview.js";
-import { emitRuntime } from "./runtime-copy.js";
+import { emitRuntime } from "./runtime.js";
 import { SchemaEmitter } from "./schema/emitter.js";
 import { emitPrompt, emitResource } from "./sources.js";
 import { emitMock } from "./tests/mock.js";

@@ -27,7 +27,7 @@ export function emitHandlerTool(
 ): void {
   const file = new CodeFile(capabilityModule("tools", tool));
   const members = { ...handledMembers("tools", tool, handler, file, schemas), select: tool.select };
-  const type = file.useType("HandlerTool", RUNTIME.catalog);
+  const type = file.useType("HandlerTool", RUNTIME.generated);
   file.add(`export const ${toolConstant(tool)}: ${type} = ${expanded(file.literal(members))};`);
   output.code(file);
 }
@@ -48,7 +48,7 @@ export function handledMembers(
       : schemas.type(input, "request", file);
   const call = (each: BoundOperation): string => {
     const reply = each.reply ? `, ${schemas.type(each.reply, "reply", file)}` : "";
-    return `${file.useType("Call", RUNTIME.handler)}<${argumentsType(each.input)}${reply}>`;
+    return `${file.useType("Call", RUNTIME.index)}<${argumentsType(each.input)}${reply}>`;
   };
   const calls = handler.uses.map(
     (each) => `${docComment(each.source.summary)}${quote(each.source.route)}: ${call(each)};\n`,
@@ -68,7 +68,7 @@ export function handledMembers(
     ...(operation ? ["Upstream"] : []),
   ];
   file.add(
-    `export type Handler = ${file.useType(HANDLER_TYPES[section], RUNTIME.handler)}<${parameters.join(", ")}>;`,
+    `export type Handler = ${file.useType(HANDLER_TYPES[section], RUNTIME.index)}<${parameters.join(", ")}>;`,
   );
 
   const uses = handler.uses.map(

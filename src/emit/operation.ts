@@ -27,7 +27,7 @@ export function operationType(
   file: CodeFile,
   schemas: SchemaEmitter,
 ): string {
-  const operation = file.useType("Operation", RUNTIME.operation);
+  const operation = file.useType("Operation", RUNTIME.generated);
   if (!reply || reply.kind === "any") return operation;
   const type = schemas.type(reply, "reply", file);
   if (!needsName(reply)) return `${operation}<${type}>`;

@@ -1,17 +1,17 @@
+import { RUNTIME_FOLDER } from "../contract/runtime-package.js";
 import { portableStem } from "../plan/naming/file-names.js";
 import type { CapabilityPlan, Section } from "../plan/server.js";
 
 export const CATALOG = "src/generated/catalog.ts";
 export const OVERVIEW = "src/generated/README.md";
 
+/** The entry points of the prebuilt runtime. `scripts/runtime.js` builds them. */
 export const RUNTIME = {
-  bundle: "src/runtime/node/build/bundle.ts",
-  catalog: "src/contract/catalog.ts",
-  handler: "src/runtime/core/handler.ts",
-  mock: "src/runtime/testing/mock.ts",
-  operation: "src/contract/operation.ts",
-  serve: "src/runtime/node/serve.ts",
-  testing: "src/runtime/testing/index.ts",
+  index: `${RUNTIME_FOLDER}/index.js`,
+  generated: `${RUNTIME_FOLDER}/generated.js`,
+  node: `${RUNTIME_FOLDER}/node.js`,
+  testing: `${RUNTIME_FOLDER}/testing.js`,
+  tooling: `${RUNTIME_FOLDER}/tooling.js`,
 } as const;
 
 export const toolsModule = (file: string): string => `src/generated/tools/${file}.ts`;

@@ -40,7 +40,7 @@ export function emitPrompt(prompt: PromptPlan, schemas: SchemaEmitter, output: O
 
 function addSource(file: CodeFile, type: string, members: object, output: Output): void {
   file.add(
-    `export const source: ${file.useType(type, RUNTIME.catalog)} = ${expanded(file.literal(members))};`,
+    `export const source: ${file.useType(type, RUNTIME.generated)} = ${expanded(file.literal(members))};`,
   );
   output.code(file);
 }

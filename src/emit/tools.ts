@@ -1,5 +1,5 @@
+import { BUILDER_NAMES } from "../contract/runtime-package.js";
 import type { ToolPlan } from "../plan/server.js";
-import * as builders from "../runtime/schema/index.js";
 import { camelCase, pascalCase, snakeCase } from "../text/case.js";
 import { Code, CodeFile, docComment } from "./code.js";
 import { expanded, needsName, operationLiteral, operationType } from "./operation.js";
@@ -38,7 +38,7 @@ export function emitToolGroup(
 ): void {
   const file = new CodeFile(toolsModule(stem));
   const taken = new Set([
-    ...Object.keys(builders),
+    ...BUILDER_NAMES,
     ...tools.filter(({ handler }) => handler).map(toolConstant),
   ]);
   const members = tools.map((tool) => {
@@ -64,7 +64,7 @@ export function emitToolGroup(
     );
     return [tool.name, new Code(constant)] as const;
   });
-  const type = `Record<string, ${file.useType("Tool", RUNTIME.catalog)}>`;
+  const type = `Record<string, ${file.useType("Tool", RUNTIME.generated)}>`;
   file.add(`export const tools: ${type} = ${expanded(file.literal(Object.fromEntries(members)))};`);
   output.code(file);
   output.json(

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { RUNTIME_FOLDER } from "../contract/runtime-package.js";
 import { fail } from "../diagnostics/diagnostic.js";
 
 export const MANIFEST = "mcp.yaml";
@@ -7,7 +8,7 @@ export const LOCK = "mcpkiln.lock";
 export const SNAPSHOT = "openapi.snapshot.json";
 /** Backups and the state of a run. Git ignores it. */
 export const STATE_FOLDER = ".mcpkiln";
-export const GENERATED_FOLDERS = ["src/generated", "src/contract", "src/runtime", "test/generated"];
+export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated", RUNTIME_FOLDER];
 
 /** A relative path that means the same on every system. Windows drops a final dot or space. */
 function isPlainPath(path: string): boolean {

@@ -1,10 +1,11 @@
-import { symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
 import type { createNodeApp } from "../../src/runtime/mcp/app.js";
 import type { Catalog } from "../../src/contract/catalog.js";
+import { RUNTIME_FOLDER } from "../../src/contract/runtime-package.js";
 import { lendDependencies, REPO, type Workspace } from "../support/project.js";
 
 export interface CaseServers {
@@ -40,9 +41,9 @@ export async function buildCaseServers(
         space.write(path.replace("src", name), content);
       else if (path === "tsconfig.json") space.write("emitted.json", content);
     }
-    symlinkSync(join(REPO, "src", "runtime"), join(space.dir, name, "runtime"), "junction");
-    symlinkSync(join(REPO, "src", "contract"), join(space.dir, name, "contract"), "junction");
   }
+  mkdirSync(join(space.dir, "vendor"));
+  symlinkSync(join(REPO, "dist", "vendor"), join(space.dir, RUNTIME_FOLDER), "junction");
   space.write("package.json", { type: "module" });
   space.write("tsconfig.json", { extends: "./emitted.json", include: ["*/generated"] });
   lendDependencies(space.dir);
@@ -57,6 +58,16 @@ export async function buildCaseServers(
     format: "esm",
     platform: "node",
     packages: "external",
+    // The app comes from source, so the schemas' builders must too: they share state with it.
+    plugins: [
+      {
+        name: "runtime-source",
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /mcpkiln-runtime\/generated\.js$/ }, () => ({
+            path: join(REPO, "src", "runtime", "generated.ts"),
+          })),
+      },
+    ],
     logLevel: "error",
   });
   return (await import(pathToFileURL(outfile).href)) as CaseServers;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { type Stub, type StubReply, startStub } from "../src/runtime/testing/stub.js";
+import { type Stub, type StubReply, startStub } from "../vendor/mcpkiln-runtime/tooling.js";
 
 type User = { username: string; password: string; role: string };
 type Policy = { policyNo: string; holder: string; product: string; status: string; limit: string };

@@ -2,8 +2,6 @@ import type { Side } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import type { CodeFile } from "../code.js";
 
-export const BUILDERS = "src/runtime/schema/index.ts";
-
 /** Where a schema is being printed. Asking for a name imports it, and has it emitted. */
 export interface Scope {
   file: CodeFile;

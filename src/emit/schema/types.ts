@@ -1,7 +1,8 @@
 import type { Side } from "../../api/schema/inspect.js";
 import type { ArraySchema, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import { docComment, typeKey } from "../code.js";
-import { BUILDERS, isPrimitive, type Scope } from "./scope.js";
+import { isPrimitive, type Scope } from "./scope.js";
+import { RUNTIME } from "../paths.js";
 import { layOut } from "./sides.js";
 
 export function printType(schema: Schema, side: Side, scope: Scope): string {
@@ -42,7 +43,9 @@ function nonNullAlternatives(schema: Schema, side: Side, scope: Scope): string[]
     case "string":
       return [schema.kind];
     case "file":
-      return [side === "request" ? scope.file.useType("FileArgument", BUILDERS) : "string"];
+      return [
+        side === "request" ? scope.file.useType("FileArgument", RUNTIME.generated) : "string",
+      ];
     case "number":
       return schema.format === "int64" || schema.format === "decimal"
         ? ["number", "string"]

@@ -1,6 +1,7 @@
 import type { EnumSchema, NumberSchema, Pattern, StringSchema } from "../../api/schema/schema.js";
 import { type CodeFile, quote } from "../code.js";
-import { BUILDERS, isPrimitive } from "./scope.js";
+import { isPrimitive } from "./scope.js";
+import { RUNTIME } from "../paths.js";
 
 /** A method call, or nothing when there is no value for it. */
 export function call(method: string, value: number | undefined): string {
@@ -17,7 +18,7 @@ export function printNumber(schema: NumberSchema, file: CodeFile): string {
       exclusiveMaximum,
       multipleOf,
     });
-    return `${file.use(format, BUILDERS)}(${bounds === "{}" ? "" : bounds})`;
+    return `${file.use(format, RUNTIME.generated)}(${bounds === "{}" ? "" : bounds})`;
   }
   return (
     (schema.integer ? "z.int()" : "z.number()") +
@@ -41,7 +42,9 @@ export function printString(schema: StringSchema, file: CodeFile): string {
   const { date, minLength, maxLength, pattern } = schema;
   const builder = dateBuilder(schema);
   return (
-    (builder ? `${file.use(builder, BUILDERS)}(${date ? file.literal(date) : ""})` : "z.string()") +
+    (builder
+      ? `${file.use(builder, RUNTIME.generated)}(${date ? file.literal(date) : ""})`
+      : "z.string()") +
     call("min", minLength) +
     call("max", maxLength) +
     (pattern ? `.regex(${printPattern(pattern)})` : "")
@@ -58,7 +61,7 @@ export function printPattern({ source, flags }: Pattern): string {
 
 export function printEnum({ values }: EnumSchema, file: CodeFile): string {
   const list = file.literal(values);
-  if (!values.every(isPrimitive)) return `${file.use("jsonLiteral", BUILDERS)}(${list})`;
+  if (!values.every(isPrimitive)) return `${file.use("jsonLiteral", RUNTIME.generated)}(${list})`;
   if (values.length === 1) return `z.literal(${file.literal(values[0])})`;
   // `z.enum` keeps its values as the keys of an object.
   const areKeys = values.every((value) => typeof value === "string" && value !== "__proto__");

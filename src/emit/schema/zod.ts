@@ -1,7 +1,8 @@
 import { conforms } from "../../api/schema/inspect.js";
 import type { ArraySchema, ObjectSchema, Property, Rule, Schema } from "../../api/schema/schema.js";
 import { objectKey, quote } from "../code.js";
-import { BUILDERS, type Scope } from "./scope.js";
+import { type Scope } from "./scope.js";
+import { RUNTIME } from "../paths.js";
 import { layOut } from "./sides.js";
 import { printNotes } from "./zod-notes.js";
 import { call, printEnum, printNumber, printPattern, printString } from "./zod-scalars.js";
@@ -26,7 +27,7 @@ function printChecks(schema: Schema, scope: Scope): string {
 }
 
 function builder(scope: Scope, name: string, ...args: (string | undefined)[]): string {
-  return `${scope.file.use(name, BUILDERS)}(${args.filter(Boolean).join(", ")})`;
+  return `${scope.file.use(name, RUNTIME.generated)}(${args.filter(Boolean).join(", ")})`;
 }
 
 function printKind(schema: Schema, scope: Scope): string {

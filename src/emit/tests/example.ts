@@ -3,7 +3,7 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema
 import type { Sampler } from "../samples/sampler.js";
 import type { BoundOperation } from "../../plan/server.js";
 import { ToolError } from "../../contract/errors.js";
-import type { ExpectedRequest } from "../../runtime/testing/expected-request.js";
+import type { ExpectedRequest } from "../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 

@@ -1,6 +1,6 @@
 import type { Sampler } from "../samples/sampler.js";
 import type { BoundOperation, Server } from "../../plan/server.js";
-import type { Sample } from "../../runtime/testing/samples.js";
+import type { Sample } from "../../contract/test-cases.js";
 import { isObject } from "../../text/json.js";
 import { CodeFile } from "../code.js";
 import type { Output } from "../output.js";
@@ -36,7 +36,7 @@ export function emitMock(
   const folder = 'new URL("samples/", import.meta.url)';
   file.add(
     hasSamples
-      ? `await ${file.use("serveMock", RUNTIME.mock)}(${file.use("catalog", CATALOG)}, ${folder});`
+      ? `await ${file.use("serveMock", RUNTIME.tooling)}(${file.use("catalog", CATALOG)}, ${folder});`
       : 'console.log("This server calls no API, so there is nothing to mock.");',
   );
   output.code(file);

@@ -2,7 +2,7 @@ import type { Property } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
 import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/server.js";
 import { expandUri, uriAnswers, uriShape, uriVariables } from "../../plan/capabilities/uri.js";
-import type { PromptCase, ResourceCase, ToolCase } from "../../runtime/testing/cases.js";
+import type { PromptCase, ResourceCase, ToolCase } from "../../contract/test-cases.js";
 import type { JsonObject } from "../../text/json.js";
 import { CodeFile, quote } from "../code.js";
 import { isOwn } from "../handled.js";

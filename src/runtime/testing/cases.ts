@@ -1,18 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { type ExpectedRequest, expectRequest } from "./expected-request.js";
+import type { PromptCase, ResourceCase, ToolCase } from "../../contract/test-cases.js";
+import { expectRequest } from "./expected-request.js";
 import { errorOf, type TestServer } from "./test-server.js";
 
-type Arguments = Record<string, unknown>;
-
 const SUCCESS = { json: { answeredBy: "the stub" } };
-
-export interface ToolCase {
-  valid?: Arguments;
-  /** Absent for a tool with a handler, whose behaviour has a test of its own. */
-  sends?: ExpectedRequest;
-  /** Laid over `valid`. */
-  invalid?: Arguments;
-}
 
 export function testTool(
   server: TestServer,
@@ -47,14 +38,6 @@ export function testTool(
   });
 }
 
-export interface ResourceCase {
-  /** A URI to read. Absent for a resource with a handler. */
-  uri?: string;
-  sends?: ExpectedRequest;
-  text?: string;
-  mimeType?: string;
-}
-
 export function testResource(
   server: TestServer,
   name: string,
@@ -85,15 +68,6 @@ export function testResource(
       });
     }
   });
-}
-
-export interface PromptCase {
-  /** Absent for a prompt that needs a handler. */
-  valid?: Record<string, string>;
-  sends?: ExpectedRequest;
-  /** A piece of the text that it must give. */
-  says?: string;
-  required: string[];
 }
 
 export function testPrompt(

@@ -1,18 +1,6 @@
 import { expect } from "vitest";
+import type { ExpectedRequest, Part } from "../../contract/test-cases.js";
 import type { StubRequest } from "./stub.js";
-
-type Part = [name: string, value: string | { filename: string; base64: string }];
-
-/** A request as it must arrive. It has one of `json`, `text`, `base64` and `parts`, or no body. */
-export interface ExpectedRequest {
-  method: string;
-  url: string;
-  headers?: Record<string, string>;
-  json?: unknown;
-  text?: string;
-  base64?: string;
-  parts?: Part[];
-}
 
 export async function expectRequest(
   actual: StubRequest | undefined,

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { Catalog } from "../../contract/catalog.js";
-import { type Sample, sampleResponder } from "./samples.js";
+import type { Sample } from "../../contract/test-cases.js";
+import { sampleResponder } from "./samples.js";
 import { startStub } from "./stub.js";
 
 const DEFAULT_PORT = "4010";

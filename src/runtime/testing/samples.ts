@@ -1,17 +1,6 @@
 import type { Catalog } from "../../contract/catalog.js";
+import type { Sample } from "../../contract/test-cases.js";
 import type { Responder, StubReply } from "./stub.js";
-
-/** A made-up reply of one operation. */
-export interface Sample {
-  method: string;
-  path: string;
-  status: number;
-  json?: unknown;
-  /** The dotted path of the data in `json`, when that is an envelope. */
-  dataAt?: string;
-  /** The type of a reply that is not JSON. */
-  mediaType?: string;
-}
 
 const NOTICE = "Sample data from the mock, not from the real API.";
 

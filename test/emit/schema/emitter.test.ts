@@ -158,8 +158,9 @@ it("emits code that type-checks, for awkward and for random schemas", () => {
     mkdirSync(dirname(join(root, file.path)), { recursive: true });
     writeFileSync(join(root, file.path), file.toString());
   }
-  for (const folder of ["node_modules", "src/runtime"])
-    symlinkSync(resolve(folder), join(root, folder), "junction");
+  symlinkSync(resolve("node_modules"), join(root, "node_modules"), "junction");
+  mkdirSync(join(root, "vendor"));
+  symlinkSync(resolve("dist/vendor"), join(root, "vendor/mcpkiln-runtime"), "junction");
   const compilerOptions = {
     noEmit: true,
     declaration: false,

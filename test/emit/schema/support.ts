@@ -48,7 +48,7 @@ export function emit(named: NamedSchemas, prints: Print[]): CodeFile[] {
 export function execute(files: CodeFile[]): z.ZodType[] {
   const sources = new Map(files.map((file) => [file.path, file.toString()]));
   const modules = new Map<string, { exports: unknown }>([
-    ["src/runtime/schema/index.ts", { exports: builders }],
+    ["vendor/mcpkiln-runtime/generated.ts", { exports: builders }],
   ]);
   const load = (path: string): unknown => {
     let module = modules.get(path);

@@ -4,7 +4,7 @@ import { beforeAll, expect, it } from "vitest";
 import { exampleFolder, installExample, npm } from "../../../examples/prepare.js";
 import { mcpkiln, succeed } from "../../support/project.js";
 
-const GENERATED = ["mcpkiln.lock", "src/generated", "src/runtime", "test/generated"];
+const GENERATED = ["mcpkiln.lock", "src/generated", "src/runtime", "test/generated", "vendor"];
 
 /** What CI asks of an example that is a server, starting from what git holds. */
 export function testServerExample(name: string): void {

@@ -70,7 +70,7 @@ it("packs what it needs, and nothing else", () => {
   ];
   const chunks = packed.filter((path) => /^dist\/[\w-]+-[A-Z\d]{8}\.js$/.test(path));
   const expected = [
-    ...["bin", "docs", "generators", "src/runtime", "templates"].flatMap(filesUnder),
+    ...["bin", "docs", "generators", "templates"].flatMap(filesUnder),
     ...declarations,
     ...entries.map((name) => `dist/${name}.js`),
     ...chunks,

@@ -2,7 +2,8 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import type { Catalog } from "../../../contract/catalog.js";
-import { lightenSdk } from "./sdk.js";
+import { RUNTIME_FOLDER } from "../../../contract/runtime-package.js";
+import { esbuildSdkPatches } from "./sdk-patches.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
 const PROVIDE_REQUIRE =
@@ -19,7 +20,7 @@ export async function buildServer(
     absWorkingDir: root,
     entryPoints: {
       server: "src/generated/main.ts",
-      // sdk-shims.ts asks for it by this name.
+      // The patched SDK asks for it by this name.
       "chunks/ajv": "@modelcontextprotocol/server/validators/ajv",
     },
     outdir,
@@ -27,8 +28,9 @@ export async function buildServer(
     // Each tag, and each heavy part of the runtime, becomes a chunk that loads on first use.
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    inject: ["src/runtime/node/build/core.ts"],
-    plugins: [lightenSdk],
+    // Every module is made to import this one, so all that a start needs shares one chunk.
+    inject: [`${RUNTIME_FOLDER}/start.js`],
+    plugins: [esbuildSdkPatches],
     format: "esm",
     platform: "node",
     target: "node20",

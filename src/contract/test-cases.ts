@@ -1,0 +1,53 @@
+// The data of emitted tests and of the mock.
+
+export type Part = [name: string, value: string | { filename: string; base64: string }];
+
+/** A request as it must arrive. It has one of `json`, `text`, `base64` and `parts`, or no body. */
+export interface ExpectedRequest {
+  method: string;
+  url: string;
+  headers?: Record<string, string>;
+  json?: unknown;
+  text?: string;
+  base64?: string;
+  parts?: Part[];
+}
+
+type Arguments = Record<string, unknown>;
+
+export interface ToolCase {
+  valid?: Arguments;
+  /** Absent for a tool with a handler, whose behaviour has a test of its own. */
+  sends?: ExpectedRequest;
+  /** Laid over `valid`. */
+  invalid?: Arguments;
+}
+
+export interface ResourceCase {
+  /** A URI to read. Absent for a resource with a handler. */
+  uri?: string;
+  sends?: ExpectedRequest;
+  text?: string;
+  mimeType?: string;
+}
+
+export interface PromptCase {
+  /** Absent for a prompt that needs a handler. */
+  valid?: Record<string, string>;
+  sends?: ExpectedRequest;
+  /** A piece of the text that it must give. */
+  says?: string;
+  required: string[];
+}
+
+/** A made-up reply of one operation. */
+export interface Sample {
+  method: string;
+  path: string;
+  status: number;
+  json?: unknown;
+  /** The dotted path of the data in `json`, when that is an envelope. */
+  dataAt?: string;
+  /** The type of a reply that is not JSON. */
+  mediaType?: string;
+}

@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { RUNTIME_FOLDER } from "../contract/runtime-package.js";
+import { PACKAGE_ROOT } from "../version.js";
+import { CodeFile, quote } from "./code.js";
+import type { Output } from "./output.js";
+import { RUNTIME } from "./paths.js";
+
+const PREBUILT = join(PACKAGE_ROOT, "dist", "vendor");
+
+/** The paths that users' own code imports. */
+const RE_EXPORTS = {
+  "src/runtime/index.ts": RUNTIME.index,
+  "src/runtime/testing/index.ts": RUNTIME.testing,
+};
+
+/** Copies the package that `npm run build` has prebuilt. */
+export function emitRuntime(output: Output): void {
+  for (const entry of readdirSync(PREBUILT, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const source = join(entry.parentPath, entry.name);
+    const path = relative(PREBUILT, source).replaceAll(sep, "/");
+    output.text(`${RUNTIME_FOLDER}/${path}`, readFileSync(source));
+  }
+  output.text(`${RUNTIME_FOLDER}/.gitattributes`, "* linguist-generated gitlab-generated\n");
+  for (const [path, target] of Object.entries(RE_EXPORTS)) {
+    const file = new CodeFile(path);
+    file.add(`export * from ${quote(file.specifier(target))};`);
+    output.code(file);
+  }
+}
