@@ -1,3 +1,5 @@
+import type { ApiSettings } from "./api-settings.js";
+
 export const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 
 /** Timers overflow past this. */
@@ -201,4 +203,12 @@ export type VariableName = keyof typeof VARIABLES;
 /** A named API's variables carry its name first, as in `POLICY_API_BASE_URL`. */
 export function apiVariable(variable: string, apiName?: string): string {
   return apiName ? `${apiName.toUpperCase().replace(/\W/g, "_")}_${variable}` : variable;
+}
+
+/** The variables that an API's security schemes and headers name. */
+export function namedVariables({ schemes = {}, headers = {} }: ApiSettings): string[] {
+  return [
+    ...Object.values(schemes).map((scheme) => scheme.variable),
+    ...Object.values(headers).flatMap((source) => ("env" in source ? source.env : [])),
+  ];
 }

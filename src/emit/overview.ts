@@ -3,7 +3,7 @@ import { clip, oneLine } from "../text/line.js";
 import type { Output } from "./output.js";
 import { OVERVIEW } from "./paths.js";
 import { render } from "./templates.js";
-import { apiVariables } from "./variables.js";
+import { apiVariables, optionalVariables } from "./variables.js";
 
 /** The page that lists what the server offers and what it reads from the environment. */
 export function emitOverview(server: Server, output: Output): void {
@@ -38,7 +38,7 @@ export function emitOverview(server: Server, output: Output): void {
       ["Variable", "Meaning"],
       apiVariables(server.api).map(({ name, meaning }) => [`\`${name}\``, markdownText(meaning)]),
     ),
-    render("project/variables.md"),
+    render("project/variables.md", { optionalVariables: optionalVariables(server.api) }),
   ];
   output.text(OVERVIEW, sections.filter(Boolean).join("\n\n"));
 }

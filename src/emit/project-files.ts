@@ -5,7 +5,7 @@ import type { FileMap } from "./file-map.js";
 import { Output } from "./output.js";
 import { markdownText } from "./overview.js";
 import { render } from "./templates.js";
-import { apiVariables } from "./variables.js";
+import { apiVariables, optionalVariables } from "./variables.js";
 
 export interface ProjectFileOptions {
   /** The command that the README shows, such as `pnpm`. */
@@ -41,6 +41,7 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     run: options.packageManager,
     hasApi: server.api !== undefined,
     variables: apiVariables(server.api),
+    optionalVariables: optionalVariables(server.api),
   };
   for (const [path, template] of Object.entries({
     ...PROJECT_TEMPLATES,

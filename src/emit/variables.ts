@@ -1,9 +1,11 @@
 import type { ApiSettings, Auth, SecurityScheme } from "../contract/api-settings.js";
+import { VARIABLES, type Variable } from "../contract/variables.js";
 import { oneLine } from "../text/line.js";
 
-export interface Variable {
+export interface VariableEntry {
   name: string;
   meaning: string;
+  secret: boolean;
 }
 
 const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
@@ -16,36 +18,48 @@ const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
   caller: undefined,
 };
 
-/** The environment variables that this server's API needs. */
-export function apiVariables(api: ApiSettings | undefined): Variable[] {
+/** The variables that this server's API needs: its address, its credentials and its headers. */
+export function apiVariables(api: ApiSettings | undefined): VariableEntry[] {
   if (!api) return [];
-  const auth = api.auth && AUTH_MEANINGS[api.auth.type];
-  const variables = [
-    {
-      name: "API_BASE_URL",
-      meaning: `The API's address, with any base path. ${api.baseUrl ? `Default: ${api.baseUrl}` : "Required"}`,
-    },
-    ...(auth ? [{ name: "API_AUTH", meaning: auth }] : []),
-    ...Object.entries(api.schemes ?? {}).map(([name, scheme]) => ({
-      name: scheme.variable,
-      meaning: `${schemeMeaning(scheme)} (${name})`,
-    })),
-    ...Object.entries(api.headers ?? {}).flatMap(([header, source]) =>
-      "env" in source
-        ? [
-            {
-              name: source.env,
-              meaning: `The ${header} header${source.optional ? "" : ". Required"}`,
-            },
-          ]
-        : [],
-    ),
-  ];
-  return variables.map(({ name, meaning }) => ({ name, meaning: oneLine(meaning) }));
+  const variables = new Map<string, VariableEntry>();
+  const add = (name: string, meaning: string | undefined, secret = true): void => {
+    if (meaning) variables.set(name, { name, meaning: oneLine(meaning), secret });
+  };
+  const address = api.baseUrl ? `Default: ${api.baseUrl}` : "Required";
+  add("API_BASE_URL", `The API's address, with any base path. ${address}`, false);
+  add("API_AUTH", api.auth && AUTH_MEANINGS[api.auth.type]);
+  for (const [name, scheme] of Object.entries(api.schemes ?? {})) {
+    add(scheme.variable, `${schemeMeaning(scheme)} (${name})`);
+  }
+  for (const [header, source] of Object.entries(api.headers ?? {})) {
+    if ("env" in source) {
+      add(source.env, `The ${header} header${source.optional ? "" : ". Required"}`);
+    }
+  }
+  return [...variables.values()];
 }
 
 function schemeMeaning(scheme: SecurityScheme): string | undefined {
   return scheme.type === "apiKey"
     ? `The API key, sent as the ${scheme.in} value ${scheme.name}`
     : AUTH_MEANINGS[scheme.type];
+}
+
+/** The rows of the table of variables, with their meanings in Markdown. */
+export function tableVariables(): (VariableEntry & { default: string })[] {
+  return Object.entries<Variable>(VARIABLES).map(([name, variable]) => {
+    const values = variable.kind === "choice" ? `: \`${variable.values.join("`, `")}\`` : "";
+    return {
+      name,
+      meaning: variable.meaning + values,
+      secret: variable.secret ?? false,
+      default: "default" in variable ? String(variable.default) : "",
+    };
+  });
+}
+
+/** The table's variables that apply to this server, without those that `apiVariables` describes. */
+export function optionalVariables(api: ApiSettings | undefined): VariableEntry[] {
+  const leftOut = api ? /^API_(?:BASE_URL|AUTH)$/ : /^API_/;
+  return tableVariables().filter(({ name }) => !leftOut.test(name));
 }

@@ -4,7 +4,7 @@ import { SettingsError } from "../../contract/errors.js";
 import { isFields, isSendableHeaderValue } from "../../contract/fields.js";
 import { lazy } from "../../contract/lazy.js";
 import type { ToolMode } from "../../contract/tool-mode.js";
-import { apiVariable } from "../../contract/variables.js";
+import { apiVariable, namedVariables } from "../../contract/variables.js";
 import type { Environment } from "./caller.js";
 import { type HttpSettings, readHttpSettings } from "./http-settings.js";
 import type { LogLevel } from "./logger.js";
@@ -107,9 +107,8 @@ export function readUpstreamSettings(
 ): UpstreamSettings {
   const read = variableReader(env, apiName);
   const schemes = Object.values(api.schemes ?? {}).map((scheme) => scheme.variable);
-  const named = Object.values(api.headers ?? {}).flatMap((from) => ("env" in from ? from.env : []));
   const variables = Object.fromEntries(
-    [...schemes, ...named].map((name) => [name, valueOf(env[name])]),
+    namedVariables(api).map((name) => [name, valueOf(env[name])]),
   );
   const auth = read("API_AUTH");
   const headers = parseHeaders(apiVariable("API_HEADERS", apiName), read("API_HEADERS"));

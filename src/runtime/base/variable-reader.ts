@@ -32,9 +32,12 @@ export type VariableReader = <Name extends VariableName>(
 const ON = ["1", "true", "yes", "on"];
 const OFF = ["0", "false", "no", "off"];
 
-/** Hosts pass `${NAME}` through when they have no value for it, and Kubernetes `$(NAME)`. */
+/**
+ * Hosts pass `${NAME}` through when they have no value for it, and Kubernetes `$(NAME)`. A password
+ * may look like `$NAME` or `%NAME%`, so those count only when they name one of our variables.
+ */
 export function isUnexpanded(text: string): boolean {
-  return /\$\{[A-Za-z_][^{}]*\}|^\$\([A-Za-z_]\w*\)$/.test(text);
+  return /\$\{[A-Za-z_][^{}]*\}|^\$\([A-Za-z_]\w*\)$|^[$%](?:MCP|API)_[A-Z_]+%?$/.test(text);
 }
 
 /** A variable's value, unless it is empty or unexpanded. A JSON object is judged entry by entry. */

@@ -1,24 +1,76 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { parseEnv } from "node:util";
+import { decodeText, decodeUtf8 } from "../../contract/charset.js";
 import { SettingsError } from "../../contract/errors.js";
-import { decodeFile } from "./encoding.js";
+import { VARIABLES } from "../../contract/variables.js";
+import { valueOf } from "../base/variable-reader.js";
 
-/** Adds the project's `.env` to `env`. A variable that is already set wins. */
-export function loadEnvFile(root: string, env: Record<string, string | undefined>): void {
-  const file = join(root, ".env");
+type Parse = (text: string) => Record<string, string>;
+
+/** A `#` that touches an unquoted value. After a space, it is taken to be meant as a comment. */
+const CUT_VALUE = /^[^=#]*=(?!\s*["'`])[^#]*(?<!\s)#/;
+
+/**
+ * Adds the project's `.env` to `env`, where a variable that has a value wins, and resolves paths
+ * against the project. Gives warnings, which never quote a value.
+ */
+export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const warnings: string[] = [];
+  const text = await readText(join(root, ".env"));
+  if (text !== undefined) {
+    const { parse } = (await import("dotenv")).default;
+    const values = parse(text);
+    warnings.push(...lineWarnings(text, values, parse));
+    for (const [name, value] of Object.entries(values)) {
+      // The blanks of a copied .env.example mean "not set".
+      if (!value.trim() || valueOf(env[name]) !== undefined) continue;
+      if (env[name]?.trim()) {
+        warnings.push(`${name} holds a variable that was never expanded, so .env sets it.`);
+      }
+      env[name] = value;
+    }
+  }
+  for (const [name, { kind }] of Object.entries(VARIABLES)) {
+    const path = kind === "path" && valueOf(env[name]);
+    if (path) env[name] = resolve(root, path);
+  }
+  return warnings;
+}
+
+async function readText(file: string): Promise<string | undefined> {
   let bytes: Uint8Array;
   try {
     bytes = readFileSync(file);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     // A folder named .env is a Python virtual environment.
-    if (code === "ENOENT" || code === "EISDIR") return;
+    if (code === "ENOENT" || code === "EISDIR") return undefined;
     throw new SettingsError(`${file} cannot be read (${code}). Check its permissions.`);
   }
-  const text = decodeFile(bytes) ?? Buffer.from(bytes).toString();
-  const values: typeof env = { ...parseEnv(text.replace(/\r\n?/g, "\n")) };
-  values.MCP_FILES_DIR &&= resolve(root, values.MCP_FILES_DIR);
-  // The blanks of a copied .env.example mean "not set".
-  for (const [name, value] of Object.entries(values)) if (value) env[name] ??= value;
+  return decodeUtf8(bytes) ?? decodeText(bytes, (await import("iconv-lite")).default).text;
+}
+
+/** The parser passes over what it cannot read, so each line is compared with the whole file's values. */
+function* lineWarnings(
+  text: string,
+  values: Record<string, string>,
+  parse: Parse,
+): Iterable<string> {
+  const multiline = Object.values(values).filter((value) => value.includes("\n"));
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (/^\s*(?:#|$)/.test(line)) continue;
+    const place = `Line ${index + 1} of .env`;
+    const [name = "", value] = Object.entries(parse(line))[0] ?? [];
+    const final = values[name];
+    if (final === undefined) {
+      const meant = line.match(/\w+/g)?.find((word) => Object.hasOwn(VARIABLES, word));
+      const unquoted = line.replace(/["'`]\s*(?:#.*)?$/, "");
+      if (!meant && multiline.some((each) => each.includes(unquoted))) continue;
+      yield `${place} ${meant ? `does not set ${meant}` : "sets nothing"}. Write NAME=value, and close any quote above it.`;
+    } else if (value && value !== final && !final.includes("\n")) {
+      yield `${place} sets nothing, because a later line sets ${name} again.`;
+    } else if (CUT_VALUE.test(line)) {
+      yield `${place} cuts the value of ${name} at a #, which starts a comment. Put the value in single quotes.`;
+    }
+  }
 }

@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { join, parse } from "node:path";
+import { parse, resolve } from "node:path";
 import mime from "mime";
 
 const MAX_STEM_LENGTH = 60;
@@ -30,7 +30,10 @@ export async function saveFile(
   await mkdir(folder, { recursive: true });
   for (let attempt = 1; ; attempt++) {
     const suffix = attempt > NUMBERED_ATTEMPTS ? crypto.randomUUID() : attempt;
-    const path = join(folder, attempt === 1 ? stem + extension : `${stem}-${suffix}${extension}`);
+    const path = resolve(
+      folder,
+      attempt === 1 ? stem + extension : `${stem}-${suffix}${extension}`,
+    );
     try {
       await writeFile(path, content, { flag: "wx", mode: 0o600 });
       return path;

@@ -1,6 +1,7 @@
 import { createNodeApp } from "./app.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { SettingsError } from "../../contract/errors.js";
+import { variableWarnings } from "../base/variable-warnings.js";
 import { loadEnvFile } from "./env-file.js";
 import { USAGE, UsageError, parseFlags } from "./flags.js";
 import { captureOutput } from "./output.js";
@@ -15,6 +16,9 @@ export async function serve(
   source: ServerDefinition | (() => Promise<{ default: ServerDefinition }>),
 ): Promise<void> {
   const output = captureOutput();
+  // They wait for the logger that obeys LOG_LEVEL, or for the failure that they may explain.
+  const warnings: string[] = [];
+  const logWarnings = (): void => warnings.splice(0).forEach((text) => output.log().warn(text));
   try {
     const flags = parseFlags(process.argv.slice(2));
     if (flags.help) {
@@ -22,10 +26,12 @@ export async function serve(
       return await output.exit(0);
     }
     const root = findProjectRoot();
-    loadEnvFile(root, process.env);
+    warnings.push(...(await loadEnvFile(root, process.env)));
     const definition = typeof source === "function" ? (await source()).default : source;
+    warnings.push(...variableWarnings(process.env, definition.catalog.api));
     const app = createNodeApp(definition, { env: process.env, root, logTo: output.stderr });
     output.useLogger(app.log);
+    logWarnings();
 
     if (flags.http) {
       const { serveHttp } = await import("./listen.js");
@@ -36,6 +42,7 @@ export async function serve(
     await app.close();
     await output.exit(0);
   } catch (error) {
+    logWarnings();
     const isExpected = error instanceof SettingsError || error instanceof UsageError;
     if (isExpected) output.log().fatal(error.message);
     else output.log().fatal({ err: error }, "The server could not start");

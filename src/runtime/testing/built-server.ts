@@ -27,7 +27,8 @@ export function testBuiltServer(catalog: Catalog): void {
         await client.close();
         await stub.close();
       });
-      const env = { ...testEnvironment(catalog, stub), MCP_READ_ONLY: "0", MCP_TAGS: "" };
+      // A list of no tags serves them all. An empty value would give way to the project's .env.
+      const env = { ...testEnvironment(catalog, stub), MCP_READ_ONLY: "0", MCP_TAGS: "," };
       await client.connect(
         new StdioClientTransport({
           command: process.execPath,

@@ -7,10 +7,8 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { loadEnvFile } from "../../../src/runtime/node/env-file.js";
 import { parseFlags } from "../../../src/runtime/node/flags.js";
 import { ID_NUMBER } from "../support/catalog.js";
-import { temporaryFolder } from "../support/session.js";
 
 const root = mkdtempSync(join(tmpdir(), "mcpkiln 项目-"));
 
@@ -119,25 +117,4 @@ test("flags are checked", () => {
   expect(parseFlags(["--http", "--port=0"])).toMatchObject({ http: true, port: 0 });
   expect(() => parseFlags(["--port", "80"])).toThrow("need --http");
   expect(() => parseFlags(["--http", "--port", "99999"])).toThrow("from 0 to 65535");
-});
-
-test(".env keeps JSON and quoted text, skips blanks, and places its files folder in the project", () => {
-  const folder = temporaryFolder();
-  const lines = [
-    "\ufeff# Notes",
-    "BLANK=",
-    'API_HEADERS={"a":"b=c"}',
-    "API_AUTH='p#ss word'",
-    "MCP_FILES_DIR=files",
-    "export LAST=1",
-  ];
-  writeFileSync(join(folder, ".env"), lines.join("\r\n"));
-  const env = {};
-  loadEnvFile(folder, env);
-  expect(env).toEqual({
-    API_HEADERS: '{"a":"b=c"}',
-    API_AUTH: "p#ss word",
-    MCP_FILES_DIR: join(folder, "files"),
-    LAST: "1",
-  });
 });

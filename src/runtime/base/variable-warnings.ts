@@ -1,0 +1,35 @@
+import { distance } from "fastest-levenshtein";
+import type { ApiSettings } from "../../contract/api-settings.js";
+import { NETWORK_VARIABLES, VARIABLES, namedVariables } from "../../contract/variables.js";
+import type { Environment } from "./caller.js";
+import { valueOf } from "./variable-reader.js";
+
+const simplify = (name: string): string => name.toUpperCase().replace(/[\W_]/g, "");
+
+/** Variables that were set to no effect. A warning never quotes a value. */
+export function* variableWarnings(env: Environment, api: ApiSettings = {}): Iterable<string> {
+  const known = new Set([...Object.keys(VARIABLES), ...namedVariables(api)]);
+  if (!api.auth) known.delete("API_AUTH");
+  const unset = [...known].filter((name) => valueOf(env[name]) === undefined);
+  const spellings = unset.map((name) => ({ name, simple: simplify(name) }));
+
+  for (const [name, value] of Object.entries(env)) {
+    if (!value?.trim() || /^(?:https?|no)_proxy$/.test(name)) continue;
+    if (unset.includes(name)) yield `${name} holds a variable that was never expanded.`;
+    if (known.has(name)) continue;
+    const given = simplify(name);
+    let meant = spellings.flatMap((each) => (isNear(given, each) ? each.name : []));
+    if (meant.length === 0 && name.startsWith("API_AUTH")) {
+      meant = unset.filter((each) => each.startsWith("API_AUTH"));
+    }
+    if (meant.length > 0) {
+      yield `This server does not read ${name}. Did you mean ${meant.join(" or ")}?`;
+    }
+  }
+}
+
+/** It is strict, because other programs have variables such as `GOPROXY` and `MCP_ARGS`. */
+function isNear(given: string, { name, simple }: { name: string; simple: string }): boolean {
+  const edits = name in NETWORK_VARIABLES ? 0 : simple.length > 8 ? 2 : 1;
+  return Math.abs(given.length - simple.length) <= edits && distance(given, simple) <= edits;
+}
