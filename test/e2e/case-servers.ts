@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
-import type { createNodeApp } from "../../src/runtime/mcp/app.js";
+import type { createNodeApp } from "../../src/runtime/node/app.js";
 import type { Catalog } from "../../src/contract/catalog.js";
 import { RUNTIME_FOLDER } from "../../src/contract/runtime-package.js";
 import { lendDependencies, REPO, type Workspace } from "../support/project.js";

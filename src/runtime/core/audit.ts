@@ -1,29 +1,63 @@
 import type { ToolError } from "../../contract/errors.js";
-import { type LogFields, type LogLevel, toLoggable } from "../base/logger.js";
+import { type LogFields, type LogLevel, type LogWriter, toLoggable } from "../base/logger.js";
 import { shrink } from "../shape/shrink.js";
-import type { Call } from "./call.js";
-import { maskMessage, toToolError } from "./failure.js";
+import type { AuditFields, Call } from "./call.js";
+import { maskMessage } from "./failure.js";
 
 const MAX_LOGGED_CHARACTERS = 8000;
 const MAX_NAME_LENGTH = 128;
 
-function forLog(call: Call, value: unknown): unknown {
-  return shrink(call.masker("log").mask(value), MAX_LOGGED_CHARACTERS).value;
+/** The one log line that closes a call. */
+export class Audit {
+  readonly #writer: LogWriter;
+  readonly #fields: AuditFields;
+  readonly #startedAt = performance.now();
+
+  constructor(writer: LogWriter, fields: AuditFields) {
+    this.#writer = writer;
+    this.#fields = fields;
+  }
+
+  readonly note = (fields: AuditFields): void => void Object.assign(this.#fields, fields);
+
+  /** `result` is logged too, unless it is undefined. */
+  succeeded(call: Call, result: unknown): void {
+    this.#write(call, this.#fields.fallback === undefined ? "info" : "warn", () => ({
+      outcome: "ok",
+      result: result === undefined ? undefined : forLog(call, withoutBinaries(result)),
+    }));
+  }
+
+  failed(call: Call, error: ToolError): void {
+    if (call.signal.aborted) return this.#write(call, "warn", () => ({ outcome: "CANCELLED" }));
+    const isInternal = error.code === "INTERNAL";
+    // What the details hold under a masked name may recur in the message.
+    call.masking.observe(toLoggable(error.details));
+    this.#write(call, isInternal ? "error" : "warn", () => ({
+      outcome: error.code,
+      status: error.status ?? this.#fields.status,
+      error: shrink(maskMessage(call, "log", error, error.message), MAX_LOGGED_CHARACTERS).value,
+      err: isInternal ? forLog(call, toLoggable(error.cause ?? error)) : undefined,
+    }));
+  }
+
+  #write(call: Call, level: LogLevel, fields: () => LogFields): void {
+    if (!this.#writer.accepts(level)) return;
+    this.#writer.write(level, {
+      capability: call.capability.slice(0, MAX_NAME_LENGTH),
+      kind: call.kind,
+      caller: call.identity.caller.id,
+      args: forLog(call, call.args),
+      ...this.#fields,
+      ...fields(),
+      durationMs: Math.round((performance.now() - this.#startedAt) * 10) / 10,
+      traceId: call.trace.traceId,
+    });
+  }
 }
 
-function write(call: Call, level: LogLevel, fields: () => LogFields): void {
-  const { logWriter } = call.services;
-  if (!logWriter.accepts(level)) return;
-  logWriter.write(level, {
-    capability: call.capability.slice(0, MAX_NAME_LENGTH),
-    kind: call.kind,
-    caller: call.caller.id,
-    args: forLog(call, call.args),
-    ...call.audit,
-    ...fields(),
-    durationMs: Math.round((performance.now() - call.startedAt) * 10) / 10,
-    traceId: call.trace.traceId,
-  });
+function forLog({ masking }: Call, value: unknown): unknown {
+  return shrink(masking.masker("log").mask(value), MAX_LOGGED_CHARACTERS).value;
 }
 
 /** Base64 cannot be masked. */
@@ -33,31 +67,4 @@ function withoutBinaries(result: unknown): unknown {
     return isBinary ? "[binary]" : value;
   });
   return JSON.parse(text);
-}
-
-export function auditSuccess(call: Call, result: unknown): void {
-  const isFallback = call.audit.fallback !== undefined;
-  write(call, isFallback ? "warn" : "info", () => ({
-    outcome: "ok",
-    result: call.services.settings.logResults ? forLog(call, withoutBinaries(result)) : undefined,
-  }));
-}
-
-/** Logs whatever a call threw, and gives it as the error that the caller may see. */
-export function auditFailure(call: Call, thrown: unknown): ToolError {
-  const error = toToolError(thrown);
-  if (call.signal.aborted) {
-    write(call, "warn", () => ({ outcome: "CANCELLED" }));
-    return error;
-  }
-  const isInternal = error.code === "INTERNAL";
-  // What the details hold under a masked name may recur in the message.
-  call.observe(toLoggable(error.details));
-  write(call, isInternal ? "error" : "warn", () => ({
-    outcome: error.code,
-    status: error.status ?? call.audit.status,
-    error: shrink(maskMessage(call, "log", error, error.message), MAX_LOGGED_CHARACTERS).value,
-    err: isInternal ? forLog(call, toLoggable(error.cause ?? error)) : undefined,
-  }));
-  return error;
 }

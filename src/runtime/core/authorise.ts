@@ -4,13 +4,16 @@ import { ToolError } from "../../contract/errors.js";
 import type { Settings } from "../base/settings.js";
 
 /** Resources and prompts have no `definition`: they only read. */
-type Guarded = Access & Partial<Pick<ToolListing, "definition">>;
+export type Guarded = Access & Partial<Pick<ToolListing, "definition">>;
+
+/** What the operator has switched off for everyone. */
+export type Restrictions = Pick<Settings, "readOnly" | "tags">;
 
 /** Why the caller may not use a capability, if they may not. Listing and use both go by this. */
-function obstacle(capability: Guarded, caller: Caller, settings: Settings): string | undefined {
-  const { tags } = settings;
+function obstacle(capability: Guarded, caller: Caller, restrictions: Restrictions): string | undefined {
+  const { tags } = restrictions;
   const { definition } = capability;
-  if (settings.readOnly && definition && !definition.annotations.readOnlyHint) {
+  if (restrictions.readOnly && definition && !definition.annotations.readOnlyHint) {
     return "it can change data, and this server runs with MCP_READ_ONLY";
   }
   if (tags && !capability.tags?.some((tag) => tags.has(tag.toLowerCase()))) {
@@ -22,17 +25,17 @@ function obstacle(capability: Guarded, caller: Caller, settings: Settings): stri
   return `the caller lacks the ${missing.length > 1 ? "scopes" : "scope"} ${missing.join(", ")}`;
 }
 
-export function isAllowed(capability: Guarded, caller: Caller, settings: Settings): boolean {
-  return obstacle(capability, caller, settings) === undefined;
+export function isAllowed(capability: Guarded, caller: Caller, restrictions: Restrictions): boolean {
+  return obstacle(capability, caller, restrictions) === undefined;
 }
 
 export function authorise(
   name: string,
   capability: Guarded,
   caller: Caller,
-  settings: Settings,
+  restrictions: Restrictions,
 ): void {
-  const reason = obstacle(capability, caller, settings);
+  const reason = obstacle(capability, caller, restrictions);
   if (reason === undefined) return;
   throw new ToolError("FORBIDDEN", `${name} is not available: ${reason}.`, {
     hint: "Tell the user, who can ask the server's operator for access.",

@@ -1,77 +1,52 @@
-import type { Server, ServerContext } from "@modelcontextprotocol/server";
-import type { Caller, Identity } from "../base/caller.js";
-import type { JsonSchema } from "../../contract/catalog.js";
+import type { Identity } from "../base/caller.js";
+import type { Logger } from "../base/logger.js";
+import type { CallMasking } from "../shape/masking/policy.js";
 import type { CapabilityKind } from "./definition.js";
-import { type LogFields, type Logger, createLogger } from "../base/logger.js";
-import type { Masker } from "../shape/masking/masker.js";
-import type { Reader } from "../shape/masking/policy.js";
-import type { Services } from "../services.js";
-import { presentedSecrets } from "../upstream/auth/presented.js";
-import { type Trace, readTrace } from "./trace.js";
+import type { Trace } from "./trace.js";
 
-/** A request as it arrives. */
-export interface Incoming {
-  services: Services;
-  server: Server;
-  context: ServerContext;
-  identity: Identity;
+export type Arguments = Record<string, unknown>;
+
+/** What the user is asked before a call runs. */
+export interface Question {
+  capability: string;
+  args: Arguments;
+  /** The text to show, already masked. */
+  message: string;
 }
 
-/** One use of a tool, resource or prompt, from its arrival to its audit line. */
-export class Call {
-  readonly incoming: Incoming;
-  readonly services: Services;
-  readonly caller: Caller;
-  readonly signal: AbortSignal;
+/** With `pending`, the question goes back to the client, which repeats the call with an answer. */
+export type Answer = "accepted" | "declined" | { pending: unknown };
+
+/** Who makes a call, and the ways to reach them while it runs. A protocol adapter supplies this. */
+export interface Requester {
+  identity: Identity;
+  signal: AbortSignal;
+  trace: Trace;
+  /** Absent when the client did not ask for progress. */
+  progress?: (done: number, total?: number, message?: string) => Promise<void>;
+  /** Absent when the client cannot ask its user. */
+  ask?: (question: Question) => Promise<Answer>;
+}
+
+/** Fields of the audit line that become known while a call runs. */
+export interface AuditFields {
+  /** The executor that the call came through. */
+  via?: string;
+  confirmedBy?: "user" | "host";
+  /** The upstream's last HTTP status. */
+  status?: number;
+  /** The code of the failure that a fallback stood in for. */
+  fallback?: string;
+}
+
+/** One use of a tool, resource or prompt. */
+export interface Call extends Readonly<Requester> {
   readonly kind: CapabilityKind;
-  readonly trace: Trace;
-  readonly startedAt = performance.now();
-  /** Further fields of the audit line, such as the upstream's last `status`. */
-  readonly audit: LogFields = {};
-  capability: string;
-  args: Record<string, unknown>;
-  /** The schema to answer bad arguments with, where the model may not have seen it. */
-  usage: JsonSchema | undefined;
-
-  readonly #seen: unknown[];
-  readonly #maskers: Partial<Record<Reader, Masker>> = {};
-
-  constructor(
-    incoming: Incoming,
-    kind: CapabilityKind,
-    capability: string,
-    args: Record<string, unknown>,
-  ) {
-    this.incoming = incoming;
-    this.services = incoming.services;
-    this.caller = incoming.identity.caller;
-    this.signal = incoming.context.mcpReq.signal;
-    this.trace = readTrace(incoming.context.mcpReq._meta, incoming.identity.header);
-    this.kind = kind;
-    this.capability = capability;
-    this.args = args;
-    this.#seen = [args];
-  }
-
-  /** What `value` holds under a masked name is from now on masked wherever it recurs. */
-  observe(value: unknown): void {
-    if (value !== this.#seen.at(-1)) this.#seen.push(value);
-  }
-
-  masker(reader: Reader): Masker {
-    return (this.#maskers[reader] ??= this.services.masking.masker(
-      reader,
-      this.#seen,
-      presentedSecrets(this.incoming.identity, this.services.catalog.api?.auth),
-    ));
-  }
-
-  /** A logger for the user's code. */
-  logger(): Logger {
-    return createLogger(this.services.logWriter, (fields) => this.masker("log").mask(fields), {
-      // Not `capability`, which marks the one audit line of a call.
-      [this.kind]: this.capability,
-      traceId: this.trace.traceId,
-    });
-  }
+  readonly capability: string;
+  /** As the caller sent them. */
+  readonly args: Readonly<Arguments>;
+  readonly masking: CallMasking;
+  /** Masks with what this call has seen. */
+  readonly log: Logger;
+  readonly note: (fields: AuditFields) => void;
 }

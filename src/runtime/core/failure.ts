@@ -1,9 +1,19 @@
-import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { SettingsError, ToolError } from "../../contract/errors.js";
+import { type ErrorCode, SettingsError, ToolError } from "../../contract/errors.js";
+import { nearest } from "../../contract/nearest.js";
 import { toLoggable } from "../base/logger.js";
-import { type Failure, describeFailure } from "../mcp/failure.js";
 import { shrink } from "../shape/shrink.js";
 import type { Call } from "./call.js";
+
+export interface Failure {
+  ok: false;
+  code: ErrorCode;
+  error: string;
+  retryable: boolean;
+  status?: number;
+  hint?: string;
+  details?: Record<string, unknown>;
+  traceId: string;
+}
 
 const MAX_MESSAGE_CHARACTERS = 4000;
 const MAX_DETAILS_CHARACTERS = 10_000;
@@ -32,8 +42,14 @@ export function maskMessage<Value>(
   error: ToolError,
   value: Value,
 ): Value {
-  const masker = call.masker(reader);
+  const masker = call.masking.masker(reader);
   return error instanceof ArgumentsError ? masker.maskValues(value) : masker.mask(value);
+}
+
+/** This does not mask. For a call's own errors, use `maskedFailure`. */
+export function describeFailure(error: ToolError, traceId: string): Failure {
+  const { code, message, retryable, status, hint, details } = error;
+  return { ok: false, code, error: message, retryable, status, hint, details, traceId };
 }
 
 /** The error as the model may see it. */
@@ -42,7 +58,7 @@ export function maskedFailure(call: Call, error: ToolError): Failure {
   const details = maskMessage(call, "message", error, given);
   const message = maskMessage(call, "message", error, error.message);
   // Hints name variables such as API_AUTH_TOKEN, which are not secrets themselves.
-  const hint = call.masker("result").mask(call.masker("message").maskValues(error.hint));
+  const hint = call.masking.masker("result").mask(call.masking.masker("message").maskValues(error.hint));
   return {
     ...describeFailure(error, call.trace.traceId),
     error: shrink(message, MAX_MESSAGE_CHARACTERS).value,
@@ -51,13 +67,8 @@ export function maskedFailure(call: Call, error: ToolError): Failure {
   };
 }
 
-const CALLERS_FAULTS = new Set(["INVALID_ARGUMENTS", "NOT_FOUND", "FORBIDDEN"]);
-
-/** For resources and prompts, which have no result that can say "failed". */
-export function protocolError(call: Call, error: ToolError): ProtocolError {
-  const failure = maskedFailure(call, error);
-  const isCallers = error instanceof RequestError || CALLERS_FAULTS.has(error.code);
-  const code = isCallers ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;
-  const message = error instanceof RequestError ? failure.error : `${error.code}: ${failure.error}`;
-  return new ProtocolError(code, message, failure);
+export function unknownName(kind: Call["kind"], name: string, known: string[]): string {
+  const shown = name.slice(0, 100);
+  const suggestion = nearest(shown, known);
+  return `Unknown ${kind} "${shown}".${suggestion ? ` Did you mean ${suggestion}?` : ""}`;
 }

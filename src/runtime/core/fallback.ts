@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../../contract/errors.js";
-
 import { logScope } from "../base/log-scope.js";
 import type { Call } from "./call.js";
+import type { Hooks } from "./definition.js";
 import { maskedFailure, toToolError } from "./failure.js";
 import { type Outcome, toParts } from "../shape/outcome.js";
 
@@ -15,30 +15,22 @@ const REFUSALS: ReadonlySet<ErrorCode> = new Set([
 ]);
 
 /** Does the work of a call, and offers its failure to the `onFailure` hook. */
-export async function withFallback<Result>(
-  call: Call,
-  work: () => Promise<Result>,
-): Promise<Result | Outcome> {
+export async function withFallback(
+ onFailure: NonNullable<Hooks["onFailure"]>,
+ call: Call, work: () => Promise<Outcome>): Promise<Outcome> {
   try {
     return await work();
   } catch (thrown) {
-    const { onFailure } = call.services.hooks;
     const error = toToolError(thrown);
-    if (!onFailure || call.signal.aborted || REFUSALS.has(error.code)) throw error;
+    if (call.signal.aborted || REFUSALS.has(error.code)) throw error;
 
-    const { kind, capability, args, caller, signal } = call;
-    const log = call.logger();
-
+    const { kind, capability, signal, log } = call;
+    // The hook gets a copy, so that the audit line shows what the caller sent.
+    const args = structuredClone(call.args);
+    const failed = { kind, capability, args, caller: call.identity.caller, log, signal };
     let value: unknown;
     try {
-      value = await logScope.run(log, onFailure, error, {
-        kind,
-        capability,
-        args,
-        caller,
-        log,
-        signal,
-      });
+      value = await logScope.run(log, onFailure, error, failed);
     } catch (err) {
       log.error({ err }, "The onFailure hook failed");
     }
@@ -46,8 +38,7 @@ export async function withFallback<Result>(
 
     if (error.code === "INTERNAL")
       log.error({ err: error.cause ?? error }, "A fallback hid this error");
-    call.audit.fallback = error.code;
-    call.audit.status = error.status;
+    call.note({ fallback: error.code, status: error.status });
     const { code, error: message } = maskedFailure(call, error);
     return { parts: toParts(value), fallback: { code, error: message } };
   }

@@ -4,12 +4,15 @@ import { Content } from "../base/content.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Operation } from "../../contract/operation.js";
 import { checkOperation } from "./validate.js";
-import type { Call } from "./call.js";
+import type { Arguments, Call } from "./call.js";
 import { ArgumentsError, toToolError } from "./failure.js";
 import { readableOf } from "../shape/outcome.js";
-import { request } from "./request.js";
+import type { Reply } from "../upstream/types.js";
 
-type Send = (args?: unknown) => Promise<unknown>;
+/** The one way to an API. `args` have been validated. */
+export type Send = (call: Call, operation: Operation, args: Arguments, signal: AbortSignal) => Promise<Reply>;
+
+type ApiCall = (args?: unknown) => Promise<unknown>;
 
 function isWrite({ method, effect }: Operation): boolean {
   return effect ? effect === "write" : !/^(?:GET|HEAD|OPTIONS)$/.test(method);
@@ -27,22 +30,24 @@ function toArgument(value: unknown): unknown {
 
 /** The requests that one run of a handler may make, and what came of them. */
 export class HandlerApi {
-  readonly api: Record<string, Send>;
-  readonly upstream: Send | undefined;
+  readonly api: Record<string, ApiCall>;
+  readonly upstream: ApiCall | undefined;
   /** The paging and `Location` headers of the wrapped operation's last reply. */
   headers: Record<string, string> | undefined;
 
+  readonly #send: Send;
   readonly #call: Call;
   readonly #signal: AbortSignal;
   readonly #writes = new Set<string>();
 
-  constructor(call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
+  constructor(send: Send, call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
+    this.#send = send;
     this.#call = call;
     this.#signal = signal;
     this.api = Object.fromEntries(
-      Object.entries(uses).map(([route, used]) => [route, (args) => this.#send(used, args, false)]),
+      Object.entries(uses).map(([route, used]) => [route, (args) => this.#request(used, args, false)]),
     );
-    this.upstream = operation && ((args) => this.#send(operation, args, true));
+    this.upstream = operation && ((args) => this.#request(operation, args, true));
   }
 
   /** After a write, a failure must not say that nothing was done or that the call can be repeated. */
@@ -63,20 +68,20 @@ export class HandlerApi {
     return new ToolError(code, message, { retryable: false, status, details, hint, cause });
   }
 
-  async #send(operation: Operation, given: unknown, isWrapped: boolean): Promise<unknown> {
+  async #request(operation: Operation, given: unknown, isWrapped: boolean): Promise<unknown> {
     const call = this.#call;
     const args = toArgument(given ?? {}) as Record<string, unknown>;
-    call.observe(args);
-    const reply = await request(
+    call.masking.observe(args);
+    const reply = await this.#send(
       call,
       operation,
-      checkOperation(call, operation, args),
+      checkOperation(call.masking, operation, args),
       this.#signal,
     );
     if (isWrite(operation)) this.#writes.add(`${operation.method} ${operation.path}`);
     if (isWrapped) this.headers = reply.headers;
     // A copy, because the handler may take the reply apart.
-    call.observe(structuredClone(readableOf(reply)));
+    call.masking.observe(structuredClone(readableOf(reply)));
     return reply.kind === "binary" ? new Content(reply) : readableOf(reply);
   }
 }

@@ -1,10 +1,10 @@
 import type { Part } from "../base/content.js";
-import type { SaveFile } from "../shape/oversize.js";
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform {
   /** The absolute path of a data file, given relative to the project. */
-  projectFile(path: string): string;
-  readProjectFile(path: string, declaredType?: string): Promise<Part>;
-  saveFile: SaveFile;
+  projectFile: (path: string) => string;
+  readProjectFile: (path: string, declaredType?: string) => Promise<Part>;
+  /** Saves a new file, never over another, and gives its path. */
+  saveFile(folder: string, name: string, mediaType: string, content: Uint8Array | string): Promise<string>;
 }

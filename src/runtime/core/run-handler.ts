@@ -1,10 +1,11 @@
+import { isFields } from "../../contract/fields.js";
 import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import type { HandlerContext } from "./handler.js";
 import { memoize } from "../../contract/lazy.js";
 import { logScope } from "../base/log-scope.js";
-import type { Call } from "./call.js";
-import { HandlerApi } from "./handler-api.js";
+import type { Arguments, Call } from "./call.js";
+import { HandlerApi, type Send } from "./handler-api.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** Lets the upstream's own timeout, which says more, be the one that is reported. */
@@ -16,36 +17,44 @@ export interface Handling {
   headers?: Record<string, string>;
 }
 
+/** What a handler's context is made from. */
+export interface HandlerHost {
+  send: Send;
+  projectFile: (path: string) => string;
+  /** The longest that a request to any API may take, unless its operation says otherwise. */
+  apiTimeoutMs: number;
+}
+
 const handlerOf = memoize(async (handled: Handled) => (await handled.handler()).default);
 
 /** Runs the user's handler within its deadline. */
 export async function runHandler(
-  call: Call,
-  handled: Handled,
-  input: Record<string, unknown>,
-  options: { readOnly: boolean } = { readOnly: true },
+  host: HandlerHost, call: Call, handled: Handled, input: Arguments, readOnly: boolean,
 ): Promise<Handling> {
   const handler = await handlerOf(handled);
   const controller = new AbortController();
   const { signal } = controller;
-  const requests = new HandlerApi(call, handled, signal);
+  const requests = new HandlerApi(host.send, call, handled, signal);
   const context: HandlerContext<unknown, unknown> = {
-    log: call.logger(),
+    log: call.log,
     signal,
-    caller: call.caller,
+    caller: call.identity.caller,
     api: requests.api,
     upstream: requests.upstream,
     progress: async (done, total, message) => {
-      if (!signal.aborted) await reportProgress(call, done, total, message);
+      if (signal.aborted) return;
+      await call
+        .progress?.(done, total, call.masking.masker("message").mask(message))
+        .catch((err: unknown) => call.log.debug({ err }, "Progress was not delivered"));
     },
-    projectFile: (path) => call.services.platform.projectFile(path),
+    projectFile: host.projectFile,
   };
 
   call.signal.throwIfAborted();
-  const timeoutMs = deadlineOf(call, handled);
+  const timeoutMs = deadlineOf(handled, host.apiTimeoutMs);
   const cancel = (): void => controller.abort(call.signal.reason);
   const timer = setTimeout(
-    () => controller.abort(timedOut(timeoutMs, options.readOnly)),
+    () => controller.abort(timedOut(timeoutMs, readOnly)),
     timeoutMs,
   );
   call.signal.addEventListener("abort", cancel);
@@ -53,7 +62,7 @@ export async function runHandler(
     const value = await new Promise((resolve, reject) => {
       // A handler that ignores the signal must not hold the call up.
       signal.addEventListener("abort", () => reject(signal.reason));
-      const run = async (): Promise<unknown> => handler(input as never, context as never);
+      const run = async (): Promise<unknown> => handler(copyOf(input) as never, context as never);
       logScope.run(context.log, run).then(resolve, reject);
     });
     return { value, headers: requests.headers };
@@ -65,15 +74,15 @@ export async function runHandler(
   }
 }
 
-function deadlineOf({ services }: Call, handled: Handled): number {
+function deadlineOf(handled: Handled, apiTimeoutMs: number): number {
   const { timeoutMs, operation, uses = {} } = handled;
   if (timeoutMs !== undefined) {
     return timeoutMs + (operation?.timeoutMs === timeoutMs ? UPSTREAM_HEAD_START_MS : 0);
   }
-  const limits = [operation, ...Object.values(uses), services.catalog.api].map(
+  const limits = [operation, ...Object.values(uses)].map(
     (each) => each?.timeoutMs ?? 0,
   );
-  const longest = Math.max(Number(services.env.API_TIMEOUT_MS) || 0, ...limits);
+  const longest = Math.max(apiTimeoutMs, ...limits);
   return Math.max(DEFAULT_TIMEOUT_MS, longest + UPSTREAM_HEAD_START_MS);
 }
 
@@ -86,20 +95,9 @@ function timedOut(timeoutMs: number, readOnly: boolean): ToolError {
   });
 }
 
-async function reportProgress(
-  call: Call,
-  progress: number,
-  total?: number,
-  text?: string,
-): Promise<void> {
-  const { mcpReq } = call.incoming.context;
-  const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) return;
-  const message = call.masker("message").mask(text);
-  await mcpReq
-    .notify({
-      method: "notifications/progress",
-      params: { progressToken, progress, total, message },
-    })
-    .catch((err: unknown) => call.logger().debug({ err }, "Progress was not delivered"));
+/** A handler may change its input, which must not change the arguments that are audited and masked. */
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (!isFields(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item)]));
 }

@@ -5,10 +5,9 @@ import { memoize } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import { checkArguments } from "../schema/check.js";
 import { outsideJson } from "../../contract/request/request.js";
-import type { Call } from "./call.js";
+import type { CallMasking } from "../shape/masking/policy.js";
+import type { Arguments } from "./call.js";
 import { ArgumentsError } from "./failure.js";
-
-type Arguments = Record<string, unknown>;
 
 export const schemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
 
@@ -27,20 +26,20 @@ export function checkInput(owner: Pick<Operation, "input">, raw: Arguments): Arg
 }
 
 /** An operation's arguments: what the caller gave and no more. */
-export function checkOperation(call: Call, operation: Operation, raw: Arguments): Arguments {
-  observeAliases(call, operation, raw);
+export function checkOperation(masking: CallMasking, operation: Operation, raw: Arguments): Arguments {
+  observeAliases(masking, operation, raw);
   return check(schemaOf(operation), withoutNulls(operation, raw), false);
 }
 
 /** A handler's arguments. Defaults are applied to its own, and never to those of an operation that it wraps. */
 export function checkHandled(
-  call: Call,
+  masking: CallMasking,
   handled: Handled & Pick<Operation, "input">,
   raw: Arguments,
 ): Arguments {
   const { operation, ownArguments } = handled;
   if (!operation) return checkInput(handled, raw);
-  if (!ownArguments) return checkOperation(call, operation, raw);
+  if (!ownArguments) return checkOperation(masking, operation, raw);
   const side = (args: Arguments, isOwn: boolean): Arguments =>
     Object.fromEntries(
       Object.entries(args).filter(([name]) => ownArguments.includes(name) === isOwn),
@@ -48,7 +47,7 @@ export function checkHandled(
   const theirs = withoutNulls(operation, side(raw, false));
   // Checked together first, so that one error names every fault.
   const all = checkInput(handled, { ...theirs, ...side(raw, true) });
-  return { ...checkOperation(call, operation, theirs), ...side(all, true) };
+  return { ...checkOperation(masking, operation, theirs), ...side(all, true) };
 }
 
 /** Null means something only in a JSON body. Models send it for any argument they mean to omit. */
@@ -61,11 +60,11 @@ function withoutNulls(operation: Operation, args: Arguments): Arguments {
 }
 
 /** `redact` names the service's fields, and an argument may stand for one under another name. */
-export function observeAliases(call: Call, operation: Operation, args: Arguments): void {
+export function observeAliases(masking: CallMasking, operation: Operation, args: Arguments): void {
   for (const { name, argument } of operation.parameters ?? []) {
-    if (argument !== undefined) call.observe({ [name]: args[argument] });
+    if (argument !== undefined) masking.observe({ [name]: args[argument] });
   }
   for (const [argument, name] of Object.entries(operation.body?.aliases ?? {})) {
-    call.observe({ [name]: args[argument] });
+    masking.observe({ [name]: args[argument] });
   }
 }

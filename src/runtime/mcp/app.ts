@@ -1,13 +1,18 @@
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
 import { type Environment, type Identity, LOCAL_IDENTITY } from "../base/caller.js";
-import { createMcpServer } from "./server.js";
+import { lazy } from "../../contract/lazy.js";
+import { toolCapabilities } from "../core/capabilities/tools.js";
+import { createInvoke } from "../core/invoke.js";
+import { createRunner } from "../core/runner.js";
+import type { Disk } from "../shape/oversize.js";
+import { presentedSecrets } from "../upstream/auth/presented.js";
+import { type McpServerOptions, createMcpServer } from "./server.js";
 import { ToolRegistry } from "../core/capabilities/tool-registry.js";
 import type { Catalog } from "../../contract/catalog.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { MaskingPolicy } from "../shape/masking/policy.js";
 import type { Platform } from "../core/platform.js";
-import type { Services } from "../services.js";
 import { type Settings, readSettings } from "../base/settings.js";
 import { type Store, createMemoryStore } from "../base/store.js";
 import { readUpstreamSettings } from "../upstream/settings.js";
@@ -37,7 +42,7 @@ export interface App {
 /** Throws `SettingsError` when a variable or the definition is wrong. */
 export function createApp(definition: ServerDefinition, options: AppOptions): App {
   const { catalog, hooks = {} } = definition;
-  const { env } = options;
+  const { env, platform } = options;
   const settings = readSettings(env);
   // The HTTP client loads later, but a variable that it cannot read should stop the start.
   if (catalog.api) readUpstreamSettings(catalog.api, env);
@@ -55,17 +60,53 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     return createUpstream(catalog.api ?? {}, { env, log, hooks, onSecret: addSecret });
   }
 
-  const services: Services = {
-    catalog,
-    hooks,
-    env,
+  const { filesDir } = settings;
+  const disk: Disk | undefined =
+    filesDir === undefined ? undefined : (...file) => platform.saveFile(filesDir, ...file);
+  const invoke = createInvoke({
+    serverName: catalog.name,
     settings,
-    platform: options.platform,
-    tools: new ToolRegistry(definition, settings, log),
     masking,
     logWriter,
-    store: () => sharedStore ?? (memoryStore ??= createMemoryStore()),
+    secretsOf: (identity) => presentedSecrets(identity, catalog.api?.auth),
+  });
+  const runner = createRunner({
     upstream: () => (upstream ??= openUpstream()),
+    onFailure: hooks.onFailure,
+    projectFile: platform.projectFile,
+    apiTimeoutMs: Math.max(Number(env.API_TIMEOUT_MS) || 0, catalog.api?.timeoutMs ?? 0),
+  });
+  const registry = new ToolRegistry(definition, settings, log);
+  const resources = lazy(async () => {
+    const { Resources } = await import("../core/capabilities/resources.js");
+    return new Resources(catalog.resources ?? [], runner, platform.readProjectFile);
+  });
+
+  // A server that only lists and calls tools loads nothing for resources, prompts or confirmation.
+  const server: McpServerOptions = {
+    catalog,
+    tools: {
+      invoke,
+      registry,
+      capabilityOf: toolCapabilities(registry, runner, disk),
+      restrictions: settings,
+      datesOf: () => catalog.api?.dates,
+    },
+    async readResource(uri, requester) {
+      const { readResource } = await import("./resources.js");
+      return readResource({ invoke, resources: await resources() }, uri, requester);
+    },
+    async getPrompt(params, requester) {
+      const { getPrompt } = await import("./prompts.js");
+      const { prompts = [] } = catalog;
+      const parts = { invoke, prompts, runner, resources: await resources(), restrictions: settings };
+      return getPrompt(parts, params, requester);
+    },
+    confirmation: lazy(async () => {
+      const { createConfirmation } = await import("./confirmation.js");
+      const store = (): Store => sharedStore ?? (memoryStore ??= createMemoryStore());
+      return createConfirmation({ serverName: catalog.name, secret: settings.secret, store });
+    }),
   };
 
   return {
@@ -73,7 +114,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     env,
     settings,
     log,
-    createServer: (identify = () => LOCAL_IDENTITY) => createMcpServer(services, identify),
+    createServer: (identify = () => LOCAL_IDENTITY) => createMcpServer(server, identify),
     useStore(store) {
       sharedStore = store;
     },

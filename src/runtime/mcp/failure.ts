@@ -1,26 +1,15 @@
-import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { ErrorCode, ToolError } from "../../contract/errors.js";
+import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { type Failure, RequestError } from "../core/failure.js";
+import type { Invoked } from "../core/invoke.js";
 
-export interface Failure {
-  ok: false;
-  code: ErrorCode;
-  error: string;
-  retryable: boolean;
-  status?: number;
-  hint?: string;
-  details?: Record<string, unknown>;
-  traceId: string;
-}
+type Failed = Extract<Invoked<unknown>, { status: "failed" }>;
 
-/** Unmasked: for a call's own errors, use `maskedFailure`. */
-export function describeFailure(error: ToolError, traceId: string): Failure {
-  const { code, message, retryable, status, hint, details } = error;
-  return { ok: false, code, error: message, retryable, status, hint, details, traceId };
-}
+const CALLERS_FAULTS = new Set(["INVALID_ARGUMENTS", "NOT_FOUND", "FORBIDDEN"]);
 
 /**
- * No `structuredContent`, and prose before the JSON: some clients check the first against the
- * `outputSchema` even in an error, and one makes the first out of text that is pure JSON.
+ * A tool's failure has no `structuredContent`, because some clients check that against the
+ * `outputSchema` even in an error. Prose comes first, because one client makes structured content
+ * out of any text that is pure JSON.
  */
 export function failureResult(failure: Failure): CallToolResult {
   const json = JSON.stringify(failure);
@@ -30,4 +19,20 @@ export function failureResult(failure: Failure): CallToolResult {
     content: [{ type: "text", text: `${failure.code}: ${headline}\n${json}` }],
     _meta: { "mcpkiln/error": JSON.parse(json) as Failure },
   };
+}
+
+export function protocolError({ error, failure }: Failed): ProtocolError {
+  const isCallers = error instanceof RequestError || CALLERS_FAULTS.has(error.code);
+  const code = isCallers ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;
+  const message = error instanceof RequestError ? failure.error : `${error.code}: ${failure.error}`;
+  return new ProtocolError(code, message, failure);
+}
+
+/** For resources and prompts, which ask no questions and have no result that can say "failed". */
+export function valueOrThrow<Value>(
+  invoked: Invoked<Value>,
+  toError: (failed: Failed) => Error,
+): Value {
+  if (invoked.status === "ok") return invoked.value;
+  throw invoked.status === "failed" ? toError(invoked) : new Error("Only a tool can ask the user.");
 }

@@ -1,22 +1,31 @@
 import {
+  type GetPromptResult,
   type ListToolsResult,
   ProtocolError,
   ProtocolErrorCode,
+  type ReadResourceResult,
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Incoming } from "../core/call.js";
+import type { Access, Catalog } from "../../contract/catalog.js";
 import type { Identity } from "../base/caller.js";
-import type { Access } from "../../contract/catalog.js";
-import { lazy } from "../../contract/lazy.js";
-import type { Services } from "../services.js";
 import { isAllowed } from "../core/authorise.js";
+import type { Requester } from "../core/call.js";
+import type { Confirmation } from "./confirmation.js";
 import { complete, describePrompt, describeResource, isTemplate } from "./listing.js";
+import { requesterOf } from "./requester.js";
+import { type Tools, callTool } from "./tools.js";
 
-// Listing needs none of these.
-const tools = lazy(() => import("./tools.js"));
-const resources = lazy(() => import("./resources.js"));
-const prompts = lazy(() => import("./prompts.js"));
+export interface McpServerOptions {
+  catalog: Catalog;
+  tools: Tools;
+  readResource: (uri: string, requester: Requester) => Promise<ReadResourceResult>;
+  getPrompt: (
+    params: { name: string; arguments?: Record<string, string> },
+    requester: Requester,
+  ) => Promise<GetPromptResult>;
+  confirmation: () => Promise<Confirmation>;
+}
 
 /** Every list fits one page, because some hosts never ask for a second. */
 function refuseCursor(params: { cursor?: string } | undefined): void {
@@ -26,10 +35,9 @@ function refuseCursor(params: { cursor?: string } | undefined): void {
 
 /** Lists keep the SDK's cache hints, private and expired at once: they depend on the caller. */
 export function createMcpServer(
-  services: Services,
+  { catalog, tools, readResource, getPrompt, confirmation }: McpServerOptions,
   identify: (context: ServerContext) => Identity,
 ): Server {
-  const { catalog, settings } = services;
   const server = new Server(
     { name: catalog.name, version: catalog.version },
     {
@@ -37,27 +45,22 @@ export function createMcpServer(
       capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
     },
   );
-  const incoming = (context: ServerContext): Incoming => ({
-    services,
-    server,
-    context,
-    identity: identify(context),
-  });
+  const requester = (context: ServerContext): Requester =>
+ requesterOf(server, context, identify(context), confirmation);
   const allowed = <Item extends Access>(
     items: Item[] | undefined,
     context: ServerContext,
   ): Item[] => {
     const { caller } = identify(context);
-    return (items ?? []).filter((item) => isAllowed(item, caller, settings));
+    return (items ?? []).filter((item) => isAllowed(item, caller, tools.restrictions));
   };
 
   server.setRequestHandler("tools/list", async ({ params }, context) => {
     refuseCursor(params);
-    const view = await services.tools.view(identify(context).caller);
+    const view = await tools.registry.view(identify(context).caller);
     return { tools: view.tools as ListToolsResult["tools"] };
   });
-  server.setRequestHandler("tools/call", async ({ params }, context) =>
-    (await tools()).callTool(incoming(context), params.name, params.arguments ?? {}),
+  server.setRequestHandler("tools/call", ({ params }, context) => callTool(tools, params, requester(context)),
   );
 
   server.setRequestHandler("resources/list", ({ params }, context) => {
@@ -75,16 +78,14 @@ export function createMcpServer(
       })),
     };
   });
-  server.setRequestHandler("resources/read", async ({ params }, context) =>
-    (await resources()).readResource(incoming(context), params.uri),
+  server.setRequestHandler("resources/read", ({ params }, context) => readResource(params.uri, requester(context)),
   );
 
   server.setRequestHandler("prompts/list", ({ params }, context) => {
     refuseCursor(params);
     return { prompts: allowed(catalog.prompts, context).map(describePrompt) };
   });
-  server.setRequestHandler("prompts/get", async ({ params }, context) =>
-    (await prompts()).getPrompt(incoming(context), params.name, params.arguments ?? {}),
+  server.setRequestHandler("prompts/get", ({ params }, context) => getPrompt(params, requester(context)),
   );
 
   server.setRequestHandler("completion/complete", ({ params: { ref, argument } }, context) => {

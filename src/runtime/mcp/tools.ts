@@ -1,64 +1,52 @@
-import {
-  type CallToolResult,
-  type InputRequiredResult,
-  isInputRequiredResult,
-} from "@modelcontextprotocol/server";
-import { auditFailure, auditSuccess } from "../core/audit.js";
-import { Call, type Incoming } from "../core/call.js";
-import { RequestError, maskedFailure, protocolError } from "../core/failure.js";
-import { runTool } from "../core/capabilities/tools.js";
-import { lazy } from "../../contract/lazy.js";
-import { nearest } from "../../contract/nearest.js";
-import { failureResult } from "./failure.js";
+import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { isSearchModeTool } from "../../contract/builtins.js";
+import { lazy } from "../../contract/lazy.js";
+import type { Caller } from "../base/caller.js";
+import type { Arguments, Requester } from "../core/call.js";
+import { refusal } from "../core/capability.js";
+import { RequestError, unknownName } from "../core/failure.js";
+import type { Invoke } from "../core/invoke.js";
+import type { BuiltinOptions, ToolCall } from "../features/builtins.js";
+import { failureResult, protocolError } from "./failure.js";
+import { TOOL_RESULT } from "./tool-result.js";
 
-const searchMode = lazy(() => import("../features/search/tools.js"));
+const builtins = lazy(() => import("../features/builtins.js"));
+
+export interface Tools extends BuiltinOptions {
+  invoke: Invoke;
+}
 
 /** Answers `tools/call`. */
 export async function callTool(
-  incoming: Incoming,
-  name: string,
-  args: Record<string, unknown>,
+  tools: Tools,
+  { name, arguments: given = {} }: { name: string; arguments?: Arguments },
+  requester: Requester,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const call = new Call(incoming, "tool", name, args);
-  try {
-    const result = await dispatch(call);
-    // A question is not the end of the call: its answer brings the request back.
-    if (!isInputRequiredResult(result))
-      auditSuccess(call, result.structuredContent ?? result.content);
-    return result;
-  } catch (thrown) {
-    const error = auditFailure(call, thrown);
-    if (error instanceof RequestError) throw protocolError(call, error);
-    const failure = maskedFailure(call, error);
-    // After masking, which would take a property named `password` for a password.
-    if (call.usage && error.code === "INVALID_ARGUMENTS") {
-      failure.details = { ...failure.details, inputSchema: call.usage };
-    }
-    return failureResult(failure);
-  }
+  const { capability, args } = await resolve(tools, name, given, requester.identity.caller);
+  const invoked = await tools.invoke(capability, args, requester, TOOL_RESULT);
+  if (invoked.status === "ok") return invoked.value;
+  if (invoked.status === "pending") return invoked.request as InputRequiredResult;
+  if (invoked.error instanceof RequestError) throw protocolError(invoked);
+  return failureResult(invoked.failure);
 }
 
-async function dispatch(call: Call): Promise<CallToolResult | InputRequiredResult> {
-  const { tools } = call.services;
-  const name = call.capability;
-  if (isSearchModeTool(name) && (await tools.view(call.caller)).mode === "search") {
-    return (await searchMode()).runSearchModeTool(call);
+async function resolve(
+  tools: Tools,
+  name: string,
+  args: Arguments,
+  caller: Caller,
+): Promise<ToolCall> {
+  const { registry } = tools;
+  try {
+    if (isSearchModeTool(name) && (await registry.view(caller)).mode === "search") {
+      return await (await builtins()).resolveBuiltin(tools, name, args, caller);
+    }
+    const listing = await registry.listing(name);
+    if (listing) return { capability: tools.capabilityOf(listing), args };
+    const listed = (await registry.view(caller)).tools.map((tool) => tool.name);
+    const known = [...listed, ...(await registry.allowedNames(caller))];
+    throw new RequestError("NOT_FOUND", unknownName("tool", name, known));
+  } catch (error) {
+    return { capability: refusal("tool", name, error), args };
   }
-  const listing = await tools.listing(name);
-  if (listing) return runTool(call, listing);
-
-  const known = [
-    ...(await tools.view(call.caller)).tools,
-    ...(await tools.allowed(call.caller)).map((each) => each.definition),
-  ];
-  const shown = name.slice(0, 100);
-  const suggestion = nearest(
-    shown,
-    known.map((tool) => tool.name),
-  );
-  throw new RequestError(
-    "NOT_FOUND",
-    `Unknown tool "${shown}".${suggestion ? ` Did you mean ${suggestion}?` : ""}`,
-  );
 }

@@ -1,16 +1,24 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
 import type { ErrorCode } from "../../contract/errors.js";
-import { select } from "./select.js";
 import type { Reply } from "../upstream/types.js";
+
+export type JsonObject = Record<string, unknown>;
+
+/** The failure that a result stands in for. */
+export interface Fallback {
+  code: ErrorCode;
+  error: string;
+}
 
 /** What a capability produced, not yet masked or shaped for the protocol. */
 export interface Outcome {
   parts: Part[];
   /** Paging and `Location`. */
   headers?: Record<string, string>;
-  /** The failure that `parts` stand in for. */
-  fallback?: { code: ErrorCode; error: string };
+  /** The dotted paths that the manifest keeps. */
+  select?: readonly string[];
+  fallback?: Fallback;
 }
 
 export const FALLBACK_NOTE = "This is a fallback, not the service's answer: the call failed.";
@@ -41,22 +49,44 @@ export function toParts(value: unknown): Part[] {
   return isSeveral ? value.map(toPart) : [toPart(value)];
 }
 
-export function replyOutcome(reply: Reply, paths?: readonly string[]): Outcome {
+export function replyOutcome(reply: Reply, select?: readonly string[]): Outcome {
   const { status, headers } = reply;
-  if (reply.kind === "empty")
-    return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
-  return { parts: selectParts([reply], paths), headers };
-}
-
-export function selectParts(parts: Part[], paths: readonly string[] | undefined): Part[] {
-  if (!paths?.length) return parts;
-  return parts.map((part) =>
-    part.kind === "json" ? { kind: "json", value: select(part.value, paths).value } : part,
-  );
+  if (reply.kind !== "empty") return { parts: [reply], select, headers };
+  return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
 }
 
 /** What a part holds that could be masked. */
 export function readableOf(part: Part | Reply): unknown {
   if (part.kind === "json") return part.value;
   return part.kind === "text" ? part.text : undefined;
+}
+
+export function textOf(part: Exclude<Part, { kind: "binary" }>): string {
+  return part.kind === "text" ? part.text : JSON.stringify(part.value);
+}
+
+/** The kind of block that shows a binary to the model, where there is one. */
+export function mediaKind(mediaType: string): "image" | "audio" | undefined {
+  if (mediaType.startsWith("image/")) return "image";
+  return mediaType.startsWith("audio/") ? "audio" : undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A result is an object, so any other value goes under `result`. */
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : { result: value };
+}
+
+/** Adds notes of ours to a result, each under a longer key if the reply has that one. */
+export function withNotes(object: JsonObject, notes: JsonObject): JsonObject {
+  let result = object;
+  for (const [name, note] of Object.entries(notes)) {
+    let key = name;
+    while (Object.hasOwn(result, key)) key = `_${key}`;
+    result = { ...result, [key]: note };
+  }
+  return result;
 }

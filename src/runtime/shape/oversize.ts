@@ -1,93 +1,117 @@
-import type { Call } from "../core/call.js";
-import type { Part } from "../base/content.js";
 import { ToolError } from "../../contract/errors.js";
-import { mediaKind } from "./parts.js";
+import type { Part } from "../base/content.js";
+import type { Logger } from "../base/logger.js";
+import {
+  type JsonObject,
+  asObject,
+  isObject,
+  mediaKind,
+  readableOf,
+  textOf,
+  withNotes,
+} from "./outcome.js";
 import { type Cut, shrink } from "./shrink.js";
 
-export const MAX_RESULT_CHARACTERS = 30_000;
+const MAX_RESULT_CHARACTERS = 30_000;
 /** What a note on the cuts may take of that. */
 const NOTE_CHARACTERS = 3000;
+/** With less room than this each, parts are cut as one list, since their notes would outgrow them. */
+const MIN_PART_CHARACTERS = 5000;
 const MAX_LISTED_CUTS = 8;
 const MAX_PATH_LENGTH = 100;
 const MAX_INLINE_BYTES = 1024 * 1024;
 
-export type SaveFile = (
-  folder: string,
-  name: string,
-  mediaType: string,
-  content: Uint8Array | string,
-) => Promise<string>;
+/** Saves a new file in `MCP_FILES_DIR`, and gives its path. */
+export type Disk = (name: string, mediaType: string, content: Uint8Array | string) => Promise<string>;
 
-type JsonObject = Record<string, unknown>;
-
-/** Adds a note of ours to a result, under a longer key if the reply has that one. */
-export function withNote(object: JsonObject, key: string, note: unknown): JsonObject {
-  return Object.hasOwn(object, key)
-    ? withNote(object, `_${key}`, note)
-    : { ...object, [key]: note };
+interface Cutting {
+  /** The tool's name, which a saved file takes. */
+  name: string;
+  /** How the model can get what was cut. */
+  advice: () => string;
+  disk: Disk | undefined;
+  log: Logger;
 }
 
-async function save(
-  folder: string,
-  name: string,
-  mediaType: string,
-  content: Uint8Array | string,
-): Promise<string> {
-  return (await import("../node/save-file.js")).saveFile(folder, name, mediaType, content);
+/** Makes masked parts fit a result beside its notes. Short ones stay whole, and long ones share the rest. */
+export async function cutToFit(parts: Part[], notes: JsonObject, cutting: Cutting): Promise<Part[]> {
+  const noted = Object.keys(notes).length > 0 ? JSON.stringify(notes).length : 0;
+  const room = MAX_RESULT_CHARACTERS - noted;
+  const texts = parts.map((part) => (part.kind === "binary" ? "" : textOf(part)));
+  const sizes = parts.map((part, index) => {
+    const wrapping = part.kind === "json" && !isObject(part.value) ? '{"result":}'.length : 0;
+    return (texts[index]?.length ?? 0) + wrapping;
+  });
+  if (sum(sizes) <= room) return parts;
+
+  const short = sizes.filter((size) => size <= room / parts.length);
+  const limit = Math.floor((room - sum(short)) / (parts.length - short.length));
+  const readable = parts.filter(({ kind }) => kind !== "binary");
+  if (limit < MIN_PART_CHARACTERS && readable.length > 1) {
+    const binaries = parts.filter(({ kind }) => kind === "binary");
+    const list: Part = { kind: "json", value: readable.map(readableOf) };
+    return cutToFit([list, ...binaries], notes, cutting);
+  }
+  return Promise.all(
+    parts.map(async (part, index) =>
+      part.kind === "binary" || (sizes[index] ?? 0) <= limit
+        ? part
+        : cutPart(part, texts[index] ?? "", limit, cutting),
+    ),
+  );
 }
 
-/** Cuts a masked value down to `limit`, and says what was cut and how to get the rest. */
-export async function cutToFit(
-  call: Call,
-  object: JsonObject,
-  options: { limit: number; advice: string; whole: { text: string; mediaType: string } },
-): Promise<JsonObject> {
-  const { value, cuts } = shrink(object, Math.max(options.limit - NOTE_CHARACTERS, 0));
-  const { filesDir } = call.services.settings;
-  const { text, mediaType } = options.whole;
-  // The part that fits is still worth having when the disk is not.
-  const file =
-    filesDir &&
-    (await save(filesDir, call.capability, mediaType, text).catch((err: unknown) =>
-      call.logger().warn({ err }, "A long result could not be saved in MCP_FILES_DIR"),
-    ));
+const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
+
+/** Cuts one part down to `limit`, and says what was cut and how to get the rest. */
+async function cutPart(
+  part: Exclude<Part, { kind: "binary" }>,
+  text: string,
+  limit: number,
+  { name, advice, disk, log }: Cutting,
+): Promise<Part> {
+  const object = part.kind === "json" ? asObject(part.value) : { uri: part.uri, text: part.text };
+  const mediaType = part.kind === "json" ? "application/json" : (part.mediaType ?? "text/plain");
+  const { value, cuts } = shrink(object, Math.max(limit - NOTE_CHARACTERS, 0));
+  // What fits is still worth sending when the whole cannot be saved.
+  const file = await disk?.(name, mediaType, text).catch((err: unknown) =>
+    log.warn({ err }, "A long result could not be saved in MCP_FILES_DIR"),
+  );
   const listed = cuts
     .slice(0, MAX_LISTED_CUTS)
     .map((cut): Cut => ({ ...cut, path: cut.path.slice(0, MAX_PATH_LENGTH) }));
   const whole = file
     ? "The whole of it is in `file`."
     : "With MCP_FILES_DIR set, the whole would be saved there.";
-  return withNote(value, "_truncated", {
+  const _truncated = {
     message: `Incomplete: ${text.length} characters were cut to fit ${MAX_RESULT_CHARACTERS}.`,
     cut: listed,
     moreCuts: cuts.length - listed.length || undefined,
-    hint: `${options.advice} ${whole}`,
+    hint: `${advice()} ${whole}`,
     file,
-  });
+  };
+  return { kind: "json", value: withNotes(value, { _truncated }) };
 }
 
-/** Replaces a binary that is too large to send by word of where it was saved. */
-export async function saveIfLarge(call: Call, part: Part): Promise<Part> {
+/** Replaces a binary that is too large to send with the path where it was saved. */
+export async function saveIfLarge(part: Part, name: string, disk: Disk | undefined): Promise<Part> {
   if (part.kind !== "binary") return part;
-  const { filesDir } = call.services.settings;
   const { bytes, mediaType, filename } = part;
   // Hosts show images and play audio. Other base64 only fills the model's context.
-  const prefersDisk = filesDir !== undefined && !mediaKind(mediaType);
+  const prefersDisk = disk !== undefined && !mediaKind(mediaType);
   if (bytes.length <= (prefersDisk ? MAX_RESULT_CHARACTERS * 0.75 : MAX_INLINE_BYTES)) return part;
 
   const problem = `The call succeeded, but its reply (${mediaType}, ${bytes.length} bytes) is too large to send`;
-  if (filesDir === undefined) {
+  if (!disk) {
     throw new ToolError("TOO_LARGE", `${problem}, and MCP_FILES_DIR is not set.`, {
       hint: "The operator can set MCP_FILES_DIR to a folder for downloads.",
     });
   }
-  const path = await save(filesDir, filename ?? call.capability, mediaType, bytes).catch(
-    (cause: NodeJS.ErrnoException) => {
-      throw new ToolError("TOO_LARGE", `${problem}, and could not be saved (${cause.code}).`, {
-        hint: "The operator should check that MCP_FILES_DIR is a writable folder.",
-        cause,
-      });
-    },
-  );
+  const path = await disk(filename ?? name, mediaType, bytes).catch((cause: { code?: string }) => {
+    throw new ToolError("TOO_LARGE", `${problem}, and could not be saved (${cause.code}).`, {
+      hint: "The operator should check that MCP_FILES_DIR is a writable folder.",
+      cause,
+    });
+  });
   return { kind: "json", value: { saved: true, path, mediaType, bytes: bytes.length } };
 }

@@ -1,136 +1,102 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
-import type { Call } from "../core/call.js";
-import { FALLBACK_NOTE, type Outcome, readableOf } from "./outcome.js";
-import type { ToolDefinition } from "../../contract/catalog.js";
+import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
+import { ToolError } from "../../contract/errors.js";
 import type { Part } from "../base/content.js";
-import { conform } from "../mcp/conform.js";
-import { MAX_RESULT_CHARACTERS, cutToFit, saveIfLarge, withNote } from "./oversize.js";
-import { contentBlock, maskParts, textOf } from "./parts.js";
+import type { Logger } from "../base/logger.js";
+import type { CallMasking } from "./masking/policy.js";
+import {
+  FALLBACK_NOTE,
+  type Fallback,
+  type JsonObject,
+  type Outcome,
+  asObject,
+  isObject,
+  withNotes,
+} from "./outcome.js";
+import { type Disk, cutToFit, saveIfLarge } from "./oversize.js";
 import { select } from "./select.js";
-
-type JsonObject = Record<string, unknown>;
-type Notes = [key: string, note: unknown][];
 
 export interface Shaping {
   definition: ToolDefinition;
   /** Set for a call through an executor, which takes `select` and advertises no output. */
   executor?: { select?: string[] };
+  masking: CallMasking;
+  log: Logger;
+  /** Absent without `MCP_FILES_DIR`. */
+  disk?: Disk;
+}
+
+/** A tool's result as the model may see it. */
+export interface Shaped {
+  parts: Part[];
+  /** What the server says about the parts, under keys such as `_headers`. */
+  notes: JsonObject;
+  fallback?: Fallback;
+  /** What the caller was told that the result would match. */
+  outputSchema?: JsonSchema;
 }
 
 const PAGING_ARGUMENT = /page|limit|offset|size|cursor|^\$?(?:top|skip|count|max\w*|start|after)$/i;
 const MAX_NAMED = 6;
-/** With less room than this each, parts are cut as one list: their notes would outgrow them. */
-const MIN_PART_CHARACTERS = 5000;
 
-const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-const asObject = (value: unknown): JsonObject => (isObject(value) ? value : { result: value });
-
-const addNotes = (object: JsonObject, notes: Notes): JsonObject =>
-  notes.reduce((result, [key, note]) => withNote(result, key, note), object);
-
-/** Masks, trims and cuts what a tool produced. */
-export async function toolResult(
-  call: Call,
-  outcome: Outcome,
-  shaping: Shaping,
-): Promise<CallToolResult> {
+/**
+ * The stage that every tool's result passes, in this order: the manifest's `select`, masking, the
+ * caller's `select`, saving large binaries, and cutting to size. Nothing that a caller controls
+ * comes before masking.
+ */
+export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<Shaped> {
+  const { definition, executor, masking, log, disk } = shaping;
   const { headers = {}, fallback } = outcome;
-  const notes: Notes = [];
+  const { name } = definition;
+  let notes: JsonObject = {};
   const parts: Part[] = [];
-  for (const part of maskParts(call, outcome.parts)) {
-    parts.push(await saveIfLarge(call, trim(part, shaping.executor?.select, notes)));
+  for (const masked of maskOutcome(outcome, masking)) {
+    const { part, miss } = selectForCaller(masked, executor?.select);
+    if (miss) notes = withNotes(notes, { _select: miss });
+    parts.push(await saveIfLarge(part, name, disk));
   }
-  if (Object.keys(headers).length > 0)
-    notes.push(["_headers", call.masker("result").mask(headers)]);
-  if (fallback) notes.push(["_fallback", { note: FALLBACK_NOTE, ...fallback }]);
-
-  const schema = shaping.executor ? undefined : shaping.definition.outputSchema;
-  const meta = fallback && { _meta: { "mcpkiln/fallback": fallback } };
-  const room = MAX_RESULT_CHARACTERS - (notes.length > 0 ? JSON.stringify(notes).length : 0);
-  const fitted = await fit(call, parts, room, shaping);
-
-  const [only] = fitted;
-  if (only?.kind === "json" && fitted.length === 1) {
-    const object = addNotes(asObject(only.value), notes);
-    const structuredContent = schema ? await conform(object, schema) : object;
-    return {
-      content: [{ type: "text", text: JSON.stringify(structuredContent) }],
-      structuredContent,
-      ...meta,
-    };
-  }
-
-  const content = fitted.map((part) =>
-    contentBlock(call, part.kind === "json" ? { kind: "json", value: asObject(part.value) } : part),
-  );
-  if (notes.length > 0) {
-    const block: ContentBlock = { type: "text", text: JSON.stringify(addNotes({}, notes)) };
-    if (fallback) content.unshift(block);
-    else content.push(block);
-  }
-  if (!schema) return { content, ...meta };
+  if (Object.keys(headers).length > 0) notes._headers = masking.masker("result").mask(headers);
+  if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
   return {
-    content,
-    structuredContent: await conform(addNotes(structure(fitted), notes), schema),
-    ...meta,
+    parts: await cutToFit(parts, notes, { name, advice: () => advice(shaping), disk, log }),
+    notes,
+    fallback,
+    outputSchema: executor ? undefined : definition.outputSchema,
   };
 }
 
-/** With an `outputSchema`, clients demand structured content, and some then show nothing else. */
-function structure(parts: Part[]): JsonObject {
-  const json = parts.find((part) => part.kind === "json");
-  const texts = parts.flatMap((part) => (part.kind === "text" ? part.text : []));
-  const object = json ? asObject(json.value) : {};
-  return texts.length > 0 ? withNote(object, "_text", texts.join("\n")) : object;
+/** The first two steps, which resources and prompts pass as well. */
+export function maskOutcome({ parts, select: paths }: Outcome, masking: CallMasking): Part[] {
+  // This comes before `select`, which may drop the field that tells what else to mask.
+  masking.observeParts(parts);
+  const masker = masking.masker("result");
+  return parts.map((part) => {
+    if (part.kind === "json") {
+      const value = paths?.length ? select(part.value, paths).value : part.value;
+      return { kind: "json", value: masker.mask(value) };
+    }
+    const uri = part.uri && masker.maskUri(part.uri);
+    if (part.kind === "text") return { ...part, uri, text: masker.mask(part.text) };
+    if (!masking.refusesBinary) return { ...part, uri, filename: masker.mask(part.filename) };
+    throw new ToolError(
+      "FORBIDDEN",
+      `The call succeeded, but its reply (${part.mediaType}) is withheld: binary content cannot be checked for the fields in redact.everywhere.`,
+      { hint: "Do not repeat the call. The operator can set redact.allowBinary in mcp.yaml." },
+    );
+  });
 }
 
-function trim(part: Part, paths: string[] | undefined, notes: Notes): Part {
-  if (part.kind !== "json" || !paths?.length) return part;
+/** `miss` names the paths that matched nothing, beside the fields that there are. */
+function selectForCaller(part: Part, paths?: string[]): { part: Part; miss?: JsonObject } {
+  if (part.kind !== "json" || !paths?.length) return { part };
   // The model has seen an array as `result`, and may name it so.
   const isWrapped = !isObject(part.value) && paths.every((path) => /^result\b/.test(path));
   const { value, unmatched } = select(isWrapped ? asObject(part.value) : part.value, paths);
-  if (unmatched.length > 0) {
-    const [sample] = [part.value].flat();
-    const fields = isObject(sample) ? Object.keys(sample).slice(0, 100) : [];
-    notes.push(["_select", { unmatched, fields }]);
-  }
-  return { kind: "json", value };
-}
-
-/** Short parts stay whole, and the long ones share the rest of the room. */
-async function fit(call: Call, parts: Part[], room: number, shaping: Shaping): Promise<Part[]> {
-  const texts = parts.map((part) => (part.kind === "binary" ? "" : textOf(part)));
-  const sizes = parts.map((part, index) => {
-    const wrapping = part.kind === "json" && !isObject(part.value) ? '{"result":}'.length : 0;
-    return (texts[index]?.length ?? 0) + wrapping;
-  });
-  if (sizes.reduce((sum, size) => sum + size, 0) <= room) return parts;
-
-  const short = sizes.filter((size) => size <= room / parts.length);
-  const limit = Math.floor(
-    (room - short.reduce((sum, size) => sum + size, 0)) / (parts.length - short.length),
-  );
-  if (limit < MIN_PART_CHARACTERS && parts.filter(({ kind }) => kind !== "binary").length > 1) {
-    const binaries = parts.filter(({ kind }) => kind === "binary");
-    const value = parts.filter(({ kind }) => kind !== "binary").map(readableOf);
-    return fit(call, [{ kind: "json", value }, ...binaries], room, shaping);
-  }
-  return Promise.all(
-    parts.map(async (part, index) => {
-      if (part.kind === "binary" || (sizes[index] ?? 0) <= limit) return part;
-      const object =
-        part.kind === "json" ? asObject(part.value) : { uri: part.uri, text: part.text };
-      const mediaType =
-        part.kind === "json" ? "application/json" : (part.mediaType ?? "text/plain");
-      const whole = { text: texts[index] ?? "", mediaType };
-      return {
-        kind: "json",
-        value: await cutToFit(call, object, { limit, advice: advice(shaping), whole }),
-      };
-    }),
-  );
+  const [sample] = [part.value].flat();
+  const fields = isObject(sample) ? Object.keys(sample).slice(0, 100) : [];
+  return {
+    part: { kind: "json", value },
+    miss: unmatched.length > 0 ? { unmatched, fields } : undefined,
+  };
 }
 
 function advice({ definition, executor }: Shaping): string {

@@ -12,7 +12,7 @@ import { createNodeApp } from "../../../src/runtime/node/app.js";
 import type { Identity } from "../../../src/runtime/base/caller.js";
 import type { Catalog } from "../../../src/contract/catalog.js";
 import type { ServerDefinition } from "../../../src/runtime/core/definition.js";
-import type { Failure } from "../../../src/runtime/mcp/failure.js";
+import type { Failure } from "../../../src/runtime/core/failure.js";
 import { type Received, type Responder, json, startApi } from "./api.js";
 import { type Entry, catalogOf } from "./catalog.js";
 

@@ -79,6 +79,10 @@ export class ToolRegistry {
     return (await this.all()).filter((listing) => isAllowed(listing, caller, this.#settings));
   }
 
+  async allowedNames(caller: Caller): Promise<string[]> {
+    return (await this.allowed(caller)).map(({ definition }) => definition.name);
+  }
+
   view(caller: Caller): Promise<ToolView> {
     const key = JSON.stringify(caller.scopes?.toSorted() ?? null);
     let view = this.#views.get(key);

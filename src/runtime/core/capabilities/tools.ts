@@ -1,63 +1,74 @@
-import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { authorise } from "../authorise.js";
 import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
-import { lazy } from "../../../contract/lazy.js";
-import { toolResult } from "../../shape/shape.js";
-import { checkHandled, checkOperation, observeAliases } from "../validate.js";
-import type { Call } from "../call.js";
-import { withFallback } from "../fallback.js";
-import { type Outcome, readableOf, selectParts, toParts } from "../../shape/outcome.js";
-import { runOperation } from "../request.js";
+import { type Outcome, toParts } from "../../shape/outcome.js";
+import type { Disk } from "../../shape/oversize.js";
+import { type Shaped, shapeResult } from "../../shape/shape.js";
+import type { Arguments, Call } from "../call.js";
+import type { Capability } from "../capability.js";
+import type { Runner } from "../runner.js";
+import { checkHandled, checkOperation } from "../validate.js";
+import type { ToolRegistry } from "./tool-registry.js";
 
-const confirmation = lazy(() => import("../confirm.js"));
-const handlers = lazy(() => import("../run-handler.js"));
-
-/** The path of every tool call, direct or through an executor. */
-export async function runTool(
-  call: Call,
-  listing: ToolListing,
-  executor?: { readsOnly: boolean; select?: string[] },
-): Promise<CallToolResult | InputRequiredResult> {
-  const { definition } = listing;
-  const tool = await call.services.tools.load(definition.name);
-  const operation = "handler" in tool ? tool.operation : tool;
-  // A refused call is logged with its arguments too.
-  if (operation) observeAliases(call, operation, call.args);
-
-  // Before validation, so that a caller without access learns nothing of the tool's arguments.
-  authorise(definition.name, listing, call.caller, call.services.settings);
-  if (executor?.readsOnly && !definition.annotations.readOnlyHint) {
-    const message = `${definition.name} can change data, so call_read_tool does not run it.`;
-    throw new ToolError("FORBIDDEN", message, { hint: "Use call_write_tool." });
-  }
-  const args =
-    "handler" in tool ? checkHandled(call, tool, call.args) : checkOperation(call, tool, call.args);
-
-  const question = listing.confirm
-    ? await (await confirmation()).confirm(call, listing)
-    : undefined;
-  if (question) return question;
-
-  const outcome = await withFallback(call, () =>
-    "handler" in tool ? handle(call, tool, listing, args) : runOperation(call, tool, args),
-  );
-  return toolResult(call, outcome, { definition, executor });
+/** A built-in tool that runs another, and what its own arguments ask of the result. */
+export interface Executor {
+  name: string;
+  readsOnly: boolean;
+  select?: string[];
 }
 
-async function handle(
-  call: Call,
-  tool: HandlerTool,
-  { definition }: ToolListing,
-  args: Record<string, unknown>,
-): Promise<Outcome> {
-  // The audit line shows what the caller sent, whatever the handler does to its input.
-  call.args = structuredClone(call.args);
-  call.observe(call.args);
-  const readOnly = definition.annotations.readOnlyHint;
-  const { runHandler } = await handlers();
-  const { value, headers } = await runHandler(call, tool, args, { readOnly });
-  const parts = toParts(value);
-  if (call.services.masking.redacts) for (const part of parts) call.observe(readableOf(part));
-  return { parts: selectParts(parts, tool.select), headers };
+/** Gives a tool as `invoke` takes it, for a direct call or one through an executor. */
+export type ToolCapabilities = (listing: ToolListing, executor?: Executor) => Capability<Shaped>;
+
+export function toolCapabilities(
+  registry: ToolRegistry,
+  runner: Runner,
+  disk: Disk | undefined,
+): ToolCapabilities {
+  async function handle(
+    call: Call,
+    tool: HandlerTool,
+    args: Arguments,
+    readOnly: boolean,
+  ): Promise<Outcome> {
+    const { value, headers } = await runner.handler(call, tool, args, readOnly);
+    return { parts: toParts(value), select: tool.select, headers };
+  }
+
+  return (listing, executor) => {
+    const { definition } = listing;
+    const { name } = definition;
+    const readOnly = definition.annotations.readOnlyHint;
+    return {
+      kind: "tool",
+      name,
+      access: listing,
+      confirm: listing.confirm ? listing : undefined,
+      via: executor?.name,
+      usage: executor && definition.inputSchema,
+      async load() {
+        const tool = await registry.load(name);
+        return {
+          operation: "handler" in tool ? tool.operation : tool,
+          validate({ masking, args }) {
+            if (executor?.readsOnly && !readOnly) {
+              const message = `${name} can change data, so ${executor.name} does not run it.`;
+              throw new ToolError("FORBIDDEN", message, { hint: "Use call_write_tool." });
+            }
+            return "handler" in tool
+              ? checkHandled(masking, tool, args)
+              : checkOperation(masking, tool, args);
+          },
+          async run(call, args) {
+            const outcome = await runner.withFallback(call, () =>
+              "handler" in tool
+                ? handle(call, tool, args, readOnly)
+                : runner.operation(call, tool, args),
+            );
+            const { masking, log } = call;
+            return shapeResult(outcome, { definition, executor, masking, log, disk });
+          },
+        };
+      },
+    };
+  };
 }

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { checkInput } from "../../core/validate.js";
-import type { Call } from "../../core/call.js";
+import type { Caller } from "../../base/caller.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
@@ -12,13 +11,12 @@ const MAX_SUMMARY_LENGTH = 200;
 const MAX_QUERY_LENGTH = 500;
 const MAX_TAGS = 300;
 
-const Search = z.strictObject({
+export const Search = z.strictObject({
   query: z.string().nullish(),
   tag: z.string().nullish(),
   limit: z.int().min(1).nullish(),
   offset: z.int().min(0).nullish(),
 });
-const SEARCH = { input: () => Search };
 
 const indexOf = memoize(async (tools: ToolRegistry) => {
   const [{ createSearchIndex }, listings] = await Promise.all([
@@ -29,11 +27,9 @@ const indexOf = memoize(async (tools: ToolRegistry) => {
 });
 
 /** Searches the tools that the caller may use or, with no query, browses them. */
-export async function searchTools(call: Call): Promise<Record<string, unknown>> {
-  const args = checkInput(SEARCH, call.args) as z.output<typeof Search>;
+export async function searchTools(tools: ToolRegistry, args: z.output<typeof Search>, caller: Caller): Promise<Record<string, unknown>> {
   const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
-  const { tools } = call.services;
-  const allowed = await tools.allowed(call.caller);
+  const allowed = await tools.allowed(caller);
 
   let matches = args.tag ? withTag(allowed, args.tag) : allowed;
   if (query) {

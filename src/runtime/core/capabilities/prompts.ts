@@ -1,0 +1,161 @@
+import type { Handled, Prompt, PromptSource } from "../../../contract/catalog.js";
+import { ToolError } from "../../../contract/errors.js";
+import { memoize } from "../../../contract/lazy.js";
+import type { Part } from "../../base/content.js";
+import { FALLBACK_NOTE, type Outcome, readableOf, toPart } from "../../shape/outcome.js";
+import { maskOutcome } from "../../shape/shape.js";
+import type { Restrictions } from "../authorise.js";
+import type { Arguments, Call } from "../call.js";
+import type { Capability } from "../capability.js";
+import type { Runner } from "../runner.js";
+import { checkHandled, checkInput, checkOperation } from "../validate.js";
+import { type Document, type FoundResource, type Resources, toDocument } from "./resources.js";
+
+export interface Message {
+  role: "user" | "assistant";
+  part: Part;
+}
+
+/** A prompt's masked messages, and the resources that it embeds. */
+export interface FilledPrompt {
+  documents: Document[];
+  messages: Message[];
+}
+
+export interface PromptOptions {
+  runner: Runner;
+  resources: Resources;
+  restrictions: Restrictions;
+  /** Expands an RFC 6570 template. */
+  expandUri: (template: string, values: Record<string, string>) => string;
+}
+
+const sourceOf = memoize(async (prompt: Prompt) => (await prompt.load()).source);
+
+const say = (text: string, role: Message["role"] = "user"): Message => ({
+  role,
+  part: { kind: "text", text },
+});
+
+const isHandled = (source: PromptSource): source is PromptSource & Handled =>
+  source.handler !== undefined;
+
+export function promptCapability(prompt: Prompt, options: PromptOptions): Capability<FilledPrompt> {
+  return {
+    kind: "prompt",
+    name: prompt.name,
+    access: prompt,
+    async load() {
+      const source = await sourceOf(prompt);
+      return {
+        operation: source.operation,
+        validate: ({ masking, args }) =>
+          isHandled(source) ? checkHandled(masking, source, args) : checkInput(source, args),
+        run: (call, args) => run(call, source, args, options),
+      };
+    },
+  };
+}
+
+async function run(
+  call: Call,
+  source: PromptSource,
+  args: Arguments,
+  options: PromptOptions,
+): Promise<FilledPrompt> {
+  const { runner, resources, restrictions } = options;
+  call.masking.observe(args);
+  const embedded = await Promise.all(
+    (source.embed ?? [])
+      .flatMap((template) => findEmbedded(template, args, options) ?? [])
+      .map(async (found) => ({ found, outcome: await resources.embed(call, found, restrictions) })),
+  );
+  const messages = await (isHandled(source)
+    ? handle(runner, call, source, args)
+    : fill(runner, call, source, args));
+  // Documents are masked last, because any reply may show that a number in one is an ID.
+  const documents = embedded.map(({ found, outcome }) => toDocument(call, found, outcome));
+  return { documents, messages };
+}
+
+function findEmbedded(
+  template: string,
+  args: Arguments,
+  { resources, expandUri }: PromptOptions,
+): FoundResource | undefined {
+  const needed = [...template.matchAll(/\{\+?([^?&}][^}]*)\}/g)];
+  // A document named by an optional argument is itself optional.
+  if (needed.some(([, name = ""]) => args[name] == null)) return undefined;
+  const values = Object.entries(args).flatMap(([name, value]) =>
+    value == null
+      ? []
+      : [[name, typeof value === "string" ? value : JSON.stringify(value)] as const],
+  );
+  const uri = expandUri(template, Object.fromEntries(values));
+  const found = resources.find(uri);
+  if (!found) throw new ToolError("NOT_FOUND", `The prompt embeds ${uri}, which is no resource.`);
+  return found;
+}
+
+async function fill(
+  runner: Runner,
+  call: Call,
+  source: PromptSource,
+  args: Arguments,
+): Promise<Message[]> {
+  const { operation, operationArguments = [] } = source;
+  const { masking } = call;
+  // The operation gets the arguments as they were given, since `args` has defaults filled in.
+  const own = Object.fromEntries(
+    Object.entries(call.args).filter(([name]) => operationArguments.includes(name)),
+  );
+  const outcome = operation
+    ? await runner.withFallback(call, () =>
+        runner.operation(call, operation, checkOperation(masking, operation, own)),
+      )
+    : { parts: [] };
+  const parts = maskOutcome(outcome, masking);
+
+  // Values are masked before rendering, while each still stands under its name.
+  const masker = masking.masker("result");
+  const [reply] = parts;
+  const values = { ...masker.mask(args), ...(reply && { data: readableOf(reply) }) };
+  const { render } = await import("./template.js");
+  return [
+    ...fallbackNote(outcome),
+    // A template cannot show a binary, so it goes beside the text.
+    ...parts.flatMap((part): Message[] => (part.kind === "binary" ? [{ role: "user", part }] : [])),
+    ...(source.messages ?? []).map((message) =>
+      say(masker.maskValues(render(message, values)), message.role),
+    ),
+  ];
+}
+
+async function handle(
+  runner: Runner,
+  call: Call,
+  source: Handled,
+  args: Arguments,
+): Promise<Message[]> {
+  const roles: Message["role"][] = [];
+  const outcome = await runner.withFallback(call, async () => {
+    const { value } = await runner.handler(call, source, args, true);
+    if (value == null) throw new TypeError("A prompt's handler must return its messages.");
+    const parts = [value].flat().map((item: unknown, index) => {
+      if (typeof item !== "object" || !item || !("role" in item && "content" in item))
+        return toPart(item);
+      if (item.role === "assistant") roles[index] = item.role;
+      return toPart(item.content);
+    });
+    return { parts };
+  });
+  const parts = maskOutcome(outcome, call.masking);
+  return [
+    ...fallbackNote(outcome),
+    ...parts.map((part, index) => ({ role: roles[index] ?? "user", part })),
+  ];
+}
+
+function fallbackNote({ fallback }: Outcome): Message[] {
+  return fallback ? [say(`${FALLBACK_NOTE} ${fallback.code}: ${fallback.error}`)] : [];
+}

@@ -1,0 +1,33 @@
+import type { JsonSchema, ToolListing } from "../../contract/catalog.js";
+import type { Operation } from "../../contract/operation.js";
+import type { Guarded } from "./authorise.js";
+import type { Arguments, Call } from "./call.js";
+import type { CapabilityKind } from "./definition.js";
+
+/** Anything that `invoke` can run. `Value` is its result, masked and ready for the caller. */
+export interface Capability<Value> {
+  kind: CapabilityKind;
+  name: string;
+  /** Absent when everyone may use it. */
+  access?: Guarded;
+  /** Present when the user must agree first. It describes the tool to them. */
+  confirm?: ToolListing;
+  /** The executor that it is called through. */
+  via?: string;
+  /** The schema to answer bad arguments with, where the model may not have seen it. */
+  usage?: JsonSchema;
+  load(): Promise<Implementation<Value>>;
+}
+
+export interface Implementation<Value> {
+  /** The operation that the arguments go to, which may know them by other names. */
+  operation?: Operation;
+  /** Gives the arguments to run with. Throws `INVALID_ARGUMENTS`. */
+  validate(call: Call): Arguments;
+  run(call: Call, args: Arguments): Promise<Value>;
+}
+
+/** Stands in for a capability that cannot be found, so that the attempt is audited like any call. */
+export function refusal(kind: CapabilityKind, name: string, error: unknown): Capability<never> {
+  return { kind, name, load: () => Promise.reject(error) };
+}

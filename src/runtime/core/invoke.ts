@@ -1,0 +1,99 @@
+import type { ToolError } from "../../contract/errors.js";
+import type { Identity } from "../base/caller.js";
+import { type LogWriter, createLogger } from "../base/logger.js";
+import type { Settings } from "../base/settings.js";
+import type { MaskingPolicy } from "../shape/masking/policy.js";
+import { Audit } from "./audit.js";
+import { authorise } from "./authorise.js";
+import type { Arguments, Call, Requester } from "./call.js";
+import type { Capability } from "./capability.js";
+import { confirm } from "./confirm.js";
+import { type Failure, maskedFailure, toToolError } from "./failure.js";
+import { observeAliases } from "./validate.js";
+
+export type Invoked<Value> =
+  | { status: "ok"; value: Value }
+  /** Only `failure` is masked, and may be shown. */
+  | { status: "failed"; failure: Failure; error: ToolError; call: Call }
+  /** The user has a question to answer first. `request` is what `Requester.ask` gave for it. */
+  | { status: "pending"; request: unknown };
+
+/** Puts a result into a protocol's form. It runs inside the call, so its failure is the call's. */
+export interface Encoder<Value, Encoded> {
+  encode(value: Value, call: Call): Encoded | Promise<Encoded>;
+  /** The part that `LOG_RESULTS` logs. By default, all of it. */
+  logged?(encoded: Encoded): unknown;
+}
+
+/** Runs a capability behind every guard, and writes its audit line. It never rejects. */
+export type Invoke = <Value, Encoded = Value>(
+  capability: Capability<Value>,
+  args: Arguments,
+  requester: Requester,
+  encoder?: Encoder<Value, Encoded>,
+) => Promise<Invoked<Encoded>>;
+
+export interface InvokeOptions {
+  serverName: string;
+  settings: Pick<Settings, "readOnly" | "tags" | "confirm" | "logResults">;
+  masking: MaskingPolicy;
+  logWriter: LogWriter;
+  /** The credentials that came with a request. */
+  secretsOf: (identity: Identity) => string[];
+}
+
+export function createInvoke(options: InvokeOptions): Invoke {
+  const { serverName, settings, logWriter } = options;
+
+  function begin(
+    { kind, name, via }: Capability<unknown>,
+    args: Arguments,
+    requester: Requester,
+  ): { call: Call; audit: Audit } {
+    const masking = options.masking.forCall(options.secretsOf(requester.identity));
+    masking.observe(args);
+    const audit = new Audit(logWriter, { via });
+    // The label is the kind, because `capability` marks the one audit line of a call.
+    const labels = { [kind]: name, traceId: requester.trace.traceId };
+    const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields), labels);
+    const call = { ...requester, kind, capability: name, args, masking, log, note: audit.note };
+    return { call, audit };
+  }
+
+  return async <Value, Encoded>(
+    capability: Capability<Value>,
+    args: Arguments,
+    requester: Requester,
+    encoder?: Encoder<Value, Encoded>,
+  ): Promise<Invoked<Encoded>> => {
+    const { call, audit } = begin(capability, args, requester);
+    try {
+      const implementation = await capability.load();
+      // This comes first, because a refused call is logged with its arguments too.
+      if (implementation.operation) observeAliases(call.masking, implementation.operation, args);
+      // A caller without access is refused before validation could describe the arguments to them.
+      if (capability.access) {
+        authorise(capability.name, capability.access, requester.identity.caller, settings);
+      }
+      const valid = implementation.validate(call);
+      if (capability.confirm) {
+        const asked = await confirm(call, capability.confirm, serverName, settings.confirm);
+        // The call is audited when the answer brings it back.
+        if (asked) return { status: "pending", request: asked.pending };
+      }
+      const result = await implementation.run(call, valid);
+      const value = encoder ? await encoder.encode(result, call) : (result as unknown as Encoded);
+      audit.succeeded(call, settings.logResults ? (encoder?.logged?.(value) ?? value) : undefined);
+      return { status: "ok", value };
+    } catch (thrown) {
+      const error = toToolError(thrown);
+      audit.failed(call, error);
+      const failure = maskedFailure(call, error);
+      // Added after masking, which would take a property named `password` for a password.
+      if (capability.usage && error.code === "INVALID_ARGUMENTS") {
+        failure.details = { ...failure.details, inputSchema: capability.usage };
+      }
+      return { status: "failed", failure, error, call };
+    }
+  };
+}

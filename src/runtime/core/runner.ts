@@ -1,0 +1,56 @@
+import type { Handled } from "../../contract/catalog.js";
+import { ToolError } from "../../contract/errors.js";
+import { lazy } from "../../contract/lazy.js";
+import type { Operation } from "../../contract/operation.js";
+import { type Outcome, replyOutcome } from "../shape/outcome.js";
+import type { Upstream } from "../upstream/types.js";
+import type { Arguments, Call } from "./call.js";
+import type { Hooks } from "./definition.js";
+import { withFallback } from "./fallback.js";
+import type { Send } from "./handler-api.js";
+import type { HandlerHost, Handling } from "./run-handler.js";
+
+const handlers = lazy(() => import("./run-handler.js"));
+
+/** The kinds of work that a capability is made of. Arguments have been validated. */
+export interface Runner {
+  send: Send;
+  operation(call: Call, operation: Operation, args: Arguments): Promise<Outcome>;
+  /** `readOnly` says whether a timeout leaves the outcome in doubt. */
+  handler(call: Call, handled: Handled, input: Arguments, readOnly: boolean): Promise<Handling>;
+  /** Does the work, and offers its failure to the `onFailure` hook. */
+  withFallback(call: Call, work: () => Promise<Outcome>): Promise<Outcome>;
+}
+
+export interface RunnerOptions extends Omit<HandlerHost, "send"> {
+  upstream: () => Promise<Upstream>;
+  onFailure: Hooks["onFailure"];
+}
+
+export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): Runner {
+  const send: Send = async (call, operation, args, signal) => {
+    const client = await upstream();
+    signal.throwIfAborted();
+    const { capability, identity } = call;
+    const { traceparent, tracestate } = call.trace;
+    try {
+      const context = { capability, identity, signal, traceparent, tracestate };
+      const reply = await client.call(operation, args, context);
+      call.note({ status: reply.status });
+      return reply;
+    } catch (error) {
+      // The error's message may quote a value that only the whole reply shows to be masked.
+      if (error instanceof ToolError) call.masking.observe(error.reply);
+      throw error;
+    }
+  };
+
+  return {
+    send,
+    operation: async (call, operation, args) =>
+      replyOutcome(await send(call, operation, args, call.signal), operation.select),
+    handler: async (call, handled, input, readOnly) =>
+      (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
+    withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
+  };
+}

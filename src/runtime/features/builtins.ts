@@ -1,0 +1,115 @@
+import * as z from "zod";
+import type { Dates } from "../../contract/api-settings.js";
+import type { Tool, ToolListing } from "../../contract/catalog.js";
+import { ToolError } from "../../contract/errors.js";
+import type { Caller } from "../base/caller.js";
+import { type Restrictions, authorise } from "../core/authorise.js";
+import type { Arguments } from "../core/call.js";
+import type { ToolRegistry } from "../core/capabilities/tool-registry.js";
+import type { ToolCapabilities } from "../core/capabilities/tools.js";
+import type { Capability } from "../core/capability.js";
+import { unknownName } from "../core/failure.js";
+import { checkInput, schemaOf } from "../core/validate.js";
+import type { JsonObject } from "../shape/outcome.js";
+import type { Shaped } from "../shape/shape.js";
+import { Search, searchTools } from "./search/search.js";
+
+export interface BuiltinOptions {
+  registry: ToolRegistry;
+  capabilityOf: ToolCapabilities;
+  restrictions: Restrictions;
+  /** How the API behind a tool writes dates. */
+  datesOf: (tool: Tool) => Dates | undefined;
+}
+
+/** What `invoke` is to run for a `tools/call`. */
+export interface ToolCall {
+  capability: Capability<Shaped>;
+  args: Arguments;
+}
+
+const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
+const Execute = z.strictObject({
+  name: z.string().max(200),
+  arguments: z.looseObject({}).nullish(),
+  select: z.array(z.string().max(200)).max(100).nullish(),
+});
+
+/** An executor's call becomes the named tool's own, in its checks and in the log. */
+export async function resolveBuiltin(
+  options: BuiltinOptions,
+  name: string,
+  args: Arguments,
+  caller: Caller,
+): Promise<ToolCall> {
+  const { registry } = options;
+  if (name === "search_tools") {
+    return { capability: builtin(name, Search, (it) => searchTools(registry, it, caller)), args };
+  }
+  if (name === "describe_tool") {
+    return { capability: builtin(name, Describe, (it) => describe(options, it, caller)), args };
+  }
+  const given = check(Execute, args);
+  const listing = await find(registry, given.name, caller);
+  const select = given.select ?? undefined;
+  // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
+  const original = args.arguments as Arguments | string | undefined;
+  return {
+    capability: options.capabilityOf(listing, { name, readsOnly: name === "call_read_tool", select }),
+    args: (typeof original === "object" ? original : given.arguments) ?? {},
+  };
+}
+
+function check<Schema extends z.ZodType>(schema: Schema, args: Arguments): z.output<Schema> {
+  return checkInput({ input: () => schema }, args) as z.output<Schema>;
+}
+
+/** The result is the server's own text, which `tools/list` would show unmasked too. */
+function builtin<Schema extends z.ZodType>(
+  name: string,
+  schema: Schema,
+  run: (args: z.output<Schema>) => Promise<JsonObject>,
+): Capability<Shaped> {
+  return {
+    kind: "tool",
+    name,
+    load: async () => ({
+      validate: ({ args }) => check(schema, args) as Arguments,
+      run: async (_call, args) => ({
+        parts: [{ kind: "json", value: await run(args as z.output<Schema>) }],
+        notes: {},
+      }),
+    }),
+  };
+}
+
+async function find(registry: ToolRegistry, name: string, caller: Caller): Promise<ToolListing> {
+  const listing = await registry.listing(name);
+  if (listing) return listing;
+  throw new ToolError("NOT_FOUND", unknownName("tool", name, await registry.allowedNames(caller)), {
+    hint: "Find tools with search_tools.",
+  });
+}
+
+async function describe(
+  { registry, restrictions, datesOf }: BuiltinOptions,
+  { name, path }: z.output<typeof Describe>,
+  caller: Caller,
+): Promise<JsonObject> {
+  const listing = await find(registry, name, caller);
+  authorise(name, listing, caller, restrictions);
+  if (path) {
+    const [{ advertiseZod }, tool] = await Promise.all([
+      import("../schema/advertise.js"),
+      registry.load(name),
+    ]);
+    return { name, path, schema: advertiseZod(schemaOf(tool), { path, dates: datesOf(tool) }) };
+  }
+  const { definition, confirm, route } = listing;
+  return {
+    ...definition,
+    ...(route && { route }),
+    ...(confirm && { asksUser: true }),
+    callWith: definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool",
+  };
+}

@@ -1,0 +1,47 @@
+import type {
+  BlobResourceContents,
+  ContentBlock,
+  TextResourceContents,
+} from "@modelcontextprotocol/server";
+import { ToolError } from "../../contract/errors.js";
+import type { Part } from "../base/content.js";
+import type { Document } from "../core/capabilities/resources.js";
+import { mediaKind, textOf } from "../shape/outcome.js";
+
+type Contents = TextResourceContents | BlobResourceContents;
+
+/** Clients drop a stdio connection whose message passes 10 MiB, and base64 adds a third. */
+const MAX_MESSAGE_BYTES = 7 * 1024 * 1024;
+
+function resourceContents(part: Part, defaultUri: string): Contents {
+  const size = part.kind === "binary" ? part.bytes.length : Buffer.byteLength(textOf(part));
+  if (size > MAX_MESSAGE_BYTES) {
+    const message = `The content is ${size} bytes, and a message holds ${MAX_MESSAGE_BYTES}.`;
+    throw new ToolError("TOO_LARGE", message, {
+      hint: "Serve it through a tool, which can save it in MCP_FILES_DIR.",
+    });
+  }
+  if (part.kind === "json")
+    return { uri: defaultUri, mimeType: "application/json", text: textOf(part) };
+  const uri = part.uri ?? defaultUri;
+  if (part.kind === "text")
+    return { uri, mimeType: part.mediaType ?? "text/plain", text: part.text };
+  return { uri, mimeType: part.mediaType, blob: Buffer.from(part.bytes).toString("base64") };
+}
+
+export function documentContents({ uri, parts, fallback }: Document): Contents[] {
+  const meta = fallback && { _meta: { "mcpkiln/fallback": fallback } };
+  return parts.map((part) => ({ ...resourceContents(part, uri), ...meta }));
+}
+
+/** `name` names a binary that has no file name. */
+export function contentBlock(part: Part, name: string): ContentBlock {
+  if (part.kind === "json" || (part.kind === "text" && !part.uri)) {
+    return { type: "text", text: textOf(part) };
+  }
+  const filename = (part.kind === "binary" && part.filename) || name;
+  const resource = resourceContents(part, `attachment:///${encodeURIComponent(filename)}`);
+  const type = part.uri ? undefined : mediaKind(part.mediaType ?? "");
+  if (!type || !("blob" in resource)) return { type: "resource", resource };
+  return { type, data: resource.blob, mimeType: part.mediaType ?? "" };
+}
