@@ -10,7 +10,11 @@ export type Guarded = Access & Partial<Pick<ToolListing, "definition">>;
 export type Restrictions = Pick<Settings, "readOnly" | "tags">;
 
 /** Why the caller may not use a capability, if they may not. Listing and use both go by this. */
-function obstacle(capability: Guarded, caller: Caller, restrictions: Restrictions): string | undefined {
+function obstacle(
+  capability: Guarded,
+  caller: Caller,
+  restrictions: Restrictions,
+): string | undefined {
   const { tags } = restrictions;
   const { definition } = capability;
   if (restrictions.readOnly && definition && !definition.annotations.readOnlyHint) {
@@ -25,7 +29,11 @@ function obstacle(capability: Guarded, caller: Caller, restrictions: Restriction
   return `the caller lacks the ${missing.length > 1 ? "scopes" : "scope"} ${missing.join(", ")}`;
 }
 
-export function isAllowed(capability: Guarded, caller: Caller, restrictions: Restrictions): boolean {
+export function isAllowed(
+  capability: Guarded,
+  caller: Caller,
+  restrictions: Restrictions,
+): boolean {
   return obstacle(capability, caller, restrictions) === undefined;
 }
 

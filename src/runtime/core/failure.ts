@@ -58,7 +58,9 @@ export function maskedFailure(call: Call, error: ToolError): Failure {
   const details = maskMessage(call, "message", error, given);
   const message = maskMessage(call, "message", error, error.message);
   // Hints name variables such as API_AUTH_TOKEN, which are not secrets themselves.
-  const hint = call.masking.masker("result").mask(call.masking.masker("message").maskValues(error.hint));
+  const hint = call.masking
+    .masker("result")
+    .mask(call.masking.masker("message").maskValues(error.hint));
   return {
     ...describeFailure(error, call.trace.traceId),
     error: shrink(message, MAX_MESSAGE_CHARACTERS).value,

@@ -16,8 +16,10 @@ const REFUSALS: ReadonlySet<ErrorCode> = new Set([
 
 /** Does the work of a call, and offers its failure to the `onFailure` hook. */
 export async function withFallback(
- onFailure: NonNullable<Hooks["onFailure"]>,
- call: Call, work: () => Promise<Outcome>): Promise<Outcome> {
+  onFailure: NonNullable<Hooks["onFailure"]>,
+  call: Call,
+  work: () => Promise<Outcome>,
+): Promise<Outcome> {
   try {
     return await work();
   } catch (thrown) {

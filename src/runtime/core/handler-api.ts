@@ -10,7 +10,12 @@ import { readableOf } from "../shape/outcome.js";
 import type { Reply } from "../upstream/types.js";
 
 /** The one way to an API. `args` have been validated. */
-export type Send = (call: Call, operation: Operation, args: Arguments, signal: AbortSignal) => Promise<Reply>;
+export type Send = (
+  call: Call,
+  operation: Operation,
+  args: Arguments,
+  signal: AbortSignal,
+) => Promise<Reply>;
 
 type ApiCall = (args?: unknown) => Promise<unknown>;
 
@@ -45,7 +50,10 @@ export class HandlerApi {
     this.#call = call;
     this.#signal = signal;
     this.api = Object.fromEntries(
-      Object.entries(uses).map(([route, used]) => [route, (args) => this.#request(used, args, false)]),
+      Object.entries(uses).map(([route, used]) => [
+        route,
+        (args) => this.#request(used, args, false),
+      ]),
     );
     this.upstream = operation && ((args) => this.#request(operation, args, true));
   }

@@ -6,5 +6,10 @@ export interface Platform {
   projectFile: (path: string) => string;
   readProjectFile: (path: string, declaredType?: string) => Promise<Part>;
   /** Saves a new file, never over another, and gives its path. */
-  saveFile(folder: string, name: string, mediaType: string, content: Uint8Array | string): Promise<string>;
+  saveFile(
+    folder: string,
+    name: string,
+    mediaType: string,
+    content: Uint8Array | string,
+  ): Promise<string>;
 }

@@ -29,7 +29,11 @@ const handlerOf = memoize(async (handled: Handled) => (await handled.handler()).
 
 /** Runs the user's handler within its deadline. */
 export async function runHandler(
-  host: HandlerHost, call: Call, handled: Handled, input: Arguments, readOnly: boolean,
+  host: HandlerHost,
+  call: Call,
+  handled: Handled,
+  input: Arguments,
+  readOnly: boolean,
 ): Promise<Handling> {
   const handler = await handlerOf(handled);
   const controller = new AbortController();
@@ -53,10 +57,7 @@ export async function runHandler(
   call.signal.throwIfAborted();
   const timeoutMs = deadlineOf(handled, host.apiTimeoutMs);
   const cancel = (): void => controller.abort(call.signal.reason);
-  const timer = setTimeout(
-    () => controller.abort(timedOut(timeoutMs, readOnly)),
-    timeoutMs,
-  );
+  const timer = setTimeout(() => controller.abort(timedOut(timeoutMs, readOnly)), timeoutMs);
   call.signal.addEventListener("abort", cancel);
   try {
     const value = await new Promise((resolve, reject) => {
@@ -79,9 +80,7 @@ function deadlineOf(handled: Handled, apiTimeoutMs: number): number {
   if (timeoutMs !== undefined) {
     return timeoutMs + (operation?.timeoutMs === timeoutMs ? UPSTREAM_HEAD_START_MS : 0);
   }
-  const limits = [operation, ...Object.values(uses)].map(
-    (each) => each?.timeoutMs ?? 0,
-  );
+  const limits = [operation, ...Object.values(uses)].map((each) => each?.timeoutMs ?? 0);
   const longest = Math.max(apiTimeoutMs, ...limits);
   return Math.max(DEFAULT_TIMEOUT_MS, longest + UPSTREAM_HEAD_START_MS);
 }

@@ -26,7 +26,11 @@ export function checkInput(owner: Pick<Operation, "input">, raw: Arguments): Arg
 }
 
 /** An operation's arguments: what the caller gave and no more. */
-export function checkOperation(masking: CallMasking, operation: Operation, raw: Arguments): Arguments {
+export function checkOperation(
+  masking: CallMasking,
+  operation: Operation,
+  raw: Arguments,
+): Arguments {
   observeAliases(masking, operation, raw);
   return check(schemaOf(operation), withoutNulls(operation, raw), false);
 }

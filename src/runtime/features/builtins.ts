@@ -55,7 +55,11 @@ export async function resolveBuiltin(
   // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
   const original = args.arguments as Arguments | string | undefined;
   return {
-    capability: options.capabilityOf(listing, { name, readsOnly: name === "call_read_tool", select }),
+    capability: options.capabilityOf(listing, {
+      name,
+      readsOnly: name === "call_read_tool",
+      select,
+    }),
     args: (typeof original === "object" ? original : given.arguments) ?? {},
   };
 }

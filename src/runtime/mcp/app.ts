@@ -15,7 +15,6 @@ import { MaskingPolicy } from "../shape/masking/policy.js";
 import type { Platform } from "../core/platform.js";
 import { type Settings, readSettings } from "../base/settings.js";
 import { type Store, createMemoryStore } from "../base/store.js";
-import { readUpstreamSettings } from "../upstream/settings.js";
 import type { Upstream } from "../upstream/types.js";
 
 export interface AppOptions {
@@ -43,10 +42,8 @@ export interface App {
 export function createApp(definition: ServerDefinition, options: AppOptions): App {
   const { catalog, hooks = {} } = definition;
   const { env, platform } = options;
-  const settings = readSettings(env);
-  // The HTTP client loads later, but a variable that it cannot read should stop the start.
-  if (catalog.api) readUpstreamSettings(catalog.api, env);
-  const masking = new MaskingPolicy(catalog.redact ?? {}, env);
+  const settings = readSettings(env, catalog);
+  const masking = new MaskingPolicy(catalog.redact ?? {}, settings.secrets);
   const logWriter = new LogWriter(options.logTo, settings.logLevel);
   const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));
   const addSecret = (secret: string): void => masking.secrets.add(secret);
@@ -74,7 +71,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     upstream: () => (upstream ??= openUpstream()),
     onFailure: hooks.onFailure,
     projectFile: platform.projectFile,
-    apiTimeoutMs: Math.max(Number(env.API_TIMEOUT_MS) || 0, catalog.api?.timeoutMs ?? 0),
+    apiTimeoutMs: catalog.api ? settings.api().timeoutMs : 0,
   });
   const registry = new ToolRegistry(definition, settings, log);
   const resources = lazy(async () => {
@@ -99,7 +96,13 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     async getPrompt(params, requester) {
       const { getPrompt } = await import("./prompts.js");
       const { prompts = [] } = catalog;
-      const parts = { invoke, prompts, runner, resources: await resources(), restrictions: settings };
+      const parts = {
+        invoke,
+        prompts,
+        runner,
+        resources: await resources(),
+        restrictions: settings,
+      };
       return getPrompt(parts, params, requester);
     },
     confirmation: lazy(async () => {

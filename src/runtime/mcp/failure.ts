@@ -1,4 +1,8 @@
-import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
 import { type Failure, RequestError } from "../core/failure.js";
 import type { Invoked } from "../core/invoke.js";
 

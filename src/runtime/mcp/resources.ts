@@ -22,7 +22,10 @@ export async function readResource(
   const contents = valueOrThrow(invoked, (failed) => {
     if (failed.error.code !== "NOT_FOUND") return protocolError(failed);
     const shown = failed.call.masking.masker("message").maskUri(uri);
-    return new ResourceNotFoundError(shown, `Resource not found: ${shown}. ${failed.failure.error}`);
+    return new ResourceNotFoundError(
+      shown,
+      `Resource not found: ${shown}. ${failed.failure.error}`,
+    );
   });
   return { contents };
 }

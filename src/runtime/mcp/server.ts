@@ -46,7 +46,7 @@ export function createMcpServer(
     },
   );
   const requester = (context: ServerContext): Requester =>
- requesterOf(server, context, identify(context), confirmation);
+    requesterOf(server, context, identify(context), confirmation);
   const allowed = <Item extends Access>(
     items: Item[] | undefined,
     context: ServerContext,
@@ -60,7 +60,8 @@ export function createMcpServer(
     const view = await tools.registry.view(identify(context).caller);
     return { tools: view.tools as ListToolsResult["tools"] };
   });
-  server.setRequestHandler("tools/call", ({ params }, context) => callTool(tools, params, requester(context)),
+  server.setRequestHandler("tools/call", ({ params }, context) =>
+    callTool(tools, params, requester(context)),
   );
 
   server.setRequestHandler("resources/list", ({ params }, context) => {
@@ -78,14 +79,16 @@ export function createMcpServer(
       })),
     };
   });
-  server.setRequestHandler("resources/read", ({ params }, context) => readResource(params.uri, requester(context)),
+  server.setRequestHandler("resources/read", ({ params }, context) =>
+    readResource(params.uri, requester(context)),
   );
 
   server.setRequestHandler("prompts/list", ({ params }, context) => {
     refuseCursor(params);
     return { prompts: allowed(catalog.prompts, context).map(describePrompt) };
   });
-  server.setRequestHandler("prompts/get", ({ params }, context) => getPrompt(params, requester(context)),
+  server.setRequestHandler("prompts/get", ({ params }, context) =>
+    getPrompt(params, requester(context)),
   );
 
   server.setRequestHandler("completion/complete", ({ params: { ref, argument } }, context) => {

@@ -1,4 +1,8 @@
-import { type CallToolResult, type ContentBlock, fromJsonSchema } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  type ContentBlock,
+  fromJsonSchema,
+} from "@modelcontextprotocol/server";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import { memoize } from "../../contract/lazy.js";
@@ -27,7 +31,10 @@ async function toolResult(shaped: Shaped, { capability }: Call): Promise<CallToo
   }
 
   const content = parts.map((part) =>
-    contentBlock(part.kind === "json" ? { ...part, value: asObject(part.value) } : part, capability),
+    contentBlock(
+      part.kind === "json" ? { ...part, value: asObject(part.value) } : part,
+      capability,
+    ),
   );
   if (Object.keys(notes).length > 0) {
     const block: ContentBlock = { type: "text", text: JSON.stringify(notes) };
@@ -53,10 +60,7 @@ const validatorOf = memoize((schema: JsonSchema) => fromJsonSchema(schema)["~sta
  * Clients throw away a result that breaks the tool's `outputSchema`, though the work was done.
  * Such a value is moved whole under a key that the schema does not describe.
  */
-async function conform(
-  object: JsonObject,
-  schema: JsonSchema,
-): Promise<JsonObject> {
+async function conform(object: JsonObject, schema: JsonSchema): Promise<JsonObject> {
   const { validate } = validatorOf(schema);
   const { issues } = await validate(object);
   if (!issues) return object;

@@ -2,6 +2,7 @@ import { Writable } from "node:stream";
 import { format } from "node:util";
 import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { logScope } from "../base/log-scope.js";
+import { readSecrets } from "../base/settings.js";
 import { MaskingPolicy } from "../shape/masking/policy.js";
 
 const FLUSH_TIMEOUT_MS = 1000;
@@ -40,7 +41,7 @@ export function captureOutput(): Output {
   for (const stream of [process.stdout, process.stderr, stdout]) stream.on("error", () => {});
 
   let logger = createLogger(new LogWriter(stderr, "info"), (fields) =>
-    new MaskingPolicy({}, process.env).masker("log").mask(fields),
+    new MaskingPolicy({}, readSecrets(process.env)).masker("log").mask(fields),
   );
   const log = (): Logger => logScope.getStore() ?? logger;
 

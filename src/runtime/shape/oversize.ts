@@ -22,7 +22,11 @@ const MAX_PATH_LENGTH = 100;
 const MAX_INLINE_BYTES = 1024 * 1024;
 
 /** Saves a new file in `MCP_FILES_DIR`, and gives its path. */
-export type Disk = (name: string, mediaType: string, content: Uint8Array | string) => Promise<string>;
+export type Disk = (
+  name: string,
+  mediaType: string,
+  content: Uint8Array | string,
+) => Promise<string>;
 
 interface Cutting {
   /** The tool's name, which a saved file takes. */
@@ -34,7 +38,11 @@ interface Cutting {
 }
 
 /** Makes masked parts fit a result beside its notes. Short ones stay whole, and long ones share the rest. */
-export async function cutToFit(parts: Part[], notes: JsonObject, cutting: Cutting): Promise<Part[]> {
+export async function cutToFit(
+  parts: Part[],
+  notes: JsonObject,
+  cutting: Cutting,
+): Promise<Part[]> {
   const noted = Object.keys(notes).length > 0 ? JSON.stringify(notes).length : 0;
   const room = MAX_RESULT_CHARACTERS - noted;
   const texts = parts.map((part) => (part.kind === "binary" ? "" : textOf(part)));

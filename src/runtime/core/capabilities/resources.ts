@@ -2,7 +2,13 @@ import type { Resource, ResourceSource } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
 import { memoize } from "../../../contract/lazy.js";
 import type { Part } from "../../base/content.js";
-import { FALLBACK_NOTE, type Fallback, type Outcome, textOf, toParts } from "../../shape/outcome.js";
+import {
+  FALLBACK_NOTE,
+  type Fallback,
+  type Outcome,
+  textOf,
+  toParts,
+} from "../../shape/outcome.js";
 import { maskOutcome } from "../../shape/shape.js";
 import { type Restrictions, authorise } from "../authorise.js";
 import type { Arguments, Call } from "../call.js";
@@ -87,7 +93,8 @@ export class Resources {
   #read(call: Call, source: ResourceSource, resource: Resource, args: Arguments): Promise<Outcome> {
     return this.#runner.withFallback(call, async () => {
       if ("text" in source) return { parts: [{ kind: "text", text: source.text }] };
-      if ("file" in source) return { parts: [await this.#readFile(source.file, resource.mimeType)] };
+      if ("file" in source)
+        return { parts: [await this.#readFile(source.file, resource.mimeType)] };
       if (!("handler" in source)) return this.#runner.operation(call, source.operation, args);
       const { value } = await this.#runner.handler(call, source, args, true);
       if (value == null) throw noSuchResource();

@@ -27,7 +27,11 @@ const indexOf = memoize(async (tools: ToolRegistry) => {
 });
 
 /** Searches the tools that the caller may use or, with no query, browses them. */
-export async function searchTools(tools: ToolRegistry, args: z.output<typeof Search>, caller: Caller): Promise<Record<string, unknown>> {
+export async function searchTools(
+  tools: ToolRegistry,
+  args: z.output<typeof Search>,
+  caller: Caller,
+): Promise<Record<string, unknown>> {
   const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
   const allowed = await tools.allowed(caller);
 

@@ -1,4 +1,3 @@
-import type { Environment } from "../../base/caller.js";
 import type { Redaction } from "../../../contract/catalog.js";
 import type { Part } from "../../base/content.js";
 import { readableOf } from "../outcome.js";
@@ -27,8 +26,8 @@ export class MaskingPolicy {
   readonly #refusesBinary: boolean;
   readonly #rules: Record<Reader, NameRules>;
 
-  constructor({ logs = [], everywhere = [], allowBinary }: Redaction, env: Environment) {
-    this.secrets = new Secrets(env);
+  constructor({ logs = [], everywhere = [], allowBinary }: Redaction, secrets: readonly string[]) {
+    this.secrets = new Secrets(secrets);
     this.#redacts = logs.length + everywhere.length > 0;
     this.#refusesBinary = everywhere.length > 0 && !allowBinary;
     this.#rules = {

@@ -1,25 +1,16 @@
-import type { Environment } from "../../base/caller.js";
 import { spellingsOf } from "./values.js";
 
 /** The first ones are the server's own, which are never forgotten. Callers' tokens come and go. */
 const PERMANENT = 64;
 const RECENT = 1000;
 
-const OWN_VARIABLE = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
-/** Credentials that handlers read for themselves. A short value is more likely a setting. */
-const OTHER_VARIABLE = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
-const MIN_OTHER_LENGTH = 12;
-
 /** The credentials that this process knows. They appear in no result and no log line. */
 export class Secrets {
   readonly #permanent = new Map<string, string[]>();
   readonly #recent = new Map<string, string[]>();
 
-  constructor(env: Environment) {
-    for (const [name, value = ""] of Object.entries(env)) {
-      const isOther = OTHER_VARIABLE.test(name) && value.length >= MIN_OTHER_LENGTH;
-      if (isOther || OWN_VARIABLE.test(name)) this.add(value);
-    }
+  constructor(secrets: readonly string[]) {
+    for (const secret of secrets) this.add(secret);
   }
 
   add(secret: string): void {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MaskingPolicy } from "../../../src/runtime/shape/masking/policy.js";
-import { ID_NUMBER as ID } from "../support/catalog.js";
+import { MaskingPolicy } from "../../../../src/runtime/shape/masking/policy.js";
+import { ID_NUMBER as ID } from "../../support/catalog.js";
 
-const policy = new MaskingPolicy({ everywhere: ["idCard", "身份证号"], logs: ["phone"] }, {});
+const policy = new MaskingPolicy({ everywhere: ["idCard", "身份证号"], logs: ["phone"] }, []);
 const mask = <Value>(value: Value): Value => policy.masker("result").mask(value);
 const _ = "[redacted]";
 
@@ -129,7 +129,7 @@ test("a placeholder or a type under a masked name stays readable elsewhere", () 
 });
 
 test("a pattern masks fields by name and text by content", () => {
-  const masker = new MaskingPolicy({ everywhere: ["/\\d{17}[\\dX]/i", "/^bank/"] }, {}).masker(
+  const masker = new MaskingPolicy({ everywhere: ["/\\d{17}[\\dX]/i", "/^bank/"] }, []).masker(
     "result",
   );
   expect(masker.mask({ ocr: `公民身份号码${ID} 有效`, bankNo: "62", n: 1, [ID]: "x" })).toEqual({
@@ -138,7 +138,7 @@ test("a pattern masks fields by name and text by content", () => {
     n: 1,
     [`${_} 4`]: _,
   });
-  expect(() => new MaskingPolicy({ logs: ["/(/"] }, {})).toThrow("not a valid pattern");
+  expect(() => new MaskingPolicy({ logs: ["/(/"] }, [])).toThrow("not a valid pattern");
 });
 
 test("each reader has its own names", () => {
@@ -154,7 +154,7 @@ test("each reader has its own names", () => {
 });
 
 test("a credential is masked in any spelling, and a short one only where it stands alone", () => {
-  const own = new MaskingPolicy({}, { API_AUTH: "p@ss/w+rd=", API_AUTH_B: "123456" });
+  const own = new MaskingPolicy({}, ["p@ss/w+rd=", "123456"]);
   expect(
     own
       .masker("result")
@@ -163,14 +163,14 @@ test("a credential is masked in any spelling, and a short one only where it stan
 });
 
 test("callers' tokens are forgotten in time, and the server's own never", () => {
-  const own = new MaskingPolicy({}, { API_AUTH: "the-service-key" });
+  const own = new MaskingPolicy({}, ["the-service-key"]);
   for (let index = 0; index < 3000; index++) own.secrets.add(`token-${index}-of-a-caller`);
   const found = own.secrets.foundIn("the-service-key token-500-of-a-caller token-2999-of-a-caller");
   expect(found).toEqual(["the-service-key", "token-2999-of-a-caller"]);
 });
 
 test("JSON with nothing to hide is unchanged, and a planted number never survives", () => {
-  const redacting = new MaskingPolicy({ everywhere: ["idCard"] }, {});
+  const redacting = new MaskingPolicy({ everywhere: ["idCard"] }, []);
   fc.assert(
     fc.property(fc.jsonValue(), fc.string(), (value, noise) => {
       const plain: unknown = JSON.parse(JSON.stringify(value));
@@ -183,7 +183,7 @@ test("JSON with nothing to hide is unchanged, and a planted number never survive
 });
 
 test("keeps ID numbers out of logs with no setting, and leaves them in results", () => {
-  const plain = new MaskingPolicy({}, {});
+  const plain = new MaskingPolicy({}, []);
   const others = { paidCard: "gold", validNo: "12", idCardType: "1", userId: "7" };
   const value = {
     ...others,

@@ -3,9 +3,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { type ServerContext, createMcpHandler } from "@modelcontextprotocol/server";
 import { describe, expect, test, vi } from "vitest";
-import { type Identity, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
-import { createNodeApp } from "../../../src/runtime/node/app.js";
-import { json, listen } from "../support/api.js";
+import { type Identity, LOCAL_IDENTITY } from "../../../../src/runtime/base/caller.js";
+import { createNodeApp } from "../../../../src/runtime/node/app.js";
+import { json, listen } from "../../support/api.js";
 import {
   catalogOf,
   deleteClaim,
@@ -15,8 +15,8 @@ import {
   resourceOf,
   tool,
   user,
-} from "../support/catalog.js";
-import { CLIENTS, connect, failureOf, start, textOf } from "../support/session.js";
+} from "../../support/catalog.js";
+import { CLIENTS, connect, failureOf, start, textOf } from "../../support/session.js";
 
 const entries = [tool("get_claim", getClaim), tool("file_claim", fileClaim)];
 const TRACE_ID = "4bf92f3577b34da6a3ce929d0e0e4736";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { render } from "../../../src/runtime/core/capabilities/template.js";
+import { render } from "../../../../src/runtime/core/capabilities/template.js";
 
 const values = { year: 2024, month: 12, no: false, with: "<b>", list: ["x", "y"], data: { id: 1 } };
 

@@ -2,9 +2,9 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { ToolError, resource } from "../../../src/runtime/index.js";
-import type { Operation } from "../../../src/contract/operation.js";
-import { type Responder, json, raw } from "../support/api.js";
+import { ToolError, resource } from "../../../../src/runtime/index.js";
+import type { Operation } from "../../../../src/contract/operation.js";
+import { type Responder, json, raw } from "../../support/api.js";
 import {
   ID_NUMBER as ID,
   fileClaim,
@@ -14,8 +14,8 @@ import {
   resourceOf,
   tool,
   user,
-} from "../support/catalog.js";
-import { connect, failureOf, start, temporaryFolder } from "../support/session.js";
+} from "../../support/catalog.js";
+import { connect, failureOf, start, temporaryFolder } from "../../support/session.js";
 
 const redact = { everywhere: ["idCard"], logs: ["phone"] };
 const person = { name: "李四", insured: { idCard: ID }, note: `证件 ${ID} 已核验` };

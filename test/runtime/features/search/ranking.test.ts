@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { ToolListing } from "../../../src/contract/catalog.js";
-import { createSearchIndex } from "../../../src/runtime/features/search/ranking/index.js";
+import type { ToolListing } from "../../../../src/contract/catalog.js";
+import { createSearchIndex } from "../../../../src/runtime/features/search/ranking/index.js";
 
 function tool(
   name: string,

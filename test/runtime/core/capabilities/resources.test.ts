@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { compileUriTemplate } from "../../../src/runtime/core/capabilities/uri-template.js";
-import { image } from "../../../src/runtime/index.js";
-import { json, raw } from "../support/api.js";
-import { getClaim, handled, promptOf, resourceOf, user } from "../support/catalog.js";
-import { CLIENTS, start, temporaryFolder } from "../support/session.js";
+import { compileUriTemplate } from "../../../../src/runtime/core/capabilities/uri-template.js";
+import { image } from "../../../../src/runtime/index.js";
+import { json, raw } from "../../support/api.js";
+import { getClaim, handled, promptOf, resourceOf, user } from "../../support/catalog.js";
+import { CLIENTS, start, temporaryFolder } from "../../support/session.js";
 
 const claim = resourceOf(
   "claim",
