@@ -1,21 +1,22 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isObject, type JsonObject } from "../text/json.js";
+import { isUrl, parseUrl, publicUrl } from "../text/url.js";
 import { refuseDocument } from "./identify.js";
+import { ObjectIndex } from "./object-index.js";
 import type { ParsedFile } from "./parse.js";
 import { Loader } from "./refs/loader.js";
 import { resolveRefs } from "./refs/resolve.js";
 import { markBinaries } from "./repair/binary.js";
-import { completeDocument, gatherOperations } from "./repair/document.js";
+import { completeDocument, dropForeignExtensions, gatherOperations } from "./repair/document.js";
 import { repairPaths } from "./repair/paths.js";
 import { repairSchemas } from "./repair/schemas.js";
+import { SourceMap } from "./source-map.js";
 import type { OpenApiDocument, ReadOptions, Source } from "./source.js";
-import { Survey } from "./object-index.js";
-import { Trail } from "./source-map.js";
 import { lowerOpenApi32 } from "./upgrade/openapi32.js";
 import { upgradeParameters } from "./upgrade/request.js";
-import { settleVersion } from "./upgrade/version.js";
-import { isUrl, parseUrl, publicUrl } from "../text/url.js";
+import { upgradeSwagger } from "./upgrade/swagger2.js";
+import { normaliseVersion } from "./upgrade/version.js";
 
 export interface Origin {
   kind: Source["kind"];
@@ -42,26 +43,24 @@ export async function assembleSource(
   const document = parsed.value;
   if (!isSpec(document)) refuseDocument(document, name);
 
-  const trail = new Trail(parsed);
+  const sourceMap = new SourceMap(parsed);
   const loader = new Loader(address, name, options);
-  const version = settleVersion(document, trail.locate);
+  const version = normaliseVersion(document, sourceMap.locate);
   const legacy = version === "2.0" || version === "3.0";
 
-  // A survey goes stale when a stage reshapes the document. A sound 3.0 or 3.1 spec needs just one.
-  let survey = await resolveRefs(document, address, loader, trail);
-  gatherOperations(document, trail);
-  if (version === "2.0") {
-    const { upgradeSwagger } = await import("./upgrade/swagger2.js");
-    await upgradeSwagger(document, address, trail);
-  }
-  if (version === "3.2") lowerOpenApi32(document, survey, trail);
-  const reshaped = upgradeParameters(document, survey, version === "2.0", trail);
-  if (reshaped || version === "3.2") survey = new Survey(document, trail);
+  // The index is built again after a stage that reshapes the document.
+  let index = await resolveRefs(document, address, loader, sourceMap);
+  gatherOperations(document, sourceMap);
+  if (version === "2.0") upgradeSwagger(document, address, sourceMap);
+  if (version === "3.2") lowerOpenApi32(document, index, sourceMap);
+  const reshaped = upgradeParameters(document, index, version === "2.0", sourceMap);
+  if (reshaped || version === "3.2") index = new ObjectIndex(document, sourceMap);
 
-  repairSchemas(survey, legacy, trail);
-  markBinaries(document, survey, !legacy && origin.kind !== "java");
-  completeDocument(document, survey);
-  repairPaths(document, trail);
+  dropForeignExtensions(index);
+  repairSchemas(index, legacy, sourceMap);
+  markBinaries(document, index, !legacy && origin.kind !== "java");
+  completeDocument(document, index);
+  repairPaths(document, sourceMap);
 
   const { openapi: _, info, ...rest } = document;
   return {
@@ -69,7 +68,7 @@ export async function assembleSource(
     document: { openapi: "3.1.0", info, ...rest } as OpenApiDocument,
     url: remote ? name : undefined,
     files: [...files, ...loader.files.sort()],
-    diagnostics: trail.diagnostics,
-    locate: trail.locate,
+    diagnostics: sourceMap.diagnostics,
+    locate: sourceMap.locate,
   };
 }

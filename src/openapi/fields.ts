@@ -12,30 +12,6 @@ export const METHODS: readonly Method[] = [
   "trace",
 ];
 
-export const SCHEMA_KEYS = [
-  "items",
-  "additionalProperties",
-  "not",
-  "if",
-  "then",
-  "else",
-  "contains",
-  "propertyNames",
-  "additionalItems",
-  "unevaluatedItems",
-  "unevaluatedProperties",
-  "contentSchema",
-];
-export const SCHEMA_LIST_KEYS = ["allOf", "anyOf", "oneOf", "prefixItems"];
-export const SCHEMA_MAP_KEYS = [
-  "properties",
-  "patternProperties",
-  "dependentSchemas",
-  "dependencies",
-  "$defs",
-  "definitions",
-];
-
 /** The objects of Swagger 2.0 and OpenAPI 3.0 to 3.2, which overlap enough to share one table. */
 export type Kind =
   | "document"
@@ -60,7 +36,7 @@ export type Kind =
   | "schema";
 
 /** `texts` is a list of strings, and `values` a list of anything. */
-export type Scalar = "text" | "flag" | "number" | "texts" | "values";
+type Scalar = "text" | "flag" | "number" | "texts" | "values";
 
 export type Field =
   | { holds: Scalar }
@@ -171,7 +147,6 @@ export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
   ),
   example: fields(),
   link: fields(),
-  // Every key of a callback is an expression that names a path item.
   callback: fields(),
   securityScheme: fields(
     PROSE,
@@ -184,9 +159,12 @@ export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
     scalars("number", "minimum", "maximum", "multipleOf", "minLength", "maxLength"),
     scalars("number", "minItems", "maxItems", "minProperties", "maxProperties"),
     scalars("values", "enum"),
-    one("schema", ...SCHEMA_KEYS),
-    list("schema", ...SCHEMA_LIST_KEYS),
-    map("schema", ...SCHEMA_MAP_KEYS),
+    one("schema", "items", "additionalItems", "unevaluatedItems", "contains", "contentSchema"),
+    one("schema", "additionalProperties", "unevaluatedProperties", "propertyNames"),
+    one("schema", "not", "if", "then", "else"),
+    list("schema", "allOf", "anyOf", "oneOf", "prefixItems"),
+    map("schema", "properties", "patternProperties", "dependentSchemas", "dependencies"),
+    map("schema", "$defs", "definitions"),
   ),
 };
 
@@ -202,4 +180,31 @@ export function roleAt(pointer: string): string | undefined {
   }
   if (!field || !("of" in field)) return field?.holds;
   return field.holds === "one" ? field.of : `${field.holds} of ${field.of}`;
+}
+
+const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
+
+/** The value as its field should hold it, or undefined if there is no telling what was meant. */
+export function coerce(value: unknown, holds: Scalar): unknown {
+  switch (holds) {
+    case "text":
+      return asText(value);
+    case "flag":
+      if (typeof value === "boolean") return value;
+      if (/^(true|yes|1)$/i.test(asText(value) ?? "")) return true;
+      return /^(false|no|0)$/i.test(asText(value) ?? "") ? false : undefined;
+    case "number": {
+      const number = typeof value === "string" && NUMBER.test(value) ? Number(value) : value;
+      return Number.isFinite(number) ? number : undefined;
+    }
+    case "texts":
+      return [value].flat().flatMap((item) => asText(item) ?? []);
+    case "values":
+      return Array.isArray(value) ? value : undefined;
+  }
+}
+
+function asText(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
 }

@@ -1,28 +1,10 @@
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
-import { type Field, FIELDS, type Kind, SECTIONS } from "./fields.js";
+import { coerce, type Field, type Kind, SECTIONS } from "./fields.js";
 import { MAX_DEPTH, refuse } from "./limits.js";
 import { setOwn } from "./objects.js";
-import { coerce } from "./repair/scalars.js";
-import type { Trail } from "./source-map.js";
+import type { SourceMap } from "./source-map.js";
+import { isRef, type ObjectPosition, pointerOf, type Position, traverse } from "./walk.js";
 
-/** An object or list and where it stands. Pointers are built only when something needs one. */
-export interface Site {
-  node: JsonObject;
-  /** Absent for a list, a map or a scalar. */
-  kind?: Kind;
-  key: string | number;
-  parent?: Site;
-}
-
-export function pointerOf(site: Site): string {
-  return site.parent ? pointerTo(pointerOf(site.parent), site.key) : "";
-}
-
-export function isRef(value: unknown): value is JsonObject & { $ref: string } {
-  return isObject(value) && typeof value.$ref === "string";
-}
-
-const CALLBACK_ITEM: Field = { holds: "one", of: "pathItem" };
 const EXPECTED = {
   text: "text",
   flag: "true or false",
@@ -35,117 +17,93 @@ const EXPECTED = {
 };
 
 /**
- * The one walk over a document. It lists what later stages work on, and mends or removes each node
- * of the wrong type, so that they need not check again. Examples and extensions are not entered.
+ * Lists the objects of an untrusted document by kind. On the way it converts or removes each value
+ * of the wrong type, so that later stages need not check the type of any field in `FIELDS`.
  */
-export class Survey {
+export class ObjectIndex {
   /** Every `$ref`, also where the specification allows none. */
-  readonly refs: Site[] = [];
-  readonly #sites = new Map<Kind, Site[]>();
-  readonly #trail: Trail;
-  #depth = 0;
+  readonly refs: Position[] = [];
+  readonly #byKind = new Map<Kind, Position[]>();
+  readonly #sourceMap: SourceMap;
 
-  constructor(document: JsonObject, trail: Trail) {
-    this.#trail = trail;
+  constructor(document: JsonObject, sourceMap: SourceMap) {
+    this.#sourceMap = sourceMap;
     this.add({ node: document, kind: "document", key: "" });
   }
 
-  all(kind: Kind): Site[] {
-    let sites = this.#sites.get(kind);
-    if (!sites) this.#sites.set(kind, (sites = []));
-    return sites;
+  /** In document order, so an outer object comes before those inside it. */
+  all(kind: Kind): Position[] {
+    let positions = this.#byKind.get(kind);
+    if (!positions) this.#byKind.set(kind, (positions = []));
+    return positions;
   }
 
-  /** Walks one object. Used from outside for a part that only a `$ref` leads to. */
-  add(site: Site & { kind: Kind }): void {
-    const { node, kind } = site;
-    // Copying refs in can nest a document more deeply than its text was.
-    if (++this.#depth > MAX_DEPTH) refuse("too-deep", this.#trail.locate(pointerOf(site)));
-    this.all(kind).push(site);
-    if (typeof node.$ref === "string") this.refs.push(site);
-    const fields = FIELDS[kind];
-    for (const key in node) {
-      const field =
-        kind === "callback" && !/^(x-|\$ref$)/.test(key) ? CALLBACK_ITEM : fields.get(key);
-      if (field) this.#visitField(site, key, field);
-    }
-    this.#depth--;
+  /** Indexes an object and all inside it. Also used for a part that only a `$ref` leads to. */
+  add(root: ObjectPosition): void {
+    const enter = (position: ObjectPosition, depth: number): boolean => {
+      // Copying refs in can nest a document more deeply than its text was.
+      if (depth > MAX_DEPTH) refuse("too-deep", this.#sourceMap.locate(pointerOf(position)));
+      this.all(position.kind).push(position);
+      if (isRef(position.node)) this.refs.push(position);
+      return true;
+    };
+    traverse(root, enter, (parent, key, field) => this.#repairField(parent, key, field));
   }
 
-  #visitField(parent: Site, key: string, field: Field): void {
+  /** Returns what to traverse. A list keeps its bad entries for that, so pointers match the source. */
+  #repairField(parent: Position, key: string, field: Field): unknown {
     const owner = parent.node;
     const value = owner[key];
-    if (field.holds === "text" && typeof value === "string") return;
+    if (field.holds === "text" && typeof value === "string") return value;
     // Serialisers write null for whatever is unset.
-    if (value == null) {
-      delete owner[key];
-      return;
-    }
+    if (value == null) return void delete owner[key];
     if (field.holds !== "one" && isRef(value))
       return void this.refs.push({ node: value, key, parent });
 
-    let sound: boolean;
-    if (field.holds === "one") {
-      const tuple = key === "items" && Array.isArray(value) && parent.kind === "schema";
-      sound = tuple
-        ? this.#visitList(parent, key, "schema")
-        : this.#visitChild(parent, key, field.of);
-    } else if (field.holds === "list") {
-      sound = this.#visitList(parent, key, field.of);
-    } else if (field.holds === "map") {
-      sound = this.#visitMap(parent, key, field);
-    } else {
-      owner[key] = coerce(value, field.holds);
-      sound = owner[key] !== undefined;
-    }
-    if (sound) return;
+    const isTuple = key === "items" && Array.isArray(value) && parent.kind === "schema";
+    let repaired: unknown;
+    if (!("of" in field)) repaired = owner[key] = coerce(value, field.holds);
+    else if (field.holds === "map") repaired = this.#repairMap(parent, key, field);
+    else if (field.holds === "list" || isTuple) repaired = this.#repairList(parent, key, field.of);
+    else if (repairMember(owner, key, field.of)) repaired = owner[key];
+    if (repaired !== undefined) return repaired;
     if (!isBlank(value)) this.#warn(parent, key, EXPECTED[field.holds]);
-    delete owner[key];
+    return void delete owner[key];
   }
 
-  #visitList(parent: Site, key: string, kind: Kind): boolean {
+  #repairList(parent: Position, key: string, kind: Kind): unknown[] | undefined {
     const value = parent.node[key];
-    // A forgotten dash in YAML makes a list of one into that one.
+    // In YAML, a list of one item whose dash was forgotten reads as that item.
     const items: unknown = isObject(value) && !isBlank(value) ? [value] : value;
-    if (!Array.isArray(items)) return false;
-    const site = { node: items as unknown as JsonObject, key, parent };
-    for (const [index, item] of items.entries()) {
-      if (!this.#visitChild(site, index, kind) && item !== null)
-        this.#warn(site, index, EXPECTED.one);
+    if (!Array.isArray(items)) return undefined;
+    const node = items as unknown as JsonObject;
+    for (const [at, item] of items.entries()) {
+      if (!repairMember(node, String(at), kind) && item !== null)
+        this.#warn({ node, key, parent }, at, EXPECTED.one);
     }
-    const sound = (item: unknown): boolean => isSound(item, kind);
-    parent.node[key] = items.every(sound) ? items : items.filter(sound);
-    return true;
+    const fits = (item: unknown): boolean => isOfKind(item, kind);
+    parent.node[key] = items.every(fits) ? items : items.filter(fits);
+    return items;
   }
 
-  #visitMap(parent: Site, key: string, field: Field & { holds: "map" }): boolean {
+  #repairMap(parent: Position, key: string, field: Field & { holds: "map" }): unknown {
     const node = parent.node[key];
-    if (!isObject(node)) return false;
-    const site = { node, key, parent };
+    if (!isObject(node)) return undefined;
     for (const name in node) {
       if (field.extensible && name.startsWith("x-")) continue;
       if (key === "dependencies" && Array.isArray(node[name])) continue;
-      if (this.#visitChild(site, name, field.of)) continue;
+      if (repairMember(node, name, field.of)) continue;
+      if (node[name] !== null && field.of !== "example")
+        this.#warn({ node, key, parent }, name, EXPECTED.one);
       // The name still says that the property, status or media type exists.
-      const keepsName = ["schema", "response", "mediaType"].includes(field.of);
-      if (node[name] !== null && field.of !== "example") this.#warn(site, name, EXPECTED.one);
-      setOwn(node, name, {});
-      if (keepsName) this.#visitChild(site, name, field.of);
+      if (["schema", "response", "mediaType"].includes(field.of)) setOwn(node, name, {});
       else delete node[name];
     }
-    return true;
+    return node;
   }
 
-  #visitChild(parent: Site, key: string | number, kind: Kind): boolean {
-    const shorthand = expandShorthand(parent.node[key], kind);
-    if (shorthand) setOwn(parent.node, String(key), shorthand);
-    const node = parent.node[key];
-    if (isObject(node)) this.add({ node, kind, key, parent });
-    return isSound(node, kind);
-  }
-
-  #warn(parent: Site, key: string | number, expected: string): void {
-    this.#trail.warn(pointerTo(pointerOf(parent), key), {
+  #warn(parent: Position, key: string | number, expected: string): void {
+    this.#sourceMap.warn(pointerTo(pointerOf(parent), key), {
       code: "wrong-type",
       message: `${typeof key === "number" ? "This entry" : JSON.stringify(key)} should be ${expected}, so what it holds is ignored.`,
       fix: "Correct it in the spec.",
@@ -153,7 +111,14 @@ export class Survey {
   }
 }
 
-function isSound(value: unknown, kind: Kind): boolean {
+/** Expands a shorthand in place, and returns whether the member is then an object of this kind. */
+function repairMember(owner: JsonObject, key: string, kind: Kind): boolean {
+  const expanded = expandShorthand(owner[key], kind);
+  if (expanded) setOwn(owner, key, expanded);
+  return isOfKind(owner[key], kind);
+}
+
+function isOfKind(value: unknown, kind: Kind): boolean {
   return isObject(value) || (kind === "schema" && typeof value === "boolean");
 }
 

@@ -1,42 +1,28 @@
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
-import { METHODS } from "./fields.js";
 import { entriesOf } from "./objects.js";
+import { type Located, operationsAt } from "./walk.js";
 
-export interface Placed {
-  node: JsonObject;
-  pointer: string;
-}
-
-export interface PlacedOperation extends Placed {
+export interface LocatedOperation extends Located {
   /** In upper case. */
   method: string;
 }
 
-export function pathItemsOf(document: JsonObject): (Placed & { key: string })[] {
-  return entriesOf(document.paths).flatMap(([key, node]) =>
-    isObject(node) && !key.startsWith("x-")
-      ? [{ key, node, pointer: pointerTo("/paths", key) }]
-      : [],
-  );
+export interface LocatedPathItem extends Located {
+  key: string;
+  operations: LocatedOperation[];
 }
 
-export function operationsOf(item: Placed): PlacedOperation[] {
-  const standard = Object.entries(item.node).filter(([key]) =>
-    METHODS.some((known) => known === key),
-  );
-  const additional = entriesOf(item.node["x-additionalOperations"]);
-  const place = (entries: [string, unknown][], base: string): PlacedOperation[] =>
-    entries.flatMap(([key, node]) =>
-      isObject(node) ? [{ method: key.toUpperCase(), node, pointer: pointerTo(base, key) }] : [],
-    );
-  return [
-    ...place(standard, item.pointer),
-    ...place(additional, `${item.pointer}/x-additionalOperations`),
-  ];
+/** The path items of a document that is indexed but not yet repaired, in the order of the spec. */
+export function pathItemsOf(document: JsonObject): LocatedPathItem[] {
+  return entriesOf(document.paths).flatMap(([key, node]) => {
+    if (!isObject(node) || key.startsWith("x-")) return [];
+    const operations = operationsAt(key, node).map(({ method, operation, pointer }) => ({ method, node: operation, pointer }));
+    return [{ key, node, pointer: pointerTo("/paths", key), operations }];
+  });
 }
 
 /** The entries of a `parameters` list, each of which may be a `$ref`. */
-export function parametersOf(owner: Placed): Placed[] {
+export function parameterEntries(owner: Located): Located[] {
   const entries = (owner.node.parameters ?? []) as JsonObject[];
-  return entries.map((node, index) => ({ node, pointer: `${owner.pointer}/parameters/${index}` }));
+  return entries.map((node, at) => ({ node, pointer: `${owner.pointer}/parameters/${at}` }));
 }

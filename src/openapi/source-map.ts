@@ -7,8 +7,8 @@ interface Move {
   file?: ParsedFile;
 }
 
-/** Remembers how each stage moved things, so that any pointer leads back to a line of the source. */
-export class Trail {
+/** Records what each stage moves, so that a pointer can be traced to a line of the source. */
+export class SourceMap {
   readonly diagnostics: Diagnostic[];
   readonly #root: ParsedFile;
   /** Newest first. */
@@ -20,7 +20,7 @@ export class Trail {
     this.diagnostics = [...root.diagnostics];
   }
 
-  /** Takes effect at `endStage`, so until then a stage reports with the pointers it began with. */
+  /** Takes effect at `endStage`. Until then, `locate` expects pointers from before the stage. */
   moved(from: string, to: string, file?: ParsedFile): void {
     this.#pending.set(to, { from, file });
   }

@@ -12,8 +12,8 @@ import { roleAt } from "../fields.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
-import { isRef } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import type { SourceMap } from "../source-map.js";
+import { isRef } from "../walk.js";
 import { bundlerTypes } from "./bundler-types.js";
 import type { Loader } from "./loader.js";
 import { leadsToItself } from "./loops.js";
@@ -21,7 +21,7 @@ import { absolute, splitRef } from "./resolver.js";
 
 type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
 
-/** The bundler gives up on refs that only lead to each other. Under this prefix they merely dangle. */
+/** The bundler throws on a cycle of refs. With this prefix, it leaves them unresolved instead. */
 const HIDDEN = "x-loop:";
 
 /** As in `common.yaml/#/Pet`. */
@@ -32,7 +32,7 @@ export async function bundle(
   document: JsonObject,
   address: string,
   loader: Loader,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): Promise<void> {
   const origins: Origins = new Map();
   const wanted = new Set<string>();
@@ -63,7 +63,7 @@ export async function bundle(
   const documents = new Map([[address, Promise.resolve<Document | undefined>(root)]]);
   const open = async (target: string): Promise<Document | undefined> => {
     const file = await loader.load(target);
-    file?.diagnostics.forEach(trail.report);
+    file?.diagnostics.forEach(sourceMap.report);
     return file && admit(file.value, target, file);
   };
   const resolver = new (class extends BaseResolver {
@@ -100,8 +100,8 @@ export async function bundle(
       ),
   );
   loader.checkLimits();
-  replaceContents(document, untangle(document, loader.nameOf(address), origins, trail));
-  trail.endStage();
+  replaceContents(document, toTree(document, loader.nameOf(address), origins, sourceMap));
+  sourceMap.endStage();
   // In data, such as an example, an absolute address would leak a local path or a password.
   eachObject(document, "", (node, pointer) => {
     if (isRef(node) && node.$ref.startsWith(HIDDEN))
@@ -114,8 +114,8 @@ export async function bundle(
 }
 
 /**
- * The bundler stores what it brings in under `components`, over a section that a `$ref` there would
- * have given. With a `$ref` for each section, it keeps both.
+ * When `components` is itself a `$ref`, the sections that the bundler adds hide those of the target.
+ * With one `$ref` for each section, it keeps both.
  */
 async function splitComponents(
   document: JsonObject,
@@ -155,8 +155,8 @@ function refsIn(node: object): [owner: JsonObject, key: string][] {
   return keys.map((key) => [mapping, key]);
 }
 
-/** The bundler shares objects between places, even in rings. This makes a tree, noting each origin. */
-function untangle(document: JsonObject, name: string, origins: Origins, trail: Trail): JsonObject {
+/** The bundler shares objects between places, even in cycles. This copies them to a tree. */
+function toTree(document: JsonObject, name: string, origins: Origins, sourceMap: SourceMap): JsonObject {
   const open = new Set<object>();
   let values = 0;
   const copy = (value: unknown, pointer: string): unknown => {
@@ -165,7 +165,7 @@ function untangle(document: JsonObject, name: string, origins: Origins, trail: T
     if (open.has(value)) return {};
     if (open.size > MAX_DEPTH) refuse("too-deep", { file: name });
     const origin = origins.get(value);
-    if (origin) trail.moved(origin.pointer, pointer, origin.file);
+    if (origin) sourceMap.moved(origin.pointer, pointer, origin.file);
     open.add(value);
     const result = Array.isArray(value) ? [] : {};
     for (const [key, child] of Object.entries(value))

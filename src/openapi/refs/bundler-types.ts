@@ -21,7 +21,7 @@ const NAMES = new Map<Kind, string>([
 
 /**
  * The bundler follows a `$ref` only where the spec's version allows one. Real specs have them
- * wherever our grammar looks, as under `x-ms-paths` or in a Swagger `oneOf`, so it is taught those.
+ * in any of `FIELDS`, as under `x-ms-paths` or in a Swagger `oneOf`, so those fields are added.
  */
 export function bundlerTypes(document: JsonObject): Types {
   const types: Types = {

@@ -1,8 +1,9 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { roleAt } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
 import { replaceContents, setOwn } from "../objects.js";
-import { pointerOf, type Site, type Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import type { SourceMap } from "../source-map.js";
+import { pointerOf, type Position } from "../walk.js";
 import { type Resolver, splitRef } from "./resolver.js";
 
 /** Why a file could not be bundled. It stops the run only if `fatal` and an operation needs the file. */
@@ -11,7 +12,7 @@ export interface Unread {
   fatal: boolean;
 }
 
-/** What bundling left behind, by the absolute address that it wrote into each `$ref`. */
+/** The files that could not be bundled, by the absolute address that each `$ref` now holds. */
 export interface Externals {
   unread: ReadonlyMap<string, Unread>;
   nameOf(address: string): string;
@@ -25,79 +26,79 @@ const CONSEQUENCES: Record<string, string> = {
   pathItem: "The operations of this path are missing.",
 };
 
-/** Reports each `$ref` that leads nowhere, and puts the loosest thing of its kind in its place. */
-export function loosenDangling(
-  survey: Survey,
-  dangling: Site[],
+/** Reports each `$ref` that leads nowhere, and replaces it with an object that allows anything. */
+export function replaceDangling(
+  index: ObjectIndex,
+  dangling: Position[],
   resolver: Resolver,
   externals: Externals,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): void {
   let needed: Set<string> | undefined;
-  for (const site of dangling) {
-    if (isUpload(site)) continue;
-    const ref = String(site.node.$ref);
+  for (const position of dangling) {
+    if (isUpload(position)) continue;
+    const ref = String(position.node.$ref);
     const [address, fragment] = splitRef(ref);
     const unread = externals.unread.get(address);
     const name = externals.nameOf(address) + (fragment && `#${fragment}`);
-    const pointer = pointerOf(site);
+    const pointer = pointerOf(position);
     const fatal =
-      unread?.fatal && matters(site) && (needed ??= neededParts(survey)).has(partOf(pointer));
+      unread?.fatal && affectsCalls(position) && (needed ??= neededParts(index)).has(partOf(pointer));
     const { line, column } = unread?.problem.location ?? {};
     const cause = unread
       ? `The $ref to ${name} was not read. ${line ? `Line ${line}, column ${column}: ` : ""}${unread.problem.message}`
-      : `The $ref to ${name} ${faultOf(site, resolver)}.`;
-    trail.report({
+      : `The $ref to ${name} ${faultOf(position, resolver)}.`;
+    sourceMap.report({
       severity: fatal ? "error" : "warning",
       code: unread?.fatal ? unread.problem.code : "dangling-ref",
       message: fatal
         ? cause
-        : `${cause} ${CONSEQUENCES[site.kind ?? ""] ?? "That part is left out."}`,
+        : `${cause} ${CONSEQUENCES[position.kind ?? ""] ?? "That part is left out."}`,
       fix: unread?.problem.fix ?? "Define what it refers to, or correct the $ref.",
       location: { pointer },
     });
   }
 
   remove(
-    dangling.filter((site) => !loosen(site)),
-    survey,
+    dangling.filter((position) => !replace(position)),
+    index,
   );
 }
 
-function faultOf(site: Site, resolver: Resolver): string {
-  const target = resolver.resolve(String(site.node.$ref), site);
+function faultOf(position: Position, resolver: Resolver): string {
+  const target = resolver.resolve(String(position.node.$ref), position);
   if (target === undefined) return "leads nowhere";
-  const [found, wanted] = [roleAt(target), site.kind ?? roleAt(pointerOf(site))];
+  const [found, wanted] = [roleAt(target), position.kind ?? roleAt(pointerOf(position))];
   if (found === wanted) return "leads only back to itself";
   return `leads to the wrong kind of thing (${found ?? "data"}, not ${wanted ?? "data"})`;
 }
 
-/** Removes each site, and in turn every `$ref` to a component that was removed. */
-function remove(sites: Site[], survey: Survey): void {
-  if (sites.length === 0) return;
-  const users = new Map<unknown, Site[]>();
-  for (const site of survey.refs) {
-    const known = users.get(site.node.$ref);
-    if (known) known.push(site);
-    else users.set(site.node.$ref, [site]);
+/** Removes each node, and in turn every `$ref` to a component that was removed. */
+function remove(positions: Position[], index: ObjectIndex): void {
+  if (positions.length === 0) return;
+  const users = new Map<unknown, Position[]>();
+  for (const position of index.refs) {
+    const known = users.get(position.node.$ref);
+    if (known) known.push(position);
+    else users.set(position.node.$ref, [position]);
   }
-  const removed = new Set(sites);
-  for (const site of removed) {
-    // Null keeps the positions in a list. The next survey takes it out.
-    if (site.parent) setOwn(site.parent.node, String(site.key), null);
-    for (const user of users.get(`#${pointerOf(site)}`) ?? []) removed.add(user);
+  const removed = new Set(positions);
+  for (const position of removed) {
+    // Null keeps the other entries of a list in place. Indexing again removes it.
+    if (position.parent) setOwn(position.parent.node, String(position.key), null);
+    for (const user of users.get(`#${pointerOf(position)}`) ?? []) removed.add(user);
   }
 }
 
 /** Springfox refers to Spring's upload types and never defines them. */
-function isUpload({ node, kind }: Site): boolean {
+function isUpload({ node, kind }: Position): boolean {
   return kind === "schema" && /\/(MultipartFile|FilePart)$/.test(String(node.$ref));
 }
 
-function loosen(site: Site): boolean {
-  const { node, kind } = site;
+function replace(position: Position): boolean {
+  const { node, kind } = position;
   const { $ref: _, ...rest } = node;
-  if (isUpload(site)) replaceContents(node, { ...rest, type: "file" });
+  if (isUpload(position)) replaceContents(node, { ...rest, type: "file" });
   else if (kind === "schema") replaceContents(node, { ...rest, "x-unresolved": true });
   else if (kind === "requestBody")
     replaceContents(node, { content: { "application/json": { schema: {} } }, ...rest });
@@ -109,12 +110,12 @@ function loosen(site: Site): boolean {
 }
 
 /** Examples, links, callbacks and prose play no part in a call. */
-function matters(site: Site | undefined): boolean {
-  if (!site) return true;
-  const aside =
-    ["example", "link", "callback"].includes(site.kind ?? "") ||
-    (!site.kind && site.key === "description");
-  return !aside && matters(site.parent);
+function affectsCalls(position: Position | undefined): boolean {
+  if (!position) return true;
+  const isDocumentation =
+    ["example", "link", "callback"].includes(position.kind ?? "") ||
+    (!position.kind && position.key === "description");
+  return !isDocumentation && affectsCalls(position.parent);
 }
 
 /** The component that a pointer lies in, or else its top-level section. */
@@ -122,11 +123,11 @@ function partOf(pointer: string): string {
   return /^\/components\/[^/]+\/[^/]+|^\/[^/]*/.exec(pointer)?.[0] ?? "";
 }
 
-function neededParts(survey: Survey): Set<string> {
+function neededParts(index: ObjectIndex): Set<string> {
   const uses = new Map<string, Set<string>>();
-  for (const site of survey.refs.filter(matters)) {
-    const part = partOf(pointerOf(site));
-    uses.set(part, (uses.get(part) ?? new Set<string>()).add(String(site.node.$ref).slice(1)));
+  for (const position of index.refs.filter(affectsCalls)) {
+    const part = partOf(pointerOf(position));
+    uses.set(part, (uses.get(part) ?? new Set<string>()).add(String(position.node.$ref).slice(1)));
   }
   const needed = new Set(["/paths", "/components"]);
   for (const part of needed) for (const used of uses.get(part) ?? []) needed.add(used);

@@ -1,61 +1,62 @@
 import { isObject, type JsonObject, valueAt } from "../../text/json.js";
 import { roleAt, SECTIONS } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
+import { ObjectIndex } from "../object-index.js";
 import { setOwn } from "../objects.js";
-import { pointerOf, type Site, Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import type { SourceMap } from "../source-map.js";
+import { pointerOf, type Position } from "../walk.js";
 import { Resolver } from "./resolver.js";
 
 /** A chain longer than this is taken for a cycle, and is then reported as dangling. */
 const MAX_ROUNDS = 8;
 
 /** Whether a `$ref` here is replaced by its target, because no later stage would look for one. */
-export function isInlined(site: Site, swagger: boolean): boolean {
-  if (site.kind === undefined || SECTIONS[site.kind] === undefined) return true;
-  if (site.kind === "pathItem") return String(site.parent?.key).endsWith("paths");
-  return swagger && site.kind !== "schema";
+export function isInlined(position: Position, swagger: boolean): boolean {
+  if (position.kind === undefined || SECTIONS[position.kind] === undefined) return true;
+  if (position.kind === "pathItem") return String(position.parent?.key).endsWith("paths");
+  return swagger && position.kind !== "schema";
 }
 
-/** Copies in the target of each such `$ref`, and returns a survey of the result. */
+/** Copies in the target of each such `$ref`, and returns a index of the result. */
 export function inlineRefs(
   document: JsonObject,
-  first: Survey,
+  first: ObjectIndex,
   address: string,
-  trail: Trail,
-): Survey {
-  let survey = first;
+  sourceMap: SourceMap,
+): ObjectIndex {
+  let index = first;
   let copiedBytes = 0;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const sites = survey.refs.filter((site) => isInlined(site, "swagger" in document));
-    if (sites.length === 0) break;
-    const resolver = new Resolver(document, survey, address);
+    const positions = index.refs.filter((position) => isInlined(position, "swagger" in document));
+    if (positions.length === 0) break;
+    const resolver = new Resolver(document, index, address);
     const bytesBefore = copiedBytes;
-    for (const site of sites) {
-      const { $ref, ...siblings } = site.node;
-      const from = resolver.resolve(String($ref), site);
-      const to = pointerOf(site);
-      if (from === undefined || !site.parent || `${to}/`.startsWith(`${from}/`)) continue;
+    for (const position of positions) {
+      const { $ref, ...siblings } = position.node;
+      const from = resolver.resolve(String($ref), position);
+      const to = pointerOf(position);
+      if (from === undefined || !position.parent || `${to}/`.startsWith(`${from}/`)) continue;
       const role = roleAt(from);
-      const isSchema = site.kind === "response" && role === "schema";
-      // The next survey makes a list of one item.
-      const fits = [role, `list of ${role}`].includes(site.kind ?? roleAt(to));
+      const isSchema = position.kind === "response" && role === "schema";
+      // One item may stand for a list, because indexing wraps it in one.
+      const fits = [role, `list of ${role}`].includes(position.kind ?? roleAt(to));
       if (role !== undefined && !fits && !isSchema) continue;
       const text = JSON.stringify(valueAt(document, from) ?? null);
       copiedBytes += text.length;
-      if (copiedBytes > MAX_EXPANSION_BYTES) refuse("ref-expansion", trail.locate(to));
+      if (copiedBytes > MAX_EXPANSION_BYTES) refuse("ref-expansion", sourceMap.locate(to));
       const copy: unknown = JSON.parse(text);
 
       const merged = isObject(copy) ? { ...copy, ...siblings } : copy;
       setOwn(
-        site.parent.node,
-        String(site.key),
+        position.parent.node,
+        String(position.key),
         isSchema ? { schema: { $ref }, ...siblings } : merged,
       );
-      trail.moved(from, to);
+      sourceMap.moved(from, to);
     }
     if (copiedBytes === bytesBefore) break;
-    trail.endStage();
-    survey = new Survey(document, trail);
+    sourceMap.endStage();
+    index = new ObjectIndex(document, sourceMap);
   }
-  return survey;
+  return index;
 }

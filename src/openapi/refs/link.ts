@@ -1,26 +1,27 @@
 import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../text/json.js";
 import { type Kind, roleAt, SECTIONS } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
-import { isRef, type Site, type Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import type { SourceMap } from "../source-map.js";
+import { isRef, type Position } from "../walk.js";
 import { isInlined } from "./inline.js";
 import type { Resolver } from "./resolver.js";
 
 const COMPONENT = /^\/components\/([^/]+)\/[^/]*$/;
-/** Keys that say where a schema stands rather than what it is. */
+/** Keys of a pointer that would add nothing to a component's name. */
 const STRUCTURAL =
   /^(\d+|paths|properties|items|schema|content|allOf|anyOf|oneOf|responses|parameters|.*\/.*)$/;
 
 interface Hoist {
-  site: Site & { kind: Kind; parent: Site };
+  position: Position & { kind: Kind; parent: Position };
   name: string;
   from: string;
   to: string;
 }
 
 export interface Linked {
-  dangling: Site[];
-  /** Whether the document changed shape, so that it needs a new survey. */
+  dangling: Position[];
+  /** Whether the document changed shape, so that it must be indexed again. */
   reshaped: boolean;
 }
 
@@ -30,13 +31,13 @@ export interface Linked {
  */
 export function linkRefs(
   document: JsonObject,
-  survey: Survey,
+  index: ObjectIndex,
   resolver: Resolver,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): Linked {
   const hoists = new Map<string, Hoist>();
   const taken: JsonObject = {};
-  const dangling: Site[] = [];
+  const dangling: Position[] = [];
   let wrapped = false;
 
   const componentFor = (pointer: string, kind: Kind): string | undefined => {
@@ -44,8 +45,8 @@ export function linkRefs(
     if (COMPONENT.exec(pointer)?.[1] === section) return pointer;
     if ((roleAt(pointer) ?? kind) !== kind) return undefined;
     const known = hoists.get(pointer);
-    if (known) return known.site.kind === kind ? known.to : undefined;
-    const { node, key, parent } = siteAt(document, pointer);
+    if (known) return known.position.kind === kind ? known.to : undefined;
+    const { node, key, parent } = positionAt(document, pointer);
     if (!parent || !(isObject(node) || (kind === "schema" && typeof node === "boolean")))
       return undefined;
 
@@ -55,47 +56,47 @@ export function linkRefs(
     const names = ensureObject(taken, section);
     const name = freeKey(names, nameOf(pointer));
     setOwn(names, name, true);
-    const site = { node, key, parent, kind };
+    const position = { node, key, parent, kind };
     const to = pointerTo("/components", section, name);
-    hoists.set(pointer, { site, name, from: pointer, to });
-    if (isObject(node)) survey.add(site);
+    hoists.set(pointer, { position, name, from: pointer, to });
+    if (isObject(node)) index.add(position);
     return to;
   };
 
   const linked = new Set<JsonObject>();
   // The list grows as hoisted targets are walked.
-  for (const site of survey.refs) {
-    if (linked.has(site.node)) continue;
-    linked.add(site.node);
-    const target = isInlined(site, "swagger" in document)
+  for (const position of index.refs) {
+    if (linked.has(position.node)) continue;
+    linked.add(position.node);
+    const target = isInlined(position, "swagger" in document)
       ? undefined
-      : resolver.resolve(String(site.node.$ref), site);
-    const meant = target && site.kind === "schema" ? schemaWithin(document, target) : target;
+      : resolver.resolve(String(position.node.$ref), position);
+    const meant = target && position.kind === "schema" ? schemaWithin(document, target) : target;
     const component =
-      meant === undefined || !site.kind ? undefined : componentFor(meant, site.kind);
-    if (component !== undefined) site.node.$ref = `#${component}`;
-    else if (target !== undefined && wrapSchemaRef(site, target)) wrapped = true;
-    else dangling.push(site);
+      meant === undefined || !position.kind ? undefined : componentFor(meant, position.kind);
+    if (component !== undefined) position.node.$ref = `#${component}`;
+    else if (target !== undefined && wrapSchemaRef(position, target)) wrapped = true;
+    else dangling.push(position);
   }
-  for (const site of survey.all("schema")) {
-    for (const [value, ref] of entriesOf(mappingOf(site.node))) {
+  for (const position of index.all("schema")) {
+    for (const [value, ref] of entriesOf(mappingOf(position.node))) {
       const target =
-        typeof ref === "string" && ref.includes("#") ? resolver.resolve(ref, site) : undefined;
+        typeof ref === "string" && ref.includes("#") ? resolver.resolve(ref, position) : undefined;
       const component = target && (COMPONENT.test(target) ? target : hoists.get(target)?.to);
-      if (component) setOwn(mappingOf(site.node) ?? {}, value, `#${component}`);
+      if (component) setOwn(mappingOf(position.node) ?? {}, value, `#${component}`);
     }
   }
 
-  for (const { site, name, from, to } of hoists.values()) {
+  for (const { position, name, from, to } of hoists.values()) {
     setOwn(
-      ensureObject(ensureObject(document, "components"), SECTIONS[site.kind] ?? ""),
+      ensureObject(ensureObject(document, "components"), SECTIONS[position.kind] ?? ""),
       name,
-      site.node,
+      position.node,
     );
-    setOwn(site.parent.node, String(site.key), { $ref: `#${to}` });
-    trail.moved(from, to);
+    setOwn(position.parent.node, String(position.key), { $ref: `#${to}` });
+    sourceMap.moved(from, to);
   }
-  dangling.push(...selfReferences(document, survey.refs, dangling));
+  dangling.push(...selfReferences(document, index.refs, dangling));
   return { dangling, reshaped: wrapped || hoists.size > 0 };
 }
 
@@ -105,19 +106,19 @@ function mappingOf({ discriminator }: JsonObject): JsonObject | undefined {
     : undefined;
 }
 
-function siteAt(document: JsonObject, pointer: string): Site {
-  let site: Site = { node: document, key: "" };
+function positionAt(document: JsonObject, pointer: string): Position {
+  let position: Position = { node: document, key: "" };
   for (const key of pointerKeys(pointer))
-    site = { node: site.node[key] as JsonObject, key, parent: site };
-  return site;
+    position = { node: position.node[key] as JsonObject, key, parent: position };
+  return position;
 }
 
 /** `/components/schemas/Pet/properties/tag` is named `Pet_tag`. */
 function nameOf(pointer: string): string {
   const keys = pointerKeys(pointer.replace(/^\/components\/[^/]+/, ""));
-  const telling = keys.filter((key) => !STRUCTURAL.test(key));
+  const meaningful = keys.filter((key) => !STRUCTURAL.test(key));
   const defined = /^(\$defs|definitions)$/.test(keys.at(-2) ?? "");
-  return (defined ? keys.at(-1) : telling.slice(-2).join("_")) || "Shared";
+  return (defined ? keys.at(-1) : meaningful.slice(-2).join("_")) || "Shared";
 }
 
 /** A schema that refers to a parameter, a body or a response means the one schema that it holds. */
@@ -131,21 +132,21 @@ function schemaWithin(document: JsonObject, target: string): string {
 }
 
 /** A body or a response that refers straight to a schema means JSON of that schema. */
-function wrapSchemaRef(site: Site, target: string): boolean {
-  if (site.kind !== "requestBody" && site.kind !== "response") return false;
+function wrapSchemaRef(position: Position, target: string): boolean {
+  if (position.kind !== "requestBody" && position.kind !== "response") return false;
   if (COMPONENT.exec(target)?.[1] !== "schemas") return false;
-  const { $ref: _, ...siblings } = site.node;
-  replaceContents(site.node, {
+  const { $ref: _, ...siblings } = position.node;
+  replaceContents(position.node, {
     ...siblings,
     content: { "application/json": { schema: { $ref: `#${target}` } } },
   });
   return true;
 }
 
-/** One `$ref` from each ring of components that are nothing but refs to each other. */
-function selfReferences(document: JsonObject, refs: Site[], dangling: Site[]): Site[] {
-  const settled = new Set<unknown>(dangling.map((site) => site.node));
-  const rings = new Set<unknown>();
+/** One `$ref` from each cycle of components that are nothing but refs to each other. */
+function selfReferences(document: JsonObject, refs: Position[], dangling: Position[]): Position[] {
+  const settled = new Set<unknown>(dangling.map((position) => position.node));
+  const cycles = new Set<unknown>();
   const components = entriesOf(document.components).flatMap(([, section]) => entriesOf(section));
   for (const [, component] of components) {
     const chain = new Set<unknown>();
@@ -155,7 +156,7 @@ function selfReferences(document: JsonObject, refs: Site[], dangling: Site[]): S
       chain.add(node);
       node = valueAt(document, node.$ref.slice(1));
     }
-    if (chain.has(node)) rings.add(node);
+    if (chain.has(node)) cycles.add(node);
   }
-  return refs.filter((site) => rings.delete(site.node));
+  return refs.filter((position) => cycles.delete(position.node));
 }

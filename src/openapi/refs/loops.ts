@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, pointerKeys } from "../../text/json.js";
-import { isRef } from "../object-index.js";
 import { percentDecoded } from "../../text/url.js";
+import { isRef } from "../walk.js";
 import { splitRef } from "./resolver.js";
 
 /** A value, and the whole of the file that holds it. */
@@ -10,9 +10,9 @@ interface Found {
 }
 
 /**
- * Whether following `start` never ends, because it comes back to `start` before it reaches anything
- * else. `files` holds those read so far, by the absolute address that refs give. A ring across files
- * is so found in the last of them to be read.
+ * Whether following the `$ref` in `start` leads through other refs back to `start`. `files` holds
+ * the files read so far, by absolute address, so a cycle across files is found when the last of
+ * them is read.
  */
 export function leadsToItself(
   start: JsonObject,

@@ -1,9 +1,9 @@
 import { throwOnErrors } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject } from "../../text/json.js";
+import { ObjectIndex } from "../object-index.js";
 import { ensureObject } from "../objects.js";
-import { Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
-import { loosenDangling } from "./dangling.js";
+import type { SourceMap } from "../source-map.js";
+import { replaceDangling } from "./dangling.js";
 import { inlineRefs } from "./inline.js";
 import { type Linked, linkRefs } from "./link.js";
 import type { Loader } from "./loader.js";
@@ -14,55 +14,55 @@ export async function resolveRefs(
   document: JsonObject,
   address: string,
   loader: Loader,
-  trail: Trail,
-): Promise<Survey> {
-  let survey = new Survey(document, trail);
-  if (pinLocalRefs(document, survey, address)) {
+  sourceMap: SourceMap,
+): Promise<ObjectIndex> {
+  let index = new ObjectIndex(document, sourceMap);
+  if (pinLocalRefs(document, index, address)) {
     const { bundle } = await import("./bundle.js");
-    await bundle(document, address, loader, trail);
-    survey = new Survey(document, trail);
+    await bundle(document, address, loader, sourceMap);
+    index = new ObjectIndex(document, sourceMap);
   }
-  if (moveDefinitions(document, trail)) survey = new Survey(document, trail);
-  survey = inlineRefs(document, survey, address, trail);
+  if (moveDefinitions(document, sourceMap)) index = new ObjectIndex(document, sourceMap);
+  index = inlineRefs(document, index, address, sourceMap);
 
   const link = (): Linked =>
-    linkRefs(document, survey, new Resolver(document, survey, address), trail);
+    linkRefs(document, index, new Resolver(document, index, address), sourceMap);
   let linked = link();
   if (linked.reshaped) {
-    // What dangles must be found again in its new place.
-    trail.endStage();
-    survey = new Survey(document, trail);
+    // Dangling refs may have moved, so they are looked up again.
+    sourceMap.endStage();
+    index = new ObjectIndex(document, sourceMap);
     linked = link();
   }
-  if (linked.dangling.length === 0) return survey;
-  loosenDangling(survey, linked.dangling, new Resolver(document, survey, address), loader, trail);
-  throwOnErrors(trail.diagnostics);
-  return new Survey(document, trail);
+  if (linked.dangling.length === 0) return index;
+  replaceDangling(index, linked.dangling, new Resolver(document, index, address), loader, sourceMap);
+  throwOnErrors(sourceMap.diagnostics);
+  return new ObjectIndex(document, sourceMap);
 }
 
 /**
  * Turns each `$ref` that only looks external, such as one to an `$id`, into a pointer, so that the
  * bundler does not go looking for it. Returns whether any does leave the file.
  */
-function pinLocalRefs(document: JsonObject, survey: Survey, address: string): boolean {
-  const outward = survey.refs.filter(({ node }) => !String(node.$ref).startsWith("#"));
+function pinLocalRefs(document: JsonObject, index: ObjectIndex, address: string): boolean {
+  const outward = index.refs.filter(({ node }) => !String(node.$ref).startsWith("#"));
   if (outward.length === 0) return false;
-  const resolver = new Resolver(document, survey, address);
+  const resolver = new Resolver(document, index, address);
   let leaves = false;
-  for (const site of outward) {
-    const pointer = resolver.resolve(String(site.node.$ref), site);
+  for (const position of outward) {
+    const pointer = resolver.resolve(String(position.node.$ref), position);
     if (pointer === undefined) leaves = true;
-    else site.node.$ref = `#${pointer}`;
+    else position.node.$ref = `#${pointer}`;
   }
   return leaves;
 }
 
-function moveDefinitions(document: JsonObject, trail: Trail): boolean {
+function moveDefinitions(document: JsonObject, sourceMap: SourceMap): boolean {
   if (!("swagger" in document) || !isObject(document.definitions)) return false;
   const components = ensureObject(document, "components");
   components.schemas = { ...ensureObject(components, "schemas"), ...document.definitions };
   delete document.definitions;
-  trail.moved("/definitions", "/components/schemas");
-  trail.endStage();
+  sourceMap.moved("/definitions", "/components/schemas");
+  sourceMap.endStage();
   return true;
 }

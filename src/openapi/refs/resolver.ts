@@ -1,12 +1,16 @@
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
-import { SECTIONS } from "../fields.js";
-import { isRef, pointerOf, type Site, type Survey } from "../object-index.js";
 import { percentDecoded } from "../../text/url.js";
+import { SECTIONS } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
+import { isRef, pointerOf, type Position } from "../walk.js";
 
 const NAMED = /^\/(?:components\/\w+|definitions|parameters|responses|\$defs)\/(.+)$/s;
 const MAX_HOPS = 8;
 
-/** Finds what a `$ref` means within one document, forgiving the ways in which tools misspell one. */
+/**
+ * Resolves a `$ref` within one document, also when it is misspelt as some tools do. Base URIs follow
+ * https://json-schema.org/draft/2020-12/json-schema-core#section-8.2
+ */
 export class Resolver {
   readonly #document: JsonObject;
   /** The document's own address. */
@@ -16,30 +20,30 @@ export class Resolver {
   readonly #hasIds: boolean;
   readonly #known = new Map<string, string>();
 
-  constructor(document: JsonObject, survey: Survey, address: string) {
+  constructor(document: JsonObject, index: ObjectIndex, address: string) {
     this.#document = document;
     this.#base = absolute(document.$self, address) ?? address;
     this.#named.set(address, "").set(this.#base, "");
-    this.#hasIds = survey.all("schema").some(({ node }) => node.$id !== undefined);
-    for (const site of survey.all("schema")) {
-      const { $id, $anchor, $dynamicAnchor } = site.node;
-      if (typeof $id === "string") this.#name(absolute($id, this.#baseAt(site.parent)), site);
-      if (typeof $anchor === "string") this.#name(`${this.#baseAt(site)}#${$anchor}`, site);
+    this.#hasIds = index.all("schema").some(({ node }) => node.$id !== undefined);
+    for (const position of index.all("schema")) {
+      const { $id, $anchor, $dynamicAnchor } = position.node;
+      if (typeof $id === "string") this.#name(absolute($id, this.#baseAt(position.parent)), position);
+      if (typeof $anchor === "string") this.#name(`${this.#baseAt(position)}#${$anchor}`, position);
       if (typeof $dynamicAnchor === "string")
-        this.#name(`${this.#baseAt(site)}#${$dynamicAnchor}`, site);
+        this.#name(`${this.#baseAt(position)}#${$dynamicAnchor}`, position);
     }
   }
 
   /** The pointer of the target, if it is in this document. */
-  resolve(ref: string, site: Site): string | undefined {
+  resolve(ref: string, position: Position): string | undefined {
     const known = this.#known.get(ref);
     if (known !== undefined) return known;
     const [uri, fragment] = splitRef(ref.trim());
-    const base = this.#baseAt(site);
+    const base = this.#baseAt(position);
     const resource = uri === "" ? base : absolute(uri, base);
     const root = this.#named.get(resource ?? "");
     if (root === undefined)
-      return this.#byName(ref.replace(/^\/?(components\/\w+|definitions)\//, ""), site);
+      return this.#byName(ref.replace(/^\/?(components\/\w+|definitions)\//, ""), position);
 
     const anchored = this.#named.get(`${resource}#${fragment}`);
     if (anchored !== undefined) return anchored;
@@ -49,8 +53,8 @@ export class Resolver {
     // The empty pointer is the whole document, which no `$ref` can mean.
     return (
       exact ||
-      (this.#inEnclosingSchema(pointer, site) ??
-        this.#misplaced(pointer, site) ??
+      (this.#inEnclosingSchema(pointer, position) ??
+        this.#misplaced(pointer, position) ??
         this.#throughRefs(pointer))
     );
   }
@@ -70,15 +74,15 @@ export class Resolver {
     return undefined;
   }
 
-  #name(uri: string | undefined, site: Site): void {
+  #name(uri: string | undefined, position: Position): void {
     const key = uri?.replace(/#$/, "");
-    if (key !== undefined && !this.#named.has(key)) this.#named.set(key, pointerOf(site));
+    if (key !== undefined && !this.#named.has(key)) this.#named.set(key, pointerOf(position));
   }
 
-  #baseAt(site: Site | undefined): string {
-    if (!site || !this.#hasIds) return this.#base;
-    const outer = this.#baseAt(site.parent);
-    const own = site.kind === "schema" ? absolute(site.node.$id, outer) : undefined;
+  #baseAt(position: Position | undefined): string {
+    if (!position || !this.#hasIds) return this.#base;
+    const outer = this.#baseAt(position.parent);
+    const own = position.kind === "schema" ? absolute(position.node.$id, outer) : undefined;
     return splitRef(own ?? outer)[0];
   }
 
@@ -89,25 +93,25 @@ export class Resolver {
   }
 
   /** A JSON Schema pasted into a spec still says `#/$defs/Name`, meaning its own root. */
-  #inEnclosingSchema(pointer: string, site: Site): string | undefined {
+  #inEnclosingSchema(pointer: string, position: Position): string | undefined {
     if (!/^(\/\$defs\/|\/definitions\/|$)/.test(pointer)) return undefined;
     let found: string | undefined;
-    for (let outer: Site | undefined = site; outer; outer = outer.parent) {
+    for (let outer: Position | undefined = position; outer; outer = outer.parent) {
       if (outer.kind === "schema") found = this.#within(pointerOf(outer), pointer) ?? found;
     }
     return found;
   }
 
   /** Swagger's layout in an OpenAPI 3 document or the reverse, or a name with an unescaped `/`. */
-  #misplaced(pointer: string, site: Site): string | undefined {
+  #misplaced(pointer: string, position: Position): string | undefined {
     const rest = NAMED.exec(pointer)?.[1];
-    const section = site.kind && SECTIONS[site.kind];
+    const section = position.kind && SECTIONS[position.kind];
     if (rest === undefined || section === undefined) return undefined;
-    return this.#within(`/components/${section}`, `/${rest}`) ?? this.#byName(rest, site);
+    return this.#within(`/components/${section}`, `/${rest}`) ?? this.#byName(rest, position);
   }
 
-  #byName(name: string, site: Site): string | undefined {
-    const section = site.kind && SECTIONS[site.kind];
+  #byName(name: string, position: Position): string | undefined {
+    const section = position.kind && SECTIONS[position.kind];
     if (section === undefined) return undefined;
     return [`/components/${section}`, section === "schemas" ? "/definitions" : `/${section}`]
       .map((container) => this.#within(container, pointerTo("", name)))
@@ -123,10 +127,4 @@ export function splitRef(ref: string): [uri: string, fragment: string] {
 export function absolute(uri: unknown, base: string): string | undefined {
   return typeof uri === "string" && URL.canParse(uri, base) ? new URL(uri, base).href : undefined;
 }
-
-/** What a node stands for, once refs are linked: none then dangles or leads only to itself. */
-export function follow(document: JsonObject, value: unknown): JsonObject {
-  let target = value;
-  while (isRef(target)) target = valueAt(document, target.$ref.slice(1));
-  return isObject(target) ? target : {};
-}
+export { follow } from "../walk.js";

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../text/json.js";
-import { follow } from "../refs/resolver.js";
-import type { Survey } from "../object-index.js";
+import type { ObjectIndex } from "../object-index.js";
+import { follow } from "../walk.js";
 
 const TEXTUAL = /^text\/|json|xml|yaml|javascript|graphql|x-www-form-urlencoded|^multipart\//i;
 const NOT_A_FILE = ["string", "number", "boolean", "object", "array"];
@@ -9,8 +9,8 @@ const NOT_A_FILE = ["string", "number", "boolean", "object", "array"];
  * Marks binary content with `format: binary`, which 3.1 only implies. `emptyPartIsFile` is 3.1's
  * rule that a multipart field with an empty schema is a file. Earlier, it meant any value.
  */
-export function markBinaries(document: JsonObject, survey: Survey, emptyPartIsFile: boolean): void {
-  for (const { node: media, key, parent } of survey.all("mediaType")) {
+export function markBinaries(document: JsonObject, index: ObjectIndex, emptyPartIsFile: boolean): void {
+  for (const { node: media, key, parent } of index.all("mediaType")) {
     const type = String(key);
     const holder = parent?.parent?.kind;
     if (holder !== "requestBody" && holder !== "response") continue;

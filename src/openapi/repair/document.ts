@@ -1,9 +1,9 @@
-import { type JsonObject, pointerTo } from "../../text/json.js";
-import { METHODS } from "../fields.js";
+import { isObject, type JsonObject, pointerTo } from "../../text/json.js";
+import { coerce, type Kind, METHODS } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
-import type { Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import type { SourceMap } from "../source-map.js";
 
 /** Enum values that a Java serialiser writes in capitals. */
 const SPELLINGS = new Map(
@@ -27,17 +27,46 @@ const SPELLINGS = new Map(
   ].map((word) => [word.toLowerCase(), word]),
 );
 
+const text = (value: unknown): unknown => (typeof value === "string" ? value : undefined);
+const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : undefined);
+const texts = (value: unknown): unknown => (Array.isArray(value) ? coerce(value, "texts") : undefined);
+const dates = (value: unknown): unknown =>
+  isObject(value) ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each))) : undefined;
+
+/** The extensions of `document.ts` that `FIELDS` leaves out, since other tools use such names too. */
+const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = [
+  ["document", ["x-dates"], dates],
+  ["document", ["x-credential-headers", "x-envelope-fields"], texts],
+  ["operation", ["x-permissions"], texts],
+  ["operation", ["x-application"], text],
+  ["parameter", ["x-style"], text],
+  ["parameter", ["x-querystring"], flag],
+  ["encoding", ["x-style"], text],
+  ["schema", ["x-date-format", "x-date-zone", "x-delimiter"], text],
+  ["schema", ["x-date-assumed"], texts],
+  ["schema", ["x-unresolved"], flag],
+];
+
+/** An extension of another type than ours belongs to another tool, and is dropped without a warning. */
+export function dropForeignExtensions(index: ObjectIndex): void {
+  for (const [kind, keys, read] of EXTENSIONS) {
+    for (const { node } of index.all(kind)) {
+      for (const key of keys) if (key in node && (node[key] = read(node[key])) === undefined) delete node[key];
+    }
+  }
+}
+
 /** Puts every operation where later stages look for it. */
-export function gatherOperations(document: JsonObject, trail: Trail): void {
+export function gatherOperations(document: JsonObject, sourceMap: SourceMap): void {
   const paths = ensureObject(document, "paths");
   // Azure keeps paths with a query here, since Swagger does not allow them under `paths`.
   for (const [key, item] of entriesOf(document["x-ms-paths"])) {
     const free = Object.hasOwn(paths, key) ? `${key}#alternative` : key;
     setOwn(paths, free, item);
-    trail.moved(pointerTo("/x-ms-paths", key), pointerTo("/paths", free));
+    sourceMap.moved(pointerTo("/x-ms-paths", key), pointerTo("/paths", free));
   }
   delete document["x-ms-paths"];
-  trail.endStage();
+  sourceMap.endStage();
 
   for (const { node, pointer } of pathItemsOf(document)) {
     for (const key of Object.keys(node)) {
@@ -50,22 +79,22 @@ export function gatherOperations(document: JsonObject, trail: Trail): void {
         continue;
       node[method] = node[key];
       delete node[key];
-      trail.moved(`${pointer}/${key}`, `${pointer}/${method}`);
+      sourceMap.moved(`${pointer}/${key}`, `${pointer}/${method}`);
     }
   }
-  trail.endStage();
+  sourceMap.endStage();
 }
 
-/** Fills in what OpenAPI requires and nothing depends on, and corrects the case of fixed words. */
-export function completeDocument(document: JsonObject, survey: Survey): void {
+/** Fills in what OpenAPI requires and nothing depends on, and corrects the case of enum values. */
+export function completeDocument(document: JsonObject, index: ObjectIndex): void {
   const info = ensureObject(document, "info");
   info.title ??= "";
   info.version ??= "";
-  for (const { node } of survey.all("response"))
+  for (const { node } of index.all("response"))
     if (node.$ref === undefined) node.description ??= "";
-  for (const { node } of [...survey.all("parameter"), ...survey.all("encoding")])
+  for (const { node } of [...index.all("parameter"), ...index.all("encoding")])
     respell(node, "style");
-  for (const { node } of survey.all("securityScheme")) {
+  for (const { node } of index.all("securityScheme")) {
     respell(node, "type");
     respell(node, "in");
     if (node.type === "basic") Object.assign(node, { type: "http", scheme: "basic" });

@@ -1,60 +1,60 @@
 import type { JsonObject } from "../../text/json.js";
-import { parametersOf, type Placed, type PlacedOperation } from "../path-items.js";
-import { follow } from "../refs/resolver.js";
-import type { Trail } from "../source-map.js";
+import { type LocatedOperation, type LocatedPathItem, parameterEntries } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+import { follow, type Located } from "../walk.js";
 import { type Route, variablesOf } from "./route.js";
 
 const PLACES = new Set<unknown>(["path", "query", "header", "cookie"]);
 
 /** An entry of a parameter list, with what it stands for if it is a `$ref`. */
-interface Entry extends Placed {
+interface Entry extends Located {
   parameter: JsonObject;
 }
 
 /** Makes the parameters of a path item's operations agree with its route. */
 export function repairParameters(
   document: JsonObject,
-  item: Placed,
-  operations: PlacedOperation[],
-  routeOf: (operation: PlacedOperation) => Route,
-  trail: Trail,
+  item: LocatedPathItem,
+  routeOf: (operation: LocatedOperation) => Route,
+  sourceMap: SourceMap,
 ): void {
-  const read = (owner: Placed): Entry[] =>
-    parametersOf(owner).map((entry) => ({ ...entry, parameter: follow(document, entry.node) }));
+  const { operations } = item;
+  const read = (owner: Located): Entry[] =>
+    parameterEntries(owner).map((entry) => ({ ...entry, parameter: follow(document, entry.node) }));
   const inPath = new Set(operations.flatMap((operation) => variablesOf(routeOf(operation).path)));
-  const shared = withoutDuplicates(located(read(item), inPath, trail), trail);
+  const shared = withoutDuplicates(withLocation(read(item), inPath, sourceMap), sourceMap);
 
   const lists = operations.map((operation) => {
-    const own = withoutDuplicates(located(read(operation), inPath, trail), trail);
+    const own = withoutDuplicates(withLocation(read(operation), inPath, sourceMap), sourceMap);
     const inherited = shared.filter(
       (entry) => !own.some((other) => identity(other) === identity(entry)),
     );
-    const all = matchRoute([...inherited, ...own], routeOf(operation), operation, trail);
+    const all = matchRoute([...inherited, ...own], routeOf(operation), operation, sourceMap);
     return { operation, all, keepsShared: inherited.every((entry) => all.includes(entry)) };
   });
-  // A shared parameter that one operation must lose can no longer be shared.
+  // If any operation drops or changes a parameter of the path item, each gets its own copies.
   const sharing = lists.every((list) => list.keepsShared);
-  write(item, sharing ? shared : [], trail);
+  write(item, sharing ? shared : [], sourceMap);
   for (const { operation, all } of lists) {
     const own = sharing ? all.filter((entry) => !shared.includes(entry)) : all.map(copied);
-    write(operation, own, trail);
+    write(operation, own, sourceMap);
   }
 }
 
-function write(owner: Placed, entries: Entry[], trail: Trail): void {
+function write(owner: Located, entries: Entry[], sourceMap: SourceMap): void {
   for (const [index, { pointer }] of entries.entries()) {
     const to = `${owner.pointer}/parameters/${index}`;
-    if (pointer !== to) trail.moved(pointer, to);
+    if (pointer !== to) sourceMap.moved(pointer, to);
   }
   if (entries.length > 0) owner.node.parameters = entries.map(({ node }) => node);
   else if (owner.node.parameters) delete owner.node.parameters;
 }
 
 /** The parameters that have a name, each with a valid `in`. */
-function located(entries: Entry[], inPath: Set<unknown>, trail: Trail): Entry[] {
+function withLocation(entries: Entry[], inPath: Set<unknown>, sourceMap: SourceMap): Entry[] {
   return entries.filter(({ parameter, pointer }) => {
     const invalid = (message: string): void =>
-      trail.warn(pointer, {
+      sourceMap.warn(pointer, {
         code: "invalid-parameter",
         message,
         fix: 'Give it a "name" and a valid "in".',
@@ -78,12 +78,12 @@ function located(entries: Entry[], inPath: Set<unknown>, trail: Trail): Entry[] 
   });
 }
 
-function withoutDuplicates(entries: Entry[], trail: Trail): Entry[] {
+function withoutDuplicates(entries: Entry[], sourceMap: SourceMap): Entry[] {
   const kept = new Map<string, Entry>();
   for (const entry of entries) {
     const earlier = kept.get(identity(entry));
     if (earlier) {
-      trail.warn(entry.pointer, {
+      sourceMap.warn(entry.pointer, {
         code: "duplicate-parameter",
         message: `The parameter ${quoted(entry.parameter)} is declared twice. The first is used.`,
         fix: "Remove one of them.",
@@ -95,7 +95,7 @@ function withoutDuplicates(entries: Entry[], trail: Trail): Entry[] {
   return [...kept.values()];
 }
 
-function matchRoute(entries: Entry[], route: Route, operation: Placed, trail: Trail): Entry[] {
+function matchRoute(entries: Entry[], route: Route, operation: Located, sourceMap: SourceMap): Entry[] {
   const has = (list: Entry[], place: string, name: string): boolean =>
     list.some(({ parameter }) => parameter.in === place && parameter.name === name);
   const variables = variablesOf(route.path);
@@ -113,17 +113,17 @@ function matchRoute(entries: Entry[], route: Route, operation: Placed, trail: Tr
       return has(entries, "query", query.name)
         ? []
         : [changed(entry, { name: query.name, in: "query" })];
-    const twin = missing.find(
+    const match = missing.find(
       (variable) => onlyPair || looseName(variable) === looseName(String(name)),
     );
-    trail.warn(entry.pointer, {
+    sourceMap.warn(entry.pointer, {
       code: "stray-path-parameter",
-      message: `The path has no {${String(name)}}, so that parameter is ${twin ? `taken to be {${twin}}` : "left out"}.`,
+      message: `The path has no {${String(name)}}, so that parameter is ${match ? `taken to be {${match}}` : "left out"}.`,
       fix: "Use the same name in the path and in the parameter.",
     });
-    if (twin === undefined) return [];
-    missing.splice(missing.indexOf(twin), 1);
-    return [changed(entry, { name: twin })];
+    if (match === undefined) return [];
+    missing.splice(missing.indexOf(match), 1);
+    return [changed(entry, { name: match })];
   });
 
   const declare = (parameter: JsonObject): void => {
@@ -131,7 +131,7 @@ function matchRoute(entries: Entry[], route: Route, operation: Placed, trail: Tr
     matched.push({ node, parameter: node, pointer: operation.pointer });
   };
   for (const name of missing) {
-    trail.warn(operation.pointer, {
+    sourceMap.warn(operation.pointer, {
       code: "undeclared-path-parameter",
       message: `The path variable {${name}} is not declared, so it is taken to be a string.`,
       fix: "Declare it as a parameter with in: path.",

@@ -1,27 +1,19 @@
 import { type JsonObject, pointerTo } from "../../text/json.js";
 import { ensureObject, entriesOf, freeKey, setOwn } from "../objects.js";
-import {
-  operationsOf,
-  parametersOf,
-  pathItemsOf,
-  type Placed,
-  type PlacedOperation,
-} from "../path-items.js";
-import { follow } from "../refs/resolver.js";
-import type { Trail } from "../source-map.js";
+import { type LocatedOperation, type LocatedPathItem, parameterEntries, pathItemsOf } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+import { follow, type Located } from "../walk.js";
 import { repairParameters } from "./parameters.js";
 import { parseRoute, type Route, targetOf } from "./route.js";
 
-interface Item extends Placed {
-  key: string;
+interface Item extends LocatedPathItem {
   route: Route;
-  operations: PlacedOperation[];
 }
 
 /** Gives every operation a key that starts with `/`, a path that can be called, and its parameters. */
-export function repairPaths(document: JsonObject, trail: Trail): void {
-  const items = pathItemsOf(document).map((item) => repairItem(document, item, trail));
-  trail.endStage();
+export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
+  const items = pathItemsOf(document).map((item) => repairItem(document, item, sourceMap));
+  sourceMap.endStage();
 
   const groups = new Map<string, Item[]>();
   for (const item of items) {
@@ -39,60 +31,60 @@ export function repairPaths(document: JsonObject, trail: Trail): void {
     setOwn(taken, to, true);
     const target = targetOf(item.route);
     if (target !== to) for (const { node } of item.operations) node["x-path"] ??= target;
-    if (to !== item.key) reportRename(item, to, trail);
+    if (to !== item.key) reportRename(item, to, sourceMap);
     if (clash || group.length === 1) setOwn(paths, to, item.node);
-    else mergeInto(ensureObject(paths, to), item, to, document, trail);
+    else mergeInto(ensureObject(paths, to), item, to, document, sourceMap);
   }
   document.paths = paths;
-  trail.endStage();
+  sourceMap.endStage();
 }
 
-/** A fragment or a fixed query stays in the key, so that a new neighbour never changes it. */
+/** A fragment or a fixed query stays in the key, so that adding a similar path never renames it. */
 function keyOf(route: Route): string {
   return targetOf(route) + route.fragment;
 }
 
-function repairItem(document: JsonObject, item: Placed & { key: string }, trail: Trail): Item {
-  const operations = operationsOf(item);
+function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: SourceMap): Item {
+  const { operations } = item;
   const declared = new Set(
-    [item, ...operations].flatMap(parametersOf).map(({ node }) => follow(document, node).name),
+    [item, ...operations].flatMap(parameterEntries).map(({ node }) => follow(document, node).name),
   );
   const route = parseRoute(item.key, declared);
-  const routeOf = ({ node }: Placed): Route =>
+  const routeOf = ({ node }: Located): Route =>
     typeof node["x-path"] === "string" ? parseRoute(node["x-path"], declared) : route;
-  repairParameters(document, item, operations, routeOf, trail);
+  repairParameters(document, item, routeOf, sourceMap);
   if (route.server) item.node.servers ??= [{ url: route.server }];
   for (const operation of operations) {
     const { unsupported } = routeOf(operation);
     if (unsupported) operation.node["x-unsupported"] ??= unsupported;
   }
-  return { ...item, route, operations };
+  return { ...item, route };
 }
 
-/** Two keys that mean one route and share a method both survive, under what was written. */
+/** When two keys mean one path and share a method, each keeps its own spelling if it can. */
 function distinctKey(item: Item, taken: JsonObject): string {
   if (item.key.startsWith("/") && !Object.hasOwn(taken, item.key)) return item.key;
   return freeKey(taken, `${targetOf(item.route)}#alternative`);
 }
 
-function reportRename(item: Item, to: string, trail: Trail): void {
-  trail.moved(item.pointer, pointerTo("/paths", to));
-  trail.warn(item.pointer, {
+function reportRename(item: Item, to: string, sourceMap: SourceMap): void {
+  sourceMap.moved(item.pointer, pointerTo("/paths", to));
+  sourceMap.warn(item.pointer, {
     code: "invalid-path",
     message: `The path ${JSON.stringify(item.key)} is read as ${to}.`,
     fix: "Start a path with /, and write its variables as {name}.",
   });
 }
 
-/** Moves operations into another path item, each taking along what its own item shared. */
+/** Moves operations into another path item, with the parameters and servers that they inherited. */
 function mergeInto(
   target: JsonObject,
   item: Item,
   key: string,
   document: JsonObject,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): void {
-  const identity = (entry: Placed): string => {
+  const identity = (entry: Located): string => {
     const { name, in: place } = follow(document, entry.node);
     return JSON.stringify([name, place]);
   };
@@ -101,8 +93,8 @@ function mergeInto(
   );
   for (const operation of item.operations) {
     const { node, method } = operation;
-    const own = parametersOf(operation);
-    const inherited = parametersOf(item).filter(
+    const own = parameterEntries(operation);
+    const inherited = parameterEntries(item).filter(
       (entry) => !own.map(identity).includes(identity(entry)),
     );
     if (inherited.length > 0)
@@ -110,7 +102,7 @@ function mergeInto(
     if (item.node.servers) node.servers ??= structuredClone(item.node.servers);
     if (additional.has(node)) setOwn(ensureObject(target, "x-additionalOperations"), method, node);
     else target[method.toLowerCase()] = node;
-    trail.moved(
+    sourceMap.moved(
       operation.pointer,
       pointerTo("/paths", key) + operation.pointer.slice(item.pointer.length),
     );

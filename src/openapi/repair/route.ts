@@ -1,4 +1,4 @@
-/** A path key, taken apart. */
+/** The parts of a key of the Paths Object (https://spec.openapis.org/oas/v3.1.1#path-templating). */
 export interface Route {
   /** Starts with `/`, and holds only plain `{name}` variables. */
   path: string;

@@ -1,9 +1,10 @@
 import { isObject, type JsonObject } from "../../text/json.js";
-import { listOf } from "../objects.js";
-import { pointerOf, type Site, type Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import { coerce } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
+import { entriesOf, listOf } from "../objects.js";
+import type { SourceMap } from "../source-map.js";
 import { dropRefSiblings, upgradeKeywords } from "../upgrade/schema.js";
-import { coerce } from "./scalars.js";
+import { pointerOf, type Position } from "../walk.js";
 
 const TYPES = new Set<unknown>([
   "string",
@@ -35,13 +36,13 @@ const ALIASES: [RegExp, type: string, format?: string][] = [
 const IDENTIFIERS = ["$id", "$anchor"];
 
 /** Makes every schema well-formed JSON Schema 2020-12. `legacy` is true before OpenAPI 3.1. */
-export function repairSchemas(survey: Survey, legacy: boolean, trail: Trail): void {
+export function repairSchemas(index: ObjectIndex, legacy: boolean, sourceMap: SourceMap): void {
   // Outer schemas come first, so a property finds its owner's `required` already a list.
-  for (const site of survey.all("schema")) {
-    const { node } = site;
-    if (node.required !== undefined) repairRequired(site);
+  for (const position of index.all("schema")) {
+    const { node } = position;
+    if (node.required !== undefined) repairRequired(position);
     if (legacy && node.$ref !== undefined && dropRefSiblings(node)) {
-      trail.warn(pointerOf(site), {
+      sourceMap.warn(pointerOf(position), {
         code: "ref-siblings",
         message:
           "Properties beside a $ref have no effect before OpenAPI 3.1, so they are left out.",
@@ -49,19 +50,20 @@ export function repairSchemas(survey: Survey, legacy: boolean, trail: Trail): vo
       });
     }
     if (node.type === null || node.type === "") delete node.type;
-    if (node.type !== undefined && !TYPES.has(node.type)) repairType(site, trail);
+    if (node.type !== undefined && !TYPES.has(node.type)) repairType(position, sourceMap);
     for (const key of IDENTIFIERS) if (node[key] !== undefined) delete node[key];
     if (node.$ref !== undefined && typeof node.$ref !== "string") delete node.$ref;
+    if (node.discriminator !== undefined) repairDiscriminator(node);
     if (node.example === null) delete node.example;
     repairExclusiveBound(node, "exclusiveMinimum");
     repairExclusiveBound(node, "exclusiveMaximum");
   }
-  // Apart, because it may wrap a schema, which would part a property from its owner.
-  for (const { node } of survey.all("schema")) upgradeKeywords(node);
+  // This is a second pass because it may wrap a schema in `anyOf`, which moves its `required` list.
+  for (const { node } of index.all("schema")) upgradeKeywords(node);
 }
 
-/** Draft 3, and many hands, write `required: true` on the property itself. */
-function repairRequired({ node, key, parent }: Site): void {
+/** JSON Schema draft 3 puts `required: true` on the property itself, and many authors still do. */
+function repairRequired({ node, key, parent }: Position): void {
   const flag = coerce(node.required, "flag");
   if (flag === undefined && node.required !== null && !isObject(node.required)) {
     node.required = [...new Set(coerce(node.required, "texts") as string[])];
@@ -72,6 +74,15 @@ function repairRequired({ node, key, parent }: Site): void {
   if (flag && owner) owner.required = [...new Set([...listOf(owner.required), key])];
 }
 
+/** Swagger gives only the property's name. */
+function repairDiscriminator(schema: JsonObject): void {
+  const given = schema.discriminator;
+  if (typeof given === "string") schema.discriminator = { propertyName: given };
+  else if (!isObject(given) || typeof given.propertyName !== "string") delete schema.discriminator;
+  else if (!isObject(given.mapping)) delete given.mapping;
+  else for (const [value, ref] of entriesOf(given.mapping)) if (typeof ref !== "string") delete given.mapping[value];
+}
+
 function repairExclusiveBound(schema: JsonObject, key: string): void {
   const value = schema[key];
   if (value === undefined || typeof value === "number" || typeof value === "boolean") return;
@@ -79,8 +90,8 @@ function repairExclusiveBound(schema: JsonObject, key: string): void {
   if (schema[key] === undefined) delete schema[key];
 }
 
-function repairType(site: Site, trail: Trail): void {
-  const { node } = site;
+function repairType(position: Position, sourceMap: SourceMap): void {
+  const { node } = position;
   const written = node.type;
 
   // In YAML, an unquoted null in a list of types is the value rather than the name.
@@ -100,7 +111,7 @@ function repairType(site: Site, trail: Trail): void {
   }
   delete node.type;
   node["x-unresolved"] = true;
-  trail.warn(`${pointerOf(site)}/type`, {
+  sourceMap.warn(`${pointerOf(position)}/type`, {
     code: "invalid-type",
     message: `${JSON.stringify(written).slice(0, 80)} is not a type, so any type is accepted there.`,
     fix: "Use string, number, integer, boolean, array or object, or a $ref.",

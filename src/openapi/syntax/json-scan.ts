@@ -22,7 +22,7 @@ interface Scan {
   spans: Spans;
 }
 
-/** One pass before `JSON.parse`, for what that would run out of memory on, or lose in silence. */
+/** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
 export function scanJson(file: TextFile): Scan {
   const { text } = file;
   const longNumbers: Token[] = [];

@@ -39,7 +39,7 @@ export function toJsonTree(root: unknown, file: TextFile): unknown {
   return copy(root, "", {}, 0);
 }
 
-/** Measures each shared node once, so that a bomb is refused before any of it is built. */
+/** Measures each shared node once, so that excessive aliasing is refused before it is expanded. */
 function expandedBytes(root: unknown, file: TextFile): number {
   const sizes = new Map<object, number | "open">();
   const measure = (value: unknown, depth: number): number => {

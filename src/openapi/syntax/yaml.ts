@@ -10,7 +10,7 @@ const require = createRequire(import.meta.url);
 const NUMBER = /^(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 const MAX_MERGED_KEYS = 1_000_000;
 
-/** What copying from a page, a chat or a merge leaves behind, and the parser's own message hides. */
+/** Common results of pasting or merging text, for which the parser's own message is no help. */
 const PASTED = [
   {
     pattern: /^```/m,

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../text/json.js";
 
 /** What Swagger writes on a parameter, and OpenAPI 3 in its schema. */
-const SCHEMA_KEYWORDS = [
+export const SCHEMA_KEYWORDS = [
   "type",
   "format",
   "items",

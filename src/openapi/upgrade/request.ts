@@ -1,15 +1,9 @@
 import { defined, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
+import type { ObjectIndex } from "../object-index.js";
 import { listOf, setOwn } from "../objects.js";
-import {
-  operationsOf,
-  parametersOf,
-  pathItemsOf,
-  type Placed,
-  type PlacedOperation,
-} from "../path-items.js";
-import { follow } from "../refs/resolver.js";
-import type { Survey } from "../object-index.js";
-import type { Trail } from "../source-map.js";
+import { type LocatedOperation, parameterEntries, pathItemsOf } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+import { follow, type Located } from "../walk.js";
 import { isFile, liftSchema } from "./parameter.js";
 
 const MULTIPART = "multipart/form-data";
@@ -22,34 +16,34 @@ const SCALARS = new Set<unknown>(["string", "integer", "number", "boolean"]);
  */
 export function upgradeParameters(
   document: JsonObject,
-  survey: Survey,
+  index: ObjectIndex,
   swagger: boolean,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): boolean {
-  const parameters = survey.all("parameter").filter(({ node }) => node.$ref === undefined);
+  const parameters = index.all("parameter").filter(({ node }) => node.$ref === undefined);
   const lifted = parameters.filter(({ node }) => liftSchema(node, swagger));
   if (!swagger && lifted.length === 0 && !parameters.some(({ node }) => inBody(node))) return false;
 
-  const keep = (owner: Placed, kept: Placed[]): void => {
-    kept.forEach(({ pointer }, index) =>
-      trail.moved(pointer, `${owner.pointer}/parameters/${index}`),
+  const keep = (owner: Located, kept: Located[]): void => {
+    kept.forEach(({ pointer }, at) =>
+      sourceMap.moved(pointer, `${owner.pointer}/parameters/${at}`),
     );
     if (kept.length > 0) owner.node.parameters = kept.map(({ node }) => node);
     else delete owner.node.parameters;
   };
-  const copyOf = ({ node, pointer }: Placed): Placed => ({
+  const copyOf = ({ node, pointer }: Located): Located => ({
     node: structuredClone(follow(document, node)),
     pointer,
   });
-  const isPayload = ({ node }: Placed): boolean => inBody(follow(document, node));
-  const isPlain = (parameter: Placed): boolean => !isPayload(parameter);
+  const isPayload = ({ node }: Located): boolean => inBody(follow(document, node));
+  const isPlain = (parameter: Located): boolean => !isPayload(parameter);
 
   for (const item of pathItemsOf(document)) {
-    const shared = parametersOf(item);
-    for (const operation of operationsOf(item)) {
-      const own = parametersOf(operation);
+    const shared = parameterEntries(item);
+    for (const operation of item.operations) {
+      const own = parameterEntries(operation);
       const ownPayload = own.filter(isPayload).map(copyOf);
-      const overrides = ({ node }: Placed): boolean =>
+      const overrides = ({ node }: Located): boolean =>
         ownPayload.some(
           (other) =>
             other.node.in === node.in && (node.in === "body" || other.node.name === node.name),
@@ -67,7 +61,7 @@ export function upgradeParameters(
       const queries = payload.filter((parameter) =>
         belongsInQuery(parameter, payload, operation, document),
       );
-      for (const parameter of queries) moveToQuery(parameter, trail);
+      for (const parameter of queries) moveToQuery(parameter, sourceMap);
       keep(operation, [...own.filter(isPlain), ...queries]);
       const rest = payload.filter((parameter) => !queries.includes(parameter));
       if (rest.length === 0 || operation.node.requestBody !== undefined) continue;
@@ -78,13 +72,13 @@ export function upgradeParameters(
         rest,
         consumes,
         `${operation.pointer}/requestBody`,
-        trail,
+        sourceMap,
       );
     }
     keep(item, shared.filter(isPlain));
   }
   delete document.consumes;
-  trail.endStage();
+  sourceMap.endStage();
   return true;
 }
 
@@ -106,9 +100,9 @@ function isUpload({ schema }: JsonObject, consumes: string[]): boolean {
 
 /** Springfox calls any parameter without an annotation a body, though Spring reads it from the query. */
 function belongsInQuery(
-  { node }: Placed,
-  payload: Placed[],
-  { method }: PlacedOperation,
+  { node }: Located,
+  payload: Located[],
+  { method }: LocatedOperation,
   document: JsonObject,
 ): boolean {
   if (isFile(node.schema)) return false;
@@ -118,8 +112,8 @@ function belongsInQuery(
   return SCALARS.has(type) && format !== "binary" && (bodiless || payload.length > 1);
 }
 
-function moveToQuery({ node, pointer }: Placed, trail: Trail): void {
-  trail.warn(pointer, {
+function moveToQuery({ node, pointer }: Located, sourceMap: SourceMap): void {
+  sourceMap.warn(pointer, {
     code: "body-parameter",
     message: `The parameter ${JSON.stringify(node.name)} cannot be the body of this request, so it is sent in the query.`,
     fix: "Declare it with in: query. In Spring, annotate it with @RequestParam.",
@@ -128,16 +122,16 @@ function moveToQuery({ node, pointer }: Placed, trail: Trail): void {
 }
 
 function plainBody(
-  candidates: Placed[],
+  candidates: Located[],
   consumes: string[],
   pointer: string,
-  trail: Trail,
+  sourceMap: SourceMap,
 ): JsonObject {
   const required = candidates.filter(({ node }) => node.required === true);
   const bodies = required.length === 1 ? required : candidates;
-  const [first] = bodies as [Placed];
+  const [first] = bodies as [Located];
   if (candidates.length > 1) {
-    trail.warn(first.pointer, {
+    sourceMap.warn(first.pointer, {
       code: "body-parameter",
       message: `A request has one body, and this has ${candidates.length} body parameters. ${bodies.length > 1 ? "Any one of them is accepted." : "The required one is used."}`,
       fix: "Keep one parameter with in: body.",
@@ -149,8 +143,8 @@ function plainBody(
     consumes.length > 0
       ? consumes
       : [isFile(schema) ? "application/octet-stream" : "application/json"];
-  trail.moved(first.pointer, pointer);
-  for (const type of types) trail.moved(first.pointer, pointerTo(pointer, "content", type));
+  sourceMap.moved(first.pointer, pointer);
+  for (const type of types) sourceMap.moved(first.pointer, pointerTo(pointer, "content", type));
   return {
     ...(first.node.description === undefined ? {} : { description: first.node.description }),
     required: required.length > 0,
@@ -158,7 +152,7 @@ function plainBody(
   };
 }
 
-function formBody(fields: Placed[], consumes: string[], pointer: string, trail: Trail): JsonObject {
+function formBody(fields: Located[], consumes: string[], pointer: string, sourceMap: SourceMap): JsonObject {
   const declared = [FORM, MULTIPART].filter((type) =>
     consumes.some((other) => other.startsWith(type)),
   );
@@ -175,7 +169,7 @@ function formBody(fields: Placed[], consumes: string[], pointer: string, trail: 
     if (style !== undefined) setOwn(encoding, name, defined({ style, explode, "x-style": extra }));
     if (field.node.required === true) required.add(name);
     for (const type of types)
-      trail.moved(field.pointer, pointerTo(pointer, "content", type, "schema", "properties", name));
+      sourceMap.moved(field.pointer, pointerTo(pointer, "content", type, "schema", "properties", name));
   }
   const media = defined({
     schema: defined({

@@ -1,9 +1,8 @@
-import { isObject, type JsonObject } from "../../text/json.js";
-import { SCHEMA_KEYS, SCHEMA_LIST_KEYS, SCHEMA_MAP_KEYS } from "../fields.js";
+import type { JsonObject } from "../../text/json.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
 
 /** Keywords that say something about a value without ruling any out. */
-const NOTES = new Set([
+const ANNOTATIONS = new Set([
   "title",
   "description",
   "default",
@@ -24,30 +23,18 @@ const BOUNDS = [
   ["exclusiveMaximum", "maximum"],
 ] as const;
 
-/** Rewrites a draft-4, Swagger 2 or OpenAPI 3.0 schema as JSON Schema 2020-12, in place. */
-export function upgradeSchema<Schema>(schema: Schema): Schema {
-  if (!isObject(schema)) return schema;
-  dropRefSiblings(schema);
-  for (const key of [...SCHEMA_KEYS, ...SCHEMA_LIST_KEYS])
-    [schema[key]].flat().forEach(upgradeSchema);
-  for (const key of SCHEMA_MAP_KEYS)
-    for (const [, child] of entriesOf(schema[key])) upgradeSchema(child);
-  upgradeKeywords(schema);
-  return schema;
-}
-
 /**
- * Before 3.1, rules beside a `$ref` had no effect. Its notes are kept: their authors meant them.
+ * Before 3.1, keywords beside a `$ref` had no effect, so all but annotations are dropped.
  * Returns whether properties were among what was dropped.
  */
 export function dropRefSiblings(schema: JsonObject): boolean {
   if (typeof schema.$ref !== "string") return false;
   const hadProperties = schema.properties !== undefined;
-  for (const key of Object.keys(schema)) if (key !== "$ref" && !isNote(key)) delete schema[key];
+  for (const key of Object.keys(schema)) if (key !== "$ref" && !isAnnotation(key)) delete schema[key];
   return hadProperties;
 }
 
-/** Upgrades one schema, not those inside it. The old forms turn up in 3.1 documents too. */
+/** Rewrites one schema, but not those inside it, as JSON Schema 2020-12. 3.1 specs need it too. */
 export function upgradeKeywords(schema: JsonObject): void {
   for (const [exclusive, bound] of BOUNDS) {
     if (typeof schema[exclusive] !== "boolean") continue;
@@ -69,8 +56,6 @@ export function upgradeKeywords(schema: JsonObject): void {
     if (!Array.isArray(schema.examples)) schema.examples = [schema.example];
     delete schema.example;
   }
-  if (typeof schema.discriminator === "string")
-    schema.discriminator = { propertyName: schema.discriminator };
   if (schema.nullable !== undefined || schema["x-nullable"] !== undefined) {
     const nullable = schema.nullable === true || schema["x-nullable"] === true;
     delete schema.nullable;
@@ -90,7 +75,7 @@ function splitDependencies(schema: JsonObject): void {
 /** Reads `nullable` as its authors mean it, also where 3.0 strictly gives it no effect. */
 function allowNull(schema: JsonObject): void {
   if (["$ref", "allOf", "oneOf", "not", "const"].some((key) => schema[key] !== undefined)) {
-    const rules = Object.entries(schema).filter(([key]) => !isNote(key));
+    const rules = Object.entries(schema).filter(([key]) => !isAnnotation(key));
     for (const [key] of rules) delete schema[key];
     schema.anyOf = [Object.fromEntries(rules), { type: "null" }];
     return;
@@ -100,6 +85,6 @@ function allowNull(schema: JsonObject): void {
   if (schema.anyOf !== undefined) schema.anyOf = [...listOf(schema.anyOf), { type: "null" }];
 }
 
-function isNote(key: string): boolean {
-  return NOTES.has(key) || key.startsWith("x-");
+function isAnnotation(key: string): boolean {
+  return ANNOTATIONS.has(key) || key.startsWith("x-");
 }

@@ -1,8 +1,10 @@
-import converter from "swagger2openapi";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
+import { defined, isObject, type JsonObject, ownMember, pointerTo } from "../../text/json.js";
+import type { ServerObject } from "../document.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
-import { operationsOf, pathItemsOf, type Placed } from "../path-items.js";
-import type { Trail } from "../source-map.js";
+import { pathItemsOf } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+import { type Located, responsesOf } from "../walk.js";
+import { SCHEMA_KEYWORDS } from "./parameter.js";
 
 const SWAGGER_KEYS = [
   "swagger",
@@ -15,123 +17,53 @@ const SWAGGER_KEYS = [
   "securityDefinitions",
 ];
 
-/**
- * Converts servers, security schemes and responses through swagger2openapi. It is shown a skeleton
- * without names, schemas or examples: it would rewrite names that are not ASCII, drop null from
- * enums, and stop at the first schema that it dislikes. Parameters are left to `upgradeParameters`.
- */
-export async function upgradeSwagger(
-  document: JsonObject,
-  address: string,
-  trail: Trail,
-): Promise<void> {
-  const responses = pathItemsOf(document)
-    .flatMap(operationsOf)
-    .flatMap((operation) => responsesOf(operation, document));
-  const schemes = entriesOf(document.securityDefinitions);
-  const skeleton = {
-    swagger: "2.0",
-    info: { title: "", version: "" },
-    ...serverFields(document, new URL(address)),
-    securityDefinitions: Object.fromEntries(
-      schemes.map(([, scheme], index) => [`s${index}`, textFields(scheme)]),
-    ),
-    paths: Object.fromEntries(
-      responses.map((response, index) => [`/${index}`, { get: skeletonOf(response) }]),
-    ),
-  };
-  // Without `text`, the converter first prints its whole input as YAML.
-  const options = { patch: true, warnOnly: true, anchors: true, text: "-" };
-  const converted: unknown = (await converter.convertObj(skeleton as never, options)).openapi;
+/** The OAuth flows that OpenAPI 3 renamed. */
+const FLOWS = new Map([
+  ["application", "clientCredentials"],
+  ["accessCode", "authorizationCode"],
+]);
 
-  const servers = valueAt(converted, "/servers");
-  if (servers) document.servers ??= servers;
-  trail.moved(document.host ? "/host" : "/basePath", "/servers");
-  for (const [index, [name, original]] of schemes.entries()) {
-    const scheme = valueAt(converted, `/components/securitySchemes/s${index}`) as JsonObject;
-    restoreFlows(scheme, original as JsonObject);
-    setOwn(ensureObject(ensureObject(document, "components"), "securitySchemes"), name, scheme);
+/**
+ * Converts the servers, security schemes and responses of Swagger 2.0
+ * (https://spec.openapis.org/oas/v2.0). Parameters are left to `upgradeParameters`.
+ */
+export function upgradeSwagger(document: JsonObject, address: string, sourceMap: SourceMap): void {
+  const servers = serverUrls(document, new URL(address)).map(serverAt);
+  if (servers.length > 0) document.servers ??= servers;
+  sourceMap.moved(document.host ? "/host" : "/basePath", "/servers");
+
+  for (const [name, scheme] of entriesOf(document.securityDefinitions)) {
+    const schemes = ensureObject(ensureObject(document, "components"), "securitySchemes");
+    setOwn(schemes, name, upgradeSecurityScheme(scheme));
   }
-  trail.moved("/securityDefinitions", "/components/securitySchemes");
-  for (const [index, response] of responses.entries()) {
-    restoreResponse(
-      response,
-      valueAt(converted, `/paths/~1${index}/get/responses/default`) as JsonObject,
-      trail,
-    );
+  sourceMap.moved("/securityDefinitions", "/components/securitySchemes");
+
+  for (const { node, pointer } of pathItemsOf(document).flatMap((item) => item.operations)) {
+    const produces = listOf(node.produces ?? document.produces).map(String).filter((type) => type.includes("/"));
+    for (const [status, response] of responsesOf(node)) {
+      const located = { node: response, pointer: pointerTo(pointer, "responses", status) };
+      upgradeResponse(located, produces, sourceMap);
+    }
+    delete node.produces;
+    delete node.schemes;
   }
   for (const key of SWAGGER_KEYS) delete document[key];
-  trail.endStage();
+  sourceMap.endStage();
 }
 
-type Response = Placed & { produces: unknown[] };
-
-function responsesOf(operation: Placed, document: JsonObject): Response[] {
-  const produces = listOf(operation.node.produces ?? document.produces).filter((type) =>
-    String(type).includes("/"),
-  );
-  delete operation.node.produces;
-  delete operation.node.schemes;
-  return entriesOf(operation.node.responses).flatMap(([status, node]) =>
-    isObject(node) && !status.startsWith("x-")
-      ? [{ node, produces, pointer: pointerTo(operation.pointer, "responses", status) }]
-      : [],
-  );
-}
-
-function skeletonOf({ node, produces }: Response): JsonObject {
-  const isFile = valueAt(node, "/schema/type") === "file";
-  const headers = entriesOf(node.headers).map(([name, header]) => [name, textFields(header)]);
-  return {
-    produces:
-      produces.length > 0 ? produces : [isFile ? "application/octet-stream" : "application/json"],
-    responses: {
-      default: {
-        schema: node.schema === undefined ? undefined : {},
-        headers: node.headers && Object.fromEntries(headers),
-      },
-    },
-  };
-}
-
-function textFields(value: unknown): JsonObject {
-  return Object.fromEntries(entriesOf(value).filter(([, field]) => typeof field === "string"));
-}
-
-function restoreResponse({ node, pointer }: Response, converted: JsonObject, trail: Trail): void {
-  for (const [type, media] of entriesOf(converted.content) as [string, JsonObject][]) {
-    media.schema = structuredClone(node.schema);
-    const example = valueAt(node.examples, pointerTo("", type));
-    if (example !== undefined) media.example = example;
-    trail.moved(`${pointer}/schema`, pointerTo(pointer, "content", type, "schema"));
-  }
-  if (converted.content) node.content = converted.content;
-  if (converted.headers) node.headers = converted.headers;
-  delete node.schema;
-  delete node.examples;
-}
-
-/** The converter cuts the query off OAuth URLs, where it may name the tenant. */
-function restoreFlows(scheme: JsonObject, original: JsonObject): void {
-  for (const [, flow] of entriesOf(scheme.flows) as [string, JsonObject][]) {
-    for (const key of ["authorizationUrl", "tokenUrl", "scopes"])
-      if (original[key]) flow[key] = original[key];
-  }
-}
-
-function serverFields(document: JsonObject, address: URL): JsonObject {
+function serverUrls(document: JsonObject, address: URL): string[] {
   const [, scheme, host = ""] =
     /^(?:(https?):\/\/)?(.*?)\/*$/s.exec((document.host as string | undefined) ?? "") ?? [];
   const basePath = (document.basePath as string | undefined)?.replace(/^\/*/, "/");
+  if (host === "") {
+    // With no host, the API is where the spec is, at its root unless a base path is given.
+    return basePath === undefined && address.protocol === "file:" ? [] : [basePath ?? "/"];
+  }
   const listed = listOf(document.schemes).map((name) => String(name).toLowerCase());
   // The first server is the one that gets the credentials, so TLS goes first.
   const schemes = ["https", "http"].filter((name) => listed.includes(name));
-  return {
-    host,
-    // With no host, the API is where the spec is, at its root unless a base path is given.
-    basePath: basePath ?? (host === "" && address.protocol !== "file:" ? "/" : undefined),
-    schemes: schemes.length > 0 ? schemes : [scheme ?? likelyScheme(host, address)],
-  };
+  if (schemes.length === 0) schemes.push(scheme ?? likelyScheme(host, address));
+  return schemes.map((name) => `${name}://${host}${(basePath ?? "").replace(/\/$/, "")}`);
 }
 
 /** Swagger's default is the scheme that served the spec. For a file, the host is the only clue. */
@@ -139,4 +71,55 @@ function likelyScheme(host: string, address: URL): string {
   if (address.protocol !== "file:") return address.protocol.slice(0, -1);
   const plain = /^(localhost|[\d.]+)(:|$)|:\d+$/.test(host) && !host.endsWith("443");
   return plain ? "http" : "https";
+}
+
+/** Swagger has no server variables, so a `{name}` or `{{name}}` gets a placeholder as its default. */
+function serverAt(template: string): ServerObject {
+  const url = template.replaceAll("{{", "{").replaceAll("}}", "}");
+  const variables = [...url.matchAll(/\{(.+?)\}/g)].map(([, name = ""]) => [name, { default: "unknown" }] as const);
+  return variables.length > 0 ? { url, variables: Object.fromEntries(variables) } : { url };
+}
+
+/** `completeDocument` converts `type: basic`, since OpenAPI 3 specs write it too. */
+function upgradeSecurityScheme(scheme: unknown): JsonObject {
+  const fields = textFields(scheme);
+  if (fields.type !== "oauth2") return fields;
+  const { flow, authorizationUrl, tokenUrl, name: _name, scopes: _scopes, ...rest } = fields;
+  const settings = defined({ authorizationUrl, tokenUrl, scopes: ownMember(scheme, "scopes") || {} });
+  return { ...rest, flows: flow === undefined ? {} : { [FLOWS.get(flow) ?? flow]: settings } };
+}
+
+function upgradeResponse({ node, pointer }: Located, produces: string[], sourceMap: SourceMap): void {
+  const { schema, examples, headers } = node;
+  if (schema !== undefined) {
+    const usual = ownMember(schema, "type") === "file" ? "application/octet-stream" : "application/json";
+    const content: JsonObject = (node.content = {});
+    for (const type of produces.length > 0 ? produces : [usual]) {
+      content[type] = defined({ schema: structuredClone(schema), example: ownMember(examples, type) });
+      sourceMap.moved(`${pointer}/schema`, pointerTo(pointer, "content", type, "schema"));
+    }
+  }
+  if (isObject(headers)) {
+    // Some generators list the status line among the headers.
+    const named = Object.entries(headers).filter(([name]) => name.toLowerCase() !== "status code");
+    node.headers = Object.fromEntries(named.map(([name, header]) => [name, upgradeHeader(header)]));
+  }
+  delete node.schema;
+  delete node.examples;
+}
+
+/** No call depends on a response's headers, so only their text fields are kept. */
+function upgradeHeader(header: unknown): JsonObject {
+  const { collectionFormat = "csv", ...fields } = textFields(header);
+  const upgraded: JsonObject = {};
+  for (const [key, text] of Object.entries(fields))
+    setOwn(SCHEMA_KEYWORDS.includes(key) ? ensureObject(upgraded, "schema") : upgraded, key, text);
+  if (fields.type === "array" && collectionFormat === "csv") upgraded.style = "simple";
+  if (fields.type === "array" && collectionFormat === "multi") upgraded.explode = true;
+  return upgraded;
+}
+
+function textFields(value: unknown): Partial<Record<string, string>> {
+  const isText = (entry: [string, unknown]): entry is [string, string] => typeof entry[1] === "string";
+  return Object.fromEntries(entriesOf(value).filter(isText));
 }

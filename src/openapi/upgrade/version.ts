@@ -4,7 +4,7 @@ import type { JsonObject } from "../../text/json.js";
 export type Version = "2.0" | "3.0" | "3.1" | "3.2";
 
 /** Reads the version however it was typed (`3`, `3.0`, `v3.0.1`), and writes it back in full. */
-export function settleVersion(
+export function normaliseVersion(
   document: JsonObject,
   locate: (pointer: string) => Location,
 ): Version {

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { upgradeSchema } from "../../../src/openapi/upgrade/schema.js";
+import { at, BODY, read, specPosting } from "../support.js";
 
 const NULL = { type: "null" };
-const REF = { $ref: "#/a" };
+const REF = { $ref: "#/components/schemas/A" };
 
 it.each<[object, object]>([
   [{ type: "string", nullable: true }, { type: ["string", "null"] }],
@@ -32,6 +32,13 @@ it.each<[object, object]>([
     { items: [REF], additionalItems: false },
     { prefixItems: [REF], items: false },
   ],
+  [{ discriminator: "kind" }, { discriminator: { propertyName: "kind" } }],
+  [{ discriminator: { mapping: {} } }, {}],
+  [
+    { discriminator: { propertyName: "kind", mapping: { a: "A", b: 1 } } },
+    { discriminator: { propertyName: "kind", mapping: { a: "A" } } },
+  ],
+  [{ "x-delimiter": ";", "x-date-format": { ours: false } }, { "x-delimiter": ";" }],
   [{ items: REF, additionalItems: false }, { items: REF }],
   [
     { dependencies: { a: ["b"], c: { example: 1 } } },
@@ -41,6 +48,7 @@ it.each<[object, object]>([
     { properties: { nullable: { example: { nullable: true } } } },
     { properties: { nullable: { examples: [{ nullable: true }] } } },
   ],
-])("upgrades %j", (schema, expected) => {
-  expect(upgradeSchema(structuredClone(schema))).toEqual(expected);
+])("upgrades %j", async (schema, expected) => {
+  const source = await read(specPosting(schema, { components: { schemas: { A: {} } } }));
+  expect(at(source, ...BODY)).toEqual(expected);
 });
