@@ -16,7 +16,11 @@ export interface LocatedPathItem extends Located {
 export function pathItemsOf(document: JsonObject): LocatedPathItem[] {
   return entriesOf(document.paths).flatMap(([key, node]) => {
     if (!isObject(node) || key.startsWith("x-")) return [];
-    const operations = operationsAt(key, node).map(({ method, operation, pointer }) => ({ method, node: operation, pointer }));
+    const operations = operationsAt(key, node).map(({ method, operation, pointer }) => ({
+      method,
+      node: operation,
+      pointer,
+    }));
     return [{ key, node, pointer: pointerTo("/paths", key), operations }];
   });
 }

@@ -156,7 +156,12 @@ function refsIn(node: object): [owner: JsonObject, key: string][] {
 }
 
 /** The bundler shares objects between places, even in cycles. This copies them to a tree. */
-function toTree(document: JsonObject, name: string, origins: Origins, sourceMap: SourceMap): JsonObject {
+function toTree(
+  document: JsonObject,
+  name: string,
+  origins: Origins,
+  sourceMap: SourceMap,
+): JsonObject {
   const open = new Set<object>();
   let values = 0;
   const copy = (value: unknown, pointer: string): unknown => {

@@ -43,7 +43,9 @@ export function replaceDangling(
     const name = externals.nameOf(address) + (fragment && `#${fragment}`);
     const pointer = pointerOf(position);
     const fatal =
-      unread?.fatal && affectsCalls(position) && (needed ??= neededParts(index)).has(partOf(pointer));
+      unread?.fatal &&
+      affectsCalls(position) &&
+      (needed ??= neededParts(index)).has(partOf(pointer));
     const { line, column } = unread?.problem.location ?? {};
     const cause = unread
       ? `The $ref to ${name} was not read. ${line ? `Line ${line}, column ${column}: ` : ""}${unread.problem.message}`

@@ -35,7 +35,13 @@ export async function resolveRefs(
     linked = link();
   }
   if (linked.dangling.length === 0) return index;
-  replaceDangling(index, linked.dangling, new Resolver(document, index, address), loader, sourceMap);
+  replaceDangling(
+    index,
+    linked.dangling,
+    new Resolver(document, index, address),
+    loader,
+    sourceMap,
+  );
   throwOnErrors(sourceMap.diagnostics);
   return new ObjectIndex(document, sourceMap);
 }

@@ -27,7 +27,8 @@ export class Resolver {
     this.#hasIds = index.all("schema").some(({ node }) => node.$id !== undefined);
     for (const position of index.all("schema")) {
       const { $id, $anchor, $dynamicAnchor } = position.node;
-      if (typeof $id === "string") this.#name(absolute($id, this.#baseAt(position.parent)), position);
+      if (typeof $id === "string")
+        this.#name(absolute($id, this.#baseAt(position.parent)), position);
       if (typeof $anchor === "string") this.#name(`${this.#baseAt(position)}#${$anchor}`, position);
       if (typeof $dynamicAnchor === "string")
         this.#name(`${this.#baseAt(position)}#${$dynamicAnchor}`, position);

@@ -9,7 +9,11 @@ const NOT_A_FILE = ["string", "number", "boolean", "object", "array"];
  * Marks binary content with `format: binary`, which 3.1 only implies. `emptyPartIsFile` is 3.1's
  * rule that a multipart field with an empty schema is a file. Earlier, it meant any value.
  */
-export function markBinaries(document: JsonObject, index: ObjectIndex, emptyPartIsFile: boolean): void {
+export function markBinaries(
+  document: JsonObject,
+  index: ObjectIndex,
+  emptyPartIsFile: boolean,
+): void {
   for (const { node: media, key, parent } of index.all("mediaType")) {
     const type = String(key);
     const holder = parent?.parent?.kind;

@@ -29,9 +29,12 @@ const SPELLINGS = new Map(
 
 const text = (value: unknown): unknown => (typeof value === "string" ? value : undefined);
 const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : undefined);
-const texts = (value: unknown): unknown => (Array.isArray(value) ? coerce(value, "texts") : undefined);
+const texts = (value: unknown): unknown =>
+  Array.isArray(value) ? coerce(value, "texts") : undefined;
 const dates = (value: unknown): unknown =>
-  isObject(value) ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each))) : undefined;
+  isObject(value)
+    ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each)))
+    : undefined;
 
 /** The extensions of `document.ts` that `FIELDS` leaves out, since other tools use such names too. */
 const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = [
@@ -51,7 +54,8 @@ const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = 
 export function dropForeignExtensions(index: ObjectIndex): void {
   for (const [kind, keys, read] of EXTENSIONS) {
     for (const { node } of index.all(kind)) {
-      for (const key of keys) if (key in node && (node[key] = read(node[key])) === undefined) delete node[key];
+      for (const key of keys)
+        if (key in node && (node[key] = read(node[key])) === undefined) delete node[key];
     }
   }
 }

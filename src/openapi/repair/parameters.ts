@@ -95,7 +95,12 @@ function withoutDuplicates(entries: Entry[], sourceMap: SourceMap): Entry[] {
   return [...kept.values()];
 }
 
-function matchRoute(entries: Entry[], route: Route, operation: Located, sourceMap: SourceMap): Entry[] {
+function matchRoute(
+  entries: Entry[],
+  route: Route,
+  operation: Located,
+  sourceMap: SourceMap,
+): Entry[] {
   const has = (list: Entry[], place: string, name: string): boolean =>
     list.some(({ parameter }) => parameter.in === place && parameter.name === name);
   const variables = variablesOf(route.path);

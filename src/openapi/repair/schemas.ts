@@ -80,7 +80,9 @@ function repairDiscriminator(schema: JsonObject): void {
   if (typeof given === "string") schema.discriminator = { propertyName: given };
   else if (!isObject(given) || typeof given.propertyName !== "string") delete schema.discriminator;
   else if (!isObject(given.mapping)) delete given.mapping;
-  else for (const [value, ref] of entriesOf(given.mapping)) if (typeof ref !== "string") delete given.mapping[value];
+  else
+    for (const [value, ref] of entriesOf(given.mapping))
+      if (typeof ref !== "string") delete given.mapping[value];
 }
 
 function repairExclusiveBound(schema: JsonObject, key: string): void {

@@ -17,7 +17,11 @@ const NEW_FIELDS: [Kind, string[]][] = [
 ];
 
 /** Rewrites what is new in 3.2 (https://spec.openapis.org/oas/v3.2.0) as 3.1 with extensions. */
-export function lowerOpenApi32(document: JsonObject, index: ObjectIndex, sourceMap: SourceMap): void {
+export function lowerOpenApi32(
+  document: JsonObject,
+  index: ObjectIndex,
+  sourceMap: SourceMap,
+): void {
   for (const position of index.all("pathItem")) {
     const { query, additionalOperations } = position.node;
     const pointer = pointerOf(position);

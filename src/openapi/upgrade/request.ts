@@ -152,7 +152,12 @@ function plainBody(
   };
 }
 
-function formBody(fields: Located[], consumes: string[], pointer: string, sourceMap: SourceMap): JsonObject {
+function formBody(
+  fields: Located[],
+  consumes: string[],
+  pointer: string,
+  sourceMap: SourceMap,
+): JsonObject {
   const declared = [FORM, MULTIPART].filter((type) =>
     consumes.some((other) => other.startsWith(type)),
   );
@@ -169,7 +174,10 @@ function formBody(fields: Located[], consumes: string[], pointer: string, source
     if (style !== undefined) setOwn(encoding, name, defined({ style, explode, "x-style": extra }));
     if (field.node.required === true) required.add(name);
     for (const type of types)
-      sourceMap.moved(field.pointer, pointerTo(pointer, "content", type, "schema", "properties", name));
+      sourceMap.moved(
+        field.pointer,
+        pointerTo(pointer, "content", type, "schema", "properties", name),
+      );
   }
   const media = defined({
     schema: defined({

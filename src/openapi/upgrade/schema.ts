@@ -30,7 +30,8 @@ const BOUNDS = [
 export function dropRefSiblings(schema: JsonObject): boolean {
   if (typeof schema.$ref !== "string") return false;
   const hadProperties = schema.properties !== undefined;
-  for (const key of Object.keys(schema)) if (key !== "$ref" && !isAnnotation(key)) delete schema[key];
+  for (const key of Object.keys(schema))
+    if (key !== "$ref" && !isAnnotation(key)) delete schema[key];
   return hadProperties;
 }
 

@@ -39,7 +39,9 @@ export function upgradeSwagger(document: JsonObject, address: string, sourceMap:
   sourceMap.moved("/securityDefinitions", "/components/securitySchemes");
 
   for (const { node, pointer } of pathItemsOf(document).flatMap((item) => item.operations)) {
-    const produces = listOf(node.produces ?? document.produces).map(String).filter((type) => type.includes("/"));
+    const produces = listOf(node.produces ?? document.produces)
+      .map(String)
+      .filter((type) => type.includes("/"));
     for (const [status, response] of responsesOf(node)) {
       const located = { node: response, pointer: pointerTo(pointer, "responses", status) };
       upgradeResponse(located, produces, sourceMap);
@@ -76,7 +78,9 @@ function likelyScheme(host: string, address: URL): string {
 /** Swagger has no server variables, so a `{name}` or `{{name}}` gets a placeholder as its default. */
 function serverAt(template: string): ServerObject {
   const url = template.replaceAll("{{", "{").replaceAll("}}", "}");
-  const variables = [...url.matchAll(/\{(.+?)\}/g)].map(([, name = ""]) => [name, { default: "unknown" }] as const);
+  const variables = [...url.matchAll(/\{(.+?)\}/g)].map(
+    ([, name = ""]) => [name, { default: "unknown" }] as const,
+  );
   return variables.length > 0 ? { url, variables: Object.fromEntries(variables) } : { url };
 }
 
@@ -85,17 +89,29 @@ function upgradeSecurityScheme(scheme: unknown): JsonObject {
   const fields = textFields(scheme);
   if (fields.type !== "oauth2") return fields;
   const { flow, authorizationUrl, tokenUrl, name: _name, scopes: _scopes, ...rest } = fields;
-  const settings = defined({ authorizationUrl, tokenUrl, scopes: ownMember(scheme, "scopes") || {} });
+  const settings = defined({
+    authorizationUrl,
+    tokenUrl,
+    scopes: ownMember(scheme, "scopes") || {},
+  });
   return { ...rest, flows: flow === undefined ? {} : { [FLOWS.get(flow) ?? flow]: settings } };
 }
 
-function upgradeResponse({ node, pointer }: Located, produces: string[], sourceMap: SourceMap): void {
+function upgradeResponse(
+  { node, pointer }: Located,
+  produces: string[],
+  sourceMap: SourceMap,
+): void {
   const { schema, examples, headers } = node;
   if (schema !== undefined) {
-    const usual = ownMember(schema, "type") === "file" ? "application/octet-stream" : "application/json";
+    const usual =
+      ownMember(schema, "type") === "file" ? "application/octet-stream" : "application/json";
     const content: JsonObject = (node.content = {});
     for (const type of produces.length > 0 ? produces : [usual]) {
-      content[type] = defined({ schema: structuredClone(schema), example: ownMember(examples, type) });
+      content[type] = defined({
+        schema: structuredClone(schema),
+        example: ownMember(examples, type),
+      });
       sourceMap.moved(`${pointer}/schema`, pointerTo(pointer, "content", type, "schema"));
     }
   }
@@ -120,6 +136,7 @@ function upgradeHeader(header: unknown): JsonObject {
 }
 
 function textFields(value: unknown): Partial<Record<string, string>> {
-  const isText = (entry: [string, unknown]): entry is [string, string] => typeof entry[1] === "string";
+  const isText = (entry: [string, unknown]): entry is [string, string] =>
+    typeof entry[1] === "string";
   return Object.fromEntries(entriesOf(value).filter(isText));
 }
