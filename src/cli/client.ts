@@ -12,7 +12,7 @@ import { formatDiagnostics } from "../diagnostics/format.js";
 import type { JsonObject } from "../text/json.js";
 import { oneLine } from "../text/line.js";
 import { parseHeaders } from "./headers.js";
-import { canAsk, harmless, printJson, tell } from "../commands/terminal.js";
+import { canAsk, withoutControlCharacters, printJson, tell } from "../commands/terminal.js";
 import { listOffer, showOffer } from "../commands/client/offer.js";
 import { showCall, showPrompt, showRead } from "../commands/client/show.js";
 import { suggest } from "../diagnostics/suggest.js";
@@ -46,7 +46,7 @@ const REQUEST: RequestOptions = {
 
 export async function list(flags: ClientFlags & { all?: boolean }): Promise<number> {
   const env = flags.all ? { MCP_TOOLS: "list" } : undefined;
-  const { tools } = await talk(flags, { send: listOffer, show: showOffer, env });
+  const { tools } = await request(flags, { send: listOffer, show: showOffer, env });
   if (flags.url === undefined && tools.some(({ name }) => name === "search_tools"))
     tell(
       "note: The server is in search mode. --all lists every tool, and `call` takes any of them.",
@@ -55,7 +55,7 @@ export async function list(flags: ClientFlags & { all?: boolean }): Promise<numb
 }
 
 export async function call(name: string, flags: ClientFlags): Promise<number> {
-  const { isError } = await talk(flags, {
+  const { isError } = await request(flags, {
     send: (client, args, options) => client.callTool({ name, arguments: args }, options),
     show: showCall,
   });
@@ -63,7 +63,7 @@ export async function call(name: string, flags: ClientFlags): Promise<number> {
 }
 
 export async function read(uri: string, flags: ClientFlags): Promise<number> {
-  await talk(flags, {
+  await request(flags, {
     send: async (client, args, options) =>
       client.readResource({ uri: fill(uri, asText(args)) }, options),
     show: showRead,
@@ -95,7 +95,7 @@ function fill(template: string, values: Record<string, string>): string {
 }
 
 export async function prompt(name: string, flags: ClientFlags): Promise<number> {
-  await talk(flags, {
+  await request(flags, {
     send: (client, args, options) => client.getPrompt({ name, arguments: asText(args) }, options),
     show: showPrompt,
   });
@@ -103,7 +103,7 @@ export async function prompt(name: string, flags: ClientFlags): Promise<number> 
 }
 
 /** What `list`, `call`, `read` and `prompt` share: one exchange, with its result on stdout. */
-async function talk<Result>(flags: ClientFlags, exchange: Exchange<Result>): Promise<Result> {
+async function request<Result>(flags: ClientFlags, exchange: Exchange<Result>): Promise<Result> {
   const target = targetOf(flags, exchange.env);
   const args = await readArguments(flags.args, (note) => {
     process.stderr.write(formatDiagnostics([note]));
@@ -113,7 +113,10 @@ async function talk<Result>(flags: ClientFlags, exchange: Exchange<Result>): Pro
     exchange.send(client, args, REQUEST).catch((error: unknown) => refused(error, flags)),
   );
   if (flags.json) printJson(result);
-  else process.stdout.write(harmless(exchange.show(result), process.stdout).replace(/\n?$/, "\n"));
+  else
+    process.stdout.write(
+      withoutControlCharacters(exchange.show(result), process.stdout).replace(/\n?$/, "\n"),
+    );
   return result;
 }
 

@@ -3,7 +3,7 @@ import { VERSION } from "../version.js";
 import { declareClient, declareConnect } from "./flags/client.js";
 import { declareCreate } from "./flags/create.js";
 import { declareAdd, declareGenerate, declareLint, declareOpenApi } from "./flags/project.js";
-import { refuseSwallowedFlags } from "./flags/npm-create.js";
+import { refuseFlagsKeptByNpm } from "./flags/npm-create.js";
 
 export function mcpkilnProgram(): Command {
   const program = configured("mcpkiln").description(
@@ -20,7 +20,7 @@ export function mcpkilnProgram(): Command {
 }
 
 export function createProgram(): Command {
-  return refuseSwallowedFlags(declareCreate(configured("create-mcpkiln")));
+  return refuseFlagsKeptByNpm(declareCreate(configured("create-mcpkiln")));
 }
 
 function configured(name: string): Command {

@@ -8,11 +8,11 @@ const FLAGS: Record<string, string> = {
 };
 
 /**
- * Suits V8 to a run of seconds through much code, little of it hot. By default it spends more time
- * on optimising than the whole run takes, and grows its young generation in many small steps.
+ * Tunes V8 for a short run in which little code is hot. By default it spends more time on
+ * optimising than the whole run takes, and grows its young generation in many small steps.
  * Call it once modules have loaded: a change of flags voids Node's caches of compiled code.
  */
-export function tuneEngine(): void {
+export function setV8Flags(): void {
   const flags = FLAGS[Number.parseInt(process.versions.v8)];
   if (flags) setFlagsFromString(flags);
 }

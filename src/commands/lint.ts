@@ -1,30 +1,20 @@
 import { join, resolve } from "node:path";
-import { fail, throwOnErrors } from "../diagnostics/diagnostic.js";
-import { parseManifest } from "../manifest/parse.js";
+import { throwOnErrors } from "../diagnostics/diagnostic.js";
 import { planServer } from "../plan/plan.js";
 import { isFile } from "./project/compile.js";
 import { readProjectSource, type SourceOptions } from "./project/source.js";
 import { buildApi } from "./project/load.js";
-import { readIfPresent } from "../write/disk.js";
-import { MANIFEST } from "../write/paths.js";
 import { readLock } from "../write/read-lock.js";
 import { previousBindings } from "../diff/surface.js";
 import { lintServer, type LintReport } from "../lint/lint.js";
+import { readManifest } from "./project/read-manifest.js";
 
 export type LintOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 
 /** Lints what the project's manifest and source now say. Writes nothing; throws `KilnError` for bad input. */
 export async function lintProject(folder: string, options: LintOptions = {}): Promise<LintReport> {
   const root = resolve(folder);
-  const bytes = isFile(join(root, MANIFEST)) ? readIfPresent(root, MANIFEST) : undefined;
-  if (!bytes) {
-    fail({
-      code: "no-manifest",
-      message: `There is no ${MANIFEST} in ${root}.`,
-      fix: 'Name the project\'s folder, or make a project with "mcpkiln create".',
-    });
-  }
-  const manifest = parseManifest(bytes, MANIFEST);
+  const manifest = readManifest(root);
   const settings = manifest.manifest.api;
   const lock = readLock(root);
   const read = settings && (await readProjectSource(root, settings, lock, options));

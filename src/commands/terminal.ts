@@ -7,8 +7,8 @@ export function tell(line: string): void {
   process.stderr.write(`${line}\n`);
 }
 
-/** A server's text must not drive the terminal. A pipe gets it unchanged. */
-export function harmless(text: string, stream: NodeJS.WriteStream): string {
+/** Keeps a server's escape sequences from reaching a terminal. A pipe gets the text unchanged. */
+export function withoutControlCharacters(text: string, stream: NodeJS.WriteStream): string {
   return stream.isTTY ? text.replace(/(?!\n|\t|\r\n)\p{Cc}/gu, "\ufffd") : text;
 }
 
@@ -17,7 +17,7 @@ export function printJson(value: unknown): void {
 }
 
 /** One word of a command that the user may paste into their shell. */
-export function shellWord(text: string, platform: NodeJS.Platform = process.platform): string {
+export function shellQuote(text: string, platform: NodeJS.Platform = process.platform): string {
   if (/^[\p{L}\p{N}_./:=@+-]+$/u.test(text)) return text;
   return platform === "win32"
     ? `"${text.replaceAll('"', '""')}"`

@@ -1,5 +1,6 @@
 import { oneLine } from "../text/line.js";
 import { type Diagnostic, isError, type Location } from "./diagnostic.js";
+import { groupBy } from "../text/order.js";
 
 const SHOWN_OF_A_KIND = 3;
 
@@ -13,12 +14,8 @@ export function formatDiagnostics(
   diagnostics: readonly Diagnostic[],
   options: { verbose?: boolean | undefined } = {},
 ): string {
-  const kinds = new Map<string, Diagnostic[]>();
-  for (const diagnostic of diagnostics.filter((each) => !isError(each))) {
-    const kind = kinds.get(diagnostic.code);
-    if (kind) kind.push(diagnostic);
-    else kinds.set(diagnostic.code, [diagnostic]);
-  }
+  const warnings = diagnostics.filter((each) => !isError(each));
+  const kinds = groupBy(warnings, ({ code }) => code);
   const limit = options.verbose ? Infinity : SHOWN_OF_A_KIND;
   return [
     ...[...kinds.values()].map((kind) => formatKind(kind, limit)),

@@ -1,4 +1,5 @@
 import { nearest } from "../contract/nearest.js";
+import { someOf } from "../text/plural.js";
 
 const MOST_LISTED = 12;
 
@@ -8,6 +9,5 @@ export function suggest(name: string, candidates: Iterable<string>): string | un
   const best = nearest(name, all);
   if (best !== undefined) return `Did you mean "${best}"?`;
   if (all.length === 0) return undefined;
-  const more = all.length > MOST_LISTED ? ` and ${all.length - MOST_LISTED} more` : "";
-  return `Use one of: ${all.slice(0, MOST_LISTED).join(", ")}${more}.`;
+  return `Use one of: ${someOf(all, MOST_LISTED)}.`;
 }

@@ -22,7 +22,7 @@ export function hasFlag(shape: Shape, flag: "readOnly" | "writeOnly", named: Nam
   return Boolean(shape[flag] ?? lookUp(shape, named)?.[flag]);
 }
 
-/** The names whose shape differs, or leads to one that does. Nothing under the rest needs a look. */
+/** The named shapes that changed, or that refer to one that did. The others need no comparing. */
 export function changedNames(before: NamedShapes, after: NamedShapes): Set<string> {
   const changed = new Set<string>();
   const users = new Map<string, Set<string>>();
@@ -74,7 +74,7 @@ function expand(shape: Shape, named: NamedShapes, path: string[]): Shape[] {
   if (shape.type === "union") return members.flatMap((each) => alternativesOf(each, named, path));
   if (shape.type === "intersection") {
     const choices = members.map((each) => alternativesOf(each, named, path));
-    // Multiplying out several unions could explode, so only the first is kept apart.
+    // Expanding every union would grow exponentially, so only the first is expanded.
     const union = choices.find((each) => each.length > 1) ?? [{ type: "any" }];
     const common = choices.filter((each) => each !== union).flatMap((each) => each.slice(0, 1));
     return union.map((choice) => common.reduce(merge, choice));

@@ -18,7 +18,7 @@ export interface Finding {
   message: string;
 }
 
-/** These refuse nothing that the bare type would take. */
+/** Formats that accept every value of their type. */
 const FREE_FORMATS = new Set(["int64", "double", "float", "decimal", "password"]);
 
 export function show(value: unknown): string {
@@ -46,7 +46,7 @@ export function compareRules(before: Shape, after: Shape): Finding[] {
   return findings;
 }
 
-/** A reply is never refused for its values, so only an argument can break by losing one. */
+/** Removing an enum value breaks only an argument, since replies are not validated. */
 export function compareValues(before: Shape, after: Shape, isRequest: boolean): Finding[] {
   const missing = (from: Shape, other: Shape): string => {
     const known = new Set(other.values?.map((value) => JSON.stringify(value)));
@@ -77,7 +77,7 @@ export function comparePresence(
   return { kind: "required", breaking, message: `is now ${need}` };
 }
 
-/** An argument breaks by taking less than it did, and a reply by being something that it was not. */
+/** An argument breaks when it accepts fewer types, and a reply when it gains a new one. */
 export function compareTypes(
   olds: Shape[],
   nexts: Shape[],
@@ -89,7 +89,7 @@ export function compareTypes(
   const lost = [...removed, ...retyped.map(([old]) => old)];
   const gained = [...added, ...retyped.map(([, next]) => next)];
   const isRefused = (old: Shape): boolean => !nexts.some((next) => covers(next, old));
-  // A reply that is merely described more loosely, or may be null, is still what it was.
+  // A reply that only becomes looser or nullable does not count as a new type.
   const isForeign = (next: Shape): boolean =>
     next.type !== "null" &&
     !olds.some((old) => old.type === next.type || covers(old, next) || covers(next, old));

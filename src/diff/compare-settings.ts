@@ -21,10 +21,11 @@ export function compareSettings(
     findings.push({ kind, breaking, message: `${subject} changed${how}` });
   };
   const needsMore = after.scopes?.some((scope) => !before.scopes?.includes(scope)) ?? false;
-  const returnsLess = after.select && !before.select?.every((path) => isUnder(path, after.select));
+  const returnsLess =
+    after.select && !before.select?.every((path) => isWithinAny(path, after.select));
   note((each) => each.operation?.route, "operation", false);
   note((each) => each.handler, "handler", false);
-  note((each) => each.uri, "uri", !stillAnswers(before.uri, after.uri));
+  note((each) => each.uri, "uri", !stillMatches(before.uri, after.uri));
   note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
   note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
   note((each) => Boolean(each.destructive), "destructive", false);
@@ -41,8 +42,8 @@ export function compareSettings(
   return findings;
 }
 
-/** A template that only gains query variables answers every URI that it did. A fixed URI would leave `resources/list`. */
-function stillAnswers(before = "", after = ""): boolean {
+/** Adding query variables to a template is safe. Adding them to a fixed URI takes it out of `resources/list`. */
+function stillMatches(before = "", after = ""): boolean {
   const path = (uri: string): string => uri.replace(/\{[?&][^}]*\}/g, "");
   const names = uriVariables(after).map(({ name }) => name);
   const olds = uriVariables(before);
@@ -54,6 +55,6 @@ function stillAnswers(before = "", after = ""): boolean {
 }
 
 /** Whether a dotted path is one of `parents`, or inside one. */
-export function isUnder(path: string, parents: string[] = []): boolean {
+export function isWithinAny(path: string, parents: string[] = []): boolean {
   return parents.some((parent) => path === parent || path.startsWith(`${parent}.`));
 }

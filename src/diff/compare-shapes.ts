@@ -31,7 +31,7 @@ interface Branch {
   inner: Place[];
 }
 
-/** A named shape can be reached by more paths than anyone would read, or than could be walked. */
+/** How often one named shape is visited. The paths to it can be exponentially many. */
 const VISITS = { request: 8, reply: 1 };
 const ANY: Shape = { type: "any" };
 
@@ -40,7 +40,7 @@ export class ShapeComparer {
   readonly #before: NamedShapes;
   readonly #after: NamedShapes;
   readonly #changed: Set<string>;
-  /** Hundreds of tools may walk the same named shapes. */
+  /** Cached, since hundreds of tools may share the same named shapes. */
   readonly #known = { request: new Map<Place, Branch[]>(), reply: new Map<Place, Branch[]>() };
   readonly #named = new Map<string, Branch>();
 

@@ -1,7 +1,7 @@
 import type { Section } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
 import type { Finding } from "./compare-rules.js";
-import { compareSettings, isUnder } from "./compare-settings.js";
+import { compareSettings, isWithinAny } from "./compare-settings.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
@@ -109,7 +109,7 @@ function compareArguments(
       olds.delete(path);
       olds.set(heir, old);
     } else if (next?.from && old.from && next.from !== old.from) {
-      // If the old place still exists under another name, the same call now means something else.
+      // If another argument now fills the old place in the request, the same call means something else.
       const isTakenOver = [...nexts.values()].some(({ from }) => from === old.from);
       note("setting", isTakenOver, `now goes to ${next.from}, not ${old.from}`);
     }
@@ -142,12 +142,12 @@ function compareReplies(
     return (
       !select ||
       !dotted ||
-      isUnder(dotted, select) ||
-      select.some((each) => isUnder(each, [dotted]))
+      isWithinAny(dotted, select) ||
+      select.some((each) => isWithinAny(each, [dotted]))
     );
   };
   const [old, next] = [before.operation, after.operation];
-  // A handler with an output of its own stands between the service's reply and the agent.
+  // When a handler declares an output, the agent sees that instead of the service's reply.
   const seen = compare(before.output ?? old?.reply, after.output ?? next?.reply).filter(isSelected);
   if (after.output) {
     return [...seen, ...compare(old?.reply, next?.reply).map(onlyForHandler(next?.route, "reply"))];

@@ -2,8 +2,8 @@ import type { ApiOperation } from "../api/api.js";
 import { asRoute, pathOf } from "../api/selector.js";
 import type { Amendment } from "../plan/server.js";
 import { words } from "../text/case.js";
-import { singular } from "../text/plural.js";
 import { digest, SECTIONS, type OperationRecord, type Surface } from "./surface.js";
+import { singular } from "../contract/singular.js";
 
 export type LostOperation = Extract<Amendment, { kind: "vanished" | "rebound" }>;
 
@@ -24,7 +24,7 @@ interface Trace extends OperationRecord {
 const WORTH_SUGGESTING = 2;
 const WORTH_FOLLOWING = 4;
 const CLEAR_LEAD = 2;
-/** An id made of these alone says nothing: frameworks hand it to whichever endpoint comes first. */
+/** An id made only of these identifies nothing, since frameworks give it to the first such endpoint. */
 const STOCK_WORDS = new Set(
   "get post put patch delete using list find all by id one create update save add remove edit query page search info detail index show read handle export import count batch".split(
     " ",
@@ -161,7 +161,7 @@ function summaryOf(operation: ApiOperation): string | undefined {
   return summaries.get(operation);
 }
 
-/** A read must not turn into a write unseen, nor a write into a deletion. */
+/** A move must never silently turn a read into a write, or a write into a deletion. */
 function isSameAction(from: string, to: string): boolean {
   const action = (route: string): string => methodOf(route).replace(/^(POST|PUT|PATCH)$/, "write");
   return action(from) === action(to);

@@ -53,7 +53,7 @@ const CapabilityRecord = z.object({
   scopes: texts,
   tags: texts,
   select: texts,
-  /** Digests: the lock says that a text changed, and the diff says how. */
+  /** These two are digests, which show a change without storing the text. */
   description: text,
   content: text,
   arguments: z.record(z.string(), Argument),

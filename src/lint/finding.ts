@@ -10,26 +10,27 @@ export interface Finding extends Diagnostic {
 }
 
 /** A finding before its place is looked up. */
-export interface Remark extends Omit<Finding, "location" | "capability"> {
+export interface RawFinding extends Omit<Finding, "location" | "capability"> {
   /** Keys into the manifest. The nearest that exists gives the line. */
   at: string[];
 }
 
 export type Locate = (path: string[]) => Location;
 
-export type Rule = (server: Server) => Iterable<Remark>;
+export type Rule = (server: Server) => Iterable<RawFinding>;
 
-/** A remark on one entry of the manifest, or on one of its keys. It is a warning unless it says otherwise. */
+/** A finding on one entry of the manifest, or on one of its keys. It is a warning by default. */
 export function about(
   { name }: CapabilityPlan,
-  remark: Pick<Remark, "code" | "message" | "fix"> & Partial<Pick<Remark, "severity" | "at">>,
+  finding: Pick<RawFinding, "code" | "message" | "fix"> &
+    Partial<Pick<RawFinding, "severity" | "at">>,
   section: Section = "tools",
-): Remark {
+): RawFinding {
   return {
     severity: "warning",
-    ...remark,
-    message: `${name} ${remark.message}`,
-    at: [section, name, ...(remark.at ?? [])],
+    ...finding,
+    message: `${name} ${finding.message}`,
+    at: [section, name, ...(finding.at ?? [])],
   };
 }
 
@@ -43,13 +44,6 @@ export function argumentKey({ operation }: ToolPlan): "args" | "input" {
   return operation ? "args" : "input";
 }
 
-const MOST_NAMED = 5;
-
-export function someOf(names: readonly string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  return names.slice(0, MOST_NAMED).join(", ") + more;
-}
-
-export function figure(count: number): string {
+export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

@@ -1,9 +1,10 @@
 import { formatDiagnostics } from "../diagnostics/format.js";
 import { counted } from "../text/plural.js";
-import { figure } from "./finding.js";
+import { formatCount } from "./finding.js";
 import { isWarning, type LintReport, lintServer } from "./lint.js";
 import type { TokenTable } from "./tokens.js";
 import type { Server } from "../plan/server.js";
+import { groupBy } from "../text/order.js";
 
 /** Up to this many tools, or findings, all are shown. */
 const FITS_A_PAGE = 50;
@@ -28,12 +29,12 @@ function formatTable({ tools, total }: TokenTable, showsAll: boolean): string {
   const shown = showsAll ? tools : tools.slice(0, COSTLIEST);
   const rest = tools.slice(shown.length);
   const row = (tokens: string, label: string): string => `${tokens.padStart(9)}  ${label}\n`;
-  const restTokens = figure(rest.reduce((sum, { tokens }) => sum + tokens, 0));
+  const restTokens = formatCount(rest.reduce((sum, { tokens }) => sum + tokens, 0));
   return [
     row("Tokens", "Tool"),
-    ...shown.map(({ name, tokens }) => row(figure(tokens), name)),
+    ...shown.map(({ name, tokens }) => row(formatCount(tokens), name)),
     rest.length > 0 ? row(restTokens, `${rest.length} more (--verbose lists them)`) : "",
-    row(figure(total), "in total, estimated"),
+    row(formatCount(total), "in total, estimated"),
   ].join("");
 }
 
@@ -43,16 +44,15 @@ export function lintSummary(server: Server): string {
   const warnings = report.findings.filter(isWarning);
   if (warnings.length === 0) return `${costLine(report)}\nLint has no warnings.\n`;
 
-  const counts = new Map<string, number>();
-  for (const { code } of warnings) counts.set(code, (counts.get(code) ?? 0) + 1);
-  const kinds = [...counts].slice(0, MOST_KINDS).map(([code, count]) => `${count} ${code}`);
-  if (counts.size > MOST_KINDS) kinds.push("...");
+  const byCode = groupBy(warnings, ({ code }) => code);
+  const kinds = [...byCode].slice(0, MOST_KINDS).map(([code, { length }]) => `${length} ${code}`);
+  if (byCode.size > MOST_KINDS) kinds.push("...");
   return `${costLine(report)}\nLint has ${counted(warnings.length, "warning")} (${kinds.join(", ")}). "mcpkiln lint" shows the fixes.\n`;
 }
 
 function costLine({ toolMode, tokens }: LintReport): string {
-  const listed = `The tool list costs about ${figure(tokens.listed)} tokens`;
+  const listed = `The tool list costs about ${formatCount(tokens.listed)} tokens`;
   return toolMode === "list"
     ? `${listed}.`
-    : `${listed} in search mode, against ${figure(tokens.total)} with all ${counted(tokens.tools.length, "tool")} listed.`;
+    : `${listed} in search mode, against ${formatCount(tokens.total)} with all ${counted(tokens.tools.length, "tool")} listed.`;
 }

@@ -1,5 +1,5 @@
 import type { Server } from "../plan/server.js";
-import type { Finding, Locate, Remark, Rule } from "./finding.js";
+import type { Finding, Locate, RawFinding, Rule } from "./finding.js";
 import { checkArguments } from "./rules/arguments.js";
 import { checkClosedSets } from "./rules/closed-sets.js";
 import { checkDescriptions } from "./rules/descriptions.js";
@@ -31,7 +31,7 @@ const RULES: Rule[] = [
 
 /** Judges a server as hosts and models see it. Without `locate`, findings have no location. */
 export function lintServer(server: Server, locate?: Locate): LintReport {
-  const place = ({ severity, code, message, fix, at }: Remark): Finding => ({
+  const place = ({ severity, code, message, fix, at }: RawFinding): Finding => ({
     severity,
     code,
     capability: at[0] === "api" ? undefined : at[1],

@@ -1,8 +1,8 @@
 import { words } from "../text/case.js";
-import { singular } from "../text/plural.js";
+import { singular } from "../contract/singular.js";
 
 /** Words that name no subject. */
-const EMPTY_WORDS = new Set(
+const GENERIC_WORDS = new Set(
   (
     "a an the this that it to of for with and or by from in on is some any all my new " +
     "get gets list lists fetch fetches retrieve retrieves return returns read find query search " +
@@ -17,17 +17,17 @@ const EMPTY_WORDS = new Set(
   ).split(" "),
 );
 
-const EMPTY_CHINESE =
+const GENERIC_CHINESE =
   /查询|查看|获取|取得|返回|新增|添加|创建|修改|更新|编辑|删除|保存|处理|执行|调用|进行|操作|数据|信息|内容|列表|详情|详细|结果|请求|接口|方法|工具|功能|相关|一些|所有|全部|通用|用于|用来|这个|一个|测试|待补充|待定|暂无|描述|[的了和或该无]/g;
 
-export function isEmptyWord(word: string): boolean {
-  return EMPTY_WORDS.has(word.replace(/\d+$/, "")) || /^[a-z]?\d*$/.test(word);
+export function isGenericWord(word: string): boolean {
+  return GENERIC_WORDS.has(word.replace(/\d+$/, "")) || /^[a-z]?\d*$/.test(word);
 }
 
 /** The English words of a text that name a subject, in the singular. */
 export function subjectWords(text: string): string[] {
   return words(text)
-    .filter((word) => !isEmptyWord(word))
+    .filter((word) => !isGenericWord(word))
     .map(singular);
 }
 
@@ -38,5 +38,5 @@ export function otherLetters(text: string): string {
 
 /** The same, less the Chinese words that name no subject. */
 export function otherSubject(text: string): string {
-  return otherLetters(text.replace(EMPTY_CHINESE, ""));
+  return otherLetters(text.replace(GENERIC_CHINESE, ""));
 }

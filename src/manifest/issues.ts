@@ -74,13 +74,13 @@ export function checkPart<T>(
   return { value: schema.safeParse(value).data, diagnostics };
 }
 
-/** A finished issue no longer knows its schema, so the keys to suggest from ride in its message. */
+/** Zod drops an issue's schema once it is finished, so the known keys are stored in its message. */
 function noteKnownKeys(issue: z.core.$ZodRawIssue): string {
   if (issue.code !== "unrecognized_keys") return UNEXPLAINED;
   return Object.keys((issue.inst as z.ZodObject).shape).join(",");
 }
 
-/** Of a union's branches, the one whose kind of value was given says most about the mistake. */
+/** Picks the union branch whose type matches the value, since its issues explain the mistake best. */
 function likeliestBranch(issue: Issue): Issue[] {
   if (issue.code === "invalid_key") {
     return issue.issues.map((inner) => ({ ...inner, path: issue.path }));

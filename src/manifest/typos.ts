@@ -1,14 +1,14 @@
 import { isScalar, parseDocument, visit } from "yaml";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 
-interface Slip {
+interface Typo {
   pattern: RegExp;
   message: string;
   fix: string;
 }
 
-/** What comes of pasting, or of typing with a Chinese input method. Each looks right in an editor. */
-const SLIPS: Slip[] = [
+/** Mistakes made by pasting or by a Chinese input method. Each looks right in an editor. */
+const TYPOS: Typo[] = [
   {
     pattern: /\r(?!\n)/g,
     message: "This line ends with a carriage return alone, which YAML does not read as a line end.",
@@ -31,13 +31,13 @@ const SLIPS: Slip[] = [
   },
 ];
 
-/** Puts the likely cause in place of the errors that it leads to, which would only mislead. */
+/** Reports such a typo instead of the misleading errors that it causes. */
 export function withLikelyCause(errors: Diagnostic[], text: string, file: string): Diagnostic[] {
   if (errors.length === 0) return errors;
-  const prose = proseIn(text);
-  const slips = SLIPS.flatMap(({ pattern, message, fix }): Diagnostic[] => {
+  const quoted = quotedRanges(text);
+  const typos = TYPOS.flatMap(({ pattern, message, fix }): Diagnostic[] => {
     const found = [...text.matchAll(pattern)].find(
-      ({ index }) => !prose.some(([start, end]) => start < index && index < end),
+      ({ index }) => !quoted.some(([start, end]) => start < index && index < end),
     );
     if (!found) return [];
     const lines = text.slice(0, found.index).split("\n");
@@ -46,12 +46,12 @@ export function withLikelyCause(errors: Diagnostic[], text: string, file: string
   });
   const isElsewhere = ({ code, location }: Diagnostic): boolean =>
     !["manifest-syntax", "not-a-manifest"].includes(code) &&
-    !slips.some((slip) => slip.location?.line === location?.line);
-  return slips.length === 0 ? errors : [...slips, ...errors.filter(isElsewhere)];
+    !typos.some((typo) => typo.location?.line === location?.line);
+  return typos.length === 0 ? errors : [...typos, ...errors.filter(isElsewhere)];
 }
 
 /** The ranges of quoted and block text, where any character may stand. */
-function proseIn(text: string): [start: number, end: number][] {
+function quotedRanges(text: string): [start: number, end: number][] {
   const ranges: [number, number][] = [];
   visit(parseDocument(text, { uniqueKeys: false }), (_, node) => {
     if (isScalar(node) && node.type !== "PLAIN" && node.range)

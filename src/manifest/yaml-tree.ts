@@ -31,7 +31,7 @@ type Position = (offset: number) => Location;
 // The library's own check for repeated keys is quadratic, which shows at a thousand tools.
 const OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
 
-// Stand-ins as wide as the braces they hide, so that columns stay right.
+// Each replaces one brace, so that columns stay right.
 const [OPEN, CLOSE] = ["\ue000", "\ue001"];
 const BARE_VARIABLE = /(?<=[/=])\{([\w.+?,-]+)\}/g;
 
@@ -84,7 +84,7 @@ export function readYamlTree(text: string, file: string): YamlTree {
   return { value: toValue(document, file), diagnostics, locate };
 }
 
-/** Reads past an unquoted `{id}`, the commonest slip, so that the other errors show in the same run. */
+/** Reads past an unquoted `{id}`, the commonest typo, so that the other errors show in the same run. */
 function recover(
   text: string,
   broken: Document,
@@ -94,16 +94,16 @@ function recover(
   const faultyLines = ({ errors }: Document): Set<number | undefined> =>
     new Set(errors.map(({ pos }) => at(pos[0]).line));
   const before = faultyLines(broken);
-  const slips = new Map<number | undefined, Diagnostic>();
+  const typos = new Map<number | undefined, Diagnostic>();
   const masked = text.replace(BARE_VARIABLE, (variable: string, name: string, offset: number) => {
     const location = at(offset);
     if (!before.has(location.line)) return variable;
-    if (!slips.has(location.line)) slips.set(location.line, unquotedBraces(variable, location));
+    if (!typos.has(location.line)) typos.set(location.line, unquotedBraces(variable, location));
     return `${OPEN}${name}${CLOSE}`;
   });
   const document = parseDocument(masked, OPTIONS);
   const after = faultyLines(document);
-  for (const [line, slip] of slips) if (!after.has(line)) diagnostics.push(slip);
+  for (const [line, typo] of typos) if (!after.has(line)) diagnostics.push(typo);
   const [error] = document.errors;
   if (error) throw new KilnError([...diagnostics, syntaxError(error, at(error.pos[0]))]);
   return document;
@@ -117,7 +117,7 @@ function isFixedValue(ancestor: object): boolean {
   return "key" in ancestor && isScalar(ancestor.key) && ancestor.key.value === "value";
 }
 
-/** `000123` and 19-digit ids mean their digits. In a fixed value, so does `12.10`. */
+/** Keeps `000123` and 19-digit ids exactly as written, and `12.10` too in a fixed value. */
 function keepDigits(scalar: Scalar, isFixed: boolean): void {
   const written = scalar.source ?? "";
   if (String(scalar.value) === written) return;

@@ -10,7 +10,7 @@ import { sortedBy } from "../text/order.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
-import { idleSettings } from "./unused-settings.js";
+import { unusedSettingWarnings } from "./unused-settings.js";
 import { planPrompt } from "./capabilities/prompts.js";
 import { planResource } from "./capabilities/resources.js";
 import { Advertiser } from "./schema/advertise.js";
@@ -64,7 +64,7 @@ export function planServer(input: PlanInput): Plan {
     planPrompt(scope, entry, [...new Set(known)]),
   );
 
-  planning.diagnostics.push(...idleSettings(input.manifest, resources));
+  planning.diagnostics.push(...unusedSettingWarnings(input.manifest, resources));
 
   const operations = input.api?.operations ?? [];
   const files = groupFiles(

@@ -3,8 +3,8 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import type { ResourcePlan } from "./server.js";
 
-/** Warns of settings that are valid alone, and that another one keeps from having any effect. */
-export function idleSettings(
+/** Warns of valid settings that have no effect because of another setting. */
+export function unusedSettingWarnings(
   { manifest: { api, redact }, locate }: ParsedManifest,
   resources: readonly ResourcePlan[],
 ): Diagnostic[] {

@@ -3,10 +3,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** A good guess at the singular of a lower-case English noun. */
-export function singular(word: string): string {
-  if (word.length < 4 || /(ss|us|is|series|news|goods|alias)$/.test(word)) return word;
-  if (/(movies|cookies|caches)$/.test(word)) return word.slice(0, -1);
-  if (/(ch|sh|x|ss|status|alias)es$/.test(word)) return word.slice(0, -2);
-  return word.replace(/ies$/, "y").replace(/s$/, "");
+/** The first few names, and how many more there are: `a, b, c and 4 more`. */
+export function someOf(names: readonly string[], limit = 5): string {
+  const more = names.length > limit ? ` and ${names.length - limit} more` : "";
+  return names.slice(0, limit).join(", ") + more;
 }

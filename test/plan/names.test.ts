@@ -30,6 +30,7 @@ describe("names", () => {
     ["GET /用户/列表", undefined, "list_user"],
     ["GET /保单/{id}/理赔详情", undefined, "get_policy_claim_detail"],
     ["GET /用户/未删除", undefined, "get_user"],
+    ["POST /身份证/核验", undefined, "check_id_card"],
     ["GET /catalog", "searchTools", "search_tools_catalog"],
   ])("%s (%s) is %s", (route, id, name) => {
     expect(nameOperations(operationsOf({ [route]: id })).get(route)).toBe(name);
@@ -113,6 +114,8 @@ describe("effects", () => {
     ["GET /user/changeStatus", undefined, "write"],
     ["POST /pets/search", "searchPets", "write"],
     ["POST /runners/remove-token", "actions/create-remove-token", "write"],
+    ["GET /订单/作废", undefined, "write"],
+    ["GET /保单撤销", undefined, "write"],
     ["GET /brand/delete/{id}", "brand", "confirm"],
     ["GET /用户/删除", undefined, "confirm"],
     ["POST /messages/bulk-delete", undefined, "confirm"],

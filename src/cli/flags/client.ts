@@ -8,31 +8,31 @@ export function declareClient(program: Command): void {
     .command("list")
     .description("List a server's tools, resources and prompts.")
     .addOption(new Option("--all", "list every tool, even in search mode").conflicts("url"));
-  runs(talksToServer(list), async () => ({ run: (await import("../client.js")).list }));
+  runs(withServerOptions(list), async () => ({ run: (await import("../client.js")).list }));
 
   const call = program
     .command("call")
     .description("Call a tool.")
     .argument("<tool>")
     .option(...ARGS);
-  runs(talksToServer(call), async () => ({ run: (await import("../client.js")).call }));
+  runs(withServerOptions(call), async () => ({ run: (await import("../client.js")).call }));
 
   const read = program
     .command("read")
     .description("Read a resource.")
     .argument("<uri>", "a URI, or a URI template to fill from --args")
     .option(...ARGS);
-  runs(talksToServer(read), async () => ({ run: (await import("../client.js")).read }));
+  runs(withServerOptions(read), async () => ({ run: (await import("../client.js")).read }));
 
   const prompt = program
     .command("prompt")
     .description("Get a prompt's messages.")
     .argument("<name>")
     .option(...ARGS);
-  runs(talksToServer(prompt), async () => ({ run: (await import("../client.js")).prompt }));
+  runs(withServerOptions(prompt), async () => ({ run: (await import("../client.js")).prompt }));
 }
 
-function talksToServer(command: Command): Command {
+function withServerOptions(command: Command): Command {
   return command
     .option("--dir <dir>", "the project (default: this folder)")
     .addOption(new Option("--url <url>", "a running server's HTTP endpoint").conflicts("dir"))

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { PACKAGE_MANAGERS } from "../../commands/project/package-manager.js";
-import { envelopeOption, readsSource, repeated, runs } from "./shared.js";
+import { envelopeOption, withSourceOptions, repeated, runs } from "./shared.js";
 
 export function declareCreate(command: Command): Command {
   command
@@ -40,5 +40,5 @@ Examples:
   mcpkiln create pets --from petstore.yaml --exclude tag:admin --yes
   mcpkiln create claims --from http://localhost:8080/claims --envelope ruoyi --yes`,
     );
-  return runs(readsSource(command), () => import("../create.js"));
+  return runs(withSourceOptions(command), () => import("../create.js"));
 }

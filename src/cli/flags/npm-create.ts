@@ -6,17 +6,17 @@ const NPM_SETTINGS = new Set(["include", "prefix", "yes", "verbose", "debug", "v
 
 /**
  * Without `--`, `npm create` keeps the flags for itself and passes their values on as arguments.
- * It leaves each flag in the environment, which tells this from a user who gave none.
+ * It leaves each such flag in the environment, which is how this is detected.
  */
-export function refuseSwallowedFlags(command: Command, env = process.env): Command {
+export function refuseFlagsKeptByNpm(command: Command, env = process.env): Command {
   if (!["init", "create", "exec"].includes(env.npm_command ?? "")) return command;
-  const swallowed = command.options.filter((option) => {
+  const kept = command.options.filter((option) => {
     const name = option.name().replace(/^no-/, "");
     return !NPM_SETTINGS.has(name) && `npm_config_${name.replaceAll("-", "_")}` in env;
   });
   return command.allowExcessArguments().hook("preAction", ({ args }) => {
-    if (swallowed.length === 0 && args.length <= 1) return;
-    const flags = swallowed.map(({ long }) => long).join(", ");
+    if (kept.length === 0 && args.length <= 1) return;
+    const flags = kept.map(({ long }) => long).join(", ");
     throw new UsageError(
       flags
         ? `npm kept ${flags} for itself instead of passing it on.`

@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from "commander";
-import { envelopeOption, readsSource, repeated, runs } from "./shared.js";
+import { envelopeOption, withSourceOptions, repeated, runs } from "./shared.js";
 
 export function declareGenerate(command: Command): void {
   command
@@ -26,7 +26,7 @@ export function declareGenerate(command: Command): void {
       ]),
     )
     .option("--json", "print the report as JSON");
-  runs(readsSource(command), () => import("../generate.js"));
+  runs(withSourceOptions(command), () => import("../generate.js"));
 }
 
 export function declareLint(command: Command): void {
@@ -36,7 +36,7 @@ export function declareLint(command: Command): void {
     .option("--json", "print the findings as JSON")
     .option("--strict", "exit 1 on a warning")
     .option("--offline", "read the snapshot instead of the source");
-  runs(readsSource(command), () => import("../lint.js"));
+  runs(withSourceOptions(command), () => import("../lint.js"));
 }
 
 export function declareOpenApi(command: Command): void {
@@ -46,7 +46,7 @@ export function declareOpenApi(command: Command): void {
     .option("--out <file>", "write it here instead of stdout")
     .option("--group <name>", "one application or spec group of the source")
     .addOption(envelopeOption());
-  runs(readsSource(command), () => import("../openapi.js"));
+  runs(withSourceOptions(command), () => import("../openapi.js"));
 }
 
 export function declareAdd(command: Command): void {
@@ -84,5 +84,5 @@ Examples:
   mcpkiln add resource policy --operation getPolicy --uri "policy://{policyNo}"
   mcpkiln add prompt explain --template "Explain {{topic}} in plain words."`,
     );
-  runs(readsSource(command), () => import("../add.js"));
+  runs(withSourceOptions(command), () => import("../add.js"));
 }

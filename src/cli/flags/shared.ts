@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { PRESET_NAMES } from "../../dialects/spring/presets.js";
-import { tuneEngine } from "../v8-flags.js";
+import { setV8Flags } from "../v8-flags.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
@@ -13,7 +13,7 @@ export function envelopeOption(): Option {
   );
 }
 
-export function readsSource(command: Command): Command {
+export function withSourceOptions(command: Command): Command {
   return command
     .option(
       "--header <header>",
@@ -27,7 +27,7 @@ export function readsSource(command: Command): Command {
 export function runs(command: Command, load: Loader): Command {
   return command.action(async (...args: unknown[]) => {
     const { run } = await load();
-    tuneEngine();
+    setV8Flags();
     process.exitCode = await run(...(args.slice(0, -1) as never[]));
   });
 }

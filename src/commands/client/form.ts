@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
-import { harmless, tell } from "../terminal.js";
+import { withoutControlCharacters, tell } from "../terminal.js";
 import { oneLine } from "../../text/line.js";
 
 type Field = ElicitRequestFormParams["requestedSchema"]["properties"][string];
@@ -8,7 +8,7 @@ type Value = NonNullable<ElicitResult["content"]>[string];
 
 /** Puts a server's question to the user in the terminal. Ctrl-C and Ctrl-D cancel it. */
 export async function askInTerminal(form: ElicitRequestFormParams): Promise<ElicitResult> {
-  tell(harmless(form.message, process.stderr));
+  tell(withoutControlCharacters(form.message, process.stderr));
   const { properties, required = [] } = form.requestedSchema;
   const fields = Object.entries(properties);
   // A form that is no more than a yes or a no is a confirmation, which a no declines.

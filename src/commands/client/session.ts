@@ -53,7 +53,7 @@ export async function withSession<T>(
     await client.connect(transport).catch((error: unknown) => cannotConnect(target, error));
     return await work(client);
   } finally {
-    // A server that has gone has no session left to end.
+    // If this fails, the server has gone and its session with it.
     if (transport instanceof StreamableHTTPClientTransport)
       await transport.terminateSession().catch(() => {});
     await client.close();
@@ -85,7 +85,7 @@ function traceMessages(transport: Transport, say: SessionOptions["say"]): void {
     say(`--> ${JSON.stringify(message)}`);
     return send(message, options);
   };
-  // The client calls a handler that it finds in place before its own.
+  // The client keeps an existing handler, and calls it before its own.
   transport.onmessage = (message) => say(`<-- ${JSON.stringify(message)}`);
 }
 

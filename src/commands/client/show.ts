@@ -46,7 +46,7 @@ function summarise(base64: string, mimeType = "binary"): string {
   return `(${mimeType}, ${size}; --json prints it as base64)`;
 }
 
-/** Only where parsing loses nothing: another server's JSON may hold a 19-digit number. */
+/** Indents JSON only if parsing loses nothing, since it may hold a 19-digit number. */
 function indentedJson(text: string): string {
   try {
     const value: unknown = JSON.parse(text);

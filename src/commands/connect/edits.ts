@@ -31,7 +31,7 @@ export class SyntaxFault extends Error {
 const TRANSPORT_KEYS = ["type", "command", "args", "url", "httpUrl"];
 const BUILT_SERVER = /(^|[\\/])dist[\\/]server\.js$/;
 
-/** The least that turns an existing entry into `wanted`. Paths start at the entry. */
+/** The fewest edits that turn an existing entry into `wanted`. Paths start at the entry. */
 export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
   const [script] = Array.isArray(wanted.args) ? (wanted.args as unknown[]) : [];
   const args: unknown[] = script && Array.isArray(existing.args) ? existing.args : [];

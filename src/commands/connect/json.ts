@@ -45,7 +45,7 @@ function insert(text: string, root: Node, { path, value }: Edit): string {
   const isOnOwnLine = last && text.slice(parent.offset, last.offset).includes("\n");
   const indent = isOnOwnLine ? indentAt(text, last) : outer + stepOf(text);
   const close = endOf(parent) - 1;
-  // After any comment, which belongs to what stands before it.
+  // Insert after any trailing comment, which belongs to the value before it.
   const end = text.slice(0, close).trimEnd().length;
   const eol = eolOf(text);
   const property = `${eol}${indent}${JSON.stringify(path.at(-1))}: ${print(value, text, indent)}`;

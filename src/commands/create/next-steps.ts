@@ -4,7 +4,7 @@ import type { Created } from "./create.js";
 import { counted } from "../../text/plural.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { lintSummary } from "../../lint/format.js";
-import { shellWord } from "../terminal.js";
+import { shellQuote } from "../terminal.js";
 import type { CreateOptions } from "./options.js";
 
 const COMMAND = "mcpkiln";
@@ -14,7 +14,7 @@ export function nextSteps({ root, server }: Created, options: CreateOptions): st
   const { dir, packageManager, install } = options;
   const mcpkiln = ownCommand();
   const steps = [
-    ...(root === process.cwd() ? [] : [`cd ${shellWord(dir)}`]),
+    ...(root === process.cwd() ? [] : [`cd ${shellQuote(dir)}`]),
     ...(install ? [] : [`${packageManager} install`]),
     `${packageManager} run test`,
     `${packageManager} run build`,
@@ -40,11 +40,11 @@ export function capabilityCounts(tools: number, resources: number, prompts: numb
   return `${counted(tools, "tool")}, ${counted(resources, "resource")} and ${counted(prompts, "prompt")}`;
 }
 
-/** How to run mcpkiln once this process has ended. `npm create` lends its PATH only while it runs. */
+/** How to run mcpkiln once this process has ended. The folders that `npm create` adds to PATH do not last. */
 export function ownCommand(): string {
   const isInstalled = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => folder !== "" && !/node_modules[\\/]\.bin|[\\/]xfs-/.test(folder))
     .some((folder) => existsSync(join(folder, COMMAND)));
-  return isInstalled ? COMMAND : `node ${shellWord(join(PACKAGE_ROOT, "bin", "mcpkiln.js"))}`;
+  return isInstalled ? COMMAND : `node ${shellQuote(join(PACKAGE_ROOT, "bin", "mcpkiln.js"))}`;
 }

@@ -14,6 +14,7 @@ import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
 import { isManifest, seedFromManifest } from "./from-manifest.js";
 import { seedFromSource, serverName } from "./from-source.js";
 import { throughLinks } from "../project/source-path.js";
+import { someOf } from "../../text/plural.js";
 
 const DRAFTING_OPTIONS = [
   "include",
@@ -119,12 +120,10 @@ function starter(options: Scaffolding): Seed {
 }
 
 function notExposed(routes: string[]): Diagnostic {
-  const shown =
-    routes.slice(0, 5).join(", ") + (routes.length > 5 ? ` and ${routes.length - 5} more` : "");
   return {
     severity: "info",
     code: "unassigned-operations",
-    message: `Not exposed, since the manifest does not mention them: ${shown}.`,
+    message: `Not exposed, since the manifest does not mention them: ${someOf(routes)}.`,
     fix: "`mcpkiln generate --adopt` adds them, and `skip` leaves them out on purpose.",
   };
 }

@@ -121,7 +121,7 @@ export function assign(
   };
 }
 
-/** What was left out on purpose must not be exposed because its path changed. Gives the reason to skip. */
+/** Gives the reason to skip an operation that was skipped before its path changed. */
 function movedSkips(skip: string[], api: Api): (operation: ApiOperation) => string | undefined {
   const routes = new Set(api.operations.map(({ route }) => route));
   const stale = skip
@@ -134,7 +134,7 @@ function movedSkips(skip: string[], api: Api): (operation: ApiOperation) => stri
   };
 }
 
-/** The `--prefix` that the project was created with, which only its tools' names still show. */
+/** The `--prefix` that the project was created with, inferred from its tools' names. */
 function prefixOf({ server }: Plan): string | undefined {
   const tools = server.tools.flatMap(({ name, operation }) =>
     operation ? [{ name, operation: operation.source }] : [],

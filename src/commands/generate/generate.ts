@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { isInside } from "../../contract/inside.js";
 import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
@@ -9,7 +9,6 @@ import { findChanges, type FileChange } from "../../write/changes.js";
 import { conflictsIn } from "../../write/conflicts.js";
 import { adviseOnDependencies } from "../../write/dependencies.js";
 import { diffOf } from "../../write/diff.js";
-import { readIfPresent } from "../../write/disk.js";
 import { LOCK, MANIFEST, SNAPSHOT } from "../../write/paths.js";
 import { readLock, type Lock } from "../../write/read-lock.js";
 import type { GenerateReport } from "../../write/report.js";
@@ -20,6 +19,7 @@ import { orphanedHandlers } from "../../write/user-files.js";
 import { writeChanges } from "../../write/write.js";
 import { computeOutput, type Output } from "./output.js";
 import type { SourceOptions } from "../project/source.js";
+import { readManifestBytes } from "../project/read-manifest.js";
 
 export type { GenerateReport };
 
@@ -49,7 +49,8 @@ export async function generateProject(
 ): Promise<GenerateReport> {
   const root = resolve(folder);
   options.onInput?.(join(root, MANIFEST));
-  if (!existsSync(join(root, MANIFEST))) noManifest(root);
+  // Fail before the run lock is written into a folder that is no project.
+  readManifestBytes(root);
   // These must work on a read-only checkout, so they take no lock.
   if (options.check || options.dryRun) return generate(root, options);
   return withRunLock(root, (assertHeld) => generate(root, options, assertHeld), options.onWait);
@@ -61,7 +62,7 @@ async function generate(
   assertHeld?: () => void,
 ): Promise<GenerateReport> {
   const lock = readLock(root);
-  const bytes = readIfPresent(root, MANIFEST) ?? noManifest(root);
+  const bytes = readManifestBytes(root);
   const saved = parseManifest(bytes, MANIFEST);
   if (options.editManifest) throwOnErrors(saved.diagnostics);
   const edited = options.editManifest && parseManifest(options.editManifest(saved.text), MANIFEST);
@@ -76,7 +77,7 @@ async function generate(
       message: `The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes ${SNAPSHOT}.`,
     });
   }
-  // The lock holds the surface, so while the lock stands there is nothing to compare.
+  // The lock records the surface, so an unchanged lock means an unchanged surface.
   const before = fileChanges.some(({ path }) => path === LOCK) ? lock.surface : undefined;
   const changes = before ? compareSurfaces(before, surfaceOf(output.server)) : [];
   const manifestChanges = manifestChange(root, saved.text, output.manifestText);
@@ -181,12 +182,4 @@ function gates(
     });
   }
   return errors.map((error) => ({ severity: "error", ...error }));
-}
-
-function noManifest(root: string): never {
-  return fail({
-    code: "no-manifest",
-    message: `There is no ${MANIFEST} in ${root}.`,
-    fix: 'Name the project\'s folder, or make a project with "mcpkiln create".',
-  });
 }

@@ -24,7 +24,7 @@ export interface Output extends Pick<Plan, "server" | "unassigned" | "diagnostic
   manifestEdits: ManifestEdit[];
 }
 
-/** Following a move can bring a collision to light, which the next round settles. */
+/** Following a move can reveal a collision, which the next round resolves. */
 const MOST_ROUNDS = 3;
 
 /** Reads the source and compiles, editing the manifest first if `adopt` is set. Throws on errors. */

@@ -33,7 +33,7 @@ export async function watchProject(root: string, options: WatchOptions): Promise
       changed = new AbortController();
       const inputs = new Set<string>();
       const outcome = await attempt(root, { ...options, onInput: (input) => inputs.add(input) });
-      const news = newsIn(outcome);
+      const news = outcomeKey(outcome);
       const hasFailed = outcome instanceof KilnError;
       if (news !== lastNews || (!hasFailed && outcome.status === "written")) onOutcome(outcome);
       lastNews = news;
@@ -74,8 +74,8 @@ async function attempt(
   }
 }
 
-/** What is worth telling the user again when it changes, apart from files being written. */
-function newsIn(outcome: GenerateReport | KilnError): string {
+/** Two runs that wrote nothing and have the same key are reported only once. */
+function outcomeKey(outcome: GenerateReport | KilnError): string {
   if (outcome instanceof KilnError) return JSON.stringify(outcome.diagnostics);
   const pending = outcome.status === "stale" ? [outcome.files, outcome.changes, outcome.diff] : [];
   return JSON.stringify([outcome.ok, outcome.unassigned, pending]);

@@ -4,12 +4,16 @@ import { readIfPresent } from "../../write/disk.js";
 import { MANIFEST } from "../../write/paths.js";
 
 export function readManifest(root: string): ParsedManifest {
-  const bytes =
+  return parseManifest(readManifestBytes(root), MANIFEST);
+}
+
+export function readManifestBytes(root: string): Buffer {
+  return (
     readIfPresent(root, MANIFEST) ??
     fail({
       code: "no-manifest",
       message: `There is no ${MANIFEST} in ${root}.`,
-      fix: 'Name the project\'s folder with --dir, or make a project with "mcpkiln create".',
-    });
-  return parseManifest(bytes, MANIFEST);
+      fix: 'Run this in the project\'s folder or name that folder, or make a project with "mcpkiln create".',
+    })
+  );
 }

@@ -70,17 +70,19 @@ export async function readProjectSource(
     headers,
     allowRemoteRefs,
   }).catch((error: unknown) => {
-    const isAway = isUrl(location) || !existsSync(resolve(cwd, location));
-    throw hasSnapshot && isAway && options.source === undefined ? withOfflineHint(error) : error;
+    const isUnreachable = isUrl(location) || !existsSync(resolve(cwd, location));
+    throw hasSnapshot && isUnreachable && options.source === undefined
+      ? withOfflineHint(error)
+      : error;
   });
   for (const file of source.files) options.onInput?.(file);
 
-  // Whether there is a snapshot follows from the manifest, so that --source alone makes nothing stale.
+  // The manifest decides whether there is a snapshot, so --source never adds or removes one.
   let snapshot: string | undefined;
   if (options.source === undefined) snapshot = snapshotFile(root, source);
   else if (isOutside || hasSnapshot) snapshot = printSnapshot(source);
-  const isAddressIdle = api.baseUrl !== undefined;
-  if (snapshot && saved && isAddressIdle && isSameDocument(snapshot, saved)) snapshot = saved;
+  const hasOwnBaseUrl = api.baseUrl !== undefined;
+  if (snapshot && saved && hasOwnBaseUrl && isSameDocument(snapshot, saved)) snapshot = saved;
   return { source, snapshot };
 }
 

@@ -1,6 +1,6 @@
 import { ownCommand } from "../create/next-steps.js";
 import { isUrl, publicUrl } from "../../text/url.js";
-import { shellWord } from "../terminal.js";
+import { shellQuote } from "../terminal.js";
 import type { CreateOptions } from "../create/options.js";
 
 /** The command that makes the same project without questions. It never shows a secret. */
@@ -28,7 +28,7 @@ export function equivalentCommand(options: CreateOptions): string {
     "--yes": true,
   }).flatMap(([flag, isOn]) => (isOn ? [flag] : []));
   const dir = options.dir.startsWith("-") ? `./${options.dir}` : options.dir;
-  const words = ["create", dir, ...valued, ...switches].map((word) => shellWord(word));
+  const words = ["create", dir, ...valued, ...switches].map((word) => shellQuote(word));
   // Not `npm create`, which without the same registry could fetch a stranger's package.
   return [ownCommand(), ...words].join(" ");
 }

@@ -19,7 +19,7 @@ import {
 
 const SUGGESTIONS_SHOWN = 5;
 
-/** Whole tags first, then only as much detail as the user asks for: an API may have thousands. */
+/** Asks by tag first, and by operation only on request, since an API may have thousands. */
 export async function askOperations(ask: Asker, operations: ApiOperation[]): Promise<Selection> {
   const tags = byTag(operations);
   const chosen = await ask.some(

@@ -5,8 +5,8 @@ import { isReadOnly } from "../../plan/effects/effects.js";
 import { groupTag } from "../../plan/naming/file-names.js";
 import type { Kind } from "../add/entry.js";
 import { sortedBy } from "../../text/order.js";
-import { singular } from "../../text/plural.js";
 import { segments } from "../../plan/words/words.js";
+import { singular } from "../../contract/singular.js";
 
 /** What each operation is exposed as. One that is absent is left out. */
 export type Roles = Map<ApiOperation, Kind>;
@@ -21,7 +21,7 @@ const REFERENCE_DATA =
   /^(about|catalog(ue)?|category|changelog|config(uration)?|country|currency|dict(ionary)?|doc|document|enum|glossary|inventory|language|license|metadata|readme|region|schema|setting|specialty|term|type|version)$/;
 const BRIEFINGS = /^(briefing|digest|overview|report|summary)$/;
 
-/** Models reach only tools by themselves, so anything in doubt stays one. */
+/** A model can call only tools by itself, so a doubtful operation stays a tool. */
 export function suggestedKind(operation: ApiOperation): Kind {
   const needsMoreThanPath = operation.parameters.some(
     (parameter) => parameter.required && parameter.in !== "path",

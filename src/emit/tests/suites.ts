@@ -1,7 +1,7 @@
 import type { Property } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
 import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/server.js";
-import { expandUri, uriAnswers, uriShape, uriVariables } from "../../plan/capabilities/uri.js";
+import { expandUri, uriMatches, uriShape, uriVariables } from "../../plan/capabilities/uri.js";
 import type { PromptCase, ResourceCase, ToolCase } from "../../contract/test-cases.js";
 import type { JsonObject } from "../../text/json.js";
 import { CodeFile, quote } from "../code.js";
@@ -101,7 +101,7 @@ function promptCase(prompt: PromptPlan, server: Server, sampler: Sampler): Promp
   const required = prompt.arguments.filter((argument) => argument.required).map(({ name }) => name);
   const embedsUnreadable = server.resources.some(
     (resource) =>
-      prompt.embed.some((each) => uriAnswers(resource.uri, each)) && !isReadable(resource, server),
+      prompt.embed.some((each) => uriMatches(resource.uri, each)) && !isReadable(resource, server),
   );
   if (prompt.handler || embedsUnreadable) return { required };
 

@@ -1,9 +1,10 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { Server } from "../../plan/server.js";
-import { about, argumentKey, type Remark, someOf } from "../finding.js";
+import { about, argumentKey, type RawFinding } from "../finding.js";
+import { someOf } from "../../text/plural.js";
 
-export function* checkArguments({ tools, schemas }: Server): Iterable<Remark> {
+export function* checkArguments({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
     const bare = tool.input.properties
       .filter(({ name, schema }) => !isExplained(schema, name, schemas))

@@ -1,16 +1,16 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type { Server } from "../../plan/server.js";
-import { about, argumentKey, type Remark } from "../finding.js";
+import { about, argumentKey, type RawFinding } from "../finding.js";
 
 const LONGEST_READ = 2000;
-/** Further on, the choices tend to be those of something else. */
+/** A list that starts later in a description than this is usually about something else. */
 const LATEST_LEAD = 100;
 
 /** Words after which the choices follow. */
 const LEAD =
   /\b(?:one of|(?:allowed|valid|possible|supported|accepted) (?:values|options)(?: are)?)(?: the following)?(?: values)?\s*:?\s*|(?:可选值?|可用值|取值|枚举值?|只能[是为])[为有是]?\s*[:：]?\s*/i;
-/** These also introduce what are not values, as in "either name or email". */
+/** These may also introduce things other than values, as in "either name or email". */
 const LOOSE_LEAD = /\b(?:either|(?:can|must) be)\s+(?:either\s+)?|[:：(（]\s*(?=[^:：(（]*$)/i;
 const SEPARATOR = /\s*(?:,\s*(?:or|and)\s|\s(?:or|and)\s|或者?|[,，、|/;；])\s*/;
 const CHOICE = /^[`"'“]?([\w-]{1,30}|\p{Script=Han}{1,6})[`"'”]?$/u;
@@ -27,7 +27,7 @@ const SET_NAME = /^(?:status|state|gender|sex|priority|severity|direction|sort_?
 
 const LIKELY_SET_NAME = /(?:type|kind|mode|level|format|order|sort|scope|unit|status)$/i;
 
-export function* checkClosedSets({ tools, schemas }: Server): Iterable<Remark> {
+export function* checkClosedSets({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
     for (const { name, schema: given } of tool.input.properties) {
       const schema = resolve(given, schemas);

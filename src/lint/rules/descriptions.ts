@@ -2,7 +2,7 @@ import { describeOperation } from "../../plan/capabilities/describe.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { words } from "../../text/case.js";
 import { oneLine } from "../../text/line.js";
-import { about, type Remark } from "../finding.js";
+import { about, type RawFinding } from "../finding.js";
 import { otherLetters, otherSubject, subjectWords } from "../wording.js";
 
 /** No description longer than this is called vague. */
@@ -11,7 +11,7 @@ const FEW_WORDS = 4;
 const PLACEHOLDER = /^\W*(?:TODO|TBD|FIXME|[Ll]orem ipsum)\b/;
 const FIX = "Write a `description` that says what it does, when to use it and what it returns.";
 
-export function* checkDescriptions(server: Server): Iterable<Remark> {
+export function* checkDescriptions(server: Server): Iterable<RawFinding> {
   const owners = new Map<string, string>();
   for (const tool of server.tools) {
     const text = ownText(tool);

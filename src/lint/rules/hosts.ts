@@ -1,7 +1,7 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { counted } from "../../text/plural.js";
-import { about, argumentKey, figure, listedTools, type Remark } from "../finding.js";
+import { about, argumentKey, formatCount, listedTools, type RawFinding } from "../finding.js";
 
 /** How long the server's name and a tool's may be together, after what each host adds to them. */
 const NAME_ROOM = [
@@ -26,7 +26,7 @@ const TIMEOUT = {
   fix: `Set \`timeoutMs\` to at most ${CLAUDE_DESKTOP_TIMEOUT_MS}, or split the work into a tool that starts it and one that checks on it.`,
 };
 
-export function* checkHosts(server: Server): Iterable<Remark> {
+export function* checkHosts(server: Server): Iterable<RawFinding> {
   yield* checkServer(server);
   yield* checkFeatures(server);
   // A host never sees the definition of a tool that is found by search.
@@ -37,14 +37,14 @@ export function* checkHosts(server: Server): Iterable<Remark> {
   }
 }
 
-function* checkServer({ name, instructions = "", api, tools }: Server): Iterable<Remark> {
+function* checkServer({ name, instructions = "", api, tools }: Server): Iterable<RawFinding> {
   const bytes = Buffer.byteLength(instructions);
   if (bytes > CLAUDE_CODE_TEXT_BYTES) {
     yield {
       at: ["instructions"],
       severity: "warning",
       code: "host-instructions-length",
-      message: `The instructions are ${figure(bytes)} bytes long, and Claude Code cuts them at 2 KB.`,
+      message: `The instructions are ${formatCount(bytes)} bytes long, and Claude Code cuts them at 2 KB.`,
       fix: "Shorten `instructions`, and move the rest to a resource.",
     };
   }
@@ -67,14 +67,14 @@ function* checkServer({ name, instructions = "", api, tools }: Server): Iterable
       at: ["tools"],
       severity: "info",
       code: "host-tool-count",
-      message: `With MCP_TOOLS=list, ${figure(tools.length)} tools are too many for ${passed.map(({ host, cap }) => `${host} (${cap})`).join(", ")}.`,
+      message: `With MCP_TOOLS=list, ${formatCount(tools.length)} tools are too many for ${passed.map(({ host, cap }) => `${host} (${cap})`).join(", ")}.`,
       fix: "Stay in search mode, which is the default here, or narrow the list with MCP_TAGS.",
     };
   }
 }
 
 /** What the server uses and some hosts lack. */
-function* checkFeatures({ tools, prompts }: Server): Iterable<Remark> {
+function* checkFeatures({ tools, prompts }: Server): Iterable<RawFinding> {
   const confirmed = tools.filter(({ listing }) => listing.confirm).length;
   if (confirmed > 0) {
     yield {
@@ -96,7 +96,7 @@ function* checkFeatures({ tools, prompts }: Server): Iterable<Remark> {
   }
 }
 
-function* checkDefinition(tool: ToolPlan, server: Server): Iterable<Remark> {
+function* checkDefinition(tool: ToolPlan, server: Server): Iterable<RawFinding> {
   const { description, inputSchema } = tool.listing.definition;
   const tooLongFor = NAME_ROOM.filter(({ room }) => server.name.length + tool.name.length > room);
   if (tooLongFor.length > 0) {
@@ -113,7 +113,7 @@ function* checkDefinition(tool: ToolPlan, server: Server): Iterable<Remark> {
     yield about(tool, {
       at: ["description"],
       code: "host-description-length",
-      message: `has a description of ${figure(textBytes)} bytes, and Claude Code cuts it at 2 KB.`,
+      message: `has a description of ${formatCount(textBytes)} bytes, and Claude Code cuts it at 2 KB.`,
       fix: "Write a shorter `description`, and move the rest to a resource.",
     });
   }
@@ -123,7 +123,7 @@ function* checkDefinition(tool: ToolPlan, server: Server): Iterable<Remark> {
     yield about(tool, {
       at: [key],
       code: "host-schema-size",
-      message: `has a schema of ${figure(schemaBytes)} bytes. Above 5,000, Codex drops its descriptions.`,
+      message: `has a schema of ${formatCount(schemaBytes)} bytes. Above 5,000, Codex drops its descriptions.`,
       fix: "Leave out arguments that no task needs, as `args: { <argument>: { hidden: true } }`, or split the tool.",
     });
   }

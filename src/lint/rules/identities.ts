@@ -2,12 +2,13 @@ import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { childrenOf } from "../../api/schema/traverse.js";
 import type { Server } from "../../plan/server.js";
 import { namesIdentity, NameRules } from "../../contract/field-names.js";
-import { type Remark, someOf } from "../finding.js";
+import type { RawFinding } from "../finding.js";
+import { someOf } from "../../text/plural.js";
 
 /** Replies that may carry a person's ID number to the model. Whether they should is the team's call. */
-export function* checkIdentities(server: Server): Iterable<Remark> {
+export function* checkIdentities(server: Server): Iterable<RawFinding> {
   const { tools, resources, prompts, schemas, redact } = server;
-  // What is left after a `select` was chosen by hand.
+  // A reply with `select` is passed over, since its fields were chosen by hand.
   const replies = [...tools, ...resources, ...prompts].flatMap(({ operation }) =>
     operation?.reply && !operation.data.select ? [operation.reply] : [],
   );
@@ -29,7 +30,7 @@ export function* checkIdentities(server: Server): Iterable<Remark> {
 
 function fieldNames(roots: Schema[], named: NamedSchemas): Set<string> {
   const names = new Set<string>();
-  // The set grows while it is read.
+  // Iterating a Set also visits what is added meanwhile.
   const reached = new Set(roots);
   for (const schema of reached) {
     const target = schema.kind === "ref" ? named.get(schema.name) : undefined;

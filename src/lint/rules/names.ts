@@ -1,7 +1,7 @@
 import type { Server } from "../../plan/server.js";
-import { singular } from "../../text/plural.js";
-import { about, type Remark } from "../finding.js";
-import { isEmptyWord } from "../wording.js";
+import { about, type RawFinding } from "../finding.js";
+import { isGenericWord } from "../wording.js";
+import { singular } from "../../contract/singular.js";
 
 const SAME_VERBS = new Map(
   [
@@ -12,21 +12,21 @@ const SAME_VERBS = new Map(
   ].flatMap((line) => line.split(" ").map((verb, _, [first = verb]) => [verb, first] as const)),
 );
 
-/** Words that tell no two names apart. */
+/** Words that are ignored when names are compared. */
 const PADDING = /^(?:a|an|the|info|data|details?|\d*)$/;
 
 /** A counter, as in `get_user_2` or `create_order1`, and not the digits of `v2`, `sha256` or `oauth2`. */
 const COUNTER = /(?:_|(?<=[a-z]{4})(?<!oauth|http|pkcs))\d$/;
 
-export function* checkNames({ tools }: Server): Iterable<Remark> {
+export function* checkNames({ tools }: Server): Iterable<RawFinding> {
   const owners = new Map<string, string>();
   for (const tool of tools) {
     const parts = tool.name.split("_");
-    const keys = likenesses(tool.name);
+    const keys = similarityKeys(tool.name);
     const rival = keys.map((key) => owners.get(key)).find(Boolean);
     for (const key of keys) if (!owners.has(key)) owners.set(key, tool.name);
 
-    if (parts.every(isEmptyWord)) {
+    if (parts.every(isGenericWord)) {
       yield about(tool, {
         code: "meaningless-name",
         message: "is a name that does not say what the tool acts on.",
@@ -49,7 +49,7 @@ export function* checkNames({ tools }: Server): Iterable<Remark> {
 }
 
 /** Two names that share one of these differ only in a synonym, a plural, word order or a number. */
-function likenesses(name: string): string[] {
+function similarityKeys(name: string): string[] {
   const parts = name
     .replace(COUNTER, "")
     .split("_")

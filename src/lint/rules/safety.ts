@@ -1,10 +1,10 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
-import { plainlyWrites } from "../../plan/effects/effects.js";
+import { isClearWrite } from "../../plan/effects/effects.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { DESTRUCTIVE_VERBS } from "../../plan/effects/verbs.js";
 import { snakeCase } from "../../text/case.js";
-import { about, type Remark } from "../finding.js";
+import { about, type RawFinding } from "../finding.js";
 
 const DESTRUCTIVE_TEXT =
   /^(?:批量|永久|彻底|物理)?(?:删除|清空|销毁)|^permanently (?:delet|remov|eras)/i;
@@ -17,7 +17,7 @@ const RUNS_CODE =
 const SAYS_CODE =
   /\b(?:raw|arbitrary|any|runs?|executes?)(?: an?| the)?(?: \w+)? (?:SQL|shell|GraphQL|script)\b|\b(?:arbitrary|any) (?:code|commands?)\b|(?:任意|执行|原生|自定义).{0,6}(?:SQL|shell|脚本|命令)/i;
 
-export function* checkSafety({ tools, schemas }: Server): Iterable<Remark> {
+export function* checkSafety({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
     if (!tool.listing.confirm && destroys(tool)) {
       yield about(tool, {
@@ -51,7 +51,7 @@ export function* checkSafety({ tools, schemas }: Server): Iterable<Remark> {
 
 function hiddenWrite({ listing, operation, handler }: ToolPlan): string | undefined {
   if (!listing.definition.annotations.readOnlyHint) return undefined;
-  return [operation, ...(handler?.uses ?? [])].find((each) => each && plainlyWrites(each.source))
+  return [operation, ...(handler?.uses ?? [])].find((each) => each && isClearWrite(each.source))
     ?.source.route;
 }
 

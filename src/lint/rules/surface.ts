@@ -1,6 +1,6 @@
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { searchModeTools } from "../../contract/builtins.js";
-import { about, listedTools, type Remark } from "../finding.js";
+import { about, listedTools, type RawFinding } from "../finding.js";
 
 const MOST_LISTED = 20;
 
@@ -10,7 +10,7 @@ const DOCUMENT_TEXT =
   /^[^，。,\n]{0,20}(?:手册|指南|说明书|文档|全文|须知|术语表)(?:[，。,\n（(]|$)/;
 const DOCUMENT_MEDIA = /^(?:text\/markdown|application\/pdf)\b/;
 
-export function* checkSurface(server: Server): Iterable<Remark> {
+export function* checkSurface(server: Server): Iterable<RawFinding> {
   const isSearch = server.toolMode === "search";
   const listed = listedTools(server).length + (isSearch ? searchModeTools().length : 0);
   if (listed > MOST_LISTED) {
@@ -29,7 +29,7 @@ export function* checkSurface(server: Server): Iterable<Remark> {
   for (const tool of server.tools) {
     if (!readsDocument(tool) || (tool.operation && served.has(tool.operation.source.route)))
       continue;
-    // A document that takes an argument may be one that the model has to pick.
+    // With a required argument, the model may have to choose the document, which needs a tool.
     const isFixed = !tool.input.properties.some(({ required }) => required);
     yield about(tool, {
       severity: isFixed ? "warning" : "info",

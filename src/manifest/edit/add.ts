@@ -5,6 +5,7 @@ import { isObject, type JsonObject } from "../../text/json.js";
 import { oneLine } from "../../text/line.js";
 import { appendUnder, indented, printBlock, printFlowPairs } from "./insert.js";
 import { isBlockMap, ManifestText, pairOf, startOf } from "./manifest-text.js";
+import { groupBy } from "../../text/order.js";
 
 export interface NewEntry {
   name: string;
@@ -34,7 +35,6 @@ export function addEntries(text: string, section: Section, entries: NewEntry[]):
   const file = new ManifestText(text);
   const existing = file.expected[section];
   const expected = new Map(Object.entries(isObject(existing) ? existing : {}));
-  const groups = new Map<string, NewEntry[]>();
   for (const entry of entries) {
     if (expected.has(entry.name)) {
       fail({
@@ -45,14 +45,12 @@ export function addEntries(text: string, section: Section, entries: NewEntry[]):
       });
     }
     expected.set(entry.name, entry.value);
-    const tag = oneLine(entry.tag ?? "");
-    groups.set(tag, [...(groups.get(tag) ?? []), entry]);
   }
   file.expected[section] = Object.fromEntries(expected);
 
   const map = pairOf(file.root, section)?.value;
   const blocks: string[] = [];
-  for (const [tag, group] of groups) {
+  for (const [tag, group] of groupBy(entries, (entry) => oneLine(entry.tag ?? ""))) {
     const block = printBlock(byName(group), file.step);
     const end = tag && isBlockMap(map) ? endOfGroup(file, section, map, tag) : undefined;
     if (end !== undefined) file.insert(end, `\n${indented(block, file.indent(startOf(map)))}`);

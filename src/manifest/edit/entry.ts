@@ -57,7 +57,7 @@ export function addArguments(text: string, edits: (EntryName & { args: JsonObjec
       const items = { block: printBlock(args, file.step, 1), flow: printFlowPairs(args) };
       appendUnder(file, pair.value, "args", items, "{}");
     } else if (pair && !isObject(entry)) {
-      lengthen(file, map, pair, args);
+      expandShortForm(file, map, pair, args);
     }
   }
   return file.finish(
@@ -90,7 +90,7 @@ function replaceScalar(file: ManifestText, node: unknown, value: string, inFlow 
   file.splice(startOf(node), file.endOf(node), text);
 }
 
-function lengthen(file: ManifestText, map: YAMLMap, pair: Pair, args: JsonObject): void {
+function expandShortForm(file: ManifestText, map: YAMLMap, pair: Pair, args: JsonObject): void {
   const start = startOf(pair.value);
   if (map.flow) {
     file.insert(start, "{ operation: ");

@@ -16,7 +16,7 @@ export function printBlock(value: unknown, step: number, flowDepth = 3): string 
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
-      // As a block, such a text would depend on the blank lines around it.
+      // As a block scalar, its leading or trailing space would depend on the lines around it.
       if (typeof node.value === "string" && /^\s|\n\s+$/.test(node.value))
         node.type = "QUOTE_DOUBLE";
     },
@@ -83,7 +83,7 @@ function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Additi
     return;
   }
   const indent = file.indent(startOf(collection));
-  // Comments at the margin are as likely to introduce what follows as to close this collection.
+  // An unindented comment may belong to the next key, so the items go before it.
   const end = file.endOfLines(last, Math.max(indent, 1));
   file.insert(end, `\n${indented(items.block, indent)}`);
 }

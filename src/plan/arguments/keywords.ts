@@ -24,7 +24,7 @@ export function changesRules(override: ArgumentOverride): boolean {
 }
 
 /** The schema with an override's JSON Schema keywords applied. */
-export function restyle(
+export function applyKeywords(
   planning: Planning,
   schema: Schema,
   override: ArgumentOverride,
@@ -73,7 +73,7 @@ export function restyle(
   return { ...result, ...defined(notes), ...example };
 }
 
-/** A fixed value in the type that its place wants: `123` is `"123"` for a string field. */
+/** A fixed value converted to the type of its field: `123` is `"123"` for a string field. */
 export function fixedValue(value: unknown, schema: Schema, schemas: NamedSchemas): unknown {
   const target = resolve(schema, schemas);
   const wantsText =
@@ -85,7 +85,7 @@ export function fixedValue(value: unknown, schema: Schema, schemas: NamedSchemas
   return target.kind === "number" && isDigits ? new LosslessNumber(value) : value;
 }
 
-/** Keeps what the spec says wherever the override is silent. */
+/** Keeps each keyword of the spec that the override does not set. */
 function narrow(current: Schema, stated: Schema, keywords: object): Schema {
   const kept = {
     ...(current.kind === "array" && !("items" in keywords) && { items: current.items }),

@@ -2,10 +2,10 @@ import { isArgumentName } from "../../manifest/names.js";
 import { sortedBy } from "../../text/order.js";
 import { originOf, type Slot } from "./slots.js";
 
-/** Who keeps a contested name when no earlier run says. */
+/** Which slot keeps a name that several want, unless an earlier run has settled it. */
 const PRIORITY: Slot["place"][] = ["path", "body", "query", "querystring", "header", "cookie"];
 
-/** An alias that depends on the slot's neighbours, so that only the manifest can keep it stable. */
+/** A name given to resolve a clash. The manifest records it, since a spec change could alter it. */
 export interface Alias {
   slot: Slot;
   name: string;
@@ -56,7 +56,7 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
   });
 }
 
-/** The slot's own name in a form that hosts accept, if it has any such characters. */
+/** The slot's own name reduced to the characters that hosts accept. Undefined if none is left. */
 export function plainName({ wireName = "body" }: Slot): string | undefined {
   if (isArgumentName(wireName)) return wireName;
   const cleaned = wireName

@@ -1,7 +1,7 @@
 import { requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 
-/** The result of a change, or the names that stood where the path went astray. */
+/** The changed schema, or the key that was not found and the keys that exist at that level. */
 export type Rewritten = { schema: Schema } | { missing: string; known: string[] };
 
 /**

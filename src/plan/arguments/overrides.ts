@@ -6,7 +6,7 @@ import type { Body } from "../../contract/operation.js";
 import type { EntryScope } from "../context.js";
 import { nameSlots, plainName } from "./naming.js";
 import { rewriteProperty } from "./nested.js";
-import { changesRules, fixedValue, restyle } from "./keywords.js";
+import { changesRules, fixedValue, applyKeywords } from "./keywords.js";
 import { originOf, type Slot } from "./slots.js";
 
 export interface Overridden {
@@ -156,7 +156,7 @@ function overridden<T extends Pick<Property, "schema" | "required">>(
   return {
     ...target,
     required,
-    schema: restyle(scope.planning, target.schema, override, scope.pointer("args", key)),
+    schema: applyKeywords(scope.planning, target.schema, override, scope.pointer("args", key)),
   };
 }
 

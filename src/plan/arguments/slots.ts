@@ -59,13 +59,13 @@ export function slotsOf(
     place: "body",
     wireName: name,
     schema,
-    // A form leaves null out, so a field that can hold nothing else cannot be asked for.
+    // A form cannot send null, so a field that allows only null must not be required.
     required: required && (sendsJson(body.mediaType) || !isOnlyNull(schema, schemas)),
   }));
   return { slots: [...slots, ...fields], spread };
 }
 
-/** `readOnly` speaks of properties. A parameter or a body that borrows such a schema is still sent. */
+/** `readOnly` applies only to properties, so a parameter or body with such a schema is still sent. */
 function writable(schema: Schema, schemas: NamedSchemas): Schema {
   return isReadOnly(schema, schemas)
     ? { ...resolve(schema, schemas), readOnly: undefined }

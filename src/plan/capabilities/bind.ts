@@ -181,7 +181,7 @@ function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
     : effect;
 }
 
-/** A manifest that points elsewhere than the spec does must not leave some calls at the spec's hosts. */
+/** When the manifest overrides the base URL, no operation may keep an absolute one from the spec. */
 function ownServer({ api, settings }: Planning, { baseUrl }: ApiOperation): string | undefined {
   const isRedirected = settings?.baseUrl !== api?.baseUrl;
   return isRedirected && !baseUrl?.startsWith("/") ? undefined : baseUrl;

@@ -57,7 +57,7 @@ function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {
   const uses = new Map<string, HandlerPlan["uses"][number]>();
   for (const [index, reference] of (entry.uses ?? []).entries()) {
     const source = findOperation(scope, reference, ["uses", index]);
-    // The entry's overrides and recorded names are those of its own operation, not of these.
+    // The entry's overrides and recorded argument names do not apply to the operations in `uses`.
     if (source)
       uses.set(source.route, {
         ...bindOperation(scope.withoutHistory(), source, { envelope: entry.envelope }),

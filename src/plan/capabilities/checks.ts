@@ -118,7 +118,7 @@ export function checkField(
   }
 }
 
-/** Hosts load resources and prompts without asking, and they cannot be confirmed. */
+/** Hosts load resources and prompts without asking the user, so these must not write. */
 export function checkReadOnly(
   scope: EntryScope,
   entry: CapabilityEntry,

@@ -9,9 +9,9 @@ import { findMissing } from "./reply.js";
 import type { CapabilityPlan, PromptPlan } from "../server.js";
 import { readTemplate } from "./template-variables.js";
 import { textArgument } from "./text-arguments.js";
-import { uriAnswers, uriVariables } from "./uri.js";
+import { uriMatches, uriVariables } from "./uri.js";
 
-/** What a prompt that is only an operation says, as when its line was moved from `tools`. */
+/** The template of a prompt that names only an operation, such as one moved from `tools`. */
 const DATA_ONLY = "Use this data to answer what I ask next.\n\n{{json data}}";
 
 export function planPrompt(
@@ -136,7 +136,7 @@ function checkEmbed(
       fix: suggest(name, names) ?? "Declare it under `input`.",
     });
   }
-  if (resourceUris.some((template) => uriAnswers(template, uri))) return;
+  if (resourceUris.some((template) => uriMatches(template, uri))) return;
   scope.error({
     at,
     code: "unknown-resource",

@@ -31,14 +31,14 @@ export function checkSelect(
   reply: Schema | undefined,
 ): void {
   select.forEach((path, index) => {
-    const astray =
+    const missing =
       reply && findMissing(reply, path.replaceAll("[]", "").split("."), scope.planning.schemas);
-    if (!astray) return;
+    if (!missing) return;
     scope.warn({
       at: ["select", index],
       code: "unknown-select-path",
-      message: `select names "${path}", but the reply is not known to have "${astray.key}".`,
-      fix: suggest(astray.key, astray.known),
+      message: `select names "${path}", but the reply is not known to have "${missing.key}".`,
+      fix: suggest(missing.key, missing.known),
     });
   });
 }

@@ -141,7 +141,7 @@ function mimeTypeOf(
   { file, text }: ResourceEntry,
   { operation, handler }: CapabilityPlan,
 ): string | undefined {
-  // The registry's `.ts` is a video stream, and it does not know most other source files.
+  // The media type registry takes `.ts` for video, and lacks most other source files.
   if (file !== undefined)
     return /\.(m?tsx?|py|go|rs|kt|properties)$/i.test(file)
       ? "text/plain"

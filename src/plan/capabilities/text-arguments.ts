@@ -42,7 +42,7 @@ function choicesOf(schema: Schema): string[] | undefined {
   return schema.values.filter((value) => typeof value !== "object").map(String);
 }
 
-/** Text that could be valid as it stands, such as the code "007" or the decimal "12.10", is never converted. */
+/** Text that may be valid as a string, such as the code "007" or "12.10", is never converted. */
 function conversionFor(forms: Schema[]): TextArgument["type"] {
   const values = forms.flatMap((form) => (form.kind === "enum" ? form.values : []));
   const isLookalike = (value: unknown): boolean =>

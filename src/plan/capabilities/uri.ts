@@ -30,8 +30,8 @@ export function uriShape(uri: string): string {
   );
 }
 
-/** Whether a resource's URI or template answers `uri`, in which `{name}` stands for any value. */
-export function uriAnswers(template: string, uri: string): boolean {
+/** Whether a resource's URI or template matches `uri`, in which `{name}` stands for any value. */
+export function uriMatches(template: string, uri: string): boolean {
   const concrete = uri.replace(EXPRESSION, "x");
   if (template === concrete) return true;
   const source = template.replace(

@@ -22,7 +22,7 @@ export type EffectSettings = Pick<ToolEntry, keyof Effects>;
 
 const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS", "QUERY"]);
 
-/** What calling these operations does. The manifest has the last word. */
+/** What calling these operations does. Settings in the manifest override what is inferred. */
 export function effectsOf(
   operations: readonly ApiOperation[],
   stated: EffectSettings = {},
@@ -48,15 +48,15 @@ export function isReadOnly(operation: ApiOperation): boolean {
   return !summarySays(operation, CHINESE_WRITE) && !summarySays(operation, SUMMARY_DELETES);
 }
 
-/** A name that says "read" outranks the summary. */
+/** The summary is ignored when the operationId or the last path segment has a verb of reading. */
 function summarySays(operation: ApiOperation, pattern: RegExp): boolean {
   if (!pattern.test(operation.summary ?? "")) return false;
   const named = [...idWords(operation), ...(segments(operation).at(-1) ?? [])];
   return !named.some((word) => READ_VERBS.has(word));
 }
 
-/** Whether more than a POST, which many searches use, shows that it changes something. */
-export function plainlyWrites(operation: ApiOperation): boolean {
+/** Whether it surely changes something. POST alone does not show that, since many searches use it. */
+export function isClearWrite(operation: ApiOperation): boolean {
   return (
     ["PUT", "PATCH", "DELETE"].includes(operation.method) ||
     (operation.method === "POST" &&
@@ -85,7 +85,7 @@ function says(operation: ApiOperation, verbs: ReadonlySet<string>): boolean {
   return parts.some((segment) => segment.length === 1 && segment.every(isPlain));
 }
 
-/** The verb among a name's first words. Later than first, as in `repos/delete`, it must be unmistakable. */
+/** The verb among a name's first three words. After the first, a write verb that may be a noun is ignored. */
 function verbOf(words: string[]): string | undefined {
   const isUnmistakable = (word: string): boolean =>
     PLAIN_WRITE_VERBS.has(word) || /^(add|create|save)$/.test(word);

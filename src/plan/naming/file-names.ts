@@ -9,7 +9,7 @@ export function portableStem(stem: string): string {
   return /^(con|prn|aux|nul|com\d|lpt\d)$/i.test(stem) ? `${stem}-api` : stem;
 }
 
-/** The tag an operation is filed under. Without one, its path's first telling segment stands in. */
+/** The tag an operation is filed under. Without one, the first meaningful segment of its path is used. */
 export function groupTag(operation: ApiOperation): string {
   return operation.tags[0] ?? segments(operation)[0]?.join("-") ?? "general";
 }

@@ -1,7 +1,7 @@
 import type { ApiOperation } from "../../api/api.js";
-import { singular } from "../../text/plural.js";
 import { ACTION_VERBS, GENERIC_NOUNS, GENERIC_VERBS } from "./vocabulary.js";
 import { idWords, segments } from "../words/words.js";
+import { singular } from "../../contract/singular.js";
 
 const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PATCH: "patch" };
 

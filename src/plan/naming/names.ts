@@ -2,11 +2,11 @@ import type { ApiOperation } from "../../api/api.js";
 import { pathOf } from "../../api/selector.js";
 import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../text/case.js";
-import { sortedBy } from "../../text/order.js";
-import { singular } from "../../text/plural.js";
+import { groupBy, sortedBy } from "../../text/order.js";
 import { baseWords, methodVerb, pathParameters } from "./name-words.js";
 import { FILLERS } from "./vocabulary.js";
 import { pathWords } from "../words/words.js";
+import { singular } from "../../contract/singular.js";
 
 export interface NamingOptions {
   taken?: Iterable<string>;
@@ -14,26 +14,27 @@ export interface NamingOptions {
 }
 
 /** What to add to an operation's name to tell it from the others that want the same one. */
-type Distinction = (operation: ApiOperation, rivals: ApiOperation[], base: string[]) => string[];
+type Distinction = (operation: ApiOperation, clashing: ApiOperation[], base: string[]) => string[];
 
-const ownPathWords: Distinction = (operation, rivals, base) => {
+const ownPathWords: Distinction = (operation, clashing, base) => {
   const shared = (word: string): boolean =>
-    rivals.length > 1 && rivals.every((rival) => pathWords(rival).includes(word));
+    clashing.length > 1 && clashing.every((other) => pathWords(other).includes(word));
   const said = base.map(singular);
   return [...new Set(pathWords(operation))].filter(
     (word) => !shared(word) && !said.includes(singular(word)),
   );
 };
 
-const ownParameters: Distinction = (operation, rivals) => {
+const ownParameters: Distinction = (operation, clashing) => {
   const own = pathParameters(operation).filter(
-    (name) => rivals.length === 1 || !rivals.every((rival) => pathParameters(rival).includes(name)),
+    (name) =>
+      clashing.length === 1 || !clashing.every((other) => pathParameters(other).includes(name)),
   );
   return own.length > 0 ? ["by", ...own.flatMap(words)] : [];
 };
 
-const ownMethod: Distinction = ({ method }, rivals) =>
-  rivals.length > 1 && rivals.every((rival) => rival.method === method) ? [] : words(method);
+const ownMethod: Distinction = ({ method }, clashing) =>
+  clashing.length > 1 && clashing.every((other) => other.method === method) ? [] : words(method);
 
 const DISTINCTIONS: Distinction[][] = [
   [],
@@ -63,20 +64,20 @@ export function nameOperations(
   );
   const families = groupBy([...bases.keys()], (each) => fit(prefix, bases.get(each) ?? [], []));
   for (const distinctions of DISTINCTIONS) {
-    for (const rivals of families.values()) {
-      if (rivals.every(({ route }) => names.has(route))) continue;
+    for (const clashing of families.values()) {
+      if (clashing.every(({ route }) => names.has(route))) continue;
       const proposals = groupBy(
-        rivals.filter(({ route }) => !names.has(route)),
+        clashing.filter(({ route }) => !names.has(route)),
         (operation) => {
           const base = bases.get(operation) ?? [];
           return fit(
             prefix,
             base,
-            distinctions.flatMap((distinction) => distinction(operation, rivals, base)),
+            distinctions.flatMap((distinction) => distinction(operation, clashing, base)),
           );
         },
       );
-      // A distinction that leaves some of them alike is kept for when it is combined with the next.
+      // If this distinction leaves a clash, wait for a later round that combines it with another.
       const settlesAll = [...proposals.values()].every((alike) => alike.length === 1);
       if (!settlesAll && distinctions.length === 1 && distinctions[0] !== ownPathWords) continue;
       for (const [name, [only, other]] of proposals)
@@ -92,17 +93,6 @@ export function nameOperations(
     assign(operation, name);
   }
   return names;
-}
-
-function groupBy<T>(items: T[], key: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    const group = groups.get(name);
-    if (group) group.push(item);
-    else groups.set(name, [item]);
-  }
-  return groups;
 }
 
 /** Joins words within the length limit. Fillers and repeats go first, then words from the middle. */

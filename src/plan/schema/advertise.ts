@@ -17,7 +17,7 @@ export class Advertiser {
     this.#source = { find: (name) => this.#find(name), dates: options.dates };
   }
 
-  /** Cut by depth and size. A part that is cut says so, and accepts all that the whole would. */
+  /** Limited in depth and size. A truncated part says so, and still accepts every valid value. */
   input(input: ObjectSchema): JsonSchema {
     const closed = { ...input, additional: input.additional ?? false } as const;
     return fitForHosts(toJsonSchema(closed, this.#named), this.#source);

@@ -58,7 +58,7 @@ function keywordsOf(schema: Schema, named: NamedSchemas): JsonSchema {
 
 function stringKeywords({ format, minLength, maxLength, pattern, date }: StringSchema): JsonSchema {
   const isDate = format === "date-time" || date?.format !== undefined;
-  // JSON Schema has no flags, and without its own the pattern would refuse too much.
+  // JSON Schema has no regex flags. A pattern that needs one is left out, or it would refuse valid text.
   const source = pattern && /^u?$/.test(pattern.flags) ? pattern.source : undefined;
   return {
     type: "string",

@@ -8,7 +8,7 @@ const LONGEST_LABEL = 60;
 
 /** What the model is told about a schema: its description, and what its values stand for. */
 export function describe(schema: Schema): string | undefined {
-  // A title is mostly the schema's name again, unless it is in another script than the names.
+  // An ASCII title usually repeats the schema's name, but a Chinese one describes it.
   const title = /[^ -~]/.test(schema.title ?? "") ? schema.title : undefined;
   const text = schema.description ?? title;
   if (schema.kind === "ref" && schema.tag) {
@@ -23,7 +23,7 @@ export function describe(schema: Schema): string | undefined {
   return [text, meanings.join("; ")].filter(Boolean).join(" ") || undefined;
 }
 
-/** The examples worth their room: short and valid, and not of an enum, which lists its values. */
+/** A few short, valid examples. An enum gets none, since it lists its values. */
 export function shownExamples(schema: Schema, named: NamedSchemas): unknown[] | undefined {
   if (!schema.examples || schema.kind === "enum" || schema.kind === "boolean") return undefined;
   const examples = schema.examples.filter(

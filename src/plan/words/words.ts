@@ -1,9 +1,9 @@
 import type { ApiOperation } from "../../api/api.js";
 import { pathOf } from "../../api/selector.js";
 import { words } from "../../text/case.js";
-import { singular } from "../../text/plural.js";
 import { glossed } from "./glossary.js";
 import { memoize } from "../../contract/lazy.js";
+import { singular } from "../../contract/singular.js";
 
 /** Words of a path that say nothing about the resource. */
 const BOILERPLATE = /^(api|apis|rest|v\d+\w*|json|do)$/;

@@ -2,7 +2,7 @@ import type { JsonSchema, ToolListing } from "../../../../contract/catalog.js";
 import { type Action, actionsOfVerb, isPlainVerb } from "./intent.js";
 import { segment } from "./segment.js";
 import { isStopWord } from "./thesaurus.js";
-import { singular, splitWords } from "./words.js";
+import { stem, splitWords } from "./words.js";
 
 /** What ranking knows about a tool besides its terms. */
 export interface Profile {
@@ -120,7 +120,7 @@ function valuesOf(schema: JsonSchema): unknown[] {
 function actionsOf({ definition, route = "" }: ToolListing, summary: string[]): Action[] {
   if (definition.annotations.readOnlyHint) return ["read"];
   if (route.startsWith("DELETE ")) return ["delete"];
-  const verb = [...summary.slice(0, 3), ...splitWords(definition.name).map(singular)].find(
+  const verb = [...summary.slice(0, 3), ...splitWords(definition.name).map(stem)].find(
     (word) => actionsOfVerb(word).length > 0,
   );
   const said = actionsOfVerb(verb ?? "");

@@ -1,5 +1,5 @@
 import { isKnown } from "./thesaurus.js";
-import { isChinese, singular, splitWords } from "./words.js";
+import { isChinese, stem, splitWords } from "./words.js";
 
 const LONGEST_CHINESE = 5;
 const LONGEST_PHRASE = 4;
@@ -8,7 +8,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a text, English in the singular and Chinese cut apart. */
 export function segment(text: string): string[] {
-  return splitWords(text).flatMap((word) => (isChinese(word) ? cutChinese(word) : singular(word)));
+  return splitWords(text).flatMap((word) => (isChinese(word) ? cutChinese(word) : stem(word)));
 }
 
 /** Joins the words of each phrase that the vocabulary has, such as `sign in`. */

@@ -9,7 +9,7 @@ import {
   STOP_WORDS,
 } from "./vocabulary/grammar.js";
 import { SOFTWARE } from "./vocabulary/software.js";
-import { isChinese, singular } from "./words.js";
+import { isChinese, stem } from "./words.js";
 
 const SYNONYM = 0.75;
 const TRANSLATION = 0.85;
@@ -20,7 +20,7 @@ export function entriesOf(list: string): string[] {
   return list
     .trim()
     .split(/\s*[,\n]\s*/)
-    .map((entry) => entry.split(" ").map(singular).join(" "));
+    .map((entry) => entry.split(" ").map(stem).join(" "));
 }
 
 interface Line {
