@@ -15,7 +15,8 @@ export function* variableWarnings(env: Environment, api: ApiSettings = {}): Iter
 
   for (const [name, value] of Object.entries(env)) {
     if (!value?.trim() || /^(?:https?|no)_proxy$/.test(name)) continue;
-    if (unset.includes(name)) yield `${name} holds a variable that was never expanded.`;
+    if (unset.includes(name))
+      yield `${name} holds a variable that was never expanded, so it has no value.`;
     if (known.has(name)) continue;
     const given = simplify(name);
     let meant = spellings.flatMap((each) => (isNear(given, each) ? each.name : []));

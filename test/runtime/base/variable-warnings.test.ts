@@ -28,6 +28,6 @@ it("leaves the variables of other programs alone", () => {
 
 it("warns of an unexpanded variable, and not of an empty one", () => {
   expect(warningsOf({ API_BASE_URL: "${URL}", MCP_SECRET: "" })).toEqual([
-    "API_BASE_URL holds a variable that was never expanded.",
+    "API_BASE_URL holds a variable that was never expanded, so it has no value.",
   ]);
 });
