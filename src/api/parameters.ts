@@ -18,7 +18,6 @@ const STYLES: readonly Style[] = [
   "pipeDelimited",
   "tabDelimited",
   "deepObject",
-  "spring",
 ];
 
 /** The HTTP client sets these, and OpenAPI says to ignore the first two as parameters. */
@@ -64,8 +63,10 @@ export function canCarry(place: ApiParameter["in"], name: string): boolean {
 }
 
 export function serialisationOf(node: JsonObject): Serialisation {
+  const stated = node["x-style"] ?? node.style;
+  const springStyle = node.in === "path" ? "segments" : "propertyPath";
   return {
-    style: STYLES.find((style) => style === (node["x-style"] ?? node.style)),
+    style: stated === "spring" ? springStyle : STYLES.find((style) => style === stated),
     explode: typeof node.explode === "boolean" ? node.explode : undefined,
     allowReserved: node.allowReserved === true || undefined,
   };

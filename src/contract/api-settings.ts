@@ -37,7 +37,7 @@ export type Auth =
     } & TokenPlacement)
   | ({
       type: "caller";
-      /** The header of the MCP request that holds it: `X-Upstream-Authorization` by default. */
+      /** The header of the MCP request that holds it: `X-Upstream-Authorization[-<API name>]` by default. */
       from?: string;
     } & TokenPlacement);
 
@@ -69,6 +69,18 @@ export interface Dates {
   zone?: string;
 }
 
+/** What a service's framework does that its spec does not say. A dialect supplies the values. */
+export interface Quirks {
+  /** Headers, in lower case, that are sent unless something else sets them. */
+  defaultHeaders?: Record<string, string>;
+  /** After a 415, a request that has no body is sent once more with a `Content-Type`. */
+  typesEmptyBody?: boolean;
+  /** A whole web page in place of JSON means that the caller is not logged in. */
+  htmlMeansLogin?: boolean;
+  /** The hint for a 403 to a method that is not safe. */
+  forbiddenWriteHint?: string;
+}
+
 export interface ApiSettings {
   baseUrl?: string;
   timeoutMs?: number;
@@ -79,5 +91,5 @@ export interface ApiSettings {
   headers?: Record<string, HeaderSource>;
   envelope?: Envelope;
   dates?: Dates;
-  dialect?: "spring";
+  quirks?: Quirks;
 }

@@ -130,7 +130,10 @@ export interface Catalog {
   name: string;
   version: string;
   instructions?: string;
+  /** The unnamed API. */
   api?: ApiSettings;
+  /** Further APIs, by the name in `Operation.api`. */
+  apis?: Record<string, ApiSettings>;
   redact?: Redaction;
   /** What `MCP_TOOLS=auto` means when no tool is hidden. */
   toolMode: "list" | "search";

@@ -14,7 +14,10 @@ export type Style =
   | "pipeDelimited"
   | "tabDelimited"
   | "deepObject"
-  | "spring";
+  /** In a query or form: `address.city=a&items[0].price=1&attributes[colour]=red`. */
+  | "propertyPath"
+  /** In a path: the value is several segments, so its slashes are kept. */
+  | "segments";
 
 /** How a value is written. What is absent takes OpenAPI's default for its place. */
 export interface Serialisation {
@@ -57,6 +60,8 @@ export interface Body {
 
 /** One upstream request as data. `Reply` is the type of its reply, after any envelope. */
 export interface Operation<Reply = unknown> {
+  /** Its API's key in `Catalog.apis`. Absent for the unnamed API. */
+  api?: string;
   method: string;
   /** May end in a fixed query, as in `/search?kind=book`. */
   path: string;
@@ -70,7 +75,7 @@ export interface Operation<Reply = unknown> {
   accept?: string[];
   /** Alternatives, each naming schemes that are sent together. `api.security` when absent. */
   security?: string[][];
-  /** What repeating the request does. `read` for GET, HEAD and OPTIONS when absent, else `write`. */
+  /** What repeating the request does. `defaultEffect` when absent. */
   effect?: "read" | "idempotent" | "write";
   timeoutMs?: number;
   /** Replaces the API's envelope, or switches it off. */
@@ -79,4 +84,13 @@ export interface Operation<Reply = unknown> {
   select?: string[];
   /** Never set: it only carries the type. */
   readonly reply?: Reply;
+}
+
+/** Whether HTTP promises that the method changes nothing. TRACE is left out, since it echoes credentials. */
+export function isSafeMethod(method: string): boolean {
+  return ["GET", "HEAD", "OPTIONS", "QUERY"].includes(method);
+}
+
+export function defaultEffect(method: string): "read" | "write" {
+  return isSafeMethod(method) ? "read" : "write";
 }

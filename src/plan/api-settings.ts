@@ -2,6 +2,7 @@ import type { Api } from "../api/api.js";
 import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
 import type { ApiSettings, Envelope, HeaderSource } from "../contract/api-settings.js";
 import { PRESETS } from "../dialects/registry.js";
+import { SPRING_QUIRKS } from "../dialects/spring/quirks.js";
 import { authFor } from "../dialects/token-header.js";
 
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
@@ -20,7 +21,7 @@ export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
     headers: planHeaders(section.headers, preset?.headers),
     envelope: planEnvelope(section.envelope),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
-    dialect: section.dialect,
+    quirks: section.dialect && SPRING_QUIRKS,
   };
 }
 

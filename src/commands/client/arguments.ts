@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { isSafeNumber } from "lossless-json";
+import { isInexact } from "../../contract/long-numbers.js";
 import { fail, type Report } from "../../diagnostics/diagnostic.js";
 import { decodeText } from "../../text/decode.js";
 import { isObject, type JsonObject } from "../../text/json.js";
@@ -20,7 +20,7 @@ export async function readArguments(flag: string | undefined, report: Report): P
     {
       onLiteralValue(value: unknown, offset, length) {
         const digits = text.slice(offset, offset + length);
-        if (typeof value !== "number" || isExact(digits)) return;
+        if (typeof value !== "number" || !isInexact(digits)) return;
         exact += `${text.slice(position, offset)}"${digits}"`;
         position = offset + length;
         report({
@@ -53,10 +53,6 @@ export function asText(args: JsonObject): Record<string, string> {
       .filter(([, value]) => value !== null)
       .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
   );
-}
-
-function isExact(digits: string): boolean {
-  return /^-?\d+$/.test(digits) ? Number.isSafeInteger(Number(digits)) : isSafeNumber(digits);
 }
 
 async function readBytes(file: string): Promise<Buffer> {

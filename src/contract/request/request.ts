@@ -121,8 +121,7 @@ function fillPath(operation: RequestShape, wire: Fields): string {
 }
 
 function pathValue(parameter: Parameter, value: unknown): string {
-  if (parameter.style !== "spring" || typeof value !== "string") return segment(parameter, value);
-  // Spring's `**` takes the rest of the path. Each of its segments is checked like any other.
+  if (parameter.style !== "segments" || typeof value !== "string") return segment(parameter, value);
   const pieces = value.replace(/^\//, "").split("/");
   return pieces.map((piece) => segment(parameter, piece)).join("/");
 }

@@ -51,7 +51,7 @@ export function toPairs(name: string, value: unknown, how: Serialisation, encode
 export function toLeaves(name: string, value: unknown, how: Serialisation): Leaf[] | undefined {
   const { style = "form", explode = style === "form" || style === "cookie" } = how;
   if (style === "deepObject") return deepObjectLeaves(name, value);
-  if (style === "spring") return springLeaves(name, value);
+  if (style === "propertyPath") return propertyPathLeaves(name, value);
   if (!explode) return undefined;
   if (!isFields(value)) return repeated(name, value);
   return presentEntries(value).flatMap(([key, item]) => repeated(key, item));
@@ -73,17 +73,17 @@ function deepObjectLeaves(name: string, value: unknown): Leaf[] {
   return presentEntries(value).flatMap(([key, item]) => deepObjectLeaves(`${name}[${key}]`, item));
 }
 
-/** As Spring's data binder reads them. A key in brackets is a map's, as is one that no property could have. */
-function springLeaves(name: string, value: unknown): Leaf[] {
+/** A key is a map's if it comes in brackets, or if no property could have that name. */
+function propertyPathLeaves(name: string, value: unknown): Leaf[] {
   if (Array.isArray(value)) {
     const items = presentItems(value);
     if (!items.some((item) => isFields(item) || Array.isArray(item))) return repeated(name, items);
-    return items.flatMap((item, index) => springLeaves(`${name}[${index}]`, item));
+    return items.flatMap((item, index) => propertyPathLeaves(`${name}[${index}]`, item));
   }
   if (!isFields(value)) return [[name, value]];
   return presentEntries(value).flatMap(([key, item]) => {
-    if (PROPERTY_NAME.test(key)) return springLeaves(`${name}.${key}`, item);
-    return springLeaves(/^\[.*\]$/s.test(key) ? name + key : `${name}[${key}]`, item);
+    if (PROPERTY_NAME.test(key)) return propertyPathLeaves(`${name}.${key}`, item);
+    return propertyPathLeaves(/^\[.*\]$/s.test(key) ? name + key : `${name}[${key}]`, item);
   });
 }
 

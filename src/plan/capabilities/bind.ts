@@ -3,7 +3,7 @@ import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
-import type { Operation, Parameter } from "../../contract/operation.js";
+import { defaultEffect, type Operation, type Parameter } from "../../contract/operation.js";
 import { planEnvelope } from "../api-settings.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
@@ -176,9 +176,7 @@ function requiredRule(fields: Slot[], pointer: string): Schema | undefined {
 function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
   const { readOnly, idempotent } = effectsOf([source], entry);
   const effect = readOnly ? "read" : idempotent ? "idempotent" : "write";
-  return effect === (["GET", "HEAD", "OPTIONS"].includes(source.method) ? "read" : "write")
-    ? undefined
-    : effect;
+  return effect === defaultEffect(source.method) ? undefined : effect;
 }
 
 /** When the manifest overrides the base URL, no operation may keep an absolute one from the spec. */

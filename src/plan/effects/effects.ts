@@ -1,4 +1,5 @@
 import type { ApiOperation } from "../../api/api.js";
+import { isSafeMethod } from "../../contract/operation.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import {
   CHINESE_WRITE,
@@ -19,8 +20,6 @@ export interface Effects {
 }
 
 export type EffectSettings = Pick<ToolEntry, keyof Effects>;
-
-const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS", "QUERY"]);
 
 /** What calling these operations does. Settings in the manifest override what is inferred. */
 export function effectsOf(
@@ -43,7 +42,7 @@ export function effectsOf(
 }
 
 export function isReadOnly(operation: ApiOperation): boolean {
-  if (!SAFE_METHODS.has(operation.method) || says(operation, WRITE_VERBS)) return false;
+  if (!isSafeMethod(operation.method) || says(operation, WRITE_VERBS)) return false;
   // Chinese codebases often say what a GET does in its summary alone.
   return !summarySays(operation, CHINESE_WRITE) && !summarySays(operation, SUMMARY_DELETES);
 }

@@ -24,8 +24,8 @@ export interface Settings {
   /** The credentials in the environment, which no result or log line may show. */
   secrets: string[];
   network: NetworkSettings;
-  /** The unnamed API's. A server that has no API is not stopped by a mistake in them. */
-  api: () => UpstreamSettings;
+  /** A named API's, or the unnamed one's. A server that has no API is not stopped by a mistake in them. */
+  api: (name?: string) => UpstreamSettings;
   /** Throws `SettingsError` when called, so a mistake in them does not stop a stdio server. */
   http: () => HttpSettings;
 }
@@ -57,17 +57,27 @@ export interface UpstreamSettings {
   breakerCooldownMs: number;
 }
 
-const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
+const OWN_SECRET = /^(?:(?:.+_)?API_AUTH|API_AUTH_.+|MCP_SECRET)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
 const MIN_OTHER_LENGTH = 12;
 
 /** An empty or unexpanded variable counts as unset. A mistyped one throws `SettingsError`. */
-export function readSettings(env: Environment, catalog: Pick<Catalog, "api"> = {}): Settings {
+export function readSettings(
+  env: Environment,
+  catalog: Pick<Catalog, "api" | "apis"> = {},
+): Settings {
   const read = variableReader(env);
   const tags = read("MCP_TAGS")?.map((tag) => tag.toLowerCase()) ?? [];
-  const api = lazy(() => readUpstreamSettings(env, catalog.api ?? {}));
+  const api = (name?: string): UpstreamSettings =>
+    readUpstreamSettings(
+      env,
+      (name === undefined ? catalog.api : catalog.apis?.[name]) ?? {},
+      name,
+    );
+  // A mistake stops the start, and does not wait for the first call.
   if (catalog.api) api();
+  for (const name of Object.keys(catalog.apis ?? {})) api(name);
 
   return {
     toolMode: read("MCP_TOOLS"),

@@ -2,8 +2,8 @@ import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import { lazy } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
-import { type Outcome, replyOutcome } from "../shape/outcome.js";
-import type { Upstream } from "../upstream/types.js";
+import type { Outcome } from "../shape/outcome.js";
+import type { Reply, Upstream } from "../upstream/types.js";
 import type { Arguments, Call } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
@@ -53,4 +53,10 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
       (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
   };
+}
+
+function replyOutcome(reply: Reply, select?: readonly string[]): Outcome {
+  const { status, headers } = reply;
+  if (reply.kind !== "empty") return { parts: [reply], select, headers };
+  return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
 }

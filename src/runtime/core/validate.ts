@@ -1,15 +1,12 @@
 import type { ZodType } from "zod";
 import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
-import { memoize } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
-import { checkArguments } from "../schema/check.js";
+import { checkArguments, schemaOf } from "../schema/check.js";
 import { outsideJson } from "../../contract/request/request.js";
 import type { CallMasking } from "../shape/masking/policy.js";
 import type { Arguments } from "./call.js";
 import { ArgumentsError } from "./failure.js";
-
-export const schemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
 
 function check(schema: ZodType, raw: Arguments, defaults: boolean): Arguments {
   try {

@@ -54,7 +54,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
 
   async function openUpstream(): Promise<Upstream> {
     const { createUpstream } = await import("../upstream/upstream.js");
-    return createUpstream(catalog.api ?? {}, { env, log, hooks, onSecret: addSecret });
+    return createUpstream(catalog, { settings, platform, log, hooks, onSecret: addSecret });
   }
 
   const { filesDir } = settings;
@@ -65,7 +65,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     settings,
     masking,
     logWriter,
-    secretsOf: (identity) => presentedSecrets(identity, catalog.api?.auth),
+    secretsOf: (identity) => presentedSecrets(identity, catalog),
   });
   const runner = createRunner({
     upstream: () => (upstream ??= openUpstream()),

@@ -4,6 +4,7 @@ import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";
 import { findProjectRoot, projectFile } from "./project.js";
+import { upstreamPlatform } from "./upstream-platform.js";
 
 export interface NodeAppOptions {
   env: Environment;
@@ -17,6 +18,7 @@ export interface NodeAppOptions {
 export function createNodeApp(definition: ServerDefinition, options: NodeAppOptions): App {
   const { env, root = findProjectRoot(), logTo = process.stderr } = options;
   const platform: Platform = {
+    ...upstreamPlatform,
     projectFile: (path) => projectFile(root, path),
     readProjectFile: async (path, declaredType) =>
       (await import("./resource-file.js")).readProjectFile(root, path, declaredType),

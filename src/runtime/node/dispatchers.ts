@@ -1,67 +1,123 @@
+import { BlockList, isIP } from "node:net";
 import { unescape } from "node:querystring";
 import type { SecureContext } from "node:tls";
 import type * as undici from "undici";
 // @ts-expect-error Only the package root has types, but it loads fetch, WebSocket and much else.
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
-import type { Environment } from "../base/caller.js";
 import { ToolError } from "../../contract/errors.js";
-import type { Logger } from "../base/logger.js";
-import { reportPair } from "../upstream/auth/secrets.js";
-import { readVariable } from "../upstream/settings.js";
-import type { UpstreamOptions } from "../upstream/types.js";
+import type { Environment } from "../base/caller.js";
+import { readSettings } from "../base/settings.js";
+import type { TransportOptions } from "../upstream/net/transport.js";
+import { reportPair } from "../upstream/secrets.js";
 
 const Agent: typeof undici.Agent = UntypedAgent;
 
-/** Keep-alive connections, through the proxy that the environment names for the protocol. */
-export async function createDispatcher(
+/** Pools of keep-alive connections, direct or through the proxy that the settings name. */
+export class Dispatchers {
+  readonly #options: TransportOptions;
+  readonly #directRanges: BlockList | undefined;
+  readonly #open = new Map<string, Promise<undici.Dispatcher>>();
+
+  constructor(options: TransportOptions) {
+    const { httpProxy, httpsProxy } = options.network;
+    this.#options = options;
+    this.#directRanges = httpProxy || httpsProxy ? noProxyRanges(options) : undefined;
+  }
+
+  for(url: string): Promise<undici.Dispatcher> {
+    const secure = url.startsWith("https:");
+    const direct = this.#directRanges === undefined || isInRange(url, this.#directRanges);
+    const key = `${secure} ${direct}`;
+    const dispatcher = this.#open.get(key) ?? openDispatcher(secure, direct, this.#options);
+    this.#open.set(key, dispatcher);
+    return dispatcher;
+  }
+
+  async close(): Promise<void> {
+    const open = [...this.#open.values()];
+    this.#open.clear();
+    await Promise.allSettled(open.map(async (dispatcher) => (await dispatcher).destroy()));
+  }
+}
+
+/** For a caller that has no settings at hand. */
+export function createDispatcher(
   secure: boolean,
-  { env, log, onSecret }: UpstreamOptions,
+  { env, ...options }: Omit<TransportOptions, "network"> & { env: Environment },
 ): Promise<undici.Dispatcher> {
-  const connect = secure ? await trustSettings(env, log) : undefined;
+  return openDispatcher(secure, false, { ...options, network: readSettings(env).network });
+}
+
+async function openDispatcher(
+  secure: boolean,
+  direct: boolean,
+  { network, log, onSecret }: TransportOptions,
+): Promise<undici.Dispatcher> {
+  const connect = secure && network.caFile ? await trusting(network.caFile, log) : undefined;
   // The call's deadline is the only limit on a reply.
   const options = { connect, headersTimeout: 0, bodyTimeout: 0 };
-  const proxy =
-    (secure ? readProxy(env, "HTTPS_PROXY") : undefined) ?? readProxy(env, "HTTP_PROXY");
-  if (proxy === undefined) return new Agent(options);
+  const [variable, address] =
+    secure && network.httpsProxy
+      ? ["HTTPS_PROXY", network.httpsProxy]
+      : ["HTTP_PROXY", network.httpProxy];
+  if (direct || address === undefined) return new Agent(options);
 
+  const proxy = parseProxy(variable, address);
   if (proxy.password !== "")
     reportPair(unescape(proxy.username), unescape(proxy.password), onSecret);
-  // Tunnelling needs the methods that only the package root installs.
-  const { EnvHttpProxyAgent } = await import("undici");
+  // Tunnelling needs the methods that only the package root installs. It is CommonJS, so in a
+  // bundle its chunk has a default export and no named ones.
+  const { EnvHttpProxyAgent } = (await import("undici")).default;
   return new EnvHttpProxyAgent({
     ...options,
     httpProxy: proxy.href,
     httpsProxy: proxy.href,
-    noProxy: readEitherCase(env, "NO_PROXY") ?? "",
+    noProxy: network.noProxy ?? "",
     proxyTls: connect,
     // Company proxies tend to allow tunnels to port 443 only.
     proxyTunnel: false,
   });
 }
 
-function readEitherCase(env: Environment, name: string): string | undefined {
-  return readVariable(env, name.toLowerCase()) ?? readVariable(env, name);
-}
-
-function readProxy(env: Environment, name: string): URL | undefined {
-  const value = readEitherCase(env, name);
-  if (value === undefined) return undefined;
+function parseProxy(variable: string, value: string): URL {
   const address = value.includes("://") ? value : `http://${value}`;
   if (URL.canParse(address)) return new URL(address);
   throw new ToolError(
     "UPSTREAM_UNAVAILABLE",
-    `${name} is not a URL such as http://proxy.example.com:3128.`,
+    `${variable} is not a URL such as http://proxy.example.com:3128.`,
     { retryable: false },
   );
 }
 
+/** The CIDR ranges in `NO_PROXY`. undici matches its other entries. */
+function noProxyRanges({ network, log }: TransportOptions): BlockList {
+  const ranges = new BlockList();
+  for (const entry of network.noProxy?.split(/[,\s]/).filter((each) => each.includes("/")) ?? []) {
+    const [, address = "", prefix] = /^\[?(.*?)\]?\/(\d+)$/.exec(entry) ?? [];
+    try {
+      ranges.addSubnet(address, Number(prefix), familyOf(address));
+    } catch {
+      log.warn({ entry }, "NO_PROXY has an entry that is not a range such as 10.0.0.0/8");
+    }
+  }
+  return ranges;
+}
+
+/** As in curl and Go, a range matches only a URL that has an address in it. Names are not resolved. */
+function isInRange(url: string, ranges: BlockList): boolean {
+  const host = URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, "") : "";
+  return isIP(host) !== 0 && ranges.check(host, familyOf(host));
+}
+
+function familyOf(address: string): "ipv4" | "ipv6" {
+  return isIP(address) === 6 ? "ipv6" : "ipv4";
+}
+
 /** Node reads `NODE_EXTRA_CA_CERTS` only as it starts, which is too early for a value in `.env`. */
-async function trustSettings(
-  env: Environment,
-  log: Logger,
+async function trusting(
+  file: string,
+  log: TransportOptions["log"],
 ): Promise<{ secureContext: SecureContext } | undefined> {
-  const file = readVariable(env, "NODE_EXTRA_CA_CERTS");
-  if (file === undefined) return undefined;
   const [{ readFile }, tls] = await Promise.all([import("node:fs/promises"), import("node:tls")]);
   const extra = await readFile(file, "utf8").catch(() => undefined);
   if (extra === undefined) {

@@ -1,4 +1,6 @@
 import type { ZodType } from "zod";
+import { memoize } from "../../contract/lazy.js";
+import type { Operation } from "../../contract/operation.js";
 import { decode } from "./decode.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { isRounded, ROUNDED } from "../../contract/schema/numbers.js";
@@ -6,6 +8,9 @@ import { DEEPEST, forValidation, isRecord } from "../../contract/schema/values.j
 
 // From here on JavaScript writes an exponent: such a number is a magnitude, not an identifier.
 const MAGNITUDE = 1e21;
+
+/** The schema of a tool's or an operation's arguments, built on first use. */
+export const schemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
 
 /**
  * The caller's own arguments, with any JSON text decoded. Throws `INVALID_ARGUMENTS`.

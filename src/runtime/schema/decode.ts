@@ -1,5 +1,6 @@
-import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
+import { LosslessNumber, parse } from "lossless-json";
 import type * as z from "zod";
+import { isInexact } from "../../contract/long-numbers.js";
 import { markerOf } from "../../contract/schema/markers.js";
 import { isDecimalText, isRounded } from "../../contract/schema/numbers.js";
 import { accepts, isTooDeep } from "../../contract/schema/values.js";
@@ -27,7 +28,7 @@ export function decode(
   }
   if (value instanceof LosslessNumber) {
     if (node && markerOf(node)?.kind === "digits") return value.value;
-    return keepDigits && !isSafeNumber(value.value) ? value : numberFor(node, value, keepDigits);
+    return keepDigits && isInexact(value.value) ? value : numberFor(node, value, keepDigits);
   }
   if (typeof value === "string" && def?.type === "number") {
     return keepDigits && takesDigits(node, value) ? parseNumber(value) : value;

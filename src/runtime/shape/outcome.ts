@@ -1,7 +1,6 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
 import type { ErrorCode } from "../../contract/errors.js";
-import type { Reply } from "../upstream/types.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -49,14 +48,8 @@ export function toParts(value: unknown): Part[] {
   return isSeveral ? value.map(toPart) : [toPart(value)];
 }
 
-export function replyOutcome(reply: Reply, select?: readonly string[]): Outcome {
-  const { status, headers } = reply;
-  if (reply.kind !== "empty") return { parts: [reply], select, headers };
-  return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
-}
-
 /** What a part holds that could be masked. */
-export function readableOf(part: Part | Reply): unknown {
+export function readableOf(part: Part | { kind: "empty" }): unknown {
   if (part.kind === "json") return part.value;
   return part.kind === "text" ? part.text : undefined;
 }

@@ -1,7 +1,6 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import type { Environment } from "../base/caller.js";
 import { ToolError } from "../../contract/errors.js";
-import { readVariable } from "./settings.js";
+import type { UpstreamSettings } from "../base/settings.js";
 
 export interface BaseUrl {
   /** The origin and base path, with no closing slash. */
@@ -11,8 +10,12 @@ export interface BaseUrl {
 }
 
 /** `server` is an operation's own, which may be relative to the API's. */
-export function resolveBaseUrl(api: ApiSettings, env: Environment, server?: string): BaseUrl {
-  const override = readVariable(env, "API_BASE_URL");
+export function resolveBaseUrl(
+  api: ApiSettings,
+  settings: UpstreamSettings,
+  server?: string,
+): BaseUrl {
+  const override = settings.baseUrl;
   const text = override ?? joinServer(api.baseUrl, server);
   if (text === undefined) throw unusable("The API's address is not set.");
 

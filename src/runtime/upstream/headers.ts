@@ -2,10 +2,10 @@ import type { ApiSettings, HeaderSource } from "../../contract/api-settings.js";
 import type { Caller } from "../base/caller.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Operation } from "../../contract/operation.js";
-import { reportHeaderSecret } from "./auth/secrets.js";
+import { reportHeaderSecret } from "./secrets.js";
 import { isConcreteType, isJsonType, JSON_TYPE } from "../../contract/media-type.js";
-import { readVariable } from "./settings.js";
-import type { UpstreamOptions } from "./types.js";
+import type { UpstreamSettings } from "../base/settings.js";
+import type { SecretListener } from "./types.js";
 import { isSendableHeaderValue, valueAt } from "../../contract/fields.js";
 
 type Headers = Record<string, string>;
@@ -21,8 +21,7 @@ export function defaultHeaders(api: ApiSettings, { accept = [] }: Operation): He
     accept: `${preferred.join(", ")}, */*;q=0.8`,
     "accept-encoding": "gzip, deflate, br",
     "user-agent": "mcpkiln",
-    // Spring Security then answers 401, where it would redirect to its login page.
-    ...(api.dialect === "spring" && { "x-requested-with": "XMLHttpRequest" }),
+    ...api.quirks?.defaultHeaders,
   };
 }
 
@@ -48,8 +47,8 @@ export class ConfiguredHeaders {
 
   constructor(
     sources: Record<string, HeaderSource>,
-    overrides: Headers,
-    { env, onSecret }: UpstreamOptions,
+    { headers: overrides, variables }: UpstreamSettings,
+    onSecret: SecretListener,
   ) {
     for (const [spelling, source] of Object.entries(sources)) {
       const name = spelling.toLowerCase();
@@ -58,7 +57,7 @@ export class ConfiguredHeaders {
         continue;
       }
       if (Object.hasOwn(overrides, name)) continue;
-      const value = "env" in source ? readVariable(env, source.env) : source.value;
+      const value = "env" in source ? variables[source.env] : source.value;
       if (value === undefined && source.optional) continue;
       if (value === undefined || !isSendableHeaderValue(value)) {
         this.#unusable ??= {

@@ -1,47 +1,62 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { schemaOf } from "../core/validate.js";
-import type { Environment } from "../base/caller.js";
-import type { Operation } from "../../contract/operation.js";
+import type { Fields } from "../../contract/fields.js";
+import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
+import { gatherBody } from "../../contract/request/body.js";
+import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
+import { forValidation } from "../../contract/schema/values.js";
+import type { UpstreamSettings } from "../base/settings.js";
+import { schemaOf } from "../schema/check.js";
+import { explain, invalidArguments, plainMessage } from "../schema/issues.js";
 import { toWire } from "../schema/wire.js";
 import { type BaseUrl, resolveBaseUrl } from "./base-url.js";
-import { bodyRulesCheck } from "./body-rules.js";
 import { defaultHeaders } from "./headers.js";
-import type { Expectation } from "./reply/read.js";
-import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
-import { mapKeyMarker } from "./spring-maps.js";
-import type { Fields } from "../../contract/fields.js";
+import { mapKeyMarker } from "./map-keys.js";
+import type { Expectation } from "./reply/failure.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
-  /** Whether the service may want a media type of a request that has no body. */
-  checksEmptyBody: boolean;
   layOut(args: Fields): RequestLayout;
 }
 
-const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS"]);
-
-export function planRoute(operation: Operation, api: ApiSettings, env: Environment): Route {
-  const isSafe = SAFE_METHODS.has(operation.method);
-  const isSpring = api.dialect === "spring";
+export function planRoute(
+  operation: Operation,
+  api: ApiSettings,
+  settings: UpstreamSettings,
+): Route {
+  const { quirks = {} } = api;
   const schema = schemaOf(operation);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
   const markMapKeys = mapKeyMarker(operation, schema);
   return {
-    base: resolveBaseUrl(api, env, operation.baseUrl),
+    base: resolveBaseUrl(api, settings, operation.baseUrl),
     headers: defaultHeaders(api, operation),
-    effect: operation.effect ?? (isSafe ? "read" : "write"),
+    effect: operation.effect ?? defaultEffect(operation.method),
     envelope: (operation.envelope ?? api.envelope) || undefined,
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
-    refusesPages: isSpring && operation.accept === undefined,
-    needsCsrfHint: isSpring && !isSafe,
-    checksEmptyBody: isSpring,
+    htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
+    forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,
     layOut(args) {
       checkBody?.(args);
       const wire = toWire(schema, args, wireOptions);
       return layOutRequest(operation, markMapKeys?.(wire) ?? wire);
     },
+  };
+}
+
+/** Builds the check of the rules that hold for a body as a whole, if it has any. */
+function bodyRulesCheck({
+  body,
+  parameters = [],
+}: Operation): ((args: Fields) => void) | undefined {
+  if (body?.rules === undefined) return undefined;
+  const rules = body.rules();
+  return (args) => {
+    const value = gatherBody(body, parameters, args);
+    if (value === undefined) return;
+    const { error } = rules.safeParse(forValidation(value), { error: plainMessage });
+    if (error) throw invalidArguments(explain(error.issues, rules));
   };
 }

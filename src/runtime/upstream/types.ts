@@ -1,5 +1,4 @@
-import type { Logger } from "../base/logger.js";
-import type { Caller, Environment, Identity } from "../base/caller.js";
+import type { Caller, Identity } from "../base/caller.js";
 import type { Operation } from "../../contract/operation.js";
 
 export type ReplyContent =
@@ -54,13 +53,6 @@ export interface UpstreamHooks {
 
 /** Receives each credential that is read or obtained, in each form that it travels in. */
 export type SecretListener = (secret: string) => void;
-
-export interface UpstreamOptions {
-  env: Environment;
-  log: Logger;
-  hooks?: UpstreamHooks;
-  onSecret: SecretListener;
-}
 
 export interface Upstream {
   /** Takes arguments that passed `operation.input`. Throws `ToolError`. */

@@ -1,206 +1,48 @@
-import type { ApiSettings } from "../../contract/api-settings.js";
+import type { Catalog } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
-import { memoize } from "../../contract/lazy.js";
-import type { Operation } from "../../contract/operation.js";
-import { createAuthenticator } from "./auth/authenticator.js";
-import type { Authenticator, Credentials } from "./auth/credentials.js";
-import { ConfiguredHeaders, setHeader } from "./headers.js";
-import {
-  essenceOf,
-  FORM_TYPE,
-  isConcreteType,
-  isMultipartType,
-} from "../../contract/media-type.js";
-import { Client } from "./net/client.js";
-import { Deadline, Interruption } from "./net/deadline.js";
-import { interruptionError } from "./net/failures.js";
-import { headerOf, type RawResponse } from "./net/transport.js";
-import { LoginPageError } from "./reply/login-page.js";
-import { readReply } from "./reply/read.js";
-import { type BodyLayout, withQuery } from "../../contract/request/request.js";
-import { planRoute, type Route } from "./route.js";
-import { readUpstreamSettings, readVariable } from "./settings.js";
-import type {
-  HookCall,
-  Reply,
-  Upstream,
-  UpstreamCall,
-  UpstreamOptions,
-  UpstreamRequest,
-} from "./types.js";
-import type { Payload } from "./upload.js";
-import { type Fields, isSendableHeaderValue } from "../../contract/fields.js";
+import { own } from "../../contract/fields.js";
+import { apiVariable } from "../../contract/variables.js";
+import { ApiClient, type UpstreamOptions } from "./api-client.js";
+import type { Transport } from "./net/transport.js";
+import type { Upstream } from "./types.js";
 
-export type * from "./types.js";
+/** Sends each operation to the client of its API, which is made on that API's first call. */
+export function createUpstream(
+  catalog: Pick<Catalog, "api" | "apis">,
+  options: UpstreamOptions,
+): Upstream {
+  const { settings, platform, log, onSecret } = options;
+  const clients = new Map<string | undefined, ApiClient>();
+  let transport: Promise<Transport> | undefined;
 
-/** A call that is ready for its credentials. */
-interface Prepared {
-  route: Route;
-  request: UpstreamRequest;
-  hookCall: HookCall;
-  deadline: Deadline;
-}
-
-/** Throws `SettingsError` for a variable that it cannot read. It connects on the first call. */
-export function createUpstream(api: ApiSettings, options: UpstreamOptions): Upstream {
-  return new HttpUpstream(api, options);
-}
-
-class HttpUpstream implements Upstream {
-  readonly #options: UpstreamOptions;
-  readonly #timeoutMs: number;
-  readonly #client: Client;
-  readonly #headers: ConfiguredHeaders;
-  readonly #authenticate: Authenticator;
-  readonly #routeOf: (operation: Operation) => Route;
-
-  constructor(api: ApiSettings, options: UpstreamOptions) {
-    const settings = readUpstreamSettings(api, options.env);
-    this.#routeOf = memoize((operation) => planRoute(operation, api, options.env));
-    this.#options = options;
-    this.#timeoutMs = settings.timeoutMs;
-    this.#client = new Client(settings, options);
-    this.#headers = new ConfiguredHeaders(api.headers ?? {}, settings.headers, options);
-    this.#authenticate = createAuthenticator({
-      ...options,
-      api,
-      client: this.#client,
-      headers: this.#headers,
-      timeoutMs: settings.timeoutMs,
-    });
+  function clientOf(name: string | undefined, connections: Transport): ApiClient {
+    const api = name === undefined ? (catalog.api ?? {}) : own(catalog.apis, name);
+    if (api === undefined) throw new Error(`The catalog has no API named "${name}".`);
+    const client =
+      clients.get(name) ?? new ApiClient(api, settings.api(name), connections, options);
+    clients.set(name, client);
+    return client;
   }
 
-  async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
-    const { capability, identity, signal } = call;
-    const route = this.#routeOf(operation);
-    const request = await this.#compose(route, args, call);
-    const hookCall = {
-      capability,
-      route: `${operation.method} ${operation.path}`,
-      args,
-      caller: identity.caller,
-      signal,
-    };
-
-    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, signal);
-    let reply: Reply;
-    try {
-      reply = await this.#sendAuthenticated({ route, request, hookCall, deadline }, () =>
-        this.#authenticate(operation, identity),
-      );
-    } catch (error) {
-      throw error instanceof Interruption ? interruptionError(error) : error;
-    } finally {
-      deadline.release();
-    }
-    return (await this.#options.hooks?.afterReply?.(reply, hookCall)) ?? reply;
-  }
-
-  close(): Promise<void> {
-    return this.#client.close();
-  }
-
-  async #compose(route: Route, args: Fields, call: UpstreamCall): Promise<UpstreamRequest> {
-    const layout = route.layOut(args);
-    const headers = { ...route.headers, ...layout.headers };
-    // The transport writes these from what it really sends.
-    delete headers["content-length"];
-    delete headers["transfer-encoding"];
-    const { traceparent, tracestate } = call;
-    if (traceparent && isSendableHeaderValue(traceparent)) {
-      headers["traceparent"] = traceparent;
-      if (tracestate && isSendableHeaderValue(tracestate)) headers["tracestate"] = tracestate;
-    }
-    this.#headers.addFixed(headers);
-    this.#headers.addClaims(headers, call.identity.caller);
-
-    const payload = layout.body && (await this.#encode(layout.body));
-    if (payload) headers["content-type"] = payload.mediaType;
-    const url = withQuery(route.base.prefix + layout.url, [route.base.query]);
-    return { method: layout.method, url, headers, body: payload?.content };
-  }
-
-  async #encode(body: BodyLayout): Promise<Payload> {
-    if ("text" in body) return { mediaType: body.mediaType, content: body.text };
-    const { encodeUpload } = await import("./upload.js");
-    return encodeUpload(body, readVariable(this.#options.env, "MCP_FILES_DIR"));
-  }
-
-  /** A request that was refused for its token changed nothing, so even a write is sent once more. */
-  async #sendAuthenticated(
-    prepared: Prepared,
-    authenticate: () => ReturnType<Authenticator>,
-  ): Promise<Reply> {
-    for (let renewed = false; ; renewed = true) {
-      const credentials = await prepared.deadline.run(authenticate);
+  return {
+    async call(operation, args, call) {
+      transport ??= platform.openTransport({ network: settings.network, log, onSecret });
+      const { api } = operation;
       try {
-        return await this.#send(prepared, credentials);
+        return await clientOf(api, await transport).call(operation, args, call);
       } catch (error) {
-        if (!isRefusedByApi(error)) throw error;
-        if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
-        credentials.discard();
-        if (error instanceof LoginPageError && prepared.route.effect === "write") {
-          throw withHint(
-            error,
-            "The next call logs in again. Read the current state before repeating this one.",
-          );
-        }
+        throw api !== undefined && error instanceof ToolError ? withVariablesOf(api, error) : error;
       }
-    }
-  }
-
-  async #send(
-    { route, request: bare, hookCall, deadline }: Prepared,
-    credentials: Credentials,
-  ): Promise<Reply> {
-    const request = {
-      ...bare,
-      url: withQuery(bare.url, credentials.query),
-      headers: { ...bare.headers },
-    };
-    for (const [name, value] of credentials.headers) setHeader(request.headers, name, value);
-    const { hooks } = this.#options;
-    if (hooks?.beforeRequest) {
-      await deadline.run(() => hooks.beforeRequest?.(request, hookCall));
-      request.headers = inLowerCase(request.headers);
-    }
-    const secretQuery =
-      route.base.query === ""
-        ? credentials.query
-        : [...route.base.query.split("&"), ...credentials.query];
-    const options = { effect: route.effect, deadline, secretQuery };
-    let response = await this.#client.send(request, options);
-    // Spring checks `consumes` before any handler runs, and its specs leave that out where there is no body.
-    if (response.status === 415 && route.checksEmptyBody && request.body === undefined) {
-      const headers = { ...request.headers, "content-type": wantedMediaType(response) };
-      response = await this.#client.send({ ...request, headers }, options);
-    }
-    return readReply(response, route);
-  }
+    },
+    close: async () => (await transport)?.close(),
+  };
 }
 
-/** What a 415 says that it would take. Spring binds a form's fields from the query just as well. */
-function wantedMediaType(response: RawResponse): string {
-  const listed = headerOf(response, "accept")?.split(",").map(essenceOf) ?? [];
-  return listed.find((type) => type && isConcreteType(type) && !isMultipartType(type)) ?? FORM_TYPE;
-}
-
-function isRefusedByApi(error: unknown): error is ToolError {
-  return (
-    error instanceof ToolError && error.code === "UNAUTHENTICATED" && error.status !== undefined
-  );
-}
-
-function withHint(error: ToolError, hint: string): ToolError {
-  const { code, message, status, details, reply } = error;
-  return error.hint === undefined
-    ? new ToolError(code, message, { status, details, reply, hint })
-    : error;
-}
-
-/** A hook that sets `Authorization` means to replace `authorization`, and not to send both. */
-function inLowerCase(headers: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
-  );
+/** Messages name the unnamed API's variables, and setting those would not help a named one. */
+function withVariablesOf(api: string, error: ToolError): ToolError {
+  const rename = (text: string): string =>
+    text.replace(/\bAPI_(?:AUTH|BASE_URL|HEADERS|TIMEOUT_MS)/g, (name) => apiVariable(name, api));
+  const { code, message, hint, retryable, status, details, reply, cause } = error;
+  const options = { hint: hint && rename(hint), retryable, status, details, reply, cause };
+  return new ToolError(code, rename(message), options);
 }

@@ -8,6 +8,8 @@ import type { ApiSettings } from "../../../src/contract/api-settings.js";
 import { type Environment, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
 import { ToolError } from "../../../src/contract/errors.js";
 import { createLogger, LogWriter } from "../../../src/runtime/base/logger.js";
+import { readSettings } from "../../../src/runtime/base/settings.js";
+import { upstreamPlatform } from "../../../src/runtime/node/upstream-platform.js";
 import type { Operation } from "../../../src/contract/operation.js";
 import type { Reply, UpstreamCall, UpstreamHooks } from "../../../src/runtime/upstream/types.js";
 import { createUpstream } from "../../../src/runtime/upstream/upstream.js";
@@ -72,23 +74,28 @@ export async function startService(respond: Answer | Responder = { json: {} }) {
 
 export interface Setup {
   api?: ApiSettings;
+  apis?: Record<string, ApiSettings>;
   env?: Environment;
   hooks?: UpstreamHooks;
 }
 
-export function connect({ api = {}, env = {}, hooks }: Setup) {
+export function connect({ api = {}, apis, env = {}, hooks }: Setup) {
   const secrets = new Set<string>();
   const logged: string[] = [];
   const log = createLogger(
     new LogWriter({ write: (line) => logged.push(line) }, "debug"),
     (fields) => fields,
   );
-  const upstream = createUpstream(api, {
-    env: { API_RETRIES: "0", ...env },
-    log,
-    hooks,
-    onSecret: (secret) => secrets.add(secret),
-  });
+  const upstream = createUpstream(
+    { api, apis },
+    {
+      settings: readSettings({ API_RETRIES: "0", ...env }, { api, apis }),
+      platform: upstreamPlatform,
+      log,
+      hooks,
+      onSecret: (secret) => secrets.add(secret),
+    },
+  );
   onTestFinished(() => upstream.close());
   const call = (
     operation: Partial<Operation> = {},

@@ -2,7 +2,8 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Envelope } from "../../../src/contract/api-settings.js";
-import { parseJson } from "../../../src/runtime/upstream/reply/json.js";
+import { parseJson } from "../../../src/contract/long-numbers.js";
+import { SPRING_QUIRKS } from "../../../src/dialects/spring/quirks.js";
 import { type Answer, failure, serve } from "./harness.js";
 
 const GBK_TEXT = Buffer.from("b1a3b5a5", "hex");
@@ -215,7 +216,7 @@ describe("a failure", () => {
   });
 
   it("hints at CSRF when Spring forbids a write", async () => {
-    const { call } = await serve({ status: 403 }, { api: { dialect: "spring" } });
+    const { call } = await serve({ status: 403 }, { api: { quirks: SPRING_QUIRKS } });
     expect((await failure(call({ method: "POST" }))).hint).toContain("CSRF");
     expect((await failure(call())).hint).toBeUndefined();
   });

@@ -46,7 +46,7 @@ describe("parameters", () => {
       "?c%5B0%5D=blue&c%5B1%5D=black",
       "?c%5BR%5D=1&c%5BG%5D=2",
     ],
-    ["query", "spring", undefined, "?c=blue", "?c=blue&c=black", "?c.R=1&c.G=2"],
+    ["query", "propertyPath", undefined, "?c=blue", "?c=blue&c=black", "?c.R=1&c.G=2"],
     ["header", undefined, undefined, "blue", "blue,black", "R,1,G,2"],
     ["header", "simple", true, "blue", "blue,black", "R=1,G=2"],
     ["cookie", undefined, undefined, "c=blue", "c=blue; c=black", "R=1; G=2"],
@@ -83,7 +83,7 @@ describe("parameters", () => {
   });
 
   it("names nested values as Spring binds them", () => {
-    const { url } = place({ in: "query", style: "spring" }, [
+    const { url } = place({ in: "query", style: "propertyPath" }, [
       { city: "北京", tags: ["a", "b"], by: { "a-b": 1 }, no: null },
     ]);
     expect(url).not.toMatch(/[[\]]/);
@@ -219,7 +219,7 @@ describe("bodies", () => {
     const encoding = {
       lines: { mediaType: "application/json" },
       scans: { mediaType: "image/png, image/jpeg" },
-      addr: { style: "spring" as const },
+      addr: { style: "propertyPath" as const },
       ids: { explode: false },
     };
     const wire = {

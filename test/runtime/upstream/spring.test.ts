@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import type { Operation } from "../../../src/contract/operation.js";
+import { SPRING_QUIRKS } from "../../../src/dialects/spring/quirks.js";
 import { failure, serve } from "./harness.js";
 
-const SPRING = { api: { dialect: "spring" } } as const;
+const SPRING = { api: { quirks: SPRING_QUIRKS } } as const;
 
 describe("a map inside a bean", () => {
   const line = z.looseObject({
@@ -17,13 +18,16 @@ describe("a map inside a bean", () => {
 
   test("has its keys in brackets in a query", async () => {
     const { call, requests } = await serve();
-    await call({ input, parameters: [{ name: "lines", in: "query", style: "spring" }] }, { lines });
+    await call(
+      { input, parameters: [{ name: "lines", in: "query", style: "propertyPath" }] },
+      { lines },
+    );
     expect(decodeURIComponent(requests[0]?.url ?? "")).toBe(`/things?${bound}`);
   });
 
   test("and in a form", async () => {
     const { call, requests } = await serve();
-    const encoding = { lines: { style: "spring" } } as const;
+    const encoding = { lines: { style: "propertyPath" } } as const;
     const body = { mediaType: "application/x-www-form-urlencoded", encoding };
     await call({ method: "POST", input, body }, { lines });
     expect(decodeURIComponent(requests[0]?.text ?? "")).toBe(bound);
@@ -33,7 +37,7 @@ describe("a map inside a bean", () => {
 describe("the rest of a path", () => {
   const operation: Partial<Operation> = {
     path: "/files/{path}",
-    parameters: [{ name: "path", in: "path", style: "spring" }],
+    parameters: [{ name: "path", in: "path", style: "segments" }],
   };
 
   test("keeps its slashes, and nothing else", async () => {

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { SettingsError } from "../../../src/contract/errors.js";
 import type { Operation } from "../../../src/contract/operation.js";
 import { file, int64 } from "../../../src/runtime/schema/index.js";
+import { SPRING_QUIRKS } from "../../../src/dialects/spring/quirks.js";
 import { connect, failure, serve, startService } from "./harness.js";
 
 const JSON_BODY = { mediaType: "application/json" };
@@ -41,7 +42,7 @@ describe("requests", () => {
   });
 
   it("passes the trace on, and asks Spring not to redirect", async () => {
-    const { call, requests } = await serve(undefined, { api: { dialect: "spring" } });
+    const { call, requests } = await serve(undefined, { api: { quirks: SPRING_QUIRKS } });
     const traceparent = `00-${"a".repeat(32)}-${"b".repeat(16)}-01`;
     await call({ accept: ["*/*"] }, {}, { traceparent, tracestate: "a=1" });
     expect(requests[0]?.headers).toMatchObject({

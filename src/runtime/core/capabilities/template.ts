@@ -1,6 +1,9 @@
-import Handlebars from "handlebars";
+import type Library from "handlebars";
+// @ts-expect-error Only the package root has types, but it needs Node to `require` template files.
+import Untyped from "handlebars/dist/cjs/handlebars.js";
 import { memoize } from "../../../contract/lazy.js";
 
+const Handlebars: typeof Library = Untyped;
 const handlebars = Handlebars.create();
 handlebars.registerHelper("json", (value: unknown) => JSON.stringify(value, null, 2));
 handlebars.registerHelper("eq", (a: unknown, b: unknown) => a === b);

@@ -1,21 +1,20 @@
 import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../contract/errors.js";
-import { readVariable } from "../settings.js";
-import type { UpstreamOptions } from "../types.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
-import { CREDENTIAL_HEADER } from "./presented.js";
-import { reportSecret, withoutScheme } from "./secrets.js";
+import { credentialHeader } from "./presented.js";
+import type { AuthContext } from "./token-request.js";
+import { reportSecret, withoutScheme } from "../secrets.js";
 
-/** A caller may send any word or claim number, which must not vanish from everyone's results. */
+/** A shorter credential is masked only in its own call, since it may be an ordinary word or number. */
 const MIN_SHARED_LENGTH = 24;
 
 /** Each caller presents their own credential for the API. Over stdio the one caller's is `API_AUTH`. */
 export function callerAuthenticator(
   auth: Extract<Auth, { type: "caller" }>,
-  { env, onSecret }: UpstreamOptions,
+  { settings, onSecret }: AuthContext,
 ): Authenticator {
-  const from = auth.from ?? CREDENTIAL_HEADER;
-  const local = readVariable(env, "API_AUTH");
+  const from = credentialHeader(auth, settings.apiName);
+  const local = settings.auth;
   if (local !== undefined) reportSecret(local, onSecret);
   const presenting = (token: string, source: string): ReturnType<Authenticator> => ({
     headers: [placeToken(token, auth, source)],

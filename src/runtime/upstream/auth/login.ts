@@ -7,7 +7,7 @@ import { FORM_TYPE, JSON_TYPE } from "../../../contract/media-type.js";
 import { withQuery } from "../../../contract/request/request.js";
 import { isFields, valueAt } from "../../../contract/fields.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
-import { reportSecret } from "./secrets.js";
+import { reportSecret } from "../secrets.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount, requestToken } from "./token-request.js";
 
@@ -38,7 +38,7 @@ async function logIn(
   const { usernameField = "username", passwordField = "password" } = auth;
   const fields = { ...auth.fields, [usernameField]: account.id, [passwordField]: account.secret };
   const isForm = auth.format === "form";
-  const base = resolveBaseUrl(context.api, context.env);
+  const base = resolveBaseUrl(context.api, context.settings);
   const url = withQuery(base.prefix + encodeLiteral(auth.path.replace(/^\/?/, "/")), [base.query]);
   const headers: Record<string, string> = {};
   context.headers.addFixed(headers);

@@ -6,7 +6,7 @@ import { encodeComponent } from "../../../contract/request/percent.js";
 import { FORM_TYPE } from "../../../contract/media-type.js";
 import { type Fields, valueAt } from "../../../contract/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
-import { basicToken, reportSecret } from "./secrets.js";
+import { basicToken, reportSecret } from "../secrets.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount, requestToken } from "./token-request.js";
 
@@ -125,9 +125,9 @@ class TokenEndpoint {
   }
 
   #post(form: Fields, headers: Record<string, string> = {}): Promise<unknown> {
-    const { api, env } = this.#context;
+    const { api, settings } = this.#context;
     const { tokenUrl } = this.#auth;
-    const base = URL.canParse(tokenUrl) ? undefined : `${resolveBaseUrl(api, env).prefix}/`;
+    const base = URL.canParse(tokenUrl) ? undefined : `${resolveBaseUrl(api, settings).prefix}/`;
     return requestToken(
       this.#context,
       {

@@ -1,12 +1,25 @@
 import type { Auth } from "../../../contract/api-settings.js";
+import type { Catalog } from "../../../contract/catalog.js";
 import type { Identity } from "../../base/caller.js";
-import { withoutScheme } from "./secrets.js";
+import { withoutScheme } from "../secrets.js";
 
-/** Where a caller sends their own credential for the API, unless `api.auth.from` says otherwise. */
-export const CREDENTIAL_HEADER = "X-Upstream-Authorization";
+/** The header in which a caller sends their own credential. Each named API has one to itself. */
+export function credentialHeader(
+  auth: Extract<Auth, { type: "caller" }>,
+  apiName?: string,
+): string {
+  return auth.from ?? `X-Upstream-Authorization${apiName === undefined ? "" : `-${apiName}`}`;
+}
 
 /** The credentials that came with a request. They are masked in that call, however weak they are. */
-export function presentedSecrets({ token, header }: Identity, auth: Auth | undefined): string[] {
-  const own = auth?.type === "caller" && header?.((auth.from ?? CREDENTIAL_HEADER).toLowerCase());
-  return [token, own && withoutScheme(own.trim())].flatMap((secret) => secret || []);
+export function presentedSecrets(
+  { token, header }: Identity,
+  { api, apis = {} }: Pick<Catalog, "api" | "apis">,
+): string[] {
+  const own = [[undefined, api] as const, ...Object.entries(apis)].map(([name, each]) =>
+    each?.auth?.type === "caller"
+      ? withoutScheme(header?.(credentialHeader(each.auth, name).toLowerCase())?.trim() ?? "")
+      : "",
+  );
+  return [token, ...own].flatMap((secret) => secret || []);
 }

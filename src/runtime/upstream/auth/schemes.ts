@@ -2,11 +2,10 @@ import type { SecurityScheme } from "../../../contract/api-settings.js";
 import { memoize } from "../../../contract/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
 import { encodeComponent } from "../../../contract/request/percent.js";
-import { readVariable } from "../settings.js";
-import type { UpstreamOptions } from "../types.js";
 import { own } from "../../../contract/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
-import { basicToken, reportPair, reportSecret, splitPair } from "./secrets.js";
+import { basicToken, reportPair, reportSecret, splitPair } from "../secrets.js";
+import type { AuthContext } from "./token-request.js";
 
 /** A scheme of the spec, or `api.auth` seen as one. */
 export type StaticScheme = SecurityScheme & { prefix?: string };
@@ -20,18 +19,19 @@ const UNDECLARED_HINT =
 export function schemeAuthenticator(
   schemes: Record<string, StaticScheme>,
   securityOf: (operation: Operation) => string[][],
-  options: UpstreamOptions,
+  context: AuthContext,
 ): Authenticator {
   const provided = Object.fromEntries(
-    Object.entries(schemes).map(([name, scheme]) => [name, provide(scheme, options)]),
+    Object.entries(schemes).map(([name, scheme]) => [name, provide(scheme, context)]),
   );
   const schemesNamed = (names: string[]): Provided[] =>
     names.flatMap((name) => own(provided, name) ?? []);
   return memoize((operation: Operation) => choose(securityOf(operation).map(schemesNamed)));
 }
 
-function provide(scheme: StaticScheme, { env, onSecret }: UpstreamOptions): Provided {
-  const secret = readVariable(env, scheme.variable);
+function provide(scheme: StaticScheme, { settings, onSecret }: AuthContext): Provided {
+  const secret =
+    scheme.variable === "API_AUTH" ? settings.auth : settings.variables[scheme.variable];
   if (secret !== undefined) {
     reportSecret(secret, onSecret);
     if (scheme.type === "basic" && !isEncodedBasic(secret))

@@ -40,7 +40,7 @@ export class TokenCache {
       this.#entries.delete(oldest);
     }
     const value = await entry.value;
-    // The listener's memory is bounded too, so it hears again of each token that is still in use.
+    // The masker forgets old secrets, so each token that is still in use is reported again.
     this.#onSecret(value);
     // A late 401 expires only the token that it was for, never the one that replaced it.
     return { value, discard: () => void (entry.renewAt = 0) };

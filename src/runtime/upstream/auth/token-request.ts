@@ -1,29 +1,31 @@
 import type { ApiSettings, Envelope } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../contract/errors.js";
+import type { UpstreamSettings } from "../../base/settings.js";
 import type { ConfiguredHeaders } from "../headers.js";
 import { JSON_TYPE } from "../../../contract/media-type.js";
 import type { Client } from "../net/client.js";
 import { Deadline } from "../net/deadline.js";
 import { readReply } from "../reply/read.js";
-import { readVariable } from "../settings.js";
-import type { UpstreamOptions, UpstreamRequest } from "../types.js";
-import { reportPair, splitPair } from "./secrets.js";
+import type { UpstreamPlatform } from "../platform.js";
+import type { SecretListener, UpstreamRequest } from "../types.js";
+import { reportPair, splitPair } from "../secrets.js";
 
-export interface AuthContext extends UpstreamOptions {
+export interface AuthContext {
   api: ApiSettings;
+  settings: UpstreamSettings;
+  platform: UpstreamPlatform;
   client: Client;
   headers: ConfiguredHeaders;
-  timeoutMs: number;
+  onSecret: SecretListener;
 }
 
 /** `API_AUTH` as `id:secret`. */
 export function readAccount({
-  env,
+  settings,
   onSecret,
 }: AuthContext): { id: string; secret: string } | undefined {
-  const pair = readVariable(env, "API_AUTH");
-  if (pair === undefined) return undefined;
-  const [id, secret] = splitPair(pair);
+  if (settings.auth === undefined) return undefined;
+  const [id, secret] = splitPair(settings.auth);
   reportPair(id, secret, onSecret);
   return { id, secret };
 }
@@ -33,22 +35,26 @@ export function readAccount({
  * own, because other calls may be waiting for it when the one that started it is cancelled.
  */
 export async function requestToken(
-  { client, timeoutMs }: AuthContext,
+  { client, settings, platform }: AuthContext,
   request: Omit<UpstreamRequest, "method">,
   purpose: { failure: string; hint: string; envelope?: Envelope },
 ): Promise<unknown> {
-  const deadline = new Deadline(timeoutMs);
+  const deadline = new Deadline(settings.timeoutMs);
   const headers = { accept: JSON_TYPE, "user-agent": "mcpkiln", ...request.headers };
   try {
     const response = await client.send(
       { ...request, method: "POST", headers },
       { effect: "read", deadline },
     );
-    const reply = await readReply(response, {
-      effect: "read",
-      envelope: purpose.envelope,
-      keepsEnvelope: true,
-    });
+    const reply = await readReply(
+      response,
+      {
+        effect: "read",
+        envelope: purpose.envelope,
+        keepsEnvelope: true,
+      },
+      platform,
+    );
     return reply.kind === "json" ? reply.value : undefined;
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;

@@ -1,15 +1,21 @@
 import type { Logger } from "../../base/logger.js";
-import type { UpstreamSettings } from "../settings.js";
-import type { UpstreamOptions, UpstreamRequest } from "../types.js";
+import type { UpstreamSettings } from "../../base/settings.js";
+import type { UpstreamRequest } from "../types.js";
 import { Breaker } from "./breaker.js";
 import { Interruption } from "./deadline.js";
-import { type Effect, isLasting, transportError } from "./failures.js";
+import { type Effect, isPermanent, transportError } from "./failures.js";
 import { exchangeFollowing, type SendOptions } from "./redirects.js";
-import { headerOf, type RawResponse, splitUrl, Transport, TransportFailure } from "./transport.js";
+import {
+  headerOf,
+  type RawResponse,
+  splitUrl,
+  type Transport,
+  TransportFailure,
+} from "./transport.js";
 
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 2000;
-/** A 500 is left out of both: it is usually one request's fault, and would recur. */
+/** A 500 is neither retried nor counted as an outage, since one bad request usually causes it. */
 const UNAVAILABLE = new Set([502, 503, 504]);
 const TRANSIENT = new Set([408, 429, ...UNAVAILABLE]);
 
@@ -27,11 +33,11 @@ export class Client {
   readonly #retries: number;
   readonly #log: Logger;
 
-  constructor(settings: UpstreamSettings, options: UpstreamOptions) {
-    this.#transport = new Transport(options);
+  constructor(settings: UpstreamSettings, transport: Transport, log: Logger) {
+    this.#transport = transport;
     this.#breaker = new Breaker(settings.breakerThreshold, settings.breakerCooldownMs);
     this.#retries = settings.retries;
-    this.#log = options.log;
+    this.#log = log;
   }
 
   /** Resolves to the last response, whatever its status. Throws `ToolError` when there is none. */
@@ -59,10 +65,6 @@ export class Client {
     throw transportError(repeated ? outcome.asSent() : outcome, effect);
   }
 
-  close(): Promise<void> {
-    return this.#transport.close();
-  }
-
   async #attempt(request: UpstreamRequest, options: SendOptions): Promise<Outcome> {
     try {
       return await exchangeFollowing(this.#transport, request, options);
@@ -78,8 +80,8 @@ export class Client {
     if (outcome instanceof TransportFailure) {
       const isCancelled =
         outcome.cause instanceof Interruption && outcome.cause.reason === "cancelled";
-      // A lasting failure is quick already, and its own message is the more useful one.
-      if (!isCancelled && !isLasting(outcome) && outcome.origin === origin)
+      // A permanent failure is quick already, and its own message is the more useful one.
+      if (!isCancelled && !isPermanent(outcome) && outcome.origin === origin)
         this.#breaker.failed(origin, startedAt);
     } else if (UNAVAILABLE.has(outcome.status) && outcome.elsewhere === undefined) {
       this.#breaker.failed(origin, startedAt);
@@ -92,7 +94,7 @@ export class Client {
 function mayRepeat(outcome: Outcome, effect: Effect): boolean {
   if (!(outcome instanceof TransportFailure))
     return effect !== "write" && TRANSIENT.has(outcome.status);
-  if (outcome.cause instanceof Interruption || isLasting(outcome)) return false;
+  if (outcome.cause instanceof Interruption || isPermanent(outcome)) return false;
   return effect !== "write" || !outcome.sent;
 }
 

@@ -1,4 +1,4 @@
-import { LONGEST_DELAY_MS } from "../settings.js";
+import { LONGEST_DELAY_MS } from "../../../contract/variables.js";
 
 /** Why a wait was cut short. */
 export class Interruption extends Error {
@@ -17,7 +17,7 @@ export class Interruption extends Error {
  */
 export class Deadline {
   readonly #endsAt: number;
-  readonly #timer: NodeJS.Timeout;
+  readonly #timer: ReturnType<typeof setTimeout>;
   readonly #signal: AbortSignal | undefined;
   #interruption: Interruption | undefined;
   #interruptWait: ((interruption: Interruption) => void) | undefined;
@@ -50,7 +50,7 @@ export class Deadline {
   }
 
   async sleep(ms: number): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
     try {
       await this.run(() => new Promise((resolve) => (timer = setTimeout(resolve, ms))));
     } finally {

@@ -10,7 +10,7 @@ const CHECK_ADDRESS =
   "Check that the service is running, and check API_BASE_URL and any HTTP_PROXY, HTTPS_PROXY or NO_PROXY.";
 
 /** A failure that the same request would meet again. */
-export function isLasting(failure: TransportFailure): boolean {
+export function isPermanent(failure: TransportFailure): boolean {
   const code = codeOf(failure.cause);
   return CERTIFICATE.test(code) || /^ERR_SSL|^EPROTO$|INVALID_(?:ARG|URL)|NOT_SUPPORTED/.test(code);
 }
@@ -29,7 +29,7 @@ export function transportError(failure: TransportFailure, effect: Effect): ToolE
   if (cause instanceof Interruption) return interruptionError(cause);
   const problem = sent ? `The connection to ${origin} was lost` : `Could not reach ${origin}`;
   return new ToolError("UPSTREAM_UNAVAILABLE", `${problem} (${describe(cause)}).`, {
-    retryable: !isLasting(failure),
+    retryable: !isPermanent(failure),
     hint: sent ? undefined : hintFor(codeOf(cause)),
     cause,
   });

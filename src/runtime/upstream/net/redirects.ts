@@ -1,5 +1,5 @@
 import { ToolError } from "../../../contract/errors.js";
-import { isLoginAddress, LoginPageError } from "../reply/login-page.js";
+import { isLoginAddress, LoginPageError } from "../login-page.js";
 import { withQuery } from "../../../contract/request/request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";

@@ -19,7 +19,7 @@ const MAX_BODY = 6000;
 const MAX_DEPTH = 8;
 const MAX_FIELD_ERRORS = 20;
 
-/** The most specific first: Boot's `error` and a ProblemDetail's `title` only name the status. */
+/** The most specific come first. `error` and a problem detail's `title` often only name the status. */
 const MESSAGE_PATHS = [
   "detail",
   "message",

@@ -7,7 +7,7 @@ const TRACE_PATTERNS = [
   // Python: the heading, and each frame with the source lines under it.
   /Traceback \(most recent call last\):/g,
   /File "[^"\n]+", line \d+.*(?:\r?\n {4}.*)*/g,
-  // Java and Kotlin, on a line of their own or not. Tomcat's pages leave out the "at".
+  // Java and Kotlin, on a line of their own or not. Some error pages leave out the "at".
   /(?:\bat )?(?<![\w$./<>@-])[\w$./<>@-]+\((?:[\w$<>-]+(?:\.\w+)?:\d+|\w+\.(?:java|kt)|<generated>|Native Method|Unknown Source)\)(?: ~?\[[^\]\n]*\])?/g,
   /\.\.\. \d+ (?:more|common frames omitted)/g,
   // Node.

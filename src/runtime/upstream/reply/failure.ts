@@ -1,11 +1,24 @@
+import type { Envelope } from "../../../contract/api-settings.js";
 import { type ErrorCode, ToolError } from "../../../contract/errors.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
-import { unknownOutcome } from "../net/failures.js";
+import { type Effect, unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
 import type { ReplyContent } from "../types.js";
 import type { Verdict } from "./envelope.js";
 import { explain } from "./error-body.js";
-import type { Expectation } from "./read.js";
+
+/** What an operation leads us to expect of its replies. */
+export interface Expectation {
+  effect: Effect;
+  envelope?: Envelope;
+  /** Leaves a successful envelope on. */
+  keepsEnvelope?: boolean;
+  acceptsHtml?: boolean;
+  /** A whole web page in place of data means that the caller is not logged in. */
+  htmlMeansLogin?: boolean;
+  /** The hint for a 403. */
+  forbiddenHint?: string;
+}
 
 const CODES: Record<number, ErrorCode> = {
   401: "UNAUTHENTICATED",
@@ -25,6 +38,7 @@ export function replyError(
   content: ReplyContent,
   verdict: Extract<Verdict, { ok: false }> | undefined,
   expectation: Expectation,
+  statusText = "",
 ): ToolError {
   const { status } = response;
   const code = verdict?.code ?? codeOf(response);
@@ -32,7 +46,7 @@ export function replyError(
   const fallback =
     verdict && status < 300
       ? `The API reported a failure, with code ${verdict.serviceCode}.`
-      : `The API answered ${`${status} ${process.getBuiltinModule("node:http").STATUS_CODES[status] ?? ""}`.trim()}.`;
+      : `The API answered ${`${status} ${statusText}`.trim()}.`;
   const message = explanation.message ?? fallback;
   const waitMs = retryAfterMs(response);
   const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);
@@ -79,7 +93,7 @@ function hintFor(
   code: ErrorCode,
   response: FinalResponse,
   content: ReplyContent,
-  { effect, needsCsrfHint }: Expectation,
+  { effect, forbiddenHint }: Expectation,
 ): string | undefined {
   const { status, elsewhere, repeated } = response;
   if (elsewhere !== undefined) {
@@ -88,9 +102,7 @@ function hintFor(
   if (repeated && effect !== "read") {
     return "The request was repeated after a failure, and the first attempt may have made the change. Read the current state.";
   }
-  if (status === 403 && needsCsrfHint) {
-    return "If the account has this permission, the cause may be Spring Security's CSRF protection, which must be off for calls that carry a token.";
-  }
+  if (status === 403 && forbiddenHint !== undefined) return forbiddenHint;
   if (status === 404 && content.kind === "text" && content.mediaType === "text/html") {
     return "A web page answered. If every call fails like this, check the base path in API_BASE_URL.";
   }

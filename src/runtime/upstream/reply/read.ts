@@ -1,44 +1,42 @@
-import type { Envelope } from "../../../contract/api-settings.js";
+import { parseJson } from "../../../contract/long-numbers.js";
+import { isLoginPage, LoginPageError } from "../login-page.js";
 import type { FinalResponse } from "../net/client.js";
-import type { Effect } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
-import type { Reply } from "../types.js";
-import { decodeContent, shownHeaders } from "./decode.js";
-import { judgeEnvelope, unwrap } from "./envelope.js";
-import { failedDownload } from "./failed-download.js";
-import { replyError } from "./failure.js";
+import type { UpstreamPlatform } from "../platform.js";
+import type { Reply, ReplyContent } from "../types.js";
+import { decodeContent, shownHeaders, textOf } from "./decode.js";
+import { judgeEnvelope, unwrap, type Verdict } from "./envelope.js";
+import { type Expectation, replyError } from "./failure.js";
 import { htmlOf } from "./html.js";
-import { isLoginPage, LoginPageError } from "./login-page.js";
 
-/** What an operation leads us to expect of its replies. */
-export interface Expectation {
-  effect: Effect;
-  envelope?: Envelope;
-  /** Leaves a successful envelope on. */
-  keepsEnvelope?: boolean;
-  acceptsHtml?: boolean;
-  /** A whole web page is no answer: Spring services forward a stranger to their front end. */
-  refusesPages?: boolean;
-  needsCsrfHint?: boolean;
-}
+const MAX_FAILED_DOWNLOAD_SIZE = 64 * 1024;
 
 /** Decodes a response, and throws `ToolError` if its status or its envelope reports a failure. */
-export async function readReply(response: FinalResponse, expectation: Expectation): Promise<Reply> {
+export async function readReply(
+  response: FinalResponse,
+  expectation: Expectation,
+  platform: UpstreamPlatform,
+): Promise<Reply> {
   const { status } = response;
   const { envelope } = expectation;
   const headers = shownHeaders(response);
   // "See other" after a write, and "not modified" after a conditional read.
   if (status === 303 || status === 304) return { status, headers, kind: "empty" };
 
-  const content = await decodeContent(response);
+  const content = await decodeContent(response, platform);
+  const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Error =>
+    replyError(response, body, verdict, expectation, platform.statusText(status));
   const verdict =
     envelope && content.kind === "json"
       ? judgeEnvelope(envelope, content.value, status)
       : undefined;
-  if (verdict?.ok === false) throw replyError(response, content, verdict, expectation);
-  const refusal = envelope && failedDownload(envelope, content, status);
-  if (refusal) throw replyError(response, refusal.content, refusal.verdict, expectation);
-  if (status >= 300) throw replyError(response, content, undefined, expectation);
+  if (verdict?.ok === false) throw failure(content, verdict);
+  if (envelope && content.kind !== "json") {
+    const value = await jsonInDownload(content, platform);
+    const hidden = judgeEnvelope(envelope, value, status);
+    if (hidden?.ok === false) throw failure({ kind: "json", value }, hidden);
+  }
+  if (status >= 300) throw failure(content);
   if (envelope && verdict && !expectation.keepsEnvelope)
     return { status, headers, ...unwrap(envelope, verdict.body, status) };
 
@@ -46,7 +44,7 @@ export async function readReply(response: FinalResponse, expectation: Expectatio
   if (html !== undefined && headerOf(response, "content-disposition") === undefined) {
     if (isLoginPage(html))
       throw new LoginPageError("The API answered with a login page instead of data.", status);
-    if (expectation.refusesPages && /<(?:!doctype html|html)\b/i.test(html)) {
+    if (expectation.htmlMeansLogin && /<(?:!doctype html|html)\b/i.test(html)) {
       throw new LoginPageError(
         "The API answered with a web page instead of data. Either it wants a login, or API_BASE_URL is the address of its front end.",
         status,
@@ -54,4 +52,22 @@ export async function readReply(response: FinalResponse, expectation: Expectatio
     }
   }
   return { status, headers, ...content };
+}
+
+/**
+ * A handler that fails after it has set a download's headers sends its envelope under them, and
+ * that would pass for the spreadsheet. Undefined for any real file, and for one named as JSON.
+ */
+async function jsonInDownload(content: ReplyContent, platform: UpstreamPlatform): Promise<unknown> {
+  let text = content.kind === "text" ? content.text : "";
+  if (content.kind === "binary" && !/\.json$/i.test(content.filename ?? "")) {
+    const { bytes } = content;
+    // Only what has a `{` near its start is decoded, so a real file loads no charset tables.
+    const mayBeJson =
+      bytes.length <= MAX_FAILED_DOWNLOAD_SIZE && bytes.subarray(0, 64).includes(0x7b);
+    if (mayBeJson) text = await textOf(bytes, platform);
+  }
+  return text.length <= MAX_FAILED_DOWNLOAD_SIZE && /^\s*\{/.test(text)
+    ? parseJson(text)
+    : undefined;
 }

@@ -5,21 +5,21 @@ import { argumentOf } from "../../contract/request/body.js";
 import { type Fields, isFields, own } from "../../contract/fields.js";
 
 /**
- * Spring binds `items[0].attrs[colour]`, and ignores `items[0].attrs.colour`. Only the schema tells
- * a map from a bean, so this puts the keys of maps in brackets before the request is laid out.
- * Undefined when no argument has the `spring` style.
+ * The `propertyPath` style writes an object's property as `attrs.colour`, and a map's key as
+ * `attrs[colour]`. Only the schema tells the two apart, so this puts the keys of maps in brackets
+ * before the request is laid out. Undefined when no argument has that style.
  */
 export function mapKeyMarker(
   { parameters = [], body }: Operation,
   input: z.ZodType,
 ): ((wire: Fields) => Fields) | undefined {
-  const inParameters = parameters.filter(({ style }) => style === "spring").map(argumentOf);
-  const inForm = Object.values(body?.encoding ?? {}).some(({ style }) => style === "spring");
+  const inParameters = parameters.filter(({ style }) => style === "propertyPath").map(argumentOf);
+  const inForm = Object.values(body?.encoding ?? {}).some(({ style }) => style === "propertyPath");
   if (inParameters.length === 0 && !inForm) return undefined;
 
   const isBound = (argument: string): boolean =>
     inParameters.includes(argument) ||
-    own(body?.encoding, own(body?.aliases, argument) ?? argument)?.style === "spring";
+    own(body?.encoding, own(body?.aliases, argument) ?? argument)?.style === "propertyPath";
   return (wire) =>
     mapMembers(input, wire, (schema, value, argument) =>
       isBound(String(argument)) ? marked(schema, value) : value,

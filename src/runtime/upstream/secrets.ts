@@ -1,4 +1,4 @@
-import type { SecretListener } from "../types.js";
+import type { SecretListener } from "./types.js";
 
 const SCHEME_PREFIX = /^(?:bearer|basic|token)\s+/i;
 const SECRET_NAME = /auth|token|key|secret|passw|cookie|session|signature|credential/i;
@@ -40,7 +40,7 @@ export function reportHeaderSecret(name: string, value: string, onSecret: Secret
 }
 
 export function basicToken(id: string, secret: string): string {
-  return Buffer.from(`${id}:${secret}`).toString("base64");
+  return btoa(String.fromCharCode(...new TextEncoder().encode(`${id}:${secret}`)));
 }
 
 /** Splits `id:secret` at the first colon, since a secret may hold more. */

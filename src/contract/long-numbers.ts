@@ -11,12 +11,16 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-  const quoted = MAY_BE_INEXACT.test(text) ? quoteInexactNumbers(text) : text;
+  const quoted = quoteNumbers(text);
   return quoted === text ? value : JSON.parse(quoted);
 }
 
-/** Leaves the parsing to `JSON.parse`, which is fast and treats `__proto__` and repeated keys rightly. */
-function quoteInexactNumbers(json: string): string {
+/**
+ * Puts quotes around each long number in JSON text that `needsQuotes` picks. The parsing is left to
+ * `JSON.parse`, which is fast and treats `__proto__` and repeated keys rightly.
+ */
+export function quoteNumbers(json: string, needsQuotes = isInexact): string {
+  if (!MAY_BE_INEXACT.test(json)) return json;
   const token = /"|-?\d[\d.eE+-]*/g;
   let result = "";
   let copied = 0;
@@ -24,7 +28,7 @@ function quoteInexactNumbers(json: string): string {
     const [text] = match;
     if (text === '"') {
       token.lastIndex = endOfString(json, token.lastIndex);
-    } else if (!isExact(text)) {
+    } else if (MAY_BE_INEXACT.test(text) && needsQuotes(text)) {
       result += `${json.slice(copied, match.index)}"${text}"`;
       copied = token.lastIndex;
     }
@@ -34,14 +38,13 @@ function quoteInexactNumbers(json: string): string {
 
 function endOfString(json: string, start: number): number {
   let index = start;
-  while (json[index] !== '"') index += json[index] === "\\" ? 2 : 1;
+  while (index < json.length && json[index] !== '"') index += json[index] === "\\" ? 2 : 1;
   return index + 1;
 }
 
-/** An integer past 2^53 never counts, even if it prints back: as a number it could not be an argument. */
-function isExact(text: string): boolean {
-  if (!MAY_BE_INEXACT.test(text)) return true;
-  const number = Number(text);
-  if (/^-?\d+$/.test(text)) return Number.isSafeInteger(number);
-  return Number.isFinite(number) && compareNumber(text, String(number)) === 0;
+/** An integer past 2^53 is inexact even if it prints back, because no tool takes it as a number. */
+export function isInexact(literal: string): boolean {
+  const number = Number(literal);
+  if (/^-?\d+$/.test(literal)) return !Number.isSafeInteger(number);
+  return !Number.isFinite(number) || compareNumber(literal, String(number)) !== 0;
 }

@@ -1,0 +1,217 @@
+import type { ApiSettings } from "../../contract/api-settings.js";
+import { ToolError } from "../../contract/errors.js";
+import { memoize } from "../../contract/lazy.js";
+import type { Operation } from "../../contract/operation.js";
+import type { Logger } from "../base/logger.js";
+import type { Settings, UpstreamSettings } from "../base/settings.js";
+import { createAuthenticator } from "./auth/authenticator.js";
+import type { Authenticator, Credentials } from "./auth/credentials.js";
+import { ConfiguredHeaders, setHeader } from "./headers.js";
+import {
+  essenceOf,
+  FORM_TYPE,
+  isConcreteType,
+  isMultipartType,
+} from "../../contract/media-type.js";
+import { Client } from "./net/client.js";
+import { Deadline, Interruption } from "./net/deadline.js";
+import { interruptionError } from "./net/failures.js";
+import { headerOf, type RawResponse, type Transport } from "./net/transport.js";
+import { LoginPageError } from "./login-page.js";
+import { readReply } from "./reply/read.js";
+import { type BodyLayout, withQuery } from "../../contract/request/request.js";
+import { planRoute, type Route } from "./route.js";
+import type { UpstreamPlatform } from "./platform.js";
+import type {
+  HookCall,
+  Reply,
+  SecretListener,
+  UpstreamCall,
+  UpstreamHooks,
+  UpstreamRequest,
+} from "./types.js";
+import type { Payload } from "./upload.js";
+import { type Fields, isSendableHeaderValue } from "../../contract/fields.js";
+
+export interface UpstreamOptions {
+  settings: Pick<Settings, "api" | "network" | "filesDir">;
+  platform: UpstreamPlatform;
+  log: Logger;
+  hooks?: UpstreamHooks;
+  onSecret: SecretListener;
+}
+
+/** A call that is ready for its credentials. */
+interface Prepared {
+  route: Route;
+  request: UpstreamRequest;
+  hookCall: HookCall;
+  deadline: Deadline;
+}
+
+/** Calls one API, with credentials, retries and a circuit breaker that no other API shares. */
+export class ApiClient {
+  readonly #api: ApiSettings;
+  readonly #options: UpstreamOptions;
+  readonly #timeoutMs: number;
+  readonly #client: Client;
+  readonly #headers: ConfiguredHeaders;
+  readonly #authenticate: Authenticator;
+  readonly #routeOf: (operation: Operation) => Route;
+
+  constructor(
+    api: ApiSettings,
+    settings: UpstreamSettings,
+    transport: Transport,
+    options: UpstreamOptions,
+  ) {
+    const { platform, log, onSecret } = options;
+    const client = new Client(settings, transport, log);
+    const headers = new ConfiguredHeaders(api.headers ?? {}, settings, onSecret);
+    this.#api = api;
+    this.#options = options;
+    this.#timeoutMs = settings.timeoutMs;
+    this.#client = client;
+    this.#headers = headers;
+    this.#authenticate = createAuthenticator({
+      api,
+      settings,
+      platform,
+      client,
+      headers,
+      onSecret,
+    });
+    this.#routeOf = memoize((operation) => planRoute(operation, api, settings));
+  }
+
+  async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
+    const { capability, identity, signal } = call;
+    const route = this.#routeOf(operation);
+    const request = await this.#compose(route, args, call);
+    const hookCall = {
+      capability,
+      route: `${operation.method} ${operation.path}`,
+      args,
+      caller: identity.caller,
+      signal,
+    };
+
+    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, signal);
+    let reply: Reply;
+    try {
+      reply = await this.#sendAuthenticated({ route, request, hookCall, deadline }, () =>
+        this.#authenticate(operation, identity),
+      );
+    } catch (error) {
+      throw error instanceof Interruption ? interruptionError(error) : error;
+    } finally {
+      deadline.release();
+    }
+    return (await this.#options.hooks?.afterReply?.(reply, hookCall)) ?? reply;
+  }
+
+  async #compose(route: Route, args: Fields, call: UpstreamCall): Promise<UpstreamRequest> {
+    const layout = route.layOut(args);
+    const headers = { ...route.headers, ...layout.headers };
+    // The transport writes these from what it really sends.
+    delete headers["content-length"];
+    delete headers["transfer-encoding"];
+    const { traceparent, tracestate } = call;
+    if (traceparent && isSendableHeaderValue(traceparent)) {
+      headers["traceparent"] = traceparent;
+      if (tracestate && isSendableHeaderValue(tracestate)) headers["tracestate"] = tracestate;
+    }
+    this.#headers.addFixed(headers);
+    this.#headers.addClaims(headers, call.identity.caller);
+
+    const payload = layout.body && (await this.#encode(layout.body));
+    if (payload) headers["content-type"] = payload.mediaType;
+    const url = withQuery(route.base.prefix + layout.url, [route.base.query]);
+    return { method: layout.method, url, headers, body: payload?.content };
+  }
+
+  async #encode(body: BodyLayout): Promise<Payload> {
+    if ("text" in body) return { mediaType: body.mediaType, content: body.text };
+    const { encodeUpload } = await import("./upload.js");
+    const { platform, settings } = this.#options;
+    return encodeUpload(body, (path) => platform.readUpload(settings.filesDir, path));
+  }
+
+  /** A request that was refused for its token changed nothing, so even a write is sent once more. */
+  async #sendAuthenticated(
+    prepared: Prepared,
+    authenticate: () => ReturnType<Authenticator>,
+  ): Promise<Reply> {
+    for (let renewed = false; ; renewed = true) {
+      const credentials = await prepared.deadline.run(authenticate);
+      try {
+        return await this.#send(prepared, credentials);
+      } catch (error) {
+        if (!isRefusedByApi(error)) throw error;
+        if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
+        credentials.discard();
+        if (error instanceof LoginPageError && prepared.route.effect === "write") {
+          throw withHint(
+            error,
+            "The next call logs in again. Read the current state before repeating this one.",
+          );
+        }
+      }
+    }
+  }
+
+  async #send(
+    { route, request: bare, hookCall, deadline }: Prepared,
+    credentials: Credentials,
+  ): Promise<Reply> {
+    const request = {
+      ...bare,
+      url: withQuery(bare.url, credentials.query),
+      headers: { ...bare.headers },
+    };
+    for (const [name, value] of credentials.headers) setHeader(request.headers, name, value);
+    const { hooks } = this.#options;
+    if (hooks?.beforeRequest) {
+      await deadline.run(() => hooks.beforeRequest?.(request, hookCall));
+      request.headers = inLowerCase(request.headers);
+    }
+    const secretQuery =
+      route.base.query === ""
+        ? credentials.query
+        : [...route.base.query.split("&"), ...credentials.query];
+    const options = { effect: route.effect, deadline, secretQuery };
+    let response = await this.#client.send(request, options);
+    const mayNeedType = this.#api.quirks?.typesEmptyBody && request.body === undefined;
+    if (response.status === 415 && mayNeedType) {
+      const headers = { ...request.headers, "content-type": wantedMediaType(response) };
+      response = await this.#client.send({ ...request, headers }, options);
+    }
+    return readReply(response, route, this.#options.platform);
+  }
+}
+
+/** The type that a 415 says it would take. The default is a form, which is valid when empty. */
+function wantedMediaType(response: RawResponse): string {
+  const listed = headerOf(response, "accept")?.split(",").map(essenceOf) ?? [];
+  return listed.find((type) => type && isConcreteType(type) && !isMultipartType(type)) ?? FORM_TYPE;
+}
+
+function isRefusedByApi(error: unknown): error is ToolError {
+  return (
+    error instanceof ToolError && error.code === "UNAUTHENTICATED" && error.status !== undefined
+  );
+}
+
+function withHint(error: ToolError, hint: string): ToolError {
+  const { code, message, status, details, reply } = error;
+  return error.hint === undefined
+    ? new ToolError(code, message, { status, details, reply, hint })
+    : error;
+}
+
+/** A hook that sets `Authorization` means to replace `authorization`, and not to send both. */
+function inLowerCase(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+  );
+}

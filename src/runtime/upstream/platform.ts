@@ -1,0 +1,19 @@
+import type { Charsets } from "../../contract/charset.js";
+import type { Transport, TransportOptions } from "./net/transport.js";
+
+/** What calling an API needs from the JavaScript runtime. `node/` supplies Node's. */
+export interface UpstreamPlatform {
+  openTransport(options: TransportOptions): Promise<Transport>;
+  /** Undoes one content coding. Throws `RangeError` if the result would be over `maxBytes`. */
+  decompress(bytes: Uint8Array, coding: string, maxBytes: number): Promise<Uint8Array>;
+  loadCharsets(): Promise<Charsets>;
+  /** Reads a file inside `folder`, which is `MCP_FILES_DIR`. Throws `ToolError` for any other. */
+  readUpload(folder: string | undefined, path: string): Promise<Upload>;
+  /** The standard name of an HTTP status, such as "Not Found". */
+  statusText(status: number): string | undefined;
+}
+
+export interface Upload {
+  filename: string;
+  bytes: Uint8Array;
+}
