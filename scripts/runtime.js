@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
@@ -15,6 +15,9 @@ const ENTRIES = {
   testing: "runtime/testing/index",
   tooling: "runtime/testing/tooling",
 };
+
+/** Libraries that are built into the runtime, so that an upgraded project needs no install. */
+const BUNDLED = ["@hono/node-server", "hono"];
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
 const DEVELOPMENT = /^src\/runtime\/(testing|node\/build)\//;
@@ -35,9 +38,11 @@ export async function buildRuntime(root) {
       input: Object.fromEntries(
         Object.entries(ENTRIES).map(([name, path]) => [name, `${folder}/${path}${extension}`]),
       ),
-      // Libraries stay dependencies of the project, where a team can audit and patch them.
+      // Other libraries stay dependencies of the project, where a team can audit and patch them.
       external: (specifier) =>
-        !specifier.startsWith(".") && !isAbsolute(specifier) && !specifier.startsWith(`${folder}/`),
+        !specifier.startsWith(".") &&
+        !isAbsolute(specifier) &&
+        ![folder, ...BUNDLED].some((name) => `${specifier}/`.startsWith(`${name}/`)),
       platform: "neutral",
       // node/index.ts loads on purpose, at start, what other platforms load on first use.
       checks: { ineffectiveDynamicImport: false, pluginTimings: false },
@@ -85,8 +90,7 @@ export async function buildRuntime(root) {
   const manifest = {
     name: "mcpkiln-runtime",
     version,
-    description:
-      "The runtime of a server made with mcpkiln. Its libraries are dependencies of the project.",
+    description: "The runtime of a server made with mcpkiln.",
     license,
     private: true,
     type: "module",
@@ -97,7 +101,17 @@ export async function buildRuntime(root) {
   writeFileSync(join(dir, "package.json"), `${JSON.stringify(manifest, undefined, 2)}\n`);
   // The project's build injects this file. It exports nothing, since an export would hide a global.
   writeFileSync(join(dir, "start.js"), `${BANNER}\nimport "./node.js";\n`);
-  copyFileSync(join(root, "LICENSE"), join(dir, "LICENSE"));
+  const licences = BUNDLED.map((name) => licenceOf(root, name));
+  writeFileSync(
+    join(dir, "LICENSE"),
+    [readFileSync(join(root, "LICENSE"), "utf8"), ...licences].join("\n---\n\n"),
+  );
+}
+
+function licenceOf(root, name) {
+  const read = (file) => readFileSync(join(root, "node_modules", name, file), "utf8");
+  const { version } = JSON.parse(read("package.json"));
+  return `The runtime includes ${name} ${version}, under this licence.\n\n${read("LICENSE")}`;
 }
 
 /**
@@ -114,16 +128,23 @@ function fileNamer(root) {
         entries.map((entry) => join(root, "src", `${entry}.ts`)),
         graph,
       );
+    if (libraryOf(id)) return `libraries/${libraryOf(id)}`;
     if (!path.startsWith("src/")) return null;
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     atStart ??= from(Object.values(SERVER_ENTRIES));
     const folder = /^src\/(?:runtime\/(?:features\/)?)?([^/.]+)/.exec(path)[1];
     if (atStart.has(id)) return folder === "node" ? "node" : "core";
     const libraries = [...reached([id], graph)]
-      .filter((each) => !atStart.has(each) && !isAbsolute(each) && !isBuiltin(each))
-      .map((specifier) => /[^@/]+/.exec(specifier)[0]);
+      .filter((each) => !atStart.has(each))
+      .flatMap((each) => libraryOf(each) ?? []);
     return `lazy/${[folder, ...new Set(libraries.sort())].join("-")}`;
   };
+}
+
+/** A library's name or scope, from its specifier or, if it is bundled, its file. */
+function libraryOf(id) {
+  if (isAbsolute(id)) return /.*node_modules[\\/]@?([^\\/]+)/.exec(id)?.[1];
+  return isBuiltin(id) || id.startsWith("\0") ? undefined : /[^@/]+/.exec(id)[0];
 }
 
 /** The modules and libraries that these load through static imports, themselves included. */

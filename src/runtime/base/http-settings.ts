@@ -4,7 +4,7 @@ import type { Caller } from "./caller.js";
 import { type VariableReader, isUnexpanded } from "./variable-reader.js";
 
 export interface HttpSettings {
-  /** The MCP endpoint as clients reach it, where that is not the address it listens on. */
+  /** The MCP endpoint as clients reach it, or only its origin. */
   publicUrl: URL | undefined;
   allowedHosts: string[];
   allowedOrigins: string[];
@@ -44,9 +44,8 @@ export interface OAuthSettings {
 const MAX_SECONDS = 2_000_000;
 
 export function readHttpSettings(read: VariableReader): HttpSettings {
-  const publicUrl = toUrl(read("MCP_PUBLIC_URL"));
   return {
-    publicUrl: publicUrl?.pathname === "/" ? new URL("/mcp", publicUrl) : publicUrl,
+    publicUrl: toUrl(read("MCP_PUBLIC_URL")),
     allowedHosts: read("MCP_ALLOWED_HOSTS")?.map(allowedHost) ?? [],
     allowedOrigins: read("MCP_ALLOWED_ORIGINS")?.map(allowedOrigin) ?? [],
     maxBodyBytes: read("MCP_MAX_BODY_BYTES"),

@@ -1,4 +1,3 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import {
   type AuthInfo,
   isJsonContentType,
@@ -11,10 +10,11 @@ import { Refusal } from "./refusal.js";
 
 /** One authenticated POST to the MCP endpoint. */
 export interface Exchange {
-  request: IncomingMessage;
-  response: ServerResponse;
+  request: Request;
   identity: Identity;
   body: unknown;
+  /** Reports that the response is complete or abandoned, which frees its share of the limits. */
+  end: () => void;
 }
 
 /** A message that wants a reply, before the SDK has validated it. */
@@ -33,10 +33,8 @@ export function requestsIn(body: unknown): RpcRequest[] {
   );
 }
 
-export function headerOf(request: IncomingMessage, name: string): string | undefined {
-  const key = name.toLowerCase();
-  const value = Object.hasOwn(request.headers, key) ? request.headers[key] : undefined;
-  return Array.isArray(value) ? value.join(", ") : value;
+export function headerOf(request: Request, name: string): string | undefined {
+  return request.headers.get(name) ?? undefined;
 }
 
 /** The SDK hands `AuthInfo` to each request's handler, so the identity travels inside it. */
@@ -50,11 +48,18 @@ export function identityOf(context: ServerContext): Identity {
   return identity as Identity;
 }
 
-export async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
-  if (!isJsonContentType(request.headers["content-type"] ?? null)) {
+export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+  if (!isJsonContentType(request.headers.get("content-type"))) {
     throw new Refusal(415, "INVALID_ARGUMENTS", "Content-Type must be application/json.");
   }
-  const bytes = await readBytes(request, maxBytes);
+  const bytes = await readBytes(request, maxBytes).catch(() => {
+    throw new Refusal(400, "INVALID_ARGUMENTS", "The request ended before its body did.");
+  });
+  if (!bytes || bytes.byteLength > maxBytes) {
+    throw new Refusal(413, "TOO_LARGE", `The request body is over ${maxBytes} bytes.`, {
+      hint: "Send less, or raise MCP_MAX_BODY_BYTES.",
+    });
+  }
   try {
     return JSON.parse(UTF8.decode(bytes));
   } catch {
@@ -67,45 +72,33 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
-function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const refuse = (): void =>
-      reject(
-        new Refusal(413, "TOO_LARGE", `The request body is over ${maxBytes} bytes.`, {
-          hint: "Send less, or raise MCP_MAX_BODY_BYTES.",
-        }),
-      );
-    const cutShort = (): void =>
-      reject(new Refusal(400, "INVALID_ARGUMENTS", "The request ended before its body did."));
-    if (request.destroyed) return cutShort();
-    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
+/** Gives up, with undefined, as soon as the body is known to be too large. */
+async function readBytes(request: Request, maxBytes: number): Promise<ArrayBuffer | undefined> {
+  const length = Number(headerOf(request, "content-length"));
+  if (length > maxBytes) return undefined;
+  // The HTTP server holds a body to its declared length, and reading it whole is much faster.
+  if (length >= 0 || !request.body) return request.arrayBuffer();
 
-    const chunks: Buffer[] = [];
-    let size = 0;
-    request.on("data", function collect(chunk: Buffer) {
-      size += chunk.length;
-      if (size <= maxBytes) return void chunks.push(chunk);
-      // The rest flows away unread. Closing now would reset the socket before the refusal is read.
-      request.off("data", collect);
-      chunks.length = 0;
-      refuse();
-    });
-    request.on("end", () => resolve(Buffer.concat(chunks)));
-    request.on("error", cutShort);
-  });
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const chunk of request.body.values({ preventCancel: true })) {
+    size += chunk.length;
+    if (size > maxBytes) break;
+    chunks.push(chunk);
+  }
+  if (size <= maxBytes) return new Blob(chunks).arrayBuffer();
+  // Discard the rest. Cancelling would reset the connection before the client reads the refusal.
+  request.body.pipeTo(new WritableStream()).catch(() => {});
+  return undefined;
 }
 
-export function sendJson(
-  response: ServerResponse,
+export function jsonResponse(
   status: number,
   value: unknown,
   headers?: Record<string, string>,
-): void {
-  const text = JSON.stringify(value);
-  response.writeHead(status, {
-    "content-type": "application/json",
-    "content-length": Buffer.byteLength(text),
-    ...headers,
+): Response {
+  return new Response(JSON.stringify(value), {
+    status,
+    headers: { "content-type": "application/json", ...headers },
   });
-  response.end(text);
 }

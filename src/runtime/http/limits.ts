@@ -4,8 +4,8 @@ import { Refusal } from "./refusal.js";
 
 const MINUTE_MS = 60_000;
 
-/** Listing and the like have an allowance of their own, so a low limit never stops a connection. */
-const LEAST_OTHER_REQUESTS = 600;
+/** Requests that are not calls are counted apart, so that a low limit never stops a connection. */
+const MIN_OTHER_REQUESTS = 600;
 
 const CALLS = new Set(["tools/call", "resources/read", "prompts/get"]);
 
@@ -33,11 +33,11 @@ export async function checkRate(
   const calls = requests.filter(isCall).length;
   const others = requests.length - calls;
   if (calls > 0) await spend("calls", calls, limit);
-  if (others > 0) await spend("requests", others, Math.max(limit, LEAST_OTHER_REQUESTS));
+  if (others > 0) await spend("requests", others, Math.max(limit, MIN_OTHER_REQUESTS));
 }
 
 /** Bounds the requests in progress. Nothing queues: a wait would only use up the client's deadline. */
-export class Capacity {
+export class ConcurrencyLimit {
   readonly #byCaller = new Map<string, number>();
   readonly #limit: number;
   readonly #callerLimit: number;
@@ -48,20 +48,20 @@ export class Capacity {
     this.#callerLimit = callerLimit;
   }
 
-  /** Returns the function that gives the places back. */
-  take(caller: string, places: number): () => void {
+  /** Returns the function that releases the slots. */
+  acquire(caller: string, slots: number): () => void {
     const own = this.#byCaller.get(caller) ?? 0;
-    if (this.#running + places > this.#limit) throw busy(503, "The server has");
-    if (own + places > this.#callerLimit) throw busy(429, "This caller has");
-    this.#add(caller, places);
-    return () => this.#add(caller, -places);
+    if (this.#running + slots > this.#limit) throw busy(503, "The server has");
+    if (own + slots > this.#callerLimit) throw busy(429, "This caller has");
+    this.#add(caller, slots);
+    return () => this.#add(caller, -slots);
   }
 
-  #add(caller: string, places: number): void {
-    const own = (this.#byCaller.get(caller) ?? 0) + places;
+  #add(caller: string, slots: number): void {
+    const own = (this.#byCaller.get(caller) ?? 0) + slots;
     if (own === 0) this.#byCaller.delete(caller);
     else this.#byCaller.set(caller, own);
-    this.#running += places;
+    this.#running += slots;
   }
 }
 

@@ -1,18 +1,19 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { isIP } from "node:net";
+import type { HttpSettings } from "../base/http-settings.js";
+import { isIpAddress, isLoopback } from "./address.js";
+import { headerOf } from "./exchange.js";
 import { Refusal } from "./refusal.js";
-import { type HttpSettings, isLoopback, withoutBrackets } from "./settings.js";
 
-export type OriginCheck = (request: IncomingMessage, response: ServerResponse) => void;
+/** Throws for a host or an origin that is not allowed. Returns the response's CORS headers. */
+export type OriginCheck = (request: Request) => [string, string][];
 
 /** Keeps web pages from reaching the server through a visitor's browser, as by DNS rebinding. */
-export function createOriginCheck(settings: HttpSettings): OriginCheck {
-  const isLocal = isLoopback(settings.host);
+export function createOriginCheck(settings: HttpSettings, bound?: string): OriginCheck {
+  const isLocal = isLoopback(bound);
   const hosts = new Set([
     "localhost",
     "127.0.0.1",
     "[::1]",
-    settings.host.toLowerCase(),
+    bound?.toLowerCase(),
     settings.publicUrl?.hostname,
     ...settings.allowedHosts,
   ]);
@@ -21,7 +22,7 @@ export function createOriginCheck(settings: HttpSettings): OriginCheck {
   function allowsHost(header: string): boolean {
     const name = header.replace(/:\d*$/, "").toLowerCase();
     // Rebinding needs a DNS name, so a server that is meant to be remote answers to any address.
-    return hosts.has(name) || hosts.has("*") || (!isLocal && isIP(withoutBrackets(name)) !== 0);
+    return hosts.has(name) || hosts.has("*") || (!isLocal && isIpAddress(name));
   }
 
   function isOwnOrigin(origin: string): boolean {
@@ -29,34 +30,35 @@ export function createOriginCheck(settings: HttpSettings): OriginCheck {
     return isLocal && URL.canParse(origin) && isLoopback(new URL(origin).hostname);
   }
 
-  return ({ headers: { host = "", origin } }, response) => {
+  return (request) => {
+    const host = headerOf(request, "host") ?? new URL(request.url).host;
+    const origin = headerOf(request, "origin");
     if (!allowsHost(host)) {
       throw new Refusal(403, "FORBIDDEN", `This server does not answer to the host "${host}".`, {
         hint: "If the name is its own, add it to MCP_ALLOWED_HOSTS.",
       });
     }
-    if (origin === undefined) return;
+    if (origin === undefined) return [];
     if (origins.has(origin)) {
-      response.setHeader("access-control-allow-origin", origin);
-      response.setHeader(
-        "access-control-expose-headers",
-        "mcp-session-id, retry-after, www-authenticate",
-      );
-      response.setHeader("vary", "origin");
-    } else if (!isOwnOrigin(origin)) {
-      throw new Refusal(403, "FORBIDDEN", `Pages from "${origin}" may not call this server.`, {
-        hint: "If they should, add the origin to MCP_ALLOWED_ORIGINS.",
-      });
+      return [
+        ["access-control-allow-origin", origin],
+        ["access-control-expose-headers", "mcp-session-id, retry-after, www-authenticate"],
+        ["vary", "origin"],
+      ];
     }
+    if (isOwnOrigin(origin)) return [];
+    throw new Refusal(403, "FORBIDDEN", `Pages from "${origin}" may not call this server.`, {
+      hint: "If they should, add the origin to MCP_ALLOWED_ORIGINS.",
+    });
   };
 }
 
-/** A browser goes on only if the origin check also named its origin. */
-export function answerPreflight(request: IncomingMessage, response: ServerResponse): void {
-  response.writeHead(204, {
+/** A browser proceeds only if the origin check has added its CORS headers too. */
+export function preflightResponse(request: Request): Response {
+  const headers = {
     "access-control-allow-methods": "GET, POST, DELETE",
-    "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
+    "access-control-allow-headers": headerOf(request, "access-control-request-headers") ?? "",
     "access-control-max-age": "600",
-  });
-  response.end();
+  };
+  return new Response(null, { status: 204, headers });
 }

@@ -1,7 +1,6 @@
-import { randomUUID } from "node:crypto";
+import type { HttpSettings } from "../base/http-settings.js";
 import { Refusal } from "./refusal.js";
 import { SessionTransport } from "./session-transport.js";
-import type { HttpSettings } from "./settings.js";
 
 interface Session {
   id: string;
@@ -10,15 +9,15 @@ interface Session {
   usedAt: number;
 }
 
-type SessionLimits = Pick<HttpSettings, "maxSessions" | "sessionIdleMs">;
+export type SessionLimits = Pick<HttpSettings, "maxSessions" | "sessionIdleMs">;
 
 const SWEEP_MS = 60_000;
 
-/** The sessions of older clients. They are kept by caller, so nobody can name another's. */
+/** The sessions of older clients. Each caller has a table, so none can use another's session. */
 export class Sessions {
   readonly #byCaller = new Map<string, Map<string, Session>>();
   readonly #limits: SessionLimits;
-  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+  #sweptAt = 0;
   #size = 0;
 
   constructor(limits: SessionLimits) {
@@ -26,8 +25,10 @@ export class Sessions {
   }
 
   open(caller: string): { id: string; transport: SessionTransport } {
-    if (this.#size >= this.#limits.maxSessions) this.#makeRoom();
-    const id = randomUUID();
+    // Sweeping here needs no timer, which would keep the host's process alive.
+    if (Date.now() - this.#sweptAt > SWEEP_MS) this.#sweep();
+    if (this.#size >= this.#limits.maxSessions) this.#evict();
+    const id = crypto.randomUUID();
     const session = { id, caller, transport: new SessionTransport(id), usedAt: Date.now() };
     const own = this.#byCaller.get(caller) ?? new Map<string, Session>();
     this.#byCaller.set(caller, own.set(id, session));
@@ -45,12 +46,11 @@ export class Sessions {
     this.#remove(this.#find(caller, id));
   }
 
-  withdrawQuestions(): void {
-    for (const { transport } of this.#all()) transport.withdrawQuestions();
+  failPendingRequests(): void {
+    for (const { transport } of this.#all()) transport.failPendingRequests();
   }
 
   close(): void {
-    clearInterval(this.#sweeper);
     for (const session of this.#all()) this.#remove(session);
   }
 
@@ -68,31 +68,32 @@ export class Sessions {
   }
 
   #sweep(): void {
+    this.#sweptAt = Date.now();
     for (const session of this.#all()) if (this.#hasExpired(session)) this.#remove(session);
   }
 
   /**
-   * Few clients end their sessions, so a full table must not lock new ones out. The caller who
-   * holds the most gives up the stalest: one that opens thousands pushes out only its own.
+   * Few clients end their sessions, so a full table must not lock new ones out. The caller with the
+   * most sessions loses the least recently used, so one that opens thousands evicts only its own.
    */
-  #makeRoom(): void {
+  #evict(): void {
     this.#sweep();
     if (this.#size < this.#limits.maxSessions) return;
     const held = ({ caller }: Session): number => this.#byCaller.get(caller)?.size ?? 0;
-    let stalest: Session | undefined;
+    let oldest: Session | undefined;
     for (const session of this.#all()) {
       if (session.transport.isBusy) continue;
-      if (!stalest || (held(session) - held(stalest) || stalest.usedAt - session.usedAt) > 0) {
-        stalest = session;
+      if (!oldest || (held(session) - held(oldest) || oldest.usedAt - session.usedAt) > 0) {
+        oldest = session;
       }
     }
-    if (!stalest) {
+    if (!oldest) {
       throw new Refusal(503, "RATE_LIMITED", "Every session is in use.", {
         hint: "Try again, or raise MCP_MAX_SESSIONS.",
         retryAfterSeconds: 1,
       });
     }
-    this.#remove(stalest);
+    this.#remove(oldest);
   }
 
   #remove({ id, caller, transport }: Session): void {

@@ -5,23 +5,21 @@ import { type Socket, Server as TcpServer } from "node:net";
 const IDLE_GRACE_MS = 250;
 
 /**
- * Stops listening and waits for the open connections to finish, calling `hurry` now and then.
- * Resolves to false if some are still busy after `limitMs`; those are left for the caller to close.
+ * Call it before the server listens. The function that it returns stops listening, and resolves
+ * once every connection has finished its requests and closed.
  */
-export type Drain = (limitMs: number, hurry: () => void) => Promise<boolean>;
-
-/** Call it before the server listens. */
-export function prepareDrain(server: Server): Drain {
+export function prepareDrain(server: Server): () => Promise<void> {
   const sockets = new Set<Socket>();
-  const replies = new Set<ServerResponse>();
+  const responses = new Set<ServerResponse>();
   let isDraining = false;
 
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
   });
   server.prependListener("request", (_, response: ServerResponse) => {
-    if (isDraining) makeLast(response);
-    else if (response.socket) replies.add(response.once("close", () => replies.delete(response)));
+    if (isDraining) closeAfter(response);
+    else if (response.socket)
+      responses.add(response.once("close", () => responses.delete(response)));
   });
 
   function closeIdle(): void {
@@ -30,28 +28,19 @@ export function prepareDrain(server: Server): Drain {
     for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
   }
 
-  return (limitMs, hurry) =>
+  return () =>
     new Promise((resolve) => {
       isDraining = true;
-      for (const response of replies) makeLast(response);
-      const sweeper = setInterval(() => {
-        hurry();
-        // After the sockets have been read: on a busy process, a request may be waiting in one.
-        setImmediate(closeIdle);
-      }, IDLE_GRACE_MS);
-      const deadline = setTimeout(() => finish(false), limitMs);
-      function finish(isDrained: boolean): void {
-        clearInterval(sweeper);
-        clearTimeout(deadline);
-        resolve(isDrained);
-      }
+      for (const response of responses) closeAfter(response);
+      // setImmediate runs after the sockets are read. On a busy process, one may hold a request.
+      const sweeper = setInterval(() => setImmediate(closeIdle), IDLE_GRACE_MS);
       // The HTTP server's own close() drops idle connections at once, and a proxy does not repeat
       // a POST that it has just written to one.
-      TcpServer.prototype.close.call(server, () => finish(true));
+      TcpServer.prototype.close.call(server, () => resolve(clearInterval(sweeper)));
     });
 }
 
 /** Tells the client not to use this connection again. */
-function makeLast(response: ServerResponse): void {
+function closeAfter(response: ServerResponse): void {
   if (!response.headersSent) response.setHeader("connection", "close");
 }

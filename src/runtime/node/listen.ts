@@ -1,19 +1,25 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { App } from "../mcp/app.js";
+import { setImmediate } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
 import { SettingsError } from "../../contract/errors.js";
-import { createMemoryStore, type Store } from "../base/store.js";
-import { createAuthenticator } from "../http/auth/authenticator.js";
+import type { Store } from "../base/store.js";
+import { withoutBrackets } from "../http/address.js";
+import type { FetchDocument } from "../http/auth/verifier.js";
+import { createHttpHandler, type HttpHandler } from "../http/handler.js";
+import type { App } from "../mcp/app.js";
 import { prepareDrain } from "./drain.js";
-import { createEndpoint } from "../http/endpoint.js";
-import { type Address, type HttpSettings, readHttpSettings } from "../http/settings.js";
-import { startWarnings } from "../http/warnings.js";
 
 /** Longer than common proxies wait, so that they hang up first and never use a closing socket. */
 const KEEP_ALIVE_MS = 75_000;
 /** For a request to arrive whole. It does not bound the reply. */
 const REQUEST_TIMEOUT_MS = 120_000;
+
+export interface Address {
+  port?: number | undefined;
+  host?: string | undefined;
+}
 
 export interface HttpService {
   /** The MCP endpoint. */
@@ -37,50 +43,94 @@ export async function serveHttp(app: App, address: Address = {}): Promise<void> 
   await service.close();
 }
 
+export function withDefaults({ host, port = 3000 }: Address): { host: string; port: number } {
+  return { host: withoutBrackets(host || "127.0.0.1"), port };
+}
+
 export async function listen(app: App, address: Address = {}): Promise<HttpService> {
-  const settings = readHttpSettings(app.env, address);
+  const { host, port } = withDefaults(address);
   const server = createServer({
     keepAliveTimeout: KEEP_ALIVE_MS,
     requestTimeout: REQUEST_TIMEOUT_MS,
   });
   const drain = prepareDrain(server);
-  let url = "";
-  const resource = (): URL => settings.publicUrl ?? new URL(url);
-  const authenticator = await createAuthenticator(app, settings, resource);
-  const store = await openStore(app);
-  app.useStore(store);
-  const endpoint = createEndpoint(app, settings, authenticator, store);
-  server.on("request", (request, response) => endpoint.handle(request, response));
-
-  async function release(): Promise<void> {
-    await endpoint.close();
-    server.closeAllConnections();
-    await store.close();
-  }
-
+  const store = await openRedis(app);
+  let origin = "";
+  let handler: HttpHandler;
   try {
-    url = await bind(server, settings);
+    const listener = { host, origin: () => origin };
+    handler = createHttpHandler(app, { listener, store, fetchDocument: fetchThroughProxy(app) });
+    server.on("request", toRequestListener(handler));
+    origin = await bind(server, host, port);
   } catch (error) {
-    await release();
+    await store?.close();
     throw error;
   }
-  for (const warning of startWarnings(app, settings, authenticator)) app.log.warn(warning);
-  app.log.info({ url, auth: authenticator.verifier?.kind ?? "none" }, "Listening");
+  const url = `${origin}/mcp`;
+  app.log.info({ url, auth: handler.auth }, "Listening");
 
   async function close(): Promise<void> {
     app.log.info("Stopping");
-    const drained = drain(settings.drainMs, () => endpoint.stopWaiting());
-    if (!(await drained)) app.log.warn("MCP_DRAIN_SECONDS has passed: cancelling what still runs");
-    await release();
+    await handler.close(drain());
+    // Lets the errors for cancelled calls reach their sockets.
+    await setImmediate();
+    server.closeAllConnections();
+    await store?.close();
   }
 
   let closing: Promise<void> | undefined;
   return { url, close: () => (closing ??= close()) };
 }
 
-async function openStore(app: App): Promise<Store> {
-  const url = app.env["MCP_REDIS_URL"]?.trim();
-  if (!url) return createMemoryStore();
+/**
+ * Hono's adapter replaces the global `Request` and `Response` with compatible classes that build
+ * nothing until it is read. Node's own would add much to the cost of each call.
+ */
+function toRequestListener(handler: HttpHandler): RequestListener {
+  const listener = getRequestListener(
+    (request, { incoming, outgoing }) =>
+      handler.fetch(request, {
+        address: incoming.socket.remoteAddress,
+        written: new Promise((resolve) => outgoing.once("close", resolve)),
+      }),
+    // Its cleanup would cut off a client that is still sending a refused body, before it hears why.
+    { autoCleanupIncoming: false },
+  );
+  return (request, response) => {
+    // Given a whole URL, the adapter leaves the Host header for the handler to judge and log.
+    request.url = `http://host.invalid/${request.url?.replace(/^\//, "")}`;
+    // A pipelined request has no socket until its turn, and would not notice a hang-up before then.
+    if (response.socket) void listener(request, response);
+    else response.once("socket", () => process.nextTick(listener, request, response));
+  };
+}
+
+/** Uses the API's proxy and certificates. Keys are seldom fetched, so nothing is kept open. */
+function fetchThroughProxy(app: App): FetchDocument {
+  const { env, log } = app;
+  const onSecret = (secret: string): void => app.addSecret(secret);
+  return async (url, init) => {
+    const { createDispatcher } = await import("./dispatchers.js");
+    // It is CommonJS, so in a bundle its chunk has a default export and no named ones.
+    const { fetch } = (await import("undici")).default;
+    const dispatcher = await createDispatcher(url.startsWith("https:"), { env, log, onSecret });
+    try {
+      const reply = await fetch(url, { ...init, dispatcher });
+      return new Response(reply.ok ? await reply.text() : null, { status: reply.status });
+    } finally {
+      await dispatcher.destroy();
+    }
+  };
+}
+
+async function openRedis(app: App): Promise<Store | undefined> {
+  const url = app.settings.http().redisUrl;
+  if (!url) return undefined;
+  if (!app.settings.secret) {
+    app.log.warn(
+      "MCP_SECRET is not set, so a confirmation works only on the replica that asked for it.",
+    );
+  }
   const { createRedisStore } = await import("./redis.js");
   return createRedisStore(url, {
     namespace: `mcp:${app.catalog.name}`,
@@ -89,7 +139,7 @@ async function openStore(app: App): Promise<Store> {
   });
 }
 
-async function bind(server: Server, { host, port }: HttpSettings): Promise<string> {
+async function bind(server: Server, host: string, port: number): Promise<string> {
   try {
     await once(server.listen(port, host), "listening");
   } catch (cause) {
@@ -102,5 +152,5 @@ async function bind(server: Server, { host, port }: HttpSettings): Promise<strin
     );
   }
   const name = host.includes(":") ? `[${host}]` : host;
-  return `http://${name}:${(server.address() as AddressInfo).port}/mcp`;
+  return `http://${name}:${(server.address() as AddressInfo).port}`;
 }

@@ -8,8 +8,7 @@ import { createNodeApp } from "../../../src/runtime/node/app.js";
 import type { Environment } from "../../../src/runtime/base/caller.js";
 import type { Catalog } from "../../../src/contract/catalog.js";
 import { defineTool } from "../../../src/runtime/core/definition.js";
-import { listen } from "../../../src/runtime/node/listen.js";
-import type { Address } from "../../../src/runtime/http/settings.js";
+import { type Address, listen } from "../../../src/runtime/node/listen.js";
 
 export const ALICE = "alice-0123456789abcdef";
 export const BOB = "bob-0123456789abcdef";

@@ -1,7 +1,6 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { expect, it } from "vitest";
 import { createOriginCheck } from "../../../src/runtime/http/origin.js";
-import { readHttpSettings } from "../../../src/runtime/http/settings.js";
+import { readSettings } from "../../../src/runtime/base/settings.js";
 import { rpc, send, startServer } from "./harness.js";
 
 const LISTED = {
@@ -33,9 +32,9 @@ it.each([
 });
 
 it("on a public address, answers to any IP address but not to unlisted names or local pages", () => {
-  const check = createOriginCheck(readHttpSettings({}, { host: "0.0.0.0" }));
-  const checking = (headers: object) => () =>
-    check({ headers } as IncomingMessage, {} as ServerResponse);
+  const check = createOriginCheck(readSettings({}).http(), "0.0.0.0");
+  const checking = (headers: Record<string, string>) => () =>
+    check(new Request("http://localhost/mcp", { headers }));
   expect(checking({ host: "192.0.2.7:3000" })).not.toThrow();
   expect(checking({ host: "[2001:db8::7]:3000" })).not.toThrow();
   expect(checking({ host: "other.example" })).toThrow(/host/);

@@ -1,10 +1,12 @@
 import { expect, it } from "vitest";
 import { SettingsError } from "../../../src/contract/errors.js";
-import { isLoopback, readHttpSettings } from "../../../src/runtime/http/settings.js";
+import { isLoopback } from "../../../src/runtime/http/address.js";
+import { readSettings } from "../../../src/runtime/base/settings.js";
+import { withDefaults } from "../../../src/runtime/node/listen.js";
 import { startServer, TOKENS } from "./harness.js";
 
 it("defaults to port 3000 on loopback, at 600 calls a minute", () => {
-  const settings = readHttpSettings({ MCP_RATE_LIMIT: "" }, {});
+  const settings = { ...readSettings({ MCP_RATE_LIMIT: "" }).http(), ...withDefaults({}) };
   expect(settings).toMatchObject({ host: "127.0.0.1", port: 3000, rateLimit: 600 });
 });
 

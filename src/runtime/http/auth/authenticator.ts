@@ -1,65 +1,56 @@
-import type { IncomingMessage } from "node:http";
 import type { App } from "../../mcp/app.js";
-import type { Caller, Identity } from "../../base/caller.js";
+import type { Identity } from "../../base/caller.js";
+import type { OpenSettings } from "../../base/http-settings.js";
 import { SettingsError } from "../../../contract/errors.js";
+import { isLoopback } from "../address.js";
 import { headerOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
-import { type HttpSettings, isLoopback } from "../settings.js";
-import { createTokenVerifier, readNamedCallers } from "./tokens.js";
-
-/** One way of telling who holds a bearer token. */
-export interface Verifier {
-  kind: "tokens" | "oauth";
-  hasManyCallers: boolean;
-  /** Resolves to the caller, or to why the token is no good. */
-  verify(token: string): Promise<Caller | string>;
-  /** The RFC 9728 document, and the URL at which clients find it. */
-  metadata?: { url(): URL; read(): Promise<unknown> };
-}
+import { createOAuthVerifier } from "./oauth.js";
+import { createTokenVerifier } from "./tokens.js";
+import type { AuthOptions, Verifier } from "./verifier.js";
 
 export interface Authenticator {
   /** Absent when the server is open. */
   verifier?: Verifier;
-  identify(request: IncomingMessage): Promise<Identity>;
+  identify(request: Request): Promise<Identity>;
 }
 
-/** `resource` gives the endpoint's URL, which is not known until the server listens. */
-export async function createAuthenticator(
+export function createAuthenticator(app: App, options: AuthOptions): Authenticator {
+  const { auth } = app.settings.http();
+  if (auth.kind === "open") return open(app, auth, options);
+  if (auth.kind === "tokens") return bearer(app, createTokenVerifier(app, auth));
+  return bearer(app, createOAuthVerifier(app, auth, options));
+}
+
+function open(
   app: App,
-  settings: HttpSettings,
-  resource: () => URL,
-): Promise<Authenticator> {
-  const { env } = app;
-  const [hasTokens, hasIssuer] = [env["MCP_TOKENS"]?.trim(), env["MCP_OAUTH_ISSUER"]?.trim()];
-  if (hasTokens && hasIssuer) {
+  { caller, allowPublic }: OpenSettings,
+  { host }: AuthOptions,
+): Authenticator {
+  if (!isLoopback(host) && !allowPublic) {
     throw new SettingsError(
-      "MCP_TOKENS and MCP_OAUTH_ISSUER are both set, so one name could mean two callers. Keep one.",
-    );
-  }
-  if (hasIssuer) {
-    const { createOAuthVerifier } = await import("./oauth.js");
-    return bearer(createOAuthVerifier(app, settings, resource));
-  }
-  // Half an OAuth configuration must not start a server that checks less than its operator thinks.
-  const stray = ["MCP_OAUTH_AUDIENCE", "MCP_OAUTH_JWKS_URL"].find((name) => env[name]?.trim());
-  if (stray) throw new SettingsError(`${stray} is set, so MCP_OAUTH_ISSUER must be too.`);
-  return hasTokens ? bearer(createTokenVerifier(app)) : open(app, settings);
-}
-
-function open({ env }: App, { host }: HttpSettings): Authenticator {
-  if (!isLoopback(host) && env["MCP_ALLOW_UNAUTHENTICATED"] !== "1") {
-    throw new SettingsError(
-      `Refusing to listen on ${host} without authentication. Set MCP_TOKENS or MCP_OAUTH_ISSUER. ` +
+      `Refusing to ${host ? `listen on ${host}` : "serve"} without authentication. ` +
+        "Set MCP_TOKENS or MCP_OAUTH_ISSUER. " +
         "If something in front already checks callers, set MCP_ALLOW_UNAUTHENTICATED=1.",
     );
   }
-  const caller = readNamedCallers(env, ["anonymous"])("anonymous");
+  const { publicUrl, allowedHosts } = app.settings.http();
+  if (![host, publicUrl?.hostname ?? host, ...allowedHosts].every(isLoopback)) {
+    app.log.warn("Callers are not authenticated: anyone who can reach this server can use it.");
+  }
   return {
     identify: (request) => Promise.resolve({ caller, header: (name) => headerOf(request, name) }),
   };
 }
 
-function bearer(verifier: Verifier): Authenticator {
+function bearer(app: App, verifier: Verifier): Authenticator {
+  if (verifier.hasManyCallers && usesServiceAccount(app)) {
+    app.log.warn(
+      "Every caller shares one service account, so the API's own permissions and audit cannot " +
+        "tell them apart. To change that, set api.auth to token_exchange or caller in mcp.yaml.",
+    );
+  }
+
   function challenge(message: string, error?: string): Refusal {
     const metadata = verifier.metadata?.url().href;
     const fields = [
@@ -75,7 +66,7 @@ function bearer(verifier: Verifier): Authenticator {
   return {
     verifier,
     async identify(request) {
-      const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+      const token = /^Bearer +(\S+)$/i.exec(headerOf(request, "authorization") ?? "")?.[1];
       if (!token) throw challenge("Send a token in the header Authorization: Bearer <token>.");
       const caller = await verifier.verify(token);
       if (typeof caller === "string") throw challenge(caller, "invalid_token");
@@ -85,4 +76,9 @@ function bearer(verifier: Verifier): Authenticator {
       return { caller, token, header };
     },
   };
+}
+
+function usesServiceAccount({ catalog: { api }, settings }: App): boolean {
+  if (!api || api.auth?.type === "token_exchange" || api.auth?.type === "caller") return false;
+  return settings.api().hasCredentials;
 }

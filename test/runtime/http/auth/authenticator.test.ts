@@ -1,23 +1,18 @@
-import type { IncomingMessage } from "node:http";
 import { expect, it } from "vitest";
 import { createNodeApp } from "../../../../src/runtime/node/app.js";
 import type { Environment } from "../../../../src/runtime/base/caller.js";
 import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
-import { readHttpSettings } from "../../../../src/runtime/http/settings.js";
 import { ALICE, bearer, TOKENS } from "../harness.js";
 
 /** As for a server on every interface. Nothing listens. */
-function remote(env: Environment) {
+async function remote(env: Environment) {
   const catalog = { name: "fixture", version: "1.0.0", toolMode: "list" as const, groups: [] };
-  const settings = readHttpSettings(env, { host: "0.0.0.0" });
-  return createAuthenticator(
-    createNodeApp({ catalog }, { env }),
-    settings,
-    () => settings.publicUrl!,
-  );
+  const resource = () => new URL("http://localhost/mcp");
+  return createAuthenticator(createNodeApp({ catalog }, { env }), { host: "0.0.0.0", resource });
 }
 
-const requestWith = (headers: object) => ({ headers }) as IncomingMessage;
+const requestWith = (headers: Record<string, string>) =>
+  new Request("http://localhost/mcp", { headers });
 
 it("leaves a public address open only when told to", async () => {
   await expect(remote({ MCP_ALLOW_UNAUTHENTICATED: "0" })).rejects.toThrow(/Refusing to listen/);
