@@ -14,6 +14,7 @@ const LAYERS = {
     // This row limits the runtime to the contract. `importProblem` keeps the generator out of it.
     ["runtime", "text"],
     ["diagnostics"],
+    ["input"],
     ["openapi"],
     ["readers"],
     ["dialects"],

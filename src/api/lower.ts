@@ -1,6 +1,6 @@
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../contract/api-settings.js";
-import type { OpenApiDocument } from "../openapi/source.js";
+import type { OpenApiDocument } from "../openapi/document.js";
 import { isObject } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { Api, ApiOperation, ApiParameter } from "./api.js";

@@ -1,5 +1,5 @@
 import type { Report } from "../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../openapi/source.js";
+import type { OpenApiDocument } from "../openapi/document.js";
 import { isObject, type JsonObject, ownMember, pointerTo, valueAt } from "../text/json.js";
 import type { ApiParameter } from "./api.js";
 import type { SchemaLowerer } from "./schema/lower.js";

@@ -9,7 +9,7 @@ import { findHost, type Host, HOSTS } from "../commands/connect/hosts.js";
 import { mergeEntry, register } from "../commands/connect/merge.js";
 import { projectPackageManager } from "../commands/project/package-manager.js";
 import { readManifest } from "../commands/project/read-manifest.js";
-import { publicUrl } from "../text/url.js";
+import { publicUrl } from "../input/url.js";
 import { MANIFEST } from "../write/paths.js";
 import type { JsonObject } from "../text/json.js";
 import { tell } from "../commands/terminal.js";

@@ -1,7 +1,7 @@
 import type { Dates } from "../contract/api-settings.js";
-import type { OpenApiDocument } from "../openapi/source.js";
-import { isObject, type JsonObject, valueAt } from "../text/json.js";
-import { walk } from "./spring/walk.js";
+import type { OpenApiDocument, SchemaObject } from "../openapi/document.js";
+import { walk } from "../openapi/walk.js";
+import { valueAt } from "../text/json.js";
 
 /**
  * Where Java source sets no date format, the reader assumes the framework's and lists, in
@@ -13,20 +13,22 @@ export function overruleAssumedDates(
   document: OpenApiDocument,
   stated: { manifest?: Dates; preset?: Dates },
 ): OpenApiDocument {
-  // A source with a format of its own has shown its settings, so a preset has nothing to add.
-  const hasOwnFormat = isObject(document["x-dates"]) && document["x-dates"].format !== undefined;
+  // A format that the source states outranks the preset's.
+  const hasOwnFormat = document["x-dates"]?.format !== undefined;
   const dates = { ...(hasOwnFormat ? {} : stated.preset), ...stated.manifest };
   if (Object.keys(dates).length === 0) return document;
 
-  const overrules = (schema: JsonObject, key: keyof Dates): boolean =>
+  const overrules = (schema: SchemaObject, key: keyof Dates): boolean =>
     dates[key] !== undefined && [schema["x-date-assumed"]].flat().includes(key);
   let copy: OpenApiDocument | undefined;
-  walk(document, (schema, pointer) => {
-    const losesFormat = overrules(schema, "format") || overrules(schema, "queryFormat");
-    if (!losesFormat && !overrules(schema, "zone")) return;
-    const copied = valueAt((copy ??= structuredClone(document)), pointer) as JsonObject;
-    if (losesFormat) delete copied["x-date-format"];
-    delete copied["x-date-zone"];
+  walk(document, {
+    schema(schema, pointer) {
+      const losesFormat = overrules(schema, "format") || overrules(schema, "queryFormat");
+      if (!losesFormat && !overrules(schema, "zone")) return;
+      const copied = valueAt((copy ??= structuredClone(document)), pointer) as SchemaObject;
+      if (losesFormat) delete copied["x-date-format"];
+      delete copied["x-date-zone"];
+    },
   });
   return copy ?? document;
 }

@@ -1,7 +1,7 @@
 import type { Auth, Dates, Envelope, HeaderSource } from "../contract/api-settings.js";
 import type { Report } from "../diagnostics/diagnostic.js";
-import type { OpenApiDocument, Source } from "../openapi/source.js";
-import type { JsonObject } from "../text/json.js";
+import type { OpenApiDocument, SchemaObject } from "../openapi/document.js";
+import type { Source } from "../openapi/source.js";
 
 /** The ways in which one framework's specs differ from what its services do on the wire. */
 export interface Dialect<PresetName extends string = string> {
@@ -39,7 +39,7 @@ export interface Paging {
   /** An operation pages when its reply, or the reply's data, has all of these fields. */
   replyFields: string[];
   /** Schemas of the query parameters that the scaffold reads, by name. */
-  parameters: Record<string, JsonObject>;
+  parameters: Record<string, SchemaObject>;
 }
 
 /** The fields of the wrapper that a service puts around its replies. */

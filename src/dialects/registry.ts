@@ -1,6 +1,7 @@
 import type { Dates } from "../contract/api-settings.js";
 import type { Report } from "../diagnostics/diagnostic.js";
-import type { OpenApiDocument, Source } from "../openapi/source.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import type { Source } from "../openapi/source.js";
 import { overruleAssumedDates } from "./assumed-dates.js";
 import type { DetectedEnvelope, Dialect, RepairOptions } from "./dialect.js";
 import { spring } from "./spring/spring.js";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type Diagnostic, fail, KilnError } from "../diagnostics/diagnostic.js";
-import { decodeText } from "../text/decode.js";
+import { decodeText } from "../input/decode.js";
 import { isObject, type JsonObject } from "../text/json.js";
 import { checkPart } from "./issues.js";
 import {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isObject, type JsonObject } from "../text/json.js";
-import { isUrl, parseUrl, publicUrl } from "../text/url.js";
+import { isUrl, parseUrl, publicUrl } from "../input/url.js";
 import { refuseDocument } from "./identify.js";
 import { ObjectIndex } from "./object-index.js";
 import type { ParsedFile } from "./parse.js";
@@ -12,7 +12,8 @@ import { completeDocument, dropForeignExtensions, gatherOperations } from "./rep
 import { repairPaths } from "./repair/paths.js";
 import { repairSchemas } from "./repair/schemas.js";
 import { SourceMap } from "./source-map.js";
-import type { OpenApiDocument, ReadOptions, Source } from "./source.js";
+import type { OpenApiDocument } from "./document.js";
+import type { ReadOptions, Source } from "./source.js";
 import { lowerOpenApi32 } from "./upgrade/openapi32.js";
 import { upgradeParameters } from "./upgrade/request.js";
 import { upgradeSwagger } from "./upgrade/swagger2.js";

@@ -3,7 +3,7 @@ import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import { checkBytes } from "./limits.js";
-import { parseUrl, publicUrl, withUrlCredentials } from "../text/url.js";
+import { parseUrl, publicUrl, withUrlCredentials } from "../input/url.js";
 
 export interface FetchOptions {
   headers?: Record<string, string>;

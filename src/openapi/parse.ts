@@ -1,5 +1,5 @@
 import { type Diagnostic, KilnError, type Location } from "../diagnostics/diagnostic.js";
-import { decodeText } from "../text/decode.js";
+import { decodeText } from "../input/decode.js";
 import { refuseForeignBytes, refuseForeignText } from "./identify.js";
 import { checkBytes } from "./limits.js";
 import { readJson } from "./syntax/json.js";

@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
+import { isUrl } from "../input/url.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
-import { isUrl } from "../text/url.js";
 import { GroupRequiredError } from "./groups.js";
 import type { Reader } from "./reader.js";
 

@@ -1,10 +1,10 @@
 import { KilnError } from "../diagnostics/diagnostic.js";
+import { parseUrl, publicUrl } from "../input/url.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../openapi/fetch.js";
 import { refuseDocument } from "../openapi/identify.js";
 import { type ParsedFile, parseSpec } from "../openapi/parse.js";
 import type { ReadOptions } from "../openapi/source.js";
-import { parseUrl, publicUrl } from "../text/url.js";
 import { basePathOf, dropPathMapping } from "./discovery/base-path.js";
 import { contextPathOf, SPRING_DOCS } from "./discovery/locations.js";
 import { warnOfIgnoredGroup } from "./groups.js";

@@ -1,5 +1,5 @@
 import { listOf, setOwn } from "../openapi/objects.js";
-import type { OpenApiDocument } from "../openapi/source.js";
+import type { OpenApiDocument } from "../openapi/document.js";
 import { isRef } from "../openapi/walk.js";
 import { isObject, ownMember, pointerKeys, pointerTo, type JsonObject } from "../text/json.js";
 

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { isInside } from "../contract/inside.js";
 import { fail } from "../diagnostics/diagnostic.js";
-import type { OpenApiDocument, Source } from "../openapi/source.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import type { Source } from "../openapi/source.js";
 import { isObject } from "../text/json.js";
 import { canonicalDocument } from "./canonical.js";
 import { SNAPSHOT } from "./paths.js";

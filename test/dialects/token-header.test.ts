@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { Auth } from "../../src/contract/api-settings.js";
 import { PRESETS } from "../../src/dialects/spring/presets.js";
-import { authFor, isTokenHeader } from "../../src/dialects/token-header.js";
+import { authFor } from "../../src/dialects/token-header.js";
+import { isTokenHeader } from "../../src/readers/conventions/token-header.js";
 
 const LOGIN: Auth = { type: "login", path: "/login", token: "token" };
 const naming = (...credentialHeaders: string[]) => ({ schemes: {}, credentialHeaders });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import type { OpenApiDocument } from "../../src/openapi/source.js";
+import type { OpenApiDocument } from "../../src/openapi/document.js";
 import { isObject, type JsonObject, valueAt } from "../../src/text/json.js";
 import { read } from "./support.js";
 

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { publicUrl, withUrlCredentials } from "../../text/url.js";
+import { publicUrl, withUrlCredentials } from "../../input/url.js";
 import { clip, oneLine } from "../../text/line.js";
 import { VERSION } from "../../version.js";
 import { builtServer } from "./build.js";

@@ -4,7 +4,7 @@ import { type EnvelopeShape, PRESETS } from "../../dialects/registry.js";
 import type { ApiSection } from "../../manifest/api-section.js";
 import { snakeCase } from "../../text/case.js";
 import { counted } from "../../text/plural.js";
-import { isUnder } from "../../text/url.js";
+import { isUnder } from "../../input/url.js";
 
 /** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
 export function credentialSettings(

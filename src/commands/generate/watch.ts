@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { watch, type FSWatcher } from "chokidar";
 import { isInside } from "../../contract/inside.js";
 import { KilnError } from "../../diagnostics/diagnostic.js";
-import { isUrl } from "../../text/url.js";
+import { isUrl } from "../../input/url.js";
 import { generateProject, type GenerateOptions, type GenerateReport } from "./generate.js";
 
 export interface WatchOptions extends GenerateOptions {

@@ -4,7 +4,7 @@ import { isInside } from "../../contract/inside.js";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
 import type { Manifest } from "../../manifest/manifest.js";
 import type { Source } from "../../openapi/source.js";
-import { isUrl } from "../../text/url.js";
+import { isUrl } from "../../input/url.js";
 import { hashContent, readIfPresent } from "../../write/disk.js";
 import { readJournal } from "../../write/journal.js";
 import { SNAPSHOT } from "../../write/paths.js";

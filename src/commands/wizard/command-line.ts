@@ -1,5 +1,5 @@
 import { ownCommand } from "../create/next-steps.js";
-import { isUrl, publicUrl } from "../../text/url.js";
+import { isUrl, publicUrl } from "../../input/url.js";
 import { shellQuote } from "../terminal.js";
 import type { CreateOptions } from "../create/options.js";
 

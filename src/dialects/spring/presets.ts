@@ -1,4 +1,5 @@
 import type { Auth, Dates, HeaderSource } from "../../contract/api-settings.js";
+import type { SchemaObject } from "../../openapi/document.js";
 import type { Preset } from "../dialect.js";
 
 export const PRESET_NAMES = ["ruoyi", "mall", "jeecg", "yudao", "pig"] as const;
@@ -10,15 +11,23 @@ const TENANT: HeaderSource = { env: "TENANT_ID", optional: true };
 const BEARER: Auth = { type: "bearer" };
 const AUTH_ERRORS = { 401: "UNAUTHENTICATED", 403: "FORBIDDEN" } as const;
 
-export const PAGE_FROM_ONE = {
+export const PAGE_FROM_ONE: SchemaObject = {
   type: "integer",
   minimum: 1,
   default: 1,
   description: "Page number, from 1.",
 };
-export const PAGE_SIZE = { type: "integer", minimum: 1, description: "Rows in a page." };
-const SORT_FIELD = { type: "string", description: "The field to sort by." };
-const SORT_DIRECTION = { type: "string", enum: ["asc", "desc"], description: "Sort direction." };
+export const PAGE_SIZE: SchemaObject = {
+  type: "integer",
+  minimum: 1,
+  description: "Rows in a page.",
+};
+const SORT_FIELD: SchemaObject = { type: "string", description: "The field to sort by." };
+const SORT_DIRECTION: SchemaObject = {
+  type: "string",
+  enum: ["asc", "desc"],
+  description: "Sort direction.",
+};
 
 export const PRESETS: Record<PresetName, Preset> = {
   ruoyi: {

@@ -1,40 +1,32 @@
 import type { Report } from "../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../openapi/source.js";
+import type { OpenApiDocument } from "../../openapi/document.js";
 import { kebabCase } from "../../text/case.js";
 import { pointerKeys } from "../../text/json.js";
 import type { Dialect, RepairOptions } from "../dialect.js";
-import { detectEnvelope, springEvidence } from "./detect.js";
+import { springEvidence } from "./detect.js";
+import { detectEnvelope } from "./envelope.js";
 import { type PresetName, PRESETS } from "./presets.js";
-import { anyMethod } from "./repairs/any-method.js";
-import { bearer } from "./repairs/bearer.js";
-import { contextPath } from "./repairs/context-path.js";
-import { credentials } from "./repairs/credentials.js";
-import { dates } from "./repairs/dates.js";
-import { decimals } from "./repairs/decimals.js";
+import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
+import { dates, timeObjects } from "./repairs/dates.js";
 import { files } from "./repairs/files.js";
-import { formObjects } from "./repairs/form-objects.js";
-import { frameworkRoutes } from "./repairs/framework-routes.js";
-import { implicitParameters } from "./repairs/implicit-parameters.js";
-import { indexedParameters } from "./repairs/indexed-parameters.js";
-import { integers } from "./repairs/integers.js";
-import { mediaTypes } from "./repairs/media-types.js";
-import { openMaps } from "./repairs/open-maps.js";
-import { optionalFilters } from "./repairs/optional-filters.js";
-import { pageable } from "./repairs/pageable.js";
-import { paging } from "./repairs/paging.js";
-import { parameterNames } from "./repairs/parameter-names.js";
-import { principal } from "./repairs/principal.js";
-import { queryLists } from "./repairs/query-lists.js";
-import { queryMaps } from "./repairs/query-maps.js";
+import { decimals, integers, openMaps } from "./repairs/java-types.js";
+import { pageable, paging } from "./repairs/paging.js";
+import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
 import { queryObjects } from "./repairs/query-objects.js";
 import type { Repair } from "./repairs/repair.js";
+import { anyMethod, contextPath, frameworkRoutes, wildcards } from "./repairs/routes.js";
 import { schemaNames } from "./repairs/schema-names.js";
-import { textBodies } from "./repairs/text-bodies.js";
-import { timeObjects } from "./repairs/time-objects.js";
-import { wildcards } from "./repairs/wildcards.js";
+import { bearer, credentials, principal } from "./repairs/security.js";
+import {
+  implicitParameters,
+  optionalFilters,
+  parameterNames,
+  queryLists,
+} from "./repairs/springfox-parameters.js";
 
-// Order matters. What Spring injects goes before objects are flattened, flattening brings out the
-// files inside them, and names change last because the other repairs know classes by name.
+// The order matters. Parameters that Spring injects are dropped before objects are flattened.
+// Flattening exposes the files inside objects, so `files` follows it. Schemas are renamed last,
+// because the other repairs recognise classes by name.
 const REPAIRS: readonly Repair[] = [
   contextPath,
   frameworkRoutes,
@@ -64,7 +56,7 @@ const REPAIRS: readonly Repair[] = [
   schemaNames,
 ];
 
-const PLACES_SHOWN = 3;
+const LOCATIONS_SHOWN = 3;
 
 export const spring: Dialect<PresetName> = {
   title: "Spring",
@@ -88,7 +80,7 @@ function repairDocument(
     report({
       severity: "info",
       code: `spring-${kebabCase(repair.name)}`,
-      message: `Spring repair "${repair.name}" ${repair.summary}: ${listPlaces(pointers)}.`,
+      message: `Spring repair "${repair.name}" ${repair.summary}: ${listLocations(pointers)}.`,
       fix: `If that is wrong for this service, set api.repairs.${repair.name} to false in mcp.yaml.`,
       location: { pointer: pointers[0] },
     });
@@ -96,14 +88,16 @@ function repairDocument(
   return document;
 }
 
-function listPlaces(pointers: string[]): string {
-  const places = [...new Set(pointers.map(placeOf))];
-  const shown = places.slice(0, PLACES_SHOWN).join(", ");
-  return places.length > PLACES_SHOWN ? `${shown} and ${places.length - PLACES_SHOWN} more` : shown;
+function listLocations(pointers: string[]): string {
+  const locations = [...new Set(pointers.map(locationOf))];
+  const shown = locations.slice(0, LOCATIONS_SHOWN).join(", ");
+  return locations.length > LOCATIONS_SHOWN
+    ? `${shown} and ${locations.length - LOCATIONS_SHOWN} more`
+    : shown;
 }
 
 /** The route or the component that a pointer is in. */
-function placeOf(pointer: string): string {
+function locationOf(pointer: string): string {
   const [section = "", second = "", third = ""] = pointerKeys(pointer);
   if (section !== "paths") return third || section;
   return third === "parameters" ? second : `${third.toUpperCase()} ${second}`;

@@ -1,5 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import { loadIconv } from "../../text/decode.js";
+import { loadIconv } from "../../input/decode.js";
 
 const BOM = "\uFEFF";
 /** GBK and not GB18030, whose four-byte characters an editor that saves GBK could not read. */

@@ -1,12 +1,12 @@
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import { decodeText } from "../../text/decode.js";
+import { decodeText } from "../../input/decode.js";
 import { readBytes } from "../read-file.js";
 import { checkBytes, MAX_FILES, refuse } from "../limits.js";
 import { type ParsedFile, parseSpec } from "../parse.js";
 import type { ReadOptions } from "../source.js";
-import { isUrl, publicUrl, withUrlCredentials } from "../../text/url.js";
+import { isUrl, publicUrl, withUrlCredentials } from "../../input/url.js";
 import type { Externals, Unread } from "./dangling.js";
 
 /** The files of one spec. Every rule about what a `$ref` may reach is enforced here. */

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerKeys } from "../../text/json.js";
-import { percentDecoded } from "../../text/url.js";
+import { percentDecoded } from "../../input/url.js";
 import { isRef } from "../walk.js";
 import { splitRef } from "./resolver.js";
 

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
-import { percentDecoded } from "../../text/url.js";
+import { type JsonObject, pointerTo, valueAt } from "../../text/json.js";
+import { percentDecoded } from "../../input/url.js";
 import { SECTIONS } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { isRef, pointerOf, type Position } from "../walk.js";

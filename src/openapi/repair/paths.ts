@@ -1,11 +1,6 @@
 import { type JsonObject, pointerTo } from "../../text/json.js";
 import { ensureObject, entriesOf, freeKey, setOwn } from "../objects.js";
-import {
-  type LocatedOperation,
-  type LocatedPathItem,
-  parameterEntries,
-  pathItemsOf,
-} from "../path-items.js";
+import { type LocatedPathItem, parameterEntries, pathItemsOf } from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 import { follow, type Located } from "../walk.js";
 import { repairParameters } from "./parameters.js";

@@ -1,16 +1,14 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { operationsOf } from "../../dialects/spring/operations.js";
-import { isSpringfox, repeatsBasePath } from "../../dialects/spring/springfox.js";
-import type { OpenApiDocument } from "../../openapi/source.js";
+import { isUnder } from "../../input/url.js";
+import type { OpenApiDocument } from "../../openapi/document.js";
+import { operationsOf } from "../../openapi/walk.js";
 import { isObject } from "../../text/json.js";
-import { isUnder } from "../../text/url.js";
+import { isSpringfox, repeatsBasePath } from "../conventions/springfox.js";
 
 /** The path of the spec's first server, without a closing slash. */
 export function serverPathOf({ servers }: OpenApiDocument): string {
-  const [server] = [servers].flat();
-  if (!isObject(server) || typeof server.url !== "string") return "";
-  const variables = isObject(server.variables) ? server.variables : {};
-  return server.url
+  const { url = "", variables = {} } = servers?.[0] ?? {};
+  return url
     .replace(/\{([^}]*)\}/g, (written, name: string) => {
       const variable = variables[name];
       return isObject(variable) ? String(variable.default) : written;
@@ -58,7 +56,7 @@ export function dropPathMapping(
 
   const shorten = (path: string): string => path.slice(mapping.length) || "/";
   for (const { operation } of operationsOf(document)) {
-    if (typeof operation["x-path"] === "string") operation["x-path"] = shorten(operation["x-path"]);
+    if (operation["x-path"] !== undefined) operation["x-path"] = shorten(operation["x-path"]);
   }
   document.paths = Object.fromEntries(entries.map(([path, item]) => [shorten(path), item]));
   return [

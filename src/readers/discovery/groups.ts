@@ -1,7 +1,7 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { isUnder, percentDecoded, publicUrl } from "../../input/url.js";
 import type { ReadOptions } from "../../openapi/source.js";
 import { isObject } from "../../text/json.js";
-import { isUnder, percentDecoded, publicUrl } from "../../text/url.js";
 import { GroupRequiredError } from "../groups.js";
 import type { Probe } from "./prober.js";
 

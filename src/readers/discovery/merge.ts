@@ -1,11 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { operationsOf, parametersOf, setParameters } from "../../dialects/spring/operations.js";
-import { renameComponents } from "../../dialects/spring/rename.js";
-import { pascalCase } from "../../text/case.js";
-import { isObject, pointerKeys, pointerTo, valueAt, type JsonObject } from "../../text/json.js";
+import type { OpenApiDocument } from "../../openapi/document.js";
+import { setParameters } from "../../openapi/edit.js";
 import { entriesOf } from "../../openapi/objects.js";
-import type { OpenApiDocument, Source } from "../../openapi/source.js";
+import { renameComponents } from "../../openapi/rename.js";
+import type { Source } from "../../openapi/source.js";
+import { operationsOf, parametersOf } from "../../openapi/walk.js";
+import { pascalCase } from "../../text/case.js";
+import {
+  isObject,
+  type JsonObject,
+  ownMember,
+  pointerKeys,
+  pointerTo,
+  valueAt,
+} from "../../text/json.js";
 
 export interface Part {
   /** The group's name. */
@@ -43,7 +52,7 @@ function renameClashes(added: OpenApiDocument, merged: OpenApiDocument, suffix: 
   for (let isSettled = false; !isSettled;) {
     isSettled = true;
     for (const [section, own] of entriesOf(added.components)) {
-      const theirs = merged.components?.[section];
+      const theirs = ownMember(merged.components, section);
       if (section === "securitySchemes" || !isObject(own) || !isObject(theirs)) continue;
       const names = new Map<string, string>();
       for (const [name, value] of Object.entries(own)) {
@@ -64,20 +73,20 @@ function renameClashes(added: OpenApiDocument, merged: OpenApiDocument, suffix: 
 
 function addOperations(added: OpenApiDocument, merged: OpenApiDocument): void {
   const isSecuredAlike = isDeepStrictEqual(added.security, merged.security);
-  for (const site of operationsOf(added)) {
-    if (!isSecuredAlike) site.operation.security ??= added.security ?? [];
+  for (const entry of operationsOf(added)) {
+    if (!isSecuredAlike) entry.operation.security ??= added.security ?? [];
   }
   // A path's own parameters must not reach the methods that another group gives it.
   for (const document of [added, merged]) {
-    for (const site of operationsOf(document)) {
-      if (site.pathItem.parameters) setParameters(document, site, parametersOf(document, site));
+    for (const entry of operationsOf(document)) {
+      if (entry.pathItem.parameters) setParameters(document, entry, parametersOf(document, entry));
     }
   }
   for (const [path, item] of Object.entries(added.paths)) {
     merged.paths[path] = { ...item, ...merged.paths[path] };
   }
 
-  const tags = [merged.tags, added.tags].flat().filter(isObject);
+  const tags = [...(merged.tags ?? []), ...(added.tags ?? [])];
   const distinct = tags.filter((tag) => tags.find(({ name }) => name === tag.name) === tag);
   if (distinct.length > 0) merged.tags = distinct;
 }

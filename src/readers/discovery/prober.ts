@@ -1,9 +1,9 @@
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
+import { publicUrl } from "../../input/url.js";
 import { isSpec } from "../../openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../../openapi/fetch.js";
 import { type ParsedFile, parseSpec } from "../../openapi/parse.js";
 import { isObject } from "../../text/json.js";
-import { publicUrl } from "../../text/url.js";
 
 /** What one address gave. */
 export interface Probe {

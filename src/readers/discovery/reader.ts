@@ -1,7 +1,7 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { parseUrl, publicUrl, withUrlCredentials } from "../../input/url.js";
 import { isSpec } from "../../openapi/assemble.js";
 import type { ReadOptions, Source } from "../../openapi/source.js";
-import { parseUrl, publicUrl, withUrlCredentials } from "../../text/url.js";
 import type { Reader } from "../reader.js";
 import { chooseGroups } from "./groups.js";
 import { contextPathOf, parentsOf, SPRING_DOCS } from "./locations.js";

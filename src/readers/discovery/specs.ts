@@ -1,8 +1,8 @@
 import { type Diagnostic, KilnError } from "../../diagnostics/diagnostic.js";
-import { operationsOf } from "../../dialects/spring/operations.js";
+import { isUnder } from "../../input/url.js";
 import { assembleSource, isSpec } from "../../openapi/assemble.js";
 import type { ReadOptions, Source } from "../../openapi/source.js";
-import { isUnder } from "../../text/url.js";
+import { operationsOf } from "../../openapi/walk.js";
 import { basePathOf, dropPathMapping, serverPathOf } from "./base-path.js";
 import type { Group } from "./groups.js";
 import { ACTUATOR, SPRING_DOCS } from "./locations.js";

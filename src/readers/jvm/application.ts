@@ -5,9 +5,9 @@ import { sortedBy } from "../../text/order.js";
 import type { Module } from "./build/modules.js";
 import { loadSettings, type Settings } from "./build/settings.js";
 import type { SourceTree } from "./build/tree.js";
-import type { JavaClass } from "./model/model.js";
 import { type Annotation, annotationsOf, named } from "./model/annotations.js";
 import type { Classpath } from "./model/classpath.js";
+import type { JavaClass } from "./syntax.js";
 
 /** What runs as one process at one base URL. */
 export interface Application {

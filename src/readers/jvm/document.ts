@@ -1,12 +1,11 @@
 import type { Location, Report } from "../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../openapi/source.js";
+import type { OpenApiDocument } from "../../openapi/document.js";
 import { pointerKeys } from "../../text/json.js";
 import type { Application } from "./application.js";
 import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
-
 import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
 import { hiddenEnvelope } from "./spring-mvc/envelopes.js";

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import type { OpenApiDocument } from "../../../src/openapi/source.js";
-import { detectEnvelope, springEvidence } from "../../../src/dialects/spring/detect.js";
+import type { OpenApiDocument } from "../../../src/openapi/document.js";
+import { springEvidence } from "../../../src/dialects/spring/detect.js";
+import { detectEnvelope } from "../../../src/dialects/spring/envelope.js";
 import { documentWith, fields, query, ref, replying } from "./documents.js";
 
 function evidenceIn(document: OpenApiDocument): string | undefined {

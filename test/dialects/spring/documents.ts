@@ -1,8 +1,7 @@
 import { expect } from "vitest";
 import type { Diagnostic } from "../../../src/diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import type { OpenApiDocument, ParameterObject } from "../../../src/openapi/document.js";
 import { applyDialect, type DialectSettings } from "../../../src/dialects/registry.js";
-import type { Parameter } from "../../../src/dialects/spring/operations.js";
 import { valueAt, type JsonObject } from "../../../src/text/json.js";
 
 export const TEXT = { type: "string" };
@@ -43,7 +42,7 @@ export interface Repaired {
   document: OpenApiDocument;
   diagnostics: Diagnostic[];
   operation: JsonObject;
-  parameters: Parameter[];
+  parameters: ParameterObject[];
   names: string[];
 }
 
@@ -64,6 +63,6 @@ export function repaired(original: OpenApiDocument, options: DialectSettings = {
   expect(again).toEqual(document);
 
   const operation = valueAt(document, "/paths/~1things/post") as JsonObject;
-  const parameters = (operation.parameters ?? []) as Parameter[];
+  const parameters = (operation.parameters ?? []) as ParameterObject[];
   return { document, diagnostics, operation, parameters, names: parameters.map((p) => p.name) };
 }

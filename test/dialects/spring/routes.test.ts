@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../../src/openapi/source.js";
-import { operationsOf } from "../../../src/dialects/spring/operations.js";
+import type { OpenApiDocument } from "../../../src/openapi/document.js";
+import { operationsOf } from "../../../src/openapi/walk.js";
 import type { JsonObject } from "../../../src/text/json.js";
 import {
   bean,

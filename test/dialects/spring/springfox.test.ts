@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { OpenApiDocument } from "../../../src/openapi/source.js";
+import type { OpenApiDocument } from "../../../src/openapi/document.js";
 import { spring } from "../../../src/dialects/spring/spring.js";
 import { type JsonObject, valueAt } from "../../../src/text/json.js";
 import {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { detectEnvelope } from "../../../src/dialects/spring/detect.js";
+import { detectEnvelope } from "../../../src/dialects/spring/envelope.js";
 import { java, readApi, readDto, readTree, SETTINGS } from "./support.js";
 
 const HANDLER = `@GetMapping("/x") Claim get() {}`;

@@ -1,11 +1,18 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
-import { follow } from "../../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../../openapi/source.js";
-import { isObject, type JsonObject } from "../../../text/json.js";
-import { contentOf, parametersOf, setParameters, type Site } from "../operations.js";
-import { beanOf, classOf, hasType, nameOf, schemaOf } from "../schemas.js";
-import { bindNestedFields } from "./form-objects.js";
-import { repairOperations, type Repair } from "./repair.js";
+import type {
+  JsonSchema,
+  OpenApiDocument,
+  RequestBodyObject,
+  SchemaObject,
+} from "../../../openapi/document.js";
+import { removeParameters } from "../../../openapi/edit.js";
+import { nameOf, schemaOf } from "../../../openapi/schemas.js";
+import { contentOf, follow, type PathOperation } from "../../../openapi/walk.js";
+import { isObject } from "../../../text/json.js";
+import { queryParametersOf } from "../operations.js";
+import { beanOf, classOf, hasType } from "../schemas.js";
+import { bindNestedFields } from "./bodies.js";
+import { type Repair, repairOperations } from "./repair.js";
 
 const MULTIPART = "multipart/form-data";
 
@@ -14,22 +21,23 @@ export const files: Repair = {
   name: "files",
   summary: "moved files into a multipart body",
   apply: (document, { report }) =>
-    repairOperations(document, (site) => repair(document, site, report)),
+    repairOperations(document, (entry) => moveFiles(document, entry, report)),
 };
 
-function repair(document: OpenApiDocument, site: Site, report: Report): boolean {
-  const parameters = parametersOf(document, site);
-  const inQuery = parameters.filter((p) => p.in === "query" && asFiles(document, p.schema));
-  const content = contentOf(document, site.operation.requestBody);
+function moveFiles(document: OpenApiDocument, entry: PathOperation, report: Report): boolean {
+  const inQuery = queryParametersOf(document, entry).filter(({ schema }) =>
+    asFiles(document, schema),
+  );
+  const content = contentOf(document, entry.operation.requestBody);
   const [type = "", media = {}] =
     content.find(([t]) => t.startsWith("multipart/")) ?? content[0] ?? [];
   const { properties, required } = beanOf(document, media.schema);
 
-  // Neither JSON nor a form can be a bare file.
+  // A JSON or multipart body cannot itself be a file, so such a schema describes one part.
   const bare = /json|^multipart\/form-data/.test(type) && asFiles(document, media.schema);
   if (bare) {
-    const body = follow(document, site.operation.requestBody);
-    const name = partName(body, site, report);
+    const body = follow<RequestBodyObject>(document, entry.operation.requestBody);
+    const name = partName(body, entry, report);
     properties.clear();
     properties.set(name, bare);
     if (body.required === true) required.add(name);
@@ -54,45 +62,54 @@ function repair(document: OpenApiDocument, site: Site, report: Report): boolean 
     properties: Object.fromEntries(properties),
     ...(required.size > 0 && { required: [...required] }),
   };
-  site.operation.requestBody = {
-    ...follow(document, site.operation.requestBody),
+  entry.operation.requestBody = {
+    ...follow<RequestBodyObject>(document, entry.operation.requestBody),
     ...(required.size > 0 && { required: true }),
     content: { [isMultipart ? type : MULTIPART]: form },
   };
-  const others = parameters.filter((parameter) => !inQuery.includes(parameter));
-  if (inQuery.length > 0) setParameters(document, site, others);
+  removeParameters(document, entry, inQuery);
   return true;
 }
 
 /** springfox describes a part by its name. Where that is lost, `file` is the usual one. */
-function partName({ description }: JsonObject, site: Site, report: Report): string {
-  if (typeof description === "string" && /^[a-z]\w*$/.test(description)) return description;
+function partName(
+  { description }: Partial<RequestBodyObject>,
+  entry: PathOperation,
+  report: Report,
+): string {
+  if (description !== undefined && /^[a-z]\w*$/.test(description)) return description;
   report({
     severity: "warning",
     code: "spring-part-name",
-    message: `${site.route}: the spec does not name the uploaded file, so it is sent as "file". A handler that calls it something else does not get it.`,
+    message: `${entry.route}: the spec does not name the uploaded file, so it is sent as "file". A handler that calls it something else does not get it.`,
     fix: "If it has another name, convert from the source.",
-    location: { pointer: site.pointer },
+    location: { pointer: entry.pointer },
   });
   return "file";
 }
 
 /** The plain schema of a file, or of a list of files, when the node is one of those. */
-function asFiles(document: OpenApiDocument, node: unknown): JsonObject | undefined {
+function asFiles(
+  document: OpenApiDocument,
+  node: JsonSchema | undefined,
+): SchemaObject | undefined {
   const schema = schemaOf(document, node);
   const isList = hasType(schema, "array");
   const one = isList ? schema.items : node;
   if (!isBinary(document, one) && !/^(MultipartFile|FilePart)$/.test(classOf(one)))
     return undefined;
-  const file = { type: "string", format: "binary" };
+  const file: SchemaObject = { type: "string", format: "binary" };
   return isList ? { ...schema, items: file } : file;
 }
 
-function isBinary(document: OpenApiDocument, node: unknown): boolean {
+function isBinary(document: OpenApiDocument, node: JsonSchema | undefined): boolean {
   const schema = schemaOf(document, node);
   return (isObject(schema.items) ? schemaOf(document, schema.items) : schema).format === "binary";
 }
 
-function described(schema: JsonObject | undefined, { description }: JsonObject): JsonObject {
+function described(
+  schema: SchemaObject | undefined,
+  { description }: { description?: string },
+): SchemaObject {
   return { ...schema, ...(description !== undefined && { description }) };
 }

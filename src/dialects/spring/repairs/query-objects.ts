@@ -1,23 +1,26 @@
-import type { OpenApiDocument } from "../../../openapi/source.js";
-import type { JsonObject } from "../../../text/json.js";
-import {
-  contentOf,
-  operationsOf,
-  parametersOf,
-  queryParameter,
-  setParameters,
-  type Parameter,
-} from "../operations.js";
-import { beanOf, kindOf, schemaOf, type Kind } from "../schemas.js";
-import { pagingParametersFor } from "./pageable.js";
-import { repairOperations, type Repair } from "./repair.js";
+import type {
+  EncodingObject,
+  JsonSchema,
+  OpenApiDocument,
+  ParameterObject,
+  SchemaObject,
+} from "../../../openapi/document.js";
+import { setParameters } from "../../../openapi/edit.js";
+import { schemaOf } from "../../../openapi/schemas.js";
+import { contentOf, operationsOf, parametersOf } from "../../../openapi/walk.js";
+import { queryParameter } from "../operations.js";
+import { beanOf, type BindingKind, kindOf } from "../schemas.js";
+import { pagingParametersFor } from "./paging.js";
+import { type Repair, repairOperations } from "./repair.js";
 
 // An entity that is used as a filter can reach the whole domain model.
 const MAX_DEPTH = 5;
 const MAX_PARAMETERS = 150;
 
 /** How Spring's binder wants what cannot be flattened: `items[0].city=a` and `params[k]=v`. */
-export const BINDING_STYLES: Partial<Record<Kind, JsonObject>> = {
+export const BINDING_STYLES: Partial<
+  Record<BindingKind, Pick<EncodingObject, "style" | "explode" | "x-style">>
+> = {
   beans: { "x-style": "spring" },
   map: { style: "deepObject", explode: true },
 };
@@ -28,19 +31,19 @@ export const queryObjects: Repair = {
   summary: "flattened query objects into the parameters that Spring binds",
   apply(document, { report }) {
     const bodies = bodySchemas(document);
-    return repairOperations(document, (site) => {
-      const parameters = parametersOf(document, site);
+    return repairOperations(document, (entry) => {
+      const parameters = parametersOf(document, entry);
       const objects = parameters.filter((parameter) => needsBinding(document, parameter));
       if (objects.length === 0) return false;
 
-      // One value fills every field and parameter of its name, so the first one stands for all.
+      // Spring gives one value to every field and parameter of that name, so each name is listed once.
       const taken = new Set(
         parameters
           .filter((other) => other.in === "query" || other.in === "path")
           .filter((other) => !objects.includes(other) || kindOf(document, other.schema) !== "bean")
           .map(({ name }) => name),
       );
-      const rebind = (parameter: Parameter): Parameter[] => {
+      const rebind = (parameter: ParameterObject): ParameterObject[] => {
         const kind = kindOf(document, parameter.schema);
         if (kind === "beans") return [{ ...parameter, ...BINDING_STYLES.beans }];
 
@@ -51,9 +54,9 @@ export const queryObjects: Repair = {
           report({
             severity: "warning",
             code: "spring-deep-query-object",
-            message: `${site.route}: "${parameter.name}" has too many nested fields, so those below level ${cutAt} are left out.`,
+            message: `${entry.route}: "${parameter.name}" has too many nested fields, so those below level ${cutAt} are left out.`,
             fix: "Add any that you need under the tool's args, with `in: query`.",
-            location: { pointer: site.pointer },
+            location: { pointer: entry.pointer },
           });
         }
         const fresh = fields.filter(({ name }) => !taken.has(name));
@@ -61,13 +64,13 @@ export const queryObjects: Repair = {
         return fresh;
       };
       const rebound = parameters.flatMap((one) => (objects.includes(one) ? rebind(one) : [one]));
-      setParameters(document, site, rebound);
+      setParameters(document, entry, rebound);
       return true;
     });
   },
 };
 
-function bodySchemas(document: OpenApiDocument): Set<JsonObject> {
+function bodySchemas(document: OpenApiDocument): Set<SchemaObject> {
   return new Set(
     operationsOf(document)
       .flatMap(({ operation }) => contentOf(document, operation.requestBody))
@@ -75,10 +78,10 @@ function bodySchemas(document: OpenApiDocument): Set<JsonObject> {
   );
 }
 
-/** A style that Spring's tools would not write by default is somebody's decision, and stays. */
-function needsBinding(document: OpenApiDocument, parameter: Parameter): boolean {
+/** A style other than the default was chosen by the spec's author, and is kept. */
+function needsBinding(document: OpenApiDocument, parameter: ParameterObject): boolean {
   if (parameter.in !== "query" || parameter["x-style"] !== undefined) return false;
-  // Still here only when its own repair is switched off.
+  // A paging object gets this far only when the `pageable` repair is switched off.
   if (pagingParametersFor(document, parameter.schema)) return false;
   const kind = kindOf(document, parameter.schema);
   return (kind === "bean" || kind === "beans") && (parameter.style ?? "form") === "form";
@@ -86,10 +89,10 @@ function needsBinding(document: OpenApiDocument, parameter: Parameter): boolean 
 
 function flattenWithinLimits(
   document: OpenApiDocument,
-  schema: unknown,
+  schema: JsonSchema | undefined,
   required: boolean,
-): { fields: Parameter[]; cutAt?: number } {
-  let fields: Parameter[] = [];
+): { fields: ParameterObject[]; cutAt?: number } {
+  let fields: ParameterObject[] = [];
   for (let depth = 1; depth <= MAX_DEPTH; depth++) {
     const deeper = flatten(document, schema, { prefix: "", required, depth, parents: [] });
     if (depth > 1 && deeper.length > Math.max(MAX_PARAMETERS, fields.length)) {
@@ -105,16 +108,20 @@ interface Nesting {
   required: boolean;
   /** How many more levels to take. */
   depth: number;
-  parents: JsonObject[];
+  parents: SchemaObject[];
 }
 
-function flatten(document: OpenApiDocument, node: unknown, nesting: Nesting): Parameter[] {
+function flatten(
+  document: OpenApiDocument,
+  node: JsonSchema | undefined,
+  nesting: Nesting,
+): ParameterObject[] {
   const self = schemaOf(document, node);
   if (nesting.depth === 0 || nesting.parents.includes(self)) return [];
   const parents = [...nesting.parents, self];
   const bean = beanOf(document, self);
 
-  return [...bean.properties].flatMap(([field, schema]): Parameter[] => {
+  return [...bean.properties].flatMap(([field, schema]): ParameterObject[] => {
     if (schema.readOnly === true) return [];
     const name = nesting.prefix + field;
     const required = nesting.required && bean.required.has(field);

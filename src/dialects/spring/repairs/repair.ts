@@ -1,6 +1,6 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../../openapi/source.js";
-import { operationsOf, type Site } from "../operations.js";
+import type { OpenApiDocument } from "../../../openapi/document.js";
+import { operationsOf, type PathOperation } from "../../../openapi/walk.js";
 import type { Preset } from "../../dialect.js";
 
 /** One way in which a Spring spec differs from the wire. A second run must change nothing. */
@@ -21,7 +21,7 @@ export interface RepairContext {
 /** Runs `repair` on every operation, and returns pointers to those that it says it changed. */
 export function repairOperations(
   document: OpenApiDocument,
-  repair: (site: Site) => boolean,
+  repair: (entry: PathOperation) => boolean,
 ): string[] {
   return operationsOf(document)
     .filter(repair)

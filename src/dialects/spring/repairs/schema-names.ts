@@ -1,9 +1,11 @@
-import type { OpenApiDocument } from "../../../openapi/source.js";
+import type { JsonSchema, OpenApiDocument } from "../../../openapi/document.js";
+import { renameComponents } from "../../../openapi/rename.js";
+import { namedSchemas, nameOf, schemaOf } from "../../../openapi/schemas.js";
+import { operationsOf } from "../../../openapi/walk.js";
 import { capitalise, pascalCase } from "../../../text/case.js";
 import { isObject, pointerTo } from "../../../text/json.js";
-import { contentOf, operationsOf, replySchema } from "../operations.js";
-import { renameComponents } from "../rename.js";
-import { beanOf, nameOf, namedSchemas, schemaOf } from "../schemas.js";
+import { bodySchema, replySchema } from "../operations.js";
+import { beanOf } from "../schemas.js";
 import type { Repair } from "./repair.js";
 
 const NOT_ASCII = /[^ -~]/;
@@ -45,12 +47,12 @@ function spelledOut(name: string): string | undefined {
 
 /** Names each schema after the first path that takes or gives it, or else the field that holds it. */
 function namesFromUse(document: OpenApiDocument): Map<string, string> {
-  const uses: [schema: unknown, name: string][] = [];
-  for (const site of operationsOf(document)) {
-    const segments = site.path.split("/").filter((segment) => !segment.startsWith("{"));
+  const uses: [schema: JsonSchema | undefined, name: string][] = [];
+  for (const entry of operationsOf(document)) {
+    const segments = entry.path.split("/").filter((segment) => !segment.startsWith("{"));
     const subject = pascalCase(segments.slice(-2).join(" "));
-    const body = contentOf(document, site.operation.requestBody)[0]?.[1].schema;
-    uses.push([body, `${subject}Request`], [replySchema(document, site), `${subject}Reply`]);
+    const body = bodySchema(document, entry);
+    uses.push([body, `${subject}Request`], [replySchema(document, entry), `${subject}Reply`]);
   }
 
   const names = new Map<string, string>();

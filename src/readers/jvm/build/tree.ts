@@ -2,9 +2,9 @@ import { type Dirent, existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isInside } from "../../../contract/inside.js";
 import type { Report } from "../../../diagnostics/diagnostic.js";
-import { decodeText } from "../../../text/decode.js";
+import { decodeText } from "../../../input/decode.js";
 import { sortedBy } from "../../../text/order.js";
-import type { JavaFile } from "../model/model.js";
+import type { JavaFile } from "../syntax.js";
 import { createModule, type Module } from "./modules.js";
 
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts"];

@@ -1,4 +1,15 @@
 import type { Node } from "web-tree-sitter";
+import type {
+  CompilationUnit,
+  Declaration,
+  JavaClass,
+  JavaFile,
+  Method,
+  Routine,
+  TypeName,
+  TypeParameter,
+  Variable,
+} from "../syntax.js";
 import {
   arrayOf,
   fieldText,
@@ -11,17 +22,6 @@ import {
   readExpression,
   readType,
 } from "./expressions.js";
-import type {
-  CompilationUnit,
-  Declaration,
-  JavaClass,
-  JavaFile,
-  Method,
-  Routine,
-  TypeName,
-  TypeParameter,
-  Variable,
-} from "../model/model.js";
 import { parseJavadoc, withoutComments } from "./text.js";
 
 const KINDS = new Map<string, JavaClass["kind"]>([

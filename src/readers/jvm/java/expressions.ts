@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { AnnotationUse, Call, Expression, TypeName } from "../model/model.js";
+import type { AnnotationUse, Call, Expression, TypeName } from "../syntax.js";
 import { unquote } from "./text.js";
 
 export function lineOf(node: Node): number {

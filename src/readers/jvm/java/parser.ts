@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { PACKAGE_ROOT } from "../../../version.js";
+import type { CompilationUnit, JavaFile, Routine } from "../syntax.js";
 import { readRoutines, readUnit } from "./declarations.js";
-import type { CompilationUnit, JavaFile, Routine } from "../model/model.js";
 
 const GRAMMAR = join(PACKAGE_ROOT, "dist", "spring", "grammar", "tree-sitter-java.wasm");
 

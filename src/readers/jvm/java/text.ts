@@ -1,4 +1,4 @@
-import type { Javadoc } from "../model/model.js";
+import type { Javadoc } from "../syntax.js";
 
 const LITERAL_OR_COMMENT =
   /("""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\/.*|\/\*[\s\S]*?\*\//g;

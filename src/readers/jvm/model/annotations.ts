@@ -1,5 +1,5 @@
 import type { Location } from "../../../diagnostics/diagnostic.js";
-import type { AnnotationUse, Expression, JavaClass } from "./model.js";
+import type { AnnotationUse, Expression, JavaClass } from "../syntax.js";
 import { type Classpath, lastName, locationOf } from "./classpath.js";
 import { type Constant, evaluate } from "./constants.js";
 import { type JavaType, qualifiedNameIn, rawType, resolveType } from "./types.js";

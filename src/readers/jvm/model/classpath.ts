@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import type { Diagnostic, Location, Report } from "../../../diagnostics/diagnostic.js";
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
-import type { CompilationUnit, JavaClass, JavaFile } from "./model.js";
 import type { JavaParser } from "../java/parser.js";
 import { withoutComments } from "../java/text.js";
+import type { CompilationUnit, JavaClass, JavaFile } from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
 
 export function locationOf(scope: JavaClass, line: number): Location {

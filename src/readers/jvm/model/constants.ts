@@ -1,4 +1,4 @@
-import type { Expression, JavaClass, Variable } from "./model.js";
+import type { Expression, JavaClass, Variable } from "../syntax.js";
 import { type Classpath, lastName } from "./classpath.js";
 
 export type Constant = string | number | boolean;

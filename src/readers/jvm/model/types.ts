@@ -1,4 +1,4 @@
-import type { AnnotationUse, JavaClass, Method, TypeName } from "./model.js";
+import type { AnnotationUse, JavaClass, Method, TypeName } from "../syntax.js";
 import { type Classpath, lastName } from "./classpath.js";
 
 /** A type with its name resolved and its variables replaced. */

@@ -1,10 +1,10 @@
+import { memoize } from "../../../contract/lazy.js";
 import type { JsonObject } from "../../../text/json.js";
 import { type Application, classesOf } from "../application.js";
-import type { JavaClass } from "../model/model.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
+import type { JavaClass } from "../syntax.js";
 import { jsonValues } from "./enums.js";
 import { jsonLibraryOf } from "./json-library.js";
-import { memoize } from "../../../contract/lazy.js";
 
 // Before 2.13, Jackson writes an enum's `@JsonValue` code but reads a number as a position, so
 // that `LOW(1)` comes back as the second constant, with no error. Every version reads `"1"` rightly.

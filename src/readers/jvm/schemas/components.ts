@@ -1,4 +1,5 @@
 import type { Location } from "../../../diagnostics/diagnostic.js";
+import type { SchemaObject } from "../../../openapi/document.js";
 import { capitalise, pascalCase } from "../../../text/case.js";
 import { isObject, type JsonObject } from "../../../text/json.js";
 import { sortedBy } from "../../../text/order.js";
@@ -33,7 +34,7 @@ export class Components {
   }
 
   /** Names the schemas, points the references under `root` at those names, and drops unset keys. */
-  finish(root: JsonObject): JsonObject {
+  finish(root: JsonObject): Record<string, SchemaObject> {
     const names = this.#names();
     const schemas = this.#components.map(({ schema }, id) => [names[id] ?? "", schema] as const);
     const seen = new Set<object>();

@@ -1,8 +1,8 @@
 import { type Application, classesOf } from "../application.js";
-import type { JavaClass } from "../model/model.js";
 import { withoutComments } from "../java/text.js";
 import type { Classpath } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
+import type { JavaClass } from "../syntax.js";
 
 export const EPOCH_MILLIS = "epoch-millis";
 

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../../text/json.js";
-import type { EnumConstant, JavaClass, Variable } from "../model/model.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
 import { type Constant, evaluate } from "../model/constants.js";
+import type { EnumConstant, JavaClass, Variable } from "../syntax.js";
 import { describe } from "./docs.js";
 import { jsonValueMember } from "./jackson.js";
 

@@ -1,6 +1,5 @@
 import { capitalise } from "../../../text/case.js";
 import type { Application } from "../application.js";
-import type { JavaClass } from "../model/model.js";
 import {
   type Annotation,
   annotationsOf,
@@ -9,6 +8,7 @@ import {
 } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
 import { type DeclaredType, isDeclared, type JavaType, rawType } from "../model/types.js";
+import type { JavaClass } from "../syntax.js";
 import { propertiesOf, type Property } from "./properties.js";
 
 export interface JsonProperty extends Property {

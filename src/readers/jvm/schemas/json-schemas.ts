@@ -1,9 +1,7 @@
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
-import type { JavaClass } from "../model/model.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";
-
 import { type Shape, shapeOf, unwrap } from "../model/library.js";
 import {
   type DeclaredType,
@@ -12,6 +10,7 @@ import {
   resolveType,
   typeKey,
 } from "../model/types.js";
+import type { JavaClass } from "../syntax.js";
 import { codesAsText, misreadEnums } from "./coded-enums.js";
 import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";

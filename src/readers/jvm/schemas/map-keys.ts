@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../../text/json.js";
-import type { Method } from "../model/model.js";
 import type { Classpath } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
+import type { Method } from "../syntax.js";
 
 const PUT = /\bput\(\s*(?:"(\w+)"|([A-Z_]+))\s*,\s*(\w*)/g;
 

@@ -1,5 +1,4 @@
 import { capitalise } from "../../../text/case.js";
-import type { Expression, JavaClass, Method, Variable } from "../model/model.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
 import {
@@ -9,6 +8,7 @@ import {
   type JavaType,
   resolveType,
 } from "../model/types.js";
+import type { Expression, JavaClass, Method, Variable } from "../syntax.js";
 
 /** A field with its accessors, whether they are written out or Lombok makes them. */
 export interface Property {

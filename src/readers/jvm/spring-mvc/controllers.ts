@@ -1,5 +1,3 @@
-import type { Location } from "../../../diagnostics/diagnostic.js";
-import type { Javadoc, JavaClass, Method } from "../model/model.js";
 import {
   type Annotation,
   annotationsOf,
@@ -16,29 +14,9 @@ import {
   rawType,
   resolveType,
 } from "../model/types.js";
+import type { JavaClass, Method } from "../syntax.js";
 import { mappingIn } from "./routes.js";
-
-export interface HandlerParameter {
-  name: string;
-  type: JavaType;
-  annotations: Annotation[];
-  doc?: string;
-  location: Location;
-}
-
-/** A mapped method, with all that it inherits from the methods it overrides. */
-export interface Handler {
-  controller: JavaClass;
-  name: string;
-  mapping: Annotation;
-  annotations: Annotation[];
-  classAnnotations: Annotation[];
-  parameters: HandlerParameter[];
-  returns: JavaType;
-  doc?: Javadoc;
-  body: string;
-  location: Location;
-}
+import type { Handler, HandlerParameter } from "./types.js";
 
 interface Declared {
   method: Method;

@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../../text/json.js";
-import { isDocumentedRequired, isHidden, withDocs } from "../schemas/docs.js";
 import type { Annotation } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
 import { shapeOf } from "../model/library.js";
-import { type Handler, parameterDocs } from "./controllers.js";
-import type { Input } from "./inputs.js";
+import { isDocumentedRequired, isHidden, withDocs } from "../schemas/docs.js";
+import { parameterDocs } from "./controllers.js";
+import type { Handler, Input } from "./types.js";
 
 const TYPES: [RegExp, JsonObject][] = [
   [/^long$/i, { type: "integer", format: "int64" }],

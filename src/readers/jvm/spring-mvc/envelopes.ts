@@ -1,14 +1,14 @@
 import type { Report } from "../../../diagnostics/diagnostic.js";
-import { isEnvelope } from "../../../dialects/spring/detect.js";
+import { isEnvelope } from "../../conventions/envelope.js";
 import { type Application, classesOf } from "../application.js";
-import { jsonProperties } from "../schemas/json-properties.js";
-import { mapKeys } from "../schemas/map-keys.js";
-import type { JavaClass, Method } from "../model/model.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";
 import { shapeOf, unwrap } from "../model/library.js";
 import { type DeclaredType, isDeclared, rawType, resolveType } from "../model/types.js";
-import type { Handler } from "./controllers.js";
+import { jsonProperties } from "../schemas/json-properties.js";
+import { mapKeys } from "../schemas/map-keys.js";
+import type { JavaClass, Method } from "../syntax.js";
+import type { Handler } from "./types.js";
 
 const WRAPPER_NAME = /^(?:R|Ret|Res|ReturnT)$|Result|Resp|Rsp|Reply|Wrapper|Envelope/;
 const MAKES_CLASS = /\bnew\s+([A-Z]\w*)|\b([A-Z]\w*)\.(?:<[^>]*>)?\w+\(/g;

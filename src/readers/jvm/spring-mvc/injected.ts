@@ -2,7 +2,7 @@ import { type Application, classesOf } from "../application.js";
 import { named } from "../model/annotations.js";
 import { libraryName, unwrap } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
-import type { HandlerParameter } from "./controllers.js";
+import type { HandlerParameter } from "./types.js";
 
 const FRAMEWORK_TYPE = new RegExp(
   `^(?:${[

@@ -1,6 +1,9 @@
 import type { JsonObject } from "../../../text/json.js";
 import { hasPlaceholder } from "../build/settings.js";
-import type { Field } from "../schemas/binder-schemas.js";
+import { type Annotation, named } from "../model/annotations.js";
+import type { Classpath } from "../model/classpath.js";
+import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
+import type { JavaType } from "../model/types.js";
 import { describe, isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
 import {
   DEFAULT_GROUPS,
@@ -9,23 +12,10 @@ import {
   withConstraints,
 } from "../schemas/validation.js";
 import { FILE_SCHEMA, unresolved } from "../schemas/values.js";
-import { type Annotation, named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
-import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
-import type { JavaType } from "../model/types.js";
-import type { Handler, HandlerParameter } from "./controllers.js";
 import { documentedInputs } from "./documented.js";
-import type { Describers } from "./operation.js";
 import { springDataFields } from "./paging.js";
 import { inputsReadBy, keysReadFrom } from "./request-reads.js";
-import type { Route } from "./routes.js";
-
-/** Something a caller sends. `bean` is a bean's property, which binds from the query or a form alike. */
-export interface Input extends Field {
-  source: "path" | "query" | "header" | "cookie" | "bean" | "part" | "body";
-  /** Of a part, or the one that suits a body. */
-  mediaType?: string;
-}
+import type { Describers, Handler, HandlerParameter, Input, Route } from "./types.js";
 
 const SOURCES = new Map<string, Input["source"]>([
   ["PathVariable", "path"],

@@ -1,8 +1,8 @@
 import type { Application } from "../application.js";
-import type { Call, Expression, JavaClass } from "../model/model.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
 import { combine, type Constant, evaluate, findField } from "../model/constants.js";
+import type { Call, Expression, JavaClass } from "../syntax.js";
 
 /** An object of a class in the tree. `prefix` is where its `@ConfigurationProperties` are. */
 interface Bean {

@@ -1,25 +1,11 @@
 import { kebabCase } from "../../../text/case.js";
 import type { JsonObject } from "../../../text/json.js";
-import type { Application } from "../application.js";
-import type { BinderSchemas } from "../schemas/binder-schemas.js";
-import { isDeprecated } from "../schemas/docs.js";
-import type { JsonSchemas } from "../schemas/json-schemas.js";
 import { type Annotation, named } from "../model/annotations.js";
-import type { Handler, HandlerParameter } from "./controllers.js";
+import { isDeprecated } from "../schemas/docs.js";
 import { inputsOf } from "./inputs.js";
 import { describeRequest, needsBody } from "./request.js";
 import { describeResponses } from "./responses.js";
-import type { Route } from "./routes.js";
-
-/** What describing the handlers of one application takes. */
-export interface Describers {
-  application: Application;
-  /** For what is sent, and for what comes back. */
-  json: JsonSchemas;
-  replies: JsonSchemas;
-  binder: BinderSchemas;
-  isInjected: (parameter: HandlerParameter) => boolean;
-}
+import type { Describers, Handler, Route } from "./types.js";
 
 export interface Tag {
   name: string;

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../../text/json.js";
 import type { Settings } from "../build/settings.js";
-import type { Field } from "../schemas/binder-schemas.js";
 import { named } from "../model/annotations.js";
-import type { HandlerParameter } from "./controllers.js";
+import type { Field } from "../schemas/binder-schemas.js";
+import type { HandlerParameter } from "./types.js";
 
 function optional(name: string, schema: JsonObject): Field {
   return { name, schema, required: false };

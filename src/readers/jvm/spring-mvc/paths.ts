@@ -2,8 +2,7 @@ import type { Report } from "../../../diagnostics/diagnostic.js";
 import { kebabCase } from "../../../text/case.js";
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
-import type { Handler } from "./controllers.js";
-import type { Route } from "./routes.js";
+import type { Handler, Route } from "./types.js";
 
 export interface Endpoint {
   application: Application;

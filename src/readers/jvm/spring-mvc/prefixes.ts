@@ -1,7 +1,7 @@
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
-import type { Call, JavaClass, Routine } from "../model/model.js";
 import { locationOf } from "../model/classpath.js";
+import type { Call, JavaClass, Routine } from "../syntax.js";
 import { type Frame, Interpreter, type Value } from "./interpreter.js";
 
 interface Rule {

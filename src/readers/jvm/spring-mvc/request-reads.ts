@@ -1,8 +1,7 @@
-import { FILE_SCHEMA } from "../schemas/values.js";
 import type { Classpath } from "../model/classpath.js";
-import type { Handler } from "./controllers.js";
-import type { Input } from "./inputs.js";
+import { FILE_SCHEMA } from "../schemas/values.js";
 import { pagingReadIn } from "./paging.js";
+import type { Handler, Input } from "./types.js";
 
 // What a handler takes from the request by itself, and no signature shows.
 

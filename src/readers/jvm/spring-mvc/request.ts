@@ -1,8 +1,7 @@
 import { isObject, type JsonObject } from "../../../text/json.js";
-import { objectOf } from "../schemas/values.js";
 import { wholeMatch } from "../schemas/validation.js";
-import type { Input } from "./inputs.js";
-import type { Route } from "./routes.js";
+import { objectOf } from "../schemas/values.js";
+import type { Input, Route } from "./types.js";
 
 const FORM = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data";

@@ -1,13 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { snakeCase } from "../../../text/case.js";
 import type { JsonObject } from "../../../text/json.js";
-import { DEFAULT_GROUPS } from "../schemas/validation.js";
-import { FILE_SCHEMA } from "../schemas/values.js";
 import { named } from "../model/annotations.js";
 import { libraryName, shapeOf, unwrap } from "../model/library.js";
-import { type Handler, rendersFile } from "./controllers.js";
-import type { Describers } from "./operation.js";
-import type { Route } from "./routes.js";
+import { DEFAULT_GROUPS } from "../schemas/validation.js";
+import { FILE_SCHEMA } from "../schemas/values.js";
+import { rendersFile } from "./controllers.js";
+import type { Describers, Handler, Route } from "./types.js";
 
 export function describeResponses(
   handler: Handler,

@@ -2,29 +2,7 @@ import type { Application } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import type { Annotation } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
-import type { Handler } from "./controllers.js";
-
-/** One path and verb of a handler, with the conditions of its class and method combined. */
-export interface Route {
-  /** Absent when the mapping accepts any. */
-  verb?: string;
-  path: string;
-  variables: PathVariable[];
-  /** As Spring writes them: `kind=book`, `draft`, `!draft`. */
-  params: string[];
-  headers: string[];
-  consumes: string[];
-  produces: string[];
-  /** Why the path is not known for certain. */
-  problem?: string;
-}
-
-export interface PathVariable {
-  name: string;
-  regex?: string;
-  /** It stands for `**` or `{*rest}`, which match several segments. */
-  isRest: boolean;
-}
+import type { Handler, PathVariable, Route } from "./types.js";
 
 const MAPPING = /^(Request|Get|Post|Put|Patch|Delete|Http)(?:Mapping|Exchange)$/;
 const VARIABLE_OR_WILDCARD = /\{(\*?)([^{}:]+)(?::((?:[^{}\\]|\\.|\{[^{}]*\})*))?\}|\*\*?/g;

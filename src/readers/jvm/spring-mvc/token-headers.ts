@@ -1,10 +1,10 @@
-import { isTokenHeader } from "../../../dialects/token-header.js";
+import { isTokenHeader } from "../../conventions/token-header.js";
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
-import type { JavaClass } from "../model/model.js";
 import { withoutComments } from "../java/text.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { evaluate, findField } from "../model/constants.js";
+import type { JavaClass } from "../syntax.js";
 
 const GUARDS =
   /\b(?:extends|implements)\b[^{]*(?:Filter|Interceptor\w*|ArgumentResolver|SessionManager)\b/;

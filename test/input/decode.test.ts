@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { decodeText } from "../../src/text/decode.js";
+import { decodeText } from "../../src/input/decode.js";
 
 const TEXT = "title: 医保理赔服务\nsummary: 查询保单";
 const GBK = Buffer.concat([

@@ -1,8 +1,7 @@
-import { follow } from "../../openapi/refs/resolver.js";
-import type { OpenApiDocument } from "../../openapi/source.js";
-import { isObject, pointerKeys, pointerTo, type JsonObject } from "../../text/json.js";
-import { nameOf, namedSchemas } from "./schemas.js";
-import { walk } from "./walk.js";
+import type { OpenApiDocument, SchemaObject } from "./document.js";
+import { follow, walk } from "./walk.js";
+import { isObject, type JsonObject, pointerKeys, pointerTo } from "../text/json.js";
+import { namedSchemas, nameOf } from "./schemas.js";
 
 /** Renames components of one section, and every reference to them. `names` maps old to new. */
 export function renameComponents(
@@ -10,7 +9,7 @@ export function renameComponents(
   section: string,
   names: Map<string, string>,
 ): void {
-  const { components } = document;
+  const components: JsonObject | undefined = document.components;
   if (names.size === 0 || !isObject(components?.[section])) return;
   if (section === "schemas") pinDiscriminators(document, names);
 
@@ -19,15 +18,17 @@ export function renameComponents(
     const renamed = root === "components" && inSection === section && names.get(name);
     return renamed ? referenceTo(section, renamed, ...rest) : ref;
   };
-  walk(document, (node) => {
-    if (typeof node.$ref === "string") node.$ref = retarget(node.$ref);
-    if (!isObject(node.discriminator) || !isObject(node.discriminator.mapping)) return;
-    node.discriminator.mapping = Object.fromEntries(
-      Object.entries(node.discriminator.mapping).map(([value, target]) => {
-        const ref = String(target);
-        return [value, retarget(names.has(ref) ? referenceTo("schemas", ref) : ref)];
-      }),
-    );
+  walk(document, {
+    reference(node) {
+      node.$ref = retarget(node.$ref);
+    },
+    schema({ discriminator }) {
+      if (!isObject(discriminator?.mapping)) return;
+      for (const [value, target] of Object.entries(discriminator.mapping)) {
+        const ref = names.has(target) ? referenceTo("schemas", target) : String(target);
+        discriminator.mapping[value] = retarget(ref);
+      }
+    },
   });
   components[section] = Object.fromEntries(
     Object.entries(components[section]).map(([name, value]) => [names.get(name) ?? name, value]),
@@ -40,7 +41,7 @@ function referenceTo(...keys: string[]): string {
 
 /** Without a mapping, a subtype's name is its value on the wire, which must not change. */
 function pinDiscriminators(document: OpenApiDocument, names: Map<string, string>): void {
-  const pin = (parent: JsonObject, name: string | undefined): void => {
+  const pin = (parent: SchemaObject, name: string | undefined): void => {
     if (name === undefined || !names.has(name) || !isObject(parent.discriminator)) return;
     const mapping = isObject(parent.discriminator.mapping) ? parent.discriminator.mapping : {};
     const isMapped = Object.values(mapping).some(
@@ -49,11 +50,13 @@ function pinDiscriminators(document: OpenApiDocument, names: Map<string, string>
     if (!isMapped)
       parent.discriminator.mapping = { ...mapping, [name]: referenceTo("schemas", name) };
   };
-  walk(document, (node) => {
-    for (const member of [node.oneOf, node.anyOf].flat()) pin(node, nameOf(member));
+  walk(document, {
+    schema(node) {
+      for (const member of [node.oneOf, node.anyOf].flat()) pin(node, nameOf(member));
+    },
   });
   for (const [name, schema] of Object.entries(namedSchemas(document))) {
     if (!isObject(schema)) continue;
-    for (const parent of [schema.allOf].flat()) pin(follow(document, parent), name);
+    for (const parent of schema.allOf ?? []) pin(follow(document, parent), name);
   }
 }

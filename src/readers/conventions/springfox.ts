@@ -1,6 +1,5 @@
-import type { OpenApiDocument } from "../../openapi/source.js";
-import { isObject } from "../../text/json.js";
-import { operationsOf } from "./operations.js";
+import type { OpenApiDocument } from "../../openapi/document.js";
+import { operationsOf } from "../../openapi/walk.js";
 
 /** springfox ends an operation's id with its method, unless the author gives a nickname. */
 export function isSpringfox(document: OpenApiDocument): boolean {
@@ -14,16 +13,16 @@ export function isSpringfox(document: OpenApiDocument): boolean {
  * path and into every path. From any other generator, such a path really has it twice.
  */
 export function repeatsBasePath(document: OpenApiDocument, basePath: string): boolean {
-  const sites = operationsOf(document);
+  const entries = operationsOf(document);
   const isKnife4j =
     "x-openapi" in document ||
-    [...[document.tags].flat(), ...sites.map(({ operation }) => operation)].some(
-      (node) => isObject(node) && "x-order" in node,
+    [...(document.tags ?? []), ...entries.map(({ operation }) => operation)].some(
+      (node) => "x-order" in node,
     );
   return (
     basePath !== "" &&
     isKnife4j &&
     isSpringfox(document) &&
-    sites.every(({ path }) => `${path}/`.startsWith(`${basePath}/`))
+    entries.every(({ path }) => `${path}/`.startsWith(`${basePath}/`))
   );
 }
