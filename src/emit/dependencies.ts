@@ -17,6 +17,7 @@ export const PROJECT_DEPENDENCIES: Record<
   dependencies: rangesOf([
     "@modelcontextprotocol/server",
     "@redis/client",
+    "dotenv",
     "fastest-levenshtein",
     "handlebars",
     "iconv-lite",

@@ -3,10 +3,9 @@ import type { Outline, TextFile } from "./outline.js";
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
-const [SPACE, MINUS, ZERO, NINE] = [0x20, 0x2d, 0x30, 0x39];
+const SPACE = 0x20;
 /** Deep enough for a repeated path, method or component. Checking every key would double the cost. */
 const DUPLICATE_DEPTH = 3;
-const NUMBER = /[-+.\deE]+/y;
 
 export interface Token {
   offset: number;
@@ -17,7 +16,6 @@ export interface Token {
 type Spans = ReadonlyMap<number, number>;
 
 interface Scan {
-  longNumbers: Token[];
   duplicates: Token[];
   spans: Spans;
 }
@@ -25,7 +23,6 @@ interface Scan {
 /** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
 export function scanJson(file: TextFile): Scan {
   const { text } = file;
-  const longNumbers: Token[] = [];
   const duplicates: Token[] = [];
   const keys: Set<string>[] = [];
   const openings: number[] = [];
@@ -52,15 +49,9 @@ export function scanJson(file: TextFile): Scan {
       const key = text.slice(stringStart + 1, stringEnd);
       if (keys[depth]?.has(key)) duplicates.push({ offset: stringStart, text: key });
       keys[depth]?.add(key);
-    } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
-      NUMBER.lastIndex = offset;
-      NUMBER.test(text);
-      const end = NUMBER.lastIndex;
-      if (end - offset > 15) longNumbers.push({ offset, text: text.slice(offset, end) });
-      offset = end - 1;
     }
   }
-  return { longNumbers, duplicates, spans };
+  return { duplicates, spans };
 }
 
 /** Indexes each object or array of valid JSON when it is first asked about. */

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Jsonc from "jsonc-parser";
+import { quoteNumbers } from "../../contract/long-numbers.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { words } from "../../text/case.js";
 import { outlineJson, scanJson, type Token } from "./json-scan.js";
@@ -18,10 +19,9 @@ export function readJson(file: TextFile): Syntax {
 }
 
 function readStrictJson(file: TextFile): Syntax {
-  const { longNumbers, duplicates, spans } = scanJson(file);
-  const unsafe = longNumbers.filter((number) => losesDigits(number.text));
+  const { duplicates, spans } = scanJson(file);
   return {
-    value: JSON.parse(rewrite(file.text, unsafe, (digits) => `"${digits}"`)),
+    value: JSON.parse(quoteNumbers(file.text, losesDigits)),
     diagnostics: duplicates.map((key) => duplicateKey(key.text, file.at(key.offset))),
     outline: () => outlineJson(file.text, spans),
   };
@@ -62,14 +62,13 @@ function withoutComments(file: TextFile): TextFile {
   };
   jsonc.visit(file.text, visitor, { allowTrailingComma: true });
   extras.sort((a, b) => a.offset - b.offset);
-  const text = rewrite(file.text, extras, (extra) => extra.replace(/[^\r\n]/g, " "));
-  return new TextFile(file.name, text);
+  return new TextFile(file.name, blank(file.text, extras));
 }
 
-function rewrite(text: string, tokens: Token[], replace: (token: string) => string): string {
+function blank(text: string, tokens: Token[]): string {
   let [result, copied] = ["", 0];
   for (const token of tokens) {
-    result += text.slice(copied, token.offset) + replace(token.text);
+    result += text.slice(copied, token.offset) + token.text.replace(/[^\r\n]/g, " ");
     copied = token.offset + token.text.length;
   }
   return result + text.slice(copied);

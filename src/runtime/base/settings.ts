@@ -57,7 +57,7 @@ export interface UpstreamSettings {
   breakerCooldownMs: number;
 }
 
-const OWN_SECRET = /^(?:(?:.+_)?API_AUTH|API_AUTH_.+|MCP_SECRET)$/;
+const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
 const MIN_OTHER_LENGTH = 12;
@@ -77,7 +77,7 @@ export function readSettings(
     );
   // A mistake stops the start, and does not wait for the first call.
   if (catalog.api) api();
-  for (const name of Object.keys(catalog.apis ?? {})) api(name);
+  const namedSecrets = Object.keys(catalog.apis ?? {}).flatMap((name) => api(name).auth ?? []);
 
   return {
     toolMode: read("MCP_TOOLS"),
@@ -88,7 +88,7 @@ export function readSettings(
     filesDir: read("MCP_FILES_DIR"),
     logLevel: read("LOG_LEVEL"),
     logResults: read("LOG_RESULTS"),
-    secrets: readSecrets(env),
+    secrets: [...readSecrets(env), ...namedSecrets],
     network: {
       httpProxy: valueOf(env.http_proxy) ?? read("HTTP_PROXY"),
       httpsProxy: valueOf(env.https_proxy) ?? read("HTTPS_PROXY"),

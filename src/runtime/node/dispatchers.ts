@@ -5,8 +5,6 @@ import type * as undici from "undici";
 // @ts-expect-error Only the package root has types, but it loads fetch, WebSocket and much else.
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
 import { ToolError } from "../../contract/errors.js";
-import type { Environment } from "../base/caller.js";
-import { readSettings } from "../base/settings.js";
 import type { TransportOptions } from "../upstream/net/transport.js";
 import { reportPair } from "../upstream/secrets.js";
 
@@ -28,7 +26,7 @@ export class Dispatchers {
     const secure = url.startsWith("https:");
     const direct = this.#directRanges === undefined || isInRange(url, this.#directRanges);
     const key = `${secure} ${direct}`;
-    const dispatcher = this.#open.get(key) ?? openDispatcher(secure, direct, this.#options);
+    const dispatcher = this.#open.get(key) ?? createDispatcher(secure, direct, this.#options);
     this.#open.set(key, dispatcher);
     return dispatcher;
   }
@@ -40,15 +38,7 @@ export class Dispatchers {
   }
 }
 
-/** For a caller that has no settings at hand. */
-export function createDispatcher(
-  secure: boolean,
-  { env, ...options }: Omit<TransportOptions, "network"> & { env: Environment },
-): Promise<undici.Dispatcher> {
-  return openDispatcher(secure, false, { ...options, network: readSettings(env).network });
-}
-
-async function openDispatcher(
+async function createDispatcher(
   secure: boolean,
   direct: boolean,
   { network, log, onSecret }: TransportOptions,

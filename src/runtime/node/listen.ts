@@ -107,18 +107,17 @@ function toRequestListener(handler: HttpHandler): RequestListener {
 
 /** Uses the API's proxy and certificates. Keys are seldom fetched, so nothing is kept open. */
 function fetchThroughProxy(app: App): FetchDocument {
-  const { env, log } = app;
+  const { settings, log } = app;
   const onSecret = (secret: string): void => app.addSecret(secret);
   return async (url, init) => {
-    const { createDispatcher } = await import("./dispatchers.js");
-    // It is CommonJS, so in a bundle its chunk has a default export and no named ones.
+    const { Dispatchers } = await import("./dispatchers.js");
     const { fetch } = (await import("undici")).default;
-    const dispatcher = await createDispatcher(url.startsWith("https:"), { env, log, onSecret });
+    const dispatchers = new Dispatchers({ network: settings.network, log, onSecret });
     try {
-      const reply = await fetch(url, { ...init, dispatcher });
+      const reply = await fetch(url, { ...init, dispatcher: await dispatchers.for(url) });
       return new Response(reply.ok ? await reply.text() : null, { status: reply.status });
     } finally {
-      await dispatcher.destroy();
+      await dispatchers.close();
     }
   };
 }

@@ -44,6 +44,8 @@ const SPEC = specOf(
 );
 
 const CLAIM = { status: "已结案" };
+/** Too large to go in a result, so it is saved. */
+const SCAN = "%PDF".padEnd(100_000);
 const AUDIENCE = "claims";
 const certificate = selfSignedCertificate();
 const keys = await generateKeyPair("ES256");
@@ -62,7 +64,7 @@ const service: RequestListener = (request, response) => {
     response
       .setHeader("content-type", "application/pdf")
       .setHeader("content-disposition", "attachment; filename=scan.pdf")
-      .end("%PDF");
+      .end(SCAN);
   else {
     response.setHeader("content-type", "application/json; charset=GBK");
     response.setHeader("content-encoding", "gzip");
@@ -245,7 +247,7 @@ it("loads search, templates, uploads, downloads, files and confirmation on first
     body: expect.stringMatching(/Content-Type: text\/plain\s+a note/),
   });
   expect(await shown("call_read_tool", { name: "get_scan" })).toContain("scan.pdf");
-  expect(readFileSync(join(project, "files", "scan.pdf"), "utf8")).toBe("%PDF");
+  expect(readFileSync(join(project, "files", "scan.pdf"), "utf8")).toBe(SCAN);
   expect(await shown("call_write_tool", { name: "delete_claim" })).toContain(
     "CONFIRMATION_REQUIRED",
   );

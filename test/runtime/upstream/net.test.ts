@@ -298,6 +298,18 @@ describe("connections", () => {
     ).toMatchObject({ value: "direct" });
   });
 
+  it.each([
+    ["example.test, 127.0.0.0/8", "direct", false],
+    ["10.0.0.0/8,fd00::/8", "proxy", false],
+    ["127.0.0.0/33", "proxy", true],
+  ])("with NO_PROXY=%s go %s", async (NO_PROXY, value, warns) => {
+    const proxy = await startService({ json: "proxy" });
+    const env = { HTTP_PROXY: proxy.url, NO_PROXY };
+    const { call, logged } = await serve({ json: "direct" }, { env });
+    expect(await call()).toMatchObject({ value });
+    expect(logged.join("").includes("not a range")).toBe(warns);
+  });
+
   it("tunnel through HTTPS_PROXY to a private authority's service", async () => {
     const { API_BASE_URL, authority, port } = await startSecureService();
     const proxy = await startService();

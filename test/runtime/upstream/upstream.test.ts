@@ -195,3 +195,30 @@ describe("files", () => {
     expect(requests).toEqual([]);
   });
 });
+
+describe("a named API", () => {
+  const api = { auth: { type: "bearer" } } as const;
+  const apis = { policy: api };
+
+  it("has an address and a credential of its own", async () => {
+    const policy = await startService();
+    const env = { API_AUTH: "one", POLICY_API_AUTH: "two", POLICY_API_BASE_URL: policy.url };
+    const { call, requests } = await serve(undefined, { api, apis, env });
+    await call();
+    await call({ api: "policy" });
+    expect(requests).toMatchObject([{ headers: { authorization: "Bearer one" } }]);
+    expect(policy.requests).toMatchObject([{ headers: { authorization: "Bearer two" } }]);
+  });
+
+  it("borrows neither from the unnamed API, and asks for its own variables", async () => {
+    const { call, requests } = await serve(undefined, { api, apis });
+    expect((await failure(call({ api: "policy" }))).message).toContain("Set POLICY_API_BASE_URL");
+    expect(requests).toEqual([]);
+
+    const policy = await startService({ status: 401 });
+    const env = { API_AUTH: "one", POLICY_API_BASE_URL: policy.url };
+    const refused = await failure(connect({ api, apis, env }).call({ api: "policy" }));
+    expect(refused.hint).toContain("Set POLICY_API_AUTH");
+    expect(policy.requests[0]?.headers).not.toHaveProperty("authorization");
+  });
+});
