@@ -1,9 +1,25 @@
 import type { JsonSchema, ToolDefinition } from "./catalog.js";
 
+/** The built-in tools that a manifest can list beside its own, in either mode. */
+export const BUILTINS = [
+  "call_read_tool",
+  "describe_tool",
+  "run_read_code",
+  "run_write_code",
+] as const;
+export type Builtin = (typeof BUILTINS)[number];
+
+const SEARCH_MODE: readonly string[] = [
+  "search_tools",
+  "describe_tool",
+  "call_read_tool",
+  "call_write_tool",
+];
+
 export const DEFAULT_RESULTS = 10;
 export const MAX_RESULTS = 50;
 
-const NAME = { type: "string", description: "A tool's name, from search_tools." };
+const NAME = { type: "string", description: "A tool's name." };
 
 const EXECUTOR_INPUT: JsonSchema = {
   type: "object",
@@ -11,7 +27,7 @@ const EXECUTOR_INPUT: JsonSchema = {
     name: NAME,
     arguments: {
       type: "object",
-      description: "The tool's arguments, as describe_tool gives them.",
+      description: "The tool's own arguments.",
       additionalProperties: true,
     },
     select: {
@@ -61,7 +77,7 @@ const TOOLS: ToolDefinition[] = [
   {
     name: "call_read_tool",
     title: "Call a read-only tool",
-    description: "Run a tool that search_tools marks readOnly. It changes nothing.",
+    description: "Run any read-only tool, and get only the part of its result that you need.",
     inputSchema: EXECUTOR_INPUT,
     annotations: { readOnlyHint: true },
   },
@@ -74,11 +90,19 @@ const TOOLS: ToolDefinition[] = [
   },
 ];
 
-/** The tools that stand in for all the others in search mode. */
-export function searchModeTools(readOnly = false): ToolDefinition[] {
-  return TOOLS.filter((tool) => !readOnly || tool.annotations.readOnlyHint);
+/** The built-in tools that a server lists: those of search mode, and those that its manifest names. */
+export function builtinTools(
+  mode: "list" | "search",
+  named: readonly string[] = [],
+  readOnly = false,
+): ToolDefinition[] {
+  return TOOLS.filter(
+    ({ name, annotations }) =>
+      (named.includes(name) || (mode === "search" && SEARCH_MODE.includes(name))) &&
+      (!readOnly || annotations.readOnlyHint),
+  );
 }
 
 export function isSearchModeTool(name: string): boolean {
-  return TOOLS.some((tool) => tool.name === name);
+  return SEARCH_MODE.includes(name);
 }

@@ -137,6 +137,8 @@ export interface Catalog {
   redact?: Redaction;
   /** What `MCP_TOOLS=auto` means when no tool is hidden. */
   toolMode: "list" | "search";
+  /** Built-in tools that are listed beside the others, in either mode. */
+  builtins?: string[];
   /** Tools that stay listed in search mode. */
   pinned?: string[];
   groups: ToolGroup[];

@@ -32,6 +32,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     api: server.api,
     redact: server.redact,
     toolMode: server.toolMode,
+    builtins: server.builtins,
     pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
     groups: groups.map((group) => ({
       tag: group.tag,

@@ -1,5 +1,5 @@
 import type { Server } from "../plan/server.js";
-import { searchModeTools } from "../contract/builtins.js";
+import { builtinTools } from "../contract/builtins.js";
 import { estimateTokens } from "../contract/tool-mode.js";
 
 export interface ToolTokens {
@@ -15,17 +15,18 @@ export interface TokenTable {
   tools: ToolTokens[];
   /** Of every tool, as with `MCP_TOOLS=list`. */
   total: number;
-  /** Of what `tools/list` shows by default, search mode's own tools included. */
+  /** Of what `tools/list` shows by default, built-in tools included. */
   listed: number;
 }
 
-export function countTokens({ tools, toolMode }: Server): TokenTable {
+export function countTokens({ tools, toolMode, builtins }: Server): TokenTable {
   const rows = tools.map(({ name, listing, pinned }) => ({
     name,
     tokens: estimateTokens(JSON.stringify(listing.definition)),
     listed: toolMode === "list" || pinned,
   }));
-  const own = toolMode === "search" ? estimateTokens(JSON.stringify(searchModeTools())) : 0;
+  const listed = builtinTools(toolMode, builtins);
+  const own = listed.length > 0 ? estimateTokens(JSON.stringify(listed)) : 0;
   return {
     tools: rows.toSorted((a, b) => b.tokens - a.tokens),
     total: sum(rows),

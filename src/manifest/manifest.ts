@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { BUILTINS } from "../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 
@@ -78,6 +79,10 @@ export const Settings = z.strictObject({
   name: z.string().min(1),
   serverVersion: z.string().optional().describe("The version that the server reports to clients."),
   instructions: z.string().optional().describe("Told to the model when it connects."),
+  builtins: z
+    .array(z.enum(BUILTINS))
+    .optional()
+    .describe("Built-in tools to list beside the others, in either mode."),
   api: ApiSection.optional(),
   redact: z
     .strictObject({

@@ -65,6 +65,14 @@ export function planServer(input: PlanInput): Plan {
   );
 
   planning.diagnostics.push(...unusedSettingWarnings(input.manifest, resources));
+  for (const { name } of tools) {
+    if (!manifest.builtins?.some((builtin) => builtin === name)) continue;
+    new EntryScope(planning, "tools", name).error({
+      code: "duplicate-name",
+      message: "`builtins` lists a tool of this name.",
+      fix: "Choose another name, or take it out of `builtins`.",
+    });
+  }
 
   const operations = input.api?.operations ?? [];
   const files = groupFiles(
@@ -79,6 +87,7 @@ export function planServer(input: PlanInput): Plan {
       api: settings,
       redact: manifest.redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
+      builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
       tools: tools.map(({ tag, ...tool }) => ({
         ...tool,
         group: { tag, file: files.get(tag) ?? tag },

@@ -78,6 +78,7 @@ export interface Server {
   api?: ApiSettings;
   redact?: Redaction;
   toolMode: "list" | "search";
+  builtins?: string[];
   tools: ToolPlan[];
   resources: ResourcePlan[];
   prompts: PromptPlan[];

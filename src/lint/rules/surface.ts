@@ -1,5 +1,5 @@
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { searchModeTools } from "../../contract/builtins.js";
+import { builtinTools } from "../../contract/builtins.js";
 import { about, listedTools, type RawFinding } from "../finding.js";
 
 const MOST_LISTED = 20;
@@ -12,7 +12,7 @@ const DOCUMENT_MEDIA = /^(?:text\/markdown|application\/pdf)\b/;
 
 export function* checkSurface(server: Server): Iterable<RawFinding> {
   const isSearch = server.toolMode === "search";
-  const listed = listedTools(server).length + (isSearch ? searchModeTools().length : 0);
+  const listed = listedTools(server).length + builtinTools(server.toolMode, server.builtins).length;
   if (listed > MOST_LISTED) {
     yield {
       at: ["tools"],

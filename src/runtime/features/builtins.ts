@@ -91,8 +91,9 @@ function builtin<Schema extends z.ZodType>(
 async function find(registry: ToolRegistry, name: string, caller: Caller): Promise<ToolListing> {
   const listing = await registry.listing(name);
   if (listing) return listing;
+  const canSearch = await registry.isBuiltin("search_tools", caller);
   throw new ToolError("NOT_FOUND", unknownName("tool", name, await registry.allowedNames(caller)), {
-    hint: "Find tools with search_tools.",
+    hint: canSearch ? "Find tools with search_tools." : undefined,
   });
 }
 
@@ -111,10 +112,11 @@ async function describe(
     return { name, path, schema: advertiseZod(schemaOf(tool), { path, dates: datesOf(tool) }) };
   }
   const { definition, confirm, route } = listing;
+  const executor = definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool";
   return {
     ...definition,
     ...(route && { route }),
     ...(confirm && { asksUser: true }),
-    callWith: definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool",
+    ...((await registry.isBuiltin(executor, caller)) && { callWith: executor }),
   };
 }

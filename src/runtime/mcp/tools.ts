@@ -1,5 +1,4 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { isSearchModeTool } from "../../contract/builtins.js";
 import { lazy } from "../../contract/lazy.js";
 import type { Caller } from "../base/caller.js";
 import type { Arguments, Requester } from "../core/call.js";
@@ -38,7 +37,7 @@ async function resolve(
 ): Promise<ToolCall> {
   const { registry } = tools;
   try {
-    if (isSearchModeTool(name) && (await registry.view(caller)).mode === "search") {
+    if (await registry.isBuiltin(name, caller)) {
       return await (await builtins()).resolveBuiltin(tools, name, args, caller);
     }
     const listing = await registry.listing(name);

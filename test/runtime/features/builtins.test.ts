@@ -49,10 +49,21 @@ test.each<[Setup, string[] | number]>([
   [{ catalog: { pinned: ["get_policy"] } }, ["get_policy", ...OWN]],
   [{ env: { MCP_TOOLS: "list" } }, entries.length],
   [{ env: { MCP_TAGS: "policies" } }, ["get_policy"]],
+  [{ catalog: { builtins: ["call_read_tool"] } }, OWN],
   [{ env: { MCP_READ_ONLY: "1" }, catalog: { pinned: ["file_claim"] } }, OWN.slice(0, 3)],
 ])("the list under %j", async (setup, expected) => {
   const listed = (await (await large(setup)).client.listTools()).tools.map(({ name }) => name);
   expect(typeof expected === "number" ? listed.length : listed).toEqual(expected);
+});
+
+test("a plain list has the built-in tools that the manifest names, and no others", async () => {
+  const catalog = { builtins: ["call_read_tool"] };
+  const { client, call } = await start({ entries: entries.slice(0, 2), catalog });
+  const listed = (await client.listTools()).tools.map(({ name }) => name);
+  expect(listed).toEqual(["get_claim", "file_claim", "call_read_tool"]);
+  const result = await call("call_read_tool", { name: "get_claim", arguments: { id: "1" } });
+  expect(result.structuredContent).toEqual({ id: "1" });
+  await expect(call("call_write_tool", { name: "file_claim" })).rejects.toThrow("call_write_tool");
 });
 
 describe.each(CLIENTS)("with the %s client", (client) => {

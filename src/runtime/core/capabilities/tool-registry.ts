@@ -10,7 +10,7 @@ import type { AnyCodeTool, ServerDefinition } from "../definition.js";
 import { SettingsError } from "../../../contract/errors.js";
 import { lazy, memoize } from "../../../contract/lazy.js";
 import type { Logger } from "../../base/logger.js";
-import { searchModeTools } from "../../../contract/builtins.js";
+import { builtinTools, isSearchModeTool } from "../../../contract/builtins.js";
 import type { Settings } from "../../base/settings.js";
 import { type ToolMode, chooseToolMode } from "../../../contract/tool-mode.js";
 import { isAllowed } from "../authorise.js";
@@ -50,7 +50,7 @@ export class ToolRegistry {
     this.#groups = [...catalog.groups, ...tools.map(groupOfCodeTool)];
     for (const group of this.#groups) {
       for (const name of group.names) {
-        if (this.#groupByName.has(name)) {
+        if (this.#groupByName.has(name) || catalog.builtins?.includes(name)) {
           throw new SettingsError(`Two tools are named ${name}. Rename the one in src/server.ts.`);
         }
         this.#groupByName.set(name, group);
@@ -83,6 +83,12 @@ export class ToolRegistry {
     return (await this.allowed(caller)).map(({ definition }) => definition.name);
   }
 
+  /** Whether a call by this name is to a built-in tool. */
+  async isBuiltin(name: string, caller: Caller): Promise<boolean> {
+    if (this.#catalog.builtins?.includes(name)) return true;
+    return isSearchModeTool(name) && (await this.view(caller)).mode === "search";
+  }
+
   view(caller: Caller): Promise<ToolView> {
     const key = JSON.stringify(caller.scopes?.toSorted() ?? null);
     let view = this.#views.get(key);
@@ -103,12 +109,15 @@ export class ToolRegistry {
     const tools = (await this.allowed(caller)).map((listing) => listing.definition);
     if (tags) this.#warnOfUnknownTags(tags, await this.all());
     const isSettled = toolMode === "list" || (!mayHide && this.#codeTools.length === 0);
-    if (isSettled || chooseToolMode(tools) === "list") return { mode: "list", tools };
-    return this.#searchView(caller);
+    if (!isSettled && chooseToolMode(tools) === "search") return this.#searchView(caller);
+    return {
+      mode: "list",
+      tools: [...tools, ...builtinTools("list", this.#catalog.builtins, readOnly)],
+    };
   }
 
   async #searchView(caller: Caller): Promise<ToolView> {
-    const own = searchModeTools(this.#settings.readOnly);
+    const own = builtinTools("search", this.#catalog.builtins, this.#settings.readOnly);
     const names = [
       ...(this.#catalog.pinned ?? []),
       ...this.#codeTools.filter((tool) => tool.pinned).map((tool) => tool.name),

@@ -52,7 +52,8 @@ export function toolCapabilities(
           validate({ masking, args }) {
             if (executor?.readsOnly && !readOnly) {
               const message = `${name} can change data, so ${executor.name} does not run it.`;
-              throw new ToolError("FORBIDDEN", message, { hint: "Use call_write_tool." });
+              const hint = `Call ${name} itself if it is listed, or else use call_write_tool.`;
+              throw new ToolError("FORBIDDEN", message, { hint });
             }
             return "handler" in tool
               ? checkHandled(masking, tool, args)
