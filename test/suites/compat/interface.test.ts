@@ -1,0 +1,139 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { ERROR_CODES } from "../../../src/contract/errors.js";
+import { VARIABLES } from "../../../src/contract/variables.js";
+import { lendDependencies, succeed, typecheck, workspace } from "../../support/project.js";
+import { readJson, readText } from "./files.js";
+import { CLINIC } from "./recipes.js";
+import { type Generator, reexportFrom, release, today } from "./release.js";
+import { fieldsOf, keysOfSchema } from "./shapes.js";
+
+const space = workspace();
+afterAll(() => space.remove());
+
+type Finder = (generator: Generator) => string[] | Promise<string[]>;
+
+/** Everything that `find` gives for the release, it must give for today's code. */
+async function expectKept(find: Finder): Promise<void> {
+  const [released, current] = await Promise.all([find(release), find(today)]);
+  expect(released).not.toEqual([]);
+  expect(released.filter((item) => !current.includes(item))).toEqual([]);
+}
+
+describe("the command line", () => {
+  const help = async (generator: Generator, ...command: string[]): Promise<string> =>
+    (await succeed(generator.run([...command, "--help"]))).stdout;
+
+  it("keeps each command, with its flags and whether they take a value", async () => {
+    const listed = (await help(release)).split("Commands:")[1]!.match(/(?<=^ {2})(?!help)\w+/gm)!;
+    expect(listed).toContain("generate");
+    for (const command of [[], ...listed.map((name) => [name])]) {
+      await expectKept(async (generator) => {
+        const flags = (await help(generator, ...command)).matchAll(
+          /^ {2}(?:(-\w), )?(--[\w-]+)( [<[])?/gm,
+        );
+        return [...flags].flatMap(([, short, long, value]) =>
+          [short ?? long, long].map((flag) => [...command, flag, value && "VALUE"].join(" ")),
+        );
+      });
+    }
+  });
+});
+
+describe("the package", () => {
+  it("keeps its commands and entry points", () =>
+    expectKept(({ root }) => {
+      const { bin, exports } = readJson(root, "package.json");
+      return Object.keys({ ...bin, ...exports });
+    }));
+
+  it("keeps the values that it exports", () =>
+    expectKept(async ({ root }) => {
+      const index = await import(pathToFileURL(join(root, "dist", "index.js")).href);
+      return Object.entries(index).map(([name, value]) => `${name}: ${typeof value}`);
+    }));
+
+  it("keeps the types that it exports", async () => {
+    const index = join(today.root, "dist", "index.js").replaceAll("\\", "/");
+    space.write("types/index.mts", reexportFrom(readText(release.root, "src/index.ts"), index));
+    space.write("types/tsconfig.json", {
+      compilerOptions: { module: "nodenext", noEmit: true, skipLibCheck: true, types: ["node"] },
+    });
+    await succeed(typecheck(lendDependencies(join(space.dir, "types"))));
+  });
+});
+
+describe("what the released manual lists", () => {
+  const folder = join(release.root, "docs");
+  const rows = readdirSync(folder)
+    .flatMap((page) => readText(folder, page).split("\n"))
+    .filter((line) => line.startsWith("| `"))
+    .map((line) => line.split("|").map((cell) => cell.trim()));
+
+  it("is still a variable or an error code", () => {
+    const names = rows.flatMap(([, first]) => first!.match(/(?<=`)[A-Z][A-Z_]{5,}(?=`)/g) ?? []);
+    expect(names).toEqual(expect.arrayContaining(["MCP_TOKENS", "NO_PROXY", "TOO_LARGE"]));
+    const known: string[] = [...Object.keys(VARIABLES), ...ERROR_CODES];
+    expect(names.filter((name) => !known.includes(name))).toEqual([]);
+  });
+
+  it("has the same default", () => {
+    const defaults = rows
+      .filter(([, name, value]) => /^`(MCP|API)_\w+`$/.test(name!) && /^\d+$/.test(value!))
+      .map(([, name, value]) => [name!.slice(1, -1), { default: Number(value) }]);
+    expect(defaults).not.toEqual([]);
+    expect(VARIABLES).toMatchObject(Object.fromEntries(defaults));
+  });
+});
+
+describe("a project", () => {
+  const projectOf = (generator: Generator): string =>
+    join(space.dir, generator === release ? "released" : "current");
+
+  // Each generator makes its own, and then meets the same change of the spec and the manifest.
+  beforeAll(async () => {
+    for (const generator of [release, today]) {
+      const project = projectOf(generator);
+      const flags = CLINIC.flags(space);
+      await succeed(generator.run(["create", project, "--yes", "--no-install", ...flags]));
+      await CLINIC.edit!(lendDependencies(project), generator);
+      const change = (file: string, old: string, text: string): void => {
+        const path = join(generator === release ? "released" : "current", file);
+        expect(readText(space.dir, path)).toContain(old);
+        space.write(path, readText(space.dir, path).replace(old, text));
+      };
+      change("clinic.yaml", "paths:\n", "paths:\n  /wards: { get: { responses: {} } }\n");
+      change("clinic.yaml", "active:", "enrolled:");
+      change("mcp.yaml", "  send_note: POST /notes\n", "");
+      change("mcp.yaml", "maximum: 25", "maximum: 20");
+    }
+  });
+
+  it("takes every key of the released manifest", () =>
+    expectKept((generator) =>
+      keysOfSchema(readJson(projectOf(generator), "src/generated/mcp.schema.json")),
+    ));
+
+  it.for(
+    [
+      ["generate", "--dry-run"],
+      ["generate", "--dry-run", "--adopt"],
+      ["generate", "--check"],
+      ["generate", "--fail-on", "breaking"],
+      ["lint"],
+      ["list"],
+      ["call", "compute_fee", "--args", '{"minutes":1}'],
+      ["call", "compute_fee"],
+      ["call", "no_such_tool"],
+      ["read", "clinic://rules"],
+      ["prompt", "greet", "--args", '{"name":"王芳"}'],
+    ].map((command) => ({ command, label: command.join(" ") })),
+  )("keeps the fields and the exit status of $label --json", ({ command }) =>
+    expectKept(async (generator) => {
+      const { status, stdout } = await generator.run([...command, "--json"], projectOf(generator));
+      return [`exit status ${status}`, ...fieldsOf(JSON.parse(stdout))];
+    }),
+  );
+});
