@@ -20,6 +20,8 @@ export interface ApiBody {
 export interface ApiReply {
   status: number;
   mediaTypes: string[];
+  /** Those worth showing to a model, in lower case. */
+  headers?: string[];
   /** Of the JSON reply, when there is one. */
   schema?: Schema;
 }

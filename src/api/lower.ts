@@ -3,7 +3,7 @@ import type { Dates } from "../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { isObject } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
-import type { Api, ApiOperation, ApiParameter } from "./api.js";
+import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { lowerParameters, statedAccept } from "./parameters.js";
@@ -46,12 +46,7 @@ export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: 
     const own = ownServer(endpoint.operation, found) ?? ownServer(endpoint.pathItem, found);
     return {
       ...operation,
-      ...takeCredentials(
-        operation.parameters,
-        schemes.requirements(endpoint.operation),
-        security,
-        schemes,
-      ),
+      ...takeCredentials(operation, schemes.requirements(endpoint.operation), security, schemes),
       baseUrl: own === (declared ?? template) ? undefined : own === "" ? "/" : own,
     };
   });
@@ -125,14 +120,14 @@ function unsupportedMethod(method: string): string | undefined {
 
 /** Credentials are never arguments: a parameter that carries one becomes a security scheme. */
 function takeCredentials(
-  parameters: ApiParameter[],
+  operation: ApiOperation,
   own: string[][] | undefined,
   inherited: string[][] | undefined,
   schemes: SecuritySchemes,
 ): Pick<ApiOperation, "parameters" | "security"> {
   let security = own ?? inherited;
-  const remaining = parameters.filter((parameter) => {
-    const scheme = schemes.schemeOf(parameter);
+  const remaining = operation.parameters.filter((parameter) => {
+    const scheme = schemes.schemeOf(parameter, own, operation);
     if (scheme !== undefined) security = schemes.including(security, scheme);
     return scheme === undefined;
   });

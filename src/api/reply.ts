@@ -1,3 +1,4 @@
+import { isCredentialHeader, isPlumbingHeader } from "../contract/reply-headers.js";
 import { pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiReply } from "./api.js";
@@ -26,9 +27,20 @@ export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
     offers.find(([type]) => mediaKind(type) === "json") ??
     offers.find(([type]) => type === "*/*") ??
     [];
-  if (media?.value.schema === undefined) return { status, mediaTypes };
+  const redirects = responses.filter(([code]) => code.startsWith("3"));
+  const reply = { status, mediaTypes, ...headersOf(lowering, [...candidates, ...redirects]) };
+  if (media?.value.schema === undefined) return reply;
   const schema = schemas.lower(media.value.schema, pointerTo(media.pointer, "schema"));
-  return resolve(schema, schemas.named).kind === "file"
-    ? { status, mediaTypes }
-    : { status, mediaTypes, schema };
+  return resolve(schema, schemas.named).kind === "file" ? reply : { ...reply, schema };
+}
+
+function headersOf(
+  { document }: Lowering,
+  responses: [string, SpecNode][],
+): Pick<ApiReply, "headers"> {
+  const names = responses
+    .flatMap(([, response]) => children(document, response, "headers"))
+    .map(([name]) => name.trim().toLowerCase())
+    .filter((name) => !isPlumbingHeader(name) && !isCredentialHeader(name));
+  return names.length > 0 ? { headers: [...new Set(names)].sort() } : {};
 }

@@ -3,7 +3,7 @@ import type { SecurityScheme } from "../contract/api-settings.js";
 import { snakeCase } from "../text/case.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
-import type { ApiParameter } from "./api.js";
+import type { ApiOperation, ApiParameter } from "./api.js";
 import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
 import { canCarry } from "./parameters.js";
 
@@ -69,15 +69,36 @@ export class SecuritySchemes {
     return alternatives.flatMap((names) => this.#sendable(names));
   }
 
-  /** The scheme whose credential this parameter carries, if it carries one. */
-  schemeOf(parameter: ApiParameter): string | undefined {
+  /**
+   * The scheme whose credential this parameter carries, if it carries one. `own` is the operation's
+   * own `security`: a scheme that it omits only happens to share the parameter's name.
+   */
+  schemeOf(
+    parameter: ApiParameter,
+    own: string[][] | undefined,
+    operation: ApiOperation,
+  ): string | undefined {
     const { name, in: place } = parameter;
     if (place === "path" || place === "querystring") return undefined;
-    const wanted = slotOf({ type: "apiKey", in: place, name });
-    for (const [key, scheme] of this.#schemes) if (slotOf(scheme) === wanted) return key;
-
     const pattern = place === "header" ? CREDENTIAL_HEADER : CREDENTIAL_QUERY;
-    if (place === "cookie" || !pattern.test(name)) return undefined;
+    const namesCredential = pattern.test(name);
+    const wanted = slotOf({ type: "apiKey", in: place, name });
+    const namesakes = [...this.#schemes.keys()].filter((key) => this.#slot(key) === wanted);
+    const [namesake] = namesakes;
+    if (namesake !== undefined) {
+      if (namesCredential || !own || own.flat().some((key) => namesakes.includes(key)))
+        return namesake;
+      this.#report({
+        severity: "warning",
+        code: "parameter-named-as-scheme",
+        message: `${operation.route}: the ${place} parameter "${name}" is an ordinary argument, because this operation's security does not list the scheme "${namesake}", which has the same name.`,
+        fix: `If it is the credential, add "${namesake}" to the operation's security.`,
+        location: { pointer: operation.pointer },
+      });
+      return undefined;
+    }
+
+    if (place === "cookie" || !namesCredential) return undefined;
     const key = this.#schemes.has(name) ? `${name} ${place}` : name;
     this.#add(key, { type: "apiKey", in: place, name });
     return key;

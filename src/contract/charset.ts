@@ -24,7 +24,16 @@ const CHINESE_PAIR = /(?:[\xa1-\xde]|(?<![a-zA-Z\xdf-\xff])[\xdf-\xfe])[\xa1-\xf
 
 /** The `charset` parameter of a `Content-Type`. */
 export function charsetOf(contentType: string): string | undefined {
-  return /charset=["']?([\w-]+)/i.exec(contentType)?.[1];
+  return /charset\s*=\s*["']?([\w-]+)/i.exec(contentType)?.[1];
+}
+
+/** A label as `iconv-lite` knows it. Java's own names are such as `x-windows-949` and `MS874`. */
+export function charsetName(label: string): string {
+  return label
+    .toLowerCase()
+    .replace(/^x-/, "")
+    .replace(/^ms950.hkscs.*/, "big5-hkscs")
+    .replace(/^ms(?:win-)?(?=\d)/, "cp");
 }
 
 export function isDefaultCharset(label: string | undefined): boolean {
@@ -53,12 +62,14 @@ export function decodeText(bytes: Uint8Array, charsets: Charsets, label?: string
   const marked = byteOrderMark(bytes);
   if (marked !== undefined) return as(marked);
   if (label !== undefined && !isDefaultCharset(label)) {
+    const name = charsetName(label);
     // Text that is labelled GB2312 or GBK often uses characters of their superset.
-    if (/^gb(?:k|2312)$/i.test(label)) return as("gb18030");
-    return as(charsets.encodingExists(label) ? label.toLowerCase() : "utf-8");
+    if (/^(?:gbk|gb_?2312.*|euc.?cn|(?:cp|ms|windows-)936)$/.test(name)) return as("gb18030");
+    return as(charsets.encodingExists(name) ? name : "utf-8");
   }
   if (decodeUtf8(bytes) !== undefined) return as("utf-8");
-  if (LATIN1_LABEL.test(label ?? "")) return as("latin1");
+  // As in browsers: what is labelled Latin-1 often has the euro sign and quotes of its superset.
+  if (LATIN1_LABEL.test(label ?? "")) return as("windows-1252");
   const chinese = CHINESE_PAIR.test(charsets.decode(bytes, "latin1")) && as("gb18030", true);
   if (chinese && !chinese.text.includes("\ufffd")) return chinese;
   return label === undefined ? as("windows-1252", true) : as("utf-8");

@@ -73,6 +73,8 @@ export interface Operation<Reply = unknown> {
   body?: Body;
   /** The media types of the declared replies. JSON when absent. */
   accept?: string[];
+  /** The headers that a success declares, in lower case. */
+  replyHeaders?: string[];
   /** Alternatives, each naming schemes that are sent together. `api.security` when absent. */
   security?: string[][];
   /** What repeating the request does. `defaultEffect` when absent. */

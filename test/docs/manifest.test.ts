@@ -74,10 +74,13 @@ it("serves resources from a file, from text and from operations", async () => {
     text: expect.stringContaining("ten books"),
   });
   expect(await read("library://hours")).toMatchObject({ text: expect.stringContaining("Monday") });
-  server.stub.reply({ headers: { "content-type": "image/png" }, body: Uint8Array.of(0x89, 0x50) });
+  server.stub.reply({
+    headers: { "content-type": "image/png" },
+    body: Buffer.from("iVBORw==", "base64"),
+  });
   expect(await read(`library://cover/${isbn}`)).toMatchObject({
     mimeType: "image/png",
-    blob: "iVA=",
+    blob: "iVBORw==",
   });
 });
 

@@ -13,10 +13,11 @@ interface Case {
   why: string;
   spec: object;
   env?: Record<string, string>;
-  args: Record<string, unknown>;
+  /** Null where only the listing is checked. */
+  args: Record<string, unknown> | null;
   reply?: { status: number; headers?: Record<string, string>; body?: string; base64?: string };
   expect: {
-    isError: boolean;
+    isError?: boolean;
     noRequest?: boolean;
     method?: string;
     url?: string;
@@ -26,9 +27,13 @@ interface Case {
     json?: unknown;
     body?: string;
     bodyIncludes?: string[];
+    bodyExcludes?: string[];
+    bodyOrder?: string[];
+    bodyHexIncludes?: string[];
     resultIncludes?: string[];
     resultExcludes?: string[];
     listingIncludes?: string[];
+    listingExcludes?: string[];
   };
 }
 
@@ -75,6 +80,9 @@ it.for(cases)("$name", async ({ name, why, env, args, reply, expect: wanted }, c
     expect(tools.flatMap(hostFaults)).toEqual([]);
     for (const text of wanted.listingIncludes ?? [])
       expect(JSON.stringify(tools), why).toContain(text);
+    for (const text of wanted.listingExcludes ?? [])
+      expect(JSON.stringify(tools), why).not.toContain(text);
+    if (args === null) continue;
 
     stub.reply(
       reply?.base64
@@ -83,7 +91,7 @@ it.for(cases)("$name", async ({ name, why, env, args, reply, expect: wanted }, c
     );
     const result = await client.callTool({ name: "probe", arguments: args });
     const printed = JSON.stringify(result);
-    expect(Boolean(result.isError), `${why}\n${printed}`).toBe(wanted.isError);
+    expect(Boolean(result.isError), `${why}\n${printed}`).toBe(wanted.isError ?? false);
     for (const text of wanted.resultIncludes ?? []) expect(printed, why).toContain(text);
     for (const text of wanted.resultExcludes ?? []) expect(printed, why).not.toContain(text);
 
@@ -111,9 +119,18 @@ function checkRequest(request: StubRequest, wanted: Case["expect"], why: string)
   if ("json" in wanted) expect(JSON.parse(body), why).toEqual(wanted.json);
   if ("body" in wanted) expect(body, why).toBe(wanted.body);
   for (const text of wanted.bodyIncludes ?? []) expect(body, why).toContain(text);
+  for (const text of wanted.bodyExcludes ?? []) expect(body, why).not.toContain(text);
+  for (const hex of wanted.bodyHexIncludes ?? [])
+    expect(request.body.toString("hex"), why).toContain(hex);
+  let rest = body;
+  for (const text of wanted.bodyOrder ?? []) {
+    expect(rest, why).toContain(text);
+    rest = rest.slice(rest.indexOf(text) + text.length);
+  }
   for (const [name, value] of Object.entries(wanted.headers ?? {})) {
     const sent = request.headers[name];
-    const compared = name === "content-type" ? sent?.toString().split(";")[0] : sent;
+    const compared =
+      name === "content-type" && !value?.includes(";") ? sent?.toString().split(";")[0] : sent;
     expect(compared ?? null, why).toBe(value);
   }
 }

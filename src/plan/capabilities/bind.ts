@@ -59,6 +59,7 @@ export function bindOperation(
       parameters: parameters.length > 0 ? parameters : undefined,
       body,
       accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
+      replyHeaders: source.reply.headers,
       security: settings?.auth ? undefined : source.security,
       effect: effectOf(source, entry),
       timeoutMs: entry.timeoutMs,

@@ -1,3 +1,5 @@
+import { imageTypeOf } from "../../contract/image-type.js";
+
 /** One piece of a result, before it is masked and shaped for the protocol. */
 export type Part =
   | { kind: "json"; value: unknown }
@@ -34,7 +36,13 @@ export function audio(data: Bytes, mimeType = "audio/wav"): Content {
 
 /** Any other file, such as a PDF. A large one is saved under `filename` in `MCP_FILES_DIR`. */
 export function binary(data: Bytes, mimeType: string, filename?: string): Content {
-  return new Content({ kind: "binary", bytes: toBytes(data), mediaType: mimeType, filename });
+  const bytes = toBytes(data);
+  return new Content({
+    kind: "binary",
+    bytes,
+    mediaType: imageTypeOf(bytes) ?? mimeType,
+    filename,
+  });
 }
 
 /** A document with a URI of its own, embedded in the result. */

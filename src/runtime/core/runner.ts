@@ -3,6 +3,7 @@ import { ToolError } from "../../contract/errors.js";
 import { lazy } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
+import { asTextIfLegible } from "../upstream/reply/file-type.js";
 import type { Reply, Upstream } from "../upstream/types.js";
 import type { Arguments, Call } from "./call.js";
 import type { Hooks } from "./definition.js";
@@ -48,15 +49,17 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
   return {
     send,
     operation: async (call, operation, args) =>
-      replyOutcome(await send(call, operation, args, call.signal), operation.select),
+      replyOutcome(call, await send(call, operation, args, call.signal), operation.select),
     handler: async (call, handled, input, readOnly) =>
       (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
   };
 }
 
-function replyOutcome(reply: Reply, select?: readonly string[]): Outcome {
+function replyOutcome({ masking }: Call, reply: Reply, select?: readonly string[]): Outcome {
   const { status, headers } = reply;
-  if (reply.kind !== "empty") return { parts: [reply], select, headers };
-  return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
+  if (reply.kind === "empty")
+    return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
+  // Masking cannot find the fields of an unknown format, so where files are withheld it stays a file.
+  return { parts: [masking.refusesBinary ? reply : asTextIfLegible(reply)], select, headers };
 }

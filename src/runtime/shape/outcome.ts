@@ -1,6 +1,7 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
 import type { ErrorCode } from "../../contract/errors.js";
+import { isModelImageType } from "../../contract/image-type.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -13,7 +14,7 @@ export interface Fallback {
 /** What a capability produced, not yet masked or shaped for the protocol. */
 export interface Outcome {
   parts: Part[];
-  /** Paging and `Location`. */
+  /** The reply's headers that a model may see. */
   headers?: Record<string, string>;
   /** The dotted paths that the manifest keeps. */
   select?: readonly string[];
@@ -60,7 +61,7 @@ export function textOf(part: Exclude<Part, { kind: "binary" }>): string {
 
 /** The kind of block that shows a binary to the model, where there is one. */
 export function mediaKind(mediaType: string): "image" | "audio" | undefined {
-  if (mediaType.startsWith("image/")) return "image";
+  if (isModelImageType(mediaType)) return "image";
   return mediaType.startsWith("audio/") ? "audio" : undefined;
 }
 

@@ -2,6 +2,7 @@ import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
+import { maskHeaders } from "./headers.js";
 import type { CallMasking } from "./masking/policy.js";
 import {
   FALLBACK_NOTE,
@@ -54,7 +55,8 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
     if (miss) notes = withNotes(notes, { _select: miss });
     parts.push(await saveIfLarge(part, name, disk));
   }
-  if (Object.keys(headers).length > 0) notes._headers = masking.masker("result").mask(headers);
+  if (Object.keys(headers).length > 0)
+    notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
   return {
     parts: await cutToFit(parts, notes, { name, advice: () => advice(shaping), disk, log }),

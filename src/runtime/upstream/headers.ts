@@ -11,7 +11,7 @@ import { isSendableHeaderValue, valueAt } from "../../contract/fields.js";
 type Headers = Record<string, string>;
 
 /** The headers that an operation sends unless something else sets them. */
-export function defaultHeaders(api: ApiSettings, { accept = [] }: Operation): Headers {
+export function defaultHeaders(api: ApiSettings, { method, accept = [] }: Operation): Headers {
   const declared = accept.filter(isConcreteType);
   const json = declared.filter(isJsonType);
   const others = declared.length > 0 ? [...declared, `${JSON_TYPE};q=0.9`] : [JSON_TYPE];
@@ -19,7 +19,8 @@ export function defaultHeaders(api: ApiSettings, { accept = [] }: Operation): He
   return {
     // Without the wildcard, a reply or an error in a type that the spec forgot becomes a 406.
     accept: `${preferred.join(", ")}, */*;q=0.8`,
-    "accept-encoding": "gzip, deflate, br",
+    // A HEAD asks for the size of the content, and not of its compressed form.
+    "accept-encoding": method === "HEAD" ? "identity" : "gzip, deflate, br",
     "user-agent": "mcpkiln",
     ...api.quirks?.defaultHeaders,
   };

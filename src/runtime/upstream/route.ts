@@ -12,6 +12,7 @@ import { type BaseUrl, resolveBaseUrl } from "./base-url.js";
 import { defaultHeaders } from "./headers.js";
 import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
+import { headerChoice } from "./reply/headers.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
@@ -35,6 +36,7 @@ export function planRoute(
     headers: defaultHeaders(api, operation),
     effect: operation.effect ?? defaultEffect(operation.method),
     envelope: (operation.envelope ?? api.envelope) || undefined,
+    showsHeader: headerChoice(operation, api),
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,

@@ -2,8 +2,8 @@ import type { Caller, Identity } from "../base/caller.js";
 import type { Operation } from "../../contract/operation.js";
 
 export type ReplyContent =
-  /** Without its envelope. Numbers that JavaScript cannot hold are strings. */
-  | { kind: "json"; value: unknown }
+  /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
+  | { kind: "json"; value: unknown; filename?: string }
   | { kind: "text"; text: string; mediaType: string }
   | { kind: "binary"; bytes: Uint8Array; mediaType: string; filename?: string }
   | { kind: "empty" };
@@ -11,7 +11,7 @@ export type ReplyContent =
 /** A successful reply. */
 export type Reply = ReplyContent & {
   status: number;
-  /** Paging headers and `location`, in lower case. */
+  /** The headers that the spec declares, paging headers and `location`, in lower case. */
   headers: Record<string, string>;
 };
 

@@ -43,6 +43,13 @@ describe("a success", () => {
       { kind: "binary", mediaType: "application/octet-stream" },
     ],
     ["application/json", "", { kind: "empty", status: 200 }],
+    ["text/plain;charset=x-windows-950", Buffer.from("a578", "hex"), { text: "台" }],
+    ["text/plain;charset=MS874", Buffer.from("a1", "hex"), { text: "ก" }],
+    ["text/plain;charset=ISO-8859-1", Buffer.from("8035", "hex"), { text: "€5" }],
+    ["image/png", Buffer.from("ffd8ffe0", "hex"), { mediaType: "image/jpeg" }],
+    ["application/octet-stream", "GIF89a", { kind: "binary", mediaType: "image/gif" }],
+    ["image/png", "Not found", { mediaType: "application/octet-stream" }],
+    ["text/html", "%PDF-1.7", { kind: "binary" }],
   ])("reads %s holding %j", async (type, body, expected) => {
     expect(await replyTo(typed(type, body))).toMatchObject(expected);
   });
@@ -78,6 +85,18 @@ describe("a success", () => {
       "content-disposition": disposition,
     };
     expect(await replyTo({ headers, body: "{}" })).toMatchObject({ kind: "binary", filename });
+  });
+
+  it.each<[string, string, string | Buffer, object]>([
+    ["application/octet-stream", "a.csv", GBK_TEXT, { text: "保单", mediaType: "text/csv" }],
+    ["application/vnd.ms-excel", "a.CSV", "a,b", { text: "a,b", mediaType: "text/csv" }],
+    ["application/x-download", "a.json", '{"code":7,"msg":"a"}', { value: { code: 7 } }],
+    ["application/octet-stream", "a.csv", Buffer.from([0x50, 0x4b, 3, 4]), { kind: "binary" }],
+    ["application/pdf", "f.txt", "%PDF-1.7", { kind: "binary", mediaType: "application/pdf" }],
+  ])("reads a download of %s named %s", async (type, name, body, expected) => {
+    const headers = { "content-type": type, "content-disposition": `attachment; filename=${name}` };
+    const envelope = { field: "code", success: [0], message: "msg" };
+    expect(await replyTo({ headers, body }, envelope)).toMatchObject(expected);
   });
 
   it("shows only paging headers and the location", async () => {
@@ -250,7 +269,7 @@ describe("an envelope", () => {
       "content-disposition": "attachment;filename=log.json",
     };
     const body = JSON.stringify({ code: 500, msg: "kept" });
-    expect(await replyTo({ headers, body }, envelope)).toMatchObject({ kind: "binary" });
+    expect(await replyTo({ headers, body }, envelope)).toMatchObject({ value: { code: 500 } });
   });
 
   it.each<[unknown, unknown]>([

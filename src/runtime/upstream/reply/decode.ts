@@ -1,17 +1,15 @@
-import { byteOrderMark, charsetOf, decodeText, decodeUtf8 } from "../../../contract/charset.js";
+import { charsetOf, decodeText, decodeUtf8 } from "../../../contract/charset.js";
 import { ToolError } from "../../../contract/errors.js";
 import { parseJson } from "../../../contract/long-numbers.js";
 import { BINARY_TYPE, essenceOf, isJsonType } from "../../../contract/media-type.js";
 import { headerOf, MAX_REPLY_BYTES, type RawResponse, tooLarge } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { ReplyContent } from "../types.js";
+import { isTextType, looksBinary, typeOfBinary, typeOfDownload } from "./file-type.js";
+import { headerBytes } from "./headers.js";
 
-const TEXT_TYPE =
-  /^text\/|[/+](?:x-)?(?:xml|yaml|csv|toml|sql|graphql|javascript|nd-?json|jsonl|json-seq|www-form-urlencoded|pem-file)$/;
 /** Labels that servers put on JSON when nobody told them what it is. */
 const VAGUE_TYPES = new Set(["", "*/*", "text/plain", "text/html", "text/javascript", BINARY_TYPE]);
-const SHOWN_HEADER =
-  /^(?:location|link|content-range)$|(?:^|-)(?:total|pages?|paging|pagination|cursor|continuation|next|offset|has-more)(?:-|count|$)/;
 
 /** Reads a body by its media type and its bytes. A body that is labelled JSON and is not becomes text. */
 export async function decodeContent(
@@ -24,23 +22,25 @@ export async function decodeContent(
   if (bytes.length === 0) return { kind: "empty" };
 
   const contentType = headerOf(response, "content-type") ?? "";
-  const mediaType = essenceOf(contentType);
+  const label = essenceOf(contentType);
   const disposition = headerOf(response, "content-disposition");
   const filename = disposition === undefined ? undefined : await filenameOf(disposition, platform);
+  const mediaType = filename === undefined ? label : await typeOfDownload(label, filename);
   const isJson = isJsonType(mediaType);
   const isVague = VAGUE_TYPES.has(mediaType);
   const isDownload = mediaType === BINARY_TYPE && filename !== undefined;
-  const binary = (label: string): ReplyContent => ({
+  const binary = (type: string): ReplyContent => ({
     kind: "binary",
     bytes,
-    mediaType: label,
+    mediaType: typeOfBinary(bytes, type),
     ...(filename !== undefined && { filename }),
   });
-  if (isDownload || !(isJson || isVague || TEXT_TYPE.test(mediaType))) return binary(mediaType);
+  if (isDownload || !(isJson || isVague || isTextType(mediaType))) return binary(mediaType);
 
   const text = await textOf(bytes, platform, charsetOf(contentType));
   const value = isJson || (isVague && /^\s*[[{]/.test(text)) ? parseJson(text) : undefined;
-  if (value !== undefined) return { kind: "json", value };
+  if (value !== undefined)
+    return { kind: "json", value, ...(isJson && label !== mediaType && { filename }) };
   if (mediaType === BINARY_TYPE || (looksBinary(bytes) && !/utf-?16/i.test(contentType)))
     return binary(BINARY_TYPE);
   if (isJson && text.trim() === "") return { kind: "empty" };
@@ -66,12 +66,6 @@ function markupCharset(bytes: Uint8Array): string | undefined {
   if (bytes[0] !== 0x3c) return undefined;
   const head = String.fromCharCode(...bytes.subarray(0, 1024));
   return /<(?:\?xml[^>]*encoding|meta[^>]*charset)=["']?(?!utf-16)([\w-]+)/i.exec(head)?.[1];
-}
-
-/** Text has no control characters but white space and escapes, unless it is UTF-16. */
-function looksBinary(bytes: Uint8Array): boolean {
-  if (byteOrderMark(bytes) !== undefined) return false;
-  return bytes.subarray(0, 1024).some((byte) => byte < 9 || (byte > 13 && byte < 27));
 }
 
 /** Undoes each of the codings in a `Content-Encoding` header, last first. */
@@ -101,16 +95,6 @@ async function decompress(
   }
 }
 
-/** The headers that a model needs in order to find the next page or what it created. */
-export function shownHeaders({ headers }: RawResponse): Record<string, string> {
-  const shown: Record<string, string> = {};
-  for (const [name, value] of Object.entries(headers)) {
-    if (value !== undefined && SHOWN_HEADER.test(name))
-      shown[name] = Array.isArray(value) ? value.join(", ") : value;
-  }
-  return shown;
-}
-
 /** The name in `Content-Disposition`, without any folder. Java services percent-encode the plain form too. */
 async function filenameOf(
   disposition: string,
@@ -121,9 +105,7 @@ async function filenameOf(
     /filename\s*=\s*(?:"((?:\\.|[^"\\])*)"|([^;]+))/i.exec(disposition) ?? [];
   const written = extended ?? quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
   if (written === undefined) return undefined;
-  // A header's bytes arrive as Latin-1 characters.
-  const bytes = Uint8Array.from(written.trim(), (character) => character.charCodeAt(0));
-  const name = percentDecoded(await textOf(bytes, platform));
+  const name = percentDecoded(await textOf(headerBytes(written.trim()), platform));
   const last =
     name
       .split(/[\\/]/)

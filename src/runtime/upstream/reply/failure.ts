@@ -13,6 +13,7 @@ export interface Expectation {
   envelope?: Envelope;
   /** Leaves a successful envelope on. */
   keepsEnvelope?: boolean;
+  showsHeader?: (name: string) => boolean;
   acceptsHtml?: boolean;
   /** A whole web page in place of data means that the caller is not logged in. */
   htmlMeansLogin?: boolean;

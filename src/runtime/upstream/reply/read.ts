@@ -4,9 +4,10 @@ import type { FinalResponse } from "../net/client.js";
 import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
-import { decodeContent, shownHeaders, textOf } from "./decode.js";
+import { decodeContent, textOf } from "./decode.js";
 import { judgeEnvelope, unwrap, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
+import { shownHeaders } from "./headers.js";
 import { htmlOf } from "./html.js";
 
 const MAX_FAILED_DOWNLOAD_SIZE = 64 * 1024;
@@ -18,12 +19,13 @@ export async function readReply(
   platform: UpstreamPlatform,
 ): Promise<Reply> {
   const { status } = response;
-  const { envelope } = expectation;
-  const headers = shownHeaders(response);
+  const headers = shownHeaders(response, expectation.showsHeader);
   // "See other" after a write, and "not modified" after a conditional read.
   if (status === 303 || status === 304) return { status, headers, kind: "empty" };
 
   const content = await decodeContent(response, platform);
+  // A downloaded JSON file is data, whatever fields it has.
+  const envelope = content.kind === "json" && content.filename ? undefined : expectation.envelope;
   const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Error =>
     replyError(response, body, verdict, expectation, platform.statusText(status));
   const verdict =
@@ -56,11 +58,11 @@ export async function readReply(
 
 /**
  * A handler that fails after it has set a download's headers sends its envelope under them, and
- * that would pass for the spreadsheet. Undefined for any real file, and for one named as JSON.
+ * that would pass for the spreadsheet. Undefined for any real file.
  */
 async function jsonInDownload(content: ReplyContent, platform: UpstreamPlatform): Promise<unknown> {
   let text = content.kind === "text" ? content.text : "";
-  if (content.kind === "binary" && !/\.json$/i.test(content.filename ?? "")) {
+  if (content.kind === "binary") {
     const { bytes } = content;
     // Only what has a `{` near its start is decoded, so a real file loads no charset tables.
     const mayBeJson =

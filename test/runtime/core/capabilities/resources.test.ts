@@ -188,12 +188,12 @@ test("a reply keeps its media type, unless that says nothing", async () => {
     catalog: { resources: [pdf] },
     respond: (response, request) =>
       raw(
-        request.url.endsWith("png") ? "image/png" : "application/octet-stream",
+        request.url.endsWith("png") ? "image/tiff" : "application/octet-stream",
         Uint8Array.of(0, 255),
       )(response, request),
   });
   expect((await client.readResource({ uri: "claim://png" })).contents[0]).toMatchObject({
-    mimeType: "image/png",
+    mimeType: "image/tiff",
     blob: "AP8=",
   });
   expect((await client.readResource({ uri: "claim://1" })).contents[0]?.mimeType).toBe(

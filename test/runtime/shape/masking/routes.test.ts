@@ -174,7 +174,7 @@ test.each([200, 400])("credentials that the upstream echoes in a %i are masked",
 test("binaries are refused unless allowed, and are never logged", async () => {
   const setup = {
     entries: [tool("get", getClaim)],
-    respond: raw("image/png", Uint8Array.of(1, 2, 3)),
+    respond: raw("image/png", Buffer.from("iVBORw==", "base64")),
   };
   const resources = [resourceOf("scan", "scan://{id}", { operation: getClaim })];
   const strict = await start({ ...setup, catalog: { redact, resources } });
@@ -187,9 +187,9 @@ test("binaries are refused unless allowed, and are never logged", async () => {
     env: { LOG_RESULTS: "1" },
   });
   expect((await open.call("get", { id: "1" })).content).toEqual([
-    { type: "image", data: "AQID", mimeType: "image/png" },
+    { type: "image", data: "iVBORw==", mimeType: "image/png" },
   ]);
-  expect(JSON.stringify(open.logs)).not.toContain("AQID");
+  expect(JSON.stringify(open.logs)).not.toContain("iVBORw");
 });
 
 test("what one caller sends as a credential is masked in their calls, and in no one else's", async () => {
