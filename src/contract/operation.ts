@@ -58,6 +58,23 @@ export interface Body {
   rules?: () => ZodType;
 }
 
+/** How a write gets the fields that its arguments leave out, from the record as it is stored. */
+export interface Merge {
+  read: Operation;
+  /** For each argument of the read, the write's argument that holds its value, or a fixed value. */
+  arguments?: Record<string, string | { value: unknown }>;
+  /** The record's fields that the write takes: in its body, or in its query if it has no body. */
+  fields: string[];
+  /** Fields that the spec does not mention are written back too. */
+  keepsOthers?: boolean;
+  /** Paths that are not written back, since the write does not take them. */
+  omit?: string[][];
+  /** Fields that must come from the arguments or the record. */
+  needs?: string[];
+  /** `false` keeps the record's ETag from being sent as `If-Match`. */
+  ifMatch?: false;
+}
+
 /** One upstream request as data. `Reply` is the type of its reply, after any envelope. */
 export interface Operation<Reply = unknown> {
   /** Its API's key in `Catalog.apis`. Absent for the unnamed API. */
@@ -71,6 +88,7 @@ export interface Operation<Reply = unknown> {
   input: () => InputSchema;
   parameters?: Parameter[];
   body?: Body;
+  mergeFrom?: Merge;
   /** The media types of the declared replies. JSON when absent. */
   accept?: string[];
   /** The headers that a success declares, in lower case. */

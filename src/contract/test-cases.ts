@@ -19,6 +19,8 @@ export interface ToolCase {
   valid?: Arguments;
   /** Absent for a tool with a handler, whose behaviour has a test of its own. */
   sends?: ExpectedRequest;
+  /** With `mergeFrom`: the read that comes first, and the reply to it that `sends` is made from. */
+  reads?: { method: string; url: string; reply: unknown };
   /** Laid over `valid`. */
   invalid?: Arguments;
 }

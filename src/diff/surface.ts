@@ -126,7 +126,8 @@ const descriptionDigest = memoize((schema: Schema) => digest(schema.description)
 
 function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
   const { operation, handler, input, reference } = capability;
-  const uses = handler?.uses.map((used): [string, OperationRecord & { input: Shape }] => [
+  const others = [...(handler?.uses ?? []), ...(operation?.merge ? [operation.merge.read] : [])];
+  const uses = others.map((used): [string, OperationRecord & { input: Shape }] => [
     used.source.route,
     { ...recordOperation(used, shapes), input: shapes.shape(used.input) },
   ]);
@@ -135,7 +136,7 @@ function recordCapability(capability: Capability, shapes: ShapeRecorder): Capabi
     operation: operation && recordOperation(operation, shapes),
     reference: reference === operation?.source.route ? undefined : reference,
     handler: handler?.file,
-    uses: uses?.length ? sortedRecord(uses) : undefined,
+    uses: uses.length > 0 ? sortedRecord(uses) : undefined,
     ...recordListing(capability),
     arguments: sortedRecord(
       input.properties.map(({ name, schema, required }) => [

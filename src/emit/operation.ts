@@ -10,11 +10,15 @@ export function operationLiteral(
   file: CodeFile,
   schemas: SchemaEmitter,
 ): string {
-  const { data, input, inputIncludes, bodyRules } = operation;
+  const { data, input, inputIncludes, bodyRules, merge } = operation;
   const rules = bodyRules && new Code(`() => ${schemas.zod(bodyRules, file)}`);
   const literal = file.literal({
     ...data,
     body: data.body && { ...data.body, rules },
+    mergeFrom: merge && {
+      read: new Code(operationLiteral(merge.read, file, schemas)),
+      ...merge.data,
+    },
     input: new Code(`() => ${schemas.input(input, file, { includes: inputIncludes })}`),
   });
   return expanded(literal);

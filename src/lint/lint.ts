@@ -6,6 +6,7 @@ import { checkDescriptions } from "./rules/descriptions.js";
 import { checkHosts } from "./rules/hosts.js";
 import { checkIdentities } from "./rules/identities.js";
 import { checkNames } from "./rules/names.js";
+import { checkReplacingWrites } from "./rules/replacing-writes.js";
 import { checkSafety } from "./rules/safety.js";
 import { checkSurface } from "./rules/surface.js";
 import { countTokens, type TokenTable } from "./tokens.js";
@@ -21,6 +22,7 @@ export interface LintReport {
 const RULES: Rule[] = [
   checkSafety,
   checkIdentities,
+  checkReplacingWrites,
   checkSurface,
   checkHosts,
   checkNames,

@@ -30,6 +30,20 @@ const capability = {
 
 export const ToolEntry = z.strictObject({
   ...capability,
+  mergeFrom: z
+    .union([
+      z.string(),
+      z.strictObject({
+        operation: z.string(),
+        args: z
+          .record(z.string(), z.string())
+          .optional()
+          .describe("For each argument of the read, this tool's argument that holds its value."),
+        ifMatch: z.boolean().optional().describe("False stops the ETag being sent as If-Match."),
+      }),
+    ])
+    .optional()
+    .describe("The read that gives the stored record. The arguments are laid over it."),
   output: Fields.optional(),
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
   pinned: z.boolean().optional().describe("Stays listed in search mode."),

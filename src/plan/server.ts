@@ -2,9 +2,10 @@ import type { ApiOperation } from "../api/api.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
-import type { ApiSettings } from "../contract/api-settings.js";
+import type { ApiSettings, Envelope } from "../contract/api-settings.js";
 import type { Access, Redaction, TextArgument, ToolListing } from "../contract/catalog.js";
 import type { Body, Operation } from "../contract/operation.js";
+import type { MergeShape } from "../contract/request/merge.js";
 
 export type { Section };
 
@@ -12,7 +13,7 @@ export type { Section };
 export interface BoundOperation {
   source: ApiOperation;
   /** The runtime's data for it, less the schemas. */
-  data: Omit<Operation, "input" | "body" | "reply"> & { body?: Omit<Body, "rules"> };
+  data: Omit<Operation, "input" | "body" | "reply" | "mergeFrom"> & { body?: Omit<Body, "rules"> };
   /** The arguments. Others are refused unless `additional` is a schema. */
   input: ObjectSchema;
   /** The named schema whose request properties all stand unchanged in `input`. */
@@ -22,6 +23,14 @@ export interface BoundOperation {
   origins: Record<string, string>;
   /** After the envelope. Absent when the spec describes no JSON reply. */
   reply?: Schema;
+  merge?: MergePlan;
+}
+
+export interface MergePlan {
+  read: BoundOperation;
+  /** The one that the read's reply comes in. */
+  envelope?: Envelope;
+  data: MergeShape;
 }
 
 export interface HandlerPlan {
@@ -50,6 +59,8 @@ export interface ToolPlan extends CapabilityPlan {
   pinned: boolean;
   /** Applied to a handler's result. */
   select?: string[];
+  /** For a write that seems to replace a record and has no `mergeFrom`, the route that reads it. */
+  matchingRead?: string;
 }
 
 interface TextCapabilityPlan extends CapabilityPlan, Access {
@@ -99,7 +110,7 @@ export type PreviousBindings = Partial<Record<Section, Record<string, PreviousBi
 /** An error in the manifest that `generate --adopt` can settle. `diagnostic` is also in the plan's. */
 export type Amendment = { section: Section; name: string; diagnostic: Diagnostic } & (
   | { kind: "collision"; alias: string; from: string }
-  /** `reference` is the entry's operation or, with `inUses`, one of its `uses`. */
+  /** `reference` is the entry's operation or, with `inUses`, its `mergeFrom` or one of its `uses`. */
   | { kind: "vanished"; reference: string; inUses: boolean }
   /** An operationId now names another route than `route`, which the lock recorded. */
   | { kind: "rebound"; reference: string; route: string; inUses: boolean }

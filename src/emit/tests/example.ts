@@ -1,14 +1,16 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
-import type { BoundOperation } from "../../plan/server.js";
+import type { BoundOperation, MergePlan } from "../../plan/server.js";
 import { ToolError } from "../../contract/errors.js";
-import type { ExpectedRequest } from "../../contract/test-cases.js";
+import type { ExpectedRequest, ToolCase } from "../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
+import { readArguments, withStored } from "../../contract/request/merge.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 
 export interface Example {
   valid: JsonObject;
+  reads?: ToolCase["reads"];
   sends: ExpectedRequest;
 }
 
@@ -23,18 +25,34 @@ export function exampleOf(
   const attempt = (extra: string[]): Example | undefined => {
     const sample = sampleArguments(operation, sampler, extra);
     try {
-      return (
-        sample && {
-          valid: sample.value,
-          sends: expected(layOutRequest(operation.data, sample.wire)),
-        }
-      );
+      if (!sample) return undefined;
+      if (operation.merge) return mergedExample(operation, operation.merge, sample);
+      return { valid: sample.value, sends: expected(layOutRequest(operation.data, sample.wire)) };
     } catch (error) {
       if (error instanceof ToolError) return undefined;
       throw error;
     }
   };
   return attempt(also) ?? attempt([]);
+}
+
+/** Stored values are never validated, so one text stands for each. */
+function mergedExample(
+  write: BoundOperation,
+  { read, data, envelope }: MergePlan,
+  sample: Sample,
+): Example {
+  const names = data.fields.length > 0 ? data.fields : ["other"];
+  const record = Object.fromEntries(names.map((name) => [name, "as stored"]));
+  const payload = envelope?.data === undefined ? record : { [envelope.data]: record };
+  const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] } : record;
+  const { method, url } = layOutRequest(read.data, readArguments(data, sample.wire));
+  const merged = withStored(write.data, data, sample.wire, record);
+  return {
+    valid: sample.value,
+    reads: { method, url, reply },
+    sends: expected(layOutRequest(merged, sample.wire)),
+  };
 }
 
 /** An optional query and body argument, where none is required, so that the test shows where they go. */

@@ -22,6 +22,7 @@ export function emitMock(
   for (const { file, tools } of owners) {
     const operations = tools.flatMap(({ operation, handler }) => [
       ...(operation ? [operation] : []),
+      ...(operation?.merge ? [operation.merge.read] : []),
       ...(handler?.uses ?? []),
     ]);
     if (operations.length === 0) continue;

@@ -11,7 +11,7 @@ export interface EntryName {
 }
 
 export interface Repointing extends EntryName {
-  /** The entry's operation or, with `inUses`, one of its `uses`. */
+  /** The entry's operation or, with `inUses`, its `mergeFrom` or one of its `uses`. */
   reference: string;
   inUses: boolean;
   route: string;
@@ -28,6 +28,13 @@ export function repointEntries(text: string, edits: Repointing[]): string {
     if (!isObject(entry)) {
       entries[name] = route;
       replaceScalar(file, node, route, map.flow);
+    } else if (inUses && entry.mergeFrom === reference) {
+      entry.mergeFrom = route;
+      replaceScalar(file, pairOf(node, "mergeFrom")?.value, route, isMap(node) && node.flow);
+    } else if (inUses && isObject(entry.mergeFrom) && entry.mergeFrom.operation === reference) {
+      const long = pairOf(node, "mergeFrom")?.value;
+      entry.mergeFrom.operation = route;
+      replaceScalar(file, pairOf(long, "operation")?.value, route, isMap(long) && long.flow);
     } else if (inUses) {
       const uses = entry.uses as string[];
       const index = uses.indexOf(reference);

@@ -3,12 +3,19 @@ import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
-import { defaultEffect, type Operation, type Parameter } from "../../contract/operation.js";
+import {
+  defaultEffect,
+  isSafeMethod,
+  type Operation,
+  type Parameter,
+} from "../../contract/operation.js";
 import { planEnvelope } from "../api-settings.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
 import type { EntryScope, Planning } from "../context.js";
-import { effectsOf } from "../effects/effects.js";
+import { effectsOf, isClearWrite } from "../effects/effects.js";
+import { MergePlanner } from "../merge/merge.js";
+import { findOperation } from "./lookup.js";
 import { checkSelect, unwrapped } from "./reply.js";
 import type { BoundOperation } from "../server.js";
 
@@ -26,8 +33,17 @@ export function bindOperation(
 ): BoundOperation {
   const { schemas, settings } = scope.planning;
   const { slots, spread } = slotsOf(source, schemas, settings);
+  const read = bindMergeRead(scope, entry);
+  const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
+  merging?.loosen();
   const overridden = applyOverrides(scope, slots, entry.args ?? {});
-  const { body, conditional, ...bodySchemas } = planBody(source, { slots, spread }, overridden);
+  const merge = merging?.finish();
+  const { body, conditional, ...bodySchemas } = planBody(
+    // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.
+    merge && source.body ? { ...source, body: { ...source.body, required: true } } : source,
+    { slots, spread },
+    merge ? { ...overridden, bodyRulesChanged: true } : overridden,
+  );
   const shown = slots.filter(
     (slot): slot is Slot & { name: string } =>
       !slot.fixed && !slot.hidden && slot.name !== undefined,
@@ -70,7 +86,29 @@ export function bindOperation(
     ...bodySchemas,
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
+    merge,
   };
+}
+
+function bindMergeRead(
+  scope: EntryScope,
+  { mergeFrom, envelope, timeoutMs }: ToolEntry,
+): BoundOperation | undefined {
+  if (mergeFrom === undefined) return undefined;
+  const reference = typeof mergeFrom === "string" ? mergeFrom : mergeFrom.operation;
+  const source = findOperation(scope, reference, ["mergeFrom"]);
+  if (!source) return undefined;
+  // Many reads use POST, so there only a clear sign of a write counts.
+  if (isSafeMethod(source.method) ? !effectsOf([source]).readOnly : isClearWrite(source)) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "merge-from-write",
+      message: `${source.route} changes something, and \`mergeFrom\` needs a read.`,
+      fix: "Put the write under `operation`, and the read under `mergeFrom`.",
+    });
+    return undefined;
+  }
+  return bindOperation(scope.withoutHistory(), source, { envelope, timeoutMs, readOnly: true });
 }
 
 function parameterOf({

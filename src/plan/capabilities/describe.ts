@@ -7,7 +7,7 @@ const LONGEST_DESCRIPTION = 2000;
 const LONGEST_TITLE = 80;
 
 /** What the spec says an operation does, for a model. */
-export function describeOperation(operation: ApiOperation): string {
+export function describeOperation(operation: ApiOperation, usage?: string): string {
   const { summary, description, deprecated, permissions, route } = operation;
   const repeats =
     summary !== undefined &&
@@ -16,6 +16,7 @@ export function describeOperation(operation: ApiOperation): string {
     .filter((text) => text !== undefined)
     .join("\n\n");
   const notes = [
+    usage,
     deprecated ? "Deprecated." : "",
     permissions ? `Requires: ${permissions.join(", ")}.` : "",
   ]

@@ -22,7 +22,7 @@ export function findOperation(
   }
 
   const { section, name, previous } = scope;
-  const inUses = at[0] === "uses";
+  const inUses = at[0] !== "operation";
   const route = asRoute(reference);
   const found = route
     ? [byRoute.get(route) ?? []].flat()

@@ -5,6 +5,7 @@ import { lowerFields, planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
 import { effectsOf } from "../effects/effects.js";
+import { matchingRead } from "../merge/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
 import type { Advertiser } from "../schema/advertise.js";
@@ -12,6 +13,9 @@ import type { ToolPlan } from "../server.js";
 
 /** The group of tools that have neither an operation nor a tag. */
 const HANDWRITTEN = "custom";
+
+const MERGE_NOTE =
+  "Give only the fields to change: the others keep their stored values. A list replaces the whole stored list.";
 
 export type UnfiledTool = Omit<ToolPlan, "group"> & { tag: string };
 
@@ -47,11 +51,17 @@ export function planTool(
     tag,
     pinned: entry.pinned === true,
     select: handler && entry.select,
+    matchingRead:
+      source && !readOnly && !handler && !entry.mergeFrom
+        ? matchingRead(scope.planning, source)
+        : undefined,
     listing: {
       definition: {
         name,
         title,
-        description: entry.description?.trim() ?? (source ? describeOperation(source) : title),
+        description:
+          entry.description?.trim() ??
+          (source ? describeOperation(source, operation.merge && MERGE_NOTE) : title),
         inputSchema: advertiser.input(input),
         outputSchema: advertisesOutput
           ? outputSchemaOf(scope, advertiser, result, entry.select)
@@ -97,6 +107,15 @@ function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): v
       code: "misplaced-key",
       message: "`output` describes a handler's result, and this tool has no handler.",
       fix: "Trim the reply with `select`, or add `handler: true`.",
+    });
+  }
+  if (entry.mergeFrom !== undefined && (entry.operation === undefined || entry.readOnly)) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "misplaced-key",
+      message:
+        "`mergeFrom` completes the record that a write sends, and this tool has no such write.",
+      fix: "Name the write under `operation`, without `readOnly`, or remove `mergeFrom`.",
     });
   }
   if (entry.readOnly && entry.destructive) {

@@ -35,7 +35,8 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     const { capability, identity } = call;
     const { traceparent, tracestate } = call.trace;
     try {
-      const context = { capability, identity, signal, traceparent, tracestate };
+      const onRecord = (record: unknown): void => call.masking.observe(record);
+      const context = { capability, identity, signal, traceparent, tracestate, onRecord };
       const reply = await client.call(operation, args, context);
       call.note({ status: reply.status });
       return reply;

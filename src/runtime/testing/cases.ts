@@ -8,15 +8,17 @@ const SUCCESS = { json: { answeredBy: "the stub" } };
 export function testTool(
   server: TestServer,
   name: string,
-  { valid, sends, invalid }: ToolCase,
+  { valid, reads, sends, invalid }: ToolCase,
 ): void {
   describe(name, () => {
     if (sends) {
       it(`sends ${sends.method} ${sends.url}`, async () => {
-        server.stub.reply(SUCCESS);
+        const { requests } = server.stub;
+        server.stub.reply(() => (reads && requests.length === 1 ? { json: reads.reply } : SUCCESS));
         expect(errorOf(await server.call(name, valid))).toBeUndefined();
-        expect(server.stub.requests).toHaveLength(1);
-        await expectRequest(server.stub.requests[0], sends);
+        expect(requests).toHaveLength(reads ? 2 : 1);
+        if (reads) expect(requests[0]).toMatchObject({ method: reads.method, url: reads.url });
+        await expectRequest(requests.at(-1), sends);
       });
 
       it("turns an upstream failure into a structured error", async () => {

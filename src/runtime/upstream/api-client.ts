@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { ToolError } from "../../contract/errors.js";
 import { memoize } from "../../contract/lazy.js";
-import type { Operation } from "../../contract/operation.js";
+import type { Merge, Operation } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
@@ -13,14 +13,16 @@ import {
   isConcreteType,
   isMultipartType,
 } from "../../contract/media-type.js";
-import { Client } from "./net/client.js";
+import { Client, type FinalResponse } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
 import { headerOf, type RawResponse, type Transport } from "./net/transport.js";
 import { LoginPageError } from "./login-page.js";
 import { readReply } from "./reply/read.js";
-import { type BodyLayout, withQuery } from "../../contract/request/request.js";
+import { readArguments } from "../../contract/request/merge.js";
+import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
 import { planRoute, type Route } from "./route.js";
+import { EditQueue, readFailure, readStored, writeFailure } from "./stored-record.js";
 import type { UpstreamPlatform } from "./platform.js";
 import type {
   HookCall,
@@ -42,12 +44,15 @@ export interface UpstreamOptions {
 }
 
 /** A call that is ready for its credentials. */
-interface Prepared {
+interface Prepared<Result> {
   route: Route;
   request: UpstreamRequest;
   hookCall: HookCall;
   deadline: Deadline;
+  read: (response: FinalResponse) => Promise<Result>;
 }
+
+type Write = (stored?: Fields, ifMatch?: string) => Promise<Reply>;
 
 /** Calls one API, with credentials, retries and a circuit breaker that no other API shares. */
 export class ApiClient {
@@ -57,6 +62,7 @@ export class ApiClient {
   readonly #client: Client;
   readonly #headers: ConfiguredHeaders;
   readonly #authenticate: Authenticator;
+  readonly #edits = new EditQueue();
   readonly #routeOf: (operation: Operation) => Route;
 
   constructor(
@@ -85,33 +91,64 @@ export class ApiClient {
   }
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
-    const { capability, identity, signal } = call;
+    const { hooks, platform } = this.#options;
     const route = this.#routeOf(operation);
-    const request = await this.#compose(route, args, call);
-    const hookCall = {
-      capability,
-      route: `${operation.method} ${operation.path}`,
-      args,
-      caller: identity.caller,
-      signal,
+    const send: Write = async (stored, ifMatch) => {
+      const request = await this.#compose(route, route.layOut(args, stored), call);
+      if (ifMatch !== undefined) request.headers["if-match"] ??= ifMatch;
+      return this.#exchange(operation, args, call, request, (response) =>
+        readReply(response, route, platform),
+      );
     };
+    const { mergeFrom } = operation;
+    const reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send());
+    return (await hooks?.afterReply?.(reply, hookCallOf(operation, args, call))) ?? reply;
+  }
 
-    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, signal);
-    let reply: Reply;
+  /** Reads the record and then writes it. `afterReply` does not see the read, since it may trim it. */
+  async #edit(merge: Merge, args: Fields, call: UpstreamCall, write: Write): Promise<Reply> {
+    const route = this.#routeOf(merge.read);
+    const keys = readArguments(merge, args);
+    const request = await this.#compose(route, route.layOut(keys), call);
+    // A read that takes no argument gives each caller a record of their own.
+    const owner = merge.arguments ? "" : call.identity.caller.id;
+    return this.#edits.run(JSON.stringify([request.url, request.body, owner]), async () => {
+      const stored = await this.#exchange(merge.read, keys, call, request, (response) =>
+        readStored(response, route, merge, this.#options.platform),
+      ).catch((error: unknown) => Promise.reject(readFailure(error, merge)));
+      call.onRecord?.(stored.reply);
+      return write(stored.record, stored.etag).catch((error: unknown) =>
+        Promise.reject(writeFailure(error, stored)),
+      );
+    });
+  }
+
+  async #exchange<Result>(
+    operation: Operation,
+    args: Fields,
+    call: UpstreamCall,
+    request: UpstreamRequest,
+    read: Prepared<Result>["read"],
+  ): Promise<Result> {
+    const route = this.#routeOf(operation);
+    const hookCall = hookCallOf(operation, args, call);
+    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal);
     try {
-      reply = await this.#sendAuthenticated({ route, request, hookCall, deadline }, () =>
-        this.#authenticate(operation, identity),
+      return await this.#sendAuthenticated({ route, request, hookCall, deadline, read }, () =>
+        this.#authenticate(operation, call.identity),
       );
     } catch (error) {
       throw error instanceof Interruption ? interruptionError(error) : error;
     } finally {
       deadline.release();
     }
-    return (await this.#options.hooks?.afterReply?.(reply, hookCall)) ?? reply;
   }
 
-  async #compose(route: Route, args: Fields, call: UpstreamCall): Promise<UpstreamRequest> {
-    const layout = route.layOut(args);
+  async #compose(
+    route: Route,
+    layout: RequestLayout,
+    call: UpstreamCall,
+  ): Promise<UpstreamRequest> {
     const headers = { ...route.headers, ...layout.headers };
     // The transport writes these from what it really sends.
     delete headers["content-length"];
@@ -138,10 +175,10 @@ export class ApiClient {
   }
 
   /** A request that was refused for its token changed nothing, so even a write is sent once more. */
-  async #sendAuthenticated(
-    prepared: Prepared,
+  async #sendAuthenticated<Result>(
+    prepared: Prepared<Result>,
     authenticate: () => ReturnType<Authenticator>,
-  ): Promise<Reply> {
+  ): Promise<Result> {
     for (let renewed = false; ; renewed = true) {
       const credentials = await prepared.deadline.run(authenticate);
       try {
@@ -160,10 +197,10 @@ export class ApiClient {
     }
   }
 
-  async #send(
-    { route, request: bare, hookCall, deadline }: Prepared,
+  async #send<Result>(
+    { route, request: bare, hookCall, deadline, read }: Prepared<Result>,
     credentials: Credentials,
-  ): Promise<Reply> {
+  ): Promise<Result> {
     const request = {
       ...bare,
       url: withQuery(bare.url, credentials.query),
@@ -186,8 +223,13 @@ export class ApiClient {
       const headers = { ...request.headers, "content-type": wantedMediaType(response) };
       response = await this.#client.send({ ...request, headers }, options);
     }
-    return readReply(response, route, this.#options.platform);
+    return read(response);
   }
+}
+
+function hookCallOf({ method, path }: Operation, args: Fields, call: UpstreamCall): HookCall {
+  const { capability, identity, signal } = call;
+  return { capability, route: `${method} ${path}`, args, caller: identity.caller, signal };
 }
 
 /** The type that a 415 says it would take. The default is a form, which is valid when empty. */

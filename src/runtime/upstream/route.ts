@@ -2,6 +2,7 @@ import type { ApiSettings } from "../../contract/api-settings.js";
 import type { Fields } from "../../contract/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
 import { gatherBody } from "../../contract/request/body.js";
+import { withStored } from "../../contract/request/merge.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
 import { forValidation } from "../../contract/schema/values.js";
 import type { UpstreamSettings } from "../base/settings.js";
@@ -18,7 +19,8 @@ import { headerChoice } from "./reply/headers.js";
 export interface Route extends Expectation {
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
-  layOut(args: Fields): RequestLayout;
+  /** `record` is what the operation's `mergeFrom` read. */
+  layOut(args: Fields, record?: Fields): RequestLayout;
 }
 
 export function planRoute(
@@ -40,10 +42,13 @@ export function planRoute(
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,
-    layOut(args) {
+    layOut(args, record) {
       checkBody?.(args);
       const wire = toWire(schema, args, wireOptions);
-      return layOutRequest(operation, markMapKeys?.(wire) ?? wire);
+      const { mergeFrom } = operation;
+      const shape =
+        mergeFrom && record ? withStored(operation, mergeFrom, wire, record) : operation;
+      return layOutRequest(shape, markMapKeys?.(wire) ?? wire);
     },
   };
 }

@@ -32,6 +32,8 @@ export interface UpstreamCall {
   signal: AbortSignal;
   traceparent?: string;
   tracestate?: string;
+  /** Sees the record that `mergeFrom` read, which the write's reply or error may quote. */
+  onRecord?: (reply: unknown) => void;
 }
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */

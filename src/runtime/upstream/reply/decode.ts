@@ -16,9 +16,7 @@ export async function decodeContent(
   response: RawResponse,
   platform: UpstreamPlatform,
 ): Promise<ReplyContent> {
-  const codings = response.bytes.length > 0 ? response.headers["content-encoding"] : undefined;
-  const bytes =
-    codings === undefined ? response.bytes : await decompress(response, String(codings), platform);
+  const bytes = await bodyBytes(response, platform);
   if (bytes.length === 0) return { kind: "empty" };
 
   const contentType = headerOf(response, "content-type") ?? "";
@@ -49,6 +47,17 @@ export async function decodeContent(
     text,
     mediaType: isJson || mediaType === "" || mediaType === "*/*" ? "text/plain" : mediaType,
   };
+}
+
+/** A body as text, whatever it holds. */
+export async function bodyText(response: RawResponse, platform: UpstreamPlatform): Promise<string> {
+  const charset = charsetOf(headerOf(response, "content-type") ?? "");
+  return textOf(await bodyBytes(response, platform), platform, charset);
+}
+
+async function bodyBytes(response: RawResponse, platform: UpstreamPlatform): Promise<Uint8Array> {
+  const codings = response.bytes.length > 0 ? response.headers["content-encoding"] : undefined;
+  return codings === undefined ? response.bytes : decompress(response, String(codings), platform);
 }
 
 /** Without a `charset`, XML and HTML may name their own. */

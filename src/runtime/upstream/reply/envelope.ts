@@ -81,7 +81,10 @@ function messageOf(envelope: Envelope, body: Fields): unknown {
   return envelope.message === undefined ? undefined : valueAt(body, envelope.message);
 }
 
-function withoutWrapper({ field, message, code, ignore = [] }: Envelope, body: Fields): Fields {
+export function withoutWrapper(
+  { field, message, code, ignore = [] }: Envelope,
+  body: Fields,
+): Fields {
   return [field, message, code, ...ignore]
     .filter((path) => path !== undefined)
     .reduce(without, body);
