@@ -17,7 +17,10 @@ const ENTRIES = {
 };
 
 /** Libraries that are built into the runtime, so that an upgraded project needs no install. */
-const BUNDLED = ["@hono/node-server", "hono"];
+const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser"];
+
+/** Libraries that are too small for a file of their own, and the file that each joins. */
+const MERGED = { "eventsource-parser": "lazy/upstream" };
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
 const DEVELOPMENT = /^src\/runtime\/(testing|node\/build)\//;
@@ -128,7 +131,7 @@ function fileNamer(root) {
         entries.map((entry) => join(root, "src", `${entry}.ts`)),
         graph,
       );
-    if (libraryOf(id)) return `libraries/${libraryOf(id)}`;
+    if (libraryOf(id)) return MERGED[libraryOf(id)] ?? `libraries/${libraryOf(id)}`;
     if (!path.startsWith("src/")) return null;
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     atStart ??= from(Object.values(SERVER_ENTRIES));
@@ -136,7 +139,8 @@ function fileNamer(root) {
     if (atStart.has(id)) return folder === "node" ? "node" : "core";
     const libraries = [...reached([id], graph)]
       .filter((each) => !atStart.has(each))
-      .flatMap((each) => libraryOf(each) ?? []);
+      .flatMap((each) => libraryOf(each) ?? [])
+      .filter((library) => !(library in MERGED));
     return `lazy/${[folder, ...new Set(libraries.sort())].join("-")}`;
   };
 }

@@ -22,6 +22,8 @@ export interface ApiReply {
   mediaTypes: string[];
   /** Those worth showing to a model, in lower case. */
   headers?: string[];
+  /** It may answer 202, and finish the work later. */
+  startsJob?: boolean;
   /** Of the JSON reply, when there is one. */
   schema?: Schema;
 }

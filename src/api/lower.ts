@@ -7,7 +7,7 @@ import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { lowerParameters, statedAccept } from "./parameters.js";
-import { lowerReply } from "./reply.js";
+import { lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
 import { isAbsolute, openTemplate, pathOfServer, serverUrl } from "./servers.js";
@@ -107,7 +107,7 @@ function lowerOperation(
     parameters: lowerParameters(lowering, pathItem, operation),
     body: lowerBody(lowering, operation),
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
-    reply: lowerReply(lowering, operation),
+    reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };
 }

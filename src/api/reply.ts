@@ -1,10 +1,16 @@
 import { isCredentialHeader, isPlumbingHeader } from "../contract/reply-headers.js";
-import { pointerTo } from "../text/json.js";
+import { ownMember, pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiReply } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { children, type Lowering, type SpecNode } from "./node.js";
 import { resolve } from "./schema/inspect.js";
+
+export function startsJob({ value }: SpecNode): boolean {
+  return (
+    ownMember(value.responses, "202") !== undefined || value["x-ms-long-running-operation"] === true
+  );
+}
 
 /** The success that an operation describes best: its lowest 2xx with content, or its default. */
 export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {

@@ -1,5 +1,6 @@
 import type { ZodType } from "zod";
 import type { Envelope } from "./api-settings.js";
+import type { Polling } from "./jobs.js";
 
 /** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
 export type InputSchema = Pick<ZodType, "type">;
@@ -75,6 +76,16 @@ export interface Merge {
   ifMatch?: false;
 }
 
+export type StreamFormat = "sse" | "ndjson";
+
+/** How a stream of events is read. It is read until the deadline, unless these stop it sooner. */
+export interface Streaming {
+  /** By default, the reply's `Content-Type` tells. */
+  format?: StreamFormat;
+  waitMs?: number;
+  maxEvents?: number;
+}
+
 /** One upstream request as data. `Reply` is the type of its reply, after any envelope. */
 export interface Operation<Reply = unknown> {
   /** Its API's key in `Catalog.apis`. Absent for the unnamed API. */
@@ -100,6 +111,10 @@ export interface Operation<Reply = unknown> {
   timeoutMs?: number;
   /** Replaces the API's envelope, or switches it off. */
   envelope?: Envelope | false;
+  /** With `false`, a stream is read whole, as text. */
+  stream?: Streaming | false;
+  /** Present when a 202's job is waited for. */
+  poll?: Polling;
   /** Dotted paths to keep in the reply. They apply to each element of an array. */
   select?: string[];
   /** Never set: it only carries the type. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { BUILTINS } from "../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
+import { Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
@@ -26,6 +27,8 @@ const capability = {
   tags: texts.optional(),
   timeoutMs: Timeout.optional(),
   envelope: z.union([z.literal(false), Envelope]).optional(),
+  stream: Stream.optional(),
+  poll: Poll.optional(),
 };
 
 export const ToolEntry = z.strictObject({

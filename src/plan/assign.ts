@@ -5,6 +5,7 @@ import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../text/order.js";
 import { isReadOnly } from "./effects/effects.js";
+import { draftSlowReplies } from "./capabilities/slow-replies.js";
 import { groupTag } from "./naming/file-names.js";
 import { nameOperations } from "./naming/names.js";
 import type { Section } from "./server.js";
@@ -112,12 +113,14 @@ function select(api: Api, flag: string, selector: string, report: Report): ApiOp
   return matches;
 }
 
-/** An operation's manifest entry: the short form, unless a collision needs an alias written down. */
+/** An operation's manifest entry: the short form, unless an alias or a setting must be written down. */
 export function draftEntry(operation: ApiOperation, api: Api): string | JsonObject {
   const aliases = nameSlots(slotsOf(operation, api.schemas).slots);
-  if (aliases.length === 0) return operation.route;
   const args = Object.fromEntries(
     aliases.map(({ name, slot }) => [name, { from: originOf(slot) }]),
   );
-  return { operation: operation.route, args };
+  const settings = { ...(aliases.length > 0 && { args }), ...draftSlowReplies(operation) };
+  return Object.keys(settings).length > 0
+    ? { operation: operation.route, ...settings }
+    : operation.route;
 }

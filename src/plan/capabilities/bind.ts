@@ -17,6 +17,7 @@ import { effectsOf, isClearWrite } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
 import { findOperation } from "./lookup.js";
 import { checkSelect, unwrapped } from "./reply.js";
+import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
 
 type BodyParts = Pick<BoundOperation, "inputIncludes" | "bodyRules"> & {
@@ -53,7 +54,11 @@ export function bindOperation(
     parameters.push({ name: "Accept", in: "header", value: source.accept });
 
   const envelope = entry.envelope === false ? false : planEnvelope(entry.envelope);
-  const reply = unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas);
+  const reply = replySchemaOf(
+    source,
+    entry,
+    unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas),
+  );
   if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
   const { mediaTypes } = source.reply;
 
@@ -80,6 +85,8 @@ export function bindOperation(
       effect: effectOf(source, entry),
       timeoutMs: entry.timeoutMs,
       envelope,
+      stream: entry.stream,
+      poll: entry.poll === true ? {} : entry.poll || undefined,
       select: entry.handler ? undefined : entry.select,
     },
     input,

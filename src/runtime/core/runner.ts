@@ -4,7 +4,7 @@ import { lazy } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
-import type { Reply, Upstream } from "../upstream/types.js";
+import type { Reply, Upstream, UpstreamCall } from "../upstream/types.js";
 import type { Arguments, Call } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
@@ -29,14 +29,28 @@ export interface RunnerOptions extends Omit<HandlerHost, "send"> {
 }
 
 export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): Runner {
-  const send: Send = async (call, operation, args, signal) => {
+  const send = async (
+    call: Call,
+    operation: Operation,
+    args: Arguments,
+    signal: AbortSignal,
+    reading?: Reading,
+  ): Promise<Reply> => {
     const client = await upstream();
     signal.throwIfAborted();
     const { capability, identity } = call;
     const { traceparent, tracestate } = call.trace;
     try {
       const onRecord = (record: unknown): void => call.masking.observe(record);
-      const context = { capability, identity, signal, traceparent, tracestate, onRecord };
+      const context = {
+        capability,
+        identity,
+        signal,
+        traceparent,
+        tracestate,
+        onRecord,
+        ...reading,
+      };
       const reply = await client.call(operation, args, context);
       call.note({ status: reply.status });
       return reply;
@@ -50,17 +64,34 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
   return {
     send,
     operation: async (call, operation, args) =>
-      replyOutcome(call, await send(call, operation, args, call.signal), operation.select),
+      replyOutcome(
+        call,
+        await send(call, operation, args, call.signal, readingOf(call)),
+        operation.select,
+      ),
     handler: async (call, handled, input, readOnly) =>
       (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
   };
 }
 
+type Reading = Pick<UpstreamCall, "readsEvents" | "progress">;
+
+/** Handlers, resources and templates are written for a stream's text, so only a tool gets its events unasked. */
+function readingOf({ kind, progress, log }: Call): Reading {
+  const missed = (err: unknown): void => log.debug({ err }, "Progress was not delivered");
+  return {
+    readsEvents: kind === "tool",
+    progress: progress && ((done, text) => void progress(done, undefined, text).catch(missed)),
+  };
+}
+
 function replyOutcome({ masking }: Call, reply: Reply, select?: readonly string[]): Outcome {
-  const { status, headers } = reply;
+  const { status, headers, notes, statusPath } = reply;
   if (reply.kind === "empty")
     return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
   // Masking cannot find the fields of an unknown format, so where files are withheld it stays a file.
-  return { parts: [masking.refusesBinary ? reply : asTextIfLegible(reply)], select, headers };
+  const part = masking.refusesBinary ? reply : asTextIfLegible(reply);
+  // `select` describes what a job makes, and would empty the report of one that still runs.
+  return { parts: [part], select: notes?._job ? undefined : select, headers, notes, statusPath };
 }

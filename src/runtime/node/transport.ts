@@ -1,5 +1,6 @@
 import type { Dispatcher } from "undici";
 import { ToolError } from "../../contract/errors.js";
+import { Interruption } from "../upstream/net/deadline.js";
 import {
   MAX_REPLY_BYTES,
   type RawResponse,
@@ -8,6 +9,8 @@ import {
   type Transport,
   TransportFailure,
   type TransportOptions,
+  type Unfinished,
+  type Watch,
 } from "../upstream/net/transport.js";
 import { Dispatchers } from "./dispatchers.js";
 
@@ -15,16 +18,18 @@ import { Dispatchers } from "./dispatchers.js";
 export function createTransport(options: TransportOptions): Transport {
   const dispatchers = new Dispatchers(options);
   return {
-    async exchange({ method, url, headers, body }, deadline) {
+    async exchange({ method, url, headers, body }, deadline, watch) {
       const { origin, path } = splitUrl(url);
       const dispatcher = await dispatchers.for(origin);
-      const collector = new Collector(method);
+      const collector = new Collector(method, watch);
       try {
         return await deadline.run(() => {
           dispatcher.dispatch({ origin, path, method, headers, body }, collector);
           return collector.response;
         });
       } catch (error) {
+        if (error instanceof Interruption && error.reason === "timeout" && collector.cut("time"))
+          return collector.response;
         collector.abandon();
         throw error instanceof ToolError
           ? error
@@ -40,6 +45,9 @@ class Collector implements Dispatcher.DispatchHandler {
   readonly response: Promise<RawResponse>;
   sent = false;
   readonly #method: string;
+  readonly #watch: Watch | undefined;
+  #stream: ReturnType<Watch>;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #chunks: Buffer[] = [];
   #size = 0;
   #status = 0;
@@ -49,7 +57,8 @@ class Collector implements Dispatcher.DispatchHandler {
   #resolve!: (response: RawResponse) => void;
   #reject!: (error: Error) => void;
 
-  constructor(method: string) {
+  constructor(method: string, watch: Watch | undefined) {
+    this.#watch = watch;
     this.#method = method;
     this.response = new Promise((resolve, reject) => {
       this.#resolve = resolve;
@@ -61,6 +70,14 @@ class Collector implements Dispatcher.DispatchHandler {
   abandon(): void {
     this.#abandoned = true;
     this.#controller?.abort(new Error("The request was abandoned"));
+  }
+
+  /** Ends a stream with what has arrived. False for any other response. */
+  cut(unfinished: Unfinished): boolean {
+    if (!this.#stream) return false;
+    this.#finish(unfinished);
+    this.abandon();
+    return true;
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
@@ -76,26 +93,46 @@ class Collector implements Dispatcher.DispatchHandler {
   ): void {
     this.#status = status;
     this.#headers = headers;
+    if (status < 200) return;
+    this.#stream = this.#watch?.({ status, headers }, () => this.cut("events"));
+    if (this.#stream) {
+      const { waitMs } = this.#stream;
+      if (waitMs !== undefined) this.#timer = setTimeout(() => this.cut("time"), waitMs);
+      return;
+    }
     const hasBody = this.#method !== "HEAD" && status !== 304;
     if (hasBody && Number(headers["content-length"]) > MAX_REPLY_BYTES)
       controller.abort(tooLarge(status));
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.#size + chunk.length > MAX_REPLY_BYTES) {
+      if (!this.cut("size")) controller.abort(tooLarge(this.#status));
+      return;
+    }
     this.#size += chunk.length;
-    if (this.#size > MAX_REPLY_BYTES) controller.abort(tooLarge(this.#status));
-    else this.#chunks.push(chunk);
+    this.#chunks.push(chunk);
+    this.#stream?.onData?.(chunk);
   }
 
   onResponseEnd(): void {
+    this.#finish();
+  }
+
+  onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
+    clearTimeout(this.#timer);
+    if (this.#stream && this.#size > 0 && !this.#abandoned) this.#finish("lost");
+    else this.#reject(error);
+  }
+
+  #finish(unfinished?: Unfinished): void {
+    clearTimeout(this.#timer);
+    this.#stream = undefined;
     this.#resolve({
       status: this.#status,
       headers: this.#headers,
       bytes: Buffer.concat(this.#chunks, this.#size),
+      unfinished,
     });
-  }
-
-  onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
-    this.#reject(error);
   }
 }

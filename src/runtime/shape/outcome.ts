@@ -19,6 +19,10 @@ export interface Outcome {
   /** The dotted paths that the manifest keeps. */
   select?: readonly string[];
   fallback?: Fallback;
+  /** What the model must know about the parts, under keys such as `_stream`. */
+  notes?: JsonObject;
+  /** Where an unfinished job's status is, relative to the API's base URL. */
+  statusPath?: string;
 }
 
 export const FALLBACK_NOTE = "This is a fallback, not the service's answer: the call failed.";

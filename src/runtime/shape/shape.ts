@@ -55,6 +55,7 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
     if (miss) notes = withNotes(notes, { _select: miss });
     parts.push(await saveIfLarge(part, name, disk));
   }
+  if (outcome.notes) notes = withNotes(notes, masking.masker("result").mask(outcome.notes));
   if (Object.keys(headers).length > 0)
     notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };

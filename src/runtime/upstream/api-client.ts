@@ -16,12 +16,14 @@ import {
 import { Client, type FinalResponse } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
-import { headerOf, type RawResponse, type Transport } from "./net/transport.js";
+import { headerOf, type RawResponse, type Transport, type Watch } from "./net/transport.js";
 import { LoginPageError } from "./login-page.js";
 import { readReply } from "./reply/read.js";
 import { readArguments } from "../../contract/request/merge.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
 import { planRoute, type Route } from "./route.js";
+import type { Received } from "./slow/job.js";
+import { loadEvents, streamFormatOf, watchStream } from "./slow/stream.js";
 import { EditQueue, readFailure, readStored, writeFailure } from "./stored-record.js";
 import type { UpstreamPlatform } from "./platform.js";
 import type {
@@ -49,8 +51,12 @@ interface Prepared<Result> {
   request: UpstreamRequest;
   hookCall: HookCall;
   deadline: Deadline;
-  read: (response: FinalResponse) => Promise<Result>;
+  authenticate: () => ReturnType<Authenticator>;
+  watch?: Watch;
+  read: (response: FinalResponse, prepared: Prepared<unknown>) => Promise<Result>;
 }
+
+type Reader<Result> = Pick<Prepared<Result>, "watch" | "read">;
 
 type Write = (stored?: Fields, ifMatch?: string) => Promise<Reply>;
 
@@ -91,14 +97,12 @@ export class ApiClient {
   }
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
-    const { hooks, platform } = this.#options;
+    const { hooks } = this.#options;
     const route = this.#routeOf(operation);
     const send: Write = async (stored, ifMatch) => {
       const request = await this.#compose(route, route.layOut(args, stored), call);
       if (ifMatch !== undefined) request.headers["if-match"] ??= ifMatch;
-      return this.#exchange(operation, args, call, request, (response) =>
-        readReply(response, route, platform),
-      );
+      return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
     };
     const { mergeFrom } = operation;
     const reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send());
@@ -113,9 +117,9 @@ export class ApiClient {
     // A read that takes no argument gives each caller a record of their own.
     const owner = merge.arguments ? "" : call.identity.caller.id;
     return this.#edits.run(JSON.stringify([request.url, request.body, owner]), async () => {
-      const stored = await this.#exchange(merge.read, keys, call, request, (response) =>
-        readStored(response, route, merge, this.#options.platform),
-      ).catch((error: unknown) => Promise.reject(readFailure(error, merge)));
+      const stored = await this.#exchange(merge.read, keys, call, request, {
+        read: (response) => readStored(response, route, merge, this.#options.platform),
+      }).catch((error: unknown) => Promise.reject(readFailure(error, merge)));
       call.onRecord?.(stored.reply);
       return write(stored.record, stored.etag).catch((error: unknown) =>
         Promise.reject(writeFailure(error, stored)),
@@ -123,20 +127,56 @@ export class ApiClient {
     });
   }
 
+  /** Reads a reply, a stream's events, or the outcome of the job that a 202 announces. */
+  #readerOf({ stream, poll }: Operation, { readsEvents, progress }: UpstreamCall): Reader<Reply> {
+    const { platform } = this.#options;
+    const streaming = (stream ?? (readsEvents && {})) || undefined;
+    const read: Reader<Reply>["read"] = async (response, prepared) => {
+      const { route, request, deadline } = prepared;
+      const format = streaming && streamFormatOf(response, streaming);
+      if (format)
+        return (await loadEvents()).readEvents(response, { ...streaming, format }, route, platform);
+      const reply = await readReply(response, route, platform);
+      if (response.status !== 202 || !poll) return reply;
+
+      const { awaitJob, statusRead } = await import("./slow/job.js");
+      const get = (url: URL): Promise<Received> =>
+        this.#sendAuthenticated({
+          ...prepared,
+          ...statusRead(route, request, url),
+          watch: undefined,
+          read: async (it, as) => ({
+            response: it,
+            reply: await readReply(it, as.route, platform),
+          }),
+        });
+      const job = { polling: poll, requestUrl: request.url, base: route.base.prefix, deadline };
+      return awaitJob({ response, reply }, { ...job, progress, get });
+    };
+    return { watch: streaming && watchStream(streaming, progress), read };
+  }
+
   async #exchange<Result>(
     operation: Operation,
     args: Fields,
     call: UpstreamCall,
     request: UpstreamRequest,
-    read: Prepared<Result>["read"],
+    reader: Reader<Result>,
   ): Promise<Result> {
     const route = this.#routeOf(operation);
     const hookCall = hookCallOf(operation, args, call);
     const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal);
+    const authenticate = (): ReturnType<Authenticator> =>
+      this.#authenticate(operation, call.identity);
     try {
-      return await this.#sendAuthenticated({ route, request, hookCall, deadline, read }, () =>
-        this.#authenticate(operation, call.identity),
-      );
+      return await this.#sendAuthenticated({
+        route,
+        request,
+        hookCall,
+        deadline,
+        authenticate,
+        ...reader,
+      });
     } catch (error) {
       throw error instanceof Interruption ? interruptionError(error) : error;
     } finally {
@@ -175,12 +215,9 @@ export class ApiClient {
   }
 
   /** A request that was refused for its token changed nothing, so even a write is sent once more. */
-  async #sendAuthenticated<Result>(
-    prepared: Prepared<Result>,
-    authenticate: () => ReturnType<Authenticator>,
-  ): Promise<Result> {
+  async #sendAuthenticated<Result>(prepared: Prepared<Result>): Promise<Result> {
     for (let renewed = false; ; renewed = true) {
-      const credentials = await prepared.deadline.run(authenticate);
+      const credentials = await prepared.deadline.run(prepared.authenticate);
       try {
         return await this.#send(prepared, credentials);
       } catch (error) {
@@ -197,10 +234,8 @@ export class ApiClient {
     }
   }
 
-  async #send<Result>(
-    { route, request: bare, hookCall, deadline, read }: Prepared<Result>,
-    credentials: Credentials,
-  ): Promise<Result> {
+  async #send<Result>(prepared: Prepared<Result>, credentials: Credentials): Promise<Result> {
+    const { route, request: bare, hookCall, deadline, watch, read } = prepared;
     const request = {
       ...bare,
       url: withQuery(bare.url, credentials.query),
@@ -216,14 +251,14 @@ export class ApiClient {
       route.base.query === ""
         ? credentials.query
         : [...route.base.query.split("&"), ...credentials.query];
-    const options = { effect: route.effect, deadline, secretQuery };
+    const options = { effect: route.effect, deadline, secretQuery, watch };
     let response = await this.#client.send(request, options);
     const mayNeedType = this.#api.quirks?.typesEmptyBody && request.body === undefined;
     if (response.status === 415 && mayNeedType) {
       const headers = { ...request.headers, "content-type": wantedMediaType(response) };
       response = await this.#client.send({ ...request, headers }, options);
     }
-    return read(response);
+    return read(response, prepared);
   }
 }
 

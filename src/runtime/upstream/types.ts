@@ -13,7 +13,13 @@ export type Reply = ReplyContent & {
   status: number;
   /** The headers that the spec declares, paging headers and `location`, in lower case. */
   headers: Record<string, string>;
+  /** What the model must know about the reply, under keys such as `_stream`. */
+  notes?: Record<string, unknown>;
+  /** Where an unfinished job's status is, relative to the base URL. */
+  statusPath?: string;
 };
+
+export type Progress = (done: number, message: string) => void;
 
 /** A request as it will be sent, credentials included. */
 export interface UpstreamRequest {
@@ -34,6 +40,10 @@ export interface UpstreamCall {
   tracestate?: string;
   /** Sees the record that `mergeFrom` read, which the write's reply or error may quote. */
   onRecord?: (reply: unknown) => void;
+  /** Whether a stream is read as events although its operation does not ask for that. */
+  readsEvents?: boolean;
+  /** Hears of a stream's events and a job's polls. */
+  progress?: Progress;
 }
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */

@@ -1,5 +1,6 @@
 import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
+import type { Operation } from "../../../contract/operation.js";
 import { type Outcome, toParts } from "../../shape/outcome.js";
 import type { Disk } from "../../shape/oversize.js";
 import { type Shaped, shapeResult } from "../../shape/shape.js";
@@ -34,6 +35,13 @@ export function toolCapabilities(
     return { parts: toParts(value), select: tool.select, headers };
   }
 
+  async function send(call: Call, operation: Operation, args: Arguments): Promise<Outcome> {
+    const outcome = await runner.operation(call, operation, args);
+    if (outcome.statusPath === undefined) return outcome;
+    const { withStatusCall } = await import("./job-status.js");
+    return withStatusCall(outcome, operation, registry, call.identity.caller);
+  }
+
   return (listing, executor) => {
     const { definition } = listing;
     const { name } = definition;
@@ -61,9 +69,7 @@ export function toolCapabilities(
           },
           async run(call, args) {
             const outcome = await runner.withFallback(call, () =>
-              "handler" in tool
-                ? handle(call, tool, args, readOnly)
-                : runner.operation(call, tool, args),
+              "handler" in tool ? handle(call, tool, args, readOnly) : send(call, tool, args),
             );
             const { masking, log } = call;
             return shapeResult(outcome, { definition, executor, masking, log, disk });

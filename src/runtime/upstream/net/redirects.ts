@@ -4,7 +4,13 @@ import { withQuery } from "../../../contract/request/request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 import type { Effect } from "./failures.js";
-import { headerOf, type RawResponse, type Transport, TransportFailure } from "./transport.js";
+import {
+  headerOf,
+  type RawResponse,
+  type Transport,
+  TransportFailure,
+  type Watch,
+} from "./transport.js";
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -22,16 +28,17 @@ export interface SendOptions {
   deadline: Deadline;
   /** The `name=value` pieces of the query that are credentials. */
   secretQuery?: readonly string[];
+  watch?: Watch;
 }
 
 /** Sends a request and follows the redirects that are safe. */
 export async function exchangeFollowing(
   transport: Transport,
   first: UpstreamRequest,
-  { effect, deadline, secretQuery = [] }: SendOptions,
+  { effect, deadline, secretQuery = [], watch }: SendOptions,
 ): Promise<RawResponse> {
   let request = first;
-  let response = await transport.exchange(request, deadline);
+  let response = await transport.exchange(request, deadline, watch);
   let elsewhere: string | undefined;
   for (let count = 1; REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
@@ -57,7 +64,7 @@ export async function exchangeFollowing(
       elsewhere === undefined
         ? { ...request, url: withQuery(url, secretQuery) }
         : { method: request.method, url, headers: publicHeaders(request) };
-    response = await transport.exchange(request, deadline).catch((error: unknown) => {
+    response = await transport.exchange(request, deadline, watch).catch((error: unknown) => {
       // Whatever became of this hop, the first one was received.
       throw error instanceof TransportFailure ? error.asSent() : error;
     });

@@ -12,18 +12,34 @@ export interface TransportOptions {
   onSecret: SecretListener;
 }
 
-/** Sends one request and reads its whole response, with no redirects or retries. */
+/** Sends one request and reads its response, with no redirects or retries. */
 export interface Transport {
   /** Throws `TransportFailure`, or a `ToolError` that trying again cannot help. */
-  exchange(request: UpstreamRequest, deadline: Deadline): Promise<RawResponse>;
+  exchange(request: UpstreamRequest, deadline: Deadline, watch?: Watch): Promise<RawResponse>;
   close(): Promise<void>;
 }
 
-export interface RawResponse {
+/**
+ * Tells a stream by its head, and gives undefined for any other response. A stream that is cut
+ * short, as by `stop`, is a response with the bytes so far, and no failure.
+ */
+export type Watch = (
+  head: ResponseHead,
+  stop: () => void,
+) => { waitMs?: number; onData?: (chunk: Uint8Array) => void } | undefined;
+
+/** What cut a stream short. */
+export type Unfinished = "time" | "events" | "size" | "lost";
+
+export interface ResponseHead {
   status: number;
   /** Names are in lower case. */
   headers: Record<string, string | string[] | undefined>;
+}
+
+export interface RawResponse extends ResponseHead {
   bytes: Uint8Array;
+  unfinished?: Unfinished;
   /** The origin that answered, when a redirect led away from the API and credentials were withheld. */
   elsewhere?: string;
 }

@@ -78,15 +78,20 @@ function markupCharset(bytes: Uint8Array): string | undefined {
 }
 
 /** Undoes each of the codings in a `Content-Encoding` header, last first. */
-async function decompress(
-  { bytes, status }: RawResponse,
+export async function decompress(
+  { bytes, status, unfinished }: RawResponse,
   codings: string,
   platform: UpstreamPlatform,
 ): Promise<Uint8Array> {
   let result = bytes;
   try {
     for (const coding of codings.toLowerCase().split(",").reverse()) {
-      result = await platform.decompress(result, coding.trim(), MAX_REPLY_BYTES);
+      result = await platform.decompress(
+        result,
+        coding.trim(),
+        MAX_REPLY_BYTES,
+        Boolean(unfinished),
+      );
     }
     return result;
   } catch (error) {

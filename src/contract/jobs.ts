@@ -1,0 +1,20 @@
+/** The headers in which a 202 names its job's status address, the most specific first. */
+export const STATUS_HEADERS = [
+  "operation-location",
+  "azure-asyncoperation",
+  "location",
+  "content-location",
+];
+
+/** What follows a 202. Every field corrects a guess. */
+export interface Polling {
+  /** The dotted path of the status address in the 202's body. */
+  url?: string;
+  /** The dotted path of the job's state in a status reply. */
+  state?: string;
+  /** With this, any state that is in neither list means that the job still runs. */
+  done?: (string | number | boolean)[];
+  failed?: (string | number | boolean)[];
+  /** The pause between requests, unless `Retry-After` gives one. */
+  intervalMs?: number;
+}
