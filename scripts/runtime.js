@@ -87,7 +87,7 @@ export async function buildRuntime(root) {
     },
   );
 
-  const { version, license, engines } = JSON.parse(
+  const { version, license, imports, engines } = JSON.parse(
     readFileSync(join(root, "package.json"), "utf8"),
   );
   const manifest = {
@@ -99,6 +99,7 @@ export async function buildRuntime(root) {
     type: "module",
     main: "index.js",
     types: "index.d.ts",
+    imports,
     engines,
   };
   writeFileSync(join(dir, "package.json"), `${JSON.stringify(manifest, undefined, 2)}\n`);

@@ -39,6 +39,20 @@ const EXECUTOR_INPUT: JsonSchema = {
   required: ["name"],
 };
 
+const READ_INPUT: JsonSchema = {
+  ...EXECUTOR_INPUT,
+  properties: {
+    ...(EXECUTOR_INPUT.properties as JsonSchema),
+    filter: {
+      type: "string",
+      description:
+        "A jq program to run on the whole result. Its input is an object: a list is in .result, and text in .text.",
+    },
+    allPages: { type: "boolean", description: "Join every page's list, before any filter." },
+    rows: { type: "boolean", description: "Read a spreadsheet or CSV as .rows." },
+  },
+};
+
 const TOOLS: ToolDefinition[] = [
   {
     name: "search_tools",
@@ -59,7 +73,8 @@ const TOOLS: ToolDefinition[] = [
   {
     name: "describe_tool",
     title: "Describe a tool",
-    description: "Get a tool's full description and the JSON Schema of its arguments.",
+    description:
+      "Get a tool's description, the JSON Schema of its arguments and its reply's shape.",
     inputSchema: {
       type: "object",
       properties: {
@@ -78,7 +93,7 @@ const TOOLS: ToolDefinition[] = [
     name: "call_read_tool",
     title: "Call a read-only tool",
     description: "Run any read-only tool, and get only the part of its result that you need.",
-    inputSchema: EXECUTOR_INPUT,
+    inputSchema: READ_INPUT,
     annotations: { readOnlyHint: true },
   },
   {

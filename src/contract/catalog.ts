@@ -34,6 +34,8 @@ export interface ToolListing extends Access {
   /** `METHOD /path`, for search. */
   route?: string;
   keywords?: string[];
+  /** The shape of its result in one line, for `describe_tool`. */
+  reply?: string;
 }
 
 /** A handler's module. Each kind of capability knows the signature of its own handlers. */

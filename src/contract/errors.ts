@@ -26,6 +26,8 @@ export interface ToolErrorOptions extends ErrorOptions {
   /** What the model or the operator can do about it. */
   hint?: string;
   details?: Record<string, unknown>;
+  /** How to call rightly. It joins `details` after masking, so it must hold nothing unmasked. */
+  usage?: Record<string, unknown>;
   /** The failing reply's whole JSON or text. It is never shown: it tells masking what to look for. */
   reply?: unknown;
 }
@@ -44,6 +46,7 @@ export class ToolError extends Error {
   readonly status: number | undefined;
   readonly hint: string | undefined;
   readonly details: Record<string, unknown> | undefined;
+  readonly usage: Record<string, unknown> | undefined;
   readonly reply: unknown;
 
   constructor(code: ErrorCode, message: string, options: ToolErrorOptions = {}) {
@@ -53,6 +56,7 @@ export class ToolError extends Error {
     this.status = options.status;
     this.hint = options.hint;
     this.details = options.details;
+    this.usage = options.usage;
     this.reply = options.reply;
   }
 }

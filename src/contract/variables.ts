@@ -86,6 +86,31 @@ export const SERVER_VARIABLES = {
     kind: "path",
     meaning: "The only folder that uploads are read from and downloads are saved to",
   },
+  MCP_MAX_RESULT_BYTES: {
+    kind: "count",
+    least: 0,
+    default: 0,
+    meaning: "The size of a result's text in UTF-8, at least 2,000. 0 means 30,000 characters",
+  },
+  MCP_MAX_PAGES: {
+    kind: "count",
+    least: 1,
+    default: 500,
+    meaning: "Pages that one call follows",
+  },
+  MCP_MAX_PAGING_BYTES: {
+    kind: "count",
+    least: 1,
+    default: 20 * 1024 * 1024,
+    meaning: "The JSON that one call gathers from pages",
+  },
+  MCP_PAGING_SECONDS: {
+    kind: "count",
+    least: 1,
+    most: 86_400,
+    default: 45,
+    meaning: "How long one call follows pages",
+  },
   LOG_LEVEL: { kind: "choice", values: LOG_LEVELS, default: "info", meaning: "How much is logged" },
   LOG_RESULTS: { kind: "switch", meaning: "`1` also logs each masked result" },
 } as const satisfies Record<string, Variable>;

@@ -22,6 +22,7 @@ export const PROJECT_DEPENDENCIES: Record<
     "handlebars",
     "iconv-lite",
     "jose",
+    "jq-wasm",
     "lossless-json",
     "mime",
     "stemmer",

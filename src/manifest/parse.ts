@@ -44,12 +44,13 @@ export function manifestOf(draft: Draft): ParsedManifest {
   return checkManifest({ value: valueOf(draft), diagnostics: [], locate }, text, MANIFEST_FILE);
 }
 
-function valueOf({ name, api, tools, resources, prompts, skip }: Draft): JsonObject {
+function valueOf({ name, builtins, api, tools, resources, prompts, skip }: Draft): JsonObject {
   const section = (entries: DraftedEntry[]): JsonObject =>
     Object.fromEntries(entries.map((entry) => [entry.name, entry.value]));
   return {
     version: MANIFEST_VERSION,
     name,
+    builtins,
     api,
     tools: section(tools),
     resources: section(resources),

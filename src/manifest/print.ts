@@ -14,6 +14,7 @@ export interface DraftedEntry {
 
 export interface Draft {
   name: string;
+  builtins?: string[];
   api: object;
   /** Advice to leave as comments at the end of `api`. */
   apiNotes: string[];
@@ -31,6 +32,9 @@ export function printManifest(draft: Draft): string {
     .join("");
   const parts = [
     `${MANIFEST_HEADER}\nversion: ${MANIFEST_VERSION}\nname: ${yamlText(draft.name)}`,
+    draft.builtins?.length
+      ? `# call_read_tool lets the model filter a result, and join all of its pages.\nbuiltins: [${draft.builtins.join(", ")}]`
+      : "",
     block({ api: draft.api }, 2) + notes,
     section("tools", draft.tools),
     draft.resources.length > 0 ? section("resources", draft.resources) : "",

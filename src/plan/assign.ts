@@ -31,7 +31,7 @@ export function assignOperations(
   api: Api,
   selection: Selection,
   report: Report,
-): Pick<Draft, Section | "skip"> {
+): Pick<Draft, Section | "skip" | "builtins"> {
   const matching = (flag: "include" | "exclude" | "resource" | "prompt"): Set<ApiOperation> =>
     new Set((selection[flag] ?? []).flatMap((selector) => select(api, flag, selector, report)));
   const [included, excluded, resources, prompts] = [
@@ -87,7 +87,8 @@ export function assignOperations(
       value: draftEntry(operation, api),
     });
   }
-  return { ...sections, skip };
+  const hasRead = exposed.some((operation) => isReadOnly(operation));
+  return { ...sections, skip, builtins: hasRead ? ["call_read_tool"] : undefined };
 }
 
 /** A deprecated operation is exposed only when it is asked for by name. */

@@ -9,6 +9,7 @@ import { matchingRead } from "../merge/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
 import type { Advertiser } from "../schema/advertise.js";
+import { outlineResult } from "../schema/outline.js";
 import type { ToolPlan } from "../server.js";
 
 /** The group of tools that have neither an operation nor a tag. */
@@ -43,6 +44,9 @@ export function planTool(
   });
   const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
   const title = entry.title ?? titleOf(name, source);
+  const { schemas } = scope.planning;
+  const paths = entry.select?.map((path) => path.replaceAll("[]", "").split("."));
+  const kept = result && paths ? selected(result, paths, schemas) : result;
   const advertisesOutput = entry.outputSchema ?? output !== undefined;
 
   return {
@@ -63,9 +67,7 @@ export function planTool(
           entry.description?.trim() ??
           (source ? describeOperation(source, operation.merge && MERGE_NOTE) : title),
         inputSchema: advertiser.input(input),
-        outputSchema: advertisesOutput
-          ? outputSchemaOf(scope, advertiser, result, entry.select)
-          : undefined,
+        outputSchema: advertisesOutput ? outputSchemaOf(scope, advertiser, kept) : undefined,
         annotations: {
           readOnlyHint: readOnly,
           destructiveHint: destructive,
@@ -77,6 +79,8 @@ export function planTool(
       scopes: entry.scopes,
       confirm: confirm || undefined,
       keywords: entry.keywords,
+      // A handler may return anything but what it declares.
+      reply: readOnly && (output || !handler) ? outlineResult(kept, schemas) : undefined,
     },
   };
 }
@@ -85,7 +89,6 @@ function outputSchemaOf(
   scope: EntryScope,
   advertiser: Advertiser,
   result: Schema | undefined,
-  select: string[] | undefined,
 ): JsonSchema | undefined {
   if (!result) {
     scope.warn({
@@ -96,8 +99,7 @@ function outputSchemaOf(
     });
     return undefined;
   }
-  const paths = select?.map((path) => path.replaceAll("[]", "").split("."));
-  return advertiser.output(paths ? selected(result, paths, scope.planning.schemas) : result);
+  return advertiser.output(result);
 }
 
 function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): void {

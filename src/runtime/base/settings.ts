@@ -19,6 +19,9 @@ export interface Settings {
   confirm: "ask" | "host";
   secret: string | undefined;
   filesDir: string | undefined;
+  /** Absent when results are limited in characters. */
+  maxResultBytes: number | undefined;
+  paging: PagingLimits;
   logLevel: LogLevel;
   logResults: boolean;
   /** The credentials in the environment, which no result or log line may show. */
@@ -28,6 +31,13 @@ export interface Settings {
   api: (name?: string) => UpstreamSettings;
   /** Throws `SettingsError` when called, so a mistake in them does not stop a stdio server. */
   http: () => HttpSettings;
+}
+
+/** What one call may spend on following pages. */
+export interface PagingLimits {
+  pages: number;
+  bytes: number;
+  seconds: number;
 }
 
 /** The addresses are unchecked, because a bad one fails the calls and leaves the tools listed. */
@@ -57,6 +67,8 @@ export interface UpstreamSettings {
   breakerCooldownMs: number;
 }
 
+/** Less would leave no room beside the note on what was cut. */
+const MIN_RESULT_BYTES = 2000;
 const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
@@ -78,6 +90,10 @@ export function readSettings(
   // A mistake stops the start, and does not wait for the first call.
   if (catalog.api) api();
   const namedSecrets = Object.keys(catalog.apis ?? {}).flatMap((name) => api(name).auth ?? []);
+  const maxResultBytes = read("MCP_MAX_RESULT_BYTES");
+  if (maxResultBytes > 0 && maxResultBytes < MIN_RESULT_BYTES) {
+    throw new SettingsError(`MCP_MAX_RESULT_BYTES must be at least ${MIN_RESULT_BYTES}, or 0.`);
+  }
 
   return {
     toolMode: read("MCP_TOOLS"),
@@ -86,6 +102,12 @@ export function readSettings(
     confirm: read("MCP_CONFIRM"),
     secret: read("MCP_SECRET"),
     filesDir: read("MCP_FILES_DIR"),
+    maxResultBytes: maxResultBytes || undefined,
+    paging: {
+      pages: read("MCP_MAX_PAGES"),
+      bytes: read("MCP_MAX_PAGING_BYTES"),
+      seconds: read("MCP_PAGING_SECONDS"),
+    },
     logLevel: read("LOG_LEVEL"),
     logResults: read("LOG_RESULTS"),
     secrets: [...readSecrets(env), ...namedSecrets],

@@ -90,8 +90,9 @@ export function createInvoke(options: InvokeOptions): Invoke {
       audit.failed(call, error);
       const failure = maskedFailure(call, error);
       // Added after masking, which would take a property named `password` for a password.
-      if (capability.usage && error.code === "INVALID_ARGUMENTS") {
-        failure.details = { ...failure.details, inputSchema: capability.usage };
+      const usage = error.usage ?? (capability.usage && { inputSchema: capability.usage });
+      if (usage && error.code === "INVALID_ARGUMENTS") {
+        failure.details = { ...failure.details, ...usage };
       }
       return { status: "failed", failure, error, call };
     }

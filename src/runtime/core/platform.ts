@@ -1,4 +1,5 @@
 import type { Part } from "../base/content.js";
+import type { Jq } from "../shape/filter.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
@@ -6,6 +7,8 @@ export interface Platform extends UpstreamPlatform {
   /** The absolute path of a data file, given relative to the project. */
   projectFile: (path: string) => string;
   readProjectFile: (path: string, declaredType?: string) => Promise<Part>;
+  /** `caller` is who waits for it, so that threads can be shared fairly. */
+  runJq: (job: Parameters<Jq>[0], caller: string, signal: AbortSignal) => ReturnType<Jq>;
   /** Saves a new file, never over another, and gives its path. */
   saveFile(
     folder: string,

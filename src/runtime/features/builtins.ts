@@ -36,6 +36,10 @@ const Execute = z.strictObject({
   select: z.array(z.string().max(200)).max(100).nullish(),
 });
 
+const Read = Execute.extend({
+  filter: z.string().max(20_000).nullish(),
+});
+
 /** An executor's call becomes the named tool's own, in its checks and in the log. */
 export async function resolveBuiltin(
   options: BuiltinOptions,
@@ -50,7 +54,8 @@ export async function resolveBuiltin(
   if (name === "describe_tool") {
     return { capability: builtin(name, Describe, (it) => describe(options, it, caller)), args };
   }
-  const given = check(Execute, args);
+  const readsOnly = name === "call_read_tool";
+  const given: z.output<typeof Read> = check(readsOnly ? Read : Execute, args);
   const listing = await find(registry, given.name, caller);
   const select = given.select ?? undefined;
   // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
@@ -58,8 +63,9 @@ export async function resolveBuiltin(
   return {
     capability: options.capabilityOf(listing, {
       name,
-      readsOnly: name === "call_read_tool",
+      readsOnly,
       select,
+      filter: given.filter?.trim(),
     }),
     args: (typeof original === "object" ? original : given.arguments) ?? {},
   };
@@ -111,11 +117,12 @@ async function describe(
     ]);
     return { name, path, schema: advertiseZod(schemaOf(tool), { path, dates: datesOf(tool) }) };
   }
-  const { definition, confirm, route } = listing;
+  const { definition, confirm, route, reply } = listing;
   const executor = definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool";
   return {
     ...definition,
     ...(route && { route }),
+    ...(reply && { reply }),
     ...(confirm && { asksUser: true }),
     ...((await registry.isBuiltin(executor, caller)) && { callWith: executor }),
   };

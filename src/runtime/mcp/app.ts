@@ -85,7 +85,10 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     tools: {
       invoke,
       registry,
-      capabilityOf: toolCapabilities(registry, runner, disk),
+      capabilityOf: toolCapabilities(registry, runner, disk, {
+        runJq: platform.runJq,
+        maxBytes: settings.maxResultBytes,
+      }),
       restrictions: settings,
       datesOf: () => catalog.api?.dates,
     },

@@ -22,6 +22,7 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
     projectFile: (path) => projectFile(root, path),
     readProjectFile: async (path, declaredType) =>
       (await import("./resource-file.js")).readProjectFile(root, path, declaredType),
+    runJq: async (...job) => (await import("./jq.js")).runJq(...job),
     saveFile: async (...file) => (await import("./save-file.js")).saveFile(...file),
   };
   return createApp(definition, { env, platform, logTo });

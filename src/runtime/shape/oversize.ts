@@ -10,11 +10,12 @@ import {
   textOf,
   withNotes,
 } from "./outcome.js";
+import { filterForRest } from "./read-on.js";
 import { type Cut, shrink } from "./shrink.js";
 
 const MAX_RESULT_CHARACTERS = 30_000;
-/** What a note on the cuts may take of that. */
-const NOTE_CHARACTERS = 3000;
+/** The share of a part that is first set aside for the note on its cuts. */
+const NOTE_SHARE = 0.1;
 /** With less room than this each, parts are cut as one list, since their notes would outgrow them. */
 const MIN_PART_CHARACTERS = 5000;
 const MAX_LISTED_CUTS = 8;
@@ -31,10 +32,18 @@ export type Disk = (
 interface Cutting {
   /** The tool's name, which a saved file takes. */
   name: string;
-  /** How the model can get what was cut. */
-  advice: () => string;
+  /** How the model can get what was cut. `canReadOn` says whether the note has a filter for it. */
+  advice: (canReadOn: boolean) => string;
+  /** The filter that gives each part's value. Absent when the caller cannot read on by filter. */
+  sources?: () => Promise<(string | undefined)[] | undefined>;
+  /** In place of the limit in characters. */
+  maxBytes?: number;
   disk: Disk | undefined;
   log: Logger;
+}
+
+function measureOf({ maxBytes }: Cutting): (text: string) => number {
+  return maxBytes === undefined ? (text) => text.length : (text) => Buffer.byteLength(text);
 }
 
 /** Makes masked parts fit a result beside its notes. Short ones stay whole, and long ones share the rest. */
@@ -43,12 +52,13 @@ export async function cutToFit(
   notes: JsonObject,
   cutting: Cutting,
 ): Promise<Part[]> {
-  const noted = Object.keys(notes).length > 0 ? JSON.stringify(notes).length : 0;
-  const room = MAX_RESULT_CHARACTERS - noted;
+  const measure = measureOf(cutting);
+  const noted = Object.keys(notes).length > 0 ? measure(JSON.stringify(notes)) : 0;
+  const room = (cutting.maxBytes ?? MAX_RESULT_CHARACTERS) - noted;
   const texts = parts.map((part) => (part.kind === "binary" ? "" : textOf(part)));
   const sizes = parts.map((part, index) => {
     const wrapping = part.kind === "json" && !isObject(part.value) ? '{"result":}'.length : 0;
-    return (texts[index]?.length ?? 0) + wrapping;
+    return measure(texts[index] ?? "") + wrapping;
   });
   if (sum(sizes) <= room) return parts;
 
@@ -58,13 +68,16 @@ export async function cutToFit(
   if (limit < MIN_PART_CHARACTERS && readable.length > 1) {
     const binaries = parts.filter(({ kind }) => kind === "binary");
     const list: Part = { kind: "json", value: readable.map(readableOf) };
-    return cutToFit([list, ...binaries], notes, cutting);
+    const sources = async (): Promise<string[] | undefined> =>
+      (await cutting.sources?.()) && [".result"];
+    return cutToFit([list, ...binaries], notes, { ...cutting, sources });
   }
+  const sources = await cutting.sources?.();
   return Promise.all(
     parts.map(async (part, index) =>
       part.kind === "binary" || (sizes[index] ?? 0) <= limit
         ? part
-        : cutPart(part, texts[index] ?? "", limit, cutting),
+        : cutPart(part, texts[index] ?? "", limit, sources?.[index], cutting),
     ),
   );
 }
@@ -76,38 +89,62 @@ async function cutPart(
   part: Exclude<Part, { kind: "binary" }>,
   text: string,
   limit: number,
-  { name, advice, disk, log }: Cutting,
+  source: string | undefined,
+  cutting: Cutting,
 ): Promise<Part> {
+  const { name, advice, maxBytes, disk, log } = cutting;
+  const measure = measureOf(cutting);
   const object = part.kind === "json" ? asObject(part.value) : { uri: part.uri, text: part.text };
   const mediaType = part.kind === "json" ? "application/json" : (part.mediaType ?? "text/plain");
-  const { value, cuts } = shrink(object, Math.max(limit - NOTE_CHARACTERS, 0));
   // What fits is still worth sending when the whole cannot be saved.
   const file = await disk?.(name, mediaType, text).catch((err: unknown) =>
     log.warn({ err }, "A long result could not be saved in MCP_FILES_DIR"),
   );
-  const listed = cuts
-    .slice(0, MAX_LISTED_CUTS)
-    .map((cut): Cut => ({ ...cut, path: cut.path.slice(0, MAX_PATH_LENGTH) }));
   const whole = file
     ? "The whole of it is in `file`."
     : "With MCP_FILES_DIR set, the whole would be saved there.";
-  const _truncated = {
-    message: `Incomplete: ${text.length} characters were cut to fit ${MAX_RESULT_CHARACTERS}.`,
-    cut: listed,
-    moreCuts: cuts.length - listed.length || undefined,
-    hint: `${advice()} ${whole}`,
-    file,
-  };
-  return { kind: "json", value: withNotes(value, { _truncated }) };
+  const unit = maxBytes === undefined ? "characters" : "bytes";
+  const message = `Incomplete: ${measure(text)} ${unit} were cut to fit ${maxBytes ?? MAX_RESULT_CHARACTERS}.`;
+  const content = readableOf(part);
+  const wrapper = part.kind === "text" ? "text" : "result";
+
+  // The note's own size depends on the cuts.
+  for (let budget = Math.floor(limit * (1 - NOTE_SHARE)); ;) {
+    const { value, cuts } = shrink<JsonObject>(object, Math.max(budget, 0), measure);
+    const shown = content === object ? value : value[wrapper];
+    const next = source === undefined ? undefined : filterForRest(source, content, shown);
+    const listed = cuts
+      .slice(0, MAX_LISTED_CUTS)
+      .map((cut): Cut => ({ ...cut, path: cut.path.slice(0, MAX_PATH_LENGTH) }));
+    const _truncated = {
+      message,
+      cut: listed,
+      moreCuts: cuts.length - listed.length || undefined,
+      next,
+      hint: `${advice(next !== undefined)} ${whole}`,
+      file,
+    };
+    const noted = withNotes(value, { _truncated });
+    const excess = measure(JSON.stringify(noted)) - limit;
+    if (excess <= 0 || budget <= 0) return { kind: "json", value: noted };
+    budget -= Math.max(excess, Math.ceil(limit * NOTE_SHARE));
+  }
 }
 
 /** Replaces a binary that is too large to send with the path where it was saved. */
-export async function saveIfLarge(part: Part, name: string, disk: Disk | undefined): Promise<Part> {
+export async function saveIfLarge(
+  part: Part,
+  name: string,
+  disk: Disk | undefined,
+  maxBytes = Infinity,
+): Promise<Part> {
   if (part.kind !== "binary") return part;
   const { bytes, mediaType, filename } = part;
   // Hosts show images and play audio. Other base64 only fills the model's context.
   const prefersDisk = disk !== undefined && !mediaKind(mediaType);
-  if (bytes.length <= (prefersDisk ? MAX_RESULT_CHARACTERS * 0.75 : MAX_INLINE_BYTES)) return part;
+  const usual = prefersDisk ? MAX_RESULT_CHARACTERS * 0.75 : MAX_INLINE_BYTES;
+  if (bytes.length <= Math.min(usual, mediaKind(mediaType) ? Infinity : maxBytes * 0.75))
+    return part;
 
   const problem = `The call succeeded, but its reply (${mediaType}, ${bytes.length} bytes) is too large to send`;
   if (!disk) {

@@ -2,6 +2,7 @@ import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
+import type { Jq } from "./filter.js";
 import { maskHeaders } from "./headers.js";
 import type { CallMasking } from "./masking/policy.js";
 import {
@@ -11,6 +12,7 @@ import {
   type Outcome,
   asObject,
   isObject,
+  readableOf,
   withNotes,
 } from "./outcome.js";
 import { type Disk, cutToFit, saveIfLarge } from "./oversize.js";
@@ -19,7 +21,12 @@ import { select } from "./select.js";
 export interface Shaping {
   definition: ToolDefinition;
   /** Set for a call through an executor, which takes `select` and advertises no output. */
-  executor?: { select?: string[] };
+  executor?: { select?: string[]; filter?: string };
+  jq: Jq;
+  /** Whether the caller has `call_read_tool`, to read on from a cut. */
+  canFilter: () => Promise<boolean>;
+  /** In place of the limit in characters. */
+  maxBytes?: number;
   masking: CallMasking;
   log: Logger;
   /** Absent without `MCP_FILES_DIR`. */
@@ -41,26 +48,42 @@ const MAX_NAMED = 6;
 
 /**
  * The stage that every tool's result passes, in this order: the manifest's `select`, masking, the
- * caller's `select`, saving large binaries, and cutting to size. Nothing that a caller controls
- * comes before masking.
+ * caller's `select` and `filter`, saving large binaries, and cutting to size. Nothing that a
+ * caller controls comes before masking.
  */
 export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<Shaped> {
-  const { definition, executor, masking, log, disk } = shaping;
+  const { definition, executor, masking, log, disk, maxBytes } = shaping;
   const { headers = {}, fallback } = outcome;
   const { name } = definition;
   let notes: JsonObject = {};
-  const parts: Part[] = [];
+  let parts: Part[] = [];
   for (const masked of maskOutcome(outcome, masking)) {
     const { part, miss } = selectForCaller(masked, executor?.select);
     if (miss) notes = withNotes(notes, { _select: miss });
-    parts.push(await saveIfLarge(part, name, disk));
+    parts.push(await saveIfLarge(part, name, disk, maxBytes));
+  }
+  let sources = sourcesOf(parts);
+  if (executor?.filter) {
+    const { applyFilter } = await import("./filter.js");
+    const { value, source, note } = await applyFilter(executor.filter, inputOf(parts), shaping.jq);
+    parts = [{ kind: "json", value }];
+    sources = [source];
+    if (note) notes._filter = note;
   }
   if (outcome.notes) notes = withNotes(notes, masking.masker("result").mask(outcome.notes));
   if (Object.keys(headers).length > 0)
     notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
   return {
-    parts: await cutToFit(parts, notes, { name, advice: () => advice(shaping), disk, log }),
+    parts: await cutToFit(parts, notes, {
+      name,
+      advice: (canReadOn) => advice(shaping, canReadOn),
+      sources: async () =>
+        definition.annotations.readOnlyHint && (await shaping.canFilter()) ? sources : undefined,
+      maxBytes,
+      disk,
+      log,
+    }),
     notes,
     fallback,
     outputSchema: executor ? undefined : definition.outputSchema,
@@ -102,7 +125,37 @@ function selectForCaller(part: Part, paths?: string[]): { part: Part; miss?: Jso
   };
 }
 
-function advice({ definition, executor }: Shaping): string {
+/** What a filter is given: the result as the model would see it uncut. Several parts make a list. */
+function inputOf(parts: Part[]): JsonObject {
+  const readable = parts.filter((part) => part.kind !== "binary");
+  const [only, another] = readable;
+  if (!only) {
+    throw new ToolError("INVALID_ARGUMENTS", "The reply is a file, which a filter cannot read.", {
+      hint: "For a spreadsheet or CSV, pass rows: true. Otherwise leave out `filter`.",
+      usage: {},
+    });
+  }
+  if (another) return { result: readable.map(readableOf) };
+  return only.kind === "text" ? { text: only.text } : asObject(only.value);
+}
+
+/** The filter that picks each part's value out of that input. */
+function sourcesOf(parts: Part[]): (string | undefined)[] {
+  const readable = parts.filter(({ kind }) => kind !== "binary");
+  let index = 0;
+  return parts.map((part) => {
+    if (part.kind === "binary") return undefined;
+    if (readable.length > 1) return `.result[${index++}]`;
+    if (part.kind === "text") return ".text";
+    return isObject(part.value) ? "" : ".result";
+  });
+}
+
+function advice({ definition, executor }: Shaping, canReadOn: boolean): string {
+  if (canReadOn) {
+    const how = executor ? "repeat this call" : "make this call through call_read_tool";
+    return `To get the rest, ${how} with \`next\` as its filter. Or write a filter that gives only what you need.`;
+  }
   if (!definition.annotations.readOnlyHint) {
     return "The call succeeded, so do not repeat it: read the rest with a read-only tool.";
   }

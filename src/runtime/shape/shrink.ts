@@ -23,23 +23,35 @@ interface Field {
 
 const join = (path: string, key: string): string => (path ? `${path}.${key}` : key);
 
-const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
+interface Fitting {
+  /** The size of a value as JSON. */
+  sizeOf: (value: unknown) => number;
+  cuts: Cut[];
+}
 
-/** Makes a value fit `limit` characters of JSON, keeping its shape and types. */
-export function shrink<Value>(value: Value, limit: number): { value: Value; cuts: Cut[] } {
+/** Makes a value's JSON fit `limit`, keeping its shape and types. The unit is characters by default. */
+export function shrink<Value>(
+  value: Value,
+  limit: number,
+  measure = (text: string): number => text.length,
+): { value: Value; cuts: Cut[] } {
   const cuts: Cut[] = [];
-  return { value: fit(value, limit, "", cuts) as Value, cuts };
+  const sizeOf = (item: unknown): number => measure(JSON.stringify(item) ?? "");
+  return { value: fit(value, limit, "", { sizeOf, cuts }) as Value, cuts };
 }
 
-function fit(value: unknown, budget: number, path: string, cuts: Cut[]): unknown {
-  if (sizeOf(value) <= budget) return value;
-  if (typeof value === "string") return fitText(value, budget, path, cuts);
-  if (Array.isArray(value)) return fitArray(value, budget, path, cuts);
-  return typeof value === "object" && value !== null ? fitObject(value, budget, path, cuts) : value;
+function fit(value: unknown, budget: number, path: string, fitting: Fitting): unknown {
+  if (fitting.sizeOf(value) <= budget) return value;
+  if (typeof value === "string") return fitText(value, budget, path, fitting);
+  if (Array.isArray(value)) return fitArray(value, budget, path, fitting);
+  return typeof value === "object" && value !== null
+    ? fitObject(value, budget, path, fitting)
+    : value;
 }
 
-function fitText(text: string, budget: number, path: string, cuts: Cut[]): string {
-  const room = Math.max(budget - "…".length, sizeOf(""));
+function fitText(text: string, budget: number, path: string, fitting: Fitting): string {
+  const { sizeOf, cuts } = fitting;
+  const room = Math.max(budget - (sizeOf("…") - sizeOf("")), sizeOf(""));
   let kept = text.slice(0, room);
   // Escapes make JSON longer than the text.
   for (let size = sizeOf(kept); size > room; size = sizeOf(kept)) {
@@ -51,16 +63,20 @@ function fitText(text: string, budget: number, path: string, cuts: Cut[]): strin
 }
 
 /** Whole items, so that none looks complete without being so. */
-function fitArray(items: unknown[], budget: number, path: string, cuts: Cut[]): unknown[] {
+function fitArray(items: unknown[], budget: number, path: string, fitting: Fitting): unknown[] {
+  const { sizeOf, cuts } = fitting;
   let room = budget - "[]".length;
   const whole = items.findIndex((item) => (room -= sizeOf(item) + 1) < 0);
   const count = whole === 0 && budget >= MIN_SHARE ? 1 : whole;
   if (count < items.length) cuts.push({ path, kept: count, total: items.length, unit: "items" });
-  return items.slice(0, count).map((item) => fit(item, budget - "[]".length, `${path}[0]`, cuts));
+  return items
+    .slice(0, count)
+    .map((item) => fit(item, budget - "[]".length, `${path}[0]`, fitting));
 }
 
 /** Small fields, such as a total or a cursor, stay whole. The large ones share what is left. */
-function fitObject(object: object, budget: number, path: string, cuts: Cut[]): object {
+function fitObject(object: object, budget: number, path: string, fitting: Fitting): object {
+  const { sizeOf } = fitting;
   const fields = Object.entries(object).map(([key, value]: [string, unknown]) => ({
     key,
     value,
@@ -77,15 +93,16 @@ function fitObject(object: object, budget: number, path: string, cuts: Cut[]): o
   const share = Math.floor(room / large);
   if (share >= MIN_SHARE && large <= MAX_CUT_FIELDS) {
     return Object.fromEntries(
-      fields.map(({ key, value }) => [key, fit(value, share, join(path, key), cuts)]),
+      fields.map(({ key, value }) => [key, fit(value, share, join(path, key), fitting)]),
     );
   }
 
-  return dropFields(fields, budget, path, cuts);
+  return dropFields(fields, budget, path, fitting);
 }
 
 /** Keeps the fields that fit whole. If those leave most of the room, the first other one is cut to it. */
-function dropFields(fields: Field[], budget: number, path: string, cuts: Cut[]): object {
+function dropFields(fields: Field[], budget: number, path: string, fitting: Fitting): object {
+  const { cuts } = fitting;
   let room = budget - "{}".length;
   const dropped = fields.filter(({ size, label }) => {
     if (size + label > room) return true;
@@ -108,7 +125,7 @@ function dropFields(fields: Field[], budget: number, path: string, cuts: Cut[]):
       .filter((field) => !gone.has(field))
       .map(({ key, value }) => [
         key,
-        key === partial?.key ? fit(value, left, join(path, key), cuts) : value,
+        key === partial?.key ? fit(value, left, join(path, key), fitting) : value,
       ]),
   );
 }

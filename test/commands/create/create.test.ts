@@ -35,6 +35,9 @@ describe("the programmatic API", () => {
     });
     expect(String(files.get("mcp.yaml")?.content).split("\n").slice(3).join("\n")).toBe(`name: shop
 
+# call_read_tool lets the model filter a result, and join all of its pages.
+builtins: [call_read_tool]
+
 api:
   source: ../specs/shop.json
   baseUrl: https://api.example.test/v1

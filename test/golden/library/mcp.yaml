@@ -3,6 +3,9 @@
 version: 1
 name: library
 
+# call_read_tool lets the model filter a result, and join all of its pages.
+builtins: [call_read_tool]
+
 api:
   source: ../../../examples/demo/library.yaml
   baseUrl: https://library.example.com/v1

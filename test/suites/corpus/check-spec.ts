@@ -70,8 +70,8 @@ async function checkListing(project: string, expected: number): Promise<void> {
     API_BASE_URL: "http://127.0.0.1:9",
   });
   const { tools } = await client.listTools().finally(() => client.close());
-  if (tools.length !== expected)
-    throw new Error(`${tools.length} tools are listed, not ${expected}.`);
+  const own = tools.filter(({ name }) => name !== "call_read_tool");
+  if (own.length !== expected) throw new Error(`${own.length} tools are listed, not ${expected}.`);
   const faults = tools.flatMap(hostFaults);
   if (faults.length > 0) throw new Error(`A host would refuse:\n${faults.slice(0, 20).join("\n")}`);
 }

@@ -6,6 +6,7 @@ import type { Disk } from "../../shape/oversize.js";
 import { type Shaped, shapeResult } from "../../shape/shape.js";
 import type { Arguments, Call } from "../call.js";
 import type { Capability } from "../capability.js";
+import type { Platform } from "../platform.js";
 import type { Runner } from "../runner.js";
 import { checkHandled, checkOperation } from "../validate.js";
 import type { ToolRegistry } from "./tool-registry.js";
@@ -15,6 +16,8 @@ export interface Executor {
   name: string;
   readsOnly: boolean;
   select?: string[];
+  /** A jq program. */
+  filter?: string;
 }
 
 /** Gives a tool as `invoke` takes it, for a direct call or one through an executor. */
@@ -24,6 +27,7 @@ export function toolCapabilities(
   registry: ToolRegistry,
   runner: Runner,
   disk: Disk | undefined,
+  { runJq, maxBytes }: Pick<Platform, "runJq"> & { maxBytes: number | undefined },
 ): ToolCapabilities {
   async function handle(
     call: Call,
@@ -72,7 +76,17 @@ export function toolCapabilities(
               "handler" in tool ? handle(call, tool, args, readOnly) : send(call, tool, args),
             );
             const { masking, log } = call;
-            return shapeResult(outcome, { definition, executor, masking, log, disk });
+            const { caller } = call.identity;
+            return shapeResult(outcome, {
+              definition,
+              executor,
+              masking,
+              log,
+              disk,
+              maxBytes,
+              jq: (job) => runJq(job, caller.id, call.signal),
+              canFilter: () => registry.isBuiltin("call_read_tool", caller),
+            });
           },
         };
       },

@@ -1,4 +1,5 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import type { Catalog } from "../../../contract/catalog.js";
@@ -44,13 +45,20 @@ export async function buildServer(
     write: false,
   });
 
+  // A thread loads jq by its path, so it is copied and not bundled.
+  const jq = createRequire(import.meta.url).resolve("jq-wasm/inline");
+
   // Only now, so that a build that fails leaves the last good one in place.
   rmSync(outdir, { recursive: true, force: true });
   for (const { path, contents } of outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, contents);
   }
-  writeFileSync(join(outdir, "package.json"), '{ "type": "module" }\n');
+  cpSync(jq, join(outdir, "chunks", "jq.cjs"));
+  writeFileSync(
+    join(outdir, "package.json"),
+    '{ "type": "module", "imports": { "#jq": "./chunks/jq.cjs" } }\n',
+  );
   for (const file of catalog.files ?? []) {
     cpSync(join(root, file), join(outdir, "files", file), { dereference: true });
   }

@@ -18,6 +18,7 @@ export const catalog: Catalog = {
     security: [["libraryKey"]],
   },
   toolMode: "list",
+  builtins: ["call_read_tool"],
   groups: [
     {
       tag: "books",

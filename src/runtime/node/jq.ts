@@ -1,0 +1,99 @@
+import { EventEmitter, once } from "node:events";
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import { ToolError } from "../../contract/errors.js";
+import type { Platform } from "../core/platform.js";
+
+const TIME_LIMIT_MS = 10_000;
+const MAX_THREADS = 8;
+/** One caller's slow filters leave threads for the others. */
+const MAX_THREADS_PER_CALLER = 4;
+/** WebAssembly never gives memory back, so a thread that may have grown is not kept. */
+const REUSABLE = { inputLength: 1024 * 1024, runMs: 500 };
+const IDLE_MS = 60_000;
+
+/** Text, because a bundled server has no file of its own for a thread to start from. */
+const THREAD = `
+const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
+const require = process.getBuiltinModule("node:module").createRequire(workerData);
+// jq prints its own crash, which would be a stray line in the server's log.
+console.log = console.error = () => {};
+const loading = require(workerData).loadJq();
+parentPort.on("message", async ({ program, input }) => {
+  parentPort.postMessage((await loading).raw(input, program, ["-c"]));
+});`;
+
+/** The caller of each filter that is running. */
+const running: string[] = [];
+const finished = new EventEmitter().setMaxListeners(0);
+let idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
+
+/** jq is synchronous, so each filter runs on a thread that can be stopped. */
+export const runJq: Platform["runJq"] = async (job, caller, signal) => {
+  await takeTurn(caller, signal);
+  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+  const startedAt = performance.now();
+  let worker: Worker | undefined;
+  try {
+    worker = takeThread();
+    worker.postMessage(job);
+    const [output] = await once(worker, "message", { signal: AbortSignal.any([signal, deadline]) });
+    const isSmall = job.input.length <= REUSABLE.inputLength;
+    if (!idle && isSmall && performance.now() - startedAt <= REUSABLE.runMs) {
+      keep(worker);
+      worker = undefined;
+    }
+    return output as Awaited<ReturnType<Platform["runJq"]>>;
+  } catch (error) {
+    signal.throwIfAborted();
+    throw limitError(error, deadline.aborted) ?? error;
+  } finally {
+    void worker?.terminate();
+    running.splice(running.indexOf(caller), 1);
+    finished.emit("finished");
+  }
+};
+
+async function takeTurn(caller: string, signal: AbortSignal): Promise<void> {
+  const isBusy = (): boolean =>
+    running.length >= MAX_THREADS ||
+    running.filter((each) => each === caller).length >= MAX_THREADS_PER_CALLER;
+  while (isBusy()) await once(finished, "finished", { signal });
+  running.push(caller);
+}
+
+function takeThread(): Worker {
+  if (idle) {
+    const { worker, timer } = idle;
+    idle = undefined;
+    clearTimeout(timer);
+    worker.ref();
+    return worker;
+  }
+  // The nearest package.json maps `#jq` to the library or, in a built server, to its copy.
+  const workerData = createRequire(import.meta.url).resolve("#jq");
+  const worker = new Worker(THREAD, { eval: true, workerData, env: {}, execArgv: [] });
+  // A thread may fail after its filter has been given up.
+  return worker.on("error", () => {});
+}
+
+function keep(worker: Worker): void {
+  const timer = setTimeout(() => {
+    idle = undefined;
+    void worker.terminate();
+  }, IDLE_MS);
+  timer.unref();
+  worker.unref();
+  idle = { worker, timer };
+}
+
+function limitError(cause: unknown, isLate: boolean): ToolError | undefined {
+  const hint = "Simplify the filter, or narrow the data first with `select` or the arguments.";
+  if (isLate) {
+    const message = `The filter was stopped after ${TIME_LIMIT_MS / 1000} s.`;
+    return new ToolError("TIMEOUT", message, { retryable: false, hint });
+  }
+  if (!/^(?:Runtime|Range)Error$/.test((cause as Error).name)) return undefined;
+  const message = "The filter ran out of memory (256 MiB), or nested too deeply.";
+  return new ToolError("TOO_LARGE", message, { hint, cause });
+}
