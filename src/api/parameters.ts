@@ -18,6 +18,7 @@ const STYLES: readonly Style[] = [
   "pipeDelimited",
   "tabDelimited",
   "deepObject",
+  "segments",
 ];
 
 /** The HTTP client sets these, and OpenAPI says to ignore the first two as parameters. */

@@ -46,6 +46,8 @@ export interface PromptCase {
 export interface Sample {
   method: string;
   path: string;
+  /** A value in the path may hold slashes. */
+  spans?: true;
   status: number;
   json?: unknown;
   /** The dotted path of the data in `json`, when that is an envelope. */

@@ -82,6 +82,7 @@ export const ArgumentOverride = z.strictObject({
     .enum(["query", "header", "cookie", "body"])
     .optional()
     .describe("Adds a parameter that the spec leaves out."),
+  segments: z.boolean().optional().describe("Whether a path value keeps its slashes."),
   dates: Dates.omit({ queryFormat: true }).optional(),
 });
 export type ArgumentOverride = z.infer<typeof ArgumentOverride>;

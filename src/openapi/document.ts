@@ -79,8 +79,8 @@ export type OperationObject = Extend<
 
 type StyleExtension = {
   /**
-   * A style that 3.1 lacks, which outranks `style`: `tabDelimited`, `cookie`, or `spring` for
-   * `items[0].city=a` and for a path parameter that may hold slashes.
+   * A style that 3.1 lacks, which outranks `style`: `tabDelimited`, `cookie`, `segments` for a
+   * path parameter that may hold slashes, or `spring` for that and for `items[0].city=a`.
    */
   "x-style"?: string;
 };

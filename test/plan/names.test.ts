@@ -26,6 +26,8 @@ describe("names", () => {
     ["GET /reports", "3f2a9c1e7b4d4e0fa1b2c3d4e5f60718", "list_reports"],
     ["DELETE /cart/{id}", "updateCartItem", "delete_cart"],
     ["POST /goods/preview", "preview", "preview_goods"],
+    ["GET /Orders(Year={y},No='{n}')", undefined, "get_order"],
+    ["GET /Orders({id})/Items", undefined, "list_order_items"],
     ["GET /", undefined, "get_root"],
     ["GET /用户/列表", undefined, "list_user"],
     ["GET /保单/{id}/理赔详情", undefined, "get_policy_claim_detail"],

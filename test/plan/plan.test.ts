@@ -59,6 +59,14 @@ prompts:
       expect(printed).toContain(`Did you mean "${meant}"?`);
   });
 
+  it("lets only a path value keep its slashes", () => {
+    const planFor = (name: string) =>
+      planOf(`tools:\n  a: { operation: getClaim, args: { ${name}: { segments: true } } }`, api);
+    const { data } = planFor("id").server!.tools[0]!.operation!;
+    expect(layOutRequest(data, { id: "2024/a b" }).url).toBe("/claims/2024/a%20b");
+    expect(errorsOf(planFor("asOf"))).toEqual([expect.stringContaining("invalid-override")]);
+  });
+
   it("warns of an unknown select path, and of a skip that matches nothing", () => {
     const { diagnostics } = planOf(
       "tools:\n  a: { operation: getClaim, select: [status, insured.nam] }\nskip: [/serch]",

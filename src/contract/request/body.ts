@@ -10,6 +10,7 @@ import {
   JSON_TYPE,
 } from "../media-type.js";
 import { type Fields, isFields, own } from "../fields.js";
+import { argumentOf } from "./arguments.js";
 import { formText, multipartParts, type Part } from "./forms.js";
 import { jsonText, plainText } from "./text.js";
 
@@ -48,12 +49,6 @@ function gatherProperties(
   const isSent =
     entries.length > 0 || body.required || body.fixed?.some(({ path }) => path.length === 1);
   return isSent ? Object.fromEntries(entries) : undefined;
-}
-
-/** The argument that a parameter reads. A fixed or hidden one reads none. */
-export function argumentOf(parameter: Parameter): string | undefined {
-  const isOpen = parameter.value === undefined && !parameter.hidden;
-  return isOpen ? (parameter.argument ?? parameter.name) : undefined;
 }
 
 function withValue(parent: unknown, path: readonly string[], leaf: unknown): unknown {

@@ -1,7 +1,8 @@
 import { ToolError } from "../errors.js";
 import { type Fields, isFields, own, valueAt } from "../fields.js";
 import type { Merge, Parameter } from "../operation.js";
-import { argumentOf, gatherBody } from "./body.js";
+import { argumentOf } from "./arguments.js";
+import { gatherBody } from "./body.js";
 import type { RequestShape } from "./request.js";
 import { plainText } from "./text.js";
 

@@ -25,6 +25,11 @@ export function encodeKeepingReserved(text: string): string {
   return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$'()*,;=%-]+/gi, encodeComponent);
 }
 
+/** For `allowReserved` in a path. `?` and `;` would end the segment, and `%2e` could spell a dot. */
+export function encodeSegmentKeepingReserved(text: string): string {
+  return text.replace(/[^\w.~:@!$&'()*+,=-]+/g, encodeComponent);
+}
+
 /** For text that is already part of a URL: encodes only what a URL cannot hold. */
 export function encodeLiteral(text: string): string {
   return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&'()*+,;=%-]+/gi, encodeComponent);

@@ -1,8 +1,8 @@
-import { ToolError } from "../errors.js";
-import { memoize } from "../lazy.js";
 import type { Body, Operation, Parameter } from "../operation.js";
-import { argumentOf, type BodyLayout, gatherBody, layOutBody, sendsJson } from "./body.js";
+import { argumentOf, refusal, valueOf } from "./arguments.js";
+import { type BodyLayout, gatherBody, layOutBody, sendsJson } from "./body.js";
 import { formText, queryPieces } from "./forms.js";
+import { fillPath } from "./path.js";
 import { encodeComponent, encodeLiteral } from "./percent.js";
 import { contentText, expand, toPairs } from "./styles.js";
 import { plainText } from "./text.js";
@@ -71,11 +71,6 @@ export function withQuery(url: string, pieces: readonly string[]): string {
   return `${url}${url.includes("?") ? "&" : "?"}${query}`;
 }
 
-function valueOf(parameter: Parameter, wire: Fields): unknown {
-  const argument = argumentOf(parameter);
-  return argument === undefined ? parameter.value : own(wire, argument);
-}
-
 /** A map that is spread into the query or cookies could repeat a name that the model may not set. */
 function refuseReserved(
   { path, parameters = [] }: RequestShape,
@@ -98,40 +93,6 @@ function refuseReserved(
   );
   if (taken)
     throw refusal(map, `cannot hold "${taken[0]}", which this server does not let a call set`);
-}
-
-/** An operation's path, as encoded text and the parameters that stand between. */
-const pathPieces = memoize(({ path, parameters = [] }: RequestShape): (string | Parameter)[] =>
-  path
-    .replace(/#.*/s, "")
-    .replace(/^(?!\/)/, "/")
-    // Splitting on a group leaves the names at the odd positions.
-    .split(/\{([^{}]+)\}/)
-    .map((piece, index) => {
-      if (index % 2 === 0) return encodeLiteral(piece);
-      const declared = parameters.find((each) => each.in === "path" && each.name === piece);
-      return declared ?? { name: piece, in: "path" };
-    }),
-);
-
-function fillPath(operation: RequestShape, wire: Fields): string {
-  return pathPieces(operation)
-    .map((piece) => (typeof piece === "string" ? piece : pathValue(piece, valueOf(piece, wire))))
-    .join("");
-}
-
-function pathValue(parameter: Parameter, value: unknown): string {
-  if (parameter.style !== "segments" || typeof value !== "string") return segment(parameter, value);
-  const pieces = value.replace(/^\//, "").split("/");
-  return pieces.map((piece) => segment(parameter, piece)).join("/");
-}
-
-function segment(parameter: Parameter, value: unknown): string {
-  const text = value == null ? "" : expand(parameter.name, value, parameter, encodeComponent);
-  if (value == null || [text, plainText(value)].some((form) => /^\.{0,2}$/.test(form))) {
-    throw refusal(parameter, 'is part of the path, so it cannot be empty, "." or ".."');
-  }
-  return text;
 }
 
 function queryParameter(parameter: Parameter, value: unknown): string[] {
@@ -174,8 +135,4 @@ function cookiePieces(parameter: Parameter, value: unknown): string[] {
   return toPairs(parameter.name, value, parameter, encode).map(
     ([name, text]) => `${name === parameter.name ? name : encode(name)}=${text}`,
   );
-}
-
-function refusal(parameter: Parameter, reason: string): ToolError {
-  return new ToolError("INVALID_ARGUMENTS", `${parameter.argument ?? parameter.name} ${reason}.`);
 }

@@ -45,7 +45,8 @@ export function emitMock(
 
 function sampleOf({ source, data }: BoundOperation, server: Server, sampler: Sampler): Sample {
   const { status, schema, mediaTypes } = source.reply;
-  const sample = { method: data.method, path: data.path, status };
+  const spans = data.parameters?.some(({ style }) => style === "segments") || undefined;
+  const sample = { method: data.method, path: data.path, spans, status };
   if (!schema) return { ...sample, mediaType: mediaTypes[0] };
   const json = sampler.reply(schema);
   const envelope = data.envelope ?? server.api?.envelope;

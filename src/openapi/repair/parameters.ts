@@ -3,6 +3,7 @@ import { type LocatedOperation, type LocatedPathItem, parameterEntries } from ".
 import type { SourceMap } from "../source-map.js";
 import { follow, type Located } from "../walk.js";
 import { type Route, variablesOf } from "./route.js";
+import { declaresSegments } from "./segments.js";
 
 const PLACES = new Set<unknown>(["path", "query", "header", "cookie"]);
 
@@ -29,7 +30,10 @@ export function repairParameters(
     const inherited = shared.filter(
       (entry) => !own.some((other) => identity(other) === identity(entry)),
     );
-    const all = matchRoute([...inherited, ...own], routeOf(operation), operation, sourceMap);
+    const route = routeOf(operation);
+    const all = matchRoute([...inherited, ...own], route, operation, sourceMap).map((entry) =>
+      withSegments(document, entry, route),
+    );
     return { operation, all, keepsShared: inherited.every((entry) => all.includes(entry)) };
   });
   // If any operation drops or changes a parameter of the path item, each gets its own copies.
@@ -96,7 +100,7 @@ function withoutDuplicates(entries: Entry[], sourceMap: SourceMap): Entry[] {
 }
 
 function matchRoute(
-  entries: Entry[],
+  declared: Entry[],
   route: Route,
   operation: Located,
   sourceMap: SourceMap,
@@ -104,6 +108,10 @@ function matchRoute(
   const has = (list: Entry[], place: string, name: string): boolean =>
     list.some(({ parameter }) => parameter.in === place && parameter.name === name);
   const variables = variablesOf(route.path);
+  const ofAddress = variablesOf(route.address).filter((name) => !variables.includes(name));
+  const entries = declared.filter(
+    ({ parameter }) => parameter.in !== "path" || !ofAddress.includes(String(parameter.name)),
+  );
   const missing = variables.filter((name) => !has(entries, "path", name));
   const isStray = ({ parameter }: Entry): boolean =>
     parameter.in === "path" && !variables.includes(String(parameter.name));
@@ -146,6 +154,20 @@ function matchRoute(
   for (const { name } of route.queries)
     if (!has(matched, "query", name)) declare({ name, in: "query" });
   return matched;
+}
+
+/** Marks a path parameter whose value has several segments, and keeps the form that the template gave it. */
+function withSegments(document: JsonObject, entry: Entry, { spans }: Route): Entry {
+  const { parameter } = entry;
+  if (parameter.in !== "path" || parameter["x-style"] !== undefined) return entry;
+  const schema = follow(document, parameter.schema);
+  const span = spans.get(String(parameter.name));
+  if (!span && !declaresSegments(parameter, schema)) return entry;
+  const pattern = schema.pattern === undefined ? span?.pattern : undefined;
+  return changed(entry, {
+    "x-style": "segments",
+    ...(pattern && { schema: { type: "string", ...structuredClone(schema), pattern } }),
+  });
 }
 
 function changed(entry: Entry, changes: JsonObject): Entry {

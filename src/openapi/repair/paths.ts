@@ -39,9 +39,9 @@ export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
   sourceMap.endStage();
 }
 
-/** A fragment or a fixed query stays in the key, so that adding a similar path never renames it. */
+/** An address, a fragment or a fixed query stays in the key, so that adding a similar path never renames it. */
 function keyOf(route: Route): string {
-  return targetOf(route) + route.fragment;
+  return route.address + targetOf(route) + route.fragment;
 }
 
 function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: SourceMap): Item {
@@ -53,6 +53,13 @@ function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: Sour
   const routeOf = ({ node }: Located): Route =>
     typeof node["x-path"] === "string" ? parseRoute(node["x-path"], declared) : route;
   repairParameters(document, item, routeOf, sourceMap);
+  if (route.address && operations.some(({ node }) => node["x-path"] === undefined)) {
+    sourceMap.warn(item.pointer, {
+      code: "host-in-path",
+      message: `The path ${JSON.stringify(item.key)} starts with a server's address, so it is called as ${route.path} under the API's base URL.`,
+      fix: "Keep the address in `servers`, and only the route in the path.",
+    });
+  }
   if (route.server) item.node.servers ??= [{ url: route.server }];
   for (const operation of operations) {
     const { unsupported } = routeOf(operation);

@@ -15,6 +15,7 @@ const NOT_KEYWORDS: readonly string[] = [
   "from",
   "in",
   "dates",
+  "segments",
 ];
 const NEW_SHAPE = ["type", "enum", "const", "anyOf", "oneOf", "allOf"] as const;
 

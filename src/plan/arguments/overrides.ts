@@ -40,6 +40,7 @@ export function applyOverrides(
     const owner =
       slot ?? (isPlaced ? undefined : overrideNested(scope, slots, key, override, result));
     if (owner?.place === "body" && changesRules(override)) result.bodyRulesChanged = true;
+    if (owner && override.segments !== undefined) setSegments(scope, key, slot, override.segments);
     if (!slot) continue;
 
     const { schema, required } = overridden(scope, key, override, slot);
@@ -56,6 +57,19 @@ export function applyOverrides(
     }
   }
   return result;
+}
+
+function setSegments(scope: EntryScope, key: string, slot: Slot | undefined, on: boolean): void {
+  if (slot?.parameter?.in !== "path") {
+    scope.error({
+      at: ["args", key, "segments"],
+      code: "invalid-override",
+      message: `"${key}" is not part of the path, so it has no segments.`,
+      fix: "Remove `segments`.",
+    });
+  } else if (on || slot.parameter.style === "segments") {
+    slot.parameter = { ...slot.parameter, style: on ? "segments" : undefined };
+  }
 }
 
 function slotNamed(slots: Slot[], key: string): Slot | undefined {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { ApiOperation } from "../../api/api.js";
 import { kebabCase } from "../../text/case.js";
 import { sortedBy } from "../../text/order.js";
-import { segments } from "../words/words.js";
+import { namingPath, segments, segmentWords } from "../words/words.js";
 
 /** Windows keeps these names for devices, whatever the extension. */
 export function portableStem(stem: string): string {
@@ -11,7 +11,7 @@ export function portableStem(stem: string): string {
 
 /** The tag an operation is filed under. Without one, the first meaningful segment of its path is used. */
 export function groupTag(operation: ApiOperation): string {
-  return operation.tags[0] ?? segments(operation)[0]?.join("-") ?? "general";
+  return operation.tags[0] ?? segmentWords(namingPath(operation))[0]?.join("-") ?? "general";
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { ApiOperation } from "../../api/api.js";
 import { ACTION_VERBS, GENERIC_NOUNS, GENERIC_VERBS } from "./vocabulary.js";
-import { idWords, segments } from "../words/words.js";
+import { idWords, namingPath, segments } from "../words/words.js";
 import { singular } from "../../contract/singular.js";
 
 const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PATCH: "patch" };
@@ -30,8 +30,8 @@ export function methodVerb({ method }: ApiOperation): string {
   return METHOD_VERBS[method] ?? method.toLowerCase();
 }
 
-export function pathParameters({ route }: ApiOperation): string[] {
-  return [...route.matchAll(/\{([^}]*)\}/g)].map(([, name = ""]) => name);
+export function pathParameters(operation: ApiOperation): string[] {
+  return [...namingPath(operation).matchAll(/\{([^}]*)\}/g)].map(([, name = ""]) => name);
 }
 
 function fromPath(operation: ApiOperation): string[] {

@@ -26,18 +26,28 @@ export const idWords = memoize(({ operationId = "", method, route }: ApiOperatio
     : words(id).filter((word) => word !== "controller");
 });
 
+/** The route's path, less any address that an export left before it. */
+export function namingPath({ route, path }: ApiOperation): string {
+  return route.endsWith(path) && path !== "/" ? path : pathOf(route);
+}
+
 /** Every word of the path outside its parameters. */
-export const pathWords = memoize(({ route }: ApiOperation): string[] => {
+export const pathWords = memoize((operation: ApiOperation): string[] => {
   return words(
-    glossed(pathOf(route))
+    glossed(namingPath(operation))
       .replace(/\{[^}]*\}/g, " ")
       .replaceAll("*", " any "),
   );
 });
 
-/** The words of each path segment. A segment before a parameter names one item, so it is made singular. */
-export const segments = memoize(({ route }: ApiOperation): string[][] => {
-  const parts = glossed(pathOf(route)).split("/");
+/** The words of each path segment. OData writes `/Ports('{Code}')` for `/Ports/{Code}`. */
+export const segments = memoize((operation: ApiOperation): string[][] =>
+  segmentWords(namingPath(operation).replace(/\([^()]*\{[^()]*\)/g, "/{key}")),
+);
+
+/** A segment before a parameter names one item, so it is made singular. */
+export function segmentWords(path: string): string[][] {
+  const parts = glossed(path).split("/");
   return parts
     .map((part, index) => {
       const own = words(part.replace(/\{[^}]*\}/g, " ")).filter((word) => !BOILERPLATE.test(word));
@@ -45,4 +55,4 @@ export const segments = memoize(({ route }: ApiOperation): string[][] => {
       return own.map((word, at) => (namesOne && at === own.length - 1 ? singular(word) : word));
     })
     .filter((segment) => segment.length > 0);
-});
+}

@@ -9,7 +9,7 @@ export function sampleResponder({ api }: Pick<Catalog, "api">, samples: Sample[]
   const routes = samples
     .map((sample) => ({
       sample,
-      pattern: patternOf(sample.path),
+      pattern: patternOf(sample),
       fixed: sample.path.replace(/\{[^}]*\}/g, "").length,
     }))
     .sort((a, b) => b.fixed - a.fixed);
@@ -32,11 +32,11 @@ export function sampleResponder({ api }: Pick<Catalog, "api">, samples: Sample[]
   };
 }
 
-function patternOf(template: string): RegExp {
-  const pieces = (template.split("?")[0] ?? "").split(/\{[^}]*\}/);
+function patternOf({ path, spans }: Sample): RegExp {
+  const pieces = (path.split("?")[0] ?? "").split(/\{[^}]*\}/);
   const literal = (piece: string): string =>
     piece.replace(/[^!-~]+/g, encodeURI).replace(/[.*+?^$()|[\]\\{}]/g, "\\$&");
-  return new RegExp(`^${pieces.map(literal).join("[^/]+")}$`);
+  return new RegExp(`^${pieces.map(literal).join(spans ? ".+" : "[^/]+")}$`);
 }
 
 function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {

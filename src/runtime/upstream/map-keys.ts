@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Operation } from "../../contract/operation.js";
 import { likelyOptions, mapMembers, unwrap } from "../schema/walk.js";
-import { argumentOf } from "../../contract/request/body.js";
+import { argumentOf } from "../../contract/request/arguments.js";
 import { type Fields, isFields, own } from "../../contract/fields.js";
 
 /**

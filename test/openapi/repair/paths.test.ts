@@ -22,11 +22,47 @@ describe("path keys", () => {
     ["/a#list", "/a#list", "/a", []],
     ["/a?action=list&acl", "/a?action=list&acl", undefined, []],
     ["https://a.test/a", "/a", undefined, []],
+    ["localhost:8080/a", "/localhost:8080/a", "/a", []],
+    ["/https://a.test/a", "/https://a.test/a", "/a", []],
+    ["/a.test:8443/a/:id", "/a.test:8443/a/{id}", "/a/{id}", ["path id"]],
+    ["{{crm}}/a", "/{crm}/a", "/a", []],
+    ["/{{base_url}}/a", "/{base_url}/a", "/a", []],
+    ["/{{ip}}:{{port}}/a", "/{ip}:{port}/a", "/a", []],
+    ["/{{tenant}}/a", "/{tenant}/a", undefined, ["path tenant"]],
+    ["/{host}/a", "/{host}/a", undefined, ["path host"]],
+    ["/storage.k8s.io/v1", "/storage.k8s.io/v1", undefined, []],
   ])("reads %s as %s", async (written, key, path, parameters) => {
     const source = await withPaths({ [written]: { get: {} } });
     expect(Object.keys(source.document.paths)).toEqual([key]);
     expect(at(source, "paths", key, "get", "x-path")).toBe(path);
     expect(names(at(source, "paths", key, "get", "parameters"))).toEqual(parameters);
+  });
+
+  it.each<[string, object, boolean]>([
+    ["{x=jobs/*}", {}, true],
+    ["{x=**}", {}, true],
+    ["{+x}", {}, true],
+    ["{x+}", {}, true],
+    ["{*x}", {}, true],
+    ["{x:path}", {}, true],
+    ["<path:x>", {}, true],
+    ["{x: .+}", {}, true],
+    ["{x}", { "x-multi-segment": true }, true],
+    ["{x}", { schema: { pattern: "^(orgs|users)/[^/]+$" } }, true],
+    ["{x}", { schema: { pattern: "^\\w+(\\/\\w+)+$" } }, true],
+    ["{x=*}", {}, false],
+    ["{x:[0-9]+}", {}, false],
+    ["{x:[^/]*}", {}, false],
+    ["{x}", { schema: { pattern: "[^/]+" } }, false],
+    ["{x}", { schema: { pattern: "^\\d+$|^\\w+/\\w+$" } }, false],
+    ["{x}", { schema: { pattern: "^\\w+(/\\w+)?$" } }, false],
+    ["{x}", { schema: { pattern: "^arn:aws:ecs:.*:cluster/.+$" } }, false],
+  ])("tells whether %s with %j spans segments", async (variable, declared, spans) => {
+    const parameters = [{ name: "x", in: "path", ...declared }];
+    const source = await withPaths({ [`/a/${variable}`]: { get: { parameters } } });
+    expect(at(source, "paths", "/a/{x}", "get", "parameters", 0, "x-style")).toBe(
+      spans ? "segments" : undefined,
+    );
   });
 
   it("keeps every operation when keys collapse to one route", async () => {
