@@ -115,6 +115,8 @@ export interface Operation<Reply = unknown> {
   stream?: Streaming | false;
   /** Present when a 202's job is waited for. */
   poll?: Polling;
+  /** Dotted paths in the reply that hold text as base64. */
+  decode?: string[];
   /** Dotted paths to keep in the reply. They apply to each element of an array. */
   select?: string[];
   /** Never set: it only carries the type. */

@@ -83,6 +83,10 @@ export const ArgumentOverride = z.strictObject({
     .optional()
     .describe("Adds a parameter that the spec leaves out."),
   segments: z.boolean().optional().describe("Whether a path value keeps its slashes."),
+  encode: z
+    .enum(["base64"])
+    .optional()
+    .describe("The model gives plain text, which is sent encoded."),
   dates: Dates.omit({ queryFormat: true }).optional(),
 });
 export type ArgumentOverride = z.infer<typeof ArgumentOverride>;

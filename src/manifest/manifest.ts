@@ -2,7 +2,7 @@ import * as z from "zod";
 import { BUILTINS } from "../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
-import { Poll, Stream } from "./replies.js";
+import { Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
@@ -29,6 +29,7 @@ const capability = {
   envelope: z.union([z.literal(false), Envelope]).optional(),
   stream: Stream.optional(),
   poll: Poll.optional(),
+  decode: Decode.optional(),
 };
 
 export const ToolEntry = z.strictObject({

@@ -26,3 +26,7 @@ export const Poll = z
     }),
   ])
   .describe("After a 202, reads the status address until the job ends.");
+
+export const Decode = z
+  .record(z.string(), z.enum(["base64"]))
+  .describe("The encoding at dotted paths of the reply. The model gets their plain text.");

@@ -10,6 +10,7 @@ import { groupTag } from "./naming/file-names.js";
 import { nameOperations } from "./naming/names.js";
 import type { Section } from "./server.js";
 import type { JsonObject } from "../text/json.js";
+import { draftBase64 } from "./arguments/base64.js";
 import { nameSlots } from "./arguments/naming.js";
 import { originOf, slotsOf } from "./arguments/slots.js";
 
@@ -116,11 +117,15 @@ function select(api: Api, flag: string, selector: string, report: Report): ApiOp
 
 /** An operation's manifest entry: the short form, unless an alias or a setting must be written down. */
 export function draftEntry(operation: ApiOperation, api: Api): string | JsonObject {
-  const aliases = nameSlots(slotsOf(operation, api.schemas).slots);
-  const args = Object.fromEntries(
-    aliases.map(({ name, slot }) => [name, { from: originOf(slot) }]),
-  );
-  const settings = { ...(aliases.length > 0 && { args }), ...draftSlowReplies(operation) };
+  const { slots } = slotsOf(operation, api.schemas);
+  const aliases = nameSlots(slots);
+  const { args = {}, decode } = draftBase64(operation, slots, api.schemas);
+  for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };
+  const settings = {
+    ...(Object.keys(args).length > 0 && { args }),
+    ...(decode && { decode }),
+    ...draftSlowReplies(operation),
+  };
   return Object.keys(settings).length > 0
     ? { operation: operation.route, ...settings }
     : operation.route;

@@ -46,7 +46,7 @@ function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boo
     case "boolean":
       return jsonTypeOf(value) === schema.kind;
     case "file":
-      return isObject(value) && typeof (value.base64 ?? value.path) === "string";
+      return isObject(value) && typeof (value.text ?? value.base64 ?? value.path) === "string";
     case "number":
       return fitsNumber(schema, value);
     case "string":

@@ -65,7 +65,17 @@ export function lowerString(site: Site, context: Lowering): Schema {
     pattern:
       typeof node.pattern === "string" ? lowerPattern(node.pattern, pointer, context) : undefined,
     date,
+    base64: base64Of(node),
   });
+}
+
+function base64Of({
+  format,
+  contentEncoding,
+  contentMediaType,
+}: JsonObject): StringSchema["base64"] {
+  if (format !== "byte" && format !== "base64" && contentEncoding !== "base64") return undefined;
+  return typeof contentMediaType === "string" && TEXT_MEDIA.test(contentMediaType) ? "text" : "any";
 }
 
 export function lowerPattern(

@@ -55,6 +55,10 @@ export interface StringSchema extends Notes {
   pattern?: Pattern;
   /** How this field's date is written upstream, where it differs from the service's setting. */
   date?: { format?: string; zone?: string };
+  /** The spec marks it as base64, of text or of anything. */
+  base64?: "text" | "any";
+  /** The caller gives plain text, which is sent in this encoding. */
+  encode?: "base64";
 }
 
 export interface EnumSchema extends Notes {

@@ -10,12 +10,13 @@ export const ANY_VALUE: JsonSchema[] = [
   { type: "array", items: { anyOf: PLAIN_TYPES } },
 ];
 
-export const FILE_TEXT = "A file: {filename, base64}, or {path} in the server's files folder.";
+export const FILE_TEXT =
+  "A file: {filename, text}, {filename, base64}, or {path} in the server's files folder.";
 
 export const FILE: JsonSchema = {
   type: "object",
   properties: Object.fromEntries(
-    ["filename", "base64", "path", "contentType"].map((name) => [name, { type: "string" }]),
+    ["filename", "text", "base64", "path", "contentType"].map((name) => [name, { type: "string" }]),
   ),
 };
 

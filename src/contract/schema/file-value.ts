@@ -1,5 +1,9 @@
+import { encodeText } from "../base64.js";
+
 export interface FileFields {
   filename?: string;
+  /** Sent in UTF-8. */
+  text?: string;
   base64?: string;
   /** Under `MCP_FILES_DIR`. */
   path?: string;
@@ -15,7 +19,7 @@ export class FileValue implements FileFields {
 
   constructor(fields: FileFields = {}) {
     this.filename = fields.filename;
-    this.base64 = fields.base64;
+    this.base64 = fields.text === undefined ? fields.base64 : encodeText(fields.text);
     this.path = fields.path;
     this.contentType = fields.contentType;
   }

@@ -11,7 +11,7 @@ export type DateKind = "date-time" | "date" | "time";
 
 /** What a schema means for the wire, beyond what it accepts. */
 export type Marker =
-  | { kind: "digits" | "file" }
+  | { kind: "digits" | "file" | "base64" }
   | { kind: "joined"; delimiter: string }
   | { kind: "date"; holds: DateKind; field: DateField }
   | { kind: "patterns"; patterns: [RegExp, z.ZodType][]; others: z.ZodType | undefined };

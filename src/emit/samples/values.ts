@@ -13,6 +13,7 @@ import type {
   StringSchema,
 } from "../../api/schema/schema.js";
 import type { Dates } from "../../contract/api-settings.js";
+import { encodeText } from "../../contract/base64.js";
 import { convertDate, dateTarget } from "../../contract/dates/convert.js";
 import { DateError } from "../../contract/dates/parts.js";
 import { FileValue } from "../../contract/schema/file-value.js";
@@ -116,10 +117,11 @@ function* candidates(schema: Schema, place: Place): Generator<Sample> {
 
 function* onWire(
   text: unknown,
-  { format, date = {} }: StringSchema,
+  { format, date = {}, encode }: StringSchema,
   place: Place,
 ): Generator<Sample> {
   if (typeof text !== "string") return;
+  if (encode) return yield { value: text, wire: encodeText(text) };
   if (format !== "date-time" && date.format === undefined) return yield plain(text);
   try {
     const target = dateTarget(format as DateKind, date, place.dates, place.outsideJson);

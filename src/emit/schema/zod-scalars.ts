@@ -40,7 +40,7 @@ export function dateBuilder({ format, date }: StringSchema): string | undefined 
 
 export function printString(schema: StringSchema, file: CodeFile): string {
   const { date, minLength, maxLength, pattern } = schema;
-  const builder = dateBuilder(schema);
+  const builder = schema.encode ? "base64Text" : dateBuilder(schema);
   return (
     (builder
       ? `${file.use(builder, RUNTIME.generated)}(${date ? file.literal(date) : ""})`

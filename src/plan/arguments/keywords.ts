@@ -2,8 +2,10 @@ import { LosslessNumber } from "lossless-json";
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
+import { encodeText } from "../../contract/base64.js";
 import { defined } from "../../text/json.js";
 import type { Planning } from "../context.js";
+import { asPlainText } from "./base64.js";
 
 const NOTES = ["title", "description", "default", "examples", "deprecated"] as const;
 const NOT_KEYWORDS: readonly string[] = [
@@ -16,6 +18,7 @@ const NOT_KEYWORDS: readonly string[] = [
   "in",
   "dates",
   "segments",
+  "encode",
 ];
 const NEW_SHAPE = ["type", "enum", "const", "anyOf", "oneOf", "allOf"] as const;
 
@@ -35,6 +38,8 @@ export function applyKeywords(
     Object.entries(override).filter(([key]) => !NOT_KEYWORDS.includes(key)),
   );
   let result = schema;
+  // This comes first, so that the override's own keywords describe the plain text.
+  if (override.encode) result = schema = asPlainText(resolve(schema, planning.schemas));
   if (Object.keys(keywords).length > 0) {
     const current = resolve(schema, planning.schemas);
     const isNew = NEW_SHAPE.some((key) => key in keywords);
@@ -77,6 +82,8 @@ export function applyKeywords(
 /** A fixed value converted to the type of its field: `123` is `"123"` for a string field. */
 export function fixedValue(value: unknown, schema: Schema, schemas: NamedSchemas): unknown {
   const target = resolve(schema, schemas);
+  if (target.kind === "string" && target.encode && typeof value === "string")
+    return encodeText(value);
   const wantsText =
     target.kind === "string" ||
     (target.kind === "enum" && target.values.every((each) => typeof each === "string"));

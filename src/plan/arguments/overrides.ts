@@ -1,3 +1,4 @@
+import { resolve } from "../../api/schema/inspect.js";
 import type { Property } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
@@ -165,6 +166,21 @@ function overridden<T extends Pick<Property, "schema" | "required">>(
       code: "invalid-override",
       message: `"${key}" is required, so it cannot be hidden.`,
       fix: "Give it a fixed `value` instead.",
+    });
+  }
+  const { kind } = resolve(target.schema, scope.planning.schemas);
+  if (
+    override.encode &&
+    ((kind !== "string" && kind !== "any") ||
+      (override.type ?? "string") !== "string" ||
+      override.enum ||
+      override.dates)
+  ) {
+    scope.error({
+      at: ["args", key, "encode"],
+      code: "invalid-override",
+      message: `"${key}" is not free text, so it cannot be encoded.`,
+      fix: "Put `encode` on a string, such as `files.content` inside a list.",
     });
   }
   return {

@@ -16,7 +16,7 @@ import type { EntryScope, Planning } from "../context.js";
 import { effectsOf, isClearWrite } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
 import { findOperation } from "./lookup.js";
-import { checkSelect, unwrapped } from "./reply.js";
+import { checkSelect, planDecode, unwrapped } from "./reply.js";
 import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
 
@@ -87,6 +87,8 @@ export function bindOperation(
       envelope,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
+      decode:
+        entry.decode && planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope),
       select: entry.handler ? undefined : entry.select,
     },
     input,

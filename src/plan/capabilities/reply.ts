@@ -43,6 +43,34 @@ export function checkSelect(
   });
 }
 
+/** The paths to decode. It warns of those that the reply's schema does not have. */
+export function planDecode(
+  scope: EntryScope,
+  decode: object,
+  reply: Schema | undefined,
+  envelope: Envelope | false | undefined,
+): string[] {
+  const data = envelope ? envelope.data : undefined;
+  const lacks = (path: string): ReturnType<typeof findMissing> =>
+    reply && findMissing(reply, path.split("."), scope.planning.schemas);
+  return Object.keys(decode).map((key) => {
+    const stated = key.replaceAll("[]", "");
+    // A path that was drafted from the spec still leads through the envelope.
+    const isWrapped = data !== undefined && stated.startsWith(`${data}.`) && lacks(stated);
+    const path = isWrapped ? stated.slice(data.length + 1) : stated;
+    const missing = lacks(path);
+    if (missing) {
+      scope.warn({
+        at: ["decode", key],
+        code: "unknown-decode-path",
+        message: `decode names "${key}", but the reply is not known to have "${missing.key}".`,
+        fix: suggest(missing.key, missing.known),
+      });
+    }
+    return path;
+  });
+}
+
 /** In a path, the step from a list to its items. */
 export const EACH_ITEM = "[]";
 

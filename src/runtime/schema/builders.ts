@@ -1,31 +1,33 @@
 import * as z from "zod";
+import { isBase64 } from "../../contract/base64.js";
 import type { FileFields } from "../../contract/schema/file-value.js";
 import { type DateField, type DateKind, mark } from "../../contract/schema/markers.js";
 import { canonicalJson, jsonTypeOf } from "../../contract/schema/values.js";
 import { unwrap } from "./walk.js";
 
-/** `{ filename, base64 }`, or `{ path }` under `MCP_FILES_DIR`. */
+/** `{ filename, text }`, `{ filename, base64 }`, or `{ path }` under `MCP_FILES_DIR`. */
 export type FileArgument = FileFields;
 
 export function file(): z.ZodType<FileArgument> {
   const schema = z
     .strictObject({
       filename: z.string().optional(),
+      text: z.string().optional(),
       base64: z.string().refine(isBase64, "Is not base64").optional(),
       path: z.string().min(1).optional(),
       contentType: z.string().optional(),
     })
     .refine(
-      ({ base64, path }) => (base64 === undefined) !== (path === undefined),
-      "A file is either {filename, base64} or {path}",
+      ({ text, base64, path }) =>
+        [text, base64, path].filter((it) => it !== undefined).length === 1,
+      "A file is one of {filename, text}, {filename, base64} and {path}",
     );
   return mark(schema.meta({ format: "binary" }), { kind: "file" });
 }
 
-// Node skips what it cannot decode, which would upload a damaged file without a word.
-function isBase64(text: string): boolean {
-  const digits = text.replace(/\s+/g, "").replace(/={1,2}$/, "");
-  return !/[^\w+/-]/.test(digits) && digits.length % 4 !== 1;
+/** Plain text, which is sent as base64. */
+export function base64Text(): z.ZodString {
+  return mark(z.string(), { kind: "base64" });
 }
 
 /** An ISO 8601 date and time, which is sent in the field's format or else the service's. */

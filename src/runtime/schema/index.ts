@@ -1,5 +1,6 @@
 // What generated schemas are built from, beside Zod itself.
 export {
+  base64Text,
   date,
   dateTime,
   fieldsOf,

@@ -1,6 +1,7 @@
 import { LosslessNumber } from "lossless-json";
 import type * as z from "zod";
 import type { Dates } from "../../contract/api-settings.js";
+import { encodeText } from "../../contract/base64.js";
 import { joinedText } from "../../contract/request/text.js";
 import { convertDate, dateTarget } from "../../contract/dates/convert.js";
 import { DateError } from "../../contract/dates/parts.js";
@@ -69,6 +70,7 @@ function convert(
 
 function convertText(marker: Marker, text: string, path: Path, context: Context): unknown {
   if (marker.kind === "digits") return new LosslessNumber(text);
+  if (marker.kind === "base64") return encodeText(text);
   if (marker.kind !== "date") return text;
   const outsideJson = context.outsideJson?.(String(path[0])) ?? false;
   try {

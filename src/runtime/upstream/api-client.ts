@@ -18,6 +18,7 @@ import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError } from "./net/failures.js";
 import { headerOf, type RawResponse, type Transport, type Watch } from "./net/transport.js";
 import { LoginPageError } from "./login-page.js";
+import { decodeFields } from "./reply/base64-fields.js";
 import { readReply } from "./reply/read.js";
 import { readArguments } from "../../contract/request/merge.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
@@ -105,7 +106,8 @@ export class ApiClient {
       return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
     };
     const { mergeFrom } = operation;
-    const reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send());
+    let reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send());
+    if (operation.decode) reply = decodeFields(reply, operation.decode);
     return (await hooks?.afterReply?.(reply, hookCallOf(operation, args, call))) ?? reply;
   }
 

@@ -34,7 +34,7 @@ it("gives a schema that every host accepts, and sees the builders", () => {
         description: "The claim. (at least 1; give as a string if over 15 digits)",
       },
       count: { anyOf: [{ type: "integer" }, { type: "null" }], default: 3 },
-      scan: { description: expect.stringContaining("{filename, base64}") },
+      scan: { description: expect.stringContaining("{filename, text}") },
       at: { description: expect.stringContaining("Asia/Shanghai") },
       tree: {
         properties: {
