@@ -1,5 +1,5 @@
 import type { Dates, SecurityScheme } from "../contract/api-settings.js";
-import type { Parameter, Serialisation } from "../contract/operation.js";
+import type { Body, Parameter, Serialisation } from "../contract/operation.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {
@@ -10,11 +10,14 @@ export interface ApiParameter extends Serialisation {
   schema: Schema;
 }
 
-export interface ApiBody {
-  mediaType: string;
+export interface ApiBody extends Pick<
+  Body,
+  "mediaType" | "encoding" | "order" | "xml" | "verbatim"
+> {
   required: boolean;
   schema: Schema;
-  encoding?: Record<string, Serialisation>;
+  /** The whole body as text, which may be given in place of its fields. */
+  text?: Schema;
 }
 
 export interface ApiReply {

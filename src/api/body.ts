@@ -1,7 +1,9 @@
-import type { Serialisation } from "../contract/operation.js";
+import { isConcreteType, isXmlType } from "../contract/media-type.js";
+import { otherCharsetOf } from "../contract/request/labels.js";
+import type { JsonSchema } from "../openapi/document.js";
 import { pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
-import type { ApiBody } from "./api.js";
+import type { ApiBody, ApiParameter } from "./api.js";
 import {
   essenceOf,
   isJsonLinesType,
@@ -11,10 +13,11 @@ import {
   mediaKind,
   mediaTypesIn,
 } from "./media-type.js";
-import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
-import { serialisationOf } from "./parameters.js";
+import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { lowerParts } from "./parts.js";
 import { requestObject, resolve } from "./schema/inspect.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
+import { lowerXml } from "./xml.js";
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "text", "binary"];
 
@@ -23,12 +26,65 @@ const SCALARS: Schema["kind"][] = ["string", "enum", "number", "boolean", "file"
 
 type Offer = [mediaType: string, media: SpecNode];
 
-/** The one media type that the request is sent in, chosen for how much of the body it can carry. */
-export function lowerBody(lowering: Lowering, operation: SpecNode): ApiBody | undefined {
+/** A body, and the `Content-Type` parameter if the caller must choose the type. */
+interface LoweredBody {
+  body: ApiBody;
+  typeChoice?: ApiParameter;
+}
+
+/** `contentType` is the operation's header parameter of that name, which counts only beside a wildcard. */
+export function lowerBody(
+  lowering: Lowering,
+  operation: SpecNode,
+  contentType: ApiParameter | undefined,
+): LoweredBody | undefined {
   const requestBody = child(lowering.document, operation, "requestBody");
   if (!requestBody) return undefined;
+  const offers = offersOf(lowering, requestBody);
+  const body = chooseBody(lowering, requestBody, offers);
+  const [wildcard] = offers;
+  if (!body || !wildcard || !contentType || offers.some(([type]) => isConcreteType(type)))
+    return body && { body };
+
+  const { named } = lowering.schemas;
+  const { kind } = resolve(body.schema, named);
+  const stated = resolve(contentType.schema, named);
+  const listed = stated.kind === "enum" ? stated.values : undefined;
+  const types = textsOf(listed ?? [stated.default, ...(stated.examples ?? [])])
+    .flatMap(mediaTypesIn)
+    .filter(isConcreteType);
+  // An example must not label every file, so without a single allowed value the file's own type is sent.
+  if (kind === "file")
+    return { body: { ...body, mediaType: (listed?.length === 1 && types[0]) || wildcard[0] } };
+
+  const narrowed = (types.includes(String(stated.default)) ? [String(stated.default)] : types).map(
+    (type): Offer => [type, wildcard[1]],
+  );
+  const typed = chooseBody(lowering, requestBody, narrowed) ?? body;
+  if (kind !== "string") return { body: typed };
+  const isSettled = new Set(types).size === 1;
+  const description =
+    body.schema.description ??
+    (isSettled ? `The whole body as ${essenceOf(typed.mediaType)} text.` : undefined);
+  return {
+    body: {
+      ...body,
+      mediaType: typed.mediaType,
+      schema: { ...body.schema, description },
+      verbatim: true,
+    },
+    typeChoice: isSettled ? undefined : contentType,
+  };
+}
+
+/** The one media type that the request is sent in, chosen for how much of the body it can carry. */
+function chooseBody(
+  lowering: Lowering,
+  requestBody: SpecNode,
+  offers: Offer[],
+): ApiBody | undefined {
   const required = requestBody.value.required === true;
-  const ranked = sortedBy(offersOf(lowering, requestBody), rank);
+  const ranked = sortedBy(offers, rank);
   const multipart = ranked.find(([type]) => mediaKind(type) === "multipart");
   const [best] = ranked;
   if (!best) return undefined;
@@ -64,6 +120,7 @@ function rank([mediaType, media]: Offer): string {
     // Specs give one schema to every kind of patch, and only a list of steps is a JSON Patch.
     Number(essence.includes("json-patch")),
     Number(essence.includes("*")),
+    Number(otherCharsetOf(mediaType) !== undefined),
     essence,
   ].join("");
 }
@@ -84,8 +141,13 @@ function lowerMedia(
     case "json":
       return { mediaType, schema };
     case "form":
-    case "multipart":
-      return { mediaType, schema, encoding: encodingOf(lowering, media) };
+      return { mediaType, schema, ...lowerParts(lowering, mediaType, media) };
+    case "multipart": {
+      const isWhole = kind === "string" && /boundary=|^multipart\/(?!form-data)/i.test(mediaType);
+      if (!isWhole) return { mediaType, schema, ...lowerParts(lowering, mediaType, media) };
+      const hint = `The whole ${mediaType} message, with its boundary lines.`;
+      return { mediaType, schema: { ...schema, description: description ?? hint } };
+    }
     case "text": {
       if (SCALARS.includes(kind)) return { mediaType, schema };
       const text: Schema = {
@@ -93,10 +155,20 @@ function lowerMedia(
         pointer,
         description: asText(schema, mediaType, named),
       };
-      const isLines = kind === "array" && isJsonLinesType(mediaType);
+      const hasFields = requestObject(schema, named) !== undefined;
+      const xml =
+        isXmlType(mediaType) && (hasFields || kind === "array")
+          ? lowerXml(lowering.document, media.value.schema as JsonSchema)
+          : undefined;
+      if (xml && hasFields) {
+        const alternative = "The whole body as XML text, in place of the arguments for its fields.";
+        return { mediaType, schema, xml, text: { ...text, description: alternative } };
+      }
+      const isList = xml !== undefined || (kind === "array" && isJsonLinesType(mediaType));
       return {
         mediaType,
-        schema: isLines ? { kind: "union", pointer, members: [schema, text] } : text,
+        xml,
+        schema: isList ? { kind: "union", pointer, members: [schema, text] } : text,
       };
     }
     case "binary": {
@@ -119,7 +191,7 @@ function concreteType(declared: string, kind: Schema["kind"]): string {
   return kind === "file" ? "application/octet-stream" : "application/json";
 }
 
-/** An XML or CSV body is written by the model, which then needs to know its fields. */
+/** A body that cannot be built from arguments is written by the model, which then needs to know its fields. */
 function asText(schema: Schema, mediaType: string, named: NamedSchemas): string {
   const fields = requestObject(schema, named)?.object.properties.map(({ name }) => name);
   const listed = fields?.length ? ` Its fields are ${fields.join(", ")}.` : "";
@@ -136,18 +208,4 @@ function hasFile(schema: Schema, named: NamedSchemas): boolean {
     if (resolved.kind === "union") for (const member of resolved.members) fields.add(member);
   }
   return false;
-}
-
-function encodingOf(
-  lowering: Lowering,
-  media: SpecNode,
-): Record<string, Serialisation> | undefined {
-  const entries = children(lowering.document, media, "encoding").flatMap(([name, { value }]) => {
-    const mediaType = mediaTypesIn(textOf(value.contentType) ?? "").join(", ") || undefined;
-    const encoding = { ...serialisationOf(value), mediaType };
-    return Object.values(encoding).some((setting) => setting !== undefined)
-      ? [[name, encoding] as const]
-      : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

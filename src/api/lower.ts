@@ -6,7 +6,7 @@ import { sortedBy } from "../text/order.js";
 import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
-import { lowerParameters, statedAccept } from "./parameters.js";
+import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
 import { lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
@@ -93,6 +93,10 @@ function lowerOperation(
 ): ApiOperation {
   const { value, pointer } = operation;
   const permissions = textsOf(value["x-permissions"]);
+  const parameters = lowerParameters(lowering, pathItem, operation);
+  const contentType =
+    contentTypeParameter(lowering, operation) ?? contentTypeParameter(lowering, pathItem);
+  const { body, typeChoice } = lowerBody(lowering, operation, contentType) ?? {};
   return {
     route: `${method} ${path}`,
     method,
@@ -104,8 +108,8 @@ function lowerOperation(
     tags: textsOf(value.tags),
     deprecated: value.deprecated === true,
     permissions: permissions.length > 0 ? permissions : undefined,
-    parameters: lowerParameters(lowering, pathItem, operation),
-    body: lowerBody(lowering, operation),
+    parameters: typeChoice ? [...parameters, typeChoice] : parameters,
+    body,
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),

@@ -47,14 +47,26 @@ export function lowerParameters(
 
 /** A service that declares `Accept` with a list of values compares it as text, so it gets one of them. */
 export function statedAccept(lowering: Lowering, owner: SpecNode): string | undefined {
-  const [, node] =
-    children(lowering.document, owner, "parameters").find(
-      ([, { value }]) => value.in === "header" && textOf(value.name)?.toLowerCase() === "accept",
-    ) ?? [];
+  const node = headerOf(lowering, owner, "accept");
   const schema = (node && child(lowering.document, node, "schema")?.value) ?? {};
   const fallback = node?.value.required === true ? schema.default : undefined;
   const types = textsOf(schema.enum ?? [schema.const ?? fallback]).flatMap(mediaTypesIn);
   return types.find((type) => mediaKind(type) === "json") ?? types[0];
+}
+
+/** OpenAPI says to ignore it, but beside a wildcard body it is all that names the type. */
+export function contentTypeParameter(
+  lowering: Lowering,
+  owner: SpecNode,
+): ApiParameter | undefined {
+  const node = headerOf(lowering, owner, "content-type");
+  return node && describeParameter(lowering, node, "Content-Type", "header");
+}
+
+function headerOf({ document }: Lowering, owner: SpecNode, name: string): SpecNode | undefined {
+  return children(document, owner, "parameters").find(
+    ([, { value }]) => value.in === "header" && textOf(value.name)?.toLowerCase() === name,
+  )?.[1];
 }
 
 /** Names in a URL are percent-encoded. Those of headers and cookies cannot be. */
@@ -88,7 +100,16 @@ function lowerParameter(lowering: Lowering, node: SpecNode): ApiParameter | unde
     });
     return undefined;
   }
+  return describeParameter(lowering, node, name, place);
+}
 
+function describeParameter(
+  lowering: Lowering,
+  node: SpecNode,
+  name: string,
+  place: ApiParameter["in"],
+): ApiParameter {
+  const { value } = node;
   const [content] = children(lowering.document, node, "content");
   const holder = content?.[1] ?? node;
   const stated = lowering.schemas.lower(

@@ -1,9 +1,10 @@
 /**
- * The part of `iconv-lite` that decoding needs. Callers pass it in, because it imports Node's
+ * The part of `iconv-lite` that we need. Callers pass it in, because it imports Node's
  * modules and large tables, which UTF-8 text should not wait for.
  */
 export interface Charsets {
   decode(bytes: Uint8Array, charset: string): string;
+  encode(text: string, charset: string): Uint8Array;
   encodingExists(charset: string): boolean;
 }
 

@@ -16,6 +16,10 @@ export function isJsonLinesType(mediaType: string): boolean {
   return /(?:nd-?json|jsonl|json-?lines)$/.test(essenceOf(mediaType));
 }
 
+export function isXmlType(mediaType: string): boolean {
+  return /[/+]xml$/.test(essenceOf(mediaType));
+}
+
 export function isFormType(mediaType: string): boolean {
   return essenceOf(mediaType) === FORM_TYPE;
 }

@@ -40,12 +40,47 @@ export interface Parameter extends Serialisation {
   hidden?: boolean;
 }
 
+/** How a value is written in XML. */
+export interface XmlNode {
+  /** With any prefix. The property's name when absent. */
+  name?: string;
+  namespace?: string;
+  /** An element when absent. `none` puts an object's fields straight into its parent. */
+  as?: "attribute" | "text" | "cdata" | "none";
+  /** An object's fields, or their key in `types`. */
+  fields?: XmlFields | string;
+  /** The items of a list that this element wraps. Without it, a list repeats the element. */
+  items?: XmlNode;
+}
+
+/** By property, in the order that they are written. `*` stands for any other. */
+export type XmlFields = Record<string, XmlNode>;
+
+export interface XmlShape {
+  root: XmlNode;
+  types?: Record<string, XmlFields>;
+}
+
+/** How one field of a form or a multipart body is written. */
+export interface Encoding extends Serialisation {
+  xml?: XmlShape;
+  /** Further headers of its part. */
+  headers?: Record<string, string>;
+}
+
 export interface Body {
   mediaType: string;
   /** A required object body is sent even when it is empty. */
   required?: boolean;
   /** The argument that is the whole body. Without it, the body is every argument no parameter takes. */
   argument?: string;
+  /** An argument that may hold the whole body as text, in place of those for its fields. */
+  textArgument?: string;
+  /** A string is the JSON text itself, and is not put in quotes. */
+  verbatim?: boolean;
+  xml?: XmlShape;
+  /** The order of a multipart body's fields. */
+  order?: string[];
   /** Property names by argument name, where they differ. */
   aliases?: Record<string, string>;
   /**
@@ -54,7 +89,7 @@ export interface Body {
    */
   fixed?: { path: string[]; value?: unknown }[];
   /** For forms and multipart, by property. */
-  encoding?: Record<string, Serialisation>;
+  encoding?: Record<string, Encoding>;
   /** Rules on the body as a whole that `input` cannot state. Checked only when a body is sent. */
   rules?: () => ZodType;
 }

@@ -18,6 +18,7 @@ export const PROJECT_DEPENDENCIES: Record<
     "@modelcontextprotocol/server",
     "@redis/client",
     "dotenv",
+    "fast-xml-builder",
     "fastest-levenshtein",
     "handlebars",
     "iconv-lite",

@@ -1,3 +1,4 @@
+import { ToolError } from "../errors.js";
 import type { Body, Parameter } from "../operation.js";
 import { FileValue } from "../schema/file-value.js";
 import {
@@ -11,13 +12,16 @@ import {
 } from "../media-type.js";
 import { type Fields, isFields, own } from "../fields.js";
 import { argumentOf } from "./arguments.js";
-import { formText, multipartParts, type Part } from "./forms.js";
+import { formText, multipartParts, type Part, type XmlWriter } from "./forms.js";
+import { labelled, labelledText } from "./labels.js";
 import { jsonText, plainText } from "./text.js";
 
 export type BodyLayout =
-  | { kind: "json" | "text"; mediaType: string; text: string }
+  | { kind: "json" | "form" | "text"; mediaType: string; text: string }
   | { kind: "multipart"; mediaType: string; parts: Part[] }
   | { kind: "file"; mediaType: string; file: FileValue };
+
+const BOUNDARY = /\s*;\s*boundary=("[^"]*"|[^;\s]*)/i;
 
 type BodyShape = Omit<Body, "rules">;
 
@@ -27,12 +31,25 @@ export function gatherBody(
   parameters: readonly Parameter[],
   args: Fields,
 ): unknown {
+  const text = body.textArgument === undefined ? undefined : own(args, body.textArgument);
+  if (text != null) return textAlone(body, parameters, args);
   const fixed = body.fixed ?? [];
   const value =
     body.argument === undefined
       ? gatherProperties(body, parameters, args)
       : own(args, body.argument);
   return fixed.reduce((result, { path, value: leaf }) => withValue(result, path, leaf), value);
+}
+
+function textAlone(body: BodyShape, parameters: readonly Parameter[], args: Fields): unknown {
+  const { textArgument = "" } = body;
+  const [field] = Object.keys(gatherProperties(body, parameters, args) ?? {});
+  if (field === undefined) return args[textArgument];
+  throw new ToolError(
+    "INVALID_ARGUMENTS",
+    `${textArgument} is the whole request, so "${field}" cannot be given beside it.`,
+    { hint: `Give either ${textArgument} or the fields.` },
+  );
 }
 
 function gatherProperties(
@@ -43,7 +60,9 @@ function gatherProperties(
   const entries = Object.entries(args)
     .filter(
       ([name, value]) =>
-        value !== undefined && !parameters.some((parameter) => argumentOf(parameter) === name),
+        value !== undefined &&
+        name !== body.textArgument &&
+        !parameters.some((parameter) => argumentOf(parameter) === name),
     )
     .map(([name, value]): [string, unknown] => [own(body.aliases, name) ?? name, value]);
   const isSent =
@@ -65,41 +84,65 @@ function withValue(parent: unknown, path: readonly string[], leaf: unknown): unk
   return Object.fromEntries(child === undefined ? others : [...others, [key, child]]);
 }
 
-export function layOutBody(body: BodyShape, value: unknown): BodyLayout | undefined {
+export function layOutBody(
+  body: BodyShape,
+  value: unknown,
+  writeXml?: XmlWriter,
+): BodyLayout | undefined {
   const { mediaType, encoding } = body;
   if (value === undefined || (value === null && !sendsJson(mediaType))) return undefined;
-  if (isMultipartType(mediaType)) {
-    const parts = multipartParts(isFields(value) ? value : { file: value }, encoding);
-    return {
-      kind: "multipart",
-      mediaType: isConcreteType(mediaType) ? mediaType : "multipart/form-data",
-      parts,
-    };
-  }
+  if (isMultipartType(mediaType)) return layOutMultipart(body, value, writeXml);
   if (value instanceof FileValue) return { kind: "file", mediaType, file: value };
   if (sendsJson(mediaType)) {
-    const label = isConcreteType(mediaType) ? asUtf8(mediaType) : JSON_TYPE;
-    return { kind: "json", mediaType: label, text: jsonText(value) };
+    const label = isConcreteType(mediaType) ? mediaType : JSON_TYPE;
+    if (body.verbatim && typeof value === "string")
+      return { kind: "text", ...labelled(label, value) };
+    return { kind: "json", ...labelled(label, jsonText(value)) };
   }
   if (isFormType(mediaType) && isFields(value)) {
-    return { kind: "text", mediaType: asUtf8(mediaType), text: formText(value, encoding) };
+    const text = formText(value, encoding, writeXml);
+    return { kind: "form", ...labelled(mediaType, text, jsonText(value)) };
   }
+  const label = isConcreteType(mediaType) ? mediaType : "text/plain";
+  return { kind: "text", ...labelledText(label, bodyText(body, value, writeXml)) };
+}
+
+function bodyText({ mediaType, xml }: BodyShape, value: unknown, writeXml?: XmlWriter): string {
+  if (xml && writeXml && typeof value !== "string") return writeXml(xml, value);
   const isJsonLines = Array.isArray(value) && isJsonLinesType(mediaType);
-  const text = isJsonLines ? value.map((line) => `${jsonText(line)}\n`).join("") : plainText(value);
-  return { kind: "text", mediaType: textLabel(mediaType, text), text };
+  return isJsonLines ? value.map((line) => `${jsonText(line)}\n`).join("") : plainText(value);
+}
+
+function layOutMultipart(body: BodyShape, value: unknown, writeXml?: XmlWriter): BodyLayout {
+  const mediaType = isConcreteType(body.mediaType) ? body.mediaType : "multipart/form-data";
+  const hasBoundary = BOUNDARY.test(mediaType);
+  if (value instanceof FileValue && hasBoundary) return { kind: "file", mediaType, file: value };
+  if (typeof value === "string") {
+    // MIME ends its lines with CRLF, which a model seldom writes.
+    const text = value.includes("\r\n") ? value : value.replaceAll("\n", "\r\n");
+    const boundary = /^--([\w'()+,./:=? -]{1,70})\r\n/m.exec(text)?.[1];
+    if (boundary !== undefined && text.includes(`\r\n--${boundary}--`))
+      return { kind: "text", mediaType: withBoundary(mediaType, boundary), text };
+    if (hasBoundary) return { kind: "text", mediaType, text };
+    if (essenceOf(mediaType) !== "multipart/form-data") {
+      throw new ToolError(
+        "INVALID_ARGUMENTS",
+        `${body.argument} must be a whole ${essenceOf(mediaType)} message.`,
+        { hint: "Start each part with a line --boundary, and end with a line --boundary--." },
+      );
+    }
+  }
+  const parts = multipartParts(isFields(value) ? value : { file: value }, body, writeXml);
+  return { kind: "multipart", mediaType, parts };
+}
+
+/** Other parameters stay, since `multipart/related` needs its `type`. */
+export function withBoundary(mediaType: string, boundary: string): string {
+  if (BOUNDARY.exec(mediaType)?.[1]?.replaceAll('"', "") === boundary) return mediaType;
+  const written = /^[\w.-]+$/.test(boundary) ? boundary : `"${boundary}"`;
+  return `${mediaType.replace(BOUNDARY, "")}; boundary=${written}`;
 }
 
 export function sendsJson(mediaType: string): boolean {
   return isJsonType(mediaType) || /^(?:\*|application)\/\*$/.test(essenceOf(mediaType));
-}
-
-/** Servlet containers read text that names no charset as ISO-8859-1. */
-function textLabel(mediaType: string, text: string): string {
-  const label = isConcreteType(mediaType) ? asUtf8(mediaType) : "text/plain";
-  return /\P{ASCII}/u.test(text) && !/charset=/i.test(label) ? `${label}; charset=utf-8` : label;
-}
-
-/** Text is always sent in UTF-8, so its label must not claim otherwise. */
-function asUtf8(mediaType: string): string {
-  return mediaType.replace(/charset=(?!"?utf-8)[^;]*/i, "charset=utf-8");
 }

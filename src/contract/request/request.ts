@@ -1,7 +1,7 @@
 import type { Body, Operation, Parameter } from "../operation.js";
 import { argumentOf, refusal, valueOf } from "./arguments.js";
 import { type BodyLayout, gatherBody, layOutBody, sendsJson } from "./body.js";
-import { formText, queryPieces } from "./forms.js";
+import { formText, queryPieces, type XmlWriter } from "./forms.js";
 import { fillPath } from "./path.js";
 import { encodeComponent, encodeLiteral } from "./percent.js";
 import { contentText, expand, toPairs } from "./styles.js";
@@ -24,8 +24,12 @@ export interface RequestLayout {
   body?: BodyLayout;
 }
 
-/** Places arguments, in their wire form, in a request. Pure. Throws `INVALID_ARGUMENTS`. */
-export function layOutRequest(operation: RequestShape, wire: Fields): RequestLayout {
+/** Places arguments, in their wire form, in a request. Pure. Throws `INVALID_ARGUMENTS`. An operation that `writesXml` needs the writer. */
+export function layOutRequest(
+  operation: RequestShape,
+  wire: Fields,
+  writeXml?: XmlWriter,
+): RequestLayout {
   const { method, parameters = [] } = operation;
   const query: string[] = [];
   const cookies: string[] = [];
@@ -44,10 +48,18 @@ export function layOutRequest(operation: RequestShape, wire: Fields): RequestLay
 
   const url = withQuery(fillPath(operation, wire), query);
   const layout: RequestLayout = { method, url, headers: Object.fromEntries(headers) };
-  const body =
-    operation.body && layOutBody(operation.body, gatherBody(operation.body, parameters, wire));
+  if (!operation.body) return layout;
+  const value = gatherBody(operation.body, parameters, wire);
+  // Where the spec leaves the type of a text open, a parameter chooses it.
+  const chosen = operation.body.verbatim ? layout.headers["content-type"] : undefined;
+  const shape = chosen === undefined ? operation.body : { ...operation.body, mediaType: chosen };
+  const body = layOutBody(shape, value, writeXml);
   if (body) layout.body = body;
   return layout;
+}
+
+export function writesXml({ body }: RequestShape): boolean {
+  return [body, ...Object.values(body?.encoding ?? {})].some((each) => each?.xml !== undefined);
 }
 
 /** Tells which arguments travel outside JSON, where a service may write dates in another way. */
@@ -59,8 +71,10 @@ export function outsideJson(operation: RequestShape): (argument: string) => bool
     if (parameter) return !isJsonType(parameter.mediaType ?? "");
     if (body === undefined) return true;
     if (sendsJson(body.mediaType)) return false;
+    // XML is read by the same mapper as JSON.
+    if (body.xml) return false;
     const field = own(body.encoding, own(body.aliases, argument) ?? argument);
-    return !isJsonType(field?.mediaType ?? "");
+    return !isJsonType(field?.mediaType ?? "") && field?.xml === undefined;
   };
 }
 

@@ -6,6 +6,10 @@ import { ToolError } from "../../contract/errors.js";
 import type { ExpectedRequest, ToolCase } from "../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
 import { readArguments, withStored } from "../../contract/request/merge.js";
+import { otherCharsetOf } from "../../contract/request/labels.js";
+import { transcode } from "../../contract/request/transcode.js";
+import { writeXml } from "../../contract/request/xml.js";
+import { loadIconv } from "../../input/decode.js";
 import { isObject, type JsonObject } from "../../text/json.js";
 
 export interface Example {
@@ -27,7 +31,10 @@ export function exampleOf(
     try {
       if (!sample) return undefined;
       if (operation.merge) return mergedExample(operation, operation.merge, sample);
-      return { valid: sample.value, sends: expected(layOutRequest(operation.data, sample.wire)) };
+      return {
+        valid: sample.value,
+        sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
+      };
     } catch (error) {
       if (error instanceof ToolError) return undefined;
       throw error;
@@ -120,19 +127,26 @@ function expected({ method, url, headers, body }: RequestLayout): ExpectedReques
   if (!body) return request;
   if (body.kind === "file") return { ...request, base64: body.file.base64 };
   if (body.kind === "multipart") {
-    const parts: ExpectedRequest["parts"] = body.parts.map(({ name, value }) => [
+    const parts: ExpectedRequest["parts"] = body.parts.map(({ name, value, contentType }) => [
       name,
       typeof value === "string"
-        ? value
+        ? bytesOf({ kind: "text", text: value }, contentType).toString()
         : { filename: value.filename ?? "", base64: value.base64 ?? "" },
     ]);
     return { ...request, parts };
   }
+  if (otherCharsetOf(body.mediaType))
+    return { ...request, base64: bytesOf(body, body.mediaType).toString("base64") };
   // JSON that holds a number JavaScript would round is compared as text.
   const json: unknown = body.kind === "json" ? JSON.parse(body.text) : undefined;
   return JSON.stringify(json) === body.text
     ? { ...request, json }
     : { ...request, text: body.text };
+}
+
+function bytesOf(text: Parameters<typeof transcode>[0], mediaType = ""): Buffer {
+  const charset = otherCharsetOf(mediaType);
+  return charset ? Buffer.from(transcode(text, charset, loadIconv())) : Buffer.from(text.text);
 }
 
 /** A change that makes any arguments invalid: a value of the wrong type, or else an unknown name. */

@@ -1,3 +1,4 @@
+import { otherCharsetOf } from "../../contract/request/labels.js";
 import { defined, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import type { ObjectIndex } from "../object-index.js";
 import { listOf, setOwn } from "../objects.js";
@@ -158,13 +159,20 @@ function formBody(
   pointer: string,
   sourceMap: SourceMap,
 ): JsonObject {
-  const declared = [FORM, MULTIPART].filter((type) =>
-    consumes.some((other) => other.startsWith(type)),
-  );
+  // A charset matters only where it is the one way to send the form.
+  const spelling = (type: string): string[] => {
+    const listed = consumes.filter((other) => other.startsWith(type));
+    return listed.every(otherCharsetOf) ? listed.slice(0, 1) : [type];
+  };
+  const declared = [FORM, MULTIPART].flatMap(spelling);
   const hasFile = fields.some(({ node }) => isFile(node.schema));
   const hasBytes = fields.some(({ node }) => valueAt(node, "/schema/format") === "binary");
   const usual = hasBytes ? MULTIPART : FORM;
-  const types = hasFile ? [MULTIPART] : declared.length > 0 ? declared : [usual];
+  const types = hasFile
+    ? [spelling(MULTIPART)[0] ?? MULTIPART]
+    : declared.length > 0
+      ? declared
+      : [usual];
   const [properties, encoding] = [{}, {}];
   const required = new Set<string>();
   for (const field of fields) {

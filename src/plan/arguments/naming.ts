@@ -23,6 +23,7 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
   );
   const formerNames = new Map(Object.entries(previous).map(([name, origin]) => [origin, name]));
   const isKnown = (slot: Slot): boolean => formerNames.has(originOf(slot));
+  const hasAlternative = slots.some((slot) => slot.isAlternative);
   const claim = (slot: Slot, name: string): void => {
     slot.name = name;
     holders.set(name, slot);
@@ -33,7 +34,7 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
     (slot) => {
       const name = plainName(slot);
       const held = formerNames.get(originOf(slot)) === name;
-      return `${Number(!held)}${Number(name !== (slot.wireName ?? "body"))}${PRIORITY.indexOf(slot.place)}`;
+      return `${Number(!held)}${Number(name !== (slot.wireName ?? "body"))}${PRIORITY.indexOf(slot.place)}${Number(!slot.isAlternative)}`;
     },
   );
   const contested = waiting.filter((slot) => {
@@ -52,7 +53,10 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
     let name = former !== undefined && !holders.has(former) ? former : stem;
     for (let count = 2; holders.has(name); count++) name = `${stem}_${count}`;
     claim(slot, name);
-    return { slot, name, rival: holder && isKnown(holder) && !isKnown(slot) ? holder : undefined };
+    // A field is no newcomer if agents already give it inside the body's text.
+    const isNew =
+      !isKnown(slot) && !(slot.place === "body" && formerNames.has("body") && hasAlternative);
+    return { slot, name, rival: holder && isKnown(holder) && isNew ? holder : undefined };
   });
 }
 

@@ -16,6 +16,8 @@ export interface Slot {
   name?: string;
   fixed?: { value: unknown };
   hidden?: boolean;
+  /** The whole body as text, which stands in for the slots of its fields. */
+  isAlternative?: boolean;
 }
 
 export interface Slots {

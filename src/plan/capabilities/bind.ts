@@ -12,6 +12,7 @@ import {
 import { planEnvelope } from "../api-settings.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
+import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
 import { effectsOf, isClearWrite } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
@@ -29,15 +30,19 @@ type BodyParts = Pick<BoundOperation, "inputIncludes" | "bodyRules"> & {
 /** Turns an operation and its entry's overrides into arguments, and the data that places them. */
 export function bindOperation(
   scope: EntryScope,
-  source: ApiOperation,
+  operation: ApiOperation,
   entry: ToolEntry = {},
 ): BoundOperation {
+  const source = withChosenBody(operation, entry);
   const { schemas, settings } = scope.planning;
   const { slots, spread } = slotsOf(source, schemas, settings);
   const read = bindMergeRead(scope, entry);
   const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
   merging?.loosen();
+  const text = addTextSlot(source, { slots, spread });
   const overridden = applyOverrides(scope, slots, entry.args ?? {});
+  // Text would get around what the entry fixes, hides or narrows, and could not be merged.
+  if (text && (overridden.bodyRulesChanged || merging)) slots.splice(slots.indexOf(text), 1);
   const merge = merging?.finish();
   const { body, conditional, ...bodySchemas } = planBody(
     // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.
@@ -62,10 +67,15 @@ export function bindOperation(
   if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
   const { mediaTypes } = source.reply;
 
+  const condition = body?.textArgument
+    ? `Required unless ${body.textArgument} is given.`
+    : "Required whenever a body is sent.";
   const input: ObjectSchema = {
     kind: "object",
     pointer: source.pointer,
-    properties: shown.map((slot) => argumentOf(scope.planning, slot, conditional.includes(slot))),
+    properties: shown.map((slot) =>
+      argumentOf(scope.planning, slot, conditional.includes(slot) ? condition : undefined),
+    ),
     // An open body would let the model set a fixed or hidden field by its own name.
     additional: slots.some(({ fixed, hidden }) => fixed ?? hidden)
       ? undefined
@@ -138,11 +148,11 @@ function parameterOf({
 function argumentOf(
   planning: Planning,
   slot: Slot & { name: string },
-  isConditional: boolean,
+  condition: string | undefined,
 ): Property {
   const notes = [
     /[^ -~]/.test(slot.wireName ?? "") ? `${slot.wireName}.` : "",
-    isConditional ? "Required whenever a body is sent." : "",
+    condition ?? "",
   ].filter(Boolean);
   if (notes.length === 0) return { name: slot.name, schema: slot.schema, required: slot.required };
   const description = [resolve(slot.schema, planning.schemas).description ?? "", ...notes]
@@ -151,7 +161,7 @@ function argumentOf(
   return {
     name: slot.name,
     schema: { ...slot.schema, description },
-    required: slot.required && !isConditional,
+    required: slot.required && condition === undefined,
   };
 }
 
@@ -160,9 +170,17 @@ function planBody(
   { slots, spread }: Slots,
   overridden: Overridden,
 ): BodyParts {
-  const fields = slots.filter(({ place }) => place === "body");
+  const fields = slots.filter(({ place, isAlternative }) => place === "body" && !isAlternative);
+  const textArgument = slots.find(({ isAlternative }) => isAlternative)?.name;
   if (!source.body && fields.length === 0) return { conditional: [] };
-  const { mediaType = "application/json", encoding, schema } = source.body ?? {};
+  const {
+    mediaType = "application/json",
+    encoding,
+    schema,
+    order,
+    xml,
+    verbatim,
+  } = source.body ?? {};
   const pathOf = ({ wireName }: Slot): string[] => (wireName === undefined ? [] : [wireName]);
   const fixedFields = fields.flatMap((slot) =>
     slot.fixed ? [{ path: pathOf(slot), value: slot.fixed.value }] : [],
@@ -178,13 +196,17 @@ function planBody(
     mediaType,
     required: required || undefined,
     argument: fields.find(({ wireName }) => wireName === undefined)?.name,
+    textArgument,
+    verbatim,
+    xml,
+    order,
     aliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,
     fixed: fixed.length > 0 ? fixed : undefined,
     encoding: mediaKind(mediaType) === "json" ? undefined : encoding,
   };
   if (!spread || !schema) return { body, conditional: [] };
 
-  const conditional = required ? [] : fields.filter((slot) => slot.required);
+  const conditional = required && !textArgument ? [] : fields.filter((slot) => slot.required);
   const { properties } = spread.object;
   const isUntouched =
     conditional.length === 0 &&

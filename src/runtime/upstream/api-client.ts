@@ -20,6 +20,7 @@ import { headerOf, type RawResponse, type Transport, type Watch } from "./net/tr
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
 import { readReply } from "./reply/read.js";
+import { otherCharsetOf } from "../../contract/request/labels.js";
 import { readArguments } from "../../contract/request/merge.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
 import { planRoute, type Route } from "./route.js";
@@ -101,7 +102,7 @@ export class ApiClient {
     const { hooks } = this.#options;
     const route = this.#routeOf(operation);
     const send: Write = async (stored, ifMatch) => {
-      const request = await this.#compose(route, route.layOut(args, stored), call);
+      const request = await this.#compose(route, await route.layOut(args, stored), call);
       if (ifMatch !== undefined) request.headers["if-match"] ??= ifMatch;
       return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
     };
@@ -115,7 +116,7 @@ export class ApiClient {
   async #edit(merge: Merge, args: Fields, call: UpstreamCall, write: Write): Promise<Reply> {
     const route = this.#routeOf(merge.read);
     const keys = readArguments(merge, args);
-    const request = await this.#compose(route, route.layOut(keys), call);
+    const request = await this.#compose(route, await route.layOut(keys), call);
     // A read that takes no argument gives each caller a record of their own.
     const owner = merge.arguments ? "" : call.identity.caller.id;
     return this.#edits.run(JSON.stringify([request.url, request.body, owner]), async () => {
@@ -210,10 +211,11 @@ export class ApiClient {
   }
 
   async #encode(body: BodyLayout): Promise<Payload> {
-    if ("text" in body) return { mediaType: body.mediaType, content: body.text };
+    if ("text" in body && otherCharsetOf(body.mediaType) === undefined)
+      return { mediaType: body.mediaType, content: body.text };
     const { encodeUpload } = await import("./upload.js");
     const { platform, settings } = this.#options;
-    return encodeUpload(body, (path) => platform.readUpload(settings.filesDir, path));
+    return encodeUpload(body, (path) => platform.readUpload(settings.filesDir, path), platform);
   }
 
   /** A request that was refused for its token changed nothing, so even a write is sent once more. */

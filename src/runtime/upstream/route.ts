@@ -3,7 +3,12 @@ import type { Fields } from "../../contract/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
 import { gatherBody } from "../../contract/request/body.js";
 import { withStored } from "../../contract/request/merge.js";
-import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
+import {
+  layOutRequest,
+  outsideJson,
+  type RequestLayout,
+  writesXml,
+} from "../../contract/request/request.js";
 import { forValidation } from "../../contract/schema/values.js";
 import type { UpstreamSettings } from "../base/settings.js";
 import { schemaOf } from "../schema/check.js";
@@ -20,7 +25,7 @@ export interface Route extends Expectation {
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
   /** `record` is what the operation's `mergeFrom` read. */
-  layOut(args: Fields, record?: Fields): RequestLayout;
+  layOut(args: Fields, record?: Fields): Promise<RequestLayout>;
 }
 
 export function planRoute(
@@ -32,6 +37,7 @@ export function planRoute(
   const schema = schemaOf(operation);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
+  const needsXml = writesXml(operation);
   const markMapKeys = mapKeyMarker(operation, schema);
   return {
     base: resolveBaseUrl(api, settings, operation.baseUrl),
@@ -42,13 +48,14 @@ export function planRoute(
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,
-    layOut(args, record) {
+    async layOut(args, record) {
       checkBody?.(args);
       const wire = toWire(schema, args, wireOptions);
       const { mergeFrom } = operation;
       const shape =
         mergeFrom && record ? withStored(operation, mergeFrom, wire, record) : operation;
-      return layOutRequest(shape, markMapKeys?.(wire) ?? wire);
+      const xml = needsXml ? await import("../../contract/request/xml.js") : undefined;
+      return layOutRequest(shape, markMapKeys?.(wire) ?? wire, xml?.writeXml);
     },
   };
 }
@@ -62,7 +69,7 @@ function bodyRulesCheck({
   const rules = body.rules();
   return (args) => {
     const value = gatherBody(body, parameters, args);
-    if (value === undefined) return;
+    if (value === undefined || (body.textArgument && typeof value === "string")) return;
     const { error } = rules.safeParse(forValidation(value), { error: plainMessage });
     if (error) throw invalidArguments(explain(error.issues, rules));
   };

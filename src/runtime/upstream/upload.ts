@@ -1,10 +1,14 @@
 import mime from "mime/lite";
+import { charsetOf, isDefaultCharset } from "../../contract/charset.js";
 import { ToolError } from "../../contract/errors.js";
 import { isSendableHeaderValue } from "../../contract/fields.js";
-import { BINARY_TYPE, essenceOf, isConcreteType } from "../../contract/media-type.js";
+import { BINARY_TYPE, isConcreteType, isJsonType } from "../../contract/media-type.js";
+import { withBoundary } from "../../contract/request/body.js";
+import { otherCharsetOf } from "../../contract/request/labels.js";
+import { transcode } from "../../contract/request/transcode.js";
 import type { BodyLayout, Part } from "../../contract/request/request.js";
 import type { FileValue } from "../../contract/schema/file-value.js";
-import type { Upload } from "./platform.js";
+import type { Upload, UpstreamPlatform } from "./platform.js";
 
 export interface Payload {
   mediaType: string;
@@ -13,11 +17,23 @@ export interface Payload {
 
 type ReadUpload = (path: string) => Promise<Upload>;
 
-/** Turns a body that may hold files into bytes. */
+/** Turns a body that may hold files, or is not in UTF-8, into bytes. */
 export async function encodeUpload(
-  body: Extract<BodyLayout, { kind: "file" | "multipart" }>,
+  body: BodyLayout,
   read: ReadUpload,
+  platform: Pick<UpstreamPlatform, "loadCharsets">,
 ): Promise<Payload> {
+  const encode = async (
+    text: Parameters<typeof transcode>[0],
+    label = "",
+  ): Promise<Payload["content"]> => {
+    const charset = otherCharsetOf(label);
+    return charset === undefined
+      ? text.text
+      : transcode(text, charset, await platform.loadCharsets());
+  };
+  if ("text" in body)
+    return { mediaType: body.mediaType, content: await encode(body, body.mediaType) };
   if (body.kind === "file") {
     const file = await loadFile(body.file, read);
     return {
@@ -26,13 +42,26 @@ export async function encodeUpload(
     };
   }
   const boundary = `mcpkiln-${crypto.randomUUID()}`;
+  // Some parsers take all that follows the first `=` for the boundary, so a needless charset is left out.
+  const mediaType = isDefaultCharset(charsetOf(body.mediaType))
+    ? body.mediaType.replace(/\s*;\s*charset\s*=[^;]*/i, "")
+    : body.mediaType;
   const chunks: (string | Uint8Array)[] = [];
   for (const part of body.parts) {
     const { head, content } = await encodePart(part, read);
-    chunks.push(`--${boundary}\r\n${head}\r\n\r\n`, content, "\r\n");
+    const more = Object.entries(part.headers ?? {}).map(([name, value]) => `${name}: ${value}\r\n`);
+    const opening = `--${boundary}\r\n${head}\r\n${more.join("")}\r\n`;
+    const kind = isJsonType(part.contentType ?? "") ? "json" : "text";
+    chunks.push(
+      await encode({ kind: "text", text: opening }, mediaType),
+      typeof content === "string"
+        ? await encode({ kind, text: content }, part.contentType)
+        : content,
+      "\r\n",
+    );
   }
   return {
-    mediaType: `${essenceOf(body.mediaType)}; boundary=${boundary}`,
+    mediaType: withBoundary(mediaType, boundary),
     content: new Uint8Array(await new Blob([...chunks, `--${boundary}--\r\n`]).arrayBuffer()),
   };
 }
@@ -48,8 +77,7 @@ async function encodePart(
     return { head, content: value };
   }
   const file = await loadFile(value, read);
-  const declared =
-    contentType === BINARY_TYPE || value.contentType !== undefined ? undefined : contentType;
+  const declared = value.contentType === undefined ? contentType : undefined;
   // Servers save uploads under this name, so it must not lead to another folder.
   const filename = file.filename.split(/[\\/]/).at(-1) || "file";
   return {

@@ -236,17 +236,42 @@ describe("bodies", () => {
         { name: "crop", value: "black" },
         { name: "site", contentType: "application/json", value: '{"R":1,"G":2}' },
         { name: "lines", contentType: "application/json", value: '[{"R":1,"G":2}]' },
-        { name: "scans", value: file },
-        { name: "scans", value: file },
         { name: "addr.city", value: "北京" },
         { name: "ids", value: "1,2" },
+        { name: "scans", value: file },
+        { name: "scans", value: file },
       ],
     });
   });
 
   it.each<[string, unknown, string, string]>([
     ["application/merge-patch+json", { a: null }, "application/merge-patch+json", '{"a":null}'],
-    ["application/json;charset=GBK", "药", "application/json;charset=utf-8", '"药"'],
+    ["application/json;charset=GBK", "药", "application/json;charset=GBK", '"药"'],
+    ["text/plain;charset=ISO-8859-1", "药", "text/plain;charset=utf-8", "药"],
+    [
+      "text/xml; charset=GBK",
+      "<a/>",
+      "text/xml; charset=GBK",
+      '<?xml version="1.0" encoding="GBK"?><a/>',
+    ],
+    [
+      "text/xml",
+      "<?xml version='1.0' encoding='GBK'?><a/>",
+      "text/xml; charset=GBK",
+      "<?xml version='1.0' encoding='GBK'?><a/>",
+    ],
+    [
+      "text/xml;charset=UTF-8",
+      "<?xml version='1.0' encoding='GBK'?><a/>",
+      "text/xml;charset=UTF-8",
+      '<?xml version="1.0" encoding="UTF-8"?><a/>',
+    ],
+    [
+      "multipart/mixed",
+      "--a:b\n\nx\n--a:b--",
+      'multipart/mixed; boundary="a:b"',
+      "--a:b\r\n\r\nx\r\n--a:b--",
+    ],
     ["*/*", [1], "application/json", "[1]"],
     ["application/xml", "<a/>", "application/xml", "<a/>"],
     ["text/plain", "药", "text/plain; charset=utf-8", "药"],
