@@ -80,7 +80,8 @@ export const SERVER_VARIABLES = {
   MCP_SECRET: {
     kind: "text",
     secret: true,
-    meaning: "Signs confirmations. Random unless set; replicas need the same long random value",
+    meaning:
+      "Signs confirmations and links. Random unless set; replicas need the same long random value",
   },
   MCP_FILES_DIR: {
     kind: "path",

@@ -1,10 +1,11 @@
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
 import { type Environment, type Identity, LOCAL_IDENTITY } from "../base/caller.js";
 import { lazy } from "../../contract/lazy.js";
+import type { DownloadOptions } from "../core/capabilities/downloads.js";
+import { createShaper } from "../core/capabilities/shaper.js";
 import { toolCapabilities } from "../core/capabilities/tools.js";
 import { createInvoke } from "../core/invoke.js";
 import { createRunner } from "../core/runner.js";
-import type { Disk } from "../shape/oversize.js";
 import { presentedSecrets } from "../upstream/auth/presented.js";
 import { type McpServerOptions, createMcpServer } from "./server.js";
 import { ToolRegistry } from "../core/capabilities/tool-registry.js";
@@ -58,8 +59,11 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   }
 
   const { filesDir } = settings;
-  const disk: Disk | undefined =
-    filesDir === undefined ? undefined : (...file) => platform.saveFile(filesDir, ...file);
+  const downloads = lazy(async () => {
+    const { createDownloads } = await import("../core/capabilities/downloads.js");
+    const read: DownloadOptions["read"] = (name) => platform.readUpload(filesDir, name);
+    return createDownloads({ serverName: catalog.name, secret: settings.secret, read });
+  });
   const invoke = createInvoke({
     serverName: catalog.name,
     settings,
@@ -74,6 +78,13 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     apiTimeoutMs: catalog.api ? settings.api().timeoutMs : 0,
   });
   const registry = new ToolRegistry(definition, settings, log);
+  const shape = createShaper({
+    registry,
+    platform,
+    filesDir,
+    maxBytes: settings.maxResultBytes,
+    downloads,
+  });
   const resources = lazy(async () => {
     const { Resources } = await import("../core/capabilities/resources.js");
     return new Resources(catalog.resources ?? [], runner, platform.readProjectFile);
@@ -85,16 +96,13 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     tools: {
       invoke,
       registry,
-      capabilityOf: toolCapabilities(registry, runner, disk, {
-        runJq: platform.runJq,
-        maxBytes: settings.maxResultBytes,
-      }),
+      capabilityOf: toolCapabilities(registry, runner, shape),
       restrictions: settings,
       datesOf: () => catalog.api?.dates,
     },
     async readResource(uri, requester) {
       const { readResource } = await import("./resources.js");
-      return readResource({ invoke, resources: await resources() }, uri, requester);
+      return readResource({ invoke, resources: await resources(), downloads }, uri, requester);
     },
     async getPrompt(params, requester) {
       const { getPrompt } = await import("./prompts.js");

@@ -4,6 +4,7 @@ import type {
   TextResourceContents,
 } from "@modelcontextprotocol/server";
 import { ToolError } from "../../contract/errors.js";
+import { isJsonType } from "../../contract/media-type.js";
 import type { Part } from "../base/content.js";
 import type { Document } from "../core/capabilities/resources.js";
 import { mediaKind, textOf } from "../shape/outcome.js";
@@ -27,6 +28,15 @@ function resourceContents(part: Part, defaultUri: string): Contents {
   if (part.kind === "text")
     return { uri, mimeType: part.mediaType ?? "text/plain", text: part.text };
   return { uri, mimeType: part.mediaType, blob: Buffer.from(part.bytes).toString("base64") };
+}
+
+/** A saved file. It is linked only over HTTP, which has no limit on a message. */
+export function fileContents(uri: string, bytes: Uint8Array, mimeType: string): Contents {
+  const buffer = Buffer.from(bytes);
+  const text = mimeType.startsWith("text/") || isJsonType(mimeType) ? buffer.toString() : undefined;
+  return text !== undefined && buffer.equals(Buffer.from(text))
+    ? { uri, mimeType, text }
+    : { uri, mimeType, blob: buffer.toString("base64") };
 }
 
 export function documentContents({ uri, parts, fallback }: Document): Contents[] {

@@ -10,13 +10,33 @@ import type { Part } from "../base/content.js";
 import type { Call } from "../core/call.js";
 import type { Encoder } from "../core/invoke.js";
 import { type JsonObject, asObject, withNotes } from "../shape/outcome.js";
+import type { FileLink } from "../shape/oversize.js";
 import type { Shaped } from "../shape/shape.js";
 import { contentBlock } from "./content.js";
 
+const FIRST_REVISION_WITH_LINKS = "2025-06-18";
+
 export const TOOL_RESULT: Encoder<Shaped, CallToolResult> = {
-  encode: toolResult,
+  async encode(shaped, call) {
+    const result = await toolResult(shaped, call);
+    if (shaped.links?.length) result.content.push(...linkBlocks(shaped.links, call));
+    return result;
+  },
   logged: (result) => result.structuredContent ?? result.content,
 };
+
+/** Older clients refuse a result with such a block. They still find the link's `uri` in the JSON. */
+function linkBlocks(links: FileLink[], { identity }: Call): ContentBlock[] {
+  if ((identity.header?.("mcp-protocol-version") ?? "") < FIRST_REVISION_WITH_LINKS) return [];
+  return links.map(({ uri, name, mediaType, size, expiresAt }) => ({
+    type: "resource_link",
+    uri,
+    name,
+    mimeType: mediaType,
+    size,
+    description: `It can be read until ${expiresAt}.`,
+  }));
+}
 
 async function toolResult(shaped: Shaped, { capability }: Call): Promise<CallToolResult> {
   const { parts, notes, fallback, outputSchema } = shaped;

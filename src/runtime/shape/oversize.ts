@@ -22,12 +22,21 @@ const MAX_LISTED_CUTS = 8;
 const MAX_PATH_LENGTH = 100;
 const MAX_INLINE_BYTES = 1024 * 1024;
 
-/** Saves a new file in `MCP_FILES_DIR`, and gives its path. */
+/** How a caller who cannot open the server's disk reads a saved file. */
+export interface FileLink {
+  uri: string;
+  name: string;
+  mediaType: string;
+  size: number;
+  expiresAt: string;
+}
+
+/** Saves a new file in `MCP_FILES_DIR`, and says where it is. */
 export type Disk = (
   name: string,
   mediaType: string,
   content: Uint8Array | string,
-) => Promise<string>;
+) => Promise<{ path: string; uri?: string; expiresAt?: string }>;
 
 interface Cutting {
   /** The tool's name, which a saved file takes. */
@@ -122,7 +131,8 @@ async function cutPart(
       moreCuts: cuts.length - listed.length || undefined,
       next,
       hint: `${advice(next !== undefined)} ${whole}`,
-      file,
+      file: file?.path,
+      uri: file?.uri,
     };
     const noted = withNotes(value, { _truncated });
     const excess = measure(JSON.stringify(noted)) - limit;
@@ -152,11 +162,11 @@ export async function saveIfLarge(
       hint: "The operator can set MCP_FILES_DIR to a folder for downloads.",
     });
   }
-  const path = await disk(filename ?? name, mediaType, bytes).catch((cause: { code?: string }) => {
+  const file = await disk(filename ?? name, mediaType, bytes).catch((cause: { code?: string }) => {
     throw new ToolError("TOO_LARGE", `${problem}, and could not be saved (${cause.code}).`, {
       hint: "The operator should check that MCP_FILES_DIR is a writable folder.",
       cause,
     });
   });
-  return { kind: "json", value: { saved: true, path, mediaType, bytes: bytes.length } };
+  return { kind: "json", value: { saved: true, ...file, mediaType, bytes: bytes.length } };
 }

@@ -15,7 +15,7 @@ import {
   readableOf,
   withNotes,
 } from "./outcome.js";
-import { type Disk, cutToFit, saveIfLarge } from "./oversize.js";
+import { type Disk, type FileLink, cutToFit, saveIfLarge } from "./oversize.js";
 import { select } from "./select.js";
 
 export interface Shaping {
@@ -39,6 +39,8 @@ export interface Shaped {
   /** What the server says about the parts, under keys such as `_headers`. */
   notes: JsonObject;
   fallback?: Fallback;
+  /** To the files that were saved. */
+  links?: FileLink[];
   /** What the caller was told that the result would match. */
   outputSchema?: JsonSchema;
 }

@@ -2,13 +2,12 @@ import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../contract/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { type Outcome, toParts } from "../../shape/outcome.js";
-import type { Disk } from "../../shape/oversize.js";
-import { type Shaped, shapeResult } from "../../shape/shape.js";
+import type { Shaped } from "../../shape/shape.js";
 import type { Arguments, Call } from "../call.js";
 import type { Capability } from "../capability.js";
-import type { Platform } from "../platform.js";
 import type { Runner } from "../runner.js";
 import { checkHandled, checkOperation } from "../validate.js";
+import type { Shaper } from "./shaper.js";
 import type { ToolRegistry } from "./tool-registry.js";
 
 /** A built-in tool that runs another, and what its own arguments ask of the result. */
@@ -26,8 +25,7 @@ export type ToolCapabilities = (listing: ToolListing, executor?: Executor) => Ca
 export function toolCapabilities(
   registry: ToolRegistry,
   runner: Runner,
-  disk: Disk | undefined,
-  { runJq, maxBytes }: Pick<Platform, "runJq"> & { maxBytes: number | undefined },
+  shape: Shaper,
 ): ToolCapabilities {
   async function handle(
     call: Call,
@@ -75,18 +73,7 @@ export function toolCapabilities(
             const outcome = await runner.withFallback(call, () =>
               "handler" in tool ? handle(call, tool, args, readOnly) : send(call, tool, args),
             );
-            const { masking, log } = call;
-            const { caller } = call.identity;
-            return shapeResult(outcome, {
-              definition,
-              executor,
-              masking,
-              log,
-              disk,
-              maxBytes,
-              jq: (job) => runJq(job, caller.id, call.signal),
-              canFilter: () => registry.isBuiltin("call_read_tool", caller),
-            });
+            return shape(call, outcome, { definition, executor });
           },
         };
       },
