@@ -56,7 +56,10 @@ export class ObjectIndex {
     const value = owner[key];
     if (field.holds === "text" && typeof value === "string") return value;
     // Serialisers write null for whatever is unset.
-    if (value == null) return void delete owner[key];
+    if (value == null) {
+      delete owner[key];
+      return undefined;
+    }
     if (field.holds !== "one" && isRef(value))
       return void this.refs.push({ node: value, key, parent });
 
@@ -68,7 +71,8 @@ export class ObjectIndex {
     else if (repairMember(owner, key, field.of)) repaired = owner[key];
     if (repaired !== undefined) return repaired;
     if (!isBlank(value)) this.#warn(parent, key, EXPECTED[field.holds]);
-    return void delete owner[key];
+    delete owner[key];
+    return undefined;
   }
 
   #repairList(parent: Position, key: string, kind: Kind): unknown[] | undefined {

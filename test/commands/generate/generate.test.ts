@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { addEntry } from "../../../src/manifest/edit/add.js";
 import { generateProject } from "../../../src/commands/generate/generate.js";
 import { formatReport } from "../../../src/write/report.js";
-import { change, errorsOf, put, read, stamps, tree } from "../../sync/support.js";
+import { change, errorsOf, put, read, stamps, tree } from "../../write/support.js";
 import { MANIFEST, release, SHOP, shop, specOf } from "./support.js";
 
 const HANDLER = "src/handlers/get_pet.ts";

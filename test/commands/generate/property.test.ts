@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { KilnError } from "../../../src/diagnostics/diagnostic.js";
 import { generateProject, type GenerateOptions } from "../../../src/commands/generate/generate.js";
-import { diskFull, interruptAfter } from "../../sync/faults.js";
-import { change, pathsIn, put, read, tree } from "../../sync/support.js";
+import { diskFull, interruptAfter } from "../../write/faults.js";
+import { change, pathsIn, put, read, tree } from "../../write/support.js";
 import { SHOP, shop, specOf, type Sketch } from "./support.js";
 
 const pick = fc.nat(50);

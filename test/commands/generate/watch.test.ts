@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
 import { KilnError } from "../../../src/diagnostics/diagnostic.js";
 import { watchProject, type WatchOptions } from "../../../src/commands/generate/watch.js";
-import { change, put } from "../../sync/support.js";
+import { change, put } from "../../write/support.js";
 import { release, SHOP, shop, specOf } from "./support.js";
 
 /** Returns a function that waits for the next outcome. */

@@ -154,7 +154,7 @@ it("keeps the guards in .env, and warns of mistakes without quoting a value", as
   const lines = ["API_HEADERS= ", `API_BASE_URL=${origins.http}`, " ", "MCP_READ_ONLY=1"];
   const mistakes = ["MCP_TOKENS alice:hunter2", "PASSPHRASE=hunter2#hunter2"];
   space.write("project/.env", [...lines, ...mistakes].join("\n"));
-  const { client, log } = await overStdio({
+  const connection = await overStdio({
     API_BASE_URL: "",
     MCP_READ_ONLY: "${READ_ONLY}",
     MCP_SECRET: "${MCP_SECRET}",
@@ -162,6 +162,7 @@ it("keeps the guards in .env, and warns of mistakes without quoting a value", as
     MCP_RATE_LIMIT: "not for stdio",
   });
 
+  const { client } = connection;
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).sort()).toEqual(["get_claim", "get_scan"]);
   expect(await call(client, "get_claim")).toEqual(CLAIM);
@@ -172,9 +173,9 @@ it("keeps the guards in .env, and warns of mistakes without quoting a value", as
     "MCP_SECRET holds a variable that was never expanded",
     "does not read MCP_TAG. Did you mean MCP_TAGS?",
   ]) {
-    expect(log()).toContain(warning);
+    expect(connection.log()).toContain(warning);
   }
-  expect(log()).not.toContain("hunter2");
+  expect(connection.log()).not.toContain("hunter2");
 });
 
 it("refuses to serve HTTP with tokens that were never expanded", async () => {

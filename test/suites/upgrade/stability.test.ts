@@ -6,7 +6,7 @@ import { createProject } from "../../../src/commands/create/create.js";
 import { generateProject } from "../../../src/commands/generate/generate.js";
 import { isObject, type JsonObject } from "../../../src/text/json.js";
 import { SHARED } from "../../support/project.js";
-import { put, read, scratch } from "../../sync/support.js";
+import { put, read, scratch } from "../../write/support.js";
 
 const SPECS = join(SHARED, "specs");
 

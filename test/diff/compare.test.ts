@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { compareSurfaces } from "../../../src/diff/compare.js";
-import type { Shape } from "../../../src/diff/shape.js";
-import type { CapabilityRecord, Surface } from "../../../src/diff/surface.js";
+import { compareSurfaces } from "../../src/diff/compare.js";
+import type { Shape } from "../../src/diff/shape.js";
+import type { CapabilityRecord, Surface } from "../../src/diff/surface.js";
 
 type Side = Partial<CapabilityRecord> & { schemas?: Record<string, Shape> };
 
