@@ -1,5 +1,6 @@
 import type { Dates, SecurityScheme } from "../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../contract/operation.js";
+import type { Evidence } from "../openapi/document.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {
@@ -44,6 +45,7 @@ export interface ApiOperation {
   tags: string[];
   deprecated: boolean;
   permissions?: string[];
+  evidence?: Evidence;
   baseUrl?: string;
   parameters: ApiParameter[];
   body?: ApiBody;

@@ -1,3 +1,4 @@
+import type { Evidence } from "../openapi/document.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
@@ -110,6 +111,8 @@ function lowerOperation(
     permissions: permissions.length > 0 ? permissions : undefined,
     parameters: typeChoice ? [...parameters, typeChoice] : parameters,
     body,
+    // The document's repairs have dropped any value of another shape.
+    evidence: value["x-evidence"] as Evidence | undefined,
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),

@@ -24,6 +24,8 @@ export interface Access {
   tags?: string[];
   /** The caller needs every one. */
   scopes?: string[];
+  /** Marks a resource or prompt whose operation writes. A tool says so in its annotations. */
+  writes?: boolean;
 }
 
 /** What is known about a tool without loading its code. */

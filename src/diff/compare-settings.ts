@@ -28,6 +28,13 @@ export function compareSettings(
   note((each) => each.uri, "uri", !stillMatches(before.uri, after.uri));
   note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
   note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
+  if (after.writes && !before.writes) {
+    findings.push({
+      kind: "setting",
+      breaking: true,
+      message: "is offered as a read, and its operation now writes",
+    });
+  }
   note((each) => Boolean(each.destructive), "destructive", false);
   note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
   note((each) => Boolean(each.pinned), "pinned", !after.pinned && toolMode === "search");

@@ -7,7 +7,7 @@ import type { Shape } from "./shape.js";
 import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
 
 export interface Detail extends Finding {
-  /** `uses` is an operation that only the handler sees, so it never breaks an agent. */
+  /** `uses` is an operation that only the handler sees. */
   part: "capability" | "argument" | "reply" | "uses";
   /** The argument or reply field, such as `address.lines[].text`. */
   path?: string;
@@ -187,12 +187,12 @@ function onlyForHandler(
   route: string | undefined,
   side: string,
 ): (found: Finding & { path?: string }) => Detail {
-  return ({ path, kind, message }) => ({
+  return ({ path, kind, breaking, message }) => ({
     part: "uses",
     route,
     path: path ? `${side}.${path}` : side,
     kind,
-    breaking: false,
+    breaking,
     message,
   });
 }

@@ -47,6 +47,8 @@ const CapabilityRecord = z.object({
   uri: text,
   mimeType: text,
   readOnly: flag,
+  /** It is offered as a read, and the source shows that it writes. */
+  writes: flag,
   destructive: flag,
   confirm: flag,
   pinned: flag,
@@ -138,6 +140,7 @@ function recordCapability(capability: Capability, shapes: ShapeRecorder): Capabi
     handler: handler?.file,
     uses: uses.length > 0 ? sortedRecord(uses) : undefined,
     ...recordListing(capability),
+    writes: hidesWrite(capability) || undefined,
     arguments: sortedRecord(
       input.properties.map(({ name, schema, required }) => [
         name,
@@ -153,6 +156,13 @@ function recordCapability(capability: Capability, shapes: ShapeRecorder): Capabi
     bodyRules: operation?.bodyRules && shapes.shape(operation.bodyRules),
     output: handler?.output && shapes.shape(handler.output),
   };
+}
+
+function hidesWrite(capability: Capability): boolean {
+  if ("listing" in capability && !capability.listing.definition.annotations.readOnlyHint)
+    return false;
+  const called = [capability.operation, ...(capability.handler?.uses ?? [])];
+  return capability.writes ?? called.some((each) => each?.source.evidence?.effect === "write");
 }
 
 function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): OperationRecord {

@@ -16,6 +16,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     arguments: args,
     tags,
     scopes,
+    writes,
   }: ResourcePlan | PromptPlan): object => ({
     name,
     title,
@@ -23,6 +24,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     arguments: nonEmpty(args),
     tags,
     scopes,
+    writes,
   });
 
   const catalog = {

@@ -58,6 +58,12 @@ export type PathItemObject = Pick<Spec.PathItemObject, "summary" | "description"
   "x-additionalOperations"?: Record<string, OperationObject>;
 };
 
+/** What an operation's source code shows that it does. */
+export interface Evidence {
+  effect: "read" | "write" | "unknown";
+  reason: string;
+}
+
 export type OperationObject = Extend<
   Spec.OperationObject,
   {
@@ -72,6 +78,7 @@ export type OperationObject = Extend<
     "x-unsupported"?: string;
     /** What the service demands of its caller, such as a role. */
     "x-permissions"?: string[];
+    "x-evidence"?: Evidence;
     /** The application that serves it, where several were merged. */
     "x-application"?: string;
   }

@@ -4,8 +4,9 @@ import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../text/order.js";
-import { isReadOnly } from "./effects/effects.js";
 import { draftSlowReplies } from "./capabilities/slow-replies.js";
+import { draftEffects, isReadOnly } from "./effects/effects.js";
+import { reportEffects } from "./effects/explain.js";
 import { groupTag } from "./naming/file-names.js";
 import { nameOperations } from "./naming/names.js";
 import type { Section } from "./server.js";
@@ -76,6 +77,7 @@ export function assignOperations(
     });
     return "tools";
   };
+  reportEffects(exposed, report);
   const names = nameOperations(exposed, { prefix: selection.prefix });
   const sections: Record<Section, DraftedEntry[]> = { tools: [], resources: [], prompts: [] };
   for (const operation of sortedBy(
@@ -122,6 +124,7 @@ export function draftEntry(operation: ApiOperation, api: Api): string | JsonObje
   const { args = {}, decode } = draftBase64(operation, slots, api.schemas);
   for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };
   const settings = {
+    ...draftEffects(operation),
     ...(Object.keys(args).length > 0 && { args }),
     ...(decode && { decode }),
     ...draftSlowReplies(operation),

@@ -48,6 +48,8 @@ export interface CapabilityPlan {
   reference?: string;
   operation?: BoundOperation;
   handler?: HandlerPlan;
+  /** Marks a resource or prompt whose operation turned out to write. */
+  writes?: true;
   /** All of its arguments. */
   input: ObjectSchema;
 }
@@ -57,13 +59,17 @@ export interface ToolPlan extends CapabilityPlan {
   /** The tag it is filed under, and the stem of that tag's files. */
   group: { tag: string; file: string };
   pinned: boolean;
+  /** Why it counts as a read or as a write. */
+  effectReason: string;
+  /** It is taken for a read only because it is a GET. */
+  isAssumedRead: boolean;
   /** Applied to a handler's result. */
   select?: string[];
   /** For a write that seems to replace a record and has no `mergeFrom`, the route that reads it. */
   matchingRead?: string;
 }
 
-interface TextCapabilityPlan extends CapabilityPlan, Access {
+interface TextCapabilityPlan extends CapabilityPlan, Omit<Access, "writes"> {
   title?: string;
   description?: string;
   arguments: TextArgument[];

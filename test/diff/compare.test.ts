@@ -115,11 +115,11 @@ describe("a reply", () => {
     ]);
   });
 
-  it("concerns only the handler when that declares the output", () => {
+  it("breaks the handler that reads it, even when that declares its own output", () => {
     const rest = { handler: "src/handlers/tool.ts", output: object({}) };
     expect(
       compareSurfaces(surface(replying(before, rest)), surface(replying(after, rest))),
-    ).toMatchObject([{ breaking: false, handler: "src/handlers/tool.ts" }]);
+    ).toMatchObject([{ breaking: true, handler: "src/handlers/tool.ts" }]);
   });
 });
 

@@ -88,7 +88,8 @@ export function entryOf(
       (operation ? undefined : `${capitalise(name.replaceAll("_", " "))}.`),
     ...(typeof draft === "object" && draft),
     handler: operation && handler ? true : undefined,
-    readOnly,
+    // What a handler does is unknown, so an inferred read does not carry over to it.
+    ...((readOnly || handler) && { readOnly }),
     uses: capability.uses?.length ? capability.uses.map((each) => find(each).route) : undefined,
     input: fields.length > 0 ? Object.fromEntries(fields.map(parseField)) : undefined,
     file,

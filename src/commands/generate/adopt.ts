@@ -113,12 +113,20 @@ export function assign(
   return {
     text: addSkips(addEntries(text, "tools", entries), skips),
     edits: [
-      ...entries.map((entry) => edit("added", entry, `was added for ${entry.route}`)),
+      ...entries.map((entry) =>
+        edit("added", entry, `was added for ${entry.route}${effectNote(entry.value)}`),
+      ),
       ...skips.map(({ selector, reason }) =>
         edit("skipped", { section: "skip", name: selector }, `was put under skip: ${reason}`),
       ),
     ],
   };
+}
+
+function effectNote(drafted: string | JsonObject): string {
+  return typeof drafted === "object" && drafted.readOnly
+    ? ", as read-only, since it only queries"
+    : "";
 }
 
 /** Gives the reason to skip an operation that was skipped before its path changed. */

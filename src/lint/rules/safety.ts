@@ -38,6 +38,14 @@ export function* checkSafety({ tools, schemas }: Server): Iterable<RawFinding> {
         fix: "Remove `readOnly`, or move the write to a tool of its own.",
       });
     }
+    if (tool.isAssumedRead) {
+      yield about(tool, {
+        severity: "info",
+        code: "unknown-effect",
+        message: "counts as read-only because it is a GET, with no other sign either way.",
+        fix: "Set `readOnly: true` if it only reads, or `readOnly: false` if it changes something.",
+      });
+    }
     const carrier = catchAllArgument(tool, schemas);
     if (carrier !== undefined) {
       yield about(tool, {

@@ -31,6 +31,10 @@ const text = (value: unknown): unknown => (typeof value === "string" ? value : u
 const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : undefined);
 const texts = (value: unknown): unknown =>
   Array.isArray(value) ? coerce(value, "texts") : undefined;
+const evidence = (value: unknown): unknown =>
+  isObject(value) && text(value.reason) && /^(?:read|write|unknown)$/.test(String(value.effect))
+    ? value
+    : undefined;
 const dates = (value: unknown): unknown =>
   isObject(value)
     ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each)))
@@ -41,6 +45,7 @@ const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = 
   ["document", ["x-dates"], dates],
   ["document", ["x-credential-headers", "x-envelope-fields"], texts],
   ["operation", ["x-permissions"], texts],
+  ["operation", ["x-evidence"], evidence],
   ["operation", ["x-application"], text],
   ["parameter", ["x-style"], text],
   ["parameter", ["x-querystring"], flag],

@@ -3,7 +3,7 @@ import type { Fields } from "../../manifest/fields.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import { bindOperation } from "./bind.js";
 import type { EntryScope } from "../context.js";
-import { checkField, checkKeys, checkName, checkReadOnly } from "./checks.js";
+import { checkField, checkKeys, checkName, checkReadOnly, checkStatedRead } from "./checks.js";
 import { portableStem } from "../naming/file-names.js";
 import { findOperation } from "./lookup.js";
 import type { CapabilityPlan, HandlerPlan } from "../server.js";
@@ -28,7 +28,9 @@ export function planCapability(
       : findOperation(scope, entry.operation, ["operation"]);
   if (entry.operation !== undefined && !source) return undefined;
   const operation = source && bindOperation(scope, source, entry);
-  if (scope.section !== "tools") checkReadOnly(scope, entry, operation, handler);
+  const writes = scope.section !== "tools" && checkReadOnly(scope, entry, operation, handler);
+  if (entry.readOnly)
+    checkStatedRead(scope, [...(operation ? [operation] : []), ...(handler?.uses ?? [])]);
 
   const own = lowerFields(scope, "input", entry.input ?? {});
   for (const { name } of own.properties) checkField(scope, name, operation);
@@ -41,6 +43,7 @@ export function planCapability(
     operation,
     handler,
     input,
+    writes: writes || undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { isSafeMethod } from "../../contract/operation.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import {
   CAPABILITY_NAME,
@@ -7,7 +8,7 @@ import {
 } from "../../manifest/names.js";
 import { snakeCase } from "../../text/case.js";
 import type { EntryScope } from "../context.js";
-import { effectsOf } from "../effects/effects.js";
+import { effectsOf, judge } from "../effects/effects.js";
 import type { BoundOperation, HandlerPlan } from "../server.js";
 
 export function checkName(scope: EntryScope): void {
@@ -118,22 +119,43 @@ export function checkField(
   }
 }
 
-/** Hosts load resources and prompts without asking the user, so these must not write. */
+/**
+ * Hosts load resources and prompts without asking the user, so these must not write. Where only the
+ * source or a term of the trade shows a write, it is a warning, and the result is true.
+ */
 export function checkReadOnly(
   scope: EntryScope,
   entry: CapabilityEntry,
   operation?: BoundOperation,
   handler?: HandlerPlan,
-): void {
-  const called = [...(operation ? [operation] : []), ...(handler?.uses ?? [])];
-  for (const each of called) {
+): boolean {
+  let writes = false;
+  for (const each of [...(operation ? [operation] : []), ...(handler?.uses ?? [])]) {
     const { readOnly, confirm } = effectsOf([each.source], { readOnly: entry.readOnly });
     if (readOnly && !confirm) continue;
-    scope.error({
+    const { basis, reason } = judge(each.source);
+    const isInferred = isSafeMethod(each.source.method) && basis !== "name";
+    const rule = `only a read-only operation may ${scope.section === "resources" ? "be a resource" : "feed a prompt"}`;
+    scope[isInferred ? "warn" : "error"]({
       at: [each === operation ? "operation" : "uses"],
       code: "write-as-resource",
-      message: `${each.source.route} changes something, and only a read-only operation may ${scope.section === "resources" ? "be a resource" : "feed a prompt"}.`,
+      message: `${each.source.route} changes something${isInferred ? ` (${reason})` : ""}, and ${rule}.`,
       fix: "Move it under tools. If it really only reads, add `readOnly: true`.",
+    });
+    writes = true;
+  }
+  return writes;
+}
+
+/** `readOnly: true` may have been right when it was written, and the service changed since. */
+export function checkStatedRead(scope: EntryScope, called: BoundOperation[]): void {
+  for (const { source } of called) {
+    if (source.evidence?.effect !== "write") continue;
+    scope.warn({
+      at: ["readOnly"],
+      code: "read-only-writes",
+      message: `this is marked read-only, but ${source.route} writes: ${source.evidence.reason}.`,
+      fix: "Remove `readOnly`, unless that write is harmless. MCP_READ_ONLY lets this run.",
     });
   }
 }

@@ -4,7 +4,8 @@ import type { JsonSchema } from "../../contract/catalog.js";
 import { lowerFields, planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
-import { effectsOf } from "../effects/effects.js";
+import { effectsOf, judge } from "../effects/effects.js";
+import { explainEffect } from "../effects/explain.js";
 import { matchingRead } from "../merge/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
@@ -54,6 +55,11 @@ export function planTool(
     handler: handler && { ...handler, output },
     tag,
     pinned: entry.pinned === true,
+    effectReason: explainEffect(entry.readOnly, readOnly, source, called.slice(source ? 1 : 0)),
+    isAssumedRead:
+      readOnly &&
+      entry.readOnly === undefined &&
+      called.some((each) => judge(each).basis === "none"),
     select: handler && entry.select,
     matchingRead:
       source && !readOnly && !handler && !entry.mergeFrom
@@ -70,7 +76,8 @@ export function planTool(
         outputSchema: advertisesOutput ? outputSchemaOf(scope, advertiser, kept) : undefined,
         annotations: {
           readOnlyHint: readOnly,
-          destructiveHint: destructive,
+          // False claims that a write only adds, which nothing but the manifest can know.
+          destructiveHint: destructive || (readOnly ? false : entry.destructive),
           idempotentHint: idempotent,
         },
       },

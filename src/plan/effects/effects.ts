@@ -2,14 +2,14 @@ import type { ApiOperation } from "../../api/api.js";
 import { isSafeMethod } from "../../contract/operation.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import {
-  CHINESE_WRITE,
-  DESTRUCTIVE_VERBS,
-  PLAIN_WRITE_VERBS,
-  READ_VERBS,
-  SUMMARY_DELETES,
-  WRITE_VERBS,
-} from "./verbs.js";
-import { idWords, segments } from "../words/words.js";
+  deletes,
+  handsOver,
+  issues,
+  namesAct,
+  namesQuery,
+  namesView,
+  namesWrite,
+} from "./naming.js";
 
 export interface Effects {
   readOnly: boolean;
@@ -21,6 +21,14 @@ export interface Effects {
 
 export type EffectSettings = Pick<ToolEntry, keyof Effects>;
 
+/** Whether an operation changes anything, as far as its source or its spec shows. */
+export interface Judgement {
+  reads: boolean;
+  /** `term` is a word of finance or care. `none` is a GET that shows no sign either way. */
+  basis: "source" | "name" | "term" | "method" | "none";
+  reason: string;
+}
+
 /** What calling these operations does. Settings in the manifest override what is inferred. */
 export function effectsOf(
   operations: readonly ApiOperation[],
@@ -29,69 +37,70 @@ export function effectsOf(
   const all = (test: (operation: ApiOperation) => boolean): boolean =>
     operations.length > 0 && operations.every(test);
   const readOnly = stated.readOnly ?? (stated.destructive !== true && all(isReadOnly));
-  const destructive = stated.destructive ?? (!readOnly && operations.some(isDestructive));
-  const deletes = operations.some(({ method }) => method === "DELETE");
+  const destructive = stated.destructive ?? (!readOnly && operations.some(deletes));
   return {
     readOnly,
     destructive,
     idempotent:
       stated.idempotent ??
       (readOnly || all(({ method }) => method === "PUT" || method === "DELETE")),
-    confirm: stated.confirm ?? (destructive || deletes),
+    confirm:
+      stated.confirm ?? (destructive || operations.some(({ method }) => method === "DELETE")),
   };
 }
 
+/** Evidence alone can make a GET a write. Only the manifest can make a POST a read. */
 export function isReadOnly(operation: ApiOperation): boolean {
-  if (!isSafeMethod(operation.method) || says(operation, WRITE_VERBS)) return false;
-  // Chinese codebases often say what a GET does in its summary alone.
-  return !summarySays(operation, CHINESE_WRITE) && !summarySays(operation, SUMMARY_DELETES);
+  return isSafeMethod(operation.method) && judge(operation).reads;
 }
 
-/** The summary is ignored when the operationId or the last path segment has a verb of reading. */
-function summarySays(operation: ApiOperation, pattern: RegExp): boolean {
-  if (!pattern.test(operation.summary ?? "")) return false;
-  const named = [...idWords(operation), ...(segments(operation).at(-1) ?? [])];
-  return !named.some((word) => READ_VERBS.has(word));
+export function judge(operation: ApiOperation): Judgement {
+  const { method, evidence } = operation;
+  const isSafe = isSafeMethod(method);
+  const writes = (basis: Judgement["basis"], reason: string): Judgement => ({
+    reads: false,
+    basis,
+    reason,
+  });
+  const reads = (basis: Judgement["basis"], reason: string): Judgement => ({
+    reads: true,
+    basis,
+    reason,
+  });
+
+  if (!isSafe && method !== "POST") return writes("method", `it is a ${method}`);
+  if (namesWrite(operation))
+    return writes("name", "its name or summary says that it changes something");
+  if (evidence?.effect === "write") return writes("source", evidence.reason);
+  const act = namesAct(operation);
+  // A POST that signs someone in or pays may do so with no call that the source shows.
+  if (evidence?.effect === "read" && (isSafe || !(act ?? issues(operation))))
+    return reads("source", evidence.reason);
+  if (act) return writes("term", `"${act}" names a change`);
+  if (isSafe) {
+    return namesView(operation)
+      ? reads("name", `it is a ${method}, and is named as a read`)
+      : reads("none", `it is a ${method}, with no other sign either way`);
+  }
+  if (evidence?.effect === "unknown")
+    return writes("method", `it is a POST, and ${evidence.reason}`);
+  return !evidence && namesQuery(operation)
+    ? reads("name", "it is named as a query")
+    : writes("method", "it is a POST");
 }
 
 /** Whether it surely changes something. POST alone does not show that, since many searches use it. */
 export function isClearWrite(operation: ApiOperation): boolean {
-  return (
-    ["PUT", "PATCH", "DELETE"].includes(operation.method) ||
-    (operation.method === "POST" &&
-      (says(operation, WRITE_VERBS) || summarySays(operation, CHINESE_WRITE)))
-  );
+  const { reads, basis } = judge(operation);
+  if (reads) return false;
+  // `readOnly` is how a GET's misleading name is overruled, so only its source can contradict it.
+  if (isSafeMethod(operation.method)) return operation.evidence?.effect === "write";
+  return operation.method !== "POST" || basis === "name" || basis === "source";
 }
 
-function isDestructive(operation: ApiOperation): boolean {
-  return (
-    operation.method === "DELETE" ||
-    says(operation, DESTRUCTIVE_VERBS) ||
-    summarySays(operation, SUMMARY_DELETES)
-  );
-}
-
-/** Whether the operation's name or path leads with one of these verbs. */
-function says(operation: ApiOperation, verbs: ReadonlySet<string>): boolean {
-  const parts = segments(operation);
-  const last = parts.at(-1) ?? [];
-  const isPlain = (word: string): boolean => verbs.has(word) && PLAIN_WRITE_VERBS.has(word);
-  if (last.length === 1 && last.every(isPlain)) return true;
-
-  // A name can overrule a word that may be a noun: `GET /builds/{id}/run` named getRun is a read.
-  const verb = verbOf(idWords(operation)) ?? verbOf(last);
-  if (verb !== undefined) return verbs.has(verb);
-  return parts.some((segment) => segment.length === 1 && segment.every(isPlain));
-}
-
-/** The verb among a name's first three words. After the first, a write verb that may be a noun is ignored. */
-function verbOf(words: string[]): string | undefined {
-  const isUnmistakable = (word: string): boolean =>
-    PLAIN_WRITE_VERBS.has(word) || /^(add|create|save)$/.test(word);
-  return words
-    .slice(0, 3)
-    .find(
-      (word, index) =>
-        READ_VERBS.has(word) || (index === 0 ? WRITE_VERBS.has(word) : isUnmistakable(word)),
-    );
+/** What a new entry says, so that an inferred read or a question to the user is there to review. */
+export function draftEffects(operation: ApiOperation): EffectSettings {
+  if (operation.method === "POST" && judge(operation).reads) return { readOnly: true };
+  const { readOnly, confirm } = effectsOf([operation]);
+  return !readOnly && !confirm && handsOver(operation) ? { confirm: true } : {};
 }

@@ -3,6 +3,7 @@ import type { OpenApiDocument } from "../../openapi/document.js";
 import { pointerKeys } from "../../text/json.js";
 import type { Application } from "./application.js";
 import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";
+import type { EffectTracer } from "./effects/tracer.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
@@ -26,6 +27,7 @@ export interface Described {
 export function describeApplications(
   applications: Application[],
   title: string,
+  effects: EffectTracer,
   report: Report,
 ): Described {
   const components = new Components();
@@ -36,7 +38,7 @@ export function describeApplications(
   }));
   const sole = parts.length === 1 ? parts[0] : undefined;
   const endpoints = parts.flatMap(({ application, dates, url }) => {
-    const own = endpointsOf(application, components, dates, report);
+    const own = endpointsOf(application, components, dates, effects, report);
     for (const { operation, handler } of own) {
       components.locations.set(operation, handler.location);
       if (!sole)
@@ -93,6 +95,7 @@ function endpointsOf(
   application: Application,
   components: Components,
   dates: DateSchemas,
+  effects: EffectTracer,
   report: Report,
 ): Endpoint[] {
   const handlers = application.controllers.flatMap((controller) =>
@@ -104,6 +107,7 @@ function endpointsOf(
     json: new JsonSchemas(application, components, dates, shared, "request"),
     replies: new JsonSchemas(application, components, dates, shared, "reply"),
     binder: new BinderSchemas(application, dates),
+    effects,
     isInjected: readInjection(application),
   };
   const prefixOf = readPathPrefixes(application);

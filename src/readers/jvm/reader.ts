@@ -7,6 +7,7 @@ import type { Reader } from "../reader.js";
 import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
+import { EffectTracer } from "./effects/tracer.js";
 import { reportKotlin, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
 import { loadParser } from "./java/parser.js";
 import { Classpath } from "./model/classpath.js";
@@ -45,7 +46,8 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   reportKotlin(tree, path, report);
   reportRouterFunctions(classpath, path, report);
   for (const application of applications) reportMissingMappings(application, tree, report);
-  const { document, locate } = describeApplications(applications, basename(path), report);
+  const effects = new EffectTracer(tree, classpath);
+  const { document, locate } = describeApplications(applications, basename(path), effects, report);
 
   if (Object.keys(document.paths).length === 0) {
     const nothing: Diagnostic = {

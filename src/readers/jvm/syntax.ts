@@ -26,6 +26,8 @@ export interface Call {
   target?: Expression;
   name: string;
   args: Expression[];
+  /** It is written `Type::method`, so its arguments are not known. */
+  isReference?: boolean;
   line: number;
 }
 
@@ -121,4 +123,22 @@ export interface Routine {
   parameters: Variable[];
   locals: Map<string, Expression>;
   calls: Call[];
+}
+
+/** A parameter or a local variable, with the value that it starts with. */
+export interface Local {
+  type: TypeName;
+  value: Expression;
+}
+
+/** What a method does, as far as its effects need. `name` and `line` are those of its `Method`. */
+export interface Body {
+  name: string;
+  line: number;
+  locals: Map<string, Local>;
+  /** The last call of each chain. The earlier ones are its targets. */
+  calls: Call[];
+  created: TypeName[];
+  /** What is assigned to, as written. */
+  assigned: string[];
 }

@@ -3,7 +3,7 @@ import type { Access, ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Settings } from "../base/settings.js";
 
-/** Resources and prompts have no `definition`: they only read. */
+/** Resources and prompts have no `definition`. */
 export type Guarded = Access & Partial<Pick<ToolListing, "definition">>;
 
 /** What the operator has switched off for everyone. */
@@ -17,7 +17,8 @@ function obstacle(
 ): string | undefined {
   const { tags } = restrictions;
   const { definition } = capability;
-  if (restrictions.readOnly && definition && !definition.annotations.readOnlyHint) {
+  const writes = definition ? !definition.annotations.readOnlyHint : capability.writes;
+  if (restrictions.readOnly && writes) {
     return "it can change data, and this server runs with MCP_READ_ONLY";
   }
   if (tags && !capability.tags?.some((tag) => tags.has(tag.toLowerCase()))) {

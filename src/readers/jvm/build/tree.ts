@@ -18,6 +18,8 @@ export interface SourceTree {
   modules: Module[];
   javaFiles: JavaFile[];
   kotlinFiles: string[];
+  /** Those among the sources, where MyBatis keeps its SQL. */
+  xmlFiles: string[];
   /** The text of a file, or nothing, with a warning, if it cannot be read. */
   read(path: string): string;
   /** A path as diagnostics show it. */
@@ -67,7 +69,14 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
 
   const read = (path: string): string =>
     attempt(path, () => decodeText(readFileSync(path), display(path)).text) ?? "";
-  const tree: SourceTree = { modules: [], javaFiles: [], kotlinFiles: [], read, display };
+  const tree: SourceTree = {
+    modules: [],
+    javaFiles: [],
+    kotlinFiles: [],
+    xmlFiles: [],
+    read,
+    display,
+  };
 
   function openModule(folder: string, entries: Dirent[]): Module {
     const text = (names: string[]): string | undefined => {
@@ -102,6 +111,7 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
       } else if (name.endsWith(".java")) {
         tree.javaFiles.push({ name: display(path), path, module: module.folder, text: read(path) });
       } else if (name.endsWith(".kt")) tree.kotlinFiles.push(path);
+      else if (name.endsWith(".xml") && name !== "pom.xml") tree.xmlFiles.push(path);
       else if (SETTINGS_FILE.test(name)) module.settingsFiles.push(path);
       else if (SPEC_FILE.test(name)) module.specFiles.push(path);
     }

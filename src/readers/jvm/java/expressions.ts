@@ -108,6 +108,7 @@ export function readExpression(node: Node | null | undefined): Expression {
     case "null_literal":
       return { kind: "literal", value: null };
     case "identifier":
+    case "super":
     case "field_access":
       return { kind: "name", name: node.text.replace(/\s+/g, "").replace(/^this\./, "") };
     case "element_value_array_initializer":

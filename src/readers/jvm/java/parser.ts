@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { PACKAGE_ROOT } from "../../../version.js";
-import type { CompilationUnit, JavaFile, Routine } from "../syntax.js";
+import type { Body, CompilationUnit, JavaFile, Routine } from "../syntax.js";
+import { readBodies } from "./bodies.js";
 import { readRoutines, readUnit } from "./declarations.js";
 
 const GRAMMAR = join(PACKAGE_ROOT, "dist", "spring", "grammar", "tree-sitter-java.wasm");
@@ -10,6 +11,7 @@ export interface JavaParser {
   unit(file: JavaFile): CompilationUnit;
   /** Every method of the file, those of anonymous classes included. */
   routines(file: JavaFile): Routine[];
+  bodies(file: JavaFile): Body[];
 }
 
 let loading: Promise<JavaParser> | undefined;
@@ -37,5 +39,6 @@ async function createParser(): Promise<JavaParser> {
   return {
     unit: (file) => withTree(file, (root) => readUnit(root, file)),
     routines: (file) => withTree(file, readRoutines),
+    bodies: (file) => withTree(file, readBodies),
   };
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { lazy } from "../../../contract/lazy.js";
 import type { Diagnostic, Location, Report } from "../../../diagnostics/diagnostic.js";
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
@@ -15,6 +16,10 @@ export function lastName(dotted: string): string {
   return dotted.slice(dotted.lastIndexOf(".") + 1);
 }
 
+function withNested(type: JavaClass): JavaClass[] {
+  return [type, ...type.nested.flatMap(withNested)];
+}
+
 /** Finds classes by Java's rules of scope. A file is parsed only when something in it is needed. */
 export class Classpath {
   readonly parser: JavaParser;
@@ -25,6 +30,18 @@ export class Classpath {
   readonly #units = new Map<JavaFile, CompilationUnit>();
   readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
   readonly #modules = new Map<string, Module[]>();
+  readonly #subtypes = new Map<JavaClass, JavaClass[]>();
+  /** The files in which each name follows `extends` or `implements`. */
+  readonly #extending = lazy(() => {
+    const files = new Map<string, Set<JavaFile>>();
+    for (const file of this.#tree.javaFiles) {
+      const clauses = file.text.match(/\b(?:extends|implements)\s[^{;]{1,400}/g) ?? [];
+      for (const name of clauses.join(" ").match(/[A-Z][\w$]*/g) ?? []) {
+        files.set(name, (files.get(name) ?? new Set()).add(file));
+      }
+    }
+    return files;
+  });
 
   constructor(tree: SourceTree, parser: JavaParser, report: Report) {
     this.parser = parser;
@@ -44,10 +61,26 @@ export class Classpath {
 
   /** Every class, nested ones too, of the files whose text matches. */
   classesMentioning(pattern: RegExp): JavaClass[] {
-    const withNested = (type: JavaClass): JavaClass[] => [type, ...type.nested.flatMap(withNested)];
     return this.#tree.javaFiles
       .filter((file) => pattern.test(file.text))
       .flatMap((file) => this.#unit(file).classes.flatMap(withNested));
+  }
+
+  /** Every class and interface that descends from this one. */
+  subtypesOf(type: JavaClass): JavaClass[] {
+    const known = this.#subtypes.get(type);
+    if (known) return known;
+    const found = new Set([type]);
+    for (const parent of found) {
+      for (const file of this.#extending().get(parent.name) ?? []) {
+        for (const each of this.#unit(file).classes.flatMap(withNested)) {
+          if (each.supertypes.some(({ name }) => this.find(name, each) === parent)) found.add(each);
+        }
+      }
+    }
+    const subtypes = [...found].slice(1);
+    this.#subtypes.set(type, subtypes);
+    return subtypes;
   }
 
   /** The module in that folder, and those it depends on. */

@@ -177,6 +177,8 @@ function toHandler(
   return {
     controller,
     name: method.name,
+    method,
+    owner,
     mapping,
     annotations,
     classAnnotations: inheritedAnnotations(controller, classpath),

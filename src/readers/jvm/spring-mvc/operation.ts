@@ -50,6 +50,9 @@ export function describeOperation(
     ...describeRequest(inputs, { ...route, verb }),
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
+    "x-evidence": /^(?:GET|POST)$/.test(verb)
+      ? describers.effects.trace(controller, handler.owner, handler.method)
+      : undefined,
     "x-unsupported": route.problem,
   };
   return { verb, operation };

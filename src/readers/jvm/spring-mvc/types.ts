@@ -1,10 +1,11 @@
 import type { Location } from "../../../diagnostics/diagnostic.js";
 import type { Application } from "../application.js";
+import type { EffectTracer } from "../effects/tracer.js";
 import type { Annotation } from "../model/annotations.js";
-import type { JavaType } from "../model/types.js";
+import type { DeclaredType, JavaType } from "../model/types.js";
 import type { BinderSchemas, Field } from "../schemas/binder-schemas.js";
 import type { JsonSchemas } from "../schemas/json-schemas.js";
-import type { JavaClass, Javadoc } from "../syntax.js";
+import type { JavaClass, Javadoc, Method } from "../syntax.js";
 
 export interface HandlerParameter {
   name: string;
@@ -18,6 +19,9 @@ export interface HandlerParameter {
 export interface Handler {
   controller: JavaClass;
   name: string;
+  /** The method that runs, and the class that declares it. */
+  method: Method;
+  owner: DeclaredType;
   mapping: Annotation;
   annotations: Annotation[];
   classAnnotations: Annotation[];
@@ -64,5 +68,6 @@ export interface Describers {
   json: JsonSchemas;
   replies: JsonSchemas;
   binder: BinderSchemas;
+  effects: EffectTracer;
   isInjected: (parameter: HandlerParameter) => boolean;
 }

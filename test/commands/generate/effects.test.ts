@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { createProject, generateProject, lintProject } from "../../../src/index.js";
+import { change, put, read, scratch } from "../../write/support.js";
+import { shop, specOf } from "./support.js";
+
+const listings = (root: string, tag: string) =>
+  Object.fromEntries(
+    JSON.parse(read(root, `src/generated/listings/${tag}.json`)).map((each) => [each.route, each]),
+  );
+
+describe("from a spec's words", () => {
+  const WORDS = {
+    "GET /cashier/dailySettle": ["dailySettle", "", "write"],
+    "GET /cashier/rj": ["rj", "收费员日结", "write"],
+    "GET /cashier/rjList": ["rjList", "日结记录", "read"],
+    "GET /policy/surrender/{id}": ["", "", "write"],
+    "GET /policy/surrender/{id}/quote": ["", "", "read"],
+    "GET /保单/退保": ["", "", "write"],
+    "GET /pay/reversal/{id}": ["reversal", "", "write"],
+    "GET /transfers/{id}": ["", "", "read"],
+    "GET /claim/zap": ["zap", "", "unsure"],
+    "POST /claim/page": ["queryByPage", "分页查询理赔单", "read"],
+    "POST /claim/search": ["", "", "read"],
+    "POST /claim/fetch": ["getOrCreate", "", "write"],
+    "POST /sms": ["getCode", "获取验证码", "write"],
+    "POST /lists": ["", "", "write"],
+    "POST /employee/pwd": ["resetPassword", "", "confirm"],
+    "POST /repos/{id}/transfer": ["", "Transfer a repository", "confirm"],
+  };
+
+  it("drafts and lists each effect, and names a GET that shows none", async () => {
+    const spec = JSON.parse(
+      specOf(Object.fromEntries(Object.keys(WORDS).map((route) => [route, { tag: "all" }]))),
+    );
+    for (const [route, [operationId, summary]] of Object.entries(WORDS)) {
+      const [method, path] = route.split(" ");
+      Object.assign(spec.paths[path][method.toLowerCase()], { operationId, summary });
+    }
+    const cwd = scratch();
+    put(cwd, "spec.json", JSON.stringify(spec));
+    const { diagnostics } = await createProject({ cwd, dir: "p", from: "spec.json" });
+    const root = join(cwd, "p");
+    const tools = listings(root, "all");
+    const { findings } = await lintProject(root);
+    const unsure = findings
+      .filter(({ code }) => code === "unknown-effect")
+      .map((each) => each.capability);
+
+    const found = Object.entries(tools).map(([route, { confirm, definition }]) => {
+      const { readOnlyHint, destructiveHint } = definition.annotations;
+      if (readOnlyHint) return [route, unsure.includes(definition.name) ? "unsure" : "read"];
+      expect(destructiveHint).toBeUndefined();
+      return [route, confirm ? "confirm" : "write"];
+    });
+    expect(Object.fromEntries(found)).toEqual(
+      Object.fromEntries(Object.entries(WORDS).map(([route, row]) => [route, row[2]])),
+    );
+    expect(diagnostics.find(({ code }) => code === "unknown-effect")?.message).toContain(
+      "GET /claim/zap",
+    );
+    expect(Object.values(parse(read(root, "mcp.yaml")).tools)).toContainEqual({
+      operation: "POST /claim/page",
+      readOnly: true,
+    });
+  });
+});
+
+describe("from source", () => {
+  const API = "service/src/main/java/app/Api.java";
+  const SOURCE = `package app;
+    @RestController @RequestMapping("/claims") class Api {
+      ClaimMapper mapper;
+      @PostMapping("/overview") Object overview() { return mapper.selectPage(); }
+      @GetMapping("/report") Object report() { return mapper.selectList(); }
+    }
+    interface ClaimMapper { Object selectPage(); Object selectList(); Object insertVisit(); }`;
+
+  async function project(entries: string): Promise<string> {
+    const root = scratch();
+    put(root, API, SOURCE);
+    put(root, "mcp.yaml", `name: claims\napi: { source: service }\n${entries}\n`);
+    await generateProject(root);
+    return root;
+  }
+  const startWriting = (root: string): void =>
+    change(root, API, (text) => text.replace(/mapper\.select\w+/g, "mapper.insertVisit"));
+
+  it("leaves an existing POST a write, and adopts a new one as a read", async () => {
+    const kept = await project("tools: { overview: POST /claims/overview }");
+    expect(listings(kept, "api")["POST /claims/overview"].definition.annotations.readOnlyHint).toBe(
+      false,
+    );
+
+    const adopted = await project("tools: { report: GET /claims/report }");
+    await generateProject(adopted, { adopt: true });
+    expect(read(adopted, "mcp.yaml")).toContain("readOnly: true");
+    expect(read(adopted, "src/generated/README.md")).toContain("ClaimMapper.selectPage");
+  });
+
+  it("reports a read that starts to write, whether or not the manifest calls it read-only", async () => {
+    const root = await project(`tools:
+  overview: { operation: POST /claims/overview, readOnly: true }
+  report: GET /claims/report
+resources:
+  summary: GET /claims/report`);
+    startWriting(root);
+    const { changes, diagnostics } = await generateProject(root);
+    expect(changes.filter((each) => each.breaking).map(({ name }) => name)).toEqual([
+      "overview",
+      "report",
+      "summary",
+    ]);
+    expect(diagnostics.map(({ code }) => code)).toEqual(
+      expect.arrayContaining(["read-only-writes", "write-as-resource"]),
+    );
+    expect(read(root, "src/generated/catalog.ts")).toContain("writes: true");
+  });
+});
+
+it("calls a change breaking when it breaks a handler's call", async () => {
+  const manifest = `name: shop\napi: { source: ../spec.json }\ntools:\n  count: { description: Counts., uses: [GET /pets] }\n`;
+  const root = await shop(manifest, specOf({ "GET /pets": { query: { kind: "string" } } }));
+  put(root, "../spec.json", specOf({ "GET /pets": { query: { species: "string" } } }));
+  const { changes } = await generateProject(root, { dryRun: true });
+  expect(changes).toMatchObject([{ name: "count", breaking: true }]);
+});
