@@ -28,6 +28,8 @@ export interface ApiReply {
   headers?: string[];
   /** It may answer 202, and finish the work later. */
   startsJob?: boolean;
+  /** Set when every form of the reply is a file, or is text with no structure of its own. */
+  holds?: "text" | "file";
   /** Of the JSON reply, when there is one. */
   schema?: Schema;
 }

@@ -1,5 +1,6 @@
 import { isCredentialHeader, isPlumbingHeader } from "../contract/reply-headers.js";
 import { ownMember, pointerTo } from "../text/json.js";
+import { follow } from "../openapi/walk.js";
 import { sortedBy } from "../text/order.js";
 import type { ApiReply } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
@@ -11,6 +12,8 @@ export function startsJob({ value }: SpecNode): boolean {
     ownMember(value.responses, "202") !== undefined || value["x-ms-long-running-operation"] === true
   );
 }
+
+const STRUCTURE = ["properties", "additionalProperties", "items", "allOf", "anyOf", "oneOf"];
 
 /** The success that an operation describes best: its lowest 2xx with content, or its default. */
 export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
@@ -35,9 +38,29 @@ export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
     [];
   const redirects = responses.filter(([code]) => code.startsWith("3"));
   const reply = { status, mediaTypes, ...headersOf(lowering, [...candidates, ...redirects]) };
+  const holds = rawKindOf(
+    lowering,
+    contents.flatMap((each) => each.offers),
+  );
+  if (holds) return { ...reply, holds };
   if (media?.value.schema === undefined) return reply;
   const schema = schemas.lower(media.value.schema, pointerTo(media.pointer, "schema"));
   return resolve(schema, schemas.named).kind === "file" ? reply : { ...reply, schema };
+}
+
+function rawKindOf({ document }: Lowering, offers: [string, SpecNode][]): ApiReply["holds"] {
+  const kinds = offers.map(([type, media]) => {
+    const schema = follow(document, media.value.schema);
+    if (schema.format === "binary" || schema.type === "file") return "file";
+    const isStructured = STRUCTURE.some((keyword) => keyword in schema);
+    const isString = !isStructured && [schema.type ?? "string"].flat().includes("string");
+    // A wildcard says only that the framework did not know.
+    if (!isString || mediaKind(type) === "json" || /^(?:\*|application)\/\*/.test(type))
+      return undefined;
+    return mediaKind(type) === "binary" ? "file" : "text";
+  });
+  if (kinds.length === 0 || kinds.includes(undefined)) return undefined;
+  return kinds.includes("text") ? "text" : "file";
 }
 
 function headersOf(

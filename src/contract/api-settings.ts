@@ -92,4 +92,6 @@ export interface ApiSettings {
   envelope?: Envelope;
   dates?: Dates;
   quirks?: Quirks;
+  /** `Operation.exactText` holds even where an `afterReply` hook reads the reply. */
+  exactText?: boolean;
 }

@@ -23,6 +23,16 @@ export function valueAt(value: unknown, path: string): unknown {
   return dot < 0 ? undefined : valueAt(own(value, path.slice(0, dot)), path.slice(dot + 1));
 }
 
+/** JSON would write either as `{}`. A map whose keys cannot all be property names becomes its entries. */
+export function plainCollection(collection: Map<unknown, unknown> | Set<unknown>): object {
+  if (collection instanceof Set) return [...collection];
+  const keys = [...collection.keys()];
+  const areNames =
+    keys.every((key) => ["string", "number", "bigint", "boolean"].includes(typeof key)) &&
+    new Set(keys.map(String)).size === keys.length;
+  return areNames ? Object.fromEntries(collection as Map<string, unknown>) : [...collection];
+}
+
 export function presentEntries(fields: Fields): [string, unknown][] {
   return Object.entries(fields).filter(([, value]) => value != null);
 }

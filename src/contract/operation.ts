@@ -152,6 +152,8 @@ export interface Operation<Reply = unknown> {
   poll?: Polling;
   /** Dotted paths in the reply that hold text as base64. */
   decode?: string[];
+  /** The reply is text or a file, so JSON in it is not parsed. */
+  exactText?: boolean;
   /** Dotted paths to keep in the reply. They apply to each element of an array. */
   select?: string[];
   /** Never set: it only carries the type. */

@@ -26,6 +26,7 @@ export async function emitServer(server: Server): Promise<FileMap> {
   const output = new Output();
   const schemas = new SchemaEmitter(server.schemas, {
     reserved: [...OWN_TYPES.split(" "), ...replyTypeNames(server.tools)],
+    typesNull: server.nullableTypes,
   });
   const sampler = new Sampler(server.schemas, { dates: server.api?.dates });
   const groups = groupTools(server.tools);

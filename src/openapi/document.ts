@@ -25,6 +25,8 @@ export type OpenApiDocument = Pick<
   "x-dates"?: Dates;
   /** Names of headers that belong in configuration, not among the parameters. */
   "x-credential-headers"?: string[];
+  /** A property that is not required may be null, unless it has `x-not-null`. */
+  "x-optional-may-be-null"?: boolean;
   /** The fields of a wrapper that the service's own code puts around replies or failures. */
   "x-envelope-fields"?: string[];
   /** Knife4j's own settings. */

@@ -12,6 +12,8 @@ export interface Planning {
   serverName: string;
   api: Api | undefined;
   settings: ApiSettings | undefined;
+  /** Spring labels any `String` as text, and handlers put JSON in them. */
+  stringsMayBeJson: boolean;
   schemas: NamedSchemas;
   /** Lowers the manifest's own JSON Schemas. */
   lowerer: SchemaLowerer;

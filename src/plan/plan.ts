@@ -85,6 +85,7 @@ export function planServer(input: PlanInput): Plan {
       version: manifest.serverVersion ?? "1.0.0",
       instructions: manifest.instructions?.trim(),
       api: settings,
+      nullableTypes: manifest.api?.nullableTypes,
       redact: manifest.redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
       builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
@@ -114,6 +115,7 @@ function startPlanning({
     serverName: parsed.manifest.name,
     api,
     settings: section && api && planApiSettings(section, api),
+    stringsMayBeJson: section?.dialect !== undefined || typeof section?.envelope === "string",
     schemas: api?.schemas ?? new Map(),
     lowerer: new SchemaLowerer({}, (diagnostic) => {
       diagnostics.push({

@@ -93,6 +93,7 @@ export interface Server {
   version: string;
   instructions?: string;
   api?: ApiSettings;
+  nullableTypes?: boolean;
   redact?: Redaction;
   toolMode: "list" | "search";
   builtins?: string[];

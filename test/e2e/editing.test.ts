@@ -129,3 +129,90 @@ describe("mergeFrom", () => {
     expect(JSON.parse(stored)).toMatchObject({ phone: "2", name: "李雷" });
   });
 });
+
+describe("a Spring service's nulls", () => {
+  it("are accepted in optional fields at any depth, and refused in required ones", async () => {
+    serve(record());
+    await call("edit_staff", { id: "9", phone: null, address: { city: null } });
+    expect(body()).toMatchObject({ phone: null, address: { city: null, street: "东路" } });
+    expect(errorOf(await call("edit_staff", { id: "9", name: null }))?.code).toBe(
+      "INVALID_ARGUMENTS",
+    );
+  });
+
+  it("pass through a handler that reads and writes", async () => {
+    serve(record('{"name":"王芳","phone":null}'));
+    expect(errorOf(await call("rename_staff", { name: "李雷" }))).toBeUndefined();
+    expect(body()).toEqual({ name: "李雷", phone: null, tags: ["a"] });
+  });
+});
+
+describe("a reply that is declared as a file", () => {
+  it.for(['{"b": 1.10,\n  "2": 0, "code": 0, "data": 1}\n', "[1.0]", " ", ""])(
+    "keeps the text %j",
+    async (text) => {
+      for (const type of ["text/plain", "application/json"]) {
+        serve({ headers: { "content-type": type }, body: text });
+        const { content } = await call("get_file", { name: "a" });
+        expect(content).toEqual([{ type: "text", text }]);
+      }
+    },
+  );
+
+  it("is still a failure when it holds a failing envelope", async () => {
+    serve({ json: { code: 500, msg: "No such file" } });
+    expect(errorOf(await call("get_file", { name: "a" }))?.code).toBe("REJECTED");
+  });
+
+  it("is not a Spring handler's String, which may be JSON", async () => {
+    serve({ headers: { "content-type": "text/plain" }, body: '{"code":0,"data":{"a":1}}' });
+    expect((await call("get_legacy", {})).structuredContent).toEqual({ a: 1 });
+  });
+});
+
+describe("after a write", () => {
+  it("null data says ok, with the service's message", async () => {
+    const reply = { json: { code: 0, msg: "已保存", data: null } };
+    serve(record(), reply);
+    const { structuredContent } = await call("edit_staff", { id: "9", phone: "2" });
+    expect(structuredContent).toEqual({ ok: true, status: 200, message: "已保存", result: null });
+    serve(reply);
+    expect((await call("get_staff", { id: "9" })).structuredContent).toEqual({ result: null });
+  });
+
+  it("a handler's Map and Set keep their members", async () => {
+    serve(record());
+    const { structuredContent } = await call("rename_staff", { name: "a" });
+    expect(structuredContent).toEqual({ byName: { a: [1, 2] } });
+  });
+
+  const made = { retryable: false, hint: expect.stringContaining("The write was made: PUT /") };
+
+  it.for(["throw", "cycle"])("a handler's failure says that it was made: %s", async (name) => {
+    serve(record());
+    expect(errorOf(await call("rename_staff", { name }))).toMatchObject(made);
+  });
+
+  it("a reply that is withheld says that it was made", async () => {
+    serve({}, { headers: { "content-type": "application/pdf" }, body: "%PDF-1.7" });
+    expect(errorOf(await call("save_note", {}))).toMatchObject({ code: "FORBIDDEN", ...made });
+  });
+
+  it("JSON that a closed connection cut short is an error", async () => {
+    const cut = {
+      headers: {
+        "content-type": "application/json",
+        connection: "close",
+        "transfer-encoding": "identity",
+      },
+      body: '{"code":0,"data":[{"note":"a}]}',
+    };
+    serve(cut, cut);
+    const code = "UPSTREAM_UNAVAILABLE";
+    expect(errorOf(await call("get_staff", { id: "9" }))).toMatchObject({ code, retryable: true });
+    expect(errorOf(await call("save_note", {}))).toMatchObject({ code, ...made });
+    // The part that is missing may have been an envelope's failure.
+    serve(record(), cut);
+    expect(errorOf(await call("edit_staff", { id: "9" }))?.details).toEqual({ outcome: "unknown" });
+  });
+});

@@ -7,6 +7,7 @@ import { json, object, specOf, text } from "../support/specs.js";
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const list = (items: object) => ({ type: "array", items });
 const long = { type: "integer", format: "int64" };
+const file = { type: "string", format: "binary" };
 const query = (name: string, required = false) => ({ name, in: "query", required, schema: text });
 const wrapped = (data: object, beside = {}) => ({
   responses: { 200: json(object({ code: { type: "integer" }, msg: text, data, ...beside })) },
@@ -34,6 +35,10 @@ const SPEC = specOf(
       ...wrapped(text),
     },
     "GET /notes/{no}": {},
+    "GET /files/{name}": {
+      responses: { 200: { content: { "application/octet-stream": { schema: file } } } },
+    },
+    "GET /legacy": { responses: { 200: { content: { "*/*": { schema: text } } } } },
     "PUT /notes": { requestBody: json(object({ no: text, title: text, body: text })) },
   },
   {
@@ -55,6 +60,7 @@ api:
   dialect: spring
   dates: { format: "yyyy-MM-dd HH:mm:ss", zone: Asia/Shanghai }
   envelope: { field: code, success: [0], message: msg, data: data }
+  exactText: true
 redact:
   everywhere: [idCard]
 tools:
@@ -64,12 +70,34 @@ tools:
     args:
       body_id: { from: body.id, hidden: true }
       org: { value: north }
+  get_staff: GET /staff/{id}
+  get_file: GET /files/{name}
+  get_legacy: GET /legacy
+  save_note: { operation: PUT /notes, envelope: false }
+  rename_staff:
+    uses: ["GET /staff/{id}", "PUT /staff/{id}"]
+    input: { name: { type: string } }
   edit_ward:
     operation: POST /ward/update
     mergeFrom: { operation: GET /ward/get, args: { id: wardId }, ifMatch: false }
   edit_note:
     operation: PUT /notes
     mergeFrom: GET /notes/{no}
+`;
+
+/** Written against types that have no null, as handlers were before `nullableTypes`. */
+const HANDLER = `import type { Handler } from "../generated/handlers/rename_staff.js";
+
+const handler: Handler = async ({ name }, { api }) => {
+  const { data } = await api["GET /staff/{id}"]({ id: "9" });
+  const phone: string | undefined = data?.phone;
+  await api["PUT /staff/{id}"]({ id: "9", name, phone, tags: new Set(["a"]) as never });
+  if (name === "throw") throw new Error("A bug");
+  if (name === "cycle") return ((loop: unknown[]) => (loop.push(loop), { loop }))([]);
+  return { byName: new Map([[name, new Set([1, 2])]]) };
+};
+
+export default handler;
 `;
 
 /** One built server over a made-up Spring service, which the tests of editing share. */
@@ -80,6 +108,7 @@ export function useStaffProject() {
   beforeAll(async () => {
     space.write("spec.json", SPEC);
     const project = await space.create("staff", ["--from", space.write("mcp.yaml", MANIFEST)]);
+    space.write("staff/src/handlers/rename_staff.ts", HANDLER);
     await succeed(build(project));
     const stub = await startStub();
     const env = { API_BASE_URL: stub.url, API_RETRIES: "0", API_BREAKER_THRESHOLD: "0" };

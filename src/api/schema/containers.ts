@@ -35,7 +35,13 @@ export function lowerObject(site: Site, context: Lowering): ObjectSchema {
     // Draft 3 put the flag on the property itself, and people still do.
     const isFlagged = isObject(child) && child.required === true;
     if (name === "__proto__") context.loosen(schema.pointer);
-    return { name, schema, required: required.delete(name) || isFlagged };
+    const isRequired = required.delete(name) || isFlagged;
+    const takesNull = !isRequired && context.optionalMayBeNull() && lacksOnlyNull(schema, child);
+    return {
+      name,
+      schema: takesNull ? { ...schema, mayBeNull: true } : schema,
+      required: isRequired,
+    };
   });
   for (const name of required) {
     const isTyped = additional && patterns.length === 0;
@@ -55,6 +61,11 @@ export function lowerObject(site: Site, context: Lowering): ObjectSchema {
     maxProperties: upperLimit(node.maxProperties),
   };
   return Object.assign(object, defined(limits));
+}
+
+function lacksOnlyNull({ kind, nullable }: Schema, node: unknown): boolean {
+  const isSettled = nullable === true || ["any", "never", "null", "file"].includes(kind);
+  return !isSettled && objectOf(node)["x-not-null"] !== true;
 }
 
 export function objectOf(value: unknown): JsonObject {

@@ -46,6 +46,8 @@ export class SchemaLowerer {
       lowerOwnFields: (parent) => this.#lowerOwnFields(parent),
       target: (name) => this.#target(name),
       refer: (target, from) => this.#refer(target, from),
+      optionalMayBeNull: () =>
+        document["x-optional-may-be-null"] === true && !this.#scope.needsExact,
       follow: (ref) => references.follow(ref),
       loosen: (pointer, warning) => {
         this.#scope.isLoose = true;

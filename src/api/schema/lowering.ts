@@ -15,6 +15,8 @@ export interface Lowering {
   lowerExactly(node: unknown, pointer: string): Schema | undefined;
   /** A named schema, unless it is itself still being lowered. */
   target(name: string): Schema | undefined;
+  /** Whether a property that is not required may be null. */
+  optionalMayBeNull(): boolean;
   follow(ref: unknown): Referent | undefined;
   /** Records that the result accepts more than the spec says. */
   loosen(pointer: string, warning?: Warning): void;

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../text/json.js";
 import type { Notes } from "./schema.js";
 
 const FLAGS = ["deprecated", "readOnly", "writeOnly"] as const;
-const KEYS = ["title", "description", "default", "examples", ...FLAGS] as const;
+const KEYS = ["title", "description", "default", "examples", "mayBeNull", ...FLAGS] as const;
 
 /** The notes that say nothing about which values are valid. */
 export type Annotations = Pick<Notes, (typeof KEYS)[number]>;

@@ -11,6 +11,8 @@ export interface Notes {
   writeOnly?: boolean;
   /** Null is allowed as well. */
   nullable?: boolean;
+  /** As an optional property it may be null, which its framework allows and its spec does not say. */
+  mayBeNull?: boolean;
   /** It states no `type`. Its keywords suggest this kind, but values of other types are valid. */
   implied?: boolean;
   rules?: Rule[];

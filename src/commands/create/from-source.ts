@@ -55,6 +55,8 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
     group,
     dialect,
     envelope: settled,
+    nullableTypes: dialect && true,
+    exactText: api.operations.some(({ reply }) => reply.holds) || undefined,
     ...credentialSettings(api, { envelope }),
   };
   const hasDates = source.kind === "java" || api.dates || (envelope && PRESETS[envelope].dates);

@@ -10,6 +10,7 @@ import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
 import { files } from "./repairs/files.js";
 import { decimals, integers, openMaps } from "./repairs/java-types.js";
+import { nulls } from "./repairs/nulls.js";
 import { pageable, paging } from "./repairs/paging.js";
 import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
 import { queryObjects } from "./repairs/query-objects.js";
@@ -53,6 +54,7 @@ const REPAIRS: readonly Repair[] = [
   dates,
   decimals,
   openMaps,
+  nulls,
   schemaNames,
 ];
 

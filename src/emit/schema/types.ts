@@ -85,7 +85,9 @@ function printObject(object: ObjectSchema, side: Side, scope: Scope): string {
   const { bases, own } = layOut(object, side, scope.named);
   const members = own.map(({ name, schema, required }) => {
     const key = typeKey(name) + (required ? "" : "?");
-    return `${docComment(docText(schema))}${key}: ${printType(schema, side, scope)};`;
+    const typed =
+      scope.typesNull && schema.mayBeNull && !required ? { ...schema, nullable: true } : schema;
+    return `${docComment(docText(schema))}${key}: ${printType(typed, side, scope)};`;
   });
   const { additional, patterns } = object;
   const isEmpty = bases.length === 0 && own.length === 0;

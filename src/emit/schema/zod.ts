@@ -130,7 +130,11 @@ function printProperty(
   const optional = required ? "" : ".optional()";
   const presence = hasDefault ? `.default(${scope.file.literal(schema.default)})` : optional;
   const notes = printNotes(hasDefault ? { ...schema, default: undefined } : schema, scope, isRoot);
-  return `${objectKey(name)}: ${printChecks(schema, scope)}${presence}${notes}`;
+  const checks = printChecks(schema, scope);
+  if (required || !schema.mayBeNull || schema.nullable)
+    return `${objectKey(name)}: ${checks}${presence}${notes}`;
+  const nullish = scope.typesNull ? `${checks}.nullish()` : builder(scope, "nullish", checks);
+  return `${objectKey(name)}: ${nullish}${notes}`;
 }
 
 function printRule(rule: Rule, outer: Scope): string {

@@ -16,6 +16,7 @@ import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
 import { effectsOf, isClearWrite } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
+import { keepsText } from "./exact-text.js";
 import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
 import { replySchemaOf } from "./slow-replies.js";
@@ -95,6 +96,7 @@ export function bindOperation(
       effect: effectOf(source, entry),
       timeoutMs: entry.timeoutMs,
       envelope,
+      exactText: keepsText(scope, source, entry, envelope ?? settings?.envelope) || undefined,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
       decode:

@@ -63,7 +63,10 @@ function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {
     // The entry's overrides and recorded argument names do not apply to the operations in `uses`.
     if (source)
       uses.set(source.route, {
-        ...bindOperation(scope.withoutHistory(), source, { envelope: entry.envelope }),
+        ...bindOperation(scope.withoutHistory(), source, {
+          envelope: entry.envelope,
+          handler: true,
+        }),
         reference,
       });
   }

@@ -1,6 +1,6 @@
 import type { ApiOperation } from "../../api/api.js";
 import { resolve } from "../../api/schema/inspect.js";
-import type { Property } from "../../api/schema/schema.js";
+import type { Property, Schema } from "../../api/schema/schema.js";
 import type { Envelope } from "../../contract/api-settings.js";
 import { sendsJson } from "../../contract/request/body.js";
 import type { MergeShape } from "../../contract/request/merge.js";
@@ -56,7 +56,7 @@ export class MergePlanner {
       const written = { name: slot.wireName ?? "", schema: slot.schema, required: slot.required };
       const { schema, required } = this.#comparison.field(written, stored);
       if (slot.required && !required) this.#needs.add(slot);
-      return Object.assign(slot, { schema, required });
+      return Object.assign(slot, { schema: this.#clearable(slot, schema), required });
     });
     if (this.#write.body) this.#comparison.noteExtras(this.#write.body.schema, stored);
     if (compared.length > 0 && compared.every(({ required }) => required))
@@ -97,6 +97,12 @@ export class MergePlanner {
     );
   }
 
+  /** Here null is the only way to clear a field, so the listing shows it. */
+  #clearable({ required }: Slot, schema: Schema): Schema {
+    const isJson = sendsJson(this.#write.body?.mediaType ?? "");
+    return isJson && schema.mayBeNull && !required ? { ...schema, nullable: true } : schema;
+  }
+
   #isSettled(path: string): boolean {
     return Object.entries(this.#entry.args ?? {}).some(([key, override]) => {
       const target = override.from?.replace(/^(?:body|query)\./, "") ?? key.replaceAll("[]", "");
@@ -134,7 +140,7 @@ export class MergePlanner {
   #loosenUnchecked(fields: Slot[]): void {
     for (const slot of fields) {
       if (!this.#isSettled(slot.wireName ?? "")) this.#needs.add(slot);
-      slot.required = false;
+      Object.assign(slot, { schema: this.#clearable(slot, slot.schema), required: false });
     }
     if (this.#write.body) this.#comparison.noteExtras(this.#write.body.schema, []);
     this.#scope.warn({
@@ -241,7 +247,7 @@ function wireNames(slots: Slot[]): string[] {
   return slots.flatMap(({ wireName }) => wireName ?? []);
 }
 
-function withoutNull({ schema }: Slot): Slot["schema"] {
+function withoutNull({ schema }: Slot): Schema {
   return schema.nullable ? { ...schema, nullable: undefined } : schema;
 }
 

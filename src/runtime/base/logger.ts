@@ -1,3 +1,4 @@
+import { plainCollection } from "../../contract/fields.js";
 import { LOG_LEVELS } from "../../contract/variables.js";
 
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -79,6 +80,7 @@ export function toLoggable(value: unknown, parents: readonly object[] = []): unk
     return { type: name, message, code: inner(code), stack, cause: inner(cause) };
   }
   if ("toJSON" in value && typeof value.toJSON === "function") return inner(value.toJSON());
+  if (value instanceof Map || value instanceof Set) return inner(plainCollection(value));
   if (Array.isArray(value)) return value.map(inner);
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
 }

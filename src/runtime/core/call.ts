@@ -48,5 +48,7 @@ export interface Call extends Readonly<Requester> {
   readonly masking: CallMasking;
   /** Masks with what this call has seen. */
   readonly log: Logger;
+  /** The writes that have succeeded so far, such as `PUT /members/{id}`. */
+  readonly writes: Set<string>;
   readonly note: (fields: AuditFields) => void;
 }

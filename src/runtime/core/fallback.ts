@@ -1,8 +1,9 @@
 import type { ErrorCode } from "../../contract/errors.js";
 import { logScope } from "../base/log-scope.js";
+import { failureOfCall } from "./after-write.js";
 import type { Call } from "./call.js";
 import type { Hooks } from "./definition.js";
-import { maskedFailure, toToolError } from "./failure.js";
+import { maskedFailure } from "./failure.js";
 import { type Outcome, toParts } from "../shape/outcome.js";
 
 /** A fallback for one of these would answer a caller who has been told no. */
@@ -23,7 +24,7 @@ export async function withFallback(
   try {
     return await work();
   } catch (thrown) {
-    const error = toToolError(thrown);
+    const error = failureOfCall(call, thrown);
     if (call.signal.aborted || REFUSALS.has(error.code)) throw error;
 
     const { kind, capability, signal, log } = call;
@@ -41,7 +42,8 @@ export async function withFallback(
     if (error.code === "INTERNAL")
       log.error({ err: error.cause ?? error }, "A fallback hid this error");
     call.note({ fallback: error.code, status: error.status });
-    const { code, error: message } = maskedFailure(call, error);
-    return { parts: toParts(value), fallback: { code, error: message } };
+    const { code, error: message, hint } = maskedFailure(call, error);
+    const fallback = { code, error: message, ...(call.writes.size > 0 && { hint }) };
+    return { parts: toParts(value), fallback };
   }
 }

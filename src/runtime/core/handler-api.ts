@@ -1,11 +1,10 @@
 import { LosslessNumber } from "lossless-json";
 import type { Handled } from "../../contract/catalog.js";
 import { Content } from "../base/content.js";
-import { ToolError } from "../../contract/errors.js";
+import { plainCollection } from "../../contract/fields.js";
 import type { Operation } from "../../contract/operation.js";
 import { checkOperation } from "./validate.js";
 import type { Arguments, Call } from "./call.js";
-import { ArgumentsError, toToolError } from "./failure.js";
 import { readableOf } from "../shape/outcome.js";
 import type { Reply } from "../upstream/types.js";
 
@@ -19,13 +18,10 @@ export type Send = (
 
 type ApiCall = (args?: unknown) => Promise<unknown>;
 
-function isWrite({ method, effect }: Operation): boolean {
-  return effect ? effect === "write" : !/^(?:GET|HEAD|OPTIONS)$/.test(method);
-}
-
 /** What code passes, as a client would have sent it. An exact number from the input stays one. */
 function toArgument(value: unknown): unknown {
   if (typeof value === "bigint") return String(value);
+  if (value instanceof Map || value instanceof Set) return toArgument(plainCollection(value));
   if (value instanceof Date) return value.toJSON();
   if (typeof value !== "object" || value === null || value instanceof LosslessNumber) return value;
   if (Array.isArray(value)) return value.map(toArgument);
@@ -43,7 +39,6 @@ export class HandlerApi {
   readonly #send: Send;
   readonly #call: Call;
   readonly #signal: AbortSignal;
-  readonly #writes = new Set<string>();
 
   constructor(send: Send, call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
     this.#send = send;
@@ -58,24 +53,6 @@ export class HandlerApi {
     this.upstream = operation && ((args) => this.#request(operation, args, true));
   }
 
-  /** After a write, a failure must not say that nothing was done or that the call can be repeated. */
-  explain(thrown: unknown): unknown {
-    if (this.#writes.size === 0) return thrown;
-    const done = `${[...this.#writes].join(", ")} had already succeeded. Check what was done before calling again.`;
-    if (thrown instanceof ArgumentsError) {
-      return new ToolError("INTERNAL", "The handler made an invalid request.", {
-        hint: done,
-        cause: thrown,
-      });
-    }
-    const error = toToolError(thrown);
-    const { code, message, status, details } = error;
-    // The hint of a retryable failure says to try again.
-    const hint = error.retryable || error.hint === undefined ? done : `${done} ${error.hint}`;
-    const cause = error.cause ?? error;
-    return new ToolError(code, message, { retryable: false, status, details, hint, cause });
-  }
-
   async #request(operation: Operation, given: unknown, isWrapped: boolean): Promise<unknown> {
     const call = this.#call;
     const args = toArgument(given ?? {}) as Record<string, unknown>;
@@ -86,7 +63,6 @@ export class HandlerApi {
       checkOperation(call.masking, operation, args),
       this.#signal,
     );
-    if (isWrite(operation)) this.#writes.add(`${operation.method} ${operation.path}`);
     if (isWrapped) this.headers = reply.headers;
     // A copy, because the handler may take the reply apart.
     call.masking.observe(structuredClone(readableOf(reply)));

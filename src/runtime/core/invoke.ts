@@ -3,12 +3,13 @@ import type { Identity } from "../base/caller.js";
 import { type LogWriter, createLogger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
 import type { MaskingPolicy } from "../shape/masking/policy.js";
+import { failureOfCall } from "./after-write.js";
 import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";
 import type { Arguments, Call, Requester } from "./call.js";
 import type { Capability } from "./capability.js";
 import { confirm } from "./confirm.js";
-import { type Failure, maskedFailure, toToolError } from "./failure.js";
+import { type Failure, maskedFailure } from "./failure.js";
 import { observeAliases } from "./validate.js";
 
 export type Invoked<Value> =
@@ -56,7 +57,16 @@ export function createInvoke(options: InvokeOptions): Invoke {
     // The label is the kind, because `capability` marks the one audit line of a call.
     const labels = { [kind]: name, traceId: requester.trace.traceId };
     const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields), labels);
-    const call = { ...requester, kind, capability: name, args, masking, log, note: audit.note };
+    const call = {
+      ...requester,
+      kind,
+      capability: name,
+      args,
+      masking,
+      log,
+      writes: new Set<string>(),
+      note: audit.note,
+    };
     return { call, audit };
   }
 
@@ -86,7 +96,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       audit.succeeded(call, settings.logResults ? (encoder?.logged?.(value) ?? value) : undefined);
       return { status: "ok", value };
     } catch (thrown) {
-      const error = toToolError(thrown);
+      const error = failureOfCall(call, thrown);
       audit.failed(call, error);
       const failure = maskedFailure(call, error);
       // Added after masking, which would take a property named `password` for a password.

@@ -67,8 +67,6 @@ export async function runHandler(
       logScope.run(context.log, run).then(resolve, reject);
     });
     return { value, headers: requests.headers };
-  } catch (thrown) {
-    throw requests.explain(thrown);
   } finally {
     clearTimeout(timer);
     call.signal.removeEventListener("abort", cancel);

@@ -1,5 +1,6 @@
 import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
+import { isFields } from "../../contract/fields.js";
 import { lazy } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
@@ -49,6 +50,7 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
         traceparent,
         tracestate,
         onRecord,
+        onWrite: () => void call.writes.add(`${operation.method} ${operation.path}`),
         ...reading,
       };
       const reply = await client.call(operation, args, context);
@@ -86,10 +88,20 @@ function readingOf({ kind, progress, log }: Call): Reading {
   };
 }
 
-function replyOutcome({ masking }: Call, reply: Reply, select?: readonly string[]): Outcome {
+function replyOutcome(
+  { masking, writes }: Call,
+  reply: Reply,
+  select?: readonly string[],
+): Outcome {
   const { status, headers, notes, statusPath } = reply;
   if (reply.kind === "empty")
     return { parts: [{ kind: "json", value: { ok: true, status } }], headers };
+  // A bare null would look like a failure, and the model would make the change again.
+  const value = reply.kind === "json" && writes.size > 0 ? reply.value : undefined;
+  if (value === null || (reply.receipt && isFields(value) && !select)) {
+    const said = { ok: true, status, ...reply.receipt, ...(value ?? { result: null }) };
+    return { parts: [{ kind: "json", value: said }], headers, notes, statusPath };
+  }
   // Masking cannot find the fields of an unknown format, so where files are withheld it stays a file.
   const part = masking.refusesBinary ? reply : asTextIfLegible(reply);
   // `select` describes what a job makes, and would empty the report of one that still runs.

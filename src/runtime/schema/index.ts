@@ -9,6 +9,7 @@ export {
   ifType,
   joined,
   jsonLiteral,
+  nullish,
   time,
 } from "./builders.js";
 export { decimal, int64 } from "../../contract/schema/numbers.js";

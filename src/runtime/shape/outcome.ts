@@ -1,5 +1,6 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
+import { plainCollection } from "../../contract/fields.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { isModelImageType } from "../../contract/image-type.js";
 
@@ -9,6 +10,8 @@ export type JsonObject = Record<string, unknown>;
 export interface Fallback {
   code: ErrorCode;
   error: string;
+  /** Says that a write was made before the failure. */
+  hint?: string;
 }
 
 /** What a capability produced, not yet masked or shaped for the protocol. */
@@ -33,6 +36,7 @@ export function toJson(value: unknown): unknown {
     if (item instanceof Content) {
       throw new TypeError("Content cannot be nested in JSON. Return it on its own or in an array.");
     }
+    if (item instanceof Map || item instanceof Set) return plainCollection(item);
     return typeof item === "bigint" || item instanceof LosslessNumber ? String(item) : item;
   });
   return JSON.parse(text ?? "null");

@@ -1,5 +1,6 @@
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
+import { parseJson } from "../../contract/long-numbers.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import type { Jq } from "./filter.js";
@@ -115,6 +116,10 @@ export function maskOutcome({ parts, select: paths }: Outcome, masking: CallMask
 
 /** `miss` names the paths that matched nothing, beside the fields that there are. */
 function selectForCaller(part: Part, paths?: string[]): { part: Part; miss?: JsonObject } {
+  // Asking for fields of a text shows that the caller wants it read as JSON.
+  const parsed = part.kind === "text" && paths?.length ? parseJson(part.text) : undefined;
+  if (parsed && typeof parsed === "object")
+    return selectForCaller({ kind: "json", value: parsed }, paths);
   if (part.kind !== "json" || !paths?.length) return { part };
   // The model has seen an array as `result`, and may name it so.
   const isWrapped = !isObject(part.value) && paths.every((path) => /^result\b/.test(path));

@@ -15,8 +15,14 @@ import {
 } from "../../contract/media-type.js";
 import { Client, type FinalResponse } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
-import { interruptionError } from "./net/failures.js";
-import { headerOf, type RawResponse, type Transport, type Watch } from "./net/transport.js";
+import { interruptionError, unknownOutcome } from "./net/failures.js";
+import {
+  headerOf,
+  type RawResponse,
+  type Transport,
+  UnreadReply,
+  type Watch,
+} from "./net/transport.js";
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
 import { readReply } from "./reply/read.js";
@@ -95,7 +101,7 @@ export class ApiClient {
       headers,
       onSecret,
     });
-    this.#routeOf = memoize((operation) => planRoute(operation, api, settings));
+    this.#routeOf = memoize((operation) => planRoute(operation, api, settings, options.hooks));
   }
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
@@ -107,7 +113,10 @@ export class ApiClient {
       return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
     };
     const { mergeFrom } = operation;
-    let reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send());
+    let reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send()).catch(
+      (error: unknown) => Promise.reject(unreadFailure(error, route, call)),
+    );
+    if (route.effect !== "read") call.onWrite?.();
     if (operation.decode) reply = decodeFields(reply, operation.decode);
     return (await hooks?.afterReply?.(reply, hookCallOf(operation, args, call))) ?? reply;
   }
@@ -264,6 +273,15 @@ export class ApiClient {
     }
     return read(response, prepared);
   }
+}
+
+/** A write whose 2xx could not be read was made, unless an envelope in it might have said otherwise. */
+function unreadFailure(error: unknown, { effect, envelope }: Route, call: UpstreamCall): unknown {
+  const isAccepted = error instanceof UnreadReply && (error.status ?? 300) < 300;
+  if (!isAccepted || effect === "read") return error;
+  if (envelope) return unknownOutcome(error.code, error.message, effect, error);
+  call.onWrite?.();
+  return error;
 }
 
 function hookCallOf({ method, path }: Operation, args: Fields, call: UpstreamCall): HookCall {

@@ -19,6 +19,7 @@ import { defaultHeaders } from "./headers.js";
 import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
 import { headerChoice } from "./reply/headers.js";
+import type { UpstreamHooks } from "./types.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
@@ -32,6 +33,7 @@ export function planRoute(
   operation: Operation,
   api: ApiSettings,
   settings: UpstreamSettings,
+  hooks?: UpstreamHooks,
 ): Route {
   const { quirks = {} } = api;
   const schema = schemaOf(operation);
@@ -45,6 +47,8 @@ export function planRoute(
     effect: operation.effect ?? defaultEffect(operation.method),
     envelope: (operation.envelope ?? api.envelope) || undefined,
     showsHeader: headerChoice(operation, api),
+    exactText:
+      operation.exactText && operation.method !== "HEAD" && (api.exactText ?? !hooks?.afterReply),
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,

@@ -15,6 +15,8 @@ export type Reply = ReplyContent & {
   headers: Record<string, string>;
   /** What the model must know about the reply, under keys such as `_stream`. */
   notes?: Record<string, unknown>;
+  /** Set when a write succeeded and its envelope's data is null. */
+  receipt?: { message?: unknown };
   /** Where an unfinished job's status is, relative to the base URL. */
   statusPath?: string;
 };
@@ -40,6 +42,8 @@ export interface UpstreamCall {
   tracestate?: string;
   /** Sees the record that `mergeFrom` read, which the write's reply or error may quote. */
   onRecord?: (reply: unknown) => void;
+  /** Hears that the API has accepted a write, so that a later failure can say so. */
+  onWrite?: () => void;
   /** Whether a stream is read as events although its operation does not ask for that. */
   readsEvents?: boolean;
   /** Hears of a stream's events and a job's polls. */

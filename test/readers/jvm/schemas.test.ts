@@ -128,7 +128,9 @@ describe("Jackson", () => {
     const api = await readDto([
       `class Dto { private final int size; @JsonCreator Dto(@JsonProperty("n") int size) { this.size = size; } public int getSize() { return size; } }`,
     ]);
-    expect(api.properties("Dto")).toEqual({ n: { type: "integer", format: "int32" } });
+    expect(api.properties("Dto")).toEqual({
+      n: { type: "integer", format: "int32", "x-not-null": true },
+    });
   });
 
   it("gives enums their JSON values and labels", async () => {

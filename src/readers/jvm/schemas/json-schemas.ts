@@ -27,6 +27,7 @@ import {
   type Groups,
   hasPresenceConstraint,
   isRequired,
+  refusesNull,
   withConstraints,
 } from "./validation.js";
 import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
@@ -240,6 +241,7 @@ export class JsonSchemas {
         ...propertySchema(own, property, groups, classpath),
         readOnly: property.readOnly || isDocumentedReadOnly(annotations) || undefined,
         writeOnly: property.writeOnly || undefined,
+        "x-not-null": (!required && refusesNull(property, groups)) || undefined,
       };
       if (property.owner.unit.file.module) {
         this.#components.locations.set(

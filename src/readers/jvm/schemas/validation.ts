@@ -128,6 +128,11 @@ export function demandsPresence(annotations: readonly Annotation[], groups: Grou
   return activeConstraints(annotations, groups).some(({ name }) => PRESENCE.has(name));
 }
 
+/** Jackson reads null into a primitive as 0 or false, which the caller did not mean. */
+export function refusesNull({ annotations, type }: Property, groups: Groups): boolean {
+  return isPrimitive(type) || demandsPresence(annotations, groups);
+}
+
 export function hasPresenceConstraint({ annotations }: Property): boolean {
   return annotations.some(({ name }) => PRESENCE.has(name));
 }

@@ -34,6 +34,9 @@ export function toolCapabilities(
     readOnly: boolean,
   ): Promise<Outcome> {
     const { value, headers } = await runner.handler(call, tool, args, readOnly);
+    if (!readOnly && call.writes.size === 0) call.writes.add(`the handler of ${call.capability}`);
+    // A bare null would look like a failure, and the model would make the change again.
+    if (!readOnly && value === null) return { parts: toParts({ ok: true, result: null }), headers };
     return { parts: toParts(value), select: tool.select, headers };
   }
 

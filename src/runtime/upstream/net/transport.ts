@@ -68,8 +68,11 @@ export function headerOf(response: Pick<RawResponse, "headers">, name: string): 
   return Array.isArray(value) ? value[0] : value;
 }
 
+/** The API answered with `status`, but its body could not be read. */
+export class UnreadReply extends ToolError {}
+
 export function tooLarge(status: number): ToolError {
-  return new ToolError(
+  return new UnreadReply(
     "TOO_LARGE",
     `The API answered ${status} with more than ${MAX_REPLY_BYTES / 2 ** 20} MB, so its reply was not read.`,
     {

@@ -1,20 +1,30 @@
 import { charsetOf, decodeText, decodeUtf8 } from "../../../contract/charset.js";
-import { ToolError } from "../../../contract/errors.js";
 import { parseJson } from "../../../contract/long-numbers.js";
 import { BINARY_TYPE, essenceOf, isJsonType } from "../../../contract/media-type.js";
-import { headerOf, MAX_REPLY_BYTES, type RawResponse, tooLarge } from "../net/transport.js";
+import {
+  headerOf,
+  MAX_REPLY_BYTES,
+  type RawResponse,
+  tooLarge,
+  UnreadReply,
+} from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { ReplyContent } from "../types.js";
+import { refuseCutJson } from "./cut-short.js";
 import { isTextType, looksBinary, typeOfBinary, typeOfDownload } from "./file-type.js";
 import { headerBytes } from "./headers.js";
 
 /** Labels that servers put on JSON when nobody told them what it is. */
 const VAGUE_TYPES = new Set(["", "*/*", "text/plain", "text/html", "text/javascript", BINARY_TYPE]);
 
-/** Reads a body by its media type and its bytes. A body that is labelled JSON and is not becomes text. */
+/**
+ * Reads a body by its media type and its bytes. A body that is labelled JSON and is not becomes text.
+ * `isText` says that the spec declares text, which may end anywhere.
+ */
 export async function decodeContent(
   response: RawResponse,
   platform: UpstreamPlatform,
+  isText = false,
 ): Promise<ReplyContent> {
   const bytes = await bodyBytes(response, platform);
   if (bytes.length === 0) return { kind: "empty" };
@@ -39,6 +49,7 @@ export async function decodeContent(
   const value = isJson || (isVague && /^\s*[[{]/.test(text)) ? parseJson(text) : undefined;
   if (value !== undefined)
     return { kind: "json", value, ...(isJson && label !== mediaType && { filename }) };
+  if (isJson || (isVague && !isText)) refuseCutJson(response, text);
   if (mediaType === BINARY_TYPE || (looksBinary(bytes) && !/utf-?16/i.test(contentType)))
     return binary(BINARY_TYPE);
   if (isJson && text.trim() === "") return { kind: "empty" };
@@ -98,7 +109,7 @@ export async function decompress(
     if (error instanceof RangeError) throw tooLarge(status);
     // The status says more about a failure than its unreadable body does.
     if (status >= 400) return new Uint8Array();
-    throw new ToolError(
+    throw new UnreadReply(
       "UPSTREAM_ERROR",
       `The API accepted the request, but its ${codings} reply could not be decompressed.`,
       {

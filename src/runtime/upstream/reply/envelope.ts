@@ -1,6 +1,6 @@
 import type { Envelope } from "../../../contract/api-settings.js";
 import type { ErrorCode } from "../../../contract/errors.js";
-import type { ReplyContent } from "../types.js";
+import type { Reply, ReplyContent } from "../types.js";
 import { type Fields, isFields, own, valueAt } from "../../../contract/fields.js";
 
 type Scalar = string | number | boolean;
@@ -62,6 +62,13 @@ export function unwrap(envelope: Envelope, body: Fields, status: number): ReplyC
   return message == null || message === ""
     ? { kind: "empty" }
     : { kind: "json", value: { ok: true, status, message } };
+}
+
+/** What a successful envelope says in place of data, when its data is null. */
+export function receiptOf(envelope: Envelope, body: Fields): Reply["receipt"] {
+  if (envelope.data === undefined || valueAt(body, envelope.data) !== null) return undefined;
+  const message = messageOf(envelope, body);
+  return message ? { message } : {};
 }
 
 /** A record may have a `code` or `status` of its own, so that field alone does not make an envelope. */

@@ -14,6 +14,8 @@ export interface Expectation {
   /** Leaves a successful envelope on. */
   keepsEnvelope?: boolean;
   showsHeader?: (name: string) => boolean;
+  /** Passes a successful body on as its text, even if it is JSON or empty. */
+  exactText?: boolean;
   acceptsHtml?: boolean;
   /** A whole web page in place of data means that the caller is not logged in. */
   htmlMeansLogin?: boolean;

@@ -1,12 +1,14 @@
 import { parseJson } from "../../../contract/long-numbers.js";
+import { essenceOf, isJsonType } from "../../../contract/media-type.js";
 import { isLoginPage, LoginPageError } from "../login-page.js";
 import type { FinalResponse } from "../net/client.js";
 import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
-import { decodeContent, textOf } from "./decode.js";
-import { judgeEnvelope, unwrap, type Verdict } from "./envelope.js";
+import { bodyText, decodeContent, textOf } from "./decode.js";
+import { judgeEnvelope, receiptOf, unwrap, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
+import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
 import { htmlOf } from "./html.js";
 
@@ -23,7 +25,7 @@ export async function readReply(
   // "See other" after a write, and "not modified" after a conditional read.
   if (status === 303 || status === 304) return { status, headers, kind: "empty" };
 
-  const content = await decodeContent(response, platform);
+  const content = await decodeContent(response, platform, expectation.exactText);
   // A downloaded JSON file is data, whatever fields it has.
   const envelope = content.kind === "json" && content.filename ? undefined : expectation.envelope;
   const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Error =>
@@ -39,8 +41,20 @@ export async function readReply(
     if (hidden?.ok === false) throw failure({ kind: "json", value }, hidden);
   }
   if (status >= 300) throw failure(content);
-  if (envelope && verdict && !expectation.keepsEnvelope)
-    return { status, headers, ...unwrap(envelope, verdict.body, status) };
+  if (expectation.exactText && wasText(content, status, expectation)) {
+    const label = essenceOf(headerOf(response, "content-type") ?? "");
+    const mediaType = isJsonType(label) || isTextType(label) ? label : "text/plain";
+    return { status, headers, kind: "text", text: await bodyText(response, platform), mediaType };
+  }
+  if (envelope && verdict && !expectation.keepsEnvelope) {
+    const receipt = expectation.effect === "read" ? undefined : receiptOf(envelope, verdict.body);
+    return {
+      status,
+      headers,
+      ...unwrap(envelope, verdict.body, status),
+      ...(receipt && { receipt }),
+    };
+  }
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);
   if (html !== undefined && headerOf(response, "content-disposition") === undefined) {
@@ -54,6 +68,11 @@ export async function readReply(
     }
   }
   return { status, headers, ...content };
+}
+
+/** A read's empty body is an empty file. A write's only says that it succeeded. */
+function wasText({ kind }: ReplyContent, status: number, { effect }: Expectation): boolean {
+  return kind === "json" || (kind === "empty" && status === 200 && effect === "read");
 }
 
 /**

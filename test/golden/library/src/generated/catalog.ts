@@ -16,6 +16,7 @@ export const catalog: Catalog = {
       },
     },
     security: [["libraryKey"]],
+    exactText: true,
   },
   toolMode: "list",
   builtins: ["call_read_tool"],

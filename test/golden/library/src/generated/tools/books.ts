@@ -19,6 +19,7 @@ export const getCover: Operation = {
   path: "/books/{isbn}/cover",
   parameters: [{ name: "isbn", in: "path" }],
   accept: ["image/png"],
+  exactText: true,
   input: () => z.strictObject({ isbn: Isbn }),
 };
 
