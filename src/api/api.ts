@@ -1,6 +1,7 @@
 import type { Dates, SecurityScheme } from "../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../contract/operation.js";
 import type { Evidence } from "../openapi/document.js";
+import type { Paging } from "../contract/paging/paging.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {
@@ -34,6 +35,12 @@ export interface ApiReply {
   schema?: Schema;
 }
 
+/** What a spec itself says about paging. Arguments have their names upstream, and paths start at the body. */
+export interface StatedPaging extends Partial<Pick<Paging, "by" | "items" | "next" | "more">> {
+  argument?: string;
+  sizeArgument?: string;
+}
+
 export interface ApiOperation {
   /** `METHOD /path`: the operation's identity. */
   route: string;
@@ -52,6 +59,7 @@ export interface ApiOperation {
   parameters: ApiParameter[];
   body?: ApiBody;
   reply: ApiReply;
+  paging?: StatedPaging;
   /** The exact `Accept` header, where the spec allows only certain values. */
   accept?: string;
   security?: string[][];

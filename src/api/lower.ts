@@ -8,6 +8,7 @@ import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
+import { statedPaging } from "./paging.js";
 import { lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
@@ -115,6 +116,7 @@ function lowerOperation(
     evidence: value["x-evidence"] as Evidence | undefined,
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
+    paging: statedPaging(value),
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };
 }

@@ -1,6 +1,7 @@
 import type { ZodType } from "zod";
 import type { Envelope } from "./api-settings.js";
 import type { Polling } from "./jobs.js";
+import type { Paging } from "./paging/paging.js";
 
 /** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
 export type InputSchema = Pick<ZodType, "type">;
@@ -150,6 +151,8 @@ export interface Operation<Reply = unknown> {
   stream?: Streaming | false;
   /** Present when a 202's job is waited for. */
   poll?: Polling;
+  /** Absent when it is not known. With `false`, one reply is the whole list. */
+  paging?: Paging | false;
   /** Dotted paths in the reply that hold text as base64. */
   decode?: string[];
   /** The reply is text or a file, so JSON in it is not parsed. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { BUILTINS } from "../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
+import { Paging } from "./paging.js";
 import { Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
@@ -30,6 +31,7 @@ const capability = {
   stream: Stream.optional(),
   poll: Poll.optional(),
   decode: Decode.optional(),
+  paging: Paging.optional(),
 };
 
 export const ToolEntry = z.strictObject({

@@ -12,4 +12,6 @@ export type {
   ResourceHandler,
   ToolHandler,
 } from "./core/handler.js";
+export { pagesOf, withHeaders } from "./core/handler-reads.js";
+export type { WithHeaders } from "./core/handler-reads.js";
 export type { Logger } from "./base/logger.js";

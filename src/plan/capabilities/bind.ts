@@ -16,6 +16,7 @@ import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
 import { effectsOf, isClearWrite } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
+import { pagingHeaders, planPaging } from "./paging.js";
 import { keepsText } from "./exact-text.js";
 import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
@@ -67,6 +68,15 @@ export function bindOperation(
   );
   if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
   const { mediaTypes } = source.reply;
+  const effect = effectOf(source, entry);
+  const paging = planPaging(scope, entry.paging, {
+    source,
+    slots: shown,
+    reply,
+    data: ((envelope ?? settings?.envelope) || undefined)?.data,
+    isRead: (effect ?? defaultEffect(source.method)) === "read",
+  });
+  const replyHeaders = [...new Set([...(source.reply.headers ?? []), ...pagingHeaders(paging)])];
 
   const condition = body?.textArgument
     ? `Required unless ${body.textArgument} is given.`
@@ -91,14 +101,15 @@ export function bindOperation(
       parameters: parameters.length > 0 ? parameters : undefined,
       body,
       accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
-      replyHeaders: source.reply.headers,
+      replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
-      effect: effectOf(source, entry),
+      effect,
       timeoutMs: entry.timeoutMs,
       envelope,
       exactText: keepsText(scope, source, entry, envelope ?? settings?.envelope) || undefined,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
+      paging,
       decode:
         entry.decode && planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope),
       select: entry.handler ? undefined : entry.select,

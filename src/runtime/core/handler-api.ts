@@ -1,12 +1,17 @@
 import { LosslessNumber } from "lossless-json";
 import type { Handled } from "../../contract/catalog.js";
 import { Content } from "../base/content.js";
+import { ToolError } from "../../contract/errors.js";
 import { plainCollection } from "../../contract/fields.js";
-import type { Operation } from "../../contract/operation.js";
+import { type Operation, defaultEffect } from "../../contract/operation.js";
+import type { PagingLimits } from "../base/settings.js";
+import { FURTHER_WAYS, type WithHeaders } from "./handler-reads.js";
 import { checkOperation } from "./validate.js";
 import type { Arguments, Call } from "./call.js";
 import { readableOf } from "../shape/outcome.js";
-import type { Reply } from "../upstream/types.js";
+import { followPages } from "../upstream/paging/follow.js";
+import { withItems } from "../upstream/paging/join.js";
+import type { Reply, UpstreamCall } from "../upstream/types.js";
 
 /** The one way to an API. `args` have been validated. */
 export type Send = (
@@ -14,7 +19,15 @@ export type Send = (
   operation: Operation,
   args: Arguments,
   signal: AbortSignal,
+  reading?: Reading,
 ) => Promise<Reply>;
+
+export type Reading = Pick<UpstreamCall, "readsEvents" | "progress" | "nextUrl">;
+
+export interface ApiHost {
+  send: Send;
+  paging: PagingLimits;
+}
 
 type ApiCall = (args?: unknown) => Promise<unknown>;
 
@@ -29,6 +42,10 @@ function toArgument(value: unknown): unknown {
   return Object.fromEntries(given.map(([key, item]) => [key, toArgument(item)]));
 }
 
+function dataOf(reply: Reply): unknown {
+  return reply.kind === "binary" ? new Content(reply) : readableOf(reply);
+}
+
 /** The requests that one run of a handler may make, and what came of them. */
 export class HandlerApi {
   readonly api: Record<string, ApiCall>;
@@ -36,36 +53,73 @@ export class HandlerApi {
   /** The paging and `Location` headers of the wrapped operation's last reply. */
   headers: Record<string, string> | undefined;
 
-  readonly #send: Send;
+  readonly #host: ApiHost;
   readonly #call: Call;
   readonly #signal: AbortSignal;
 
-  constructor(send: Send, call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
-    this.#send = send;
+  constructor(host: ApiHost, call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
+    this.#host = host;
     this.#call = call;
     this.#signal = signal;
     this.api = Object.fromEntries(
-      Object.entries(uses).map(([route, used]) => [
-        route,
-        (args) => this.#request(used, args, false),
-      ]),
+      Object.entries(uses).map(([route, used]) => [route, this.#callOf(used, false)]),
     );
-    this.upstream = operation && ((args) => this.#request(operation, args, true));
+    this.upstream = operation && this.#callOf(operation, true);
   }
 
-  async #request(operation: Operation, given: unknown, isWrapped: boolean): Promise<unknown> {
-    const call = this.#call;
-    const args = toArgument(given ?? {}) as Record<string, unknown>;
-    call.masking.observe(args);
-    const reply = await this.#send(
-      call,
-      operation,
-      checkOperation(call.masking, operation, args),
-      this.#signal,
+  #callOf(operation: Operation, isWrapped: boolean): ApiCall {
+    const withHeaders = async (given: unknown): Promise<WithHeaders<unknown>> => {
+      const reply = await this.#request(operation, this.#checked(operation, given));
+      if (isWrapped) this.headers = reply.headers;
+      return { data: dataOf(reply), status: reply.status, headers: { ...reply.headers } };
+    };
+    const call: ApiCall = async (given) => (await withHeaders(given)).data;
+    FURTHER_WAYS.set(call, { withHeaders, pages: (given) => this.#pages(operation, given) });
+    return call;
+  }
+
+  /** A loop cannot see a note, so a list that ends early is an error. The handler's deadline bounds it. */
+  async *#pages(operation: Operation, given: unknown): AsyncGenerator<unknown, void> {
+    const route = `${operation.method} ${operation.path}`;
+    const isRead = (operation.effect ?? defaultEffect(operation.method)) === "read";
+    if (!isRead && !operation.paging)
+      throw new TypeError(
+        `${route} is a write with no known paging, so it is not sent for each page.`,
+      );
+    const pages = followPages({
+      paging: operation.paging,
+      args: this.#checked(operation, given),
+      limits: { pages: this.#host.paging.pages },
+      signal: this.#signal,
+      fetch: ({ args, url }) => this.#request(operation, args, { nextUrl: url }),
+    });
+    let step = await pages.next();
+    for (; !step.done; step = await pages.next()) {
+      const page = step.value;
+      // A copy, because the next request is worked out from this page.
+      if (page.fresh.length > 0) yield structuredClone(withItems(page, page.fresh));
+    }
+    if (!step.value || step.value.isAsked) return;
+    const { reason, error } = step.value;
+    throw (
+      error ??
+      new ToolError("UPSTREAM_ERROR", `${route} was not read to its end. ${reason}`, {
+        retryable: false,
+      })
     );
-    if (isWrapped) this.headers = reply.headers;
+  }
+
+  #checked(operation: Operation, given: unknown): Arguments {
+    const args = toArgument(given ?? {}) as Arguments;
+    this.#call.masking.observe(args);
+    return checkOperation(this.#call.masking, operation, args);
+  }
+
+  async #request(operation: Operation, args: Arguments, reading?: Reading): Promise<Reply> {
+    const call = this.#call;
+    const reply = await this.#host.send(call, operation, args, this.#signal, reading);
     // A copy, because the handler may take the reply apart.
     call.masking.observe(structuredClone(readableOf(reply)));
-    return reply.kind === "binary" ? new Content(reply) : readableOf(reply);
+    return reply;
   }
 }

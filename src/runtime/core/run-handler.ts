@@ -5,7 +5,7 @@ import type { HandlerContext } from "./handler.js";
 import { memoize } from "../../contract/lazy.js";
 import { logScope } from "../base/log-scope.js";
 import type { Arguments, Call } from "./call.js";
-import { HandlerApi, type Send } from "./handler-api.js";
+import { type ApiHost, HandlerApi } from "./handler-api.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** Lets the upstream's own timeout, which says more, be the one that is reported. */
@@ -18,8 +18,7 @@ export interface Handling {
 }
 
 /** What a handler's context is made from. */
-export interface HandlerHost {
-  send: Send;
+export interface HandlerHost extends ApiHost {
   projectFile: (path: string) => string;
   /** The longest that a request to any API may take, unless its operation says otherwise. */
   apiTimeoutMs: number;
@@ -38,7 +37,7 @@ export async function runHandler(
   const handler = await handlerOf(handled);
   const controller = new AbortController();
   const { signal } = controller;
-  const requests = new HandlerApi(host.send, call, handled, signal);
+  const requests = new HandlerApi(host, call, handled, signal);
   const context: HandlerContext<unknown, unknown> = {
     log: call.log,
     signal,

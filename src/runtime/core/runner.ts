@@ -5,19 +5,27 @@ import { lazy } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
-import type { Reply, Upstream, UpstreamCall } from "../upstream/types.js";
+import type { Reply, Upstream } from "../upstream/types.js";
 import type { Arguments, Call } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
-import type { Send } from "./handler-api.js";
+import type { Reading, Send } from "./handler-api.js";
 import type { HandlerHost, Handling } from "./run-handler.js";
 
 const handlers = lazy(() => import("./run-handler.js"));
+const allPages = lazy(() => import("./all-pages.js"));
+
+/** What a caller asks of the reading of a reply. */
+export interface Wanted {
+  allPages?: boolean;
+  /** A jq program, which may hide that its input was only one page. */
+  filter?: string;
+}
 
 /** The kinds of work that a capability is made of. Arguments have been validated. */
 export interface Runner {
   send: Send;
-  operation(call: Call, operation: Operation, args: Arguments): Promise<Outcome>;
+  operation(call: Call, operation: Operation, args: Arguments, wanted?: Wanted): Promise<Outcome>;
   /** `readOnly` says whether a timeout leaves the outcome in doubt. */
   handler(call: Call, handled: Handled, input: Arguments, readOnly: boolean): Promise<Handling>;
   /** Does the work, and offers its failure to the `onFailure` hook. */
@@ -63,21 +71,27 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     }
   };
 
+  async function read(
+    call: Call,
+    operation: Operation,
+    args: Arguments,
+    wanted: Wanted,
+  ): Promise<Reply> {
+    if (wanted.allPages)
+      return (await allPages()).readAllPages(send, call, operation, args, host.paging);
+    const reply = await send(call, operation, args, call.signal, readingOf(call));
+    return wanted.filter ? (await allPages()).withPageNote(operation, args, reply) : reply;
+  }
+
   return {
     send,
-    operation: async (call, operation, args) =>
-      replyOutcome(
-        call,
-        await send(call, operation, args, call.signal, readingOf(call)),
-        operation.select,
-      ),
+    operation: async (call, operation, args, wanted = {}) =>
+      replyOutcome(call, await read(call, operation, args, wanted), operation.select),
     handler: async (call, handled, input, readOnly) =>
       (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
   };
 }
-
-type Reading = Pick<UpstreamCall, "readsEvents" | "progress">;
 
 /** Handlers, resources and templates are written for a stream's text, so only a tool gets its events unasked. */
 function readingOf({ kind, progress, log }: Call): Reading {

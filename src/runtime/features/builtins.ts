@@ -38,6 +38,7 @@ const Execute = z.strictObject({
 
 const Read = Execute.extend({
   filter: z.string().max(20_000).nullish(),
+  allPages: z.boolean().nullish(),
 });
 
 /** An executor's call becomes the named tool's own, in its checks and in the log. */
@@ -66,6 +67,7 @@ export async function resolveBuiltin(
       readsOnly,
       select,
       filter: given.filter?.trim(),
+      allPages: given.allPages ?? undefined,
     }),
     args: (typeof original === "object" ? original : given.arguments) ?? {},
   };

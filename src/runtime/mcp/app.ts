@@ -75,6 +75,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     upstream: () => (upstream ??= openUpstream()),
     onFailure: hooks.onFailure,
     projectFile: platform.projectFile,
+    paging: settings.paging,
     apiTimeoutMs: catalog.api ? settings.api().timeoutMs : 0,
   });
   const registry = new ToolRegistry(definition, settings, log);

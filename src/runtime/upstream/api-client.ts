@@ -25,6 +25,7 @@ import {
 } from "./net/transport.js";
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
+import { nextPageUrl } from "./paging/next-url.js";
 import { readReply } from "./reply/read.js";
 import { otherCharsetOf } from "../../contract/request/labels.js";
 import { readArguments } from "../../contract/request/merge.js";
@@ -109,6 +110,14 @@ export class ApiClient {
     const route = this.#routeOf(operation);
     const send: Write = async (stored, ifMatch) => {
       const request = await this.#compose(route, await route.layOut(args, stored), call);
+      if (call.nextUrl !== undefined)
+        request.url = nextPageUrl(
+          call.nextUrl,
+          request.url,
+          operation,
+          this.#api,
+          route.base.query,
+        );
       if (ifMatch !== undefined) request.headers["if-match"] ??= ifMatch;
       return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
     };

@@ -48,6 +48,8 @@ export interface UpstreamCall {
   readsEvents?: boolean;
   /** Hears of a stream's events and a job's polls. */
   progress?: Progress;
+  /** The link to a later page, whose query replaces that of the arguments. */
+  nextUrl?: string;
 }
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */

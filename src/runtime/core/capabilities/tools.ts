@@ -5,19 +5,25 @@ import { type Outcome, toParts } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
 import type { Arguments, Call } from "../call.js";
 import type { Capability } from "../capability.js";
-import type { Runner } from "../runner.js";
+import type { Runner, Wanted } from "../runner.js";
 import { checkHandled, checkOperation } from "../validate.js";
 import type { Shaper } from "./shaper.js";
 import type { ToolRegistry } from "./tool-registry.js";
 
 /** A built-in tool that runs another, and what its own arguments ask of the result. */
-export interface Executor {
+export interface Executor extends Wanted {
   name: string;
   readsOnly: boolean;
   select?: string[];
-  /** A jq program. */
-  filter?: string;
 }
+
+const HANDLER_PAGING = {
+  _paging: {
+    complete: false,
+    message:
+      "This may be partial: the tool runs its own code, so its paging is unknown and it ran once.",
+  },
+};
 
 /** Gives a tool as `invoke` takes it, for a direct call or one through an executor. */
 export type ToolCapabilities = (listing: ToolListing, executor?: Executor) => Capability<Shaped>;
@@ -32,16 +38,27 @@ export function toolCapabilities(
     tool: HandlerTool,
     args: Arguments,
     readOnly: boolean,
+    wanted?: Wanted,
   ): Promise<Outcome> {
     const { value, headers } = await runner.handler(call, tool, args, readOnly);
     if (!readOnly && call.writes.size === 0) call.writes.add(`the handler of ${call.capability}`);
     // A bare null would look like a failure, and the model would make the change again.
     if (!readOnly && value === null) return { parts: toParts({ ok: true, result: null }), headers };
-    return { parts: toParts(value), select: tool.select, headers };
+    return {
+      parts: toParts(value),
+      select: tool.select,
+      headers,
+      notes: wanted?.allPages ? HANDLER_PAGING : undefined,
+    };
   }
 
-  async function send(call: Call, operation: Operation, args: Arguments): Promise<Outcome> {
-    const outcome = await runner.operation(call, operation, args);
+  async function send(
+    call: Call,
+    operation: Operation,
+    args: Arguments,
+    wanted?: Wanted,
+  ): Promise<Outcome> {
+    const outcome = await runner.operation(call, operation, args, wanted);
     if (outcome.statusPath === undefined) return outcome;
     const { withStatusCall } = await import("./job-status.js");
     return withStatusCall(outcome, operation, registry, call.identity.caller);
@@ -74,7 +91,9 @@ export function toolCapabilities(
           },
           async run(call, args) {
             const outcome = await runner.withFallback(call, () =>
-              "handler" in tool ? handle(call, tool, args, readOnly) : send(call, tool, args),
+              "handler" in tool
+                ? handle(call, tool, args, readOnly, executor)
+                : send(call, tool, args, executor),
             );
             return shape(call, outcome, { definition, executor });
           },
