@@ -3,6 +3,7 @@ import { isBuiltin } from "node:module";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
+import { buildSandbox } from "./sandbox.js";
 
 /** What a server loads at start. `src/emit/paths.ts` names these and the next as projects see them. */
 const SERVER_ENTRIES = {
@@ -86,6 +87,8 @@ export async function buildRuntime(root) {
       codeSplitting: { groups: [{ name: "types.d", minShareCount: 2 }] },
     },
   );
+
+  await buildSandbox(root, join(dir, "sandbox"), BANNER);
 
   const { version, license, imports, engines } = JSON.parse(
     readFileSync(join(root, "package.json"), "utf8"),

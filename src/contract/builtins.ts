@@ -53,6 +53,18 @@ const READ_INPUT: JsonSchema = {
   },
 };
 
+const CODE_INPUT: JsonSchema = {
+  type: "object",
+  properties: {
+    code: {
+      type: "string",
+      description:
+        "The body of an async TypeScript function. `await tools.<name>(args)` gives a tool's whole result as an object (a list is in .result, and text in .text), or throws an error with a .code. A read's second argument takes { allPages, rows, filter }. Return only what you need. There is no network, file, timer or import.",
+    },
+  },
+  required: ["code"],
+};
+
 const TOOLS: ToolDefinition[] = [
   {
     name: "search_tools",
@@ -103,6 +115,22 @@ const TOOLS: ToolDefinition[] = [
     inputSchema: EXECUTOR_INPUT,
     annotations: { readOnlyHint: false, destructiveHint: true },
   },
+  {
+    name: "run_read_code",
+    title: "Run a script that only reads",
+    description:
+      "Run a script that calls read-only tools, to join, count or search their results in one step.",
+    inputSchema: CODE_INPUT,
+    annotations: { readOnlyHint: true },
+  },
+  {
+    name: "run_write_code",
+    title: "Run a script that changes data",
+    description:
+      "Run a script that calls any tools, to make many changes in one step. Read first and then write, so that the user is asked only once. Nothing is undone if it fails.",
+    inputSchema: CODE_INPUT,
+    annotations: { readOnlyHint: false, destructiveHint: true },
+  },
 ];
 
 /** The built-in tools that a server lists: those of search mode, and those that its manifest names. */
@@ -116,6 +144,10 @@ export function builtinTools(
       (named.includes(name) || (mode === "search" && SEARCH_MODE.includes(name))) &&
       (!readOnly || annotations.readOnlyHint),
   );
+}
+
+export function isCodeTool(name: string): boolean {
+  return name === "run_read_code" || name === "run_write_code";
 }
 
 export function isSearchModeTool(name: string): boolean {

@@ -1,6 +1,7 @@
 import type { ZodType } from "zod";
 import type { ApiSettings } from "./api-settings.js";
 import type { Operation } from "./operation.js";
+import type { Sandbox } from "./sandbox.js";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -143,6 +144,8 @@ export interface Catalog {
   toolMode: "list" | "search";
   /** Built-in tools that are listed beside the others, in either mode. */
   builtins?: string[];
+  /** Present when `builtins` has a tool that runs code. */
+  sandbox?: () => Promise<{ sandbox: Sandbox }>;
   /** Tools that stay listed in search mode. */
   pinned?: string[];
   groups: ToolGroup[];

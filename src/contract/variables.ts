@@ -112,6 +112,33 @@ export const SERVER_VARIABLES = {
     default: 45,
     meaning: "How long one call follows pages",
   },
+  MCP_CODE_SECONDS: {
+    kind: "count",
+    least: 1,
+    most: 86_400,
+    default: 30,
+    meaning: "How long a script runs, with its calls, between questions",
+  },
+  MCP_CODE_MEMORY_MB: {
+    kind: "count",
+    least: 8,
+    most: 2000,
+    default: 128,
+    meaning: "The memory of one script",
+  },
+  MCP_CODE_MAX_CALLS: {
+    kind: "count",
+    least: 1,
+    most: 100_000,
+    default: 200,
+    meaning: "Calls that one script makes",
+  },
+  MCP_CODE_MAX_WRITES: {
+    kind: "count",
+    least: 1,
+    default: 50,
+    meaning: "Writes that one script makes",
+  },
   LOG_LEVEL: { kind: "choice", values: LOG_LEVELS, default: "info", meaning: "How much is logged" },
   LOG_RESULTS: { kind: "switch", meaning: "`1` also logs each masked result" },
 } as const satisfies Record<string, Variable>;

@@ -2,6 +2,7 @@ import type { PromptPlan, ResourcePlan, Server } from "../plan/server.js";
 import { Code, CodeFile, quote } from "./code.js";
 import type { Output } from "./output.js";
 import { capabilityModule, CATALOG, listingModule, RUNTIME, toolsModule } from "./paths.js";
+import { runsCode } from "./runtime.js";
 import type { ToolGroup } from "./tools.js";
 
 /** The index of the server. It is all that loads at start. */
@@ -35,6 +36,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     redact: server.redact,
     toolMode: server.toolMode,
     builtins: server.builtins,
+    sandbox: runsCode(server) ? load(RUNTIME.sandbox) : undefined,
     pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
     groups: groups.map((group) => ({
       tag: group.tag,

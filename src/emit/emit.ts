@@ -45,6 +45,6 @@ export async function emitServer(server: Server): Promise<FileMap> {
   emitUserHandlers(server, sampler, output);
   emitOverview(server, output);
   output.json(EDITOR_SCHEMA, editorSchema());
-  emitRuntime(output);
+  emitRuntime(server, output);
   return output.files();
 }

@@ -39,7 +39,7 @@ export function emitOverview(server: Server, output: Output): void {
       ["Variable", "Meaning"],
       apiVariables(server.api).map(({ name, meaning }) => [`\`${name}\``, markdownText(meaning)]),
     ),
-    render("project/variables.md", { optionalVariables: optionalVariables(server.api) }),
+    render("project/variables.md", { optionalVariables: optionalVariables(server) }),
   ];
   output.text(OVERVIEW, sections.filter(Boolean).join("\n\n"));
 }

@@ -10,6 +10,7 @@ export const RUNTIME = {
   index: `${RUNTIME_FOLDER}/index.js`,
   generated: `${RUNTIME_FOLDER}/generated.js`,
   node: `${RUNTIME_FOLDER}/node.js`,
+  sandbox: `${RUNTIME_FOLDER}/sandbox/index.js`,
   testing: `${RUNTIME_FOLDER}/testing.js`,
   tooling: `${RUNTIME_FOLDER}/tooling.js`,
 } as const;

@@ -41,7 +41,7 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     run: options.packageManager,
     hasApi: server.api !== undefined,
     variables: apiVariables(server.api),
-    optionalVariables: optionalVariables(server.api),
+    optionalVariables: optionalVariables(server),
   };
   for (const [path, template] of Object.entries({
     ...PROJECT_TEMPLATES,

@@ -1,6 +1,8 @@
 import type { ApiSettings, Auth, SecurityScheme } from "../contract/api-settings.js";
 import { VARIABLES, type Variable } from "../contract/variables.js";
+import type { Server } from "../plan/server.js";
 import { oneLine } from "../text/line.js";
+import { runsCode } from "./runtime.js";
 
 export interface VariableEntry {
   name: string;
@@ -59,7 +61,9 @@ export function tableVariables(): (VariableEntry & { default: string })[] {
 }
 
 /** The table's variables that apply to this server, without those that `apiVariables` describes. */
-export function optionalVariables(api: ApiSettings | undefined): VariableEntry[] {
-  const leftOut = api ? /^API_(?:BASE_URL|AUTH)$/ : /^API_/;
-  return tableVariables().filter(({ name }) => !leftOut.test(name));
+export function optionalVariables(server: Server): VariableEntry[] {
+  const leftOut = server.api ? /^API_(?:BASE_URL|AUTH)$/ : /^API_/;
+  return tableVariables().filter(
+    ({ name }) => !leftOut.test(name) && (runsCode(server) || !name.startsWith("MCP_CODE_")),
+  );
 }

@@ -22,6 +22,7 @@ export interface Settings {
   /** Absent when results are limited in characters. */
   maxResultBytes: number | undefined;
   paging: PagingLimits;
+  code: CodeLimits;
   logLevel: LogLevel;
   logResults: boolean;
   /** The credentials in the environment, which no result or log line may show. */
@@ -38,6 +39,14 @@ export interface PagingLimits {
   pages: number;
   bytes: number;
   seconds: number;
+}
+
+/** What one script may spend. */
+export interface CodeLimits {
+  seconds: number;
+  memoryMb: number;
+  calls: number;
+  writes: number;
 }
 
 /** The addresses are unchecked, because a bad one fails the calls and leaves the tools listed. */
@@ -107,6 +116,12 @@ export function readSettings(
       pages: read("MCP_MAX_PAGES"),
       bytes: read("MCP_MAX_PAGING_BYTES"),
       seconds: read("MCP_PAGING_SECONDS"),
+    },
+    code: {
+      seconds: read("MCP_CODE_SECONDS"),
+      memoryMb: read("MCP_CODE_MEMORY_MB"),
+      calls: read("MCP_CODE_MAX_CALLS"),
+      writes: read("MCP_CODE_MAX_WRITES"),
     },
     logLevel: read("LOG_LEVEL"),
     logResults: read("LOG_RESULTS"),

@@ -1,9 +1,12 @@
-/** The little state that replicas must agree on: used confirmations and call counts. */
+/** The little state that replicas must agree on: used confirmations, paused scripts and call counts. */
 export interface Store {
   /** True for the first claim of `key` within `ttlMs`. Rejects when that cannot be established. */
   claimOnce(key: string, ttlMs: number): Promise<boolean>;
   /** Adds `amount`, one by default, to a window that starts with the first count of `key`. */
   count(key: string, windowMs: number, amount?: number): Promise<WindowCount>;
+  /** Holds `value` for one `take` within `ttlMs`. */
+  keep(key: string, value: string, ttlMs: number): Promise<void>;
+  take(key: string): Promise<string | undefined>;
   close(): Promise<void>;
 }
 
@@ -19,10 +22,12 @@ interface Entry {
 }
 
 const FIRST_SWEEP_SIZE = 1024;
+const MAX_KEPT_CHARACTERS = 128 * 1024 * 1024;
 
 /** A store for one process. It holds no timer: expired entries go whenever the map has doubled. */
 export function createMemoryStore(): Store {
   const entries = new Map<string, Entry>();
+  const kept = new Map<string, { value: string; expiresAt: number }>();
   let sweepSize = FIRST_SWEEP_SIZE;
 
   function sweep(now: number): void {
@@ -45,6 +50,24 @@ export function createMemoryStore(): Store {
   return {
     claimOnce: (key, ttlMs) => Promise.resolve(add(`once:${key}`, ttlMs, 1).count === 1),
     count: (key, windowMs, amount = 1) => Promise.resolve(add(`count:${key}`, windowMs, amount)),
-    close: () => Promise.resolve(entries.clear()),
+    async keep(key, value, ttlMs) {
+      const now = Date.now();
+      kept.set(key, { value, expiresAt: now + ttlMs });
+      let size = 0;
+      // The oldest make room for the newest.
+      for (const [name, each] of [...kept].toReversed()) {
+        size += each.value.length;
+        if (each.expiresAt <= now || size > MAX_KEPT_CHARACTERS) kept.delete(name);
+      }
+    },
+    async take(key) {
+      const found = kept.get(key);
+      kept.delete(key);
+      return found && found.expiresAt > Date.now() ? found.value : undefined;
+    },
+    async close() {
+      entries.clear();
+      kept.clear();
+    },
   };
 }

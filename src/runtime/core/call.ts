@@ -12,6 +12,17 @@ export interface Question {
   args: Arguments;
   /** The text to show, already masked. */
   message: string;
+  /** The same in one line, for a question about several calls. */
+  summary?: string;
+  /** Gives text for `resume` to bring back, if the question has to go by way of the client. */
+  memo?: () => Promise<string>;
+}
+
+/** What came back with a repeated call. */
+export interface Resumed {
+  /** Absent when the client repeated the call without one. */
+  answer?: "accepted" | "declined";
+  memo?: string;
 }
 
 /** With `pending`, the question goes back to the client, which repeats the call with an answer. */
@@ -26,6 +37,8 @@ export interface Requester {
   progress?: (done: number, total?: number, message?: string) => Promise<void>;
   /** Absent when the client cannot ask its user. */
   ask?: (question: Question) => Promise<Answer>;
+  /** Takes the answer that came with this request, if any. Absent where the user is asked within the call. */
+  resume?: (call: Pick<Question, "capability" | "args">) => Promise<Resumed | undefined>;
 }
 
 /** Fields of the audit line that become known while a call runs. */

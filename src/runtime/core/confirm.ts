@@ -2,9 +2,20 @@ import type { ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
-import type { Call } from "./call.js";
+import type { Call, Question } from "./call.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
+export const ANSWER_WITHIN_MS = 10 * 60_000;
+
+/** Thrown by a capability whose question goes back to the client while it runs. */
+export class Pending extends Error {
+  readonly request: unknown;
+
+  constructor(request: unknown) {
+    super("The call waits for the user.");
+    this.request = request;
+  }
+}
 
 /** Resolves to nothing once the user has agreed, or to the question that must go back first. */
 export async function confirm(
@@ -16,7 +27,9 @@ export async function confirm(
   if (mode === "host") return call.note({ confirmedBy: "host" });
   const { capability, args, ask } = call;
   if (!ask) throw cannotAsk(capability, "cannot ask");
-  const answer = await ask({ capability, args, message: question(call, listing, serverName) });
+  const resumed = await call.resume?.({ capability, args });
+  const answer =
+    resumed?.answer ?? (await ask({ capability, args, ...question(call, listing, serverName) }));
   if (answer === "accepted") return call.note({ confirmedBy: "user" });
   if (answer === "declined") {
     throw new ToolError("DECLINED", `The user did not confirm ${capability}. Nothing was done.`, {
@@ -38,7 +51,11 @@ export function cannotAsk(capability: string, problem: string, cause?: unknown):
   );
 }
 
-function question(call: Call, { definition, route }: ToolListing, serverName: string): string {
+function question(
+  call: Call,
+  { definition, route }: ToolListing,
+  serverName: string,
+): Pick<Question, "message" | "summary"> {
   const args = shrink(call.masking.masker("message").mask(call.args), MAX_SHOWN_CHARACTERS);
   const action = definition.title ?? definition.description.split("\n", 1)[0];
   const lines = [
@@ -49,5 +66,9 @@ function question(call: Call, { definition, route }: ToolListing, serverName: st
     `Arguments: ${JSON.stringify(args.value, null, 2)}`,
     args.cuts.length > 0 && "The arguments are too long to show in full.",
   ];
-  return lines.filter(Boolean).join("\n");
+  const cut = args.cuts.length > 0 ? ", too long to show in full" : "";
+  return {
+    message: lines.filter(Boolean).join("\n"),
+    summary: `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`,
+  };
 }

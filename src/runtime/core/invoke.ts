@@ -8,7 +8,7 @@ import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";
 import type { Arguments, Call, Requester } from "./call.js";
 import type { Capability } from "./capability.js";
-import { confirm } from "./confirm.js";
+import { Pending, confirm } from "./confirm.js";
 import { type Failure, maskedFailure } from "./failure.js";
 import { observeAliases } from "./validate.js";
 
@@ -96,6 +96,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       audit.succeeded(call, settings.logResults ? (encoder?.logged?.(value) ?? value) : undefined);
       return { status: "ok", value };
     } catch (thrown) {
+      if (thrown instanceof Pending) return { status: "pending", request: thrown.request };
       const error = failureOfCall(call, thrown);
       audit.failed(call, error);
       const failure = maskedFailure(call, error);

@@ -20,6 +20,8 @@ export interface Wanted {
   allPages?: boolean;
   /** A jq program, which may hide that its input was only one page. */
   filter?: string;
+  /** The result goes whole to a script, which may hide that too. */
+  uncut?: boolean;
 }
 
 /** The kinds of work that a capability is made of. Arguments have been validated. */
@@ -80,7 +82,8 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     if (wanted.allPages)
       return (await allPages()).readAllPages(send, call, operation, args, host.paging);
     const reply = await send(call, operation, args, call.signal, readingOf(call));
-    return wanted.filter ? (await allPages()).withPageNote(operation, args, reply) : reply;
+    const isDigested = wanted.filter || (wanted.uncut && call.writes.size === 0);
+    return isDigested ? (await allPages()).withPageNote(operation, args, reply) : reply;
   }
 
   return {

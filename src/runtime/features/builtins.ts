@@ -6,13 +6,15 @@ import type { Caller } from "../base/caller.js";
 import { type Restrictions, authorise } from "../core/authorise.js";
 import type { Arguments } from "../core/call.js";
 import type { ToolRegistry } from "../core/capabilities/tool-registry.js";
-import type { ToolCapabilities } from "../core/capabilities/tools.js";
+import type { Executor, ToolCapabilities } from "../core/capabilities/tools.js";
 import type { Capability } from "../core/capability.js";
 import { unknownName } from "../core/failure.js";
+import type { Trace } from "../core/trace.js";
 import { checkInput } from "../core/validate.js";
 import { schemaOf } from "../schema/check.js";
 import type { JsonObject } from "../shape/outcome.js";
 import type { Shaped } from "../shape/shape.js";
+import { signatureOf } from "./signature.js";
 import { Search, searchTools } from "./search/search.js";
 
 export interface BuiltinOptions {
@@ -27,6 +29,8 @@ export interface BuiltinOptions {
 export interface ToolCall {
   capability: Capability<Shaped>;
   args: Arguments;
+  /** In place of the request's own, when it continues an earlier call. */
+  trace?: Trace;
 }
 
 const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
@@ -41,7 +45,6 @@ const Read = Execute.extend({
   allPages: z.boolean().nullish(),
 });
 
-/** An executor's call becomes the named tool's own, in its checks and in the log. */
 export async function resolveBuiltin(
   options: BuiltinOptions,
   name: string,
@@ -55,16 +58,29 @@ export async function resolveBuiltin(
   if (name === "describe_tool") {
     return { capability: builtin(name, Describe, (it) => describe(options, it, caller)), args };
   }
-  const readsOnly = name === "call_read_tool";
-  const given: z.output<typeof Read> = check(readsOnly ? Read : Execute, args);
-  const listing = await find(registry, given.name, caller);
+  return resolveExecutor(options, { name, readsOnly: name === "call_read_tool" }, args, caller);
+}
+
+/** An executor's call becomes the named tool's own, in its checks and in the log. */
+export async function resolveExecutor(
+  options: BuiltinOptions,
+  executor: Pick<Executor, "name" | "readsOnly" | "uncut">,
+  args: Arguments,
+  caller: Caller,
+): Promise<ToolCall> {
+  const given: z.output<typeof Read> = check(
+    executor.name === "call_write_tool" ? Execute : Read,
+    args,
+  );
+  const listing = await find(options.registry, given.name, caller);
+  // `allPages` would repeat a write, and a bad filter would fail after it.
+  if (executor.uncut && !listing.definition.annotations.readOnlyHint) check(Execute, args);
   const select = given.select ?? undefined;
   // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
   const original = args.arguments as Arguments | string | undefined;
   return {
     capability: options.capabilityOf(listing, {
-      name,
-      readsOnly,
+      ...executor,
       select,
       filter: given.filter?.trim(),
       allPages: given.allPages ?? undefined,
@@ -121,8 +137,12 @@ async function describe(
   }
   const { definition, confirm, route, reply } = listing;
   const executor = definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool";
+  const canScript =
+    (await registry.isBuiltin("run_write_code", caller)) ||
+    (definition.annotations.readOnlyHint && (await registry.isBuiltin("run_read_code", caller)));
   return {
     ...definition,
+    ...(canScript && { signature: signatureOf(listing) }),
     ...(route && { route }),
     ...(reply && { reply }),
     ...(confirm && { asksUser: true }),

@@ -66,6 +66,9 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
   const share = verifier?.hasManyCallers ? Math.ceil(maxConcurrency / 2) : maxConcurrency;
   const concurrency = new ConcurrencyLimit(maxConcurrency, share);
   app.useStore(store);
+  app.useRateLimit(({ id }) =>
+    checkRate(store, settings.rateLimit, id, [{ method: "tools/call" }]),
+  );
 
   const inProgress = new Set<RequestState>();
   let onIdle: (() => void) | undefined;

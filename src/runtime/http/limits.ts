@@ -9,14 +9,14 @@ const MIN_OTHER_REQUESTS = 600;
 
 const CALLS = new Set(["tools/call", "resources/read", "prompts/get"]);
 
-export const isCall = ({ method }: RpcRequest): boolean => CALLS.has(method);
+export const isCall = ({ method }: Pick<RpcRequest, "method">): boolean => CALLS.has(method);
 
 /** Counts each request of a batch, and refuses the batch whole if any is over the limit. */
 export async function checkRate(
   store: Store,
   limit: number,
   caller: string,
-  requests: RpcRequest[],
+  requests: Pick<RpcRequest, "method">[],
 ): Promise<void> {
   if (limit === 0) return;
 

@@ -18,6 +18,8 @@ import { type Settings, readSettings } from "../base/settings.js";
 import { type Store, createMemoryStore } from "../base/store.js";
 import type { Upstream } from "../upstream/types.js";
 
+type Spend = McpServerOptions["tools"]["spend"];
+
 export interface AppOptions {
   env: Environment;
   platform: Platform;
@@ -34,6 +36,8 @@ export interface App {
   createServer(identify?: (context: ServerContext) => Identity): Server;
   /** Replaces the memory store with one that replicas share. Whoever opened it closes it. */
   useStore(store: Store): void;
+  /** Counts the calls that a script makes, as the transport counts its requests. */
+  useRateLimit(spend: Spend): void;
   /** Keeps a credential out of results and logs. */
   addSecret(secret: string): void;
   close(): Promise<void>;
@@ -51,6 +55,8 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
 
   let sharedStore: Store | undefined;
   let memoryStore: Store | undefined;
+  const store = (): Store => sharedStore ?? (memoryStore ??= createMemoryStore());
+  let spend: Spend | undefined;
   let upstream: Promise<Upstream> | undefined;
 
   async function openUpstream(): Promise<Upstream> {
@@ -98,6 +104,11 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       invoke,
       registry,
       capabilityOf: toolCapabilities(registry, runner, shape),
+      catalog,
+      shape,
+      limits: settings.code,
+      store,
+      spend: async (caller) => spend?.(caller),
       restrictions: settings,
       datesOf: () => catalog.api?.dates,
     },
@@ -119,7 +130,6 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     },
     confirmation: lazy(async () => {
       const { createConfirmation } = await import("./confirmation.js");
-      const store = (): Store => sharedStore ?? (memoryStore ??= createMemoryStore());
       return createConfirmation({ serverName: catalog.name, secret: settings.secret, store });
     }),
   };
@@ -130,8 +140,11 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     settings,
     log,
     createServer: (identify = () => LOCAL_IDENTITY) => createMcpServer(server, identify),
-    useStore(store) {
-      sharedStore = store;
+    useStore(shared) {
+      sharedStore = shared;
+    },
+    useRateLimit(limit) {
+      spend = limit;
     },
     addSecret,
     async close() {

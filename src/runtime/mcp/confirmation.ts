@@ -6,19 +6,21 @@ import {
   inputResponse,
 } from "@modelcontextprotocol/server";
 import type { Store } from "../base/store.js";
-import type { Answer, Question } from "../core/call.js";
-import { cannotAsk } from "../core/confirm.js";
+import type { Answer, Question, Resumed } from "../core/call.js";
+import { ANSWER_WITHIN_MS, cannotAsk } from "../core/confirm.js";
 import { RequestError } from "../core/failure.js";
 
 const KEY = "confirm";
-const TTL_MS = 10 * 60_000;
 /** Replicas' clocks differ, and a used state must be remembered until it has expired on them all. */
-const REMEMBER_MS = TTL_MS + 60_000;
+const REMEMBER_MS = ANSWER_WITHIN_MS + 60_000;
+
+type Asked = Pick<Question, "capability" | "args">;
 
 interface State {
   nonce: string;
   /** A digest of the server, the caller, the tool and its arguments. */
   subject: string;
+  memo?: string;
 }
 
 export interface ConfirmationOptions {
@@ -32,47 +34,55 @@ export interface Confirmation {
   /** Clients of the 2025 revisions are asked within the call, so there is no state to protect. */
   askNow(question: Question, context: ServerContext): Promise<Answer>;
   /** Later clients are sent the question with a signed state, and repeat the call with both. */
-  askByRoundTrip(question: Question, context: ServerContext, callerId: string): Promise<Answer>;
+  askByRoundTrip(question: Question, callerId: string): Promise<Answer>;
+  /** Reads the state and the answer of a repeated call. An answer is given out only once. */
+  resume(call: Asked, context: ServerContext, callerId: string): Promise<Resumed | undefined>;
 }
 
 export async function createConfirmation(options: ConfirmationOptions): Promise<Confirmation> {
   const { serverName, secret, store } = options;
   const codec = createRequestStateCodec<State>({
     key: secret === undefined ? crypto.getRandomValues(new Uint8Array(32)) : await sha256(secret),
-    ttlSeconds: TTL_MS / 1000,
+    ttlSeconds: ANSWER_WITHIN_MS / 1000,
   });
+
+  async function subjectOf({ capability, args }: Asked, callerId: string): Promise<string> {
+    const call = JSON.stringify([serverName, callerId, capability, args], sortKeys);
+    return Buffer.from(await sha256(call)).toString("base64url");
+  }
 
   return {
     async askNow({ capability, message }, { mcpReq }) {
       const request = { method: "elicitation/create", params: form(message) } as const;
-      const options = { timeout: TTL_MS, signal: mcpReq.signal };
+      const options = { timeout: ANSWER_WITHIN_MS, signal: mcpReq.signal };
       return mcpReq.send(request, options).then(toAnswer, (error: unknown) => {
         throw cannotAsk(capability, "brought no answer from", error);
       });
     },
 
-    async askByRoundTrip({ capability, args, message }, context, callerId) {
-      const call = JSON.stringify([serverName, callerId, capability, args], sortKeys);
-      const subject = Buffer.from(await sha256(call)).toString("base64url");
-      const signed = context.mcpReq.requestState();
-      if (typeof signed === "string") {
-        const state = await codec
-          .verify(signed, context)
-          .catch(() => refuse("is invalid or has expired"));
-        if (state.subject !== subject) refuse("belongs to another call");
-        const response = inputResponse(context.mcpReq.inputResponses, KEY);
-        if (response.kind === "elicit") {
-          // The state is used up even when the user declines, so that it cannot be replayed.
-          const isFirst = await store().claimOnce(`confirmation:${state.nonce}`, REMEMBER_MS);
-          if (!isFirst) refuse("has been used, so the action may already be done");
-          return toAnswer(response);
-        }
-      }
+    async askByRoundTrip(question, callerId) {
+      const subject = await subjectOf(question, callerId);
+      const memo = await question.memo?.();
       const pending = inputRequired({
-        inputRequests: { [KEY]: inputRequired.elicit(form(message)) },
-        requestState: await codec.mint({ nonce: crypto.randomUUID(), subject }),
+        inputRequests: { [KEY]: inputRequired.elicit(form(question.message)) },
+        requestState: await codec.mint({ nonce: crypto.randomUUID(), subject, memo }),
       });
       return { pending };
+    },
+
+    async resume(call, context, callerId) {
+      const signed = context.mcpReq.requestState();
+      if (typeof signed !== "string") return undefined;
+      const { nonce, subject, memo } = await codec
+        .verify(signed, context)
+        .catch(() => refuse("is invalid or has expired"));
+      if (subject !== (await subjectOf(call, callerId))) refuse("belongs to another call");
+      const response = inputResponse(context.mcpReq.inputResponses, KEY);
+      if (response.kind !== "elicit") return { memo };
+      // The state is used up even when the user declines, so that it cannot be replayed.
+      const isFirst = await store().claimOnce(`confirmation:${nonce}`, REMEMBER_MS);
+      if (!isFirst) refuse("has been used, so the action may already be done");
+      return { answer: toAnswer(response), memo };
     },
   };
 }
@@ -89,7 +99,10 @@ function form(message: string): ElicitRequestFormParams {
   };
 }
 
-function toAnswer(response: { action: string; content?: Record<string, unknown> }): Answer {
+function toAnswer(response: {
+  action: string;
+  content?: Record<string, unknown>;
+}): "accepted" | "declined" {
   return response.action === "accept" && response.content?.[KEY] === true ? "accepted" : "declined";
 }
 

@@ -44,8 +44,12 @@ export function requesterOf(
   if (client?.elicitation && (client.elicitation.form || !client.elicitation.url)) {
     requester.ask = async (question) =>
       isRoundTrip
-        ? (await confirmation()).askByRoundTrip(question, context, identity.caller.id)
+        ? (await confirmation()).askByRoundTrip(question, identity.caller.id)
         : (await confirmation()).askNow(question, context);
+  }
+  if (isRoundTrip) {
+    requester.resume = async (call) =>
+      (await confirmation()).resume(call, context, identity.caller.id);
   }
   return requester;
 }

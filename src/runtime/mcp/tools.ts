@@ -1,19 +1,18 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { isCodeTool } from "../../contract/builtins.js";
 import { lazy } from "../../contract/lazy.js";
-import type { Caller } from "../base/caller.js";
 import type { Arguments, Requester } from "../core/call.js";
 import { refusal } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
-import type { Invoke } from "../core/invoke.js";
-import type { BuiltinOptions, ToolCall } from "../features/builtins.js";
+import type { ToolCall } from "../features/builtins.js";
+import type { CodeOptions } from "../features/code/options.js";
 import { failureResult, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
 
 const builtins = lazy(() => import("../features/builtins.js"));
+const code = lazy(() => import("../features/code/tool.js"));
 
-export interface Tools extends BuiltinOptions {
-  invoke: Invoke;
-}
+export type Tools = CodeOptions;
 
 /** Answers `tools/call`. */
 export async function callTool(
@@ -21,8 +20,13 @@ export async function callTool(
   { name, arguments: given = {} }: { name: string; arguments?: Arguments },
   requester: Requester,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { capability, args } = await resolve(tools, name, given, requester.identity.caller);
-  const invoked = await tools.invoke(capability, args, requester, TOOL_RESULT);
+  const { capability, args, trace } = await resolve(tools, name, given, requester);
+  const invoked = await tools.invoke(
+    capability,
+    args,
+    trace ? { ...requester, trace } : requester,
+    TOOL_RESULT,
+  );
   if (invoked.status === "ok") return invoked.value;
   if (invoked.status === "pending") return invoked.request as InputRequiredResult;
   if (invoked.error instanceof RequestError) throw protocolError(invoked);
@@ -33,11 +37,13 @@ async function resolve(
   tools: Tools,
   name: string,
   args: Arguments,
-  caller: Caller,
+  requester: Requester,
 ): Promise<ToolCall> {
   const { registry } = tools;
+  const { caller } = requester.identity;
   try {
     if (await registry.isBuiltin(name, caller)) {
+      if (isCodeTool(name)) return await (await code()).resolveScript(tools, name, args, requester);
       return await (await builtins()).resolveBuiltin(tools, name, args, caller);
     }
     const listing = await registry.listing(name);

@@ -1,8 +1,10 @@
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { ToolError } from "../../contract/errors.js";
+import { createTurns } from "../base/turns.js";
 import type { Platform } from "../core/platform.js";
+import type { Jq } from "../shape/filter.js";
 
 const TIME_LIMIT_MS = 10_000;
 const MAX_THREADS = 8;
@@ -23,14 +25,14 @@ parentPort.on("message", async ({ program, input }) => {
   parentPort.postMessage((await loading).raw(input, program, ["-c"]));
 });`;
 
-/** The caller of each filter that is running. */
-const running: string[] = [];
-const finished = new EventEmitter().setMaxListeners(0);
+const turns = createTurns(MAX_THREADS, MAX_THREADS_PER_CALLER);
 let idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
 
 /** jq is synchronous, so each filter runs on a thread that can be stopped. */
-export const runJq: Platform["runJq"] = async (job, caller, signal) => {
-  await takeTurn(caller, signal);
+export const runJq: Platform["runJq"] = (job, caller, signal) =>
+  turns(caller, signal, () => runOnThread(job, signal));
+
+async function runOnThread(job: Parameters<Jq>[0], signal: AbortSignal): ReturnType<Jq> {
   const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
   const startedAt = performance.now();
   let worker: Worker | undefined;
@@ -43,23 +45,13 @@ export const runJq: Platform["runJq"] = async (job, caller, signal) => {
       keep(worker);
       worker = undefined;
     }
-    return output as Awaited<ReturnType<Platform["runJq"]>>;
+    return output as Awaited<ReturnType<Jq>>;
   } catch (error) {
     signal.throwIfAborted();
     throw limitError(error, deadline.aborted) ?? error;
   } finally {
     void worker?.terminate();
-    running.splice(running.indexOf(caller), 1);
-    finished.emit("finished");
   }
-};
-
-async function takeTurn(caller: string, signal: AbortSignal): Promise<void> {
-  const isBusy = (): boolean =>
-    running.length >= MAX_THREADS ||
-    running.filter((each) => each === caller).length >= MAX_THREADS_PER_CALLER;
-  while (isBusy()) await once(finished, "finished", { signal });
-  running.push(caller);
 }
 
 function takeThread(): Worker {

@@ -13,6 +13,12 @@ local count = redis.call("INCRBY", KEYS[1], ARGV[1])
 if redis.call("PTTL", KEYS[1]) < 0 then redis.call("PEXPIRE", KEYS[1], ARGV[2]) end
 return {count, redis.call("PTTL", KEYS[1])}`;
 
+/** `GETDEL` needs Redis 6.2. */
+const TAKE = `
+local value = redis.call("GET", KEYS[1])
+redis.call("DEL", KEYS[1])
+return value`;
+
 export interface RedisOptions {
   /** Keeps apart the servers that share one Redis. */
   namespace: string;
@@ -62,14 +68,19 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
   return {
     async claimOnce(key, ttlMs) {
       const name = `${namespace}:once:${key}`;
-      try {
-        return (await run("SET", name, 1, "NX", "PX", Math.max(1, Math.ceil(ttlMs)))) !== null;
-      } catch (cause) {
-        throw new ToolError("UPSTREAM_UNAVAILABLE", "The confirmation could not be recorded.", {
-          hint: "Nothing was run. The server cannot reach Redis; try again shortly.",
-          cause,
-        });
-      }
+      const reply = await run("SET", name, 1, "NX", "PX", Math.max(1, Math.ceil(ttlMs))).catch(
+        unrecorded,
+      );
+      return reply !== null;
+    },
+    async keep(key, value, ttlMs) {
+      await run("SET", `${namespace}:kept:${key}`, value, "PX", ttlMs).catch(unrecorded);
+    },
+    async take(key) {
+      const value = await run<string | null>("EVAL", TAKE, 1, `${namespace}:kept:${key}`).catch(
+        unrecorded,
+      );
+      return value ?? undefined;
     },
     async count(key, windowMs, amount = 1) {
       const own = local.count(key, windowMs, amount);
@@ -85,6 +96,13 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
       return local.close();
     },
   };
+}
+
+function unrecorded(cause: unknown): never {
+  throw new ToolError("UPSTREAM_UNAVAILABLE", "The confirmation could not be recorded.", {
+    hint: "Nothing was run. The server cannot reach Redis; try again shortly.",
+    cause,
+  });
 }
 
 function connectTo(url: string, options: RedisOptions): ReturnType<typeof createClient> {

@@ -22,7 +22,9 @@ import { select } from "./select.js";
 export interface Shaping {
   definition: ToolDefinition;
   /** Set for a call through an executor, which takes `select` and advertises no output. */
-  executor?: { select?: string[]; filter?: string };
+  executor?: { select?: string[]; filter?: string; uncut?: boolean };
+  /** A script has seen only masked data, so its own result is only cut, as a filter's is. */
+  isScript?: boolean;
   jq: Jq;
   /** Whether the caller has `call_read_tool`, to read on from a cut. */
   canFilter: () => Promise<boolean>;
@@ -58,6 +60,23 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
   const { definition, executor, masking, log, disk, maxBytes } = shaping;
   const { headers = {}, fallback } = outcome;
   const { name } = definition;
+  if (shaping.isScript) {
+    const { parts, notes = {} } = outcome;
+    const repeat = definition.annotations.readOnlyHint
+      ? "Return less."
+      : "Its writes were made, so do not repeat it.";
+    const cutting = {
+      name,
+      advice: () => `The script ran to its end. ${repeat}`,
+      maxBytes,
+      disk,
+      log,
+    };
+    return {
+      parts: await cutToFit(parts, notes, { ...cutting, sources: async () => undefined }),
+      notes,
+    };
+  }
   let notes: JsonObject = {};
   let parts: Part[] = [];
   for (const masked of maskOutcome(outcome, masking)) {
@@ -77,6 +96,7 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
   if (Object.keys(headers).length > 0)
     notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
+  if (executor?.uncut) return { parts, notes, fallback };
   return {
     parts: await cutToFit(parts, notes, {
       name,
@@ -133,7 +153,7 @@ function selectForCaller(part: Part, paths?: string[]): { part: Part; miss?: Jso
 }
 
 /** What a filter is given: the result as the model would see it uncut. Several parts make a list. */
-function inputOf(parts: Part[]): JsonObject {
+export function inputOf(parts: Part[]): JsonObject {
   const readable = parts.filter((part) => part.kind !== "binary");
   const [only, another] = readable;
   if (!only) {

@@ -11,7 +11,7 @@ import type { ToolRegistry } from "./tool-registry.js";
 export type Shaper = (
   call: Call,
   outcome: Outcome,
-  asked: Pick<Shaping, "definition" | "executor">,
+  asked: Pick<Shaping, "definition" | "executor" | "isScript">,
 ) => Promise<Shaped>;
 
 export interface ShaperOptions {

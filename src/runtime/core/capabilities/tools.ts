@@ -82,7 +82,8 @@ export function toolCapabilities(
           validate({ masking, args }) {
             if (executor?.readsOnly && !readOnly) {
               const message = `${name} can change data, so ${executor.name} does not run it.`;
-              const hint = `Call ${name} itself if it is listed, or else use call_write_tool.`;
+              const other = executor.uncut ? "run_write_code" : "call_write_tool";
+              const hint = `Call ${name} itself if it is listed, or else use ${other}.`;
               throw new ToolError("FORBIDDEN", message, { hint });
             }
             return "handler" in tool
