@@ -132,6 +132,10 @@ function closeLoop(piece: Piece): Piece {
 }
 
 function repeated(make: Maker, { min, extra }: Count): Maker {
+  // Copies of an empty group would never reach the limit on states.
+  const once: State[] = [];
+  make(once);
+  if (once.length === 0) return nothing;
   const copies = Array.from({ length: min }, () => make);
   if (extra === Infinity) {
     const last = copies.pop() ?? optional(make);

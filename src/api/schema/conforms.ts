@@ -1,11 +1,11 @@
 import { boundsProblem, isRounded } from "../../contract/schema/numbers.js";
 import { canonicalJson, jsonTypeOf } from "../../contract/schema/values.js";
 import { isObject, type JsonObject } from "../../text/json.js";
+import { matches } from "./match.js";
 import type {
   ArraySchema,
   NumberSchema,
   ObjectSchema,
-  Pattern,
   Rule,
   Schema,
   StringSchema,
@@ -14,11 +14,19 @@ import { isReadOnly, type Lookup } from "./traverse.js";
 
 // Only a degenerate cycle of references goes deeper.
 const DEEPEST = 200;
+// Unions that share their members can take exponential time.
+const EFFORT = 100_000;
 
 /** Whether a request may hold the value. For judging defaults, examples and samples. */
-export function conforms(schema: Schema, value: unknown, named: Lookup, depth = 0): boolean {
-  if (depth > DEEPEST || (value === null && schema.nullable)) return true;
-  const test: Test = (inner, member) => conforms(inner, member, named, depth + 1);
+export function conforms(
+  schema: Schema,
+  value: unknown,
+  named: Lookup,
+  depth = 0,
+  effort = { left: EFFORT },
+): boolean {
+  if (depth > DEEPEST || (effort.left -= 1) < 0 || (value === null && schema.nullable)) return true;
+  const test: Test = (inner, member) => conforms(inner, member, named, depth + 1, effort);
   const isOtherType = schema.implied === true && jsonTypeOf(value) !== schema.kind;
   return (
     (isOtherType || hasForm(schema, value, named, test)) &&
@@ -27,10 +35,6 @@ export function conforms(schema: Schema, value: unknown, named: Lookup, depth = 
 }
 
 type Test = (schema: Schema, value: unknown) => boolean;
-
-export function matches(pattern: Pattern, text: string): boolean {
-  return new RegExp(pattern.source, pattern.flags).test(text);
-}
 
 function within(count: number, min = 0, max = Infinity): boolean {
   return count >= min && count <= max;

@@ -12,15 +12,19 @@ function reach(start: Schema, named: NamedSchemas, next: (schema: Schema) => Sch
   return [...reached];
 }
 
-/** Whether checking a value against a named schema would come back to it with the same value. */
-export function isDegenerate(name: string, named: NamedSchemas): boolean {
-  const start = named.get(name);
-  const inPlace = (schema: Schema): Schema[] => [
+/** The schemas that apply to the same value as this one, less the one that it refers to. */
+export function inPlace(schema: Schema): Schema[] {
+  return [
     ...("members" in schema ? schema.members : []),
     ...(schema.rules ?? [])
       .filter(({ kind }) => kind !== "contains" && kind !== "propertyNames")
       .flatMap(ruleSchemas),
   ];
+}
+
+/** Whether checking a value against a named schema would come back to it with the same value. */
+export function isDegenerate(name: string, named: NamedSchemas): boolean {
+  const start = named.get(name);
   return (
     start !== undefined &&
     reach(start, named, inPlace).some((each) => each.kind === "ref" && each.name === name)

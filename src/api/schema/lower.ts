@@ -1,6 +1,7 @@
 import type { Report } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, valueAt } from "../../text/json.js";
 import { compose, type Composing } from "./compose.js";
+import { Expansions } from "./expansion.js";
 import { Families } from "./families.js";
 import type { Site, Warning } from "./lowering.js";
 import { notesOf } from "./notes.js";
@@ -23,6 +24,7 @@ export class SchemaLowerer {
   readonly #report: Report;
   readonly #context: Composing;
   readonly #named = new Map<string, Schema>();
+  readonly #expansions = new Expansions(this.#named);
   readonly #targets = new Map<string, Target>();
   /** Referred to since `lower` was called. A queue keeps long chains of references off the stack. */
   readonly #arrived = new Set<string>();
@@ -71,6 +73,7 @@ export class SchemaLowerer {
     const schema = this.#lower(node, pointer);
 
     for (const name of this.#arrived) this.#target(name);
+    this.#dropOversized();
     for (const name of [...this.#arrived].filter((each) => isDegenerate(each, this.#named))) {
       this.#breakCycle(name);
     }
@@ -148,6 +151,25 @@ export class SchemaLowerer {
       this.#named.set(name, usedAt ? { ...schema, usedAt } : schema);
     }
     return this.#named.get(name);
+  }
+
+  #dropOversized(): void {
+    const oversized = [...this.#arrived].flatMap((name) => {
+      const [schema, excess] = [this.#named.get(name), this.#expansions.excessOf(name)];
+      return schema && excess ? [{ name, schema, excess }] : [];
+    });
+    for (const { name, schema } of oversized)
+      this.#named.set(name, { ...notesOf(schema), kind: "any", pointer: schema.pointer });
+    this.#expansions.forget(oversized.map(({ name }) => name));
+    // A long chain would give a warning for each of its links.
+    const [first, ...rest] = oversized;
+    if (!first) return;
+    const others = rest.length > 0 ? ` and for ${rest.length} more like it` : "";
+    this.#warn(first.schema.pointer, {
+      code: "complex-schema",
+      message: `${first.name} ${first.excess}, so any value is accepted for it${others}.`,
+      fix: "List its variants in one oneOf, and refer to each of them directly.",
+    });
   }
 
   #breakCycle(name: string): void {

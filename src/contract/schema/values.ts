@@ -52,5 +52,5 @@ export function forValidation(value: unknown): unknown {
 }
 
 export function accepts(schema: z.core.$ZodType, value: unknown): boolean {
-  return (schema as z.ZodType).safeParse(forValidation(value)).success;
+  return (schema as z.ZodType).validate(forValidation(value));
 }

@@ -1,6 +1,6 @@
-import RandExp from "randexp";
 import type { NumberSchema, Pattern, StringSchema } from "../../api/schema/schema.js";
 import { kebabCase, snakeCase } from "../../text/case.js";
+import { BoundedRandExp } from "./bounded-randexp.js";
 
 const ATTEMPTS = 60;
 const LONGEST = 10_000;
@@ -72,9 +72,9 @@ function* rememberedMatches(pattern: Pattern, minLength: number, n: number): Gen
 }
 
 function* matching(pattern: Pattern, minLength: number, n: number): Generator<string> {
-  let generator: RandExp;
+  let generator: BoundedRandExp;
   try {
-    generator = new RandExp(withoutProperties(pattern.source).replace(LOOKBEHIND, ""));
+    generator = new BoundedRandExp(withoutProperties(pattern.source).replace(LOOKBEHIND, ""));
   } catch {
     // It knows less syntax than JavaScript does.
     return;
@@ -96,7 +96,8 @@ function* matching(pattern: Pattern, minLength: number, n: number): Generator<st
     }
     if (attempt >= (ATTEMPTS * 2) / 3) generator.defaultRange.add(0xa1, 0xd7ff);
     generator.max = attempt % 2 === 0 ? 6 : minLength * 2 + 2;
-    const text = generator.gen();
+    const text = generator.attempt();
+    if (text === undefined) return;
     yield text;
     if (text.length < minLength) yield text.padEnd(minLength, text.at(-1) ?? "x");
   }

@@ -1,3 +1,4 @@
+import { longestQuickText } from "../../contract/schema/pattern-cost.js";
 import type { EnumSchema, NumberSchema, Pattern, StringSchema } from "../../api/schema/schema.js";
 import { type CodeFile, quote } from "../code.js";
 import { isPrimitive } from "./scope.js";
@@ -47,11 +48,17 @@ export function printString(schema: StringSchema, file: CodeFile): string {
       : "z.string()") +
     call("min", minLength) +
     call("max", maxLength) +
-    (pattern ? `.regex(${printPattern(pattern)})` : "")
+    (pattern ? `.regex(${printPattern(pattern, file)})` : "")
   );
 }
 
-export function printPattern({ source, flags }: Pattern): string {
+export function printPattern(pattern: Pattern, file: CodeFile): string {
+  const text = printRegExp(pattern);
+  const isLinear = longestQuickText(pattern) === Infinity;
+  return isLinear ? text : `${file.use("timed", RUNTIME.generated)}(${text})`;
+}
+
+function printRegExp({ source, flags }: Pattern): string {
   // TypeScript refuses, in a literal, some of what only compiles without `u`.
   const isPlain = flags.includes("u") && !/[\p{C}\p{Zl}\p{Zp}]/u.test(source);
   return isPlain

@@ -107,7 +107,7 @@ function printObject(object: ObjectSchema, scope: Scope, isRoot: boolean): strin
   let code: string;
   if (patterns) {
     const pairs = patterns.map(
-      (each) => `[${printPattern(each.pattern)}, ${printZod(each.schema, scope)}]`,
+      (each) => `[${printPattern(each.pattern, scope.file)}, ${printZod(each.schema, scope)}]`,
     );
     const rest = additional === false ? "z.never()" : others;
     code = builder(scope, "withPatterns", `z.looseObject(${shape})`, `[${pairs.join(", ")}]`, rest);

@@ -2,6 +2,7 @@ import type { ToolError } from "../../contract/errors.js";
 import type { Identity } from "../base/caller.js";
 import { type LogWriter, createLogger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
+import { excessOf } from "../schema/large.js";
 import type { MaskingPolicy } from "../shape/masking/policy.js";
 import { failureOfCall } from "./after-write.js";
 import { Audit } from "./audit.js";
@@ -72,10 +73,13 @@ export function createInvoke(options: InvokeOptions): Invoke {
 
   return async <Value, Encoded>(
     capability: Capability<Value>,
-    args: Arguments,
+    given: Arguments,
     requester: Requester,
     encoder?: Encoder<Value, Encoded>,
   ): Promise<Invoked<Encoded>> => {
+    // Masking and logging copy the arguments, so neither is given these.
+    const excess = excessOf(given);
+    const args = excess ? {} : given;
     const { call, audit } = begin(capability, args, requester);
     try {
       const implementation = await capability.load();
@@ -85,6 +89,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       if (capability.access) {
         authorise(capability.name, capability.access, requester.identity.caller, settings);
       }
+      if (excess) throw excess;
       const valid = implementation.validate(call);
       if (capability.confirm) {
         const asked = await confirm(call, capability.confirm, serverName, settings.confirm);

@@ -4,6 +4,8 @@ import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";
 import { findProjectRoot, projectFile } from "./project.js";
+import { limitPatternsWith } from "../schema/timed-pattern.js";
+import { timeLimit } from "./time-limit.js";
 import { upstreamPlatform } from "./upstream-platform.js";
 
 export interface NodeAppOptions {
@@ -17,6 +19,7 @@ export interface NodeAppOptions {
 /** Throws `SettingsError` when a variable or the definition is wrong. */
 export function createNodeApp(definition: ServerDefinition, options: NodeAppOptions): App {
   const { env, root = findProjectRoot(), logTo = process.stderr } = options;
+  limitPatternsWith(timeLimit);
   const platform: Platform = {
     ...upstreamPlatform,
     projectFile: (path) => projectFile(root, path),

@@ -4,8 +4,11 @@ import { type LogDestination, LogWriter, type Logger, createLogger } from "../ba
 import { logScope } from "../base/log-scope.js";
 import { readSecrets } from "../base/settings.js";
 import { MaskingPolicy } from "../shape/masking/policy.js";
+import { LogStream } from "./log-stream.js";
 
 const FLUSH_TIMEOUT_MS = 1000;
+/** EX_IOERR. With stderr unread, the status is the only place left to say so. */
+const LOGS_LOST_STATUS = 74;
 
 const CONSOLE_LEVELS = {
   debug: "debug",
@@ -29,8 +32,7 @@ export interface Output {
 /** Turns whatever else the process prints, warns of or dies of into JSON lines on stderr. */
 export function captureOutput(): Output {
   const writeOut = process.stdout.write.bind(process.stdout);
-  const writeError = process.stderr.write.bind(process.stderr);
-  const stderr = { write: (line: string): void => void writeError(line) };
+  const stderr = new LogStream(process.stderr);
   const stdout = new Writable({
     decodeStrings: false,
     write: (chunk: string, _encoding, done) => void writeOut(chunk, done),
@@ -46,12 +48,9 @@ export function captureOutput(): Output {
   const log = (): Logger => logScope.getStore() ?? logger;
 
   async function exit(status: number): Promise<never> {
-    const flushed = Promise.all([
-      new Promise((done) => stdout.write("", done)),
-      new Promise((done) => writeError("", done)),
-    ]);
+    const flushed = Promise.all([new Promise((done) => stdout.write("", done)), stderr.flush()]);
     await Promise.race([flushed, new Promise((done) => setTimeout(done, FLUSH_TIMEOUT_MS))]);
-    process.exit(status);
+    process.exit(status === 0 && !stderr.isWhole ? LOGS_LOST_STATUS : status);
   }
 
   divert(process.stdout, (text) => log().info({ source: "stdout" }, text));

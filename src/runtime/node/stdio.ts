@@ -1,8 +1,10 @@
-import { PassThrough, type Writable } from "node:stream";
+import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { App } from "../mcp/app.js";
+import { refuseOversized } from "../mcp/oversized.js";
+import { limitLines, MAX_LINE_BYTES } from "./line-limit.js";
 
 /** How long calls may go on after stdin has closed. */
 const GRACE_MS = 5000;
@@ -48,8 +50,12 @@ class DrainingTransport extends StdioServerTransport {
 
 /** Serves until the client leaves or the process is told to stop. */
 export async function runStdio(app: App, stdout: Writable): Promise<void> {
-  const input = new PassThrough();
-  const transport = new DrainingTransport(input, stdout);
+  // The SDK's own limit closes the connection, and so cancels every other call.
+  const input = limitLines((outline) => {
+    const reply = refuseOversized(app.log, outline, MAX_LINE_BYTES);
+    if (reply) transport.send(reply).catch(() => {});
+  });
+  const transport = new DrainingTransport(input, stdout, { maxBufferSize: MAX_LINE_BYTES });
   const connection = serveStdio(() => app.createServer(), {
     transport,
     // A parse error quotes the input, which may hold anything.

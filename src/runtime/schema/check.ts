@@ -3,6 +3,7 @@ import { memoize } from "../../contract/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import { decode } from "./decode.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
+import { FEW_VALUES, firstIssues, hasMoreValues, tooDeep } from "./large.js";
 import { isRounded, ROUNDED } from "../../contract/schema/numbers.js";
 import { DEEPEST, forValidation, isRecord } from "../../contract/schema/values.js";
 
@@ -23,11 +24,14 @@ export function checkArguments(
 ): Record<string, unknown> {
   let value: unknown = raw ?? {};
   let rounded = findRounded(value);
-  let result = schema.safeParse(value);
+  const isFaulty = hasMoreValues(value, FEW_VALUES) && firstIssues(schema, value).length > 0;
+  let result = isFaulty ? undefined : schema.safeParse(value);
   // Text that needs decoding always fails as it stands, so a valid call pays for none of this.
-  if (!result.success) {
+  if (!result?.success) {
     value = decode(schema, value, !defaults);
     rounded = findRounded(value);
+    const issues = hasMoreValues(value, FEW_VALUES) ? firstIssues(schema, value) : [];
+    if (issues.length > 0) throw invalidArguments([...rounded, ...issues], true);
     result = schema.safeParse(forValidation(value), { error: plainMessage });
   }
   if (!result.success || rounded.length > 0) {
@@ -40,10 +44,7 @@ function findRounded(value: unknown, path: PropertyKey[] = [], found: Issue[] = 
   if (typeof value === "number" && isRounded(value) && Math.abs(value) < MAGNITUDE) {
     found.push({ path: [...path], message: ROUNDED });
   } else if (Array.isArray(value) || isRecord(value)) {
-    if (path.length > DEEPEST) {
-      const message = `Is nested more than ${DEEPEST} levels deep`;
-      throw invalidArguments([{ path: path.slice(0, 1), message }]);
-    }
+    if (path.length > DEEPEST) throw tooDeep(path.slice(0, 1));
     for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       path.push(key);
       findRounded(member, path, found);

@@ -4,6 +4,7 @@ import { isInexact } from "../../contract/long-numbers.js";
 import { markerOf } from "../../contract/schema/markers.js";
 import { isDecimalText, isRounded } from "../../contract/schema/numbers.js";
 import { accepts, isTooDeep } from "../../contract/schema/values.js";
+import { MOST_VALUES, tooMany } from "./large.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 type ZodSchema = z.core.$ZodType;
@@ -77,6 +78,10 @@ function parseNumber(text: string): number | LosslessNumber {
 
 function parseText(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return text;
+  // Each value but the first follows a comma or a bracket, and counting those needs no memory.
+  let values = 1;
+  for (const _ of text.matchAll(/[,[{]/g))
+    if ((values += 1) > MOST_VALUES) throw tooMany(MOST_VALUES, "values");
   try {
     const value = parse(text, undefined, { parseNumber });
     return isTooDeep(value) ? text : value;

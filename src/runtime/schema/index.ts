@@ -12,6 +12,7 @@ export {
   nullish,
   time,
 } from "./builders.js";
+export { timed } from "./timed-pattern.js";
 export { decimal, int64 } from "../../contract/schema/numbers.js";
 export {
   contains,

@@ -17,7 +17,8 @@ const MOST_NAMES = 30;
 const REQUIRED = "Required";
 const TYPE_NAMES: Record<string, string> = { int: "integer", record: "object", tuple: "array" };
 
-export function invalidArguments(found: readonly Issue[]): ToolError {
+/** `isPartial` says that the search for faults may have stopped early. */
+export function invalidArguments(found: readonly Issue[], isPartial = false): ToolError {
   const byPath = new Map<string, string>();
   for (const issue of found) {
     const path = pathText(issue.path);
@@ -25,7 +26,8 @@ export function invalidArguments(found: readonly Issue[]): ToolError {
   }
   const issues = [...byPath].slice(0, MOST_ISSUES).map(([path, message]) => ({ path, message }));
   const lines = issues.map(({ path, message }) => (path ? `${path}: ${message}` : message));
-  if (byPath.size > issues.length) lines.push(`and ${byPath.size - issues.length} more`);
+  if (byPath.size > issues.length)
+    lines.push(`and ${isPartial ? "at least " : ""}${byPath.size - issues.length} more`);
   return new ToolError("INVALID_ARGUMENTS", lines.join("; "), {
     hint: "Nothing was done. Correct the arguments and call again.",
     details: { issues },

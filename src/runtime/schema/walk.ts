@@ -14,7 +14,7 @@ export function unwrap(schema: ZodSchema): z.core.$ZodTypes {
 }
 
 /** The schema that an object or array schema gives one of its members. */
-function memberSchema(schema: ZodSchema, key: PropertyKey): ZodSchema | undefined {
+export function memberSchema(schema: ZodSchema, key: PropertyKey): ZodSchema | undefined {
   const node = unwrap(schema);
   const { def } = node._zod;
   if (typeof key === "number") {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { matches } from "../../../src/api/schema/conforms.js";
+import { matches } from "../../../src/api/schema/match.js";
 import { translatePattern } from "../../../src/api/schema/pattern.js";
 
 it.each([

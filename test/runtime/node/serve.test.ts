@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -31,6 +32,27 @@ beforeAll(async () => {
   writeFileSync(join(root, ".env"), Buffer.from("\ufeffGREETING=你好\r\nWHO=file\r\n", "utf16le"));
 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+type Reply = { result: { _meta?: Record<string, { code: string }> } };
+
+function start(nodeFlags: string[] = []) {
+  const child = spawn(process.execPath, [...nodeFlags, join(root, "dist/server.js")]);
+  const send = (id: number, method: string, params: unknown) =>
+    child.stdin.write(`${JSON.stringify({ method, params, jsonrpc: "2.0", id })}\n`);
+  const clientInfo = { name: "test", version: "1" };
+  send(0, "initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+  const replies = new Map<number, (reply: Reply) => void>();
+  createInterface(child.stdout).on("line", (line) => {
+    const reply = JSON.parse(line);
+    replies.get(reply.id)?.(reply);
+  });
+  const call = (name: string, args: object) =>
+    new Promise<Reply>((resolve) => {
+      replies.set(replies.size + 1, resolve);
+      send(replies.size, "tools/call", { name, arguments: args });
+    }).then(({ result }) => result._meta?.["mcpkiln/error"]?.code ?? "ok");
+  return { child, call, exited: once(child, "exit") };
+}
 
 /** Sends everything at once and closes stdin, as a shell pipe does. */
 async function run(options: { args?: string[]; env?: object; call?: object }) {
@@ -111,6 +133,41 @@ test("a bad setting is status 1 and a bad flag status 2, each with one plain mes
     logs: [{ msg: expect.stringMatching(/--htp.*--help/) }],
   });
   expect(help).toMatchObject({ status: 0, stdout: expect.stringContaining("--http"), stderr: "" });
+});
+
+test("an oversized call fails alone, in a small heap", async () => {
+  const { child, call, exited } = start(["--max-old-space-size=256"]);
+  child.stderr.resume();
+  const many = (length: number, item: unknown) => Array.from({ length }, () => item);
+  const cases: [object, string][] = [
+    [{}, "ok"],
+    [{ note: '"},{\\'.repeat(1_600_000) }, "TOO_LARGE"],
+    [{ rows: many(600_000, {}) }, "TOO_LARGE"],
+    [{ rows: many(400_000, {}) }, "INVALID_ARGUMENTS"],
+    [{ rows: [...many(3000, { a: "", b: "ab" }), { a: "", b: "" }] }, "INVALID_ARGUMENTS"],
+    [{ rows: many(3000, { a: "", b: "ab" }) }, "ok"],
+    [{ rows: JSON.stringify(many(3000, { a: "", b: "ab" })) }, "ok"],
+    [Object.fromEntries(many(30_000, 1).map((one, index) => [`k${index}`, one])), "TOO_LARGE"],
+    [{ note: JSON.parse("[".repeat(2000) + "]".repeat(2000)) }, "INVALID_ARGUMENTS"],
+    [{ email: `${"@.".repeat(10_000)} ` }, "TOO_LARGE"],
+    [{ email: `${"a".repeat(7000)}@b.c` }, "ok"],
+  ];
+  const codes = await Promise.all(cases.map(([args]) => call("save", args)));
+  expect(codes).toEqual(cases.map(([, code]) => code));
+  child.stdin.end();
+  expect(await exited).toEqual([0, null]);
+});
+
+test("log lines that are not read are dropped, counted, and change the exit status", async () => {
+  const { child, call, exited } = start();
+  expect(await call("chatty", {})).toBe("ok");
+  const logs = text(child.stderr);
+  child.stdin.end();
+  const lines = parseLines(await logs);
+  const lost = Number(lines.at(-1)?.lostLines);
+  // Beside the handler's own, there are the module's greeting, the audit line and the report.
+  expect(lines.length + lost).toBe(1203);
+  expect(await exited).toEqual([74, null]);
 });
 
 test("flags are checked", () => {
