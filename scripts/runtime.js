@@ -18,7 +18,7 @@ const ENTRIES = {
 };
 
 /** Libraries that are built into the runtime, so that an upgraded project needs no install. */
-const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser"];
+const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser", "d3-dsv"];
 
 /** Libraries that are too small for a file of their own, and the file that each joins. */
 const MERGED = { "eventsource-parser": "lazy/upstream" };

@@ -39,6 +39,8 @@ export interface ToolListing extends Access {
   keywords?: string[];
   /** The shape of its result in one line, for `describe_tool`. */
   reply?: string;
+  /** A spreadsheet or CSV reply is read as rows, unless the caller says otherwise. */
+  rows?: boolean;
 }
 
 /** A handler's module. Each kind of capability knows the signature of its own handlers. */

@@ -4,6 +4,7 @@ import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../text/order.js";
+import { draftRows } from "./capabilities/rows.js";
 import { draftSlowReplies } from "./capabilities/slow-replies.js";
 import { draftEffects, isReadOnly } from "./effects/effects.js";
 import { reportEffects } from "./effects/explain.js";
@@ -84,10 +85,11 @@ export function assignOperations(
     exposed,
     (each) => `${groupTag(each).toLowerCase()}\0${groupTag(each)}`,
   )) {
-    sections[sectionOf(operation)].push({
+    const section = sectionOf(operation);
+    sections[section].push({
       name: names.get(operation.route) ?? "",
       tag: groupTag(operation),
-      value: draftEntry(operation, api),
+      value: draftEntry(operation, api, section),
     });
   }
   const hasRead = exposed.some((operation) => isReadOnly(operation));
@@ -118,7 +120,11 @@ function select(api: Api, flag: string, selector: string, report: Report): ApiOp
 }
 
 /** An operation's manifest entry: the short form, unless an alias or a setting must be written down. */
-export function draftEntry(operation: ApiOperation, api: Api): string | JsonObject {
+export function draftEntry(
+  operation: ApiOperation,
+  api: Api,
+  section: Section = "tools",
+): string | JsonObject {
   const { slots } = slotsOf(operation, api.schemas);
   const aliases = nameSlots(slots);
   const { args = {}, decode } = draftBase64(operation, slots, api.schemas);
@@ -128,6 +134,7 @@ export function draftEntry(operation: ApiOperation, api: Api): string | JsonObje
     ...(Object.keys(args).length > 0 && { args }),
     ...(decode && { decode }),
     ...draftSlowReplies(operation),
+    ...(section === "tools" && draftRows(operation)),
   };
   return Object.keys(settings).length > 0
     ? { operation: operation.route, ...settings }

@@ -74,7 +74,7 @@ export function entryOf(
   const { name, handler, readOnly, uri, file, text, template } = capability;
   const find = (reference: string): ApiOperation => findOperation(api?.operations ?? [], reference);
   const operation = capability.operation === undefined ? undefined : find(capability.operation);
-  const draft = operation && api && draftEntry(operation, api);
+  const draft = operation && api && draftEntry(operation, api, `${capability.kind}s`);
   const fields = capability.input?.length
     ? capability.input
     : operation

@@ -9,6 +9,7 @@ import { explainEffect } from "../effects/explain.js";
 import { matchingRead } from "../merge/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
+import { rowsSchema } from "./rows.js";
 import type { Advertiser } from "../schema/advertise.js";
 import { outlineResult } from "../schema/outline.js";
 import type { ToolPlan } from "../server.js";
@@ -32,7 +33,7 @@ export function planTool(
   checkEntry(scope, entry, handler !== undefined);
 
   const output = entry.output && lowerFields(scope, "output", entry.output);
-  const result = output ?? operation?.reply;
+  const result = output ?? (entry.rows ? rowsSchema(scope.pointer("rows")) : operation?.reply);
   if (handler && entry.select) checkSelect(scope, entry.select, result);
 
   const source = operation?.source;
@@ -86,6 +87,7 @@ export function planTool(
       scopes: entry.scopes,
       confirm: confirm || undefined,
       keywords: entry.keywords,
+      rows: entry.rows || undefined,
       // A handler may return anything but what it declares.
       reply: readOnly && (output || !handler) ? outlineResult(kept, schemas) : undefined,
     },

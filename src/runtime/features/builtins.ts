@@ -43,6 +43,7 @@ const Execute = z.strictObject({
 const Read = Execute.extend({
   filter: z.string().max(20_000).nullish(),
   allPages: z.boolean().nullish(),
+  rows: z.boolean().nullish(),
 });
 
 export async function resolveBuiltin(
@@ -84,6 +85,7 @@ export async function resolveExecutor(
       select,
       filter: given.filter?.trim(),
       allPages: given.allPages ?? undefined,
+      rows: given.rows ?? undefined,
     }),
     args: (typeof original === "object" ? original : given.arguments) ?? {},
   };
@@ -140,11 +142,16 @@ async function describe(
   const canScript =
     (await registry.isBuiltin("run_write_code", caller)) ||
     (definition.annotations.readOnlyHint && (await registry.isBuiltin("run_read_code", caller)));
+  const canPage = executor === "call_read_tool" && (await registry.isBuiltin(executor, caller));
+  const tool = canPage ? await registry.load(name) : undefined;
   return {
     ...definition,
     ...(canScript && { signature: signatureOf(listing) }),
     ...(route && { route }),
     ...(reply && { reply }),
+    ...(tool &&
+      "paging" in tool &&
+      tool.paging && { paged: "For every page, pass allPages to call_read_tool." }),
     ...(confirm && { asksUser: true }),
     ...((await registry.isBuiltin(executor, caller)) && { callWith: executor }),
   };

@@ -9,6 +9,7 @@ const API = {
   envelope: { field: "code", success: 0, message: "msg", data: "data" },
   headers: { "tenant-id": { env: "TENANT_ID" } },
 };
+const REDACT = { everywhere: ["身份证号"] };
 const CLAIM = {
   policyNo: "PA2024-100002",
   drug: "白鹭单抗",
@@ -27,11 +28,17 @@ beforeAll(async () => {
   service = await startService({ probe: true });
   [servers.spec, servers.source] = await Promise.all([
     // springdoc does not show date patterns. The source does.
-    convert(space, "spec", from(service.url), {
-      ...API,
-      dates: { format: "yyyy-MM-dd HH:mm:ss", zone: "Asia/Shanghai" },
-    }),
-    convert(space, "source", from(service.folder), { ...API, baseUrl: service.url }),
+    convert(
+      space,
+      "spec",
+      from(service.url),
+      {
+        ...API,
+        dates: { format: "yyyy-MM-dd HH:mm:ss", zone: "Asia/Shanghai" },
+      },
+      REDACT,
+    ),
+    convert(space, "source", from(service.folder), { ...API, baseUrl: service.url }, REDACT),
   ]);
 });
 
@@ -189,6 +196,26 @@ describe.each(["spec", "source"] as const)("converted from its %s", (route) => {
   ])("lists claims by %j", async (args, endings) => {
     const { list } = await zhangsan.ok("GET /claims", args);
     expect(list).toMatchObject(endings.map((ending) => ({ id: `1873456789012345${ending}` })));
+  });
+
+  const read = (operation: string, more: Json): Promise<Json> =>
+    zhangsan.ok("call_read_tool", { name: servers[route].tools.get(operation), ...more });
+  const PAYOUTS = { count: 1234, sum: (0.25 * 1234 * 1235) / 2 };
+
+  test.each(["GET /probe/payouts", "POST /probe/payouts/query"])(
+    "sums all pages of %s",
+    async (operation) => {
+      const filter = "{count: .list | length, sum: .list | map(.amount) | add}";
+      expect(await read(operation, { allPages: true, filter })).toEqual(PAYOUTS);
+    },
+  );
+
+  test.each([false, true])("reads an Excel export as masked rows (.xls: %s)", async (old) => {
+    const filter = '{count: .rows | length, sum: .rows | map(.["金额"]) | add, last: .rows[-1]}';
+    expect(await read("GET /probe/payouts/export", { arguments: { old }, filter })).toEqual({
+      ...PAYOUTS,
+      last: { 姓名: "张三1234", 身份证号: "[redacted]", 金额: 308.5, 时间: "2025-04-01T10:20:00" },
+    });
   });
 
   test("submits, attaches to and withdraws a claim", async () => {

@@ -11,6 +11,9 @@ const PROBE = join(REPO, "test/suites/spring/fixtures/probe");
 const CACHE = join(REPO, ".cache/spring");
 const BUILT = "target/built";
 const JAR = "target/claims-service.jar";
+/** The probe writes its workbooks as real services do. */
+const POI =
+  "<dependency><groupId>org.apache.poi</groupId><artifactId>poi-ooxml</artifactId><version>5.4.1</version></dependency>";
 
 export interface Service {
   /** With the context path, as in `http://127.0.0.1:40123/api`. */
@@ -72,8 +75,9 @@ async function build(): Promise<string> {
   const release = await lock(CACHE, { retries: { retries: 1200, factor: 1, minTimeout: 500 } });
   try {
     if (existsSync(join(folder, BUILT))) return folder;
-    cpSync(join(SERVICE, "pom.xml"), join(folder, "pom.xml"));
     cpSync(join(SERVICE, "src"), join(folder, "src"), { recursive: true });
+    const pom = readFileSync(join(SERVICE, "pom.xml"), "utf8");
+    writeFileSync(join(folder, "pom.xml"), pom.replace("</dependencies>", `${POI}$&`));
     cpSync(PROBE, join(folder, "src/main/java/com/example/claims/probe"), { recursive: true });
     const maven = spawn("mvn", ["--batch-mode", "--quiet", "package"], {
       cwd: folder,

@@ -8,6 +8,10 @@ import { FILE_SCHEMA } from "../schemas/values.js";
 import { rendersFile } from "./controllers.js";
 import type { Describers, Handler, Route } from "./types.js";
 
+/** POI, EasyExcel, RuoYi's and Hutool's `ExcelUtil`, JeecgBoot's `exportXls`, or the file's name. */
+const WRITES_WORKBOOK = /Excel|SSFWorkbook|exportXls|\.xlsx?"|spreadsheetml/;
+const WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 export function describeResponses(
   handler: Handler,
   route: Route,
@@ -48,7 +52,13 @@ function replyOf(
   const { returns, parameters, body } = handler;
   const { kind } = shapeOf(returns, application.classpath);
   const name = libraryName(unwrap(returns));
-  const download = { mediaType: "application/octet-stream", schema: { ...FILE_SCHEMA } };
+  const download = {
+    mediaType:
+      WRITES_WORKBOOK.test(body) && !/\bZip/.test(body)
+        ? WORKBOOK_TYPE
+        : "application/octet-stream",
+    schema: { ...FILE_SCHEMA },
+  };
   if (kind === "void") {
     const writesItself = parameters.some(({ type }) =>
       /(?:Servlet|ServerHttp)Response$|^OutputStream$/.test(type.name),

@@ -11,12 +11,12 @@ import type { ToolRegistry } from "./tool-registry.js";
 export type Shaper = (
   call: Call,
   outcome: Outcome,
-  asked: Pick<Shaping, "definition" | "executor" | "isScript">,
+  asked: Pick<Shaping, "definition" | "executor" | "isScript"> & { rows?: boolean },
 ) => Promise<Shaped>;
 
 export interface ShaperOptions {
   registry: ToolRegistry;
-  platform: Pick<Platform, "runJq" | "saveFile">;
+  platform: Platform;
   filesDir: string | undefined;
   maxBytes: number | undefined;
   downloads: () => Promise<Downloads>;
@@ -37,7 +37,10 @@ export function createShaper(options: ShaperOptions): Shaper {
     };
   }
 
-  return async ({ identity, masking, log, signal }, outcome, asked) => {
+  return async ({ identity, masking, log, signal }, given, { rows, ...asked }) => {
+    const outcome = rows
+      ? await (await import("../rows.js")).withRows(given, masking, platform)
+      : given;
     const { caller } = identity;
     const links: FileLink[] = [];
     const shaped = await shapeResult(outcome, {

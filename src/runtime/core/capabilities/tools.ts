@@ -15,6 +15,7 @@ export interface Executor extends Wanted {
   name: string;
   readsOnly: boolean;
   select?: string[];
+  rows?: boolean;
 }
 
 const HANDLER_PAGING = {
@@ -96,7 +97,11 @@ export function toolCapabilities(
                 ? handle(call, tool, args, readOnly, executor)
                 : send(call, tool, args, executor),
             );
-            return shape(call, outcome, { definition, executor });
+            return shape(call, outcome, {
+              definition,
+              executor,
+              rows: executor?.rows ?? listing.rows,
+            });
           },
         };
       },
