@@ -26,7 +26,7 @@ export type Halt =
   | { status: "threw"; thrown: Thrown; logs: string[] }
   /** `paused` is plain JSON. */
   | { status: "paused"; paused: unknown }
-  | { status: "stopped"; limit: "time" | "memory" | "calls" | "data" };
+  | { status: "stopped"; limit: "time" | "steps" | "memory" | "calls" | "data" };
 
 /** Runs a model's script apart from the server. It is a module of its own, for its size. */
 export type Sandbox = (script: Script) => Promise<Halt>;

@@ -121,7 +121,8 @@ test("a script has no way out but the tools, and its mistakes name their line", 
 });
 
 test.each([
-  [{ MCP_CODE_SECONDS: "1" }, "for (;;);", "TIMEOUT", "1 s"],
+  [{ MCP_CODE_SECONDS: "100" }, "for (;;);", "TIMEOUT", "million steps"],
+  [{ MCP_CODE_SECONDS: "1" }, "await new Promise(() => {})", "TIMEOUT", "1 s"],
   [
     { MCP_CODE_MEMORY_MB: "16" },
     "const a = []; for (;;) a.push(new Array(1e5).fill(1))",

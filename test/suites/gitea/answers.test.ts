@@ -26,10 +26,15 @@ let names: Map<string, string>;
 async function seed({ api }: Gitea): Promise<void> {
   await api("POST", "/user/repos", { name: "claims", auto_init: true, default_branch: "main" });
   for (const username of new Set(ASSIGNEES)) {
-    await api("POST", "/admin/users", { username, email: `${username}@example.com`, password: crypto.randomUUID() });
+    await api("POST", "/admin/users", {
+      username,
+      email: `${username}@example.com`,
+      password: crypto.randomUUID(),
+    });
     await api("PUT", `${PATH}/collaborators/${username}`, { permission: "write" });
   }
-  const label = (name: string) => api<{ id: number }>("POST", `${PATH}/labels`, { name, color: "#ee0701" });
+  const label = (name: string) =>
+    api<{ id: number }>("POST", `${PATH}/labels`, { name, color: "#ee0701" });
   const stale = await label("stale");
   await label("triage");
   for (let index = 0; index < ISSUES; index++) {
@@ -39,22 +44,36 @@ async function seed({ api }: Gitea): Promise<void> {
       labels: index % 6 === 0 ? [stale.id] : [],
     });
   }
-  for (let count = 1; count <= 45; count++) await api("POST", `${PATH}/issues/1/comments`, { body: `Comment ${count}` });
-  await api("POST", `${PATH}/contents/rules.md`, { content: Buffer.from(LINES.join("\n")).toString("base64") });
+  for (let count = 1; count <= 45; count++)
+    await api("POST", `${PATH}/issues/1/comments`, { body: `Comment ${count}` });
+  await api("POST", `${PATH}/contents/rules.md`, {
+    content: Buffer.from(LINES.join("\n")).toString("base64"),
+  });
 }
 
 async function start(): Promise<Connection> {
   await succeed(build(project));
-  return connect(project, { API_BASE_URL: `${gitea.url}/api/v1`, API_HEADERS: JSON.stringify({ authorization: `token ${gitea.token}` }) });
+  return connect(project, {
+    API_BASE_URL: `${gitea.url}/api/v1`,
+    API_HEADERS: JSON.stringify({ authorization: `token ${gitea.token}` }),
+  });
 }
 
 beforeAll(async () => {
   gitea = await startGitea();
-  [project] = await Promise.all([space.create("gitea", ["--from", `${gitea.url}/swagger.v1.json`]), seed(gitea)]);
+  [project] = await Promise.all([
+    space.create("gitea", ["--from", `${gitea.url}/swagger.v1.json`]),
+    seed(gitea),
+  ]);
   const { tools } = parseDocument(readFileSync(join(project, "mcp.yaml"), "utf8")).toJS() as {
     tools: Record<string, string | { operation: string }>;
   };
-  names = new Map(Object.entries(tools).map(([name, entry]) => [typeof entry === "string" ? entry : entry.operation, name]));
+  names = new Map(
+    Object.entries(tools).map(([name, entry]) => [
+      typeof entry === "string" ? entry : entry.operation,
+      name,
+    ]),
+  );
   server = await start();
 });
 
@@ -64,10 +83,15 @@ afterAll(async () => {
   space.remove();
 });
 
-const toolOf = (method: string, path: string) => names.get(`${method} /repos/{owner}/{repo}${path}`);
+const toolOf = (method: string, path: string) =>
+  names.get(`${method} /repos/{owner}/{repo}${path}`);
 
 /** One call, which must succeed with a short result. */
-async function answer(name: string, args: Record<string, unknown>, { client } = server): Promise<unknown> {
+async function answer(
+  name: string,
+  args: Record<string, unknown>,
+  { client } = server,
+): Promise<unknown> {
   const result = await client.callTool({ name, arguments: args });
   const text = JSON.stringify(result.content);
   expect(result.isError, text).toBeFalsy();
@@ -110,7 +134,11 @@ it("gives the last of 45 comments", async () => {
 
 it("edits a file on a branch, with no base64 from the caller", async () => {
   const file = { ...REPO, filepath: "README.md" };
-  const { sha } = (await answer("call_read_tool", { name: toolOf("GET", "/contents/{filepath}"), arguments: file, select: ["sha"] })) as { sha: string };
+  const { sha } = (await answer("call_read_tool", {
+    name: toolOf("GET", "/contents/{filepath}"),
+    arguments: file,
+    select: ["sha"],
+  })) as { sha: string };
   const content = "# 理赔\n\nClaims are paid once.\n";
   await answer("call_write_tool", {
     name: toolOf("PUT", "/contents/{filepath}"),
@@ -118,7 +146,11 @@ it("edits a file on a branch, with no base64 from the caller", async () => {
     select: ["commit.sha"],
   });
   const stored = async (ref: string) =>
-    Buffer.from((await gitea.api<{ content: string }>("GET", `${PATH}/contents/README.md?ref=${ref}`)).content, "base64").toString();
+    Buffer.from(
+      (await gitea.api<{ content: string }>("GET", `${PATH}/contents/README.md?ref=${ref}`))
+        .content,
+      "base64",
+    ).toString();
   expect(await stored("fix/readme")).toBe(content);
   expect(await stored("main")).not.toBe(content);
 });

@@ -36,7 +36,9 @@ export async function startGitea(): Promise<Gitea> {
   await gitea("migrate").catch((cause: unknown) => {
     throw new Error("This suite needs gitea and git on the PATH. conda-forge has both.", { cause });
   });
-  await gitea("admin user create --admin --username admin --email admin@example.com --random-password --must-change-password=false");
+  await gitea(
+    "admin user create --admin --username admin --email admin@example.com --random-password --must-change-password=false",
+  );
   const token = await gitea("admin user generate-access-token --username admin --scopes all --raw");
 
   const server = spawn("gitea", [...flags, "web"], { ...options, stdio: "ignore" });
@@ -54,10 +56,12 @@ export async function startGitea(): Promise<Gitea> {
     if (server.kill("SIGKILL")) await once(server, "exit");
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
-  await vi.waitFor(() => api("GET", "/version"), { timeout: 60_000, interval: 200 }).catch(async (error: unknown) => {
-    await stop();
-    throw error;
-  });
+  await vi
+    .waitFor(() => api("GET", "/version"), { timeout: 60_000, interval: 200 })
+    .catch(async (error: unknown) => {
+      await stop();
+      throw error;
+    });
   return { url, token, api, stop };
 }
 

@@ -46,13 +46,14 @@ function limitError(
 ): ToolError {
   const [amount, variable] = {
     time: [`${limits.seconds} s`, "MCP_CODE_SECONDS"],
+    steps: ["about 100 million steps"],
     memory: [`${limits.memoryMb} MB of memory`, "MCP_CODE_MEMORY_MB"],
     calls: [`${limits.calls} calls`, "MCP_CODE_MAX_CALLS"],
     data: [`${MAX_DATA_MB} MB of replies and arguments`],
   }[limit];
   const raise = variable ? ` The operator can raise ${variable}.` : "";
   return new ToolError(
-    limit === "time" ? "TIMEOUT" : "TOO_LARGE",
+    limit === "time" || limit === "steps" ? "TIMEOUT" : "TOO_LARGE",
     `The script was stopped at its limit of ${amount}.`,
     {
       retryable: false,

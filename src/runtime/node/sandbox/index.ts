@@ -14,6 +14,8 @@ import { GUEST } from "./guest.js";
 
 /** The lines that the library puts before a script. */
 const LINE_OFFSET = 2;
+/** The library stops a script a little before its deadline. */
+const EARLY_MS = 100;
 const COMPILE_MS = 2000;
 /** QuickJS throws null when it has no room left for the error. */
 const OUT_OF_MEMORY = /^InternalError: out of memory|^null$/;
@@ -57,6 +59,7 @@ export const sandbox: Sandbox = async (script) => {
     return threw(text, loc && Math.min(loc.line, lines));
   }
 
+  const deadline = Date.now() + limits.timeoutMs - EARLY_MS;
   let ended: Halt | undefined;
   const host = {
     async call(request: unknown): Promise<string> {
@@ -108,6 +111,9 @@ export const sandbox: Sandbox = async (script) => {
   } catch (error) {
     if (ended) return ended;
     if (signal.aborted || !RunError.isInstance(error)) throw error;
+    // The library has a fixed budget of steps too, and reports it as a timeout.
+    if (error.code === "RUN_TIMEOUT")
+      return { status: "stopped", limit: Date.now() < deadline ? "steps" : "time" };
     return haltOf(error, lines);
   }
 };
@@ -120,7 +126,6 @@ function stripTypes(source: string): string {
 }
 
 function haltOf({ code, message, stack = "" }: RunError, lines: number): Halt {
-  if (code === "RUN_TIMEOUT") return { status: "stopped", limit: "time" };
   if (code === "RUN_BRIDGE_LIMIT") return { status: "stopped", limit: "calls" };
   if (/out of memory/i.test(message)) return { status: "stopped", limit: "memory" };
   if (/exceeds the \d+ byte/.test(message)) return { status: "stopped", limit: "data" };
