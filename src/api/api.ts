@@ -2,6 +2,7 @@ import type { Dates, SecurityScheme } from "../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../contract/operation.js";
 import type { Evidence } from "../openapi/document.js";
 import type { Paging } from "../contract/paging/paging.js";
+import type { JsonObject } from "../text/json.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {
@@ -41,8 +42,21 @@ export interface StatedPaging extends Partial<Pick<Paging, "by" | "items" | "nex
   sizeArgument?: string;
 }
 
+/** What a spec's authors told other MCP generators about an operation. */
+export interface Curation {
+  /** The extensions that it comes from. */
+  sources: string[];
+  /** The extension that keeps the operation from being exposed. */
+  hiddenBy?: string;
+  name?: string;
+  /** As a manifest's entry has them. */
+  settings: JsonObject;
+}
+
 export interface ApiOperation {
-  /** `METHOD /path`: the operation's identity. */
+  /** Its API's name. Absent for the unnamed API. */
+  api?: string;
+  /** `METHOD /path`, after any API's name: the operation's identity. */
   route: string;
   method: string;
   /** The path to call. */
@@ -55,6 +69,7 @@ export interface ApiOperation {
   deprecated: boolean;
   permissions?: string[];
   evidence?: Evidence;
+  curation?: Curation;
   baseUrl?: string;
   parameters: ApiParameter[];
   body?: ApiBody;
@@ -69,6 +84,9 @@ export interface ApiOperation {
 
 /** An API, free of the version and the quirks of its spec. */
 export interface Api {
+  name?: string;
+  /** The named APIs that were joined to this one. Their operations and schemas are in its own. */
+  named?: ReadonlyMap<string, Api>;
   title?: string;
   description?: string;
   baseUrl?: string;

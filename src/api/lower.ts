@@ -2,10 +2,13 @@ import type { Evidence } from "../openapi/document.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
-import { isObject } from "../text/json.js";
+import { routeOf } from "../contract/operation.js";
+import { listOf } from "../openapi/objects.js";
+import { isObject, type JsonObject } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
+import { lowerCuration } from "./curation.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
 import { statedPaging } from "./paging.js";
@@ -29,14 +32,19 @@ interface Endpoint {
   operation: SpecNode;
 }
 
-export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: Report): Api {
+export function lowerApi(
+  document: OpenApiDocument,
+  found: Whereabouts,
+  report: Report,
+  name?: string,
+): Api {
   const lowering: Lowering = {
     document,
-    schemas: new SchemaLowerer(document, report),
+    schemas: new SchemaLowerer(document, report, name),
     report,
     parameters: new Map(),
   };
-  const schemes = new SecuritySchemes(lowering);
+  const schemes = new SecuritySchemes(lowering, name);
   const security = schemes.requirements({ value: document, pointer: "" });
   const template = openTemplate(document.servers);
   // A spec with no server means its own origin. One whose server has a blank to fill does not.
@@ -44,7 +52,7 @@ export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: 
     serverUrl(document.servers, found.url) ?? (template ? undefined : serverUrl([{}], found.url));
 
   const operations = endpointsOf(document).map((endpoint): ApiOperation => {
-    const operation = lowerOperation(lowering, endpoint);
+    const operation = lowerOperation(lowering, endpoint, name);
     const own = ownServer(endpoint.operation, found) ?? ownServer(endpoint.pathItem, found);
     return {
       ...operation,
@@ -55,6 +63,7 @@ export function lowerApi(document: OpenApiDocument, found: Whereabouts, report: 
 
   const baseUrl = found.baseUrl ?? declared;
   return {
+    name,
     title: textOf(document.info.title),
     description: textOf(document.info.description),
     baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
@@ -92,6 +101,7 @@ function endpointsOf(document: OpenApiDocument): Endpoint[] {
 function lowerOperation(
   lowering: Lowering,
   { method, path, pathItem, operation }: Endpoint,
+  api: string | undefined,
 ): ApiOperation {
   const { value, pointer } = operation;
   const permissions = textsOf(value["x-permissions"]);
@@ -100,7 +110,8 @@ function lowerOperation(
     contentTypeParameter(lowering, operation) ?? contentTypeParameter(lowering, pathItem);
   const { body, typeChoice } = lowerBody(lowering, operation, contentType) ?? {};
   return {
-    route: `${method} ${path}`,
+    api,
+    route: routeOf({ api, method, path }),
     method,
     path: textOf(value["x-path"]) ?? path,
     pointer,
@@ -114,11 +125,25 @@ function lowerOperation(
     body,
     // The document's repairs have dropped any value of another shape.
     evidence: value["x-evidence"] as Evidence | undefined,
+    curation: lowerCuration([
+      value,
+      pathItem.value,
+      ...tagsOf(lowering.document, value),
+      lowering.document,
+    ]),
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     paging: statedPaging(value),
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };
+}
+
+/** The declarations of an operation's tags. */
+function tagsOf({ tags }: OpenApiDocument, operation: JsonObject): JsonObject[] {
+  const own = textsOf(operation.tags);
+  return listOf(tags).filter(
+    (tag): tag is JsonObject => isObject(tag) && own.includes(String(tag.name)),
+  );
 }
 
 function unsupportedMethod(method: string): string | undefined {

@@ -1,5 +1,6 @@
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { SecurityScheme } from "../contract/api-settings.js";
+import { apiVariable } from "../contract/variables.js";
 import { snakeCase } from "../text/case.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
@@ -23,7 +24,10 @@ export class SecuritySchemes {
   readonly #accounted = new Set<string>();
   readonly #report: Report;
 
-  constructor(lowering: Lowering) {
+  readonly #apiName: string | undefined;
+
+  constructor(lowering: Lowering, apiName?: string) {
+    this.#apiName = apiName;
     this.#report = lowering.report;
     const components = child(
       lowering.document,
@@ -35,7 +39,15 @@ export class SecuritySchemes {
       const placement = placementOf(value);
       this.#accounted.add(name);
       if (placement) this.#add(name, placement);
-      else {
+      else if (value.type === "mutualTLS") {
+        lowering.report({
+          severity: "info",
+          code: "mutual-tls",
+          message: `The security scheme "${name}" asks for a client certificate.`,
+          fix: `Name its file in ${apiVariable("API_CLIENT_CERT", apiName)}.`,
+          location: { pointer },
+        });
+      } else {
         lowering.report({
           severity: "warning",
           code: "unsupported-security",
@@ -142,7 +154,7 @@ export class SecuritySchemes {
     const isAscii = /^[ -~]*$/.test(name) && /[a-z\d]/i.test(name);
     const stem = snakeCase(isAscii ? name.replace(/OAuth/g, "Oauth") : placement.type);
     const taken = new Set([...this.#schemes.values()].map(({ variable }) => variable));
-    const base = `API_AUTH_${stem.toUpperCase()}`;
+    const base = apiVariable(`API_AUTH_${stem.toUpperCase()}`, this.#apiName);
     let variable = base;
     for (let count = 2; taken.has(variable); count++) variable = `${base}_${count}`;
     this.#schemes.set(name, { ...placement, variable });

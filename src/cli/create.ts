@@ -2,17 +2,21 @@ import {
   launchingPackageManager,
   type PackageManager,
 } from "../commands/project/package-manager.js";
+import { type ApiFlags, apiOptionsOf } from "./api-flags.js";
 import { parseHeaders } from "./headers.js";
 import { nextSteps } from "../commands/create/next-steps.js";
 import { canAsk } from "../commands/terminal.js";
 import { UsageError } from "../diagnostics/diagnostic.js";
-import type { CreateOptions } from "../commands/create/options.js";
+import type { ApiOptions, CreateOptions } from "../commands/create/options.js";
 import { createAndInstall } from "../commands/create/create.js";
 
-export interface CreateFlags extends Omit<
-  CreateOptions,
-  "dir" | "cwd" | "headers" | "onProgress" | "packageManager"
-> {
+export interface CreateFlags
+  extends
+    Omit<
+      CreateOptions,
+      keyof ApiOptions | "dir" | "cwd" | "headers" | "onProgress" | "packageManager"
+    >,
+    ApiFlags {
   header?: string[];
   packageManager?: PackageManager;
   yes?: boolean;
@@ -20,7 +24,9 @@ export interface CreateFlags extends Omit<
 
 export async function run(dir: string | undefined, flags: CreateFlags): Promise<number> {
   const { header, yes, packageManager = launchingPackageManager(), ...rest } = flags;
-  const given = { ...rest, packageManager, headers: parseHeaders(header) };
+  const { from, overlay, baseUrl, group, envelope, envelopeSuccess, ...others } = rest;
+  const apis = apiOptionsOf({ from, overlay, baseUrl, group, envelope, envelopeSuccess });
+  const given = { ...others, ...apis, packageManager, headers: parseHeaders(header) };
   if (!yes && canAsk()) {
     const { runGenerator } = await import("../commands/wizard/environment.js");
     await runGenerator("app", { ...given, dir });

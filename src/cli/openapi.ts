@@ -10,12 +10,14 @@ import {
   type PresetName,
   PRESETS,
 } from "../dialects/registry.js";
+import { readOverlays } from "../openapi/overlay/read.js";
 import { readSource } from "../readers/read.js";
 import { parseHeaders } from "./headers.js";
 
 export interface OpenApiOptions {
   out?: string;
   group?: string;
+  overlay?: string[];
   header?: string[];
   allowRemoteRefs?: boolean;
   envelope?: string;
@@ -28,6 +30,7 @@ export async function run(from: string, options: OpenApiOptions = {}): Promise<n
   const source = await readSource(from, {
     cwd: process.cwd(),
     headers: parseHeaders(options.header),
+    overlays: await readOverlays(options.overlay, process.cwd()),
     group: options.group,
     allGroups: options.group === undefined,
     allowRemoteRefs: options.allowRemoteRefs,

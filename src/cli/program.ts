@@ -3,6 +3,7 @@ import { VERSION } from "../version.js";
 import { declareClient, declareConnect } from "./flags/client.js";
 import { declareCreate } from "./flags/create.js";
 import { declareAdd, declareGenerate, declareLint, declareOpenApi } from "./flags/project.js";
+import { refuseRepeats } from "./flags/shared.js";
 import { refuseFlagsKeptByNpm } from "./flags/npm-create.js";
 
 export function mcpkilnProgram(): Command {
@@ -16,11 +17,12 @@ export function mcpkilnProgram(): Command {
   declareOpenApi(program.command("openapi"));
   declareClient(program);
   declareConnect(program.command("connect"));
+  program.commands.forEach(refuseRepeats);
   return program;
 }
 
 export function createProgram(): Command {
-  return refuseFlagsKeptByNpm(declareCreate(configured("create-mcpkiln")));
+  return refuseFlagsKeptByNpm(refuseRepeats(declareCreate(configured("create-mcpkiln"))));
 }
 
 function configured(name: string): Command {

@@ -2,8 +2,8 @@ import { join, resolve } from "node:path";
 import { throwOnErrors } from "../diagnostics/diagnostic.js";
 import { planServer } from "../plan/plan.js";
 import { isFile } from "./project/compile.js";
-import { readProjectSource, type SourceOptions } from "./project/source.js";
-import { buildApi } from "./project/load.js";
+import type { SourceOptions } from "./project/source.js";
+import { readProjectApi } from "./project/project-api.js";
 import { readLock } from "../write/read-lock.js";
 import { previousBindings } from "../diff/surface.js";
 import { lintServer, type LintReport } from "../lint/lint.js";
@@ -15,16 +15,14 @@ export type LintOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemo
 export async function lintProject(folder: string, options: LintOptions = {}): Promise<LintReport> {
   const root = resolve(folder);
   const manifest = readManifest(root);
-  const settings = manifest.manifest.api;
   const lock = readLock(root);
-  const read = settings && (await readProjectSource(root, settings, lock, options));
-  const built = read && buildApi(read.source, settings);
+  const built = await readProjectApi(root, manifest.manifest, lock, options);
   const { server, diagnostics } = planServer({
     manifest,
-    api: built?.api,
+    api: built.api,
     previous: lock.surface && previousBindings(lock.surface),
     hasFile: (path) => isFile(join(root, path)),
   });
-  throwOnErrors([...(built?.diagnostics ?? []), ...diagnostics]);
+  throwOnErrors([...built.diagnostics, ...diagnostics]);
   return lintServer(server, manifest.locate);
 }

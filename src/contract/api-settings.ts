@@ -89,6 +89,8 @@ export interface ApiSettings {
   security?: string[][];
   auth?: Auth;
   headers?: Record<string, HeaderSource>;
+  /** The variables that arguments take their values from, each with the value that tests use. */
+  argumentVariables?: Record<string, string>;
   envelope?: Envelope;
   dates?: Dates;
   quirks?: Quirks;

@@ -35,7 +35,7 @@ export interface Parameter extends Serialisation {
   in: "path" | "query" | "querystring" | "header" | "cookie";
   /** The argument that holds the value, when it is not `name`. */
   argument?: string;
-  /** A fixed value, which no argument can change. Exact numbers are `LosslessNumber`s. */
+  /** A fixed value or a `FromEnvironment`, which no argument can change. Exact numbers are `LosslessNumber`s. */
   value?: unknown;
   /** It is never sent, not even as a key of another argument. */
   hidden?: boolean;
@@ -133,6 +133,8 @@ export interface Operation<Reply = unknown> {
   baseUrl?: string;
   /** Builds the schema of the arguments. It runs once, on first use. */
   input: () => InputSchema;
+  /** By argument, the value to use when a call leaves it out. */
+  fallbacks?: Record<string, unknown>;
   parameters?: Parameter[];
   body?: Body;
   mergeFrom?: Merge;
@@ -161,6 +163,11 @@ export interface Operation<Reply = unknown> {
   select?: string[];
   /** Never set: it only carries the type. */
   readonly reply?: Reply;
+}
+
+/** `METHOD /path`, after the name of its API if that has one. */
+export function routeOf({ api, method, path }: Pick<Operation, "api" | "method" | "path">): string {
+  return `${api === undefined ? "" : `${api} `}${method} ${path}`;
 }
 
 /** Whether HTTP promises that the method changes nothing. TRACE is left out, since it echoes credentials. */

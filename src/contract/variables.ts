@@ -32,6 +32,16 @@ export const API_VARIABLES = {
     secret: true,
     meaning: "A JSON object of headers for every request",
   },
+  API_CLIENT_CERT: {
+    kind: "path",
+    meaning: "The client certificate for mutual TLS: a PEM file, or a `.p12` or `.pfx` file",
+  },
+  API_CLIENT_KEY: { kind: "path", meaning: "Its private key, where that is a PEM file of its own" },
+  API_CLIENT_KEY_PASSWORD: {
+    kind: "text",
+    secret: true,
+    meaning: "The password of that key, or of the `.p12` file",
+  },
   API_TIMEOUT_MS: {
     ...DELAY,
     default: 30_000,
@@ -258,10 +268,12 @@ export function apiVariable(variable: string, apiName?: string): string {
   return apiName ? `${apiName.toUpperCase().replace(/\W/g, "_")}_${variable}` : variable;
 }
 
-/** The variables that an API's security schemes and headers name. */
-export function namedVariables({ schemes = {}, headers = {} }: ApiSettings): string[] {
+/** The variables that an API's security schemes, headers and arguments name. */
+export function namedVariables(api: ApiSettings): string[] {
+  const { schemes = {}, headers = {}, argumentVariables = {} } = api;
   return [
     ...Object.values(schemes).map((scheme) => scheme.variable),
     ...Object.values(headers).flatMap((source) => ("env" in source ? source.env : [])),
+    ...Object.keys(argumentVariables),
   ];
 }

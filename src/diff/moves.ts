@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../api/api.js";
-import { asRoute, pathOf } from "../api/selector.js";
+import { asRoute, headOf, pathOf } from "../api/selector.js";
 import type { Amendment } from "../plan/server.js";
 import { words } from "../text/case.js";
 import { digest, SECTIONS, type OperationRecord, type Surface } from "./surface.js";
@@ -90,7 +90,7 @@ function recordedRoutes(surface: Surface | undefined): Set<string | undefined> {
 function traceOf(lost: LostOperation, surface: Surface | undefined): Trace | undefined {
   const route = lost.kind === "rebound" ? lost.route : asRoute(lost.reference);
   const fits = (record: OperationRecord): boolean =>
-    route === undefined ? record.operationId === lost.reference : record.route === route;
+    route === undefined ? isId(record, lost.reference) : record.route === route;
   const records = SECTIONS.flatMap((section) => Object.values(surface?.[section] ?? {}));
   for (const { operation, arguments: args } of records) {
     if (!operation || !fits(operation)) continue;
@@ -99,6 +99,12 @@ function traceOf(lost: LostOperation, surface: Surface | undefined): Trace | und
   }
   const used = records.flatMap((record) => Object.values(record.uses ?? {})).find(fits);
   return used ?? (route === undefined ? undefined : { route });
+}
+
+function isId({ route, operationId }: OperationRecord, reference: string): boolean {
+  // The head of a named API's route, less its method, is what may come before the id.
+  const api = headOf(route).replace(/\S+$/, "");
+  return operationId !== undefined && [operationId, api + operationId].includes(reference);
 }
 
 interface PathFacts {
@@ -122,7 +128,7 @@ export function coreOf(path: string): string {
 function analyse(route: string): PathFacts {
   const template = unnamed(pathOf(route)).replace(/\/$/, "");
   const core = coreOf(template);
-  return { method: methodOf(route), template, core, words: new Set(words(core).map(singular)) };
+  return { method: headOf(route), template, core, words: new Set(words(core).map(singular)) };
 }
 
 function comparePaths(old: PathFacts, next: PathFacts): number {
@@ -161,12 +167,8 @@ function summaryOf(operation: ApiOperation): string | undefined {
   return summaries.get(operation);
 }
 
-/** A move must never silently turn a read into a write, or a write into a deletion. */
+/** A move must never silently turn a read into a write, a write into a deletion, or one API into another. */
 function isSameAction(from: string, to: string): boolean {
-  const action = (route: string): string => methodOf(route).replace(/^(POST|PUT|PATCH)$/, "write");
+  const action = (route: string): string => headOf(route).replace(/\b(POST|PUT|PATCH)$/, "write");
   return action(from) === action(to);
-}
-
-function methodOf(route: string): string {
-  return route.slice(0, route.indexOf(" "));
 }

@@ -167,7 +167,7 @@ function hidesWrite(capability: Capability): boolean {
 
 function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): OperationRecord {
   const { route, operationId, summary } = operation.source;
-  const { parameters = [], body, envelope, security, baseUrl } = operation.data;
+  const { parameters = [], body, envelope, security, baseUrl, fallbacks } = operation.data;
   // A plain parameter is already on record as an argument.
   const special = parameters.filter(
     (each) => (each.value ?? each.style ?? each.explode ?? each.mediaType) !== undefined,
@@ -176,7 +176,15 @@ function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): Oper
     route,
     operationId,
     summary: digest(summary),
-    request: digest([special, body?.mediaType, body?.fixed, envelope, security, baseUrl]),
+    request: digest([
+      special,
+      body?.mediaType,
+      body?.fixed,
+      envelope,
+      security,
+      baseUrl,
+      ...(fallbacks ? [fallbacks] : []),
+    ]),
     reply: operation.reply && shapes.shape(operation.reply),
     replyKind: replyKindOf(operation.source.reply),
   };

@@ -33,6 +33,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     version: server.version,
     instructions: server.instructions,
     api: server.api,
+    apis: server.apis,
     redact: server.redact,
     toolMode: server.toolMode,
     builtins: server.builtins,

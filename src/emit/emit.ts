@@ -28,7 +28,7 @@ export async function emitServer(server: Server): Promise<FileMap> {
     reserved: [...OWN_TYPES.split(" "), ...replyTypeNames(server.tools)],
     typesNull: server.nullableTypes,
   });
-  const sampler = new Sampler(server.schemas, { dates: server.api?.dates });
+  const sampler = new Sampler(server.schemas, { ...server.api, apis: server.apis });
   const groups = groupTools(server.tools);
 
   for (const group of groups) emitToolGroup(group, schemas, output);

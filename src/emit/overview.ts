@@ -37,7 +37,7 @@ export function emitOverview(server: Server, output: Output): void {
     table(
       "Variables of this API",
       ["Variable", "Meaning"],
-      apiVariables(server.api).map(({ name, meaning }) => [`\`${name}\``, markdownText(meaning)]),
+      apiVariables(server).map(({ name, meaning }) => [`\`${name}\``, markdownText(meaning)]),
     ),
     render("project/variables.md", { optionalVariables: optionalVariables(server) }),
   ];

@@ -39,8 +39,8 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     name,
     title: markdownText(server.name),
     run: options.packageManager,
-    hasApi: server.api !== undefined,
-    variables: apiVariables(server.api),
+    hasApi: (server.api ?? server.apis) !== undefined,
+    variables: apiVariables(server),
     optionalVariables: optionalVariables(server),
   };
   for (const [path, template] of Object.entries({

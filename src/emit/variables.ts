@@ -1,5 +1,6 @@
 import type { ApiSettings, Auth, SecurityScheme } from "../contract/api-settings.js";
-import { VARIABLES, type Variable } from "../contract/variables.js";
+import { apisOf, type WithApis } from "../contract/apis.js";
+import { API_VARIABLES, apiVariable, VARIABLES, type Variable } from "../contract/variables.js";
 import type { Server } from "../plan/server.js";
 import { oneLine } from "../text/line.js";
 import { runsCode } from "./runtime.js";
@@ -20,16 +21,24 @@ const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
   caller: undefined,
 };
 
-/** The variables that this server's API needs: its address, its credentials and its headers. */
-export function apiVariables(api: ApiSettings | undefined): VariableEntry[] {
-  if (!api) return [];
+/** The variables that this server's APIs need: their addresses, credentials, headers and arguments. */
+export function apiVariables(server: WithApis): VariableEntry[] {
+  const all = apisOf(server).flatMap(([name, api]) => variablesOf(api, name));
+  return [...new Map(all.map((variable) => [variable.name, variable])).values()];
+}
+
+function variablesOf(api: ApiSettings, apiName: string | undefined): VariableEntry[] {
   const variables = new Map<string, VariableEntry>();
   const add = (name: string, meaning: string | undefined, secret = true): void => {
     if (meaning) variables.set(name, { name, meaning: oneLine(meaning), secret });
   };
   const address = api.baseUrl ? `Default: ${api.baseUrl}` : "Required";
-  add("API_BASE_URL", `The API's address, with any base path. ${address}`, false);
-  add("API_AUTH", api.auth && AUTH_MEANINGS[api.auth.type]);
+  add(
+    apiVariable("API_BASE_URL", apiName),
+    `The ${apiName ? `${apiName} ` : ""}API's address, with any base path. ${address}`,
+    false,
+  );
+  add(apiVariable("API_AUTH", apiName), api.auth && AUTH_MEANINGS[api.auth.type]);
   for (const [name, scheme] of Object.entries(api.schemes ?? {})) {
     add(scheme.variable, `${schemeMeaning(scheme)} (${name})`);
   }
@@ -38,6 +47,8 @@ export function apiVariables(api: ApiSettings | undefined): VariableEntry[] {
       add(source.env, `The ${header} header${source.optional ? "" : ". Required"}`);
     }
   }
+  for (const name of Object.keys(api.argumentVariables ?? {}))
+    add(name, "The value of an argument that the model does not see");
   return [...variables.values()];
 }
 
@@ -62,8 +73,15 @@ export function tableVariables(): (VariableEntry & { default: string })[] {
 
 /** The table's variables that apply to this server, without those that `apiVariables` describes. */
 export function optionalVariables(server: Server): VariableEntry[] {
-  const leftOut = server.api ? /^API_(?:BASE_URL|AUTH)$/ : /^API_/;
-  return tableVariables().filter(
-    ({ name }) => !leftOut.test(name) && (runsCode(server) || !name.startsWith("MCP_CODE_")),
+  const table = tableVariables().filter(
+    ({ name }) =>
+      !/^API_(?:BASE_URL|AUTH)$/.test(name) && (runsCode(server) || !name.startsWith("MCP_CODE_")),
   );
+  const ofAnApi = table.filter(({ name }) => name in API_VARIABLES);
+  return [
+    ...apisOf(server).flatMap(([apiName]) =>
+      ofAnApi.map((variable) => ({ ...variable, name: apiVariable(variable.name, apiName) })),
+    ),
+    ...table.filter((variable) => !ofAnApi.includes(variable)),
+  ];
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ERROR_CODES } from "../contract/errors.js";
 import { isSendableHeaderValue } from "../contract/fields.js";
 import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/registry.js";
-import { Dates } from "./fields.js";
+import { Dates, VariableName } from "./fields.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
@@ -53,10 +53,7 @@ const Auth = z.discriminatedUnion("type", [
 
 const HeaderSource = z
   .strictObject({
-    env: z
-      .string()
-      .regex(/^[A-Za-z_]\w*$/, "the name of an environment variable")
-      .optional(),
+    env: VariableName.optional(),
     value: z
       .unknown()
       .refine(
@@ -92,6 +89,7 @@ export type Envelope = z.infer<typeof Envelope>;
 
 export const ApiSection = z.strictObject({
   source: z.string().min(1).describe("A spec file or URL, a running service, or Spring source."),
+  overlays: z.array(z.string().min(1)).optional().describe("OpenAPI Overlay files, in order."),
   baseUrl: HttpUrl.optional(),
   timeoutMs: Timeout.optional(),
   auth: Auth.optional().describe("Replaces the spec's security schemes. Never holds a secret."),

@@ -73,9 +73,17 @@ export const Dates = z.strictObject({
     .optional(),
 });
 
+export const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "the name of an environment variable");
+
 export const ArgumentOverride = z.strictObject({
   ...Field.shape,
   value: z.unknown().optional().describe("A fixed value, hidden from the model."),
+  env: VariableName.optional().describe(
+    "The environment variable that holds its value, hidden from the model.",
+  ),
+  fallback: z.unknown().optional().describe("Shown as the default, and sent when it is left out."),
   hidden: z.boolean().optional().describe("Leaves an optional argument out."),
   from: z.string().optional().describe("Makes this name an alias, as in query.asOf or body.name."),
   in: z

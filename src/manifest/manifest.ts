@@ -9,6 +9,10 @@ export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
 export const EDITOR_SCHEMA = "src/generated/mcp.schema.json";
 
+/** It comes before a route, so it must not read as a method. */
+export const API_NAME =
+  /^(?!(?:get|post|put|patch|delete|head|options|trace|query)$)[a-z][a-z\d_]*$/;
+
 const texts = z.array(z.string());
 
 const capability = {
@@ -81,6 +85,13 @@ export const PromptEntry = z.strictObject({
 });
 export type PromptEntry = z.infer<typeof PromptEntry>;
 
+export const Rule = z
+  .strictObject({ ...ToolEntry.shape, mimeType: ResourceEntry.shape.mimeType })
+  .omit({ operation: true })
+  .extend({
+    match: z.union([z.string(), texts.min(1)]).describe("A selector, or a list of them."),
+  });
+
 /** The keys that all three kinds share. */
 export type CapabilityEntry = z.infer<z.ZodObject<typeof capability>>;
 
@@ -105,6 +116,19 @@ export const Settings = z.strictObject({
     .optional()
     .describe("Built-in tools to list beside the others, in either mode."),
   api: ApiSection.optional(),
+  apis: z
+    .record(
+      z.string().regex(API_NAME, "a name of small letters, digits and _, and not an HTTP method"),
+      ApiSection,
+    )
+    .optional()
+    .describe("Named APIs. An entry names one before its route, as in `policy GET /policies`."),
+  rules: z
+    .array(Rule)
+    .optional()
+    .describe(
+      "Settings for every entry that a selector matches. Later rules win, and an entry wins over all.",
+    ),
   redact: z
     .strictObject({
       logs: redactions.optional(),
@@ -124,6 +148,11 @@ export interface Manifest extends z.infer<typeof Settings> {
   tools: Record<string, ToolEntry>;
   resources: Record<string, ResourceEntry>;
   prompts: Record<string, PromptEntry>;
+}
+
+/** Where an API's settings stand in the manifest. */
+export function apiPath(name: string | undefined): string[] {
+  return name === undefined ? ["api"] : ["apis", name];
 }
 
 function isNameOrPattern(text: string): boolean {

@@ -10,7 +10,7 @@ import {
   MANIFEST_VERSION,
   Settings,
 } from "./manifest.js";
-import { type Draft, type DraftedEntry, printManifest } from "./print.js";
+import { apiSettingsOf, type Draft, type DraftedEntry, printManifest } from "./print.js";
 import { withLikelyCause } from "./typos.js";
 import { readYamlTree, type YamlTree } from "./yaml-tree.js";
 
@@ -44,14 +44,14 @@ export function manifestOf(draft: Draft): ParsedManifest {
   return checkManifest({ value: valueOf(draft), diagnostics: [], locate }, text, MANIFEST_FILE);
 }
 
-function valueOf({ name, builtins, api, tools, resources, prompts, skip }: Draft): JsonObject {
+function valueOf({ name, builtins, apis, tools, resources, prompts, skip }: Draft): JsonObject {
   const section = (entries: DraftedEntry[]): JsonObject =>
     Object.fromEntries(entries.map((entry) => [entry.name, entry.value]));
   return {
     version: MANIFEST_VERSION,
     name,
     builtins,
-    api,
+    ...apiSettingsOf(apis),
     tools: section(tools),
     resources: section(resources),
     prompts: section(prompts),

@@ -12,12 +12,17 @@ export interface DraftedEntry {
   value: unknown;
 }
 
+export interface DraftedApi {
+  name?: string | undefined;
+  settings: object;
+  /** Advice to leave as comments at the end of its settings. */
+  notes: string[];
+}
+
 export interface Draft {
   name: string;
   builtins?: string[];
-  api: object;
-  /** Advice to leave as comments at the end of `api`. */
-  apiNotes: string[];
+  apis: DraftedApi[];
   tools: DraftedEntry[];
   resources: DraftedEntry[];
   prompts: DraftedEntry[];
@@ -26,7 +31,6 @@ export interface Draft {
 
 /** A new `mcp.yaml`. Entries must arrive grouped by tag. */
 export function printManifest(draft: Draft): string {
-  const notes = draft.apiNotes.map((note) => `\n  # ${oneLine(note)}`).join("");
   const skip = draft.skip
     .map(({ selector, reason }) => `\n  - ${yamlText(selector)} # ${oneLine(reason)}`)
     .join("");
@@ -35,7 +39,7 @@ export function printManifest(draft: Draft): string {
     draft.builtins?.length
       ? `# call_read_tool lets the model filter a result, and join all of its pages.\nbuiltins: [${draft.builtins.join(", ")}]`
       : "",
-    block({ api: draft.api }, 2) + notes,
+    ...apiParts(draft.apis),
     section("tools", draft.tools),
     draft.resources.length > 0 ? section("resources", draft.resources) : "",
     draft.prompts.length > 0 ? section("prompts", draft.prompts) : "",
@@ -44,9 +48,28 @@ export function printManifest(draft: Draft): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
+/** The values of `api` and `apis`. */
+export function apiSettingsOf(apis: DraftedApi[]): { api?: object; apis?: object } {
+  const named = apis.flatMap(({ name, settings }) => (name ? [[name, settings] as const] : []));
+  return {
+    api: apis.find(({ name }) => !name)?.settings,
+    apis: named.length > 0 ? Object.fromEntries(named) : undefined,
+  };
+}
+
+function apiParts(apis: DraftedApi[]): string[] {
+  const print = ({ name = "api", settings, notes }: DraftedApi): string =>
+    block({ [name]: settings }, 2) + notes.map((note) => `\n  # ${oneLine(note)}`).join("");
+  const named = apis.filter(({ name }) => name).map((api) => print(api).replace(/^(?=.)/gm, "  "));
+  return [
+    ...apis.filter(({ name }) => !name).map(print),
+    named.length > 0 ? ["apis:", ...named].join("\n") : "",
+  ];
+}
+
 /** Text as a YAML scalar on one line, quoted only where it must be. */
 export function yamlText(text: string): string {
-  if (/^[A-Z]+ \/[\w/{}.-]*$/.test(text)) return text;
+  if (/^(\w+ )?[A-Z]+ \/[\w/{}.-]*$/.test(text)) return text;
   const plain = stringify(text, { lineWidth: 0 }).trimEnd();
   return plain.includes("\n") ? JSON.stringify(text) : plain;
 }

@@ -4,9 +4,10 @@ import { isObject, type JsonObject } from "../text/json.js";
 import { isUrl, parseUrl, publicUrl } from "../input/url.js";
 import { refuseDocument } from "./identify.js";
 import { ObjectIndex } from "./object-index.js";
+import type { Overlay } from "./overlay/read.js";
 import type { ParsedFile } from "./parse.js";
 import { Loader } from "./refs/loader.js";
-import { resolveRefs } from "./refs/resolve.js";
+import { joinFiles, resolveRefs } from "./refs/resolve.js";
 import { markBinaries } from "./repair/binary.js";
 import { completeDocument, dropForeignExtensions, gatherOperations } from "./repair/document.js";
 import { repairPaths } from "./repair/paths.js";
@@ -23,6 +24,8 @@ export interface Origin {
   kind: Source["kind"];
   /** The URL, or the path from `cwd`, against which a `$ref` to another file resolves. */
   location: string;
+  /** Applied before any upgrade or repair, since their authors look at the spec as it is written. */
+  overlays?: readonly Overlay[] | undefined;
 }
 
 export function isSpec(value: unknown): value is JsonObject {
@@ -49,6 +52,14 @@ export async function assembleSource(
   const version = normaliseVersion(document, sourceMap.locate);
   const legacy = version === "2.0" || version === "3.0";
 
+  let beforeOverlays: Source["beforeOverlays"];
+  if (origin.overlays?.length) {
+    await joinFiles(document, address, loader, sourceMap);
+    beforeOverlays = { document: structuredClone(document), isAsWritten: true };
+    const { applyOverlays } = await import("./overlay/apply.js");
+    sourceMap.diagnostics.push(...(await applyOverlays(document, address, origin.overlays)));
+  }
+
   // The index is built again after a stage that reshapes the document.
   let index = await resolveRefs(document, address, loader, sourceMap);
   gatherOperations(document, sourceMap);
@@ -67,6 +78,7 @@ export async function assembleSource(
   return {
     kind: origin.kind,
     document: { openapi: "3.1.0", info, ...rest } as OpenApiDocument,
+    beforeOverlays,
     url: remote ? name : undefined,
     files: [...files, ...loader.files.sort()],
     diagnostics: sourceMap.diagnostics,

@@ -21,6 +21,10 @@ const BINARY: Lookalike<string>[] = [
 
 const HTML = /^\s*<[^]*?(?:doctype html|\b(?:html|head|body|script|form|div)\b)/i;
 
+/** Most home pages have a link to sign in, so only a password field or the title counts. */
+const LOGIN_PAGE =
+  /<input[^>]*type=["']?password|<(?:title|h1)[^>]*>[^<]*(?:\b(?:log|sign)[ -]?in\b|登录)/i;
+
 const TEXT: Lookalike<string>[] = [
   {
     test: (start) => HTML.test(start) && /swagger-ui|redoc|knife4j/i.test(start),
@@ -28,7 +32,7 @@ const TEXT: Lookalike<string>[] = [
     fix: "Give the address of the running service, or of the JSON that the page loads.",
   },
   {
-    test: (start) => HTML.test(start) && /password|\b(?:log|sign)[ -]?in\b|登录/i.test(start),
+    test: (start) => HTML.test(start) && LOGIN_PAGE.test(start),
     is: "an HTML login page",
     fix: 'Fetch the spec with a credential, as in --header "Authorization: Bearer <token>".',
   },

@@ -1,9 +1,12 @@
 import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "./document.js";
+import type { Overlay } from "./overlay/read.js";
 
 export interface Source {
   kind: "file" | "url" | "service" | "java";
   document: OpenApiDocument;
+  /** Present when overlays were applied. It is what a snapshot keeps, since they may change. */
+  beforeOverlays?: { document: object; isAsWritten: boolean };
   /** Where the API answers, when the way it was found says so. It outranks the spec's servers. */
   baseUrl?: string;
   /** The address the spec came from, against which a relative server URL resolves. */
@@ -14,7 +17,7 @@ export interface Source {
   dialectEvidence?: Record<string, string>;
   diagnostics: Diagnostic[];
   /** Finds the file and line of a pointer into `document`, as nearly as it can. */
-  locate(pointer: string): Location;
+  locate: (pointer: string) => Location;
 }
 
 export interface ReadOptions {
@@ -28,4 +31,5 @@ export interface ReadOptions {
   allGroups?: boolean;
   /** Follow a `$ref` to another origin. */
   allowRemoteRefs?: boolean;
+  overlays?: readonly Overlay[];
 }

@@ -9,7 +9,8 @@ import { draftSlowReplies } from "./capabilities/slow-replies.js";
 import { draftEffects, isReadOnly } from "./effects/effects.js";
 import { reportEffects } from "./effects/explain.js";
 import { groupTag } from "./naming/file-names.js";
-import { nameOperations } from "./naming/names.js";
+import { nameEntries } from "./naming/entry-names.js";
+import { draftCuration, reportCuration } from "./curation.js";
 import type { Section } from "./server.js";
 import type { JsonObject } from "../text/json.js";
 import { draftBase64 } from "./arguments/base64.js";
@@ -79,7 +80,13 @@ export function assignOperations(
     return "tools";
   };
   reportEffects(exposed, report);
-  const names = nameOperations(exposed, { prefix: selection.prefix });
+  const isExposed = new Set(exposed);
+  reportCuration(
+    api.operations.filter((each) => !isExposed.has(each)),
+    exposed,
+    report,
+  );
+  const names = nameEntries(exposed, { prefix: selection.prefix });
   const sections: Record<Section, DraftedEntry[]> = { tools: [], resources: [], prompts: [] };
   for (const operation of sortedBy(
     exposed,
@@ -96,13 +103,14 @@ export function assignOperations(
   return { ...sections, skip, builtins: hasRead ? ["call_read_tool"] : undefined };
 }
 
-/** A deprecated operation is exposed only when it is asked for by name. */
+/** A deprecated or hidden operation is exposed only when it is asked for by name. */
 export function reasonToSkip(
-  { unsupported, deprecated }: ApiOperation,
+  { unsupported, deprecated, curation }: ApiOperation,
   isNamed = false,
 ): string | undefined {
   if (unsupported) return `unsupported: ${unsupported}`;
-  return deprecated && !isNamed ? "deprecated" : undefined;
+  if (isNamed) return undefined;
+  return curation?.hiddenBy ?? (deprecated ? "deprecated" : undefined);
 }
 
 function select(api: Api, flag: string, selector: string, report: Report): ApiOperation[] {
@@ -131,6 +139,7 @@ export function draftEntry(
   for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };
   const settings = {
     ...draftEffects(operation),
+    ...draftCuration(operation, section),
     ...(Object.keys(args).length > 0 && { args }),
     ...(decode && { decode }),
     ...draftSlowReplies(operation),

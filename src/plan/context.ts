@@ -11,9 +11,10 @@ import type { Amendment, PreviousBinding, PreviousBindings, Section } from "./se
 export interface Planning {
   serverName: string;
   api: Api | undefined;
-  settings: ApiSettings | undefined;
-  /** Spring labels any `String` as text, and handlers put JSON in them. */
-  stringsMayBeJson: boolean;
+  /** By the API's name. */
+  settings: ReadonlyMap<string | undefined, ApiSettings>;
+  /** The APIs that are Spring's, which labels any `String` as text while handlers put JSON in them. */
+  stringsMayBeJson: ReadonlySet<string | undefined>;
   schemas: NamedSchemas;
   /** Lowers the manifest's own JSON Schemas. */
   lowerer: SchemaLowerer;

@@ -1,4 +1,7 @@
 import type { Api, ApiOperation } from "../api/api.js";
+import { apiNamed } from "../api/join.js";
+import { apisOf } from "../contract/apis.js";
+import { applyRules } from "./rules.js";
 import { SchemaLowerer } from "../api/schema/lower.js";
 import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -27,7 +30,8 @@ export interface PlanInput {
 }
 
 /** Settles what the server exposes. It reports every fault of the manifest, and throws for none. */
-export function planServer(input: PlanInput): Plan {
+export function planServer(given: PlanInput): Plan {
+  const input = { ...given, manifest: applyRules(given.manifest, given.api) };
   const { manifest } = input.manifest;
   const planning = startPlanning(input);
   const { settings, schemas } = planning;
@@ -47,7 +51,7 @@ export function planServer(input: PlanInput): Plan {
     return sortedBy(planned, ({ name }) => name);
   }
 
-  const advertiser = new Advertiser(schemas, { dates: settings?.dates });
+  const advertiser = new Advertiser(schemas);
   const tools = planSection("tools", manifest.tools, (scope, entry) =>
     planTool(scope, entry, advertiser),
   );
@@ -84,7 +88,8 @@ export function planServer(input: PlanInput): Plan {
       name: manifest.name,
       version: manifest.serverVersion ?? "1.0.0",
       instructions: manifest.instructions?.trim(),
-      api: settings,
+      api: settings.get(undefined),
+      apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
       nullableTypes: manifest.api?.nullableTypes,
       redact: manifest.redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
@@ -110,12 +115,21 @@ function startPlanning({
   hasFile = () => true,
 }: PlanInput): Planning {
   const diagnostics: Diagnostic[] = [...parsed.diagnostics];
-  const section = parsed.manifest.api;
+  const settings = apisOf(parsed.manifest).flatMap(([name, section]) => {
+    const own = apiNamed(api, name);
+    return own ? [[name, planApiSettings(section, own)] as const] : [];
+  });
   return {
     serverName: parsed.manifest.name,
     api,
-    settings: section && api && planApiSettings(section, api),
-    stringsMayBeJson: section?.dialect !== undefined || typeof section?.envelope === "string",
+    settings: new Map(settings),
+    stringsMayBeJson: new Set(
+      apisOf(parsed.manifest)
+        .filter(
+          ([, { dialect, envelope }]) => dialect !== undefined || typeof envelope === "string",
+        )
+        .map(([name]) => name),
+    ),
     schemas: api?.schemas ?? new Map(),
     lowerer: new SchemaLowerer({}, (diagnostic) => {
       diagnostics.push({

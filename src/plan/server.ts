@@ -93,6 +93,7 @@ export interface Server {
   version: string;
   instructions?: string;
   api?: ApiSettings;
+  apis?: Record<string, ApiSettings>;
   nullableTypes?: boolean;
   redact?: Redaction;
   toolMode: "list" | "search";

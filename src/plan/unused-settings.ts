@@ -1,20 +1,25 @@
 import { mediaKind } from "../api/media-type.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { apisOf } from "../contract/apis.js";
+import { apiPath } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import type { ResourcePlan } from "./server.js";
 
 /** Warns of valid settings that have no effect because of another setting. */
 export function unusedSettingWarnings(
-  { manifest: { api, redact }, locate }: ParsedManifest,
+  { manifest, locate }: ParsedManifest,
   resources: readonly ResourcePlan[],
 ): Diagnostic[] {
   const warnings: Omit<Diagnostic, "severity">[] = [];
-  if (api?.repairs && !api.dialect && typeof api.envelope !== "string") {
+  const { redact } = manifest;
+  for (const [name, api] of apisOf(manifest)) {
+    if (!api.repairs || api.dialect || typeof api.envelope === "string") continue;
+    const path = [...apiPath(name), "repairs"];
     warnings.push({
       code: "idle-repairs",
-      message: "api.repairs has no effect, since Spring's repairs are off.",
+      message: `${path.join(".")} has no effect, since Spring's repairs are off.`,
       fix: "Add `dialect: spring`, or remove `repairs`.",
-      location: locate(["api", "repairs"]),
+      location: locate(path),
     });
   }
   if (redact?.everywhere?.length && !redact.allowBinary) {

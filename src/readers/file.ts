@@ -9,7 +9,8 @@ import type { Reader } from "./reader.js";
 export const reader: Reader = {
   async read(location, options) {
     const parsed = parseSpec(await readBytes(resolve(options.cwd, location), location), location);
-    const source = await assembleSource(parsed, { kind: "file", location }, options);
+    const origin = { kind: "file", location, overlays: options.overlays } as const;
+    const source = await assembleSource(parsed, origin, options);
     return warnOfIgnoredGroup(source, location, options.group);
   },
 };

@@ -4,6 +4,7 @@ import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
 import { isUrl } from "../input/url.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 import { GroupRequiredError } from "./groups.js";
+import { overlaid } from "./overlaid.js";
 import type { Reader } from "./reader.js";
 
 type LocationKind = "file" | "folder" | "url";
@@ -25,7 +26,7 @@ export async function readSource(location: string, options: ReadOptions): Promis
       if (!isFailure || declined.length === 0) throw error;
       throw new KilnError([...declined, ...error.diagnostics], { cause: error });
     });
-    if (!("declined" in result)) return result;
+    if (!("declined" in result)) return overlaid(result, options);
     declined.push(...result.declined);
   }
   throw new KilnError(declined);

@@ -23,9 +23,12 @@ export const reader: Reader = {
     // The spec's other files need the same user and password.
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
-    const source = await assembleSource(parsed, { kind: "url", location }, options);
     const url = new URL(reply.url);
-    if (SPRING_DOCS.test(url.pathname)) {
+    const isSpring = SPRING_DOCS.test(url.pathname);
+    // A Spring service's paths are corrected below, and its overlays follow that.
+    const overlays = isSpring ? undefined : options.overlays;
+    const source = await assembleSource(parsed, { kind: "url", location, overlays }, options);
+    if (isSpring) {
       const contextPath = contextPathOf(url);
       source.diagnostics.push(...dropPathMapping(source.document, contextPath, publicUrl(url)));
       source.baseUrl = url.origin + basePathOf(source.document, contextPath, true);

@@ -12,7 +12,7 @@ import {
   GENERATED_FOLDERS,
   isGeneratedPath,
   LOCK,
-  SNAPSHOT,
+  isSnapshot,
 } from "./paths.js";
 import type { Lock } from "./read-lock.js";
 import { newUserFiles } from "./user-files.js";
@@ -111,7 +111,7 @@ function replacement(
 }
 
 function looksGenerated(path: string, bytes: Buffer | undefined): boolean {
-  if (path === SNAPSHOT || JSON_FILE.test(path)) return true;
+  if (isSnapshot(path) || JSON_FILE.test(path)) return true;
   return BANNER.test(bytes?.toString("utf8", 0, 100) ?? "");
 }
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { FileChange } from "./changes.js";
-import { LOCK, MANIFEST, SNAPSHOT, STATE_FOLDER } from "./paths.js";
+import { LOCK, MANIFEST, STATE_FOLDER } from "./paths.js";
 import type { Lock } from "./read-lock.js";
 
 const HOMES: [prefix: string, advice: string][] = [
@@ -9,7 +9,7 @@ const HOMES: [prefix: string, advice: string][] = [
     "Change the server's behaviour with hooks in src/server.ts, or in a handler under src/handlers/.",
   ],
   ["test/generated/", "Put your own tests in test/, outside test/generated/."],
-  [SNAPSHOT, `Make the change in the API's own spec, or override it in ${MANIFEST}.`],
+  ["openapi.", `Make the change in the API's own spec, in an overlay, or in ${MANIFEST}.`],
   [
     "src/generated/",
     `Names, descriptions and arguments belong in ${MANIFEST}, logic in src/handlers/ (set "handler: true" on the entry), and hooks in src/server.ts.`,

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { FileChange } from "./changes.js";
 import type { Content } from "./disk.js";
-import { LOCK, SNAPSHOT } from "./paths.js";
+import { LOCK, isSnapshot } from "./paths.js";
 
 /** Past this many changed lines, finding the shortest diff takes longer than it is worth. */
 const MOST_EDITS = 4000;
@@ -9,7 +9,7 @@ const MOST_EDITS = 4000;
 /** A unified diff. It leaves out the lock and the snapshot, which repeat the rest at length. */
 export function diffOf(changes: FileChange[]): string {
   return changes
-    .filter(({ path, edited }) => edited || (path !== LOCK && path !== SNAPSHOT))
+    .filter(({ path, edited }) => edited || (path !== LOCK && !isSnapshot(path)))
     .map(({ path, before, after }) => {
       const from = before === undefined ? "/dev/null" : `a/${path}`;
       const to = after === undefined ? "/dev/null" : `b/${path}`;

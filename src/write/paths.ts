@@ -5,10 +5,17 @@ import { fail } from "../diagnostics/diagnostic.js";
 
 export const MANIFEST = "mcp.yaml";
 export const LOCK = "mcpkiln.lock";
-export const SNAPSHOT = "openapi.snapshot.json";
 /** Backups and the state of a run. Git ignores it. */
 export const STATE_FOLDER = ".mcpkiln";
 export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated", RUNTIME_FOLDER];
+
+export function snapshotPath(apiName?: string): string {
+  return apiName === undefined ? "openapi.snapshot.json" : `openapi.${apiName}.snapshot.json`;
+}
+
+export function isSnapshot(path: string): boolean {
+  return /^openapi\.(?:\w+\.)?snapshot\.json$/.test(path);
+}
 
 /** A relative path that means the same on every system. Windows drops a final dot or space. */
 function isPlainPath(path: string): boolean {
@@ -19,7 +26,7 @@ function isPlainPath(path: string): boolean {
 export function isGeneratedPath(path: string): boolean {
   return (
     isPlainPath(path) &&
-    (path === SNAPSHOT || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
+    (isSnapshot(path) || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
   );
 }
 

@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
 import { isInside } from "../contract/inside.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import { assembleSource, isSpec } from "../openapi/assemble.js";
+import { overlaid } from "../readers/overlaid.js";
 import type { OpenApiDocument } from "../openapi/document.js";
-import type { Source } from "../openapi/source.js";
+import type { ReadOptions, Source } from "../openapi/source.js";
 import { isObject } from "../text/json.js";
 import { canonicalDocument } from "./canonical.js";
-import { SNAPSHOT } from "./paths.js";
 
 /** Holds what is known about the source beside its document. */
 const ORIGIN = "x-mcpkiln-source";
@@ -18,8 +19,15 @@ export function snapshotFile(root: string, source: Source): string | undefined {
 }
 
 export function printSnapshot(source: Source): string {
-  const origin = { baseUrl: withoutSecrets(source.baseUrl), url: withoutSecrets(source.url) };
-  const document = { ...canonicalDocument(source.document), [ORIGIN]: origin };
+  const { beforeOverlays } = source;
+  const origin = {
+    baseUrl: withoutSecrets(source.baseUrl),
+    url: withoutSecrets(source.url),
+    asWritten: beforeOverlays?.isAsWritten || undefined,
+  };
+  // An overlay may refer to any part, so nothing is left out for it.
+  const content = beforeOverlays?.document ?? canonicalDocument(source.document);
+  const document = { ...content, [ORIGIN]: origin };
   return `${JSON.stringify(document, undefined, "\t")}\n`;
 }
 
@@ -30,33 +38,44 @@ export function isSameDocument(a: string, b: string): boolean {
   return a === b || document(a) === document(b);
 }
 
-/** The source as it was when the snapshot was taken. */
-export function parseSnapshot(text: string): Source {
+/** The source as it was when the snapshot was taken, with today's overlays applied. */
+export async function readSnapshot(
+  text: string,
+  file: string,
+  options: ReadOptions,
+): Promise<Source> {
   let data: unknown;
   try {
     data = JSON.parse(text.trimStart());
   } catch {
     // Reported below.
   }
-  if (!isObject(data) || !isObject(data.paths) || !isObject(data[ORIGIN])) {
+  if (!isSpec(data) || !isObject(data[ORIGIN])) {
     fail({
       code: "bad-snapshot",
-      message: `${SNAPSHOT} is not a snapshot that mcpkiln wrote.`,
+      message: `${file} is not a snapshot that mcpkiln wrote.`,
       fix: "Restore it from version control, or run with --force and without --offline.",
-      location: { file: SNAPSHOT },
+      location: { file },
     });
   }
   const { [ORIGIN]: origin, ...document } = data;
-  const { baseUrl, url } = origin as Record<string, unknown>;
-  return {
+  const { baseUrl, url, asWritten } = origin as Record<string, unknown>;
+  const source: Source = {
     kind: "file",
     document: document as OpenApiDocument,
     baseUrl: typeof baseUrl === "string" ? baseUrl : undefined,
     url: typeof url === "string" ? url : undefined,
     files: [],
     diagnostics: [],
-    locate: (pointer) => ({ file: SNAPSHOT, pointer }),
+    locate: (pointer) => ({ file, pointer }),
   };
+  if (asWritten !== true) return overlaid(source, options);
+  const assembled = await assembleSource(
+    { value: document, diagnostics: [], locate: source.locate },
+    { kind: "file", location: source.url ?? file, overlays: options.overlays },
+    options,
+  );
+  return { ...assembled, baseUrl: source.baseUrl };
 }
 
 function withoutSecrets(address: string | undefined): string | undefined {

@@ -4,8 +4,7 @@ import type { Draft } from "../../src/manifest/print.js";
 
 const EMPTY: Draft = {
   name: "shop",
-  api: { source: "shop.json", baseUrl: undefined },
-  apiNotes: [],
+  apis: [{ settings: { source: "shop.json", baseUrl: undefined }, notes: [] }],
   tools: [],
   resources: [],
   prompts: [],
@@ -14,8 +13,11 @@ const EMPTY: Draft = {
 
 const AWKWARD: Draft = {
   name: "007",
-  api: { source: "../宠物 #1.yaml", envelope: { field: "code", success: [0, "000"] } },
-  apiNotes: ["a note: with a colon"],
+  apis: [undefined, "pets"].map((name) => ({
+    name,
+    settings: { source: "../宠物 #1.yaml", envelope: { field: "code", success: [0, "000"] } },
+    notes: ["a note: with a colon"],
+  })),
   tools: [
     { name: "null", tag: "a: b", value: "GET /a#b: c" },
     {

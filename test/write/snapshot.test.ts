@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import type { Source } from "../../src/openapi/source.js";
 import {
   isSameDocument,
-  parseSnapshot,
+  readSnapshot,
   printSnapshot,
   snapshotFile,
 } from "../../src/write/snapshot.js";
@@ -15,7 +15,7 @@ function source(document: object, rest: Partial<Source> = {}): Source {
 }
 
 const restored = (document: object): object =>
-  parseSnapshot(printSnapshot(source(document))).document;
+  JSON.parse(printSnapshot(source(document))) as object;
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const taking = (name: string) => ({
@@ -98,11 +98,13 @@ it("keeps unused schemas whose names decide what another is renamed to", () => {
   expect(valueAt(document, "/components/schemas")).toEqual(schemas);
 });
 
-it("records the address without its credentials, apart from the document", () => {
+it("records the address without its credentials, apart from the document", async () => {
   const text = printSnapshot(
     source({}, { url: "https://me:secret@example.com/spec?token=secret" }),
   );
-  expect(parseSnapshot(text).url).toBe("https://example.com/spec");
+  expect((await readSnapshot(text, "snapshot.json", { cwd: "." })).url).toBe(
+    "https://example.com/spec",
+  );
   expect(isSameDocument(text, printSnapshot(source({})))).toBe(true);
   expect(isSameDocument(text, printSnapshot(source({ paths: { "/a": {} } })))).toBe(false);
 });

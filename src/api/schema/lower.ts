@@ -34,7 +34,10 @@ export class SchemaLowerer {
   /** Whether the schema in hand may accept more than its source, and whether that matters. */
   #scope = { isLoose: false, needsExact: false };
 
-  constructor(document: JsonObject, report: Report) {
+  readonly #apiName: string | undefined;
+
+  constructor(document: JsonObject, report: Report, apiName?: string) {
+    this.#apiName = apiName;
     this.#document = document;
     this.#report = report;
     const references = new References(document);
@@ -124,7 +127,7 @@ export class SchemaLowerer {
   }
 
   #refer(pointer: string, from: string): Schema {
-    const name = nameAt(pointer);
+    const name = nameAt(pointer, this.#apiName);
     let target = this.#targets.get(name);
     if (!target) {
       target = { pointer, state: "waiting", usedAt: /[^ -~]/.test(name) ? [] : undefined };

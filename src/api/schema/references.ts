@@ -2,8 +2,9 @@ import { isObject, type JsonObject, valueAt } from "../../text/json.js";
 
 export const COMPONENTS = "/components/schemas/";
 
-/** The key of a named schema: a component's name, or else `#` and the pointer. */
-export function nameAt(pointer: string): string {
+/** The key of a named schema: a component's name, or else `#` and the pointer. A named API's start with `name::`. */
+export function nameAt(pointer: string, apiName?: string): string {
+  if (apiName !== undefined) return `${apiName}::${nameAt(pointer)}`;
   const rest = pointer.slice(COMPONENTS.length);
   if (!pointer.startsWith(COMPONENTS) || rest.includes("/")) return `#${pointer}`;
   return rest.replaceAll("~1", "/").replaceAll("~0", "~");

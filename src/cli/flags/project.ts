@@ -19,7 +19,11 @@ export function declareGenerate(command: Command): void {
     )
     .option("--force", "replace edited generated files, after saving a copy")
     .option("--watch", "regenerate on every change")
-    .option("--source <source>", "read this instead of api.source, for this run")
+    .option(
+      "--source <source>",
+      "read this instead of api.source, for this run; repeats as name=source",
+      repeated,
+    )
     .addOption(
       new Option("--fail-on <kind>", "write nothing, and exit 1, on such a change").choices([
         "breaking",
@@ -45,6 +49,7 @@ export function declareOpenApi(command: Command): void {
     .argument("<source>", "a spec file or URL, a running service or Spring source")
     .option("--out <file>", "write it here instead of stdout")
     .option("--group <name>", "one application or spec group of the source")
+    .option("--overlay <file>", "apply an OpenAPI Overlay; repeats", repeated)
     .addOption(envelopeOption());
   runs(withSourceOptions(command), () => import("../openapi.js"));
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { UsageError } from "../../diagnostics/diagnostic.js";
 import { PRESET_NAMES } from "../../dialects/spring/presets.js";
 import { setV8Flags } from "../v8-flags.js";
 
@@ -6,6 +7,19 @@ import { setV8Flags } from "../v8-flags.js";
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** Commander lets a flag's second value replace its first without a word. */
+export function refuseRepeats(command: Command): Command {
+  for (const option of command.options.filter(({ required }) => required)) {
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      const isList = Array.isArray(command.getOptionValue(option.attributeName()));
+      if (!isList && (first ??= value) !== value)
+        throw new UsageError(`${option.long} is given twice.`, "It takes one value. Keep one.");
+    });
+  }
+  return command;
+}
 
 export function envelopeOption(): Option {
   return new Option("--envelope <preset>", "the scaffold that wraps the service's replies").choices(

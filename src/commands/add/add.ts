@@ -7,9 +7,9 @@ import { addEntry } from "../../manifest/edit/add.js";
 import { MANIFEST } from "../../write/paths.js";
 import { readLock } from "../../write/read-lock.js";
 import { type Capability, checkCapability, entryOf } from "./entry.js";
-import { readProjectSource, type SourceOptions } from "../project/source.js";
+import type { SourceOptions } from "../project/source.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
-import { buildApi } from "../project/load.js";
+import { readProjectApi } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
 import { formatDiagnostics } from "../../diagnostics/format.js";
 import { formatReport } from "../../write/report.js";
@@ -48,16 +48,15 @@ export async function addCapability(
 }
 
 export async function projectApi(root: string, options: AddOptions): Promise<Api> {
-  const settings = readManifest(root).manifest.api;
-  if (!settings) {
+  const { api } = await readProjectApi(root, readManifest(root).manifest, readLock(root), options);
+  if (!api) {
     fail({
       code: "no-api",
       message: "This project wraps no API, so it has no operations.",
       fix: `Add \`api: { source: <spec> }\` to ${MANIFEST}, or leave out the operation to write a handler.`,
     });
   }
-  const { source } = await readProjectSource(root, settings, readLock(root), options);
-  return buildApi(source, settings).api;
+  return api;
 }
 
 /** The manifest wants a path from the project, and a shell completes one from the working folder. */

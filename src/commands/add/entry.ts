@@ -1,5 +1,5 @@
 import type { Api, ApiOperation } from "../../api/api.js";
-import { asRoute } from "../../api/selector.js";
+import { asRoute, hasId } from "../../api/selector.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { Manifest } from "../../manifest/manifest.js";
@@ -105,7 +105,7 @@ export function entryOf(
 function findOperation(operations: ApiOperation[], reference: string): ApiOperation {
   const route = asRoute(reference);
   const found = operations.filter((each) =>
-    route ? each.route === route : each.operationId === reference,
+    route ? each.route === route : hasId(each, reference),
   );
   if (found.length > 1) {
     fail({

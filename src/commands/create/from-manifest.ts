@@ -1,6 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { KilnError } from "../../diagnostics/diagnostic.js";
+import type { Api } from "../../api/api.js";
+import { joinApis } from "../../api/join.js";
+import { apisOf } from "../../contract/apis.js";
+import { apiPath } from "../../manifest/manifest.js";
+import { readOverlays } from "../../openapi/overlay/read.js";
+import { type Diagnostic, KilnError } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
 import { setSetting } from "../../manifest/edit/setting.js";
 import { parseManifest } from "../../manifest/parse.js";
@@ -12,6 +17,8 @@ import { buildApi, loadSource } from "../project/load.js";
 import type { Scaffolding, Seed } from "./options.js";
 import { snapshotOf } from "./from-source.js";
 import { sourceFrom } from "../project/source-path.js";
+
+type Change = [path: (string | number)[], value: string | undefined];
 
 const LARGEST_MANIFEST = 2 * 1024 * 1024;
 
@@ -27,27 +34,29 @@ export function isManifest(from: string, cwd: string): boolean {
     new RegExp(`${start}["']?(${keys})["']?\\s*:`, "m").test(text);
   if (has("openapi|swagger|asyncapi|paths|info")) return false;
   // In a flow mapping these keys may stand at any depth, so it takes more of them.
-  if (first === "{") return has("name") && has("tools|resources|prompts|api");
-  return has("tools|resources|prompts|api") || (has("name") && has("version|instructions"));
+  if (first === "{") return has("name") && has("tools|resources|prompts|apis?");
+  return has("tools|resources|prompts|apis?") || (has("name") && has("version|instructions"));
 }
 
-/** Copies a manifest and the files it names, and rebases its source. */
+/** Copies a manifest and the files it names, and rebases its sources. */
 export async function seedFromManifest(from: string, options: Scaffolding): Promise<Seed> {
   const path = resolve(options.cwd, from);
   const home = dirname(path);
   const original = parseManifest(readFileSync(path), from);
   const { api: section, resources } = original.manifest;
 
-  const source = section?.source;
-  const changes: [string[], string | undefined][] = [
+  const rebased = (file: string): string | undefined =>
+    isUrl(file) ? undefined : sourceFrom(options.root, portable(file), home);
+  const changes: Change[] = [
     [["name"], options.name],
-    [
-      ["api", "source"],
-      source === undefined || isUrl(source)
-        ? undefined
-        : sourceFrom(options.root, source.replaceAll("\\", "/"), home),
-    ],
-    ...(["baseUrl", "group", "envelope"] as const).map((key): [string[], string | undefined] => [
+    ...apisOf(original.manifest).flatMap(([name, { source, overlays = [] }]): Change[] => [
+      [[...apiPath(name), "source"], rebased(source)],
+      ...overlays.map((file, index): Change => [
+        [...apiPath(name), "overlays", index],
+        rebased(file),
+      ]),
+    ]),
+    ...(["baseUrl", "group", "envelope"] as const).map((key): Change => [
       ["api", key],
       section && options[key],
     ]),
@@ -67,26 +76,31 @@ export async function seedFromManifest(from: string, options: Scaffolding): Prom
     if (named !== undefined && isFile(join(home, named)))
       files.set(named, { content: readFileSync(join(home, named)), owner: "user" });
   }
-  const settings = manifest.manifest.api;
-  if (source === undefined || !settings)
-    return { manifest, filesFrom: home, files, diagnostics: [] };
 
   const { headers, allowRemoteRefs } = options;
-  const loaded = await loadSource(isUrl(source) ? source : source.replaceAll("\\", "/"), {
-    cwd: home,
-    headers,
-    group: settings.group,
-    allowRemoteRefs,
-  }).catch((error: unknown) => {
+  const edited = new Map(apisOf(manifest.manifest));
+  const apis: Api[] = [];
+  const diagnostics: Diagnostic[] = [];
+  try {
+    for (const [name, { source, overlays: overlayFiles }] of apisOf(original.manifest)) {
+      const settings = edited.get(name);
+      const overlays = await readOverlays(overlayFiles?.map(portable), home);
+      const reading = { cwd: home, headers, group: settings?.group, allowRemoteRefs, overlays };
+      const loaded = await loadSource(isUrl(source) ? source : portable(source), reading);
+      for (const [file, snapshot] of snapshotOf(options.root, loaded, name))
+        files.set(file, snapshot);
+      const built = buildApi(loaded, settings, name);
+      apis.push(built.api);
+      diagnostics.push(...built.diagnostics);
+    }
+  } catch (error) {
     throw error instanceof KilnError
       ? new KilnError([...manifest.diagnostics, ...error.diagnostics])
       : error;
-  });
-  const snapshot = snapshotOf(options.root, loaded);
-  return {
-    manifest,
-    filesFrom: home,
-    files: new Map([...files, ...snapshot]),
-    ...buildApi(loaded, settings),
-  };
+  }
+  return { manifest, filesFrom: home, files, api: joinApis(apis), diagnostics };
+}
+
+function portable(path: string): string {
+  return path.replaceAll("\\", "/");
 }

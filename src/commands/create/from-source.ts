@@ -1,5 +1,13 @@
 import { basename } from "node:path";
-import { type Diagnostic, KilnError, throwOnErrors } from "../../diagnostics/diagnostic.js";
+import type { Api } from "../../api/api.js";
+import { joinApis } from "../../api/join.js";
+import { readOverlays } from "../../openapi/overlay/read.js";
+import {
+  type Diagnostic,
+  KilnError,
+  type Report,
+  throwOnErrors,
+} from "../../diagnostics/diagnostic.js";
 import {
   detectDialect,
   detectEnvelope,
@@ -14,13 +22,13 @@ import type { ApiSection } from "../../manifest/api-section.js";
 import { manifestOf } from "../../manifest/parse.js";
 import type { Source } from "../../openapi/source.js";
 import { assignOperations } from "../../plan/assign.js";
-import { SNAPSHOT } from "../../write/paths.js";
+import { snapshotPath } from "../../write/paths.js";
 import { snapshotFile } from "../../write/snapshot.js";
-import { buildApi, type BuiltApi, loadSource } from "../project/load.js";
+import { aboutApi, buildApi, type BuiltApi, loadSource } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";
 import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
 import { datesQuestion, takesPlainDateTime } from "./draft-dates.js";
-import type { Scaffolding, Seed } from "./options.js";
+import type { ApiOptions, Scaffolding, Seed } from "./options.js";
 
 export interface Inspection extends BuiltApi {
   /** What a manifest for this source would say under `api`. */
@@ -32,16 +40,33 @@ export interface Inspection extends BuiltApi {
   files: FileMap;
 }
 
+/** Each API that the options name, with the options that apply to it. */
+export function apisToRead(
+  options: Scaffolding,
+): [string | undefined, ApiOptions & { from: string }][] {
+  const { from, envelope, envelopeSuccess, apis = {} } = options;
+  const named = Object.entries(apis).map(([name, own]): [string, typeof own] => [
+    name,
+    (own.envelope ?? own.envelopeSuccess) ? own : { ...own, envelope, envelopeSuccess },
+  ]);
+  return from === undefined ? named : [[undefined, { ...options, from }], ...named];
+}
+
 /** Reads a source as `create` would. The wizard asks its questions from this. */
-export async function inspectSource(from: string, options: Scaffolding): Promise<Inspection> {
-  const { cwd, root, headers, group, allowRemoteRefs, envelope } = options;
-  const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs });
-  const files = snapshotOf(root, source);
+export async function inspectSource(
+  own: ApiOptions & { from: string },
+  { cwd, root, headers, allowRemoteRefs }: Scaffolding,
+  name?: string,
+): Promise<Inspection> {
+  const { from, group, envelope } = own;
+  const overlays = await readOverlays(own.overlays, cwd);
+  const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs, overlays });
+  const files = snapshotOf(root, source, name);
   const detected = detectDialect(source);
   const shape = envelope ? undefined : detectEnvelope(source.document);
-  const settled = envelope ?? envelopeSetting(shape, options.envelopeSuccess);
+  const settled = envelope ?? envelopeSetting(shape, own.envelopeSuccess);
   const dialect = detected?.name ?? dialectOfPreset(envelope);
-  const { api, diagnostics } = buildApi(source, { dialect, envelope });
+  const { api, diagnostics } = buildApi(source, { dialect, envelope }, name);
   if (detected) {
     diagnostics.push({
       severity: "info",
@@ -51,7 +76,8 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
   }
   const settings: ApiSection = {
     source: sourceFrom(root, from, cwd),
-    baseUrl: options.baseUrl ?? api.baseUrl,
+    overlays: own.overlays?.map((file) => sourceFrom(root, file, cwd)),
+    baseUrl: own.baseUrl ?? api.baseUrl,
     group,
     dialect,
     envelope: settled,
@@ -65,21 +91,13 @@ export async function inspectSource(from: string, options: Scaffolding): Promise
   return { api, diagnostics, settings, envelope: unsettled, hasUnknownDates, files };
 }
 
-/** Drafts a manifest that gives every operation of a source a place. */
-export async function seedFromSource(from: string, options: Scaffolding): Promise<Seed> {
-  const inspection = await inspectSource(from, options);
-  const { api, diagnostics, settings, envelope, files } = inspection;
-  if (api.operations.length === 0) {
-    const error: Diagnostic = {
-      severity: "error",
-      code: "no-operations",
-      message: "This source has no operations, so there is nothing to serve.",
-      fix: "Give a spec with `paths`. To write tools by hand, leave out --from.",
-      location: { file: settings.source.includes("://") ? settings.source : from },
-    };
-    // The warnings may hold the cause, such as paths whose refs all dangle.
-    throw new KilnError([...diagnostics, error]);
-  }
+/** Drafts a manifest that gives every operation of the sources a place. */
+export async function seedFromSources(options: Scaffolding): Promise<Seed> {
+  const inspections: Inspection[] = [];
+  for (const [name, own] of apisToRead(options))
+    inspections.push(refuseEmpty(await inspectSource(own, options, name), own.from));
+  const api = joinApis(inspections.map((each) => each.api)) as Api;
+  const diagnostics = inspections.flatMap((each) => each.diagnostics);
   const report = (diagnostic: Diagnostic): void => {
     diagnostics.push(diagnostic);
   };
@@ -93,17 +111,38 @@ export async function seedFromSource(from: string, options: Scaffolding): Promis
       fix: "Move some from skip to tools in mcp.yaml.",
     });
   }
-  const apiNotes = openQuestions(api, settings.baseUrl, envelope, report);
-  if (inspection.hasUnknownDates) apiNotes.push(datesQuestion(report));
-  const manifest = manifestOf({ name: serverName(options), api: settings, apiNotes, ...sections });
+  const apis = inspections.map(({ api: own, settings, envelope, hasUnknownDates }) => {
+    const ask: Report = (question) => report(aboutApi(own.name, question));
+    const notes = openQuestions(own, settings.baseUrl, envelope, ask);
+    if (hasUnknownDates) notes.push(datesQuestion(ask));
+    return { name: own.name, settings, notes };
+  });
+  const manifest = manifestOf({ name: serverName(options), apis, ...sections });
+  const files = new Map(inspections.flatMap((each) => [...each.files]));
   return { manifest, api, files, diagnostics };
+}
+
+function refuseEmpty(inspection: Inspection, from: string): Inspection {
+  const { api, diagnostics, settings } = inspection;
+  if (api.operations.length > 0) return inspection;
+  const error: Diagnostic = {
+    severity: "error",
+    code: "no-operations",
+    message: "This source has no operations, so there is nothing to serve.",
+    fix: "Give a spec with `paths`. To write tools by hand, leave out --from.",
+    location: { file: settings.source.includes("://") ? settings.source : from },
+  };
+  // The warnings may hold the cause, such as paths whose refs all dangle.
+  throw new KilnError([...diagnostics, error]);
 }
 
 export function serverName({ name, root }: Scaffolding): string {
   return name ?? packageName(basename(root));
 }
 
-export function snapshotOf(root: string, source: Source): FileMap {
+export function snapshotOf(root: string, source: Source, name?: string): FileMap {
   const content = snapshotFile(root, source);
-  return new Map(content === undefined ? [] : [[SNAPSHOT, { content, owner: "generated" }]]);
+  return new Map(
+    content === undefined ? [] : [[snapshotPath(name), { content, owner: "generated" }]],
+  );
 }

@@ -28,7 +28,7 @@ export function nextSteps({ root, server }: Created, options: CreateOptions): st
       .trimEnd()
       .replace(`"${COMMAND} lint"`, () => `"${mcpkiln} lint"`),
     `Next:\n${steps.map((step) => `  ${step}`).join("\n")}`,
-    server.api &&
+    (server.api ?? server.apis) &&
       `The API's address and credentials go in .env: see .env.example.\nTo try the server without the API: ${packageManager} run mock`,
     mcpkiln !== COMMAND &&
       `${COMMAND} is not on your PATH. The server runs without it, but \`${packageManager} run generate\` needs it:\ninstall the create-mcpkiln package globally, from where you got this copy.`,

@@ -7,20 +7,28 @@ import type { ReadOptions } from "../../openapi/source.js";
 import type { PresetName } from "../../dialects/registry.js";
 import type { PackageManager } from "../project/package-manager.js";
 
-export interface ScaffoldOptions
-  extends Selection, Pick<ReadOptions, "headers" | "group" | "allowRemoteRefs"> {
-  /** Where the project will be. The manifest names its source relative to this. */
-  dir: string;
-  /** What relative paths resolve against. The process's folder by default. */
-  cwd?: string;
+/** What describes one API. */
+export interface ApiOptions extends Pick<ReadOptions, "group"> {
   /** A spec file or URL, a running service, Spring source or a manifest. Without it, a starter is made. */
   from?: string;
-  /** The folder's name by default. */
-  name?: string;
+  /** OpenAPI Overlay files, applied now and at each generation. */
+  overlays?: string[];
   baseUrl?: string;
   envelope?: PresetName;
   /** What means success in the envelope that the source shows, such as `0` or `0,200`. */
   envelopeSuccess?: string;
+}
+
+export interface ScaffoldOptions
+  extends ApiOptions, Selection, Pick<ReadOptions, "headers" | "allowRemoteRefs"> {
+  /** Where the project will be. The manifest names its source relative to this. */
+  dir: string;
+  /** What relative paths resolve against. The process's folder by default. */
+  cwd?: string;
+  /** Named APIs, beside or in place of `from`. The envelope above is their default. */
+  apis?: Record<string, ApiOptions & { from: string }>;
+  /** The folder's name by default. */
+  name?: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy?: boolean;
   /** `npm` by default. */

@@ -12,7 +12,7 @@ import { kebabCase } from "../../text/case.js";
 import { compile } from "../project/compile.js";
 import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
 import { isManifest, seedFromManifest } from "./from-manifest.js";
-import { seedFromSource, serverName } from "./from-source.js";
+import { apisToRead, seedFromSources, serverName } from "./from-source.js";
 import { throughLinks } from "../project/source-path.js";
 import { someOf } from "../../text/plural.js";
 
@@ -23,6 +23,7 @@ const DRAFTING_OPTIONS = [
   "prompt",
   "prefix",
   "envelopeSuccess",
+  "overlays",
 ] as const;
 
 export interface Scaffold {
@@ -64,14 +65,21 @@ export function settle(options: ScaffoldOptions): Scaffolding {
 }
 
 async function seedOf(options: Scaffolding): Promise<Seed> {
-  const { from, baseUrl } = options;
-  const [issue] = baseUrl === undefined ? [] : (HttpUrl.safeParse(baseUrl).error?.issues ?? []);
+  const { from, apis } = options;
+  const [issue] = [options, ...Object.values(apis ?? {})].flatMap(({ baseUrl }) =>
+    baseUrl === undefined ? [] : (HttpUrl.safeParse(baseUrl).error?.issues ?? []),
+  );
   if (issue)
     fail({
       code: "invalid-base-url",
       message: `--base-url must be ${issue.message}.`,
       fix: "For example: --base-url https://api.example.com/v1",
     });
+  if (apis && Object.keys(apis).length > 0) {
+    checkNamedApis(options);
+    options.onProgress?.("Reading the sources");
+    return seedFromSources(options);
+  }
   if (from === undefined) {
     refuseUnused(
       options,
@@ -82,7 +90,7 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
     return starter(options);
   }
   options.onProgress?.("Reading the source");
-  if (!isManifest(from, options.cwd)) return seedFromSource(from, options);
+  if (!isManifest(from, options.cwd)) return seedFromSources(options);
   refuseUnused(
     options,
     DRAFTING_OPTIONS,
@@ -90,6 +98,21 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
     "Edit that manifest instead.",
   );
   return seedFromManifest(from, options);
+}
+
+function checkNamedApis(options: Scaffolding): void {
+  if (options.from === undefined) {
+    const fix = "Put an API's name before its value, as in policy=<value>.";
+    refuseUnused(options, ["baseUrl", "group", "overlays"], "every API has a name", fix);
+  }
+  const manifest = apisToRead(options).find(([, { from }]) => isManifest(from, options.cwd));
+  if (manifest) {
+    fail({
+      code: "unused-flag",
+      message: `${manifest[1].from} is a manifest, so it cannot be one of several sources.`,
+      fix: "Give it as the only --from, and list the other APIs under `apis` in it.",
+    });
+  }
 }
 
 function refuseUnused(
@@ -102,7 +125,7 @@ function refuseUnused(
   if (key)
     fail({
       code: "unused-flag",
-      message: `--${kebabCase(key)} would do nothing, since ${reason}.`,
+      message: `--${key === "overlays" ? "overlay" : kebabCase(key)} would do nothing, since ${reason}.`,
       fix,
     });
 }

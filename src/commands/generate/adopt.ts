@@ -6,6 +6,7 @@ import type { EntryName, Repointing } from "../../manifest/edit/entry.js";
 import { addEntries, addSkips } from "../../manifest/edit/add.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import { draftEntry, reasonToSkip } from "../../plan/assign.js";
+import { nameEntries } from "../../plan/naming/entry-names.js";
 import { groupTag } from "../../plan/naming/file-names.js";
 import { nameOperations } from "../../plan/naming/names.js";
 import type { Amendment, Plan } from "../../plan/server.js";
@@ -99,7 +100,7 @@ export function assign(
   const skipped = new Set(skips.map(({ selector }) => selector));
   const operations = plan.unassigned.filter(({ route }) => !skipped.has(route));
   const inUse = SECTIONS.flatMap((section) => plan.server[section].map(({ name }) => name));
-  const names = nameOperations(operations, {
+  const names = nameEntries(operations, {
     taken: [...inUse, ...reserved],
     prefix: prefixOf(plan),
   });
@@ -109,18 +110,27 @@ export function assign(
     route: operation.route,
     value: draftEntry(operation, api),
     tag: groupTag(operation),
+    curated: curationNote(operation),
   }));
   return {
     text: addSkips(addEntries(text, "tools", entries), skips),
     edits: [
       ...entries.map((entry) =>
-        edit("added", entry, `was added for ${entry.route}${effectNote(entry.value)}`),
+        edit(
+          "added",
+          entry,
+          `was added for ${entry.route}${effectNote(entry.value)}${entry.curated}`,
+        ),
       ),
       ...skips.map(({ selector, reason }) =>
         edit("skipped", { section: "skip", name: selector }, `was put under skip: ${reason}`),
       ),
     ],
   };
+}
+
+function curationNote({ curation }: ApiOperation): string {
+  return curation?.sources.length ? `, following ${curation.sources.join(" and ")}` : "";
 }
 
 function effectNote(drafted: string | JsonObject): string {

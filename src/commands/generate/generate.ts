@@ -9,7 +9,7 @@ import { findChanges, type FileChange } from "../../write/changes.js";
 import { conflictsIn } from "../../write/conflicts.js";
 import { adviseOnDependencies } from "../../write/dependencies.js";
 import { diffOf } from "../../write/diff.js";
-import { LOCK, MANIFEST, SNAPSHOT } from "../../write/paths.js";
+import { isSnapshot, LOCK, MANIFEST } from "../../write/paths.js";
 import { readLock, type Lock } from "../../write/read-lock.js";
 import type { GenerateReport } from "../../write/report.js";
 import { withRunLock } from "../../write/run-lock.js";
@@ -18,12 +18,12 @@ import { surfaceOf } from "../../diff/surface.js";
 import { orphanedHandlers } from "../../write/user-files.js";
 import { writeChanges } from "../../write/write.js";
 import { computeOutput, type Output } from "./output.js";
-import type { SourceOptions } from "../project/source.js";
+import type { ProjectApiOptions } from "../project/project-api.js";
 import { readManifestBytes } from "../project/read-manifest.js";
 
 export type { GenerateReport };
 
-export interface GenerateOptions extends SourceOptions {
+export interface GenerateOptions extends ProjectApiOptions {
   /** Write nothing, and fail if there is something to write. */
   check?: boolean;
   /** Write nothing, and include a diff. */
@@ -74,7 +74,8 @@ async function generate(
     output.diagnostics.push({
       severity: "info",
       code: "snapshot-behind",
-      message: `The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes ${SNAPSHOT}.`,
+      message:
+        'The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes its snapshot.',
     });
   }
   // The lock records the surface, so an unchanged lock means an unchanged surface.
@@ -125,12 +126,13 @@ function isOnlySnapshotBehind(
   output: Output,
   lock: Lock,
 ): boolean {
-  const snapshot = changes.find(({ path }) => path === SNAPSHOT);
-  if (changes.length > 2 || snapshot?.action !== "update" || snapshot.edited) return false;
-  const files = new Map(output.files).set(SNAPSHOT, {
-    content: snapshot.before ?? "",
-    owner: "generated",
-  });
+  const snapshots = changes.filter(({ path }) => isSnapshot(path));
+  const isBehind = ({ action, edited }: FileChange): boolean => action === "update" && !edited;
+  const hasOthers = changes.length > snapshots.length + 1;
+  if (hasOthers || snapshots.length === 0 || !snapshots.every(isBehind)) return false;
+  const files = new Map(output.files);
+  for (const { path, before = "" } of snapshots)
+    files.set(path, { content: before, owner: "generated" });
   return findChanges(root, files, output.server, lock).length === 0;
 }
 

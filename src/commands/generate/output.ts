@@ -8,14 +8,13 @@ import {
 import type { FileMap } from "../../emit/file-map.js";
 import { parseManifest, type ParsedManifest } from "../../manifest/parse.js";
 import type { Plan } from "../../plan/server.js";
-import { MANIFEST, SNAPSHOT } from "../../write/paths.js";
+import { MANIFEST } from "../../write/paths.js";
 import type { Lock } from "../../write/read-lock.js";
 import type { ManifestEdit } from "../../write/report.js";
 import { previousBindings } from "../../diff/surface.js";
 import { compile } from "../project/compile.js";
 import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
-import { readProjectSource, type SourceOptions } from "../project/source.js";
-import { buildApi } from "../project/load.js";
+import { type ProjectApiOptions, readProjectApi } from "../project/project-api.js";
 
 /** What the project should hold, worked out in memory. */
 export interface Output extends Pick<Plan, "server" | "unassigned" | "diagnostics"> {
@@ -32,17 +31,15 @@ export async function computeOutput(
   root: string,
   parsed: ParsedManifest,
   lock: Lock,
-  options: SourceOptions & { adopt?: boolean },
+  options: ProjectApiOptions & { adopt?: boolean },
 ): Promise<Output> {
-  const settings = parsed.manifest.api;
-  const read =
-    settings &&
-    (await readProjectSource(root, settings, lock, options).catch((error: unknown) => {
+  const read = await readProjectApi(root, parsed.manifest, lock, options).catch(
+    (error: unknown) => {
       if (!(error instanceof KilnError)) throw error;
       throw new KilnError([...parsed.diagnostics, ...error.diagnostics], { cause: error });
-    }));
-  const built = read && buildApi(read.source, settings);
-  const api = built?.api;
+    },
+  );
+  const { api } = read;
   const previous = lock.surface && previousBindings(lock.surface);
 
   let manifest = parsed;
@@ -72,10 +69,9 @@ export async function computeOutput(
     remaining = atOriginalLines(plan.diagnostics, parsed.text, manifest.text);
   }
 
-  const diagnostics = [...lock.diagnostics, ...(built?.diagnostics ?? []), ...remaining];
+  const diagnostics = [...lock.diagnostics, ...read.diagnostics, ...remaining];
   throwOnErrors(diagnostics);
-  const files: FileMap = new Map(plan.files);
-  if (read?.snapshot) files.set(SNAPSHOT, { content: read.snapshot, owner: "generated" });
+  const files: FileMap = new Map([...plan.files, ...read.snapshots]);
   const { server, unassigned } = plan;
   return { server, unassigned, diagnostics, files, manifestText: manifest.text, manifestEdits };
 }

@@ -1,5 +1,6 @@
 import type { Api } from "../../api/api.js";
 import { lowerApi } from "../../api/lower.js";
+import { apiVariable } from "../../contract/variables.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { applyDialect } from "../../dialects/registry.js";
 import type { ApiSection } from "../../manifest/api-section.js";
@@ -14,15 +15,28 @@ export interface BuiltApi {
 }
 
 /** Runs the stages that follow reading: the dialect, then lowering. The source is left as it is. */
-export function buildApi(source: Source, settings: Partial<ApiSection> = {}): BuiltApi {
+export function buildApi(
+  source: Source,
+  settings: Partial<ApiSection> = {},
+  name?: string,
+): BuiltApi {
   const diagnostics = [...source.diagnostics];
   const report = (diagnostic: Diagnostic): void => {
-    diagnostics.push(located(diagnostic, source));
+    diagnostics.push(located(aboutApi(name, diagnostic), source));
   };
   const preset = typeof settings.envelope === "string" ? settings.envelope : undefined;
   const { dialect, repairs, dates } = settings;
   const document = applyDialect(source.document, { dialect, preset, repairs, dates }, report);
-  return { api: lowerApi(document, source, report), diagnostics };
+  return { api: lowerApi(document, source, report, name), diagnostics };
+}
+
+/** Advice names the unnamed API's settings and variables, and those would not help a named one. */
+export function aboutApi(name: string | undefined, diagnostic: Diagnostic): Diagnostic {
+  if (name === undefined) return diagnostic;
+  const fix = diagnostic.fix
+    ?.replace(/(?<=^|\s|`)api\.(?=[a-z])/g, `apis.${name}.`)
+    .replace(/\bAPI_[A-Z_]+/g, (variable) => apiVariable(variable, name));
+  return { ...diagnostic, message: `${name}: ${diagnostic.message}`, fix };
 }
 
 /** Finding a line costs a scan of the file, so it waits until the location is read. */

@@ -2,19 +2,14 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isInside } from "../../contract/inside.js";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import type { Manifest } from "../../manifest/manifest.js";
+import type { ApiSection } from "../../manifest/api-section.js";
+import { readOverlays } from "../../openapi/overlay/read.js";
 import type { Source } from "../../openapi/source.js";
 import { isUrl } from "../../input/url.js";
 import { hashContent, readIfPresent } from "../../write/disk.js";
 import { readJournal } from "../../write/journal.js";
-import { SNAPSHOT } from "../../write/paths.js";
 import type { Lock } from "../../write/read-lock.js";
-import {
-  isSameDocument,
-  parseSnapshot,
-  printSnapshot,
-  snapshotFile,
-} from "../../write/snapshot.js";
+import { isSameDocument, printSnapshot, readSnapshot, snapshotFile } from "../../write/snapshot.js";
 import { loadSource } from "./load.js";
 
 export interface SourceOptions {
@@ -31,32 +26,33 @@ export interface SourceOptions {
   onInput?: (input: string) => void;
 }
 
-type ApiSection = NonNullable<Manifest["api"]>;
-
-/** The project's source, and the snapshot that the project should hold afterwards. */
+/** One API's source, and the snapshot that `file` should hold afterwards. */
 export async function readProjectSource(
   root: string,
   api: ApiSection,
+  file: string,
   lock: Lock,
   options: SourceOptions,
 ): Promise<{ source: Source; snapshot?: string }> {
-  const saved = readIfPresent(root, SNAPSHOT)?.toString();
+  for (const overlay of api.overlays ?? []) options.onInput?.(resolve(root, overlay));
+  const overlays = await readOverlays(api.overlays, root);
+  const saved = readIfPresent(root, file)?.toString();
   const isOutside = isUrl(api.source) || !isInside(root, resolve(root, api.source));
   const location = options.source ?? api.source;
   const cwd = options.source === undefined ? root : process.cwd();
   // A spec inside the project has a snapshot too when it refers to files outside.
-  const hasSnapshot = saved !== undefined && (isOutside || lock.files.has(SNAPSHOT));
+  const hasSnapshot = saved !== undefined && (isOutside || lock.files.has(file));
   if (options.offline && options.source === undefined && hasSnapshot) {
-    options.onInput?.(resolve(root, SNAPSHOT));
-    if (!options.force) assertUnedited(root, saved, lock);
-    return { source: parseSnapshot(saved), snapshot: saved };
+    options.onInput?.(resolve(root, file));
+    if (!options.force) assertUnedited(root, file, saved, lock);
+    return { source: await readSnapshot(saved, file, { cwd: root, overlays }), snapshot: saved };
   }
   if (options.offline && isUrl(location)) {
     fail({
       code: "no-snapshot",
       message:
         options.source === undefined
-          ? `--offline needs ${SNAPSHOT}, which this project lacks.`
+          ? `--offline needs ${file}, which this project lacks.`
           : "--offline cannot fetch the URL given as --source.",
       fix: "Run without --offline where the source can be reached, and commit the snapshot.",
     });
@@ -69,13 +65,14 @@ export async function readProjectSource(
     group: api.group,
     headers,
     allowRemoteRefs,
+    overlays,
   }).catch((error: unknown) => {
     const isUnreachable = isUrl(location) || !existsSync(resolve(cwd, location));
     throw hasSnapshot && isUnreachable && options.source === undefined
-      ? withOfflineHint(error)
+      ? withOfflineHint(error, file)
       : error;
   });
-  for (const file of source.files) options.onInput?.(file);
+  for (const input of source.files) options.onInput?.(input);
 
   // The manifest decides whether there is a snapshot, so --source never adds or removes one.
   let snapshot: string | undefined;
@@ -86,22 +83,22 @@ export async function readProjectSource(
   return { source, snapshot };
 }
 
-function assertUnedited(root: string, snapshot: string, lock: Lock): void {
-  const recorded = lock.files.get(SNAPSHOT);
+function assertUnedited(root: string, file: string, snapshot: string, lock: Lock): void {
+  const recorded = lock.files.get(file);
   const hash = hashContent(snapshot);
   if (recorded === undefined || recorded === hash) return;
   if (readJournal(root).some(([, written]) => written === hash)) return;
   fail({
     code: "edited-file",
-    message: `${SNAPSHOT} is generated but was edited, so it no longer stands for the source.`,
-    fix: "Make the change in the API's own spec, or override it in mcp.yaml. Then undo the edit, or run with --force to generate from it as it is.",
-    location: { file: SNAPSHOT },
+    message: `${file} is generated but was edited, so it no longer stands for the source.`,
+    fix: "Make the change in the API's own spec, in an overlay, or in mcp.yaml. Then undo the edit, or run with --force to generate from it as it is.",
+    location: { file },
   });
 }
 
-function withOfflineHint(error: unknown): unknown {
+function withOfflineHint(error: unknown, file: string): unknown {
   if (!(error instanceof KilnError)) return error;
-  const message = `If the source is out of reach, --offline generates from ${SNAPSHOT}.`;
+  const message = `If the source is out of reach, --offline generates from ${file}.`;
   const hint = { severity: "info", code: "offline-hint", message } as const;
   return new KilnError([...error.diagnostics, hint], { cause: error });
 }

@@ -40,7 +40,8 @@ export async function askCapability(
   const capability: Capability = { ...given, kind, name };
 
   const backings = BACKINGS.filter(
-    ({ value, only = kind }) => only === kind && (value !== "operation" || manifest.api),
+    ({ value, only = kind }) =>
+      only === kind && (value !== "operation" || (manifest.api ?? manifest.apis)),
   );
   const isBacked = given.uses ?? BACKINGS.some(({ value }) => given[value] !== undefined);
   const backing =

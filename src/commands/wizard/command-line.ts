@@ -1,18 +1,24 @@
 import { ownCommand } from "../create/next-steps.js";
 import { isUrl, publicUrl } from "../../input/url.js";
 import { shellQuote } from "../terminal.js";
-import type { CreateOptions } from "../create/options.js";
+import type { ApiOptions, CreateOptions } from "../create/options.js";
 
 /** The command that makes the same project without questions. It never shows a secret. */
 export function equivalentCommand(options: CreateOptions): string {
-  const { from, headers = {}, packageManager } = options;
+  const { headers = {}, packageManager } = options;
+  const apis = [["", options] as const, ...Object.entries(options.apis ?? {})];
+  const ofEachApi = (read: (api: ApiOptions) => string | string[] | undefined): string[] =>
+    apis.flatMap(([name, api]) =>
+      [read(api) ?? []].flat().map((value) => (name ? `${name}=${value}` : value)),
+    );
   const valued = Object.entries({
-    from: from !== undefined && isUrl(from) ? publicUrl(from) : from,
+    from: ofEachApi(({ from }) => (from !== undefined && isUrl(from) ? publicUrl(from) : from)),
+    overlay: ofEachApi(({ overlays }) => overlays),
     name: options.name,
-    group: options.group,
-    "base-url": options.baseUrl,
-    envelope: options.envelope,
-    "envelope-success": options.envelopeSuccess,
+    group: ofEachApi(({ group }) => group),
+    "base-url": ofEachApi(({ baseUrl }) => baseUrl),
+    envelope: ofEachApi(({ envelope }) => envelope),
+    "envelope-success": ofEachApi(({ envelopeSuccess }) => envelopeSuccess),
     include: options.include,
     exclude: options.exclude,
     resource: options.resource,

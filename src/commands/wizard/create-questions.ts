@@ -1,18 +1,21 @@
 import { homedir } from "node:os";
 import { fail, isError, KilnError, throwOnErrors } from "../../diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../diagnostics/format.js";
+import { joinApis } from "../../api/join.js";
+import { API_NAME } from "../../manifest/manifest.js";
+import { snakeCase } from "../../text/case.js";
 import { HttpUrl } from "../../manifest/api-section.js";
 import { successCodes } from "../create/draft-api.js";
 import { scaffoldProject, settle } from "../create/scaffold.js";
 import { isManifest } from "../create/from-manifest.js";
-import { type Inspection, inspectSource } from "../create/from-source.js";
+import { apisToRead, type Inspection, inspectSource } from "../create/from-source.js";
 import { GroupRequiredError } from "../../readers/groups.js";
 import { type EnvelopeShape, PRESETS } from "../../dialects/registry.js";
 import { oneLine } from "../../text/line.js";
 import { counted } from "../../text/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
 import { askOperations } from "./operation-questions.js";
-import type { CreateOptions } from "../create/options.js";
+import type { ApiOptions, CreateOptions } from "../create/options.js";
 import { assertEmpty } from "../create/folder.js";
 
 export const DEFAULT_DIR = "my-mcp-server";
@@ -20,19 +23,33 @@ export const DEFAULT_DIR = "my-mcp-server";
 /** Asks for what `given` leaves open, and again for what it has wrong. It writes nothing. */
 export async function askCreate(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
   const options = { ...given, dir: await askFolder(ask, given) };
-  const inspection = await askSource(ask, options);
-  if (!inspection) return options;
+  const inspections = await askSources(ask, options);
+  const api = joinApis(inspections.map((each) => each.api));
+  if (!api) return options;
 
-  const { api, envelope, settings } = inspection;
-  if (envelope) Object.assign(options, await askEnvelope(ask, envelope));
-  if (settings.baseUrl === undefined || !isSound(ask, checkBaseUrl, options.baseUrl ?? "")) {
-    const example = oneLine(`https://api.example.com${api.basePath ?? ""}`);
-    const message = `Where does the API answer? For example ${example} (Enter decides later)`;
-    options.baseUrl = (await ask.text("baseUrl", message, { check: checkBaseUrl })) || undefined;
+  for (const inspection of inspections) {
+    const { name } = inspection.api;
+    if (name !== undefined) ask.say(`About ${name}:`);
+    await askSettings(
+      ask,
+      inspection,
+      (name === undefined ? undefined : options.apis?.[name]) ?? options,
+    );
   }
   const { include, exclude, resource, prompt } = options;
   const isSelected = [include, exclude, resource, prompt].some((list) => list?.length);
   return isSelected ? options : { ...options, ...(await askOperations(ask, api.operations)) };
+}
+
+/** Settles the envelope and the address of one API in `own`. */
+async function askSettings(ask: Asker, inspection: Inspection, own: ApiOptions): Promise<void> {
+  const { api, envelope, settings } = inspection;
+  if (envelope) Object.assign(own, await askEnvelope(ask, envelope));
+  if (settings.baseUrl === undefined || !isSound(ask, checkBaseUrl, own.baseUrl ?? "")) {
+    const example = oneLine(`https://api.example.com${api.basePath ?? ""}`);
+    const message = `Where does the API answer? For example ${example} (Enter decides later)`;
+    own.baseUrl = (await ask.text("baseUrl", message, { check: checkBaseUrl })) || undefined;
+  }
 }
 
 async function askFolder(ask: Asker, options: CreateOptions): Promise<string> {
@@ -45,43 +62,67 @@ async function askFolder(ask: Asker, options: CreateOptions): Promise<string> {
   return typedPath(answer);
 }
 
-/** Settles `from` and `group` in `options`. A starter and a manifest leave nothing more to ask. */
-async function askSource(ask: Asker, options: CreateOptions): Promise<Inspection | undefined> {
+/** Settles `from`, `group` and `apis` in `options`. A starter and a manifest leave nothing more to ask. */
+async function askSources(ask: Asker, options: CreateOptions): Promise<Inspection[]> {
   const { group } = options;
   for (;;) {
-    if (options.from === undefined) {
+    if (options.from === undefined && !options.apis) {
       ask.say("A source is a spec file or URL, a running service, Spring source or an mcp.yaml.");
       const answer = await ask.text("from", "What is the source? (Enter makes a starter)");
-      if (answer === "") return undefined;
+      if (answer === "") return [];
       options.from = typedPath(answer);
     }
     try {
       ask.say("Reading the source...");
-      return await inspect(options.from, options);
+      return await inspect(options);
     } catch (error) {
       if (!(error instanceof KilnError)) throw error;
-      if (error instanceof GroupRequiredError && options.group === undefined) {
-        const choices = error.groups.map((name) => ({ name, value: name }));
-        options.group = await ask.one("group", "One server wraps one application. Which?", choices);
+      const { from, apis } = options;
+      if (error instanceof GroupRequiredError && from && !apis && options.group === undefined) {
+        Object.assign(options, await askApplications(ask, from, error.groups));
       } else {
         ask.say(formatDiagnostics(error.diagnostics.filter(isError)));
-        Object.assign(options, { from: undefined, group });
+        Object.assign(options, { from: undefined, apis: undefined, group });
       }
     }
   }
 }
 
-async function inspect(from: string, options: CreateOptions): Promise<Inspection | undefined> {
+async function askApplications(
+  ask: Asker,
+  from: string,
+  groups: readonly string[],
+): Promise<Partial<CreateOptions>> {
+  const choices = groups.map((name) => ({ name, value: name }));
+  const message = "Which applications should the server wrap?";
+  // A composing generator may answer with one name.
+  const chosen = [await ask.some("group", message, choices, 1)].flat();
+  if (chosen.length === 1) return { group: chosen[0] };
+  const names = chosen.map((group) => snakeCase(group));
+  const isUsable = (name = ""): boolean =>
+    API_NAME.test(name) && names.indexOf(name) === names.lastIndexOf(name);
+  const apis = chosen.map((group, index) => [
+    isUsable(names[index]) ? names[index] : `app${index + 1}`,
+    { from, group },
+  ]);
+  return { from: undefined, apis: Object.fromEntries(apis) };
+}
+
+async function inspect(options: CreateOptions): Promise<Inspection[]> {
   const settled = settle(options);
-  if (isManifest(from, settled.cwd)) {
+  if (options.from !== undefined && isManifest(options.from, settled.cwd)) {
     throwOnErrors((await scaffoldProject(options)).diagnostics);
-    return undefined;
+    return [];
   }
-  const inspection = await inspectSource(from, settled);
-  throwOnErrors(inspection.diagnostics);
-  if (inspection.api.operations.length === 0)
-    fail({ code: "no-operations", message: "This source has no operations." });
-  return inspection;
+  const inspections: Inspection[] = [];
+  for (const [name, own] of apisToRead(settled)) {
+    const inspection = await inspectSource(own, settled, name);
+    throwOnErrors(inspection.diagnostics);
+    if (inspection.api.operations.length === 0)
+      fail({ code: "no-operations", message: "This source has no operations." });
+    inspections.push(inspection);
+  }
+  return inspections;
 }
 
 async function askEnvelope(

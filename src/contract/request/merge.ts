@@ -1,3 +1,4 @@
+import { type Lookup, valueFrom } from "./environment.js";
 import { ToolError } from "../errors.js";
 import { type Fields, isFields, own, valueAt } from "../fields.js";
 import type { Merge, Parameter } from "../operation.js";
@@ -11,10 +12,10 @@ export type MergeShape = Omit<Merge, "read">;
 /** A whole value such as `138****1234` or `张**`, as services that hide personal data give it. */
 const MASKED_BY_SERVICE = /^[^\s*]{0,16}\*{2,}[^\s*]{0,32}$/;
 
-export function readArguments(merge: MergeShape, args: Fields): Fields {
+export function readArguments(merge: MergeShape, args: Fields, lookup: Lookup): Fields {
   const entries = Object.entries(merge.arguments ?? {}).map(([name, source]) => [
     name,
-    typeof source === "string" ? own(args, source) : source.value,
+    typeof source === "string" ? own(args, source) : valueFrom(source.value, lookup),
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value != null));
 }

@@ -14,6 +14,8 @@ import { nulls } from "./repairs/nulls.js";
 import { pageable, paging } from "./repairs/paging.js";
 import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
 import { queryObjects } from "./repairs/query-objects.js";
+import { requestParts } from "./repairs/parts.js";
+import { mapAccessors, valueObjects } from "./repairs/value-objects.js";
 import type { Repair } from "./repairs/repair.js";
 import { anyMethod, contextPath, frameworkRoutes, wildcards } from "./repairs/routes.js";
 import { schemaNames } from "./repairs/schema-names.js";
@@ -39,6 +41,8 @@ const REPAIRS: readonly Repair[] = [
   principal,
   pageable,
   timeObjects,
+  valueObjects,
+  mapAccessors,
   implicitParameters,
   parameterNames,
   optionalFilters,
@@ -48,6 +52,7 @@ const REPAIRS: readonly Repair[] = [
   queryObjects,
   indexedParameters,
   formObjects,
+  requestParts,
   files,
   anyMethod,
   paging,

@@ -1,6 +1,7 @@
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
-import type { Dates } from "../../contract/api-settings.js";
+import type { ApiSettings, Dates } from "../../contract/api-settings.js";
+import type { Lookup } from "../../contract/request/environment.js";
 import type { JsonObject } from "../../text/json.js";
 import { assemble, firstOf, type Place, type Sample, samples } from "./values.js";
 import { memoize } from "../../contract/lazy.js";
@@ -10,6 +11,8 @@ export interface SampleOptions {
   also?: string[];
   outsideJson?: (argument: string) => boolean;
 }
+
+type Served = Pick<ApiSettings, "dates" | "argumentVariables">;
 
 const MOST_TRIES = 40;
 const EFFORT = 5000;
@@ -28,9 +31,25 @@ export class Sampler {
   /** Many operations share a parameter, and so its schema. */
   readonly #argumentsOf = memoize<Schema, Map<string, Sample | undefined>>(() => new Map());
 
-  constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
+  readonly #variables: Record<string, string>;
+  readonly #ofNamedApis: Map<string | undefined, Sampler>;
+
+  constructor(named: NamedSchemas, options: Served & { apis?: Record<string, ApiSettings> } = {}) {
+    const all = [options, ...Object.values(options.apis ?? {})];
+    this.#variables = Object.assign({}, ...all.map((api) => api.argumentVariables));
+    this.#ofNamedApis = new Map(
+      Object.entries(options.apis ?? {}).map(([name, api]) => [name, new Sampler(named, api)]),
+    );
     this.#named = named;
     this.#dates = options.dates;
+  }
+
+  /** What the tests' server has in a variable that fills an argument. */
+  readonly variable: Lookup = (name) => this.#variables[name];
+
+  /** Each API has its own way to write dates. */
+  of(api: string | undefined): Sampler {
+    return this.#ofNamedApis.get(api) ?? this;
   }
 
   /** Valid arguments, and what `toWire` makes of them. Undefined if none can be found. */

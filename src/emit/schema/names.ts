@@ -76,9 +76,20 @@ function digest(key: string): string {
 }
 
 function wishFor(key: string, named: NamedSchemas, visiting: Set<string>): string {
-  if (/^[A-Z][A-Za-z\d]*$/.test(key)) return key;
-  if (key.startsWith("#/")) return placeName(key.slice(1), named, visiting);
-  const own = pascalCase(key);
+  const api = apiOf(key);
+  return pascalCase(api ?? "") + ownWish(key, named, visiting);
+}
+
+function apiOf(key: string): string | undefined {
+  return /^([a-z][a-z\d_]*)::/.exec(key)?.[1];
+}
+
+function ownWish(key: string, named: NamedSchemas, visiting: Set<string>): string {
+  const api = apiOf(key);
+  const name = api === undefined ? key : key.slice(`${api}::`.length);
+  if (/^[A-Z][A-Za-z\d]*$/.test(name)) return name;
+  if (name.startsWith("#/")) return placeName(name.slice(1), api, named, visiting);
+  const own = pascalCase(name);
   const usedAt = named.get(key)?.usedAt ?? [];
   if (!/[^\p{Script=Latin}\P{L}]/u.test(key) || visiting.has(key)) return own;
 
@@ -86,12 +97,17 @@ function wishFor(key: string, named: NamedSchemas, visiting: Set<string>): strin
   const rank = (pointer: string): string =>
     `${Number(!pointer.startsWith("/paths/"))}${String(pointer.split("/")[2]?.length).padStart(4, "0")}${pointer}`;
   const [use] = sortedBy(usedAt, rank);
-  const place = use === undefined ? "" : placeName(use, named, visiting.add(key));
+  const place = use === undefined ? "" : placeName(use, api, named, visiting.add(key));
   return place.includes(own) ? place : place + own;
 }
 
 /** `/paths/~1users~1{id}/get/responses/200/...` gives `GetUsersByIdReply`. */
-function placeName(pointer: string, named: NamedSchemas, visiting: Set<string>): string {
+function placeName(
+  pointer: string,
+  api: string | undefined,
+  named: NamedSchemas,
+  visiting: Set<string>,
+): string {
   const [root = "", section = "", owner = "", ...rest] = pointerKeys(pointer);
   const tail = (keys: string[]): string =>
     keys
@@ -101,8 +117,8 @@ function placeName(pointer: string, named: NamedSchemas, visiting: Set<string>):
   if (root === "paths")
     return pascalCase(`${owner} ${section.replaceAll("{", "by ")}`) + tail(rest);
   if (root !== "components" || section !== "schemas") return tail([root, section, owner, ...rest]);
-  const ownerKey = nameAt(pointer.split("/").slice(0, 4).join("/"));
-  return wishFor(ownerKey, named, visiting) + tail(rest);
+  const ownerKey = nameAt(pointer.split("/").slice(0, 4).join("/"), api);
+  return ownWish(ownerKey, named, visiting) + tail(rest);
 }
 
 const ROLES = new Map([

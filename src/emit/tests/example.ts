@@ -5,6 +5,7 @@ import type { BoundOperation, MergePlan } from "../../plan/server.js";
 import { ToolError } from "../../contract/errors.js";
 import type { ExpectedRequest, ToolCase } from "../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
+import { withEnvironment } from "../../contract/request/environment.js";
 import { readArguments, withStored } from "../../contract/request/merge.js";
 import { otherCharsetOf } from "../../contract/request/labels.js";
 import { transcode } from "../../contract/request/transcode.js";
@@ -22,15 +23,21 @@ type Sample = { value: JsonObject; wire: JsonObject };
 
 /** Valid arguments for an operation, and the request they make. `also` names optional ones to include. */
 export function exampleOf(
-  operation: BoundOperation,
+  bound: BoundOperation,
   sampler: Sampler,
-  also = tellingArguments(operation),
+  also = tellingArguments(bound),
 ): Example | undefined {
+  const operation = { ...bound, data: withEnvironment(bound.data, sampler.variable) };
+  // A value that is given shows the same as a fallback would, in its form on the wire.
+  const withFallbacks = Object.keys(bound.data.fallbacks ?? {});
   const attempt = (extra: string[]): Example | undefined => {
-    const sample = sampleArguments(operation, sampler, extra);
+    const sample = sampleArguments(operation, sampler.of(operation.data.api), [
+      ...extra,
+      ...withFallbacks,
+    ]);
     try {
       if (!sample) return undefined;
-      if (operation.merge) return mergedExample(operation, operation.merge, sample);
+      if (operation.merge) return mergedExample(operation, operation.merge, sample, sampler);
       return {
         valid: sample.value,
         sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
@@ -48,12 +55,16 @@ function mergedExample(
   write: BoundOperation,
   { read, data, envelope }: MergePlan,
   sample: Sample,
+  sampler: Sampler,
 ): Example {
   const names = data.fields.length > 0 ? data.fields : ["other"];
   const record = Object.fromEntries(names.map((name) => [name, "as stored"]));
   const payload = envelope?.data === undefined ? record : { [envelope.data]: record };
   const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] } : record;
-  const { method, url } = layOutRequest(read.data, readArguments(data, sample.wire));
+  const { method, url } = layOutRequest(
+    read.data,
+    readArguments(data, sample.wire, sampler.variable),
+  );
   const merged = withStored(write.data, data, sample.wire, record);
   return {
     valid: sample.value,

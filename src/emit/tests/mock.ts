@@ -1,6 +1,7 @@
 import type { Sampler } from "../samples/sampler.js";
 import type { BoundOperation, Server } from "../../plan/server.js";
-import type { Sample } from "../../contract/test-cases.js";
+import { mockPrefix, type Sample } from "../../contract/test-cases.js";
+import { apiIn } from "../../contract/apis.js";
 import { isObject } from "../../text/json.js";
 import { CodeFile } from "../code.js";
 import type { Output } from "../output.js";
@@ -46,10 +47,10 @@ export function emitMock(
 function sampleOf({ source, data }: BoundOperation, server: Server, sampler: Sampler): Sample {
   const { status, schema, mediaTypes } = source.reply;
   const spans = data.parameters?.some(({ style }) => style === "segments") || undefined;
-  const sample = { method: data.method, path: data.path, spans, status };
+  const sample = { method: data.method, path: mockPrefix(data.api) + data.path, spans, status };
   if (!schema) return { ...sample, mediaType: mediaTypes[0] };
-  const json = sampler.reply(schema);
-  const envelope = data.envelope ?? server.api?.envelope;
+  const json = sampler.of(data.api).reply(schema);
+  const envelope = data.envelope ?? apiIn(server, data.api)?.envelope;
   if (!envelope || !isObject(json) || !(envelope.field in json)) return { ...sample, json };
   return {
     ...sample,

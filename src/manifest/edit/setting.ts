@@ -2,7 +2,11 @@ import { isMap, isScalar, parseDocument } from "yaml";
 import { yamlText } from "../print.js";
 
 /** Sets one text value outside the three sections. Where the key exists, every other byte is kept. */
-export function setSetting(text: string, path: readonly string[], value: string): string {
+export function setSetting(
+  text: string,
+  path: readonly (string | number)[],
+  value: string,
+): string {
   const document = parseDocument(text);
   const node = document.getIn(path, true);
   const parent = document.getIn(path.slice(0, -1), true);

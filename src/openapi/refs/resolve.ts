@@ -16,12 +16,7 @@ export async function resolveRefs(
   loader: Loader,
   sourceMap: SourceMap,
 ): Promise<ObjectIndex> {
-  let index = new ObjectIndex(document, sourceMap);
-  if (pinLocalRefs(document, index, address)) {
-    const { bundle } = await import("./bundle.js");
-    await bundle(document, address, loader, sourceMap);
-    index = new ObjectIndex(document, sourceMap);
-  }
+  let index = await joinFiles(document, address, loader, sourceMap);
   if (moveDefinitions(document, sourceMap)) index = new ObjectIndex(document, sourceMap);
   index = inlineRefs(document, index, address, sourceMap);
 
@@ -43,6 +38,20 @@ export async function resolveRefs(
     sourceMap,
   );
   throwOnErrors(sourceMap.diagnostics);
+  return new ObjectIndex(document, sourceMap);
+}
+
+/** Brings in what the spec's other files hold, if it has any. */
+export async function joinFiles(
+  document: JsonObject,
+  address: string,
+  loader: Loader,
+  sourceMap: SourceMap,
+): Promise<ObjectIndex> {
+  const index = new ObjectIndex(document, sourceMap);
+  if (!pinLocalRefs(document, index, address)) return index;
+  const { bundle } = await import("./bundle.js");
+  await bundle(document, address, loader, sourceMap);
   return new ObjectIndex(document, sourceMap);
 }
 

@@ -1,8 +1,6 @@
-import { LosslessNumber } from "lossless-json";
 import { resolve } from "../../api/schema/inspect.js";
-import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import type { Schema } from "../../api/schema/schema.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
-import { encodeText } from "../../contract/base64.js";
 import { defined } from "../../text/json.js";
 import type { Planning } from "../context.js";
 import { asPlainText } from "./base64.js";
@@ -13,6 +11,8 @@ const NOT_KEYWORDS: readonly string[] = [
   "example",
   "optional",
   "value",
+  "env",
+  "fallback",
   "hidden",
   "from",
   "in",
@@ -77,20 +77,6 @@ export function applyKeywords(
   const notes = Object.fromEntries(NOTES.map((key) => [key, override[key]]));
   const example = override.example === undefined ? {} : { examples: [override.example] };
   return { ...result, ...defined(notes), ...example };
-}
-
-/** A fixed value converted to the type of its field: `123` is `"123"` for a string field. */
-export function fixedValue(value: unknown, schema: Schema, schemas: NamedSchemas): unknown {
-  const target = resolve(schema, schemas);
-  if (target.kind === "string" && target.encode && typeof value === "string")
-    return encodeText(value);
-  const wantsText =
-    target.kind === "string" ||
-    (target.kind === "enum" && target.values.every((each) => typeof each === "string"));
-  if (wantsText && (typeof value === "number" || typeof value === "boolean")) return String(value);
-  if (wantsText && value instanceof LosslessNumber) return value.value;
-  const isDigits = typeof value === "string" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value);
-  return target.kind === "number" && isDigits ? new LosslessNumber(value) : value;
 }
 
 /** Keeps each keyword of the spec that the override does not set. */

@@ -7,14 +7,17 @@ import type { Body } from "../../contract/operation.js";
 import type { EntryScope } from "../context.js";
 import { nameSlots, plainName } from "./naming.js";
 import { rewriteProperty } from "./nested.js";
-import { changesRules, fixedValue, applyKeywords } from "./keywords.js";
+import { changesRules, applyKeywords } from "./keywords.js";
 import { originOf, type Slot } from "./slots.js";
+import { fallbackValue, fixedValue, isFixing } from "./values.js";
+import { type FromEnvironment, isFromEnvironment } from "../../contract/request/environment.js";
 
 export interface Overridden {
   /** Fixed values below the top level of the body. */
   nestedFixed: NonNullable<Body["fixed"]>;
   /** The spec's schema of the body no longer describes what is valid. */
   bodyRulesChanged: boolean;
+  variables: FromEnvironment[];
 }
 
 /** Names the slots and applies an entry's `args` to them, adding slots for added parameters. */
@@ -34,7 +37,7 @@ export function applyOverrides(
   }
   settleNames(scope, slots);
 
-  const result: Overridden = { nestedFixed: [], bodyRulesChanged: false };
+  const result: Overridden = { nestedFixed: [], bodyRulesChanged: false, variables: [] };
   for (const [key, override] of entries) {
     const isPlaced = override.from !== undefined || override.in;
     const slot = targets.get(key) ?? (isPlaced ? undefined : slotNamed(slots, key));
@@ -46,9 +49,11 @@ export function applyOverrides(
 
     const { schema, required } = overridden(scope, key, override, slot);
     Object.assign(slot, { schema, required, hidden: override.hidden });
-    if ("value" in override)
-      slot.fixed = { value: fixedValue(override.value, schema, scope.planning.schemas) };
-    if (slot.place === "path" && !required) {
+    if (isFixing(override)) slot.fixed = { value: fixedValue(scope, key, override, schema) };
+    if (override.fallback !== undefined) {
+      slot.fallback = fallbackValue(scope, key, override.fallback, schema);
+      Object.assign(slot, { schema: { ...schema, default: slot.fallback }, required: false });
+    } else if (slot.place === "path" && !required) {
       scope.error({
         at: ["args", key],
         code: "invalid-override",
@@ -57,7 +62,8 @@ export function applyOverrides(
       });
     }
   }
-  return result;
+  const fixed = [...slots.map((slot) => slot.fixed), ...result.nestedFixed];
+  return { ...result, variables: fixed.map((each) => each?.value).filter(isFromEnvironment) };
 }
 
 function setSegments(scope: EntryScope, key: string, slot: Slot | undefined, on: boolean): void {
@@ -128,7 +134,7 @@ function placedSlot(
     });
   } else if (isArgumentName(key)) {
     slot.name = key;
-  } else if (override.from !== undefined && !("value" in override)) {
+  } else if (override.from !== undefined && !isFixing(override)) {
     scope.error({
       at,
       code: "invalid-name",
@@ -160,7 +166,17 @@ function overridden<T extends Pick<Property, "schema" | "required">>(
   target: T,
 ): T {
   const required = override.optional === undefined ? target.required : !override.optional;
-  if (override.hidden && required && !("value" in override)) {
+  const sources = ["value", "env", "fallback"].filter((each) => each in override);
+  if (override.hidden && "fallback" in override) sources.push("hidden");
+  if (sources.length > 1) {
+    scope.error({
+      at: ["args", key],
+      code: "invalid-override",
+      message: `"${key}" has ${sources.join(" and ")}, which exclude each other.`,
+      fix: "Keep one. `value` and `env` fix an argument, and `fallback` leaves it open.",
+    });
+  }
+  if (override.hidden && required && !isFixing(override)) {
     scope.error({
       at: ["args", key, "hidden"],
       code: "invalid-override",
@@ -215,7 +231,15 @@ function overrideNested(
     return undefined;
   }
 
-  const isFixed = "value" in override;
+  if ("fallback" in override) {
+    scope.error({
+      at: [...at, "fallback"],
+      code: "invalid-override",
+      message: `"${key}" is inside an argument, and only a whole argument takes a fallback.`,
+      fix: `Give the fallback to "${slot.name}".`,
+    });
+  }
+  const isFixed = isFixing(override);
   if (isFixed && slot.place !== "body") {
     scope.error({
       at,
@@ -230,7 +254,7 @@ function overrideNested(
   let value: unknown;
   const rewritten = rewriteProperty(slot.schema, path, schemas, (property) => {
     const changed = overridden(scope, key, override, property);
-    value = fixedValue(override.value, changed.schema, schemas);
+    if (isFixed) value = fixedValue(scope, key, override, changed.schema);
     return isFixed || override.hidden ? undefined : changed;
   });
   if ("missing" in rewritten) {

@@ -15,6 +15,8 @@ export interface Slot {
   /** The argument's name, once settled. */
   name?: string;
   fixed?: { value: unknown };
+  /** Sent when a call leaves the argument out. */
+  fallback?: unknown;
   hidden?: boolean;
   /** The whole body as text, which stands in for the slots of its fields. */
   isAlternative?: boolean;

@@ -1,4 +1,6 @@
 import type { ApiOperation } from "../../api/api.js";
+import { apiNamed } from "../../api/join.js";
+import { fallbacksOf, recordVariables } from "../arguments/values.js";
 import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
@@ -36,15 +38,17 @@ export function bindOperation(
   entry: ToolEntry = {},
 ): BoundOperation {
   const source = withChosenBody(operation, entry);
-  const { schemas, settings } = scope.planning;
+  const { schemas } = scope.planning;
+  const settings = scope.planning.settings.get(source.api);
   const { slots, spread } = slotsOf(source, schemas, settings);
-  const read = bindMergeRead(scope, entry);
+  const read = bindMergeRead(scope, entry, source);
   const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
   merging?.loosen();
   const text = addTextSlot(source, { slots, spread });
   const overridden = applyOverrides(scope, slots, entry.args ?? {});
   // Text would get around what the entry fixes, hides or narrows, and could not be merged.
   if (text && (overridden.bodyRulesChanged || merging)) slots.splice(slots.indexOf(text), 1);
+  if (settings) recordVariables(scope, settings, overridden.variables);
   const merge = merging?.finish();
   const { body, conditional, ...bodySchemas } = planBody(
     // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.
@@ -95,9 +99,11 @@ export function bindOperation(
   return {
     source,
     data: {
+      api: source.api,
       method: source.method,
       path: source.path,
       baseUrl: ownServer(scope.planning, source),
+      fallbacks: fallbacksOf(scope, shown, merge !== undefined),
       parameters: parameters.length > 0 ? parameters : undefined,
       body,
       accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
@@ -125,11 +131,21 @@ export function bindOperation(
 function bindMergeRead(
   scope: EntryScope,
   { mergeFrom, envelope, timeoutMs }: ToolEntry,
+  write: ApiOperation,
 ): BoundOperation | undefined {
   if (mergeFrom === undefined) return undefined;
   const reference = typeof mergeFrom === "string" ? mergeFrom : mergeFrom.operation;
   const source = findOperation(scope, reference, ["mergeFrom"]);
   if (!source) return undefined;
+  if (source.api !== write.api) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "merge-from-other-api",
+      message: `${source.route} belongs to another API than ${write.route}.`,
+      fix: "Read the record from the API that stores it, or write a handler that uses both.",
+    });
+    return undefined;
+  }
   // Many reads use POST, so there only a clear sign of a write counts.
   if (isSafeMethod(source.method) ? !effectsOf([source]).readOnly : isClearWrite(source)) {
     scope.error({
@@ -263,7 +279,10 @@ function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
 }
 
 /** When the manifest overrides the base URL, no operation may keep an absolute one from the spec. */
-function ownServer({ api, settings }: Planning, { baseUrl }: ApiOperation): string | undefined {
-  const isRedirected = settings?.baseUrl !== api?.baseUrl;
+function ownServer(
+  { api, settings }: Planning,
+  { api: name, baseUrl }: ApiOperation,
+): string | undefined {
+  const isRedirected = settings.get(name)?.baseUrl !== apiNamed(api, name)?.baseUrl;
   return isRedirected && !baseUrl?.startsWith("/") ? undefined : baseUrl;
 }

@@ -7,7 +7,7 @@ import type { EntryScope } from "../context.js";
 /** Whether a reply that is declared as text or a file is passed on without looking for JSON in it. */
 export function keepsText(
   { planning, section }: EntryScope,
-  { reply }: ApiOperation,
+  { api, reply }: ApiOperation,
   entry: ToolEntry,
   envelope: Envelope | false | undefined,
 ): boolean {
@@ -15,9 +15,9 @@ export function keepsText(
   // On text, `select` would keep everything, and so show what it was meant to leave out.
   if (!reply.holds || (entry.select && !entry.handler)) return false;
   const isString = reply.holds === "text" && reply.mediaTypes.every(isLabelOfString);
-  if (isString && stringsMayBeJson) return false;
+  if (isString && stringsMayBeJson.has(api)) return false;
   const readsValue = entry.handler === true || section === "prompts" || Boolean(envelope);
-  return settings?.exactText === true || !readsValue;
+  return settings.get(api)?.exactText === true || !readsValue;
 }
 
 function isLabelOfString(mediaType: string): boolean {

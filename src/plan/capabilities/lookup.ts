@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../../api/api.js";
-import { asRoute, pathOf } from "../../api/selector.js";
+import { asRoute, hasId, pathOf } from "../../api/selector.js";
 import type { KeyPath } from "../../manifest/yaml-tree.js";
 import { nearest } from "../../contract/nearest.js";
 import type { EntryScope } from "../context.js";
@@ -26,7 +26,7 @@ export function findOperation(
   const route = asRoute(reference);
   const found = route
     ? [byRoute.get(route) ?? []].flat()
-    : api.operations.filter((each) => each.operationId === reference);
+    : api.operations.filter((each) => hasId(each, reference));
   const [operation, twin] = found;
   const own = previous?.reference === reference ? previous.route : undefined;
   const recorded = route ? undefined : inUses ? previous?.uses?.[reference] : own;

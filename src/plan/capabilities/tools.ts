@@ -73,7 +73,10 @@ export function planTool(
         description:
           entry.description?.trim() ??
           (source ? describeOperation(source, operation.merge && MERGE_NOTE) : title),
-        inputSchema: advertiser.input(input),
+        inputSchema: advertiser.input(
+          input,
+          scope.planning.settings.get(operation?.source.api)?.dates,
+        ),
         outputSchema: advertisesOutput ? outputSchemaOf(scope, advertiser, kept) : undefined,
         annotations: {
           readOnlyHint: readOnly,

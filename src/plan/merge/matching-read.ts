@@ -14,7 +14,8 @@ const READS = new Set(["get", "info", "detail", "details", "find", "query", "vie
 function subjectOf(operation: ApiOperation): string {
   const parts = segments(operation);
   const [verb = ""] = parts.at(-1) ?? [];
-  return (REPLACES.has(verb) || READS.has(verb) ? parts.slice(0, -1) : parts).join("/");
+  const subject = REPLACES.has(verb) || READS.has(verb) ? parts.slice(0, -1) : parts;
+  return [operation.api, ...subject].join("/");
 }
 
 const readsBySubject = memoize((api: Api) => {
@@ -29,7 +30,8 @@ const readsBySubject = memoize((api: Api) => {
 
 /** For a write that seems to replace a record, the route that `mergeFrom` could read it from. */
 export function matchingRead(planning: Planning, write: ApiOperation): string | undefined {
-  const { api, schemas, settings } = planning;
+  const { api, schemas } = planning;
+  const settings = planning.settings.get(write.api);
   if (!api || !replaces(write)) return undefined;
   const { slots } = slotsOf(write, schemas, settings);
   const fields = slots.filter((slot) => isRecordField(slot, write));

@@ -88,7 +88,11 @@ export class MergePlanner {
   }
 
   #envelope(): Envelope | undefined {
-    return (this.#read.data.envelope ?? this.#scope.planning.settings?.envelope) || undefined;
+    return (
+      (this.#read.data.envelope ??
+        this.#scope.planning.settings.get(this.#read.source.api)?.envelope) ||
+      undefined
+    );
   }
 
   #fields(): Slot[] {
@@ -174,7 +178,8 @@ export class MergePlanner {
   }
 
   #bindKeys(): NonNullable<MergeShape["arguments"]> {
-    const { schemas, settings } = this.#scope.planning;
+    const { schemas } = this.#scope.planning;
+    const settings = this.#scope.planning.settings.get(this.#read.source.api);
     const { source, origins } = this.#read;
     const names = new Map(Object.entries(origins).map(([name, origin]) => [origin, name]));
     const slots = slotsOf(source, schemas, settings).slots.map((slot) => ({

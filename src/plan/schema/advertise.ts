@@ -2,25 +2,25 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { fitForHosts } from "../../contract/host-schema/fit.js";
-import type { Source } from "../../contract/host-schema/render.js";
 import { toJsonSchema } from "./json-schema.js";
 import { lenientOutput } from "./output.js";
 
 /** Writes the schemas that `tools/list` shows. */
 export class Advertiser {
   readonly #named: NamedSchemas;
-  readonly #source: Source;
   readonly #converted = new Map<string, JsonSchema>();
 
-  constructor(named: NamedSchemas, options: { dates?: Dates } = {}) {
+  constructor(named: NamedSchemas) {
     this.#named = named;
-    this.#source = { find: (name) => this.#find(name), dates: options.dates };
   }
 
   /** Limited in depth and size. A truncated part says so, and still accepts every valid value. */
-  input(input: ObjectSchema): JsonSchema {
+  input(input: ObjectSchema, dates?: Dates): JsonSchema {
     const closed = { ...input, additional: input.additional ?? false } as const;
-    return fitForHosts(toJsonSchema(closed, this.#named), this.#source);
+    return fitForHosts(toJsonSchema(closed, this.#named), {
+      find: (name) => this.#find(name),
+      dates,
+    });
   }
 
   /** Describes a result without constraining it, since clients throw on one that disagrees. */

@@ -14,6 +14,7 @@ export const SPECS = [
   "/openapi.json",
   "/openapi.yaml",
   "/swagger.json",
+  "/swagger.v1.json",
   "/swagger/v1/swagger.json",
   "/swagger/doc.json",
   "/q/openapi",

@@ -1,4 +1,5 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
+import { apiIn } from "../../contract/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
 import { SettingsError } from "../../contract/errors.js";
 import { isFields, isSendableHeaderValue } from "../../contract/fields.js";
@@ -57,6 +58,12 @@ export interface NetworkSettings {
   caFile: string | undefined;
 }
 
+export interface ClientCertificate {
+  file: string;
+  keyFile: string | undefined;
+  password: string | undefined;
+}
+
 export interface UpstreamSettings {
   /** Absent for the unnamed API. `apiVariable` spells its variables for a message. */
   apiName: string | undefined;
@@ -64,11 +71,12 @@ export interface UpstreamSettings {
   baseUrl: string | undefined;
   /** `API_AUTH`. */
   auth: string | undefined;
-  /** The variables that the API's `schemes` and `headers` name, by name. */
+  /** The variables that the API's schemes, headers and arguments name, by name. */
   variables: Environment;
   /** `API_HEADERS`, in lower case. */
   headers: Record<string, string>;
-  /** Whether `API_AUTH`, `API_HEADERS` or a scheme's variable is set. */
+  clientCertificate: ClientCertificate | undefined;
+  /** Whether `API_AUTH`, `API_HEADERS`, a certificate or a scheme's variable is set. */
   hasCredentials: boolean;
   timeoutMs: number;
   retries: number;
@@ -78,7 +86,7 @@ export interface UpstreamSettings {
 
 /** Less would leave no room beside the note on what was cut. */
 const MIN_RESULT_BYTES = 2000;
-const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|MCP_SECRET)$/;
+const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|(?:.+_)?API_CLIENT_KEY_PASSWORD|MCP_SECRET)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
 const MIN_OTHER_LENGTH = 12;
@@ -91,14 +99,15 @@ export function readSettings(
   const read = variableReader(env);
   const tags = read("MCP_TAGS")?.map((tag) => tag.toLowerCase()) ?? [];
   const api = (name?: string): UpstreamSettings =>
-    readUpstreamSettings(
-      env,
-      (name === undefined ? catalog.api : catalog.apis?.[name]) ?? {},
-      name,
-    );
+    readUpstreamSettings(env, apiIn(catalog, name) ?? {}, name);
   // A mistake stops the start, and does not wait for the first call.
   if (catalog.api) api();
-  const namedSecrets = Object.keys(catalog.apis ?? {}).flatMap((name) => api(name).auth ?? []);
+  const namedSecrets = Object.entries(catalog.apis ?? {}).flatMap(([name, { schemes = {} }]) => {
+    const { auth, variables } = api(name);
+    return [auth, ...Object.values(schemes).map(({ variable }) => variables[variable])].flatMap(
+      (secret) => secret ?? [],
+    );
+  });
   const maxResultBytes = read("MCP_MAX_RESULT_BYTES");
   if (maxResultBytes > 0 && maxResultBytes < MIN_RESULT_BYTES) {
     throw new SettingsError(`MCP_MAX_RESULT_BYTES must be at least ${MIN_RESULT_BYTES}, or 0.`);
@@ -159,6 +168,12 @@ export function readUpstreamSettings(
   );
   const auth = read("API_AUTH");
   const headers = parseHeaders(apiVariable("API_HEADERS", apiName), read("API_HEADERS"));
+  const [file, keyFile] = [read("API_CLIENT_CERT"), read("API_CLIENT_KEY")];
+  if (keyFile && !file) {
+    throw new SettingsError(
+      `${apiVariable("API_CLIENT_KEY", apiName)} is set, so ${apiVariable("API_CLIENT_CERT", apiName)} must name its certificate.`,
+    );
+  }
   const hasTimeout = valueOf(env[apiVariable("API_TIMEOUT_MS", apiName)]) !== undefined;
 
   return {
@@ -167,9 +182,15 @@ export function readUpstreamSettings(
     auth,
     variables,
     headers,
-    hasCredentials: [auth, ...Object.keys(headers), ...schemes.map((name) => variables[name])].some(
-      Boolean,
-    ),
+    clientCertificate: file
+      ? { file, keyFile, password: read("API_CLIENT_KEY_PASSWORD") }
+      : undefined,
+    hasCredentials: [
+      auth,
+      file,
+      ...Object.keys(headers),
+      ...schemes.map((name) => variables[name]),
+    ].some(Boolean),
     timeoutMs: (hasTimeout ? undefined : api.timeoutMs) ?? read("API_TIMEOUT_MS"),
     retries: read("API_RETRIES"),
     breakerThreshold: read("API_BREAKER_THRESHOLD"),

@@ -1,15 +1,29 @@
 import { distance } from "fastest-levenshtein";
-import type { ApiSettings } from "../../contract/api-settings.js";
-import { NETWORK_VARIABLES, VARIABLES, namedVariables } from "../../contract/variables.js";
+import { apisOf, type WithApis } from "../../contract/apis.js";
+import {
+  API_VARIABLES,
+  apiVariable,
+  NETWORK_VARIABLES,
+  VARIABLES,
+  namedVariables,
+} from "../../contract/variables.js";
 import type { Environment } from "./caller.js";
 import { valueOf } from "./variable-reader.js";
 
 const simplify = (name: string): string => name.toUpperCase().replace(/[\W_]/g, "");
 
 /** Variables that were set to no effect. A warning never quotes a value. */
-export function* variableWarnings(env: Environment, api: ApiSettings = {}): Iterable<string> {
-  const known = new Set([...Object.keys(VARIABLES), ...namedVariables(api)]);
-  if (!api.auth) known.delete("API_AUTH");
+export function* variableWarnings(env: Environment, catalog: WithApis = {}): Iterable<string> {
+  const ofApis = apisOf(catalog).flatMap(([apiName, api]) => [
+    ...Object.keys(API_VARIABLES)
+      .filter((name) => name !== "API_AUTH" || api.auth)
+      .map((name) => apiVariable(name, apiName)),
+    ...namedVariables(api),
+  ]);
+  const known = new Set([
+    ...Object.keys(VARIABLES).filter((name) => !(name in API_VARIABLES)),
+    ...ofApis,
+  ]);
   const unset = [...known].filter((name) => valueOf(env[name]) === undefined);
   const spellings = unset.map((name) => ({ name, simple: simplify(name) }));
 
@@ -20,9 +34,12 @@ export function* variableWarnings(env: Environment, api: ApiSettings = {}): Iter
     if (known.has(name)) continue;
     const given = simplify(name);
     let meant = spellings.flatMap((each) => (isNear(given, each) ? each.name : []));
-    if (meant.length === 0 && name.startsWith("API_AUTH")) {
-      meant = unset.filter((each) => each.startsWith("API_AUTH"));
+    if (meant.length === 0 && name.includes("API_AUTH")) {
+      const stem = name.replace(/(?<=API_AUTH).*/, "");
+      meant = unset.filter((each) => each.includes(stem));
     }
+    if (meant.length === 0 && name in API_VARIABLES)
+      meant = unset.filter((each) => each.endsWith(`_${name}`));
     if (meant.length > 0) {
       yield `This server does not read ${name}. Did you mean ${meant.join(" or ")}?`;
     }

@@ -2,7 +2,7 @@ import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../contract/errors.js";
 import { isFields } from "../../contract/fields.js";
 import { lazy } from "../../contract/lazy.js";
-import type { Operation } from "../../contract/operation.js";
+import { type Operation, routeOf } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
 import type { Reply, Upstream } from "../upstream/types.js";
@@ -60,7 +60,7 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
         traceparent,
         tracestate,
         onRecord,
-        onWrite: () => void call.writes.add(`${operation.method} ${operation.path}`),
+        onWrite: () => void call.writes.add(routeOf(operation)),
         ...reading,
       };
       const reply = await client.call(operation, args, context);

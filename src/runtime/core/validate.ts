@@ -29,7 +29,11 @@ export function checkOperation(
   raw: Arguments,
 ): Arguments {
   observeAliases(masking, operation, raw);
-  return check(schemaOf(operation), withoutNulls(operation, raw), false);
+  return check(
+    schemaOf(operation),
+    { ...operation.fallbacks, ...withoutNulls(operation, raw) },
+    false,
+  );
 }
 
 /** A handler's arguments. Defaults are applied to its own, and never to those of an operation that it wraps. */

@@ -1,3 +1,4 @@
+import { apiIn, apisOf } from "../../contract/apis.js";
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
 import { type Environment, type Identity, LOCAL_IDENTITY } from "../base/caller.js";
 import { lazy } from "../../contract/lazy.js";
@@ -82,7 +83,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     onFailure: hooks.onFailure,
     projectFile: platform.projectFile,
     paging: settings.paging,
-    apiTimeoutMs: catalog.api ? settings.api().timeoutMs : 0,
+    apiTimeoutMs: Math.max(0, ...apisOf(catalog).map(([name]) => settings.api(name).timeoutMs)),
   });
   const registry = new ToolRegistry(definition, settings, log);
   const shape = createShaper({
@@ -110,7 +111,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       store,
       spend: async (caller) => spend?.(caller),
       restrictions: settings,
-      datesOf: () => catalog.api?.dates,
+      datesOf: (tool) => apiIn(catalog, ("handler" in tool ? tool.operation : tool)?.api)?.dates,
     },
     async readResource(uri, requester) {
       const { readResource } = await import("./resources.js");

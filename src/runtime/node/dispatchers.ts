@@ -1,6 +1,5 @@
 import { BlockList, isIP } from "node:net";
 import { unescape } from "node:querystring";
-import type { SecureContext } from "node:tls";
 import type * as undici from "undici";
 // @ts-expect-error Only the package root has types, but it loads fetch, WebSocket and much else.
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
@@ -41,9 +40,18 @@ export class Dispatchers {
 async function createDispatcher(
   secure: boolean,
   direct: boolean,
-  { network, log, onSecret }: TransportOptions,
+  { network, clientCertificate, log, onSecret }: TransportOptions,
 ): Promise<undici.Dispatcher> {
-  const connect = secure && network.caFile ? await trusting(network.caFile, log) : undefined;
+  const ca = secure && network.caFile ? await trusted(network.caFile, log) : undefined;
+  const trusting = ca && { secureContext: (await import("node:tls")).createSecureContext({ ca }) };
+  const connect =
+    secure && clientCertificate
+      ? {
+          secureContext: await (
+            await import("./client-certificate.js")
+          ).presenting(clientCertificate, ca),
+        }
+      : trusting;
   // The call's deadline is the only limit on a reply.
   const options = { connect, headersTimeout: 0, bodyTimeout: 0 };
   const [variable, address] =
@@ -63,7 +71,8 @@ async function createDispatcher(
     httpProxy: proxy.href,
     httpsProxy: proxy.href,
     noProxy: network.noProxy ?? "",
-    proxyTls: connect,
+    proxyTls: trusting,
+    requestTls: connect,
     // Company proxies tend to allow tunnels to port 443 only.
     proxyTunnel: false,
   });
@@ -104,10 +113,7 @@ function familyOf(address: string): "ipv4" | "ipv6" {
 }
 
 /** Node reads `NODE_EXTRA_CA_CERTS` only as it starts, which is too early for a value in `.env`. */
-async function trusting(
-  file: string,
-  log: TransportOptions["log"],
-): Promise<{ secureContext: SecureContext } | undefined> {
+async function trusted(file: string, log: TransportOptions["log"]): Promise<string[] | undefined> {
   const [{ readFile }, tls] = await Promise.all([import("node:fs/promises"), import("node:tls")]);
   const extra = await readFile(file, "utf8").catch(() => undefined);
   if (extra === undefined) {
@@ -117,6 +123,5 @@ async function trusting(
   // From Node 22.15, this includes the system's store when Node is told to use it.
   const { getCACertificates }: { getCACertificates?: () => string[]; rootCertificates: unknown } =
     tls;
-  const trusted = getCACertificates?.() ?? tls.rootCertificates;
-  return { secureContext: tls.createSecureContext({ ca: [...trusted, extra] }) };
+  return [...(getCACertificates?.() ?? tls.rootCertificates), extra];
 }

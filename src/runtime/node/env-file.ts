@@ -30,8 +30,13 @@ export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise
       env[name] = value;
     }
   }
-  for (const [name, { kind }] of Object.entries(VARIABLES)) {
-    const path = kind === "path" && valueOf(env[name]);
+  const paths = Object.entries(VARIABLES).flatMap(([name, { kind }]) =>
+    kind === "path" ? name : [],
+  );
+  const isPath = (name: string): boolean =>
+    paths.some((each) => name === each || (each.startsWith("API_") && name.endsWith(`_${each}`)));
+  for (const name of Object.keys(env).filter(isPath)) {
+    const path = valueOf(env[name]);
     if (path) env[name] = resolve(root, path);
   }
   return warnings;

@@ -28,7 +28,7 @@ export async function serve(
     const root = findProjectRoot();
     warnings.push(...(await loadEnvFile(root, process.env)));
     const definition = typeof source === "function" ? (await source()).default : source;
-    warnings.push(...variableWarnings(process.env, definition.catalog.api));
+    warnings.push(...variableWarnings(process.env, definition.catalog));
     const app = createNodeApp(definition, { env: process.env, root, logTo: output.stderr });
     output.useLogger(app.log);
     logWarnings();

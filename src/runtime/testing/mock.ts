@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { Catalog } from "../../contract/catalog.js";
-import type { Sample } from "../../contract/test-cases.js";
+import { apisOf } from "../../contract/apis.js";
+import { mockPrefix, type Sample } from "../../contract/test-cases.js";
+import { apiVariable } from "../../contract/variables.js";
 import { sampleResponder } from "./samples.js";
 import { startStub } from "./stub.js";
 
@@ -29,7 +31,10 @@ export async function serveMock(catalog: Catalog, folder: URL): Promise<void> {
     console.log(`${request.method} ${request.url.split("?")[0]} ${reply.status ?? 200}`);
     return { ...reply, headers: { ...reply.headers, "x-sample-data": "true" } };
   });
+  const addresses = apisOf(catalog).map(
+    ([name]) => `  ${apiVariable("API_BASE_URL", name)}=${stub.url}${mockPrefix(name)}\n`,
+  );
   console.log(
-    `Mock of ${catalog.name}: every reply is made-up sample data. Start the server with\n\n  API_BASE_URL=${stub.url}\n`,
+    `Mock of ${catalog.name}: every reply is made-up sample data. Start the server with\n\n${addresses.join("")}`,
   );
 }

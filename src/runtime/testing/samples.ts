@@ -1,10 +1,10 @@
-import type { Catalog } from "../../contract/catalog.js";
-import type { Sample } from "../../contract/test-cases.js";
+import { apisOf, type WithApis } from "../../contract/apis.js";
+import { mockPrefix, type Sample } from "../../contract/test-cases.js";
 import type { Responder, StubReply } from "./stub.js";
 
 const NOTICE = "Sample data from the mock, not from the real API.";
 
-export function sampleResponder({ api }: Pick<Catalog, "api">, samples: Sample[]): Responder {
+export function sampleResponder(catalog: WithApis, samples: Sample[]): Responder {
   // `/pets/search` must be tried before `/pets/{id}`.
   const routes = samples
     .map((sample) => ({
@@ -16,9 +16,10 @@ export function sampleResponder({ api }: Pick<Catalog, "api">, samples: Sample[]
 
   return ({ method, url }) => {
     const [path = ""] = url.split("?");
-    if (api?.auth?.type === "login" && path === api.auth.path) {
+    for (const [name, { auth }] of apisOf(catalog)) {
+      if (auth?.type !== "login" || path !== mockPrefix(name) + auth.path) continue;
       return {
-        json: api.auth.token
+        json: auth.token
           .split(".")
           .reduceRight<unknown>((inner, key) => ({ [key]: inner }), "sample-token"),
       };

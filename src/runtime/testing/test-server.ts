@@ -1,6 +1,8 @@
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import type { ApiSettings } from "../../contract/api-settings.js";
+import { apisOf } from "../../contract/apis.js";
+import { apiVariable } from "../../contract/variables.js";
 import { createNodeApp } from "../node/app.js";
 import type { Catalog } from "../../contract/catalog.js";
 import type { ServerDefinition } from "../index.js";
@@ -30,8 +32,14 @@ export function useTestServer(
     const stub = await startStub();
     const logs: TestServer["logs"] = [];
     const { catalog } = definition;
+    const apis = Object.fromEntries(
+      Object.entries(catalog.apis ?? {}).map(([name, api]) => [name, withoutIdentity(api)]),
+    );
     const app = createNodeApp(
-      { ...definition, catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api) } },
+      {
+        ...definition,
+        catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api), apis },
+      },
       {
         env: { ...testEnvironment(catalog, stub), ...env },
         root: process.cwd(),
@@ -59,14 +67,19 @@ export function useTestServer(
 
 /** Sends every call to the stub, once, without asking. */
 export function testEnvironment(catalog: Catalog, stub: Stub): Record<string, string> {
-  const headers = Object.values(catalog.api?.headers ?? {});
-  return {
-    ...Object.fromEntries(
-      headers.flatMap((header) => ("env" in header ? [[header.env, "test"]] : [])),
+  const ofApis = apisOf(catalog).flatMap(([name, api]) => [
+    ...Object.values(api.headers ?? {}).flatMap((header) =>
+      "env" in header ? [[header.env, "test"]] : [],
     ),
+    ...Object.entries(api.argumentVariables ?? {}),
+    [apiVariable("API_BASE_URL", name), stub.url],
+    [apiVariable("API_RETRIES", name), "0"],
+    [apiVariable("API_BREAKER_THRESHOLD", name), "0"],
+  ]);
+  return {
+    // A handler of a server that wraps no API may still read it.
     API_BASE_URL: stub.url,
-    API_RETRIES: "0",
-    API_BREAKER_THRESHOLD: "0",
+    ...Object.fromEntries(ofApis),
     MCP_CONFIRM: "host",
     MCP_TOOLS: "list",
   };

@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { ToolError } from "../../contract/errors.js";
 import { memoize } from "../../contract/lazy.js";
-import type { Merge, Operation } from "../../contract/operation.js";
+import { type Merge, type Operation, routeOf } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
@@ -28,6 +28,7 @@ import { decodeFields } from "./reply/base64-fields.js";
 import { nextPageUrl } from "./paging/next-url.js";
 import { readReply } from "./reply/read.js";
 import { otherCharsetOf } from "../../contract/request/labels.js";
+import type { Lookup } from "../../contract/request/environment.js";
 import { readArguments } from "../../contract/request/merge.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
 import { planRoute, type Route } from "./route.js";
@@ -74,6 +75,7 @@ export class ApiClient {
   readonly #api: ApiSettings;
   readonly #options: UpstreamOptions;
   readonly #timeoutMs: number;
+  readonly #variable: Lookup;
   readonly #client: Client;
   readonly #headers: ConfiguredHeaders;
   readonly #authenticate: Authenticator;
@@ -92,6 +94,7 @@ export class ApiClient {
     this.#api = api;
     this.#options = options;
     this.#timeoutMs = settings.timeoutMs;
+    this.#variable = (name) => settings.variables[name];
     this.#client = client;
     this.#headers = headers;
     this.#authenticate = createAuthenticator({
@@ -133,7 +136,7 @@ export class ApiClient {
   /** Reads the record and then writes it. `afterReply` does not see the read, since it may trim it. */
   async #edit(merge: Merge, args: Fields, call: UpstreamCall, write: Write): Promise<Reply> {
     const route = this.#routeOf(merge.read);
-    const keys = readArguments(merge, args);
+    const keys = readArguments(merge, args, this.#variable);
     const request = await this.#compose(route, await route.layOut(keys), call);
     // A read that takes no argument gives each caller a record of their own.
     const owner = merge.arguments ? "" : call.identity.caller.id;
@@ -293,9 +296,9 @@ function unreadFailure(error: unknown, { effect, envelope }: Route, call: Upstre
   return error;
 }
 
-function hookCallOf({ method, path }: Operation, args: Fields, call: UpstreamCall): HookCall {
+function hookCallOf(operation: Operation, args: Fields, call: UpstreamCall): HookCall {
   const { capability, identity, signal } = call;
-  return { capability, route: `${method} ${path}`, args, caller: identity.caller, signal };
+  return { capability, route: routeOf(operation), args, caller: identity.caller, signal };
 }
 
 /** The type that a 415 says it would take. The default is a form, which is valid when empty. */

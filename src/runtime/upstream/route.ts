@@ -2,6 +2,7 @@ import type { ApiSettings } from "../../contract/api-settings.js";
 import type { Fields } from "../../contract/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
 import { gatherBody } from "../../contract/request/body.js";
+import { withEnvironment } from "../../contract/request/environment.js";
 import { withStored } from "../../contract/request/merge.js";
 import {
   layOutRequest,
@@ -30,13 +31,16 @@ export interface Route extends Expectation {
 }
 
 export function planRoute(
-  operation: Operation,
+  declared: Operation,
   api: ApiSettings,
   settings: UpstreamSettings,
   hooks?: UpstreamHooks,
 ): Route {
+  const operation = api.argumentVariables
+    ? withEnvironment(declared, (name) => settings.variables[name])
+    : declared;
   const { quirks = {} } = api;
-  const schema = schemaOf(operation);
+  const schema = schemaOf(declared);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
   const needsXml = writesXml(operation);

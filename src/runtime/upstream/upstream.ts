@@ -12,36 +12,45 @@ export function createUpstream(
   options: UpstreamOptions,
 ): Upstream {
   const { settings, platform, log, onSecret } = options;
-  const clients = new Map<string | undefined, ApiClient>();
-  let transport: Promise<Transport> | undefined;
+  const clients = new Map<string | undefined, Promise<ApiClient>>();
+  const transports: Transport[] = [];
 
-  function clientOf(name: string | undefined, connections: Transport): ApiClient {
+  // Connections are not shared, so that a client certificate reaches only its own API.
+  async function open(name: string | undefined): Promise<ApiClient> {
     const api = name === undefined ? (catalog.api ?? {}) : own(catalog.apis, name);
     if (api === undefined) throw new Error(`The catalog has no API named "${name}".`);
-    const client =
-      clients.get(name) ?? new ApiClient(api, settings.api(name), connections, options);
-    clients.set(name, client);
-    return client;
+    const upstream = settings.api(name);
+    const { clientCertificate } = upstream;
+    const { network } = settings;
+    const transport = await platform.openTransport({ network, clientCertificate, log, onSecret });
+    transports.push(transport);
+    return new ApiClient(api, upstream, transport, options);
   }
 
   return {
     async call(operation, args, call) {
-      transport ??= platform.openTransport({ network: settings.network, log, onSecret });
       const { api } = operation;
+      const client = clients.get(api) ?? open(api);
+      clients.set(api, client);
       try {
-        return await clientOf(api, await transport).call(operation, args, call);
+        return await (await client).call(operation, args, call);
       } catch (error) {
         throw api !== undefined && error instanceof ToolError ? withVariablesOf(api, error) : error;
       }
     },
-    close: async () => (await transport)?.close(),
+    async close() {
+      await Promise.allSettled(clients.values());
+      await Promise.all(transports.map((transport) => transport.close()));
+    },
   };
 }
 
 /** Messages name the unnamed API's variables, and setting those would not help a named one. */
 function withVariablesOf(api: string, error: ToolError): ToolError {
   const rename = (text: string): string =>
-    text.replace(/\bAPI_(?:AUTH|BASE_URL|HEADERS|TIMEOUT_MS)/g, (name) => apiVariable(name, api));
+    text.replace(/\bAPI_(?:AUTH|BASE_URL|CLIENT_|HEADERS|TIMEOUT_MS)/g, (name) =>
+      apiVariable(name, api),
+    );
   const { code, message, hint, retryable, status, details, reply, cause } = error;
   const options = { hint: hint && rename(hint), retryable, status, details, reply, cause };
   return new ToolError(code, rename(message), options);

@@ -1,7 +1,7 @@
 import { afterAll, expect, it } from "vitest";
 import type { ScaffoldOptions } from "../../../src/commands/create/options.js";
 import { settle } from "../../../src/commands/create/scaffold.js";
-import { seedFromSource } from "../../../src/commands/create/from-source.js";
+import { seedFromSources } from "../../../src/commands/create/from-source.js";
 import { workspace } from "../../support/project.js";
 import { SHOP } from "../wizard/shop.js";
 
@@ -10,7 +10,7 @@ afterAll(() => space.remove());
 
 async function draft(spec: object, options: Partial<ScaffoldOptions> = {}): Promise<string> {
   const from = space.write("spec.json", spec);
-  return (await seedFromSource(from, settle({ dir: space.dir, ...options }))).manifest.text;
+  return (await seedFromSources(settle({ from, dir: space.dir, ...options }))).manifest.text;
 }
 
 function taking(field: object, title = "OpenAPI definition"): object {

@@ -95,7 +95,7 @@ it("asks which application", async () => {
     );
   }
   const manifest = await create("portal", "mall", [
-    ["group", "portal"],
+    ["group", ["portal"]],
     ["tags", []],
     ["step", "selector"],
     ["selector", "/**"],

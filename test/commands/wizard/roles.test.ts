@@ -34,8 +34,8 @@ it("turns any answers into flags that give the same roles", () => {
       return operation;
     });
     const api = { operations, schemas: new Map() } as unknown as Api;
-    const sections = assignOperations(api, selectionOf(operations, roles), ({ message }) =>
-      expect.fail(message),
+    const sections = assignOperations(api, selectionOf(operations, roles), ({ code }) =>
+      expect(code).toBe("unknown-effect"),
     );
     const drafted = KINDS.flatMap((kind) => sections[`${kind}s`].map(({ value }) => [value, kind]));
     expect(Object.fromEntries(drafted)).toEqual(

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { variableWarnings } from "../../../src/runtime/base/variable-warnings.js";
 
 const api = { schemes: { staff: { type: "bearer", variable: "API_AUTH_STAFF" } } } as const;
-const warningsOf = (env: Record<string, string>) => [...variableWarnings(env, api)];
+const warningsOf = (env: Record<string, string>) => [...variableWarnings(env, { api })];
 
 it.each([
   ["MCP_READONLY", "MCP_READ_ONLY"],

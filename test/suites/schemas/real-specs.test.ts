@@ -40,7 +40,7 @@ it.each(specs)(
     );
     const schemas = execute(emit(api.schemas, prints));
     const sampler = new Sampler(api.schemas, { dates });
-    const advertiser = new Advertiser(api.schemas, { dates });
+    const advertiser = new Advertiser(api.schemas);
     const ajv = new Ajv({
       strict: false,
       validateFormats: false,
@@ -57,7 +57,7 @@ it.each(specs)(
       expect
         .soft(toWire(zod, checkArguments(zod, sample.value), { dates }), route)
         .toEqual(sample.wire);
-      const listed = advertiser.input(input);
+      const listed = advertiser.input(input, dates);
       expect.soft([...hostProblems(listed), ...hostProblems(advertiseZod(zod))], route).toEqual([]);
       expect.soft(ajv.validate(listed, sample.value) || ajv.errorsText(), route).toBe(true);
     }

@@ -1,3 +1,4 @@
+import { apisOf } from "../../../contract/apis.js";
 import type { App } from "../../mcp/app.js";
 import type { Identity } from "../../base/caller.js";
 import type { OpenSettings } from "../../base/http-settings.js";
@@ -78,7 +79,11 @@ function bearer(app: App, verifier: Verifier): Authenticator {
   };
 }
 
-function usesServiceAccount({ catalog: { api }, settings }: App): boolean {
-  if (!api || api.auth?.type === "token_exchange" || api.auth?.type === "caller") return false;
-  return settings.api().hasCredentials;
+function usesServiceAccount({ catalog, settings }: App): boolean {
+  return apisOf(catalog).some(
+    ([name, { auth }]) =>
+      auth?.type !== "token_exchange" &&
+      auth?.type !== "caller" &&
+      settings.api(name).hasCredentials,
+  );
 }

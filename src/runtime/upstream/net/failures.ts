@@ -5,6 +5,7 @@ import type { TransportFailure } from "./transport.js";
 
 export type Effect = NonNullable<Operation["effect"]>;
 
+const REFUSED_CLIENT = /ALERT_(?:.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)/;
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|INVALID_CA/;
 const CHECK_ADDRESS =
   "Check that the service is running, and check API_BASE_URL and any HTTP_PROXY, HTTPS_PROXY or NO_PROXY.";
@@ -30,7 +31,7 @@ export function transportError(failure: TransportFailure, effect: Effect): ToolE
   const problem = sent ? `The connection to ${origin} was lost` : `Could not reach ${origin}`;
   return new ToolError("UPSTREAM_UNAVAILABLE", `${problem} (${describe(cause)}).`, {
     retryable: !isPermanent(failure),
-    hint: sent ? undefined : hintFor(codeOf(cause)),
+    hint: sent ? lostHint(origin) : hintFor(codeOf(cause)),
     cause,
   });
 }
@@ -61,7 +62,16 @@ export function unknownOutcome(
   });
 }
 
+/** Under TLS 1.3, a service that refuses a client closes the connection only after the request has left. */
+function lostHint(origin: string): string | undefined {
+  return origin.startsWith("https:")
+    ? "If every call ends so, the service may want a client certificate in API_CLIENT_CERT."
+    : undefined;
+}
+
 function hintFor(code: string): string {
+  if (REFUSED_CLIENT.test(code))
+    return "The service may want a client certificate, or another one. Name it in API_CLIENT_CERT and restart the server.";
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")
     return "The certificate is for another host. Use its name in API_BASE_URL.";
   if (code === "CERT_HAS_EXPIRED")

@@ -1,6 +1,6 @@
 import { ToolError } from "../../../contract/errors.js";
 import type { Logger } from "../../base/logger.js";
-import type { NetworkSettings } from "../../base/settings.js";
+import type { ClientCertificate, NetworkSettings } from "../../base/settings.js";
 import type { SecretListener, UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 
@@ -8,6 +8,7 @@ export const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 
 export interface TransportOptions {
   network: NetworkSettings;
+  clientCertificate?: ClientCertificate | undefined;
   log: Logger;
   onSecret: SecretListener;
 }
