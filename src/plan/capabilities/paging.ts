@@ -12,6 +12,7 @@ import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Slot } from "../arguments/slots.js";
 import { findMissing } from "./reply.js";
 import type { EntryScope } from "../context.js";
+import { isClearWrite } from "../effects/effects.js";
 import { detectPaging } from "../paging/detect.js";
 import { type RequestField, requestFields } from "../paging/fields.js";
 import { firstOf, rolesOf, sizeToAsk } from "../paging/roles.js";
@@ -38,7 +39,8 @@ export function planPaging(
   const { mediaTypes, headers = [] } = source.reply;
   const mayBeJson =
     mediaTypes.length === 0 || mediaTypes.some((it) => it === "*/*" || mediaKind(it) === "json");
-  if (!setting && !(mayBeJson && (isRead || source.method === "POST"))) return undefined;
+  const mayBeQuery = source.method === "POST" && !isClearWrite(source);
+  if (!setting && !(mayBeJson && (isRead || mayBeQuery))) return undefined;
 
   const { schemas } = scope.planning;
   const request = requestFields(slots, schemas);

@@ -31,11 +31,13 @@ export interface Evidence {
 
 /** How an operation pages, from its arguments and the shape of its reply. */
 export function detectPaging(evidence: Evidence): Detected | undefined {
-  const { reply, headers, isRead, schemas } = evidence;
+  const { reply, roles, headers, isRead, schemas } = evidence;
   const fields = reply ? replyFields(reply, schemas) : [];
   const [list, rival] = likelyLists(fields);
   const isOpaque = !reply || fields.some(({ kind, keys }) => kind === "other" && keys.length < 3);
-  if (!list && !(isOpaque && isRead)) return undefined;
+  // Many specs give an item's schema for a list of them.
+  const isSurelyPaged = Boolean((roles.page ?? roles.offset) && roles.isSizeSure);
+  if (!list && !(isRead && (isOpaque || isSurelyPaged))) return undefined;
 
   const about = aboutPage(
     [...fields, ...headers.map((name): ReplyField => ({ keys: ["header", name], kind: "string" }))],
@@ -71,6 +73,8 @@ function chooseWay(
     const isToken = token && token.kind === "string" && (by === "offset" || isNext(token));
     if (isToken && !url) return { by: "cursor", argument, next: pathOf(token) };
     if (argument === roles.cursor) break;
+    if (argument.schema.kind === "string" && /\b(?:token|cursor|opaque)\b/i.test(argument.description))
+      return { by: "cursor", argument };
     // An OData service may ignore `$skip`, and its link is always right.
     if (url && argument.wireName === "$skip") break;
     return { by, argument };

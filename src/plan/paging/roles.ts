@@ -24,7 +24,7 @@ const OFFSET: Role = {
 };
 const CURSOR: Role = {
   names:
-    /^(?!.*(?:prev|before|ending))(?:.*(?:cursor|continuation|bookmark).*|(?:next|page|nextpage|paging|pagination|skip|start|starting|scroll|continue|resume)(?:token|key|marker)|marker|continue|next(?:page)?|scrollid|exclusivestartkey|searchafter|游标)$/,
+    /^(?!.*(?:prev|before|ending))(?:.*(?:cursor|continuation).*|(?:next)?bookmark|(?:next|page|nextpage|paging|pagination|skip|start|starting|scroll|continue|resume)(?:token|key|marker)|marker|continue|next(?:page)?|scrollid|exclusivestartkey|searchafter|游标)$/,
   described:
     /\b(?:pagination|paging|continuation|page) (?:token|cursor|key|marker)|\b(?:cursor|token) (?:for|to|of) (?:use in )?(?:paginat|(?:\w+ )?the next)|游标/i,
 };
@@ -37,7 +37,7 @@ const TIME_OFFSET =
 
 /** The surest first. Only the first two never limit the whole list. */
 const SIZES = [
-  /^(?:(?:max)?page(?:size|limit|len|length|rows)|\w*perpage|psize|batchsize|每页[条数大].*)$/,
+  /^(?:(?:max)?page(?:size|limit|len|length|rows)|\w*perpage|rpp|psize|batchsize|每页[条数大].*)$/,
   /^(?:limit|max(?:results?|items|keys|resultcount|itemcount))$/,
   /^(?:size|take|top|rows|count|max|maxcount|length|num|numresults|first|ps|showcount|idisplaylength)$/,
 ];
