@@ -1,7 +1,7 @@
-// Times a sum over many masked rows on a built server, and reads that server's peak memory.
+// Sums many masked rows on a built server, and prints that server's processor time and peak memory.
 
 import { once } from "node:events";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -60,7 +60,7 @@ const [meter, peak] = [join(space.dir, "meter.mjs"), join(space.dir, "peak")];
 writeFileSync(
   meter,
   `import { writeFileSync } from "node:fs";
-process.on("exit", () => writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
+process.on("exit", () => writeFileSync(${JSON.stringify(peak)}, JSON.stringify(process.resourceUsage())));`,
 );
 
 for (const form of FORMS) {
@@ -74,7 +74,7 @@ for (const form of FORMS) {
       API_BASE_URL: `http://127.0.0.1:${(api.address() as AddressInfo).port}`,
       NODE_OPTIONS: `--import ${pathToFileURL(meter).href}`,
     });
-    const start = performance.now();
+    rmSync(peak, { force: true });
     const { content } = await client.callTool({
       name: "call_read_tool",
       arguments: {
@@ -83,9 +83,12 @@ for (const form of FORMS) {
         filter: "[.rows[].amount | tonumber] | add",
       },
     });
-    const seconds = ((performance.now() - start) / 1000).toFixed(1);
     await client.close();
-    const megabytes = Math.round(Number(readFileSync(peak, "utf8")) / 1024);
+    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(
+      readFileSync(peak, "utf8"),
+    ) as NodeJS.ResourceUsage;
+    const seconds = ((userCPUTime + systemCPUTime) / 1e6).toFixed(1);
+    const megabytes = Math.round(maxRSS / 1024);
     console.log(
       `${form}, ${total} rows: ${seconds} s, ${megabytes} MB, ${JSON.stringify(content[0]).slice(0, 240)}`,
     );

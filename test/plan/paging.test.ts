@@ -105,8 +105,16 @@ test.each<[string, Parameters<typeof apiOf>[0], object]>([
     get({ offset: text }, object({ records: list, offset: text })),
     { by: "cursor", next: "offset" },
   ],
-  ["Asana", get({ offset: { ...text, description: "Offset token." }, limit: number }), { by: "cursor", argument: "offset" }],
-  ["a list that is declared as one item", get({ offset: number, limit: number }, object({ id: text })), { by: "offset" }],
+  [
+    "Asana",
+    get({ offset: { ...text, description: "Offset token." }, limit: number }),
+    { by: "cursor", argument: "offset" },
+  ],
+  [
+    "a list that is declared as one item",
+    get({ offset: number, limit: number }, object({ id: text })),
+    { by: "offset" },
+  ],
   [
     "Stripe",
     get({ starting_after: text }, object({ data: list })),

@@ -73,7 +73,10 @@ function chooseWay(
     const isToken = token && token.kind === "string" && (by === "offset" || isNext(token));
     if (isToken && !url) return { by: "cursor", argument, next: pathOf(token) };
     if (argument === roles.cursor) break;
-    if (argument.schema.kind === "string" && /\b(?:token|cursor|opaque)\b/i.test(argument.description))
+    if (
+      argument.schema.kind === "string" &&
+      /\b(?:token|cursor|opaque)\b/i.test(argument.description)
+    )
       return { by: "cursor", argument };
     // An OData service may ignore `$skip`, and its link is always right.
     if (url && argument.wireName === "$skip") break;
