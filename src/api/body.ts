@@ -13,7 +13,7 @@ import {
   mediaKind,
   mediaTypesIn,
 } from "./media-type.js";
-import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textsOf } from "./node.js";
 import { lowerParts } from "./parts.js";
 import { requestObject, resolve } from "./schema/inspect.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
@@ -95,7 +95,7 @@ function chooseBody(
     const alternative = lowerMedia(lowering, ...multipart);
     if (hasFile(alternative.schema, lowering.schemas.named)) body = alternative;
   }
-  const description = textOf(requestBody.value.description) ?? body.schema.description;
+  const description = proseOf(requestBody.value.description) ?? body.schema.description;
   return { ...body, required, schema: { ...body.schema, description } };
 }
 

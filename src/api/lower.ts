@@ -9,7 +9,7 @@ import { sortedBy } from "../text/order.js";
 import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { lowerCuration } from "./curation.js";
-import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
 import { statedPaging } from "./paging.js";
 import { lowerReply, startsJob } from "./reply.js";
@@ -64,8 +64,8 @@ export function lowerApi(
   const baseUrl = found.baseUrl ?? declared;
   return {
     name,
-    title: textOf(document.info.title),
-    description: textOf(document.info.description),
+    title: proseOf(document.info.title),
+    description: proseOf(document.info.description),
     baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
     basePath: baseUrl && isAbsolute(baseUrl) ? undefined : pathOfServer(baseUrl ?? template),
     schemes: schemes.all,
@@ -116,8 +116,8 @@ function lowerOperation(
     path: textOf(value["x-path"]) ?? path,
     pointer,
     operationId: textOf(value.operationId),
-    summary: textOf(value.summary) ?? textOf(pathItem.value.summary),
-    description: textOf(value.description) ?? textOf(pathItem.value.description),
+    summary: proseOf(value.summary) ?? proseOf(pathItem.value.summary),
+    description: proseOf(value.description) ?? proseOf(pathItem.value.description),
     tags: textsOf(value.tags),
     deprecated: value.deprecated === true,
     permissions: permissions.length > 0 ? permissions : undefined,

@@ -1,6 +1,7 @@
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { isObject, type JsonObject, ownMember, pointerTo, valueAt } from "../text/json.js";
+import { plainText } from "../text/plain-text.js";
 import type { ApiParameter } from "./api.js";
 import type { SchemaLowerer } from "./schema/lower.js";
 
@@ -61,6 +62,11 @@ export function children(
 
 export function textOf(value: unknown): string | undefined {
   return (typeof value === "string" && value.trim()) || undefined;
+}
+
+/** A description or a summary, as plain text. */
+export function proseOf(value: unknown): string | undefined {
+  return (typeof value === "string" && plainText(value)) || undefined;
 }
 
 export function textsOf(value: unknown): string[] {

@@ -2,7 +2,7 @@ import type { Serialisation, Style } from "../contract/operation.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
 import type { ApiParameter } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
-import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { isOnlyNull, propertiesFor, resolve } from "./schema/inspect.js";
 import type { Schema } from "./schema/schema.js";
 
@@ -126,7 +126,7 @@ function describeParameter(
     required: place === "path" || value.required === true,
     schema: {
       ...schema,
-      description: textOf(value.description) ?? schema.description,
+      description: proseOf(value.description) ?? schema.description,
       examples: examples.length > 0 ? examples : schema.examples,
       deprecated: value.deprecated === true || schema.deprecated,
     },

@@ -3,7 +3,9 @@ import type { SecurityScheme } from "../contract/api-settings.js";
 import { apiVariable } from "../contract/variables.js";
 import { snakeCase } from "../text/case.js";
 import { isObject, type JsonObject, pointerTo } from "../text/json.js";
+import { clip, oneLine } from "../text/line.js";
 import { sortedBy } from "../text/order.js";
+import { plainText } from "../text/plain-text.js";
 import type { ApiOperation, ApiParameter } from "./api.js";
 import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
 import { canCarry } from "./parameters.js";
@@ -11,6 +13,7 @@ import { canCarry } from "./parameters.js";
 const CREDENTIAL_HEADER =
   /^(authorization|token|(x-)?(api[-_]?key|(api|auth|access|private)[-_]?token))$/i;
 const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
+const LONGEST_DESCRIPTION = 400;
 const MOST_ALTERNATIVES = 32;
 
 type Placement =
@@ -38,7 +41,7 @@ export class SecuritySchemes {
     for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
       const placement = placementOf(value);
       this.#accounted.add(name);
-      if (placement) this.#add(name, placement);
+      if (placement) this.#add(name, placement, textOf(value.description));
       else if (value.type === "mutualTLS") {
         lowering.report({
           severity: "info",
@@ -150,14 +153,19 @@ export class SecuritySchemes {
     return scheme && slotOf(scheme);
   }
 
-  #add(name: string, placement: Placement): void {
+  #add(name: string, placement: Placement, described = ""): void {
     const isAscii = /^[ -~]*$/.test(name) && /[a-z\d]/i.test(name);
     const stem = snakeCase(isAscii ? name.replace(/OAuth/g, "Oauth") : placement.type);
     const taken = new Set([...this.#schemes.values()].map(({ variable }) => variable));
     const base = apiVariable(`API_AUTH_${stem.toUpperCase()}`, this.#apiName);
     let variable = base;
     for (let count = 2; taken.has(variable); count++) variable = `${base}_${count}`;
-    this.#schemes.set(name, { ...placement, variable });
+    // It often links to the page where a key is issued.
+    const description = clip(
+      oneLine(plainText(described, { keepsLinks: true })),
+      LONGEST_DESCRIPTION,
+    );
+    this.#schemes.set(name, { ...placement, variable, ...(description && { description }) });
   }
 }
 

@@ -1,9 +1,10 @@
 import type { ErrorCode } from "./errors.js";
 
 /** A security scheme of the spec. `variable` is the environment variable with its credential. */
-export type SecurityScheme =
-  | { type: "bearer" | "basic"; variable: string }
-  | { type: "apiKey"; variable: string; in: "header" | "query" | "cookie"; name: string };
+export type SecurityScheme = { variable: string; description?: string } & (
+  | { type: "bearer" | "basic" }
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string }
+);
 
 /** Where a token goes: `Authorization: Bearer <token>` unless these say otherwise. */
 export interface TokenPlacement {

@@ -150,6 +150,32 @@ export function isCodeTool(name: string): boolean {
   return name === "run_read_code" || name === "run_write_code";
 }
 
+const MOST_SUBJECTS = 12;
+
+/** Has `search_tools` say what there is to find. `tags` has each tool's tag, and the commonest are named. */
+export function withSubjects(
+  tools: ToolDefinition[],
+  about: string | undefined,
+  tags: readonly string[],
+): ToolDefinition[] {
+  const counts = new Map<string, number>();
+  for (const tag of tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  const commonest = [...counts]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, MOST_SUBJECTS)
+    .map(([tag]) => tag.slice(0, 40));
+  const lines = [
+    about && `The API: ${about}`,
+    counts.size > 1 &&
+      `Its ${counts.size > MOST_SUBJECTS ? "largest " : ""}tags: ${commonest.join(", ")}.`,
+  ].filter(Boolean);
+  return tools.map((tool) =>
+    tool.name === "search_tools"
+      ? { ...tool, description: [tool.description, ...lines].join("\n") }
+      : tool,
+  );
+}
+
 export function isSearchModeTool(name: string): boolean {
   return SEARCH_MODE.includes(name);
 }

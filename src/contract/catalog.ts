@@ -36,6 +36,8 @@ export interface ToolListing extends Access {
   confirm?: boolean;
   /** `METHOD /path`, for search. */
   route?: string;
+  /** The arguments that a body must have, where the body itself is optional. */
+  bodyNeeds?: string[];
   keywords?: string[];
   /** The shape of its result in one line, for `describe_tool`. */
   reply?: string;
@@ -137,6 +139,8 @@ export interface Catalog {
   name: string;
   version: string;
   instructions?: string;
+  /** What the API is, which search mode tells the model. */
+  about?: string;
   /** The unnamed API. */
   api?: ApiSettings;
   /** Further APIs, by the name in `Operation.api`. */

@@ -32,6 +32,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     name: server.name,
     version: server.version,
     instructions: server.instructions,
+    about: server.about,
     api: server.api,
     apis: server.apis,
     redact: server.redact,

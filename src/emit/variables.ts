@@ -40,7 +40,8 @@ function variablesOf(api: ApiSettings, apiName: string | undefined): VariableEnt
   );
   add(apiVariable("API_AUTH", apiName), api.auth && AUTH_MEANINGS[api.auth.type]);
   for (const [name, scheme] of Object.entries(api.schemes ?? {})) {
-    add(scheme.variable, `${schemeMeaning(scheme)} (${name})`);
+    const meaning = `${schemeMeaning(scheme)} (${name})`;
+    add(scheme.variable, scheme.description ? `${meaning}. ${scheme.description}` : meaning);
   }
   for (const [header, source] of Object.entries(api.headers ?? {})) {
     if ("env" in source) {

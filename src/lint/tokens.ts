@@ -1,5 +1,5 @@
 import type { Server } from "../plan/server.js";
-import { builtinTools } from "../contract/builtins.js";
+import { builtinTools, withSubjects } from "../contract/builtins.js";
 import { estimateTokens } from "../contract/tool-mode.js";
 
 export interface ToolTokens {
@@ -19,13 +19,14 @@ export interface TokenTable {
   listed: number;
 }
 
-export function countTokens({ tools, toolMode, builtins }: Server): TokenTable {
+export function countTokens({ tools, toolMode, builtins, about }: Server): TokenTable {
   const rows = tools.map(({ name, listing, pinned }) => ({
     name,
     tokens: estimateTokens(JSON.stringify(listing.definition)),
     listed: toolMode === "list" || pinned,
   }));
-  const listed = builtinTools(toolMode, builtins);
+  const tags = tools.map(({ group }) => group.tag);
+  const listed = withSubjects(builtinTools(toolMode, builtins), about, tags);
   const own = listed.length > 0 ? estimateTokens(JSON.stringify(listed)) : 0;
   return {
     tools: rows.toSorted((a, b) => b.tokens - a.tokens),

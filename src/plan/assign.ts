@@ -11,6 +11,7 @@ import { reportEffects } from "./effects/explain.js";
 import { groupTag } from "./naming/file-names.js";
 import { nameEntries } from "./naming/entry-names.js";
 import { draftCuration, reportCuration } from "./curation.js";
+import { sharedPrefix } from "./naming/shared-prefix.js";
 import type { Section } from "./server.js";
 import type { JsonObject } from "../text/json.js";
 import { draftBase64 } from "./arguments/base64.js";
@@ -29,6 +30,9 @@ export interface Selection {
   /** Put before every name. */
   prefix?: string;
 }
+
+/** Fewer may share a prefix by chance, and the next operation would not. */
+const MANY_TOOLS = 10;
 
 /** Gives every operation a place in a new manifest: under a section, or under `skip` with the reason. */
 export function assignOperations(
@@ -86,7 +90,10 @@ export function assignOperations(
     exposed,
     report,
   );
-  const names = nameEntries(exposed, { prefix: selection.prefix });
+  const names = nameEntries(exposed, {
+    prefix: selection.prefix,
+    without: exposed.length >= MANY_TOOLS ? sharedPrefix(exposed) : undefined,
+  });
   const sections: Record<Section, DraftedEntry[]> = { tools: [], resources: [], prompts: [] };
   for (const operation of sortedBy(
     exposed,

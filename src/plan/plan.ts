@@ -10,6 +10,7 @@ import { nearest } from "../contract/nearest.js";
 import { chooseToolMode } from "../contract/tool-mode.js";
 import { pointerKeys } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
+import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
@@ -88,6 +89,7 @@ export function planServer(given: PlanInput): Plan {
       name: manifest.name,
       version: manifest.serverVersion ?? "1.0.0",
       instructions: manifest.instructions?.trim(),
+      about: input.api && aboutApi(input.api),
       api: settings.get(undefined),
       apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
       nullableTypes: manifest.api?.nullableTypes,

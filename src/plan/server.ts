@@ -19,6 +19,8 @@ export interface BoundOperation {
   /** The named schema whose request properties all stand unchanged in `input`. */
   inputIncludes?: string;
   bodyRules?: Schema;
+  /** The arguments that a body must have, where the spec lets the body itself be left out. */
+  bodyNeeds?: string[];
   /** Where each argument goes, such as `query.asOf`, `body.name` or `body`. */
   origins: Record<string, string>;
   /** After the envelope. Absent when the spec describes no JSON reply. */
@@ -92,6 +94,7 @@ export interface Server {
   name: string;
   version: string;
   instructions?: string;
+  about?: string;
   api?: ApiSettings;
   apis?: Record<string, ApiSettings>;
   nullableTypes?: boolean;

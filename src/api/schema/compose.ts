@@ -34,7 +34,7 @@ export function compose(site: Site, context: Composing): Schema {
   const whole = hasParts(node) ? withParts(own, site, context) : own;
   const schema = withSubtypes(whole, site, context);
 
-  const result: Schema = Object.assign({}, schema, readNotes(node), { pointer });
+  const result: Schema = Object.assign({}, schema, readNotes(node, context.prose), { pointer });
   const rules = lowerRules(site, context);
   if (rules.length > 0) result.rules = [...(schema.rules ?? []), ...rules];
   // To the letter an enum or a part must allow null too, but authors mean it to be allowed.

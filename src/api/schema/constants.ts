@@ -1,3 +1,4 @@
+import { plainText } from "../../text/plain-text.js";
 import { isRounded } from "../../contract/schema/numbers.js";
 import { jsonTypeOf } from "../../contract/schema/values.js";
 import { conforms } from "./conforms.js";
@@ -66,7 +67,8 @@ function enumOf(values: unknown[], { node, pointer }: Site): Schema {
   const names = LABEL_KEYS.map((key) => listOf(node[key])).find(
     (list) => list.length === values.length,
   );
-  if (names) schema.labels = new Map(values.map((value, index) => [value, String(names[index])]));
+  if (names)
+    schema.labels = new Map(values.map((value, index) => [value, plainText(String(names[index]))]));
   return schema;
 }
 

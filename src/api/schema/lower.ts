@@ -1,5 +1,6 @@
 import type { Report } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, valueAt } from "../../text/json.js";
+import { plainText } from "../../text/plain-text.js";
 import { compose, type Composing } from "./compose.js";
 import { Expansions } from "./expansion.js";
 import { Families } from "./families.js";
@@ -53,6 +54,8 @@ export class SchemaLowerer {
       refer: (target, from) => this.#refer(target, from),
       optionalMayBeNull: () =>
         document["x-optional-may-be-null"] === true && !this.#scope.needsExact,
+      // The manifest's own schemas have no document, and their text is the user's.
+      prose: "paths" in document ? plainText : (text) => text.trim(),
       follow: (ref) => references.follow(ref),
       loosen: (pointer, warning) => {
         this.#scope.isLoose = true;

@@ -17,6 +17,8 @@ export interface Lowering {
   target(name: string): Schema | undefined;
   /** Whether a property that is not required may be null. */
   optionalMayBeNull(): boolean;
+  /** A title or a description, as the model is to read it. */
+  prose: (text: string) => string;
   follow(ref: unknown): Referent | undefined;
   /** Records that the result accepts more than the spec says. */
   loosen(pointer: string, warning?: Warning): void;

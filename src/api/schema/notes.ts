@@ -13,11 +13,13 @@ export function notesOf(schema: Notes): Annotations {
   return notes;
 }
 
-export function readNotes(node: JsonObject): Annotations {
+export function readNotes(node: JsonObject, prose: (text: string) => string): Annotations {
   const notes: Annotations = {};
-  const { title, description, example, examples } = node;
-  if (typeof title === "string" && title.trim()) notes.title = title.trim();
-  if (typeof description === "string" && description.trim()) notes.description = description.trim();
+  const { example, examples } = node;
+  for (const key of ["title", "description"] as const) {
+    const text = typeof node[key] === "string" && prose(node[key]);
+    if (text) notes[key] = text;
+  }
   if (node.default !== undefined) notes.default = node.default;
   if (Array.isArray(examples) && examples.length > 0) notes.examples = examples;
   else if (example !== undefined) notes.examples = [example];

@@ -8,7 +8,8 @@ import type { ParsedManifest } from "../../manifest/parse.js";
 import { draftEntry, reasonToSkip } from "../../plan/assign.js";
 import { nameEntries } from "../../plan/naming/entry-names.js";
 import { groupTag } from "../../plan/naming/file-names.js";
-import { nameOperations } from "../../plan/naming/names.js";
+import { nameOperations, type NamingOptions } from "../../plan/naming/names.js";
+import { sharedPrefix } from "../../plan/naming/shared-prefix.js";
 import type { Amendment, Plan } from "../../plan/server.js";
 import { coreOf, findMoves, type LostOperation, type Move } from "../../diff/moves.js";
 import type { ManifestEdit } from "../../write/report.js";
@@ -102,7 +103,7 @@ export function assign(
   const inUse = SECTIONS.flatMap((section) => plan.server[section].map(({ name }) => name));
   const names = nameEntries(operations, {
     taken: [...inUse, ...reserved],
-    prefix: prefixOf(plan),
+    ...namingOf(plan),
   });
   const entries = operations.map((operation) => ({
     section: "tools" as const,
@@ -152,19 +153,23 @@ function movedSkips(skip: string[], api: Api): (operation: ApiOperation) => stri
   };
 }
 
-/** The `--prefix` that the project was created with, inferred from its tools' names. */
-function prefixOf({ server }: Plan): string | undefined {
+/** The prefix that `create` added and the one that it dropped, inferred from the tools' names. */
+function namingOf({ server }: Plan): NamingOptions {
   const tools = server.tools.flatMap(({ name, operation }) =>
     operation ? [{ name, operation: operation.source }] : [],
   );
-  const plain = nameOperations([...new Set(tools.map(({ operation }) => operation))], {});
+  const operations = [...new Set(tools.map(({ operation }) => operation))];
+  const shared = sharedPrefix(operations);
+  const keeping = tools.filter(({ name }) => `_${name}`.includes(`_${shared.join("_")}_`));
+  const without = keeping.length < tools.length / 2 && tools.length > 1 ? shared : undefined;
+  const plain = nameOperations(operations, { without });
   const prefixes = tools.flatMap(({ name, operation }) => {
     const ending = `_${plain.get(operation.route)}`;
     return name.endsWith(ending) ? [name.slice(0, -ending.length)] : [];
   });
   const isShared = (prefix: string): boolean =>
     tools.filter(({ name }) => name.startsWith(`${prefix}_`)).length > tools.length / 2;
-  return [...new Set(prefixes)].find(isShared);
+  return { prefix: [...new Set(prefixes)].find(isShared), without };
 }
 
 function advise({ candidates, certain }: Move, otherwise = ""): string {

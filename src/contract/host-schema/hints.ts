@@ -23,7 +23,7 @@ export function hintsFor(node: JsonSchema, dates: Dates | undefined): string[] {
     hints.push(isShown(node.exclusiveMinimum) && `above ${node.exclusiveMinimum}`);
     hints.push(isShown(node.exclusiveMaximum) && `below ${node.exclusiveMaximum}`);
     hints.push(isShown(node.multipleOf) && `a multiple of ${node.multipleOf}`);
-    hints.push(format === "int64" && "give as a string if over 15 digits");
+    hints.push(format === "int64" && !isSmall(node) && "give as a string if over 15 digits");
     hints.push(format === "decimal" && "give as a string to keep exact digits");
     hints.push(format === "unix-time" && "seconds since 1970");
   } else if (type === "string") {
@@ -41,6 +41,13 @@ export function hintsFor(node: JsonSchema, dates: Dates | undefined): string[] {
     hints.push(range(node.minItems, node.maxItems, " items"));
   }
   return hints.filter((hint): hint is string => Boolean(hint));
+}
+
+/** Whether a number's bounds keep it where JavaScript holds every integer exactly. */
+export function isSmall({ minimum = 0, maximum, exclusiveMaximum }: JsonSchema): boolean {
+  return [minimum, maximum ?? exclusiveMaximum].every(
+    (bound) => typeof bound === "number" && Math.abs(bound) <= Number.MAX_SAFE_INTEGER,
+  );
 }
 
 export function defaultHint(value: unknown): string[] {

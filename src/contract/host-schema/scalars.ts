@@ -1,6 +1,6 @@
 import type { Dates } from "../api-settings.js";
 import type { JsonSchema } from "../catalog.js";
-import { conversionOf } from "./hints.js";
+import { conversionOf, isSmall } from "./hints.js";
 
 const PLAIN_TYPES = ["string", "number", "boolean", "object", "null"].map((type) => ({ type }));
 
@@ -50,6 +50,7 @@ export function renderScalar(node: JsonSchema, dates: Dates | undefined): JsonSc
     // Zod gives every integer the safe range as its bounds.
     if (typeof bound === "number" && Math.abs(bound) < Number.MAX_SAFE_INTEGER) scalar[key] = bound;
   }
+  if (format === "int64" && isSmall(node)) return [scalar];
   const digits = DIGITS.get(String(format));
   return digits ? [scalar, { type: "string", pattern: digits }] : [scalar];
 }

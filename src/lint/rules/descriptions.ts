@@ -1,4 +1,3 @@
-import { describeOperation } from "../../plan/capabilities/describe.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { words } from "../../text/case.js";
 import { oneLine } from "../../text/line.js";
@@ -8,6 +7,8 @@ import { otherLetters, otherSubject, subjectWords } from "../wording.js";
 /** No description longer than this is called vague. */
 const LONGEST_VAGUE = 80;
 const FEW_WORDS = 4;
+const GENERATED_NOTES =
+  /\n\n(?:The body requires: |Give only the fields to change|Deprecated\.|Requires: ).*$/;
 const PLACEHOLDER = /^\W*(?:TODO|TBD|FIXME|[Ll]orem ipsum)\b/;
 const FIX = "Write a `description` that says what it does, when to use it and what it returns.";
 
@@ -70,9 +71,8 @@ function ownText({ name, listing, operation }: ToolPlan): string {
     const isFallback = description === title && words(title).join("_") === name;
     return isFallback ? "" : description;
   }
-  if (source.summary === undefined && source.description === undefined)
-    return description === describeOperation(source) ? "" : description;
-  return description.replace(/\n\n(?:Deprecated\. ?)?(?:Requires: .*)?$/, "");
+  const said = description.replace(GENERATED_NOTES, "");
+  return said === source.route ? "" : said;
 }
 
 function flawOf(text: string, name: string): "vague" | "thin" | undefined {

@@ -82,6 +82,7 @@ export function bindOperation(
   });
   const replyHeaders = [...new Set([...(source.reply.headers ?? []), ...pagingHeaders(paging)])];
 
+  const needed = shown.filter((slot) => conditional.includes(slot)).map(({ name }) => name);
   const condition = body?.textArgument
     ? `Required unless ${body.textArgument} is given.`
     : "Required whenever a body is sent.";
@@ -122,6 +123,7 @@ export function bindOperation(
     },
     input,
     ...bodySchemas,
+    bodyNeeds: needed.length > 0 && !body?.textArgument ? needed : undefined,
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
     merge,

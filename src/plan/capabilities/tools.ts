@@ -12,7 +12,8 @@ import { checkSelect, selected } from "./reply.js";
 import { rowsSchema } from "./rows.js";
 import type { Advertiser } from "../schema/advertise.js";
 import { outlineResult } from "../schema/outline.js";
-import type { ToolPlan } from "../server.js";
+import type { BoundOperation, ToolPlan } from "../server.js";
+import { clip } from "../../text/line.js";
 
 /** The group of tools that have neither an operation nor a tag. */
 const HANDWRITTEN = "custom";
@@ -72,7 +73,7 @@ export function planTool(
         title,
         description:
           entry.description?.trim() ??
-          (source ? describeOperation(source, operation.merge && MERGE_NOTE) : title),
+          (source ? describeOperation(source, usageOf(operation)) : title),
         inputSchema: advertiser.input(
           input,
           scope.planning.settings.get(operation?.source.api)?.dates,
@@ -86,6 +87,7 @@ export function planTool(
         },
       },
       route: source?.route,
+      bodyNeeds: operation?.bodyNeeds,
       tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
       scopes: entry.scopes,
       confirm: confirm || undefined,
@@ -140,4 +142,8 @@ function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): v
       fix: "Remove one of the two.",
     });
   }
+}
+
+function usageOf({ merge, bodyNeeds }: BoundOperation): string | undefined {
+  return merge ? MERGE_NOTE : bodyNeeds && `The body requires: ${clip(bodyNeeds.join(", "), 400)}.`;
 }

@@ -4,6 +4,7 @@ import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../text/case.js";
 import { groupBy, sortedBy } from "../../text/order.js";
 import { baseWords, methodVerb, pathParameters } from "./name-words.js";
+import { withoutPrefix } from "./shared-prefix.js";
 import { FILLERS } from "./vocabulary.js";
 import { pathWords } from "../words/words.js";
 import { singular } from "../../contract/singular.js";
@@ -11,6 +12,8 @@ import { singular } from "../../contract/singular.js";
 export interface NamingOptions {
   taken?: Iterable<string>;
   prefix?: string | undefined;
+  /** Words to leave off the start of each name that can spare them. */
+  without?: string[] | undefined;
 }
 
 /** What to add to an operation's name to tell it from the others that want the same one. */
@@ -60,7 +63,10 @@ export function nameOperations(
   };
 
   const bases = new Map(
-    sortedBy(operations, ({ route }) => route).map((each) => [each, baseWords(each)]),
+    sortedBy(operations, ({ route }) => route).map((each) => [
+      each,
+      withoutPrefix(baseWords(each), options.without ?? []),
+    ]),
   );
   const families = groupBy([...bases.keys()], (each) => fit(prefix, bases.get(each) ?? [], []));
   for (const distinctions of DISTINCTIONS) {

@@ -10,7 +10,7 @@ import type { AnyCodeTool, ServerDefinition } from "../definition.js";
 import { SettingsError } from "../../../contract/errors.js";
 import { lazy, memoize } from "../../../contract/lazy.js";
 import type { Logger } from "../../base/logger.js";
-import { builtinTools, isSearchModeTool } from "../../../contract/builtins.js";
+import { builtinTools, withSubjects, isSearchModeTool } from "../../../contract/builtins.js";
 import type { Settings } from "../../base/settings.js";
 import { type ToolMode, chooseToolMode } from "../../../contract/tool-mode.js";
 import { isAllowed } from "../authorise.js";
@@ -104,20 +104,28 @@ export class ToolRegistry {
     const mayHide = readOnly || tags !== undefined || caller.scopes !== undefined;
     const isLarge = !mayHide && this.#catalog.toolMode === "search";
     // A large server lists without loading a single definition.
-    if (toolMode === "search" || (toolMode === "auto" && isLarge)) return this.#searchView(caller);
+    if (toolMode === "search" || (toolMode === "auto" && isLarge))
+      return this.#searchView(caller, mayHide);
 
     const tools = (await this.allowed(caller)).map((listing) => listing.definition);
     if (tags) this.#warnOfUnknownTags(tags, await this.all());
     const isSettled = toolMode === "list" || (!mayHide && this.#codeTools.length === 0);
-    if (!isSettled && chooseToolMode(tools) === "search") return this.#searchView(caller);
+    if (!isSettled && chooseToolMode(tools) === "search") return this.#searchView(caller, mayHide);
     return {
       mode: "list",
       tools: [...tools, ...builtinTools("list", this.#catalog.builtins, readOnly)],
     };
   }
 
-  async #searchView(caller: Caller): Promise<ToolView> {
-    const own = builtinTools("search", this.#catalog.builtins, this.#settings.readOnly);
+  async #searchView(caller: Caller, mayHide: boolean): Promise<ToolView> {
+    const { about, builtins, groups } = this.#catalog;
+    // A tag would tell of tools that this caller may not see.
+    const tags = mayHide ? [] : groups.flatMap(({ tag, names }) => names.map(() => tag));
+    const own = withSubjects(
+      builtinTools("search", builtins, this.#settings.readOnly),
+      about,
+      tags,
+    );
     const names = [
       ...(this.#catalog.pinned ?? []),
       ...this.#codeTools.filter((tool) => tool.pinned).map((tool) => tool.name),

@@ -74,7 +74,7 @@ function countTags(listings: ToolListing[]): Record<string, number> {
   return Object.fromEntries([...counts].slice(0, MAX_TAGS));
 }
 
-function summarise({ definition, tags }: ToolListing): Record<string, unknown> {
+function summarise({ definition, tags, bodyNeeds }: ToolListing): Record<string, unknown> {
   const text = Array.from(definition.description.replace(/\s+/g, " "));
   const { required } = definition.inputSchema;
   return {
@@ -83,6 +83,7 @@ function summarise({ definition, tags }: ToolListing): Record<string, unknown> {
       text.slice(0, MAX_SUMMARY_LENGTH).join("") + (text.length > MAX_SUMMARY_LENGTH ? "…" : ""),
     readOnly: definition.annotations.readOnlyHint,
     ...(Array.isArray(required) && required.length > 0 && { required }),
+    ...(bodyNeeds && { bodyRequires: bodyNeeds }),
     ...(tags?.length && { tag: tags[0] }),
   };
 }

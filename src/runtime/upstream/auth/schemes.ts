@@ -50,7 +50,12 @@ function choose(alternatives: Provided[][]): Credentials {
     (isOptional ? undefined : demanding.find((each) => each.some(isSet))) ??
     [];
 
-  const credentials: Credentials = { headers: [], query: [], hint: hintFor(schemes, demanding) };
+  const meant = schemes.length > 0 ? schemes : demanding.flat();
+  const said = [...new Set(meant)].flatMap(({ variable, description }) =>
+    description ? `The spec says of ${variable}: ${description}` : [],
+  );
+  const hint = [hintFor(schemes, demanding), ...said].join(" ");
+  const credentials: Credentials = { headers: [], query: [], hint };
   for (const scheme of schemes) {
     if (scheme.secret !== undefined) present(scheme, scheme.secret, credentials);
   }

@@ -5,6 +5,7 @@ import type { Catalog } from "../../vendor/mcpkiln-runtime/generated.js";
 export const catalog: Catalog = {
   name: "library",
   version: "1.0.0",
+  about: "Lending library",
   api: {
     baseUrl: "https://library.example.com/v1",
     schemes: {
