@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
@@ -17,11 +17,18 @@ const ENTRIES = {
   tooling: "runtime/testing/tooling",
 };
 
+/** What masking reads formats with. htmlparser2's DOM is resolved, and then shaken out. */
+const FORMATS = ["entities", "htmlparser2", "jsonc-parser"];
+const UNUSED = ["domelementtype", "domhandler", "domutils", "dom-serializer"];
+
 /** Libraries that are built into the runtime, so that an upgraded project needs no install. */
-const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser", "d3-dsv"];
+const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser", "d3-dsv", ...FORMATS];
 
 /** Libraries that are too small for a file of their own, and the file that each joins. */
-const MERGED = { "eventsource-parser": "lazy/upstream" };
+const MERGED = {
+  "eventsource-parser": "lazy/upstream",
+  ...Object.fromEntries(FORMATS.map((name) => [name, "libraries/formats"])),
+};
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
 const DEVELOPMENT = /^src\/runtime\/(testing|node\/build)\//;
@@ -46,8 +53,9 @@ export async function buildRuntime(root) {
       external: (specifier) =>
         !specifier.startsWith(".") &&
         !isAbsolute(specifier) &&
-        ![folder, ...BUNDLED].some((name) => `${specifier}/`.startsWith(`${name}/`)),
+        ![folder, ...BUNDLED, ...UNUSED].some((name) => `${specifier}/`.startsWith(`${name}/`)),
       platform: "neutral",
+      resolve: { mainFields: ["module", "main"] },
       // node/index.ts loads on purpose, at start, what other platforms load on first use.
       checks: { ineffectiveDynamicImport: false, pluginTimings: false },
       preserveEntrySignatures: "allow-extension",
@@ -118,7 +126,10 @@ export async function buildRuntime(root) {
 function licenceOf(root, name) {
   const read = (file) => readFileSync(join(root, "node_modules", name, file), "utf8");
   const { version } = JSON.parse(read("package.json"));
-  return `The runtime includes ${name} ${version}, under this licence.\n\n${read("LICENSE")}`;
+  const file = readdirSync(join(root, "node_modules", name)).find((each) =>
+    each.startsWith("LICENSE"),
+  );
+  return `The runtime includes ${name} ${version}, under this licence.\n\n${read(file)}`;
 }
 
 /**
@@ -141,6 +152,7 @@ function fileNamer(root) {
     atStart ??= from(Object.values(SERVER_ENTRIES));
     const folder = /^src\/(?:runtime\/(?:features\/)?)?([^/.]+)/.exec(path)[1];
     if (atStart.has(id)) return folder === "node" ? "node" : "core";
+    if (path.includes("/masking/")) return "lazy/masking";
     const libraries = [...reached([id], graph)]
       .filter((each) => !atStart.has(each))
       .flatMap((each) => libraryOf(each) ?? [])

@@ -2,6 +2,7 @@ import type { ZodType } from "zod";
 import type { ApiSettings } from "./api-settings.js";
 import type { Operation } from "./operation.js";
 import type { Sandbox } from "./sandbox.js";
+import type { MaskingExceptions, Redaction } from "./redaction.js";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -21,7 +22,7 @@ export interface ToolDefinition {
 }
 
 /** Who may see and use a capability. */
-export interface Access {
+export interface Access extends MaskingExceptions {
   tags?: string[];
   /** The caller needs every one. */
   scopes?: string[];
@@ -124,14 +125,6 @@ export interface Prompt extends Access {
   description?: string;
   arguments?: TextArgument[];
   load: () => Promise<{ source: PromptSource }>;
-}
-
-/** Field names, or `/patterns/`. */
-export interface Redaction {
-  logs?: string[];
-  everywhere?: string[];
-  /** Lets binaries through although `everywhere` cannot be applied to them. */
-  allowBinary?: boolean;
 }
 
 /** Everything that `mcp.yaml` and its source say about a server. */

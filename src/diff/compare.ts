@@ -1,5 +1,6 @@
 import type { Section } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
+import { type MaskingComparison, maskingComparison } from "./compare-masking.js";
 import type { Finding } from "./compare-rules.js";
 import { compareSettings, isWithinAny } from "./compare-settings.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
@@ -32,12 +33,19 @@ const ANY: Shape = { type: "any" };
 /** What an agent that used the old server would notice in the new one. */
 export function compareSurfaces(before: Surface, after: Surface): CapabilityChange[] {
   const shapes = new ShapeComparer(before.schemas, after.schemas);
+  const masking = maskingComparison(before, after);
   const changes: CapabilityChange[] = [];
   for (const section of SECTIONS) {
     const olds = new Map(Object.entries(before[section]));
     const nexts = new Map(Object.entries(after[section]));
     for (const name of sortedBy(new Set([...olds.keys(), ...nexts.keys()]), String)) {
-      const change = compareCapability(olds.get(name), nexts.get(name), shapes, after.toolMode);
+      const change = compareCapability(
+        olds.get(name),
+        nexts.get(name),
+        shapes,
+        masking,
+        after.toolMode,
+      );
       if (change) changes.push({ section, name, ...change });
     }
   }
@@ -59,6 +67,7 @@ function compareCapability(
   before: CapabilityRecord | undefined,
   after: CapabilityRecord | undefined,
   shapes: ShapeComparer,
+  masking: MaskingComparison,
   toolMode: string | undefined,
 ): Omit<CapabilityChange, "section" | "name"> | undefined {
   const { operation, handler } = after ?? before ?? {};
@@ -67,10 +76,12 @@ function compareCapability(
     return { change: after ? "added" : "removed", breaking: !after, route, handler, details: [] };
   }
   const details = [
-    ...compareSettings(before, after, toolMode).map((finding): Detail => ({
-      part: "capability",
-      ...finding,
-    })),
+    ...[...masking(before, after), ...compareSettings(before, after, toolMode)].map(
+      (finding): Detail => ({
+        part: "capability",
+        ...finding,
+      }),
+    ),
     ...compareArguments(before, after, shapes),
     ...compareReplies(before, after, shapes),
     ...compareUses(before, after, shapes),

@@ -14,6 +14,7 @@ import type {
 } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
 import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
+import { type RedactEntry, type Redaction, ruleOf } from "../contract/redaction.js";
 import { memoize } from "../contract/lazy.js";
 
 export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
@@ -69,6 +70,14 @@ const Capabilities = z.record(z.string(), CapabilityRecord);
 /** What agents and handlers can see of a server. */
 export const Surface = z.object({
   toolMode: text,
+  /** The names and patterns that are masked. */
+  redact: z
+    .object({
+      logs: texts,
+      everywhere: texts,
+      described: z.record(z.string(), z.string()).optional(),
+    })
+    .optional(),
   tools: Capabilities,
   resources: Capabilities,
   prompts: Capabilities,
@@ -87,6 +96,7 @@ export function surfaceOf(server: Server): Surface {
     sortedRecord(capabilities.map((each) => [each.name, recordCapability(each, shapes)]));
   return {
     toolMode: server.toolMode,
+    redact: server.redact && recordRedaction(server.redact),
     tools: section(server.tools),
     resources: section(server.resources),
     prompts: section(server.prompts),
@@ -125,6 +135,11 @@ export function digest(value: unknown): string | undefined {
 }
 
 const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
+
+function recordRedaction({ logs, everywhere, described }: Redaction): Surface["redact"] {
+  const fields = (entry: RedactEntry): string[] => ruleOf(entry).fields;
+  return { logs: logs?.flatMap(fields), everywhere: everywhere?.flatMap(fields), described };
+}
 
 function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
   const { operation, handler, input, reference } = capability;

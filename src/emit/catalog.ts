@@ -17,6 +17,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     arguments: args,
     tags,
     scopes,
+    allowBinary,
     writes,
   }: ResourcePlan | PromptPlan): object => ({
     name,
@@ -25,6 +26,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     arguments: nonEmpty(args),
     tags,
     scopes,
+    allowBinary,
     writes,
   });
 

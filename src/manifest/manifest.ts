@@ -3,6 +3,7 @@ import { BUILTINS } from "../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 import { Paging } from "./paging.js";
+import { RedactRules } from "./redact.js";
 import { Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
@@ -36,6 +37,10 @@ const capability = {
   poll: Poll.optional(),
   decode: Decode.optional(),
   paging: Paging.optional(),
+  allowBinary: z
+    .boolean()
+    .optional()
+    .describe("Takes the place of redact.allowBinary for this entry."),
 };
 
 export const ToolEntry = z.strictObject({
@@ -59,6 +64,7 @@ export const ToolEntry = z.strictObject({
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
   pinned: z.boolean().optional().describe("Stays listed in search mode."),
   confirm: z.boolean().optional().describe("Asks the user before each call."),
+  allowMasks: z.boolean().optional().describe("Lets a write hold what looks like a mask."),
   destructive: z.boolean().optional(),
   idempotent: z.boolean().optional(),
   keywords: texts.optional().describe("Further words that find this tool in search mode."),
@@ -95,17 +101,6 @@ export const Rule = z
 /** The keys that all three kinds share. */
 export type CapabilityEntry = z.infer<z.ZodObject<typeof capability>>;
 
-const redactions = z.array(
-  z
-    .string()
-    .refine(isNameOrPattern, "a field name or a valid /pattern/")
-    // YAML reads [idCard，phone] as one name, which would mask neither.
-    .refine(
-      (text) => text.startsWith("/") || !/[,，、“”‘’]/.test(text),
-      "one name (separate names with an ASCII comma, and use ASCII quotes)",
-    ),
-);
-
 export const Settings = z.strictObject({
   version: z.literal(MANIFEST_VERSION).optional(),
   name: z.string().min(1),
@@ -131,8 +126,8 @@ export const Settings = z.strictObject({
     ),
   redact: z
     .strictObject({
-      logs: redactions.optional(),
-      everywhere: redactions.optional(),
+      logs: RedactRules.optional(),
+      everywhere: RedactRules.optional(),
       allowBinary: z.boolean().optional(),
     })
     .optional(),
@@ -153,13 +148,4 @@ export interface Manifest extends z.infer<typeof Settings> {
 /** Where an API's settings stand in the manifest. */
 export function apiPath(name: string | undefined): string[] {
   return name === undefined ? ["api"] : ["apis", name];
-}
-
-function isNameOrPattern(text: string): boolean {
-  const [, source, flags] = /^\/(.+)\/([a-z]*)$/s.exec(text) ?? [];
-  try {
-    return source === undefined ? text !== "" : Boolean(new RegExp(source, flags));
-  } catch {
-    return false;
-  }
 }

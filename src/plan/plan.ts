@@ -13,6 +13,7 @@ import { sortedBy } from "../text/order.js";
 import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
+import { planRedaction } from "./masking/redaction.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
 import { unusedSettingWarnings } from "./unused-settings.js";
 import { planPrompt } from "./capabilities/prompts.js";
@@ -93,7 +94,7 @@ export function planServer(given: PlanInput): Plan {
       api: settings.get(undefined),
       apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
       nullableTypes: manifest.api?.nullableTypes,
-      redact: manifest.redact,
+      redact: planRedaction(planning, manifest.redact, [...tools, ...resources, ...prompts]),
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
       builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
       tools: tools.map(({ tag, ...tool }) => ({

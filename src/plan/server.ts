@@ -3,8 +3,9 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings, Envelope } from "../contract/api-settings.js";
-import type { Access, Redaction, TextArgument, ToolListing } from "../contract/catalog.js";
+import type { Access, TextArgument, ToolListing } from "../contract/catalog.js";
 import type { Body, Operation } from "../contract/operation.js";
+import type { Redaction } from "../contract/redaction.js";
 import type { MergeShape } from "../contract/request/merge.js";
 
 export type { Section };

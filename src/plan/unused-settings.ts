@@ -22,14 +22,19 @@ export function unusedSettingWarnings(
       location: locate(path),
     });
   }
-  if (redact?.everywhere?.length && !redact.allowBinary) {
-    for (const { name, mimeType, text, handler } of resources) {
-      if (handler || text !== undefined || mediaKind(mimeType ?? "text/plain") !== "binary")
+  if (redact?.everywhere?.length) {
+    for (const { name, mimeType, text, handler, allowBinary = redact.allowBinary } of resources) {
+      if (
+        allowBinary ||
+        handler ||
+        text !== undefined ||
+        mediaKind(mimeType ?? "text/plain") !== "binary"
+      )
         continue;
       warnings.push({
         code: "binary-refused",
         message: `${name}: reading it will be refused, since redact.everywhere cannot mask ${mimeType}.`,
-        fix: "Set `redact.allowBinary: true` to let binaries through unmasked, or remove the resource.",
+        fix: "Set `allowBinary: true` on it to let it through unmasked, or remove the resource.",
         location: locate(["resources", name]),
       });
     }

@@ -23,6 +23,7 @@ export function lockFile(files: FileMap, server: Server): string {
     `"generator": ${JSON.stringify(VERSION)}`,
     `"files": {\n${hashes.join(",\n\n")}\n  }`,
     `"toolMode": ${JSON.stringify(surface.toolMode)}`,
+    ...(surface.redact ? [`"redact": ${print(surface.redact, 2, "  ")}`] : []),
     ...SECTIONS.map((section) => `"${section}": ${print(surface[section], 3, "  ")}`),
     `"schemas": ${print(surface.schemas, 3, "  ")}`,
   ];

@@ -80,6 +80,7 @@ function untrusted(state: keyof typeof TROUBLE, sides: LockData[]): Lock {
     files: new Map(paths.map((path) => [path, undefined])),
     surface: ours && {
       toolMode: ours.toolMode,
+      redact: ours.redact,
       tools: { ...theirs?.tools, ...ours.tools },
       resources: { ...theirs?.resources, ...ours.resources },
       prompts: { ...theirs?.prompts, ...ours.prompts },

@@ -1,41 +1,55 @@
-import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
-import { childrenOf } from "../../api/schema/traverse.js";
+import { NameRules, namesIdentity, namesPassword } from "../../contract/field-names.js";
+import { fieldsIn, holdsValue } from "../../plan/masking/fields.js";
 import type { Server } from "../../plan/server.js";
-import { namesIdentity, NameRules } from "../../contract/field-names.js";
-import type { RawFinding } from "../finding.js";
 import { someOf } from "../../text/plural.js";
+import type { RawFinding } from "../finding.js";
 
-/** Replies that may carry a person's ID number to the model. Whether they should is the team's call. */
+/** Replies that may carry a person's ID number or password to the model. Whether they should is the team's call. */
 export function* checkIdentities(server: Server): Iterable<RawFinding> {
   const { tools, resources, prompts, schemas, redact } = server;
+  const { logs = [], everywhere = [], described = {} } = redact ?? {};
   // A reply with `select` is passed over, since its fields were chosen by hand.
-  const replies = [...tools, ...resources, ...prompts].flatMap(({ operation }) =>
-    operation?.reply && !operation.data.select ? [operation.reply] : [],
+  const replies = [...tools, ...resources, ...prompts].flatMap(({ name, operation }) =>
+    operation?.reply && !operation.data.select ? [{ name, reply: operation.reply }] : [],
   );
-  const found = [...fieldNames(replies, schemas)].filter(namesIdentity);
-  if (found.length === 0) return;
-  const decided = new NameRules([...(redact?.everywhere ?? []), ...(redact?.logs ?? [])], {
-    secrets: false,
-  });
-  const exposed = found.filter((name) => !decided.matches(name)).sort();
-  if (exposed.length === 0) return;
+  const fields = fieldsIn(
+    replies.map(({ reply }) => reply),
+    schemas,
+  );
+  const decided = new NameRules([...everywhere, ...logs], { described });
+  const exposed = (found: typeof fields): string[] =>
+    [...new Set(found.map(({ name }) => name))].filter((name) => !decided.find(name)).sort();
+  const fix = (names: string[]): string =>
+    `Add \`redact: { everywhere: [${names.join(", ")}] }\`, or list under \`redact.logs\` those that the model may see.`;
+
+  const labels = new Map(Object.entries(described));
+  const identities = exposed(
+    fields.filter(({ name }) => namesIdentity(name) || namesIdentity(labels.get(name) ?? "")),
+  );
+  if (identities.length > 0) {
+    yield {
+      severity: "warning",
+      at: ["redact"],
+      code: "unmasked-id-number",
+      message: `Replies hold ${someOf(identities)}, so ID numbers may reach the model.`,
+      fix: fix(identities),
+    };
+  }
+
+  const passwordsIn = (found: typeof fields): string[] =>
+    exposed(
+      found.filter(
+        ({ name, schema }) => namesPassword(name) && holdsValue(schema) && !schema.writeOnly,
+      ),
+    );
+  const passwords = passwordsIn(fields);
+  if (passwords.length === 0) return;
+  const holders = replies.filter(({ reply }) => passwordsIn(fieldsIn([reply], schemas)).length > 0);
   yield {
     severity: "warning",
     at: ["redact"],
-    code: "unmasked-id-number",
-    message: `Replies hold ${someOf(exposed)}, so ID numbers may reach the model.`,
-    fix: `Add \`redact: { everywhere: [${exposed.join(", ")}] }\`, or list under \`redact.logs\` those that the model may see.`,
+    code: "unmasked-password",
+    message: `The reply of ${someOf(holders.map(({ name }) => name))} holds ${someOf(passwords)}, so a password or its hash may reach the model.`,
+    fix: fix(passwords),
   };
-}
-
-function fieldNames(roots: Schema[], named: NamedSchemas): Set<string> {
-  const names = new Set<string>();
-  // Iterating a Set also visits what is added meanwhile.
-  const reached = new Set(roots);
-  for (const schema of reached) {
-    const target = schema.kind === "ref" ? named.get(schema.name) : undefined;
-    for (const inner of target ? [target] : childrenOf(schema)) reached.add(inner);
-    if (schema.kind === "object") for (const { name } of schema.properties) names.add(name);
-  }
-  return names;
 }

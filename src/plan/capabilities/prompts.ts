@@ -62,6 +62,7 @@ export function planPrompt(
     embed: entry.embed ?? [],
     tags: entry.tags ?? (source && [groupTag(source)]),
     scopes: entry.scopes,
+    allowBinary: entry.allowBinary,
   };
 }
 

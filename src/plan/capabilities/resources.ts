@@ -52,6 +52,7 @@ export function planResource(scope: EntryScope, entry: ResourceEntry): ResourceP
     arguments: variables.map((variable) => textArgument(variable, scope.planning.schemas)),
     tags: entry.tags ?? (source && [groupTag(source)]),
     scopes: entry.scopes,
+    allowBinary: entry.allowBinary,
   };
 }
 

@@ -90,6 +90,8 @@ export function planTool(
       bodyNeeds: operation?.bodyNeeds,
       tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
       scopes: entry.scopes,
+      allowBinary: entry.allowBinary,
+      allowMasks: entry.allowMasks,
       confirm: confirm || undefined,
       keywords: entry.keywords,
       rows: entry.rows || undefined,

@@ -52,7 +52,10 @@ export function createInvoke(options: InvokeOptions): Invoke {
     args: Arguments,
     requester: Requester,
   ): { call: Call; audit: Audit } {
-    const masking = options.masking.forCall(options.secretsOf(requester.identity));
+    const masking = options.masking.forCall(
+      options.secretsOf(requester.identity),
+      requester.identity.caller.id,
+    );
     masking.observe(args);
     const audit = new Audit(logWriter, { via });
     // The label is the kind, because `capability` marks the one audit line of a call.
@@ -82,6 +85,8 @@ export function createInvoke(options: InvokeOptions): Invoke {
     const args = excess ? {} : given;
     const { call, audit } = begin(capability, args, requester);
     try {
+      if (settings.logResults || options.masking.needsFormats(args))
+        await call.masking.readFormats();
       const implementation = await capability.load();
       // This comes first, because a refused call is logged with its arguments too.
       if (implementation.operation) observeAliases(call.masking, implementation.operation, args);
@@ -103,6 +108,8 @@ export function createInvoke(options: InvokeOptions): Invoke {
     } catch (thrown) {
       if (thrown instanceof Pending) return { status: "pending", request: thrown.request };
       const error = failureOfCall(call, thrown);
+      // An error may quote a body of any format.
+      await call.masking.readFormats();
       audit.failed(call, error);
       const failure = maskedFailure(call, error);
       // Added after masking, which would take a property named `password` for a password.

@@ -1,9 +1,11 @@
 import type { Part } from "../base/content.js";
 import type { Jq } from "../shape/filter.js";
+import type { Cryptography } from "../shape/masking/tokens.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform extends UpstreamPlatform {
+  cryptography: Cryptography;
   /** The absolute path of a data file, given relative to the project. */
   projectFile: (path: string) => string;
   readProjectFile: (path: string, declaredType?: string) => Promise<Part>;

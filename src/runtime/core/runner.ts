@@ -90,8 +90,11 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     send,
     operation: async (call, operation, args, wanted = {}) =>
       replyOutcome(call, await read(call, operation, args, wanted), operation.select),
-    handler: async (call, handled, input, readOnly) =>
-      (await handlers()).runHandler({ ...host, send }, call, handled, input, readOnly),
+    handler: async (call, handled, input, readOnly) => {
+      // A handler may log a text of any format.
+      const [{ runHandler }] = await Promise.all([handlers(), call.masking.readFormats()]);
+      return runHandler({ ...host, send }, call, handled, input, readOnly);
+    },
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),
   };
 }

@@ -14,6 +14,7 @@ import type { Catalog } from "../../contract/catalog.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { MaskingPolicy } from "../shape/masking/policy.js";
+import { Tokens } from "../shape/masking/tokens.js";
 import type { Platform } from "../core/platform.js";
 import { type Settings, readSettings } from "../base/settings.js";
 import { type Store, createMemoryStore } from "../base/store.js";
@@ -49,7 +50,11 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   const { catalog, hooks = {} } = definition;
   const { env, platform } = options;
   const settings = readSettings(env, catalog);
-  const masking = new MaskingPolicy(catalog.redact ?? {}, settings.secrets);
+  const masking = new MaskingPolicy(
+    catalog.redact ?? {},
+    settings.secrets,
+    () => new Tokens(platform.cryptography, catalog.name, settings.secret),
+  );
   const logWriter = new LogWriter(options.logTo, settings.logLevel);
   const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));
   const addSecret = (secret: string): void => masking.secrets.add(secret);

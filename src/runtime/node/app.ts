@@ -3,6 +3,7 @@ import type { LogDestination } from "../base/logger.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";
+import { cryptography } from "./cryptography.js";
 import { findProjectRoot, projectFile } from "./project.js";
 import { limitPatternsWith } from "../schema/timed-pattern.js";
 import { timeLimit } from "./time-limit.js";
@@ -22,6 +23,7 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
   limitPatternsWith(timeLimit);
   const platform: Platform = {
     ...upstreamPlatform,
+    cryptography,
     projectFile: (path) => projectFile(root, path),
     readProjectFile: async (path, declaredType) =>
       (await import("./resource-file.js")).readProjectFile(root, path, declaredType),

@@ -129,7 +129,9 @@ export function maskOutcome({ parts, select: paths }: Outcome, masking: CallMask
     throw new ToolError(
       "FORBIDDEN",
       `The call succeeded, but its reply (${part.mediaType}) is withheld: binary content cannot be checked for the fields in redact.everywhere.`,
-      { hint: "Do not repeat the call. The operator can set redact.allowBinary in mcp.yaml." },
+      {
+        hint: "Do not repeat the call. The operator can set allowBinary on this entry in mcp.yaml.",
+      },
     );
   });
 }

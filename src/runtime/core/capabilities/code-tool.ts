@@ -36,6 +36,8 @@ export function toListing(tool: AnyCodeTool): ToolListing {
     confirm: tool.confirm ?? destructive,
     tags: tool.tags,
     scopes: tool.scopes,
+    allowBinary: tool.allowBinary,
+    allowMasks: tool.allowMasks,
     keywords: tool.keywords,
   };
 }

@@ -47,11 +47,16 @@ export function promptCapability(prompt: Prompt, options: PromptOptions): Capabi
     access: prompt,
     async load() {
       const source = await sourceOf(prompt);
+      const { operation } = source;
+      const admitted = ({ masking, args }: Call): Arguments =>
+        masking.admit(args, { operation, allowBinary: prompt.allowBinary });
       return {
-        operation: source.operation,
-        validate: ({ masking, args }) =>
-          isHandled(source) ? checkHandled(masking, source, args) : checkInput(source, args),
-        run: (call, args) => run(call, source, args, options),
+        operation,
+        validate: (call) =>
+          isHandled(source)
+            ? checkHandled(call.masking, source, admitted(call))
+            : checkInput(source, admitted(call)),
+        run: (call, args) => run({ ...call, args: admitted(call) }, source, args, options),
       };
     },
   };

@@ -66,9 +66,11 @@ export class Resources {
       access: resource,
       load: async () => {
         const source = await sourceOf(resource);
+        const operation = "operation" in source ? source.operation : undefined;
+        const destination = { operation, allowBinary: resource.allowBinary };
         return {
-          operation: "operation" in source ? source.operation : undefined,
-          validate: (call) => validate(call, source, found.args),
+          operation,
+          validate: (call) => validate(call, source, call.masking.admit(found.args, destination)),
           run: async (call, args) =>
             toDocument(call, found, await this.#read(call, source, resource, args)),
         };

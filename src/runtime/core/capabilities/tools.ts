@@ -78,15 +78,23 @@ export function toolCapabilities(
       usage: executor && definition.inputSchema,
       async load() {
         const tool = await registry.load(name);
+        const operation = "handler" in tool ? tool.operation : tool;
         return {
-          operation: "handler" in tool ? tool.operation : tool,
-          validate({ masking, args }) {
+          operation,
+          validate({ masking, args: given }) {
             if (executor?.readsOnly && !readOnly) {
               const message = `${name} can change data, so ${executor.name} does not run it.`;
               const other = executor.uncut ? "run_write_code" : "call_write_tool";
               const hint = `Call ${name} itself if it is listed, or else use ${other}.`;
               throw new ToolError("FORBIDDEN", message, { hint });
             }
+            const { allowBinary, allowMasks } = listing;
+            const args = masking.admit(given, {
+              isWrite: !readOnly,
+              operation,
+              allowBinary,
+              allowMasks,
+            });
             return "handler" in tool
               ? checkHandled(masking, tool, args)
               : checkOperation(masking, tool, args);

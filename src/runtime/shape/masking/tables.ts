@@ -1,130 +1,171 @@
 import type { NameRules } from "../../../contract/field-names.js";
-import type { Span } from "./spans.js";
+import type { Kind, Match } from "../../../contract/redaction.js";
+import type { Field, Table } from "./field.js";
+import { Fit, fit } from "./kinds.js";
 
-const DELIMITERS = [",", "\t", ";", "|"];
-const MAX_HEADING_LENGTH = 64;
-const LONG_NUMBER = /\d{6}/;
-const SENTENCE = /[。，；：！？]|[.:!?](?:\s|$)/;
-const MARKDOWN_RULE = /^:?-{3,}:?$/;
-const HTML_TABLE_TAG = /<(\/?)(t[dhr]|table)\b[^<>]*>/gi;
-const HEADINGS_KEY = /^(?:col(?:umn)?s|column_?names|head(?:er)?s?|fields|titles)$/i;
+const MAX_NAME_LENGTH = 64;
+/** How many rows are looked at to tell what stands under a name. */
+const LOOKAHEAD = 20;
+/** A whole line of headings, which only ends in a masked name. It is a table by another delimiter. */
+const SEVERAL_NAMES = /^[^(（]*(?:[,;|\t，]|\p{sc=Han}{2} +\S)/u;
+const TOTAL = /^(?:[合小总]\s*计|(?:sub)?total)[:：]?$/i;
 
-/** The masked cells of CSV, TSV, Markdown and HTML tables. */
-export function tableSpans(text: string, rules: NameRules): Span[] {
-  const textOf = ({ start, end }: Span): string => text.slice(start, end);
-  const shownIn = (span: Span): string =>
-    textOf(span)
-      .replace(/<[^<>]*>/g, "")
-      .trim();
-  const inHtml = /<t[dh]\b/i.test(text)
-    ? htmlTables(text).flatMap((rows) => maskedCells(rows, shownIn, rules))
-    : [];
-  if (!text.includes("\n")) return inHtml;
-  // Text with no delimiter at all may still be a CSV file of one column.
-  const used = DELIMITERS.filter((delimiter) => delimiter === "," || text.includes(delimiter));
-  const inList = ({ start }: Span): boolean => /^[,;] $/.test(text.slice(start - 2, start));
-  return inHtml.concat(
-    used.flatMap((delimiter) => maskedCells(rowsOf(text, delimiter), textOf, rules, inList)),
-  );
+/** The masked columns of the table that is being read. */
+interface Heading {
+  columns: Map<number, Match>;
+  width: number;
+  /** The index of its last row. */
+  y: number;
+  isGuess: boolean;
 }
 
-/** The masked cells of a JSON table: a list of rows, or `{ columns, rows }`. */
-export function tableValues(value: object, rules: NameRules): unknown[] {
-  const textOf = (cell: unknown): string =>
-    typeof cell === "object" ? "" : String(cell as string);
-  if (Array.isArray(value)) {
-    return Array.isArray(value[0]) ? maskedCells(value.filter(Array.isArray), textOf, rules) : [];
-  }
-  const fields = value as Record<string, unknown>;
-  const headings = Object.keys(fields)
-    .filter((key) => Array.isArray(fields[key]) && HEADINGS_KEY.test(key))
-    .flatMap((key) => fields[key]);
-  // A heading may be an object, such as `{ name, type }`.
-  const columns = headings.flatMap((heading, index) => {
-    const names: unknown[] = typeof heading === "object" ? Object.values(heading ?? {}) : [heading];
-    return names.some((name) => typeof name === "string" && rules.matches(name)) ? index : [];
-  });
-  if (columns.length === 0) return [];
-  const rows: unknown[][] = Object.values(fields).flat().filter(Array.isArray);
-  return rows.flatMap((row) => columns.map((column) => row[column]));
+/** The rule for a value that is a field's name, as a heading or a label is. */
+export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
+  if (!text || text.length > MAX_NAME_LENGTH) return undefined;
+  // A long number, or a colon before the end, belongs to data or to prose.
+  return /\d{4}|[:=：]\s*[^\s*]/.test(text.replace(/[(（].*[)）]/, ""))
+    ? undefined
+    : rules.find(text);
 }
 
 /**
- * The cells under a masked heading, and those to the right of a masked label.
- * `inList` tells a heading that may only be a word in a sentence's list.
+ * Marks the cells under a masked heading, and those to the right of a masked label. One grid may hold
+ * several tables and forms, so each name is judged by whether its kind of value lies below or beside it.
  */
-function maskedCells<Cell>(
-  rows: Iterable<Cell[]>,
-  textOf: (cell: Cell) => string,
-  rules: NameRules,
-  inList: (cell: Cell) => boolean = () => false,
-): Cell[] {
-  const found: Cell[] = [];
-  let columns: number[] = [];
-  let width = 0;
-  /** What a cell of those columns must hold to be masked. */
-  let content = /./;
-  let isPastHeading = false;
-  for (const row of rows) {
-    const texts = row.map(textOf);
-    const [first = ""] = texts;
-    const isValue = (text: string, at: number): boolean =>
-      at > 0 &&
-      (isPastHeading ? text !== "" : LONG_NUMBER.test(text)) &&
-      isMaskedName(texts[at - 1] ?? "", rules);
-    const values = texts.flatMap((text, at) => (isValue(text, at) ? at : []));
-    const isHidden = (at: number): boolean =>
-      values.includes(at) || (columns.includes(at) && content.test(texts[at] ?? ""));
+export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
+  const score = (cell: Field | undefined, kind: Kind): number =>
+    cell && namedBy(cell, rules) ? Fit.label : fit(cell?.text, kind);
+  let heading: Heading | undefined;
+  let isFirst = true;
+  let isAfterBreak = false;
 
-    if (row.length === 1 && (width > 1 || (width === 1 && SENTENCE.test(first)))) {
-      // A line of text ends a table, and a blank one ends only Markdown's.
-      isPastHeading = false;
-      if (first !== "") columns = [];
-      continue;
+  function below(x: number, y: number, kind: Kind, width: number | undefined): number {
+    for (const row of rows.slice(y + 1, y + 1 + LOOKAHEAD)) {
+      const found = row[x] === rows[y]?.[x] ? Fit.unknown : score(row[x], kind);
+      if (width !== undefined && filled(row) > 0) return row.length === width ? found : Fit.unknown;
+      if (found !== Fit.unknown && (found > 0 || filled(row) > 1)) return found;
     }
-    found.push(...row.filter((_, at) => isHidden(at)));
-    if (columns.length > 0 || (row.length === 1 && width > 0)) continue;
-    width = row.length;
-    isPastHeading ||= texts.some((text) => MARKDOWN_RULE.test(text));
-    columns = texts.flatMap((text, at) => (isMaskedName(text, rules) ? at : []));
-    // What may be a label, or a word in a sentence, heads a column of long numbers at most.
-    content = values.length > 0 || row.some(inList) ? LONG_NUMBER : /[^\s:-]/;
+    return Fit.unknown;
   }
-  return found;
+
+  /** Marks the values of a row's labels, and gives the columns that its other names head. */
+  function readNames(row: Field[], y: number, isData: () => boolean): Heading {
+    const found: Heading = { columns: new Map(), width: row.length, y, isGuess: false };
+    row.forEach((cell, x) => {
+      const match = namedBy(cell, rules);
+      if (!match) return;
+      found.isGuess = row.length === 1 || isGuess?.(row) === true;
+      if (found.isGuess && SEVERAL_NAMES.test(cell.text ?? "")) return;
+      const rest = row.slice(x + 1, x + MAX_NAME_LENGTH).filter((each) => each !== cell);
+      const [next] = rest;
+      const beside = next ? score(next, match.kind) : Fit.label;
+      const under = below(x, y, match.kind, found.isGuess ? row.length : undefined);
+      let isLabel = beside > under || (beside === under && beside > Fit.unknown);
+      let isColumn = under >= beside;
+      if (found.isGuess) [isLabel, isColumn] = [beside === Fit.clear, under === Fit.clear];
+      else if (cell.isHeading && next?.isHeading === false) [isLabel, isColumn] = [true, false];
+      else if (cell.isHeading && beside < Fit.clear) [isLabel, isColumn] = [false, true];
+      else if (beside === Fit.unknown && under === Fit.unknown) {
+        // Nothing tells the two apart. A wide first row is a heading, and a later row is a form's.
+        isColumn = isFirst;
+        isLabel = !isFirst || filled(row) === 2;
+        if (isLabel && isColumn && next?.text) next.isInDoubt = true;
+      }
+      if (isColumn && (under === Fit.clear || !isData())) found.columns.set(x, match);
+      if (!isLabel || !next || (match.kind === "number" && !/\d/.test(next.text ?? ""))) return;
+      next.match ??= match;
+      // A table on its side has a value for each record.
+      const isSideways = x === 0 && !isColumn && beside > Fit.unknown;
+      for (const each of rest.slice(1)) {
+        const suits = score(each, match.kind);
+        if (suits === Fit.clear || (isSideways && suits === Fit.possible)) each.match ??= match;
+        else if (each.text && !(isSideways && suits === Fit.unknown && match.kind === "number"))
+          break;
+      }
+    });
+    return found;
+  }
+
+  rows.forEach((row, y) => {
+    const count = filled(row);
+    if (count === 0) return void (isAfterBreak = isFirst = true);
+    const current = heading;
+    const scores = (): number[] =>
+      Array.from(current?.columns ?? [], ([x, { kind }]) => score(row[x], kind));
+    const isData = (): boolean =>
+      scores().some((each) => each > Fit.unknown) ||
+      (!isFirst && row.some(({ text = "" }) => /^\d/.test(text)));
+    const found = readNames(row, y, isData);
+
+    if (found.columns.size > 0 && !isData()) {
+      // The second row of a heading leaves blank the columns that the first has named.
+      for (const [x, match] of current?.y === y - 1 ? current.columns : [])
+        if (!row[x]?.text) found.columns.set(x, match);
+      heading = found;
+    } else if (
+      current &&
+      isOtherHeading(row, y, current, isAfterBreak) &&
+      scores().every((each) => each <= Fit.unknown)
+    ) {
+      heading = undefined;
+    } else {
+      if (current && !markRow(row, current, isAfterBreak)) heading = undefined;
+      if (found.columns.size > 0) {
+        heading = { ...found, columns: new Map([...(heading?.columns ?? []), ...found.columns]) };
+      }
+    }
+    isFirst = count === 1 && !heading;
+    isAfterBreak &&= row.length !== heading?.width;
+  });
 }
 
-function isMaskedName(text: string, rules: NameRules): boolean {
-  // A long number or a colon belongs to data or prose.
-  const isName = text.length <= MAX_HEADING_LENGTH && !/\d{4}|[:=：]/.test(text);
-  return isName && rules.matches(text);
+const filled = (row: Field[]): number => new Set(row.filter(({ text }) => text)).size;
+
+/** Whether a row starts a table that has no masked column. */
+function isOtherHeading(row: Field[], y: number, heading: Heading, isAfterBreak: boolean): boolean {
+  if (filled(row) < 2 || y === heading.y + 1 || row.some(({ text = "" }) => /\d/.test(text)))
+    return false;
+  const labels = row.filter(({ text }) => fit(text, "other") === Fit.label).length;
+  return row.every((cell) => cell.isHeading) || labels * 2 >= filled(row) + (isAfterBreak ? 0 : 1);
 }
 
-/** A cell ends at the next table tag, since HTML lets its own closing tag be left out. */
-function htmlTables(text: string): Span[][][] {
-  const tables: Span[][][] = [[]];
-  let start: number | undefined;
-  for (const { 0: tag, 1: closing, 2: name = "", index } of text.matchAll(HTML_TABLE_TAG)) {
-    if (start !== undefined) tables.at(-1)?.at(-1)?.push({ start, end: index });
-    start = !closing && /^t[dh]$/i.test(name) ? index + tag.length : undefined;
-    if (!closing && /^table$/i.test(name)) tables.push([]);
-    if (!closing && /^tr$/i.test(name)) tables.at(-1)?.push([]);
+/** Marks a row's masked cells. It gives false if the row shows that a guessed table has ended. */
+function markRow(
+  row: Field[],
+  { columns, width, isGuess }: Heading,
+  isAfterBreak: boolean,
+): boolean {
+  const surplus = row.length - width;
+  // A section's title, a note or a sentence stands on a row of its own.
+  const isAside = width > 1 && filled(row) === 1;
+  const isLoose = isGuess || isAside || (isAfterBreak && surplus !== 0);
+  let goesOn = !isGuess;
+  for (const [x, match] of columns) {
+    const cell = row[x];
+    const suits = (each: Field | undefined): number => fit(each?.text, match.kind);
+    if (surplus !== 0 && !isAside) {
+      // A delimiter too many or too few has moved the value, by this many cells at most.
+      const near = row.slice(Math.max(Math.min(x, x + surplus), 0), Math.max(x, x + surplus) + 1);
+      const clear = near.filter((each) => suits(each) === Fit.clear);
+      for (const each of clear) each.match ??= match;
+      const isSettled = clear.length > 0 && (match.kind !== "address" || surplus < 0);
+      if (isSettled || isLoose) continue;
+      for (const each of near) {
+        const mayBeIt =
+          match.kind === "number"
+            ? suits(each) > Fit.unknown
+            : surplus > 0 || each === cell || suits(each) > Fit.unknown;
+        if (mayBeIt && each.text && !each.match) Object.assign(each, { match, isInDoubt: true });
+      }
+    } else if (cell && !TOTAL.test(cell.text ?? "")) {
+      const isShared = [x - 1, x + 1].some((at) => row[at] === cell && !columns.has(at));
+      const isValue =
+        (isLoose || isShared) && !(isAside && !isGuess && x > 0 && !isShared)
+          ? suits(cell) > Fit.unknown
+          : true;
+      if (isValue) cell.match ??= match;
+      goesOn ||= isValue || (width > 1 && !isAside);
+    }
   }
-  return tables;
-}
-
-/** Rows of cells, each without its padding and quotes. A quoted cell may span lines. */
-function* rowsOf(text: string, delimiter: string): Generator<Span[]> {
-  const quoted = ' *"((?:[^"]|""){0,10000})" *';
-  const cell = new RegExp(`(?:${quoted}|([^${delimiter}\\n]*))([${delimiter}]|\\r?\\n|$)`, "dy");
-  let row: Span[] = [];
-  for (let match = cell.exec(text); match; match = cell.exec(text)) {
-    const value = match[1] ?? match[2] ?? "";
-    const [from = 0] = match.indices?.[1] ?? match.indices?.[2] ?? [];
-    const start = from + value.length - value.trimStart().length;
-    row.push({ start, end: start + value.trim().length });
-    if (match[3] === delimiter) continue;
-    yield row;
-    row = [];
-    if (match[3] === "") return;
-  }
+  return goesOn;
 }

@@ -4,6 +4,7 @@ import { MaskingPolicy } from "../../../../src/runtime/shape/masking/policy.js";
 import { ID_NUMBER as ID } from "../../support/catalog.js";
 
 const policy = new MaskingPolicy({ everywhere: ["idCard", "身份证号"], logs: ["phone"] }, []);
+await policy.forCall([]).readFormats();
 const mask = <Value>(value: Value): Value => policy.masker("result").mask(value);
 const _ = "[redacted]";
 
@@ -22,7 +23,7 @@ test.each([
   [`{ idCard: '${ID}' }`, `{ idCard: '${_}' }`],
   [
     `<p:IdCard t="1"><![CDATA[${ID}]]></p:IdCard><n>1</n>`,
-    `<p:IdCard t="1">${_}</p:IdCard><n>1</n>`,
+    `<p:IdCard t="1"><![CDATA[${_}]]></p:IdCard><n>1</n>`,
   ],
   [
     `<p idCard="${ID}"/><f name="idCard" value="x"/>`,
@@ -35,8 +36,11 @@ test.each([
   [`Export\n姓名\t身份证号\n李\t${ID}`, `Export\n姓名\t身份证号\n李\t${_}`],
   [`idCard\n${ID}\n`, `idCard\n${_}\n`],
   [`| name | idCard |\n|---|---|\n| Li | ${ID} |`, `| name | idCard |\n|---|---|\n| Li | ${_} |`],
-  [`on field 'idCard': rejected value [${ID}]; codes`, `on field 'idCard': ${_}]; codes`],
-  [`idCard: invalid ${ID}`, `idCard: ${_}`],
+  [
+    `on field 'idCard': rejected value [${ID}]; codes`,
+    `on field 'idCard': rejected value [${_}]; codes`,
+  ],
+  [`idCard: invalid ${ID}`, `idCard: invalid ${_}`],
   [`No one has idCard ${ID}.`, `No one has idCard ${_}.`],
   [`The ID card number is 'E12345678'`, `The ID card number is '${_}'`],
   [`身份证号码为${ID}的被保人`, `身份证号码为${_}的被保人`],
@@ -44,7 +48,7 @@ test.each([
   [`<dt>身份证号</dt>\n  <dd>${ID}</dd>`, `<dt>身份证号</dt>\n  <dd>${_}</dd>`],
   [`name,Li\nidCard,${ID}\nlimit,500`, `name,Li\nidCard,${_}\nlimit,500`],
   [`no,idCard\n20240001,${ID}`, `no,idCard\n20240001,${_}`],
-  [`idCard,202401\n${ID},5`, `idCard,${_}\n${_},5`],
+  [`idCard,202401\n${ID},5`, `idCard,202401\n${_},5`],
   [`name, idCard\nLi, ${ID}`, `name, idCard\nLi, ${_}`],
   [
     `| 项目 | 内容 |\n|---|---|\n| 身份证号 | A1 |\n| 保额 | 50万 |`,

@@ -1,0 +1,10 @@
+import type { Cryptography } from "../shape/masking/tokens.js";
+
+/** Loaded on first use, since most servers make no tokens. */
+const crypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");
+
+export const cryptography: Cryptography = {
+  hmacSha256: (key, data) => crypto().createHmac("sha256", key).update(data).digest(),
+  aes256Ctr: (key, counter, data) =>
+    crypto().createCipheriv("aes-256-ctr", key, counter).update(data),
+};

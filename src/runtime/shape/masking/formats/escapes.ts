@@ -1,0 +1,43 @@
+import { decodeHTMLStrict } from "entities/decode";
+import { type Excerpt, excerpt, matchesDecoded, whole } from "../excerpt.js";
+
+export const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
+export const ENTITY = /&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});/g;
+/** One character of UTF-8. */
+export const PERCENT_ESCAPE =
+  /%(?:[0-7][\da-fA-F]|[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3})/g;
+const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]/g;
+const ANY_ESCAPE = new RegExp(
+  [JSON_ESCAPE, ENTITY, PERCENT_ESCAPE, INVISIBLE].map(({ source }) => source).join("|"),
+  "g",
+);
+
+/** The character that one escape of JSON, HTML or a URL stands for. */
+export function decodeEscape(written: string): string {
+  if (written.startsWith("\\")) return JSON.parse(`"${written}"`) as string;
+  if (written.startsWith("&")) return decodeHTMLStrict(written);
+  return written.startsWith("%") ? (new URLSearchParams(`v=${written}`).get("v") ?? written) : "";
+}
+
+/** The text with one level of escapes decoded, if it has any. */
+export function unescaped(text: string): Excerpt | undefined {
+  if (text.search(ANY_ESCAPE) < 0) return undefined;
+  const plain = excerpt(
+    text,
+    whole(text),
+    matchesDecoded(text, whole(text), ANY_ESCAPE, decodeEscape),
+  );
+  return plain.shifts.length > 0 ? plain : undefined;
+}
+
+const BASE64 = /^(?:data:[\w/+.;=-]*;base64,)?([\w+/-]{16}[\w+/\r\n-]*)={0,2}\s*$/;
+
+/** The UTF-8 text that a whole value holds as base64, as a file's content or a cursor does. */
+export function base64Text(value: string): string | undefined {
+  const digits = BASE64.exec(value)?.[1]?.replace(/\s/g, "");
+  if (digits === undefined || digits.length % 4 === 1) return undefined;
+  const binary = atob(digits.replaceAll("-", "+").replaceAll("_", "/"));
+  if (/[^\t\n\r -\xff]/.test(binary)) return undefined;
+  const text = new TextDecoder().decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
+  return text.includes("\ufffd") ? undefined : text;
+}
