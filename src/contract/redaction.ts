@@ -26,7 +26,7 @@ export interface Redaction {
   everywhere?: RedactEntry[];
   /** Lets binaries through although `everywhere` cannot be applied to them. */
   allowBinary?: boolean;
-  /** What the spec's descriptions call some fields, such as `{ identificationNo: "身份证号" }`. */
+  /** What the spec's descriptions call some fields, such as `{ identificationNo: "身份证号" }`, or the reverse. */
   described?: Record<string, string>;
 }
 

@@ -79,3 +79,17 @@ it("a masked field that is renamed breaks, until a rule covers its new name", ()
   expect(changes(surface({ certNo: text }, "certNo"))).toMatchObject([{ breaking: false }]);
   expect(changes(surface({ id_card: text }))).toEqual([]);
 });
+
+it("masks an export's column that is headed with a masked field's description", () => {
+  const fields = {
+    idCard: described("身份证号（18位）"),
+    holder: described("名称"),
+    drug: described("名称"),
+  };
+  const { server } = plan(fields, "{ everywhere: [idCard, holder] }");
+  const row = { 身份证号: "A1", 名称: "白鹭单抗" };
+  expect(new MaskingPolicy(server.redact!, []).masker("result").mask(row)).toEqual({
+    ...row,
+    身份证号: "[redacted]",
+  });
+});

@@ -47,6 +47,22 @@ export function describedFields(fields: SchemaField[], rules: NameRules): Descri
   return { labels: entries(false), ambiguous: entries(true) };
 }
 
+/**
+ * The other way round: an export heads the column of `idCard` with its description, `身份证号`.
+ * Gives the covered field for each such label that no other field shares.
+ */
+export function describedHeadings(fields: SchemaField[], rules: NameRules): Record<string, string> {
+  const headings = new Map<string, string>();
+  const shared = new Set<string>();
+  for (const { name, schema } of fields) {
+    const label = labelOf(schema.description);
+    if (!label || !holdsValue(schema) || ABOUT.test(label) || rules.find(label)) continue;
+    if (rules.find(name) && !GENERIC.test(simplify(label))) headings.set(label, name);
+    else shared.add(label);
+  }
+  return Object.fromEntries([...headings].filter(([label]) => !shared.has(label)));
+}
+
 /** A name of several words, such as `identificationNo`, means one thing however it is described. */
 function isOtherwise(label: string, key: string): boolean {
   return GENERIC.test(key) || (key.length <= 8 && !/号|number|\bno\b/i.test(label));

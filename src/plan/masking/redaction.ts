@@ -3,7 +3,7 @@ import { NameRules } from "../../contract/field-names.js";
 import { type Redaction, ruleOf } from "../../contract/redaction.js";
 import type { Planning } from "../context.js";
 import type { CapabilityPlan } from "../server.js";
-import { describedFields } from "./described.js";
+import { describedFields, describedHeadings } from "./described.js";
 import { type SchemaField, fieldsIn } from "./fields.js";
 import { idleRule } from "./idle-rules.js";
 
@@ -45,7 +45,11 @@ export function planRedaction(
     fields,
     new NameRules([...logs, ...everywhere], { identities: true }),
   );
-  const described = { ...logged.labels, ...shown.labels };
+  const headings = describedHeadings(
+    everywhere.length > 0 ? fields : [],
+    new NameRules(everywhere),
+  );
+  const described = { ...headings, ...logged.labels, ...shown.labels };
   return Object.keys(described).length > 0 ? { ...redact, described } : redact;
 }
 
