@@ -22,11 +22,19 @@ const FORMATS = ["entities", "htmlparser2", "jsonc-parser"];
 const UNUSED = ["domelementtype", "domhandler", "domutils", "dom-serializer"];
 
 /** Libraries that are built into the runtime, so that an upgraded project needs no install. */
-const BUNDLED = ["@hono/node-server", "hono", "eventsource-parser", "d3-dsv", ...FORMATS];
+const BUNDLED = [
+  "@hono/node-server",
+  "hono",
+  "eventsource-parser",
+  "set-cookie-parser",
+  "d3-dsv",
+  ...FORMATS,
+];
 
 /** Libraries that are too small for a file of their own, and the file that each joins. */
 const MERGED = {
   "eventsource-parser": "lazy/upstream",
+  "set-cookie-parser": "lazy/upstream",
   ...Object.fromEntries(FORMATS.map((name) => [name, "libraries/formats"])),
 };
 

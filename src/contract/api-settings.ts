@@ -13,6 +13,16 @@ export interface TokenPlacement {
   prefix?: string;
 }
 
+/** Where a session's CSRF token comes from, and where it goes. */
+export interface Csrf {
+  /** A page or an endpoint that gives it. The login's path by default. */
+  path?: string;
+  cookie?: string;
+  /** Its dotted path in JSON, or the name of its field in a page. */
+  token?: string;
+  header?: string;
+}
+
 /** Replaces the spec's schemes. Secrets come from `API_AUTH`, as `id:secret` where there are two. */
 export type Auth =
   | { type: "bearer" | "basic" }
@@ -21,8 +31,9 @@ export type Auth =
       type: "login";
       /** Under the base URL. */
       path: string;
-      /** The dotted path of the token in the reply, before any envelope is taken off. */
-      token: string;
+      /** The dotted path of the token in the reply, before any envelope is taken off. Without it, cookies hold the session. */
+      token?: string;
+      csrf?: Csrf;
       usernameField?: string;
       passwordField?: string;
       /** Further fields to post. */
@@ -89,6 +100,8 @@ export interface ApiSettings {
   /** The security of operations that state none. */
   security?: string[][];
   auth?: Auth;
+  /** The `login` hook runs once for all callers. */
+  sharedLogin?: boolean;
   headers?: Record<string, HeaderSource>;
   /** The variables that arguments take their values from, each with the value that tests use. */
   argumentVariables?: Record<string, string>;

@@ -25,6 +25,8 @@ export const Timeout = z
   .positive()
   .max(2 ** 31 - 1);
 
+const Path = z.string().regex(/^\//, "a path under the base URL, such as /login");
+
 const placement = { header: HeaderName.optional(), prefix: z.string().optional() };
 
 const Auth = z.discriminatedUnion("type", [
@@ -32,8 +34,22 @@ const Auth = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("header"), name: HeaderName, prefix: z.string().optional() }),
   z.strictObject({
     type: z.literal("login"),
-    path: z.string().regex(/^\//, "a path under the base URL, such as /login"),
-    token: z.string().describe("The dotted path of the token in the reply, such as data.token."),
+    path: Path,
+    token: z
+      .string()
+      .optional()
+      .describe(
+        "The dotted path of the token in the reply, such as data.token. Without it, the session is in a cookie.",
+      ),
+    csrf: z
+      .union([
+        z.boolean(),
+        z
+          .strictObject({ path: Path, cookie: z.string(), token: z.string(), header: HeaderName })
+          .partial(),
+      ])
+      .optional()
+      .describe("Sends the session's CSRF token. True uses Spring Security's names."),
     usernameField: z.string().optional(),
     passwordField: z.string().optional(),
     fields: z.record(z.string(), scalar).optional(),
@@ -93,6 +109,7 @@ export const ApiSection = z.strictObject({
   baseUrl: HttpUrl.optional(),
   timeoutMs: Timeout.optional(),
   auth: Auth.optional().describe("Replaces the spec's security schemes. Never holds a secret."),
+  sharedLogin: z.boolean().optional().describe("The login hook runs once for all callers."),
   headers: z.record(HeaderName, HeaderSource).optional(),
   dialect: z.literal(DIALECT_NAMES).optional(),
   repairs: z

@@ -1,6 +1,6 @@
 import type { Api } from "../api/api.js";
 import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
-import type { ApiSettings, Envelope, HeaderSource } from "../contract/api-settings.js";
+import type { ApiSettings, Auth, Envelope, HeaderSource } from "../contract/api-settings.js";
 import { PRESETS } from "../dialects/registry.js";
 import { SPRING_QUIRKS } from "../dialects/spring/quirks.js";
 import { authFor } from "../dialects/token-header.js";
@@ -8,7 +8,7 @@ import { authFor } from "../dialects/token-header.js";
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
 export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
   const preset = typeof section.envelope === "string" ? PRESETS[section.envelope] : undefined;
-  const auth = authFor(section.auth, preset, api);
+  const auth = authFor(planAuth(section.auth), preset, api);
   // A service that states its own date format has left its scaffold's behind.
   const dates = { ...(api.dates?.format ? {} : preset?.dates), ...api.dates, ...section.dates };
   const usesSchemes = !auth && Object.keys(api.schemes).length > 0;
@@ -18,12 +18,18 @@ export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
     schemes: usesSchemes ? api.schemes : undefined,
     security: usesSchemes ? api.security : undefined,
     auth,
+    sharedLogin: section.sharedLogin || undefined,
     headers: planHeaders(section.headers, preset?.headers),
     envelope: planEnvelope(section.envelope),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
     exactText: section.exactText || undefined,
     quirks: section.dialect && SPRING_QUIRKS,
   };
+}
+
+function planAuth(auth: ApiSection["auth"]): Auth | undefined {
+  if (auth?.type !== "login") return auth;
+  return { ...auth, csrf: auth.csrf === true ? {} : auth.csrf || undefined };
 }
 
 export function planEnvelope(setting: EnvelopeSetting | undefined): Envelope | undefined {

@@ -14,4 +14,5 @@ export type {
 } from "./core/handler.js";
 export { pagesOf, withHeaders } from "./core/handler-reads.js";
 export type { WithHeaders } from "./core/handler-reads.js";
+export type { LoginCall, LoginHook, LoginResult } from "./upstream/types.js";
 export type { Logger } from "./base/logger.js";

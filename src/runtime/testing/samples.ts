@@ -17,9 +17,11 @@ export function sampleResponder(catalog: WithApis, samples: Sample[]): Responder
   return ({ method, url }) => {
     const [path = ""] = url.split("?");
     for (const [name, { auth }] of apisOf(catalog)) {
-      if (auth?.type !== "login" || path !== mockPrefix(name) + auth.path) continue;
+      if (auth?.type !== "login") continue;
+      if (![auth.path, auth.csrf?.path].some((own) => path === mockPrefix(name) + own)) continue;
       return {
-        json: auth.token
+        headers: { "set-cookie": "XSRF-TOKEN=sample-token" },
+        json: (auth.token ?? "token")
           .split(".")
           .reduceRight<unknown>((inner, key) => ({ [key]: inner }), "sample-token"),
       };

@@ -38,6 +38,7 @@ export function useTestServer(
     const app = createNodeApp(
       {
         ...definition,
+        hooks: { ...definition.hooks, login: undefined },
         catalog: { ...catalog, api: catalog.api && withoutIdentity(catalog.api), apis },
       },
       {

@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { ToolError } from "../../contract/errors.js";
 import { memoize } from "../../contract/lazy.js";
-import { type Merge, type Operation, routeOf } from "../../contract/operation.js";
+import { isSafeMethod, type Merge, type Operation, routeOf } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
@@ -104,6 +104,7 @@ export class ApiClient {
       client,
       headers,
       onSecret,
+      login: options.hooks?.login,
     });
     this.#routeOf = memoize((operation) => planRoute(operation, api, settings, options.hooks));
   }
@@ -246,6 +247,17 @@ export class ApiClient {
       try {
         return await this.#send(prepared, credentials);
       } catch (error) {
+        if (credentials.hasCsrfToken && isForbiddenWrite(error, prepared.request)) {
+          credentials.discard?.();
+          const hint =
+            "If the session had ended, the next call logs in again. Otherwise the account lacks the permission.";
+          throw new ToolError(error.code, error.message, {
+            status: error.status,
+            details: error.details,
+            reply: error.reply,
+            hint,
+          });
+        }
         if (!isRefusedByApi(error)) throw error;
         if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
         credentials.discard();
@@ -283,6 +295,7 @@ export class ApiClient {
       const headers = { ...request.headers, "content-type": wantedMediaType(response) };
       response = await this.#client.send({ ...request, headers }, options);
     }
+    if (response.elsewhere === undefined) credentials.observe?.(response);
     return read(response, prepared);
   }
 }
@@ -311,6 +324,10 @@ function isRefusedByApi(error: unknown): error is ToolError {
   return (
     error instanceof ToolError && error.code === "UNAUTHENTICATED" && error.status !== undefined
   );
+}
+
+function isForbiddenWrite(error: unknown, { method }: UpstreamRequest): error is ToolError {
+  return error instanceof ToolError && error.status === 403 && !isSafeMethod(method);
 }
 
 function withHint(error: ToolError, hint: string): ToolError {

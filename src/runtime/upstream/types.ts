@@ -1,5 +1,6 @@
 import type { Caller, Identity } from "../base/caller.js";
 import type { Operation } from "../../contract/operation.js";
+import type { ResponseHead } from "./net/transport.js";
 
 export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
@@ -62,7 +63,45 @@ export interface HookCall {
   signal: AbortSignal;
 }
 
+/** A request of a login. It is a POST if it has a body, and otherwise a GET. */
+export interface LoginRequest {
+  method?: string;
+  json?: unknown;
+  form?: Record<string, unknown>;
+  headers?: Record<string, string>;
+}
+
+export interface LoginCall {
+  caller: Caller;
+  /** The API's name. Absent for the unnamed API. */
+  api: string | undefined;
+  readonly baseUrl: string;
+  /** From `API_AUTH`, written as `username:password`. */
+  account: { username: string; password: string } | undefined;
+  /** The cookies that `request` has been given so far. */
+  readonly cookies: Record<string, string>;
+  /** Calls a path of the API. `body` is the reply's JSON, text or bytes. A failure throws. */
+  // oxlint-disable-next-line no-explicit-any -- A login's replies are not in the spec.
+  request: (path: string, options?: LoginRequest) => Promise<ResponseHead & { body: any }>;
+  /** Masks a further value in results and logs, such as an encrypted password. */
+  secret: (value: string) => void;
+}
+
+export interface LoginResult {
+  token?: string | undefined;
+  headers?: Record<string, string | undefined>;
+  cookies?: Record<string, string | undefined>;
+  /** In seconds. Without it, the hook runs again only when the API refuses. */
+  expiresIn?: number | undefined;
+}
+
+type LoginAnswer = string | LoginResult | undefined;
+
+export type LoginHook = (call: LoginCall) => LoginAnswer | Promise<LoginAnswer>;
+
 export interface UpstreamHooks {
+  /** Logs in to an API for a caller. A string is a token, and `undefined` leaves it to `api.auth`. */
+  login?: LoginHook;
   /** May change the request in place. A retry sends the same request without running it again. */
   beforeRequest?(request: UpstreamRequest, call: HookCall): void | Promise<void>;
   /** Sees each successful reply, and may return another. */

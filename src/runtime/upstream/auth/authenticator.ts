@@ -1,12 +1,27 @@
+import { lazy } from "../../../contract/lazy.js";
 import { callerAuthenticator } from "./caller.js";
 import type { Authenticator } from "./credentials.js";
-import { loginAuthenticator } from "./login.js";
 import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
 
-/** `api.auth` applies to every operation. Without it, each follows the spec's security. */
 export function createAuthenticator(context: AuthContext): Authenticator {
+  const { login } = context;
+  const declared = declaredAuthenticator(context);
+  return login
+    ? onFirstUse(async () =>
+        (await import("./login-hook.js")).hookAuthenticator(login, declared, context),
+      )
+    : declared;
+}
+
+function onFirstUse(load: () => Promise<Authenticator>): Authenticator {
+  const authenticator = lazy(load);
+  return async (operation, identity) => (await authenticator())(operation, identity);
+}
+
+/** `api.auth` applies to every operation. Without it, each follows the spec's security. */
+function declaredAuthenticator(context: AuthContext): Authenticator {
   const { auth, schemes = {}, security = [] } = context.api;
   const always = (scheme: StaticScheme): Authenticator =>
     schemeAuthenticator({ auth: scheme }, () => [["auth"]], context);
@@ -25,7 +40,7 @@ export function createAuthenticator(context: AuthContext): Authenticator {
         variable: "API_AUTH",
       });
     case "login":
-      return loginAuthenticator(auth, context);
+      return onFirstUse(async () => (await import("./login.js")).loginAuthenticator(auth, context));
     case "client_credentials":
       return clientCredentialsAuthenticator(auth, context);
     case "token_exchange":

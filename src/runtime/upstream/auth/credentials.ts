@@ -3,6 +3,7 @@ import type { Identity } from "../../base/caller.js";
 import { ToolError } from "../../../contract/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { isSendableHeaderValue } from "../../../contract/fields.js";
+import type { ResponseHead } from "../net/transport.js";
 
 /** What one request presents. */
 export interface Credentials {
@@ -13,6 +14,10 @@ export interface Credentials {
   hint: string;
   /** Forgets a token that was refused. Present only when a new one can be obtained. */
   discard?: () => void;
+  /** Sees each response of the API itself, which may replace a cookie. */
+  observe?: ((head: ResponseHead) => void) | undefined;
+  /** A 403 may then mean that the session has ended. */
+  hasCsrfToken?: boolean;
 }
 
 export type Authenticator = (

@@ -1,71 +1,91 @@
 import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../contract/errors.js";
-import { resolveBaseUrl } from "../base-url.js";
-import { formText } from "../../../contract/request/forms.js";
-import { encodeLiteral } from "../../../contract/request/percent.js";
-import { FORM_TYPE, JSON_TYPE } from "../../../contract/media-type.js";
-import { withQuery } from "../../../contract/request/request.js";
 import { isFields, valueAt } from "../../../contract/fields.js";
-import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
-import { reportSecret } from "../secrets.js";
+import type { ReplyContent } from "../types.js";
+import { type Authenticator, unsetHint } from "./credentials.js";
+import { sendLoginRequest } from "./login-request.js";
+import { Session } from "./session.js";
 import { type Token, TokenCache } from "./token-cache.js";
-import { type AuthContext, readAccount, requestToken } from "./token-request.js";
+import { type AuthContext, readAccount } from "./token-request.js";
 
 type Login = Extract<Auth, { type: "login" }>;
 
-/** Logs in on first need, and again when the API refuses the token. */
+const HINT =
+  "Check API_AUTH, which is username:password, and the path and field names in api.auth. A captcha or an encrypted password needs a `login` hook.";
+
+/** Logs in on first need, and again when the API refuses the token or the session. */
 export function loginAuthenticator(auth: Login, context: AuthContext): Authenticator {
   const account = readAccount(context);
   if (account === undefined)
     return () => ({ headers: [], query: [], hint: unsetHint("API_AUTH (as username:password)") });
-  const cache = new TokenCache(context.onSecret);
+  const cache = new TokenCache<Session>((session) => session.reportSecrets(context.onSecret));
   return async () => {
-    const { value, discard } = await cache.get("", () => logIn(auth, account, context));
+    const { value: session, discard } = await cache.get("", () => logIn(auth, account, context));
     return {
-      headers: [placeToken(value, auth, "The token from logging in")],
+      headers: session.present(auth),
       query: [],
-      hint: "The API refused a token that it had just issued. Check the header and prefix in api.auth, and the account in API_AUTH.",
+      hint: "The API refused what it had just issued. Check the header and prefix in api.auth, and the account in API_AUTH.",
       discard,
+      observe: keepsCookies(auth) ? (head) => session.keepCookies(head) : undefined,
+      hasCsrfToken: auth.csrf !== undefined,
     };
   };
+}
+
+function keepsCookies({ token, csrf }: Login): boolean {
+  return token === undefined || csrf !== undefined;
 }
 
 async function logIn(
   auth: Login,
   account: { id: string; secret: string },
   context: AuthContext,
-): Promise<Token> {
-  const { usernameField = "username", passwordField = "password" } = auth;
+): Promise<Token<Session>> {
+  const { path, csrf, usernameField = "username", passwordField = "password" } = auth;
   const fields = { ...auth.fields, [usernameField]: account.id, [passwordField]: account.secret };
-  const isForm = auth.format === "form";
-  const base = resolveBaseUrl(context.api, context.settings);
-  const url = withQuery(base.prefix + encodeLiteral(auth.path.replace(/^\/?/, "/")), [base.query]);
-  const headers: Record<string, string> = {};
-  context.headers.addFixed(headers);
-  headers["content-type"] = isForm ? FORM_TYPE : JSON_TYPE;
+  const session = new Session();
+  const refreshCsrf = async (): Promise<void> => {
+    if (csrf) await (await import("./csrf.js")).fetchCsrfToken(context, session, { path, ...csrf });
+  };
 
-  const reply = await requestToken(
+  await refreshCsrf();
+  const { content } = await sendLoginRequest(
     context,
-    { url, headers, body: isForm ? formText(fields) : JSON.stringify(fields) },
+    session,
+    path,
+    auth.format === "form" ? { form: fields } : { json: fields },
     {
       failure: "Logging in failed",
-      hint: "Check API_AUTH, which is username:password, and the path and field names in api.auth. The login must not need a captcha.",
+      hint: HINT,
       envelope: context.api.envelope,
+      followsRedirects: !keepsCookies(auth),
+      refusesLoginPage: true,
     },
   );
-  const value = valueAt(reply, auth.token);
-  if (typeof value !== "string" || value === "") {
-    const found = isFields(reply)
-      ? `Its fields are ${Object.keys(reply).slice(0, 20).join(", ")}.`
-      : "It is not a JSON object.";
-    throw new ToolError(
-      "UNAUTHENTICATED",
-      `The reply to logging in has no token at "${auth.token}". ${found}`,
-      {
-        hint: "Check API_AUTH, and that api.auth.token is the dotted path of the token in the whole reply.",
-      },
-    );
+  if (auth.token === undefined && session.cookies.size === 0) {
+    throw new ToolError("UNAUTHENTICATED", "The reply to logging in set no cookie.", {
+      hint: "If the reply holds a token, give its dotted path as api.auth.token.",
+    });
   }
-  reportSecret(value, context.onSecret);
-  return { value };
+  // A login replaces the CSRF token.
+  await refreshCsrf();
+  if (auth.token !== undefined) session.token = tokenIn(content, auth.token);
+  if (!keepsCookies(auth)) session.cookies.clear();
+  return { value: session };
+}
+
+function tokenIn(content: ReplyContent, path: string): string {
+  const reply = content.kind === "json" ? content.value : undefined;
+  const value = valueAt(reply, path);
+  if (typeof value === "string" && value !== "") return value;
+  const found = isFields(reply)
+    ? `Its fields are ${Object.keys(reply).slice(0, 20).join(", ")}.`
+    : "It is not a JSON object.";
+  throw new ToolError(
+    "UNAUTHENTICATED",
+    `The reply to logging in has no token at "${path}". ${found}`,
+    {
+      hint: "Check API_AUTH, and that api.auth.token is the dotted path of the token in the whole reply.",
+    },
+  );
 }

@@ -1,14 +1,13 @@
 import { ToolError } from "../../../contract/errors.js";
-import type { SecretListener } from "../types.js";
 
-export interface Token {
-  value: string;
+export interface Token<Value = string> {
+  value: Value;
   /** Absent when only a 401 will tell. */
   lifetimeMs?: number;
 }
 
-interface Entry {
-  value: Promise<string>;
+interface Entry<Value> {
+  value: Promise<Value>;
   renewAt: number;
 }
 
@@ -18,18 +17,18 @@ const MAX_MARGIN_MS = 30_000;
 const REFUSAL_MS = 10_000;
 
 /** Tokens by key. Concurrent calls share one request for a token, and the least recently used go first. */
-export class TokenCache {
-  readonly #entries = new Map<string, Entry>();
-  readonly #onSecret: SecretListener;
+export class TokenCache<Value = string> {
+  readonly #entries = new Map<string, Entry<Value>>();
+  readonly #onSecret: (value: Value) => void;
 
-  constructor(onSecret: SecretListener) {
+  constructor(onSecret: (value: Value) => void) {
     this.#onSecret = onSecret;
   }
 
   async get(
     key: string,
-    obtain: () => Promise<Token>,
-  ): Promise<{ value: string; discard: () => void }> {
+    obtain: () => Promise<Token<Value>>,
+  ): Promise<{ value: Value; discard: () => void }> {
     const cached = this.#entries.get(key);
     const entry =
       cached !== undefined && performance.now() < cached.renewAt ? cached : startEntry(obtain);
@@ -47,8 +46,8 @@ export class TokenCache {
   }
 }
 
-function startEntry(obtain: () => Promise<Token>): Entry {
-  const entry: Entry = {
+function startEntry<Value>(obtain: () => Promise<Token<Value>>): Entry<Value> {
+  const entry: Entry<Value> = {
     renewAt: Infinity,
     value: obtain().then(
       ({ value, lifetimeMs = Infinity }) => {

@@ -7,7 +7,8 @@ import type { Client } from "../net/client.js";
 import { Deadline } from "../net/deadline.js";
 import { readReply } from "../reply/read.js";
 import type { UpstreamPlatform } from "../platform.js";
-import type { SecretListener, UpstreamRequest } from "../types.js";
+import type { ResponseHead } from "../net/transport.js";
+import type { LoginHook, ReplyContent, SecretListener, UpstreamRequest } from "../types.js";
 import { reportPair, splitPair } from "../secrets.js";
 
 export interface AuthContext {
@@ -17,6 +18,7 @@ export interface AuthContext {
   client: Client;
   headers: ConfiguredHeaders;
   onSecret: SecretListener;
+  login?: LoginHook | undefined;
 }
 
 /** `API_AUTH` as `id:secret`. */
@@ -30,32 +32,52 @@ export function readAccount({
   return { id, secret };
 }
 
-/**
- * Posts a request for a token and returns the reply's JSON. It has a deadline of its
- * own, because other calls may be waiting for it when the one that started it is cancelled.
- */
+export interface Purpose {
+  /** How a failure's message starts. */
+  failure: string;
+  hint: string;
+  envelope?: Envelope | undefined;
+  /** Otherwise a redirect is the reply, since following it would lose the cookies that it sets. */
+  followsRedirects?: boolean;
+  refusesLoginPage?: boolean;
+}
+
+/** Posts a request for a token and returns the reply's JSON. */
 export async function requestToken(
-  { client, settings, platform }: AuthContext,
+  context: AuthContext,
   request: Omit<UpstreamRequest, "method">,
-  purpose: { failure: string; hint: string; envelope?: Envelope },
+  purpose: Purpose,
 ): Promise<unknown> {
+  const posting = { ...purpose, followsRedirects: true, refusesLoginPage: true };
+  const { content } = await exchangeForToken(context, { ...request, method: "POST" }, posting);
+  return content.kind === "json" ? content.value : undefined;
+}
+
+/**
+ * Sends a request on the way to a credential. It has a deadline of its own, because other calls
+ * may be waiting for it when the one that started it is cancelled.
+ */
+export async function exchangeForToken(
+  { client, settings, platform }: AuthContext,
+  request: UpstreamRequest,
+  purpose: Purpose,
+  observe?: (head: ResponseHead) => void,
+): Promise<{ head: ResponseHead; content: ReplyContent }> {
+  const { envelope, followsRedirects = false, refusesLoginPage } = purpose;
   const deadline = new Deadline(settings.timeoutMs);
   const headers = { accept: JSON_TYPE, "user-agent": "mcpkiln", ...request.headers };
   try {
-    const response = await client.send(
-      { ...request, method: "POST", headers },
-      { effect: "read", deadline },
-    );
-    const reply = await readReply(
+    const options = { effect: "read", deadline, followsRedirects } as const;
+    const response = await client.send({ ...request, headers }, options);
+    const head = { status: response.status, headers: response.headers };
+    if (response.elsewhere === undefined) observe?.(head);
+    if (head.status >= 300 && head.status < 400) return { head, content: { kind: "empty" } };
+    const content = await readReply(
       response,
-      {
-        effect: "read",
-        envelope: purpose.envelope,
-        keepsEnvelope: true,
-      },
+      { effect: "read", envelope, keepsEnvelope: true, acceptsHtml: !refusesLoginPage },
       platform,
     );
-    return reply.kind === "json" ? reply.value : undefined;
+    return { head, content };
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     const isRefusal = [

@@ -29,18 +29,19 @@ export interface SendOptions {
   /** The `name=value` pieces of the query that are credentials. */
   secretQuery?: readonly string[];
   watch?: Watch;
+  followsRedirects?: boolean;
 }
 
 /** Sends a request and follows the redirects that are safe. */
 export async function exchangeFollowing(
   transport: Transport,
   first: UpstreamRequest,
-  { effect, deadline, secretQuery = [], watch }: SendOptions,
+  { effect, deadline, secretQuery = [], watch, followsRedirects = true }: SendOptions,
 ): Promise<RawResponse> {
   let request = first;
   let response = await transport.exchange(request, deadline, watch);
   let elsewhere: string | undefined;
-  for (let count = 1; REDIRECTS.has(response.status); count++) {
+  for (let count = 1; followsRedirects && REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
     const to = targetOf(response, from);
     if (response.status === 303 && !isFetch(request)) {
