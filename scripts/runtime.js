@@ -164,8 +164,9 @@ function fileNamer(root) {
     const libraries = [...reached([id], graph)]
       .filter((each) => !atStart.has(each))
       .flatMap((each) => libraryOf(each) ?? [])
-      .filter((library) => !(library in MERGED));
-    return `lazy/${[folder, ...new Set(libraries.sort())].join("-")}`;
+      .filter((library) => !UNUSED.includes(library) && MERGED[library] !== `lazy/${folder}`)
+      .map((library) => MERGED[library]?.split("/")[1] ?? library);
+    return `lazy/${[folder, ...new Set(libraries.map(String).sort())].join("-")}`;
   };
 }
 

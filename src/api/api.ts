@@ -1,6 +1,6 @@
 import type { Dates, SecurityScheme } from "../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../contract/operation.js";
-import type { Evidence } from "../openapi/document.js";
+import type { Evidence, SourceOrigin } from "../openapi/document.js";
 import type { Paging } from "../contract/paging/paging.js";
 import type { JsonObject } from "../text/json.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
@@ -69,6 +69,7 @@ export interface ApiOperation {
   deprecated: boolean;
   permissions?: string[];
   evidence?: Evidence;
+  origin?: SourceOrigin;
   curation?: Curation;
   baseUrl?: string;
   parameters: ApiParameter[];

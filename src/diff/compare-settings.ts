@@ -2,11 +2,16 @@ import { uriVariables } from "../plan/capabilities/uri.js";
 import { show, type Finding } from "./compare-rules.js";
 import type { CapabilityRecord } from "./surface.js";
 
+export interface SettingsContext {
+  toolMode: string | undefined;
+  knowsPermissions: boolean;
+}
+
 /** How a capability changed apart from its arguments and its reply. */
 export function compareSettings(
   before: CapabilityRecord,
   after: CapabilityRecord,
-  toolMode: string | undefined,
+  { toolMode, knowsPermissions }: SettingsContext,
 ): Finding[] {
   const findings: Finding[] = [];
   const note = (
@@ -41,12 +46,35 @@ export function compareSettings(
   note((each) => each.scopes, "scopes", needsMore);
   note((each) => each.tags, "tags", false);
   note((each) => each.select, "select", Boolean(returnsLess));
-  note((each) => each.description, "description", false, "text");
+  const permissions = knowsPermissions ? comparePermissions(before, after) : [];
+  findings.push(...permissions);
+  // A description ends with the permissions, so it changes with them.
+  if (permissions.length === 0 || before.operation?.summary !== after.operation?.summary)
+    note((each) => each.description, "description", false, "text");
   note((each) => each.content, "content", false, "text");
   if (before.operation && after.operation) {
     note((each) => each.operation?.request, "the upstream request's layout", false, "text");
   }
   return findings;
+}
+
+/** A new permission may be one that the server's account lacks. */
+function comparePermissions(before: CapabilityRecord, after: CapabilityRecord): Finding[] {
+  const pairs = [
+    ["", before.operation, after.operation] as const,
+    ...Object.entries(after.uses ?? {}).map(
+      ([route, used]) => [` of ${route}`, before.uses?.[route], used] as const,
+    ),
+  ];
+  return pairs.flatMap(([subject, old, next]): Finding[] => {
+    const [had = [], has = []] = [old?.permissions, next?.permissions];
+    if (!old || !next || had.toSorted().join() === has.toSorted().join()) return [];
+    const [from, to] = [had, has].map((list) => list.join(", ") || "none");
+    const breaking = has.some((permission) => !had.includes(permission));
+    return [
+      { kind: "setting", breaking, message: `permission${subject} changed from ${from} to ${to}` },
+    ];
+  });
 }
 
 /** Adding query variables to a template is safe. Adding them to a fixed URI takes it out of `resources/list`. */

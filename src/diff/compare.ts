@@ -2,7 +2,7 @@ import type { Section } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
 import { type MaskingComparison, maskingComparison } from "./compare-masking.js";
 import type { Finding } from "./compare-rules.js";
-import { compareSettings, isWithinAny } from "./compare-settings.js";
+import { compareSettings, isWithinAny, type SettingsContext } from "./compare-settings.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
@@ -32,6 +32,7 @@ const ANY: Shape = { type: "any" };
 
 /** What an agent that used the old server would notice in the new one. */
 export function compareSurfaces(before: Surface, after: Surface): CapabilityChange[] {
+  const context = { toolMode: after.toolMode, knowsPermissions: !before.lacksPermissions };
   const shapes = new ShapeComparer(before.schemas, after.schemas);
   const masking = maskingComparison(before, after);
   const changes: CapabilityChange[] = [];
@@ -39,13 +40,7 @@ export function compareSurfaces(before: Surface, after: Surface): CapabilityChan
     const olds = new Map(Object.entries(before[section]));
     const nexts = new Map(Object.entries(after[section]));
     for (const name of sortedBy(new Set([...olds.keys(), ...nexts.keys()]), String)) {
-      const change = compareCapability(
-        olds.get(name),
-        nexts.get(name),
-        shapes,
-        masking,
-        after.toolMode,
-      );
+      const change = compareCapability(olds.get(name), nexts.get(name), shapes, masking, context);
       if (change) changes.push({ section, name, ...change });
     }
   }
@@ -68,7 +63,7 @@ function compareCapability(
   after: CapabilityRecord | undefined,
   shapes: ShapeComparer,
   masking: MaskingComparison,
-  toolMode: string | undefined,
+  context: SettingsContext,
 ): Omit<CapabilityChange, "section" | "name"> | undefined {
   const { operation, handler } = after ?? before ?? {};
   const route = operation?.route;
@@ -76,7 +71,7 @@ function compareCapability(
     return { change: after ? "added" : "removed", breaking: !after, route, handler, details: [] };
   }
   const details = [
-    ...[...masking(before, after), ...compareSettings(before, after, toolMode)].map(
+    ...[...masking(before, after), ...compareSettings(before, after, context)].map(
       (finding): Detail => ({
         part: "capability",
         ...finding,

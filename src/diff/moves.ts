@@ -24,6 +24,8 @@ interface Trace extends OperationRecord {
 const WORTH_SUGGESTING = 2;
 const WORTH_FOLLOWING = 4;
 const CLEAR_LEAD = 2;
+/** The same Java method outweighs any likeness of paths. Its overloads tie, and the rest decides. */
+const SAME_METHOD = 12;
 /** An id made only of these identifies nothing, since frameworks give it to the first such endpoint. */
 const STOCK_WORDS = new Set(
   "get post put patch delete using list find all by id one create update save add remove edit query page search info detail index show read handle export import count batch".split(
@@ -145,7 +147,7 @@ function comparePaths(old: PathFacts, next: PathFacts): number {
 }
 
 function compareRest(old: Trace, next: ApiOperation): number {
-  let score = 0;
+  let score = old.method !== undefined && old.method === next.origin?.method ? SAME_METHOD : 0;
   if (old.operationId !== undefined && old.operationId === next.operationId) {
     const isTelling = words(old.operationId).some(
       (word) => !STOCK_WORDS.has(word) && /\D/.test(word),

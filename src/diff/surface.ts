@@ -33,6 +33,9 @@ const OperationRecord = z.object({
   route: z.string(),
   operationId: text,
   summary: text,
+  /** The Java or Kotlin method that serves it. */
+  method: text,
+  permissions: texts,
   /** A digest of how the request is laid out. */
   request: text,
   reply: Shape.optional(),
@@ -78,6 +81,8 @@ export const Surface = z.object({
       described: z.record(z.string(), z.string()).optional(),
     })
     .optional(),
+  /** It was recorded before permissions were. */
+  lacksPermissions: flag,
   tools: Capabilities,
   resources: Capabilities,
   prompts: Capabilities,
@@ -181,7 +186,7 @@ function hidesWrite(capability: Capability): boolean {
 }
 
 function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): OperationRecord {
-  const { route, operationId, summary } = operation.source;
+  const { route, operationId, summary, origin, permissions } = operation.source;
   const { parameters = [], body, envelope, security, baseUrl, fallbacks } = operation.data;
   // A plain parameter is already on record as an argument.
   const special = parameters.filter(
@@ -191,6 +196,8 @@ function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): Oper
     route,
     operationId,
     summary: digest(summary),
+    method: origin?.method,
+    permissions,
     request: digest([
       special,
       body?.mediaType,

@@ -12,6 +12,7 @@ export interface ProjectFileOptions {
   packageManager: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy: boolean;
+  ci?: keyof typeof CI_TEMPLATES | undefined;
 }
 
 // npm leaves `.gitignore` out of a package, so the templates of dotfiles have no dot.
@@ -31,6 +32,11 @@ const DEPLOY_TEMPLATES = {
   "deploy/kubernetes.yaml": "deploy/kubernetes.yaml",
 };
 
+const CI_TEMPLATES = {
+  github: { ".github/workflows/mcp-server.yml": "ci/github.yml" },
+  gitlab: { ".gitlab-ci.yml": "ci/gitlab.yml" },
+};
+
 /** The files that `create` writes once. */
 export function emitProjectFiles(server: Server, options: ProjectFileOptions): Promise<FileMap> {
   const output = new Output();
@@ -39,6 +45,7 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     name,
     title: markdownText(server.name),
     run: options.packageManager,
+    ...ciCommands(options.packageManager),
     hasApi: (server.api ?? server.apis) !== undefined,
     variables: apiVariables(server),
     optionalVariables: optionalVariables(server),
@@ -46,12 +53,23 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
   for (const [path, template] of Object.entries({
     ...PROJECT_TEMPLATES,
     ...(options.deploy && DEPLOY_TEMPLATES),
+    ...(options.ci && CI_TEMPLATES[options.ci]),
   })) {
     output.text(path, render(template, values), "user");
   }
   const base = JSON.parse(render("project/package.json")) as object;
   output.json("package.json", { name, ...base, ...PROJECT_DEPENDENCIES }, "user");
   return output.files();
+}
+
+/** A clean install on a machine that has only Node, and how flags reach the `generate` script. */
+function ciCommands(manager: string): { install: string; generate: string } {
+  if (manager === "npm") return { install: "npm ci", generate: "npm run generate --" };
+  const setup = manager === "bun" ? "npm install --global bun" : "corepack enable";
+  return {
+    install: `${setup} && ${manager} install --frozen-lockfile`,
+    generate: `${manager} run generate`,
+  };
 }
 
 /** Fit for npm, for Kubernetes and for a host's configuration. */

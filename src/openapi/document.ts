@@ -66,6 +66,15 @@ export interface Evidence {
   reason: string;
 }
 
+/** The method that serves an operation. */
+export interface SourceOrigin {
+  /** As in `com.example.ClaimController.list`. */
+  method: string;
+  /** From the folder of its module. */
+  file: string;
+  line: number;
+}
+
 export type OperationObject = Extend<
   Spec.OperationObject,
   {
@@ -81,6 +90,7 @@ export type OperationObject = Extend<
     /** What the service demands of its caller, such as a role. */
     "x-permissions"?: string[];
     "x-evidence"?: Evidence;
+    "x-source-method"?: SourceOrigin;
     /** The application that serves it, where several were merged. */
     "x-application"?: string;
   }

@@ -4,6 +4,7 @@ import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
 import { sortedBy } from "../text/order.js";
 import { encoded, entryAt, hashContent, readIfPresent, type Content } from "./disk.js";
+import { recordsOf } from "./fingerprint.js";
 import { readJournal } from "./journal.js";
 import { lockFile } from "./lock.js";
 import {
@@ -51,7 +52,7 @@ export function findChanges(
   const recorded = [...lock.files, ...readJournal(root)];
   const ours = new Set(recorded.map(([path, hash]) => `${hash} ${path.toLowerCase()}`));
   const isEdited = (path: string, bytes: Buffer): boolean =>
-    !ours.has(`${hashContent(bytes)} ${path.toLowerCase()}`);
+    !recordsOf(path, bytes).some((hash) => ours.has(`${hash} ${path.toLowerCase()}`));
 
   const changes: FileChange[] = [];
   const known = new Set(recorded.map(([path]) => path));

@@ -3,11 +3,11 @@ import type { Server } from "../plan/server.js";
 import { isObject } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
 import { VERSION } from "../version.js";
-import { hashContent } from "./disk.js";
+import { fingerprint } from "./fingerprint.js";
 import { LOCK } from "./paths.js";
 import { SECTIONS, surfaceOf } from "../diff/surface.js";
 
-export const LOCK_VERSION = 1;
+export const LOCK_VERSION = 2;
 
 /**
  * The text of `mcpkiln.lock`. It is JSON, laid out for git: one fact on a line, and a blank line
@@ -17,7 +17,10 @@ export function lockFile(files: FileMap, server: Server): string {
   const surface = surfaceOf(server);
   const hashes = sortedBy(files, ([path]) => path)
     .filter(([path, file]) => file.owner === "generated" && path !== LOCK)
-    .map(([path, file]) => `    ${JSON.stringify(path)}: "${hashContent(file.content)}"`);
+    .map(
+      ([path, file]) =>
+        `    ${JSON.stringify(path)}: ${printFingerprint(fingerprint(path, file.content))}`,
+    );
   const members = [
     `"lockVersion": ${LOCK_VERSION}`,
     `"generator": ${JSON.stringify(VERSION)}`,
@@ -28,6 +31,11 @@ export function lockFile(files: FileMap, server: Server): string {
     `"schemas": ${print(surface.schemas, 3, "  ")}`,
   ];
   return `{\n  ${members.join(",\n  ")}\n}\n`;
+}
+
+function printFingerprint(hashes: string | string[]): string {
+  if (typeof hashes === "string") return `"${hashes}"`;
+  return `[\n${hashes.map((hash) => `      "${hash}"`).join(",\n\n")}\n    ]`;
 }
 
 /** Gives each key its own line, down to `depth` levels. */

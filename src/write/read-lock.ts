@@ -8,9 +8,9 @@ import { Surface } from "../diff/surface.js";
 import { compareVersions } from "./versions.js";
 
 const LockData = Surface.extend({
-  lockVersion: z.literal(LOCK_VERSION),
+  lockVersion: z.literal([1, LOCK_VERSION]),
   generator: z.string(),
-  files: z.record(z.string(), z.string()),
+  files: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
 });
 type LockData = z.infer<typeof LockData>;
 
@@ -48,17 +48,22 @@ function parse(text: string): LockData | undefined {
   try {
     const data: unknown = JSON.parse(text);
     // Zod's copy would lack the keys that it was not told of, and any named __proto__.
-    return LockData.safeParse(data).success ? (data as LockData) : undefined;
+    return LockData.safeParse(data).success ? migrated(data as LockData) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Version 1 has one hash for each file, which is still accepted, and no word on permissions. */
+function migrated(data: LockData): LockData {
+  return data.lockVersion === 1 ? { ...data, lacksPermissions: true } : data;
 }
 
 function trusted(data: LockData): Lock {
   const lock: Lock = { state: "valid", files: new Map(), surface: data, diagnostics: [] };
   for (const [path, hash] of Object.entries(data.files)) {
     if (isGeneratedPath(path)) {
-      lock.files.set(path, hash);
+      lock.files.set(path, String(hash));
       continue;
     }
     lock.diagnostics.push({
@@ -81,6 +86,7 @@ function untrusted(state: keyof typeof TROUBLE, sides: LockData[]): Lock {
     surface: ours && {
       toolMode: ours.toolMode,
       redact: ours.redact,
+      lacksPermissions: ours.lacksPermissions ?? theirs?.lacksPermissions,
       tools: { ...theirs?.tools, ...ours.tools },
       resources: { ...theirs?.resources, ...ours.resources },
       prompts: { ...theirs?.prompts, ...ours.prompts },

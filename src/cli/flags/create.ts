@@ -37,6 +37,12 @@ export function declareCreate(command: Command): Command {
     .option("--group <name>", "one application or spec group of the source", repeated)
     .option("--deploy", "add a Dockerfile and a Kubernetes Deployment")
     .addOption(
+      new Option("--ci <host>", "add a CI file that checks for drift").choices([
+        "github",
+        "gitlab",
+      ]),
+    )
+    .addOption(
       new Option("--package-manager <name>", "(default: the one that started this)").choices(
         PACKAGE_MANAGERS,
       ),

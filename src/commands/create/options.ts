@@ -31,6 +31,8 @@ export interface ScaffoldOptions
   name?: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy?: boolean;
+  /** Also write a CI file that runs the drift check. */
+  ci?: "github" | "gitlab";
   /** `npm` by default. */
   packageManager?: string;
   onProgress?: (step: string) => void;

@@ -49,6 +49,7 @@ export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold>
     const own = await emitProjectFiles(server, {
       packageManager: options.packageManager ?? "npm",
       deploy: options.deploy === true,
+      ci: options.ci,
     });
     own.set(MANIFEST_FILE, { content: seed.manifest.text, owner: "user" });
     return { files: new Map([...own, ...files, ...seed.files]), diagnostics, server };

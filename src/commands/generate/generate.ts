@@ -3,6 +3,9 @@ import { join, relative, resolve, sep } from "node:path";
 import { isInside } from "../../contract/inside.js";
 import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
 import { PROJECT_DEPENDENCIES } from "../../emit/dependencies.js";
+import { OVERVIEW } from "../../emit/paths.js";
+import { withoutLineNumbers } from "../../emit/review.js";
+import type { Content } from "../../write/disk.js";
 import { encodeLike } from "../../manifest/edit/encoding.js";
 import { parseManifest } from "../../manifest/parse.js";
 import { findChanges, type FileChange } from "../../write/changes.js";
@@ -119,14 +122,14 @@ async function generate(
   };
 }
 
-/** A new operation reaches the snapshot even when it is not exposed, which must not fail a check. */
+/** A new operation reaches the snapshot even when it is not exposed, and most edits of Java source move a line. Neither must fail a check. */
 function isOnlySnapshotBehind(
   root: string,
   changes: FileChange[],
   output: Output,
   lock: Lock,
 ): boolean {
-  const snapshots = changes.filter(({ path }) => isSnapshot(path));
+  const snapshots = changes.filter((change) => isSnapshot(change.path) || onlyMovesLines(change));
   const isBehind = ({ action, edited }: FileChange): boolean => action === "update" && !edited;
   const hasOthers = changes.length > snapshots.length + 1;
   if (hasOthers || snapshots.length === 0 || !snapshots.every(isBehind)) return false;
@@ -134,6 +137,12 @@ function isOnlySnapshotBehind(
   for (const { path, before = "" } of snapshots)
     files.set(path, { content: before, owner: "generated" });
   return findChanges(root, files, output.server, lock).length === 0;
+}
+
+function onlyMovesLines({ path, before, after }: FileChange): boolean {
+  const text = (content: Content = ""): string =>
+    withoutLineNumbers(Buffer.from(content).toString());
+  return path === OVERVIEW && text(before) === text(after);
 }
 
 /** The change as text. A manifest that is a link is edited where it really is. */

@@ -6,7 +6,8 @@ import type { ApiSection } from "../../manifest/api-section.js";
 import { readOverlays } from "../../openapi/overlay/read.js";
 import type { Source } from "../../openapi/source.js";
 import { isUrl } from "../../input/url.js";
-import { hashContent, readIfPresent } from "../../write/disk.js";
+import { readIfPresent } from "../../write/disk.js";
+import { recordsOf } from "../../write/fingerprint.js";
 import { readJournal } from "../../write/journal.js";
 import type { Lock } from "../../write/read-lock.js";
 import { isSameDocument, printSnapshot, readSnapshot, snapshotFile } from "../../write/snapshot.js";
@@ -85,9 +86,9 @@ export async function readProjectSource(
 
 function assertUnedited(root: string, file: string, snapshot: string, lock: Lock): void {
   const recorded = lock.files.get(file);
-  const hash = hashContent(snapshot);
-  if (recorded === undefined || recorded === hash) return;
-  if (readJournal(root).some(([, written]) => written === hash)) return;
+  const hashes = recordsOf(file, snapshot);
+  if (recorded === undefined || hashes.includes(recorded)) return;
+  if (readJournal(root).some(([, written]) => hashes.includes(written))) return;
   fail({
     code: "edited-file",
     message: `${file} is generated but was edited, so it no longer stands for the source.`,

@@ -24,6 +24,7 @@ export function equivalentCommand(options: CreateOptions): string {
     resource: options.resource,
     prompt: options.prompt,
     prefix: options.prefix,
+    ci: options.ci,
     header: Object.keys(headers).map((name) => `${name}: ***`),
     "package-manager": packageManager === "npm" ? undefined : packageManager,
   }).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [`--${flag}`, value]));

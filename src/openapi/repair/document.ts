@@ -35,6 +35,10 @@ const evidence = (value: unknown): unknown =>
   isObject(value) && text(value.reason) && /^(?:read|write|unknown)$/.test(String(value.effect))
     ? value
     : undefined;
+const origin = (value: unknown): unknown =>
+  isObject(value) && text(value.method) && text(value.file) && Number.isInteger(value.line)
+    ? value
+    : undefined;
 const dates = (value: unknown): unknown =>
   isObject(value)
     ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each)))
@@ -46,6 +50,7 @@ const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = 
   ["document", ["x-credential-headers", "x-envelope-fields"], texts],
   ["operation", ["x-permissions"], texts],
   ["operation", ["x-evidence"], evidence],
+  ["operation", ["x-source-method"], origin],
   ["operation", ["x-application"], text],
   ["parameter", ["x-style"], text],
   ["parameter", ["x-querystring"], flag],

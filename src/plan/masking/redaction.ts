@@ -53,7 +53,7 @@ export function planRedaction(
   return Object.keys(described).length > 0 ? { ...redact, described } : redact;
 }
 
-function fieldsOf(capabilities: CapabilityPlan[], schemas: NamedSchemas): SchemaField[] {
+export function fieldsOf(capabilities: CapabilityPlan[], schemas: NamedSchemas): SchemaField[] {
   const roots = capabilities.flatMap(({ input, operation, handler }): (Schema | undefined)[] => [
     input,
     handler?.output,

@@ -1,6 +1,5 @@
 import type { Caller, Identity } from "../base/caller.js";
 import type { Operation } from "../../contract/operation.js";
-import type { ResponseHead } from "./net/transport.js";
 
 export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
@@ -61,6 +60,12 @@ export interface HookCall {
   args: Readonly<Record<string, unknown>>;
   caller: Caller;
   signal: AbortSignal;
+}
+
+export interface ResponseHead {
+  status: number;
+  /** Names are in lower case. */
+  headers: Record<string, string | string[] | undefined>;
 }
 
 /** A request of a login. It is a POST if it has a body, and otherwise a GET. */

@@ -1,3 +1,5 @@
+import { relative, sep } from "node:path";
+import type { SourceOrigin } from "../../../openapi/document.js";
 import { kebabCase } from "../../../text/case.js";
 import type { JsonObject } from "../../../text/json.js";
 import { type Annotation, named } from "../model/annotations.js";
@@ -53,9 +55,16 @@ export function describeOperation(
     "x-evidence": /^(?:GET|POST)$/.test(verb)
       ? describers.effects.trace(controller, handler.owner, handler.method)
       : undefined,
+    "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
   };
   return { verb, operation };
+}
+
+function originOf({ controller, name, method, owner }: Handler): SourceOrigin {
+  const { module, path } = owner.declaration.unit.file;
+  const file = relative(module, path).replaceAll(sep, "/");
+  return { method: `${controller.qualifiedName}.${name}`, file, line: method.line };
 }
 
 export function tagOf({ annotations, classAnnotations, controller }: Handler): Tag {

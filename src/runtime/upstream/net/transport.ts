@@ -1,10 +1,12 @@
 import { ToolError } from "../../../contract/errors.js";
 import type { Logger } from "../../base/logger.js";
 import type { ClientCertificate, NetworkSettings } from "../../base/settings.js";
-import type { SecretListener, UpstreamRequest } from "../types.js";
+import type { ResponseHead, SecretListener, UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 
 export const MAX_REPLY_BYTES = 32 * 1024 * 1024;
+
+export type { ResponseHead };
 
 export interface TransportOptions {
   network: NetworkSettings;
@@ -31,12 +33,6 @@ export type Watch = (
 
 /** What cut a stream short. */
 export type Unfinished = "time" | "events" | "size" | "lost";
-
-export interface ResponseHead {
-  status: number;
-  /** Names are in lower case. */
-  headers: Record<string, string | string[] | undefined>;
-}
 
 export interface RawResponse extends ResponseHead {
   bytes: Uint8Array;
