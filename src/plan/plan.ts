@@ -14,6 +14,7 @@ import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { planRedaction } from "./masking/redaction.js";
+import { notingTokens } from "./masking/token-arguments.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
 import { unusedSettingWarnings } from "./unused-settings.js";
 import { planPrompt } from "./capabilities/prompts.js";
@@ -81,6 +82,9 @@ export function planServer(given: PlanInput): Plan {
   }
 
   const operations = input.api?.operations ?? [];
+  const redact = planRedaction(planning, manifest.redact, [...tools, ...resources, ...prompts]);
+  const noteTokens = notingTokens(redact);
+  for (const { listing } of tools) listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
   const files = groupFiles(
     [...operations.map(groupTag), ...tools.map(({ tag }) => tag)],
     operations,
@@ -94,7 +98,7 @@ export function planServer(given: PlanInput): Plan {
       api: settings.get(undefined),
       apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
       nullableTypes: manifest.api?.nullableTypes,
-      redact: planRedaction(planning, manifest.redact, [...tools, ...resources, ...prompts]),
+      redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
       builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
       tools: tools.map(({ tag, ...tool }) => ({

@@ -68,6 +68,7 @@ test.each([
   "<table><tr><td>患者姓名：</td><td>«张伟»</td></tr><tr><td>手机号：</td><td></td></tr><tr><td>过敏史：</td><td>青霉素</td></tr></table>",
   '<div><label>患者姓名</label><span>«张伟»</span></div><input name="phone" value="«13812345678»"><input name="dose" value="20">',
   "<p>患者姓名：«张伟»<br>过敏史：青霉素&nbsp;手机号：«13812345678»</p>",
+  '<a href="/p?phone=«13812345678»&amp;x=1" data-phone="«13987654321»">详情</a>',
   "<病历><患者姓名>«张伟»</患者姓名><诊断>肺炎</诊断></病历>",
   '<r><item><name>手机号</name><value>«13812345678»</value></item><field name="patientName">«张伟»</field><field name="dx">肺炎</field></r>',
   '<r><![CDATA[{"patientName":"«张伟»","dx":"肺炎"}]]></r>',

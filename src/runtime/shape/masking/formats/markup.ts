@@ -15,7 +15,7 @@ import { ENTITY, decodeEscape } from "./escapes.js";
 const TAG = /<\/[\p{L}_]|<[\p{L}_][^<>]*(?:\/>|=["'][^<>]*>)|<(?:br|t[dh])>|^\s*<[\p{L}_]/u;
 /** HTML leaves out closing tags. Its parser cannot read XML's other tags, such as Chinese ones. */
 const HTML = /<(?:html|table|tr|td|br|li|dd|div|input|meta)[\s/>]/i;
-const XML = /<\?xml(?![^]*<html)|<\P{ASCII}[^<>\s]*>/u;
+const XML = /^\s*<\?xml(?![^]*<html)|<\P{ASCII}[^<>\s]*>/u;
 const INLINE = /^(?:a|b|i|u|s|em|strong|span|font|small|sub|sup|mark|code|abbr|wbr)$/;
 const LABEL = /^(?:dt|label)$/;
 const ROW = /^(?:\w+:)?(?:tr|row)$/;
@@ -104,7 +104,7 @@ function parse(source: string): {
         const end = parser.endIndex - (quote ? 1 : 0);
         const span = { start: end - value.length, end };
         const place = excerpt(source, span, matchesDecoded(source, span, ENTITY, decodeEscape));
-        attributes.push({ name, text: place.text, place, quoteAs });
+        attributes.push({ name: name.replace(/^data-(?=.)/, ""), text: place.text, place, quoteAs });
       },
       onopentag(name) {
         if (open.length > MAX_DEPTH) throw new Unreadable();

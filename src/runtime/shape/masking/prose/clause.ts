@@ -1,6 +1,8 @@
 import { Fit, fit, wordsOf } from "../kinds.js";
 
 const MAX_CLAUSE = 400;
+/** A clause with more that start no label is not prose, and would be slow to search. */
+const MAX_SEPARATORS = 6;
 const MAX_LABEL = 8;
 const CLAUSE =
   /(?:\([^()\n]{0,60}\)|（[^（）\n]{0,60}）|[^,;&|()}\]"<\r\n\t，；。（）】！？]){0,400}/y;
@@ -17,7 +19,9 @@ export function read(pattern: RegExp, text: string, start: number): string {
 /** The text from `start` to the next punctuation or the next label, whichever comes first. */
 export function clauseAt(text: string, start: number): string {
   const clause = read(CLAUSE, text, start);
+  let tries = 0;
   for (const { 0: separator, index } of clause.matchAll(SEPARATOR)) {
+    if (++tries > MAX_SEPARATORS) break;
     const before = clause.slice(0, index);
     const label =
       separator === "【"
@@ -36,10 +40,12 @@ export function clauseAt(text: string, start: number): string {
     )
       return clause.slice(0, label).trimEnd();
   }
-  // A credential may be of any length.
-  const rest =
-    clause.length >= MAX_CLAUSE ? read(/[^\s,;&|)}\]"<]*/y, text, start + clause.length) : "";
-  return (clause + rest).trimEnd();
+  return clause.trimEnd();
+}
+
+/** A clause is cut short, so that reading stays quick. A credential may be of any length, and this gives its rest. */
+export function restOf(clause: string, text: string, start: number): string {
+  return clause.length >= MAX_CLAUSE ? read(/[^\s,;&|)}\]"<]*/y, text, start + clause.length) : "";
 }
 
 /** Where the label starts that ends this text. */

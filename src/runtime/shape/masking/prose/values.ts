@@ -1,7 +1,7 @@
 import type { Kind } from "../../../../contract/redaction.js";
 import type { Span } from "../excerpt.js";
 import { Fit, fit, isPlaceholder } from "../kinds.js";
-import { clauseAt, read } from "./clause.js";
+import { clauseAt, read, restOf } from "./clause.js";
 import { addressAt, namesAt, numbersAt } from "./extents.js";
 
 export interface Value extends Span {
@@ -71,7 +71,7 @@ export function evidentValues(text: string, start: number, kind: Kind, link: str
 function bareValues(text: string, start: number, kind: Kind, isStrict = false): Span[] {
   const clause = clauseAt(text, start);
   if (clause === "" || COMPLAINT.test(clause) || /^(?:null|\[redacted)/.test(clause)) return [];
-  if (kind === "secret") return [{ start, end: start + clause.length }];
+  if (kind === "secret") return [{ start, end: start + clause.length + restOf(clause, text, start).length }];
   if (
     isPlaceholder(clause) ||
     (/^\P{ASCII}/u.test(clause) && isPlaceholder(clause.split(" ", 1)[0] ?? ""))
@@ -87,7 +87,7 @@ function bareValues(text: string, start: number, kind: Kind, isStrict = false): 
         : [];
   if (found.length > 0 || isStrict) return found;
   const value = /^\S+@[\w.-]+\w/.exec(clause)?.[0] ?? clause.replace(/\.(?: [A-Z].*)?$/, "");
-  return [{ start, end: start + value.length }];
+  return [{ start, end: start + value.length + restOf(value, text, start).length }];
 }
 
 function enclosedAt(text: string, start: number, nameQuote: string): Value | undefined {
