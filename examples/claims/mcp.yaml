@@ -20,10 +20,11 @@ redact:
     - 电话
     - '/(?<!\d)1(?:[ -]?\d){10}(?!\d)/' # a mobile number in free text
   everywhere:
-    - idCard
-    - 身份证号
-    - 身份证号码
-    # An ID number in free text. The lookarounds spare a claim's 19-digit id.
+    # The model gets a token for an ID number, and can pass it to find_policies.
+    - { field: [idCard, 身份证号], detect: cn-resident-id, style: token }
+    - { detect: bank-card, style: partial }
+    # A mistyped or old ID number, which the detector cannot verify.
+    # The lookarounds spare a claim's 19-digit id.
     - '/(?<!\p{Nd})(?:\p{Nd}{17}[\p{Nd}XxＸｘ]|\p{Nd}{15})(?!\p{Nd})/u'
     - '/(?<![\p{Nd}-])(?:\p{Nd}\s{0,2}){17}[\p{Nd}XxＸｘ](?!\p{Nd})/u' # with spaces
     - '/(?<!\d)\d{6}[ -]\d{4}-?\d{2}-?\d{2}[ -]\d{3}[\dXx](?!\d)/' # with hyphens
@@ -34,6 +35,20 @@ tools:
     description: Get the status, limit, region, term and insured person of one policy.
     args:
       policyNo: &policyNo { description: "The policy's number, such as PA2024-100001." }
+  find_policies:
+    operation: GET /policies
+    description: Find the policies that insure one person, by their ID number.
+    args:
+      idCard: { description: "The insured person's ID number.", optional: false }
+  update_insured: # the service replaces the whole person, so the stored one is read first
+    operation: PUT /policies/{policyNo}/insured
+    mergeFrom: GET /policies/{policyNo}/insured
+    description: Correct the insured person of a policy. Give only the fields to change.
+    args:
+      policyNo: *policyNo
+      name: { description: The person's full name. }
+      idCard: { description: The person's ID number. }
+      phone: { description: The person's mobile number. }
   get_policy_terms: # also a resource, but not every host lets a model read those
     operation: GET /policies/{policyNo}/document
     description: Get the wording of a policy, with its waiting period and exclusions, as Markdown.
@@ -166,6 +181,5 @@ prompts:
 
 skip:
   - POST /auth/login # callers sign in to the service themselves
-  - GET /policies
   - GET /claims
   - POST /claims/{id}/attachments

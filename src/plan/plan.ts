@@ -84,7 +84,8 @@ export function planServer(given: PlanInput): Plan {
   const operations = input.api?.operations ?? [];
   const redact = planRedaction(planning, manifest.redact, [...tools, ...resources, ...prompts]);
   const noteTokens = notingTokens(redact);
-  for (const { listing } of tools) listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
+  for (const { listing } of tools)
+    listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
   const files = groupFiles(
     [...operations.map(groupTag), ...tools.map(({ tag }) => tag)],
     operations,

@@ -97,8 +97,12 @@ it("masks an export's column that is headed with a masked field's description", 
 it("tells the model which arguments take a token", () => {
   const schema = text;
   const parameters = ["idCard", "orderNo"].map((name) => ({ name, in: "query", schema }));
-  const yaml = "name: a\napi: { source: a.yaml }\nredact: { everywhere: [{ field: idCard, style: token }] }\ntools: { find: GET /people }";
-  const { server } = planServer({ manifest: parseManifest(yaml, "mcp.yaml"), api: apiOf({ "GET /people": { parameters } }) });
+  const yaml =
+    "name: a\napi: { source: a.yaml }\nredact: { everywhere: [{ field: idCard, style: token }] }\ntools: { find: GET /people }";
+  const { server } = planServer({
+    manifest: parseManifest(yaml, "mcp.yaml"),
+    api: apiOf({ "GET /people": { parameters } }),
+  });
   expect(server.tools[0]?.listing.definition.inputSchema.properties).toEqual({
     idCard: { ...text, description: expect.stringContaining("token") },
     orderNo: schema,

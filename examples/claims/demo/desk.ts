@@ -67,7 +67,7 @@ export async function openDesk(serviceUrl: string, usernames: string[]): Promise
   };
 }
 
-async function serviceToken(serviceUrl: string, username: string): Promise<string> {
+export async function serviceToken(serviceUrl: string, username: string): Promise<string> {
   const reply = await fetch(`${serviceUrl}/auth/login`, {
     method: "POST",
     headers: { "content-type": "application/json" },

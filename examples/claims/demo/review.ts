@@ -10,6 +10,7 @@ type Claim = {
   diagnosis: string;
   attachments: { filename: string }[];
 };
+type Policy = { region: string; insured: { idCard: string } };
 type Scan = { lines: { text: string }[] };
 
 /** Told of each step as it ends. */
@@ -48,7 +49,8 @@ async function reviewClaim(desk: Desk, report: Report): Promise<void> {
 
   const claim = await call<Claim>("The claim", "get_claim", { id: CLAIM_ID });
   const { policyNo, drug, diagnosis } = claim;
-  const { region } = await call("Its policy", "query_policy", { policyNo });
+  const { region, insured } = await call<Policy>("Its policy", "query_policy", { policyNo });
+  await call("The same person's policies", "find_policies", { idCard: insured.idCard });
   await read("The policy's wording", `policy://${policyNo}/document`);
 
   const file = claim.attachments[0]?.filename;
@@ -80,10 +82,14 @@ async function actAsMember(desk: Desk, report: Report): Promise<void> {
     file: "record-20250210.png",
   });
 
+  const own = { policyNo: "PA2024-100002" };
+  await call("A mask is not saved", "update_insured", { ...own, idCard: "[redacted]" });
+  await call("She changes her phone number", "update_insured", { ...own, phone: "10000000009" });
+
   const claim = {
-    policyNo: "PA2024-100002",
+    ...own,
     drug: "白鹭单抗",
-    diagnosis: "乳腺癌",
+    diagnosis: "乳腺癌，请赔付至 4111111111111111",
     treatedAt: "2025-04-20T03:00:00Z",
   };
   await call("She claims too much", "submit_claim", { ...claim, amount: "200000.51" });

@@ -3,7 +3,14 @@ import { readFileSync } from "node:fs";
 import { type Stub, type StubReply, startStub } from "../vendor/mcpkiln-runtime/tooling.js";
 
 type User = { username: string; password: string; role: string };
-type Policy = { policyNo: string; holder: string; product: string; status: string; limit: string };
+type Policy = {
+  policyNo: string;
+  holder: string;
+  product: string;
+  status: string;
+  limit: string;
+  insured: { idCard?: string };
+};
 type Claim = { id: string; policyNo: string; amount: string; status: string };
 type Seed = {
   users: User[];
@@ -32,8 +39,7 @@ export async function startStandIn(): Promise<Stub> {
   function withPolicy(user: User, policyNo: string, act: (policy: Policy) => StubReply): StubReply {
     const policy = seed.policies.find((each) => each.policyNo === policyNo);
     if (!policy) return refuse(404, "保单不存在");
-    const mayRead = user.role === "REVIEWER" || user.username === policy.holder;
-    return mayRead ? act(policy) : refuse(403, "无权访问该保单");
+    return mayRead(user, policy) ? act(policy) : refuse(403, "无权访问该保单");
   }
 
   function withClaim(user: User, id: string, act: (claim: Claim) => StubReply): StubReply {
@@ -67,8 +73,22 @@ export async function startStandIn(): Promise<Stub> {
     const user = tokens.get(headers.authorization ?? "");
     if (!user) return refuse(401, "未登录或登录已过期");
 
+    const [path, query] = url.split("?");
     const key = url.split("/")[2] ?? "";
-    switch (`${method} ${url}`) {
+    switch (`${method} ${path}`) {
+      case "GET /policies": {
+        const idCard = new URLSearchParams(query).get("idCard");
+        return ok(
+          seed.policies.filter((each) => mayRead(user, each) && each.insured.idCard === idCard),
+        );
+      }
+      case `GET /policies/${key}/insured`:
+        return withPolicy(user, key, ({ insured }) => ok(insured));
+      case `PUT /policies/${key}/insured`:
+        return withPolicy(user, key, (policy) => {
+          policy.insured = JSON.parse(String(body)) as Policy["insured"];
+          return ok(policy.insured);
+        });
       case `GET /policies/${key}`:
         return withPolicy(user, key, ok);
       case `GET /policies/${key}/document`:
@@ -86,6 +106,10 @@ export async function startStandIn(): Promise<Stub> {
     }
   });
   return stub;
+}
+
+function mayRead(user: User, policy: Policy): boolean {
+  return user.role === "REVIEWER" || user.username === policy.holder;
 }
 
 /** The seed quotes its numbers. The service sends them bare, 19-digit ids included. */

@@ -64,7 +64,7 @@ describe.each([
   ])("reaches neither the model nor the log in %s", async (_, reply, request) => {
     server.stub.reply(reply);
     const seen = JSON.stringify(await request());
-    expect(seen).toContain("被保险人[redacted]，请致电100 0000 0001");
+    expect(seen).toMatch(/被保险人(?:\[redacted\]|mtk_[\w-]+)，请致电100 0000 0001/);
     expect(seen).not.toContain(id);
 
     const logged = JSON.stringify(server.logs.at(-1));

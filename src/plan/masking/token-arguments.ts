@@ -14,13 +14,22 @@ export function notingTokens(redact: Redaction | undefined): (schema: JsonSchema
     const { type, properties, items, description } = schema;
     if (isFields(items)) return { ...schema, items: note(items, name) };
     if (isFields(properties)) {
-      const entries = Object.entries(properties).map(([key, each]) => [key, isFields(each) ? note(each, key) : each]);
+      const entries = Object.entries(properties).map(([key, each]) => [
+        key,
+        isFields(each) ? note(each, key) : each,
+      ]);
       return { ...schema, properties: Object.fromEntries(entries) };
     }
-    if (name === undefined || ![type].flat().includes("string") || !rules.some((rule) => names.covers(rule, name))) return schema;
+    if (
+      name === undefined ||
+      ![type].flat().includes("string") ||
+      !rules.some((rule) => names.covers(rule, name))
+    )
+      return schema;
     return {
       ...schema,
-      description: typeof description === "string" ? `${description.replace(/[.。]$/, "")}. ${NOTE}` : NOTE,
+      description:
+        typeof description === "string" ? `${description.replace(/[.。]$/, "")}. ${NOTE}` : NOTE,
     };
   }
   return (schema) => (rules.length > 0 ? note(schema) : schema);

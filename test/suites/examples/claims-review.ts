@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { serviceToken } from "../../../examples/claims/demo/desk.js";
 import { runReview } from "../../../examples/claims/demo/review.js";
 import { buildExample } from "../../../examples/prepare.js";
 
@@ -6,12 +7,15 @@ import { buildExample } from "../../../examples/prepare.js";
 export function testReview(start: () => Promise<{ url: string; stop(): Promise<void> }>): void {
   const steps: Record<string, unknown> = {};
   let log: Record<string, unknown>[] = [];
+  let stored: unknown;
 
   beforeAll(async () => {
     buildExample("claims");
     const service = await start();
     try {
       log = await runReview(service.url, (step, result) => (steps[step] = result));
+      const headers = { authorization: `Bearer ${await serviceToken(service.url, "lisi")}` };
+      stored = await (await fetch(`${service.url}/policies/PA2024-100002`, { headers })).json();
     } finally {
       await service.stop();
     }
@@ -26,7 +30,7 @@ export function testReview(start: () => Promise<{ url: string; stop(): Promise<v
       "Its policy": {
         status: "ACTIVE",
         limit: 500000,
-        insured: { name: "张三", idCard: "[redacted]", phone: "10000000001" },
+        insured: { name: "张三", idCard: expect.stringMatching(/^mtk_/), phone: "10000000001" },
       },
       "The policy's wording": expect.stringContaining("# 安康特药医疗险条款"),
       "A policy that does not exist": { code: "NOT_FOUND", error: "保单不存在", retryable: false },
@@ -63,6 +67,25 @@ export function testReview(start: () => Promise<{ url: string; stop(): Promise<v
       "The claim stands": { code: "DECLINED" },
       "The claim is withdrawn": { id, status: "WITHDRAWN" },
     });
+  });
+
+  it("finds a person by the token of their ID number", () => {
+    expect(steps["The same person's policies"]).toEqual({ result: [steps["Its policy"]] });
+  });
+
+  it("changes one field, and leaves the rest of the stored record intact", () => {
+    expect(steps["A mask is not saved"]).toMatchObject({ code: "INVALID_ARGUMENTS" });
+    expect(stored).toMatchObject({
+      data: { insured: { name: "李四", idCard: "000000199202020022", phone: "10000000009" } },
+    });
+    expect(JSON.stringify([steps, log])).not.toContain("19920202");
+  });
+
+  it("detects a bank card in free text", () => {
+    expect(steps["She submits a claim"]).toMatchObject({
+      diagnosis: "乳腺癌，请赔付至 411*********1111",
+    });
+    expect(JSON.stringify([steps, log])).not.toContain("4111111111111111");
   });
 
   it("logs who read which policy", () => {

@@ -298,7 +298,7 @@ test("the two routes agree on operations, parameters and body fields", async () 
   const [spec, source] = await Promise.all([surfaceOf("spec"), surfaceOf("source")]);
   // springdoc leaves the maps of a @ParameterObject out.
   delete source["GET /probe/annotated"]?.properties.params;
-  expect(Object.keys(spec)).toHaveLength(34);
+  expect(Object.keys(spec)).toHaveLength(36);
   expect(source).toEqual(spec);
 });
 

@@ -104,7 +104,12 @@ function parse(source: string): {
         const end = parser.endIndex - (quote ? 1 : 0);
         const span = { start: end - value.length, end };
         const place = excerpt(source, span, matchesDecoded(source, span, ENTITY, decodeEscape));
-        attributes.push({ name: name.replace(/^data-(?=.)/, ""), text: place.text, place, quoteAs });
+        attributes.push({
+          name: name.replace(/^data-(?=.)/, ""),
+          text: place.text,
+          place,
+          quoteAs,
+        });
       },
       onopentag(name) {
         if (open.length > MAX_DEPTH) throw new Unreadable();

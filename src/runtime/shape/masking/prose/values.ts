@@ -71,7 +71,8 @@ export function evidentValues(text: string, start: number, kind: Kind, link: str
 function bareValues(text: string, start: number, kind: Kind, isStrict = false): Span[] {
   const clause = clauseAt(text, start);
   if (clause === "" || COMPLAINT.test(clause) || /^(?:null|\[redacted)/.test(clause)) return [];
-  if (kind === "secret") return [{ start, end: start + clause.length + restOf(clause, text, start).length }];
+  if (kind === "secret")
+    return [{ start, end: start + clause.length + restOf(clause, text, start).length }];
   if (
     isPlaceholder(clause) ||
     (/^\P{ASCII}/u.test(clause) && isPlaceholder(clause.split(" ", 1)[0] ?? ""))

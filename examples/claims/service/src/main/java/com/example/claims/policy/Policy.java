@@ -17,5 +17,9 @@ public record Policy(
 
   public enum Status { ACTIVE, LAPSED }
 
+  Policy with(Insured person) {
+    return new Policy(policyNo, holder, product, status, limit, region, startDate, endDate, person);
+  }
+
   public record Insured(String name, String idCard, String phone) {}
 }
