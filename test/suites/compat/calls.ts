@@ -6,6 +6,8 @@ export interface Call {
   label: string;
   send(client: Client): Promise<unknown>;
   replies: Reply[];
+  /** What the result now is, where the released one was wrong. */
+  corrected?: object;
 }
 
 export interface Exchange {
@@ -124,5 +126,9 @@ export const SPRING_CALLS = [
     { id: 2, note: "发票", file: { filename: "a.txt", base64: "aGVsbG8=" } },
     enveloped(true),
   ),
-  tool("withdraw_claim", { id: "1876543210987654321" }, enveloped(null)),
+  {
+    ...tool("withdraw_claim", { id: "1876543210987654321" }, enveloped(null)),
+    // The release gave a bare null, which invited a repeat.
+    corrected: { ok: true, status: 200, message: "操作成功", result: null },
+  },
 ];

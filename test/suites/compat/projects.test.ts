@@ -189,7 +189,13 @@ describe.each([
       const recorded = await exchange(before, api, call);
       // A call that the release refused by mistake would compare equal and show nothing.
       expect(recorded.requests).toHaveLength(call.replies.length);
-      expect(await exchange(after, api, call)).toEqual(recorded);
+      const { corrected } = call;
+      const result = corrected && {
+        ...(recorded.result as object),
+        content: [{ type: "text", text: JSON.stringify(corrected) }],
+        structuredContent: corrected,
+      };
+      expect(await exchange(after, api, call)).toEqual({ ...recorded, ...(result && { result }) });
     });
   });
 });
