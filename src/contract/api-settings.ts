@@ -41,7 +41,7 @@ export type Auth =
       format?: "json" | "form";
     } & TokenPlacement)
   | ({
-      type: "client_credentials" | "token_exchange";
+      type: "client_credentials" | "token_exchange" | "on_behalf_of";
       tokenUrl: string;
       scopes?: string[];
       audience?: string;

@@ -192,6 +192,27 @@ export const HTTP_VARIABLES = {
     guard: true,
     meaning: "The issuer's signing keys, which are otherwise discovered",
   },
+  MCP_OAUTH_SCOPES: {
+    kind: "list",
+    meaning: "The scopes that clients are told to ask for, if not the manifest's",
+  },
+  MCP_OAUTH_SCOPE_CLAIMS: {
+    kind: "list",
+    meaning:
+      "The claims that hold a caller's scopes, if not `scope,scp`. Entra ID's are `scp,roles`",
+  },
+  MCP_OAUTH_CLIENT: {
+    kind: "text",
+    secret: true,
+    guard: true,
+    meaning:
+      "This server's `id:secret` at the issuer. With it, tokens are introspected and may be opaque",
+  },
+  MCP_OAUTH_INTROSPECTION_URL: {
+    kind: "url",
+    guard: true,
+    meaning: "The issuer's introspection endpoint, which is otherwise discovered",
+  },
   MCP_ALLOW_UNAUTHENTICATED: {
     kind: "text",
     meaning: "`1` allows a public address with neither tokens nor OAuth, behind a gateway",

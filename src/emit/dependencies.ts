@@ -16,6 +16,7 @@ export const PROJECT_DEPENDENCIES: Record<
 > = {
   dependencies: rangesOf([
     "@modelcontextprotocol/server",
+    "@opentelemetry/api",
     "@redis/client",
     "dotenv",
     "fast-xml-builder",

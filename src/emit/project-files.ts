@@ -45,7 +45,7 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     name,
     title: markdownText(server.name),
     run: options.packageManager,
-    ...ciCommands(options.packageManager),
+    ...(COMMANDS[options.packageManager] ?? COMMANDS.npm),
     hasApi: (server.api ?? server.apis) !== undefined,
     variables: apiVariables(server),
     optionalVariables: optionalVariables(server),
@@ -62,15 +62,25 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
   return output.files();
 }
 
-/** A clean install on a machine that has only Node, and how flags reach the `generate` script. */
-function ciCommands(manager: string): { install: string; generate: string } {
-  if (manager === "npm") return { install: "npm ci", generate: "npm run generate --" };
-  const setup = manager === "bun" ? "npm install --global bun" : "corepack enable";
-  return {
-    install: `${setup} && ${manager} install --frozen-lockfile`,
-    generate: `${manager} run generate`,
-  };
-}
+/** What CI and a container build run, on a machine that has only Node. */
+const COMMANDS: Record<string, { install: string; generate: string; prune: string }> = {
+  npm: { install: "npm ci", generate: "npm run generate --", prune: "npm prune --omit=dev" },
+  pnpm: {
+    install: "corepack enable && pnpm install --frozen-lockfile",
+    generate: "pnpm run generate",
+    prune: "pnpm prune --prod",
+  },
+  yarn: {
+    install: "corepack enable && yarn install --frozen-lockfile",
+    generate: "yarn run generate",
+    prune: "yarn workspaces focus --production || yarn install --production",
+  },
+  bun: {
+    install: "npm install --global bun && bun install --frozen-lockfile",
+    generate: "bun run generate",
+    prune: "rm -rf node_modules && bun install --production",
+  },
+};
 
 /** Fit for npm, for Kubernetes and for a host's configuration. */
 export function packageName(name: string): string {

@@ -18,6 +18,7 @@ const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
   login: "The account to log in with, as user:password",
   client_credentials: "The OAuth client, as id:secret",
   token_exchange: "The OAuth client, as id:secret",
+  on_behalf_of: "The OAuth client, as id:secret",
   caller: undefined,
 };
 

@@ -57,7 +57,7 @@ const Auth = z.discriminatedUnion("type", [
     ...placement,
   }),
   z.strictObject({
-    type: z.enum(["client_credentials", "token_exchange"]),
+    type: z.enum(["client_credentials", "token_exchange", "on_behalf_of"]),
     tokenUrl: HttpUrl,
     scopes: z.array(z.string()).optional(),
     audience: z.string().optional(),

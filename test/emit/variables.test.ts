@@ -34,3 +34,13 @@ it("shows defaults that change nothing, and no API variable where there is no AP
   expect(env).toMatchObject({ LOG_LEVEL: "info", MCP_RATE_LIMIT: "600" });
   expect(readSettings(env).http()).toEqual(readSettings({}).http());
 });
+
+it("builds the image and runs CI with the project's package manager", async () => {
+  const options = { dir: space.dir, deploy: true, ci: "github", packageManager: "pnpm" } as const;
+  const { files } = await scaffoldProject(options);
+  const workflow = String(files.get(".github/workflows/mcp-server.yml")?.content);
+  expect(parseAllDocuments(workflow)[0]?.toJS().jobs.check.steps).toContainEqual({
+    run: "pnpm run generate --check --offline",
+  });
+  expect(workflow + String(files.get("Dockerfile")?.content)).not.toMatch(/\bnpm\b/);
+});

@@ -10,7 +10,7 @@ export const CLIENTS = ["1.x", "2.x legacy", "2.x modern"] as const;
 export interface Connection {
   client: Client;
   /** What the server has written to stderr. */
-  log(): string;
+  log: () => string;
 }
 
 /** Starts a built project over stdio. The two SDK lines agree on the methods that tests call. */

@@ -38,7 +38,20 @@ export interface OAuthSettings {
   issuer: string;
   jwksUrl: URL | undefined;
   audiences: string[];
+  /** What clients are told to ask for, if not the manifest's scopes. */
+  scopes: string[] | undefined;
+  scopeClaims: string[];
+  /** This server's `id:secret` at the issuer. With it, tokens are introspected. */
+  client: string | undefined;
+  introspectionUrl: URL | undefined;
 }
+
+const OAUTH_DETAILS = [
+  "MCP_OAUTH_AUDIENCE",
+  "MCP_OAUTH_JWKS_URL",
+  "MCP_OAUTH_CLIENT",
+  "MCP_OAUTH_INTROSPECTION_URL",
+] as const;
 
 /** Timers overflow past 24 days. */
 const MAX_SECONDS = 2_000_000;
@@ -84,24 +97,37 @@ function allowedOrigin(entry: string): string {
 function readAuth(read: VariableReader): HttpSettings["auth"] {
   const tokens = read("MCP_TOKENS");
   const issuer = read("MCP_OAUTH_ISSUER");
-  const audiences = read("MCP_OAUTH_AUDIENCE") ?? [];
-  const jwksUrl = toUrl(read("MCP_OAUTH_JWKS_URL"));
   if (tokens && issuer) {
     throw new SettingsError(
       "MCP_TOKENS and MCP_OAUTH_ISSUER are both set, so one name could mean two callers. Keep one.",
     );
   }
-  if (issuer) return { kind: "oauth", issuer, jwksUrl, audiences };
+  if (issuer) return readOAuth(read, issuer);
   // Half an OAuth configuration must not start a server that checks less than its operator thinks.
-  if (jwksUrl || audiences.length > 0) {
-    const stray = audiences.length > 0 ? "MCP_OAUTH_AUDIENCE" : "MCP_OAUTH_JWKS_URL";
-    throw new SettingsError(`${stray} is set, so MCP_OAUTH_ISSUER must be too.`);
-  }
+  const stray = OAUTH_DETAILS.find((name) => read(name)?.length);
+  if (stray) throw new SettingsError(`${stray} is set, so MCP_OAUTH_ISSUER must be too.`);
   if (tokens) return { kind: "tokens", tokens: readTokens(read, tokens) };
   return {
     kind: "open",
     caller: readCallers(read, ["anonymous"])("anonymous"),
     allowPublic: read("MCP_ALLOW_UNAUTHENTICATED") === "1",
+  };
+}
+
+function readOAuth(read: VariableReader, issuer: string): OAuthSettings {
+  const client = read("MCP_OAUTH_CLIENT");
+  const introspectionUrl = toUrl(read("MCP_OAUTH_INTROSPECTION_URL"));
+  if ((introspectionUrl || client) && !client?.includes(":"))
+    throw new SettingsError("Introspection needs MCP_OAUTH_CLIENT, written as id:secret.");
+  return {
+    kind: "oauth",
+    issuer,
+    jwksUrl: toUrl(read("MCP_OAUTH_JWKS_URL")),
+    audiences: read("MCP_OAUTH_AUDIENCE") ?? [],
+    scopes: read("MCP_OAUTH_SCOPES")?.flatMap((entry) => entry.split(/\s+/)),
+    scopeClaims: read("MCP_OAUTH_SCOPE_CLAIMS") ?? ["scope", "scp"],
+    client,
+    introspectionUrl,
   };
 }
 

@@ -86,7 +86,8 @@ export interface UpstreamSettings {
 
 /** Less would leave no room beside the note on what was cut. */
 const MIN_RESULT_BYTES = 2000;
-const OWN_SECRET = /^(?:API_AUTH(?:_.+)?|(?:.+_)?API_CLIENT_KEY_PASSWORD|MCP_SECRET)$/;
+const OWN_SECRET =
+  /^(?:API_AUTH(?:_.+)?|(?:.+_)?API_CLIENT_KEY_PASSWORD|MCP_SECRET|MCP_OAUTH_CLIENT)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
 const MIN_OTHER_LENGTH = 12;

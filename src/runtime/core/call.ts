@@ -46,6 +46,8 @@ export interface AuditFields {
   /** The executor that the call came through. */
   via?: string;
   confirmedBy?: "user" | "host";
+  /** The upstream routes that were called, as templates. */
+  route?: string;
   /** The upstream's last HTTP status. */
   status?: number;
   /** The code of the failure that a fallback stood in for. */
@@ -61,6 +63,8 @@ export interface Call extends Readonly<Requester> {
   readonly masking: CallMasking;
   /** Masks with what this call has seen. */
   readonly log: Logger;
+  /** The routes that have been called so far. */
+  readonly routes: Set<string>;
   /** The writes that have succeeded so far, such as `PUT /members/{id}`. */
   readonly writes: Set<string>;
   readonly note: (fields: AuditFields) => void;

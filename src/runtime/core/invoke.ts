@@ -68,6 +68,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       args,
       masking,
       log,
+      routes: new Set<string>(),
       writes: new Set<string>(),
       note: audit.note,
     };

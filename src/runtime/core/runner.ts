@@ -50,7 +50,8 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     const client = await upstream();
     signal.throwIfAborted();
     const { capability, identity } = call;
-    const { traceparent, tracestate } = call.trace;
+    const { traceparent, tracestate, tracer } = call.trace;
+    call.note({ route: [...call.routes.add(routeOf(operation))].join(", ") });
     try {
       const onRecord = (record: unknown): void => call.masking.observe(record);
       const context = {
@@ -59,6 +60,7 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
         signal,
         traceparent,
         tracestate,
+        tracer,
         onRecord,
         onWrite: () => void call.writes.add(routeOf(operation)),
         ...reading,

@@ -1,8 +1,20 @@
+import type { RequestTracer } from "../upstream/types.js";
+
 export interface Trace {
   traceId: string;
-  /** Present only when the host sent a valid one. */
+  /** Present when the host sent a valid one, or the call has a span. */
   traceparent?: string;
   tracestate?: string;
+  /** Present only while OpenTelemetry is on. */
+  tracer?: RequestTracer;
+}
+
+const OPENTELEMETRY = Symbol.for("opentelemetry.js.api.1");
+
+/** Whether an OpenTelemetry SDK has registered itself. It looks where the API does, without loading it. */
+export function hasTelemetry(): boolean {
+  const api = Reflect.get(globalThis, OPENTELEMETRY) as Record<string, unknown> | undefined;
+  return (api?.trace ?? api?.metrics) !== undefined;
 }
 
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;

@@ -38,7 +38,8 @@ export function refuse(app: App, state: RequestState, thrown: unknown): Response
   for (const call of calls.length > 0 ? calls : [only]) log(app, state, refusal, call, traceId);
 
   const failure = describeFailure(refusal, traceId);
-  const reply = { jsonrpc: "2.0", id: only?.id ?? null };
+  // MCP allows no null id, so one that was not read is left out.
+  const reply = { jsonrpc: "2.0", id: only?.id };
   if (only?.method === "tools/call" && refusal.code === "RATE_LIMITED") {
     // Hosts treat an HTTP error as a broken server. A tool result lets the model wait and retry.
     const result = {

@@ -5,7 +5,8 @@ import { lazy } from "../../contract/lazy.js";
 import type { DownloadOptions } from "../core/capabilities/downloads.js";
 import { createShaper } from "../core/capabilities/shaper.js";
 import { toolCapabilities } from "../core/capabilities/tools.js";
-import { createInvoke } from "../core/invoke.js";
+import { createInvoke, type Invoke } from "../core/invoke.js";
+import { hasTelemetry } from "../core/trace.js";
 import { createRunner } from "../core/runner.js";
 import { presentedSecrets } from "../upstream/auth/presented.js";
 import { type McpServerOptions, createMcpServer } from "./server.js";
@@ -45,6 +46,8 @@ export interface App {
   close(): Promise<void>;
 }
 
+const telemetry = lazy(() => import("../core/telemetry.js"));
+
 /** Throws `SettingsError` when a variable or the definition is wrong. */
 export function createApp(definition: ServerDefinition, options: AppOptions): App {
   const { catalog, hooks = {} } = definition;
@@ -76,13 +79,20 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     const read: DownloadOptions["read"] = (name) => platform.readUpload(filesDir, name);
     return createDownloads({ serverName: catalog.name, secret: settings.secret, read });
   });
-  const invoke = createInvoke({
+  const plain = createInvoke({
     serverName: catalog.name,
     settings,
     masking,
     logWriter,
     secretsOf: (identity) => presentedSecrets(identity, catalog),
   });
+  const tracing = lazy(async () => (await telemetry()).traced(plain));
+  const invoke: Invoke = (...call) =>
+    hasTelemetry() ? tracing().then((traced) => traced(...call)) : plain(...call);
+  if (env.OTEL_EXPORTER_OTLP_ENDPOINT && !hasTelemetry())
+    log.warn(
+      "OTEL_EXPORTER_OTLP_ENDPOINT is set, but no OpenTelemetry SDK is loaded. Start one with node --import, or in src/server.ts.",
+    );
   const runner = createRunner({
     upstream: () => (upstream ??= openUpstream()),
     onFailure: hooks.onFailure,
@@ -156,6 +166,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     async close() {
       const opened = await upstream?.catch(() => undefined);
       await Promise.all([opened?.close(), memoryStore?.close()]);
+      if (hasTelemetry()) await (await telemetry()).flush();
     },
   };
 }

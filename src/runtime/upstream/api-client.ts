@@ -23,6 +23,7 @@ import {
   UnreadReply,
   type Watch,
 } from "./net/transport.js";
+import type { SendOptions } from "./net/redirects.js";
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
 import { nextPageUrl } from "./paging/next-url.js";
@@ -63,6 +64,7 @@ interface Prepared<Result> {
   deadline: Deadline;
   authenticate: () => ReturnType<Authenticator>;
   watch?: Watch;
+  around?: SendOptions["around"];
   read: (response: FinalResponse, prepared: Prepared<unknown>) => Promise<Result>;
 }
 
@@ -189,6 +191,7 @@ export class ApiClient {
     reader: Reader<Result>,
   ): Promise<Result> {
     const route = this.#routeOf(operation);
+    const { tracer } = call;
     const hookCall = hookCallOf(operation, args, call);
     const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal);
     const authenticate = (): ReturnType<Authenticator> =>
@@ -200,6 +203,7 @@ export class ApiClient {
         hookCall,
         deadline,
         authenticate,
+        around: tracer && ((each, send) => tracer(operation.path, each, send)),
         ...reader,
       });
     } catch (error) {
@@ -272,7 +276,7 @@ export class ApiClient {
   }
 
   async #send<Result>(prepared: Prepared<Result>, credentials: Credentials): Promise<Result> {
-    const { route, request: bare, hookCall, deadline, watch, read } = prepared;
+    const { route, request: bare, hookCall, deadline, watch, around, read } = prepared;
     const request = {
       ...bare,
       url: withQuery(bare.url, credentials.query),
@@ -288,7 +292,7 @@ export class ApiClient {
       route.base.query === ""
         ? credentials.query
         : [...route.base.query.split("&"), ...credentials.query];
-    const options = { effect: route.effect, deadline, secretQuery, watch };
+    const options = { effect: route.effect, deadline, secretQuery, watch, around };
     let response = await this.#client.send(request, options);
     const mayNeedType = this.#api.quirks?.typesEmptyBody && request.body === undefined;
     if (response.status === 415 && mayNeedType) {

@@ -33,6 +33,13 @@ export interface UpstreamRequest {
   body?: string | Uint8Array;
 }
 
+/** Puts a span around one request. `template` is the operation's path, with no values in it. */
+export type RequestTracer = <Response extends { status: number }>(
+  template: string,
+  request: UpstreamRequest,
+  send: (request: UpstreamRequest) => Promise<Response>,
+) => Promise<Response>;
+
 export interface UpstreamCall {
   /** The tool, resource or prompt that makes the call. */
   capability: string;
@@ -40,6 +47,7 @@ export interface UpstreamCall {
   signal: AbortSignal;
   traceparent?: string;
   tracestate?: string;
+  tracer?: RequestTracer | undefined;
   /** Sees the record that `mergeFrom` read, which the write's reply or error may quote. */
   onRecord?: (reply: unknown) => void;
   /** Hears that the API has accepted a write, so that a later failure can say so. */

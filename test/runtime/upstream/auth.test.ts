@@ -300,6 +300,26 @@ describe("OAuth", () => {
     expect(requests).toHaveLength(4);
   });
 
+  it("asks Entra ID for a token on the caller's behalf", async () => {
+    const issuer = await startService({ json: { access_token: "for-the-api" } });
+    const auth = { type: "on_behalf_of", tokenUrl: issuer.url, scopes: ["api://claims/.default"] };
+    const { call, requests } = await serve(undefined, {
+      api: { auth } as never,
+      env: { API_AUTH: "app:secret" },
+    });
+    const { identity } = remote("ann");
+    await call({}, {}, { identity });
+    expect(Object.fromEntries(new URLSearchParams(issuer.requests[0]?.text))).toEqual({
+      grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
+      requested_token_use: "on_behalf_of",
+      assertion: identity.token,
+      scope: "api://claims/.default",
+      client_id: "app",
+      client_secret: "secret",
+    });
+    expect(requests[0]?.headers.authorization).toBe("Bearer for-the-api");
+  });
+
   it("forgets the least recently used token when it holds too many", async () => {
     const cache = new TokenCache(() => {});
     const get = async (key: string, value: string) =>

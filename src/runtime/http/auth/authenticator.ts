@@ -10,6 +10,9 @@ import { createOAuthVerifier } from "./oauth.js";
 import { createTokenVerifier } from "./tokens.js";
 import type { AuthOptions, Verifier } from "./verifier.js";
 
+/** The characters that RFC 6750 allows in a challenge's scope. */
+const SCOPE = /^[!#-[\]-~]+$/;
+
 export interface Authenticator {
   /** Absent when the server is open. */
   verifier?: Verifier;
@@ -52,12 +55,14 @@ function bearer(app: App, verifier: Verifier): Authenticator {
     );
   }
 
-  function challenge(message: string, error?: string): Refusal {
+  async function challenge(message: string, error?: string): Promise<Refusal> {
+    const scopes = (await verifier.metadata?.scopes())?.filter((scope) => SCOPE.test(scope));
     const metadata = verifier.metadata?.url().href;
     const fields = [
       'realm="mcp"',
       error && `error="${error}", error_description="${message}"`,
       metadata && `resource_metadata="${metadata}"`,
+      scopes?.length && `scope="${scopes.join(" ")}"`,
     ];
     return new Refusal(401, "UNAUTHENTICATED", message, {
       headers: { "www-authenticate": `Bearer ${fields.filter(Boolean).join(", ")}` },
@@ -68,9 +73,10 @@ function bearer(app: App, verifier: Verifier): Authenticator {
     verifier,
     async identify(request) {
       const token = /^Bearer +(\S+)$/i.exec(headerOf(request, "authorization") ?? "")?.[1];
-      if (!token) throw challenge("Send a token in the header Authorization: Bearer <token>.");
+      if (!token)
+        throw await challenge("Send a token in the header Authorization: Bearer <token>.");
       const caller = await verifier.verify(token);
-      if (typeof caller === "string") throw challenge(caller, "invalid_token");
+      if (typeof caller === "string") throw await challenge(caller, "invalid_token");
       // No setting can make the MCP token an upstream credential.
       const header = (name: string): string | undefined =>
         name.toLowerCase() === "authorization" ? undefined : headerOf(request, name);
@@ -82,8 +88,7 @@ function bearer(app: App, verifier: Verifier): Authenticator {
 function usesServiceAccount({ catalog, settings }: App): boolean {
   return apisOf(catalog).some(
     ([name, { auth }]) =>
-      auth?.type !== "token_exchange" &&
-      auth?.type !== "caller" &&
+      !["token_exchange", "on_behalf_of", "caller"].includes(auth?.type ?? "") &&
       settings.api(name).hasCredentials,
   );
 }

@@ -8,31 +8,35 @@ import { lazy } from "../../../contract/lazy.js";
 import { isLoopback } from "../address.js";
 import { type AuthOptions, timingSafeEqual, type Verifier } from "./verifier.js";
 
-/** How long a verified token is cached, and so how long a withdrawn key outlives its key set. */
+/** How long a verified token is cached, and so how long one that was revoked is still accepted. */
 const CACHE_MS = 60_000;
 const MAX_CACHED = 10_000;
+const SECRET_END = 16;
 
-/** Accepts JWT access tokens that `MCP_OAUTH_ISSUER` signed for this server. */
+/** Accepts access tokens that `MCP_OAUTH_ISSUER` issued for this server. */
 export function createOAuthVerifier(
   app: App,
   settings: OAuthSettings,
   { host, resource, fetchDocument = fetch }: AuthOptions,
 ): Verifier {
   checkSetup(app, settings, host);
-  const { issuer, jwksUrl, audiences } = settings;
-  const jwtCheck = lazy(async () => {
-    const audience = audiences.length > 0 ? audiences : resource().href;
-    return (await import("./jwt.js")).createJwtCheck({ issuer, audience, jwksUrl, fetchDocument });
+  const { issuer, client } = settings;
+  const check = lazy(async () => {
+    const audiences = settings.audiences.length > 0 ? settings.audiences : [resource().href];
+    const options = { ...settings, audiences, fetchDocument };
+    return client === undefined
+      ? (await import("./jwt.js")).createJwtCheck(options)
+      : (await import("./introspection.js")).createIntrospection(options, client);
   });
   const cache = new Map<string, { token: string; caller: Caller; until: number }>();
 
   async function verify(token: string): Promise<Caller | string> {
-    // The key leaves out the signature, which is the secret part and is compared in constant time.
-    const key = token.slice(0, token.lastIndexOf("."));
+    // The key leaves out the end, which is enough to keep the token secret and is compared in constant time.
+    const key = token.slice(0, -SECRET_END);
     const hit = cache.get(key);
     if (hit && hit.until > Date.now() && timingSafeEqual(token, hit.token)) return hit.caller;
 
-    const verified = await (await jwtCheck())(token);
+    const verified = await (await check())(token);
     if (typeof verified === "string") return verified;
     const { caller, expiresAt } = verified;
     if (cache.size >= MAX_CACHED) cache.clear();
@@ -40,15 +44,16 @@ export function createOAuthVerifier(
     return caller;
   }
 
-  let scopes: Promise<string[]> | undefined;
+  const scopes = lazy(async () => settings.scopes ?? scopesIn(app.catalog));
   return {
     kind: "oauth",
     hasManyCallers: true,
     verify,
     metadata: {
       url: () => new URL(getOAuthProtectedResourceMetadataUrl(resource())),
+      scopes,
       async read() {
-        const supported = await (scopes ??= scopesIn(app.catalog));
+        const supported = await scopes();
         return {
           resource: resource().href,
           resource_name: app.catalog.name,
@@ -61,16 +66,20 @@ export function createOAuthVerifier(
   };
 }
 
-function checkSetup(app: App, { issuer, jwksUrl }: OAuthSettings, host: string | undefined): void {
+function checkSetup(
+  app: App,
+  { issuer, jwksUrl, introspectionUrl }: OAuthSettings,
+  host: string | undefined,
+): void {
   if (!app.settings.http().publicUrl && !isLoopback(host)) {
     throw new SettingsError(
       "OAuth needs MCP_PUBLIC_URL, the URL that clients use, such as https://mcp.example.com/mcp.",
     );
   }
-  const keySource = jwksUrl ?? new URL(issuer);
+  const keySource = introspectionUrl ?? jwksUrl ?? new URL(issuer);
   if (keySource.protocol === "http:" && !isLoopback(keySource.hostname)) {
     app.log.warn(
-      "Signing keys are fetched over plain HTTP. Whoever can alter them can forge tokens.",
+      "The issuer is asked over plain HTTP. Whoever can alter its answers can forge tokens.",
     );
   }
 }

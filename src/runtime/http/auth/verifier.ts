@@ -7,12 +7,18 @@ export interface Verifier {
   /** Resolves to the caller, or to the reason why the token is refused. */
   verify(token: string): Promise<Caller | string>;
   /** The RFC 9728 document, and the URL at which clients find it. */
-  metadata?: { url(): URL; read(): Promise<unknown> };
+  metadata?: { url(): URL; read(): Promise<unknown>; scopes(): Promise<string[]> };
 }
 
 export type FetchDocument = (
   url: string,
-  init: { headers: Record<string, string>; redirect: "manual"; signal: AbortSignal },
+  init: {
+    method: string;
+    headers: Record<string, string>;
+    body: string | undefined;
+    redirect: "manual";
+    signal: AbortSignal;
+  },
 ) => Promise<Response>;
 
 export interface AuthOptions {

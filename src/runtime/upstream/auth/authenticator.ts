@@ -44,6 +44,7 @@ function declaredAuthenticator(context: AuthContext): Authenticator {
     case "client_credentials":
       return clientCredentialsAuthenticator(auth, context);
     case "token_exchange":
+    case "on_behalf_of":
       return tokenExchangeAuthenticator(auth, context);
     case "caller":
       return callerAuthenticator(auth, context);

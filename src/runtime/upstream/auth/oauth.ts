@@ -28,7 +28,7 @@ export function clientCredentialsAuthenticator(auth: OAuth, context: AuthContext
   return () => endpoint.credentials("", { grant_type: "client_credentials" });
 }
 
-/** Token exchange, RFC 8693: each caller's MCP token buys a token for the API in their name. */
+/** Token exchange (RFC 8693), or Entra ID's on-behalf-of grant: each caller's MCP token buys a token for the API in their name. */
 export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): Authenticator {
   const endpoint = new TokenEndpoint(auth, context);
   return (_operation, { token }) => {
@@ -37,9 +37,16 @@ export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): A
         "UNAUTHENTICATED",
         "This call has no access token to exchange for one of the API's.",
         {
-          hint: "api.auth of type token_exchange needs the server to be called over HTTP, with an OAuth access token.",
+          hint: `api.auth of type ${auth.type} needs the server to be called over HTTP, with an OAuth access token.`,
         },
       );
+    }
+    if (auth.type === "on_behalf_of") {
+      return endpoint.credentials(token, {
+        grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
+        assertion: token,
+        requested_token_use: "on_behalf_of",
+      });
     }
     return endpoint.credentials(token, {
       grant_type: "urn:ietf:params:oauth:grant-type:token-exchange",
@@ -55,12 +62,13 @@ class TokenEndpoint {
   readonly #context: AuthContext;
   readonly #client: { id: string; secret: string } | undefined;
   readonly #cache: TokenCache;
-  /** Set once the server has shown that it wants the client's secret in the form. */
-  #wantsSecretInForm = false;
+  /** Whether the server is known to want the client's secret in the form. */
+  #wantsSecretInForm: boolean;
 
   constructor(auth: OAuth, context: AuthContext) {
     this.#auth = auth;
     this.#context = context;
+    this.#wantsSecretInForm = auth.type === "on_behalf_of";
     this.#client = readAccount(context);
     this.#cache = new TokenCache(context.onSecret);
   }

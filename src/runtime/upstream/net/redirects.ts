@@ -30,16 +30,24 @@ export interface SendOptions {
   secretQuery?: readonly string[];
   watch?: Watch;
   followsRedirects?: boolean;
+  /** Sees each request that goes out, a retry or a redirect too. */
+  around?: (
+    request: UpstreamRequest,
+    send: (request: UpstreamRequest) => Promise<RawResponse>,
+  ) => Promise<RawResponse>;
 }
 
 /** Sends a request and follows the redirects that are safe. */
 export async function exchangeFollowing(
   transport: Transport,
   first: UpstreamRequest,
-  { effect, deadline, secretQuery = [], watch, followsRedirects = true }: SendOptions,
+  { effect, deadline, secretQuery = [], around, watch, followsRedirects = true }: SendOptions,
 ): Promise<RawResponse> {
+  const send = (each: UpstreamRequest): Promise<RawResponse> =>
+    transport.exchange(each, deadline, watch);
+  const exchange = around ? (each: UpstreamRequest) => around(each, send) : send;
   let request = first;
-  let response = await transport.exchange(request, deadline, watch);
+  let response = await exchange(request);
   let elsewhere: string | undefined;
   for (let count = 1; followsRedirects && REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
@@ -65,7 +73,7 @@ export async function exchangeFollowing(
       elsewhere === undefined
         ? { ...request, url: withQuery(url, secretQuery) }
         : { method: request.method, url, headers: publicHeaders(request) };
-    response = await transport.exchange(request, deadline, watch).catch((error: unknown) => {
+    response = await exchange(request).catch((error: unknown) => {
       // Whatever became of this hop, the first one was received.
       throw error instanceof TransportFailure ? error.asSent() : error;
     });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import { exportJWK, generateKeyPair, type JWTPayload, SignJWT, UnsecuredJWT } from "jose";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { bearer, CLIENTS, callOf, connect, openSession, send, startServer } from "../harness.js";
@@ -13,18 +14,23 @@ const now = () => Math.floor(Date.now() / 1000);
 
 /** An issuer with a path, which publishes only OpenID Connect's form of metadata. */
 async function start(env: Record<string, string> = {}) {
-  const state = { isUp: true, name: "" };
-  const server = createServer((request, response) => {
+  const state = { isUp: true, name: "", opaque: {} as Record<string, object> };
+  const answer = async (request: IncomingMessage, response: ServerResponse) => {
+    const token = new URLSearchParams(await text(request)).get("token") ?? "";
+    const isClient = request.headers.authorization === `Basic ${btoa("mcp:s3cret")}`;
     const documents: Record<string, unknown> = {
       "/realms/a/.well-known/openid-configuration": {
         issuer: state.name,
         jwks_uri: `${issuer}/keys`,
+        introspection_endpoint: `${issuer}/introspect`,
       },
       "/realms/a/keys": jwks,
+      "/realms/a/introspect": isClient && (state.opaque[token] ?? { active: false }),
     };
     const document = state.isUp && documents[request.url ?? ""];
     response.writeHead(document ? 200 : 404).end(JSON.stringify(document));
-  });
+  };
+  const server = createServer((request, response) => void answer(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}/realms/a`;
@@ -50,6 +56,7 @@ it("leads a client without a token to its metadata and issuer", async () => {
   const challenge = String((await send(url, callOf("whoami"))).headers["www-authenticate"]);
   const metadataUrl = /resource_metadata="(.*?)"/.exec(challenge)?.[1] ?? "";
   expect(metadataUrl).toBe(new URL("/.well-known/oauth-protected-resource/mcp", url).href);
+  expect(challenge).toContain('scope="claims:review"');
   expect((await send(metadataUrl)).json()).toMatchObject({
     resource: url,
     authorization_servers: [issuer],
@@ -91,6 +98,9 @@ it("refuses every token that was not made for it, and logs none", async () => {
       .setProtectedHeader({ alg: "HS256", kid: "one" })
       .sign(Buffer.from(JSON.stringify(jwks.keys[0]))),
     opaque: "an-opaque-token",
+    "an ID token": await sign({ nonce: "n" }),
+    "Keycloak's ID token": await sign({ typ: "ID" }),
+    "Entra's ID token": await sign({ tid: "t", ver: "2.0", roles: ["claims:review"] }),
   };
   for (const [fault, token] of Object.entries(tokens)) {
     const reply = await whoami(token);
@@ -98,6 +108,40 @@ it("refuses every token that was not made for it, and logs none", async () => {
     expect(reply.headers["www-authenticate"]).toContain('error="invalid_token"');
     expect(JSON.stringify(logs)).not.toContain(token);
   }
+});
+
+it("advertises Entra ID's long scopes, and grants its short ones and roles", async () => {
+  const { url, sign, whoami } = await start({
+    MCP_OAUTH_SCOPES: "api://claims/read api://claims/write",
+    MCP_OAUTH_SCOPE_CLAIMS: "scp,roles",
+  });
+  const refused = await send(url, callOf("whoami"));
+  expect(refused.headers["www-authenticate"]).toContain(
+    'scope="api://claims/read api://claims/write"',
+  );
+  expect(refused.json()).not.toHaveProperty("id");
+  const token = await sign({ tid: "t", ver: "2.0", azp: "app", scp: "read", roles: ["audit"] });
+  expect((await whoami(token)).json().result.structuredContent.scopes).toEqual(["read", "audit"]);
+});
+
+it("asks the issuer about an opaque token", async () => {
+  const { state, claimsOf, whoami } = await start({ MCP_OAUTH_CLIENT: "mcp:s3cret" });
+  const active = (claims: JWTPayload) => ({ active: true, ...claimsOf(claims) });
+  state.opaque = {
+    good: active({ scope: "a" }),
+    foreign: active({ aud: "https://other.example" }),
+    unaddressed: active({ aud: undefined }),
+    refresh: active({ token_type: "refresh_token" }),
+    expired: active({ exp: now() - 1 }),
+  };
+  expect((await whoami("good")).json().result.structuredContent).toMatchObject({
+    id: "alice",
+    scopes: ["a"],
+  });
+  for (const token of ["foreign", "unaddressed", "refresh", "expired", "unknown"])
+    expect((await whoami(token)).status, token).toBe(401);
+  state.isUp = false;
+  expect((await whoami("another")).status).toBe(503);
 });
 
 it("takes its audience from MCP_PUBLIC_URL, or from MCP_OAUTH_AUDIENCE", async () => {
