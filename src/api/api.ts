@@ -9,13 +9,15 @@ export interface ApiParameter extends Serialisation {
   name: string;
   in: Parameter["in"];
   required: boolean;
+  /** A value that is always sent, so that no argument is needed. */
+  fixed?: { value: unknown };
   /** Carries the parameter's description and examples. */
   schema: Schema;
 }
 
 export interface ApiBody extends Pick<
   Body,
-  "mediaType" | "encoding" | "order" | "xml" | "verbatim"
+  "mediaType" | "encoding" | "order" | "xml" | "verbatim" | "root"
 > {
   required: boolean;
   schema: Schema;

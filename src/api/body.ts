@@ -13,7 +13,7 @@ import {
   mediaKind,
   mediaTypesIn,
 } from "./media-type.js";
-import { child, children, type Lowering, proseOf, type SpecNode, textsOf } from "./node.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { lowerParts } from "./parts.js";
 import { requestObject, resolve } from "./schema/inspect.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
@@ -138,8 +138,13 @@ function lowerMedia(
   const { description } = schema;
 
   switch (mediaKind(mediaType)) {
-    case "json":
-      return { mediaType, schema };
+    case "json": {
+      const root = textOf(media.value["x-root"]);
+      const inner = requestObject(schema, named)?.object.properties.find(
+        ({ name }) => name === root,
+      );
+      return inner ? { mediaType, schema: inner.schema, root } : { mediaType, schema };
+    }
     case "form":
       return { mediaType, schema, ...lowerParts(lowering, mediaType, media) };
     case "multipart": {

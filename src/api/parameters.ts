@@ -124,6 +124,7 @@ function describeParameter(
     in: place,
     ...(content ? { mediaType: content[0] } : withoutDefaults(serialisationOf(value), place)),
     required: place === "path" || value.required === true,
+    fixed: fixedOf(value),
     schema: {
       ...schema,
       description: proseOf(value.description) ?? schema.description,
@@ -165,6 +166,12 @@ function withoutDefaults(given: Serialisation, place: ApiParameter["in"]): Seria
     explode: style === usual && given.explode === (style === "form") ? undefined : given.explode,
     allowReserved: given.allowReserved,
   };
+}
+
+function fixedOf({ schema, "x-fixed": isFixed }: JsonObject): ApiParameter["fixed"] {
+  return isFixed === true && isObject(schema) && schema.const !== undefined
+    ? { value: schema.const }
+    : undefined;
 }
 
 function examplesOf(lowering: Lowering, node: SpecNode): unknown[] {

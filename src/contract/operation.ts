@@ -79,6 +79,8 @@ export interface Body {
   textArgument?: string;
   /** A string is the JSON text itself, and is not put in quotes. */
   verbatim?: boolean;
+  /** The one key that a JSON body is sent under. */
+  root?: string;
   xml?: XmlShape;
   /** The order of a multipart body's fields. */
   order?: string[];

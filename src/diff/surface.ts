@@ -206,6 +206,7 @@ function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): Oper
       security,
       baseUrl,
       ...(fallbacks ? [fallbacks] : []),
+      ...(body?.root ? [body.root] : []),
     ]),
     reply: operation.reply && shapes.shape(operation.reply),
     replyKind: replyKindOf(operation.source.reply),

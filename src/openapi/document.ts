@@ -112,6 +112,8 @@ export type ParameterObject = Extend<
     content?: Content;
     /** Its `content` is the whole query string, as with `in: querystring` in OpenAPI 3.2. */
     "x-querystring"?: boolean;
+    /** Its schema's `const` is always sent, and is no argument. */
+    "x-fixed"?: boolean;
   }
 >;
 
@@ -123,7 +125,13 @@ export type Content = Record<string, MediaTypeObject>;
 
 export type MediaTypeObject = Extend<
   Spec.MediaTypeObject,
-  { schema?: JsonSchema; example?: unknown; encoding?: Record<string, EncodingObject> }
+  {
+    schema?: JsonSchema;
+    example?: unknown;
+    encoding?: Record<string, EncodingObject>;
+    /** The schema's one property, which the server wraps around the arguments itself. */
+    "x-root"?: string;
+  }
 >;
 
 export type EncodingObject = Extend<Spec.EncodingObject, StyleExtension>;

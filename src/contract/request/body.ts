@@ -97,7 +97,8 @@ export function layOutBody(
     const label = isConcreteType(mediaType) ? mediaType : JSON_TYPE;
     if (body.verbatim && typeof value === "string")
       return { kind: "text", ...labelled(label, value) };
-    return { kind: "json", ...labelled(label, jsonText(value)) };
+    const whole = body.root === undefined ? value : { [body.root]: value };
+    return { kind: "json", ...labelled(label, jsonText(whole)) };
   }
   if (isFormType(mediaType) && isFields(value)) {
     const text = formText(value, encoding, writeXml);

@@ -53,7 +53,7 @@ const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = 
   ["operation", ["x-source-method"], origin],
   ["operation", ["x-application"], text],
   ["parameter", ["x-style"], text],
-  ["parameter", ["x-querystring"], flag],
+  ["parameter", ["x-querystring", "x-fixed"], flag],
   ["encoding", ["x-style"], text],
   ["schema", ["x-date-format", "x-date-zone", "x-delimiter"], text],
   ["schema", ["x-date-assumed"], texts],

@@ -50,6 +50,7 @@ export function slotsOf(
       parameter,
       schema: writable(parameter.schema, schemas),
       required: parameter.required,
+      fixed: parameter.fixed,
     }));
 
   const { body } = operation;

@@ -211,6 +211,7 @@ function planBody(
     order,
     xml,
     verbatim,
+    root,
   } = source.body ?? {};
   const pathOf = ({ wireName }: Slot): string[] => (wireName === undefined ? [] : [wireName]);
   const fixedFields = fields.flatMap((slot) =>
@@ -229,6 +230,7 @@ function planBody(
     argument: fields.find(({ wireName }) => wireName === undefined)?.name,
     textArgument,
     verbatim,
+    root,
     xml,
     order,
     aliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,

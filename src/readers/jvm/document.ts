@@ -17,6 +17,7 @@ import { readPathPrefixes } from "./spring-mvc/prefixes.js";
 import { joinPaths, routesOf } from "./spring-mvc/routes.js";
 import { securitySchemesOf } from "./spring-mvc/security.js";
 import { tokenHeadersOf } from "./spring-mvc/token-headers.js";
+import { withVersions } from "./spring-mvc/versions.js";
 
 export interface Described {
   document: OpenApiDocument;
@@ -111,7 +112,7 @@ function endpointsOf(
     isInjected: readInjection(application),
   };
   const prefixOf = readPathPrefixes(application);
-  return handlers.flatMap((handler) => {
+  const mapped = handlers.flatMap((handler) => {
     if (!writesBody(handler)) {
       const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
       report({
@@ -132,13 +133,14 @@ function endpointsOf(
       });
     }
     const routes = routesOf(handler, prefixOf(handler.controller), application);
-    return routes.map((route) => ({
-      application,
-      handler,
-      route,
-      ...describeOperation(handler, route, describers),
-    }));
+    return routes.map((route) => ({ handler, route }));
   });
+  return withVersions(mapped, application).map(({ handler, route }) => ({
+    application,
+    handler,
+    route,
+    ...describeOperation(handler, route, describers),
+  }));
 }
 
 function serverUrl({ settings, name }: Application, report: Report): string {

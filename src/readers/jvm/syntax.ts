@@ -5,6 +5,8 @@ export interface TypeName {
   name: string;
   args: TypeName[];
   annotations: AnnotationUse[];
+  /** Absent in Java, whose types do not say. */
+  isNullable?: boolean;
   line: number;
 }
 
@@ -69,12 +71,16 @@ export interface Method extends Declaration {
   parameters: Variable[];
   /** The source text of the body, less its comments. */
   body: string;
+  /** What it returns, where the body is that one expression. */
+  result?: Expression;
   /** The default of an annotation's element. */
   value?: Expression;
 }
 
 export interface EnumConstant extends Declaration {
   args: Expression[];
+  /** Those that it overrides for itself. */
+  methods: Method[];
 }
 
 export interface JavaClass extends Declaration {

@@ -22,6 +22,10 @@ export function java(sources: string[], module = "."): Files {
   );
 }
 
+export function pomOn(boot: string): string {
+  return `<project><parent><artifactId>spring-boot-starter-parent</artifactId><version>${boot}</version></parent></project>`;
+}
+
 export function writeTree(files: Files): string {
   const root = mkdtempSync(join(tmpdir(), "mcpkiln-java-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
@@ -91,6 +95,7 @@ export function readApi(methods: string, classes: string[] = [], settings = ""):
   return readTree({
     ...java([`@RestController class Api {\n${methods}\n}`, ...classes]),
     [SETTINGS]: settings,
+    "pom.xml": pomOn("3.5.16"),
   });
 }
 

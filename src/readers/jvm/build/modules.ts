@@ -71,10 +71,9 @@ function readPom(text: string, module: Module): void {
   const own = without(pom, "parent|dependencies|profiles");
   module.names.push(...elements(own, "artifactId").slice(0, 1));
   module.parent = elements(elements(pom, "parent").join(""), "artifactId")[0];
-  module.bootVersion =
-    /<artifactId>spring-boot-(?:starter-parent|dependencies)<\/artifactId>\s*<version>([^<]+)/
-      .exec(whole)?.[1]
-      ?.trim();
+  module.bootVersion = [...elements(whole, "parent"), ...elements(whole, "dependency")]
+    .filter((part) => /<artifactId>\s*spring-boot-(?:starter-parent|dependencies)\s*</.test(part))
+    .flatMap((part) => elements(part, "version"))[0];
   module.isWar = elements(own, "packaging")[0] === "war";
   module.dependencies = elements(pom, "dependency")
     .filter((dependency) => elements(dependency, "scope")[0] !== "test")
@@ -94,11 +93,18 @@ function readPom(text: string, module: Module): void {
   }
 }
 
-function readGradle(text: string, module: Module): void {
-  module.bootVersion ??=
-    /org\.springframework\.boot(?:\W+version\W+|:spring-boot-gradle-plugin:)(\d[\w.]*)/.exec(
+/** Gradle names the version beside the plugin, or in a variable, a property or the version catalog. */
+export function bootVersionInGradle(text: string): string | undefined {
+  return (
+    /org\.springframework\.boot(?:\W+version\W+|:spring-boot-(?:gradle-plugin|dependencies):)(\d[\w.]*)/.exec(
       text,
-    )?.[1];
+    ) ??
+    /(?:^|[\s"'.])spring[-_.]?boot(?:[-_.]?version)?["'\]]*\s*[=,]\s*["']?(\d[\w.]*)/im.exec(text)
+  )?.[1];
+}
+
+function readGradle(text: string, module: Module): void {
+  module.bootVersion ??= bootVersionInGradle(text);
   for (const line of text.split("\n")) {
     if (/^\s*(?:\/\/|test)/.test(line)) continue;
     if (/(?:\bid|plugin:)\W+war\b|^\s*war\s*$/.test(line)) module.isWar = true;

@@ -5,9 +5,15 @@ import type { Report } from "../../../diagnostics/diagnostic.js";
 import { decodeText } from "../../../input/decode.js";
 import { sortedBy } from "../../../text/order.js";
 import type { JavaFile } from "../syntax.js";
-import { createModule, type Module } from "./modules.js";
+import { bootVersionInGradle, createModule, type Module } from "./modules.js";
 
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts"];
+const GRADLE_SETTINGS = [
+  "settings.gradle",
+  "settings.gradle.kts",
+  "gradle.properties",
+  "gradle/libs.versions.toml",
+];
 const BUILD_FILES = ["pom.xml", ...GRADLE_FILES];
 const OUTPUT_FOLDERS = new Set(["target", "build", "out", "bin", "buildSrc", "test", "tests"]);
 const TEST_SOURCE_SET = /^(?:test.*|it|jmh|e2e|.*Tests?|.*-tests?)$/;
@@ -78,12 +84,17 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
     display,
   };
 
-  function openModule(folder: string, entries: Dirent[]): Module {
+  function openModule(folder: string, entries: Dirent[], enclosing?: Module): Module {
     const text = (names: string[]): string | undefined => {
       const entry = entries.find(({ name }) => names.includes(name));
       return entry && read(join(folder, entry.name));
     };
     const module = createModule(folder, { pom: text(["pom.xml"]), gradle: text(GRADLE_FILES) });
+    if (!text(["pom.xml"])) {
+      const settings = GRADLE_SETTINGS.map((name) => join(folder, name)).filter(existsSync);
+      module.bootVersion ??=
+        bootVersionInGradle(settings.map(read).join("\n")) ?? enclosing?.bootVersion;
+    }
     tree.modules.push(module);
     return module;
   }
@@ -97,7 +108,7 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
         ({ name }) =>
           BUILD_FILES.includes(name) || (name === "src" && existsSync(join(folder, name, "main"))),
       );
-    const module = enclosing && !startsModule ? enclosing : openModule(folder, entries);
+    const module = enclosing && !startsModule ? enclosing : openModule(folder, entries, enclosing);
 
     for (const entry of entries) {
       const { name } = entry;

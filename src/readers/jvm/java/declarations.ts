@@ -126,8 +126,20 @@ function addMember(node: Node, owner: JavaClass): void {
     case "constructor_declaration":
       owner.constructors.push(readMethod(node));
       break;
+    case "compact_constructor_declaration":
+      owner.constructors.push({
+        ...readMethod(node),
+        parameters: owner.fields.filter(({ modifiers }) => !modifiers.includes("static")),
+      });
+      break;
     case "enum_constant":
-      owner.constants.push({ ...readDeclaration(node), args: readArguments(node) });
+      owner.constants.push({
+        ...readDeclaration(node),
+        args: readArguments(node),
+        methods: partsOf(node.childForFieldName("body"))
+          .filter(({ type }) => type === "method_declaration")
+          .map(readMethod),
+      });
       break;
     case "enum_body_declarations":
       for (const member of partsOf(node)) addMember(member, owner);
@@ -176,6 +188,7 @@ function readParameters(owner: Node): Variable[] {
 }
 
 function readMethod(node: Node): Method {
+  const [only, more] = partsOf(node.childForFieldName("body"));
   const value = node.childForFieldName("value");
   return {
     ...readDeclaration(node),
@@ -183,6 +196,7 @@ function readMethod(node: Node): Method {
     returns: readType(node.childForFieldName("type")),
     parameters: readParameters(node),
     body: withoutComments(fieldText(node, "body")),
+    result: only?.type === "return_statement" && !more ? readExpression(only) : undefined,
     value: value ? readExpression(value) : undefined,
   };
 }

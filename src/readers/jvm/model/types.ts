@@ -14,6 +14,7 @@ export interface JavaType {
   scope: JavaClass;
   line: number;
   annotations: AnnotationUse[];
+  isNullable?: boolean;
 }
 
 export type DeclaredType = JavaType & { declaration: JavaClass };
@@ -60,7 +61,8 @@ export function resolveType(
   const scope = owner.declaration;
   const variables = [...(method?.typeParameters ?? []), ...scope.typeParameters];
 
-  function resolve({ name, args, line, annotations }: TypeName, inBound: boolean): JavaType {
+  function resolve(part: TypeName, inBound: boolean): JavaType {
+    const { name, args, line, annotations, isNullable } = part;
     const variable = variables.find((candidate) => candidate.name === name);
     if (variable) {
       const given = owner.args[scope.typeParameters.indexOf(variable)];
@@ -77,6 +79,7 @@ export function resolveType(
       scope,
       line,
       annotations,
+      isNullable,
     };
   }
   return resolve(written, false);

@@ -1,6 +1,7 @@
 import { memoize } from "../../../contract/lazy.js";
 import type { JsonObject } from "../../../text/json.js";
-import { type Application, classesOf } from "../application.js";
+import type { Application } from "../application.js";
+import { bootVersionOf } from "../build/boot-version.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import type { JavaClass } from "../syntax.js";
 import { jsonValues } from "./enums.js";
@@ -31,16 +32,8 @@ function findMisread(application: Application): JavaClass[] {
   });
 }
 
-/** Boot 2.6 brought Jackson 2.13. Where a company's own parent hides the version, `javax` means Boot 2. */
+/** Boot 2.6 brought Jackson 2.13. */
 function mayHaveOldJackson(application: Application): boolean {
-  const { modules } = application;
-  const version = modules
-    .find(({ bootVersion }) => bootVersion !== undefined)
-    ?.bootVersion?.replace(
-      /^\$\{(.+)\}$/,
-      (_, name: string) =>
-        modules.map(({ properties }) => properties.get(name)).find(Boolean) ?? "",
-    );
-  if (version && /^\d/.test(version)) return /^(?:1|2\.[0-5])\./.test(version);
-  return classesOf(application, /import javax\.(?:servlet|validation)\./).length > 0;
+  const { major = 3, minor = 0 } = bootVersionOf(application) ?? {};
+  return major < 2 || (major === 2 && minor < 6);
 }

@@ -24,11 +24,10 @@ const JSON_READER = new RegExp(
   `(?:addDeserializer|deserializerByType)\\(\\s*${DATE_TYPE}\\.class\\s*,${UNTIL_NEXT}|new ${DATE_TYPE}Deserializer\\(([^;]*?)\\)`,
   "g",
 );
-const JSON_COMPONENT = new RegExp(
-  `@JsonComponent[\\s\\S]*?Deserializer<${DATE_TYPE}>([\\s\\S]*)`,
-  "g",
-);
-const MAPPER_FORMAT = /\.(?:setDateFormat|simpleDateFormat|dateFormat)\(([^;]*?)\)/g;
+const COMPONENT = /@(?:Json|Jackson)Component\b/;
+const OWN_READER = new RegExp(`Deserializer<${DATE_TYPE}>(?=([\\s\\S]*))`, "g");
+const MAPPER_FORMAT =
+  /\.(?:setDateFormat|simpleDateFormat|dateFormat|defaultDateFormat)\(([^;]*?)\)/g;
 const CONVERTER = new RegExp(
   `(?:Converter<\\s*String\\s*,\\s*|Formatter<|registerCustomEditor\\(\\s*(?:java\\.util\\.)?)${DATE_TYPE}\\b([\\s\\S]{0,600})`,
   "g",
@@ -38,7 +37,7 @@ const REGISTRAR = /\.set(Date|Time|DateTime)Formatter\(([^;]*)/g;
 export function readDateConventions(application: Application): DateConventions {
   const conventions: DateConventions = { json: new Map(), binder: new Map(), setsZone: false };
   const relevant =
-    /addDeserializer|eserializerByType|ObjectMapperBuilder|JsonComponent|[dD]ateFormat\(|Converter<|Formatter<|registerCustomEditor|FormatterRegistrar/;
+    /addDeserializer|eserializerByType|MapperBuilder|J(?:ack)?sonComponent|[dD]ateFormat\(|Converter<|Formatter<|registerCustomEditor|FormatterRegistrar/;
   for (const scope of classesOf(application, relevant).filter((type) => !type.outer)) {
     const code = withoutComments(scope.unit.file.text);
     const note = (formats: Formats, type: string, snippet = ""): void => {
@@ -47,18 +46,20 @@ export function readDateConventions(application: Application): DateConventions {
 
     // A mapper that a utility class or a cache keeps for itself says nothing about requests.
     const configuresMapper =
-      /@(?:Bean|JsonComponent|Component)\b|extends SimpleModule|MessageConverters/.test(code) &&
-      /ObjectMapper|JsonMapper|Module\b|JsonComponent/.test(code) &&
+      /@(?:Bean|J(?:ack)?sonComponent|Component)\b|extends SimpleModule|MessageConverters/.test(
+        code,
+      ) &&
+      /ObjectMapper|JsonMapper|Module\b|J(?:ack)?sonComponent/.test(code) &&
       !/RedisSerializer|RedisTemplate/.test(code);
     if (configuresMapper) {
       for (const [, type, snippet, ownType, ownSnippet] of code.matchAll(JSON_READER)) {
         note(conventions.json, type ?? ownType ?? "", snippet ?? ownSnippet);
       }
-      for (const [, type = "", snippet] of code.matchAll(JSON_COMPONENT))
+      for (const [, type = "", snippet] of COMPONENT.test(code) ? code.matchAll(OWN_READER) : [])
         note(conventions.json, type, snippet);
       for (const [, snippet] of code.matchAll(MAPPER_FORMAT))
         note(conventions.json, "Date", snippet);
-      conventions.setsZone ||= /\.(?:setTimeZone|timeZone)\(/.test(code);
+      conventions.setsZone ||= /\.(?:setTimeZone|timeZone|defaultTimeZone)\(/.test(code);
     }
     for (const [, type = "", snippet] of code.matchAll(CONVERTER))
       note(conventions.binder, type, snippet);

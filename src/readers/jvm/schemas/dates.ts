@@ -9,6 +9,7 @@ import {
   formatIn,
   readDateConventions,
 } from "./date-conventions.js";
+import { jacksonRulesOf } from "./jackson-rules.js";
 import { jsonLibraryOf } from "./json-library.js";
 
 /** Jackson reads bodies. Spring's binder reads queries, paths, headers and forms. They share no setting. */
@@ -40,12 +41,12 @@ export class DateSchemas {
   constructor(application: Application) {
     this.#application = application;
     this.#conventions = readDateConventions(application);
-    this.#zone = application.settings.get("spring.jackson.time-zone");
+    this.#zone = jacksonRulesOf(application).setting("time-zone");
   }
 
   /** The document's `x-dates`. */
   defaults(): JsonObject | undefined {
-    const format = this.#application.settings.get("spring.jackson.date-format");
+    const format = jacksonRulesOf(this.#application).setting("date-format");
     return isPattern(format) || this.#zone
       ? { format: isPattern(format) ? format : undefined, zone: this.#zone }
       : undefined;
@@ -114,7 +115,7 @@ export class DateSchemas {
   }
 
   #jsonFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
-    const { classpath, settings } = this.#application;
+    const { classpath } = this.#application;
     const custom = named(annotations, "JsonDeserialize")?.types("using")[0]?.declaration;
     if (custom) return formatIn(custom.unit.file.text, kind, custom, classpath);
 
@@ -128,7 +129,8 @@ export class DateSchemas {
     if (json.has(kind)) return json.get(kind);
 
     // Jackson's date format is for java.util's dates alone: java.time ignores it.
-    const setting = kind === "Date" ? settings.get("spring.jackson.date-format") : undefined;
+    const setting =
+      kind === "Date" ? jacksonRulesOf(this.#application).setting("date-format") : undefined;
     return isPattern(setting) ? setting : UNSET;
   }
 

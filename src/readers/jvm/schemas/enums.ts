@@ -1,10 +1,16 @@
 import type { JsonObject } from "../../../text/json.js";
+import type { Application } from "../application.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
-import { type Constant, evaluate } from "../model/constants.js";
-import type { EnumConstant, JavaClass, Variable } from "../syntax.js";
+import { combine, type Constant, evaluate } from "../model/constants.js";
+import type { EnumConstant, Expression, JavaClass, Variable } from "../syntax.js";
 import { describe } from "./docs.js";
+import { byJacksonRules } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
+import { jsonLibraryOf } from "./json-library.js";
+
+/** Methods may call one another without end. */
+const MAX_DEPTH = 8;
 
 /** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
 export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
@@ -15,8 +21,20 @@ export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonOb
   );
 }
 
-export function jsonEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
-  const values = jsonValues(declaration, classpath);
+export function jsonEnum(
+  declaration: JavaClass,
+  application: Application,
+  isRequest: boolean,
+): JsonObject {
+  const { classpath } = application;
+  const values = byJacksonRules(declaration, application, (rules) =>
+    jsonValues(
+      declaration,
+      classpath,
+      jsonLibraryOf(application).name === "jackson" &&
+        (isRequest ? rules.readsEnumsByText : rules.writesEnumsByText),
+    ),
+  );
   if (values.every((value) => value !== undefined))
     return enumSchema(declaration, values, classpath);
   classpath.warn({
@@ -30,40 +48,72 @@ export function jsonEnum(declaration: JavaClass, classpath: Classpath): JsonObje
   };
 }
 
-export function jsonValues(declaration: JavaClass, classpath: Classpath): (Constant | undefined)[] {
-  const { constants } = declaration;
+/** With `byText`, a constant that nothing else names goes by its `toString()`. */
+export function jsonValues(
+  declaration: JavaClass,
+  classpath: Classpath,
+  byText = false,
+): (Constant | undefined)[] {
   const member = jsonValueMember(declaration, classpath)?.member;
-  if (member) {
-    // An interface may declare the getter that the enum, or Lombok, implements.
-    const body =
-      "body" in member
-        ? (declaration.methods.find(({ name }) => name === member.name)?.body ?? "")
-        : "";
-    const returned = body
-      ? /^\{\s*return\s+(?:this\.)?([^;]+);\s*\}$/.exec(body)?.[1]
-      : member.name.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
-    const field = declaration.fields.find(({ name }) => name === returned);
-    return constants.map((constant, ordinal) =>
-      field
-        ? fieldValue(field, constant, declaration, classpath)
-        : derived(returned ?? "", constant.name, ordinal),
-    );
-  }
-  const shape = named(inheritedAnnotations(declaration, classpath), "JsonFormat")?.choice("shape");
-  return constants.map((constant, ordinal) => {
+  const annotations = inheritedAnnotations(declaration, classpath);
+  const shape = named(annotations, "JsonFormat")?.choice("shape");
+  return declaration.constants.map((constant, ordinal) => {
+    const valueOf = (expression: Expression | undefined): Constant | undefined =>
+      expression && valueOn(constant, expression, declaration, classpath);
+    const call = (name: string): Expression => ({ kind: "call", name, args: [], line: 0 });
+    if (member)
+      return valueOf("body" in member ? call(member.name) : { kind: "name", name: member.name });
     if (shape === "OBJECT") return undefined;
     if (shape?.startsWith("NUMBER")) return ordinal;
-    return (
-      named(annotationsOf(constant, declaration, classpath), "JsonProperty")?.string("value") ??
-      constant.name
-    );
+    const own = annotationsOf(constant, declaration, classpath);
+    const explicit = named(own, "JsonProperty")?.string("value");
+    if (explicit !== undefined || !byText) return explicit ?? constant.name;
+    const text = named(annotations, "ToString") ? undefined : valueOf(call("toString"));
+    return text === undefined ? undefined : String(text);
   });
 }
 
-function derived(expression: string, name: string, ordinal: number): Constant | undefined {
-  if (expression === "ordinal()") return ordinal;
-  if (expression === "name()") return name;
-  return /^name\(\)\.toLowerCase\([\w.]*\)$/.test(expression) ? name.toLowerCase() : undefined;
+/** The value of a simple expression in an enum's method, when it runs on one constant. */
+function valueOn(
+  constant: EnumConstant,
+  expression: Expression,
+  declaration: JavaClass,
+  classpath: Classpath,
+  depth = 0,
+): Constant | undefined {
+  const valueOf = (part: Expression | undefined): Constant | undefined =>
+    part && depth < MAX_DEPTH
+      ? valueOn(constant, part, declaration, classpath, depth + 1)
+      : undefined;
+  const member = (name: string): Constant | undefined => {
+    const field = declaration.fields.find(
+      (each) => each.name === name && !each.modifiers.includes("static"),
+    );
+    if (field) return fieldValue(field, constant, declaration, classpath);
+    if (name === "ordinal") return declaration.constants.indexOf(constant);
+    return name === "name" ? constant.name : undefined;
+  };
+  if (expression.kind === "name")
+    return member(expression.name) ?? evaluate(expression, declaration, classpath);
+  if (expression.kind === "binary")
+    return combine(expression.operator, valueOf(expression.left), valueOf(expression.right));
+  if (expression.kind !== "call") return evaluate(expression, declaration, classpath);
+
+  const { name, target, args } = expression;
+  if (target && !(target.kind === "name" && target.name === "super")) {
+    const value = valueOf(name === "valueOf" ? args[0] : target);
+    if (value === undefined) return undefined;
+    if (/^(?:toLowerCase|lowercase)$/.test(name)) return String(value).toLowerCase();
+    if (/^(?:toUpperCase|uppercase)$/.test(name)) return String(value).toUpperCase();
+    return name === "toString" || name === "valueOf" ? String(value) : undefined;
+  }
+  const method = [...constant.methods, ...declaration.methods].find(
+    (each) => !target && each.name === name && each.parameters.length === 0,
+  );
+  if (method) return valueOf(method.result);
+  if (name === "toString" || name === "name") return constant.name;
+  // Lombok makes the getters that are not written.
+  return member(name.replace(/^get(.)/, (_, first: string) => first.toLowerCase()));
 }
 
 function fieldValue(

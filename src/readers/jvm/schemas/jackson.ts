@@ -1,4 +1,5 @@
 import { capitalise } from "../../../text/case.js";
+import { sortedBy } from "../../../text/order.js";
 import type { Application } from "../application.js";
 import {
   type Annotation,
@@ -7,63 +8,106 @@ import {
   named,
 } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
-import { type DeclaredType, isDeclared, type JavaType, rawType } from "../model/types.js";
-import type { JavaClass } from "../syntax.js";
-import { propertiesOf, type Property } from "./properties.js";
+import { isPrimitive, shapeOf } from "../model/library.js";
+import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
+import type { JavaClass, Variable } from "../syntax.js";
+import { creatorOf } from "./creators.js";
+import { byJacksonRules, type JacksonRules, jacksonRulesOf } from "./jackson-rules.js";
+import { decapitalise, propertiesOf, type Property } from "./properties.js";
 
 export interface JsonProperty extends Property {
   jsonName: string;
   readOnly: boolean;
   writeOnly: boolean;
-}
-
-/** A class whose JSON names one of its subclasses. */
-export interface Polymorphism {
-  /** Absent when Jackson deduces the subclass from the fields. */
-  property?: string;
-  wrapped: boolean;
-  subtypes: { type: JavaType; id: string }[];
+  /** Its place among the parameters of the class's creator. */
+  position?: number;
 }
 
 /** The properties that Jackson reads or writes, under their JSON names. */
-export function jacksonProperties(
+export function jacksonProperties(type: DeclaredType, application: Application): JsonProperty[] {
+  return byJacksonRules(
+    type.declaration,
+    application,
+    (rules) => propertiesUnder(rules, type, application.classpath),
+    (properties) => properties.map(({ jsonName, readOnly }) => [jsonName, readOnly]),
+  );
+}
+
+function propertiesUnder(
+  rules: JacksonRules,
   type: DeclaredType,
-  { classpath, settings }: Application,
+  classpath: Classpath,
 ): JsonProperty[] {
-  const annotations = inheritedAnnotations(type.declaration, classpath);
+  const { declaration } = type;
+  const annotations = inheritedAnnotations(declaration, classpath);
   const strategy =
     named(annotations, "JsonNaming")?.types("value")[0]?.name ??
-    settings.get("spring.jackson.property-naming-strategy");
+    rules.setting("property-naming-strategy");
   const ignoring = named(annotations, "JsonIgnoreProperties");
   const included = named(annotations, "JsonIncludeProperties")?.strings("value");
   const all = propertiesOf(type, classpath);
-  // A class with no accessor at all is serialised by some other rule, most likely by its fields.
+  const creator = creatorOf(declaration, all, rules, classpath);
+  // A class with no accessor and no creator is serialised by some other rule, most likely by its fields.
   const byFields =
     named(annotations, "JsonAutoDetect")?.choice("fieldVisibility") === "ANY" ||
-    !all.some(
-      (property) =>
-        property.hasGetter || property.hasSetter || property.field?.modifiers.includes("public"),
-    );
+    (!creator?.parameters.length &&
+      !all.some(
+        (property) =>
+          property.hasGetter || property.hasSetter || property.field?.modifiers.includes("public"),
+      ));
 
-  return all.flatMap((property): JsonProperty[] => {
-    const { field, stem, hasGetter, hasSetter, inConstructor } = property;
-    const explicit = named(property.annotations, "JsonProperty", "JsonGetter", "JsonSetter");
-    const ignore = named(property.annotations, "JsonIgnore", "JsonAnySetter", "JsonBackReference");
+  const members = all.map((property): JsonProperty => {
+    const { field, hasGetter, hasSetter, inConstructor } = property;
+    const explicit = explicitIn(property.annotations);
     const isOpen =
       field !== undefined &&
       !field.modifiers.includes("transient") &&
       (byFields || field.modifiers.includes("public") || explicit !== undefined);
-    const jsonName =
-      explicit?.string("value") ??
-      rename(stem && !isOpen ? fromAccessor(stem) : (field?.name ?? property.name), strategy);
-    const access = explicit?.choice("access");
-    let isWritten = (hasGetter || isOpen) && access !== "WRITE_ONLY";
-    let isRead =
+    const isContainer = /^(?:list|map)$/.test(shapeOf(property.type, classpath).kind);
+    // A getter with no field behind it most often computes its collection, and would drop what is added.
+    const isFilled =
+      rules.fillsThroughGetters && isContainer && property.type.name !== "[]" && property.isStored;
+    const isRead =
+      declaration.kind !== "record" &&
       (hasSetter ||
-        inConstructor ||
         isOpen ||
-        (hasGetter && field !== undefined && !field.modifiers.includes("final"))) &&
-      access !== "READ_ONLY";
+        (inConstructor && !creator) ||
+        (hasGetter && (isFilled || field?.modifiers.includes("final") === false)));
+    return {
+      ...property,
+      jsonName:
+        explicit?.string("value") ?? rename(implicitName(property, isOpen, rules), strategy),
+      readOnly: !isRead,
+      writeOnly: !(hasGetter || isOpen),
+      isDemanded: property.isDemanded && !inConstructor,
+    };
+  });
+
+  const parameters = creator?.delegates ? [] : (creator?.parameters ?? []);
+  for (const [position, parameter] of parameters.entries()) {
+    const own = annotationsOf(parameter, declaration, classpath);
+    if (named(own, "JacksonInject")) continue;
+    const namesake = members.find(({ field, name }) => (field?.name ?? name) === parameter.name);
+    const explicit = [own, namesake?.annotations ?? []].map(explicitIn);
+    const jsonName =
+      explicit.map((each) => each?.string("value")).find(Boolean) ??
+      rename(parameter.name, strategy);
+    // Under Jackson 2, `pId` goes in through the constructor and comes out of its getter as `pid`.
+    const twin = members.find((member) => member.jsonName === jsonName);
+    const taken = takenBy(parameter, twin ?? namesake, type, rules, classpath);
+    const property = { ...taken, jsonName, position, readOnly: false };
+    if (twin) members[members.indexOf(twin)] = { ...property, writeOnly: twin.writeOnly };
+    else members.push({ ...property, writeOnly: true });
+    if (namesake && !twin) namesake.readOnly = true;
+  }
+
+  return members.flatMap((property): JsonProperty[] => {
+    const { jsonName } = property;
+    const explicit = explicitIn(property.annotations);
+    const ignore = named(property.annotations, "JsonIgnore", "JsonAnySetter", "JsonBackReference");
+    const access = explicit?.choice("access");
+    let isWritten = !property.writeOnly && access !== "WRITE_ONLY";
+    let isRead = !property.readOnly && access !== "READ_ONLY";
 
     // Ignored in one place and named in another is the old way to keep a password out of replies.
     if (ignore && ignore.boolean("value") !== false)
@@ -73,13 +117,93 @@ export function jacksonProperties(
       isRead &&= ignoring.boolean("allowSetters") === true;
     }
     if (!(isWritten || isRead) || included?.includes(jsonName) === false) return [];
-    return [{ ...property, jsonName, readOnly: !isRead, writeOnly: !isWritten }];
+    return [{ ...property, readOnly: !isRead, writeOnly: !isWritten }];
   });
 }
 
-/** Jackson lowers all the leading capitals, so `getPId` gives `pid`. */
-function fromAccessor(stem: string): string {
-  return stem.replace(/^[A-Z]+/, (capitals) => capitals.toLowerCase());
+function explicitIn(annotations: readonly Annotation[]): Annotation | undefined {
+  return named(annotations, "JsonProperty", "JsonGetter", "JsonSetter");
+}
+
+/** The property that a creator's parameter is, with what the class says of it elsewhere. */
+function takenBy(
+  parameter: Variable,
+  known: Property | undefined,
+  owner: DeclaredType,
+  rules: JacksonRules,
+  classpath: Classpath,
+): Property {
+  const type = resolveType(parameter.type, owner, classpath);
+  const own = annotationsOf(parameter, owner.declaration, classpath);
+  return {
+    name: parameter.name,
+    owner: owner.declaration,
+    hasGetter: false,
+    hasSetter: false,
+    ...known,
+    type: known?.type.qualifiedName === type.qualifiedName ? known.type : type,
+    annotations: [...new Set([...(known?.annotations ?? []), ...own])],
+    initial: parameter.value ?? known?.initial,
+    inConstructor: true,
+    isDemanded:
+      !parameter.value &&
+      (type.isNullable === false || (rules.demandsPrimitives && isPrimitive(type))),
+  };
+}
+
+function implicitName(
+  { name, stem, field }: Property,
+  isOpen: boolean,
+  rules: JacksonRules,
+): string {
+  if (!stem || isOpen) return field?.name ?? name;
+  // Jackson 2 lowers all the leading capitals, so `getPId` gives `pid`.
+  if (rules.major === 2) return stem.replace(/^[A-Z]+/, (capitals) => capitals.toLowerCase());
+  const isKept =
+    rules.keepsFieldCase &&
+    field?.name.toLowerCase() === stem.toLowerCase() &&
+    /^.?[A-Z]/.test(field.name);
+  return isKept ? field.name : decapitalise(stem);
+}
+
+/** The type that a class is read as, where its creator takes the whole JSON value. */
+export function delegateOf(type: DeclaredType, application: Application): JavaType | undefined {
+  const { classpath } = application;
+  const creator = creatorOf(
+    type.declaration,
+    propertiesOf(type, classpath),
+    jacksonRulesOf(application),
+    classpath,
+  );
+  const [parameter] = creator?.delegates ? creator.parameters : [];
+  return parameter && resolveType(parameter.type, type, classpath);
+}
+
+/** The order that a class with `Shape.ARRAY` has its properties in. */
+export function inArrayOrder(
+  properties: JsonProperty[],
+  declaration: JavaClass,
+  application: Application,
+): JsonProperty[] {
+  const order = named(
+    inheritedAnnotations(declaration, application.classpath),
+    "JsonPropertyOrder",
+  );
+  const listed = order?.strings("value") ?? [];
+  const rank = ({ jsonName, name, position }: JsonProperty): number => {
+    const index = listed.findIndex((each) => each === jsonName || each === name);
+    return index >= 0 ? index : listed.length + (position ?? properties.length);
+  };
+  return byJacksonRules(
+    declaration,
+    application,
+    ({ sortsProperties }) => {
+      const sorts = order?.boolean("alphabetic") === true || sortsProperties;
+      const start = sorts ? sortedBy(properties, ({ jsonName }) => jsonName) : properties;
+      return start.toSorted((a, b) => rank(a) - rank(b));
+    },
+    (ordered) => ordered.map(({ jsonName }) => jsonName),
+  );
 }
 
 function rename(name: string, strategy = ""): string {
@@ -107,50 +231,4 @@ export function jsonValueMember(
     if (member) return { owner, member };
   }
   return undefined;
-}
-
-export function polymorphismOf(
-  declaration: JavaClass,
-  classpath: Classpath,
-): Polymorphism | undefined {
-  const annotations = inheritedAnnotations(declaration, classpath);
-  const info = named(annotations, "JsonTypeInfo");
-  const use = info?.choice("use");
-  if (!info || use === "NONE") return undefined;
-
-  const idOf = (type: JavaType, entry?: Annotation): string => {
-    if (use === "CLASS") return type.qualifiedName;
-    const own =
-      type.declaration &&
-      named(annotationsOf(type.declaration, type.declaration, classpath), "JsonTypeName");
-    const plain =
-      use === "NAME" && type.declaration?.outer
-        ? `${type.declaration.outer.name}$${type.name}`
-        : type.name;
-    return entry?.string("name", "names") ?? own?.string("value") ?? plain;
-  };
-  const listed = annotations
-    .filter(({ name }) => name === "JsonSubTypes")
-    .flatMap((list) => list.nested("value"))
-    .flatMap((entry) => entry.types("value").map((type) => ({ type, id: idOf(type, entry) })))
-    .filter(
-      ({ type }) => !isDeclared(type) || classpath.ancestry(type.declaration).includes(declaration),
-    );
-  const self = rawType(declaration);
-  const needsSelf =
-    isConcrete(declaration) && !listed.some(({ type }) => type.declaration === declaration);
-  return {
-    property:
-      use === "DEDUCTION"
-        ? undefined
-        : (info.string("property") ?? (use === "CLASS" ? "@class" : "@type")),
-    wrapped: info.choice("include") === "WRAPPER_OBJECT",
-    subtypes: [...listed, ...(needsSelf ? [{ type: self, id: idOf(self) }] : [])].filter(
-      ({ type }) => !isDeclared(type) || isConcrete(type.declaration),
-    ),
-  };
-}
-
-function isConcrete({ kind, modifiers }: JavaClass): boolean {
-  return kind !== "interface" && !modifiers.includes("abstract");
 }

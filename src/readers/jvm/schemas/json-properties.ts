@@ -1,6 +1,7 @@
 import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";
+import { isPrimitive } from "../model/library.js";
 import type { DeclaredType } from "../model/types.js";
 import { jacksonProperties, type JsonProperty } from "./jackson.js";
 import { type JsonLibrary, jsonLibraryOf } from "./json-library.js";
@@ -10,9 +11,11 @@ import { propertiesOf, type Property } from "./properties.js";
 export function jsonProperties(type: DeclaredType, application: Application): JsonProperty[] {
   const { name, standby } = jsonLibraryOf(application);
   if (name !== "jackson")
-    return propertiesOf(type, application.classpath).flatMap((property) =>
-      name === "gson" ? byGson(property) : byFastjson(property, name),
-    );
+    return propertiesOf(type, application.classpath)
+      .map((property) =>
+        isPrimitive(property.type) ? { ...property, isDemanded: false } : property,
+      )
+      .flatMap((property) => (name === "gson" ? byGson(property) : byFastjson(property, name)));
 
   const properties = jacksonProperties(type, application);
   for (const { annotations, jsonName, owner, field } of standby ? properties : []) {

@@ -1,6 +1,11 @@
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
-import { type Annotation, annotationsOf, named } from "../model/annotations.js";
+import {
+  type Annotation,
+  annotationsOf,
+  inheritedAnnotations,
+  named,
+} from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";
 import { type Shape, shapeOf, unwrap } from "../model/library.js";
 import {
@@ -16,9 +21,12 @@ import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
 import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
 import { jsonEnum } from "./enums.js";
-import { type JsonProperty, jsonValueMember, polymorphismOf } from "./jackson.js";
+import { jacksonRulesOf } from "./jackson-rules.js";
+import { delegateOf, inArrayOrder, type JsonProperty, jsonValueMember } from "./jackson.js";
+import { jsonLibraryOf } from "./json-library.js";
 import { jsonProperties } from "./json-properties.js";
 import { mapKeys } from "./map-keys.js";
+import { polymorphismOf } from "./polymorphism.js";
 import { missingSuperclass } from "./properties.js";
 import {
   activeConstraints,
@@ -43,6 +51,8 @@ export class JsonSchemas {
   readonly #sharedBodies: ReadonlySet<JavaClass>;
   readonly #isRequest: boolean;
   readonly #holdsCodes = new Map<string, boolean>();
+  /** The classes whose stand-in is being described, since it may hold them again. */
+  readonly #standing = new Set<JavaClass>();
   readonly #properties = new Map<string, JsonProperty[]>();
 
   /** `sharedBodies` are the classes that several handlers take as their body. */
@@ -87,16 +97,31 @@ export class JsonSchemas {
       }
       case "enum":
         return this.#ref(shape.type, "", "", () => {
-          const schema = jsonEnum(shape.type.declaration, classpath);
+          const schema = jsonEnum(shape.type.declaration, this.#application, this.#isRequest);
           return this.#takesCodesAsText(shape.type) ? codesAsText(schema) : schema;
         });
       case "bean":
-        return this.#bean(shape.type, groups);
+        return this.#bean(shape.type, groups, annotations);
       case "unknown":
         return unresolved(unwrap(type), classpath);
       default:
         return {};
     }
+  }
+
+  /** The one key that a whole body stands under, where Jackson is set to wrap it. */
+  rootName(type: JavaType): string | undefined {
+    const { unwrapsRoot, wrapsRoot } = jacksonRulesOf(this.#application);
+    if (!this.#isJackson || !(this.#isRequest ? unwrapsRoot : wrapsRoot)) return undefined;
+    const root = unwrap(type);
+    const annotations =
+      root.declaration && inheritedAnnotations(root.declaration, this.#application.classpath);
+    const plain = root.name === "[]" ? `${root.args[0]?.name}[]` : root.name;
+    return named(annotations ?? [], "JsonRootName")?.string("value") ?? plain;
+  }
+
+  get #isJackson(): boolean {
+    return jsonLibraryOf(this.#application).name === "jackson";
   }
 
   #ref(type: DeclaredType, key: string, variant: string, build: () => JsonObject): JsonObject {
@@ -154,18 +179,27 @@ export class JsonSchemas {
     return { type: "object", additionalProperties: Object.keys(schema).length > 0 ? schema : true };
   }
 
-  #bean(type: DeclaredType, groups: Groups): JsonObject {
+  #bean(type: DeclaredType, groups: Groups, annotations: readonly Annotation[]): JsonObject {
     const { classpath } = this.#application;
     const value = jsonValueMember(type.declaration, classpath)?.member;
-    const valueType =
-      value && resolveType("type" in value ? value.type : value.returns, type, classpath);
-    if (valueType && valueType.declaration !== type.declaration)
-      return this.schema(valueType, groups);
+    const standIn =
+      (this.#isRequest && this.#isJackson ? delegateOf(type, this.#application) : undefined) ??
+      (value && resolveType("type" in value ? value.type : value.returns, type, classpath));
+    if (standIn && !this.#standing.has(type.declaration)) {
+      this.#standing.add(type.declaration);
+      const schema = this.schema(standIn, groups);
+      this.#standing.delete(type.declaration);
+      return schema;
+    }
+    if (standIn && standIn.declaration !== type.declaration) return {};
 
     // One class is several schemas when requests validate it differently.
     const rules = this.#rules(type, groups, new Set()).join();
     const isUsual = rules === this.#rules(type, DEFAULT_GROUPS, new Set()).join();
     const variant = isUsual ? "" : groups[0] ? `For${groups[0]}` : "Partial";
+    const formats = [...annotations, ...inheritedAnnotations(type.declaration, classpath)];
+    if (this.#isJackson && named(formats, "JsonFormat")?.choice("shape") === "ARRAY")
+      return this.#tuple(type, groups, `${rules} array`, variant);
     const polymorphism = polymorphismOf(type.declaration, classpath);
     if (!polymorphism) return this.#ref(type, rules, variant, () => this.#object(type, groups));
 
@@ -185,6 +219,23 @@ export class JsonSchemas {
     if (subtypes.length === 1) return members()[0] ?? {};
     return this.#ref(type, `union ${groups.join()}`, variant || "OrSubtype", () => ({
       [property ? "oneOf" : "anyOf"]: members(),
+    }));
+  }
+
+  /** A class with `Shape.ARRAY`. A property that goes only one way has no place in the other. */
+  #tuple(type: DeclaredType, groups: Groups, key: string, variant: string): JsonObject {
+    const all = inArrayOrder(this.#propertiesOf(type), type.declaration, this.#application);
+    const kept = all.filter(({ readOnly, writeOnly }) => !(this.#isRequest ? readOnly : writeOnly));
+    const names = kept.map(({ jsonName }) => jsonName);
+    return this.#ref(type, `${key} ${names.join()}`, variant || "AsArray", () => ({
+      type: "array",
+      description: `[${names.join(", ")}]`,
+      prefixItems: kept.map((property) => {
+        const own = this.schema(property.type, groups, property.annotations);
+        return propertySchema(own, property, groups, this.#application.classpath);
+      }),
+      minItems: kept.length,
+      maxItems: kept.length,
     }));
   }
 

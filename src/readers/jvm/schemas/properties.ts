@@ -1,6 +1,7 @@
 import { capitalise } from "../../../text/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
+import { isPrimitive } from "../model/library.js";
 import {
   type DeclaredType,
   hierarchy,
@@ -25,6 +26,10 @@ export interface Property {
   hasGetter: boolean;
   hasSetter: boolean;
   inConstructor: boolean;
+  /** Its getter hands out a field. */
+  isStored?: boolean;
+  /** The class cannot be built without it. */
+  isDemanded?: boolean;
 }
 
 const MARKERS =
@@ -94,6 +99,7 @@ function addField(
     hasGetter: hasGetter || isRecord || inherited?.hasGetter === true,
     hasSetter: hasSetter || inherited?.hasSetter === true,
     inConstructor: false,
+    isStored: true,
   });
 }
 
@@ -144,9 +150,14 @@ function addAccessor(
         : withAnnotations(type, property.type),
     annotations: [...annotations, ...property.annotations],
     doc: property.doc || (parameter ? undefined : method.doc?.text || method.doc?.returns),
+    isStored: property.isStored === true || returnsField(method, declaration),
     hasGetter: property.hasGetter || !parameter,
     hasSetter: property.hasSetter || parameter !== undefined,
   });
+}
+
+function returnsField({ result }: Method, { fields }: JavaClass): boolean {
+  return result?.kind === "name" && fields.some(({ name }) => name === result.name);
 }
 
 /** The field's spelling of a type carries annotations, as in `List<@Valid Item>`; a setter's seldom does. */
@@ -170,10 +181,18 @@ function markConstructor(
       named(annotationsOf(method, declaration, classpath), "JsonCreator"),
     ) ?? (declaration.constructors.length === 1 ? declaration.constructors[0] : undefined);
 
+  const bound = boundParameters(declaration, annotations);
+
   for (const property of properties) {
     const parameter = creator?.parameters.find(({ name }) => name === property.field?.name);
     const isFinal = property.field?.modifiers.includes("final") && !property.initial;
     property.inConstructor = Boolean(parameter ?? (property.field && (takesAll || isFinal)));
+    const taken = bound.find(({ name }) => name === property.field?.name);
+    // Spring's binder gives a missing boolean `false`, and refuses any other missing primitive.
+    if (taken && !taken.value)
+      property.isDemanded =
+        taken.type.isNullable === false ||
+        (isPrimitive(property.type) && taken.type.name !== "boolean");
     if (parameter)
       property.annotations = [
         ...property.annotations,
@@ -182,7 +201,17 @@ function markConstructor(
   }
 }
 
+/** Those of the constructor that Spring's binder calls: the primary one, or else the only one. */
+function boundParameters(declaration: JavaClass, annotations: Annotation[]): Variable[] {
+  const { kind, fields, constructors } = declaration;
+  const primary = constructors.find(({ modifiers }) => modifiers.includes("primary"));
+  if (primary) return primary.parameters;
+  if (kind === "record") return fields;
+  const isAlone = constructors.length === 1 && !named(annotations, "NoArgsConstructor");
+  return (isAlone && constructors[0]?.parameters) || [];
+}
+
 /** As `java.beans` does it: `URL` stays, and `Name` becomes `name`. */
-function decapitalise(stem: string): string {
+export function decapitalise(stem: string): string {
   return /^[A-Z]{2}/.test(stem) ? stem : stem.charAt(0).toLowerCase() + stem.slice(1);
 }

@@ -139,6 +139,7 @@ export function hasPresenceConstraint({ annotations }: Property): boolean {
 
 export function isRequired(property: Property, groups: Groups, trustsDocs = true): boolean {
   const { annotations, type, initial } = property;
+  if (property.isDemanded) return true;
   // A field that starts with a value passes @NotNull when it is left out.
   if (initial && (initial.kind !== "literal" || initial.value)) {
     const isEmpty = initial.kind === "new";

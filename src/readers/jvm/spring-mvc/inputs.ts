@@ -1,4 +1,6 @@
 import type { JsonObject } from "../../../text/json.js";
+import type { Application } from "../application.js";
+import { bootVersionOf } from "../build/boot-version.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
@@ -151,8 +153,8 @@ function bindNamed(
     : isDocumentedRequired(annotations) || (isPrimitive(type) && type.name !== "boolean");
   const required =
     !binding?.has("defaultValue") &&
-    type.name !== "Optional" &&
-    (isDemanded || demandsPresence(annotations, DEFAULT_GROUPS));
+    ((isDemanded && !isOptional(parameter, application)) ||
+      (type.name !== "Optional" && demandsPresence(annotations, DEFAULT_GROUPS)));
   if (isHidden(annotations) && !required && source !== "path") return [];
   const name = given ? settings.fill(String(given)) : parameter.name;
   return [
@@ -160,13 +162,22 @@ function bindNamed(
   ];
 }
 
-function bindBody(
-  { annotations, type, doc }: HandlerParameter,
-  { application, json }: Describers,
-): Input {
+/** Whether Spring lets the parameter be left out, whatever its binding says. */
+function isOptional({ annotations, type }: HandlerParameter, application: Application): boolean {
+  const nullable = named(annotations, "Nullable");
+  // JSpecify's annotation marks the type, where Spring looks only since Boot 4.
+  const isSeen =
+    !nullable?.qualifiedName.startsWith("org.jspecify.") ||
+    (bootVersionOf(application)?.major ?? 3) >= 4;
+  return type.name === "Optional" || (nullable !== undefined && isSeen);
+}
+
+function bindBody(parameter: HandlerParameter, { application, json }: Describers): Input {
+  const { annotations, type, doc } = parameter;
   const { kind } = shapeOf(type, application.classpath);
   const required =
-    named(annotations, "RequestBody")?.boolean("required") !== false && type.name !== "Optional";
+    named(annotations, "RequestBody")?.boolean("required") !== false &&
+    !isOptional(parameter, application);
   const body = (schema: JsonObject, mediaType: string): Input => {
     const description = describe(annotations, doc);
     return { name: "", source: "body", schema: { ...schema, description }, required, mediaType };
@@ -189,7 +200,8 @@ function bindBody(
     });
   }
   const schema = json.schema(type, groupsOf(annotations, application.classpath), annotations);
-  return body(withConstraints(schema, annotations, DEFAULT_GROUPS), "application/json");
+  const constrained = withConstraints(schema, annotations, DEFAULT_GROUPS);
+  return { ...body(constrained, "application/json"), rootName: json.rootName(type) };
 }
 
 function holdsFiles(type: JavaType, classpath: Classpath): boolean {

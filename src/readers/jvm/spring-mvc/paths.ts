@@ -22,6 +22,7 @@ export function placeEndpoints(endpoints: Endpoint[], report: Report): Record<st
     ...route.headers,
     ...route.consumes,
     ...route.produces,
+    ...(route.mappedVersion ? [`version=${route.mappedVersion}`] : []),
   ];
   const rivals = new Map<string, Endpoint[]>();
   const routeKey = ({ verb, route }: Endpoint): string =>

@@ -13,7 +13,8 @@ export function needsBody(inputs: Input[], route: Route): boolean {
 }
 
 /** Puts each input in its place in the request: `parameters` and `requestBody`. */
-export function describeRequest(declared: Input[], route: Route): JsonObject {
+export function describeRequest(bound: Input[], route: Route): JsonObject {
+  const declared = withVersion(bound, route);
   const body = declared.find(({ source }) => source === "body");
   const inputs = distinct(
     withConditions(declared, route).filter(({ source }) => source !== "body" && source !== "path"),
@@ -28,7 +29,14 @@ export function describeRequest(declared: Input[], route: Route): JsonObject {
     if (schema.type === "string" && !schema.format) schema.pattern ??= wholeMatch(regex);
     if (isRest) schema.description ??= "The rest of the path. It may hold slashes.";
     const style = isRest ? "spring" : undefined;
-    return parameterOf({ name, schema, source: "path", required: true, style });
+    return parameterOf({
+      name,
+      schema,
+      source: "path",
+      required: true,
+      style,
+      isFixed: input?.isFixed,
+    });
   });
   const rest = inputs.filter(
     ({ name, source }) =>
@@ -89,6 +97,16 @@ function distinct(inputs: Input[]): Input[] {
   return [...byName.values()];
 }
 
+function withVersion(inputs: Input[], { version }: Route): Input[] {
+  if (!version) return inputs;
+  const { name, source, value } = version;
+  const others = inputs.filter(
+    (input) => input.source !== source || input.name.toLowerCase() !== name.toLowerCase(),
+  );
+  const schema = { type: "string", const: value };
+  return [...others, { name, source, schema, required: true, isFixed: true }];
+}
+
 /** A mapping's `params` and `headers` must be sent, or Spring picks another handler. */
 function withConditions(inputs: Input[], route: Route): Input[] {
   let result = inputs;
@@ -128,23 +146,27 @@ function parameterOf(input: Input): JsonObject {
     required: input.required || undefined,
     deprecated,
     ...styleOf(input),
+    "x-fixed": input.isFixed,
     schema,
   };
 }
 
 function plainBody(
-  { schema: { description, ...schema }, required, mediaType = "" }: Input,
+  { schema: { description, ...schema }, required, mediaType = "", rootName }: Input,
   consumes: string[],
 ): JsonObject {
   const accepted = consumes.filter((type) => !type.includes("*"));
   // A String that must come as JSON is the JSON text itself, so the caller gives any value.
-  const schemaFor = (type: string): JsonObject =>
-    mediaType === "text/plain" && type.endsWith("json") ? {} : schema;
+  const mediaFor = (type: string): JsonObject => {
+    if (!type.endsWith("json")) return { schema };
+    if (rootName === undefined) return { schema: mediaType === "text/plain" ? {} : schema };
+    return { schema: objectOf([{ name: rootName, schema, required: true }]), "x-root": rootName };
+  };
   const types = accepted.length > 0 ? accepted : [mediaType];
   return {
     description,
     required: required || undefined,
-    content: Object.fromEntries(types.map((type) => [type, { schema: schemaFor(type) }])),
+    content: Object.fromEntries(types.map((type) => [type, mediaFor(type)])),
   };
 }
 

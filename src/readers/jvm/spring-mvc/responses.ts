@@ -69,5 +69,13 @@ function replyOf(
   if (name === "String") return { mediaType: "text/plain", schema: { type: "string" } };
   if (name.endsWith("Emitter"))
     return { mediaType: "text/event-stream", schema: { type: "string" } };
-  return { mediaType: "application/json", schema: replies.schema(returns, DEFAULT_GROUPS) };
+  const schema = replies.schema(returns, DEFAULT_GROUPS);
+  const root = replies.rootName(returns);
+  if (root === undefined) return { mediaType: "application/json", schema };
+  // The root of a reply is named after its class at run time, which may be a subclass.
+  const properties = kind === "bean" ? { [root]: schema } : undefined;
+  return {
+    mediaType: "application/json",
+    schema: { type: "object", properties, additionalProperties: schema },
+  };
 }

@@ -29,6 +29,9 @@ export function routesOf(handler: Handler, prefix: string, application: Applicat
     headers: headers.filter((text) => !/^(?:content-type|accept)\b(?!-)/i.test(text)),
     consumes: [...nearest("consumes", "contentType"), ...header(/^content-type=/i)],
     produces: [...nearest("produces", "accept"), ...header(/^accept=/i)],
+    mappedVersion: nearest("version").map((text) =>
+      application.settings.fill(text).replace(/\+$/, ""),
+    )[0],
   };
 
   const verbs = [...new Set([...verbsOf(inner), ...verbsOf(outer)])];

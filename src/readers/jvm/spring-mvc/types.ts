@@ -43,8 +43,18 @@ export interface Route {
   headers: string[];
   consumes: string[];
   produces: string[];
-  /** Why the path is not known for certain. */
+  /** The API version that the mapping states. Of a baseline such as `1.2+`, its start. */
+  mappedVersion?: string;
+  version?: RouteVersion;
+  /** Why it cannot be called for certain. */
   problem?: string;
+}
+
+/** The API version that a request must carry, and where. */
+export interface RouteVersion {
+  value: string;
+  source: "header" | "query" | "path";
+  name: string;
 }
 
 export interface PathVariable {
@@ -59,6 +69,10 @@ export interface Input extends Field {
   source: "path" | "query" | "header" | "cookie" | "bean" | "part" | "body";
   /** Of a part, or the one that suits a body. */
   mediaType?: string;
+  /** The one key that a JSON body stands under. */
+  rootName?: string;
+  /** Its one allowed value is always sent. */
+  isFixed?: boolean;
 }
 
 /** What describing the handlers of one application takes. */

@@ -1,0 +1,106 @@
+import { annotationsOf, named } from "../model/annotations.js";
+import type { Classpath } from "../model/classpath.js";
+import type { JavaClass, Method, Variable } from "../syntax.js";
+import type { JacksonRules } from "./jackson-rules.js";
+import type { Property } from "./properties.js";
+
+/** The constructor or factory through which Jackson builds a class. */
+export interface Creator {
+  parameters: Variable[];
+  /** Its one parameter takes the whole JSON value, and not a property of it. */
+  delegates: boolean;
+}
+
+/** Undefined for a class that is built empty, or in a way that the source does not show. */
+export function creatorOf(
+  declaration: JavaClass,
+  properties: Property[],
+  rules: JacksonRules,
+  classpath: Classpath,
+): Creator | undefined {
+  const annotation = (member: Method | Variable, name: string) =>
+    named(annotationsOf(member, declaration, classpath), name);
+  const isNamed = (parameter: Variable): boolean =>
+    annotation(parameter, "JsonProperty") !== undefined;
+  // With no mode given, a lone parameter is a property only if something names it as one.
+  const guess = (parameters: Variable[]): Creator => {
+    const [only] = parameters;
+    const isProperty = properties.some(
+      ({ name, hasGetter, hasSetter, field, annotations }) =>
+        name === only?.name &&
+        (hasGetter || hasSetter || field?.modifiers.includes("public") || field?.annotations[0]) &&
+        !named(annotations, "JsonValue"),
+    );
+    const delegates = only && parameters.length === 1 && !isNamed(only) && !isProperty;
+    return { parameters, delegates: delegates === true };
+  };
+
+  const marked = [...declaration.constructors, ...declaration.methods].flatMap((method) => {
+    const { parameters } = method;
+    const mark = annotation(method, "JsonCreator");
+    const mode = mark?.choice("mode") ?? "DEFAULT";
+    if (!mark || mode === "DISABLED") return [];
+    return mode === "DEFAULT"
+      ? guess(parameters)
+      : { parameters, delegates: mode === "DELEGATING" };
+  });
+  if (marked.length > 0) return marked.find(({ delegates }) => !delegates) ?? marked[0];
+
+  const chosen =
+    declaration.constructors.find(
+      ({ parameters }) => parameters.length > 0 && parameters.every(isNamed),
+    ) ?? declaration.constructors.find(({ modifiers }) => modifiers.includes("primary"));
+  if (chosen) return { parameters: chosen.parameters, delegates: false };
+  if (declaration.kind === "record") return { parameters: fieldsOf(declaration), delegates: false };
+
+  const all = publicConstructors(declaration, classpath);
+  const [only, ...others] = all.filter((parameters) => parameters.length > 0);
+  if (!only || others.length > 0) return undefined;
+  // Jackson 3 prefers a constructor of several parameters even to one of none.
+  const canBeEmpty = declaration.constructors.some(({ parameters }) => parameters.length === 0);
+  if ((canBeEmpty || all.length > 1) && (rules.major === 2 || only.length === 1)) return undefined;
+  const creator = guess(only);
+  // An unmarked constructor delegates only from a scalar.
+  const isScalar = /^(?:String|int|Integer|[lL]ong|[dD]ouble|[bB]oolean)$/.test(
+    only[0]?.type.name ?? "",
+  );
+  return creator.delegates && !isScalar ? undefined : creator;
+}
+
+function fieldsOf({ fields }: JavaClass): Variable[] {
+  return fields.filter(({ modifiers }) => !modifiers.includes("static"));
+}
+
+/** The parameters of each, whether it is written out or Lombok makes it. */
+function publicConstructors(declaration: JavaClass, classpath: Classpath): Variable[][] {
+  const annotations = annotationsOf(declaration, declaration, classpath);
+  // A builder or a deserializer takes the constructors' place.
+  if (named(annotations, "Jacksonized", "JsonDeserialize")) return [];
+  const isFinal = ({ modifiers }: Variable): boolean =>
+    modifiers.includes("final") || named(annotations, "Value") !== undefined;
+  const all = fieldsOf(declaration)
+    .filter((field) => !(isFinal(field) && field.value))
+    .map((field) => ({ ...field, value: undefined }));
+  const required = all.filter(isFinal);
+  const implies =
+    declaration.constructors.length === 0 &&
+    !annotations.some(({ name }) => /ArgsConstructor$|Builder$/.test(name));
+  const made = new Map([
+    ["NoArgsConstructor", []],
+    ["AllArgsConstructor", all],
+    ["RequiredArgsConstructor", required],
+    ["Value", implies ? all : undefined],
+    ["Data", implies ? required : undefined],
+  ]);
+  return [
+    ...declaration.constructors
+      .filter(({ modifiers }) => modifiers.includes("public"))
+      .map(({ parameters }) => parameters),
+    ...annotations.flatMap((annotation) => {
+      const parameters = made.get(annotation.name);
+      return parameters && (annotation.choice("access") ?? "PUBLIC") === "PUBLIC"
+        ? [parameters]
+        : [];
+    }),
+  ];
+}
