@@ -27,11 +27,16 @@ if (process.env.npm_lifecycle_event === "prepare" && !existsSync(join(modules, "
 // The output of a source file that has since been deleted must not ship.
 rmSync(join(root, "dist"), { recursive: true, force: true });
 
-// The grammar's package has a native install script, so users get only its wasm and licence.
+// The grammars' packages have native install scripts, so users get only their wasm and licences.
 const grammar = join(root, "dist", "spring", "grammar");
 mkdirSync(grammar, { recursive: true });
-for (const file of ["tree-sitter-java.wasm", "LICENSE"]) {
-  copyFileSync(join(modules, "tree-sitter-java", file), join(grammar, file));
+for (const [from, to] of [
+  ["tree-sitter-java/tree-sitter-java.wasm", "tree-sitter-java.wasm"],
+  ["tree-sitter-java/LICENSE", "LICENSE"],
+  ["@tree-sitter-grammars/tree-sitter-kotlin/tree-sitter-kotlin.wasm", "tree-sitter-kotlin.wasm"],
+  ["@tree-sitter-grammars/tree-sitter-kotlin/LICENSE", "LICENSE-kotlin"],
+]) {
+  copyFileSync(join(modules, from), join(grammar, to));
 }
 
 const tsc = join(modules, "typescript", "bin", "tsc");

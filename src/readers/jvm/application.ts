@@ -161,7 +161,10 @@ function isMain(type: JavaClass, classpath: Classpath): boolean {
       "SpringCloudApplication",
     ) !== undefined ||
     type.methods.some(
-      (method) => method.name === "main" && method.body.includes("SpringApplication"),
+      (method) =>
+        method.name === "main" &&
+        method.body.includes("SpringApplication") &&
+        type !== type.unit.facade,
     )
   );
 }

@@ -1,32 +1,12 @@
 import { isInside } from "../../contract/inside.js";
 import type { Report } from "../../diagnostics/diagnostic.js";
-import type { Application } from "./application.js";
+import { type Application, classesOf } from "./application.js";
 import type { SourceTree } from "./build/tree.js";
 import { type Classpath, locationOf } from "./model/classpath.js";
+import { evaluate } from "./model/constants.js";
 import { missingSupertypes } from "./spring-mvc/controllers.js";
 
 // Endpoints that the source shows to exist, but that cannot be read from it.
-
-export function reportKotlin(tree: SourceTree, folder: string, report: Report): void {
-  const files = tree.kotlinFiles.filter((file) => isInside(folder, file));
-  const controllers = files.filter((file) => /@(?:Rest)?Controller\b/.test(tree.read(file)));
-  const others = files.filter((file) => !controllers.includes(file));
-  const warn = (file: string, message: string): void =>
-    report({
-      severity: "warning",
-      code: "kotlin-unread",
-      message,
-      fix: "Read the running service's spec instead, with --from http://host:port.",
-      location: { file: tree.display(file) },
-    });
-  for (const file of controllers)
-    warn(file, "Kotlin is not read, so the endpoints of this controller are missing.");
-  if (others[0])
-    warn(
-      others[0],
-      `Kotlin is not read, so the classes in ${others.length} Kotlin file(s) are unknown.`,
-    );
-}
 
 export function reportMissingMappings(
   { controllers, classpath, modules }: Application,
@@ -52,8 +32,12 @@ export function reportMissingMappings(
 }
 
 export function reportRouterFunctions(classpath: Classpath, folder: string, report: Report): void {
-  for (const type of classpath.classesMentioning(/\bRouterFunction</)) {
-    const method = type.methods.find(({ returns }) => returns.name === "RouterFunction");
+  for (const type of classpath.classesMentioning(/\bRouterFunction<|\b(?:coR|r)outer\s*\{/)) {
+    const method = type.methods.find(
+      ({ returns, result }) =>
+        returns.name === "RouterFunction" ||
+        (result?.kind === "call" && /^(?:coR|r)outer$/.test(result.name)),
+    );
     if (!method || !isInside(folder, type.unit.file.path)) continue;
     report({
       severity: "warning",
@@ -62,5 +46,28 @@ export function reportRouterFunctions(classpath: Classpath, folder: string, repo
       fix: "Read the running service's spec instead, with --from http://host:port.",
       location: locationOf(type, method.line),
     });
+  }
+}
+
+/** What a filter or the actuator serves has no controller, so teams add it to their spec by hand. */
+export function reportDocumentedPaths(application: Application, report: Report): void {
+  const { classpath } = application;
+  for (const type of classesOf(application, /\bPathItem\(/).filter(({ outer }) => !outer)) {
+    const calls = classpath.parser.routines(type.unit).flatMap((routine) => routine.calls);
+    for (const { name, args, line } of calls) {
+      const path =
+        /^(?:path|addPathItem)$/.test(name) &&
+        args[0] &&
+        args[1] &&
+        evaluate(args[0], type, classpath);
+      if (typeof path !== "string") continue;
+      report({
+        severity: "warning",
+        code: "java-documented-path",
+        message: `${type.name} adds ${path} to the service's spec in code. Unless a controller maps it, it is missing.`,
+        fix: "Read the running service's spec instead, with --from http://host:port.",
+        location: locationOf(type, line),
+      });
+    }
   }
 }

@@ -8,9 +8,9 @@ import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
 import { EffectTracer } from "./effects/tracer.js";
-import { reportKotlin, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
-import { loadParser } from "./java/parser.js";
+import { reportDocumentedPaths, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
 import { Classpath } from "./model/classpath.js";
+import { loadParser } from "./parser.js";
 import { findControllers } from "./spring-mvc/controllers.js";
 
 /** Reads the Spring controllers under a folder, with no JVM and no build. */
@@ -35,7 +35,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   const root = buildRoot(path);
   const tree = scanTree(root, options.cwd, report);
   const shown = tree.display(path);
-  const classpath = new Classpath(tree, await loadParser(), report);
+  const classpath = new Classpath(tree, await loadParser(tree.sourceFiles), report);
 
   const found = findApplications(
     findControllers(classpath),
@@ -43,9 +43,11 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
     report,
   );
   const applications = chooseApplications(found, shown, options);
-  reportKotlin(tree, path, report);
   reportRouterFunctions(classpath, path, report);
-  for (const application of applications) reportMissingMappings(application, tree, report);
+  for (const application of applications) {
+    reportMissingMappings(application, tree, report);
+    reportDocumentedPaths(application, report);
+  }
   const effects = new EffectTracer(tree, classpath);
   const { document, locate } = describeApplications(applications, basename(path), effects, report);
 
@@ -54,7 +56,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
       severity: "error",
       code: "java-no-endpoints",
       message: "No Spring endpoints were found in this folder.",
-      fix: "Point at the Java source of a service with @RestController classes, at its OpenAPI spec, or at the running service.",
+      fix: "Point at the Java or Kotlin source of a service with @RestController classes, at its OpenAPI spec, or at the running service.",
       location: { file: shown },
     };
     throw new KilnError([...diagnostics, nothing]);

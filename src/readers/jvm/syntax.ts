@@ -1,6 +1,7 @@
-/** Java declarations as they are written: no name in them is resolved yet. */
+/** Java and Kotlin declarations as they are written: no name in them is resolved yet. */
 
-/** An array is the name `[]` with its element as the one argument. A wildcard is its bound. */
+/** An array is the name `[]` with its element as the one argument. A wildcard is its bound.
+ * A type that is left to the compiler is `var`. */
 export interface TypeName {
   name: string;
   args: TypeName[];
@@ -57,7 +58,10 @@ export interface Declaration {
 /** A field, a parameter or a record's component. */
 export interface Variable extends Declaration {
   type: TypeName;
+  /** Its initial value, or a parameter's default. */
   value?: Expression;
+  /** Those that Kotlin makes for a property. A computed one has no field behind them. */
+  accessors?: { getter: boolean; setter: boolean; isComputed: boolean };
 }
 
 export interface TypeParameter {
@@ -67,6 +71,8 @@ export interface TypeParameter {
 
 export interface Method extends Declaration {
   typeParameters: TypeParameter[];
+  /** The type that a Kotlin extension function is called on. */
+  receiver?: TypeName;
   returns: TypeName;
   parameters: Variable[];
   /** The source text of the body, less its comments. */
@@ -91,34 +97,43 @@ export interface JavaClass extends Declaration {
   typeParameters: TypeParameter[];
   /** The superclass first, then the interfaces. */
   supertypes: TypeName[];
+  superclass?: TypeName;
+  /** The type that a Kotlin `typealias` or value class stands for. */
+  alias?: TypeName;
   /** A record's components are among them. */
   fields: Variable[];
   methods: Method[];
+  /** Kotlin's primary constructor has the modifier `primary`. */
   constructors: Method[];
   constants: EnumConstant[];
   nested: JavaClass[];
 }
 
-export interface JavaFile {
+export interface SourceFile {
   /** The path as diagnostics show it. */
   name: string;
   path: string;
   /** The folder of the build module that holds it. */
   module: string;
+  language: "Java" | "Kotlin";
   text: string;
 }
 
 export interface Import {
   name: string;
+  /** The name that Kotlin's `as` gives it. */
+  alias?: string;
   isStatic: boolean;
   wildcard: boolean;
 }
 
 export interface CompilationUnit {
-  file: JavaFile;
+  file: SourceFile;
   packageName: string;
   imports: Import[];
   classes: JavaClass[];
+  /** The one of them that holds a Kotlin file's top-level functions and properties. */
+  facade?: JavaClass;
   /** The first line, outside method bodies, that the grammar could not read. */
   errorLine?: number;
 }
@@ -147,4 +162,7 @@ export interface Body {
   created: TypeName[];
   /** What is assigned to, as written. */
   assigned: string[];
+  returned: Expression[];
+  /** The grammar could not read all of it. */
+  isPartial?: boolean;
 }

@@ -163,12 +163,12 @@ it("says what it cannot read, even when nothing is left", async () => {
       `@RestController class Pets implements gen.PetsApi { @Override public void list() {} }`,
       `class Routes { @Bean RouterFunction<?> all() {} }`,
     ]),
-    "src/main/kotlin/K.kt": "@RestController class K",
+    "src/main/kotlin/K.kt": "@RestController\nclass K(val a: ) { @GetMapping fun ( }",
     "src/main/resources/openapi.yml": "openapi: 3.0.1",
   });
   await expect(reading).rejects.toMatchObject({
     diagnostics: [
-      { code: "kotlin-unread", location: { file: "src/main/kotlin/K.kt" } },
+      { code: "java-syntax", location: { file: "src/main/kotlin/K.kt" } },
       { code: "java-router-function" },
       {
         code: "java-generated-interface",

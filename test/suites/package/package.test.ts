@@ -75,7 +75,9 @@ it("packs what it needs, and nothing else", () => {
     ...entries.map((name) => `dist/${name}.js`),
     ...chunks,
     "dist/LICENSES.txt",
-    ...["LICENSE", "tree-sitter-java.wasm"].map((file) => `dist/spring/grammar/${file}`),
+    ...["LICENSE", "LICENSE-kotlin", "tree-sitter-java.wasm", "tree-sitter-kotlin.wasm"].map(
+      (file) => `dist/spring/grammar/${file}`,
+    ),
     ...["LICENSE", "README.md", "README.zh-CN.md", "package.json"].filter((file) =>
       existsSync(join(CLONE, file)),
     ),

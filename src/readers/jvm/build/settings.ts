@@ -154,6 +154,8 @@ function readDocuments(
   // Maven fills `@name@` at build time. Left as it is, it is not even YAML.
   const text = tree
     .read(path)
+    // Gradle's `expand` takes the backslash off a placeholder that is meant for Spring.
+    .replaceAll("\\${", "${")
     .replace(/@([\w.-]+)@/g, (_, name: string) => mavenProperty(modules, name) ?? `\${${name}}`);
   if (path.endsWith(".properties")) return text.split(/^[#!]---\s*$/m).map(parseProperties);
   try {

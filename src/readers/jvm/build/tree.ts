@@ -4,7 +4,7 @@ import { isInside } from "../../../contract/inside.js";
 import type { Report } from "../../../diagnostics/diagnostic.js";
 import { decodeText } from "../../../input/decode.js";
 import { sortedBy } from "../../../text/order.js";
-import type { JavaFile } from "../syntax.js";
+import type { SourceFile } from "../syntax.js";
 import { bootVersionInGradle, createModule, type Module } from "./modules.js";
 
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts"];
@@ -22,8 +22,7 @@ const SPEC_FILE = /(?:openapi|swagger|\bapi\b).*\.(?:ya?ml|json)$/i;
 
 export interface SourceTree {
   modules: Module[];
-  javaFiles: JavaFile[];
-  kotlinFiles: string[];
+  sourceFiles: SourceFile[];
   /** Those among the sources, where MyBatis keeps its SQL. */
   xmlFiles: string[];
   /** The text of a file, or nothing, with a warning, if it cannot be read. */
@@ -77,8 +76,7 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
     attempt(path, () => decodeText(readFileSync(path), display(path)).text) ?? "";
   const tree: SourceTree = {
     modules: [],
-    javaFiles: [],
-    kotlinFiles: [],
+    sourceFiles: [],
     xmlFiles: [],
     read,
     display,
@@ -119,10 +117,16 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
         if (folder === module.folder && OUTPUT_FOLDERS.has(name)) continue;
         if (!inSources && basename(folder) === "src" && TEST_SOURCE_SET.test(name)) continue;
         walk(path, module, inSources || (name === "main" && basename(folder) === "src"));
-      } else if (name.endsWith(".java")) {
-        tree.javaFiles.push({ name: display(path), path, module: module.folder, text: read(path) });
-      } else if (name.endsWith(".kt")) tree.kotlinFiles.push(path);
-      else if (name.endsWith(".xml") && name !== "pom.xml") tree.xmlFiles.push(path);
+      } else if (/\.(?:java|kt)$/.test(name)) {
+        const language = name.endsWith(".kt") ? "Kotlin" : "Java";
+        tree.sourceFiles.push({
+          name: display(path),
+          path,
+          module: module.folder,
+          language,
+          text: read(path),
+        });
+      } else if (name.endsWith(".xml") && name !== "pom.xml") tree.xmlFiles.push(path);
       else if (SETTINGS_FILE.test(name)) module.settingsFiles.push(path);
       else if (SPEC_FILE.test(name)) module.specFiles.push(path);
     }

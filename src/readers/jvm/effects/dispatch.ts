@@ -1,8 +1,7 @@
-import { memoize } from "../../../contract/lazy.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
 import { type DeclaredType, hierarchy, isDeclared, rawType, typeKey } from "../model/types.js";
-import type { Body, Call, JavaClass, JavaFile, Method } from "../syntax.js";
+import type { Body, Call, JavaClass, Method } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
 export interface Callee {
@@ -16,18 +15,14 @@ const STEREOTYPES = ["Component", "Service", "Repository", "Controller", "RestCo
 /** Finds the methods that a call may run. */
 export class Dispatch {
   readonly classpath: Classpath;
-  readonly #bodies: (file: JavaFile) => Body[];
   readonly #callees = new Map<string, Callee>();
 
   constructor(classpath: Classpath) {
     this.classpath = classpath;
-    this.#bodies = memoize((file: JavaFile) => classpath.parser.bodies(file));
   }
 
   bodyOf({ owner, method }: Callee): Body | undefined {
-    return this.#bodies(owner.declaration.unit.file).find(
-      ({ name, line }) => name === method.name && line === method.line,
-    );
+    return this.classpath.parser.body(owner.declaration, method);
   }
 
   isBean(type: JavaClass): boolean {
@@ -40,7 +35,10 @@ export class Dispatch {
     for (const owner of hierarchy(from, this.classpath).filter(isDeclared)) {
       for (const method of owner.declaration.methods) {
         if (method.name !== call.name || !takes(method, call)) continue;
-        const signature = method.parameters.map(({ type }) => lastName(type.name)).join();
+        const signature = [
+          method.receiver?.name,
+          ...method.parameters.map(({ type }) => lastName(type.name)),
+        ].join();
         // An abstract method may be met by a superclass that comes later in the hierarchy.
         if (!found.get(signature)?.method.body)
           found.set(signature, this.callee(self, owner, method));
@@ -61,6 +59,14 @@ export class Dispatch {
     return overriding.length > 0 ? overriding : this.declared(type, call);
   }
 
+  /** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
+  extensions(self: DeclaredType, call: Call): Callee[] {
+    const facades = this.classpath.facadesFor(call.name, self.declaration).map(rawType);
+    return [self, ...facades]
+      .flatMap((holder) => this.declared(holder, call))
+      .filter(({ method, owner }) => method.receiver ?? (!call.target && facades.includes(owner)));
+  }
+
   /** One object for each method on each class, so that what is known of it can be remembered. */
   callee(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
     const key = `${typeKey(self)} ${owner.qualifiedName} ${method.line} ${owner.declaration.methods.indexOf(method)}`;
@@ -70,7 +76,10 @@ export class Dispatch {
   }
 }
 
-function takes({ parameters }: Method, { args, isReference }: Call): boolean {
+function takes({ parameters, modifiers }: Method, { args, isReference }: Call): boolean {
   const isVariadic = parameters.at(-1)?.type.name === "[]" && args.length >= parameters.length - 1;
-  return isReference === true || isVariadic || parameters.length === args.length;
+  // Kotlin's arguments may be left to their defaults, which an override inherits without saying so.
+  const mayLeaveOut = modifiers.includes("override") || parameters.some(({ value }) => value);
+  const fits = mayLeaveOut ? args.length <= parameters.length : args.length === parameters.length;
+  return isReference === true || isVariadic || fits;
 }

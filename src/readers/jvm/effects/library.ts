@@ -31,11 +31,30 @@ const COLLECTION = /(?:Map|List|Set|Queue|Deque|Collection|^Atomic\w+|Adder)$/;
 
 /** Libraries whose static helpers and plain objects are known to stay inside the process. */
 const KNOWN_LIBRARY =
-  /^(?:javax?|jakarta|lombok|reactor|kotlin|org\.(?:springframework|apache|slf4j|mybatis|mapstruct|jooq|joda|json|jsoup|hibernate|elasticsearch\.(?:index|search))|cn\.(?:hutool|idev|dev33|afterturn)|com\.(?:google|fasterxml|alibaba\.(?:fastjson2?|excel|ttl)|baomidou|mybatisflex|querydsl|github\.(?:pagehelper|yulichang))|co\.elastic\.clients\.elasticsearch\._types|tools\.jackson|tk\.mybatis|io\.(?:swagger|jsonwebtoken|micrometer))\./;
+  /^(?:javax?|jakarta|lombok|reactor|kotlinx?|io\.github\.oshai|mu|org\.(?:springframework|apache|slf4j|mybatis|mapstruct|jooq|joda|json|jsoup|hibernate|elasticsearch\.(?:index|search))|cn\.(?:hutool|idev|dev33|afterturn)|com\.(?:google|fasterxml|alibaba\.(?:fastjson2?|excel|ttl)|baomidou|mybatisflex|querydsl|github\.(?:pagehelper|yulichang))|co\.elastic\.clients\.elasticsearch\._types|tools\.jackson|tk\.mybatis|io\.(?:swagger|jsonwebtoken|micrometer))\./;
 
 /** Methods of collections, streams, strings and query builders, for a receiver of unknown type. */
 const HARMLESS =
   /^(?:(?:get|set|is|has|to|as|with|of|add|put|remove|contains|compare|equals|map|flatMap|find|or|and|order|group|if|select|like|in|not)(?:[A-Z]\w*|$)|stream|filter|collect|forEach|sort(?:ed)?|distinct|limit|skip|count|size|length|append|build|eq|ne|[gl][te]|between|equal|apply|accept|test|name|\w+Value|\w+Match|(?:starts|ends)With|trim|split|substring|replace\w*|format|join|matches|keySet|entrySet|values|plus\w*|minus\w*|subtract|multiply|divide|abs|negate|indexOf|compute\w*|merge|reduce|sum|m(?:in|ax)|peek|hashCode|createCriteria|printStackTrace|close|new)$/;
+
+/** Functions of Kotlin's standard library that only compute, or run the lambda that they are given. */
+const KOTLIN_FUNCTION =
+  /^(?:\w*(?:[lL]ist|[sS]et|[mM]ap|[aA]rray|[sS]equence|flow)Of(?:NotNull)?|empty[A-Z]\w+|build(?:List|Set|Map|String)|(?:require|check)(?:NotNull)?|error|with|run|runCatching|withContext|coroutineScope|lazy|repeat|m(?:in|ax)Of|copy|(?:first|last|single)(?:OrNull)?|(?:filter|map|sorted|associate|distinct|forEach|sum|joinTo|ifEmpty|ifBlank|coerce)\w*|any|all|none|take|fold|zip|chunked|flatten|reversed|(?:low|upp)ercase|await\w*)$/;
+
+export function isKotlinFunction(name: string): boolean {
+  return KOTLIN_FUNCTION.test(name);
+}
+
+export function isScopeFunction(name: string): boolean {
+  return /^(?:let|also|apply|run|use|takeIf|takeUnless)$/.test(name);
+}
+
+/** Names that promise to leave their receiver as it is. */
+export function onlyLooks(name: string): boolean {
+  return (
+    /^(?:is|has|to|as|can|equals|compare)(?:[A-Z]|$)/.test(name) || actOfName(name) === "query"
+  );
+}
 
 export function isResource(typeName: string): boolean {
   return RESOURCE.test(typeName) && !COMPUTES.test(typeName);

@@ -1,6 +1,7 @@
 import { inheritedAnnotations, named } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
+import { returnTypeOf } from "../model/inference.js";
 import {
   type DeclaredType,
   hierarchy,
@@ -49,7 +50,13 @@ export class MethodReader {
     this.#statements = statements;
   }
 
+  /** Kotlin seldom states a local's type, and has calls with no visible receiver. Less may be assumed of it. */
+  get #isKotlin(): boolean {
+    return this.#callee.owner.declaration.unit.file.language === "Kotlin";
+  }
+
   read(): Doings {
+    if (this.#body.isPartial) this.#note("unknown", this.#callee.self.name, this.#body.name);
     for (const call of this.#body.calls) this.#call(call, true);
     for (const name of this.#body.assigned) this.#assign(name);
     for (const written of this.#body.created) this.#create(this.#resolve(written));
@@ -87,6 +94,9 @@ export class MethodReader {
     const [head = "", member] = target.replace(/^this\./, "").split(/[.[]/);
     if (!target.startsWith("this.") && this.#body.locals.has(head)) {
       if (member && target.includes(".")) this.#change(this.#local(head), member);
+    } else if (this.#isKotlin && !this.#ownField(head)) {
+      // A property of what a call gave, or of the receiver of `apply` or of an extension.
+      this.#change({}, lastName(target));
     } else if (method.modifiers.includes("static")) return;
     else if (this.#dispatch.isBean(self.declaration)) {
       if (findField(head, owner.declaration, this.#dispatch.classpath))
@@ -98,7 +108,7 @@ export class MethodReader {
     if (isNew) return;
     const annotations =
       type?.declaration && inheritedAnnotations(type.declaration, this.#dispatch.classpath);
-    const isEntity = annotations && named(annotations, "Entity");
+    const isEntity = annotations ? named(annotations, "Entity") : this.#isKotlin && !type;
     this.#note(isEntity ? "entity-change" : "object-change", type?.name ?? "an object", member);
   }
 
@@ -179,6 +189,8 @@ export class MethodReader {
   #call(call: Call, endsChain: boolean): Value {
     const { self, owner } = this.#callee;
     const { target } = call;
+    const extensions = this.#isKotlin ? this.#dispatch.extensions(self, call) : [];
+    if (extensions.length > 0) return this.#callExtension(extensions, call, endsChain);
     if (!target) return this.#callOwn(call, endsChain);
     if (target.kind === "name" && target.name === "super") {
       const parent = hierarchy(owner, this.#dispatch.classpath)[1];
@@ -186,14 +198,41 @@ export class MethodReader {
         parent && isDeclared(parent) ? this.#dispatch.declared(self, call, parent) : [];
       return this.#follow(callees) ?? this.#callUndeclared({ type: self }, self, call, endsChain);
     }
-    const receiver = this.#valueOf(target);
+    return this.#callOn(this.#valueOf(target), call, endsChain);
+  }
+
+  /** A member of the receiver outranks an extension of the same name, so both count. */
+  #callExtension(extensions: Callee[], call: Call, endsChain: boolean): Value {
+    const receiver = call.target ? this.#valueOf(call.target) : { type: this.#callee.self };
+    const { type, resource } = receiver;
+    const value = this.#follow(extensions) ?? {};
+    if (resource) return this.#callResource(resource, call, endsChain);
+    return (
+      (type && isDeclared(type) && this.#follow(this.#dispatch.implemented(type, call))) || value
+    );
+  }
+
+  #callOn(receiver: Value, call: Call, endsChain: boolean): Value {
     const { type } = receiver;
+    if (this.#isKotlin && library.isScopeFunction(call.name)) {
+      this.#lend(receiver, call.name);
+      return /^(?:also|apply|take\w+)$/.test(call.name) ? receiver : {};
+    }
     if (!type || !isDeclared(type)) return this.#callLibrary(receiver, call, endsChain);
     if (/^set[A-Z]/.test(call.name)) {
       if (!this.#dispatch.isBean(type.declaration)) this.#change(receiver, call.name);
     }
     const callees = this.#dispatch.implemented(type, call);
     return this.#follow(callees) ?? this.#callUndeclared(receiver, type, call, endsChain);
+  }
+
+  /** Inside the lambda, calls on a store no longer show what they are made on. */
+  #lend({ type, resource, memory }: Value, name: string): void {
+    const isStore =
+      type?.declaration &&
+      (type.declaration.kind === "interface" || this.#dispatch.isBean(type.declaration));
+    const subject = resource ?? memory ?? (isStore ? type.name : undefined);
+    if (subject) this.#note("unknown", subject, name);
   }
 
   #callOwn(call: Call, endsChain: boolean): Value {
@@ -212,6 +251,7 @@ export class MethodReader {
       const result = this.#follow(this.#dispatch.implemented(holder, call));
       if (result) return result;
     }
+    if (this.#isKotlin) return this.#callUnseen(call, endsChain);
     const imported = owner.declaration.unit.imports.find(
       ({ name }) => lastName(name) === call.name,
     );
@@ -223,6 +263,31 @@ export class MethodReader {
       );
     const mapper = this.#inherited(call.name);
     return mapper.type ? mapper : this.#callUndeclared({ type: self }, self, call, endsChain);
+  }
+
+  /** A Kotlin call that is no method of the source: on a value, a lambda's receiver, or the standard library. */
+  #callUnseen(call: Call, endsChain: boolean): Value {
+    const { self } = this.#callee;
+    const { name, args } = call;
+    const invoked = this.#body.locals.has(name) ? this.#local(name) : this.#ownField(name);
+    if (invoked?.type && isDeclared(invoked.type)) {
+      const value = this.#follow(
+        this.#dispatch.implemented(invoked.type, { ...call, name: "invoke" }),
+      );
+      if (value) return value;
+    }
+    if (name === "with" && args[0]) this.#lend(this.#valueOf(args[0]), name);
+    if (!invoked && library.isKotlinFunction(name)) return { isPlain: true };
+    if (this.#libraryParents(self).some((parent) => library.isResource(parent.name)))
+      return this.#callUndeclared({ type: self }, self, call, endsChain);
+    this.#note(library.actOnValue(undefined, name) ?? this.#doubt(name), self.name, name);
+    return {};
+  }
+
+  /** For a call on a value whose type Kotlin leaves unsaid, and which may be any class of the source. */
+  #doubt(name: string): Act | undefined {
+    const mayBeOurs = this.#dispatch.classpath.declaresMethod(name);
+    return mayBeOurs && !library.onlyLooks(name) ? "unknown" : undefined;
   }
 
   /** Gives what the methods return, or undefined when there are none. */
@@ -243,12 +308,7 @@ export class MethodReader {
     }
     const [first] = callees;
     if (!first) return undefined;
-    const type = resolveType(
-      first.method.returns,
-      first.owner,
-      this.#dispatch.classpath,
-      first.method,
-    );
+    const type = returnTypeOf(first.method, first.owner, this.#dispatch.classpath);
     return type.name === "Object" ? {} : ofType(type);
   }
 
@@ -274,7 +334,14 @@ export class MethodReader {
     if (memory) this.#note(library.actOnCollection(name), memory, name);
     else {
       const known = type && type.name !== "Object" ? type.qualifiedName : isPlain ? "" : undefined;
-      this.#note(library.actOnValue(known, name), type?.name ?? "an object", name);
+      const isUntyped = this.#isKotlin && (!type || type.name === "Object");
+      const act =
+        isUntyped && library.isKotlinFunction(name) ? undefined : library.actOnValue(known, name);
+      this.#note(
+        act ?? (isUntyped ? this.#doubt(name) : undefined),
+        type?.name ?? "an object",
+        name,
+      );
       if (!type && /^set[A-Z]/.test(name)) this.#change(receiver, name);
     }
     const asked = args.find((argument) => argument.kind === "class");

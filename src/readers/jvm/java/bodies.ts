@@ -26,6 +26,7 @@ export function readBodies(root: Node): Body[] {
     assigned: node
       .descendantsOfType(["assignment_expression", "update_expression"])
       .map((change) => partsOf(change)[0]?.text ?? ""),
+    returned: node.descendantsOfType("return_statement").map(readExpression),
   }));
 }
 

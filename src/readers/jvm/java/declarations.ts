@@ -3,7 +3,7 @@ import type {
   CompilationUnit,
   Declaration,
   JavaClass,
-  JavaFile,
+  SourceFile,
   Method,
   Routine,
   TypeName,
@@ -32,7 +32,7 @@ const KINDS = new Map<string, JavaClass["kind"]>([
   ["annotation_type_declaration", "annotation"],
 ]);
 
-export function readUnit(root: Node, file: JavaFile): CompilationUnit {
+export function readUnit(root: Node, file: SourceFile): CompilationUnit {
   const unit: CompilationUnit = { file, packageName: "", imports: [], classes: [] };
   for (const node of partsOf(root)) {
     const kind = KINDS.get(node.type);
@@ -89,6 +89,7 @@ function readClass(
 ): JavaClass {
   const declaration = readDeclaration(node);
   const parent = outer?.qualifiedName ?? unit.packageName;
+  const supertypes = readSupertypes(node);
   const type: JavaClass = {
     ...declaration,
     kind,
@@ -96,7 +97,8 @@ function readClass(
     unit,
     outer,
     typeParameters: readTypeParameters(node),
-    supertypes: readSupertypes(node),
+    supertypes,
+    superclass: node.childForFieldName("superclass") ? supertypes[0] : undefined,
     fields: readParameters(node),
     methods: [],
     constructors: [],

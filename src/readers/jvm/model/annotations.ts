@@ -24,7 +24,7 @@ export class Annotation {
     // Swagger's @RequestBody only documents, and must not be taken for Spring's.
     const documents =
       this.qualifiedName.startsWith("io.swagger.") && use.name.endsWith("RequestBody");
-    this.name = documents ? "SwaggerRequestBody" : lastName(use.name);
+    this.name = documents ? "SwaggerRequestBody" : lastName(this.qualifiedName);
     this.location = locationOf(scope, use.line);
     this.declaration = classpath.find(use.name, scope);
     this.#classpath = classpath;
@@ -96,6 +96,15 @@ export class Annotation {
   expand(trail: readonly JavaClass[] = []): Annotation[] {
     const { declaration } = this;
     if (!declaration || trail.includes(declaration)) return [this];
+    // Where any one of its constraints is enough, none of them is a rule.
+    const composition = declaration.annotations.find(
+      ({ name }) => lastName(name) === "ConstraintComposition",
+    );
+    if (
+      composition &&
+      (new Annotation(composition, declaration, this.#classpath).choice("value") ?? "AND") !== "AND"
+    )
+      return [this];
     const parts = declaration.annotations.flatMap((use) => {
       const part = new Annotation(use, declaration, this.#classpath);
       this.#passOn(part, declaration);

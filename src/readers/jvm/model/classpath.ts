@@ -1,12 +1,11 @@
-import { basename } from "node:path";
 import { lazy } from "../../../contract/lazy.js";
 import type { Diagnostic, Location, Report } from "../../../diagnostics/diagnostic.js";
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
-import type { JavaParser } from "../java/parser.js";
-import { withoutComments } from "../java/text.js";
-import type { CompilationUnit, JavaClass, JavaFile } from "../syntax.js";
+import type { SourceParser } from "../parser.js";
+import type { CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
+import { methodsDeclaredIn, namesDeclaredIn, packageIn, supertypesNamedIn } from "./names.js";
 
 export function locationOf(scope: JavaClass, line: number): Location {
   return { file: scope.unit.file.name, line };
@@ -16,42 +15,50 @@ export function lastName(dotted: string): string {
   return dotted.slice(dotted.lastIndexOf(".") + 1);
 }
 
+/** The import that brings in a simple name. */
+export function importOf(name: string, { unit }: JavaClass): Import | undefined {
+  return unit.imports.find(
+    (entry) => !entry.wildcard && (entry.alias ?? lastName(entry.name)) === name,
+  );
+}
+
 function withNested(type: JavaClass): JavaClass[] {
   return [type, ...type.nested.flatMap(withNested)];
 }
 
 /** Finds classes by Java's rules of scope. A file is parsed only when something in it is needed. */
 export class Classpath {
-  readonly parser: JavaParser;
+  readonly parser: SourceParser;
   readonly #tree: SourceTree;
   readonly #report: Report;
   /** The files that may declare each top-level class. */
-  readonly #declaring = new Map<string, JavaFile[]>();
-  readonly #units = new Map<JavaFile, CompilationUnit>();
+  readonly #declaring = new Map<string, SourceFile[]>();
+  readonly #units = new Map<SourceFile, CompilationUnit>();
   readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
   readonly #modules = new Map<string, Module[]>();
   readonly #subtypes = new Map<JavaClass, JavaClass[]>();
-  /** The files in which each name follows `extends` or `implements`. */
+  /** The files in which each name may be a supertype. */
   readonly #extending = lazy(() => {
-    const files = new Map<string, Set<JavaFile>>();
-    for (const file of this.#tree.javaFiles) {
-      const clauses = file.text.match(/\b(?:extends|implements)\s[^{;]{1,400}/g) ?? [];
-      for (const name of clauses.join(" ").match(/[A-Z][\w$]*/g) ?? []) {
+    const files = new Map<string, Set<SourceFile>>();
+    for (const file of this.#tree.sourceFiles) {
+      for (const name of supertypesNamedIn(file)) {
         files.set(name, (files.get(name) ?? new Set()).add(file));
       }
     }
     return files;
   });
 
-  constructor(tree: SourceTree, parser: JavaParser, report: Report) {
+  readonly #methodNames = lazy(() => new Set(this.#tree.sourceFiles.flatMap(methodsDeclaredIn)));
+
+  constructor(tree: SourceTree, parser: SourceParser, report: Report) {
     this.parser = parser;
     this.#tree = tree;
     this.#report = report;
-    for (const file of tree.javaFiles) this.#index(file);
+    for (const file of tree.sourceFiles) this.#index(file);
     for (const [name, body] of Object.entries(LIBRARY_SOURCES)) {
       const text = `package ${name.slice(0, name.lastIndexOf("."))}; ${body}`;
       const path = `${lastName(name)}.java`;
-      this.#index({ name: path, path, module: "", text });
+      this.#index({ name: path, path, module: "", language: "Java", text });
     }
   }
 
@@ -61,7 +68,7 @@ export class Classpath {
 
   /** Every class, nested ones too, of the files whose text matches. */
   classesMentioning(pattern: RegExp): JavaClass[] {
-    return this.#tree.javaFiles
+    return this.#tree.sourceFiles
       .filter((file) => pattern.test(file.text))
       .flatMap((file) => this.#unit(file).classes.flatMap(withNested));
   }
@@ -81,6 +88,28 @@ export class Classpath {
     const subtypes = [...found].slice(1);
     this.#subtypes.set(type, subtypes);
     return subtypes;
+  }
+
+  /** Whether any class of the source has a method of this name. */
+  declaresMethod(name: string): boolean {
+    return this.#methodNames().has(name);
+  }
+
+  /** The facades that may hold the Kotlin function or property that a simple name means inside `scope`. */
+  facadesFor(name: string, scope: JavaClass): JavaClass[] {
+    const { file, imports, packageName } = scope.unit;
+    if (file.language !== "Kotlin") return [];
+    const packages = [
+      packageName,
+      ...imports.filter(({ wildcard }) => wildcard).map((entry) => entry.name),
+    ];
+    const names = [
+      importOf(name, scope)?.name ?? [],
+      packages.map((each) => `${each}.${name}`),
+    ].flat();
+    const files = names.flatMap((each) => this.#declaring.get(each) ?? []);
+    const topLevel = files.filter(({ language }) => language === "Kotlin");
+    return [...new Set([file, ...topLevel])].flatMap((each) => this.#unit(each).facade ?? []);
   }
 
   /** The module in that folder, and those it depends on. */
@@ -139,7 +168,7 @@ export class Classpath {
     const { classes, imports, packageName } = scope.unit;
     const sibling = classes.find((type) => type.name === name);
     if (sibling) return sibling;
-    const imported = imports.find((entry) => !entry.wildcard && lastName(entry.name) === name);
+    const imported = importOf(name, scope);
     if (imported) return this.findQualified(imported.name, scope);
 
     let found = this.#inPackage(packageName, name, scope);
@@ -173,25 +202,15 @@ export class Classpath {
     return undefined;
   }
 
-  #index(file: JavaFile): void {
-    const header = withoutComments(
-      file.text.slice(0, Math.max(file.text.search(/^import /m), 0)) || file.text,
-    );
-    const packageName = /\bpackage\s+([^\s;]+)\s*;/.exec(header)?.[1] ?? "";
-    // A class that is not public may stand in a file of another name.
-    const others = file.text.matchAll(
-      /^(?=\S)[^\n/*{]*?\b(?:class|interface|enum|record) +([\w$]+)/gm,
-    );
-    for (const name of new Set([
-      basename(file.path, ".java"),
-      ...[...others].map((match) => match[1]),
-    ])) {
+  #index(file: SourceFile): void {
+    const packageName = packageIn(file);
+    for (const name of new Set(namesDeclaredIn(file))) {
       const key = `${packageName}.${name}`;
       this.#declaring.set(key, [...(this.#declaring.get(key) ?? []), file]);
     }
   }
 
-  #unit(file: JavaFile): CompilationUnit {
+  #unit(file: SourceFile): CompilationUnit {
     let unit = this.#units.get(file);
     if (unit) return unit;
     unit = this.parser.unit(file);
@@ -199,8 +218,7 @@ export class Classpath {
     if (unit.errorLine !== undefined) {
       this.warn({
         code: "java-syntax",
-        message:
-          "This is not Java that mcpkiln can parse. Endpoints or fields near it may be missing.",
+        message: `This is not ${file.language} that mcpkiln can parse. Endpoints or fields near it may be missing.`,
         fix: "Check that the file compiles.",
         location: { file: file.name, line: unit.errorLine },
       });

@@ -16,6 +16,8 @@ const LIBRARY_CONSTANTS = new Map<string, Constant>(
     "Boolean.FALSE": false,
     "Integer.MAX_VALUE": 2 ** 31 - 1,
     "Integer.MIN_VALUE": -(2 ** 31),
+    "Int.MAX_VALUE": 2 ** 31 - 1,
+    "Int.MIN_VALUE": -(2 ** 31),
   }),
 );
 
@@ -97,6 +99,7 @@ export function findField(
       ? [named.name.slice(0, -name.length - 1)]
       : statics.filter((entry) => entry.wildcard).map((entry) => entry.name);
     holders.push(...sources.map((source) => classpath.findQualified(source, scope)));
+    holders.push(...classpath.facadesFor(name, scope));
   }
   for (const owner of holders.flatMap((holder) => (holder ? classpath.ancestry(holder) : []))) {
     const field = owner.fields.find((candidate) => candidate.name === name);

@@ -1,6 +1,6 @@
 /**
- * The JSON shapes of library classes that services return, by qualified name. They are Java so
- * that generics, subclasses and query binding work on them as on any other class.
+ * Library classes that services return or annotate with, by qualified name. They are Java so that
+ * generics, subclasses, composition and query binding work on them as on any other class.
  */
 export const LIBRARY_SOURCES: Record<string, string> = {
   "org.springframework.data.domain.Slice": `
@@ -14,6 +14,11 @@ export const LIBRARY_SOURCES: Record<string, string> = {
     record PagedModel<T>(List<T> content, PageMetadata page) {
       record PageMetadata(long size, long number, long totalElements, long totalPages) {}
     }`,
+  "org.springdoc.core.converters.models.PageableAsQueryParam": `
+    @Parameter(name = "page", description = "Page number, from 0.", schema = @Schema(type = "integer"))
+    @Parameter(name = "size", description = "Items on a page.", schema = @Schema(type = "integer"))
+    @Parameter(name = "sort", description = "Each is a property, or property,desc.", array = @ArraySchema)
+    @interface PageableAsQueryParam {}`,
   "org.springframework.http.ProblemDetail": `
     record ProblemDetail(String type, String title, int status, String detail, String instance) {}`,
   "com.baomidou.mybatisplus.core.metadata.OrderItem": `

@@ -11,7 +11,7 @@ export type Shape =
   | { kind: "date" | "bytes" | "file" | "void" | "any" | "unknown" };
 
 const LIBRARY_PACKAGE =
-  /^(?:javax?|jakarta|reactor|tools\.jackson|cn\.hutool|net\.sf|io\.(?:reactivex|swagger)|org\.(?:springframework(?!\.samples)|springdoc|joda|json|bson|reactivestreams|apache)|com\.(?:fasterxml|alibaba|google|baomidou))\./;
+  /^(?:javax?|jakarta|kotlinx?|reactor|tools\.jackson|cn\.hutool|net\.sf|io\.(?:reactivex|swagger)|org\.(?:springframework(?!\.samples)|springdoc|joda|json|bson|reactivestreams|apache)|com\.(?:fasterxml|alibaba|google|baomidou))\./;
 
 function names(list: string): Set<string> {
   return new Set(list.trim().split(/\s+/));
@@ -20,7 +20,7 @@ function names(list: string): Set<string> {
 const SCALARS: [Set<string>, JsonObject][] = [
   [
     names(
-      "String CharSequence StringBuilder StringBuffer ObjectId Locale Currency ZoneId ZoneOffset TimeZone Charset Class Pattern InetAddress URI URL MonthDay HttpStatus HttpMethod",
+      "String CharSequence StringBuilder StringBuffer ObjectId Locale Currency ZoneId ZoneOffset TimeZone Charset Class Pattern InetAddress URI URL MonthDay HttpStatus HttpMethod MediaType",
     ),
     { type: "string" },
   ],
@@ -50,11 +50,11 @@ const SCALARS: [Set<string>, JsonObject][] = [
 ];
 
 const WRAPPERS =
-  names(`Optional ResponseEntity HttpEntity RequestEntity Mono Single Maybe Callable Future CompletableFuture
+  names(`Optional ResponseEntity HttpEntity RequestEntity Mono Single Maybe Callable Deferred Future CompletableFuture
   CompletionStage ListenableFuture DeferredResult WebAsyncTask AtomicReference JsonNullable EntityModel ServerSentEvent`);
 const LISTS =
   names(`[] List ArrayList LinkedList CopyOnWriteArrayList Vector Collection Iterable Iterator Set HashSet LinkedHashSet
-  TreeSet SortedSet EnumSet Queue Deque Stream Flux Flowable Observable Publisher ImmutableList ImmutableSet JSONArray JsonArray ArrayNode`);
+  TreeSet SortedSet EnumSet Queue Deque Stream Sequence Flux Flow Flowable Observable Publisher ImmutableList ImmutableSet JSONArray JsonArray ArrayNode`);
 const MAPS =
   names(`Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap Hashtable Properties
   ImmutableMap JSONObject JsonObject ObjectNode ModelMap Dict Tree`);

@@ -1,5 +1,5 @@
 import type { AnnotationUse, JavaClass, Method, TypeName } from "../syntax.js";
-import { type Classpath, lastName } from "./classpath.js";
+import { type Classpath, importOf, lastName } from "./classpath.js";
 
 /** A type with its name resolved and its variables replaced. */
 export interface JavaType {
@@ -44,10 +44,8 @@ export function typeKey(type: JavaType): string {
 }
 
 export function qualifiedNameIn(name: string, scope: JavaClass): string {
-  const [first, ...rest] = name.split(".");
-  const imported = scope.unit.imports.find(
-    (entry) => !entry.wildcard && lastName(entry.name) === first,
-  );
+  const [first = "", ...rest] = name.split(".");
+  const imported = importOf(first, scope);
   return imported ? [imported.name, ...rest].join(".") : name;
 }
 
@@ -57,6 +55,7 @@ export function resolveType(
   owner: DeclaredType,
   classpath: Classpath,
   method?: Method,
+  aliases: readonly JavaClass[] = [],
 ): JavaType {
   const scope = owner.declaration;
   const variables = [...(method?.typeParameters ?? []), ...scope.typeParameters];
@@ -71,9 +70,10 @@ export function resolveType(
       return variable.bound && !inBound ? resolve(variable.bound, true) : objectAt(scope, line);
     }
     const declaration = /^[a-z[\]]+$/.test(name) ? undefined : classpath.find(name, scope);
-    return {
-      name: lastName(name),
-      qualifiedName: declaration?.qualifiedName ?? qualifiedNameIn(name, scope),
+    const qualifiedName = declaration?.qualifiedName ?? qualifiedNameIn(name, scope);
+    const type = {
+      name: lastName(qualifiedName),
+      qualifiedName,
       declaration,
       args: args.map((argument) => resolve(argument, inBound)),
       scope,
@@ -81,6 +81,12 @@ export function resolveType(
       annotations,
       isNullable,
     };
+    if (!declaration?.alias || aliases.includes(declaration)) return type;
+    const meant = resolveType(declaration.alias, { ...type, declaration }, classpath, undefined, [
+      ...aliases,
+      declaration,
+    ]);
+    return { ...meant, isNullable: isNullable === true || meant.isNullable };
   }
   return resolve(written, false);
 }

@@ -1,4 +1,4 @@
-import { annotationsOf, named } from "../model/annotations.js";
+import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
 import type { JavaClass, Method, Variable } from "../syntax.js";
 import type { JacksonRules } from "./jackson-rules.js";
@@ -18,7 +18,7 @@ export function creatorOf(
   rules: JacksonRules,
   classpath: Classpath,
 ): Creator | undefined {
-  const annotation = (member: Method | Variable, name: string) =>
+  const annotation = (member: Method | Variable, name: string): Annotation | undefined =>
     named(annotationsOf(member, declaration, classpath), name);
   const isNamed = (parameter: Variable): boolean =>
     annotation(parameter, "JsonProperty") !== undefined;

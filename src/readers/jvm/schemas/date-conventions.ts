@@ -21,7 +21,7 @@ const DATE_TYPE = "(Date|LocalDate|LocalTime|LocalDateTime|OffsetDateTime|ZonedD
 /** The rest of a registration: up to the end of the statement, or the next one in a chain. */
 const UNTIL_NEXT = "((?:(?!erializerByType|add(?:Des|S)erializer)[^;])*)";
 const JSON_READER = new RegExp(
-  `(?:addDeserializer|deserializerByType)\\(\\s*${DATE_TYPE}\\.class\\s*,${UNTIL_NEXT}|new ${DATE_TYPE}Deserializer\\(([^;]*?)\\)`,
+  `(?:addDeserializer|deserializerByType)\\(\\s*${DATE_TYPE}(?:\\.class|::class\\.java)\\s*,${UNTIL_NEXT}|(?:new |[(,=]\\s*)${DATE_TYPE}Deserializer\\(([^;]*?)\\)`,
   "g",
 );
 const COMPONENT = /@(?:Json|Jackson)Component\b/;
@@ -46,7 +46,7 @@ export function readDateConventions(application: Application): DateConventions {
 
     // A mapper that a utility class or a cache keeps for itself says nothing about requests.
     const configuresMapper =
-      /@(?:Bean|J(?:ack)?sonComponent|Component)\b|extends SimpleModule|MessageConverters/.test(
+      /@(?:Bean|J(?:ack)?sonComponent|Component)\b|(?:extends|:) SimpleModule|MessageConverters/.test(
         code,
       ) &&
       /ObjectMapper|JsonMapper|Module\b|J(?:ack)?sonComponent/.test(code) &&

@@ -125,8 +125,9 @@ function fieldValue(
   const constructor = declaration.constructors.find(
     ({ parameters }) => parameters.length === constant.args.length,
   );
-  const assigned =
-    constructor && new RegExp(`\\b${field.name}\\s*=\\s*(\\w+)\\s*;`).exec(constructor.body)?.[1];
+  const assigned = constructor?.modifiers.includes("primary")
+    ? field.name
+    : constructor && new RegExp(`\\b${field.name}\\s*=\\s*(\\w+)\\s*;`).exec(constructor.body)?.[1];
   // With no constructor written, Lombok's takes the fields in order.
   const index = constructor
     ? constructor.parameters.findIndex(({ name }) => name === assigned)

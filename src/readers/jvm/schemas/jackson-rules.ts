@@ -16,6 +16,7 @@ export interface JacksonRules {
   demandsPrimitives: boolean;
   /** A collection or a map that has only a getter is filled through it. */
   fillsThroughGetters: boolean;
+  setsFinalFields: boolean;
   sortsProperties: boolean;
   unwrapsRoot: boolean;
   wrapsRoot: boolean;
@@ -78,6 +79,7 @@ function rulesFor(major: 2 | 3, { settings }: Application, root = "spring.jackso
     ),
     demandsPrimitives: flag(isNew, "deserialization.fail-on-null-for-primitives"),
     fillsThroughGetters: flag(!isNew, "mapper.use-getters-as-setters"),
+    setsFinalFields: flag(!isNew, "mapper.allow-final-fields-as-mutators"),
     sortsProperties: flag(isNew, "mapper.sort-properties-alphabetically"),
     unwrapsRoot: flag(false, "deserialization.unwrap-root-value"),
     wrapsRoot: flag(false, "serialization.wrap-root-value"),

@@ -1,4 +1,3 @@
-import { capitalise } from "../../../text/case.js";
 import { sortedBy } from "../../../text/order.js";
 import type { Application } from "../application.js";
 import {
@@ -7,13 +6,14 @@ import {
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, shapeOf } from "../model/library.js";
 import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
 import type { JavaClass, Variable } from "../syntax.js";
 import { creatorOf } from "./creators.js";
 import { byJacksonRules, type JacksonRules, jacksonRulesOf } from "./jackson-rules.js";
-import { decapitalise, propertiesOf, type Property } from "./properties.js";
+import { implicitName, rename } from "./json-names.js";
+import { propertiesOf, type Property } from "./properties.js";
 
 export interface JsonProperty extends Property {
   jsonName: string;
@@ -56,23 +56,30 @@ function propertiesUnder(
           property.hasGetter || property.hasSetter || property.field?.modifiers.includes("public"),
       ));
 
-  const members = all.map((property): JsonProperty => {
+  const members = all.map((each): JsonProperty => {
+    const property = withSeenAccessors(each, rules);
     const { field, hasGetter, hasSetter, inConstructor } = property;
     const explicit = explicitIn(property.annotations);
     const isOpen =
       field !== undefined &&
+      !field.accessors?.isComputed &&
       !field.modifiers.includes("transient") &&
       (byFields || field.modifiers.includes("public") || explicit !== undefined);
     const isContainer = /^(?:list|map)$/.test(shapeOf(property.type, classpath).kind);
     // A getter with no field behind it most often computes its collection, and would drop what is added.
     const isFilled =
       rules.fillsThroughGetters && isContainer && property.type.name !== "[]" && property.isStored;
+    // A final field in Java is a constant or the constructor's. In Kotlin, `val` is the usual way to declare any.
+    const isSettable = field?.accessors
+      ? !field.accessors.isComputed &&
+        (!field.modifiers.includes("final") || (rules.setsFinalFields && !inConstructor))
+      : field?.modifiers.includes("final") === false;
     const isRead =
       declaration.kind !== "record" &&
       (hasSetter ||
         isOpen ||
         (inConstructor && !creator) ||
-        (hasGetter && (isFilled || field?.modifiers.includes("final") === false)));
+        (hasGetter && (isFilled || isSettable)));
     return {
       ...property,
       jsonName:
@@ -101,7 +108,32 @@ function propertiesUnder(
     if (namesake && !twin) namesake.readOnly = true;
   }
 
-  return members.flatMap((property): JsonProperty[] => {
+  // A getter that is named otherwise than its annotated field is a property of its own, so the value is written twice.
+  const repeats = members.flatMap((member): JsonProperty[] => {
+    const { field, owner, hasGetter, writeOnly } = member;
+    if (!field || !hasGetter || writeOnly) return [];
+    const own = annotationsOf(field, owner, classpath);
+    const name = implicitName(member, false, { ...rules, keepsFieldCase: false });
+    const jsonName = rename(name, strategy);
+    const isApart =
+      own.some((each) => each === explicitIn(member.annotations)) &&
+      name !== field.name &&
+      !members.some((other) => other.jsonName === jsonName);
+    return isApart
+      ? [
+          {
+            ...member,
+            jsonName,
+            annotations: [],
+            readOnly: true,
+            isDemanded: false,
+            position: undefined,
+          },
+        ]
+      : [];
+  });
+
+  return [...members, ...repeats].flatMap((property): JsonProperty[] => {
     const { jsonName } = property;
     const explicit = explicitIn(property.annotations);
     const ignore = named(property.annotations, "JsonIgnore", "JsonAnySetter", "JsonBackReference");
@@ -119,6 +151,13 @@ function propertiesUnder(
     if (!(isWritten || isRead) || included?.includes(jsonName) === false) return [];
     return [{ ...property, readOnly: !isRead, writeOnly: !isWritten }];
   });
+}
+
+/** To Jackson 3, `getuName` is no getter, although IDEs write it so for the field `uName`. */
+function withSeenAccessors(property: Property, { major }: JacksonRules): Property {
+  const isUnseen =
+    major === 3 && /^[a-z]/.test(property.stem ?? "") && !explicitIn(property.annotations);
+  return isUnseen ? { ...property, hasGetter: false, hasSetter: false } : property;
 }
 
 function explicitIn(annotations: readonly Annotation[]): Annotation | undefined {
@@ -149,21 +188,6 @@ function takenBy(
       !parameter.value &&
       (type.isNullable === false || (rules.demandsPrimitives && isPrimitive(type))),
   };
-}
-
-function implicitName(
-  { name, stem, field }: Property,
-  isOpen: boolean,
-  rules: JacksonRules,
-): string {
-  if (!stem || isOpen) return field?.name ?? name;
-  // Jackson 2 lowers all the leading capitals, so `getPId` gives `pid`.
-  if (rules.major === 2) return stem.replace(/^[A-Z]+/, (capitals) => capitals.toLowerCase());
-  const isKept =
-    rules.keepsFieldCase &&
-    field?.name.toLowerCase() === stem.toLowerCase() &&
-    /^.?[A-Z]/.test(field.name);
-  return isKept ? field.name : decapitalise(stem);
 }
 
 /** The type that a class is read as, where its creator takes the whole JSON value. */
@@ -204,19 +228,6 @@ export function inArrayOrder(
     },
     (ordered) => ordered.map(({ jsonName }) => jsonName),
   );
-}
-
-function rename(name: string, strategy = ""): string {
-  const style = lastName(strategy).replaceAll("_", "").toLowerCase();
-  // A run of capitals is one word to these strategies: `theURLValue` gives `the_urlvalue`.
-  const split = (separator: string): string =>
-    name.replace(/(?<=[^A-Z_])(?=[A-Z])/g, separator).toLowerCase();
-  if (style.includes("uppersnake")) return split("_").toUpperCase();
-  if (/snake|underscores/.test(style)) return split("_");
-  if (style.includes("kebab")) return split("-");
-  if (style.includes("lowerdot")) return split(".");
-  if (/uppercamel|pascal/.test(style)) return capitalise(name);
-  return style.includes("lowercase") ? name.toLowerCase() : name;
 }
 
 /** The type of the `@JsonValue` member that stands for the whole object. */

@@ -8,12 +8,12 @@ export interface JsonLibrary {
   standby?: JsonLibrary["name"];
 }
 
-const CONVERTER = /\bnew\s+(?:[\w.]+\.)?(FastJson|Gson)HttpMessageConverter\w*\(/;
+const CONVERTER = /\b(FastJson|Gson)HttpMessageConverter\w*\(/;
 const SERVES_MVC = /(?:configure|extend)MessageConverters|@Bean\b[^{]*HttpMessageConverters?\b/;
 const SERVES_CLIENT = /\b(?:RestTemplate|RestClient|feign)\b/i;
 const COMES_FIRST =
   /@Bean\b[^{]*HttpMessageConverters?\b|\.(?:add\(\s*0\s*,|addFirst\(|clear\(|remove\w*\(|set\(\s*\w+\s*,)/;
-const REPLACES_BOOT = /^\s*@EnableWebMvc\b|extends WebMvcConfigurationSupport\b/m;
+const REPLACES_BOOT = /^\s*@EnableWebMvc\b|(?:extends|:) WebMvcConfigurationSupport\b/m;
 
 const libraries = new WeakMap<Application, JsonLibrary>();
 

@@ -31,6 +31,16 @@ export function jsonProperties(type: DeclaredType, application: Application): Js
       location: locationOf(owner, field?.line ?? owner.line),
     });
   }
+  for (const { annotations, jsonName } of properties) {
+    const serial = named(annotations, "SerialName");
+    if (!serial || serial.string("value") === jsonName) continue;
+    application.classpath.warn({
+      code: "java-json-library",
+      message: `This field is sent as Jackson's "${jsonName}". If the service uses kotlinx.serialization, it expects "${serial.string("value")}".`,
+      fix: "Give it a @JsonProperty of the same name.",
+      location: serial.location,
+    });
+  }
   return properties;
 }
 

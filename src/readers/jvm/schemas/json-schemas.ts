@@ -227,16 +227,19 @@ export class JsonSchemas {
     const all = inArrayOrder(this.#propertiesOf(type), type.declaration, this.#application);
     const kept = all.filter(({ readOnly, writeOnly }) => !(this.#isRequest ? readOnly : writeOnly));
     const names = kept.map(({ jsonName }) => jsonName);
-    return this.#ref(type, `${key} ${names.join()}`, variant || "AsArray", () => ({
-      type: "array",
-      description: `[${names.join(", ")}]`,
-      prefixItems: kept.map((property) => {
+    return this.#ref(type, `${key} ${names.join()}`, variant || "AsArray", () => {
+      const prefixItems = kept.map((property) => {
         const own = this.schema(property.type, groups, property.annotations);
         return propertySchema(own, property, groups, this.#application.classpath);
-      }),
-      minItems: kept.length,
-      maxItems: kept.length,
-    }));
+      });
+      // Hosts know no tuples, so only the description can say what goes where.
+      const places = prefixItems.map(
+        (item, at) =>
+          `${names[at]}: ${typeof item.type === "string" ? item.type : kept[at]?.type.name}`,
+      );
+      const description = `[${places.join(", ")}]`;
+      return { type: "array", description, prefixItems, items: false, minItems: kept.length };
+    });
   }
 
   #object(type: DeclaredType, groups: Groups, tag?: Member): JsonObject {

@@ -1,6 +1,6 @@
 import { capitalise } from "../../../text/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
+import { type Classpath, lastName } from "../model/classpath.js";
 import { isPrimitive } from "../model/library.js";
 import {
   type DeclaredType,
@@ -53,11 +53,7 @@ export function propertiesOf(type: DeclaredType, classpath: Classpath): Property
 export function missingSuperclass(type: DeclaredType, classpath: Classpath): JavaType | undefined {
   return hierarchy(type, classpath).find(
     ({ declaration, name, scope }) =>
-      !declaration &&
-      !MARKERS.test(name) &&
-      new RegExp(`class ${scope.name}\\b[^{]*extends\\s+[\\w.]*\\b${name}\\b`).test(
-        scope.unit.file.text,
-      ),
+      !declaration && !MARKERS.test(name) && lastName(scope.superclass?.name ?? "") === name,
   );
 }
 
@@ -77,12 +73,13 @@ function addField(
   };
   const isValue = named(annotationsOf(declaration, declaration, classpath), "Value") !== undefined;
   const isRecord = declaration.kind === "record";
-  const hasGetter = isValue || lombok("Getter", "Data");
-  const hasSetter = lombok("Setter", "Data") && !field.modifiers.includes("final");
+  const hasGetter = field.accessors?.getter ?? (isValue || lombok("Getter", "Data"));
+  const hasSetter =
+    field.accessors?.setter ?? (lombok("Setter", "Data") && !field.modifiers.includes("final"));
 
   // The accessors of `boolean isActive` are `isActive` and `setActive`.
   const stem = capitalise(
-    field.type.name === "boolean" && !isRecord
+    (field.type.name === "boolean" && !isRecord) || field.accessors
       ? field.name.replace(/^is(?=[A-Z])/, "")
       : field.name,
   );
@@ -99,7 +96,8 @@ function addField(
     hasGetter: hasGetter || isRecord || inherited?.hasGetter === true,
     hasSetter: hasSetter || inherited?.hasSetter === true,
     inConstructor: false,
-    isStored: true,
+    isStored: !field.accessors?.isComputed,
+    isDemanded: field.modifiers.includes("lateinit"),
   });
 }
 
@@ -186,13 +184,15 @@ function markConstructor(
   for (const property of properties) {
     const parameter = creator?.parameters.find(({ name }) => name === property.field?.name);
     const isFinal = property.field?.modifiers.includes("final") && !property.initial;
-    property.inConstructor = Boolean(parameter ?? (property.field && (takesAll || isFinal)));
     const taken = bound.find(({ name }) => name === property.field?.name);
-    // Spring's binder gives a missing boolean `false`, and refuses any other missing primitive.
+    property.inConstructor = Boolean(
+      property.field?.accessors ? taken : (parameter ?? (property.field && (takesAll || isFinal))),
+    );
+    if (taken?.value) property.initial = taken.value;
+    // The binder knows a Kotlin constructor's `isOpen` by that name, and not by its setter's.
+    if (taken && property.field?.accessors) property.name = taken.name;
     if (taken && !taken.value)
-      property.isDemanded =
-        taken.type.isNullable === false ||
-        (isPrimitive(property.type) && taken.type.name !== "boolean");
+      property.isDemanded = taken.type.isNullable === false || isPrimitive(property.type);
     if (parameter)
       property.annotations = [
         ...property.annotations,

@@ -5,6 +5,7 @@ import {
   named,
 } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
+import { returnTypeOf } from "../model/inference.js";
 import { libraryName, unwrap } from "../model/library.js";
 import {
   type DeclaredType,
@@ -32,7 +33,7 @@ const STEREOTYPES = [
 
 export function findControllers(classpath: Classpath): JavaClass[] {
   const composed = classpath
-    .classesMentioning(/@interface\b/)
+    .classesMentioning(/@interface\b|\bannotation class\b/)
     .filter(
       (type) =>
         type.kind === "annotation" && named(annotationsOf(type, type, classpath), ...STEREOTYPES),
@@ -85,7 +86,7 @@ export function writesBody(handler: Handler): boolean {
       /^(?:ResponseEntity|HttpEntity|ProblemDetail|StreamingResponseBody|\w+Emitter)$/.test(name),
     ) ||
     (returns.name === "void" &&
-      /\.get(?:OutputStream|Writer)\(/.test(body) &&
+      /\.get(?:OutputStream|Writer)\(|\.(?:outputStream|writer)\b/.test(body) &&
       !/text\/html|TEXT_HTML/.test(body))
   );
 }
@@ -170,6 +171,7 @@ function toHandler(
         ...own,
         ...fromAbove.filter((annotation) => annotation.string("name") === wireName),
       ],
+      hasDefault: chain.some((declared) => declared.method.parameters[index]?.value),
       doc: doc?.params.get(name),
       location: locationOf(owner.declaration, line),
     };
@@ -183,7 +185,7 @@ function toHandler(
     annotations,
     classAnnotations: inheritedAnnotations(controller, classpath),
     parameters,
-    returns: resolveType(method.returns, owner, classpath, method),
+    returns: returnTypeOf(method, owner, classpath),
     doc,
     body: method.body,
     location: locationOf(owner.declaration, method.line),

@@ -1,10 +1,12 @@
 import type { JsonObject } from "../../../text/json.js";
+import type { Application } from "../application.js";
 import type { Annotation } from "../model/annotations.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import { lastName } from "../model/classpath.js";
 import { shapeOf } from "../model/library.js";
 import { isDocumentedRequired, isHidden, withDocs } from "../schemas/docs.js";
 import { parameterDocs } from "./controllers.js";
-import type { Handler, Input } from "./types.js";
+import { claimsFromQuery } from "./injected.js";
+import type { Handler, HandlerParameter, Input } from "./types.js";
 
 const TYPES: [RegExp, JsonObject][] = [
   [/^long$/i, { type: "integer", format: "int64" }],
@@ -14,24 +16,28 @@ const TYPES: [RegExp, JsonObject][] = [
 
 /**
  * The parameters that only swagger annotations name. They count where the method can read
- * parameters by name: from a `@RequestParam Map`, or from the request itself.
+ * parameters by name: from a `@RequestParam Map`, from the request itself, or through a resolver.
  */
 export function documentedInputs(
   { annotations, parameters }: Handler,
-  classpath: Classpath,
+  application: Application,
 ): Input[] {
-  const readsByName = parameters.some(
-    (parameter) =>
-      parameter.type.name.endsWith("ServletRequest") ||
-      (shapeOf(parameter.type, classpath).kind === "map" &&
-        parameter.annotations.some(({ name }) => name === "RequestParam")),
-  );
-  if (!readsByName) return [];
+  const { classpath } = application;
+  const claims = claimsFromQuery(application);
+  const readsParameters = (parameter: HandlerParameter): boolean =>
+    parameter.type.name.endsWith("ServletRequest") ||
+    (/^(?:Pageable|Sort)$/.test(parameter.type.name) && isHidden(parameter.annotations)) ||
+    [parameter.type, ...parameter.annotations].some(({ name }) => claims.includes(name)) ||
+    (shapeOf(parameter.type, classpath).kind === "map" &&
+      parameter.annotations.some(({ name }) => name === "RequestParam"));
+  if (!parameters.some(readsParameters)) return [];
   return parameterDocs(annotations).flatMap((docs): Input[] => {
     const name = docs.string("name");
     const place = (docs.string("paramType") ?? docs.choice("in") ?? "query").toLowerCase();
     const isBound = parameters.some(
-      (parameter) => parameter.name === name || parameter.annotations.includes(docs),
+      (parameter) =>
+        !readsParameters(parameter) &&
+        (parameter.name === name || parameter.annotations.includes(docs)),
     );
     if (!name || isBound || isHidden([docs]) || (place !== "query" && place !== "header"))
       return [];
@@ -47,6 +53,8 @@ export function documentedInputs(
 }
 
 function schemaOf(docs: Annotation): JsonObject {
+  const [list] = docs.nested("array");
+  if (list) return { type: "array", items: schemaOf(list) };
   const written =
     docs.types("dataTypeClass")[0]?.name ??
     docs.string("dataType", "ref") ??

@@ -3,15 +3,16 @@ import { isEnvelope } from "../../conventions/envelope.js";
 import { type Application, classesOf } from "../application.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";
+import { returnTypeOf } from "../model/inference.js";
 import { shapeOf, unwrap } from "../model/library.js";
-import { type DeclaredType, isDeclared, rawType, resolveType } from "../model/types.js";
+import { type DeclaredType, isDeclared, rawType } from "../model/types.js";
 import { jsonProperties } from "../schemas/json-properties.js";
 import { mapKeys } from "../schemas/map-keys.js";
-import type { JavaClass, Method } from "../syntax.js";
+import type { Expression, JavaClass, Method } from "../syntax.js";
 import type { Handler } from "./types.js";
 
 const WRAPPER_NAME = /^(?:R|Ret|Res|ReturnT)$|Result|Resp|Rsp|Reply|Wrapper|Envelope/;
-const MAKES_CLASS = /\bnew\s+([A-Z]\w*)|\b([A-Z]\w*)\.(?:<[^>]*>)?\w+\(/g;
+const MAKES_CLASS = /\b([A-Z]\w*)(?:<[^()]*>)?\(|\b([A-Z]\w*)\.(?:<[^>]*>)?\w+\(/g;
 
 /**
  * The fields of a wrapper that no handler's signature shows: one that advice puts around replies,
@@ -29,7 +30,7 @@ export function hiddenEnvelope(
   const methods = advice.flatMap((owner) => owner.methods.map((method) => ({ owner, method })));
 
   for (const { owner, method } of methods) {
-    if (method.name !== "beforeBodyWrite" || !replacesBody(method)) continue;
+    if (method.name !== "beforeBodyWrite" || !replacesBody(method, owner, application)) continue;
     const fields = envelopeMadeIn(method.body, owner, application);
     report({
       severity: fields ? "info" : "warning",
@@ -80,12 +81,12 @@ function reportUnreadWrapper(
 }
 
 /** Advice that only logs or masks hands back the object that it was given. */
-function replacesBody({ body, parameters }: Method): boolean {
-  return (
-    [...body.matchAll(/\breturn\s+([^;]+);/g)].some(
-      ([, value]) => value !== parameters[0]?.name && value !== "null",
-    ) || new RegExp(`\\b${parameters[0]?.name}\\s*=[^=]`).test(body)
-  );
+function replacesBody(method: Method, owner: JavaClass, { classpath }: Application): boolean {
+  const given = method.parameters[0]?.name ?? "";
+  const { returned = [], assigned = [] } = classpath.parser.body(owner, method) ?? {};
+  const isKept = (value: Expression): boolean =>
+    value.kind === "name" ? value.name === given : value.kind === "literal" && value.value === null;
+  return !returned.every(isKept) || assigned.some((name) => name === given);
 }
 
 function answersOk(method: Method, owner: JavaClass, { classpath }: Application): boolean {
@@ -114,7 +115,7 @@ function envelopeMadeIn(
     .flatMap((type) => {
       const factories = type.methods.filter(({ modifiers }) => modifiers.includes("static"));
       const made = factories
-        .map((method) => resolveType(method.returns, rawType(type), classpath, method))
+        .map((method) => returnTypeOf(method, rawType(type), classpath))
         .filter(isDeclared);
       return [
         ...[rawType(type), ...made].map((each) => fieldsOf(each, application)),
@@ -134,9 +135,13 @@ function fieldsOf(type: DeclaredType, application: Application): string[] {
 
 /** The keys that a method puts into the map that it returns. */
 function keysReturnedBy(body: string): string[] {
-  const returned = [...body.matchAll(/\breturn\s+(\w+)\s*;/g)].map(([, name]) => name);
-  const keys = [...body.matchAll(/\b(\w+)\.put\(\s*"(\w+)"/g)].flatMap(([, map, key = ""]) =>
+  const returned = [...body.matchAll(/\breturn\s+(\w+)\s*[;}\n]/g)].map(([, name]) => name);
+  const keys = [...body.matchAll(/\b(\w+)(?:\.put\(|\[)\s*"(\w+)"/g)].flatMap(([, map, key = ""]) =>
     returned.includes(map) ? key : [],
   );
-  return [...new Set(keys)];
+  // Kotlin's `mapOf("code" to 0)`.
+  const pairs = [...body.matchAll(/(?:^=|\breturn)\s*\w*[mM]apOf\b(.*)/gs)].flatMap(
+    ([, rest = ""]) => rest.match(/(?<=")\w+(?="\s+to\b)/g) ?? [],
+  );
+  return [...new Set([...keys, ...pairs])];
 }

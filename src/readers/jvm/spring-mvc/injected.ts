@@ -1,7 +1,9 @@
+import { memoize } from "../../../contract/lazy.js";
 import { type Application, classesOf } from "../application.js";
 import { named } from "../model/annotations.js";
 import { libraryName, unwrap } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
+import type { JavaClass } from "../syntax.js";
 import type { HandlerParameter } from "./types.js";
 
 const FRAMEWORK_TYPE = new RegExp(
@@ -24,20 +26,38 @@ const FRAMEWORK_ANNOTATIONS = [
   "Autowired",
 ];
 
-/** Tells the parameters that Spring, or a resolver of the application's own, fills in itself. */
-export function readInjection(application: Application): (parameter: HandlerParameter) => boolean {
-  const { classpath } = application;
-  const resolved = classesOf(application, /ArgumentResolver\b/)
+function resolversOf(application: Application): JavaClass[] {
+  return classesOf(application, /ArgumentResolver\b/);
+}
+
+/** The names of the annotations and classes that these resolvers fill in. */
+function claimsOf(resolvers: JavaClass[]): string[] {
+  return resolvers
     .flatMap(({ methods }) => methods.filter(({ name }) => name === "supportsParameter"))
     .flatMap(({ body }) => {
       const classes = (pattern: RegExp): string[] =>
         [...body.matchAll(pattern)].map((match) => match[1] ?? "");
       // A resolver for `@UserId Long` claims the annotation, not every Long.
-      const annotations = classes(/Annotation\(\s*(\w+)\.class/g);
+      const annotations = classes(/Annotation\(\s*(\w+)(?:\.|::)class/g);
       return annotations.length > 0 && !body.includes("||")
         ? annotations
-        : classes(/(\w+)\.class/g);
+        : classes(/(\w+)(?:\.|::)class/g);
     });
+}
+
+/** The same names, of the resolvers that build their value from the request's parameters. */
+export const claimsFromQuery = memoize((application: Application): string[] =>
+  claimsOf(
+    resolversOf(application).filter(({ methods }) =>
+      methods.some(({ body }) => /\.(?:getParameter(?:Values|Map)?\(|parameterMap\b)/.test(body)),
+    ),
+  ),
+);
+
+/** Tells the parameters that Spring, or a resolver of the application's own, fills in itself. */
+export function readInjection(application: Application): (parameter: HandlerParameter) => boolean {
+  const { classpath } = application;
+  const resolved = claimsOf(resolversOf(application));
 
   return ({ type, annotations, name, location }) => {
     const supertypes = hierarchy(unwrap(type), classpath);

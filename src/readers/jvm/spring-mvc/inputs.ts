@@ -33,7 +33,7 @@ export function inputsOf(handler: Handler, { verb }: Route, describers: Describe
     bind(parameter, describers).map((input) => withKeys(input, parameter, handler, classpath)),
   );
   const read = inputsReadBy(handler, declared, verb !== "GET" && verb !== "HEAD", classpath);
-  return [...declared, ...documentedInputs(handler, classpath), ...read];
+  return [...declared, ...documentedInputs(handler, describers.application), ...read];
 }
 
 /** A type that names no fields leaves a model to guess them. */
@@ -150,7 +150,9 @@ function bindNamed(
   schema.default = fallback && !hasPlaceholder(fallback) ? typedValue(fallback, schema) : undefined;
   const isDemanded = binding
     ? binding.boolean("required") !== false && kind !== "map"
-    : isDocumentedRequired(annotations) || (isPrimitive(type) && type.name !== "boolean");
+    : isDocumentedRequired(annotations) ||
+      type.isNullable === false ||
+      (isPrimitive(type) && type.name !== "boolean");
   const required =
     !binding?.has("defaultValue") &&
     ((isDemanded && !isOptional(parameter, application)) ||
@@ -163,7 +165,11 @@ function bindNamed(
 }
 
 /** Whether Spring lets the parameter be left out, whatever its binding says. */
-function isOptional({ annotations, type }: HandlerParameter, application: Application): boolean {
+function isOptional(
+  { annotations, type, hasDefault }: HandlerParameter,
+  application: Application,
+): boolean {
+  if (hasDefault || type.isNullable) return true;
   const nullable = named(annotations, "Nullable");
   // JSpecify's annotation marks the type, where Spring looks only since Boot 4.
   const isSeen =

@@ -17,7 +17,7 @@ export function readPathPrefixes(application: Application): (controller: JavaCla
   const rules = classesOf(application, /\b(?:addPathPrefix|setPathPrefixes)\(/)
     .filter((type) => type === type.unit.classes[0])
     .flatMap((scope) =>
-      rulesIn(scope, application.classpath.parser.routines(scope.unit.file), interpreter),
+      rulesIn(scope, application.classpath.parser.routines(scope.unit), interpreter),
     );
 
   return (controller) => {

@@ -10,7 +10,9 @@ const PARAMETER = new RegExp(
   String.raw`(?:${REQUEST}|\bServletUtils\.)getParameter(\w*)\(\s*"([^"\\]+)"\s*[,)]`,
   "g",
 );
-const RAW_BODY = new RegExp(String.raw`${REQUEST}get(?:InputStream|Reader)\(`);
+const RAW_BODY = new RegExp(
+  String.raw`${REQUEST}(?:get(?:InputStream|Reader)\(|(?:inputStream|reader)\b)`,
+);
 const OWN_CALL = /(?<![\w.])(?:(?:this|super)\.)?([a-z]\w*)\(/g;
 
 /** `declared` is what the signature binds. A body is inferred only where that has none. */
@@ -69,7 +71,7 @@ function filePart(name: string, isList: boolean): Input {
 export function keysReadFrom(variable: string, body: string): string | undefined {
   const name = variable.replaceAll("$", "\\$");
   const lookUp = new RegExp(
-    String.raw`(?:\b${name}\.(?:get\w*|path)\(|\.(?:parse|get)\w+\(\s*${name}\s*,)\s*"([^"\\]+)"`,
+    String.raw`(?:\b${name}(?:\.(?:get\w*|path)\(|\[)|\.(?:parse|get)\w+\(\s*${name}\s*,)\s*"([^"\\]+)"`,
     "g",
   );
   const keys = new Set([...body.matchAll(lookUp)].map(([, key]) => key));

@@ -6,11 +6,10 @@ import { annotationsOf, named } from "../model/annotations.js";
 import { evaluate, findField } from "../model/constants.js";
 import type { JavaClass } from "../syntax.js";
 
-const GUARDS =
-  /\b(?:extends|implements)\b[^{]*(?:Filter|Interceptor\w*|ArgumentResolver|SessionManager)\b/;
+const GUARD = /(?:Filter|Interceptor\w*|ArgumentResolver|SessionManager)$/;
 const READS_HEADER = /\.(?:getHeader|getFirst)\(\s*("[^"]+"|[\w.]+(?:\(\))?)\s*\)/g;
 const DOCUMENTS_HEADER =
-  /\bnew ApiKey\([^,;]+,\s*("[^"]+"|[\w.]+)\s*,\s*(?:"header"|In\.HEADER)|\bnew SecurityScheme\(\)(?=[^;]*\bAPIKEY\b)(?=[^;]*\bHEADER\b)[^;]*?\.name\(\s*("[^"]+"|[\w.]+)\s*\)/g;
+  /\bApiKey\([^,;]+,\s*("[^"]+"|[\w.]+)\s*,\s*(?:"header"|In\.HEADER)|\bSecurityScheme\(\)(?=[^;]*\bAPIKEY\b)(?=[^;]*\bHEADER\b)[^;]*?\.name\(\s*("[^"]+"|[\w.]+)\s*\)/g;
 
 /** The headers that the application's filters, interceptors and resolvers take a token from. */
 export function tokenHeadersOf(application: Application): string[] {
@@ -23,13 +22,15 @@ export function tokenHeadersOf(application: Application): string[] {
         ),
       );
   const guards = classesOf(application, /\.get(?:Header|First)\(/).filter(({ unit }) =>
-    GUARDS.test(unit.file.text),
+    unit.classes
+      .flatMap((type) => [type, ...type.nested])
+      .some(({ supertypes }) => supertypes.some(({ name }) => GUARD.test(name))),
   );
   const names = [
     application.settings.get("sa-token.token-name") ?? [],
-    namesIn(classesOf(application, /\bnew (?:ApiKey|SecurityScheme)\(/), DOCUMENTS_HEADER),
+    namesIn(classesOf(application, /\b(?:ApiKey|SecurityScheme)\(/), DOCUMENTS_HEADER),
     namesIn(guards, READS_HEADER),
-    classesOf(application, /\.oauth2ResourceServer\(|^@EnableResourceServer\b/m).map(
+    classesOf(application, /\boauth2ResourceServer\s*[({]|^@EnableResourceServer\b/m).map(
       () => "Authorization",
     ),
   ].flat();

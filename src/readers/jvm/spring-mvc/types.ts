@@ -11,6 +11,8 @@ export interface HandlerParameter {
   name: string;
   type: JavaType;
   annotations: Annotation[];
+  /** Kotlin gives it a value when the request has none. */
+  hasDefault: boolean;
   doc?: string;
   location: Location;
 }

@@ -67,7 +67,7 @@ function readVersioning(application: Application): Versioning {
     .filter(({ outer }) => !outer)
     .flatMap((scope) =>
       classpath.parser
-        .routines(scope.unit.file)
+        .routines(scope.unit)
         .flatMap((routine) => routine.calls.map((call) => ({ scope, call }))),
     );
   const values = (key: string, method: string): string[] => [
