@@ -33,7 +33,7 @@ const LAYERS = {
     ["features"],
     ["mcp"],
     ["http"],
-    ["node"],
+    ["node", "worker"],
     ["index.ts", "generated.ts"],
     ["testing"],
   ],

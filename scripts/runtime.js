@@ -13,6 +13,8 @@ const SERVER_ENTRIES = {
 };
 const ENTRIES = {
   ...SERVER_ENTRIES,
+  "mount-node": "runtime/node/mount",
+  worker: "runtime/worker/index",
   testing: "runtime/testing/index",
   tooling: "runtime/testing/tooling",
 };
@@ -118,12 +120,16 @@ export async function buildRuntime(root) {
     type: "module",
     main: "index.js",
     types: "index.d.ts",
-    imports,
+    imports: { ...imports, "#mount": { workerd: "./worker.js", default: "./mount-node.js" } },
+    // A server that is not mounted then loads none of mount.js, although its index exports it.
+    sideEffects: ["./start.js", "./node.js", "./testing.js", "./lib/**"],
     engines,
   };
   writeFileSync(join(dir, "package.json"), `${JSON.stringify(manifest, undefined, 2)}\n`);
   // The project's build injects this file. It exports nothing, since an export would hide a global.
   writeFileSync(join(dir, "start.js"), `${BANNER}\nimport "./node.js";\n`);
+  writeFileSync(join(dir, "mount.js"), `${BANNER}\nexport { createHandler } from "#mount";\n`);
+  writeFileSync(join(dir, "mount.d.ts"), `${BANNER}\nexport * from "./mount-node.js";\n`);
   const licences = BUNDLED.map((name) => licenceOf(root, name));
   writeFileSync(
     join(dir, "LICENSE"),
@@ -157,6 +163,8 @@ function fileNamer(root) {
     if (libraryOf(id)) return MERGED[libraryOf(id)] ?? `libraries/${libraryOf(id)}`;
     if (!path.startsWith("src/")) return null;
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
+    // Grouped with its folder, it would make each of those modules load HTTP serving.
+    if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
     atStart ??= from(Object.values(SERVER_ENTRIES));
     const folder = /^src\/(?:runtime\/(?:features\/)?)?([^/.]+)/.exec(path)[1];
     if (atStart.has(id)) return folder === "node" ? "node" : "core";

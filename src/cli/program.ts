@@ -4,6 +4,7 @@ import { declareClient, declareConnect } from "./flags/client.js";
 import { declareCreate } from "./flags/create.js";
 import { declareAdd, declareGenerate, declareLint, declareOpenApi } from "./flags/project.js";
 import { refuseRepeats } from "./flags/shared.js";
+import { declarePack } from "./flags/pack.js";
 import { refuseFlagsKeptByNpm } from "./flags/npm-create.js";
 
 export function mcpkilnProgram(): Command {
@@ -18,6 +19,7 @@ export function mcpkilnProgram(): Command {
   declareClient(program);
   declareConnect(program.command("connect"));
   program.commands.forEach(refuseRepeats);
+  declarePack(program.command("pack"));
   return program;
 }
 

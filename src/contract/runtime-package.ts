@@ -1,6 +1,19 @@
 /** Where a project keeps the prebuilt runtime. */
 export const RUNTIME_FOLDER = "vendor/mcpkiln-runtime";
 
+/** The file that marks the root of a packed server. */
+export const PACK_MARKER = "mcpkiln-pack.json";
+
+/** The names that a Worker's code and its configuration must agree on. */
+export const WORKER = { className: "McpServer", binding: "MCP_SERVER_OBJECT" } as const;
+
+/** What `pack` calls in a project's own copy of the runtime, so that the project's libraries are used. */
+export type Bundler = (
+  catalog: { files?: string[] },
+  root: string,
+  folder: string,
+) => Promise<{ inputs: string[] }>;
+
 /** The schema builders that generated code imports from the runtime, so no constant may take their names. */
 export const BUILDER_NAMES: readonly string[] =
   "base64Text contains date dateTime decimal fieldsOf file ifType int64 joined jsonLiteral not nullish propertyCount propertyNames time timed uniqueItems when whenPresent withPatterns".split(

@@ -9,6 +9,7 @@ export const OVERVIEW = "src/generated/README.md";
 export const RUNTIME = {
   index: `${RUNTIME_FOLDER}/index.js`,
   generated: `${RUNTIME_FOLDER}/generated.js`,
+  mount: `${RUNTIME_FOLDER}/mount.js`,
   node: `${RUNTIME_FOLDER}/node.js`,
   sandbox: `${RUNTIME_FOLDER}/sandbox/index.js`,
   testing: `${RUNTIME_FOLDER}/testing.js`,

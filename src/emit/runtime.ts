@@ -12,8 +12,8 @@ const PREBUILT = join(PACKAGE_ROOT, "dist", "vendor");
 
 /** The paths that users' own code imports. */
 const RE_EXPORTS = {
-  "src/runtime/index.ts": RUNTIME.index,
-  "src/runtime/testing/index.ts": RUNTIME.testing,
+  "src/runtime/index.ts": [RUNTIME.index, RUNTIME.mount],
+  "src/runtime/testing/index.ts": [RUNTIME.testing],
 };
 
 export function runsCode({ builtins = [] }: Server): boolean {
@@ -30,9 +30,9 @@ export function emitRuntime(server: Server, output: Output): void {
     output.text(`${RUNTIME_FOLDER}/${path}`, readFileSync(source));
   }
   output.text(`${RUNTIME_FOLDER}/.gitattributes`, "* linguist-generated gitlab-generated\n");
-  for (const [path, target] of Object.entries(RE_EXPORTS)) {
+  for (const [path, targets] of Object.entries(RE_EXPORTS)) {
     const file = new CodeFile(path);
-    file.add(`export * from ${quote(file.specifier(target))};`);
+    file.add(targets.map((target) => `export * from ${quote(file.specifier(target))};`).join("\n"));
     output.code(file);
   }
 }

@@ -3,7 +3,7 @@ import type { LogDestination } from "../base/logger.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";
-import { cryptography } from "./cryptography.js";
+import { cryptography } from "../core/cryptography.js";
 import { findProjectRoot, projectFile } from "./project.js";
 import { limitPatternsWith } from "../schema/timed-pattern.js";
 import { timeLimit } from "./time-limit.js";

@@ -7,6 +7,7 @@ Serves MCP over stdio, or with --http over Streamable HTTP at /mcp.
   --http       Serve HTTP
   --port N     The port to listen on; 0 picks a free one
   --host H     The address to listen on; loopback by default
+  --version    Show the server's version
   -h, --help   Show this text
 
 Settings come from the environment and the project's .env file: see .env.example.
@@ -22,6 +23,7 @@ export class UsageError extends Error {
 
 export interface Flags {
   help: boolean;
+  version: boolean;
   http: boolean;
   port: number | undefined;
   host: string | undefined;
@@ -29,6 +31,7 @@ export interface Flags {
 
 const OPTIONS = {
   help: { type: "boolean", short: "h" },
+  version: { type: "boolean" },
   http: { type: "boolean" },
   port: { type: "string" },
   host: { type: "string" },
@@ -43,12 +46,12 @@ export function parseFlags(args: string[]): Flags {
   } catch (error) {
     throw new UsageError((error as Error).message.replace(/\.(?:\s.*)?$/s, ""));
   }
-  const { help = false, http = false, port, host } = values;
+  const { help = false, version = false, http = false, port, host } = values;
   if (!help && !http && (port ?? host) !== undefined) {
     throw new UsageError("--port and --host need --http");
   }
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= MAX_PORT)) {
     throw new UsageError(`--port is "${port}", not a number from 0 to ${MAX_PORT}`);
   }
-  return { help, http, port: port === undefined ? undefined : Number(port), host };
+  return { help, version, http, port: port === undefined ? undefined : Number(port), host };
 }

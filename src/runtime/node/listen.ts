@@ -4,12 +4,11 @@ import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { SettingsError } from "../../contract/errors.js";
-import type { Store } from "../base/store.js";
 import { withoutBrackets } from "../http/address.js";
-import type { FetchDocument } from "../http/auth/verifier.js";
 import { createHttpHandler, type HttpHandler } from "../http/handler.js";
 import type { App } from "../mcp/app.js";
 import { prepareDrain } from "./drain.js";
+import { fetchThroughProxy, openRedis } from "./services.js";
 
 /** Longer than common proxies wait, so that they hang up first and never use a closing socket. */
 const KEEP_ALIVE_MS = 75_000;
@@ -54,7 +53,8 @@ export async function listen(app: App, address: Address = {}): Promise<HttpServi
     requestTimeout: REQUEST_TIMEOUT_MS,
   });
   const drain = prepareDrain(server);
-  const store = await openRedis(app);
+  const { redisUrl } = app.settings.http();
+  const store = redisUrl ? await openRedis(app, redisUrl) : undefined;
   let origin = "";
   let handler: HttpHandler;
   try {
@@ -103,39 +103,6 @@ function toRequestListener(handler: HttpHandler): RequestListener {
     if (response.socket) void listener(request, response);
     else response.once("socket", () => process.nextTick(listener, request, response));
   };
-}
-
-/** Uses the API's proxy and certificates. Keys are seldom fetched, so nothing is kept open. */
-function fetchThroughProxy(app: App): FetchDocument {
-  const { settings, log } = app;
-  const onSecret = (secret: string): void => app.addSecret(secret);
-  return async (url, init) => {
-    const { Dispatchers } = await import("./dispatchers.js");
-    const { fetch } = (await import("undici")).default;
-    const dispatchers = new Dispatchers({ network: settings.network, log, onSecret });
-    try {
-      const reply = await fetch(url, { ...init, dispatcher: await dispatchers.for(url) });
-      return new Response(reply.ok ? await reply.text() : null, { status: reply.status });
-    } finally {
-      await dispatchers.close();
-    }
-  };
-}
-
-async function openRedis(app: App): Promise<Store | undefined> {
-  const url = app.settings.http().redisUrl;
-  if (!url) return undefined;
-  if (!app.settings.secret) {
-    app.log.warn(
-      "MCP_SECRET is not set, so a confirmation works only on the replica that asked for it.",
-    );
-  }
-  const { createRedisStore } = await import("./redis.js");
-  return createRedisStore(url, {
-    namespace: `mcp:${app.catalog.name}`,
-    log: app.log,
-    onSecret: (secret) => app.addSecret(secret),
-  });
 }
 
 async function bind(server: Server, host: string, port: number): Promise<string> {

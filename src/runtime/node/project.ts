@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { PACK_MARKER } from "../../contract/runtime-package.js";
 
 const CODE_FOLDER = dirname(fileURLToPath(import.meta.url));
 const BUNDLE_FOLDER = basename(CODE_FOLDER) === "chunks" ? dirname(CODE_FOLDER) : CODE_FOLDER;
@@ -8,7 +9,8 @@ const BUNDLE_FOLDER = basename(CODE_FOLDER) === "chunks" ? dirname(CODE_FOLDER) 
 /** Hosts start servers from any folder, so the project is found from where this code lies. */
 export function findProjectRoot(bundle = BUNDLE_FOLDER): string {
   for (let folder = bundle; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, "mcp.yaml"))) return folder;
+    // A packed server may be installed inside another project, whose `.env` is not its own.
+    if (["mcp.yaml", PACK_MARKER].some((file) => existsSync(join(folder, file)))) return folder;
     if (dirname(folder) === folder) break;
   }
   // Only the build was shipped.

@@ -29,6 +29,10 @@ export async function serve(
     warnings.push(...(await loadEnvFile(root, process.env)));
     const definition = typeof source === "function" ? (await source()).default : source;
     warnings.push(...variableWarnings(process.env, definition.catalog));
+    if (flags.version) {
+      output.stdout.write(`${definition.catalog.version}\n`);
+      return await output.exit(0);
+    }
     const app = createNodeApp(definition, { env: process.env, root, logTo: output.stderr });
     output.useLogger(app.log);
     logWarnings();

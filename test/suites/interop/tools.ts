@@ -1,7 +1,6 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import lockfile from "proper-lockfile";
+import { installOnce, installTools } from "../../support/install.js";
 import { REPO, run, succeed } from "../../support/project.js";
 
 export const TOOLS = fileURLToPath(new URL("tools", import.meta.url));
@@ -15,27 +14,9 @@ export const INSPECTOR = join(
   "@modelcontextprotocol/inspector/clients/launcher/build/index.js",
 );
 
-/** Runs `install` unless `folder` was last installed from the same list. Test files may race here. */
-async function installOnce(list: string, folder: string, install: () => Promise<unknown>) {
-  const release = await lockfile.lock(list, {
-    retries: { retries: 1200, maxTimeout: 500, minTimeout: 100 },
-  });
-  try {
-    const wanted = readFileSync(list, "utf8");
-    const stamp = join(folder, ".installed");
-    if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-    await install();
-    writeFileSync(stamp, wanted);
-  } finally {
-    await release();
-  }
-}
-
 /** Installs the npm tools, and gives the Node 22 that they run on. Servers stay on the caller's Node. */
 export async function installNodeTools(): Promise<string> {
-  await installOnce(join(TOOLS, "package-lock.json"), MODULES, () =>
-    succeed(run("npm", ["ci", "--no-audit", "--no-fund"], { cwd: TOOLS })),
-  );
+  await installTools(TOOLS);
   return join(MODULES, "node", "bin", "node");
 }
 

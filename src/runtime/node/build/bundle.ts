@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import type { Catalog } from "../../../contract/catalog.js";
-import { RUNTIME_FOLDER } from "../../../contract/runtime-package.js";
+import { type Bundler, RUNTIME_FOLDER } from "../../../contract/runtime-package.js";
 import { esbuildSdkPatches } from "./sdk-patches.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
@@ -16,8 +16,13 @@ export async function buildServer(
   root: string,
   folder = "dist",
 ): Promise<string> {
-  const outdir = join(root, folder);
-  const { outputFiles } = await build({
+  await bundleServer(catalog, root, folder);
+  return resolve(root, folder, "server.js");
+}
+
+export const bundleServer: Bundler = async (catalog, root, folder) => {
+  const outdir = resolve(root, folder);
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: {
       server: "src/generated/main.ts",
@@ -43,6 +48,7 @@ export async function buildServer(
     lineLimit: 500,
     logLevel: "warning",
     write: false,
+    metafile: true,
   });
 
   // A thread loads jq by its path, so it is copied and not bundled.
@@ -62,8 +68,8 @@ export async function buildServer(
   for (const file of catalog.files ?? []) {
     cpSync(join(root, file), join(outdir, "files", file), { dereference: true });
   }
-  return join(outdir, "server.js");
-}
+  return { inputs: [...Object.keys(metafile.inputs), jq] };
+};
 
 /** Packages that start workers or load native code cannot be bundled. `package.json` names them. */
 function unbundled(root: string): string[] {

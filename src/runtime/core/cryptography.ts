@@ -1,6 +1,6 @@
 import type { Cryptography } from "../shape/masking/tokens.js";
 
-/** Loaded on first use, since most servers make no tokens. */
+/** Loaded on first use, since most servers make no tokens. workerd has this module too. */
 const crypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");
 
 export const cryptography: Cryptography = {

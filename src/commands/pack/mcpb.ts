@@ -1,0 +1,74 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { zipSync } from "fflate";
+import { filesIn, type Form, writeJson } from "./form.js";
+import type { Project } from "./project.js";
+import { type Setting, settingsOf } from "./settings.js";
+
+/** A fixed time, so that the same project gives the same bytes. */
+const MTIME = new Date(2000, 0, 1);
+
+/** A bundle that Claude Desktop installs: https://github.com/modelcontextprotocol/mcpb */
+export const mcpb: Form = {
+  bundler: "bundleServer",
+  folder: "dist",
+  finish(project, stage, out) {
+    writeJson(join(stage, "manifest.json"), manifestOf(project));
+    const entries = filesIn(stage).map((file) => [file, readFileSync(join(stage, file))] as const);
+    const archive = zipSync(Object.fromEntries(entries), { mtime: MTIME });
+    writeFileSync(join(out, `${project.name}-${project.server.version}.mcpb`), archive);
+  },
+  notes: ({ server }) =>
+    server.tools.some(({ listing }) => listing.confirm)
+      ? [
+          "Claude Desktop is reported not to show a server's confirmation, so it cannot run the tools that need one. A user who sets MCP_CONFIRM to host in the bundle's settings relies on Claude Desktop's own approval instead.",
+        ]
+      : [],
+};
+
+function manifestOf({ name, description, server, packageJson }: Project): object {
+  const { author = name, license, homepage, keywords, engines } = packageJson;
+  const settings = settingsOf(server);
+  const key = (setting: Setting): string => setting.name.toLowerCase();
+  return {
+    manifest_version: "0.3",
+    name,
+    display_name: server.name,
+    version: server.version,
+    description,
+    author: typeof author === "string" ? { name: author.replace(/\s*[<(].*/, "") } : author,
+    license,
+    homepage,
+    keywords,
+    server: {
+      type: "node",
+      entry_point: "dist/server.js",
+      mcp_config: {
+        command: "node",
+        args: ["${__dirname}/dist/server.js"],
+        env: Object.fromEntries(
+          settings.map((each) => [each.name, `\${user_config.${key(each)}}`]),
+        ),
+      },
+    },
+    // What is listed depends on the settings.
+    tools_generated: true,
+    prompts_generated: server.prompts.length > 0,
+    compatibility: { runtimes: { node: engines?.node } },
+    user_config: Object.fromEntries(settings.map((each) => [key(each), fieldOf(each)])),
+  };
+}
+
+function fieldOf(setting: Setting): object {
+  const { name, meaning, type, required, secret } = setting;
+  // A host passes the placeholder itself for a field that has neither a value nor a default.
+  const blank = type === "boolean" ? false : "";
+  return {
+    type,
+    title: name,
+    description: meaning,
+    required,
+    sensitive: secret,
+    default: required ? undefined : (setting.default ?? blank),
+  };
+}

@@ -1,0 +1,106 @@
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { RUNTIME } from "../../emit/paths.js";
+import { VERSION } from "../../version.js";
+import { filesIn, type Form, writeJson } from "./form.js";
+import { bundledLicences, licenceFilesIn } from "./licences.js";
+import { mcpb } from "./mcpb.js";
+import { npm } from "./npm.js";
+import { type Project, readProject } from "./project.js";
+import { refuseSecrets } from "./secrets.js";
+import { worker } from "./worker.js";
+
+const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
+
+export type FormName = keyof typeof FORMS;
+
+export interface Packed {
+  files: string[];
+  notes: string[];
+}
+
+/** Packs from a staging folder that holds only the bundle, so nothing else of the project can travel. */
+export async function packProject(folder: string, name: FormName, out?: string): Promise<Packed> {
+  const form = FORMS[name];
+  const project = await readProject(resolve(folder));
+  refuseExternal(project);
+  form.check?.(project);
+
+  const target = out === undefined ? join(project.root, "packed", name) : resolve(out);
+  const scratch = mkdtempSync(join(tmpdir(), "mcpkiln-pack-"));
+  try {
+    const [stage, made] = [join(scratch, "stage"), join(scratch, "out")];
+    await fillStage(project, form, stage);
+    mkdirSync(made);
+    await form.finish(project, stage, made);
+    copyOut(made, target);
+    if (out === undefined) writeFileSync(join(target, "..", ".gitignore"), "*\n");
+    const files = filesIn(made).map((file) => join(target, file));
+    return { files, notes: [...leftBehind(project), ...form.notes(project)] };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function fillStage(project: Project, form: Form, stage: string): Promise<void> {
+  const { root, server } = project;
+  const files = [...new Set(server.resources.flatMap(({ file }) => file ?? []))];
+  const { inputs } = await bundle(root, form, files, join(stage, form.folder));
+  refuseSecrets(project, stage, files);
+  writeFileSync(join(stage, "THIRD_PARTY_LICENSES.txt"), bundledLicences(root, inputs));
+  for (const file of licenceFilesIn(root)) cpSync(join(root, file), join(stage, file));
+  if (form.bundler === "bundleServer") writeJson(join(stage, PACK_MARKER), { mcpkiln: VERSION });
+}
+
+async function bundle(
+  root: string,
+  form: Form,
+  files: string[],
+  folder: string,
+): ReturnType<Bundler> {
+  try {
+    const url = pathToFileURL(join(root, RUNTIME.tooling)).href;
+    const tooling = (await import(url)) as Record<Form["bundler"], Bundler>;
+    return await tooling[form.bundler]({ files }, root, folder);
+  } catch (error) {
+    // The bundler has printed its own errors, each with its place.
+    const reason = "errors" in (error as Error) ? "see the errors above" : (error as Error).message;
+    return fail(
+      { code: "build-failed", message: `The server could not be bundled: ${reason}.` },
+      error,
+    );
+  }
+}
+
+function copyOut(made: string, target: string): void {
+  try {
+    cpSync(made, target, { recursive: true });
+  } catch (error) {
+    fail({
+      code: "pack-failed",
+      message: `${target} cannot be written (${(error as NodeJS.ErrnoException).code}).`,
+      fix: "Name another folder with --out.",
+    });
+  }
+}
+
+function refuseExternal({ packageJson }: Project): void {
+  const { external = [] } = packageJson.mcpkiln ?? {};
+  if (external.length === 0) return;
+  fail({
+    code: "external-packages",
+    message: `A packed server has no dependencies, but mcpkiln.external leaves out ${external.join(", ")}.`,
+    fix: "Let them be bundled, or ship the server as a container.",
+    location: { file: "package.json" },
+  });
+}
+
+/** A restriction such as MCP_READ_ONLY is easily taken for part of the server. */
+function leftBehind({ env }: Project): string[] {
+  const names = Object.keys(env);
+  return names.length > 0 ? [`.env is not packed, so these are unset: ${names.join(", ")}.`] : [];
+}

@@ -1,0 +1,59 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { WORKER } from "../../contract/runtime-package.js";
+import { lackedByWorkers } from "../../contract/worker-limits.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { runsCode } from "../../emit/runtime.js";
+import { apiVariables } from "../../emit/variables.js";
+import { MANIFEST } from "../../write/paths.js";
+import { type Form, writeJson } from "./form.js";
+
+/** It gives `node:http`, `process.env` and evaluation at start. */
+const COMPATIBILITY_DATE = "2025-10-01";
+
+/** A Cloudflare Worker, and the configuration that `wrangler deploy` reads. */
+export const worker: Form = {
+  bundler: "bundleWorker",
+  folder: ".",
+  check({ server }) {
+    if (!runsCode(server)) return;
+    fail({
+      code: "not-for-workers",
+      message: "A Worker cannot run scripts, since their sandbox needs a thread.",
+      fix: "Take run_read_code and run_write_code out of `builtins`, or pack for npm.",
+      location: { file: MANIFEST },
+    });
+  },
+  finish({ name }, stage, out) {
+    writeJson(join(stage, "wrangler.json"), {
+      name,
+      main: "worker.js",
+      no_bundle: true,
+      compatibility_date: COMPATIBILITY_DATE,
+      // The second lets a client that hangs up cancel its call.
+      compatibility_flags: ["nodejs_compat", "enable_request_signal"],
+      durable_objects: { bindings: [{ name: WORKER.binding, class_name: WORKER.className }] },
+      migrations: [{ tag: "v1", new_sqlite_classes: [WORKER.className] }],
+      // This file is written anew each time, so variables are kept on Cloudflare.
+      keep_vars: true,
+      // The audit lines go to the Worker's log.
+      observability: { enabled: true },
+    });
+    cpSync(stage, out, { recursive: true });
+  },
+  notes({ server, env }) {
+    const names = apiVariables(server).map(({ name }) => name);
+    const needed = ["MCP_TOKENS or MCP_OAUTH_ISSUER", "MCP_PUBLIC_URL", ...names];
+    const lacks = Object.keys(env).flatMap((name) => {
+      const lack = lackedByWorkers(name);
+      return lack
+        ? `.env sets ${name}, but a Worker has no ${lack}, and will not start with it.`
+        : [];
+    });
+    return [
+      `Set these with \`wrangler secret put\`: ${needed.join(", ")}.`,
+      "A Worker refuses a call that has a jq filter, a file's path, or a long text for a pattern that may backtrack.",
+      ...lacks,
+    ];
+  },
+};

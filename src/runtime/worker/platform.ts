@@ -1,0 +1,42 @@
+import { STATUS_CODES } from "node:http";
+import { ToolError } from "../../contract/errors.js";
+import { cryptography } from "../core/cryptography.js";
+import type { Platform } from "../core/platform.js";
+import type { TimeLimit } from "../schema/timed-pattern.js";
+import { fetchTransport } from "./transport.js";
+
+/** The project files that resources read, by path. */
+export type Files = Record<string, Uint8Array>;
+
+function lacking(what: string, hint?: string): never {
+  throw new ToolError("NOT_IMPLEMENTED", `This server runs as a Worker, which cannot ${what}.`, {
+    hint,
+  });
+}
+
+/** A Worker has no thread to stop, and a match that ran on would hold up every caller. */
+export const refuseSlowMatch: TimeLimit = () =>
+  lacking(
+    "check a text of this length against a pattern that may backtrack",
+    "Nothing was done. The operator can give the argument a simpler `pattern` in mcp.yaml.",
+  );
+
+export function workerPlatform(files: Files): Platform {
+  return {
+    cryptography,
+    openTransport: async () => fetchTransport,
+    // The transport gives decoded bytes.
+    decompress: async (bytes) => bytes,
+    loadCharsets: async () => (await import("iconv-lite")).default,
+    statusText: (status) => STATUS_CODES[status],
+    readUpload: async () => lacking("read files", "Give the content as base64."),
+    saveFile: async () => lacking("save files"),
+    projectFile: () => lacking("read files"),
+    async readProjectFile(path, declaredType) {
+      const { filePart } = await import("../core/file-part.js");
+      return filePart(files[path] ?? lacking(`read ${path}`), path, declaredType);
+    },
+    runJq: async () =>
+      lacking("run a filter", "Narrow the result with `select` or the tool's own arguments."),
+  };
+}
