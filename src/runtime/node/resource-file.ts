@@ -3,6 +3,7 @@ import type { Part } from "../base/content.js";
 import { ToolError } from "../../contract/errors.js";
 import { filePart } from "../core/file-part.js";
 import { projectFile } from "./project.js";
+import { upstreamPlatform } from "./upstream-platform.js";
 
 /** Reads the file anew each time, so that an edit shows without a restart. */
 export async function readProjectFile(
@@ -16,5 +17,5 @@ export async function readProjectFile(
       cause,
     });
   });
-  return filePart(bytes, path, declaredType);
+  return filePart(bytes, path, declaredType, upstreamPlatform.loadCharsets);
 }

@@ -21,20 +21,22 @@ export const refuseSlowMatch: TimeLimit = () =>
     "Nothing was done. The operator can give the argument a simpler `pattern` in mcp.yaml.",
   );
 
+const loadCharsets: Platform["loadCharsets"] = async () => (await import("iconv-lite")).default;
+
 export function workerPlatform(files: Files): Platform {
   return {
     cryptography,
     openTransport: async () => fetchTransport,
     // The transport gives decoded bytes.
     decompress: async (bytes) => bytes,
-    loadCharsets: async () => (await import("iconv-lite")).default,
+    loadCharsets,
     statusText: (status) => STATUS_CODES[status],
     readUpload: async () => lacking("read files", "Give the content as base64."),
     saveFile: async () => lacking("save files"),
     projectFile: () => lacking("read files"),
     async readProjectFile(path, declaredType) {
       const { filePart } = await import("../core/file-part.js");
-      return filePart(files[path] ?? lacking(`read ${path}`), path, declaredType);
+      return filePart(files[path] ?? lacking(`read ${path}`), path, declaredType, loadCharsets);
     },
     runJq: async () =>
       lacking("run a filter", "Narrow the result with `select` or the tool's own arguments."),

@@ -1,7 +1,7 @@
 import { memoize } from "../../../contract/lazy.js";
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
-import { bootVersionOf } from "../build/boot-version.js";
+import { bootVersionOf } from "../boot-version.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import type { JavaClass } from "../syntax.js";
 import { jsonValues } from "./enums.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { memoize } from "../../../contract/lazy.js";
 import type { Application } from "../application.js";
-import { bootVersionOf } from "../build/boot-version.js";
+import { bootVersionOf } from "../boot-version.js";
 import { locationOf } from "../model/classpath.js";
 import type { JavaClass } from "../syntax.js";
 

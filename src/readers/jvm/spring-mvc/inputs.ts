@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../text/json.js";
 import type { Application } from "../application.js";
-import { bootVersionOf } from "../build/boot-version.js";
+import { bootVersionOf } from "../boot-version.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";

@@ -1,5 +1,5 @@
-import { memoize } from "../../../contract/lazy.js";
-import { type Application, classesOf } from "../application.js";
+import { memoize } from "../../contract/lazy.js";
+import { type Application, classesOf } from "./application.js";
 
 export interface BootVersion {
   major: number;
