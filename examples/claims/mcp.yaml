@@ -14,6 +14,14 @@ api:
   dates: { format: "yyyy-MM-dd HH:mm:ss", zone: Asia/Shanghai }
   envelope: { field: code, success: [0], message: msg, data: data }
 
+apis:
+  payment: # read from its source
+    source: payment-service
+    baseUrl: http://127.0.0.1:8081
+    dialect: spring
+    auth: { type: header, name: X-Api-Key }
+    envelope: { field: success, success: [true], message: errorMsg, data: result }
+
 redact:
   logs:
     - phone
@@ -59,6 +67,13 @@ tools:
     description: Get the drug, diagnosis, amount, status and attachments of one claim.
     args:
       id: &claimId { description: "The claim's 19-digit id, as a string." }
+  track_claim:
+    title: Track a claim's payment
+    description: Get the status of one claim, with its payments and how much has been paid, in yuan.
+    readOnly: true
+    uses: ["GET /claims/{id}", "payment GET /payments"]
+    input:
+      id: { type: string, pattern: '^\d{19}$', description: "The claim's 19-digit id." }
 
   read_medical_record:
     title: Read a medical record

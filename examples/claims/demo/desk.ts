@@ -15,12 +15,20 @@ export interface Desk {
   close(): Promise<Record<string, unknown>[]>;
 }
 
-export async function openDesk(serviceUrl: string, usernames: string[]): Promise<Desk> {
+/** The base URLs of the two services. */
+export interface Services {
+  claims: string;
+  payment: string;
+}
+
+export async function openDesk(services: Services, usernames: string[]): Promise<Desk> {
   const mcpTokens = new Map(usernames.map((username) => [username, randomUUID()]));
   const server = spawn(process.execPath, [SERVER, "--http", "--port", "0"], {
     stdio: ["ignore", "ignore", "pipe"],
     env: {
-      API_BASE_URL: serviceUrl,
+      API_BASE_URL: services.claims,
+      PAYMENT_API_BASE_URL: services.payment,
+      PAYMENT_API_AUTH: "demo-payment-key",
       MCP_TOKENS: [...mcpTokens].map((pair) => pair.join(":")).join(),
       // The most that can be logged, to show that it is safe.
       LOG_LEVEL: "trace",
@@ -43,7 +51,7 @@ export async function openDesk(serviceUrl: string, usernames: string[]): Promise
     async signIn(username, confirm = () => false) {
       const headers = {
         Authorization: `Bearer ${mcpTokens.get(username)}`,
-        "X-Upstream-Authorization": `Bearer ${await serviceToken(serviceUrl, username)}`,
+        "X-Upstream-Authorization": `Bearer ${await serviceToken(services.claims, username)}`,
       };
       const client = new Client(
         { name: "claims-desk", version: "1.0.0" },

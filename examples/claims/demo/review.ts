@@ -1,7 +1,8 @@
 import type { Client } from "@modelcontextprotocol/client";
-import { type Desk, openDesk } from "./desk.js";
+import { type Desk, openDesk, type Services } from "./desk.js";
 
 const CLAIM_ID = "1873456789012345681";
+const APPROVED_CLAIM_ID = "1873456789012345679";
 
 type Fields = Record<string, unknown>;
 type Claim = {
@@ -16,9 +17,9 @@ type Scan = { lines: { text: string }[] };
 /** Told of each step as it ends. */
 export type Report = (step: string, result: unknown) => void;
 
-/** Plays a model's part from a script, against any claims service. Gives the server's log. */
-export async function runReview(serviceUrl: string, report: Report): Promise<Fields[]> {
-  const desk = await openDesk(serviceUrl, ["reviewer", "lisi"]);
+/** Plays a model's part from a script, against real services or the stand-in. Gives the server's log. */
+export async function runReview(services: Services, report: Report): Promise<Fields[]> {
+  const desk = await openDesk(services, ["reviewer", "lisi"]);
   try {
     await reviewClaim(desk, report);
     await actAsMember(desk, report);
@@ -64,6 +65,7 @@ async function reviewClaim(desk: Desk, report: Report): Promise<void> {
   const { citation } = await call("The drug's cover", "check_drug", { ...question, markers });
   await read("The clause that it cites", String(citation));
   await call("Without the test result", "check_drug", question);
+  await call("An earlier claim's payments", "track_claim", { id: APPROVED_CLAIM_ID });
   await call("A policy that does not exist", "query_policy", { policyNo: "PA2024-999999" });
 }
 
@@ -81,6 +83,7 @@ async function actAsMember(desk: Desk, report: Report): Promise<void> {
     ...another,
     file: "record-20250210.png",
   });
+  await call("And for its payments", "track_claim", { id: APPROVED_CLAIM_ID });
 
   const own = { policyNo: "PA2024-100002" };
   await call("A mask is not saved", "update_insured", { ...own, idCard: "[redacted]" });

@@ -15,7 +15,8 @@ buildExample("claims");
 const { startStandIn } = await import("./stand-in.js");
 const service = await startStandIn();
 try {
-  const calls = (await runReview(service.url, show)).filter((line) => "outcome" in line);
+  const services = { claims: service.url, payment: service.url };
+  const calls = (await runReview(services, show)).filter((line) => "outcome" in line);
   const lines = calls.map(({ caller, capability, args, outcome }) =>
     [caller, capability, JSON.stringify(args), outcome].join("  "),
   );

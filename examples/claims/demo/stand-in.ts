@@ -20,8 +20,9 @@ type Seed = {
 };
 
 const SEED = new URL("../service/src/main/resources/seed.json", import.meta.url);
+const PAYMENTS = new URL("../payment-service/src/main/resources/seed.json", import.meta.url);
 
-/** The part of the claims service that mcp.yaml uses, and its login, over the service's own seed. */
+/** The parts of both services that mcp.yaml uses, and the login, over their own seeds. */
 export async function startStandIn(): Promise<Stub> {
   const seed = JSON.parse(readFileSync(SEED, "utf8")) as Seed;
   const tokens = new Map<string, User>();
@@ -70,6 +71,7 @@ export async function startStandIn(): Promise<Stub> {
   const stub = await startStub();
   stub.reply(({ method, url, headers, body }) => {
     if (url === "/auth/login") return login(JSON.parse(String(body)) as User);
+    if (url.startsWith("/payments?")) return paymentsOf(url.split("=")[1]);
     const user = tokens.get(headers.authorization ?? "");
     if (!user) return refuse(401, "未登录或登录已过期");
 
@@ -106,6 +108,11 @@ export async function startStandIn(): Promise<Stub> {
     }
   });
   return stub;
+}
+
+function paymentsOf(claimId: string | undefined): StubReply {
+  const all = JSON.parse(readFileSync(PAYMENTS, "utf8")) as { claimId: string }[];
+  return { json: { success: true, result: all.filter((each) => each.claimId === claimId) } };
 }
 
 function mayRead(user: User, policy: Policy): boolean {

@@ -1,10 +1,10 @@
 import { beforeAll, expect, it } from "vitest";
-import { serviceToken } from "../../../examples/claims/demo/desk.js";
+import { type Services, serviceToken } from "../../../examples/claims/demo/desk.js";
 import { runReview } from "../../../examples/claims/demo/review.js";
 import { buildExample } from "../../../examples/prepare.js";
 
 /** What the demo's review must show, whether the service is the stand-in or Spring Boot. */
-export function testReview(start: () => Promise<{ url: string; stop(): Promise<void> }>): void {
+export function testReview(start: () => Promise<Services & { stop(): Promise<unknown> }>): void {
   const steps: Record<string, unknown> = {};
   let log: Record<string, unknown>[] = [];
   let stored: unknown;
@@ -13,9 +13,9 @@ export function testReview(start: () => Promise<{ url: string; stop(): Promise<v
     buildExample("claims");
     const service = await start();
     try {
-      log = await runReview(service.url, (step, result) => (steps[step] = result));
-      const headers = { authorization: `Bearer ${await serviceToken(service.url, "lisi")}` };
-      stored = await (await fetch(`${service.url}/policies/PA2024-100002`, { headers })).json();
+      log = await runReview(service, (step, result) => (steps[step] = result));
+      const headers = { authorization: `Bearer ${await serviceToken(service.claims, "lisi")}` };
+      stored = await (await fetch(`${service.claims}/policies/PA2024-100002`, { headers })).json();
     } finally {
       await service.stop();
     }
@@ -55,6 +55,19 @@ export function testReview(start: () => Promise<{ url: string; stop(): Promise<v
     expect(steps).toMatchObject({
       "The member lisi asks for another's policy": refusal,
       "And for its record": refusal,
+      "And for its payments": refusal,
+    });
+  });
+
+  it("joins a claim with its payments from the second service", () => {
+    expect(steps["An earlier claim's payments"]).toMatchObject({
+      status: "APPROVED",
+      claimed: 15300.1,
+      paid: 10000,
+      payments: [
+        { state: "paid", accountNo: "411*********1111" },
+        { amount: 5300.1, state: "scheduled" },
+      ],
     });
   });
 

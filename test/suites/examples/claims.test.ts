@@ -11,7 +11,7 @@ describe("examples/claims", () => {
       // It imports the example's runtime, which a fresh checkout lacks.
       const { startStandIn } = await import("../../../examples/claims/demo/stand-in.js");
       const standIn = await startStandIn();
-      return { url: standIn.url, stop: () => standIn.close() };
+      return { claims: standIn.url, payment: standIn.url, stop: () => standIn.close() };
     }));
 
   it("runs as npm run demo:claims", async () => {

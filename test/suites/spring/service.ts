@@ -7,10 +7,10 @@ import { lock } from "proper-lockfile";
 import { REPO } from "../../support/project.js";
 
 const SERVICE = join(REPO, "examples/claims/service");
+const PAYMENT = join(REPO, "examples/claims/payment-service");
 const PROBE = join(REPO, "test/suites/spring/fixtures/probe");
 const CACHE = join(REPO, ".cache/spring");
 const BUILT = "target/built";
-const JAR = "target/claims-service.jar";
 /** The probe writes its workbooks as real services do. */
 const POI =
   "<dependency><groupId>org.apache.poi</groupId><artifactId>poi-ooxml</artifactId><version>5.4.1</version></dependency>";
@@ -27,29 +27,10 @@ export interface Service {
 
 /** Starts the claims service on a free loopback port. `probe` adds controllers that echo what Spring bound. */
 export async function startService(options: { probe?: boolean } = {}): Promise<Service> {
-  const folder = await build();
-  const java = spawn("java", [
-    "-XX:TieredStopAtLevel=1",
-    "-jar",
-    join(folder, JAR),
-    "--server.port=0",
-    `--spring.profiles.active=${options.probe ? "probe" : "default"}`,
-  ]);
-
-  const port = await new Promise<string>((resolve, reject) => {
-    let log = "";
-    const read = (chunk: Buffer): void => {
-      log += chunk.toString();
-      const started = /Tomcat started on port (\d+) /.exec(log)?.[1];
-      if (started) resolve(started);
-    };
-    java.stdout?.on("data", read);
-    java.stderr?.on("data", read);
-    java.on("error", reject);
-    java.on("exit", () => reject(new Error(`The claims service stopped:\n${log}`)));
-  });
-
-  const url = `http://127.0.0.1:${port}/api`;
+  const folder = await build(SERVICE, PROBE);
+  const profile = `--spring.profiles.active=${options.probe ? "probe" : "default"}`;
+  const { url: origin, stop } = await start(join(folder, "target/claims-service.jar"), profile);
+  const url = `${origin}/api`;
   return {
     url,
     folder,
@@ -61,24 +42,51 @@ export async function startService(options: { probe?: boolean } = {}): Promise<S
       });
       return ((await reply.json()) as { data: { token: string } }).data.token;
     },
-    async stop() {
-      if (java.kill("SIGKILL")) await once(java, "exit");
-    },
+    stop,
   };
 }
 
+export async function startPaymentService() {
+  return start(join(await build(PAYMENT), "target/payment-service.jar"));
+}
+
+async function start(jar: string, ...flags: string[]) {
+  const java = spawn("java", ["-XX:TieredStopAtLevel=1", "-jar", jar, "--server.port=0", ...flags]);
+  const port = await new Promise<string>((resolve, reject) => {
+    let log = "";
+    const read = (chunk: Buffer): void => {
+      log += chunk.toString();
+      const started = /Tomcat started on port (\d+) /.exec(log)?.[1];
+      if (started) resolve(started);
+    };
+    java.stdout?.on("data", read);
+    java.stderr?.on("data", read);
+    java.on("error", reject);
+    java.on("exit", () => reject(new Error(`${jar} stopped:\n${log}`)));
+  });
+
+  const stop = async () => {
+    if (java.kill("SIGKILL")) await once(java, "exit");
+  };
+  return { url: `http://127.0.0.1:${port}`, stop };
+}
+
 /** Builds a copy, so that the example stays free of test code, and keeps it until a source changes. */
-async function build(): Promise<string> {
-  const folder = join(CACHE, sourceHash());
+async function build(project: string, probe?: string): Promise<string> {
+  const folder = join(CACHE, sourceHash(project, probe));
   mkdirSync(CACHE, { recursive: true });
   // Test files run side by side, and two Mavens must not fill one repository at once.
   const release = await lock(CACHE, { retries: { retries: 1200, factor: 1, minTimeout: 500 } });
   try {
     if (existsSync(join(folder, BUILT))) return folder;
-    cpSync(join(SERVICE, "src"), join(folder, "src"), { recursive: true });
-    const pom = readFileSync(join(SERVICE, "pom.xml"), "utf8");
-    writeFileSync(join(folder, "pom.xml"), pom.replace("</dependencies>", `${POI}$&`));
-    cpSync(PROBE, join(folder, "src/main/java/com/example/claims/probe"), { recursive: true });
+    cpSync(join(project, "src"), join(folder, "src"), { recursive: true });
+    const pom = readFileSync(join(project, "pom.xml"), "utf8");
+    writeFileSync(
+      join(folder, "pom.xml"),
+      probe ? pom.replace("</dependencies>", `${POI}$&`) : pom,
+    );
+    if (probe)
+      cpSync(probe, join(folder, "src/main/java/com/example/claims/probe"), { recursive: true });
     const maven = spawn("mvn", ["--batch-mode", "--quiet", "package"], {
       cwd: folder,
       stdio: "inherit",
@@ -94,9 +102,9 @@ async function build(): Promise<string> {
   }
 }
 
-function sourceHash(): string {
-  const hash = createHash("sha256").update(readFileSync(join(SERVICE, "pom.xml")));
-  for (const folder of [join(SERVICE, "src"), PROBE]) {
+function sourceHash(project: string, probe?: string): string {
+  const hash = createHash("sha256").update(readFileSync(join(project, "pom.xml")));
+  for (const folder of [join(project, "src"), ...(probe ? [probe] : [])]) {
     const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
     for (const name of names.filter((entry) => /\.(java|json|yml)$/.test(entry))) {
       hash.update(name).update(readFileSync(join(folder, name)));

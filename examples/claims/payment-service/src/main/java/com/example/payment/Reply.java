@@ -1,0 +1,3 @@
+package com.example.payment;
+
+public record Reply<T>(boolean success, String errorMsg, T result) {}
