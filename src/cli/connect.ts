@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { serverEntry } from "../commands/client/build.js";
+import { localEntry, remoteEntry, upstreamVariables } from "../commands/connect/entry.js";
 import { parseEndpoint } from "../commands/client/endpoint.js";
-import { fail, UsageError } from "../diagnostics/diagnostic.js";
+import { UsageError } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import { packageName } from "../emit/project-files.js";
 import { findHost, type Host, HOSTS } from "../commands/connect/hosts.js";
 import { mergeEntry, register } from "../commands/connect/merge.js";
 import { projectPackageManager } from "../commands/project/package-manager.js";
 import { readManifest } from "../commands/project/read-manifest.js";
-import { publicUrl } from "../input/url.js";
+import type { Manifest } from "../manifest/manifest.js";
 import { MANIFEST } from "../write/paths.js";
-import type { JsonObject } from "../text/json.js";
 import { tell } from "../commands/terminal.js";
 
 export interface ConnectFlags {
@@ -19,6 +19,7 @@ export interface ConnectFlags {
   dir?: string;
   url?: string;
   tokenEnv?: string;
+  hostConfirms?: boolean;
   name?: string;
   scope?: "project" | "user";
   file?: string;
@@ -38,11 +39,22 @@ export async function run(hostName: string, flags: ConnectFlags): Promise<number
   if (flags.scope === "project" && projectFile === undefined)
     throw new UsageError(`${host.title} has no project scope.`, "Leave out --scope.");
   const file = resolve(flags.file ?? (projectFile ? join(root, projectFile) : host.userFile()));
+  const { url, tokenEnv, hostConfirms } = flags;
+  if (url === undefined && tokenEnv !== undefined)
+    throw new UsageError("--token-env goes with --url.");
+  if (url !== undefined && hostConfirms)
+    throw new UsageError(
+      "--host-confirms is for a local server.",
+      "A remote one decides with its own MCP_CONFIRM.",
+    );
+  const isElsewhere = url !== undefined && !existsSync(join(root, MANIFEST));
+  const manifest = isElsewhere ? undefined : readManifest(root).manifest;
+  const name = nameOf(manifest, flags);
+  const upstream = upstreamVariables(name, manifest);
   const entry =
-    flags.url === undefined
-      ? localEntry(host, root, flags, projectFile !== undefined)
-      : remoteEntry(host, flags.url, flags.tokenEnv);
-  const name = nameOf(root, flags);
+    url === undefined
+      ? localEntry(host, root, { isShared: projectFile !== undefined, hostConfirms })
+      : remoteEntry(host, url, { token: tokenEnv, upstream });
   const registration = { host, file, name, entry };
 
   if (flags.write) {
@@ -56,54 +68,39 @@ export async function run(hostName: string, flags: ConnectFlags): Promise<number
     process.stdout.write(mergeEntry("", registration));
     tell(`For ${host.title}, this goes in ${file}. --write merges it in.`);
   }
-  if (flags.url === undefined) {
+  if (url === undefined) {
     tell(`Credentials go in ${join(root, ".env")}, which the server reads by itself.`);
     if (!existsSync(serverEntry(root)))
       tell(`The server is not built yet: run \`${projectPackageManager(root)} run build\` first.`);
+  } else {
+    for (const variable of Object.values(upstream))
+      tell(`Set ${variable} where ${host.title} starts, to your own credential for the API.`);
   }
+  for (const line of limitsOf(host, flags)) tell(line);
   return 0;
 }
 
-/** Hosts start servers from any folder, and a desktop app may lack the shell's PATH. */
-function localEntry(host: Host, root: string, flags: ConnectFlags, isShared: boolean): JsonObject {
-  if (flags.tokenEnv !== undefined) throw new UsageError("--token-env goes with --url.");
-  return {
-    ...host.stdio,
-    command: isShared ? "node" : process.execPath,
-    args: [serverEntry(root)],
-  };
+/** What the host cannot do, which would otherwise show only when a call goes wrong. */
+function limitsOf({ title, cannotConfirm, maxResultBytes }: Host, flags: ConnectFlags): string[] {
+  const isLocal = flags.url === undefined;
+  const remedy = isLocal
+    ? "To rely on its own approval instead, for this host alone, add --host-confirms."
+    : "Only the server's operator can change that, with MCP_CONFIRM=host.";
+  return [
+    cannotConfirm && !flags.hostConfirms
+      ? `${title} cannot ask you to confirm, so a tool that needs it, such as a DELETE, is refused. ${remedy}`
+      : [],
+    flags.hostConfirms
+      ? `The server will not ask. Set ${title} to ask before it runs a tool that writes.`
+      : [],
+    maxResultBytes && !isLocal
+      ? `${title} cuts a result of over ${maxResultBytes} bytes by itself. Set MCP_MAX_RESULT_BYTES=${maxResultBytes} on the server, which says what it leaves out.`
+      : [],
+  ].flat();
 }
 
-function remoteEntry(host: Host, url: string, tokenVariable: string | undefined): JsonObject {
-  const { href } = parseEndpoint(url);
-  if (publicUrl(href) !== href) {
-    fail({
-      code: "secret-in-url",
-      message: "--url seems to hold a credential, and mcpkiln never writes one.",
-      fix: "Take it out. --token-env names a variable that holds a bearer token.",
-    });
-  }
-  if (tokenVariable !== undefined && !/^[A-Z_][A-Z\d_]*$/.test(tokenVariable)) {
-    throw new UsageError(
-      "--token-env takes the name of a variable, in capitals, and not the token.",
-      "For example: --token-env CLAIMS_MCP_TOKEN",
-    );
-  }
-  return (
-    host.http?.(href, tokenVariable) ??
-    fail({
-      code: "no-remote-entry",
-      message: `${host.title}'s file takes only servers that it starts itself.`,
-      fix: "Add the URL under Settings > Connectors, or leave out --url.",
-    })
-  );
-}
-
-function nameOf(root: string, { name, url }: ConnectFlags): string {
+function nameOf(manifest: Manifest | undefined, { name, url = "" }: ConnectFlags): string {
   if (name !== undefined && !/^[A-Za-z\d][\w-]*$/.test(name))
     throw new UsageError("--name may have only letters, digits, - and _, as hosts require.");
-  if (url !== undefined && !existsSync(join(root, MANIFEST)))
-    return name ?? packageName(new URL(url).hostname);
-  const { manifest } = readManifest(root);
-  return name ?? packageName(manifest.name);
+  return name ?? packageName(manifest?.name ?? parseEndpoint(url).hostname);
 }

@@ -111,3 +111,11 @@ export interface ApiSettings {
   /** `Operation.exactText` holds even where an `afterReply` hook reads the reply. */
   exactText?: boolean;
 }
+
+/** The header in which a caller sends their own credential. Each named API has one to itself. */
+export function credentialHeader(
+  auth: Extract<Auth, { type: "caller" }>,
+  apiName?: string,
+): string {
+  return auth.from ?? `X-Upstream-Authorization${apiName === undefined ? "" : `-${apiName}`}`;
+}

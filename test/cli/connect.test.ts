@@ -56,3 +56,18 @@ it.each<[string, ConnectFlags, string]>([
 ])("refuses %s with %j", async (host, flags, message) => {
   await expect(run(host, { dir, ...flags })).rejects.toThrow(message);
 });
+
+it("writes opencode's entry, with the header that auth: caller needs", async () => {
+  const own = join(space.dir, "own");
+  space.write("own/mcp.yaml", "name: own\napi: { source: a.json, auth: { type: caller } }\n");
+  const written = async (flags: ConnectFlags): Promise<unknown> => {
+    await run("opencode", { dir: own, write: true, ...flags });
+    return JSON.parse(readFileSync(join(own, "opencode.json"), "utf8")).mcp.own;
+  };
+  expect(await written({ hostConfirms: true })).toMatchObject({
+    command: ["node", join(own, "dist", "server.js")],
+    environment: { MCP_CONFIRM: "host" },
+  });
+  const headers = { "X-Upstream-Authorization": "{env:OWN_API_TOKEN}" };
+  expect(await written({ url })).toEqual({ type: "remote", url, headers });
+});

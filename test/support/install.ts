@@ -19,11 +19,13 @@ export async function installOnce(list: string, folder: string, install: () => P
   }
 }
 
-/** Installs a suite's own npm packages, and gives their `node_modules`. */
+/** Installs a suite's own npm packages, from its lock or else its exact versions, and gives their `node_modules`. */
 export async function installTools(folder: string): Promise<string> {
   const modules = join(folder, "node_modules");
-  await installOnce(join(folder, "package-lock.json"), modules, () =>
-    succeed(run("npm", ["ci", "--no-audit", "--no-fund"], { cwd: folder })),
+  const isLocked = existsSync(join(folder, "package-lock.json"));
+  const command = isLocked ? ["ci"] : ["install", "--no-package-lock"];
+  await installOnce(join(folder, isLocked ? "package-lock.json" : "package.json"), modules, () =>
+    succeed(run("npm", [...command, "--no-audit", "--no-fund"], { cwd: folder })),
   );
   return modules;
 }

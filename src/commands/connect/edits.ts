@@ -29,25 +29,29 @@ export class SyntaxFault extends Error {
 
 /** The keys that say how to reach a server. All others are the user's. */
 const TRANSPORT_KEYS = ["type", "command", "args", "url", "httpUrl"];
+/** Ours is only a default, so one that the user has set stays. */
+export const LIMIT = "MCP_MAX_RESULT_BYTES";
 const BUILT_SERVER = /(^|[\\/])dist[\\/]server\.js$/;
 
 /** The fewest edits that turn an existing entry into `wanted`. Paths start at the entry. */
 export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
-  const [script] = Array.isArray(wanted.args) ? (wanted.args as unknown[]) : [];
-  const args: unknown[] = script && Array.isArray(existing.args) ? existing.args : [];
+  // opencode lists the arguments after the program, under `command`.
+  const listKey = Array.isArray(wanted.command) ? "command" : "args";
+  const script = listOf(wanted[listKey]).at(-1);
+  const args = script ? listOf(existing[listKey]) : [];
   const position = args.findIndex((each) => BUILT_SERVER.test(String(each)));
   // The user's own Node, and the flags around our script, stay.
-  const keepsLaunch = position >= 0 && isNode(existing.command);
+  const keepsLaunch = position >= 0 && isNode([existing.command].flat()[0]);
   const isSameTransport = "command" in existing === "command" in wanted;
 
   const sets = Object.entries(wanted).flatMap(([key, value]): Edit[] => {
-    if (keepsLaunch && key === "command") return [];
-    if (keepsLaunch && key === "args")
+    if (keepsLaunch && key === listKey)
       return args[position] === script ? [] : [{ path: [key, position], value: script }];
+    if (keepsLaunch && key === "command") return [];
     const old = existing[key];
     if (isObject(value) && isObject(old)) {
       return Object.entries(value)
-        .filter(([name, inner]) => old[name] !== inner)
+        .filter(([name, inner]) => old[name] !== inner && !(name === LIMIT && name in old))
         .map(([name, inner]) => ({ path: [key, name], value: inner }));
     }
     return isDeepStrictEqual(old, value) ? [] : [{ path: [key], value }];
@@ -55,7 +59,19 @@ export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
   const removals = TRANSPORT_KEYS.filter(
     (key) => key in existing && !(key in wanted) && !(key === "type" && isSameTransport),
   ).map((key) => ({ path: [key], value: undefined }));
-  return [...sets, ...removals];
+  const unused =
+    "command" in wanted ? [] : ["env", "environment"].filter((key) => isOurs(existing[key]));
+  return [...sets, ...removals, ...unused.map((key) => ({ path: [key], value: undefined }))];
+}
+
+/** Whether these are only the variables that `connect` itself writes for a local server. */
+export function isOurs(variables: unknown): boolean {
+  const names = Object.keys(isObject(variables) ? variables : {});
+  return names.length > 0 && names.every((name) => name === LIMIT || name === "MCP_CONFIRM");
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
 }
 
 function isNode(command: unknown): boolean {

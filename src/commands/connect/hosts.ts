@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { JsonObject } from "../../text/json.js";
@@ -12,18 +13,41 @@ export interface Host {
   /** From the project's folder. Absent where the host has no such scope. */
   projectFile?: string;
   userFile(): string;
-  /** What an entry for a local server has beside its command. */
-  stdio?: JsonObject;
-  /** The entry for a remote server. It names the token's variable, never the token. */
-  http?(url: string, tokenVariable: string | undefined): JsonObject;
+  /** The entry for a local server. */
+  stdio(command: string, script: string): JsonObject;
+  /** The key of a local server's variables. */
+  envKey?: string;
+  /** The entry for a remote server. It names variables, never the secrets in them. */
+  http?(url: string, credentials: Credentials): JsonObject;
+  /** It cannot show a server's question to the user. */
+  cannotConfirm?: true;
+  /** The largest result that it gives a model whole, where that is less than a server may send. */
+  maxResultBytes?: number;
   /** Keys that the host refuses beside a URL, or beside a command. */
   refuses?: { remote: string[]; local: string[] };
   /** What the user must still do, or know. */
   advice: string;
 }
 
-const bearer = (variable: string | undefined, prefix = ""): JsonObject =>
-  variable === undefined ? {} : { headers: { Authorization: `Bearer \${${prefix}${variable}}` } };
+/** The names of variables in the host's environment. */
+export interface Credentials {
+  /** The one that holds the bearer token. */
+  token?: string;
+  /** By header, those that hold the caller's own credentials for the APIs. */
+  upstream: Record<string, string>;
+}
+
+const launch = (command: string, script: string): JsonObject => ({ command, args: [script] });
+const typedLaunch: Host["stdio"] = (...given) => ({ type: "stdio", ...launch(...given) });
+
+/** `opening` starts the host's reference to a variable, and `}` ends it. */
+function headers({ token, upstream }: Credentials, opening = "${"): JsonObject {
+  const entries = [
+    ...(token === undefined ? [] : [["Authorization", `Bearer ${opening}${token}}`]]),
+    ...Object.entries(upstream).map(([name, variable]) => [name, `${opening}${variable}}`]),
+  ];
+  return entries.length > 0 ? { headers: Object.fromEntries(entries) } : {};
+}
 
 export const HOSTS: Host[] = [
   {
@@ -34,8 +58,8 @@ export const HOSTS: Host[] = [
     section: "mcpServers",
     projectFile: ".mcp.json",
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
-    stdio: { type: "stdio" },
-    http: (url, variable) => ({ type: "http", url, ...bearer(variable) }),
+    stdio: typedLaunch,
+    http: (url, credentials) => ({ type: "http", url, ...headers(credentials) }),
     advice: "Start a new session, and approve the server when asked.",
   },
   {
@@ -44,7 +68,9 @@ export const HOSTS: Host[] = [
     aliases: ["desktop"],
     format: "json",
     section: "mcpServers",
-    userFile: () => join(applicationData(), "Claude", "claude_desktop_config.json"),
+    userFile: () => join(claudeDesktopFolder(), "claude_desktop_config.json"),
+    stdio: launch,
+    cannotConfirm: true,
     advice: "Quit Claude Desktop and start it again.",
   },
   {
@@ -55,7 +81,8 @@ export const HOSTS: Host[] = [
     section: "mcpServers",
     projectFile: ".cursor/mcp.json",
     userFile: () => join(homedir(), ".cursor", "mcp.json"),
-    http: (url, variable) => ({ url, ...bearer(variable, "env:") }),
+    stdio: launch,
+    http: (url, credentials) => ({ url, ...headers(credentials, "${env:") }),
     advice: "Switch the server on in Cursor's MCP settings.",
   },
   {
@@ -66,8 +93,8 @@ export const HOSTS: Host[] = [
     section: "servers",
     projectFile: ".vscode/mcp.json",
     userFile: () => join(applicationData(), "Code", "User", "mcp.json"),
-    stdio: { type: "stdio" },
-    http: (url, variable) => ({ type: "http", url, ...bearer(variable, "env:") }),
+    stdio: typedLaunch,
+    http: (url, credentials) => ({ type: "http", url, ...headers(credentials, "${env:") }),
     advice: 'Start the server with the command "MCP: List Servers".',
   },
   {
@@ -78,7 +105,14 @@ export const HOSTS: Host[] = [
     section: "mcp_servers",
     projectFile: ".codex/config.toml",
     userFile: () => join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml"),
-    http: (url, variable) => ({ url, ...(variable && { bearer_token_env_var: variable }) }),
+    stdio: launch,
+    http: (url, { token, upstream }) => ({
+      url,
+      ...(token && { bearer_token_env_var: token }),
+      ...(Object.keys(upstream).length > 0 && { env_http_headers: upstream }),
+    }),
+    // It cuts at 12,000 bytes for a model that it has no metadata for, and adds a heading of its own.
+    maxResultBytes: 11_000,
     refuses: {
       remote: ["env", "env_vars", "cwd"],
       local: ["bearer_token_env_var", "http_headers", "env_http_headers"],
@@ -93,9 +127,29 @@ export const HOSTS: Host[] = [
     section: "mcpServers",
     projectFile: ".gemini/settings.json",
     userFile: () => join(homedir(), ".gemini", "settings.json"),
-    http: (httpUrl, variable) => ({ httpUrl, ...bearer(variable) }),
+    stdio: launch,
+    http: (httpUrl, credentials) => ({ httpUrl, ...headers(credentials) }),
+    cannotConfirm: true,
     advice:
-      "Start a new session. Gemini CLI cannot show a server's confirmation: MCP_CONFIRM=host relies on its own approval.",
+      "Start a new session. Gemini CLI starts a project's servers only in a folder that you trust.",
+  },
+  {
+    name: "opencode",
+    title: "opencode",
+    aliases: [],
+    format: "json",
+    section: "mcp",
+    projectFile: "opencode.json",
+    userFile: () =>
+      join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode", "opencode.json"),
+    stdio: (command, script) => ({ type: "local", command: [command, script] }),
+    envKey: "environment",
+    http: (url, credentials) => ({ type: "remote", url, ...headers(credentials, "{env:") }),
+    refuses: { remote: ["environment"], local: ["headers", "oauth"] },
+    cannotConfirm: true,
+    // It cuts at 50 KB, which a result in Chinese can pass.
+    maxResultBytes: 50_000,
+    advice: "Start a new session.",
   },
 ];
 
@@ -103,6 +157,19 @@ export const HOSTS: Host[] = [
 export function findHost(name: string): Host | undefined {
   const bare = (text: string): string => text.toLowerCase().replace(/[\s_.-]/g, "");
   return HOSTS.find((host) => [bare(host.name), ...host.aliases].includes(bare(name)));
+}
+
+/** Installed as a Windows package, it reads a folder of its own and ignores the one in `%APPDATA%`. */
+function claudeDesktopFolder(): string {
+  const { LOCALAPPDATA } = process.env;
+  const packages = process.platform === "win32" && LOCALAPPDATA && join(LOCALAPPDATA, "Packages");
+  const own =
+    packages &&
+    existsSync(packages) &&
+    readdirSync(packages).find((name) => name.startsWith("Claude_"));
+  return own
+    ? join(packages, own, "LocalCache", "Roaming", "Claude")
+    : join(applicationData(), "Claude");
 }
 
 function applicationData(): string {

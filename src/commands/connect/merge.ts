@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
-import { type Edit, edited, entryEdits, type Format, SyntaxFault } from "./edits.js";
+import { type Edit, edited, entryEdits, type Format, isOurs, SyntaxFault } from "./edits.js";
 import type { Host } from "./hosts.js";
 import { json } from "./json.js";
 import { toml } from "./toml.js";
@@ -31,7 +31,9 @@ export function mergeEntry(text: string, { host, file, name, entry }: Registrati
     refuse(file, `It does not hold its servers as a "${host.section}" object of objects.`);
 
   const transport = "command" in entry ? "local" : "remote";
-  const misfit = host.refuses?.[transport].find((key) => isObject(existing) && key in existing);
+  const misfit = host.refuses?.[transport].find(
+    (key) => isObject(existing) && key in existing && !isOurs(existing[key]),
+  );
   if (misfit) refuse(file, `${name} has "${misfit}", which a ${transport} server cannot have.`);
 
   const edits: Edit[] = isObject(existing)

@@ -37,7 +37,13 @@ export const toml: Format = {
     const { table, key, index } = placeOf(edit);
     const own = statements.filter((each) => isDeepStrictEqual(each.table, table));
     const old = own.find((each) => each.key === key);
-    if (!old) {
+    const inline = statements.find((each) => isDeepStrictEqual([...each.table, each.key], table));
+    if (inline) {
+      const pair = print([key], edit.value).trimEnd();
+      inline.text = inline.text.replace(/\{(\s*\})?/, (_, end) => `{ ${pair}${end ? " }" : ","}`);
+    } else if (!old && edit.value === undefined) {
+      for (const each of statements) if (isDeepStrictEqual(each.table, edit.path)) each.text = "";
+    } else if (!old) {
       const last = own.findLast((each) => each.key !== undefined) ?? own[0];
       if (last) last.text += print([key], edit.value);
     } else if (index !== undefined) {

@@ -18,11 +18,11 @@ const TOOL_CAPS = [
 const CLAUDE_CODE_TEXT_BYTES = 2048;
 const CODEX_SCHEMA_BYTES = 5000;
 const VS_CODE_ARGUMENT_TEXT = 1024;
-const CLAUDE_DESKTOP_TIMEOUT_MS = 300_000;
+const CLAUDE_DESKTOP_TIMEOUT_MS = 240_000;
 
 const TIMEOUT = {
   code: "host-timeout",
-  message: "has a timeout above the 300 s that Claude Desktop waits.",
+  message: "has a timeout above the 240 s that Claude Desktop is reported to wait.",
   fix: `Set \`timeoutMs\` to at most ${CLAUDE_DESKTOP_TIMEOUT_MS}, or split the work into a tool that starts it and one that checks on it.`,
 };
 
@@ -81,8 +81,8 @@ function* checkFeatures({ tools, prompts }: Server): Iterable<RawFinding> {
       at: ["tools"],
       severity: "info",
       code: "host-confirmation",
-      message: `Gemini CLI cannot ask the user for confirmation, so ${counted(confirmed, "tool")} would be refused there.`,
-      fix: "In that host, set MCP_CONFIRM=host to rely on its own approval.",
+      message: `Gemini CLI, opencode and Claude Desktop cannot ask the user for confirmation, so ${counted(confirmed, "tool")} would be refused there.`,
+      fix: "`mcpkiln connect <host> --host-confirms` relies on that host's own approval, in its entry alone.",
     };
   }
   if (prompts.length > 0) {

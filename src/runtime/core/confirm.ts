@@ -43,7 +43,7 @@ export async function confirm(
 export function cannotAsk(capability: string, problem: string, cause?: unknown): ToolError {
   return new ToolError(
     "CONFIRMATION_REQUIRED",
-    `${capability} needs confirmation, and this client ${problem} the user. Nothing was done. To rely on the host's own approval, the operator can set MCP_CONFIRM=host.`,
+    `${capability} needs confirmation, and this client ${problem} the user. Nothing was done. To rely on the host's own approval, the operator can set MCP_CONFIRM=host in this host's entry for the server.`,
     {
       hint: "Tell the user. No argument confirms for them, and only the operator can change MCP_CONFIRM.",
       cause,

@@ -1,5 +1,6 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { isCodeTool } from "../../contract/builtins.js";
+import { valueAt } from "../../contract/fields.js";
 import { lazy } from "../../contract/lazy.js";
 import type { Arguments, Requester } from "../core/call.js";
 import { refusal } from "../core/capability.js";
@@ -11,6 +12,9 @@ import { TOOL_RESULT } from "./tool-result.js";
 
 const builtins = lazy(() => import("../features/builtins.js"));
 const code = lazy(() => import("../features/code/tool.js"));
+
+/** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
+const HOST_ARGUMENT = "wait_for_previous";
 
 export type Tools = CodeOptions;
 
@@ -36,18 +40,22 @@ export async function callTool(
 async function resolve(
   tools: Tools,
   name: string,
-  args: Arguments,
+  given: Arguments,
   requester: Requester,
 ): Promise<ToolCall> {
   const { registry } = tools;
   const { caller } = requester.identity;
+  const { [HOST_ARGUMENT]: _order, ...args } = given;
   try {
     if (await registry.isBuiltin(name, caller)) {
       if (isCodeTool(name)) return await (await code()).resolveScript(tools, name, args, requester);
       return await (await builtins()).resolveBuiltin(tools, name, args, caller);
     }
     const listing = await registry.listing(name);
-    if (listing) return { capability: tools.capabilityOf(listing), args };
+    if (listing) {
+      const isOwn = valueAt(listing.definition.inputSchema.properties, HOST_ARGUMENT) !== undefined;
+      return { capability: tools.capabilityOf(listing), args: isOwn ? given : args };
+    }
     const listed = (await registry.view(caller)).tools.map((tool) => tool.name);
     const known = [...listed, ...(await registry.allowedNames(caller))];
     throw new RequestError("NOT_FOUND", unknownName("tool", name, known));

@@ -124,3 +124,24 @@ describe("on disk", () => {
     expect(readFileSync(file)).toEqual(bytes);
   });
 });
+
+describe("the variables of a local entry", () => {
+  const limited = { ...LOCAL, env: { MCP_MAX_RESULT_BYTES: "11000" } };
+  const codex = (text: string, entry: object = limited) =>
+    mergeEntry(text, registration("codex", entry));
+  const own = '[mcp_servers.shop]\ncommand = "node"\nargs = ["/new/dist/server.js"]\n';
+
+  it.each(["", 'env = { A = "b" } # mine\n', "env = {}\n", '[mcp_servers.shop.env]\nA = "b"\n'])(
+    "are added beside %j",
+    (env) => expect(codex(own + env)).toContain('MCP_MAX_RESULT_BYTES = "11000"'),
+  );
+
+  it("keep a limit that the user set", () => {
+    const text = `${own}env = { MCP_MAX_RESULT_BYTES = "40000" }\n`;
+    expect(codex(text)).toBe(text);
+  });
+
+  it("go when the entry becomes a URL", () => {
+    expect(codex(codex(""), REMOTE)).not.toContain("env");
+  });
+});

@@ -1,7 +1,6 @@
-import type { Auth } from "../../../contract/api-settings.js";
+import { type Auth, credentialHeader } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../contract/errors.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
-import { credentialHeader } from "./presented.js";
 import type { AuthContext } from "./token-request.js";
 import { reportSecret, withoutScheme } from "../secrets.js";
 

@@ -1,15 +1,7 @@
-import type { Auth } from "../../../contract/api-settings.js";
+import { credentialHeader } from "../../../contract/api-settings.js";
 import type { Catalog } from "../../../contract/catalog.js";
 import type { Identity } from "../../base/caller.js";
 import { withoutScheme } from "../secrets.js";
-
-/** The header in which a caller sends their own credential. Each named API has one to itself. */
-export function credentialHeader(
-  auth: Extract<Auth, { type: "caller" }>,
-  apiName?: string,
-): string {
-  return auth.from ?? `X-Upstream-Authorization${apiName === undefined ? "" : `-${apiName}`}`;
-}
 
 /** The credentials that came with a request. They are masked in that call, however weak they are. */
 export function presentedSecrets(
