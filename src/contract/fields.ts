@@ -44,3 +44,11 @@ export function presentItems(items: readonly unknown[]): unknown[] {
 export function isSendableHeaderValue(value: string): boolean {
   return /^[\t\x20-\x7e\xa0-\xff]*$/.test(value);
 }
+
+/** The values at a path, which passes through lists. Absent ones and nulls are left out. */
+export function valuesAlong(value: unknown, path: readonly string[]): unknown[] {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesAlong(item, path));
+  const [key, ...rest] = path;
+  if (key === undefined) return value == null ? [] : [value];
+  return isFields(value) ? valuesAlong(own(value, key), rest) : [];
+}

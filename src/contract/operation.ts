@@ -114,6 +114,17 @@ export interface Merge {
   ifMatch?: false;
 }
 
+/** Binds an argument to the codes that a read of the API lists. */
+export interface Dictionary {
+  /** The argument's name, then any fields below it. It passes through lists. */
+  path: string[];
+  read: Operation;
+  args?: Record<string, unknown>;
+  /** The field of an item that holds its code. Without it, the reply is a list of codes or a map from them. */
+  value?: string;
+  label?: string;
+}
+
 export type StreamFormat = "sse" | "ndjson";
 
 /** How a stream of events is read. It is read until the deadline, unless these stop it sooner. */
@@ -140,6 +151,7 @@ export interface Operation<Reply = unknown> {
   parameters?: Parameter[];
   body?: Body;
   mergeFrom?: Merge;
+  dictionaries?: Dictionary[];
   /** The media types of the declared replies. JSON when absent. */
   accept?: string[];
   /** The headers that a success declares, in lower case. */

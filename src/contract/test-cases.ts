@@ -11,6 +11,8 @@ export interface ExpectedRequest {
   text?: string;
   base64?: string;
   parts?: Part[];
+  /** With `enumFrom`: the reads that may come before it, each with a reply that lists its values. */
+  dictionaries?: { method: string; url: string; reply: unknown }[];
 }
 
 type Arguments = Record<string, unknown>;
@@ -21,6 +23,8 @@ export interface ToolCase {
   sends?: ExpectedRequest;
   /** With `mergeFrom`: the read that comes first, and the reply to it that `sends` is made from. */
   reads?: { method: string; url: string; reply: unknown };
+  /** An upstream failure is the same for every tool, so one tool of a project tests it. */
+  testsFailure?: true;
   /** Laid over `valid`. */
   invalid?: Arguments;
 }

@@ -49,7 +49,9 @@ export interface DetectedEnvelope<PresetName extends string = string> {
   code?: string;
   message?: string;
   data?: string;
-  /** The presets that have these fields. The fields alone cannot tell which code means success. */
+  /** Its other fields that say nothing of the data, such as a timestamp. */
+  ignore?: string[];
+  /** The presets whose wrapper has this name and these fields. */
   presets: PresetName[];
   /** How many operations reply with it. */
   operations: number;

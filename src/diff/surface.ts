@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { readsBefore } from "../plan/server.js";
 import * as z from "zod";
 import type { ApiReply } from "../api/api.js";
 import { mediaKind } from "../api/media-type.js";
@@ -148,7 +149,7 @@ function recordRedaction({ logs, everywhere, described }: Redaction): Surface["r
 
 function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
   const { operation, handler, input, reference } = capability;
-  const others = [...(handler?.uses ?? []), ...(operation?.merge ? [operation.merge.read] : [])];
+  const others = [...(handler?.uses ?? []), ...(operation ? readsBefore(operation) : [])];
   const uses = others.map((used): [string, OperationRecord & { input: Shape }] => [
     used.source.route,
     { ...recordOperation(used, shapes), input: shapes.shape(used.input) },

@@ -8,6 +8,9 @@ const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 // Line separators end a comment, and direction marks make code read differently than it runs.
 const INVISIBLE = /[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
+// Test runners look for these anywhere in a file's text, even inside a string.
+const TEST_DIRECTIVE = /@(?=(?:vitest|jest)-|module-tag)/g;
+
 type ImportKind = "type" | "value";
 
 /** Source text to place in a literal as it is. */
@@ -20,7 +23,9 @@ export class Code {
 }
 
 export function quote(text: string): string {
-  return JSON.stringify(text).replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  const escaped = (mark: string): string =>
+    `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(INVISIBLE, escaped).replace(TEST_DIRECTIVE, escaped);
 }
 
 /** A key in a type. */
@@ -40,6 +45,7 @@ export function docComment(text: string | undefined): string {
   // The compiler and bundlers obey some tags, such as @ts-ignore and @jsx.
   const lines = safe
     .replace(/@(?=ts-|jsx|__|license|preserve|vite)/g, "\\@")
+    .replace(TEST_DIRECTIVE, "@ ")
     .split(/\r\n?|\n/)
     .map((line) => line.replace(/\p{Cc}/gu, " ").trimEnd());
   if (lines.length === 1) return `/** ${lines[0]} */\n`;

@@ -10,7 +10,7 @@ export function operationLiteral(
   file: CodeFile,
   schemas: SchemaEmitter,
 ): string {
-  const { data, input, inputIncludes, bodyRules, merge } = operation;
+  const { data, input, inputIncludes, bodyRules, merge, dictionaries } = operation;
   const rules = bodyRules && new Code(`() => ${schemas.zod(bodyRules, file)}`);
   const literal = file.literal({
     ...data,
@@ -19,6 +19,10 @@ export function operationLiteral(
       read: new Code(operationLiteral(merge.read, file, schemas)),
       ...merge.data,
     },
+    dictionaries: dictionaries?.map((dictionary) => ({
+      ...dictionary,
+      read: new Code(operationLiteral(dictionary.read, file, schemas)),
+    })),
     input: new Code(`() => ${schemas.input(input, file, { includes: inputIncludes })}`),
   });
   return expanded(literal);

@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../api/api.js";
-import type { BoundOperation, CapabilityPlan } from "../plan/server.js";
+import { type BoundOperation, type CapabilityPlan, readsBefore } from "../plan/server.js";
 import { isFromEnvironment } from "../contract/request/environment.js";
 import { oneLine } from "../text/line.js";
 
@@ -18,7 +18,7 @@ export function requestFacts({ operation, handler, input }: CapabilityPlan): Fac
   );
   return [
     ...(operation ? describe("Route", operation) : []),
-    ...(operation?.merge ? describe("Reads first", operation.merge.read) : []),
+    ...(operation ? readsBefore(operation).flatMap((read) => describe("Reads first", read)) : []),
     ["Handler", handler && code(handler.file)],
     ...(handler?.uses.flatMap((used) => describe("May call", used)) ?? []),
     ["Arguments", args.join(", ")],

@@ -1,6 +1,6 @@
 import type { Server } from "../plan/server.js";
 import type { Finding, Locate, RawFinding, Rule } from "./finding.js";
-import { checkArguments } from "./rules/arguments.js";
+import { checkArguments, checkDateTexts } from "./rules/arguments.js";
 import { checkClosedSets } from "./rules/closed-sets.js";
 import { checkDescriptions } from "./rules/descriptions.js";
 import { checkHosts } from "./rules/hosts.js";
@@ -28,6 +28,7 @@ const RULES: Rule[] = [
   checkNames,
   checkDescriptions,
   checkClosedSets,
+  checkDateTexts,
   checkArguments,
 ];
 

@@ -95,6 +95,15 @@ export const ArgumentOverride = z.strictObject({
     .enum(["base64"])
     .optional()
     .describe("The model gives plain text, which is sent encoded."),
+  enumFrom: z
+    .strictObject({
+      operation: z.string().describe("The read that gives the dictionary."),
+      args: z.record(z.string(), z.unknown()).optional().describe("That read's arguments."),
+      value: z.string().optional().describe("The field of an item that holds its code."),
+      label: z.string().optional().describe("The field that says what the code means."),
+    })
+    .optional()
+    .describe("Allows only the codes that a dictionary endpoint lists."),
   dates: Dates.omit({ queryFormat: true }).optional(),
 });
 export type ArgumentOverride = z.infer<typeof ArgumentOverride>;

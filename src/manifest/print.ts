@@ -60,7 +60,7 @@ export function apiSettingsOf(apis: DraftedApi[]): { api?: object; apis?: object
 function apiParts(apis: DraftedApi[]): string[] {
   const print = ({ name = "api", settings, notes }: DraftedApi): string =>
     block({ [name]: settings }, 2) + notes.map((note) => `\n  # ${oneLine(note)}`).join("");
-  const named = apis.filter(({ name }) => name).map((api) => print(api).replace(/^(?=.)/gm, "  "));
+  const named = apis.filter(({ name }) => name).map((api) => indent(print(api)));
   return [
     ...apis.filter(({ name }) => !name).map(print),
     named.length > 0 ? ["apis:", ...named].join("\n") : "",
@@ -80,13 +80,15 @@ function section(name: string, entries: DraftedEntry[]): string {
       tag === entries[index - 1]?.tag ? "" : `${index > 0 ? "\n" : ""}  # ${oneLine(tag)}\n`;
     const isSimple = typeof value === "string" && key.includes("_");
     return (
-      comment +
-      (isSimple
-        ? `  ${key}: ${yamlText(value)}`
-        : block({ [key]: value }, 3).replace(/^(?=.)/gm, "  "))
+      comment + (isSimple ? `  ${key}: ${yamlText(value)}` : indent(block({ [key]: value }, 3)))
     );
   });
   return [`${name}:`, ...lines].join("\n");
+}
+
+/** Only at `\n`, since JavaScript's `^` also takes a U+2028 inside a name for a line's end. */
+function indent(text: string): string {
+  return text.replace(/(?<=^|\n)(?=[^\n])/g, "  ");
 }
 
 /** Block YAML, but for the maps at `flowDepth` and below that hold no further map. */

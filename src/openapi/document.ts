@@ -194,6 +194,8 @@ type SchemaKeywords = {
   "x-date-assumed"?: string[];
   /** The list is sent as one text, with this between its items. */
   "x-delimiter"?: string;
+  /** Its `enum` lists the codes of a plain integer or string, which is its type in handlers. */
+  "x-codes"?: boolean;
   /** The source meant a type here, which could not be found. */
   "x-unresolved"?: boolean;
 };

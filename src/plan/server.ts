@@ -4,7 +4,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings, Envelope } from "../contract/api-settings.js";
 import type { Access, TextArgument, ToolListing } from "../contract/catalog.js";
-import type { Body, Operation } from "../contract/operation.js";
+import type { Body, Dictionary, Operation } from "../contract/operation.js";
 import type { Redaction } from "../contract/redaction.js";
 import type { MergeShape } from "../contract/request/merge.js";
 
@@ -14,7 +14,9 @@ export type { Section };
 export interface BoundOperation {
   source: ApiOperation;
   /** The runtime's data for it, less the schemas. */
-  data: Omit<Operation, "input" | "body" | "reply" | "mergeFrom"> & { body?: Omit<Body, "rules"> };
+  data: Omit<Operation, "input" | "body" | "reply" | "mergeFrom" | "dictionaries"> & {
+    body?: Omit<Body, "rules">;
+  };
   /** The arguments. Others are refused unless `additional` is a schema. */
   input: ObjectSchema;
   /** The named schema whose request properties all stand unchanged in `input`. */
@@ -27,6 +29,16 @@ export interface BoundOperation {
   /** After the envelope. Absent when the spec describes no JSON reply. */
   reply?: Schema;
   merge?: MergePlan;
+  dictionaries?: DictionaryPlan[];
+}
+
+export interface DictionaryPlan extends Omit<Dictionary, "read"> {
+  read: BoundOperation;
+}
+
+/** The reads that are made before an operation's own request. */
+export function readsBefore({ merge, dictionaries = [] }: BoundOperation): BoundOperation[] {
+  return [...dictionaries, ...(merge ? [merge] : [])].map(({ read }) => read);
 }
 
 export interface MergePlan {

@@ -43,7 +43,8 @@ it("the starter type-checks, and its tool, resource and prompt pass their tests"
 });
 
 it("a spec's text stays data wherever it lands", async () => {
-  const odd = '`${x}` */ "it\'s" \\ {{#if}} \u2028 ../ </div> @ts-nocheck\n# key: value';
+  const odd =
+    '`${x}` */ "it\'s" \\ {{#if}} \u2028 ../ </note> @ts-nocheck \u0040vitest-environment jsdom\n# key: value';
   const names = ["__proto__", "constructor", "toString", "a b", "class"];
   const fields = Object.fromEntries(names.map((name) => [name, { ...text, description: odd }]));
   const schemas = Object.fromEntries(

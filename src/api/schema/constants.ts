@@ -53,6 +53,8 @@ function withValues(typed: Schema, listed: unknown[], site: Site, context: Lower
     mend("No value of the enum fits the rest of the schema, so either is accepted.");
     return unite([enumOf(values, site), typed], pointer);
   }
+  if (site.node["x-codes"] === true && narrowed.kind === "enum")
+    return { ...narrowed, typedAs: typed };
   // Many specs list null without making the type nullable.
   if (!values.includes(null) || narrowed.nullable || narrowed.kind === "null") return narrowed;
   if (typed.kind !== "any") context.loosen(pointer);

@@ -68,6 +68,8 @@ export interface EnumSchema extends Notes {
   values: unknown[];
   /** What each value stands for, where the spec says. */
   labels?: ReadonlyMap<unknown, string>;
+  /** The plain schema that gives its TypeScript type, so that a new code breaks no handler. */
+  typedAs?: Schema;
 }
 
 export interface ArraySchema extends Notes {

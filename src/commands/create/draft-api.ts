@@ -69,11 +69,11 @@ export function envelopeSetting(
       fix: `Give the ${shape.field} that means success, such as 0 or 0,200.`,
     });
   }
-  const { field, code, message, data } = shape;
+  const { field, code, message, data, ignore } = shape;
   // Beside a `success` flag, 200 can only be a value of the code.
   if (code !== undefined && !success.some((value) => typeof value === "boolean"))
-    return { field: code, success, message, data, ignore: [field] };
-  return { field, success, code, message, data };
+    return { field: code, success, message, data, ignore: [field, ...(ignore ?? [])] };
+  return { field, success, code, message, data, ignore };
 }
 
 /** A code such as `00000` stays text, which keeps its digits. */
@@ -107,13 +107,14 @@ export function openQuestions(
   }
   if (baseUrl !== api.baseUrl) warnOfRepeatedPath(api, baseUrl, report);
   if (envelope) {
-    const { field, code, message, data, presets, operations } = envelope;
+    const { field, code, message, data, ignore, presets, operations } = envelope;
     const parts = Object.entries({
       field,
       success: "[<the value that means success>]",
       code,
       message,
       data,
+      ignore: ignore && `[${ignore.join(", ")}]`,
     }).filter(([, value]) => value);
     const setting = `{ ${parts.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
     notes.push(`envelope: ${setting}`);

@@ -4,6 +4,7 @@ import { operationsOf } from "../../openapi/walk.js";
 import {
   CODE_FIELDS,
   DATA_FIELDS,
+  INCIDENTAL_FIELD,
   isEnvelope,
   MESSAGE_FIELDS,
   pick,
@@ -13,6 +14,19 @@ import type { DetectedEnvelope } from "../dialect.js";
 import { replySchema } from "./operations.js";
 import type { PresetName } from "./presets.js";
 import { classOf, fieldNames } from "./schemas.js";
+
+/** A generic class is named `R«User»`, `RUser` or `ROfUser`, by the tool that wrote the spec. */
+const WRAPPERS: { preset: PresetName; name: RegExp; fields: string[] }[] = [
+  { preset: "ruoyi", name: /^(?:AjaxResult|TableDataInfo)/, fields: ["code", "msg"] },
+  { preset: "mall", name: /^CommonResult/, fields: ["code", "message", "data"] },
+  {
+    preset: "jeecg",
+    name: /^(?:Result|接口返回对象)/,
+    fields: ["success", "code", "message", "result"],
+  },
+  { preset: "yudao", name: /^CommonResult/, fields: ["code", "msg", "data"] },
+  { preset: "pig", name: /^(?:R(?![a-z])|响应信息主体)/, fields: ["code", "msg", "data", "ok"] },
+];
 
 /** The wrapper of at least half of the typed replies, or else the one that a reader found in the service's code. */
 export function detectEnvelope(
@@ -43,16 +57,23 @@ function shapeOf(
   operations: number,
 ): DetectedEnvelope<PresetName> | undefined {
   const [field, message] = [pick(fields, STATUS_FIELDS), pick(fields, MESSAGE_FIELDS)];
-  if (!field || !message) return undefined;
+  if (!field) return undefined;
   const code = /success$/i.test(field) ? pick(fields, CODE_FIELDS) : undefined;
   // RuoYi's `rows` stands beside `total`, so it is not something to unwrap.
   const data = pick(
     fields.filter((name) => name !== "rows"),
     DATA_FIELDS,
   );
-  const isRuoYi = Object.keys(namedSchemas(document)).includes("AjaxResult") && message === "msg";
-  const presets: PresetName[] = isRuoYi ? ["ruoyi"] : presetsWith(new Set(fields));
-  return { field, ...(code && { code }), message, ...(data && { data }), presets, operations };
+  const ignore = fields.filter((name) => INCIDENTAL_FIELD.test(name) && name !== field);
+  return {
+    field,
+    ...(code && { code }),
+    ...(message && { message }),
+    ...(data && { data }),
+    ...(ignore.length > 0 && { ignore }),
+    presets: presetsOf(document, fields),
+    operations,
+  };
 }
 
 function replyFields(document: OpenApiDocument, schema: JsonSchema | undefined): string[] {
@@ -60,11 +81,14 @@ function replyFields(document: OpenApiDocument, schema: JsonSchema | undefined):
   return classOf(schema) === "AjaxResult" ? ["code", "msg", "data"] : fieldNames(document, schema);
 }
 
-function presetsWith(fields: Set<string>): PresetName[] {
-  const has = (...names: string[]): boolean => names.every((name) => fields.has(name));
-  if (has("success", "code", "message", "result")) return ["jeecg"];
-  if (has("code", "message", "data")) return ["mall"];
-  if (has("code", "msg", "rows")) return ["ruoyi"];
-  if (has("code", "msg", "data", "ok")) return ["pig"];
-  return has("code", "msg", "data") ? ["ruoyi", "yudao", "pig"] : [];
+/** Many services have a code, a message and data, so the class's name must agree too. */
+function presetsOf(document: OpenApiDocument, fields: string[]): PresetName[] {
+  const classes = Object.keys(namedSchemas(document)).map((name) =>
+    name.replace(/^(?:\w+\.)+/, ""),
+  );
+  return WRAPPERS.filter(
+    (wrapper) =>
+      wrapper.fields.every((name) => fields.includes(name)) &&
+      classes.some((name) => wrapper.name.test(name)),
+  ).map(({ preset }) => preset);
 }

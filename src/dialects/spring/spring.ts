@@ -6,6 +6,7 @@ import type { Dialect, RepairOptions } from "../dialect.js";
 import { springEvidence } from "./detect.js";
 import { detectEnvelope } from "./envelope.js";
 import { type PresetName, PRESETS } from "./presets.js";
+import { reportIgnoredValues } from "./ignored-values.js";
 import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
 import { files } from "./repairs/files.js";
@@ -79,6 +80,7 @@ function repairDocument(
   { repairs, preset }: RepairOptions,
   report: Report,
 ): OpenApiDocument {
+  reportIgnoredValues(original, report);
   const document = structuredClone(original);
   for (const repair of REPAIRS) {
     if (repairs?.[repair.name] === false) continue;

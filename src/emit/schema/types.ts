@@ -51,6 +51,7 @@ function nonNullAlternatives(schema: Schema, side: Side, scope: Scope): string[]
         ? ["number", "string"]
         : ["number"];
     case "enum":
+      if (schema.typedAs) return alternatives(schema.typedAs, side, scope);
       return schema.values.map((value) =>
         isPrimitive(value) ? scope.file.literal(value) : "unknown",
       );

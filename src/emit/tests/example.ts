@@ -1,7 +1,8 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
-import type { BoundOperation, MergePlan } from "../../plan/server.js";
+import type { BoundOperation, DictionaryPlan, MergePlan } from "../../plan/server.js";
+import { valuesAlong } from "../../contract/fields.js";
 import { ToolError } from "../../contract/errors.js";
 import type { ExpectedRequest, ToolCase } from "../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../contract/request/request.js";
@@ -37,17 +38,33 @@ export function exampleOf(
     ]);
     try {
       if (!sample) return undefined;
-      if (operation.merge) return mergedExample(operation, operation.merge, sample, sampler);
-      return {
-        valid: sample.value,
-        sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
-      };
+      const example = operation.merge
+        ? mergedExample(operation, operation.merge, sample, sampler)
+        : {
+            valid: sample.value,
+            sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
+          };
+      const dictionaries = operation.dictionaries?.map((each) => dictionaryExample(each, sample));
+      return { ...example, sends: { ...example.sends, dictionaries } };
     } catch (error) {
       if (error instanceof ToolError) return undefined;
       throw error;
     }
   };
   return attempt(also) ?? attempt([]);
+}
+
+function dictionaryExample(
+  { path, read, args = {}, value }: DictionaryPlan,
+  sample: Sample,
+): NonNullable<ExpectedRequest["dictionaries"]>[number] {
+  const { method, url } = layOutRequest(read.data, { ...read.data.fallbacks, ...args });
+  const codes = valuesAlong(sample.value, path);
+  return {
+    method,
+    url,
+    reply: value === undefined ? codes : codes.map((code) => ({ [value]: code })),
+  };
 }
 
 /** Stored values are never validated, so one text stands for each. */

@@ -1,5 +1,5 @@
 import type { Sampler } from "../samples/sampler.js";
-import type { BoundOperation, Server } from "../../plan/server.js";
+import { type BoundOperation, readsBefore, type Server } from "../../plan/server.js";
 import { mockPrefix, type Sample } from "../../contract/test-cases.js";
 import { apiIn } from "../../contract/apis.js";
 import { isObject } from "../../text/json.js";
@@ -22,8 +22,7 @@ export function emitMock(
   let hasSamples = false;
   for (const { file, tools } of owners) {
     const operations = tools.flatMap(({ operation, handler }) => [
-      ...(operation ? [operation] : []),
-      ...(operation?.merge ? [operation.merge.read] : []),
+      ...(operation ? [operation, ...readsBefore(operation)] : []),
       ...(handler?.uses ?? []),
     ]);
     if (operations.length === 0) continue;

@@ -37,8 +37,15 @@ export function emitTests(
     output.code(file);
   }
 
-  for (const { file, tools } of groups)
-    suite(`tools/${file}`, "testTool", tools, (tool) => toolCase(tool, server, sampler));
+  let hasFailureTest = false;
+  for (const { file, tools } of groups) {
+    suite(`tools/${file}`, "testTool", tools, (tool): ToolCase => {
+      const example = toolCase(tool, server, sampler);
+      if (hasFailureTest || !example.sends) return example;
+      hasFailureTest = true;
+      return { ...example, testsFailure: true };
+    });
+  }
   suite("resources", "testResource", server.resources, (resource) =>
     resourceCase(resource, server, sampler),
   );

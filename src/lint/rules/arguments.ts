@@ -2,7 +2,11 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { Server } from "../../plan/server.js";
 import { about, argumentKey, type RawFinding } from "../finding.js";
+import { snakeCase } from "../../text/case.js";
 import { someOf } from "../../text/plural.js";
+
+const DATE_NAME = /(?:^|_)(?:date|time|datetime|birthday)$|^date_/;
+const SHOWS_FORMAT = /yyyy|\d{4}[-/年]?\d\d|ISO[ -]?8601|RFC ?\d{3,4}|timestamp|epoch|时间戳/i;
 
 export function* checkArguments({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
@@ -18,6 +22,26 @@ export function* checkArguments({ tools, schemas }: Server): Iterable<RawFinding
       message: `has no description for ${bare.length === 1 ? "the argument" : "the arguments"} ${someOf(bare)}.`,
       fix: `Give the meaning and an example, as \`${key}: { <argument>: { description: ... } }\`.`,
     });
+  }
+}
+
+/** A service that compares such text with its own format finds nothing, and reports no error. */
+export function* checkDateTexts({ tools, schemas }: Server): Iterable<RawFinding> {
+  for (const tool of tools) {
+    for (const { name, schema: given } of tool.input.properties) {
+      const schema = resolve(given, schemas);
+      if (schema.kind !== "string" || schema.format || schema.pattern || schema.examples) continue;
+      if (!DATE_NAME.test(snakeCase(name)) || SHOWS_FORMAT.test(schema.description ?? "")) continue;
+      yield about(tool, {
+        at: [argumentKey(tool), name],
+        severity: "info",
+        code: "unknown-date-format",
+        message: `takes ${name} as plain text. If it is a date, a model must guess its format, and a wrong one may silently find nothing.`,
+        fix: tool.operation
+          ? `Add \`args: { ${name}: { dates: { format: yyyy-MM-dd } } }\`, with the service's own pattern.`
+          : "Give it `format: date` or `format: date-time`.",
+      });
+    }
   }
 }
 

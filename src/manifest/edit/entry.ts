@@ -11,7 +11,7 @@ export interface EntryName {
 }
 
 export interface Repointing extends EntryName {
-  /** The entry's operation or, with `inUses`, its `mergeFrom` or one of its `uses`. */
+  /** The entry's operation or, with `inUses`, another that it names. */
   reference: string;
   inUses: boolean;
   route: string;
@@ -35,8 +35,14 @@ export function repointEntries(text: string, edits: Repointing[]): string {
       const long = pairOf(node, "mergeFrom")?.value;
       entry.mergeFrom.operation = route;
       replaceScalar(file, pairOf(long, "operation")?.value, route, isMap(long) && long.flow);
+    } else if (inUses && dictionaryKeys(entry, reference).length > 0) {
+      for (const [key, enumFrom] of dictionaryKeys(entry, reference)) {
+        const long = pairOf(pairOf(pairOf(node, "args")?.value, key)?.value, "enumFrom")?.value;
+        enumFrom.operation = route;
+        replaceScalar(file, pairOf(long, "operation")?.value, route, isMap(long) && long.flow);
+      }
     } else if (inUses) {
-      const uses = entry.uses as string[];
+      const uses = (entry.uses ?? []) as string[];
       const index = uses.indexOf(reference);
       const list = pairOf(node, "uses")?.value;
       if (index >= 0) uses[index] = route;
@@ -47,6 +53,14 @@ export function repointEntries(text: string, edits: Repointing[]): string {
     }
   }
   return file.finish(edits.map(({ name, route }) => `point ${name} at ${route}`).join(", "));
+}
+
+/** The arguments whose `enumFrom` names the operation, each with that setting. */
+function dictionaryKeys({ args }: JsonObject, reference: string): [string, JsonObject][] {
+  return Object.entries(isObject(args) ? args : {}).flatMap(([key, override]) => {
+    const enumFrom = isObject(override) && override.enumFrom;
+    return isObject(enumFrom) && enumFrom.operation === reference ? [[key, enumFrom]] : [];
+  });
 }
 
 /** Adds `args`, turning an entry in short form into the long one. Name each entry once. */

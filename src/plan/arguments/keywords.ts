@@ -19,7 +19,10 @@ const NOT_KEYWORDS: readonly string[] = [
   "dates",
   "segments",
   "encode",
+  "enumFrom",
 ];
+const DICTIONARY_NOTE =
+  "A code from the service's dictionary. A wrong value is refused with a list of the right ones.";
 const NEW_SHAPE = ["type", "enum", "const", "anyOf", "oneOf", "allOf"] as const;
 
 /** Whether the override changes what is valid, and not only what is said about it. */
@@ -76,7 +79,10 @@ export function applyKeywords(
   }
   const notes = Object.fromEntries(NOTES.map((key) => [key, override[key]]));
   const example = override.example === undefined ? {} : { examples: [override.example] };
-  return { ...result, ...defined(notes), ...example };
+  const noted = { ...result, ...defined(notes), ...example };
+  if (!override.enumFrom) return noted;
+  const { description } = resolve(noted, planning.schemas);
+  return { ...noted, description: [description, DICTIONARY_NOTE].filter(Boolean).join(" ") };
 }
 
 /** Keeps each keyword of the spec that the override does not set. */

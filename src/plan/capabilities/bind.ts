@@ -5,20 +5,16 @@ import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
-import {
-  defaultEffect,
-  isSafeMethod,
-  type Operation,
-  type Parameter,
-} from "../../contract/operation.js";
+import { defaultEffect, type Operation, type Parameter } from "../../contract/operation.js";
 import { planEnvelope } from "../api-settings.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
 import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
-import { effectsOf, isClearWrite } from "../effects/effects.js";
+import { effectsOf, mayRead } from "../effects/effects.js";
 import { MergePlanner } from "../merge/merge.js";
 import { pagingHeaders, planPaging } from "./paging.js";
+import { planDictionaries } from "./dictionaries.js";
 import { keepsText } from "./exact-text.js";
 import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
@@ -127,6 +123,9 @@ export function bindOperation(
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
     merge,
+    dictionaries: planDictionaries(scope, entry.args ?? {}, shown, (dictionary) =>
+      bindOperation(scope.withoutHistory(), dictionary, { readOnly: true }),
+    ),
   };
 }
 
@@ -148,8 +147,7 @@ function bindMergeRead(
     });
     return undefined;
   }
-  // Many reads use POST, so there only a clear sign of a write counts.
-  if (isSafeMethod(source.method) ? !effectsOf([source]).readOnly : isClearWrite(source)) {
+  if (!mayRead(source)) {
     scope.error({
       at: ["mergeFrom"],
       code: "merge-from-write",

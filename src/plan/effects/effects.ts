@@ -104,3 +104,10 @@ export function draftEffects(operation: ApiOperation): EffectSettings {
   const { readOnly, confirm } = effectsOf([operation]);
   return !readOnly && !confirm && handsOver(operation) ? { confirm: true } : {};
 }
+
+/** Whether an entry may name it as its read. Many reads use POST, so there only a clear sign of a write counts. */
+export function mayRead(operation: ApiOperation): boolean {
+  return isSafeMethod(operation.method)
+    ? effectsOf([operation]).readOnly
+    : !isClearWrite(operation);
+}

@@ -1,4 +1,5 @@
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import { readsBefore } from "../server.js";
 import { NameRules } from "../../contract/field-names.js";
 import { type Redaction, ruleOf } from "../../contract/redaction.js";
 import type { Planning } from "../context.js";
@@ -57,10 +58,9 @@ export function fieldsOf(capabilities: CapabilityPlan[], schemas: NamedSchemas):
   const roots = capabilities.flatMap(({ input, operation, handler }): (Schema | undefined)[] => [
     input,
     handler?.output,
-    ...[operation, operation?.merge?.read, ...(handler?.uses ?? [])].flatMap((each) => [
-      each?.input,
-      each?.reply,
-    ]),
+    ...[operation, ...(operation ? readsBefore(operation) : []), ...(handler?.uses ?? [])].flatMap(
+      (each) => [each?.input, each?.reply],
+    ),
   ]);
   return fieldsIn(
     roots.filter((root) => root !== undefined),

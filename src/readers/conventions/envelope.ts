@@ -13,11 +13,22 @@ export const DATA_FIELDS = [
 ];
 const MAX_ENVELOPE_FIELDS = 9;
 
-/** Whether an object with these fields says if a call succeeded, and why not. */
+/** What a wrapper says of the exchange, and not of the data. */
+export const INCIDENTAL_FIELD =
+  /^(ok|(is_?)?success|(time_?stamp|ts|time|server_?time)|(trace|request|req|log)_?id|cost(_?time)?|elapsed|level|data_?type)$/i;
+
+/** Whether an object with these fields says if a call succeeded. */
 export function isEnvelope(fields: string[]): boolean {
+  const status = pick(fields, STATUS_FIELDS);
+  if (fields.length > MAX_ENVELOPE_FIELDS || status === undefined) return false;
+  if (pick(fields, MESSAGE_FIELDS) !== undefined) return true;
+  // A record may have a code and a body too, so without a message nothing else may stand beside them.
+  const rest = fields.filter((name) => name !== status && !INCIDENTAL_FIELD.test(name));
   return (
-    fields.length <= MAX_ENVELOPE_FIELDS &&
-    [STATUS_FIELDS, MESSAGE_FIELDS].every((patterns) => pick(fields, patterns) !== undefined)
+    rest
+      .filter((name) => name !== "code")
+      .join()
+      .match(/^(data|result)$/i) !== null
   );
 }
 

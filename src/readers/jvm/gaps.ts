@@ -6,7 +6,7 @@ import { type Classpath, locationOf } from "./model/classpath.js";
 import { evaluate } from "./model/constants.js";
 import { missingSupertypes } from "./spring-mvc/controllers.js";
 
-// Endpoints that the source shows to exist, but that cannot be read from it.
+// What the source shows to exist, but that cannot be read from it.
 
 export function reportMissingMappings(
   { controllers, classpath, modules }: Application,
@@ -45,6 +45,23 @@ export function reportRouterFunctions(classpath: Classpath, folder: string, repo
       message: `${type.name}.${method.name} builds routes in code. Those endpoints are missing.`,
       fix: "Read the running service's spec instead, with --from http://host:port.",
       location: locationOf(type, method.line),
+    });
+  }
+}
+
+/** Such advice takes another body than the handler's signature shows. */
+export function reportDecryptingAdvice(application: Application, report: Report): void {
+  for (const type of classesOf(application, /\bRequestBodyAdvice/)) {
+    const isAdvice = type.supertypes.some(({ name }) =>
+      /RequestBodyAdvice(?:Adapter)?$/.test(name),
+    );
+    if (!isAdvice || !/decrypt|\bCipher\b|解密/i.test(type.unit.file.text)) continue;
+    report({
+      severity: "warning",
+      code: "java-decrypting-advice",
+      message: `${type.name} decrypts request bodies. The tools send plain JSON, which fails or binds nothing wherever that advice applies.`,
+      fix: "Encrypt the body in a beforeRequest hook in src/server.ts, or skip those operations.",
+      location: locationOf(type, type.line),
     });
   }
 }

@@ -8,7 +8,12 @@ import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
 import { EffectTracer } from "./effects/tracer.js";
-import { reportDocumentedPaths, reportMissingMappings, reportRouterFunctions } from "./gaps.js";
+import {
+  reportDecryptingAdvice,
+  reportDocumentedPaths,
+  reportMissingMappings,
+  reportRouterFunctions,
+} from "./gaps.js";
 import { Classpath } from "./model/classpath.js";
 import { loadParser } from "./parser.js";
 import { findControllers } from "./spring-mvc/controllers.js";
@@ -47,6 +52,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   for (const application of applications) {
     reportMissingMappings(application, tree, report);
     reportDocumentedPaths(application, report);
+    reportDecryptingAdvice(application, report);
   }
   const effects = new EffectTracer(tree, classpath);
   const { document, locate } = describeApplications(applications, basename(path), effects, report);

@@ -44,6 +44,8 @@ export interface Javadoc {
   text: string;
   params: Map<string, string>;
   returns?: string;
+  /** The classes that `{@link}` and `@see` name, as written. */
+  links: string[];
   deprecated: boolean;
 }
 

@@ -40,6 +40,8 @@ export interface RunnerOptions extends Omit<HandlerHost, "send"> {
 }
 
 export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): Runner {
+  const dictionaries = lazy(async () => new (await import("./dictionaries.js")).Dictionaries());
+
   const send = async (
     call: Call,
     operation: Operation,
@@ -48,6 +50,15 @@ export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): R
     reading?: Reading,
   ): Promise<Reply> => {
     const client = await upstream();
+    for (const dictionary of operation.dictionaries ?? []) {
+      await (
+        await dictionaries()
+      ).check(call, dictionary, args, async ({ read: list }, keys) =>
+        list.paging
+          ? (await allPages()).readAllPages(send, call, list, keys, host.paging)
+          : send(call, list, keys, signal),
+      );
+    }
     signal.throwIfAborted();
     const { capability, identity } = call;
     const { traceparent, tracestate, tracer } = call.trace;

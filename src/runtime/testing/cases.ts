@@ -1,33 +1,58 @@
 import { describe, expect, it } from "vitest";
-import type { PromptCase, ResourceCase, ToolCase } from "../../contract/test-cases.js";
+import type {
+  ExpectedRequest,
+  PromptCase,
+  ResourceCase,
+  ToolCase,
+} from "../../contract/test-cases.js";
 import { expectRequest } from "./expected-request.js";
+import type { StubReply, StubRequest } from "./stub.js";
 import { errorOf, type TestServer } from "./test-server.js";
 
 const SUCCESS = { json: { answeredBy: "the stub" } };
 
+/** Has the stub answer any dictionary's read, and gives the list that the other requests go into. */
+function answer(
+  { stub }: TestServer,
+  sends: ExpectedRequest | undefined,
+  replyTo: (position: number) => StubReply = () => SUCCESS,
+): StubRequest[] {
+  const requests: StubRequest[] = [];
+  stub.reply((request) => {
+    const replies = (sends?.dictionaries ?? [])
+      .filter(({ method, url }) => method === request.method && url === request.url)
+      .flatMap(({ reply }) => reply);
+    return replies.length > 0 ? { json: replies } : replyTo(requests.push(request));
+  });
+  return requests;
+}
+
 export function testTool(
   server: TestServer,
   name: string,
-  { valid, reads, sends, invalid }: ToolCase,
+  { valid, reads, sends, testsFailure, invalid }: ToolCase,
 ): void {
   describe(name, () => {
     if (sends) {
       it(`sends ${sends.method} ${sends.url}`, async () => {
-        const { requests } = server.stub;
-        server.stub.reply(() => (reads && requests.length === 1 ? { json: reads.reply } : SUCCESS));
+        const requests = answer(server, sends, (position) =>
+          reads && position === 1 ? { json: reads.reply } : SUCCESS,
+        );
         expect(errorOf(await server.call(name, valid))).toBeUndefined();
         expect(requests).toHaveLength(reads ? 2 : 1);
         if (reads) expect(requests[0]).toMatchObject({ method: reads.method, url: reads.url });
         await expectRequest(requests.at(-1), sends);
       });
+    } else if (!valid) it.todo("sends its request (no valid input could be made up)");
 
+    if (testsFailure) {
       it("turns an upstream failure into a structured error", async () => {
         server.stub.reply({ status: 500, json: { message: "The stub failed" } });
         const result = await server.call(name, valid);
         expect(errorOf(result)).toMatchObject({ ok: false, code: "UPSTREAM_ERROR", status: 500 });
         expect(result.structuredContent).toBeUndefined();
       });
-    } else if (!valid) it.todo("sends its request (no valid input could be made up)");
+    }
 
     if (invalid) {
       it("refuses invalid input without a request", async () => {
@@ -54,16 +79,16 @@ export function testResource(
     if (uri === undefined) return;
 
     it(`reads ${uri}`, async () => {
-      server.stub.reply(SUCCESS);
+      const requests = answer(server, sends);
       const { contents } = await server.client.readResource({ uri });
       // The URI is not compared, since `redact` may mask a value in it.
       expect(contents).toMatchObject([content]);
-      if (sends) await expectRequest(server.stub.requests[0], sends);
+      if (sends) await expectRequest(requests[0], sends);
     });
 
     if (sends) {
       it("answers not found when the upstream does", async () => {
-        server.stub.reply({ status: 404 });
+        answer(server, sends, () => ({ status: 404 }));
         await expect(server.client.readResource({ uri })).rejects.toMatchObject({
           data: { uri: expect.any(String) },
         });
@@ -75,7 +100,7 @@ export function testResource(
 export function testPrompt(
   server: TestServer,
   name: string,
-  { valid, sends, says = "", required }: PromptCase,
+  { valid, sends, says, required }: PromptCase,
 ): void {
   describe(name, () => {
     it("is listed with its required arguments", async () => {
@@ -88,14 +113,15 @@ export function testPrompt(
 
     if (valid) {
       it("gives its messages", async () => {
-        server.stub.reply(SUCCESS);
+        const requests = answer(server, sends);
         const { messages } = await server.client.getPrompt({ name, arguments: valid });
         const texts = messages.flatMap(({ content }) =>
           content.type === "text" ? [content.text] : [],
         );
-        expect(texts).toContainEqual(expect.stringContaining(says));
+        expect(messages).not.toEqual([]);
+        if (says) expect(texts).toContainEqual(expect.stringContaining(says));
         // Embedded resources make their requests first.
-        if (sends) await expectRequest(server.stub.requests.at(-1), sends);
+        if (sends) await expectRequest(requests.at(-1), sends);
       });
     }
 

@@ -6,7 +6,7 @@ export async function expectRequest(
   actual: StubRequest | undefined,
   expected: ExpectedRequest,
 ): Promise<void> {
-  const { headers = {}, ...rest } = expected;
+  const { headers = {}, dictionaries: _read, ...rest } = expected;
   expect(
     actual && { method: actual.method, url: actual.url, ...(await bodyOf(actual, expected)) },
   ).toEqual(rest);

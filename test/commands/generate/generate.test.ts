@@ -35,7 +35,7 @@ describe("stability", () => {
     release(root, { "GET /orders": { id: "findAll_1", query: { page: "integer" } } });
     const { files, changes } = await generateProject(root);
     const others = files.map(({ path }) => path).filter((path) => !path.includes("orders"));
-    expect(others).toEqual(["openapi.snapshot.json", "mcpkiln.lock"]);
+    expect(others).toEqual(["openapi.snapshot.json", "src/generated/README.md", "mcpkiln.lock"]);
     expect(changes).toMatchObject([{ name: "list_orders", breaking: false }]);
   });
 });

@@ -39,16 +39,24 @@ test.each([
 });
 
 test.each([
-  [["code", "msg", "data"], { field: "code", data: "data", presets: ["ruoyi", "yudao", "pig"] }],
-  [["code", "message", "data"], { message: "message", presets: ["mall"] }],
   [
-    ["success", "code", "message", "result"],
-    { field: "success", data: "result", presets: ["jeecg"] },
+    "CommonResultUser",
+    ["code", "msg", "data"],
+    { field: "code", data: "data", presets: ["yudao"] },
   ],
-  [["code", "msg", "rows", "total"], { presets: ["ruoyi"] }],
-  [["errcode", "errmsg", "data"], { field: "errcode", message: "errmsg", presets: [] }],
-])("%j is an envelope", (names, shape) => {
-  expect(detectEnvelope(documentWith(replying(fields(...names))))).toMatchObject(shape);
+  ["CommonResult«User»", ["code", "message", "data"], { message: "message", presets: ["mall"] }],
+  [
+    "ResultUser",
+    ["success", "code", "message", "result", "timestamp"],
+    { field: "success", data: "result", ignore: ["timestamp"], presets: ["jeecg"] },
+  ],
+  ["TableDataInfo", ["code", "msg", "rows", "total"], { presets: ["ruoyi"] }],
+  ["ResponseDTO", ["code", "msg", "data", "ok", "level"], { ignore: ["ok", "level"], presets: [] }],
+  ["Reply", ["code", "data"], { field: "code", data: "data", presets: [] }],
+  ["Reply", ["errcode", "errmsg", "data"], { field: "errcode", message: "errmsg", presets: [] }],
+])("%s with %j is an envelope", (name, names, shape) => {
+  const document = documentWith(replying(fields(...names)), { [name]: fields(...names) });
+  expect(detectEnvelope(document)).toMatchObject(shape);
 });
 
 test("RuoYi's AjaxResult is known by name", () => {

@@ -22,6 +22,7 @@ beforeAll(async () => {
     splitting: true,
     format: "esm",
     platform: "node",
+    mainFields: ["module", "main"],
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },

@@ -39,7 +39,17 @@ export class EffectTracer {
   }
 
   trace(controller: JavaClass, owner: DeclaredType, method: Method): Evidence {
-    return verdictOf(this.#reach(this.#dispatch.callee(rawType(controller), owner, method)));
+    return verdictOf(this.#reach(this.start(controller, owner, method)));
+  }
+
+  /** The method as it runs on this controller. */
+  start(controller: JavaClass, owner: DeclaredType, method: Method): Callee {
+    return this.#dispatch.callee(rawType(controller), owner, method);
+  }
+
+  /** The methods of the source that this one calls itself. */
+  calleesOf(callee: Callee): ReadonlySet<Callee> {
+    return this.#doingsOf(callee).callees;
   }
 
   /** Every step that the method can come to, nearest first. */

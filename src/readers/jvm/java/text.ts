@@ -40,7 +40,11 @@ export function parseJavadoc(comment: string): Javadoc {
     .replace(/\*+$/, "")
     .replace(/^[ \t]*\*+ ?/gm, "");
   const [text = "", ...blocks] = `\n${body}`.split(/\n\s*@(?=[A-Za-z])/);
-  const doc: Javadoc = { text: plainText(text), params: new Map(), deprecated: false };
+  const links = Array.from(
+    body.matchAll(/@(?:link(?:plain)?|see)\s+([\w.]+)/g),
+    ([, name = ""]) => name,
+  );
+  const doc: Javadoc = { text: plainText(text), params: new Map(), links, deprecated: false };
   for (const block of blocks) {
     const [, tag = "", rest = ""] = /^(\w+)[:：]?\s*([\s\S]*)/.exec(block) ?? [];
     if (tag === "param") {

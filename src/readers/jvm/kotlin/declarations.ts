@@ -145,7 +145,7 @@ function addPrimaryConstructor(node: Node, owner: JavaClass, source: Code): void
   }
   for (const property of properties) {
     const text = owner.doc?.params.get(property.name);
-    if (text) property.doc ??= { text, params: new Map(), deprecated: false };
+    if (text) property.doc ??= { text, params: new Map(), links: [], deprecated: false };
   }
   const declaration = readDeclaration(node, undefined, source);
   owner.fields.push(...properties);

@@ -59,7 +59,7 @@ function docBefore(code: string, offset: number): Javadoc | undefined {
   if (!code.endsWith("*/", end)) return undefined;
   const comment = code.slice(code.lastIndexOf("/**", end), end);
   return parseJavadoc(
-    comment.replace(/@property\b/g, "@param").replace(/\[([\w.]+)\](?!\()/g, "$1"),
+    comment.replace(/@property\b/g, "@param").replace(/\[([\w.]+)\](?!\()/g, "{@link $1}"),
   );
 }
 

@@ -84,6 +84,11 @@ export class Annotation {
     );
   }
 
+  /** The classes that any of its attributes name. */
+  classes(): JavaType[] {
+    return [...this.#attributes.keys()].flatMap((key) => this.types(key));
+  }
+
   nested(...keys: string[]): Annotation[] {
     return this.#items(keys).flatMap(({ expression, scope }) =>
       expression.kind === "annotation"

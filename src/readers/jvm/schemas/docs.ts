@@ -73,11 +73,20 @@ export function withDocs(
   return {
     ...schema,
     description:
-      [describe(annotations, javadoc), schema.description].filter(Boolean).join("\n") || undefined,
+      [describe(annotations, javadoc), schema.description, textFormat(schema, annotations)]
+        .filter(Boolean)
+        .join("\n") || undefined,
     enum: schema.enum ?? (hasEnum ? [...new Set(allowed)] : undefined),
     examples: example === undefined ? schema.examples : [example],
     deprecated: isDeprecated(annotations) || undefined,
   };
+}
+
+/** Spring ignores a date pattern on a `String`, but its author meant that format. */
+function textFormat(schema: JsonObject, annotations: readonly Annotation[]): string | undefined {
+  if (schema.type !== "string" || schema.format || schema.pattern) return undefined;
+  const pattern = named(annotations, "DateTimeFormat", "JsonFormat")?.string("pattern");
+  return pattern && `Format: ${pattern}.`;
 }
 
 /** Annotations give every value as text. Undefined if it does not suit the schema. */

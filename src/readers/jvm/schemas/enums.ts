@@ -116,7 +116,7 @@ function valueOn(
   return member(name.replace(/^get(.)/, (_, first: string) => first.toLowerCase()));
 }
 
-function fieldValue(
+export function fieldValue(
   field: Variable,
   constant: EnumConstant,
   declaration: JavaClass,
@@ -138,7 +138,11 @@ function fieldValue(
   return argument && evaluate(argument, declaration, classpath);
 }
 
-function enumSchema(declaration: JavaClass, values: Constant[], classpath: Classpath): JsonObject {
+export function enumSchema(
+  declaration: JavaClass,
+  values: Constant[],
+  classpath: Classpath,
+): JsonObject {
   if (values.length === 0) return { type: "string" };
   // A code such as 1 or "A" means nothing to a model without its label.
   const legend = declaration.constants.flatMap((constant, index) => {

@@ -2,6 +2,7 @@ import type { JsonObject } from "../../../text/json.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { JavaType } from "../model/types.js";
+import { withCodes } from "./codes.js";
 import { isDeprecated, typedValue, withDocs } from "./docs.js";
 import type { Property } from "./properties.js";
 import { type Groups, withConstraints } from "./validation.js";
@@ -46,8 +47,9 @@ export function propertySchema(
   classpath: Classpath,
 ): JsonObject {
   const { annotations, doc, initial, owner, field } = property;
+  const documented = withDocs(withConstraints(schema, annotations, groups), annotations, doc);
   return {
-    ...withDocs(withConstraints(schema, annotations, groups), annotations, doc),
+    ...withCodes(documented, { annotations, links: field?.doc?.links, scope: owner }, classpath),
     default: typedValue(initial && evaluate(initial, owner, classpath), schema),
     deprecated: isDeprecated(annotations) || field?.doc?.deprecated || undefined,
   };

@@ -6,6 +6,7 @@ import { type Annotation, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
+import { withCodes } from "../schemas/codes.js";
 import { describe, isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
 import {
   DEFAULT_GROUPS,
@@ -16,8 +17,9 @@ import {
 import { FILE_SCHEMA, unresolved } from "../schemas/values.js";
 import { documentedInputs } from "./documented.js";
 import { springDataFields } from "./paging.js";
-import { inputsReadBy, keysReadFrom } from "./request-reads.js";
+import { inputsReadBy } from "./request-reads.js";
 import type { Describers, Handler, HandlerParameter, Input, Route } from "./types.js";
+import { withExpectations } from "./untyped.js";
 
 const SOURCES = new Map<string, Input["source"]>([
   ["PathVariable", "path"],
@@ -28,27 +30,13 @@ const SOURCES = new Map<string, Input["source"]>([
 ]);
 
 export function inputsOf(handler: Handler, { verb }: Route, describers: Describers): Input[] {
-  const { classpath } = describers.application;
   const declared = handler.parameters.flatMap((parameter) =>
-    bind(parameter, describers).map((input) => withKeys(input, parameter, handler, classpath)),
+    bind(parameter, describers).map((input) =>
+      withExpectations(input, parameter, handler, describers),
+    ),
   );
-  const read = inputsReadBy(handler, declared, verb !== "GET" && verb !== "HEAD", classpath);
+  const read = inputsReadBy(handler, declared, verb !== "GET" && verb !== "HEAD", describers);
   return [...declared, ...documentedInputs(handler, describers.application), ...read];
-}
-
-/** A type that names no fields leaves a model to guess them. */
-function withKeys(
-  input: Input,
-  { name, type }: HandlerParameter,
-  { body }: Handler,
-  classpath: Classpath,
-): Input {
-  const isText = input.source === "body" && input.mediaType === "text/plain";
-  const isOpen = isText || /^(?:map|any)$/.test(shapeOf(type, classpath).kind);
-  const keys = isOpen && keysReadFrom(name, body);
-  if (!keys) return input;
-  const description = [input.schema.description, isText && "JSON text.", keys].filter(Boolean);
-  return { ...input, schema: { ...input.schema, description: description.join(" ") } };
 }
 
 function bind(parameter: HandlerParameter, describers: Describers): Input[] {
@@ -143,7 +131,12 @@ function bindNamed(
     : source === "part" && kind === "bytes"
       ? { ...FILE_SCHEMA }
       : binder.value(type, annotations);
-  const schema = withDocs(withConstraints(plain, annotations, DEFAULT_GROUPS), annotations, doc);
+  const documented = withDocs(
+    withConstraints(plain, annotations, DEFAULT_GROUPS),
+    annotations,
+    doc,
+  );
+  const schema = withCodes(documented, { annotations, scope: type.scope }, classpath);
 
   // A default from the settings may be a secret, so only a literal one is shown.
   const fallback = binding?.string("defaultValue");

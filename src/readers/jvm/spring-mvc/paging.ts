@@ -48,33 +48,42 @@ export function springDataFields(
   ];
 }
 
+const READ_BY_SCAFFOLDS: [names: RegExp, schema: JsonObject][] = [
+  [
+    /^(?:page(?:Num(?:ber)?|No|Index)?|curr?(?:ent)?Page|current)$/,
+    { type: "integer", minimum: 1, description: "Page number, from 1." },
+  ],
+  [
+    /^(?:(?:page)?size|limit|rows|perPage)$/i,
+    { type: "integer", minimum: 1, description: "Items on a page." },
+  ],
+  [/^offset$/, { type: "integer", minimum: 0, description: "How many items to skip." }],
+  [
+    /^(?:orderBy(?:Column)?|sort(?:By|Field)?|column)$/,
+    { type: "string", description: "The property to sort by." },
+  ],
+  [/^isAsc$/, { type: "string", enum: ["asc", "desc"], description: "The direction of the sort." }],
+  [/^(?:order|sortOrder)$/, { type: "string", description: "The order of the sort." }],
+];
+const RUOYI_DEFAULTS = new Map([
+  ["pageNum", 1],
+  ["pageSize", 10],
+]);
+
+/** A parameter that code reads from the request, if its name is one for paging or sorting. */
+export function pagingField(name: string): Field | undefined {
+  const schema = READ_BY_SCAFFOLDS.find(([names]) => names.test(name))?.[1];
+  return schema && optional(name, { ...schema });
+}
+
 /** The parameters that RuoYi's `startPage()` takes from the request. */
-export function pagingReadIn(body: string): Field[] {
-  const paging = [
-    optional("pageNum", {
-      type: "integer",
-      minimum: 1,
-      default: 1,
-      description: "Page number, from 1.",
-    }),
-    optional("pageSize", {
-      type: "integer",
-      minimum: 1,
-      default: 10,
-      description: "Items on a page.",
-    }),
-  ];
-  const ordering = [
-    optional("orderByColumn", { type: "string", description: "The property to sort by." }),
-    optional("isAsc", {
-      type: "string",
-      enum: ["asc", "desc"],
-      description: "The direction of the sort.",
-    }),
-  ];
-  return [
+export function ruoYiPagingIn(body: string): Field[] {
+  const names = [
     // RuoYi's takes no arguments. PageHelper's own is handed values from the signature.
-    ...(/\bstartPage\(\s*\)/.test(body) ? paging : []),
-    ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ordering : []),
+    ...(/\bstartPage\(\s*\)/.test(body) ? RUOYI_DEFAULTS.keys() : []),
+    ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ["orderByColumn", "isAsc"] : []),
   ];
+  return names.map((name) =>
+    optional(name, { ...pagingField(name)?.schema, default: RUOYI_DEFAULTS.get(name) }),
+  );
 }

@@ -1,7 +1,9 @@
 import type { Classpath } from "../model/classpath.js";
+import type { Field } from "../schemas/binder-schemas.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
-import { pagingReadIn } from "./paging.js";
-import type { Handler, Input } from "./types.js";
+import { pagingReadBelow } from "./deep-paging.js";
+import { ruoYiPagingIn } from "./paging.js";
+import type { Describers, Handler, Input } from "./types.js";
 
 // What a handler takes from the request by itself, and no signature shows.
 
@@ -20,21 +22,37 @@ export function inputsReadBy(
   handler: Handler,
   declared: Input[],
   mayHaveBody: boolean,
-  classpath: Classpath,
+  describers: Describers,
 ): Input[] {
-  const code = codeOf(handler, classpath);
+  const code = codeOf(handler, describers.application.classpath);
   const parameters = [...code.matchAll(PARAMETER)].map(([, variant, name = ""]) => ({
     name,
     schema:
       variant === "Values" ? { type: "array", items: { type: "string" } } : { type: "string" },
     required: false,
   }));
-  const query = [...pagingReadIn(code), ...parameters].map((field): Input => ({
+  const query = [...pagingOf(handler, code, describers), ...parameters].map((field): Input => ({
     ...field,
     source: "query",
   }));
   const hasBody = declared.some(({ source }) => source === "body" || source === "part");
   return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler)] : query;
+}
+
+/** A `startPage()` is taken for RuoYi's, unless its own code shows other names. */
+function pagingOf(handler: Handler, code: string, describers: Describers): Field[] {
+  const assumed = ruoYiPagingIn(code);
+  const found = pagingReadBelow(handler, describers);
+  if (!found && assumed.length === 0) {
+    describers.application.classpath.warn({
+      code: "java-hidden-paging",
+      message: `${handler.controller.name}.${handler.name} pages its result, and the source does not show which parameters choose the page. A call gives only the first.`,
+      fix: "Add them under the tool's args in mcp.yaml, as in `pageNum: { in: query, type: integer, optional: true }`.",
+      location: handler.location,
+    });
+  }
+  const isRuoYi = found?.every(({ name }) => assumed.some((each) => each.name === name)) ?? true;
+  return isRuoYi ? assumed : (found ?? []);
 }
 
 /** The handler's body, and those of the helpers that it calls in its class and superclasses. */
@@ -65,15 +83,4 @@ function bodyReadIn(code: string, { parameters }: Handler): Input[] {
 function filePart(name: string, isList: boolean): Input {
   const schema = isList ? { type: "array", items: { ...FILE_SCHEMA } } : { ...FILE_SCHEMA };
   return { name, source: "part", schema, required: true };
-}
-
-/** Tells a model the keys that a handler looks up in a `Map`, a `JSONObject` or a JSON `String`. */
-export function keysReadFrom(variable: string, body: string): string | undefined {
-  const name = variable.replaceAll("$", "\\$");
-  const lookUp = new RegExp(
-    String.raw`(?:\b${name}(?:\.(?:get\w*|path)\(|\[)|\.(?:parse|get)\w+\(\s*${name}\s*,)\s*"([^"\\]+)"`,
-    "g",
-  );
-  const keys = new Set([...body.matchAll(lookUp)].map(([, key]) => key));
-  return keys.size > 0 ? `Its keys include ${[...keys].join(", ")}.` : undefined;
 }

@@ -37,7 +37,12 @@ export function judgeEnvelope(
     // Some services put their own codes in the status line, such as 424 for an expired token.
     (status >= 400 ? own(envelope.errors, String(status)) : undefined) ??
     own(AUTHENTICATION_CODES, String(serviceCode));
-  return { ok, message: messageOf(envelope, value), serviceCode, code };
+  return {
+    ok,
+    message: messageOf(envelope, value) ?? messageInData(envelope, value),
+    serviceCode,
+    code,
+  };
 }
 
 /** A gateway or a filter refuses before the service's own wrapper is made, with only a code and a message. */
@@ -86,6 +91,13 @@ function isWrapper(envelope: Envelope, value: Fields, flag: Scalar, ok: boolean)
 
 function messageOf(envelope: Envelope, body: Fields): unknown {
   return envelope.message === undefined ? undefined : valueAt(body, envelope.message);
+}
+
+/** A wrapper with no field for a message puts it in place of the data, or inside. */
+function messageInData(envelope: Envelope, body: Fields): unknown {
+  const data = envelope.data === undefined ? undefined : valueAt(body, envelope.data);
+  const candidates = [data, ...MESSAGE_FIELDS.map((name) => valueAt(data, name))];
+  return candidates.find((each) => typeof each === "string");
 }
 
 export function withoutWrapper(

@@ -41,6 +41,7 @@ describe.each(CLIENTS)("with the %s client", (client) => {
         caller: "local",
         args: { id: "7", pageSize: null },
         outcome: "ok",
+        route: "GET /claims/{id}",
         status: 200,
         durationMs: expect.any(Number),
         traceId: expect.stringMatching(/^[\da-f]{32}$/),
