@@ -33,11 +33,23 @@ const BUNDLED = [
   ...FORMATS,
 ];
 
-/** Libraries that are too small for a file of their own, and the file that each joins. */
+/** Bundled libraries that share a file with the code which uses them, or with each other. */
 const MERGED = {
   "eventsource-parser": "lazy/upstream",
   "set-cookie-parser": "lazy/upstream",
-  ...Object.fromEntries(FORMATS.map((name) => [name, "libraries/formats"])),
+  "d3-dsv": "lazy/d3-dsv",
+  hono: "lazy/node-hono",
+  ...Object.fromEntries(FORMATS.map((name) => [name, "lazy/formats"])),
+};
+
+/** Folders whose lazy part is too small for a file of its own, and the folder that each joins. */
+const JOINED = {
+  base: "contract",
+  schema: "contract",
+  shape: "core",
+  mcp: "core",
+  builtins: "core",
+  signature: "core",
 };
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
@@ -149,7 +161,7 @@ function licenceOf(root, name) {
 /**
  * Chooses the file of each module. What loads at start is `core`, or `node` if it needs Node.
  * The rest is grouped by folder, to keep the files few. A module that needs a library which is not
- * loaded at start is kept apart, as in `http-jose`, so that its neighbours do not load that library.
+ * loaded at start is kept apart, under that library's name, so that its neighbours do not load that library.
  */
 function fileNamer(root) {
   let atStart;
@@ -172,9 +184,11 @@ function fileNamer(root) {
     const libraries = [...reached([id], graph)]
       .filter((each) => !atStart.has(each))
       .flatMap((each) => libraryOf(each) ?? [])
-      .filter((library) => !UNUSED.includes(library) && MERGED[library] !== `lazy/${folder}`)
-      .map((library) => MERGED[library]?.split("/")[1] ?? library);
-    return `lazy/${[folder, ...new Set(libraries.map(String).sort())].join("-")}`;
+      .filter((library) => !UNUSED.includes(library) && MERGED[library] !== "lazy/upstream")
+      .map((library) => (FORMATS.includes(library) ? "formats" : library));
+    if (libraries.length === 0) return `lazy/${JOINED[folder] ?? folder}`;
+    const prefix = folder === "node" ? ["node"] : [];
+    return `lazy/${[...prefix, ...new Set(libraries.map(String).sort())].join("-")}`;
   };
 }
 

@@ -117,3 +117,19 @@ describe("the login hook", () => {
     expect(requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer k"]);
   });
 });
+
+it("puts a dotted field of a JSON login inside an object", async () => {
+  const auth = {
+    type: "login",
+    path: "/login",
+    token: "token",
+    usernameField: "user.email",
+    passwordField: "user.password",
+  } as const;
+  const { call, requests } = await serve(() => ({ json: { token: "t" } }), {
+    api: { auth },
+    env: { API_AUTH: "li:pw" },
+  });
+  await call();
+  expect(JSON.parse(requests[0].text)).toEqual({ user: { email: "li", password: "pw" } });
+});

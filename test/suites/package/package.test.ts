@@ -74,6 +74,7 @@ it("packs what it needs, and nothing else", () => {
     ...declarations,
     ...entries.map((name) => `dist/${name}.js`),
     ...chunks,
+    ...packed.filter((path) => path.startsWith("dist/vendor/")),
     "dist/LICENSES.txt",
     ...["LICENSE", "LICENSE-kotlin", "tree-sitter-java.wasm", "tree-sitter-kotlin.wasm"].map(
       (file) => `dist/spring/grammar/${file}`,
@@ -112,7 +113,8 @@ it.concurrent("installs from the tarball, and makes a project that passes its ow
   const entries = [
     ...["", "/generators/app", "/generators/add"].map((entry) => `create-mcpkiln${entry}`),
     ...packed
-      .filter((path) => /^dist\/.*\.js$/.test(path))
+      // The runtime is only copied, and has the dependencies of a project.
+      .filter((path) => /^dist\/(?!vendor\/).*\.js$/.test(path))
       .map((path) => join(modules, "create-mcpkiln", path)),
   ];
   await succeed(run(process.execPath, ["load.mjs", modules, ...entries], { cwd: HOME }));

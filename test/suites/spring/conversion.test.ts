@@ -9,7 +9,7 @@ const API = {
   envelope: { field: "code", success: 0, message: "msg", data: "data" },
   headers: { "tenant-id": { env: "TENANT_ID" } },
 };
-const REDACT = { everywhere: ["身份证号"] };
+const REDACT = { everywhere: ["身份证号"], allowBinary: true };
 const CLAIM = {
   policyNo: "PA2024-100002",
   drug: "白鹭单抗",
@@ -298,7 +298,7 @@ test("the two routes agree on operations, parameters and body fields", async () 
   const [spec, source] = await Promise.all([surfaceOf("spec"), surfaceOf("source")]);
   // springdoc leaves the maps of a @ParameterObject out.
   delete source["GET /probe/annotated"]?.properties.params;
-  expect(Object.keys(spec)).toHaveLength(36);
+  expect(Object.keys(spec)).toHaveLength(39);
   expect(source).toEqual(spec);
 });
 

@@ -150,7 +150,11 @@ export function isRequired(property: Property, groups: Groups, trustsDocs = true
   // Where a constraint speaks, it knows better than the docs which requests need the field.
   if (!isPrimitive(unwrap(type)) && hasPresenceConstraint(property))
     return demandsPresence(annotations, groups);
+  // A team's own check of a code, as in `@CheckEnum(value = Relation.class, required = true)`.
+  const isDemandedCode = (each: Annotation): boolean =>
+    each.name.includes("Enum") && each.boolean("required") === true;
   return (
+    (groups.includes("Default") && annotations.some(isDemandedCode)) ||
     (trustsDocs && isDocumentedRequired(annotations)) ||
     named(annotations, "JsonProperty")?.boolean("required") === true
   );

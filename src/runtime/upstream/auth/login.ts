@@ -1,4 +1,5 @@
 import type { Auth } from "../../../contract/api-settings.js";
+import type { Fields } from "../../../contract/fields.js";
 import { ToolError } from "../../../contract/errors.js";
 import { isFields, valueAt } from "../../../contract/fields.js";
 import type { ReplyContent } from "../types.js";
@@ -36,6 +37,17 @@ function keepsCookies({ token, csrf }: Login): boolean {
   return token === undefined || csrf !== undefined;
 }
 
+/** In JSON, a dotted name such as `user.email` is a field inside an object. */
+function nested(fields: Fields): Fields {
+  const root: Fields = {};
+  for (const [name, value] of Object.entries(fields)) {
+    const keys = name.split(".");
+    const last = keys.pop() ?? name;
+    keys.reduce((parent, key) => (parent[key] ??= {}) as Fields, root)[last] = value;
+  }
+  return root;
+}
+
 async function logIn(
   auth: Login,
   account: { id: string; secret: string },
@@ -53,7 +65,7 @@ async function logIn(
     context,
     session,
     path,
-    auth.format === "form" ? { form: fields } : { json: fields },
+    auth.format === "form" ? { form: fields } : { json: nested(fields) },
     {
       failure: "Logging in failed",
       hint: HINT,
