@@ -72,12 +72,15 @@ class XmlShapes {
     const xml = this.xmlOf(node);
     const schema = schemaOf(this.#document, node);
     const local = (keepsKey ? undefined : textOf(xml.name)) ?? key;
-    const name = textOf(xml.prefix) ? `${textOf(xml.prefix)}:${local}` : local;
+    const as = isRoot ? undefined : nodeTypeOf(xml);
+    // A default namespace does not reach an attribute, and would move its element instead.
+    const needsPrefix = as === "attribute" && textOf(xml.namespace) && !local.includes(":");
+    const prefix = textOf(xml.prefix) || (needsPrefix ? `ns-${local}` : undefined);
+    const name = prefix ? `${prefix}:${local}` : local;
     const own = defined({
       name: name === key ? undefined : name,
       namespace: textOf(xml.namespace),
     });
-    const as = isRoot ? undefined : nodeTypeOf(xml);
     const isList = [schema.type].flat().includes("array") || schema.items !== undefined;
     if (as !== undefined && as !== "none") return { ...own, as };
     if (!isList) return defined({ ...own, as, fields: this.#fieldsOf(node) });

@@ -11,6 +11,8 @@ import { buildCaseServers, type CaseServers } from "./case-servers.js";
 /** A one-operation spec, a call, the upstream's reply and what must happen. See docs/evidence.md. */
 interface Case {
   why: string;
+  /** The public bug report, as `owner/repository#number`, that the case was written from. */
+  report?: string;
   spec: object;
   env?: Record<string, string>;
   /** Null where only the listing is checked. */

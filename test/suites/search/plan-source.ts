@@ -1,11 +1,11 @@
 import { tmpdir } from "node:os";
 import { planServer } from "../../../src/plan/plan.js";
 import type { Server } from "../../../src/plan/server.js";
-import { seedFromSource } from "../../../src/commands/create/from-source.js";
+import { seedFromSources } from "../../../src/commands/create/from-source.js";
 
 /** The server that `create --from <from> --yes` would make, with nothing emitted. */
 export async function planSource(from: string, group?: string): Promise<Server> {
   const root = tmpdir();
-  const { manifest, api } = await seedFromSource(from, { cwd: root, root, name: "api", group });
+  const { manifest, api } = await seedFromSources({ from, cwd: root, root, name: "api", group });
   return planServer({ manifest, api }).server;
 }
