@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { builtinModules } from "node:module";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 
@@ -38,7 +39,11 @@ export function bundle(root) {
     // This selects the ES module build of yaml, which does not read the environment for each token.
     platform: "neutral",
     mainFields: ["module", "main"],
-    external: ["node:*", ...Object.keys(dependencies).filter((name) => !INLINED.includes(name))],
+    external: [
+      "node:*",
+      ...builtinModules,
+      ...Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    ],
     // Commander is CommonJS, and requires Node's own modules.
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',

@@ -78,6 +78,8 @@ export interface ApiOperation {
   body?: ApiBody;
   reply: ApiReply;
   paging?: StatedPaging;
+  /** The parameters of other operations that its reply fills, by their operationId. */
+  links?: { operationId: string; parameters: string[] }[];
   /** The exact `Accept` header, where the spec allows only certain values. */
   accept?: string;
   security?: string[][];

@@ -11,6 +11,7 @@ import { lowerBody } from "./body.js";
 import { lowerCuration } from "./curation.js";
 import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
+import { linksOf } from "./links.js";
 import { statedPaging } from "./paging.js";
 import { lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
@@ -135,6 +136,7 @@ function lowerOperation(
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     paging: statedPaging(value),
+    links: linksOf(lowering.document, value),
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };
 }

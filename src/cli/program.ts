@@ -4,6 +4,7 @@ import { declareClient, declareConnect } from "./flags/client.js";
 import { declareCreate } from "./flags/create.js";
 import { declareAdd, declareGenerate, declareLint, declareOpenApi } from "./flags/project.js";
 import { refuseRepeats } from "./flags/shared.js";
+import { declareEval } from "./flags/eval.js";
 import { declarePack } from "./flags/pack.js";
 import { refuseFlagsKeptByNpm } from "./flags/npm-create.js";
 
@@ -18,8 +19,9 @@ export function mcpkilnProgram(): Command {
   declareOpenApi(program.command("openapi"));
   declareClient(program);
   declareConnect(program.command("connect"));
-  program.commands.forEach(refuseRepeats);
   declarePack(program.command("pack"));
+  declareEval(program.command("eval"));
+  program.commands.forEach(refuseRepeats);
   return program;
 }
 

@@ -1,6 +1,10 @@
 import { join, resolve } from "node:path";
 import { throwOnErrors } from "../diagnostics/diagnostic.js";
-import { planServer } from "../plan/plan.js";
+import type { Finding } from "../lint/finding.js";
+import type { CodeDefinition } from "../manifest/in-code/definition.js";
+import { readCodeDefinitions } from "../manifest/in-code/read.js";
+import type { ToolEntry } from "../manifest/manifest.js";
+import { planCodeTools, planServer } from "../plan/plan.js";
 import { isFile } from "./project/compile.js";
 import type { SourceOptions } from "./project/source.js";
 import { readProjectApi } from "./project/project-api.js";
@@ -24,5 +28,30 @@ export async function lintProject(folder: string, options: LintOptions = {}): Pr
     hasFile: (path) => isFile(join(root, path)),
   });
   throwOnErrors([...built.diagnostics, ...diagnostics]);
-  return lintServer(server, manifest.locate);
+
+  const inCode = (await readCodeDefinitions(root)).filter(({ kind }) => kind === "tool");
+  const entries = inCode.flatMap(({ name, entry }): [string, ToolEntry][] =>
+    // The operations in `uses` were planned with the manifest.
+    name === undefined ? [] : [[name, { confirm: entry.destructive, ...entry, uses: undefined }]],
+  );
+  const places = new Map(inCode.map(({ name, location }) => [name, location]));
+  const report = lintServer(
+    { ...server, tools: [...server.tools, ...planCodeTools(manifest, entries)] },
+    (path) => (path[0] === "tools" && places.get(path[1])) || manifest.locate(path),
+  );
+  return { ...report, findings: [...report.findings, ...inCode.flatMap(unreadFinding)] };
+}
+
+function unreadFinding({ name, location, unread }: CodeDefinition): Finding[] {
+  if (unread.length === 0) return [];
+  return [
+    {
+      severity: "info",
+      code: "unread-code",
+      capability: name,
+      message: `${name ?? "A tool"} is not fully checked, since lint does not run code and cannot read its ${unread.join(", ")}.`,
+      fix: "Write those as literals, or as constants of the same file.",
+      location,
+    },
+  ];
 }

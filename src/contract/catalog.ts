@@ -40,6 +40,8 @@ export interface ToolListing extends Access {
   /** The arguments that a body must have, where the body itself is optional. */
   bodyNeeds?: string[];
   keywords?: string[];
+  /** For an argument that identifies something, the reads that give its values, likeliest first. */
+  idsFrom?: Record<string, string[]>;
   /** The shape of its result in one line, for `describe_tool`. */
   reply?: string;
   /** A spreadsheet or CSV reply is read as rows, unless the caller says otherwise. */
@@ -88,6 +90,8 @@ export interface TextArgument {
   list?: boolean;
   /** A closed set, offered as completions. */
   values?: string[];
+  /** Gives completions from data, for `{ typed, settled }`. */
+  complete?: Handled;
 }
 
 export type ResourceSource =
@@ -105,6 +109,8 @@ export interface Resource extends Access {
   uri: string;
   mimeType?: string;
   arguments?: TextArgument[];
+  /** Gives a template's instances. */
+  list?: Handled;
   load: () => Promise<{ source: ResourceSource }>;
 }
 
@@ -145,6 +151,8 @@ export interface Catalog {
   builtins?: string[];
   /** Present when `builtins` has a tool that runs code. */
   sandbox?: () => Promise<{ sandbox: Sandbox }>;
+  /** Sets of words that search takes for the same. */
+  synonyms?: string[][];
   /** Tools that stay listed in search mode. */
   pinned?: string[];
   groups: ToolGroup[];

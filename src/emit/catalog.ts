@@ -40,6 +40,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     redact: server.redact,
     toolMode: server.toolMode,
     builtins: server.builtins,
+    synonyms: server.synonyms,
     sandbox: runsCode(server) ? load(RUNTIME.sandbox) : undefined,
     pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
     groups: groups.map((group) => ({
@@ -70,7 +71,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
   output.code(file);
 }
 
-/** What `npm start` and `npm run build` run. */
+/** What `npm start`, `npm run build` and `npm run dev` run. */
 export function emitEntryPoints(output: Output): void {
   const main = new CodeFile("src/generated/main.ts");
   main.add(
@@ -83,6 +84,10 @@ export function emitEntryPoints(output: Output): void {
     `await ${build.use("buildServer", RUNTIME.tooling)}(${build.use("catalog", CATALOG)}, process.cwd());`,
   );
   output.code(build);
+
+  const dev = new CodeFile("src/generated/dev.ts");
+  dev.add(`${dev.use("develop", RUNTIME.tooling)}(process.cwd());`);
+  output.code(dev);
 }
 
 function nonEmpty<T>(items: T[]): T[] | undefined {

@@ -1,11 +1,12 @@
 import { editorSchema } from "../manifest/editor-schema.js";
 import { EDITOR_SCHEMA } from "../manifest/manifest.js";
 import { Sampler } from "./samples/sampler.js";
+import type { CodeDefinition } from "../manifest/in-code/definition.js";
 import type { Server } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
 import type { FileMap } from "./file-map.js";
 import { Formatter } from "./formatter.js";
-import { emitHandlerTool } from "./handled.js";
+import { emitCodeApi, emitHandlerTool } from "./handled.js";
 import { Output } from "./output.js";
 import { emitOverview } from "./overview.js";
 import { emitRuntime } from "./runtime.js";
@@ -21,11 +22,15 @@ const OWN_TYPES =
   "Api Call Handler HandlerTool Input LosslessNumber Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
 
 /** Every file that follows the manifest, and the write-once files of its handlers. */
-export async function emitServer(server: Server): Promise<FileMap> {
+export async function emitServer(server: Server, inCode: CodeDefinition[] = []): Promise<FileMap> {
   await Formatter.load();
   const output = new Output();
   const schemas = new SchemaEmitter(server.schemas, {
-    reserved: [...OWN_TYPES.split(" "), ...replyTypeNames(server.tools)],
+    reserved: [
+      ...OWN_TYPES.split(" "),
+      ...(server.code ? ["Route", "Uses", "Pick"] : []),
+      ...replyTypeNames(server.tools),
+    ],
     typesNull: server.nullableTypes,
   });
   const sampler = new Sampler(server.schemas, { ...server.api, apis: server.apis });
@@ -36,6 +41,7 @@ export async function emitServer(server: Server): Promise<FileMap> {
     if (tool.handler) emitHandlerTool(tool, tool.handler, schemas, output);
   for (const resource of server.resources) emitResource(resource, schemas, output);
   for (const prompt of server.prompts) emitPrompt(prompt, schemas, output);
+  if (server.code?.handler) emitCodeApi(server.code.handler, schemas, output);
   for (const file of schemas.files()) output.code(file);
   emitCatalog(server, groups, output);
   emitEntryPoints(output);
@@ -43,7 +49,7 @@ export async function emitServer(server: Server): Promise<FileMap> {
   emitTests(server, groups, sampler, output);
   emitMock(server, groups, sampler, output);
   emitUserHandlers(server, sampler, output);
-  emitOverview(server, output);
+  emitOverview(server, inCode, output);
   output.json(EDITOR_SCHEMA, editorSchema());
   emitRuntime(server, output);
   return output.files();

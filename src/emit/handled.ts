@@ -41,39 +41,26 @@ export function handledMembers(
   schemas: SchemaEmitter,
 ): object {
   const { operation } = capability;
-  // With no arguments left, a handler that still reads one must fail the type check.
-  const argumentsType = (input: ObjectSchema): string =>
-    input.properties.length === 0 && !input.additional
-      ? "Record<never, never>"
-      : schemas.type(input, "request", file);
-  const call = (each: BoundOperation): string => {
-    const reply = each.reply ? `, ${schemas.type(each.reply, "reply", file)}` : "";
-    return `${file.useType("Call", RUNTIME.index)}<${argumentsType(each.input)}${reply}>`;
-  };
-  const calls = handler.uses.map(
-    (each) => `${docComment(each.source.summary)}${quote(each.source.route)}: ${call(each)};\n`,
-  );
+  const call = (each: BoundOperation): string => callType(each, file, schemas);
 
-  file.add(`export type Input = ${argumentsType(afterDefaults(capability))};`);
+  file.add(`export type Input = ${argumentsType(afterDefaults(capability), file, schemas)};`);
   if (section === "tools")
     file.add(
       `export type Output = ${handler.output ? schemas.type(handler.output, "reply", file) : "unknown"};`,
     );
-  if (calls.length > 0) file.add(`export type Api = {\n${calls.join("")}};`);
+  const hasUses = handler.uses.length > 0;
+  if (hasUses) file.add(apiType(handler, file, schemas));
   if (operation) file.add(`export type Upstream = ${call(operation)};`);
   const parameters = [
     "Input",
     ...(section === "tools" ? ["Output"] : []),
-    ...(calls.length > 0 ? ["Api"] : operation ? ["Record<never, never>"] : []),
+    ...(hasUses ? ["Api"] : operation ? ["Record<never, never>"] : []),
     ...(operation ? ["Upstream"] : []),
   ];
   file.add(
     `export type Handler = ${file.useType(HANDLER_TYPES[section], RUNTIME.index)}<${parameters.join(", ")}>;`,
   );
 
-  const uses = handler.uses.map(
-    (each) => [each.source.route, new Code(operationLiteral(each, file, schemas))] as const,
-  );
   const own = capability.input.properties
     .map(({ name }) => name)
     .filter((name) => isOwn(capability, name));
@@ -82,9 +69,52 @@ export function handledMembers(
     handler: new Code(`() => import(${quote(file.specifier(handler.file))})`),
     operation: operation && new Code(operationLiteral(operation, file, schemas)),
     ownArguments: operation && own.length > 0 ? own : undefined,
-    uses: uses.length > 0 ? Object.fromEntries(uses) : undefined,
+    uses: hasUses ? operationsOf(handler, file, schemas) : undefined,
     timeoutMs: handler.timeoutMs,
   };
+}
+
+/** `src/generated/api.ts`, from which code takes the operations that it calls. */
+export function emitCodeApi(handler: HandlerPlan, schemas: SchemaEmitter, output: Output): void {
+  const file = new CodeFile("src/generated/api.ts");
+  const all = `Record<keyof Api, ${file.useType("Operation", RUNTIME.generated)}>`;
+  file.add(apiType(handler, file, schemas));
+  file.add(`const all: ${all} = ${expanded(file.literal(operationsOf(handler, file, schemas)))};`);
+  file.add(`/** For \`uses\` in defineTool, defineResource and definePrompt. The handler's \`api\` then has these. */
+export function operations<Route extends keyof Api>(...routes: Route[]): ${file.useType("Uses", RUNTIME.index)}<Pick<Api, Route>> {
+return { operations: Object.fromEntries(routes.map((route) => [route, all[route]])) };
+}`);
+  output.code(file);
+}
+
+function apiType({ uses }: HandlerPlan, file: CodeFile, schemas: SchemaEmitter): string {
+  const calls = uses.map(
+    (each) =>
+      `${docComment(each.source.summary)}${quote(each.source.route)}: ${callType(each, file, schemas)};\n`,
+  );
+  return `export type Api = {\n${calls.join("")}};`;
+}
+
+function callType(
+  { input, reply }: BoundOperation,
+  file: CodeFile,
+  schemas: SchemaEmitter,
+): string {
+  const gives = reply ? `, ${schemas.type(reply, "reply", file)}` : "";
+  return `${file.useType("Call", RUNTIME.index)}<${argumentsType(input, file, schemas)}${gives}>`;
+}
+
+/** With no arguments left, a handler that still reads one must fail the type check. */
+function argumentsType(input: ObjectSchema, file: CodeFile, schemas: SchemaEmitter): string {
+  return input.properties.length === 0 && !input.additional
+    ? "Record<never, never>"
+    : schemas.type(input, "request", file);
+}
+
+function operationsOf({ uses }: HandlerPlan, file: CodeFile, schemas: SchemaEmitter): object {
+  return Object.fromEntries(
+    uses.map((each) => [each.source.route, new Code(operationLiteral(each, file, schemas))]),
+  );
 }
 
 /** The capability's Zod. Defaults from the manifest's `input` are applied; a spec's never are. */

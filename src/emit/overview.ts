@@ -1,15 +1,16 @@
 import type { Access } from "../contract/catalog.js";
+import type { CodeDefinition } from "../manifest/in-code/definition.js";
 import { maskedFields } from "../plan/masking/masked-fields.js";
 import type { CapabilityPlan, Server } from "../plan/server.js";
 import { clip, oneLine } from "../text/line.js";
 import type { Output } from "./output.js";
 import { OVERVIEW } from "./paths.js";
-import { code, type Fact, requestFacts } from "./review.js";
+import { code, type Fact, IN_CODE, requestFacts } from "./review.js";
 import { render } from "./templates.js";
 import { apiVariables, optionalVariables } from "./variables.js";
 
 /** The page that lists what the server offers and what it reads from the environment. */
-export function emitOverview(server: Server, output: Output): void {
+export function emitOverview(server: Server, inCode: CodeDefinition[], output: Output): void {
   const maskedIn = maskedFields(server);
   const entry = (
     capability: CapabilityPlan,
@@ -18,10 +19,7 @@ export function emitOverview(server: Server, output: Output): void {
   ): string => {
     const masked = maskedIn(capability).map(code).join(", ");
     const facts: Fact[] = [...own, ...requestFacts(capability), ["Masked", masked]];
-    const lines = facts.flatMap(([label, value]) => (value ? `- ${label}: ${value}` : []));
-    return [`### ${code(capability.name)}`, summary(description), lines.join("\n")]
-      .filter(Boolean)
-      .join("\n\n");
+    return entryText(capability.name, description, facts);
   };
   const scopesOf = ({ scopes }: Access): Fact => ["Caller's scopes", scopes?.map(code).join(", ")];
   const tools = server.tools.map((tool) => {
@@ -50,6 +48,7 @@ export function emitOverview(server: Server, output: Output): void {
       "Prompts",
       server.prompts.map((each) => entry(each, each.description, [effectOf(each), scopesOf(each)])),
     ),
+    ...section(IN_CODE, inCode.map(codeEntry)),
     table(
       "Variables of this API",
       ["Variable", "Meaning"],
@@ -58,6 +57,36 @@ export function emitOverview(server: Server, output: Output): void {
     render("project/variables.md", { optionalVariables: optionalVariables(server) }),
   ];
   output.text(OVERVIEW, sections.filter(Boolean).join("\n\n"));
+}
+
+function entryText(name: string, description: string | undefined, facts: Fact[]): string {
+  const lines = facts.flatMap(([label, value]) => (value ? `- ${label}: ${value}` : []));
+  return [`### ${code(name)}`, summary(description), lines.join("\n")].filter(Boolean).join("\n\n");
+}
+
+function codeEntry({ kind, name, uri, location, entry, unread }: CodeDefinition): string {
+  const {
+    description,
+    readOnly,
+    destructive,
+    confirm = destructive,
+    input = {},
+    uses,
+    scopes,
+  } = entry;
+  const effect = readOnly ? "reads" : confirm ? "writes, after asking" : "writes";
+  const args = Object.entries(input).map(
+    ([key, { optional }]) => code(key) + (optional ? "" : " (required)"),
+  );
+  return entryText(name ?? "(computed name)", description, [
+    ["Kind", `${kind}, in ${code(location.file ?? "")}`],
+    ["URI", uri && code(uri)],
+    ["Effect", kind === "tool" ? `${effect} (as its code declares)` : undefined],
+    ["Caller's scopes", scopes?.map(code).join(", ")],
+    ["May call", uses?.map(code).join(", ")],
+    ["Arguments", args.join(", ")],
+    ["Known only when it runs", unread.join(", ")],
+  ]);
 }
 
 export function markdownText(text: string): string {

@@ -1,5 +1,7 @@
 import type { Server } from "../plan/server.js";
+import { yamlText } from "../manifest/print.js";
 import { kebabCase } from "../text/case.js";
+import { clip, oneLine } from "../text/line.js";
 import { PROJECT_DEPENDENCIES } from "./dependencies.js";
 import type { FileMap } from "./file-map.js";
 import { Output } from "./output.js";
@@ -41,6 +43,9 @@ const CI_TEMPLATES = {
 export function emitProjectFiles(server: Server, options: ProjectFileOptions): Promise<FileMap> {
   const output = new Output();
   const name = packageName(server.name);
+  const { tools } = server;
+  const example =
+    tools.find(({ listing }) => listing.definition.annotations.readOnlyHint) ?? tools[0];
   const values = {
     name,
     title: markdownText(server.name),
@@ -49,9 +54,14 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     hasApi: (server.api ?? server.apis) !== undefined,
     variables: apiVariables(server),
     optionalVariables: optionalVariables(server),
+    example: example && {
+      ask: yamlText(clip(oneLine(example.listing.definition.title ?? example.name), 100)),
+      tool: yamlText(example.name),
+    },
   };
   for (const [path, template] of Object.entries({
     ...PROJECT_TEMPLATES,
+    ...(example && { "evals.yaml": "project/evals.yaml" }),
     ...(options.deploy && DEPLOY_TEMPLATES),
     ...(options.ci && CI_TEMPLATES[options.ci]),
   })) {

@@ -26,9 +26,14 @@ export function requestFacts({ operation, handler, input }: CapabilityPlan): Fac
   ];
 }
 
-/** The page with its line numbers taken out, since most edits of the service move them. */
-export function withoutLineNumbers(page: string): string {
-  return page.replaceAll("\r\n", "\n").replace(/^(- Source: .*):\d+`$/gm, "$1`");
+export const IN_CODE = "Defined in code";
+
+/** The page less its line numbers and its section on code, which change although the generated code does not. */
+export function withoutIncidentals(page: string): string {
+  return page
+    .replaceAll("\r\n", "\n")
+    .replace(/^(- Source: .*):\d+`$/gm, "$1`")
+    .replace(new RegExp(`^## ${IN_CODE}\n[^]*?^(?=## )`, "m"), "");
 }
 
 /** A code span. Its fence is longer than any run of backticks in the text. */

@@ -131,6 +131,11 @@ export const Settings = z.strictObject({
       allowBinary: z.boolean().optional(),
     })
     .optional(),
+  uses: texts.optional().describe("Operations that tools, resources and prompts in code may call."),
+  synonyms: z
+    .array(texts.min(2))
+    .optional()
+    .describe("Sets of words that search takes for the same, such as [guild, server]."),
   skip: texts.optional().describe("Selectors of operations that are left out on purpose."),
 });
 

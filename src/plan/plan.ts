@@ -5,6 +5,7 @@ import { applyRules } from "./rules.js";
 import { SchemaLowerer } from "../api/schema/lower.js";
 import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { ToolEntry } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import { nearest } from "../contract/nearest.js";
 import { chooseToolMode } from "../contract/tool-mode.js";
@@ -13,14 +14,23 @@ import { sortedBy } from "../text/order.js";
 import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
+import { addLookups } from "./lookups/lookups.js";
 import { planRedaction } from "./masking/redaction.js";
 import { notingTokens } from "./masking/token-arguments.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
 import { unusedSettingWarnings } from "./unused-settings.js";
+import { planCodeUses } from "./capabilities/capability.js";
 import { planPrompt } from "./capabilities/prompts.js";
 import { planResource } from "./capabilities/resources.js";
 import { Advertiser } from "./schema/advertise.js";
-import type { CapabilityPlan, Plan, PreviousBindings, ResourcePlan, Section } from "./server.js";
+import type {
+  CapabilityPlan,
+  Plan,
+  PreviousBindings,
+  ResourcePlan,
+  Section,
+  ToolPlan,
+} from "./server.js";
 import { planTool } from "./capabilities/tools.js";
 import { uriShape } from "./capabilities/uri.js";
 
@@ -82,7 +92,10 @@ export function planServer(given: PlanInput): Plan {
   }
 
   const operations = input.api?.operations ?? [];
-  const redact = planRedaction(planning, manifest.redact, [...tools, ...resources, ...prompts]);
+  const code = planCodeUses(planning, manifest.uses);
+  const capabilities = [...tools, ...resources, ...prompts, ...(code ? [code] : [])];
+  const redact = planRedaction(planning, manifest.redact, capabilities);
+  addLookups(tools, schemas);
   const noteTokens = notingTokens(redact);
   for (const { listing } of tools)
     listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
@@ -108,12 +121,27 @@ export function planServer(given: PlanInput): Plan {
       })),
       resources,
       prompts,
+      code,
+      synonyms: manifest.synonyms,
       schemas,
     },
     unassigned: unassigned(planning, manifest.skip ?? []),
     amendments: planning.amendments,
     diagnostics: planning.diagnostics,
   };
+}
+
+/** Plans tools that are defined in code, so that lint can judge them. The rules of the manifest do not bind them. */
+export function planCodeTools(
+  manifest: ParsedManifest,
+  entries: [string, ToolEntry][],
+): ToolPlan[] {
+  const planning = startPlanning({ manifest });
+  const advertiser = new Advertiser(planning.schemas);
+  return entries.flatMap(([name, entry]) => {
+    const tool = planTool(new EntryScope(planning, "tools", name), entry, advertiser);
+    return tool ? { ...tool, group: { tag: tool.tag, file: tool.tag } } : [];
+  });
 }
 
 function startPlanning({

@@ -117,6 +117,9 @@ export interface Server {
   tools: ToolPlan[];
   resources: ResourcePlan[];
   prompts: PromptPlan[];
+  /** Holds the operations that code may call. */
+  code?: CapabilityPlan;
+  synonyms?: string[][];
   schemas: NamedSchemas;
 }
 

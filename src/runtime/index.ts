@@ -1,7 +1,16 @@
 export type { Caller } from "./base/caller.js";
 export { Content, audio, binary, image, resource, text } from "./base/content.js";
-export { defineServer, defineTool } from "./core/definition.js";
-export type { CodeTool, FailedCall, Hooks, ServerDefinition } from "./core/definition.js";
+export { definePrompt, defineResource, defineServer, defineTool } from "./core/definition.js";
+export type {
+  CodePrompt,
+  CodeResource,
+  CodeTool,
+  FailedCall,
+  Hooks,
+  ResourceInstance,
+  ServerDefinition,
+  Uses,
+} from "./core/definition.js";
 export { ToolError } from "../contract/errors.js";
 export type { ErrorCode } from "../contract/errors.js";
 export type {

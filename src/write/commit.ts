@@ -6,6 +6,7 @@ import type { Server } from "../plan/server.js";
 import { findChanges } from "./changes.js";
 import { conflictsIn } from "./conflicts.js";
 import { encoded } from "./disk.js";
+import { recordRun } from "./last-run.js";
 import { lockFile } from "./lock.js";
 import { assertPlain, LOCK } from "./paths.js";
 import { readLock } from "./read-lock.js";
@@ -58,5 +59,6 @@ function writeFresh(root: string, files: FileMap, server: Server): string[] {
       failToWrite(path, error);
     }
   }
+  recordRun(root);
   return [...all.keys()];
 }

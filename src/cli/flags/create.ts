@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { PRESET_NAMES } from "../../dialects/spring/presets.js";
+import { TEMPLATES } from "../../commands/create/templates.js";
 import { PACKAGE_MANAGERS } from "../../commands/project/package-manager.js";
 import { withSourceOptions, repeated, runs } from "./shared.js";
 
@@ -16,6 +17,11 @@ export function declareCreate(command: Command): Command {
       "--overlay <file>",
       "apply an OpenAPI Overlay, now and at each generate; repeats",
       repeated,
+    )
+    .addOption(
+      new Option("--template <name>", "a starter to make in place of a source").choices(
+        Object.keys(TEMPLATES),
+      ),
     )
     .option("--name <name>", "the server's name (default: the folder's)")
     .option("--base-url <url>", "where the API answers, with any base path", repeated)
@@ -47,6 +53,8 @@ export function declareCreate(command: Command): Command {
         PACKAGE_MANAGERS,
       ),
     )
+    .option("--git", "make the project a git repository")
+    .option("--connect <host>", "build the server, and add it to this host")
     .option("-y, --yes", "ask nothing")
     .option("--no-install", "do not install dependencies")
     .addHelpText(

@@ -1,11 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isStale, STALE_WARNING } from "../../contract/stamp.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
-import { LOCK, MANIFEST } from "../../write/paths.js";
-
-/** A checkout writes its files within moments of each other, in any order. */
-const SAME_MOMENT_MS = 5000;
+import { MANIFEST } from "../../write/paths.js";
 
 export function serverEntry(root: string): string {
   return join(root, "dist", "server.js");
@@ -26,10 +24,7 @@ export async function builtServer(root: string, say: (line: string) => void): Pr
         : "Name the project's folder with --dir, or a running server with --url.",
     });
   }
-  if (modified(join(root, MANIFEST)) > modified(join(root, LOCK)) + SAME_MOMENT_MS)
-    say(
-      `note: ${MANIFEST} is newer than the generated code. "mcpkiln generate" applies any change.`,
-    );
+  if (isStale(root)) say(STALE_WARNING);
   if (built > 0 && built >= lastChange(root)) return entry;
 
   say(`Building the server, since dist/ is ${built > 0 ? "out of date" : "missing"}...`);

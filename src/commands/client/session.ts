@@ -17,7 +17,8 @@ import { parseEndpoint } from "./endpoint.js";
 const LONGEST_REASON = 400;
 
 export type Target =
-  | { dir: string; env?: Record<string, string> }
+  /** `nodeArgs` start the server in its folder, in place of its build. */
+  | { dir: string; env?: Record<string, string>; nodeArgs?: string[] }
   | { url: string; headers: Record<string, string> };
 
 export interface SessionOptions {
@@ -61,12 +62,13 @@ export async function withSession<T>(
 }
 
 async function overStdio(
-  { dir, env }: Extract<Target, { dir: string }>,
+  { dir, env, nodeArgs }: Extract<Target, { dir: string }>,
   say: SessionOptions["say"],
 ): Promise<Transport> {
   return new StdioClientTransport({
     command: process.execPath,
-    args: [await builtServer(resolve(dir), say)],
+    args: nodeArgs ?? [await builtServer(resolve(dir), say)],
+    cwd: nodeArgs && resolve(dir),
     env: { ...(process.env as Record<string, string>), ...env },
     stderr: "inherit",
   });

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { UsageError } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
 import type { JsonObject } from "../../text/json.js";
 
 export interface Host {
@@ -157,6 +159,13 @@ export const HOSTS: Host[] = [
 export function findHost(name: string): Host | undefined {
   const bare = (text: string): string => text.toLowerCase().replace(/[\s_.-]/g, "");
   return HOSTS.find((host) => [bare(host.name), ...host.aliases].includes(bare(name)));
+}
+
+export function hostNamed(name: string): Host {
+  const host = findHost(name);
+  if (host) return host;
+  const names = HOSTS.map((each) => each.name);
+  throw new UsageError(`"${name}" is not a host that mcpkiln knows.`, suggest(name, names));
 }
 
 /** Installed as a Windows package, it reads a folder of its own and ignores the one in `%APPDATA%`. */

@@ -4,6 +4,7 @@ import type { Server } from "../../plan/server.js";
 import type { CreateOptions, ScaffoldOptions } from "./options.js";
 import { scaffoldProject, settle } from "./scaffold.js";
 import { formatDiagnostics } from "../../diagnostics/format.js";
+import { hostNamed } from "../connect/hosts.js";
 import { installDependencies } from "../project/package-manager.js";
 import { tell } from "../terminal.js";
 import { assertEmpty, prepareRollback, writeWhole } from "./folder.js";
@@ -32,6 +33,7 @@ export async function createProject(options: ScaffoldOptions): Promise<Created> 
 export async function createAndInstall(options: CreateOptions): Promise<Created> {
   const { root } = settle(options);
   assertEmpty(root, options.dir);
+  if (options.connect !== undefined) hostNamed(options.connect);
   const rollBack = prepareRollback(root);
   const interruption = new AbortController();
   let installing = Promise.resolve();
@@ -59,6 +61,7 @@ export async function createAndInstall(options: CreateOptions): Promise<Created>
     }
     // The process is about to exit, so never return: the caller would report success.
     if (interruption.signal.aborted) await new Promise(() => {});
+    if (options.git || options.connect) await (await import("./set-up.js")).setUp(root, options);
     return created;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);

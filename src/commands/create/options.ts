@@ -1,10 +1,12 @@
 import type { Api } from "../../api/api.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
+import type { CodeDefinition } from "../../manifest/in-code/definition.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import type { Selection } from "../../plan/assign.js";
 import type { ReadOptions } from "../../openapi/source.js";
 import type { PresetName } from "../../dialects/registry.js";
+import type { TemplateName } from "./templates.js";
 import type { PackageManager } from "../project/package-manager.js";
 
 /** What describes one API. */
@@ -27,6 +29,8 @@ export interface ScaffoldOptions
   cwd?: string;
   /** Named APIs, beside or in place of `from`. The envelope above is their default. */
   apis?: Record<string, ApiOptions & { from: string }>;
+  /** The starter to make when there is no source. */
+  template?: TemplateName;
   /** The folder's name by default. */
   name?: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
@@ -42,6 +46,10 @@ export interface CreateOptions extends ScaffoldOptions {
   packageManager: PackageManager;
   install: boolean;
   verbose?: boolean;
+  /** Run `git init` in the project. */
+  git?: boolean;
+  /** Build the server, and add it to this host. */
+  connect?: string;
 }
 
 /** The options with their defaults settled. `root` is absolute. */
@@ -55,5 +63,6 @@ export interface Seed {
   filesFrom?: string;
   /** Files to add, which win over emitted ones. */
   files: FileMap;
+  inCode?: CodeDefinition[];
   diagnostics: Diagnostic[];
 }

@@ -1,10 +1,11 @@
-import { resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { type Diagnostic, fail, isError, KilnError } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
 import { emitProjectFiles } from "../../emit/project-files.js";
 import { render } from "../../emit/templates.js";
 import { HttpUrl } from "../../manifest/api-section.js";
 import { MANIFEST_FILE } from "../../manifest/manifest.js";
+import { codeDefinitionsIn } from "../../manifest/in-code/read.js";
 import { parseManifest } from "../../manifest/parse.js";
 import { MANIFEST_HEADER, yamlText } from "../../manifest/print.js";
 import type { Server } from "../../plan/server.js";
@@ -13,6 +14,9 @@ import { compile } from "../project/compile.js";
 import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
 import { isManifest, seedFromManifest } from "./from-manifest.js";
 import { apisToRead, seedFromSources, serverName } from "./from-source.js";
+import { TEMPLATES } from "./templates.js";
+import { buildApi, loadSource } from "../project/load.js";
+import { PACKAGE_ROOT } from "../../version.js";
 import { throughLinks } from "../project/source-path.js";
 import { someOf } from "../../text/plural.js";
 
@@ -76,6 +80,13 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
       message: `--base-url must be ${issue.message}.`,
       fix: "For example: --base-url https://api.example.com/v1",
     });
+  if (from !== undefined || apis)
+    refuseUnused(
+      options,
+      ["template"],
+      "the project is made from a source",
+      "Leave out one of the two.",
+    );
   if (apis && Object.keys(apis).length > 0) {
     checkNamedApis(options);
     options.onProgress?.("Reading the sources");
@@ -131,16 +142,24 @@ function refuseUnused(
     });
 }
 
-function starter(options: Scaffolding): Seed {
-  const text = render("starter/mcp.yaml", {
-    header: MANIFEST_HEADER,
-    name: yamlText(serverName(options)),
-  });
-  const files: FileMap = new Map([
-    ["src/handlers/count_words.ts", { content: render("starter/count_words.ts"), owner: "user" }],
-    ["test/count_words.test.ts", { content: render("starter/count_words.test.ts"), owner: "user" }],
+async function starter(options: Scaffolding): Promise<Seed> {
+  const { template = "starter" } = options;
+  const values = { header: MANIFEST_HEADER, name: yamlText(serverName(options)) };
+  const manifest = parseManifest(render(`${template}/mcp.yaml`, values), MANIFEST_FILE);
+  const texts = TEMPLATES[template].files.map((path): [string, string] => [
+    path,
+    render(`${template}/${basename(path)}`),
   ]);
-  return { manifest: parseManifest(text, MANIFEST_FILE), files, diagnostics: [] };
+  const files: FileMap = new Map(
+    texts.map(([path, content]) => [path, { content, owner: "user" }]),
+  );
+  const inCode = await codeDefinitionsIn(texts);
+  const { api: section } = manifest.manifest;
+  if (!section) return { manifest, files, inCode, diagnostics: [] };
+  const source = await loadSource(`${section.source}.hbs`, {
+    cwd: join(PACKAGE_ROOT, "templates", template),
+  });
+  return { manifest, files, inCode, ...buildApi(source, section) };
 }
 
 function notExposed(routes: string[]): Diagnostic {

@@ -4,7 +4,7 @@ import { isInside } from "../../contract/inside.js";
 import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
 import { PROJECT_DEPENDENCIES } from "../../emit/dependencies.js";
 import { OVERVIEW } from "../../emit/paths.js";
-import { withoutLineNumbers } from "../../emit/review.js";
+import { withoutIncidentals } from "../../emit/review.js";
 import type { Content } from "../../write/disk.js";
 import { encodeLike } from "../../manifest/edit/encoding.js";
 import { parseManifest } from "../../manifest/parse.js";
@@ -12,6 +12,7 @@ import { findChanges, type FileChange } from "../../write/changes.js";
 import { conflictsIn } from "../../write/conflicts.js";
 import { adviseOnDependencies } from "../../write/dependencies.js";
 import { diffOf } from "../../write/diff.js";
+import { digestOf, recordRun, unchangedRun } from "../../write/last-run.js";
 import { isSnapshot, LOCK, MANIFEST } from "../../write/paths.js";
 import { readLock, type Lock } from "../../write/read-lock.js";
 import type { GenerateReport } from "../../write/report.js";
@@ -55,8 +56,39 @@ export async function generateProject(
   // Fail before the run lock is written into a folder that is no project.
   readManifestBytes(root);
   // These must work on a read-only checkout, so they take no lock.
-  if (options.check || options.dryRun) return generate(root, options);
-  return withRunLock(root, (assertHeld) => generate(root, options, assertHeld), options.onWait);
+  if (options.check || options.dryRun) return skipped(root, options) ?? generate(root, options);
+  const run = (assertHeld: () => void): GenerateReport | Promise<GenerateReport> =>
+    skipped(root, options) ?? generate(root, options, assertHeld);
+  return withRunLock(root, run, options.onWait);
+}
+
+/** The options that decide what a run reads. Undefined where it may do more than follow the manifest. */
+function readingOptions(options: GenerateOptions): unknown[] | undefined {
+  const { offline, allowRemoteRefs, adopt, force, dryRun, source, editManifest } = options;
+  // A remote reference can change with no sign in any file.
+  const isPlain =
+    !(adopt || force || dryRun || editManifest || allowRemoteRefs) && source === undefined;
+  return isPlain ? [offline === true] : undefined;
+}
+
+function skipped(root: string, options: GenerateOptions): GenerateReport | undefined {
+  const reading = readingOptions(options);
+  const last = reading && unchangedRun(root, reading);
+  if (!last) return undefined;
+  for (const input of last.inputs) options.onInput?.(input);
+  const { diagnostics, unassigned, orphaned } = last.standing;
+  return {
+    ok: true,
+    status: "unchanged",
+    breaking: false,
+    changes: [],
+    unassigned,
+    manifestEdits: [],
+    handlers: { affected: [], orphaned },
+    files: [],
+    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES),
+    diagnostics,
+  };
 }
 
 async function generate(
@@ -64,12 +96,19 @@ async function generate(
   options: GenerateOptions,
   assertHeld?: () => void,
 ): Promise<GenerateReport> {
+  const inputs = new Map<string, string | undefined>();
+  const onInput = (input: string): void => {
+    // A file is hashed before it is read, so that an edit during the run is seen by the next.
+    if (assertHeld && !inputs.has(input)) inputs.set(input, digestOf(input));
+    options.onInput?.(input);
+  };
+  onInput(join(root, MANIFEST));
   const lock = readLock(root);
   const bytes = readManifestBytes(root);
   const saved = parseManifest(bytes, MANIFEST);
   if (options.editManifest) throwOnErrors(saved.diagnostics);
   const edited = options.editManifest && parseManifest(options.editManifest(saved.text), MANIFEST);
-  const output = await computeOutput(root, edited ?? saved, lock, options);
+  const output = await computeOutput(root, edited ?? saved, lock, { ...options, onInput });
 
   let fileChanges = findChanges(root, output.files, output.server, lock);
   if (options.check && isOnlySnapshotBehind(root, fileChanges, output, lock)) {
@@ -101,17 +140,28 @@ async function generate(
     backup = writeChanges(root, [...encoded, ...fileChanges]);
   }
   const orphaned = orphanedHandlers(root, output.server, lock);
+  const unassigned = output.unassigned.map(({ route, operationId, summary, tags }) => ({
+    route,
+    operationId,
+    summary,
+    tags,
+  }));
+  if (mayWrite) {
+    for (const { file } of output.server.resources)
+      if (file) inputs.set(join(root, file), digestOf(join(root, file)));
+    const reading = readingOptions(options);
+    // Only a run that wrote nothing has findings which hold for the next as they are.
+    const canSkip = reading && all.length === 0 && ![...inputs.values()].includes(undefined);
+    const standing = { diagnostics, unassigned, orphaned };
+    const digests = Object.fromEntries(inputs) as Record<string, string>;
+    recordRun(root, canSkip ? { inputs: digests, options: reading, standing } : undefined);
+  }
   return {
     ok,
     status: all.length === 0 ? "unchanged" : mayWrite ? "written" : "stale",
     breaking: changes.some((change) => change.breaking),
     changes,
-    unassigned: output.unassigned.map(({ route, operationId, summary, tags }) => ({
-      route,
-      operationId,
-      summary,
-      tags,
-    })),
+    unassigned,
     manifestEdits: output.manifestEdits,
     handlers: { affected: [...new Set(changes.flatMap(({ handler }) => handler ?? []))], orphaned },
     files: all.map(({ path, action, owner, edited }) => ({ path, action, owner, edited })),
@@ -129,7 +179,7 @@ function isOnlySnapshotBehind(
   output: Output,
   lock: Lock,
 ): boolean {
-  const snapshots = changes.filter((change) => isSnapshot(change.path) || onlyMovesLines(change));
+  const snapshots = changes.filter((change) => isSnapshot(change.path) || isIncidental(change));
   const isBehind = ({ action, edited }: FileChange): boolean => action === "update" && !edited;
   const hasOthers = changes.length > snapshots.length + 1;
   if (hasOthers || snapshots.length === 0 || !snapshots.every(isBehind)) return false;
@@ -139,9 +189,9 @@ function isOnlySnapshotBehind(
   return findChanges(root, files, output.server, lock).length === 0;
 }
 
-function onlyMovesLines({ path, before, after }: FileChange): boolean {
+function isIncidental({ path, before, after }: FileChange): boolean {
   const text = (content: Content = ""): string =>
-    withoutLineNumbers(Buffer.from(content).toString());
+    withoutIncidentals(Buffer.from(content).toString());
   return path === OVERVIEW && text(before) === text(after);
 }
 

@@ -6,6 +6,7 @@ import {
   type Diagnostic,
 } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
+import { readCodeDefinitions } from "../../manifest/in-code/read.js";
 import { parseManifest, type ParsedManifest } from "../../manifest/parse.js";
 import type { Plan } from "../../plan/server.js";
 import { MANIFEST } from "../../write/paths.js";
@@ -41,15 +42,16 @@ export async function computeOutput(
   );
   const { api } = read;
   const previous = lock.surface && previousBindings(lock.surface);
+  const inCode = await readCodeDefinitions(root);
 
   let manifest = parsed;
-  let plan = await compile({ manifest, api, previous, root });
+  let plan = await compile({ manifest, api, previous, root, inCode });
   const manifestEdits: ManifestEdit[] = [];
   const apply = async ({ text, edits }: Adoption): Promise<void> => {
     if (edits.length === 0) return;
     manifestEdits.push(...edits);
     manifest = parseManifest(text, MANIFEST);
-    plan = await compile({ manifest, api, previous, root });
+    plan = await compile({ manifest, api, previous, root, inCode });
   };
   let remaining = withLikelyMoves(plan, api, lock.surface);
   if (options.adopt && api && !parsed.diagnostics.some(isError)) {

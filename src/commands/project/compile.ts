@@ -4,6 +4,7 @@ import type { Api } from "../../api/api.js";
 import { isError } from "../../diagnostics/diagnostic.js";
 import { emitServer } from "../../emit/emit.js";
 import type { FileMap } from "../../emit/file-map.js";
+import type { CodeDefinition } from "../../manifest/in-code/definition.js";
 import type { ParsedManifest } from "../../manifest/parse.js";
 import { planServer } from "../../plan/plan.js";
 import type { Plan, PreviousBindings } from "../../plan/server.js";
@@ -14,6 +15,7 @@ export interface CompileInput {
   previous?: PreviousBindings | undefined;
   /** The folder to look in for the files that the manifest names. Without it they are taken on trust. */
   root?: string | undefined;
+  inCode?: CodeDefinition[];
 }
 
 export interface Compiled extends Plan {
@@ -21,14 +23,14 @@ export interface Compiled extends Plan {
   files: FileMap;
 }
 
-export async function compile({ root, ...input }: CompileInput): Promise<Compiled> {
+export async function compile({ root, inCode, ...input }: CompileInput): Promise<Compiled> {
   const plan = planServer({
     ...input,
     hasFile: root === undefined ? undefined : (path) => isFile(join(root, path)),
   });
   return {
     ...plan,
-    files: plan.diagnostics.some(isError) ? new Map() : await emitServer(plan.server),
+    files: plan.diagnostics.some(isError) ? new Map() : await emitServer(plan.server, inCode),
   };
 }
 

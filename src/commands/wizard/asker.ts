@@ -30,6 +30,8 @@ interface TextOptions {
 
 const PAGE_SIZE = 14;
 const WIDEST = 110;
+/** Past this, scrolling is slower than typing. */
+const LONG_LIST = 2 * PAGE_SIZE;
 
 /** Asks through the generator's adapter, so that any Yeoman environment can supply the answers. */
 export function askerFor(generator: Pick<Generator, "env">): Asker {
@@ -43,17 +45,32 @@ export function askerFor(generator: Pick<Generator, "env">): Asker {
       const theme = { validationFailureMode: "clear" };
       return (await ask<string>(name, { type: "input", message, validate, theme, ...rest })).trim();
     },
-    one: (name, message, choices) =>
-      ask(name, { type: "select", ...listOf(message, choices), default: choices[0]?.value }),
-    some: (name, message, choices, least) =>
-      ask(name, {
+    one(name, message, choices) {
+      const list = listOf(message, choices);
+      const fallback = { default: choices[0]?.value };
+      if (choices.length <= LONG_LIST) return ask(name, { type: "select", ...list, ...fallback });
+      const source = (typed = ""): unknown[] => matching(list.choices, typed);
+      return ask(name, {
+        type: "search",
+        ...list,
+        message: `${list.message} Type to filter.`,
+        source,
+        ...fallback,
+      });
+    },
+    async some(name, message, choices, least) {
+      const list = listOf(message, choices);
+      const checked = choices.filter((each) => each.checked).map(({ value }) => value);
+      if (choices.length > LONG_LIST) return toggleBySearch(ask, name, list, checked, least);
+      return ask(name, {
         type: "checkbox",
-        ...listOf(message, choices),
+        ...list,
         required: least === 1,
-        default: choices.filter(({ checked }) => checked).map(({ value }) => value),
+        default: checked,
         // The usual echo of every chosen name would fill the screen.
         theme: { style: { renderSelectedChoices: summarise } },
-      }),
+      });
+    },
     say: tell,
   };
 }
@@ -70,8 +87,64 @@ export function faultOf<Answer>(
   }
 }
 
+interface List<Value> {
+  message: string;
+  pageSize: number;
+  loop: boolean;
+  choices: Choice<Value>[];
+}
+
+function matching<Value>(choices: Choice<Value>[], typed: string): Choice<Value>[] {
+  const words = typed.toLowerCase().split(/\s+/);
+  return choices.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
+}
+
+/**
+ * A checklist that filters as you type. Yeoman's checklist cannot, so this asks its search prompt
+ * again after each change. A list as the answer, as a composing generator gives, is the whole choice.
+ */
+async function toggleBySearch<Value>(
+  ask: <Answer>(name: string, question: object) => Promise<Answer>,
+  name: string,
+  { message, pageSize, choices }: List<Value>,
+  initial: Value[],
+  least = 0,
+): Promise<Value[]> {
+  type Step = Value[] | { values: Value[]; isOn: boolean };
+  const chosen = new Set(initial);
+  for (;;) {
+    const current = choices.map(({ value }) => value).filter((value) => chosen.has(value));
+    const source = (typed = ""): Choice<Step>[] => {
+      const found = matching(choices, typed).filter(({ disabled }) => !disabled);
+      const values = found.map(({ value }) => value);
+      const isOn = values.some((value) => !chosen.has(value));
+      return [
+        ...(typed === "" && chosen.size >= least ? [{ name: "Done", value: current }] : []),
+        ...(found.length > 1
+          ? [{ name: `${isOn ? "Tick" : "Untick"} these ${found.length}`, value: { values, isOn } }]
+          : []),
+        ...found.map(({ value, name: label, description }) => ({
+          name: `[${chosen.has(value) ? "x" : " "}] ${label}`,
+          description,
+          value: { values: [value], isOn: !chosen.has(value) },
+        })),
+      ];
+    };
+    const status = `${message} ${summarise(current, choices)}. Type to filter.`;
+    const step = await ask<Step>(name, {
+      type: "search",
+      message: status,
+      pageSize,
+      source,
+      default: current,
+    });
+    if (Array.isArray(step)) return step;
+    for (const value of step.values) chosen[step.isOn ? "add" : "delete"](value);
+  }
+}
+
 /** Names come from specs, so they are cut to one clean line. */
-function listOf<Value>(message: string, choices: Choice<Value>[]): object {
+function listOf<Value>(message: string, choices: Choice<Value>[]): List<Value> {
   return {
     message: oneLine(message),
     pageSize: PAGE_SIZE,

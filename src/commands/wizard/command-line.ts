@@ -24,18 +24,21 @@ export function equivalentCommand(options: CreateOptions): string {
     resource: options.resource,
     prompt: options.prompt,
     prefix: options.prefix,
+    template: options.template === "starter" ? undefined : options.template,
     ci: options.ci,
+    connect: options.connect,
     header: Object.keys(headers).map((name) => `${name}: ***`),
     "package-manager": packageManager === "npm" ? undefined : packageManager,
   }).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [`--${flag}`, value]));
   const switches = Object.entries({
     "--allow-remote-refs": options.allowRemoteRefs,
     "--deploy": options.deploy,
+    "--git": options.git,
     "--no-install": !options.install,
     "--yes": true,
   }).flatMap(([flag, isOn]) => (isOn ? [flag] : []));
   const dir = options.dir.startsWith("-") ? `./${options.dir}` : options.dir;
   const words = ["create", dir, ...valued, ...switches].map((word) => shellQuote(word));
   // Not `npm create`, which without the same registry could fetch a stranger's package.
-  return [ownCommand(), ...words].join(" ");
+  return [ownCommand(process.cwd()), ...words].join(" ");
 }

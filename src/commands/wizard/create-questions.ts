@@ -16,12 +16,36 @@ import { counted } from "../../text/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
 import { askOperations } from "./operation-questions.js";
 import type { ApiOptions, CreateOptions } from "../create/options.js";
+import { HOSTS } from "../connect/hosts.js";
+import { type TemplateName, TEMPLATES } from "../create/templates.js";
 import { assertEmpty } from "../create/folder.js";
 
 export const DEFAULT_DIR = "my-mcp-server";
 
 /** Asks for what `given` leaves open, and again for what it has wrong. It writes nothing. */
 export async function askCreate(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
+  const options = await askProject(ask, given);
+  return { ...options, ...(await askSetUp(ask, options)) };
+}
+
+/** One list, so that Enter skips both. */
+async function askSetUp(
+  ask: Asker,
+  { git, connect }: CreateOptions,
+): Promise<Partial<CreateOptions>> {
+  if (git !== undefined || connect !== undefined) return {};
+  const steps = await ask.some("setUp", "What else should be set up? (Enter for nothing)", [
+    { value: "git", name: "Make it a git repository" },
+    { value: "connect", name: "Connect it to a host, such as Claude Code" },
+  ]);
+  const hosts = HOSTS.map(({ name, title }) => ({ value: name, name: title }));
+  return {
+    git: steps.includes("git"),
+    connect: steps.includes("connect") ? await ask.one("host", "Which host?", hosts) : undefined,
+  };
+}
+
+async function askProject(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
   const options = { ...given, dir: await askFolder(ask, given) };
   const inspections = await askSources(ask, options);
   const api = joinApis(inspections.map((each) => each.api));
@@ -67,9 +91,17 @@ async function askSources(ask: Asker, options: CreateOptions): Promise<Inspectio
   const { group } = options;
   for (;;) {
     if (options.from === undefined && !options.apis) {
+      if (options.template) return [];
       ask.say("A source is a spec file or URL, a running service, Spring source or an mcp.yaml.");
       const answer = await ask.text("from", "What is the source? (Enter makes a starter)");
-      if (answer === "") return [];
+      if (answer === "") {
+        const choices = Object.entries(TEMPLATES).map(([name, { teaches }]) => ({
+          value: name as TemplateName,
+          name: `${name}: ${teaches}`,
+        }));
+        options.template = await ask.one("template", "Which starter?", choices);
+        return [];
+      }
       options.from = typedPath(answer);
     }
     try {

@@ -101,7 +101,7 @@ async function reviewTag(
 ): Promise<void> {
   const tag = await ask.one(
     "tag",
-    "Which tag? Type to jump to one.",
+    "Which tag?",
     [...tags].map(([value, members]) => ({ value, name: `${value}: ${summary(members, roles)}` })),
   );
   const members = tags.get(tag) ?? [];

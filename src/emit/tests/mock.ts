@@ -3,7 +3,7 @@ import { type BoundOperation, readsBefore, type Server } from "../../plan/server
 import { mockPrefix, type Sample } from "../../contract/test-cases.js";
 import { apiIn } from "../../contract/apis.js";
 import { isObject } from "../../text/json.js";
-import { CodeFile } from "../code.js";
+import { CodeFile, quote } from "../code.js";
 import type { Output } from "../output.js";
 import { CATALOG, RUNTIME } from "../paths.js";
 import type { ToolGroup } from "../tools.js";
@@ -18,6 +18,7 @@ export function emitMock(
   const owners = [
     ...groups,
     { file: "_resources-and-prompts", tools: [...server.resources, ...server.prompts] },
+    { file: "_code", tools: server.code ? [server.code] : [] },
   ];
   let hasSamples = false;
   for (const { file, tools } of owners) {
@@ -37,7 +38,7 @@ export function emitMock(
   const folder = 'new URL("samples/", import.meta.url)';
   file.add(
     hasSamples
-      ? `await ${file.use("serveMock", RUNTIME.tooling)}(${file.use("catalog", CATALOG)}, ${folder});`
+      ? `await ${file.use("serveMock", RUNTIME.tooling)}(${file.use("catalog", CATALOG)}, ${folder}, () => import(${quote(file.specifier("src/server.ts"))}));`
       : 'console.log("This server calls no API, so there is nothing to mock.");',
   );
   output.code(file);

@@ -2,7 +2,7 @@ import type { ObjectSchema } from "../../api/schema/schema.js";
 import type { Fields } from "../../manifest/fields.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import { bindOperation } from "./bind.js";
-import type { EntryScope } from "../context.js";
+import { EntryScope, type Planning } from "../context.js";
 import { checkField, checkKeys, checkName, checkReadOnly, checkStatedRead } from "./checks.js";
 import { portableStem } from "../naming/file-names.js";
 import { findOperation } from "./lookup.js";
@@ -54,6 +54,23 @@ export function lowerFields(scope: EntryScope, key: string, fields: Fields): Obj
     required: !(optional ?? "default" in keywords),
   }));
   return { kind: "object", pointer: scope.pointer(key), properties };
+}
+
+/** The manifest's own `uses`, as one handler that stands for all the code. */
+export function planCodeUses(
+  planning: Planning,
+  uses: string[] | undefined,
+): CapabilityPlan | undefined {
+  if (!uses) return undefined;
+  // It is no entry, so the lock has no record of it and `--adopt` does not edit it.
+  const locate: Planning["locate"] = (path) => planning.locate(path.slice(2));
+  const scope = new EntryScope(
+    { ...planning, previous: {}, amendments: [], locate },
+    "tools",
+    "uses",
+  );
+  const handler = { ...planHandler(scope, { uses }), file: "src/server.ts" };
+  return { name: "uses", handler, input: lowerFields(scope, "input", {}) };
 }
 
 function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {

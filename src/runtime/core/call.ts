@@ -28,6 +28,19 @@ export interface Resumed {
 /** With `pending`, the question goes back to the client, which repeats the call with an answer. */
 export type Answer = "accepted" | "declined" | { pending: unknown };
 
+/** A handler's own question. */
+export interface Form {
+  key: string;
+  message: string;
+  /** Flat JSON Schema, as the protocol allows. */
+  schema: Record<string, unknown>;
+}
+
+export interface FormAnswer {
+  action: string;
+  content?: Record<string, unknown>;
+}
+
 /** Who makes a call, and the ways to reach them while it runs. A protocol adapter supplies this. */
 export interface Requester {
   identity: Identity;
@@ -37,6 +50,8 @@ export interface Requester {
   progress?: (done: number, total?: number, message?: string) => Promise<void>;
   /** Absent when the client cannot ask its user. */
   ask?: (question: Question) => Promise<Answer>;
+  /** Resolves when the user has answered. Absent when the client cannot show a form. */
+  fill?: (form: Form) => Promise<FormAnswer>;
   /** Takes the answer that came with this request, if any. Absent where the user is asked within the call. */
   resume?: (call: Pick<Question, "capability" | "args">) => Promise<Resumed | undefined>;
 }

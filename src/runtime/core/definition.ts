@@ -1,8 +1,16 @@
-import type { ZodType, output } from "zod";
+import type { ZodType } from "zod";
 import type { Caller } from "../base/caller.js";
 import type { Access, Catalog } from "../../contract/catalog.js";
 import type { ToolError } from "../../contract/errors.js";
-import type { ToolHandler } from "./handler.js";
+import type {
+  HandlerContext,
+  Parsed,
+  PromptHandler,
+  ResourceHandler,
+  Schema,
+  ToolHandler,
+} from "./handler.js";
+import type { Operation } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { UpstreamHooks } from "../upstream/types.js";
 
@@ -26,15 +34,26 @@ export interface Hooks extends UpstreamHooks {
   onFailure?: (error: ToolError, call: FailedCall) => unknown;
 }
 
-export interface CodeTool<
-  Input extends ZodType = ZodType,
-  Output extends ZodType = ZodType,
-> extends Access {
+/** Operations that code may call. `operations` in `src/generated/api.ts` gives them. */
+export interface Uses<Api> {
+  operations: Record<string, Operation>;
+  /** Never set: it only carries the type. */
+  readonly api?: Api;
+}
+
+/** What tools, resources and prompts in code have in common. */
+interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
   name: string;
   title?: string;
-  description: string;
-  /** An object schema. Its defaults are applied before the handler runs. */
+  /** An object schema, of Zod 4 or 3. Its defaults are applied before the handler runs. */
   input?: Input;
+  uses?: Uses<Api>;
+  timeoutMs?: number;
+}
+
+export interface CodeTool<Input extends Schema = ZodType, Output extends Schema = ZodType, Api = {}>
+  extends InCode<Input, Api>, Access {
+  description: string;
   /** An object schema, advertised as `outputSchema`. */
   output?: Output;
   readOnly?: boolean;
@@ -45,17 +64,63 @@ export interface CodeTool<
   /** Stays listed in search mode. */
   pinned?: boolean;
   keywords?: string[];
-  timeoutMs?: number;
-  handler: ToolHandler<output<Input>, output<Output>>;
+  handler: ToolHandler<Parsed<Input>, Parsed<Output>, Api>;
 }
 
-/** A tool defined in code, whatever its input. */
-export type AnyCodeTool = Omit<CodeTool, "handler"> & { handler: ToolHandler<never> };
+/** Offers values for an argument, given what has been typed and the arguments that are settled. */
+export type Completer<Api> = (
+  given: { typed: string; settled: Record<string, string> },
+  context: HandlerContext<Api>,
+) => string[] | Promise<string[]>;
+
+type Completers<Input extends Schema, Api> = {
+  [Name in keyof Parsed<Input>]?: Completer<Api>;
+};
+
+/** One resource of a template, as a host shows it in a list. */
+export interface ResourceInstance {
+  uri: string;
+  name: string;
+  title?: string;
+  description?: string;
+}
+
+export interface CodeResource<Input extends Schema = ZodType, Api = {}> extends InCode<Input, Api> {
+  /** A fixed URI, or a template using `{name}`, `{+name}` and `{?a,b}`. */
+  uri: string;
+  description?: string;
+  mimeType?: string;
+  /** The instances of a template that `resources/list` shows. */
+  list?: (context: HandlerContext<Api>) => ResourceInstance[] | Promise<ResourceInstance[]>;
+  complete?: Completers<Input, Api>;
+  handler: ResourceHandler<Parsed<Input>, Api>;
+}
+
+export interface CodePrompt<Input extends Schema = ZodType, Api = {}> extends InCode<Input, Api> {
+  description?: string;
+  complete?: Completers<Input, Api>;
+  handler: PromptHandler<Parsed<Input>, Api>;
+}
+
+/** A definition, whatever its input and its operations. */
+type Any<Definition> = Omit<Definition, "handler" | "list" | "complete"> & {
+  handler: (input: never, context: never) => unknown;
+  list?: (context: never) => unknown;
+  complete?: Record<string, ((given: never, context: never) => unknown) | undefined>;
+};
+
+export type AnyCodeTool = Omit<CodeTool<Schema, Schema, unknown>, "handler"> & {
+  handler: ToolHandler<never, unknown, never>;
+};
+export type AnyCodeResource = Any<CodeResource<Schema, unknown>>;
+export type AnyCodePrompt = Any<CodePrompt<Schema, unknown>>;
 
 export interface ServerDefinition {
   catalog: Catalog;
   hooks?: Hooks;
   tools?: AnyCodeTool[];
+  resources?: AnyCodeResource[];
+  prompts?: AnyCodePrompt[];
 }
 
 export function defineServer(definition: ServerDefinition): ServerDefinition {
@@ -63,8 +128,23 @@ export function defineServer(definition: ServerDefinition): ServerDefinition {
 }
 
 /** Defines a tool in code. The handler's input and output are typed from the Zod schemas. */
-export function defineTool<Input extends ZodType, Output extends ZodType>(
-  tool: CodeTool<Input, Output>,
-): CodeTool<Input, Output> {
+export function defineTool<
+  Input extends Schema = ZodType,
+  Output extends Schema = ZodType,
+  Api = {},
+>(tool: CodeTool<Input, Output, Api>): CodeTool<Input, Output, Api> {
   return tool;
+}
+
+/** Defines a resource in code. `input` describes the variables of its URI. */
+export function defineResource<Input extends Schema = ZodType<Record<string, string>>, Api = {}>(
+  resource: CodeResource<Input, Api>,
+): CodeResource<Input, Api> {
+  return resource;
+}
+
+export function definePrompt<Input extends Schema = ZodType, Api = {}>(
+  prompt: CodePrompt<Input, Api>,
+): CodePrompt<Input, Api> {
+  return prompt;
 }

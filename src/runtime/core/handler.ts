@@ -10,6 +10,13 @@ export type Call<Args, Reply = unknown> = {} extends Args
   ? (args?: Args) => Promise<Reply>
   : (args: Args) => Promise<Reply>;
 
+/** A schema of Zod 4 or of Zod 3. */
+export interface Schema {
+  readonly _output: unknown;
+}
+
+export type Parsed<Given extends Schema> = Given["_output"];
+
 export interface HandlerContext<Api = {}, Wrapped = never> {
   log: Logger;
   /** Aborted when the client cancels or the deadline passes. */
@@ -21,6 +28,15 @@ export interface HandlerContext<Api = {}, Wrapped = never> {
   upstream: Wrapped;
   /** Tells the client how far the work is, if it asked to be told. It never rejects. */
   progress: (done: number, total?: number, message?: string) => Promise<void>;
+  /**
+   * Shows the user a form, and gives their answers, or `undefined` if they decline. The handler waits
+   * where it is, so nothing before the question runs twice. `key` names the form in the protocol.
+   */
+  ask: <Form extends Schema>(
+    message: string,
+    form: Form,
+    options?: { key?: string },
+  ) => Promise<Parsed<Form> | undefined>;
   /** The absolute path of a data file, given relative to the project. */
   projectFile: (path: string) => string;
 }

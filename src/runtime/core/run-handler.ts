@@ -50,13 +50,28 @@ export async function runHandler(
         .progress?.(done, total, call.masking.masker("message").mask(message))
         .catch((err: unknown) => call.log.debug({ err }, "Progress was not delivered"));
     },
+    async ask(message, form, { key = "form" } = {}) {
+      signal.throwIfAborted();
+      // The user's time is not the handler's, so its deadline starts anew after the last answer.
+      clearTimeout(timer);
+      questions++;
+      try {
+        return (await (await import("./ask.js")).ask(call, message, form, key)) as never;
+      } finally {
+        if (--questions === 0 && !isOver) timer = startTimer();
+      }
+    },
     projectFile: host.projectFile,
   };
 
   call.signal.throwIfAborted();
   const timeoutMs = deadlineOf(handled, host.apiTimeoutMs);
   const cancel = (): void => controller.abort(call.signal.reason);
-  const timer = setTimeout(() => controller.abort(timedOut(timeoutMs, readOnly)), timeoutMs);
+  const startTimer = (): ReturnType<typeof setTimeout> =>
+    setTimeout(() => controller.abort(timedOut(timeoutMs, readOnly)), timeoutMs);
+  let timer = startTimer();
+  let questions = 0;
+  let isOver = false;
   call.signal.addEventListener("abort", cancel);
   try {
     const value = await new Promise((resolve, reject) => {
@@ -67,6 +82,7 @@ export async function runHandler(
     });
     return { value, headers: requests.headers };
   } finally {
+    isOver = true;
     clearTimeout(timer);
     call.signal.removeEventListener("abort", cancel);
   }

@@ -9,6 +9,7 @@ import { createInvoke, type Invoke } from "../core/invoke.js";
 import { hasTelemetry } from "../core/trace.js";
 import { createRunner } from "../core/runner.js";
 import { presentedSecrets } from "../upstream/auth/presented.js";
+import type { HeldCalls } from "./held-calls.js";
 import { type McpServerOptions, createMcpServer } from "./server.js";
 import { ToolRegistry } from "../core/capabilities/tool-registry.js";
 import type { Catalog } from "../../contract/catalog.js";
@@ -108,9 +109,15 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     maxBytes: settings.maxResultBytes,
     downloads,
   });
+  const offer = lazy(async () =>
+    definition.resources?.length || definition.prompts?.length
+      ? (await import("../core/capabilities/in-code.js")).withCode(definition)
+      : catalog,
+  );
+  let held: Promise<HeldCalls> | undefined;
   const resources = lazy(async () => {
     const { Resources } = await import("../core/capabilities/resources.js");
-    return new Resources(catalog.resources ?? [], runner, platform.readProjectFile);
+    return new Resources((await offer()).resources ?? [], runner, platform.readProjectFile);
   });
 
   // A server that only lists and calls tools loads nothing for resources, prompts or confirmation.
@@ -128,13 +135,16 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       restrictions: settings,
       datesOf: (tool) => apiIn(catalog, ("handler" in tool ? tool.operation : tool)?.api)?.dates,
     },
+    offer,
+    suggesting: { invoke, runner },
+    held: () => (held ??= import("./held-calls.js").then(({ HeldCalls }) => new HeldCalls())),
     async readResource(uri, requester) {
       const { readResource } = await import("./resources.js");
       return readResource({ invoke, resources: await resources(), downloads }, uri, requester);
     },
     async getPrompt(params, requester) {
       const { getPrompt } = await import("./prompts.js");
-      const { prompts = [] } = catalog;
+      const { prompts = [] } = await offer();
       const parts = {
         invoke,
         prompts,
@@ -164,6 +174,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     },
     addSecret,
     async close() {
+      (await held)?.close();
       const opened = await upstream?.catch(() => undefined);
       await Promise.all([opened?.close(), memoryStore?.close()]);
       if (hasTelemetry()) await (await telemetry()).flush();

@@ -118,7 +118,7 @@ async function sha256(text: string): Promise<Uint8Array> {
 }
 
 /** A client may write the same arguments in another order when it repeats the request. */
-function sortKeys(_key: string, value: unknown): unknown {
+export function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

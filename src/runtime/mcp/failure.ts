@@ -32,11 +32,11 @@ export function protocolError({ error, failure }: Failed): ProtocolError {
   return new ProtocolError(code, message, failure);
 }
 
-/** For resources and prompts, which ask no questions and have no result that can say "failed". */
+/** For resources and prompts, which are not confirmed and have no result that can say "failed". */
 export function valueOrThrow<Value>(
   invoked: Invoked<Value>,
   toError: (failed: Failed) => Error,
 ): Value {
   if (invoked.status === "ok") return invoked.value;
-  throw invoked.status === "failed" ? toError(invoked) : new Error("Only a tool can ask the user.");
+  throw invoked.status === "failed" ? toError(invoked) : new Error("Only a tool is confirmed.");
 }

@@ -1,8 +1,5 @@
-import type { CompleteResult, Prompt as ListedPrompt } from "@modelcontextprotocol/server";
-import type { Prompt, Resource, TextArgument } from "../../contract/catalog.js";
-
-/** The protocol's limit. */
-const MAX_COMPLETIONS = 100;
+import type { Prompt as ListedPrompt } from "@modelcontextprotocol/server";
+import type { Prompt, Resource } from "../../contract/catalog.js";
 
 export function isTemplate(resource: Resource): boolean {
   return resource.uri.includes("{");
@@ -25,23 +22,5 @@ export function describePrompt(prompt: Prompt): ListedPrompt {
       description,
       required,
     })),
-  };
-}
-
-/** The values of a closed set that start with what was typed. */
-export function complete(
-  declared: TextArgument[],
-  typed: { name: string; value: string },
-): CompleteResult {
-  const argument = declared.find(({ name }) => name === typed.name);
-  const choices = argument?.values ?? (argument?.type === "boolean" ? ["true", "false"] : []);
-  const prefix = typed.value.toLowerCase();
-  const values = choices.filter((value) => value.toLowerCase().startsWith(prefix));
-  return {
-    completion: {
-      values: values.slice(0, MAX_COMPLETIONS),
-      total: values.length,
-      hasMore: values.length > MAX_COMPLETIONS,
-    },
   };
 }

@@ -1,5 +1,6 @@
 import {
   type GetPromptResult,
+  type InputRequiredResult,
   type ListToolsResult,
   ProtocolError,
   ProtocolErrorCode,
@@ -8,17 +9,24 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Access, Catalog } from "../../contract/catalog.js";
+import { lazy } from "../../contract/lazy.js";
 import type { Identity } from "../base/caller.js";
 import { isAllowed } from "../core/authorise.js";
 import type { Requester } from "../core/call.js";
 import type { Confirmation } from "./confirmation.js";
-import { complete, describePrompt, describeResource, isTemplate } from "./listing.js";
-import { requesterOf } from "./requester.js";
+import { describePrompt, describeResource, isTemplate } from "./listing.js";
+import type { HeldCalls } from "./held-calls.js";
+import { formsOf, requesterOf } from "./requester.js";
+import type { Suggesting } from "./suggestions.js";
 import { type Tools, callTool } from "./tools.js";
 
 export interface McpServerOptions {
   catalog: Catalog;
   tools: Tools;
+  /** The catalog's, and those that are defined in code. */
+  offer: () => Promise<Pick<Catalog, "resources" | "prompts">>;
+  suggesting: Suggesting;
+  held: () => Promise<HeldCalls>;
   readResource: (uri: string, requester: Requester) => Promise<ReadResourceResult>;
   getPrompt: (
     params: { name: string; arguments?: Record<string, string> },
@@ -26,6 +34,8 @@ export interface McpServerOptions {
   ) => Promise<GetPromptResult>;
   confirmation: () => Promise<Confirmation>;
 }
+
+const suggestions = lazy(() => import("./suggestions.js"));
 
 /** Every list fits one page, because some hosts never ask for a second. */
 function refuseCursor(params: { cursor?: string } | undefined): void {
@@ -35,7 +45,16 @@ function refuseCursor(params: { cursor?: string } | undefined): void {
 
 /** Lists keep the SDK's cache hints, private and expired at once: they depend on the caller. */
 export function createMcpServer(
-  { catalog, tools, readResource, getPrompt, confirmation }: McpServerOptions,
+  {
+    catalog,
+    tools,
+    offer,
+    suggesting,
+    held,
+    readResource,
+    getPrompt,
+    confirmation,
+  }: McpServerOptions,
   identify: (context: ServerContext) => Identity,
 ): Server {
   const server = new Server(
@@ -47,6 +66,15 @@ export function createMcpServer(
   );
   const requester = (context: ServerContext): Requester =>
     requesterOf(server, context, identify(context), confirmation);
+  /** Runs a request whose handler may show the user a form. */
+  const asking = <Result>(
+    subject: object,
+    context: ServerContext,
+    run: (requester: Requester) => Promise<Result>,
+  ): Promise<Result | InputRequiredResult> =>
+    formsOf(server, context) === "round-trip"
+      ? held().then((calls) => calls.serve(subject, context, requester(context), run))
+      : run(requester(context));
   const allowed = <Item extends Access>(
     items: Item[] | undefined,
     context: ServerContext,
@@ -61,17 +89,27 @@ export function createMcpServer(
     return { tools: view.tools as ListToolsResult["tools"] };
   });
   server.setRequestHandler("tools/call", ({ params }, context) =>
-    callTool(tools, params, requester(context)),
+    asking({ tool: params.name, args: params.arguments }, context, (it) =>
+      callTool(tools, params, it),
+    ),
   );
 
-  server.setRequestHandler("resources/list", ({ params }, context) => {
+  server.setRequestHandler("resources/list", async ({ params }, context) => {
     refuseCursor(params);
-    const fixed = allowed(catalog.resources, context).filter((each) => !isTemplate(each));
-    return { resources: fixed.map((each) => ({ uri: each.uri, ...describeResource(each) })) };
+    const lists = allowed((await offer()).resources, context).map(async (each) => {
+      const { uri, list, mimeType } = each;
+      if (!isTemplate(each)) return [{ uri, ...describeResource(each) }];
+      if (!list) return [];
+      const found = await (
+        await suggestions()
+      ).instancesOf(suggesting, { ...each, list }, requester(context));
+      return found.map((instance) => ({ ...instance, mimeType }));
+    });
+    return { resources: (await Promise.all(lists)).flat() };
   });
-  server.setRequestHandler("resources/templates/list", ({ params }, context) => {
+  server.setRequestHandler("resources/templates/list", async ({ params }, context) => {
     refuseCursor(params);
-    const templates = allowed(catalog.resources, context).filter(isTemplate);
+    const templates = allowed((await offer()).resources, context).filter(isTemplate);
     return {
       resourceTemplates: templates.map((each) => ({
         uriTemplate: each.uri,
@@ -80,23 +118,25 @@ export function createMcpServer(
     };
   });
   server.setRequestHandler("resources/read", ({ params }, context) =>
-    readResource(params.uri, requester(context)),
+    asking({ uri: params.uri }, context, (it) => readResource(params.uri, it)),
   );
 
-  server.setRequestHandler("prompts/list", ({ params }, context) => {
+  server.setRequestHandler("prompts/list", async ({ params }, context) => {
     refuseCursor(params);
-    return { prompts: allowed(catalog.prompts, context).map(describePrompt) };
+    return { prompts: allowed((await offer()).prompts, context).map(describePrompt) };
   });
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    getPrompt(params, requester(context)),
+    asking({ prompt: params.name, args: params.arguments }, context, (it) => getPrompt(params, it)),
   );
 
-  server.setRequestHandler("completion/complete", ({ params: { ref, argument } }, context) => {
-    const target =
+  server.setRequestHandler("completion/complete", async ({ params }, context) => {
+    const { ref } = params;
+    const { prompts, resources } = await offer();
+    const owner =
       ref.type === "ref/prompt"
-        ? allowed(catalog.prompts, context).find(({ name }) => name === ref.name)
-        : allowed(catalog.resources, context).find(({ uri }) => uri === ref.uri);
-    return complete(target?.arguments ?? [], argument);
+        ? allowed(prompts, context).find(({ name }) => name === ref.name)
+        : allowed(resources, context).find(({ uri }) => uri === ref.uri);
+    return (await suggestions()).complete(suggesting, owner, params, requester(context));
   });
 
   return server;

@@ -17,9 +17,19 @@ export function advertiseZod(
   schema: z.ZodType,
   options: { path?: string; dates?: Dates } = {},
 ): JsonSchema {
-  const root = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  const definitions = recordOf(root.$defs);
-  const find: FindRef = (ref) => (ref === "#" ? root : definitions[ref.replace("#/$defs/", "")]);
+  return advertise(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), options);
+}
+
+/** The same, for a schema that is already JSON. */
+export function advertise(
+  root: JsonSchema,
+  options: { path?: string; dates?: Dates } = {},
+): JsonSchema {
+  const find: FindRef = (ref) =>
+    ref
+      .split("/")
+      .slice(1)
+      .reduce<unknown>((node, key) => (node as JsonSchema | undefined)?.[key], root);
   const source = { find, dates: options.dates };
   if (!options.path) return fitForHosts({ $ref: "#" }, source);
 

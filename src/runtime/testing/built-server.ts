@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { buildServer } from "../node/build/bundle.js";
 import type { Catalog } from "../../contract/catalog.js";
 import { startStub } from "./stub.js";
-import { testEnvironment } from "./test-server.js";
+import { testEnvironment } from "./isolation.js";
 
 const BUILD_TIMEOUT_MS = 120_000;
 

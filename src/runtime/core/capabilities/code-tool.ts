@@ -1,32 +1,30 @@
-import * as z from "zod";
-import type { HandlerTool, JsonSchema, ToolListing } from "../../../contract/catalog.js";
+import type { Handled, HandlerTool, JsonSchema, ToolListing } from "../../../contract/catalog.js";
+import { advertise } from "../../schema/advertise.js";
+import { NO_INPUT, written } from "../../schema/written.js";
 import type { AnyCodeTool } from "../definition.js";
-import { advertiseZod } from "../../schema/advertise.js";
 
-/** `z.object` would drop a mistyped argument in silence. */
-function inputOf({ input = z.object({}) }: AnyCodeTool): z.ZodType {
-  return input instanceof z.ZodObject && !input.def.catchall ? input.strict() : input;
-}
+type InCode = Pick<AnyCodeTool, "input" | "uses" | "timeoutMs">;
+type Run = Awaited<ReturnType<Handled["handler"]>>["default"];
 
 /** Open to further keys, so that a result can carry notes such as `_truncated`. */
-function advertiseOutput(output: z.ZodType): JsonSchema {
+async function advertiseOutput(output: object): Promise<JsonSchema> {
   const {
     $schema: _dialect,
     additionalProperties: _closed,
     ...schema
-  } = z.toJSONSchema(output, { unrepresentable: "any" });
+  } = (await written(output)).jsonSchema("output");
   return schema;
 }
 
-export function toListing(tool: AnyCodeTool): ToolListing {
+export async function toListing(tool: AnyCodeTool): Promise<ToolListing> {
   const { name, title, description, readOnly = false, destructive, idempotent } = tool;
   return {
     definition: {
       name,
       title,
       description,
-      inputSchema: advertiseZod(inputOf(tool)),
-      outputSchema: tool.output && advertiseOutput(tool.output),
+      inputSchema: advertise((await written(tool.input ?? NO_INPUT)).jsonSchema("input")),
+      outputSchema: tool.output && (await advertiseOutput(tool.output)),
       annotations: {
         readOnlyHint: readOnly,
         destructiveHint: destructive,
@@ -42,10 +40,16 @@ export function toListing(tool: AnyCodeTool): ToolListing {
   };
 }
 
-export function toHandlerTool(tool: AnyCodeTool): HandlerTool {
+/** A function in code, as a handler that has its definition's input, operations and deadline. */
+export async function toHandled(
+  { input, uses, timeoutMs }: InCode,
+  run: Run,
+): Promise<HandlerTool> {
+  const { zod } = await written(input ?? NO_INPUT);
   return {
-    input: () => inputOf(tool),
-    handler: async () => ({ default: tool.handler }),
-    timeoutMs: tool.timeoutMs,
+    input: () => zod,
+    handler: async () => ({ default: run }),
+    uses: uses?.operations,
+    timeoutMs,
   };
 }

@@ -37,12 +37,16 @@ export class ToolRegistry {
   readonly #codeTools: AnyCodeTool[];
   readonly #settings: Settings;
   readonly #log: Logger;
+  /** Resources and prompts, which have tags too. */
+  readonly #others: Pick<ToolListing, "tags">[];
   readonly #groups: ToolGroup[];
   readonly #groupByName = new Map<string, ToolGroup>();
   /** By the caller's scopes, which are all that a view depends on. */
   readonly #views = new Map<string, Promise<ToolView>>();
 
-  constructor({ catalog, tools = [] }: ServerDefinition, settings: Settings, log: Logger) {
+  constructor(definition: ServerDefinition, settings: Settings, log: Logger) {
+    const { catalog, tools = [], resources = [], prompts = [] } = definition;
+    this.#others = [catalog.resources ?? [], catalog.prompts ?? [], resources, prompts].flat();
     this.#catalog = catalog;
     this.#codeTools = tools;
     this.#settings = settings;
@@ -137,10 +141,7 @@ export class ToolRegistry {
   }
 
   #warnOfUnknownTags(tags: ReadonlySet<string>, listings: ToolListing[]): void {
-    const { resources = [], prompts = [] } = this.#catalog;
-    const known = new Set(
-      [...listings, ...resources, ...prompts].flatMap((each) => each.tags ?? []),
-    );
+    const known = new Set([...listings, ...this.#others].flatMap((each) => each.tags ?? []));
     const lowered = new Set([...known].map((tag) => tag.toLowerCase()));
     const unknown = [...tags].filter((tag) => !lowered.has(tag));
     if (unknown.length === 0) return;
@@ -158,7 +159,9 @@ function groupOfCodeTool(tool: AnyCodeTool): ToolGroup {
   return {
     tag: tool.tags?.[0] ?? "",
     names: [tool.name],
-    listings: async () => ({ default: [(await converter()).toListing(tool)] }),
-    load: async () => ({ tools: { [tool.name]: (await converter()).toHandlerTool(tool) } }),
+    listings: async () => ({ default: [await (await converter()).toListing(tool)] }),
+    load: async () => ({
+      tools: { [tool.name]: await (await converter()).toHandled(tool, tool.handler) },
+    }),
   };
 }

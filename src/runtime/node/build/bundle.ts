@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import type { Catalog } from "../../../contract/catalog.js";
 import { type Bundler, RUNTIME_FOLDER } from "../../../contract/runtime-package.js";
+import { isStale, STALE_WARNING } from "../../../contract/stamp.js";
 import { esbuildSdkPatches } from "./sdk-patches.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
@@ -16,6 +17,7 @@ export async function buildServer(
   root: string,
   folder = "dist",
 ): Promise<string> {
+  if (isStale(root)) console.warn(STALE_WARNING);
   await bundleServer(catalog, root, folder);
   return resolve(root, folder, "server.js");
 }

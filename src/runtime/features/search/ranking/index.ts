@@ -2,8 +2,7 @@ import type { ToolListing } from "../../../../contract/catalog.js";
 import { Postings } from "./postings.js";
 import { priorsOf } from "./prior.js";
 import { fieldsOf, type Profile, profileOf } from "./profile.js";
-import { parseQuery } from "./query.js";
-import { scoreTools } from "./score.js";
+import { rankTools } from "./steps.js";
 
 export interface SearchIndex {
   /** The names of the matching tools that `accept` lets through, best first. */
@@ -22,19 +21,11 @@ export function createSearchIndex(listings: ToolListing[]): SearchIndex {
 
   return {
     search(query, accept) {
-      const scores = scoreTools(parseQuery(query, postings), postings, profiles);
       const exact = query.trim();
-      return profiles
-        .map(({ name, route }, tool) => ({
-          name,
-          score:
-            name === exact || route === exact
-              ? Number.MAX_VALUE
-              : (scores.get(tool) ?? 0) * (priors[tool] ?? 1),
-        }))
-        .filter(({ name, score }) => score > 0 && accept(name))
-        .sort((a, b) => b.score - a.score)
-        .map(({ name }) => name);
+      const isExact = ({ name, route }: Profile): boolean => name === exact || route === exact;
+      const ranked = rankTools(query, { postings, profiles, priors, accept });
+      const first = profiles.filter((profile) => isExact(profile) && accept(profile.name));
+      return [...new Set([...first, ...ranked].map(({ name }) => name))];
     },
   };
 }

@@ -1,5 +1,6 @@
 import { entriesOf, isStopWord } from "./thesaurus.js";
 import {
+  COMMAND_WORDS,
   DETERMINERS,
   OPENERS,
   OTHER_VERBS,
@@ -19,6 +20,7 @@ for (const action of ACTIONS)
 
 const plainVerbs = new Set(Object.values(PLAIN_VERBS).flatMap(entriesOf));
 const questions = new Set(entriesOf(QUESTION_WORDS));
+const commands = new Set(entriesOf(COMMAND_WORDS));
 const openers = new Set(entriesOf(OPENERS));
 const determiners = new Set(entriesOf(DETERMINERS));
 
@@ -40,15 +42,27 @@ export function intentOf(words: string[]): Action[] {
   const start = words.findIndex((word) => !openers.has(word));
   const [first = "", second = ""] = words.slice(start);
   if (questions.has(first)) return ["read"];
+  if (words.some(isChinese)) return chineseIntent(words);
   if (verbs.has(first)) return actionsOfVerb(first);
-
-  if (words.some(isChinese)) {
-    // The object may come first, as in 把订单取消.
-    if (words.some((word) => isChinese(word) && questions.has(word))) return ["read"];
-    return words.map(actionsOfVerb).find((actions) => actions.length > 0) ?? [];
-  }
   if (isStopWord(first) || !determiners.has(second)) return actionsOfVerb(words.at(-1) ?? "");
   return first.startsWith("un") ? ["delete", "update"] : ["create", "update"];
+}
+
+/** The object or the reason often comes first, as in 把订单取消, so a verb counts wherever it stands. */
+function chineseIntent(words: string[]): Action[] {
+  const [first = []] = words.map(actionsOfVerb);
+  if (first.length > 0 && isPlainVerb(words[0] ?? "")) return first;
+  if (words.some((word) => isChinese(word) && questions.has(word))) return ["read"];
+  const said = words.flatMap(actionsOfVerb);
+  const changes = said.filter((action) => action !== "read");
+  const isCommand = words.some((word) => commands.has(word));
+  // 看 and 查 are parts of so many phrases that a change outranks them.
+  if (changes.length > 0) return [...new Set(words.some(isReadingVerb) ? said : changes)];
+  return said.length === 0 && isCommand ? ["create", "update"] : said.slice(0, 1);
+}
+
+function isReadingVerb(word: string): boolean {
+  return word.length > 1 && actionsOfVerb(word).includes("read");
 }
 
 /** How well a tool that does `done` suits a query that wants `wanted`, from 0 to 1. */

@@ -2,7 +2,7 @@ import type { JsonSchema, ToolListing } from "../../../../contract/catalog.js";
 import { type Action, actionsOfVerb, isPlainVerb } from "./intent.js";
 import { segment } from "./segment.js";
 import { isStopWord } from "./thesaurus.js";
-import { stem, splitWords } from "./words.js";
+import { isChinese, stem, splitWords } from "./words.js";
 
 /** What ranking knows about a tool besides its terms. */
 export interface Profile {
@@ -18,6 +18,8 @@ export interface Profile {
   /** The words of each keyword. */
   keywords: string[][];
   isDeprecated: boolean;
+  /** For each identifier that it needs, the tools that give it. */
+  lookups: string[][];
 }
 
 /** Text to index, and how much a match in it counts, from 0 to 1. */
@@ -35,7 +37,10 @@ const WEIGHTS = {
   filter: 0.35,
   description: 0.4,
   argumentText: 0.2,
+  reply: +(process.env.RW ?? 0.25),
 };
+const BESIDE_CHINESE = +(process.env.BC ?? 0.7);
+const TYPE_WORD = /\b(?:string|number|boolean|object|any|result)\b/g;
 
 /** These say how much is returned, and not of what. */
 const SHAPE_WORD = /^(?:page|detail|info|information|详情|详细|信息)$/;
@@ -60,6 +65,7 @@ export function profileOf(listing: ToolListing): Profile {
     path: segments.flat(),
     object: segments.at(-1) ?? [],
     keywords: keywords.map((keyword) => segment(keyword).filter((word) => !isStopWord(word))),
+    lookups: Object.values(listing.idsFrom ?? {}),
     isDeprecated: /(?:^|\n)Deprecated\b/.test(definition.description),
   };
 }
@@ -67,16 +73,20 @@ export function profileOf(listing: ToolListing): Profile {
 export function fieldsOf(listing: ToolListing, profile: Profile): Field[] {
   const { definition, route = "", tags = [], keywords = [] } = listing;
   const argumentWeight = definition.annotations.readOnlyHint ? WEIGHTS.filter : WEIGHTS.setting;
+  // Beside a Chinese summary, English names are loose translations, and mislead more than they help.
+  const english = profile.summary.some(isChinese) ? BESIDE_CHINESE : 1;
   const fields: Field[] = [
     [keywords.join(" "), WEIGHTS.keyword],
     [summaryOf(listing), WEIGHTS.summary],
     // Single Chinese characters are terms only here, where they were cut as words.
     [[...profile.summary, ...profile.keywords.flat()].join(" "), WEIGHTS.summary],
-    [profile.object.join(" "), WEIGHTS.object],
-    [`${definition.name} ${definition.title ?? ""}`, WEIGHTS.name],
-    [pathSegments(route).join(" "), WEIGHTS.path],
+    [profile.object.join(" "), WEIGHTS.object * english],
+    [definition.name, WEIGHTS.name * english],
+    [definition.title ?? "", WEIGHTS.name],
+    [pathSegments(route).join(" "), WEIGHTS.path * english],
     [tags.join(" "), WEIGHTS.tag],
     [definition.description.slice(0, DESCRIPTION_READ), WEIGHTS.description],
+    [listing.reply?.replace(TYPE_WORD, "") ?? "", WEIGHTS.reply],
   ];
   const properties = (definition.inputSchema.properties ?? {}) as Record<string, JsonSchema>;
   for (const [name, schema] of Object.entries(properties)) {

@@ -32,7 +32,7 @@ const MINOR_WORDS =
 const particles = new Set(entriesOf(PARTICLES));
 const valueMarkers = new Set(entriesOf(VALUE_MARKERS));
 
-export function parseQuery(text: string, postings: Postings): Query {
+export function parseQuery(text: string, postings: Postings, names: string[] = []): Query {
   const words = withParticle(joinPhrases(segment(text)));
   const values = startOfValues(words);
   const concepts = words.flatMap((word, index) => {
@@ -47,6 +47,10 @@ export function parseQuery(text: string, postings: Postings): Query {
   for (const pair of pairs)
     if (!within.has(pair))
       concepts.push({ weight: MINOR, wordings: [{ terms: [pair], nearness: 1 }] });
+  // A name may still be a word of the API, so it counts a little, and only as it is spelt.
+  for (const word of new Set(names.flatMap(segment)))
+    if (!isStopWord(word) && !words.includes(word))
+      concepts.push({ weight: MINOR, wordings: [{ terms: termsOf(word), nearness: 1 }] });
   return { intent: intentOf(words), concepts };
 }
 
@@ -70,6 +74,7 @@ function withParticle(words: string[]): string[] {
 function weightOf(word: string): number {
   if (isStopWord(word)) return 0;
   if (isPlainVerb(word)) return PLAIN_VERB;
+  if (word.length === 1 && isChinese(word) && isKnown(word)) return +(process.env.ONE ?? 0.7);
   return MINOR_WORDS.test(word) ? MINOR : 1;
 }
 

@@ -6,6 +6,7 @@ import { termsOf } from "./words.js";
 
 /** What is left of the score of a tool whose own words the query does not mention at all. */
 const UNFOCUSED = 0.4;
+const UZ = +(process.env.UZ ?? 0.4);
 const SHARES = { summary: 0.4, path: 0.3, object: 0.3 };
 
 /** Scores every tool that matches: how much of the query it covers, times how much of it the query covers. */
@@ -22,13 +23,14 @@ export function scoreTools(query: Query, postings: Postings, profiles: Profile[]
   for (const [tool, score] of scores) {
     const profile = profiles[tool];
     if (!profile) continue;
-    const focus = UNFOCUSED + (1 - UNFOCUSED) * focusOf(profile, mentioned);
+    const floor = /[^ -~]/.test(profile.summary.join("")) ? UZ : UNFOCUSED;
+    const focus = floor + (1 - floor) * focusOf(profile, mentioned);
     scores.set(tool, score * focus * fitOf(query.intent, profile.actions));
   }
   return scores;
 }
 
-function matchesOf({ wordings }: Concept, postings: Postings): Matches {
+export function matchesOf({ wordings }: Concept, postings: Postings): Matches {
   const best: Matches = new Map();
   for (const { terms, nearness } of wordings)
     for (const [tool, weight] of postings.matching(terms))

@@ -2,6 +2,7 @@ import { stemmer } from "stemmer";
 import { ACTIONS } from "./vocabulary/actions.js";
 import { BUSINESS } from "./vocabulary/business.js";
 import {
+  COMMAND_WORDS,
   OPENERS,
   OTHER_VERBS,
   PLAIN_VERBS,
@@ -9,11 +10,14 @@ import {
   STOP_WORDS,
 } from "./vocabulary/grammar.js";
 import { SOFTWARE } from "./vocabulary/software.js";
+import { SPOKEN } from "./vocabulary/spoken.js";
 import { isChinese, stem } from "./words.js";
 
 const SYNONYM = 0.75;
 const TRANSLATION = 0.85;
 const SUGGESTION = 0.65;
+/** A spoken word is seldom in a tool's text, so what it suggests is as good as a synonym. */
+const FORMAL = 0.8;
 
 /** The entries of a list with commas or line breaks between them, as `segment` would spell them. */
 export function entriesOf(list: string): string[] {
@@ -30,7 +34,7 @@ interface Line {
 
 // In `a, b, c` each stands for the others. In `a, b > c`, a query's a or b suggests c, and not the reverse.
 const linesByEntry = new Map<string, Line[]>();
-for (const text of [ACTIONS, SOFTWARE, BUSINESS].flatMap((part) => part.trim().split("\n"))) {
+for (const text of [ACTIONS, SOFTWARE, BUSINESS, SPOKEN].flatMap((part) => part.trim().split(/\n+/))) {
   const [sources = [], targets] = text.split(">").map(entriesOf);
   const line = { targets: targets ?? sources, isOneWay: targets !== undefined };
   for (const entry of sources) linesByEntry.set(entry, [...(linesByEntry.get(entry) ?? []), line]);
@@ -42,6 +46,7 @@ const grammar = new Set(
     STOP_WORDS,
     QUESTION_WORDS,
     OPENERS,
+    COMMAND_WORDS,
     ...Object.values(PLAIN_VERBS),
     ...Object.values(OTHER_VERBS),
   ].flatMap(entriesOf),
@@ -61,7 +66,8 @@ export function relatedTo(entry: string): Map<string, number> {
   for (const { targets, isOneWay } of linesOf(entry)) {
     for (const target of targets) {
       const alike = isChinese(target) === isChinese(entry) ? SYNONYM : TRANSLATION;
-      related.set(target, Math.max(related.get(target) ?? 0, isOneWay ? SUGGESTION : alike));
+      const suggested = isChinese(target) && isChinese(entry) ? FORMAL : SUGGESTION;
+      related.set(target, Math.max(related.get(target) ?? 0, isOneWay ? suggested : alike));
     }
   }
   return related;

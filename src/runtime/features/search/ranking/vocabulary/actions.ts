@@ -32,7 +32,7 @@ retry, rerun, re run, redo, try again, run again, resend, redeliver, 重试, 重
 restart, reboot, 重启
 stop, halt, shut down, shutdown, terminate, kill, end, 停止, 终止, 结束
 cancel, abort, call off, void, revoke, withdraw, 取消, 撤销, 撤回, 作废
-stop, end, terminate, 不要, 不想要 > cancel, 取消
+stop, end, terminate > cancel, 取消
 cancel, 取消 > close, stop, 关闭
 close, closed, 关闭
 finish, complete, done, finalize, 完成, 办结
@@ -62,7 +62,7 @@ confirm, acknowledge, 确认
 dismiss, ignore, 忽略
 mute, silence, snooze, 静音, 禁言
 block, ban, blacklist, blocklist, 封禁, 拉黑, 屏蔽, 黑名单
-kick, evict, expel, force logout, 踢, 强退, 踢出 > remove, force, 强退
+kick, evict, expel > remove
 clear, clean, clean up, cleanup, purge, prune, wipe, flush, empty, 清空, 清除, 清理
 reset, 重置
 forgot, forget, lost, 忘记, 找回 > reset, 重置

@@ -15,13 +15,12 @@ profile, personal info, 个人信息, 个人资料, 资料
 avatar, profile picture, 头像
 nickname, nick, display name, 昵称
 organization, organisation, org, company, 组织, 机构, 公司, 企业, 单位
-department, dept, division, org chart, 部门, 组织架构, 科室
+department, dept, division, 部门, 组织架构, 科室
 team, group, 团队, 小组, 分组, 群组
 position, job title, 岗位, 职位, 职务
 tenant, workspace, 租户
 role, 角色
 permission, access, privilege, right, authorization, 权限
-access > collaborator, member, role
 password, pwd, passwd, passphrase, 密码, 口令
 token, api key, credential, access key, 令牌, 凭证
 key, secret, 密钥, 秘钥
@@ -46,7 +45,7 @@ immediately, right away, 立即, 马上, 立刻
 latest, newest, most recent, last, recent, recently, lately, 最新, 最近
 next, upcoming, 下一个
 all, every, everything, 所有, 全部
-bulk, batch, multiple, many, several, at once, 批量, 多个, 这批
+bulk, batch, multiple, many, several, 批量, 多个
 history, record, timeline, activity, 历史, 记录
 log, audit trail, 日志
 output, history, 记录 > log, 日志
@@ -74,6 +73,16 @@ image, picture, photo, img, pic, 图片, 照片, 图像
 picture, photo, 图片, 照片, 视频 > file, 文件
 thumbnail, cover, poster, 封面, 缩略图
 video, 视频
+song, track, 歌曲
+artist, singer, band, musician, 歌手
+movie, film, 电影
+tv, television, tv show, series, 电视剧
+actor, actress, cast, crew, director, credit, 演员
+actor, actress, director, author > person, people
+genre > category
+similar, related, alike, recommendation, 相似
+popular, trending, hot, 热门
+best, top, highest > rated, popular, rank
 spreadsheet, excel, xlsx, csv, 表格
 report, 报表, 报告
 template, 模板, 模版
@@ -91,7 +100,6 @@ ci, build > workflow, pipeline, check, job
 issue, ticket, bug, defect, problem, 工单, 问题, 缺陷
 project, 项目
 repository, repo, codebase, 仓库, 代码库
-project > repository, repo
 pull request, pr, merge request, mr, 合并请求 > pull request, merge request, pull
 branch, 分支
 branch, tag > ref, reference
@@ -123,18 +131,10 @@ cpu, memory, 内存 > usage, stat, monitor, 监控
 monitor, monitoring, 监控
 health, healthy, alive, ping, heartbeat, 健康
 quota, limit, rate limit, allowance, 配额, 限额, 额度, 限流
-remaining, left, 剩余 > limit, quota, balance
 traffic, visitor, visit, page view, 流量, 访问量, 访客
 rule, policy, 规则, 策略
 resource, 资源
 home, homepage, 首页
 private, public, 私有, 公开 > visibility
-header, 请求头
-response, 响应, 返回
-boolean, bool, 布尔
-integer, int, 整数, 整型
-string, 字符串
-array, 数组
-enum, 枚举
 tree, hierarchy, 树形, 层级
 `;

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { serverEntry } from "../client/build.js";
+import { localEntry, remoteEntry, upstreamVariables } from "./entry.js";
+import { parseEndpoint } from "../client/endpoint.js";
+import { UsageError } from "../../diagnostics/diagnostic.js";
+import { packageName } from "../../emit/project-files.js";
+import { type Host, hostNamed } from "./hosts.js";
+import { mergeEntry, register } from "./merge.js";
+import { projectPackageManager } from "../project/package-manager.js";
+import { readManifest } from "../project/read-manifest.js";
+import type { Manifest } from "../../manifest/manifest.js";
+import { MANIFEST } from "../../write/paths.js";
+import { tell } from "../terminal.js";
+
+export interface ConnectFlags {
+  write?: boolean;
+  dir?: string;
+  url?: string;
+  tokenEnv?: string;
+  hostConfirms?: boolean;
+  name?: string;
+  scope?: "project" | "user";
+  file?: string;
+}
+
+/** Prints a host's entry for the server, or merges it in, and tells the user what is left to do. */
+export function connect(hostName: string, flags: ConnectFlags): void {
+  const host = hostNamed(hostName);
+  const root = resolve(flags.dir ?? ".");
+  const projectFile = flags.scope === "user" ? undefined : host.projectFile;
+  if (flags.scope === "project" && projectFile === undefined)
+    throw new UsageError(`${host.title} has no project scope.`, "Leave out --scope.");
+  const file = resolve(flags.file ?? (projectFile ? join(root, projectFile) : host.userFile()));
+  const { url, tokenEnv, hostConfirms } = flags;
+  if (url === undefined && tokenEnv !== undefined)
+    throw new UsageError("--token-env goes with --url.");
+  if (url !== undefined && hostConfirms)
+    throw new UsageError(
+      "--host-confirms is for a local server.",
+      "A remote one decides with its own MCP_CONFIRM.",
+    );
+  const isElsewhere = url !== undefined && !existsSync(join(root, MANIFEST));
+  const manifest = isElsewhere ? undefined : readManifest(root).manifest;
+  const name = nameOf(manifest, flags);
+  const upstream = upstreamVariables(name, manifest);
+  const entry =
+    url === undefined
+      ? localEntry(host, root, { isShared: projectFile !== undefined, hostConfirms })
+      : remoteEntry(host, url, { token: tokenEnv, upstream });
+  const registration = { host, file, name, entry };
+
+  if (flags.write) {
+    const outcome = register(registration);
+    const verb = { added: "Added", updated: "Updated", unchanged: "Nothing to change for" }[
+      outcome
+    ];
+    process.stdout.write(`${verb} ${name} in ${file}\n`);
+    tell(host.advice);
+  } else {
+    process.stdout.write(mergeEntry("", registration));
+    tell(`For ${host.title}, this goes in ${file}. --write merges it in.`);
+  }
+  if (url === undefined) {
+    tell(`Credentials go in ${join(root, ".env")}, which the server reads by itself.`);
+    if (!existsSync(serverEntry(root)))
+      tell(`The server is not built yet: run \`${projectPackageManager(root)} run build\` first.`);
+  } else {
+    for (const variable of Object.values(upstream))
+      tell(`Set ${variable} where ${host.title} starts, to your own credential for the API.`);
+  }
+  for (const line of limitsOf(host, flags)) tell(line);
+}
+
+/** What the host cannot do, which would otherwise show only when a call goes wrong. */
+function limitsOf({ title, cannotConfirm, maxResultBytes }: Host, flags: ConnectFlags): string[] {
+  const isLocal = flags.url === undefined;
+  const remedy = isLocal
+    ? "To rely on its own approval instead, for this host alone, add --host-confirms."
+    : "Only the server's operator can change that, with MCP_CONFIRM=host.";
+  return [
+    cannotConfirm && !flags.hostConfirms
+      ? `${title} cannot ask you to confirm, so a tool that needs it, such as a DELETE, is refused. ${remedy}`
+      : [],
+    flags.hostConfirms
+      ? `The server will not ask. Set ${title} to ask before it runs a tool that writes.`
+      : [],
+    maxResultBytes && !isLocal
+      ? `${title} cuts a result of over ${maxResultBytes} bytes by itself. Set MCP_MAX_RESULT_BYTES=${maxResultBytes} on the server, which says what it leaves out.`
+      : [],
+  ].flat();
+}
+
+function nameOf(manifest: Manifest | undefined, { name, url = "" }: ConnectFlags): string {
+  if (name !== undefined && !/^[A-Za-z\d][\w-]*$/.test(name))
+    throw new UsageError("--name may have only letters, digits, - and _, as hosts require.");
+  return name ?? packageName(manifest?.name ?? parseEndpoint(url).hostname);
+}

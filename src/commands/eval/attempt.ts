@@ -1,0 +1,115 @@
+import type { CallToolResult, Client } from "@modelcontextprotocol/client";
+import {
+  generateText,
+  jsonSchema,
+  type LanguageModel,
+  type ModelMessage,
+  type ToolResultPart,
+  type ToolSet,
+} from "ai";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject } from "../../text/json.js";
+import { reasonOf } from "../client/session.js";
+import type { MadeCall } from "./verdict.js";
+
+const MAX_TURNS = 10;
+const MODEL_TIMEOUT_MS = 300_000;
+const HELD_BACK = "This is a test, so the change was not made. Go on as if it had been.";
+
+export interface Conversation {
+  calls: MadeCall[];
+  tokens: { input: number; output: number };
+}
+
+export interface Stage {
+  client: Client;
+  model: LanguageModel;
+  /** Whether a call to this tool may really be made. */
+  mayRun: (tool: string) => boolean;
+}
+
+/** Gives the model the server's tools and one request, and makes its calls until it answers. */
+export async function converse(stage: Stage, ask: string): Promise<Conversation> {
+  const { client, model } = stage;
+  const tools: ToolSet = Object.fromEntries(
+    (await client.listTools()).tools.map(({ name, description, inputSchema }) => [
+      name,
+      { description, inputSchema: jsonSchema(inputSchema as never) },
+    ]),
+  );
+  const messages: ModelMessage[] = [{ role: "user", content: ask }];
+  const conversation: Conversation = { calls: [], tokens: { input: 0, output: 0 } };
+  for (let turn = 0; turn < MAX_TURNS; turn++) {
+    const request = {
+      model,
+      system: client.getInstructions(),
+      messages,
+      tools,
+      maxOutputTokens: 4096,
+    };
+    const { toolCalls, usage, response } = await generateText({
+      ...request,
+      timeout: MODEL_TIMEOUT_MS,
+    }).catch(modelFailed);
+    conversation.tokens.input += usage.inputTokens ?? 0;
+    conversation.tokens.output += usage.outputTokens ?? 0;
+    if (toolCalls.length === 0) break;
+
+    const results: ToolResultPart[] = [];
+    for (const { toolCallId, toolName, input } of toolCalls) {
+      const { call, text } = await make(stage, toolName, input);
+      conversation.calls.push(call);
+      results.push({
+        type: "tool-result",
+        toolCallId,
+        toolName,
+        output: { type: "text", value: text },
+      });
+    }
+    // The library answers a malformed call by itself, and the server's answer is the one to test.
+    messages.push(...response.messages.filter(({ role }) => role === "assistant"), {
+      role: "tool",
+      content: results,
+    });
+  }
+  return conversation;
+}
+
+async function make(
+  { client, mayRun }: Stage,
+  name: string,
+  input: unknown,
+): Promise<{ call: MadeCall; text: string }> {
+  if (!isObject(input))
+    return {
+      call: { tool: name, args: {}, error: "INVALID_ARGUMENTS" },
+      text: "The arguments must be a JSON object.",
+    };
+  const call = throughExecutor(name, input);
+  if (!mayRun(call.tool)) return { call: { ...call, heldBack: true }, text: HELD_BACK };
+  const result = await client.callTool({ name, arguments: input }).catch(asResult);
+  const text = result.content
+    .map((block) => (block.type === "text" ? block.text : `[${block.type}]`))
+    .join("\n");
+  const error = result.isError ? (/^[A-Z_]+(?=:)/.exec(text)?.[0] ?? "ERROR") : undefined;
+  return { call: { ...call, error }, text };
+}
+
+/** A call through an executor counts as the tool that it runs. */
+function throughExecutor(name: string, input: JsonObject): MadeCall {
+  if (!/^call_(?:read|write)_tool$/.test(name) || typeof input.name !== "string")
+    return { tool: name, args: input };
+  return { tool: input.name, args: isObject(input.arguments) ? input.arguments : {} };
+}
+
+function asResult(error: unknown): CallToolResult {
+  return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
+}
+
+function modelFailed(error: unknown): never {
+  const fix = "Check --model, --provider, the address and the key.";
+  return fail(
+    { code: "model-failed", message: `The model gave no answer: ${reasonOf(error)}`, fix },
+    error,
+  );
+}

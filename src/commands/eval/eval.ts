@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Client } from "@modelcontextprotocol/client";
+import { apisOf } from "../../contract/apis.js";
+import { isStale } from "../../contract/stamp.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { type SessionOptions, type Target, withSession } from "../client/session.js";
+import { readManifest } from "../project/read-manifest.js";
+import { type Case, type Cases, checkTools } from "./cases.js";
+import type { ModelOptions } from "./model.js";
+import type { Attempt, CaseResult } from "./report.js";
+import { judge } from "./verdict.js";
+
+export interface EvalOptions extends ModelOptions {
+  searchOnly?: boolean;
+  repeat: number;
+  realApi?: boolean;
+  allowWrites?: boolean;
+  say: SessionOptions["say"];
+}
+
+type Results = Pick<CaseResult, "ask" | "attempts">[];
+
+const SEARCH_DEPTH = 5;
+const QUIET = { LOG_LEVEL: "error" };
+
+export async function runCases(root: string, given: Cases, options: EvalOptions): Promise<Results> {
+  const { manifest } = readManifest(root);
+  if (isStale(root)) {
+    const message =
+      "mcp.yaml has changed since the code was generated, so the run would not measure it.";
+    fail({ code: "stale-output", message, fix: 'Run "mcpkiln generate" first.' });
+  }
+  const model = options.searchOnly ? undefined : (await import("./model.js")).modelOf(options);
+  const { say, repeat, realApi, allowWrites } = options;
+  const listing = { dir: root, env: { ...QUIET, MCP_TOOLS: "list" } };
+  const { tools } = await withSession(listing, { say }, (client) => client.listTools());
+  checkTools(
+    given,
+    tools.map(({ name }) => name),
+  );
+
+  const each = async (
+    times: number,
+    attempt: (one: Case) => Promise<Attempt>,
+  ): Promise<Results> => {
+    const results: Results = [];
+    for (const [index, one] of given.cases.entries()) {
+      const attempts: Attempt[] = [];
+      while (attempts.length < times) {
+        attempts.push(await attempt(one));
+        say(
+          `Case ${index + 1} of ${given.cases.length}, attempt ${attempts.length} of ${times}: ${attempts.at(-1)?.outcome}`,
+        );
+      }
+      results.push({ ask: one.ask, attempts });
+    }
+    return results;
+  };
+  if (!model) {
+    const searching = { dir: root, env: { ...QUIET, MCP_TOOLS: "search" } };
+    return withSession(searching, { say }, (client) => each(1, (one) => search(client, one)));
+  }
+
+  const isMocked =
+    !realApi && apisOf(manifest).length > 0 && existsSync(join(root, "test/generated/samples"));
+  const writes = new Set(
+    tools.filter(({ annotations }) => !annotations?.readOnlyHint).map(({ name }) => name),
+  );
+  // The mock stands in for the API alone, and hand-written code may change anything else.
+  const goesToMock = (tool: string): boolean =>
+    isMocked &&
+    Object.hasOwn(manifest.tools, tool) &&
+    manifest.tools[tool]?.operation !== undefined &&
+    !manifest.tools[tool].handler;
+  const mayRun = (tool: string): boolean =>
+    allowWrites === true || !writes.has(tool) || goesToMock(tool);
+  const env = { ...QUIET, ...(allowWrites && { MCP_CONFIRM: "host" }) };
+  const mock = ["--import", "tsx", "test/generated/mock.ts", "--stdio"];
+  const target: Target = { dir: root, env, nodeArgs: isMocked ? mock : undefined };
+  const { converse } = await import("./attempt.js");
+  return withSession(target, { say }, (client) =>
+    each(repeat, async (one) => {
+      const conversation = await converse({ client, model, mayRun }, one.ask);
+      return { ...judge(one, conversation.calls), ...conversation };
+    }),
+  );
+}
+
+async function search(client: Client, { ask, calls = [] }: Case): Promise<Attempt> {
+  const result = await client.callTool({
+    name: "search_tools",
+    arguments: { query: ask, limit: SEARCH_DEPTH },
+  });
+  const found = (result.structuredContent as { results: { name: string }[] }).results.map(
+    ({ name }) => name,
+  );
+  const missing = calls.find(({ tool }) => !found.includes(tool));
+  return { outcome: missing ? "not-found" : "passed", expected: missing?.tool, found };
+}

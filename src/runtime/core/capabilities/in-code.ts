@@ -1,0 +1,99 @@
+import * as z from "zod";
+import type {
+  Catalog,
+  JsonSchema,
+  Prompt,
+  Resource,
+  TextArgument,
+} from "../../../contract/catalog.js";
+import { SettingsError } from "../../../contract/errors.js";
+import { defaultEffect } from "../../../contract/operation.js";
+import { NO_INPUT, written } from "../../schema/written.js";
+import type { AnyCodePrompt, AnyCodeResource, ServerDefinition } from "../definition.js";
+import { toHandled } from "./code-tool.js";
+
+/** The catalog's resources and prompts, with those that are defined in code. */
+export async function withCode({
+  catalog,
+  resources = [],
+  prompts = [],
+}: ServerDefinition): Promise<Pick<Catalog, "resources" | "prompts">> {
+  const all = {
+    resources: [...(catalog.resources ?? []), ...(await Promise.all(resources.map(toResource)))],
+    prompts: [...(catalog.prompts ?? []), ...(await Promise.all(prompts.map(toPrompt)))],
+  };
+  refuseTwins(
+    "resources have the URI",
+    all.resources.map(({ uri }) => uri),
+  );
+  refuseTwins(
+    "prompts are named",
+    all.prompts.map(({ name }) => name),
+  );
+  return all;
+}
+
+function refuseTwins(what: string, keys: string[]): void {
+  const twin = keys.find((key, index) => keys.indexOf(key) < index);
+  if (twin !== undefined)
+    throw new SettingsError(`Two ${what} ${twin}. Change the one in src/server.ts.`);
+}
+
+async function toResource(resource: AnyCodeResource): Promise<Resource> {
+  const { uri, mimeType, list, input = variablesOf(uri) } = resource;
+  return {
+    ...(await common({ ...resource, input })),
+    uri,
+    mimeType,
+    list: list && (await toHandled(resource, (_input, context) => list(context))),
+  };
+}
+
+function toPrompt(prompt: AnyCodePrompt): Promise<Prompt> {
+  return common(prompt);
+}
+
+/** With no schema, each variable of a URI is text, and those of its query are optional. */
+function variablesOf(uri: string): z.ZodType {
+  const variables = [...uri.matchAll(/\{([+?&]?)([^}]*)\}/g)].flatMap(([, kind = "", names = ""]) =>
+    names.split(",").map((name) => [name, /[?&]/.test(kind) ? z.string().optional() : z.string()]),
+  );
+  return z.object(Object.fromEntries(variables) as z.ZodRawShape);
+}
+
+async function common(given: AnyCodePrompt): Promise<Prompt & Pick<Resource, "load">> {
+  const { name, title, description, tags, scopes, allowBinary, uses, complete = {} } = given;
+  const source = await toHandled(given, given.handler);
+  const { properties = {}, required = [] } = (await written(given.input ?? NO_INPUT)).jsonSchema(
+    "input",
+  ) as {
+    properties?: Record<string, JsonSchema>;
+    required?: string[];
+  };
+  const args = Object.entries(properties).map(async ([key, schema]): Promise<TextArgument> => {
+    const completer = Object.hasOwn(complete, key) ? complete[key] : undefined;
+    return {
+      ...textArgument(key, schema),
+      required: required.includes(key),
+      complete: completer && (await toHandled(given, completer)),
+    };
+  });
+  const writes = Object.values(uses?.operations ?? {}).some(
+    ({ effect, method }) => (effect ?? defaultEffect(method)) !== "read",
+  );
+  const listed = { name, title, description, tags, scopes, allowBinary, writes };
+  return { ...listed, arguments: await Promise.all(args), load: async () => ({ source }) };
+}
+
+function textArgument(name: string, schema: JsonSchema): TextArgument {
+  const list = schema.type === "array";
+  const { type, enum: values } = (list ? (schema.items ?? {}) : schema) as JsonSchema;
+  return {
+    name,
+    description: schema.description as string | undefined,
+    type:
+      type === "integer" || type === "number" ? "number" : type === "boolean" ? type : undefined,
+    list,
+    values: Array.isArray(values) ? values.map(String) : undefined,
+  };
+}
