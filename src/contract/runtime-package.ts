@@ -1,3 +1,5 @@
+import type { Catalog, ToolGroup } from "./catalog.js";
+
 /** Where a project keeps the prebuilt runtime. */
 export const RUNTIME_FOLDER = "vendor/mcpkiln-runtime";
 
@@ -7,9 +9,14 @@ export const PACK_MARKER = "mcpkiln-pack.json";
 /** The names that a Worker's code and its configuration must agree on. */
 export const WORKER = { className: "McpServer", binding: "MCP_SERVER_OBJECT" } as const;
 
+/** What a bundle takes in besides code: resources' files, and the listings that search indexes. */
+export interface BundledCatalog extends Partial<Pick<Catalog, "files" | "toolMode">> {
+  groups?: Pick<ToolGroup, "listings">[];
+}
+
 /** What `pack` calls in a project's own copy of the runtime, so that the project's libraries are used. */
 export type Bundler = (
-  catalog: { files?: string[] },
+  catalog: BundledCatalog,
   root: string,
   folder: string,
 ) => Promise<{ inputs: string[] }>;

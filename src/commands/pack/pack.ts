@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
+import { type BundledCatalog, type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { RUNTIME } from "../../emit/paths.js";
 import { VERSION } from "../../version.js";
@@ -12,6 +12,7 @@ import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
 import { type Project, readProject } from "./project.js";
 import { refuseSecrets } from "./secrets.js";
+import { groupTools } from "../../emit/tools.js";
 import { worker } from "./worker.js";
 
 const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
@@ -49,7 +50,12 @@ export async function packProject(folder: string, name: FormName, out?: string):
 async function fillStage(project: Project, form: Form, stage: string): Promise<void> {
   const { root, server } = project;
   const files = [...new Set(server.resources.flatMap(({ file }) => file ?? []))];
-  const { inputs } = await bundle(root, form, files, join(stage, form.folder));
+  const listings = groupTools(server.tools).flatMap(({ tools }) =>
+    tools.map((tool) => tool.listing),
+  );
+  const groups = [{ listings: () => Promise.resolve({ default: listings }) }];
+  const catalog = { files, toolMode: server.toolMode, groups };
+  const { inputs } = await bundle(root, form, catalog, join(stage, form.folder));
   refuseSecrets(project, stage, files);
   writeFileSync(join(stage, "THIRD_PARTY_LICENSES.txt"), bundledLicences(root, inputs));
   for (const file of licenceFilesIn(root)) cpSync(join(root, file), join(stage, file));
@@ -59,13 +65,13 @@ async function fillStage(project: Project, form: Form, stage: string): Promise<v
 async function bundle(
   root: string,
   form: Form,
-  files: string[],
+  catalog: BundledCatalog,
   folder: string,
 ): ReturnType<Bundler> {
   try {
     const url = pathToFileURL(join(root, RUNTIME.tooling)).href;
     const tooling = (await import(url)) as Record<Form["bundler"], Bundler>;
-    return await tooling[form.bundler]({ files }, root, folder);
+    return await tooling[form.bundler](catalog, root, folder);
   } catch (error) {
     // The bundler has printed its own errors, each with its place.
     const reason = "errors" in (error as Error) ? "see the errors above" : (error as Error).message;

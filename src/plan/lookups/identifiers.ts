@@ -68,19 +68,19 @@ export function kindsGivenBy(
     kinds.forEach((kind, index) =>
       given.set(kind, Math.max(given.get(kind) ?? 0, strength - index)),
     );
-  const lists = reply ? listsIn(reply, "", schemas) : [];
-  for (const { kinds, isMain } of lists) note(kinds, isMain ? 2.5 : 1.5);
-
   const segments = path.split("/");
   const last = segments.at(-1) ?? "";
+  const lists = reply ? listsIn(reply, "", schemas) : [];
+  for (const { kinds, isMain } of lists) note(kinds, isMain && !last.includes("{") ? 2.5 : 1.5);
+
   if (/^@?(?:me|self)$/.test(last))
     note(segments.length > 2 ? kindsAt(segments.slice(0, -1)) : ["user"], 2);
-  const mayList =
-    lists.some(({ isMain }) => isMain) || data.paging || !reply || reply.kind === "any";
+  const isList = lists.some(({ isMain }) => isMain) || data.paging;
+  const mayList = isList || !reply || reply.kind === "any";
   if (!mayList || last.includes("{")) return given;
   note(kindsAt(segments), 3);
   // `/books/latest` lists books too.
-  if (!segments.at(-2)?.includes("{")) note(kindsAt(segments.slice(0, -1)), 1.5);
+  if (isList && !segments.at(-2)?.includes("{")) note(kindsAt(segments.slice(0, -1)), 1.5);
   return given;
 }
 
@@ -97,7 +97,9 @@ function listsIn(
     const { items } = schema;
     const className =
       items.kind === "ref" ? words(items.name).filter((word) => !SCHEMA_WORD.test(word)) : [];
-    if (!objectView(items, "reply", schemas)) return [];
+    const isRecord =
+      resolve(items, schemas).kind === "union" || objectView(items, "reply", schemas);
+    if (!isRecord) return [];
     return [words(name), className].map((each) => ({ kinds: kindsOf(each), isMain }));
   }
   if (depth === MAX_DEPTH || (!isMain && depth > 1)) return [];

@@ -5,6 +5,7 @@ import { ToolError } from "../../contract/errors.js";
 import type { Caller } from "../base/caller.js";
 import { type Restrictions, authorise } from "../core/authorise.js";
 import type { Arguments } from "../core/call.js";
+import { lookupsOf } from "../core/capabilities/lookups.js";
 import type { ToolRegistry } from "../core/capabilities/tool-registry.js";
 import type { Executor, ToolCapabilities } from "../core/capabilities/tools.js";
 import type { Capability } from "../core/capability.js";
@@ -144,11 +145,13 @@ async function describe(
     (definition.annotations.readOnlyHint && (await registry.isBuiltin("run_read_code", caller)));
   const canPage = executor === "call_read_tool" && (await registry.isBuiltin(executor, caller));
   const tool = canPage ? await registry.load(name) : undefined;
+  const lookups = await lookupsOf(listing, registry, caller);
   return {
     ...definition,
     ...(canScript && { signature: signatureOf(listing) }),
     ...(route && { route }),
     ...(reply && { reply }),
+    ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
     ...(tool &&
       "paging" in tool &&
       tool.paging && { paged: "For every page, pass allPages to call_read_tool." }),

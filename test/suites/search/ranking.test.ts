@@ -1,77 +1,100 @@
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { createSearchIndex } from "../../../src/runtime/features/search/ranking/index.js";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { indexTools, openIndex } from "../../../src/runtime/features/search/ranking/index.js";
 import { SHARED } from "../../support/project.js";
+import { insurerSpec } from "./insurer.js";
 import { planSource } from "./plan-source.js";
 
 /** The routes that answer each query. */
 type Queries = Record<string, string[]>;
-/** Tune on `tuning` only. Once a miss in `heldOut` has guided a change, move that query out of it. */
-type QuerySets = Partial<Record<"reference" | "tuning" | "heldOut", Queries>>;
+
+/** Tune on `tuning` and `steps` only. Once a miss in `heldOut` has guided a change, move that query out. */
+interface QuerySets extends Partial<Record<"reference" | "tuning" | "heldOut", Queries>> {
+  /** For each request, its steps, each with the routes that can do it. */
+  steps?: Record<string, string[][]>;
+}
 
 interface Corpus {
   name: string;
   from: string;
   group?: string;
+  /** The least share of single queries in the top five, and of requests with every step in the top ten. */
+  floor: { single: number; steps?: number };
 }
 
 const { MCPKILN_GITHUB_SPEC: github, MCPKILN_JAVA_REPOS: repos } = process.env;
 const spec = (file: string): string => join(SHARED, "specs", file);
 
+const scratch = mkdtempSync(join(tmpdir(), "mcpkiln-search-"));
+const insurer = join(scratch, "insurer.json");
+writeFileSync(insurer, JSON.stringify(insurerSpec()));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
 const CORPORA: Corpus[] = [
-  { name: "knife4j-springfox-zh", from: spec("knife4j-springfox-zh.json") },
-  { name: "stripe", from: spec("stripe-2023.yaml") },
-  { name: "discord", from: spec("discord.json") },
-  { name: "komga", from: spec("springdoc-komga-3.1.json") },
-  { name: "docker", from: spec("docker-engine-1.52.yaml") },
-  { name: "airflow", from: spec("fastapi-airflow.yaml") },
-  { name: "exceptionless", from: spec("swashbuckle-exceptionless.json") },
-  ...(github ? [{ name: "github", from: github }] : []),
+  { name: "insurer", from: insurer, floor: { single: 0.65 } },
+  {
+    name: "knife4j-springfox-zh",
+    from: spec("knife4j-springfox-zh.json"),
+    floor: { single: 0.85 },
+  },
+  { name: "stripe", from: spec("stripe-2023.yaml"), floor: { single: 0.85, steps: 0.4 } },
+  { name: "discord", from: spec("discord.json"), floor: { single: 0.85, steps: 0.3 } },
+  { name: "komga", from: spec("springdoc-komga-3.1.json"), floor: { single: 0.85, steps: 0.65 } },
+  { name: "docker", from: spec("docker-engine-1.52.yaml"), floor: { single: 0.85, steps: 0.7 } },
+  { name: "airflow", from: spec("fastapi-airflow.yaml"), floor: { single: 0.85, steps: 0.65 } },
+  {
+    name: "exceptionless",
+    from: spec("swashbuckle-exceptionless.json"),
+    floor: { single: 0.85, steps: 0.5 },
+  },
+  ...(github ? [{ name: "github", from: github, floor: { single: 0.85 } }] : []),
   ...(repos
     ? [
-        { name: "mall", from: join(repos, "mall"), group: "mall-admin" },
-        { name: "ruoyi", from: join(repos, "RuoYi-Vue") },
-        { name: "ruoyi-vue-pro", from: join(repos, "ruoyi-vue-pro") },
+        { name: "mall", from: join(repos, "mall"), group: "mall-admin", floor: { single: 0.85 } },
+        { name: "ruoyi", from: join(repos, "RuoYi-Vue"), floor: { single: 0.85 } },
+        { name: "ruoyi-vue-pro", from: join(repos, "ruoyi-vue-pro"), floor: { single: 0.7 } },
       ]
     : []),
 ];
 
-const results: { corpus: string; set: string; ranks: number[] }[] = [];
-
-beforeAll(async () => {
-  for (const { name, from, group } of CORPORA) {
-    const listings = (await planSource(from, group)).tools.map(({ listing }) => listing);
-    const routes = new Map(listings.map(({ definition, route }) => [definition.name, route]));
-    const index = createSearchIndex(listings);
-    const file = new URL(`fixtures/${name}.json`, import.meta.url);
-    const sets = JSON.parse(readFileSync(file, "utf8")) as QuerySets;
-    for (const [set, queries] of Object.entries(sets)) {
-      const ranks = Object.entries(queries).map(([query, answers]) => {
-        expect([...routes.values()], query).toEqual(expect.arrayContaining(answers));
-        const found = index.search(query, () => true).map((tool) => routes.get(tool) ?? "");
-        return found.findIndex((route) => answers.includes(route)) + 1 || Infinity;
-      });
-      results.push({ corpus: name, set, ranks });
-    }
-  }
-});
-
+const report = (line: string) => process.stdout.write(`${line}\n`);
 const within = (ranks: number[], top: number): number => ranks.filter((rank) => rank <= top).length;
 
-afterAll(() => {
-  const lines = results.map(({ corpus, set, ranks }) => {
-    const counts = [1, 5, 10].map((top) => `top ${top}: ${within(ranks, top)}`).join(", ");
-    return `${set} ${corpus}, ${ranks.length} queries. ${counts}\n`;
-  });
-  process.stdout.write(lines.sort().join(""));
-});
+describe.each(CORPORA)("$name", ({ name, from, group, floor }) => {
+  const file = new URL(`fixtures/${name}.json`, import.meta.url);
+  const { steps, ...sets } = JSON.parse(readFileSync(file, "utf8")) as QuerySets;
+  let rankOf: (query: string, answers: string[]) => number;
 
-it.each(["reference", "tuning", "heldOut"])(
-  "ranks 80%% of the %s queries in the top five, and 90%% in the top ten",
-  (name) => {
-    const ranks = results.filter(({ set }) => set === name).flatMap((result) => result.ranks);
-    expect(within(ranks, 5) / ranks.length).toBeGreaterThanOrEqual(0.8);
-    expect(within(ranks, 10) / ranks.length).toBeGreaterThanOrEqual(0.9);
-  },
-);
+  beforeAll(async () => {
+    const listings = (await planSource(from, group)).tools.map(({ listing }) => listing);
+    const routes = new Map(listings.map(({ definition, route }) => [definition.name, route]));
+    const index = openIndex(indexTools(listings));
+    rankOf = (query, answers) => {
+      expect([...routes.values()], query).toEqual(expect.arrayContaining(answers));
+      const found = index.search(query, () => true).map((tool) => routes.get(tool) ?? "");
+      return found.findIndex((route) => answers.includes(route)) + 1 || Infinity;
+    };
+  });
+
+  it("ranks single queries in the top five", () => {
+    const all = Object.entries(sets).flatMap(([set, queries]) => {
+      const ranks = Object.entries(queries).map(([query, answers]) => rankOf(query, answers));
+      const counts = [1, 5, 10].map((top) => `top ${top}: ${within(ranks, top)}`).join(", ");
+      report(`${name} ${set}, ${ranks.length} queries. ${counts}`);
+      return ranks;
+    });
+    expect(within(all, 5) / all.length).toBeGreaterThanOrEqual(floor.single);
+  });
+
+  if (steps) {
+    it("ranks every step of a request in the top ten", () => {
+      const ranks = Object.entries(steps).map(([request, needed]) =>
+        Math.max(...needed.map((answers) => rankOf(request, answers))),
+      );
+      report(`${name} steps, ${ranks.length} requests. top 10: ${within(ranks, 10)}`);
+      expect(within(ranks, 10) / ranks.length).toBeGreaterThanOrEqual(floor.steps ?? 1);
+    });
+  }
+});

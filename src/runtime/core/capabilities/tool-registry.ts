@@ -67,6 +67,15 @@ export class ToolRegistry {
     return groups.flatMap((listings) => [...listings.values()]);
   });
 
+  get synonyms(): string[][] | undefined {
+    return this.#catalog.synonyms;
+  }
+
+  /** The catalog's tools come first. */
+  names(): string[] {
+    return [...this.#groupByName.keys()];
+  }
+
   async listing(name: string): Promise<ToolListing | undefined> {
     const group = this.#groupByName.get(name);
     return group && (await listingsOf(group)).get(name);
@@ -79,8 +88,12 @@ export class ToolRegistry {
     return tool;
   }
 
+  allows(listing: ToolListing, caller: Caller): boolean {
+    return isAllowed(listing, caller, this.#settings);
+  }
+
   async allowed(caller: Caller): Promise<ToolListing[]> {
-    return (await this.all()).filter((listing) => isAllowed(listing, caller, this.#settings));
+    return (await this.all()).filter((listing) => this.allows(listing, caller));
   }
 
   async allowedNames(caller: Caller): Promise<string[]> {
@@ -135,7 +148,7 @@ export class ToolRegistry {
       ...this.#codeTools.filter((tool) => tool.pinned).map((tool) => tool.name),
     ].filter((name) => !own.some((tool) => tool.name === name));
     const pinned = (await Promise.all(names.map((name) => this.listing(name)))).flatMap((listing) =>
-      listing && isAllowed(listing, caller, this.#settings) ? listing.definition : [],
+      listing && this.allows(listing, caller) ? listing.definition : [],
     );
     return { mode: "search", tools: [...pinned, ...own] };
   }

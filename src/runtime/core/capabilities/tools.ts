@@ -65,6 +65,12 @@ export function toolCapabilities(
     return withStatusCall(outcome, operation, registry, call.identity.caller);
   }
 
+  async function rethrow(error: unknown, listing: ToolListing, call: Call): Promise<never> {
+    if (!(error instanceof ToolError) || error.code !== "NOT_FOUND" || error.hint) throw error;
+    const { withLookupHint } = await import("./lookups.js");
+    throw await withLookupHint(error, listing, registry, call.identity.caller);
+  }
+
   return (listing, executor) => {
     const { definition } = listing;
     const { name } = definition;
@@ -100,11 +106,13 @@ export function toolCapabilities(
               : checkOperation(masking, tool, args);
           },
           async run(call, args) {
-            const outcome = await runner.withFallback(call, () =>
-              "handler" in tool
-                ? handle(call, tool, args, readOnly, executor)
-                : send(call, tool, args, executor),
-            );
+            const outcome = await runner
+              .withFallback(call, () =>
+                "handler" in tool
+                  ? handle(call, tool, args, readOnly, executor)
+                  : send(call, tool, args, executor),
+              )
+              .catch((error: unknown) => rethrow(error, listing, call));
             return shape(call, outcome, {
               definition,
               executor,

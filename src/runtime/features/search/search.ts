@@ -7,7 +7,6 @@ import { memoize } from "../../../contract/lazy.js";
 import { nearest } from "../../../contract/nearest.js";
 import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../contract/builtins.js";
 
-const MAX_SUMMARY_LENGTH = 200;
 const MAX_QUERY_LENGTH = 500;
 const MAX_TAGS = 300;
 
@@ -18,12 +17,9 @@ export const Search = z.strictObject({
   offset: z.int().min(0).nullish(),
 });
 
-const indexOf = memoize(async (tools: ToolRegistry) => {
-  const [{ createSearchIndex }, listings] = await Promise.all([
-    import("./ranking/index.js"),
-    tools.all(),
-  ]);
-  return createSearchIndex(listings);
+const directoryOf = memoize(async (tools: ToolRegistry) => {
+  const { openDirectory } = await import("./ranking/directory.js");
+  return openDirectory(tools);
 });
 
 /** Searches the tools that the caller may use or, with no query, browses them. */
@@ -33,12 +29,14 @@ export async function searchTools(
   caller: Caller,
 ): Promise<Record<string, unknown>> {
   const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
-  const allowed = await tools.allowed(caller);
+  const { entries, index } = await directoryOf(tools);
+  const allowed = entries.filter((entry) => tools.allows(entry, caller));
+  const allowedNames = new Set(allowed.map(({ definition }) => definition.name));
 
   let matches = args.tag ? withTag(allowed, args.tag) : allowed;
   if (query) {
     const byName = new Map(matches.map((listing) => [listing.definition.name, listing]));
-    const names = (await indexOf(tools)).search(query, (name) => byName.has(name));
+    const names = index.search(query, (name) => byName.has(name));
     matches = names.flatMap((name) => byName.get(name) ?? []);
   }
 
@@ -46,7 +44,7 @@ export async function searchTools(
   const end = offset + Math.min(args.limit ?? DEFAULT_RESULTS, MAX_RESULTS);
   const isMiss = matches.length === 0;
   return {
-    results: matches.slice(offset, end).map(summarise),
+    results: matches.slice(offset, end).map((entry) => summarise(entry, allowedNames)),
     total: matches.length,
     ...(end < matches.length && { nextOffset: end }),
     ...((isMiss || (!query && !args.tag && offset === 0)) && { tags: countTags(allowed) }),
@@ -74,16 +72,22 @@ function countTags(listings: ToolListing[]): Record<string, number> {
   return Object.fromEntries([...counts].slice(0, MAX_TAGS));
 }
 
-function summarise({ definition, tags, bodyNeeds }: ToolListing): Record<string, unknown> {
-  const text = Array.from(definition.description.replace(/\s+/g, " "));
+function summarise(
+  { definition, tags, bodyNeeds, idsFrom = {} }: ToolListing,
+  allowed: ReadonlySet<string>,
+): Record<string, unknown> {
   const { required } = definition.inputSchema;
+  const lookups = Object.entries(idsFrom).flatMap(([argument, names]) => {
+    const likeliest = names.find((name) => allowed.has(name));
+    return likeliest === undefined ? [] : [[argument, likeliest]];
+  });
   return {
     name: definition.name,
-    description:
-      text.slice(0, MAX_SUMMARY_LENGTH).join("") + (text.length > MAX_SUMMARY_LENGTH ? "…" : ""),
+    description: definition.description,
     readOnly: definition.annotations.readOnlyHint,
     ...(Array.isArray(required) && required.length > 0 && { required }),
     ...(bodyNeeds && { bodyRequires: bodyNeeds }),
+    ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
     ...(tags?.length && { tag: tags[0] }),
   };
 }

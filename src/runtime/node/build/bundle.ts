@@ -2,9 +2,13 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
-import type { Catalog } from "../../../contract/catalog.js";
-import { type Bundler, RUNTIME_FOLDER } from "../../../contract/runtime-package.js";
+import {
+  type BundledCatalog,
+  type Bundler,
+  RUNTIME_FOLDER,
+} from "../../../contract/runtime-package.js";
 import { isStale, STALE_WARNING } from "../../../contract/stamp.js";
+import { directoryConstants } from "../../features/search/ranking/directory.js";
 import { esbuildSdkPatches } from "./sdk-patches.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
@@ -13,7 +17,7 @@ const PROVIDE_REQUIRE =
 
 /** Bundles the project at `root` into a folder that runs on its own, and returns its entry point. */
 export async function buildServer(
-  catalog: Pick<Catalog, "files">,
+  catalog: BundledCatalog,
   root: string,
   folder = "dist",
 ): Promise<string> {
@@ -38,6 +42,7 @@ export const bundleServer: Bundler = async (catalog, root, folder) => {
     chunkNames: "chunks/[name]-[hash]",
     // Every module is made to import this one, so all that a start needs shares one chunk.
     inject: [`${RUNTIME_FOLDER}/start.js`],
+    define: await directoryConstants(catalog),
     plugins: [esbuildSdkPatches],
     format: "esm",
     platform: "node",

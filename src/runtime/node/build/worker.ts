@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { type Bundler, RUNTIME_FOLDER, WORKER } from "../../../contract/runtime-package.js";
+import { directoryConstants } from "../../features/search/ranking/directory.js";
 
 /** workerd has most other modules in name only: they load, and then fail or keep nothing. */
 const WORKING = new Set(
@@ -28,7 +29,8 @@ const nodeModules: Plugin = {
 };
 
 /** Bundles the project at `root` into `worker.js`, with the files that its resources read. */
-export const bundleWorker: Bundler = async ({ files = [] }, root, folder) => {
+export const bundleWorker: Bundler = async (catalog, root, folder) => {
+  const { files = [] } = catalog;
   const quote = JSON.stringify;
   const contents = `
     import definition from "./src/server.ts";
@@ -47,6 +49,7 @@ export const bundleWorker: Bundler = async ({ files = [] }, root, folder) => {
     conditions: ["workerd", "worker", "browser"],
     mainFields: ["module", "main"],
     target: "es2023",
+    define: await directoryConstants(catalog),
     plugins: [nodeModules],
     banner: { js: PROVIDE_REQUIRE },
     // Names are kept, so that a stack in the log can be read.

@@ -1,7 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { ToolListing } from "../../../../src/contract/catalog.js";
-import { createSearchIndex } from "../../../../src/runtime/features/search/ranking/index.js";
+import { indexTools, openIndex } from "../../../../src/runtime/features/search/ranking/index.js";
+
+const createSearchIndex = (listings: ToolListing[], synonyms?: string[][]) =>
+  openIndex(indexTools(listings), synonyms);
 
 function tool(
   name: string,
@@ -94,4 +97,47 @@ it("answers any text the same way each time", () => {
     }),
     { seed: 1, numRuns: 50 },
   );
+});
+
+describe("a request with several steps", () => {
+  const filler = Array.from({ length: 30 }, (_, at) =>
+    tool(`track_report_${at}`, `GET /reports/${at}/tracks`, `Count tracks, variant ${at}`),
+  );
+  const tools = [
+    ...filler,
+    {
+      ...tool("add_track", "POST /playlists/{id}/tracks", "Add a track"),
+      idsFrom: { id: ["browse_shelf"] },
+    },
+    tool("browse_shelf", "GET /shelf", "Browse the shelf"),
+    tool("pause", "PUT /player/pause", "Pause playback"),
+  ];
+
+  it("includes the lookup that gives an id, unless the caller may not use it", () => {
+    const { search } = createSearchIndex(tools);
+    const query = 'add the track "Blue" to Sunday Mix';
+    expect(search(query, () => true).slice(0, 10)).toContain("browse_shelf");
+    expect(search(query, (name) => name !== "browse_shelf")).not.toContain("browse_shelf");
+  });
+
+  it("includes the best tool of each part", () => {
+    const found = createSearchIndex(tools).search("count my tracks, then pause", () => true);
+    expect(found.slice(0, 10)).toContain("pause");
+  });
+
+  it("takes a project's synonyms, in English and Chinese", () => {
+    const { search } = createSearchIndex(tools, [["shelf", "crate wall", "碟架"]]);
+    expect(search("my crate walls", () => true)[0]).toBe("browse_shelf");
+    expect(search("看看碟架上有什么", () => true)[0]).toBe("browse_shelf");
+    expect(createSearchIndex(tools).search("my crate walls", () => true)).toEqual([]);
+  });
+
+  it("ranks alike when the index was stored and then extended", () => {
+    const stored = JSON.parse(JSON.stringify(indexTools(filler)));
+    const extended = openIndex(indexTools(tools.slice(filler.length), stored));
+    for (const query of ["add a track", "pause", "count tracks"])
+      expect(extended.search(query, () => true)).toEqual(
+        createSearchIndex(tools).search(query, () => true),
+      );
+  });
 });

@@ -14,6 +14,8 @@ interface Posting {
   best: number;
 }
 
+export type PostingList = [term: string, posting: Posting][];
+
 const SAME_STEM = 0.85;
 const PART_OF_WORD = 0.55;
 const MISSPELT = 0.6;
@@ -25,9 +27,17 @@ const PROMINENT = 0.8;
 
 /** An inverted index that keeps, for each term and tool, the weight of the best field. */
 export class Postings {
-  readonly #postings = new Map<string, Posting>();
+  readonly #postings: Map<string, Posting>;
   // Large APIs repeat the same words hundreds of times, so each is looked into once.
   readonly #byWord = new Map<string, Posting[]>();
+
+  constructor(list: PostingList = []) {
+    this.#postings = new Map(list);
+  }
+
+  list(): PostingList {
+    return [...this.#postings];
+  }
 
   /** Indexes one tool. Each call must give a higher `tool` than the one before. */
   add(tool: number, fields: Field[]): void {
@@ -50,6 +60,12 @@ export class Postings {
       if (other !== undefined) both.set(tool, Math.min(weight, other));
     }
     return both;
+  }
+
+  /** Whether each word of a text says what some tool is. */
+  isProminent(text: string): boolean {
+    const terms = splitWords(text).flatMap(termsOf);
+    return terms.every((term) => (this.#postings.get(term)?.best ?? 0) >= PROMINENT);
   }
 
   /** The indexed terms with the same stem, as `closed` has with `close`. */

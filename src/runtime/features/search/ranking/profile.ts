@@ -37,9 +37,9 @@ const WEIGHTS = {
   filter: 0.35,
   description: 0.4,
   argumentText: 0.2,
-  reply: +(process.env.RW ?? 0.25),
+  reply: 0.25,
 };
-const BESIDE_CHINESE = +(process.env.BC ?? 0.7);
+const BESIDE_CHINESE = 0.7;
 const TYPE_WORD = /\b(?:string|number|boolean|object|any|result)\b/g;
 
 /** These say how much is returned, and not of what. */

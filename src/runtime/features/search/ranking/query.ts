@@ -1,6 +1,7 @@
 import { type Action, intentOf, isPlainVerb } from "./intent.js";
 import type { Postings } from "./postings.js";
 import { joinPhrases, segment } from "./segment.js";
+import { type Synonyms, synonymsIn } from "./synonyms.js";
 import { entriesOf, isKnown, isStopWord, relatedTo } from "./thesaurus.js";
 import { PARTICLES, VALUE_MARKERS } from "./vocabulary/grammar.js";
 import { isChinese, splitWords, termsOf } from "./words.js";
@@ -25,6 +26,7 @@ export interface Query {
 /** The intent already accounts for such a verb. */
 const PLAIN_VERB = 0.25;
 const OPPOSITE = 0.7;
+const SINGLE_CHARACTER = 0.9;
 const MINOR = 0.4;
 const MINOR_WORDS =
   /^(?:my|our|i|me|who|all|every|detail|info|information|data|\d+|\p{Script=Han}|所有|全部|信息|数据)$/u;
@@ -32,7 +34,12 @@ const MINOR_WORDS =
 const particles = new Set(entriesOf(PARTICLES));
 const valueMarkers = new Set(entriesOf(VALUE_MARKERS));
 
-export function parseQuery(text: string, postings: Postings, names: string[] = []): Query {
+export function parseQuery(
+  text: string,
+  postings: Postings,
+  synonyms: Synonyms,
+  names: string[] = [],
+): Query {
   const words = withParticle(joinPhrases(segment(text)));
   const values = startOfValues(words);
   const concepts = words.flatMap((word, index) => {
@@ -51,6 +58,8 @@ export function parseQuery(text: string, postings: Postings, names: string[] = [
   for (const word of new Set(names.flatMap(segment)))
     if (!isStopWord(word) && !words.includes(word))
       concepts.push({ weight: MINOR, wordings: [{ terms: termsOf(word), nearness: 1 }] });
+  for (const set of synonymsIn([text, ...names].join(" "), synonyms))
+    concepts.push({ weight: 1, wordings: set.map((terms) => ({ terms, nearness: 1 })) });
   return { intent: intentOf(words), concepts };
 }
 
@@ -74,7 +83,7 @@ function withParticle(words: string[]): string[] {
 function weightOf(word: string): number {
   if (isStopWord(word)) return 0;
   if (isPlainVerb(word)) return PLAIN_VERB;
-  if (word.length === 1 && isChinese(word) && isKnown(word)) return +(process.env.ONE ?? 0.7);
+  if (word.length === 1 && isChinese(word) && isKnown(word)) return SINGLE_CHARACTER;
   return MINOR_WORDS.test(word) ? MINOR : 1;
 }
 

@@ -2,11 +2,12 @@ import { fitOf } from "./intent.js";
 import type { Matches, Postings } from "./postings.js";
 import type { Profile } from "./profile.js";
 import type { Concept, Query } from "./query.js";
-import { termsOf } from "./words.js";
+import { isChinese, termsOf } from "./words.js";
 
 /** What is left of the score of a tool whose own words the query does not mention at all. */
 const UNFOCUSED = 0.4;
-const UZ = +(process.env.UZ ?? 0.4);
+/** Chinese summaries have many formal words that nobody says. */
+const UNFOCUSED_CHINESE = 0.7;
 const SHARES = { summary: 0.4, path: 0.3, object: 0.3 };
 
 /** Scores every tool that matches: how much of the query it covers, times how much of it the query covers. */
@@ -23,7 +24,7 @@ export function scoreTools(query: Query, postings: Postings, profiles: Profile[]
   for (const [tool, score] of scores) {
     const profile = profiles[tool];
     if (!profile) continue;
-    const floor = /[^ -~]/.test(profile.summary.join("")) ? UZ : UNFOCUSED;
+    const floor = profile.summary.some(isChinese) ? UNFOCUSED_CHINESE : UNFOCUSED;
     const focus = floor + (1 - floor) * focusOf(profile, mentioned);
     scores.set(tool, score * focus * fitOf(query.intent, profile.actions));
   }

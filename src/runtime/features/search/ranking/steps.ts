@@ -1,74 +1,121 @@
-import type { Matches, Postings } from "./postings.js";
+import type { Postings } from "./postings.js";
 import type { Profile } from "./profile.js";
 import { parseQuery, type Query } from "./query.js";
 import { readRequest } from "./request.js";
 import { matchesOf, scoreTools } from "./score.js";
+import type { Synonyms } from "./synonyms.js";
 
 export interface Corpus {
   postings: Postings;
   profiles: Profile[];
+  byName: Map<string, Profile>;
   priors: number[];
+  synonyms: Synonyms;
   accept: (name: string) => boolean;
 }
 
-/** Tools with their share of the best score, best first. */
-type Ranking = [profile: Profile, share: number][];
+/** Tools, each with its share of the best score. */
+type Shares = Map<Profile, number>;
 
-const E = (k: string, v: number): number => +(process.env[k] ?? v);
-const SHARES = { part: E("PART",0.9), rest: E("REST",0.6), lookup: E("LK",0.9), plain: E("PL",0.5), nextLookup: E("NL",0.5), nextHit: E("NH",0.8), twin: E("TW",0.8) };
+/** How much a tool counts as a step, beside the best match of the whole request. */
+const SHARES = {
+  part: 0.9,
+  /** A match for the words that the best tool leaves unexplained. */
+  remainder: 0.6,
+  lookupOfTask: 0.9,
+  lookup: 0.5,
+  nextLookup: 0.35,
+  nextMatch: 0.9,
+  /** A lookup that matches the request itself is the likelier one. */
+  relevance: 0.5,
+  /** Each further tool with the same summary, which would otherwise crowd out the rest. */
+  twin: 0.8,
+};
+/** So many best matches come first, before any step. */
+const KEPT = { task: 5, plain: 9 };
 const CONSIDERED = 10;
+const LOOKUP_DEPTH = 2;
+const EXPLAINED = 0.6;
 
+/** The best matches, then the other steps that the request needs, then the remaining matches. */
 export function rankTools(given: string, corpus: Corpus): Profile[] {
-  const { text, names, parts } = readRequest(given);
-  const query = parseQuery(text, corpus.postings, names);
+  const { postings, synonyms } = corpus;
+  const { text, names, parts } = readRequest(given, (name) => postings.isProminent(name));
+  const query = parseQuery(text, postings, synonyms, names);
   const whole = rank(query, corpus);
-  const isTask = names.length > 0 || parts.length > 0 || query.concepts.some((each) => /^[a-z]{3}/.test(each.wordings.at(-1)?.terms[0] ?? "") && each.weight === 1 && matchesOf(each, corpus.postings).size === 0);
+  const matches = [...whole.keys()];
+  const isTask = names.length > 0 || parts.length > 0 || hasForeignWord(query, postings);
 
-  const steps = new Map<Profile, number>();
-  const add = (ranking: Ranking, scale: number): void =>
-    ranking.slice(0, CONSIDERED).forEach(([profile, share], place) =>
-      steps.set(profile, Math.max(steps.get(profile) ?? 0, scale * share * SHARES.nextHit ** place)));
-  add(whole, 1);
-  for (const part of parts) add(rank(parseQuery(part, corpus.postings), corpus), SHARES.part);
-  if (isTask && whole[0]) {
-    const best = corpus.profiles.indexOf(whole[0][0]);
-    const concepts = query.concepts.filter((each) => (matchesOf(each, corpus.postings).get(best) ?? 0) < E("COV",0.6));
-    if (concepts.some(({ weight }) => weight === 1)) add(rank({ intent: [], concepts }, corpus), SHARES.rest);
-  }
+  const steps: Shares = new Map();
+  addBest(steps, whole, 1);
+  for (const part of parts)
+    addBest(steps, rank(parseQuery(part, postings, synonyms), corpus), SHARES.part);
+  if (isTask && matches[0])
+    addBest(steps, rank(remainderOf(query, matches[0], corpus), corpus), SHARES.remainder);
 
-  const relevance = new Map(whole);
-  const byName = new Map(corpus.profiles.map((profile) => [profile.name, profile]));
-  const visit = (profile: Profile, share: number, depth: number): void => {
-    for (const names of profile.lookups) {
-      const lookups = names.filter(corpus.accept).flatMap((name) => byName.get(name) ?? []);
-      lookups.forEach((lookup, place) => {
-        const own = share * SHARES.nextLookup ** place * (1 + E("REL",0.5) * (relevance.get(lookup) ?? 0));
-        const before = steps.get(lookup) ?? 0;
-        steps.set(lookup, Math.max(before, own) + E("ACC",0.2) * Math.min(before, own));
-        if (depth > 1) visit(lookup, own * E("DEEP",0.8), depth - 1);
-      });
+  const addLookups = (profile: Profile, share: number, depth: number): void => {
+    for (const givers of profile.lookups) {
+      const lookups = givers.filter(corpus.accept).flatMap((name) => corpus.byName.get(name) ?? []);
+      for (const [place, lookup] of lookups.entries()) {
+        const relevance = 1 + SHARES.relevance * (whole.get(lookup) ?? 0);
+        const own = share * SHARES.nextLookup ** place * relevance;
+        raise(steps, lookup, own);
+        if (depth < LOOKUP_DEPTH) addLookups(lookup, own, depth + 1);
+      }
     }
   };
-  for (const [profile, share] of [...steps]) visit(profile, share * (isTask ? SHARES.lookup : SHARES.plain), 2);
+  for (const [profile, share] of Array.from(steps))
+    addLookups(profile, share * (isTask ? SHARES.lookupOfTask : SHARES.lookup), 1);
 
-  const kept = whole.slice(0, isTask ? E("KT",5) : E("KP",5)).map(([profile]) => profile);
-  const ordered = [...steps].sort(([, a], [, b]) => b - a).map(([profile]) => profile);
-  return [...kept, ...ordered, ...whole.map(([profile]) => profile)];
+  const kept = matches.slice(0, isTask ? KEPT.task : KEPT.plain);
+  return [...kept, ...bestFirst(steps).keys(), ...matches];
 }
 
-function rank(query: Query, { postings, profiles, priors, accept }: Corpus): Ranking {
-  const scores: Matches = scoreTools(query, postings, profiles);
-  const byScore = (a: Ranking[number], b: Ranking[number]): number => b[1] - a[1];
-  const scored = profiles.flatMap((profile, tool): Ranking => {
-    const score = (scores.get(tool) ?? 0) * (priors[tool] ?? 1);
-    return score > 0 && accept(profile.name) ? [[profile, score]] : [];
-  }).sort(byScore);
+/** An English word that no tool has is most likely the name of a thing, which must be looked up. */
+function hasForeignWord({ concepts }: Query, postings: Postings): boolean {
+  return concepts.some(
+    (concept) =>
+      concept.weight === 1 &&
+      /^[a-z]{3}/.test(concept.wordings.at(-1)?.terms[0] ?? "") &&
+      matchesOf(concept, postings).size === 0,
+  );
+}
+
+function remainderOf(query: Query, best: Profile, { postings, profiles }: Corpus): Query {
+  const tool = profiles.indexOf(best);
+  const left = query.concepts.filter(
+    (concept) => (matchesOf(concept, postings).get(tool) ?? 0) < EXPLAINED,
+  );
+  return { intent: [], concepts: left.some(({ weight }) => weight === 1) ? left : [] };
+}
+
+function addBest(steps: Shares, ranking: Shares, scale: number): void {
+  for (const [place, [profile, share]] of [...ranking].slice(0, CONSIDERED).entries())
+    raise(steps, profile, scale * share * SHARES.nextMatch ** place);
+}
+
+function raise(shares: Shares, profile: Profile, share: number): void {
+  shares.set(profile, Math.max(shares.get(profile) ?? 0, share));
+}
+
+function bestFirst(shares: Shares): Shares {
+  return new Map([...shares].sort(([, a], [, b]) => b - a));
+}
+
+function rank(query: Query, { postings, profiles, priors, accept }: Corpus): Shares {
+  const matches = scoreTools(query, postings, profiles);
+  const scores: Shares = new Map();
+  for (const [tool, profile] of profiles.entries()) {
+    const score = (matches.get(tool) ?? 0) * (priors[tool] ?? 1);
+    if (score > 0 && accept(profile.name)) scores.set(profile, score);
+  }
+  const best = Math.max(...scores.values());
   const seen = new Map<string, number>();
-  const best = scored[0]?.[1] ?? 1;
-  return scored.map(([profile, score]): Ranking[number] => {
+  for (const [profile, score] of bestFirst(scores)) {
     const key = `${profile.summary.join()} ${profile.actions[0]}`;
     const twins = seen.get(key) ?? 0;
     seen.set(key, twins + 1);
-    return [profile, (score / best) * SHARES.twin ** twins];
-  }).sort(byScore);
+    scores.set(profile, (score / best) * SHARES.twin ** twins);
+  }
+  return bestFirst(scores);
 }

@@ -34,7 +34,9 @@ interface Line {
 
 // In `a, b, c` each stands for the others. In `a, b > c`, a query's a or b suggests c, and not the reverse.
 const linesByEntry = new Map<string, Line[]>();
-for (const text of [ACTIONS, SOFTWARE, BUSINESS, SPOKEN].flatMap((part) => part.trim().split(/\n+/))) {
+for (const text of [ACTIONS, SOFTWARE, BUSINESS, SPOKEN].flatMap((part) =>
+  part.trim().split(/\n+/),
+)) {
   const [sources = [], targets] = text.split(">").map(entriesOf);
   const line = { targets: targets ?? sources, isOneWay: targets !== undefined };
   for (const entry of sources) linesByEntry.set(entry, [...(linesByEntry.get(entry) ?? []), line]);
