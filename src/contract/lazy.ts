@@ -4,6 +4,21 @@ export function lazy<Value>(create: () => Value): () => Value {
   return () => (made ??= { value: create() }).value;
 }
 
+const MOST_REMEMBERED = 50_000;
+
+/** Remembers what a pure function gave for each text, and starts afresh once that is too much. */
+export function memoizeByText<Value>(create: (text: string) => Value): (text: string) => Value {
+  const values = new Map<string, Value>();
+  return (text) => {
+    let value = values.get(text);
+    if (value === undefined) {
+      if (values.size >= MOST_REMEMBERED) values.clear();
+      values.set(text, (value = create(text)));
+    }
+    return value;
+  };
+}
+
 /** Runs `create` once for each key, and keeps the value for as long as the key lives. */
 export function memoize<Key extends object, Value>(
   create: (key: Key) => Value,

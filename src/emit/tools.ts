@@ -6,6 +6,10 @@ import { expanded, needsName, operationLiteral, operationType } from "./operatio
 import type { Output } from "./output.js";
 import { capabilityModule, listingModule, RUNTIME, toolsModule } from "./paths.js";
 import type { SchemaEmitter } from "./schema/emitter.js";
+import { printJson } from "../text/print-json.js";
+
+/** At this depth of a listing file, each argument has one line. */
+const ARGUMENT_DEPTH = 5;
 
 export interface ToolGroup {
   tag: string;
@@ -67,10 +71,8 @@ export function emitToolGroup(
   const type = `Record<string, ${file.useType("Tool", RUNTIME.generated)}>`;
   file.add(`export const tools: ${type} = ${expanded(file.literal(Object.fromEntries(members)))};`);
   output.code(file);
-  output.json(
-    listingModule(stem),
-    tools.map(({ listing }) => listing),
-  );
+  const listings = tools.map(({ listing }) => listing);
+  output.text(listingModule(stem), `${printJson(listings, ARGUMENT_DEPTH)}\n`);
 }
 
 /** A single word may be a keyword, such as `delete`. A handled tool is imported, so its name must be unique as it is. */

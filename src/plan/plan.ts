@@ -125,7 +125,7 @@ export function planServer(given: PlanInput): Plan {
       synonyms: manifest.synonyms,
       schemas,
     },
-    unassigned: unassigned(planning, manifest.skip ?? []),
+    ...leftOut(planning, manifest.skip ?? []),
     amendments: planning.amendments,
     diagnostics: planning.diagnostics,
   };
@@ -212,7 +212,10 @@ function claimUri(
   return resource;
 }
 
-function unassigned(planning: Planning, skip: readonly string[]): ApiOperation[] {
+function leftOut(
+  planning: Planning,
+  skip: readonly string[],
+): Pick<Plan, "unassigned" | "skipped"> {
   const operations = planning.api?.operations ?? [];
   const skipped = new Set<string>();
   skip.forEach((selector, index) => {
@@ -232,5 +235,9 @@ function unassigned(planning: Planning, skip: readonly string[]): ApiOperation[]
       location: planning.locate(["skip", index]),
     });
   });
-  return operations.filter(({ route }) => !skipped.has(route) && !planning.mentioned.has(route));
+  const unused = operations.filter(({ route }) => !planning.mentioned.has(route));
+  return {
+    unassigned: unused.filter(({ route }) => !skipped.has(route)),
+    skipped: unused.filter(({ route }) => skipped.has(route)),
+  };
 }

@@ -148,6 +148,8 @@ export interface Plan {
   server: Server;
   /** Operations that the manifest neither names nor skips. */
   unassigned: ApiOperation[];
+  /** Those that `skip` matches and nothing uses. */
+  skipped: ApiOperation[];
   amendments: Amendment[];
   diagnostics: Diagnostic[];
 }

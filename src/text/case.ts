@@ -1,7 +1,13 @@
+import { memoizeByText } from "../contract/lazy.js";
+
 const LOWER_ASCII = /^[ -@[-~]*$/;
 
 /** The ASCII words of a name in any casing: `getHTTPStatus_v2` gives get, http, status, v2. */
 export function words(text: string): string[] {
+  return [...split(text)];
+}
+
+const split = memoizeByText((text): string[] => {
   if (LOWER_ASCII.test(text)) return text.match(/[a-z\d]+/g) ?? [];
   const spaced = text
     .normalize("NFKD")
@@ -9,7 +15,7 @@ export function words(text: string): string[] {
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .replace(/([A-Z])([A-Z](?!s\b)[a-z])/g, "$1 $2");
   return spaced.toLowerCase().match(/[a-z\d]+/g) ?? [];
-}
+});
 
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);

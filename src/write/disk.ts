@@ -14,7 +14,7 @@ export function hashContent(content: Content): string {
   return hash("sha256", Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
 
-function bytesOf(content: Content): Buffer {
+export function bytesOf(content: Content): Buffer {
   return Buffer.isBuffer(content) ? content : Buffer.from(content);
 }
 

@@ -1,6 +1,6 @@
 import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
-import { isObject } from "../text/json.js";
+import { printJson } from "../text/print-json.js";
 import { sortedBy } from "../text/order.js";
 import { VERSION } from "../version.js";
 import { fingerprint } from "./fingerprint.js";
@@ -26,9 +26,9 @@ export function lockFile(files: FileMap, server: Server): string {
     `"generator": ${JSON.stringify(VERSION)}`,
     `"files": {\n${hashes.join(",\n\n")}\n  }`,
     `"toolMode": ${JSON.stringify(surface.toolMode)}`,
-    ...(surface.redact ? [`"redact": ${print(surface.redact, 2, "  ")}`] : []),
-    ...SECTIONS.map((section) => `"${section}": ${print(surface[section], 3, "  ")}`),
-    `"schemas": ${print(surface.schemas, 3, "  ")}`,
+    ...(surface.redact ? [`"redact": ${printJson(surface.redact, 2, "  ")}`] : []),
+    ...SECTIONS.map((section) => `"${section}": ${printJson(surface[section], 3, "  ")}`),
+    `"schemas": ${printJson(surface.schemas, 3, "  ")}`,
   ];
   return `{\n  ${members.join(",\n  ")}\n}\n`;
 }
@@ -36,16 +36,4 @@ export function lockFile(files: FileMap, server: Server): string {
 function printFingerprint(hashes: string | string[]): string {
   if (typeof hashes === "string") return `"${hashes}"`;
   return `[\n${hashes.map((hash) => `      "${hash}"`).join(",\n\n")}\n    ]`;
-}
-
-/** Gives each key its own line, down to `depth` levels. */
-function print(value: unknown, depth: number, indent: string): string {
-  if (depth === 0 || !isObject(value)) return JSON.stringify(value);
-  const inner = `${indent}  `;
-  const lines: string[] = [];
-  for (const key of Object.keys(value)) {
-    if (value[key] !== undefined)
-      lines.push(`${inner}${JSON.stringify(key)}: ${print(value[key], depth - 1, inner)}`);
-  }
-  return lines.length === 0 ? "{}" : `{\n${lines.join(",\n")}\n${indent}}`;
 }

@@ -7,9 +7,7 @@ import type { OpenApiDocument } from "../openapi/document.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 import { isObject } from "../text/json.js";
 import { canonicalDocument } from "./canonical.js";
-
-/** Holds what is known about the source beside its document. */
-const ORIGIN = "x-mcpkiln-source";
+import { ORIGIN, restoreSkipped } from "./pruned-snapshot.js";
 
 /** The text of `openapi.snapshot.json`, if any of the source lies outside the project. */
 export function snapshotFile(root: string, source: Source): string | undefined {
@@ -59,6 +57,7 @@ export async function readSnapshot(
     });
   }
   const { [ORIGIN]: origin, ...document } = data;
+  restoreSkipped(document);
   const { baseUrl, url, asWritten } = origin as Record<string, unknown>;
   const source: Source = {
     kind: "file",

@@ -1,3 +1,4 @@
+import { memoize } from "../../contract/lazy.js";
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../text/json.js";
 import { compareText } from "../../text/order.js";
 import { listOf, type Site } from "./lowering.js";
@@ -9,6 +10,7 @@ export class Families {
   readonly #document: JsonObject;
   readonly #references: References;
   #children: Map<string, string[]> | undefined;
+  readonly #subtypes = new Map<string, string[]>();
 
   constructor(document: JsonObject, references: References) {
     this.#document = document;
@@ -16,15 +18,22 @@ export class Families {
   }
 
   /** The pointers of the subtypes of a schema that has a discriminator but no list of variants. */
-  subtypes({ node, pointer }: Site): string[] {
+  subtypes(site: Site): string[] {
+    const { node, pointer } = site;
     if (!discriminatorOf(node) || node.oneOf || node.anyOf) return [];
+    let subtypes = this.#subtypes.get(pointer);
+    if (!subtypes) this.#subtypes.set(pointer, (subtypes = this.#findSubtypes(site)));
+    return subtypes;
+  }
+
+  #findSubtypes({ node, pointer }: Site): string[] {
     const found = this.#descendants(pointer);
     const relatives = new Set([
       pointer,
       ...this.#parents(pointer).flatMap((p) => [p, ...this.#descendants(p)]),
     ]);
     // Some tools copy the parent's discriminator into each child, mapping and all.
-    for (const target of this.#mapping({ node, pointer }).values()) {
+    for (const target of this.#mapping(node).values()) {
       const isPeer = discriminatorOf(valueAt(this.#document, target)) !== undefined;
       if (!relatives.has(target) && !isPeer) found.add(target);
     }
@@ -45,7 +54,9 @@ export class Families {
     const owners = discriminatorOf(union.node) ? [union] : this.#discriminatingAncestors(target);
     const [tag] = [
       ...owners.flatMap((owner) =>
-        [...this.#mapping(owner)].flatMap(([value, at]) => (at === target ? { owner, value } : [])),
+        [...this.#mapping(owner.node)].flatMap(([value, at]) =>
+          at === target ? { owner, value } : [],
+        ),
       ),
       ...owners.map((owner) => ({ owner, value: nameAt(target) })),
     ];
@@ -65,7 +76,7 @@ export class Families {
     });
   }
 
-  #mapping({ node }: Site): Map<string, string> {
+  readonly #mapping = memoize((node: JsonObject): Map<string, string> => {
     const mapping = new Map<string, string>();
     for (const [value, ref] of Object.entries(discriminatorOf(node)?.mapping ?? {})) {
       if (typeof ref !== "string") continue;
@@ -74,7 +85,7 @@ export class Families {
       if (target !== undefined) mapping.set(value, target);
     }
     return mapping;
-  }
+  });
 
   #targets({ node }: Site, keyword: string): string[] {
     return listOf(node[keyword]).flatMap((member) => {

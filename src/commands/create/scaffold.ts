@@ -11,6 +11,7 @@ import { MANIFEST_HEADER, yamlText } from "../../manifest/print.js";
 import type { Server } from "../../plan/server.js";
 import { kebabCase } from "../../text/case.js";
 import { compile } from "../project/compile.js";
+import { pruneSnapshots } from "../project/prune.js";
 import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
 import { isManifest, seedFromManifest } from "./from-manifest.js";
 import { apisToRead, seedFromSources, serverName } from "./from-source.js";
@@ -44,7 +45,9 @@ export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold>
   try {
     const seed = await seedOf(options);
     options.onProgress?.("Generating the server");
-    const { server, files, ...plan } = await compile({ ...seed, root: seed.filesFrom });
+    const input = { ...seed, root: seed.filesFrom };
+    const plan = await compile(input);
+    const { server, files } = plan;
     const diagnostics = [...seed.diagnostics, ...plan.diagnostics];
     if (diagnostics.some(isError)) return { files: new Map(), diagnostics };
 
@@ -56,7 +59,8 @@ export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold>
       ci: options.ci,
     });
     own.set(MANIFEST_FILE, { content: seed.manifest.text, owner: "user" });
-    return { files: new Map([...own, ...files, ...seed.files]), diagnostics, server };
+    const seeded = await pruneSnapshots(seed.files, input, plan);
+    return { files: new Map([...own, ...files, ...seeded]), diagnostics, server };
   } catch (error) {
     if (error instanceof KilnError)
       return { files: new Map(), diagnostics: [...error.diagnostics] };

@@ -9,11 +9,13 @@ import type { FileMap } from "../../emit/file-map.js";
 import { readCodeDefinitions } from "../../manifest/in-code/read.js";
 import { parseManifest, type ParsedManifest } from "../../manifest/parse.js";
 import type { Plan } from "../../plan/server.js";
+import { readIfPresent } from "../../write/disk.js";
 import { MANIFEST } from "../../write/paths.js";
 import type { Lock } from "../../write/read-lock.js";
 import type { ManifestEdit } from "../../write/report.js";
 import { previousBindings } from "../../diff/surface.js";
 import { compile } from "../project/compile.js";
+import { pruneSnapshots } from "../project/prune.js";
 import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
 import { type ProjectApiOptions, readProjectApi } from "../project/project-api.js";
 
@@ -73,7 +75,10 @@ export async function computeOutput(
 
   const diagnostics = [...lock.diagnostics, ...read.diagnostics, ...remaining];
   throwOnErrors(diagnostics);
-  const files: FileMap = new Map([...plan.files, ...read.snapshots]);
+  const input = { manifest, api, previous, root, inCode };
+  const savedAt = (path: string): string | undefined => readIfPresent(root, path)?.toString();
+  const snapshots = await pruneSnapshots(read.snapshots, input, plan, savedAt);
+  const files: FileMap = new Map([...plan.files, ...snapshots]);
   const { server, unassigned } = plan;
   return { server, unassigned, diagnostics, files, manifestText: manifest.text, manifestEdits };
 }

@@ -1,4 +1,5 @@
 import type { JsonSchema } from "../catalog.js";
+import { memoize } from "../lazy.js";
 import { flatten, listOf, mergeAlternatives, recordOf } from "./forms.js";
 import { type Detail, objectWith, Rendering, type Source } from "./render.js";
 
@@ -24,15 +25,22 @@ const STEPS: Partial<Detail>[] = [
   ...[3, 4, 5].flatMap((depth) => [true, false].map((brief) => ({ depth, brief }))),
 ];
 
-interface Shown {
-  name: string;
-  schema: unknown;
-  detail: Detail;
+interface View {
   rendered: JsonSchema;
+  bytes: number;
   /** More depth would show more, and has not yet been found too large. */
   canGrow: boolean;
   isExhausted: boolean;
 }
+
+interface Shown extends View {
+  name: string;
+  schema: unknown;
+  detail: Detail;
+}
+
+/** A large API takes the same arguments in thousands of operations, so each is rendered once. */
+const viewsOf = memoize((_source: Source) => new Map<string, View | undefined>());
 
 /** An object schema as every host accepts it, in about `budget` bytes where its top level allows. */
 export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES): JsonSchema {
@@ -40,10 +48,8 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
   const { node, refs } = mergeAlternatives(objects);
   const required = listOf(node.required);
   const show = (name: string, schema: unknown, detail: Detail): Shown | undefined => {
-    const rendering = new Rendering(source, budget / SMALLEST_SCHEMA, detail.brief);
-    const rendered = rendering.render(schema, detail.depth, detail.clip, refs);
-    const { isCut: canGrow, isExhausted } = rendering;
-    return rendered && { name, schema, detail, rendered, canGrow, isExhausted };
+    const view = viewOf(schema, detail, { source, budget, refs });
+    return view && { name, schema, detail, ...view };
   };
   const showAll = (detail: Detail): Shown[] =>
     Object.entries(recordOf(node.properties)).flatMap(
@@ -59,8 +65,9 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
     ...(node.additionalProperties === false && { additionalProperties: false }),
   });
 
-  const whole = assemble(showAll(FULL));
-  if (bytesOf(whole) <= budget) return whole;
+  const full = showAll(FULL);
+  const mayFit = full.reduce((sum, { bytes }) => sum + bytes, 0) <= budget;
+  if (mayFit && bytesOf(assemble(full)) <= budget) return assemble(full);
 
   const parts = showAll(LEAST);
   const least = bytesOf(assemble(parts));
@@ -72,8 +79,7 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
       const deepens = step.depth !== undefined;
       if (deepens && !part.canGrow) continue;
       const next = show(part.name, part.schema, { ...part.detail, ...step });
-      const cost =
-        next && !next.isExhausted ? bytesOf(next.rendered) - bytesOf(part.rendered) : Infinity;
+      const cost = next && !next.isExhausted ? next.bytes - part.bytes : Infinity;
       if (cost <= room) {
         room -= cost;
         Object.assign(part, next, deepens ? {} : { canGrow: part.canGrow });
@@ -81,6 +87,22 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
     }
   }
   return assemble(parts);
+}
+
+function viewOf(
+  schema: unknown,
+  { depth, clip, brief }: Detail,
+  { source, budget, refs }: { source: Source; budget: number; refs: string[] },
+): View | undefined {
+  const views = viewsOf(source);
+  const key = JSON.stringify([schema, depth, clip, brief, budget, refs]);
+  if (!views.has(key)) {
+    const rendering = new Rendering(source, budget / SMALLEST_SCHEMA, brief);
+    const rendered = rendering.render(schema, depth, clip, refs);
+    const { isCut: canGrow, isExhausted } = rendering;
+    views.set(key, rendered && { rendered, bytes: bytesOf(rendered), canGrow, isExhausted });
+  }
+  return views.get(key);
 }
 
 function bytesOf(schema: JsonSchema): number {

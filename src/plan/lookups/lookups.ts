@@ -16,9 +16,12 @@ interface Lookup {
   needs: Need[];
   /** It can look a thing up by its name. */
   searches: boolean;
+  depth: number;
 }
 
 const MAX_LOOKUPS = 3;
+/** Thousands of reads may give one kind. Beside an id's own collection, only the plainest are tried. */
+const MAX_CANDIDATES = 40;
 const SEARCH_ARGUMENT = /^(?:q|query|search\w*|keywords?|term|name|title|\w*TextSearch)$/;
 const POINTS = {
   link: 10,
@@ -42,20 +45,22 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
     )
     .map((tool): Lookup => ({
       ...tool,
+      depth: tool.operation.source.path.split("/").length,
       searches:
         /\bsearch\b/i.test(tool.operation.source.path) ||
         tool.operation.input.properties.some(({ name }) => SEARCH_ARGUMENT.test(name)),
     }));
-  const byKind = groupBy(
-    lookups.flatMap((lookup) =>
+  const givers = lookups
+    .flatMap((lookup) =>
       Array.from(kindsGivenBy(lookup.operation, schemas), ([kind, strength]) => ({
         lookup,
-        kind,
+        key: `${lookup.operation.source.api} ${kind}`,
         strength,
       })),
-    ),
-    ({ lookup, kind }) => `${lookup.operation.source.api} ${kind}`,
-  );
+    )
+    .sort((a, b) => b.strength - a.strength || a.lookup.depth - b.lookup.depth);
+  const byKind = groupBy(givers, ({ key }) => key);
+  const byPath = groupBy(givers, ({ key, lookup }) => `${key} ${lookup.operation.source.path}`);
   const byLink = groupBy(
     lookups.flatMap((lookup) =>
       (lookup.operation.source.links ?? []).flatMap(({ operationId, parameters }) =>
@@ -78,7 +83,10 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
     const entries = needs.flatMap((need) => {
       const points = new Map<string, number>();
       for (const [index, kind] of need.kinds.entries()) {
-        for (const { lookup, strength } of byKind.get(`${source.api} ${kind}`) ?? []) {
+        const key = `${source.api} ${kind}`;
+        const plainest = byKind.get(key)?.slice(0, MAX_CANDIDATES) ?? [];
+        const collection = byPath.get(`${key} ${need.collection}`) ?? [];
+        for (const { lookup, strength } of [...collection, ...plainest]) {
           const own = strength + Math.min(index, 1) * POINTS.otherKind + fitOf(lookup, need, known);
           if (lookup.name !== name && own >= (points.get(lookup.name) ?? POINTS.least))
             points.set(lookup.name, own);
@@ -96,7 +104,7 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
 
 /** `known` has the kinds that the caller has identifiers for anyway. */
 function fitOf(
-  { operation: { source }, needs, searches }: Lookup,
+  { operation: { source }, needs, searches, depth }: Lookup,
   need: Need,
   known: ReadonlySet<string | undefined>,
 ): number {
@@ -112,6 +120,6 @@ function fitOf(
     (isCollection ? POINTS.collection : 0) +
     (searches ? POINTS.search : 0) +
     further * POINTS.furtherId +
-    source.path.split("/").length * POINTS.segment
+    depth * POINTS.segment
   );
 }

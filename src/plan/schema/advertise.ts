@@ -2,6 +2,7 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { fitForHosts } from "../../contract/host-schema/fit.js";
+import type { Source } from "../../contract/host-schema/render.js";
 import { toJsonSchema } from "./json-schema.js";
 import { lenientOutput } from "./output.js";
 
@@ -9,6 +10,8 @@ import { lenientOutput } from "./output.js";
 export class Advertiser {
   readonly #named: NamedSchemas;
   readonly #converted = new Map<string, JsonSchema>();
+  /** What is rendered is remembered for each source. */
+  readonly #sources = new Map<Dates | undefined, Source>();
 
   constructor(named: NamedSchemas) {
     this.#named = named;
@@ -17,10 +20,9 @@ export class Advertiser {
   /** Limited in depth and size. A truncated part says so, and still accepts every valid value. */
   input(input: ObjectSchema, dates?: Dates): JsonSchema {
     const closed = { ...input, additional: input.additional ?? false } as const;
-    return fitForHosts(toJsonSchema(closed, this.#named), {
-      find: (name) => this.#find(name),
-      dates,
-    });
+    let source = this.#sources.get(dates);
+    if (!source) this.#sources.set(dates, (source = { find: (name) => this.#find(name), dates }));
+    return fitForHosts(toJsonSchema(closed, this.#named), source);
   }
 
   /** Describes a result without constraining it, since clients throw on one that disagrees. */

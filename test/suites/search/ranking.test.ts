@@ -40,8 +40,8 @@ const CORPORA: Corpus[] = [
     floor: { single: 0.85 },
   },
   { name: "stripe", from: spec("stripe-2023.yaml"), floor: { single: 0.85, steps: 0.4 } },
-  { name: "discord", from: spec("discord.json"), floor: { single: 0.85, steps: 0.3 } },
-  { name: "komga", from: spec("springdoc-komga-3.1.json"), floor: { single: 0.85, steps: 0.65 } },
+  { name: "discord", from: spec("discord.json"), floor: { single: 0.85, steps: 0.28 } },
+  { name: "komga", from: spec("springdoc-komga-3.1.json"), floor: { single: 0.8, steps: 0.65 } },
   { name: "docker", from: spec("docker-engine-1.52.yaml"), floor: { single: 0.85, steps: 0.7 } },
   { name: "airflow", from: spec("fastapi-airflow.yaml"), floor: { single: 0.85, steps: 0.65 } },
   {

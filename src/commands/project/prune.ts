@@ -1,0 +1,57 @@
+import { apiNamed, joinApis } from "../../api/join.js";
+import { apisOf } from "../../contract/apis.js";
+import type { FileMap } from "../../emit/file-map.js";
+import { bytesOf } from "../../write/disk.js";
+import { snapshotPath } from "../../write/paths.js";
+import { isPruned, prunedSnapshot } from "../../write/pruned-snapshot.js";
+import { isSameDocument, readSnapshot } from "../../write/snapshot.js";
+import { compile, type Compiled, type CompileInput } from "./compile.js";
+import { buildApi } from "./load.js";
+
+/**
+ * Leaves skipped operations out of each snapshot where they are most of it. A project that already
+ * has a whole snapshot keeps it whole, since its team may expose further operations offline.
+ */
+export async function pruneSnapshots(
+  files: FileMap,
+  input: CompileInput,
+  compiled: Compiled,
+  savedAt: (path: string) => string | undefined = () => undefined,
+): Promise<FileMap> {
+  const result = new Map(files);
+  const sections = apisOf(input.manifest.manifest);
+  for (const [name, section] of sections) {
+    const path = snapshotPath(name);
+    const whole = files.get(path)?.content;
+    const skipped = compiled.skipped.filter(({ api }) => api === name);
+    const total = apiNamed(input.api, name)?.operations.length ?? 0;
+    // An overlay may refer to any part.
+    if (typeof whole !== "string" || section.overlays?.length || skipped.length * 2 <= total)
+      continue;
+    const saved = savedAt(path);
+    if (isPruned(whole) || (saved !== undefined && !isPruned(saved))) continue;
+
+    const pruned = prunedSnapshot(
+      whole,
+      skipped.map(({ pointer }) => pointer),
+    );
+    const own = buildApi(await readSnapshot(pruned, path, { cwd: "." }), section, name).api;
+    const apis = sections.flatMap(
+      ([each]) => (each === name ? own : apiNamed(input.api, each)) ?? [],
+    );
+    // Skipped operations can shape the rest, for instance as a record's own read.
+    if (!isSameCode(await compile({ ...input, api: joinApis(apis) }), compiled)) continue;
+    const keepsSaved = saved && section.baseUrl !== undefined && isSameDocument(pruned, saved);
+    result.set(path, { content: keepsSaved ? saved : pruned, owner: "generated" });
+  }
+  return result;
+}
+
+function isSameCode({ files }: Compiled, expected: Compiled): boolean {
+  return (
+    files.size === expected.files.size &&
+    [...expected.files].every(([path, { content }]) =>
+      bytesOf(content).equals(bytesOf(files.get(path)?.content ?? "")),
+    )
+  );
+}
