@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { measureCalls, measureToolCount } from "./measures/calls.js";
 import { measureGeneration, measureScaling } from "./measures/generation.js";
 import { measureHttp } from "./measures/http.js";
+import { measureInstall } from "./measures/install.js";
 import type { Measure, Row } from "./measures/measure.js";
 import { measureProject } from "./measures/project.js";
 import { measureSearch, measureStart } from "./measures/start.js";
@@ -26,6 +27,7 @@ const MEASURES: Record<string, Measure> = {
   generate: measureGeneration,
   scaling: measureScaling,
   project: measureProject,
+  install: measureInstall,
   tokens: measureTokens,
 };
 

@@ -1,4 +1,5 @@
 import { getItemDirectly } from "../clients/direct.js";
+import { SdkConnection } from "../clients/sdk.js";
 import { StdioConnection } from "../clients/stdio.js";
 import type { Server } from "../setup/servers.js";
 import type { Bench, Row } from "./measure.js";
@@ -11,10 +12,11 @@ const CALLS_PER_ROUND = 100;
 async function timeCalls<Key extends string>(
   servers: Record<Key, Server>,
   { mockUrl, rounds = ROUNDS }: Bench,
+  Connection: typeof StdioConnection | typeof SdkConnection = StdioConnection,
 ): Promise<Record<Key | "floor", number>> {
-  const connections: StdioConnection[] = [];
+  const connections: (StdioConnection | SdkConnection)[] = [];
   const calls = mapValues(servers, (server) => {
-    const connection = new StdioConnection(server);
+    const connection = new Connection(server);
     connections.push(connection);
     return () => connection.getItem(server);
   });
@@ -37,9 +39,22 @@ async function timeRound(call: () => Promise<void>): Promise<number[]> {
 }
 
 export async function measureCalls(bench: Bench): Promise<Row[]> {
-  const values = await timeCalls(bench.servers.all("petstore"), bench);
-  const label = "Call over stdio, Petstore";
-  return [{ label, unit: "ms", values, target: { ratio: 0.75 }, charted: true }];
+  const servers = bench.servers.all("petstore");
+  return [
+    {
+      label: "Call over stdio, Petstore",
+      unit: "ms",
+      values: await timeCalls(servers, bench),
+      target: { ratio: 0.75 },
+      charted: true,
+    },
+    {
+      label: "The same through the SDK's 1.x client",
+      unit: "ms",
+      values: await timeCalls(servers, bench, SdkConnection),
+      target: { ratio: 0.7 },
+    },
+  ];
 }
 
 /** The same operation, among the 20 of its tag and among all of GitHub's. */

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BARE_ENV, CACHE, PROCESSES, run } from "../setup/commands.js";
+import { BARE_ENV, CACHE, PROCESSES, ROOT, run } from "../setup/commands.js";
 import { generatorCommand, ourCommand } from "../setup/servers.js";
 import type { Bench, Row } from "./measure.js";
 import { interleave, medians, millisecondsFor } from "./sampling.js";
@@ -12,20 +12,33 @@ const SCALE = 10;
 const OUTPUT = join(CACHE, "generated");
 const MEMORY_RECORD = join(CACHE, "memory.txt");
 
+type Sample = Record<"seconds" | "megabytes", number>;
+
 /** Wall time, and the sum of the peaks of the process and any that it starts. */
-async function sampleGeneration(args: string[]): Promise<{ seconds: number; megabytes: number }> {
+async function timeCommand(args: string[], cwd?: string): Promise<Sample> {
   writeFileSync(MEMORY_RECORD, "");
   const NODE_OPTIONS = `--require ${JSON.stringify(join(PROCESSES, "record-memory.cjs"))}`;
   const env = { ...BARE_ENV, NODE_OPTIONS, MEMORY_RECORD };
-  rmSync(OUTPUT, { recursive: true, force: true });
-  const seconds = (await millisecondsFor(() => run(process.execPath, args, { env }))) / 1000;
+  const seconds = (await millisecondsFor(() => run(process.execPath, args, { env, cwd }))) / 1000;
   const peaks = readFileSync(MEMORY_RECORD, "utf8").trim().split("\n").map(Number);
   return { seconds, megabytes: peaks.reduce((sum, peak) => sum + peak) / 1024 };
 }
 
+function sampleGeneration(args: string[]): Promise<Sample> {
+  rmSync(OUTPUT, { recursive: true, force: true });
+  return timeCommand(args);
+}
+
 export async function measureGeneration(bench: Bench): Promise<Row[]> {
   const { specs, mockUrl, rounds = ROUNDS } = bench;
-  const samples = await interleave(rounds, {
+  const settled = join(CACHE, "settled");
+  const generate = [join(ROOT, "bin", "mcpkiln.js"), "generate"];
+  rmSync(settled, { recursive: true, force: true });
+  run(process.execPath, ourCommand(specs.github, settled, mockUrl));
+  // A run that finds nothing to write is what lets later ones skip their work.
+  run(process.execPath, generate, { cwd: settled });
+  const { unchanged, ...samples } = await interleave(rounds, {
+    unchanged: () => timeCommand(generate, settled),
     ours: () => sampleGeneration(ourCommand(specs.github, OUTPUT, mockUrl)),
     generator: () => sampleGeneration(generatorCommand(specs.github, OUTPUT, mockUrl)),
   });
@@ -36,6 +49,12 @@ export async function measureGeneration(bench: Bench): Promise<Row[]> {
       values: medians(samples, "seconds"),
       target: { ratio: 1.5 },
       charted: true,
+    },
+    {
+      label: "`generate` with nothing changed",
+      unit: "s",
+      values: medians({ ...samples, ours: unchanged }, "seconds"),
+      target: { ratio: 0.6 },
     },
     {
       label: "Generation's peak memory",

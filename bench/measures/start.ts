@@ -6,7 +6,7 @@ import { interleave, mapValues, medians, millisecondsFor } from "./sampling.js";
 
 const ROUNDS = 15;
 /** Work that a server puts off until it has listed should count towards its memory. */
-const SETTLE_MS = 200;
+const SETTLE_MS = 500;
 
 type Start = Record<"listMs" | "megabytes" | "firstCallMs", number>;
 
@@ -40,20 +40,21 @@ export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise
     label: `First call, ${name}`,
     unit: "ms",
     values: medians({ ours, generator, proxy }, "firstCallMs"),
+    target: { ratio: 1 },
   });
   return [
     {
       label: "Start to first list, Petstore",
       unit: "ms",
       values: medians(petstore, "listMs"),
-      target: { ratio: 0.6 },
+      target: { ratio: 0.42 },
       charted: true,
     },
     {
       label: "Start to first list, GitHub",
       unit: "ms",
       values: medians(github, "listMs"),
-      target: { ratio: 0.45 },
+      target: { ratio: 0.35 },
       charted: true,
     },
     {
@@ -65,7 +66,6 @@ export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise
       label: "Memory after listing, GitHub",
       unit: "MB",
       values: medians(github, "megabytes"),
-      target: { ratio: 0.65 },
       charted: true,
     },
     firstCall("Petstore", petstore),

@@ -11,7 +11,6 @@ import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
 import { rowsSchema } from "./rows.js";
 import type { Advertiser } from "../schema/advertise.js";
-import { outlineResult } from "../schema/outline.js";
 import type { BoundOperation, ToolPlan } from "../server.js";
 import { clip } from "../../text/line.js";
 
@@ -96,7 +95,7 @@ export function planTool(
       keywords: entry.keywords,
       rows: entry.rows || undefined,
       // A handler may return anything but what it declares.
-      reply: readOnly && (output || !handler) ? outlineResult(kept, schemas) : undefined,
+      reply: readOnly && (output || !handler) ? advertiser.outline(kept) : undefined,
     },
   };
 }

@@ -4,12 +4,14 @@ import type { JsonSchema } from "../../contract/catalog.js";
 import { fitForHosts } from "../../contract/host-schema/fit.js";
 import type { Source } from "../../contract/host-schema/render.js";
 import { toJsonSchema } from "./json-schema.js";
+import { outlineResult } from "./outline.js";
 import { lenientOutput } from "./output.js";
 
 /** Writes the schemas that `tools/list` shows. */
 export class Advertiser {
   readonly #named: NamedSchemas;
   readonly #converted = new Map<string, JsonSchema>();
+  readonly #outlines = new Map<string, string | undefined>();
   /** What is rendered is remembered for each source. */
   readonly #sources = new Map<Dates | undefined, Source>();
 
@@ -28,6 +30,14 @@ export class Advertiser {
   /** Describes a result without constraining it, since clients throw on one that disagrees. */
   output(schema: Schema): JsonSchema {
     return lenientOutput(schema, this.#named);
+  }
+
+  /** The shape of a result in one line. Many operations give the same named schema. */
+  outline(reply: Schema | undefined): string | undefined {
+    if (reply?.kind !== "ref") return outlineResult(reply, this.#named);
+    if (!this.#outlines.has(reply.name))
+      this.#outlines.set(reply.name, outlineResult(reply, this.#named));
+    return this.#outlines.get(reply.name);
   }
 
   #find(name: string): JsonSchema | undefined {

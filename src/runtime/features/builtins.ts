@@ -63,6 +63,12 @@ export async function resolveBuiltin(
   return resolveExecutor(options, { name, readsOnly: name === "call_read_tool" }, args, caller);
 }
 
+/** Zod compiles a schema on its first use. */
+export function warmBuiltins(): void {
+  check(Read, { name: "" });
+  check(Search, {});
+}
+
 /** An executor's call becomes the named tool's own, in its checks and in the log. */
 export async function resolveExecutor(
   options: BuiltinOptions,

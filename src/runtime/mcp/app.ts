@@ -44,6 +44,8 @@ export interface App {
   useRateLimit(spend: Spend): void;
   /** Keeps a credential out of results and logs. */
   addSecret(secret: string): void;
+  /** Loads code that a first call is sure to need. It sends nothing, and runs no handler. */
+  warmUp(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -173,6 +175,14 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       spend = limit;
     },
     addSecret,
+    async warmUp() {
+      // Node loads its clock on first use, and masking compiles its patterns.
+      masking.masker("log").mask({ at: performance.now(), text: "a 1" });
+      const { mode } = await registry.view(LOCAL_IDENTITY.caller);
+      if (mode === "search") (await import("../features/builtins.js")).warmBuiltins();
+      else await Promise.all(catalog.groups.map((group) => group.load()));
+      if (apisOf(catalog).length > 0) await (upstream ??= openUpstream());
+    },
     async close() {
       (await held)?.close();
       const opened = await upstream?.catch(() => undefined);

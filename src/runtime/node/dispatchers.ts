@@ -7,7 +7,7 @@ import { ToolError } from "../../contract/errors.js";
 import type { TransportOptions } from "../upstream/net/transport.js";
 import { reportPair } from "../upstream/secrets.js";
 
-const Agent: typeof undici.Agent = UntypedAgent;
+export const Agent: typeof undici.Agent = UntypedAgent;
 
 /** Pools of keep-alive connections, direct or through the proxy that the settings name. */
 export class Dispatchers {

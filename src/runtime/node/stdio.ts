@@ -2,17 +2,21 @@ import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { apisOf } from "../../contract/apis.js";
 import type { App } from "../mcp/app.js";
 import { refuseOversized } from "../mcp/oversized.js";
 import { limitLines, MAX_LINE_BYTES } from "./line-limit.js";
 
 /** How long calls may go on after stdin has closed. */
 const GRACE_MS = 5000;
+/** A host lists its tools at once, and makes its first call only when a model has spoken. */
+const IDLE_MS = 50;
 
 /** The SDK's transport drops unanswered requests when its input ends. This one answers them first. */
 class DrainingTransport extends StdioServerTransport {
   readonly #unanswered = new Set<unknown>();
   #onIdle: (() => void) | undefined;
+  onceListed: (() => void) | undefined;
 
   override start(): Promise<void> {
     const deliver = this.onmessage;
@@ -25,7 +29,11 @@ class DrainingTransport extends StdioServerTransport {
 
   override async send(message: JSONRPCMessage): Promise<void> {
     await super.send(message);
-    if (!("method" in message)) this.#settle(message.id);
+    if ("method" in message) return;
+    this.#settle(message.id);
+    if (!("result" in message && "tools" in message.result)) return;
+    this.onceListed?.();
+    this.onceListed = undefined;
   }
 
   whenIdle(listener: () => void): void {
@@ -48,6 +56,16 @@ class DrainingTransport extends StdioServerTransport {
   }
 }
 
+/** Loads what a first call needs. Whatever fails here is reported by the call that needs it. */
+async function warmUp(app: App): Promise<void> {
+  const http = async (): Promise<void> => {
+    if (apisOf(app.catalog).length === 0) return;
+    await import("./transport.js");
+    await (await import("./warm-up.js")).warmHttpClient();
+  };
+  await Promise.allSettled([app.warmUp(), http()]);
+}
+
 /** Serves until the client leaves or the process is told to stop. */
 export async function runStdio(app: App, stdout: Writable): Promise<void> {
   // The SDK's own limit closes the connection, and so cancels every other call.
@@ -64,6 +82,8 @@ export async function runStdio(app: App, stdout: Writable): Promise<void> {
         error instanceof SyntaxError ? "Skipped a line that is not JSON" : error.message,
       ),
   });
+
+  transport.onceListed = () => setTimeout(() => void warmUp(app), IDLE_MS).unref();
 
   await new Promise<void>((stop) => {
     const closeSession = transport.onclose;
