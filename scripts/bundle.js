@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { builtinModules } from "node:module";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "esbuild";
+import { yeomanPlugin } from "./yeoman.js";
 
 /** What bin/, generators/ and the package's exports import. */
 const ENTRY_POINTS = [
@@ -12,7 +12,7 @@ const ENTRY_POINTS = [
   "commands/wizard/app-generator",
 ];
 
-/** Libraries that every run of `create` or `generate` loads. The rest load from node_modules on need. */
+/** Libraries that every run of `create` or `generate` loads. Other dependencies load from node_modules on need. */
 const INLINED = [
   "commander",
   "diff",
@@ -24,10 +24,11 @@ const INLINED = [
   "zod",
 ];
 
-/** Bundles src/ into dist/, since Node is slow to load several hundred modules one by one. */
-export function bundle(root) {
+/** Bundles src/ into dist/, with the development dependencies that it imports, since Node is slow
+ * to load several hundred modules one by one, and npm to install them. */
+export async function bundle(root) {
   const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  const { metafile } = buildSync({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: ENTRY_POINTS.map((name) => `src/${name}.ts`),
     outdir: "dist",
@@ -36,14 +37,12 @@ export function bundle(root) {
     splitting: true,
     format: "esm",
     target: "node20",
-    // This selects the ES module build of yaml, which does not read the environment for each token.
-    platform: "neutral",
+    platform: "node",
+    // The ES module build of yaml does not read the environment for each token.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    plugins: [yeomanPlugin(root)],
     mainFields: ["module", "main"],
-    external: [
-      "node:*",
-      ...builtinModules,
-      ...Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-    ],
+    external: [...Object.keys(dependencies).filter((name) => !INLINED.includes(name))],
     // Commander is CommonJS, and requires Node's own modules.
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
