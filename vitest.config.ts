@@ -1,7 +1,11 @@
 import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
+
+// `generate` keeps a record of each project there, and tests make hundreds.
+process.env.XDG_CACHE_HOME = fileURLToPath(new URL(".cache/tests", import.meta.url));
 
 // Each folder of test/suites needs more than Node and the checkout, so it runs by its own script.
 const suites = readdirSync(new URL("test/suites", import.meta.url), { withFileTypes: true })

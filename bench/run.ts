@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { measureCalls, measureToolCount } from "./measures/calls.js";
+import { measureFastMcp } from "./measures/fastmcp.js";
 import { measureGeneration, measureScaling } from "./measures/generation.js";
 import { measureHttp } from "./measures/http.js";
 import { measureInstall } from "./measures/install.js";
@@ -23,6 +24,7 @@ const MEASURES: Record<string, Measure> = {
   calls: measureCalls,
   tools: measureToolCount,
   search: measureSearch,
+  fastmcp: measureFastMcp,
   http: measureHttp,
   generate: measureGeneration,
   scaling: measureScaling,

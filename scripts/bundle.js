@@ -42,7 +42,7 @@ export async function bundle(root) {
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
     plugins: [yeomanPlugin(root)],
     mainFields: ["module", "main"],
-    external: [...Object.keys(dependencies).filter((name) => !INLINED.includes(name))],
+    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
     // Commander is CommonJS, and requires Node's own modules.
     banner: {
       js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',

@@ -8,9 +8,9 @@ import { Connection } from "./connection.js";
 export class StdioConnection extends Connection {
   readonly #child: ChildProcessWithoutNullStreams;
 
-  constructor({ args, env }: Pick<Server, "args" | "env">) {
+  constructor({ command = process.execPath, args, env }: Omit<Server, "getItem">) {
     super();
-    this.#child = spawn(process.execPath, args, { cwd: CACHE, env });
+    this.#child = spawn(command, args, { cwd: CACHE, env });
     let lastLog: Buffer | undefined;
     this.#child.stderr.on("data", (chunk: Buffer) => (lastLog = chunk));
     this.#child.on("close", () => this.fail(`The server ended. ${lastLog?.toString() ?? ""}`));
@@ -37,7 +37,7 @@ export class StdioConnection extends Connection {
 }
 
 export async function withStdio<Result>(
-  server: Pick<Server, "args" | "env">,
+  server: Omit<Server, "getItem">,
   use: (connection: StdioConnection) => Promise<Result>,
 ): Promise<Result> {
   const connection = new StdioConnection(server);

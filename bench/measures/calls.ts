@@ -9,7 +9,7 @@ const ROUNDS = 20;
 const CALLS_PER_ROUND = 100;
 
 /** The median time of a call, made one at a time, to each server and straight to the mock. */
-async function timeCalls<Key extends string>(
+export async function timeCalls<Key extends string>(
   servers: Record<Key, Server>,
   { mockUrl, rounds = ROUNDS }: Bench,
   Connection: typeof StdioConnection | typeof SdkConnection = StdioConnection,

@@ -36,7 +36,7 @@ export async function measureGeneration(bench: Bench): Promise<Row[]> {
   rmSync(settled, { recursive: true, force: true });
   run(process.execPath, ourCommand(specs.github, settled, mockUrl));
   // A run that finds nothing to write is what lets later ones skip their work.
-  run(process.execPath, generate, { cwd: settled });
+  run(process.execPath, generate, { cwd: settled, env: BARE_ENV });
   const { unchanged, ...samples } = await interleave(rounds, {
     unchanged: () => timeCommand(generate, settled),
     ours: () => sampleGeneration(ourCommand(specs.github, OUTPUT, mockUrl)),

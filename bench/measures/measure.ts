@@ -5,6 +5,7 @@ export const SUBJECTS = {
   ours: "mcpkiln",
   generator: "openapi-mcp-generator",
   proxy: "@ivotoby",
+  fastmcp: "FastMCP",
   floor: "Floor",
 };
 

@@ -10,7 +10,7 @@ const SETTLE_MS = 500;
 
 type Start = Record<"listMs" | "megabytes" | "firstCallMs", number>;
 
-function sampleStart(server: Server | typeof BARE_NODE): Promise<Start> {
+export function sampleStart(server: Server | typeof BARE_NODE): Promise<Start> {
   const startedAt = performance.now();
   return withStdio(server, async (connection) => {
     await connection.open();

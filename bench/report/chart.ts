@@ -12,6 +12,7 @@ const FILLS: Record<Subject, string> = {
   ours: "#c2410c",
   generator: "#8c959f",
   proxy: "#8c959f",
+  fastmcp: "#8c959f",
   floor: "#d1d9e0",
 };
 

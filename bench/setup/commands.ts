@@ -11,7 +11,7 @@ export const PROCESSES = join(ROOT, "bench", "processes");
  * About what a host passes to a server. The shell's own variables would skew every figure:
  * `NODE_EXTRA_CA_CERTS` alone can double the time that Node takes to start.
  */
-export const BARE_ENV = { PATH: process.env.PATH, HOME: process.env.HOME };
+export const BARE_ENV = { PATH: process.env.PATH, HOME: process.env.HOME, XDG_CACHE_HOME: CACHE };
 
 export function progress(message: string): void {
   process.stderr.write(`${message}\n`);

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CACHE, npm, progress } from "./commands.js";
+import { CACHE, npm, progress, run } from "./commands.js";
 
 const PACKAGES = {
   "openapi-mcp-generator": "4.0.1",
@@ -9,6 +9,8 @@ const PACKAGES = {
   "@readme/oas-examples": "8.2.2",
   "gpt-tokenizer": "4.1.2",
 };
+
+const FASTMCP = "4.2.12";
 
 export const PEERS = join(CACHE, "peers");
 
@@ -25,4 +27,15 @@ export function installPeers(): void {
   writeFileSync(join(PEERS, "package.json"), wanted);
   npm(["install", "--ignore-scripts"], PEERS);
   writeFileSync(installed, wanted);
+}
+
+/** Gives the Python that has it. */
+export function installFastMcp(): string {
+  const folder = join(CACHE, `fastmcp-${FASTMCP}`);
+  const python = join(folder, "bin", "python");
+  if (existsSync(join(folder, "bin", "fastmcp"))) return python;
+  progress("Installing FastMCP");
+  run("python3", ["-m", "venv", folder]);
+  run(python, ["-m", "pip", "install", "--quiet", `fastmcp==${FASTMCP}`]);
+  return python;
 }

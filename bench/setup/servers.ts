@@ -6,8 +6,10 @@ import type { SpecName, Specs } from "./specs.js";
 
 const API_KEY = "a-key-for-the-benchmark";
 
-/** How to start a server with Node, and how to ask it for one item. */
+/** How to start a server, and how to ask it for one item. */
 export interface Server {
+  /** Node by default. */
+  command?: string;
   args: string[];
   env: NodeJS.ProcessEnv;
   getItem(id: number): { name: string; arguments: Record<string, unknown> };
@@ -91,6 +93,13 @@ export class Servers {
     const entry = peerFile("@ivotoby/openapi-mcp-server", "bin/mcp-server.js");
     const args = [entry, "--api-base-url", this.#mockUrl, "--openapi-spec", this.#specs[spec]];
     return this.#server(spec, "proxy", args, { API_HEADERS: `api_key:${API_KEY}` });
+  }
+
+  fastMcp(python: string): Server {
+    const args = [join(PROCESSES, "fastmcp_server.py"), this.#specs.petstore];
+    // It names a tool by its operationId, as openapi-mcp-generator does.
+    const server = this.#server("petstore", "generator", args, {});
+    return { ...server, command: python, env: { ...server.env, FASTMCP_CHECK_FOR_UPDATES: "off" } };
   }
 
   #server(

@@ -21,9 +21,9 @@ export function stampOf(root: string): Stamp {
   return { manifest: digest("mcp.yaml"), lock: digest("mcpkiln.lock") };
 }
 
-export function readStamp<Stored extends Stamp>(root: string): Stored | undefined {
+function readStamp(root: string): Stamp | undefined {
   try {
-    return JSON.parse(readFileSync(join(root, STAMP), "utf8")) as Stored;
+    return JSON.parse(readFileSync(join(root, STAMP), "utf8")) as Stamp;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import type { Api, ApiOperation } from "../api/api.js";
+import type { Api } from "../api/api.js";
 import { apiNamed } from "../api/join.js";
 import { apisOf } from "../contract/apis.js";
 import { applyRules } from "./rules.js";

@@ -6,7 +6,6 @@ import type { Server } from "../plan/server.js";
 import { findChanges } from "./changes.js";
 import { conflictsIn } from "./conflicts.js";
 import { encoded } from "./disk.js";
-import { recordRun } from "./last-run.js";
 import { lockFile } from "./lock.js";
 import { assertPlain, LOCK } from "./paths.js";
 import { readLock } from "./read-lock.js";
@@ -59,6 +58,5 @@ function writeFresh(root: string, files: FileMap, server: Server): string[] {
       failToWrite(path, error);
     }
   }
-  recordRun(root);
   return [...all.keys()];
 }

@@ -12,6 +12,7 @@ import { dirname, join } from "node:path";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
 import type { FileMap } from "../../emit/file-map.js";
 import type { Server } from "../../plan/server.js";
+import { writeStamp } from "../../write/stamp.js";
 import { commitFiles } from "../../write/commit.js";
 import { LOCK } from "../../write/paths.js";
 
@@ -53,6 +54,7 @@ export async function writeWhole(root: string, files: FileMap, server: Server): 
     const staging = mkdtempSync(join(root, STAGING));
     made.push(staging);
     await commitFiles(staging, files, server, { fresh: true });
+    writeStamp(staging);
     for (const name of readdirSync(staging)) {
       renameSync(join(staging, name), join(root, name));
       made.push(join(root, name));

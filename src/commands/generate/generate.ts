@@ -12,7 +12,9 @@ import { findChanges, type FileChange } from "../../write/changes.js";
 import { conflictsIn } from "../../write/conflicts.js";
 import { adviseOnDependencies } from "../../write/dependencies.js";
 import { diffOf } from "../../write/diff.js";
-import { digestOf, recordRun, unchangedRun } from "../../write/last-run.js";
+import { digestOf, recordRun, stateOf, unchangedRun } from "../../write/last-run.js";
+import { writeStamp } from "../../write/stamp.js";
+import { isStale } from "../../contract/stamp.js";
 import { isSnapshot, LOCK, MANIFEST } from "../../write/paths.js";
 import { readLock, type Lock } from "../../write/read-lock.js";
 import type { GenerateReport } from "../../write/report.js";
@@ -55,27 +57,28 @@ export async function generateProject(
   options.onInput?.(join(root, MANIFEST));
   // Fail before the run lock is written into a folder that is no project.
   readManifestBytes(root);
+  const run = (assertHeld?: () => void): GenerateReport | Promise<GenerateReport> => {
+    const state = isPlain(options) ? stateOf(root, options.offline === true) : undefined;
+    return skipped(root, state, options) ?? generate(root, options, state, assertHeld);
+  };
   // These must work on a read-only checkout, so they take no lock.
-  if (options.check || options.dryRun) return skipped(root, options) ?? generate(root, options);
-  const run = (assertHeld: () => void): GenerateReport | Promise<GenerateReport> =>
-    skipped(root, options) ?? generate(root, options, assertHeld);
-  return withRunLock(root, run, options.onWait);
+  return options.check || options.dryRun ? run() : withRunLock(root, run, options.onWait);
 }
 
-/** The options that decide what a run reads. Undefined where it may do more than follow the manifest. */
-function readingOptions(options: GenerateOptions): unknown[] | undefined {
-  const { offline, allowRemoteRefs, adopt, force, dryRun, source, editManifest } = options;
-  // A remote reference can change with no sign in any file.
-  const isPlain =
-    !(adopt || force || dryRun || editManifest || allowRemoteRefs) && source === undefined;
-  return isPlain ? [offline === true] : undefined;
+/** Whether a run only follows the manifest. A remote reference can change with no sign in any file. */
+function isPlain(options: GenerateOptions): boolean {
+  const { allowRemoteRefs, adopt, force, dryRun, source, editManifest } = options;
+  return !(adopt || force || dryRun || editManifest || allowRemoteRefs) && source === undefined;
 }
 
-function skipped(root: string, options: GenerateOptions): GenerateReport | undefined {
-  const reading = readingOptions(options);
-  const last = reading && unchangedRun(root, reading);
+function skipped(
+  root: string,
+  state: string | undefined,
+  options: GenerateOptions,
+): GenerateReport | undefined {
+  const last = state === undefined || isStale(root) ? undefined : unchangedRun(root, state);
   if (!last) return undefined;
-  for (const input of last.inputs) options.onInput?.(input);
+  for (const input of Object.keys(last.inputs)) options.onInput?.(input);
   const { diagnostics, unassigned, orphaned } = last.standing;
   return {
     ok: true,
@@ -94,6 +97,7 @@ function skipped(root: string, options: GenerateOptions): GenerateReport | undef
 async function generate(
   root: string,
   options: GenerateOptions,
+  state: string | undefined,
   assertHeld?: () => void,
 ): Promise<GenerateReport> {
   const inputs = new Map<string, string | undefined>();
@@ -149,12 +153,12 @@ async function generate(
   if (mayWrite) {
     for (const { file } of output.server.resources)
       if (file) inputs.set(join(root, file), digestOf(join(root, file)));
-    const reading = readingOptions(options);
+    if (all.length > 0 || isStale(root)) writeStamp(root);
     // Only a run that wrote nothing has findings which hold for the next as they are.
-    const canSkip = reading && all.length === 0 && ![...inputs.values()].includes(undefined);
-    const standing = { diagnostics, unassigned, orphaned };
-    const digests = Object.fromEntries(inputs) as Record<string, string>;
-    recordRun(root, canSkip ? { inputs: digests, options: reading, standing } : undefined);
+    if (state !== undefined && all.length === 0 && ![...inputs.values()].includes(undefined)) {
+      const digests = Object.fromEntries(inputs) as Record<string, string>;
+      recordRun(root, { inputs: digests, state, standing: { diagnostics, unassigned, orphaned } });
+    }
   }
   return {
     ok,

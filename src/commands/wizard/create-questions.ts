@@ -11,6 +11,7 @@ import { isManifest } from "../create/from-manifest.js";
 import { apisToRead, type Inspection, inspectSource } from "../create/from-source.js";
 import { GroupRequiredError } from "../../readers/groups.js";
 import { type EnvelopeShape, PRESETS } from "../../dialects/registry.js";
+import { PRESET_NAMES } from "../../dialects/spring/presets.js";
 import { oneLine } from "../../text/line.js";
 import { counted } from "../../text/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
@@ -165,10 +166,12 @@ async function askEnvelope(
   ask.say(
     `Replies come in an envelope (${fields}) in ${counted(operations, "operation")}, so a failure can hide in an HTTP 200.`,
   );
+  const fitting = PRESET_NAMES.filter((name) => PRESETS[name].envelope.field === field);
+  const offered = [...new Set([...presets, ...fitting])];
   // No preset comes first: shape alone cannot tell, and Enter must not choose a wrong code.
   const choices = [
     { value: "none" as const, name: "None of these, or I am not sure" },
-    ...presets.map((value) => {
+    ...offered.map((value) => {
       const { envelope } = PRESETS[value];
       return {
         value,
@@ -177,7 +180,7 @@ async function askEnvelope(
     }),
   ];
   const preset =
-    presets.length > 0
+    offered.length > 0
       ? await ask.one("envelope", "Which scaffold is it built on?", choices)
       : "none";
   if (preset !== "none") return { envelope: preset };

@@ -17,7 +17,9 @@ type Read = (dictionary: Dictionary, args: Arguments) => Promise<Reply>;
 
 /** Callers may see different codes, as tenants do, so each has a copy. */
 export class Dictionaries {
-  readonly #copiesOf = memoize((_: Dictionary) => new Map<string, { codes: Codes; at: number }>());
+  readonly #copiesOf = memoize(
+    (_dictionary: Dictionary) => new Map<string, { codes: Codes; at: number }>(),
+  );
 
   /** Throws `INVALID_ARGUMENTS` unless every value of the argument is one of its codes. */
   async check(call: Call, dictionary: Dictionary, args: Arguments, read: Read): Promise<void> {

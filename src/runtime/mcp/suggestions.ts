@@ -33,7 +33,7 @@ function capabilityOf<Value>(
   run: (call: Call, args: Arguments) => Promise<Value>,
 ): Capability<Value> {
   const kind = "uri" in owner ? "resource" : "prompt";
-  const load = async () => ({ validate: ({ args }: Call) => args, run });
+  const load: Capability<Value>["load"] = async () => ({ validate: ({ args }: Call) => args, run });
   return { kind, name: owner.name, access: owner, via, load };
 }
 

@@ -6,7 +6,7 @@ import { memoize } from "../../contract/lazy.js";
 /** A schema that an author wrote, as the runtime needs it. */
 export interface Written {
   zod: z.ZodType;
-  jsonSchema(io: "input" | "output"): JsonSchema;
+  jsonSchema: (io: "input" | "output") => JsonSchema;
 }
 
 /** Takes a schema of Zod 4 or Zod 3. An object refuses unknown keys, which it would drop in silence. */

@@ -3,6 +3,9 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
+// The shell would not pass a signal on, so the generator gets a process group that can be ended whole.
+const HAS_GROUPS = process.platform !== "win32";
+
 /** Regenerates when the manifest or its source changes, and restarts the server when its code does. */
 export function develop(root: string): void {
   const packageJson = join(root, "package.json");
@@ -12,6 +15,7 @@ export function develop(root: string): void {
   const generator = spawn(`${scripts?.generate ?? "mcpkiln generate"} --watch`, {
     ...options,
     shell: true,
+    detached: HAS_GROUPS,
   });
   const watch = [createRequire(packageJson).resolve("tsx/cli"), "watch", "--clear-screen=false"];
   const flags = ["--http", ...process.argv.slice(2)];
@@ -24,9 +28,10 @@ export function develop(root: string): void {
       );
   });
   server.on("exit", (status) => {
-    generator.kill();
+    const isRunning = generator.exitCode === null && generator.signalCode === null;
+    if (isRunning && generator.pid) process.kill(HAS_GROUPS ? -generator.pid : generator.pid);
     process.exitCode = status ?? 0;
   });
-  for (const signal of ["SIGINT", "SIGTERM"] as const)
-    process.once(signal, () => server.kill(signal));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.once(signal, () => server.kill(signal === "SIGHUP" ? "SIGTERM" : signal));
 }

@@ -58,6 +58,7 @@ it("can be composed into another generator", async () => {
 });
 
 async function create(dir: string, from: string, answers: [string, unknown][]): Promise<unknown> {
+  answers.push(["setUp", []]);
   const environment = answering(answers);
   environment.register(generator("app"), { namespace: "mcpkiln:app" });
   await environment.run(["mcpkiln:app", dir], { from, skipInstall: true } as object);

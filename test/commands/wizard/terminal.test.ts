@@ -34,6 +34,7 @@ it("asks its way to a project, which the command it prints makes again", async (
   await wizard.answer("(suggested) GET /pets/categories", DOWN, SPACE, ENTER);
   await wizard.answer("feed a prompt", DOWN, SPACE, ENTER);
   await wizard.answer("2 tools, 1 resource and 1 prompt, with 2 left out", ENTER);
+  await wizard.answer("What else should be set up?", SPACE, ENTER);
   await wizard.answer("--yes");
   expect(await wizard.exited).toBe(0);
 
@@ -46,6 +47,7 @@ it("asks its way to a project, which the command it prints makes again", async (
     resources: { list_categories: "GET /pets/categories" },
     prompts: { get_pet: "GET /pets/{id}" },
   });
+  expect(existsSync(join(cwd, "shop/.git"))).toBe(true);
   expect(wizard.screen()).toMatch(/Generating the server[^]*Next:\n {2}cd shop/);
   expect(wizard.screen()).not.toMatch(/s3cret|No change to package.json/);
 
@@ -80,11 +82,37 @@ it("installs with the manager that launched it, and leaves nothing after Ctrl-C 
   };
   const wizard = inTerminal(["create", "deep/er/starter"], { cwd, env });
   await wizard.answer("Enter makes a starter", ENTER);
+  await wizard.answer("Which starter?", ENTER);
+  await wizard.answer("What else should be set up?", ENTER);
   await wizard.answer("pnpm is busy");
   expect(existsSync(join(cwd, "deep/er/starter/mcp.yaml"))).toBe(true);
   await wizard.answer("", CTRL_C);
   expect(await wizard.exited).toBe(130);
   expect(existsSync(join(cwd, "deep"))).toBe(false);
+});
+
+it("filters a long list as the user types", async () => {
+  const get = (at: number) => ({ operationId: `get${at}`, tags: [`area${at}x`], responses: {} });
+  const paths = Array.from({ length: 40 }, (_, at) => [`/r${at}`, { get: get(at) }]);
+  space.write("wide.json", { ...SHOP, paths: Object.fromEntries(paths) });
+  const flags = [
+    "--from",
+    "wide.json",
+    "--base-url",
+    "http://127.0.0.1:9",
+    "--no-install",
+    "--git",
+  ];
+  const wizard = inTerminal(["create", "wide", ...flags], { cwd });
+  await wizard.answer("❯ Done", "area37");
+  await wizard.answer("❯ [x] area37x", ENTER);
+  await wizard.answer("39 of 40");
+  await wizard.answer("❯ Done", ENTER);
+  await wizard.answer("with 1 left out", ENTER);
+  expect(await wizard.exited).toBe(0);
+  const routes = Object.values(parse(manifestOf("wide")).tools);
+  expect(routes).toHaveLength(39);
+  expect(routes).not.toContain("GET /r37");
 });
 
 it("asks what to add", async () => {

@@ -4,6 +4,7 @@ export interface Step {
   args: object;
 }
 
+// oxlint-disable-next-line typescript/no-explicit-any -- Each host's requests have a shape of their own.
 type Json = Record<string, any>;
 
 /** How to run a host with no account, and how its model's API looks on the wire. */

@@ -148,7 +148,10 @@ it.concurrent("runs as `npm create mcpkiln`", async () => {
   expect(existsSync(join(project, "node_modules", "zod"))).toBe(true);
 
   // The next steps must work once npm has taken its PATH back.
-  const step = /^ {2}(.* list)$/m.exec(stdout)?.[1] ?? "";
-  const listed = await succeed(npm(["exec", "--call", step], { cwd: project, env }));
+  const [, install = "", list = ""] =
+    /^ {2}(npm install --global .*)\n {2}(.* list)$/m.exec(stdout) ?? [];
+  const prefix = join(HOME, "after create");
+  await succeed(npm([...install.split(" ").slice(1), "--prefix", prefix], { env }));
+  const listed = await shellWith(prefix)(list, project);
   expect(listed.stdout).toContain("list_pets");
 });

@@ -5,6 +5,8 @@ export default defineServer({
   catalog,
   // beforeRequest, afterReply and onFailure.
   hooks: {},
-  // Tools written in code with defineTool.
+  // What is written in code, with defineTool, defineResource and definePrompt.
   tools: [],
+  resources: [],
+  prompts: [],
 });

@@ -7,7 +7,7 @@ import { readSynonyms } from "./synonyms.js";
 
 export interface SearchIndex {
   /** The names of the matching tools that `accept` lets through, best first. */
-  search(query: string, accept: (name: string) => boolean): string[];
+  search: (query: string, accept: (name: string) => boolean) => string[];
 }
 
 /** An index as plain data, which a build can store. */

@@ -3,4 +3,4 @@
 import { catalog } from "../../src/generated/catalog.js";
 import { serveMock } from "../../vendor/mcpkiln-runtime/tooling.js";
 
-await serveMock(catalog, new URL("samples/", import.meta.url));
+await serveMock(catalog, new URL("samples/", import.meta.url), () => import("../../src/server.js"));

@@ -9,6 +9,7 @@ testTool(server, "get_book", {
   valid: { isbn: "9780000000002" },
   sends: { method: "GET", url: "/books/9780000000002" },
   invalid: { isbn: true },
+  testsFailure: true,
 });
 
 testTool(server, "get_cover", {

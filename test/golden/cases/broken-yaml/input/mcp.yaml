@@ -1,0 +1,4 @@
+version: 1
+name: claims
+tools:
+  get_claim: [GET /claims

@@ -1,0 +1,4 @@
+version: 1
+name: claims
+api: { source: openapi.yaml }
+skip: [getClaims]

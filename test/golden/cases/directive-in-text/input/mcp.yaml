@@ -1,0 +1,5 @@
+version: 1
+name: claims
+api: { source: openapi.yaml }
+tools:
+  get_claim: GET /claims/{id}

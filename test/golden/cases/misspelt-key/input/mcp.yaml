@@ -1,0 +1,4 @@
+version: 1
+name: claims
+tools:
+  ping: { description: Answers., readonly: true }

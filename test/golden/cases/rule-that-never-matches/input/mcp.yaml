@@ -1,0 +1,3 @@
+version: 1
+name: claims
+redact: { everywhere: ["*Phone"] }
