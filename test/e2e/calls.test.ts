@@ -8,7 +8,7 @@ import { hostFaults } from "../support/host-rules.js";
 import { succeed, typecheck, workspace } from "../support/project.js";
 import { buildCaseServers, type CaseServers } from "./case-servers.js";
 
-/** A one-operation spec, a call, the upstream's reply and what must happen. See docs/evidence.md. */
+/** A one-operation spec, a call, the upstream's reply and what must happen. See CONTRIBUTING.md. */
 interface Case {
   why: string;
   /** The public bug report, as `owner/repository#number`, that the case was written from. */

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { blocksOf } from "../../support/doc-blocks.js";
@@ -20,7 +20,10 @@ beforeAll(async () => {
 /** Runs a page's commands in one shell, as a reader would, with `npm install -g` kept in the workspace. */
 async function follow(page: string, cwd: string): Promise<string> {
   const script = blocksOf(page)
-    .flatMap(({ isRun, text }) => (isRun ? [text] : []))
+    .map(({ isRun, title, text }) => {
+      if (title?.startsWith("src/")) return `cat > ${title} <<'END'\n${text}END\n`;
+      return isRun ? text : "";
+    })
     .join("");
   const env = {
     PATH: `${join(prefix, "bin")}${delimiter}${process.env.PATH}`,
@@ -32,18 +35,19 @@ async function follow(page: string, cwd: string): Promise<string> {
 }
 
 it("the README leads from a checkout to a running server", async () => {
-  expect(await follow("README.md", checkout)).toContain("borrow_book(");
+  const shown = blocksOf("README.md").find(({ language }) => language === "text")?.text ?? "";
+  expect(shown).toContain("borrow_book(");
+  expect(await follow("README.md", checkout)).toContain(shown);
 });
 
-it("getting started leads through a new server, a regeneration and a Spring conversion", async () => {
-  const printed = await follow("docs/getting-started.md", space.dir);
-  for (const expected of [
-    '"words": 3',
-    "Say the main thing first",
-    "at most 3 words",
+it("the first guide leads to a hand-written tool in a host", async () => {
+  expect(await follow("docs/getting-started.md", space.dir)).toContain('"minutes": 1');
+  expect(readFileSync(join(space.dir, "hello/.mcp.json"), "utf8")).toContain("server.js");
+});
+
+it("the other guides lead through two conversions and a regeneration", async () => {
+  expect(await follow("docs/converting.md", space.dir)).toMatch(/borrow_book\([^]*Created claims/);
+  expect(await follow("docs/regenerating.md", space.dir)).toContain(
     "maximum changed from 28 to 21",
-    "Created claims",
-  ]) {
-    expect(printed).toContain(expected);
-  }
+  );
 });
