@@ -7,7 +7,6 @@ export const BUILTINS = [
   "run_read_code",
   "run_write_code",
 ] as const;
-export type Builtin = (typeof BUILTINS)[number];
 
 const SEARCH_MODE: readonly string[] = [
   "search_tools",

@@ -64,7 +64,7 @@ export const API_VARIABLES = {
   },
 } as const satisfies Record<string, Variable>;
 
-export const SERVER_VARIABLES = {
+const SERVER_VARIABLES = {
   MCP_TOOLS: {
     kind: "choice",
     values: ["auto", "list", "search"],
@@ -161,7 +161,7 @@ export const NETWORK_VARIABLES = {
 } as const satisfies Record<string, Variable>;
 
 /** Read only by a server that serves HTTP. */
-export const HTTP_VARIABLES = {
+const HTTP_VARIABLES = {
   MCP_TOKENS: {
     kind: "list",
     secret: true,

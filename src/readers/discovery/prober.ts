@@ -114,7 +114,7 @@ const BASE64_OF_JSON = /^(ey|ew)[\w+/\s=-]+$/;
  * Undoes what a service's own message converter does to springdoc's bytes: Jackson writes them as
  * a base64 string, and fastjson as a string of JSON or a list of numbers.
  */
-export function decodeLayers(bytes: Uint8Array): Uint8Array {
+function decodeLayers(bytes: Uint8Array): Uint8Array {
   let current = bytes;
   for (let layer = 0; layer < MAX_LAYERS; layer++) {
     const inner = decodeLayer(new TextDecoder().decode(current).trim());

@@ -8,6 +8,8 @@ export interface Call {
   replies: Reply[];
   /** What the result now is, where the released one was wrong. */
   corrected?: object;
+  /** The hint that a failure now has, where the released one had none. */
+  addedHint?: string;
 }
 
 export interface Exchange {
@@ -69,7 +71,10 @@ export const CLINIC_CALLS = [
   tool("get_member", { id: 7 }, member),
   tool("get_member", { id: "9007199254740993" }, { body: '{"id":9007199254740993,"due":1.10}' }),
   tool("get_member", { id: 8 }, { body: { note: `身份证 ${ID_CARD} 已核验` } }),
-  tool("get_member", { id: 9 }, { status: 404, body: { message: `没有 idCard ${ID_CARD}` } }),
+  {
+    ...tool("get_member", { id: 9 }, { status: 404, body: { message: `没有 idCard ${ID_CARD}` } }),
+    addedHint: "Look up id with member_names or find_members.",
+  },
   tool("get_member", { id: 10 }, { status: 401 }),
   tool("get_member", { id: 11 }, { status: 203, body: MEMBER }),
   tool("get_member", { id: 12 }, { status: 500 }),

@@ -195,7 +195,17 @@ describe.each([
         content: [{ type: "text", text: JSON.stringify(corrected) }],
         structuredContent: corrected,
       };
-      expect(await exchange(after, api, call)).toEqual({ ...recorded, ...(result && { result }) });
+      const now = await exchange(after, api, call);
+      if (call.addedHint) now.result = withoutHint(now.result, call.addedHint);
+      expect(now).toEqual({ ...recorded, ...(result && { result }) });
     });
   });
 });
+
+/** A failure has its hint twice: as a field, and inside its text. */
+function withoutHint(result: unknown, hint: string): unknown {
+  const field = `"hint":${JSON.stringify(hint)},`;
+  const json = JSON.stringify(result);
+  expect(json).toContain(field);
+  return JSON.parse(json.replace(field, "").replace(JSON.stringify(field).slice(1, -1), ""));
+}

@@ -36,7 +36,7 @@ const shortenResponseGuards: Patch = (source) =>
   );
 
 /** By the SHA-256 of the file that each was checked against. Any other file is used as it is. */
-export const SDK_PATCHES: ReadonlyMap<string, Patch> = new Map([
+const SDK_PATCHES: ReadonlyMap<string, Patch> = new Map([
   // 2.6.0: shimsNode and src of the server package, then schemas and auth of the core package.
   ["2250f50462e5c9e550cc17d793e508f29f3427aa5ee76d18ddc1552645b0aa0f", deferAjv],
   ["6d7c967cd06291be42fef451e04196debb3bc0658820248c417428ae1cbc8f3e", shortenResponseGuards],

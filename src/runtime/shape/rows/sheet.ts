@@ -8,7 +8,7 @@ export interface Sheet {
 }
 
 /** Counted over the whole rectangle of each sheet, since every row gets every column. */
-export const MAX_CELLS = 3_000_000;
+const MAX_CELLS = 3_000_000;
 
 export function tooLargeForRows(limit: string): ToolError {
   return new ToolError(
