@@ -62,7 +62,9 @@ test.for(SETUPS)("every value arrives on %s", async ([, line, settings]) => {
   });
   onTestFinished(() => client.close());
   const { document, diagnostics } = await readSpringSource("service", { cwd: space.dir });
-  expect.soft(diagnostics).toEqual([]);
+  expect
+    .soft(diagnostics)
+    .toMatchObject([{ code: "java-open-body", message: expect.stringContaining("Shapes.map") }]);
 
   const operations = Object.values(document.paths).flatMap((item) => Object.values(item));
   const resolve = (schema?: Schema): Schema | undefined =>
@@ -116,5 +118,7 @@ test.for(SETUPS)("every value arrives on %s", async ([, line, settings]) => {
         fault(`the reply has ${written}, and its schema ${described}`);
     }
   }
-  expect(faults).toEqual([]);
+  // Jackson 2's Kotlin module looks for a root name around a value class too, and so refuses it.
+  const refusal = expect.stringMatching(/permit .* unwrap root name 'String'/);
+  expect(faults).toEqual(line === "boot3" && settings.includes(UNWRAP) ? [refusal, refusal] : []);
 });

@@ -87,6 +87,12 @@ export const SPECS: Spec[] = [
         why: "Prism: its router matches no path variable that has a dot in its name.",
       },
       {
+        route: /{stringValue}\/{uint32Value}|{parent}\/books$/,
+        says: /^404 Route not resolved/,
+        requests: 4,
+        why: "Prism: its router matches one segment, where the value's pattern demands a slash.",
+      },
+      {
         route: /overwriterequestcontenttype$/,
         says: /^422 Request body must be object$/,
         requests: 2,
