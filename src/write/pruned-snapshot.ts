@@ -1,5 +1,6 @@
 import type { OpenApiDocument } from "../openapi/document.js";
 import { setOwn } from "../openapi/objects.js";
+import { operationsOf } from "../openapi/walk.js";
 import { isObject, type JsonObject, ownMember, pointerKeys } from "../text/json.js";
 import { canonicalDocument } from "./canonical.js";
 
@@ -32,6 +33,7 @@ export function prunedSnapshot(snapshot: string, pointers: string[]): string {
     if (!Object.keys(item).some((key) => METHOD.test(key))) delete document.paths[path];
     return [[method, path, { operationId, tags, deprecated: deprecated || undefined }]];
   });
+  for (const { operation } of operationsOf(document as OpenApiDocument)) dropFailures(operation);
   dropUnusedComponents(document);
   const content = canonicalDocument(document as OpenApiDocument);
   const lines = skipped.map((each) => `\t\t${JSON.stringify(each)}`).join(",\n");
@@ -48,6 +50,13 @@ export function restoreSkipped(document: JsonObject): void {
     const operation = { ...labels, responses: {}, "x-unsupported": LEFT_OUT };
     setOwn(paths, path, { ...(ownMember(paths, path) as JsonObject), [method]: operation });
   }
+}
+
+/** Generation reads only successes, and an error's schema can lead to most of an API's others. */
+function dropFailures({ responses = {} }: { responses?: JsonObject }): void {
+  const statuses = Object.keys(responses);
+  if (!statuses.some((status) => status.startsWith("2"))) return;
+  for (const status of statuses) if (/^[45d]/.test(status)) delete responses[status];
 }
 
 function dropUnusedComponents({ components, paths }: JsonObject): void {

@@ -58,6 +58,14 @@ describe("the snapshot of a project that skips most operations", () => {
     });
   });
 
+  it("leaves out the schemas that only failures lead to", async () => {
+    const spec = JSON.parse(specOf(SHOP, { Fault: { type: "object" } }));
+    const content = { "application/json": { schema: { $ref: "#/components/schemas/Fault" } } };
+    spec.paths["/orders"].get.responses.default = { description: "Failed", content };
+    expect(read(await shop(ALL, JSON.stringify(spec)), SNAPSHOT)).toContain("Fault");
+    expect(read(await shop(MANIFEST, JSON.stringify(spec)), SNAPSHOT)).not.toContain("Fault");
+  });
+
   it("still reports a new operation, offline too", async () => {
     const root = await shop(MANIFEST);
     put(root, "../spec.json", specOf({ ...SHOP, "GET /pets/x": {}, "GET /tags": {} }));
