@@ -3,6 +3,7 @@ import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { routeOf } from "../contract/operation.js";
+import { METHODS } from "../openapi/fields.js";
 import { listOf } from "../openapi/objects.js";
 import { isObject, type JsonObject } from "../text/json.js";
 import { sortedBy } from "../text/order.js";
@@ -17,8 +18,6 @@ import { lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
 import { isAbsolute, openTemplate, pathOfServer, serverUrl } from "./servers.js";
-
-const METHODS = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
 
 /** Where the document was found. */
 export interface Whereabouts {

@@ -61,6 +61,15 @@ export class ToolError extends Error {
   }
 }
 
+/** The same failure in other words. */
+export function reworded(
+  error: ToolError,
+  { message = error.message, hint }: { message?: string; hint: string | undefined },
+): ToolError {
+  const { code, retryable, status, details, reply, cause } = error;
+  return new ToolError(code, message, { retryable, status, details, reply, cause, hint });
+}
+
 /** A setting that stops the server from starting. The message names the variable and the fix. */
 export class SettingsError extends Error {
   override readonly name = "SettingsError";

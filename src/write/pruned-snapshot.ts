@@ -1,4 +1,5 @@
 import type { OpenApiDocument } from "../openapi/document.js";
+import { METHODS } from "../openapi/fields.js";
 import { setOwn } from "../openapi/objects.js";
 import { operationsOf } from "../openapi/walk.js";
 import { isObject, type JsonObject, ownMember, pointerKeys } from "../text/json.js";
@@ -12,7 +13,7 @@ const LEFT_OUT =
   "the snapshot leaves it out, since it was skipped. Generate once without --offline";
 /** Schemas and examples are cut down by `canonicalDocument`. */
 const SHARED_SECTIONS = ["parameters", "responses", "requestBodies", "headers"];
-const METHOD = /^(?:get|put|post|delete|options|head|patch|trace|x-additionalOperations)$/;
+const OPERATION_KEYS = [...METHODS, "x-additionalOperations"];
 
 type Skipped = [method: string, path: string, labels: JsonObject];
 
@@ -30,7 +31,7 @@ export function prunedSnapshot(snapshot: string, pointers: string[]): string {
     if (further !== undefined || !isObject(item) || !isObject(item[method])) return [];
     const { operationId, tags, deprecated } = item[method];
     delete item[method];
-    if (!Object.keys(item).some((key) => METHOD.test(key))) delete document.paths[path];
+    if (!OPERATION_KEYS.some((key) => key in item)) delete document.paths[path];
     return [[method, path, { operationId, tags, deprecated: deprecated || undefined }]];
   });
   for (const { operation } of operationsOf(document as OpenApiDocument)) dropFailures(operation);

@@ -44,16 +44,16 @@ export async function computeOutput(
   );
   const { api } = read;
   const previous = lock.surface && previousBindings(lock.surface);
-  const inCode = await readCodeDefinitions(root);
+  const project = { api, previous, root, inCode: await readCodeDefinitions(root) };
 
   let manifest = parsed;
-  let plan = await compile({ manifest, api, previous, root, inCode });
+  let plan = await compile({ ...project, manifest });
   const manifestEdits: ManifestEdit[] = [];
   const apply = async ({ text, edits }: Adoption): Promise<void> => {
     if (edits.length === 0) return;
     manifestEdits.push(...edits);
     manifest = parseManifest(text, MANIFEST);
-    plan = await compile({ manifest, api, previous, root, inCode });
+    plan = await compile({ ...project, manifest });
   };
   let remaining = withLikelyMoves(plan, api, lock.surface);
   if (options.adopt && api && !parsed.diagnostics.some(isError)) {
@@ -75,9 +75,8 @@ export async function computeOutput(
 
   const diagnostics = [...lock.diagnostics, ...read.diagnostics, ...remaining];
   throwOnErrors(diagnostics);
-  const input = { manifest, api, previous, root, inCode };
   const savedAt = (path: string): string | undefined => readIfPresent(root, path)?.toString();
-  const snapshots = await pruneSnapshots(read.snapshots, input, plan, savedAt);
+  const snapshots = await pruneSnapshots(read.snapshots, { ...project, manifest }, plan, savedAt);
   const files: FileMap = new Map([...plan.files, ...snapshots]);
   const { server, unassigned } = plan;
   return { server, unassigned, diagnostics, files, manifestText: manifest.text, manifestEdits };

@@ -1,5 +1,5 @@
 import { LosslessNumber, parse } from "lossless-json";
-import { ToolError } from "../../contract/errors.js";
+import { reworded, ToolError } from "../../contract/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../contract/fields.js";
 import type { Merge } from "../../contract/operation.js";
 import { isRounded } from "../../contract/schema/numbers.js";
@@ -79,10 +79,8 @@ function isBlank(record: unknown): boolean {
 /** The failure of the read, as the caller of the write should hear it. */
 export function readFailure(error: unknown, { read }: Merge): unknown {
   if (!(error instanceof ToolError)) return error;
-  const { code, message, retryable, status, hint, details, reply, cause } = error;
   const said = `Nothing was written, because reading the record with ${read.method} ${read.path} failed.`;
-  const options = { retryable, status, details, reply, cause };
-  return new ToolError(code, message, { ...options, hint: hint ? `${said} ${hint}` : said });
+  return reworded(error, { hint: error.hint ? `${said} ${error.hint}` : said });
 }
 
 /** A 412 answers the `If-Match` that was made from the record's ETag. */

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { reworded, ToolError } from "../../contract/errors.js";
 import { own } from "../../contract/fields.js";
 import { apiVariable } from "../../contract/variables.js";
 import { ApiClient, type UpstreamOptions } from "./api-client.js";
@@ -51,7 +51,8 @@ function withVariablesOf(api: string, error: ToolError): ToolError {
     text.replace(/\bAPI_(?:AUTH|BASE_URL|CLIENT_|HEADERS|TIMEOUT_MS)/g, (name) =>
       apiVariable(name, api),
     );
-  const { code, message, hint, retryable, status, details, reply, cause } = error;
-  const options = { hint: hint && rename(hint), retryable, status, details, reply, cause };
-  return new ToolError(code, rename(message), options);
+  return reworded(error, {
+    message: rename(error.message),
+    hint: error.hint && rename(error.hint),
+  });
 }

@@ -1,5 +1,5 @@
 import type { ToolListing } from "../../../contract/catalog.js";
-import { ToolError } from "../../../contract/errors.js";
+import { reworded, type ToolError } from "../../../contract/errors.js";
 import type { Caller } from "../../base/caller.js";
 import type { ToolRegistry } from "./tool-registry.js";
 
@@ -30,7 +30,5 @@ export async function withLookupHint(
   const lookups = await lookupsOf(listing, registry, caller);
   if (lookups.length === 0) return error;
   const sources = lookups.map(([argument, tools]) => `${argument} with ${tools.join(" or ")}`);
-  const { code, message, retryable, status, details, usage, reply, cause } = error;
-  const hint = `Look up ${sources.join(", and ")}.`;
-  return new ToolError(code, message, { retryable, status, details, usage, reply, cause, hint });
+  return reworded(error, { hint: `Look up ${sources.join(", and ")}.` });
 }
