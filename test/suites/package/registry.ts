@@ -1,10 +1,9 @@
 import { fork } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { succeed } from "../../support/project.js";
 import type { Npm } from "./npm.js";
+import { freePort } from "../../support/free-port.js";
 
 const VERDACCIO = join(import.meta.dirname, "node_modules", "verdaccio", "bin", "verdaccio");
 
@@ -47,12 +46,4 @@ export async function startRegistry(home: string, npm: Npm): Promise<Registry> {
     env: { npm_config_registry: `http://${host}/`, npm_config_userconfig: userconfig },
     stop: () => void server.kill("SIGKILL"),
   };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

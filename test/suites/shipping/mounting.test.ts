@@ -1,7 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { createDesk, type DeskApi, ID_NUMBER, ROWS, startDeskApi } from "../../support/desk.js";
@@ -18,6 +16,7 @@ import {
   TOKENS,
   TOOLS,
 } from "./checks.js";
+import { freePort } from "../../support/free-port.js";
 
 const space = workspace();
 const bin = (name: string) => join(TOOLS, "node_modules", ".bin", name);
@@ -38,14 +37,6 @@ afterAll(() => {
   api.close();
   space.remove();
 });
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 it.each([
   ["express", NODE, "/mcp"],

@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { callOf, connect, send, startServer, until } from "../../runtime/http/harness.js";
 import { confirmedCall } from "./confirmed-call.js";
-import { freePort, REDIS_PASSWORD, redisUrl, startRedis, stop } from "./daemons.js";
+import { freePort } from "../../support/free-port.js";
+import { REDIS_PASSWORD, redisUrl, startRedis, stop } from "./daemons.js";
 
 const MCP_SECRET = "one secret that every replica has";
 

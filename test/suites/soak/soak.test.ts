@@ -5,7 +5,8 @@ import { type HttpServer, serveOverHttp } from "../../support/http-server.js";
 import { build, succeed, workspace } from "../../support/project.js";
 import { type Call, credentialsOf, runCaller, tokenOf } from "./callers.js";
 import { confirmedCall } from "./confirmed-call.js";
-import { freePort, REDIS_PASSWORD, redisUrl, startNginx, startRedis } from "./daemons.js";
+import { freePort } from "../../support/free-port.js";
+import { REDIS_PASSWORD, redisUrl, startNginx, startRedis } from "./daemons.js";
 import { CREDENTIAL_PREFIX, ID_CARD, startUpstream } from "./upstream.js";
 
 const CALLS = 20_000;
