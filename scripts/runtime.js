@@ -5,7 +5,7 @@ import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
 import { buildSandbox } from "./sandbox.js";
 
-/** What a server loads at start. `src/emit/paths.ts` names these and the next as projects see them. */
+/** What a server loads at start. `src/compiler/emit/paths.ts` names these and the next as projects see them. */
 const SERVER_ENTRIES = {
   index: "runtime/index",
   generated: "runtime/generated",
@@ -49,12 +49,10 @@ const JOINED = {
   base: "upstream",
   schema: "upstream",
   contract: "upstream",
-  code: "core",
-  search: "core",
+  wire: "upstream",
+  features: "core",
   shape: "core",
   mcp: "core",
-  builtins: "core",
-  signature: "core",
 };
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
@@ -183,7 +181,7 @@ function fileNamer(root) {
     // Grouped with its folder, it would make each of those modules load HTTP serving.
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
     atStart ??= from(Object.values(SERVER_ENTRIES));
-    const folder = /^src\/(?:runtime\/(?:features\/)?)?([^/.]+)/.exec(path)[1];
+    const folder = /^src\/(?:runtime\/)?([^/.]+)/.exec(path)[1];
     if (atStart.has(id)) return folder === "node" ? "node" : "core";
     if (path.includes("/masking/")) return "lazy/masking";
     if (path.includes("/ranking/")) return "lazy/ranking";

@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import { buildApi, loadSource } from "../../src/commands/project/load.js";
-import { draftEffects, effectsOf, judge } from "../../src/plan/effects/effects.js";
+import { draftEffects, effectsOf, judge } from "../../src/compiler/plan/effects/effects.js";
 import samples from "./labels.json" with { type: "json" };
 
 const [checkouts] = process.argv.slice(2);

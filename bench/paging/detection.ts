@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { planSource } from "../../test/suites/search/plan-source.js";
 import { SHARED } from "../../test/support/project.js";
-import type { ApiOperation } from "../../src/api/api.js";
+import type { ApiOperation } from "../../src/compiler/api/api.js";
 
 const [github, ruoyi] = process.argv.slice(2);
 if (!github || !ruoyi)

@@ -2,8 +2,8 @@
 // Usage: npm run bench:source -- <source folder> <openapi.json> [application]
 
 import { readFileSync } from "node:fs";
-import { readSpringSource } from "../../src/readers/jvm/reader.js";
-import { isObject, type JsonObject, valueAt } from "../../src/text/json.js";
+import { readSpringSource } from "../../src/spring/source/reader.js";
+import { isObject, type JsonObject, valueAt } from "../../src/base/json.js";
 
 const [folder, specFile, group] = process.argv.slice(2);
 if (!folder || !specFile) throw new Error("Give a source folder and the spec that it publishes.");

@@ -2,7 +2,7 @@ import type { Capability, Kind } from "../commands/add/entry.js";
 import { addAndReport, type AddOptions } from "../commands/add/add.js";
 import { parseHeaders } from "./headers.js";
 import { canAsk } from "../commands/terminal.js";
-import { UsageError } from "../diagnostics/diagnostic.js";
+import { UsageError } from "../compiler/diagnostics/diagnostic.js";
 
 export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
   dir?: string;

@@ -1,8 +1,8 @@
 import type { ApiOptions, ScaffoldOptions } from "../commands/create/options.js";
 import { splitApiName } from "../commands/project/project-api.js";
-import { UsageError } from "../diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../dialects/registry.js";
-import { kebabCase } from "../text/case.js";
+import { UsageError } from "../compiler/diagnostics/diagnostic.js";
+import { PRESET_NAMES } from "../compiler/dialects/registry.js";
+import { kebabCase } from "../base/case.js";
 
 const SINGLE = ["from", "baseUrl", "group", "envelope", "envelopeSuccess"] as const;
 

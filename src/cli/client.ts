@@ -7,16 +7,16 @@ import {
 import { asText, readArguments } from "../commands/client/arguments.js";
 import { askInTerminal } from "../commands/client/form.js";
 import { reasonOf, type Target, withSession } from "../commands/client/session.js";
-import { fail, KilnError, UsageError } from "../diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../diagnostics/format.js";
-import type { JsonObject } from "../text/json.js";
-import { oneLine } from "../text/line.js";
+import { fail, KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../compiler/diagnostics/format.js";
+import type { JsonObject } from "../base/json.js";
+import { oneLine } from "../base/line.js";
 import { parseHeaders } from "./headers.js";
 import { canAsk, withoutControlCharacters, printJson, tell } from "../commands/terminal.js";
 import { listOffer, showOffer } from "../commands/client/offer.js";
 import { showCall, showPrompt, showRead } from "../commands/client/show.js";
-import { suggest } from "../diagnostics/suggest.js";
-import { uriVariables } from "../plan/capabilities/uri.js";
+import { suggest } from "../compiler/diagnostics/suggest.js";
+import { uriVariables } from "../compiler/plan/capabilities/uri.js";
 
 interface ClientFlags {
   dir?: string;

@@ -6,7 +6,7 @@ import { type ApiFlags, apiOptionsOf } from "./api-flags.js";
 import { parseHeaders } from "./headers.js";
 import { nextSteps } from "../commands/create/next-steps.js";
 import { canAsk } from "../commands/terminal.js";
-import { UsageError } from "../diagnostics/diagnostic.js";
+import { UsageError } from "../compiler/diagnostics/diagnostic.js";
 import type { ApiOptions, CreateOptions } from "../commands/create/options.js";
 import { createAndInstall } from "../commands/create/create.js";
 

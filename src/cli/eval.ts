@@ -4,7 +4,7 @@ import { EVALS, readCases } from "../commands/eval/cases.js";
 import { type EvalOptions, runCases } from "../commands/eval/eval.js";
 import { formatEval, readRates, reportOf } from "../commands/eval/report.js";
 import { printJson, tell } from "../commands/terminal.js";
-import { KilnError, UsageError } from "../diagnostics/diagnostic.js";
+import { KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
 
 interface EvalFlags extends Omit<EvalOptions, "say" | "repeat"> {
   file?: string;

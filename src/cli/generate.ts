@@ -1,11 +1,11 @@
-import { KilnError } from "../diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../diagnostics/format.js";
+import { KilnError } from "../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../compiler/diagnostics/format.js";
 import {
   generateProject,
   type GenerateOptions,
   type GenerateReport,
 } from "../commands/generate/generate.js";
-import { formatReport } from "../write/report.js";
+import { formatReport } from "../compiler/write/report.js";
 import { parseHeaders } from "./headers.js";
 
 export interface GenerateFlags {

@@ -1,4 +1,4 @@
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail } from "../compiler/diagnostics/diagnostic.js";
 
 const HEADER = /^\s*([\w!#$%&'*+.^`|~-]+)\s*[:=][ \t]*([\t\x20-\x7e\x80-\xff]*?)\s*$/;
 

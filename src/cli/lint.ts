@@ -1,6 +1,6 @@
-import { KilnError } from "../diagnostics/diagnostic.js";
-import { formatLint } from "../lint/format.js";
-import { isWarning } from "../lint/lint.js";
+import { KilnError } from "../compiler/diagnostics/diagnostic.js";
+import { formatLint } from "../compiler/lint/format.js";
+import { isWarning } from "../compiler/lint/lint.js";
 import { lintProject } from "../commands/lint.js";
 import { parseHeaders } from "./headers.js";
 import { printJson } from "../commands/terminal.js";

@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from "commander";
-import { Cancelled, KilnError, UsageError } from "../diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../diagnostics/format.js";
+import { Cancelled, KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../compiler/diagnostics/format.js";
 
 const BAD_INPUT = 1;
 const WRONG_USAGE = 2;

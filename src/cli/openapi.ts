@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Diagnostic, fail, isError } from "../diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../diagnostics/format.js";
+import { type Diagnostic, fail, isError } from "../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../compiler/diagnostics/format.js";
 import {
   detectDialect,
   dialectOfPreset,
@@ -9,9 +9,9 @@ import {
   PRESET_NAMES,
   type PresetName,
   PRESETS,
-} from "../dialects/registry.js";
-import { readOverlays } from "../openapi/overlay/read.js";
-import { readSource } from "../readers/read.js";
+} from "../compiler/dialects/registry.js";
+import { readOverlays } from "../compiler/openapi/overlay/read.js";
+import { readSource } from "../compiler/sources/read.js";
 import { parseHeaders } from "./headers.js";
 
 export interface OpenApiOptions {

@@ -1,16 +1,16 @@
 import { join, resolve } from "node:path";
-import { throwOnErrors } from "../diagnostics/diagnostic.js";
-import type { Finding } from "../lint/finding.js";
-import type { CodeDefinition } from "../manifest/in-code/definition.js";
-import { readCodeDefinitions } from "../manifest/in-code/read.js";
-import type { ToolEntry } from "../manifest/manifest.js";
-import { planCodeTools, planServer } from "../plan/plan.js";
+import { throwOnErrors } from "../compiler/diagnostics/diagnostic.js";
+import type { Finding } from "../compiler/lint/finding.js";
+import type { CodeDefinition } from "../compiler/manifest/in-code/definition.js";
+import { readCodeDefinitions } from "../compiler/manifest/in-code/read.js";
+import type { ToolEntry } from "../compiler/manifest/manifest.js";
+import { planCodeTools, planServer } from "../compiler/plan/plan.js";
 import { isFile } from "./project/compile.js";
 import type { SourceOptions } from "./project/source.js";
 import { readProjectApi } from "./project/project-api.js";
-import { readLock } from "../write/read-lock.js";
-import { previousBindings } from "../diff/surface.js";
-import { lintServer, type LintReport } from "../lint/lint.js";
+import { readLock } from "../compiler/write/read-lock.js";
+import { previousBindings } from "../compiler/diff/surface.js";
+import { lintServer, type LintReport } from "../compiler/lint/lint.js";
 import { readManifest } from "./project/read-manifest.js";
 
 export type LintOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "./errors.js";
+import type { ErrorCode } from "../base/errors.js";
 
 /** A security scheme of the spec. `variable` is the environment variable with its credential. */
 export type SecurityScheme = { variable: string; description?: string } & (

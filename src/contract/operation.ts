@@ -1,7 +1,7 @@
 import type { ZodType } from "zod";
 import type { Envelope } from "./api-settings.js";
 import type { Polling } from "./jobs.js";
-import type { Paging } from "./paging/paging.js";
+import type { Paging } from "./paging.js";
 
 /** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
 export type InputSchema = Pick<ZodType, "type">;

@@ -11,8 +11,8 @@ export type {
   ServerDefinition,
   Uses,
 } from "./core/definition.js";
-export { ToolError } from "../contract/errors.js";
-export type { ErrorCode } from "../contract/errors.js";
+export { ToolError } from "../base/errors.js";
+export type { ErrorCode } from "../base/errors.js";
 export type {
   Call,
   HandlerContext,

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { release, shop } from "../commands/generate/support.js";
 import { mcpkiln } from "../support/project.js";
-import { change } from "../write/support.js";
+import { change } from "../compiler/write/support.js";
 
 it("puts the report on stdout, diagnostics on stderr, and the verdict in its status", async () => {
   const cwd = await shop();

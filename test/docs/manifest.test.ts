@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { ApiSection } from "../../src/manifest/api-section.js";
-import { ENTRY_SCHEMAS, Settings } from "../../src/manifest/manifest.js";
+import { ApiSection } from "../../src/compiler/manifest/api-section.js";
+import { ENTRY_SCHEMAS, Settings } from "../../src/compiler/manifest/manifest.js";
 import { REPO, runTests, succeed, typecheck } from "../support/project.js";
 import { usePageProject } from "./page-project.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { format } from "oxfmt";
 import { expect, it } from "vitest";
 import { VARIABLES } from "../../src/contract/variables.js";
-import { tableVariables } from "../../src/emit/variables.js";
+import { tableVariables } from "../../src/compiler/emit/variables.js";
 import { REPO } from "../support/project.js";
 
 const PAGE = join(REPO, "docs", "variables.md");

@@ -1,9 +1,9 @@
-import { isError } from "../../src/diagnostics/diagnostic.js";
-import { parseManifest } from "../../src/manifest/parse.js";
-import { planServer } from "../../src/plan/plan.js";
-import type { Plan, PreviousBindings } from "../../src/plan/server.js";
-import { lowerApi } from "../../src/api/lower.js";
-import type { Api } from "../../src/api/api.js";
+import { isError } from "../../src/compiler/diagnostics/diagnostic.js";
+import { parseManifest } from "../../src/compiler/manifest/parse.js";
+import { planServer } from "../../src/compiler/plan/plan.js";
+import type { Plan, PreviousBindings } from "../../src/compiler/plan/server.js";
+import { lowerApi } from "../../src/compiler/api/lower.js";
+import type { Api } from "../../src/compiler/api/api.js";
 
 export const text = { type: "string" };
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { PRESET_NAMES } from "../../dialects/spring/presets.js";
+import { PRESET_NAMES } from "../../spring/dialect/presets.js";
 import { TEMPLATES } from "../../commands/create/templates.js";
 import { PACKAGE_MANAGERS } from "../../commands/project/package-manager.js";
 import { withSourceOptions, repeated, runs } from "./shared.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { UsageError } from "../../diagnostics/diagnostic.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 
 /** npm has settings of these names, so finding one proves nothing. */
 const NPM_SETTINGS = new Set(["include", "prefix", "yes", "verbose", "debug", "version"]);

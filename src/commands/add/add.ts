@@ -1,18 +1,23 @@
 import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { isInside } from "../../contract/inside.js";
-import type { Api } from "../../api/api.js";
-import { type Diagnostic, fail, isError, KilnError } from "../../diagnostics/diagnostic.js";
-import { addEntry } from "../../manifest/edit/add.js";
-import { MANIFEST } from "../../write/paths.js";
-import { readLock } from "../../write/read-lock.js";
+import { isInside } from "../../base/inside.js";
+import type { Api } from "../../compiler/api/api.js";
+import {
+  type Diagnostic,
+  fail,
+  isError,
+  KilnError,
+} from "../../compiler/diagnostics/diagnostic.js";
+import { addEntry } from "../../compiler/manifest/edit/add.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
+import { readLock } from "../../compiler/write/read-lock.js";
 import { type Capability, checkCapability, entryOf } from "./entry.js";
 import type { SourceOptions } from "../project/source.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
 import { readProjectApi } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
-import { formatDiagnostics } from "../../diagnostics/format.js";
-import { formatReport } from "../../write/report.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
+import { formatReport } from "../../compiler/write/report.js";
 
 export type AddOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 

@@ -1,15 +1,19 @@
-import type { Api, ApiOperation } from "../../api/api.js";
-import { asRoute, hasId } from "../../api/selector.js";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
-import type { Manifest } from "../../manifest/manifest.js";
-import { CAPABILITY_NAME, MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
-import { groupTag } from "../../plan/naming/file-names.js";
-import { EACH_ITEM } from "../../plan/capabilities/reply.js";
-import { readTemplate } from "../../plan/capabilities/template-variables.js";
-import { capitalise, snakeCase } from "../../text/case.js";
-import type { JsonObject } from "../../text/json.js";
-import { draftEntry } from "../../plan/assign.js";
+import type { Api, ApiOperation } from "../../compiler/api/api.js";
+import { asRoute, hasId } from "../../compiler/api/selector.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { suggest } from "../../compiler/diagnostics/suggest.js";
+import type { Manifest } from "../../compiler/manifest/manifest.js";
+import {
+  CAPABILITY_NAME,
+  MAX_NAME_LENGTH,
+  RESERVED_TOOL_NAMES,
+} from "../../compiler/manifest/names.js";
+import { groupTag } from "../../compiler/plan/naming/file-names.js";
+import { EACH_ITEM } from "../../compiler/plan/capabilities/reply.js";
+import { readTemplate } from "../../compiler/plan/capabilities/template-variables.js";
+import { capitalise, snakeCase } from "../../base/case.js";
+import type { JsonObject } from "../../base/json.js";
+import { draftEntry } from "../../compiler/plan/assign.js";
 
 export const KINDS = ["tool", "resource", "prompt"] as const;
 

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { isInexact } from "../../contract/long-numbers.js";
-import { fail, type Report } from "../../diagnostics/diagnostic.js";
-import { decodeText } from "../../input/decode.js";
-import { isObject, type JsonObject } from "../../text/json.js";
+import { isInexact } from "../../wire/long-numbers.js";
+import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
+import { decodeText } from "../../compiler/input/decode.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 
 const EXAMPLE = `Give a JSON object, such as --args '{"id": 1}'. Where the shell eats quotes, as on Windows, use --args @file.json.`;
 

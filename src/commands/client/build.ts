@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isStale, STALE_WARNING } from "../../contract/stamp.js";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
-import { MANIFEST } from "../../write/paths.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
 
 export function serverEntry(root: string): string {
   return join(root, "dist", "server.js");

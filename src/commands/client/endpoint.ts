@@ -1,5 +1,5 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { isUrl } from "../../input/url.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { isUrl } from "../../compiler/input/url.js";
 
 /** Reads `--url`. A fault never echoes it, since it may hold a password. */
 export function parseEndpoint(url: string): URL {

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
 import { withoutControlCharacters, tell } from "../terminal.js";
-import { oneLine } from "../../text/line.js";
+import { oneLine } from "../../base/line.js";
 
 type Field = ElicitRequestFormParams["requestedSchema"]["properties"][string];
 type Value = NonNullable<ElicitResult["content"]>[string];

@@ -8,7 +8,7 @@ import {
   type ResourceTemplateType,
   type Tool,
 } from "@modelcontextprotocol/client";
-import { clip, oneLine } from "../../text/line.js";
+import { clip, oneLine } from "../../base/line.js";
 
 /** All that a server offers, as a host is told it. */
 export interface Offer {

@@ -7,9 +7,9 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { publicUrl, withUrlCredentials } from "../../input/url.js";
-import { clip, oneLine } from "../../text/line.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { publicUrl, withUrlCredentials } from "../../compiler/input/url.js";
+import { clip, oneLine } from "../../base/line.js";
 import { VERSION } from "../../version.js";
 import { builtServer } from "./build.js";
 import { parseEndpoint } from "./endpoint.js";

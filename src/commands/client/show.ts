@@ -4,7 +4,7 @@ import type {
   GetPromptResult,
   ReadResourceResult,
 } from "@modelcontextprotocol/client";
-import { counted } from "../../text/plural.js";
+import { counted } from "../../base/plural.js";
 
 export function showCall({ content, structuredContent }: CallToolResult): string {
   if (content.length === 0 && structuredContent !== undefined)

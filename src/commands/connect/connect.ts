@@ -3,14 +3,14 @@ import { join, resolve } from "node:path";
 import { serverEntry } from "../client/build.js";
 import { localEntry, remoteEntry, upstreamVariables } from "./entry.js";
 import { parseEndpoint } from "../client/endpoint.js";
-import { UsageError } from "../../diagnostics/diagnostic.js";
-import { packageName } from "../../emit/project-files.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { packageName } from "../../compiler/emit/project-files.js";
 import { type Host, hostNamed } from "./hosts.js";
 import { mergeEntry, register } from "./merge.js";
 import { projectPackageManager } from "../project/package-manager.js";
 import { readManifest } from "../project/read-manifest.js";
-import type { Manifest } from "../../manifest/manifest.js";
-import { MANIFEST } from "../../write/paths.js";
+import type { Manifest } from "../../compiler/manifest/manifest.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
 import { tell } from "../terminal.js";
 
 export interface ConnectFlags {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type JsonObject } from "../../text/json.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 
 export type KeyPath = (string | number)[];
 

@@ -1,10 +1,10 @@
 import { credentialHeader } from "../../contract/api-settings.js";
 import { apisOf } from "../../contract/apis.js";
-import { fail, UsageError } from "../../diagnostics/diagnostic.js";
-import { publicUrl } from "../../input/url.js";
-import type { Manifest } from "../../manifest/manifest.js";
-import { snakeCase } from "../../text/case.js";
-import type { JsonObject } from "../../text/json.js";
+import { fail, UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { publicUrl } from "../../compiler/input/url.js";
+import type { Manifest } from "../../compiler/manifest/manifest.js";
+import { snakeCase } from "../../base/case.js";
+import type { JsonObject } from "../../base/json.js";
 import { serverEntry } from "../client/build.js";
 import { parseEndpoint } from "../client/endpoint.js";
 import { LIMIT } from "./edits.js";

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { UsageError } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
-import type { JsonObject } from "../../text/json.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { suggest } from "../../compiler/diagnostics/suggest.js";
+import type { JsonObject } from "../../base/json.js";
 
 export interface Host {
   name: string;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { isObject, type JsonObject } from "../../text/json.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import { type Edit, edited, type Format, type KeyPath, SyntaxFault } from "./edits.js";
 
 /** A header, or a key with its value, or a line that is blank or a comment. */

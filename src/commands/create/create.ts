@@ -1,9 +1,9 @@
 import { constants } from "node:os";
-import { type Diagnostic, KilnError } from "../../diagnostics/diagnostic.js";
-import type { Server } from "../../plan/server.js";
+import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import type { Server } from "../../compiler/plan/server.js";
 import type { CreateOptions, ScaffoldOptions } from "./options.js";
 import { scaffoldProject, settle } from "./scaffold.js";
-import { formatDiagnostics } from "../../diagnostics/format.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { hostNamed } from "../connect/hosts.js";
 import { installDependencies } from "../project/package-manager.js";
 import { tell } from "../terminal.js";

@@ -1,10 +1,10 @@
-import type { Api } from "../../api/api.js";
-import { fail, type Report } from "../../diagnostics/diagnostic.js";
-import { type EnvelopeShape, PRESETS } from "../../dialects/registry.js";
-import type { ApiSection } from "../../manifest/api-section.js";
-import { snakeCase } from "../../text/case.js";
-import { counted } from "../../text/plural.js";
-import { isUnder } from "../../input/url.js";
+import type { Api } from "../../compiler/api/api.js";
+import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
+import { type EnvelopeShape, PRESETS } from "../../compiler/dialects/registry.js";
+import type { ApiSection } from "../../compiler/manifest/api-section.js";
+import { snakeCase } from "../../base/case.js";
+import { counted } from "../../base/plural.js";
+import { isUnder } from "../../compiler/input/url.js";
 
 /** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
 export function credentialSettings(

@@ -1,6 +1,6 @@
-import type { Api } from "../../api/api.js";
-import { childrenOf, isReadOnly } from "../../api/schema/traverse.js";
-import type { Report } from "../../diagnostics/diagnostic.js";
+import type { Api } from "../../compiler/api/api.js";
+import { childrenOf, isReadOnly } from "../../compiler/api/schema/traverse.js";
+import type { Report } from "../../compiler/diagnostics/diagnostic.js";
 
 const EXAMPLE = '{ format: "yyyy-MM-dd HH:mm:ss", zone: Asia/Shanghai }';
 

@@ -9,12 +9,12 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
-import type { Server } from "../../plan/server.js";
-import { writeStamp } from "../../write/stamp.js";
-import { commitFiles } from "../../write/commit.js";
-import { LOCK } from "../../write/paths.js";
+import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { Server } from "../../compiler/plan/server.js";
+import { writeStamp } from "../../compiler/write/stamp.js";
+import { commitFiles } from "../../compiler/write/commit.js";
+import { LOCK } from "../../compiler/write/paths.js";
 
 const STAGING = ".mcpkiln-new-";
 

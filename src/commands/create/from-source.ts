@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import type { Api } from "../../api/api.js";
-import { joinApis } from "../../api/join.js";
-import { readOverlays } from "../../openapi/overlay/read.js";
+import type { Api } from "../../compiler/api/api.js";
+import { joinApis } from "../../compiler/api/join.js";
+import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import {
   type Diagnostic,
   KilnError,
   type Report,
   throwOnErrors,
-} from "../../diagnostics/diagnostic.js";
+} from "../../compiler/diagnostics/diagnostic.js";
 import {
   detectDialect,
   detectEnvelope,
@@ -15,15 +15,15 @@ import {
   DIALECTS,
   type EnvelopeShape,
   PRESETS,
-} from "../../dialects/registry.js";
-import type { FileMap } from "../../emit/file-map.js";
-import { packageName } from "../../emit/project-files.js";
-import type { ApiSection } from "../../manifest/api-section.js";
-import { manifestOf } from "../../manifest/parse.js";
-import type { Source } from "../../openapi/source.js";
-import { assignOperations } from "../../plan/assign.js";
-import { snapshotPath } from "../../write/paths.js";
-import { snapshotFile } from "../../write/snapshot.js";
+} from "../../compiler/dialects/registry.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import { packageName } from "../../compiler/emit/project-files.js";
+import type { ApiSection } from "../../compiler/manifest/api-section.js";
+import { manifestOf } from "../../compiler/manifest/parse.js";
+import type { Source } from "../../compiler/openapi/source.js";
+import { assignOperations } from "../../compiler/plan/assign.js";
+import { snapshotPath } from "../../compiler/write/paths.js";
+import { snapshotFile } from "../../compiler/write/snapshot.js";
 import { aboutApi, buildApi, type BuiltApi, loadSource } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";
 import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";

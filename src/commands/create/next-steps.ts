@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import type { Created } from "./create.js";
-import { isInside } from "../../contract/inside.js";
-import { counted } from "../../text/plural.js";
+import { isInside } from "../../base/inside.js";
+import { counted } from "../../base/plural.js";
 import { PACKAGE_ROOT, VERSION } from "../../version.js";
-import { lintSummary } from "../../lint/format.js";
+import { lintSummary } from "../../compiler/lint/format.js";
 import { shellQuote } from "../terminal.js";
 import type { CreateOptions } from "./options.js";
 

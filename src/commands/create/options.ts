@@ -1,11 +1,11 @@
-import type { Api } from "../../api/api.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
-import type { CodeDefinition } from "../../manifest/in-code/definition.js";
-import type { ParsedManifest } from "../../manifest/parse.js";
-import type { Selection } from "../../plan/assign.js";
-import type { ReadOptions } from "../../openapi/source.js";
-import type { PresetName } from "../../dialects/registry.js";
+import type { Api } from "../../compiler/api/api.js";
+import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.js";
+import type { ParsedManifest } from "../../compiler/manifest/parse.js";
+import type { Selection } from "../../compiler/plan/assign.js";
+import type { ReadOptions } from "../../compiler/openapi/source.js";
+import type { PresetName } from "../../compiler/dialects/registry.js";
 import type { TemplateName } from "./templates.js";
 import type { PackageManager } from "../project/package-manager.js";
 

@@ -1,15 +1,20 @@
 import { basename, join, resolve } from "node:path";
-import { type Diagnostic, fail, isError, KilnError } from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
-import { emitProjectFiles } from "../../emit/project-files.js";
-import { render } from "../../emit/templates.js";
-import { HttpUrl } from "../../manifest/api-section.js";
-import { MANIFEST_FILE } from "../../manifest/manifest.js";
-import { codeDefinitionsIn } from "../../manifest/in-code/read.js";
-import { parseManifest } from "../../manifest/parse.js";
-import { MANIFEST_HEADER, yamlText } from "../../manifest/print.js";
-import type { Server } from "../../plan/server.js";
-import { kebabCase } from "../../text/case.js";
+import {
+  type Diagnostic,
+  fail,
+  isError,
+  KilnError,
+} from "../../compiler/diagnostics/diagnostic.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import { emitProjectFiles } from "../../compiler/emit/project-files.js";
+import { render } from "../../compiler/emit/templates.js";
+import { HttpUrl } from "../../compiler/manifest/api-section.js";
+import { MANIFEST_FILE } from "../../compiler/manifest/manifest.js";
+import { codeDefinitionsIn } from "../../compiler/manifest/in-code/read.js";
+import { parseManifest } from "../../compiler/manifest/parse.js";
+import { MANIFEST_HEADER, yamlText } from "../../compiler/manifest/print.js";
+import type { Server } from "../../compiler/plan/server.js";
+import { kebabCase } from "../../base/case.js";
 import { compile } from "../project/compile.js";
 import { pruneSnapshots } from "../project/prune.js";
 import type { Scaffolding, ScaffoldOptions, Seed } from "./options.js";
@@ -19,7 +24,7 @@ import { TEMPLATES } from "./templates.js";
 import { buildApi, loadSource } from "../project/load.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { throughLinks } from "../project/source-path.js";
-import { someOf } from "../../text/plural.js";
+import { someOf } from "../../base/plural.js";
 
 const DRAFTING_OPTIONS = [
   "include",

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { KilnError } from "../../diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../../diagnostics/format.js";
+import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { builtServer } from "../client/build.js";
 import { connect } from "../connect/connect.js";
 import { tell } from "../terminal.js";

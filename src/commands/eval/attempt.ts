@@ -7,8 +7,8 @@ import {
   type ToolResultPart,
   type ToolSet,
 } from "ai";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { isObject, type JsonObject } from "../../text/json.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import { reasonOf } from "../client/session.js";
 import type { MadeCall } from "./verdict.js";
 

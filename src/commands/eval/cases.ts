@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
-import { decodeText } from "../../input/decode.js";
-import { checkPart } from "../../manifest/issues.js";
-import { readYamlTree, type YamlTree } from "../../manifest/yaml-tree.js";
+import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { suggest } from "../../compiler/diagnostics/suggest.js";
+import { decodeText } from "../../compiler/input/decode.js";
+import { checkPart } from "../../compiler/manifest/issues.js";
+import { readYamlTree, type YamlTree } from "../../compiler/manifest/yaml-tree.js";
 import { isFile } from "../project/compile.js";
 
 export const EVALS = "evals.yaml";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
 import { apisOf } from "../../contract/apis.js";
 import { isStale } from "../../contract/stamp.js";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { type SessionOptions, type Target, withSession } from "../client/session.js";
 import { readManifest } from "../project/read-manifest.js";
 import { type Case, type Cases, checkTools } from "./cases.js";

@@ -1,7 +1,7 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { LanguageModel } from "ai";
-import { UsageError } from "../../diagnostics/diagnostic.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 
 export interface ModelOptions {
   model?: string;

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { decodeText } from "../../input/decode.js";
-import { clip, oneLine } from "../../text/line.js";
-import { groupBy } from "../../text/order.js";
-import { counted } from "../../text/plural.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { decodeText } from "../../compiler/input/decode.js";
+import { clip, oneLine } from "../../base/line.js";
+import { groupBy } from "../../base/order.js";
+import { counted } from "../../base/plural.js";
 import type { Conversation } from "./attempt.js";
 import type { Verdict } from "./verdict.js";
 

@@ -1,5 +1,5 @@
 import { isLosslessNumber } from "lossless-json";
-import { isObject, type JsonObject } from "../../text/json.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import type { Case } from "./cases.js";
 
 export interface MadeCall {

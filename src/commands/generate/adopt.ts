@@ -1,20 +1,24 @@
-import type { Api, ApiOperation } from "../../api/api.js";
-import { parseSelector } from "../../api/selector.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { addArguments, commentOutEntries, repointEntries } from "../../manifest/edit/entry.js";
-import type { EntryName, Repointing } from "../../manifest/edit/entry.js";
-import { addEntries, addSkips } from "../../manifest/edit/add.js";
-import type { ParsedManifest } from "../../manifest/parse.js";
-import { draftEntry, reasonToSkip } from "../../plan/assign.js";
-import { nameEntries } from "../../plan/naming/entry-names.js";
-import { groupTag } from "../../plan/naming/file-names.js";
-import { nameOperations, type NamingOptions } from "../../plan/naming/names.js";
-import { sharedPrefix } from "../../plan/naming/shared-prefix.js";
-import type { Amendment, Plan } from "../../plan/server.js";
-import { coreOf, findMoves, type LostOperation, type Move } from "../../diff/moves.js";
-import type { ManifestEdit } from "../../write/report.js";
-import { SECTIONS, type Surface } from "../../diff/surface.js";
-import type { JsonObject } from "../../text/json.js";
+import type { Api, ApiOperation } from "../../compiler/api/api.js";
+import { parseSelector } from "../../compiler/api/selector.js";
+import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
+import {
+  addArguments,
+  commentOutEntries,
+  repointEntries,
+} from "../../compiler/manifest/edit/entry.js";
+import type { EntryName, Repointing } from "../../compiler/manifest/edit/entry.js";
+import { addEntries, addSkips } from "../../compiler/manifest/edit/add.js";
+import type { ParsedManifest } from "../../compiler/manifest/parse.js";
+import { draftEntry, reasonToSkip } from "../../compiler/plan/assign.js";
+import { nameEntries } from "../../compiler/plan/naming/entry-names.js";
+import { groupTag } from "../../compiler/plan/naming/file-names.js";
+import { nameOperations, type NamingOptions } from "../../compiler/plan/naming/names.js";
+import { sharedPrefix } from "../../compiler/plan/naming/shared-prefix.js";
+import type { Amendment, Plan } from "../../compiler/plan/server.js";
+import { coreOf, findMoves, type LostOperation, type Move } from "../../compiler/diff/moves.js";
+import type { ManifestEdit } from "../../compiler/write/report.js";
+import { SECTIONS, type Surface } from "../../compiler/diff/surface.js";
+import type { JsonObject } from "../../base/json.js";
 
 export interface Adoption {
   text: string;

@@ -1,28 +1,33 @@
 import { realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { isInside } from "../../contract/inside.js";
-import { fail, isError, throwOnErrors, type Diagnostic } from "../../diagnostics/diagnostic.js";
-import { PROJECT_DEPENDENCIES } from "../../emit/dependencies.js";
-import { OVERVIEW } from "../../emit/paths.js";
-import { withoutIncidentals } from "../../emit/review.js";
-import type { Content } from "../../write/disk.js";
-import { encodeLike } from "../../manifest/edit/encoding.js";
-import { parseManifest } from "../../manifest/parse.js";
-import { findChanges, type FileChange } from "../../write/changes.js";
-import { conflictsIn } from "../../write/conflicts.js";
-import { adviseOnDependencies } from "../../write/dependencies.js";
-import { diffOf } from "../../write/diff.js";
-import { digestOf, recordRun, stateOf, unchangedRun } from "../../write/last-run.js";
-import { writeStamp } from "../../write/stamp.js";
+import { isInside } from "../../base/inside.js";
+import {
+  fail,
+  isError,
+  throwOnErrors,
+  type Diagnostic,
+} from "../../compiler/diagnostics/diagnostic.js";
+import { PROJECT_DEPENDENCIES } from "../../compiler/emit/dependencies.js";
+import { OVERVIEW } from "../../compiler/emit/paths.js";
+import { withoutIncidentals } from "../../compiler/emit/review.js";
+import type { Content } from "../../compiler/write/disk.js";
+import { encodeLike } from "../../compiler/manifest/edit/encoding.js";
+import { parseManifest } from "../../compiler/manifest/parse.js";
+import { findChanges, type FileChange } from "../../compiler/write/changes.js";
+import { conflictsIn } from "../../compiler/write/conflicts.js";
+import { adviseOnDependencies } from "../../compiler/write/dependencies.js";
+import { diffOf } from "../../compiler/write/diff.js";
+import { digestOf, recordRun, stateOf, unchangedRun } from "../../compiler/write/last-run.js";
+import { writeStamp } from "../../compiler/write/stamp.js";
 import { isStale } from "../../contract/stamp.js";
-import { isSnapshot, LOCK, MANIFEST } from "../../write/paths.js";
-import { readLock, type Lock } from "../../write/read-lock.js";
-import type { GenerateReport } from "../../write/report.js";
-import { withRunLock } from "../../write/run-lock.js";
-import { compareSurfaces, type CapabilityChange } from "../../diff/compare.js";
-import { surfaceOf } from "../../diff/surface.js";
-import { orphanedHandlers } from "../../write/user-files.js";
-import { writeChanges } from "../../write/write.js";
+import { isSnapshot, LOCK, MANIFEST } from "../../compiler/write/paths.js";
+import { readLock, type Lock } from "../../compiler/write/read-lock.js";
+import type { GenerateReport } from "../../compiler/write/report.js";
+import { withRunLock } from "../../compiler/write/run-lock.js";
+import { compareSurfaces, type CapabilityChange } from "../../compiler/diff/compare.js";
+import { surfaceOf } from "../../compiler/diff/surface.js";
+import { orphanedHandlers } from "../../compiler/write/user-files.js";
+import { writeChanges } from "../../compiler/write/write.js";
 import { computeOutput, type Output } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";
 import { readManifestBytes } from "../project/read-manifest.js";

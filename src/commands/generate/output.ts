@@ -4,16 +4,16 @@ import {
   isError,
   throwOnErrors,
   type Diagnostic,
-} from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
-import { readCodeDefinitions } from "../../manifest/in-code/read.js";
-import { parseManifest, type ParsedManifest } from "../../manifest/parse.js";
-import type { Plan } from "../../plan/server.js";
-import { readIfPresent } from "../../write/disk.js";
-import { MANIFEST } from "../../write/paths.js";
-import type { Lock } from "../../write/read-lock.js";
-import type { ManifestEdit } from "../../write/report.js";
-import { previousBindings } from "../../diff/surface.js";
+} from "../../compiler/diagnostics/diagnostic.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
+import { parseManifest, type ParsedManifest } from "../../compiler/manifest/parse.js";
+import type { Plan } from "../../compiler/plan/server.js";
+import { readIfPresent } from "../../compiler/write/disk.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
+import type { Lock } from "../../compiler/write/read-lock.js";
+import type { ManifestEdit } from "../../compiler/write/report.js";
+import { previousBindings } from "../../compiler/diff/surface.js";
 import { compile } from "../project/compile.js";
 import { pruneSnapshots } from "../project/prune.js";
 import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";

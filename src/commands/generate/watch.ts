@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watch, type FSWatcher } from "chokidar";
-import { isInside } from "../../contract/inside.js";
-import { KilnError } from "../../diagnostics/diagnostic.js";
-import { isUrl } from "../../input/url.js";
+import { isInside } from "../../base/inside.js";
+import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { isUrl } from "../../compiler/input/url.js";
 import { generateProject, type GenerateOptions, type GenerateReport } from "./generate.js";
 
 export interface WatchOptions extends GenerateOptions {

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
 import { type Form, writeJson } from "./form.js";
 import type { Project } from "./project.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { apiVariables, optionalVariables } from "../../emit/variables.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { apiVariables, optionalVariables } from "../../compiler/emit/variables.js";
 import { filesIn } from "./form.js";
 import type { Project } from "./project.js";
 

@@ -1,6 +1,10 @@
 import { VARIABLES, type Variable } from "../../contract/variables.js";
-import { apiVariables, optionalVariables, type VariableEntry } from "../../emit/variables.js";
-import type { Server } from "../../plan/server.js";
+import {
+  apiVariables,
+  optionalVariables,
+  type VariableEntry,
+} from "../../compiler/emit/variables.js";
+import type { Server } from "../../compiler/plan/server.js";
 
 export interface Setting extends VariableEntry {
   type: "string" | "boolean" | "file" | "directory";

@@ -2,10 +2,10 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { WORKER } from "../../contract/runtime-package.js";
 import { lackedByWorkers } from "../../contract/worker-limits.js";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { runsCode } from "../../emit/runtime.js";
-import { apiVariables } from "../../emit/variables.js";
-import { MANIFEST } from "../../write/paths.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { runsCode } from "../../compiler/emit/runtime.js";
+import { apiVariables } from "../../compiler/emit/variables.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
 import { type Form, writeJson } from "./form.js";
 
 /** It gives `node:http`, `process.env` and evaluation at start. */

@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Api } from "../../api/api.js";
-import { isError } from "../../diagnostics/diagnostic.js";
-import { emitServer } from "../../emit/emit.js";
-import type { FileMap } from "../../emit/file-map.js";
-import type { CodeDefinition } from "../../manifest/in-code/definition.js";
-import type { ParsedManifest } from "../../manifest/parse.js";
-import { planServer } from "../../plan/plan.js";
-import type { Plan, PreviousBindings } from "../../plan/server.js";
+import type { Api } from "../../compiler/api/api.js";
+import { isError } from "../../compiler/diagnostics/diagnostic.js";
+import { emitServer } from "../../compiler/emit/emit.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.js";
+import type { ParsedManifest } from "../../compiler/manifest/parse.js";
+import { planServer } from "../../compiler/plan/plan.js";
+import type { Plan, PreviousBindings } from "../../compiler/plan/server.js";
 
 export interface CompileInput {
   manifest: ParsedManifest;

@@ -1,12 +1,12 @@
-import type { Api } from "../../api/api.js";
-import { lowerApi } from "../../api/lower.js";
+import type { Api } from "../../compiler/api/api.js";
+import { lowerApi } from "../../compiler/api/lower.js";
 import { apiVariable } from "../../contract/variables.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { applyDialect } from "../../dialects/registry.js";
-import type { ApiSection } from "../../manifest/api-section.js";
-import type { Source } from "../../openapi/source.js";
+import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
+import { applyDialect } from "../../compiler/dialects/registry.js";
+import type { ApiSection } from "../../compiler/manifest/api-section.js";
+import type { Source } from "../../compiler/openapi/source.js";
 
-export { readSource as loadSource } from "../../readers/read.js";
+export { readSource as loadSource } from "../../compiler/sources/read.js";
 
 export interface BuiltApi {
   api: Api;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
 
 export const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"] as const;
 

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import type { Api } from "../../api/api.js";
-import { joinApis } from "../../api/join.js";
+import type { Api } from "../../compiler/api/api.js";
+import { joinApis } from "../../compiler/api/join.js";
 import { apisOf } from "../../contract/apis.js";
-import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import type { FileMap } from "../../emit/file-map.js";
-import { API_NAME, type Manifest } from "../../manifest/manifest.js";
-import { snapshotPath } from "../../write/paths.js";
-import type { Lock } from "../../write/read-lock.js";
+import { type Diagnostic, fail } from "../../compiler/diagnostics/diagnostic.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import { API_NAME, type Manifest } from "../../compiler/manifest/manifest.js";
+import { snapshotPath } from "../../compiler/write/paths.js";
+import type { Lock } from "../../compiler/write/read-lock.js";
 import { buildApi } from "./load.js";
 import { readProjectSource, type SourceOptions } from "./source.js";
 

@@ -1,10 +1,10 @@
-import { apiNamed, joinApis } from "../../api/join.js";
+import { apiNamed, joinApis } from "../../compiler/api/join.js";
 import { apisOf } from "../../contract/apis.js";
-import type { FileMap } from "../../emit/file-map.js";
-import { bytesOf } from "../../write/disk.js";
-import { snapshotPath } from "../../write/paths.js";
-import { isPruned, prunedSnapshot } from "../../write/pruned-snapshot.js";
-import { isSameDocument, readSnapshot } from "../../write/snapshot.js";
+import type { FileMap } from "../../compiler/emit/file-map.js";
+import { bytesOf } from "../../compiler/write/disk.js";
+import { snapshotPath } from "../../compiler/write/paths.js";
+import { isPruned, prunedSnapshot } from "../../compiler/write/pruned-snapshot.js";
+import { isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
 import { compile, type Compiled, type CompileInput } from "./compile.js";
 import { buildApi } from "./load.js";
 

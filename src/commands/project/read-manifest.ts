@@ -1,7 +1,7 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { type ParsedManifest, parseManifest } from "../../manifest/parse.js";
-import { readIfPresent } from "../../write/disk.js";
-import { MANIFEST } from "../../write/paths.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { type ParsedManifest, parseManifest } from "../../compiler/manifest/parse.js";
+import { readIfPresent } from "../../compiler/write/disk.js";
+import { MANIFEST } from "../../compiler/write/paths.js";
 
 export function readManifest(root: string): ParsedManifest {
   return parseManifest(readManifestBytes(root), MANIFEST);

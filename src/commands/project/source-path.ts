@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { isUrl, publicUrl } from "../../input/url.js";
+import { isUrl, publicUrl } from "../../compiler/input/url.js";
 
 /** A source as the manifest in `root` names it: a URL without its secrets, or a path from `root` with `/`. */
 export function sourceFrom(root: string, source: string, cwd: string): string {

@@ -1,16 +1,21 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isInside } from "../../contract/inside.js";
-import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import type { ApiSection } from "../../manifest/api-section.js";
-import { readOverlays } from "../../openapi/overlay/read.js";
-import type { Source } from "../../openapi/source.js";
-import { isUrl } from "../../input/url.js";
-import { readIfPresent } from "../../write/disk.js";
-import { recordsOf } from "../../write/fingerprint.js";
-import { readJournal } from "../../write/journal.js";
-import type { Lock } from "../../write/read-lock.js";
-import { isSameDocument, printSnapshot, readSnapshot, snapshotFile } from "../../write/snapshot.js";
+import { isInside } from "../../base/inside.js";
+import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import type { ApiSection } from "../../compiler/manifest/api-section.js";
+import { readOverlays } from "../../compiler/openapi/overlay/read.js";
+import type { Source } from "../../compiler/openapi/source.js";
+import { isUrl } from "../../compiler/input/url.js";
+import { readIfPresent } from "../../compiler/write/disk.js";
+import { recordsOf } from "../../compiler/write/fingerprint.js";
+import { readJournal } from "../../compiler/write/journal.js";
+import type { Lock } from "../../compiler/write/read-lock.js";
+import {
+  isSameDocument,
+  printSnapshot,
+  readSnapshot,
+  snapshotFile,
+} from "../../compiler/write/snapshot.js";
 import { loadSource } from "./load.js";
 
 export interface SourceOptions {

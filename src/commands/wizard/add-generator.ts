@@ -4,7 +4,7 @@ import { type Capability, KINDS } from "../add/entry.js";
 import { addAndReport, type AddOptions } from "../add/add.js";
 import { askCapability } from "./add-questions.js";
 import { askerFor } from "./asker.js";
-import { UsageError } from "../../diagnostics/diagnostic.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 
 export interface AddGeneratorOptions extends AddOptions {
   /** The project, from the destination root. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import type { ApiOperation } from "../../api/api.js";
-import type { Manifest } from "../../manifest/manifest.js";
-import { isReadOnly } from "../../plan/effects/effects.js";
-import { projectPath } from "../../plan/capabilities/resources.js";
-import { readTemplate } from "../../plan/capabilities/template-variables.js";
+import type { ApiOperation } from "../../compiler/api/api.js";
+import type { Manifest } from "../../compiler/manifest/manifest.js";
+import { isReadOnly } from "../../compiler/plan/effects/effects.js";
+import { projectPath } from "../../compiler/plan/capabilities/resources.js";
+import { readTemplate } from "../../compiler/plan/capabilities/template-variables.js";
 import { type Capability, checkCapability, type Kind, KINDS } from "../add/entry.js";
 import { type AddOptions, fileInProject, projectApi } from "../add/add.js";
 import { isFile } from "../project/compile.js";

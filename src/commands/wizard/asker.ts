@@ -1,7 +1,7 @@
 import type Generator from "yeoman-generator";
 import { tell } from "../terminal.js";
-import { isError, KilnError } from "../../diagnostics/diagnostic.js";
-import { clip, oneLine } from "../../text/line.js";
+import { isError, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { clip, oneLine } from "../../base/line.js";
 
 export interface Choice<Value> {
   value: Value;

@@ -1,5 +1,5 @@
 import { ownCommand } from "../create/next-steps.js";
-import { isUrl, publicUrl } from "../../input/url.js";
+import { isUrl, publicUrl } from "../../compiler/input/url.js";
 import { shellQuote } from "../terminal.js";
 import type { ApiOptions, CreateOptions } from "../create/options.js";
 

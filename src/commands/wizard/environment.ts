@@ -4,7 +4,7 @@ import type Generator from "yeoman-generator";
 import { PACKAGE_ROOT } from "../../version.js";
 import type { AddGeneratorOptions } from "./add-generator.js";
 import type { AppGeneratorOptions } from "./app-generator.js";
-import { Cancelled } from "../../diagnostics/diagnostic.js";
+import { Cancelled } from "../../compiler/diagnostics/diagnostic.js";
 
 interface Generators {
   app: AppGeneratorOptions;

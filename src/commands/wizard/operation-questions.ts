@@ -1,12 +1,12 @@
-import type { ApiOperation } from "../../api/api.js";
-import { parseSelector, selectorsOf } from "../../api/selector.js";
+import type { ApiOperation } from "../../compiler/api/api.js";
+import { parseSelector, selectorsOf } from "../../compiler/api/selector.js";
 import { capabilityCounts } from "../create/next-steps.js";
-import { suggest } from "../../diagnostics/suggest.js";
-import { reasonToSkip, type Selection } from "../../plan/assign.js";
-import { isReadOnly } from "../../plan/effects/effects.js";
+import { suggest } from "../../compiler/diagnostics/suggest.js";
+import { reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
+import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { type Kind, KINDS } from "../add/entry.js";
-import { oneLine } from "../../text/line.js";
-import { counted } from "../../text/plural.js";
+import { oneLine } from "../../base/line.js";
+import { counted } from "../../base/plural.js";
 import type { Asker } from "./asker.js";
 import {
   byTag,

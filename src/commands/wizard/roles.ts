@@ -1,12 +1,12 @@
-import type { ApiOperation } from "../../api/api.js";
-import { parseSelector, pathOf } from "../../api/selector.js";
-import { reasonToSkip, type Selection } from "../../plan/assign.js";
-import { isReadOnly } from "../../plan/effects/effects.js";
-import { groupTag } from "../../plan/naming/file-names.js";
+import type { ApiOperation } from "../../compiler/api/api.js";
+import { parseSelector, pathOf } from "../../compiler/api/selector.js";
+import { reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
+import { isReadOnly } from "../../compiler/plan/effects/effects.js";
+import { groupTag } from "../../compiler/plan/naming/file-names.js";
 import type { Kind } from "../add/entry.js";
-import { sortedBy } from "../../text/order.js";
-import { segments } from "../../plan/words/words.js";
-import { singular } from "../../contract/singular.js";
+import { sortedBy } from "../../base/order.js";
+import { segments } from "../../compiler/plan/words/words.js";
+import { singular } from "../../base/singular.js";
 
 /** What each operation is exposed as. One that is absent is left out. */
 export type Roles = Map<ApiOperation, Kind>;

@@ -1,4 +1,4 @@
-import { imageTypeOf } from "../../contract/image-type.js";
+import { imageTypeOf } from "../../wire/image-type.js";
 
 /** One piece of a result, before it is masked and shaped for the protocol. */
 export type Part =

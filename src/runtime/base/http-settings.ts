@@ -1,5 +1,5 @@
-import { SettingsError } from "../../contract/errors.js";
-import { isFields } from "../../contract/fields.js";
+import { SettingsError } from "../../base/errors.js";
+import { isFields } from "../../base/fields.js";
 import type { Caller } from "./caller.js";
 import { type VariableReader, isUnexpanded } from "./variable-reader.js";
 

@@ -1,4 +1,4 @@
-import { plainCollection } from "../../contract/fields.js";
+import { plainCollection } from "../../base/fields.js";
 import { LOG_LEVELS } from "../../contract/variables.js";
 
 export type LogLevel = (typeof LOG_LEVELS)[number];

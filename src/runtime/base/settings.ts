@@ -1,9 +1,9 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { apiIn } from "../../contract/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
-import { SettingsError } from "../../contract/errors.js";
-import { isFields, isSendableHeaderValue } from "../../contract/fields.js";
-import { lazy } from "../../contract/lazy.js";
+import { SettingsError } from "../../base/errors.js";
+import { isFields, isSendableHeaderValue } from "../../base/fields.js";
+import { lazy } from "../../base/lazy.js";
 import type { ToolMode } from "../../contract/tool-mode.js";
 import { apiVariable, namedVariables } from "../../contract/variables.js";
 import type { Environment } from "./caller.js";

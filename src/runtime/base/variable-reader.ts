@@ -1,4 +1,4 @@
-import { SettingsError } from "../../contract/errors.js";
+import { SettingsError } from "../../base/errors.js";
 import {
   VARIABLES,
   type Variable,

@@ -1,4 +1,4 @@
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Call } from "./call.js";
 import { ArgumentsError, toToolError } from "./failure.js";
 

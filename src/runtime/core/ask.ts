@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { checkArguments } from "../schema/check.js";
 import { written } from "../schema/written.js";
 import type { Call } from "./call.js";

@@ -1,4 +1,4 @@
-import type { ToolError } from "../../contract/errors.js";
+import type { ToolError } from "../../base/errors.js";
 import { type LogFields, type LogLevel, type LogWriter, toLoggable } from "../base/logger.js";
 import { shrink } from "../shape/shrink.js";
 import type { AuditFields, Call } from "./call.js";

@@ -1,6 +1,6 @@
 import type { Caller } from "../base/caller.js";
 import type { Access, ToolListing } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Settings } from "../base/settings.js";
 
 /** Resources and prompts have no `definition`. */

@@ -1,5 +1,5 @@
 import type { ToolListing } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
 import type { Call, Question } from "./call.js";

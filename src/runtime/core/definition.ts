@@ -1,7 +1,7 @@
 import type { ZodType } from "zod";
 import type { Caller } from "../base/caller.js";
 import type { Access, Catalog } from "../../contract/catalog.js";
-import type { ToolError } from "../../contract/errors.js";
+import type { ToolError } from "../../base/errors.js";
 import type {
   HandlerContext,
   Parsed,

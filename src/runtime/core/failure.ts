@@ -1,5 +1,5 @@
-import { type ErrorCode, SettingsError, ToolError } from "../../contract/errors.js";
-import { nearest } from "../../contract/nearest.js";
+import { type ErrorCode, SettingsError, ToolError } from "../../base/errors.js";
+import { nearest } from "../../base/nearest.js";
 import { toLoggable } from "../base/logger.js";
 import { shrink } from "../shape/shrink.js";
 import type { Call } from "./call.js";

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../../contract/errors.js";
+import type { ErrorCode } from "../../base/errors.js";
 import { logScope } from "../base/log-scope.js";
 import { failureOfCall } from "./after-write.js";
 import type { Call } from "./call.js";

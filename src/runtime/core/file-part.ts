@@ -1,5 +1,5 @@
 import mime from "mime";
-import { byteOrderMark, decodeText, decodeUtf8 } from "../../contract/charset.js";
+import { byteOrderMark, decodeText, decodeUtf8 } from "../../wire/charset.js";
 import type { Part } from "../base/content.js";
 import type { Platform } from "./platform.js";
 

@@ -1,16 +1,16 @@
 import { LosslessNumber } from "lossless-json";
 import type { Handled } from "../../contract/catalog.js";
 import { Content } from "../base/content.js";
-import { ToolError } from "../../contract/errors.js";
-import { plainCollection } from "../../contract/fields.js";
+import { ToolError } from "../../base/errors.js";
+import { plainCollection } from "../../base/fields.js";
 import { type Operation, defaultEffect } from "../../contract/operation.js";
 import type { PagingLimits } from "../base/settings.js";
 import { FURTHER_WAYS, type WithHeaders } from "./handler-reads.js";
 import { checkOperation } from "./validate.js";
 import type { Arguments, Call } from "./call.js";
 import { readableOf } from "../shape/outcome.js";
-import { followPages } from "../upstream/paging/follow.js";
-import { withItems } from "../upstream/paging/join.js";
+import { followPages } from "../features/paging/follow.js";
+import { withItems } from "../features/paging/join.js";
 import type { Reply, UpstreamCall } from "../upstream/types.js";
 
 /** The one way to an API. `args` have been validated. */

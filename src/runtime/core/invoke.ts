@@ -1,9 +1,9 @@
-import type { ToolError } from "../../contract/errors.js";
+import type { ToolError } from "../../base/errors.js";
 import type { Identity } from "../base/caller.js";
 import { type LogWriter, createLogger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
 import { excessOf } from "../schema/large.js";
-import type { MaskingPolicy } from "../shape/masking/policy.js";
+import type { MaskingPolicy } from "../features/masking/policy.js";
 import { failureOfCall } from "./after-write.js";
 import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";

@@ -1,6 +1,6 @@
 import type { Part } from "../base/content.js";
-import type { Jq } from "../shape/filter.js";
-import type { Cryptography } from "../shape/masking/tokens.js";
+import type { Jq } from "../features/filter/filter.js";
+import type { Cryptography } from "../features/masking/tokens.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */

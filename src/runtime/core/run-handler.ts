@@ -1,8 +1,8 @@
-import { isFields } from "../../contract/fields.js";
+import { isFields } from "../../base/fields.js";
 import type { Handled } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { HandlerContext } from "./handler.js";
-import { memoize } from "../../contract/lazy.js";
+import { memoize } from "../../base/lazy.js";
 import { logScope } from "../base/log-scope.js";
 import type { Arguments, Call } from "./call.js";
 import { type ApiHost, HandlerApi } from "./handler-api.js";

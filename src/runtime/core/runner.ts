@@ -1,7 +1,7 @@
 import type { Handled } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
-import { isFields } from "../../contract/fields.js";
-import { lazy } from "../../contract/lazy.js";
+import { ToolError } from "../../base/errors.js";
+import { isFields } from "../../base/fields.js";
+import { lazy } from "../../base/lazy.js";
 import { type Operation, routeOf } from "../../contract/operation.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
@@ -13,7 +13,7 @@ import type { Reading, Send } from "./handler-api.js";
 import type { HandlerHost, Handling } from "./run-handler.js";
 
 const handlers = lazy(() => import("./run-handler.js"));
-const allPages = lazy(() => import("./all-pages.js"));
+const allPages = lazy(() => import("../features/paging/all-pages.js"));
 
 /** What a caller asks of the reading of a reply. */
 export interface Wanted {
@@ -40,7 +40,9 @@ export interface RunnerOptions extends Omit<HandlerHost, "send"> {
 }
 
 export function createRunner({ upstream, onFailure, ...host }: RunnerOptions): Runner {
-  const dictionaries = lazy(async () => new (await import("./dictionaries.js")).Dictionaries());
+  const dictionaries = lazy(
+    async () => new (await import("../features/dictionaries/dictionaries.js")).Dictionaries(),
+  );
 
   const send = async (
     call: Call,

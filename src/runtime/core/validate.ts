@@ -1,10 +1,10 @@
 import type { ZodType } from "zod";
 import type { Handled } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Operation } from "../../contract/operation.js";
 import { checkArguments, schemaOf } from "../schema/check.js";
-import { outsideJson } from "../../contract/request/request.js";
-import type { CallMasking } from "../shape/masking/policy.js";
+import { outsideJson } from "../../wire/request/request.js";
+import type { CallMasking } from "../features/masking/policy.js";
 import type { Arguments } from "./call.js";
 import { ArgumentsError } from "./failure.js";
 

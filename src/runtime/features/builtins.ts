@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Dates } from "../../contract/api-settings.js";
 import type { Tool, ToolListing } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Caller } from "../base/caller.js";
 import { type Restrictions, authorise } from "../core/authorise.js";
 import type { Arguments } from "../core/call.js";

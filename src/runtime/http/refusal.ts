@@ -1,4 +1,4 @@
-import { type ErrorCode, ToolError } from "../../contract/errors.js";
+import { type ErrorCode, ToolError } from "../../base/errors.js";
 
 export interface RefusalOptions extends ErrorOptions {
   hint?: string;

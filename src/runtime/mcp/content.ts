@@ -3,8 +3,8 @@ import type {
   ContentBlock,
   TextResourceContents,
 } from "@modelcontextprotocol/server";
-import { ToolError } from "../../contract/errors.js";
-import { isJsonType } from "../../contract/media-type.js";
+import { ToolError } from "../../base/errors.js";
+import { isJsonType } from "../../wire/media-type.js";
 import type { Part } from "../base/content.js";
 import type { Document } from "../core/capabilities/resources.js";
 import { mediaKind, textOf } from "../shape/outcome.js";

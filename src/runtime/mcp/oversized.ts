@@ -1,6 +1,6 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
-import { ToolError } from "../../contract/errors.js";
-import { valueAt } from "../../contract/fields.js";
+import { ToolError } from "../../base/errors.js";
+import { valueAt } from "../../base/fields.js";
 import type { Logger } from "../base/logger.js";
 import { describeFailure } from "../core/failure.js";
 import { readTrace } from "../core/trace.js";

@@ -9,7 +9,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Access, Catalog } from "../../contract/catalog.js";
-import { lazy } from "../../contract/lazy.js";
+import { lazy } from "../../base/lazy.js";
 import type { Identity } from "../base/caller.js";
 import { isAllowed } from "../core/authorise.js";
 import type { Requester } from "../core/call.js";

@@ -4,8 +4,8 @@ import {
   fromJsonSchema,
 } from "@modelcontextprotocol/server";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
-import { memoize } from "../../contract/lazy.js";
+import { ToolError } from "../../base/errors.js";
+import { memoize } from "../../base/lazy.js";
 import type { Part } from "../base/content.js";
 import type { Call } from "../core/call.js";
 import type { Encoder } from "../core/invoke.js";

@@ -1,17 +1,17 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { isCodeTool } from "../../contract/builtins.js";
-import { valueAt } from "../../contract/fields.js";
-import { lazy } from "../../contract/lazy.js";
+import { valueAt } from "../../base/fields.js";
+import { lazy } from "../../base/lazy.js";
 import type { Arguments, Requester } from "../core/call.js";
 import { refusal } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
 import type { ToolCall } from "../features/builtins.js";
-import type { CodeOptions } from "../features/code/options.js";
+import type { CodeOptions } from "../features/scripts/options.js";
 import { failureResult, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
 
 const builtins = lazy(() => import("../features/builtins.js"));
-const code = lazy(() => import("../features/code/tool.js"));
+const code = lazy(() => import("../features/scripts/tool.js"));
 
 /** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
 const HOST_ARGUMENT = "wait_for_previous";

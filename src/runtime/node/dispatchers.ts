@@ -3,7 +3,7 @@ import { unescape } from "node:querystring";
 import type * as undici from "undici";
 // @ts-expect-error Only the package root has types, but it loads fetch, WebSocket and much else.
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { TransportOptions } from "../upstream/net/transport.js";
 import { reportPair } from "../upstream/secrets.js";
 

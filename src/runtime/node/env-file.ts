@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { decodeText, decodeUtf8 } from "../../contract/charset.js";
-import { SettingsError } from "../../contract/errors.js";
+import { decodeText, decodeUtf8 } from "../../wire/charset.js";
+import { SettingsError } from "../../base/errors.js";
 import { VARIABLES } from "../../contract/variables.js";
 import { valueOf } from "../base/variable-reader.js";
 

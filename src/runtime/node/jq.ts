@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { createTurns } from "../base/turns.js";
 import type { Platform } from "../core/platform.js";
-import type { Jq } from "../shape/filter.js";
+import type { Jq } from "../features/filter/filter.js";
 
 const TIME_LIMIT_MS = 10_000;
 const MAX_THREADS = 8;

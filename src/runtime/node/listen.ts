@@ -3,7 +3,7 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
-import { SettingsError } from "../../contract/errors.js";
+import { SettingsError } from "../../base/errors.js";
 import { withoutBrackets } from "../http/address.js";
 import { createHttpHandler, type HttpHandler } from "../http/handler.js";
 import type { App } from "../mcp/app.js";

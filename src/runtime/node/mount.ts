@@ -1,4 +1,4 @@
-import { lazy } from "../../contract/lazy.js";
+import { lazy } from "../../base/lazy.js";
 import type { Store } from "../base/store.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { type Handler, mount, type MountOptions } from "../http/mount.js";

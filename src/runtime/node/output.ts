@@ -3,7 +3,7 @@ import { format } from "node:util";
 import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { logScope } from "../base/log-scope.js";
 import { readSecrets } from "../base/settings.js";
-import { MaskingPolicy } from "../shape/masking/policy.js";
+import { MaskingPolicy } from "../features/masking/policy.js";
 import { LogStream } from "./log-stream.js";
 
 const FLUSH_TIMEOUT_MS = 1000;

@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import { ToolError } from "../../contract/errors.js";
-import { isInside } from "../../contract/inside.js";
+import { ToolError } from "../../base/errors.js";
+import { isInside } from "../../base/inside.js";
 import type { Upload } from "../upstream/platform.js";
 
 /** A request is held in memory, so that it can be signed and repeated. */

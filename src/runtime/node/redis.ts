@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createClient } from "@redis/client";
-import { SettingsError, ToolError } from "../../contract/errors.js";
+import { SettingsError, ToolError } from "../../base/errors.js";
 import type { Logger } from "../base/logger.js";
 import { createMemoryStore, type Store } from "../base/store.js";
 

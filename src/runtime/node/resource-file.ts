@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Part } from "../base/content.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { filePart } from "../core/file-part.js";
 import { projectFile } from "./project.js";
 import { upstreamPlatform } from "./upstream-platform.js";

@@ -1,6 +1,6 @@
 import { createNodeApp } from "./app.js";
 import type { ServerDefinition } from "../core/definition.js";
-import { SettingsError } from "../../contract/errors.js";
+import { SettingsError } from "../../base/errors.js";
 import { variableWarnings } from "../base/variable-warnings.js";
 import { loadEnvFile } from "./env-file.js";
 import { USAGE, UsageError, parseFlags } from "./flags.js";

@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { Interruption } from "../upstream/net/deadline.js";
 import {
   MAX_REPLY_BYTES,

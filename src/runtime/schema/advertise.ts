@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { fitForHosts } from "../../contract/host-schema/fit.js";
-import { type FindRef, flatten, listOf, recordOf } from "../../contract/host-schema/forms.js";
+import { fitForHosts } from "../../wire/host-schema/fit.js";
+import { type FindRef, flatten, listOf, recordOf } from "../../wire/host-schema/forms.js";
 import { invalidArguments } from "./issues.js";
-import { nearest } from "../../contract/nearest.js";
+import { nearest } from "../../base/nearest.js";
 
 // An expansion is read once, as a result, so it may be larger than a listing.
 const EXPANDED_BYTES = 16_000;

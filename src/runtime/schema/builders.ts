@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isBase64 } from "../../contract/base64.js";
-import type { FileFields } from "../../contract/schema/file-value.js";
-import { type DateField, type DateKind, mark } from "../../contract/schema/markers.js";
-import { canonicalJson, jsonTypeOf } from "../../contract/schema/values.js";
+import { isBase64 } from "../../wire/base64.js";
+import type { FileFields } from "../../wire/schema/file-value.js";
+import { type DateField, type DateKind, mark } from "../../wire/schema/markers.js";
+import { canonicalJson, jsonTypeOf } from "../../wire/schema/values.js";
 import { unwrap } from "./walk.js";
 
 /** `{ filename, text }`, `{ filename, base64 }`, or `{ path }` under `MCP_FILES_DIR`. */

@@ -1,11 +1,11 @@
 import type { ZodType } from "zod";
-import { memoize } from "../../contract/lazy.js";
+import { memoize } from "../../base/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import { decode } from "./decode.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { FEW_VALUES, firstIssues, hasMoreValues, tooDeep } from "./large.js";
-import { isRounded, ROUNDED } from "../../contract/schema/numbers.js";
-import { DEEPEST, forValidation, isRecord } from "../../contract/schema/values.js";
+import { isRounded, ROUNDED } from "../../wire/schema/numbers.js";
+import { DEEPEST, forValidation, isRecord } from "../../wire/schema/values.js";
 
 // From here on JavaScript writes an exponent: such a number is a magnitude, not an identifier.
 const MAGNITUDE = 1e21;

@@ -1,9 +1,9 @@
 import { LosslessNumber, parse } from "lossless-json";
 import type * as z from "zod";
-import { isInexact } from "../../contract/long-numbers.js";
-import { markerOf } from "../../contract/schema/markers.js";
-import { isDecimalText, isRounded } from "../../contract/schema/numbers.js";
-import { accepts, isTooDeep } from "../../contract/schema/values.js";
+import { isInexact } from "../../wire/long-numbers.js";
+import { markerOf } from "../../wire/schema/markers.js";
+import { isDecimalText, isRounded } from "../../wire/schema/numbers.js";
+import { accepts, isTooDeep } from "../../wire/schema/values.js";
 import { MOST_VALUES, tooMany } from "./large.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 

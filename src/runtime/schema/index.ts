@@ -13,7 +13,7 @@ export {
   time,
 } from "./builders.js";
 export { timed } from "./timed-pattern.js";
-export { decimal, int64 } from "../../contract/schema/numbers.js";
+export { decimal, int64 } from "../../wire/schema/numbers.js";
 export {
   contains,
   not,

@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { ToolError } from "../../contract/errors.js";
-import { nearest } from "../../contract/nearest.js";
-import { jsonTypeOf, type Path } from "../../contract/schema/values.js";
+import { ToolError } from "../../base/errors.js";
+import { nearest } from "../../base/nearest.js";
+import { jsonTypeOf, type Path } from "../../wire/schema/values.js";
 import { namesAt } from "./walk.js";
 
 type ZodIssue = z.core.$ZodIssue;

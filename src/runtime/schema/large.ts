@@ -1,12 +1,12 @@
 import type * as z from "zod";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import {
   DEEPEST,
   forValidation,
   isRecord,
   isTooDeep,
   type Path,
-} from "../../contract/schema/values.js";
+} from "../../wire/schema/values.js";
 import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { memberSchema, unwrap } from "./walk.js";
 

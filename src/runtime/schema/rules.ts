@@ -1,13 +1,13 @@
 import type * as z from "zod";
 import { plainMessage } from "./issues.js";
-import { mark } from "../../contract/schema/markers.js";
+import { mark } from "../../wire/schema/markers.js";
 import {
   accepts,
   canonicalJson,
   forValidation,
   isRecord,
   type Path,
-} from "../../contract/schema/values.js";
+} from "../../wire/schema/values.js";
 
 /** A JSON Schema keyword that Zod has no method for. Pass it to `.check()`. */
 type Rule = (payload: z.core.ParsePayload) => void;

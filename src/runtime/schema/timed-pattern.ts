@@ -1,5 +1,5 @@
-import { ToolError } from "../../contract/errors.js";
-import { longestQuickText, PATTERN_TIME_MS } from "../../contract/schema/pattern-cost.js";
+import { ToolError } from "../../base/errors.js";
+import { longestQuickText, PATTERN_TIME_MS } from "../../wire/schema/pattern-cost.js";
 
 /** Runs `work`, and stops it if it has not returned after `ms`. */
 export type TimeLimit = (ms: number, work: () => void) => void;

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { markerOf } from "../../contract/schema/markers.js";
-import { isRecord, mapRecord } from "../../contract/schema/values.js";
+import { markerOf } from "../../wire/schema/markers.js";
+import { isRecord, mapRecord } from "../../wire/schema/values.js";
 
 type ZodSchema = z.core.$ZodType;
 

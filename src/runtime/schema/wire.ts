@@ -1,14 +1,14 @@
 import { LosslessNumber } from "lossless-json";
 import type * as z from "zod";
 import type { Dates } from "../../contract/api-settings.js";
-import { encodeText } from "../../contract/base64.js";
-import { joinedText } from "../../contract/request/text.js";
-import { convertDate, dateTarget } from "../../contract/dates/convert.js";
-import { DateError } from "../../contract/dates/parts.js";
-import { FileValue } from "../../contract/schema/file-value.js";
+import { encodeText } from "../../wire/base64.js";
+import { joinedText } from "../../wire/request/text.js";
+import { convertDate, dateTarget } from "../../wire/dates/convert.js";
+import { DateError } from "../../wire/dates/parts.js";
+import { FileValue } from "../../wire/schema/file-value.js";
 import { invalidArguments, type Issue } from "./issues.js";
-import { type Marker, markerOf } from "../../contract/schema/markers.js";
-import { accepts, isRecord, type Path } from "../../contract/schema/values.js";
+import { type Marker, markerOf } from "../../wire/schema/markers.js";
+import { accepts, isRecord, type Path } from "../../wire/schema/values.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 export interface WireOptions {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { SettingsError } from "../../contract/errors.js";
-import { memoize } from "../../contract/lazy.js";
+import { SettingsError } from "../../base/errors.js";
+import { memoize } from "../../base/lazy.js";
 
 /** A schema that an author wrote, as the runtime needs it. */
 export interface Written {

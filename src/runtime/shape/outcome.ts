@@ -1,8 +1,8 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
-import { plainCollection } from "../../contract/fields.js";
-import type { ErrorCode } from "../../contract/errors.js";
-import { isModelImageType } from "../../contract/image-type.js";
+import { plainCollection } from "../../base/fields.js";
+import type { ErrorCode } from "../../base/errors.js";
+import { isModelImageType } from "../../wire/image-type.js";
 
 export type JsonObject = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import {

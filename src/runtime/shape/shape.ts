@@ -1,11 +1,11 @@
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
-import { ToolError } from "../../contract/errors.js";
-import { parseJson } from "../../contract/long-numbers.js";
+import { ToolError } from "../../base/errors.js";
+import { parseJson } from "../../wire/long-numbers.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
-import type { Jq } from "./filter.js";
+import type { Jq } from "../features/filter/filter.js";
 import { maskHeaders } from "./headers.js";
-import type { CallMasking } from "./masking/policy.js";
+import type { CallMasking } from "../features/masking/policy.js";
 import {
   FALLBACK_NOTE,
   type Fallback,
@@ -86,7 +86,7 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
   }
   let sources = sourcesOf(parts);
   if (executor?.filter) {
-    const { applyFilter } = await import("./filter.js");
+    const { applyFilter } = await import("../features/filter/filter.js");
     const { value, source, note } = await applyFilter(executor.filter, inputOf(parts), shaping.jq);
     parts = [{ kind: "json", value }];
     sources = [source];

@@ -1,18 +1,13 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { ToolError } from "../../contract/errors.js";
-import { memoize } from "../../contract/lazy.js";
+import { ToolError } from "../../base/errors.js";
+import { memoize } from "../../base/lazy.js";
 import { isSafeMethod, type Merge, type Operation, routeOf } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
-import {
-  essenceOf,
-  FORM_TYPE,
-  isConcreteType,
-  isMultipartType,
-} from "../../contract/media-type.js";
+import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "../../wire/media-type.js";
 import { Client, type FinalResponse } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError, unknownOutcome } from "./net/failures.js";
@@ -26,16 +21,21 @@ import {
 import type { SendOptions } from "./net/redirects.js";
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
-import { nextPageUrl } from "./paging/next-url.js";
+import { nextPageUrl } from "../features/paging/next-url.js";
 import { readReply } from "./reply/read.js";
-import { otherCharsetOf } from "../../contract/request/labels.js";
-import type { Lookup } from "../../contract/request/environment.js";
-import { readArguments } from "../../contract/request/merge.js";
-import { type BodyLayout, type RequestLayout, withQuery } from "../../contract/request/request.js";
+import { otherCharsetOf } from "../../wire/request/labels.js";
+import type { Lookup } from "../../wire/request/environment.js";
+import { readArguments } from "../../wire/request/merge.js";
+import { type BodyLayout, type RequestLayout, withQuery } from "../../wire/request/request.js";
 import { planRoute, type Route } from "./route.js";
-import type { Received } from "./slow/job.js";
-import { loadEvents, streamFormatOf, watchStream } from "./slow/stream.js";
-import { EditQueue, readFailure, readStored, writeFailure } from "./stored-record.js";
+import type { Received } from "../features/jobs/job.js";
+import { loadEvents, streamFormatOf, watchStream } from "../features/streams/stream.js";
+import {
+  EditQueue,
+  readFailure,
+  readStored,
+  writeFailure,
+} from "../features/edits/stored-record.js";
 import type { UpstreamPlatform } from "./platform.js";
 import type {
   HookCall,
@@ -46,7 +46,7 @@ import type {
   UpstreamRequest,
 } from "./types.js";
 import type { Payload } from "./upload.js";
-import { type Fields, isSendableHeaderValue } from "../../contract/fields.js";
+import { type Fields, isSendableHeaderValue } from "../../base/fields.js";
 
 export interface UpstreamOptions {
   settings: Pick<Settings, "api" | "network" | "filesDir">;
@@ -166,7 +166,7 @@ export class ApiClient {
       const reply = await readReply(response, route, platform);
       if (response.status !== 202 || !poll) return reply;
 
-      const { awaitJob, statusRead } = await import("./slow/job.js");
+      const { awaitJob, statusRead } = await import("../features/jobs/job.js");
       const get = (url: URL): Promise<Received> =>
         this.#sendAuthenticated({
           ...prepared,

@@ -1,5 +1,5 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { UpstreamSettings } from "../base/settings.js";
 
 export interface BaseUrl {

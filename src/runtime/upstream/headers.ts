@@ -1,12 +1,12 @@
 import type { ApiSettings, HeaderSource } from "../../contract/api-settings.js";
 import type { Caller } from "../base/caller.js";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import type { Operation } from "../../contract/operation.js";
 import { reportHeaderSecret } from "./secrets.js";
-import { isConcreteType, isJsonType, JSON_TYPE } from "../../contract/media-type.js";
+import { isConcreteType, isJsonType, JSON_TYPE } from "../../wire/media-type.js";
 import type { UpstreamSettings } from "../base/settings.js";
 import type { SecretListener } from "./types.js";
-import { isSendableHeaderValue, valueAt } from "../../contract/fields.js";
+import { isSendableHeaderValue, valueAt } from "../../base/fields.js";
 
 type Headers = Record<string, string>;
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 
 const LOGIN_PATHS = [
   /\/(?:(?:to)?log[-_]?[io]n|sign[-_]?in|sso)(?:\.(?:html?|jsp|do|action|php|aspx))?\/?(?:;.*)?$/i,

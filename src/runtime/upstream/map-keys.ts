@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import type { Operation } from "../../contract/operation.js";
 import { likelyOptions, mapMembers, unwrap } from "../schema/walk.js";
-import { argumentOf } from "../../contract/request/arguments.js";
-import { type Fields, isFields, own } from "../../contract/fields.js";
+import { argumentOf } from "../../wire/request/arguments.js";
+import { type Fields, isFields, own } from "../../base/fields.js";
 
 /**
  * The `propertyPath` style writes an object's property as `attrs.colour`, and a map's key as

@@ -1,4 +1,4 @@
-import type { Charsets } from "../../contract/charset.js";
+import type { Charsets } from "../../wire/charset.js";
 import type { Transport, TransportOptions } from "./net/transport.js";
 
 /** What calling an API needs from the JavaScript runtime. `node/` supplies Node's. */

@@ -1,16 +1,16 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import type { Fields } from "../../contract/fields.js";
+import type { Fields } from "../../base/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
-import { gatherBody } from "../../contract/request/body.js";
-import { withEnvironment } from "../../contract/request/environment.js";
-import { withStored } from "../../contract/request/merge.js";
+import { gatherBody } from "../../wire/request/body.js";
+import { withEnvironment } from "../../wire/request/environment.js";
+import { withStored } from "../../wire/request/merge.js";
 import {
   layOutRequest,
   outsideJson,
   type RequestLayout,
   writesXml,
-} from "../../contract/request/request.js";
-import { forValidation } from "../../contract/schema/values.js";
+} from "../../wire/request/request.js";
+import { forValidation } from "../../wire/schema/values.js";
 import type { UpstreamSettings } from "../base/settings.js";
 import { schemaOf } from "../schema/check.js";
 import { explain, invalidArguments, plainMessage } from "../schema/issues.js";
@@ -62,7 +62,7 @@ export function planRoute(
       const { mergeFrom } = operation;
       const shape =
         mergeFrom && record ? withStored(operation, mergeFrom, wire, record) : operation;
-      const xml = needsXml ? await import("../../contract/request/xml.js") : undefined;
+      const xml = needsXml ? await import("../../wire/request/xml.js") : undefined;
       return layOutRequest(shape, markMapKeys?.(wire) ?? wire, xml?.writeXml);
     },
   };

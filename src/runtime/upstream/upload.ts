@@ -1,13 +1,13 @@
 import mime from "mime/lite";
-import { charsetOf, isDefaultCharset } from "../../contract/charset.js";
-import { ToolError } from "../../contract/errors.js";
-import { isSendableHeaderValue } from "../../contract/fields.js";
-import { BINARY_TYPE, isConcreteType, isJsonType } from "../../contract/media-type.js";
-import { withBoundary } from "../../contract/request/body.js";
-import { otherCharsetOf } from "../../contract/request/labels.js";
-import { transcode } from "../../contract/request/transcode.js";
-import type { BodyLayout, Part } from "../../contract/request/request.js";
-import type { FileValue } from "../../contract/schema/file-value.js";
+import { charsetOf, isDefaultCharset } from "../../wire/charset.js";
+import { ToolError } from "../../base/errors.js";
+import { isSendableHeaderValue } from "../../base/fields.js";
+import { BINARY_TYPE, isConcreteType, isJsonType } from "../../wire/media-type.js";
+import { withBoundary } from "../../wire/request/body.js";
+import { otherCharsetOf } from "../../wire/request/labels.js";
+import { transcode } from "../../wire/request/transcode.js";
+import type { BodyLayout, Part } from "../../wire/request/request.js";
+import type { FileValue } from "../../wire/schema/file-value.js";
 import type { Upload, UpstreamPlatform } from "./platform.js";
 
 export interface Payload {

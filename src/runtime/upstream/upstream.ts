@@ -1,6 +1,6 @@
 import type { Catalog } from "../../contract/catalog.js";
-import { reworded, ToolError } from "../../contract/errors.js";
-import { own } from "../../contract/fields.js";
+import { reworded, ToolError } from "../../base/errors.js";
+import { own } from "../../base/fields.js";
 import { apiVariable } from "../../contract/variables.js";
 import { ApiClient, type UpstreamOptions } from "./api-client.js";
 import type { Transport } from "./net/transport.js";

@@ -1,4 +1,4 @@
-import { SettingsError } from "../../contract/errors.js";
+import { SettingsError } from "../../base/errors.js";
 import { WORKER } from "../../contract/runtime-package.js";
 import type { Store } from "../base/store.js";
 import type { ServerDefinition } from "../core/definition.js";

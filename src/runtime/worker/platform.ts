@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { cryptography } from "../core/cryptography.js";
 import type { Platform } from "../core/platform.js";
 import type { TimeLimit } from "../schema/timed-pattern.js";

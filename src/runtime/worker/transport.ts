@@ -1,4 +1,4 @@
-import { ToolError } from "../../contract/errors.js";
+import { ToolError } from "../../base/errors.js";
 import { Interruption } from "../upstream/net/deadline.js";
 import {
   MAX_REPLY_BYTES,

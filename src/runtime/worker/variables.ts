@@ -1,4 +1,4 @@
-import { SettingsError } from "../../contract/errors.js";
+import { SettingsError } from "../../base/errors.js";
 import { lackedByWorkers } from "../../contract/worker-limits.js";
 import type { Environment } from "../base/caller.js";
 import { valueOf } from "../base/variable-reader.js";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { isManifest } from "../../../src/commands/create/from-manifest.js";
-import { put, scratch } from "../../write/support.js";
+import { put, scratch } from "../../compiler/write/support.js";
 
 it.each([
   ["# Ours\n---\nname: a\ntools:\n", true],

@@ -1,6 +1,6 @@
 import { afterAll, expect, it } from "vitest";
 import { scaffoldProject } from "../../../src/index.js";
-import { parseManifest } from "../../../src/manifest/parse.js";
+import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { workspace } from "../../support/project.js";
 import { specOf } from "../generate/support.js";
 

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { generateProject } from "../../../src/commands/generate/generate.js";
-import { errorsOf, read } from "../../write/support.js";
+import { errorsOf, read } from "../../compiler/write/support.js";
 import { MANIFEST, release, SHOP, shop } from "./support.js";
 
 /** Gives the manifest after adoption, which must leave nothing for the next run to do. */

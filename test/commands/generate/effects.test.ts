@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { createProject, generateProject, lintProject } from "../../../src/index.js";
-import { change, put, read, scratch } from "../../write/support.js";
+import { change, put, read, scratch } from "../../compiler/write/support.js";
 import { shop, specOf } from "./support.js";
 
 const listings = (root: string, tag: string) =>

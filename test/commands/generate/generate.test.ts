@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { addEntry } from "../../../src/manifest/edit/add.js";
+import { addEntry } from "../../../src/compiler/manifest/edit/add.js";
 import { generateProject } from "../../../src/commands/generate/generate.js";
-import { formatReport } from "../../../src/write/report.js";
-import { change, errorsOf, put, read, stamps, tree } from "../../write/support.js";
+import { formatReport } from "../../../src/compiler/write/report.js";
+import { change, errorsOf, put, read, stamps, tree } from "../../compiler/write/support.js";
 import { MANIFEST, release, SHOP, shop, specOf } from "./support.js";
 
 const HANDLER = "src/handlers/get_pet.ts";

@@ -2,10 +2,10 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { KilnError } from "../../../src/diagnostics/diagnostic.js";
+import { KilnError } from "../../../src/compiler/diagnostics/diagnostic.js";
 import { generateProject, type GenerateOptions } from "../../../src/commands/generate/generate.js";
-import { diskFull, interruptAfter } from "../../write/faults.js";
-import { change, pathsIn, put, read, tree } from "../../write/support.js";
+import { diskFull, interruptAfter } from "../../compiler/write/faults.js";
+import { change, pathsIn, put, read, tree } from "../../compiler/write/support.js";
 import { SHOP, shop, specOf, type Sketch } from "./support.js";
 
 const pick = fc.nat(50);

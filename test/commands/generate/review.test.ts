@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { merge } from "node-diff3";
 import { afterAll, expect, it } from "vitest";
 import { createProject, generateProject } from "../../../src/index.js";
-import { hashContent } from "../../../src/write/disk.js";
+import { hashContent } from "../../../src/compiler/write/disk.js";
 import { workspace } from "../../support/project.js";
 
 const space = workspace();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { generateProject } from "../../../src/commands/generate/generate.js";
 import { computeOutput } from "../../../src/commands/generate/output.js";
-import { change, errorsOf, put, read } from "../../write/support.js";
+import { change, errorsOf, put, read } from "../../compiler/write/support.js";
 import { release, shop, SHOP, specOf } from "./support.js";
 
 vi.mock("../../../src/commands/generate/output.js", { spy: true });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { generateProject } from "../../../src/commands/generate/generate.js";
-import { put, scratch } from "../../write/support.js";
+import { put, scratch } from "../../compiler/write/support.js";
 
 export interface OperationSketch {
   id?: string;

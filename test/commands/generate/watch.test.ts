@@ -2,9 +2,9 @@ import { EventEmitter, on, once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
-import { KilnError } from "../../../src/diagnostics/diagnostic.js";
+import { KilnError } from "../../../src/compiler/diagnostics/diagnostic.js";
 import { watchProject, type WatchOptions } from "../../../src/commands/generate/watch.js";
-import { change, put } from "../../write/support.js";
+import { change, put } from "../../compiler/write/support.js";
 import { release, SHOP, shop, specOf } from "./support.js";
 
 /** Returns a function that waits for the next outcome. */

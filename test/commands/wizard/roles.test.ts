@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import type { Api, ApiOperation } from "../../../src/api/api.js";
-import { assignOperations } from "../../../src/plan/assign.js";
+import type { Api, ApiOperation } from "../../../src/compiler/api/api.js";
+import { assignOperations } from "../../../src/compiler/plan/assign.js";
 import { type Kind, KINDS } from "../../../src/commands/add/entry.js";
 import { type Roles, selectionOf, suggestedKind } from "../../../src/commands/wizard/roles.js";
 

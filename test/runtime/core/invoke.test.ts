@@ -4,7 +4,7 @@ import { LogWriter } from "../../../src/runtime/base/logger.js";
 import type { Requester } from "../../../src/runtime/core/call.js";
 import type { Capability } from "../../../src/runtime/core/capability.js";
 import { createInvoke } from "../../../src/runtime/core/invoke.js";
-import { MaskingPolicy } from "../../../src/runtime/shape/masking/policy.js";
+import { MaskingPolicy } from "../../../src/runtime/features/masking/policy.js";
 import { ID_NUMBER, deleteClaim, tool } from "../support/catalog.js";
 
 /** `invoke` with no protocol in front of it, and a capability that records each step. */

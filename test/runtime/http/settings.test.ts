@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { SettingsError } from "../../../src/contract/errors.js";
+import { SettingsError } from "../../../src/base/errors.js";
 import { isLoopback } from "../../../src/runtime/http/address.js";
 import { readSettings } from "../../../src/runtime/base/settings.js";
 import { withDefaults } from "../../../src/runtime/node/listen.js";

@@ -1,9 +1,9 @@
 import { LosslessNumber, stringify } from "lossless-json";
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
-import { ToolError } from "../../../src/contract/errors.js";
+import { ToolError } from "../../../src/base/errors.js";
 import { checkArguments } from "../../../src/runtime/schema/check.js";
-import { FileValue } from "../../../src/contract/schema/file-value.js";
+import { FileValue } from "../../../src/wire/schema/file-value.js";
 import { decimal, file, ifType, int64, withPatterns } from "../../../src/runtime/schema/index.js";
 import { toWire } from "../../../src/runtime/schema/wire.js";
 

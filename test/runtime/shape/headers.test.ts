@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { maskHeaders } from "../../../src/runtime/shape/headers.js";
-import { MaskingPolicy } from "../../../src/runtime/shape/masking/policy.js";
+import { MaskingPolicy } from "../../../src/runtime/features/masking/policy.js";
 
 it("masks a header by the end of its name, and its value wherever it recurs", () => {
   const masker = new MaskingPolicy({ everywhere: ["idCard"] }, []).forCall([]).masker("result");

@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 import * as z from "zod";
 import type { ApiSettings } from "../../../src/contract/api-settings.js";
 import { type Environment, LOCAL_IDENTITY } from "../../../src/runtime/base/caller.js";
-import { ToolError } from "../../../src/contract/errors.js";
+import { ToolError } from "../../../src/base/errors.js";
 import { createLogger, LogWriter } from "../../../src/runtime/base/logger.js";
 import { readSettings } from "../../../src/runtime/base/settings.js";
 import { upstreamPlatform } from "../../../src/runtime/node/upstream-platform.js";

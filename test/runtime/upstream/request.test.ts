@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { LosslessNumber } from "lossless-json";
 import { describe, expect, it } from "vitest";
 import type { Body, Parameter, Style } from "../../../src/contract/operation.js";
-import { FileValue } from "../../../src/contract/schema/file-value.js";
-import { layOutRequest, outsideJson } from "../../../src/contract/request/request.js";
+import { FileValue } from "../../../src/wire/schema/file-value.js";
+import { layOutRequest, outsideJson } from "../../../src/wire/request/request.js";
 
 const FORM = "application/x-www-form-urlencoded";
 const LIST = ["blue", "black"];

@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { SettingsError } from "../../../src/contract/errors.js";
+import { SettingsError } from "../../../src/base/errors.js";
 import type { Operation } from "../../../src/contract/operation.js";
 import { file, int64 } from "../../../src/runtime/schema/index.js";
-import { SPRING_QUIRKS } from "../../../src/dialects/spring/quirks.js";
+import { SPRING_QUIRKS } from "../../../src/spring/dialect/quirks.js";
 import { connect, failure, serve, startService } from "./harness.js";
 
 const JSON_BODY = { mediaType: "application/json" };

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startStub } from "../../../src/runtime/testing/stub.js";
-import { pomOn } from "../../readers/jvm/support.js";
+import { pomOn } from "../../spring/source/support.js";
 import { connect } from "../../support/clients.js";
 import { buildInProcess, REPO, workspace } from "../../support/project.js";
 import { type Line, LINES } from "./service.js";

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { ERROR_CODES } from "../../../src/contract/errors.js";
+import { ERROR_CODES } from "../../../src/base/errors.js";
 import { VARIABLES } from "../../../src/contract/variables.js";
 import { lendDependencies, succeed, typecheck, workspace } from "../../support/project.js";
 import { readJson, readText } from "./files.js";

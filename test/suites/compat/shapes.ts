@@ -1,4 +1,4 @@
-import { isObject } from "../../../src/text/json.js";
+import { isObject } from "../../../src/base/json.js";
 
 /** The path and type of each field in a JSON value, such as `.files[].path: string`. */
 export function fieldsOf(value: unknown, path = ""): string[] {

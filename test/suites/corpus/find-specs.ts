@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { isObject, valueAt } from "../../../src/text/json.js";
+import { isObject, valueAt } from "../../../src/base/json.js";
 
 const METHODS = /^(get|put|post|delete|options|head|patch|trace|query)$/;
 

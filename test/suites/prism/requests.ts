@@ -1,7 +1,7 @@
-import { exampleOf } from "../../../src/emit/tests/example.js";
+import { exampleOf } from "../../../src/compiler/emit/tests/example.js";
 import { createProject } from "../../../src/index.js";
-import { Sampler } from "../../../src/emit/samples/sampler.js";
-import type { Server } from "../../../src/plan/server.js";
+import { Sampler } from "../../../src/compiler/emit/samples/sampler.js";
+import type { Server } from "../../../src/compiler/plan/server.js";
 import { buildServer } from "../../../src/runtime/node/build/bundle.js";
 import { startStub, type StubRequest } from "../../../src/runtime/testing/stub.js";
 import { connect } from "../../support/clients.js";

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { assembleSource } from "../../../src/openapi/assemble.js";
-import { parseSpec } from "../../../src/openapi/parse.js";
-import { isObject, type JsonObject, valueAt } from "../../../src/text/json.js";
-import { accepts } from "../../../src/contract/schema/values.js";
-import { lower, ref, zodOf } from "../../emit/schema/support.js";
+import { assembleSource } from "../../../src/compiler/openapi/assemble.js";
+import { parseSpec } from "../../../src/compiler/openapi/parse.js";
+import { isObject, type JsonObject, valueAt } from "../../../src/base/json.js";
+import { accepts } from "../../../src/wire/schema/values.js";
+import { lower, ref, zodOf } from "../../compiler/emit/schema/support.js";
 
 const SUITE = new URL("../../../../shared/json-schema-suite/", import.meta.url);
 const ROOT = "#/components/schemas/Root";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
-import { planServer } from "../../../src/plan/plan.js";
-import type { Server } from "../../../src/plan/server.js";
+import { planServer } from "../../../src/compiler/plan/plan.js";
+import type { Server } from "../../../src/compiler/plan/server.js";
 import { seedFromSources } from "../../../src/commands/create/from-source.js";
 
 /** The server that `create --from <from> --yes` would make, with nothing emitted. */

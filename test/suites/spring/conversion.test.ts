@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { readSource } from "../../../src/readers/read.js";
+import { readSource } from "../../../src/compiler/sources/read.js";
 import { succeed, typecheck, workspace } from "../../support/project.js";
 import { convert, open, type Converted, type Json, type Session } from "./converted.js";
 import { startService, type Service } from "./service.js";

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import type { PresetName } from "../../../src/dialects/spring/presets.js";
+import type { PresetName } from "../../../src/spring/dialect/presets.js";
 import {
   bean,
   content,
@@ -11,7 +11,7 @@ import {
   fields,
   query,
   replying,
-} from "../../dialects/spring/documents.js";
+} from "../../spring/dialect/documents.js";
 import { workspace } from "../../support/project.js";
 import { convert, open, type Json, type Session } from "./converted.js";
 

@@ -4,7 +4,7 @@ import { afterAll, expect, it } from "vitest";
 import { parse } from "yaml";
 import type { GenerateReport } from "../../../src/commands/generate/generate.js";
 import { mcpkiln, runTests, SHARED, succeed, typecheck, workspace } from "../../support/project.js";
-import { change, pathsIn, put, read } from "../../write/support.js";
+import { change, pathsIn, put, read } from "../../compiler/write/support.js";
 
 const space = workspace();
 afterAll(() => space.remove());

@@ -4,9 +4,9 @@ import { load } from "js-yaml";
 import { expect, it } from "vitest";
 import { createProject } from "../../../src/commands/create/create.js";
 import { generateProject } from "../../../src/commands/generate/generate.js";
-import { isObject, type JsonObject } from "../../../src/text/json.js";
+import { isObject, type JsonObject } from "../../../src/base/json.js";
 import { SHARED } from "../../support/project.js";
-import { put, read, scratch } from "../../write/support.js";
+import { put, read, scratch } from "../../compiler/write/support.js";
 
 const SPECS = join(SHARED, "specs");
 

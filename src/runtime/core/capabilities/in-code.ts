@@ -6,7 +6,7 @@ import type {
   Resource,
   TextArgument,
 } from "../../../contract/catalog.js";
-import { SettingsError } from "../../../contract/errors.js";
+import { SettingsError } from "../../../base/errors.js";
 import { defaultEffect } from "../../../contract/operation.js";
 import { NO_INPUT, written } from "../../schema/written.js";
 import type { AnyCodePrompt, AnyCodeResource, ServerDefinition } from "../definition.js";

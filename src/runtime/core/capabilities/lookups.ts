@@ -1,5 +1,5 @@
 import type { ToolListing } from "../../../contract/catalog.js";
-import { reworded, type ToolError } from "../../../contract/errors.js";
+import { reworded, type ToolError } from "../../../base/errors.js";
 import type { Caller } from "../../base/caller.js";
 import type { ToolRegistry } from "./tool-registry.js";
 

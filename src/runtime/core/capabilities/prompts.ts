@@ -1,6 +1,6 @@
 import type { Handled, Prompt, PromptSource } from "../../../contract/catalog.js";
-import { ToolError } from "../../../contract/errors.js";
-import { memoize } from "../../../contract/lazy.js";
+import { ToolError } from "../../../base/errors.js";
+import { memoize } from "../../../base/lazy.js";
 import type { Part } from "../../base/content.js";
 import { FALLBACK_NOTE, type Outcome, readableOf, toPart } from "../../shape/outcome.js";
 import { maskOutcome } from "../../shape/shape.js";

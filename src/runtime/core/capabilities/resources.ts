@@ -1,6 +1,6 @@
 import type { Resource, ResourceSource } from "../../../contract/catalog.js";
-import { ToolError } from "../../../contract/errors.js";
-import { memoize } from "../../../contract/lazy.js";
+import { ToolError } from "../../../base/errors.js";
+import { memoize } from "../../../base/lazy.js";
 import type { Part } from "../../base/content.js";
 import {
   FALLBACK_NOTE,

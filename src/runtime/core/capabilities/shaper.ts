@@ -39,7 +39,7 @@ export function createShaper(options: ShaperOptions): Shaper {
 
   return async ({ identity, masking, log, signal }, given, { rows, ...asked }) => {
     const outcome = rows
-      ? await (await import("../rows.js")).withRows(given, masking, platform)
+      ? await (await import("../../features/rows/rows.js")).withRows(given, masking, platform)
       : given;
     const { caller } = identity;
     const links: FileLink[] = [];

@@ -1,7 +1,7 @@
 import type Library from "handlebars";
 // @ts-expect-error Only the package root has types, but it needs Node to `require` template files.
 import Untyped from "handlebars/dist/cjs/handlebars.js";
-import { memoize } from "../../../contract/lazy.js";
+import { memoize } from "../../../base/lazy.js";
 
 const Handlebars: typeof Library = Untyped;
 const handlebars = Handlebars.create();

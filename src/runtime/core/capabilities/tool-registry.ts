@@ -7,8 +7,8 @@ import type {
   ToolListing,
 } from "../../../contract/catalog.js";
 import type { AnyCodeTool, ServerDefinition } from "../definition.js";
-import { SettingsError } from "../../../contract/errors.js";
-import { lazy, memoize } from "../../../contract/lazy.js";
+import { SettingsError } from "../../../base/errors.js";
+import { lazy, memoize } from "../../../base/lazy.js";
 import type { Logger } from "../../base/logger.js";
 import { builtinTools, withSubjects, isSearchModeTool } from "../../../contract/builtins.js";
 import type { Settings } from "../../base/settings.js";

@@ -1,5 +1,5 @@
 import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { type Outcome, toParts } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
@@ -61,7 +61,7 @@ export function toolCapabilities(
   ): Promise<Outcome> {
     const outcome = await runner.operation(call, operation, args, wanted);
     if (outcome.statusPath === undefined) return outcome;
-    const { withStatusCall } = await import("./job-status.js");
+    const { withStatusCall } = await import("../../features/jobs/job-status.js");
     return withStatusCall(outcome, operation, registry, call.identity.caller);
   }
 

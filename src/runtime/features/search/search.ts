@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { Caller } from "../../base/caller.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { ToolListing } from "../../../contract/catalog.js";
-import { ToolError } from "../../../contract/errors.js";
-import { memoize } from "../../../contract/lazy.js";
-import { nearest } from "../../../contract/nearest.js";
+import { ToolError } from "../../../base/errors.js";
+import { memoize } from "../../../base/lazy.js";
+import { nearest } from "../../../base/nearest.js";
 import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../contract/builtins.js";
 
 const MAX_QUERY_LENGTH = 500;

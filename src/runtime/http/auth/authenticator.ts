@@ -2,7 +2,7 @@ import { apisOf } from "../../../contract/apis.js";
 import type { App } from "../../mcp/app.js";
 import type { Identity } from "../../base/caller.js";
 import type { OpenSettings } from "../../base/http-settings.js";
-import { SettingsError } from "../../../contract/errors.js";
+import { SettingsError } from "../../../base/errors.js";
 import { isLoopback } from "../address.js";
 import { headerOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";

@@ -1,4 +1,4 @@
-import { type Fields, valueAt } from "../../../contract/fields.js";
+import { type Fields, valueAt } from "../../../base/fields.js";
 import type { Caller } from "../../base/caller.js";
 import type { OAuthSettings } from "../../base/http-settings.js";
 import type { FetchDocument } from "./verifier.js";

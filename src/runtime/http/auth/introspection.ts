@@ -1,5 +1,5 @@
-import { type Fields, isFields } from "../../../contract/fields.js";
-import { FORM_TYPE } from "../../../contract/media-type.js";
+import { type Fields, isFields } from "../../../base/fields.js";
+import { FORM_TYPE } from "../../../wire/media-type.js";
 import { basicToken, splitPair } from "../../upstream/secrets.js";
 import { Refusal } from "../refusal.js";
 import { type CheckOptions, judgeClaims, type TokenCheck } from "./claims.js";

@@ -1,4 +1,4 @@
-import { isFields } from "../../../contract/fields.js";
+import { isFields } from "../../../base/fields.js";
 import type { FetchDocument } from "./verifier.js";
 
 const TIMEOUT_MS = 5000;

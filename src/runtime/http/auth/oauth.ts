@@ -3,8 +3,8 @@ import type { App } from "../../mcp/app.js";
 import type { Caller } from "../../base/caller.js";
 import type { OAuthSettings } from "../../base/http-settings.js";
 import type { Access, Catalog } from "../../../contract/catalog.js";
-import { SettingsError } from "../../../contract/errors.js";
-import { lazy } from "../../../contract/lazy.js";
+import { SettingsError } from "../../../base/errors.js";
+import { lazy } from "../../../base/lazy.js";
 import { isLoopback } from "../address.js";
 import { type AuthOptions, timingSafeEqual, type Verifier } from "./verifier.js";
 

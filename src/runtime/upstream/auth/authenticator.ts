@@ -1,4 +1,4 @@
-import { lazy } from "../../../contract/lazy.js";
+import { lazy } from "../../../base/lazy.js";
 import { callerAuthenticator } from "./caller.js";
 import type { Authenticator } from "./credentials.js";
 import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";

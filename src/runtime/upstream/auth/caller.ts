@@ -1,5 +1,5 @@
 import { type Auth, credentialHeader } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
 import type { AuthContext } from "./token-request.js";
 import { reportSecret, withoutScheme } from "../secrets.js";

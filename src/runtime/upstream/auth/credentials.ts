@@ -1,8 +1,8 @@
 import type { TokenPlacement } from "../../../contract/api-settings.js";
 import type { Identity } from "../../base/caller.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
-import { isSendableHeaderValue } from "../../../contract/fields.js";
+import { isSendableHeaderValue } from "../../../base/fields.js";
 import type { ResponseHead } from "../net/transport.js";
 
 /** What one request presents. */

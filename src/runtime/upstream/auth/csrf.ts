@@ -1,7 +1,7 @@
 import { Parser } from "htmlparser2";
 import type { Csrf } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
-import { valueAt } from "../../../contract/fields.js";
+import { ToolError } from "../../../base/errors.js";
+import { valueAt } from "../../../base/fields.js";
 import type { ReplyContent } from "../types.js";
 import { sendLoginRequest } from "./login-request.js";
 import type { Session } from "./session.js";

@@ -1,5 +1,5 @@
 import type { TokenPlacement } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import type { Caller } from "../../base/caller.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { reportSecret } from "../secrets.js";

@@ -1,8 +1,8 @@
-import { ToolError } from "../../../contract/errors.js";
-import { FORM_TYPE, JSON_TYPE } from "../../../contract/media-type.js";
-import { formText } from "../../../contract/request/forms.js";
-import { encodeLiteral } from "../../../contract/request/percent.js";
-import { withQuery } from "../../../contract/request/request.js";
+import { ToolError } from "../../../base/errors.js";
+import { FORM_TYPE, JSON_TYPE } from "../../../wire/media-type.js";
+import { formText } from "../../../wire/request/forms.js";
+import { encodeLiteral } from "../../../wire/request/percent.js";
+import { withQuery } from "../../../wire/request/request.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { setHeader } from "../headers.js";
 import { isLoginAddress } from "../login-page.js";

@@ -1,7 +1,7 @@
 import type { Auth } from "../../../contract/api-settings.js";
-import type { Fields } from "../../../contract/fields.js";
-import { ToolError } from "../../../contract/errors.js";
-import { isFields, valueAt } from "../../../contract/fields.js";
+import type { Fields } from "../../../base/fields.js";
+import { ToolError } from "../../../base/errors.js";
+import { isFields, valueAt } from "../../../base/fields.js";
 import type { ReplyContent } from "../types.js";
 import { type Authenticator, unsetHint } from "./credentials.js";
 import { sendLoginRequest } from "./login-request.js";

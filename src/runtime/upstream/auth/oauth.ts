@@ -1,10 +1,10 @@
 import type { Auth } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import { resolveBaseUrl } from "../base-url.js";
-import { formText } from "../../../contract/request/forms.js";
-import { encodeComponent } from "../../../contract/request/percent.js";
-import { FORM_TYPE } from "../../../contract/media-type.js";
-import { type Fields, valueAt } from "../../../contract/fields.js";
+import { formText } from "../../../wire/request/forms.js";
+import { encodeComponent } from "../../../wire/request/percent.js";
+import { FORM_TYPE } from "../../../wire/media-type.js";
+import { type Fields, valueAt } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportSecret } from "../secrets.js";
 import { type Token, TokenCache } from "./token-cache.js";

@@ -1,8 +1,8 @@
 import type { SecurityScheme } from "../../../contract/api-settings.js";
-import { memoize } from "../../../contract/lazy.js";
+import { memoize } from "../../../base/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
-import { encodeComponent } from "../../../contract/request/percent.js";
-import { own } from "../../../contract/fields.js";
+import { encodeComponent } from "../../../wire/request/percent.js";
+import { own } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportPair, reportSecret, splitPair } from "../secrets.js";
 import type { AuthContext } from "./token-request.js";

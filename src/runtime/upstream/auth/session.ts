@@ -1,6 +1,6 @@
 import type { TokenPlacement } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
-import { isSendableHeaderValue } from "../../../contract/fields.js";
+import { ToolError } from "../../../base/errors.js";
+import { isSendableHeaderValue } from "../../../base/fields.js";
 import { parseSetCookie } from "set-cookie-parser";
 import type { ResponseHead } from "../net/transport.js";
 import { reportSecret } from "../secrets.js";

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 
 export interface Token<Value = string> {
   value: Value;

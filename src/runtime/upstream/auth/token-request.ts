@@ -1,8 +1,8 @@
 import type { ApiSettings, Envelope } from "../../../contract/api-settings.js";
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import type { UpstreamSettings } from "../../base/settings.js";
 import type { ConfiguredHeaders } from "../headers.js";
-import { JSON_TYPE } from "../../../contract/media-type.js";
+import { JSON_TYPE } from "../../../wire/media-type.js";
 import type { Client } from "../net/client.js";
 import { Deadline } from "../net/deadline.js";
 import { readReply } from "../reply/read.js";

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 
 /** Refuses calls to an origin that keeps failing, and lets one through after each pause to test it. */
 export class Breaker {

@@ -1,4 +1,4 @@
-import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../../contract/errors.js";
+import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { Interruption } from "./deadline.js";
 import type { TransportFailure } from "./transport.js";

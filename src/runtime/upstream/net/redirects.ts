@@ -1,6 +1,6 @@
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import { isLoginAddress, LoginPageError } from "../login-page.js";
-import { withQuery } from "../../../contract/request/request.js";
+import { withQuery } from "../../../wire/request/request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
 import type { Effect } from "./failures.js";

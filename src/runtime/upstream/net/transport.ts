@@ -1,4 +1,4 @@
-import { ToolError } from "../../../contract/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
 import type { ClientCertificate, NetworkSettings } from "../../base/settings.js";
 import type { ResponseHead, SecretListener, UpstreamRequest } from "../types.js";

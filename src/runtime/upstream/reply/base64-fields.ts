@@ -1,5 +1,5 @@
-import { decodeText } from "../../../contract/base64.js";
-import { isFields, own } from "../../../contract/fields.js";
+import { decodeText } from "../../../wire/base64.js";
+import { isFields, own } from "../../../base/fields.js";
 import type { Reply } from "../types.js";
 
 const MAX_NAMED = 20;

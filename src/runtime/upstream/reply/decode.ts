@@ -1,6 +1,6 @@
-import { charsetOf, decodeText, decodeUtf8 } from "../../../contract/charset.js";
-import { parseJson } from "../../../contract/long-numbers.js";
-import { BINARY_TYPE, essenceOf, isJsonType } from "../../../contract/media-type.js";
+import { charsetOf, decodeText, decodeUtf8 } from "../../../wire/charset.js";
+import { parseJson } from "../../../wire/long-numbers.js";
+import { BINARY_TYPE, essenceOf, isJsonType } from "../../../wire/media-type.js";
 import {
   headerOf,
   MAX_REPLY_BYTES,

@@ -1,7 +1,7 @@
 import type { Envelope } from "../../../contract/api-settings.js";
-import type { ErrorCode } from "../../../contract/errors.js";
+import type { ErrorCode } from "../../../base/errors.js";
 import type { Reply, ReplyContent } from "../types.js";
-import { type Fields, isFields, own, valueAt } from "../../../contract/fields.js";
+import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 
 type Scalar = string | number | boolean;
 

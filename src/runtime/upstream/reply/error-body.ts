@@ -1,5 +1,5 @@
 import type { ReplyContent } from "../types.js";
-import { type Fields, isFields, presentEntries, valueAt } from "../../../contract/fields.js";
+import { type Fields, isFields, presentEntries, valueAt } from "../../../base/fields.js";
 import { cleanText } from "./error-text.js";
 import { htmlOf, summariseHtml } from "./html.js";
 

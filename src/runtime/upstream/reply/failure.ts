@@ -1,5 +1,5 @@
 import type { Envelope } from "../../../contract/api-settings.js";
-import { type ErrorCode, ToolError } from "../../../contract/errors.js";
+import { type ErrorCode, ToolError } from "../../../base/errors.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
 import { type Effect, unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";

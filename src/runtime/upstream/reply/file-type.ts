@@ -1,6 +1,6 @@
-import { byteOrderMark, decodeUtf8 } from "../../../contract/charset.js";
-import { imageTypeOf, isModelImageType } from "../../../contract/image-type.js";
-import { BINARY_TYPE, isJsonLinesType, isJsonType } from "../../../contract/media-type.js";
+import { byteOrderMark, decodeUtf8 } from "../../../wire/charset.js";
+import { imageTypeOf, isModelImageType } from "../../../wire/image-type.js";
+import { BINARY_TYPE, isJsonLinesType, isJsonType } from "../../../wire/media-type.js";
 import type { ReplyContent } from "../types.js";
 
 const TEXT_TYPE =

@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../../contract/api-settings.js";
-import { decodeUtf8 } from "../../../contract/charset.js";
+import { decodeUtf8 } from "../../../wire/charset.js";
 import type { Operation } from "../../../contract/operation.js";
-import { isCredentialHeader, isPagingHeader } from "../../../contract/reply-headers.js";
+import { isCredentialHeader, isPagingHeader } from "../../../wire/reply-headers.js";
 import type { RawResponse } from "../net/transport.js";
 
 const ALWAYS = ["location", "link", "content-range"];

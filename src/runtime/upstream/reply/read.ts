@@ -1,5 +1,5 @@
-import { parseJson } from "../../../contract/long-numbers.js";
-import { essenceOf, isJsonType } from "../../../contract/media-type.js";
+import { parseJson } from "../../../wire/long-numbers.js";
+import { essenceOf, isJsonType } from "../../../wire/media-type.js";
 import { isLoginPage, LoginPageError } from "../login-page.js";
 import type { FinalResponse } from "../net/client.js";
 import { headerOf } from "../net/transport.js";

@@ -1,4 +1,4 @@
-import { singular } from "../../../../contract/singular.js";
+import { singular } from "../../../../base/singular.js";
 
 const WORD =
   /\p{Script=Han}+|\p{Lu}{2,}s?(?!\p{Ll})\d*|\p{Lu}?[\p{Ll}\p{M}]+\d*|\p{Lu}\d*|\d+|(?:(?!\p{Script=Han})[\p{L}\p{M}])+/gu;

@@ -1,0 +1,108 @@
+import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
+import type { Body, Parameter, Serialisation } from "../../contract/operation.js";
+import type { Evidence, SourceOrigin } from "../openapi/document.js";
+import type { Paging } from "../../contract/paging.js";
+import type { JsonObject } from "../../base/json.js";
+import type { NamedSchemas, Schema } from "./schema/schema.js";
+
+export interface ApiParameter extends Serialisation {
+  name: string;
+  in: Parameter["in"];
+  required: boolean;
+  /** A value that is always sent, so that no argument is needed. */
+  fixed?: { value: unknown };
+  /** Carries the parameter's description and examples. */
+  schema: Schema;
+}
+
+export interface ApiBody extends Pick<
+  Body,
+  "mediaType" | "encoding" | "order" | "xml" | "verbatim" | "root"
+> {
+  required: boolean;
+  schema: Schema;
+  /** The whole body as text, which may be given in place of its fields. */
+  text?: Schema;
+}
+
+export interface ApiReply {
+  status: number;
+  mediaTypes: string[];
+  /** Those worth showing to a model, in lower case. */
+  headers?: string[];
+  /** It may answer 202, and finish the work later. */
+  startsJob?: boolean;
+  /** Set when every form of the reply is a file, or is text with no structure of its own. */
+  holds?: "text" | "file";
+  /** Of the JSON reply, when there is one. */
+  schema?: Schema;
+}
+
+/** What a spec itself says about paging. Arguments have their names upstream, and paths start at the body. */
+export interface StatedPaging extends Partial<Pick<Paging, "by" | "items" | "next" | "more">> {
+  argument?: string;
+  sizeArgument?: string;
+}
+
+/** What a spec's authors told other MCP generators about an operation. */
+export interface Curation {
+  /** The extensions that it comes from. */
+  sources: string[];
+  /** The extension that keeps the operation from being exposed. */
+  hiddenBy?: string;
+  name?: string;
+  /** As a manifest's entry has them. */
+  settings: JsonObject;
+}
+
+export interface ApiOperation {
+  /** Its API's name. Absent for the unnamed API. */
+  api?: string;
+  /** `METHOD /path`, after any API's name: the operation's identity. */
+  route: string;
+  method: string;
+  /** The path to call. */
+  path: string;
+  pointer: string;
+  operationId?: string;
+  summary?: string;
+  description?: string;
+  tags: string[];
+  deprecated: boolean;
+  permissions?: string[];
+  evidence?: Evidence;
+  origin?: SourceOrigin;
+  curation?: Curation;
+  baseUrl?: string;
+  parameters: ApiParameter[];
+  body?: ApiBody;
+  reply: ApiReply;
+  paging?: StatedPaging;
+  /** The parameters of other operations that its reply fills, by their operationId. */
+  links?: { operationId: string; parameters: string[] }[];
+  /** The exact `Accept` header, where the spec allows only certain values. */
+  accept?: string;
+  security?: string[][];
+  /** Why it cannot be called. */
+  unsupported?: string;
+}
+
+/** An API, free of the version and the quirks of its spec. */
+export interface Api {
+  name?: string;
+  /** The named APIs that were joined to this one. Their operations and schemas are in its own. */
+  named?: ReadonlyMap<string, Api>;
+  title?: string;
+  description?: string;
+  baseUrl?: string;
+  /** The path of the spec's server, when its host is not known. */
+  basePath?: string;
+  /** Headers that were taken out of the parameters because they belong in configuration. */
+  credentialHeaders: string[];
+  schemes: Record<string, SecurityScheme>;
+  security?: string[][];
+  dates?: Dates;
+  /** Sorted by path, then method. */
+  operations: ApiOperation[];
+  schemas: NamedSchemas;
+}

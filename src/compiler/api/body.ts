@@ -1,0 +1,216 @@
+import { isConcreteType, isXmlType } from "../../wire/media-type.js";
+import { otherCharsetOf } from "../../wire/request/labels.js";
+import type { JsonSchema } from "../openapi/document.js";
+import { pointerTo } from "../../base/json.js";
+import { sortedBy } from "../../base/order.js";
+import type { ApiBody, ApiParameter } from "./api.js";
+import {
+  essenceOf,
+  isJsonLinesType,
+  isNeverText,
+  isPrivateType,
+  type MediaKind,
+  mediaKind,
+  mediaTypesIn,
+} from "./media-type.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
+import { lowerParts } from "./parts.js";
+import { requestObject, resolve } from "./schema/inspect.js";
+import type { NamedSchemas, Schema } from "./schema/schema.js";
+import { lowerXml } from "./xml.js";
+
+const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "text", "binary"];
+
+/** What can be written as plain text with no further rule. */
+const SCALARS: Schema["kind"][] = ["string", "enum", "number", "boolean", "file"];
+
+type Offer = [mediaType: string, media: SpecNode];
+
+/** A body, and the `Content-Type` parameter if the caller must choose the type. */
+interface LoweredBody {
+  body: ApiBody;
+  typeChoice?: ApiParameter;
+}
+
+/** `contentType` is the operation's header parameter of that name, which counts only beside a wildcard. */
+export function lowerBody(
+  lowering: Lowering,
+  operation: SpecNode,
+  contentType: ApiParameter | undefined,
+): LoweredBody | undefined {
+  const requestBody = child(lowering.document, operation, "requestBody");
+  if (!requestBody) return undefined;
+  const offers = offersOf(lowering, requestBody);
+  const body = chooseBody(lowering, requestBody, offers);
+  const [wildcard] = offers;
+  if (!body || !wildcard || !contentType || offers.some(([type]) => isConcreteType(type)))
+    return body && { body };
+
+  const { named } = lowering.schemas;
+  const { kind } = resolve(body.schema, named);
+  const stated = resolve(contentType.schema, named);
+  const listed = stated.kind === "enum" ? stated.values : undefined;
+  const types = textsOf(listed ?? [stated.default, ...(stated.examples ?? [])])
+    .flatMap(mediaTypesIn)
+    .filter(isConcreteType);
+  // An example must not label every file, so without a single allowed value the file's own type is sent.
+  if (kind === "file")
+    return { body: { ...body, mediaType: (listed?.length === 1 && types[0]) || wildcard[0] } };
+
+  const narrowed = (types.includes(String(stated.default)) ? [String(stated.default)] : types).map(
+    (type): Offer => [type, wildcard[1]],
+  );
+  const typed = chooseBody(lowering, requestBody, narrowed) ?? body;
+  if (kind !== "string") return { body: typed };
+  const isSettled = new Set(types).size === 1;
+  const description =
+    body.schema.description ??
+    (isSettled ? `The whole body as ${essenceOf(typed.mediaType)} text.` : undefined);
+  return {
+    body: {
+      ...body,
+      mediaType: typed.mediaType,
+      schema: { ...body.schema, description },
+      verbatim: true,
+    },
+    typeChoice: isSettled ? undefined : contentType,
+  };
+}
+
+/** The one media type that the request is sent in, chosen for how much of the body it can carry. */
+function chooseBody(
+  lowering: Lowering,
+  requestBody: SpecNode,
+  offers: Offer[],
+): ApiBody | undefined {
+  const required = requestBody.value.required === true;
+  const ranked = sortedBy(offers, rank);
+  const multipart = ranked.find(([type]) => mediaKind(type) === "multipart");
+  const [best] = ranked;
+  if (!best) return undefined;
+
+  let body = lowerMedia(lowering, ...best);
+  // Only multipart carries files, so it wins where it has some.
+  if (multipart && multipart !== best) {
+    const alternative = lowerMedia(lowering, ...multipart);
+    if (hasFile(alternative.schema, lowering.schemas.named)) body = alternative;
+  }
+  const description = proseOf(requestBody.value.description) ?? body.schema.description;
+  return { ...body, required, schema: { ...body.schema, description } };
+}
+
+/** A body that names no usable media type is taken to allow any. */
+function offersOf(lowering: Lowering, requestBody: SpecNode): Offer[] {
+  const offers = children(lowering.document, requestBody, "content").flatMap(([key, media]) => {
+    const types = mediaTypesIn(key);
+    return (types.length > 0 ? types : ["application/*"]).map((type): Offer => [type, media]);
+  });
+  if (offers.length > 0 || requestBody.value.required !== true) return offers;
+  return [["application/*", { value: {}, pointer: requestBody.pointer }]];
+}
+
+function rank([mediaType, media]: Offer): string {
+  const essence = essenceOf(mediaType);
+  const kind = /^(\*|application)\/\*$/.test(essence) ? "text" : mediaKind(essence);
+  const isPlain = essence === "application/json" || essence === "multipart/form-data";
+  return [
+    kind === "text" || kind === "binary" ? 2 : Number(media.value.schema === undefined),
+    PREFERENCE.indexOf(kind),
+    Number(!isPlain),
+    // Specs give one schema to every kind of patch, and only a list of steps is a JSON Patch.
+    Number(essence.includes("json-patch")),
+    Number(essence.includes("*")),
+    Number(otherCharsetOf(mediaType) !== undefined),
+    essence,
+  ].join("");
+}
+
+function lowerMedia(
+  lowering: Lowering,
+  declared: string,
+  media: SpecNode,
+): Omit<ApiBody, "required"> {
+  const { named } = lowering.schemas;
+  const pointer = pointerTo(media.pointer, "schema");
+  const schema = lowering.schemas.lower(media.value.schema ?? {}, pointer);
+  const { kind } = resolve(schema, named);
+  const mediaType = concreteType(declared, kind);
+  const { description } = schema;
+
+  switch (mediaKind(mediaType)) {
+    case "json": {
+      const root = textOf(media.value["x-root"]);
+      const inner = requestObject(schema, named)?.object.properties.find(
+        ({ name }) => name === root,
+      );
+      return inner ? { mediaType, schema: inner.schema, root } : { mediaType, schema };
+    }
+    case "form":
+      return { mediaType, schema, ...lowerParts(lowering, mediaType, media) };
+    case "multipart": {
+      const isWhole = kind === "string" && /boundary=|^multipart\/(?!form-data)/i.test(mediaType);
+      if (!isWhole) return { mediaType, schema, ...lowerParts(lowering, mediaType, media) };
+      const hint = `The whole ${mediaType} message, with its boundary lines.`;
+      return { mediaType, schema: { ...schema, description: description ?? hint } };
+    }
+    case "text": {
+      if (SCALARS.includes(kind)) return { mediaType, schema };
+      const text: Schema = {
+        kind: "string",
+        pointer,
+        description: asText(schema, mediaType, named),
+      };
+      const hasFields = requestObject(schema, named) !== undefined;
+      const xml =
+        isXmlType(mediaType) && (hasFields || kind === "array")
+          ? lowerXml(lowering.document, media.value.schema as JsonSchema)
+          : undefined;
+      if (xml && hasFields) {
+        const alternative = "The whole body as XML text, in place of the arguments for its fields.";
+        return { mediaType, schema, xml, text: { ...text, description: alternative } };
+      }
+      const isList = xml !== undefined || (kind === "array" && isJsonLinesType(mediaType));
+      return {
+        mediaType,
+        xml,
+        schema: isList ? { kind: "union", pointer, members: [schema, text] } : text,
+      };
+    }
+    case "binary": {
+      const isKept =
+        (kind === "string" && !isNeverText(mediaType)) ||
+        (isPrivateType(mediaType) && requestObject(schema, named));
+      return { mediaType, schema: isKept ? schema : { kind: "file", pointer, description } };
+    }
+  }
+}
+
+/** A wildcard cannot be sent as a Content-Type. A file's own type replaces one such as `image/*`. */
+function concreteType(declared: string, kind: Schema["kind"]): string {
+  const essence = essenceOf(declared);
+  if (!essence.includes("*")) return declared;
+  // A service that takes a string in any type reads it raw, and would keep JSON's quotes.
+  if (essence === "text/*" || (essence === "*/*" && kind === "string")) return "text/plain";
+  if (essence === "multipart/*") return "multipart/form-data";
+  if (/^(image|audio|video)\//.test(essence)) return declared;
+  return kind === "file" ? "application/octet-stream" : "application/json";
+}
+
+/** A body that cannot be built from arguments is written by the model, which then needs to know its fields. */
+function asText(schema: Schema, mediaType: string, named: NamedSchemas): string {
+  const fields = requestObject(schema, named)?.object.properties.map(({ name }) => name);
+  const listed = fields?.length ? ` Its fields are ${fields.join(", ")}.` : "";
+  return `${schema.description ?? ""} The whole body as ${essenceOf(mediaType)} text.${listed}`.trim();
+}
+
+function hasFile(schema: Schema, named: NamedSchemas): boolean {
+  const properties = requestObject(schema, named)?.object.properties ?? [];
+  const fields = new Set(properties.map((property) => property.schema));
+  for (const field of fields) {
+    const resolved = resolve(field, named);
+    if (resolved.kind === "file") return true;
+    if (resolved.kind === "array") fields.add(resolved.items);
+    if (resolved.kind === "union") for (const member of resolved.members) fields.add(member);
+  }
+  return false;
+}

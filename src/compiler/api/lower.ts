@@ -1,0 +1,172 @@
+import type { Evidence, SourceOrigin } from "../openapi/document.js";
+import type { Report } from "../diagnostics/diagnostic.js";
+import type { Dates } from "../../contract/api-settings.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import { routeOf } from "../../contract/operation.js";
+import { METHODS } from "../openapi/fields.js";
+import { listOf } from "../openapi/objects.js";
+import { isObject, type JsonObject } from "../../base/json.js";
+import { sortedBy } from "../../base/order.js";
+import type { Api, ApiOperation } from "./api.js";
+import { lowerBody } from "./body.js";
+import { lowerCuration } from "./curation.js";
+import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
+import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
+import { linksOf } from "./links.js";
+import { statedPaging } from "./paging.js";
+import { lowerReply, startsJob } from "./reply.js";
+import { SchemaLowerer } from "./schema/lower.js";
+import { SecuritySchemes } from "./security.js";
+import { isAbsolute, openTemplate, pathOfServer, serverUrl } from "./servers.js";
+
+/** Where the document was found. */
+export interface Whereabouts {
+  baseUrl?: string | undefined;
+  url?: string | undefined;
+}
+
+interface Endpoint {
+  method: string;
+  path: string;
+  pathItem: SpecNode;
+  operation: SpecNode;
+}
+
+export function lowerApi(
+  document: OpenApiDocument,
+  found: Whereabouts,
+  report: Report,
+  name?: string,
+): Api {
+  const lowering: Lowering = {
+    document,
+    schemas: new SchemaLowerer(document, report, name),
+    report,
+    parameters: new Map(),
+  };
+  const schemes = new SecuritySchemes(lowering, name);
+  const security = schemes.requirements({ value: document, pointer: "" });
+  const template = openTemplate(document.servers);
+  // A spec with no server means its own origin. One whose server has a blank to fill does not.
+  const declared =
+    serverUrl(document.servers, found.url) ?? (template ? undefined : serverUrl([{}], found.url));
+
+  const operations = endpointsOf(document).map((endpoint): ApiOperation => {
+    const operation = lowerOperation(lowering, endpoint, name);
+    const own = ownServer(endpoint.operation, found) ?? ownServer(endpoint.pathItem, found);
+    return {
+      ...operation,
+      ...takeCredentials(operation, schemes.requirements(endpoint.operation), security, schemes),
+      baseUrl: own === (declared ?? template) ? undefined : own === "" ? "/" : own,
+    };
+  });
+
+  const baseUrl = found.baseUrl ?? declared;
+  return {
+    name,
+    title: proseOf(document.info.title),
+    description: proseOf(document.info.description),
+    baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
+    basePath: baseUrl && isAbsolute(baseUrl) ? undefined : pathOfServer(baseUrl ?? template),
+    schemes: schemes.all,
+    security,
+    credentialHeaders: textsOf(document["x-credential-headers"]),
+    dates: isObject(document["x-dates"]) ? (document["x-dates"] as Dates) : undefined,
+    operations,
+    schemas: lowering.schemas.named,
+  };
+}
+
+/** A server with a blank is kept as it is: its calls then ask for `API_BASE_URL`, and reach no other host. */
+function ownServer({ value: { servers } }: SpecNode, found: Whereabouts): string | undefined {
+  return serverUrl(servers, found.url) ?? openTemplate(servers);
+}
+
+function endpointsOf(document: OpenApiDocument): Endpoint[] {
+  const pathItems = children(document, { value: document, pointer: "" }, "paths");
+  return sortedBy(pathItems, ([path]) => path)
+    .filter(([path]) => path.startsWith("/"))
+    .flatMap(([path, pathItem]) => {
+      const usual = METHODS.map((method) => [method, child(document, pathItem, method)] as const);
+      const further = sortedBy(
+        children(document, pathItem, "x-additionalOperations"),
+        ([method]) => method,
+      );
+      return [...usual, ...further].flatMap(([method, operation]) =>
+        operation ? [{ method: method.toUpperCase(), path, pathItem, operation }] : [],
+      );
+    });
+}
+
+function lowerOperation(
+  lowering: Lowering,
+  { method, path, pathItem, operation }: Endpoint,
+  api: string | undefined,
+): ApiOperation {
+  const { value, pointer } = operation;
+  const permissions = textsOf(value["x-permissions"]);
+  const parameters = lowerParameters(lowering, pathItem, operation);
+  const contentType =
+    contentTypeParameter(lowering, operation) ?? contentTypeParameter(lowering, pathItem);
+  const { body, typeChoice } = lowerBody(lowering, operation, contentType) ?? {};
+  return {
+    api,
+    route: routeOf({ api, method, path }),
+    method,
+    path: textOf(value["x-path"]) ?? path,
+    pointer,
+    operationId: textOf(value.operationId),
+    summary: proseOf(value.summary) ?? proseOf(pathItem.value.summary),
+    description: proseOf(value.description) ?? proseOf(pathItem.value.description),
+    tags: textsOf(value.tags),
+    deprecated: value.deprecated === true,
+    permissions: permissions.length > 0 ? permissions : undefined,
+    parameters: typeChoice ? [...parameters, typeChoice] : parameters,
+    body,
+    // The document's repairs have dropped any value of another shape.
+    evidence: value["x-evidence"] as Evidence | undefined,
+    origin: value["x-source-method"] as SourceOrigin | undefined,
+    curation: lowerCuration([
+      value,
+      pathItem.value,
+      ...tagsOf(lowering.document, value),
+      lowering.document,
+    ]),
+    accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
+    reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
+    paging: statedPaging(value),
+    links: linksOf(lowering.document, value),
+    unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
+  };
+}
+
+/** The declarations of an operation's tags. */
+function tagsOf({ tags }: OpenApiDocument, operation: JsonObject): JsonObject[] {
+  const own = textsOf(operation.tags);
+  return listOf(tags).filter(
+    (tag): tag is JsonObject => isObject(tag) && own.includes(String(tag.name)),
+  );
+}
+
+function unsupportedMethod(method: string): string | undefined {
+  if (method === "TRACE") return "TRACE echoes the request, credentials included";
+  if (method === "CONNECT") return "CONNECT opens a tunnel";
+  return /^[A-Z-]+$/.test(method) ? undefined : "its method is not an HTTP method";
+}
+
+/** Credentials are never arguments: a parameter that carries one becomes a security scheme. */
+function takeCredentials(
+  operation: ApiOperation,
+  own: string[][] | undefined,
+  inherited: string[][] | undefined,
+  schemes: SecuritySchemes,
+): Pick<ApiOperation, "parameters" | "security"> {
+  let security = own ?? inherited;
+  const remaining = operation.parameters.filter((parameter) => {
+    const scheme = schemes.schemeOf(parameter, own, operation);
+    if (scheme !== undefined) security = schemes.including(security, scheme);
+    return scheme === undefined;
+  });
+  const isInherited = JSON.stringify(security ?? []) === JSON.stringify(inherited ?? []);
+  return { parameters: remaining, security: isInherited ? undefined : security };
+}

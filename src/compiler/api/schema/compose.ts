@@ -1,0 +1,131 @@
+import { isObject } from "../../../base/json.js";
+import { withConstants, withSoundValues } from "./constants.js";
+import type { Families } from "./families.js";
+import { override } from "./intersect.js";
+import { listOf, type Lowering, type Site } from "./lowering.js";
+import { readNotes } from "./notes.js";
+import { lowerRules } from "./rules.js";
+import type { Schema } from "./schema.js";
+import { lowerTypes, typesOf } from "./types.js";
+import { lowerUnevaluated } from "./unevaluated.js";
+import { unite } from "./unite.js";
+
+const COMBINING = new Set([
+  "$ref",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "unevaluatedItems",
+  "unevaluatedProperties",
+]);
+
+export interface Composing extends Lowering {
+  families: Families;
+  /** A reference to the schema at `target`, which becomes a named one. */
+  refer(target: string, from: string): Schema;
+  /** Lowers a parent without its variants. */
+  lowerOwnFields(parent: Site): Schema;
+}
+
+/** One schema object: its own keywords, merged with all that it refers to and combines. */
+export function compose(site: Site, context: Composing): Schema {
+  const { node, pointer } = site;
+  const own = withConstants(lowerTypes(site, context), site, context);
+  const whole = hasParts(node) ? withParts(own, site, context) : own;
+  const schema = withSubtypes(whole, site, context);
+
+  const result: Schema = Object.assign({}, schema, readNotes(node, context.prose), { pointer });
+  const rules = lowerRules(site, context);
+  if (rules.length > 0) result.rules = [...(schema.rules ?? []), ...rules];
+  // To the letter an enum or a part must allow null too, but authors mean it to be allowed.
+  const saysNullable = node.nullable === true || typesOf(node).includes("null");
+  if (saysNullable && result.kind !== "null" && result.kind !== "any" && !result.nullable) {
+    result.nullable = true;
+    context.loosen(pointer);
+  }
+  const isUnknown = node["x-unresolved"] === true;
+  if (isUnknown || result.readOnly || (result.nullable && result.rules)) context.loosen(pointer);
+  return node.default === undefined && !result.examples ? result : withSoundValues(result, context);
+}
+
+function hasParts(node: Site["node"]): boolean {
+  for (const keyword in node) if (COMBINING.has(keyword)) return true;
+  return false;
+}
+
+function withParts(own: Schema, site: Site, context: Composing): Schema {
+  const { node, pointer } = site;
+  const parts = listOf(node.allOf).map((member, index) => {
+    const inherited = isObject(member) ? inheritedFields(member.$ref, pointer, context) : undefined;
+    return inherited ?? context.lower(member, `${pointer}/allOf/${index}`);
+  });
+  if (node.$ref !== undefined) parts.push(lowerRef(site, context));
+  if (own.kind !== "any") parts.push(own);
+  if (node.anyOf) parts.push(...lowerVariants("anyOf", site, context));
+  if (node.oneOf) parts.push(...lowerVariants("oneOf", site, context));
+  parts.push(...lowerUnevaluated(site, context));
+  return parts.length === 0 ? own : parts.reduce((a, b) => override(a, b, context));
+}
+
+function lowerRef({ node, pointer }: Site, context: Composing): Schema {
+  const inherited = node.properties ? inheritedFields(node.$ref, pointer, context) : undefined;
+  if (inherited) return inherited;
+  const target = context.follow(node.$ref);
+  if (target) return context.refer(target.pointer, pointer);
+  context.loosen(pointer, {
+    code: "dangling-ref",
+    message: `The reference ${JSON.stringify(node.$ref)} leads nowhere, so any value is accepted here.`,
+    fix: "Add the schema, or correct the $ref.",
+  });
+  return { kind: "any", pointer };
+}
+
+/** A parent's own fields, when the schema at `pointer` is one of its variants. */
+function inheritedFields(ref: unknown, pointer: string, context: Composing): Schema | undefined {
+  const target = context.follow(ref);
+  if (!target || !isObject(target.node)) return undefined;
+  const parent = { node: target.node, pointer: target.pointer };
+  const child = pointer.replace(/(?:\/(?:allOf|anyOf)\/\d+)+$/, "");
+  return context.families.isVariant(child, parent) ? context.lowerOwnFields(parent) : undefined;
+}
+
+function lowerVariants(keyword: "anyOf" | "oneOf", site: Site, context: Composing): Schema[] {
+  const { node, pointer } = site;
+  const listed = listOf(node[keyword]);
+  if (listed.length === 0) return [];
+  const members = listed.map((member, index): Schema => {
+    const target = isObject(member) ? context.follow(member.$ref) : undefined;
+    // A parent that lists itself allows a value with its own fields alone.
+    if (target?.pointer === pointer) return { kind: "any", pointer };
+    const schema = context.lower(member, `${pointer}/${keyword}/${index}`);
+    return target ? tagged(schema, target.pointer, site, context) : schema;
+  });
+  // Real branches overlap more often than their authors know, and services accept such values.
+  if (keyword === "oneOf" && members.length > 1) context.loosen(pointer);
+  const united = unite(members, pointer);
+  if (keyword === "oneOf" && node.discriminator === undefined && mayOverlap(united)) {
+    context.mention(pointer, {
+      code: "one-of-overlap",
+      message: "oneOf is checked like anyOf: a value that fits several branches is accepted.",
+    });
+  }
+  return [united];
+}
+
+function mayOverlap(schema: Schema): boolean {
+  if (schema.kind !== "union") return false;
+  return new Set(schema.members.map(({ kind }) => kind)).size < schema.members.length;
+}
+
+function tagged(schema: Schema, target: string, parent: Site, context: Composing): Schema {
+  const tag = context.families.tag(parent, target);
+  return tag && schema.kind === "ref" ? { ...schema, tag } : schema;
+}
+
+function withSubtypes(own: Schema, site: Site, context: Composing): Schema {
+  const subtypes = context.families
+    .subtypes(site)
+    .map((target) => tagged(context.refer(target, site.pointer), target, site, context));
+  if (subtypes.length === 0) return own;
+  return { kind: "union", pointer: site.pointer, members: [...subtypes, own], isFamily: true };
+}

@@ -1,0 +1,128 @@
+import { memoize } from "../../../base/lazy.js";
+import { isObject, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
+import { compareText } from "../../../base/order.js";
+import { listOf, type Site } from "./lowering.js";
+import { COMPONENTS, nameAt, type References } from "./references.js";
+import type { RefSchema } from "./schema.js";
+
+/** Inheritance as specs write it: a child is `allOf` its parent, and the parent may list it. */
+export class Families {
+  readonly #document: JsonObject;
+  readonly #references: References;
+  #children: Map<string, string[]> | undefined;
+  readonly #subtypes = new Map<string, string[]>();
+
+  constructor(document: JsonObject, references: References) {
+    this.#document = document;
+    this.#references = references;
+  }
+
+  /** The pointers of the subtypes of a schema that has a discriminator but no list of variants. */
+  subtypes(site: Site): string[] {
+    const { node, pointer } = site;
+    if (!discriminatorOf(node) || node.oneOf || node.anyOf) return [];
+    let subtypes = this.#subtypes.get(pointer);
+    if (!subtypes) this.#subtypes.set(pointer, (subtypes = this.#findSubtypes(site)));
+    return subtypes;
+  }
+
+  #findSubtypes({ node, pointer }: Site): string[] {
+    const found = this.#descendants(pointer);
+    const relatives = new Set([
+      pointer,
+      ...this.#parents(pointer).flatMap((p) => [p, ...this.#descendants(p)]),
+    ]);
+    // Some tools copy the parent's discriminator into each child, mapping and all.
+    for (const target of this.#mapping(node).values()) {
+      const isPeer = discriminatorOf(valueAt(this.#document, target)) !== undefined;
+      if (!relatives.has(target) && !isPeer) found.add(target);
+    }
+    found.delete(pointer);
+    return [...found].sort(compareText);
+  }
+
+  /** Whether `parent` offers `child` as a variant, so that the child must take only its own fields. */
+  isVariant(child: string, parent: Site): boolean {
+    const listed = [...this.#targets(parent, "oneOf"), ...this.#targets(parent, "anyOf")];
+    if (listed.length === 0) return this.subtypes(parent).includes(child);
+    const below = this.#descendants(child).add(child);
+    return listed.some((variant) => below.has(variant));
+  }
+
+  /** The discriminator's value for the variant at `target`. A bare list of variants leaves it to their parents. */
+  tag(union: Site, target: string): RefSchema["tag"] {
+    const owners = discriminatorOf(union.node) ? [union] : this.#discriminatingAncestors(target);
+    const [tag] = [
+      ...owners.flatMap((owner) =>
+        [...this.#mapping(owner.node)].flatMap(([value, at]) =>
+          at === target ? { owner, value } : [],
+        ),
+      ),
+      ...owners.map((owner) => ({ owner, value: nameAt(target) })),
+    ];
+    const property = discriminatorOf(tag?.owner.node)?.property;
+    return tag && property !== undefined && !tag.value.startsWith("#")
+      ? { property, value: tag.value }
+      : undefined;
+  }
+
+  /** Nearest first. */
+  #discriminatingAncestors(child: string): Site[] {
+    const ancestors = new Set(this.#parents(child));
+    for (const each of ancestors) for (const parent of this.#parents(each)) ancestors.add(parent);
+    return [...ancestors].flatMap((pointer) => {
+      const node = valueAt(this.#document, pointer);
+      return isObject(node) && discriminatorOf(node) ? [{ node, pointer }] : [];
+    });
+  }
+
+  readonly #mapping = memoize((node: JsonObject): Map<string, string> => {
+    const mapping = new Map<string, string>();
+    for (const [value, ref] of Object.entries(discriminatorOf(node)?.mapping ?? {})) {
+      if (typeof ref !== "string") continue;
+      const full = /[#/]/.test(ref) ? ref : `#${COMPONENTS}${ref}`;
+      const target = this.#references.follow(full)?.pointer;
+      if (target !== undefined) mapping.set(value, target);
+    }
+    return mapping;
+  });
+
+  #targets({ node }: Site, keyword: string): string[] {
+    return listOf(node[keyword]).flatMap((member) => {
+      const ref = isObject(member) ? member.$ref : undefined;
+      return this.#references.follow(ref)?.pointer ?? [];
+    });
+  }
+
+  #parents(pointer: string): string[] {
+    const node = valueAt(this.#document, pointer);
+    return isObject(node) ? this.#targets({ node, pointer }, "allOf") : [];
+  }
+
+  #descendants(pointer: string): Set<string> {
+    this.#children ??= this.#indexChildren();
+    const found = new Set(this.#children.get(pointer));
+    for (const each of found) for (const child of this.#children.get(each) ?? []) found.add(child);
+    return found;
+  }
+
+  #indexChildren(): Map<string, string[]> {
+    const children = new Map<string, string[]>();
+    const root = COMPONENTS.slice(0, -1);
+    for (const name of Object.keys(valueAt(this.#document, root) ?? {})) {
+      const pointer = pointerTo(root, name);
+      for (const parent of this.#parents(pointer)) {
+        children.set(parent, [...(children.get(parent) ?? []), pointer]);
+      }
+    }
+    return children;
+  }
+}
+
+function discriminatorOf(node: unknown): { property: string; mapping?: JsonObject } | undefined {
+  const value = isObject(node) ? node.discriminator : undefined;
+  if (typeof value === "string") return { property: value };
+  if (!isObject(value) || typeof value.propertyName !== "string") return undefined;
+  const mapping = isObject(value.mapping) ? value.mapping : undefined;
+  return { property: value.propertyName, mapping };
+}

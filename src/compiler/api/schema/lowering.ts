@@ -1,0 +1,57 @@
+import type { JsonObject } from "../../../base/json.js";
+import type { Referent } from "./references.js";
+import type { Schema } from "./schema.js";
+
+export interface Warning {
+  code: string;
+  message: string;
+  fix?: string;
+}
+
+/** What the functions that lower single keywords need from the lowerer. */
+export interface Lowering {
+  lower(node: unknown, pointer: string): Schema;
+  /** For `not` and `if`, where accepting too much would refuse valid values: exact, or nothing. */
+  lowerExactly(node: unknown, pointer: string): Schema | undefined;
+  /** A named schema, unless it is itself still being lowered. */
+  target(name: string): Schema | undefined;
+  /** Whether a property that is not required may be null. */
+  optionalMayBeNull(): boolean;
+  /** A title or a description, as the model is to read it. */
+  prose: (text: string) => string;
+  follow(ref: unknown): Referent | undefined;
+  /** Records that the result accepts more than the spec says. */
+  loosen(pointer: string, warning?: Warning): void;
+  warn(pointer: string, warning: Warning): void;
+  /** Says once, for the whole document, how something common is treated. */
+  mention(pointer: string, note: Warning): void;
+}
+
+/** A schema object and where it stands. */
+export interface Site {
+  node: JsonObject;
+  pointer: string;
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Specs quote their numbers often enough. */
+export function numberOf(value: unknown): number | undefined {
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? number : undefined;
+}
+
+// Java tools write the largest int where there is no limit.
+const NO_LIMIT = 2 ** 31 - 1;
+
+export function lowerLimit(value: unknown): number | undefined {
+  const count = numberOf(value);
+  return count !== undefined && count > 0 ? Math.ceil(count) : undefined;
+}
+
+export function upperLimit(value: unknown): number | undefined {
+  const count = numberOf(value);
+  return count !== undefined && count >= 0 && count < NO_LIMIT ? Math.floor(count) : undefined;
+}

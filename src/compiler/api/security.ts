@@ -1,0 +1,191 @@
+import type { Report } from "../diagnostics/diagnostic.js";
+import type { SecurityScheme } from "../../contract/api-settings.js";
+import { apiVariable } from "../../contract/variables.js";
+import { snakeCase } from "../../base/case.js";
+import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
+import { clip, oneLine } from "../../base/line.js";
+import { sortedBy } from "../../base/order.js";
+import { plainText } from "../../base/plain-text.js";
+import type { ApiOperation, ApiParameter } from "./api.js";
+import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
+import { canCarry } from "./parameters.js";
+
+const CREDENTIAL_HEADER =
+  /^(authorization|token|(x-)?(api[-_]?key|(api|auth|access|private)[-_]?token))$/i;
+const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
+const LONGEST_DESCRIPTION = 400;
+const MOST_ALTERNATIVES = 32;
+
+type Placement =
+  | { type: "bearer" | "basic" }
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string };
+
+/** The document's security schemes, and those found posing as parameters. */
+export class SecuritySchemes {
+  readonly #schemes = new Map<string, SecurityScheme>();
+  /** The names that a requirement may use without a warning. */
+  readonly #accounted = new Set<string>();
+  readonly #report: Report;
+
+  readonly #apiName: string | undefined;
+
+  constructor(lowering: Lowering, apiName?: string) {
+    this.#apiName = apiName;
+    this.#report = lowering.report;
+    const components = child(
+      lowering.document,
+      { value: lowering.document, pointer: "" },
+      "components",
+    );
+    const declared = components ? children(lowering.document, components, "securitySchemes") : [];
+    for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
+      const placement = placementOf(value);
+      this.#accounted.add(name);
+      if (placement) this.#add(name, placement, textOf(value.description));
+      else if (value.type === "mutualTLS") {
+        lowering.report({
+          severity: "info",
+          code: "mutual-tls",
+          message: `The security scheme "${name}" asks for a client certificate.`,
+          fix: `Name its file in ${apiVariable("API_CLIENT_CERT", apiName)}.`,
+          location: { pointer },
+        });
+      } else {
+        lowering.report({
+          severity: "warning",
+          code: "unsupported-security",
+          message: `The security scheme "${name}" cannot be sent, so calls go without it.`,
+          fix: "Say how to authenticate under api.auth in mcp.yaml, or in a beforeRequest hook.",
+          location: { pointer },
+        });
+      }
+    }
+  }
+
+  get all(): Record<string, SecurityScheme> {
+    return Object.fromEntries(sortedBy(this.#schemes, ([name]) => name));
+  }
+
+  /** The `security` of the document or an operation, as alternatives of scheme names. */
+  requirements({ value: { security }, pointer }: SpecNode): string[][] | undefined {
+    if (!Array.isArray(security)) return undefined;
+    const alternatives = security.filter(isObject).map((each) => Object.keys(each));
+    for (const name of alternatives.flat()) {
+      if (this.#accounted.has(name)) continue;
+      this.#accounted.add(name);
+      this.#report({
+        severity: "warning",
+        code: "undeclared-security",
+        message: `The security scheme "${name}" is asked for but never declared, so calls go without it.`,
+        fix: "Declare it in the spec, or say how to authenticate under api.auth in mcp.yaml.",
+        location: { pointer: pointerTo(pointer, "security") },
+      });
+    }
+    return alternatives.flatMap((names) => this.#sendable(names));
+  }
+
+  /**
+   * The scheme whose credential this parameter carries, if it carries one. `own` is the operation's
+   * own `security`: a scheme that it omits only happens to share the parameter's name.
+   */
+  schemeOf(
+    parameter: ApiParameter,
+    own: string[][] | undefined,
+    operation: ApiOperation,
+  ): string | undefined {
+    const { name, in: place } = parameter;
+    if (place === "path" || place === "querystring") return undefined;
+    const pattern = place === "header" ? CREDENTIAL_HEADER : CREDENTIAL_QUERY;
+    const namesCredential = pattern.test(name);
+    const wanted = slotOf({ type: "apiKey", in: place, name });
+    const namesakes = [...this.#schemes.keys()].filter((key) => this.#slot(key) === wanted);
+    const [namesake] = namesakes;
+    if (namesake !== undefined) {
+      if (namesCredential || !own || own.flat().some((key) => namesakes.includes(key)))
+        return namesake;
+      this.#report({
+        severity: "warning",
+        code: "parameter-named-as-scheme",
+        message: `${operation.route}: the ${place} parameter "${name}" is an ordinary argument, because this operation's security does not list the scheme "${namesake}", which has the same name.`,
+        fix: `If it is the credential, add "${namesake}" to the operation's security.`,
+        location: { pointer: operation.pointer },
+      });
+      return undefined;
+    }
+
+    if (place === "cookie" || !namesCredential) return undefined;
+    const key = this.#schemes.has(name) ? `${name} ${place}` : name;
+    this.#add(key, { type: "apiKey", in: place, name });
+    return key;
+  }
+
+  /**
+   * Adds a scheme to each alternative that does not already fill the same header or parameter.
+   * Where several schemes fill it, as with `Authorization`, any of them will do.
+   */
+  including(security: string[][] | undefined, name: string): string[][] {
+    const fitting = [...this.#schemes.keys()].filter(
+      (other) => this.#slot(other) === this.#slot(name),
+    );
+    return (security?.length ? security : [[]]).flatMap((names) =>
+      names.some((other) => fitting.includes(other))
+        ? [names]
+        : fitting.map((other) => [...names, other]),
+    );
+  }
+
+  /** Two schemes that fill one header cannot go together, so a requirement of both means either. */
+  #sendable(names: string[]): string[][] {
+    const known = names.filter((name) => this.#schemes.has(name));
+    const slots = [...new Set(known.map((name) => this.#slot(name)))];
+    return slots.reduce<string[][]>(
+      (earlier, slot) => {
+        const rivals = known.filter((name) => this.#slot(name) === slot);
+        const all = earlier.flatMap((each) => rivals.map((name) => [...each, name]));
+        return all.slice(0, MOST_ALTERNATIVES);
+      },
+      [[]],
+    );
+  }
+
+  #slot(name: string): string | undefined {
+    const scheme = this.#schemes.get(name);
+    return scheme && slotOf(scheme);
+  }
+
+  #add(name: string, placement: Placement, described = ""): void {
+    const isAscii = /^[ -~]*$/.test(name) && /[a-z\d]/i.test(name);
+    const stem = snakeCase(isAscii ? name.replace(/OAuth/g, "Oauth") : placement.type);
+    const taken = new Set([...this.#schemes.values()].map(({ variable }) => variable));
+    const base = apiVariable(`API_AUTH_${stem.toUpperCase()}`, this.#apiName);
+    let variable = base;
+    for (let count = 2; taken.has(variable); count++) variable = `${base}_${count}`;
+    // It often links to the page where a key is issued.
+    const description = clip(
+      oneLine(plainText(described, { keepsLinks: true })),
+      LONGEST_DESCRIPTION,
+    );
+    this.#schemes.set(name, { ...placement, variable, ...(description && { description }) });
+  }
+}
+
+function slotOf(placement: Placement): string {
+  if (placement.type !== "apiKey") return "header.authorization";
+  return `${placement.in}.${placement.in === "header" ? placement.name.toLowerCase() : placement.name}`;
+}
+
+function placementOf(scheme: JsonObject): Placement | undefined {
+  const type = textOf(scheme.type)?.toLowerCase();
+  if (type === "oauth2" || type === "openidconnect") return { type: "bearer" };
+  if (type === "apikey") {
+    const name = textOf(scheme.name);
+    const place = (["query", "cookie"] as const).find((each) => each === scheme.in) ?? "header";
+    return name && canCarry(place, name) ? { type: "apiKey", in: place, name } : undefined;
+  }
+  if (type !== "http") return undefined;
+  const method = textOf(scheme.scheme)?.toLowerCase() ?? "bearer";
+  if (method === "bearer" || method === "basic") return { type: method };
+  // These need a challenge. Any other scheme is a fixed Authorization value.
+  if (/^(digest|negotiate|ntlm)$/.test(method)) return undefined;
+  return { type: "apiKey", in: "header", name: "Authorization" };
+}

@@ -1,0 +1,45 @@
+import type { Auth, SecurityScheme } from "../../contract/api-settings.js";
+import { isTokenHeader } from "../../spring/conventions/token-header.js";
+import type { Preset } from "./dialect.js";
+
+/** What a source says about where its credentials go. */
+interface Declared {
+  schemes: Record<string, SecurityScheme>;
+  credentialHeaders: readonly string[];
+}
+
+/**
+ * The manifest's `auth`, or else the preset's. A token that the server obtains goes in the header
+ * that the preset or the source names, unless the manifest names one.
+ */
+export function authFor(
+  stated: Auth | undefined,
+  preset: Preset | undefined,
+  source: Declared,
+): Auth | undefined {
+  if (stated === undefined) return preset?.auth;
+  switch (stated.type) {
+    case "bearer":
+    case "basic":
+    case "header":
+      return stated;
+    default: {
+      const [header, ...others] = preset?.auth ? [headerOf(preset.auth)] : tokenHeaders(source);
+      const isUnusual = others.length === 0 && header?.toLowerCase() !== "authorization";
+      return stated.header === undefined && header && isUnusual ? { ...stated, header } : stated;
+    }
+  }
+}
+
+function headerOf(sender: Auth | SecurityScheme): string {
+  return "name" in sender ? sender.name : "Authorization";
+}
+
+/** An API key is not what logging in gives, so only a header that is named as a token counts. */
+function tokenHeaders({ schemes, credentialHeaders }: Declared): string[] {
+  const declared = Object.values(schemes)
+    .filter((scheme) => scheme.type !== "apiKey" || scheme.in === "header")
+    .map(headerOf);
+  const names = [...declared, ...credentialHeaders].filter(isTokenHeader);
+  return [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
+}

@@ -1,0 +1,83 @@
+import { BUILDER_NAMES } from "../../contract/runtime-package.js";
+import type { ToolPlan } from "../plan/server.js";
+import { camelCase, pascalCase, snakeCase } from "../../base/case.js";
+import { Code, CodeFile, docComment } from "./code.js";
+import { expanded, needsName, operationLiteral, operationType } from "./operation.js";
+import type { Output } from "./output.js";
+import { capabilityModule, listingModule, RUNTIME, toolsModule } from "./paths.js";
+import type { SchemaEmitter } from "./schema/emitter.js";
+import { printJson } from "../../base/print-json.js";
+
+/** At this depth of a listing file, each argument has one line. */
+const ARGUMENT_DEPTH = 5;
+
+export interface ToolGroup {
+  tag: string;
+  file: string;
+  tools: ToolPlan[];
+}
+
+export function groupTools(tools: readonly ToolPlan[]): ToolGroup[] {
+  const groups = new Map<string, ToolGroup>();
+  for (const tool of tools) {
+    const group = groups.get(tool.group.file) ?? { ...tool.group, tools: [] };
+    groups.set(group.file, group);
+    group.tools.push(tool);
+  }
+  return [...groups.keys()].sort().flatMap((file) => groups.get(file) ?? []);
+}
+
+/** The names of the reply types that tools' modules declare, which no schema may take. */
+export function replyTypeNames(tools: readonly ToolPlan[]): string[] {
+  return tools
+    .filter(({ operation }) => needsName(operation?.reply))
+    .map(({ name }) => `${pascalCase(name)}Reply`);
+}
+
+/** A tag's tools as code, and what `tools/list` says of them as JSON. */
+export function emitToolGroup(
+  { file: stem, tools }: ToolGroup,
+  schemas: SchemaEmitter,
+  output: Output,
+): void {
+  const file = new CodeFile(toolsModule(stem));
+  const taken = new Set([
+    ...BUILDER_NAMES,
+    ...tools.filter(({ handler }) => handler).map(toolConstant),
+  ]);
+  const members = tools.map((tool) => {
+    if (tool.handler || !tool.operation) {
+      return [
+        tool.name,
+        new Code(file.use(toolConstant(tool), capabilityModule("tools", tool))),
+      ] as const;
+    }
+    // `get_v2` and `get_v_2` are one name in camel case, so the later keeps its underscores.
+    const isFree = !taken.has(toolConstant(tool));
+    const constant = isFree ? toolConstant(tool) : `${tool.name}_tool`;
+    taken.add(constant);
+    const type = operationType(
+      tool.operation,
+      isFree ? `${pascalCase(tool.name)}Reply` : `${tool.name}_Reply`,
+      file,
+      schemas,
+    );
+    const comment = docComment(tool.listing.definition.title);
+    file.add(
+      `${comment}export const ${constant}: ${type} = ${operationLiteral(tool.operation, file, schemas)};`,
+    );
+    return [tool.name, new Code(constant)] as const;
+  });
+  const type = `Record<string, ${file.useType("Tool", RUNTIME.generated)}>`;
+  file.add(`export const tools: ${type} = ${expanded(file.literal(Object.fromEntries(members)))};`);
+  output.code(file);
+  const listings = tools.map(({ listing }) => listing);
+  output.text(listingModule(stem), `${printJson(listings, ARGUMENT_DEPTH)}\n`);
+}
+
+/** A single word may be a keyword, such as `delete`. A handled tool is imported, so its name must be unique as it is. */
+export function toolConstant({ name, handler }: Pick<ToolPlan, "name" | "handler">): string {
+  const camel = camelCase(name);
+  if (handler) return snakeCase(camel) === name ? `${camel}Tool` : `${name}_handled`;
+  return /[A-Z]/.test(camel) ? camel : `${camel}Tool`;
+}

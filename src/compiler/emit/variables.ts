@@ -1,0 +1,89 @@
+import type { ApiSettings, Auth, SecurityScheme } from "../../contract/api-settings.js";
+import { apisOf, type WithApis } from "../../contract/apis.js";
+import { API_VARIABLES, apiVariable, VARIABLES, type Variable } from "../../contract/variables.js";
+import type { Server } from "../plan/server.js";
+import { oneLine } from "../../base/line.js";
+import { runsCode } from "./runtime.js";
+
+export interface VariableEntry {
+  name: string;
+  meaning: string;
+  secret: boolean;
+}
+
+const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
+  bearer: "The bearer token",
+  basic: "The user and password, as user:password",
+  header: "The API key",
+  login: "The account to log in with, as user:password",
+  client_credentials: "The OAuth client, as id:secret",
+  token_exchange: "The OAuth client, as id:secret",
+  on_behalf_of: "The OAuth client, as id:secret",
+  caller: undefined,
+};
+
+/** The variables that this server's APIs need: their addresses, credentials, headers and arguments. */
+export function apiVariables(server: WithApis): VariableEntry[] {
+  const all = apisOf(server).flatMap(([name, api]) => variablesOf(api, name));
+  return [...new Map(all.map((variable) => [variable.name, variable])).values()];
+}
+
+function variablesOf(api: ApiSettings, apiName: string | undefined): VariableEntry[] {
+  const variables = new Map<string, VariableEntry>();
+  const add = (name: string, meaning: string | undefined, secret = true): void => {
+    if (meaning) variables.set(name, { name, meaning: oneLine(meaning), secret });
+  };
+  const address = api.baseUrl ? `Default: ${api.baseUrl}` : "Required";
+  add(
+    apiVariable("API_BASE_URL", apiName),
+    `The ${apiName ? `${apiName} ` : ""}API's address, with any base path. ${address}`,
+    false,
+  );
+  add(apiVariable("API_AUTH", apiName), api.auth && AUTH_MEANINGS[api.auth.type]);
+  for (const [name, scheme] of Object.entries(api.schemes ?? {})) {
+    const meaning = `${schemeMeaning(scheme)} (${name})`;
+    add(scheme.variable, scheme.description ? `${meaning}. ${scheme.description}` : meaning);
+  }
+  for (const [header, source] of Object.entries(api.headers ?? {})) {
+    if ("env" in source) {
+      add(source.env, `The ${header} header${source.optional ? "" : ". Required"}`);
+    }
+  }
+  for (const name of Object.keys(api.argumentVariables ?? {}))
+    add(name, "The value of an argument that the model does not see");
+  return [...variables.values()];
+}
+
+function schemeMeaning(scheme: SecurityScheme): string | undefined {
+  return scheme.type === "apiKey"
+    ? `The API key, sent as the ${scheme.in} value ${scheme.name}`
+    : AUTH_MEANINGS[scheme.type];
+}
+
+/** The rows of the table of variables, with their meanings in Markdown. */
+export function tableVariables(): (VariableEntry & { default: string })[] {
+  return Object.entries<Variable>(VARIABLES).map(([name, variable]) => {
+    const values = variable.kind === "choice" ? `: \`${variable.values.join("`, `")}\`` : "";
+    return {
+      name,
+      meaning: variable.meaning + values,
+      secret: variable.secret ?? false,
+      default: "default" in variable ? String(variable.default) : "",
+    };
+  });
+}
+
+/** The table's variables that apply to this server, without those that `apiVariables` describes. */
+export function optionalVariables(server: Server): VariableEntry[] {
+  const table = tableVariables().filter(
+    ({ name }) =>
+      !/^API_(?:BASE_URL|AUTH)$/.test(name) && (runsCode(server) || !name.startsWith("MCP_CODE_")),
+  );
+  const ofAnApi = table.filter(({ name }) => name in API_VARIABLES);
+  return [
+    ...apisOf(server).flatMap(([apiName]) =>
+      ofAnApi.map((variable) => ({ ...variable, name: apiVariable(variable.name, apiName) })),
+    ),
+    ...table.filter((variable) => !ofAnApi.includes(variable)),
+  ];
+}

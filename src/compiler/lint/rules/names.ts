@@ -1,0 +1,60 @@
+import type { Server } from "../../plan/server.js";
+import { about, type RawFinding } from "../finding.js";
+import { isGenericWord } from "../wording.js";
+import { singular } from "../../../base/singular.js";
+
+const SAME_VERBS = new Map(
+  [
+    "get fetch retrieve read show view lookup query find",
+    "create add insert new make",
+    "update edit modify change patch",
+    "delete remove del destroy",
+  ].flatMap((line) => line.split(" ").map((verb, _, [first = verb]) => [verb, first] as const)),
+);
+
+/** Words that are ignored when names are compared. */
+const PADDING = /^(?:a|an|the|info|data|details?|\d*)$/;
+
+/** A counter, as in `get_user_2` or `create_order1`, and not the digits of `v2`, `sha256` or `oauth2`. */
+const COUNTER = /(?:_|(?<=[a-z]{4})(?<!oauth|http|pkcs))\d$/;
+
+export function* checkNames({ tools }: Server): Iterable<RawFinding> {
+  const owners = new Map<string, string>();
+  for (const tool of tools) {
+    const parts = tool.name.split("_");
+    const keys = similarityKeys(tool.name);
+    const rival = keys.map((key) => owners.get(key)).find(Boolean);
+    for (const key of keys) if (!owners.has(key)) owners.set(key, tool.name);
+
+    if (parts.every(isGenericWord)) {
+      yield about(tool, {
+        code: "meaningless-name",
+        message: "is a name that does not say what the tool acts on.",
+        fix: "Rename it to a verb and a noun, such as cancel_order.",
+      });
+    } else if (rival !== undefined) {
+      yield about(tool, {
+        code: "confusable-name",
+        message: `is easily confused with ${rival}.`,
+        fix: "Put what differs in the names, such as get_order_by_id and list_orders, or keep only one.",
+      });
+    } else if (COUNTER.test(tool.name)) {
+      yield about(tool, {
+        code: "meaningless-name",
+        message: "is a name that ends in a number, which tells a model nothing.",
+        fix: "Replace the number with the word that sets this tool apart.",
+      });
+    }
+  }
+}
+
+/** Two names that share one of these differ only in a synonym, a plural, word order or a number. */
+function similarityKeys(name: string): string[] {
+  const parts = name
+    .replace(COUNTER, "")
+    .split("_")
+    .filter((word) => !PADDING.test(word));
+  const verbs = parts.flatMap((word) => SAME_VERBS.get(word) ?? []);
+  const others = parts.filter((word) => !SAME_VERBS.has(word));
+  return [`${verbs.join("")}:${others.join("")}`, parts.map(singular).join("")];
+}

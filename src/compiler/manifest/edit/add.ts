@@ -1,0 +1,121 @@
+import { isMap, type YAMLMap } from "yaml";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { Section } from "../manifest.js";
+import { isObject, type JsonObject } from "../../../base/json.js";
+import { oneLine } from "../../../base/line.js";
+import { appendUnder, indented, printBlock, printFlowPairs } from "./insert.js";
+import { isBlockMap, ManifestText, pairOf, startOf } from "./manifest-text.js";
+import { groupBy } from "../../../base/order.js";
+
+export interface NewEntry {
+  name: string;
+  value: string | JsonObject;
+  /** It goes under the comment `# <tag>`, which is added if there is none. */
+  tag?: string;
+}
+
+export interface NewSkip {
+  selector: string;
+  reason: string;
+}
+
+/** Adds a capability. Like every edit of the manifest, it keeps all other bytes as they are. */
+export function addEntry(
+  text: string,
+  section: Section,
+  name: string,
+  value: string | JsonObject,
+  options: { tag?: string } = {},
+): string {
+  return addEntries(text, section, [{ name, value, tag: options.tag }]);
+}
+
+export function addEntries(text: string, section: Section, entries: NewEntry[]): string {
+  if (entries.length === 0) return text;
+  const file = new ManifestText(text);
+  const existing = file.expected[section];
+  const expected = new Map(Object.entries(isObject(existing) ? existing : {}));
+  for (const entry of entries) {
+    if (expected.has(entry.name)) {
+      fail({
+        code: "duplicate-name",
+        message: `"${entry.name}" is already under ${section}.`,
+        fix: "Choose another name.",
+        location: { file: "mcp.yaml" },
+      });
+    }
+    expected.set(entry.name, entry.value);
+  }
+  file.expected[section] = Object.fromEntries(expected);
+
+  const map = pairOf(file.root, section)?.value;
+  const blocks: string[] = [];
+  for (const [tag, group] of groupBy(entries, (entry) => oneLine(entry.tag ?? ""))) {
+    const block = printBlock(byName(group), file.step);
+    const end = tag && isBlockMap(map) ? endOfGroup(file, section, map, tag) : undefined;
+    if (end !== undefined) file.insert(end, `\n${indented(block, file.indent(startOf(map)))}`);
+    else blocks.push(tag ? `# ${tag}\n${block}` : block);
+  }
+  if (blocks.length > 0) {
+    // Without a gap, they would seem to belong to the last group.
+    const isGrouped = (): boolean =>
+      blocks[0]?.startsWith("#") || /^\s*#/m.test(sectionText(file, section));
+    const gap = isMap(map) && map.items.length > 0 && isGrouped() ? "\n" : "";
+    const items = { block: gap + blocks.join("\n\n"), flow: printFlowPairs(byName(entries)) };
+    appendUnder(file, file.root as YAMLMap, section, items, "{}");
+  }
+  return file.finish(`add ${entries.map(({ name }) => name).join(", ")} to ${section}`);
+}
+
+export function addSkips(text: string, skips: NewSkip[]): string {
+  if (skips.length === 0) return text;
+  const file = new ManifestText(text);
+  const existing: unknown[] = Array.isArray(file.expected.skip) ? file.expected.skip : [];
+  const selectors = skips.map(({ selector }) => selector);
+  file.expected.skip = [...existing, ...selectors];
+  const block = skips.map(({ selector, reason }) => {
+    const item = selector.includes("\n")
+      ? `- ${JSON.stringify(selector)}`
+      : printBlock([selector], 2);
+    return `${item} # ${oneLine(reason)}`;
+  });
+  const flow = skips.map(
+    ({ selector, reason }) => `\n# ${oneLine(reason)}\n${JSON.stringify(selector)}`,
+  );
+  const items = { block: block.join("\n"), flow: flow.join(",") };
+  appendUnder(file, file.root as YAMLMap, "skip", items, "[]");
+  return file.finish(`add ${selectors.join(", ")} to skip`);
+}
+
+function byName(entries: NewEntry[]): JsonObject {
+  return Object.fromEntries(entries.map(({ name, value }) => [name, value]));
+}
+
+function sectionText(file: ManifestText, section: Section): string {
+  const pair = pairOf(file.root, section);
+  return file.text.slice(startOf(pair), file.endOf(pair));
+}
+
+/** A group runs from its `# <tag>` line to the next comment that follows a blank line. */
+function endOfGroup(
+  file: ManifestText,
+  section: Section,
+  map: YAMLMap,
+  tag: string,
+): number | undefined {
+  const indent = file.indent(startOf(map));
+  let position = file.lineEnd(startOf(pairOf(file.root, section)));
+  let end: number | undefined;
+  for (const pair of map.items) {
+    let gap = file.text.slice(position, startOf(pair));
+    if (end === undefined) {
+      const heading = [...gap.matchAll(/^ *#([^\r\n]*)/gm)].find((line) => line[1]?.trim() === tag);
+      if (heading) end = position + heading.index + heading[0].length;
+      gap = file.text.slice(end ?? startOf(pair), startOf(pair));
+    }
+    if (/\n\s*\n\s*#/.test(gap)) break;
+    position = file.endOfLines(pair, indent + 1);
+    if (end !== undefined) end = position;
+  }
+  return end;
+}

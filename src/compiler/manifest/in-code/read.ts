@@ -1,0 +1,29 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, sep } from "node:path";
+import { decodeText } from "../../input/decode.js";
+import { sortedBy } from "../../../base/order.js";
+import type { CodeDefinition } from "./definition.js";
+
+const OWN_SOURCE = /^src\/(?!(?:generated|runtime)\/).*(?<!\.test|\.d)\.[cm]?[jt]s$/;
+const MAY_DEFINE = /\bdefine(?:Tool|Resource|Prompt)\s*[(<]|\btools:\s*\[\s*\{/;
+
+/** Reads the project's own source without running it, so the result needs no install. */
+export async function readCodeDefinitions(root: string): Promise<CodeDefinition[]> {
+  const folder = join(root, "src");
+  if (!existsSync(folder)) return [];
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .map((path) => `src/${path.replaceAll(sep, "/")}`)
+    .filter((file) => OWN_SOURCE.test(file));
+  return codeDefinitionsIn(
+    files.map((file) => [file, decodeText(readFileSync(join(root, file)), file).text]),
+  );
+}
+
+export async function codeDefinitionsIn(
+  files: [path: string, text: string][],
+): Promise<CodeDefinition[]> {
+  const modules = files.filter(([file, text]) => OWN_SOURCE.test(file) && MAY_DEFINE.test(text));
+  if (modules.length === 0) return [];
+  const { definitionsIn } = await import("./syntax.js");
+  return sortedBy(modules, ([file]) => file).flatMap(([file, text]) => definitionsIn(file, text));
+}

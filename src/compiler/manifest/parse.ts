@@ -1,0 +1,118 @@
+import type * as z from "zod";
+import { type Diagnostic, fail, KilnError } from "../diagnostics/diagnostic.js";
+import { decodeText } from "../input/decode.js";
+import { isObject, type JsonObject } from "../../base/json.js";
+import { checkPart } from "./issues.js";
+import {
+  ENTRY_SCHEMAS,
+  type Manifest,
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  Settings,
+} from "./manifest.js";
+import { apiSettingsOf, type Draft, type DraftedEntry, printManifest } from "./print.js";
+import { withLikelyCause } from "./typos.js";
+import { readYamlTree, type YamlTree } from "./yaml-tree.js";
+
+export interface ParsedManifest {
+  /** Leaves out the entries that are malformed. */
+  manifest: Manifest;
+  text: string;
+  /** Errors that did not stop the reading, to be shown together with the plan's. */
+  diagnostics: Diagnostic[];
+  locate: YamlTree["locate"];
+}
+
+/** Reads `mcp.yaml`. It throws only when too little can be read to look for further errors. */
+export function parseManifest(content: string | Uint8Array, file: string): ParsedManifest {
+  const text = typeof content === "string" ? content : decodeText(content, file).text;
+  try {
+    const parsed = checkManifest(readYamlTree(text, file), text, file);
+    return { ...parsed, diagnostics: withLikelyCause(parsed.diagnostics, text, file) };
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    throw new KilnError(withLikelyCause([...error.diagnostics], text, file), { cause: error });
+  }
+}
+
+/** A new manifest, as if printed and read again. Its text is parsed only to locate a diagnostic. */
+export function manifestOf(draft: Draft): ParsedManifest {
+  const text = printManifest(draft);
+  let printed: YamlTree | undefined;
+  const locate: YamlTree["locate"] = (path, part) =>
+    (printed ??= readYamlTree(text, MANIFEST_FILE)).locate(path, part);
+  return checkManifest({ value: valueOf(draft), diagnostics: [], locate }, text, MANIFEST_FILE);
+}
+
+function valueOf({ name, builtins, apis, tools, resources, prompts, skip }: Draft): JsonObject {
+  const section = (entries: DraftedEntry[]): JsonObject =>
+    Object.fromEntries(entries.map((entry) => [entry.name, entry.value]));
+  return {
+    version: MANIFEST_VERSION,
+    name,
+    builtins,
+    ...apiSettingsOf(apis),
+    tools: section(tools),
+    resources: section(resources),
+    prompts: section(prompts),
+    skip: skip.length > 0 ? skip.map(({ selector }) => selector) : undefined,
+  };
+}
+
+function checkManifest(tree: YamlTree, text: string, file: string): ParsedManifest {
+  const { tools, resources, prompts, ...rest } = rootOf(tree, file);
+  const diagnostics = [...tree.diagnostics];
+
+  function section<T>(name: string, entries: unknown, schema: z.ZodType<T>): Record<string, T> {
+    if (entries != null && !isObject(entries)) {
+      diagnostics.push({
+        severity: "error",
+        code: "invalid-value",
+        message: `${name} must be a mapping of names to entries.`,
+        fix: "Write each entry as `name: GET /path`, with no dash before it.",
+        location: tree.locate([name]),
+      });
+    }
+    const checked = Object.entries(isObject(entries) ? entries : {}).flatMap(([key, entry]) => {
+      const long = typeof entry === "string" ? { operation: entry } : entry;
+      const part = checkPart(schema, long, [name, key], tree);
+      diagnostics.push(...part.diagnostics);
+      return part.value ? [[key, part.value] as const] : [];
+    });
+    return Object.fromEntries(checked);
+  }
+
+  // A heading with nothing under it is the same as no heading.
+  const filled = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null));
+  const settings = checkPart(Settings, filled, [], tree, Object.keys(ENTRY_SCHEMAS));
+  diagnostics.push(...settings.diagnostics);
+  const sections = {
+    tools: section("tools", tools, ENTRY_SCHEMAS.tools),
+    resources: section("resources", resources, ENTRY_SCHEMAS.resources),
+    prompts: section("prompts", prompts, ENTRY_SCHEMAS.prompts),
+  };
+  if (!settings.value) throw new KilnError(diagnostics);
+  return { manifest: { ...settings.value, ...sections }, text, diagnostics, locate: tree.locate };
+}
+
+function rootOf(tree: YamlTree, file: string): JsonObject {
+  const root = tree.value;
+  if (!isObject(root)) {
+    fail({
+      code: "not-a-manifest",
+      message: root == null ? "The manifest is empty." : "The manifest is not a YAML mapping.",
+      fix: "Start it with `version: 1` and `name: <server name>`.",
+      location: { file, line: 1, column: 1 },
+    });
+  }
+  if (root.version === String(MANIFEST_VERSION)) root.version = MANIFEST_VERSION;
+  if (Number(root.version) > MANIFEST_VERSION) {
+    fail({
+      code: "newer-manifest",
+      message: `This manifest is version ${Number(root.version)}, and this mcpkiln reads version ${MANIFEST_VERSION}.`,
+      fix: "Upgrade mcpkiln to a newer release.",
+      location: tree.locate(["version"], "value"),
+    });
+  }
+  return root;
+}

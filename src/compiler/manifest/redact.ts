@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { DETECTORS, type Detector, MASK_STYLES, patternOf } from "../../contract/redaction.js";
+
+const field = z
+  .string()
+  .refine(isNameOrPattern, "a field name or a valid /pattern/")
+  // YAML reads [idCard，phone] as one name, which would mask neither.
+  .refine(
+    (text) => text.startsWith("/") || !/[,，、“”‘’]/.test(text),
+    "one name (separate names with an ASCII comma, and use ASCII quotes)",
+  );
+
+const rule = z
+  .strictObject({
+    field: z
+      .union([field, z.array(field).min(1)])
+      .optional()
+      .describe("A field's name or a /pattern/. Several share one rule, and so its tokens."),
+    detect: z
+      .enum(Object.keys(DETECTORS) as Detector[])
+      .optional()
+      .describe("Finds and verifies such values in any text."),
+    style: z.enum(MASK_STYLES).optional(),
+  })
+  .refine(
+    (given) => (given.field ?? given.detect) !== undefined,
+    "a rule with `field` or `detect`",
+  );
+
+export const RedactRules = z.array(z.union([field, rule]));
+
+function isNameOrPattern(text: string): boolean {
+  const pattern = patternOf(text);
+  try {
+    return pattern ? Boolean(new RegExp(pattern.source, pattern.flags)) : text !== "";
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,201 @@
+/**
+ * The objects of OpenAPI 3.1 (https://spec.openapis.org/oas/v3.1.1#schema) as they are after the
+ * upgrade and repair, with mcpkiln's extensions. `openapi-types` gives the fixed fields. Fields that
+ * hold other objects are declared again, so that they lead to the extended types.
+ */
+import type { OpenAPIV3_1 as Spec } from "openapi-types";
+import type { Dates } from "../../contract/api-settings.js";
+
+type Extend<Base, Fields> = Omit<Base, keyof Fields> & Fields;
+
+/**
+ * One self-contained document, whatever the source was. Every `$ref` reads
+ * `#/components/<section>/<name>`, without percent-encoding, and resolves. Every path starts with
+ * `/`, and every path parameter is declared. Schemas are JSON Schema 2020-12, and binary content is
+ * `format: binary`. A whole number too long for a double is a string of digits.
+ */
+export type OpenApiDocument = Pick<
+  Spec.Document,
+  "openapi" | "info" | "security" | "tags" | "externalDocs"
+> & {
+  servers?: ServerObject[];
+  paths: Record<string, PathItemObject>;
+  components?: ComponentsObject;
+  /** How the service writes dates, where a schema does not say. */
+  "x-dates"?: Dates;
+  /** Names of headers that belong in configuration, not among the parameters. */
+  "x-credential-headers"?: string[];
+  /** A property that is not required may be null, unless it has `x-not-null`. */
+  "x-optional-may-be-null"?: boolean;
+  /** The fields of a wrapper that the service's own code puts around replies or failures. */
+  "x-envelope-fields"?: string[];
+  /** Knife4j's own settings. */
+  "x-openapi"?: unknown;
+};
+
+export type ServerObject = Partial<
+  Extend<Spec.ServerObject, { variables: Record<string, Partial<Spec.ServerVariableObject>> }>
+>;
+
+export type ComponentsObject = Extend<
+  Spec.ComponentsObject,
+  {
+    schemas?: Record<string, JsonSchema>;
+    parameters?: Record<string, OrRef<ParameterObject>>;
+    requestBodies?: Record<string, OrRef<RequestBodyObject>>;
+    responses?: Record<string, OrRef<ResponseObject>>;
+    securitySchemes?: Record<string, OrRef<SecuritySchemeObject>>;
+    pathItems?: Record<string, PathItemObject>;
+  }
+>;
+
+export type Method = `${Spec.HttpMethods}`;
+
+export type PathItemObject = Pick<Spec.PathItemObject, "summary" | "description"> & {
+  [method in Method]?: OperationObject;
+} & {
+  servers?: ServerObject[];
+  parameters?: OrRef<ParameterObject>[];
+  /** Operations by upper-case method, such as `QUERY`, which only OpenAPI 3.2 has a field for. */
+  "x-additionalOperations"?: Record<string, OperationObject>;
+};
+
+/** What an operation's source code shows that it does. */
+export interface Evidence {
+  effect: "read" | "write" | "unknown";
+  reason: string;
+}
+
+/** The method that serves an operation. */
+export interface SourceOrigin {
+  /** As in `com.example.ClaimController.list`. */
+  method: string;
+  /** From the folder of its module. */
+  file: string;
+  line: number;
+}
+
+export type OperationObject = Extend<
+  Spec.OperationObject,
+  {
+    servers?: ServerObject[];
+    parameters?: OrRef<ParameterObject>[];
+    requestBody?: OrRef<RequestBodyObject>;
+    /** Read it with `responsesOf`, which passes over extensions. */
+    responses?: Record<string, OrRef<ResponseObject>>;
+    /** The path to call, with any fixed query, where it differs from the key in `paths`. */
+    "x-path"?: string;
+    /** Why the operation cannot be called. */
+    "x-unsupported"?: string;
+    /** What the service demands of its caller, such as a role. */
+    "x-permissions"?: string[];
+    "x-evidence"?: Evidence;
+    "x-source-method"?: SourceOrigin;
+    /** The application that serves it, where several were merged. */
+    "x-application"?: string;
+  }
+>;
+
+type StyleExtension = {
+  /**
+   * A style that 3.1 lacks, which outranks `style`: `tabDelimited`, `cookie`, `segments` for a
+   * path parameter that may hold slashes, or `spring` for that and for `items[0].city=a`.
+   */
+  "x-style"?: string;
+};
+
+export type ParameterObject = Extend<
+  Spec.ParameterObject,
+  StyleExtension & {
+    schema?: JsonSchema;
+    example?: unknown;
+    content?: Content;
+    /** Its `content` is the whole query string, as with `in: querystring` in OpenAPI 3.2. */
+    "x-querystring"?: boolean;
+    /** Its schema's `const` is always sent, and is no argument. */
+    "x-fixed"?: boolean;
+  }
+>;
+
+export type RequestBodyObject = Extend<Spec.RequestBodyObject, { content?: Content }>;
+
+export type ResponseObject = Extend<Spec.ResponseObject, { content?: Content }>;
+
+export type Content = Record<string, MediaTypeObject>;
+
+export type MediaTypeObject = Extend<
+  Spec.MediaTypeObject,
+  {
+    schema?: JsonSchema;
+    example?: unknown;
+    encoding?: Record<string, EncodingObject>;
+    /** The schema's one property, which the server wraps around the arguments itself. */
+    "x-root"?: string;
+  }
+>;
+
+export type EncodingObject = Extend<Spec.EncodingObject, StyleExtension>;
+
+export type ExampleObject = Extend<Spec.ExampleObject, { value?: unknown; dataValue?: unknown }>;
+
+/** Repair does not complete a scheme, so any field may be missing. */
+export type SecuritySchemeObject = Partial<
+  Omit<Spec.HttpSecurityScheme, "type"> &
+    Omit<Spec.ApiKeySecurityScheme, "type"> & { type: string; flows: unknown }
+>;
+
+export type ReferenceObject = Spec.ReferenceObject;
+
+export type OrRef<T> = T | ReferenceObject;
+
+export type SchemaType = Spec.NonArraySchemaObjectType | Spec.ArraySchemaObjectType;
+
+/** `true` allows any value, and `false` none. */
+export type JsonSchema = SchemaObject | boolean;
+
+export type SchemaObject = Omit<Spec.BaseSchemaObject, keyof SchemaKeywords> & SchemaKeywords;
+
+/** JSON Schema 2020-12, of which `openapi-types` declares only a part. */
+type SchemaKeywords = {
+  $ref?: string;
+  $defs?: Record<string, JsonSchema>;
+  type?: SchemaType | SchemaType[];
+  enum?: unknown[];
+  const?: unknown;
+  default?: unknown;
+  example?: unknown;
+  examples?: unknown;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  contentEncoding?: unknown;
+  contentSchema?: JsonSchema;
+  allOf?: JsonSchema[];
+  anyOf?: JsonSchema[];
+  oneOf?: JsonSchema[];
+  not?: JsonSchema;
+  if?: JsonSchema;
+  then?: JsonSchema;
+  else?: JsonSchema;
+  items?: JsonSchema;
+  prefixItems?: JsonSchema[];
+  contains?: JsonSchema;
+  unevaluatedItems?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  patternProperties?: Record<string, JsonSchema>;
+  additionalProperties?: JsonSchema;
+  unevaluatedProperties?: JsonSchema;
+  propertyNames?: JsonSchema;
+  dependentSchemas?: Record<string, JsonSchema>;
+  dependentRequired?: unknown;
+  /** A Java pattern, or `epoch-millis`. */
+  "x-date-format"?: string;
+  "x-date-zone"?: string;
+  /** The keys of `api.dates` that overrule a format or zone that was only assumed. */
+  "x-date-assumed"?: string[];
+  /** The list is sent as one text, with this between its items. */
+  "x-delimiter"?: string;
+  /** Its `enum` lists the codes of a plain integer or string, which is its type in handlers. */
+  "x-codes"?: boolean;
+  /** The source meant a type here, which could not be found. */
+  "x-unresolved"?: boolean;
+};

@@ -1,0 +1,45 @@
+import { isObject, type JsonObject } from "../../base/json.js";
+
+/** Assigns a key that came from a spec: plain assignment would treat `__proto__` as the prototype. */
+export function setOwn(target: object, key: string, value: unknown): void {
+  if (key === "__proto__") {
+    Object.defineProperty(target, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  } else {
+    (target as JsonObject)[key] = value;
+  }
+}
+
+/** The object under `key`, made if it is missing. */
+export function ensureObject(owner: JsonObject, key: string): JsonObject {
+  const existing = Object.hasOwn(owner, key) ? owner[key] : undefined;
+  if (isObject(existing)) return existing;
+  const created = {};
+  setOwn(owner, key, created);
+  return created;
+}
+
+/** Changes what an object holds while keeping its identity. */
+export function replaceContents(target: JsonObject, contents: JsonObject): void {
+  for (const key of Object.keys(target)) delete target[key];
+  for (const [key, value] of Object.entries(contents)) setOwn(target, key, value);
+}
+
+export function entriesOf(value: unknown): [string, unknown][] {
+  return isObject(value) ? Object.entries(value) : [];
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** `name`, or the first of `name2`, `name3`... that `taken` lacks. */
+export function freeKey(taken: JsonObject, name: string): string {
+  let key = name;
+  for (let suffix = 2; Object.hasOwn(taken, key); suffix++) key = `${name}${suffix}`;
+  return key;
+}

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject } from "../../../base/json.js";
+import { type ParsedFile, parseSpec } from "../parse.js";
+import { readBytes } from "../read-file.js";
+
+/** An OpenAPI Overlay (https://spec.openapis.org/overlay/latest.html). */
+export interface Overlay extends ParsedFile {
+  /** Absolute. */
+  path: string;
+  value: JsonObject & { actions: unknown[] };
+}
+
+export function readOverlays(files: readonly string[] = [], cwd: string): Promise<Overlay[]> {
+  return Promise.all(files.map((file) => readOverlay(resolve(cwd, file), file)));
+}
+
+async function readOverlay(path: string, name: string): Promise<Overlay> {
+  const parsed = parseSpec(await readBytes(path, name), name);
+  const { value } = parsed;
+  const version = isObject(value) ? String(value.overlay) : "";
+  if (!isObject(value) || !/^1(\.[012](\.\d+)?)?$/.test(version) || !Array.isArray(value.actions)) {
+    fail({
+      code: "not-an-overlay",
+      message: "This is not an OpenAPI Overlay of version 1.0, 1.1 or 1.2.",
+      fix: "An overlay has `overlay: 1.0.0`, and a list of `actions` that each have a `target`.",
+      location: parsed.locate("/overlay"),
+    });
+  }
+  return { ...parsed, path, value: { ...value, actions: value.actions } };
+}

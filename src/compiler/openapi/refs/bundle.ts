@@ -1,0 +1,182 @@
+import {
+  BaseResolver,
+  bundleDocument,
+  createConfig,
+  type Document,
+  ResolveError,
+  Source,
+} from "@redocly/openapi-core";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isObject, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
+import { roleAt } from "../fields.js";
+import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
+import { entriesOf, replaceContents, setOwn } from "../objects.js";
+import type { ParsedFile } from "../parse.js";
+import type { SourceMap } from "../source-map.js";
+import { isRef } from "../walk.js";
+import { bundlerTypes } from "./bundler-types.js";
+import type { Loader } from "./loader.js";
+import { leadsToItself } from "./loops.js";
+import { absolute, splitRef } from "./resolver.js";
+
+type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
+
+/** The bundler throws on a cycle of refs. With this prefix, it leaves them unresolved instead. */
+const HIDDEN = "x-loop:";
+
+/** As in `common.yaml/#/Pet`. */
+const STRAY_SLASH = /(?<=\.(?:json|ya?ml))\/$/;
+
+/** Brings what other files hold into `document`. A `$ref` that cannot be followed stays, made absolute. */
+export async function bundle(
+  document: JsonObject,
+  address: string,
+  loader: Loader,
+  sourceMap: SourceMap,
+): Promise<void> {
+  const origins: Origins = new Map();
+  const wanted = new Set<string>();
+  const spellings = new Map<unknown, unknown>();
+  const files = new Map<string, unknown>();
+  const admit = (value: unknown, base: string, file?: ParsedFile): Document => {
+    const refs: JsonObject[] = [];
+    files.set(base, value);
+    eachObject(value, "", (node, pointer) => {
+      origins.set(node, { file, pointer });
+      if (isRef(node)) refs.push(node);
+      for (const [owner, key] of refsIn(node)) {
+        const [uri, fragment] = splitRef(String(owner[key]));
+        const target = uri === "" ? undefined : absolute(uri.replace(STRAY_SLASH, ""), base);
+        if (target === undefined) continue;
+        const ref = fragment ? `${target}#${fragment}` : target;
+        spellings.set(ref, owner[key]);
+        setOwn(owner, key, ref);
+        wanted.add(target);
+      }
+    });
+    for (const node of refs.filter((ref) => leadsToItself(ref, value, files)))
+      node.$ref = HIDDEN + encodeURIComponent(String(node.$ref));
+    return { source: new Source(base, ""), parsed: value };
+  };
+
+  const root = admit(document, address);
+  const documents = new Map([[address, Promise.resolve<Document | undefined>(root)]]);
+  const open = async (target: string): Promise<Document | undefined> => {
+    const file = await loader.load(target);
+    file?.diagnostics.forEach(sourceMap.report);
+    return file && admit(file.value, target, file);
+  };
+  const resolver = new (class extends BaseResolver {
+    override async resolveDocument<T>(base: string | null, target: string): Promise<Document<T>> {
+      // Redocly also asks for each example's externalValue, which no call needs.
+      const allowed =
+        wanted.has(target) && (target === address || loader.allows(target, base ?? address));
+      if (allowed && !documents.has(target)) documents.set(target, open(target));
+      const found = allowed ? await documents.get(target) : undefined;
+      if (!found) throw new ResolveError(new Error("not read"));
+      return found as Document<T>;
+    }
+  })();
+
+  await splitComponents(document, (target) =>
+    resolver.resolveDocument(address, target).then(
+      ({ parsed }) => parsed,
+      () => undefined,
+    ),
+  );
+
+  const config = await createConfig({});
+  const types = bundlerTypes(document);
+  await bundleDocument({ document: root, config, types, externalRefResolver: resolver }).catch(
+    (error: Error) =>
+      fail(
+        {
+          code: "bundle-failed",
+          message: `The files of this spec could not be joined: ${error.message}.`,
+          fix: "Look for refs that lead only to each other.",
+          location: { file: loader.nameOf(address) },
+        },
+        error,
+      ),
+  );
+  loader.checkLimits();
+  replaceContents(document, toTree(document, loader.nameOf(address), origins, sourceMap));
+  sourceMap.endStage();
+  // In data, such as an example, an absolute address would leak a local path or a password.
+  eachObject(document, "", (node, pointer) => {
+    if (isRef(node) && node.$ref.startsWith(HIDDEN))
+      node.$ref = decodeURIComponent(node.$ref.slice(HIDDEN.length));
+    for (const [owner, key] of refsIn(node)) {
+      const spelling = spellings.get(owner[key]);
+      if (spelling !== undefined && roleAt(pointer) === undefined) setOwn(owner, key, spelling);
+    }
+  });
+}
+
+/**
+ * When `components` is itself a `$ref`, the sections that the bundler adds hide those of the target.
+ * With one `$ref` for each section, it keeps both.
+ */
+async function splitComponents(
+  document: JsonObject,
+  read: (address: string) => Promise<unknown>,
+): Promise<void> {
+  if (!isRef(document.components)) return;
+  const { $ref, ...own } = document.components;
+  const [address, fragment] = splitRef($ref);
+  const sections = entriesOf(valueAt(await read(address), fragment));
+  if (sections.length === 0 || sections.some(([name]) => name === "$ref")) return;
+  const refs = sections.map(([name]) => [
+    name,
+    { $ref: `${address}#${pointerTo(fragment, name)}` },
+  ]);
+  document.components = { ...Object.fromEntries(refs), ...own };
+}
+
+function eachObject(
+  value: unknown,
+  pointer: string,
+  visit: (node: object, pointer: string) => void,
+): void {
+  if (typeof value !== "object" || value === null) return;
+  visit(value, pointer);
+  for (const [key, child] of Object.entries(value))
+    eachObject(child, pointerTo(pointer, key), visit);
+}
+
+/** A discriminator's mapping holds refs too, beside plain schema names. */
+function refsIn(node: object): [owner: JsonObject, key: string][] {
+  if (isRef(node)) return [[node, "$ref"]];
+  if (!isObject(node) || !("propertyName" in node) || !isObject(node.mapping)) return [];
+  const { mapping } = node;
+  const keys = Object.keys(mapping).filter((key) =>
+    /\/|\.(json|ya?ml)$/.test(String(mapping[key])),
+  );
+  return keys.map((key) => [mapping, key]);
+}
+
+/** The bundler shares objects between places, even in cycles. This copies them to a tree. */
+function toTree(
+  document: JsonObject,
+  name: string,
+  origins: Origins,
+  sourceMap: SourceMap,
+): JsonObject {
+  const open = new Set<object>();
+  let values = 0;
+  const copy = (value: unknown, pointer: string): unknown => {
+    checkValues(++values, name);
+    if (typeof value !== "object" || value === null) return value;
+    if (open.has(value)) return {};
+    if (open.size > MAX_DEPTH) refuse("too-deep", { file: name });
+    const origin = origins.get(value);
+    if (origin) sourceMap.moved(origin.pointer, pointer, origin.file);
+    open.add(value);
+    const result = Array.isArray(value) ? [] : {};
+    for (const [key, child] of Object.entries(value))
+      setOwn(result, key, copy(child, pointerTo(pointer, key)));
+    open.delete(value);
+    return result;
+  };
+  return copy(document, "") as JsonObject;
+}

@@ -1,0 +1,162 @@
+import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../../base/json.js";
+import { type Kind, roleAt, SECTIONS } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
+import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
+import type { SourceMap } from "../source-map.js";
+import { isRef, type Position } from "../walk.js";
+import { isInlined } from "./inline.js";
+import type { Resolver } from "./resolver.js";
+
+const COMPONENT = /^\/components\/([^/]+)\/[^/]*$/;
+/** Keys of a pointer that would add nothing to a component's name. */
+const STRUCTURAL =
+  /^(\d+|paths|properties|items|schema|content|allOf|anyOf|oneOf|responses|parameters|.*\/.*)$/;
+
+interface Hoist {
+  position: Position & { kind: Kind; parent: Position };
+  name: string;
+  from: string;
+  to: string;
+}
+
+export interface Linked {
+  dangling: Position[];
+  /** Whether the document changed shape, so that it must be indexed again. */
+  reshaped: boolean;
+}
+
+/**
+ * Makes every `$ref` read `#/components/<section>/<name>`, by moving any other target there. No
+ * later repair can then break a `$ref` by reshaping the place that it pointed into.
+ */
+export function linkRefs(
+  document: JsonObject,
+  index: ObjectIndex,
+  resolver: Resolver,
+  sourceMap: SourceMap,
+): Linked {
+  const hoists = new Map<string, Hoist>();
+  const taken: JsonObject = {};
+  const dangling: Position[] = [];
+  let wrapped = false;
+
+  const componentFor = (pointer: string, kind: Kind): string | undefined => {
+    const section = SECTIONS[kind] ?? "";
+    if (COMPONENT.exec(pointer)?.[1] === section) return pointer;
+    if ((roleAt(pointer) ?? kind) !== kind) return undefined;
+    const known = hoists.get(pointer);
+    if (known) return known.position.kind === kind ? known.to : undefined;
+    const { node, key, parent } = positionAt(document, pointer);
+    if (!parent || !(isObject(node) || (kind === "schema" && typeof node === "boolean")))
+      return undefined;
+
+    taken[section] ??= {
+      ...(valueAt(document, `/components/${section}`) as JsonObject | undefined),
+    };
+    const names = ensureObject(taken, section);
+    const name = freeKey(names, nameOf(pointer));
+    setOwn(names, name, true);
+    const position = { node, key, parent, kind };
+    const to = pointerTo("/components", section, name);
+    hoists.set(pointer, { position, name, from: pointer, to });
+    if (isObject(node)) index.add(position);
+    return to;
+  };
+
+  const linked = new Set<JsonObject>();
+  // The list grows as hoisted targets are walked.
+  for (const position of index.refs) {
+    if (linked.has(position.node)) continue;
+    linked.add(position.node);
+    const target = isInlined(position, "swagger" in document)
+      ? undefined
+      : resolver.resolve(String(position.node.$ref), position);
+    const meant = target && position.kind === "schema" ? schemaWithin(document, target) : target;
+    const component =
+      meant === undefined || !position.kind ? undefined : componentFor(meant, position.kind);
+    if (component !== undefined) position.node.$ref = `#${component}`;
+    else if (target !== undefined && wrapSchemaRef(position, target)) wrapped = true;
+    else dangling.push(position);
+  }
+  for (const position of index.all("schema")) {
+    for (const [value, ref] of entriesOf(mappingOf(position.node))) {
+      const target =
+        typeof ref === "string" && ref.includes("#") ? resolver.resolve(ref, position) : undefined;
+      const component = target && (COMPONENT.test(target) ? target : hoists.get(target)?.to);
+      if (component) setOwn(mappingOf(position.node) ?? {}, value, `#${component}`);
+    }
+  }
+
+  for (const { position, name, from, to } of hoists.values()) {
+    setOwn(
+      ensureObject(ensureObject(document, "components"), SECTIONS[position.kind] ?? ""),
+      name,
+      position.node,
+    );
+    setOwn(position.parent.node, String(position.key), { $ref: `#${to}` });
+    sourceMap.moved(from, to);
+  }
+  dangling.push(...selfReferences(document, index.refs, dangling));
+  return { dangling, reshaped: wrapped || hoists.size > 0 };
+}
+
+function mappingOf({ discriminator }: JsonObject): JsonObject | undefined {
+  return isObject(discriminator) && isObject(discriminator.mapping)
+    ? discriminator.mapping
+    : undefined;
+}
+
+function positionAt(document: JsonObject, pointer: string): Position {
+  let position: Position = { node: document, key: "" };
+  for (const key of pointerKeys(pointer))
+    position = { node: position.node[key] as JsonObject, key, parent: position };
+  return position;
+}
+
+/** `/components/schemas/Pet/properties/tag` is named `Pet_tag`. */
+function nameOf(pointer: string): string {
+  const keys = pointerKeys(pointer.replace(/^\/components\/[^/]+/, ""));
+  const meaningful = keys.filter((key) => !STRUCTURAL.test(key));
+  const defined = /^(\$defs|definitions)$/.test(keys.at(-2) ?? "");
+  return (defined ? keys.at(-1) : meaningful.slice(-2).join("_")) || "Shared";
+}
+
+/** A schema that refers to a parameter, a body or a response means the one schema that it holds. */
+function schemaWithin(document: JsonObject, target: string): string {
+  if (COMPONENT.exec(target)?.[1] === "schemas") return target;
+  if (!/^(parameter|header|requestBody|response)$/.test(roleAt(target) ?? "")) return target;
+  const types = entriesOf(valueAt(document, `${target}/content`)).map(([type]) => type);
+  const type = types.length === 1 ? types[0] : types.find((each) => each.includes("json"));
+  const inner = `${type === undefined ? target : pointerTo(target, "content", type)}/schema`;
+  return isObject(valueAt(document, inner)) ? inner : target;
+}
+
+/** A body or a response that refers straight to a schema means JSON of that schema. */
+function wrapSchemaRef(position: Position, target: string): boolean {
+  if (position.kind !== "requestBody" && position.kind !== "response") return false;
+  if (COMPONENT.exec(target)?.[1] !== "schemas") return false;
+  const { $ref: _, ...siblings } = position.node;
+  replaceContents(position.node, {
+    ...siblings,
+    content: { "application/json": { schema: { $ref: `#${target}` } } },
+  });
+  return true;
+}
+
+/** One `$ref` from each cycle of components that are nothing but refs to each other. */
+function selfReferences(document: JsonObject, refs: Position[], dangling: Position[]): Position[] {
+  const settled = new Set<unknown>(dangling.map((position) => position.node));
+  const cycles = new Set<unknown>();
+  const components = entriesOf(document.components).flatMap(([, section]) => entriesOf(section));
+  for (const [, component] of components) {
+    const chain = new Set<unknown>();
+    let node = component;
+    while (isRef(node) && !settled.has(node)) {
+      settled.add(node);
+      chain.add(node);
+      node = valueAt(document, node.$ref.slice(1));
+    }
+    if (chain.has(node)) cycles.add(node);
+  }
+  return refs.filter((position) => cycles.delete(position.node));
+}

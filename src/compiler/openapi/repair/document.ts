@@ -1,0 +1,121 @@
+import { isObject, type JsonObject, pointerTo } from "../../../base/json.js";
+import { coerce, type Kind, METHODS } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
+import { ensureObject, entriesOf, setOwn } from "../objects.js";
+import { pathItemsOf } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+
+/** Enum values that a Java serialiser writes in capitals. */
+const SPELLINGS = new Map(
+  [
+    "apiKey",
+    "http",
+    "oauth2",
+    "openIdConnect",
+    "mutualTLS",
+    "basic",
+    "header",
+    "query",
+    "cookie",
+    "form",
+    "simple",
+    "matrix",
+    "label",
+    "spaceDelimited",
+    "pipeDelimited",
+    "deepObject",
+  ].map((word) => [word.toLowerCase(), word]),
+);
+
+const text = (value: unknown): unknown => (typeof value === "string" ? value : undefined);
+const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : undefined);
+const texts = (value: unknown): unknown =>
+  Array.isArray(value) ? coerce(value, "texts") : undefined;
+const evidence = (value: unknown): unknown =>
+  isObject(value) && text(value.reason) && /^(?:read|write|unknown)$/.test(String(value.effect))
+    ? value
+    : undefined;
+const origin = (value: unknown): unknown =>
+  isObject(value) && text(value.method) && text(value.file) && Number.isInteger(value.line)
+    ? value
+    : undefined;
+const dates = (value: unknown): unknown =>
+  isObject(value)
+    ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each)))
+    : undefined;
+
+/** The extensions of `document.ts` that `FIELDS` leaves out, since other tools use such names too. */
+const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = [
+  ["document", ["x-dates"], dates],
+  ["document", ["x-credential-headers", "x-envelope-fields"], texts],
+  ["operation", ["x-permissions"], texts],
+  ["operation", ["x-evidence"], evidence],
+  ["operation", ["x-source-method"], origin],
+  ["operation", ["x-application"], text],
+  ["parameter", ["x-style"], text],
+  ["parameter", ["x-querystring", "x-fixed"], flag],
+  ["encoding", ["x-style"], text],
+  ["schema", ["x-date-format", "x-date-zone", "x-delimiter"], text],
+  ["schema", ["x-date-assumed"], texts],
+  ["schema", ["x-unresolved"], flag],
+];
+
+/** An extension of another type than ours belongs to another tool, and is dropped without a warning. */
+export function dropForeignExtensions(index: ObjectIndex): void {
+  for (const [kind, keys, read] of EXTENSIONS) {
+    for (const { node } of index.all(kind)) {
+      for (const key of keys)
+        if (key in node && (node[key] = read(node[key])) === undefined) delete node[key];
+    }
+  }
+}
+
+/** Puts every operation where later stages look for it. */
+export function gatherOperations(document: JsonObject, sourceMap: SourceMap): void {
+  const paths = ensureObject(document, "paths");
+  // Azure keeps paths with a query here, since Swagger does not allow them under `paths`.
+  for (const [key, item] of entriesOf(document["x-ms-paths"])) {
+    const free = Object.hasOwn(paths, key) ? `${key}#alternative` : key;
+    setOwn(paths, free, item);
+    sourceMap.moved(pointerTo("/x-ms-paths", key), pointerTo("/paths", free));
+  }
+  delete document["x-ms-paths"];
+  sourceMap.endStage();
+
+  for (const { node, pointer } of pathItemsOf(document)) {
+    for (const key of Object.keys(node)) {
+      const method = key.toLowerCase();
+      if (
+        key === method ||
+        !METHODS.some((known) => known === method) ||
+        node[method] !== undefined
+      )
+        continue;
+      node[method] = node[key];
+      delete node[key];
+      sourceMap.moved(`${pointer}/${key}`, `${pointer}/${method}`);
+    }
+  }
+  sourceMap.endStage();
+}
+
+/** Fills in what OpenAPI requires and nothing depends on, and corrects the case of enum values. */
+export function completeDocument(document: JsonObject, index: ObjectIndex): void {
+  const info = ensureObject(document, "info");
+  info.title ??= "";
+  info.version ??= "";
+  for (const { node } of index.all("response"))
+    if (node.$ref === undefined) node.description ??= "";
+  for (const { node } of [...index.all("parameter"), ...index.all("encoding")])
+    respell(node, "style");
+  for (const { node } of index.all("securityScheme")) {
+    respell(node, "type");
+    respell(node, "in");
+    if (node.type === "basic") Object.assign(node, { type: "http", scheme: "basic" });
+  }
+}
+
+function respell(node: JsonObject, key: string): void {
+  const word = node[key];
+  if (typeof word === "string") node[key] = SPELLINGS.get(word.toLowerCase()) ?? word;
+}

@@ -1,0 +1,202 @@
+import { otherCharsetOf } from "../../../wire/request/labels.js";
+import { defined, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
+import type { ObjectIndex } from "../object-index.js";
+import { listOf, setOwn } from "../objects.js";
+import { type LocatedOperation, parameterEntries, pathItemsOf } from "../path-items.js";
+import type { SourceMap } from "../source-map.js";
+import { follow, type Located } from "../walk.js";
+import { isFile, liftSchema } from "./parameter.js";
+
+const MULTIPART = "multipart/form-data";
+const FORM = "application/x-www-form-urlencoded";
+const SCALARS = new Set<unknown>(["string", "integer", "number", "boolean"]);
+
+/**
+ * Gives Swagger-style parameters a schema, and makes `body` and `formData` ones a request body.
+ * Half-converted OpenAPI 3 documents have them too. Returns whether anything changed.
+ */
+export function upgradeParameters(
+  document: JsonObject,
+  index: ObjectIndex,
+  swagger: boolean,
+  sourceMap: SourceMap,
+): boolean {
+  const parameters = index.all("parameter").filter(({ node }) => node.$ref === undefined);
+  const lifted = parameters.filter(({ node }) => liftSchema(node, swagger));
+  if (!swagger && lifted.length === 0 && !parameters.some(({ node }) => inBody(node))) return false;
+
+  const keep = (owner: Located, kept: Located[]): void => {
+    kept.forEach(({ pointer }, at) =>
+      sourceMap.moved(pointer, `${owner.pointer}/parameters/${at}`),
+    );
+    if (kept.length > 0) owner.node.parameters = kept.map(({ node }) => node);
+    else delete owner.node.parameters;
+  };
+  const copyOf = ({ node, pointer }: Located): Located => ({
+    node: structuredClone(follow(document, node)),
+    pointer,
+  });
+  const isPayload = ({ node }: Located): boolean => inBody(follow(document, node));
+  const isPlain = (parameter: Located): boolean => !isPayload(parameter);
+
+  for (const item of pathItemsOf(document)) {
+    const shared = parameterEntries(item);
+    for (const operation of item.operations) {
+      const own = parameterEntries(operation);
+      const ownPayload = own.filter(isPayload).map(copyOf);
+      const overrides = ({ node }: Located): boolean =>
+        ownPayload.some(
+          (other) =>
+            other.node.in === node.in && (node.in === "body" || other.node.name === node.name),
+        );
+      const payload = [
+        ...shared
+          .filter(isPayload)
+          .map(copyOf)
+          .filter((one) => !overrides(one)),
+        ...ownPayload,
+      ];
+      const consumes = listOf(operation.node.consumes ?? document.consumes).map(String);
+      delete operation.node.consumes;
+
+      const queries = payload.filter((parameter) =>
+        belongsInQuery(parameter, payload, operation, document),
+      );
+      for (const parameter of queries) moveToQuery(parameter, sourceMap);
+      keep(operation, [...own.filter(isPlain), ...queries]);
+      const rest = payload.filter((parameter) => !queries.includes(parameter));
+      if (rest.length === 0 || operation.node.requestBody !== undefined) continue;
+      const isForm =
+        rest.some(({ node }) => node.in !== "body") ||
+        rest.some(({ node }) => isUpload(node, consumes));
+      operation.node.requestBody = (isForm ? formBody : plainBody)(
+        rest,
+        consumes,
+        `${operation.pointer}/requestBody`,
+        sourceMap,
+      );
+    }
+    keep(item, shared.filter(isPlain));
+  }
+  delete document.consumes;
+  sourceMap.endStage();
+  return true;
+}
+
+function inBody(parameter: JsonObject): boolean {
+  return (
+    parameter.in === "body" ||
+    /^form(data)?$/i.test(String(parameter.in)) ||
+    isFile(parameter.schema)
+  );
+}
+
+/** A file declared as the body is a form field, unless the body's media type suits a bare file. */
+function isUpload({ schema }: JsonObject, consumes: string[]): boolean {
+  if (!isFile(schema)) return false;
+  return (
+    (schema as JsonObject).type === "array" || consumes.some((type) => /^multipart|json/.test(type))
+  );
+}
+
+/** Springfox calls any parameter without an annotation a body, though Spring reads it from the query. */
+function belongsInQuery(
+  { node }: Located,
+  payload: Located[],
+  { method }: LocatedOperation,
+  document: JsonObject,
+): boolean {
+  if (isFile(node.schema)) return false;
+  const bodiless = method === "GET" || method === "HEAD";
+  if (node.in !== "body") return bodiless;
+  const { type, format } = follow(document, node.schema);
+  return SCALARS.has(type) && format !== "binary" && (bodiless || payload.length > 1);
+}
+
+function moveToQuery({ node, pointer }: Located, sourceMap: SourceMap): void {
+  sourceMap.warn(pointer, {
+    code: "body-parameter",
+    message: `The parameter ${JSON.stringify(node.name)} cannot be the body of this request, so it is sent in the query.`,
+    fix: "Declare it with in: query. In Spring, annotate it with @RequestParam.",
+  });
+  node.in = "query";
+}
+
+function plainBody(
+  candidates: Located[],
+  consumes: string[],
+  pointer: string,
+  sourceMap: SourceMap,
+): JsonObject {
+  const required = candidates.filter(({ node }) => node.required === true);
+  const bodies = required.length === 1 ? required : candidates;
+  const [first] = bodies as [Located];
+  if (candidates.length > 1) {
+    sourceMap.warn(first.pointer, {
+      code: "body-parameter",
+      message: `A request has one body, and this has ${candidates.length} body parameters. ${bodies.length > 1 ? "Any one of them is accepted." : "The required one is used."}`,
+      fix: "Keep one parameter with in: body.",
+    });
+  }
+  const schemas = bodies.map(({ node }) => node.schema ?? {});
+  const schema = schemas.length > 1 ? { anyOf: schemas } : schemas[0];
+  const types =
+    consumes.length > 0
+      ? consumes
+      : [isFile(schema) ? "application/octet-stream" : "application/json"];
+  sourceMap.moved(first.pointer, pointer);
+  for (const type of types) sourceMap.moved(first.pointer, pointerTo(pointer, "content", type));
+  return {
+    ...(first.node.description === undefined ? {} : { description: first.node.description }),
+    required: required.length > 0,
+    content: Object.fromEntries(types.map((type) => [type, { schema: structuredClone(schema) }])),
+  };
+}
+
+function formBody(
+  fields: Located[],
+  consumes: string[],
+  pointer: string,
+  sourceMap: SourceMap,
+): JsonObject {
+  // A charset matters only where it is the one way to send the form.
+  const spelling = (type: string): string[] => {
+    const listed = consumes.filter((other) => other.startsWith(type));
+    return listed.every(otherCharsetOf) ? listed.slice(0, 1) : [type];
+  };
+  const declared = [FORM, MULTIPART].flatMap(spelling);
+  const hasFile = fields.some(({ node }) => isFile(node.schema));
+  const hasBytes = fields.some(({ node }) => valueAt(node, "/schema/format") === "binary");
+  const usual = hasBytes ? MULTIPART : FORM;
+  const types = hasFile
+    ? [spelling(MULTIPART)[0] ?? MULTIPART]
+    : declared.length > 0
+      ? declared
+      : [usual];
+  const [properties, encoding] = [{}, {}];
+  const required = new Set<string>();
+  for (const field of fields) {
+    const { name, schema, description, example, style, explode, "x-style": extra } = field.node;
+    if (typeof name !== "string") continue;
+    setOwn(properties, name, defined({ description, example, ...(schema as JsonObject) }));
+    if (style !== undefined) setOwn(encoding, name, defined({ style, explode, "x-style": extra }));
+    if (field.node.required === true) required.add(name);
+    for (const type of types)
+      sourceMap.moved(
+        field.pointer,
+        pointerTo(pointer, "content", type, "schema", "properties", name),
+      );
+  }
+  const media = defined({
+    schema: defined({
+      type: "object",
+      properties,
+      required: required.size > 0 ? [...required] : undefined,
+    }),
+    encoding: Object.keys(encoding).length > 0 ? encoding : undefined,
+  });
+  return {
+    required: required.size > 0,
+    content: Object.fromEntries(types.map((type) => [type, structuredClone(media)])),
+  };
+}

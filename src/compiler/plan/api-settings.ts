@@ -1,0 +1,55 @@
+import type { Api } from "../api/api.js";
+import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
+import type { ApiSettings, Auth, Envelope, HeaderSource } from "../../contract/api-settings.js";
+import { PRESETS } from "../dialects/registry.js";
+import { SPRING_QUIRKS } from "../../spring/dialect/quirks.js";
+import { authFor } from "../dialects/token-header.js";
+
+/** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
+export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
+  const preset = typeof section.envelope === "string" ? PRESETS[section.envelope] : undefined;
+  const auth = authFor(planAuth(section.auth), preset, api);
+  // A service that states its own date format has left its scaffold's behind.
+  const dates = { ...(api.dates?.format ? {} : preset?.dates), ...api.dates, ...section.dates };
+  const usesSchemes = !auth && Object.keys(api.schemes).length > 0;
+  return {
+    baseUrl: section.baseUrl?.replace(/\/+$/, "") ?? api.baseUrl,
+    timeoutMs: section.timeoutMs,
+    schemes: usesSchemes ? api.schemes : undefined,
+    security: usesSchemes ? api.security : undefined,
+    auth,
+    sharedLogin: section.sharedLogin || undefined,
+    headers: planHeaders(section.headers, preset?.headers),
+    envelope: planEnvelope(section.envelope),
+    dates: Object.keys(dates).length > 0 ? dates : undefined,
+    exactText: section.exactText || undefined,
+    quirks: section.dialect && SPRING_QUIRKS,
+  };
+}
+
+function planAuth(auth: ApiSection["auth"]): Auth | undefined {
+  if (auth?.type !== "login") return auth;
+  return { ...auth, csrf: auth.csrf === true ? {} : auth.csrf || undefined };
+}
+
+export function planEnvelope(setting: EnvelopeSetting | undefined): Envelope | undefined {
+  if (typeof setting === "string") return PRESETS[setting].envelope;
+  return setting && { ...setting, success: [setting.success].flat() };
+}
+
+function planHeaders(
+  stated: ApiSection["headers"] = {},
+  preset: Record<string, HeaderSource> = {},
+): ApiSettings["headers"] {
+  const names = Object.keys(stated).map((name) => name.toLowerCase());
+  const headers = [
+    ...Object.entries(preset).filter(([name]) => !names.includes(name.toLowerCase())),
+    ...Object.entries(stated).map(
+      ([name, { env, claim, value, optional }]): [string, HeaderSource] => {
+        if (env !== undefined) return [name, { env, optional }];
+        return [name, claim === undefined ? { value: String(value) } : { claim, optional }];
+      },
+    ),
+  ];
+  return headers.length > 0 ? Object.fromEntries(headers) : undefined;
+}

@@ -1,0 +1,290 @@
+import type { ApiOperation } from "../../api/api.js";
+import { apiNamed } from "../../api/join.js";
+import { fallbacksOf, recordVariables } from "../arguments/values.js";
+import { mediaKind } from "../../api/media-type.js";
+import { resolve } from "../../api/schema/inspect.js";
+import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+import { defaultEffect, type Operation, type Parameter } from "../../../contract/operation.js";
+import { planEnvelope } from "../api-settings.js";
+import { applyOverrides, type Overridden } from "../arguments/overrides.js";
+import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
+import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
+import type { EntryScope, Planning } from "../context.js";
+import { effectsOf, mayRead } from "../effects/effects.js";
+import { MergePlanner } from "../edits/merge.js";
+import { pagingHeaders, planPaging } from "../paging/paging.js";
+import { planDictionaries } from "./dictionaries.js";
+import { keepsText } from "./exact-text.js";
+import { findOperation } from "./lookup.js";
+import { checkSelect, planDecode, unwrapped } from "./reply.js";
+import { replySchemaOf } from "./slow-replies.js";
+import type { BoundOperation } from "../server.js";
+
+type BodyParts = Pick<BoundOperation, "inputIncludes" | "bodyRules"> & {
+  body?: BoundOperation["data"]["body"];
+  /** Properties that the body needs, when the body itself may be left out. */
+  conditional: Slot[];
+};
+
+/** Turns an operation and its entry's overrides into arguments, and the data that places them. */
+export function bindOperation(
+  scope: EntryScope,
+  operation: ApiOperation,
+  entry: ToolEntry = {},
+): BoundOperation {
+  const source = withChosenBody(operation, entry);
+  const { schemas } = scope.planning;
+  const settings = scope.planning.settings.get(source.api);
+  const { slots, spread } = slotsOf(source, schemas, settings);
+  const read = bindMergeRead(scope, entry, source);
+  const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
+  merging?.loosen();
+  const text = addTextSlot(source, { slots, spread });
+  const overridden = applyOverrides(scope, slots, entry.args ?? {});
+  // Text would get around what the entry fixes, hides or narrows, and could not be merged.
+  if (text && (overridden.bodyRulesChanged || merging)) slots.splice(slots.indexOf(text), 1);
+  if (settings) recordVariables(scope, settings, overridden.variables);
+  const merge = merging?.finish();
+  const { body, conditional, ...bodySchemas } = planBody(
+    // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.
+    merge && source.body ? { ...source, body: { ...source.body, required: true } } : source,
+    { slots, spread },
+    merge ? { ...overridden, bodyRulesChanged: true } : overridden,
+  );
+  const shown = slots.filter(
+    (slot): slot is Slot & { name: string } =>
+      !slot.fixed && !slot.hidden && slot.name !== undefined,
+  );
+  const parameters = slots.flatMap(parameterOf);
+  if (source.accept && !parameters.some(({ name }) => /^accept$/i.test(name)))
+    parameters.push({ name: "Accept", in: "header", value: source.accept });
+
+  const envelope = entry.envelope === false ? false : planEnvelope(entry.envelope);
+  const reply = replySchemaOf(
+    source,
+    entry,
+    unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas),
+  );
+  if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
+  const { mediaTypes } = source.reply;
+  const effect = effectOf(source, entry);
+  const paging = planPaging(scope, entry.paging, {
+    source,
+    slots: shown,
+    reply,
+    data: ((envelope ?? settings?.envelope) || undefined)?.data,
+    isRead: (effect ?? defaultEffect(source.method)) === "read",
+  });
+  const replyHeaders = [...new Set([...(source.reply.headers ?? []), ...pagingHeaders(paging)])];
+
+  const needed = shown.filter((slot) => conditional.includes(slot)).map(({ name }) => name);
+  const condition = body?.textArgument
+    ? `Required unless ${body.textArgument} is given.`
+    : "Required whenever a body is sent.";
+  const input: ObjectSchema = {
+    kind: "object",
+    pointer: source.pointer,
+    properties: shown.map((slot) =>
+      argumentOf(scope.planning, slot, conditional.includes(slot) ? condition : undefined),
+    ),
+    // An open body would let the model set a fixed or hidden field by its own name.
+    additional: slots.some(({ fixed, hidden }) => fixed ?? hidden)
+      ? undefined
+      : spread?.object.additional || undefined,
+  };
+  return {
+    source,
+    data: {
+      api: source.api,
+      method: source.method,
+      path: source.path,
+      baseUrl: ownServer(scope.planning, source),
+      fallbacks: fallbacksOf(scope, shown, merge !== undefined),
+      parameters: parameters.length > 0 ? parameters : undefined,
+      body,
+      accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
+      replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
+      security: settings?.auth ? undefined : source.security,
+      effect,
+      timeoutMs: entry.timeoutMs,
+      envelope,
+      exactText: keepsText(scope, source, entry, envelope ?? settings?.envelope) || undefined,
+      stream: entry.stream,
+      poll: entry.poll === true ? {} : entry.poll || undefined,
+      paging,
+      decode:
+        entry.decode && planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope),
+      select: entry.handler ? undefined : entry.select,
+    },
+    input,
+    ...bodySchemas,
+    bodyNeeds: needed.length > 0 && !body?.textArgument ? needed : undefined,
+    origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
+    reply,
+    merge,
+    dictionaries: planDictionaries(scope, entry.args ?? {}, shown, (dictionary) =>
+      bindOperation(scope.withoutHistory(), dictionary, { readOnly: true }),
+    ),
+  };
+}
+
+function bindMergeRead(
+  scope: EntryScope,
+  { mergeFrom, envelope, timeoutMs }: ToolEntry,
+  write: ApiOperation,
+): BoundOperation | undefined {
+  if (mergeFrom === undefined) return undefined;
+  const reference = typeof mergeFrom === "string" ? mergeFrom : mergeFrom.operation;
+  const source = findOperation(scope, reference, ["mergeFrom"]);
+  if (!source) return undefined;
+  if (source.api !== write.api) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "merge-from-other-api",
+      message: `${source.route} belongs to another API than ${write.route}.`,
+      fix: "Read the record from the API that stores it, or write a handler that uses both.",
+    });
+    return undefined;
+  }
+  if (!mayRead(source)) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "merge-from-write",
+      message: `${source.route} changes something, and \`mergeFrom\` needs a read.`,
+      fix: "Put the write under `operation`, and the read under `mergeFrom`.",
+    });
+    return undefined;
+  }
+  return bindOperation(scope.withoutHistory(), source, { envelope, timeoutMs, readOnly: true });
+}
+
+function parameterOf({
+  place,
+  wireName: name,
+  name: argument,
+  parameter,
+  fixed,
+  hidden,
+}: Slot): Parameter[] {
+  if (place === "body" || name === undefined) return [];
+  if (hidden && !fixed) return [{ name, in: place, hidden }];
+  const { style, explode, allowReserved, mediaType } = parameter ?? {};
+  const filledBy = fixed ?? { argument: argument === name ? undefined : argument };
+  return [{ name, in: place, ...filledBy, style, explode, allowReserved, mediaType }];
+}
+
+function argumentOf(
+  planning: Planning,
+  slot: Slot & { name: string },
+  condition: string | undefined,
+): Property {
+  const notes = [
+    /[^ -~]/.test(slot.wireName ?? "") ? `${slot.wireName}.` : "",
+    condition ?? "",
+  ].filter(Boolean);
+  if (notes.length === 0) return { name: slot.name, schema: slot.schema, required: slot.required };
+  const description = [resolve(slot.schema, planning.schemas).description ?? "", ...notes]
+    .join(" ")
+    .trim();
+  return {
+    name: slot.name,
+    schema: { ...slot.schema, description },
+    required: slot.required && condition === undefined,
+  };
+}
+
+function planBody(
+  source: ApiOperation,
+  { slots, spread }: Slots,
+  overridden: Overridden,
+): BodyParts {
+  const fields = slots.filter(({ place, isAlternative }) => place === "body" && !isAlternative);
+  const textArgument = slots.find(({ isAlternative }) => isAlternative)?.name;
+  if (!source.body && fields.length === 0) return { conditional: [] };
+  const {
+    mediaType = "application/json",
+    encoding,
+    schema,
+    order,
+    xml,
+    verbatim,
+    root,
+  } = source.body ?? {};
+  const pathOf = ({ wireName }: Slot): string[] => (wireName === undefined ? [] : [wireName]);
+  const fixedFields = fields.flatMap((slot) =>
+    slot.fixed ? [{ path: pathOf(slot), value: slot.fixed.value }] : [],
+  );
+  const fixed = [...fixedFields, ...overridden.nestedFixed];
+  const required = source.body?.required !== false || fixedFields.length > 0;
+  const aliases = fields.flatMap(({ name, wireName, fixed: isFixed, hidden }) =>
+    name !== undefined && wireName !== undefined && name !== wireName && !isFixed && !hidden
+      ? [[name, wireName] as const]
+      : [],
+  );
+  const body = {
+    mediaType,
+    required: required || undefined,
+    argument: fields.find(({ wireName }) => wireName === undefined)?.name,
+    textArgument,
+    verbatim,
+    root,
+    xml,
+    order,
+    aliases: aliases.length > 0 ? Object.fromEntries(aliases) : undefined,
+    fixed: fixed.length > 0 ? fixed : undefined,
+    encoding: mediaKind(mediaType) === "json" ? undefined : encoding,
+  };
+  if (!spread || !schema) return { body, conditional: [] };
+
+  const conditional = required && !textArgument ? [] : fields.filter((slot) => slot.required);
+  const { properties } = spread.object;
+  const isUntouched =
+    conditional.length === 0 &&
+    fields.length === properties.length &&
+    fields.every((slot, index) => {
+      const property = properties[index];
+      return (
+        slot.name === property?.name &&
+        slot.schema === property?.schema &&
+        slot.required === property.required &&
+        !slot.fixed &&
+        !slot.hidden
+      );
+    });
+  return {
+    body,
+    conditional,
+    inputIncludes: schema.kind === "ref" && spread.exact && isUntouched ? schema.name : undefined,
+    bodyRules:
+      !spread.exact && !overridden.bodyRulesChanged
+        ? schema
+        : requiredRule(conditional, schema.pointer),
+  };
+}
+
+function requiredRule(fields: Slot[], pointer: string): Schema | undefined {
+  if (fields.length === 0) return undefined;
+  const properties = fields.map(({ wireName = "" }): Property => ({
+    name: wireName,
+    schema: { kind: "any", pointer },
+    required: true,
+  }));
+  return { kind: "object", pointer, properties };
+}
+
+/** Absent where the runtime's default for the method is right. */
+function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
+  const { readOnly, idempotent } = effectsOf([source], entry);
+  const effect = readOnly ? "read" : idempotent ? "idempotent" : "write";
+  return effect === defaultEffect(source.method) ? undefined : effect;
+}
+
+/** When the manifest overrides the base URL, no operation may keep an absolute one from the spec. */
+function ownServer(
+  { api, settings }: Planning,
+  { api: name, baseUrl }: ApiOperation,
+): string | undefined {
+  const isRedirected = settings.get(name)?.baseUrl !== apiNamed(api, name)?.baseUrl;
+  return isRedirected && !baseUrl?.startsWith("/") ? undefined : baseUrl;
+}

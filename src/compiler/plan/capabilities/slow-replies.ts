@@ -1,0 +1,47 @@
+import type { ApiOperation } from "../../api/api.js";
+import type { Property, Schema } from "../../api/schema/schema.js";
+import { essenceOf, isJsonLinesType } from "../../../wire/media-type.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+
+/** How long a new project listens to a feed, which has no end to wait for. */
+const FEED_WAIT_MS = 5000;
+
+const isEventStream = (type: string): boolean => essenceOf(type) === "text/event-stream";
+
+/** The settings that a new entry gets for a job or a feed. */
+export function draftSlowReplies({
+  method,
+  reply,
+}: ApiOperation): Pick<ToolEntry, "poll" | "stream"> {
+  const isFeed = method === "GET" && reply.mediaTypes.some(isEventStream);
+  return {
+    ...(reply.startsJob && { poll: true }),
+    ...(isFeed && { stream: { waitMs: FEED_WAIT_MS } }),
+  };
+}
+
+/** The schema of what a call gives. `declared` is that of the operation's own reply. */
+export function replySchemaOf(
+  { reply: { mediaTypes }, pointer }: ApiOperation,
+  { poll, stream, handler }: ToolEntry,
+  declared: Schema | undefined,
+): Schema | undefined {
+  // It is the reply of another address, or a report that the job still runs.
+  if (poll) return { kind: "any", pointer };
+  if (!(stream ?? !handler)) return declared;
+  const streams = mediaTypes.filter((type) => isEventStream(type) || isJsonLinesType(type));
+  if (stream && !stream.format && streams.length < mediaTypes.length)
+    return { kind: "any", pointer };
+  if (!(stream && stream.format) && (streams.length === 0 || streams.length < mediaTypes.length))
+    return declared;
+
+  const properties: Property[] = [
+    {
+      name: "events",
+      required: true,
+      schema: { kind: "array", pointer, items: { kind: "any", pointer } },
+    },
+    { name: "ended", required: true, schema: { kind: "boolean", pointer } },
+  ];
+  return { kind: "object", pointer, properties };
+}

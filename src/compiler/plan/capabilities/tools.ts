@@ -1,0 +1,150 @@
+import type { Schema } from "../../api/schema/schema.js";
+import type { ToolEntry } from "../../manifest/manifest.js";
+import type { JsonSchema } from "../../../contract/catalog.js";
+import { lowerFields, planCapability } from "./capability.js";
+import type { EntryScope } from "../context.js";
+import { describeOperation, titleOf } from "./describe.js";
+import { effectsOf, judge } from "../effects/effects.js";
+import { explainEffect } from "../effects/explain.js";
+import { matchingRead } from "../edits/matching-read.js";
+import { groupTag } from "../naming/file-names.js";
+import { checkSelect, selected } from "./reply.js";
+import { rowsSchema } from "./rows.js";
+import type { Advertiser } from "../schema/advertise.js";
+import type { BoundOperation, ToolPlan } from "../server.js";
+import { clip } from "../../../base/line.js";
+
+/** The group of tools that have neither an operation nor a tag. */
+const HANDWRITTEN = "custom";
+
+const MERGE_NOTE =
+  "Give only the fields to change: the others keep their stored values. A list replaces the whole stored list.";
+
+export type UnfiledTool = Omit<ToolPlan, "group"> & { tag: string };
+
+export function planTool(
+  scope: EntryScope,
+  entry: ToolEntry,
+  advertiser: Advertiser,
+): UnfiledTool | undefined {
+  const capability = planCapability(scope, entry);
+  if (!capability) return undefined;
+  const { name, operation, handler, input } = capability;
+  checkEntry(scope, entry, handler !== undefined);
+
+  const output = entry.output && lowerFields(scope, "output", entry.output);
+  const result = output ?? (entry.rows ? rowsSchema(scope.pointer("rows")) : operation?.reply);
+  if (handler && entry.select) checkSelect(scope, entry.select, result);
+
+  const source = operation?.source;
+  const called = [...(source ? [source] : []), ...(handler?.uses.map((each) => each.source) ?? [])];
+  // What a handler does besides its requests is unknown, so only the manifest can call it read-only.
+  const assumed = source ? {} : { readOnly: false, idempotent: entry.readOnly === true };
+  const { readOnly, destructive, idempotent, confirm } = effectsOf(called, {
+    ...assumed,
+    ...entry,
+  });
+  const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
+  const title = entry.title ?? titleOf(name, source);
+  const { schemas } = scope.planning;
+  const paths = entry.select?.map((path) => path.replaceAll("[]", "").split("."));
+  const kept = result && paths ? selected(result, paths, schemas) : result;
+  const advertisesOutput = entry.outputSchema ?? output !== undefined;
+
+  return {
+    ...capability,
+    handler: handler && { ...handler, output },
+    tag,
+    pinned: entry.pinned === true,
+    effectReason: explainEffect(entry.readOnly, readOnly, source, called.slice(source ? 1 : 0)),
+    isAssumedRead:
+      readOnly &&
+      entry.readOnly === undefined &&
+      called.some((each) => judge(each).basis === "none"),
+    select: handler && entry.select,
+    matchingRead:
+      source && !readOnly && !handler && !entry.mergeFrom
+        ? matchingRead(scope.planning, source)
+        : undefined,
+    listing: {
+      definition: {
+        name,
+        title,
+        description:
+          entry.description?.trim() ??
+          (source ? describeOperation(source, usageOf(operation)) : title),
+        inputSchema: advertiser.input(
+          input,
+          scope.planning.settings.get(operation?.source.api)?.dates,
+        ),
+        outputSchema: advertisesOutput ? outputSchemaOf(scope, advertiser, kept) : undefined,
+        annotations: {
+          readOnlyHint: readOnly,
+          // False claims that a write only adds, which nothing but the manifest can know.
+          destructiveHint: destructive || (readOnly ? false : entry.destructive),
+          idempotentHint: idempotent,
+        },
+      },
+      route: source?.route,
+      bodyNeeds: operation?.bodyNeeds,
+      tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
+      scopes: entry.scopes,
+      allowBinary: entry.allowBinary,
+      allowMasks: entry.allowMasks,
+      confirm: confirm || undefined,
+      keywords: entry.keywords,
+      rows: entry.rows || undefined,
+      // A handler may return anything but what it declares.
+      reply: readOnly && (output || !handler) ? advertiser.outline(kept) : undefined,
+    },
+  };
+}
+
+function outputSchemaOf(
+  scope: EntryScope,
+  advertiser: Advertiser,
+  result: Schema | undefined,
+): JsonSchema | undefined {
+  if (!result) {
+    scope.warn({
+      at: ["outputSchema"],
+      code: "no-output-schema",
+      message: "no JSON reply is described, so there is no outputSchema to advertise.",
+      fix: "Remove `outputSchema`, or describe a handler's result under `output`.",
+    });
+    return undefined;
+  }
+  return advertiser.output(result);
+}
+
+function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): void {
+  if (entry.output && !hasHandler) {
+    scope.error({
+      at: ["output"],
+      code: "misplaced-key",
+      message: "`output` describes a handler's result, and this tool has no handler.",
+      fix: "Trim the reply with `select`, or add `handler: true`.",
+    });
+  }
+  if (entry.mergeFrom !== undefined && (entry.operation === undefined || entry.readOnly)) {
+    scope.error({
+      at: ["mergeFrom"],
+      code: "misplaced-key",
+      message:
+        "`mergeFrom` completes the record that a write sends, and this tool has no such write.",
+      fix: "Name the write under `operation`, without `readOnly`, or remove `mergeFrom`.",
+    });
+  }
+  if (entry.readOnly && entry.destructive) {
+    scope.error({
+      at: ["destructive"],
+      code: "invalid-value",
+      message: "a tool cannot be both read-only and destructive.",
+      fix: "Remove one of the two.",
+    });
+  }
+}
+
+function usageOf({ merge, bodyNeeds }: BoundOperation): string | undefined {
+  return merge ? MERGE_NOTE : bodyNeeds && `The body requires: ${clip(bodyNeeds.join(", "), 400)}.`;
+}

@@ -1,0 +1,243 @@
+import type { Api } from "../api/api.js";
+import { apiNamed } from "../api/join.js";
+import { apisOf } from "../../contract/apis.js";
+import { applyRules } from "./rules.js";
+import { SchemaLowerer } from "../api/schema/lower.js";
+import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { ToolEntry } from "../manifest/manifest.js";
+import type { ParsedManifest } from "../manifest/parse.js";
+import { nearest } from "../../base/nearest.js";
+import { chooseToolMode } from "../../contract/tool-mode.js";
+import { pointerKeys } from "../../base/json.js";
+import { sortedBy } from "../../base/order.js";
+import { aboutApi } from "./about.js";
+import { planApiSettings } from "./api-settings.js";
+import { EntryScope, type Planning } from "./context.js";
+import { addLookups } from "./lookups/lookups.js";
+import { planRedaction } from "./masking/redaction.js";
+import { notingTokens } from "./masking/token-arguments.js";
+import { groupFiles, groupTag } from "./naming/file-names.js";
+import { unusedSettingWarnings } from "./unused-settings.js";
+import { planCodeUses } from "./capabilities/capability.js";
+import { planPrompt } from "./capabilities/prompts.js";
+import { planResource } from "./capabilities/resources.js";
+import { Advertiser } from "./schema/advertise.js";
+import type {
+  CapabilityPlan,
+  Plan,
+  PreviousBindings,
+  ResourcePlan,
+  Section,
+  ToolPlan,
+} from "./server.js";
+import { planTool } from "./capabilities/tools.js";
+import { uriShape } from "./capabilities/uri.js";
+
+export interface PlanInput {
+  manifest: ParsedManifest;
+  api?: Api | undefined;
+  previous?: PreviousBindings | undefined;
+  /** Whether a file of the project exists. Without it, files are taken on trust. */
+  hasFile?: ((path: string) => boolean) | undefined;
+}
+
+/** Settles what the server exposes. It reports every fault of the manifest, and throws for none. */
+export function planServer(given: PlanInput): Plan {
+  const input = { ...given, manifest: applyRules(given.manifest, given.api) };
+  const { manifest } = input.manifest;
+  const planning = startPlanning(input);
+  const { settings, schemas } = planning;
+  const handlerFiles = new Map<string, Section>();
+
+  function planSection<Entry, Planned extends CapabilityPlan>(
+    section: Section,
+    entries: Record<string, Entry>,
+    plan: (scope: EntryScope, entry: Entry) => Planned | undefined,
+  ): Planned[] {
+    const planned = Object.entries(entries).flatMap(([name, entry]) => {
+      const scope = new EntryScope(planning, section, name);
+      const capability = plan(scope, entry);
+      if (capability?.handler) claimHandlerFile(scope, capability.handler.file, handlerFiles);
+      return capability && !scope.hasErrors ? [capability] : [];
+    });
+    return sortedBy(planned, ({ name }) => name);
+  }
+
+  const advertiser = new Advertiser(schemas);
+  const tools = planSection("tools", manifest.tools, (scope, entry) =>
+    planTool(scope, entry, advertiser),
+  );
+  const uris = new Map<string, ResourcePlan>();
+  const resources = planSection("resources", manifest.resources, (scope, entry) =>
+    claimUri(scope, planResource(scope, entry), uris),
+  );
+  // A resource with a fault of its own still counts, so that one mistake is reported once.
+  const known = [
+    ...[...uris.values()].map(({ uri }) => uri),
+    ...Object.values(manifest.resources).flatMap(({ uri }) => uri ?? []),
+  ];
+  const prompts = planSection("prompts", manifest.prompts, (scope, entry) =>
+    planPrompt(scope, entry, [...new Set(known)]),
+  );
+
+  planning.diagnostics.push(...unusedSettingWarnings(input.manifest, resources));
+  for (const { name } of tools) {
+    if (!manifest.builtins?.some((builtin) => builtin === name)) continue;
+    new EntryScope(planning, "tools", name).error({
+      code: "duplicate-name",
+      message: "`builtins` lists a tool of this name.",
+      fix: "Choose another name, or take it out of `builtins`.",
+    });
+  }
+
+  const operations = input.api?.operations ?? [];
+  const code = planCodeUses(planning, manifest.uses);
+  const capabilities = [...tools, ...resources, ...prompts, ...(code ? [code] : [])];
+  const redact = planRedaction(planning, manifest.redact, capabilities);
+  addLookups(tools, schemas);
+  const noteTokens = notingTokens(redact);
+  for (const { listing } of tools)
+    listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
+  const files = groupFiles(
+    [...operations.map(groupTag), ...tools.map(({ tag }) => tag)],
+    operations,
+  );
+  return {
+    server: {
+      name: manifest.name,
+      version: manifest.serverVersion ?? "1.0.0",
+      instructions: manifest.instructions?.trim(),
+      about: input.api && aboutApi(input.api),
+      api: settings.get(undefined),
+      apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
+      nullableTypes: manifest.api?.nullableTypes,
+      redact,
+      toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
+      builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
+      tools: tools.map(({ tag, ...tool }) => ({
+        ...tool,
+        group: { tag, file: files.get(tag) ?? tag },
+      })),
+      resources,
+      prompts,
+      code,
+      synonyms: manifest.synonyms,
+      schemas,
+    },
+    ...leftOut(planning, manifest.skip ?? []),
+    amendments: planning.amendments,
+    diagnostics: planning.diagnostics,
+  };
+}
+
+/** Plans tools that are defined in code, so that lint can judge them. The rules of the manifest do not bind them. */
+export function planCodeTools(
+  manifest: ParsedManifest,
+  entries: [string, ToolEntry][],
+): ToolPlan[] {
+  const planning = startPlanning({ manifest });
+  const advertiser = new Advertiser(planning.schemas);
+  return entries.flatMap(([name, entry]) => {
+    const tool = planTool(new EntryScope(planning, "tools", name), entry, advertiser);
+    return tool ? { ...tool, group: { tag: tool.tag, file: tool.tag } } : [];
+  });
+}
+
+function startPlanning({
+  manifest: parsed,
+  api,
+  previous = {},
+  hasFile = () => true,
+}: PlanInput): Planning {
+  const diagnostics: Diagnostic[] = [...parsed.diagnostics];
+  const settings = apisOf(parsed.manifest).flatMap(([name, section]) => {
+    const own = apiNamed(api, name);
+    return own ? [[name, planApiSettings(section, own)] as const] : [];
+  });
+  return {
+    serverName: parsed.manifest.name,
+    api,
+    settings: new Map(settings),
+    stringsMayBeJson: new Set(
+      apisOf(parsed.manifest)
+        .filter(
+          ([, { dialect, envelope }]) => dialect !== undefined || typeof envelope === "string",
+        )
+        .map(([name]) => name),
+    ),
+    schemas: api?.schemas ?? new Map(),
+    lowerer: new SchemaLowerer({}, (diagnostic) => {
+      diagnostics.push({
+        ...diagnostic,
+        location: parsed.locate(pointerKeys(diagnostic.location?.pointer ?? "")),
+      });
+    }),
+    byRoute: new Map(api?.operations.map((operation) => [operation.route, operation])),
+    previous,
+    locate: parsed.locate,
+    hasFile,
+    mentioned: new Set(),
+    diagnostics,
+    amendments: [],
+  };
+}
+
+function claimHandlerFile(scope: EntryScope, file: string, owners: Map<string, Section>): void {
+  const owner = owners.get(file);
+  if (!owner) owners.set(file, scope.section);
+  else
+    scope.error({
+      code: "duplicate-name",
+      message: `an entry under ${owner} has the same name, and both need ${file}.`,
+      fix: "Rename one of the two.",
+    });
+}
+
+function claimUri(
+  scope: EntryScope,
+  resource: ResourcePlan | undefined,
+  owners: Map<string, ResourcePlan>,
+): ResourcePlan | undefined {
+  if (!resource) return undefined;
+  const owner = owners.get(uriShape(resource.uri));
+  if (!owner) owners.set(uriShape(resource.uri), resource);
+  else
+    scope.error({
+      at: ["uri"],
+      code: "duplicate-uri",
+      message: `duplicate URI: "${owner.name}" already answers ${owner.uri}.`,
+      fix: "Give one of the two another URI.",
+    });
+  return resource;
+}
+
+function leftOut(
+  planning: Planning,
+  skip: readonly string[],
+): Pick<Plan, "unassigned" | "skipped"> {
+  const operations = planning.api?.operations ?? [];
+  const skipped = new Set<string>();
+  skip.forEach((selector, index) => {
+    const exact = planning.byRoute.get(asRoute(selector) ?? "");
+    const matches = exact ? [exact] : operations.filter(parseSelector(selector));
+    for (const { route } of matches) skipped.add(route);
+    if (matches.length > 0) return;
+    const best = nearest(selector, selectorsOf(operations));
+    planning.diagnostics.push({
+      severity: "warning",
+      code: "unused-skip",
+      message: `skip has "${selector}", which matches no operation.`,
+      fix:
+        best === undefined
+          ? "Remove the line."
+          : `Did you mean "${best}"? If not, remove the line.`,
+      location: planning.locate(["skip", index]),
+    });
+  });
+  const unused = operations.filter(({ route }) => !planning.mentioned.has(route));
+  return {
+    unassigned: unused.filter(({ route }) => !skipped.has(route)),
+    skipped: unused.filter(({ route }) => skipped.has(route)),
+  };
+}

@@ -1,0 +1,49 @@
+import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
+import type { Dates } from "../../../contract/api-settings.js";
+import type { JsonSchema } from "../../../contract/catalog.js";
+import { fitForHosts } from "../../../wire/host-schema/fit.js";
+import type { Source } from "../../../wire/host-schema/render.js";
+import { toJsonSchema } from "./json-schema.js";
+import { outlineResult } from "./outline.js";
+import { lenientOutput } from "./output.js";
+
+/** Writes the schemas that `tools/list` shows. */
+export class Advertiser {
+  readonly #named: NamedSchemas;
+  readonly #converted = new Map<string, JsonSchema>();
+  readonly #outlines = new Map<string, string | undefined>();
+  /** What is rendered is remembered for each source. */
+  readonly #sources = new Map<Dates | undefined, Source>();
+
+  constructor(named: NamedSchemas) {
+    this.#named = named;
+  }
+
+  /** Limited in depth and size. A truncated part says so, and still accepts every valid value. */
+  input(input: ObjectSchema, dates?: Dates): JsonSchema {
+    const closed = { ...input, additional: input.additional ?? false } as const;
+    let source = this.#sources.get(dates);
+    if (!source) this.#sources.set(dates, (source = { find: (name) => this.#find(name), dates }));
+    return fitForHosts(toJsonSchema(closed, this.#named), source);
+  }
+
+  /** Describes a result without constraining it, since clients throw on one that disagrees. */
+  output(schema: Schema): JsonSchema {
+    return lenientOutput(schema, this.#named);
+  }
+
+  /** The shape of a result in one line. Many operations give the same named schema. */
+  outline(reply: Schema | undefined): string | undefined {
+    if (reply?.kind !== "ref") return outlineResult(reply, this.#named);
+    if (!this.#outlines.has(reply.name))
+      this.#outlines.set(reply.name, outlineResult(reply, this.#named));
+    return this.#outlines.get(reply.name);
+  }
+
+  #find(name: string): JsonSchema | undefined {
+    const schema = this.#named.get(name);
+    if (schema && !this.#converted.has(name))
+      this.#converted.set(name, toJsonSchema(schema, this.#named));
+    return this.#converted.get(name);
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isObject } from "../../base/json.js";
+import { sortedBy } from "../../base/order.js";
+import { readIfPresent } from "./disk.js";
+import { compareVersions } from "./versions.js";
+
+type Ranges = Readonly<Record<string, string>>;
+
+export interface DependencyAdvice {
+  packages: { name: string; needed: string; found?: string; dev: boolean }[];
+  /** To run in the project, with its own package manager. */
+  commands: string[];
+}
+
+const INSTALLERS = [
+  ["pnpm-lock.yaml", "pnpm add"],
+  ["yarn.lock", "yarn add"],
+  ["bun.lock", "bun add"],
+] as const;
+const SIMPLE_RANGE = /^(\^|~|=|>=)?v?(\d+)(?:\.(\d+|x))?(?:\.(\d+|x))?(-[\w.]+)?$/;
+
+/** What the generated code needs and the user's package.json, which is never rewritten, lacks. */
+export function adviseOnDependencies(
+  root: string,
+  needed: { dependencies: Ranges; devDependencies: Ranges },
+): DependencyAdvice {
+  const declared = declaredRanges(root);
+  const installer = INSTALLERS.find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm install";
+  const advice: DependencyAdvice = { packages: [], commands: [] };
+  for (const dev of [false, true]) {
+    const ranges = Object.entries(dev ? needed.devDependencies : needed.dependencies);
+    const lacking = sortedBy(ranges, ([name]) => name)
+      .map(([name, range]) => ({ name, needed: range, found: declared.get(name), dev }))
+      .filter(({ needed: range, found }) => found === undefined || !satisfies(found, range));
+    if (lacking.length === 0) continue;
+    // Double quotes keep ^ from cmd.exe, and work in every other shell.
+    const list = lacking.map(({ name, needed: range }) => `"${name}@${range}"`).join(" ");
+    advice.packages.push(...lacking);
+    advice.commands.push(`${installer}${dev ? " -D" : ""} ${list}`);
+  }
+  return advice;
+}
+
+function declaredRanges(root: string): Map<string, string> {
+  let manifest: unknown;
+  try {
+    manifest = JSON.parse(readIfPresent(root, "package.json")?.toString().trimStart() ?? "{}");
+  } catch {
+    // The package manager explains a broken package.json better than we could.
+  }
+  const sections = isObject(manifest) ? [manifest.devDependencies, manifest.dependencies] : [];
+  const entries = sections.filter(isObject).flatMap((section) => Object.entries(section));
+  return new Map(entries.map(([name, range]) => [name, String(range)]));
+}
+
+/** Whether the oldest version that `found` allows is one that `needed` allows. */
+function satisfies(found: string, needed: string): boolean {
+  const [have, want] = [parseRange(found), parseRange(needed)];
+  // A file, a workspace, a tag or a compound range is a choice that we cannot judge.
+  if (!have || !want) return true;
+  const order = compareVersions(have.lowest, want.lowest);
+  if (order < 0 || want.operator === ">=") return order >= 0;
+  if (want.operator === "=") return order === 0;
+  const fixedParts = want.operator === "~" || want.lowest.startsWith("0.") ? 2 : 1;
+  const series = (version: string): string => version.split(".", fixedParts).join(".");
+  return series(have.lowest) === series(want.lowest);
+}
+
+function parseRange(range: string): { operator: string; lowest: string } | undefined {
+  const match = SIMPLE_RANGE.exec(range.trim());
+  if (!match) return undefined;
+  const [, operator = "=", major, minor = "0", patch = "0", preview = ""] = match;
+  return { operator, lowest: [major, minor, patch].join(".").replaceAll("x", "0") + preview };
+}

@@ -1,0 +1,178 @@
+import { ToolError } from "../../../base/errors.js";
+import { valueAt } from "../../../base/fields.js";
+import { type Polling, STATUS_HEADERS } from "../../../contract/jobs.js";
+import { JSON_TYPE } from "../../../wire/media-type.js";
+import { withQuery } from "../../../wire/request/request.js";
+import { retryAfterMs } from "../../upstream/net/client.js";
+import { type Deadline, Interruption } from "../../upstream/net/deadline.js";
+import { headerOf, type RawResponse } from "../../upstream/net/transport.js";
+import type { Route } from "../../upstream/route.js";
+import type { Progress, Reply, UpstreamRequest } from "../../upstream/types.js";
+import { jobStateOf } from "./job-state.js";
+
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+/** `Retry-After: 0` must not turn into a busy loop. */
+const SHORTEST_PAUSE_MS = 50;
+
+const URL_FIELDS = [
+  "statusUrl",
+  "status_url",
+  "statusUri",
+  "statusQueryGetUri",
+  "pollUrl",
+  "poll_url",
+  "links.status",
+  "_links.status.href",
+];
+
+const DO_NOT_REPEAT = "Do not repeat this call, which would start the job again.";
+
+export interface Received {
+  response: RawResponse;
+  reply: Reply;
+}
+
+export interface Job {
+  polling: Polling;
+  /** The URL of the request that was accepted. */
+  requestUrl: string;
+  /** The API's base URL, with no closing slash. Credentials go nowhere else. */
+  base: string;
+  deadline: Deadline;
+  progress: Progress | undefined;
+  get(url: URL): Promise<Received>;
+}
+
+/**
+ * Polls the job that a 202 announces, until it ends or the deadline is near. The request has been
+ * accepted, so only the job's own failure is thrown: any other error would invite a second write.
+ */
+export async function awaitJob(accepted: Received, job: Job): Promise<Reply> {
+  const { polling, deadline } = job;
+  const address = statusAddress(accepted, polling);
+  if (address === undefined) return accepted.reply;
+  let url = within(address, job.requestUrl, job.base);
+  let last = accepted;
+  const unfinished = (problem: string): Reply =>
+    unfinishedJob(last, url ? url.href.slice(job.base.length) : undefined, address, problem);
+  if (!url)
+    return unfinished("Its status address is outside the API's base URL, and was not read.");
+
+  for (let count = 0; ; count++) {
+    const backoff = polling.intervalMs ?? Math.min(FIRST_PAUSE_MS * 2 ** count, LONGEST_PAUSE_MS);
+    const asked = retryAfterMs(last.response);
+    // A pause of our own is shortened, so that the last look at the job comes near the deadline.
+    const ownPause = Math.min(backoff, deadline.remainingMs / 2);
+    const pauseMs = Math.max(asked ?? ownPause, SHORTEST_PAUSE_MS);
+    if (pauseMs + SHORTEST_PAUSE_MS >= deadline.remainingMs)
+      return unfinished("It is still running.");
+    try {
+      await deadline.sleep(pauseMs);
+      last = await job.get(url);
+    } catch (error) {
+      if (error instanceof Interruption || deadline.remainingMs < SHORTEST_PAUSE_MS)
+        return unfinished("It is still running.");
+      const { code = "INTERNAL", status = 0 } = error instanceof ToolError ? error : {};
+      const reason = status ? `${code}, HTTP ${status}` : code;
+      return unfinished(`Reading its status failed (${reason}), so its outcome is unknown.`);
+    }
+
+    const state = jobStateOf(last.reply, polling);
+    if (state === "done") return resultOf(accepted, last, url, job);
+    if (state === "failed") throw failedJob(last.reply);
+    if (state === "unclear")
+      return unfinished("Its state is not one that this server knows, so it may still be running.");
+    job.progress?.(count + 1, "The job is still running");
+    // A status reply may move the job to another address.
+    const moved = last.reply.status === 202 ? headerOf(last.response, "location") : undefined;
+    url = (moved && within(moved, url.href, job.base)) || url;
+  }
+}
+
+/** A GET of a job's status. It keeps the accepted request's headers, such as a tenant or a version. */
+export function statusRead(
+  route: Route,
+  accepted: UpstreamRequest,
+  url: URL,
+): { route: Route; request: UpstreamRequest } {
+  const kept = Object.entries(accepted.headers).filter(([name]) => !/^(?:content|if)-/.test(name));
+  const headers = { ...Object.fromEntries(kept), accept: `${JSON_TYPE}, */*;q=0.8` };
+  const missing = route.base.query
+    .split("&")
+    .filter((piece) => !url.searchParams.has(piece.split("=", 1)[0] ?? ""));
+  return {
+    route: { ...route, effect: "read", forbiddenHint: undefined },
+    request: { method: "GET", url: withQuery(url.href, missing), headers },
+  };
+}
+
+const bodyOf = (reply: Reply): unknown => (reply.kind === "json" ? reply.value : undefined);
+
+function statusAddress({ response, reply }: Received, polling: Polling): string | undefined {
+  const inBody = (path: string): unknown => valueAt(bodyOf(reply), path);
+  const candidates =
+    polling.url === undefined
+      ? [...STATUS_HEADERS.map((name) => headerOf(response, name)), ...URL_FIELDS.map(inBody)]
+      : [inBody(polling.url)];
+  return candidates.find((each): each is string => typeof each === "string" && each !== "");
+}
+
+/** The address as a URL, if that lies under `base`. */
+function within(address: string, from: string, base: string): URL | undefined {
+  if (!URL.canParse(address, from)) return undefined;
+  const url = new URL(address, from);
+  url.hash = "";
+  // Some servers read these as a step up, although a URL parser does not.
+  const climbs = /(?:\/|%2f|%5c)(?:\.|%2e){2}(?:;|\/|%2f|%5c|$)/i.test(url.pathname);
+  return url.href.startsWith(`${base}/`) && !climbs ? url : undefined;
+}
+
+/** A job that has a status monitor may name what it made at another address. */
+async function resultOf(accepted: Received, last: Received, url: URL, job: Job): Promise<Reply> {
+  const monitor = bodyOf(last.reply);
+  const isMonitored = STATUS_HEADERS.slice(0, 2).some((name) => headerOf(accepted.response, name));
+  const address =
+    valueAt(monitor, "resourceLocation") ??
+    (isMonitored && headerOf(accepted.response, "location"));
+  const result = typeof address === "string" && within(address, job.requestUrl, job.base);
+  if (!result || result.href === url.href) return last.reply;
+  // The job has succeeded even if its result cannot be read, as after a deletion.
+  return job.get(result).then(
+    ({ reply }) => (reply.kind === "empty" ? last.reply : reply),
+    () => ({ ...last.reply, headers: { ...last.reply.headers, location: address } }),
+  );
+}
+
+function unfinishedJob(
+  { response, reply }: Received,
+  path: string | undefined,
+  address: string,
+  problem: string,
+): Reply {
+  const waitMs = retryAfterMs(response);
+  const _job = {
+    message: `The request was accepted, and its job is not known to have finished. ${problem}`,
+    hint: DO_NOT_REPEAT,
+    statusUrl: path ?? address,
+    ...(waitMs !== undefined && { retryAfterSeconds: Math.ceil(waitMs / 1000) }),
+  };
+  const latest = reply.kind === "text" ? reply.text : bodyOf(reply);
+  return {
+    kind: "json",
+    status: 202,
+    headers: {},
+    value: { finished: false, ...(latest !== undefined && { latest }) },
+    notes: { _job },
+    statusPath: path,
+  };
+}
+
+function failedJob(reply: Reply): ToolError {
+  const body = bodyOf(reply);
+  return new ToolError("REJECTED", "The request was accepted, and its job then failed.", {
+    hint: "Part of the work may have been done. Read the current state before trying again.",
+    details: { body },
+    reply: body,
+  });
+}

@@ -1,0 +1,171 @@
+import type { NameRules } from "../../../wire/field-names.js";
+import type { Kind, Match } from "../../../contract/redaction.js";
+import type { Field, Table } from "./field.js";
+import { Fit, fit } from "./kinds.js";
+
+const MAX_NAME_LENGTH = 64;
+/** How many rows are looked at to tell what stands under a name. */
+const LOOKAHEAD = 20;
+/** A whole line of headings, which only ends in a masked name. It is a table by another delimiter. */
+const SEVERAL_NAMES = /^[^(（]*(?:[,;|\t，]|\p{sc=Han}{2} +\S)/u;
+const TOTAL = /^(?:[合小总]\s*计|(?:sub)?total)[:：]?$/i;
+
+/** The masked columns of the table that is being read. */
+interface Heading {
+  columns: Map<number, Match>;
+  width: number;
+  /** The index of its last row. */
+  y: number;
+  isGuess: boolean;
+}
+
+/** The rule for a value that is a field's name, as a heading or a label is. */
+export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
+  if (!text || text.length > MAX_NAME_LENGTH) return undefined;
+  // A long number, or a colon before the end, belongs to data or to prose.
+  return /\d{4}|[:=：]\s*[^\s*]/.test(text.replace(/[(（].*[)）]/, ""))
+    ? undefined
+    : rules.find(text);
+}
+
+/**
+ * Marks the cells under a masked heading, and those to the right of a masked label. One grid may hold
+ * several tables and forms, so each name is judged by whether its kind of value lies below or beside it.
+ */
+export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
+  const score = (cell: Field | undefined, kind: Kind): number =>
+    cell && namedBy(cell, rules) ? Fit.label : fit(cell?.text, kind);
+  let heading: Heading | undefined;
+  let isFirst = true;
+  let isAfterBreak = false;
+
+  function below(x: number, y: number, kind: Kind, width: number | undefined): number {
+    for (const row of rows.slice(y + 1, y + 1 + LOOKAHEAD)) {
+      const found = row[x] === rows[y]?.[x] ? Fit.unknown : score(row[x], kind);
+      if (width !== undefined && filled(row) > 0) return row.length === width ? found : Fit.unknown;
+      if (found !== Fit.unknown && (found > 0 || filled(row) > 1)) return found;
+    }
+    return Fit.unknown;
+  }
+
+  /** Marks the values of a row's labels, and gives the columns that its other names head. */
+  function readNames(row: Field[], y: number, isData: () => boolean): Heading {
+    const found: Heading = { columns: new Map(), width: row.length, y, isGuess: false };
+    row.forEach((cell, x) => {
+      const match = namedBy(cell, rules);
+      if (!match) return;
+      found.isGuess = row.length === 1 || isGuess?.(row) === true;
+      if (found.isGuess && SEVERAL_NAMES.test(cell.text ?? "")) return;
+      const rest = row.slice(x + 1, x + MAX_NAME_LENGTH).filter((each) => each !== cell);
+      const [next] = rest;
+      const beside = next ? score(next, match.kind) : Fit.label;
+      const under = below(x, y, match.kind, found.isGuess ? row.length : undefined);
+      let isLabel = beside > under || (beside === under && beside > Fit.unknown);
+      let isColumn = under >= beside;
+      if (found.isGuess) [isLabel, isColumn] = [beside === Fit.clear, under === Fit.clear];
+      else if (cell.isHeading && next?.isHeading === false) [isLabel, isColumn] = [true, false];
+      else if (cell.isHeading && beside < Fit.clear) [isLabel, isColumn] = [false, true];
+      else if (beside === Fit.unknown && under === Fit.unknown) {
+        // Nothing tells the two apart. A wide first row is a heading, and a later row is a form's.
+        isColumn = isFirst;
+        isLabel = !isFirst || filled(row) === 2;
+        if (isLabel && isColumn && next?.text) next.isInDoubt = true;
+      }
+      if (isColumn && (under === Fit.clear || !isData())) found.columns.set(x, match);
+      if (!isLabel || !next || (match.kind === "number" && !/\d/.test(next.text ?? ""))) return;
+      next.match ??= match;
+      // A table on its side has a value for each record.
+      const isSideways = x === 0 && !isColumn && beside > Fit.unknown;
+      for (const each of rest.slice(1)) {
+        const suits = score(each, match.kind);
+        if (suits === Fit.clear || (isSideways && suits === Fit.possible)) each.match ??= match;
+        else if (each.text && !(isSideways && suits === Fit.unknown && match.kind === "number"))
+          break;
+      }
+    });
+    return found;
+  }
+
+  rows.forEach((row, y) => {
+    const count = filled(row);
+    if (count === 0) return void (isAfterBreak = isFirst = true);
+    const current = heading;
+    const scores = (): number[] =>
+      Array.from(current?.columns ?? [], ([x, { kind }]) => score(row[x], kind));
+    const isData = (): boolean =>
+      scores().some((each) => each > Fit.unknown) ||
+      (!isFirst && row.some(({ text = "" }) => /^\d/.test(text)));
+    const found = readNames(row, y, isData);
+
+    if (found.columns.size > 0 && !isData()) {
+      // The second row of a heading leaves blank the columns that the first has named.
+      for (const [x, match] of current?.y === y - 1 ? current.columns : [])
+        if (!row[x]?.text) found.columns.set(x, match);
+      heading = found;
+    } else if (
+      current &&
+      isOtherHeading(row, y, current, isAfterBreak) &&
+      scores().every((each) => each <= Fit.unknown)
+    ) {
+      heading = undefined;
+    } else {
+      if (current && !markRow(row, current, isAfterBreak)) heading = undefined;
+      if (found.columns.size > 0) {
+        heading = { ...found, columns: new Map([...(heading?.columns ?? []), ...found.columns]) };
+      }
+    }
+    isFirst = count === 1 && !heading;
+    isAfterBreak &&= row.length !== heading?.width;
+  });
+}
+
+const filled = (row: Field[]): number => new Set(row.filter(({ text }) => text)).size;
+
+/** Whether a row starts a table that has no masked column. */
+function isOtherHeading(row: Field[], y: number, heading: Heading, isAfterBreak: boolean): boolean {
+  if (filled(row) < 2 || y === heading.y + 1 || row.some(({ text = "" }) => /\d/.test(text)))
+    return false;
+  const labels = row.filter(({ text }) => fit(text, "other") === Fit.label).length;
+  return row.every((cell) => cell.isHeading) || labels * 2 >= filled(row) + (isAfterBreak ? 0 : 1);
+}
+
+/** Marks a row's masked cells. It gives false if the row shows that a guessed table has ended. */
+function markRow(
+  row: Field[],
+  { columns, width, isGuess }: Heading,
+  isAfterBreak: boolean,
+): boolean {
+  const surplus = row.length - width;
+  // A section's title, a note or a sentence stands on a row of its own.
+  const isAside = width > 1 && filled(row) === 1;
+  const isLoose = isGuess || isAside || (isAfterBreak && surplus !== 0);
+  let goesOn = !isGuess;
+  for (const [x, match] of columns) {
+    const cell = row[x];
+    const suits = (each: Field | undefined): number => fit(each?.text, match.kind);
+    if (surplus !== 0 && !isAside) {
+      // A delimiter too many or too few has moved the value, by this many cells at most.
+      const near = row.slice(Math.max(Math.min(x, x + surplus), 0), Math.max(x, x + surplus) + 1);
+      const clear = near.filter((each) => suits(each) === Fit.clear);
+      for (const each of clear) each.match ??= match;
+      const isSettled = clear.length > 0 && (match.kind !== "address" || surplus < 0);
+      if (isSettled || isLoose) continue;
+      for (const each of near) {
+        const mayBeIt =
+          match.kind === "number"
+            ? suits(each) > Fit.unknown
+            : surplus > 0 || each === cell || suits(each) > Fit.unknown;
+        if (mayBeIt && each.text && !each.match) Object.assign(each, { match, isInDoubt: true });
+      }
+    } else if (cell && !TOTAL.test(cell.text ?? "")) {
+      const isShared = [x - 1, x + 1].some((at) => row[at] === cell && !columns.has(at));
+      const isValue =
+        (isLoose || isShared) && !(isAside && !isGuess && x > 0 && !isShared)
+          ? suits(cell) > Fit.unknown
+          : true;
+      if (isValue) cell.match ??= match;
+      goesOn ||= isValue || (width > 1 && !isAside);
+    }
+  }
+  return goesOn;
+}

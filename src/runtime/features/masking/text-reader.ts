@@ -1,0 +1,151 @@
+import { BUILT_IN, type NameRules } from "../../../wire/field-names.js";
+import type { Match } from "../../../contract/redaction.js";
+import { type Content, type Field, Unreadable } from "./field.js";
+import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
+import { base64Text, unescaped } from "./formats/escapes.js";
+import { isJson, readJson } from "./formats/json.js";
+import { readMarkup } from "./formats/markup.js";
+import { readQueries } from "./formats/query.js";
+import { Found, type Hit } from "./hits.js";
+import { Fit, fit } from "./kinds.js";
+import { CLASSIFYING, type Reading, addProse, namedValues } from "./reading.js";
+import { labelRecord } from "./records.js";
+import { labelTable } from "./tables.js";
+
+/** A text with none of these has no structure, no escape and no label. */
+const SYNTAX =
+  /[:：=＝】<{["\\%&\n\r\t,;|\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]|[\d０-９]{3}|^[\w+/-]{16}/;
+const MAX_NESTING = 16;
+/** How many times its own length may be read of a text and of those inside it. */
+const MAX_WORK = 50;
+
+/** Reads texts into records, however their formats are nested. One serves one call. */
+export class TextReader {
+  readonly #rules: NameRules;
+  readonly #readings = new Map<string, Reading>();
+  #workLeft = 0;
+
+  constructor(rules: NameRules) {
+    this.#rules = rules;
+  }
+
+  read(text: string): Reading {
+    this.#workLeft = MAX_WORK * text.length;
+    try {
+      return this.#read(text, 0);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      const reading = this.#readProse(text, MAX_NESTING);
+      const isNamed = (each: Reading): boolean =>
+        each.hits.length > 0 ||
+        this.#mentions(each.text) ||
+        each.inner.some((part) => isNamed(part.reading));
+      if (isNamed(reading))
+        reading.hits.push({ start: 0, end: text.length, found: Found.inDoubt, rule: BUILT_IN });
+      this.#readings.set(text, reading);
+      return reading;
+    }
+  }
+
+  #mentions(text: string): boolean {
+    return this.#rules.mentions !== undefined && text.search(this.#rules.mentions) >= 0;
+  }
+
+  #read(text: string, nesting: number): Reading {
+    if (!SYNTAX.test(text) && !this.#mentions(text))
+      return { text, hits: [], values: [], inner: [] };
+    let reading = this.#readings.get(text);
+    if (reading) return reading;
+    if (nesting > MAX_NESTING || (this.#workLeft -= text.length) < 0) throw new Unreadable();
+    reading = this.#readFormats(text, nesting + 1);
+    this.#readings.set(text, reading);
+    return reading;
+  }
+
+  /** Only JSON proves its format. Any other text is read as every format that it could hold. */
+  #readFormats(text: string, nesting: number): Reading {
+    const reading: Reading = { text, hits: [], values: [], inner: [] };
+    const add = ({ fields = [], tables = [] }: Partial<Content>): void => {
+      for (const table of tables) labelTable(table, this.#rules);
+      for (const field of fields) labelRecord(field, this.#rules);
+      const cells = tables.flatMap(({ rows }) => rows.flat().filter(({ match }) => match));
+      for (const field of new Set([...fields, ...cells])) this.#collect(field, reading, nesting);
+    };
+    if (isJson(text)) {
+      add({ fields: readJson(text, true) });
+      return reading;
+    }
+    const [markup, json] = [readMarkup(text), readJson(text, false)];
+    add({ ...markup });
+    add({ fields: json });
+    // The text that markup shows is read on its own, and has any table that its lines make.
+    if (!markup || !/^\s*</.test(text)) {
+      add(readDelimited(text));
+      if (/[\n，]/.test(text) && this.#mentions(text)) add({ tables: readAligned(text) });
+    }
+    const isStructured = markup !== undefined || json.length > 0 || reading.hits.length > 0;
+    add({ fields: readQueries(text), tables: readTuples(text) });
+
+    const place = unescaped(text);
+    addProse(reading, this.#rules, place !== undefined);
+    if (place) {
+      // Decoding a format's own escapes would turn its values into syntax.
+      const inner = isStructured
+        ? this.#readProse(place.text, MAX_NESTING)
+        : this.#read(place.text, nesting);
+      reading.inner.push({ place, reading: inner });
+    }
+    const encoded = base64Text(text);
+    if (encoded !== undefined) reading.encoded = this.#read(encoded, nesting);
+    return reading;
+  }
+
+  #readProse(text: string, levels: number): Reading {
+    const reading: Reading = { text, hits: [], values: [], inner: [] };
+    const place = levels > 0 ? unescaped(text) : undefined;
+    addProse(reading, this.#rules, place !== undefined);
+    if (place) reading.inner.push({ place, reading: this.#readProse(place.text, levels - 1) });
+    return reading;
+  }
+
+  #collect(field: Field, reading: Reading, nesting: number): void {
+    const { match, text, place, fields, isBare, quoteAs } = field;
+    if (match) {
+      if (!field.isInDoubt)
+        for (const value of namedValues(field, match)) reading.values.push(value);
+      for (const hit of hitsOf(field, match)) reading.hits.push(hit);
+    } else if (text && place && quoteAs) {
+      reading.inner.push({ place, isBare, quoteAs, reading: this.#read(text, nesting) });
+    }
+    // A masked element's attributes are not all hidden with it, so they are read too.
+    for (const each of fields ?? [])
+      if (!match || (!isBare && each.quoteAs)) this.#collect(each, reading, nesting);
+  }
+}
+
+/** A whole record has one mask, except in a style that stands for a single value. */
+function* hitsOf(field: Field, match: Match): Generator<Hit> {
+  const { text, place, fields, isBare, isInDoubt } = field;
+  const { rule, kind } = match;
+  const isWhole = !fields || rule.style === "full";
+  if (place && isWhole && text !== "" && place.end > place.start) {
+    const found = isInDoubt ? Found.inDoubt : Found.byName;
+    yield {
+      start: place.start,
+      end: place.end,
+      value: text,
+      rule,
+      found,
+      quote: isBare ? '"' : undefined,
+    };
+    if (isBare) return;
+  }
+  const hasContent = fields?.some((each) => !each.quoteAs && (each.text ?? each.fields));
+  for (const each of fields ?? []) {
+    const isAttribute = !isBare && each.quoteAs !== undefined;
+    const isKept =
+      isAttribute &&
+      (CLASSIFYING.test(each.name ?? "") || (hasContent && fit(each.text, kind) <= Fit.unknown));
+    if (!isKept) yield* hitsOf(each, match);
+  }
+}

@@ -1,0 +1,116 @@
+import { createParser } from "eventsource-parser";
+import { parseJson } from "../../../wire/long-numbers.js";
+import type { StreamFormat, Streaming } from "../../../contract/operation.js";
+import type { FinalResponse } from "../../upstream/net/client.js";
+import { MAX_REPLY_BYTES, type Unfinished } from "../../upstream/net/transport.js";
+import type { UpstreamPlatform } from "../../upstream/platform.js";
+import { decompress } from "../../upstream/reply/decode.js";
+import type { Expectation } from "../../upstream/reply/failure.js";
+import { readReply } from "../../upstream/reply/read.js";
+import type { Progress, Reply } from "../../upstream/types.js";
+
+const PROGRESS_INTERVAL_MS = 250;
+const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
+
+const CAUSES: Record<Unfinished, string> = {
+  time: "The stream was still open when the time for reading it ran out",
+  events: "Reading stopped at this tool's limit on events",
+  size: `Reading stopped at ${MAX_REPLY_BYTES / 2 ** 20} MB`,
+  lost: "The connection was lost before the stream ended",
+};
+
+/** Gives the function that takes a stream's text, piece by piece. */
+function eventReader(
+  format: StreamFormat,
+  onEvent: (event: () => unknown) => void,
+): (text: string) => void {
+  if (format === "sse") {
+    const parser = createParser({
+      onEvent: ({ event, id, data }) =>
+        onEvent(() => ({
+          ...(event !== undefined && { event }),
+          ...(id !== undefined && { id }),
+          // A model's token such as `42` or `true` is text, and must not change type.
+          data: (/^\s*[[{]/.test(data) ? parseJson(data) : undefined) ?? data,
+        })),
+    });
+    return (text) => parser.feed(text);
+  }
+  let open = "";
+  return (text) => {
+    const lines = text.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    for (const whole of lines) {
+      // RFC 7464 puts a record separator before each text.
+      const line = whole.replace("\x1e", "").trim();
+      if (line !== "") onEvent(() => (line === "null" ? null : (parseJson(line) ?? line)));
+    }
+  };
+}
+
+export function countEvents(
+  format: StreamFormat,
+  options: { maxEvents: number | undefined; progress: Progress | undefined; stop: () => void },
+): (chunk: Uint8Array) => void {
+  const { maxEvents = Infinity, progress, stop } = options;
+  const decoder = new TextDecoder();
+  let count = 0;
+  let reported = { count: 0, at: -Infinity };
+  const feed = eventReader(format, () => count++);
+  return (chunk) => {
+    feed(decoder.decode(chunk, { stream: true }));
+    const at = performance.now();
+    if (count > reported.count && at - reported.at >= PROGRESS_INTERVAL_MS) {
+      reported = { count, at };
+      progress?.(count, `Events read: ${count}`);
+    }
+    if (count >= maxEvents) stop();
+  };
+}
+
+/** Reads a stream as `{events, ended}`. Throws as `readReply` does. */
+export async function readEvents(
+  response: FinalResponse,
+  { format, maxEvents = Infinity }: Streaming & { format: StreamFormat },
+  expectation: Expectation,
+  platform: UpstreamPlatform,
+): Promise<Reply> {
+  const whole = response.unfinished ? await wholeLines(response, platform) : response;
+  // The stated format outranks a label that would make a binary of the body.
+  const label = String(whole.headers["content-type"] ?? "").replace(/^[^;]*/, "text/plain");
+  const headers = { ...whole.headers, "content-type": label };
+  const reply = await readReply({ ...whole, headers }, expectation, platform);
+  if (reply.kind === "binary") return reply;
+
+  const events: unknown[] = reply.kind === "json" ? [reply.value] : [];
+  if (reply.kind === "text") {
+    const feed = eventReader(format, (event) => events.push(event()));
+    // Servers often close a stream without ending its last event.
+    feed(response.unfinished ? reply.text : `${reply.text}\n\n`);
+    const isMislabelled = format === "sse" && !/^(?:data|event|id|retry)?:/m.test(reply.text);
+    if (isMislabelled && reply.text.trim() !== "" && !response.unfinished) return reply;
+  }
+
+  const cause = events.length > maxEvents ? "events" : response.unfinished;
+  const value = { events: events.slice(0, maxEvents), ended: cause === undefined };
+  const result = { status: reply.status, headers: reply.headers, kind: "json", value } as const;
+  if (cause === undefined) return result;
+  const hint =
+    expectation.effect === "read"
+      ? "More may follow. To read on, call again with an argument that starts later, if the tool has one."
+      : "The request was received, so do not repeat it. Read its outcome with a read-only tool.";
+  return { ...result, notes: { _stream: { message: `Incomplete: ${CAUSES[cause]}.`, hint } } };
+}
+
+/** Drops the line that was cut. Half a character would have the whole text read in another charset. */
+async function wholeLines(
+  response: FinalResponse,
+  platform: UpstreamPlatform,
+): Promise<FinalResponse> {
+  const { "content-encoding": codings, ...headers } = response.headers;
+  const isPlain = codings === undefined || response.bytes.length === 0;
+  const bytes = isPlain ? response.bytes : await decompress(response, String(codings), platform);
+  const end = bytes.findLastIndex((byte) => byte === LINE_FEED || byte === CARRIAGE_RETURN);
+  return { ...response, headers, bytes: bytes.subarray(0, end + 1) };
+}

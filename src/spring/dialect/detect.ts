@@ -1,0 +1,74 @@
+import type { OpenApiDocument } from "../../compiler/openapi/document.js";
+import { namedSchemas } from "../../compiler/openapi/schemas.js";
+import type { Source } from "../../compiler/openapi/source.js";
+import {
+  contentOf,
+  isRef,
+  operationsOf,
+  parametersOf,
+  responsesOf,
+} from "../../compiler/openapi/walk.js";
+import { isSpringfox } from "../conventions/springfox.js";
+import { isObject } from "../../base/json.js";
+import { classOf, kindOf } from "./schemas.js";
+
+/** Traits of the specs that springdoc, springfox and Knife4j write, which other generators' specs lack. */
+const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boolean][] = [
+  ["springdoc's generated server URL", hasSpringdocServer],
+  [
+    "springdoc's default title",
+    ({ info }) => info.title === "OpenAPI definition" && info.version === "v0",
+  ],
+  ["springfox's default terms of service", ({ info }) => info.termsOfService === "urn:tos"],
+  ["springfox's operation ids", isSpringfox],
+  [
+    "springfox's «generic» schema names",
+    (document) => Object.keys(namedSchemas(document)).some((name) => name.includes("«")),
+  ],
+  [
+    "Knife4j's extensions",
+    (document) => isObject(document["x-openapi"]) && "x-setting" in document["x-openapi"],
+  ],
+  [
+    "tags named after controllers",
+    (document) =>
+      operationsOf(document).some(({ operation }) =>
+        operation.tags?.some((tag) => /^[a-z\d-]+-controller(-impl)?$/.test(tag)),
+      ),
+  ],
+  ["Spring Data's Pageable", hasPageable],
+  ["JSON replies declared as */*", hasWildcardReplies],
+];
+
+/** What shows that the source is a Spring service, or undefined when nothing does. */
+export function springEvidence(source: Source): string | undefined {
+  if (/\/v[23]\/api-docs\b/.test(source.url ?? "")) return "its api-docs address";
+  return TRAITS.find(([, isPresent]) => isPresent(source.document))?.[0];
+}
+
+export function hasSpringdocServer({ servers }: OpenApiDocument): boolean {
+  return servers?.some(({ description }) => description === "Generated server url") ?? false;
+}
+
+function hasPageable(document: OpenApiDocument): boolean {
+  if (Object.hasOwn(namedSchemas(document), "PageableObject")) return true;
+  return operationsOf(document)
+    .flatMap((entry) => parametersOf(document, entry))
+    .some(
+      ({ name, description, schema }) =>
+        name === "sort.sorted" ||
+        description === "Zero-based page index (0..N)" ||
+        classOf(schema) === "Pageable",
+    );
+}
+
+/** Spring's tools describe a handler without `produces` as a 200 "OK" of any media type. */
+function hasWildcardReplies(document: OpenApiDocument): boolean {
+  // They also write an operation id. Without one, this may be any Swagger 2 spec that omits `produces`.
+  return operationsOf(document)
+    .filter(({ operation }) => operation.operationId !== undefined)
+    .flatMap(({ operation }) => responsesOf(operation))
+    .filter(([status, reply]) => status === "200" && !isRef(reply) && reply.description === "OK")
+    .flatMap(([, reply]) => contentOf(document, reply))
+    .some(([type, { schema }]) => type === "*/*" && kindOf(document, schema).startsWith("bean"));
+}

@@ -1,0 +1,115 @@
+import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
+import type {
+  JsonSchema,
+  OpenApiDocument,
+  RequestBodyObject,
+  SchemaObject,
+} from "../../../compiler/openapi/document.js";
+import { removeParameters } from "../../../compiler/openapi/edit.js";
+import { nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { contentOf, follow, type PathOperation } from "../../../compiler/openapi/walk.js";
+import { isObject } from "../../../base/json.js";
+import { queryParametersOf } from "../operations.js";
+import { beanOf, classOf, hasType } from "../schemas.js";
+import { bindNestedFields } from "./bodies.js";
+import { type Repair, repairOperations } from "./repair.js";
+
+const MULTIPART = "multipart/form-data";
+
+/** Without `consumes`, a `MultipartFile` is declared in a JSON body or in the query. */
+export const files: Repair = {
+  name: "files",
+  summary: "moved files into a multipart body",
+  apply: (document, { report }) =>
+    repairOperations(document, (entry) => moveFiles(document, entry, report)),
+};
+
+function moveFiles(document: OpenApiDocument, entry: PathOperation, report: Report): boolean {
+  const inQuery = queryParametersOf(document, entry).filter(({ schema }) =>
+    asFiles(document, schema),
+  );
+  const content = contentOf(document, entry.operation.requestBody);
+  const [type = "", media = {}] =
+    content.find(([t]) => t.startsWith("multipart/")) ?? content[0] ?? [];
+  const { properties, required } = beanOf(document, media.schema);
+
+  // A JSON or multipart body cannot itself be a file, so such a schema describes one part.
+  const bare = /json|^multipart\/form-data/.test(type) && asFiles(document, media.schema);
+  if (bare) {
+    const body = follow<RequestBodyObject>(document, entry.operation.requestBody);
+    const name = partName(body, entry, report);
+    properties.clear();
+    properties.set(name, bare);
+    if (body.required === true) required.add(name);
+  }
+
+  const inBody = [...properties].filter(([, schema]) => asFiles(document, schema));
+  const isMultipart = type.startsWith("multipart/");
+  const isRight = isMultipart && !bare && inBody.every(([, schema]) => isBinary(document, schema));
+  if (inQuery.length === 0 && (inBody.length === 0 || isRight)) return false;
+
+  const form = { ...media };
+  if (!bare && nameOf(media.schema) !== undefined) bindNestedFields(document, form);
+  for (const [name, schema] of inBody) {
+    properties.set(name, described(asFiles(document, schema), schema));
+  }
+  for (const parameter of inQuery) {
+    properties.set(parameter.name, described(asFiles(document, parameter.schema), parameter));
+    if (parameter.required === true) required.add(parameter.name);
+  }
+  form.schema = {
+    type: "object",
+    properties: Object.fromEntries(properties),
+    ...(required.size > 0 && { required: [...required] }),
+  };
+  entry.operation.requestBody = {
+    ...follow<RequestBodyObject>(document, entry.operation.requestBody),
+    ...(required.size > 0 && { required: true }),
+    content: { [isMultipart ? type : MULTIPART]: form },
+  };
+  removeParameters(document, entry, inQuery);
+  return true;
+}
+
+/** springfox describes a part by its name. Where that is lost, `file` is the usual one. */
+function partName(
+  { description }: Partial<RequestBodyObject>,
+  entry: PathOperation,
+  report: Report,
+): string {
+  if (description !== undefined && /^[a-z]\w*$/.test(description)) return description;
+  report({
+    severity: "warning",
+    code: "spring-part-name",
+    message: `${entry.route}: the spec does not name the uploaded file, so it is sent as "file". A handler that calls it something else does not get it.`,
+    fix: "If it has another name, convert from the source.",
+    location: { pointer: entry.pointer },
+  });
+  return "file";
+}
+
+/** The plain schema of a file, or of a list of files, when the node is one of those. */
+function asFiles(
+  document: OpenApiDocument,
+  node: JsonSchema | undefined,
+): SchemaObject | undefined {
+  const schema = schemaOf(document, node);
+  const isList = hasType(schema, "array");
+  const one = isList ? schema.items : node;
+  if (!isBinary(document, one) && !/^(MultipartFile|FilePart)$/.test(classOf(one)))
+    return undefined;
+  const file: SchemaObject = { type: "string", format: "binary" };
+  return isList ? { ...schema, items: file } : file;
+}
+
+function isBinary(document: OpenApiDocument, node: JsonSchema | undefined): boolean {
+  const schema = schemaOf(document, node);
+  return (isObject(schema.items) ? schemaOf(document, schema.items) : schema).format === "binary";
+}
+
+function described(
+  schema: SchemaObject | undefined,
+  { description }: { description?: string },
+): SchemaObject {
+  return { ...schema, ...(description !== undefined && { description }) };
+}

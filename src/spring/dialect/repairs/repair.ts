@@ -1,0 +1,29 @@
+import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
+import { operationsOf, type PathOperation } from "../../../compiler/openapi/walk.js";
+import type { Preset } from "../../../compiler/dialects/dialect.js";
+
+/** One way in which a Spring spec differs from the wire. A second run must change nothing. */
+export interface Repair {
+  /** Its key under `api.repairs`. */
+  name: string;
+  /** What it did, in the past tense. */
+  summary: string;
+  /** Changes the document, and returns a pointer to each place that it changed. */
+  apply(document: OpenApiDocument, context: RepairContext): string[];
+}
+
+export interface RepairContext {
+  preset: Preset | undefined;
+  report: Report;
+}
+
+/** Runs `repair` on every operation, and returns pointers to those that it says it changed. */
+export function repairOperations(
+  document: OpenApiDocument,
+  repair: (entry: PathOperation) => boolean,
+): string[] {
+  return operationsOf(document)
+    .filter(repair)
+    .map(({ pointer }) => pointer);
+}

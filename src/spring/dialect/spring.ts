@@ -1,0 +1,113 @@
+import type { Report } from "../../compiler/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../compiler/openapi/document.js";
+import { kebabCase } from "../../base/case.js";
+import { pointerKeys } from "../../base/json.js";
+import type { Dialect, RepairOptions } from "../../compiler/dialects/dialect.js";
+import { springEvidence } from "./detect.js";
+import { detectEnvelope } from "./envelope.js";
+import { type PresetName, PRESETS } from "./presets.js";
+import { reportIgnoredValues } from "./ignored-values.js";
+import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
+import { dates, timeObjects } from "./repairs/dates.js";
+import { files } from "./repairs/files.js";
+import { decimals, integers, openMaps } from "./repairs/java-types.js";
+import { nulls } from "./repairs/nulls.js";
+import { pageable, paging } from "./repairs/paging.js";
+import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
+import { queryObjects } from "./repairs/query-objects.js";
+import { requestParts } from "./repairs/parts.js";
+import { mapAccessors, valueObjects } from "./repairs/value-objects.js";
+import type { Repair } from "./repairs/repair.js";
+import { anyMethod, contextPath, frameworkRoutes, wildcards } from "./repairs/routes.js";
+import { schemaNames } from "./repairs/schema-names.js";
+import { bearer, credentials, principal } from "./repairs/security.js";
+import {
+  implicitParameters,
+  optionalFilters,
+  parameterNames,
+  queryLists,
+} from "./repairs/springfox-parameters.js";
+
+// The order matters. Parameters that Spring injects are dropped before objects are flattened.
+// Flattening exposes the files inside objects, so `files` follows it. Schemas are renamed last,
+// because the other repairs recognise classes by name.
+const REPAIRS: readonly Repair[] = [
+  contextPath,
+  frameworkRoutes,
+  wildcards,
+  mediaTypes,
+  textBodies,
+  credentials,
+  bearer,
+  principal,
+  pageable,
+  timeObjects,
+  valueObjects,
+  mapAccessors,
+  implicitParameters,
+  parameterNames,
+  optionalFilters,
+  queryLists,
+  integers,
+  queryMaps,
+  queryObjects,
+  indexedParameters,
+  formObjects,
+  requestParts,
+  files,
+  anyMethod,
+  paging,
+  dates,
+  decimals,
+  openMaps,
+  nulls,
+  schemaNames,
+];
+
+const LOCATIONS_SHOWN = 3;
+
+export const spring: Dialect<PresetName> = {
+  title: "Spring",
+  presets: PRESETS,
+  repairNames: REPAIRS.map(({ name }) => name),
+  detect: springEvidence,
+  detectEnvelope,
+  repair: repairDocument,
+};
+
+function repairDocument(
+  original: OpenApiDocument,
+  { repairs, preset }: RepairOptions,
+  report: Report,
+): OpenApiDocument {
+  reportIgnoredValues(original, report);
+  const document = structuredClone(original);
+  for (const repair of REPAIRS) {
+    if (repairs?.[repair.name] === false) continue;
+    const pointers = repair.apply(document, { preset, report });
+    if (pointers.length === 0) continue;
+    report({
+      severity: "info",
+      code: `spring-${kebabCase(repair.name)}`,
+      message: `Spring repair "${repair.name}" ${repair.summary}: ${listLocations(pointers)}.`,
+      fix: `If that is wrong for this service, set api.repairs.${repair.name} to false in mcp.yaml.`,
+      location: { pointer: pointers[0] },
+    });
+  }
+  return document;
+}
+
+function listLocations(pointers: string[]): string {
+  const locations = [...new Set(pointers.map(locationOf))];
+  const shown = locations.slice(0, LOCATIONS_SHOWN).join(", ");
+  return locations.length > LOCATIONS_SHOWN
+    ? `${shown} and ${locations.length - LOCATIONS_SHOWN} more`
+    : shown;
+}
+
+/** The route or the component that a pointer is in. */
+function locationOf(pointer: string): string {
+  const [section = "", second = "", third = ""] = pointerKeys(pointer);
+  if (section !== "paths") return third || section;
+  return third === "parameters" ? second : `${third.toUpperCase()} ${second}`;
+}

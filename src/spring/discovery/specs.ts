@@ -1,0 +1,106 @@
+import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { isUnder } from "../../compiler/input/url.js";
+import { assembleSource, isSpec } from "../../compiler/openapi/assemble.js";
+import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
+import { operationsOf } from "../../compiler/openapi/walk.js";
+import { basePathOf, dropPathMapping, serverPathOf } from "./base-path.js";
+import type { Group } from "./groups.js";
+import { ACTUATOR, SPRING_DOCS } from "./locations.js";
+import { mergeGroups, type Part } from "./merge.js";
+import { failToFind, type Probe, type Prober } from "./prober.js";
+
+/** Makes a source of a reply, with the base URL that follows from where it was found. */
+export async function readSpec(
+  probe: Probe,
+  prefix: string,
+  options: ReadOptions,
+): Promise<Source> {
+  const { origin, pathname, href } = probe.url;
+  if (!probe.parsed) failToFind(href, [probe]);
+  const source = await assembleSource(probe.parsed, { kind: "service", location: href }, options);
+  if (pathname.endsWith(ACTUATOR))
+    return { ...source, dialectEvidence: { spring: "its actuator address" } };
+
+  const isSpring = SPRING_DOCS.test(pathname);
+  const notes = dropPathMapping(source.document, prefix, origin + prefix);
+  const serverPath = serverPathOf(source.document);
+  // A documentation page that has been moved says nothing of the context path.
+  const isMoved = !isSpring && serverPath !== "" && isUnder(prefix, serverPath);
+  return {
+    ...source,
+    diagnostics: [...source.diagnostics, ...notes],
+    baseUrl: origin + (isMoved ? serverPath : basePathOf(source.document, prefix, isSpring)),
+    ...(isSpring && { dialectEvidence: { spring: "its api-docs address" } }),
+  };
+}
+
+/** Merges the groups that can be read, and warns of the others. */
+export async function readGroups(
+  prober: Prober,
+  groups: Group[],
+  name: string,
+  options: ReadOptions,
+): Promise<Source> {
+  const parts: Part[] = [];
+  const unread: Diagnostic[] = [];
+  const seen = new Set<Probe>();
+  for (const group of groups) {
+    const probe = await fetchGroup(prober, group);
+    if (!probe || !isSpec(probe.parsed?.value)) unread.push(unreadGroup(group, probe, name));
+    else if (!seen.has(probe)) {
+      seen.add(probe);
+      parts.push({ name: group.name, source: await readSpec(probe, group.prefix, options) });
+    }
+  }
+
+  const [first, ...others] = underOneBase(parts, prober.origin);
+  if (!first) {
+    const [problem] = unread;
+    if (problem && groups.every(({ paths }) => paths.length === 0))
+      throw new KilnError([{ ...problem, severity: "error" }]);
+    failToFind(name, prober.tried);
+  }
+  const source = others.length === 0 ? first.source : mergeGroups(first, others);
+  return { ...source, diagnostics: [...unread, ...source.diagnostics] };
+}
+
+/** The reply that is the group's spec, or else the first that was not. */
+async function fetchGroup(prober: Prober, { paths }: Group): Promise<Probe | undefined> {
+  let failed: Probe | undefined;
+  for (const path of paths) {
+    const probe = await prober.get(path);
+    if (isSpec(probe.parsed?.value)) return probe;
+    failed ??= probe;
+  }
+  return failed;
+}
+
+function unreadGroup(group: Group, probe: Probe | undefined, file: string): Diagnostic {
+  const cause = probe ? `${probe.path} gave ${probe.outcome}` : "it is on another origin";
+  return {
+    severity: "warning",
+    code: "group-not-read",
+    message: `The group "${group.name}" was not read: ${cause}.`,
+    fix: probe
+      ? `Check that ${probe.url.origin}${probe.path} gives a spec, or give the folder of the service's Java source instead.`
+      : `To use it, give its own address as the source: ${group.listed}`,
+    location: { file },
+  };
+}
+
+/** Where the parts answer at different base URLs, moves each one's base path into its paths. */
+function underOneBase(parts: Part[], origin: string): Part[] {
+  if (new Set(parts.map(({ source }) => source.baseUrl)).size <= 1) return parts;
+  for (const { source } of parts) {
+    const prefix = source.baseUrl?.slice(origin.length) ?? "";
+    for (const { operation } of operationsOf(source.document)) {
+      if (typeof operation["x-path"] === "string")
+        operation["x-path"] = prefix + operation["x-path"];
+    }
+    const paths = Object.entries(source.document.paths);
+    source.document.paths = Object.fromEntries(paths.map(([path, item]) => [prefix + path, item]));
+    source.document.servers = [{ url: origin }];
+    source.baseUrl = origin;
+  }
+  return parts;
+}

@@ -1,0 +1,166 @@
+import type { Location, Report } from "../../compiler/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../compiler/openapi/document.js";
+import { pointerKeys } from "../../base/json.js";
+import type { Application } from "./application.js";
+import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";
+import type { EffectTracer } from "./effects/tracer.js";
+import { BinderSchemas } from "./schemas/binder-schemas.js";
+import { Components } from "./schemas/components.js";
+import { DateSchemas } from "./schemas/dates.js";
+import { JsonSchemas } from "./schemas/json-schemas.js";
+import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
+import { hiddenEnvelope } from "./spring-mvc/envelopes.js";
+import { readInjection } from "./spring-mvc/injected.js";
+import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
+import { type Endpoint, placeEndpoints } from "./spring-mvc/paths.js";
+import { readPathPrefixes } from "./spring-mvc/prefixes.js";
+import { joinPaths, routesOf } from "./spring-mvc/routes.js";
+import { securitySchemesOf } from "./spring-mvc/security.js";
+import { tokenHeadersOf } from "./spring-mvc/token-headers.js";
+import { withVersions } from "./spring-mvc/versions.js";
+
+export interface Described {
+  document: OpenApiDocument;
+  /** The place of the nearest operation, schema or property at or above a pointer. */
+  locate: (pointer: string) => Location | undefined;
+}
+
+export function describeApplications(
+  applications: Application[],
+  title: string,
+  effects: EffectTracer,
+  report: Report,
+): Described {
+  const components = new Components();
+  const parts = applications.map((application) => ({
+    application,
+    dates: new DateSchemas(application),
+    url: serverUrl(application, report),
+  }));
+  const sole = parts.length === 1 ? parts[0] : undefined;
+  const endpoints = parts.flatMap(({ application, dates, url }) => {
+    const own = endpointsOf(application, components, dates, effects, report);
+    for (const { operation, handler } of own) {
+      components.locations.set(operation, handler.location);
+      if (!sole)
+        Object.assign(operation, { servers: [{ url }], "x-application": application.name });
+    }
+    return own;
+  });
+
+  const tags = new Map<string, Tag>(
+    endpoints.map(({ handler }) => tagOf(handler)).map((tag) => [tag.name, tag]),
+  );
+  const schemes = Object.fromEntries(applications.flatMap(securitySchemesOf));
+  const security = Object.keys(schemes).map((scheme) => ({ [scheme]: [] }));
+  const tokenHeaders = sole && security.length === 0 ? tokenHeadersOf(sole.application) : [];
+  const handlers = endpoints.map(({ handler }) => handler);
+  const name = sole?.application.settings.get("spring.application.name");
+  const document: OpenApiDocument = {
+    openapi: "3.1.0",
+    info: {
+      title: name && !hasPlaceholder(name) ? name : (sole?.application.name ?? title),
+      version: "1",
+    },
+    servers: parts.map(({ application, url }) => ({
+      url,
+      description: sole ? undefined : application.name,
+    })),
+    security: security.length > 0 ? security : undefined,
+    tags: [...tags.values()],
+    paths: placeEndpoints(endpoints, report),
+    "x-dates": sole?.dates.defaults(),
+    "x-credential-headers": tokenHeaders.length > 0 ? tokenHeaders : undefined,
+    "x-envelope-fields": sole && hiddenEnvelope(sole.application, handlers, report),
+  };
+  const schemas = components.finish(document);
+  document.components = security.length > 0 ? { schemas, securitySchemes: schemes } : { schemas };
+
+  // The index is built now, because later stages rework the document in place.
+  const places = new Map<string, Location>();
+  const index = (node: unknown, keys: string[]): void => {
+    if (typeof node !== "object" || node === null || keys.length > 5) return;
+    const location = components.locations.get(node);
+    if (location) places.set(keys.join("\n"), location);
+    for (const [key, child] of Object.entries(node)) index(child, [...keys, key]);
+  };
+  index(document, []);
+  const locate = (pointer: string): Location | undefined =>
+    pointerKeys(pointer)
+      .map((_, at, keys) => places.get(keys.slice(0, at + 1).join("\n")))
+      .findLast(Boolean);
+  return { document, locate };
+}
+
+function endpointsOf(
+  application: Application,
+  components: Components,
+  dates: DateSchemas,
+  effects: EffectTracer,
+  report: Report,
+): Endpoint[] {
+  const handlers = application.controllers.flatMap((controller) =>
+    handlersOf(controller, application.classpath),
+  );
+  const shared = sharedBodies(handlers);
+  const describers = {
+    application,
+    json: new JsonSchemas(application, components, dates, shared, "request"),
+    replies: new JsonSchemas(application, components, dates, shared, "reply"),
+    binder: new BinderSchemas(application, dates),
+    effects,
+    isInjected: readInjection(application),
+  };
+  const prefixOf = readPathPrefixes(application);
+  const mapped = handlers.flatMap((handler) => {
+    if (!writesBody(handler)) {
+      const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
+      report({
+        severity: "info",
+        code: "java-view-handler",
+        message,
+        location: handler.location,
+      });
+      return [];
+    }
+    if (isHiddenFromDocs(handler)) {
+      report({
+        severity: "warning",
+        code: "java-hidden-endpoint",
+        message: `${handler.controller.name}.${handler.name} is hidden from the API docs. It is served, so it is included.`,
+        fix: "If it is internal, leave it out with --exclude, or under skip in mcp.yaml.",
+        location: handler.location,
+      });
+    }
+    const routes = routesOf(handler, prefixOf(handler.controller), application);
+    return routes.map((route) => ({ handler, route }));
+  });
+  return withVersions(mapped, application).map(({ handler, route }) => ({
+    application,
+    handler,
+    route,
+    ...describeOperation(handler, route, describers),
+  }));
+}
+
+function serverUrl({ settings, name }: Application, report: Report): string {
+  const setting = (...keys: string[]): string | undefined => {
+    const value = settings.get(...keys);
+    if (!value || !hasPlaceholder(value)) return value;
+    report({
+      severity: "warning",
+      code: "java-settings",
+      message: `${keys[0]} of ${name} is ${value}, which has no value in the source, so the base URL lacks it.`,
+      fix: "Give the whole base URL with --base-url.",
+    });
+    return undefined;
+  };
+  const context = setting(...CONTEXT_PATH) ?? "";
+  const servlet =
+    setting("spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path") ?? "";
+  const secure =
+    settings.get("server.ssl.key-store", "server.ssl.bundle", "server.ssl.certificate") &&
+    settings.get("server.ssl.enabled") !== "false";
+  const path = joinPaths(context, servlet).replace(/\/\*?$/, "");
+  return `${secure ? "https" : "http"}://localhost:${Number(setting("server.port")) || 8080}${path}`;
+}

@@ -1,0 +1,228 @@
+import { lazy } from "../../../base/lazy.js";
+import type { Diagnostic, Location, Report } from "../../../compiler/diagnostics/diagnostic.js";
+import { type Module, withDependencies } from "../build/modules.js";
+import type { SourceTree } from "../build/tree.js";
+import type { SourceParser } from "../parser.js";
+import type { CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
+import { LIBRARY_SOURCES } from "./library-sources.js";
+import { methodsDeclaredIn, namesDeclaredIn, packageIn, supertypesNamedIn } from "./names.js";
+
+export function locationOf(scope: JavaClass, line: number): Location {
+  return { file: scope.unit.file.name, line };
+}
+
+export function lastName(dotted: string): string {
+  return dotted.slice(dotted.lastIndexOf(".") + 1);
+}
+
+/** The import that brings in a simple name. */
+export function importOf(name: string, { unit }: JavaClass): Import | undefined {
+  return unit.imports.find(
+    (entry) => !entry.wildcard && (entry.alias ?? lastName(entry.name)) === name,
+  );
+}
+
+function withNested(type: JavaClass): JavaClass[] {
+  return [type, ...type.nested.flatMap(withNested)];
+}
+
+/** Finds classes by Java's rules of scope. A file is parsed only when something in it is needed. */
+export class Classpath {
+  readonly parser: SourceParser;
+  readonly #tree: SourceTree;
+  readonly #report: Report;
+  /** The files that may declare each top-level class. */
+  readonly #declaring = new Map<string, SourceFile[]>();
+  readonly #units = new Map<SourceFile, CompilationUnit>();
+  readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
+  readonly #modules = new Map<string, Module[]>();
+  readonly #subtypes = new Map<JavaClass, JavaClass[]>();
+  /** The files in which each name may be a supertype. */
+  readonly #extending = lazy(() => {
+    const files = new Map<string, Set<SourceFile>>();
+    for (const file of this.#tree.sourceFiles) {
+      for (const name of supertypesNamedIn(file)) {
+        files.set(name, (files.get(name) ?? new Set()).add(file));
+      }
+    }
+    return files;
+  });
+
+  readonly #methodNames = lazy(() => new Set(this.#tree.sourceFiles.flatMap(methodsDeclaredIn)));
+
+  constructor(tree: SourceTree, parser: SourceParser, report: Report) {
+    this.parser = parser;
+    this.#tree = tree;
+    this.#report = report;
+    for (const file of tree.sourceFiles) this.#index(file);
+    for (const [name, body] of Object.entries(LIBRARY_SOURCES)) {
+      const text = `package ${name.slice(0, name.lastIndexOf("."))}; ${body}`;
+      const path = `${lastName(name)}.java`;
+      this.#index({ name: path, path, module: "", language: "Java", text });
+    }
+  }
+
+  warn(problem: Omit<Diagnostic, "severity">): void {
+    this.#report({ severity: "warning", ...problem });
+  }
+
+  /** Every class, nested ones too, of the files whose text matches. */
+  classesMentioning(pattern: RegExp): JavaClass[] {
+    return this.#tree.sourceFiles
+      .filter((file) => pattern.test(file.text))
+      .flatMap((file) => this.#unit(file).classes.flatMap(withNested));
+  }
+
+  /** Every class and interface that descends from this one. */
+  subtypesOf(type: JavaClass): JavaClass[] {
+    const known = this.#subtypes.get(type);
+    if (known) return known;
+    const found = new Set([type]);
+    for (const parent of found) {
+      for (const file of this.#extending().get(parent.name) ?? []) {
+        for (const each of this.#unit(file).classes.flatMap(withNested)) {
+          if (each.supertypes.some(({ name }) => this.find(name, each) === parent)) found.add(each);
+        }
+      }
+    }
+    const subtypes = [...found].slice(1);
+    this.#subtypes.set(type, subtypes);
+    return subtypes;
+  }
+
+  /** Whether any class of the source has a method of this name. */
+  declaresMethod(name: string): boolean {
+    return this.#methodNames().has(name);
+  }
+
+  /** The facades that may hold the Kotlin function or property that a simple name means inside `scope`. */
+  facadesFor(name: string, scope: JavaClass): JavaClass[] {
+    const { file, imports, packageName } = scope.unit;
+    if (file.language !== "Kotlin") return [];
+    const packages = [
+      packageName,
+      ...imports.filter(({ wildcard }) => wildcard).map((entry) => entry.name),
+    ];
+    const names = [
+      importOf(name, scope)?.name ?? [],
+      packages.map((each) => `${each}.${name}`),
+    ].flat();
+    const files = names.flatMap((each) => this.#declaring.get(each) ?? []);
+    const topLevel = files.filter(({ language }) => language === "Kotlin");
+    return [...new Set([file, ...topLevel])].flatMap((each) => this.#unit(each).facade ?? []);
+  }
+
+  /** The module in that folder, and those it depends on. */
+  modulesOf(folder: string): Module[] {
+    let modules = this.#modules.get(folder);
+    if (!modules) {
+      const own = this.#tree.modules.find((module) => module.folder === folder);
+      modules = own ? withDependencies(own, this.#tree.modules) : [];
+      this.#modules.set(folder, modules);
+    }
+    return modules;
+  }
+
+  /** The class that a simple or dotted name means inside `scope`, if its source is here. */
+  find(name: string, scope: JavaClass): JavaClass | undefined {
+    let known = this.#resolved.get(scope);
+    if (!known) this.#resolved.set(scope, (known = new Map<string, JavaClass | undefined>()));
+    if (!known.has(name)) {
+      // Looking a supertype up passes through the supertypes: this entry ends that loop.
+      known.set(name, undefined);
+      const [first = "", ...rest] = name.split(".");
+      const start = this.#simple(first, scope);
+      known.set(name, start ? this.#descend(start, rest) : this.findQualified(name, scope));
+    }
+    return known.get(name);
+  }
+
+  findQualified(name: string, scope: JavaClass): JavaClass | undefined {
+    const parts = name.split(".");
+    for (let index = parts.length - 1; index > 0; index--) {
+      const top = this.#inPackage(parts.slice(0, index).join("."), parts[index] ?? "", scope);
+      if (top) return this.#descend(top, parts.slice(index + 1));
+    }
+    return undefined;
+  }
+
+  /** A class and all its supertypes whose source is here, nearest first. */
+  ancestry(type: JavaClass): JavaClass[] {
+    const found = new Set([type]);
+    for (const current of found) {
+      for (const { name } of current.supertypes) {
+        const parent = this.find(name, current);
+        if (parent) found.add(parent);
+      }
+    }
+    return [...found];
+  }
+
+  #simple(name: string, scope: JavaClass): JavaClass | undefined {
+    for (let type: JavaClass | undefined = scope; type; type = type.outer) {
+      // Inherited members are not in scope in the `extends` clause itself.
+      const inHeader = type.supertypes.some((parent) => parent.name.split(".")[0] === name);
+      const member = inHeader ? undefined : this.#descend(type, [name]);
+      if (member) return member;
+    }
+    const { classes, imports, packageName } = scope.unit;
+    const sibling = classes.find((type) => type.name === name);
+    if (sibling) return sibling;
+    const imported = importOf(name, scope);
+    if (imported) return this.findQualified(imported.name, scope);
+
+    let found = this.#inPackage(packageName, name, scope);
+    for (const entry of imports) {
+      if (entry.wildcard) found ??= this.findQualified(`${entry.name}.${name}`, scope);
+    }
+    return found;
+  }
+
+  #descend(start: JavaClass, names: string[]): JavaClass | undefined {
+    let type: JavaClass | undefined = start;
+    for (const name of names) {
+      type &&= this.ancestry(type)
+        .flatMap((owner) => owner.nested)
+        .find((nested) => nested.name === name);
+    }
+    return type;
+  }
+
+  #inPackage(packageName: string, name: string, scope: JavaClass): JavaClass | undefined {
+    const files = this.#declaring.get(`${packageName}.${name}`);
+    if (!files) return undefined;
+
+    // Modules may each have a class of one name: the nearest on the classpath wins.
+    const modules = files.length > 1 ? this.modulesOf(scope.unit.file.module) : [];
+    const nearest = modules.flatMap(({ folder }) => files.filter((file) => file.module === folder));
+    for (const file of [...nearest, ...files]) {
+      const type = this.#unit(file).classes.find((candidate) => candidate.name === name);
+      if (type) return type;
+    }
+    return undefined;
+  }
+
+  #index(file: SourceFile): void {
+    const packageName = packageIn(file);
+    for (const name of new Set(namesDeclaredIn(file))) {
+      const key = `${packageName}.${name}`;
+      this.#declaring.set(key, [...(this.#declaring.get(key) ?? []), file]);
+    }
+  }
+
+  #unit(file: SourceFile): CompilationUnit {
+    let unit = this.#units.get(file);
+    if (unit) return unit;
+    unit = this.parser.unit(file);
+    this.#units.set(file, unit);
+    if (unit.errorLine !== undefined) {
+      this.warn({
+        code: "java-syntax",
+        message: `This is not ${file.language} that mcpkiln can parse. Endpoints or fields near it may be missing.`,
+        fix: "Check that the file compiles.",
+        location: { file: file.name, line: unit.errorLine },
+      });
+    }
+    return unit;
+  }
+}

@@ -1,0 +1,122 @@
+import type { JsonObject } from "../../../base/json.js";
+import type { Classpath } from "./classpath.js";
+import { argumentOf, type DeclaredType, hierarchy, isDeclared, type JavaType } from "./types.js";
+
+/** What a type is on the wire. */
+export type Shape =
+  | { kind: "scalar"; schema: JsonObject }
+  | { kind: "list"; element: JavaType }
+  | { kind: "map"; value: JavaType }
+  | { kind: "enum" | "bean"; type: DeclaredType }
+  | { kind: "date" | "bytes" | "file" | "void" | "any" | "unknown" };
+
+const LIBRARY_PACKAGE =
+  /^(?:javax?|jakarta|kotlinx?|reactor|tools\.jackson|cn\.hutool|net\.sf|io\.(?:reactivex|swagger)|org\.(?:springframework(?!\.samples)|springdoc|joda|json|bson|reactivestreams|apache)|com\.(?:fasterxml|alibaba|google|baomidou))\./;
+
+function names(list: string): Set<string> {
+  return new Set(list.trim().split(/\s+/));
+}
+
+const SCALARS: [Set<string>, JsonObject][] = [
+  [
+    names(
+      "String CharSequence StringBuilder StringBuffer ObjectId Locale Currency ZoneId ZoneOffset TimeZone Charset Class Pattern InetAddress URI URL MonthDay HttpStatus HttpMethod MediaType",
+    ),
+    { type: "string" },
+  ],
+  [names("char Character"), { type: "string", minLength: 1, maxLength: 1 }],
+  [names("UUID"), { type: "string", format: "uuid" }],
+  [names("Duration Period"), { type: "string", format: "duration" }],
+  [names("YearMonth"), { type: "string", pattern: "^\\d{4}-\\d{2}$" }],
+  [
+    names("DayOfWeek"),
+    {
+      type: "string",
+      enum: [...names("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY")],
+    },
+  ],
+  [names("boolean Boolean AtomicBoolean"), { type: "boolean" }],
+  [
+    names("int Integer short Short byte Byte AtomicInteger OptionalInt Year"),
+    { type: "integer", format: "int32" },
+  ],
+  [names("long Long AtomicLong OptionalLong BigInteger"), { type: "integer", format: "int64" }],
+  [names("float Float"), { type: "number", format: "float" }],
+  [names("double Double OptionalDouble"), { type: "number", format: "double" }],
+  [names("BigDecimal"), { type: "number", format: "decimal" }],
+  [names("Number"), { type: "number" }],
+  // What a generic `ID extends Serializable` comes down to.
+  [names("Serializable"), { type: ["string", "integer"] }],
+];
+
+const WRAPPERS =
+  names(`Optional ResponseEntity HttpEntity RequestEntity Mono Single Maybe Callable Deferred Future CompletableFuture
+  CompletionStage ListenableFuture DeferredResult WebAsyncTask AtomicReference JsonNullable EntityModel ServerSentEvent`);
+const LISTS =
+  names(`[] List ArrayList LinkedList CopyOnWriteArrayList Vector Collection Iterable Iterator Set HashSet LinkedHashSet
+  TreeSet SortedSet EnumSet Queue Deque Stream Sequence Flux Flow Flowable Observable Publisher ImmutableList ImmutableSet JSONArray JsonArray ArrayNode`);
+const MAPS =
+  names(`Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap Hashtable Properties
+  ImmutableMap JSONObject JsonObject ObjectNode ModelMap Dict Tree`);
+const SIMPLE_KINDS = [
+  [
+    "date",
+    names(
+      "Date Timestamp Time Calendar LocalDate LocalTime LocalDateTime OffsetDateTime OffsetTime ZonedDateTime Instant DateTime",
+    ),
+  ],
+  [
+    "file",
+    names(`MultipartFile CommonsMultipartFile Part FilePart Resource InputStreamResource ByteArrayResource FileSystemResource
+    UrlResource InputStream StreamingResponseBody DataBuffer`),
+  ],
+  ["void", names("void Void")],
+  ["any", names("Object JsonNode JsonElement JSON MappingJacksonValue")],
+] as const;
+
+/** The simple name of a JDK or well-known library class. A company's own `Date` has none. */
+export function libraryName(type: JavaType): string {
+  const known =
+    !type.qualifiedName.includes(".") ||
+    LIBRARY_PACKAGE.test(type.qualifiedName) ||
+    type.name === "JsonNullable";
+  return known && !type.declaration ? type.name : "";
+}
+
+/** Takes off `Optional`, `ResponseEntity`, `Mono` and the like, which leave no trace in JSON. */
+export function unwrap(type: JavaType): JavaType {
+  return WRAPPERS.has(libraryName(type)) ? unwrap(argumentOf(type)) : type;
+}
+
+export function isPrimitive(type: JavaType): boolean {
+  return /^(?:boolean|byte|short|int|long|float|double|char)$/.test(type.name);
+}
+
+export function shapeOf(wrapped: JavaType, classpath: Classpath): Shape {
+  const type = unwrap(wrapped);
+  if (isDeclared(type)) {
+    if (type.declaration.kind === "enum") return { kind: "enum", type };
+    const inherited = hierarchy(type, classpath).map(containerShape).find(Boolean);
+    return inherited ?? { kind: "bean", type };
+  }
+  const name = libraryName(type);
+  if (name === "[]" && argumentOf(type).name === "byte") return { kind: "bytes" };
+  const scalar = SCALARS.find(([members]) => members.has(name));
+  if (scalar) return { kind: "scalar", schema: { ...scalar[1] } };
+  return (
+    containerShape(type) ?? {
+      kind: SIMPLE_KINDS.find(([, members]) => members.has(name))?.[0] ?? "unknown",
+    }
+  );
+}
+
+function containerShape(type: JavaType): Shape | undefined {
+  const name = libraryName(type);
+  if (LISTS.has(name)) return { kind: "list", element: argumentOf(type) };
+  if (MAPS.has(name)) return { kind: "map", value: argumentOf(type, 1) };
+  if (!name.endsWith("MultiValueMap")) return undefined;
+  return {
+    kind: "map",
+    value: { ...type, name: "List", qualifiedName: "List", args: [argumentOf(type, 1)] },
+  };
+}

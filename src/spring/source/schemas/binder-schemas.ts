@@ -1,0 +1,166 @@
+import type { JsonObject } from "../../../base/json.js";
+import { type Application, classesOf } from "../application.js";
+import { type Annotation, annotationsOf, named } from "../model/annotations.js";
+import { libraryName, shapeOf, unwrap } from "../model/library.js";
+import type { DeclaredType, JavaType } from "../model/types.js";
+import type { DateSchemas } from "./dates.js";
+import { isDocumentedReadOnly, isHidden } from "./docs.js";
+import { binderEnum } from "./enums.js";
+
+import { missingSuperclass, propertiesOf } from "./properties.js";
+import { cascade, DEFAULT_GROUPS, type Groups, isRequired, withConstraints } from "./validation.js";
+import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
+
+/** Entities refer to one another without end. Filters do not go deeper than `a.b.c`. */
+const MAX_DEPTH = 3;
+
+/** One name that Spring's binder accepts in a query or a form. */
+export interface Field extends Member {
+  /** `spring` is `items[0].city=a`, and `deepObject` is `params[key]=a`. */
+  style?: "spring" | "deepObject";
+}
+
+/** Describes Java types as Spring's data binder reads them: by bean names, with no regard for Jackson. */
+export class BinderSchemas {
+  readonly #application: Application;
+  readonly #dates: DateSchemas;
+  /** The simple names of the classes that the application converts from text itself. */
+  readonly #converted: Set<string>;
+
+  constructor(application: Application, dates: DateSchemas) {
+    this.#application = application;
+    this.#dates = dates;
+    const converter = /Converter(?:Factory)?<\s*String\s*,\s*(\w+)/;
+    const texts = classesOf(application, /springframework\.core\.convert/).map(
+      ({ unit }) => unit.file.text,
+    );
+    this.#converted = new Set(
+      texts.flatMap((text) =>
+        [...text.matchAll(new RegExp(converter, "g"))].map((match) => match[1] ?? ""),
+      ),
+    );
+  }
+
+  /** The schema of a type that is read from text, or from several texts of one name. */
+  value(type: JavaType, annotations: readonly Annotation[]): JsonObject {
+    const { classpath } = this.#application;
+    const shape = shapeOf(type, classpath);
+    switch (shape.kind) {
+      case "scalar":
+        return shape.schema;
+      case "date":
+        return this.#dates.schema(unwrap(type), annotations, "binder");
+      case "file":
+        return { ...FILE_SCHEMA };
+      case "list": {
+        const { element } = shape;
+        const items =
+          shapeOf(element, classpath).kind === "list"
+            ? { type: "string" }
+            : this.value(element, annotations);
+        return {
+          type: "array",
+          items: withConstraints(
+            items,
+            annotationsOf(element, element.scope, classpath),
+            DEFAULT_GROUPS,
+          ),
+        };
+      }
+      case "map":
+        return { type: "object", additionalProperties: { type: ["string", "number", "boolean"] } };
+      case "enum": {
+        const { declaration } = shape.type;
+        const schema = binderEnum(declaration, classpath);
+        const isConverted = classpath
+          .ancestry(declaration)
+          .some(({ name }) => this.#converted.has(name));
+        return isConverted
+          ? {
+              type: "string",
+              description: `The service's code for one of: ${declaration.constants.map(({ name }) => name).join(", ")}.`,
+            }
+          : schema;
+      }
+      case "unknown":
+        return unresolved(unwrap(type), classpath);
+      default:
+        return { type: "string" };
+    }
+  }
+
+  /** The bean that a type is, unless the application reads it from one text. */
+  bean(type: JavaType): DeclaredType | undefined {
+    const shape = shapeOf(type, this.#application.classpath);
+    return shape.kind === "bean" && !this.#converted.has(shape.type.name) ? shape.type : undefined;
+  }
+
+  /** The properties of a bean, with those of nested beans under dotted names. */
+  fields(type: DeclaredType, groups: Groups, trail: string[] = []): Field[] {
+    const { classpath } = this.#application;
+    if (trail.includes(type.qualifiedName) || trail.length >= MAX_DEPTH) return [];
+    const missing = missingSuperclass(type, classpath);
+    if (missing)
+      unresolved(
+        missing,
+        classpath,
+        `the parameters that ${type.name} inherits from it are missing`,
+      );
+    const deeper = [...trail, type.qualifiedName];
+    const all = propertiesOf(type, classpath);
+    const byFields = !all.some(({ hasGetter, hasSetter }) => hasGetter || hasSetter);
+
+    return all.flatMap((property): Field[] => {
+      const { annotations } = property;
+      const name = named(annotations, "BindParam")?.string("value") ?? property.name;
+      const shape = shapeOf(property.type, classpath);
+      const bean = this.bean(property.type);
+      const required = isRequired(property, groups);
+      // The binder fills a nested bean or a map through its getter.
+      const isReached =
+        property.hasGetter &&
+        property.field !== undefined &&
+        (bean !== undefined || shape.kind === "map");
+      if (!(property.hasSetter || property.inConstructor || isReached || byFields)) return [];
+      if (!required && (isHidden(annotations) || isDocumentedReadOnly(annotations))) return [];
+      if (/^(?:Pageable|Sort|HttpServlet\w+)$/.test(libraryName(property.type))) return [];
+
+      const nestedGroups = cascade(property, groups, classpath);
+      if (bean) {
+        return this.fields(bean, nestedGroups, deeper).map((field) => ({
+          ...field,
+          name: `${name}.${field.name}`,
+          required: required && field.required,
+        }));
+      }
+      const element = shape.kind === "list" ? this.bean(shape.element) : undefined;
+      const elementFields = element && this.fields(element, nestedGroups, deeper);
+      if (elementFields?.length === 0) return [];
+      const schema = elementFields
+        ? {
+            type: "array",
+            items: nested(elementFields),
+          }
+        : this.value(property.type, annotations);
+      const style = element ? "spring" : shape.kind === "map" ? "deepObject" : undefined;
+      return [
+        { name, schema: propertySchema(schema, property, groups, classpath), required, style },
+      ];
+    });
+  }
+}
+
+/** Inside a list, `addr.city` is an object again: it is given as JSON, and gets its dots when it is sent. */
+function nested(fields: Member[]): JsonObject {
+  const heads = new Set(fields.map(({ name }) => name.replace(/\..*/, "")));
+  const members = [...heads].map((head): Member => {
+    const inner = fields
+      .filter(({ name }) => name.startsWith(`${head}.`))
+      .map((field) => ({ ...field, name: field.name.slice(head.length + 1) }));
+    const required = inner.some((field) => field.required);
+    return (
+      fields.find(({ name }) => name === head) ?? { name: head, schema: nested(inner), required }
+    );
+  });
+  return objectOf(members);
+}

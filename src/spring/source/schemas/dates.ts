@@ -1,0 +1,199 @@
+import type { JsonObject } from "../../../base/json.js";
+import type { Application } from "../application.js";
+import { type Annotation, named } from "../model/annotations.js";
+import { locationOf } from "../model/classpath.js";
+import type { JavaType } from "../model/types.js";
+import {
+  type DateConventions,
+  EPOCH_MILLIS,
+  formatIn,
+  readDateConventions,
+} from "./date-conventions.js";
+import { jacksonRulesOf } from "./jackson-rules.js";
+import { jsonLibraryOf } from "./json-library.js";
+
+/** Jackson reads bodies. Spring's binder reads queries, paths, headers and forms. They share no setting. */
+export type Reader = "json" | "binder";
+
+const ISO_DATE = "yyyy-MM-dd";
+const ISO_LOCAL = "yyyy-MM-dd'T'HH:mm:ss[.SSS]";
+const ISO_OFFSET = "yyyy-MM-dd'T'HH:mm:ss[.SSS]XXX";
+const ISO_UTC = "yyyy-MM-dd'T'HH:mm:ss[.SSS]'Z'";
+/** What `ISO.DATE_TIME` means for a java.util.Date: the milliseconds are not optional. */
+const ISO_MILLIS = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
+/** With no converter, Spring falls back on `new Date(String)`, which refuses dashes. */
+const DATE_CONSTRUCTOR = "yyyy/MM/dd HH:mm:ss";
+/** For a java.sql.Timestamp it falls back on `valueOf(String)`, which wants them. */
+const TIMESTAMP_VALUE_OF = "yyyy-MM-dd HH:mm:ss[.SSS]";
+
+/** In place of a pattern: nothing in the source sets one, so the framework's own applies. */
+const UNSET = "unset";
+
+const LEGACY_TYPES = new Set(["Date", "Timestamp", "Calendar"]);
+
+/** States each date's format on the field itself, since no one format governs all of Java's types. */
+export class DateSchemas {
+  readonly #application: Application;
+  readonly #conventions: DateConventions;
+  readonly #zone: string | undefined;
+  #hasWarnedOfUtc = false;
+
+  constructor(application: Application) {
+    this.#application = application;
+    this.#conventions = readDateConventions(application);
+    this.#zone = jacksonRulesOf(application).setting("time-zone");
+  }
+
+  /** The document's `x-dates`. */
+  defaults(): JsonObject | undefined {
+    const format = jacksonRulesOf(this.#application).setting("date-format");
+    return isPattern(format) || this.#zone
+      ? { format: isPattern(format) ? format : undefined, zone: this.#zone }
+      : undefined;
+  }
+
+  schema(type: JavaType, annotations: readonly Annotation[], reader: Reader): JsonObject {
+    const kind = kindOf(type);
+    const format =
+      reader === "json"
+        ? this.#jsonFormat(kind, annotations)
+        : this.#binderFormat(kind, annotations);
+    if (kind.endsWith("Time") && !kind.includes("Date")) return timeSchema(kind, format);
+    if (format === undefined) {
+      this.#application.classpath.warn({
+        code: "java-date-format",
+        message: `This service reads ${kind} ${reader === "json" ? "in JSON" : "in parameters"} with its own code, whose format mcpkiln cannot tell.`,
+        fix: `Set api.dates.${reader === "json" ? "format" : "queryFormat"} in mcp.yaml.`,
+        location: locationOf(type.scope, type.line),
+      });
+      return { type: "string", format: kind === "LocalDate" ? "date" : "date-time" };
+    }
+
+    const isTimestampText = reader === "binder" && type.name === "Timestamp" && format === UNSET;
+    const pattern = isTimestampText ? TIMESTAMP_VALUE_OF : patternOf(format, kind, reader);
+    if (pattern === ISO_DATE) return { type: "string", format: "date" };
+    const hasTime =
+      pattern === EPOCH_MILLIS
+        ? kind !== "LocalDate"
+        : /[HhKk]/.test(pattern.replace(/'[^']*'/g, ""));
+    if (!hasTime) return { type: "string", format: "date", "x-date-format": pattern };
+
+    const stated =
+      reader === "json" ? named(annotations, "JsonFormat")?.string("timezone") : undefined;
+    // Unless told otherwise, Jackson reads a java.util.Date that has no offset as UTC.
+    const assumesUtc =
+      reader === "json" &&
+      jsonLibraryOf(this.#application).name === "jackson" &&
+      kind === "Date" &&
+      !stated &&
+      !this.#zone &&
+      !this.#conventions.setsZone &&
+      !/X|Z|^epoch/.test(pattern);
+    if (assumesUtc) this.#warnOfUtc(type);
+    const formatKeys = reader === "json" ? ["format"] : ["format", "queryFormat"];
+    const assumed = [...(format === UNSET ? formatKeys : []), ...(assumesUtc ? ["zone"] : [])];
+    return {
+      type: "string",
+      format: "date-time",
+      "x-date-format": pattern,
+      "x-date-zone": assumesUtc || pattern === ISO_UTC ? "UTC" : stated,
+      "x-date-assumed": assumed.length > 0 ? assumed : undefined,
+    };
+  }
+
+  /** The source cannot show a zone that is set outside it, and either guess may be hours out. */
+  #warnOfUtc(type: JavaType): void {
+    if (this.#hasWarnedOfUtc) return;
+    this.#hasWarnedOfUtc = true;
+    this.#application.classpath.warn({
+      code: "java-date-zone",
+      message:
+        "Nothing in the source sets Jackson's time zone, so it reads a java.util.Date with a pattern, such as this one, as UTC. api.dates.zone or a preset overrules that, and shifts such dates unless the service has that zone too.",
+      fix: "If the service really reads UTC, give these arguments `dates: { zone: UTC }` in mcp.yaml.",
+      location: locationOf(type.scope, type.line),
+    });
+  }
+
+  #jsonFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
+    const { classpath } = this.#application;
+    const custom = named(annotations, "JsonDeserialize")?.types("using")[0]?.declaration;
+    if (custom) return formatIn(custom.unit.file.text, kind, custom, classpath);
+
+    const { json } = this.#conventions;
+    // A deserializer that reads a number never looks at the field's pattern.
+    if (json.get(kind) === EPOCH_MILLIS) return EPOCH_MILLIS;
+    const fastjson = named(annotations, "JSONField")?.string("format");
+    if (fastjson && jsonLibraryOf(this.#application).name.startsWith("fastjson")) return fastjson;
+    const format = named(annotations, "JsonFormat");
+    if (format?.has("pattern")) return format.string("pattern");
+    if (json.has(kind)) return json.get(kind);
+
+    // Jackson's date format is for java.util's dates alone: java.time ignores it.
+    const setting =
+      kind === "Date" ? jacksonRulesOf(this.#application).setting("date-format") : undefined;
+    return isPattern(setting) ? setting : UNSET;
+  }
+
+  #binderFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
+    const format = named(annotations, "DateTimeFormat");
+    const { binder } = this.#conventions;
+    const { settings } = this.#application;
+    if (format?.has("pattern")) {
+      const pattern = format.string("pattern");
+      return pattern && settings.fill(pattern);
+    }
+    const iso = format?.choice("iso");
+    if (iso && iso !== "NONE") return iso === "DATE" ? ISO_DATE : "iso";
+    if (binder.has(kind)) return binder.get(kind);
+
+    const keys =
+      kind === "Date" || kind === "LocalDate"
+        ? ["spring.mvc.format.date", "spring.mvc.date-format", "spring.webflux.format.date"]
+        : ["mvc", "webflux"].map(
+            (stack) => `spring.${stack}.format.${kind.includes("Date") ? "date-time" : "time"}`,
+          );
+    const setting =
+      kind === "Instant" ? undefined : settings.get(...keys)?.replace(/^iso$/i, "iso");
+    if (kind === "Date") return setting === "iso" ? ISO_DATE : (setting ?? UNSET);
+    if (setting === "iso-offset") return ISO_OFFSET;
+    return setting ?? UNSET;
+  }
+}
+
+function kindOf({ name, qualifiedName }: JavaType): string {
+  if (qualifiedName === "java.sql.Date") return "LocalDate";
+  if (name === "Time") return "LocalTime";
+  if (name === "DateTime") return qualifiedName.startsWith("org.joda.") ? "OffsetDateTime" : "Date";
+  return LEGACY_TYPES.has(name) ? "Date" : name;
+}
+
+/** A LocalDateTime gets no offset: Jackson refuses one, and the binder drops it without a word. */
+function patternOf(format: string, kind: string, reader: Reader): string {
+  if (format !== "iso" && format !== UNSET) return format;
+  if (kind === "Date" && reader === "binder")
+    return format === UNSET ? DATE_CONSTRUCTOR : ISO_MILLIS;
+  if (kind === "LocalDate") return ISO_DATE;
+  if (kind === "LocalDateTime") return ISO_LOCAL;
+  return kind === "Instant" ? ISO_UTC : ISO_OFFSET;
+}
+
+/** `format: time` demands an offset, which a LocalTime refuses. */
+function timeSchema(kind: string, format: string | undefined): JsonObject {
+  if (kind === "OffsetTime") return { type: "string", format: "time" };
+  if (format === "iso" || format === UNSET)
+    return {
+      type: "string",
+      pattern: "^\\d{2}:\\d{2}(:\\d{2}(\\.\\d+)?)?$",
+      examples: ["09:30:00"],
+    };
+  if (!format || !/^[Hms:]+$/.test(format)) return { type: "string" };
+  return {
+    type: "string",
+    pattern: `^${format.replace(/HH|mm|ss/g, "\\d{2}").replace(/[Hms]/g, "\\d{1,2}")}$`,
+  };
+}
+
+/** The setting may also name a DateFormat class. */
+function isPattern(setting: string | undefined): setting is string {
+  return setting !== undefined && !/\.[A-Z]\w*Format$/.test(setting);
+}

@@ -1,0 +1,163 @@
+import type { JsonObject } from "../../../base/json.js";
+import type { Application } from "../application.js";
+import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
+import { type Classpath, locationOf } from "../model/classpath.js";
+import { combine, type Constant, evaluate } from "../model/constants.js";
+import type { EnumConstant, Expression, JavaClass, Variable } from "../syntax.js";
+import { describe } from "./docs.js";
+import { byJacksonRules } from "./jackson-rules.js";
+import { jsonValueMember } from "./jackson.js";
+import { jsonLibraryOf } from "./json-library.js";
+
+/** Methods may call one another without end. */
+const MAX_DEPTH = 8;
+
+/** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
+export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
+  return enumSchema(
+    declaration,
+    declaration.constants.map(({ name }) => name),
+    classpath,
+  );
+}
+
+export function jsonEnum(
+  declaration: JavaClass,
+  application: Application,
+  isRequest: boolean,
+): JsonObject {
+  const { classpath } = application;
+  const values = byJacksonRules(declaration, application, (rules) =>
+    jsonValues(
+      declaration,
+      classpath,
+      jsonLibraryOf(application).name === "jackson" &&
+        (isRequest ? rules.readsEnumsByText : rules.writesEnumsByText),
+    ),
+  );
+  if (values.every((value) => value !== undefined))
+    return enumSchema(declaration, values, classpath);
+  classpath.warn({
+    code: "java-enum-values",
+    message: `The JSON values of ${declaration.name} are computed by its code, so any value is allowed.`,
+    fix: "List them in the argument's description in mcp.yaml.",
+    location: locationOf(declaration, declaration.line),
+  });
+  return {
+    description: `The JSON value of one of: ${declaration.constants.map(({ name }) => name).join(", ")}.`,
+  };
+}
+
+/** With `byText`, a constant that nothing else names goes by its `toString()`. */
+export function jsonValues(
+  declaration: JavaClass,
+  classpath: Classpath,
+  byText = false,
+): (Constant | undefined)[] {
+  const member = jsonValueMember(declaration, classpath)?.member;
+  const annotations = inheritedAnnotations(declaration, classpath);
+  const shape = named(annotations, "JsonFormat")?.choice("shape");
+  return declaration.constants.map((constant, ordinal) => {
+    const valueOf = (expression: Expression | undefined): Constant | undefined =>
+      expression && valueOn(constant, expression, declaration, classpath);
+    const call = (name: string): Expression => ({ kind: "call", name, args: [], line: 0 });
+    if (member)
+      return valueOf("body" in member ? call(member.name) : { kind: "name", name: member.name });
+    if (shape === "OBJECT") return undefined;
+    if (shape?.startsWith("NUMBER")) return ordinal;
+    const own = annotationsOf(constant, declaration, classpath);
+    const explicit = named(own, "JsonProperty")?.string("value");
+    if (explicit !== undefined || !byText) return explicit ?? constant.name;
+    const text = named(annotations, "ToString") ? undefined : valueOf(call("toString"));
+    return text === undefined ? undefined : String(text);
+  });
+}
+
+/** The value of a simple expression in an enum's method, when it runs on one constant. */
+function valueOn(
+  constant: EnumConstant,
+  expression: Expression,
+  declaration: JavaClass,
+  classpath: Classpath,
+  depth = 0,
+): Constant | undefined {
+  const valueOf = (part: Expression | undefined): Constant | undefined =>
+    part && depth < MAX_DEPTH
+      ? valueOn(constant, part, declaration, classpath, depth + 1)
+      : undefined;
+  const member = (name: string): Constant | undefined => {
+    const field = declaration.fields.find(
+      (each) => each.name === name && !each.modifiers.includes("static"),
+    );
+    if (field) return fieldValue(field, constant, declaration, classpath);
+    if (name === "ordinal") return declaration.constants.indexOf(constant);
+    return name === "name" ? constant.name : undefined;
+  };
+  if (expression.kind === "name")
+    return member(expression.name) ?? evaluate(expression, declaration, classpath);
+  if (expression.kind === "binary")
+    return combine(expression.operator, valueOf(expression.left), valueOf(expression.right));
+  if (expression.kind !== "call") return evaluate(expression, declaration, classpath);
+
+  const { name, target, args } = expression;
+  if (target && !(target.kind === "name" && target.name === "super")) {
+    const value = valueOf(name === "valueOf" ? args[0] : target);
+    if (value === undefined) return undefined;
+    if (/^(?:toLowerCase|lowercase)$/.test(name)) return String(value).toLowerCase();
+    if (/^(?:toUpperCase|uppercase)$/.test(name)) return String(value).toUpperCase();
+    return name === "toString" || name === "valueOf" ? String(value) : undefined;
+  }
+  const method = [...constant.methods, ...declaration.methods].find(
+    (each) => !target && each.name === name && each.parameters.length === 0,
+  );
+  if (method) return valueOf(method.result);
+  if (name === "toString" || name === "name") return constant.name;
+  // Lombok makes the getters that are not written.
+  return member(name.replace(/^get(.)/, (_, first: string) => first.toLowerCase()));
+}
+
+export function fieldValue(
+  field: Variable,
+  constant: EnumConstant,
+  declaration: JavaClass,
+  classpath: Classpath,
+): Constant | undefined {
+  const constructor = declaration.constructors.find(
+    ({ parameters }) => parameters.length === constant.args.length,
+  );
+  const assigned = constructor?.modifiers.includes("primary")
+    ? field.name
+    : constructor && new RegExp(`\\b${field.name}\\s*=\\s*(\\w+)\\s*;`).exec(constructor.body)?.[1];
+  // With no constructor written, Lombok's takes the fields in order.
+  const index = constructor
+    ? constructor.parameters.findIndex(({ name }) => name === assigned)
+    : declaration.fields
+        .filter(({ modifiers, value }) => !modifiers.includes("static") && !value)
+        .indexOf(field);
+  const argument = constant.args[index];
+  return argument && evaluate(argument, declaration, classpath);
+}
+
+export function enumSchema(
+  declaration: JavaClass,
+  values: Constant[],
+  classpath: Classpath,
+): JsonObject {
+  if (values.length === 0) return { type: "string" };
+  // A code such as 1 or "A" means nothing to a model without its label.
+  const legend = declaration.constants.flatMap((constant, index) => {
+    const value = values[index];
+    const texts = constant.args.map((argument) => evaluate(argument, declaration, classpath));
+    const label =
+      describe(annotationsOf(constant, declaration, classpath), constant.doc?.text) ??
+      texts.findLast((text) => typeof text === "string" && text !== value) ??
+      constant.name;
+    return String(label).toLowerCase() === String(value).toLowerCase() ? [] : `${value}: ${label}`;
+  });
+  const [first] = values;
+  return {
+    type: values.every(Number.isInteger) ? "integer" : typeof first,
+    enum: [...new Set(values)],
+    description: legend.join("; ") || undefined,
+  };
+}

@@ -1,0 +1,245 @@
+import { sortedBy } from "../../../base/order.js";
+import type { Application } from "../application.js";
+import {
+  type Annotation,
+  annotationsOf,
+  inheritedAnnotations,
+  named,
+} from "../model/annotations.js";
+import type { Classpath } from "../model/classpath.js";
+import { isPrimitive, shapeOf } from "../model/library.js";
+import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
+import type { JavaClass, Variable } from "../syntax.js";
+import { creatorOf } from "./creators.js";
+import { byJacksonRules, type JacksonRules, jacksonRulesOf } from "./jackson-rules.js";
+import { implicitName, rename } from "./json-names.js";
+import { propertiesOf, type Property } from "./properties.js";
+
+export interface JsonProperty extends Property {
+  jsonName: string;
+  readOnly: boolean;
+  writeOnly: boolean;
+  /** Its place among the parameters of the class's creator. */
+  position?: number;
+}
+
+/** The properties that Jackson reads or writes, under their JSON names. */
+export function jacksonProperties(type: DeclaredType, application: Application): JsonProperty[] {
+  return byJacksonRules(
+    type.declaration,
+    application,
+    (rules) => propertiesUnder(rules, type, application.classpath),
+    (properties) => properties.map(({ jsonName, readOnly }) => [jsonName, readOnly]),
+  );
+}
+
+function propertiesUnder(
+  rules: JacksonRules,
+  type: DeclaredType,
+  classpath: Classpath,
+): JsonProperty[] {
+  const { declaration } = type;
+  const annotations = inheritedAnnotations(declaration, classpath);
+  const strategy =
+    named(annotations, "JsonNaming")?.types("value")[0]?.name ??
+    rules.setting("property-naming-strategy");
+  const ignoring = named(annotations, "JsonIgnoreProperties");
+  const included = named(annotations, "JsonIncludeProperties")?.strings("value");
+  const all = propertiesOf(type, classpath);
+  const creator = creatorOf(declaration, all, rules, classpath);
+  // A class with no accessor and no creator is serialised by some other rule, most likely by its fields.
+  const byFields =
+    named(annotations, "JsonAutoDetect")?.choice("fieldVisibility") === "ANY" ||
+    (!creator?.parameters.length &&
+      !all.some(
+        (property) =>
+          property.hasGetter || property.hasSetter || property.field?.modifiers.includes("public"),
+      ));
+
+  const members = all.map((each): JsonProperty => {
+    const property = withSeenAccessors(each, rules);
+    const { field, hasGetter, hasSetter, inConstructor } = property;
+    const explicit = explicitIn(property.annotations);
+    const isOpen =
+      field !== undefined &&
+      !field.accessors?.isComputed &&
+      !field.modifiers.includes("transient") &&
+      (byFields || field.modifiers.includes("public") || explicit !== undefined);
+    const isContainer = /^(?:list|map)$/.test(shapeOf(property.type, classpath).kind);
+    // A getter with no field behind it most often computes its collection, and would drop what is added.
+    const isFilled =
+      rules.fillsThroughGetters && isContainer && property.type.name !== "[]" && property.isStored;
+    // A final field in Java is a constant or the constructor's. In Kotlin, `val` is the usual way to declare any.
+    const isSettable = field?.accessors
+      ? !field.accessors.isComputed &&
+        (!field.modifiers.includes("final") || (rules.setsFinalFields && !inConstructor))
+      : field?.modifiers.includes("final") === false;
+    const isRead =
+      declaration.kind !== "record" &&
+      (hasSetter ||
+        isOpen ||
+        (inConstructor && !creator) ||
+        (hasGetter && (isFilled || isSettable)));
+    return {
+      ...property,
+      jsonName:
+        explicit?.string("value") ?? rename(implicitName(property, isOpen, rules), strategy),
+      readOnly: !isRead,
+      writeOnly: !(hasGetter || isOpen),
+      isDemanded: property.isDemanded && !inConstructor,
+    };
+  });
+
+  const parameters = creator?.delegates ? [] : (creator?.parameters ?? []);
+  for (const [position, parameter] of parameters.entries()) {
+    const own = annotationsOf(parameter, declaration, classpath);
+    if (named(own, "JacksonInject")) continue;
+    const namesake = members.find(({ field, name }) => (field?.name ?? name) === parameter.name);
+    const explicit = [own, namesake?.annotations ?? []].map(explicitIn);
+    const jsonName =
+      explicit.map((each) => each?.string("value")).find(Boolean) ??
+      rename(parameter.name, strategy);
+    // Under Jackson 2, `pId` goes in through the constructor and comes out of its getter as `pid`.
+    const twin = members.find((member) => member.jsonName === jsonName);
+    const taken = takenBy(parameter, twin ?? namesake, type, rules, classpath);
+    const property = { ...taken, jsonName, position, readOnly: false };
+    if (twin) members[members.indexOf(twin)] = { ...property, writeOnly: twin.writeOnly };
+    else members.push({ ...property, writeOnly: true });
+    if (namesake && !twin) namesake.readOnly = true;
+  }
+
+  // A getter that is named otherwise than its annotated field is a property of its own, so the value is written twice.
+  const repeats = members.flatMap((member): JsonProperty[] => {
+    const { field, owner, hasGetter, writeOnly } = member;
+    if (!field || !hasGetter || writeOnly) return [];
+    const own = annotationsOf(field, owner, classpath);
+    const name = implicitName(member, false, { ...rules, keepsFieldCase: false });
+    const jsonName = rename(name, strategy);
+    const isApart =
+      own.some((each) => each === explicitIn(member.annotations)) &&
+      name !== field.name &&
+      !members.some((other) => other.jsonName === jsonName);
+    return isApart
+      ? [
+          {
+            ...member,
+            jsonName,
+            annotations: [],
+            readOnly: true,
+            isDemanded: false,
+            position: undefined,
+          },
+        ]
+      : [];
+  });
+
+  return [...members, ...repeats].flatMap((property): JsonProperty[] => {
+    const { jsonName } = property;
+    const explicit = explicitIn(property.annotations);
+    const ignore = named(property.annotations, "JsonIgnore", "JsonAnySetter", "JsonBackReference");
+    const access = explicit?.choice("access");
+    let isWritten = !property.writeOnly && access !== "WRITE_ONLY";
+    let isRead = !property.readOnly && access !== "READ_ONLY";
+
+    // Ignored in one place and named in another is the old way to keep a password out of replies.
+    if (ignore && ignore.boolean("value") !== false)
+      [isWritten, isRead] = [false, isRead && explicit !== undefined];
+    if (ignoring?.strings("value").includes(jsonName)) {
+      isWritten &&= ignoring.boolean("allowGetters") === true;
+      isRead &&= ignoring.boolean("allowSetters") === true;
+    }
+    if (!(isWritten || isRead) || included?.includes(jsonName) === false) return [];
+    return [{ ...property, readOnly: !isRead, writeOnly: !isWritten }];
+  });
+}
+
+/** To Jackson 3, `getuName` is no getter, although IDEs write it so for the field `uName`. */
+function withSeenAccessors(property: Property, { major }: JacksonRules): Property {
+  const isUnseen =
+    major === 3 && /^[a-z]/.test(property.stem ?? "") && !explicitIn(property.annotations);
+  return isUnseen ? { ...property, hasGetter: false, hasSetter: false } : property;
+}
+
+function explicitIn(annotations: readonly Annotation[]): Annotation | undefined {
+  return named(annotations, "JsonProperty", "JsonGetter", "JsonSetter");
+}
+
+/** The property that a creator's parameter is, with what the class says of it elsewhere. */
+function takenBy(
+  parameter: Variable,
+  known: Property | undefined,
+  owner: DeclaredType,
+  rules: JacksonRules,
+  classpath: Classpath,
+): Property {
+  const type = resolveType(parameter.type, owner, classpath);
+  const own = annotationsOf(parameter, owner.declaration, classpath);
+  return {
+    name: parameter.name,
+    owner: owner.declaration,
+    hasGetter: false,
+    hasSetter: false,
+    ...known,
+    type: known?.type.qualifiedName === type.qualifiedName ? known.type : type,
+    annotations: [...new Set([...(known?.annotations ?? []), ...own])],
+    initial: parameter.value ?? known?.initial,
+    inConstructor: true,
+    isDemanded:
+      !parameter.value &&
+      (type.isNullable === false || (rules.demandsPrimitives && isPrimitive(type))),
+  };
+}
+
+/** The type that a class is read as, where its creator takes the whole JSON value. */
+export function delegateOf(type: DeclaredType, application: Application): JavaType | undefined {
+  const { classpath } = application;
+  const creator = creatorOf(
+    type.declaration,
+    propertiesOf(type, classpath),
+    jacksonRulesOf(application),
+    classpath,
+  );
+  const [parameter] = creator?.delegates ? creator.parameters : [];
+  return parameter && resolveType(parameter.type, type, classpath);
+}
+
+/** The order that a class with `Shape.ARRAY` has its properties in. */
+export function inArrayOrder(
+  properties: JsonProperty[],
+  declaration: JavaClass,
+  application: Application,
+): JsonProperty[] {
+  const order = named(
+    inheritedAnnotations(declaration, application.classpath),
+    "JsonPropertyOrder",
+  );
+  const listed = order?.strings("value") ?? [];
+  const rank = ({ jsonName, name, position }: JsonProperty): number => {
+    const index = listed.findIndex((each) => each === jsonName || each === name);
+    return index >= 0 ? index : listed.length + (position ?? properties.length);
+  };
+  return byJacksonRules(
+    declaration,
+    application,
+    ({ sortsProperties }) => {
+      const sorts = order?.boolean("alphabetic") === true || sortsProperties;
+      const start = sorts ? sortedBy(properties, ({ jsonName }) => jsonName) : properties;
+      return start.toSorted((a, b) => rank(a) - rank(b));
+    },
+    (ordered) => ordered.map(({ jsonName }) => jsonName),
+  );
+}
+
+/** The type of the `@JsonValue` member that stands for the whole object. */
+export function jsonValueMember(
+  declaration: JavaClass,
+  classpath: Classpath,
+): { owner: JavaClass; member: JavaClass["fields" | "methods"][number] } | undefined {
+  for (const owner of classpath.ancestry(declaration)) {
+    const member = [...owner.fields, ...owner.methods].find((candidate) =>
+      named(annotationsOf(candidate, owner, classpath), "JsonValue"),
+    );
+    if (member) return { owner, member };
+  }
+  return undefined;
+}

@@ -1,0 +1,103 @@
+import { relative, sep } from "node:path";
+import type { SourceOrigin } from "../../../compiler/openapi/document.js";
+import { kebabCase } from "../../../base/case.js";
+import type { JsonObject } from "../../../base/json.js";
+import { type Annotation, named } from "../model/annotations.js";
+import { isDeprecated } from "../schemas/docs.js";
+import { inputsOf } from "./inputs.js";
+import { describeRequest, needsBody } from "./request.js";
+import { describeResponses } from "./responses.js";
+import type { Describers, Handler, Route } from "./types.js";
+
+export interface Tag {
+  name: string;
+  description?: string;
+}
+
+/** Some teams sign each summary, which tells a model nothing and names a person. */
+const BYLINE = /\s*@author\b.*/is;
+
+const PERMISSION =
+  /^(?:PreAuthorize|PostAuthorize|Secured|RolesAllowed|Requires(?:Permissions|Roles)|HasPermission|SaCheck(?:Permission|Role))$/;
+
+export function describeOperation(
+  handler: Handler,
+  route: Route,
+  describers: Describers,
+): { verb: string; operation: JsonObject } {
+  const { annotations, classAnnotations, controller, doc } = handler;
+  const inputs = inputsOf(handler, route, describers);
+  const docs = named(annotations, "Operation", "ApiOperation");
+  // A mapping with no verb answers them all, and one tool is enough. As a GET, a write would pass for a read.
+  const documented = docs?.string("httpMethod", "method")?.toUpperCase();
+  const writes = documented?.match(/^(?:POST|PUT|PATCH|DELETE)$/)?.[0];
+  const verb = route.verb ?? writes ?? (needsBody(inputs, route) ? "POST" : "GET");
+  const [firstLine = "", ...otherLines] =
+    doc?.text.split(/\n\n|(?<=[.。]|\p{Script=Han})\n/u) ?? [];
+  const summary = docs?.string("summary", "value")?.replace(BYLINE, "").trim() || undefined;
+  const permissions = permissionsOf(
+    annotations.some(isPermission) ? annotations : classAnnotations,
+  );
+  const deprecated =
+    isDeprecated([...annotations, ...classAnnotations]) ||
+    doc?.deprecated ||
+    controller.doc?.deprecated;
+  const operation = {
+    operationId: handler.name,
+    tags: [tagOf(handler).name],
+    summary: summary ?? (firstLine.replaceAll("\n", " ") || undefined),
+    description:
+      docs?.string("description", "notes") ?? ((summary ? "" : otherLines.join("\n")) || undefined),
+    deprecated: deprecated || undefined,
+    ...describeRequest(inputs, { ...route, verb }),
+    responses: describeResponses(handler, route, describers),
+    "x-permissions": permissions.length > 0 ? permissions : undefined,
+    "x-evidence": /^(?:GET|POST)$/.test(verb)
+      ? describers.effects.trace(controller, handler.owner, handler.method)
+      : undefined,
+    "x-source-method": originOf(handler),
+    "x-unsupported": route.problem,
+  };
+  return { verb, operation };
+}
+
+function originOf({ controller, name, method, owner }: Handler): SourceOrigin {
+  const { module, path } = owner.declaration.unit.file;
+  const file = relative(module, path).replaceAll(sep, "/");
+  return { method: `${controller.qualifiedName}.${name}`, file, line: method.line };
+}
+
+export function tagOf({ annotations, classAnnotations, controller }: Handler): Tag {
+  const own = named(annotations, "Operation", "ApiOperation")?.string("tags");
+  if (own) return { name: own };
+  const tag = named([...annotations, ...classAnnotations], "Tag");
+  const api = named(classAnnotations, "Api");
+  return {
+    name:
+      api?.string("tags") ?? tag?.string("name") ?? (kebabCase(controller.name) || controller.name),
+    description:
+      tag?.string("description") ??
+      api?.string("description", "value") ??
+      (controller.doc?.text || undefined),
+  };
+}
+
+export function isHiddenFromDocs({ annotations, classAnnotations }: Handler): boolean {
+  return [...annotations, ...classAnnotations].some(
+    (annotation) =>
+      /^(?:Hidden|ApiIgnore)$/.test(annotation.name) ||
+      (/^(?:Api|ApiOperation|Operation)$/.test(annotation.name) && annotation.boolean("hidden")),
+  );
+}
+
+function isPermission({ name }: Annotation): boolean {
+  return PERMISSION.test(name);
+}
+
+function permissionsOf(annotations: Annotation[]): string[] {
+  return [
+    ...new Set(
+      annotations.filter(isPermission).flatMap((annotation) => annotation.strings("value")),
+    ),
+  ];
+}

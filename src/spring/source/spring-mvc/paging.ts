@@ -1,0 +1,89 @@
+import type { JsonObject } from "../../../base/json.js";
+import type { Settings } from "../build/settings.js";
+import { named } from "../model/annotations.js";
+import type { Field } from "../schemas/binder-schemas.js";
+import type { HandlerParameter } from "./types.js";
+
+function optional(name: string, schema: JsonObject): Field {
+  return { name, schema, required: false };
+}
+
+/** What Spring Data reads for a `Pageable` or a `Sort`. */
+export function springDataFields(
+  { annotations }: HandlerParameter,
+  paged: boolean,
+  settings: Settings,
+): Field[] {
+  const setting = (name: string): string | undefined => settings.get(`spring.data.web.${name}`);
+  const qualifier = named(annotations, "Qualifier")?.string("value");
+  const scoped = qualifier ? `${qualifier}_` : "";
+  const prefix = `${setting("pageable.prefix") ?? ""}${scoped}`;
+  const sort = optional(scoped + (setting("sort.sort-parameter") ?? "sort"), {
+    type: "array",
+    items: { type: "string" },
+    description: "Each is a property, or `property,desc`.",
+  });
+  if (!paged) return [sort];
+
+  const first = setting("pageable.one-indexed-parameters") === "true" ? 1 : 0;
+  const defaults = named(annotations, "PageableDefault");
+  const size = defaults
+    ? (defaults.number("size") ?? defaults.number("value") ?? 10)
+    : Number(setting("pageable.default-page-size")) || 20;
+  return [
+    optional(prefix + (setting("pageable.page-parameter") ?? "page"), {
+      type: "integer",
+      minimum: first,
+      default: first,
+      description: `Page number, from ${first}.`,
+    }),
+    optional(prefix + (setting("pageable.size-parameter") ?? "size"), {
+      type: "integer",
+      minimum: 1,
+      maximum: Number(setting("pageable.max-page-size")) || 2000,
+      default: size,
+      description: "Items on a page.",
+    }),
+    sort,
+  ];
+}
+
+const READ_BY_SCAFFOLDS: [names: RegExp, schema: JsonObject][] = [
+  [
+    /^(?:page(?:Num(?:ber)?|No|Index)?|curr?(?:ent)?Page|current)$/,
+    { type: "integer", minimum: 1, description: "Page number, from 1." },
+  ],
+  [
+    /^(?:(?:page)?size|limit|rows|perPage)$/i,
+    { type: "integer", minimum: 1, description: "Items on a page." },
+  ],
+  [/^offset$/, { type: "integer", minimum: 0, description: "How many items to skip." }],
+  [
+    /^(?:orderBy(?:Column)?|sort(?:By|Field)?|column)$/,
+    { type: "string", description: "The property to sort by." },
+  ],
+  [/^isAsc$/, { type: "string", enum: ["asc", "desc"], description: "The direction of the sort." }],
+  [/^(?:order|sortOrder)$/, { type: "string", description: "The order of the sort." }],
+];
+const RUOYI_DEFAULTS = new Map([
+  ["pageNum", 1],
+  ["pageSize", 10],
+]);
+
+/** A parameter that code reads from the request, if its name is one for paging or sorting. */
+export function pagingField(name: string): Field | undefined {
+  const schema = READ_BY_SCAFFOLDS.find(([names]) => names.test(name))?.[1];
+  return schema && optional(name, { ...schema });
+}
+
+/** The parameters that RuoYi's `startPage()` takes from the request. */
+export function ruoYiPagingIn(body: string): Field[] {
+  const names = [
+    // RuoYi's takes no arguments. PageHelper's own is handed values from the signature.
+    ...(/\bstartPage\(\s*\)/.test(body) ? RUOYI_DEFAULTS.keys() : []),
+    ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ["orderByColumn", "isAsc"] : []),
+  ];
+  return names.map((name) =>
+    optional(name, { ...pagingField(name)?.schema, default: RUOYI_DEFAULTS.get(name) }),
+  );
+}

@@ -1,0 +1,158 @@
+import { clip, oneLine } from "../../../base/line.js";
+import type { Callee } from "../effects/dispatch.js";
+import { evaluate } from "../model/constants.js";
+import { shapeOf } from "../model/library.js";
+import { rawType } from "../model/types.js";
+import { describe } from "../schemas/docs.js";
+import { jsonProperties } from "../schemas/json-properties.js";
+import type { Call, Expression } from "../syntax.js";
+import type { Describers, Handler, HandlerParameter, Input } from "./types.js";
+
+// A `String`, a `Map` or a `JSONObject` says nothing of what it must hold. The code that uses it does.
+
+/** A method, and the name that the value has in it. */
+interface Use {
+  callee: Callee;
+  name: string;
+}
+
+const MAX_USES = 30;
+const MAX_DESCRIPTION = 1000;
+const PARSES_JSON = /\b(?:parseObject|parseObj|readTree|readValue|fromJson|JSONObject)\b/;
+const CONVERTS = /^(?:parseObject|toJavaObject|to|toBean|convertValue|readValue|fromJson)$/;
+const DATE_PATTERN = /^[yMdHhmsS\-/.:年月日 'T]*yy[yMdHhmsS\-/.:年月日 'T]+$/;
+
+/** Adds to an input's description the keys or the date format that the service expects in it. */
+export function withExpectations(
+  input: Input,
+  parameter: HandlerParameter,
+  handler: Handler,
+  describers: Describers,
+): Input {
+  const { classpath } = describers.application;
+  const isText = parameter.type.name === "String";
+  const isOpen = /^(?:map|any)$/.test(shapeOf(parameter.type, classpath).kind);
+  if (!isText && !isOpen) return input;
+
+  const uses = usesOf(parameter, handler, describers);
+  const keys = new Map(
+    uses.flatMap((use) => keysIn(use, isOpen || input.source === "body", describers)),
+  );
+  const format = isText && uses.flatMap((use) => dateFormatIn(use, describers) ?? [])[0];
+  if (isOpen && keys.size === 0 && input.source === "body") {
+    classpath.warn({
+      code: "java-open-body",
+      message: `${handler.controller.name}.${handler.name} takes a ${parameter.type.name}, and the source does not show its keys.`,
+      fix: "Name them in the description of `body`, under the tool's args in mcp.yaml.",
+      location: parameter.location,
+    });
+  }
+  const listed = Array.from(keys, ([key, about]) => (about ? `${key} (${about})` : key)).join(", ");
+  const said = listed
+    ? `${isText ? "JSON text. " : ""}Its keys include ${clip(listed, MAX_DESCRIPTION)}.`
+    : format && `Format: ${format}.`;
+  if (!said) return input;
+  const description = [input.schema.description, said].filter(Boolean).join(" ");
+  return { ...input, schema: { ...input.schema, description } };
+}
+
+/** The handler, and each method that the value is handed on to. */
+function usesOf({ name }: HandlerParameter, handler: Handler, describers: Describers): Use[] {
+  const { effects } = describers;
+  const uses = [{ callee: effects.start(handler.controller, handler.owner, handler.method), name }];
+  for (const use of uses) {
+    for (const call of callsIn(use, describers)) {
+      const index = call.args.findIndex((argument) => holds(argument, use.name));
+      for (const callee of index < 0 ? [] : targetsOf(call, use, describers)) {
+        const inner = callee.method.parameters[index]?.name;
+        if (inner && uses.length < MAX_USES && !uses.some((each) => each.callee === callee))
+          uses.push({ callee, name: inner });
+      }
+    }
+  }
+  return uses;
+}
+
+function callsIn({ callee }: Use, { application }: Describers): Call[] {
+  const chain = (link: Expression | undefined): Call[] =>
+    link?.kind === "call" ? [...chain(link.target), link] : [];
+  const body = application.classpath.parser.body(callee.owner.declaration, callee.method);
+  return body?.calls.flatMap(chain) ?? [];
+}
+
+function targetsOf(call: Call, { callee }: Use, { effects }: Describers): Callee[] {
+  return [...effects.calleesOf(callee)].filter(
+    ({ method }) => method.name === call.name && method.parameters.length === call.args.length,
+  );
+}
+
+/** Whether the expression is the variable, or the same value as JSON text or parsed from it. */
+function holds(expression: Expression | undefined, name: string): boolean {
+  if (expression?.kind === "name") return expression.name === name;
+  if (expression?.kind !== "call") return false;
+  const { target, args } = expression;
+  const keepsValue = /^(?:toJSONString|toString|toJson\w*|parse(?:Object|Obj)|readTree)$/;
+  return keepsValue.test(expression.name) && args.length < 2 && holds(args[0] ?? target, name);
+}
+
+/** The keys that are looked up in the value, and the fields of a class that it is parsed into. */
+function keysIn(use: Use, isJson: boolean, describers: Describers): [string, string][] {
+  const { application } = describers;
+  const { classpath } = application;
+  const scope = use.callee.owner.declaration;
+  const indexed = use.callee.method.body.matchAll(/([\w$]+)\["([^"\\]+)"\]/g);
+  const byIndex = [...indexed].flatMap(([, name, key = ""]): [string, string][] =>
+    name === use.name ? [[key, ""]] : [],
+  );
+  const byCall = callsIn(use, describers).flatMap((call): [string, string][] => {
+    const isOn = holds(call.target, use.name);
+    const operand = isOn ? call.args[0] : holds(call.args[0], use.name) ? call.args[1] : undefined;
+    if (operand?.kind === "class" && CONVERTS.test(call.name)) {
+      const declaration = classpath.find(operand.type.name, scope);
+      const properties = declaration ? jsonProperties(rawType(declaration), application) : [];
+      return properties.map(({ jsonName, type, annotations, doc }) => [
+        jsonName,
+        oneLine([type.name, describe(annotations, doc)].filter(Boolean).join(": ")),
+      ]);
+    }
+    const isLookUp = isOn
+      ? /^(?:get\w*|path)$/.test(call.name) && call.name !== "getBytes"
+      : (isJson && /^(?:parse|get)\w+$/.test(call.name)) ||
+        targetsOf(call, use, describers).some(({ method }) => PARSES_JSON.test(method.body));
+    const key = isLookUp && operand && evaluate(operand, scope, classpath);
+    return typeof key === "string" ? [[key, ""]] : [];
+  });
+  return [...byIndex, ...byCall];
+}
+
+/** The pattern that the value is parsed with, or that the time which is added to it implies. */
+function dateFormatIn(use: Use, describers: Describers): string | undefined {
+  const { classpath } = describers.application;
+  const { owner, method } = use.callee;
+  const locals = classpath.parser.body(owner.declaration, method)?.locals;
+  const patternIn = (expression: Expression | undefined, depth = 3): string[] => {
+    if (!expression || depth === 0) return [];
+    if ("args" in expression) return expression.args.flatMap((each) => patternIn(each, depth - 1));
+    const value = evaluate(expression, owner.declaration, classpath);
+    if (typeof value === "string") return DATE_PATTERN.test(value) ? [value] : [];
+    if (expression.kind !== "name") return [];
+    const field = owner.declaration.fields.find(({ name }) => name === expression.name);
+    return patternIn((locals?.get(expression.name) ?? field)?.value, depth - 1);
+  };
+  for (const { name, target, args } of callsIn(use, describers)) {
+    if (!name.startsWith("parse") || !args.some((each) => holds(each, use.name))) continue;
+    const [pattern] = [target, ...args].flatMap((each) => patternIn(each));
+    if (pattern) return pattern;
+    if (target?.kind === "name" && target.name === "LocalDate" && args.length === 1)
+      return "yyyy-MM-dd";
+  }
+  const sums = method.body.matchAll(/([\w$]+)\s*\+=?\s*(?:"([^"\\]+)"|([\w.]+))/g);
+  const addsTime = [...sums].some(
+    ([, left, text, name = ""]) =>
+      left === use.name &&
+      /^ \d\d:\d\d/.test(
+        text ?? String(evaluate({ kind: "name", name }, owner.declaration, classpath)),
+      ),
+  );
+  return addsTime ? "a date with no time, such as 2026-01-31" : undefined;
+}

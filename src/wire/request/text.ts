@@ -1,0 +1,46 @@
+import { isLosslessNumber } from "lossless-json";
+import { ToolError } from "../../base/errors.js";
+import { FileValue } from "../schema/file-value.js";
+import { isFields, presentItems } from "../../base/fields.js";
+
+/** JSON with every digit of its exact numbers. */
+export function jsonText(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (isLosslessNumber(value)) return value.value;
+  if (value instanceof FileValue) return JSON.stringify(inlineFile(value));
+  if (Array.isArray(value)) return `[${value.map(jsonText).join(",")}]`;
+  if (!isFields(value)) return JSON.stringify(value);
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .map(([key, member]) => `${JSON.stringify(key)}:${jsonText(member)}`);
+  return `{${members.join(",")}}`;
+}
+
+/** A value outside JSON. A structure that its style has no form for is written as JSON. */
+export function plainText(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (typeof value === "number") return decimalText(value);
+  return value instanceof FileValue ? inlineFile(value) : jsonText(value);
+}
+
+export function joinedText(items: unknown[], delimiter: string): string {
+  return presentItems(items).map(plainText).join(delimiter);
+}
+
+/** Servers that read `0.0000001` do not all read `1e-7`. */
+function decimalText(value: number): string {
+  const text = String(value);
+  if (!text.includes("e")) return text;
+  return value.toLocaleString("en-US", { useGrouping: false, maximumSignificantDigits: 21 });
+}
+
+function inlineFile(file: FileValue): string {
+  if (file.base64 !== undefined) return file.base64;
+  throw new ToolError(
+    "INVALID_ARGUMENTS",
+    "This request carries its file as text, so it cannot take a path.",
+    {
+      hint: "Give the file as {filename, base64}.",
+    },
+  );
+}

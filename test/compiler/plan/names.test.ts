@@ -1,0 +1,157 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { CAPABILITY_NAME } from "../../../src/compiler/manifest/names.js";
+import { effectsOf } from "../../../src/compiler/plan/effects/effects.js";
+import { groupFiles } from "../../../src/compiler/plan/naming/file-names.js";
+import { nameOperations } from "../../../src/compiler/plan/naming/names.js";
+import { apiOf } from "../../support/specs.js";
+
+function operationsOf(ids: Record<string, string | undefined>) {
+  return apiOf(
+    Object.fromEntries(Object.entries(ids).map(([route, operationId]) => [route, { operationId }])),
+  ).operations;
+}
+
+describe("names", () => {
+  it.each([
+    ["GET /pets/{id}", "getPetById", "get_pet_by_id"],
+    ["POST /orders", "placeOrderUsingPOST_2", "place_order"],
+    ["GET /api/v1/books/{id}", "getOne_3", "get_book"],
+    ["GET /system/user/list", "list", "list_user"],
+    ["GET /items/{item_id}", "read_thing_items__item_id__get", "read_thing"],
+    ["GET /clinics", "getCollectionResource-clinic-get", "list_clinics"],
+    ["GET /api/policies/{no}/claims", "查询理赔", "list_policy_claims"],
+    ["POST /policies", undefined, "create_policy"],
+    ["GET /brand/delete/{id}", undefined, "delete_brand"],
+    ["GET /reports", "3f2a9c1e7b4d4e0fa1b2c3d4e5f60718", "list_reports"],
+    ["DELETE /cart/{id}", "updateCartItem", "delete_cart"],
+    ["POST /goods/preview", "preview", "preview_goods"],
+    ["GET /Orders(Year={y},No='{n}')", undefined, "get_order"],
+    ["GET /Orders({id})/Items", undefined, "list_order_items"],
+    ["GET /", undefined, "get_root"],
+    ["GET /用户/列表", undefined, "list_user"],
+    ["GET /保单/{id}/理赔详情", undefined, "get_policy_claim_detail"],
+    ["GET /用户/未删除", undefined, "get_user"],
+    ["POST /身份证/核验", undefined, "check_id_card"],
+    ["GET /catalog", "searchTools", "search_tools_catalog"],
+  ])("%s (%s) is %s", (route, id, name) => {
+    expect(nameOperations(operationsOf({ [route]: id })).get(route)).toBe(name);
+  });
+
+  it("tells rivals apart with words", () => {
+    const names = nameOperations(
+      operationsOf({
+        "GET /v1/reports": "findReports",
+        "GET /v2/reports": "findReports_1",
+        "GET /files": "fetchFile",
+        "GET /files/{name}": "fetchFile",
+        "GET /ping": "ping",
+        "POST /ping": "ping",
+      }),
+    );
+    expect([...names.values()].sort()).toEqual([
+      "fetch_file",
+      "fetch_file_by_name",
+      "find_reports_v1",
+      "find_reports_v2",
+      "ping_get",
+      "ping_post",
+    ]);
+  });
+
+  it("gives any operations valid, unique names, in any order", () => {
+    const word = fc.constantFrom(
+      "a",
+      "users",
+      "{id}",
+      "用户",
+      "1",
+      "delete",
+      "x".repeat(60),
+      "a-b",
+      "a_b",
+    );
+    const route = fc
+      .tuple(fc.constantFrom("GET", "POST"), fc.array(word, { maxLength: 6 }))
+      .map(([method, parts]) => `${method} /${parts.join("/")}`);
+    const ids = fc.dictionary(
+      route,
+      fc.option(fc.oneof(word, fc.string({ maxLength: 90 })), { nil: undefined }),
+    );
+    fc.assert(
+      fc.property(ids, fc.constantFrom("", "acme", "9"), (byRoute, prefix) => {
+        const operations = operationsOf(byRoute);
+        const names = nameOperations(operations, { prefix });
+        expect(new Set(names.values()).size).toBe(operations.length);
+        for (const name of names.values()) expect(name).toMatch(CAPABILITY_NAME);
+        expect(nameOperations(operations.toReversed(), { prefix })).toEqual(names);
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it("gives tags file names that are safe on any disk", () => {
+    const { operations } = apiOf({
+      "GET /api/claims/a": { tags: ["理赔"] },
+      "GET /api/claims/b": { tags: ["理赔"] },
+    });
+    const files = groupFiles(["Pets", "pets", "aux", "../..", "理赔"], operations);
+    expect(Object.fromEntries(files)).toEqual({
+      pets: "pets",
+      Pets: expect.stringMatching(/^pets-\w{6}$/),
+      aux: "aux-api",
+      "../..": "tools",
+      理赔: "claims",
+    });
+  });
+});
+
+describe("effects", () => {
+  it.each([
+    ["GET /pets", "listPets", "read"],
+    ["GET /builds/{id}/run", "getRun", "read"],
+    ["GET /releases/latest", undefined, "read"],
+    ["GET /logout", "getLogout", "write"],
+    ["GET /sys/quartzJob/execute", undefined, "write"],
+    ["GET /user/changeStatus", undefined, "write"],
+    ["POST /pets/search", "searchPets", "write"],
+    ["POST /runners/remove-token", "actions/create-remove-token", "write"],
+    ["GET /订单/作废", undefined, "write"],
+    ["GET /保单撤销", undefined, "write"],
+    ["GET /brand/delete/{id}", "brand", "confirm"],
+    ["GET /用户/删除", undefined, "confirm"],
+    ["POST /messages/bulk-delete", undefined, "confirm"],
+    ["DELETE /pets/{id}", "release", "confirm"],
+  ])("%s (%s): %s", (route, id, expected) => {
+    const { readOnly, confirm } = effectsOf(operationsOf({ [route]: id }));
+    expect(confirm ? "confirm" : readOnly ? "read" : "write").toBe(expected);
+  });
+
+  it.each([
+    ["GET /claims/audit", "审核理赔单", false],
+    ["GET /claims/audit", "审核记录", true],
+    ["GET /claims/list", "审核中的理赔单", true],
+  ])("%s described as %s: read-only is %s", (route, summary, readOnly) => {
+    expect(effectsOf(apiOf({ [route]: { summary } }).operations).readOnly).toBe(readOnly);
+  });
+
+  it.each([
+    ["POST /yh/sc", "批量删除用户", true],
+    ["POST /yh/sc", "根据ID删除就诊记录", true],
+    ["GET /yh/sc", "用户管理-删除", true],
+    ["POST /claims/op7", "Deletes a claim", true],
+    ["POST /yh/jy", "删除前校验", false],
+    ["POST /yh/hf", "撤销删除", false],
+    ["GET /yh/zt", "是否可删除", false],
+    ["GET /claims/bin", "Deleted claims", false],
+    ["GET /claims/list", "删除的理赔单", false],
+  ])("%s described as %s: asking first is %s", (route, summary, confirm) => {
+    expect(effectsOf(apiOf({ [route]: { summary } }).operations).confirm).toBe(confirm);
+  });
+
+  it("gives the manifest the last word", () => {
+    expect(
+      effectsOf(operationsOf({ "GET /dict/deleteList": undefined }), { readOnly: true }),
+    ).toEqual({ readOnly: true, destructive: false, idempotent: true, confirm: false });
+  });
+});
