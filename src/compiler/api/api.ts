@@ -1,6 +1,6 @@
 import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../../contract/operation.js";
-import type { Evidence, SourceOrigin } from "../openapi/document.js";
+import type { SourceEffect, SourceOrigin } from "../openapi/document.js";
 import type { Paging } from "../../contract/paging.js";
 import type { JsonObject } from "../../base/json.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
@@ -70,7 +70,7 @@ export interface ApiOperation {
   tags: string[];
   deprecated: boolean;
   permissions?: string[];
-  evidence?: Evidence;
+  evidence?: SourceEffect;
   origin?: SourceOrigin;
   curation?: Curation;
   baseUrl?: string;

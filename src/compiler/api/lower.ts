@@ -1,4 +1,4 @@
-import type { Evidence, SourceOrigin } from "../openapi/document.js";
+import type { SourceEffect, SourceOrigin } from "../openapi/document.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
@@ -124,7 +124,7 @@ function lowerOperation(
     parameters: typeChoice ? [...parameters, typeChoice] : parameters,
     body,
     // The document's repairs have dropped any value of another shape.
-    evidence: value["x-evidence"] as Evidence | undefined,
+    evidence: value["x-evidence"] as SourceEffect | undefined,
     origin: value["x-source-method"] as SourceOrigin | undefined,
     curation: lowerCuration([
       value,

@@ -61,7 +61,7 @@ export type PathItemObject = Pick<Spec.PathItemObject, "summary" | "description"
 };
 
 /** What an operation's source code shows that it does. */
-export interface Evidence {
+export interface SourceEffect {
   effect: "read" | "write" | "unknown";
   reason: string;
 }
@@ -89,7 +89,7 @@ export type OperationObject = Extend<
     "x-unsupported"?: string;
     /** What the service demands of its caller, such as a role. */
     "x-permissions"?: string[];
-    "x-evidence"?: Evidence;
+    "x-evidence"?: SourceEffect;
     "x-source-method"?: SourceOrigin;
     /** The application that serves it, where several were merged. */
     "x-application"?: string;

@@ -1,5 +1,5 @@
 import { memoize } from "../../../base/lazy.js";
-import type { Evidence } from "../../../compiler/openapi/document.js";
+import type { SourceEffect } from "../../../compiler/openapi/document.js";
 import type { SourceTree } from "../build/tree.js";
 import {
   type Annotation,
@@ -38,7 +38,7 @@ export class EffectTracer {
     });
   }
 
-  trace(controller: JavaClass, owner: DeclaredType, method: Method): Evidence {
+  trace(controller: JavaClass, owner: DeclaredType, method: Method): SourceEffect {
     return verdictOf(this.#reach(this.start(controller, owner, method)));
   }
 
@@ -91,7 +91,7 @@ function transactionOf(own: Annotation[], ofClass: Annotation[], outer: Transact
 }
 
 /** A read is claimed only when something is read and every call on the way is understood. */
-function verdictOf(steps: Reached[]): Evidence {
+function verdictOf(steps: Reached[]): SourceEffect {
   const first = (...acts: Act[]): Reached | undefined =>
     steps.find(({ act }) => acts.includes(act));
   const saved = steps.find(
