@@ -1,6 +1,6 @@
 import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
 import type { Body, Parameter, Serialisation } from "../../contract/operation.js";
-import type { SourceEffect, SourceOrigin } from "../openapi/document.js";
+import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/document.js";
 import type { Paging } from "../../contract/paging.js";
 import type { JsonObject } from "../../base/json.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
@@ -11,6 +11,8 @@ export interface ApiParameter extends Serialisation {
   required: boolean;
   /** A value that is always sent, so that no argument is needed. */
   fixed?: { value: unknown };
+  /** The service's source shows that it is never read. */
+  unread?: boolean;
   /** Carries the parameter's description and examples. */
   schema: Schema;
 }
@@ -71,6 +73,8 @@ export interface ApiOperation {
   deprecated: boolean;
   permissions?: string[];
   evidence?: SourceEffect;
+  /** Absent where the source does not show it. */
+  update?: SourceUpdate;
   origin?: SourceOrigin;
   curation?: Curation;
   baseUrl?: string;

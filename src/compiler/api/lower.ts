@@ -1,4 +1,4 @@
-import type { SourceEffect, SourceOrigin } from "../openapi/document.js";
+import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/document.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { OpenApiDocument } from "../openapi/document.js";
@@ -125,6 +125,7 @@ function lowerOperation(
     body,
     // The document's repairs have dropped any value of another shape.
     evidence: value["x-evidence"] as SourceEffect | undefined,
+    update: value["x-update"] as SourceUpdate | undefined,
     origin: value["x-source-method"] as SourceOrigin | undefined,
     curation: lowerCuration([
       value,

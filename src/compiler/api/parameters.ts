@@ -125,6 +125,7 @@ function describeParameter(
     ...(content ? { mediaType: content[0] } : withoutDefaults(serialisationOf(value), place)),
     required: place === "path" || value.required === true,
     fixed: fixedOf(value),
+    unread: value["x-unread"] === true || undefined,
     schema: {
       ...schema,
       description: proseOf(value.description) ?? schema.description,

@@ -63,7 +63,22 @@ export type PathItemObject = Pick<Spec.PathItemObject, "summary" | "description"
 /** What an operation's source code shows that it does. */
 export interface SourceEffect {
   effect: "read" | "write" | "unknown";
-  reason: string;
+  /** What decided it. A snapshot from an earlier release does not say. */
+  because?: "query" | "write" | "entity" | "unknown-call" | "remote" | "no-query" | "no-reply";
+  /** The call or field that decided it, as in `ClaimMapper.insert`. */
+  subject?: string;
+}
+
+/** What an update's source code does with the fields that a request leaves out. */
+export interface SourceUpdate {
+  /** A selective update keeps them, and a replacing one empties them. */
+  kind: "selective" | "replacing";
+  /** The call that stores the record, as in `UserMapper.updateById`. */
+  subject: string;
+  /** The fields of the body that a selective update overwrites even when they are left out. */
+  resets?: string[];
+  /** The field of the body without which a new record is inserted. */
+  insertsWithout?: string;
 }
 
 /** The method that serves an operation. */
@@ -90,6 +105,7 @@ export type OperationObject = Extend<
     /** What the service demands of its caller, such as a role. */
     "x-permissions"?: string[];
     "x-evidence"?: SourceEffect;
+    "x-update"?: SourceUpdate;
     "x-source-method"?: SourceOrigin;
     /** The application that serves it, where several were merged. */
     "x-application"?: string;
@@ -114,6 +130,8 @@ export type ParameterObject = Extend<
     "x-querystring"?: boolean;
     /** Its schema's `const` is always sent, and is no argument. */
     "x-fixed"?: boolean;
+    /** The service's source shows that it is never read. */
+    "x-unread"?: boolean;
   }
 >;
 

@@ -102,5 +102,5 @@ it("follows each handler to what it reads and writes", async () => {
   });
   const found = cases.map(([body], n) => [body, reading.at(`POST /${n}`, "x-evidence").effect]);
   expect(Object.fromEntries(found)).toEqual(Object.fromEntries(cases));
-  expect(reading.at("POST /3", "x-evidence").reason).toContain("ClaimMapper.overdue");
+  expect(reading.at("POST /3", "x-evidence").subject).toContain("ClaimMapper.overdue");
 });

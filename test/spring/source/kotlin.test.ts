@@ -160,7 +160,7 @@ interface ClaimService { fun list(): List<Claim>; fun close(id: Long, reason: St
   });
   const isRead = (_: string, n: number) => api.at(`POST /${n}`, "x-evidence").effect === "read";
   expect(bodies.filter(isRead)).toEqual(reads);
-  expect(api.at(`POST /${reads.length}`, "x-evidence").reason).toContain(
+  expect(api.at(`POST /${reads.length}`, "x-evidence").subject).toContain(
     "ClaimRepository.deleteById",
   );
 });

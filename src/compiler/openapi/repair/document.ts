@@ -32,8 +32,10 @@ const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : 
 const texts = (value: unknown): unknown =>
   Array.isArray(value) ? coerce(value, "texts") : undefined;
 const evidence = (value: unknown): unknown =>
-  isObject(value) && text(value.reason) && /^(?:read|write|unknown)$/.test(String(value.effect))
-    ? value
+  isObject(value) && /^(?:read|write|unknown)$/.test(String(value.effect)) ? value : undefined;
+const update = (value: unknown): unknown =>
+  isObject(value) && text(value.subject) && /^(?:selective|replacing)$/.test(String(value.kind))
+    ? { ...value, resets: texts(value.resets), insertsWithout: text(value.insertsWithout) }
     : undefined;
 const origin = (value: unknown): unknown =>
   isObject(value) && text(value.method) && text(value.file) && Number.isInteger(value.line)
@@ -50,10 +52,11 @@ const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = 
   ["document", ["x-credential-headers", "x-envelope-fields"], texts],
   ["operation", ["x-permissions"], texts],
   ["operation", ["x-evidence"], evidence],
+  ["operation", ["x-update"], update],
   ["operation", ["x-source-method"], origin],
   ["operation", ["x-application"], text],
   ["parameter", ["x-style"], text],
-  ["parameter", ["x-querystring", "x-fixed"], flag],
+  ["parameter", ["x-querystring", "x-fixed", "x-unread"], flag],
   ["encoding", ["x-style"], text],
   ["schema", ["x-date-format", "x-date-zone", "x-delimiter"], text],
   ["schema", ["x-date-assumed"], texts],

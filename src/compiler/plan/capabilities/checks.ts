@@ -1,3 +1,4 @@
+import { explainEvidence } from "../../api/evidence.js";
 import { isSafeMethod } from "../../../contract/operation.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import {
@@ -154,7 +155,7 @@ export function checkStatedRead(scope: EntryScope, called: BoundOperation[]): vo
     scope.warn({
       at: ["readOnly"],
       code: "read-only-writes",
-      message: `this is marked read-only, but ${source.route} writes: ${source.evidence.reason}.`,
+      message: `this is marked read-only, but ${source.route} writes: ${explainEvidence(source.evidence)}.`,
       fix: "Remove `readOnly`, unless that write is harmless. MCP_READ_ONLY lets this run.",
     });
   }

@@ -1,3 +1,4 @@
+import { explainEvidence } from "../../api/evidence.js";
 import type { ApiOperation } from "../../api/api.js";
 import { isSafeMethod } from "../../../contract/operation.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
@@ -71,11 +72,11 @@ export function judge(operation: ApiOperation): Judgement {
   if (!isSafe && method !== "POST") return writes("method", `it is a ${method}`);
   if (namesWrite(operation))
     return writes("name", "its name or summary says that it changes something");
-  if (evidence?.effect === "write") return writes("source", evidence.reason);
+  if (evidence?.effect === "write") return writes("source", explainEvidence(evidence));
   const act = namesAct(operation);
   // A POST that signs someone in or pays may do so with no call that the source shows.
   if (evidence?.effect === "read" && (isSafe || !(act ?? issues(operation))))
-    return reads("source", evidence.reason);
+    return reads("source", explainEvidence(evidence));
   if (act) return writes("term", `"${act}" names a change`);
   if (isSafe) {
     return namesView(operation)
@@ -83,7 +84,7 @@ export function judge(operation: ApiOperation): Judgement {
       : reads("none", `it is a ${method}, with no other sign either way`);
   }
   if (evidence?.effect === "unknown")
-    return writes("method", `it is a POST, and ${evidence.reason}`);
+    return writes("method", `it is a POST, and ${explainEvidence(evidence)}`);
   return !evidence && namesQuery(operation)
     ? reads("name", "it is named as a query")
     : writes("method", "it is a POST");

@@ -102,16 +102,16 @@ function verdictOf(steps: Reached[]): SourceEffect {
   // Filling a cache after a miss is part of reading.
   const put = first("cache-read", "memory-read") ? undefined : first("cache-put");
   const write = first("write") ?? put;
-  if (write) return { effect: "write", reason: `it reaches ${write.subject}` };
-  if (saved) return { effect: "write", reason: `it reaches ${saved.subject} in a transaction` };
+  if (write) return { effect: "write", because: "write", subject: write.subject };
+  if (saved) return { effect: "write", because: "entity", subject: saved.subject };
 
   const doubt =
     steps.find(({ act, transaction }) => act === "unknown" && transaction !== "read-only") ??
     first("cache-put") ??
     (first("memory-read") && first("object-change"));
-  if (doubt) return { effect: "unknown", reason: `it reaches ${doubt.subject}, which may write` };
+  if (doubt) return { effect: "unknown", because: "unknown-call", subject: doubt.subject };
   const query = first("query") ?? first("cache-read", "memory-read");
   return query
-    ? { effect: "read", reason: `it reaches ${query.subject}, and nothing that writes` }
-    : { effect: "unknown", reason: "it reaches no database or service" };
+    ? { effect: "read", because: "query", subject: query.subject }
+    : { effect: "unknown", because: "no-query" };
 }
