@@ -24,18 +24,22 @@ export type RedactEntry =
 export interface Redaction {
   logs?: RedactEntry[];
   everywhere?: RedactEntry[];
+  /** Fields whose built-in mask is lifted, except in logs. */
+  reveal?: string[];
   /** Lets binaries through although `everywhere` cannot be applied to them. */
   allowBinary?: boolean;
   /** What the spec's descriptions call some fields, such as `{ identificationNo: "身份证号" }`, or the reverse. */
   described?: Record<string, string>;
 }
 
-/** What one capability is excused from, on a server with `redact.everywhere`. */
+/** What one capability is excused from. */
 export interface MaskingExceptions {
   /** It takes the place of `Redaction.allowBinary`. */
   allowBinary?: boolean;
   /** Its arguments may hold what looks like a mask. */
   allowMasks?: boolean;
+  /** It adds to `Redaction.reveal`. */
+  reveal?: string[];
 }
 
 /** One entry of a `redact` list. */

@@ -18,6 +18,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     tags,
     scopes,
     allowBinary,
+    reveal,
     writes,
   }: ResourcePlan | PromptPlan): object => ({
     name,
@@ -27,6 +28,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     tags,
     scopes,
     allowBinary,
+    reveal,
     writes,
   });
 

@@ -3,7 +3,7 @@ import { BUILTINS } from "../../contract/builtins.js";
 import { ApiSection, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 import { Paging } from "./paging.js";
-import { RedactRules } from "./redact.js";
+import { RedactRules, Reveal } from "./redact.js";
 import { Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
@@ -41,6 +41,7 @@ const capability = {
     .boolean()
     .optional()
     .describe("Takes the place of redact.allowBinary for this entry."),
+  reveal: Reveal.optional().describe("Fields whose built-in mask is lifted for this entry."),
 };
 
 export const ToolEntry = z.strictObject({
@@ -128,6 +129,7 @@ export const Settings = z.strictObject({
     .strictObject({
       logs: RedactRules.optional(),
       everywhere: RedactRules.optional(),
+      reveal: Reveal.optional().describe("Fields whose built-in mask is lifted, except in logs."),
       allowBinary: z.boolean().optional(),
     })
     .optional(),

@@ -29,6 +29,10 @@ const rule = z
 
 export const RedactRules = z.array(z.union([field, rule]));
 
+export const Reveal = z.array(
+  field.refine((text) => !patternOf(text), "a field's name, since a pattern could lift any mask"),
+);
+
 function isNameOrPattern(text: string): boolean {
   const pattern = patternOf(text);
   try {

@@ -63,6 +63,7 @@ export function planPrompt(
     tags: entry.tags ?? (source && [groupTag(source)]),
     scopes: entry.scopes,
     allowBinary: entry.allowBinary,
+    reveal: entry.reveal,
   };
 }
 

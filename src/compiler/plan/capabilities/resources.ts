@@ -53,6 +53,7 @@ export function planResource(scope: EntryScope, entry: ResourceEntry): ResourceP
     tags: entry.tags ?? (source && [groupTag(source)]),
     scopes: entry.scopes,
     allowBinary: entry.allowBinary,
+    reveal: entry.reveal,
   };
 }
 

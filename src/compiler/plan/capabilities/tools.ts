@@ -90,6 +90,7 @@ export function planTool(
       tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
       scopes: entry.scopes,
       allowBinary: entry.allowBinary,
+      reveal: entry.reveal,
       allowMasks: entry.allowMasks,
       confirm: confirm || undefined,
       keywords: entry.keywords,
