@@ -108,8 +108,6 @@ export interface ApiSettings {
   envelope?: Envelope;
   dates?: Dates;
   quirks?: Quirks;
-  /** `Operation.exactText` holds even where an `afterReply` hook reads the reply. */
-  exactText?: boolean;
 }
 
 /** The header in which a caller sends their own credential. Each named API has one to itself. */

@@ -60,7 +60,6 @@ api:
   dialect: spring
   dates: { format: "yyyy-MM-dd HH:mm:ss", zone: Asia/Shanghai }
   envelope: { field: code, success: [0], message: msg, data: data }
-  exactText: true
 redact:
   everywhere: [idCard]
 tools:
@@ -85,12 +84,11 @@ tools:
     mergeFrom: GET /notes/{no}
 `;
 
-/** Written against types that have no null, as handlers were before `nullableTypes`. */
 const HANDLER = `import type { Handler } from "../generated/handlers/rename_staff.js";
 
 const handler: Handler = async ({ name }, { api }) => {
   const { data } = await api["GET /staff/{id}"]({ id: "9" });
-  const phone: string | undefined = data?.phone;
+  const phone: string | null | undefined = data?.phone;
   await api["PUT /staff/{id}"]({ id: "9", name, phone, tags: new Set(["a"]) as never });
   if (name === "throw") throw new Error("A bug");
   if (name === "cycle") return ((loop: unknown[]) => (loop.push(loop), { loop }))([]);

@@ -81,8 +81,6 @@ export async function inspectSource(
     group,
     dialect,
     envelope: settled,
-    nullableTypes: dialect && true,
-    exactText: api.operations.some(({ reply }) => reply.holds) || undefined,
     ...credentialSettings(api, { envelope }),
   };
   const hasDates = source.kind === "java" || api.dates || (envelope && PRESETS[envelope].dates);

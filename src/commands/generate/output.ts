@@ -76,7 +76,11 @@ export async function computeOutput(
   const diagnostics = [...lock.diagnostics, ...read.diagnostics, ...remaining];
   throwOnErrors(diagnostics);
   const savedAt = (path: string): string | undefined => readIfPresent(root, path)?.toString();
-  const snapshots = await pruneSnapshots(read.snapshots, { ...project, manifest }, plan, savedAt);
+  // Offline, a snapshot is the only copy of its source, so nothing is taken out of it.
+  const snapshots =
+    options.offline && options.source === undefined
+      ? read.snapshots
+      : await pruneSnapshots(read.snapshots, { ...project, manifest }, plan, savedAt);
   const files: FileMap = new Map([...plan.files, ...snapshots]);
   const { server, unassigned } = plan;
   return { server, unassigned, diagnostics, files, manifestText: manifest.text, manifestEdits };

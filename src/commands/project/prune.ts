@@ -3,15 +3,12 @@ import { apisOf } from "../../contract/apis.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import { bytesOf } from "../../compiler/write/disk.js";
 import { snapshotPath } from "../../compiler/write/paths.js";
-import { isPruned, prunedSnapshot } from "../../compiler/write/pruned-snapshot.js";
+import { prunedSnapshot } from "../../compiler/write/pruned-snapshot.js";
 import { isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
 import { compile, type Compiled, type CompileInput } from "./compile.js";
 import { buildApi } from "./load.js";
 
-/**
- * Leaves skipped operations out of each snapshot where they are most of it. A project that already
- * has a whole snapshot keeps it whole, since its team may expose further operations offline.
- */
+/** Leaves skipped operations out of each snapshot where they are most of it. */
 export async function pruneSnapshots(
   files: FileMap,
   input: CompileInput,
@@ -28,8 +25,6 @@ export async function pruneSnapshots(
     // An overlay may refer to any part.
     if (typeof whole !== "string" || section.overlays?.length || skipped.length * 2 <= total)
       continue;
-    const saved = savedAt(path);
-    if (isPruned(whole) || (saved !== undefined && !isPruned(saved))) continue;
 
     const pruned = prunedSnapshot(
       whole,
@@ -41,6 +36,7 @@ export async function pruneSnapshots(
     );
     // Skipped operations can shape the rest, for instance as a record's own read.
     if (!isSameCode(await compile({ ...input, api: joinApis(apis) }), compiled)) continue;
+    const saved = savedAt(path);
     const keepsSaved = saved && section.baseUrl !== undefined && isSameDocument(pruned, saved);
     result.set(path, { content: keepsSaved ? saved : pruned, owner: "generated" });
   }

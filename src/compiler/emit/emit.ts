@@ -31,7 +31,6 @@ export async function emitServer(server: Server, inCode: CodeDefinition[] = []):
       ...(server.code ? ["Route", "Uses", "Pick"] : []),
       ...replyTypeNames(server.tools),
     ],
-    typesNull: server.nullableTypes,
   });
   const sampler = new Sampler(server.schemas, { ...server.api, apis: server.apis });
   const groups = groupTools(server.tools);

@@ -119,15 +119,5 @@ export const ApiSection = z.strictObject({
   group: z.string().optional(),
   dates: Dates.optional(),
   envelope: Envelope.optional(),
-  nullableTypes: z
-    .boolean()
-    .optional()
-    .describe("Types each field that the dialect allows to be null as such, in replies too."),
-  exactText: z
-    .boolean()
-    .optional()
-    .describe(
-      "Handlers, hooks and templates get a text or file reply as it is, even if it is JSON.",
-    ),
 });
 export type ApiSection = z.infer<typeof ApiSection>;

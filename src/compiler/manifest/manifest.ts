@@ -60,7 +60,7 @@ export const ToolEntry = z.strictObject({
     ])
     .optional()
     .describe("The read that gives the stored record. The arguments are laid over it."),
-  rows: z.boolean().optional().describe("Reads a spreadsheet or CSV reply as rows."),
+  rows: z.boolean().optional().describe("Whether a spreadsheet or CSV reply is read as rows."),
   output: Fields.optional(),
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
   pinned: z.boolean().optional().describe("Stays listed in search mode."),

@@ -114,5 +114,15 @@ function rootOf(tree: YamlTree, file: string): JsonObject {
       location: tree.locate(["version"], "value"),
     });
   }
+  return withoutRetiredKeys(root);
+}
+
+/** Switches of an API whose behaviour is now the only one. The file keeps them, and they are ignored. */
+const RETIRED_KEYS = ["nullableTypes", "exactText"];
+
+function withoutRetiredKeys(root: JsonObject): JsonObject {
+  const sections = [root.api, ...(isObject(root.apis) ? Object.values(root.apis) : [])];
+  for (const section of sections.filter(isObject))
+    for (const key of RETIRED_KEYS) delete section[key];
   return root;
 }

@@ -25,8 +25,8 @@ export const Poll = z
       intervalMs: Timeout.optional(),
     }),
   ])
-  .describe("After a 202, reads the status address until the job ends.");
+  .describe("Corrects how the job of a 202 is waited for. With false, it is not.");
 
 export const Decode = z
-  .record(z.string(), z.enum(["base64"]))
-  .describe("The encoding at dotted paths of the reply. The model gets their plain text.");
+  .union([z.literal(false), z.record(z.string(), z.enum(["base64"]))])
+  .describe("Corrects which fields of the reply are decoded to plain text. With false, none is.");

@@ -22,7 +22,6 @@ export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
     headers: planHeaders(section.headers, preset?.headers),
     envelope: planEnvelope(section.envelope),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
-    exactText: section.exactText || undefined,
     quirks: section.dialect && SPRING_QUIRKS,
   };
 }

@@ -4,8 +4,7 @@ import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../../base/order.js";
-import { draftRows } from "./capabilities/rows.js";
-import { draftSlowReplies } from "./capabilities/slow-replies.js";
+import { draftFeed } from "./capabilities/slow-replies.js";
 import { draftEffects, isReadOnly } from "./effects/effects.js";
 import { reportEffects } from "./effects/explain.js";
 import { groupTag } from "./naming/file-names.js";
@@ -14,7 +13,7 @@ import { draftCuration, reportCuration } from "./curation.js";
 import { sharedPrefix } from "./naming/shared-prefix.js";
 import type { Section } from "./server.js";
 import type { JsonObject } from "../../base/json.js";
-import { draftBase64 } from "./arguments/base64.js";
+import { draftEncoding } from "./arguments/base64.js";
 import { nameSlots } from "./arguments/naming.js";
 import { originOf, slotsOf } from "./arguments/slots.js";
 
@@ -142,15 +141,13 @@ export function draftEntry(
 ): string | JsonObject {
   const { slots } = slotsOf(operation, api.schemas);
   const aliases = nameSlots(slots);
-  const { args = {}, decode } = draftBase64(operation, slots, api.schemas);
+  const args = draftEncoding(slots, api.schemas);
   for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };
   const settings = {
     ...draftEffects(operation),
     ...draftCuration(operation, section),
     ...(Object.keys(args).length > 0 && { args }),
-    ...(decode && { decode }),
-    ...draftSlowReplies(operation),
-    ...(section === "tools" && draftRows(operation)),
+    ...draftFeed(operation),
   };
   return Object.keys(settings).length > 0
     ? { operation: operation.route, ...settings }

@@ -111,7 +111,6 @@ export function planServer(given: PlanInput): Plan {
       about: input.api && aboutApi(input.api),
       api: settings.get(undefined),
       apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
-      nullableTypes: manifest.api?.nullableTypes,
       redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
       builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,

@@ -110,7 +110,6 @@ export interface Server {
   about?: string;
   api?: ApiSettings;
   apis?: Record<string, ApiSettings>;
-  nullableTypes?: boolean;
   redact?: Redaction;
   toolMode: "list" | "search";
   builtins?: string[];

@@ -17,10 +17,6 @@ const OPERATION_KEYS = [...METHODS, "x-additionalOperations"];
 
 type Skipped = [method: string, path: string, labels: JsonObject];
 
-export function isPruned(snapshot: string): boolean {
-  return snapshot.includes(`\n\t"${SKIPPED}": [`);
-}
-
 /** The snapshot with one line for each of these operations, and without what only they use. */
 export function prunedSnapshot(snapshot: string, pointers: string[]): string {
   const whole = JSON.parse(snapshot) as JsonObject & { paths: Record<string, JsonObject> };

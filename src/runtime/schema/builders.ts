@@ -49,11 +49,6 @@ function dateString(holds: DateKind, field: DateField): z.ZodString {
   return mark(z.string().meta({ format: holds, "x-date": field }), { kind: "date", holds, field });
 }
 
-/** An optional field that takes null too, in a project whose types leave the null out. */
-export function nullish<T extends z.ZodType>(schema: T): z.ZodOptional<T> {
-  return schema.nullish() as unknown as z.ZodOptional<T>;
-}
-
 /** A list that is sent as one text, as Swagger sends a list inside a list. */
 export function joined<T extends z.ZodType>(list: T, delimiter: string): T {
   return mark(list, { kind: "joined", delimiter });

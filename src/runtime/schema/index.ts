@@ -9,7 +9,6 @@ export {
   ifType,
   joined,
   jsonLiteral,
-  nullish,
   time,
 } from "./builders.js";
 export { timed } from "./timed-pattern.js";

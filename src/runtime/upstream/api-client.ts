@@ -108,7 +108,7 @@ export class ApiClient {
       onSecret,
       login: options.hooks?.login,
     });
-    this.#routeOf = memoize((operation) => planRoute(operation, api, settings, options.hooks));
+    this.#routeOf = memoize((operation) => planRoute(operation, api, settings));
   }
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {

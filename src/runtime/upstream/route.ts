@@ -20,7 +20,6 @@ import { defaultHeaders } from "./headers.js";
 import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
 import { headerChoice } from "./reply/headers.js";
-import type { UpstreamHooks } from "./types.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
@@ -34,7 +33,6 @@ export function planRoute(
   declared: Operation,
   api: ApiSettings,
   settings: UpstreamSettings,
-  hooks?: UpstreamHooks,
 ): Route {
   const operation = api.argumentVariables
     ? withEnvironment(declared, (name) => settings.variables[name])
@@ -51,8 +49,7 @@ export function planRoute(
     effect: operation.effect ?? defaultEffect(operation.method),
     envelope: (operation.envelope ?? api.envelope) || undefined,
     showsHeader: headerChoice(operation, api),
-    exactText:
-      operation.exactText && operation.method !== "HEAD" && (api.exactText ?? !hooks?.afterReply),
+    exactText: operation.exactText && operation.method !== "HEAD",
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,

@@ -124,3 +124,14 @@ it("does not blame full-width characters that stand in a text", () => {
   const text = "name: a\nnmae: b\ninstructions: |\n  \u3000\u3000Note：先查保单\n";
   expect(complaints(text)).not.toContain("full-width");
 });
+
+it("opens a manifest that has the keys of an earlier release, and leaves its text alone", () => {
+  const text =
+    "name: a\napi: { source: s, nullableTypes: true, exactText: true }\napis:\n  b: { source: t, exactText: false }\n";
+  expect(parseManifest(text, "mcp.yaml")).toEqual({
+    manifest: expect.objectContaining({ api: { source: "s" }, apis: { b: { source: "t" } } }),
+    text,
+    diagnostics: [],
+    locate: expect.any(Function),
+  });
+});

@@ -9,7 +9,6 @@ builtins: [call_read_tool]
 api:
   source: ../../../examples/demo/library.yaml
   baseUrl: https://library.example.com/v1
-  exactText: true
 
 tools:
   # books

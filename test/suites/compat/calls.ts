@@ -1,4 +1,5 @@
 import { type Client, ProtocolError } from "@modelcontextprotocol/client";
+import { parse } from "lossless-json";
 import type { Api, Received, Reply } from "./api.js";
 
 /** A request to the server, and what the API answers when the server calls it. */
@@ -6,10 +7,6 @@ export interface Call {
   label: string;
   send(client: Client): Promise<unknown>;
   replies: Reply[];
-  /** What the result now is, where the released one was wrong. */
-  corrected?: object;
-  /** The hint that a failure now has, where the released one had none. */
-  addedHint?: string;
 }
 
 export interface Exchange {
@@ -50,8 +47,21 @@ export async function exchange(client: Client, api: Api, call: Call): Promise<Ex
     if (!(error instanceof ProtocolError)) throw error;
     return { code: error.code, message: error.message, data: error.data };
   });
-  return { requests, result };
+  return { requests, result: withParsedText(result) };
 }
+
+/** A tool's JSON text becomes its value, so that the order of its keys does not count. */
+function withParsedText(result: unknown): unknown {
+  const { content } = result as { content?: { text?: string }[] };
+  if (!content) return result;
+  const parsed = content.map((part) =>
+    part.text?.startsWith("{") ? { ...part, text: parse(part.text, null, keepLong) } : part,
+  );
+  return { ...(result as object), content: parsed };
+}
+
+const keepLong = (text: string): number | string =>
+  String(Number(text)) === text ? Number(text) : `number ${text}`;
 
 const ID_CARD = "11010519491231002X";
 const MEMBER = { id: 7, name: "王芳", idCard: ID_CARD, phone: "13800138000", active: true };
@@ -71,10 +81,7 @@ export const CLINIC_CALLS = [
   tool("get_member", { id: 7 }, member),
   tool("get_member", { id: "9007199254740993" }, { body: '{"id":9007199254740993,"due":1.10}' }),
   tool("get_member", { id: 8 }, { body: { note: `身份证 ${ID_CARD} 已核验` } }),
-  {
-    ...tool("get_member", { id: 9 }, { status: 404, body: { message: `没有 idCard ${ID_CARD}` } }),
-    addedHint: "Look up id with member_names or find_members.",
-  },
+  tool("get_member", { id: 9 }, { status: 404, body: { message: `没有 idCard ${ID_CARD}` } }),
   tool("get_member", { id: 10 }, { status: 401 }),
   tool("get_member", { id: 11 }, { status: 203, body: MEMBER }),
   tool("get_member", { id: 12 }, { status: 500 }),
@@ -131,9 +138,5 @@ export const SPRING_CALLS = [
     { id: 2, note: "发票", file: { filename: "a.txt", base64: "aGVsbG8=" } },
     enveloped(true),
   ),
-  {
-    ...tool("withdraw_claim", { id: "1876543210987654321" }, enveloped(null)),
-    // The release gave a bare null, which invited a repeat.
-    corrected: { ok: true, status: 200, message: "操作成功", result: null },
-  },
+  tool("withdraw_claim", { id: "1876543210987654321" }, enveloped(null)),
 ];

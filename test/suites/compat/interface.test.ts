@@ -6,8 +6,9 @@ import { ERROR_CODES } from "../../../src/base/errors.js";
 import { VARIABLES } from "../../../src/contract/variables.js";
 import { lendDependencies, succeed, typecheck, workspace } from "../../support/project.js";
 import { readJson, readText } from "./files.js";
+import { RETIRED_KEYS } from "./intended.js";
 import { CLINIC } from "./recipes.js";
-import { type Generator, reexportFrom, release, today } from "./release.js";
+import { type Generator, reexportFrom, releases, today } from "./release.js";
 import { fieldsOf, keysOfSchema } from "./shapes.js";
 
 const space = workspace();
@@ -15,11 +16,15 @@ afterAll(() => space.remove());
 
 type Finder = (generator: Generator) => string[] | Promise<string[]>;
 
-/** Everything that `find` gives for the release, it must give for today's code. */
-async function expectKept(find: Finder): Promise<void> {
-  const [released, current] = await Promise.all([find(release), find(today)]);
-  expect(released).not.toEqual([]);
-  expect(released.filter((item) => !current.includes(item))).toEqual([]);
+/** Everything that `find` gives for a release, it must give for today's code, unless it is `intended` to be gone. */
+async function expectKept(find: Finder, among = releases, intended?: RegExp): Promise<void> {
+  const [current, ...released] = await Promise.all(
+    [today, ...among].map(async (each) => find(each)),
+  );
+  for (const items of released) expect(items).not.toEqual([]);
+  const gone = released.flat().filter((item) => !current!.includes(item));
+  expect(gone.filter((item) => !intended?.test(item))).toEqual([]);
+  if (intended) expect(gone).not.toEqual([]);
 }
 
 describe("the command line", () => {
@@ -27,9 +32,14 @@ describe("the command line", () => {
     (await succeed(generator.run([...command, "--help"]))).stdout;
 
   it("keeps each command, with its flags and whether they take a value", async () => {
-    const listed = (await help(release)).split("Commands:")[1]!.match(/(?<=^ {2})(?!help)\w+/gm)!;
-    expect(listed).toContain("generate");
-    for (const command of [[], ...listed.map((name) => [name])]) {
+    const commandsOf = async (release: Generator): Promise<string[]> =>
+      (await help(release)).split("Commands:")[1]!.match(/(?<=^ {2})(?!help)\w+/gm)!;
+    const listed = await Promise.all(releases.map(commandsOf));
+    for (const names of listed) expect(names).toContain("generate");
+    for (const command of [[], ...[...new Set(listed.flat())].map((name) => [name])]) {
+      const among = releases.filter((_, index) =>
+        command.every((name) => listed[index]!.includes(name)),
+      );
       await expectKept(async (generator) => {
         const flags = (await help(generator, ...command)).matchAll(
           /^ {2}(?:(-\w), )?(--[\w-]+)( [<[])?/gm,
@@ -37,7 +47,7 @@ describe("the command line", () => {
         return [...flags].flatMap(([, short, long, value]) =>
           [short ?? long, long].map((flag) => [...command, flag, value && "VALUE"].join(" ")),
         );
-      });
+      }, among);
     }
   });
 });
@@ -57,7 +67,8 @@ describe("the package", () => {
 
   it("keeps the types that it exports", async () => {
     const index = join(today.root, "dist", "index.js").replaceAll("\\", "/");
-    space.write("types/index.mts", reexportFrom(readText(release.root, "src/index.ts"), index));
+    for (const { name, root } of releases)
+      space.write(`types/${name}.mts`, reexportFrom(readText(root, "src/index.ts"), index));
     space.write("types/tsconfig.json", {
       compilerOptions: { module: "nodenext", noEmit: true, skipLibCheck: true, types: ["node"] },
     });
@@ -65,8 +76,8 @@ describe("the package", () => {
   });
 });
 
-describe("what the released manual lists", () => {
-  const folder = join(release.root, "docs");
+describe.each(releases)("what the manual of $name lists", ({ root }) => {
+  const folder = join(root, "docs");
   const rows = readdirSync(folder)
     .flatMap((page) => readText(folder, page).split("\n"))
     .filter((line) => line.startsWith("| `"))
@@ -89,18 +100,17 @@ describe("what the released manual lists", () => {
 });
 
 describe("a project", () => {
-  const projectOf = (generator: Generator): string =>
-    join(space.dir, generator === release ? "released" : "current");
+  const projectOf = (generator: Generator): string => join(space.dir, generator.name);
 
   // Each generator makes its own, and then meets the same change of the spec and the manifest.
   beforeAll(async () => {
-    for (const generator of [release, today]) {
+    for (const generator of [...releases, today]) {
       const project = projectOf(generator);
-      const flags = CLINIC.flags(space);
+      const flags = CLINIC.flags(space, generator);
       await succeed(generator.run(["create", project, "--yes", "--no-install", ...flags]));
       await CLINIC.edit!(lendDependencies(project), generator);
       const change = (file: string, old: string, text: string): void => {
-        const path = join(generator === release ? "released" : "current", file);
+        const path = join(generator.name, file);
         expect(readText(space.dir, path)).toContain(old);
         space.write(path, readText(space.dir, path).replace(old, text));
       };
@@ -112,8 +122,10 @@ describe("a project", () => {
   });
 
   it("takes every key of the released manifest", () =>
-    expectKept((generator) =>
-      keysOfSchema(readJson(projectOf(generator), "src/generated/mcp.schema.json")),
+    expectKept(
+      (generator) => keysOfSchema(readJson(projectOf(generator), "src/generated/mcp.schema.json")),
+      releases,
+      RETIRED_KEYS,
     ));
 
   it.for(

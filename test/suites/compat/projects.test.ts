@@ -6,10 +6,11 @@ import { connect } from "../../support/clients.js";
 import { serveOverHttp } from "../../support/http-server.js";
 import { succeed, workspace } from "../../support/project.js";
 import { startApi } from "./api.js";
-import { CLINIC_CALLS, exchange, SPRING_CALLS, STARTER_CALLS } from "./calls.js";
+import { CLINIC_CALLS, type Exchange, exchange, SPRING_CALLS, STARTER_CALLS } from "./calls.js";
 import { digests, readJson } from "./files.js";
+import { CHANGED_CALLS } from "./intended.js";
 import { CLINIC, SPRING, STARTER } from "./recipes.js";
-import { today } from "./release.js";
+import { releases, today } from "./release.js";
 import { npmRun, type Upgrade, upgrade } from "./upgrade.js";
 
 const api = await startApi();
@@ -99,113 +100,122 @@ async function routesOf(image: string): Promise<string[]> {
   }
 }
 
-describe.each([
-  { recipe: STARTER, calls: STARTER_CALLS },
-  { recipe: CLINIC, calls: CLINIC_CALLS },
-  { recipe: SPRING, calls: SPRING_CALLS },
-])("the released $recipe.name project, regenerated", ({ recipe, calls }) => {
-  let project: Upgrade;
-  beforeAll(async () => {
-    project = await upgrade(space, recipe);
-  });
+// The starter uses nothing that the clinic does not, so only the latest release's is tried.
+const PROJECTS = [
+  { release: releases.at(-1)!, recipe: STARTER, calls: STARTER_CALLS },
+  ...releases.flatMap((release) => [
+    { release, recipe: CLINIC, calls: CLINIC_CALLS },
+    { release, recipe: SPRING, calls: SPRING_CALLS },
+  ]),
+];
 
-  it("keeps the user's files byte for byte", () => {
-    const generated = generatedFiles(project.released);
-    const own = Object.entries(digests(project.released)).filter(
-      ([path]) => !path.endsWith("/") && !generated.includes(path),
-    );
-    expect(own.map(([path]) => path)).toContain("package.json");
-    expect(digests(project.upgraded)).toMatchObject(Object.fromEntries(own));
-  });
-
-  it("holds what generating from the user's files alone gives, and nothing stale", async () => {
-    const fresh = join(space.dir, "fresh", recipe.name);
-    const generated = generatedFiles(project.released);
-    for (const path of Object.keys(digests(project.released))) {
-      if (path.endsWith("/") || generated.includes(path)) continue;
-      cpSync(join(project.released, path), join(fresh, path));
-    }
-    await succeed(today.run(["generate"], fresh));
-    expect(digests(project.upgraded)).toEqual(digests(fresh));
-  });
-
-  it("is up to date in a clone", async () => {
-    await succeed(today.run(["generate", "--check", "--offline"], project.cloned));
-  });
-
-  it("needs at most one install command", () => {
-    expect(project.commands.slice(1)).toEqual([]);
-  });
-
-  it("type-checks", async () => {
-    await succeed(npmRun(project.cloned, "typecheck", "--singleThreaded"));
-  });
-
-  it("passes its tests", async () => {
-    await succeed(npmRun(project.cloned, "test", "--maxWorkers=1"));
-  });
-
-  it("still has every file that its scripts name", () => {
-    const scripts = Object.values(readJson(project.released, "package.json").scripts).join(" ");
-    const named = scripts.match(/\b(src|test)\/\S+/g)!;
-    expect(Object.keys(digests(project.cloned))).toEqual(expect.arrayContaining(named));
-  });
-
-  describe("and built", () => {
-    let before: Client;
-    let after: Client;
-
-    /** Runs the build from `dist/` and `package.json` alone, as the released Dockerfile does. */
-    async function deploy(source: string): Promise<Client> {
-      const image = `${source}-image`;
-      rmSync(join(source, "dist"), { recursive: true, force: true });
-      await succeed(npmRun(source, "build"));
-      for (const path of ["dist", "package.json"]) {
-        cpSync(join(source, path), join(image, path), { recursive: true });
-      }
-      return (await connect(image, ENV)).client;
-    }
-
-    beforeAll(async () => {
-      before = await deploy(project.released);
-      after = await deploy(project.cloned);
-    });
-    afterAll(() => Promise.all([before?.close(), after?.close()]));
-
-    it("lists the released names and arguments, and requires no more of them", async () => {
-      const [then, now] = [await offeredBy(before), await offeredBy(after)];
-      expect(then.names).not.toEqual([]);
-      expect(now.names).toEqual(expect.arrayContaining(then.names));
-      expect(then.required).toEqual(expect.arrayContaining(now.required));
-    });
-
-    it("answers the same HTTP routes", async () => {
-      const released = await routesOf(`${project.released}-image`);
-      expect(released).toContain("/healthz 200 null");
-      expect(await routesOf(`${project.cloned}-image`)).toEqual(released);
-    });
-
-    it.for(calls.map((call) => [call.label, call] as const))("repeats %s", async ([, call]) => {
-      const recorded = await exchange(before, api, call);
-      // A call that the release refused by mistake would compare equal and show nothing.
-      expect(recorded.requests).toHaveLength(call.replies.length);
-      const { corrected } = call;
-      const result = corrected && {
-        ...(recorded.result as object),
-        content: [{ type: "text", text: JSON.stringify(corrected) }],
-        structuredContent: corrected,
-      };
-      const now = await exchange(after, api, call);
-      if (call.addedHint) now.result = withoutHint(now.result, call.addedHint);
-      expect(now).toEqual({ ...recorded, ...(result && { result }) });
-    });
-  });
+it("lists no difference of a call that is never made", () => {
+  const labels = PROJECTS.flatMap(({ calls }) => calls.map(({ label }) => label));
+  const isMade = (call: string): boolean => labels.some((label) => label.startsWith(call));
+  expect(CHANGED_CALLS.filter(({ call }) => !isMade(call))).toEqual([]);
 });
 
-/** A failure has its hint twice: as a field, and inside its text. */
-function withoutHint(result: unknown, hint: string): unknown {
-  const field = `"hint":${JSON.stringify(hint)},`;
-  const json = JSON.stringify(result);
-  expect(json).toContain(field);
-  return JSON.parse(json.replace(field, "").replace(JSON.stringify(field).slice(1, -1), ""));
-}
+describe.each(PROJECTS)(
+  "the $recipe.name project of $release.name, regenerated",
+  ({ release, recipe, calls }) => {
+    let project: Upgrade;
+    beforeAll(async () => {
+      project = await upgrade(space, release, recipe);
+    });
+
+    it("keeps the user's files byte for byte", () => {
+      const generated = generatedFiles(project.released);
+      const own = Object.entries(digests(project.released)).filter(
+        ([path]) => !path.endsWith("/") && !generated.includes(path),
+      );
+      expect(own.map(([path]) => path)).toContain("package.json");
+      expect(digests(project.upgraded)).toMatchObject(Object.fromEntries(own));
+    });
+
+    it("holds what generating from the user's files alone gives, and nothing stale", async () => {
+      const fresh = join(space.dir, release.name, "fresh", recipe.name);
+      const generated = generatedFiles(project.released);
+      for (const path of Object.keys(digests(project.released))) {
+        if (path.endsWith("/") || generated.includes(path)) continue;
+        cpSync(join(project.released, path), join(fresh, path));
+      }
+      await succeed(today.run(["generate"], fresh));
+      expect(digests(project.upgraded)).toEqual(digests(fresh));
+    });
+
+    it("is up to date in a clone", async () => {
+      await succeed(today.run(["generate", "--check", "--offline"], project.cloned));
+    });
+
+    it("reports no risk", () => {
+      expect(project.risks).toEqual([]);
+    });
+
+    it("needs at most one install command", () => {
+      expect(project.commands.slice(1)).toEqual([]);
+    });
+
+    it("type-checks", async () => {
+      await succeed(npmRun(project.cloned, "typecheck", "--singleThreaded"));
+    });
+
+    it("passes its tests", async () => {
+      await succeed(npmRun(project.cloned, "test", "--maxWorkers=1"));
+    });
+
+    it("still has every file that its scripts name", () => {
+      const scripts = Object.values(readJson(project.released, "package.json").scripts).join(" ");
+      const named = scripts.match(/\b(src|test)\/\S+/g)!;
+      expect(Object.keys(digests(project.cloned))).toEqual(expect.arrayContaining(named));
+    });
+
+    describe("and built", () => {
+      let before: Client;
+      let after: Client;
+
+      /** Runs the build from `dist/` and `package.json` alone, as the released Dockerfile does. */
+      async function deploy(source: string): Promise<Client> {
+        const image = `${source}-image`;
+        rmSync(join(source, "dist"), { recursive: true, force: true });
+        await succeed(npmRun(source, "build"));
+        for (const path of ["dist", "package.json"]) {
+          cpSync(join(source, path), join(image, path), { recursive: true });
+        }
+        return (await connect(image, ENV)).client;
+      }
+
+      beforeAll(async () => {
+        before = await deploy(project.released);
+        after = await deploy(project.cloned);
+      });
+      afterAll(() => Promise.all([before?.close(), after?.close()]));
+
+      it("lists the released names and arguments, and requires no more of them", async () => {
+        const [then, now] = [await offeredBy(before), await offeredBy(after)];
+        expect(then.names).not.toEqual([]);
+        expect(now.names).toEqual(expect.arrayContaining(then.names));
+        expect(then.required).toEqual(expect.arrayContaining(now.required));
+      });
+
+      it("answers the same HTTP routes", async () => {
+        const released = await routesOf(`${project.released}-image`);
+        expect(released).toContain("/healthz 200 null");
+        expect(await routesOf(`${project.cloned}-image`)).toEqual(released);
+      });
+
+      it.for(calls.map((call) => [call.label, call] as const))("repeats %s", async ([, call]) => {
+        const recorded = await exchange(before, api, call);
+        // A call that the release refused by mistake would compare equal and show nothing.
+        expect(recorded.requests).toHaveLength(call.replies.length);
+        const expected = CHANGED_CALLS.filter(
+          ({ call: start, from = release.name }) =>
+            call.label.startsWith(start) && from === release.name,
+        ).reduce((earlier, { now }) => {
+          expect(now(earlier)).not.toEqual(earlier);
+          return now(earlier) as Exchange;
+        }, recorded);
+        expect(await exchange(after, api, call)).toEqual(expected);
+      });
+    });
+  },
+);

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { succeed, type Workspace } from "../../support/project.js";
 import { readText } from "./files.js";
-import { type Generator, reexportFrom, release } from "./release.js";
+import { type Generator, reexportFrom } from "./release.js";
 
 const CLINIC_FILES = fileURLToPath(new URL("fixtures/clinic", import.meta.url));
 
-/** How a user of the release made a project. */
+/** How a user of a release made a project. */
 export interface Recipe {
   name: string;
-  flags(space: Workspace): string[];
+  flags(space: Workspace, release: Generator): string[];
   /** What the user then did to it. */
   edit?(project: string, generator: Generator): Promise<void>;
 }
@@ -28,7 +28,7 @@ export const CLINIC: Recipe = {
       ["runtime-names.ts", "src/runtime/index"],
       ["testing-names.ts", "src/runtime/testing/index"],
     ] as const) {
-      const names = reexportFrom(readText(release.root, `${index}.ts`), `../${index}.js`);
+      const names = reexportFrom(readText(generator.root, `${index}.ts`), `../${index}.js`);
       writeFileSync(join(project, "test", file), names);
     }
     await succeed(generator.run(["generate"], project));
@@ -38,8 +38,8 @@ export const CLINIC: Recipe = {
 /** Spring source outside the project, which therefore holds a snapshot, and the deployment files. */
 export const SPRING: Recipe = {
   name: "spring",
-  flags(space) {
-    const service = join(space.dir, "service");
+  flags(space, release) {
+    const service = join(space.dir, `service-${release.name}`);
     cpSync(join(release.root, "examples", "claims", "service"), service, { recursive: true });
     return ["--from", service, "--envelope-success", "200", "--deploy"];
   },

@@ -1,9 +1,10 @@
 import { cpSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import type { GenerateReport } from "../../../src/index.js";
 import { type Ran, run, succeed, type Workspace } from "../../support/project.js";
 import { linkPackages, readJson } from "./files.js";
 import type { Recipe } from "./recipes.js";
-import { type Generator, release, today } from "./release.js";
+import { type Generator, today } from "./release.js";
 
 export interface Upgrade {
   /** The project as the release made it. */
@@ -14,6 +15,8 @@ export interface Upgrade {
   cloned: string;
   /** The install commands that `generate` gave. */
   commands: string[];
+  /** What `generate` called risky, although only mcpkiln had changed. */
+  risks: string[];
 }
 
 export function npmRun(project: string, script: string, ...args: string[]): Promise<Ran> {
@@ -21,25 +24,35 @@ export function npmRun(project: string, script: string, ...args: string[]): Prom
 }
 
 /** Makes a project with the release, and upgrades a copy as the manual says to. */
-export async function upgrade(space: Workspace, recipe: Recipe): Promise<Upgrade> {
-  const folder = (stage: string): string => join(space.dir, stage, recipe.name);
+export async function upgrade(
+  space: Workspace,
+  release: Generator,
+  recipe: Recipe,
+): Promise<Upgrade> {
+  const folder = (stage: string): string => join(space.dir, release.name, stage, recipe.name);
   const [released, upgraded, cloned] = [folder("released"), folder("upgraded"), folder("cloned")];
 
-  mkdirSync(join(space.dir, "released"), { recursive: true });
-  const flags = recipe.flags(space);
+  mkdirSync(dirname(released), { recursive: true });
+  const flags = recipe.flags(space, release);
   await succeed(release.run(["create", released, "--yes", "--no-install", ...flags], space.dir));
   await recipe.edit?.(released, release);
   cpSync(released, upgraded, { recursive: true });
 
   const report = await succeed(today.run(["generate", "--json"], upgraded));
-  const { commands }: { commands: string[] } = JSON.parse(report.stdout).dependencies;
+  const { dependencies: advice, changes }: GenerateReport = JSON.parse(report.stdout);
+  const { commands } = advice;
+  const risks = changes.flatMap(({ name, details }) =>
+    details
+      .filter((detail) => "risky" in detail && detail.risky)
+      .map(({ message }) => `${name}: ${message}`),
+  );
   await cloneThroughGit(upgraded, cloned);
 
   const { dependencies, devDependencies } = readJson(released, "package.json");
   const declared = takenFrom(release, Object.keys({ ...dependencies, ...devDependencies }));
   linkPackages(released, declared);
   linkPackages(cloned, { ...declared, ...takenFrom(today, commands.flatMap(packagesIn)) });
-  return { released, upgraded, cloned, commands };
+  return { released, upgraded, cloned, commands, risks };
 }
 
 /** The project keeps its released `.gitignore`, which must hide nothing that is now needed. */

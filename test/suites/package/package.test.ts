@@ -79,7 +79,7 @@ it("packs what it needs, and nothing else", () => {
     ...["LICENSE", "LICENSE-kotlin", "tree-sitter-java.wasm", "tree-sitter-kotlin.wasm"].map(
       (file) => `dist/spring/grammar/${file}`,
     ),
-    ...["LICENSE", "README.md", "README.zh-CN.md", "package.json"].filter((file) =>
+    ...["CHANGELOG.md", "LICENSE", "README.md", "README.zh-CN.md", "package.json"].filter((file) =>
       existsSync(join(CLONE, file)),
     ),
   ];

@@ -17,12 +17,10 @@ export class SchemaEmitter {
   readonly #named: NamedSchemas;
   readonly #names: Map<string, SchemaName>;
   readonly #twoSided: Set<string>;
-  readonly #typesNull: boolean | undefined;
   readonly #wanted = new Map<string, { name: string; part: Part }>();
 
   /** `reserved` lists identifiers that the files which import schemas use for other things. */
-  constructor(named: NamedSchemas, options: { reserved: string[]; typesNull?: boolean }) {
-    this.#typesNull = options.typesNull;
+  constructor(named: NamedSchemas, options: { reserved: string[] }) {
     this.#named = named;
     this.#names = nameSchemas(named, options.reserved);
     this.#twoSided = findTwoSided(named);
@@ -99,7 +97,6 @@ export class SchemaEmitter {
     return {
       file,
       named: this.#named,
-      typesNull: this.#typesNull,
       typeName: (name, side) => file.useType(...want(name, side)),
       zodName: (name) => file.use(...want(name, "zod")),
     };

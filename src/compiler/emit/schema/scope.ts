@@ -10,8 +10,6 @@ export interface Scope {
   zodName(name: string): string;
   /** Whether Zod is to fill in defaults, rather than only mention them. */
   defaults?: boolean;
-  /** Whether types show that a property `mayBeNull`. Zod accepts the null either way. */
-  typesNull?: boolean;
 }
 
 export function isPrimitive(value: unknown): boolean {

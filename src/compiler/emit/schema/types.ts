@@ -86,8 +86,7 @@ function printObject(object: ObjectSchema, side: Side, scope: Scope): string {
   const { bases, own } = layOut(object, side, scope.named);
   const members = own.map(({ name, schema, required }) => {
     const key = typeKey(name) + (required ? "" : "?");
-    const typed =
-      scope.typesNull && schema.mayBeNull && !required ? { ...schema, nullable: true } : schema;
+    const typed = schema.mayBeNull && !required ? { ...schema, nullable: true } : schema;
     return `${docComment(docText(schema))}${key}: ${printType(typed, side, scope)};`;
   });
   const { additional, patterns } = object;

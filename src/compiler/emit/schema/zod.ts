@@ -131,10 +131,8 @@ function printProperty(
   const presence = hasDefault ? `.default(${scope.file.literal(schema.default)})` : optional;
   const notes = printNotes(hasDefault ? { ...schema, default: undefined } : schema, scope, isRoot);
   const checks = printChecks(schema, scope);
-  if (required || !schema.mayBeNull || schema.nullable)
-    return `${objectKey(name)}: ${checks}${presence}${notes}`;
-  const nullish = scope.typesNull ? `${checks}.nullish()` : builder(scope, "nullish", checks);
-  return `${objectKey(name)}: ${nullish}${notes}`;
+  const takesNull = !required && schema.mayBeNull && !schema.nullable;
+  return `${objectKey(name)}: ${checks}${takesNull ? ".nullish()" : presence}${notes}`;
 }
 
 function printRule(rule: Rule, outer: Scope): string {

@@ -1,5 +1,5 @@
 import { resolve } from "../../api/schema/inspect.js";
-import type { ApiOperation } from "../../api/api.js";
+import type { ApiReply } from "../../api/api.js";
 import type { NamedSchemas, Property, Schema, StringSchema } from "../../api/schema/schema.js";
 import { memoize } from "../../../base/lazy.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
@@ -30,23 +30,23 @@ export function asPlainText(schema: Schema): StringSchema {
   return { kind: "string", pointer, nullable, deprecated, description, encode: "base64" };
 }
 
-/** What a new entry encodes and decodes. `slots` have their names. */
-export function draftBase64(
-  { reply }: ApiOperation,
+/** The arguments that a new entry takes as plain text. `slots` have their names. */
+export function draftEncoding(
   slots: Slot[],
   schemas: NamedSchemas,
-): Pick<ToolEntry, "args" | "decode"> {
-  const each = <Value>(paths: string[], value: () => Value): Record<string, Value> | undefined =>
-    paths.length > 0 ? Object.fromEntries(paths.map((path) => [path, value()])) : undefined;
-  // Any file may be named here, since the runtime leaves alone what is not text.
-  const decoded = reply.schema ? fieldsIn(reply.schema, MAX_DEPTH, schemas) : [];
-  return {
-    args: each(encodedArguments(slots, schemas), () => ({ encode: "base64" as const })),
-    decode: each(
-      decoded.map(({ path }) => path),
-      () => "base64" as const,
-    ),
-  };
+): NonNullable<ToolEntry["args"]> {
+  return Object.fromEntries(
+    encodedArguments(slots, schemas).map((path) => [path, { encode: "base64" }]),
+  );
+}
+
+/** The base64 fields of a reply. Any file may be among them, since the runtime leaves alone what is not text. */
+export function encodedReplyFields(
+  { schema }: ApiReply,
+  schemas: NamedSchemas,
+): ToolEntry["decode"] {
+  const fields = schema ? fieldsIn(schema, MAX_DEPTH, schemas) : [];
+  return fields.length > 0 && Object.fromEntries(fields.map(({ path }) => [path, "base64"]));
 }
 
 /** A field that may take any file is left to its caller. */

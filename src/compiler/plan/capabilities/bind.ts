@@ -15,7 +15,7 @@ import { effectsOf, mayRead } from "../effects/effects.js";
 import { MergePlanner } from "../edits/merge.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
-import { keepsText } from "./exact-text.js";
+import { keepsText } from "./reading.js";
 import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
 import { replySchemaOf } from "./slow-replies.js";
@@ -109,12 +109,13 @@ export function bindOperation(
       effect,
       timeoutMs: entry.timeoutMs,
       envelope,
-      exactText: keepsText(scope, source, entry, envelope ?? settings?.envelope) || undefined,
+      exactText: keepsText(scope.planning, source, entry) || undefined,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
       paging,
-      decode:
-        entry.decode && planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope),
+      decode: entry.decode
+        ? planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope)
+        : undefined,
       select: entry.handler ? undefined : entry.select,
     },
     input,

@@ -6,6 +6,7 @@ import { EntryScope, type Planning } from "../context.js";
 import { checkField, checkKeys, checkName, checkReadOnly, checkStatedRead } from "./checks.js";
 import { portableStem } from "../naming/file-names.js";
 import { findOperation } from "./lookup.js";
+import { withPlannedReading } from "./reading.js";
 import type { CapabilityPlan, HandlerPlan } from "../server.js";
 
 /**
@@ -27,7 +28,8 @@ export function planCapability(
       ? undefined
       : findOperation(scope, entry.operation, ["operation"]);
   if (entry.operation !== undefined && !source) return undefined;
-  const operation = source && bindOperation(scope, source, entry);
+  const operation =
+    source && bindOperation(scope, source, withPlannedReading(scope.planning, source, entry));
   const writes = scope.section !== "tools" && checkReadOnly(scope, entry, operation, handler);
   if (entry.readOnly)
     checkStatedRead(scope, [...(operation ? [operation] : []), ...(handler?.uses ?? [])]);

@@ -8,16 +8,10 @@ const FEED_WAIT_MS = 5000;
 
 const isEventStream = (type: string): boolean => essenceOf(type) === "text/event-stream";
 
-/** The settings that a new entry gets for a job or a feed. */
-export function draftSlowReplies({
-  method,
-  reply,
-}: ApiOperation): Pick<ToolEntry, "poll" | "stream"> {
+/** The setting that a new entry gets for a feed. */
+export function draftFeed({ method, reply }: ApiOperation): Pick<ToolEntry, "stream"> {
   const isFeed = method === "GET" && reply.mediaTypes.some(isEventStream);
-  return {
-    ...(reply.startsJob && { poll: true }),
-    ...(isFeed && { stream: { waitMs: FEED_WAIT_MS } }),
-  };
+  return isFeed ? { stream: { waitMs: FEED_WAIT_MS } } : {};
 }
 
 /** The schema of what a call gives. `declared` is that of the operation's own reply. */

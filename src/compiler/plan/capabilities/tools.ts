@@ -9,7 +9,7 @@ import { explainEffect } from "../effects/explain.js";
 import { matchingRead } from "../edits/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
-import { rowsSchema } from "./rows.js";
+import { exportsRows, rowsSchema } from "./reading.js";
 import type { Advertiser } from "../schema/advertise.js";
 import type { BoundOperation, ToolPlan } from "../server.js";
 import { clip } from "../../../base/line.js";
@@ -33,7 +33,8 @@ export function planTool(
   checkEntry(scope, entry, handler !== undefined);
 
   const output = entry.output && lowerFields(scope, "output", entry.output);
-  const result = output ?? (entry.rows ? rowsSchema(scope.pointer("rows")) : operation?.reply);
+  const rows = entry.rows ?? (!output && operation && exportsRows(operation.source));
+  const result = output ?? (rows ? rowsSchema(scope.pointer("rows")) : operation?.reply);
   if (handler && entry.select) checkSelect(scope, entry.select, result);
 
   const source = operation?.source;
@@ -94,7 +95,7 @@ export function planTool(
       allowMasks: entry.allowMasks,
       confirm: confirm || undefined,
       keywords: entry.keywords,
-      rows: entry.rows || undefined,
+      rows: rows || undefined,
       // A handler may return anything but what it declares.
       reply: readOnly && (output || !handler) ? advertiser.outline(kept) : undefined,
     },

@@ -17,7 +17,6 @@ export const catalog: Catalog = {
       },
     },
     security: [["libraryKey"]],
-    exactText: true,
   },
   toolMode: "list",
   builtins: ["call_read_tool"],

@@ -1,0 +1,53 @@
+import type { Exchange } from "./calls.js";
+import type { Commit } from "./release.js";
+
+// Every way in which today's code differs from a release on purpose. The suite fails on any other
+// difference, and on an entry here that no longer holds. CHANGELOG.md has the upgrade steps.
+
+/** Manifest keys that still open, and that the editor's schema no longer offers. */
+export const RETIRED_KEYS = /^\.(?:api|apis\.\*)\.(?:nullableTypes|exactText)$/;
+
+export interface ChangedCall {
+  /** The start of the call's label. */
+  call: string;
+  /** The releases that differ. Both by default. */
+  from?: Commit;
+  /** Today's exchange, given the released one. */
+  now(released: Exchange): unknown;
+}
+
+export const CHANGED_CALLS: ChangedCall[] = [
+  // A 404 says which tools find the id.
+  {
+    call: 'tool get_member {"id":9}',
+    from: "1436f36",
+    now: withError({ hint: "Look up id with member_names or find_members." }),
+  },
+  // A bare null invited a repeat of the write.
+  {
+    call: "tool withdraw_claim",
+    from: "1436f36",
+    now: withValue({ ok: true, status: 200, message: "操作成功", result: null }),
+  },
+];
+
+function withValue(value: object): ChangedCall["now"] {
+  return ({ requests }) => ({
+    requests,
+    result: { content: [{ type: "text", text: value }], structuredContent: value },
+  });
+}
+
+/** The released failure, with these members added or replaced. */
+function withError(members: object): ChangedCall["now"] {
+  return ({ requests, result }) => {
+    const {
+      content: [{ text }],
+    } = result as { content: [{ text: { error?: object } }] };
+    const value = { error: { ...text.error, ...members } };
+    return {
+      requests,
+      result: { isError: true, content: [{ type: "text", text: value }], structuredContent: value },
+    };
+  };
+}
