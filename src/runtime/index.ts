@@ -21,7 +21,8 @@ export type {
   ResourceHandler,
   ToolHandler,
 } from "./core/handler.js";
-export { pagesOf, withHeaders } from "./core/handler-reads.js";
+export { withHeaders } from "./core/handler-reads.js";
+export { pagesOf } from "./features/paging/pages-of.js";
 export type { WithHeaders } from "./core/handler-reads.js";
 export type { LoginCall, LoginHook, LoginResult } from "./upstream/types.js";
 export type { Logger } from "./base/logger.js";

@@ -84,3 +84,15 @@ export interface Call extends Readonly<Requester> {
   readonly writes: Set<string>;
   readonly note: (fields: AuditFields) => void;
 }
+
+/** Tells a client that asked for it how far a call has come. A failure to do so is only logged. */
+export async function reportProgress(
+  { progress, log }: Call,
+  done: number,
+  total: number | undefined,
+  message: string | undefined,
+): Promise<void> {
+  await progress?.(done, total, message).catch((err: unknown) =>
+    log.debug({ err }, "Progress was not delivered"),
+  );
+}

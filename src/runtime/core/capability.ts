@@ -3,6 +3,7 @@ import type { Operation } from "../../contract/operation.js";
 import type { Guarded } from "./authorise.js";
 import type { Arguments, Call } from "./call.js";
 import type { CapabilityKind } from "./definition.js";
+import type { Review } from "./feature.js";
 
 /** Anything that `invoke` can run. `Value` is its result, masked and ready for the caller. */
 export interface Capability<Value> {
@@ -10,8 +11,8 @@ export interface Capability<Value> {
   name: string;
   /** Absent when everyone may use it. */
   access?: Guarded;
-  /** Present when the user must agree first. It describes the tool to them. */
-  confirm?: ToolListing;
+  /** Present for a tool of the API or the project, which the user may have to agree to. */
+  listing?: ToolListing;
   /** The executor that it is called through. */
   via?: string;
   /** The schema to answer bad arguments with, where the model may not have seen it. */
@@ -24,6 +25,7 @@ export interface Implementation<Value> {
   operation?: Operation;
   /** Gives the arguments to run with. Throws `INVALID_ARGUMENTS`. */
   validate(call: Call): Arguments;
+  review?(call: Call, args: Arguments): Promise<Review[]>;
   run(call: Call, args: Arguments): Promise<Value>;
 }
 

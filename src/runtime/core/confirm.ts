@@ -3,6 +3,7 @@ import { ToolError } from "../../base/errors.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
 import type { Call, Question } from "./call.js";
+import type { Review } from "./feature.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 export const ANSWER_WITHIN_MS = 10 * 60_000;
@@ -17,19 +18,24 @@ export class Pending extends Error {
   }
 }
 
-/** Resolves to nothing once the user has agreed, or to the question that must go back first. */
+/** Resolves to nothing once the call may run, or to the question that must go back first. */
 export async function confirm(
   call: Call,
   listing: ToolListing,
+  reviews: Review[],
   serverName: string,
   mode: Settings["confirm"],
 ): Promise<{ pending: unknown } | void> {
-  if (mode === "host") return call.note({ confirmedBy: "host" });
   const { capability, args, ask } = call;
+  const refusal = reviews.find((review) => review.refusal)?.refusal;
+  if (refusal && (mode === "host" || !ask)) throw refusal;
+  if (!refusal && !listing.confirm) return;
+  if (mode === "host") return call.note({ confirmedBy: "host" });
   if (!ask) throw cannotAsk(capability, "cannot ask");
   const resumed = await call.resume?.({ capability, args });
   const answer =
-    resumed?.answer ?? (await ask({ capability, args, ...question(call, listing, serverName) }));
+    resumed?.answer ??
+    (await ask({ capability, args, ...(await question(call, listing, reviews, serverName)) }));
   if (answer === "accepted") return call.note({ confirmedBy: "user" });
   if (answer === "declined") {
     throw new ToolError("DECLINED", `The user did not confirm ${capability}. Nothing was done.`, {
@@ -51,17 +57,22 @@ export function cannotAsk(capability: string, problem: string, cause?: unknown):
   );
 }
 
-function question(
+async function question(
   call: Call,
   { definition, route }: ToolListing,
+  reviews: Review[],
   serverName: string,
-): Pick<Question, "message" | "summary"> {
+): Promise<Pick<Question, "message" | "summary">> {
+  const details = (
+    await Promise.all(reviews.map(async ({ describe }) => describe?.() ?? []))
+  ).flat();
   const args = shrink(call.masking.masker("message").mask(call.args), MAX_SHOWN_CHARACTERS);
   const action = definition.title ?? definition.description.split("\n", 1)[0];
   const lines = [
     `Allow ${serverName} to run ${definition.name}?`,
     route ? `${action} (${route})` : action,
     definition.annotations.destructiveHint && "This may not be reversible.",
+    ...details,
     // Arguments are shown as JSON, so that none can pass itself off as a line of the question.
     `Arguments: ${JSON.stringify(args.value, null, 2)}`,
     args.cuts.length > 0 && "The arguments are too long to show in full.",
@@ -69,6 +80,9 @@ function question(
   const cut = args.cuts.length > 0 ? ", too long to show in full" : "";
   return {
     message: lines.filter(Boolean).join("\n"),
-    summary: `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`,
+    summary: [
+      `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`,
+      ...details,
+    ].join(" "),
   };
 }

@@ -1,3 +1,6 @@
+import type { Settings } from "../base/settings.js";
+import type { ApiRequest, Send } from "./feature.js";
+
 export interface WithHeaders<Reply> {
   data: Reply;
   status: number;
@@ -5,18 +8,22 @@ export interface WithHeaders<Reply> {
   headers: Record<string, string>;
 }
 
-interface FurtherWays {
+/** What stands behind `upstream`, or a member of a handler's `api`. */
+export interface ApiAccess {
+  settings: Settings;
+  /** Validates the arguments. */
+  requestOf(args: unknown): ApiRequest;
+  send: Send;
   withHeaders(args: unknown): Promise<WithHeaders<unknown>>;
-  pages(args: unknown): AsyncIterable<unknown>;
 }
 
 /** Kept beside a handler's calls, whose type stays that of a plain function. */
-export const FURTHER_WAYS = new WeakMap<object, FurtherWays>();
+export const API_ACCESS = new WeakMap<object, ApiAccess>();
 
-function waysOf(call: object): FurtherWays {
-  const ways = FURTHER_WAYS.get(call);
-  if (!ways) throw new TypeError("Pass `upstream` or a member of `api`, without calling it.");
-  return ways;
+export function accessOf(call: object): ApiAccess {
+  const access = API_ACCESS.get(call);
+  if (!access) throw new TypeError("Pass `upstream` or a member of `api`, without calling it.");
+  return access;
 }
 
 /** Makes a request, and gives the reply with its status and headers. */
@@ -24,13 +31,5 @@ export function withHeaders<Args extends unknown[], Reply>(
   call: (...args: Args) => Promise<Reply>,
   ...args: NoInfer<Args>
 ): Promise<WithHeaders<Reply>> {
-  return waysOf(call).withHeaders(args[0]) as Promise<WithHeaders<Reply>>;
-}
-
-/** Gives each page of a list that has new items. It throws if the list cannot be read to its end. */
-export function pagesOf<Args extends unknown[], Reply>(
-  call: (...args: Args) => Promise<Reply>,
-  ...args: NoInfer<Args>
-): AsyncIterable<Reply> {
-  return waysOf(call).pages(args[0]) as AsyncIterable<Reply>;
+  return accessOf(call).withHeaders(args[0]) as Promise<WithHeaders<Reply>>;
 }

@@ -97,8 +97,15 @@ export function createInvoke(options: InvokeOptions): Invoke {
       }
       if (excess) throw excess;
       const valid = implementation.validate(call);
-      if (capability.confirm) {
-        const asked = await confirm(call, capability.confirm, serverName, settings.confirm);
+      if (capability.listing) {
+        const reviews = (await implementation.review?.(call, valid)) ?? [];
+        const asked = await confirm(
+          call,
+          capability.listing,
+          reviews,
+          serverName,
+          settings.confirm,
+        );
         // The call is audited when the answer brings it back.
         if (asked) return { status: "pending", request: asked.pending };
       }

@@ -1,7 +1,12 @@
 import type { Part } from "../base/content.js";
-import type { Jq } from "../features/filter/filter.js";
 import type { Cryptography } from "../features/masking/tokens.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
+
+/** Runs jq on JSON text, away from the thread that serves calls. Throws `ToolError` at a limit. */
+export type Jq = (job: {
+  program: string;
+  input: string;
+}) => Promise<{ stdout: string; stderr: string }>;
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform extends UpstreamPlatform {

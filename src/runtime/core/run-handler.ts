@@ -4,7 +4,7 @@ import { ToolError } from "../../base/errors.js";
 import type { HandlerContext } from "./handler.js";
 import { memoize } from "../../base/lazy.js";
 import { logScope } from "../base/log-scope.js";
-import type { Arguments, Call } from "./call.js";
+import { type Arguments, type Call, reportProgress } from "./call.js";
 import { type ApiHost, HandlerApi } from "./handler-api.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -46,9 +46,7 @@ export async function runHandler(
     upstream: requests.upstream,
     progress: async (done, total, message) => {
       if (signal.aborted) return;
-      await call
-        .progress?.(done, total, call.masking.masker("message").mask(message))
-        .catch((err: unknown) => call.log.debug({ err }, "Progress was not delivered"));
+      await reportProgress(call, done, total, call.masking.masker("message").mask(message));
     },
     async ask(message, form, { key = "form" } = {}) {
       signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import { apiIn, apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../contract/apis.js";
 import type { Server, ServerContext } from "@modelcontextprotocol/server";
 import { type Environment, type Identity, LOCAL_IDENTITY } from "../base/caller.js";
 import { lazy } from "../../base/lazy.js";
@@ -6,6 +6,7 @@ import type { DownloadOptions } from "../core/capabilities/downloads.js";
 import { createShaper } from "../core/capabilities/shaper.js";
 import { toolCapabilities } from "../core/capabilities/tools.js";
 import { createInvoke, type Invoke } from "../core/invoke.js";
+import type { Features } from "../core/feature.js";
 import { hasTelemetry } from "../core/trace.js";
 import { createRunner } from "../core/runner.js";
 import { presentedSecrets } from "../upstream/auth/presented.js";
@@ -96,16 +97,21 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     log.warn(
       "OTEL_EXPORTER_OTLP_ENDPOINT is set, but no OpenTelemetry SDK is loaded. Start one with node --import, or in src/server.ts.",
     );
+  const features: Features = lazy(async () =>
+    (await import("../features/features.js")).FEATURES.map((create) => create(server.tools)),
+  );
   const runner = createRunner({
+    features,
     upstream: () => (upstream ??= openUpstream()),
     onFailure: hooks.onFailure,
     projectFile: platform.projectFile,
-    paging: settings.paging,
+    settings,
     apiTimeoutMs: Math.max(0, ...apisOf(catalog).map(([name]) => settings.api(name).timeoutMs)),
   });
   const registry = new ToolRegistry(definition, settings, log);
   const shape = createShaper({
     registry,
+    features,
     platform,
     filesDir,
     maxBytes: settings.maxResultBytes,
@@ -131,11 +137,12 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       capabilityOf: toolCapabilities(registry, runner, shape),
       catalog,
       shape,
-      limits: settings.code,
+      settings,
+      platform,
+      features,
+      send: runner.send,
       store,
       spend: async (caller) => spend?.(caller),
-      restrictions: settings,
-      datesOf: (tool) => apiIn(catalog, ("handler" in tool ? tool.operation : tool)?.api)?.dates,
     },
     offer,
     suggesting: { invoke, runner },
@@ -179,8 +186,9 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       // Node loads its clock on first use, and masking compiles its patterns.
       masking.masker("log").mask({ at: performance.now(), text: "a 1" });
       const { mode } = await registry.view(LOCAL_IDENTITY.caller);
-      if (mode === "search") (await import("../features/builtins.js")).warmBuiltins();
+      if (mode === "search") (await import("../core/capabilities/executors.js")).warmExecutors();
       else await Promise.all(catalog.groups.map((group) => group.load()));
+      await features();
       if (apisOf(catalog).length > 0) await (upstream ??= openUpstream());
     },
     async close() {

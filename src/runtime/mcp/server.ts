@@ -80,7 +80,7 @@ export function createMcpServer(
     context: ServerContext,
   ): Item[] => {
     const { caller } = identify(context);
-    return (items ?? []).filter((item) => isAllowed(item, caller, tools.restrictions));
+    return (items ?? []).filter((item) => isAllowed(item, caller, tools.settings));
   };
 
   server.setRequestHandler("tools/list", async ({ params }, context) => {

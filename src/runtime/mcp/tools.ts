@@ -1,22 +1,19 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { isCodeTool } from "../../contract/builtins.js";
 import { valueAt } from "../../base/fields.js";
 import { lazy } from "../../base/lazy.js";
 import type { Arguments, Requester } from "../core/call.js";
 import { refusal } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
-import type { ToolCall } from "../features/builtins.js";
-import type { CodeOptions } from "../features/scripts/options.js";
+import type { FeatureHost, Features, ToolCall } from "../core/feature.js";
 import { failureResult, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
 
-const builtins = lazy(() => import("../features/builtins.js"));
-const code = lazy(() => import("../features/scripts/tool.js"));
+const executors = lazy(() => import("../core/capabilities/executors.js"));
 
 /** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
 const HOST_ARGUMENT = "wait_for_previous";
 
-export type Tools = CodeOptions;
+export type Tools = FeatureHost & { features: Features };
 
 /** Answers `tools/call`. */
 export async function callTool(
@@ -48,8 +45,10 @@ async function resolve(
   const { [HOST_ARGUMENT]: _order, ...args } = given;
   try {
     if (await registry.isBuiltin(name, caller)) {
-      if (isCodeTool(name)) return await (await code()).resolveScript(tools, name, args, requester);
-      return await (await builtins()).resolveBuiltin(tools, name, args, caller);
+      const builtin = (await tools.features()).find((each) => each.tools?.[name])?.tools?.[name];
+      if (builtin) return await builtin(args, requester);
+      const executor = { name, readsOnly: name === "call_read_tool" };
+      return await (await executors()).resolveExecutor(tools, executor, args, caller);
     }
     const listing = await registry.listing(name);
     if (listing) {

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { ToolError } from "../../base/errors.js";
 import { createTurns } from "../base/turns.js";
 import type { Platform } from "../core/platform.js";
-import type { Jq } from "../features/filter/filter.js";
+import type { Jq } from "../core/platform.js";
 
 const TIME_LIMIT_MS = 10_000;
 const MAX_THREADS = 8;

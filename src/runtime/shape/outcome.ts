@@ -1,18 +1,10 @@
 import { LosslessNumber } from "lossless-json";
 import { Content, type Part } from "../base/content.js";
 import { plainCollection } from "../../base/fields.js";
-import type { ErrorCode } from "../../base/errors.js";
+import type { Fallback, Notes } from "../../contract/notes.js";
 import { isModelImageType } from "../../wire/image-type.js";
 
 export type JsonObject = Record<string, unknown>;
-
-/** The failure that a result stands in for. */
-export interface Fallback {
-  code: ErrorCode;
-  error: string;
-  /** Says that a write was made before the failure. */
-  hint?: string;
-}
 
 /** What a capability produced, not yet masked or shaped for the protocol. */
 export interface Outcome {
@@ -22,10 +14,9 @@ export interface Outcome {
   /** The dotted paths that the manifest keeps. */
   select?: readonly string[];
   fallback?: Fallback;
-  /** What the model must know about the parts, under keys such as `_stream`. */
-  notes?: JsonObject;
-  /** Where an unfinished job's status is, relative to the API's base URL. */
-  statusPath?: string;
+  notes?: Notes;
+  /** The project's own code made it. */
+  isHandled?: boolean;
 }
 
 export const FALLBACK_NOTE = "This is a fallback, not the service's answer: the call failed.";
@@ -83,7 +74,7 @@ export function asObject(value: unknown): JsonObject {
 }
 
 /** Adds notes of ours to a result, each under a longer key if the reply has that one. */
-export function withNotes(object: JsonObject, notes: JsonObject): JsonObject {
+export function withNotes(object: JsonObject, notes: Notes): JsonObject {
   let result = object;
   for (const [name, note] of Object.entries(notes)) {
     let key = name;

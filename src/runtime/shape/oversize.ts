@@ -1,4 +1,5 @@
 import { ToolError } from "../../base/errors.js";
+import type { Notes } from "../../contract/notes.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import {
@@ -56,11 +57,7 @@ function measureOf({ maxBytes }: Cutting): (text: string) => number {
 }
 
 /** Makes masked parts fit a result beside its notes. Short ones stay whole, and long ones share the rest. */
-export async function cutToFit(
-  parts: Part[],
-  notes: JsonObject,
-  cutting: Cutting,
-): Promise<Part[]> {
+export async function cutToFit(parts: Part[], notes: Notes, cutting: Cutting): Promise<Part[]> {
   const measure = measureOf(cutting);
   const noted = Object.keys(notes).length > 0 ? measure(JSON.stringify(notes)) : 0;
   const room = (cutting.maxBytes ?? MAX_RESULT_CHARACTERS) - noted;

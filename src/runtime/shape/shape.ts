@@ -1,31 +1,33 @@
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
+import type { Fallback, Notes } from "../../contract/notes.js";
 import { ToolError } from "../../base/errors.js";
 import { parseJson } from "../../wire/long-numbers.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
-import type { Jq } from "../features/filter/filter.js";
 import { maskHeaders } from "./headers.js";
 import type { CallMasking } from "../features/masking/policy.js";
 import {
   FALLBACK_NOTE,
-  type Fallback,
   type JsonObject,
   type Outcome,
   asObject,
   isObject,
   readableOf,
-  withNotes,
 } from "./outcome.js";
 import { type Disk, type FileLink, cutToFit, saveIfLarge } from "./oversize.js";
 import { select } from "./select.js";
 
 export interface Shaping {
   definition: ToolDefinition;
-  /** Set for a call through an executor, which takes `select` and advertises no output. */
-  executor?: { select?: string[]; filter?: string; uncut?: boolean };
+  /** The call came through an executor, which takes `select` and advertises no output. */
+  isExecuted?: boolean;
+  select?: string[];
+  /** The result goes whole to a script. */
+  uncut?: boolean;
   /** A script has seen only masked data, so its own result is only cut, as a filter's is. */
   isScript?: boolean;
-  jq: Jq;
+  /** Gives the features their turn. */
+  refine: (result: Masked) => Promise<Masked>;
   /** Whether the caller has `call_read_tool`, to read on from a cut. */
   canFilter: () => Promise<boolean>;
   /** In place of the limit in characters. */
@@ -36,11 +38,18 @@ export interface Shaping {
   disk?: Disk;
 }
 
+/** A result that has been masked, and not yet cut. */
+export interface Masked {
+  parts: Part[];
+  notes: Notes;
+  /** For each part, the filter that gives its value, by which a cut result can be read on. */
+  sources: (string | undefined)[];
+}
+
 /** A tool's result as the model may see it. */
 export interface Shaped {
   parts: Part[];
-  /** What the server says about the parts, under keys such as `_headers`. */
-  notes: JsonObject;
+  notes: Notes;
   fallback?: Fallback;
   /** To the files that were saved. */
   links?: FileLink[];
@@ -53,11 +62,11 @@ const MAX_NAMED = 6;
 
 /**
  * The stage that every tool's result passes, in this order: the manifest's `select`, masking, the
- * caller's `select` and `filter`, saving large binaries, and cutting to size. Nothing that a
+ * caller's `select`, saving large binaries, the features, and cutting to size. Nothing that a
  * caller controls comes before masking.
  */
 export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<Shaped> {
-  const { definition, executor, masking, log, disk, maxBytes } = shaping;
+  const { definition, masking, log, disk, maxBytes } = shaping;
   const { headers = {}, fallback } = outcome;
   const { name } = definition;
   if (shaping.isScript) {
@@ -77,26 +86,23 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
       notes,
     };
   }
-  let notes: JsonObject = {};
-  let parts: Part[] = [];
+  const own: Notes = {};
+  const kept: Part[] = [];
   for (const masked of maskOutcome(outcome, masking)) {
-    const { part, miss } = selectForCaller(masked, executor?.select);
-    if (miss) notes = withNotes(notes, { _select: miss });
-    parts.push(await saveIfLarge(part, name, disk, maxBytes));
+    const { part, miss } = selectForCaller(masked, shaping.select);
+    if (miss) own._select = miss;
+    kept.push(await saveIfLarge(part, name, disk, maxBytes));
   }
-  let sources = sourcesOf(parts);
-  if (executor?.filter) {
-    const { applyFilter } = await import("../features/filter/filter.js");
-    const { value, source, note } = await applyFilter(executor.filter, inputOf(parts), shaping.jq);
-    parts = [{ kind: "json", value }];
-    sources = [source];
-    if (note) notes._filter = note;
-  }
-  if (outcome.notes) notes = withNotes(notes, masking.masker("result").mask(outcome.notes));
+  if (outcome.notes) Object.assign(own, masking.masker("result").mask(outcome.notes));
+  const { parts, notes, sources } = await shaping.refine({
+    parts: kept,
+    notes: own,
+    sources: sourcesOf(kept),
+  });
   if (Object.keys(headers).length > 0)
     notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
-  if (executor?.uncut) return { parts, notes, fallback };
+  if (shaping.uncut) return { parts, notes, fallback };
   return {
     parts: await cutToFit(parts, notes, {
       name,
@@ -109,7 +115,7 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
     }),
     notes,
     fallback,
-    outputSchema: executor ? undefined : definition.outputSchema,
+    outputSchema: shaping.isExecuted ? undefined : definition.outputSchema,
   };
 }
 
@@ -180,9 +186,9 @@ function sourcesOf(parts: Part[]): (string | undefined)[] {
   });
 }
 
-function advice({ definition, executor }: Shaping, canReadOn: boolean): string {
+function advice({ definition, isExecuted }: Shaping, canReadOn: boolean): string {
   if (canReadOn) {
-    const how = executor ? "repeat this call" : "make this call through call_read_tool";
+    const how = isExecuted ? "repeat this call" : "make this call through call_read_tool";
     return `To get the rest, ${how} with \`next\` as its filter. Or write a filter that gives only what you need.`;
   }
   if (!definition.annotations.readOnlyHint) {
@@ -194,5 +200,5 @@ function advice({ definition, executor }: Shaping, canReadOn: boolean): string {
     paging.length > 0
       ? `ask for this page again in smaller pages (${paging.join(", ")}), as the next page would skip what was cut`
       : "narrow the request with its arguments, or use a more specific tool";
-  return `To get the rest, ${way}.${executor ? " Or pass select, to keep only the fields you need." : ""}`;
+  return `To get the rest, ${way}.${isExecuted ? " Or pass select, to keep only the fields you need." : ""}`;
 }

@@ -1,14 +1,14 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { ToolError } from "../../base/errors.js";
 import { memoize } from "../../base/lazy.js";
-import { isSafeMethod, type Merge, type Operation, routeOf } from "../../contract/operation.js";
+import { isSafeMethod, type Operation, routeOf } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
 import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "../../wire/media-type.js";
-import { Client, type FinalResponse } from "./net/client.js";
+import { Client } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError, unknownOutcome } from "./net/failures.js";
 import {
@@ -21,24 +21,14 @@ import {
 import type { SendOptions } from "./net/redirects.js";
 import { LoginPageError } from "./login-page.js";
 import { decodeFields } from "./reply/base64-fields.js";
-import { nextPageUrl } from "../features/paging/next-url.js";
 import { readReply } from "./reply/read.js";
 import { otherCharsetOf } from "../../wire/request/labels.js";
-import type { Lookup } from "../../wire/request/environment.js";
-import { readArguments } from "../../wire/request/merge.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../wire/request/request.js";
 import { planRoute, type Route } from "./route.js";
-import type { Received } from "../features/jobs/job.js";
-import { loadEvents, streamFormatOf, watchStream } from "../features/streams/stream.js";
-import {
-  EditQueue,
-  readFailure,
-  readStored,
-  writeFailure,
-} from "../features/edits/stored-record.js";
 import type { UpstreamPlatform } from "./platform.js";
 import type {
   HookCall,
+  Reader,
   Reply,
   SecretListener,
   UpstreamCall,
@@ -65,23 +55,17 @@ interface Prepared<Result> {
   authenticate: () => ReturnType<Authenticator>;
   watch?: Watch;
   around?: SendOptions["around"];
-  read: (response: FinalResponse, prepared: Prepared<unknown>) => Promise<Result>;
+  read: Reader<Result>;
 }
-
-type Reader<Result> = Pick<Prepared<Result>, "watch" | "read">;
-
-type Write = (stored?: Fields, ifMatch?: string) => Promise<Reply>;
 
 /** Calls one API, with credentials, retries and a circuit breaker that no other API shares. */
 export class ApiClient {
   readonly #api: ApiSettings;
   readonly #options: UpstreamOptions;
   readonly #timeoutMs: number;
-  readonly #variable: Lookup;
   readonly #client: Client;
   readonly #headers: ConfiguredHeaders;
   readonly #authenticate: Authenticator;
-  readonly #edits = new EditQueue();
   readonly #routeOf: (operation: Operation) => Route;
 
   constructor(
@@ -96,7 +80,6 @@ export class ApiClient {
     this.#api = api;
     this.#options = options;
     this.#timeoutMs = settings.timeoutMs;
-    this.#variable = (name) => settings.variables[name];
     this.#client = client;
     this.#headers = headers;
     this.#authenticate = createAuthenticator({
@@ -112,105 +95,36 @@ export class ApiClient {
   }
 
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
-    const { hooks } = this.#options;
-    const route = this.#routeOf(operation);
-    const send: Write = async (stored, ifMatch) => {
-      const request = await this.#compose(route, await route.layOut(args, stored), call);
-      if (call.nextUrl !== undefined)
-        request.url = nextPageUrl(
-          call.nextUrl,
-          request.url,
-          operation,
-          this.#api,
-          route.base.query,
-        );
-      if (ifMatch !== undefined) request.headers["if-match"] ??= ifMatch;
-      return this.#exchange(operation, args, call, request, this.#readerOf(operation, call));
-    };
-    const { mergeFrom } = operation;
-    let reply = await (mergeFrom ? this.#edit(mergeFrom, args, call, send) : send()).catch(
-      (error: unknown) => Promise.reject(unreadFailure(error, route, call)),
-    );
-    if (route.effect !== "read") call.onWrite?.();
-    if (operation.decode) reply = decodeFields(reply, operation.decode);
-    return (await hooks?.afterReply?.(reply, hookCallOf(operation, args, call))) ?? reply;
-  }
-
-  /** Reads the record and then writes it. `afterReply` does not see the read, since it may trim it. */
-  async #edit(merge: Merge, args: Fields, call: UpstreamCall, write: Write): Promise<Reply> {
-    const route = this.#routeOf(merge.read);
-    const keys = readArguments(merge, args, this.#variable);
-    const request = await this.#compose(route, await route.layOut(keys), call);
-    // A read that takes no argument gives each caller a record of their own.
-    const owner = merge.arguments ? "" : call.identity.caller.id;
-    return this.#edits.run(JSON.stringify([request.url, request.body, owner]), async () => {
-      const stored = await this.#exchange(merge.read, keys, call, request, {
-        read: (response) => readStored(response, route, merge, this.#options.platform),
-      }).catch((error: unknown) => Promise.reject(readFailure(error, merge)));
-      call.onRecord?.(stored.reply);
-      return write(stored.record, stored.etag).catch((error: unknown) =>
-        Promise.reject(writeFailure(error, stored)),
-      );
-    });
-  }
-
-  /** Reads a reply, a stream's events, or the outcome of the job that a 202 announces. */
-  #readerOf({ stream, poll }: Operation, { readsEvents, progress }: UpstreamCall): Reader<Reply> {
-    const { platform } = this.#options;
-    const streaming = (stream ?? (readsEvents && {})) || undefined;
-    const read: Reader<Reply>["read"] = async (response, prepared) => {
-      const { route, request, deadline } = prepared;
-      const format = streaming && streamFormatOf(response, streaming);
-      if (format)
-        return (await loadEvents()).readEvents(response, { ...streaming, format }, route, platform);
-      const reply = await readReply(response, route, platform);
-      if (response.status !== 202 || !poll) return reply;
-
-      const { awaitJob, statusRead } = await import("../features/jobs/job.js");
-      const get = (url: URL): Promise<Received> =>
-        this.#sendAuthenticated({
-          ...prepared,
-          ...statusRead(route, request, url),
-          watch: undefined,
-          read: async (it, as) => ({
-            response: it,
-            reply: await readReply(it, as.route, platform),
-          }),
-        });
-      const job = { polling: poll, requestUrl: request.url, base: route.base.prefix, deadline };
-      return awaitJob({ response, reply }, { ...job, progress, get });
-    };
-    return { watch: streaming && watchStream(streaming, progress), read };
-  }
-
-  async #exchange<Result>(
-    operation: Operation,
-    args: Fields,
-    call: UpstreamCall,
-    request: UpstreamRequest,
-    reader: Reader<Result>,
-  ): Promise<Result> {
-    const route = this.#routeOf(operation);
+    const { hooks, platform } = this.#options;
     const { tracer } = call;
+    const route = this.#routeOf(operation);
+    const request = await this.#compose(route, await route.layOut(args, call.reshape), call);
+    call.adjust?.(request, route);
     const hookCall = hookCallOf(operation, args, call);
     const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal);
-    const authenticate = (): ReturnType<Authenticator> =>
-      this.#authenticate(operation, call.identity);
+    let reply: Reply;
     try {
-      return await this.#sendAuthenticated({
+      reply = await this.#sendAuthenticated({
         route,
         request,
         hookCall,
         deadline,
-        authenticate,
+        authenticate: () => this.#authenticate(operation, call.identity),
         around: tracer && ((each, send) => tracer(operation.path, each, send)),
-        ...reader,
+        watch: call.watch,
+        read: call.read ?? ((response) => readReply(response, route, platform)),
       });
     } catch (error) {
-      throw error instanceof Interruption ? interruptionError(error) : error;
+      throw error instanceof Interruption
+        ? interruptionError(error)
+        : unreadFailure(error, route, call);
     } finally {
       deadline.release();
     }
+    if (route.effect !== "read") call.onWrite?.();
+    if (call.isInternal) return reply;
+    if (operation.decode) reply = decodeFields(reply, operation.decode);
+    return (await hooks?.afterReply?.(reply, hookCall)) ?? reply;
   }
 
   async #compose(
@@ -300,7 +214,13 @@ export class ApiClient {
       response = await this.#client.send({ ...request, headers }, options);
     }
     if (response.elsewhere === undefined) credentials.observe?.(response);
-    return read(response, prepared);
+    return read(response, {
+      route,
+      request: bare,
+      deadline,
+      follow: (next, readNext) =>
+        this.#sendAuthenticated({ ...prepared, ...next, watch: undefined, read: readNext }),
+    });
   }
 }
 

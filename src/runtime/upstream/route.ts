@@ -3,7 +3,6 @@ import type { Fields } from "../../base/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
 import { gatherBody } from "../../wire/request/body.js";
 import { withEnvironment } from "../../wire/request/environment.js";
-import { withStored } from "../../wire/request/merge.js";
 import {
   layOutRequest,
   outsideJson,
@@ -20,13 +19,14 @@ import { defaultHeaders } from "./headers.js";
 import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
 import { headerChoice } from "./reply/headers.js";
+import type { Sending } from "./types.js";
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
+  api: ApiSettings;
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
-  /** `record` is what the operation's `mergeFrom` read. */
-  layOut(args: Fields, record?: Fields): Promise<RequestLayout>;
+  layOut(args: Fields, reshape?: Sending["reshape"]): Promise<RequestLayout>;
 }
 
 export function planRoute(
@@ -44,6 +44,7 @@ export function planRoute(
   const needsXml = writesXml(operation);
   const markMapKeys = mapKeyMarker(operation, schema);
   return {
+    api,
     base: resolveBaseUrl(api, settings, operation.baseUrl),
     headers: defaultHeaders(api, operation),
     effect: operation.effect ?? defaultEffect(operation.method),
@@ -53,12 +54,10 @@ export function planRoute(
     acceptsHtml: operation.accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,
-    async layOut(args, record) {
+    async layOut(args, reshape) {
       checkBody?.(args);
       const wire = toWire(schema, args, wireOptions);
-      const { mergeFrom } = operation;
-      const shape =
-        mergeFrom && record ? withStored(operation, mergeFrom, wire, record) : operation;
+      const shape = reshape?.(operation, wire) ?? operation;
       const xml = needsXml ? await import("../../wire/request/xml.js") : undefined;
       return layOutRequest(shape, markMapKeys?.(wire) ?? wire, xml?.writeXml);
     },

@@ -1,5 +1,12 @@
 import type { Caller, Identity } from "../base/caller.js";
+import type { Fields } from "../../base/fields.js";
+import type { Notes } from "../../contract/notes.js";
 import type { Operation } from "../../contract/operation.js";
+import type { RequestShape } from "../../wire/request/request.js";
+import type { FinalResponse } from "./net/client.js";
+import type { Deadline } from "./net/deadline.js";
+import type { Watch } from "./net/transport.js";
+import type { Route } from "./route.js";
 
 export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
@@ -13,15 +20,12 @@ export type Reply = ReplyContent & {
   status: number;
   /** The headers that the spec declares, paging headers and `location`, in lower case. */
   headers: Record<string, string>;
-  /** What the model must know about the reply, under keys such as `_stream`. */
-  notes?: Record<string, unknown>;
+  notes?: Notes;
   /** Set when a write succeeded and its envelope's data is null. */
   receipt?: { message?: unknown };
-  /** Where an unfinished job's status is, relative to the base URL. */
-  statusPath?: string;
+  /** The value is the server's own report in place of the API's data, so `select` does not apply. */
+  isReport?: boolean;
 };
-
-export type Progress = (done: number, message: string) => void;
 
 /** A request as it will be sent, credentials included. */
 export interface UpstreamRequest {
@@ -40,7 +44,35 @@ export type RequestTracer = <Response extends { status: number }>(
   send: (request: UpstreamRequest) => Promise<Response>,
 ) => Promise<Response>;
 
-export interface UpstreamCall {
+/** The request that a response answers. */
+export interface Exchange {
+  route: Route;
+  /** Without its credentials. */
+  request: UpstreamRequest;
+  deadline: Deadline;
+  /** Sends a further request with the same credentials and deadline. */
+  follow<Result>(next: Pick<Exchange, "route" | "request">, read: Reader<Result>): Promise<Result>;
+}
+
+export type Reader<Result = Reply> = (
+  response: FinalResponse,
+  exchange: Exchange,
+) => Promise<Result>;
+
+/** The ways in which a feature can change how one request is sent and read. */
+export interface Sending {
+  /** Gives the shape to lay the request out by. `wire` holds the arguments in their wire form. */
+  reshape?: (shape: RequestShape, wire: Fields) => RequestShape;
+  /** Changes the request in place, before it gets its credentials. */
+  adjust?: (request: UpstreamRequest, route: Route) => void;
+  watch?: Watch;
+  /** Reads the response in place of `readReply`. */
+  read?: Reader;
+  /** The server makes this request for its own use, so the `afterReply` hook, which may trim a reply, does not see it. */
+  isInternal?: boolean;
+}
+
+export interface UpstreamCall extends Sending {
   /** The tool, resource or prompt that makes the call. */
   capability: string;
   identity: Identity;
@@ -48,16 +80,8 @@ export interface UpstreamCall {
   traceparent?: string;
   tracestate?: string;
   tracer?: RequestTracer | undefined;
-  /** Sees the record that `mergeFrom` read, which the write's reply or error may quote. */
-  onRecord?: (reply: unknown) => void;
   /** Hears that the API has accepted a write, so that a later failure can say so. */
   onWrite?: () => void;
-  /** Whether a stream is read as events although its operation does not ask for that. */
-  readsEvents?: boolean;
-  /** Hears of a stream's events and a job's polls. */
-  progress?: Progress;
-  /** The link to a later page, whose query replaces that of the arguments. */
-  nextUrl?: string;
 }
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */

@@ -23,7 +23,7 @@ function setUp(requester: Partial<Requester> = {}) {
     kind: "tool",
     name: "delete_claim",
     access: listing,
-    confirm: listing,
+    listing: { ...listing, confirm: true },
     load: async () => ({
       validate: ({ args }) => (steps.push("validate"), args),
       run: async () => (steps.push("run"), "deleted"),

@@ -1,14 +1,9 @@
+import type { Fallback } from "../../../contract/notes.js";
 import type { Resource, ResourceSource } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
 import type { Part } from "../../base/content.js";
-import {
-  FALLBACK_NOTE,
-  type Fallback,
-  type Outcome,
-  textOf,
-  toParts,
-} from "../../shape/outcome.js";
+import { FALLBACK_NOTE, type Outcome, textOf, toParts } from "../../shape/outcome.js";
 import { maskOutcome } from "../../shape/shape.js";
 import { type Restrictions, authorise } from "../authorise.js";
 import type { Arguments, Call } from "../call.js";

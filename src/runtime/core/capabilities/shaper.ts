@@ -3,6 +3,7 @@ import type { Outcome } from "../../shape/outcome.js";
 import type { Disk, FileLink } from "../../shape/oversize.js";
 import { type Shaped, type Shaping, shapeResult } from "../../shape/shape.js";
 import type { Call } from "../call.js";
+import type { Features, Wanted } from "../feature.js";
 import type { Platform } from "../platform.js";
 import type { Downloads } from "./downloads.js";
 import type { ToolRegistry } from "./tool-registry.js";
@@ -11,11 +12,12 @@ import type { ToolRegistry } from "./tool-registry.js";
 export type Shaper = (
   call: Call,
   outcome: Outcome,
-  asked: Pick<Shaping, "definition" | "executor" | "isScript"> & { rows?: boolean },
+  asked: Pick<Shaping, "definition" | "isExecuted" | "isScript"> & { wanted?: Wanted },
 ) => Promise<Shaped>;
 
 export interface ShaperOptions {
   registry: ToolRegistry;
+  features: Features;
   platform: Platform;
   filesDir: string | undefined;
   maxBytes: number | undefined;
@@ -23,7 +25,7 @@ export interface ShaperOptions {
 }
 
 export function createShaper(options: ShaperOptions): Shaper {
-  const { registry, platform, filesDir, maxBytes, downloads } = options;
+  const { registry, features, platform, filesDir, maxBytes, downloads } = options;
 
   function diskOf({ caller, header }: Identity, links: FileLink[]): Disk | undefined {
     if (filesDir === undefined) return undefined;
@@ -37,19 +39,28 @@ export function createShaper(options: ShaperOptions): Shaper {
     };
   }
 
-  return async ({ identity, masking, log, signal }, given, { rows, ...asked }) => {
-    const outcome = rows
-      ? await (await import("../../features/rows/rows.js")).withRows(given, masking, platform)
-      : given;
+  return async (call, given, { wanted = {}, ...asked }) => {
+    const { identity, masking, log } = call;
+    const all = await features();
+    let outcome = given;
+    for (const feature of all)
+      if (feature.parse) outcome = await feature.parse(outcome, call, wanted);
     const { caller } = identity;
     const links: FileLink[] = [];
     const shaped = await shapeResult(outcome, {
       ...asked,
+      select: wanted.select,
+      uncut: wanted.uncut,
       masking,
       log,
       maxBytes,
       disk: diskOf(identity, links),
-      jq: (job) => platform.runJq(job, caller.id, signal),
+      async refine(masked) {
+        let result = masked;
+        for (const feature of all)
+          if (feature.shape) result = await feature.shape(result, call, wanted);
+        return result;
+      },
       canFilter: () => registry.isBuiltin("call_read_tool", caller),
     });
     return { ...shaped, links };

@@ -1,12 +1,13 @@
 import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
-import type { Operation } from "../../../contract/operation.js";
 import { type Outcome, toParts } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
 import type { Arguments, Call } from "../call.js";
 import type { Capability } from "../capability.js";
-import type { Runner, Wanted } from "../runner.js";
+import type { Wanted } from "../feature.js";
+import type { Runner } from "../runner.js";
 import { checkHandled, checkOperation } from "../validate.js";
+import { withLookupHint } from "./lookups.js";
 import type { Shaper } from "./shaper.js";
 import type { ToolRegistry } from "./tool-registry.js";
 
@@ -14,17 +15,7 @@ import type { ToolRegistry } from "./tool-registry.js";
 export interface Executor extends Wanted {
   name: string;
   readsOnly: boolean;
-  select?: string[];
-  rows?: boolean;
 }
-
-const HANDLER_PAGING = {
-  _paging: {
-    complete: false,
-    message:
-      "This may be partial: the tool runs its own code, so its paging is unknown and it ran once.",
-  },
-};
 
 /** Gives a tool as `invoke` takes it, for a direct call or one through an executor. */
 export type ToolCapabilities = (listing: ToolListing, executor?: Executor) => Capability<Shaped>;
@@ -39,35 +30,16 @@ export function toolCapabilities(
     tool: HandlerTool,
     args: Arguments,
     readOnly: boolean,
-    wanted?: Wanted,
   ): Promise<Outcome> {
     const { value, headers } = await runner.handler(call, tool, args, readOnly);
     if (!readOnly && call.writes.size === 0) call.writes.add(`the handler of ${call.capability}`);
     // A bare null would look like a failure, and the model would make the change again.
     if (!readOnly && value === null) return { parts: toParts({ ok: true, result: null }), headers };
-    return {
-      parts: toParts(value),
-      select: tool.select,
-      headers,
-      notes: wanted?.allPages ? HANDLER_PAGING : undefined,
-    };
-  }
-
-  async function send(
-    call: Call,
-    operation: Operation,
-    args: Arguments,
-    wanted?: Wanted,
-  ): Promise<Outcome> {
-    const outcome = await runner.operation(call, operation, args, wanted);
-    if (outcome.statusPath === undefined) return outcome;
-    const { withStatusCall } = await import("../../features/jobs/job-status.js");
-    return withStatusCall(outcome, operation, registry, call.identity.caller);
+    return { parts: toParts(value), select: tool.select, headers, isHandled: true };
   }
 
   async function rethrow(error: unknown, listing: ToolListing, call: Call): Promise<never> {
     if (!(error instanceof ToolError) || error.code !== "NOT_FOUND" || error.hint) throw error;
-    const { withLookupHint } = await import("./lookups.js");
     throw await withLookupHint(error, listing, registry, call.identity.caller);
   }
 
@@ -75,11 +47,12 @@ export function toolCapabilities(
     const { definition } = listing;
     const { name } = definition;
     const readOnly = definition.annotations.readOnlyHint;
+    const wanted = { ...executor, rows: executor?.rows ?? listing.rows };
     return {
       kind: "tool",
       name,
       access: listing,
-      confirm: listing.confirm ? listing : undefined,
+      listing,
       via: executor?.name,
       usage: executor && definition.inputSchema,
       async load() {
@@ -105,19 +78,20 @@ export function toolCapabilities(
               ? checkHandled(masking, tool, args)
               : checkOperation(masking, tool, args);
           },
+          async review(call, args) {
+            if (!operation) return [];
+            const request = { call, operation, args, signal: call.signal };
+            return runner.review("handler" in tool ? request : { ...request, wanted });
+          },
           async run(call, args) {
             const outcome = await runner
               .withFallback(call, () =>
                 "handler" in tool
-                  ? handle(call, tool, args, readOnly, executor)
-                  : send(call, tool, args, executor),
+                  ? handle(call, tool, args, readOnly)
+                  : runner.operation(call, tool, args, wanted),
               )
               .catch((error: unknown) => rethrow(error, listing, call));
-            return shape(call, outcome, {
-              definition,
-              executor,
-              rows: executor?.rows ?? listing.rows,
-            });
+            return shape(call, outcome, { definition, wanted, isExecuted: executor !== undefined });
           },
         };
       },

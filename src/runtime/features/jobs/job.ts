@@ -7,7 +7,7 @@ import { retryAfterMs } from "../../upstream/net/client.js";
 import { type Deadline, Interruption } from "../../upstream/net/deadline.js";
 import { headerOf, type RawResponse } from "../../upstream/net/transport.js";
 import type { Route } from "../../upstream/route.js";
-import type { Progress, Reply, UpstreamRequest } from "../../upstream/types.js";
+import type { Reply, UpstreamRequest } from "../../upstream/types.js";
 import { jobStateOf } from "./job-state.js";
 
 const FIRST_PAUSE_MS = 250;
@@ -40,7 +40,7 @@ export interface Job {
   /** The API's base URL, with no closing slash. Credentials go nowhere else. */
   base: string;
   deadline: Deadline;
-  progress: Progress | undefined;
+  progress: ((done: number, message: string) => void) | undefined;
   get(url: URL): Promise<Received>;
 }
 
@@ -55,7 +55,11 @@ export async function awaitJob(accepted: Received, job: Job): Promise<Reply> {
   let url = within(address, job.requestUrl, job.base);
   let last = accepted;
   const unfinished = (problem: string): Reply =>
-    unfinishedJob(last, url ? url.href.slice(job.base.length) : undefined, address, problem);
+    unfinishedJob(
+      last,
+      url?.href.slice(job.base.length) ?? URL.parse(address, job.requestUrl)?.href ?? "",
+      problem,
+    );
   if (!url)
     return unfinished("Its status address is outside the API's base URL, and was not read.");
 
@@ -144,17 +148,12 @@ async function resultOf(accepted: Received, last: Received, url: URL, job: Job):
   );
 }
 
-function unfinishedJob(
-  { response, reply }: Received,
-  path: string | undefined,
-  address: string,
-  problem: string,
-): Reply {
+function unfinishedJob({ response, reply }: Received, statusUrl: string, problem: string): Reply {
   const waitMs = retryAfterMs(response);
   const _job = {
     message: `The request was accepted, and its job is not known to have finished. ${problem}`,
     hint: DO_NOT_REPEAT,
-    statusUrl: path ?? address,
+    statusUrl,
     ...(waitMs !== undefined && { retryAfterSeconds: Math.ceil(waitMs / 1000) }),
   };
   const latest = reply.kind === "text" ? reply.text : bodyOf(reply);
@@ -164,7 +163,7 @@ function unfinishedJob(
     headers: {},
     value: { finished: false, ...(latest !== undefined && { latest }) },
     notes: { _job },
-    statusPath: path,
+    isReport: true,
   };
 }
 

@@ -3,12 +3,26 @@ import { ToolError } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { argumentOf } from "../../../wire/request/arguments.js";
 import { withQuery } from "../../../wire/request/request.js";
+import type { ApiRequest } from "../../core/feature.js";
+import type { Step } from "./steps.js";
+
+/** The request for one page. */
+export function forPage(request: ApiRequest, { args, url }: Step): ApiRequest {
+  if (url === undefined) return { ...request, args };
+  return {
+    ...request,
+    args,
+    adjust(sent, { api, base }) {
+      sent.url = nextPageUrl(url, sent.url, request.operation, api, base.query);
+    },
+  };
+}
 
 /**
  * The URL of the page that `link` names, where `own` is the first page's. Only the link's query is
  * taken, and not the parts of it that a call may not set. Throws when it is for anything else.
  */
-export function nextPageUrl(
+function nextPageUrl(
   link: string,
   own: string,
   { path, parameters = [] }: Operation,

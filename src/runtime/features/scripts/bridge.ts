@@ -7,8 +7,8 @@ import { observeAliases } from "../../core/validate.js";
 import { type JsonObject, isObject, withNotes } from "../../shape/outcome.js";
 import { type Shaped, inputOf } from "../../shape/shape.js";
 import { shrink } from "../../shape/shrink.js";
-import { type ToolCall, resolveExecutor } from "../builtins.js";
-import type { CodeOptions } from "./options.js";
+import { resolveExecutor } from "../../core/capabilities/executors.js";
+import type { FeatureHost, ToolCall } from "../../core/feature.js";
 import type { ScriptState, Write } from "./state.js";
 
 const READS_AT_ONCE = 4;
@@ -25,7 +25,7 @@ export interface Waiting {
 /** A script's way to the tools, for one stretch between questions. Every call goes through `invoke`. */
 export class Bridge {
   readonly waiting: Waiting[] = [];
-  readonly #options: CodeOptions;
+  readonly #host: FeatureHost;
   readonly #call: Call;
   readonly #state: ScriptState;
   readonly #closed = new AbortController();
@@ -36,8 +36,8 @@ export class Bridge {
   /** Writes go one at a time, in the script's order, so that none overwrites another. */
   readonly #writes = createTurns(1);
 
-  constructor(options: CodeOptions, call: Call, state: ScriptState) {
-    this.#options = options;
+  constructor(host: FeatureHost, call: Call, state: ScriptState) {
+    this.#host = host;
     this.#call = call;
     this.#state = state;
   }
@@ -58,10 +58,10 @@ export class Bridge {
     const { capability, args } = await this.#resolve(request);
     return this.#writes("", this.#closed.signal, async () => {
       const isInLimit =
-        this.#state.writes.length + this.waiting.length < this.#options.limits.writes;
-      if (!capability.confirm || !isInLimit) return undefined;
+        this.#state.writes.length + this.waiting.length < this.#host.settings.code.writes;
+      if (!capability.listing?.confirm || !isInLimit) return undefined;
       const requester = this.#requester(this.#call.signal, async (pending) => ({ pending }));
-      const invoked = await this.#options.invoke(capability, args, requester);
+      const invoked = await this.#host.invoke(capability, args, requester);
       if (invoked.status !== "pending") return undefined;
       this.waiting.push({ request, question: invoked.request as Question });
       return "{}";
@@ -84,7 +84,7 @@ export class Bridge {
     const executor = { name: via, readsOnly: via === "run_read_code", uncut: true };
     try {
       return await this.#lookups("", this.#call.signal, () =>
-        resolveExecutor(this.#options, executor, given, identity.caller),
+        resolveExecutor(this.#host, executor, given, identity.caller),
       );
     } catch (error) {
       const capability = { ...refusal("tool", String(name), error), via };
@@ -101,7 +101,7 @@ export class Bridge {
     const state = this.#state;
     const writes = isWrite(capability);
     // A write does not overtake one that waits for the user.
-    if (writes && !capability.confirm && this.waiting.length > 0) return undefined;
+    if (writes && !capability.listing?.confirm && this.waiting.length > 0) return undefined;
 
     const answer: Requester["ask"] = async (question) => {
       if (state.isDeclined) return "declined";
@@ -113,16 +113,12 @@ export class Bridge {
     let write: Write | undefined;
     const guarded = this.#guard(capability, () => {
       if (!writes) return;
-      const length = Math.max(60, REPORT_CHARACTERS / this.#options.limits.writes);
+      const length = Math.max(60, REPORT_CHARACTERS / this.#host.settings.code.writes);
       const shown = shrink(masking.masker("message").mask(args), length).value;
       state.writes.push((write = { tool: capability.name, arguments: shown, outcome: "unknown" }));
     });
     const until = writes ? signal : AbortSignal.any([signal, this.#closed.signal]);
-    const invoked = await this.#options.invoke(
-      guarded,
-      args,
-      this.#requester(until, ask && answer),
-    );
+    const invoked = await this.#host.invoke(guarded, args, this.#requester(until, ask && answer));
 
     if (invoked.status === "pending") {
       this.waiting.push({ request, question: invoked.request as Question });
@@ -135,14 +131,15 @@ export class Bridge {
 
   /** Adds a script's own limits to a tool. They apply inside `invoke`, so a refusal is audited. */
   #guard(capability: Capability<Shaped>, onStart: () => void): Capability<Shaped> {
-    const { limits, spend } = this.#options;
+    const { settings, spend } = this.#host;
+    const limits = settings.code;
     const { masking, identity } = this.#call;
     const { writes, isDeclined } = this.#state;
     const load: typeof capability.load = async () => {
       const implementation = await capability.load();
       const { operation } = implementation;
       return {
-        operation,
+        ...implementation,
         validate: (call) => {
           // The script's text is logged too, and may hold these values.
           masking.observe(call.args);
@@ -180,7 +177,7 @@ export class Bridge {
   /** Only an API's own refusal of a single request shows that nothing has changed. */
   async #outcomeOf(name: string, invoked: Invoked<Shaped>): Promise<Write["outcome"]> {
     if (invoked.status === "ok") return invoked.value.fallback ? "unknown" : "made";
-    if (invoked.status !== "failed" || "handler" in (await this.#options.registry.load(name)))
+    if (invoked.status !== "failed" || "handler" in (await this.#host.registry.load(name)))
       return "unknown";
     if (invoked.call.writes.size > 0) return "made";
     const { code, status = 0 } = invoked.error;

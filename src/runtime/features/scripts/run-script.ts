@@ -4,7 +4,7 @@ import { createTurns } from "../../base/turns.js";
 import type { Call } from "../../core/call.js";
 import { Pending } from "../../core/confirm.js";
 import { Bridge, type Waiting } from "./bridge.js";
-import type { CodeOptions } from "./options.js";
+import type { FeatureHost } from "../../core/feature.js";
 import { MAX_DATA_MB, errorOf, questionFor } from "./report.js";
 import { type ScriptState, park, recordAnswer } from "./state.js";
 
@@ -20,12 +20,13 @@ type Returned = Extract<Halt, { status: "returned" }>;
 
 /** Runs a script to its end, and asks the user whenever it waits for them. Updates `state`. */
 export async function runScript(
-  options: CodeOptions,
+  host: FeatureHost,
   call: Call,
   code: string,
   state: ScriptState,
 ): Promise<Returned> {
-  const { catalog, limits } = options;
+  const { catalog } = host;
+  const limits = host.settings.code;
   const { sandbox } = await (catalog.sandbox ?? missingSandbox)();
 
   async function stretch(bridge: Bridge, host: Script["call"], timeoutMs: number): Promise<Halt> {
@@ -54,7 +55,7 @@ export async function runScript(
    * sent, for as long as it only makes such writes and does not look at their results.
    */
   async function lookAhead(waiting: Waiting[]): Promise<Waiting[]> {
-    const bridge = new Bridge(options, call, state);
+    const bridge = new Bridge(host, call, state);
     await stretch(bridge, bridge.foresee, LOOK_AHEAD_MS);
     const isWhole = waiting.every(({ request }) =>
       bridge.waiting.some((each) => each.request === request),
@@ -63,7 +64,7 @@ export async function runScript(
   }
 
   for (;;) {
-    const bridge = new Bridge(options, call, state);
+    const bridge = new Bridge(host, call, state);
     const halt = await stretch(bridge, bridge.call, limits.seconds * 1000);
     if (halt.status === "returned") return halt;
     if (halt.status !== "paused") throw errorOf(halt, limits);
@@ -80,7 +81,7 @@ export async function runScript(
       capability: call.capability,
       args: call.args,
       message: questionFor(catalog.name, waiting, state.writes),
-      memo: () => park(options.store(), state),
+      memo: () => park(host.store(), state),
     });
     if (typeof answer === "object") throw new Pending(answer.pending);
     recordAnswer(state, answer === "accepted");

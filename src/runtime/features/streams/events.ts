@@ -7,7 +7,9 @@ import type { UpstreamPlatform } from "../../upstream/platform.js";
 import { decompress } from "../../upstream/reply/decode.js";
 import type { Expectation } from "../../upstream/reply/failure.js";
 import { readReply } from "../../upstream/reply/read.js";
-import type { Progress, Reply } from "../../upstream/types.js";
+import type { Reply } from "../../upstream/types.js";
+
+export type Progress = (done: number, message: string) => void;
 
 const PROGRESS_INTERVAL_MS = 250;
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];

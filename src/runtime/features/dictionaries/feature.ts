@@ -4,6 +4,7 @@ import { memoize } from "../../../base/lazy.js";
 import { type Dictionary, routeOf } from "../../../contract/operation.js";
 import type { Reply } from "../../upstream/types.js";
 import type { Arguments, Call } from "../../core/call.js";
+import type { Feature, FeatureHost } from "../../core/feature.js";
 import { checkOperation } from "../../core/validate.js";
 
 const FRESH_MS = 5 * 60_000;
@@ -15,8 +16,29 @@ type Codes = Map<string, Fields>;
 
 type Read = (dictionary: Dictionary, args: Arguments) => Promise<Reply>;
 
+/** Checks an argument against the codes that a read of the API lists, before the request is sent. */
+export function dictionaries({ send }: FeatureHost): Feature {
+  const known = new Dictionaries();
+  return {
+    async send(request, next) {
+      const { call, operation, args, signal } = request;
+      const readList: Read = ({ read }, keys) =>
+        send({
+          call,
+          operation: read,
+          args: keys,
+          signal,
+          wanted: { allPages: Boolean(read.paging) },
+        });
+      for (const dictionary of operation.dictionaries ?? [])
+        await known.check(call, dictionary, args, readList);
+      return next(request);
+    },
+  };
+}
+
 /** Callers may see different codes, as tenants do, so each has a copy. */
-export class Dictionaries {
+class Dictionaries {
   readonly #copiesOf = memoize(
     (_dictionary: Dictionary) => new Map<string, { codes: Codes; at: number }>(),
   );

@@ -7,8 +7,7 @@ import { RequestError, toToolError } from "../../core/failure.js";
 import { checkInput } from "../../core/validate.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
-import type { ToolCall } from "../builtins.js";
-import type { CodeOptions } from "./options.js";
+import type { Feature, FeatureHost, ToolCall } from "../../core/feature.js";
 import { withWrites } from "./report.js";
 import { runScript } from "./run-script.js";
 import { type ScriptState, newState, recordAnswer, unpark } from "./state.js";
@@ -16,14 +15,24 @@ import { type ScriptState, newState, recordAnswer, unpark } from "./state.js";
 const Input = z.strictObject({ code: z.string().max(100_000) });
 const input = { input: () => Input };
 
-/** `run_read_code` or `run_write_code`. A call that answers a question goes on under its first trace. */
-export async function resolveScript(
-  options: CodeOptions,
+/** Runs a model's script against the tools, in a sandbox. */
+export function scripts(host: FeatureHost): Feature {
+  return {
+    tools: {
+      run_read_code: (args, requester) => resolveScript(host, "run_read_code", args, requester),
+      run_write_code: (args, requester) => resolveScript(host, "run_write_code", args, requester),
+    },
+  };
+}
+
+/** A call that answers a question goes on under its first trace. */
+async function resolveScript(
+  host: FeatureHost,
   name: string,
   args: Arguments,
   requester: Requester,
 ): Promise<ToolCall> {
-  const state = (await resumed(options, name, args, requester)) ?? newState(requester.trace);
+  const state = (await resumed(host, name, args, requester)) ?? newState(requester.trace);
   const definition = builtinTools("list", [name])[0]!;
   const capability: Capability<Shaped> = {
     kind: "tool",
@@ -31,13 +40,13 @@ export async function resolveScript(
     load: async () => ({
       validate(call) {
         // Tags and scopes apply to the tools that the script calls.
-        const { readOnly } = options.restrictions;
+        const { readOnly } = host.settings;
         authorise(name, { definition }, call.identity.caller, { readOnly, tags: undefined });
         return checkInput(input, call.args);
       },
       async run(call, { code }) {
         try {
-          const { value, logs } = await runScript(options, call, code as string, state);
+          const { value, logs } = await runScript(host, call, code as string, state);
           const outcome: Outcome = {
             parts: [{ kind: "json", value }],
             notes: {
@@ -48,7 +57,7 @@ export async function resolveScript(
               }),
             },
           };
-          return await options.shape(call, outcome, { definition, isScript: true });
+          return await host.shape(call, outcome, { definition, isScript: true });
         } catch (error) {
           throw withWrites(error, state.writes);
         }
@@ -59,7 +68,7 @@ export async function resolveScript(
 }
 
 async function resumed(
-  { store }: CodeOptions,
+  { store }: FeatureHost,
   name: string,
   args: Arguments,
   { resume }: Requester,

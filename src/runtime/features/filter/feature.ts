@@ -2,14 +2,11 @@ import { ToolError } from "../../../base/errors.js";
 import { isInexact, parseJson, quoteNumbers } from "../../../wire/long-numbers.js";
 import { type Outline, printOutline } from "../../../base/outline.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
+import { inputOf } from "../../shape/shape.js";
+import type { Feature, FeatureHost } from "../../core/feature.js";
+import type { Jq } from "../../core/platform.js";
 
-/** Runs jq on JSON text, away from the thread that serves calls. Throws `ToolError` at a limit. */
-export type Jq = (job: {
-  program: string;
-  input: string;
-}) => Promise<{ stdout: string; stderr: string }>;
-
-export interface Filtered {
+interface Filtered {
   value: unknown;
   /** A jq program whose one output is `value`. */
   source: string;
@@ -21,7 +18,20 @@ const MAX_SHAPE_LENGTH = 900;
 const MAX_ERROR_LENGTH = 500;
 const SAMPLED_ITEMS = 20;
 
-export async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Filtered> {
+/** Runs the caller's jq program over a masked result. */
+export function filter({ platform }: FeatureHost): Feature {
+  return {
+    async shape(result, { identity, signal }, wanted) {
+      if (!wanted.filter) return result;
+      const jq: Jq = (job) => platform.runJq(job, identity.caller.id, signal);
+      const { value, source, note } = await applyFilter(wanted.filter, inputOf(result.parts), jq);
+      const notes = note ? { ...result.notes, _filter: note } : result.notes;
+      return { parts: [{ kind: "json", value }], sources: [source], notes };
+    },
+  };
+}
+
+async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Filtered> {
   const input = JSON.stringify(data);
   // The line break ends any comment. In a list, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();

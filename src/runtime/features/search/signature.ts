@@ -1,5 +1,5 @@
-import type { JsonSchema, ToolListing } from "../../contract/catalog.js";
-import { isObject } from "../shape/outcome.js";
+import type { JsonSchema, ToolListing } from "../../../contract/catalog.js";
+import { isObject } from "../../shape/outcome.js";
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
 const SCALARS: Record<string, string> = {

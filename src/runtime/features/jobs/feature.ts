@@ -1,23 +1,53 @@
-import type { Operation } from "../../../contract/operation.js";
 import type { Caller } from "../../base/caller.js";
-import type { Outcome } from "../../shape/outcome.js";
-import type { Arguments } from "../../core/call.js";
+import { type Arguments, reportProgress } from "../../core/call.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
+import type { Feature, FeatureHost } from "../../core/feature.js";
+import { readReply } from "../../upstream/reply/read.js";
+import type { Reader } from "../../upstream/types.js";
+import { awaitJob, type Received, statusRead } from "./job.js";
 
-/** Adds to the note on an unfinished job the call that reads its status, since a model cannot open a URL. */
-export async function withStatusCall(
-  outcome: Outcome,
-  { api }: Operation,
-  registry: ToolRegistry,
-  caller: Caller,
-): Promise<Outcome> {
-  const { statusPath = "", notes } = outcome;
-  const job = notes?._job as { hint: string };
-  const next = await callOf(new URL(statusPath, "http://api.invalid"), api, registry, caller);
-  const way = next
-    ? `Call ${next.name} with the arguments in \`next\` to see how the job ends.`
-    : "No tool reads its status address, so look for its outcome later with a read-only tool.";
-  return { ...outcome, notes: { ...notes, _job: { ...job, hint: `${job.hint} ${way}`, next } } };
+/** Waits for the job that a 202 announces. */
+export function jobs({ platform, registry }: FeatureHost): Feature {
+  const receive: Reader<Received> = async (response, { route }) => ({
+    response,
+    reply: await readReply(response, route, platform),
+  });
+  return {
+    async send(request, next) {
+      const { call, operation, wanted } = request;
+      const polling = operation.poll;
+      if (!polling || request.read) return next(request);
+      const reply = await next({
+        ...request,
+        async read(response, exchange) {
+          const { route, request: sent, deadline } = exchange;
+          const accepted = await receive(response, exchange);
+          if (response.status !== 202) return accepted.reply;
+          return awaitJob(accepted, {
+            polling,
+            requestUrl: sent.url,
+            base: route.base.prefix,
+            deadline,
+            progress: wanted && ((done, text) => void reportProgress(call, done, undefined, text)),
+            get: (url) => exchange.follow(statusRead(route, sent, url), receive),
+          });
+        },
+      });
+      const job = reply.notes?._job;
+      if (!wanted || !job?.statusUrl.startsWith("/")) return reply;
+
+      // A model cannot open a URL, so the note names the tool that reads the job's status.
+      const url = new URL(job.statusUrl, "http://api.invalid");
+      const status = await callOf(url, operation.api, registry, call.identity.caller);
+      const way = status
+        ? `Call ${status.name} with the arguments in \`next\` to see how the job ends.`
+        : "No tool reads its status address, so look for its outcome later with a read-only tool.";
+      return {
+        ...reply,
+        notes: { ...reply.notes, _job: { ...job, hint: `${job.hint} ${way}`, next: status } },
+      };
+    },
+  };
 }
 
 async function callOf(

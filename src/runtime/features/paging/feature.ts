@@ -1,28 +1,44 @@
 import type { Operation } from "../../../contract/operation.js";
+import { type Arguments, type Call, reportProgress } from "../../core/call.js";
+import type { ApiRequest, Feature, FeatureHost, Send } from "../../core/feature.js";
 import type { PagingLimits } from "../../base/settings.js";
 import type { JsonObject } from "../../shape/outcome.js";
+import type { Reply } from "../../upstream/types.js";
 import { type Shortfall, followPages, mayHaveMore } from "./follow.js";
 import { JoinedPages, withItems } from "./join.js";
-import type { Reply } from "../../upstream/types.js";
-import type { Arguments, Call } from "../../core/call.js";
-import type { Send } from "../../core/handler-api.js";
+import { forPage } from "./next-url.js";
 
 const MAX_REASON_LENGTH = 300;
+const HANDLER_PAGING = {
+  complete: false,
+  message:
+    "This may be partial: the tool runs its own code, so its paging is unknown and it ran once.",
+};
+
+/** Reads a list to its end when asked to, and says so where a result may be only one page. */
+export function paging({ settings }: FeatureHost): Feature {
+  return {
+    async send(request, next) {
+      const { call, operation, args, wanted } = request;
+      if (wanted?.allPages) return readAllPages(next, request, settings.paging);
+      const reply = await next(request);
+      const isDigested = wanted?.filter || (wanted?.uncut && call.writes.size === 0);
+      return isDigested ? withPageNote(operation, args, reply) : reply;
+    },
+    parse: (outcome, _call, { allPages }) =>
+      allPages && outcome.isHandled ? { ...outcome, notes: { _paging: HANDLER_PAGING } } : outcome,
+  };
+}
 
 /** Reads every page as one reply. If that is not the whole list, its notes say so. */
-export async function readAllPages(
-  send: Send,
-  call: Call,
-  operation: Operation,
-  args: Arguments,
-  limits: PagingLimits,
-): Promise<Reply> {
+async function readAllPages(send: Send, request: ApiRequest, limits: PagingLimits): Promise<Reply> {
+  const { call, operation, args } = request;
   const pages = followPages({
     paging: operation.paging,
     args,
     limits,
-    signal: call.signal,
-    fetch: (step, signal) => send(call, operation, step.args, signal, { nextUrl: step.url }),
+    signal: request.signal,
+    fetch: (step, signal) => send({ ...forPage(request, step), signal }),
   });
   const joined = new JoinedPages();
   let first: Reply | undefined;
@@ -37,13 +53,8 @@ export async function readAllPages(
     call.masking.observeParts([{ kind: "json", value: withItems(page, []) }]);
     if (page.fresh.length === 0) continue;
     const { length } = joined.items;
-    await call
-      .progress?.(
-        length,
-        total !== undefined && total >= length ? total : undefined,
-        `${length} items`,
-      )
-      .catch((err: unknown) => call.log.debug({ err }, "Progress was not delivered"));
+    const expected = total !== undefined && total >= length ? total : undefined;
+    await reportProgress(call, length, expected, `${length} items`);
   }
 
   if (!first) throw new RangeError("Paging gave no first page.");
@@ -81,7 +92,7 @@ function shortfallNote(
 }
 
 /** A filter's output no longer shows that its input was one page of many. */
-export function withPageNote(operation: Operation, args: Arguments, reply: Reply): Reply {
+function withPageNote(operation: Operation, args: Arguments, reply: Reply): Reply {
   const { paging } = operation;
   if (paging === false || !mayHaveMore(paging, args, reply)) return reply;
   const message = "This is from one page, and there may be more. For all of them, pass allPages.";

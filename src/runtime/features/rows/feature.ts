@@ -1,4 +1,5 @@
 import { ToolError } from "../../../base/errors.js";
+import type { Feature, FeatureHost } from "../../core/feature.js";
 import type { Part } from "../../base/content.js";
 import type { UpstreamPlatform } from "../../upstream/platform.js";
 import { textOf } from "../../upstream/reply/decode.js";
@@ -14,7 +15,14 @@ const COMPOUND_FILE = "\xd0\xcf\x11\xe0";
 const NOT_A_TABLE = "it is not an .xlsx, .xls or CSV file";
 
 /** Reads each spreadsheet or CSV part as `{ rows }`. Any other file stays as it is, with a note. */
-export async function withRows(
+export function rows({ platform }: FeatureHost): Feature {
+  return {
+    parse: (outcome, { masking }, wanted) =>
+      wanted.rows ? withRows(outcome, masking, platform) : outcome,
+  };
+}
+
+async function withRows(
   outcome: Outcome,
   masking: CallMasking,
   platform: UpstreamPlatform,

@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { ToolError } from "../../../base/errors.js";
+import type { ToolListing } from "../../../contract/catalog.js";
+import type { Caller } from "../../base/caller.js";
+import type { Arguments } from "../call.js";
+import { unknownName } from "../failure.js";
+import type { FeatureHost, ToolCall } from "../feature.js";
+import { checkInput } from "../validate.js";
+import type { ToolRegistry } from "./tool-registry.js";
+import type { Executor } from "./tools.js";
+
+const Execute = z.strictObject({
+  name: z.string().max(200),
+  arguments: z.looseObject({}).nullish(),
+  select: z.array(z.string().max(200)).max(100).nullish(),
+});
+
+const Read = Execute.extend({
+  filter: z.string().max(20_000).nullish(),
+  allPages: z.boolean().nullish(),
+  rows: z.boolean().nullish(),
+});
+
+/** Zod compiles a schema on its first use. */
+export function warmExecutors(): void {
+  checkArguments(Read, { name: "" });
+}
+
+/** An executor's call becomes the named tool's own, in its checks and in the log. */
+export async function resolveExecutor(
+  options: Pick<FeatureHost, "registry" | "capabilityOf">,
+  executor: Pick<Executor, "name" | "readsOnly" | "uncut">,
+  args: Arguments,
+  caller: Caller,
+): Promise<ToolCall> {
+  const given: z.output<typeof Read> = checkArguments(
+    executor.name === "call_write_tool" ? Execute : Read,
+    args,
+  );
+  const listing = await findTool(options.registry, given.name, caller);
+  // `allPages` would repeat a write, and a bad filter would fail after it.
+  if (executor.uncut && !listing.definition.annotations.readOnlyHint) checkArguments(Execute, args);
+  const select = given.select ?? undefined;
+  // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
+  const original = args.arguments as Arguments | string | undefined;
+  return {
+    capability: options.capabilityOf(listing, {
+      ...executor,
+      select,
+      filter: given.filter?.trim(),
+      allPages: given.allPages ?? undefined,
+      rows: given.rows ?? undefined,
+    }),
+    args: (typeof original === "object" ? original : given.arguments) ?? {},
+  };
+}
+
+export function checkArguments<Schema extends z.ZodType>(
+  schema: Schema,
+  args: Arguments,
+): z.output<Schema> {
+  return checkInput({ input: () => schema }, args) as z.output<Schema>;
+}
+
+export async function findTool(
+  registry: ToolRegistry,
+  name: string,
+  caller: Caller,
+): Promise<ToolListing> {
+  const listing = await registry.listing(name);
+  if (listing) return listing;
+  const canSearch = await registry.isBuiltin("search_tools", caller);
+  throw new ToolError("NOT_FOUND", unknownName("tool", name, await registry.allowedNames(caller)), {
+    hint: canSearch ? "Find tools with search_tools." : undefined,
+  });
+}

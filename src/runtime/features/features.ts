@@ -1,0 +1,23 @@
+// Every feature, in order. Each wraps the sending of those below it, and shapes a result before they do.
+import type { Feature, FeatureHost } from "../core/feature.js";
+import { dictionaries } from "./dictionaries/feature.js";
+import { edits } from "./edits/feature.js";
+import { filter } from "./filter/feature.js";
+import { jobs } from "./jobs/feature.js";
+import { paging } from "./paging/feature.js";
+import { rows } from "./rows/feature.js";
+import { scripts } from "./scripts/feature.js";
+import { search } from "./search/feature.js";
+import { streams } from "./streams/feature.js";
+
+export const FEATURES: ((host: FeatureHost) => Feature)[] = [
+  search,
+  scripts,
+  paging,
+  dictionaries,
+  edits,
+  jobs,
+  streams,
+  rows,
+  filter,
+];
