@@ -19,7 +19,7 @@ test("a preset selects its dialect", () => {
 });
 
 test("one frozen source can be built under different settings", async () => {
-  const source = await readSource("../../examples/claims/openapi.json", {
+  const source = await readSource("../../../examples/claims/openapi.json", {
     cwd: import.meta.dirname,
   });
   deepFrozen(source.document);
