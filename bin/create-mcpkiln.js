@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../dist/cli/main.js";
-import { createProgram } from "../dist/cli/program.js";
+import { createProgram, main } from "../dist/commands/program.js";
 
 await main(createProgram());

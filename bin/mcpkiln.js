@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../dist/cli/main.js";
-import { mcpkilnProgram } from "../dist/cli/program.js";
+import { main, mcpkilnProgram } from "../dist/commands/program.js";
 
 await main(mcpkilnProgram());

@@ -6,8 +6,7 @@ import { yeomanPlugin } from "./yeoman.js";
 /** What bin/, generators/ and the package's exports import. */
 const ENTRY_POINTS = [
   "index",
-  "cli/main",
-  "cli/program",
+  "commands/program",
   "commands/wizard/add-generator",
   "commands/wizard/app-generator",
 ];

@@ -9,7 +9,7 @@ export {
   generateProject,
   type GenerateReport,
 } from "./commands/generate/generate.js";
-export { lintProject } from "./commands/lint.js";
+export { lintProject } from "./commands/lint/lint.js";
 export type { ScaffoldOptions } from "./commands/create/options.js";
 export { type Scaffold, scaffoldProject } from "./commands/create/scaffold.js";
 export { VERSION } from "./version.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { mcpkilnProgram } from "../../src/cli/program.js";
+import { mcpkilnProgram } from "../../src/commands/program.js";
 import { scaffoldProject } from "../../src/index.js";
 import { blocksOf } from "../support/doc-blocks.js";
 import { REPO, run, succeed, workspace } from "../support/project.js";

@@ -7,17 +7,20 @@ import {
   fail,
   isError,
   KilnError,
+  UsageError,
 } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { addEntry } from "../../compiler/manifest/edit/add.js";
 import { MANIFEST } from "../../compiler/write/paths.js";
 import { readLock } from "../../compiler/write/read-lock.js";
-import { type Capability, checkCapability, entryOf } from "./entry.js";
-import type { SourceOptions } from "../project/source.js";
+import { formatReport } from "../../compiler/write/report.js";
+import { parseHeaders } from "../flags.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
 import { readProjectApi } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
-import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
-import { formatReport } from "../../compiler/write/report.js";
+import type { SourceOptions } from "../project/source.js";
+import { canAsk } from "../terminal.js";
+import { type Capability, checkCapability, entryOf, type Kind } from "./entry.js";
 
 export type AddOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 
@@ -100,4 +103,34 @@ export async function addAndReport(
     `Added the ${capability.kind} ${capability.name} to mcp.yaml.\n\n${formatReport(report, options)}` +
       (own.length > 0 ? `\nYours to fill in:\n${own.join("")}` : ""),
   );
+}
+
+export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
+  dir?: string;
+  header?: string[];
+  yes?: boolean;
+  verbose?: boolean;
+}
+
+export async function run(
+  kind: Kind | undefined,
+  name: string | undefined,
+  flags: AddFlags,
+): Promise<number> {
+  const { dir = ".", header, yes, offline, allowRemoteRefs, verbose, ...shape } = flags;
+  const options = { offline, allowRemoteRefs, verbose, headers: parseHeaders(header) };
+  const isSettled = name !== undefined && Object.keys(shape).length > 0;
+  if (!yes && !isSettled && canAsk()) {
+    const { runGenerator } = await import("../wizard/environment.js");
+    await runGenerator("add", { ...options, dir, capability: { ...shape, kind, name } });
+    return 0;
+  }
+  if (kind === undefined || name === undefined) {
+    throw new UsageError(
+      `The capability's ${kind ? "name" : "kind"} is missing.`,
+      "For example: mcpkiln add tool check_drug",
+    );
+  }
+  await addAndReport(dir, { ...shape, kind, name }, options);
+  return 0;
 }

@@ -1,17 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
+import { fail, KilnError, UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { apisOf } from "../../contract/apis.js";
 import { isStale } from "../../contract/stamp.js";
-import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { type SessionOptions, type Target, withSession } from "../client/session.js";
 import { readManifest } from "../project/read-manifest.js";
-import { type Case, type Cases, checkTools } from "./cases.js";
+import { printJson, tell } from "../terminal.js";
+import { type Case, type Cases, checkTools, EVALS, readCases } from "./cases.js";
 import type { ModelOptions } from "./model.js";
-import type { Attempt, CaseResult } from "./report.js";
+import { type Attempt, type CaseResult, formatEval, readRates, reportOf } from "./report.js";
 import { judge } from "./verdict.js";
 
-export interface EvalOptions extends ModelOptions {
+interface EvalOptions extends ModelOptions {
   searchOnly?: boolean;
   repeat: number;
   realApi?: boolean;
@@ -24,7 +25,7 @@ type Results = Pick<CaseResult, "ask" | "attempts">[];
 const SEARCH_DEPTH = 5;
 const QUIET = { LOG_LEVEL: "error" };
 
-export async function runCases(root: string, given: Cases, options: EvalOptions): Promise<Results> {
+async function runCases(root: string, given: Cases, options: EvalOptions): Promise<Results> {
   const { manifest } = readManifest(root);
   if (isStale(root)) {
     const message =
@@ -97,4 +98,35 @@ async function search(client: Client, { ask, calls = [] }: Case): Promise<Attemp
   );
   const missing = calls.find(({ tool }) => !found.includes(tool));
   return { outcome: missing ? "not-found" : "passed", expected: missing?.tool, found };
+}
+
+interface EvalFlags extends Omit<EvalOptions, "say" | "repeat"> {
+  file?: string;
+  repeat?: string;
+  save?: string;
+  compare?: string;
+  json?: boolean;
+}
+
+export async function run(dir = ".", flags: EvalFlags = {}): Promise<number> {
+  const { repeat = "1", save, compare } = flags;
+  if (!/^[1-9]\d*$/.test(repeat)) throw new UsageError("--repeat takes a whole number above 0.");
+  try {
+    const cases = readCases(flags.file ?? join(dir, EVALS));
+    const before = compare === undefined ? undefined : readRates(compare);
+    const results = await runCases(resolve(dir), cases, {
+      ...flags,
+      repeat: Number(repeat),
+      say: tell,
+    });
+    const report = reportOf(results, before);
+    if (flags.json) printJson(report);
+    else process.stdout.write(formatEval(report));
+    if (save !== undefined) writeFileSync(save, `${JSON.stringify(report, undefined, 2)}\n`);
+    return report.ok ? 0 : 1;
+  } catch (error) {
+    if (flags.json && error instanceof KilnError)
+      printJson({ ok: false, diagnostics: error.diagnostics });
+    throw error;
+  }
 }

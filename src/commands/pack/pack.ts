@@ -2,22 +2,23 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type BundledCatalog, type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { RUNTIME } from "../../compiler/emit/paths.js";
+import { groupTools } from "../../compiler/emit/tools.js";
+import { type BundledCatalog, type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
 import { VERSION } from "../../version.js";
+import { tell } from "../terminal.js";
 import { filesIn, type Form, writeJson } from "./form.js";
 import { bundledLicences, licenceFilesIn } from "./licences.js";
 import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
 import { type Project, readProject } from "./project.js";
 import { refuseSecrets } from "./secrets.js";
-import { groupTools } from "../../compiler/emit/tools.js";
 import { worker } from "./worker.js";
 
 const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
 
-export type FormName = keyof typeof FORMS;
+type FormName = keyof typeof FORMS;
 
 export interface Packed {
   files: string[];
@@ -25,7 +26,7 @@ export interface Packed {
 }
 
 /** Packs from a staging folder that holds only the bundle, so nothing else of the project can travel. */
-export async function packProject(folder: string, name: FormName, out?: string): Promise<Packed> {
+async function packProject(folder: string, name: FormName, out?: string): Promise<Packed> {
   const form = FORMS[name];
   const project = await readProject(resolve(folder));
   refuseExternal(project);
@@ -109,4 +110,11 @@ function refuseExternal({ packageJson }: Project): void {
 function leftBehind({ env }: Project): string[] {
   const names = Object.keys(env);
   return names.length > 0 ? [`.env is not packed, so these are unset: ${names.join(", ")}.`] : [];
+}
+
+export async function run(form: FormName, flags: { dir?: string; out?: string }): Promise<number> {
+  const { files, notes } = await packProject(flags.dir ?? ".", form, flags.out);
+  for (const file of files) process.stdout.write(`${file}\n`);
+  for (const note of notes) tell(note);
+  return 0;
 }

@@ -63,8 +63,7 @@ it("packs what it needs, and nothing else", () => {
     .map((path) => path.replace(/^src(.*)\.ts$/, "dist$1.d.ts"));
   const entries = [
     "index",
-    "cli/main",
-    "cli/program",
+    "commands/program",
     "commands/wizard/add-generator",
     "commands/wizard/app-generator",
   ];

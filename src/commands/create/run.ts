@@ -1,16 +1,54 @@
-import type { ApiOptions, ScaffoldOptions } from "../commands/create/options.js";
-import { splitApiName } from "../commands/project/project-api.js";
-import { UsageError } from "../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../compiler/dialects/registry.js";
-import { kebabCase } from "../base/case.js";
+import { kebabCase } from "../../base/case.js";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { PRESET_NAMES } from "../../compiler/dialects/registry.js";
+import { parseHeaders } from "../flags.js";
+import { launchingPackageManager, type PackageManager } from "../project/package-manager.js";
+import { splitApiName } from "../project/project-api.js";
+import { canAsk } from "../terminal.js";
+import { createAndInstall } from "./create.js";
+import { nextSteps } from "./next-steps.js";
+import type { ApiOptions, CreateOptions, ScaffoldOptions } from "./options.js";
+
+export interface CreateFlags
+  extends
+    Omit<
+      CreateOptions,
+      keyof ApiOptions | "dir" | "cwd" | "headers" | "onProgress" | "packageManager"
+    >,
+    ApiFlags {
+  header?: string[];
+  packageManager?: PackageManager;
+  yes?: boolean;
+}
+
+export async function run(dir: string | undefined, flags: CreateFlags): Promise<number> {
+  const { header, yes, packageManager = launchingPackageManager(), ...rest } = flags;
+  const { from, overlay, baseUrl, group, envelope, envelopeSuccess, ...others } = rest;
+  const apis = apiOptionsOf({ from, overlay, baseUrl, group, envelope, envelopeSuccess });
+  const given = { ...others, ...apis, packageManager, headers: parseHeaders(header) };
+  if (!yes && canAsk()) {
+    const { runGenerator } = await import("../wizard/environment.js");
+    await runGenerator("app", { ...given, dir });
+    return 0;
+  }
+  if (!dir) {
+    throw new UsageError(
+      "The project's folder is missing.",
+      "Name it, as in `create my-server`. Only a terminal without --yes is asked for it.",
+    );
+  }
+  const options = { ...given, dir };
+  process.stdout.write(nextSteps(await createAndInstall(options), options));
+  return 0;
+}
 
 const SINGLE = ["from", "baseUrl", "group", "envelope", "envelopeSuccess"] as const;
 
 /** The flags that describe an API. Each value may start with an API's name, as in `policy=../policy`. */
-export type ApiFlags = Partial<Record<(typeof SINGLE)[number] | "overlay", string[]>>;
+type ApiFlags = Partial<Record<(typeof SINGLE)[number] | "overlay", string[]>>;
 
 /** Sorts the flags by the API that they are for. */
-export function apiOptionsOf(flags: ApiFlags): ApiOptions & Pick<ScaffoldOptions, "apis"> {
+function apiOptionsOf(flags: ApiFlags): ApiOptions & Pick<ScaffoldOptions, "apis"> {
   const names = (flags.from ?? []).flatMap((text) => splitApiName(text)[0] ?? []);
   const apis = new Map<string | undefined, Record<string, string | string[]>>();
   for (const key of [...SINGLE, "overlay"] as const) {

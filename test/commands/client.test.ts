@@ -6,8 +6,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { mcpkiln, type Ran, succeed, workspace } from "../support/project.js";
-import { SHOP } from "../commands/wizard/shop.js";
-import { ENTER, inTerminal } from "../commands/wizard/terminal.js";
+import { SHOP } from "./wizard/shop.js";
+import { ENTER, inTerminal } from "./wizard/terminal.js";
 
 const MANIFEST = `
 name: shop

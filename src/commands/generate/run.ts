@@ -1,12 +1,8 @@
-import { KilnError } from "../compiler/diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../compiler/diagnostics/format.js";
-import {
-  generateProject,
-  type GenerateOptions,
-  type GenerateReport,
-} from "../commands/generate/generate.js";
-import { formatReport } from "../compiler/write/report.js";
-import { parseHeaders } from "./headers.js";
+import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
+import { generateProject, type GenerateOptions, type GenerateReport } from "./generate.js";
+import { formatReport } from "../../compiler/write/report.js";
+import { parseHeaders } from "../flags.js";
 
 export interface GenerateFlags {
   check?: boolean;
@@ -58,7 +54,7 @@ async function watch(
   options: GenerateOptions,
   flags: GenerateFlags,
 ): Promise<number> {
-  const { watchProject } = await import("../commands/generate/watch.js");
+  const { watchProject } = await import("./watch.js");
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   await watchProject(root, {

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { runs } from "./shared.js";
+import { runs } from "../flags.js";
 
 export function declarePack(command: Command): void {
   command
@@ -9,5 +9,5 @@ export function declarePack(command: Command): void {
     .addArgument(new Argument("<form>").choices(["npm", "mcpb", "worker"]))
     .option("--dir <dir>", "the project (default: this folder)")
     .option("--out <dir>", "where to write (default: packed/<form> in the project)");
-  runs(command, () => import("../pack.js"));
+  runs(command, () => import("./pack.js"));
 }

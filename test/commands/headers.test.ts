@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { parseHeaders } from "../../src/cli/headers.js";
+import { parseHeaders } from "../../src/commands/flags.js";
 
 it("reads headers, joining those that repeat", () => {
   const flags = ["Authorization: Bearer a:b=", "Cookie:a=1", "cookie: b=2 ", "tenant-id=7"];

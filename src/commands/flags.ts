@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../../spring/dialect/presets.js";
-import { setV8Flags } from "../v8-flags.js";
+import { UsageError, fail } from "../compiler/diagnostics/diagnostic.js";
+import { PRESET_NAMES } from "../spring/dialect/presets.js";
+import { setV8Flags } from "./v8-flags.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<number> }>;
@@ -44,4 +44,26 @@ export function runs(command: Command, load: Loader): Command {
     setV8Flags();
     process.exitCode = await run(...(args.slice(0, -1) as never[]));
   });
+}
+
+const HEADER = /^\s*([\w!#$%&'*+.^`|~-]+)\s*[:=][ \t]*([\t\x20-\x7e\x80-\xff]*?)\s*$/;
+
+/** Reads `--header "Name: value"` flags. A fault never echoes the flag, which may hold a secret. */
+export function parseHeaders(flags: readonly string[] = []): Record<string, string> {
+  const headers = new Map<string, string>();
+  for (const [index, flag] of flags.entries()) {
+    const [, given, value] = HEADER.exec(flag) ?? [];
+    if (given === undefined || value === undefined) {
+      fail({
+        code: "invalid-header",
+        message: `--header number ${index + 1} is not a valid HTTP header.`,
+        fix: 'Write it in quotes, in ASCII and on one line: --header "Authorization: Bearer <token>"',
+      });
+    }
+    const name = given.toLowerCase();
+    const earlier = headers.get(name);
+    const separator = name === "cookie" ? "; " : ", ";
+    headers.set(name, earlier === undefined ? value : earlier + separator + value);
+  }
+  return Object.fromEntries(headers);
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { afterAll, expect, it, vi } from "vitest";
-import { type ConnectFlags, run } from "../../src/cli/connect.js";
+import { type ConnectFlags, run } from "../../src/commands/connect/connect.js";
 import { mcpkiln, succeed, workspace } from "../support/project.js";
 
 const space = workspace();

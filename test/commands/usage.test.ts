@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { mcpkilnProgram } from "../../src/cli/program.js";
+import { mcpkilnProgram } from "../../src/commands/program.js";
 import { mcpkiln, REPO, run, workspace } from "../support/project.js";
 
 const space = workspace();

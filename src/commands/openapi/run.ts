@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Diagnostic, fail, isError } from "../compiler/diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../compiler/diagnostics/format.js";
+import { type Diagnostic, fail, isError } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import {
   detectDialect,
   dialectOfPreset,
@@ -9,10 +9,10 @@ import {
   PRESET_NAMES,
   type PresetName,
   PRESETS,
-} from "../compiler/dialects/registry.js";
-import { readOverlays } from "../compiler/openapi/overlay/read.js";
-import { readSource } from "../compiler/sources/read.js";
-import { parseHeaders } from "./headers.js";
+} from "../../compiler/dialects/registry.js";
+import { readOverlays } from "../../compiler/openapi/overlay/read.js";
+import { readSource } from "../../compiler/sources/read.js";
+import { parseHeaders } from "../flags.js";
 
 export interface OpenApiOptions {
   out?: string;

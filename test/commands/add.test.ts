@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import type { Capability } from "../../src/commands/add/entry.js";
 import { addCapability } from "../../src/commands/add/add.js";
 import { mcpkiln, succeed, typecheck, workspace } from "../support/project.js";
-import { SHOP } from "../commands/wizard/shop.js";
+import { SHOP } from "./wizard/shop.js";
 
 const space = workspace();
 let project: string;

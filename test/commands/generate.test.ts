@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { release, shop } from "../commands/generate/support.js";
+import { release, shop } from "./generate/support.js";
 import { mcpkiln } from "../support/project.js";
 import { change } from "../compiler/write/support.js";
 

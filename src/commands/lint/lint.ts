@@ -1,17 +1,20 @@
 import { join, resolve } from "node:path";
-import { throwOnErrors } from "../compiler/diagnostics/diagnostic.js";
-import type { Finding } from "../compiler/lint/finding.js";
-import type { CodeDefinition } from "../compiler/manifest/in-code/definition.js";
-import { readCodeDefinitions } from "../compiler/manifest/in-code/read.js";
-import type { ToolEntry } from "../compiler/manifest/manifest.js";
-import { planCodeTools, planServer } from "../compiler/plan/plan.js";
-import { isFile } from "./project/compile.js";
-import type { SourceOptions } from "./project/source.js";
-import { readProjectApi } from "./project/project-api.js";
-import { readLock } from "../compiler/write/read-lock.js";
-import { previousBindings } from "../compiler/diff/surface.js";
-import { lintServer, type LintReport } from "../compiler/lint/lint.js";
-import { readManifest } from "./project/read-manifest.js";
+import { throwOnErrors, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { previousBindings } from "../../compiler/diff/surface.js";
+import type { Finding } from "../../compiler/lint/finding.js";
+import { formatLint } from "../../compiler/lint/format.js";
+import { lintServer, type LintReport, isWarning } from "../../compiler/lint/lint.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.js";
+import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
+import type { ToolEntry } from "../../compiler/manifest/manifest.js";
+import { planCodeTools, planServer } from "../../compiler/plan/plan.js";
+import { readLock } from "../../compiler/write/read-lock.js";
+import { parseHeaders } from "../flags.js";
+import { isFile } from "../project/compile.js";
+import { readProjectApi } from "../project/project-api.js";
+import { readManifest } from "../project/read-manifest.js";
+import type { SourceOptions } from "../project/source.js";
+import { printJson } from "../terminal.js";
 
 export type LintOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 
@@ -54,4 +57,30 @@ function unreadFinding({ name, location, unread }: CodeDefinition): Finding[] {
       location,
     },
   ];
+}
+
+export interface LintFlags {
+  json?: boolean;
+  strict?: boolean;
+  offline?: boolean;
+  header?: string[];
+  allowRemoteRefs?: boolean;
+  verbose?: boolean;
+}
+
+export async function run(dir: string | undefined, flags: LintFlags): Promise<number> {
+  const { offline, allowRemoteRefs } = flags;
+  try {
+    const headers = parseHeaders(flags.header);
+    const report = await lintProject(dir ?? ".", { offline, allowRemoteRefs, headers });
+    const ok = !(flags.strict && report.findings.some(isWarning));
+    if (flags.json) printJson({ ok, ...report });
+    else process.stdout.write(formatLint(report, flags));
+    if (!ok) process.stderr.write("error: --strict allows no warnings.\n");
+    return ok ? 0 : 1;
+  } catch (error) {
+    if (flags.json && error instanceof KilnError)
+      printJson({ ok: false, diagnostics: error.diagnostics });
+    throw error;
+  }
 }

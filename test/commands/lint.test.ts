@@ -1,5 +1,5 @@
 import { afterAll, afterEach, expect, it, vi } from "vitest";
-import { type LintFlags, run } from "../../src/cli/lint.js";
+import { type LintFlags, run } from "../../src/commands/lint/lint.js";
 import { createProject } from "../../src/index.js";
 import { workspace } from "../support/project.js";
 import { specOf } from "../support/specs.js";

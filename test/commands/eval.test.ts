@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { specOf } from "../commands/generate/support.js";
+import { specOf } from "./generate/support.js";
 import { mcpkiln, workspace } from "../support/project.js";
 
 /** The one call that the scripted model makes for each request. */

@@ -4,19 +4,19 @@ import {
   type RequestOptions,
   UriTemplate,
 } from "@modelcontextprotocol/client";
-import { asText, readArguments } from "../commands/client/arguments.js";
-import { askInTerminal } from "../commands/client/form.js";
-import { reasonOf, type Target, withSession } from "../commands/client/session.js";
-import { fail, KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../compiler/diagnostics/format.js";
-import type { JsonObject } from "../base/json.js";
-import { oneLine } from "../base/line.js";
-import { parseHeaders } from "./headers.js";
-import { canAsk, withoutControlCharacters, printJson, tell } from "../commands/terminal.js";
-import { listOffer, showOffer } from "../commands/client/offer.js";
-import { showCall, showPrompt, showRead } from "../commands/client/show.js";
-import { suggest } from "../compiler/diagnostics/suggest.js";
-import { uriVariables } from "../compiler/plan/capabilities/uri.js";
+import { asText, readArguments } from "./arguments.js";
+import { askInTerminal } from "./form.js";
+import { reasonOf, type Target, withSession } from "./session.js";
+import { fail, KilnError, UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
+import type { JsonObject } from "../../base/json.js";
+import { oneLine } from "../../base/line.js";
+import { parseHeaders } from "../flags.js";
+import { canAsk, withoutControlCharacters, printJson, tell } from "../terminal.js";
+import { listOffer, showOffer } from "./offer.js";
+import { showCall, showPrompt, showRead } from "./show.js";
+import { suggest } from "../../compiler/diagnostics/suggest.js";
+import { uriVariables } from "../../compiler/plan/capabilities/uri.js";
 
 interface ClientFlags {
   dir?: string;

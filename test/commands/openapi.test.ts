@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
-import { type OpenApiOptions, run } from "../../src/cli/openapi.js";
+import { type OpenApiOptions, run } from "../../src/commands/openapi/run.js";
 import { folderWith, refusal, serve } from "../compiler/openapi/support.js";
 
 afterEach(() => vi.restoreAllMocks());
