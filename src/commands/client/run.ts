@@ -1,9 +1,4 @@
-import {
-  type Client,
-  ProtocolError,
-  type RequestOptions,
-  UriTemplate,
-} from "@modelcontextprotocol/client";
+import { type Client, ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
 import { asText, readArguments } from "./arguments.js";
 import { askInTerminal } from "./form.js";
 import { reasonOf, type Target, withSession } from "./session.js";
@@ -16,7 +11,7 @@ import { canAsk, withoutControlCharacters, printJson, tell } from "../terminal.j
 import { listOffer, showOffer } from "./offer.js";
 import { showCall, showPrompt, showRead } from "./show.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
-import { uriVariables } from "../../compiler/plan/capabilities/uri.js";
+import { expandUri, uriVariables } from "../../base/uri-template.js";
 
 interface ClientFlags {
   dir?: string;
@@ -91,7 +86,7 @@ function fill(template: string, values: Record<string, string>): string {
       fix: `Write the value in its place, or give it with --args '{"${missing.name}": "..."}'.`,
     });
   }
-  return variables.length > 0 ? new UriTemplate(template).expand(values) : template;
+  return expandUri(template, values);
 }
 
 export async function prompt(name: string, flags: ClientFlags): Promise<number> {

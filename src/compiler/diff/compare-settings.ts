@@ -1,4 +1,4 @@
-import { uriVariables } from "../plan/capabilities/uri.js";
+import { uriVariables } from "../../base/uri-template.js";
 import { show, type Finding } from "./compare-rules.js";
 import type { CapabilityRecord } from "./surface.js";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Sampler } from "./samples/sampler.js";
 import type { CapabilityPlan, Section, Server } from "../plan/server.js";
-import { expandUri, uriVariables } from "../plan/capabilities/uri.js";
+import { expandUri, uriVariables } from "../../base/uri-template.js";
 import { CodeFile, docComment, objectKey, quote } from "./code.js";
 import { isOwn } from "./handled.js";
 import type { Output } from "./output.js";

@@ -32,7 +32,7 @@ import type {
   ToolPlan,
 } from "./server.js";
 import { planTool } from "./capabilities/tools.js";
-import { uriShape } from "./capabilities/uri.js";
+import { uriShape } from "../../base/uri-template.js";
 
 export interface PlanInput {
   manifest: ParsedManifest;

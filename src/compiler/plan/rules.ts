@@ -1,3 +1,4 @@
+import { parsePath, pathBelow } from "../../base/dotted-path.js";
 import type { Api, ApiOperation } from "../api/api.js";
 import { asRoute, hasId, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -127,11 +128,10 @@ function hasArgument(
   const { slots } = slotsOf(operation, schemas);
   nameSlots(slots);
   const wanted = override.from ?? key;
-  const dotted = key.replaceAll("[]", "");
   return slots.some((slot) => {
     if ([slot.name, slot.wireName, originOf(slot)].includes(wanted)) return true;
-    if (slot.name === undefined || !dotted.startsWith(`${slot.name}.`)) return false;
-    const path = dotted.slice(slot.name.length + 1).split(".");
+    const path = slot.name && pathBelow(parsePath(key), slot.name);
+    if (!path || path.length === 0) return false;
     return !("missing" in rewriteProperty(slot.schema, path, schemas, (property) => property));
   });
 }

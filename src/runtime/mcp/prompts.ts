@@ -1,4 +1,4 @@
-import { type GetPromptResult, UriTemplate } from "@modelcontextprotocol/server";
+import type { GetPromptResult } from "@modelcontextprotocol/server";
 import type { Prompt } from "../../contract/catalog.js";
 import { isAllowed } from "../core/authorise.js";
 import type { Call, Requester } from "../core/call.js";
@@ -14,13 +14,10 @@ import type { Invoke } from "../core/invoke.js";
 import { contentBlock, documentContents } from "./content.js";
 import { protocolError, valueOrThrow } from "./failure.js";
 
-interface Prompts extends Omit<PromptOptions, "expandUri"> {
+interface Prompts extends PromptOptions {
   invoke: Invoke;
   prompts: Prompt[];
 }
-
-const expandUri: PromptOptions["expandUri"] = (template, values) =>
-  new UriTemplate(template).expand(values);
 
 /** Answers `prompts/get`. */
 export async function getPrompt(
@@ -36,9 +33,7 @@ export async function getPrompt(
     return new RequestError("NOT_FOUND", unknownName("prompt", name, known));
   };
   const invoked = await invoke(
-    prompt
-      ? promptCapability(prompt, { ...options, expandUri })
-      : refusal("prompt", name, unknown()),
+    prompt ? promptCapability(prompt, options) : refusal("prompt", name, unknown()),
     convertArguments(prompt?.arguments, given),
     requester,
     { encode },

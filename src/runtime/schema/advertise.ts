@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parsePath, pathBelow } from "../../base/dotted-path.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { fitForHosts } from "../../wire/host-schema/fit.js";
@@ -33,26 +34,26 @@ export function advertise(
   const source = { find, dates: options.dates };
   if (!options.path) return fitForHosts({ $ref: "#" }, source);
 
-  const part = partAt(root, options.path.replace(/\[\d*\]/g, ""), find);
+  const part = partAt(root, parsePath(options.path), find);
   const holder = fitForHosts({ type: "object", properties: { part } }, source, EXPANDED_BYTES);
   return recordOf(recordOf(holder.properties).part);
 }
 
-function partAt(schema: unknown, path: string, find: FindRef): unknown {
+function partAt(schema: unknown, path: string[], find: FindRef): unknown {
   const fields = fieldsWithin(schema, find, new Set());
-  // A name may itself hold dots, as in `address.city`.
   const name = fields
     .map(([each]) => each)
-    .filter((each) => path === each || path.startsWith(`${each}.`))
+    .filter((each) => pathBelow(path, each))
     .sort((a, b) => b.length - a.length)[0];
   if (name === undefined) {
     const names = [...new Set(fields.map(([each]) => each))];
-    const guess = nearest(path.split(".")[0] ?? "", names);
+    const guess = nearest(path[0] ?? "", names);
     const help = guess ? `Did you mean "${guess}"?` : `Its fields: ${names.join(", ") || "none"}`;
     throw invalidArguments([{ path: ["path"], message: `The schema has no such part. ${help}` }]);
   }
   const part = { anyOf: fields.filter(([each]) => each === name).map(([, field]) => field) };
-  return name === path ? part : partAt(part, path.slice(name.length + 1), find);
+  const rest = pathBelow(path, name) ?? [];
+  return rest.length === 0 ? part : partAt(part, rest, find);
 }
 
 /** The properties of a schema's variants, seen through arrays and maps. */

@@ -1,3 +1,5 @@
+import { parsePath } from "../../base/dotted-path.js";
+
 interface Branch {
   children: Map<string, Branch>;
   /** The paths that end here, which keep everything below. */
@@ -14,11 +16,7 @@ function grow(paths: readonly string[]): Branch {
   const root: Branch = { children: new Map(), paths: [] };
   for (const path of paths) {
     let branch = root;
-    // Arrays need no marking, but `items[].id` and `$.id` are clear enough.
-    for (const key of path
-      .replace(/\[\*?\]|^\$\./g, "")
-      .split(".")
-      .filter(Boolean)) {
+    for (const key of parsePath(path)) {
       const child = branch.children.get(key) ?? { children: new Map(), paths: [] };
       branch.children.set(key, child);
       branch = child;
@@ -30,7 +28,8 @@ function grow(paths: readonly string[]): Branch {
 
 /** A key may hold dots of its own, as `@odata.count` does. */
 function follow(branch: Branch, key: string): Branch | undefined {
-  return key.split(".").reduce<Branch | undefined>((at, step) => at?.children.get(step), branch);
+  const keys = key.includes(".") ? parsePath(key) : [key];
+  return keys.reduce<Branch | undefined>((at, step) => at?.children.get(step), branch);
 }
 
 /** Keeps only the dotted paths. A path applies to each element of an array that it passes. */

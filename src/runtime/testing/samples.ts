@@ -1,3 +1,4 @@
+import { nestedAt, parsePath } from "../../base/dotted-path.js";
 import { apisOf, type WithApis } from "../../contract/apis.js";
 import { mockPrefix, type Sample } from "../../contract/test-cases.js";
 import type { Responder, StubReply } from "./stub.js";
@@ -21,9 +22,7 @@ export function sampleResponder(catalog: WithApis, samples: Sample[]): Responder
       if (![auth.path, auth.csrf?.path].some((own) => path === mockPrefix(name) + own)) continue;
       return {
         headers: { "set-cookie": "XSRF-TOKEN=sample-token" },
-        json: (auth.token ?? "token")
-          .split(".")
-          .reduceRight<unknown>((inner, key) => ({ [key]: inner }), "sample-token"),
+        json: nestedAt(parsePath(auth.token ?? "token"), "sample-token"),
       };
     }
     const route = routes.find(
@@ -43,7 +42,8 @@ function patternOf({ path, spans }: Sample): RegExp {
 }
 
 function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {
-  if (json !== undefined) return { status, json: labelled(json, dataAt?.split(".")) };
+  if (json !== undefined)
+    return { status, json: labelled(json, dataAt === undefined ? undefined : parsePath(dataAt)) };
   return mediaType
     ? {
         status,

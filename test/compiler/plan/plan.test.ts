@@ -78,6 +78,32 @@ prompts:
     ]);
   });
 
+  it("reads a select path as a call does", () => {
+    const page = object({
+      "@odata.count": text,
+      items: { type: "array", items: object({ id: text, note: text }) },
+    });
+    const { diagnostics, server } = planOf(
+      'tools:\n  a: { operation: GET /a, outputSchema: true, select: ["items[*].id", "@odata.count"] }',
+      apiOf({ "GET /a": { responses: { 200: json(page) } } }),
+    );
+    expect(diagnostics).toEqual([]);
+    const output = JSON.stringify(server.tools[0].listing.definition.outputSchema);
+    expect(output).toMatch(/"@odata.count".*"items".*"id"/);
+    expect(output).not.toContain("note");
+  });
+
+  it("finds the resource that a prompt embeds as a call does", () => {
+    const { diagnostics } = planOf(
+      `resources:
+  a: { handler: true, uri: "doc://保单/{id}?kind=full&lang={lang}" }
+prompts:
+  b: { template: x, input: { id: {} }, embed: ["doc://%E4%BF%9D%E5%8D%95/{id}?lang=zh&kind=full"] }`,
+      api,
+    );
+    expect(diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
+  });
+
   it.each([
     ["{{#each data.items}}{{anything}} {{@index}} {{../id}}{{/each}}", []],
     ["{{#each data as |row|}}{{row.x}}{{else}}{{missing}}{{/each}}", ["undefined-variable"]],

@@ -1,7 +1,7 @@
 import type { Property } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
 import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/server.js";
-import { expandUri, uriMatches, uriShape, uriVariables } from "../../plan/capabilities/uri.js";
+import { expandUri, uriMatches, uriShape, uriVariables } from "../../../base/uri-template.js";
 import type { PromptCase, ResourceCase, ToolCase } from "../../../contract/test-cases.js";
 import type { JsonObject } from "../../../base/json.js";
 import { CodeFile, quote } from "../code.js";

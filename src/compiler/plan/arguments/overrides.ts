@@ -1,3 +1,4 @@
+import { parsePath, pathBelow } from "../../../base/dotted-path.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { Property } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
@@ -215,8 +216,8 @@ function overrideNested(
   result: Overridden,
 ): Slot | undefined {
   const at = ["args", key];
-  const dotted = key.replaceAll("[]", "");
-  const slot = slots.find(({ name }) => name !== undefined && dotted.startsWith(`${name}.`));
+  const whole = parsePath(key);
+  const slot = slots.find(({ name }) => name && pathBelow(whole, name)?.length);
   if (!slot?.name) {
     const suggestion = suggest(
       key,
@@ -249,7 +250,7 @@ function overrideNested(
     });
     return undefined;
   }
-  const path = dotted.slice(slot.name.length + 1).split(".");
+  const path = pathBelow(whole, slot.name) ?? [];
   const { schemas } = scope.planning;
   let value: unknown;
   const rewritten = rewriteProperty(slot.schema, path, schemas, (property) => {

@@ -1,3 +1,4 @@
+import { parsePath, pathBelow } from "../../../base/dotted-path.js";
 import type { ApiOperation } from "../../api/api.js";
 import { conforms } from "../../api/schema/conforms.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
@@ -45,10 +46,10 @@ export function planDictionaries(
 
 /** An argument's own name may have dots, as Spring's `addr.city` does. */
 function pathOf(key: string, slots: Slot[]): string[] {
-  const dotted = key.replaceAll("[]", "");
   const whole =
     slots.find(({ name }) => name === key) ?? slots.find(({ wireName }) => wireName === key);
   if (whole?.name) return [whole.name];
-  const { name = dotted } = slots.find((slot) => dotted.startsWith(`${slot.name}.`)) ?? {};
-  return [name, ...dotted.slice(name.length + 1).split(".")];
+  const path = parsePath(key);
+  const name = slots.find((slot) => slot.name && pathBelow(path, slot.name))?.name;
+  return name ? [name, ...(pathBelow(path, name) ?? [])] : path;
 }

@@ -9,7 +9,7 @@ import { findMissing } from "./reply.js";
 import type { CapabilityPlan, PromptPlan } from "../server.js";
 import { readTemplate } from "./template-variables.js";
 import { textArgument } from "./text-arguments.js";
-import { uriMatches, uriVariables } from "./uri.js";
+import { uriMatches, uriVariables } from "../../../base/uri-template.js";
 
 /** The template of a prompt that names only an operation, such as one moved from `tools`. */
 const DATA_ONLY = "Use this data to answer what I ask next.\n\n{{json data}}";

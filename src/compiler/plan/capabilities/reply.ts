@@ -1,3 +1,4 @@
+import { parsePath, pathBelow } from "../../../base/dotted-path.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
@@ -31,8 +32,7 @@ export function checkSelect(
   reply: Schema | undefined,
 ): void {
   select.forEach((path, index) => {
-    const missing =
-      reply && findMissing(reply, path.replaceAll("[]", "").split("."), scope.planning.schemas);
+    const missing = reply && findMissing(reply, parsePath(path), scope.planning.schemas);
     if (!missing) return;
     scope.warn({
       at: ["select", index],
@@ -52,9 +52,9 @@ export function planDecode(
 ): string[] {
   const data = envelope ? envelope.data : undefined;
   const lacks = (path: string): ReturnType<typeof findMissing> =>
-    reply && findMissing(reply, path.split("."), scope.planning.schemas);
+    reply && findMissing(reply, parsePath(path), scope.planning.schemas);
   return Object.keys(decode).map((key) => {
-    const stated = key.replaceAll("[]", "");
+    const stated = parsePath(key).join(".");
     // A path that was drafted from the spec still leads through the envelope.
     const isWrapped = data !== undefined && stated.startsWith(`${data}.`) && lacks(stated);
     const path = isWrapped ? stated.slice(data.length + 1) : stated;
@@ -80,20 +80,35 @@ export function findMissing(
   path: readonly string[],
   schemas: NamedSchemas,
 ): { key: string; known: string[] } | undefined {
-  let candidates = [schema];
-  for (const key of path) {
+  const search = (
+    candidates: Schema[],
+    keys: readonly string[],
+  ): ReturnType<typeof findMissing> => {
+    const [key] = keys;
+    if (key === undefined) return undefined;
     if (key === EACH_ITEM) {
       // A template may also loop over the values of an object.
-      if (candidates.some((each) => resolve(each, schemas).kind !== "array")) return undefined;
-      continue;
+      const areLists = candidates.every((each) => resolve(each, schemas).kind === "array");
+      return areLists ? search(candidates, keys.slice(1)) : undefined;
     }
     const properties = propertiesOf(candidates, schemas);
     if (!properties) return undefined;
-    candidates = properties.filter(({ name }) => name === key).map((property) => property.schema);
-    if (candidates.length === 0)
-      return { key, known: [...new Set(properties.map(({ name }) => name))] };
-  }
-  return undefined;
+    const known = [...new Set(properties.map(({ name }) => name))];
+    const misses = known.flatMap((name) => {
+      const rest = pathBelow(keys, name);
+      const named = rest && properties.filter((each) => each.name === name);
+      return named
+        ? [
+            search(
+              named.map((each) => each.schema),
+              rest,
+            ),
+          ]
+        : [];
+    });
+    return misses.includes(undefined) ? undefined : (misses[0] ?? { key, known });
+  };
+  return search([schema], path);
 }
 
 /** The properties that any of these may have, inside arrays too. Undefined when one may have any. */
@@ -128,7 +143,9 @@ export function selected(
     return { ...current, items: selected(current.items, paths, schemas, depth + 1) };
   if (current.kind !== "object") return { kind: "any", pointer: schema.pointer };
   const properties = current.properties.flatMap((property) => {
-    const rests = paths.filter(([key]) => key === property.name).map((path) => path.slice(1));
+    const rests = paths
+      .map((path) => pathBelow(path, property.name))
+      .filter((rest) => rest !== undefined);
     return rests.length > 0
       ? [{ ...property, schema: selected(property.schema, rests, schemas) }]
       : [];

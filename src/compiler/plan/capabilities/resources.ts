@@ -11,7 +11,7 @@ import { describeOperation, titleOf } from "./describe.js";
 import { groupTag } from "../naming/file-names.js";
 import type { CapabilityPlan, ResourcePlan } from "../server.js";
 import { textArgument } from "./text-arguments.js";
-import { uriFault, uriVariables } from "./uri.js";
+import { uriFault, uriVariables } from "../../../base/uri-template.js";
 
 export function planResource(scope: EntryScope, entry: ResourceEntry): ResourcePlan | undefined {
   const sources = (["operation", "file", "text"] as const).filter(

@@ -1,3 +1,4 @@
+import { parsePath } from "../../../base/dotted-path.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
@@ -48,7 +49,7 @@ export function planTool(
   const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
   const title = entry.title ?? titleOf(name, source);
   const { schemas } = scope.planning;
-  const paths = entry.select?.map((path) => path.replaceAll("[]", "").split("."));
+  const paths = entry.select?.map(parsePath);
   const kept = result && paths ? selected(result, paths, schemas) : result;
   const advertisesOutput = entry.outputSchema ?? output !== undefined;
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { uriVariables } from "../../../base/uri-template.js";
 import type {
   Catalog,
   JsonSchema,
@@ -55,9 +56,10 @@ function toPrompt(prompt: AnyCodePrompt): Promise<Prompt> {
 
 /** With no schema, each variable of a URI is text, and those of its query are optional. */
 function variablesOf(uri: string): z.ZodType {
-  const variables = [...uri.matchAll(/\{([+?&]?)([^}]*)\}/g)].flatMap(([, kind = "", names = ""]) =>
-    names.split(",").map((name) => [name, /[?&]/.test(kind) ? z.string().optional() : z.string()]),
-  );
+  const variables = uriVariables(uri).map(({ name, inQuery }) => [
+    name,
+    inQuery ? z.string().optional() : z.string(),
+  ]);
   return z.object(Object.fromEntries(variables) as z.ZodRawShape);
 }
 

@@ -1,3 +1,4 @@
+import { expandUri } from "../../../base/uri-template.js";
 import type { Handled, Prompt, PromptSource } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
@@ -26,8 +27,6 @@ export interface PromptOptions {
   runner: Runner;
   resources: Resources;
   restrictions: Restrictions;
-  /** Expands an RFC 6570 template. */
-  expandUri: (template: string, values: Record<string, string>) => string;
 }
 
 const sourceOf = memoize(async (prompt: Prompt) => (await prompt.load()).source);
@@ -86,7 +85,7 @@ async function run(
 function findEmbedded(
   template: string,
   args: Arguments,
-  { resources, expandUri }: PromptOptions,
+  { resources }: PromptOptions,
 ): FoundResource | undefined {
   const needed = [...template.matchAll(/\{\+?([^?&}][^}]*)\}/g)];
   // A document named by an optional argument is itself optional.

@@ -12,7 +12,7 @@ import type { Platform } from "../platform.js";
 import type { Runner } from "../runner.js";
 import { checkHandled, checkOperation, observeAliases } from "../validate.js";
 import { convertArguments } from "./text-arguments.js";
-import { type UriMatcher, compileUriTemplate } from "./uri-template.js";
+import { type UriMatcher, compileUriTemplate } from "../../../base/uri-template.js";
 
 export interface FoundResource {
   resource: Resource;

@@ -1,3 +1,4 @@
+import { parsePath } from "../../../base/dotted-path.js";
 import type { Auth } from "../../../contract/api-settings.js";
 import type { Fields } from "../../../base/fields.js";
 import { ToolError } from "../../../base/errors.js";
@@ -41,7 +42,7 @@ function keepsCookies({ token, csrf }: Login): boolean {
 function nested(fields: Fields): Fields {
   const root: Fields = {};
   for (const [name, value] of Object.entries(fields)) {
-    const keys = name.split(".");
+    const keys = parsePath(name);
     const last = keys.pop() ?? name;
     keys.reduce((parent, key) => (parent[key] ??= {}) as Fields, root)[last] = value;
   }

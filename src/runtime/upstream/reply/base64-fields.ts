@@ -1,3 +1,4 @@
+import { parsePath } from "../../../base/dotted-path.js";
 import { decodeText } from "../../../wire/base64.js";
 import { isFields, own } from "../../../base/fields.js";
 import type { Reply } from "../types.js";
@@ -27,7 +28,7 @@ export function decodeFields(reply: Reply, paths: readonly string[]): Reply {
     return value;
   }
 
-  const value = paths.reduce((whole, path) => decode(whole, path.split("."), ""), reply.value);
+  const value = paths.reduce((whole, path) => decode(whole, parsePath(path), ""), reply.value);
   if (kept.length === 0) return { ...reply, value };
   const _encoded = {
     message: `Not decoded, because they do not hold UTF-8 text: ${kept.length} base64 fields.`,

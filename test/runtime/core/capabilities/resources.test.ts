@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { compileUriTemplate } from "../../../../src/runtime/core/capabilities/uri-template.js";
+import { compileUriTemplate } from "../../../../src/base/uri-template.js";
 import { image } from "../../../../src/runtime/index.js";
 import { json, raw } from "../../support/api.js";
 import { getClaim, handled, promptOf, resourceOf, user } from "../../support/catalog.js";

@@ -1,3 +1,13 @@
+// The part of RFC 6570 that a resource's URI may use: `{name}`, `{+name}` and `{?a,b}`.
+
+const EXPRESSION = /\{([+?&]?)([^{}]*)\}/g;
+
+export interface UriVariable {
+  name: string;
+  /** In `{?a,b}`, where it may be left out. */
+  inQuery: boolean;
+}
+
 /** The values of a URI's variables, decoded. A repeated query variable has several. */
 export type UriValues = Record<string, string | string[]>;
 
@@ -5,6 +15,48 @@ export interface UriMatcher {
   /** How much of the template is fixed. Of two that match, the more specific wins. */
   specificity: number;
   match(uri: string): UriValues | undefined;
+}
+
+const isQuery = (operator: string | undefined): boolean => operator === "?" || operator === "&";
+
+export function uriVariables(template: string): UriVariable[] {
+  return [...template.matchAll(EXPRESSION)].flatMap(([, operator, names = ""]) =>
+    names.split(",").map((name) => ({ name, inQuery: isQuery(operator) })),
+  );
+}
+
+/** Why this is neither a URI nor a template that can be matched, if it is not. */
+export function uriFault(uri: string): string | undefined {
+  if (!/^[a-z][a-z\d+.-]*:/i.test(uri)) return "it has no scheme of ASCII letters";
+  if (/[\s{}]/.test(uri.replace(EXPRESSION, ""))) return "it has a space or an unmatched brace";
+  if (/\}\{[^?&]/.test(uri)) return "nothing stands between two of its variables";
+  const names = uriVariables(uri).map(({ name }) => name);
+  const odd = names.find((name) => !/^[\w.-]+$/.test(name) || name.startsWith("."));
+  if (odd !== undefined) return `"{${odd}}" is not one of the forms {name}, {+name} and {?a,b}`;
+  return new Set(names).size < names.length ? "a variable stands in it twice" : undefined;
+}
+
+/** Two templates of one shape match the same URIs. */
+export function uriShape(template: string): string {
+  return template.replace(EXPRESSION, (_, operator: string) => (isQuery(operator) ? "" : "{}"));
+}
+
+/** The template with these values filled in. */
+export function expandUri(template: string, values: Record<string, string>): string {
+  return template.replace(EXPRESSION, (_, operator: string, list: string) => {
+    const given = list.split(",").filter((name) => Object.hasOwn(values, name));
+    const encoded = (name: string): string => encodeURIComponent(values[name] ?? "");
+    if (operator === "") return given.map(encoded).join(",");
+    if (operator === "+") return given.map(encoded).join(",").replaceAll("%2F", "/");
+    const pairs = given.map((name) => `${name}=${encoded(name)}`);
+    return pairs.length > 0 ? operator + pairs.join("&") : "";
+  });
+}
+
+/** Whether a resource's template answers `other`, whatever values the variables of `other` are given. */
+export function uriMatches(template: string, other: string): boolean {
+  const values = Object.fromEntries(uriVariables(other).map(({ name }) => [name, "x"]));
+  return compileUriTemplate(template).match(expandUri(other, values)) !== undefined;
 }
 
 const escape = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
@@ -31,7 +83,9 @@ function split(uri: string): { path: string; query: [string, string][] } {
  */
 export function compileUriTemplate(template: string): UriMatcher {
   const hasQuery = /[?&]/.test(template);
-  const { path, query } = split(template.replace(/\{[?&][^}]*\}/g, ""));
+  const { path, query } = split(
+    template.replace(EXPRESSION, (whole, operator: string) => (isQuery(operator) ? "" : whole)),
+  );
   const names: string[] = [];
   const source = path.replace(
     /\{(\+?)([^}]*)\}|[^{]+/g,
@@ -66,7 +120,7 @@ export function compileUriTemplate(template: string): UriMatcher {
   }
 
   return {
-    specificity: template.replace(/\{[^}]*\}/g, "").length * 100 - names.length,
+    specificity: template.replace(EXPRESSION, "").length * 100 - names.length,
     match(uri) {
       try {
         return match(uri);
