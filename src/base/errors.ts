@@ -61,13 +61,17 @@ export class ToolError extends Error {
   }
 }
 
-/** The same failure in other words. */
+/** The same failure in other words. All that `changes` leaves out is kept. */
 export function reworded(
   error: ToolError,
-  { message = error.message, hint }: { message?: string; hint: string | undefined },
+  changes: { message?: string; hint: string | undefined; retryable?: boolean },
 ): ToolError {
-  const { code, retryable, status, details, reply, cause } = error;
-  return new ToolError(code, message, { retryable, status, details, reply, cause, hint });
+  const { code, retryable, status, details, usage, reply } = error;
+  // An internal error is logged with its cause, which must show where it was first thrown.
+  const cause = error.cause ?? error;
+  const { message = error.message, ...changed } = changes;
+  const kept = { retryable, status, details, usage, reply, cause };
+  return new ToolError(code, message, { ...kept, ...changed });
 }
 
 /** A setting that stops the server from starting. The message names the variable and the fix. */

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { UsageError, fail } from "../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../spring/dialect/presets.js";
+import { fail, UsageError } from "../compiler/diagnostics/diagnostic.js";
+import { PRESET_NAMES } from "../compiler/dialects/names.js";
 import { setV8Flags } from "./v8-flags.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */

@@ -61,6 +61,7 @@ export type HeaderSource = ({ env: string } | { value: string } | { claim: strin
 /** A wrapper that reports failure inside an HTTP 200. */
 export interface Envelope {
   field: string;
+  /** Empty when they are not known, which only a detected envelope may be. */
   success: (string | number | boolean)[];
   message?: string;
   data?: string;
@@ -70,6 +71,8 @@ export interface Envelope {
   errors?: Record<string, ErrorCode>;
   /** Fields of the wrapper that say nothing, such as a timestamp. Other siblings of `data` are kept. */
   ignore?: string[];
+  /** It was found, and not stated in the manifest. It judges replies, and stays on them. */
+  detected?: boolean;
 }
 
 /** How the service writes dates. The model always gives ISO 8601. */
@@ -105,7 +108,8 @@ export interface ApiSettings {
   headers?: Record<string, HeaderSource>;
   /** The variables that arguments take their values from, each with the value that tests use. */
   argumentVariables?: Record<string, string>;
-  envelope?: Envelope;
+  /** With `false`, only the status says whether a call failed. */
+  envelope?: Envelope | false;
   dates?: Dates;
   quirks?: Quirks;
 }

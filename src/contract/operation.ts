@@ -152,7 +152,7 @@ export interface Operation<Reply = unknown> {
   body?: Body;
   mergeFrom?: Merge;
   dictionaries?: Dictionary[];
-  /** The media types of the declared replies. JSON when absent. */
+  /** The media types of the declared replies. JSON when absent, and empty when none is declared. */
   accept?: string[];
   /** The headers that a success declares, in lower case. */
   replyHeaders?: string[];

@@ -4,6 +4,7 @@ import { planServer } from "../../src/compiler/plan/plan.js";
 import type { Plan, PreviousBindings } from "../../src/compiler/plan/server.js";
 import { lowerApi } from "../../src/compiler/api/lower.js";
 import type { Api } from "../../src/compiler/api/api.js";
+import { DIALECTS } from "../../src/commands/project/frameworks.js";
 
 export const text = { type: "string" };
 
@@ -47,7 +48,13 @@ export function planOf(body: string, api: Api, previous?: PreviousBindings): Pla
     `version: 1\nname: test\napi: { source: spec.yaml }\n${body}`,
     "mcp.yaml",
   );
-  return planServer({ manifest, api, previous, hasFile: (path) => path === "data/here.md" });
+  return planServer({
+    manifest,
+    api,
+    dialects: DIALECTS,
+    previous,
+    hasFile: (path) => path === "data/here.md",
+  });
 }
 
 export function errorsOf({ diagnostics }: Pick<Plan, "diagnostics">): string[] {

@@ -1,17 +1,20 @@
 import type { Api } from "../../compiler/api/api.js";
 import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
-import { type EnvelopeShape, PRESETS } from "../../compiler/dialects/registry.js";
+import { presetOf } from "../../compiler/dialects/dialect.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { snakeCase } from "../../base/case.js";
 import { counted } from "../../base/plural.js";
 import { isUnder } from "../../compiler/input/url.js";
+import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
+import { DIALECTS } from "../project/frameworks.js";
+import { envelopeEvidence } from "../../compiler/plan/envelope.js";
 
 /** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
 export function credentialSettings(
   api: Api,
   { envelope }: Partial<ApiSection>,
 ): Pick<ApiSection, "auth" | "headers"> {
-  const preset = typeof envelope === "string" ? PRESETS[envelope] : undefined;
+  const preset = presetOf({ envelope }, DIALECTS);
   const senders = preset?.auth ? [preset.auth] : Object.values(api.schemes);
   const sent = [
     ...senders.map((sender) => ("name" in sender ? sender.name : "authorization")),
@@ -50,7 +53,7 @@ function variableFor(header: string): string {
 
 /** The envelope that was noticed, once the user has said which codes mean success. */
 export function envelopeSetting(
-  shape: EnvelopeShape | undefined,
+  shape: DetectedEnvelope | undefined,
   codes: string | undefined,
 ): ApiSection["envelope"] {
   if (codes === undefined) return undefined;
@@ -91,7 +94,7 @@ export function successCodes(text: string): (string | number | boolean)[] {
 export function openQuestions(
   api: Api,
   baseUrl: string | undefined,
-  envelope: EnvelopeShape | undefined,
+  envelope: DetectedEnvelope | undefined,
   report: Report,
 ): string[] {
   const notes: string[] = [];
@@ -106,26 +109,37 @@ export function openQuestions(
     });
   }
   if (baseUrl !== api.baseUrl) warnOfRepeatedPath(api, baseUrl, report);
-  if (envelope) {
-    const { field, code, message, data, ignore, presets, operations } = envelope;
-    const parts = Object.entries({
-      field,
-      success: "[<the value that means success>]",
-      code,
-      message,
-      data,
-      ignore: ignore && `[${ignore.join(", ")}]`,
-    }).filter(([, value]) => value);
-    const setting = `{ ${parts.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
-    notes.push(`envelope: ${setting}`);
-    report({
-      severity: "warning",
-      code: "envelope-detected",
-      message: `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}). Until you say which value of ${field} means success, a failure inside an HTTP 200 passes for a success.`,
-      fix: `Set api.envelope in mcp.yaml to ${setting} (--envelope-success)${presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : ""}.`,
-    });
-  }
+  if (envelope) notes.push(envelopeNote(envelope, report));
   return notes;
+}
+
+/** Reports the envelope that was noticed, and gives the setting that would take it off replies. */
+function envelopeNote(envelope: DetectedEnvelope, report: Report): string {
+  const { field, success, code, message, data, ignore, presets, operations } = envelope;
+  const evidence = envelopeEvidence(undefined, envelope);
+  const values = success.map((value) => JSON.stringify(value)).join(", ");
+  const parts = Object.entries({
+    field,
+    success: `[${values || "<the value that means success>"}]`,
+    code,
+    message,
+    data,
+    ignore: ignore && `[${ignore.join(", ")}]`,
+  }).filter(([, value]) => value);
+  const setting = `{ ${parts.map(([key, value]) => `${key}: ${value}`).join(", ")} }`;
+  const seen = `${counted(operations, "operation")} reply in an envelope (${[field, message, data].filter(Boolean).join(", ")}).`;
+  const orPreset =
+    presets.length > 0 ? `, or to the preset that fits (--envelope): ${presets.join(", ")}` : "";
+  report({
+    // A preset also brings paging and dates, which nothing else shows.
+    severity: evidence && presets.length === 0 ? "info" : "warning",
+    code: "envelope-detected",
+    message: evidence
+      ? `${seen} A call succeeded if ${field} is ${values}: ${evidence.reason}.`
+      : `${seen} Until you say which value of ${field} means success, only 400 to 599 is a failure, and any other outcome is unknown.`,
+    fix: `${evidence ? "To take it off replies, set" : "Set"} api.envelope in mcp.yaml to ${setting} (--envelope-success)${orPreset}.`,
+  });
+  return `envelope: ${setting}`;
 }
 
 /** springfox writes the context path into every path, and people add it to a base URL by habit. */

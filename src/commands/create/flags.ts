@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../../spring/dialect/presets.js";
-import { withSourceOptions, repeated, runs } from "../flags.js";
+import { PRESET_NAMES } from "../../compiler/dialects/names.js";
+import { repeated, runs, withSourceOptions } from "../flags.js";
 import { PACKAGE_MANAGERS } from "../project/package-manager.js";
 import { TEMPLATES } from "./templates.js";
 

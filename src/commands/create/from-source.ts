@@ -8,14 +8,8 @@ import {
   type Report,
   throwOnErrors,
 } from "../../compiler/diagnostics/diagnostic.js";
-import {
-  detectDialect,
-  detectEnvelope,
-  dialectOfPreset,
-  DIALECTS,
-  type EnvelopeShape,
-  PRESETS,
-} from "../../compiler/dialects/registry.js";
+import { detectDialect, dialectNameOf, presetOf } from "../../compiler/dialects/dialect.js";
+import { DIALECTS } from "../project/frameworks.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
@@ -29,12 +23,13 @@ import { sourceFrom } from "../project/source-path.js";
 import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
 import { datesQuestion, takesPlainDateTime } from "./draft-dates.js";
 import type { ApiOptions, Scaffolding, Seed } from "./options.js";
+import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
 
 export interface Inspection extends BuiltApi {
   /** What a manifest for this source would say under `api`. */
   settings: ApiSection;
   /** An envelope that was noticed, and that no option settles. */
-  envelope?: EnvelopeShape;
+  envelope?: DetectedEnvelope;
   /** Whether date-times go to a Spring service whose format for them is not known. */
   hasUnknownDates: boolean;
   files: FileMap;
@@ -62,11 +57,10 @@ export async function inspectSource(
   const overlays = await readOverlays(own.overlays, cwd);
   const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs, overlays });
   const files = snapshotOf(root, source, name);
-  const detected = detectDialect(source);
-  const shape = envelope ? undefined : detectEnvelope(source.document);
-  const settled = envelope ?? envelopeSetting(shape, own.envelopeSuccess);
-  const dialect = detected?.name ?? dialectOfPreset(envelope);
+  const detected = detectDialect(source, DIALECTS);
+  const dialect = dialectNameOf({ dialect: detected?.name, envelope }, DIALECTS);
   const { api, diagnostics } = buildApi(source, { dialect, envelope }, name);
+  const settled = envelope ?? envelopeSetting(api.envelope, own.envelopeSuccess);
   if (detected) {
     diagnostics.push({
       severity: "info",
@@ -83,9 +77,9 @@ export async function inspectSource(
     envelope: settled,
     ...credentialSettings(api, { envelope }),
   };
-  const hasDates = source.kind === "java" || api.dates || (envelope && PRESETS[envelope].dates);
+  const hasDates = source.kind === "java" || api.dates || presetOf({ envelope }, DIALECTS)?.dates;
   const hasUnknownDates = dialect === "spring" && !hasDates && takesPlainDateTime(api);
-  const unsettled = settled ? undefined : shape;
+  const unsettled = settled ? undefined : api.envelope;
   return { api, diagnostics, settings, envelope: unsettled, hasUnknownDates, files };
 }
 

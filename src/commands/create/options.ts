@@ -5,7 +5,7 @@ import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { Selection } from "../../compiler/plan/assign.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
-import type { PresetName } from "../../compiler/dialects/registry.js";
+import type { PresetName } from "../../compiler/dialects/names.js";
 import type { TemplateName } from "./templates.js";
 import type { PackageManager } from "../project/package-manager.js";
 

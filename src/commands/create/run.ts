@@ -1,6 +1,6 @@
 import { kebabCase } from "../../base/case.js";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../../compiler/dialects/registry.js";
+import { PRESET_NAMES } from "../../compiler/dialects/names.js";
 import { parseHeaders } from "../flags.js";
 import { launchingPackageManager, type PackageManager } from "../project/package-manager.js";
 import { splitApiName } from "../project/project-api.js";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import { throwOnErrors, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { KilnError, throwOnErrors } from "../../compiler/diagnostics/diagnostic.js";
 import { previousBindings } from "../../compiler/diff/surface.js";
 import type { Finding } from "../../compiler/lint/finding.js";
 import { formatLint } from "../../compiler/lint/format.js";
-import { lintServer, type LintReport, isWarning } from "../../compiler/lint/lint.js";
+import { isWarning, type LintReport, lintServer } from "../../compiler/lint/lint.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.js";
 import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
 import type { ToolEntry } from "../../compiler/manifest/manifest.js";
@@ -15,6 +15,7 @@ import { readProjectApi } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
 import type { SourceOptions } from "../project/source.js";
 import { printJson } from "../terminal.js";
+import { DIALECTS } from "../project/frameworks.js";
 
 export type LintOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
 
@@ -27,6 +28,7 @@ export async function lintProject(folder: string, options: LintOptions = {}): Pr
   const { server, diagnostics } = planServer({
     manifest,
     api: built.api,
+    dialects: DIALECTS,
     previous: lock.surface && previousBindings(lock.surface),
     hasFile: (path) => isFile(join(root, path)),
   });

@@ -2,16 +2,10 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Diagnostic, fail, isError } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
-import {
-  detectDialect,
-  dialectOfPreset,
-  DIALECTS,
-  PRESET_NAMES,
-  type PresetName,
-  PRESETS,
-} from "../../compiler/dialects/registry.js";
+import { detectDialect, dialectNameOf, presetOf } from "../../compiler/dialects/dialect.js";
+import { DIALECTS, readSource } from "../project/frameworks.js";
+import { PRESET_NAMES, type PresetName } from "../../compiler/dialects/names.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
-import { readSource } from "../../compiler/sources/read.js";
 import { parseHeaders } from "../flags.js";
 
 export interface OpenApiOptions {
@@ -43,9 +37,10 @@ export async function run(from: string, options: OpenApiOptions = {}): Promise<n
       pointer === undefined ? diagnostic : { ...diagnostic, location: source.locate(pointer) },
     );
   };
-  const dialect = dialectOfPreset(preset) ?? detectDialect(source)?.name;
+  const settings = { envelope: preset };
+  const dialect = dialectNameOf(settings, DIALECTS) ?? detectDialect(source, DIALECTS)?.name;
   const document = dialect
-    ? DIALECTS[dialect].repair(source.document, { preset: preset && PRESETS[preset] }, report)
+    ? DIALECTS[dialect].repair(source.document, { preset: presetOf(settings, DIALECTS) }, report)
     : source.document;
   // Once printed, the document is all that is left to say where the service was found.
   if (source.baseUrl !== undefined) document.servers = [{ url: source.baseUrl }];

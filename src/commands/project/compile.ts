@@ -8,6 +8,7 @@ import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import { planServer } from "../../compiler/plan/plan.js";
 import type { Plan, PreviousBindings } from "../../compiler/plan/server.js";
+import { DIALECTS } from "./frameworks.js";
 
 export interface CompileInput {
   manifest: ParsedManifest;
@@ -26,6 +27,7 @@ export interface Compiled extends Plan {
 export async function compile({ root, inCode, ...input }: CompileInput): Promise<Compiled> {
   const plan = planServer({
     ...input,
+    dialects: DIALECTS,
     hasFile: root === undefined ? undefined : (path) => isFile(join(root, path)),
   });
   return {

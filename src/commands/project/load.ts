@@ -2,11 +2,13 @@ import type { Api } from "../../compiler/api/api.js";
 import { lowerApi } from "../../compiler/api/lower.js";
 import { apiVariable } from "../../contract/variables.js";
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
-import { applyDialect } from "../../compiler/dialects/registry.js";
+import { applyDialect, presetsOf } from "../../compiler/dialects/dialect.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import type { Source } from "../../compiler/openapi/source.js";
+import { detectEnvelope } from "../../compiler/dialects/envelope.js";
+import { DIALECTS } from "./frameworks.js";
 
-export { readSource as loadSource } from "../../compiler/sources/read.js";
+export { readSource as loadSource } from "./frameworks.js";
 
 export interface BuiltApi {
   api: Api;
@@ -24,10 +26,9 @@ export function buildApi(
   const report = (diagnostic: Diagnostic): void => {
     diagnostics.push(located(aboutApi(name, diagnostic), source));
   };
-  const preset = typeof settings.envelope === "string" ? settings.envelope : undefined;
-  const { dialect, repairs, dates } = settings;
-  const document = applyDialect(source.document, { dialect, preset, repairs, dates }, report);
-  return { api: lowerApi(document, source, report, name), diagnostics };
+  const document = applyDialect(source.document, settings, DIALECTS, report);
+  const envelope = detectEnvelope(source.document, presetsOf(DIALECTS));
+  return { api: { ...lowerApi(document, source, report, name), envelope }, diagnostics };
 }
 
 /** Advice names the unnamed API's settings and variables, and those would not help a named one. */

@@ -9,9 +9,9 @@ import { successCodes } from "../create/draft-api.js";
 import { scaffoldProject, settle } from "../create/scaffold.js";
 import { isManifest } from "../create/from-manifest.js";
 import { apisToRead, type Inspection, inspectSource } from "../create/from-source.js";
-import { GroupRequiredError } from "../../compiler/sources/groups.js";
-import { type EnvelopeShape, PRESETS } from "../../compiler/dialects/registry.js";
-import { PRESET_NAMES } from "../../spring/dialect/presets.js";
+import { GroupRequiredError } from "../../compiler/sources/reader.js";
+import { presetsOf } from "../../compiler/dialects/dialect.js";
+import { PRESET_NAMES } from "../../compiler/dialects/names.js";
 import { oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
@@ -20,6 +20,8 @@ import type { ApiOptions, CreateOptions } from "../create/options.js";
 import { HOSTS } from "../connect/hosts.js";
 import { type TemplateName, TEMPLATES } from "../create/templates.js";
 import { assertEmpty } from "../create/folder.js";
+import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
+import { DIALECTS } from "../project/frameworks.js";
 
 export const DEFAULT_DIR = "my-mcp-server";
 
@@ -160,23 +162,25 @@ async function inspect(options: CreateOptions): Promise<Inspection[]> {
 
 async function askEnvelope(
   ask: Asker,
-  { field, message, data, presets, operations }: EnvelopeShape,
+  { field, success, message, data, presets, operations }: DetectedEnvelope,
 ): Promise<Pick<CreateOptions, "envelope" | "envelopeSuccess">> {
+  const isKnown = success.length > 0;
+  // A scaffold that is recognised is still offered, for its paging and dates.
+  if (isKnown && presets.length === 0) return {};
   const fields = oneLine([field, message, data].filter(Boolean).join(", "));
   ask.say(
     `Replies come in an envelope (${fields}) in ${counted(operations, "operation")}, so a failure can hide in an HTTP 200.`,
   );
-  const fitting = PRESET_NAMES.filter((name) => PRESETS[name].envelope.field === field);
+  const all = presetsOf(DIALECTS);
+  const fitting = PRESET_NAMES.filter((name) => !isKnown && all[name]?.envelope.field === field);
   const offered = [...new Set([...presets, ...fitting])];
   // No preset comes first: shape alone cannot tell, and Enter must not choose a wrong code.
   const choices = [
     { value: "none" as const, name: "None of these, or I am not sure" },
     ...offered.map((value) => {
-      const { envelope } = PRESETS[value];
-      return {
-        value,
-        name: `${value}: success is ${envelope.field} ${envelope.success.join(", ")}`,
-      };
+      const envelope = all[value]?.envelope;
+      const name = `${value}: success is ${envelope?.field} ${envelope?.success.join(", ")}`;
+      return { value, name };
     }),
   ];
   const preset =
@@ -184,6 +188,7 @@ async function askEnvelope(
       ? await ask.one("envelope", "Which scaffold is it built on?", choices)
       : "none";
   if (preset !== "none") return { envelope: preset };
+  if (isKnown) return {};
 
   const codes = await ask.text(
     "envelopeSuccess",

@@ -4,6 +4,7 @@ import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/docume
 import type { Paging } from "../../contract/paging.js";
 import type { JsonObject } from "../../base/json.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
+import type { DetectedEnvelope } from "../dialects/envelope.js";
 
 export interface ApiParameter extends Serialisation {
   name: string;
@@ -106,6 +107,7 @@ export interface Api {
   schemes: Record<string, SecurityScheme>;
   security?: string[][];
   dates?: Dates;
+  envelope?: DetectedEnvelope;
   /** Sorted by path, then method. */
   operations: ApiOperation[];
   schemas: NamedSchemas;

@@ -1,5 +1,4 @@
 import type { Auth, SecurityScheme } from "../../contract/api-settings.js";
-import { isTokenHeader } from "../../spring/conventions/token-header.js";
 import type { Preset } from "./dialect.js";
 
 /** What a source says about where its credentials go. */
@@ -42,4 +41,13 @@ function tokenHeaders({ schemes, credentialHeaders }: Declared): string[] {
     .map(headerOf);
   const names = [...declared, ...credentialHeaders].filter(isTokenHeader);
   return [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
+}
+
+const TOKEN = /^((x-?)?authorization|[\w-]*token|[\w-]*-auth)$/i;
+const NOT_A_LOGIN =
+  /[xc]srf|refresh|captcha|verif|idempoten|repeat|submit|form-|confirm|device|push|lock|page|next|continu|cursor|sync|upload/i;
+
+/** Whether a header's name says that it carries the caller's login. Other tokens belong to one request. */
+export function isTokenHeader(name: string): boolean {
+  return TOKEN.test(name) && !NOT_A_LOGIN.test(name);
 }

@@ -8,6 +8,8 @@ import { OVERVIEW } from "./paths.js";
 import { code, type Fact, IN_CODE, requestFacts } from "./review.js";
 import { render } from "./templates.js";
 import { apiVariables, optionalVariables } from "./variables.js";
+import { apisOf } from "../../contract/apis.js";
+import type { ApiSettings } from "../../contract/api-settings.js";
 
 /** The page that lists what the server offers and what it reads from the environment. */
 export function emitOverview(server: Server, inCode: CodeDefinition[], output: Output): void {
@@ -49,6 +51,10 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
       server.prompts.map((each) => entry(each, each.description, [effectOf(each), scopesOf(each)])),
     ),
     ...section(IN_CODE, inCode.map(codeEntry)),
+    ...section(
+      "Failures inside an HTTP 200",
+      apisOf(server).flatMap((api) => envelopeText(server, ...api)),
+    ),
     table(
       "Variables of this API",
       ["Variable", "Meaning"],
@@ -57,6 +63,22 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
     render("project/variables.md", { optionalVariables: optionalVariables(server) }),
   ];
   output.text(OVERVIEW, sections.filter(Boolean).join("\n\n"));
+}
+
+function envelopeText(
+  server: Server,
+  name: string | undefined,
+  { envelope }: ApiSettings,
+): string[] {
+  if (!envelope) return [];
+  const { field, success } = envelope;
+  const evidence = server.envelopeEvidence?.get(name);
+  const call = name === undefined ? "A call" : `A call of ${code(name)}`;
+  return [
+    evidence
+      ? `${call} succeeded if its reply's ${code(field)} is ${success.map((each) => code(String(each))).join(" or ")} (${markdownText(evidence.reason)}).`
+      : `${call} failed if its reply's ${code(field)} is from 400 to 599. The outcome of any other is unknown, until \`envelope\` in mcp.yaml says what means success.`,
+  ];
 }
 
 function entryText(name: string, description: string | undefined, facts: Fact[]): string {

@@ -1,8 +1,8 @@
-import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
+import { isLosslessNumber } from "lossless-json";
 import { ERROR_CODES } from "../../base/errors.js";
 import { isSendableHeaderValue } from "../../base/fields.js";
-import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/registry.js";
+import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/names.js";
 import { Dates, VariableName } from "./fields.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
@@ -90,6 +90,7 @@ const HeaderSource = z
   );
 
 export const Envelope = z.union([
+  z.literal(false),
   z.enum(PRESET_NAMES),
   z.strictObject({
     field: z.string(),

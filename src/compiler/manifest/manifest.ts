@@ -32,7 +32,7 @@ const capability = {
   scopes: texts.optional(),
   tags: texts.optional(),
   timeoutMs: Timeout.optional(),
-  envelope: z.union([z.literal(false), Envelope]).optional(),
+  envelope: Envelope.optional(),
   stream: Stream.optional(),
   poll: Poll.optional(),
   decode: Decode.optional(),

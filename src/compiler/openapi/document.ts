@@ -29,6 +29,8 @@ export type OpenApiDocument = Pick<
   "x-optional-may-be-null"?: boolean;
   /** The fields of a wrapper that the service's own code puts around replies or failures. */
   "x-envelope-fields"?: string[];
+  /** The values of a wrapper's `field` that mean success, and the member of the source that shows it. */
+  "x-envelope-success"?: { field: string; values: (string | number)[]; member: string };
   /** Knife4j's own settings. */
   "x-openapi"?: unknown;
 };

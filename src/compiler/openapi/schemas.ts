@@ -1,6 +1,7 @@
 import { isObject, pointerKeys } from "../../base/json.js";
 import type { JsonSchema, OpenApiDocument, SchemaObject } from "./document.js";
 import { follow, isRef } from "./walk.js";
+import { listOf } from "./objects.js";
 
 type Schema = JsonSchema | undefined;
 
@@ -29,4 +30,31 @@ function unwrap(node: Schema): Schema {
 /** The schema behind any references and wrappers. It is empty for a boolean schema or for none. */
 export function schemaOf(document: OpenApiDocument, node: Schema): SchemaObject {
   return follow(document, unwrap(follow(document, unwrap(node))));
+}
+
+export interface Bean {
+  properties: Map<string, SchemaObject>;
+  required: Set<string>;
+}
+
+/** The fields of a schema, inherited ones included. A scalar, a list or a map has none. */
+export function beanOf(document: OpenApiDocument, node: JsonSchema | undefined): Bean {
+  const bean: Bean = { properties: new Map(), required: new Set() };
+  const seen = new Set<SchemaObject>();
+  const collect = (member: JsonSchema | undefined): void => {
+    const schema = schemaOf(document, member);
+    if (seen.has(schema)) return;
+    seen.add(schema);
+    schema.allOf?.forEach(collect);
+    for (const [name, property] of Object.entries(schema.properties ?? {})) {
+      bean.properties.set(name, isObject(property) ? property : {});
+    }
+    for (const name of listOf(schema.required)) bean.required.add(String(name));
+  };
+  collect(node);
+  return bean;
+}
+
+export function fieldNames(document: OpenApiDocument, node: JsonSchema | undefined): string[] {
+  return [...beanOf(document, node).properties.keys()];
 }

@@ -103,6 +103,17 @@ export function contentOf(
   return Object.entries(follow<{ content?: Content }>(document, holder).content ?? {});
 }
 
+/** The first successful reply that has a schema. */
+export function replyOf(
+  document: OpenApiDocument,
+  { operation }: PathOperation,
+): MediaTypeObject | undefined {
+  return responsesOf(operation)
+    .filter(([status]) => status.startsWith("2") || status === "default")
+    .flatMap(([, response]) => contentOf(document, response))
+    .find(([, media]) => media.schema !== undefined)?.[1];
+}
+
 interface Visited {
   pathItem: PathItemObject;
   operation: OperationObject;

@@ -1,13 +1,13 @@
 import type { Api } from "../api/api.js";
-import type { ApiSection, Envelope as EnvelopeSetting } from "../manifest/api-section.js";
-import type { ApiSettings, Auth, Envelope, HeaderSource } from "../../contract/api-settings.js";
-import { PRESETS } from "../dialects/registry.js";
-import { SPRING_QUIRKS } from "../../spring/dialect/quirks.js";
+import type { ApiSection } from "../manifest/api-section.js";
+import type { ApiSettings, Auth, HeaderSource } from "../../contract/api-settings.js";
+import { dialectOf, type Dialects, presetOf, presetsOf } from "../dialects/dialect.js";
 import { authFor } from "../dialects/token-header.js";
+import { detectedEnvelope, statedEnvelope } from "./envelope.js";
 
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
-export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
-  const preset = typeof section.envelope === "string" ? PRESETS[section.envelope] : undefined;
+export function planApiSettings(section: ApiSection, api: Api, dialects: Dialects): ApiSettings {
+  const preset = presetOf(section, dialects);
   const auth = authFor(planAuth(section.auth), preset, api);
   // A service that states its own date format has left its scaffold's behind.
   const dates = { ...(api.dates?.format ? {} : preset?.dates), ...api.dates, ...section.dates };
@@ -20,20 +20,15 @@ export function planApiSettings(section: ApiSection, api: Api): ApiSettings {
     auth,
     sharedLogin: section.sharedLogin || undefined,
     headers: planHeaders(section.headers, preset?.headers),
-    envelope: planEnvelope(section.envelope),
+    envelope: statedEnvelope(section.envelope, presetsOf(dialects)) ?? detectedEnvelope(api),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
-    quirks: section.dialect && SPRING_QUIRKS,
+    quirks: dialectOf(section, dialects)?.quirks,
   };
 }
 
 function planAuth(auth: ApiSection["auth"]): Auth | undefined {
   if (auth?.type !== "login") return auth;
   return { ...auth, csrf: auth.csrf === true ? {} : auth.csrf || undefined };
-}
-
-export function planEnvelope(setting: EnvelopeSetting | undefined): Envelope | undefined {
-  if (typeof setting === "string") return PRESETS[setting].envelope;
-  return setting && { ...setting, success: [setting.success].flat() };
 }
 
 function planHeaders(

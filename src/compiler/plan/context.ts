@@ -6,6 +6,7 @@ import type { KeyPath, YamlTree } from "../manifest/yaml-tree.js";
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { pointerTo } from "../../base/json.js";
 import type { Amendment, PreviousBinding, PreviousBindings, Section } from "./server.js";
+import type { Presets } from "../dialects/dialect.js";
 
 /** What planning any capability works with. */
 export interface Planning {
@@ -13,7 +14,8 @@ export interface Planning {
   api: Api | undefined;
   /** By the API's name. */
   settings: ReadonlyMap<string | undefined, ApiSettings>;
-  /** The APIs that are Spring's, which labels any `String` as text while handlers put JSON in them. */
+  presets: Presets;
+  /** The APIs whose dialect labels any string as text, although handlers put JSON in them. */
   stringsMayBeJson: ReadonlySet<string | undefined>;
   schemas: NamedSchemas;
   /** Lowers the manifest's own JSON Schemas. */

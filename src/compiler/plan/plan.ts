@@ -33,10 +33,14 @@ import type {
 } from "./server.js";
 import { planTool } from "./capabilities/tools.js";
 import { uriShape } from "../../base/uri-template.js";
+import { dialectOf, type Dialects, presetsOf } from "../dialects/dialect.js";
+import { envelopeEvidence } from "./envelope.js";
 
 export interface PlanInput {
   manifest: ParsedManifest;
   api?: Api | undefined;
+  /** What gives meaning to the manifest's `dialect` and presets. */
+  dialects?: Dialects;
   previous?: PreviousBindings | undefined;
   /** Whether a file of the project exists. Without it, files are taken on trust. */
   hasFile?: ((path: string) => boolean) | undefined;
@@ -111,6 +115,12 @@ export function planServer(given: PlanInput): Plan {
       about: input.api && aboutApi(input.api),
       api: settings.get(undefined),
       apis: manifest.apis && Object.fromEntries([...settings].filter(([name]) => name)),
+      envelopeEvidence: new Map(
+        apisOf(manifest).map(([name, { envelope }]) => [
+          name,
+          envelopeEvidence(envelope, apiNamed(input.api, name)?.envelope),
+        ]),
+      ),
       redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),
       builtins: manifest.builtins?.length ? [...new Set(manifest.builtins)] : undefined,
@@ -146,23 +156,23 @@ export function planCodeTools(
 function startPlanning({
   manifest: parsed,
   api,
+  dialects = {},
   previous = {},
   hasFile = () => true,
 }: PlanInput): Planning {
   const diagnostics: Diagnostic[] = [...parsed.diagnostics];
   const settings = apisOf(parsed.manifest).flatMap(([name, section]) => {
     const own = apiNamed(api, name);
-    return own ? [[name, planApiSettings(section, own)] as const] : [];
+    return own ? [[name, planApiSettings(section, own, dialects)] as const] : [];
   });
   return {
     serverName: parsed.manifest.name,
     api,
     settings: new Map(settings),
+    presets: presetsOf(dialects),
     stringsMayBeJson: new Set(
       apisOf(parsed.manifest)
-        .filter(
-          ([, { dialect, envelope }]) => dialect !== undefined || typeof envelope === "string",
-        )
+        .filter(([, section]) => dialectOf(section, dialects)?.stringsMayBeJson)
         .map(([name]) => name),
     ),
     schemas: api?.schemas ?? new Map(),

@@ -7,6 +7,7 @@ import type { Access, TextArgument, ToolListing } from "../../contract/catalog.j
 import type { Body, Dictionary, Operation } from "../../contract/operation.js";
 import type { Redaction } from "../../contract/redaction.js";
 import type { MergeShape } from "../../wire/request/merge.js";
+import type { Evidence } from "./inference.js";
 
 export type { Section };
 
@@ -110,6 +111,8 @@ export interface Server {
   about?: string;
   api?: ApiSettings;
   apis?: Record<string, ApiSettings>;
+  /** By the API's name, what shows the values of its envelope that mean success. */
+  envelopeEvidence?: ReadonlyMap<string | undefined, Evidence | undefined>;
   redact?: Redaction;
   toolMode: "list" | "search";
   builtins?: string[];

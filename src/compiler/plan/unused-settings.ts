@@ -17,7 +17,7 @@ export function unusedSettingWarnings(
     const path = [...apiPath(name), "repairs"];
     warnings.push({
       code: "idle-repairs",
-      message: `${path.join(".")} has no effect, since Spring's repairs are off.`,
+      message: `${path.join(".")} has no effect, since the API has no dialect.`,
       fix: "Add `dialect: spring`, or remove `repairs`.",
       location: locate(path),
     });

@@ -2,8 +2,7 @@ import { resolve } from "node:path";
 import { assembleSource } from "../openapi/assemble.js";
 import { parseSpec } from "../openapi/parse.js";
 import { readBytes } from "../openapi/read-file.js";
-import { warnOfIgnoredGroup } from "./groups.js";
-import type { Reader } from "./reader.js";
+import { type Reader, warnOfIgnoredGroup } from "./reader.js";
 
 /** Reads a spec from a JSON or YAML file. */
 export const reader: Reader = {

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 
 /** Turns one kind of location into an OpenAPI document. */
@@ -11,4 +11,39 @@ export interface Reader {
 export interface Declined {
   /** What it holds instead. This is shown only if the next reader fails too. */
   declined: readonly Diagnostic[];
+}
+
+/** The source holds several applications. The wizard catches this to ask which one. */
+export class GroupRequiredError extends KilnError {
+  readonly groups: readonly string[];
+
+  constructor(source: string, groups: readonly string[]) {
+    super([
+      {
+        severity: "error",
+        code: "group-required",
+        message: `This source holds ${groups.length} applications, and one server wraps one: ${groups.join(", ")}.`,
+        fix: `Choose one with --group, or api.group in mcp.yaml. For example: --group ${groups[0]}`,
+        location: { file: source },
+      },
+    ]);
+    this.groups = groups;
+  }
+}
+
+/** A single spec has no groups. A user who asked for one is told that all of the spec was read. */
+export function warnOfIgnoredGroup(
+  source: Source,
+  file: string,
+  group: string | undefined,
+): Source {
+  if (group === undefined) return source;
+  source.diagnostics.push({
+    severity: "warning",
+    code: "group-ignored",
+    message: `This is one spec, so the group "${group}" chooses nothing, and all of the spec is read.`,
+    fix: "Give the service's base URL to choose among its groups, or choose operations with --include. Otherwise leave out --group, or api.group in mcp.yaml.",
+    location: { file },
+  });
+  return source;
 }

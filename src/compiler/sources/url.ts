@@ -4,16 +4,16 @@ import { assembleSource, isSpec } from "../openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../openapi/fetch.js";
 import { refuseDocument } from "../openapi/identify.js";
 import { type ParsedFile, parseSpec } from "../openapi/parse.js";
-import type { ReadOptions } from "../openapi/source.js";
-import { basePathOf, dropPathMapping } from "../../spring/discovery/base-path.js";
-import { contextPathOf, SPRING_DOCS } from "../../spring/discovery/locations.js";
-import { warnOfIgnoredGroup } from "./groups.js";
-import type { Declined, Reader } from "./reader.js";
+import type { ReadOptions, Source } from "../openapi/source.js";
+import { type Declined, type Reader, warnOfIgnoredGroup } from "./reader.js";
 
 const STARTS_AS_SPEC = /^\W*(openapi|swagger)["']?\s*:\s*["']?\d/m;
 
+/** Gives what corrects, in place, the spec at an address where some framework is known to serve it. */
+export type CorrectionAt = (url: URL) => ((source: Source) => void) | undefined;
+
 /** Reads the spec at an address. It declines any other reply, such as a documentation page. */
-export const reader: Reader = {
+export const urlReader = (correctionAt: CorrectionAt): Reader => ({
   async read(address, options) {
     const reply = await fetchBytes(address, { headers: options.headers });
     if (reply.status !== 200 || asksForGroup(address, options)) return { declined: [] };
@@ -23,19 +23,14 @@ export const reader: Reader = {
     // The spec's other files need the same user and password.
     const { username, password } = parseUrl(address);
     const location = Object.assign(new URL(reply.url), { username, password }).href;
-    const url = new URL(reply.url);
-    const isSpring = SPRING_DOCS.test(url.pathname);
-    // A Spring service's paths are corrected below, and its overlays follow that.
-    const overlays = isSpring ? undefined : options.overlays;
+    const correct = correctionAt(new URL(reply.url));
+    // Overlays are written for the corrected paths, so they are applied afterwards.
+    const overlays = correct ? undefined : options.overlays;
     const source = await assembleSource(parsed, { kind: "url", location, overlays }, options);
-    if (isSpring) {
-      const contextPath = contextPathOf(url);
-      source.diagnostics.push(...dropPathMapping(source.document, contextPath, publicUrl(url)));
-      source.baseUrl = url.origin + basePathOf(source.document, contextPath, true);
-    }
+    correct?.(source);
     return warnOfIgnoredGroup(source, publicUrl(address), options.group);
   },
-};
+});
 
 /** Throws for a damaged spec, because searching the service for another would hide the fault. */
 function parseReply(reply: Fetched): ParsedFile | Declined {

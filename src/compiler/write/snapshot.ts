@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
-import { overlaid } from "../sources/overlaid.js";
+import { overlaid } from "../sources/read.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 import { isObject } from "../../base/json.js";

@@ -23,7 +23,7 @@ export class Audit {
   /** `result` is logged too, unless it is undefined. */
   succeeded(call: Call, result: unknown): void {
     this.#write(call, this.#fields.fallback === undefined ? "info" : "warn", () => ({
-      outcome: "ok",
+      outcome: call.unconfirmed.size > 0 ? "unknown" : "ok",
       result: result === undefined ? undefined : forLog(call, withoutBinaries(result)),
     }));
   }

@@ -80,8 +80,10 @@ export interface Call extends Readonly<Requester> {
   readonly log: Logger;
   /** The routes that have been called so far. */
   readonly routes: Set<string>;
-  /** The writes that have succeeded so far, such as `PUT /members/{id}`. */
+  /** The writes that the API has taken so far, such as `PUT /members/{id}`. */
   readonly writes: Set<string>;
+  /** The routes that answered with a code which is not known to mean success. */
+  readonly unconfirmed: Set<string>;
   readonly note: (fields: AuditFields) => void;
 }
 

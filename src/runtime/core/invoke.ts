@@ -14,7 +14,7 @@ import { type Failure, maskedFailure } from "./failure.js";
 import { observeAliases } from "./validate.js";
 
 export type Invoked<Value> =
-  | { status: "ok"; value: Value }
+  | { status: "ok"; value: Value; call: Call }
   /** Only `failure` is masked, and may be shown. */
   | { status: "failed"; failure: Failure; error: ToolError; call: Call }
   /** The user has a question to answer first. `request` is what `Requester.ask` gave for it. */
@@ -70,6 +70,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       log,
       routes: new Set<string>(),
       writes: new Set<string>(),
+      unconfirmed: new Set<string>(),
       note: audit.note,
     };
     return { call, audit };
@@ -112,7 +113,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       const result = await implementation.run(call, valid);
       const value = encoder ? await encoder.encode(result, call) : (result as unknown as Encoded);
       audit.succeeded(call, settings.logResults ? (encoder?.logged?.(value) ?? value) : undefined);
-      return { status: "ok", value };
+      return { status: "ok", value, call };
     } catch (thrown) {
       if (thrown instanceof Pending) return { status: "pending", request: thrown.request };
       const error = failureOfCall(call, thrown);

@@ -74,9 +74,16 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
   request.signal.throwIfAborted();
   note?.({ route: [...call.routes.add(route)].join(", ") });
   try {
-    const onWrite = (): void => void call.writes.add(route);
-    const context = { ...sending, capability, identity, traceparent, tracestate, tracer, onWrite };
-    const reply = await client.call(operation, args, context);
+    const reply = await client.call(operation, args, {
+      ...sending,
+      capability,
+      identity,
+      traceparent,
+      tracestate,
+      tracer,
+      onWrite: () => void call.writes.add(route),
+      onUnconfirmed: () => void call.unconfirmed.add(route),
+    });
     note?.({ status: reply.status });
     return reply;
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { ToolError } from "../../base/errors.js";
+import { reworded, ToolError } from "../../base/errors.js";
 import { memoize } from "../../base/lazy.js";
 import { isSafeMethod, type Operation, routeOf } from "../../contract/operation.js";
 import type { Logger } from "../base/logger.js";
@@ -123,6 +123,7 @@ export class ApiClient {
     }
     if (route.effect !== "read") call.onWrite?.();
     if (call.isInternal) return reply;
+    if (reply.unconfirmed) call.onUnconfirmed?.();
     if (operation.decode) reply = decodeFields(reply, operation.decode);
     return (await hooks?.afterReply?.(reply, hookCall)) ?? reply;
   }
@@ -169,12 +170,7 @@ export class ApiClient {
           credentials.discard?.();
           const hint =
             "If the session had ended, the next call logs in again. Otherwise the account lacks the permission.";
-          throw new ToolError(error.code, error.message, {
-            status: error.status,
-            details: error.details,
-            reply: error.reply,
-            hint,
-          });
+          throw reworded(error, { hint });
         }
         if (!isRefusedByApi(error)) throw error;
         if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
@@ -255,10 +251,7 @@ function isForbiddenWrite(error: unknown, { method }: UpstreamRequest): error is
 }
 
 function withHint(error: ToolError, hint: string): ToolError {
-  const { code, message, status, details, reply } = error;
-  return error.hint === undefined
-    ? new ToolError(code, message, { status, details, reply, hint })
-    : error;
+  return error.hint === undefined ? reworded(error, { hint }) : error;
 }
 
 /** A hook that sets `Authorization` means to replace `authorization`, and not to send both. */

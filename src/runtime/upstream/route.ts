@@ -1,6 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import type { Fields } from "../../base/fields.js";
 import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
+import { isJsonType } from "../../wire/media-type.js";
 import { gatherBody } from "../../wire/request/body.js";
 import { withEnvironment } from "../../wire/request/environment.js";
 import {
@@ -38,6 +39,7 @@ export function planRoute(
     ? withEnvironment(declared, (name) => settings.variables[name])
     : declared;
   const { quirks = {} } = api;
+  const { accept } = operation;
   const schema = schemaOf(declared);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
@@ -48,11 +50,12 @@ export function planRoute(
     base: resolveBaseUrl(api, settings, operation.baseUrl),
     headers: defaultHeaders(api, operation),
     effect: operation.effect ?? defaultEffect(operation.method),
-    envelope: (operation.envelope ?? api.envelope) || undefined,
+    envelope: operation.envelope ?? api.envelope,
     showsHeader: headerChoice(operation, api),
     exactText: operation.exactText && operation.method !== "HEAD",
-    acceptsHtml: operation.accept?.some((type) => type.includes("html")),
-    htmlMeansLogin: quirks.htmlMeansLogin && operation.accept === undefined,
+    acceptsHtml: accept?.some((type) => type.includes("html")),
+    htmlMeansLogin: quirks.htmlMeansLogin && !accept?.length,
+    declaresJson: accept === undefined || (accept.length > 0 && accept.every(isJsonType)),
     forbiddenHint: isSafeMethod(operation.method) ? undefined : quirks.forbiddenWriteHint,
     async layOut(args, reshape) {
       checkBody?.(args);

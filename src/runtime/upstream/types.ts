@@ -21,9 +21,11 @@ export type Reply = ReplyContent & {
   /** The headers that the spec declares, paging headers and `location`, in lower case. */
   headers: Record<string, string>;
   notes?: Notes;
+  /** Its code is not known to mean success, so nothing of ours may say that the call worked. */
+  unconfirmed?: boolean;
   /** Set when a write succeeded and its envelope's data is null. */
   receipt?: { message?: unknown };
-  /** The value is the server's own report in place of the API's data, so `select` does not apply. */
+  /** The value is a report on the call in place of the API's data, so `select` does not apply. */
   isReport?: boolean;
 };
 
@@ -82,6 +84,8 @@ export interface UpstreamCall extends Sending {
   tracer?: RequestTracer | undefined;
   /** Hears that the API has accepted a write, so that a later failure can say so. */
   onWrite?: () => void;
+  /** Hears of an `unconfirmed` reply, before a hook can replace it. */
+  onUnconfirmed?: () => void;
 }
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */

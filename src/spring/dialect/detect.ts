@@ -8,7 +8,7 @@ import {
   parametersOf,
   responsesOf,
 } from "../../compiler/openapi/walk.js";
-import { isSpringfox } from "../conventions/springfox.js";
+import { isSpringfox } from "./springfox.js";
 import { isObject } from "../../base/json.js";
 import { classOf, kindOf } from "./schemas.js";
 

@@ -4,12 +4,7 @@ import type {
   ParameterObject,
   SchemaObject,
 } from "../../compiler/openapi/document.js";
-import {
-  contentOf,
-  parametersOf,
-  type PathOperation,
-  responsesOf,
-} from "../../compiler/openapi/walk.js";
+import { contentOf, parametersOf, type PathOperation } from "../../compiler/openapi/walk.js";
 
 export function queryParametersOf(
   document: OpenApiDocument,
@@ -32,15 +27,4 @@ export function bodySchema(
   { operation }: PathOperation,
 ): JsonSchema | undefined {
   return contentOf(document, operation.requestBody)[0]?.[1].schema;
-}
-
-/** The schema of the first successful reply that has one. */
-export function replySchema(
-  document: OpenApiDocument,
-  { operation }: PathOperation,
-): JsonSchema | undefined {
-  return responsesOf(operation)
-    .filter(([status]) => status.startsWith("2") || status === "default")
-    .flatMap(([, response]) => contentOf(document, response))
-    .find(([, media]) => media.schema !== undefined)?.[1].schema;
 }

@@ -1,10 +1,7 @@
 import type { Auth, Dates, HeaderSource } from "../../contract/api-settings.js";
 import type { SchemaObject } from "../../compiler/openapi/document.js";
 import type { Preset } from "../../compiler/dialects/dialect.js";
-
-export const PRESET_NAMES = ["ruoyi", "mall", "jeecg", "yudao", "pig"] as const;
-
-export type PresetName = (typeof PRESET_NAMES)[number];
+import type { PresetName } from "../../compiler/dialects/names.js";
 
 const CHINA_TIME: Dates = { format: "yyyy-MM-dd HH:mm:ss", zone: "Asia/Shanghai" };
 const TENANT: HeaderSource = { env: "TENANT_ID", optional: true };
@@ -29,8 +26,14 @@ const SORT_DIRECTION: SchemaObject = {
   description: "Sort direction.",
 };
 
+/** A generic wrapper is named `R«User»`, `RUser` or `ROfUser`, by the tool that wrote the spec. */
 export const PRESETS: Record<PresetName, Preset> = {
   ruoyi: {
+    wrapper: {
+      name: /^(?:AjaxResult|TableDataInfo)/,
+      fields: ["code", "msg"],
+      opaque: "AjaxResult",
+    },
     envelope: { field: "code", success: [200], message: "msg", data: "data", errors: AUTH_ERRORS },
     dates: CHINA_TIME,
     auth: BEARER,
@@ -45,6 +48,7 @@ export const PRESETS: Record<PresetName, Preset> = {
     },
   },
   mall: {
+    wrapper: { name: /^CommonResult/, fields: ["code", "message", "data"] },
     // Its 404 means that validation failed, so it stays REJECTED.
     envelope: {
       field: "code",
@@ -56,6 +60,7 @@ export const PRESETS: Record<PresetName, Preset> = {
     auth: BEARER,
   },
   jeecg: {
+    wrapper: { name: /^(?:Result|接口返回对象)/, fields: ["success", "code", "message", "result"] },
     // A success has code 200 or 0, so the flag decides.
     envelope: {
       field: "success",
@@ -80,6 +85,7 @@ export const PRESETS: Record<PresetName, Preset> = {
     },
   },
   yudao: {
+    wrapper: { name: /^CommonResult/, fields: ["code", "msg", "data"] },
     envelope: {
       field: "code",
       success: [0],
@@ -97,6 +103,7 @@ export const PRESETS: Record<PresetName, Preset> = {
     },
   },
   pig: {
+    wrapper: { name: /^(?:R(?![a-z])|响应信息主体)/, fields: ["code", "msg", "data", "ok"] },
     envelope: {
       field: "code",
       success: [0],

@@ -4,8 +4,7 @@ import { kebabCase } from "../../base/case.js";
 import { pointerKeys } from "../../base/json.js";
 import type { Dialect, RepairOptions } from "../../compiler/dialects/dialect.js";
 import { springEvidence } from "./detect.js";
-import { detectEnvelope } from "./envelope.js";
-import { type PresetName, PRESETS } from "./presets.js";
+import { PRESETS } from "./presets.js";
 import { reportIgnoredValues } from "./ignored-values.js";
 import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
@@ -27,6 +26,7 @@ import {
   parameterNames,
   queryLists,
 } from "./repairs/springfox-parameters.js";
+import type { Quirks } from "../../contract/api-settings.js";
 
 // The order matters. Parameters that Spring injects are dropped before objects are flattened.
 // Flattening exposes the files inside objects, so `files` follows it. Schemas are renamed last,
@@ -66,12 +66,23 @@ const REPAIRS: readonly Repair[] = [
 
 const LOCATIONS_SHOWN = 3;
 
-export const spring: Dialect<PresetName> = {
+export const SPRING_QUIRKS: Quirks = {
+  // Spring Security then answers 401, where it would redirect to its login page.
+  defaultHeaders: { "x-requested-with": "XMLHttpRequest" },
+  // Spring checks `consumes` before any handler runs, and its specs omit that where there is no body.
+  typesEmptyBody: true,
+  // Services forward a stranger to their front end.
+  htmlMeansLogin: true,
+  forbiddenWriteHint:
+    "If the account has this permission, the cause may be Spring Security's CSRF protection, which must be off for calls that carry a token.",
+};
+
+export const spring: Dialect = {
   title: "Spring",
   presets: PRESETS,
-  repairNames: REPAIRS.map(({ name }) => name),
+  quirks: SPRING_QUIRKS,
+  stringsMayBeJson: true,
   detect: springEvidence,
-  detectEnvelope,
   repair: repairDocument,
 };
 

@@ -1,9 +1,11 @@
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
-import { isUnder } from "../../compiler/input/url.js";
+import { isUnder, publicUrl } from "../../compiler/input/url.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { operationsOf } from "../../compiler/openapi/walk.js";
 import { isObject } from "../../base/json.js";
-import { isSpringfox, repeatsBasePath } from "../conventions/springfox.js";
+import { isSpringfox, repeatsBasePath } from "../dialect/springfox.js";
+import type { CorrectionAt } from "../../compiler/sources/url.js";
+import { contextPathOf, SPRING_DOCS } from "./locations.js";
 
 /** The path of the spec's first server, without a closing slash. */
 export function serverPathOf({ servers }: OpenApiDocument): string {
@@ -69,3 +71,13 @@ export function dropPathMapping(
     },
   ];
 }
+
+/** An `api-docs` address shows a Spring service's context path. */
+export const correctionAt: CorrectionAt = (url) => {
+  if (!SPRING_DOCS.test(url.pathname)) return undefined;
+  return (source) => {
+    const contextPath = contextPathOf(url);
+    source.diagnostics.push(...dropPathMapping(source.document, contextPath, publicUrl(url)));
+    source.baseUrl = url.origin + basePathOf(source.document, contextPath, true);
+  };
+};

@@ -2,7 +2,7 @@ import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { isUnder, percentDecoded, publicUrl } from "../../compiler/input/url.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
 import { isObject } from "../../base/json.js";
-import { GroupRequiredError } from "../../compiler/sources/groups.js";
+import { GroupRequiredError } from "../../compiler/sources/reader.js";
 import type { Probe } from "./prober.js";
 
 /** One spec that a service lists. */

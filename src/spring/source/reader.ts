@@ -7,7 +7,7 @@ import {
 } from "../../compiler/diagnostics/diagnostic.js";
 import { assembleSource } from "../../compiler/openapi/assemble.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
-import { GroupRequiredError } from "../../compiler/sources/groups.js";
+import { GroupRequiredError } from "../../compiler/sources/reader.js";
 import type { Reader } from "../../compiler/sources/reader.js";
 import { type Application, findApplications } from "./application.js";
 import { buildRoot, scanTree } from "./build/tree.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { buildApi } from "../../../src/commands/project/load.js";
-import { applyDialect } from "../../../src/compiler/dialects/registry.js";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { applyDialect } from "../../../src/compiler/dialects/dialect.js";
+import { DIALECTS, readSource } from "../../../src/commands/project/frameworks.js";
 import { deepFrozen, documentWith, fields, query, ref } from "../../spring/dialect/documents.js";
 
 const withDto = () =>
@@ -10,11 +10,11 @@ const withDto = () =>
 test("a document is passed on without a copy when no dialect applies", () => {
   const document = withDto();
   const settings = { dates: { format: "yyyyMMdd" } };
-  expect(applyDialect(document, settings, () => expect.unreachable())).toBe(document);
+  expect(applyDialect(document, settings, DIALECTS, () => expect.unreachable())).toBe(document);
 });
 
 test("a preset selects its dialect", () => {
-  const { paths } = applyDialect(withDto(), { preset: "mall" }, () => {});
+  const { paths } = applyDialect(withDto(), { envelope: "mall" }, DIALECTS, () => {});
   expect(paths["/things"]).toMatchObject({ post: { parameters: [{ name: "a" }] } });
 });
 

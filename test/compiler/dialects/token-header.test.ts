@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Auth } from "../../../src/contract/api-settings.js";
 import { PRESETS } from "../../../src/spring/dialect/presets.js";
 import { authFor } from "../../../src/compiler/dialects/token-header.js";
-import { isTokenHeader } from "../../../src/spring/conventions/token-header.js";
+import { isTokenHeader } from "../../../src/compiler/dialects/token-header.js";
 
 const LOGIN: Auth = { type: "login", path: "/login", token: "token" };
 const naming = (...credentialHeaders: string[]) => ({ schemes: {}, credentialHeaders });

@@ -1,6 +1,6 @@
 import { afterAll, expect, it } from "vitest";
 import { readOverlays } from "../../../src/compiler/openapi/overlay/read.js";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { readSource } from "../../../src/commands/project/frameworks.js";
 import { printSnapshot, readSnapshot } from "../../../src/compiler/write/snapshot.js";
 import { workspace } from "../../support/project.js";
 

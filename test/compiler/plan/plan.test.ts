@@ -4,6 +4,7 @@ import { planApiSettings } from "../../../src/compiler/plan/api-settings.js";
 import { layOutRequest } from "../../../src/wire/request/request.js";
 import { apiOf, errorsOf, json, object, planOf, text } from "../../support/specs.js";
 import { draftEntry } from "../../../src/compiler/plan/assign.js";
+import { DIALECTS } from "../../../src/commands/project/frameworks.js";
 
 const query = (name: string) => ({ name, in: "query", schema: text });
 const reply = { 200: json(object({ status: text, insured: object({ name: text }) })) };
@@ -220,7 +221,7 @@ it("asks before a handler that can delete", () => {
 it("prefers the manifest's dates to the service's own, and those to a preset's", () => {
   const own = { ...api, dates: { format: "yyyy/MM/dd HH:mm" } };
   const datesOf = (from: typeof api, dates?: object) =>
-    planApiSettings({ source: "s", envelope: "yudao", dates }, from).dates;
+    planApiSettings({ source: "s", envelope: "yudao", dates }, from, DIALECTS).dates;
   expect(datesOf(api)).toMatchObject({ format: "epoch-millis" });
   expect(datesOf(own)).toEqual(own.dates);
   expect(datesOf(own, { zone: "UTC" })).toEqual({ ...own.dates, zone: "UTC" });

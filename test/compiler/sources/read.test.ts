@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { readSource } from "../../../src/commands/project/frameworks.js";
 import { at, folderWith, refusal, serve, specPosting } from "../openapi/support.js";
 
 describe("a file", () => {

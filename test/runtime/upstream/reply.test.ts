@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Envelope } from "../../../src/contract/api-settings.js";
 import { parseJson } from "../../../src/wire/long-numbers.js";
-import { SPRING_QUIRKS } from "../../../src/spring/dialect/quirks.js";
+import { SPRING_QUIRKS } from "../../../src/spring/dialect/spring.js";
 import { type Answer, failure, serve } from "./harness.js";
 
 const GBK_TEXT = Buffer.from("b1a3b5a5", "hex");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import type { Operation } from "../../../src/contract/operation.js";
-import { SPRING_QUIRKS } from "../../../src/spring/dialect/quirks.js";
+import { SPRING_QUIRKS } from "../../../src/spring/dialect/spring.js";
 import { failure, serve } from "./harness.js";
 
 const SPRING = { api: { quirks: SPRING_QUIRKS } } as const;

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { SettingsError } from "../../../src/base/errors.js";
 import type { Operation } from "../../../src/contract/operation.js";
 import { file, int64 } from "../../../src/runtime/schema/index.js";
-import { SPRING_QUIRKS } from "../../../src/spring/dialect/quirks.js";
+import { SPRING_QUIRKS } from "../../../src/spring/dialect/spring.js";
 import { connect, failure, serve, startService } from "./harness.js";
 
 const JSON_BODY = { mediaType: "application/json" };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { createProject } from "../../../src/index.js";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { readSource } from "../../../src/commands/project/frameworks.js";
 import type { JsonObject } from "../../../src/base/json.js";
 import { startService } from "../../runtime/upstream/harness.js";
 import { workspace } from "../../support/project.js";

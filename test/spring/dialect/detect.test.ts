@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import type { OpenApiDocument } from "../../../src/compiler/openapi/document.js";
 import { springEvidence } from "../../../src/spring/dialect/detect.js";
-import { detectEnvelope } from "../../../src/spring/dialect/envelope.js";
+import { detectEnvelope } from "../../../src/compiler/dialects/envelope.js";
 import { documentWith, fields, query, ref, replying } from "./documents.js";
+import { PRESETS } from "../../../src/spring/dialect/presets.js";
 
 function evidenceIn(document: OpenApiDocument): string | undefined {
   return springEvidence({ kind: "file", document, files: [], diagnostics: [], locate: () => ({}) });
@@ -56,12 +57,12 @@ test.each([
   ["Reply", ["errcode", "errmsg", "data"], { field: "errcode", message: "errmsg", presets: [] }],
 ])("%s with %j is an envelope", (name, names, shape) => {
   const document = documentWith(replying(fields(...names)), { [name]: fields(...names) });
-  expect(detectEnvelope(document)).toMatchObject(shape);
+  expect(detectEnvelope(document, PRESETS)).toMatchObject(shape);
 });
 
 test("RuoYi's AjaxResult is known by name", () => {
   const document = documentWith(replying(ref("AjaxResult")), { AjaxResult: fields("empty") });
-  expect(detectEnvelope(document)).toMatchObject({ presets: ["ruoyi"], operations: 1 });
+  expect(detectEnvelope(document, PRESETS)).toMatchObject({ presets: ["ruoyi"], operations: 1 });
 });
 
 test("a status with no data, or a wrapper that few replies have, is no envelope", () => {
@@ -69,5 +70,5 @@ test("a status with no data, or a wrapper that few replies have, is no envelope"
 
   const document = documentWith(replying(fields("code", "msg", "data")));
   document.paths["/pets"] = { get: replying(fields("name")), put: replying(fields("name")) };
-  expect(detectEnvelope(document)).toBeUndefined();
+  expect(detectEnvelope(document, PRESETS)).toBeUndefined();
 });

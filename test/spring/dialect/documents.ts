@@ -1,8 +1,10 @@
 import { expect } from "vitest";
 import type { Diagnostic } from "../../../src/compiler/diagnostics/diagnostic.js";
 import type { OpenApiDocument, ParameterObject } from "../../../src/compiler/openapi/document.js";
-import { applyDialect, type DialectSettings } from "../../../src/compiler/dialects/registry.js";
-import { valueAt, type JsonObject } from "../../../src/base/json.js";
+import { applyDialect, type DialectSettings } from "../../../src/compiler/dialects/dialect.js";
+import { type JsonObject, valueAt } from "../../../src/base/json.js";
+import { DIALECTS } from "../../../src/commands/project/frameworks.js";
+import type { PresetName } from "../../../src/compiler/dialects/names.js";
 
 export const TEXT = { type: "string" };
 export const FILE = { type: "string", format: "binary" };
@@ -53,13 +55,21 @@ export function deepFrozen<T>(value: T): T {
 }
 
 /** Applies the dialect to a frozen copy, and checks that applying it again changes and reports nothing. */
-export function repaired(original: OpenApiDocument, options: DialectSettings = {}): Repaired {
+export function repaired(
+  original: OpenApiDocument,
+  { preset, ...options }: DialectSettings & { preset?: PresetName } = {},
+): Repaired {
   const diagnostics: Diagnostic[] = [];
-  const settings = { dialect: "spring", ...options } as const;
-  const document = applyDialect(deepFrozen(structuredClone(original)), settings, (diagnostic) =>
-    diagnostics.push(diagnostic),
+  const settings = { dialect: "spring", envelope: preset, ...options } as const;
+  const document = applyDialect(
+    deepFrozen(structuredClone(original)),
+    settings,
+    DIALECTS,
+    (diagnostic) => diagnostics.push(diagnostic),
   );
-  const again = applyDialect(document, settings, ({ message }) => expect.unreachable(message));
+  const again = applyDialect(document, settings, DIALECTS, ({ message }) =>
+    expect.unreachable(message),
+  );
   expect(again).toEqual(document);
 
   const operation = valueAt(document, "/paths/~1things/post") as JsonObject;

@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Diagnostic, KilnError } from "../../../src/compiler/diagnostics/diagnostic.js";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { DIALECTS, readSource } from "../../../src/commands/project/frameworks.js";
 import type { ReadOptions, Source } from "../../../src/compiler/openapi/source.js";
-import { detectDialect } from "../../../src/compiler/dialects/registry.js";
-import { valueAt, type JsonObject } from "../../../src/base/json.js";
+import { detectDialect } from "../../../src/compiler/dialects/dialect.js";
+import { type JsonObject, valueAt } from "../../../src/base/json.js";
 
 type Handler = (response: ServerResponse, request: IncomingMessage) => void;
 type Pages = Record<string, Handler | string | object>;
@@ -69,7 +69,7 @@ describe("one spec", () => {
       path,
     );
     expect([paths, base]).toEqual([["/pets"], "/ctx"]);
-    expect(detectDialect(source)?.name).toBe("spring");
+    expect(detectDialect(source, DIALECTS)?.name).toBe("spring");
   });
 
   const text = JSON.stringify(spec("/pets"));

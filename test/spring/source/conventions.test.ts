@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { detectEnvelope } from "../../../src/spring/dialect/envelope.js";
+import { detectEnvelope } from "../../../src/compiler/dialects/envelope.js";
 import { java, readApi, readDto, readTree, SETTINGS } from "./support.js";
 
 const HANDLER = `@GetMapping("/x") Claim get() {}`;

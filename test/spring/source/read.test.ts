@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { GroupRequiredError } from "../../../src/compiler/sources/groups.js";
+import { GroupRequiredError } from "../../../src/compiler/sources/reader.js";
 import { type Files, java, readApi, readTree, SETTINGS } from "./support.js";
 
 const controller = (packageName: string, path: string, returns = "void") =>

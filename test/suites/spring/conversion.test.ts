@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { readSource } from "../../../src/compiler/sources/read.js";
+import { readSource } from "../../../src/commands/project/frameworks.js";
 import { succeed, typecheck, workspace } from "../../support/project.js";
-import { convert, open, type Converted, type Json, type Session } from "./converted.js";
-import { startService, type Service } from "./service.js";
+import { convert, type Converted, type Json, open, type Session } from "./converted.js";
+import { type Service, startService } from "./service.js";
 
 const API = {
   auth: { type: "login", path: "/auth/login", token: "data.token" },

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import type { PresetName } from "../../../src/spring/dialect/presets.js";
+import type { PresetName } from "../../../src/compiler/dialects/names.js";
 import {
   bean,
   content,
@@ -13,7 +13,7 @@ import {
   replying,
 } from "../../spring/dialect/documents.js";
 import { workspace } from "../../support/project.js";
-import { convert, open, type Json, type Session } from "./converted.js";
+import { convert, type Json, open, type Session } from "./converted.js";
 
 // The scaffolds need databases, so a mock answers as their source code says they do.
 const space = workspace();

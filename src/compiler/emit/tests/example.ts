@@ -77,7 +77,7 @@ function mergedExample(
   const names = data.fields.length > 0 ? data.fields : ["other"];
   const record = Object.fromEntries(names.map((name) => [name, "as stored"]));
   const payload = envelope?.data === undefined ? record : { [envelope.data]: record };
-  const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] } : record;
+  const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] ?? 0 } : record;
   const { method, url } = layOutRequest(
     read.data,
     readArguments(data, sample.wire, sampler.variable),

@@ -54,7 +54,7 @@ function sampleOf({ source, data }: BoundOperation, server: Server, sampler: Sam
   if (!envelope || !isObject(json) || !(envelope.field in json)) return { ...sample, json };
   return {
     ...sample,
-    json: { ...json, [envelope.field]: envelope.success[0] },
-    dataAt: envelope.data,
+    json: { ...json, [envelope.field]: envelope.success[0] ?? 0 },
+    dataAt: envelope.detected ? undefined : envelope.data,
   };
 }

@@ -45,11 +45,16 @@ const dates = (value: unknown): unknown =>
   isObject(value)
     ? Object.fromEntries(entriesOf(value).filter(([, each]) => text(each)))
     : undefined;
+const success = (value: unknown): unknown =>
+  isObject(value) && text(value.field) && text(value.member) && Array.isArray(value.values)
+    ? value
+    : undefined;
 
 /** The extensions of `document.ts` that `FIELDS` leaves out, since other tools use such names too. */
 const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = [
   ["document", ["x-dates"], dates],
   ["document", ["x-credential-headers", "x-envelope-fields"], texts],
+  ["document", ["x-envelope-success"], success],
   ["operation", ["x-permissions"], texts],
   ["operation", ["x-evidence"], evidence],
   ["operation", ["x-update"], update],

@@ -6,7 +6,6 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { ObjectSchema, Property, Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import { defaultEffect, type Operation, type Parameter } from "../../../contract/operation.js";
-import { planEnvelope } from "../api-settings.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
 import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
@@ -20,6 +19,7 @@ import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
 import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
+import { readsLikeFailure, removedEnvelope, statedEnvelope } from "../envelope.js";
 
 type BodyParts = Pick<BoundOperation, "inputIncludes" | "bodyRules"> & {
   body?: BoundOperation["data"]["body"];
@@ -60,22 +60,26 @@ export function bindOperation(
   if (source.accept && !parameters.some(({ name }) => /^accept$/i.test(name)))
     parameters.push({ name: "Accept", in: "header", value: source.accept });
 
-  const envelope = entry.envelope === false ? false : planEnvelope(entry.envelope);
-  const reply = replySchemaOf(
-    source,
-    entry,
-    unwrapped(source.reply.schema, envelope ?? settings?.envelope, schemas),
-  );
+  const envelope = statedEnvelope(entry.envelope, scope.planning.presets);
+  const removed = removedEnvelope(envelope ?? settings?.envelope);
+  const reply = replySchemaOf(source, entry, unwrapped(source.reply.schema, removed, schemas));
   if (entry.select && !entry.handler) checkSelect(scope, entry.select, reply);
-  const { mediaTypes } = source.reply;
+  const { mediaTypes, status } = source.reply;
+  const isPlainJson =
+    mediaTypes.every((type) => type === "application/json") &&
+    (mediaTypes.length > 0 || status !== 200);
   const effect = effectOf(source, entry);
   const paging = planPaging(scope, entry.paging, {
     source,
     slots: shown,
     reply,
-    data: ((envelope ?? settings?.envelope) || undefined)?.data,
+    data: removed?.data,
     isRead: (effect ?? defaultEffect(source.method)) === "read",
   });
+  const isOwnData =
+    !removed &&
+    (effect ?? defaultEffect(source.method)) === "read" &&
+    readsLikeFailure(source, schemas);
   const replyHeaders = [...new Set([...(source.reply.headers ?? []), ...pagingHeaders(paging)])];
 
   const needed = shown.filter((slot) => conditional.includes(slot)).map(({ name }) => name);
@@ -103,19 +107,17 @@ export function bindOperation(
       fallbacks: fallbacksOf(scope, shown, merge !== undefined),
       parameters: parameters.length > 0 ? parameters : undefined,
       body,
-      accept: mediaTypes.every((type) => type === "application/json") ? undefined : mediaTypes,
+      accept: isPlainJson ? undefined : mediaTypes,
       replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
       effect,
       timeoutMs: entry.timeoutMs,
-      envelope,
+      envelope: envelope ?? (isOwnData ? false : undefined),
       exactText: keepsText(scope.planning, source, entry) || undefined,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
       paging,
-      decode: entry.decode
-        ? planDecode(scope, entry.decode, reply, envelope ?? settings?.envelope)
-        : undefined,
+      decode: entry.decode ? planDecode(scope, entry.decode, reply, removed) : undefined,
       select: entry.handler ? undefined : entry.select,
     },
     input,

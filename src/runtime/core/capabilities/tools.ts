@@ -33,6 +33,8 @@ export function toolCapabilities(
   ): Promise<Outcome> {
     const { value, headers } = await runner.handler(call, tool, args, readOnly);
     if (!readOnly && call.writes.size === 0) call.writes.add(`the handler of ${call.capability}`);
+    if (value == null && call.unconfirmed.size > 0)
+      return { parts: toParts({ outcome: "unknown", result: null }), headers };
     // A bare null would look like a failure, and the model would make the change again.
     if (!readOnly && value === null) return { parts: toParts({ ok: true, result: null }), headers };
     return { parts: toParts(value), select: tool.select, headers, isHandled: true };

@@ -60,7 +60,7 @@ function parseExactly(text: string): unknown {
 /** Some services put part of a record beside the envelope's data, as RuoYi does a user's `roleIds`. */
 function recordIn(body: unknown, { envelope }: Expectation, fields: string[]): unknown {
   const verdict = envelope && judgeEnvelope(envelope, body, 200);
-  if (!envelope || !verdict?.ok) return body;
+  if (!envelope || !verdict || verdict.ok === false) return body;
   const payload = withoutWrapper(envelope, verdict.body);
   const data = envelope.data === undefined ? undefined : valueAt(payload, envelope.data);
   if (data === undefined) return payload;

@@ -106,7 +106,13 @@ export function statusRead(
     .split("&")
     .filter((piece) => !url.searchParams.has(piece.split("=", 1)[0] ?? ""));
   return {
-    route: { ...route, effect: "read", forbiddenHint: undefined },
+    // A poll's `status: "error"` is the job's, and no failure of the poll.
+    route: {
+      ...route,
+      effect: "read",
+      forbiddenHint: undefined,
+      envelope: route.envelope ?? false,
+    },
     request: { method: "GET", url: withQuery(url.href, missing), headers },
   };
 }

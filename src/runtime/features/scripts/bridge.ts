@@ -176,6 +176,7 @@ export class Bridge {
 
   /** Only an API's own refusal of a single request shows that nothing has changed. */
   async #outcomeOf(name: string, invoked: Invoked<Shaped>): Promise<Write["outcome"]> {
+    if (invoked.status !== "pending" && invoked.call.unconfirmed.size > 0) return "unknown";
     if (invoked.status === "ok") return invoked.value.fallback ? "unknown" : "made";
     if (invoked.status !== "failed" || "handler" in (await this.#host.registry.load(name)))
       return "unknown";

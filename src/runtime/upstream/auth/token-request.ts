@@ -36,7 +36,7 @@ export interface Purpose {
   /** How a failure's message starts. */
   failure: string;
   hint: string;
-  envelope?: Envelope | undefined;
+  envelope?: Envelope | false | undefined;
   /** Otherwise a redirect is the reply, since following it would lose the cookies that it sets. */
   followsRedirects?: boolean;
   refusesLoginPage?: boolean;

@@ -2,18 +2,37 @@ import type { Envelope } from "../../../contract/api-settings.js";
 import type { ErrorCode } from "../../../base/errors.js";
 import type { Reply, ReplyContent } from "../types.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import { isFailureCode, isRecordId, saysSuccess } from "../../../wire/envelope-fields.js";
+import { isBare, plainVerdict } from "../../../wire/plain-verdict.js";
 
 type Scalar = string | number | boolean;
 
+/** `ok` is undefined where a reply has a code, and nothing says whether that one means success. */
 export type Verdict =
-  | { ok: true; body: Fields }
-  | { ok: false; message: unknown; serviceCode: Scalar; code: ErrorCode | undefined };
+  | { ok: true | undefined; body: Fields }
+  | { ok: false; message: unknown; serviceCode: Scalar | undefined; code: ErrorCode | undefined };
 
 const AUTHENTICATION_CODES: Record<string, ErrorCode> = {
   401: "UNAUTHENTICATED",
   403: "FORBIDDEN",
 };
 const MESSAGE_FIELDS = ["message", "msg", "error"];
+
+/** What a reply's JSON says about the call: by its envelope, or else by its plain words. */
+export function judgeReply(
+  envelope: Envelope | undefined,
+  value: unknown,
+  status: number,
+  isWrite: boolean,
+): Verdict | undefined {
+  const verdict = envelope && judgeEnvelope(envelope, value, status);
+  if (verdict?.ok !== undefined || status >= 300 || !isFields(value)) return verdict;
+  const plain = plainVerdict(value, isWrite);
+  if (plain?.outcome !== "failure") return verdict ?? (plain && { ok: undefined, body: value });
+  const serviceCode = isScalar(plain.code) ? plain.code : undefined;
+  const code = own(AUTHENTICATION_CODES, String(serviceCode));
+  return { ok: false, message: undefined, serviceCode, code };
+}
 
 /** What an envelope says about the call. Undefined when the value is not one. */
 export function judgeEnvelope(
@@ -25,8 +44,15 @@ export function judgeEnvelope(
   if (!isFields(value)) return undefined;
   if (!isScalar(flag)) return refusalIn(envelope, value);
   const ok = envelope.success.some((success) => String(success) === String(flag));
+  if (envelope.detected && !fitsDetected(envelope, value)) {
+    const isInDoubt =
+      !ok && messageOf(envelope, value) != null && !Object.keys(value).some(isRecordId);
+    return isInDoubt ? { ok: undefined, body: value } : undefined;
+  }
   if (!isWrapper(envelope, value, flag, ok)) return undefined;
   if (ok) return { ok, body: value };
+  if (envelope.detected && mayBeSuccess(envelope, value, flag))
+    return { ok: undefined, body: value };
 
   // `success: false` does not say why, and the `code` beside it may mean an expired token.
   const codeField = envelope.code ?? (typeof flag === "boolean" ? "code" : envelope.field);
@@ -45,14 +71,39 @@ export function judgeEnvelope(
   };
 }
 
+/** Nobody has vouched for a detected envelope, so a record that shares some of its names is not one. */
+function fitsDetected(
+  { field, code, message, data, ignore = [] }: Envelope,
+  body: Fields,
+): boolean {
+  const has = (name: string | undefined): boolean =>
+    name !== undefined && Object.hasOwn(body, name);
+  const isWhole = has(message) && has(data) && !Object.keys(body).some(isRecordId);
+  return isWhole || isBare(body, [field, code, message, data, ...ignore]);
+}
+
+/** What was detected may be incomplete, and a write that is wrongly called failed would be made again. */
+function mayBeSuccess(envelope: Envelope, body: Fields, code: Scalar): boolean {
+  const { field, success } = envelope;
+  if (code === false || isFailureCode(code)) return false;
+  if (success.length === 0 || success.includes(true)) return true;
+  // A service that answers 200 may also answer 201, and one that says `success` may also say `pending`.
+  const isLikeHttp = (each: Scalar): boolean => /^20[0-6]$/.test(String(each));
+  return (
+    saysSuccess(messageOf(envelope, body)) ||
+    (isLikeHttp(code) && success.some(isLikeHttp)) ||
+    (/^stat(?:us|e)$/i.test(field) && /^\D+$/.test(String(code)))
+  );
+}
+
 /** A gateway or a filter refuses before the service's own wrapper is made, with only a code and a message. */
 function refusalIn(envelope: Envelope, body: Fields): Verdict | undefined {
   const serviceCode = valueAt(body, envelope.code ?? "code");
   if (!isScalar(serviceCode)) return undefined;
   const code = own(AUTHENTICATION_CODES, String(serviceCode));
   const message = MESSAGE_FIELDS.map((name) => own(body, name)).find(Boolean);
-  const isBare = Object.values(body).filter((member) => member != null).length <= 3;
-  return code && message && isBare ? { ok: false, message, serviceCode, code } : undefined;
+  const isShort = Object.values(body).filter((member) => member != null).length <= 3;
+  return code && message && isShort ? { ok: false, message, serviceCode, code } : undefined;
 }
 
 /** Takes the wrapper off. When `data` has siblings, such as a total, they stay beside it. */

@@ -26,6 +26,8 @@ const MESSAGE_PATHS = [
   "msg",
   "error_description",
   "error.message",
+  "error_response.msg",
+  "Response.Error.Message",
   "errorMessage",
   "error_message",
   "errmsg",

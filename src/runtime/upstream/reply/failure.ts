@@ -10,13 +10,16 @@ import { explain } from "./error-body.js";
 /** What an operation leads us to expect of its replies. */
 export interface Expectation {
   effect: Effect;
-  envelope?: Envelope;
+  /** With `false`, only the status says whether the call failed. */
+  envelope?: Envelope | false;
   /** Leaves a successful envelope on. */
   keepsEnvelope?: boolean;
   showsHeader?: (name: string) => boolean;
   /** Passes a successful body on as its text, even if it is JSON or empty. */
   exactText?: boolean;
   acceptsHtml?: boolean;
+  /** Every declared reply is JSON, so a whole web page is a failure. */
+  declaresJson?: boolean;
   /** A whole web page in place of data means that the caller is not logged in. */
   htmlMeansLogin?: boolean;
   /** The hint for a 403. */
@@ -46,15 +49,16 @@ export function replyError(
   const { status } = response;
   const code = verdict?.code ?? codeOf(response);
   const explanation = explain(content, verdict?.message);
+  const serviceCode = verdict?.serviceCode;
   const fallback =
     verdict && status < 300
-      ? `The API reported a failure, with code ${verdict.serviceCode}.`
+      ? `The API reported a failure${serviceCode === undefined ? "" : `, with code ${serviceCode}`}.`
       : `The API answered ${`${status} ${statusText}`.trim()}.`;
   const message = explanation.message ?? fallback;
   const waitMs = retryAfterMs(response);
   const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);
   const details = {
-    ...(verdict && { code: verdict.serviceCode }),
+    ...(serviceCode !== undefined && { code: serviceCode }),
     ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
     ...explanation.details,
   };

@@ -1,20 +1,23 @@
+import { ToolError } from "../../../base/errors.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { essenceOf, isJsonType } from "../../../wire/media-type.js";
 import { isLoginPage, LoginPageError } from "../login-page.js";
 import type { FinalResponse } from "../net/client.js";
+import { unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
 import { bodyText, decodeContent, textOf } from "./decode.js";
-import { judgeEnvelope, receiptOf, unwrap, type Verdict } from "./envelope.js";
+import { judgeEnvelope, judgeReply, receiptOf, unwrap, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
-import { htmlOf } from "./html.js";
+import { htmlOf, summariseHtml } from "./html.js";
+import { holdsNoData } from "../../../wire/plain-verdict.js";
 
 const MAX_FAILED_DOWNLOAD_SIZE = 64 * 1024;
 
-/** Decodes a response, and throws `ToolError` if its status or its envelope reports a failure. */
+/** Decodes a response, and throws `ToolError` if its status, its envelope or its words report a failure. */
 export async function readReply(
   response: FinalResponse,
   expectation: Expectation,
@@ -26,13 +29,16 @@ export async function readReply(
   if (status === 303 || status === 304) return { status, headers, kind: "empty" };
 
   const content = await decodeContent(response, platform, expectation.exactText);
+  const { envelope, effect } = expectation;
+  const isWrite = effect !== "read";
   // A downloaded JSON file is data, whatever fields it has.
-  const envelope = content.kind === "json" && content.filename ? undefined : expectation.envelope;
+  const isJudged = envelope !== false && !(content.kind === "json" && content.filename);
   const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Error =>
     replyError(response, body, verdict, expectation, platform.statusText(status));
+  // Without an envelope, what is declared as a file or as text is data too.
   const verdict =
-    envelope && content.kind === "json"
-      ? judgeEnvelope(envelope, content.value, status)
+    isJudged && content.kind === "json" && (envelope || !expectation.exactText)
+      ? judgeReply(envelope, content.value, status, isWrite)
       : undefined;
   if (verdict?.ok === false) throw failure(content, verdict);
   if (envelope && content.kind !== "json") {
@@ -46,8 +52,13 @@ export async function readReply(
     const mediaType = isJsonType(label) || isTextType(label) ? label : "text/plain";
     return { status, headers, kind: "text", text: await bodyText(response, platform), mediaType };
   }
-  if (envelope && verdict && !expectation.keepsEnvelope) {
-    const receipt = expectation.effect === "read" ? undefined : receiptOf(envelope, verdict.body);
+  if (verdict && !verdict.ok) {
+    // With no data, the code and the message are the answer, and `select` would drop them.
+    const isReport = holdsNoData(verdict.body);
+    return { status, headers, ...content, unconfirmed: true, ...(isReport && { isReport }) };
+  }
+  if (envelope && verdict && !envelope.detected && !expectation.keepsEnvelope) {
+    const receipt = isWrite ? receiptOf(envelope, verdict.body) : undefined;
     return {
       status,
       headers,
@@ -57,17 +68,28 @@ export async function readReply(
   }
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);
-  if (html !== undefined && headerOf(response, "content-disposition") === undefined) {
-    if (isLoginPage(html))
-      throw new LoginPageError("The API answered with a login page instead of data.", status);
-    if (expectation.htmlMeansLogin && /<(?:!doctype html|html)\b/i.test(html)) {
-      throw new LoginPageError(
-        "The API answered with a web page instead of data. Either it wants a login, or API_BASE_URL is the address of its front end.",
-        status,
-      );
-    }
-  }
+  if (html !== undefined && headerOf(response, "content-disposition") === undefined)
+    refusePage(html, status, expectation);
   return { status, headers, ...content };
+}
+
+/** Throws if a web page shows that the request never reached the API. */
+function refusePage(html: string, status: number, expectation: Expectation): void {
+  if (isLoginPage(html))
+    throw new LoginPageError("The API answered with a login page instead of data.", status);
+  if (!/<(?:!doctype html|html)\b/i.test(html)) return;
+  if (expectation.htmlMeansLogin) {
+    throw new LoginPageError(
+      "The API answered with a web page instead of data. Either it wants a login, or API_BASE_URL is the address of its front end.",
+      status,
+    );
+  }
+  if (!expectation.declaresJson) return;
+  const words = summariseHtml(html);
+  const problem = `The API answered with a web page instead of JSON${words && ` (${words})`}. API_BASE_URL may be the address of its front end, or a gateway answered in its place.`;
+  throw expectation.effect === "read"
+    ? new ToolError("UPSTREAM_ERROR", problem, { status })
+    : unknownOutcome("UPSTREAM_ERROR", problem, expectation.effect, { status });
 }
 
 /** A read's empty body is an empty file. A write's only says that it succeeded. */

@@ -6,10 +6,10 @@ import type {
   OrRef,
   RequestBodyObject,
 } from "../../../compiler/openapi/document.js";
-import { nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, fieldNames, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, responsesOf } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../../conventions/springfox.js";
-import { beanOf, fieldNames, hasType, kindOf } from "../schemas.js";
+import { isSpringfox } from "../springfox.js";
+import { hasType, kindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { type Repair, repairOperations } from "./repair.js";
 

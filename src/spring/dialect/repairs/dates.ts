@@ -1,10 +1,10 @@
 import type { ParameterObject, SchemaObject } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/edit.js";
-import { namedSchemas } from "../../../compiler/openapi/schemas.js";
+import { fieldNames, namedSchemas } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, walk } from "../../../compiler/openapi/walk.js";
 import { isObject, pointerTo } from "../../../base/json.js";
 import { queryParameter } from "../operations.js";
-import { fieldNames, hasType } from "../schemas.js";
+import { hasType } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 /** A Java date pattern, as people write it in `pattern`, `format` or a description. */

@@ -6,11 +6,11 @@ import type {
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/edit.js";
-import { nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, type PathOperation } from "../../../compiler/openapi/walk.js";
 import { isObject } from "../../../base/json.js";
 import { queryParametersOf } from "../operations.js";
-import { beanOf, classOf, hasType } from "../schemas.js";
+import { classOf, hasType } from "../schemas.js";
 import { bindNestedFields } from "./bodies.js";
 import { type Repair, repairOperations } from "./repair.js";
 

@@ -1,6 +1,6 @@
 import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import { operationsOf, walk } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../../conventions/springfox.js";
+import { isSpringfox } from "../springfox.js";
 import { isObject } from "../../../base/json.js";
 import { hasSpringdocServer } from "../detect.js";
 import { hasType } from "../schemas.js";

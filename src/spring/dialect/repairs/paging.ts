@@ -5,12 +5,12 @@ import type {
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/edit.js";
-import { nameOf } from "../../../compiler/openapi/schemas.js";
-import { parametersOf, type PathOperation } from "../../../compiler/openapi/walk.js";
-import type { Paging } from "../../../compiler/dialects/dialect.js";
-import { bodySchema, queryParameter, replySchema } from "../operations.js";
+import { beanOf, fieldNames, nameOf } from "../../../compiler/openapi/schemas.js";
+import { parametersOf, type PathOperation, replyOf } from "../../../compiler/openapi/walk.js";
+import type { PresetPaging } from "../../../compiler/dialects/dialect.js";
+import { bodySchema, queryParameter } from "../operations.js";
 import { PAGE_FROM_ONE, PAGE_SIZE } from "../presets.js";
-import { beanOf, classOf, fieldNames, kindOf } from "../schemas.js";
+import { classOf, kindOf } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 const SORT: SchemaObject = {
@@ -148,10 +148,10 @@ export const paging: Repair = {
 function repliesWithPage(
   document: OpenApiDocument,
   entry: PathOperation,
-  { replyFields }: Paging,
+  { replyFields }: PresetPaging,
   dataField = "",
 ): boolean {
-  const schema = replySchema(document, entry);
+  const schema = replyOf(document, entry)?.schema;
   const reply = beanOf(document, schema).properties;
   // Where the spec does not describe the reply, only the scaffold's names for such paths show that it pages.
   const isUntyped = ["scalar", "map"].includes(kindOf(document, schema)) && !nameOf(schema);

@@ -2,7 +2,7 @@ import { JSON_TYPE } from "../../../wire/media-type.js";
 import type { JsonSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
 import { nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../../conventions/springfox.js";
+import { isSpringfox } from "../springfox.js";
 import { hasType } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 

@@ -6,10 +6,10 @@ import type {
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/edit.js";
-import { schemaOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
 import { queryParameter } from "../operations.js";
-import { beanOf, type BindingKind, kindOf } from "../schemas.js";
+import { type BindingKind, kindOf } from "../schemas.js";
 import { pagingParametersFor } from "./paging.js";
 import { type Repair, repairOperations } from "./repair.js";
 

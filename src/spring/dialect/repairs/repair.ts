@@ -2,11 +2,12 @@ import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import { operationsOf, type PathOperation } from "../../../compiler/openapi/walk.js";
 import type { Preset } from "../../../compiler/dialects/dialect.js";
+import type { RepairName } from "../../../compiler/dialects/names.js";
 
 /** One way in which a Spring spec differs from the wire. A second run must change nothing. */
 export interface Repair {
   /** Its key under `api.repairs`. */
-  name: string;
+  name: RepairName;
   /** What it did, in the past tense. */
   summary: string;
   /** Changes the document, and returns a pointer to each place that it changed. */

@@ -1,11 +1,10 @@
 import type { JsonSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
 import { renameComponents } from "../../../compiler/openapi/rename.js";
-import { namedSchemas, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
-import { operationsOf } from "../../../compiler/openapi/walk.js";
+import { beanOf, namedSchemas, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { operationsOf, replyOf } from "../../../compiler/openapi/walk.js";
 import { capitalise, pascalCase } from "../../../base/case.js";
 import { isObject, pointerTo } from "../../../base/json.js";
-import { bodySchema, replySchema } from "../operations.js";
-import { beanOf } from "../schemas.js";
+import { bodySchema } from "../operations.js";
 import type { Repair } from "./repair.js";
 
 const NOT_ASCII = /[^ -~]/;
@@ -52,7 +51,7 @@ function namesFromUse(document: OpenApiDocument): Map<string, string> {
     const segments = entry.path.split("/").filter((segment) => !segment.startsWith("{"));
     const subject = pascalCase(segments.slice(-2).join(" "));
     const body = bodySchema(document, entry);
-    uses.push([body, `${subject}Request`], [replySchema(document, entry), `${subject}Reply`]);
+    uses.push([body, `${subject}Request`], [replyOf(document, entry)?.schema, `${subject}Reply`]);
   }
 
   const names = new Map<string, string>();

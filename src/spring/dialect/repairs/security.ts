@@ -5,10 +5,11 @@ import type {
 } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/edit.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
-import { isTokenHeader } from "../../conventions/token-header.js";
+import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { pointerTo } from "../../../base/json.js";
 import { bodySchema, queryParametersOf } from "../operations.js";
-import { classOf, fieldNames } from "../schemas.js";
+import { classOf } from "../schemas.js";
+import { fieldNames } from "../../../compiler/openapi/schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 const KEY = /^(x-?)?(api[-_]?key|(api|app|client)[-_]?secret)$/i;

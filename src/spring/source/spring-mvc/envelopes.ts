@@ -1,5 +1,5 @@
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
-import { isEnvelope } from "../../conventions/envelope.js";
+import { isEnvelope } from "../../../wire/envelope-fields.js";
 import { type Application, classesOf } from "../application.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { locationOf } from "../model/classpath.js";

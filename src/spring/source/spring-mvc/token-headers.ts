@@ -1,4 +1,4 @@
-import { isTokenHeader } from "../../conventions/token-header.js";
+import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { withoutComments } from "../java/text.js";

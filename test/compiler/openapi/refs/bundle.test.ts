@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
-import { readSource } from "../../../../src/compiler/sources/read.js";
+import { readSource } from "../../../../src/commands/project/frameworks.js";
 import { at, BODY, codes, folderWith, refusal, serve, specPosting } from "../support.js";
 
 const readFiles = (files: Record<string, string | Uint8Array>, allowRemoteRefs = false) =>
