@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { isInside } from "../../base/inside.js";
-import type { Api } from "../../compiler/api/api.js";
+import type { Api, ApiOperation } from "../../compiler/api/api.js";
+import { asRoute, hasId } from "../../compiler/api/selector.js";
 import {
   type Diagnostic,
   fail,
@@ -10,7 +11,7 @@ import {
   UsageError,
 } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
-import { addEntry } from "../../compiler/manifest/edit/add.js";
+import { addEntry, removeSkips } from "../../compiler/manifest/edit/add.js";
 import { MANIFEST } from "../../compiler/write/paths.js";
 import { readLock } from "../../compiler/write/read-lock.js";
 import { formatReport } from "../../compiler/write/report.js";
@@ -34,15 +35,18 @@ export async function addCapability(
   const capability = { ...given, file: given.file && fileInProject(root, given.file) };
   checkCapability(capability, readManifest(root).manifest);
   const needsApi = capability.operation !== undefined || capability.uses?.length;
-  const { value, tag } = entryOf(
-    capability,
-    needsApi ? await projectApi(root, options) : undefined,
-  );
+  const api = needsApi ? await projectApi(root, options) : undefined;
+  const { value, tag } = entryOf(capability, api);
+  const names =
+    (reference = "") =>
+    (each: ApiOperation) =>
+      each.route === asRoute(reference) || hasId(each, reference);
+  const exposed = api?.operations.find(names(capability.operation));
 
   let [before, after] = ["", ""];
   const editManifest = (text: string): string => {
-    before = text;
-    after = addEntry(text, `${capability.kind}s`, capability.name, value, { tag });
+    before = exposed ? removeSkips(text, (selector) => names(selector)(exposed)) : text;
+    after = addEntry(before, `${capability.kind}s`, capability.name, value, { tag });
     return after;
   };
   const { offline, headers, allowRemoteRefs } = options;

@@ -27,7 +27,13 @@ export function declareGenerate(command: Command): void {
     .addOption(
       new Option("--fail-on <kind>", "write nothing, and exit 1, on such a change").choices([
         "breaking",
+        "risky",
       ]),
+    )
+    .addOption(
+      new Option("--since <revision>", "report the changes since this git revision").env(
+        "MCPKILN_SINCE",
+      ),
     )
     .option("--json", "print the report as JSON");
   runs(withSourceOptions(command), () => import("./run.js"));

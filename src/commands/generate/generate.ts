@@ -1,12 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { isInside } from "../../base/inside.js";
-import {
-  fail,
-  isError,
-  throwOnErrors,
-  type Diagnostic,
-} from "../../compiler/diagnostics/diagnostic.js";
+import { fail, isError, throwOnErrors } from "../../compiler/diagnostics/diagnostic.js";
 import { PROJECT_DEPENDENCIES } from "../../compiler/emit/dependencies.js";
 import { OVERVIEW } from "../../compiler/emit/paths.js";
 import { withoutIncidentals } from "../../compiler/emit/review.js";
@@ -24,25 +19,22 @@ import { isSnapshot, LOCK, MANIFEST } from "../../compiler/write/paths.js";
 import { readLock, type Lock } from "../../compiler/write/read-lock.js";
 import type { GenerateReport } from "../../compiler/write/report.js";
 import { withRunLock } from "../../compiler/write/run-lock.js";
-import { compareSurfaces, type CapabilityChange } from "../../compiler/diff/compare.js";
+import { compareSurfaces } from "../../compiler/diff/compare.js";
 import { surfaceOf } from "../../compiler/diff/surface.js";
 import { orphanedHandlers } from "../../compiler/write/user-files.js";
 import { writeChanges } from "../../compiler/write/write.js";
+import { baselineAt, checkGates, type Gates } from "./gates.js";
 import { computeOutput, type Output } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";
 import { readManifestBytes } from "../project/read-manifest.js";
 
 export type { GenerateReport };
 
-export interface GenerateOptions extends ProjectApiOptions {
-  /** Write nothing, and fail if there is something to write. */
-  check?: boolean;
+export interface GenerateOptions extends ProjectApiOptions, Gates {
   /** Write nothing, and include a diff. */
   dryRun?: boolean;
   /** Add unassigned operations to the manifest, follow moves and settle collisions. */
   adopt?: boolean;
-  /** Write nothing, and fail, if a change would break an agent that uses the server. */
-  failOn?: "breaking";
   /** Changes the manifest's text. The result is saved with the code, and only if all is well. */
   editManifest?: (text: string) => string;
   /** Called once if another run keeps this one waiting. */
@@ -72,8 +64,10 @@ export async function generateProject(
 
 /** Whether a run only follows the manifest. A remote reference can change with no sign in any file. */
 function isPlain(options: GenerateOptions): boolean {
-  const { allowRemoteRefs, adopt, force, dryRun, source, editManifest } = options;
-  return !(adopt || force || dryRun || editManifest || allowRemoteRefs) && source === undefined;
+  const { allowRemoteRefs, adopt, force, dryRun, source, editManifest, since } = options;
+  return (
+    !(adopt || force || dryRun || editManifest || allowRemoteRefs || since) && source === undefined
+  );
 }
 
 function skipped(
@@ -89,6 +83,7 @@ function skipped(
     ok: true,
     status: "unchanged",
     breaking: false,
+    risky: false,
     changes: [],
     unassigned,
     manifestEdits: [],
@@ -129,14 +124,20 @@ async function generate(
         'The source has changed in ways that do not affect the code. "mcpkiln generate" refreshes its snapshot.',
     });
   }
+  const baseline = options.since ? baselineAt(root, options.since) : lock;
   // The lock records the surface, so an unchanged lock means an unchanged surface.
-  const before = fileChanges.some(({ path }) => path === LOCK) ? lock.surface : undefined;
+  const mayDiffer = baseline !== lock || fileChanges.some(({ path }) => path === LOCK);
+  const before = mayDiffer ? baseline.surface : undefined;
   const changes = before ? compareSurfaces(before, surfaceOf(output.server)) : [];
   const manifestChanges = manifestChange(root, saved.text, output.manifestText);
   const all = [...manifestChanges, ...fileChanges];
   const conflicts = options.force ? [] : conflictsIn(all, lock);
   if (assertHeld) throwOnErrors([...output.diagnostics, ...conflicts]);
-  const diagnostics = [...output.diagnostics, ...conflicts, ...gates(options, all, changes, lock)];
+  const diagnostics = [
+    ...output.diagnostics,
+    ...conflicts,
+    ...checkGates(options, all.length > 0, changes, baseline),
+  ];
 
   const ok = !diagnostics.some(isError);
   const mayWrite = ok && assertHeld !== undefined;
@@ -169,6 +170,7 @@ async function generate(
     ok,
     status: all.length === 0 ? "unchanged" : mayWrite ? "written" : "stale",
     breaking: changes.some((change) => change.breaking),
+    risky: changes.some((change) => change.risky),
     changes,
     unassigned,
     manifestEdits: output.manifestEdits,
@@ -220,36 +222,4 @@ function manifestChange(root: string, before: string, after: string): FileChange
   return [
     { path, action: "update", owner: "user", edited: false, before: Buffer.from(before), after },
   ];
-}
-
-function gates(
-  options: GenerateOptions,
-  files: FileChange[],
-  changes: CapabilityChange[],
-  lock: Lock,
-): Diagnostic[] {
-  const errors: Omit<Diagnostic, "severity">[] = [];
-  if (options.check && files.length > 0) {
-    errors.push({
-      code: "stale-output",
-      message: `The generated code is out of date with ${MANIFEST} and its source.`,
-      fix: 'Run "mcpkiln generate" and commit the result.',
-    });
-  }
-  const broken = changes.filter(({ breaking }) => breaking).map(({ name }) => name);
-  if (options.failOn && broken.length > 0) {
-    errors.push({
-      code: "breaking-change",
-      message: `There are breaking changes to ${broken.join(", ")}.`,
-      fix: "To accept them, run without --fail-on and commit the result.",
-    });
-  }
-  if (options.failOn && !lock.surface) {
-    errors.push({
-      code: "no-baseline",
-      message: `Cannot tell whether anything breaks, because ${LOCK} is ${lock.state}.`,
-      fix: "Restore it from version control, or run once without --fail-on.",
-    });
-  }
-  return errors.map((error) => ({ severity: "error", ...error }));
 }

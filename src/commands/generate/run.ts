@@ -13,7 +13,8 @@ export interface GenerateFlags {
   watch?: boolean;
   source?: string;
   header?: string[];
-  failOn?: "breaking";
+  failOn?: "breaking" | "risky";
+  since?: string;
   json?: boolean;
   allowRemoteRefs?: boolean;
   verbose?: boolean;
@@ -21,7 +22,7 @@ export interface GenerateFlags {
 
 export async function run(dir: string | undefined, flags: GenerateFlags): Promise<number> {
   const root = dir ?? ".";
-  const { check, dryRun, adopt, offline, force, source, failOn, allowRemoteRefs } = flags;
+  const { check, dryRun, adopt, offline, force, source, failOn, since, allowRemoteRefs } = flags;
   if (flags.watch && check) {
     process.stderr.write("error: --check gives one verdict, so it cannot be used with --watch.\n");
     return 2;
@@ -35,6 +36,7 @@ export async function run(dir: string | undefined, flags: GenerateFlags): Promis
       force,
       source,
       failOn,
+      since,
       allowRemoteRefs,
       headers: parseHeaders(flags.header ?? []),
       onWait: () => process.stderr.write("Waiting for another mcpkiln run in this project.\n"),

@@ -1,6 +1,7 @@
 import { NameRules, simplify } from "../../wire/field-names.js";
 import { someOf } from "../../base/plural.js";
 import type { Finding } from "./compare-rules.js";
+import { isComplete, risk, type Surfaces } from "./compare-settings.js";
 import type { Shape } from "./shape.js";
 import type { CapabilityRecord, Surface } from "./surface.js";
 
@@ -37,10 +38,11 @@ export function maskingComparison(before: Surface, after: Surface): MaskingCompa
             ? "is no longer masked"
             : isCovered
               ? `is gone or renamed. What is new beside it is masked: ${someOf(added)}`
-              : `is gone or renamed. If it has a new name, add that to redact.${list}${exposed.length > 0 ? `. New beside it, and not masked: ${someOf(exposed)}` : ""}`;
+              : `is gone or renamed. If it has a new name, add that to redact.${list}${exposed.length > 0 ? `. New beside it, and not masked: ${exposed.join(", ")}` : ""}`;
           yield {
             kind: "setting",
             breaking: !isCovered,
+            risky: nexts.has(name) || exposed.length > 0,
             message: `the masked ${side} ${path} ${fate}`,
           };
         }
@@ -57,6 +59,34 @@ export function maskingComparison(before: Surface, after: Surface): MaskingCompa
         : [],
     ),
   ];
+}
+
+/** The masks that were lifted for the whole server. A rule also covers fields that no schema shows. */
+export function liftedMasks({ before, after }: Surfaces): Finding[] {
+  const [was = {}, is = {}] = [before.redact, after.redact];
+  const rules = rulesOf(after);
+  const dropped = (["everywhere", "logs"] as const).flatMap((list) =>
+    (was[list] ?? [])
+      .filter(
+        (name) =>
+          !is[list]?.includes(name) && !is.everywhere?.includes(name) && !rules[list].find(name),
+      )
+      .map((name) => `redact.${list} no longer has ${name}`),
+  );
+  const weakened = Object.entries(was.styles ?? {}).flatMap(([name, old]) => {
+    const next = is.styles?.[name];
+    if (next === undefined)
+      return name.startsWith("detect: ") ? `redact.everywhere no longer has ${name}` : [];
+    return next === "partial" && old !== next ? `${name} is now masked only in part` : [];
+  });
+  const revealed = (is.reveal ?? []).filter((name) => !was.reveal?.includes(name));
+  const letsFiles = isComplete(before) && is.allowBinary && !was.allowBinary;
+  return [
+    ...dropped,
+    ...weakened,
+    ...revealed.map((name) => `redact.reveal now lifts the mask of ${name}`),
+    ...(letsFiles ? ["redact.allowBinary now lets files through unmasked"] : []),
+  ].map(risk);
 }
 
 const argumentsOf = (record: CapabilityRecord): Shape => ({

@@ -1,5 +1,5 @@
-import { clip } from "../../base/line.js";
 import { covers, type Pairing } from "./alternatives.js";
+import { changedMeanings } from "./meanings.js";
 import { LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
 
 export interface Finding {
@@ -15,14 +15,21 @@ export interface Finding {
     | "text";
   /** A call that worked before may now fail, or lack something that it returned. */
   breaking: boolean;
+  /** The server can do or show more, or a code means something else. */
+  risky?: boolean;
+  /** An argument takes more than it did. Whether that is risky depends on its operation. */
+  widens?: boolean;
   message: string;
 }
 
 /** Formats that accept every value of their type. */
 const FREE_FORMATS = new Set(["int64", "double", "float", "decimal", "password"]);
 
+/** Limits on how much a call does. A longer text does no more than a shorter one. */
+const AMOUNT = /imum$|^maxItems$/;
+
 export function show(value: unknown): string {
-  return value === undefined ? "none" : clip(JSON.stringify(value), 80);
+  return value === undefined ? "none" : JSON.stringify(value);
 }
 
 /** How the limits on an argument changed. */
@@ -31,7 +38,8 @@ export function compareRules(before: Shape, after: Shape): Finding[] {
   const note = (rule: keyof Shape, breaking: boolean): void => {
     if (JSON.stringify(before[rule]) === JSON.stringify(after[rule])) return;
     const message = `${rule} changed from ${show(before[rule])} to ${show(after[rule])}`;
-    findings.push({ kind: "rule", breaking, message });
+    const widens = rule === "pattern" ? Boolean(before.pattern) : !breaking && AMOUNT.test(rule);
+    findings.push({ kind: "rule", breaking, widens, message });
   };
   for (const rule of LOWER_BOUNDS) {
     const least = rule.startsWith("min") && rule !== "minimum" ? 0 : -Infinity;
@@ -51,14 +59,19 @@ export function compareValues(before: Shape, after: Shape, isRequest: boolean): 
   const missing = (from: Shape, other: Shape): string => {
     const known = new Set(other.values?.map((value) => JSON.stringify(value)));
     const values = (from.values ?? []).filter((value) => !known.has(JSON.stringify(value)));
-    return clip(values.map(show).join(", "), 200);
+    return values.map(show).join(", ");
   };
   const [lost, gained] = [missing(before, after), missing(after, before)];
   const findings: Finding[] = [];
   if (lost)
     findings.push({ kind: "values", breaking: isRequest, message: `can no longer be ${lost}` });
   if (gained)
-    findings.push({ kind: "values", breaking: false, message: `can now also be ${gained}` });
+    findings.push({
+      kind: "values",
+      breaking: false,
+      widens: true,
+      message: `can now also be ${gained}`,
+    });
   return findings;
 }
 
@@ -71,7 +84,12 @@ export function comparePresence(
   const need = after.required ? "required" : "optional";
   const breaking = isRequest && need === "required";
   if (!before) {
-    return { kind: "added", breaking, message: isRequest ? `is new and ${need}` : "is new" };
+    return {
+      kind: "added",
+      breaking,
+      widens: true,
+      message: isRequest ? `is new and ${need}` : "is new",
+    };
   }
   if (Boolean(before.required) === Boolean(after.required)) return undefined;
   return { kind: "required", breaking, message: `is now ${need}` };
@@ -102,16 +120,39 @@ export function compareTypes(
     pairs.length > retyped.length
       ? parts.filter(Boolean).join(", and ")
       : `changed from ${named(olds)} to ${named(nexts)}`;
-  return [{ kind: "type", breaking, message }];
+  // A list of choices that becomes free text, or a body that gains another form.
+  const widens = gained.some(
+    (next) =>
+      next.type === "object" || (next.type !== "null" && olds.some(({ type }) => type === "enum")),
+  );
+  return [{ kind: "type", breaking, widens, message }];
 }
 
 export function compareNotes(before: Shape, after: Shape): Finding[] {
-  const messages: string[] = [];
+  const findings: Finding[] = [];
   if (JSON.stringify(before.default) !== JSON.stringify(after.default)) {
-    messages.push(`default changed from ${show(before.default)} to ${show(after.default)}`);
+    const message = `default changed from ${show(before.default)} to ${show(after.default)}`;
+    // The same call now does something else, as when `dryRun` was on by default.
+    const widens = before.default !== undefined && after.default !== undefined;
+    findings.push({ kind: "setting", breaking: false, widens, message });
   }
-  if (after.deprecated && !before.deprecated) messages.push("is now deprecated");
-  return messages.map((message) => ({ kind: "setting", breaking: false, message }));
+  if (after.deprecated && !before.deprecated)
+    findings.push({ kind: "setting", breaking: false, message: "is now deprecated" });
+  return findings;
+}
+
+/** Each list holds a field's own shape, and then its alternatives, since either may have the legend. */
+export function compareMeanings(olds: Shape[], nexts: Shape[]): Finding[] {
+  const [before, after] = [olds, nexts].map((shapes) =>
+    Object.fromEntries(
+      shapes.toReversed().flatMap(({ meanings = {} }) => Object.entries(meanings)),
+    ),
+  );
+  const changed = changedMeanings(before, after).join("; ");
+  if (!changed) return [];
+  return [
+    { kind: "values", breaking: false, risky: true, message: `changed its codes: ${changed}` },
+  ];
 }
 
 function named(alternatives: Shape[]): string {

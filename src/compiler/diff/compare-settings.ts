@@ -1,80 +1,180 @@
+import { headOf, pathOf } from "../api/selector.js";
 import { uriVariables } from "../../base/uri-template.js";
 import { show, type Finding } from "./compare-rules.js";
-import type { CapabilityRecord } from "./surface.js";
+import { coreOf } from "./moves.js";
+import type { CapabilityRecord, OperationRecord, Surface } from "./surface.js";
 
-export interface SettingsContext {
-  toolMode: string | undefined;
-  knowsPermissions: boolean;
+/** The two surfaces that are compared. */
+export interface Surfaces {
+  before: Surface;
+  after: Surface;
+}
+
+/** A lock of an earlier release lacks some facts, and their absence there must not read as a change. */
+export const isComplete = (surface: Surface): boolean => surface.settings !== undefined;
+
+export function risk(message: string): Finding {
+  return { kind: "setting", breaking: false, risky: true, message };
+}
+
+/** What concerns every tool: where the APIs are, how they are signed in to, and what success is. */
+export function compareApis({ before, after }: Surfaces): Finding[] {
+  return Object.entries(before.settings ?? {}).flatMap(([key, old]) => {
+    const next = after.settings?.[key] ?? "none";
+    return next === old ? [] : risk(`${key} changed from ${old} to ${next}`);
+  });
+}
+
+/** What a reviewer must know of a new capability. An ordinary read has nothing. */
+export function risksOfNew(record: CapabilityRecord): Finding[] {
+  const { operation, uses = {}, readOnly, writes, confirm, reveal = [] } = record;
+  const called = [...(operation ? [operation] : []), ...Object.values(uses)];
+  const written = called.filter(({ effect }) => effect).map(({ route }) => route);
+  const posted = called.filter(
+    ({ route, effect }) => !effect && /(?:POST|PUT|PATCH|DELETE)$/.test(headOf(route)),
+  );
+  const asks = confirm ? "asks first" : "does not ask first";
+  return [
+    written.length > 0 && `writes with ${written.join(", ")}, and ${asks}`,
+    writes && "is offered as a read, and its operation writes",
+    readOnly &&
+      posted.length > 0 &&
+      `takes ${posted.map(({ route }) => route).join(", ")} for a read`,
+    reveal.length > 0 && `reveals ${reveal.join(", ")}`,
+    record.allowBinary && "lets files through unmasked",
+  ].flatMap((message) => (message ? risk(message) : []));
 }
 
 /** How a capability changed apart from its arguments and its reply. */
 export function compareSettings(
   before: CapabilityRecord,
   after: CapabilityRecord,
-  { toolMode, knowsPermissions }: SettingsContext,
+  surfaces: Surfaces,
 ): Finding[] {
   const findings: Finding[] = [];
   const note = (
-    read: (record: CapabilityRecord) => unknown,
     subject: string,
-    breaking: boolean,
-    kind: "setting" | "text" = "setting",
+    read: (record: CapabilityRecord) => unknown,
+    { breaking = false, risky = false }: Partial<Finding> = {},
   ): void => {
-    const [old, next] = [read(before), read(after)];
-    if (JSON.stringify(old) === JSON.stringify(next)) return;
-    const how = kind === "text" ? "" : ` from ${show(old)} to ${show(next)}`;
-    findings.push({ kind, breaking, message: `${subject} changed${how}` });
+    const [old, next] = [show(read(before)), show(read(after))];
+    const message = `${subject} changed from ${old} to ${next}`;
+    if (old !== next) findings.push({ kind: "setting", breaking, risky, message });
   };
-  const needsMore = after.scopes?.some((scope) => !before.scopes?.includes(scope)) ?? false;
-  const returnsLess =
-    after.select && !before.select?.every((path) => isWithinAny(path, after.select));
-  note((each) => each.operation?.route, "operation", false);
-  note((each) => each.handler, "handler", false);
-  note((each) => each.uri, "uri", !stillMatches(before.uri, after.uri));
-  note((each) => each.mimeType, "mimeType", before.mimeType !== undefined);
-  note((each) => Boolean(each.readOnly), "readOnly", !after.readOnly);
-  if (after.writes && !before.writes) {
+  const noteText = (subject: string, read: (record: CapabilityRecord) => unknown): void => {
+    if (read(before) !== read(after))
+      findings.push({ kind: "text", breaking: false, message: `${subject} changed` });
+  };
+  const exceeds = (list: string[] = [], other: string[] = []): boolean =>
+    list.some((item) => !other.includes(item));
+  /** Whether `select` drops something that `other` keeps. */
+  const keepsLess = ({ select }: CapabilityRecord, other: CapabilityRecord): boolean =>
+    select !== undefined && !other.select?.every((path) => isWithinAny(path, select));
+  const isSearched = surfaces.after.toolMode === "search";
+
+  note("operation", (each) => each.operation?.route, {
+    risky: isOtherWrite(before.operation, after.operation),
+  });
+  // A handler may have been all that limited its operation.
+  note("handler", (each) => each.handler, { risky: !after.handler && Boolean(after.operation) });
+  note("uri", (each) => each.uri, { breaking: !stillMatches(before.uri, after.uri) });
+  note("mimeType", (each) => each.mimeType, { breaking: before.mimeType !== undefined });
+  note("readOnly", (each) => Boolean(each.readOnly), {
+    breaking: !after.readOnly,
+    risky: after.readOnly,
+  });
+  if (after.writes && !before.writes)
     findings.push({
-      kind: "setting",
+      ...risk("is offered as a read, and its operation now writes"),
       breaking: true,
-      message: "is offered as a read, and its operation now writes",
     });
+  note("destructive", (each) => Boolean(each.destructive), { risky: !after.destructive });
+  note("confirm", (each) => Boolean(each.confirm), {
+    breaking: after.confirm,
+    risky: !after.confirm,
+  });
+  note("pinned", (each) => Boolean(each.pinned), { breaking: !after.pinned && isSearched });
+  note("scopes", (each) => each.scopes, {
+    breaking: exceeds(after.scopes, before.scopes),
+    risky: exceeds(before.scopes, after.scopes),
+  });
+  note("tags", (each) => each.tags);
+  note("select", (each) => each.select, {
+    breaking: keepsLess(after, before),
+    risky: keepsLess(before, after),
+  });
+  note("reveal", (each) => each.reveal, { risky: exceeds(after.reveal, before.reveal) });
+  if (isComplete(surfaces.before)) {
+    note("the edit", (each) => each.edit, { risky: before.edit !== undefined });
+    note("allowBinary", (each) => each.allowBinary, {
+      risky: after.allowBinary ?? surfaces.after.redact?.allowBinary,
+    });
+    note("allowMasks", (each) => each.allowMasks, { risky: after.allowMasks });
   }
-  note((each) => Boolean(each.destructive), "destructive", false);
-  note((each) => Boolean(each.confirm), "confirm", Boolean(after.confirm));
-  note((each) => Boolean(each.pinned), "pinned", !after.pinned && toolMode === "search");
-  note((each) => each.scopes, "scopes", needsMore);
-  note((each) => each.tags, "tags", false);
-  note((each) => each.select, "select", Boolean(returnsLess));
-  const permissions = knowsPermissions ? comparePermissions(before, after) : [];
-  findings.push(...permissions);
+
+  const [old, next] = [before.operation, after.operation];
+  const ofOperation = old && next ? compareOperations(old, next, surfaces) : [];
+  findings.push(...ofOperation);
   // A description ends with the permissions, so it changes with them.
-  if (permissions.length === 0 || before.operation?.summary !== after.operation?.summary)
-    note((each) => each.description, "description", false, "text");
-  note((each) => each.content, "content", false, "text");
-  if (before.operation && after.operation) {
-    note((each) => each.operation?.request, "the upstream request's layout", false, "text");
+  const isExplained =
+    !surfaces.before.lacksPermissions && show(old?.permissions) !== show(next?.permissions);
+  if (!isExplained || old?.summary !== next?.summary)
+    noteText("description", (each) => each.description);
+  noteText("content", (each) => each.content);
+  if (old && next && ofOperation.length === 0)
+    noteText("the upstream request's layout", (each) => each.operation?.request);
+  return findings;
+}
+
+/** What changed in the guards of one operation, whether an entry names it or a handler calls it. */
+export function compareOperations(
+  before: OperationRecord,
+  after: OperationRecord,
+  surfaces: Surfaces,
+): Finding[] {
+  const findings = surfaces.before.lacksPermissions ? [] : comparePermissions(before, after);
+  if (!isComplete(surfaces.before)) return findings;
+  if (before.secured && !after.secured) findings.push(risk("no longer needs a credential"));
+  if (before.effect === "write" && after.effect === "idempotent")
+    findings.push(risk("may now be sent again after a failure"));
+  if (before.envelope !== after.envelope) {
+    const [old, next] = [before, after].map(({ envelope = "the API's" }) => envelope);
+    findings.push(risk(`envelope changed from ${old} to ${next}`));
+  }
+  for (const [place, old] of Object.entries(before.fixed ?? {})) {
+    const next = after.fixed?.[place];
+    if (next !== old)
+      findings.push(
+        risk(`${place} was fixed at ${old}, and ${next ? `is now ${next}` : "no longer is"}`),
+      );
   }
   return findings;
 }
 
-/** A new permission may be one that the server's account lacks. */
-function comparePermissions(before: CapabilityRecord, after: CapabilityRecord): Finding[] {
-  const pairs = [
-    ["", before.operation, after.operation] as const,
-    ...Object.entries(after.uses ?? {}).map(
-      ([route, used]) => [` of ${route}`, before.uses?.[route], used] as const,
-    ),
+/**
+ * A new permission may be one that the server's account lacks. Only a first one surely narrows
+ * access, since an annotation that lists several may accept any of them.
+ */
+function comparePermissions(before: OperationRecord, after: OperationRecord): Finding[] {
+  const [had = [], has = []] = [before.permissions, after.permissions];
+  if (had.toSorted().join() === has.toSorted().join()) return [];
+  const [from, to] = [had, has].map((list) => list.join(", ") || "none");
+  return [
+    {
+      kind: "setting",
+      breaking: has.some((permission) => !had.includes(permission)),
+      risky: had.length > 0,
+      message: `permission changed from ${from} to ${to}`,
+    },
   ];
-  return pairs.flatMap(([subject, old, next]): Finding[] => {
-    const [had = [], has = []] = [old?.permissions, next?.permissions];
-    if (!old || !next || had.toSorted().join() === has.toSorted().join()) return [];
-    const [from, to] = [had, has].map((list) => list.join(", ") || "none");
-    const breaking = has.some((permission) => !had.includes(permission));
-    return [
-      { kind: "setting", breaking, message: `permission${subject} changed from ${from} to ${to}` },
-    ];
-  });
+}
+
+/** Whether an entry now makes another write, and not the same one under a new path. */
+function isOtherWrite(before?: OperationRecord, after?: OperationRecord): boolean {
+  if (!after?.effect) return false;
+  if (before?.method !== undefined && before.method === after.method) return false;
+  const action = (route: string): string => headOf(route) + coreOf(pathOf(route));
+  return !before || action(before.route) !== action(after.route);
 }
 
 /** Adding query variables to a template is safe. Adding them to a fixed URI takes it out of `resources/list`. */

@@ -1,6 +1,7 @@
 import { alternativesOf, changedNames, hasFlag, pairUp, refsIn } from "./alternatives.js";
 import type { NamedShapes } from "./alternatives.js";
 import {
+  compareMeanings,
   compareNotes,
   comparePresence,
   compareRules,
@@ -82,6 +83,7 @@ export class ShapeComparer {
       const pairing = pairUp(olds, nexts);
       const findings = [
         ...compareTypes(olds, nexts, pairing, isRequest),
+        ...compareMeanings([place.before, ...olds], [place.after, ...nexts]),
         ...(isRequest ? compareNotes(place.before, place.after) : []),
       ];
       const branches = pairing.pairs.map(([old, next]) => {
@@ -104,7 +106,7 @@ export class ShapeComparer {
     const isClosed = after.additional === false;
     if (isRequest && isClosed !== (before.additional === false)) {
       const message = `${isClosed ? "no longer" : "now"} takes properties that are not listed`;
-      differences.push(here({ kind: "rule", breaking: isClosed, message }));
+      differences.push(here({ kind: "rule", breaking: isClosed, widens: !isClosed, message }));
     }
 
     const inner = elementsOf(before, after);

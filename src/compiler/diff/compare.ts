@@ -1,19 +1,32 @@
 import type { Section } from "../plan/server.js";
 import { sortedBy } from "../../base/order.js";
-import { type MaskingComparison, maskingComparison } from "./compare-masking.js";
+import { liftedMasks, type MaskingComparison, maskingComparison } from "./compare-masking.js";
 import type { Finding } from "./compare-rules.js";
-import { compareSettings, isWithinAny, type SettingsContext } from "./compare-settings.js";
+import {
+  compareApis,
+  compareOperations,
+  compareSettings,
+  isComplete,
+  isWithinAny,
+  risk,
+  risksOfNew,
+  type Surfaces,
+} from "./compare-settings.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
 
-export interface Detail extends Finding {
-  /** `uses` is an operation that only the handler sees. */
+interface PlacedFinding extends Finding {
+  /** `uses` is an operation that the agent does not see, which a handler or a guard calls. */
   part: "capability" | "argument" | "reply" | "uses";
   /** The argument or reply field, such as `address.lines[].text`. */
   path?: string;
   /** With `uses`, the operation. */
   route?: string;
+}
+
+export interface Detail extends Omit<PlacedFinding, "widens"> {
+  risky: boolean;
 }
 
 export interface CapabilityChange {
@@ -22,93 +35,124 @@ export interface CapabilityChange {
   name: string;
   change: "added" | "removed" | "changed";
   breaking: boolean;
+  risky: boolean;
   route?: string;
   /** The handler that has to be written, checked or removed because of this. */
   handler?: string;
   details: Detail[];
 }
 
+type Change = Omit<CapabilityChange, "section" | "name">;
+
+interface Comparison extends Surfaces {
+  shapes: ShapeComparer;
+  masking: MaskingComparison;
+}
+
 const ANY: Shape = { type: "any" };
 
-/** What an agent that used the old server would notice in the new one. */
+/** What an agent that used the old server would notice in the new one, and what its owner should. */
 export function compareSurfaces(before: Surface, after: Surface): CapabilityChange[] {
-  const context = { toolMode: after.toolMode, knowsPermissions: !before.lacksPermissions };
   const shapes = new ShapeComparer(before.schemas, after.schemas);
-  const masking = maskingComparison(before, after);
+  const comparison = { before, after, shapes, masking: maskingComparison(before, after) };
   const changes: CapabilityChange[] = [];
+  const add = (section: CapabilityChange["section"], name: string, change?: Change): void => {
+    if (change) changes.push({ section, name, ...change });
+  };
   for (const section of SECTIONS) {
     const olds = new Map(Object.entries(before[section]));
     const nexts = new Map(Object.entries(after[section]));
-    for (const name of sortedBy(new Set([...olds.keys(), ...nexts.keys()]), String)) {
-      const change = compareCapability(olds.get(name), nexts.get(name), shapes, masking, context);
-      if (change) changes.push({ section, name, ...change });
-    }
+    for (const name of sortedBy(new Set([...olds.keys(), ...nexts.keys()]), String))
+      add(section, name, compareCapability(olds.get(name), nexts.get(name), comparison));
   }
+  if (isComplete(before) && (before.code ?? after.code)) {
+    const none = { ...(after.code ?? before.code), uses: {}, arguments: {} };
+    add("server", "uses", compareCapability(before.code ?? none, after.code ?? none, comparison));
+  }
+  add("server", "settings", changeOf(compareApis(comparison).map(ofCapability)));
+  add("server", "masking", changeOf(liftedMasks(comparison).map(ofCapability)));
   if (before.toolMode !== undefined && before.toolMode !== after.toolMode) {
     const message = `MCP_TOOLS=auto now means ${after.toolMode}, not ${before.toolMode}, which changes the tools that are listed`;
-    const details: Detail[] = [{ part: "capability", kind: "setting", breaking: true, message }];
-    changes.push({
-      section: "server",
-      name: "tool mode",
-      change: "changed",
-      breaking: true,
-      details,
-    });
+    add(
+      "server",
+      "tool mode",
+      changeOf([ofCapability({ kind: "setting", breaking: true, message })]),
+    );
   }
   return changes;
+}
+
+function changeOf(findings: PlacedFinding[]): Change | undefined {
+  if (findings.length === 0) return undefined;
+  const details = findings.map(({ widens: _widens, risky = false, ...rest }) => ({
+    ...rest,
+    risky,
+  }));
+  return {
+    change: "changed",
+    breaking: details.some(({ breaking }) => breaking),
+    risky: details.some(({ risky }) => risky),
+    details,
+  };
 }
 
 function compareCapability(
   before: CapabilityRecord | undefined,
   after: CapabilityRecord | undefined,
-  shapes: ShapeComparer,
-  masking: MaskingComparison,
-  context: SettingsContext,
-): Omit<CapabilityChange, "section" | "name"> | undefined {
+  comparison: Comparison,
+): Change | undefined {
   const { operation, handler } = after ?? before ?? {};
   const route = operation?.route;
   if (!before || !after) {
-    return { change: after ? "added" : "removed", breaking: !after, route, handler, details: [] };
+    const { risky = false, details = [] } =
+      changeOf(after ? risksOfNew(after).map(ofCapability) : []) ?? {};
+    return {
+      change: after ? "added" : "removed",
+      breaking: !after,
+      risky,
+      route,
+      handler,
+      details,
+    };
   }
-  const details = [
-    ...[...masking(before, after), ...compareSettings(before, after, context)].map(
-      (finding): Detail => ({
-        part: "capability",
-        ...finding,
-      }),
-    ),
-    ...compareArguments(before, after, shapes),
-    ...compareReplies(before, after, shapes),
-    ...compareUses(before, after, shapes),
+  const settings = [
+    ...comparison.masking(before, after),
+    ...compareSettings(before, after, comparison),
   ];
-  if (details.length === 0) return undefined;
-  const concernsHandler = details.some(
-    ({ part, kind }) => part !== "capability" && kind !== "text",
-  );
-  return {
-    change: "changed",
-    breaking: details.some((detail) => detail.breaking),
-    route,
-    handler:
-      concernsHandler || handler !== before.handler ? (handler ?? before.handler) : undefined,
-    details,
-  };
+  const change = changeOf([
+    ...settings.map(ofCapability),
+    ...compareArguments(before, after, comparison),
+    ...compareReplies(before, after, comparison),
+    ...compareUses(before, after, comparison),
+  ]);
+  if (!change) return undefined;
+  const concernsHandler =
+    handler !== before.handler ||
+    change.details.some(({ part, kind }) => part !== "capability" && kind !== "text");
+  return { ...change, route, handler: concernsHandler ? (handler ?? before.handler) : undefined };
 }
 
 function compareArguments(
   before: CapabilityRecord,
   after: CapabilityRecord,
-  shapes: ShapeComparer,
-): Detail[] {
-  const details: Detail[] = [];
+  comparison: Comparison,
+): PlacedFinding[] {
+  const { shapes } = comparison;
+  const isWrite = after.operation?.effect !== undefined;
+  const details: PlacedFinding[] = [];
   const olds = new Map(Object.entries(before.arguments));
   const nexts = new Map(Object.entries(after.arguments));
   for (const [path, old] of Object.entries(before.arguments)) {
     const next = nexts.get(path);
     const [heir] =
       [...nexts].find(([name, { from }]) => from && from === old.from && !olds.has(name)) ?? [];
-    const note = (kind: Detail["kind"], breaking: boolean, message: string): void => {
-      details.push({ part: "argument", path, kind, breaking, message });
+    const note = (
+      kind: PlacedFinding["kind"],
+      breaking: boolean,
+      message: string,
+      risky = false,
+    ): void => {
+      details.push({ part: "argument", path, kind, breaking, risky, message });
     };
     if (!next && heir !== undefined) {
       note("renamed", true, `was renamed to ${heir}`);
@@ -117,9 +161,22 @@ function compareArguments(
     } else if (next?.from && old.from && next.from !== old.from) {
       // If another argument now fills the old place in the request, the same call means something else.
       const isTakenOver = [...nexts.values()].some(({ from }) => from === old.from);
-      note("setting", isTakenOver, `now goes to ${next.from}, not ${old.from}`);
+      note(
+        "setting",
+        isTakenOver,
+        `now goes to ${next.from}, not ${old.from}`,
+        isTakenOver && isWrite,
+      );
     }
-    if (next && next.description !== old.description) note("text", false, "has a new description");
+    if (next && next.description !== old.description) {
+      // An earlier release recorded no meanings, so a new description is the only sign that they changed.
+      const isLegend =
+        !isComplete(comparison.before) &&
+        next.meanings &&
+        JSON.stringify(old.values) === JSON.stringify(next.values);
+      const legend = isLegend ? `, and its codes now mean ${JSON.stringify(next.meanings)}` : "";
+      note("text", false, `has a new description${legend}`, isLegend);
+    }
   }
   const whole = (list: typeof olds, record: CapabilityRecord): Shape => ({
     type: "object",
@@ -132,17 +189,29 @@ function compareArguments(
     const ofBody = shapes.compare(before.bodyRules ?? ANY, after.bodyRules ?? ANY, "request");
     differences.push(...ofBody.filter(({ path, message }) => !known.has(`${path} ${message}`)));
   }
-  return sortedBy([...details, ...differences.map(as("argument"))], ({ path }) => path ?? "");
+  // A read shows more through an argument only where the manifest had restricted that argument.
+  const isRisky = ({ path, kind, widens }: Difference): boolean => {
+    const { from = "" } = nexts.get(path) ?? nexts.get(path.replace(/[.[].*/, "")) ?? {};
+    // Without its filter, a write may reach every record.
+    if (isWrite && kind === "required")
+      return from.startsWith("query.") && !nexts.get(path)?.required;
+    return (
+      widens === true &&
+      (isWrite || (kind !== "rule" && before.operation?.curated?.includes(from) === true))
+    );
+  };
+  const judged = differences.map((each) => ({ ...each, risky: each.risky ?? isRisky(each) }));
+  return sortedBy([...details, ...judged.map(as("argument"))], ({ path }) => path ?? "");
 }
 
 function compareReplies(
   before: CapabilityRecord,
   after: CapabilityRecord,
-  shapes: ShapeComparer,
-): Detail[] {
-  const compare = (old = ANY, next = ANY): Detail[] =>
+  { shapes }: Comparison,
+): PlacedFinding[] {
+  const compare = (old = ANY, next = ANY): PlacedFinding[] =>
     shapes.compare(old, next, "reply").map(as("reply"));
-  const isSelected = ({ path = "" }: Detail): boolean => {
+  const isSelected = ({ path = "" }: PlacedFinding): boolean => {
     const dotted = path.replace(/\[\d*\]/g, "").replace(/^\./, "");
     const { select } = after;
     return (
@@ -168,37 +237,49 @@ function compareReplies(
 function compareUses(
   before: CapabilityRecord,
   after: CapabilityRecord,
-  shapes: ShapeComparer,
-): Detail[] {
+  comparison: Comparison,
+): PlacedFinding[] {
+  const { shapes } = comparison;
   const routes = new Set(Object.keys({ ...before.uses, ...after.uses }));
-  return [...routes].flatMap((route): Detail[] => {
+  return [...routes].flatMap((route): PlacedFinding[] => {
     const [old, next] = [before.uses?.[route], after.uses?.[route]];
     if (!old || !next) {
       const kind = next ? "added" : "removed";
-      return [{ part: "uses", route, kind, breaking: false, message: `was ${kind}` }];
+      // Without a handler, the call was a guard: the read before an edit, or a dictionary's.
+      const risky = next ? next.effect !== undefined : !before.handler && !after.edit;
+      return [{ part: "uses", route, kind, breaking: false, risky, message: `was ${kind}` }];
     }
+    const guards = compareOperations(old, next, comparison);
+    if (isComplete(comparison.before) && next.effect && !old.effect)
+      guards.push(risk("now writes"));
     const reply = shapes.compare(old.reply ?? ANY, next.reply ?? ANY, "reply");
     return [
+      ...guards.map((finding): PlacedFinding => ({ part: "uses", route, ...finding })),
       ...shapes.compare(old.input, next.input, "request").map(onlyForHandler(route, "input")),
       ...reply.map(onlyForHandler(route, "reply")),
     ];
   });
 }
 
-function as(part: Detail["part"]): (difference: Difference) => Detail {
+function ofCapability(finding: Finding): PlacedFinding {
+  return { part: "capability", ...finding };
+}
+
+function as(part: PlacedFinding["part"]): (difference: Difference) => PlacedFinding {
   return ({ path, ...finding }) => ({ part, path: path || undefined, ...finding });
 }
 
 function onlyForHandler(
   route: string | undefined,
   side: string,
-): (found: Finding & { path?: string }) => Detail {
-  return ({ path, kind, breaking, message }) => ({
+): (found: Finding & { path?: string }) => PlacedFinding {
+  return ({ path, kind, breaking, risky, message }) => ({
     part: "uses",
     route,
     path: path ? `${side}.${path}` : side,
     kind,
     breaking,
+    risky,
     message,
   });
 }

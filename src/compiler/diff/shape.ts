@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { NamedSchemas, Schema } from "../api/schema/schema.js";
 import { sortedBy } from "../../base/order.js";
 import { memoize } from "../../base/lazy.js";
+import { type Meanings, meaningsOf } from "./meanings.js";
 
 export const LOWER_BOUNDS = [
   "minimum",
@@ -32,6 +33,7 @@ export interface Shape extends Partial<
   required?: boolean;
   ref?: string;
   values?: unknown[];
+  meanings?: Meanings;
   items?: Shape;
   prefixItems?: Shape[];
   members?: Shape[];
@@ -45,6 +47,7 @@ export const ShapeFields = z.object({
   type: z.string(),
   ref: z.string().optional(),
   values: z.array(z.unknown()).optional(),
+  meanings: z.record(z.string(), z.string()).optional(),
   items: Shape.optional(),
   prefixItems: z.array(Shape).optional(),
   members: z.array(Shape).optional(),
@@ -67,6 +70,7 @@ export class ShapeRecorder {
     const rules: Partial<Record<(typeof RULES)[number], unknown>> = schema;
     for (const flag of FLAGS) if (schema[flag]) shape[flag] = true;
     for (const rule of RULES) if (rules[rule] !== undefined) shape[rule] = rules[rule];
+    if (schema.kind !== "object") shape.meanings = meaningsOf(schema);
     return Object.assign(shape, this.#parts(schema));
   });
 

@@ -1,6 +1,11 @@
 import { hash } from "node:crypto";
-import { readsBefore } from "../plan/server.js";
+import { stringify } from "lossless-json";
 import * as z from "zod";
+import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
+import { apisOf } from "../../contract/apis.js";
+import { defaultEffect } from "../../contract/operation.js";
+import { apiPath } from "../manifest/manifest.js";
+import { type CapabilityPlan, readsBefore } from "../plan/server.js";
 import type { ApiReply } from "../api/api.js";
 import { mediaKind } from "../api/media-type.js";
 import type { Schema } from "../api/schema/schema.js";
@@ -22,6 +27,7 @@ export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
 
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();
+const namedTexts = z.record(z.string(), z.string());
 const flag = z.boolean().optional();
 
 const Argument: z.ZodType<Shape & { from?: string; description?: string }> = ShapeFields.extend({
@@ -37,6 +43,16 @@ const OperationRecord = z.object({
   /** The Java or Kotlin method that serves it. */
   method: text,
   permissions: texts,
+  /** It is called with a credential. */
+  secured: flag,
+  /** Absent for a read. An `idempotent` write may be sent again. */
+  effect: text,
+  /** The entry's own envelope, which takes the place of its API's. */
+  envelope: text,
+  /** The values that the model cannot change, by where they go. */
+  fixed: namedTexts.optional(),
+  /** Where the arguments go that the manifest hides, fixes or narrows. Only a read records them. */
+  curated: texts,
   /** A digest of how the request is laid out. */
   request: text,
   reply: Shape.optional(),
@@ -56,6 +72,11 @@ const CapabilityRecord = z.object({
   writes: flag,
   destructive: flag,
   confirm: flag,
+  /** How an update keeps the fields that a call leaves out. */
+  edit: text,
+  reveal: texts,
+  allowBinary: flag,
+  allowMasks: flag,
   pinned: flag,
   scopes: texts,
   tags: texts,
@@ -74,16 +95,24 @@ const Capabilities = z.record(z.string(), CapabilityRecord);
 /** What agents and handlers can see of a server. */
 export const Surface = z.object({
   toolMode: text,
-  /** The names and patterns that are masked. */
+  /** How each API is reached and its replies are judged, by the manifest's key. Earlier releases did not record it. */
+  settings: namedTexts.optional(),
   redact: z
     .object({
+      /** These two hold the names and patterns that are masked. */
       logs: texts,
       everywhere: texts,
-      described: z.record(z.string(), z.string()).optional(),
+      /** The style of each field and detector in `everywhere`. */
+      styles: namedTexts.optional(),
+      reveal: texts,
+      allowBinary: flag,
+      described: namedTexts.optional(),
     })
     .optional(),
   /** It was recorded before permissions were. */
   lacksPermissions: flag,
+  /** The manifest's own `uses`, as one handler that stands for all the code. */
+  code: CapabilityRecord.optional(),
   tools: Capabilities,
   resources: Capabilities,
   prompts: Capabilities,
@@ -96,17 +125,29 @@ export type OperationRecord = z.infer<typeof OperationRecord>;
 
 type Capability = ToolPlan | ResourcePlan | PromptPlan;
 
+interface Recording {
+  shapes: ShapeRecorder;
+  apis: Map<string | undefined, ApiSettings>;
+}
+
 export function surfaceOf(server: Server): Surface {
-  const shapes = new ShapeRecorder(server.schemas);
+  const recording = { shapes: new ShapeRecorder(server.schemas), apis: new Map(apisOf(server)) };
   const section = (capabilities: Capability[]): Record<string, CapabilityRecord> =>
-    sortedRecord(capabilities.map((each) => [each.name, recordCapability(each, shapes)]));
+    sortedRecord(
+      capabilities.map((each) => [
+        each.name,
+        recordCapability(each, recording, recordListing(each)),
+      ]),
+    );
   return {
     toolMode: server.toolMode,
+    settings: Object.fromEntries([...recording.apis].flatMap(recordApi)),
     redact: server.redact && recordRedaction(server.redact),
+    code: server.code && recordCapability(server.code, recording),
     tools: section(server.tools),
     resources: section(server.resources),
     prompts: section(server.prompts),
-    schemas: shapes.named(),
+    schemas: recording.shapes.named(),
   };
 }
 
@@ -142,26 +183,70 @@ export function digest(value: unknown): string | undefined {
 
 const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
 
-function recordRedaction({ logs, everywhere, described }: Redaction): Surface["redact"] {
-  const fields = (entry: RedactEntry): string[] => ruleOf(entry).fields;
-  return { logs: logs?.flatMap(fields), everywhere: everywhere?.flatMap(fields), described };
+function recordApi([name, api]: [string | undefined, ApiSettings]): [string, string][] {
+  const { baseUrl, auth, headers = {}, envelope } = api;
+  const settings: [string, string | undefined][] = [
+    ["baseUrl", baseUrl],
+    ["auth", auth?.type],
+    ["envelope", envelope === undefined ? undefined : recordEnvelope(envelope)],
+    ...Object.entries(headers).map(([header, source]): [string, string] => [
+      `headers.${header}`,
+      JSON.stringify(source),
+    ]),
+  ];
+  return settings.flatMap(([key, value]) =>
+    value === undefined ? [] : [[[...apiPath(name), key].join("."), value]],
+  );
 }
 
-function recordCapability(capability: Capability, shapes: ShapeRecorder): CapabilityRecord {
+/** Only what decides whether a call succeeded. */
+function recordEnvelope(envelope: Envelope | false): string {
+  if (!envelope) return "none";
+  const codes = envelope.success.map((code) => JSON.stringify(code)).sort();
+  return `success when ${envelope.field} is ${codes.join(" or ") || "unknown"}`;
+}
+
+function recordRedaction(redaction: Redaction): Surface["redact"] {
+  const { logs, everywhere, reveal, allowBinary, described } = redaction;
+  const fields = (entry: RedactEntry): string[] => ruleOf(entry).fields;
+  const styles = everywhere
+    ?.map(ruleOf)
+    .flatMap(({ fields: names, detect, style }) =>
+      [...names, ...(detect ? [`detect: ${detect}`] : [])].map((name): [string, string] => [
+        name,
+        style,
+      ]),
+    );
+  return {
+    logs: logs?.flatMap(fields),
+    everywhere: everywhere?.flatMap(fields),
+    styles: styles && sortedRecord(styles),
+    reveal,
+    allowBinary: allowBinary || undefined,
+    described,
+  };
+}
+
+function recordCapability(
+  capability: CapabilityPlan,
+  recording: Recording,
+  listing?: Partial<CapabilityRecord>,
+): CapabilityRecord {
+  const { shapes } = recording;
   const { operation, handler, input, reference } = capability;
   const others = [...(handler?.uses ?? []), ...(operation ? readsBefore(operation) : [])];
   const uses = others.map((used): [string, OperationRecord & { input: Shape }] => [
     used.source.route,
-    { ...recordOperation(used, shapes), input: shapes.shape(used.input) },
+    { ...recordOperation(used, recording), input: shapes.shape(used.input) },
   ]);
   const origins = new Map(Object.entries(operation?.origins ?? {}));
   return {
-    operation: operation && recordOperation(operation, shapes),
+    operation: operation && recordOperation(operation, recording),
     reference: reference === operation?.source.route ? undefined : reference,
     handler: handler?.file,
     uses: uses.length > 0 ? sortedRecord(uses) : undefined,
-    ...recordListing(capability),
-    writes: hidesWrite(capability) || undefined,
+    ...listing,
+    edit: operation?.merge && `merged with ${operation.merge.read.source.route}`,
     arguments: sortedRecord(
       input.properties.map(({ name, schema, required }) => [
         name,
@@ -186,19 +271,27 @@ function hidesWrite(capability: Capability): boolean {
   return capability.writes ?? called.some((each) => each?.source.evidence?.effect === "write");
 }
 
-function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): OperationRecord {
+function recordOperation(operation: BoundOperation, { shapes, apis }: Recording): OperationRecord {
   const { route, operationId, summary, origin, permissions } = operation.source;
   const { parameters = [], body, envelope, security, baseUrl, fallbacks } = operation.data;
   // A plain parameter is already on record as an argument.
   const special = parameters.filter(
     (each) => (each.value ?? each.style ?? each.explode ?? each.mediaType) !== undefined,
   );
+  const effect = operation.data.effect ?? defaultEffect(operation.source.method);
+  const api = apis.get(operation.source.api);
+  const schemes = operation.source.security ?? api?.security ?? (api?.auth ? [["auth"]] : []);
   return {
     route,
     operationId,
     summary: digest(summary),
     method: origin?.method,
     permissions,
+    secured: (schemes.length > 0 && schemes.every((each) => each.length > 0)) || undefined,
+    effect: effect === "read" ? undefined : effect,
+    envelope: envelope === undefined ? undefined : recordEnvelope(envelope),
+    fixed: fixedValuesOf(operation),
+    curated: effect === "read" ? operation.curated : undefined,
     request: digest([
       special,
       body?.mediaType,
@@ -214,6 +307,17 @@ function recordOperation(operation: BoundOperation, shapes: ShapeRecorder): Oper
   };
 }
 
+function fixedValuesOf({ data, curated }: BoundOperation): OperationRecord["fixed"] {
+  const fixed = [
+    ...(data.parameters ?? [])
+      .map(({ in: place, name, value }) => ({ path: [place, name], value }))
+      .filter(({ path }) => curated?.includes(path.join("."))),
+    ...(data.body?.fixed ?? []).map(({ path, value }) => ({ path: ["body", ...path], value })),
+  ].filter(({ value }) => value !== undefined);
+  if (fixed.length === 0) return undefined;
+  return sortedRecord(fixed.map(({ path, value }) => [path.join("."), stringify(value) ?? ""]));
+}
+
 function replyKindOf({ status, schema, mediaTypes }: ApiReply): string | undefined {
   if (schema) return undefined;
   if (status === 204) return "empty";
@@ -224,6 +328,10 @@ function replyKindOf({ status, schema, mediaTypes }: ApiReply): string | undefin
 function recordListing(capability: Capability): Partial<CapabilityRecord> {
   const access = "listing" in capability ? capability.listing : capability;
   const shared = {
+    writes: hidesWrite(capability) || undefined,
+    reveal: access.reveal,
+    allowBinary: access.allowBinary,
+    allowMasks: access.allowMasks || undefined,
     scopes: access.scopes,
     tags: access.tags,
     select: capability.operation?.data.select,

@@ -24,6 +24,9 @@ const capability = {
     .record(z.string(), ArgumentOverride)
     .optional()
     .describe("Changes the operation's arguments."),
+  only: texts
+    .optional()
+    .describe("The optional arguments that are offered. Any other, now or later, is left out."),
   input: Fields.optional().describe("JSON Schema for each argument that no operation supplies."),
   select: texts.min(1).optional().describe("Dotted paths to keep in the reply."),
   handler: z.boolean().optional().describe("Wraps the operation in a handler."),

@@ -3,13 +3,14 @@ import { apiNamed } from "../api/join.js";
 import { apisOf } from "../../contract/apis.js";
 import { applyRules } from "./rules.js";
 import { SchemaLowerer } from "../api/schema/lower.js";
-import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
+import { asRoute, hasId, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import { nearest } from "../../base/nearest.js";
 import { chooseToolMode } from "../../contract/tool-mode.js";
 import { pointerKeys } from "../../base/json.js";
+import { someOf } from "../../base/plural.js";
 import { sortedBy } from "../../base/order.js";
 import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
@@ -134,7 +135,7 @@ export function planServer(given: PlanInput): Plan {
       synonyms: manifest.synonyms,
       schemas,
     },
-    ...leftOut(planning, manifest.skip ?? []),
+    ...leftOut(planning, manifest.skip ?? [], capabilities),
     amendments: planning.amendments,
     diagnostics: planning.diagnostics,
   };
@@ -221,9 +222,13 @@ function claimUri(
   return resource;
 }
 
+/** Every path and method, of all APIs or of one. Under `skip` it means "all the rest". */
+const CATCH_ALL = /^(?:[a-z][a-z\d_]*\s+)?(?:\*\s+)?\/\*\*$/;
+
 function leftOut(
   planning: Planning,
   skip: readonly string[],
+  capabilities: CapabilityPlan[],
 ): Pick<Plan, "unassigned" | "skipped"> {
   const operations = planning.api?.operations ?? [];
   const skipped = new Set<string>();
@@ -231,6 +236,22 @@ function leftOut(
     const exact = planning.byRoute.get(asRoute(selector) ?? "");
     const matches = exact ? [exact] : operations.filter(parseSelector(selector));
     for (const { route } of matches) skipped.add(route);
+    // An operation that only a handler calls is not exposed, so it may stand under skip.
+    const routes = new Set(matches.map(({ route }) => route));
+    const exposed = capabilities.filter(({ operation }) =>
+      routes.has(operation?.source.route ?? ""),
+    );
+    if (exposed.length > 0 && !CATCH_ALL.test(selector.trim())) {
+      const isExact = exact !== undefined || matches.some((each) => hasId(each, selector));
+      const names = exposed.map(({ name, operation }) => `${name} (${operation?.source.route})`);
+      planning.diagnostics.push({
+        severity: isExact ? "error" : "warning",
+        code: "exposed-and-skipped",
+        message: `skip has "${selector}", but the server exposes ${someOf(names)}.`,
+        fix: `To keep it out, remove the entry. To expose it, ${isExact ? "remove this line" : "narrow this pattern"}.`,
+        location: planning.locate(["skip", index]),
+      });
+    }
     if (matches.length > 0) return;
     const best = nearest(selector, selectorsOf(operations));
     planning.diagnostics.push({

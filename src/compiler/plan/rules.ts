@@ -61,6 +61,9 @@ export function applyRules(parsed: ParsedManifest, api: Api | undefined): Parsed
       }
     }
     args = layered(args, entry.args ?? {});
+    // A rule's `only` serves many operations, and each has some of the names.
+    if (Array.isArray(merged.only))
+      merged.only = merged.only.filter((key) => hasArgument(api, operation, key, {}, args));
     return { ...merged, ...entry, ...(Object.keys(args).length > 0 && { args }) };
   }
   const section = <Entry extends CapabilityEntry>(

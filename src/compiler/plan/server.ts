@@ -27,6 +27,8 @@ export interface BoundOperation {
   bodyNeeds?: string[];
   /** Where each argument goes, such as `query.asOf`, `body.name` or `body`. */
   origins: Record<string, string>;
+  /** Where the arguments go that the manifest hides, fixes or narrows. */
+  curated?: string[];
   /** After the envelope. Absent when the spec describes no JSON reply. */
   reply?: Schema;
   merge?: MergePlan;

@@ -26,7 +26,9 @@ export function lockFile(files: FileMap, server: Server): string {
     `"generator": ${JSON.stringify(VERSION)}`,
     `"files": {\n${hashes.join(",\n\n")}\n  }`,
     `"toolMode": ${JSON.stringify(surface.toolMode)}`,
+    `"settings": ${printJson(surface.settings, 1, "  ")}`,
     ...(surface.redact ? [`"redact": ${printJson(surface.redact, 2, "  ")}`] : []),
+    ...(surface.code ? [`"code": ${printJson(surface.code, 2, "  ")}`] : []),
     ...SECTIONS.map((section) => `"${section}": ${printJson(surface[section], 3, "  ")}`),
     `"schemas": ${printJson(surface.schemas, 3, "  ")}`,
   ];

@@ -31,10 +31,11 @@ const TROUBLE = {
 
 /** Reads what can be trusted of the lock. Stops if a newer mcpkiln wrote it. */
 export function readLock(root: string): Lock {
-  const text = readIfPresent(root, LOCK)
-    ?.toString()
-    .replace(/^\uFEFF/, "")
-    .replaceAll("\r\n", "\n");
+  return parseLock(readIfPresent(root, LOCK)?.toString());
+}
+
+export function parseLock(content: string | undefined): Lock {
+  const text = content?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   if (text === undefined) return untrusted("missing", []);
   refuseNewer(text);
   const data = parse(text);
@@ -85,7 +86,9 @@ function untrusted(state: keyof typeof TROUBLE, sides: LockData[]): Lock {
     files: new Map(paths.map((path) => [path, undefined])),
     surface: ours && {
       toolMode: ours.toolMode,
+      settings: theirs?.settings && ours.settings,
       redact: ours.redact,
+      code: ours.code ?? theirs?.code,
       lacksPermissions: ours.lacksPermissions ?? theirs?.lacksPermissions,
       tools: { ...theirs?.tools, ...ours.tools },
       resources: { ...theirs?.resources, ...ours.resources },

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../plan/server.js";
-import { oneLine } from "../../base/line.js";
+import { clip, oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
 import type { FileChange } from "./changes.js";
 import type { DependencyAdvice } from "./dependencies.js";
@@ -21,6 +21,8 @@ export interface GenerateReport {
   /** `stale`: there is something to write, and it was not written. */
   status: "unchanged" | "written" | "stale";
   breaking: boolean;
+  /** A change lets the server do or show more, or alters what a code means. */
+  risky: boolean;
   /** Since the last run. Empty when there is no lock to compare with. */
   changes: CapabilityChange[];
   /** Operations that the manifest neither names nor skips. They are not exposed. */
@@ -37,20 +39,24 @@ export interface GenerateReport {
 }
 
 const MOST_SAFE_DETAILS = 12;
+const LONGEST_SAFE_DETAIL = 240;
 const MOST_FILES = 30;
 const SIGNS = { added: "+", removed: "-", changed: "~" };
 const NOUNS = { tools: "tool", resources: "resource", prompts: "prompt", server: "server" };
 
-/** The report for people. Diagnostics are not in it. Nothing that is breaking is ever cut. */
+/** The report for people. Diagnostics are not in it. Nothing that is breaking or risky is ever cut. */
 export function formatReport(report: GenerateReport, options: { verbose?: boolean } = {}): string {
   const cut = (lines: string[], limit: number): string[] =>
     options.verbose || lines.length <= limit + 1
       ? lines
       : [...lines.slice(0, limit), `and ${lines.length - limit} more (--verbose lists them)`];
   const changes = report.changes.flatMap((change) => {
-    const details = (breaking: boolean): string[] =>
-      change.details.filter((detail) => detail.breaking === breaking).map(formatDetail);
-    const lines = [...details(true), ...cut(details(false), MOST_SAFE_DETAILS)];
+    const details = (isSafe: boolean): string[] =>
+      change.details.filter((detail) => (verdict(detail) === "safe") === isSafe).map(formatDetail);
+    const safe = details(true).map((line) =>
+      options.verbose ? line : clip(line, LONGEST_SAFE_DETAIL),
+    );
+    const lines = [...details(false), ...cut(safe, MOST_SAFE_DETAILS)];
     return [oneLine(formatHeading(change)), ...lines.map((line) => `    ${line}`)];
   });
   const files = report.files.map(
@@ -85,25 +91,20 @@ function section(title: string, lines: string[]): string {
   return lines.length === 0 ? "" : `${title}:\n${lines.map((line) => `  ${line}\n`).join("")}\n`;
 }
 
-function formatHeading({
-  section: where,
-  name,
-  change,
-  breaking,
-  route,
-}: CapabilityChange): string {
-  const subject = `${NOUNS[where]} ${name}${route ? ` (${route})` : ""}`;
-  return `${SIGNS[change]} ${subject} ${change}: ${verdict(breaking)}`;
+function formatHeading(change: CapabilityChange): string {
+  const subject = `${NOUNS[change.section]} ${change.name}${change.route ? ` (${change.route})` : ""}`;
+  return `${SIGNS[change.change]} ${subject} ${change.change}: ${verdict(change)}`;
 }
 
-function formatDetail({ part, path, route, breaking, message }: Detail): string {
+function formatDetail(detail: Detail): string {
+  const { part, path, route, message } = detail;
   const subject = {
     capability: "",
     argument: path ? `argument ${path}` : "the input",
     reply: path ? `reply field ${path}` : "the reply",
-    uses: `the handler's call of ${route}${path ? `: ${path}` : ""}`,
+    uses: `the call of ${route}${path ? `: ${path}` : ""}`,
   }[part];
-  return `${verdict(breaking).padEnd(9)} ${oneLine(`${subject} ${message}`)}`;
+  return `${verdict(detail).padEnd(9)} ${oneLine(`${subject} ${message}`)}`;
 }
 
 function formatAdvice({ packages, commands }: DependencyAdvice): string[] {
@@ -116,19 +117,20 @@ function formatAdvice({ packages, commands }: DependencyAdvice): string[] {
   ];
 }
 
-function verdict(breaking: boolean): string {
-  return breaking ? "breaking" : "safe";
+function verdict({ breaking, risky }: Pick<Detail, "breaking" | "risky">): string {
+  return [breaking && "breaking", risky && "risky"].filter(Boolean).join(", ") || "safe";
 }
 
 function summary({ status, files, changes }: GenerateReport): string {
-  if (status === "unchanged") return "Up to date.";
-  const count = counted(files.length, "file");
-  const broken = changes.filter(({ breaking }) => breaking).length;
-  const risk =
-    broken > 0
-      ? ` ${counted(broken, "capability has", "capabilities have")} breaking changes.`
+  const totals = (["breaking", "risky"] as const).map((kind) => {
+    const total = changes.filter((change) => change[kind]).length;
+    return total > 0
+      ? ` ${counted(total, "capability has", "capabilities have")} ${kind} changes.`
       : "";
+  });
+  if (status === "unchanged") return `Up to date.${totals.join("")}`;
+  const count = counted(files.length, "file");
   return status === "written"
-    ? `Changed ${count}.${risk}`
-    : `${count} would change.${risk} Nothing was written.`;
+    ? `Changed ${count}.${totals.join("")}`
+    : `${count} would change.${totals.join("")} Nothing was written.`;
 }

@@ -257,3 +257,39 @@ it("leaves no way to set a hidden argument by its own name", () => {
     text: '{"insured":{"kind":"k"}}',
   });
 });
+
+describe("`only`", () => {
+  it("offers the required arguments and those that it names", () => {
+    const plan = planOf(
+      `rules: [{ match: /search, only: [filter, other] }]
+tools:
+  a: { operation: getClaim, only: [] }
+  b: GET /search`,
+      api,
+    );
+    expect(errorsOf(plan)).toEqual([]);
+    const names = plan.server.tools.map(({ input }) => input.properties.map(({ name }) => name));
+    expect(names).toEqual([["id"], ["filter"]]);
+  });
+
+  it("refuses a name that the operation lacks, and an entry with no operation", () => {
+    const plan = planOf(
+      "tools:\n  a: { operation: getClaim, only: [asof] }\n  b: { only: [] }",
+      api,
+    );
+    expect(errorsOf(plan)).toEqual(["5:36 unknown-argument", "6:8 misplaced-key"]);
+  });
+});
+
+it.each([
+  ["GET /claims/{id}", "error"],
+  ["getClaim", "error"],
+  ["/claims/**", "warning"],
+  ["GET /**", "warning"],
+  ["/**", undefined],
+  ["GET /search", undefined],
+])("judges an exposed route beside the skip %s", (selector, severity) => {
+  const tools = "tools: { a: getClaim, b: { uses: [GET /search] } }";
+  const { diagnostics } = planOf(`${tools}\nskip: ["${selector}"]`, api);
+  expect(diagnostics.find(({ code }) => code === "exposed-and-skipped")?.severity).toBe(severity);
+});

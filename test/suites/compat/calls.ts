@@ -50,13 +50,14 @@ export async function exchange(client: Client, api: Api, call: Call): Promise<Ex
   return { requests, result: withParsedText(result) };
 }
 
-/** A tool's JSON text becomes its value, so that the order of its keys does not count. */
+/** A tool's JSON text becomes its value, so that the order of its keys does not count. A failure's follows a line of prose. */
 function withParsedText(result: unknown): unknown {
   const { content } = result as { content?: { text?: string }[] };
   if (!content) return result;
-  const parsed = content.map((part) =>
-    part.text?.startsWith("{") ? { ...part, text: parse(part.text, null, keepLong) } : part,
-  );
+  const parsed = content.map((part) => {
+    const [, line, json] = /^(?:(.*)\n)?(\{.*)$/.exec(part.text ?? "") ?? [];
+    return json ? { ...part, line, text: parse(json, null, keepLong) } : part;
+  });
   return { ...(result as object), content: parsed };
 }
 

@@ -31,23 +31,27 @@ export const CHANGED_CALLS: ChangedCall[] = [
   },
 ];
 
+interface Result {
+  _meta: Record<string, object>;
+  content: object[];
+}
+
 function withValue(value: object): ChangedCall["now"] {
-  return ({ requests }) => ({
-    requests,
-    result: { content: [{ type: "text", text: value }], structuredContent: value },
-  });
+  return ({ requests, result }) => {
+    const content = [{ type: "text", text: value }];
+    return { requests, result: { ...(result as Result), content, structuredContent: value } };
+  };
 }
 
 /** The released failure, with these members added or replaced. */
 function withError(members: object): ChangedCall["now"] {
   return ({ requests, result }) => {
-    const {
-      content: [{ text }],
-    } = result as { content: [{ text: { error?: object } }] };
-    const value = { error: { ...text.error, ...members } };
-    return {
-      requests,
-      result: { isError: true, content: [{ type: "text", text: value }], structuredContent: value },
+    const { _meta, content } = result as Result;
+    const error = { ..._meta["mcpkiln/error"], ...members };
+    const changed = {
+      _meta: { ..._meta, "mcpkiln/error": error },
+      content: [{ ...content[0], text: error }],
     };
+    return { requests, result: { ...(result as Result), ...changed } };
   };
 }

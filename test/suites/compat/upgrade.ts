@@ -42,9 +42,7 @@ export async function upgrade(
   const { dependencies: advice, changes }: GenerateReport = JSON.parse(report.stdout);
   const { commands } = advice;
   const risks = changes.flatMap(({ name, details }) =>
-    details
-      .filter((detail) => "risky" in detail && detail.risky)
-      .map(({ message }) => `${name}: ${message}`),
+    details.filter(({ risky }) => risky).map(({ message }) => `${name}: ${message}`),
   );
   await cloneThroughGit(upgraded, cloned);
 

@@ -1,4 +1,4 @@
-import { isMap, type YAMLMap } from "yaml";
+import { isMap, isSeq, type YAMLMap } from "yaml";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Section } from "../manifest.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
@@ -85,6 +85,23 @@ export function addSkips(text: string, skips: NewSkip[]): string {
   const items = { block: block.join("\n"), flow: flow.join(",") };
   appendUnder(file, file.root as YAMLMap, "skip", items, "[]");
   return file.finish(`add ${selectors.join(", ")} to skip`);
+}
+
+/** Takes the selectors that `matches` out of `skip`, each with the comment on its line. */
+export function removeSkips(text: string, matches: (selector: string) => boolean): string {
+  const file = new ManifestText(text);
+  const list = pairOf(file.root, "skip")?.value;
+  const selectors = file.expected.skip;
+  if (!isSeq(list) || !Array.isArray(selectors)) return text;
+  file.expected.skip = selectors.filter((selector, index) => {
+    if (!matches(String(selector))) return true;
+    const [start, end] = [startOf(list.items[index]), file.endOf(list.items[index])];
+    if (list.flow)
+      file.splice(start, end + (/^\s*,\s*/.exec(text.slice(end))?.[0].length ?? 0), "");
+    else file.splice(file.lineStart(start), text.indexOf("\n", end) + 1 || text.length, "");
+    return false;
+  });
+  return file.finish("take an operation out of skip");
 }
 
 function byName(entries: NewEntry[]): JsonObject {

@@ -3,6 +3,7 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { Property } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
+import type { CapabilityEntry } from "../../manifest/manifest.js";
 import { isArgumentName } from "../../manifest/names.js";
 import type { Body } from "../../../contract/operation.js";
 import type { EntryScope } from "../context.js";
@@ -19,13 +20,15 @@ export interface Overridden {
   /** The spec's schema of the body no longer describes what is valid. */
   bodyRulesChanged: boolean;
   variables: FromEnvironment[];
+  /** The slots that the entry hides, fixes or narrows. */
+  curated: Set<Slot>;
 }
 
-/** Names the slots and applies an entry's `args` to them, adding slots for added parameters. */
+/** Names the slots and applies an entry's `args` and `only` to them, adding slots for added parameters. */
 export function applyOverrides(
   scope: EntryScope,
   slots: Slot[],
-  args: Record<string, ArgumentOverride>,
+  { args = {}, only }: Pick<CapabilityEntry, "args" | "only">,
 ): Overridden {
   const targets = new Map<string, Slot>();
   const entries = Object.entries(args);
@@ -36,15 +39,20 @@ export function applyOverrides(
         : undefined;
     if (slot) targets.set(key, slot);
   }
-  settleNames(scope, slots);
+  settleNames(scope, slots, only !== undefined);
 
-  const result: Overridden = { nestedFixed: [], bodyRulesChanged: false, variables: [] };
+  const result: Overridden = {
+    nestedFixed: [],
+    bodyRulesChanged: false,
+    variables: [],
+    curated: new Set(),
+  };
   for (const [key, override] of entries) {
     const isPlaced = override.from !== undefined || override.in;
     const slot = targets.get(key) ?? (isPlaced ? undefined : slotNamed(slots, key));
     const owner =
       slot ?? (isPlaced ? undefined : overrideNested(scope, slots, key, override, result));
-    if (owner?.place === "body" && changesRules(override)) result.bodyRulesChanged = true;
+    if (owner && changesRules(override)) result.curated.add(owner);
     if (owner && override.segments !== undefined) setSegments(scope, key, slot, override.segments);
     if (!slot) continue;
 
@@ -63,8 +71,34 @@ export function applyOverrides(
       });
     }
   }
+  if (only) for (const slot of hideOthers(scope, slots, only)) result.curated.add(slot);
+  result.bodyRulesChanged = [...result.curated].some(({ place }) => place === "body");
   const fixed = [...slots.map((slot) => slot.fixed), ...result.nestedFixed];
   return { ...result, variables: fixed.map((each) => each?.value).filter(isFromEnvironment) };
+}
+
+/** Hides the optional arguments that `only` does not name, and returns them. */
+function hideOthers(scope: EntryScope, slots: Slot[], only: string[]): Slot[] {
+  const offered = only.map((key, index) => {
+    const slot = slotNamed(slots, key);
+    if (!slot) {
+      scope.error({
+        at: ["only", index],
+        code: "unknown-argument",
+        message: `\`only\` names "${key}", but the operation has no such argument.`,
+        fix:
+          suggest(
+            key,
+            slots.flatMap(({ name }) => name ?? []),
+          ) ??
+          "Remove it. To leave out a field inside an argument, give it `hidden: true` under `args`.",
+      });
+    }
+    return slot;
+  });
+  const others = slots.filter((slot) => !slot.required && !slot.fixed && !offered.includes(slot));
+  for (const slot of others) slot.hidden = true;
+  return others;
 }
 
 function setSegments(scope: EntryScope, key: string, slot: Slot | undefined, on: boolean): void {
@@ -146,10 +180,10 @@ function placedSlot(
   return slot;
 }
 
-function settleNames(scope: EntryScope, slots: Slot[]): void {
+function settleNames(scope: EntryScope, slots: Slot[], hidesNewcomers: boolean): void {
   const { section, name } = scope;
   for (const { slot, name: alias, rival } of nameSlots(slots, scope.previous?.origins)) {
-    if (!rival) continue;
+    if (!rival || (hidesNewcomers && !slot.required)) continue;
     const from = originOf(slot);
     const diagnostic = scope.error({
       code: "argument-collision",

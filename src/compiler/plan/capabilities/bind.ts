@@ -41,7 +41,7 @@ export function bindOperation(
   const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
   merging?.loosen();
   const text = addTextSlot(source, { slots, spread });
-  const overridden = applyOverrides(scope, slots, entry.args ?? {});
+  const overridden = applyOverrides(scope, slots, entry);
   // Text would get around what the entry fixes, hides or narrows, and could not be merged.
   if (text && (overridden.bodyRulesChanged || merging)) slots.splice(slots.indexOf(text), 1);
   if (settings) recordVariables(scope, settings, overridden.variables);
@@ -93,9 +93,10 @@ export function bindOperation(
       argumentOf(scope.planning, slot, conditional.includes(slot) ? condition : undefined),
     ),
     // An open body would let the model set a fixed or hidden field by its own name.
-    additional: slots.some(({ fixed, hidden }) => fixed ?? hidden)
-      ? undefined
-      : spread?.object.additional || undefined,
+    additional:
+      entry.only || slots.some(({ fixed, hidden }) => fixed ?? hidden)
+        ? undefined
+        : spread?.object.additional || undefined,
   };
   return {
     source,
@@ -123,6 +124,7 @@ export function bindOperation(
     input,
     ...bodySchemas,
     bodyNeeds: needed.length > 0 && !body?.textArgument ? needed : undefined,
+    curated: overridden.curated.size > 0 ? [...overridden.curated].map(originOf) : undefined,
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
     merge,

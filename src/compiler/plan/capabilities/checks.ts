@@ -43,10 +43,10 @@ export function checkKeys(
     scope.error({ at: [key], code: "misplaced-key", message, fix });
   };
   const hasOperation = entry.operation !== undefined;
-  if (entry.args && !hasOperation)
+  for (const key of (["args", "only"] as const).filter((each) => entry[each] && !hasOperation))
     refuse(
-      "args",
-      "`args` changes an operation's arguments, and there is no operation.",
+      key,
+      `\`${key}\` changes an operation's arguments, and there is no operation.`,
       "Describe the arguments under `input`.",
     );
   if (entry.uses && !needsHandler)

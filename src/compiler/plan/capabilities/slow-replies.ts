@@ -17,12 +17,12 @@ export function draftFeed({ method, reply }: ApiOperation): Pick<ToolEntry, "str
 /** The schema of what a call gives. `declared` is that of the operation's own reply. */
 export function replySchemaOf(
   { reply: { mediaTypes }, pointer }: ApiOperation,
-  { poll, stream, handler }: ToolEntry,
+  { poll, stream }: ToolEntry,
   declared: Schema | undefined,
 ): Schema | undefined {
   // It is the reply of another address, or a report that the job still runs.
   if (poll) return { kind: "any", pointer };
-  if (!(stream ?? !handler)) return declared;
+  if (stream === false) return declared;
   const streams = mediaTypes.filter((type) => isEventStream(type) || isJsonLinesType(type));
   if (stream && !stream.format && streams.length < mediaTypes.length)
     return { kind: "any", pointer };

@@ -11,8 +11,7 @@ export function streams({ platform }: FeatureHost): Feature {
   return {
     send(request, next) {
       const { call, operation, wanted } = request;
-      // Handlers, resources and templates are written for a stream's text, so only a tool gets its events unasked.
-      const streaming = operation.stream ?? (call.kind === "tool" && wanted && {});
+      const streaming = operation.stream ?? {};
       if (!streaming) return next(request);
       const progress: Progress | undefined =
         wanted &&

@@ -1,0 +1,177 @@
+import { describe, expect, it } from "vitest";
+import { compareSurfaces } from "../../../src/compiler/diff/compare.js";
+import { meaningsOf } from "../../../src/compiler/diff/meanings.js";
+import { type Surface, surfaceOf } from "../../../src/compiler/diff/surface.js";
+import { parseManifest } from "../../../src/compiler/manifest/parse.js";
+import { planServer } from "../../../src/compiler/plan/plan.js";
+import { apiOf, errorsOf, json, object, text } from "../../support/specs.js";
+
+const query = (name: string) => ({ name, in: "query", schema: text });
+const state = (description: string) => ({ type: "integer", description });
+const CLAIM = { id: text, note: text, phone: text, state: state("状态（0待审 1通过）") };
+const FORM = { note: text, amount: { type: "number", maximum: 100 }, kind: { enum: ["a"] } };
+
+const OPERATIONS = {
+  "GET /claims": {
+    parameters: [query("org"), query("q")],
+    responses: { 200: json(object(CLAIM)) },
+  },
+  "GET /claims/{id}": {
+    "x-permissions": ["hasRole('AUDIT')"],
+    responses: { 200: json(object(CLAIM)) },
+  },
+  "PUT /claims/{id}": { requestBody: json(object({ note: text, phone: text })) },
+  "POST /claims": { requestBody: json(object(FORM)) },
+  "DELETE /claims/{id}": {},
+  "POST /payouts": {},
+  "GET /wards": {},
+  "GET /drafts/{id}": { responses: { 200: json(object(CLAIM)) } },
+};
+
+const MANIFEST = `name: a
+api: { source: s, envelope: { field: code, success: 200 } }
+redact: { everywhere: [phone, diagnosis, { detect: email }] }
+uses: [GET /wards]
+tools:
+  list: { operation: GET /claims, args: { org: { value: north } }, scopes: [read] }
+  get: { operation: "GET /claims/{id}", select: [id, state] }
+  edit: { operation: "PUT /claims/{id}", mergeFrom: "GET /claims/{id}" }
+  add: { operation: POST /claims }
+  curated: { operation: POST /claims, only: [note] }
+  drop: { operation: "DELETE /claims/{id}" }
+  own: { uses: [GET /wards] }
+`;
+
+function surface(manifest = MANIFEST, operations = {}): Surface {
+  const api = apiOf({ ...OPERATIONS, ...operations });
+  const plan = planServer({ manifest: parseManifest(manifest, "mcp.yaml"), api });
+  expect(errorsOf(plan)).toEqual([]);
+  return JSON.parse(JSON.stringify(surfaceOf(plan.server)));
+}
+
+function risks(after: Surface, before = surface()): string[] {
+  return compareSurfaces(before, after).flatMap(({ name, details }) =>
+    details
+      .filter(({ risky }) => risky)
+      .map(({ route, path, message }) =>
+        [`${name}:`, route, path, message].filter(Boolean).join(" "),
+      ),
+  );
+}
+
+const expectRisk = (found: string[], risk: string | undefined): void =>
+  risk ? expect(found).toContainEqual(expect.stringContaining(risk)) : expect(found).toEqual([]);
+
+it.each<[string, string, string?]>([
+  ["success: 200", "success: 0", "settings: api.envelope changed from success when code is 200 to"],
+  ["source: s", "source: s, baseUrl: https://other.test", "settings: api.baseUrl changed"],
+  ["  own:", "  pay: POST /payouts\n  own:", "pay: writes with POST /payouts"],
+  ["  own:", "  pay: { operation: POST /payouts, readOnly: true }\n  own:", "for a read"],
+  ["  own:", "  wards: GET /wards\n  own:"],
+  ["\nuses: [GET /wards]", "\nuses: [GET /wards, POST /payouts]", "uses: POST /payouts was added"],
+  ["\nuses: [GET /wards]", "\nuses: [GET /wards, GET /claims]"],
+  ["{ uses: [GET /wards]", "{ uses: [POST /payouts]", "own: POST /payouts was added"],
+  ["POST /claims }", "POST /claims, readOnly: true }", "add: readOnly changed"],
+  ["POST /claims }", "POST /claims, idempotent: true }", "add: may now be sent again"],
+  ["POST /claims }", "POST /payouts }", "add: operation changed"],
+  ["POST /claims }", "POST /claims, confirm: true, only: [], description: Adds. }"],
+  ['DELETE /claims/{id}"', 'DELETE /claims/{id}", confirm: false', "drop: confirm changed"],
+  ['mergeFrom: "GET /claims/{id}"', 'mergeFrom: "GET /drafts/{id}"', "edit: the edit changed"],
+  ["only: [note]", "only: [note, amount]", "curated: amount is new"],
+  ["value: north", "value: south", 'list: query.org was fixed at "north", and is now "south"'],
+  ["value: north", "description: Any", "list: org is new"],
+  ["scopes: [read]", "scopes: []", "list: scopes changed"],
+  ["scopes: [read]", "scopes: [read, audit]"],
+  ["select: [id, state]", "select: [id, state, note]", "get: select changed"],
+  ["select: [id, state]", "select: [id]"],
+  ["select: [id, state]", "select: [id, state], reveal: [secret]", "get: reveal changed"],
+  ["[phone, ", "[", "list: the masked field phone is no longer masked"],
+  ["diagnosis, ", "", "masking: redact.everywhere no longer has diagnosis"],
+  ["diagnosis, ", "{ field: diagnosis, style: partial }, ", "diagnosis is now masked only in part"],
+  ["diagnosis, ", "DIAGNOSIS, note, "],
+  [", { detect: email }", "", "no longer has detect: email"],
+  [
+    "redact: { ",
+    "redact: { reveal: [idCard], ",
+    "masking: redact.reveal now lifts the mask of idCard",
+  ],
+  ["redact: { ", "redact: { allowBinary: true, ", "masking: redact.allowBinary"],
+])("judges the manifest's change from %j to %j", (old, next, risk) => {
+  expect(MANIFEST).toContain(old);
+  expectRisk(risks(surface(MANIFEST.replace(old, next))), risk);
+});
+
+const listing = (fields: object, parameters = OPERATIONS["GET /claims"].parameters) => ({
+  "GET /claims": { parameters, responses: { 200: json(object(fields)) } },
+});
+const adding = (fields: object) => ({
+  "POST /claims": { requestBody: json(object({ ...FORM, ...fields })) },
+});
+const { phone, ...WITHOUT_PHONE } = CLAIM;
+const UNGUARDED = {
+  "GET /claims/{id}": { ...OPERATIONS["GET /claims/{id}"], "x-permissions": [] },
+};
+
+it.each<[string, object, string?]>([
+  ["a removed permission", UNGUARDED, "get: permission changed from hasRole('AUDIT') to none"],
+  ["a first permission", { "GET /wards": { "x-permissions": ["a"] } }],
+  ["a write's new argument", adding({ payee: text }), "add: payee is new"],
+  ["a write's new choice", adding({ kind: { enum: ["a", "b"] } }), "add: kind can now also be"],
+  ["a write's higher limit", adding({ amount: { type: "number" } }), "add: amount maximum"],
+  ["a write's lower limit", adding({ amount: { type: "number", maximum: 9 } })],
+  ["a write's new description", adding({ note: { ...text, description: "A note." } })],
+  ["a read's new filter", listing(CLAIM, [query("org"), query("q"), query("r")])],
+  ["a new reply field", listing({ ...CLAIM, ward: text })],
+  ["a renamed masked field", listing({ ...WITHOUT_PHONE, contact: phone }), "not masked: contact"],
+  [
+    "swapped codes",
+    listing({ ...CLAIM, state: state("状态（0通过 1待审）") }),
+    "0 now means 通过, not 待审",
+  ],
+  ["a further code", listing({ ...CLAIM, state: state("审核状态 0=待审, 1=通过, 2=驳回") })],
+])("judges %s", (_, operations, risk) => {
+  expectRisk(risks(surface(MANIFEST, operations)), risk);
+});
+
+it("reports nothing of a tool whose `only` keeps new arguments out", () => {
+  const changes = compareSurfaces(surface(), surface(MANIFEST, adding({ payee: text })));
+  expect(changes.map(({ name }) => name)).toEqual(["add"]);
+});
+
+describe("against the lock of an earlier release", () => {
+  const UNRECORDED = [
+    "settings",
+    "code",
+    "styles",
+    "edit",
+    "effect",
+    "fixed",
+    "curated",
+    "meanings",
+  ];
+  const older = (): Surface =>
+    JSON.parse(JSON.stringify(surface()), (key, value) =>
+      UNRECORDED.includes(key) && !value.arguments?.note ? undefined : value,
+    );
+
+  it("finds no change in what it did not record", () => {
+    expect(compareSurfaces(older(), surface())).toEqual([]);
+  });
+
+  it("still finds a risk in what it did", () => {
+    expectRisk(risks(surface(MANIFEST, UNGUARDED), older()), "get: permission changed");
+  });
+});
+
+it.each<[string, object?]>([
+  ["1: 本人; 2: 配偶", { 1: "本人", 2: "配偶" }],
+  ["帐号状态0正常1停用", { 0: "正常", 1: "停用" }],
+  ["性别：1、男，2、女", { 1: "男", 2: "女" }],
+  ["菜单类型（M目录 C菜单）", { M: "目录", C: "菜单" }],
+  ["Status: -1 = failed, 0 -> open, 1 (paid)", { "-1": "failed", 0: "open", 1: "paid" }],
+  ["* `Y` - covered\n* `N` - not covered", { Y: "covered", N: "not covered" }],
+  ["Between 1 and 100, as in 2024-01-02 10:30."],
+  ["最多10个，至少1个"],
+])("reads the legend in %j", (description, meanings) => {
+  expect(meaningsOf({ kind: "any", pointer: "", description })).toEqual(meanings);
+});
