@@ -2,47 +2,62 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import * as z from "zod";
 import type { App } from "../../src/runtime/mcp/app.js";
 import { startStub, type Stub, type StubRequest } from "../../src/runtime/testing/stub.js";
 import { hostFaults } from "../support/host-rules.js";
 import { succeed, typecheck, workspace } from "../support/project.js";
 import { buildCaseServers, type CaseServers } from "./case-servers.js";
 
-/** A one-operation spec, a call, the upstream's reply and what must happen. See CONTRIBUTING.md. */
-interface Case {
-  why: string;
+const texts = z.array(z.string()).optional();
+const optionalText = z.string().optional();
+
+/** A one-operation spec, a call, the upstream's reply and what must happen. An unknown key fails. */
+const Case = z.strictObject({
+  why: z.string(),
   /** The public bug report, as `owner/repository#number`, that the case was written from. */
-  report?: string;
-  spec: object;
-  env?: Record<string, string>;
+  report: optionalText,
+  spec: z.custom<object>(),
+  env: z.record(z.string(), z.string()).optional(),
   /** Null where only the listing is checked. */
-  args: Record<string, unknown> | null;
-  reply?: { status: number; headers?: Record<string, string>; body?: string; base64?: string };
-  expect: {
-    isError?: boolean;
-    noRequest?: boolean;
-    method?: string;
-    url?: string;
-    path?: string;
-    query?: string[][];
-    headers?: Record<string, string | null>;
-    json?: unknown;
-    body?: string;
-    bodyIncludes?: string[];
-    bodyExcludes?: string[];
-    bodyOrder?: string[];
-    bodyHexIncludes?: string[];
-    resultIncludes?: string[];
-    resultExcludes?: string[];
-    listingIncludes?: string[];
-    listingExcludes?: string[];
-  };
-}
+  args: z.custom<Record<string, unknown> | null>(),
+  reply: z
+    .strictObject({
+      status: z.number(),
+      headers: z.record(z.string(), z.string()).optional(),
+      body: optionalText,
+      base64: optionalText,
+      keepOpen: z.boolean().optional(),
+    })
+    .optional(),
+  expect: z.strictObject({
+    isError: z.boolean().optional(),
+    noRequest: z.boolean().optional(),
+    method: optionalText,
+    url: optionalText,
+    path: optionalText,
+    query: z.array(z.array(z.string())).optional(),
+    headers: z.record(z.string(), z.string().nullable()).optional(),
+    json: z.unknown().optional(),
+    body: optionalText,
+    bodyIncludes: texts,
+    bodyExcludes: texts,
+    bodyOrder: texts,
+    bodyHexIncludes: texts,
+    resultIncludes: texts,
+    resultExcludes: texts,
+    listingIncludes: texts,
+    listingExcludes: texts,
+  }),
+});
+type Case = z.output<typeof Case>;
 
 const FOLDER = new URL("fixtures/calls/", import.meta.url);
 const cases = readdirSync(FOLDER).map((file) => ({
   name: file.replace(".json", ""),
-  ...(JSON.parse(readFileSync(new URL(file, FOLDER), "utf8")) as Case),
+  ...Case.parse(JSON.parse(readFileSync(new URL(file, FOLDER), "utf8")), {
+    error: ({ code }) => `${file} has ${code}`,
+  }),
 }));
 
 const space = workspace();

@@ -45,7 +45,11 @@ export async function buildCaseServers(
   mkdirSync(join(space.dir, "vendor"));
   symlinkSync(join(REPO, "dist", "vendor"), join(space.dir, RUNTIME_FOLDER), "junction");
   space.write("package.json", { type: "module" });
-  space.write("tsconfig.json", { extends: "./emitted.json", include: ["*/generated"] });
+  space.write("tsconfig.json", {
+    extends: "./emitted.json",
+    compilerOptions: { exactOptionalPropertyTypes: true },
+    include: ["*/generated"],
+  });
   lendDependencies(space.dir);
 
   const app = JSON.stringify(join(REPO, "src", "runtime", "node", "app.ts"));

@@ -23,3 +23,5 @@ export const listingModule = (file: string): string => `src/generated/listings/$
 export function capabilityModule(section: Section, { name, handler }: CapabilityPlan): string {
   return `src/generated/${handler ? "handlers" : section}/${portableStem(name)}.ts`;
 }
+
+export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated", RUNTIME_FOLDER];

@@ -6,8 +6,9 @@ import { PROJECT_DEPENDENCIES } from "./dependencies.js";
 import type { FileMap } from "./file-map.js";
 import { Output } from "./output.js";
 import { markdownText } from "./overview.js";
+import { GENERATED_FOLDERS } from "./paths.js";
 import { render } from "./templates.js";
-import { apiVariables, optionalVariables } from "./variables.js";
+import { apiVariables, exampleBlocks } from "./variables.js";
 
 export interface ProjectFileOptions {
   /** The command that the README shows, such as `pnpm`. */
@@ -39,6 +40,12 @@ const CI_TEMPLATES = {
   gitlab: { ".gitlab-ci.yml": "ci/gitlab.yml" },
 };
 
+const GENERATED_PATHS = [
+  ...GENERATED_FOLDERS.map((folder) => `${folder}/**`),
+  "mcpkiln.lock",
+  "openapi*.snapshot.json",
+];
+
 /** The files that `create` writes once. */
 export function emitProjectFiles(server: Server, options: ProjectFileOptions): Promise<FileMap> {
   const output = new Output();
@@ -53,7 +60,8 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     ...(COMMANDS[options.packageManager] ?? COMMANDS.npm),
     hasApi: (server.api ?? server.apis) !== undefined,
     variables: apiVariables(server),
-    optionalVariables: optionalVariables(server),
+    exampleBlocks: exampleBlocks(server),
+    generatedPaths: GENERATED_PATHS,
     example: example && {
       ask: yamlText(clip(oneLine(example.listing.definition.title ?? example.name), 100)),
       tool: yamlText(example.name),

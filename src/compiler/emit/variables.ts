@@ -73,6 +73,24 @@ export function tableVariables(): (VariableEntry & { default: string })[] {
   });
 }
 
+/** The variables that most owners set first. */
+const COMMON = ["MCP_READ_ONLY", "LOG_LEVEL"];
+/** What keeps `.env.example`, with its heading, within 40 lines. */
+const MAX_EXAMPLE_LINES = 38;
+
+/** The paragraphs of `.env.example`. A server with many variables gets their names without their meanings. */
+export function exampleBlocks(server: WithApis): string[] {
+  const needed = apiVariables(server);
+  const common = tableVariables().filter(({ name }) => COMMON.includes(name));
+  const blocks = [
+    ...needed.map(({ name, meaning }) => `# ${meaning}\n${name}=`),
+    ...common.map(({ name, meaning, default: value }) => `# ${meaning}\n# ${name}=${value}`),
+  ];
+  if (blocks.length * 3 <= MAX_EXAMPLE_LINES) return blocks;
+  const names = needed.slice(0, MAX_EXAMPLE_LINES - 1).map(({ name }) => `${name}=`);
+  return [names.join("\n")];
+}
+
 /** The table's variables that apply to this server, without those that `apiVariables` describes. */
 export function optionalVariables(server: Server): VariableEntry[] {
   const table = tableVariables().filter(

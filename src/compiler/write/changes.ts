@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, sep } from "node:path";
+import { GENERATED_FOLDERS } from "../emit/paths.js";
 import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";
 import { sortedBy } from "../../base/order.js";
@@ -7,14 +8,7 @@ import { encoded, entryAt, hashContent, readIfPresent, type Content } from "./di
 import { recordsOf } from "./fingerprint.js";
 import { readJournal } from "./journal.js";
 import { lockFile } from "./lock.js";
-import {
-  assertPlain,
-  assertWritable,
-  GENERATED_FOLDERS,
-  isGeneratedPath,
-  LOCK,
-  isSnapshot,
-} from "./paths.js";
+import { assertPlain, assertWritable, isGeneratedPath, LOCK, isSnapshot } from "./paths.js";
 import type { Lock } from "./read-lock.js";
 import { newUserFiles } from "./user-files.js";
 

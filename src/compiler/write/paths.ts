@@ -1,13 +1,12 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { RUNTIME_FOLDER } from "../../contract/runtime-package.js";
+import { GENERATED_FOLDERS } from "../emit/paths.js";
 import { fail } from "../diagnostics/diagnostic.js";
 
 export const MANIFEST = "mcp.yaml";
 export const LOCK = "mcpkiln.lock";
 /** Backups and the state of a run. Git ignores it. */
 export const STATE_FOLDER = ".mcpkiln";
-export const GENERATED_FOLDERS = ["src/generated", "src/runtime", "test/generated", RUNTIME_FOLDER];
 
 export function snapshotPath(apiName?: string): string {
   return apiName === undefined ? "openapi.snapshot.json" : `openapi.${apiName}.snapshot.json`;

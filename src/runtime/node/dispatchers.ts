@@ -1,6 +1,7 @@
 import { BlockList, isIP } from "node:net";
 import { unescape } from "node:querystring";
 import type * as undici from "undici";
+// This is an internal of undici, so projects pin its version, and their build fails if the file is gone.
 // @ts-expect-error Only the package root has types, but it loads fetch, WebSocket and much else.
 import UntypedAgent from "undici/lib/dispatcher/agent.js";
 import { ToolError } from "../../base/errors.js";

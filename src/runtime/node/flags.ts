@@ -10,7 +10,7 @@ Serves MCP over stdio, or with --http over Streamable HTTP at /mcp.
   --version    Show the server's version
   -h, --help   Show this text
 
-Settings come from the environment and the project's .env file: see .env.example.
+Settings come from the environment and the project's .env file. src/generated/README.md lists them.
 `;
 
 export class UsageError extends Error {

@@ -3,4 +3,4 @@ export { testPrompt, testResource, testTool } from "./cases.js";
 export type { ExpectedRequest } from "../../contract/test-cases.js";
 export { expectRequest } from "./expected-request.js";
 export type { Stub, StubReply, StubRequest } from "./stub.js";
-export { errorOf, type TestServer, useTestServer } from "./test-server.js";
+export { errorOf, type TestAnswer, type TestServer, useTestServer } from "./test-server.js";

@@ -1,10 +1,16 @@
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, beforeEach } from "vitest";
+import { lazy } from "../../base/lazy.js";
 import { createNodeApp } from "../node/app.js";
 import type { ServerDefinition } from "../index.js";
 import { isolated, testEnvironment } from "./isolation.js";
 import { orphanTestedBy } from "./orphans.js";
 import { type Stub, startStub } from "./stub.js";
+
+const CLIENT = { name: "tests", version: "1.0.0" };
+
+/** The user's part: `true` confirms a call, an object fills in a form, and `false` declines either. */
+export type TestAnswer = boolean | Record<string, string | number | boolean | string[]>;
 
 /** A server in this process, with a real MCP client in front and a stub behind. */
 export interface TestServer {
@@ -12,7 +18,14 @@ export interface TestServer {
   stub: Stub;
   /** Each line that the server has logged, parsed. */
   logs: Record<string, unknown>[];
-  call(tool: string, args?: Record<string, unknown>): Promise<CallToolResult>;
+  /** What the user was asked during the last call that had `answers`. */
+  questions: string[];
+  /** With `answers`, the user is asked as in a real host, and gives them in order. Without, calls count as confirmed. */
+  call(
+    tool: string,
+    args?: Record<string, unknown>,
+    options?: { answers: TestAnswer[] },
+  ): Promise<CallToolResult>;
 }
 
 /** Starts the server before this file's tests and stops it after them. Its fields exist in between. */
@@ -20,35 +33,62 @@ export function useTestServer(
   definition: ServerDefinition,
   env: Record<string, string> = {},
 ): TestServer {
-  const server = {
-    call: (name, args = {}) => server.client.callTool({ name, arguments: args }),
-  } as TestServer;
-  let stop: (() => Promise<void>) | undefined;
+  const opened: { close(): Promise<void> }[] = [];
+  // One secret, so that a token from either client is good for the other.
+  const shared = { MCP_SECRET: crypto.randomUUID() };
+  let unused: TestAnswer[] = [];
 
-  beforeAll(async () => {
-    const stub = await startStub();
-    const logs: TestServer["logs"] = [];
+  async function connect(client: Client, settings?: Record<string, string>): Promise<Client> {
     const app = createNodeApp(isolated(definition), {
-      env: { ...testEnvironment(definition.catalog, stub), ...env },
+      env: { ...testEnvironment(definition.catalog, server.stub), ...shared, ...settings, ...env },
       root: process.cwd(),
-      logTo: { write: (line) => void logs.push(JSON.parse(line)) },
+      logTo: { write: (line) => void server.logs.push(JSON.parse(line)) },
     });
-    const client = new Client({ name: "tests", version: "1.0.0" });
     const [near, far] = InMemoryTransport.createLinkedPair();
     await app.createServer().connect(far);
     await client.connect(near);
-    Object.assign(server, { client, stub, logs });
-    stop = async () => {
-      await client.close();
-      await app.close();
-      await stub.close();
-    };
+    opened.unshift(client, app);
+    return client;
+  }
+
+  const answering = lazy(() => {
+    const client = new Client(CLIENT, { capabilities: { elicitation: { form: {} } } });
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      server.questions.push(params.message);
+      const answer = unused.shift();
+      if (!answer) return { action: "decline" };
+      const fields = "requestedSchema" in params ? params.requestedSchema.properties : {};
+      const agreed = Object.fromEntries(Object.keys(fields).map((name) => [name, true]));
+      return { action: "accept", content: answer === true ? agreed : answer };
+    });
+    return connect(client, { MCP_CONFIRM: "ask" });
+  });
+
+  const server = {
+    async call(name, args = {}, options) {
+      if (!options) return server.client.callTool({ name, arguments: args });
+      unused = [...options.answers];
+      server.questions = [];
+      const result = await (await answering()).callTool({ name, arguments: args });
+      if (server.questions.length === options.answers.length) return result;
+      throw new Error(
+        `The test gave ${options.answers.length} answers, and ${name} asked ${JSON.stringify(server.questions)}. Its result: ${JSON.stringify(result.content)}`,
+      );
+    },
+  } as TestServer;
+
+  beforeAll(async () => {
+    Object.assign(server, { stub: await startStub(), logs: [], questions: [] });
+    opened.push(server.stub);
+    server.client = await connect(new Client(CLIENT));
   });
   beforeEach(({ task, skip }) => {
     const orphan = orphanTestedBy(task.file.filepath);
     if (orphan) skip(`No capability in mcp.yaml uses ${orphan}`);
   });
-  afterAll(() => stop?.());
+  afterAll(async () => {
+    for (const each of opened) await each.close();
+  });
   return server;
 }
 

@@ -9,7 +9,12 @@ const space = workspace();
 afterAll(() => space.remove());
 
 async function emitted(from?: string) {
-  const { files } = await scaffoldProject({ dir: space.dir, cwd: REPO, from, deploy: true });
+  const { files } = await scaffoldProject({
+    dir: `${space.dir}/project`,
+    cwd: REPO,
+    from,
+    deploy: true,
+  });
   return (path: string) => String(files.get(path)?.content);
 }
 
@@ -31,8 +36,27 @@ it("shows defaults that change nothing, and no API variable where there is no AP
     expect(read(path)).not.toMatch(/API_[A-Z]/);
   }
   const env = parse(read(".env.example").replace(/^# (?=[A-Z_]+=)/gm, ""));
-  expect(env).toMatchObject({ LOG_LEVEL: "info", MCP_RATE_LIMIT: "600" });
+  expect(env).toMatchObject({ LOG_LEVEL: "info" });
   expect(readSettings(env).http()).toEqual(readSettings({}).http());
+});
+
+it.each([0, 9, 10, 60])("keeps the example within 40 lines for %i credentials", async (count) => {
+  const schemes = Array.from({ length: count }, (_, index) => [
+    `key${index}`,
+    { type: "apiKey", in: "header", name: `x-key-${index}`, description: "One\nTwo" },
+  ]);
+  const read = await emitted(
+    space.write(`keys${count}.json`, {
+      openapi: "3.1.0",
+      info: { title: "Keys", version: "1" },
+      paths: { "/a": { get: { responses: {} } } },
+      security: schemes.map(([name]) => ({ [name as string]: [] })),
+      components: { securitySchemes: Object.fromEntries(schemes) },
+    }),
+  );
+  expect(read(".env.example").trimEnd().split("\n").length).toBeLessThanOrEqual(40);
+  expect(Object.keys(parse(read(".env.example")))).toHaveLength(Math.min(count + 1, 37));
+  if (count > 0) expect(read("src/generated/README.md")).toContain(`API_AUTH_KEY${count - 1}`);
 });
 
 it("builds the image and runs CI with the project's package manager", async () => {

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -59,6 +59,21 @@ it("keeps the SDK's schemas that a server uses, and drops the rest", () => {
 
   expect(code.includes("JSONRPCRequestSchema")).toBe(true);
   expect(code.includes("OAuthClientMetadataSchema")).toBe(false);
+});
+
+it("fails to build on an SDK that the patches do not fit, unless it is given as a range", async () => {
+  const { root } = await createProject({ dir: "changed", cwd: space.dir });
+  lendDependencies(root);
+  // Found before the lent copy, since it is nearer to the runtime that imports it.
+  const sdk = join(root, "vendor/node_modules/@modelcontextprotocol/server");
+  cpSync(join(root, "node_modules/@modelcontextprotocol/server"), sdk, { recursive: true });
+  appendFileSync(join(sdk, "dist/shimsNode.mjs"), "\n");
+  await expect(buildServer({}, root)).rejects.toThrow("the installed copy differs");
+
+  const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  manifest.dependencies["@modelcontextprotocol/server"] = "^2.6.0";
+  space.write("changed/package.json", manifest);
+  expect(await buildServer({}, root)).toBe(join(root, "dist", "server.js"));
 });
 
 it("loads Ajv to check a result, away from the project and after a top-level await", async () => {

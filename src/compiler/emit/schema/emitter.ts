@@ -60,7 +60,10 @@ export class SchemaEmitter {
         parts: {},
       };
       modules.set(name, module);
-      module.parts[part] = this.#declare(name, part, module.file);
+      // A schema that is the same on both sides has one type, and a request's also fits a reply.
+      const isShared = part !== "zod" && !this.#twoSided.has(name);
+      if (isShared && part === "reply" && this.#wanted.has(`request ${name}`)) continue;
+      module.parts[isShared ? "reply" : part] = this.#declare(name, part, module.file);
     }
     for (const { file, parts } of modules.values()) {
       for (const part of PARTS) if (parts[part]) file.add(parts[part]);
@@ -89,9 +92,8 @@ export class SchemaEmitter {
     const want = (name: string, part: Part): [identifier: string, path: string] => {
       const { identifier, inputIdentifier, path } = this.#nameOf(name);
       const isInput = part !== "reply" && this.#twoSided.has(name);
-      const needed = part === "request" && !isInput ? "reply" : part;
-      const key = `${needed} ${name}`;
-      if (!this.#wanted.has(key)) this.#wanted.set(key, { name, part: needed });
+      const key = `${part} ${name}`;
+      if (!this.#wanted.has(key)) this.#wanted.set(key, { name, part });
       return [isInput ? inputIdentifier : identifier, path];
     };
     return {

@@ -87,7 +87,10 @@ function printObject(object: ObjectSchema, side: Side, scope: Scope): string {
   const members = own.map(({ name, schema, required }) => {
     const key = typeKey(name) + (required ? "" : "?");
     const typed = schema.mayBeNull && !required ? { ...schema, nullable: true } : schema;
-    return `${docComment(docText(schema))}${key}: ${printType(typed, side, scope)};`;
+    const type = printType(typed, side, scope);
+    // Zod's own type for an optional field has `undefined`, which exactOptionalPropertyTypes tells apart.
+    const absent = side === "request" && !required && type !== "unknown" ? " | undefined" : "";
+    return `${docComment(docText(schema))}${key}: ${type}${absent};`;
   });
   const { additional, patterns } = object;
   const isEmpty = bases.length === 0 && own.length === 0;

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
@@ -9,7 +9,7 @@ import {
 } from "../../../contract/runtime-package.js";
 import { isStale, STALE_WARNING } from "../../../contract/stamp.js";
 import { directoryConstants } from "../../features/search/ranking/directory.js";
-import { esbuildSdkPatches } from "./sdk-patches.js";
+import { esbuildSdkPatches, readPackage } from "./sdk-patches.js";
 
 // Some dependencies are CommonJS, and ask for Node's modules with `require`.
 const PROVIDE_REQUIRE =
@@ -43,12 +43,13 @@ export const bundleServer: Bundler = async (catalog, root, folder) => {
     // Every module is made to import this one, so all that a start needs shares one chunk.
     inject: [`${RUNTIME_FOLDER}/start.js`],
     define: await directoryConstants(catalog),
-    plugins: [esbuildSdkPatches],
+    plugins: [esbuildSdkPatches(root)],
     format: "esm",
     platform: "node",
     target: "node20",
     banner: { js: PROVIDE_REQUIRE },
-    external: unbundled(root),
+    // Packages that start workers or load native code cannot be bundled.
+    external: readPackage(root).mcpkiln?.external ?? [],
     // Names are kept, so that a stack in the log can be read.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -77,9 +78,3 @@ export const bundleServer: Bundler = async (catalog, root, folder) => {
   }
   return { inputs: [...Object.keys(metafile.inputs), jq] };
 };
-
-/** Packages that start workers or load native code cannot be bundled. `package.json` names them. */
-function unbundled(root: string): string[] {
-  const text = readFileSync(join(root, "package.json"), "utf8").replace(/^\uFEFF/, "");
-  return (JSON.parse(text) as { mcpkiln?: { external?: string[] } }).mcpkiln?.external ?? [];
-}

@@ -22,12 +22,14 @@ export type LoanInput = {
   /** The member's card number. */
   member: string;
   /** How long it lasts. */
-  days?: number;
+  days?: number | undefined;
   /** Where the book is collected. */
-  pickup?: {
-    branch?: string;
-    locker?: boolean;
-  };
+  pickup?:
+    | {
+        branch?: string | undefined;
+        locker?: boolean | undefined;
+      }
+    | undefined;
 };
 
 export const LoanInput: z.ZodType<LoanInput> = z.lazy(() =>
