@@ -8,12 +8,12 @@ import { spring } from "../../spring/dialect/spring.js";
 export const DIALECTS = { spring } satisfies Dialects;
 
 const READERS: Readers = {
-  file: [async () => (await import("../../compiler/sources/file.js")).reader],
+  file: [async () => (await import("../../compiler/sources/reader.js")).reader],
   folder: [async () => (await import("../../spring/source/reader.js")).reader],
   url: [
     async () => {
       const { urlReader } = await import("../../compiler/sources/url.js");
-      return urlReader((await import("../../spring/discovery/base-path.js")).correctionAt);
+      return urlReader((await import("../../spring/discovery/locations.js")).correctionAt);
     },
     async () => (await import("../../spring/discovery/reader.js")).reader,
   ],

@@ -1,4 +1,8 @@
+import { resolve } from "node:path";
 import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
+import { assembleSource } from "../openapi/assemble.js";
+import { parseSpec } from "../openapi/parse.js";
+import { readBytes } from "../openapi/read-file.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 
 /** Turns one kind of location into an OpenAPI document. */
@@ -47,3 +51,13 @@ export function warnOfIgnoredGroup(
   });
   return source;
 }
+
+/** Reads a spec from a JSON or YAML file. */
+export const reader: Reader = {
+  async read(location, options) {
+    const parsed = parseSpec(await readBytes(resolve(options.cwd, location), location), location);
+    const origin = { kind: "file", location, overlays: options.overlays } as const;
+    const source = await assembleSource(parsed, origin, options);
+    return warnOfIgnoredGroup(source, location, options.group);
+  },
+};

@@ -1,3 +1,4 @@
+import { isObject } from "../../base/json.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { namedSchemas } from "../../compiler/openapi/schemas.js";
 import type { Source } from "../../compiler/openapi/source.js";
@@ -8,8 +9,6 @@ import {
   parametersOf,
   responsesOf,
 } from "../../compiler/openapi/walk.js";
-import { isSpringfox } from "./springfox.js";
-import { isObject } from "../../base/json.js";
 import { classOf, kindOf } from "./schemas.js";
 
 /** Traits of the specs that springdoc, springfox and Knife4j write, which other generators' specs lack. */
@@ -71,4 +70,30 @@ function hasWildcardReplies(document: OpenApiDocument): boolean {
     .filter(([status, reply]) => status === "200" && !isRef(reply) && reply.description === "OK")
     .flatMap(([, reply]) => contentOf(document, reply))
     .some(([type, { schema }]) => type === "*/*" && kindOf(document, schema).startsWith("bean"));
+}
+
+/** springfox ends an operation's id with its method, unless the author gives a nickname. */
+export function isSpringfox(document: OpenApiDocument): boolean {
+  return operationsOf(document).some(({ operation }) =>
+    /\wUsing(GET|POST|PUT|PATCH|DELETE)(_\d+)?$/.test(String(operation.operationId)),
+  );
+}
+
+/**
+ * springfox 2.10, which reaches services through Knife4j, writes the context path both as the base
+ * path and into every path. From any other generator, such a path really has it twice.
+ */
+export function repeatsBasePath(document: OpenApiDocument, basePath: string): boolean {
+  const entries = operationsOf(document);
+  const isKnife4j =
+    "x-openapi" in document ||
+    [...(document.tags ?? []), ...entries.map(({ operation }) => operation)].some(
+      (node) => "x-order" in node,
+    );
+  return (
+    basePath !== "" &&
+    isKnife4j &&
+    isSpringfox(document) &&
+    entries.every(({ path }) => `${path}/`.startsWith(`${basePath}/`))
+  );
 }

@@ -3,8 +3,10 @@ import type {
   OpenApiDocument,
   SchemaObject,
   SchemaType,
+  ParameterObject,
 } from "../../compiler/openapi/document.js";
 import { fieldNames, nameOf, schemaOf } from "../../compiler/openapi/schemas.js";
+import { contentOf, parametersOf, type PathOperation } from "../../compiler/openapi/walk.js";
 
 type Schema = JsonSchema | undefined;
 
@@ -27,4 +29,27 @@ export function kindOf(document: OpenApiDocument, node: Schema): BindingKind {
   }
   if (fieldNames(document, schema).length > 0) return "bean";
   return schema.additionalProperties || hasType(schema, "object") ? "map" : "scalar";
+}
+
+export function queryParametersOf(
+  document: OpenApiDocument,
+  entry: PathOperation,
+): ParameterObject[] {
+  return parametersOf(document, entry).filter((parameter) => parameter.in === "query");
+}
+
+/** A query parameter that takes over its schema's description. */
+export function queryParameter(
+  name: string,
+  { description, ...schema }: SchemaObject,
+): ParameterObject {
+  return { name, in: "query", ...(description !== undefined && { description }), schema };
+}
+
+/** The schema of the request body's first media type. */
+export function bodySchema(
+  document: OpenApiDocument,
+  { operation }: PathOperation,
+): JsonSchema | undefined {
+  return contentOf(document, operation.requestBody)[0]?.[1].schema;
 }

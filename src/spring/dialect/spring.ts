@@ -1,24 +1,21 @@
-import type { Report } from "../../compiler/diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { kebabCase } from "../../base/case.js";
 import { pointerKeys } from "../../base/json.js";
+import type { Report } from "../../compiler/diagnostics/diagnostic.js";
 import type { Dialect, RepairOptions } from "../../compiler/dialects/dialect.js";
+import type { OpenApiDocument } from "../../compiler/openapi/document.js";
+import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";
+import type { Quirks } from "../../contract/api-settings.js";
 import { springEvidence } from "./detect.js";
 import { PRESETS } from "./presets.js";
-import { reportIgnoredValues } from "./ignored-values.js";
 import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
-import { files } from "./repairs/files.js";
-import { decimals, integers, openMaps } from "./repairs/java-types.js";
-import { nulls } from "./repairs/nulls.js";
+import { files, requestParts } from "./repairs/files.js";
+import { decimals, integers, openMaps, nulls, schemaNames } from "./repairs/java-types.js";
 import { pageable, paging } from "./repairs/paging.js";
 import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
 import { queryObjects } from "./repairs/query-objects.js";
-import { requestParts } from "./repairs/parts.js";
-import { mapAccessors, valueObjects } from "./repairs/value-objects.js";
 import type { Repair } from "./repairs/repair.js";
 import { anyMethod, contextPath, frameworkRoutes, wildcards } from "./repairs/routes.js";
-import { schemaNames } from "./repairs/schema-names.js";
 import { bearer, credentials, principal } from "./repairs/security.js";
 import {
   implicitParameters,
@@ -26,7 +23,8 @@ import {
   parameterNames,
   queryLists,
 } from "./repairs/springfox-parameters.js";
-import type { Quirks } from "../../contract/api-settings.js";
+import { mapAccessors, valueObjects } from "./repairs/value-objects.js";
+import { bodySchema, classOf } from "./schemas.js";
 
 // The order matters. Parameters that Spring injects are dropped before objects are flattened.
 // Flattening exposes the files inside objects, so `files` follows it. Schemas are renamed last,
@@ -121,4 +119,36 @@ function locationOf(pointer: string): string {
   const [section = "", second = "", third = ""] = pointerKeys(pointer);
   if (section !== "paths") return third || section;
   return third === "parameters" ? second : `${third.toUpperCase()} ${second}`;
+}
+
+/** Warns where a spec hints that the service would answer 200 and ignore a value. No repair can tell the right one. */
+function reportIgnoredValues(document: OpenApiDocument, report: Report): void {
+  for (const entry of operationsOf(document)) {
+    const warn = (message: string, fix: string): void =>
+      report({
+        severity: "warning",
+        code: "spring-ignored-value",
+        message: `${entry.route} ${message}`,
+        fix: `Convert from source, or ${fix}.`,
+        location: { pointer: entry.pointer },
+      });
+    const parameters = parametersOf(document, entry);
+    const classes = parameters.map(({ schema }) => classOf(schema));
+    const isEntity = (name: string): boolean => /^(?:Http|Request)Entity/.test(name);
+    if (
+      [...classes, classOf(bodySchema(document, entry))].some(isEntity) ||
+      parameters.some(({ name }) => /^(?:http|request)Entity$/.test(name))
+    ) {
+      warn(
+        "takes an HttpEntity, which the spec does not show as the body that it is.",
+        "describe the body in an overlay",
+      );
+    }
+    if (classes.filter((name) => name === "Pageable").length > 1) {
+      warn(
+        "takes several Pageables, which Spring tells apart by a prefix that the spec lacks.",
+        "add the real parameters under args, as in `claims_page: { in: query, type: integer, optional: true }`",
+      );
+    }
+  }
 }

@@ -8,7 +8,7 @@ import type {
 } from "../../../compiler/openapi/document.js";
 import { beanOf, fieldNames, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, responsesOf } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../springfox.js";
+import { isSpringfox } from "../detect.js";
 import { hasType, kindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { type Repair, repairOperations } from "./repair.js";

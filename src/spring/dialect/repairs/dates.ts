@@ -3,8 +3,7 @@ import { setParameters } from "../../../compiler/openapi/edit.js";
 import { fieldNames, namedSchemas } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, walk } from "../../../compiler/openapi/walk.js";
 import { isObject, pointerTo } from "../../../base/json.js";
-import { queryParameter } from "../operations.js";
-import { hasType } from "../schemas.js";
+import { queryParameter, hasType } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 /** A Java date pattern, as people write it in `pattern`, `format` or a description. */

@@ -1,10 +1,12 @@
-import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
-import { operationsOf, walk } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../springfox.js";
-import { isObject } from "../../../base/json.js";
-import { hasSpringdocServer } from "../detect.js";
-import { hasType } from "../schemas.js";
-import type { Repair } from "./repair.js";
+import { capitalise, pascalCase } from "../../../base/case.js";
+import { isObject, pointerTo } from "../../../base/json.js";
+import type { JsonSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
+import { renameComponents } from "../../../compiler/openapi/rename.js";
+import { beanOf, namedSchemas, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { operationsOf, replyOf } from "../../../compiler/openapi/walk.js";
+import { hasSpringdocServer, isSpringfox } from "../detect.js";
+import { bodySchema, hasType } from "../schemas.js";
+import { type Repair, repairSchemas } from "./repair.js";
 
 const FIELD_OR_PARAMETER = /\/(properties\/[^/]+|parameters\/[^/]+\/schema)(\/items)?$/;
 
@@ -14,21 +16,17 @@ export const integers: Repair = {
   summary: "let Byte and BigInteger fields take integers",
   apply(document) {
     if (!isSpringfox3(document) && !hasSpringdocServer(document)) return [];
-    const changed: string[] = [];
-    walk(document, {
-      schema(node, pointer) {
-        if (node.format === "biginteger") {
-          Object.assign(node, { type: "integer", format: "int64" });
-        } else if (node.format === "byte" && hasType(node, "string")) {
-          if (!FIELD_OR_PARAMETER.test(pointer)) return;
-          // A `byte[]` looks the same, so text stays allowed.
-          node.type = ["integer", "string"];
-          delete node.format;
-        } else return;
-        changed.push(pointer);
-      },
+    return repairSchemas(document, (node, pointer) => {
+      if (node.format === "biginteger") {
+        Object.assign(node, { type: "integer", format: "int64" });
+      } else if (node.format === "byte" && hasType(node, "string")) {
+        if (!FIELD_OR_PARAMETER.test(pointer)) return false;
+        // A `byte[]` looks the same, so text stays allowed.
+        node.type = ["integer", "string"];
+        delete node.format;
+      } else return false;
+      return true;
     });
-    return changed;
   },
 };
 
@@ -44,35 +42,104 @@ function isSpringfox3(document: OpenApiDocument): boolean {
 export const decimals: Repair = {
   name: "decimals",
   summary: "marked BigDecimal fields, so that they keep their digits",
-  apply(document) {
-    const changed: string[] = [];
-    walk(document, {
-      schema(node, pointer) {
-        if (!hasType(node, "number") || hasType(node, "string")) return;
-        // springfox 3 has a format of its own for it.
-        if (node.format !== undefined && node.format !== "bigdecimal") return;
-        node.format = "decimal";
-        changed.push(pointer);
-      },
-    });
-    return changed;
-  },
+  apply: (document) =>
+    repairSchemas(document, (node) => {
+      if (!hasType(node, "number") || hasType(node, "string")) return false;
+      // springfox 3 has a format of its own for it.
+      if (node.format !== undefined && node.format !== "bigdecimal") return false;
+      node.format = "decimal";
+      return true;
+    }),
 };
 
 /** Java's `Object` is declared as a JSON object, which would refuse the text and numbers that such maps hold. */
 export const openMaps: Repair = {
   name: "openMaps",
   summary: "let a Map<String, Object> hold any value",
+  apply: (document) =>
+    repairSchemas(document, (node) => {
+      const values = node.additionalProperties;
+      if (!isObject(values) || values.type !== "object" || Object.keys(values).length > 1)
+        return false;
+      node.additionalProperties = true;
+      return true;
+    }),
+};
+
+/** Jackson writes and reads null for any field that is not required, and Spring's specs never say so. */
+export const nulls: Repair = {
+  name: "nulls",
+  summary: "let the optional fields of JSON bodies be null",
   apply(document) {
-    const changed: string[] = [];
-    walk(document, {
-      schema(node, pointer) {
-        const values = node.additionalProperties;
-        if (!isObject(values) || values.type !== "object" || Object.keys(values).length > 1) return;
-        node.additionalProperties = true;
-        changed.push(pointer);
-      },
-    });
-    return changed;
+    if (document["x-optional-may-be-null"]) return [];
+    document["x-optional-may-be-null"] = true;
+    const hasSchemas = Object.keys(document.components?.schemas ?? {}).length > 0;
+    return hasSchemas ? ["/components/schemas"] : [];
   },
 };
+
+const NOT_ASCII = /[^ -~]/;
+
+/** springfox writes `Result«List«User»»`, and `@ApiModel("用户")` puts prose where a name belongs. */
+export const schemaNames: Repair = {
+  name: "schemaNames",
+  summary: "gave schemas names that code can use",
+  apply(document) {
+    const schemas = namedSchemas(document);
+    const awkward = Object.keys(schemas)
+      .filter((name) => NOT_ASCII.test(name))
+      .sort();
+    if (awkward.length === 0) return [];
+
+    const fromUse = namesFromUse(document);
+    const taken = new Set(Object.keys(schemas));
+    const names = new Map<string, string>();
+    for (const old of awkward) {
+      const base = spelledOut(old) ?? fromUse.get(old) ?? "Model";
+      let name = base;
+      for (let count = 2; taken.has(name); count++) name = `${base}${count}`;
+      taken.add(name);
+      names.set(old, name);
+
+      const schema = schemas[old];
+      if (isObject(schema) && spelledOut(old) === undefined) schema.description ??= old;
+    }
+    renameComponents(document, "schemas", names);
+    return [...names.values()].map((name) => pointerTo("/components/schemas", name));
+  },
+};
+
+/** `Map«string,User»` is `MapOfStringAndUser`. Undefined for a name with words in another script. */
+function spelledOut(name: string): string | undefined {
+  const spelled = name.replaceAll("«", " Of ").replaceAll(",", " And ").replaceAll("»", "");
+  return NOT_ASCII.test(spelled) ? undefined : spelled.split(/\W+/).map(capitalise).join("");
+}
+
+/** Names each schema after the first path that takes or gives it, or else the field that holds it. */
+function namesFromUse(document: OpenApiDocument): Map<string, string> {
+  const uses: [schema: JsonSchema | undefined, name: string][] = [];
+  for (const entry of operationsOf(document)) {
+    const segments = entry.path.split("/").filter((segment) => !segment.startsWith("{"));
+    const subject = pascalCase(segments.slice(-2).join(" "));
+    const body = bodySchema(document, entry);
+    uses.push([body, `${subject}Request`], [replyOf(document, entry)?.schema, `${subject}Reply`]);
+  }
+
+  const names = new Map<string, string>();
+  const seen = new Set<unknown>();
+  // The list grows as it is read, so the uses nearest to a path come first.
+  for (const [node, suggested] of uses) {
+    const schema = schemaOf(document, node);
+    if (node === undefined || seen.has(schema)) continue;
+    seen.add(schema);
+    const own = nameOf(node);
+    if (own !== undefined) names.set(own, suggested);
+
+    const name = (own && spelledOut(own)) ?? suggested;
+    uses.push([schema.items, name], [schema.additionalProperties, name]);
+    for (const [field, property] of beanOf(document, schema).properties) {
+      uses.push([property, name.replace(/(Request|Reply)$/, "") + pascalCase(field)]);
+    }
+  }
+  return names;
+}

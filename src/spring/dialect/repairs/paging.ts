@@ -8,9 +8,8 @@ import { setParameters } from "../../../compiler/openapi/edit.js";
 import { beanOf, fieldNames, nameOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, type PathOperation, replyOf } from "../../../compiler/openapi/walk.js";
 import type { PresetPaging } from "../../../compiler/dialects/dialect.js";
-import { bodySchema, queryParameter } from "../operations.js";
+import { bodySchema, queryParameter, classOf, kindOf } from "../schemas.js";
 import { PAGE_FROM_ONE, PAGE_SIZE } from "../presets.js";
-import { classOf, kindOf } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 const SORT: SchemaObject = {

@@ -7,7 +7,7 @@ import type {
 import { setParameters } from "../../../compiler/openapi/edit.js";
 import { schemaOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../springfox.js";
+import { isSpringfox } from "../detect.js";
 import { isObject } from "../../../base/json.js";
 import { kindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";

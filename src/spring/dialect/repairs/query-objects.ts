@@ -8,8 +8,7 @@ import type {
 import { setParameters } from "../../../compiler/openapi/edit.js";
 import { beanOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
-import { queryParameter } from "../operations.js";
-import { type BindingKind, kindOf } from "../schemas.js";
+import { queryParameter, type BindingKind, kindOf } from "../schemas.js";
 import { pagingParametersFor } from "./paging.js";
 import { type Repair, repairOperations } from "./repair.js";
 

@@ -1,6 +1,6 @@
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
-import { operationsOf, type PathOperation } from "../../../compiler/openapi/walk.js";
+import type { OpenApiDocument, SchemaObject } from "../../../compiler/openapi/document.js";
+import { operationsOf, type PathOperation, walk } from "../../../compiler/openapi/walk.js";
 import type { Preset } from "../../../compiler/dialects/dialect.js";
 import type { RepairName } from "../../../compiler/dialects/names.js";
 
@@ -27,4 +27,18 @@ export function repairOperations(
   return operationsOf(document)
     .filter(repair)
     .map(({ pointer }) => pointer);
+}
+
+/** Runs `repair` on every schema, and returns pointers to those that it says it changed. */
+export function repairSchemas(
+  document: OpenApiDocument,
+  repair: (schema: SchemaObject, pointer: string) => boolean,
+): string[] {
+  const changed: string[] = [];
+  walk(document, {
+    schema(schema, pointer) {
+      if (repair(schema, pointer)) changed.push(pointer);
+    },
+  });
+  return changed;
 }

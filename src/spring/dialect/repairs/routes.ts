@@ -1,7 +1,7 @@
 import type { OperationObject, ParameterObject } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/edit.js";
 import { operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
-import { repeatsBasePath } from "../springfox.js";
+import { repeatsBasePath } from "../detect.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 export const contextPath: Repair = {

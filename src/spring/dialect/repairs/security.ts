@@ -7,8 +7,7 @@ import { removeParameters } from "../../../compiler/openapi/edit.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { pointerTo } from "../../../base/json.js";
-import { bodySchema, queryParametersOf } from "../operations.js";
-import { classOf } from "../schemas.js";
+import { bodySchema, queryParametersOf, classOf } from "../schemas.js";
 import { fieldNames } from "../../../compiler/openapi/schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 

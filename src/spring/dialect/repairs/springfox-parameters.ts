@@ -2,10 +2,9 @@ import type { OpenApiDocument, ParameterObject } from "../../../compiler/openapi
 import { removeParameters } from "../../../compiler/openapi/edit.js";
 import { fieldNames, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf } from "../../../compiler/openapi/walk.js";
-import { isSpringfox } from "../springfox.js";
+import { isSpringfox } from "../detect.js";
 import { isObject } from "../../../base/json.js";
-import { queryParametersOf } from "../operations.js";
-import { hasType, kindOf } from "../schemas.js";
+import { queryParametersOf, hasType, kindOf } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 /** Teams describe a JSON body's fields with `@ApiImplicitParam`. Sent in the query, they are lost. */

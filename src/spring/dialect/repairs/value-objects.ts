@@ -1,6 +1,5 @@
 import type { SchemaObject } from "../../../compiler/openapi/document.js";
-import { walk } from "../../../compiler/openapi/walk.js";
-import type { Repair } from "./repair.js";
+import { type Repair, repairSchemas } from "./repair.js";
 
 interface ValueClass {
   /** The getters that it always shows, and those that depend on the JDK. */
@@ -50,26 +49,21 @@ const VALUE_CLASSES: Record<string, ValueClass> = {
 export const valueObjects: Repair = {
   name: "valueObjects",
   summary: "replaced the getters of a class such as Currency or YearMonth with one text",
-  apply(document) {
-    const changed: string[] = [];
-    walk(document, {
-      schema(node, pointer) {
-        const fields = Object.keys(node.properties ?? {});
-        // A named schema may be the service's own class, with the same getters.
-        const owner = /^\/components\/schemas\/([^/]+)$/.exec(pointer)?.[1];
-        const [, match] =
-          Object.entries(VALUE_CLASSES).find(
-            ([name, valueClass]) => (owner ?? name) === name && isShownBy(fields, valueClass),
-          ) ?? [];
-        if (!match) return;
-        for (const key of ["properties", "required"] as const) delete node[key];
-        node.type = [node.type].flat().includes("null") ? ["string", "null"] : "string";
-        node.description = [node.description, match.description].filter(Boolean).join(" ");
-        changed.push(pointer);
-      },
-    });
-    return changed;
-  },
+  apply: (document) =>
+    repairSchemas(document, (node, pointer) => {
+      const fields = Object.keys(node.properties ?? {});
+      // A named schema may be the service's own class, with the same getters.
+      const owner = /^\/components\/schemas\/([^/]+)$/.exec(pointer)?.[1];
+      const [, match] =
+        Object.entries(VALUE_CLASSES).find(
+          ([name, valueClass]) => (owner ?? name) === name && isShownBy(fields, valueClass),
+        ) ?? [];
+      if (!match) return false;
+      for (const key of ["properties", "required"] as const) delete node[key];
+      node.type = [node.type].flat().includes("null") ? ["string", "null"] : "string";
+      node.description = [node.description, match.description].filter(Boolean).join(" ");
+      return true;
+    }),
 };
 
 function isShownBy(fields: string[], { always, also = "" }: ValueClass): boolean {
@@ -85,17 +79,12 @@ function isShownBy(fields: string[], { always, also = "" }: ValueClass): boolean
 export const mapAccessors: Repair = {
   name: "mapAccessors",
   summary: "removed the accessors of a map, which are not its keys",
-  apply(document) {
-    const changed: string[] = [];
-    walk(document, {
-      schema(node, pointer) {
-        if (!showsAccessors(node)) return;
-        delete node.properties;
-        changed.push(pointer);
-      },
-    });
-    return changed;
-  },
+  apply: (document) =>
+    repairSchemas(document, (node) => {
+      if (!showsAccessors(node)) return false;
+      delete node.properties;
+      return true;
+    }),
 };
 
 function showsAccessors({ properties = {}, additionalProperties }: SchemaObject): boolean {

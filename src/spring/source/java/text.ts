@@ -1,10 +1,10 @@
+import { decodeHTMLStrict } from "entities/decode";
 import type { Javadoc } from "../syntax.js";
 
 const LITERAL_OR_COMMENT =
   /("""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\/.*|\/\*[\s\S]*?\*\//g;
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f", s: " " };
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', nbsp: " " };
 
 /** Keeps line breaks, so that a line number still means the same. */
 export function withoutComments(code: string): string {
@@ -64,8 +64,8 @@ function plainText(html: string): string {
     .replace(/<(?:p|br|li)\s*\/?>/gi, "\n")
     .replace(/<\/?(?:p|a|b|i|em|strong|code|pre|tt|ul|ol|li|h\d)(?:\s[^>]*)?>/g, "")
     .replace(/\{@\w+\s+#?((?:[^{}]|\{[^{}]*\})*)\}/g, "$1")
-    .replace(/&(lt|gt|amp|quot|nbsp);/g, (_, name: string) => ENTITIES[name] ?? "")
-    .replace(/[ \t\r]+/g, " ")
+    .replace(/&#?\w+;/g, (entity) => decodeHTMLStrict(entity))
+    .replace(/[ \t\r\xa0]+/g, " ")
     .replace(/ ?\n ?/g, "\n")
     .replace(/\n{3,}/g, "\n\n")
     .trim();
