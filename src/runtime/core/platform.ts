@@ -6,7 +6,7 @@ import type { UpstreamPlatform } from "../upstream/platform.js";
 export type Jq = (job: {
   program: string;
   input: string;
-}) => Promise<{ stdout: string; stderr: string }>;
+}) => Promise<{ stdout: string; stderr: string; exitCode: number }>;
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform extends UpstreamPlatform {

@@ -22,7 +22,9 @@ const require = process.getBuiltinModule("node:module").createRequire(workerData
 console.log = console.error = () => {};
 const loading = require(workerData).loadJq();
 parentPort.on("message", async ({ program, input }) => {
-  parentPort.postMessage((await loading).raw(input, program, ["-c"]));
+  const run = (await loading).raw(input, program, ["-c"]);
+  // A program may report the same line for each row.
+  parentPort.postMessage({ ...run, stderr: [...new Set(run.stderr.split("\\n"))].join("\\n") });
 });`;
 
 const turns = createTurns(MAX_THREADS, MAX_THREADS_PER_CALLER);

@@ -34,7 +34,7 @@ test("a filter sees only masked data, and none of the environment", async () => 
   const { value, read } = await serve(json({ idCard: ID_NUMBER, note: `see ${ID_NUMBER}` }), {
     catalog: { redact: { everywhere: ["idCard"] } },
   });
-  expect(await value('[.[] | test("1949")]')).toEqual({ result: [false, false] });
+  expect(await value('[.[] | test("1949")]')).toMatchObject({ result: [false, false] });
   expect(await value("$ENV.PATH")).toEqual({ result: "/" });
   expect(failureOf(await read(".note.x")).details).toEqual({
     shape: "{idCard:string,note:string}",

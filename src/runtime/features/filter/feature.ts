@@ -1,10 +1,12 @@
 import { ToolError } from "../../../base/errors.js";
-import { isInexact, parseJson, quoteNumbers } from "../../../wire/long-numbers.js";
+import { parseJson } from "../../../wire/long-numbers.js";
 import { type Outline, printOutline } from "../../../base/outline.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
 import { inputOf } from "../../shape/shape.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
 import type { Jq } from "../../core/platform.js";
+import { DOUBTS, preludeFor } from "./builtins.js";
+import { unmatchedFields, withProbes } from "./fields.js";
 
 interface Filtered {
   value: unknown;
@@ -17,6 +19,8 @@ interface Filtered {
 const MAX_SHAPE_LENGTH = 900;
 const MAX_ERROR_LENGTH = 500;
 const SAMPLED_ITEMS = 20;
+/** jq's exit code for a program that does not compile. */
+const NOT_COMPILED = 3;
 
 /** Runs the caller's jq program over a masked result. */
 export function filter({ platform }: FeatureHost): Feature {
@@ -35,68 +39,41 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
   const input = JSON.stringify(data);
   // The line break ends any comment. In a list, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();
-  const { stdout, stderr } = await jq({ program: `[${withLongIds(ended, input)}]`, input });
-  const outputs = parseJson(stdout);
+  const { program, names } = withProbes(ended);
+  const prelude = preludeFor(filter, input);
+  let run = await jq({ program: `${prelude}[${program}]`, input });
+  // An error in the syntax is told in the words of the filter as it was written.
+  if (run.exitCode === NOT_COMPILED) run = await jq({ program: `${prelude}[${ended}]`, input });
+  const lines = run.stderr.split("\n");
+  const reports = lines.flatMap((line) => (line.startsWith("#") ? line.slice(1) : []));
+  const doubts = Object.entries(DOUBTS).filter(([kind]) => reports.includes(kind));
+  const warning = doubts.map(([, text]) => text).join(" ");
   const shape = (): string => printOutline(outlineOf([data]), MAX_SHAPE_LENGTH);
+
+  const outputs = parseJson(run.stdout);
   if (!Array.isArray(outputs)) {
-    throw new ToolError("INVALID_ARGUMENTS", `The filter failed: ${reasonIn(stderr)}`, {
-      hint: "`filter` is a jq program, and details.shape is the shape of its input.",
+    throw new ToolError("INVALID_ARGUMENTS", `The filter failed: ${reasonIn(lines)}`, {
+      hint: `\`filter\` is a jq program, and details.shape is the shape of its input. ${warning}`.trim(),
       usage: { shape: shape() },
     });
   }
-
   const isSingle = outputs.length === 1;
-  const value: unknown = isSingle ? outputs[0] : outputs;
-  const missing = isBlank(value) ? missingFields(filter, input) : [];
-  let note: JsonObject | undefined;
-  if (missing.length > 0) note = { unmatched: missing, shape: shape() };
-  else if (hasRoundedInteger(stdout, input))
-    note = { warning: "jq's arithmetic keeps about 16 digits, so a long number here is rounded." };
-  return { value, source: isSingle ? ended : `[${ended}]`, note };
+  const unmatched = unmatchedFields(names, reports, data);
+  const note = {
+    ...(unmatched.length > 0 && { unmatched, shape: shape() }),
+    ...(warning && { warning }),
+  };
+  return {
+    value: isSingle ? outputs[0] : outputs,
+    source: isSingle ? ended : `[${ended}]`,
+    note: Object.keys(note).length > 0 ? note : undefined,
+  };
 }
 
-/** Long ids are strings in a result, so `.id == 1234567890123456789` would silently match nothing. */
-function withLongIds(filter: string, input: string): string {
-  const quoted = quoteNumbers(filter, isLongInteger);
-  return quoted !== filter && !filter.includes("tonumber") && /"-?\d{16,}"/.test(input)
-    ? quoted
-    : filter;
-}
-
-function isLongInteger(literal: string): boolean {
-  return /^-?\d+$/.test(literal) && isInexact(literal);
-}
-
-function hasRoundedInteger(stdout: string, input: string): boolean {
-  const printed: string[] = [];
-  quoteNumbers(stdout, (literal) => {
-    if (isLongInteger(literal)) printed.push(literal);
-    return false;
-  });
-  const known = new Set(printed.length > 0 ? input.match(/-?\d{16,}/g) : []);
-  return printed.some((literal) => !known.has(literal));
-}
-
-function reasonIn(stderr: string): string {
-  const [first = ""] = stderr.split("\n").filter((line) => !line.startsWith('["DEBUG:'));
+function reasonIn(stderr: string[]): string {
+  const first = stderr.find((line) => !/^(?:#|\["DEBUG:|$)/.test(line)) ?? "";
   const reason = first.replace(/^jq: error(?: \(at [^)]*\))?: | at <top-level>.*/g, "");
   return reason.slice(0, MAX_ERROR_LENGTH) || "it halted.";
-}
-
-/** What jq gives for a field that is not there, and for a count or a sum of it. */
-function isBlank(value: unknown): boolean {
-  if (typeof value === "object" && value !== null) return Object.values(value).every(isBlank);
-  return !value;
-}
-
-/** The fields that a filter reads, and that neither the data nor the filter itself has. */
-function missingFields(filter: string, input: string): string[] {
-  const code = filter.replace(/"(?:[^"\\]|\\.)*"/g, '""');
-  const names = new Set(code.match(/(?<=\.)[A-Za-z_]\w*/g));
-  return [...names]
-    .slice(0, 50)
-    .filter((name) => !/^(?:key|value)$/.test(name) && !new RegExp(`\\b${name}\\s*:`).test(code))
-    .filter((name) => !input.includes(`"${name}":`));
 }
 
 /** One shape for several values, so that a field that is null in the first item still has a type. */
