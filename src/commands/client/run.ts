@@ -8,8 +8,7 @@ import type { JsonObject } from "../../base/json.js";
 import { oneLine } from "../../base/line.js";
 import { parseHeaders } from "../flags.js";
 import { canAsk, withoutControlCharacters, printJson, tell } from "../terminal.js";
-import { listOffer, showOffer } from "./offer.js";
-import { showCall, showPrompt, showRead } from "./show.js";
+import { listOffer, showOffer, showCall, showPrompt, showRead } from "./show.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
 import { expandUri, uriVariables } from "../../base/uri-template.js";
 

@@ -7,12 +7,11 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { publicUrl, withUrlCredentials } from "../../compiler/input/url.js";
 import { clip, oneLine } from "../../base/line.js";
+import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { publicUrl, withUrlCredentials, isUrl } from "../../compiler/input/url.js";
 import { VERSION } from "../../version.js";
 import { builtServer } from "./build.js";
-import { parseEndpoint } from "./endpoint.js";
 
 const LONGEST_REASON = 400;
 
@@ -124,4 +123,14 @@ export function reasonOf(error: unknown): string {
     if (!reasons.some((earlier) => earlier.includes(reason))) reasons.push(reason);
   }
   return clip(oneLine(reasons.join(": ")), LONGEST_REASON);
+}
+
+/** Reads `--url`. A fault never echoes it, since it may hold a password. */
+export function parseEndpoint(url: string): URL {
+  if (isUrl(url) && URL.canParse(url)) return new URL(url);
+  return fail({
+    code: "invalid-url",
+    message: "--url is not an http:// or https:// URL.",
+    fix: "For example: --url http://127.0.0.1:3000/mcp",
+  });
 }

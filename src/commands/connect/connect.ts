@@ -10,7 +10,7 @@ import { MANIFEST } from "../../compiler/write/paths.js";
 import { credentialHeader } from "../../contract/api-settings.js";
 import { apisOf } from "../../contract/apis.js";
 import { serverEntry } from "../client/build.js";
-import { parseEndpoint } from "../client/endpoint.js";
+import { parseEndpoint } from "../client/session.js";
 import { projectPackageManager } from "../project/package-manager.js";
 import { readManifest } from "../project/read-manifest.js";
 import { tell } from "../terminal.js";

@@ -7,10 +7,9 @@ import { isStale } from "../../contract/stamp.js";
 import { type SessionOptions, type Target, withSession } from "../client/session.js";
 import { readManifest } from "../project/read-manifest.js";
 import { printJson, tell } from "../terminal.js";
-import { type Case, type Cases, checkTools, EVALS, readCases } from "./cases.js";
-import type { ModelOptions } from "./model.js";
+import { type Case, type Cases, checkTools, EVALS, readCases, judge } from "./cases.js";
+import type { ModelOptions } from "./attempt.js";
 import { type Attempt, type CaseResult, formatEval, readRates, reportOf } from "./report.js";
-import { judge } from "./verdict.js";
 
 interface EvalOptions extends ModelOptions {
   searchOnly?: boolean;
@@ -32,7 +31,7 @@ async function runCases(root: string, given: Cases, options: EvalOptions): Promi
       "mcp.yaml has changed since the code was generated, so the run would not measure it.";
     fail({ code: "stale-output", message, fix: 'Run "mcpkiln generate" first.' });
   }
-  const model = options.searchOnly ? undefined : (await import("./model.js")).modelOf(options);
+  const model = options.searchOnly ? undefined : (await import("./attempt.js")).modelOf(options);
   const { say, repeat, realApi, allowWrites } = options;
   const listing = { dir: root, env: { ...QUIET, MCP_TOOLS: "list" } };
   const { tools } = await withSession(listing, { say }, (client) => client.listTools());

@@ -6,7 +6,7 @@ import { clip, oneLine } from "../../base/line.js";
 import { groupBy } from "../../base/order.js";
 import { counted } from "../../base/plural.js";
 import type { Conversation } from "./attempt.js";
-import type { Verdict } from "./verdict.js";
+import type { Verdict } from "./cases.js";
 
 export interface Attempt extends Verdict, Partial<Conversation> {
   /** With --search-only, the tools that search gave. */

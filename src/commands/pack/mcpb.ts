@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { filesIn, type Form, writeJson } from "./form.js";
+import { filesIn, type Form, writeJson, type Setting, settingsOf } from "./form.js";
 import type { Project } from "./project.js";
-import { type Setting, settingsOf } from "./settings.js";
 
 /** A fixed time, so that the same project gives the same bytes. */
 const MTIME = new Date(2000, 0, 1);

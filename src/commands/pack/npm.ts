@@ -2,9 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
-import { type Form, writeJson } from "./form.js";
+import { type Form, writeJson, type Setting, settingsOf } from "./form.js";
 import type { Project } from "./project.js";
-import { type Setting, settingsOf } from "./settings.js";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const REGISTRY_NAME = /^[a-zA-Z\d.-]+\/[\w.-]+$/;

@@ -1,19 +1,31 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  writeFileSync,
+  readdirSync,
+  readFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, resolve, basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { RUNTIME } from "../../compiler/emit/paths.js";
 import { groupTools } from "../../compiler/emit/tools.js";
-import { type BundledCatalog, type Bundler, PACK_MARKER } from "../../contract/runtime-package.js";
+import { apiVariables, optionalVariables } from "../../compiler/emit/variables.js";
+import {
+  type BundledCatalog,
+  type Bundler,
+  PACK_MARKER,
+  RUNTIME_FOLDER,
+} from "../../contract/runtime-package.js";
 import { VERSION } from "../../version.js";
 import { tell } from "../terminal.js";
 import { filesIn, type Form, writeJson } from "./form.js";
-import { bundledLicences, licenceFilesIn } from "./licences.js";
 import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
 import { type Project, readProject } from "./project.js";
-import { refuseSecrets } from "./secrets.js";
 import { worker } from "./worker.js";
 
 const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
@@ -117,4 +129,65 @@ export async function run(form: FormName, flags: { dir?: string; out?: string })
   for (const file of files) process.stdout.write(`${file}\n`);
   for (const note of notes) tell(note);
   return 0;
+}
+
+const PACKAGE_FOLDER = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
+const LICENCE_FILE = /^(?:licen[cs]e|notice|copying|third.?party)/i;
+
+function licenceFilesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile() && LICENCE_FILE.test(entry.name))
+    .map(({ name }) => name);
+}
+
+/** The licences of the packages that a bundle's input files belong to. */
+function bundledLicences(root: string, inputs: string[]): string {
+  const textsIn = (folder: string): string[] =>
+    licenceFilesIn(folder).map((file) => readFileSync(join(folder, file), "utf8").trim());
+  const libraries = inputs.flatMap((input) => PACKAGE_FOLDER.exec(input) ?? []);
+  const sections = [...new Set([RUNTIME_FOLDER, ...libraries])].map((path) => {
+    const folder = resolve(root, path);
+    const { name, version, license } = JSON.parse(
+      readFileSync(join(folder, "package.json"), "utf8"),
+    ) as Record<string, string | undefined>;
+    return [`${name} ${version} (${license ?? "no licence stated"})`, ...textsIn(folder)];
+  });
+  const sandbox = `${RUNTIME_FOLDER}/sandbox`;
+  if (inputs.some((input) => input.startsWith(sandbox)))
+    sections.push(textsIn(join(root, sandbox)));
+  const texts = new Set(sections.map((section) => section.join("\n\n")).sort());
+  return `${["This server includes code of these packages.", ...texts].join("\n\n---\n\n")}\n`;
+}
+
+const SECRET_NAME = /_(?:KEY|TOKEN|SECRET|PASSWORD)$/;
+/** A shorter value may be an ordinary word, which a library would hold too. */
+const MIN_SECRET_LENGTH = 12;
+const PRIVATE_KEY = /PRIVATE KEY-----(?:\s|\\[rn]|[\w-]+: [^\n\\]*)*[A-Za-z\d+/]{40}/;
+const KEY_FILE = /^\.env(?!\.example$)(?:\.|$)|\.(?:p12|pfx|jks)$/i;
+
+/** Only the bundle is staged, but code and resources can still hold a credential. */
+function refuseSecrets({ server, env }: Project, stage: string, files: string[]): void {
+  const known = [...apiVariables(server), ...optionalVariables(server)];
+  const secrets = Object.entries(env).filter(
+    ([name, value]) =>
+      value.length >= MIN_SECRET_LENGTH &&
+      (known.find((each) => each.name === name)?.secret ?? SECRET_NAME.test(name)),
+  );
+  const keyFile = files.find((file) => KEY_FILE.test(basename(file)));
+  if (keyFile) refuse(`${keyFile}, which a resource reads`);
+  for (const file of filesIn(stage)) {
+    // The bundler breaks long strings with a backslash.
+    const text = readFileSync(join(stage, file), "utf8").replaceAll("\\\n", "");
+    const [name] = secrets.find(([, value]) => text.includes(value)) ?? [];
+    if (name) refuse(`the value that .env gives ${name}, in ${file}`);
+    if (PRIVATE_KEY.test(text)) refuse(`a private key, in ${file}`);
+  }
+}
+
+function refuse(what: string): never {
+  return fail({
+    code: "secret-in-package",
+    message: `The package would hold ${what}. Nothing was written.`,
+    fix: "Take it out of the code, the manifest and the resources, and read it from a variable.",
+  });
 }

@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
-import { nextSteps } from "../create/next-steps.js";
+import { isUrl, publicUrl } from "../../compiler/input/url.js";
 import { createAndInstall, type Created } from "../create/create.js";
+import { nextSteps, ownCommand } from "../create/next-steps.js";
+import type { CreateOptions, ApiOptions } from "../create/options.js";
 import { launchingPackageManager } from "../project/package-manager.js";
+import { shellQuote } from "../terminal.js";
 import { askerFor } from "./asker.js";
-import { equivalentCommand } from "./command-line.js";
 import { askCreate, DEFAULT_DIR } from "./create-questions.js";
-import type { CreateOptions } from "../create/options.js";
 
 /** The flags of `create`, in camel case. */
 export interface AppGeneratorOptions extends Partial<CreateOptions> {
@@ -48,4 +49,44 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
     if (this.options.yes) return;
     process.stdout.write(`\nThe same, without questions:\n  ${equivalentCommand(this.#settled)}\n`);
   }
+}
+
+/** The command that makes the same project without questions. It never shows a secret. */
+function equivalentCommand(options: CreateOptions): string {
+  const { headers = {}, packageManager } = options;
+  const apis = [["", options] as const, ...Object.entries(options.apis ?? {})];
+  const ofEachApi = (read: (api: ApiOptions) => string | string[] | undefined): string[] =>
+    apis.flatMap(([name, api]) =>
+      [read(api) ?? []].flat().map((value) => (name ? `${name}=${value}` : value)),
+    );
+  const valued = Object.entries({
+    from: ofEachApi(({ from }) => (from !== undefined && isUrl(from) ? publicUrl(from) : from)),
+    overlay: ofEachApi(({ overlays }) => overlays),
+    name: options.name,
+    group: ofEachApi(({ group }) => group),
+    "base-url": ofEachApi(({ baseUrl }) => baseUrl),
+    envelope: ofEachApi(({ envelope }) => envelope),
+    "envelope-success": ofEachApi(({ envelopeSuccess }) => envelopeSuccess),
+    include: options.include,
+    exclude: options.exclude,
+    resource: options.resource,
+    prompt: options.prompt,
+    prefix: options.prefix,
+    template: options.template === "starter" ? undefined : options.template,
+    ci: options.ci,
+    connect: options.connect,
+    header: Object.keys(headers).map((name) => `${name}: ***`),
+    "package-manager": packageManager === "npm" ? undefined : packageManager,
+  }).flatMap(([flag, values = []]) => [values].flat().flatMap((value) => [`--${flag}`, value]));
+  const switches = Object.entries({
+    "--allow-remote-refs": options.allowRemoteRefs,
+    "--deploy": options.deploy,
+    "--git": options.git,
+    "--no-install": !options.install,
+    "--yes": true,
+  }).flatMap(([flag, isOn]) => (isOn ? [flag] : []));
+  const dir = options.dir.startsWith("-") ? `./${options.dir}` : options.dir;
+  const words = ["create", dir, ...valued, ...switches].map((word) => shellQuote(word));
+  // Not `npm create`, which without the same registry could fetch a stranger's package.
+  return [ownCommand(process.cwd()), ...words].join(" ");
 }

@@ -1,8 +1,9 @@
-import { isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
-import { ownMember, pointerTo } from "../../base/json.js";
-import { follow } from "../openapi/walk.js";
+import { ownMember, pointerTo, isObject, type JsonObject, valueAt } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
-import type { ApiReply } from "./api.js";
+import { isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import { follow } from "../openapi/walk.js";
+import type { ApiReply, ApiOperation } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { children, type Lowering, type SpecNode } from "./node.js";
 import { resolve } from "./schema/inspect.js";
@@ -72,4 +73,32 @@ function headersOf(
     .map(([name]) => name.trim().toLowerCase())
     .filter((name) => !isPlumbingHeader(name) && !isCredentialHeader(name));
   return names.length > 0 ? { headers: [...new Set(names)].sort() } : {};
+}
+
+/** The Link Objects of an operation's replies: https://spec.openapis.org/oas/v3.1.0#link-object */
+export function linksOf(
+  document: OpenApiDocument,
+  { responses }: JsonObject,
+): ApiOperation["links"] {
+  const at = (reference: unknown): unknown =>
+    typeof reference === "string" && reference.startsWith("#/")
+      ? valueAt(document, reference.slice(1))
+      : undefined;
+  const object = (value: unknown): JsonObject => {
+    const target = isObject(value) ? (at(value.$ref) ?? value) : undefined;
+    return isObject(target) ? target : {};
+  };
+  const links = Object.entries(object(responses))
+    .flatMap(([status, response]) =>
+      status.startsWith("2") ? Object.values(object(object(response).links)) : [],
+    )
+    .map(object)
+    .flatMap((link) => {
+      const operationId = link.operationId ?? object(at(link.operationRef)).operationId;
+      const parameters = Object.entries(object(link.parameters))
+        .filter(([, value]) => typeof value === "string" && value.startsWith("$response."))
+        .map(([name]) => name.replace(/^(?:path|query)\./, ""));
+      return typeof operationId === "string" ? [{ operationId, parameters }] : [];
+    });
+  return links.length > 0 ? links : undefined;
 }

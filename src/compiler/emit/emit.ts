@@ -1,17 +1,18 @@
 import { editorSchema } from "../manifest/editor-schema.js";
-import { EDITOR_SCHEMA } from "../manifest/manifest.js";
-import { Sampler } from "./samples/sampler.js";
 import type { CodeDefinition } from "../manifest/in-code/definition.js";
-import type { Server } from "../plan/server.js";
+import { EDITOR_SCHEMA } from "../manifest/manifest.js";
+import type { Server, PromptPlan, ResourcePlan } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
+import { Code, CodeFile } from "./code.js";
 import type { FileMap } from "./file-map.js";
-import { Formatter } from "./formatter.js";
-import { emitCodeApi, emitHandlerTool } from "./handled.js";
-import { Output } from "./output.js";
+import { emitCodeApi, emitHandlerTool, handledMembers, inputThunk } from "./handled.js";
+import { expanded, operationLiteral } from "./operation.js";
+import { Formatter, Output } from "./output.js";
 import { emitOverview } from "./overview.js";
+import { capabilityModule, RUNTIME } from "./paths.js";
 import { emitRuntime } from "./runtime.js";
+import { Sampler } from "./samples/sampler.js";
 import { SchemaEmitter } from "./schema/emitter.js";
-import { emitPrompt, emitResource } from "./sources.js";
 import { emitMock } from "./tests/mock.js";
 import { emitTests } from "./tests/suites.js";
 import { emitToolGroup, groupTools, replyTypeNames } from "./tools.js";
@@ -52,4 +53,43 @@ export async function emitServer(server: Server, inCode: CodeDefinition[] = []):
   output.json(EDITOR_SCHEMA, editorSchema());
   emitRuntime(server, output);
   return output.files();
+}
+
+function emitResource(resource: ResourcePlan, schemas: SchemaEmitter, output: Output): void {
+  const file = new CodeFile(capabilityModule("resources", resource));
+  const { handler, operation, text } = resource;
+  const members = handler
+    ? handledMembers("resources", resource, handler, file, schemas)
+    : {
+        text,
+        file: resource.file,
+        operation: operation && new Code(operationLiteral(operation, file, schemas)),
+      };
+  addSource(file, "ResourceSource", members, output);
+}
+
+function emitPrompt(prompt: PromptPlan, schemas: SchemaEmitter, output: Output): void {
+  const file = new CodeFile(capabilityModule("prompts", prompt));
+  const { handler, operation, messages, embed } = prompt;
+  const members = handler
+    ? handledMembers("prompts", prompt, handler, file, schemas)
+    : {
+        input: inputThunk(prompt, file, schemas),
+        operation: operation && new Code(operationLiteral(operation, file, schemas)),
+        operationArguments: operation && Object.keys(operation.origins),
+        messages,
+      };
+  addSource(
+    file,
+    "PromptSource",
+    { ...members, embed: embed.length > 0 ? embed : undefined },
+    output,
+  );
+}
+
+function addSource(file: CodeFile, type: string, members: object, output: Output): void {
+  file.add(
+    `export const source: ${file.useType(type, RUNTIME.generated)} = ${expanded(file.literal(members))};`,
+  );
+  output.code(file);
 }

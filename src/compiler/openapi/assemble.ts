@@ -15,10 +15,9 @@ import { repairSchemas } from "./repair/schemas.js";
 import { SourceMap } from "./source-map.js";
 import type { OpenApiDocument } from "./document.js";
 import type { ReadOptions, Source } from "./source.js";
-import { lowerOpenApi32 } from "./upgrade/openapi32.js";
+import { lowerOpenApi32, normaliseVersion } from "./upgrade/version.js";
 import { upgradeParameters } from "./upgrade/request.js";
 import { upgradeSwagger } from "./upgrade/swagger2.js";
-import { normaliseVersion } from "./upgrade/version.js";
 
 export interface Origin {
   kind: Source["kind"];

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { type Diagnostic, KilnError } from "../diagnostics/diagnostic.js";
 import { assembleSource } from "../openapi/assemble.js";
-import { parseSpec } from "../openapi/parse.js";
-import { readBytes } from "../openapi/read-file.js";
+import { parseSpec, readBytes } from "../openapi/parse.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 
 /** Turns one kind of location into an OpenAPI document. */

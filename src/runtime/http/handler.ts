@@ -1,12 +1,23 @@
-import { classifyInboundRequest } from "@modelcontextprotocol/server";
+import {
+  classifyInboundRequest,
+  createMcpHandler,
+  type McpHttpHandler,
+} from "@modelcontextprotocol/server";
 import { createMemoryStore, type Store } from "../base/store.js";
 import type { App } from "../mcp/app.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { FetchDocument } from "./auth/verifier.js";
-import { type Exchange, headerOf, jsonResponse, readJson, requestsIn } from "./exchange.js";
+import {
+  type Exchange,
+  headerOf,
+  jsonResponse,
+  readJson,
+  requestsIn,
+  identityOf,
+  toAuthInfo,
+} from "./exchange.js";
 import { createLegacyHandler, SESSION_HEADER } from "./legacy.js";
 import { ConcurrencyLimit, checkRate } from "./limits.js";
-import { createModernHandler } from "./modern.js";
 import { createOriginCheck, preflightResponse } from "./origin.js";
 import { Refusal } from "./refusal.js";
 import { type RequestState, refuse } from "./refuse.js";
@@ -181,4 +192,49 @@ function isLegacy({ request, body }: Exchange): boolean {
     body,
   });
   return kind === "legacy";
+}
+
+export interface ModernHandler {
+  serve(exchange: Exchange): Promise<Response>;
+  endSubscriptions(): void;
+  close(): Promise<void>;
+}
+
+/** Serves the 2026-07-28 protocol, in which every request stands alone. */
+function createModernHandler(app: App): ModernHandler {
+  const createHandler = (): McpHttpHandler =>
+    createMcpHandler(() => app.createServer(identityOf), {
+      legacy: "reject",
+      onerror: (error) => app.log.debug({ reason: error.message }, "Protocol error"),
+    });
+  // Subscriptions have their own handler, so that they can be closed while calls are draining.
+  const calls = createHandler();
+  let subscriptions = createHandler();
+
+  return {
+    async serve({ request, identity, body, end }) {
+      const handler =
+        requestsIn(body)[0]?.method === "subscriptions/listen" ? subscriptions : calls;
+      const authInfo = toAuthInfo(identity);
+      const response = await handler.fetch(request, { authInfo, parsedBody: body });
+      if (response.headers.get("content-type") !== "text/event-stream" || !response.body) {
+        end();
+        return response;
+      }
+      // The SDK asks to keep the connection alive, which is for the socket's owner to decide.
+      response.headers.delete("connection");
+      const { status, headers } = response;
+      const { readable, writable } = new TransformStream();
+      // The pipe fails only when the client has gone, which the SDK sees for itself.
+      response.body.pipeTo(writable, { signal: request.signal }).then(end, end);
+      return new Response(readable, { status, headers });
+    },
+    endSubscriptions() {
+      void subscriptions.close();
+      subscriptions = createHandler();
+    },
+    async close() {
+      await Promise.all([calls.close(), subscriptions.close()]);
+    },
+  };
 }

@@ -7,14 +7,14 @@ import {
   type ReadResourceResult,
   Server,
   type ServerContext,
+  type Prompt as ListedPrompt,
 } from "@modelcontextprotocol/server";
-import type { Access, Catalog } from "../../contract/catalog.js";
 import { lazy } from "../../base/lazy.js";
+import type { Access, Catalog, Prompt, Resource } from "../../contract/catalog.js";
 import type { Identity } from "../base/caller.js";
 import { isAllowed } from "../core/authorise.js";
 import type { Requester } from "../core/call.js";
 import type { Confirmation } from "./confirmation.js";
-import { describePrompt, describeResource, isTemplate } from "./listing.js";
 import type { HeldCalls } from "./held-calls.js";
 import { formsOf, requesterOf } from "./requester.js";
 import type { Suggesting } from "./suggestions.js";
@@ -140,4 +140,28 @@ export function createMcpServer(
   });
 
   return server;
+}
+
+function isTemplate(resource: Resource): boolean {
+  return resource.uri.includes("{");
+}
+
+function describeResource(
+  resource: Resource,
+): Pick<Resource, "name" | "title" | "description" | "mimeType"> {
+  const { name, title, description, mimeType } = resource;
+  return { name, title, description, mimeType };
+}
+
+function describePrompt(prompt: Prompt): ListedPrompt {
+  return {
+    name: prompt.name,
+    title: prompt.title,
+    description: prompt.description,
+    arguments: prompt.arguments?.map(({ name, description, required = false }) => ({
+      name,
+      description,
+      required,
+    })),
+  };
 }

@@ -1,12 +1,12 @@
+import { type Context, createContext, Script } from "node:vm";
 import type { Environment } from "../base/caller.js";
 import type { LogDestination } from "../base/logger.js";
+import { cryptography } from "../core/cryptography.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";
-import { cryptography } from "../core/cryptography.js";
+import { limitPatternsWith, type TimeLimit } from "../schema/timed-pattern.js";
 import { findProjectRoot, projectFile } from "./project.js";
-import { limitPatternsWith } from "../schema/timed-pattern.js";
-import { timeLimit } from "./time-limit.js";
 import { upstreamPlatform } from "./upstream-platform.js";
 
 export interface NodeAppOptions {
@@ -32,3 +32,18 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
   };
   return createApp(definition, { env, platform, logTo });
 }
+
+const CALL = new Script("work()");
+let context: Context | undefined;
+
+/** A script's timeout is the only thing that interrupts a match on its own thread. */
+const timeLimit: TimeLimit = (ms, work) => {
+  context = Object.assign(context ?? createContext(), { work });
+  try {
+    CALL.runInContext(context, { timeout: ms });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+  } finally {
+    context.work = undefined;
+  }
+};

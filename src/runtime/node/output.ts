@@ -1,10 +1,9 @@
 import { Writable } from "node:stream";
 import { format } from "node:util";
-import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { logScope } from "../base/log-scope.js";
+import { type LogDestination, LogWriter, type Logger, createLogger } from "../base/logger.js";
 import { readSecrets } from "../base/settings.js";
 import { MaskingPolicy } from "../features/masking/policy.js";
-import { LogStream } from "./log-stream.js";
 
 const FLUSH_TIMEOUT_MS = 1000;
 /** EX_IOERR. With stderr unread, the status is the only place left to say so. */
@@ -80,4 +79,51 @@ function divert(stream: NodeJS.WriteStream, print: (text: string) => void): void
     if (typeof done === "function") process.nextTick(done);
     return true;
   };
+}
+
+const MOST_WAITING_CHARACTERS = 8 * 1024 * 1024;
+
+/** Stderr, for a reader that may stall or leave. What cannot wait in memory is dropped and counted. */
+class LogStream implements LogDestination {
+  readonly #send: (text: string, done: (error?: Error | null) => void) => void;
+  #waiting = 0;
+  #unreported = 0;
+  #hasLost = false;
+
+  constructor(stream: Writable) {
+    this.#send = stream.write.bind(stream);
+  }
+
+  /** Whether every line so far has left the process. */
+  get isWhole(): boolean {
+    return !this.#hasLost && this.#waiting === 0;
+  }
+
+  write(line: string): void {
+    // Dropping goes on until the backlog has cleared, so that the log has one gap and not many.
+    if (this.#unreported > 0 || this.#waiting > MOST_WAITING_CHARACTERS) {
+      this.#unreported += 1;
+      this.#hasLost = true;
+      return;
+    }
+    const { length } = line;
+    this.#waiting += length;
+    this.#send(line, (error) => {
+      this.#waiting -= length;
+      if (error) this.#hasLost = true;
+      if (this.#waiting === 0 && this.#unreported > 0) this.#reportLoss();
+    });
+  }
+
+  async flush(): Promise<void> {
+    do await new Promise((done) => this.#send("", done));
+    while (this.#waiting > 0);
+  }
+
+  #reportLoss(): void {
+    const lostLines = this.#unreported;
+    this.#unreported = 0;
+    const msg = "Log lines were lost, because stderr was not read";
+    new LogWriter(this, "error").write("error", { lostLines, msg });
+  }
 }

@@ -4,8 +4,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { apisOf } from "../../contract/apis.js";
 import type { App } from "../mcp/app.js";
-import { refuseOversized } from "../mcp/oversized.js";
-import { limitLines, MAX_LINE_BYTES } from "./line-limit.js";
+import { refuseOversized, limitLines, MAX_LINE_BYTES } from "./line-limit.js";
 
 /** How long calls may go on after stdin has closed. */
 const GRACE_MS = 5000;

@@ -22,4 +22,4 @@ export {
   when,
   whenPresent,
   withPatterns,
-} from "./rules.js";
+} from "./builders.js";

@@ -1,10 +1,11 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { type CallToolResult, Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import { lazy } from "../../base/lazy.js";
-import { createNodeApp } from "../node/app.js";
 import type { ServerDefinition } from "../index.js";
+import { createNodeApp } from "../node/app.js";
 import { isolated, testEnvironment } from "./isolation.js";
-import { orphanTestedBy } from "./orphans.js";
 import { type Stub, startStub } from "./stub.js";
 
 const CLIENT = { name: "tests", version: "1.0.0" };
@@ -95,4 +96,17 @@ export function useTestServer(
 /** The structured error of a result, or undefined if the call succeeded. */
 export function errorOf(result: CallToolResult): Record<string, unknown> | undefined {
   return result.isError ? (result._meta?.["mcpkiln/error"] as Record<string, unknown>) : undefined;
+}
+
+/** The handler that `test/<name>.test.ts` was written for, if its capability has since been removed. */
+function orphanTestedBy(testFile: string): string | undefined {
+  const root = dirname(dirname(testFile));
+  const name = basename(testFile, ".test.ts");
+  const handler = `src/handlers/${name}.ts`;
+  const isOrphan =
+    existsSync(join(root, handler)) &&
+    !existsSync(join(root, `src/generated/handlers/${name}.ts`)) &&
+    // Other modules may be kept beside the handlers, and have tests too.
+    readFileSync(join(root, handler), "utf8").includes(`/generated/handlers/${name}.js`);
+  return isOrphan ? handler : undefined;
 }

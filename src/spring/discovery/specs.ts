@@ -12,8 +12,7 @@ import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnosti
 import { isUnder } from "../../compiler/input/url.js";
 import { assembleSource, isSpec } from "../../compiler/openapi/assemble.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
-import { setParameters } from "../../compiler/openapi/edit.js";
-import { entriesOf } from "../../compiler/openapi/objects.js";
+import { setParameters, entriesOf } from "../../compiler/openapi/objects.js";
 import { renameComponents } from "../../compiler/openapi/rename.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";

@@ -1,8 +1,7 @@
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { type FindRef, flatten, type Form, listOf, mergeAlternatives, recordOf } from "./forms.js";
-import { defaultHint, hintsFor } from "./hints.js";
-import { ANY_VALUE, FILE, FILE_TEXT, renderScalar } from "./scalars.js";
+import { defaultHint, hintsFor, ANY_VALUE, FILE, FILE_TEXT, renderScalar } from "./hints.js";
 
 export interface Source {
   find: FindRef;

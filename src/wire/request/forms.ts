@@ -3,9 +3,8 @@ import { FileValue } from "../schema/file-value.js";
 import { essenceOf, isConcreteType, isFormType, isJsonType, JSON_TYPE } from "../media-type.js";
 import { type Fields, isFields, own, presentEntries, presentItems } from "../../base/fields.js";
 import { labelled, labelledText, otherCharsetOf, withCharset } from "./labels.js";
-import { encodeComponent, encodeKeepingReserved } from "./percent.js";
+import { encodeComponent, encodeKeepingReserved, jsonText, plainText } from "./text.js";
 import { toLeaves, toPairs } from "./styles.js";
-import { jsonText, plainText } from "./text.js";
 
 export interface Part {
   name: string;

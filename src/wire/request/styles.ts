@@ -2,8 +2,7 @@
 import type { Serialisation, Style } from "../../contract/operation.js";
 import { isJsonType } from "../media-type.js";
 import { isFields, presentEntries, presentItems } from "../../base/fields.js";
-import type { Encoder } from "./percent.js";
-import { jsonText, plainText } from "./text.js";
+import { type Encoder, jsonText, plainText } from "./text.js";
 
 export type Pair = [name: string, value: string];
 type Leaf = [name: string, value: unknown];

@@ -1,7 +1,7 @@
 import { isLosslessNumber } from "lossless-json";
 import { ToolError } from "../../base/errors.js";
-import { FileValue } from "../schema/file-value.js";
 import { isFields, presentItems } from "../../base/fields.js";
+import { FileValue } from "../schema/file-value.js";
 
 /** JSON with every digit of its exact numbers. */
 export function jsonText(value: unknown): string {
@@ -43,4 +43,39 @@ function inlineFile(file: FileValue): string {
       hint: "Give the file as {filename, base64}.",
     },
   );
+}
+
+export type Encoder = (text: string) => string;
+
+/** Encodes all but RFC 3986's unreserved characters. */
+export function encodeComponent(text: string): string {
+  try {
+    return encodeURIComponent(text).replace(
+      /[!'()*]/g,
+      (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
+    );
+  } catch {
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      "A value holds half of a Unicode surrogate pair, which cannot be sent.",
+    );
+  }
+}
+
+/**
+ * For `allowReserved`. `&`, `+`, `#` and brackets are still encoded: they would end the value,
+ * change it or make the URL invalid.
+ */
+export function encodeKeepingReserved(text: string): string {
+  return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$'()*,;=%-]+/gi, encodeComponent);
+}
+
+/** For `allowReserved` in a path. `?` and `;` would end the segment, and `%2e` could spell a dot. */
+export function encodeSegmentKeepingReserved(text: string): string {
+  return text.replace(/[^\w.~:@!$&'()*+,=-]+/g, encodeComponent);
+}
+
+/** For text that is already part of a URL: encodes only what a URL cannot hold. */
+export function encodeLiteral(text: string): string {
+  return text.replace(/%(?![\da-f]{2})|[^\w.~:/?@!$&'()*+,;=%-]+/gi, encodeComponent);
 }

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { lowerApi } from "../../../src/compiler/api/lower.js";
+import { lowerApi, serverUrl } from "../../../src/compiler/api/lower.js";
 import { parseSelector } from "../../../src/compiler/api/selector.js";
-import { serverUrl } from "../../../src/compiler/api/servers.js";
 import { apiOf, object, specOf, text } from "../../support/specs.js";
 
 it.each([

@@ -1,6 +1,6 @@
 import { format } from "oxfmt";
 import { expect, it } from "vitest";
-import { Formatter } from "../../../src/compiler/emit/formatter.js";
+import { Formatter } from "../../../src/compiler/emit/output.js";
 
 function formatAll(modules: [string, string][]) {
   const formatter = new Formatter();

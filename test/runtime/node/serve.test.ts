@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { parseFlags } from "../../../src/runtime/node/flags.js";
+import { parseFlags } from "../../../src/runtime/node/serve.js";
 import { ID_NUMBER } from "../support/catalog.js";
 
 const root = mkdtempSync(join(tmpdir(), "mcpkiln 项目-"));

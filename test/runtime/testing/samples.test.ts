@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { sampleResponder } from "../../../src/runtime/testing/samples.js";
+import { sampleResponder } from "../../../src/runtime/testing/mock.js";
 
 it("labels the data inside an envelope, so that the envelope still comes off", async () => {
   const json = { code: 0, data: [{ id: 1 }] };

@@ -1,7 +1,9 @@
-import { boundsProblem, isRounded } from "../../../wire/schema/numbers.js";
-import { canonicalJson, jsonTypeOf } from "../../../wire/schema/values.js";
+import { createContext, runInContext } from "node:vm";
 import { isObject, type JsonObject } from "../../../base/json.js";
-import { matches } from "./match.js";
+import { lazy } from "../../../base/lazy.js";
+import { boundsProblem, isRounded } from "../../../wire/schema/numbers.js";
+import { longestQuickText, PATTERN_TIME_MS } from "../../../wire/schema/pattern-cost.js";
+import { canonicalJson, jsonTypeOf } from "../../../wire/schema/values.js";
 import type {
   ArraySchema,
   NumberSchema,
@@ -9,6 +11,7 @@ import type {
   Rule,
   Schema,
   StringSchema,
+  Pattern,
 } from "./schema.js";
 import { isReadOnly, type Lookup } from "./traverse.js";
 
@@ -157,5 +160,24 @@ function obeys(rule: Rule, value: unknown, test: Test): boolean {
         !Array.isArray(value) ||
         within(value.filter((item) => test(rule.schema, item)).length, rule.min, rule.max)
       );
+  }
+}
+
+const sandbox = lazy(() => createContext());
+
+/** For each pattern that ran out of time, the length of the text that it was given. */
+const hopelessFrom = new Map<string, number>();
+
+/** A text on which the pattern is too slow counts as no match, since the server would refuse it. */
+export function matches(pattern: Pattern, text: string): boolean {
+  const test = (): boolean => new RegExp(pattern.source, pattern.flags).test(text);
+  if (text.length <= longestQuickText(pattern)) return test();
+  if (text.length >= (hopelessFrom.get(pattern.source) ?? Infinity)) return false;
+  try {
+    const context = Object.assign(sandbox(), { test });
+    return runInContext("test()", context, { timeout: PATTERN_TIME_MS }) as boolean;
+  } catch {
+    hopelessFrom.set(pattern.source, text.length);
+    return false;
   }
 }

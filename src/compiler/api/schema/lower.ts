@@ -2,14 +2,12 @@ import type { Report } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, valueAt } from "../../../base/json.js";
 import { plainText } from "../../../base/plain-text.js";
 import { compose, type Composing } from "./compose.js";
-import { Expansions } from "./expansion.js";
+import { Expansions, forgivesKeys, isDegenerate } from "./expansion.js";
 import { Families } from "./families.js";
-import type { Site, Warning } from "./lowering.js";
-import { notesOf } from "./notes.js";
+import { type Site, type Warning, notesOf } from "./lowering.js";
 import { nameAt, References } from "./references.js";
 import type { NamedSchemas, Schema } from "./schema.js";
 import { isReadOnly } from "./traverse.js";
-import { forgivesKeys, isDegenerate } from "./hazards.js";
 
 const DEEPEST = 200;
 

@@ -1,5 +1,5 @@
 import { propertiesFor, resolve, ruleSchemas, type Side } from "./traverse.js";
-import { notesOf } from "./notes.js";
+import { notesOf } from "./lowering.js";
 import type { NamedSchemas, ObjectSchema, Property, Schema } from "./schema.js";
 
 export interface ObjectView {

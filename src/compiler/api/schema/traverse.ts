@@ -1,4 +1,4 @@
-import { notesOf } from "./notes.js";
+import { notesOf } from "./lowering.js";
 import type { NamedSchemas, ObjectSchema, Property, Rule, Schema } from "./schema.js";
 
 /** Finds named schemas. One that is not there allows anything. */

@@ -1,4 +1,4 @@
-import { notesOf } from "./notes.js";
+import { notesOf } from "./lowering.js";
 import type { EnumSchema, Schema } from "./schema.js";
 
 /** The simplest schema that allows what any of the members does. */

@@ -3,8 +3,7 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema
 import { sortedBy } from "../../../base/order.js";
 import { CodeFile, docComment } from "../code.js";
 import { nameSchemas, type SchemaName } from "./names.js";
-import type { Scope } from "./scope.js";
-import { findTwoSided } from "./sides.js";
+import { type Scope, findTwoSided } from "./scope.js";
 import { docText, printType } from "./types.js";
 import { printArguments, printZod } from "./zod.js";
 

@@ -1,9 +1,8 @@
 import type { Side } from "../../api/schema/inspect.js";
 import type { ArraySchema, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import { docComment, typeKey } from "../code.js";
-import { isPrimitive, type Scope } from "./scope.js";
+import { isPrimitive, type Scope, layOut } from "./scope.js";
 import { RUNTIME } from "../paths.js";
-import { layOut } from "./sides.js";
 
 export function printType(schema: Schema, side: Side, scope: Scope): string {
   const options = alternatives(schema, side, scope);

@@ -1,11 +1,21 @@
+import { ALWAYS_SHOWN } from "../../../wire/host-schema/fit.js";
+import { longestQuickText } from "../../../wire/schema/pattern-cost.js";
 import { conforms } from "../../api/schema/inspect.js";
-import type { ArraySchema, ObjectSchema, Property, Rule, Schema } from "../../api/schema/schema.js";
-import { objectKey, quote } from "../code.js";
-import { type Scope } from "./scope.js";
+import type {
+  ArraySchema,
+  ObjectSchema,
+  Property,
+  Rule,
+  Schema,
+  EnumSchema,
+  NumberSchema,
+  Pattern,
+  StringSchema,
+} from "../../api/schema/schema.js";
+import { describe, shownExamples } from "../../plan/schema/notes.js";
+import { objectKey, quote, type CodeFile } from "../code.js";
 import { RUNTIME } from "../paths.js";
-import { layOut } from "./sides.js";
-import { printNotes } from "./zod-notes.js";
-import { call, printEnum, printNumber, printPattern, printString } from "./zod-scalars.js";
+import { type Scope, layOut, isPrimitive } from "./scope.js";
 
 export function printZod(schema: Schema, scope: Scope): string {
   return printChecks(schema, scope) + printNotes(schema, scope);
@@ -157,4 +167,95 @@ function printRule(rule: Rule, outer: Scope): string {
       return builder(scope, "when", schema, `{ ${branches.join(", ")} }`);
     }
   }
+}
+
+/** A method call, or nothing when there is no value for it. */
+function call(method: string, value: number | undefined): string {
+  return value === undefined ? "" : `.${method}(${value})`;
+}
+
+function printNumber(schema: NumberSchema, file: CodeFile): string {
+  const { format, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
+  if (format === "int64" || format === "decimal") {
+    const bounds = file.literal({
+      minimum,
+      maximum,
+      exclusiveMinimum,
+      exclusiveMaximum,
+      multipleOf,
+    });
+    return `${file.use(format, RUNTIME.generated)}(${bounds === "{}" ? "" : bounds})`;
+  }
+  return (
+    (schema.integer ? "z.int()" : "z.number()") +
+    call("min", minimum) +
+    call("gt", exclusiveMinimum) +
+    call("max", maximum) +
+    call("lt", exclusiveMaximum) +
+    call("multipleOf", multipleOf)
+  );
+}
+
+/** The builder for a string that may need converting. A plain `date` never does. */
+function dateBuilder({ format, date }: StringSchema): string | undefined {
+  if (format === "date-time") return "dateTime";
+  return date?.format !== undefined && (format === "date" || format === "time")
+    ? format
+    : undefined;
+}
+
+function printString(schema: StringSchema, file: CodeFile): string {
+  const { date, minLength, maxLength, pattern } = schema;
+  const builder = schema.encode ? "base64Text" : dateBuilder(schema);
+  return (
+    (builder
+      ? `${file.use(builder, RUNTIME.generated)}(${date ? file.literal(date) : ""})`
+      : "z.string()") +
+    call("min", minLength) +
+    call("max", maxLength) +
+    (pattern ? `.regex(${printPattern(pattern, file)})` : "")
+  );
+}
+
+function printPattern(pattern: Pattern, file: CodeFile): string {
+  const text = printRegExp(pattern);
+  const isLinear = longestQuickText(pattern) === Infinity;
+  return isLinear ? text : `${file.use("timed", RUNTIME.generated)}(${text})`;
+}
+
+function printRegExp({ source, flags }: Pattern): string {
+  // TypeScript refuses, in a literal, some of what only compiles without `u`.
+  const isPlain = flags.includes("u") && !/[\p{C}\p{Zl}\p{Zp}]/u.test(source);
+  return isPlain
+    ? `/${source}/${flags}`
+    : `new RegExp(${quote(source)}${flags && `, ${quote(flags)}`})`;
+}
+
+function printEnum({ values }: EnumSchema, file: CodeFile): string {
+  const list = file.literal(values);
+  if (!values.every(isPrimitive)) return `${file.use("jsonLiteral", RUNTIME.generated)}(${list})`;
+  if (values.length === 1) return `z.literal(${file.literal(values[0])})`;
+  // `z.enum` keeps its values as the keys of an object.
+  const areKeys = values.every((value) => typeof value === "string" && value !== "__proto__");
+  return areKeys ? `z.enum(${list})` : `z.literal(${list})`;
+}
+
+/**
+ * What a model should be told when it expands a part that was cut from a tool's listing.
+ * The listing always shows a short argument in full, so there it is not said again.
+ */
+function printNotes(schema: Schema, scope: Scope, isArgument = false): string {
+  const description = describe(schema);
+  if (isArgument && (description?.length ?? 0) <= ALWAYS_SHOWN) return "";
+  const format = schema.kind === "string" && !dateBuilder(schema) ? schema.format : undefined;
+  const others = {
+    format,
+    default: schema.default,
+    examples: shownExamples(schema, scope.named),
+    deprecated: schema.deprecated,
+  };
+  if (Object.values(others).some((value) => value !== undefined)) {
+    return `.meta(${scope.file.literal({ description, ...others })})`;
+  }
+  return description === undefined ? "" : `.describe(${quote(description)})`;
 }

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
-import { type ParsedFile, parseSpec } from "../parse.js";
-import { readBytes } from "../read-file.js";
+import { type ParsedFile, parseSpec, readBytes } from "../parse.js";
 
 /** An OpenAPI Overlay (https://spec.openapis.org/overlay/latest.html). */
 export interface Overlay extends ParsedFile {

@@ -1,4 +1,6 @@
 import {
+  detectSpec,
+  getTypes,
   BaseResolver,
   bundleDocument,
   createConfig,
@@ -6,18 +8,70 @@ import {
   ResolveError,
   Source,
 } from "@redocly/openapi-core";
+import { type JsonObject, isObject, pointerTo, valueAt, pointerKeys } from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
-import { roleAt } from "../fields.js";
+import { percentDecoded } from "../../input/url.js";
+import { FIELDS, type Kind, roleAt } from "../fields.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import type { SourceMap } from "../source-map.js";
 import { isRef } from "../walk.js";
-import { bundlerTypes } from "./bundler-types.js";
 import type { Loader } from "./loader.js";
-import { leadsToItself } from "./loops.js";
 import { absolute, splitRef } from "./resolver.js";
+
+type Types = ReturnType<typeof getTypes>;
+type NodeType = Types[string];
+
+/** The bundler's names for the kinds whose fields may hold a `$ref`. */
+const NAMES = new Map<Kind, string>([
+  ["document", "Root"],
+  ["components", "Components"],
+  ["pathItem", "PathItem"],
+  ["operation", "Operation"],
+  ["parameter", "Parameter"],
+  ["header", "Header"],
+  ["requestBody", "RequestBody"],
+  ["mediaType", "MediaType"],
+  ["response", "Response"],
+  ["schema", "Schema"],
+]);
+
+/**
+ * The bundler follows a `$ref` only where the spec's version allows one. Real specs have them
+ * in any of `FIELDS`, as under `x-ms-paths` or in a Swagger `oneOf`, so those fields are added.
+ */
+function bundlerTypes(document: JsonObject): Types {
+  const types: Types = {
+    ...getTypes(detectSpec(document)),
+    Paths: extensibleMap("PathItem"),
+    Responses: extensibleMap("Response"),
+  };
+  for (const [kind, name] of NAMES) {
+    const type = types[name];
+    if (!type) continue;
+    const properties = { ...type.properties };
+    for (const [key, field] of FIELDS[kind]) {
+      const member = "of" in field ? NAMES.get(field.of) : undefined;
+      if (member === undefined || !types[member] || properties[key] !== undefined) continue;
+      const container = `${field.holds} of ${member}`;
+      if (field.holds === "list") types[container] = { properties: {}, items: member };
+      if (field.holds === "map")
+        types[container] = { properties: {}, additionalProperties: member };
+      properties[key] = field.holds === "one" ? member : container;
+    }
+    types[name] = { ...type, properties };
+  }
+  return types;
+}
+
+function extensibleMap(member: string): NodeType {
+  return {
+    properties: {},
+    extensionsPrefix: "x-",
+    additionalProperties: (_, key) => (key.startsWith("x-") ? undefined : member),
+  };
+}
 
 type Origins = Map<object, { file?: ParsedFile; pointer: string }>;
 
@@ -179,4 +233,58 @@ function toTree(
     return result;
   };
   return copy(document, "") as JsonObject;
+}
+
+/** A value, and the whole of the file that holds it. */
+interface Found {
+  value: unknown;
+  file: unknown;
+}
+
+/**
+ * Whether following the `$ref` in `start` leads through other refs back to `start`. `files` holds
+ * the files read so far, by absolute address, so a cycle across files is found when the last of
+ * them is read.
+ */
+function leadsToItself(
+  start: JsonObject,
+  home: unknown,
+  files: ReadonlyMap<string, unknown>,
+): boolean {
+  const open = new Set<unknown>();
+  let isLoop = false;
+
+  const follow = (from: Found): Found | undefined => {
+    const chain: unknown[] = [];
+    let at: Found | undefined = from;
+    while (at && isRef(at.value)) {
+      isLoop ||= at.value === start && open.has(start);
+      if (open.has(at.value)) return undefined;
+      open.add(at.value);
+      chain.push(at.value);
+      at = lookUp(at.value.$ref, at.file);
+    }
+    for (const node of chain) open.delete(node);
+    return at;
+  };
+
+  const lookUp = (ref: string, own: unknown): Found | undefined => {
+    const [address, fragment] = splitRef(ref);
+    const file = address === "" ? own : files.get(address);
+    let at: Found | undefined = { value: file, file };
+    for (const key of pointerKeys(percentDecoded(fragment)).filter(Boolean)) {
+      // A pointer may pass through a ref on its way.
+      if (memberOf(at.value, key) === undefined) at = follow(at);
+      if (!at) return undefined;
+      at = { value: memberOf(at.value, key), file: at.file };
+    }
+    return at;
+  };
+
+  follow({ value: start, file: home });
+  return isLoop;
+}
+
+function memberOf(value: unknown, key: string): unknown {
+  return isObject(value) || Array.isArray(value) ? (value as JsonObject)[key] : undefined;
 }

@@ -4,8 +4,7 @@ import { ObjectIndex } from "../object-index.js";
 import { ensureObject } from "../objects.js";
 import type { SourceMap } from "../source-map.js";
 import { replaceDangling } from "./dangling.js";
-import { inlineRefs } from "./inline.js";
-import { type Linked, linkRefs } from "./link.js";
+import { inlineRefs, type Linked, linkRefs } from "./link.js";
 import type { Loader } from "./loader.js";
 import { Resolver } from "./resolver.js";
 

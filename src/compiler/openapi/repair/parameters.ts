@@ -2,8 +2,7 @@ import type { JsonObject } from "../../../base/json.js";
 import { type LocatedOperation, type LocatedPathItem, parameterEntries } from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 import { follow, type Located } from "../walk.js";
-import { type Route, variablesOf } from "./route.js";
-import { declaresSegments } from "./segments.js";
+import { type Route, variablesOf, declaresSegments } from "./route.js";
 
 const PLACES = new Set<unknown>(["path", "query", "header", "cookie"]);
 

@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
 import type * as Jsonc from "jsonc-parser";
+import { words } from "../../../base/case.js";
 import { quoteNumbers } from "../../../wire/long-numbers.js";
 import { fail } from "../../diagnostics/diagnostic.js";
-import { words } from "../../../base/case.js";
-import { outlineJson, scanJson, type Token } from "./json-scan.js";
-import { losesDigits } from "./numbers.js";
-import { duplicateKey, type Syntax, TextFile } from "./outline.js";
+import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
+import { duplicateKey, type Syntax, TextFile, type Outline } from "./outline.js";
 
 const require = createRequire(import.meta.url);
 
@@ -72,4 +71,117 @@ function blank(text: string, tokens: Token[]): string {
     copied = token.offset + token.text.length;
   }
   return result + text.slice(copied);
+}
+
+const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
+const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
+const SPACE = 0x20;
+/** Deep enough for a repeated path, method or component. Checking every key would double the cost. */
+const DUPLICATE_DEPTH = 3;
+
+interface Token {
+  offset: number;
+  text: string;
+}
+
+/** For each object or array near the top, by the offset at which it opens, that at which it closes. */
+type Spans = ReadonlyMap<number, number>;
+
+interface Scan {
+  duplicates: Token[];
+  spans: Spans;
+}
+
+/** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
+function scanJson(file: TextFile): Scan {
+  const { text } = file;
+  const duplicates: Token[] = [];
+  const keys: Set<string>[] = [];
+  const openings: number[] = [];
+  const spans = new Map<number, number>();
+  let [depth, values, stringStart, stringEnd] = [0, 0, 0, 0];
+
+  for (let offset = 0; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code <= SPACE) continue;
+    if (code === QUOTE) {
+      stringStart = offset;
+      offset = stringEnd = closingQuote(text, offset);
+    } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
+      if (++depth > MAX_DEPTH) refuse("too-deep", file.at(offset));
+      if (code === OPEN_BRACE && depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
+      openings[depth] = offset;
+      values++;
+    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
+      if (depth <= DUPLICATE_DEPTH) spans.set(openings[depth] ?? offset, offset);
+      depth--;
+    } else if (code === COMMA) {
+      checkValues(++values, file.name);
+    } else if (code === COLON && depth <= DUPLICATE_DEPTH) {
+      const key = text.slice(stringStart + 1, stringEnd);
+      if (keys[depth]?.has(key)) duplicates.push({ offset: stringStart, text: key });
+      keys[depth]?.add(key);
+    }
+  }
+  return { duplicates, spans };
+}
+
+/** Indexes each object or array of valid JSON when it is first asked about. */
+function outlineJson(text: string, spans: Spans, offset = 0, valueOffset = offset): Outline {
+  let children: Map<string, Outline> | undefined;
+  return { offset, child: (key) => (children ??= membersAt(text, spans, valueOffset)).get(key) };
+}
+
+function membersAt(text: string, spans: Spans, from: number): Map<string, Outline> {
+  const members = new Map<string, Outline>();
+  let offset = skipSpace(text, from);
+  const opener = text.charCodeAt(offset);
+  if (opener !== OPEN_BRACE && opener !== OPEN_BRACKET) return members;
+  do {
+    const start = skipSpace(text, offset + 1);
+    if (opener === OPEN_BRACKET) {
+      members.set(String(members.size), outlineJson(text, spans, start));
+    } else if (text.charCodeAt(start) === QUOTE) {
+      const keyEnd = closingQuote(text, start) + 1;
+      const key = JSON.parse(text.slice(start, keyEnd)) as string;
+      members.set(key, outlineJson(text, spans, start, skipSpace(text, keyEnd) + 1));
+    }
+    offset = memberEnd(text, spans, start);
+  } while (text.charCodeAt(offset) === COMMA);
+  return members;
+}
+
+function memberEnd(text: string, spans: Spans, from: number): number {
+  let depth = 0;
+  for (let offset = from; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code === QUOTE) offset = closingQuote(text, offset);
+    else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
+      const end = spans.get(offset);
+      if (end === undefined) depth++;
+      else offset = end;
+    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
+    if (depth < 0 || (depth === 0 && code === COMMA)) return offset;
+  }
+  return text.length;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+function skipSpace(text: string, from: number): number {
+  let offset = from;
+  while (text.charCodeAt(offset) <= SPACE) offset++;
+  return offset;
+}
+
+/** A whole number that would be printed with other digits once it had been parsed. */
+export function losesDigits(literal: string): boolean {
+  return /^-?[1-9]\d{15,}$/.test(literal) && String(Number(literal)) !== literal;
 }

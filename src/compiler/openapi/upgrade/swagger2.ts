@@ -4,7 +4,7 @@ import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 import { type Located, responsesOf } from "../walk.js";
-import { SCHEMA_KEYWORDS } from "./parameter.js";
+import { SCHEMA_KEYWORDS } from "./request.js";
 
 const SWAGGER_KEYS = [
   "swagger",

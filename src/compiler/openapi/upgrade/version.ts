@@ -1,5 +1,10 @@
+import { type JsonObject, isObject, pointerTo } from "../../../base/json.js";
 import { fail, type Location } from "../../diagnostics/diagnostic.js";
-import type { JsonObject } from "../../../base/json.js";
+import type { Kind } from "../fields.js";
+import type { ObjectIndex } from "../object-index.js";
+import { ensureObject, entriesOf, setOwn } from "../objects.js";
+import type { SourceMap } from "../source-map.js";
+import { pointerOf } from "../walk.js";
 
 export type Version = "2.0" | "3.0" | "3.1" | "3.2";
 
@@ -24,4 +29,62 @@ export function normaliseVersion(
   if (version === "2.0") document.swagger = version;
   else document.openapi = `${version}.0`;
   return version;
+}
+
+/** Fields that 3.1 lacks and no call depends on. They are kept as extensions. */
+const NEW_FIELDS: [Kind, string[]][] = [
+  ["tag", ["summary", "parent", "kind"]],
+  ["server", ["name"]],
+  ["response", ["summary"]],
+  ["example", ["serializedValue"]],
+  ["securityScheme", ["deprecated", "oauth2MetadataUrl"]],
+  ["mediaType", ["description", "itemSchema", "itemEncoding", "prefixEncoding"]],
+  ["encoding", ["encoding", "itemEncoding", "prefixEncoding"]],
+];
+
+/** Rewrites what is new in 3.2 (https://spec.openapis.org/oas/v3.2.0) as 3.1 with extensions. */
+export function lowerOpenApi32(
+  document: JsonObject,
+  index: ObjectIndex,
+  sourceMap: SourceMap,
+): void {
+  for (const position of index.all("pathItem")) {
+    const { query, additionalOperations } = position.node;
+    const pointer = pointerOf(position);
+    const add = (method: string, operation: unknown, from: string): void => {
+      setOwn(ensureObject(position.node, "x-additionalOperations"), method, operation);
+      sourceMap.moved(from, pointerTo(pointer, "x-additionalOperations", method));
+    };
+    if (query) add("QUERY", query, `${pointer}/query`);
+    for (const [method, operation] of entriesOf(additionalOperations)) {
+      add(method.toUpperCase(), operation, pointerTo(pointer, "additionalOperations", method));
+    }
+    delete position.node.query;
+    delete position.node.additionalOperations;
+  }
+  for (const { node } of index.all("parameter")) {
+    if (node.in === "querystring") Object.assign(node, { in: "query", "x-querystring": true });
+    if (node.style === "cookie") Object.assign(node, { style: "form", "x-style": "cookie" });
+  }
+  for (const { node, key } of index.all("mediaType")) {
+    // A sequence such as JSON Lines travels as text: as an array it would be sent as one JSON value.
+    if (node.itemSchema && !String(key).startsWith("multipart/")) node.schema = { type: "string" };
+  }
+  for (const { node } of index.all("example")) rename(node, "dataValue", "value");
+  for (const { node } of index.all("securityScheme")) {
+    if (isObject(node.flows)) rename(node.flows, "deviceAuthorization");
+  }
+  for (const [kind, keys] of NEW_FIELDS) {
+    for (const { node } of index.all(kind)) for (const key of keys) rename(node, key);
+  }
+  if (isObject(document.components)) delete document.components.mediaTypes;
+  delete document.$self;
+  delete document.jsonSchemaDialect;
+  sourceMap.endStage();
+}
+
+function rename(node: JsonObject, key: string, to = `x-${key}`): void {
+  if (node[key] === undefined) return;
+  node[to] = node[key];
+  delete node[key];
 }

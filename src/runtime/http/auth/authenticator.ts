@@ -1,14 +1,13 @@
-import { apisOf } from "../../../contract/apis.js";
-import type { App } from "../../mcp/app.js";
-import type { Identity } from "../../base/caller.js";
-import type { OpenSettings } from "../../base/http-settings.js";
 import { SettingsError } from "../../../base/errors.js";
+import { apisOf } from "../../../contract/apis.js";
+import type { Identity, Caller } from "../../base/caller.js";
+import type { OpenSettings, TokenSettings } from "../../base/http-settings.js";
+import type { App } from "../../mcp/app.js";
 import { isLoopback } from "../address.js";
 import { headerOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
 import { createOAuthVerifier } from "./oauth.js";
-import { createTokenVerifier } from "./tokens.js";
-import type { AuthOptions, Verifier } from "./verifier.js";
+import { type AuthOptions, type Verifier, timingSafeEqual } from "./verifier.js";
 
 /** The characters that RFC 6750 allows in a challenge's scope. */
 const SCOPE = /^[!#-[\]-~]+$/;
@@ -91,4 +90,24 @@ function usesServiceAccount({ catalog, settings }: App): boolean {
       !["token_exchange", "on_behalf_of", "caller"].includes(auth?.type ?? "") &&
       settings.api(name).hasCredentials,
   );
+}
+
+const SHORT_TOKEN = 16;
+
+/** Checks the static tokens of `MCP_TOKENS`. */
+function createTokenVerifier(app: App, { tokens }: TokenSettings): Verifier {
+  for (const { token } of tokens) app.addSecret(token);
+  if (tokens.some(({ token }) => token.length < SHORT_TOKEN)) {
+    app.log.warn(`A token in MCP_TOKENS is under ${SHORT_TOKEN} characters, so easy to guess.`);
+  }
+
+  return {
+    kind: "tokens",
+    hasManyCallers: new Set(tokens.map(({ caller }) => caller.id)).size > 1,
+    verify(given) {
+      let found: Caller | undefined;
+      for (const { token, caller } of tokens) if (timingSafeEqual(given, token)) found = caller;
+      return Promise.resolve(found ?? "The token is not known.");
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { Refusal } from "../refusal.js";
-import { type CheckOptions, EXPIRED, judgeClaims, type TokenCheck } from "./claims.js";
+import { type CheckOptions, EXPIRED, judgeClaims, type TokenCheck } from "./verifier.js";
 import { askIssuer, discover, untilLoaded } from "./issuer.js";
 
 /** For an issuer whose clock is ahead of ours. Expiry gets no such allowance. */

@@ -1,6 +1,8 @@
+import { ToolError } from "../../../base/errors.js";
 import { lazy } from "../../../base/lazy.js";
-import { callerAuthenticator } from "./caller.js";
-import type { Authenticator } from "./credentials.js";
+import { type Auth, credentialHeader } from "../../../contract/api-settings.js";
+import { reportSecret, withoutScheme } from "../secrets.js";
+import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
 import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
@@ -49,4 +51,42 @@ function declaredAuthenticator(context: AuthContext): Authenticator {
     case "caller":
       return callerAuthenticator(auth, context);
   }
+}
+
+/** A shorter credential is masked only in its own call, since it may be an ordinary word or number. */
+const MIN_SHARED_LENGTH = 24;
+
+/** Each caller presents their own credential for the API. Over stdio the one caller's is `API_AUTH`. */
+function callerAuthenticator(
+  auth: Extract<Auth, { type: "caller" }>,
+  { settings, onSecret }: AuthContext,
+): Authenticator {
+  const from = credentialHeader(auth, settings.apiName);
+  const local = settings.auth;
+  if (local !== undefined) reportSecret(local, onSecret);
+  const presenting = (token: string, source: string): ReturnType<Authenticator> => ({
+    headers: [placeToken(token, auth, source)],
+    query: [],
+    hint: `The API refused the credential in ${source}. Check that it is right and has not expired.`,
+  });
+
+  return (_operation, identity) => {
+    if (identity.header === undefined) {
+      return local === undefined
+        ? { headers: [], query: [], hint: unsetHint("API_AUTH") }
+        : presenting(local, "API_AUTH");
+    }
+    const token = identity.header(from.toLowerCase())?.trim();
+    const hint = `Send your own credential for the API in the ${from} header of each MCP request.`;
+    if (!token) throw new ToolError("UNAUTHENTICATED", `The ${from} header is missing.`, { hint });
+    if (identity.token !== undefined && token.split(/\s+/).includes(identity.token)) {
+      throw new ToolError(
+        "UNAUTHENTICATED",
+        `The ${from} header holds the MCP access token, which is never passed on.`,
+        { hint },
+      );
+    }
+    if (withoutScheme(token).length >= MIN_SHARED_LENGTH) reportSecret(token, onSecret);
+    return presenting(token, `the ${from} header`);
+  };
 }

@@ -3,8 +3,7 @@ import type { Csrf } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
 import { valueAt } from "../../../base/fields.js";
 import type { ReplyContent } from "../types.js";
-import { sendLoginRequest } from "./login-request.js";
-import type { Session } from "./session.js";
+import { sendLoginRequest, type Session } from "./session.js";
 import type { AuthContext } from "./token-request.js";
 
 const HINT =

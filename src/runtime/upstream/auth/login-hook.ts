@@ -5,8 +5,7 @@ import { resolveBaseUrl } from "../base-url.js";
 import { reportSecret } from "../secrets.js";
 import type { LoginCall, LoginHook, ReplyContent } from "../types.js";
 import type { Authenticator } from "./credentials.js";
-import { sendLoginRequest } from "./login-request.js";
-import { Session } from "./session.js";
+import { sendLoginRequest, Session } from "./session.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount } from "./token-request.js";
 

@@ -1,12 +1,10 @@
 import { parsePath } from "../../../base/dotted-path.js";
 import type { Auth } from "../../../contract/api-settings.js";
-import type { Fields } from "../../../base/fields.js";
+import { type Fields, isFields, valueAt } from "../../../base/fields.js";
 import { ToolError } from "../../../base/errors.js";
-import { isFields, valueAt } from "../../../base/fields.js";
 import type { ReplyContent } from "../types.js";
 import { type Authenticator, unsetHint } from "./credentials.js";
-import { sendLoginRequest } from "./login-request.js";
-import { Session } from "./session.js";
+import { sendLoginRequest, Session } from "./session.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount } from "./token-request.js";
 

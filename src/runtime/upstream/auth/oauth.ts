@@ -2,7 +2,7 @@ import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { formText } from "../../../wire/request/forms.js";
-import { encodeComponent } from "../../../wire/request/percent.js";
+import { encodeComponent } from "../../../wire/request/text.js";
 import { FORM_TYPE } from "../../../wire/media-type.js";
 import { type Fields, valueAt } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";

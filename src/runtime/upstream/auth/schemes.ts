@@ -1,7 +1,7 @@
 import type { SecurityScheme } from "../../../contract/api-settings.js";
 import { memoize } from "../../../base/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
-import { encodeComponent } from "../../../wire/request/percent.js";
+import { encodeComponent } from "../../../wire/request/text.js";
 import { own } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportPair, reportSecret, splitPair } from "../secrets.js";

@@ -1,5 +1,5 @@
 import type { ParameterObject, SchemaObject } from "../../../compiler/openapi/document.js";
-import { setParameters } from "../../../compiler/openapi/edit.js";
+import { setParameters } from "../../../compiler/openapi/objects.js";
 import { fieldNames, namedSchemas } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, walk } from "../../../compiler/openapi/walk.js";
 import { isObject, pointerTo } from "../../../base/json.js";

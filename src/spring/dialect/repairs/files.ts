@@ -6,7 +6,7 @@ import type {
   RequestBodyObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
-import { removeParameters } from "../../../compiler/openapi/edit.js";
+import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, type PathOperation } from "../../../compiler/openapi/walk.js";
 import { JSON_TYPE } from "../../../wire/media-type.js";

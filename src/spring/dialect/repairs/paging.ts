@@ -4,7 +4,7 @@ import type {
   ParameterObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
-import { setParameters } from "../../../compiler/openapi/edit.js";
+import { setParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, fieldNames, nameOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, type PathOperation, replyOf } from "../../../compiler/openapi/walk.js";
 import type { PresetPaging } from "../../../compiler/dialects/dialect.js";

@@ -4,7 +4,7 @@ import type {
   ParameterObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
-import { setParameters } from "../../../compiler/openapi/edit.js";
+import { setParameters } from "../../../compiler/openapi/objects.js";
 import { schemaOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";

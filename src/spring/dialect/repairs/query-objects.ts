@@ -5,7 +5,7 @@ import type {
   ParameterObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
-import { setParameters } from "../../../compiler/openapi/edit.js";
+import { setParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
 import { queryParameter, type BindingKind, kindOf } from "../schemas.js";

@@ -1,5 +1,5 @@
 import type { OperationObject, ParameterObject } from "../../../compiler/openapi/document.js";
-import { setParameters } from "../../../compiler/openapi/edit.js";
+import { setParameters } from "../../../compiler/openapi/objects.js";
 import { operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
 import { repeatsBasePath } from "../detect.js";
 import { type Repair, repairOperations } from "./repair.js";

@@ -3,7 +3,7 @@ import type {
   OpenApiDocument,
   ParameterObject,
 } from "../../../compiler/openapi/document.js";
-import { removeParameters } from "../../../compiler/openapi/edit.js";
+import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { pointerTo } from "../../../base/json.js";

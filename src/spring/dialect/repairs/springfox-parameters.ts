@@ -1,5 +1,5 @@
 import type { OpenApiDocument, ParameterObject } from "../../../compiler/openapi/document.js";
-import { removeParameters } from "../../../compiler/openapi/edit.js";
+import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { fieldNames, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { matches } from "../../../../src/compiler/api/schema/match.js";
-import { translatePattern } from "../../../../src/compiler/api/schema/pattern.js";
+import { matches } from "../../../../src/compiler/api/schema/conforms.js";
+import { translatePattern } from "../../../../src/compiler/api/schema/scalars.js";
 
 it.each([
   [String.raw`^\p{L}+$`, "Grünkohl", "p{L}"],
