@@ -10,10 +10,22 @@ export interface Fallback {
   hint?: string;
 }
 
+export interface PagingNote {
+  complete: false;
+  message: string;
+  /** How many items the result has, and how many the API reports. */
+  items?: number;
+  total?: number;
+  nextArguments?: Details;
+  hint?: string;
+}
+
 /** What the server says about a result, beside the API's data. The model sees these keys. */
 export interface Notes {
   /** The result may not be the whole list. */
-  _paging?: Details;
+  _paging?: PagingNote;
+  /** The filters that some of the rows plainly contradict. */
+  _ignored?: string[];
   /** The stream was not read to its end. */
   _stream?: { message: string; hint: string };
   /** The request was accepted, and its job is not known to have finished. */

@@ -6,8 +6,8 @@ export type ArgumentPath = string | string[];
  * envelope. Where one is absent, the runtime looks in each reply for a field with a usual name.
  */
 export interface Paging {
-  /** `link` is the next page's URL, in a `Link` header or in the body. */
-  by: "page" | "offset" | "cursor" | "link";
+  /** `link` is the next page's URL, in a `Link` header or in the body. Absent when only a size can be given. */
+  by?: "page" | "offset" | "cursor" | "link";
   /** Takes the page number, offset or cursor. With `link`, its value is copied from the URL. */
   argument?: ArgumentPath;
   /** The first page's number, or the first item's offset. */
@@ -15,6 +15,8 @@ export interface Paging {
   sizeArgument?: ArgumentPath;
   /** The size to ask for, unless the caller gives one. */
   size?: number;
+  /** The size that the API uses when it is given none. */
+  defaultSize?: number;
   /** The list. It is empty when the reply itself is the list. */
   items?: string;
   /** The next cursor or URL: a path, `header.<name>`, or `last.<field>` of the page's last item. */

@@ -2,6 +2,7 @@ import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import type { Fallback, Notes } from "../../contract/notes.js";
 import { ToolError } from "../../base/errors.js";
 import { parseJson } from "../../wire/long-numbers.js";
+import { pagingRoleOf } from "../../wire/paging-fields.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import { maskHeaders } from "./headers.js";
@@ -57,7 +58,6 @@ export interface Shaped {
   outputSchema?: JsonSchema;
 }
 
-const PAGING_ARGUMENT = /page|limit|offset|size|cursor|^\$?(?:top|skip|count|max\w*|start|after)$/i;
 const MAX_NAMED = 6;
 
 /**
@@ -195,7 +195,7 @@ function advice({ definition, isExecuted }: Shaping, canReadOn: boolean): string
     return "The call succeeded, so do not repeat it: read the rest with a read-only tool.";
   }
   const names = Object.keys(definition.inputSchema.properties ?? {});
-  const paging = names.filter((name) => PAGING_ARGUMENT.test(name)).slice(0, MAX_NAMED);
+  const paging = names.filter(pagingRoleOf).slice(0, MAX_NAMED);
   const way =
     paging.length > 0
       ? `ask for this page again in smaller pages (${paging.join(", ")}), as the next page would skip what was cut`

@@ -177,7 +177,7 @@ test.each([
   ["a time zone", get({ offset: { ...number, description: "The time offset in minutes." } })],
   ["a time", get({ since: { type: "string", format: "date-time" }, limit: number })],
 ])("does not take %s for paging", (_, operations) => {
-  expect(planWith(operations).paging).toBeUndefined();
+  expect(planWith(operations).paging ?? {}).not.toHaveProperty("by", expect.any(String));
 });
 
 test("the manifest corrects paging, switches it off, and is told of a wrong argument", () => {

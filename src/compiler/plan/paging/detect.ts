@@ -47,7 +47,9 @@ export function detectPaging(evidence: Evidence): Detected | undefined {
   const item = schema?.kind === "array" ? objectView(schema.items, "reply", schemas) : undefined;
   const lacksId = item?.exact && item.object.properties.every(({ name }) => name !== "id");
   const way = chooseWay(evidence, about, !lacksId);
-  return way && { ...way, items: list && !rival ? pathOf(list) : undefined };
+  // A list that can only be limited has no next page, and may still be cut short.
+  if (!way && !(isRead && roles.isSizeSure)) return undefined;
+  return { ...way, items: list && !rival ? pathOf(list) : undefined };
 }
 
 function chooseWay(

@@ -57,7 +57,7 @@ export function planPaging(
     by === "link" ? undefined : by && (roles[by] ?? (by === "cursor" ? roles.after : undefined));
   const inherited = by === detected?.by ? detected : undefined;
   const argument = named ?? inherited?.argument ?? usual;
-  if (!by || (by !== "link" && !argument)) {
+  if (by ? by !== "link" && !argument : !detected) {
     if (setting && !scope.hasErrors) reportIncomplete(scope, by);
     return undefined;
   }
@@ -82,6 +82,7 @@ export function planPaging(
     first: own.first ?? (by === "offset" && first === 0 ? undefined : first),
     sizeArgument: size && pathTo(size),
     size: own.size ?? (size && sizeToAsk(size)),
+    defaultSize: Number(size?.schema.default) > 0 ? Number(size?.schema.default) : undefined,
     items: own.items ?? stated.items ?? detected?.items,
     next: own.next ?? (by === stated.by ? stated.next : undefined) ?? inherited?.next,
     total: own.total,

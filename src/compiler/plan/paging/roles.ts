@@ -1,47 +1,24 @@
+import {
+  PAGING_ARGUMENTS as NAMES,
+  WEAK_PAGING_ARGUMENTS as WEAK,
+} from "../../../wire/paging-fields.js";
 import type { RequestField } from "./fields.js";
 
-/** How an argument's part in paging shows. */
-interface Role {
-  names: RegExp;
-  /** Names that mean this only beside a size. */
-  weak?: RegExp;
-  described: RegExp;
-}
-
-const PAGE: Role = {
-  names:
-    /^(?:page(?:num(?:ber)?|no|nr|index|idx|current|now)?|(?:cur|curr|current|now|start|to)page(?:no|num|number|index)?|页码|页号|当前页码?)$/,
-  weak: /^(?:current|p|pn|pg|pageid)$/,
-  described:
-    /^(?:the |a )?(?:(?:zero|one|[01])[- ](?:based|indexed) )?(?:current |requested )?page (?:number|index|of (?:the )?results|to (?:return|fetch|retrieve|get))|^which page|页码|第几页|^当前页(?!.*[条量])/i,
-};
-const OFFSET: Role = {
-  names:
-    /^(?:(?:page|row|record|result|item|start)?offset|skip(?:count|results|rows)?|start(?:index|at|row|record|position|pos|item)|first(?:result|row|index)|idisplaystart|偏移量?)$/,
-  weak: /^(?:start|from|first|begin|index|pagestart|position)$/,
-  described:
+/** How a description shows an argument's part in paging, where its name does not. */
+const DESCRIBED = {
+  page: /^(?:the |a )?(?:(?:zero|one|[01])[- ](?:based|indexed) )?(?:current |requested )?page (?:number|index|of (?:the )?results|to (?:return|fetch|retrieve|get))|^which page|页码|第几页|^当前页(?!.*[条量])/i,
+  offset:
     /\b(?:number of|how many) \w+ to skip|\b(?:index|offset|position) of the first (?:item|result|record|row)|^(?:pagination |the )?offset\b|偏移量|起始行/i,
-};
-const CURSOR: Role = {
-  names:
-    /^(?!.*(?:prev|before|ending))(?:.*(?:cursor|continuation).*|(?:next)?bookmark|(?:next|page|nextpage|paging|pagination|skip|start|starting|scroll|continue|resume)(?:token|key|marker)|marker|continue|next(?:page)?|scrollid|exclusivestartkey|searchafter|游标)$/,
-  described:
+  cursor:
     /\b(?:pagination|paging|continuation|page) (?:token|cursor|key|marker)|\b(?:cursor|token) (?:for|to|of) (?:use in )?(?:paginat|(?:\w+ )?the next)|游标/i,
+  size: /\bper page\b|\bpage size\b|每页/i,
 };
-/** These take the id of a page's last item, unless the reply has a cursor for them. */
-const AFTER =
-  /^(?:(?:page|starting|start)?after(?:id)?|since(?:id)?|(?:last|from|start)(?:seen)?id)$/;
 const ABOUT_TIME = /\b(?:date|time|timestamp|epoch|iso ?8601)\b|时间|日期/i;
 const TIME_OFFSET =
   /\btime ?zone|\b(?:time|utc) offset|\boffset (?:in|from) (?:seconds|minutes|hours|utc)|时区/i;
 
-/** The surest first. Only the first two never limit the whole list. */
-const SIZES = [
-  /^(?:(?:max)?page(?:size|limit|len|length|rows)|\w*perpage|rpp|psize|batchsize|每页[条数大].*)$/,
-  /^(?:limit|max(?:results?|items|keys|resultcount|itemcount))$/,
-  /^(?:size|take|top|rows|count|max|maxcount|length|num|numresults|first|ps|showcount|idisplaylength)$/,
-];
-const DESCRIBED_SIZE = /\bper page\b|\bpage size\b|每页/i;
+/** The surest first. */
+const SIZES = [NAMES.size, NAMES.limit, WEAK.size];
 
 export interface Roles {
   page?: RequestField;
@@ -72,22 +49,23 @@ export function rolesOf(given: readonly RequestField[]): Roles {
   );
   const sizes = [
     ...SIZES.flatMap((pattern) => counts.filter((field) => isNamed(field, pattern))),
-    ...numbers.filter(({ description }) => DESCRIBED_SIZE.test(description)),
+    ...numbers.filter(({ description }) => DESCRIBED.size.test(description)),
   ];
 
-  function find({ names, weak, described }: Role): RequestField | undefined {
+  function find(role: "page" | "offset"): RequestField | undefined {
+    const [names, weak, described] = [NAMES[role], WEAK[role], DESCRIBED[role]];
     const hasSize = (field: RequestField): boolean => sizes.some((size) => size !== field);
     // Alone in a path, a page number names one page of a document.
     const usable = (field: RequestField): boolean => field.place !== "path" || hasSize(field);
     return [
       ...counts.filter((field) => isNamed(field, names)),
       ...numbers.filter((field) => described.test(field.description) && !sizes.includes(field)),
-      ...numbers.filter((field) => weak && isNamed(field, weak) && hasSize(field)),
+      ...numbers.filter((field) => isNamed(field, weak) && hasSize(field)),
     ].find(usable);
   }
 
-  const page = find(PAGE);
-  const offset = find(OFFSET);
+  const page = find("page");
+  const offset = find("offset");
   const size = sizes.find((field) => field !== page && field !== offset);
   const tokens = fields.filter(
     ({ schema, place }) => schema.kind !== "boolean" && place !== "path",
@@ -100,29 +78,32 @@ export function rolesOf(given: readonly RequestField[]): Roles {
     size,
     isSizeSure: size !== undefined && SIZES.slice(0, 2).some((pattern) => isNamed(size, pattern)),
     cursor:
-      tokens.find((field) => isNamed(field, CURSOR.names) && isLeaf(field)) ??
+      tokens.find((field) => isNamed(field, NAMES.cursor) && isLeaf(field)) ??
       tokens.find(
         (field) =>
           field.schema.kind === "string" &&
-          CURSOR.described.test(field.description) &&
+          DESCRIBED.cursor.test(field.description) &&
           !isNamed(field, /prev|before|ending/),
       ),
-    after: counts.find((field) => isNamed(field, AFTER) && !ABOUT_TIME.test(field.description)),
+    after: counts.find(
+      (field) => isNamed(field, NAMES.after) && !ABOUT_TIME.test(field.description),
+    ),
   };
 }
 
-/** The number that a count starts from, where the argument's schema or description says. */
+/** The number that a count starts from. The schema decides, and a spec's prose only where that leaves it open. */
 export function firstOf({ schema, description }: RequestField): number | undefined {
+  const minimum = schema.kind === "number" ? schema.minimum : undefined;
+  const usual = Number(schema.default ?? Number.NaN);
+  if (minimum === 1) return 1;
+  if (usual === 0) return 0;
   const [, before, after] =
     /\b(zero|one|[01])[- ](?:based|indexed)|(?:\b(?:from|at|first page is)|从第?)\s*(zero|one|[01])(?![\w,]\d|\w)/i.exec(
       description,
     ) ?? [];
   const word = (before ?? after)?.toLowerCase();
   if (word !== undefined) return word === "zero" || word === "0" ? 0 : 1;
-  const minimum = schema.kind === "number" ? schema.minimum : undefined;
-  return [schema.default, minimum]
-    .map((value) => Number(value ?? Number.NaN))
-    .find((value) => value === 0 || value === 1);
+  return [usual, minimum].find((value) => value === 0 || value === 1);
 }
 
 const USUAL_SIZE = 100;

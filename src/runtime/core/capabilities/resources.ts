@@ -107,11 +107,13 @@ function validate({ masking }: Call, source: ResourceSource, args: Arguments): A
 
 /** Masks what was read, with all that the call has seen by now. */
 export function toDocument({ masking }: Call, found: FoundResource, outcome: Outcome): Document {
-  const { fallback } = outcome;
+  const { fallback, notes } = outcome;
   const parts = maskOutcome(outcome, masking).map((part) => {
     const typed = withMediaType(part, found.resource.mimeType);
     return fallback ? markedAsFallback(typed, fallback) : typed;
   });
+  // A resource keeps its own form, so the server's notes are a content of their own.
+  if (notes) parts.push({ kind: "json", value: masking.masker("result").mask(notes) });
   return { uri: masking.masker("result").maskUri(found.uri), parts, fallback };
 }
 

@@ -1,41 +1,137 @@
-import { type Fields, isFields } from "../../../base/fields.js";
-import type { FreshPage } from "./follow.js";
-import { withArgument as withValue } from "./steps.js";
+import { type Fields, isFields, own } from "../../../base/fields.js";
+import {
+  type ReplyField,
+  isCount,
+  isPositionName,
+  isTotal,
+  isWrapperName,
+  pathOf,
+} from "../../../wire/paging-fields.js";
+import type { ReplyContent } from "../../upstream/types.js";
+import type { Page } from "./page.js";
+import { idOf, keyOf } from "./seen.js";
+import { withValue } from "./steps.js";
 
 /** A reply's body with another list in the place of its own. */
-export function withItems({ reply, at = [] }: FreshPage, items: unknown[]): unknown {
+export function withItems(
+  reply: ReplyContent,
+  at: string[] | undefined,
+  items: unknown[],
+): unknown {
   const body = reply.kind === "json" ? reply.value : undefined;
+  if (!at) return body;
   return at.length === 0 ? items : withValue(isFields(body) ? body : {}, at, items);
 }
 
-/** Joins pages into one of the same shape. Its other fields are the last page's, so no cursor is stale. */
-export class JoinedPages {
-  readonly items: unknown[] = [];
-  /** Other lists of records, such as JSON:API's `included`, by name and then by their JSON. */
-  readonly #beside = new Map<string, Map<string, unknown>>();
-  #last: FreshPage | undefined;
+/** A key from a reply may be `__proto__`, which assignment would not store. */
+function put(fields: Fields, key: string, value: unknown): void {
+  Object.defineProperty(fields, key, {
+    value,
+    enumerable: true,
+    writable: true,
+    configurable: true,
+  });
+}
 
-  add(page: FreshPage): void {
-    for (const item of page.fresh) this.items.push(item);
-    // The page past the end may have lost the total, and says nothing new unless it ends a cursor.
-    const endsCursor = this.#last?.cursor ?? this.#last?.url;
-    if (!this.#last || page.fresh.length > 0 || endsCursor !== undefined) this.#last = page;
+/** How one page is taken in. */
+interface Taking {
+  /** The length of its main list. */
+  length: number;
+  /** Whether it has new rows. A page past the end may have lost its total. */
+  isFresh: boolean;
+}
 
-    const body = page.reply.kind === "json" ? page.reply.value : undefined;
-    for (const [name, list] of Object.entries(isFields(body) ? body : {})) {
-      if (name === page.at?.[0] || /^_?links?$/.test(name) || !Array.isArray(list)) continue;
-      const records = this.#beside.get(name) ?? new Map<string, unknown>();
-      for (const record of list.filter(isFields)) records.set(JSON.stringify(record), record);
-      if (records.size > 0) this.#beside.set(name, records);
+/**
+ * Joins all that comes with the pages of a list, such as a second list, JSON:API's `included` or a
+ * map of users. A field that is no collection is the last page's, so that no cursor is stale.
+ */
+export class Surroundings {
+  /** How many records have been gathered. */
+  records = 0;
+  /** Their size as JSON. */
+  bytes = 0;
+
+  readonly #body: Fields = {};
+  readonly #lists = new Map<unknown[], { known: Set<string>; last?: string }>();
+  /** The fields that have held the length of every page, and so count that page alone. */
+  #lengths: ReplyField[] | undefined;
+
+  add({ reply, at, items, about }: Page, isFresh: boolean): void {
+    const { length } = items;
+    if (reply.kind === "json" && isFields(reply.value))
+      this.#merge(this.#body, reply.value, at, { length, isFresh });
+    if (!isFresh) return;
+    const before = this.#lengths?.map(pathOf);
+    this.#lengths = about.filter(
+      (field) =>
+        field.value === length &&
+        (isCount(field) || isTotal(field)) &&
+        (before?.includes(pathOf(field)) ?? true),
+    );
+  }
+
+  /** One page's shape, with these items in its list. */
+  around(at: string[] | undefined, items: unknown[]): unknown {
+    const value = (this.#lengths ?? []).reduce(
+      (fields, { keys }) => withValue(fields, keys, items.length),
+      this.#body,
+    );
+    return withItems({ kind: "json", value }, at, items);
+  }
+
+  /** `at` leads to the main list from here. It is empty in other wrappers, and absent in data. */
+  #merge(into: Fields, from: Fields, at: string[] | undefined, taking: Taking, isTop = true): void {
+    const path = at ?? (isTop ? [] : undefined);
+    const isPosition = (key: string): boolean => !!path && key !== path[0] && isPositionName(key);
+    for (const key of Object.keys(path ? into : {}))
+      if (isPosition(key) && !Object.hasOwn(from, key)) delete into[key];
+
+    for (const [key, value] of Object.entries(from)) {
+      const old = own(into, key);
+      const isOnPath = key === path?.[0];
+      if (isOnPath && path.length === 1) put(into, key, []);
+      else if (isPosition(key)) put(into, key, value);
+      else if (Array.isArray(value)) put(into, key, this.#append(old, value, taking));
+      else if (isFields(value) && (isOnPath || !idOf(value))) {
+        const inner = isOnPath ? path.slice(1) : path && isWrapperName(key) ? [] : undefined;
+        const joined = isFields(old) ? old : {};
+        put(into, key, joined);
+        this.#merge(joined, value, inner, taking, false);
+      } else if (old === undefined) {
+        put(into, key, value);
+        if (isFields(value)) this.#count(value);
+      } else if (taking.isFresh && (value !== null || typeof old !== "object"))
+        put(into, key, value);
     }
   }
 
-  /** Undefined when the reply had no list. */
-  value(): unknown {
-    if (!this.#last?.at) return undefined;
-    const joined = withItems(this.#last, this.items);
-    if (!isFields(joined)) return joined;
-    const beside = [...this.#beside].map(([name, records]) => [name, [...records.values()]]);
-    return { ...joined, ...(Object.fromEntries(beside) as Fields) };
+  #append(old: unknown, entries: unknown[], { length, isFresh }: Taking): unknown[] {
+    const list = Array.isArray(old) && this.#lists.has(old) ? old : [];
+    const state = this.#lists.get(list) ?? { known: new Set<string>() };
+    this.#lists.set(list, state);
+    // The same list on every page, such as the sort order, is given once.
+    const text = JSON.stringify(entries);
+    if (text === state.last) return list;
+    state.last = text;
+
+    const isRepeat = length > 0 && !isFresh;
+    const labelled = entries.flatMap((entry) => {
+      const id = idOf(entry);
+      // Values that stand one for each row, and records with no key, may rightly be equal.
+      const mayRecur = isFields(entry) ? !keyOf(entry) : entries.length === length;
+      const label = id ?? (mayRecur ? undefined : JSON.stringify(entry));
+      return (isRepeat && !id) || (label && state.known.has(label)) ? [] : [{ entry, label }];
+    });
+    for (const { entry, label } of labelled) {
+      list.push(entry);
+      if (label) state.known.add(label);
+      if (label && isFields(entry)) this.#count(entry);
+    }
+    return list;
+  }
+
+  #count(record: Fields): void {
+    this.records++;
+    this.bytes += Buffer.byteLength(JSON.stringify(record));
   }
 }

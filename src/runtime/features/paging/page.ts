@@ -1,20 +1,24 @@
-import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import { isFields, own, valueAt } from "../../../base/fields.js";
 import { IN_HEADER, IN_LAST_ITEM, type Paging } from "../../../contract/paging.js";
 import {
-  MAX_FIELD_DEPTH,
   type ReplyField,
   aboutPage,
+  fieldsIn,
   findCursor,
+  findList,
+  isAboutRecord,
   isCount,
   isNext,
   isNextUrl,
+  isOutcome,
+  isPageSize,
   isTotal,
   isTotalPages,
-  likelyLists,
   pathOf,
   plainName,
   saysMore,
   saysNoMore,
+  saysPartial,
 } from "../../../wire/paging-fields.js";
 import type { Reply } from "../../upstream/types.js";
 
@@ -24,37 +28,46 @@ export interface Page {
   /** The keys that lead to the list. Absent when the reply has none. */
   at?: string[];
   items: unknown[];
+  /** The fields that may describe the page. */
+  about: ReplyField[];
+  /** Whether the list is a field of one record, whose `total` or `next` may mean something else. */
+  isInRecord: boolean;
   total?: number;
+  /** In place of the total, when the API stopped counting there. */
+  atLeast?: number;
   totalPages?: number;
-  /** Whether another page follows, where the reply says. */
+  /** The size of a page, as the reply reports it. */
+  size?: number;
+  /** Whether another page follows, where the reply says so in a flag or by an empty `next`. */
   more?: boolean;
+  /** The next value of the paging argument. */
   cursor?: unknown;
   url?: string;
   /** The value that the reply reports for the paging argument. */
   echo?: number;
+  /** The field in which the API says that it left something out. */
+  partialBy?: string;
+  /** The fields that say how the call went, such as `errcode`, as text. */
+  outcome: Map<string, string>;
 }
 
-type Field = ReplyField & { value: unknown };
-
-/** A reply that is a large map is not searched to its end. */
-const MAX_FIELDS = 1000;
 const URL_START = /^(?:https?:\/\/|\/[^=]*\?|\?)/i;
 const LINK = /<([^>]*)>([^<]*)/g;
 const NEXT_RELATION = /;\s*rel\s*=\s*(?:"(?:[^"]* )?next(?: [^"]*)?"|next\b)/i;
 
-/** `known` is where an earlier page had its list. */
-export function readPage(reply: Reply, paging: Partial<Paging>, known?: string[]): Page {
+/** `known` is where an earlier page had its list, which a later page cannot move. */
+export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
   const body = reply.kind === "json" ? reply.value : undefined;
-  const fields = fieldsOf(body);
-  const list = findList(fields, known?.join(".") ?? paging.items, known !== undefined);
-  const at = list?.keys ?? known;
+  const fields = fieldsIn(body);
+  const likely = findList(fields, known?.join(".") ?? paging.items);
+  const list = !known || (likely && pathOf(likely) === known.join(".")) ? likely : undefined;
   const items = Array.isArray(list?.value) ? list.value : [];
-  const headers = Object.entries(reply.headers).map(([name, value]): Field => ({
+  const headers = Object.entries(reply.headers).map(([name, value]): ReplyField => ({
     keys: ["header", name],
     kind: "string",
     value,
   }));
-  const about = aboutPage([...fields, ...headers], at ?? []) as Field[];
+  const about = aboutPage([...fields, ...headers], list?.keys ?? known ?? []);
 
   const stated = (path: string | undefined): unknown => {
     if (path === undefined) return undefined;
@@ -66,12 +79,16 @@ export function readPage(reply: Reply, paging: Partial<Paging>, known?: string[]
     return own(reply.headers, header.toLowerCase());
   };
   const found = <Value>(
-    test: (field: Field) => boolean,
+    test: (field: ReplyField) => boolean,
     read: (value: unknown) => Value | undefined,
   ): Value | undefined => about.filter(test).flatMap(({ value }) => read(value) ?? [])[0];
+  const named =
+    (name: string) =>
+    ({ keys }: ReplyField): boolean =>
+      plainName(keys.at(-1) ?? "") === name;
 
-  const argument = [paging.argument ?? ""].flat().at(-1) ?? "";
-  const usual = paging.by === "cursor" ? (findCursor(about, argument) as Field) : undefined;
+  const argument = plainName([paging.argument ?? ""].flat().at(-1) ?? "");
+  const usual = paging.by === "cursor" ? findCursor(about, argument) : undefined;
   const next = stated(paging.next) ?? usual?.value;
   const url =
     urlOf(paging.by === "link" ? next : undefined) ??
@@ -83,63 +100,80 @@ export function readPage(reply: Reply, paging: Partial<Paging>, known?: string[]
   const isOutranked = url !== undefined && paging.next?.startsWith(IN_LAST_ITEM);
   const cursor = paging.by === "cursor" && !isEnd(next) && !isOutranked ? next : undefined;
 
-  const isLast = found((field) => saysNoMore(field) && field.kind === "boolean", booleanOf);
+  const isLast = found(saysNoMore, booleanOf);
   const hasSaidEnd =
     /\brel\s*=\s*"?(?:prev|first|last)/i.test(reply.headers.link ?? "") ||
     about.some((field) => (isNext(field) || isNextUrl(field)) && isEnd(field.value)) ||
     (usual !== undefined && isEnd(usual.value));
+  // A token that no argument is known to take still shows that the list goes on.
+  const token = paging.by === undefined ? findCursor(about.filter(isToken), "") : undefined;
   const count = found(isCount, countOf);
+  const total =
+    countOf(stated(paging.total)) ??
+    found(isTotal, countOf) ??
+    countOf(/\/(\d+)$/.exec(reply.headers["content-range"] ?? "")?.[1]) ??
+    (count !== undefined && count > items.length ? count : undefined);
+  const isFloor = found(named("relation"), String) === "gte";
+  // Some APIs give 0 when they were told not to count, and others past the end.
+  const counted = (value?: number): number | undefined =>
+    value === 0 && (items.length > 0 || known) ? undefined : value;
   return {
     reply,
-    at,
+    at: list?.keys,
     items,
-    total:
-      countOf(stated(paging.total)) ??
-      found(isTotal, countOf) ??
-      countOf(/\/(\d+)$/.exec(reply.headers["content-range"] ?? "")?.[1]) ??
-      (count !== undefined && count > items.length ? count : undefined),
-    totalPages: found(isTotalPages, countOf),
+    about,
+    isInRecord: isAboutRecord(about) || isSumOf(items, total),
+    total: isFloor ? undefined : counted(total),
+    atLeast: isFloor ? total : undefined,
+    totalPages: counted(found(isTotalPages, countOf)),
+    size: found(isPageSize, countOf) || undefined,
     more:
       booleanOf(stated(paging.more)) ??
       found(saysMore, booleanOf) ??
       (isLast === undefined ? undefined : !isLast) ??
-      (url !== undefined || (cursor === undefined && hasSaidEnd) ? url !== undefined : undefined),
-    cursor,
+      (token && url === undefined ? !isEnd(token.value) : undefined) ??
+      (hasSaidEnd && (url ?? cursor) === undefined ? false : undefined),
+    cursor: paging.by === "offset" ? found(named(`next${argument}`), countOf) : cursor,
     url,
-    echo: found(({ keys }) => plainName(keys.at(-1) ?? "") === plainName(argument), countOf),
+    echo: found(named(argument), countOf),
+    partialBy: partialBy(body, about, list, (url ?? cursor) !== undefined),
+    outcome: new Map(about.filter(isOutcome).map((it) => [pathOf(it), JSON.stringify(it.value)])),
   };
 }
 
-/** The reply itself, and then its fields, the nearest first. */
-function fieldsOf(body: unknown): Field[] {
-  const fieldOf = (keys: string[], value: unknown): Field => ({ keys, kind: kindOf(value), value });
-  const fields = [fieldOf([], body)];
-  for (const { keys, value } of fields) {
-    if (keys.length === MAX_FIELD_DEPTH || fields.length > MAX_FIELDS) break;
-    if (!isFields(value)) continue;
-    for (const [key, inner] of Object.entries(value).slice(0, MAX_FIELDS))
-      fields.push(fieldOf([...keys, key], inner));
-  }
-  return fields;
+const isToken = ({ keys }: ReplyField): boolean =>
+  /^x?next(?:page)?(?:token|cursor|marker)$|^lastevaluatedkey$/.test(plainName(keys.at(-1) ?? ""));
+
+/** A cart's total is the sum of a column, and no count of rows. */
+function isSumOf(items: unknown[], total = 0): boolean {
+  const [first] = items;
+  if (total <= items.length || !isFields(first)) return false;
+  const sum = (name: string): number =>
+    items.reduce((so: number, item) => so + Number(valueAt(item, name)), 0);
+  return Object.keys(first).some((name) => /price|amount|total/i.test(name) && sum(name) === total);
 }
 
-function kindOf(value: unknown): ReplyField["kind"] {
-  if (Array.isArray(value)) return typeof (value[0] ?? {}) === "object" ? "records" : "scalars";
-  if (isFields(value)) return "object";
-  return value == null ? "other" : (typeof value as "string" | "number" | "boolean");
-}
-
-/** A spec may be wrong about the path. A page that was seen is not, and some APIs leave out an empty list. */
-function findList(fields: Field[], path: string | undefined, isSure: boolean): Field | undefined {
-  const stated = fields.find((field) => pathOf(field) === path);
-  if (stated && (Array.isArray(stated.value) || stated.value === null)) return stated;
-  if (isSure) return undefined;
-  const length = ({ value }: Field): number => (value as unknown[]).length;
-  return (likelyLists(fields) as Field[]).toSorted((a, b) => length(b) - length(a))[0];
+function partialBy(
+  body: unknown,
+  about: ReplyField[],
+  list: ReplyField | undefined,
+  goesOn: boolean,
+): string | undefined {
+  if (Number(valueAt(body, "_shards.failed")) > 0) return "_shards.failed";
+  const field = about.find((each) => {
+    const { keys, value } = each;
+    if (each === list || !saysPartial(each)) return false;
+    // Beside a cursor, it only means that another page follows.
+    if (goesOn && keys.at(-1) === "truncated") return false;
+    const isFilled = typeof value === "object" && Object.keys(value ?? {}).length > 0;
+    return isFilled || value === true;
+  });
+  return field && pathOf(field);
 }
 
 /** The values that APIs give for a cursor when there is no next page. */
 function isEnd(value: unknown): boolean {
+  if (typeof value === "object") return Object.keys(value ?? {}).length === 0;
   return !value || value === "0" || value === -1 || value === "-1" || value === "null";
 }
 
@@ -162,12 +196,11 @@ function nextInLink(header = ""): string | undefined {
 }
 
 /** Spring HATEOAS and FHIR list their links as `{ rel, href }` and `{ relation, url }`. */
-function nextInLinks(fields: Field[]): string | undefined {
-  const links = fields
+function nextInLinks(fields: ReplyField[]): string | undefined {
+  const next = fields
     .filter(({ keys }) => keys.length === 1 && /^_?links?$/.test(keys[0] ?? ""))
-    .flatMap(({ value }) => value);
-  const next = links
+    .flatMap(({ value }) => value)
     .filter(isFields)
-    .find((link: Fields) => (link.rel ?? link.relation) === "next");
+    .find((link) => (link.rel ?? link.relation) === "next");
   return urlOf(next?.href ?? next?.url);
 }

@@ -10,43 +10,28 @@ export function pagesOf<Args extends unknown[], Reply>(
   return eachPage(accessOf(call), args[0]) as AsyncIterable<Reply>;
 }
 
-/**
- * A handler that iterates over pages never sees `_paging`, so this throws when the list could not
- * be read to its end. The handler's deadline limits the time.
- */
-async function* eachPage(access: ApiAccess, given: unknown): AsyncGenerator<unknown, void> {
-  const [{ followPages }, { withItems }, { forPage }] = await Promise.all([
+async function* eachPage({ settings, requestOf, send }: ApiAccess, given: unknown): AsyncGenerator {
+  // A project's code imports this file at start, and the rest of paging loads with the first call.
+  const [{ Pages }, { withItems }] = await Promise.all([
     import("./follow.js"),
     import("./join.js"),
-    import("./next-url.js"),
   ]);
-  const request = access.requestOf(given);
-  const { operation, args, signal } = request;
-  const route = `${operation.method} ${operation.path}`;
-  const isRead = (operation.effect ?? defaultEffect(operation.method)) === "read";
-  if (!isRead && !operation.paging)
+  const request = requestOf(given);
+  const { method, path, effect = defaultEffect(method), paging } = request.operation;
+  if (effect !== "read" && !(paging && paging.by)) {
     throw new TypeError(
-      `${route} is a write with no known paging, so it is not sent for each page.`,
+      `${method} ${path} is a write with no known paging, so it is not sent for each page.`,
     );
-  const pages = followPages({
-    paging: operation.paging,
-    args,
-    limits: { pages: access.settings.paging.pages },
-    signal,
-    fetch: (step) => access.send(forPage(request, step)),
-  });
-  let step = await pages.next();
-  for (; !step.done; step = await pages.next()) {
-    const page = step.value;
-    // A copy, because the next request is worked out from this page.
-    if (page.fresh.length > 0) yield structuredClone(withItems(page, page.fresh));
   }
-  if (!step.value || step.value.isAsked) return;
-  const { reason, error } = step.value;
-  throw (
-    error ??
-    new ToolError("UPSTREAM_ERROR", `${route} was not read to its end. ${reason}`, {
-      retryable: false,
-    })
-  );
+  // The handler's own deadline limits the time.
+  const pages = new Pages(request, send, { pages: settings.paging.pages });
+  for await (const { reply, fresh, isNew } of pages) {
+    // A copy, because the next request is worked out from this page.
+    if (isNew) yield structuredClone(withItems(reply, pages.walk.at, fresh));
+  }
+  // A handler that iterates over pages never sees `_paging`, so it gets an error instead.
+  const { shortfall } = pages;
+  if (!shortfall || shortfall.isAsked) return;
+  const message = `${method} ${path} was not read to its end. ${shortfall.reason}`;
+  throw shortfall.error ?? new ToolError("UPSTREAM_ERROR", message, { retryable: false });
 }

@@ -1,5 +1,11 @@
+import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own } from "../../../base/fields.js";
+import type { ApiSettings } from "../../../contract/api-settings.js";
+import type { Operation } from "../../../contract/operation.js";
 import type { ArgumentPath, Paging } from "../../../contract/paging.js";
+import { argumentOf } from "../../../wire/request/arguments.js";
+import { withQuery } from "../../../wire/request/request.js";
+import type { ApiRequest } from "../../core/feature.js";
 import type { Page } from "./page.js";
 
 /** A request for one page. With `url`, its query replaces that of the arguments. */
@@ -10,66 +16,100 @@ export interface Step {
   mayRepeat?: boolean;
 }
 
-/** How to get from page to page. */
-export interface Steps {
-  /** Requests for the first page. Each is tried if the API refuses the one before. */
-  openings: Step[];
-  /** Whether the caller's arguments start after the first page. */
-  isLate: boolean;
+/** No API caps its pages, or sizes them by default, below this. */
+export const SMALLEST_CAP = 5;
+
+/** The lengths at which APIs cap a page are round. */
+export const mayBeCap = (length: number): boolean => length >= 10 && length % 5 === 0;
+
+/** How to get from page to page, for one call's arguments. */
+export class Steps {
   /** Whether there is always a next request, so that only its reply shows the end. */
-  isCounted: boolean;
-  after(step: Step, page: Page, isFirst: boolean): Step | undefined;
-}
+  readonly isCounted: boolean;
+  /** Whether the caller's arguments start after the first page. */
+  readonly isLate: boolean;
+  readonly paging: Paging;
+  readonly #given: Fields;
 
-/** A shorter first page than this is taken for the whole list, and not for the API's cap. */
-const SMALLEST_CAP = 5;
-
-export function stepsOf(paging: Partial<Paging>, given: Fields): Steps {
-  const { by, argument, first, sizeArgument, size } = paging;
-  const start = argumentAt(given, argument);
-  const isCounted = by === "page" || by === "offset";
-  const isLate = isCounted
-    ? Number(start) > (first ?? (by === "page" ? 1 : 0))
-    : Boolean(start) && start !== "*" && start !== "0";
-
-  // Without a known first number, no number at all is the surest way to the first page.
-  const firstPage = first ?? (start == null ? undefined : 0);
-  const numbers = firstPage === 0 ? [0, 1] : [firstPage];
-  const starts =
-    by === "page" && !isLate ? numbers.map((it) => withArgument(given, argument, it)) : [given];
-  // Another size would move the page that the caller has asked for.
-  const setsSize = size && argumentAt(given, sizeArgument) == null && !(by === "page" && isLate);
-  const openings = starts
-    .flatMap((args) => (setsSize ? [withArgument(args, sizeArgument, size), args] : [args]))
-    .map((args) => ({ args }));
-
-  function nextNumber({ args }: Step, { items }: Page, isFirst: boolean): Step {
-    const number = Number(argumentAt(args, argument) ?? 0) + 1;
-    // An API that caps the size may still count pages in the size that was asked for, and skip rows.
-    const asked = Number(argumentAt(args, sizeArgument));
-    const isCapped = isFirst && !isLate && items.length >= SMALLEST_CAP && items.length < asked;
-    const sized = isCapped ? withArgument(args, sizeArgument, items.length) : args;
-    return { args: withArgument(sized, argument, number), mayRepeat: number === 1 };
+  constructor(paging: Paging, given: Fields) {
+    const { by, argument, first } = paging;
+    const start = argumentAt(given, argument);
+    this.paging = paging;
+    this.#given = given;
+    this.isCounted = by === "page" || by === "offset";
+    this.isLate = this.isCounted
+      ? Number(start) > (first ?? (by === "page" ? 1 : 0))
+      : Boolean(start) && start !== "*" && start !== "0";
   }
 
-  function nextOffset({ args }: Step, { items, echo }: Page): Step {
-    const offset = Number(argumentAt(args, argument) ?? first ?? (echo === 1 ? 1 : 0));
-    return { args: withArgument(args, argument, offset + items.length) };
+  /** Requests for the first page. Each is tried if the API refuses the one before. */
+  openings(): Step[] {
+    const { by, argument, first, sizeArgument, size } = this.paging;
+    const given = this.#given;
+    // Without a known first number, no number at all is the surest way to the first page.
+    const firstPage = first ?? (argumentAt(given, argument) == null ? undefined : 0);
+    const numbers = firstPage === 0 ? [0, 1] : [firstPage];
+    const isNumbered = by === "page" && !this.isLate;
+    const starts = isNumbered ? numbers.map((it) => withValue(given, argument, it)) : [given];
+    // Another size would move the page that the caller has asked for.
+    const setsSize =
+      size && argumentAt(given, sizeArgument) == null && (isNumbered || by !== "page");
+    return starts
+      .flatMap((args) => (setsSize ? [withValue(args, sizeArgument, size), args] : [args]))
+      .map((args) => ({ args }));
   }
 
-  function nextNamed({ args }: Step, { cursor, url }: Page): Step | undefined {
+  /** The page number or offset that a step asks for. */
+  numberOf({ args }: Step): number | undefined {
+    const value = argumentAt(args, this.paging.argument);
+    return value == null ? undefined : Number(value);
+  }
+
+  sizeOf({ args }: Step): number | undefined {
+    return Number(argumentAt(args, this.paging.sizeArgument)) || undefined;
+  }
+
+  sized(step: Step, size: number): Step {
+    return { ...step, args: withValue(step.args, this.paging.sizeArgument, size) };
+  }
+
+  at({ args }: Step, number: number): Step {
+    const mayRepeat = this.paging.by === "page" && number === 1;
+    return { args: withValue(args, this.paging.argument, number), mayRepeat };
+  }
+
+  /** Whether a page that says nothing of the rest is as long as the API would make it. */
+  mayBeFull(step: Step, { items: { length }, size: reported }: Page): boolean {
+    const { defaultSize } = this.paging;
+    const asked = this.sizeOf(step);
+    // PageHelper reports a page's own length as its `size`.
+    const stated = reported !== undefined && reported > length ? reported : undefined;
+    if (length === 0 || (stated !== undefined && stated !== asked)) return false;
+    const size = asked ?? defaultSize;
+    if (size === undefined) return length >= SMALLEST_CAP;
+    if (length === size || length === defaultSize) return true;
+    return length > (defaultSize ?? 0) && mayBeCap(length);
+  }
+
+  /** The request after this one. `stride` is how far an offset moves, if the reply does not say. */
+  after(step: Step, page: Pick<Page, "cursor" | "url" | "echo">, stride: number): Step | undefined {
+    const { by, argument, first } = this.paging;
+    const { cursor, url, echo } = page;
+    if (by === "page") return this.at(step, (this.numberOf(step) ?? 0) + 1);
+    if (by === "offset") {
+      const offset = this.numberOf(step) ?? first ?? (echo === 1 ? 1 : 0);
+      return this.at(step, Number(cursor) > offset ? Number(cursor) : offset + stride);
+    }
+    const { args } = step;
     const isUrl = typeof cursor === "string" && /^https?:\/\//i.test(cursor);
-    if (cursor !== undefined && !isUrl) return { args: withArgument(args, argument, cursor) };
+    if (cursor !== undefined && !isUrl) return { args: withValue(args, argument, cursor) };
     const link = isUrl ? cursor : url;
     if (link === undefined) return undefined;
     // GitHub links to the same list under another path, so only the cursor is of use.
     const query = new URLSearchParams(/\?([^#]*)/.exec(link)?.[1]);
     const value = typeof argument === "string" ? query.get(argument) : null;
-    return value ? { args: withArgument(args, argument, value) } : { args, url: link };
+    return value ? { args: withValue(args, argument, value) } : { args, url: link };
   }
-
-  const after = by === "page" ? nextNumber : by === "offset" ? nextOffset : nextNamed;
-  return { openings, isLate, isCounted, after };
 }
 
 function argumentAt(args: Fields, path: ArgumentPath | undefined): unknown {
@@ -80,12 +120,74 @@ function argumentAt(args: Fields, path: ArgumentPath | undefined): unknown {
 }
 
 /** A copy with one value set, and any object made that it lies in. */
-export function withArgument(args: Fields, path: ArgumentPath | undefined, value: unknown): Fields {
+export function withValue(fields: Fields, path: ArgumentPath | undefined, value: unknown): Fields {
   const [key, ...rest] = [path ?? []].flat();
-  if (key === undefined || value === undefined) return args;
-  const inner = own(args, key);
+  if (key === undefined || value === undefined) return fields;
+  const inner = own(fields, key);
   return {
-    ...args,
-    [key]: rest.length === 0 ? value : withArgument(isFields(inner) ? inner : {}, rest, value),
+    ...fields,
+    [key]: rest.length === 0 ? value : withValue(isFields(inner) ? inner : {}, rest, value),
   };
+}
+
+/** The request for one page. */
+export function forPage(request: ApiRequest, { args, url }: Step): ApiRequest {
+  if (url === undefined) return { ...request, args };
+  return {
+    ...request,
+    args,
+    adjust(sent, { api, base }) {
+      sent.url = nextPageUrl(url, sent.url, request.operation, api, base.query);
+    },
+  };
+}
+
+/**
+ * The URL of the page that `link` names, where `own` is the first page's. Only the link's query is
+ * taken, and not the parts of it that a call may not set. Throws when it is for anything else.
+ */
+function nextPageUrl(
+  link: string,
+  own: string,
+  { path, parameters = [] }: Operation,
+  { schemes = {} }: ApiSettings,
+  baseQuery: string,
+): string {
+  const first = new URL(own);
+  const next = URL.canParse(link, own) ? new URL(link, own) : undefined;
+  if (next?.origin !== first.origin || segmentsOf(next) !== segmentsOf(first)) {
+    throw new ToolError(
+      "FORBIDDEN",
+      "Its URL is not this operation's under the API's base URL, so it was not followed.",
+    );
+  }
+  const reserved = [
+    ...parameters.flatMap((it) =>
+      it.in === "query" && argumentOf(it) === undefined ? it.name : [],
+    ),
+    ...Object.values(schemes).flatMap((it) => ("in" in it && it.in === "query" ? it.name : [])),
+    ...new URLSearchParams(`${path.split("?")[1] ?? ""}&${baseQuery}`).keys(),
+  ].map((name) => name.toLowerCase());
+  const isReserved = (piece: string): boolean => {
+    const [name = ""] = new URLSearchParams(piece.toLowerCase()).keys();
+    return reserved.some(
+      (it) => name === it || name.startsWith(`${it}[`) || name.startsWith(`${it}.`),
+    );
+  };
+  return withQuery(first.origin + first.pathname, [
+    ...piecesOf(next).filter((piece) => !isReserved(piece)),
+    ...piecesOf(first).filter(isReserved),
+  ]);
+}
+
+function piecesOf({ search }: URL): string[] {
+  return search.slice(1).split("&");
+}
+
+/** Servers differ in what they percent-encode, and in a closing slash. */
+function segmentsOf({ pathname }: URL): string {
+  return pathname
+    .replace(/\/$/, "")
+    .replace(/%(?!2f)([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
+    .replaceAll("%2f", "%2F");
 }

@@ -76,7 +76,8 @@ async function describe(
     ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
     ...(tool &&
       "paging" in tool &&
-      tool.paging && { paged: "For every page, pass allPages to call_read_tool." }),
+      tool.paging &&
+      tool.paging.by && { paged: "For every page, pass allPages to call_read_tool." }),
     ...(confirm && { asksUser: true }),
     ...((await registry.isBuiltin(executor, caller)) && { callWith: executor }),
   };

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import type { Operation } from "../../../src/contract/operation.js";
-import { pagesOf, withHeaders } from "../../../src/runtime/index.js";
-import { type Received, type Responder, json } from "../support/api.js";
-import { ID_NUMBER, handled, tool } from "../support/catalog.js";
-import { type Setup, failureOf, start } from "../support/session.js";
+import type { Operation } from "../../../../src/contract/operation.js";
+import { pagesOf, withHeaders } from "../../../../src/runtime/index.js";
+import { type Received, type Responder, json } from "../../support/api.js";
+import { ID_NUMBER, handled, tool } from "../../support/catalog.js";
+import { type Setup, failureOf, start } from "../../support/session.js";
 
 type Paging = Operation["paging"];
 type Query = Record<string, string | undefined>;
@@ -196,7 +196,7 @@ describe("a partial result says so beside the filter's output", () => {
 
   test("when only one page of several was filtered", async () => {
     const { read } = await serve(BY_PAGE, fromOne);
-    expect((await read({ allPages: false }))._paging?.message).toContain("pass allPages");
+    expect((await read({ allPages: false }))._paging?.hint).toContain("pass allPages");
   });
 });
 

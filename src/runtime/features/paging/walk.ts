@@ -1,0 +1,333 @@
+import { ToolError } from "../../../base/errors.js";
+import type { Fields } from "../../../base/fields.js";
+import { IN_LAST_ITEM } from "../../../contract/paging.js";
+import type { Reply } from "../../upstream/types.js";
+import { Surroundings } from "./join.js";
+import { type Page, readPage } from "./page.js";
+import { SeenRows } from "./seen.js";
+import { SMALLEST_CAP, type Step, type Steps, mayBeCap } from "./steps.js";
+
+/** Why the pages that were read may not be the whole list. */
+export interface Shortfall {
+  reason: string;
+  /** The arguments that get the next page. */
+  next?: Fields;
+  /** The failure that ended the paging. */
+  error?: ToolError;
+  /** Only what the caller chose to skip is missing. */
+  isAsked?: boolean;
+}
+
+export interface FreshPage extends Page {
+  /** Those of its items that no page before it had. */
+  fresh: unknown[];
+  /** Whether it brought anything, in its list or beside it. */
+  isNew: boolean;
+}
+
+/** How many numbered pages in a row may bring nothing, while the API says that there is more. */
+const MAX_BLANK_PAGES = 20;
+/** How many are read to see whether a list goes on, once pages have been seen to lose rows. */
+const MAX_PROBES = 10;
+
+export const saidPartial = (field: string): string =>
+  `The API says in \`${field}\` that it left something out.`;
+
+/** What the pages so far have shown, and what follows from it. */
+export class Walk {
+  readonly seen = new SeenRows();
+  readonly surroundings = new Surroundings();
+  requests = 0;
+  /** Where the list is. */
+  at: string[] | undefined;
+  /** The API's latest count of the whole list. */
+  total: number | undefined;
+
+  readonly #steps: Steps;
+  readonly #taken = new Set<string>();
+  #opening!: Step;
+  #first!: Page;
+  #last!: Page;
+  /** Every total that was surely not just the length of its page. */
+  readonly #totals = new Set<number>();
+  #totalPages: number | undefined;
+  /** The latest word on another page. A page that brings nothing and says nothing leaves it standing. */
+  #more: boolean | undefined;
+  #partialBy: string | undefined;
+  /** The pages that brought something, the place of the last of them, and its length. */
+  #brought = { pages: 0, ordinal: 0, length: 0 };
+  /** The place of the page last read, from 1. */
+  #ordinal = 0;
+  #firstNumber: number;
+  #longest = 0;
+  /** The pages in a row that have brought nothing. */
+  #blanks = 0;
+  /** Whether the service was seen to drop rows after its query, so that an empty page proves little. */
+  #dropsRows = false;
+  #overlaps = false;
+
+  constructor(steps: Steps) {
+    this.#steps = steps;
+    this.#firstNumber = steps.paging.first ?? 1;
+  }
+
+  /** Throws if a later reply is no page of this list. */
+  parse(reply: Reply): Page {
+    const page = readPage(reply, this.#steps.paging, this.seen.count > 0 ? this.at : undefined);
+    if (this.requests === 0) return page;
+    const failure = (message: string): ToolError =>
+      new ToolError("UPSTREAM_ERROR", message, { retryable: false });
+    for (const [name, value] of page.outcome) {
+      if (value !== (this.#first.outcome.get(name) ?? value))
+        throw failure(`The API answered with ${name}: ${value}.`);
+    }
+    // Some APIs leave out an empty list, but such a reply still speaks of its paging.
+    const isPage = (page.at ?? page.more ?? page.cursor ?? page.url ?? page.total) !== undefined;
+    if (isPage || (reply.status === 204 && this.#steps.isCounted)) return page;
+    throw failure("The API answered without the list.");
+  }
+
+  add(step: Step, page: Page): FreshPage {
+    if (this.requests++ === 0) [this.#opening, this.#first] = [step, page];
+    const mayOverlap = this.#mayOverlap(step);
+    const fresh = this.seen.add(
+      page.items,
+      step.mayRepeat ? "all" : mayOverlap ? "start" : undefined,
+    );
+    const { records } = this.surroundings;
+    this.surroundings.add(page, fresh.length > 0);
+    const isNew = fresh.length > 0 || this.surroundings.records > records;
+    this.#overlaps ||= mayOverlap && !step.mayRepeat && fresh.length < page.items.length;
+    this.#notePlace(step, page, isNew);
+    this.#noteWords(page, isNew);
+    this.#taken.add(JSON.stringify(step));
+    this.at = page.at ?? this.at;
+    return { ...page, fresh, isNew };
+  }
+
+  /** We never move on by more than was received, so what a service dropped is read again. */
+  #mayOverlap(step: Step): boolean {
+    const steps = this.#steps;
+    const asked = steps.sizeOf(this.#opening);
+    if (this.requests === 1) return false;
+    // A page past the end may be the last one again.
+    if (steps.isCounted && this.#hasReachedEnd()) return true;
+    if (steps.paging.by === "offset") return this.#brought.length < (asked ?? Infinity);
+    return steps.paging.by === "page" && this.#brought.pages === 1 && steps.sizeOf(step) !== asked;
+  }
+
+  #notePlace(step: Step, { items: { length } }: Page, isNew: boolean): void {
+    const { pages, length: before } = this.#brought;
+    if (step.mayRepeat && (isNew || length > 0)) this.#firstNumber = isNew && pages > 0 ? 0 : 1;
+    this.#ordinal = Math.max((this.#steps.numberOf(step) ?? 0) - this.#firstNumber + 1, 1);
+    const wasShort = pages > 0 && before < Math.max(this.#longest, length);
+    this.#dropsRows ||= this.#overlaps || (isNew && (wasShort || this.#blanks > 0));
+    this.#longest = Math.max(this.#longest, length);
+    // A page 0 or 1 that brings nothing may only show where the numbers start.
+    const isTrial = step.mayRepeat || (this.requests === 1 && !this.#steps.numberOf(step));
+    this.#blanks = isNew ? 0 : this.#blanks + (isTrial && this.#isNumbered ? 0 : 1);
+    if (isNew) this.#brought = { pages: pages + 1, ordinal: this.#ordinal, length };
+  }
+
+  #noteWords(page: Page, isNew: boolean): void {
+    const { items, total, totalPages, more } = page;
+    // A service that maps its rows often loses the total, and then describes each page as the whole list.
+    const isOfItself = this.#steps.isCounted && total === items.length && this.seen.count > 0;
+    if (total !== undefined && !isOfItself) this.#totals.add(total);
+    if (isOfItself && isNew) this.total = this.#brought.pages === 1 ? total : undefined;
+    else if (!isOfItself) {
+      this.total = total ?? this.total;
+      this.#totalPages = this.#isNumbered ? (totalPages ?? this.#totalPages) : undefined;
+    }
+    const isDoubted = isOfItself && !more && items.length >= SMALLEST_CAP;
+    this.#more = isDoubted ? undefined : (more ?? (isNew ? undefined : this.#more));
+    this.#partialBy ??= page.partialBy;
+  }
+
+  get #isNumbered(): boolean {
+    return this.#steps.paging.by === "page";
+  }
+
+  /** The next request, or why there can be none. Undefined at the end of the list. */
+  after(step: Step, page: FreshPage): Step | Shortfall | undefined {
+    const before = this.#last as Page | undefined;
+    this.#last = page;
+    const { length } = page.items;
+    // A page may be short because of its size in bytes, so only an overlap allows a longer stride.
+    const stride = this.#overlaps || length === 0 ? this.#longest || (page.size ?? 1) : length;
+    const next = this.#steps.after(step, page, stride);
+    if (!next || !this.#steps.isCounted) return this.#afterNamed(page, next);
+    if (!this.at && !this.#isPromised()) return this.#withoutList(page);
+    if (page.isNew) return this.#afterNew(step, page, next);
+    const isRepeat = length > 0 && length === before?.items.length && !this.#dropsRowsAtOffset();
+    return isRepeat && !step.mayRepeat ? this.#afterRepeat() : this.#afterBlank(step, page, next);
+  }
+
+  #dropsRowsAtOffset(): boolean {
+    return this.#overlaps && this.#brought.pages > 1;
+  }
+
+  /** A short page proves nothing by itself, since an API may cap the size, or drop rows from a page. */
+  #afterNew(step: Step, { items: { length } }: Page, next: Step): Step | undefined {
+    const isEnd = this.#more === false || (this.#hasReachedEnd() && length < this.#longest);
+    if (isEnd && !this.#isOwed()) return undefined;
+    // An API that caps the size may still count pages in the size that was asked for, and skip rows.
+    const isCapped = length >= SMALLEST_CAP && length < (this.#steps.sizeOf(step) ?? 0);
+    const mayResize = this.#isNumbered && !this.#steps.isLate && this.#ordinal === 1;
+    return isCapped && mayResize ? this.#steps.sized(next, length) : next;
+  }
+
+  #afterBlank(step: Step, page: Page, next: Step): Step | Shortfall | undefined {
+    const steps = this.#steps;
+    if (this.#isPromised() && !this.#isSettled()) {
+      const reason = `The API says that there is more, and gave ${MAX_BLANK_PAGES} pages with nothing new.`;
+      return this.#blanks < MAX_BLANK_PAGES ? next : { reason, next: next.args };
+    }
+    if (this.total === 0 || this.#isSettled()) return undefined;
+    if (this.#blanks === 0) return next;
+    if (page.more === false || this.#hasReachedEnd() || this.seen.count === 0) return undefined;
+
+    const asked = steps.sizeOf(this.#opening) ?? this.#longest;
+    const size = steps.sizeOf(step) ?? this.#longest;
+    const { pages, length } = this.#brought;
+    // The rest of the first page may have been dropped, and not capped.
+    if (pages === 1 && size !== asked && !this.#dropsRows) {
+      const second = steps.at(this.#opening, this.#firstNumber + 1);
+      if (!this.#taken.has(JSON.stringify(second))) return second;
+    }
+    const window = this.#isNumbered ? size : this.#longest;
+    const wasFull = length === this.#longest && (pages > 1 || length >= asked);
+    const probes = this.#dropsRows ? 1 + Math.ceil((2 * asked) / window) : wasFull ? 2 : 1;
+    return this.#blanks < Math.min(probes, MAX_PROBES) ? next : undefined;
+  }
+
+  /** RuoYi gives its last page for every later number. So does an API that ignores the number. */
+  #afterRepeat(): Shortfall | undefined {
+    const { pages, length } = this.#brought;
+    const asked = this.#steps.sizeOf(this.#opening) ?? Infinity;
+    const wasAll = length < SMALLEST_CAP ? length < asked : length > asked && !mayBeCap(length);
+    if (this.total === this.seen.count) return undefined;
+    return (pages > 1 || wasAll) && !this.#isPromised()
+      ? undefined
+      : { reason: "The API gave the same page again, so it may ignore the paging arguments." };
+  }
+
+  #afterNamed(page: FreshPage, next: Step | undefined): Step | Shortfall | undefined {
+    const { items, isNew, more } = page;
+    if (more === false) return undefined;
+    if (next) {
+      if (isNew || !this.#taken.has(JSON.stringify(next))) {
+        const isStuck = items.length > 0 && this.#blanks > MAX_PROBES;
+        if (!isStuck) return next;
+      }
+      // Solr ends by giving the same cursor back. A cursor that includes its row ends with that row.
+      const isEnd = items.length < Math.min(2, this.#longest + 1 - items.length) && !more;
+      return isEnd || this.total === this.seen.count
+        ? undefined
+        : { reason: "The API led back to a page that had been read." };
+    }
+    if (more) return { reason: "The API says that there is more, and not how to get it." };
+    if (!this.at) return this.#brought.pages > 1 ? undefined : this.#withoutList(page);
+    const { by, next: source, sizeArgument } = this.#steps.paging;
+    const wouldSay = by === "link" || (source !== undefined && !source.startsWith(IN_LAST_ITEM));
+    if (wouldSay || this.requests > 1 || this.total !== undefined || items.length === 0)
+      return undefined;
+    if (sizeArgument === undefined)
+      return { reason: "This operation's paging is unknown, so only its first reply was read." };
+    return this.#steps.mayBeFull(this.#opening, page)
+      ? { reason: "The reply may have been cut at its size, and no way to a next page is known." }
+      : undefined;
+  }
+
+  #withoutList({ reply, total, more }: Page): Shortfall | undefined {
+    const isEmpty = reply.kind === "json" && /^(?:\{\}|null)$/.test(JSON.stringify(reply.value));
+    if (isEmpty || reply.kind === "empty" || total === 0 || more === false) return undefined;
+    return {
+      reason: "The reply has no list whose pages could be joined, so its paging is unknown.",
+    };
+  }
+
+  #isPromised(): boolean {
+    const { more, url } = this.#last;
+    return more ?? (url !== undefined || this.#ordinal < (this.#totalPages ?? 0));
+  }
+
+  /** Whether the API has said that these are all its rows, and only our own check of that is left. */
+  seemsWhole(): boolean {
+    const isShort = !this.#steps.mayBeFull(this.#opening, this.#first);
+    return (
+      this.#steps.isCounted &&
+      (this.#hasReachedEnd() || (this.total === this.seen.count && isShort))
+    );
+  }
+
+  #isOwed(): boolean {
+    return !this.#steps.isLate && (this.total ?? 0) > this.seen.count;
+  }
+
+  /** Whether the rows that were read are as many as a total that can be trusted. */
+  #isSettled(): boolean {
+    return this.total === this.seen.count && this.#totals.has(this.total);
+  }
+
+  #hasReachedEnd(): boolean {
+    const isLastPage = this.#ordinal >= (this.#totalPages ?? Infinity);
+    return !this.#isPromised() && (this.#isSettled() || isLastPage);
+  }
+
+  /**
+   * Whether a request's failure is the API's way to say that there is no such page. With a step, it
+   * is so only if that later page is refused too.
+   */
+  isPastEnd(step: Step, error: ToolError): boolean | Step {
+    if (!this.#steps.isCounted || this.#isPromised() || this.#isOwed()) return false;
+    const { length } = this.#brought;
+    const isMissing = error.status === 404 || error.status === 416;
+    const isRefused = isMissing || isRefusal(error);
+    if (this.#hasReachedEnd() || (this.#blanks > 0 && !this.#dropsRows)) return true;
+    const isShort = length < Math.max(this.#longest, SMALLEST_CAP) && !this.#dropsRows;
+    const mayBeEnd =
+      isMissing || this.seemsWhole() || (isRefused && (isShort || this.total === this.seen.count));
+    return (mayBeEnd && this.#steps.after(step, {}, this.#longest)) || false;
+  }
+
+  /** What is missing or wrong although the end was reached. */
+  verdict(): Shortfall | undefined {
+    if (this.#partialBy) return { reason: saidPartial(this.#partialBy) };
+    const reason = this.#doubt();
+    if (reason) return { reason };
+    if (!this.#steps.isLate) return undefined;
+    return {
+      reason: "The arguments start after the first page, so earlier items are left out.",
+      isAsked: true,
+    };
+  }
+
+  #doubt(): string | undefined {
+    const { isCounted, isLate } = this.#steps;
+    const { count, doubts } = this.seen;
+    const { total } = this;
+    // A total may count a second list too. Under a cursor, it may count what is still to come.
+    const totals = isCounted ? [total] : [total, this.#first.total];
+    const isAll = totals.some((it) => it === count || it === count + this.surroundings.records);
+    if (total !== undefined && !isAll && !isLate)
+      return `The API reports ${total} items, and gave ${count}.`;
+    if (count <= (this.#first.atLeast ?? -1) && !isLate)
+      return `The API stopped counting at ${this.#first.atLeast} items, and gave ${count}.`;
+    if (isCounted && this.#totals.size > 1)
+      return "The list changed while it was read, so rows may have been skipped.";
+    const isEarly = this.#more || this.#brought.ordinal < (this.#totalPages ?? 0);
+    if (isEarly && !isAll && !isLate && (count > 0 || this.#more))
+      return "The API promised more than it gave.";
+    if (isCounted && doubts.has("moved") && !isAll)
+      return "Rows moved between pages, so some may have been skipped.";
+    const isCapped = !this.#dropsRows && mayBeCap(this.#longest);
+    if ((isCounted && doubts.has("recurred")) || (doubts.has("overlapped") && !isCapped))
+      return "Some rows came twice and have no id, so they may be counted twice.";
+    return undefined;
+  }
+}
+
+export function isRefusal({ code, status }: ToolError): boolean {
+  return status !== undefined && ["INVALID_ARGUMENTS", "REJECTED", "NOT_FOUND"].includes(code);
+}
