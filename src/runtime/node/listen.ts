@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, type Socket, Server as TcpServer } from "node:net";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { SettingsError } from "../../base/errors.js";
 import { withoutBrackets } from "../http/address.js";
@@ -72,7 +72,7 @@ export async function listen(app: App, address: Address = {}): Promise<HttpServi
     app.log.info("Stopping");
     await handler.close(drain());
     // Lets the errors for cancelled calls reach their sockets.
-    await setImmediate();
+    await nextTurn();
     server.closeAllConnections();
     await store?.close();
   }
