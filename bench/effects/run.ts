@@ -3,7 +3,8 @@
 
 import { resolve } from "node:path";
 import { buildApi, loadSource } from "../../src/commands/project/load.js";
-import { draftEffects, effectsOf, judge } from "../../src/compiler/plan/effects/effects.js";
+import { draftEffects, isReadOnly } from "../../src/compiler/plan/effects/effects.js";
+import { onlyReads } from "../../src/compiler/plan/effects/reads.js";
 import samples from "./labels.json" with { type: "json" };
 
 const [checkouts] = process.argv.slice(2);
@@ -23,12 +24,12 @@ for (const { repository, folder, endpoints } of samples) {
         source.locate(each.pointer)?.file.endsWith(`${type.replaceAll(".", "/")}.java`),
     );
     if (!operation) throw new Error(`${repository} has no ${handler}.`);
-    const { readOnly } = effectsOf([operation], draftEffects(operation));
+    const readOnly = isReadOnly(operation, draftEffects(operation));
     total[effect as "read" | "write"]++;
     if (readOnly) total[effect === "read" ? "readsFound" : "writesMissed"]++;
     if (readOnly === (effect === "read")) continue;
     console.log(
-      `${repository} ${operation.route} is a ${effect} (${why}), but ${judge(operation).reason}.`,
+      `${repository} ${operation.route} is a ${effect} (${why}), but ${onlyReads(operation).evidence.reason}.`,
     );
   }
 }

@@ -1,6 +1,9 @@
 import { memoizeByText } from "./lazy.js";
 
 const LOWER_ASCII = /^[ -@[-~]*$/;
+const NOT_ASCII = /[\u0080-\uffff]/;
+const ASCII_WORD = /[a-z]+\d*|\d+/g;
+const WORD = /\p{Script=Han}+|(?:(?!\p{Script=Han})[\p{L}\p{M}])+\d*|\d+/gu;
 
 /** The ASCII words of a name in any casing: `getHTTPStatus_v2` gives get, http, status, v2. */
 export function words(text: string): string[] {
@@ -9,13 +12,23 @@ export function words(text: string): string[] {
 
 const split = memoizeByText((text): string[] => {
   if (LOWER_ASCII.test(text)) return text.match(/[a-z\d]+/g) ?? [];
-  const spaced = text
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
-    .replace(/([A-Z])([A-Z](?!s\b)[a-z])/g, "$1 $2");
-  return spaced.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "");
+  return spaceWords(plain).toLowerCase().match(/[a-z\d]+/g) ?? [];
 });
+
+/** Puts a space wherever the case of an identifier starts a new word: `get HTTP Status`, `user IDs`. */
+export function spaceWords(text: string): string {
+  return text
+    .replace(/([\p{Ll}\d])(\p{Lu})/gu, "$1 $2")
+    .replace(/(\p{Lu})(\p{Lu}(?!s\b)\p{Ll})/gu, "$1 $2");
+}
+
+/** Lower-case words in any script, with identifiers taken apart. A run of Chinese stays whole. */
+export function wordsInAnyScript(text: string): string[] {
+  const isAscii = !NOT_ASCII.test(text);
+  const spaced = spaceWords(isAscii ? text : text.normalize("NFKC")).toLowerCase();
+  return spaced.match(isAscii ? ASCII_WORD : WORD) ?? [];
+}
 
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);

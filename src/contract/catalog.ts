@@ -30,11 +30,28 @@ export interface Access extends MaskingExceptions {
   writes?: boolean;
 }
 
+/** Why the user must agree to a call. `final` is what cannot be undone. */
+export type Hazard = "deletes" | "pays" | "access" | "final";
+
+/** An argument that makes a call ask the user. */
+export interface Trigger {
+  /** The argument's name, then any fields below it. It passes through lists. */
+  path: string[];
+  hazard: Hazard;
+  /** The values that ask. Without them, any value does. */
+  values?: unknown[];
+  /** Leaving it out chooses one of `values`. */
+  byDefault?: boolean;
+}
+
 /** What is known about a tool without loading its code. */
 export interface ToolListing extends Access {
   definition: ToolDefinition;
   /** The user is asked before it runs. */
   confirm?: boolean;
+  hazard?: Hazard;
+  /** Without `confirm`, the user is asked before a call that has one of these. */
+  confirmWhen?: Trigger[];
   /** `METHOD /path`, for search. */
   route?: string;
   /** The arguments that a body must have, where the body itself is optional. */

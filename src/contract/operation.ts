@@ -160,6 +160,8 @@ export interface Operation<Reply = unknown> {
   security?: string[][];
   /** What repeating the request does. `defaultEffect` when absent. */
   effect?: "read" | "idempotent" | "write";
+  /** The argument that holds an idempotency key. A write that carries one may be repeated. */
+  idempotencyKey?: string;
   timeoutMs?: number;
   /** Replaces the API's envelope, or switches it off. */
   envelope?: Envelope | false;

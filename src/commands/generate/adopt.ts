@@ -10,10 +10,9 @@ import type { EntryName, Repointing } from "../../compiler/manifest/edit/entry.j
 import { addEntries, addSkips } from "../../compiler/manifest/edit/add.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import { draftEntry, reasonToSkip } from "../../compiler/plan/assign.js";
-import { nameEntries } from "../../compiler/plan/naming/entry-names.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
-import { nameOperations, type NamingOptions } from "../../compiler/plan/naming/names.js";
-import { sharedPrefix } from "../../compiler/plan/naming/shared-prefix.js";
+import { nameEntries, nameOperations, type NamingOptions } from "../../compiler/plan/naming/names.js";
+import { sharedPrefix } from "../../compiler/plan/naming/name-words.js";
 import type { Amendment, Plan } from "../../compiler/plan/server.js";
 import { coreOf, findMoves, type LostOperation, type Move } from "../../compiler/diff/moves.js";
 import type { ManifestEdit } from "../../compiler/write/report.js";

@@ -122,7 +122,7 @@ async function reviewTag(
   };
 
   const exposed = await pick("tool", `Which operations of ${tag} should be exposed?`, members);
-  const reads = exposed.filter(isReadOnly);
+  const reads = exposed.filter((each) => isReadOnly(each));
   const resources = await pick("resource", "Which reads are resources, not tools?", reads);
   const others = reads.filter((each) => !resources.includes(each));
   const prompts = await pick("prompt", "Which of the other reads feed a prompt?", others);

@@ -1,6 +1,5 @@
 import type { ApiOperation } from "../../compiler/api/api.js";
-import { parseSelector, pathOf } from "../../compiler/api/selector.js";
-import { reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
+import { coveringSelectors, reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
 import type { Kind } from "../add/entry.js";
@@ -53,48 +52,25 @@ export function operationLabel({ route, summary }: ApiOperation): string {
 export function selectionOf(operations: readonly ApiOperation[], roles: Roles): Selection {
   const withRole = (kind?: Kind): ApiOperation[] =>
     operations.filter((operation) => roles.get(operation) === kind);
-  const groups = groupSelectors(operations);
   /** Selectors for `wanted`. They may also match what is skipped in any case. */
   const cover = (wanted: ApiOperation[], mayMatch = wanted): string[] => {
-    const allowed = new Set([
-      ...mayMatch,
-      ...withRole(undefined).filter((each) => reasonToSkip(each)),
-    ]);
-    const left = new Set(wanted);
-    const selectors: string[] = [];
-    for (const [selector, matches] of groups) {
-      // A deprecated operation is exposed only by name.
-      const gained = matches.filter((each) => left.has(each) && !each.deprecated);
-      if (gained.length === 0 || !matches.every((each) => allowed.has(each))) continue;
-      if (gained.length === 1 && !selector.startsWith("tag:")) continue;
-      selectors.push(selector);
-      for (const each of gained) left.delete(each);
-    }
-    return [...selectors, ...[...left].map((each) => exactSelector(each, operations))];
+    const skipped = withRole(undefined).filter((each) => reasonToSkip(each));
+    // What is skipped by default is exposed only by name.
+    const byName = wanted.filter((each) => reasonToSkip(each));
+    const others = wanted.filter((each) => !byName.includes(each));
+    return [
+      ...coveringSelectors(operations, others, [...mayMatch, ...skipped]),
+      ...coveringSelectors(operations, byName, []),
+    ];
   };
 
   const tools = withRole("tool");
   const exclude = cover(withRole(undefined).filter((each) => !reasonToSkip(each)));
   const include = cover(tools.length > 0 ? tools : [...roles.keys()], [...roles.keys()]);
-  const isInclusive = tools.some(({ deprecated }) => deprecated) || include.length < exclude.length;
+  const isInclusive = tools.some((each) => reasonToSkip(each)) || include.length < exclude.length;
   return {
     ...(isInclusive && include.length > 0 ? { include } : { exclude }),
     resource: cover(withRole("resource")),
     prompt: cover(withRole("prompt")),
   };
-}
-
-/** Tags and first path segments, each with all that it matches. The larger come first. */
-function groupSelectors(operations: readonly ApiOperation[]): [string, ApiOperation[]][] {
-  const tags = operations.flatMap(({ tags }) => tags.map((tag) => `tag:${tag}`));
-  const paths = operations.map(({ route }) => `/${pathOf(route).split("/")[1]}/**`);
-  return [...new Set([...tags, ...paths])]
-    .map((each): [string, ApiOperation[]] => [each, operations.filter(parseSelector(each))])
-    .sort(([, a], [, b]) => b.length - a.length);
-}
-
-/** A route with a `*` in it would match others too. */
-function exactSelector({ route, operationId }: ApiOperation, all: readonly ApiOperation[]): string {
-  if (!route.includes("*") || operationId === undefined) return route;
-  return all.filter(parseSelector(operationId)).length === 1 ? operationId : route;
 }

@@ -1,16 +1,16 @@
 import type { Api, ApiOperation } from "../api/api.js";
-import { asRoute, parseSelector, selectorsOf } from "../api/selector.js";
+import { asRoute, parseSelector, pathOf, selectorsOf } from "../api/selector.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
 import { sortedBy } from "../../base/order.js";
 import { draftFeed } from "./capabilities/slow-replies.js";
-import { draftEffects, isReadOnly } from "./effects/effects.js";
-import { reportEffects } from "./effects/explain.js";
+import { isCallback, managesSession } from "./effects/acts.js";
+import { draftEffects, isReadOnly, reportEffects } from "./effects/effects.js";
 import { groupTag } from "./naming/file-names.js";
-import { nameEntries } from "./naming/entry-names.js";
+import { nameEntries } from "./naming/names.js";
 import { draftCuration, reportCuration } from "./curation.js";
-import { sharedPrefix } from "./naming/shared-prefix.js";
+import { sharedPrefix } from "./naming/name-words.js";
 import type { Section } from "./server.js";
 import type { JsonObject } from "../../base/json.js";
 import { draftEncoding } from "./arguments/base64.js";
@@ -32,6 +32,8 @@ export interface Selection {
 
 /** Fewer may share a prefix by chance, and the next operation would not. */
 const MANY_TOOLS = 10;
+/** With more lines than this for what `--include` left out, one catch-all reads better. */
+const MAX_SKIP_LINES = 12;
 
 /** Gives every operation a place in a new manifest: under a section, or under `skip` with the reason. */
 export function assignOperations(
@@ -56,17 +58,22 @@ export function assignOperations(
   const skip = (selection.exclude ?? [])
     .filter((selector) => api.operations.some(parseSelector(selector)))
     .map((selector) => ({ selector, reason: "excluded" }));
-  const exposed = api.operations.filter((operation) => {
-    if (excluded.has(operation)) return false;
-    const isWanted =
-      !selection.include?.length ||
-      [included, resources, prompts].some((set) => set.has(operation));
+  const isWanted = (operation: ApiOperation): boolean =>
+    !selection.include?.length || [included, resources, prompts].some((set) => set.has(operation));
+  const candidates = api.operations.filter((operation) => !excluded.has(operation));
+  const exposed = candidates.filter(isWanted).filter((operation) => {
     const isNamed =
       named.has(operation.route) || named.has(operation.operationId ?? operation.route);
-    const reason = isWanted ? reasonToSkip(operation, isNamed) : "not included";
+    const reason = reasonToSkip(operation, isNamed);
     if (reason) skip.push({ selector: operation.route, reason });
     return !reason;
   });
+  const isExposed = new Set(exposed);
+  const leftOut = api.operations.filter((each) => !isExposed.has(each));
+  const unwanted = candidates.filter((each) => !isWanted(each));
+  const covering = coveringSelectors(api.operations, unwanted, leftOut);
+  const rest = covering.length > MAX_SKIP_LINES ? ["/**"] : covering;
+  skip.push(...rest.map((selector) => ({ selector, reason: "not included" })));
 
   const sectionOf = (operation: ApiOperation): Section => {
     const section = resources.has(operation)
@@ -83,12 +90,7 @@ export function assignOperations(
     return "tools";
   };
   reportEffects(exposed, report);
-  const isExposed = new Set(exposed);
-  reportCuration(
-    api.operations.filter((each) => !isExposed.has(each)),
-    exposed,
-    report,
-  );
+  reportCuration(leftOut, exposed, report);
   const names = nameEntries(exposed, {
     prefix: selection.prefix,
     without: exposed.length >= MANY_TOOLS ? sharedPrefix(exposed) : undefined,
@@ -109,14 +111,53 @@ export function assignOperations(
   return { ...sections, skip, builtins: hasRead ? ["call_read_tool"] : undefined };
 }
 
-/** A deprecated or hidden operation is exposed only when it is asked for by name. */
-export function reasonToSkip(
-  { unsupported, deprecated, curation }: ApiOperation,
-  isNamed = false,
-): string | undefined {
+/** Why an operation is left out. Unless it cannot be called, asking for it by name exposes it. */
+export function reasonToSkip(operation: ApiOperation, isNamed = false): string | undefined {
+  const { unsupported, deprecated, curation } = operation;
   if (unsupported) return `unsupported: ${unsupported}`;
   if (isNamed) return undefined;
-  return curation?.hiddenBy ?? (deprecated ? "deprecated" : undefined);
+  if (curation?.hiddenBy ?? deprecated) return curation?.hiddenBy ?? "deprecated";
+  if (isCallback(operation)) return "a callback, which another system calls";
+  return managesSession(operation) ? "signs in or out, or refreshes a session" : undefined;
+}
+
+/**
+ * Few selectors that match all of `wanted`, and besides them only what is in `mayMatch`: tags and
+ * the starts of paths, the widest first, and then routes.
+ */
+export function coveringSelectors(
+  all: readonly ApiOperation[],
+  wanted: readonly ApiOperation[],
+  mayMatch: readonly ApiOperation[] = wanted,
+): string[] {
+  const groups = new Map<string, ApiOperation[]>();
+  for (const operation of all) {
+    const parts = pathOf(operation.route).split("/").slice(1);
+    const starts = parts.map((_, index) => `/${parts.slice(0, index + 1).join("/")}`);
+    const paths = starts.filter((it) => !/[*\s]/.test(it)).map((start) => `${start}/**`);
+    for (const key of [...operation.tags.map((tag) => `tag:${tag}`), ...paths]) {
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)?.push(operation);
+    }
+  }
+  const [allowed, left] = [new Set(mayMatch), new Set(wanted)];
+  const selectors: string[] = [];
+  for (const [selector, members] of [...groups].sort(([, a], [, b]) => b.length - a.length)) {
+    const gained = members.filter((each) => left.has(each));
+    if (gained.length < (selector.startsWith("tag:") ? 1 : 2)) continue;
+    if (!members.every((each) => allowed.has(each))) continue;
+    // Tags match in any case, so a selector may reach further than its group.
+    if (!all.filter(parseSelector(selector)).every((each) => allowed.has(each))) continue;
+    selectors.push(selector);
+    for (const each of gained) left.delete(each);
+  }
+  return [...selectors, ...[...left].map((each) => exactSelector(each, all))];
+}
+
+/** A route with a `*` in it would match others too. */
+function exactSelector({ route, operationId }: ApiOperation, all: readonly ApiOperation[]): string {
+  if (!route.includes("*") || operationId === undefined) return route;
+  return all.filter(parseSelector(operationId)).length === 1 ? operationId : route;
 }
 
 function select(api: Api, flag: string, selector: string, report: Report): ApiOperation[] {

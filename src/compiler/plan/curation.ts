@@ -10,12 +10,13 @@ import type { Section } from "./server.js";
 export function draftCuration(operation: ApiOperation, section: Section): JsonObject {
   const { readOnly, destructive, idempotent, ...shared } = operation.curation?.settings ?? {};
   if (section !== "tools") return shared;
-  // A hint must not get a write past MCP_READ_ONLY.
-  const isDoubtful = readOnly === true && (destructive === true || isClearWrite(operation));
-  const hints = { readOnly: isDoubtful ? undefined : readOnly, destructive, idempotent };
+  // Only loosenings are written down, and a hint must not get a write past MCP_READ_ONLY.
+  const reads = readOnly === true && destructive !== true && !isClearWrite(operation);
   return {
     ...shared,
-    ...Object.fromEntries(Object.entries(hints).filter(([, hint]) => hint !== undefined)),
+    ...(reads && { readOnly }),
+    ...(destructive === false && { destructive }),
+    ...(idempotent === true && { idempotent }),
   };
 }
 

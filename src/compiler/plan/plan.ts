@@ -149,7 +149,9 @@ export function planCodeTools(
   const planning = startPlanning({ manifest });
   const advertiser = new Advertiser(planning.schemas);
   return entries.flatMap(([name, entry]) => {
-    const tool = planTool(new EntryScope(planning, "tools", name), entry, advertiser);
+    // Nothing is planned for them, so they ask only if their code says so.
+    const asCoded = { ...entry, confirm: entry.confirm ?? entry.destructive ?? false };
+    const tool = planTool(new EntryScope(planning, "tools", name), asCoded, advertiser);
     return tool ? { ...tool, group: { tag: tool.tag, file: tool.tag } } : [];
   });
 }

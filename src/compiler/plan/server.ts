@@ -7,7 +7,7 @@ import type { Access, TextArgument, ToolListing } from "../../contract/catalog.j
 import type { Body, Dictionary, Operation } from "../../contract/operation.js";
 import type { Redaction } from "../../contract/redaction.js";
 import type { MergeShape } from "../../wire/request/merge.js";
-import type { Evidence } from "./inference.js";
+import type { Effects, Evidence } from "./inference.js";
 
 export type { Section };
 
@@ -77,10 +77,7 @@ export interface ToolPlan extends CapabilityPlan {
   /** The tag it is filed under, and the stem of that tag's files. */
   group: { tag: string; file: string };
   pinned: boolean;
-  /** Why it counts as a read or as a write. */
-  effectReason: string;
-  /** It is taken for a read only because it is a GET. */
-  isAssumedRead: boolean;
+  effects: Effects;
   /** Applied to a handler's result. */
   select?: string[];
   /** For a write that seems to replace a record and has no `mergeFrom`, the route that reads it. */

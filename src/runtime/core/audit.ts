@@ -18,7 +18,10 @@ export class Audit {
     this.#fields = fields;
   }
 
-  readonly note = (fields: AuditFields): void => void Object.assign(this.#fields, fields);
+  readonly note = (fields: AuditFields): void => {
+    const attempts = Math.max(this.#fields.attempts ?? 0, fields.attempts ?? 0) || undefined;
+    Object.assign(this.#fields, fields, { attempts });
+  };
 
   /** `result` is logged too, unless it is undefined. */
   succeeded(call: Call, result: unknown): void {

@@ -65,6 +65,8 @@ export interface AuditFields {
   route?: string;
   /** The upstream's last HTTP status. */
   status?: number;
+  /** The most times that any one request was tried. */
+  attempts?: number;
   /** The code of the failure that a fallback stood in for. */
   fallback?: string;
 }

@@ -1,8 +1,9 @@
 import type { ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
+import { HAZARDS, triggerMet } from "../../wire/hazards.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
-import type { Call, Question } from "./call.js";
+import type { Arguments, Call, Question } from "./call.js";
 import type { Review } from "./feature.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
@@ -18,6 +19,11 @@ export class Pending extends Error {
   }
 }
 
+/** Whether the tool always asks, or these arguments make it. A feature's review may ask as well. */
+export function needsConsent(listing: ToolListing | undefined, args: Arguments): boolean {
+  return listing?.confirm === true || triggerMet(listing?.confirmWhen, args) !== undefined;
+}
+
 /** Resolves to nothing once the call may run, or to the question that must go back first. */
 export async function confirm(
   call: Call,
@@ -29,7 +35,7 @@ export async function confirm(
   const { capability, args, ask } = call;
   const refusal = reviews.find((review) => review.refusal)?.refusal;
   if (refusal && (mode === "host" || !ask)) throw refusal;
-  if (!refusal && !listing.confirm) return;
+  if (!refusal && !needsConsent(listing, args)) return;
   if (mode === "host") return call.note({ confirmedBy: "host" });
   if (!ask) throw cannotAsk(capability, "cannot ask");
   const resumed = await call.resume?.({ capability, args });
@@ -59,7 +65,7 @@ export function cannotAsk(capability: string, problem: string, cause?: unknown):
 
 async function question(
   call: Call,
-  { definition, route }: ToolListing,
+  { definition, route, hazard, confirmWhen }: ToolListing,
   reviews: Review[],
   serverName: string,
 ): Promise<Pick<Question, "message" | "summary">> {
@@ -68,10 +74,13 @@ async function question(
   ).flat();
   const args = shrink(call.masking.masker("message").mask(call.args), MAX_SHOWN_CHARACTERS);
   const action = definition.title ?? definition.description.split("\n", 1)[0];
+  const trigger = triggerMet(confirmWhen, call.args);
   const lines = [
     `Allow ${serverName} to run ${definition.name}?`,
     route ? `${action} (${route})` : action,
-    definition.annotations.destructiveHint && "This may not be reversible.",
+    hazard && hazard !== "final" && `This ${HAZARDS[hazard]}.`,
+    trigger && `By its argument ${trigger.path.join(".")}, this ${HAZARDS[trigger.hazard]}.`,
+    definition.annotations.destructiveHint && `This ${HAZARDS.final}.`,
     ...details,
     // Arguments are shown as JSON, so that none can pass itself off as a line of the question.
     `Arguments: ${JSON.stringify(args.value, null, 2)}`,

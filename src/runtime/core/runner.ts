@@ -73,9 +73,11 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
   const note = request.isInternal ? undefined : call.note;
   request.signal.throwIfAborted();
   note?.({ route: [...call.routes.add(route)].join(", ") });
+  let attempts = 0;
   try {
     const reply = await client.call(operation, args, {
       ...sending,
+      onAttempt: () => note?.({ attempts: ++attempts }),
       capability,
       identity,
       traceparent,

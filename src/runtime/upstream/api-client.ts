@@ -8,7 +8,7 @@ import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
 import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "../../wire/media-type.js";
-import { Client } from "./net/client.js";
+import { Client, type FinalResponse } from "./net/client.js";
 import { Deadline, Interruption } from "./net/deadline.js";
 import { interruptionError, unknownOutcome } from "./net/failures.js";
 import {
@@ -55,6 +55,9 @@ interface Prepared<Result> {
   authenticate: () => ReturnType<Authenticator>;
   watch?: Watch;
   around?: SendOptions["around"];
+  onAttempt?: () => void;
+  /** Set once a later failure can no longer show that the request was not acted on. */
+  mayHaveActed?: boolean;
   read: Reader<Result>;
 }
 
@@ -66,6 +69,7 @@ export class ApiClient {
   readonly #client: Client;
   readonly #headers: ConfiguredHeaders;
   readonly #authenticate: Authenticator;
+  readonly #emptyBodyTypes = new Map<string, string>();
   readonly #routeOf: (operation: Operation) => Route;
 
   constructor(
@@ -97,7 +101,7 @@ export class ApiClient {
   async call(operation: Operation, args: Fields, call: UpstreamCall): Promise<Reply> {
     const { hooks, platform } = this.#options;
     const { tracer } = call;
-    const route = this.#routeOf(operation);
+    const route = withKeyedEffect(this.#routeOf(operation), operation, args);
     const request = await this.#compose(route, await route.layOut(args, call.reshape), call);
     call.adjust?.(request, route);
     const hookCall = hookCallOf(operation, args, call);
@@ -112,6 +116,7 @@ export class ApiClient {
         authenticate: () => this.#authenticate(operation, call.identity),
         around: tracer && ((each, send) => tracer(operation.path, each, send)),
         watch: call.watch,
+        onAttempt: call.onAttempt,
         read: call.read ?? ((response) => readReply(response, route, platform)),
       });
     } catch (error) {
@@ -175,7 +180,8 @@ export class ApiClient {
         if (!isRefusedByApi(error)) throw error;
         if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
         credentials.discard();
-        if (error instanceof LoginPageError && prepared.route.effect === "write") {
+        const mayHaveActed = prepared.mayHaveActed ?? error instanceof LoginPageError;
+        if (mayHaveActed && prepared.route.effect === "write") {
           throw withHint(
             error,
             "The next call logs in again. Read the current state before repeating this one.",
@@ -186,7 +192,7 @@ export class ApiClient {
   }
 
   async #send<Result>(prepared: Prepared<Result>, credentials: Credentials): Promise<Result> {
-    const { route, request: bare, hookCall, deadline, watch, around, read } = prepared;
+    const { route, request: bare, hookCall, deadline, watch, around, onAttempt, read } = prepared;
     const request = {
       ...bare,
       url: withQuery(bare.url, credentials.query),
@@ -202,22 +208,47 @@ export class ApiClient {
       route.base.query === ""
         ? credentials.query
         : [...route.base.query.split("&"), ...credentials.query];
-    const options = { effect: route.effect, deadline, secretQuery, watch, around };
-    let response = await this.#client.send(request, options);
-    const mayNeedType = this.#api.quirks?.typesEmptyBody && request.body === undefined;
-    if (response.status === 415 && mayNeedType) {
-      const headers = { ...request.headers, "content-type": wantedMediaType(response) };
-      response = await this.#client.send({ ...request, headers }, options);
-    }
+    const options = { effect: route.effect, deadline, secretQuery, watch, around, onAttempt };
+    const response = await this.#sendTyped(request, options, hookCall.route);
+    if (response.redirected) prepared.mayHaveActed = true;
     if (response.elsewhere === undefined) credentials.observe?.(response);
     return read(response, {
       route,
       request: bare,
       deadline,
-      follow: (next, readNext) =>
-        this.#sendAuthenticated({ ...prepared, ...next, watch: undefined, read: readNext }),
+      follow: (next, readNext) => {
+        prepared.mayHaveActed = true;
+        const own = { watch: undefined, onAttempt: undefined, read: readNext };
+        return this.#sendAuthenticated({ ...prepared, ...next, ...own });
+      },
     });
   }
+
+  /** Spring refuses a request with no body for its missing type. A write is not sent again for that, but its next call has the type. */
+  async #sendTyped(request: UpstreamRequest, options: SendOptions, route: string): Promise<FinalResponse> {
+    if (!this.#api.quirks?.typesEmptyBody || request.body !== undefined)
+      return this.#client.send(request, options);
+    const known = this.#emptyBodyTypes.get(route);
+    const typed = (type: string): UpstreamRequest => ({
+      ...request,
+      headers: { ...request.headers, "content-type": type },
+    });
+    const response = await this.#client.send(known ? typed(known) : request, options);
+    if (response.status !== 415 || known) return response;
+    const type = wantedMediaType(response);
+    this.#emptyBodyTypes.set(route, type);
+    if (options.effect !== "write") return this.#client.send(typed(type), options);
+    throw new ToolError("REJECTED", "The API refused the request for having no media type.", {
+      status: 415,
+      hint: `The next call of this tool is sent as ${type}.`,
+    });
+  }
+}
+
+/** The API knows a second request by its idempotency key, so a write that has one may be repeated. */
+function withKeyedEffect(route: Route, { idempotencyKey }: Operation, args: Fields): Route {
+  const isKeyed = route.effect === "write" && idempotencyKey !== undefined && args[idempotencyKey];
+  return isKeyed ? { ...route, effect: "idempotent" } : route;
 }
 
 /** A write whose 2xx could not be read was made, unless an envelope in it might have said otherwise. */

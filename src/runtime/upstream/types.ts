@@ -84,6 +84,8 @@ export interface UpstreamCall extends Sending {
   tracer?: RequestTracer | undefined;
   /** Hears that the API has accepted a write, so that a later failure can say so. */
   onWrite?: () => void;
+  /** Hears each time that the request is tried. */
+  onAttempt?: () => void;
   /** Hears of an `unconfirmed` reply, before a hook can replace it. */
   onUnconfirmed?: () => void;
 }

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { parse } from "yaml";
 import { createProject, generateProject, lintProject } from "../../../src/index.js";
 import { change, put, read, scratch } from "../../compiler/write/support.js";
 import { shop, specOf } from "./support.js";
@@ -12,17 +11,17 @@ const listings = (root: string, tag: string) =>
 
 describe("from a spec's words", () => {
   const WORDS = {
-    "GET /cashier/dailySettle": ["dailySettle", "", "write"],
-    "GET /cashier/rj": ["rj", "收费员日结", "write"],
+    "GET /cashier/dailySettle": ["dailySettle", "", "confirm"],
+    "GET /cashier/rj": ["rj", "收费员日结", "confirm"],
     "GET /cashier/rjList": ["rjList", "日结记录", "read"],
-    "GET /policy/surrender/{id}": ["", "", "write"],
+    "GET /policy/surrender/{id}": ["", "", "confirm"],
     "GET /policy/surrender/{id}/quote": ["", "", "read"],
-    "GET /保单/退保": ["", "", "write"],
-    "GET /pay/reversal/{id}": ["reversal", "", "write"],
+    "GET /保单/退保": ["", "", "confirm"],
+    "GET /pay/reversal/{id}": ["reversal", "", "confirm"],
     "GET /transfers/{id}": ["", "", "read"],
     "GET /claim/zap": ["zap", "", "unsure"],
-    "POST /claim/page": ["queryByPage", "分页查询理赔单", "read"],
-    "POST /claim/search": ["", "", "read"],
+    "POST /claim/page": ["queryByPage", "分页查询理赔单", "write"],
+    "POST /claim/search": ["", "", "write"],
     "POST /claim/fetch": ["getOrCreate", "", "write"],
     "POST /sms": ["getCode", "获取验证码", "write"],
     "POST /lists": ["", "", "write"],
@@ -51,7 +50,7 @@ describe("from a spec's words", () => {
     const found = Object.entries(tools).map(([route, { confirm, definition }]) => {
       const { readOnlyHint, destructiveHint } = definition.annotations;
       if (readOnlyHint) return [route, unsure.includes(definition.name) ? "unsure" : "read"];
-      expect(destructiveHint).toBeUndefined();
+      expect(destructiveHint).not.toBe(false);
       return [route, confirm ? "confirm" : "write"];
     });
     expect(Object.fromEntries(found)).toEqual(
@@ -60,10 +59,8 @@ describe("from a spec's words", () => {
     expect(diagnostics.find(({ code }) => code === "unknown-effect")?.message).toContain(
       "GET /claim/zap",
     );
-    expect(Object.values(parse(read(root, "mcp.yaml")).tools)).toContainEqual({
-      operation: "POST /claim/page",
-      readOnly: true,
-    });
+    expect(diagnostics.findLast(({ code }) => code === "unknown-effect")).toMatchObject({ message: expect.stringContaining("POST /claim/page") });
+    expect(read(root, "mcp.yaml")).not.toMatch(/readOnly|confirm/);
   });
 });
 

@@ -200,11 +200,11 @@ describe("safety", () => {
     expect(lint(`${tools}redact: { everywhere: [holder_id_no] }`).codes).toEqual([]);
   });
 
-  it("wants a handler that deletes to be confirmed", () => {
-    expect(lintTool({}, "delete_claim").codes).toEqual(["unconfirmed-destructive"]);
+  it("names a deletion that was told not to ask", () => {
+    expect(lintTool({ confirm: false }, "delete_claim").codes).toEqual(["unconfirmed-destructive"]);
     const description = "永久删除一条理赔记录及其附件";
-    expect(lintTool({ description }).codes).toEqual(["unconfirmed-destructive"]);
-    expect(lintTool({ confirm: true }, "delete_claim").codes).toEqual([]);
+    expect(lintTool({ description, confirm: false }).codes).toEqual(["unconfirmed-destructive"]);
+    expect(lintTool({}, "delete_claim").codes).toEqual([]);
   });
 });
 

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CAPABILITY_NAME } from "../../../src/compiler/manifest/names.js";
-import { effectsOf } from "../../../src/compiler/plan/effects/effects.js";
 import { groupFiles } from "../../../src/compiler/plan/naming/file-names.js";
 import { nameOperations } from "../../../src/compiler/plan/naming/names.js";
 import { apiOf } from "../../support/specs.js";
@@ -103,55 +102,5 @@ describe("names", () => {
       "../..": "tools",
       理赔: "claims",
     });
-  });
-});
-
-describe("effects", () => {
-  it.each([
-    ["GET /pets", "listPets", "read"],
-    ["GET /builds/{id}/run", "getRun", "read"],
-    ["GET /releases/latest", undefined, "read"],
-    ["GET /logout", "getLogout", "write"],
-    ["GET /sys/quartzJob/execute", undefined, "write"],
-    ["GET /user/changeStatus", undefined, "write"],
-    ["POST /pets/search", "searchPets", "write"],
-    ["POST /runners/remove-token", "actions/create-remove-token", "write"],
-    ["GET /订单/作废", undefined, "write"],
-    ["GET /保单撤销", undefined, "write"],
-    ["GET /brand/delete/{id}", "brand", "confirm"],
-    ["GET /用户/删除", undefined, "confirm"],
-    ["POST /messages/bulk-delete", undefined, "confirm"],
-    ["DELETE /pets/{id}", "release", "confirm"],
-  ])("%s (%s): %s", (route, id, expected) => {
-    const { readOnly, confirm } = effectsOf(operationsOf({ [route]: id }));
-    expect(confirm ? "confirm" : readOnly ? "read" : "write").toBe(expected);
-  });
-
-  it.each([
-    ["GET /claims/audit", "审核理赔单", false],
-    ["GET /claims/audit", "审核记录", true],
-    ["GET /claims/list", "审核中的理赔单", true],
-  ])("%s described as %s: read-only is %s", (route, summary, readOnly) => {
-    expect(effectsOf(apiOf({ [route]: { summary } }).operations).readOnly).toBe(readOnly);
-  });
-
-  it.each([
-    ["POST /yh/sc", "批量删除用户", true],
-    ["POST /yh/sc", "根据ID删除就诊记录", true],
-    ["GET /yh/sc", "用户管理-删除", true],
-    ["POST /claims/op7", "Deletes a claim", true],
-    ["POST /yh/jy", "删除前校验", false],
-    ["POST /yh/hf", "撤销删除", false],
-    ["GET /yh/zt", "是否可删除", false],
-    ["GET /claims/bin", "Deleted claims", false],
-    ["GET /claims/list", "删除的理赔单", false],
-  ])("%s described as %s: asking first is %s", (route, summary, confirm) => {
-    expect(effectsOf(apiOf({ [route]: { summary } }).operations).confirm).toBe(confirm);
-  });
-
-  it("gives the manifest the last word", () => {
-    expect(
-      effectsOf(operationsOf({ "GET /dict/deleteList": undefined }), { readOnly: true }),
-    ).toEqual({ readOnly: true, destructive: false, idempotent: true, confirm: false });
   });
 });

@@ -83,23 +83,63 @@ describe("retries", () => {
   });
 
   it.each([
-    ["a reset", undefined, false],
-    ["a 502", 502, false],
-    ["a 504", 504, false],
-    ["a 429", 429, true],
-  ])("never repeat a write after %s", async (_name, status, retryable) => {
+    ["a reset", undefined],
+    ["a 408", { status: 408 }],
+    ["a 502", { status: 502 }],
+    ["a planned 503", { status: 503, headers: { "retry-after": "0" } }],
+    ["a 504", { status: 504 }],
+  ])("never repeat a write after %s, whatever its method", async (_name, answer) => {
     const { call, requests } = await serve(
-      (_request, _count, response) => (status ? { status } : void response.destroy()),
+      (_request, _count, response) => answer ?? void response.destroy(),
       RETRYING,
     );
-    for (const operation of [POST, { method: "GET", effect: "write" as const }]) {
-      const error = await failure(call(operation));
-      expect([error.retryable, error.message.includes("outcome is unknown")]).toEqual([
-        retryable,
-        !retryable,
-      ]);
+    for (const method of ["POST", "PUT", "DELETE", "GET"]) {
+      expect(await failure(call({ method, effect: "write" }))).toMatchObject({
+        retryable: false,
+        details: { outcome: "unknown" },
+      });
     }
+    expect(requests).toHaveLength(4);
+  });
+
+  it("never repeat a write on a kept connection that the API drops", async () => {
+    const { call, requests } = await serve(
+      (_request, count, response) => (count === 1 ? { json: 1 } : void response.destroy()),
+      RETRYING,
+    );
+    await call();
+    expect((await failure(call({ method: "GET", effect: "write" }))).retryable).toBe(false);
     expect(requests).toHaveLength(2);
+  });
+
+  it("repeat a write that was refused with 429, and count the attempts", async () => {
+    const { call } = await serve((_request, count) => ({ status: count < 3 ? 429 : 204 }), RETRYING);
+    const onAttempt = vi.fn();
+    expect(await call(POST, {}, { onAttempt })).toMatchObject({ status: 204 });
+    expect(onAttempt).toHaveBeenCalledTimes(3);
+  });
+
+  it("repeat a write only while it carries its idempotency key", async () => {
+    const { call, requests } = await serve({ status: 504 }, RETRYING);
+    const parameters = [{ name: "Idempotency-Key", in: "header" as const, argument: "key" }];
+    const keyed = { ...POST, parameters, idempotencyKey: "key" };
+    expect((await failure(call(keyed))).retryable).toBe(false);
+    expect((await failure(call(keyed, { key: "k1" }))).retryable).toBe(true);
+    const keys = requests.map(({ headers }) => headers["idempotency-key"]);
+    expect(keys).toEqual([undefined, "k1", "k1", "k1"]);
+  });
+
+  it.each([
+    ["to a page that is busy", "/receipt", 302, ["/pay", "/receipt"]],
+    ["to itself", "/pay?again=1", 302, ["/pay"]],
+    ["to itself with 307", "/pay", 307, ["/pay"]],
+  ])("never repeat a write that redirects %s", async (_name, location, status, urls) => {
+    const { call, requests } = await serve(
+      ({ url }) => (url.startsWith("/pay") ? redirect(location, status) : { status: 429 }),
+      RETRYING,
+    );
+    expect((await failure(call({ path: "/pay", effect: "write" }))).retryable).toBe(false);
+    expect(requests.map(({ url }) => url)).toEqual(urls);
   });
 
   it("repeat a write that never left", async () => {

@@ -1,15 +1,13 @@
 import type { Server } from "../../plan/server.js";
 import { about, type RawFinding } from "../finding.js";
 import { isGenericWord } from "../wording.js";
+import { wordsFor } from "../../../base/lexicon/lexicon.js";
 import { singular } from "../../../base/singular.js";
 
 const SAME_VERBS = new Map(
-  [
-    "get fetch retrieve read show view lookup query find",
-    "create add insert new make",
-    "update edit modify change patch",
-    "delete remove del destroy",
-  ].flatMap((line) => line.split(" ").map((verb, _, [first = verb]) => [verb, first] as const)),
+  (["get", "create", "update", "delete"] as const).flatMap((verb) =>
+    wordsFor(`lint.${verb}`).map((word) => [word, verb] as const),
+  ),
 );
 
 /** Words that are ignored when names are compared. */

@@ -2,12 +2,8 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import { isClearWrite } from "../../plan/effects/effects.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { DESTRUCTIVE_VERBS } from "../../plan/effects/verbs.js";
 import { snakeCase } from "../../../base/case.js";
 import { about, type RawFinding } from "../finding.js";
-
-const DESTRUCTIVE_TEXT =
-  /^(?:批量|永久|彻底|物理)?(?:删除|清空|销毁)|^permanently (?:delet|remov|eras)/i;
 
 const CODE_ARGUMENT =
   /^(?:raw_)?(?:sql|graphql|cypher|shell|bash)(?:_(?:query|statement|text|command|script))?$/;
@@ -19,14 +15,12 @@ const SAYS_CODE =
 
 export function* checkSafety({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
-    if (!tool.listing.confirm && destroys(tool)) {
+    if (!tool.listing.confirm && tool.effects.hazard === "deletes") {
       yield about(tool, {
         at: ["confirm"],
         code: "unconfirmed-destructive",
-        message: "is destructive, and runs without asking the user to confirm.",
-        fix: tool.listing.definition.annotations.readOnlyHint
-          ? "Remove `readOnly`, and set `confirm: true`."
-          : "Set `confirm: true`.",
+        message: "deletes, and runs without asking the user to confirm.",
+        fix: "Set `confirm: true`.",
       });
     }
     const write = hiddenWrite(tool);
@@ -38,11 +32,13 @@ export function* checkSafety({ tools, schemas }: Server): Iterable<RawFinding> {
         fix: "Remove `readOnly`, or move the write to a tool of its own.",
       });
     }
-    if (tool.isAssumedRead) {
+    if (tool.effects.isDoubtfulRead) {
       yield about(tool, {
         severity: "info",
         code: "unknown-effect",
-        message: "counts as read-only because it is a GET, with no other sign either way.",
+        message: tool.listing.definition.annotations.readOnlyHint
+          ? "counts as read-only because it is a GET, with no other sign either way."
+          : "is named as a query, but counts as a write, since nothing shows that it only reads.",
         fix: "Set `readOnly: true` if it only reads, or `readOnly: false` if it changes something.",
       });
     }
@@ -61,12 +57,6 @@ function hiddenWrite({ listing, operation, handler }: ToolPlan): string | undefi
   if (!listing.definition.annotations.readOnlyHint) return undefined;
   return [operation, ...(handler?.uses ?? [])].find((each) => each && isClearWrite(each.source))
     ?.source.route;
-}
-
-function destroys({ name, listing, operation }: ToolPlan): boolean {
-  const { annotations, description } = listing.definition;
-  if (annotations.destructiveHint || operation?.source.method === "DELETE") return true;
-  return DESTRUCTIVE_VERBS.has(name.split("_")[0] ?? "") || DESTRUCTIVE_TEXT.test(description);
 }
 
 /** The free text through which a tool takes a query language, a command or a whole request. */

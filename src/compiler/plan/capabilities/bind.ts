@@ -10,7 +10,7 @@ import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
 import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
-import { effectsOf, mayRead } from "../effects/effects.js";
+import { isReadOnly, mayRead } from "../effects/effects.js";
 import { MergePlanner } from "../edits/merge.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
@@ -112,6 +112,7 @@ export function bindOperation(
       replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
       effect,
+      idempotencyKey: entry.idempotent === undefined ? idempotencyKeyOf(shown) : undefined,
       timeoutMs: entry.timeoutMs,
       envelope: envelope ?? (isOwnData ? false : undefined),
       exactText: keepsText(scope.planning, source, entry) || undefined,
@@ -280,9 +281,15 @@ function requiredRule(fields: Slot[], pointer: string): Schema | undefined {
 
 /** Absent where the runtime's default for the method is right. */
 function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
-  const { readOnly, idempotent } = effectsOf([source], entry);
-  const effect = readOnly ? "read" : idempotent ? "idempotent" : "write";
+  const effect = isReadOnly(source, entry) ? "read" : entry.idempotent ? "idempotent" : "write";
   return effect === defaultEffect(source.method) ? undefined : effect;
+}
+
+/** A key with a fallback is the same for different calls, so it does not count. */
+function idempotencyKeyOf(slots: (Slot & { name: string })[]): string | undefined {
+  const isKey = ({ place, wireName = "", fallback }: Slot): boolean =>
+    place !== "path" && fallback === undefined && /idempoten\w*?[-_]?(?:key|token|id)$/i.test(wireName);
+  return slots.find(isKey)?.name;
 }
 
 /** When the manifest overrides the base URL, no operation may keep an absolute one from the spec. */

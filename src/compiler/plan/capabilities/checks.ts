@@ -9,7 +9,9 @@ import {
 } from "../../manifest/names.js";
 import { snakeCase } from "../../../base/case.js";
 import type { EntryScope } from "../context.js";
-import { effectsOf, judge } from "../effects/effects.js";
+import { isCallback } from "../effects/acts.js";
+import { isReadOnly } from "../effects/effects.js";
+import { namesWrite, onlyReads } from "../effects/reads.js";
 import type { BoundOperation, HandlerPlan } from "../server.js";
 
 export function checkName(scope: EntryScope): void {
@@ -132,10 +134,9 @@ export function checkReadOnly(
 ): boolean {
   let writes = false;
   for (const each of [...(operation ? [operation] : []), ...(handler?.uses ?? [])]) {
-    const { readOnly, confirm } = effectsOf([each.source], { readOnly: entry.readOnly });
-    if (readOnly && !confirm) continue;
-    const { basis, reason } = judge(each.source);
-    const isInferred = isSafeMethod(each.source.method) && basis !== "name";
+    if (isReadOnly(each.source, entry) && each.source.method !== "DELETE") continue;
+    const { reason } = onlyReads(each.source).evidence;
+    const isInferred = isSafeMethod(each.source.method) && !namesWrite(each.source);
     const rule = `only a read-only operation may ${scope.section === "resources" ? "be a resource" : "feed a prompt"}`;
     scope[isInferred ? "warn" : "error"]({
       at: [each === operation ? "operation" : "uses"],
@@ -148,15 +149,20 @@ export function checkReadOnly(
   return writes;
 }
 
-/** `readOnly: true` may have been right when it was written, and the service changed since. */
+/** `readOnly: true` may have been drafted wrongly, or the service may have changed since. */
 export function checkStatedRead(scope: EntryScope, called: BoundOperation[]): void {
   for (const { source } of called) {
-    if (source.evidence?.effect !== "write") continue;
+    const { method, route, evidence } = source;
+    const { answer, evidence: why } = onlyReads(source);
+    // A GET needs no proof, and without the source there is none to be had.
+    const isUnsupported = isSafeMethod(method) ? evidence?.effect === "write" : evidence !== undefined && answer !== "yes";
+    if (!isUnsupported && !isCallback(source)) continue;
+    const reason = evidence && evidence.effect !== "read" ? explainEvidence(evidence) : why.reason;
     scope.warn({
       at: ["readOnly"],
       code: "read-only-writes",
-      message: `this is marked read-only, but ${source.route} writes: ${explainEvidence(source.evidence)}.`,
-      fix: "Remove `readOnly`, unless that write is harmless. MCP_READ_ONLY lets this run.",
+      message: `this is marked read-only, but ${route} ${answer === "no" ? "writes" : "may write"}: ${reason}.`,
+      fix: "Remove `readOnly`, unless you know that it changes nothing that matters. MCP_READ_ONLY lets this run, and a failed request is repeated.",
     });
   }
 }

@@ -1,13 +1,13 @@
 import type { ApiOperation } from "../../api/api.js";
-import { capitalise } from "../../../base/case.js";
+import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
+import { capitalise, wordsInAnyScript } from "../../../base/case.js";
 import { clip, oneLine } from "../../../base/line.js";
 
 /** Claude Code cuts a description at 2 KB. */
 const LONGEST_DESCRIPTION = 2000;
 const LONGEST_TITLE = 80;
 
-const NO_SUBJECT =
-  /分页|批量|条件|根据|通过|主键|编号|查询|查看|查找|搜索|获取|获得|新增|新建|添加|增加|创建|修改|更新|编辑|删除|移除|保存|提交|审核|导入|导出|上传|下载|启用|禁用|列表|详情|详细|信息|数据|记录|状态|所有|全部|单个|单条|一条|接口|[的或和按]|(?<![a-z])(?:add|create|insert|save|update|edit|delete|remove|get|list|find|query|search|page|paged|batch|import|export|details?|info|all|one|by|or|ids?|excel)(?![a-z])|[\s\p{P}]/giu;
+const NO_SUBJECT = new RegExp(chineseFor("name.bareSummary"), "g");
 
 /** What the spec says an operation does, for a model. */
 export function describeOperation(operation: ApiOperation, usage?: string): string {
@@ -40,7 +40,10 @@ export function titleOf(name: string, operation?: ApiOperation): string {
 
 /** 添加 or "List" fits every controller, so the tag has to say what is added or listed. */
 function withSubject(text: string, { tags: [tag] }: ApiOperation): string {
-  const isBare = text !== "" && text.length <= 30 && text.replace(NO_SUBJECT, "") === "";
+  const isBare =
+    text !== "" &&
+    text.length <= 30 &&
+    wordsInAnyScript(text.replace(NO_SUBJECT, " ")).every((word) => hasUse(word, "name.bareSummary"));
   if (!isBare || tag === undefined || tag === "default") return text;
   return /[^ -~]/.test(text) ? `${tag}：${text}` : `${tag}: ${text}`;
 }

@@ -5,8 +5,7 @@ import type { JsonSchema } from "../../../contract/catalog.js";
 import { lowerFields, planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
-import { effectsOf, judge } from "../effects/effects.js";
-import { explainEffect } from "../effects/explain.js";
+import { planEffects } from "../effects/effects.js";
 import { matchingRead } from "../edits/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
@@ -39,13 +38,10 @@ export function planTool(
   if (handler && entry.select) checkSelect(scope, entry.select, result);
 
   const source = operation?.source;
-  const called = [...(source ? [source] : []), ...(handler?.uses.map((each) => each.source) ?? [])];
-  // What a handler does besides its requests is unknown, so only the manifest can call it read-only.
-  const assumed = source ? {} : { readOnly: false, idempotent: entry.readOnly === true };
-  const { readOnly, destructive, idempotent, confirm } = effectsOf(called, {
-    ...assumed,
-    ...entry,
-  });
+  const effects = planEffects(capability, entry, scope.planning.schemas);
+  const readOnly = effects.onlyReads.answer === "yes";
+  const confirm = effects.asks.answer === "yes";
+  const destroys = !readOnly && (effects.hazard === "deletes" || effects.hazard === "final");
   const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
   const title = entry.title ?? titleOf(name, source);
   const { schemas } = scope.planning;
@@ -58,11 +54,7 @@ export function planTool(
     handler: handler && { ...handler, output },
     tag,
     pinned: entry.pinned === true,
-    effectReason: explainEffect(entry.readOnly, readOnly, source, called.slice(source ? 1 : 0)),
-    isAssumedRead:
-      readOnly &&
-      entry.readOnly === undefined &&
-      called.some((each) => judge(each).basis === "none"),
+    effects,
     select: handler && entry.select,
     matchingRead:
       source && !readOnly && !handler && !entry.mergeFrom
@@ -83,8 +75,8 @@ export function planTool(
         annotations: {
           readOnlyHint: readOnly,
           // False claims that a write only adds, which nothing but the manifest can know.
-          destructiveHint: destructive || (readOnly ? false : entry.destructive),
-          idempotentHint: idempotent,
+          destructiveHint: entry.destructive ?? (destroys || (readOnly ? false : undefined)),
+          idempotentHint: effects.repeats.answer === "yes",
         },
       },
       route: source?.route,
@@ -95,6 +87,8 @@ export function planTool(
       reveal: entry.reveal,
       allowMasks: entry.allowMasks,
       confirm: confirm || undefined,
+      hazard: confirm ? effects.hazard : undefined,
+      confirmWhen: effects.triggers.length > 0 ? effects.triggers : undefined,
       keywords: entry.keywords,
       rows: rows || undefined,
       // A handler may return anything but what it declares.

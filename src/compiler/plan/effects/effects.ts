@@ -1,114 +1,145 @@
-import { explainEvidence } from "../../api/evidence.js";
 import type { ApiOperation } from "../../api/api.js";
-import { isSafeMethod } from "../../../contract/operation.js";
+import type { NamedSchemas } from "../../api/schema/schema.js";
+import type { Report } from "../../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
+import { hasUse } from "../../../base/lexicon/lexicon.js";
+import { someOf } from "../../../base/plural.js";
+import { isSafeMethod } from "../../../contract/operation.js";
+import { type Effects, type Inference, inferred, stated } from "../inference.js";
+import type { BoundOperation, CapabilityPlan } from "../server.js";
+import { actsInName } from "./acts.js";
 import {
-  deletes,
-  handsOver,
-  issues,
-  namesAct,
-  namesQuery,
-  namesView,
-  namesWrite,
-} from "./naming.js";
+  type FoundHazard,
+  hazardInWords,
+  hazardOf,
+  hazardOfArguments,
+  hazardOfHandler,
+  triggersOf,
+} from "./hazards.js";
+import { isDoubtfulRead, onlyReads } from "./reads.js";
 
-export interface Effects {
-  readOnly: boolean;
-  destructive: boolean;
-  idempotent: boolean;
-  /** The user is asked first. */
-  confirm: boolean;
-}
-
-export type EffectSettings = Pick<ToolEntry, keyof Effects>;
-
-/** Whether an operation changes anything, as far as its source or its spec shows. */
-export interface Judgement {
-  reads: boolean;
-  /** `term` is a word of finance or care. `none` is a GET that shows no sign either way. */
-  basis: "source" | "name" | "term" | "method" | "none";
-  reason: string;
-}
-
-/** What calling these operations does. Settings in the manifest override what is inferred. */
-export function effectsOf(
-  operations: readonly ApiOperation[],
-  stated: EffectSettings = {},
-): Effects {
-  const all = (test: (operation: ApiOperation) => boolean): boolean =>
-    operations.length > 0 && operations.every(test);
-  const readOnly = stated.readOnly ?? (stated.destructive !== true && all(isReadOnly));
-  const destructive = stated.destructive ?? (!readOnly && operations.some(deletes));
+export function planEffects(tool: CapabilityPlan, entry: ToolEntry, schemas: NamedSchemas): Effects {
+  const { operation, handler } = tool;
+  const called = [...(operation ? [operation] : []), ...(handler?.uses ?? [])];
+  const reads = readsStated(tool, entry) ?? readsUnstated(tool, entry);
+  const isRead = reads.answer === "yes";
+  // `readOnly` overrules words, which may mislead, but does not let a DELETE go unasked.
+  const risky = isRead ? called.filter(({ source }) => source.method === "DELETE") : called;
+  const found =
+    risky.map(({ source }) => hazardOf(source)).find(Boolean) ??
+    (isRead ? undefined : hazardOfEntry(tool, entry));
+  const asks: Inference =
+    stated("confirm", entry.confirm) ??
+    (found
+      ? { answer: "yes", evidence: found.evidence }
+      : inferred("no", "words", "nothing says that it deletes, pays, changes access or is final"));
+  const mayTrigger = operation && !isRead && !found && entry.confirm === undefined;
   return {
-    readOnly,
-    destructive,
-    idempotent:
-      stated.idempotent ??
-      (readOnly || all(({ method }) => method === "PUT" || method === "DELETE")),
-    confirm:
-      stated.confirm ?? (destructive || operations.some(({ method }) => method === "DELETE")),
+    onlyReads: reads,
+    asks,
+    repeats: stated("idempotent", entry.idempotent) ?? repeatsUnstated(reads, operation),
+    hazard: found?.hazard,
+    triggers: mayTrigger ? triggersOf(operation, schemas) : [],
+    isDoubtfulRead:
+      entry.readOnly === undefined && operation !== undefined && isDoubtfulRead(operation.source),
   };
 }
 
-/** Evidence alone can make a GET a write. Only the manifest can make a POST a read. */
-export function isReadOnly(operation: ApiOperation): boolean {
-  return isSafeMethod(operation.method) && judge(operation).reads;
+/** A reviewer of a drafted `readOnly` needs the evidence that it was drafted on. */
+function readsStated({ operation }: CapabilityPlan, entry: ToolEntry): Inference | undefined {
+  const said = stated("readOnly", entry.readOnly);
+  const found = operation && onlyReads(operation.source);
+  if (!said || found?.answer !== said.answer) return said;
+  return inferred(said.answer, "manifest", `${said.evidence.reason}, and ${found.evidence.reason}`);
 }
 
-export function judge(operation: ApiOperation): Judgement {
-  const { method, evidence } = operation;
-  const isSafe = isSafeMethod(method);
-  const writes = (basis: Judgement["basis"], reason: string): Judgement => ({
-    reads: false,
-    basis,
-    reason,
-  });
-  const reads = (basis: Judgement["basis"], reason: string): Judgement => ({
-    reads: true,
-    basis,
-    reason,
-  });
+function readsUnstated({ operation, handler }: CapabilityPlan, entry: ToolEntry): Inference {
+  if (entry.destructive) return inferred("no", "manifest", "it has destructive: true");
+  const write = handler?.uses.find(({ source }) => !isReadOnly(source));
+  if (write) return inferred("no", "manifest", `its handler uses ${write.source.route}`);
+  // What a handler does besides its requests is unknown.
+  if (!operation) return inferred("unknown", "manifest", "it has no readOnly");
+  const { answer, evidence } = onlyReads(operation.source);
+  return answer === "yes" && !isReadOnly(operation.source)
+    ? inferred("unknown", "manifest", `it is a POST without readOnly, though ${evidence.reason}`)
+    : { answer, evidence };
+}
 
-  if (!isSafe && method !== "POST") return writes("method", `it is a ${method}`);
-  if (namesWrite(operation))
-    return writes("name", "its name or summary says that it changes something");
-  if (evidence?.effect === "write") return writes("source", explainEvidence(evidence));
-  const act = namesAct(operation);
-  // A POST that signs someone in or pays may do so with no call that the source shows.
-  if (evidence?.effect === "read" && (isSafe || !(act ?? issues(operation))))
-    return reads("source", explainEvidence(evidence));
-  if (act) return writes("term", `"${act}" names a change`);
-  if (isSafe) {
-    return namesView(operation)
-      ? reads("name", `it is a ${method}, and is named as a read`)
-      : reads("none", `it is a ${method}, with no other sign either way`);
-  }
-  if (evidence?.effect === "unknown")
-    return writes("method", `it is a POST, and ${explainEvidence(evidence)}`);
-  return !evidence && namesQuery(operation)
-    ? reads("name", "it is named as a query")
-    : writes("method", "it is a POST");
+function hazardOfEntry(
+  { name, operation, handler }: CapabilityPlan,
+  { destructive, description = "" }: ToolEntry,
+): FoundHazard | undefined {
+  if (destructive)
+    return { hazard: "final", evidence: { from: "manifest", reason: "it has destructive: true" } };
+  // A drafted name repeats the operation's words in an order that may mislead, so only a deletion counts.
+  const verbs = actsInName(name).filter(({ verb }) => hasUse(verb, "act.delete"));
+  return (
+    (operation && hazardOfArguments(operation)) ??
+    (handler ? hazardOfHandler(name, description) : hazardInWords(verbs, description))
+  );
+}
+
+function repeatsUnstated(reads: Inference, operation: BoundOperation | undefined): Inference {
+  if (reads.answer === "yes") return inferred("yes", reads.evidence.from, "it only reads");
+  const key = operation?.data.idempotencyKey;
+  return key === undefined
+    ? inferred("unknown", "spec", "nothing shows that a second request is harmless")
+    : inferred("unknown", "spec", `a second request is harmless only when ${key} is given`);
+}
+
+/** Only the manifest makes a POST a read, so that the loosening is there to review. */
+export function isReadOnly(
+  operation: ApiOperation,
+  { readOnly, destructive }: Pick<ToolEntry, "readOnly" | "destructive"> = {},
+): boolean {
+  return (
+    readOnly ??
+    (!destructive && isSafeMethod(operation.method) && onlyReads(operation).answer === "yes")
+  );
 }
 
 /** Whether it surely changes something. POST alone does not show that, since many searches use it. */
 export function isClearWrite(operation: ApiOperation): boolean {
-  const { reads, basis } = judge(operation);
-  if (reads) return false;
   // `readOnly` is how a GET's misleading name is overruled, so only its source can contradict it.
-  if (isSafeMethod(operation.method)) return operation.evidence?.effect === "write";
-  return operation.method !== "POST" || basis === "name" || basis === "source";
-}
-
-/** What a new entry says, so that an inferred read or a question to the user is there to review. */
-export function draftEffects(operation: ApiOperation): EffectSettings {
-  if (operation.method === "POST" && judge(operation).reads) return { readOnly: true };
-  const { readOnly, confirm } = effectsOf([operation]);
-  return !readOnly && !confirm && handsOver(operation) ? { confirm: true } : {};
+  return isSafeMethod(operation.method)
+    ? operation.evidence?.effect === "write"
+    : onlyReads(operation).answer === "no";
 }
 
 /** Whether an entry may name it as its read. Many reads use POST, so there only a clear sign of a write counts. */
 export function mayRead(operation: ApiOperation): boolean {
-  return isSafeMethod(operation.method)
-    ? effectsOf([operation]).readOnly
-    : !isClearWrite(operation);
+  return onlyReads(operation).answer !== "no";
+}
+
+/** The loosening that a new entry states: a POST that its source shows to be a read. */
+export function draftEffects(operation: ApiOperation): Pick<ToolEntry, "readOnly"> {
+  const isRead = operation.method === "POST" && onlyReads(operation).answer === "yes";
+  return isRead ? { readOnly: true } : {};
+}
+
+/** Tells whoever creates a server which reads were inferred, and which are in doubt. */
+export function reportEffects(exposed: ApiOperation[], report: Report): void {
+  const note = (code: string, found: ApiOperation[], said: string, fix: string): void => {
+    const message = `${said}: ${someOf(found.map(({ route }) => route))}.`;
+    if (found.length > 0) report({ severity: "info", code, message, fix });
+  };
+  const doubtful = exposed.filter((it) => isDoubtfulRead(it) && !it.curation?.settings.readOnly);
+  note(
+    "inferred-reads",
+    exposed.filter((each) => draftEffects(each).readOnly),
+    "mcp.yaml has `readOnly: true` for POSTs that only query",
+    "src/generated/README.md gives the reason for each. Remove the line from any that writes.",
+  );
+  note(
+    "unknown-effect",
+    doubtful.filter(({ method }) => method !== "POST"),
+    "Nothing but the method shows that these only read",
+    "Set `readOnly: false` on any that changes something. `mcpkiln lint` lists them all.",
+  );
+  note(
+    "unknown-effect",
+    doubtful.filter(({ method }) => method === "POST"),
+    "These POSTs are named as queries, but count as writes, since a name proves nothing",
+    "Set `readOnly: true` on each that only reads, or on many at once under `rules`. `mcpkiln lint` lists them all.",
+  );
 }

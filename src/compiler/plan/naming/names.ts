@@ -3,9 +3,8 @@ import { pathOf } from "../../api/selector.js";
 import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../../base/case.js";
 import { groupBy, sortedBy } from "../../../base/order.js";
-import { baseWords, methodVerb, pathParameters } from "./name-words.js";
-import { withoutPrefix } from "./shared-prefix.js";
-import { FILLERS } from "./vocabulary.js";
+import { baseWords, methodVerb, pathParameters, withoutPrefix } from "./name-words.js";
+import { hasUse } from "../../../base/lexicon/lexicon.js";
 import { pathWords } from "../words/words.js";
 import { singular } from "../../../base/singular.js";
 
@@ -48,6 +47,52 @@ const DISTINCTIONS: Distinction[][] = [
   [ownPathWords, ownMethod],
   [ownPathWords, ownParameters, ownMethod],
 ];
+
+/**
+ * The names of new entries, by route. A name that the spec states comes first. Where operations of
+ * several APIs want one name, each gets its API's name in front.
+ */
+export function nameEntries(
+  operations: ApiOperation[],
+  options: NamingOptions = {},
+): Map<string, string> {
+  const names = new Map<string, string>();
+  const taken = new Set([...RESERVED_TOOL_NAMES, ...(options.taken ?? [])]);
+  const assign = (route: string, name: string): void => {
+    names.set(route, name);
+    taken.add(name);
+  };
+  for (const { route, curation } of sortedBy(operations, (each) => each.route)) {
+    if (curation?.name === undefined) continue;
+    const name = [...words(options.prefix ?? ""), ...words(curation.name)].join("_");
+    const isUsable = /^[a-z][a-z\d_]*$/.test(name) && name.length <= MAX_NAME_LENGTH;
+    if (isUsable && words(curation.name).length > 0 && !taken.has(name)) assign(route, name);
+  }
+
+  const unnamed = (): Map<string, ApiOperation[]> =>
+    groupBy(
+      operations.filter(({ route }) => !names.has(route)),
+      ({ api = "" }) => api,
+    );
+  const wishes = [...unnamed()].flatMap(([api, own]) =>
+    // A named API says which it is, instead of working around a name that is in use.
+    Array.from(nameOperations(own, { ...options, taken: api ? [] : taken }), ([route, name]) => ({
+      api,
+      route,
+      name,
+    })),
+  );
+  for (const [name, rivals] of groupBy(wishes, (wish) => wish.name)) {
+    const winner = rivals.length === 1 ? rivals[0] : rivals.find(({ api }) => api === "");
+    if (winner && !taken.has(name)) assign(winner.route, name);
+  }
+  for (const [api, own] of unnamed()) {
+    const prefix = `${options.prefix ?? ""} ${api}`;
+    for (const [route, name] of nameOperations(own, { ...options, taken, prefix }))
+      assign(route, name);
+  }
+  return names;
+}
 
 /** A unique name for each operation, by route. The order of `operations` makes no difference. */
 export function nameOperations(
@@ -108,14 +153,14 @@ function fit(prefix: string[], base: string[], suffix: string[]): string {
   const isLong = (): boolean => join().length > MAX_NAME_LENGTH;
   if (!isLong()) return join();
 
-  body = body.filter((word, index) => index === 0 || !FILLERS.has(word));
+  body = body.filter((word, index) => index === 0 || !hasUse(word, "name.filler"));
   if (isLong()) {
     const stems = body.map(singular);
     body = body.filter((word, index) => stems.indexOf(singular(word)) === index);
   }
   // The verb comes first or, after a category as in `repos/get-content`, second.
   const head =
-    body.findIndex((word) => /^(get|list|create|update|delete|set|add|remove)$/.test(word)) + 1 ||
+    body.findIndex((word) => hasUse(word, "name.keptVerb")) + 1 ||
     1;
   while (isLong() && body.length > head + 1) body = body.toSpliced(head, 1);
   while (isLong() && body.length > 2) body = body.slice(1);

@@ -1,7 +1,7 @@
 import type { ApiOperation } from "../../api/api.js";
 import { pathOf } from "../../api/selector.js";
 import { words } from "../../../base/case.js";
-import { glossed } from "./glossary.js";
+import { translatePath } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
 import { singular } from "../../../base/singular.js";
 
@@ -34,7 +34,7 @@ export function namingPath({ route, path }: ApiOperation): string {
 /** Every word of the path outside its parameters. */
 export const pathWords = memoize((operation: ApiOperation): string[] => {
   return words(
-    glossed(namingPath(operation))
+    translatePath(namingPath(operation))
       .replace(/\{[^}]*\}/g, " ")
       .replaceAll("*", " any "),
   );
@@ -47,7 +47,7 @@ export const segments = memoize((operation: ApiOperation): string[][] =>
 
 /** A segment before a parameter names one item, so it is made singular. */
 export function segmentWords(path: string): string[][] {
-  const parts = glossed(path).split("/");
+  const parts = translatePath(path).split("/");
   return parts
     .map((part, index) => {
       const own = words(part.replace(/\{[^}]*\}/g, " ")).filter((word) => !BOILERPLATE.test(word));

@@ -2,6 +2,7 @@ import { ToolError } from "../../../base/errors.js";
 import { createTurns } from "../../base/turns.js";
 import type { Arguments, Call, Question, Requester } from "../../core/call.js";
 import { type Capability, refusal } from "../../core/capability.js";
+import { needsConsent } from "../../core/confirm.js";
 import type { Invoked } from "../../core/invoke.js";
 import { observeAliases } from "../../core/validate.js";
 import { type JsonObject, isObject, withNotes } from "../../shape/outcome.js";
@@ -59,7 +60,7 @@ export class Bridge {
     return this.#writes("", this.#closed.signal, async () => {
       const isInLimit =
         this.#state.writes.length + this.waiting.length < this.#host.settings.code.writes;
-      if (!capability.listing?.confirm || !isInLimit) return undefined;
+      if (!needsConsent(capability.listing, args) || !isInLimit) return undefined;
       const requester = this.#requester(this.#call.signal, async (pending) => ({ pending }));
       const invoked = await this.#host.invoke(capability, args, requester);
       if (invoked.status !== "pending") return undefined;
@@ -101,7 +102,7 @@ export class Bridge {
     const state = this.#state;
     const writes = isWrite(capability);
     // A write does not overtake one that waits for the user.
-    if (writes && !capability.listing?.confirm && this.waiting.length > 0) return undefined;
+    if (writes && !needsConsent(capability.listing, args) && this.waiting.length > 0) return undefined;
 
     const answer: Requester["ask"] = async (question) => {
       if (state.isDeclined) return "declined";

@@ -66,6 +66,7 @@ export class Client {
   }
 
   async #attempt(request: UpstreamRequest, options: SendOptions): Promise<Outcome> {
+    options.onAttempt?.();
     try {
       return await exchangeFollowing(this.#transport, request, options);
     } catch (error) {
@@ -91,9 +92,12 @@ export class Client {
   }
 }
 
+/** A write goes again only if it cannot have left, or if the API refused it for coming too soon. */
 function mayRepeat(outcome: Outcome, effect: Effect): boolean {
-  if (!(outcome instanceof TransportFailure))
-    return effect !== "write" && TRANSIENT.has(outcome.status);
+  if (!(outcome instanceof TransportFailure)) {
+    const { status, redirected } = outcome;
+    return effect === "write" ? status === 429 && !redirected : TRANSIENT.has(status);
+  }
   if (outcome.cause instanceof Interruption || isPermanent(outcome)) return false;
   return effect !== "write" || !outcome.sent;
 }

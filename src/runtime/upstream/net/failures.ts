@@ -56,7 +56,7 @@ export function unknownOutcome(
     retryable: effect === "idempotent",
     hint:
       effect === "idempotent"
-        ? "Repeating this call is safe."
+        ? "Repeating this call with the same arguments is safe."
         : "Read the current state before trying again, or the change may be made twice.",
     details: { ...known.details, outcome: "unknown" },
   });

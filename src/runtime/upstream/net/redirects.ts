@@ -30,6 +30,7 @@ export interface SendOptions {
   secretQuery?: readonly string[];
   watch?: Watch;
   followsRedirects?: boolean;
+  onAttempt?: () => void;
   /** Sees each request that goes out, a retry or a redirect too. */
   around?: (
     request: UpstreamRequest,
@@ -49,9 +50,11 @@ export async function exchangeFollowing(
   let request = first;
   let response = await exchange(request);
   let elsewhere: string | undefined;
+  const visited = new Set<string>();
   for (let count = 1; followsRedirects && REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
     const to = targetOf(response, from);
+    visited.add(from.pathname);
     if (response.status === 303 && !isFetch(request)) {
       // A write is done by now, and failing to fetch its result must not make it look undone.
       if (effect !== "read") break;
@@ -63,6 +66,8 @@ export async function exchangeFollowing(
     if (from.protocol === "https:" && to.protocol === "http:") {
       throw refusal(response, to, "it is not encrypted");
     }
+    if (effect === "write" && !elsewhere && visited.has(to.pathname))
+      throw refusal(response, to, "that would send the write again, and its outcome is unknown");
     if (!isFetch(request) && (elsewhere !== undefined || response.status < 307)) {
       const reason = `a ${request.method} is not sent on in this way, and its outcome is unknown`;
       throw refusal(response, to, reason);
@@ -78,7 +83,7 @@ export async function exchangeFollowing(
       throw error instanceof TransportFailure ? error.asSent() : error;
     });
   }
-  return elsewhere === undefined ? response : { ...response, elsewhere };
+  return request === first ? response : { ...response, elsewhere, redirected: true };
 }
 
 function isFetch({ method }: UpstreamRequest): boolean {

@@ -39,6 +39,8 @@ export interface RawResponse extends ResponseHead {
   unfinished?: Unfinished;
   /** The origin that answered, when a redirect led away from the API and credentials were withheld. */
   elsewhere?: string;
+  /** It answers a later request than the first, which may have been acted on. */
+  redirected?: boolean;
 }
 
 /** No whole response arrived. */

@@ -66,8 +66,11 @@ export function replyError(
   const reply =
     content.kind === "json" ? content.value : content.kind === "text" ? content.text : undefined;
 
-  // A gateway sends these when it loses the service, which may have acted. A planned 503 says when to return.
-  const isLost = status === 502 || status === 504 || (status === 503 && waitMs === undefined);
+  // A gateway sends these when it loses the service, which may have acted.
+  const isLost =
+    code === "TIMEOUT" ||
+    code === "UPSTREAM_UNAVAILABLE" ||
+    (code === "RATE_LIMITED" && response.redirected);
   if (isLost && expectation.effect !== "read") {
     return unknownOutcome(code, message.replace(/(?<![.。!?…])$/, "."), expectation.effect, {
       status,

@@ -1,28 +1,18 @@
-import { entriesOf, isStopWord } from "./thesaurus.js";
-import {
-  COMMAND_WORDS,
-  DETERMINERS,
-  OPENERS,
-  OTHER_VERBS,
-  PLAIN_VERBS,
-  QUESTION_WORDS,
-} from "./vocabulary/grammar.js";
-import { isChinese } from "./words.js";
+import { ACTIONS, entriesFor, isStopWord } from "./thesaurus.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
 
-export type Action = keyof typeof PLAIN_VERBS;
-
-const ACTIONS = Object.keys(PLAIN_VERBS) as Action[];
+export type Action = (typeof ACTIONS)[number];
 
 const verbs = new Map<string, Action[]>();
 for (const action of ACTIONS)
-  for (const verb of entriesOf(`${PLAIN_VERBS[action]}, ${OTHER_VERBS[action]}`))
+  for (const verb of entriesFor(`search.${action}`, `search.other.${action}`))
     verbs.set(verb, [...(verbs.get(verb) ?? []), action]);
 
-const plainVerbs = new Set(Object.values(PLAIN_VERBS).flatMap(entriesOf));
-const questions = new Set(entriesOf(QUESTION_WORDS));
-const commands = new Set(entriesOf(COMMAND_WORDS));
-const openers = new Set(entriesOf(OPENERS));
-const determiners = new Set(entriesOf(DETERMINERS));
+const plainVerbs = entriesFor(...ACTIONS.map((action) => `search.${action}` as const));
+const questions = entriesFor("search.question");
+const commands = entriesFor("search.command");
+const openers = entriesFor("search.opener");
+const determiners = entriesFor("search.determiner");
 
 const OTHER_WRITE = 0.6;
 const WRONG_WAY = 0.45;

@@ -2,7 +2,9 @@ import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
 import type { Field } from "./profile.js";
 import { isStopWord } from "./thesaurus.js";
-import { isChinese, splitWords, termsOf } from "./words.js";
+import { wordsInAnyScript } from "../../../../base/case.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { termsOf } from "./words.js";
 
 /** How strongly each tool matches, by its place in the list. */
 export type Matches = Map<number, number>;
@@ -42,7 +44,7 @@ export class Postings {
   /** Indexes one tool. Each call must give a higher `tool` than the one before. */
   add(tool: number, fields: Field[]): void {
     for (const [text, weight] of fields)
-      for (const word of splitWords(text))
+      for (const word of wordsInAnyScript(text))
         for (const posting of this.#postingsOf(word)) record(posting, tool, weight);
   }
 
@@ -64,7 +66,7 @@ export class Postings {
 
   /** Whether each word of a text says what some tool is. */
   isProminent(text: string): boolean {
-    const terms = splitWords(text).flatMap(termsOf);
+    const terms = wordsInAnyScript(text).flatMap(termsOf);
     return terms.every((term) => (this.#postings.get(term)?.best ?? 0) >= PROMINENT);
   }
 

@@ -2,7 +2,9 @@ import type { JsonSchema, ToolListing } from "../../../../contract/catalog.js";
 import { type Action, actionsOfVerb, isPlainVerb } from "./intent.js";
 import { segment } from "./segment.js";
 import { isStopWord } from "./thesaurus.js";
-import { isChinese, stem, splitWords } from "./words.js";
+import { wordsInAnyScript } from "../../../../base/case.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { stem } from "./words.js";
 
 /** What ranking knows about a tool besides its terms. */
 export interface Profile {
@@ -130,7 +132,7 @@ function valuesOf(schema: JsonSchema): unknown[] {
 function actionsOf({ definition, route = "" }: ToolListing, summary: string[]): Action[] {
   if (definition.annotations.readOnlyHint) return ["read"];
   if (route.startsWith("DELETE ")) return ["delete"];
-  const verb = [...summary.slice(0, 3), ...splitWords(definition.name).map(stem)].find(
+  const verb = [...summary.slice(0, 3), ...wordsInAnyScript(definition.name).map(stem)].find(
     (word) => actionsOfVerb(word).length > 0,
   );
   const said = actionsOfVerb(verb ?? "");

@@ -2,9 +2,10 @@ import { type Action, intentOf, isPlainVerb } from "./intent.js";
 import type { Postings } from "./postings.js";
 import { joinPhrases, segment } from "./segment.js";
 import { type Synonyms, synonymsIn } from "./synonyms.js";
-import { entriesOf, isKnown, isStopWord, relatedTo } from "./thesaurus.js";
-import { PARTICLES, VALUE_MARKERS } from "./vocabulary/grammar.js";
-import { isChinese, splitWords, termsOf } from "./words.js";
+import { entriesFor, isKnown, isStopWord, relatedTo } from "./thesaurus.js";
+import { wordsInAnyScript } from "../../../../base/case.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { termsOf } from "./words.js";
 
 /** One way in which a tool may put an idea. It needs all of the terms. */
 export interface Wording {
@@ -31,8 +32,8 @@ const MINOR = 0.4;
 const MINOR_WORDS =
   /^(?:my|our|i|me|who|all|every|detail|info|information|data|\d+|\p{Script=Han}|所有|全部|信息|数据)$/u;
 
-const particles = new Set(entriesOf(PARTICLES));
-const valueMarkers = new Set(entriesOf(VALUE_MARKERS));
+const particles = entriesFor("search.particle");
+const valueMarkers = entriesFor("search.valueMarker");
 
 export function parseQuery(
   text: string,
@@ -50,7 +51,7 @@ export function parseQuery(
 
   // Chinese pairs that straddle a cut find the words that the cut got wrong.
   const within = new Set(words.flatMap(termsOf));
-  const pairs = new Set(splitWords(text).filter(isChinese).flatMap(termsOf));
+  const pairs = new Set(wordsInAnyScript(text).filter(isChinese).flatMap(termsOf));
   for (const pair of pairs)
     if (!within.has(pair))
       concepts.push({ weight: MINOR, wordings: [{ terms: [pair], nearness: 1 }] });

@@ -2,7 +2,8 @@ import { fitOf } from "./intent.js";
 import type { Matches, Postings } from "./postings.js";
 import type { Profile } from "./profile.js";
 import type { Concept, Query } from "./query.js";
-import { isChinese, termsOf } from "./words.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { termsOf } from "./words.js";
 
 /** What is left of the score of a tool whose own words the query does not mention at all. */
 const UNFOCUSED = 0.4;

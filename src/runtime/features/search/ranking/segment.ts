@@ -1,5 +1,7 @@
 import { isKnown } from "./thesaurus.js";
-import { isChinese, stem, splitWords } from "./words.js";
+import { wordsInAnyScript } from "../../../../base/case.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { stem } from "./words.js";
 
 const LONGEST_CHINESE = 5;
 const LONGEST_PHRASE = 4;
@@ -8,7 +10,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a text, English in the singular and Chinese cut apart. */
 export function segment(text: string): string[] {
-  return splitWords(text).flatMap((word) => (isChinese(word) ? cutChinese(word) : stem(word)));
+  return wordsInAnyScript(text).flatMap((word) => (isChinese(word) ? cutChinese(word) : stem(word)));
 }
 
 /** Joins the words of each phrase that the vocabulary has, such as `sign in`. */

@@ -1,4 +1,6 @@
-import { isChinese, splitWords, stem, termsOf } from "./words.js";
+import { wordsInAnyScript } from "../../../../base/case.js";
+import { isChinese } from "../../../../base/lexicon/lexicon.js";
+import { stem, termsOf } from "./words.js";
 
 /** A project's own sets of words with one meaning. Each entry is split into its words. */
 export type Synonyms = string[][][];
@@ -16,7 +18,7 @@ export function synonymsIn(text: string, synonyms: Synonyms): string[][][] {
 }
 
 function wordsOf(text: string): string[] {
-  return splitWords(text).map(stem);
+  return wordsInAnyScript(text).map(stem);
 }
 
 /** English matches by whole words, and Chinese anywhere, since it has no spaces. */

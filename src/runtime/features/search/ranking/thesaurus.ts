@@ -1,17 +1,6 @@
 import { stemmer } from "stemmer";
-import { ACTIONS } from "./vocabulary/actions.js";
-import { BUSINESS } from "./vocabulary/business.js";
-import {
-  COMMAND_WORDS,
-  OPENERS,
-  OTHER_VERBS,
-  PLAIN_VERBS,
-  QUESTION_WORDS,
-  STOP_WORDS,
-} from "./vocabulary/grammar.js";
-import { SOFTWARE } from "./vocabulary/software.js";
-import { SPOKEN } from "./vocabulary/spoken.js";
-import { isChinese, stem } from "./words.js";
+import { isChinese, searchMeanings, type Use, wordsFor } from "../../../../base/lexicon/lexicon.js";
+import { stem } from "./words.js";
 
 const SYNONYM = 0.75;
 const TRANSLATION = 0.85;
@@ -19,12 +8,15 @@ const SUGGESTION = 0.65;
 /** A spoken word is seldom in a tool's text, so what it suggests is as good as a synonym. */
 const FORMAL = 0.8;
 
-/** The entries of a list with commas or line breaks between them, as `segment` would spell them. */
-export function entriesOf(list: string): string[] {
-  return list
-    .trim()
-    .split(/\s*[,\n]\s*/)
-    .map((entry) => entry.split(" ").map(stem).join(" "));
+export const ACTIONS = ["read", "create", "update", "delete"] as const;
+
+/** The words that have these uses, as `segment` would spell them. */
+export function entriesFor(...uses: Extract<Use, `search.${string}`>[]): Set<string> {
+  return new Set(wordsFor(...uses).map(spelt));
+}
+
+function spelt(entry: string): string {
+  return entry.split(" ").map(stem).join(" ");
 }
 
 interface Line {
@@ -32,26 +24,20 @@ interface Line {
   isOneWay: boolean;
 }
 
-// In `a, b, c` each stands for the others. In `a, b > c`, a query's a or b suggests c, and not the reverse.
 const linesByEntry = new Map<string, Line[]>();
-for (const text of [ACTIONS, SOFTWARE, BUSINESS, SPOKEN].flatMap((part) =>
-  part.trim().split(/\n+/),
-)) {
-  const [sources = [], targets] = text.split(">").map(entriesOf);
-  const line = { targets: targets ?? sources, isOneWay: targets !== undefined };
+for (const { words, suggests } of searchMeanings()) {
+  const sources = words.map(spelt);
+  const line = { targets: suggests?.map(spelt) ?? sources, isOneWay: suggests !== undefined };
   for (const entry of sources) linesByEntry.set(entry, [...(linesByEntry.get(entry) ?? []), line]);
 }
 
-const stopWords = new Set(entriesOf(STOP_WORDS));
-const grammar = new Set(
-  [
-    STOP_WORDS,
-    QUESTION_WORDS,
-    OPENERS,
-    COMMAND_WORDS,
-    ...Object.values(PLAIN_VERBS),
-    ...Object.values(OTHER_VERBS),
-  ].flatMap(entriesOf),
+const stopWords = entriesFor("search.stop");
+const grammar = entriesFor(
+  "search.stop",
+  "search.question",
+  "search.opener",
+  "search.command",
+  ...ACTIONS.flatMap((action) => [`search.${action}`, `search.other.${action}`] as const),
 );
 
 export function isStopWord(word: string): boolean {

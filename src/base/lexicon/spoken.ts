@@ -1,4 +1,4 @@
-/** How people say in speech what Chinese APIs put formally. See `thesaurus.ts` for the notation. */
+/** How people say in speech what Chinese APIs put formally. Only search uses it. `meanings.ts` has the notation. */
 export const SPOKEN = `
 批, 审, 过了, 批了, 准了, 放行, 同意 > 通过, 同意, 审批, 审核, approve, audit
 不同意, 不批, 不给过, 否了, 否决, 驳了, 回绝, 不能给, 不予 > 不通过, 拒绝, 驳回, reject
