@@ -13,7 +13,11 @@ export function words(text: string): string[] {
 const split = memoizeByText((text): string[] => {
   if (LOWER_ASCII.test(text)) return text.match(/[a-z\d]+/g) ?? [];
   const plain = text.normalize("NFKD").replace(/\p{M}/gu, "");
-  return spaceWords(plain).toLowerCase().match(/[a-z\d]+/g) ?? [];
+  return (
+    spaceWords(plain)
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? []
+  );
 });
 
 /** Puts a space wherever the case of an identifier starts a new word: `get HTTP Status`, `user IDs`. */

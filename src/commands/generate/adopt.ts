@@ -11,7 +11,11 @@ import { addEntries, addSkips } from "../../compiler/manifest/edit/add.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import { draftEntry, reasonToSkip } from "../../compiler/plan/assign.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
-import { nameEntries, nameOperations, type NamingOptions } from "../../compiler/plan/naming/names.js";
+import {
+  nameEntries,
+  nameOperations,
+  type NamingOptions,
+} from "../../compiler/plan/naming/names.js";
 import { sharedPrefix } from "../../compiler/plan/naming/name-words.js";
 import type { Amendment, Plan } from "../../compiler/plan/server.js";
 import { coreOf, findMoves, type LostOperation, type Move } from "../../compiler/diff/moves.js";

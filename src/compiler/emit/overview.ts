@@ -27,7 +27,10 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
   };
   const scopesOf = ({ scopes }: Access): Fact => ["Caller's scopes", scopes?.map(code).join(", ")];
   const tools = server.tools.map((tool) =>
-    entry(tool, tool.listing.definition.description, [...safetyFacts(tool), scopesOf(tool.listing)]),
+    entry(tool, tool.listing.definition.description, [
+      ...safetyFacts(tool),
+      scopesOf(tool.listing),
+    ]),
   );
   const effectOf = ({ writes }: CapabilityPlan): Fact => ["Effect", writes ? "writes" : "reads"];
   const sections = [

@@ -225,7 +225,11 @@ export class ApiClient {
   }
 
   /** Spring refuses a request with no body for its missing type. A write is not sent again for that, but its next call has the type. */
-  async #sendTyped(request: UpstreamRequest, options: SendOptions, route: string): Promise<FinalResponse> {
+  async #sendTyped(
+    request: UpstreamRequest,
+    options: SendOptions,
+    route: string,
+  ): Promise<FinalResponse> {
     if (!this.#api.quirks?.typesEmptyBody || request.body !== undefined)
       return this.#client.send(request, options);
     const known = this.#emptyBodyTypes.get(route);

@@ -59,7 +59,9 @@ describe("from a spec's words", () => {
     expect(diagnostics.find(({ code }) => code === "unknown-effect")?.message).toContain(
       "GET /claim/zap",
     );
-    expect(diagnostics.findLast(({ code }) => code === "unknown-effect")).toMatchObject({ message: expect.stringContaining("POST /claim/page") });
+    expect(diagnostics.findLast(({ code }) => code === "unknown-effect")).toMatchObject({
+      message: expect.stringContaining("POST /claim/page"),
+    });
     expect(read(root, "mcp.yaml")).not.toMatch(/readOnly|confirm/);
   });
 });

@@ -14,7 +14,9 @@ function casesOf(lines: string) {
     .trim()
     .split("\n")
     .map((line) => {
-      const [route = "", summary, operationId, description] = line.split("|").map((it) => it.trim());
+      const [route = "", summary, operationId, description] = line
+        .split("|")
+        .map((it) => it.trim());
       return { line: line.trim(), route, operation: { summary, operationId, description } };
     });
 }
@@ -169,20 +171,48 @@ describe("by its arguments", () => {
   };
 
   it.each([
-    [query("action", choice("export_tasks", "delete_tasks")), { action: "delete_tasks" }, { action: "export_tasks" }],
+    [
+      query("action", choice("export_tasks", "delete_tasks")),
+      { action: "delete_tasks" },
+      { action: "export_tasks" },
+    ],
     [query("action", text), { action: "Delete" }, { action: "archive" }],
     [query("mode", { ...choice("keep", "PURGE"), default: "PURGE" }), {}, { mode: "keep" }],
     [query("purge", { type: "boolean" }), { purge: true }, { purge: false }],
     [body({ type: choice("note", "withdraw") }), { type: "withdraw" }, { type: "note" }],
-    [body({ status: choice("active", "terminated") }), { status: "terminated" }, { status: "active" }],
+    [
+      body({ status: choice("active", "terminated") }),
+      { status: "terminated" },
+      { status: "active" },
+    ],
     [body({ czlx: choice("导出", "批量删除") }), { czlx: "批量删除" }, { czlx: "导出" }],
-    [body({ operType: { type: "integer", description: "1-备注 2-退款" } }), { operType: 2 }, { operType: 1 }],
-    [body({ op: { ...choice(1, 2), "x-enum-varnames": ["SHIP", "REFUND"] } }), { op: 2 }, { op: 1 }],
-    [body({ actions: list(choice("tag", "remove")) }), { actions: ["tag", "remove"] }, { actions: ["tag"] }],
-    [body({ steps: list(steps) }), { steps: [{ op: "rename" }, { op: "destroy" }] }, { steps: [{ op: "rename" }] }],
+    [
+      body({ operType: { type: "integer", description: "1-备注 2-退款" } }),
+      { operType: 2 },
+      { operType: 1 },
+    ],
+    [
+      body({ op: { ...choice(1, 2), "x-enum-varnames": ["SHIP", "REFUND"] } }),
+      { op: 2 },
+      { op: 1 },
+    ],
+    [
+      body({ actions: list(choice("tag", "remove")) }),
+      { actions: ["tag", "remove"] },
+      { actions: ["tag"] },
+    ],
+    [
+      body({ steps: list(steps) }),
+      { steps: [{ op: "rename" }, { op: "destroy" }] },
+      { steps: [{ op: "rename" }] },
+    ],
     [body({ phone: text, roleIds: list(text) }), { roleIds: [] }, { phone: "1" }],
     [body({ phone: text, isAdmin: { type: "boolean" } }), { isAdmin: true }, { phone: "1" }],
-    [body({ user: object({ name: text, password: text }) }), { user: { password: "x" } }, { user: { name: "A" } }],
+    [
+      body({ user: object({ name: text, password: text }) }),
+      { user: { password: "x" } },
+      { user: { name: "A" } },
+    ],
   ])("%# asks for %2$j only", (operation, asks, runs) => {
     const { confirm, confirmWhen } = toolOf("POST /things", operation).listing;
     expect([confirm, triggerMet(confirmWhen, runs)]).toEqual([undefined, undefined]);
@@ -190,7 +220,9 @@ describe("by its arguments", () => {
   });
 
   it("reads a choice in the path", () => {
-    const parameters = [{ name: "verb", in: "path", required: true, schema: choice("pin", "delete") }];
+    const parameters = [
+      { name: "verb", in: "path", required: true, schema: choice("pin", "delete") },
+    ];
     expect(toolOf("POST /things/{verb}", { parameters }).listing.confirmWhen).toMatchObject([
       { path: ["verb"], values: ["delete"] },
     ]);
@@ -209,12 +241,16 @@ describe("by its arguments", () => {
 
   it("asks for a role's menus, and not for its name", () => {
     const role = body({ roleName: text, menuIds: list(text) });
-    expect(toolOf("PATCH /roles/{id}", role).listing.confirmWhen).toMatchObject([{ path: ["menuIds"] }]);
+    expect(toolOf("PATCH /roles/{id}", role).listing.confirmWhen).toMatchObject([
+      { path: ["menuIds"] },
+    ]);
   });
 
   it("always asks when the manifest fixes the choice, or when there is an amount and a payee", () => {
     const action = query("action", choice("export", "delete"));
-    expect(toolOf("POST /things", action, "args: { action: { value: delete } }").listing.confirm).toBe(true);
+    expect(
+      toolOf("POST /things", action, "args: { action: { value: delete } }").listing.confirm,
+    ).toBe(true);
     const requestBody = json(object({ amount: text, toAccount: text }, ["amount", "toAccount"]));
     expect(toolOf("POST /things", { requestBody }).listing.hazard).toBe("pays");
   });
@@ -222,7 +258,9 @@ describe("by its arguments", () => {
   it("makes a write of a GET that can be told to delete, but not of a filter", () => {
     const action = query("action", choice("ping", "delete"));
     expect(toolOf("GET /gateway", action).listing.confirmWhen).toHaveLength(1);
-    expect(toolOf("GET /audit-logs", action).listing.definition.annotations.readOnlyHint).toBe(true);
+    expect(toolOf("GET /audit-logs", action).listing.definition.annotations.readOnlyHint).toBe(
+      true,
+    );
   });
 });
 
@@ -237,7 +275,9 @@ describe("the manifest", () => {
   it("need not repeat what a spec's hints tighten", () => {
     const hinted = { "x-mcp": { destructiveHint: true } };
     expect(toolOf("POST /things", hinted).listing.confirm).toBe(true);
-    expect(assignOperations(apiOf({ "POST /things": hinted }), {}, () => {}).tools[0].value).toBe("POST /things");
+    expect(assignOperations(apiOf({ "POST /things": hinted }), {}, () => {}).tools[0].value).toBe(
+      "POST /things",
+    );
   });
 
   it("is read for what a handler does", () => {
@@ -306,7 +346,13 @@ describe("create", () => {
       Array.from({ length: count }, (_, at) => [`GET /r${at}`, `POST /r${at}`, `GET /r${at}/{id}`]);
     const skipOf = (count: number) =>
       assignOperations(
-        apiOf(Object.fromEntries(routes(count).flat().map((route) => [route, {}]))),
+        apiOf(
+          Object.fromEntries(
+            routes(count)
+              .flat()
+              .map((route) => [route, {}]),
+          ),
+        ),
         { include: ["/r0/**"] },
         () => {},
       ).skip.map(({ selector }) => selector);

@@ -113,7 +113,10 @@ describe("retries", () => {
   });
 
   it("repeat a write that was refused with 429, and count the attempts", async () => {
-    const { call } = await serve((_request, count) => ({ status: count < 3 ? 429 : 204 }), RETRYING);
+    const { call } = await serve(
+      (_request, count) => ({ status: count < 3 ? 429 : 204 }),
+      RETRYING,
+    );
     const onAttempt = vi.fn();
     expect(await call(POST, {}, { onAttempt })).toMatchObject({ status: 204 });
     expect(onAttempt).toHaveBeenCalledTimes(3);

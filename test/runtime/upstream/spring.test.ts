@@ -57,20 +57,25 @@ describe("a 415", () => {
   test.each([
     ["multipart/form-data, application/json", "application/json"],
     ["", "application/x-www-form-urlencoded"],
-  ])("that accepts %j has a bodiless read sent again, and only the next write, as %s", async (accept, type) => {
-    const { call, requests } = await serve(
-      ({ headers }) =>
-        headers["content-type"] ? { json: 1 } : { status: 415, headers: { accept } },
-      SPRING,
-    );
-    const types = () => requests.splice(0).map(({ headers }) => headers["content-type"]);
-    expect(await call({ method: "POST", path: "/a", effect: "read" })).toMatchObject({ value: 1 });
-    expect(types()).toEqual([undefined, type]);
-    expect((await failure(call({ method: "POST" }))).hint).toContain(type);
-    expect(types()).toEqual([undefined]);
-    expect(await call({ method: "POST" })).toMatchObject({ value: 1 });
-    expect(types()).toEqual([type]);
-  });
+  ])(
+    "that accepts %j has a bodiless read sent again, and only the next write, as %s",
+    async (accept, type) => {
+      const { call, requests } = await serve(
+        ({ headers }) =>
+          headers["content-type"] ? { json: 1 } : { status: 415, headers: { accept } },
+        SPRING,
+      );
+      const types = () => requests.splice(0).map(({ headers }) => headers["content-type"]);
+      expect(await call({ method: "POST", path: "/a", effect: "read" })).toMatchObject({
+        value: 1,
+      });
+      expect(types()).toEqual([undefined, type]);
+      expect((await failure(call({ method: "POST" }))).hint).toContain(type);
+      expect(types()).toEqual([undefined]);
+      expect(await call({ method: "POST" })).toMatchObject({ value: 1 });
+      expect(types()).toEqual([type]);
+    },
+  );
 
   test.each([
     ["with a body", SPRING, { body: { mediaType: "application/json", required: true } }],

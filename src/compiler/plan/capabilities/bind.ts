@@ -288,7 +288,9 @@ function effectOf(source: ApiOperation, entry: ToolEntry): Operation["effect"] {
 /** A key with a fallback is the same for different calls, so it does not count. */
 function idempotencyKeyOf(slots: (Slot & { name: string })[]): string | undefined {
   const isKey = ({ place, wireName = "", fallback }: Slot): boolean =>
-    place !== "path" && fallback === undefined && /idempoten\w*?[-_]?(?:key|token|id)$/i.test(wireName);
+    place !== "path" &&
+    fallback === undefined &&
+    /idempoten\w*?[-_]?(?:key|token|id)$/i.test(wireName);
   return slots.find(isKey)?.name;
 }
 

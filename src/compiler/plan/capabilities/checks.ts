@@ -155,7 +155,9 @@ export function checkStatedRead(scope: EntryScope, called: BoundOperation[]): vo
     const { method, route, evidence } = source;
     const { answer, evidence: why } = onlyReads(source);
     // A GET needs no proof, and without the source there is none to be had.
-    const isUnsupported = isSafeMethod(method) ? evidence?.effect === "write" : evidence !== undefined && answer !== "yes";
+    const isUnsupported = isSafeMethod(method)
+      ? evidence?.effect === "write"
+      : evidence !== undefined && answer !== "yes";
     if (!isUnsupported && !isCallback(source)) continue;
     const reason = evidence && evidence.effect !== "read" ? explainEvidence(evidence) : why.reason;
     scope.warn({

@@ -43,7 +43,9 @@ function withSubject(text: string, { tags: [tag] }: ApiOperation): string {
   const isBare =
     text !== "" &&
     text.length <= 30 &&
-    wordsInAnyScript(text.replace(NO_SUBJECT, " ")).every((word) => hasUse(word, "name.bareSummary"));
+    wordsInAnyScript(text.replace(NO_SUBJECT, " ")).every((word) =>
+      hasUse(word, "name.bareSummary"),
+    );
   if (!isBare || tag === undefined || tag === "default") return text;
   return /[^ -~]/.test(text) ? `${tag}：${text}` : `${tag}: ${text}`;
 }

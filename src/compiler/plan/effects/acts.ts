@@ -132,10 +132,15 @@ function actsInPath(operation: ApiOperation, spoken: string | undefined): Act[] 
     .split("/")
     .map((part) => tokensOf(part.replace(/\{[^}]*\}|\.\w+$/g, " ")))
     .filter((words) => words.length > 0);
-  const earlier = segments.slice(0, -1).flat().map(singular).filter((word) => !hasUse(word, "act.filler"));
+  const earlier = segments
+    .slice(0, -1)
+    .flat()
+    .map(singular)
+    .filter((word) => !hasUse(word, "act.filler"));
   const own = actOf(segments.at(-1) ?? [], path);
   // `refund` names a record under "Update a refund", and in `/refund-policies`.
-  const namesRecord = hasUse(spoken, "act.edit", "act.query", "act.look") || (own.noun && isVerb(spoken));
+  const namesRecord =
+    hasUse(spoken, "act.edit", "act.query", "act.look") || (own.noun && isVerb(spoken));
   const isNoun = own.verb === undefined || (namesRecord && hasUse(own.verb, "act.payOrPayment"));
   const byShape = path.endsWith("}") ? "update" : operation.method === "POST" ? "create" : "set";
   const byMethod = isSafeMethod(operation.method) ? undefined : byShape;
@@ -166,12 +171,15 @@ export function isCallback(operation: ApiOperation): boolean {
   if (spoken.some(isSaid)) return true;
 
   // So does `/callback/config`, and "Notify the payer" sends a message.
-  const isAside = hasUse(singular(ending.at(-1) ?? ""), "act.aside") && !hasUse(ending.at(-1), "act.notice");
+  const isAside =
+    hasUse(singular(ending.at(-1) ?? ""), "act.aside") && !hasUse(ending.at(-1), "act.notice");
   if (isAside || /^notify (?:an?|the) /i.test(operation.summary ?? "")) return false;
   const isOfPayment = acts
     .flatMap(({ verb, noun, context }) => [verb, noun, ...context])
     .some((word) => hasUse(word, "act.pay", "act.payOrPayment", "act.payment", "act.payer"));
-  return ending.some((word) => hasUse(word, "act.callback") || (isOfPayment && hasUse(word, "act.notice")));
+  return ending.some(
+    (word) => hasUse(word, "act.callback") || (isOfPayment && hasUse(word, "act.notice")),
+  );
 }
 
 /** Whether it signs its caller in or out, or renews their session. The server does that itself. */
@@ -183,7 +191,8 @@ export function managesSession(operation: ApiOperation): boolean {
   if (/\{[^}]*id\}|force|attendance/i.test(path) || /签到|打卡|强[制退]|check.?in/i.test(summary))
     return false;
   if (/\/(?:oauth2?|auth|connect|openid-connect)\/(?:access_)?token\/?$/i.test(path)) return true;
-  if (method === "DELETE" && /\/(?:auth\/)?(?:session|sessions\/current)\/?$/.test(path)) return true;
+  if (method === "DELETE" && /\/(?:auth\/)?(?:session|sessions\/current)\/?$/.test(path))
+    return true;
   if (spokenActs(operation).some(({ verb }) => hasUse(verb, "act.query", "act.look", "act.edit")))
     return false;
   return acts.some(

@@ -18,7 +18,11 @@ import {
 } from "./hazards.js";
 import { isDoubtfulRead, onlyReads } from "./reads.js";
 
-export function planEffects(tool: CapabilityPlan, entry: ToolEntry, schemas: NamedSchemas): Effects {
+export function planEffects(
+  tool: CapabilityPlan,
+  entry: ToolEntry,
+  schemas: NamedSchemas,
+): Effects {
   const { operation, handler } = tool;
   const called = [...(operation ? [operation] : []), ...(handler?.uses ?? [])];
   const reads = readsStated(tool, entry) ?? readsUnstated(tool, entry);

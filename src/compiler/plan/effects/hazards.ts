@@ -74,12 +74,17 @@ function changesAccess({ verb, noun, context }: Act): boolean {
   if (verb === "transfer" && hasUse(noun, "act.group")) return true;
   if (hasUse(verb, "act.switch")) return hasUse(noun ?? context.at(-1), "act.account", "act.role");
   if (hasUse(noun, "act.role")) return hasUse(verb, "act.assign") || has("act.account");
-  if (/^(?:status|state|状态)$/.test(noun ?? "")) return hasUse(context.at(-1), "act.login", "act.role");
+  if (/^(?:status|state|状态)$/.test(noun ?? ""))
+    return hasUse(context.at(-1), "act.login", "act.role");
   return hasUse(noun, "act.account") && has("act.group") && !hasUse(verb, "act.edit");
 }
 
 /** A hazard that every call has, by the arguments that it takes or that the manifest fixes. */
-export function hazardOfArguments({ source, input, data }: BoundOperation): FoundHazard | undefined {
+export function hazardOfArguments({
+  source,
+  input,
+  data,
+}: BoundOperation): FoundHazard | undefined {
   const fields = (data.body?.fixed ?? []).map(({ path, value }) => ({ name: path.at(-1), value }));
   for (const { name = "", value } of [...(data.parameters ?? []), ...fields]) {
     const hazard = typeof value === "string" ? hazardOfValue(name, value) : undefined;
@@ -127,7 +132,8 @@ export function triggersOf(operation: BoundOperation, schemas: NamedSchemas): Tr
         const isOwn = path.length === 1 && isWrapper(name);
         const isChoice = key === "type" || hasUse(tokensOf(key).at(-1), "act.chooser");
         if (isOwn && setsFields && setsAccess(key, field)) add([...path, key], "access");
-        else if (isOwn || isChoice || !isScalar(field)) visit(key, field, [...path, key], depth + 1);
+        else if (isOwn || isChoice || !isScalar(field))
+          visit(key, field, [...path, key], depth + 1);
       }
     const unsaid = data.fallbacks?.[path.join(".")] ?? given.default ?? schema.default;
     for (const [value, label] of choicesOf(name, schema, given.description)) {
@@ -164,7 +170,9 @@ export function triggersOf(operation: BoundOperation, schemas: NamedSchemas): Tr
     else if (!onlyLooks) visit(sentAs, schema, [name], 0);
   }
   // A body that is given as text could hold any of them.
-  const inBody = [...triggers.values()].find(({ path }) => origins[path[0] ?? ""]?.startsWith("body"));
+  const inBody = [...triggers.values()].find(({ path }) =>
+    origins[path[0] ?? ""]?.startsWith("body"),
+  );
   if (inBody && data.body?.textArgument) add([data.body.textArgument], inBody.hazard);
   return [...triggers.values()];
 }
@@ -185,7 +193,8 @@ function choicesOf(name: string, schema: Schema, note = schema.description): [un
   if (schema.kind !== "string" && schema.kind !== "number") return [];
   if (coded.length > 1) return coded;
   // Nothing lists what such a command may be, so the usual words for deleting are watched for.
-  const isCommand = schema.kind === "string" && words.length === 1 && hasUse(words[0], "act.chooser");
+  const isCommand =
+    schema.kind === "string" && words.length === 1 && hasUse(words[0], "act.chooser");
   return isCommand ? wordsFor("act.delete").map((word) => [word, word]) : [];
 }
 

@@ -75,7 +75,9 @@ function leadsWithWrite(operation: ApiOperation): boolean {
     segment.length === 1 && hasUse(segment[0], "effect.plainWrite");
   if (isPlain(last)) return true;
   // A name can overrule a word that may be a noun: `GET /builds/{id}/run` named getRun is a read.
-  const verb = verbOf(idWords(operation)) ?? (endsInPlural(operation) && last.length === 1 ? undefined : verbOf(last));
+  const verb =
+    verbOf(idWords(operation)) ??
+    (endsInPlural(operation) && last.length === 1 ? undefined : verbOf(last));
   return verb === undefined ? parts.some(isPlain) : !hasUse(verb, "effect.read");
 }
 

@@ -12,8 +12,7 @@ const isVerb = (word: string): boolean => hasUse(word, "name.genericVerb", "name
 export function baseWords(operation: ApiOperation): string[] {
   const id = idWords(operation);
   // An operationId copied from another method must not hide that this one deletes.
-  const misleads =
-    operation.method === "DELETE" && hasUse(id[0], "name.notOfDelete");
+  const misleads = operation.method === "DELETE" && hasUse(id[0], "name.notOfDelete");
   if (id.length === 0 || misleads) return fromPath(operation);
   if (!id.every((word) => hasUse(word, "name.genericVerb", "name.genericNoun"))) return id;
 

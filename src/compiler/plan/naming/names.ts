@@ -159,9 +159,7 @@ function fit(prefix: string[], base: string[], suffix: string[]): string {
     body = body.filter((word, index) => stems.indexOf(singular(word)) === index);
   }
   // The verb comes first or, after a category as in `repos/get-content`, second.
-  const head =
-    body.findIndex((word) => hasUse(word, "name.keptVerb")) + 1 ||
-    1;
+  const head = body.findIndex((word) => hasUse(word, "name.keptVerb")) + 1 || 1;
   while (isLong() && body.length > head + 1) body = body.toSpliced(head, 1);
   while (isLong() && body.length > 2) body = body.slice(1);
   while (isLong() && tail.length > 1) tail = tail.slice(1);

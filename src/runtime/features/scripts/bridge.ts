@@ -102,7 +102,8 @@ export class Bridge {
     const state = this.#state;
     const writes = isWrite(capability);
     // A write does not overtake one that waits for the user.
-    if (writes && !needsConsent(capability.listing, args) && this.waiting.length > 0) return undefined;
+    if (writes && !needsConsent(capability.listing, args) && this.waiting.length > 0)
+      return undefined;
 
     const answer: Requester["ask"] = async (question) => {
       if (state.isDeclined) return "declined";

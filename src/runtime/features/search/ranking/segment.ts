@@ -10,7 +10,9 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a text, English in the singular and Chinese cut apart. */
 export function segment(text: string): string[] {
-  return wordsInAnyScript(text).flatMap((word) => (isChinese(word) ? cutChinese(word) : stem(word)));
+  return wordsInAnyScript(text).flatMap((word) =>
+    isChinese(word) ? cutChinese(word) : stem(word),
+  );
 }
 
 /** Joins the words of each phrase that the vocabulary has, such as `sign in`. */

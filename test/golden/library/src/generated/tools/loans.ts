@@ -22,7 +22,6 @@ export const cancelLoan: Operation = {
   method: "DELETE",
   path: "/loans/{id}",
   parameters: [{ name: "id", in: "path" }],
-  effect: "idempotent",
   input: () => z.strictObject({ id: int64() }),
 };
 
