@@ -30,7 +30,11 @@ let server: Connection;
 
 async function call(name: string, json: object, args = {}) {
   stub.reply(() => ({ json }));
-  const lines = () => server.log().split("\n").filter((line) => line.includes('"outcome"'));
+  const lines = () =>
+    server
+      .log()
+      .split("\n")
+      .filter((line) => line.includes('"outcome"'));
   const before = lines().length;
   const result = await server.client.callTool({ name, arguments: args });
   await expect.poll(() => lines().length).toBeGreaterThan(before);

@@ -12,12 +12,10 @@ import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.j
 import { hiddenEnvelope } from "./spring-mvc/envelopes.js";
 import { readInjection } from "./spring-mvc/injected.js";
 import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
-import { type Endpoint, placeEndpoints } from "./spring-mvc/paths.js";
+import { type Endpoint, placeEndpoints, withVersions } from "./spring-mvc/paths.js";
 import { readPathPrefixes } from "./spring-mvc/prefixes.js";
 import { joinPaths, routesOf } from "./spring-mvc/routes.js";
-import { securitySchemesOf } from "./spring-mvc/security.js";
-import { tokenHeadersOf } from "./spring-mvc/token-headers.js";
-import { withVersions } from "./spring-mvc/versions.js";
+import { securitySchemesOf, tokenHeadersOf } from "./spring-mvc/security.js";
 
 export interface Described {
   document: OpenApiDocument;

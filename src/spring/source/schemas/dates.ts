@@ -9,8 +9,7 @@ import {
   formatIn,
   readDateConventions,
 } from "./date-conventions.js";
-import { jacksonRulesOf } from "./jackson-rules.js";
-import { jsonLibraryOf } from "./json-library.js";
+import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
 
 /** Jackson reads bodies. Spring's binder reads queries, paths, headers and forms. They share no setting. */
 export type Reader = "json" | "binder";

@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../../base/json.js";
-import type { Application } from "../application.js";
+import { memoize } from "../../../base/lazy.js";
+import { type Application, bootVersionOf } from "../application.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
 import { combine, type Constant, evaluate } from "../model/constants.js";
 import type { EnumConstant, Expression, JavaClass, Variable } from "../syntax.js";
 import { describe } from "./docs.js";
-import { byJacksonRules } from "./jackson-rules.js";
+import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
-import { jsonLibraryOf } from "./json-library.js";
 
 /** Methods may call one another without end. */
 const MAX_DEPTH = 8;
@@ -49,7 +49,7 @@ export function jsonEnum(
 }
 
 /** With `byText`, a constant that nothing else names goes by its `toString()`. */
-export function jsonValues(
+function jsonValues(
   declaration: JavaClass,
   classpath: Classpath,
   byText = false,
@@ -160,4 +160,35 @@ export function enumSchema(
     enum: [...new Set(values)],
     description: legend.join("; ") || undefined,
   };
+}
+
+// Before 2.13, Jackson writes an enum's `@JsonValue` code but reads a number as a position, so
+// that `LOW(1)` comes back as the second constant, with no error. Every version reads `"1"` rightly.
+
+/** The enums whose codes this application would read as other constants. */
+export const misreadEnums = memoize(
+  (application: Application): ReadonlySet<JavaClass> => new Set(findMisread(application)),
+);
+
+export function codesAsText(schema: JsonObject): JsonObject {
+  return { ...schema, type: "string", enum: [schema.enum].flat().map(String) };
+}
+
+function findMisread(application: Application): JavaClass[] {
+  const { classpath } = application;
+  if (!mayHaveOldJackson(application) || jsonLibraryOf(application).name !== "jackson") return [];
+  return classpath.classesMentioning(/\benum\s/).filter((type) => {
+    if (type.kind !== "enum") return false;
+    const readsItself =
+      named(inheritedAnnotations(type, classpath), "JsonDeserialize") ??
+      type.methods.find((method) => named(annotationsOf(method, type, classpath), "JsonCreator"));
+    const codes = readsItself ? [] : jsonValues(type, classpath);
+    return codes.every(Number.isInteger) && codes.some((code, position) => code !== position);
+  });
+}
+
+/** Boot 2.6 brought Jackson 2.13. */
+function mayHaveOldJackson(application: Application): boolean {
+  const { major = 3, minor = 0 } = bootVersionOf(application) ?? {};
+  return major < 2 || (major === 2 && minor < 6);
 }

@@ -10,9 +10,8 @@ import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, shapeOf } from "../model/library.js";
 import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
 import type { JavaClass, Variable } from "../syntax.js";
-import { creatorOf } from "./creators.js";
+import { creatorOf, implicitName, rename } from "./creators.js";
 import { byJacksonRules, type JacksonRules, jacksonRulesOf } from "./jackson-rules.js";
-import { implicitName, rename } from "./json-names.js";
 import { propertiesOf, type Property } from "./properties.js";
 
 export interface JsonProperty extends Property {

@@ -1,10 +1,13 @@
+import type { JsonObject } from "../../../base/json.js";
 import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
-import { locationOf } from "../model/classpath.js";
-import { isPrimitive } from "../model/library.js";
-import type { DeclaredType } from "../model/types.js";
+import { locationOf, type Classpath } from "../model/classpath.js";
+import { evaluate } from "../model/constants.js";
+import { isPrimitive, shapeOf } from "../model/library.js";
+import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
+import type { Method } from "../syntax.js";
+import { type JsonLibrary, jsonLibraryOf } from "./jackson-rules.js";
 import { jacksonProperties, type JsonProperty } from "./jackson.js";
-import { type JsonLibrary, jsonLibraryOf } from "./json-library.js";
 import { propertiesOf, type Property } from "./properties.js";
 
 /** The properties that the application's JSON library reads or writes, under their JSON names. */
@@ -65,4 +68,33 @@ function byFastjson(property: Property, version: JsonLibrary["name"]): JsonPrope
   const jsonName =
     own?.string("name") ?? named(jackson, "JsonProperty")?.string("value") ?? property.name;
   return [{ ...property, jsonName, readOnly: !isRead, writeOnly: !isWritten }];
+}
+
+const PUT = /\bput\(\s*(?:"(\w+)"|([A-Z_]+))\s*,\s*(\w*)/g;
+
+/** The keys that a Map subclass puts into itself. That is how RuoYi's AjaxResult gets `code` and `msg`. */
+export function mapKeys(type: DeclaredType, classpath: Classpath): JsonObject | undefined {
+  const keys = hierarchy(type, classpath)
+    .filter(isDeclared)
+    .flatMap((owner) =>
+      [...owner.declaration.constructors, ...owner.declaration.methods].flatMap((method) =>
+        keysPutBy(method, owner, classpath),
+      ),
+    );
+  return keys.length > 0 ? Object.fromEntries(keys) : undefined;
+}
+
+function keysPutBy(
+  { body, parameters }: Method,
+  owner: DeclaredType,
+  classpath: Classpath,
+): [string, JsonObject][] {
+  return [...body.matchAll(PUT)].flatMap(
+    ([, literal, name = "", value]): [string, JsonObject][] => {
+      const key = literal ?? evaluate({ kind: "name", name }, owner.declaration, classpath);
+      const given = parameters.find((parameter) => parameter.name === value);
+      const shape = given && shapeOf(resolveType(given.type, owner, classpath), classpath);
+      return typeof key === "string" ? [[key, shape?.kind === "scalar" ? shape.schema : {}]] : [];
+    },
+  );
 }

@@ -16,16 +16,13 @@ import {
   typeKey,
 } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
-import { codesAsText, misreadEnums } from "./coded-enums.js";
+import { codesAsText, misreadEnums, jsonEnum } from "./enums.js";
 import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
 import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
-import { jsonEnum } from "./enums.js";
-import { jacksonRulesOf } from "./jackson-rules.js";
+import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
 import { delegateOf, inArrayOrder, type JsonProperty, jsonValueMember } from "./jackson.js";
-import { jsonLibraryOf } from "./json-library.js";
-import { jsonProperties } from "./json-properties.js";
-import { mapKeys } from "./map-keys.js";
+import { jsonProperties, mapKeys } from "./json-properties.js";
 import { polymorphismOf } from "./polymorphism.js";
 import { missingSuperclass } from "./properties.js";
 import {

@@ -6,8 +6,7 @@ import { locationOf } from "../model/classpath.js";
 import { returnTypeOf } from "../model/inference.js";
 import { shapeOf, unwrap } from "../model/library.js";
 import { type DeclaredType, isDeclared, rawType } from "../model/types.js";
-import { jsonProperties } from "../schemas/json-properties.js";
-import { mapKeys } from "../schemas/map-keys.js";
+import { jsonProperties, mapKeys } from "../schemas/json-properties.js";
 import type { Expression, JavaClass, Method } from "../syntax.js";
 import type { Handler } from "./types.js";
 

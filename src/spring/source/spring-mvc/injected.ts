@@ -1,10 +1,14 @@
+import type { JsonObject } from "../../../base/json.js";
 import { memoize } from "../../../base/lazy.js";
 import { type Application, classesOf } from "../application.js";
-import { named } from "../model/annotations.js";
-import { libraryName, unwrap } from "../model/library.js";
+import { named, type Annotation } from "../model/annotations.js";
+import { lastName } from "../model/classpath.js";
+import { libraryName, unwrap, shapeOf } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
+import { isDocumentedRequired, isHidden, withDocs } from "../schemas/docs.js";
 import type { JavaClass } from "../syntax.js";
-import type { HandlerParameter } from "./types.js";
+import { parameterDocs } from "./controllers.js";
+import type { HandlerParameter, Handler, Input } from "./types.js";
 
 const FRAMEWORK_TYPE = new RegExp(
   `^(?:${[
@@ -46,7 +50,7 @@ function claimsOf(resolvers: JavaClass[]): string[] {
 }
 
 /** The same names, of the resolvers that build their value from the request's parameters. */
-export const claimsFromQuery = memoize((application: Application): string[] =>
+const claimsFromQuery = memoize((application: Application): string[] =>
   claimsOf(
     resolversOf(application).filter(({ methods }) =>
       methods.some(({ body }) => /\.(?:getParameter(?:Values|Map)?\(|parameterMap\b)/.test(body)),
@@ -80,4 +84,59 @@ export function readInjection(application: Application): (parameter: HandlerPara
     }
     return likely !== undefined;
   };
+}
+
+const TYPES: [RegExp, JsonObject][] = [
+  [/^long$/i, { type: "integer", format: "int64" }],
+  [/^int(?:eger)?$/i, { type: "integer" }],
+  [/^boolean$/i, { type: "boolean" }],
+];
+
+/**
+ * The parameters that only swagger annotations name. They count where the method can read
+ * parameters by name: from a `@RequestParam Map`, from the request itself, or through a resolver.
+ */
+export function documentedInputs(
+  { annotations, parameters }: Handler,
+  application: Application,
+): Input[] {
+  const { classpath } = application;
+  const claims = claimsFromQuery(application);
+  const readsParameters = (parameter: HandlerParameter): boolean =>
+    parameter.type.name.endsWith("ServletRequest") ||
+    (/^(?:Pageable|Sort)$/.test(parameter.type.name) && isHidden(parameter.annotations)) ||
+    [parameter.type, ...parameter.annotations].some(({ name }) => claims.includes(name)) ||
+    (shapeOf(parameter.type, classpath).kind === "map" &&
+      parameter.annotations.some(({ name }) => name === "RequestParam"));
+  if (!parameters.some(readsParameters)) return [];
+  return parameterDocs(annotations).flatMap((docs): Input[] => {
+    const name = docs.string("name");
+    const place = (docs.string("paramType") ?? docs.choice("in") ?? "query").toLowerCase();
+    const isBound = parameters.some(
+      (parameter) =>
+        !readsParameters(parameter) &&
+        (parameter.name === name || parameter.annotations.includes(docs)),
+    );
+    if (!name || isBound || isHidden([docs]) || (place !== "query" && place !== "header"))
+      return [];
+    return [
+      {
+        name,
+        source: place,
+        schema: withDocs(schemaOf(docs), [docs]),
+        required: isDocumentedRequired([docs]),
+      },
+    ];
+  });
+}
+
+function schemaOf(docs: Annotation): JsonObject {
+  const [list] = docs.nested("array");
+  if (list) return { type: "array", items: schemaOf(list) };
+  const written =
+    docs.types("dataTypeClass")[0]?.name ??
+    docs.string("dataType", "ref") ??
+    docs.nested("schema")[0]?.string("type") ??
+    "";
+  return TYPES.find(([pattern]) => pattern.test(lastName(written)))?.[1] ?? { type: "string" };
 }

@@ -1,12 +1,11 @@
 import type { JsonObject } from "../../../base/json.js";
-import type { Application } from "../application.js";
-import { bootVersionOf } from "../boot-version.js";
+import { type Application, bootVersionOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
-import { withCodes } from "../schemas/codes.js";
+import { withCodes, FILE_SCHEMA, unresolved } from "../schemas/values.js";
 import { describe, isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
 import {
   DEFAULT_GROUPS,
@@ -14,8 +13,7 @@ import {
   groupsOf,
   withConstraints,
 } from "../schemas/validation.js";
-import { FILE_SCHEMA, unresolved } from "../schemas/values.js";
-import { documentedInputs } from "./documented.js";
+import { documentedInputs } from "./injected.js";
 import { springDataFields } from "./paging.js";
 import { inputsReadBy } from "./request-reads.js";
 import type { Describers, Handler, HandlerParameter, Input, Route } from "./types.js";
