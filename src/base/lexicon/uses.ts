@@ -86,19 +86,19 @@ export const USES = {
   /** These are verbs or nouns by their place: "refund a charge", "create a refund". */
   "act.payOrPayment": `refund transfer charge payout deposit debit capture purchase checkout
     reversal credit 支付 付款 打款 放款 还款 汇款 转账 划拨 划款 拨付 给付 赔付 退款 退费 扣款
-    扣费 缴费 收费 收款 充值 提现 结算 清算 结账 代扣 代付 冲正 红冲 冲红 核销 购买 发薪`,
+    扣费 缴费 收费 收款 充值 提现 结算 清算 结账 代扣 代付 冲正 红冲 冲红 核销 购买 发薪 冲销`,
   /** What these do cannot be undone. */
   "act.end": `terminate void surrender writeoff anonymize anonymise 终止 作废 退保 销户 注销 解约
-    日结 月结`,
+    日结 月结 撤单`,
   /** These cannot be undone when their object is a commitment. */
   "act.cancel": `cancel close rescind 取消 撤销 关闭 解除`,
   /** These change access whatever their object. */
   "act.grant": `grant revoke authorize deauthorize ban unban kick impersonate invite share unshare
     授权 赋权 吊销 封禁 解封 拉黑 强退 踢出 邀请 转让 过户 移交 变更投保人 投保人变更 变更受益人
-    受益人变更`,
+    受益人变更 挂失`,
   /** These change access when their object is an account. */
   "act.switch": `enable disable activate deactivate lock unlock block unblock suspend unsuspend
-    freeze unfreeze promote demote logout 启用 禁用 停用 锁定 解锁 冻结 解冻 挂失`,
+    freeze unfreeze promote demote logout 启用 禁用 停用 锁定 解锁 冻结 解冻`,
   "act.assign": `assign unassign reassign attach detach bind unbind 分配 赋予 绑定 解绑 转移 加入`,
   "act.renew": `reset rotate regenerate generate refresh renew roll 重置 重设 轮换 生成 刷新`,
   "act.receive": `handle receive 处理 接收`,
@@ -109,6 +109,9 @@ export const USES = {
 
   "act.payment": `payment repayment withdrawal disbursement remittance reimbursement settlement
     transaction money fund balance 赔款 余额 资金 工资 理赔款 赔偿金`,
+  /** To transfer or withdraw one of these moves no money. */
+  "act.work": `ticket issue task case call employee patient dept department stock drug goods
+    application approval process instance`,
   "act.commitment": `order policy contract subscription account booking reservation invoice 订单
     保单 合同 账户 账号 订阅 发票`,
   "act.credential": `password passwd pwd passphrase passcode credential secret token key apikey
@@ -136,7 +139,8 @@ export const USES = {
   "act.aside": `comment note remark memo label tag attachment description reason method link
     config configuration setting rule template type channel status record log report receipt
     reminder notification notice email hint cache filter 评论 备注 留言 标签 附件 说明 原因 方式
-    链接 配置 设置 规则 标准 模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权`,
+    链接 配置 设置 规则 标准 模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权
+    收费项目 票据 验证码`,
   "act.callback": `callback ipn 回调 异步通知`,
   /** A callback when it is about a payment, or is said to be received. */
   "act.notice": `notify notification webhook 通知`,

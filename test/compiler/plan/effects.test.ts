@@ -74,6 +74,8 @@ const BY_WORDS = {
     POST /posts/{id}/restore | Restore a deleted post
     POST /posts/{id}/archive | Archive a post || This is not irreversible.
     POST /orders | Place an order
+    POST /tickets/{id}/transfer | 客服工单转派
+    POST /applications/{id}/withdraw
     POST /claims/{id}/submit | 提交理赔申请`,
   deletes: `
     DELETE /pets/{id} || release
@@ -122,6 +124,7 @@ const BY_WORDS = {
     PUT /me/pass || updatePasswd
     POST /keys/{id}/rotate
     POST /api-keys
+    POST /files/{id}/share-links
     POST /repos/{id}/transfer | Transfer a repository
     PUT /projects/{id}/owner
     PUT /repos/{id}/collaborators/{user}
@@ -311,6 +314,7 @@ describe("create", () => {
       GET /user/logout | Logs out the current user
       POST /op1 || loginByPassword
       POST /dl | 账号密码登录
+      POST /auth/login/sms | 短信验证码登录
       DELETE /auth/tc | 退出登录
       POST /auth/refresh
       POST /auth/refresh-token

@@ -21,7 +21,7 @@ interface Corpus {
   from: string;
   group?: string;
   /** The least share of single queries in the top five, and of requests with every step in the top ten. */
-  floor: { single: number; steps?: number };
+  floor: { tuning: number; heldOut?: number; steps?: number };
 }
 
 const { MCPKILN_GITHUB_SPEC: github, MCPKILN_JAVA_REPOS: repos } = process.env;
@@ -33,28 +33,57 @@ writeFileSync(insurer, JSON.stringify(insurerSpec()));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 const CORPORA: Corpus[] = [
-  { name: "insurer", from: insurer, floor: { single: 0.65 } },
+  { name: "insurer", from: insurer, floor: { tuning: 0.8, heldOut: 0.55 } },
   {
     name: "knife4j-springfox-zh",
     from: spec("knife4j-springfox-zh.json"),
-    floor: { single: 0.85 },
+    floor: { tuning: 0.9 },
   },
-  { name: "stripe", from: spec("stripe-2023.yaml"), floor: { single: 0.85, steps: 0.4 } },
-  { name: "discord", from: spec("discord.json"), floor: { single: 0.85, steps: 0.28 } },
-  { name: "komga", from: spec("springdoc-komga-3.1.json"), floor: { single: 0.8, steps: 0.65 } },
-  { name: "docker", from: spec("docker-engine-1.52.yaml"), floor: { single: 0.85, steps: 0.7 } },
-  { name: "airflow", from: spec("fastapi-airflow.yaml"), floor: { single: 0.85, steps: 0.65 } },
+  {
+    name: "stripe",
+    from: spec("stripe-2023.yaml"),
+    floor: { tuning: 0.9, heldOut: 0.9, steps: 0.4 },
+  },
+  {
+    name: "discord",
+    from: spec("discord.json"),
+    floor: { tuning: 0.9, heldOut: 0.9, steps: 0.28 },
+  },
+  {
+    name: "komga",
+    from: spec("springdoc-komga-3.1.json"),
+    floor: { tuning: 0.85, heldOut: 0.75, steps: 0.65 },
+  },
+  {
+    name: "docker",
+    from: spec("docker-engine-1.52.yaml"),
+    floor: { tuning: 0.9, heldOut: 0.8, steps: 0.7 },
+  },
+  {
+    name: "airflow",
+    from: spec("fastapi-airflow.yaml"),
+    floor: { tuning: 0.85, heldOut: 0.85, steps: 0.65 },
+  },
   {
     name: "exceptionless",
     from: spec("swashbuckle-exceptionless.json"),
-    floor: { single: 0.85, steps: 0.5 },
+    floor: { tuning: 0.85, heldOut: 0.8, steps: 0.5 },
   },
-  ...(github ? [{ name: "github", from: github, floor: { single: 0.85 } }] : []),
+  ...(github ? [{ name: "github", from: github, floor: { tuning: 0.85, heldOut: 0.8 } }] : []),
   ...(repos
     ? [
-        { name: "mall", from: join(repos, "mall"), group: "mall-admin", floor: { single: 0.85 } },
-        { name: "ruoyi", from: join(repos, "RuoYi-Vue"), floor: { single: 0.85 } },
-        { name: "ruoyi-vue-pro", from: join(repos, "ruoyi-vue-pro"), floor: { single: 0.7 } },
+        {
+          name: "mall",
+          from: join(repos, "mall"),
+          group: "mall-admin",
+          floor: { tuning: 0.85, heldOut: 0.8 },
+        },
+        { name: "ruoyi", from: join(repos, "RuoYi-Vue"), floor: { tuning: 0.85, heldOut: 0.8 } },
+        {
+          name: "ruoyi-vue-pro",
+          from: join(repos, "ruoyi-vue-pro"),
+          floor: { tuning: 0.7, heldOut: 0.6 },
+        },
       ]
     : []),
 ];
@@ -78,14 +107,13 @@ describe.each(CORPORA)("$name", ({ name, from, group, floor }) => {
     };
   });
 
-  it("ranks single queries in the top five", () => {
-    const all = Object.entries(sets).flatMap(([set, queries]) => {
-      const ranks = Object.entries(queries).map(([query, answers]) => rankOf(query, answers));
-      const counts = [1, 5, 10].map((top) => `top ${top}: ${within(ranks, top)}`).join(", ");
-      report(`${name} ${set}, ${ranks.length} queries. ${counts}`);
-      return ranks;
-    });
-    expect(within(all, 5) / all.length).toBeGreaterThanOrEqual(floor.single);
+  // Each set has its own floor, so that gains on the tuning queries cannot hide a loss on the others.
+  it.each(Object.entries(sets))("ranks its %s queries in the top five", (set, queries) => {
+    const ranks = Object.entries(queries).map(([query, answers]) => rankOf(query, answers));
+    const counts = [1, 5, 10].map((top) => `top ${top}: ${within(ranks, top)}`).join(", ");
+    report(`${name} ${set}, ${ranks.length} queries. ${counts}`);
+    const least = set === "heldOut" ? floor.heldOut : floor.tuning;
+    expect(within(ranks, 5) / ranks.length).toBeGreaterThanOrEqual(least ?? 1);
   });
 
   if (steps) {

@@ -2,7 +2,7 @@ import type { Server, ToolPlan } from "../../plan/server.js";
 import { words } from "../../../base/case.js";
 import { oneLine } from "../../../base/line.js";
 import { about, type RawFinding } from "../finding.js";
-import { otherLetters, otherSubject, subjectWords } from "../wording.js";
+import { otherLetters, otherSubject, subjectWords } from "./names.js";
 
 /** No description longer than this is called vague. */
 const LONGEST_VAGUE = 80;

@@ -187,8 +187,9 @@ export function managesSession(operation: ApiOperation): boolean {
   const { method, summary = "" } = operation;
   const acts = actsOf(operation);
   const path = namingPath(operation);
-  // Signing someone else out is an administrator's task, and signing in at work is attendance.
-  if (/\{[^}]*id\}|force|attendance/i.test(path) || /签到|打卡|强[制退]|check.?in/i.test(summary))
+  // Signing someone else out is an administrator's task, and `sign-in` may be attendance or 签到.
+  const isOther = isChinese(summary) && !/登[录陆入出]|退出|注销|认证|令牌|token/i.test(summary);
+  if (isOther || /\{[^}]*id\}|force|attendance/i.test(path) || /强制|check.?in/i.test(summary))
     return false;
   if (/\/(?:oauth2?|auth|connect|openid-connect)\/(?:access_)?token\/?$/i.test(path)) return true;
   if (method === "DELETE" && /\/(?:auth\/)?(?:session|sessions\/current)\/?$/.test(path))

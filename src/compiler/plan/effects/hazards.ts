@@ -19,7 +19,7 @@ export interface FoundHazard {
 }
 
 const SAYS_FINAL =
-  /\b(?:can(?:not|['’]t| ?not| never)|could not|may not) be (?:undone|reversed|reverted|recovered|restored|rolled back)|(?<!not )\birr(?:eversibl|evocabl|ecoverabl)[ey]|\b(?:not|non)[- ]?(?:reversible|recoverable)|\b(?:no|no way to|can(?:not|['’]t)) undo|\b(?:action|operation|change|this) is (?:permanent|final)\b|\bpermanently (?:delet|remov|eras|destroy|clos|disabl)|(?:不可|不能|无法)(?:再)?(?:被)?(?:恢复|撤销|撤回|还原|回退|回滚|找回)|不可逆/i;
+  /\b(?:can(?:not|['’]t| ?not| never)|could not|may not) be (?:undone|reversed|reverted|recovered|restored|rolled back)|(?<!not )\birr(?:eversibl|evocabl|ecoverabl)[ey]|\b(?:not|non)[- ]?(?:reversible|recoverable)|\b(?:no|no way to|can(?:not|['’]t)) undo|\b(?:action|operation|change|this) is (?:permanent|final)\b|\bpermanently (?:delet|remov|eras|destroy|clos|disabl)|(?:不可|不能|无法)(?:再)?(?:被)?(?:恢复|撤销|撤回|还原|回退|回滚|找回)|不可逆|\bresets? (?:\w+ ){0,2}data(?:base)?\b|\bfactory reset|恢复出厂/i;
 /** How far below an argument a choice is looked for. */
 const MAX_DEPTH = 3;
 
@@ -51,13 +51,15 @@ function found(hazard: Hazard, from: Evidence["from"], reason: string): FoundHaz
 }
 
 function hazardOfAct(act: Act): Hazard | undefined {
-  const { verb, noun } = act;
+  const { verb, noun, context } = act;
   if (verb === undefined || hasUse(verb, "act.query", "act.look")) return undefined;
   if (hasUse(verb, "act.delete")) return "deletes";
   if (hasUse(verb, "act.clear")) return /^(?:cache|缓存)$/.test(noun ?? "") ? undefined : "deletes";
   if (hasUse(verb, "act.end")) return "final";
   const isPayment = hasUse(noun, "act.pay", "act.payOrPayment", "act.payment");
   if (changesAccess(act)) return "access";
+  const mayBeWork = /^(?:transfer|withdraw)$/.test(verb) || noun === "transfer";
+  if (mayBeWork && [noun, context.at(-1)].some((it) => hasUse(it, "act.work"))) return undefined;
   if (hasUse(verb, "act.pay", "act.payOrPayment"))
     return hasUse(noun, "act.aside") ? undefined : "pays";
   if (isPayment && hasUse(verb, "act.make", "act.cancel")) return "pays";
@@ -66,6 +68,7 @@ function hazardOfAct(act: Act): Hazard | undefined {
 
 function changesAccess({ verb, noun, context }: Act): boolean {
   const has = (use: Use): boolean => context.some((word) => hasUse(word, use));
+  if (noun === "link") return hasUse(verb, "act.grant") || hasUse(context.at(-1), "act.grant");
   if (hasUse(verb, "act.grant")) return !hasUse(noun, "act.aside");
   if (hasUse(noun, "act.access")) return true;
   if (hasUse(noun, "act.owner")) return hasUse(verb, "act.handOver", "act.assign");

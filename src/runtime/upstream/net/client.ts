@@ -1,7 +1,7 @@
+import { ToolError } from "../../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
 import type { UpstreamSettings } from "../../base/settings.js";
 import type { UpstreamRequest } from "../types.js";
-import { Breaker } from "./breaker.js";
 import { Interruption } from "./deadline.js";
 import { type Effect, isPermanent, transportError } from "./failures.js";
 import { exchangeFollowing, type SendOptions } from "./redirects.js";
@@ -115,4 +115,49 @@ export function retryAfterMs(response: RawResponse): number | undefined {
   if (text === undefined) return undefined;
   const ms = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+}
+
+/** Refuses calls to an origin that keeps failing, and lets one through after each pause to test it. */
+class Breaker {
+  readonly #threshold: number;
+  readonly #cooldownMs: number;
+  readonly #failing = new Map<string, { failures: number; openUntil: number }>();
+  readonly #lastSuccessAt = new Map<string, number>();
+
+  /** A threshold of 0 turns it off. */
+  constructor(threshold: number, cooldownMs: number) {
+    this.#threshold = threshold;
+    this.#cooldownMs = cooldownMs;
+  }
+
+  admit(origin: string): void {
+    const state = this.#failing.get(origin);
+    if (state === undefined || state.failures < this.#threshold) return;
+    const now = performance.now();
+    if (now >= state.openUntil) {
+      state.openUntil = now + this.#cooldownMs;
+      return;
+    }
+    const retryAfterSeconds = Math.ceil((state.openUntil - now) / 1000);
+    throw new ToolError(
+      "UPSTREAM_UNAVAILABLE",
+      `The last ${state.failures} calls to ${origin} failed, so this one was not sent.`,
+      {
+        hint: `The circuit breaker is open. Try again in ${retryAfterSeconds} s.`,
+        details: { retryAfterSeconds },
+      },
+    );
+  }
+
+  succeeded(origin: string): void {
+    this.#failing.delete(origin);
+    this.#lastSuccessAt.set(origin, performance.now());
+  }
+
+  /** A few stalled calls time out together, which is no outage if others succeeded while they waited. */
+  failed(origin: string, startedAt: number): void {
+    if (this.#threshold === 0 || (this.#lastSuccessAt.get(origin) ?? 0) > startedAt) return;
+    const failures = (this.#failing.get(origin)?.failures ?? 0) + 1;
+    this.#failing.set(origin, { failures, openUntil: performance.now() + this.#cooldownMs });
+  }
 }

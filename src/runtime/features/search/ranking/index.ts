@@ -1,9 +1,8 @@
 import type { ToolListing } from "../../../../contract/catalog.js";
 import { type PostingList, Postings } from "./postings.js";
-import { priorsOf } from "./prior.js";
 import { fieldsOf, type Profile, profileOf } from "./profile.js";
 import { rankTools } from "./steps.js";
-import { readSynonyms } from "./synonyms.js";
+import { readSynonyms } from "./thesaurus.js";
 
 export interface SearchIndex {
   /** The names of the matching tools that `accept` lets through, best first. */
@@ -48,4 +47,34 @@ export function openIndex(data: IndexData, synonyms: string[][] = []): SearchInd
       return [...new Set([...first, ...ranked].map(({ name }) => name))];
     },
   };
+}
+
+const HUB_BONUS = 0.04;
+const DEPTH_COST = 0.06;
+const DEPRECATED = 0.7;
+
+/**
+ * How likely each tool is to be wanted, before any query. A basic operation has a short path, and
+ * many others are built below it.
+ */
+function priorsOf(profiles: Profile[]): number[] {
+  const paths = profiles.map(({ route = "" }) =>
+    route
+      .replace(/\{[^}]*\}/g, "{}")
+      .split("/")
+      .slice(1),
+  );
+  const below = new Map<string, number>();
+  for (const path of paths) {
+    let prefix = "";
+    for (const part of path) {
+      prefix += `/${part}`;
+      below.set(prefix, (below.get(prefix) ?? 0) + 1);
+    }
+  }
+  return profiles.map(({ path: words, isDeprecated }, index) => {
+    const own = `/${paths[index]?.join("/")}`.replace(/(?:\/\{\})+$/, "");
+    const hub = 1 + HUB_BONUS * Math.log2(below.get(own) ?? 1);
+    return (hub / (1 + DEPTH_COST * words.length)) * (isDeprecated ? DEPRECATED : 1);
+  });
 }

@@ -1,10 +1,9 @@
 import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
 import type { Field } from "./profile.js";
-import { isStopWord } from "./thesaurus.js";
+import { isStopWord, termsOf } from "./thesaurus.js";
 import { wordsInAnyScript } from "../../../../base/case.js";
 import { isChinese } from "../../../../base/lexicon/lexicon.js";
-import { termsOf } from "./words.js";
 
 /** How strongly each tool matches, by its place in the list. */
 export type Matches = Map<number, number>;

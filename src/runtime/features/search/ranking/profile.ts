@@ -1,10 +1,8 @@
 import type { JsonSchema, ToolListing } from "../../../../contract/catalog.js";
 import { type Action, actionsOfVerb, isPlainVerb } from "./intent.js";
-import { segment } from "./segment.js";
-import { isStopWord } from "./thesaurus.js";
+import { segment, isStopWord, stem } from "./thesaurus.js";
 import { wordsInAnyScript } from "../../../../base/case.js";
 import { isChinese } from "../../../../base/lexicon/lexicon.js";
-import { stem } from "./words.js";
 
 /** What ranking knows about a tool besides its terms. */
 export interface Profile {

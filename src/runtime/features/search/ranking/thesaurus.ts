@@ -1,6 +1,25 @@
 import { stemmer } from "stemmer";
+import { wordsInAnyScript } from "../../../../base/case.js";
 import { isChinese, searchMeanings, type Use, wordsFor } from "../../../../base/lexicon/lexicon.js";
-import { stem } from "./words.js";
+import { singular } from "../../../../base/singular.js";
+
+const NOT_PLURAL = /^(?:has|was|does|this|its|his)$/;
+/** Such as `ids` and `apis`, which tool names keep as they are. */
+const ABBREVIATED_PLURAL = /^(?:.[^su]|.*[^s]i)s$/;
+
+/** Removes only the plural. A full stemmer would turn `settings` into `set`, and `customer` into `custom`. */
+export function stem(word: string): string {
+  if (!word.endsWith("s") || NOT_PLURAL.test(word)) return word;
+  return ABBREVIATED_PLURAL.test(word) ? word.slice(0, -1) : singular(word);
+}
+
+/** What stands for a word in the index. Chinese goes by overlapping pairs, which no wrong cut can hide. */
+export function termsOf(word: string): string[] {
+  if (!isChinese(word)) return [stem(word)];
+  const characters = Array.from(word);
+  if (characters.length === 1) return characters;
+  return characters.slice(1).map((second, index) => `${characters[index]}${second}`);
+}
 
 const SYNONYM = 0.75;
 const TRANSLATION = 0.85;
@@ -68,4 +87,86 @@ function linesOf(entry: string): Line[] {
   return [...linesByEntry].flatMap(([other, lines]) =>
     other[0] === entry[0] && stemmer(other) === stem ? lines : [],
   );
+}
+
+/** A project's own sets of words with one meaning. Each entry is split into its words. */
+export type Synonyms = string[][][];
+
+export function readSynonyms(sets: string[][]): Synonyms {
+  return sets.map((set) => set.map(wordsOf).filter((words) => words.length > 0));
+}
+
+/** For each set that the text has an entry of, the terms of each of its entries. */
+export function synonymsIn(text: string, synonyms: Synonyms): string[][][] {
+  const said = runOf(wordsOf(text));
+  return synonyms
+    .filter((set) => set.some((words) => said.includes(runOf(words))))
+    .map((set) => set.map((words) => words.flatMap(termsOf)));
+}
+
+function wordsOf(text: string): string[] {
+  return wordsInAnyScript(text).map(stem);
+}
+
+/** English matches by whole words, and Chinese anywhere, since it has no spaces. */
+function runOf(words: string[]): string {
+  return words.map((word) => (isChinese(word) ? word : ` ${word} `)).join("");
+}
+
+const LONGEST_CHINESE = 5;
+const LONGEST_PHRASE = 4;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** The words of a text, English in the singular and Chinese cut apart. */
+export function segment(text: string): string[] {
+  return wordsInAnyScript(text).flatMap((word) =>
+    isChinese(word) ? cutChinese(word) : stem(word),
+  );
+}
+
+/** Joins the words of each phrase that the vocabulary has, such as `sign in`. */
+export function joinPhrases(words: string[]): string[] {
+  const joined: string[] = [];
+  for (let start = 0; start < words.length;) {
+    const length = longestKnown(words, start, LONGEST_PHRASE, " ") ?? 1;
+    joined.push(words.slice(start, start + length).join(" "));
+    start += length;
+  }
+  return joined;
+}
+
+/** The vocabulary goes first, because the general dictionary cuts trade words such as 下单 in two. */
+function cutChinese(run: string): string[] {
+  const characters = Array.from(run);
+  const words: string[] = [];
+  let unknown = "";
+  for (let start = 0; start < characters.length;) {
+    const length = longestKnown(characters, start, LONGEST_CHINESE, "");
+    if (length === undefined) {
+      unknown += characters[start++];
+      continue;
+    }
+    words.push(...byDictionary(unknown), characters.slice(start, start + length).join(""));
+    unknown = "";
+    start += length;
+  }
+  return [...words, ...byDictionary(unknown)];
+}
+
+function byDictionary(text: string): string[] {
+  if (text.length < 2) return text ? [text] : [];
+  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
+  return Array.from(segmenter.segment(text), (part) => part.segment);
+}
+
+function longestKnown(
+  parts: string[],
+  start: number,
+  most: number,
+  joint: string,
+): number | undefined {
+  for (let length = Math.min(most, parts.length - start); length > 1; length--)
+    if (isKnown(parts.slice(start, start + length).join(joint))) return length;
+  return undefined;
 }
