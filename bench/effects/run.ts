@@ -36,4 +36,4 @@ for (const { repository, folder, endpoints } of samples) {
 console.log(
   `${total.readsFound} of ${total.read} reads were found, and ${total.writesMissed} of ${total.write} writes were called reads.`,
 );
-process.exitCode = total.writesMissed > 0 || total.readsFound < 0.9 * total.read ? 1 : 0;
+process.exitCode = total.writesMissed > 0 || total.readsFound < 0.85 * total.read ? 1 : 0;

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { lazy, memoize } from "../../base/lazy.js";
 import { PACKAGE_ROOT } from "../../version.js";
-import { readBodies } from "./java/bodies.js";
 import * as java from "./java/declarations.js";
-import { readBody, routineOf, standaloneBody } from "./kotlin/bodies.js";
 import * as kotlin from "./kotlin/declarations.js";
+import { readBody } from "./kotlin/expressions.js";
 import { outlineOf } from "./kotlin/outline.js";
+import { bodyOf } from "./model/body.js";
 import type { Body, CompilationUnit, JavaClass, Method, Routine, SourceFile } from "./syntax.js";
 
 const GRAMMARS = join(PACKAGE_ROOT, "dist", "spring", "grammar");
@@ -48,7 +48,23 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
     }
   }
 
-  const javaBodies = memoize((file: SourceFile) => withTree(file, file.text, readBodies));
+  const javaBodies = memoize((file: SourceFile) => withTree(file, file.text, java.readBodies));
+  const bodies = new WeakMap<Method, Body>();
+  function bodyIn(file: SourceFile, method: Method): Body {
+    if (bodies.has(method)) return bodies.get(method)!;
+    const { name, line, body, parameters } = method;
+    // A Kotlin body is parsed as a file of its own, whose lines count from the function's.
+    const parsed =
+      file.language === "Java"
+        ? javaBodies(file).get(java.bodyKey(name, line, body))
+        : withTree(file, `${"\n".repeat(line - 1)}fun body() ${body}\n`, (root) => ({
+            code: readBody(root),
+            isPartial: root.hasError,
+          }));
+    const made = bodyOf(parsed?.code ?? { kind: "other" }, parameters, parsed?.isPartial ?? true);
+    bodies.set(method, made);
+    return made;
+  }
   const methodsIn = (type: JavaClass): Method[] => [
     ...type.methods,
     ...type.nested.flatMap(methodsIn),
@@ -62,15 +78,16 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
     },
     routines({ file, classes }) {
       if (file.language === "Java") return withTree(file, file.text, java.readRoutines);
-      return classes
-        .flatMap(methodsIn)
-        .map((method) => withTree(file, standaloneBody(method), (root) => routineOf(root, method)));
+      return classes.flatMap(methodsIn).map((method) => {
+        const { locals, everyCall } = bodyIn(file, method);
+        const { name, parameters } = method;
+        const own = [...locals].filter(
+          ([local]) => !parameters.some((each) => each.name === local),
+        );
+        const values = new Map(own.map(([local, { value }]) => [local, value]));
+        return { name, parameters, locals: values, calls: everyCall };
+      });
     },
-    body({ unit: { file } }, method) {
-      if (!method.body) return undefined;
-      return file.language === "Java"
-        ? javaBodies(file).find(({ name, line }) => name === method.name && line === method.line)
-        : withTree(file, standaloneBody(method), (root) => readBody(root, method));
-    },
+    body: ({ unit }, method) => (method.body ? bodyIn(unit.file, method) : undefined),
   };
 }

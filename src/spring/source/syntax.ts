@@ -13,16 +13,40 @@ export interface TypeName {
 
 export type Expression =
   | { kind: "literal"; value: string | number | boolean | null }
-  | { kind: "name"; name: string }
+  /** `isOwn` is a field that is written after `this.`, so no local variable hides it. */
+  | { kind: "name"; name: string; isOwn?: boolean }
   | { kind: "array"; items: Expression[] }
   | { kind: "annotation"; annotation: AnnotationUse }
   | { kind: "class"; type: TypeName }
   | { kind: "unary"; operator: string; operand: Expression }
   | { kind: "binary"; operator: string; left: Expression; right: Expression }
-  | { kind: "new"; type: TypeName; args: Expression[] }
-  | { kind: "lambda"; parameter: string; body: Expression }
-  | { kind: "other" }
+  | { kind: "lambda"; parameter: string; parameters: string[]; body: Expression }
+  /** A statement or a conditional expression. */
+  | { kind: "if"; condition: Expression; whenTrue: Expression; whenFalse: Expression }
+  | { kind: "return"; value: Expression }
+  /** Any other code, such as a block or a loop, with the code inside it. */
+  | { kind: "other"; parts?: Expression[] }
+  | Assignment
+  | Creation
   | Call;
+
+export interface Assignment {
+  kind: "assign";
+  target: Expression;
+  value: Expression;
+  /** It builds on the old value, as `+=` and `++` do. */
+  isCompound?: boolean;
+  /** The type, where it declares a local variable. */
+  declares?: TypeName;
+}
+
+export interface Creation {
+  kind: "new";
+  type: TypeName;
+  args: Expression[];
+  /** The members of an anonymous class. */
+  body?: Expression;
+}
 
 export interface Call {
   kind: "call";
@@ -31,6 +55,10 @@ export interface Call {
   args: Expression[];
   /** It is written `Type::method`, so its arguments are not known. */
   isReference?: boolean;
+  /** It is written with Kotlin's `?.`, so it is skipped when its target is null. */
+  isNullSafe?: boolean;
+  /** The names of Kotlin's named arguments, by position. */
+  labels?: (string | undefined)[];
   line: number;
 }
 
@@ -154,17 +182,17 @@ export interface Local {
   value: Expression;
 }
 
-/** What a method does, as far as its effects need. `name` and `line` are those of its `Method`. */
+/** A method's code, with lists of what is in it. Its lambdas and anonymous classes are part of it. */
 export interface Body {
-  name: string;
-  line: number;
+  code: Expression;
   locals: Map<string, Local>;
   /** The last call of each chain. The earlier ones are its targets. */
   calls: Call[];
-  created: TypeName[];
-  /** What is assigned to, as written. */
-  assigned: string[];
+  everyCall: Call[];
+  created: Creation[];
+  /** Declarations are among them, and so is what a call may hand to a lambda's parameters. */
+  assignments: Assignment[];
   returned: Expression[];
   /** The grammar could not read all of it. */
-  isPartial?: boolean;
+  isPartial: boolean;
 }

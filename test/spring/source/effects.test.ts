@@ -50,7 +50,6 @@ const BODIES = {
     "claims.view();",
     "claims.tally();",
     "members.findByUpdateTimeAfter(1);",
-    "names.shown();",
     'jdbc.queryForList("select " + "1");',
     "var found = new ArrayList<>(); found.add(mapper.overdue()); log.info(found);",
     "store.get(1L);",
@@ -78,6 +77,7 @@ const BODIES = {
   unknown: [
     "",
     "mapper.monthEnd();",
+    "names.shown();",
     "mapper.overdue(); ledger.process();",
     "mapper.overdue(); com.acme.Legacy.process();",
     "mapper.overdue().forEach(each -> each.settle());",
@@ -94,7 +94,7 @@ it("follows each handler to what it reads and writes", async () => {
     @RestController class Api {
       ClaimMapper mapper; Members members; Claims claims; Names names; List<Step> steps; Ledger ledger;
       JdbcTemplate jdbc; StringRedisTemplate redis; Map<Long, Claim> store = new HashMap<>(); int visits;
-      ${cases.map(([body], n) => `@PostMapping("/${n}") void m${n}() { ${body} }`).join("\n")}
+      ${cases.map(([body], n) => `@PostMapping("/${n}") Object m${n}(Long id) { ${body} return id; }`).join("\n")}
     }`;
   const reading = await readTree({
     ...java([api, ...CLASSES]),
@@ -103,4 +103,185 @@ it("follows each handler to what it reads and writes", async () => {
   const found = cases.map(([body], n) => [body, reading.at(`POST /${n}`, "x-evidence").effect]);
   expect(Object.fromEntries(found)).toEqual(Object.fromEntries(cases));
   expect(reading.at("POST /3", "x-evidence").subject).toContain("ClaimMapper.overdue");
+});
+
+const SHOP = [
+  `@Entity @Data class Team { @Id Long id; String name; int views; BigDecimal fee; Date due; Address address;
+     List<String> tags = new ArrayList<>(); Map<String, String> flags; public String note;
+     void tag(String t) { tags.add(t); } void addTag(String t) { tags.add(t); } void seen() { views++; }
+     int getNextNumber() { return ++views; } String label() { return name.replace("a", "b"); }
+     List<String> labels() { return tags; } }`,
+  `@Embeddable @Data class Address { String city; void move(String to) { city = to; } }`,
+  `@Data class View { String name; List<String> tags; View() {} View(Team t) { name = t.getName(); } }`,
+  `class Visit { Visit(Team t) { t.seen(); } }`,
+  `interface Teams extends JpaRepository<Team, Long>, TeamStats {
+     long removeByName(String n); List<Team> findByName(String n); int listStale();
+     @Modifying @Query("update Team t set t.views = 0") int zero();
+     @Query(value = "select settle_team(?1)", nativeQuery = true) int getSettled(Long id);
+   }`,
+  `interface TeamStats { int getAndTouch(); int findTotals(); int totals(); }`,
+  `class TeamStatsImpl implements TeamStats { EntityManager em;
+     public int findTotals() { return em.createQuery("update Team set views = 1").executeUpdate(); }
+     public int totals() { return em.createQuery("select count(t) from Team t").getSingleResult(); } }`,
+  `import org.mapstruct.*; @Mapper interface Conv { void onto(View f, @MappingTarget Team t); View show(Team t); }`,
+  `@FeignClient("bank") interface Bank { @PostMapping("/c") String getCoupon(Long id); @GetMapping("/n") String findNumber();
+     @RequestMapping(method = RequestMethod.DELETE) void keyGone(Long id); }`,
+  `@Component class BankFallback implements Bank { public String getCoupon(Long id) { return ""; } public String findNumber() { return ""; } }`,
+  `interface Quotas { String queryQuota(Long id); }`,
+  `class Helpers { static int count; static final Map<Long, String> SEEN = new HashMap<>();
+     static void fill(List<String> l) { more(l); } static void more(List<String> l) { l.add("x"); }
+     static void copy(Object from, Object to) { BeanUtils.copyProperties(from, to); }
+     static int size(List<String> l) { return l.size(); } static int next() { return count++; } }`,
+  `@Service class Tags { Teams teams; List<String> of(Long id) { return teams.getById(id).getTags(); } }`,
+  `@Component @Data class Limits { int most; }`,
+  `enum Action { PURGE { void run(Teams teams) { teams.deleteAll(); } }; void run(Teams teams) {} }`,
+  `@Service class Pricer { int price() { return 1; } }`,
+  `@Service class CountingPricer extends Pricer { Teams teams; int price() { return teams.zero(); } }`,
+];
+
+/** Each follows a query in a transaction, so that missing it would give a read. */
+const HIDDEN_WRITES = [
+  "t.setName(f.getName());",
+  't.getTags().add("x");',
+  "t.getTags().clear();",
+  "t.getTags().removeIf(String::isEmpty);",
+  "var it = t.getTags().iterator(); it.next(); it.remove();",
+  'List<String> l = t.getTags(); l.add("x");',
+  't.labels().add("x");',
+  't.getFlags().computeIfAbsent("a", k -> "b");',
+  't.getFlags().keySet().remove("a");',
+  "t.getDue().setTime(1);",
+  't.getAddress().setCity("x");',
+  't.getAddress().move("x");',
+  't.note = "x";',
+  'teams.findById(id).get().note = "x";',
+  't.tag("x");',
+  "t.seen();",
+  "t.getNextNumber();",
+  "Collections.sort(t.getTags());",
+  'Collections.addAll(t.getTags(), "x");',
+  "BeanUtils.copyProperties(f, t);",
+  "BeanUtils.copyProperties(f, teams.getById(id));",
+  "org.apache.commons.beanutils.BeanUtils.copyProperties(t, f);",
+  "modelMapper.map(f, t);",
+  'json.readerForUpdating(t).readValue("{}");',
+  'new BeanWrapperImpl(t).setPropertyValue("name", "x");',
+  'ReflectUtil.setFieldValue(t, "name", "x");',
+  "conv.onto(f, t);",
+  "Helpers.fill(t.getTags());",
+  "Helpers.copy(f, t);",
+  'tags.of(id).add("x");',
+  "new Visit(t);",
+  "teams.findAll().stream().map(Visit::new).toList();",
+  'teams.findById(id).ifPresent(x -> x.setName("x"));',
+  'teams.findAll().forEach(x -> x.addTag("x"));',
+  "teams.findAll().forEach(Team::seen);",
+  'teams.findAll().stream().map(Team::getTags).forEach(l -> l.add("x"));',
+  "teams.getReferenceById(id).seen();",
+  'teams.findById(id).orElseThrow().addTag("x");',
+  "Objects.requireNonNull(t).seen();",
+  "for (var each : teams.findAll()) each.seen();",
+  "Optional.of(f.getName()).ifPresent(t::setName);",
+  'Team u = new Team(); u = teams.getById(id); u.setName("x");',
+  '(id > 0 ? t : new Team()).setName("x");',
+  "em.find(Team.class, id).seen();",
+  'em.createStoredProcedureQuery("close").getResultList();',
+  'teams.removeByName("x");',
+  "teams.zero();",
+  "teams.listStale();",
+  "teams.getSettled(id);",
+  "teams.findTotals();",
+  'jdbc.queryForObject("insert into log values (" + id + ") returning id", Long.class);',
+  'redis.delete("show:" + id);',
+  "bank.getCoupon(id);",
+  "bank.findNumber();",
+  "bank.keyGone(id);",
+  "quotas.queryQuota(id);",
+  'rest.exchange("http://bank/" + id, HttpMethod.DELETE, null, Void.class);',
+  'rest.getForObject("http://bank/charge", String.class);',
+  'web.post().uri("/pay").retrieve().bodyToMono(String.class).block();',
+  'cn.hutool.http.HttpUtil.get("http://sms/send");',
+  'new java.net.URL("http://sms/send").openStream();',
+  "com.stripe.model.Charge.create(Map.of());",
+  "com.acme.Sequences.getNext();",
+  "Refund.create(id);",
+  "gateway.getToken();",
+  "reset.run();",
+  'actions.get("a").accept(id);',
+  "Action.valueOf(f.getName()).run(teams);",
+  "pricer.price();",
+  "limits.setMost(1);",
+  'Helpers.SEEN.put(id, "x");',
+  "Helpers.next();",
+  'Files.createFile(Path.of("x"));',
+  'Team.class.getMethod("seen").invoke(t);',
+];
+
+const READS = [
+  "t.label();",
+  "t.getFee().add(BigDecimal.ONE);",
+  't.getName().replace("a", "b");',
+  'new ArrayList<>(t.getTags()).add("x");',
+  "View v = new View(); BeanUtils.copyProperties(t, v); v.setTags(List.copyOf(t.getTags()));",
+  "View v = new View(); Helpers.copy(t, v);",
+  'View v = conv.show(t); v.setName("*");',
+  "modelMapper.map(t, View.class);",
+  "teams.findAll().stream().map(View::new).forEach(v -> v.setName(t.getName()));",
+  'Team probe = new Team(); probe.setName("x"); teams.findAll(Example.of(probe));',
+  'List<Team> all = teams.findByName("x"); all.add(t); all.sort(Comparator.comparing(Team::getName));',
+  "Helpers.size(t.getTags());",
+  "Helpers.fill(new ArrayList<>());",
+  "Map<Long, Team> byId = new HashMap<>(); teams.findAll().forEach(x -> byId.put(x.getId(), x));",
+  "teams.totals();",
+  "limits.getMost();",
+  'json.writeValueAsString(t); log.info("{}", t);',
+];
+
+it("takes no hidden write for a read, and no harmless call for a write", async () => {
+  const bodies = [...READS, ...HIDDEN_WRITES];
+  const api = `import java.util.*; import com.stripe.model.*; import java.nio.file.Path;
+    import org.springframework.beans.BeanUtils; import org.springframework.data.domain.Example;
+    @RestController @Transactional class Api {
+      Teams teams; Conv conv; Tags tags; Bank bank; Quotas quotas; Limits limits; Pricer pricer; Gateway gateway;
+      EntityManager em; JdbcTemplate jdbc; StringRedisTemplate redis; RestTemplate rest; WebClient web;
+      org.modelmapper.ModelMapper modelMapper; com.fasterxml.jackson.databind.ObjectMapper json;
+      Runnable reset = () -> teams.deleteAll(); Map<String, Consumer<Long>> actions = Map.of("a", teams::deleteById);
+      ${bodies
+        .map(
+          (body, n) => `@PostMapping("/${n}") Object m${n}(Long id, @RequestBody View f) {
+          Team t = teams.findById(id).orElseThrow(); ${body} return t; }`,
+        )
+        .join("\n")}
+    }`;
+  const reading = await readTree(java([api, ...SHOP]));
+  const isRead = (_: string, n: number) => reading.at(`POST /${n}`, "x-evidence").effect === "read";
+  expect(bodies.filter(isRead)).toEqual(READS);
+});
+
+it("says what decided, and takes no proof from a read-only transaction or an empty reply", async () => {
+  const api = `@RestController class Api { Teams teams; RestTemplate rest; TransactionTemplate tx;
+    @PostMapping("/list") Object list() { return teams.findAll(); }
+    @PostMapping("/export") void export(HttpServletResponse out) { out.getWriter().print(teams.findAll()); }
+    @PostMapping("/void") void check() { teams.findAll(); }
+    @PostMapping("/empty") ResponseEntity<Void> empty() { teams.findAll(); return none(); }
+    @PostMapping("/ok") Object ok() { teams.findAll(); return ResponseEntity.ok("done"); }
+    @PostMapping("/remote") @Transactional(readOnly = true) Object remote() { teams.findAll(); return rest.exchange("/a"); }
+    @PostMapping("/loose") Object loose() { Team t = teams.getById(1L); t.setName("*"); return t; }
+    @PostMapping("/template") Object inside() { return tx.execute(s -> { Team t = teams.getById(1L); t.seen(); return t; }); }
+  }`;
+  const reading = await readTree(java([api, ...SHOP]));
+  const verdicts = reading.routes.map((route) => [
+    route,
+    Object.values(reading.at(route, "x-evidence")).join(" "),
+  ]);
+  expect(Object.fromEntries(verdicts)).toEqual({
+    "POST /list": "read query Teams.findAll",
+    "POST /export": "read query Teams.findAll",
+    "POST /void": "unknown no-reply",
+    "POST /empty": "unknown no-reply",
+    "POST /ok": "unknown no-reply",
+    "POST /remote": "unknown remote RestTemplate.exchange",
+    "POST /loose": "unknown entity Team.setName",
+    "POST /template": "write entity Team.views",
+  });
 });

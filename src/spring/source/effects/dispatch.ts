@@ -1,6 +1,14 @@
-import { annotationsOf, named } from "../model/annotations.js";
+import { lazy, memoize } from "../../../base/lazy.js";
+import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
-import { type DeclaredType, hierarchy, isDeclared, rawType, typeKey } from "../model/types.js";
+import {
+  type DeclaredType,
+  hierarchy,
+  isDeclared,
+  type JavaType,
+  rawType,
+  typeKey,
+} from "../model/types.js";
 import type { Body, Call, JavaClass, Method } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
@@ -15,10 +23,31 @@ const STEREOTYPES = ["Component", "Service", "Repository", "Controller", "RestCo
 /** Finds the methods that a call may run. */
 export class Dispatch {
   readonly classpath: Classpath;
-  readonly #callees = new Map<string, Callee>();
+  readonly #callees = new Map<Method, Map<string, Callee>>();
+  readonly hasEntities = lazy(
+    () => this.classpath.classesMentioning(/@[\w.]*\bEntity\b/).length > 0,
+  );
+  /** JPA saves a change to an object of such a class without being asked. */
+  readonly isManaged = memoize((type: JavaClass) =>
+    this.#isMarked(type, "Entity", "Embeddable", "MappedSuperclass"),
+  );
+  /** Its methods are requests to another service. A class that implements it is only a fallback. */
+  readonly isRemote = memoize(
+    (type: JavaClass) =>
+      type.kind === "interface" && this.#isMarked(type, "FeignClient", "HttpExchange"),
+  );
 
   constructor(classpath: Classpath) {
     this.classpath = classpath;
+  }
+
+  #isMarked(type: JavaClass, ...names: string[]): boolean {
+    return named(inheritedAnnotations(type, this.classpath), ...names) !== undefined;
+  }
+
+  /** The supertypes whose code is in a jar. */
+  libraryParents(type: JavaType): JavaType[] {
+    return hierarchy(type, this.classpath).filter((each) => !each.declaration);
   }
 
   bodyOf({ owner, method }: Callee): Body | undefined {
@@ -47,16 +76,42 @@ export class Dispatch {
     return [...found.values()];
   }
 
-  /** The same, on each class that may stand behind an interface or an abstract class. */
+  /** The same, on each class or enum constant that may stand behind the type. */
   implemented(type: DeclaredType, call: Call): Callee[] {
-    const { kind, modifiers } = type.declaration;
+    const { kind, modifiers, constants } = type.declaration;
+    const own = this.declared(type, call);
     const isAbstract = kind === "interface" || modifiers.includes("abstract");
-    const classes = isAbstract ? this.classpath.subtypesOf(type.declaration) : [];
-    const overriding = classes
+    if (this.isRemote(type.declaration) || (!isAbstract && own.length === 0)) return own;
+    if (own.length > 0 && own.every(({ method }) => method.modifiers.includes("static")))
+      return own;
+
+    const overriding = this.classpath
+      .subtypesOf(type.declaration)
       .filter((each) => each.kind !== "interface" && !each.modifiers.includes("abstract"))
       .flatMap((each) => this.declared(rawType(each), call))
       .filter(({ method }) => method.body);
-    return overriding.length > 0 ? overriding : this.declared(type, call);
+    const ofConstants = constants
+      .flatMap(({ methods }) => methods.filter(({ name }) => name === call.name))
+      .map((method) => this.callee(type, type, method));
+    if (isAbstract) return overriding.length > 0 ? overriding : own.flatMap(this.#orFragment(call));
+    const inherited = new Set(own.map(({ method }) => method));
+    const others = [...overriding.filter(({ method }) => !inherited.has(method)), ...ofConstants];
+    return [...own.filter(({ method }) => method.body || others.length === 0), ...others];
+  }
+
+  /** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
+  #orFragment(call: Call): (callee: Callee) => Callee[] {
+    return (callee) => {
+      const { self, owner } = callee;
+      const classes = [self, owner].flatMap(
+        ({ declaration }) =>
+          this.classpath.subtypesOf(owner.declaration).find((each) => isImpl(each, declaration)) ??
+          this.classpath.find(`${declaration.name}Impl`, declaration) ??
+          [],
+      );
+      const found = classes.flatMap((each) => this.declared(rawType(each), call));
+      return found.some(({ method }) => method.body) ? found : [callee];
+    };
   }
 
   /** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
@@ -69,11 +124,15 @@ export class Dispatch {
 
   /** One object for each method on each class, so that what is known of it can be remembered. */
   callee(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
-    const key = `${typeKey(self)} ${owner.qualifiedName} ${method.line} ${owner.declaration.methods.indexOf(method)}`;
-    const callee = this.#callees.get(key) ?? { self, owner, method };
-    this.#callees.set(key, callee);
+    const known = this.#callees.get(method) ?? new Map<string, Callee>();
+    const callee = known.get(typeKey(self)) ?? { self, owner, method };
+    this.#callees.set(method, known.set(typeKey(self), callee));
     return callee;
   }
+}
+
+function isImpl(type: JavaClass, of: JavaClass): boolean {
+  return type.name === `${of.name}Impl`;
 }
 
 function takes({ parameters, modifiers }: Method, { args, isReference }: Call): boolean {

@@ -1,7 +1,25 @@
 // What calls do when their code is in a jar, as far as their names tell.
 
 import { words } from "../../../base/case.js";
-import type { Act } from "./step.js";
+import type { Classpath } from "../model/classpath.js";
+import { shapeOf } from "../model/library.js";
+import type { JavaType } from "../model/types.js";
+
+/** One thing that a method does to stored state, or that could not be followed. */
+export type Act =
+  | "query"
+  | "write"
+  /** A call whose code is not here, and that is not known to be harmless. */
+  | "unknown"
+  /** A request to another service, whose name proves nothing. */
+  | "remote"
+  | "cache-read"
+  | "cache-put"
+  /** Reading a collection that a bean keeps, whose items are then the records themselves. */
+  | "memory-read"
+  /** Changing a JPA entity, which a transaction then saves without being asked. */
+  | "entity-change"
+  | "object-change";
 
 const set = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -18,7 +36,18 @@ const WRITES = set(
 /** Verbs that reach outside the process whatever they are called on, unlike `add` or `put`. */
 const OUTSIDE_WRITE =
   /^(?:save|persist|upsert|upload|publish|commit|exec$|execute(?:Update|Batch|LargeUpdate)|send(?!Error|Redirect)|(?:do|http)?[pP]ost|createPost|transferTo|renameTo|login$|logout|kickout|invalidate$|(?:insert|update|delete|remove)(?:By|Batch)|deleteIfExists)/;
-const FILE_WRITE = /^(?:write|del(?!eteOnExit)|move|copy|rename|clean|touch|append|forceDelete)/;
+/** Calls that run other code, or that change the process or the caller's session. */
+const OPAQUE = /^(?:invoke\w*|eval|connect|open(?:Stream|Connection)|addCookie|setAuthentication)$/;
+/** Classes of known libraries that reach outside the process, with the calls by which they do. */
+const GATEWAYS: [type: RegExp, calls: RegExp][] = [
+  [
+    /^File(?:s|Utils?)?$/,
+    /^(?:write|del(?!eteOnExit)|move|copy|rename|clean|touch|append|force|create(?!Temp)|mkdir|new\w*(?:Writer|Output))/,
+  ],
+  [/^(?:Http(?:Util|Request)s?|\w*Socket|Ftp\w*|Jsch\w*)$/, /^(?!(?:en|de)code|toParams)/],
+  [/^(?:System|Preferences)$/, /^(?:set|clear|put|exit)/],
+  [/^Stp\w+$/, /^(?!get|is|has|check)/],
+];
 
 /** Types that stand for a database, a cache or another service. */
 const RESOURCE =
@@ -26,16 +55,33 @@ const RESOURCE =
 /** Beans and types that only compute, although they are injected or are named like a resource. */
 const COMPUTES =
   /(?:(?:Object|Json|Xml|Model|Row)Mapper|ConversionService|Executor|ExecutorService|Transaction(?:Template|Operations)|Log|Logger|Encoder|Validator|MessageSource|Environment|Properties|Servlet(?:Request|Response|Context)|ApplicationContext|BeanFactory|Clock|Gson|Format|Formatter|Parser|Matcher|Pattern|Random|String|Lock|Tracer|^Template|TemplateEngine)$/;
-const CACHE = /Redis|Cache|Jedis|Bucket|(?:Value|Hash|List|Set)Operations/;
+/** Clients of databases and caches, whose methods are named for what they do. */
+const STORE =
+  /^(?:\w*(?:Jdbc|R2dbc|Mongo|Elasticsearch|Neo4j|Cassandra|Hibernate|SqlSession|JPAQuery|ChainWrapper)\w*|(?:Database|RestHighLevel)Client|EntityManager|DSLContext|Session(?:Factory)?|DataSource|Connection|\w*Statement|Db)$/;
+const STORE_LIBRARY =
+  /^(?:org\.(?:flowable|activiti|camunda|quartz|springframework\.data)|com\.(?:baomidou|mybatisflex))\./;
+const CACHE = /Redis|Cache|Jedis|Bucket|HttpSession|(?:Value|Hash|List|Set)Operations/;
+const FUNCTION = /^(?:Runnable|Callable|\w*(?:Supplier|Function|Consumer|Operator|Predicate))$/;
 const COLLECTION = /(?:Map|List|Set|Queue|Deque|Collection|^Atomic\w+|Adder)$/;
 
 /** Libraries whose static helpers and plain objects are known to stay inside the process. */
 const KNOWN_LIBRARY =
   /^(?:javax?|jakarta|lombok|reactor|kotlinx?|io\.github\.oshai|mu|org\.(?:springframework|apache|slf4j|mybatis|mapstruct|jooq|joda|json|jsoup|hibernate|elasticsearch\.(?:index|search))|cn\.(?:hutool|idev|dev33|afterturn)|com\.(?:google|fasterxml|alibaba\.(?:fastjson2?|excel|ttl)|baomidou|mybatisflex|querydsl|github\.(?:pagehelper|yulichang))|co\.elastic\.clients\.elasticsearch\._types|tools\.jackson|tk\.mybatis|io\.(?:swagger|jsonwebtoken|micrometer))\./;
 
+const JDK_HELPER =
+  /^(?:Math|System|Thread|Objects|Arrays|Collect(?:ions|ors)|Comparator|Optional|\w*Stream|TimeUnit|\w+(?:Exception|Error))$/;
+
+/** What may be called on a plain object of a library that is not known. */
+const ACCESSOR = /^(?:(?:get|is|set)[A-Z]\w*|toString|equals|hashCode|name|builder|build)$/;
+
+/** Static helpers that leave their arguments as they are. */
+const LEAVES_ARGUMENTS =
+  /^(?:(?:is|has|get|to|as|of|from|new|not|non|contains|equals?|compare|hash|size|join|format|require|check|assert|singleton|unmodifiable|empty|default|concat|completed|just|writeValue|stream)(?:[A-Z]|$)|ok$|body$|state$|\w+Of)/;
+const COPY = /^(?:copy(?:Properties|Bean)?|toBean\w*|map|convert(?:Value)?)$/;
+
 /** Methods of collections, streams, strings and query builders, for a receiver of unknown type. */
 const HARMLESS =
-  /^(?:(?:get|set|is|has|to|as|with|of|add|put|remove|contains|compare|equals|map|flatMap|find|or|and|order|group|if|select|like|in|not)(?:[A-Z]\w*|$)|stream|filter|collect|forEach|sort(?:ed)?|distinct|limit|skip|count|size|length|append|build|eq|ne|[gl][te]|between|equal|apply|accept|test|name|\w+Value|\w+Match|(?:starts|ends)With|trim|split|substring|replace\w*|format|join|matches|keySet|entrySet|values|plus\w*|minus\w*|subtract|multiply|divide|abs|negate|indexOf|compute\w*|merge|reduce|sum|m(?:in|ax)|peek|hashCode|createCriteria|printStackTrace|close|new)$/;
+  /^(?:(?:get|set|is|has|to|as|with|of|add|put|remove|contains|compare|equals|map|flatMap|find|or|and|order|group|if|select|like|in|not)(?:[A-Z]\w*|$)|stream|iterator|next|filter|collect|forEach|sort(?:ed)?|distinct|limit|skip|count|size|length|append|build|eq|ne|[gl][te]|between|equal|apply|accept|test|name|\w+Value|\w+Match|(?:starts|ends)With|trim|split|substring|replace\w*|format|join|matches|keySet|entrySet|values|plus\w*|minus\w*|subtract|multiply|divide|abs|negate|indexOf|compute\w*|merge|reduce|sum|m(?:in|ax)|peek|hashCode|createCriteria|printStackTrace|close|new)$/;
 
 /** Functions of Kotlin's standard library that only compute, or run the lambda that they are given. */
 const KOTLIN_FUNCTION =
@@ -64,9 +110,61 @@ export function onlyComputes(typeName: string): boolean {
   return COMPUTES.test(typeName);
 }
 
-/** A name with no package comes from java.lang or from an import with a wildcard. */
-export function isKnownLibrary(qualifiedName: string): boolean {
-  return !qualifiedName.includes(".") || KNOWN_LIBRARY.test(qualifiedName);
+export function isStore({ name, qualifiedName }: JavaType): boolean {
+  return STORE.test(name) || CACHE.test(name) || STORE_LIBRARY.test(qualifiedName);
+}
+
+/** A supertype from which a mapper, a repository or a service gets the usual methods of a table. */
+export function isStoreParent({ name }: JavaType): boolean {
+  return /Mapper|Repository|SpecificationExecutor|^(?:I?Service(?:Impl)?|Model)$/.test(name);
+}
+
+/** Whether it is a function, or a collection of functions. */
+export function holdsFunction({ name, args }: JavaType): boolean {
+  return FUNCTION.test(name) || args.some(holdsFunction);
+}
+
+/** A name with no package comes from java.lang, or from any import with a wildcard. */
+export function isKnownLibrary(type: JavaType, classpath: Classpath): boolean {
+  // MyBatis Generator's builders of conditions, which are often made at build time.
+  if (/Example(?:\.Criteria)?$/.test(type.qualifiedName)) return true;
+  if (type.qualifiedName.includes(".")) return KNOWN_LIBRARY.test(type.qualifiedName);
+  if (JDK_HELPER.test(type.name) || shapeOf(type, classpath).kind !== "unknown") return true;
+  return type.scope.unit.imports.every(
+    ({ name, wildcard, isStatic }) =>
+      !wildcard ||
+      KNOWN_LIBRARY.test(`${name}.`) ||
+      classpath.hasPackage(name) ||
+      (isStatic && classpath.findQualified(name, type.scope)),
+  );
+}
+
+/** Whether a call on an object of this type, such as `add` or `setTime`, can change it. */
+export function isMutable(type: JavaType): boolean {
+  if (type.declaration) return type.declaration.kind !== "enum";
+  return (
+    isCollection(type.name) ||
+    /^(?:\[\]|Object|Date|Calendar|StringBu\w+|Iterator|\w*Node|JSON\w+)$/.test(type.name)
+  );
+}
+
+/** Whether it reaches into the objects that it is given, by reflection. */
+export function isReflective(typeName: string): boolean {
+  return /(?:Mapper|Copier|Field|Method|Reader|Patch|Accessor|Binder|^Bean\w+)$/.test(typeName);
+}
+
+export function leavesArguments(name: string): boolean {
+  return LEAVES_ARGUMENTS.test(name);
+}
+
+/** The places of the source and of the target, if the call copies properties of the same name. */
+export function copyOf(
+  { name: owner, qualifiedName }: JavaType,
+  name: string,
+): [source: number, target: number] | undefined {
+  if (!/Bean|PropertyUtils|(?:Model|Object)Mapper/.test(owner) || !COPY.test(name))
+    return undefined;
+  return qualifiedName.startsWith("org.apache.commons.") ? [1, 0] : [0, 1];
 }
 
 export function isCollection(typeName: string): boolean {
@@ -90,6 +188,11 @@ export function actOfName(name: string): "query" | "write" | "unknown" {
     : "unknown";
 }
 
+/** A call on a store that runs a procedure or a script, which may do anything. */
+export function runsProcedure(name: string): boolean {
+  return /^(?:call|eval|execute)$|Procedure|^prepareCall/.test(name);
+}
+
 /** A call that only hands out or prepares the object whose next call does the work. */
 export function prepares(name: string): boolean {
   return (
@@ -101,8 +204,8 @@ export function prepares(name: string): boolean {
   );
 }
 
-export function actOnResource(typeName: string, name: string): Act {
-  const act = actOfName(name);
+export function actOnStore(typeName: string, name: string): Act {
+  const act = name === "getSet" ? "write" : actOfName(name);
   if (!CACHE.test(typeName)) return act;
   if (act === "query") return "cache-read";
   return /^(?:set|put|expire)/.test(name) ? "cache-put" : act;
@@ -111,7 +214,7 @@ export function actOnResource(typeName: string, name: string): Act {
 export function actOnCollection(name: string): Act {
   // These fill a gap, as a cache does.
   if (name.endsWith("IfAbsent")) return "cache-put";
-  return /^(?:add|put|set|remove|replace|retain|clear|merge|compute|offer|poll|push|pop|take|(?:in|de)crement|update|getAnd|compareAnd)/.test(
+  return /^(?:add|put|set|remove|replace|retain|clear|merge|compute|offer|poll|push|pop|take|(?:in|de)crement|update|getAnd|compareAnd|sort$|append|insert|delete)/.test(
     name,
   )
     ? "write"
@@ -119,26 +222,44 @@ export function actOnCollection(name: string): Act {
 }
 
 /** A static call, or a call on a plain object. Undefined when it changes nothing that is stored. */
-export function actOnValue(qualifiedName: string | undefined, name: string): Act | undefined {
+export function actOnValue(
+  name: string,
+  receiver: "known" | "untyped" | "foreign" | "foreign-class",
+  typeName = "",
+): Act | undefined {
   if (OUTSIDE_WRITE.test(name)) return "write";
-  if (qualifiedName === undefined) return HARMLESS.test(name) ? undefined : "unknown";
-  if (/(?:^|\.)File(?:s|Utils?)?$/.test(qualifiedName) && FILE_WRITE.test(name)) return "unknown";
-  if (/Http(?:Util|Request)s?$/.test(qualifiedName) && /^(?:execute|put|delete)/.test(name)) {
+  if (
+    OPAQUE.test(name) ||
+    GATEWAYS.some(([type, calls]) => type.test(typeName) && calls.test(name))
+  )
     return "unknown";
-  }
-  return isKnownLibrary(qualifiedName) || HARMLESS.test(name) ? undefined : "unknown";
+  const isHarmless = {
+    known: true,
+    untyped: HARMLESS.test(name),
+    foreign: ACCESSOR.test(name),
+    "foreign-class": /^(?:builder|valueOf|values)$/.test(name),
+  }[receiver];
+  return isHarmless ? undefined : "unknown";
 }
 
 /** Whether a statement of SQL or JPQL only reads. A procedure may do anything. */
 export function actOfSql(sql: string): "query" | "write" | "unknown" {
   const code = sql.replace(/'[^']*'|\/\*.*?\*\/|--[^\n]*|[#$]\{[^}]*\}|<\/?[a-z][^<>]*>/gis, " ");
   if (
-    /\b(?:(?:insert|replace|merge)(?:\s+ignore)?\s+into|delete\s+from|(?<!for\s+)update\s+[^;]*?\sset|nextval|(?:create|drop|alter|truncate)\s+table(?<!show\s+create\s+table))\b/i.test(
+    /\b(?:(?:insert|replace|merge)(?:\s+ignore)?\s+into|delete\s+from|(?<!for\s+)update\s+[^;]*?\sset|nextval|setval|next\s+value\s+for|select\s[^;]*?\sinto\s+(?!@)\w+|(?:create|drop|alter|truncate)\s+table(?<!show\s+create\s+table))\b/i.test(
       code,
     )
   ) {
     return "write";
   }
+  // A select that does nothing but call a function is how a stored function is run.
+  const called =
+    /^\s*select\s+(?:\*\s+from\s+)?([\w.]+)\s*\([^()]*\)\s*(?:(?:as\s+)?\w+\s*)?(?:from\s+dual\s*)?;?\s*$/i.exec(
+      code,
+    )?.[1];
+  if (called && !/^(?:now|database|version|found_rows|last_insert_id)$/i.test(called))
+    return "unknown";
+  if (/;\s*(?:call|exec)/i.test(code)) return "unknown";
   return /^[\s(]*(?:select|with|show|from|desc(?:ribe)?|explain)\b/i.test(code)
     ? "query"
     : "unknown";

@@ -1,381 +1,475 @@
-import { inheritedAnnotations, named } from "../model/annotations.js";
+import { annotationsOf, named } from "../model/annotations.js";
+import { descendantsOf } from "../model/body.js";
 import { lastName } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
 import { returnTypeOf } from "../model/inference.js";
-import {
-  type DeclaredType,
-  hierarchy,
-  isDeclared,
-  type JavaType,
-  rawType,
-  resolveType,
-} from "../model/types.js";
-import type { Body, Call, Expression, TypeName } from "../syntax.js";
+import { type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
+import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
 import type { Callee, Dispatch } from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
-import type { Act, Step } from "./step.js";
+import { classesIn, drawnFrom, type Resource, Scope, type Value } from "./values.js";
 
-/** What is known of an expression's value. All of it may be unknown. */
-interface Value {
-  type?: JavaType;
-  /** The database, cache or service that calls on it reach. */
-  resource?: string;
-  /** The field of a bean that keeps this collection. */
-  memory?: string;
-  /** It came from a library that is known to keep its work inside the process. */
-  isPlain?: boolean;
-  /** It was made here with `new`, so changing it changes no record. */
-  isNew?: boolean;
+export interface Step {
+  act: library.Act;
+  /** The call or field, as in `ClaimMapper.insert`. */
+  subject: string;
+  /** The code that does it. */
+  at?: Expression;
 }
 
-export interface Doings {
-  steps: Step[];
-  callees: Set<Callee>;
+/** What a call runs: methods of the source, or a library's method on a store. */
+export interface Target {
+  callees: Callee[];
+  store?: Resource;
 }
+
+/** A query may keep a long list of ids in such a table, and filling it changes no record. */
+const TEMPORARY_TABLE = /\bcreate temp(?:orary)? table\b/i;
 
 /** Finds what one method does itself, and which methods of the source it calls. */
 export class MethodReader {
-  readonly #doings: Doings = { steps: [], callees: new Set() };
+  readonly steps: Step[] = [];
+  readonly callees = new Set<Callee>();
+  readonly targets = new Map<Expression, Target>();
+  /** What it changes without knowing whose it is: its parameters, and what other methods gave it. */
+  readonly changed: Value[] = [];
+  /** What it hands to methods of the source, which may change it. */
+  readonly handed: { callee: Callee; index: number; value: Value }[] = [];
+  readonly body: Body;
+  readonly scope: Scope;
   readonly #callee: Callee;
-  readonly #body: Body;
   readonly #dispatch: Dispatch;
   readonly #statements: Statements;
-  readonly #locals = new Map<string, Value>();
+  readonly #results = new Map<Call, Value>();
+  /** Kotlin seldom states a local's type, and has calls with no visible receiver. Less may be assumed of it. */
+  readonly #isKotlin: boolean;
 
   constructor(callee: Callee, body: Body, dispatch: Dispatch, statements: Statements) {
+    this.body = body;
+    this.scope = new Scope(callee, body, dispatch, (call) => this.#resultOf(call));
     this.#callee = callee;
-    this.#body = body;
     this.#dispatch = dispatch;
     this.#statements = statements;
+    this.#isKotlin = callee.owner.declaration.unit.file.language === "Kotlin";
+
+    if (body.isPartial) this.#note("unknown", callee.self.name, { name: callee.method.name });
+    for (const call of body.everyCall) this.#resultOf(call);
+    for (const assignment of body.assignments) this.#assign(assignment);
+    for (const creation of body.created) this.#create(creation);
   }
 
-  /** Kotlin seldom states a local's type, and has calls with no visible receiver. Less may be assumed of it. */
-  get #isKotlin(): boolean {
-    return this.#callee.owner.declaration.unit.file.language === "Kotlin";
+  #note(act: library.Act | undefined, owner: string, member: Call | { name: string }): void {
+    const at = "kind" in member ? member : undefined;
+    if (act) this.steps.push({ act, subject: `${owner}.${member.name}`, at });
   }
 
-  read(): Doings {
-    if (this.#body.isPartial) this.#note("unknown", this.#callee.self.name, this.#body.name);
-    for (const call of this.#body.calls) this.#call(call, true);
-    for (const name of this.#body.assigned) this.#assign(name);
-    for (const written of this.#body.created) this.#create(this.#resolve(written));
-    return this.#doings;
-  }
-
-  #note(act: Act | undefined, owner: string, member: string): void {
-    if (act) this.#doings.steps.push({ act, subject: `${owner}.${member}` });
-  }
-
-  #resolve(written: TypeName): JavaType {
-    const { owner, method } = this.#callee;
-    return resolveType(written, owner, this.#dispatch.classpath, method);
-  }
-
-  #named(name: string): JavaType {
-    return this.#resolve({ name, args: [], annotations: [], line: 0 });
-  }
-
-  /** A task that is handed to a thread runs although nothing here calls it. */
-  #create(type: JavaType): void {
-    if (/^(?:FileOutputStream|FileWriter|ProcessBuilder)$/.test(type.name)) {
-      this.#note("unknown", type.name, "new");
+  #create(creation: Creation): void {
+    const type = this.scope.resolve(creation.type);
+    const member = { name: "new" };
+    if (!isDeclared(type)) {
+      if (
+        /^(?:FileOutputStream|FileWriter|RandomAccessFile|ProcessBuilder|\w*Socket)$/.test(
+          type.name,
+        )
+      )
+        this.#note("unknown", type.name, member);
+      if (library.isReflective(type.name)) this.#entrust(creation.args, type.name, member);
+      return;
     }
-    if (!isDeclared(type)) return;
-    for (const method of type.declaration.methods) {
-      if (/^(?:run|call)$/.test(method.name)) {
-        this.#doings.callees.add(this.#dispatch.callee(type, type, method));
-      }
-    }
+    const owners = hierarchy(type, this.#dispatch.classpath).filter(isDeclared);
+    // A task that is handed to a thread runs although nothing here calls it.
+    const callees = owners.flatMap((owner) =>
+      [
+        ...owner.declaration.constructors,
+        ...owner.declaration.methods.filter(({ name }) =>
+          /^(?:run|call|accept|apply|doIn\w+)$/.test(name),
+        ),
+      ]
+        .filter(({ body }) => body)
+        .map((method) => this.#dispatch.callee(type, owner, method)),
+    );
+    for (const callee of callees) this.callees.add(callee);
+    this.targets.set(creation, { callees });
   }
 
-  #assign(target: string): void {
+  #assign({ target, declares, isCompound }: Assignment): void {
     const { self, owner, method } = this.#callee;
-    const [head = "", member] = target.replace(/^this\./, "").split(/[.[]/);
-    if (!target.startsWith("this.") && this.#body.locals.has(head)) {
-      if (member && target.includes(".")) this.#change(this.#local(head), member);
-    } else if (this.#isKotlin && !this.#ownField(head)) {
-      // A property of what a call gave, or of the receiver of `apply` or of an extension.
-      this.#change({}, lastName(target));
-    } else if (method.modifiers.includes("static")) return;
-    else if (this.#dispatch.isBean(self.declaration)) {
-      if (findField(head, owner.declaration, this.#dispatch.classpath))
-        this.#note("write", self.name, head);
-    } else this.#change({ type: self }, head);
+    if (declares) return;
+    if (target.kind === "call" && target.target)
+      return this.#change(this.scope.valueOf(target.target), target);
+    if (target.kind !== "name") return this.#note("unknown", self.name, { name: method.name });
+
+    const member = { name: lastName(target.name) };
+    const field = findField(target.name, owner.declaration, this.#dispatch.classpath)?.field;
+    if (!target.isOwn && this.body.locals.has(target.name)) {
+      // Kotlin's `+=` adds to a collection in place.
+      const value = this.scope.valueOf(target);
+      if (isCompound && this.#isKotlin && (value.entity ?? value.memory))
+        this.#change(value, member);
+    } else if (field?.modifiers.includes("static")) {
+      // Setting a static field once is how a singleton is made on first use.
+      if (isCompound) this.#note("write", self.name, member);
+      else if (this.#dispatch.isBean(self.declaration)) this.#note("unknown", self.name, member);
+    } else if (target.name.includes(".")) {
+      const holder = { ...target, name: target.name.slice(0, -member.name.length - 1) };
+      this.#change(this.scope.valueOf(holder), member);
+    } else if (!field) {
+      // In Kotlin, a property of the receiver of `apply` or of an extension.
+      if (this.#isKotlin) this.#change({}, member);
+    } else if (owner.declaration.constructors.includes(method)) return;
+    else this.#change(this.scope.ofType(self), member);
   }
 
-  #change({ type, isNew }: Value, member: string): void {
+  #change(value: Value, member: Call | { name: string }): void {
+    const { type, entity, memory, isNew } = value;
     if (isNew) return;
-    const annotations =
-      type?.declaration && inheritedAnnotations(type.declaration, this.#dispatch.classpath);
-    const isEntity = annotations ? named(annotations, "Entity") : this.#isKotlin && !type;
-    this.#note(isEntity ? "entity-change" : "object-change", type?.name ?? "an object", member);
+    const managed = type
+      ? undefined
+      : classesIn(value).find(({ declaration }) => this.#dispatch.isManaged(declaration));
+    const bean =
+      type?.declaration && this.#dispatch.isBean(type.declaration) ? type.name : undefined;
+    if (entity ?? managed) return this.#note("entity-change", entity ?? managed!.name, member);
+    if (memory ?? bean) return this.#note("write", memory ?? bean!, member);
+    this.changed.push(value);
+    const mayBeEntity =
+      !type && value.parameter === undefined && (this.#isKotlin || this.#dispatch.hasEntities());
+    if (mayBeEntity) this.#note("unknown", "an object", member);
+    else if (!type || type.declaration)
+      this.#note("object-change", type?.name ?? "an object", member);
   }
 
-  #valueOf(expression: Expression): Value {
-    if (expression.kind === "call") return this.#call(expression, false);
-    if (expression.kind === "new")
-      return { ...ofType(this.#resolve(expression.type)), isNew: true };
-    if (expression.kind === "other") return {};
-    if (expression.kind !== "name") return { isPlain: true };
-    const [head = "", ...rest] = expression.name.split(".");
-    const start = this.#body.locals.has(head) ? this.#local(head) : this.#ownField(head);
-    if (start) return rest.reduce((value, name) => this.#field(value.type, name) ?? {}, start);
-    const constant = findField(
-      expression.name,
-      this.#callee.owner.declaration,
-      this.#dispatch.classpath,
-    );
-    if (constant) return this.#field(rawType(constant.owner), constant.field.name) ?? {};
-    // The longest run that ends in a class's name: `java.time.Instant`, or `Status` of `Status.OPEN`.
-    const className = /^(?:[a-z]\w*\.)*[A-Z]\w*(?:\.[A-Z][a-z]\w*)*/.exec(expression.name)?.[0];
-    return className ? ofType(this.#named(className)) : this.#inherited(head);
-  }
-
-  #local(name: string): Value {
-    const known = this.#locals.get(name);
-    if (known) return known;
-    // An initialiser may name its own variable.
-    this.#locals.set(name, {});
-    const { type, value } = this.#body.locals.get(name)!;
-    const given = this.#valueOf(value);
-    const declared = /^va[rl]$/.test(type.name) ? {} : ofType(this.#resolve(type));
-    const local = { ...given, ...declared };
-    this.#locals.set(name, local);
-    return local;
-  }
-
-  #ownField(name: string): Value | undefined {
-    const { self, owner } = this.#callee;
-    let value = this.#field(owner, name, this.#dispatch.isBean(self.declaration));
-    for (let outer = owner.declaration.outer; outer; outer = outer.outer) {
-      value ??= this.#field(rawType(outer), name, this.#dispatch.isBean(outer));
+  /** Code that is not here may change what it is given. */
+  #entrust(args: Expression[], owner: string, member: Call | { name: string }): void {
+    for (const value of args.map((each) => this.scope.valueOf(each))) {
+      if (value.isNew) continue;
+      if (value.entity ?? value.memory) this.#note("unknown", owner, member);
+      else this.changed.push(value);
     }
-    return value;
   }
 
-  #field(holder: JavaType | undefined, name: string, inBean = false): Value | undefined {
-    const { classpath } = this.#dispatch;
-    for (const owner of holder ? hierarchy(holder, classpath).filter(isDeclared) : []) {
-      const field = owner.declaration.fields.find((each) => each.name === name);
-      if (!field) continue;
-      const type = resolveType(field.type, owner, classpath);
-      if (!inBean || type.declaration || library.onlyComputes(type.name)) return ofType(type);
-      if (library.isCollection(type.name)) return { type, memory: `${owner.name}.${name}` };
-      const isInjected = !field.value && !field.modifiers.includes("static");
-      return isInjected && !/^(?:java\.|\w+$)/.test(type.qualifiedName)
-        ? { type, resource: type.name }
-        : ofType(type);
+  #resultOf(call: Call): Value {
+    if (!this.#results.has(call)) {
+      // A local's value may be given by a call on that local.
+      this.#results.set(call, {});
+      this.#results.set(call, this.#call(call));
     }
-    return undefined;
+    return this.#results.get(call)!;
   }
 
-  /** A name that the source does not declare: a lambda's parameter, or a field from a jar. */
-  #inherited(name: string): Value {
-    if (/^(?:log|logger)$/.test(name)) return { isPlain: true };
-    // MyBatis-Plus gives a service its mapper, whose class is the first type argument.
-    const base = this.#libraryParents(this.#callee.self).find(
-      (type) => type.name === "ServiceImpl",
-    );
-    return /^(?:baseMapper|mapper|getBaseMapper|getMapper)$/.test(name) && base?.args[0]
-      ? ofType(base.args[0])
-      : {};
-  }
-
-  #libraryParents(type: JavaType): JavaType[] {
-    return hierarchy(type, this.#dispatch.classpath).filter((each) => !each.declaration);
-  }
-
-  #call(call: Call, endsChain: boolean): Value {
+  #call(call: Call): Value {
     const { self, owner } = this.#callee;
     const { target } = call;
     const extensions = this.#isKotlin ? this.#dispatch.extensions(self, call) : [];
-    if (extensions.length > 0) return this.#callExtension(extensions, call, endsChain);
-    if (!target) return this.#callOwn(call, endsChain);
+    if (extensions.length > 0) {
+      // A member of the receiver outranks an extension of the same name, so both count.
+      const receiver = target ? this.scope.valueOf(target) : { type: self };
+      const value = this.#follow(extensions, call, receiver)!;
+      if (receiver.resource) return this.#callResource(receiver, call);
+      const { type } = receiver;
+      const members = type && isDeclared(type) ? this.#dispatch.implemented(type, call) : [];
+      return this.#follow(members, call, receiver) ?? value;
+    }
+    if (!target) return this.#callOwn(call);
     if (target.kind === "name" && target.name === "super") {
       const parent = hierarchy(owner, this.#dispatch.classpath)[1];
       const callees =
         parent && isDeclared(parent) ? this.#dispatch.declared(self, call, parent) : [];
-      return this.#follow(callees) ?? this.#callUndeclared({ type: self }, self, call, endsChain);
+      return (
+        this.#follow(callees, call) ?? this.#callUndeclared(this.scope.ofType(self), self, call)
+      );
     }
-    return this.#callOn(this.#valueOf(target), call, endsChain);
+    return this.#callOn(this.scope.valueOf(target), call);
   }
 
-  /** A member of the receiver outranks an extension of the same name, so both count. */
-  #callExtension(extensions: Callee[], call: Call, endsChain: boolean): Value {
-    const receiver = call.target ? this.#valueOf(call.target) : { type: this.#callee.self };
-    const { type, resource } = receiver;
-    const value = this.#follow(extensions) ?? {};
-    if (resource) return this.#callResource(resource, call, endsChain);
-    return (
-      (type && isDeclared(type) && this.#follow(this.#dispatch.implemented(type, call))) || value
-    );
-  }
-
-  #callOn(receiver: Value, call: Call, endsChain: boolean): Value {
+  #callOn(receiver: Value, call: Call): Value {
     const { type } = receiver;
     if (this.#isKotlin && library.isScopeFunction(call.name)) {
-      this.#lend(receiver, call.name);
-      return /^(?:also|apply|take\w+)$/.test(call.name) ? receiver : {};
+      this.#lend(receiver, call);
+      return /^(?:also|apply|take\w+)$/.test(call.name) ? receiver : this.#drawn(receiver, call);
     }
-    if (!type || !isDeclared(type)) return this.#callLibrary(receiver, call, endsChain);
-    if (/^set[A-Z]/.test(call.name)) {
-      if (!this.#dispatch.isBean(type.declaration)) this.#change(receiver, call.name);
-    }
-    const callees = this.#dispatch.implemented(type, call);
-    return this.#follow(callees) ?? this.#callUndeclared(receiver, type, call, endsChain);
-  }
-
-  /** Inside the lambda, calls on a store no longer show what they are made on. */
-  #lend({ type, resource, memory }: Value, name: string): void {
-    const isStore =
-      type?.declaration &&
-      (type.declaration.kind === "interface" || this.#dispatch.isBean(type.declaration));
-    const subject = resource ?? memory ?? (isStore ? type.name : undefined);
-    if (subject) this.#note("unknown", subject, name);
-  }
-
-  #callOwn(call: Call, endsChain: boolean): Value {
-    const { self, owner } = this.#callee;
-    const { classpath } = this.#dispatch;
-    const imports = owner.declaration.unit.imports
-      .filter(
-        ({ isStatic, wildcard, name }) => isStatic && (wildcard || lastName(name) === call.name),
-      )
-      .map(({ name, wildcard }) => (wildcard ? name : name.slice(0, -call.name.length - 1)));
-    const holders = [
-      owner.declaration.outer,
-      ...imports.map((name) => classpath.findQualified(name, owner.declaration)),
-    ];
-    for (const holder of [self, ...holders.flatMap((each) => (each ? rawType(each) : []))]) {
-      const result = this.#follow(this.#dispatch.implemented(holder, call));
-      if (result) return result;
-    }
-    if (this.#isKotlin) return this.#callUnseen(call, endsChain);
-    const imported = owner.declaration.unit.imports.find(
-      ({ name }) => lastName(name) === call.name,
+    if (type && isDeclared(type)) return this.#callDeclared(receiver, type, call);
+    const isAccessor = /^(?:get|is|set)[A-Z]/.test(call.name);
+    const candidates = (type || receiver.resource ? [] : classesIn(receiver)).filter(
+      (each) =>
+        this.#dispatch.declared(each, call).length > 0 ||
+        (isAccessor && this.scope.field({ type: each }, propertyOf(call.name))) ||
+        (!receiver.isPlain &&
+          this.#dispatch.libraryParents(each).some(library.isStoreParent) &&
+          library.actOfName(call.name) !== "unknown"),
     );
-    if (imported)
-      return this.#callLibrary(
-        ofType(this.#named(imported.name.replace(/\.\w+$/, ""))),
-        call,
-        endsChain,
-      );
-    const mapper = this.#inherited(call.name);
-    return mapper.type ? mapper : this.#callUndeclared({ type: self }, self, call, endsChain);
+    const before = this.steps.length;
+    const results = candidates.map((each) =>
+      this.#callDeclared({ ...receiver, ...this.scope.ofType(each) }, each, call),
+    );
+    // Where it may be of several classes, it is not known to be the entity.
+    for (const step of results.length > 1 ? this.steps.slice(before) : [])
+      if (step.act === "entity-change") step.act = "unknown";
+    if (results.length === 0) return this.#callLibrary(receiver, call);
+    return results.length === 1
+      ? results[0]!
+      : { ...drawnFrom(results), entity: results.find(({ entity }) => entity)?.entity };
   }
 
-  /** A Kotlin call that is no method of the source: on a value, a lambda's receiver, or the standard library. */
-  #callUnseen(call: Call, endsChain: boolean): Value {
-    const { self } = this.#callee;
-    const { name, args } = call;
-    const invoked = this.#body.locals.has(name) ? this.#local(name) : this.#ownField(name);
-    if (invoked?.type && isDeclared(invoked.type)) {
-      const value = this.#follow(
-        this.#dispatch.implemented(invoked.type, { ...call, name: "invoke" }),
+  #callDeclared(receiver: Value, type: DeclaredType, call: Call): Value {
+    if (call.name === "new") return this.#createByReference(type, call);
+    const callees = this.#dispatch.implemented(type, call);
+    if (/^set[A-Z]/.test(call.name) && !(receiver.isClass && !call.isReference)) {
+      const isPlainSetter = callees.every(
+        (each) => this.#dispatch.bodyOf(each)?.everyCall.length === 0,
       );
-      if (value) return value;
+      if (isPlainSetter || receiver.entity) this.#change(receiver, call);
+      if (isPlainSetter && callees.length > 0) return receiver;
     }
-    if (name === "with" && args[0]) this.#lend(this.#valueOf(args[0]), name);
-    if (!invoked && library.isKotlinFunction(name)) return { isPlain: true };
-    if (this.#libraryParents(self).some((parent) => library.isResource(parent.name)))
-      return this.#callUndeclared({ type: self }, self, call, endsChain);
-    this.#note(library.actOnValue(undefined, name) ?? this.#doubt(name), self.name, name);
+    return (
+      this.#copy(receiver, call) ??
+      this.#follow(callees, call, receiver) ??
+      this.#callUndeclared(receiver, type, call)
+    );
+  }
+
+  #createByReference(type: DeclaredType, { line }: Call): Value {
+    this.#create({
+      kind: "new",
+      type: { name: type.qualifiedName, args: [], annotations: [], line },
+      args: [],
+    });
+    return { type, isNew: true };
+  }
+
+  /** Copying properties changes its target, unless the target is a class of which an object is made. */
+  #copy({ type }: Value, call: Call): Value | undefined {
+    const places = type && library.copyOf(type, call.name);
+    const target = places && call.args[places[1]];
+    if (!target) return undefined;
+    if (target.kind === "class") return { ...drawnFrom([this.scope.valueOf(target)]), isNew: true };
+    const value = this.scope.valueOf(target);
+    if (value.type?.name !== "Class") this.#change(value, call);
     return {};
   }
 
-  /** For a call on a value whose type Kotlin leaves unsaid, and which may be any class of the source. */
-  #doubt(name: string): Act | undefined {
-    const mayBeOurs = this.#dispatch.classpath.declaresMethod(name);
-    return mayBeOurs && !library.onlyLooks(name) ? "unknown" : undefined;
+  /** Inside the lambda, calls on a store no longer show what they are made on. */
+  #lend({ type, resource, memory, entity }: Value, call: Call): void {
+    const isStore =
+      type?.declaration &&
+      (type.declaration.kind === "interface" || this.#dispatch.isBean(type.declaration));
+    const hidesReceiver = /^(?:apply|run|with)$/.test(call.name);
+    const subject =
+      resource?.name ?? memory ?? (isStore ? type.name : hidesReceiver ? entity : undefined);
+    if (subject) this.#note("unknown", subject, call);
+  }
+
+  #callOwn(call: Call): Value {
+    const { self, owner } = this.#callee;
+    const own =
+      this.#dispatch.declared(self, call).length > 0 ? this.#dispatch.implemented(self, call) : [];
+    const result = this.#follow(own, call, this.scope.ofType(self));
+    if (result) return result;
+    const imports = this.scope.importsOf(call.name).map((name) => this.scope.classNamed(name));
+    const { outer } = owner.declaration;
+    for (const holder of [...(outer ? [{ type: rawType(outer) }] : []), ...imports]) {
+      const { type } = holder;
+      if (type && isDeclared(type) && this.#dispatch.declared(type, call).length > 0)
+        return this.#callDeclared(holder, type, call);
+    }
+    if (this.#isKotlin) return this.#callUnseen(call);
+    const mapper = this.scope.inherited(call.name);
+    if (mapper.type) return mapper;
+    const isInherited =
+      this.#dispatch.libraryParents(self).some(library.isStoreParent) &&
+      library.actOfName(call.name) !== "unknown";
+    const fromJars = isInherited ? [] : imports.filter(({ type }) => !type?.declaration);
+    const [imported] = fromJars.map((each) => this.#callLibrary(each, call));
+    return imported ?? this.#callUndeclared(this.scope.ofType(self), self, call);
+  }
+
+  /** A Kotlin call that is no method of the source: on a value, a lambda's receiver, or the standard library. */
+  #callUnseen(call: Call): Value {
+    const { self } = this.#callee;
+    const { name, args } = call;
+    const isValue = this.body.locals.has(name) || this.scope.ownField(name);
+    const { type } = isValue ? this.scope.valueOf({ kind: "name", name }) : {};
+    const invoked =
+      type && isDeclared(type) && this.#dispatch.implemented(type, { ...call, name: "invoke" });
+    if (invoked && invoked.length > 0) return this.#follow(invoked, call)!;
+    if (name === "with" && args[0]) this.#lend(this.scope.valueOf(args[0]), call);
+    if (!isValue && library.isKotlinFunction(name))
+      return { ...this.#drawn({}, call), isPlain: true };
+    if (this.#dispatch.libraryParents(self).some(library.isStoreParent))
+      return this.#callUndeclared({ type: self }, self, call);
+    this.#note(
+      isValue ? "unknown" : (library.actOnValue(name, "untyped") ?? this.#doubt(name)),
+      self.name,
+      call,
+    );
+    return {};
+  }
+
+  /** For a call on a value whose type is not known, and which may be any class of the source. */
+  #doubt(name: string): library.Act | undefined {
+    const isUsual =
+      !this.#isKotlin &&
+      /^(?:set[A-Z]\w*|[a-z]+(?:All)?|forEach|flatMap|orElse\w*|ifPresent)$/.test(name);
+    return !isUsual && !library.onlyLooks(name) && this.#dispatch.classpath.declaresMethod(name)
+      ? "unknown"
+      : undefined;
   }
 
   /** Gives what the methods return, or undefined when there are none. */
-  #follow(callees: Callee[]): Value | undefined {
-    for (const callee of callees) {
-      const { self, owner, method } = callee;
-      if (method.body) this.#doings.callees.add(callee);
-      else {
-        const act = this.#statements.actOf(method, owner.declaration, self.declaration);
-        // An accessor of a plain interface reads no store.
-        const isAccessor =
-          act === "query" &&
-          method.parameters.length === 0 &&
-          /^get[A-Z]/.test(method.name) &&
-          !library.isResource(self.name);
-        if (!isAccessor) this.#note(act, self.name, method.name);
-      }
-    }
+  #follow(callees: Callee[], call: Call, receiver: Value = {}): Value | undefined {
+    const { classpath } = this.#dispatch;
     const [first] = callees;
     if (!first) return undefined;
-    const type = returnTypeOf(first.method, first.owner, this.#dispatch.classpath);
-    return type.name === "Object" ? {} : ofType(type);
+    this.targets.set(call, { callees: [...(this.targets.get(call)?.callees ?? []), ...callees] });
+    const values = call.args.map((each) => this.scope.valueOf(each));
+    for (const callee of callees) {
+      const { self, owner, method } = callee;
+      if (method.body) this.callees.add(callee);
+      else this.#note(this.#statements.actOf(callee), self.name, call);
+      method.parameters.forEach((parameter, index) => {
+        const value = values[argumentFor(call, parameter.name, index)];
+        if (!value || value.isNew) return;
+        if (named(annotationsOf(parameter, owner.declaration, classpath), "MappingTarget"))
+          this.#change(value, call);
+        else this.handed.push({ callee, index, value });
+      });
+    }
+    const type = returnTypeOf(first.method, first.owner, classpath);
+    const result =
+      type.name === "Object" ? drawnFrom([receiver, ...values]) : this.scope.ofType(type);
+    const isGetter = call.args.length === 0 && !receiver.isClass;
+    const isNew = this.#statements.converts(first) && !first.method.body;
+    return {
+      ...(isGetter ? this.scope.partOf(receiver, result) : result),
+      givenBy: callees,
+      isNew,
+    };
   }
 
   /** A method that a class of the source gets from a jar, or from Lombok. */
-  #callUndeclared(receiver: Value, type: DeclaredType, call: Call, endsChain: boolean): Value {
-    const property = call.name.replace(/^(?:get|is|set)(.)/, (_, first: string) =>
-      first.toLowerCase(),
-    );
-    const field = this.#field(type, property);
-    if (field) return call.args.length === 0 ? field : receiver;
-    const parents = this.#libraryParents(type);
-    if (parents.some(({ name }) => library.isResource(name) || /Mapper|Repository/.test(name))) {
-      return this.#callLibrary({ resource: type.name }, call, endsChain);
+  #callUndeclared(receiver: Value, type: DeclaredType, call: Call): Value {
+    const field = this.scope.field({ ...receiver, type }, propertyOf(call.name));
+    if (field) {
+      if (call.args.length === 0) return field;
+      if (!call.name.startsWith("set")) this.#change(receiver, call);
+      return receiver;
     }
-    const [parent] = parents.filter(({ name }) => name !== "Serializable");
-    return this.#callLibrary(parent ? { type: parent } : { isPlain: true }, call, endsChain);
+    if (/^(?:toB|b)uilder$/.test(call.name)) return { isPlain: true, isNew: true };
+    const parents = this.#dispatch.libraryParents(type);
+    const bases = parents.filter(
+      (each) => library.isStoreParent(each) || library.isResource(each.name),
+    );
+    if (bases.length > 0) {
+      const isStore = bases.some((each) => library.isStoreParent(each) || library.isStore(each));
+      const rows = drawnFrom(bases.map((base) => ({ type: base })));
+      return this.#callResource({ ...rows, resource: { name: type.name, isStore, bases } }, call);
+    }
+    const [parent] = parents.filter(
+      ({ name }) => !/^(?:Serializable|Comparable|Cloneable)$/.test(name),
+    );
+    return this.#callLibrary({ ...receiver, type: parent, mayBe: [type], isPlain: true }, call);
   }
 
-  #callLibrary(receiver: Value, call: Call, endsChain: boolean): Value {
-    const { type, resource, memory, isPlain } = receiver;
-    const { name, args } = call;
-    if (resource) return this.#callResource(resource, call, endsChain);
-    if (memory) this.#note(library.actOnCollection(name), memory, name);
+  #callLibrary(receiver: Value, call: Call): Value {
+    if (receiver.resource) return this.#callResource(receiver, call);
+    const copied = this.#copy(receiver, call);
+    if (copied) return copied;
+    const { type, memory, isPlain, isClass, isNew } = receiver;
+    const { name } = call;
+    const owner = type?.name ?? "an object";
+    const isKnown = type ? library.isKnownLibrary(type, this.#dispatch.classpath) : isPlain;
+    if (memory && type) this.#note(library.actOnCollection(name), memory, call);
+    else if (!type && this.#isKotlin && library.isKotlinFunction(name))
+      this.#note(this.#doubt(name), owner, call);
     else {
-      const known = type && type.name !== "Object" ? type.qualifiedName : isPlain ? "" : undefined;
-      const isUntyped = this.#isKotlin && (!type || type.name === "Object");
-      const act =
-        isUntyped && library.isKotlinFunction(name) ? undefined : library.actOnValue(known, name);
-      this.#note(
-        act ?? (isUntyped ? this.#doubt(name) : undefined),
-        type?.name ?? "an object",
-        name,
-      );
-      if (!type && /^set[A-Z]/.test(name)) this.#change(receiver, name);
+      const kind = isKnown
+        ? "known"
+        : !type
+          ? "untyped"
+          : isClass && !call.isReference
+            ? "foreign-class"
+            : "foreign";
+      const doubt = kind === "untyped" || (!type && this.#isKotlin) ? this.#doubt(name) : undefined;
+      this.#note(library.actOnValue(name, kind, type?.name) ?? doubt, owner, call);
+      const canChange = type ? !isClass && library.isMutable(type) : !isPlain;
+      if (canChange && library.actOnCollection(name) !== "memory-read")
+        this.#change(receiver, call);
     }
-    const asked = args.find((argument) => argument.kind === "class");
-    if (asked && name === "getBean") return ofType(this.#resolve(asked.type));
+    if ((isClass || library.isReflective(owner)) && !library.leavesArguments(name))
+      this.#entrust(call.args, owner, call);
+
+    const drawn = this.#drawn(receiver, call);
     if (
-      /^(?:get|getOrDefault|getFirst|orElse\w*|next|getObject|getBean|currentProxy)$/.test(name)
+      /^(?:get|getOrDefault|getFirst|getLast|orElse\w*|next|getObject|getBean|currentProxy)$/.test(
+        name,
+      )
     ) {
       const item = type?.args.at(-1);
-      return item ? ofType(item) : {};
+      return this.scope.partOf(
+        receiver,
+        item && item.name !== "Object" ? this.scope.ofType(item) : drawn,
+      );
     }
-    return library.prepares(name) && library.isResource(name)
-      ? { resource: name.slice(3) }
-      : { isPlain: type ? library.isKnownLibrary(type.qualifiedName) : isPlain };
+    // A view of a collection changes the collection.
+    if (/^(?:(?:listI|i)terator|subList|keySet|values|entrySet)$/.test(name) && type)
+      return { ...receiver, ...drawn, type: { ...type, name: "Collection" }, isClass: false };
+    if (library.prepares(name) && library.isResource(name))
+      return this.scope.classNamed(name.slice(3));
+    return { ...drawn, isPlain: isKnown, isNew: isNew && !type };
   }
 
-  #callResource(resource: string, { name, args }: Call, endsChain: boolean): Value {
-    const { owner } = this.#callee;
-    const texts = args.map((argument) => {
-      const local = argument.kind === "name" ? this.#body.locals.get(argument.name) : undefined;
-      return evaluate(local?.value ?? argument, owner.declaration, this.#dispatch.classpath);
-    });
-    const sql = texts
-      .map((text) => library.actOfSql(String(text)))
+  /** What the result of a call that is not followed may be, or may hold. */
+  #drawn(receiver: Value, { name, args }: Call): Value {
+    const isMapped = /^(?:map|flatMap|mapNotNull|let)$/.test(name);
+    return drawnFrom([isMapped ? {} : receiver, ...args.map((each) => this.scope.valueOf(each))]);
+  }
+
+  #callResource(receiver: Value, call: Call): Value {
+    const resource = receiver.resource!;
+    const { name } = call;
+    const drawn = this.#drawn(receiver, call);
+    const byName = library.prepares(name) ? undefined : library.actOnStore(resource.name, name);
+    if (!resource.isStore) {
+      this.#note(byName === "write" ? "write" : "remote", resource.name, call);
+      return byName ? drawn : { resource };
+    }
+    this.targets.set(call, { callees: [], store: resource });
+    const sql = call.args
+      .map((each) => library.actOfSql(this.#textOf(each)))
       .find((act) => act !== "unknown");
-    const act = sql ?? (library.prepares(name) ? undefined : library.actOnResource(resource, name));
+    if (byName === "write" && TEMPORARY_TABLE.test(this.#callee.owner.declaration.unit.file.text)) {
+      this.#note("unknown", resource.name, call);
+      return drawn;
+    }
+    const act = byName === "write" || byName === "cache-put" ? byName : (sql ?? byName);
+    if (!sql && library.runsProcedure(name)) this.#note("unknown", resource.name, call);
     // In a chain, a step with a neutral name only builds the statement that a later step runs.
-    if (act === undefined || (act === "unknown" && !endsChain)) return { resource };
-    this.#note(act, resource, name);
-    return { isPlain: true };
+    if (act === undefined || (act === "unknown" && !this.body.calls.includes(call)))
+      return { ...drawn, resource };
+    this.#note(act, resource.name, call);
+    return sql && byName !== "query" ? { ...drawn, resource } : { ...drawn, isPlain: true };
+  }
+
+  /** The constant text in an argument, and in all that is assigned to a local that it names. */
+  #textOf(argument: Expression): string {
+    const given = this.body.assignments.filter(
+      ({ target }) =>
+        target.kind === "name" && argument.kind === "name" && target.name === argument.name,
+    );
+    return [argument, ...given.map(({ value }) => value)]
+      .flatMap((each) => (each.kind === "binary" ? descendantsOf(each) : [each]))
+      .filter(({ kind }) => kind === "literal" || kind === "name")
+      .map((each) => evaluate(each, this.#callee.owner.declaration, this.#dispatch.classpath) ?? "")
+      .join("");
   }
 }
 
-function ofType(type: JavaType): Value {
-  return !type.declaration && library.isResource(type.name)
-    ? { type, resource: type.name }
-    : { type };
+/** The place of a parameter's argument, which Kotlin may give by name. */
+export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {
+  return labels.includes(parameter) ? labels.indexOf(parameter) : labels[index] ? -1 : index;
+}
+
+/** The property that an accessor is for. Any other name stays as it is. */
+export function propertyOf(accessor: string): string {
+  return accessor.replace(/^(?:get|is|set)([A-Z])/, (_, first: string) => first.toLowerCase());
 }

@@ -1,73 +1,175 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { lazy } from "../../../base/lazy.js";
+import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
 import { annotationsOf, named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
-import type { JavaClass, Method } from "../syntax.js";
-import { actOfName, actOfSql } from "./library.js";
-import type { Act } from "./step.js";
+import type { Callee, Dispatch } from "./dispatch.js";
+import { type Act, actOfName, actOfSql, isStoreParent } from "./library.js";
+
+type XmlNode = ReturnType<typeof parseDocument>["children"][number];
+type XmlElement = Extract<XmlNode, { attribs: unknown }>;
+
+/** A piece of SQL, or an attribute that holds an expression, with the `<if>` tests around it. */
+export interface Piece {
+  text: string;
+  tests: string[];
+  isAttribute?: boolean;
+}
+
+/** A MyBatis statement, from a mapper's XML or from an annotation, with its includes in place. */
+export interface Statement {
+  /** `select`, `insert`, `update` or `delete`. */
+  verb: string;
+  pieces: Piece[];
+  /** Some of it is not here, or is in a language of its own. */
+  isPartial: boolean;
+}
 
 const WRITING =
   /^(?:(?:Insert|Update|Delete)(?:Provider)?|Modifying|(?:Put|Patch|Delete)(?:Mapping|Exchange))$/;
+const REQUEST = /^(?:\w+(?:Mapping|Exchange)|RequestLine|GET|POST|PUT|PATCH|DELETE)$/;
+const DERIVED_QUERY = /^(?:find|read|get|query|search|stream|count|exists)/;
+/** MyBatis Generator writes these, and its XML is often made at build time. */
+const GENERATED_QUERY = /^(?:select|count)By(?:Example(?:With\w+)?|PrimaryKey)$/;
+const MAX_INCLUDE_DEPTH = 8;
 
 /** Says what a method of a mapper, a repository or a remote client does, since it has no body. */
 export class Statements {
-  readonly #classpath: Classpath;
-  readonly #mapped: () => Map<string, Act>;
+  readonly #dispatch: Dispatch;
+  /** By namespace and id. One statement may have a form for each database. */
+  readonly #elements: () => Map<string, XmlElement[]>;
 
-  constructor(tree: SourceTree, classpath: Classpath) {
-    this.#classpath = classpath;
-    this.#mapped = lazy(() => readMappers(tree));
+  constructor(tree: SourceTree, dispatch: Dispatch) {
+    this.#dispatch = dispatch;
+    this.#elements = lazy(() => readMappers(tree));
   }
 
-  /** Undefined for one that only converts or describes: a MapStruct mapper's, or an annotation's. */
-  actOf(method: Method, owner: JavaClass, self: JavaClass): Act | undefined {
-    if (owner.kind === "annotation" || self.unit.imports.some(isMapStruct)) return undefined;
-    const annotations = annotationsOf(method, owner, this.#classpath);
+  /** Each form of the method's MyBatis statement. */
+  readonly of = memoize(({ self, owner, method }: Callee): Statement[] => {
+    const annotations = annotationsOf(method, owner.declaration, this.#dispatch.classpath);
+    const stated = named(annotations, "Select", "Insert", "Update", "Delete");
+    if (stated) {
+      const sql = stated.constants("value");
+      const text = sql.join(" ");
+      const script = text.includes("<script>") ? text : `<![CDATA[${text}]]>`;
+      const isPartial = sql.includes(undefined) || named(annotations, "Lang") !== undefined;
+      const statement = { verb: stated.name.toLowerCase(), pieces: [], isPartial };
+      return [this.#read(parseDocument(script, { xmlMode: true }), owner.qualifiedName, statement)];
+    }
+    for (const { qualifiedName } of [self, owner]) {
+      const forms = this.#elements().get(`${qualifiedName}.${method.name}`) ?? [];
+      const statements = forms
+        .filter(({ name }) => name !== "sql")
+        .map((form) =>
+          this.#read(form, qualifiedName, {
+            verb: form.name,
+            pieces: [],
+            isPartial: form.attribs.lang !== undefined,
+          }),
+        );
+      if (statements.length > 0) return statements;
+    }
+    return [];
+  });
+
+  /** Whether the method is one that MapStruct writes, which only converts. */
+  converts({ self }: Callee): boolean {
+    return self.declaration.unit.imports.some(({ name }) => name.startsWith("org.mapstruct"));
+  }
+
+  /** Undefined for one that only converts or describes, as an annotation's or a projection's does. */
+  actOf(callee: Callee): Act | undefined {
+    const { self, owner, method } = callee;
+    if (owner.declaration.kind === "annotation" || this.converts(callee)) return undefined;
+    const annotations = annotationsOf(method, owner.declaration, this.#dispatch.classpath);
     if (annotations.some(({ name }) => WRITING.test(name))) return "write";
     if (named(annotations, "Procedure")) return "unknown";
-    const sql = named(annotations, "Select", "Query", "NativeQuery")?.strings("value").join(" ");
-    // Elasticsearch and MongoDB queries are JSON, and their method's name says what they do.
-    if (sql && !/^\s*\{\s*["']/.test(sql)) return actOfSql(sql);
     if (named(annotations, "SelectProvider")) return "query";
-    const statementIn = ({ qualifiedName }: JavaClass): Act | undefined =>
-      this.#mapped().get(`${qualifiedName}.${method.name}`);
-    return statementIn(self) ?? statementIn(owner) ?? actOfName(method.name);
+
+    const query = named(annotations, "Query", "NativeQuery")?.strings("value").join(" ");
+    // Elasticsearch and MongoDB queries are JSON, and their method's name says what they do.
+    if (query && !/^\s*\{\s*["']/.test(query)) return actOfSql(query);
+    const acts = this.of(callee).map((each) =>
+      each.verb === "select" ? actOfSql(sqlOf(each)) : "write",
+    );
+    if (acts.length > 0) return acts.find((act) => act !== "query") ?? "query";
+
+    const byName = actOfName(method.name);
+    if (byName === "write") return byName;
+    if (
+      this.#dispatch.isRemote(self.declaration) ||
+      annotations.some(({ name }) => REQUEST.test(name))
+    )
+      return "remote";
+    if (GENERATED_QUERY.test(method.name)) return "query";
+    const parents = this.#dispatch.libraryParents(self).filter(isStoreParent);
+    // Spring Data derives the query from the name, so there the name is the code.
+    if (parents.some(({ name }) => name.includes("Repository")))
+      return DERIVED_QUERY.test(method.name) ? "query" : "unknown";
+    const isAccessor = method.parameters.length === 0 && /^(?:get|is)[A-Z]/.test(method.name);
+    return isAccessor && !/(?:Service|Client|Api|Mapper|D[Aa][Oo])$/.test(self.name)
+      ? undefined
+      : "unknown";
+  }
+
+  #read(
+    node: XmlNode,
+    namespace: string,
+    into: Statement,
+    tests: string[] = [],
+    depth = 0,
+  ): Statement {
+    if (!("children" in node)) {
+      into.pieces.push({ text: DomUtils.textContent(node), tests });
+      return into;
+    }
+    const { name, attribs } =
+      "attribs" in node ? node : { name: "", attribs: {} as Record<string, string> };
+    for (const key of ["test", "collection", "value"])
+      if (attribs[key]) into.pieces.push({ text: attribs[key], tests, isAttribute: true });
+    // The words that these elements put before their content.
+    into.pieces.push({ text: /^(?:set|where)$/.test(name) ? name : (attribs.prefix ?? ""), tests });
+    const inner = attribs.test === undefined ? tests : [...tests, attribs.test];
+    for (const child of node.children) this.#read(child, namespace, into, inner, depth);
+    if (name !== "include") return into;
+
+    const id = [`${namespace}.${attribs.refid}`, attribs.refid ?? ""].find((each) =>
+      this.#elements().has(each),
+    );
+    if (!id || depth > MAX_INCLUDE_DEPTH) into.isPartial = true;
+    else {
+      for (const fragment of this.#elements()
+        .get(id)!
+        .filter((each) => each.name === "sql"))
+        this.#read(fragment, id.slice(0, id.lastIndexOf(".")), into, tests, depth + 1);
+    }
+    return into;
   }
 }
 
-function isMapStruct({ name }: { name: string }): boolean {
-  return name.startsWith("org.mapstruct");
+export function sqlOf({ pieces }: Statement): string {
+  return pieces.flatMap(({ text, isAttribute }) => (isAttribute ? [] : text)).join(" ");
 }
 
-function readMappers(tree: SourceTree): Map<string, Act> {
-  const acts = new Map<string, Act>();
+/** The OGNL in a piece: all of an attribute, or what stands in `#{…}` and `${…}`. */
+export function expressionsIn({ text, isAttribute }: Piece): string[] {
+  return isAttribute
+    ? [text]
+    : Array.from(text.matchAll(/[#$]\{([^}]*)\}/g), ([, code = ""]) => code);
+}
+
+function readMappers(tree: SourceTree): Map<string, XmlElement[]> {
+  const elements = new Map<string, XmlElement[]>();
   for (const text of tree.xmlFiles.map((path) => tree.read(path))) {
     if (!text.includes("<mapper")) continue;
     const [mapper] = DomUtils.getElementsByTagName(
       "mapper",
       parseDocument(text, { xmlMode: true }),
     );
-    if (!mapper) continue;
-    const elements = mapper.children.filter((node) => "attribs" in node);
-    const fragments = new Map(elements.map((element) => [element.attribs.id, element]));
-    const sqlOf = (node: (typeof mapper.children)[number], depth = 0): string => {
-      if (!("children" in node)) return DomUtils.textContent(node);
-      const included =
-        "attribs" in node &&
-        node.name === "include" &&
-        depth < 8 &&
-        fragments.get(node.attribs.refid);
-      const { children } = included || node;
-      return children.map((child) => sqlOf(child, depth + 1)).join(" ");
-    };
-    for (const element of elements) {
-      if (!/^(?:select|insert|update|delete)$/.test(element.name)) continue;
-      const key = `${mapper.attribs.namespace}.${element.attribs.id}`;
-      // One statement may have a form for each database, and the least safe form counts.
-      if ((acts.get(key) ?? "query") !== "query") continue;
-      acts.set(key, element.name === "select" ? actOfSql(sqlOf(element)) : "write");
+    for (const element of mapper?.children.filter((node) => "attribs" in node) ?? []) {
+      if (!/^(?:select|insert|update|delete|sql)$/.test(element.name)) continue;
+      const key = `${mapper?.attribs.namespace}.${element.attribs.id}`;
+      elements.set(key, [...(elements.get(key) ?? []), element]);
     }
   }
-  return acts;
+  return elements;
 }

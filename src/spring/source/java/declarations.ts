@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type {
   CompilationUnit,
   Declaration,
+  Expression,
   JavaClass,
   SourceFile,
   Method,
@@ -47,6 +48,28 @@ export function readUnit(root: Node, file: SourceFile): CompilationUnit {
   }
   unit.errorLine = signatureErrorLine(root);
   return unit;
+}
+
+/** The code of each method and constructor, under its name and line. */
+export function readBodies(root: Node): Map<string, { code: Expression; isPartial: boolean }> {
+  const nodes = root.descendantsOfType([
+    "method_declaration",
+    "constructor_declaration",
+    "compact_constructor_declaration",
+  ]);
+  return new Map(
+    nodes.map((node) => {
+      const line = lineOf(node.childForFieldName("name") ?? node);
+      const code = readExpression(node.childForFieldName("body"));
+      const key = bodyKey(fieldText(node, "name"), line, withoutComments(fieldText(node, "body")));
+      return [key, { code, isPartial: node.hasError }];
+    }),
+  );
+}
+
+/** Overloads may stand on one line, so the text is part of the key. */
+export function bodyKey(name: string, line: number, text: string): string {
+  return `${name} ${line} ${text}`;
 }
 
 export function readRoutines(root: Node): Routine[] {
@@ -198,7 +221,8 @@ function readMethod(node: Node): Method {
     returns: readType(node.childForFieldName("type")),
     parameters: readParameters(node),
     body: withoutComments(fieldText(node, "body")),
-    result: only?.type === "return_statement" && !more ? readExpression(only) : undefined,
+    result:
+      only?.type === "return_statement" && !more ? readExpression(partsOf(only)[0]) : undefined,
     value: value ? readExpression(value) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { capitalise } from "../../../base/case.js";
 import type { AnnotationUse, Call, Expression, TypeName } from "../syntax.js";
 import { unquote } from "./text.js";
 
@@ -87,6 +88,49 @@ export function readCall(node: Node): Call {
   };
 }
 
+/** The local variable of a loop holds each item of what is looped over. */
+export function itemOf(items: Expression, line: number): Call {
+  return { kind: "call", target: items, name: "next", args: [], line };
+}
+
+function readLocal(node: Node, type: Node | null, value: Expression): Expression {
+  const target = { kind: "name", name: fieldText(node, "name") } as const;
+  return { kind: "assign", target, value, declares: readType(type) };
+}
+
+function readField(node: Node): Expression {
+  const object = node.childForFieldName("object");
+  const name = fieldText(node, "field");
+  if (object?.type === "this") return { kind: "name", name, isOwn: true };
+  const target = readExpression(object);
+  if (target.kind === "name") return { ...target, name: `${target.name}.${name}` };
+  return { kind: "call", target, name: `get${capitalise(name)}`, args: [], line: lineOf(node) };
+}
+
+function readReference(node: Node): Call {
+  const [owner] = partsOf(node);
+  const isType = owner && /type(?:_identifier)?$/.test(owner.type);
+  const target = isType ? { kind: "name" as const, name: readType(owner).name } : undefined;
+  return {
+    kind: "call",
+    target: owner?.type === "this" ? undefined : (target ?? readExpression(owner)),
+    name: node.lastChild?.text ?? "",
+    args: [],
+    isReference: true,
+    line: lineOf(node),
+  };
+}
+
+function readLambda(node: Node): Expression {
+  const list = node.childForFieldName("parameters");
+  const declared = list?.type === "identifier" ? [list] : partsOf(list);
+  const parameters = declared.map((each) => fieldText(each, "name") || each.text);
+  const code = readExpression(node.childForFieldName("body"));
+  const [only, more] = code.kind === "other" ? (code.parts ?? []) : [];
+  const body = only?.kind === "return" && !more ? only.value : code;
+  return { kind: "lambda", parameter: parameters.at(-1) ?? "", parameters, body };
+}
+
 export function readExpression(node: Node | null | undefined): Expression {
   if (!node) return { kind: "other" };
   const child = (field: string): Expression => readExpression(node.childForFieldName(field));
@@ -109,8 +153,12 @@ export function readExpression(node: Node | null | undefined): Expression {
       return { kind: "literal", value: null };
     case "identifier":
     case "super":
+    case "this":
+      return { kind: "name", name: node.text };
     case "field_access":
-      return { kind: "name", name: node.text.replace(/\s+/g, "").replace(/^this\./, "") };
+      return readField(node);
+    case "array_access":
+      return { ...itemOf(child("array"), lineOf(node)), args: [child("index")] };
     case "element_value_array_initializer":
     case "array_initializer":
       return { kind: "array", items: partsOf(node).map(readExpression) };
@@ -127,26 +175,67 @@ export function readExpression(node: Node | null | undefined): Expression {
     }
     case "method_invocation":
       return readCall(node);
-    case "object_creation_expression":
+    case "method_reference":
+      return readReference(node);
+    case "object_creation_expression": {
+      const last = node.lastNamedChild;
       return {
         kind: "new",
         type: readType(node.childForFieldName("type")),
         args: readArguments(node),
+        body: last?.type === "class_body" ? readExpression(last) : undefined,
       };
-    case "lambda_expression": {
-      const parameter = /([\w$]+)\W*$/.exec(fieldText(node, "parameters"))?.[1] ?? "";
-      return { kind: "lambda", parameter, body: child("body") };
     }
+    case "lambda_expression":
+      return readLambda(node);
     case "cast_expression":
       return child("value");
     case "parenthesized_expression":
-    case "return_statement":
-    case "block": {
-      const parts = partsOf(node);
-      return parts.length === 1 ? readExpression(parts[0]) : { kind: "other" };
-    }
+      return readExpression(partsOf(node)[0]);
     default:
-      return { kind: "other" };
+      return readStatement(node);
+  }
+}
+
+function readStatement(node: Node): Expression {
+  const child = (field: string): Expression => readExpression(node.childForFieldName(field));
+  const local = (value: Expression, named: Node = node): Expression =>
+    readLocal(named, node.childForFieldName("type"), value);
+  switch (node.type) {
+    case "if_statement":
+    case "ternary_expression": {
+      const [whenTrue, whenFalse] = [child("consequence"), child("alternative")];
+      return { kind: "if", condition: child("condition"), whenTrue, whenFalse };
+    }
+    case "return_statement":
+      return { kind: "return", value: readExpression(partsOf(node)[0]) };
+    case "assignment_expression": {
+      const isCompound = fieldText(node, "operator") !== "=";
+      return { kind: "assign", target: child("left"), value: child("right"), isCompound };
+    }
+    case "update_expression": {
+      const target = readExpression(partsOf(node)[0]);
+      return { kind: "assign", target, value: { kind: "other" }, isCompound: true };
+    }
+    case "local_variable_declaration": {
+      const parts = node
+        .childrenForFieldName("declarator")
+        .map((each) => local(readExpression(each.childForFieldName("value")), each));
+      return { kind: "other", parts };
+    }
+    case "formal_parameter":
+    case "resource":
+      return local(child("value"));
+    case "catch_formal_parameter":
+      return local({ kind: "literal", value: null });
+    case "enhanced_for_statement":
+      return { kind: "other", parts: [local(itemOf(child("value"), lineOf(node))), child("body")] };
+    case "instanceof_expression":
+      return readLocal(node, node.childForFieldName("right"), child("left"));
+    default: {
+      const code = partsOf(node).filter(({ type }) => !/(?:type|type_\w+|modifiers)$/.test(type));
+      return { kind: "other", parts: code.map(readExpression) };
+    }
   }
 }
 

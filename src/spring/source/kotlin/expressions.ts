@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
-import { lineOf, partsOf } from "../java/expressions.js";
+import { capitalise } from "../../../base/case.js";
+import { itemOf, lineOf, partsOf } from "../java/expressions.js";
 import { unquote } from "../java/text.js";
 import type { AnnotationUse, Expression, TypeName } from "../syntax.js";
 
@@ -178,35 +179,88 @@ export function readExpression(node: Node | null | undefined): Expression {
         args: [readExpression(third)],
         line: lineOf(node),
       };
-    case "unary_expression":
-      return operator === "!!"
-        ? readExpression(first)
-        : { kind: "unary", operator, operand: readExpression(first) };
+    case "unary_expression": {
+      const operand = readExpression(first);
+      if (operator === "++" || operator === "--")
+        return { kind: "assign", target: operand, value: { kind: "other" }, isCompound: true };
+      return operator === "!!" ? operand : { kind: "unary", operator, operand };
+    }
     case "binary_expression":
-      // What stands after `?:` is a fallback of the same type, or a jump.
-      return operator === "?:"
-        ? readExpression(first)
-        : { kind: "binary", operator, left: readExpression(first), right: readExpression(second) };
-    case "lambda_literal": {
-      const [only, more] = parts.filter(({ type }) => type !== "lambda_parameters");
-      const parameter = nameOf(
-        childOf(partsOf(childOf(node, "lambda_parameters")).at(-1), "identifier"),
-      );
       return {
-        kind: "lambda",
-        parameter: parameter || "it",
-        body: readExpression(more ? undefined : only),
+        kind: "binary",
+        operator,
+        left: readExpression(first),
+        right: readExpression(second),
       };
+    case "lambda_literal": {
+      const list = childOf(node, "lambda_parameters");
+      const parameters = list?.descendantsOfType("variable_declaration").map(declaredName) ?? [
+        "it",
+      ];
+      const code = parts.filter(({ type }) => type !== "lambda_parameters").map(readExpression);
+      const body = code.length === 1 ? code[0]! : { kind: "other" as const, parts: code };
+      return { kind: "lambda", parameter: parameters.at(-1) ?? "it", parameters, body };
     }
     case "as_expression":
     case "spread_expression":
     case "parenthesized_expression":
       return readExpression(first);
-    case "return_expression":
-      return readExpression(parts.at(-1));
     default:
-      return { kind: "other" };
+      return readStatement(node);
   }
+}
+
+function readStatement(node: Node): Expression {
+  const parts = partsOf(node).filter(({ type }) => !/(?:_type|modifiers|label)$/.test(type));
+  const [first, second, third] = parts;
+  const locals = (value: Expression): Expression[] =>
+    (first?.type === "variable_declaration" ? [first] : partsOf(first)).map((variable) => ({
+      kind: "assign",
+      target: { kind: "name", name: declaredName(variable) },
+      // Destructuring gives each variable a part of the value.
+      value: first?.type === "variable_declaration" ? value : itemOf(value, lineOf(node)),
+      declares: typeIn(variable) ? readType(typeIn(variable)) : typeNamed("var", lineOf(node)),
+    }));
+  switch (node.type) {
+    case "if_expression": {
+      const [whenTrue, whenFalse] = [readExpression(second), readExpression(third)];
+      return { kind: "if", condition: readExpression(first), whenTrue, whenFalse };
+    }
+    case "return_expression":
+      return { kind: "return", value: readExpression(parts.at(-1)) };
+    case "assignment": {
+      const isCompound = !node.children.some(({ type }) => type === "=");
+      const value = readExpression(second);
+      return { kind: "assign", target: readExpression(first), value, isCompound };
+    }
+    case "property_declaration":
+      return { kind: "other", parts: locals(readExpression(second)) };
+    case "for_statement": {
+      const items = itemOf(readExpression(second), lineOf(node));
+      return { kind: "other", parts: [...locals(items), readExpression(third)] };
+    }
+    default:
+      return { kind: "other", parts: parts.map(readExpression) };
+  }
+}
+
+function declaredName(variable: Node): string {
+  return nameOf(childOf(variable, "identifier"));
+}
+
+/** What follows the `=` of a property or a parameter. */
+export function initialiserOf(node: Node): Node | undefined {
+  const sign = node.children.findIndex(({ type }) => type === "=");
+  return sign < 0
+    ? undefined
+    : node.children.slice(sign).find(({ isNamed, isExtra }) => isNamed && !isExtra);
+}
+
+/** The code of a function's body, which has been parsed as the only function of a file. */
+export function readBody(root: Node): Expression {
+  const [code] = partsOf(childOf(childOf(root, "function_declaration"), "function_body"));
+  const value = readExpression(code ?? root);
+  return !code || code.type === "block" ? value : { kind: "return", value };
 }
 
 /** A template is the sum of its parts. */
@@ -236,18 +290,12 @@ function readNavigation(node: Node): Expression {
       ? { kind: "class", type: onJvm(nameOf(owner), line) }
       : { kind: "call", target, name, args: [], isReference: true, line };
   }
-  if (!target) return { kind: "name", name };
+  if (!target) return { kind: "name", name, isOwn: true };
   if (target.kind === "class" && /^java(?:ObjectType)?$/.test(name)) return target;
   // A companion's members are the static members of its class.
   if (target.kind === "name")
-    return name === "Companion" ? target : { kind: "name", name: `${target.name}.${name}` };
-  return {
-    kind: "call",
-    target,
-    name: `get${name.charAt(0).toUpperCase()}${name.slice(1)}`,
-    args: [],
-    line,
-  };
+    return name === "Companion" ? target : { ...target, name: `${target.name}.${name}` };
+  return { kind: "call", target, name: `get${capitalise(name)}`, args: [], line };
 }
 
 function readCall(node: Node): Expression {
@@ -270,10 +318,12 @@ function readCall(node: Node): Expression {
     const types = partsOf(childOf(node, "type_arguments")).map((part) => readType(typeIn(part)));
     return { kind: "new", type: onJvm(written, line, types), args };
   }
-  if (callee?.type === "identifier") return { kind: "call", name: written, args, line };
+  const labels = partsOf(list).map(labelOf);
+  if (callee?.type === "identifier") return { kind: "call", name: written, args, labels, line };
   if (callee?.type !== "navigation_expression")
     return { kind: "call", target: readExpression(callee), name: "invoke", args, line };
   const [owner, member] = partsOf(callee);
   const target = owner?.type === "this_expression" ? undefined : readExpression(owner);
-  return { kind: "call", target, name: nameOf(member), args, line };
+  const isNullSafe = callee.children.some(({ type }) => type === "?.");
+  return { kind: "call", target, name: nameOf(member), args, labels, isNullSafe, line };
 }

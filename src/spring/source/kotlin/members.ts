@@ -10,13 +10,13 @@ import type {
   TypeParameter,
   Variable,
 } from "../syntax.js";
-import { initialiserOf } from "./bodies.js";
 import {
   childOf,
   nameOf,
   onJvm,
   readAnnotations,
   readDefault,
+  initialiserOf,
   readExpression,
   readType,
   type TargetedAnnotation,
@@ -88,7 +88,7 @@ export function readFunction(node: Node, source: Code): Method {
     returns: returns ? readType(returns) : typeNamed(body && !block ? "var" : "void", line),
     parameters: readParameters(list, source),
     body: body ? source.code.slice(body.startIndex, body.endIndex) : "",
-    result: isResult ? readExpression(only) : undefined,
+    result: isResult ? readExpression(block ? partsOf(only).at(-1) : only) : undefined,
   };
 }
 

@@ -33,6 +33,7 @@ export class Classpath {
   readonly #report: Report;
   /** The files that may declare each top-level class. */
   readonly #declaring = new Map<string, SourceFile[]>();
+  readonly #packages = new Set<string>();
   readonly #units = new Map<SourceFile, CompilationUnit>();
   readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
   readonly #modules = new Map<string, Module[]>();
@@ -93,6 +94,11 @@ export class Classpath {
   /** Whether any class of the source has a method of this name. */
   declaresMethod(name: string): boolean {
     return this.#methodNames().has(name);
+  }
+
+  /** Whether any of the source is in this package. */
+  hasPackage(name: string): boolean {
+    return this.#packages.has(name);
   }
 
   /** The facades that may hold the Kotlin function or property that a simple name means inside `scope`. */
@@ -204,6 +210,7 @@ export class Classpath {
 
   #index(file: SourceFile): void {
     const packageName = packageIn(file);
+    this.#packages.add(packageName);
     for (const name of new Set(namesDeclaredIn(file))) {
       const key = `${packageName}.${name}`;
       this.#declaring.set(key, [...(this.#declaring.get(key) ?? []), file]);

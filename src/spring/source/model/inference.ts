@@ -39,6 +39,9 @@ export function returnTypeOf(
     if (expression.kind === "binary" && expression.operator === "+") {
       return typeOf(expression.left)?.name === "String" ? named("String") : undefined;
     }
+    // What stands after `?:` is a fallback of the same type, or a jump.
+    if (expression.kind === "binary" && expression.operator === "?:")
+      return typeOf(expression.left);
     if (expression.kind === "name") {
       const parameter = method.parameters.find(({ name }) => name === expression.name);
       if (parameter) return resolveType(parameter.type, owner, classpath, method);

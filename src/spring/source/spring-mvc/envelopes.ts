@@ -82,10 +82,10 @@ function reportUnreadWrapper(
 /** Advice that only logs or masks hands back the object that it was given. */
 function replacesBody(method: Method, owner: JavaClass, { classpath }: Application): boolean {
   const given = method.parameters[0]?.name ?? "";
-  const { returned = [], assigned = [] } = classpath.parser.body(owner, method) ?? {};
+  const { returned = [], assignments = [] } = classpath.parser.body(owner, method) ?? {};
   const isKept = (value: Expression): boolean =>
     value.kind === "name" ? value.name === given : value.kind === "literal" && value.value === null;
-  return !returned.every(isKept) || assigned.some((name) => name === given);
+  return !returned.every(isKept) || assignments.some(({ target }) => isKept(target));
 }
 
 function answersOk(method: Method, owner: JavaClass, { classpath }: Application): boolean {

@@ -42,6 +42,7 @@ export function describeOperation(
     isDeprecated([...annotations, ...classAnnotations]) ||
     doc?.deprecated ||
     controller.doc?.deprecated;
+  const start = describers.effects.start(controller, handler.owner, handler.method);
   const operation = {
     operationId: handler.name,
     tags: [tagOf(handler).name],
@@ -52,9 +53,7 @@ export function describeOperation(
     ...describeRequest(inputs, { ...route, verb }),
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
-    "x-evidence": /^(?:GET|POST)$/.test(verb)
-      ? describers.effects.trace(controller, handler.owner, handler.method)
-      : undefined,
+    "x-evidence": /^(?:GET|POST)$/.test(verb) ? describers.effects.trace(start) : undefined,
     "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
   };

@@ -1,0 +1,72 @@
+import type { Body, Call, Expression, TypeName, Variable } from "../syntax.js";
+
+/** The code that stands directly inside an expression or a statement. */
+export function childrenOf(node: Expression): Expression[] {
+  switch (node.kind) {
+    case "call":
+      return node.target ? [node.target, ...node.args] : node.args;
+    case "new":
+      return node.body ? [...node.args, node.body] : node.args;
+    case "array":
+      return node.items;
+    case "unary":
+      return [node.operand];
+    case "binary":
+      return [node.left, node.right];
+    case "lambda":
+      return [node.body];
+    case "if":
+      return [node.condition, node.whenTrue, node.whenFalse];
+    case "assign":
+      return [node.target, node.value];
+    case "return":
+      return [node.value];
+    case "other":
+      return node.parts ?? [];
+    default:
+      return [];
+  }
+}
+
+/** The node and all the code inside it, in the order in which it is written. */
+export function descendantsOf(node: Expression, found: Expression[] = []): Expression[] {
+  found.push(node);
+  for (const child of childrenOf(node)) descendantsOf(child, found);
+  return found;
+}
+
+/** Lists what a method's code holds, in the same way for both languages. */
+export function bodyOf(code: Expression, parameters: Variable[], isPartial: boolean): Body {
+  const nodes = descendantsOf(code);
+  const everyCall = nodes.filter((node) => node.kind === "call");
+  const links = new Set(everyCall.map(({ target }) => target));
+  const body: Body = {
+    code,
+    locals: new Map(parameters.map(({ name, type }) => [name, { type, value: { kind: "other" } }])),
+    calls: everyCall.filter((call) => !links.has(call)),
+    everyCall,
+    created: nodes.filter((node) => node.kind === "new"),
+    assignments: nodes.filter((node) => node.kind === "assign"),
+    returned: nodes.flatMap((node) => (node.kind === "return" ? node.value : [])),
+    isPartial,
+  };
+
+  const declares: TypeName = { name: "var", args: [], annotations: [], line: 0 };
+  const callers = new Map(everyCall.flatMap((call) => call.args.map((each) => [each, call])));
+  for (const lambda of nodes.filter((node) => node.kind === "lambda")) {
+    const value = handedOutBy(callers.get(lambda));
+    for (const name of lambda.parameters)
+      body.assignments.push({ kind: "assign", target: { kind: "name", name }, value, declares });
+  }
+  for (const { target, value, declares: type } of body.assignments) {
+    if (type && target.kind === "name" && !body.locals.has(target.name))
+      body.locals.set(target.name, { type, value });
+  }
+  return body;
+}
+
+/** A lambda is given the receiver of the call, another of its arguments, or an item of those. */
+function handedOutBy(call: Call | undefined): Expression {
+  const parts = call ? childrenOf(call).filter(({ kind }) => kind !== "lambda") : [];
+  return { kind: "other", parts };
+}
