@@ -92,6 +92,8 @@ export interface Quirks {
   typesEmptyBody?: boolean;
   /** A whole web page in place of JSON means that the caller is not logged in. */
   htmlMeansLogin?: boolean;
+  /** The charset, in lower case, that it writes on a reply whose handler names none, even over UTF-8. */
+  defaultLabel?: string;
   /** The hint for a 403 to a method that is not safe. */
   forbiddenWriteHint?: string;
 }
@@ -111,6 +113,8 @@ export interface ApiSettings {
   /** With `false`, only the status says whether a call failed. */
   envelope?: Envelope | false;
   dates?: Dates;
+  /** Of replies that do not name theirs. UTF-8 when absent. */
+  charset?: string;
   quirks?: Quirks;
 }
 

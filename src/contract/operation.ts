@@ -165,6 +165,8 @@ export interface Operation<Reply = unknown> {
   timeoutMs?: number;
   /** Replaces the API's envelope, or switches it off. */
   envelope?: Envelope | false;
+  /** Replaces the API's charset. */
+  charset?: string;
   /** With `false`, a stream is read whole, as text. */
   stream?: Streaming | false;
   /** Present when a 202's job is waited for. */

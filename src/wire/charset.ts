@@ -8,24 +8,25 @@ export interface Charsets {
   encodingExists(charset: string): boolean;
 }
 
-export interface DecodedText {
-  /** Without its byte order mark. Bytes that do not fit the charset become U+FFFD. */
-  text: string;
-  encoding: string;
-  /** Neither a byte order mark nor a label named the encoding, and it is not UTF-8. */
-  guessed: boolean;
-}
-
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
-const LATIN1_LABEL = /^(?:iso-?8859-1|latin-?1)$/i;
-/** Servers write these by default, so they say little about the bytes. */
-const DEFAULT_LABEL = /^(?:utf-?8|iso-?8859-1|latin-?1|(?:us-)?ascii)$/i;
-/** Two high bytes, unless they are lower-case accented letters inside a word, as in "Größe". */
-const CHINESE_PAIR = /(?:[\xa1-\xde]|(?<![a-zA-Z\xdf-\xff])[\xdf-\xfe])[\xa1-\xfe]/;
 
 /** The `charset` parameter of a `Content-Type`. */
 export function charsetOf(contentType: string): string | undefined {
   return /charset\s*=\s*["']?([\w-]+)/i.exec(contentType)?.[1];
+}
+
+/** The charset that XML or HTML names near its start. */
+export function markupCharset(bytes: Uint8Array): string | undefined {
+  if (bytes[0] !== 0x3c) return undefined;
+  const head = String.fromCharCode(...bytes.subarray(0, 1024));
+  return /<(?:\?xml[^>]*encoding|meta[^>]*charset)=["']?(?!utf-16)([\w-]+)/i.exec(head)?.[1];
+}
+
+export function byteOrderMark(bytes: Uint8Array): string | undefined {
+  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return "utf-8";
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  return undefined;
 }
 
 /** A label as `iconv-lite` knows it. Java's own names are such as `x-windows-949` and `MS874`. */
@@ -37,48 +38,41 @@ export function charsetName(label: string): string {
     .replace(/^ms(?:win-)?(?=\d)/, "cp");
 }
 
+/** Frameworks write these into a spec when nobody has chosen one. */
 export function isDefaultCharset(label: string | undefined): boolean {
-  return label === undefined || DEFAULT_LABEL.test(label);
+  return label === undefined || /^(?:utf-?8|iso-?8859-1|latin-?1|(?:us-)?ascii)$/i.test(label);
 }
 
-/** The text, if `decodeText` would read it as sound UTF-8. Try this first: it needs no tables. */
-export function decodeUtf8(bytes: Uint8Array, label?: string): string | undefined {
+/** Undefined if the bytes are not UTF-8. */
+export function decodeUtf8(bytes: Uint8Array): string | undefined {
   try {
-    return isDefaultCharset(label) ? UTF8.decode(bytes) : undefined;
+    return UTF8.decode(bytes);
   } catch {
     return undefined;
   }
 }
 
-/**
- * Decodes by the byte order mark, then by the label. Without a specific label, valid UTF-8 is
- * UTF-8. Other bytes are Latin-1 if labelled so, GBK if they read as Chinese, and else Western.
- */
-export function decodeText(bytes: Uint8Array, charsets: Charsets, label?: string): DecodedText {
-  const as = (encoding: string, guessed = false): DecodedText => ({
-    text: charsets.decode(bytes, encoding),
-    encoding,
-    guessed,
-  });
-  const marked = byteOrderMark(bytes);
-  if (marked !== undefined) return as(marked);
-  if (label !== undefined && !isDefaultCharset(label)) {
-    const name = charsetName(label);
-    // Text that is labelled GB2312 or GBK often uses characters of their superset.
-    if (/^(?:gbk|gb_?2312.*|euc.?cn|(?:cp|ms|windows-)936)$/.test(name)) return as("gb18030");
-    return as(charsets.encodingExists(name) ? name : "utf-8");
-  }
-  if (decodeUtf8(bytes) !== undefined) return as("utf-8");
-  // As in browsers: what is labelled Latin-1 often has the euro sign and quotes of its superset.
-  if (LATIN1_LABEL.test(label ?? "")) return as("windows-1252");
-  const chinese = CHINESE_PAIR.test(charsets.decode(bytes, "latin1")) && as("gb18030", true);
-  if (chinese && !chinese.text.includes("\ufffd")) return chinese;
-  return label === undefined ? as("windows-1252", true) : as("utf-8");
+/** Undefined if the bytes do not fit the charset. A label that names none, such as `utf8mb4`, means UTF-8. */
+export function decodeAs(bytes: Uint8Array, label: string, charsets: Charsets): string | undefined {
+  // As in browsers, these labels stand for their supersets, whose characters such text often has.
+  const name = charsetName(label)
+    .replace(/^(?:gbk|gb_?2312.*|euc.?cn|(?:cp|windows-)936)$/, "gb18030")
+    .replace(/^(?:iso-?8859-1|latin-?1)$/, "windows-1252");
+  if (/^(?:utf.?8|(?:us-)?ascii)$/.test(name) || !charsets.encodingExists(name))
+    return decodeUtf8(bytes);
+  const text = charsets.decode(bytes, name);
+  // The library puts U+FFFD for what does not fit, and only UTF-16 commonly holds that character.
+  return text.includes("\ufffd") && !name.startsWith("utf") ? undefined : text;
 }
 
-export function byteOrderMark(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return "utf-8";
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  return undefined;
+/** Decodes by the byte order mark, else by the label, else as UTF-8. Undefined if the bytes do not fit. */
+export async function decodeBytes(
+  bytes: Uint8Array,
+  label: string | undefined,
+  loadCharsets: () => Promise<Charsets>,
+): Promise<string | undefined> {
+  const charset = byteOrderMark(bytes) ?? label ?? "utf-8";
+  return /^utf-8$/i.test(charset)
+    ? decodeUtf8(bytes)
+    : decodeAs(bytes, charset, await loadCharsets());
 }

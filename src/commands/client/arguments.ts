@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { isInexact } from "../../wire/long-numbers.js";
 import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
-import { decodeText } from "../../compiler/input/decode.js";
+import { decodeFile } from "../../compiler/input/decode.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 
 const EXAMPLE = `Give a JSON object, such as --args '{"id": 1}'. Where the shell eats quotes, as on Windows, use --args @file.json.`;
@@ -12,7 +12,7 @@ const EXAMPLE = `Give a JSON object, such as --args '{"id": 1}'. Where the shell
 export async function readArguments(flag: string | undefined, report: Report): Promise<JsonObject> {
   if (flag === undefined) return {};
   const file = flag.startsWith("@") ? flag.slice(1) : undefined;
-  const text = file === undefined ? flag : decodeText(await readBytes(file), file).text;
+  const text = file === undefined ? flag : decodeFile(await readBytes(file), file);
 
   let [exact, position] = ["", 0];
   visit(

@@ -11,7 +11,7 @@ import { setSetting } from "../../compiler/manifest/edit/setting.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
 import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { isUrl } from "../../compiler/input/url.js";
-import { decodeText } from "../../compiler/input/decode.js";
+import { decodeFile } from "../../compiler/input/decode.js";
 import { isFile } from "../project/compile.js";
 import { buildApi, loadSource } from "../project/load.js";
 import type { Scaffolding, Seed } from "./options.js";
@@ -26,7 +26,7 @@ const LARGEST_MANIFEST = 2 * 1024 * 1024;
 export function isManifest(from: string, cwd: string): boolean {
   const path = resolve(cwd, from);
   if (!isFile(path) || statSync(path).size > LARGEST_MANIFEST) return false;
-  const { text } = decodeText(readFileSync(path), from);
+  const text = decodeFile(readFileSync(path), from);
   // The top level may be indented as a whole, or be one flow mapping, as JSON is.
   const [, indent = "", first] = /^( *)([^\s#-])/m.exec(text) ?? [];
   const start = first === "{" ? "[{,]\\s*" : `^${indent}`;
@@ -84,8 +84,16 @@ export async function seedFromManifest(from: string, options: Scaffolding): Prom
   try {
     for (const [name, { source, overlays: overlayFiles }] of apisOf(original.manifest)) {
       const settings = edited.get(name);
-      const overlays = await readOverlays(overlayFiles?.map(portable), home);
-      const reading = { cwd: home, headers, group: settings?.group, allowRemoteRefs, overlays };
+      const otherCharset = (): string | undefined => settings?.sourceCharset;
+      const overlays = await readOverlays(overlayFiles?.map(portable), home, otherCharset);
+      const reading = {
+        cwd: home,
+        headers,
+        group: settings?.group,
+        allowRemoteRefs,
+        overlays,
+        otherCharset,
+      };
       const loaded = await loadSource(isUrl(source) ? source : portable(source), reading);
       for (const [file, snapshot] of snapshotOf(options.root, loaded, name))
         files.set(file, snapshot);

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
-import { decodeText } from "../../compiler/input/decode.js";
+import { decodeFile } from "../../compiler/input/decode.js";
 import { checkPart } from "../../compiler/manifest/issues.js";
 import { readYamlTree, type YamlTree } from "../../compiler/manifest/yaml-tree.js";
 import { isFile } from "../project/compile.js";
@@ -36,7 +36,7 @@ export function readCases(file: string): Cases {
       location: { file },
     });
   }
-  const tree = readYamlTree(decodeText(readFileSync(file), file).text, file);
+  const tree = readYamlTree(decodeFile(readFileSync(file), file), file);
   const { value, diagnostics } = checkPart(Evals, tree.value, [], tree);
   const problems = [...tree.diagnostics, ...diagnostics];
   if (!value || problems.length > 0) throw new KilnError(problems);

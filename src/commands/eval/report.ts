@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { decodeText } from "../../compiler/input/decode.js";
+import { decodeFile } from "../../compiler/input/decode.js";
 import { clip, oneLine } from "../../base/line.js";
 import { groupBy } from "../../base/order.js";
 import { counted } from "../../base/plural.js";
@@ -33,7 +33,7 @@ const SavedRun = z.object({ cases: z.array(z.object({ ask: z.string(), rate: z.n
 /** The rate of each request in a saved run. */
 export function readRates(file: string): Map<string, number> {
   try {
-    const { cases } = SavedRun.parse(JSON.parse(decodeText(readFileSync(file), file).text));
+    const { cases } = SavedRun.parse(JSON.parse(decodeFile(readFileSync(file), file)));
     return new Map(cases.map(({ ask, rate }) => [ask, rate]));
   } catch (error) {
     const message = "This is not a run that `mcpkiln eval --save` wrote.";

@@ -6,7 +6,8 @@ import { PROJECT_DEPENDENCIES } from "../../compiler/emit/dependencies.js";
 import { OVERVIEW } from "../../compiler/emit/paths.js";
 import { withoutIncidentals } from "../../compiler/emit/review.js";
 import type { Content } from "../../compiler/write/disk.js";
-import { encodeLike } from "../../compiler/manifest/edit/encoding.js";
+import { decodeFile, encodeLike } from "../../compiler/input/decode.js";
+import { TextMigration } from "./text-migration.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
 import { findChanges, type FileChange } from "../../compiler/write/changes.js";
 import { conflictsIn } from "../../compiler/write/conflicts.js";
@@ -30,7 +31,7 @@ import { readManifestBytes } from "../project/read-manifest.js";
 
 export type { GenerateReport };
 
-export interface GenerateOptions extends ProjectApiOptions, Gates {
+export interface GenerateOptions extends Omit<ProjectApiOptions, "otherCharset">, Gates {
   /** Write nothing, and include a diff. */
   dryRun?: boolean;
   /** Add unassigned operations to the manifest, follow moves and settle collisions. */
@@ -109,10 +110,19 @@ async function generate(
   onInput(join(root, MANIFEST));
   const lock = readLock(root);
   const bytes = readManifestBytes(root);
-  const saved = parseManifest(bytes, MANIFEST);
+  const migration = TextMigration.of(root, lock);
+  const saved = parseManifest(decodeFile(bytes, MANIFEST, migration?.ofFile), MANIFEST);
   if (options.editManifest) throwOnErrors(saved.diagnostics);
   const edited = options.editManifest && parseManifest(options.editManifest(saved.text), MANIFEST);
-  const output = await computeOutput(root, edited ?? saved, lock, { ...options, onInput });
+  const output = await computeOutput(root, edited ?? saved, lock, {
+    ...options,
+    onInput,
+    otherCharset: migration?.ofSource,
+  });
+  migration?.visitServerFiles(output.server);
+  const manifestText =
+    migration?.withCharsets(output.manifestText, saved.manifest) ?? output.manifestText;
+  output.diagnostics.push(...(migration?.diagnostics ?? []));
 
   let fileChanges = findChanges(root, output.files, output.server, lock);
   if (options.check && isOnlySnapshotBehind(root, fileChanges, output, lock)) {
@@ -129,8 +139,11 @@ async function generate(
   const mayDiffer = baseline !== lock || fileChanges.some(({ path }) => path === LOCK);
   const before = mayDiffer ? baseline.surface : undefined;
   const changes = before ? compareSurfaces(before, surfaceOf(output.server)) : [];
-  const manifestChanges = manifestChange(root, saved.text, output.manifestText);
-  const all = [...manifestChanges, ...fileChanges];
+  const conversions = migration?.changes ?? [];
+  const manifestChanges = manifestChange(root, saved.text, manifestText);
+  const isManifest = ({ path }: FileChange): boolean => path === manifestChanges[0]?.path;
+  const others = [...conversions.filter((change) => !isManifest(change)), ...fileChanges];
+  const all = [...manifestChanges, ...others];
   const conflicts = options.force ? [] : conflictsIn(all, lock);
   if (assertHeld) throwOnErrors([...output.diagnostics, ...conflicts]);
   const diagnostics = [
@@ -143,11 +156,15 @@ async function generate(
   const mayWrite = ok && assertHeld !== undefined;
   let backup: string | undefined;
   if (mayWrite) {
-    const after = (): Buffer => encodeLike({ bytes, text: saved.text }, output.manifestText);
-    // The manifest goes first: from then on, a plain run can finish what an interrupted one began.
-    const encoded = manifestChanges.map((change) => ({ ...change, before: bytes, after: after() }));
+    const encoded = manifestChanges.map((change) => ({
+      ...change,
+      converted: conversions.some(isManifest),
+      before: bytes,
+      after: encodeLike(bytes, manifestText),
+    }));
     assertHeld();
-    backup = writeChanges(root, [...encoded, ...fileChanges]);
+    // The manifest goes first: from then on, a plain run can finish what an interrupted one began.
+    backup = writeChanges(root, [...encoded, ...others]);
   }
   const orphaned = orphanedHandlers(root, output.server, lock);
   const unassigned = output.unassigned.map(({ route, operationId, summary, tags }) => ({

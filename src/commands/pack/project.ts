@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import iconv from "iconv-lite";
 import semver from "semver";
 import * as z from "zod";
-import { decodeText } from "../../wire/charset.js";
+import { decodeFile } from "../../compiler/input/decode.js";
+import { byteOrderMark } from "../../wire/charset.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import type { Server } from "../../compiler/plan/server.js";
@@ -94,7 +94,7 @@ async function currentServer(root: string): Promise<Server> {
 function readPackageJson(root: string): Project["packageJson"] {
   try {
     const bytes = readIfPresent(root, "package.json") ?? Buffer.from("{}");
-    return PackageJson.parse(JSON.parse(decodeText(bytes, iconv).text));
+    return PackageJson.parse(JSON.parse(decodeFile(bytes, "package.json")));
   } catch (error) {
     const reason = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
     return fail({
@@ -107,6 +107,6 @@ function readPackageJson(root: string): Project["packageJson"] {
 
 function readEnv(root: string): Record<string, string> {
   const bytes = isFile(join(root, ".env")) && readIfPresent(root, ".env");
-  const values = bytes ? parse(decodeText(bytes, iconv).text) : {};
+  const values = bytes ? parse(new TextDecoder(byteOrderMark(bytes)).decode(bytes)) : {};
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value.trim()));
 }

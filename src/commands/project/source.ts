@@ -5,6 +5,7 @@ import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import type { Source } from "../../compiler/openapi/source.js";
+import type { OtherCharset } from "../../compiler/input/decode.js";
 import { isUrl } from "../../compiler/input/url.js";
 import { readIfPresent } from "../../compiler/write/disk.js";
 import { recordsOf } from "../../compiler/write/fingerprint.js";
@@ -30,6 +31,8 @@ export interface SourceOptions {
   force?: boolean;
   /** Told each file, folder or URL that the output depends on, even in a run that fails. */
   onInput?: (input: string) => void;
+  /** Asked for the charset of a file of `api` that is not UTF-8, where the manifest states none. */
+  otherCharset?: (bytes: Uint8Array, name: string, api: ApiSection) => string | undefined;
 }
 
 /** One API's source, and the snapshot that `file` should hold afterwards. */
@@ -41,7 +44,9 @@ export async function readProjectSource(
   options: SourceOptions,
 ): Promise<{ source: Source; snapshot?: string }> {
   for (const overlay of api.overlays ?? []) options.onInput?.(resolve(root, overlay));
-  const overlays = await readOverlays(api.overlays, root);
+  const otherCharset: OtherCharset = (bytes, name) =>
+    api.sourceCharset ?? options.otherCharset?.(bytes, name, api);
+  const overlays = await readOverlays(api.overlays, root, otherCharset);
   const saved = readIfPresent(root, file)?.toString();
   const isOutside = isUrl(api.source) || !isInside(root, resolve(root, api.source));
   const location = options.source ?? api.source;
@@ -72,6 +77,7 @@ export async function readProjectSource(
     headers,
     allowRemoteRefs,
     overlays,
+    otherCharset,
   }).catch((error: unknown) => {
     const isUnreachable = isUrl(location) || !existsSync(resolve(cwd, location));
     throw hasSnapshot && isUnreachable && options.source === undefined

@@ -3,6 +3,8 @@ import { isLosslessNumber } from "lossless-json";
 import { ERROR_CODES } from "../../base/errors.js";
 import { isSendableHeaderValue } from "../../base/fields.js";
 import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/names.js";
+import { charsetName } from "../../wire/charset.js";
+import { loadIconv } from "../input/decode.js";
 import { Dates, VariableName } from "./fields.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
@@ -26,6 +28,13 @@ export const Timeout = z
   .max(2 ** 31 - 1);
 
 const Path = z.string().regex(/^\//, "a path under the base URL, such as /login");
+
+export const Charset = z
+  .string()
+  .refine(
+    (label) => loadIconv().encodingExists(charsetName(label)),
+    "a charset such as gbk or windows-1252",
+  );
 
 const placement = { header: HeaderName.optional(), prefix: z.string().optional() };
 
@@ -119,6 +128,10 @@ export const ApiSection = z.strictObject({
     .optional(),
   group: z.string().optional(),
   dates: Dates.optional(),
+  charset: Charset.optional().describe("The charset of replies that do not name theirs."),
+  sourceCharset: Charset.optional().describe(
+    "The charset of the source's files that are not UTF-8.",
+  ),
   envelope: Envelope.optional(),
 });
 export type ApiSection = z.infer<typeof ApiSection>;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { BUILTINS } from "../../contract/builtins.js";
-import { ApiSection, Envelope, Timeout } from "./api-section.js";
+import { ApiSection, Charset, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 import { Paging } from "./paging.js";
 import { RedactRules, Reveal } from "./redact.js";
@@ -36,6 +36,7 @@ const capability = {
   tags: texts.optional(),
   timeoutMs: Timeout.optional(),
   envelope: Envelope.optional(),
+  charset: Charset.optional().describe("Takes the place of api.charset for this entry."),
   stream: Stream.optional(),
   poll: Poll.optional(),
   decode: Decode.optional(),

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type Diagnostic, fail, KilnError } from "../diagnostics/diagnostic.js";
-import { decodeText } from "../input/decode.js";
+import { decodeFile } from "../input/decode.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { checkPart } from "./issues.js";
 import {
@@ -25,7 +25,7 @@ export interface ParsedManifest {
 
 /** Reads `mcp.yaml`. It throws only when too little can be read to look for further errors. */
 export function parseManifest(content: string | Uint8Array, file: string): ParsedManifest {
-  const text = typeof content === "string" ? content : decodeText(content, file).text;
+  const text = typeof content === "string" ? content : decodeFile(content, file);
   try {
     const parsed = checkManifest(readYamlTree(text, file), text, file);
     return { ...parsed, diagnostics: withLikelyCause(parsed.diagnostics, text, file) };

@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { type Diagnostic, KilnError, type Location, fail } from "../diagnostics/diagnostic.js";
-import { decodeText } from "../input/decode.js";
+import { decodeFile, type OtherCharset } from "../input/decode.js";
+import { charsetOf, isDefaultCharset } from "../../wire/charset.js";
 import { refuseForeignBytes, refuseForeignText } from "./identify.js";
 import { checkBytes, MAX_BYTES } from "./limits.js";
 import { readJson } from "./syntax/json.js";
@@ -18,24 +19,21 @@ export interface ParsedFile {
 }
 
 /** Reads JSON or YAML, whatever the name says. `name` is what diagnostics call the file. */
-export function parseSpec(bytes: Uint8Array, name: string, contentType?: string): ParsedFile {
+export function parseSpec(
+  bytes: Uint8Array,
+  name: string,
+  otherCharset?: OtherCharset,
+  contentType = "",
+): ParsedFile {
   checkBytes(bytes.length, name);
   refuseForeignBytes(bytes, name);
-  const charset = /charset="?([\w-]+)/i.exec(contentType ?? "")?.[1];
-  const { text, encoding } = decodeText(bytes, name, charset);
+  const label = charsetOf(contentType);
+  const stated: OtherCharset = () => otherCharset?.(bytes, name) ?? label;
+  const text = decodeFile(bytes, name, isDefaultCharset(label) ? stated : () => label);
   refuseForeignText(text, name);
 
   const file = new TextFile(name, text);
   const syntax = readSyntax(file);
-  if (!encoding.startsWith("utf-") && charset === undefined) {
-    syntax.diagnostics.push({
-      severity: "warning",
-      code: "guessed-encoding",
-      message: `This is not UTF-8. It was read as ${encoding === "gb18030" ? "GBK" : encoding}.`,
-      fix: "If any text looks wrong, save it as UTF-8.",
-      location: { file: name },
-    });
-  }
   let outline: Outline | undefined;
   return {
     value: syntax.value,

@@ -1,3 +1,4 @@
+import type { OtherCharset } from "../input/decode.js";
 import type { Diagnostic, Location } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "./document.js";
 import type { Overlay } from "./overlay/read.js";
@@ -32,4 +33,5 @@ export interface ReadOptions {
   /** Follow a `$ref` to another origin. */
   allowRemoteRefs?: boolean;
   overlays?: readonly Overlay[];
+  otherCharset?: OtherCharset;
 }

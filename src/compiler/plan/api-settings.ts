@@ -22,6 +22,7 @@ export function planApiSettings(section: ApiSection, api: Api, dialects: Dialect
     headers: planHeaders(section.headers, preset?.headers),
     envelope: statedEnvelope(section.envelope, presetsOf(dialects)) ?? detectedEnvelope(api),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
+    charset: section.charset,
     quirks: dialectOf(section, dialects)?.quirks,
   };
 }

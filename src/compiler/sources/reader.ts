@@ -54,7 +54,11 @@ export function warnOfIgnoredGroup(
 /** Reads a spec from a JSON or YAML file. */
 export const reader: Reader = {
   async read(location, options) {
-    const parsed = parseSpec(await readBytes(resolve(options.cwd, location), location), location);
+    const parsed = parseSpec(
+      await readBytes(resolve(options.cwd, location), location),
+      location,
+      options.otherCharset,
+    );
     const origin = { kind: "file", location, overlays: options.overlays } as const;
     const source = await assembleSource(parsed, origin, options);
     return warnOfIgnoredGroup(source, location, options.group);

@@ -17,7 +17,7 @@ export const urlReader = (correctionAt: CorrectionAt): Reader => ({
   async read(address, options) {
     const reply = await fetchBytes(address, { headers: options.headers });
     if (reply.status !== 200 || asksForGroup(address, options)) return { declined: [] };
-    const parsed = parseReply(reply);
+    const parsed = parseReply(reply, options);
     if ("declined" in parsed) return parsed;
 
     // The spec's other files need the same user and password.
@@ -33,9 +33,9 @@ export const urlReader = (correctionAt: CorrectionAt): Reader => ({
 });
 
 /** Throws for a damaged spec, because searching the service for another would hide the fault. */
-function parseReply(reply: Fetched): ParsedFile | Declined {
+function parseReply(reply: Fetched, options: ReadOptions): ParsedFile | Declined {
   try {
-    const parsed = parseSpec(reply.bytes, reply.url, reply.contentType);
+    const parsed = parseSpec(reply.bytes, reply.url, options.otherCharset, reply.contentType);
     return isSpec(parsed.value) ? parsed : refuseDocument(parsed.value, reply.url);
   } catch (error) {
     if (!(error instanceof KilnError)) throw error;

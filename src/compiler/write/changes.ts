@@ -18,6 +18,8 @@ export interface FileChange {
   owner: "user" | "generated";
   /** Someone changed this generated file, or put it there. */
   edited: boolean;
+  /** A file of the user's that is saved in another charset. */
+  converted?: boolean;
   before?: Buffer;
   after?: Content;
 }

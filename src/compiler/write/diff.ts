@@ -9,7 +9,9 @@ const MOST_EDITS = 4000;
 /** A unified diff. It leaves out the lock and the snapshot, which repeat the rest at length. */
 export function diffOf(changes: FileChange[]): string {
   return changes
-    .filter(({ path, edited }) => edited || (path !== LOCK && !isSnapshot(path)))
+    .filter(
+      ({ path, edited, converted }) => edited || (!converted && path !== LOCK && !isSnapshot(path)),
+    )
     .map(({ path, before, after }) => {
       const from = before === undefined ? "/dev/null" : `a/${path}`;
       const to = after === undefined ? "/dev/null" : `b/${path}`;

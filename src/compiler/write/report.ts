@@ -31,7 +31,7 @@ export interface GenerateReport {
   handlers: { affected: string[]; orphaned: string[] };
   files: Pick<FileChange, "path" | "action" | "owner" | "edited">[];
   dependencies: DependencyAdvice;
-  /** Where `--force` saved the edited files. */
+  /** Where edited or converted files were first copied to. */
   backup?: string;
   /** With `--dry-run`. */
   diff?: string;
@@ -80,7 +80,7 @@ export function formatReport(report: GenerateReport, options: { verbose?: boolea
       ),
     ),
     section(report.status === "written" ? "Files" : "Files out of date", cut(files, MOST_FILES)),
-    section("Edited files were first copied to", report.backup ? [report.backup] : []),
+    section("Edited or converted files were first copied to", report.backup ? [report.backup] : []),
     section("The generated code needs other dependencies", formatAdvice(report.dependencies)),
     report.diff ? `${report.diff}\n` : "",
     `${summary(report)}\n`,

@@ -84,15 +84,17 @@ function assertUnchanged(root: string, { path, owner, before }: FileChange): voi
 }
 
 function backUp(root: string, changes: FileChange[]): string | undefined {
-  const edited = changes.filter((change) => change.edited);
+  const edited = changes.filter((change) => change.edited || change.converted);
   if (edited.length === 0) return undefined;
   assertWritable(root, BACKUPS);
   fs.mkdirSync(join(root, BACKUPS), { recursive: true });
+  // A copy may hold secrets, and the project's own .gitignore is the user's to change.
+  fs.writeFileSync(join(root, BACKUPS, ".gitignore"), "*\n");
   const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
   const folder = fs.mkdtempSync(join(root, BACKUPS, `${time}-`));
   for (const { path, before = "" } of edited) {
     fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
-    fs.writeFileSync(join(folder, path), before, { flush: true });
+    fs.writeFileSync(join(folder, path), before, { flush: true, mode: 0o600 });
   }
   return `${BACKUPS}/${basename(folder)}`;
 }

@@ -4,7 +4,14 @@ import { imageTypeOf } from "../../wire/image-type.js";
 export type Part =
   | { kind: "json"; value: unknown }
   | { kind: "text"; text: string; mediaType?: string; uri?: string }
-  | { kind: "binary"; bytes: Uint8Array; mediaType: string; filename?: string; uri?: string };
+  | {
+      kind: "binary";
+      bytes: Uint8Array;
+      mediaType: string;
+      filename?: string;
+      charset?: string;
+      uri?: string;
+    };
 
 /** What a handler returns for anything but JSON. Return an array to send several. */
 export class Content {

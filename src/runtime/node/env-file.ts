@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { decodeText, decodeUtf8 } from "../../wire/charset.js";
+import { byteOrderMark } from "../../wire/charset.js";
 import { SettingsError } from "../../base/errors.js";
 import { VARIABLES } from "../../contract/variables.js";
 import { valueOf } from "../base/variable-reader.js";
@@ -16,7 +16,7 @@ const CUT_VALUE = /^[^=#]*=(?!\s*["'`])[^#]*(?<!\s)#/;
  */
 export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   const warnings: string[] = [];
-  const text = await readText(join(root, ".env"));
+  const text = readText(join(root, ".env"));
   if (text !== undefined) {
     const { parse } = (await import("dotenv")).default;
     const values = parse(text);
@@ -24,6 +24,10 @@ export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise
     for (const [name, value] of Object.entries(values)) {
       // The blanks of a copied .env.example mean "not set".
       if (!value.trim() || valueOf(env[name]) !== undefined) continue;
+      if (value.includes("\ufffd"))
+        throw new SettingsError(
+          `The value of ${name} in .env is not valid UTF-8. Save the file as UTF-8.`,
+        );
       if (env[name]?.trim()) {
         warnings.push(`${name} holds a variable that was never expanded, so .env sets it.`);
       }
@@ -42,7 +46,8 @@ export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise
   return warnings;
 }
 
-async function readText(file: string): Promise<string | undefined> {
+/** Bytes that do not fit become U+FFFD, which matters in a value and not in a comment. */
+function readText(file: string): string | undefined {
   let bytes: Uint8Array;
   try {
     bytes = readFileSync(file);
@@ -52,7 +57,7 @@ async function readText(file: string): Promise<string | undefined> {
     if (code === "ENOENT" || code === "EISDIR") return undefined;
     throw new SettingsError(`${file} cannot be read (${code}). Check its permissions.`);
   }
-  return decodeUtf8(bytes) ?? decodeText(bytes, (await import("iconv-lite")).default).text;
+  return new TextDecoder(byteOrderMark(bytes)).decode(bytes);
 }
 
 /** The parser passes over what it cannot read, so each line is compared with the whole file's values. */

@@ -17,5 +17,5 @@ export async function readProjectFile(
       cause,
     });
   });
-  return filePart(bytes, path, declaredType, () => upstreamPlatform.loadCharsets());
+  return filePart(bytes, path, declaredType, upstreamPlatform.loadCharsets);
 }

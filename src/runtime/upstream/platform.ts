@@ -11,7 +11,7 @@ export interface UpstreamPlatform {
     maxBytes: number,
     isCut?: boolean,
   ): Promise<Uint8Array>;
-  loadCharsets(): Promise<Charsets>;
+  loadCharsets: () => Promise<Charsets>;
   /** Reads a file inside `folder`, which is `MCP_FILES_DIR`. Throws `ToolError` for any other. */
   readUpload(folder: string | undefined, path: string): Promise<Upload>;
   /** The standard name of an HTTP status, such as "Not Found". */

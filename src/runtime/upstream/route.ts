@@ -53,6 +53,8 @@ export function planRoute(
     envelope: operation.envelope ?? api.envelope,
     showsHeader: headerChoice(operation, api),
     exactText: operation.exactText && operation.method !== "HEAD",
+    charset: operation.charset ?? api.charset,
+    defaultLabel: quirks.defaultLabel,
     acceptsHtml: accept?.some((type) => type.includes("html")),
     htmlMeansLogin: quirks.htmlMeansLogin && !accept?.length,
     declaresJson: accept === undefined || (accept.length > 0 && accept.every(isJsonType)),

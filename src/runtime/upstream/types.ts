@@ -12,7 +12,8 @@ export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
   | { kind: "json"; value: unknown; filename?: string }
   | { kind: "text"; text: string; mediaType: string }
-  | { kind: "binary"; bytes: Uint8Array; mediaType: string; filename?: string }
+  /** `charset` is for a file that turns out to be text. */
+  | { kind: "binary"; bytes: Uint8Array; mediaType: string; filename?: string; charset?: string }
   | { kind: "empty" };
 
 /** A successful reply. */

@@ -71,6 +71,8 @@ export const SPRING_QUIRKS: Quirks = {
   typesEmptyBody: true,
   // Services forward a stranger to their front end.
   htmlMeansLogin: true,
+  // A servlet has this charset until someone sets another, and handlers write UTF-8 bytes under it.
+  defaultLabel: "iso-8859-1",
   forbiddenWriteHint:
     "If the account has this permission, the cause may be Spring Security's CSRF protection, which must be off for calls that carry a token.",
 };

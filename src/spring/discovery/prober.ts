@@ -2,6 +2,7 @@ import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { publicUrl } from "../../compiler/input/url.js";
 import { isSpec } from "../../compiler/openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../../compiler/openapi/fetch.js";
+import type { OtherCharset } from "../../compiler/input/decode.js";
 import { type ParsedFile, parseSpec } from "../../compiler/openapi/parse.js";
 import { isObject } from "../../base/json.js";
 
@@ -27,11 +28,13 @@ export class Prober {
   readonly origin: string;
   readonly #headers: Record<string, string>;
   readonly #probes = new Map<string, Probe>();
+  readonly #otherCharset: OtherCharset | undefined;
   #failures = 0;
 
-  constructor(origin: string, headers: Record<string, string>) {
+  constructor(origin: string, headers: Record<string, string>, otherCharset?: OtherCharset) {
     this.origin = origin;
     this.#headers = headers;
+    this.#otherCharset = otherCharset;
   }
 
   get tried(): Probe[] {
@@ -49,7 +52,7 @@ export class Prober {
     const path = publicUrl(url).slice(this.origin.length);
     try {
       const reply = await fetchBytes(url.href, { headers: this.#headers });
-      return { path, url: new URL(reply.url), ...classify(reply, url) };
+      return { path, url: new URL(reply.url), ...classify(reply, url, this.#otherCharset) };
     } catch (error) {
       // Some firewalls drop requests for unknown paths, so a few failures are allowed. More than
       // that, or a failure of the first request, means that the service is down.
@@ -60,7 +63,11 @@ export class Prober {
   }
 }
 
-function classify(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
+function classify(
+  reply: Fetched,
+  asked: URL,
+  otherCharset?: OtherCharset,
+): Omit<Probe, "path" | "url"> {
   const { status, location } = reply;
   if (status === 401 || status === 403) return { outcome: `HTTP ${status}`, refusal: "login" };
 
@@ -84,6 +91,7 @@ function classify(reply: Fetched, asked: URL): Omit<Probe, "path" | "url"> {
     const parsed = parseSpec(
       bytes,
       reply.url,
+      otherCharset,
       bytes === reply.bytes ? reply.contentType : undefined,
     );
     if (isSpec(parsed.value)) return { outcome: "a spec", parsed };

@@ -24,7 +24,7 @@ async function discoverService(address: string, given: ReadOptions): Promise<Sou
   const url = parseUrl(address);
   const name = publicUrl(url);
   const options = { ...given, headers: withUrlCredentials(url, given.headers) };
-  const prober = new Prober(url.origin, options.headers);
+  const prober = new Prober(url.origin, options.headers, options.otherCharset);
 
   const found = (await find(prober, url, options.group)) ?? failToFind(name, prober.tried);
   if (!found.groups && options.group !== undefined) {

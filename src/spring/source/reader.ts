@@ -38,7 +38,7 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   const report = withoutRepeats(diagnostics);
   const path = resolve(options.cwd, folder);
   const root = buildRoot(path);
-  const tree = scanTree(root, options.cwd, report);
+  const tree = scanTree(root, options, report);
   const shown = tree.display(path);
   const classpath = new Classpath(tree, await loadParser(tree.sourceFiles), report);
 

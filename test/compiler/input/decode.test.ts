@@ -1,72 +1,41 @@
-import { describe, expect, it } from "vitest";
-import { decodeText } from "../../../src/compiler/input/decode.js";
+import iconv from "iconv-lite";
+import { expect, it } from "vitest";
+import { decodeFile, encodeLike } from "../../../src/compiler/input/decode.js";
+import { parseSpec } from "../../../src/compiler/openapi/parse.js";
 
-const TEXT = "title: 医保理赔服务\nsummary: 查询保单";
-const GBK = Buffer.concat([
-  Buffer.from("title: "),
-  Buffer.from("d2bdb1a3c0edc5e2b7fecef1", "hex"),
-  Buffer.from("\nsummary: "),
-  Buffer.from("b2e9d1afb1a3b5a5", "hex"),
-]);
-const within = (hex: string): Buffer =>
-  Buffer.concat([Buffer.from("a: 1\ntitle: "), Buffer.from(hex, "hex"), Buffer.from("\n")]);
+const TEXT = "a: 1\ntitle: 医保理赔服务";
+const GBK = iconv.encode(TEXT, "gbk");
 
-describe("decodeText", () => {
-  it.each([
-    ["utf-8", Buffer.from(TEXT)],
-    ["utf-8", Buffer.from(`\ufeff${TEXT}`)],
-    ["utf-16le", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
-    ["utf-16", Buffer.from(TEXT, "utf16le")],
-    ["utf-16be", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
-    ["utf-16", Buffer.from(TEXT, "utf16le").swap16()],
-    ["gb18030", GBK],
-  ])("reads %s (case %#)", (encoding, bytes) => {
-    expect(decodeText(bytes, "a")).toEqual({ text: TEXT, encoding, guessed: bytes === GBK });
-  });
+it.each([
+  ["utf-8", false],
+  ["utf-8", true],
+  ["utf-16le", true],
+  ["utf-16be", true],
+])("reads %s, and writes an edit in it (byte order mark: %s)", (charset, addBOM) => {
+  const bytes = iconv.encode(TEXT, charset, { addBOM });
+  expect(decodeFile(bytes, "a", () => "gbk")).toBe(TEXT);
+  expect(encodeLike(bytes, "北京")).toEqual(iconv.encode("北京", charset, { addBOM }));
+});
 
-  it.each(["title: Größe ändern", "title: informações e ação", "title: création d'un élément"])(
-    "does not take Latin-1 for GBK: %s",
-    (text) => {
-      expect(decodeText(Buffer.from(text, "latin1"), "a").text).toBe(text);
-    },
+it("reads a spec by its label, but UTF-8 under a servlet's default label as UTF-8", () => {
+  const value = { a: 1, title: "医保理赔服务" };
+  expect(parseSpec(GBK, "a", undefined, "text/yaml; charset=GBK").value).toEqual(value);
+  expect(
+    parseSpec(Buffer.from(TEXT), "a", undefined, "text/plain;charset=ISO-8859-1").value,
+  ).toEqual(value);
+});
+
+it.each([
+  ["GBK", GBK],
+  ["Latin-1", Buffer.from("a: 1\ntitle: Größe", "latin1")],
+  ["UTF-8 with a cut character", Buffer.from(TEXT).subarray(0, -1)],
+])("guesses nothing of %s, and names the line", (_, bytes) => {
+  const diagnostic = { code: "unknown-encoding", location: { file: "a.yaml", line: 2 } };
+  expect(() => decodeFile(bytes, "a.yaml")).toThrow(
+    expect.objectContaining({ diagnostics: [expect.objectContaining(diagnostic)] }),
   );
+});
 
-  it("reads one Chinese character after a letter as GBK, and says that it guessed", () => {
-    expect(decodeText(within("41c0e0"), "a")).toMatchObject({
-      text: "a: 1\ntitle: A类\n",
-      guessed: true,
-    });
-  });
-
-  it("keeps the characters that Windows adds to Latin-1", () => {
-    expect(decodeText(within("93358094"), "a", "cp1251").text).toContain("“5Ђ”");
-    expect(decodeText(within("9335208020616e6494"), "a").text).toContain("“5 € and”");
-  });
-
-  it("trusts the bytes over a server's default charset", () => {
-    expect(decodeText(Buffer.from(TEXT), "a", "ISO-8859-1").text).toBe(TEXT);
-    expect(decodeText(GBK, "a", "ISO-8859-1").text).toBe(TEXT);
-  });
-
-  it("reads another charset when it is declared", () => {
-    expect(decodeText(within("93fa967b8cea"), "a", "Shift_JIS").text).toContain("日本語");
-  });
-
-  it.each([
-    ["Shift JIS", within("93fa967b8cea82cc90e096be")],
-    ["Cyrillic", within("cef2f7e5f220eff0eee4e0e6e820f2eee2e0f0eee2")],
-    ["Big5", within("ac64b8dfab4fb3e6b8eaaec6a8c3a65ec2d0")],
-    ["UTF-8 with a cut character", within(`${Buffer.from("医保理赔").toString("hex")}e69c`)],
-  ])("names the encoding as the cause for %s", (_, bytes) => {
-    expect(() => decodeText(bytes, "a.yaml")).toThrow(
-      expect.objectContaining({
-        diagnostics: [
-          expect.objectContaining({
-            code: "unknown-encoding",
-            location: { file: "a.yaml", line: 2 },
-          }),
-        ],
-      }),
-    );
-  });
+it("refuses UTF-16 without a byte order mark", () => {
+  expect(() => decodeFile(Buffer.from("a: 1", "utf16le"), "a")).toThrow("byte order mark");
 });

@@ -21,7 +21,10 @@ const CSV = `姓名,身份证号,备注\r\n张三,${ID_NUMBER},"一, ""二"""\r\
 
 test.each<[string, Responder]>([
   ["UTF-8 with a mark", raw("text/csv", `\uFEFF${CSV}`)],
-  ["GBK under Excel's label", raw("application/vnd.ms-excel", iconv.encode(CSV, "gbk"))],
+  [
+    "GBK under Excel's label",
+    raw("application/vnd.ms-excel;charset=GBK", iconv.encode(CSV, "gbk")),
+  ],
   [
     "UTF-16 with tabs",
     raw("application/octet-stream", iconv.encode(CSV.replace(/,(?! )/g, "\t"), "utf-16")),

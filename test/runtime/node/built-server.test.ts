@@ -118,7 +118,7 @@ let project = "";
 
 beforeAll(async () => {
   space.write("spec.json", SPEC);
-  space.write("rules.md", iconv.encode("理赔规则", "gbk"));
+  space.write("rules.md", iconv.encode("理赔规则", "utf-16"));
   project = await buildInProcess(space, "project", space.write("mcp.yaml", MANIFEST));
   space.write("project/ca.pem", certificate.cert);
   space.write("project/files/note.txt", "a note");

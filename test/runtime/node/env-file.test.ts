@@ -37,7 +37,7 @@ it("keeps JSON and quoted text, skips blanks, and has no warning for a sound fil
   expect(warnings).toEqual([]);
 });
 
-it.each(["gbk", "utf-16le", "utf-16be"])("reads %s", async (encoding) => {
+it.each(["utf-8", "utf-16le", "utf-16be"])("reads %s", async (encoding) => {
   const { env } = await load(iconv.encode("MCP_TAGS=理赔,保单\n", encoding, { addBOM: true }));
   expect(env).toEqual({ MCP_TAGS: "理赔,保单" });
 });
@@ -74,4 +74,11 @@ it("resolves paths against the project, wherever they are set", async () => {
     MCP_FILES_DIR: join(root, "files"),
     NODE_EXTRA_CA_CERTS: join(root, "ca.pem"),
   });
+});
+
+it("refuses a value that is not UTF-8, and does not mind a comment", async () => {
+  expect((await load(iconv.encode("# 理赔\nA=1\n", "gbk"))).env).toEqual({ A: "1" });
+  await expect(load(iconv.encode("A=理赔\n", "gbk"))).rejects.toThrow(
+    "A in .env is not valid UTF-8",
+  );
 });

@@ -22,18 +22,12 @@ describe("a success", () => {
     ["application/json", "\ufeff[1]", { kind: "json", value: [1] }],
     ["application/hal+json", "null", { kind: "json", value: null }],
     ["application/json", Buffer.from('\ufeff"药"', "utf16le"), { kind: "json", value: "药" }],
-    [
-      "application/json",
-      Buffer.concat([Buffer.from('"'), GBK_TEXT, Buffer.from('"')]),
-      { kind: "json", value: "保单" },
-    ],
     ["text/html", '{"a":1}', { kind: "json", value: { a: 1 } }],
     [undefined, "[1]", { kind: "json", value: [1] }],
     ["application/json", '{"a":', { kind: "text", text: '{"a":', mediaType: "text/plain" }],
     ["text/plain", "007", { kind: "text", text: "007" }],
     ["text/csv; charset=GBK", GBK_TEXT, { kind: "text", text: "保单", mediaType: "text/csv" }],
-    ["text/plain;charset=ISO-8859-1", "药品", { kind: "text", text: "药品" }],
-    ["text/plain", Buffer.from("mâche", "latin1"), { kind: "text", text: "mâche" }],
+    ["text/plain;charset=utf8mb4", "药品", { kind: "text", text: "药品" }],
     ["application/xml", "<a/>", { kind: "text", text: "<a/>" }],
     ["text/html", "<h1>Report</h1>", { kind: "text", mediaType: "text/html" }],
     ["application/pdf;charset=UTF-8", "%PDF", { kind: "binary", mediaType: "application/pdf" }],
@@ -88,7 +82,7 @@ describe("a success", () => {
   });
 
   it.each<[string, string, string | Buffer, object]>([
-    ["application/octet-stream", "a.csv", GBK_TEXT, { text: "保单", mediaType: "text/csv" }],
+    ["application/octet-stream", "a.csv", "保单", { text: "保单", mediaType: "text/csv" }],
     ["application/vnd.ms-excel", "a.CSV", "a,b", { text: "a,b", mediaType: "text/csv" }],
     ["application/x-download", "a.json", '{"code":7,"msg":"a"}', { value: { code: 7 } }],
     ["application/octet-stream", "a.csv", Buffer.from([0x50, 0x4b, 3, 4]), { kind: "binary" }],
@@ -343,5 +337,36 @@ describe("an envelope", () => {
     const json = { code: 500, msg: "a record" };
     const { call } = await serve({ json }, { api: { envelope } });
     expect(await call({ envelope: false })).toMatchObject({ value: json });
+  });
+});
+
+describe("a reply's charset", () => {
+  const LATIN1 = "text/plain;charset=ISO-8859-1";
+  const quirks = SPRING_QUIRKS;
+  it.each<[string, string | Buffer, object, string]>([
+    ["text/plain", GBK_TEXT, { charset: "gbk" }, "保单"],
+    // These bytes are valid UTF-8 too.
+    ["text/plain", Buffer.from("d2bd", "hex"), { charset: "gbk" }, "医"],
+    ["text/plain;charset=utf-8", "保单", { charset: "gbk" }, "保单"],
+    ["text/plain", "\ufeff保单", { charset: "gbk" }, "保单"],
+    [LATIN1, "é", {}, "Ã©"],
+    [LATIN1, "保单", { quirks }, "保单"],
+    [LATIN1, Buffer.from("mâche", "latin1"), { quirks }, "mâche"],
+    [LATIN1, GBK_TEXT, { quirks, charset: "gbk" }, "保单"],
+  ])("of %s holding %j is decided with %j", async (type, body, api, text) => {
+    expect(await (await serve(typed(type, body), { api })).call()).toMatchObject({ text });
+  });
+
+  it("is not guessed, and a failure keeps its status", async () => {
+    const message = expect.stringMatching(/not valid UTF-8.*api\.charset/);
+    expect(await failure(replyTo(typed("application/json", GBK_TEXT)))).toMatchObject({
+      code: "UPSTREAM_ERROR",
+      message,
+      retryable: false,
+    });
+    expect(await failure(replyTo(typed("text/plain", GBK_TEXT, 404)))).toMatchObject({
+      code: "NOT_FOUND",
+      message,
+    });
   });
 });

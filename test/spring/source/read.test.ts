@@ -140,14 +140,19 @@ describe("the server URL", () => {
   });
 });
 
-it("reads GBK", async () => {
+it("reads GBK only where the build states it", async () => {
   const gbk = Buffer.from([0xb2, 0xe9, 0xd1, 0xaf, 0xb1, 0xa3, 0xb5, 0xa5]);
   const file = Buffer.concat([
     Buffer.from("@RestController class C { /** "),
     gbk,
     Buffer.from(` */ @GetMapping("/x") void x() {} }`),
   ]);
-  expect((await readTree({ "C.java": file })).at("GET /x").summary).toBe("查询保单");
+  const pom =
+    "<project><properties><project.build.sourceEncoding>GBK</project.build.sourceEncoding></properties></project>";
+  expect((await readTree({ "pom.xml": pom, "C.java": file })).at("GET /x").summary).toBe(
+    "查询保单",
+  );
+  await expect(readTree({ "C.java": file })).rejects.toThrow("not valid UTF-8");
 });
 
 it("warns of a syntax error only outside method bodies", async () => {

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
-import { decodeText } from "../../input/decode.js";
 import { sortedBy } from "../../../base/order.js";
 import type { CodeDefinition } from "./definition.js";
 
@@ -14,9 +13,7 @@ export async function readCodeDefinitions(root: string): Promise<CodeDefinition[
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .map((path) => `src/${path.replaceAll(sep, "/")}`)
     .filter((file) => OWN_SOURCE.test(file));
-  return codeDefinitionsIn(
-    files.map((file) => [file, decodeText(readFileSync(join(root, file)), file).text]),
-  );
+  return codeDefinitionsIn(files.map((file) => [file, readFileSync(join(root, file), "utf8")]));
 }
 
 export async function codeDefinitionsIn(

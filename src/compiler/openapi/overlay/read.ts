@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
+import type { OtherCharset } from "../../input/decode.js";
 import { type ParsedFile, parseSpec, readBytes } from "../parse.js";
 
 /** An OpenAPI Overlay (https://spec.openapis.org/overlay/latest.html). */
@@ -10,12 +11,20 @@ export interface Overlay extends ParsedFile {
   value: JsonObject & { actions: unknown[] };
 }
 
-export function readOverlays(files: readonly string[] = [], cwd: string): Promise<Overlay[]> {
-  return Promise.all(files.map((file) => readOverlay(resolve(cwd, file), file)));
+export function readOverlays(
+  files: readonly string[] = [],
+  cwd: string,
+  otherCharset?: OtherCharset,
+): Promise<Overlay[]> {
+  return Promise.all(files.map((file) => readOverlay(resolve(cwd, file), file, otherCharset)));
 }
 
-async function readOverlay(path: string, name: string): Promise<Overlay> {
-  const parsed = parseSpec(await readBytes(path, name), name);
+async function readOverlay(
+  path: string,
+  name: string,
+  otherCharset?: OtherCharset,
+): Promise<Overlay> {
+  const parsed = parseSpec(await readBytes(path, name), name, otherCharset);
   const { value } = parsed;
   const version = isObject(value) ? String(value.overlay) : "";
   if (!isObject(value) || !/^1(\.[012](\.\d+)?)?$/.test(version) || !Array.isArray(value.actions)) {

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fail, KilnError } from "../../diagnostics/diagnostic.js";
-import { decodeText } from "../../input/decode.js";
+import { decodeFile } from "../../input/decode.js";
 import { readBytes, type ParsedFile, parseSpec } from "../parse.js";
 import { checkBytes, MAX_FILES, refuse } from "../limits.js";
 import type { ReadOptions } from "../source.js";
@@ -82,9 +82,10 @@ export class Loader implements Externals {
       const { bytes, contentType } = await this.#read(address, name);
       this.#bytes += bytes.length;
       this.checkLimits();
-      if (!/\.(md|txt)$/i.test(address)) return parseSpec(bytes, name, contentType);
+      if (!/\.(md|txt)$/i.test(address))
+        return parseSpec(bytes, name, this.#options.otherCharset, contentType);
       return {
-        value: decodeText(bytes, name).text,
+        value: decodeFile(bytes, name, this.#options.otherCharset),
         diagnostics: [],
         locate: () => ({ file: name }),
       };

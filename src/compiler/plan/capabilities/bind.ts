@@ -116,6 +116,7 @@ export function bindOperation(
       timeoutMs: entry.timeoutMs,
       envelope: envelope ?? (isOwnData ? false : undefined),
       exactText: keepsText(scope.planning, source, entry) || undefined,
+      charset: entry.charset,
       stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll || undefined,
       paging,

@@ -84,6 +84,7 @@ function planHandler(scope: EntryScope, entry: CapabilityEntry): HandlerPlan {
       uses.set(source.route, {
         ...bindOperation(scope.withoutHistory(), source, {
           envelope: entry.envelope,
+          charset: entry.charset,
           handler: true,
         }),
         reference,

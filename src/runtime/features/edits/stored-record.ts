@@ -29,7 +29,10 @@ export async function readStored(
   platform: UpstreamPlatform,
 ): Promise<Stored> {
   const reply = await readReply(response, { ...expectation, keepsEnvelope: true }, platform);
-  const body = reply.kind === "json" ? parseExactly(await bodyText(response, platform)) : undefined;
+  const body =
+    reply.kind === "json"
+      ? parseExactly(await bodyText(response, platform, expectation))
+      : undefined;
   const record = recordIn(body, expectation, merge.fields);
   const { status } = response;
   if (reply.kind === "empty" || (reply.kind === "json" && isBlank(record))) {

@@ -50,8 +50,7 @@ async function rowsOf(
   masking: CallMasking,
   platform: UpstreamPlatform,
 ): Promise<JsonObject | string> {
-  const sheets =
-    part.kind === "text" ? csvSheets(part.text) : await fileSheets(part.bytes, platform);
+  const sheets = part.kind === "text" ? csvSheets(part.text) : await fileSheets(part, platform);
   if (typeof sheets === "string") return sheets;
   const tables = sheets
     .map(({ name, grid }) => ({ name, grid, ...tableOf(grid) }))
@@ -90,12 +89,12 @@ function recordsOf(tables: Table[]): JsonObject {
 
 /** The bytes decide, since services put Excel's label on any export. */
 async function fileSheets(
-  bytes: Uint8Array,
+  { bytes, charset }: Extract<Part, { kind: "binary" }>,
   platform: UpstreamPlatform,
 ): Promise<Sheet[] | string> {
   const start = String.fromCharCode(...bytes.subarray(0, 4));
   if (start !== ZIP && start !== COMPOUND_FILE)
-    return looksBinary(bytes) ? NOT_A_TABLE : csvSheets(await textOf(bytes, platform));
+    return looksBinary(bytes) ? NOT_A_TABLE : csvSheets(await textOf(bytes, platform, charset));
   const { readXlsSheets, readXlsxSheets } = await import("./workbook.js");
   try {
     return start === ZIP ? await readXlsxSheets(bytes) : readXlsSheets(bytes);

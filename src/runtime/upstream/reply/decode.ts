@@ -1,4 +1,10 @@
-import { charsetOf, decodeText, decodeUtf8 } from "../../../wire/charset.js";
+import {
+  byteOrderMark,
+  charsetOf,
+  decodeBytes,
+  decodeUtf8,
+  markupCharset,
+} from "../../../wire/charset.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { BINARY_TYPE, essenceOf, isJsonType } from "../../../wire/media-type.js";
 import {
@@ -11,6 +17,7 @@ import {
 import type { UpstreamPlatform } from "../platform.js";
 import type { ReplyContent } from "../types.js";
 import { refuseCutJson } from "./cut-short.js";
+import type { Expectation } from "./failure.js";
 import { isTextType, looksBinary, typeOfBinary, typeOfDownload } from "./file-type.js";
 import { headerBytes } from "./headers.js";
 
@@ -19,12 +26,11 @@ const VAGUE_TYPES = new Set(["", "*/*", "text/plain", "text/html", "text/javascr
 
 /**
  * Reads a body by its media type and its bytes. A body that is labelled JSON and is not becomes text.
- * `isText` says that the spec declares text, which may end anywhere.
  */
 export async function decodeContent(
   response: RawResponse,
   platform: UpstreamPlatform,
-  isText = false,
+  expectation: Expectation,
 ): Promise<ReplyContent> {
   const bytes = await bodyBytes(response, platform);
   if (bytes.length === 0) return { kind: "empty" };
@@ -32,26 +38,40 @@ export async function decodeContent(
   const contentType = headerOf(response, "content-type") ?? "";
   const label = essenceOf(contentType);
   const disposition = headerOf(response, "content-disposition");
-  const filename = disposition === undefined ? undefined : await filenameOf(disposition, platform);
+  const filename =
+    disposition === undefined
+      ? undefined
+      : await filenameOf(disposition, platform, expectation.charset);
   const mediaType = filename === undefined ? label : await typeOfDownload(label, filename);
   const isJson = isJsonType(mediaType);
   const isVague = VAGUE_TYPES.has(mediaType);
   const isDownload = mediaType === BINARY_TYPE && filename !== undefined;
+  const charset = charsetFor(response, bytes, expectation);
   const binary = (type: string): ReplyContent => ({
     kind: "binary",
     bytes,
     mediaType: typeOfBinary(bytes, type),
     ...(filename !== undefined && { filename }),
+    ...(charset !== undefined && { charset }),
   });
   if (isDownload || !(isJson || isVague || isTextType(mediaType))) return binary(mediaType);
 
-  const text = await textOf(bytes, platform, charsetOf(contentType));
+  const mayBeFile =
+    mediaType === BINARY_TYPE || (looksBinary(bytes) && !/^utf-?(?:16|32)/i.test(charset ?? ""));
+  const text = await decodeBytes(bytes, charset, platform.loadCharsets);
+  if (text === undefined) {
+    if (mayBeFile) return binary(BINARY_TYPE);
+    const error = undecodable(bytes, charset, response.status);
+    if (response.status < 300) throw error;
+    // The status says what kind of failure it is, so that must not be lost with its words.
+    return { kind: "text", text: error.message, mediaType: "text/plain" };
+  }
   const value = isJson || (isVague && /^\s*[[{]/.test(text)) ? parseJson(text) : undefined;
   if (value !== undefined)
     return { kind: "json", value, ...(isJson && label !== mediaType && { filename }) };
-  if (isJson || (isVague && !isText)) refuseCutJson(response, text);
-  if (mediaType === BINARY_TYPE || (looksBinary(bytes) && !/utf-?16/i.test(contentType)))
-    return binary(BINARY_TYPE);
+  // What the spec declares as text may end anywhere.
+  if (isJson || (isVague && !expectation.exactText)) refuseCutJson(response, text);
+  if (mayBeFile) return binary(BINARY_TYPE);
   if (isJson && text.trim() === "") return { kind: "empty" };
   return {
     kind: "text",
@@ -61,9 +81,13 @@ export async function decodeContent(
 }
 
 /** A body as text, whatever it holds. */
-export async function bodyText(response: RawResponse, platform: UpstreamPlatform): Promise<string> {
-  const charset = charsetOf(headerOf(response, "content-type") ?? "");
-  return textOf(await bodyBytes(response, platform), platform, charset);
+export async function bodyText(
+  response: RawResponse,
+  platform: UpstreamPlatform,
+  expectation: Expectation,
+): Promise<string> {
+  const bytes = await bodyBytes(response, platform);
+  return textOf(bytes, platform, charsetFor(response, bytes, expectation), response.status);
 }
 
 async function bodyBytes(response: RawResponse, platform: UpstreamPlatform): Promise<Uint8Array> {
@@ -71,21 +95,38 @@ async function bodyBytes(response: RawResponse, platform: UpstreamPlatform): Pro
   return codings === undefined ? response.bytes : decompress(response, String(codings), platform);
 }
 
-/** Without a `charset`, XML and HTML may name their own. */
+/** Throws if the bytes do not fit their byte order mark, else `charset`, else UTF-8. */
 export async function textOf(
   bytes: Uint8Array,
   platform: UpstreamPlatform,
-  charset = markupCharset(bytes),
+  charset: string | undefined,
+  status?: number,
 ): Promise<string> {
-  return (
-    decodeUtf8(bytes, charset) ?? decodeText(bytes, await platform.loadCharsets(), charset).text
-  );
+  const text = await decodeBytes(bytes, charset, platform.loadCharsets);
+  if (text === undefined) throw undecodable(bytes, charset, status);
+  return text;
 }
 
-function markupCharset(bytes: Uint8Array): string | undefined {
-  if (bytes[0] !== 0x3c) return undefined;
-  const head = String.fromCharCode(...bytes.subarray(0, 1024));
-  return /<(?:\?xml[^>]*encoding|meta[^>]*charset)=["']?(?!utf-16)([\w-]+)/i.exec(head)?.[1];
+/** The charset that the reply names, or else its API's. */
+function charsetFor(
+  response: RawResponse,
+  bytes: Uint8Array,
+  { charset, defaultLabel }: Expectation,
+): string | undefined {
+  const label = charsetOf(headerOf(response, "content-type") ?? "");
+  if (label !== undefined && label.toLowerCase() !== defaultLabel) return label;
+  // A framework's default label counts only when nothing else explains the bytes.
+  const stated = markupCharset(bytes) ?? charset;
+  return stated ?? (label && decodeUtf8(bytes) === undefined ? label : undefined);
+}
+
+function undecodable(bytes: Uint8Array, charset = "utf-8", status?: number): UnreadReply {
+  const name = (byteOrderMark(bytes) ?? charset).toUpperCase();
+  return new UnreadReply(
+    "UPSTREAM_ERROR",
+    `The reply's text is not valid ${name}, so it was not read. If the API names no charset, the operator can set api.charset in mcp.yaml, such as gbk, or \`charset\` on this entry alone. If it names a wrong one, the API must be corrected.`,
+    { status, retryable: false },
+  );
 }
 
 /** Undoes each of the codings in a `Content-Encoding` header, last first. */
@@ -124,13 +165,15 @@ export async function decompress(
 async function filenameOf(
   disposition: string,
   platform: UpstreamPlatform,
+  charset: string | undefined,
 ): Promise<string | undefined> {
   const extended = /filename\*\s*=\s*"?[\w-]*'[^']*'([^;"]+)/i.exec(disposition)?.[1];
   const [, quoted, bare] =
     /filename\s*=\s*(?:"((?:\\.|[^"\\])*)"|([^;]+))/i.exec(disposition) ?? [];
   const written = extended ?? quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
   if (written === undefined) return undefined;
-  const name = percentDecoded(await textOf(headerBytes(written.trim()), platform));
+  const decoded = await decodeBytes(headerBytes(written.trim()), charset, platform.loadCharsets);
+  const name = percentDecoded(decoded ?? written.trim());
   const last =
     name
       .split(/[\\/]/)

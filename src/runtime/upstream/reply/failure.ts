@@ -17,6 +17,10 @@ export interface Expectation {
   showsHeader?: (name: string) => boolean;
   /** Passes a successful body on as its text, even if it is JSON or empty. */
   exactText?: boolean;
+  /** Of a reply that names none. */
+  charset?: string;
+  /** The charset that the framework writes on any reply, in lower case. */
+  defaultLabel?: string;
   acceptsHtml?: boolean;
   /** Every declared reply is JSON, so a whole web page is a failure. */
   declaresJson?: boolean;

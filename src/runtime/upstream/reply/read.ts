@@ -1,4 +1,5 @@
 import { ToolError } from "../../../base/errors.js";
+import { decodeBytes } from "../../../wire/charset.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { essenceOf, isJsonType } from "../../../wire/media-type.js";
 import { isLoginPage, LoginPageError } from "../login-page.js";
@@ -7,7 +8,7 @@ import { unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
-import { bodyText, decodeContent, textOf } from "./decode.js";
+import { bodyText, decodeContent } from "./decode.js";
 import { judgeEnvelope, judgeReply, receiptOf, unwrap, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
@@ -28,7 +29,7 @@ export async function readReply(
   // "See other" after a write, and "not modified" after a conditional read.
   if (status === 303 || status === 304) return { status, headers, kind: "empty" };
 
-  const content = await decodeContent(response, platform, expectation.exactText);
+  const content = await decodeContent(response, platform, expectation);
   const { envelope, effect } = expectation;
   const isWrite = effect !== "read";
   // A downloaded JSON file is data, whatever fields it has.
@@ -50,7 +51,13 @@ export async function readReply(
   if (expectation.exactText && wasText(content, status, expectation)) {
     const label = essenceOf(headerOf(response, "content-type") ?? "");
     const mediaType = isJsonType(label) || isTextType(label) ? label : "text/plain";
-    return { status, headers, kind: "text", text: await bodyText(response, platform), mediaType };
+    return {
+      status,
+      headers,
+      kind: "text",
+      text: await bodyText(response, platform, expectation),
+      mediaType,
+    };
   }
   if (verdict && !verdict.ok) {
     // With no data, the code and the message are the answer, and `select` would drop them.
@@ -108,7 +115,11 @@ async function jsonInDownload(content: ReplyContent, platform: UpstreamPlatform)
     // Only what has a `{` near its start is decoded, so a real file loads no charset tables.
     const mayBeJson =
       bytes.length <= MAX_FAILED_DOWNLOAD_SIZE && bytes.subarray(0, 64).includes(0x7b);
-    if (mayBeJson) text = await textOf(bytes, platform);
+    // A failure must be noticed by its code even if its message cannot be decoded.
+    if (mayBeJson)
+      text =
+        (await decodeBytes(bytes, content.charset, platform.loadCharsets)) ??
+        new TextDecoder().decode(bytes);
   }
   return text.length <= MAX_FAILED_DOWNLOAD_SIZE && /^\s*\{/.test(text)
     ? parseJson(text)

@@ -2,7 +2,9 @@ import { type Dirent, existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isInside } from "../../../base/inside.js";
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
-import { decodeText } from "../../../compiler/input/decode.js";
+import { decodeFile } from "../../../compiler/input/decode.js";
+import type { ReadOptions } from "../../../compiler/openapi/source.js";
+import { markupCharset } from "../../../wire/charset.js";
 import { sortedBy } from "../../../base/order.js";
 import type { SourceFile } from "../syntax.js";
 import { bootVersionInGradle, createModule, type Module } from "./modules.js";
@@ -18,6 +20,8 @@ const BUILD_FILES = ["pom.xml", ...GRADLE_FILES];
 const OUTPUT_FOLDERS = new Set(["target", "build", "out", "bin", "buildSrc", "test", "tests"]);
 const TEST_SOURCE_SET = /^(?:test.*|it|jmh|e2e|.*Tests?|.*-tests?)$/;
 const SETTINGS_FILE = /^(?:application|bootstrap)(?:-.+)?\.(?:ya?ml|properties)$/;
+/** In Maven or Gradle. UTF-8 needs no saying. */
+const SOURCE_ENCODING = /(?:sourceEncoding>|<encoding>|\.encoding\s*=\s*["'])\s*(?!utf)([\w-]+)/i;
 const SPEC_FILE = /(?:openapi|swagger|\bapi\b).*\.(?:ya?ml|json)$/i;
 
 export interface SourceTree {
@@ -54,7 +58,11 @@ function listsModule(parent: string, path: string[]): boolean {
 }
 
 /** Reads the sources under `root`, but no tests, build output or linked folders. */
-export function scanTree(root: string, cwd: string, report: Report): SourceTree {
+export function scanTree(
+  root: string,
+  { cwd, otherCharset }: ReadOptions,
+  report: Report,
+): SourceTree {
   const display = (path: string): string =>
     (isInside(cwd, path) ? relative(cwd, path) || "." : path).replaceAll(sep, "/");
 
@@ -72,8 +80,20 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
     }
   }
 
+  /** The charset that the build states for its sources. */
+  let declared: string | undefined;
+  const decode = (path: string, bytes: Uint8Array): string =>
+    decodeFile(bytes, display(path), (_, name) =>
+      // Spring reads a properties file as Latin-1, whatever its comments were written in.
+      path.endsWith(".properties")
+        ? "latin1"
+        : (markupCharset(bytes) ?? declared ?? otherCharset?.(bytes, name)),
+    );
   const read = (path: string): string =>
-    attempt(path, () => decodeText(readFileSync(path), display(path)).text) ?? "";
+    attempt(path, () => decode(path, readFileSync(path))) ?? "";
+  // Leaving a class out would silently lose its routes, so one that cannot be decoded is an error.
+  const readClass = (path: string): string =>
+    decode(path, attempt(path, () => readFileSync(path)) ?? Buffer.alloc(0));
   const tree: SourceTree = {
     modules: [],
     sourceFiles: [],
@@ -87,6 +107,11 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
       const entry = entries.find(({ name }) => names.includes(name));
       return entry && read(join(folder, entry.name));
     };
+    const build = entries.filter(({ name }) => BUILD_FILES.includes(name));
+    for (const { name } of build) {
+      const ascii = attempt(folder, () => readFileSync(join(folder, name), "latin1")) ?? "";
+      declared = SOURCE_ENCODING.exec(ascii)?.[1] ?? declared;
+    }
     const module = createModule(folder, { pom: text(["pom.xml"]), gradle: text(GRADLE_FILES) });
     if (!text(["pom.xml"])) {
       const settings = GRADLE_SETTINGS.map((name) => join(folder, name)).filter(existsSync);
@@ -124,7 +149,7 @@ export function scanTree(root: string, cwd: string, report: Report): SourceTree 
           path,
           module: module.folder,
           language,
-          text: read(path),
+          text: readClass(path),
         });
       } else if (name.endsWith(".xml") && name !== "pom.xml") tree.xmlFiles.push(path);
       else if (SETTINGS_FILE.test(name)) module.settingsFiles.push(path);

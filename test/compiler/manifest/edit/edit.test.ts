@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
-import { encodeLike } from "../../../../src/compiler/manifest/edit/encoding.js";
 import {
   addArguments,
   commentOutEntries,
@@ -217,23 +216,3 @@ function isSubsequence(part: string, whole: string): boolean {
     .split("")
     .every((character) => (position = whole.indexOf(character, position) + 1) > 0);
 }
-
-describe("encodeLike", () => {
-  const gbk = (hex: string): Buffer => Buffer.from(hex, "hex");
-
-  it.each([
-    ["UTF-8 with a BOM", (text: string) => Buffer.from(`\uFEFF${text}`)],
-    ["UTF-16LE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le")],
-    ["UTF-16BE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
-  ])("keeps %s", (_, encode) => {
-    expect(encodeLike({ bytes: encode("# 北京"), text: "# 北京" }, "# 北京 上海")).toEqual(
-      encode("# 北京 上海"),
-    );
-  });
-
-  it("keeps GBK, and refuses a character that it lacks", () => {
-    const original = { bytes: gbk("2320b1b1bea9"), text: "# 北京" };
-    expect(encodeLike(original, "# 北京 上海")).toEqual(gbk("2320b1b1bea920c9cfbaa3"));
-    expect(() => encodeLike(original, "# 北京 🐕")).toThrow("without losing characters");
-  });
-});

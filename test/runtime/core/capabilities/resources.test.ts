@@ -178,7 +178,7 @@ test("a file is the project's live one, else the build's copy, with its own type
   writeFileSync(join(root, "drugs.md"), "live");
   expect(await read("drugs.md")).toMatchObject({ text: "live" });
   expect(await read("logo.png")).toMatchObject({ mimeType: "image/png", blob: "AQID" });
-  expect(await read("gbk.csv")).toMatchObject({ mimeType: "text/csv", text: "药品目录表" });
+  await expect(read("gbk.csv")).rejects.toThrow("gbk.csv is not valid UTF-8");
   await expect(read("gone.md")).rejects.toThrow("neither the project nor its build");
 });
 
