@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import satisfies from "semver/functions/satisfies.js";
+import minVersion from "semver/ranges/min-version.js";
+import validRange from "semver/ranges/valid.js";
 import { isObject } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import { readIfPresent } from "./disk.js";
-import { compareVersions } from "./versions.js";
 
 type Ranges = Readonly<Record<string, string>>;
 
@@ -18,7 +20,6 @@ const INSTALLERS = [
   ["yarn.lock", "yarn add"],
   ["bun.lock", "bun add"],
 ] as const;
-const SIMPLE_RANGE = /^(\^|~|=|>=)?v?(\d+)(?:\.(\d+|x))?(?:\.(\d+|x))?(-[\w.]+)?$/;
 
 /** What the generated code needs and the user's package.json, which is never rewritten, lacks. */
 export function adviseOnDependencies(
@@ -32,7 +33,7 @@ export function adviseOnDependencies(
     const ranges = Object.entries(dev ? needed.devDependencies : needed.dependencies);
     const lacking = sortedBy(ranges, ([name]) => name)
       .map(([name, range]) => ({ name, needed: range, found: declared.get(name), dev }))
-      .filter(({ needed: range, found }) => found === undefined || !satisfies(found, range));
+      .filter(({ needed: range, found }) => found === undefined || !isEnough(found, range));
     if (lacking.length === 0) continue;
     // Double quotes keep ^ from cmd.exe, and work in every other shell.
     const list = lacking.map(({ name, needed: range }) => `"${name}@${range}"`).join(" ");
@@ -55,21 +56,8 @@ function declaredRanges(root: string): Map<string, string> {
 }
 
 /** Whether the oldest version that `found` allows is one that `needed` allows. */
-function satisfies(found: string, needed: string): boolean {
-  const [have, want] = [parseRange(found), parseRange(needed)];
-  // A file, a workspace, a tag or a compound range is a choice that we cannot judge.
-  if (!have || !want) return true;
-  const order = compareVersions(have.lowest, want.lowest);
-  if (order < 0 || want.operator === ">=") return order >= 0;
-  if (want.operator === "=") return order === 0;
-  const fixedParts = want.operator === "~" || want.lowest.startsWith("0.") ? 2 : 1;
-  const series = (version: string): string => version.split(".", fixedParts).join(".");
-  return series(have.lowest) === series(want.lowest);
-}
-
-function parseRange(range: string): { operator: string; lowest: string } | undefined {
-  const match = SIMPLE_RANGE.exec(range.trim());
-  if (!match) return undefined;
-  const [, operator = "=", major, minor = "0", patch = "0", preview = ""] = match;
-  return { operator, lowest: [major, minor, patch].join(".").replaceAll("x", "0") + preview };
+function isEnough(found: string, needed: string): boolean {
+  // A file, a workspace or a tag is a choice that we cannot judge.
+  const oldest = validRange(found) && minVersion(found);
+  return !oldest || satisfies(oldest, needed, { includePrerelease: true });
 }

@@ -1,3 +1,4 @@
+import satisfies from "semver/functions/satisfies.js";
 import * as z from "zod";
 import { fail, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { VERSION } from "../../version.js";
@@ -5,7 +6,6 @@ import { readIfPresent } from "./disk.js";
 import { LOCK_VERSION } from "./lock.js";
 import { isGeneratedPath, LOCK } from "./paths.js";
 import { Surface } from "../diff/surface.js";
-import { compareVersions } from "./versions.js";
 
 const LockData = Surface.extend({
   lockVersion: z.literal([1, LOCK_VERSION]),
@@ -111,7 +111,7 @@ function refuseNewer(text: string): void {
   const stated = (pattern: RegExp): string[] =>
     [...text.matchAll(pattern)].map((match) => match[1] ?? "");
   const newer = stated(/"generator"\s*:\s*"(\d[\w.+-]*)"/g).find(
-    (version) => compareVersions(version, VERSION) > 0,
+    (version) => satisfies(version, `>${VERSION}`, { includePrerelease: true }),
   );
   const isLaterFormat = stated(/"lockVersion"\s*:\s*(\d+)/g).some((n) => Number(n) > LOCK_VERSION);
   if (newer === undefined && !isLaterFormat) return;

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
 import { adviseOnDependencies } from "../../../src/compiler/write/dependencies.js";
-import { compareVersions } from "../../../src/compiler/write/versions.js";
 import { put, scratch } from "./support.js";
 
 it.each([
@@ -27,9 +26,4 @@ it("gives the commands of the project's package manager", () => {
     'pnpm add "a@^2.0.0" "b@^1.0.0"',
     'pnpm add -D "c@3.0.0"',
   ]);
-});
-
-it("orders versions by number, with a pre-release before its release", () => {
-  const ordered = ["0.9.0", "0.10.0-beta.2", "0.10.0-beta.10", "0.10.0", "1.0.0"];
-  expect(ordered.toReversed().sort(compareVersions)).toEqual(ordered);
 });
