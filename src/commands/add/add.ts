@@ -12,8 +12,8 @@ import {
 } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { addEntry, removeSkips } from "../../compiler/manifest/edit/add.js";
-import { MANIFEST } from "../../compiler/write/paths.js";
-import { readLock } from "../../compiler/write/read-lock.js";
+import { MANIFEST } from "../../compiler/write/disk.js";
+import { readLock } from "../../compiler/write/lock.js";
 import { formatReport } from "../../compiler/write/report.js";
 import { parseHeaders } from "../flags.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";

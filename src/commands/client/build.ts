@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isStale, STALE_WARNING } from "../../contract/stamp.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
-import { MANIFEST } from "../../compiler/write/paths.js";
+import { MANIFEST } from "../../compiler/write/disk.js";
 
 export function serverEntry(root: string): string {
   return join(root, "dist", "server.js");

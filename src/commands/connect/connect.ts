@@ -6,7 +6,7 @@ import { UsageError, fail } from "../../compiler/diagnostics/diagnostic.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import { publicUrl } from "../../compiler/input/url.js";
 import type { Manifest } from "../../compiler/manifest/manifest.js";
-import { MANIFEST } from "../../compiler/write/paths.js";
+import { MANIFEST } from "../../compiler/write/disk.js";
 import { credentialHeader } from "../../contract/api-settings.js";
 import { apisOf } from "../../contract/apis.js";
 import { serverEntry } from "../client/build.js";

@@ -12,9 +12,8 @@ import { dirname, join } from "node:path";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import type { Server } from "../../compiler/plan/server.js";
-import { writeStamp } from "../../compiler/write/stamp.js";
-import { commitFiles } from "../../compiler/write/commit.js";
-import { LOCK } from "../../compiler/write/paths.js";
+import { writeStamp, commitFiles } from "../../compiler/write/write.js";
+import { LOCK } from "../../compiler/write/disk.js";
 
 const STAGING = ".mcpkiln-new-";
 

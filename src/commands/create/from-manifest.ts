@@ -7,7 +7,7 @@ import { apiPath } from "../../compiler/manifest/manifest.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
-import { setSetting } from "../../compiler/manifest/edit/setting.js";
+import { setSetting } from "../../compiler/manifest/edit/add.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
 import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { isUrl } from "../../compiler/input/url.js";

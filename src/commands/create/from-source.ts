@@ -16,7 +16,7 @@ import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { manifestOf } from "../../compiler/manifest/parse.js";
 import type { Source } from "../../compiler/openapi/source.js";
 import { assignOperations } from "../../compiler/plan/assign.js";
-import { snapshotPath } from "../../compiler/write/paths.js";
+import { snapshotPath } from "../../compiler/write/disk.js";
 import { snapshotFile } from "../../compiler/write/snapshot.js";
 import { aboutApi, buildApi, type BuiltApi, loadSource } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";

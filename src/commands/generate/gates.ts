@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { type Diagnostic, fail } from "../../compiler/diagnostics/diagnostic.js";
 import type { CapabilityChange } from "../../compiler/diff/compare.js";
 import { isComplete } from "../../compiler/diff/compare-settings.js";
-import { LOCK, MANIFEST } from "../../compiler/write/paths.js";
-import { type Lock, parseLock } from "../../compiler/write/read-lock.js";
+import { LOCK, MANIFEST } from "../../compiler/write/disk.js";
+import { type Lock, parseLock } from "../../compiler/write/lock.js";
 
 /** What makes a run fail although its input is sound. */
 export interface Gates {

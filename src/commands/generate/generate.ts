@@ -5,25 +5,25 @@ import { fail, isError, throwOnErrors } from "../../compiler/diagnostics/diagnos
 import { PROJECT_DEPENDENCIES } from "../../compiler/emit/dependencies.js";
 import { OVERVIEW } from "../../compiler/emit/paths.js";
 import { withoutIncidentals } from "../../compiler/emit/review.js";
-import type { Content } from "../../compiler/write/disk.js";
+import { type Content, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { decodeFile, encodeLike } from "../../compiler/input/decode.js";
 import { TextMigration } from "./text-migration.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
-import { findChanges, type FileChange } from "../../compiler/write/changes.js";
-import { conflictsIn } from "../../compiler/write/conflicts.js";
+import {
+  findChanges,
+  type FileChange,
+  conflictsIn,
+  orphanedHandlers,
+} from "../../compiler/write/changes.js";
 import { adviseOnDependencies } from "../../compiler/write/dependencies.js";
-import { diffOf } from "../../compiler/write/diff.js";
+import { diffOf, type GenerateReport } from "../../compiler/write/report.js";
 import { digestOf, recordRun, stateOf, unchangedRun } from "../../compiler/write/last-run.js";
-import { writeStamp } from "../../compiler/write/stamp.js";
+import { writeStamp, writeChanges } from "../../compiler/write/write.js";
 import { isStale } from "../../contract/stamp.js";
-import { isSnapshot, LOCK, MANIFEST } from "../../compiler/write/paths.js";
-import { readLock, type Lock } from "../../compiler/write/read-lock.js";
-import type { GenerateReport } from "../../compiler/write/report.js";
+import { readLock, type Lock } from "../../compiler/write/lock.js";
 import { withRunLock } from "../../compiler/write/run-lock.js";
 import { compareSurfaces } from "../../compiler/diff/compare.js";
 import { surfaceOf } from "../../compiler/diff/surface.js";
-import { orphanedHandlers } from "../../compiler/write/user-files.js";
-import { writeChanges } from "../../compiler/write/write.js";
 import { baselineAt, checkGates, type Gates } from "./gates.js";
 import { computeOutput, type Output } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";

@@ -5,7 +5,7 @@ import { lackedByWorkers } from "../../contract/worker-limits.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runsCode } from "../../compiler/emit/runtime.js";
 import { apiVariables } from "../../compiler/emit/variables.js";
-import { MANIFEST } from "../../compiler/write/paths.js";
+import { MANIFEST } from "../../compiler/write/disk.js";
 import { type Form, writeJson } from "./form.js";
 
 /** It gives `node:http`, `process.env` and evaluation at start. */

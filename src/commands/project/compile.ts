@@ -4,7 +4,7 @@ import type { Api } from "../../compiler/api/api.js";
 import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { emitServer } from "../../compiler/emit/emit.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
-import type { CodeDefinition } from "../../compiler/manifest/in-code/definition.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/read.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import { planServer } from "../../compiler/plan/plan.js";
 import type { Plan, PreviousBindings } from "../../compiler/plan/server.js";

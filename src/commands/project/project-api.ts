@@ -5,8 +5,8 @@ import { apisOf } from "../../contract/apis.js";
 import { type Diagnostic, fail } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import { API_NAME, type Manifest } from "../../compiler/manifest/manifest.js";
-import { snapshotPath } from "../../compiler/write/paths.js";
-import type { Lock } from "../../compiler/write/read-lock.js";
+import { snapshotPath } from "../../compiler/write/disk.js";
+import type { Lock } from "../../compiler/write/lock.js";
 import { buildApi } from "./load.js";
 import { readProjectSource, type SourceOptions } from "./source.js";
 

@@ -1,10 +1,8 @@
 import { apiNamed, joinApis } from "../../compiler/api/join.js";
 import { apisOf } from "../../contract/apis.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
-import { bytesOf } from "../../compiler/write/disk.js";
-import { snapshotPath } from "../../compiler/write/paths.js";
-import { prunedSnapshot } from "../../compiler/write/pruned-snapshot.js";
-import { isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
+import { bytesOf, snapshotPath } from "../../compiler/write/disk.js";
+import { prunedSnapshot, isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
 import { compile, type Compiled, type CompileInput } from "./compile.js";
 import { buildApi } from "./load.js";
 

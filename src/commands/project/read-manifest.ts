@@ -1,7 +1,6 @@
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { type ParsedManifest, parseManifest } from "../../compiler/manifest/parse.js";
-import { readIfPresent } from "../../compiler/write/disk.js";
-import { MANIFEST } from "../../compiler/write/paths.js";
+import { readIfPresent, MANIFEST } from "../../compiler/write/disk.js";
 
 export function readManifest(root: string): ParsedManifest {
   return parseManifest(readManifestBytes(root), MANIFEST);

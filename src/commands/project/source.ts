@@ -8,9 +8,7 @@ import type { Source } from "../../compiler/openapi/source.js";
 import type { OtherCharset } from "../../compiler/input/decode.js";
 import { isUrl } from "../../compiler/input/url.js";
 import { readIfPresent } from "../../compiler/write/disk.js";
-import { recordsOf } from "../../compiler/write/fingerprint.js";
-import { readJournal } from "../../compiler/write/journal.js";
-import type { Lock } from "../../compiler/write/read-lock.js";
+import { recordsOf, readJournal, type Lock } from "../../compiler/write/lock.js";
 import {
   isSameDocument,
   printSnapshot,

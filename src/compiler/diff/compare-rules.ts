@@ -1,6 +1,5 @@
-import { covers, type Pairing } from "./alternatives.js";
-import { changedMeanings } from "./meanings.js";
-import { LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
+import { covers, type Pairing } from "./compare-shapes.js";
+import { changedMeanings, LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
 
 export interface Finding {
   kind:

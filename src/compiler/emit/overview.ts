@@ -1,5 +1,5 @@
 import type { Access } from "../../contract/catalog.js";
-import type { CodeDefinition } from "../manifest/in-code/definition.js";
+import type { CodeDefinition } from "../manifest/in-code/read.js";
 import type { Evidence } from "../plan/inference.js";
 import { maskedFields } from "../plan/masking/masked-fields.js";
 import type { CapabilityPlan, Server, ToolPlan } from "../plan/server.js";

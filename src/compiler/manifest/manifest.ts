@@ -2,9 +2,9 @@ import * as z from "zod";
 import { BUILTINS } from "../../contract/builtins.js";
 import { ApiSection, Charset, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
-import { Paging } from "./paging.js";
+import { CAPABILITY_NAME } from "./names.js";
 import { RedactRules, Reveal } from "./redact.js";
-import { Decode, Poll, Stream } from "./replies.js";
+import { Paging, Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
@@ -159,4 +159,18 @@ export interface Manifest extends z.infer<typeof Settings> {
 /** Where an API's settings stand in the manifest. */
 export function apiPath(name: string | undefined): string[] {
   return name === undefined ? ["api"] : ["apis", name];
+}
+
+function section(entry: z.ZodType): z.ZodType {
+  return z.record(z.string().regex(CAPABILITY_NAME), z.union([z.string(), entry])).nullish();
+}
+
+/** The JSON Schema that editors use to complete and check `mcp.yaml`. */
+export function editorSchema(): object {
+  const manifest = Settings.extend({
+    tools: section(ENTRY_SCHEMAS.tools),
+    resources: section(ENTRY_SCHEMAS.resources),
+    prompts: section(ENTRY_SCHEMAS.prompts),
+  }).meta({ title: "mcpkiln manifest" });
+  return z.toJSONSchema(manifest, { target: "draft-7", reused: "ref" });
 }

@@ -1,16 +1,26 @@
 import { readdirSync } from "node:fs";
 import { join, sep } from "node:path";
-import { GENERATED_FOLDERS } from "../emit/paths.js";
-import type { FileMap } from "../emit/file-map.js";
-import type { Server } from "../plan/server.js";
 import { sortedBy } from "../../base/order.js";
-import { encoded, entryAt, hashContent, readIfPresent, type Content } from "./disk.js";
-import { recordsOf } from "./fingerprint.js";
-import { readJournal } from "./journal.js";
-import { lockFile } from "./lock.js";
-import { assertPlain, assertWritable, isGeneratedPath, LOCK, isSnapshot } from "./paths.js";
-import type { Lock } from "./read-lock.js";
-import { newUserFiles } from "./user-files.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { SECTIONS, type Surface } from "../diff/surface.js";
+import type { FileMap } from "../emit/file-map.js";
+import { GENERATED_FOLDERS } from "../emit/paths.js";
+import type { Server } from "../plan/server.js";
+import {
+  encoded,
+  entryAt,
+  hashContent,
+  readIfPresent,
+  type Content,
+  assertPlain,
+  assertWritable,
+  isGeneratedPath,
+  LOCK,
+  isSnapshot,
+  MANIFEST,
+  STATE_FOLDER,
+} from "./disk.js";
+import { recordsOf, readJournal, lockFile, type Lock } from "./lock.js";
 
 export interface FileChange {
   path: string;
@@ -122,4 +132,97 @@ function generatedOnDisk(root: string): string[] {
     )
     .filter((path) => isGeneratedPath(path) && entryAt(root, path)?.isFile())
     .filter((path) => looksGenerated(path, readIfPresent(root, path)));
+}
+
+const HOMES: [prefix: string, advice: string][] = [
+  [
+    "src/runtime/",
+    "Change the server's behaviour with hooks in src/server.ts, or in a handler under src/handlers/.",
+  ],
+  ["test/generated/", "Put your own tests in test/, outside test/generated/."],
+  ["openapi.", `Make the change in the API's own spec, in an overlay, or in ${MANIFEST}.`],
+  [
+    "src/generated/",
+    `Names, descriptions and arguments belong in ${MANIFEST}, logic in src/handlers/ (set "handler: true" on the entry), and hooks in src/server.ts.`,
+  ],
+];
+
+/** An error for each edited file, saying where such a change belongs. */
+export function conflictsIn(changes: FileChange[], lock: Lock): Diagnostic[] {
+  return changes.filter((change) => change.edited).map((change) => conflict(change, lock));
+}
+
+function conflict(change: FileChange, lock: Lock): Diagnostic {
+  const home = HOMES.find(([prefix]) => change.path.startsWith(prefix))?.[1];
+  const verb = change.action === "delete" ? "delete" : "replace";
+  return {
+    severity: "error",
+    code: "edited-file",
+    message: `${change.path} ${cause(change, lock)}, and regenerating would ${verb} it.`,
+    fix: `${home ?? `Keep your changes in ${MANIFEST} or a file of your own.`} Then undo the edit, or run with --force, which first saves a copy under ${STATE_FOLDER}/backups/. --dry-run shows the difference.`,
+    location: { file: change.path },
+  };
+}
+
+function cause({ path, before }: FileChange, lock: Lock): string {
+  if (before && /^<{7} /m.test(before.toString())) return "has merge conflicts";
+  if (lock.state !== "valid") {
+    return `differs from the output, so it counts as edited while ${LOCK} is ${lock.state}`;
+  }
+  return lock.files.has(path) ? "is generated but was edited" : "was not written by mcpkiln";
+}
+
+const HANDLERS = "src/handlers";
+
+/**
+ * The write-once files to write now. The server cannot do without a handler, so a missing one comes
+ * back. Its test comes only with a handler that is new.
+ */
+function newUserFiles(
+  root: string,
+  files: FileMap,
+  server: Server,
+  lock: Lock,
+): [path: string, content: Content][] {
+  const planned = plannedHandlers(server);
+  const settled = lock.surface
+    ? recordedHandlers(lock.surface)
+    : planned.filter((handler) => entryAt(root, handler));
+  const offered = new Set(settled.map(testOf));
+  const missing = [...files]
+    .filter(([path, file]) => file.owner === "user" && !offered.has(path) && !entryAt(root, path))
+    .map(([path, file]): [string, Content] => [path, file.content]);
+  // Handlers go last: without a lock, a handler on disk is the sign that its test was offered.
+  return sortedBy(missing, ([path]) => `${Number(planned.includes(path))}${path}`);
+}
+
+/** Handler files that no capability uses. Other modules that users keep beside them do not count. */
+export function orphanedHandlers(root: string, server: Server, lock: Lock): string[] {
+  if (!entryAt(root, HANDLERS)?.isDirectory()) return [];
+  const planned = new Set(plannedHandlers(server));
+  const recorded = new Set(lock.surface && recordedHandlers(lock.surface));
+  const looksLikeHandler = (path: string): boolean => {
+    const text = readIfPresent(root, path)?.toString() ?? "";
+    return (
+      /^export default\b/m.test(text) && /\bHandler\b[^;]*from ["']\.\.\/generated\//.test(text)
+    );
+  };
+  return sortedBy(readdirSync(join(root, HANDLERS)), String)
+    .map((name) => `${HANDLERS}/${name}`)
+    .filter((path) => !planned.has(path) && path.endsWith(".ts") && entryAt(root, path)?.isFile())
+    .filter((path) => recorded.has(path) || looksLikeHandler(path));
+}
+
+function plannedHandlers(server: Server): string[] {
+  return SECTIONS.flatMap((section) => server[section].flatMap((each) => each.handler?.file ?? []));
+}
+
+function recordedHandlers(surface: Surface): string[] {
+  return SECTIONS.flatMap((section) =>
+    Object.values(surface[section]).flatMap((record) => record.handler ?? []),
+  );
+}
+
+function testOf(handler: string): string {
+  return handler.replace(/^src\/handlers\/(.*)\.ts$/, "test/$1.test.ts");
 }

@@ -3,6 +3,69 @@ import { lstatSync, readFileSync, type BigIntStats } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { FileMap, ProjectFile } from "../emit/file-map.js";
+import { GENERATED_FOLDERS } from "../emit/paths.js";
+
+export const MANIFEST = "mcp.yaml";
+export const LOCK = "mcpkiln.lock";
+/** Backups and the state of a run. Git ignores it. */
+export const STATE_FOLDER = ".mcpkiln";
+
+export function snapshotPath(apiName?: string): string {
+  return apiName === undefined ? "openapi.snapshot.json" : `openapi.${apiName}.snapshot.json`;
+}
+
+export function isSnapshot(path: string): boolean {
+  return /^openapi\.(?:\w+\.)?snapshot\.json$/.test(path);
+}
+
+/** A relative path that means the same on every system. Windows drops a final dot or space. */
+function isPlainPath(path: string): boolean {
+  return path.split("/").every((part) => part !== "" && !/[\\:\p{Cc}]|[. ]$/u.test(part));
+}
+
+/** Only these may be deleted as stale, whatever a lock claims. */
+export function isGeneratedPath(path: string): boolean {
+  return (
+    isPlainPath(path) &&
+    (isSnapshot(path) || GENERATED_FOLDERS.some((top) => path.startsWith(`${top}/`)))
+  );
+}
+
+/** Stops unless `path` is in the project and no symbolic link could carry a write elsewhere. */
+export function assertWritable(root: string, path: string): void {
+  assertPlain(path);
+  const parts = path.split("/");
+  for (let length = 1; length <= parts.length; length++) {
+    const step = parts.slice(0, length).join("/");
+    const entry = lstatSync(join(root, step), { throwIfNoEntry: false });
+    if (!entry) return;
+    if (entry.isSymbolicLink()) {
+      fail({
+        code: "unsafe-path",
+        message: `${step} is a symbolic link, and mcpkiln does not write or delete through links.`,
+        fix: "Replace the link with a real file or folder, or remove it.",
+        location: { file: step },
+      });
+    }
+    if (length < parts.length && !entry.isDirectory()) {
+      fail({
+        code: "path-taken",
+        message: `${step} is a file, but ${path} needs it to be a folder.`,
+        fix: "Move the file elsewhere.",
+        location: { file: step },
+      });
+    }
+  }
+}
+
+export function assertPlain(path: string): void {
+  if (isPlainPath(path)) return;
+  fail({
+    code: "unsafe-path",
+    message: `Refusing to write ${JSON.stringify(path)}: it is not a plain path inside the project.`,
+    fix: 'Use a relative path with "/" and without "..".',
+  });
+}
 
 export type Content = string | Uint8Array;
 

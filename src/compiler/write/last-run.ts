@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../version.js";
-import { JOURNAL } from "./journal.js";
-import { isSnapshot, LOCK, MANIFEST } from "./paths.js";
+import { JOURNAL } from "./lock.js";
+import { isSnapshot, LOCK, MANIFEST } from "./disk.js";
 import type { GenerateReport } from "./report.js";
 
 /** What a run reports although it has nothing to write. */

@@ -1,13 +1,15 @@
 import { resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
+import { isObject, type JsonObject, ownMember, pointerKeys } from "../../base/json.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
-import { overlaid } from "../sources/read.js";
 import type { OpenApiDocument } from "../openapi/document.js";
+import { METHODS } from "../openapi/fields.js";
+import { setOwn } from "../openapi/objects.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
-import { isObject } from "../../base/json.js";
+import { operationsOf } from "../openapi/walk.js";
+import { overlaid } from "../sources/read.js";
 import { canonicalDocument } from "./canonical.js";
-import { ORIGIN, restoreSkipped } from "./pruned-snapshot.js";
 
 /** The text of `openapi.snapshot.json`, if any of the source lies outside the project. */
 export function snapshotFile(root: string, source: Source): string | undefined {
@@ -79,4 +81,69 @@ export async function readSnapshot(
 
 function withoutSecrets(address: string | undefined): string | undefined {
   return address?.replace(/^(\w+:\/\/)[^/]*@/, "$1").replace(/[?#].*/, "");
+}
+
+/** Holds what is known about the source beside its document. */
+const ORIGIN = "x-mcpkiln-source";
+/** Lists the operations that a snapshot leaves out, so that selectors still match them offline. */
+const SKIPPED = "x-mcpkiln-skipped";
+const LEFT_OUT =
+  "the snapshot leaves it out, since it was skipped. Generate once without --offline";
+/** Schemas and examples are cut down by `canonicalDocument`. */
+const SHARED_SECTIONS = ["parameters", "responses", "requestBodies", "headers"];
+const OPERATION_KEYS = [...METHODS, "x-additionalOperations"];
+
+type Skipped = [method: string, path: string, labels: JsonObject];
+
+/** The snapshot with one line for each of these operations, and without what only they use. */
+export function prunedSnapshot(snapshot: string, pointers: string[]): string {
+  const whole = JSON.parse(snapshot) as JsonObject & { paths: Record<string, JsonObject> };
+  const { [ORIGIN]: origin, ...document } = whole;
+  const skipped = pointers.flatMap((pointer): Skipped[] => {
+    const [, path = "", method = "", further] = pointerKeys(pointer);
+    const item = ownMember(document.paths, path);
+    if (further !== undefined || !isObject(item) || !isObject(item[method])) return [];
+    const { operationId, tags, deprecated } = item[method];
+    delete item[method];
+    if (!OPERATION_KEYS.some((key) => key in item)) delete document.paths[path];
+    return [[method, path, { operationId, tags, deprecated: deprecated || undefined }]];
+  });
+  for (const { operation } of operationsOf(document as OpenApiDocument)) dropFailures(operation);
+  dropUnusedComponents(document);
+  const content = canonicalDocument(document as OpenApiDocument);
+  const lines = skipped.map((each) => `\t\t${JSON.stringify(each)}`).join(",\n");
+  const text = JSON.stringify({ ...content, [SKIPPED]: [], [ORIGIN]: origin }, undefined, "\t");
+  return `${text.replace(`\n\t"${SKIPPED}": []`, () => `\n\t"${SKIPPED}": [\n${lines}\n\t]`)}\n`;
+}
+
+/** Puts back each operation that was left out, as one that can be selected and cannot be served. */
+function restoreSkipped(document: JsonObject): void {
+  const { [SKIPPED]: skipped, paths } = document;
+  if (!Array.isArray(skipped) || !isObject(paths)) return;
+  delete document[SKIPPED];
+  for (const [method, path, labels] of skipped as Skipped[]) {
+    const operation = { ...labels, responses: {}, "x-unsupported": LEFT_OUT };
+    setOwn(paths, path, { ...(ownMember(paths, path) as JsonObject), [method]: operation });
+  }
+}
+
+/** Generation reads only successes, and an error's schema can lead to most of an API's others. */
+function dropFailures({ responses = {} }: { responses?: JsonObject }): void {
+  const statuses = Object.keys(responses);
+  if (!statuses.some((status) => status.startsWith("2"))) return;
+  for (const status of statuses) if (/^[45d]/.test(status)) delete responses[status];
+}
+
+function dropUnusedComponents({ components, paths }: JsonObject): void {
+  if (!isObject(components)) return;
+  const used = new Set<unknown>([paths]);
+  // The set grows while it is read.
+  for (const node of used) {
+    for (const [, ref = ""] of JSON.stringify(node ?? null).matchAll(/"\$ref":"#([^"]+)"/g)) {
+      const [, section = "", name = ""] = pointerKeys(ref);
+      if (SHARED_SECTIONS.includes(section)) used.add(ownMember(components[section], name));
+    }
+  }
+  for (const section of SHARED_SECTIONS.map((name) => components[name]).filter(isObject))
+    for (const name of Object.keys(section)) if (!used.has(section[name])) delete section[name];
 }

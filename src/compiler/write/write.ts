@@ -1,10 +1,75 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import * as fs from "node:fs";
-import { basename, dirname, join, posix } from "node:path";
-import { fail, KilnError } from "../diagnostics/diagnostic.js";
-import type { FileChange } from "./changes.js";
-import { entryAt, errorCode, hashContent, readIfPresent, type Content } from "./disk.js";
-import { JOURNAL, readJournal } from "./journal.js";
-import { assertWritable, isGeneratedPath, STATE_FOLDER } from "./paths.js";
+import { dirname, join, basename, posix } from "node:path";
+import { STAMP, stampOf } from "../../contract/stamp.js";
+import { throwOnErrors, fail, KilnError } from "../diagnostics/diagnostic.js";
+import type { FileMap } from "../emit/file-map.js";
+import type { Server } from "../plan/server.js";
+import { findChanges, conflictsIn, type FileChange } from "./changes.js";
+import {
+  encoded,
+  assertPlain,
+  LOCK,
+  entryAt,
+  errorCode,
+  hashContent,
+  readIfPresent,
+  type Content,
+  assertWritable,
+  isGeneratedPath,
+  STATE_FOLDER,
+} from "./disk.js";
+import { lockFile, readLock, JOURNAL, readJournal } from "./lock.js";
+import { withRunLock } from "./run-lock.js";
+
+export interface CommitOptions {
+  /** Replace edited generated files, after saving a copy. */
+  force?: boolean;
+  /** `root` is an empty folder that the caller discards on failure, so there is nothing to protect. */
+  fresh?: boolean;
+}
+
+export interface Commit {
+  /** What was written or deleted. */
+  paths: string[];
+  /** The folder with the copies of edited files. */
+  backup?: string;
+}
+
+/** Brings the disk in line with `files`, and writes the lock. Throws on an edited generated file. */
+export async function commitFiles(
+  root: string,
+  files: FileMap,
+  server: Server,
+  options: CommitOptions = {},
+): Promise<Commit> {
+  if (options.fresh) return { paths: writeFresh(root, files, server) };
+  return withRunLock(root, (assertHeld) => {
+    const lock = readLock(root);
+    const changes = findChanges(root, files, server, lock);
+    if (!options.force) throwOnErrors(conflictsIn(changes, lock));
+    assertHeld();
+    return { paths: changes.map(({ path }) => path), backup: writeChanges(root, changes) };
+  });
+}
+
+function writeFresh(root: string, files: FileMap, server: Server): string[] {
+  const all: FileMap = encoded(files);
+  all.set(LOCK, { content: lockFile(all, server), owner: "generated" });
+  const folders = new Set<string>();
+  for (const [path, { content }] of all) {
+    assertPlain(path);
+    const target = join(root, path);
+    try {
+      if (!folders.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
+      folders.add(dirname(target));
+      writeFileSync(target, content, { flag: "wx" });
+    } catch (error) {
+      failToWrite(path, error);
+    }
+  }
+  return [...all.keys()];
+}
 
 const STAGING = `${STATE_FOLDER}/staging`;
 const BACKUPS = `${STATE_FOLDER}/backups`;
@@ -131,5 +196,16 @@ function remove(root: string, path: string): void {
   for (let folder = posix.dirname(path); isGeneratedPath(folder); folder = posix.dirname(folder)) {
     if (fs.readdirSync(join(root, folder)).length > 0) return;
     fs.rmdirSync(join(root, folder));
+  }
+}
+
+/** Notes which manifest the code was made from, so that a build can tell when it is stale. */
+export function writeStamp(root: string): void {
+  assertWritable(root, STAMP);
+  try {
+    mkdirSync(join(root, STATE_FOLDER), { recursive: true });
+    writeFileSync(join(root, STAMP), JSON.stringify(stampOf(root)));
+  } catch (error) {
+    failToWrite(STAMP, error);
   }
 }

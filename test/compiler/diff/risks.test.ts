@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { compareSurfaces } from "../../../src/compiler/diff/compare.js";
-import { meaningsOf } from "../../../src/compiler/diff/meanings.js";
+import { meaningsOf } from "../../../src/compiler/diff/shape.js";
 import { type Surface, surfaceOf } from "../../../src/compiler/diff/surface.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../src/compiler/plan/plan.js";

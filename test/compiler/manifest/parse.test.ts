@@ -2,8 +2,8 @@ import { Ajv } from "ajv";
 import { describe, expect, it } from "vitest";
 import { KilnError } from "../../../src/compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../../src/compiler/diagnostics/format.js";
-import { setSetting } from "../../../src/compiler/manifest/edit/setting.js";
-import { editorSchema } from "../../../src/compiler/manifest/editor-schema.js";
+import { setSetting } from "../../../src/compiler/manifest/edit/add.js";
+import { editorSchema } from "../../../src/compiler/manifest/manifest.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 
 function complaints(text: string): string {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileMap } from "../../../src/compiler/emit/file-map.js";
 import type { Server } from "../../../src/compiler/plan/server.js";
-import { commitFiles } from "../../../src/compiler/write/commit.js";
+import { commitFiles } from "../../../src/compiler/write/write.js";
 import { withRunLock } from "../../../src/compiler/write/run-lock.js";
 import { interruptAfter } from "./faults.js";
 

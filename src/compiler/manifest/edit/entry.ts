@@ -2,8 +2,16 @@ import { isMap, isScalar, isSeq, stringify, type Pair, type YAMLMap } from "yaml
 import type { Section } from "../manifest.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
 import { oneLine } from "../../../base/line.js";
-import { appendUnder, indented, printBlock, printFlow, printFlowPairs } from "./insert.js";
-import { ManifestText, pairOf, startOf } from "./manifest-text.js";
+import {
+  appendUnder,
+  indented,
+  printBlock,
+  printFlow,
+  printFlowPairs,
+  ManifestText,
+  pairOf,
+  startOf,
+} from "./manifest-text.js";
 
 export interface EntryName {
   section: Section;

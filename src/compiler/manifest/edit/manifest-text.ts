@@ -1,8 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { isCollection, isMap, isNode, isPair, isScalar, parseDocument } from "yaml";
-import type { Document, Pair, YAMLMap } from "yaml";
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  parseDocument,
+  type Pair,
+  type YAMLMap,
+  Document,
+  visit,
+  type YAMLSeq,
+} from "yaml";
+import { type JsonObject, isObject } from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
-import type { JsonObject } from "../../../base/json.js";
 
 const PARSING = { merge: true, uniqueKeys: false, logLevel: "silent" } as const;
 
@@ -107,7 +118,7 @@ export function isBlockMap(node: unknown): node is YAMLMap & { flow?: false } {
 }
 
 /** Nothing at all follows the key. */
-export function isBlank(node: unknown): boolean {
+function isBlank(node: unknown): boolean {
   return node === null || (isScalar(node) && node.range?.[0] === node.range?.[1]);
 }
 
@@ -136,4 +147,105 @@ function refuse(purpose: string): never {
     fix: "Make this change by hand, then run the command again.",
     location: { file: "mcp.yaml" },
   });
+}
+
+/** Items for a collection, in both notations, since the file decides which one is needed. */
+export interface Addition {
+  /** Lines without indentation. */
+  block: string;
+  /** Items with commas between them, and no brackets. */
+  flow: string;
+}
+
+/** Short lists, and maps of scalars from `flowDepth` down, stay on one line. */
+export function printBlock(value: unknown, step: number, flowDepth = 3): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, node) {
+      // As a block scalar, its leading or trailing space would depend on the lines around it.
+      if (typeof node.value === "string" && /^\s|\n\s+$/.test(node.value))
+        node.type = "QUOTE_DOUBLE";
+    },
+    Collection(_, node, path) {
+      const depth = path.filter(isCollection).length;
+      const values = isMap(node) ? node.items.map((pair) => pair.value) : node.items;
+      const isFlat = values.every((each) => isScalar(each) && !String(each.value).includes("\n"));
+      node.flow = isFlat && depth >= (isMap(node) ? flowDepth : 1);
+    },
+  });
+  return document.toString({ indent: step, lineWidth: 0 }).replace(/\n$/, "");
+}
+
+/** JSON is YAML's flow style. */
+export function printFlow(value: unknown): string {
+  if (!isObject(value)) return JSON.stringify(value);
+  return `{ ${printFlowPairs(value)} }`;
+}
+
+export function printFlowPairs(map: JsonObject): string {
+  const pairs = Object.entries(map).map(([key, value]) => {
+    const isPlain = /^(?!(?:true|false|null)$)[a-z_]\w*$/i.test(key);
+    return `${isPlain ? key : JSON.stringify(key)}: ${printFlow(value)}`;
+  });
+  return pairs.join(", ");
+}
+
+export function indented(lines: string, indent: number): string {
+  return lines.replace(/(^|\n)(?=[^\n])/g, `$1${" ".repeat(indent)}`);
+}
+
+/** Adds items at the end of the collection under `key`, which may be empty or missing. */
+export function appendUnder(
+  file: ManifestText,
+  parent: YAMLMap,
+  key: string,
+  items: Addition,
+  brackets: "{}" | "[]",
+): void {
+  const pair = pairOf(parent, key);
+  const flow = brackets === "{}" ? `{ ${items.flow} }` : `[${items.flow}]`;
+  if (!pair) {
+    const gap = parent === file.root ? "\n" : "";
+    const block = `${gap}${key}:\n${indented(items.block, file.step)}`;
+    append(file, parent, { block, flow: `${key}: ${flow}` });
+  } else if (isCollection(pair.value) && pair.value.items.length > 0) {
+    append(file, pair.value, items);
+  } else if (parent.flow) {
+    file.splice(startOf(pair.value), startOf(pair.value) + lengthOf(file, pair.value), flow);
+  } else {
+    fill(file, pair, items.block);
+  }
+}
+
+function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Addition): void {
+  const last = collection.items.at(-1);
+  if (collection.flow) {
+    const indent = file.indent(startOf(collection)) + file.step;
+    const flow = items.flow.replaceAll("\n", `\n${" ".repeat(indent)}`);
+    const isOnOwnLine = last && file.lineStart(startOf(last)) > startOf(collection);
+    const gap = isOnOwnLine ? `\n${" ".repeat(file.indent(startOf(last)))}` : " ";
+    if (last) file.insert(file.endOf(last), `,${flow.startsWith("\n") ? "" : gap}${flow}`);
+    else file.insert(startOf(collection) + 1, flow);
+    return;
+  }
+  const indent = file.indent(startOf(collection));
+  // An unindented comment may belong to the next key, so the items go before it.
+  const end = file.endOfLines(last, Math.max(indent, 1));
+  file.insert(end, `\n${indented(items.block, indent)}`);
+}
+
+/** Puts a block under a key that has nothing, `null`, `{}` or `[]`. Comments stay. */
+function fill(file: ManifestText, pair: Pair, block: string): void {
+  const indent = file.column(startOf(pair));
+  if (!isBlank(pair.value) && !isBlockMap(pair.value)) {
+    const start = startOf(pair.value);
+    const end = file.endOf(pair.value);
+    const comments = /\s*#[^]*(?=[\]}]$)/.exec(file.text.slice(start, end))?.[0] ?? "";
+    file.splice(file.text.slice(0, start).replace(/ +$/, "").length, end, comments);
+  }
+  file.insert(file.endOfLines(pair, indent + 1), `\n${indented(block, indent + file.step)}`);
+}
+
+function lengthOf(file: ManifestText, node: unknown): number {
+  return file.endOf(node) - startOf(node);
 }

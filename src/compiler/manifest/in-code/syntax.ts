@@ -6,7 +6,7 @@ import {
   Visitor,
 } from "oxc-parser";
 import type { Field, Fields } from "../fields.js";
-import type { CodeDefinition } from "./definition.js";
+import type { CodeDefinition } from "./read.js";
 
 type Node = Argument | null | undefined;
 
