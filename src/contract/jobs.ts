@@ -1,12 +1,4 @@
-/** The headers in which a 202 names its job's status address, the most specific first. */
-export const STATUS_HEADERS = [
-  "operation-location",
-  "azure-asyncoperation",
-  "location",
-  "content-location",
-];
-
-/** What follows a 202. Every field corrects a guess. */
+/** How a job is followed. Every field corrects a guess. */
 export interface Polling {
   /** The dotted path of the status address in the 202's body. */
   url?: string;

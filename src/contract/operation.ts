@@ -169,8 +169,8 @@ export interface Operation<Reply = unknown> {
   charset?: string;
   /** With `false`, a stream is read whole, as text. */
   stream?: Streaming | false;
-  /** Present when a 202's job is waited for. */
-  poll?: Polling;
+  /** With `false`, no job is waited for. Absent when the spec declares none, which a reply may still announce. */
+  poll?: Polling | false;
   /** Absent when it is not known. With `false`, one reply is the whole list. */
   paging?: Paging | false;
   /** Dotted paths in the reply that hold text as base64. */

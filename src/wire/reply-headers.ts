@@ -8,6 +8,9 @@ const CREDENTIAL =
 /** A token is a credential, unless its name says that it marks a place in a list. */
 const POSITION = /next|prev|page|paging|continu|cursor|sync|delta|skip|resum|scroll/;
 
+/** The headers that name a job's status address whatever the reply's status, as Azure's do. */
+export const MONITOR_HEADERS = ["operation-location", "azure-asyncoperation"];
+
 /** Names are in lower case here. */
 export function isPagingHeader(name: string): boolean {
   return PAGING.test(name);

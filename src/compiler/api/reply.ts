@@ -1,6 +1,6 @@
 import { ownMember, pointerTo, isObject, type JsonObject, valueAt } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
-import { isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
+import { MONITOR_HEADERS, isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { follow } from "../openapi/walk.js";
 import type { ApiReply, ApiOperation } from "./api.js";
@@ -9,8 +9,11 @@ import { children, type Lowering, type SpecNode } from "./node.js";
 import { resolve } from "./schema/inspect.js";
 
 export function startsJob({ value }: SpecNode): boolean {
+  const created = ownMember(ownMember(value.responses, "201"), "headers") ?? {};
   return (
-    ownMember(value.responses, "202") !== undefined || value["x-ms-long-running-operation"] === true
+    Object.keys(created).some((name) => MONITOR_HEADERS.includes(name.toLowerCase())) ||
+    ownMember(value.responses, "202") !== undefined ||
+    value["x-ms-long-running-operation"] === true
   );
 }
 

@@ -3,6 +3,7 @@ import type { Feature, FeatureHost } from "../core/feature.js";
 import { dictionaries } from "./dictionaries/feature.js";
 import { edits } from "./edits/feature.js";
 import { filter } from "./filter/feature.js";
+import { ignored } from "./ignored/feature.js";
 import { jobs } from "./jobs/feature.js";
 import { paging } from "./paging/feature.js";
 import { rows } from "./rows/feature.js";
@@ -13,6 +14,7 @@ import { streams } from "./streams/feature.js";
 export const FEATURES: ((host: FeatureHost) => Feature)[] = [
   search,
   scripts,
+  ignored,
   paging,
   dictionaries,
   edits,

@@ -73,7 +73,7 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
     const { parts, notes = {} } = outcome;
     const repeat = definition.annotations.readOnlyHint
       ? "Return less."
-      : "Its writes were made, so do not repeat it.";
+      : `Its writes were made${notes._writes ? " as far as _writes says" : ""}, so do not repeat it.`;
     const cutting = {
       name,
       advice: () => `The script ran to its end. ${repeat}`,

@@ -36,8 +36,27 @@ describe("a stream", () => {
     [NDJSON, '{"a":1}\n', [{ a: 1 }]],
     ["application/json-seq", '\x1e{"a":1}\n\x1e2\n', [{ a: 1 }, 2]],
     [SSE, "", []],
+    [SSE, "data: a\n\ndata: [DONE]", [{ data: "a" }, { data: "[DONE]" }]],
+    [SSE, "data: 完\n", [{ data: "完" }]],
+    [SSE, "data: a\n\n: bye", [{ data: "a" }]],
   ])("that ends says so: %s %j", async (type, body, events) => {
     expect((await read(raw(type, body))).structuredContent).toEqual({ events, ended: true });
+  });
+
+  test.each<[string, string | Uint8Array]>([
+    [SSE, 'data: 1\n\ndata: {"amount": 12'],
+    [SSE, 'data: 1\n\ndata: {"a":\n'],
+    [SSE, "data: 1\n\ndata: half a sente"],
+    [SSE, "data: 1\n\nevent: paid\n"],
+    [SSE, "data: 1\n\nda"],
+    [SSE, Buffer.from("data: 1\n\ndata: 李").subarray(0, -1)],
+    [NDJSON, '{"data":"1"}\n{"a":'],
+  ])("that closes inside an event did not end: %s %j", async (type, body) => {
+    expect((await read(raw(type, body))).structuredContent).toMatchObject({
+      events: [{ data: "1" }],
+      ended: false,
+      _stream: { message: expect.stringContaining("middle of an event") },
+    });
   });
 
   test("that outlasts the deadline gives its whole events, masked", async () => {
@@ -128,7 +147,7 @@ describe("a job", () => {
     });
     const result = await session.call("export");
     const sent = session.requests.map(({ method, url }) => `${method} ${url}`);
-    expect(sent.filter((line) => line.startsWith("POST"))).toHaveLength(1);
+    expect(sent.filter((line) => !line.startsWith("GET"))).toHaveLength(1);
     return { ...session, result, sent };
   }
 
@@ -153,6 +172,32 @@ describe("a job", () => {
     }
   });
 
+  const created = (headers: Record<string, string>) => json({ id: 1 }, 201, headers);
+  const azure = created({ "azure-asyncoperation": "/jobs/7" });
+  const order = json({ status: "cancelled" });
+
+  // prettier-ignore
+  test.each<[string, Responder[], object, Partial<Operation>?]>([
+    ["a 303 gives the result, whatever its status", [accepted(), json({}, 303, { location: "/orders/1" }), order], { status: "cancelled" }],
+    ["so does a 303 at the start", [json({}, 303, { location: "/orders/1" }), order], { status: "cancelled" }],
+    ["a 201 with only a Location is none", [created({ location: "/orders/1" }), order], { id: 1 }],
+    ["a 201 with a monitor is one, though the spec does not say so", [azure, json({ status: "InProgress" }), json({ status: "Succeeded" })], { status: "Succeeded" }, { poll: undefined }],
+    ["a PUT's result is its own resource", [azure, json({ status: "Succeeded" }), json({ name: "vm" })], { name: "vm" }, { method: "PUT" }],
+    ["a run of 202s ends in the result", [accepted(), json({}, 202), json({ rows: 3 })], { rows: 3 }],
+    ["an unknown state may pass", [accepted(), json({ state: "RENDERING" }), json({ state: "DONE" })], { state: "DONE" }],
+    ["what it made may have a state of its own", [accepted(), json({ status: "succeeded", result: { status: "cancelled" } })], { status: "succeeded" }],
+  ])("ends: %s", async (_name, replies, value, settings) => {
+    const { result } = await run(replies, settings);
+    expect(result.structuredContent).toMatchObject(value);
+    expect(result.structuredContent).not.toHaveProperty("_job");
+  });
+
+  test("that fails after a 201 is an error", async () => {
+    expect(failureOf((await run([azure, json({ status: "Failed" })])).result).code).toBe(
+      "REJECTED",
+    );
+  });
+
   test("that asks for a pause past the deadline says how to go on", async () => {
     const { result, sent } = await run([accepted({ "retry-after": "120" })], { select: ["rows"] });
     expect(sent).toHaveLength(1);
@@ -169,6 +214,9 @@ describe("a job", () => {
     ["cannot be read", json({}, 503), /failed \(UPSTREAM_UNAVAILABLE, HTTP 503\)/],
     ["refuses the token", json({}, 401), /UNAUTHENTICATED/],
     ["has an unknown state", json({ status: 1 }), /may still be running/],
+    ["has no state", json({ progress: 40 }), /may still be running/],
+    ["is nested", json({ result: { status: "running" } }), /is still running/],
+    ["is a bare word", raw("text/plain", "PENDING"), /is still running/],
     ["has a wrapper that says ok", json({ status: "ok", data: { state: "running" } }), /still r/],
   ])("whose status %s is an unfinished result", async (_name, status, message) => {
     const { result } = await run([accepted(), status], { timeoutMs: 700 });
@@ -176,16 +224,17 @@ describe("a job", () => {
     expect(textOf(result)).toMatch(message);
   });
 
-  test.each([json({ status: "failed", error: "full" }), json({ done: true, error: "full" })])(
-    "that fails is an error that is not to be retried",
-    async (status) => {
-      const { result } = await run([accepted(), status]);
-      expect(failureOf(result)).toMatchObject({
-        retryable: false,
-        details: { body: { error: "full" } },
-      });
-    },
-  );
+  test.each([
+    json({ status: "failed", error: "full" }),
+    json({ done: true, error: "full" }),
+    json({ status: "completed", conclusion: "failure", error: "full" }),
+  ])("that fails is an error that is not to be retried", async (status) => {
+    const { result } = await run([accepted(), status]);
+    expect(failureOf(result)).toMatchObject({
+      retryable: false,
+      details: { body: { error: "full" } },
+    });
+  });
 
   test("follows the manifest's address and states", async () => {
     const poll = { url: "task.href", state: "step", done: [2], intervalMs: 1 };
@@ -210,8 +259,8 @@ describe("a job", () => {
     },
   );
 
-  test("is not polled unless the manifest says so", async () => {
-    const { result, sent } = await run([accepted()], { poll: undefined });
+  test("is not polled with poll: false", async () => {
+    const { result, sent } = await run([accepted()], { poll: false });
     expect(sent).toHaveLength(1);
     expect(result.structuredContent).toEqual({ id: 7, _headers: { location: "/jobs/7" } });
   });

@@ -80,6 +80,7 @@ test("every guard holds, and an uncaught error keeps its code", async () => {
     return Promise.all(calls.map((call) => call.catch((error) => error.code)));`);
   expect(codes.structuredContent).toEqual({
     result: ["FORBIDDEN", "FORBIDDEN", "INVALID_ARGUMENTS", "NOT_FOUND"],
+    _writes: [{ tool: "file_claim", arguments: {}, outcome: "unsent", code: "FORBIDDEN" }],
   });
   expect(failureOf(await write(`await tools.delete_claim({ id: "1" })`)).code).toBe(
     "CONFIRMATION_REQUIRED",
@@ -200,7 +201,12 @@ test("after a refusal nothing more is written", async () => {
   const failure = failureOf(await write(LOOP));
   expect(failure).toMatchObject({
     code: "DECLINED",
-    details: { writes: [{ tool: "file_claim", outcome: "made" }] },
+    details: {
+      writes: [
+        { tool: "file_claim", outcome: "made" },
+        { tool: "delete_claim", outcome: "unsent", code: "DECLINED" },
+      ],
+    },
   });
   const stubborn = `await tools.delete_claim({ id: "1" }).catch(() => {}); await tools.file_claim({})`;
   expect(failureOf(await write(stubborn)).code).toBe("DECLINED");
@@ -218,9 +224,53 @@ test("a script that fails says which writes were made", async () => {
   expect(failure).toMatchObject({ retryable: false, status: 500 });
   expect(failure.details?.writes).toEqual([
     { tool: "file_claim", arguments: { idCard: "[redacted]" }, outcome: "made" },
-    { tool: "delete_claim", arguments: { id: "gone" }, outcome: "refused" },
-    { tool: "delete_claim", arguments: { id: "broken" }, outcome: "unknown" },
+    { tool: "delete_claim", arguments: { id: "gone" }, outcome: "refused", code: "NOT_FOUND" },
+    {
+      tool: "delete_claim",
+      arguments: { id: "broken" },
+      outcome: "unknown",
+      code: "UPSTREAM_ERROR",
+    },
   ]);
+});
+
+test("every write that a script attempted and did not make is in _writes", async () => {
+  const { write, sent } = await open({ env: { MCP_CODE_MAX_WRITES: "2" } }, false);
+  const { _writes } = (
+    await write(`
+      await Promise.allSettled([
+        tools.file_claim({ password: "short" }),
+        tools.file_claim({ sum: 0 / 0 }),
+        tools.file_claim({}, { allPages: true }),
+        tools.file_clam({}),
+        tools.get_claim({}),
+        ...Array.from({ length: 120 }, (_, n) => tools.file_claim({ n })),
+      ]);
+      return "filed all";`)
+  ).structuredContent as { _writes: { outcome: string; code?: string }[] };
+  expect(sent()).toHaveLength(2);
+  expect(_writes.slice(0, 7).map(({ outcome, code }) => code ?? outcome)).toEqual([
+    ...Array(3).fill("INVALID_ARGUMENTS"),
+    "NOT_FOUND",
+    "made",
+    "made",
+    "TOO_LARGE",
+  ]);
+  expect(_writes[6]).toMatchObject({ arguments: { n: 2 }, outcome: "unsent" });
+  expect(_writes.slice(100)).toEqual([
+    { tool: "file_claim", outcome: "unsent", code: "TOO_LARGE", count: 24 },
+  ]);
+  const caught = await write(`await tools.delete_claim({ id: "1" }).catch(() => {}); return 1`);
+  expect(caught.structuredContent).toMatchObject({ _writes: [{ code: "DECLINED" }] });
+});
+
+test("writes that were still waiting their turn when a script failed are listed", async () => {
+  const { write, sent } = await open();
+  const { details } = failureOf(
+    await write(`for (const n of [1, 2, 3]) tools.file_claim({ n }); throw new Error("Stop")`),
+  );
+  const outcomes = (details!.writes as { outcome: string }[]).map(({ outcome }) => outcome);
+  expect(outcomes).toEqual([1, 2, 3].map((n) => (n > sent().length ? "unsent" : "made")));
 });
 
 test("the log masks an argument that is written in the script", async () => {

@@ -118,7 +118,7 @@ export function bindOperation(
       exactText: keepsText(scope.planning, source, entry) || undefined,
       charset: entry.charset,
       stream: entry.stream,
-      poll: entry.poll === true ? {} : entry.poll || undefined,
+      poll: entry.poll === true ? {} : entry.poll,
       paging,
       decode: entry.decode ? planDecode(scope, entry.decode, reply, removed) : undefined,
       select: entry.handler ? undefined : entry.select,

@@ -4,9 +4,9 @@ import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
 import { readReply } from "../../upstream/reply/read.js";
 import type { Reader } from "../../upstream/types.js";
-import { awaitJob, type Received, statusRead } from "./job.js";
+import { awaitJob, isMonitored, type Received, statusRead } from "./job.js";
 
-/** Waits for the job that a 202 announces. */
+/** Waits for the job that a 202, or a header such as `Operation-Location`, announces. */
 export function jobs({ platform, registry }: FeatureHost): Feature {
   const receive: Reader<Received> = async (response, { route }) => ({
     response,
@@ -15,17 +15,20 @@ export function jobs({ platform, registry }: FeatureHost): Feature {
   return {
     async send(request, next) {
       const { call, operation, wanted } = request;
-      const polling = operation.poll;
+      // A handler's types are those of the spec, so it waits only for a job that is declared.
+      const polling = operation.poll ?? (wanted && {});
       if (!polling || request.read) return next(request);
       const reply = await next({
         ...request,
         async read(response, exchange) {
           const { route, request: sent, deadline } = exchange;
           const accepted = await receive(response, exchange);
-          if (response.status !== 202) return accepted.reply;
+          // The read of a status may repeat the header that led to it.
+          const isJob = response.status === 202 || (isMonitored(response) && sent.method !== "GET");
+          if (!isJob && !(response.status === 303 && operation.poll)) return accepted.reply;
           return awaitJob(accepted, {
             polling,
-            requestUrl: sent.url,
+            request: sent,
             base: route.base.prefix,
             deadline,
             progress: wanted && ((done, text) => void reportProgress(call, done, undefined, text)),

@@ -13,7 +13,7 @@ import type { FeatureHost, ToolCall } from "../../core/feature.js";
 import type { ScriptState, Write } from "./state.js";
 
 const READS_AT_ONCE = 4;
-const MAX_WARNINGS = 5;
+const MAX_WARNINGS = 10;
 /** What the arguments of all writes may take up in a failure. */
 const REPORT_CHARACTERS = 6000;
 
@@ -26,6 +26,8 @@ export interface Waiting {
 /** A script's way to the tools, for one stretch between questions. Every call goes through `invoke`. */
 export class Bridge {
   readonly waiting: Waiting[] = [];
+  /** The writes that got no reply. The script attempts them again if it goes on. */
+  readonly held = new Set<Write>();
   readonly #host: FeatureHost;
   readonly #call: Call;
   readonly #state: ScriptState;
@@ -44,23 +46,25 @@ export class Bridge {
   }
 
   /** Makes a call. There is no reply to one that waits for the user. */
-  readonly call = async (request: string): Promise<string | undefined> => {
-    const { capability, args } = await this.#resolve(request);
-    const turns = isWrite(capability) ? this.#writes : this.#reads;
-    return turns("", this.#closed.signal, () => {
-      const running = this.#make(request, capability, args);
-      this.#running.add(running);
-      return running.finally(() => this.#running.delete(running));
+  readonly call = (request: string): Promise<string | undefined> => {
+    const running = this.#resolve(request).then(({ capability, args, mayWrite }) => {
+      // A write is on record from the moment it is attempted, whatever then keeps it from being sent.
+      const write = mayWrite ? this.#record(capability.name, args) : undefined;
+      return (write ? this.#writes : this.#reads)("", this.#closed.signal, async () => {
+        const reply = await this.#make(request, capability, args, write);
+        if (write && reply === undefined) this.held.add(write);
+        return reply;
+      });
     });
+    this.#running.add(running);
+    return running.finally(() => this.#running.delete(running));
   };
 
   /** Notes a write that needs confirming, as if it were made. Any other call ends the look ahead. */
   readonly foresee = async (request: string): Promise<string | undefined> => {
     const { capability, args } = await this.#resolve(request);
     return this.#writes("", this.#closed.signal, async () => {
-      const isInLimit =
-        this.#state.writes.length + this.waiting.length < this.#host.settings.code.writes;
-      if (!needsConsent(capability.listing, args) || !isInLimit) return undefined;
+      if (!needsConsent(capability.listing, args) || !this.#isInLimit()) return undefined;
       const requester = this.#requester(this.#call.signal, async (pending) => ({ pending }));
       const invoked = await this.#host.invoke(capability, args, requester);
       if (invoked.status !== "pending") return undefined;
@@ -78,31 +82,54 @@ export class Bridge {
     await Promise.allSettled(this.#running);
   }
 
-  async #resolve(request: string): Promise<ToolCall> {
-    const { name, arguments: args, options } = JSON.parse(request) as JsonObject;
+  #resolve(request: string): Promise<ToolCall & { mayWrite: boolean }> {
+    const { name, arguments: args, options, problem } = JSON.parse(request) as JsonObject;
     const { capability: via, identity } = this.#call;
     const given = { ...(isObject(options) && options), name, arguments: args };
     const executor = { name: via, readsOnly: via === "run_read_code", uncut: true };
-    try {
-      return await this.#lookups("", this.#call.signal, () =>
-        resolveExecutor(this.#host, executor, given, identity.caller),
-      );
-    } catch (error) {
-      const capability = { ...refusal("tool", String(name), error), via };
-      return { capability, args: isObject(args) ? args : {} };
-    }
+    return this.#lookups("", this.#call.signal, async () => {
+      const listing = await this.#host.registry.listing(String(name));
+      const mayWrite = !(listing?.definition.annotations.readOnlyHint ?? executor.readsOnly);
+      try {
+        if (typeof problem === "string") throw new ToolError("INVALID_ARGUMENTS", problem);
+        return {
+          ...(await resolveExecutor(this.#host, executor, given, identity.caller)),
+          mayWrite,
+        };
+      } catch (error) {
+        const capability = { ...refusal("tool", String(name), error), via };
+        return { capability, args: isObject(args) ? args : {}, mayWrite };
+      }
+    });
+  }
+
+  #record(tool: string, args: Arguments): Write {
+    this.#call.masking.observe(args);
+    const write: Write = { tool, arguments: this.#shown(args), outcome: "unsent" };
+    this.#state.writes.push(write);
+    return write;
+  }
+
+  #shown(args: Arguments): unknown {
+    const length = Math.max(60, REPORT_CHARACTERS / this.#host.settings.code.writes);
+    return shrink(this.#call.masking.masker("message").mask(args), length).value;
+  }
+
+  #isInLimit(): boolean {
+    const sent = this.#state.writes.filter(({ outcome }) => outcome !== "unsent");
+    return sent.length + this.waiting.length < this.#host.settings.code.writes;
   }
 
   async #make(
     request: string,
     capability: Capability<Shaped>,
     args: Arguments,
+    write: Write | undefined,
   ): Promise<string | undefined> {
-    const { signal, ask, masking } = this.#call;
+    const { signal, ask } = this.#call;
     const state = this.#state;
-    const writes = isWrite(capability);
     // A write does not overtake one that waits for the user.
-    if (writes && !needsConsent(capability.listing, args) && this.waiting.length > 0)
+    if (write && !needsConsent(capability.listing, args) && this.waiting.length > 0)
       return undefined;
 
     const answer: Requester["ask"] = async (question) => {
@@ -112,31 +139,30 @@ export class Bridge {
       state.approved.splice(index, 1);
       return "accepted";
     };
-    let write: Write | undefined;
-    const guarded = this.#guard(capability, () => {
-      if (!writes) return;
-      const length = Math.max(60, REPORT_CHARACTERS / this.#host.settings.code.writes);
-      const shown = shrink(masking.masker("message").mask(args), length).value;
-      state.writes.push((write = { tool: capability.name, arguments: shown, outcome: "unknown" }));
-    });
-    const until = writes ? signal : AbortSignal.any([signal, this.#closed.signal]);
+    const guarded = this.#guard(capability, write);
+    const until = write ? signal : AbortSignal.any([signal, this.#closed.signal]);
     const invoked = await this.#host.invoke(guarded, args, this.#requester(until, ask && answer));
 
     if (invoked.status === "pending") {
       this.waiting.push({ request, question: invoked.request as Question });
       return undefined;
     }
-    if (write) write.outcome = await this.#outcomeOf(capability.name, invoked);
+    if (write) {
+      // Validation has shown which arguments stand for masked fields under other names.
+      write.arguments = this.#shown(args);
+      if (invoked.status === "failed") write.code = invoked.error.code;
+      if (write.outcome !== "unsent") write.outcome = await this.#outcomeOf(write.tool, invoked);
+    }
     if (invoked.status === "failed") return JSON.stringify({ failure: invoked.failure });
     return this.#reply(capability.name, invoked.value);
   }
 
   /** Adds a script's own limits to a tool. They apply inside `invoke`, so a refusal is audited. */
-  #guard(capability: Capability<Shaped>, onStart: () => void): Capability<Shaped> {
+  #guard(capability: Capability<Shaped>, write: Write | undefined): Capability<Shaped> {
     const { settings, spend } = this.#host;
     const limits = settings.code;
     const { masking, identity } = this.#call;
-    const { writes, isDeclined } = this.#state;
+    const { isDeclined } = this.#state;
     const load: typeof capability.load = async () => {
       const implementation = await capability.load();
       const { operation } = implementation;
@@ -147,7 +173,7 @@ export class Bridge {
           masking.observe(call.args);
           if (operation) observeAliases(masking, operation, call.args);
           const valid = implementation.validate(call);
-          if (!isWrite(capability)) return valid;
+          if (!write) return valid;
           if (isDeclined) {
             throw new ToolError(
               "DECLINED",
@@ -157,14 +183,14 @@ export class Bridge {
               },
             );
           }
-          if (writes.length + this.waiting.length < limits.writes) return valid;
+          if (this.#isInLimit()) return valid;
           throw new ToolError("TOO_LARGE", `A script may make ${limits.writes} writes.`, {
             hint: "Do the rest in another script. The operator can raise MCP_CODE_MAX_WRITES.",
           });
         },
         async run(call, args) {
           await spend(identity.caller);
-          onStart();
+          if (write) write.outcome = "unknown";
           return implementation.run(call, args);
         },
       };
@@ -179,11 +205,16 @@ export class Bridge {
   /** Only an API's own refusal of a single request shows that nothing has changed. */
   async #outcomeOf(name: string, invoked: Invoked<Shaped>): Promise<Write["outcome"]> {
     if (invoked.status !== "pending" && invoked.call.unconfirmed.size > 0) return "unknown";
-    if (invoked.status === "ok") return invoked.value.fallback ? "unknown" : "made";
+    if (invoked.status === "ok") {
+      const { fallback, notes } = invoked.value;
+      return (fallback ?? notes._job ?? notes._stream) ? "unknown" : "made";
+    }
     if (invoked.status !== "failed" || "handler" in (await this.#host.registry.load(name)))
       return "unknown";
     if (invoked.call.writes.size > 0) return "made";
     const { code, status = 0 } = invoked.error;
+    // A job that was accepted and then failed may have done part of its work.
+    if (status === 202) return "unknown";
     return code === "REJECTED" || (status >= 400 && status < 500) ? "refused" : "unknown";
   }
 
@@ -191,8 +222,10 @@ export class Bridge {
     this.#call.masking.observeParts(parts);
     const { _headers, ...doubts } = notes;
     const { warnings } = this.#state;
+    // One warning of each kind for each tool, so that a loop over pages does not crowd out the rest.
+    const kindOf = (each: JsonObject): string => [each.tool, ...Object.keys(each)].join();
     const warning = { tool, ...doubts };
-    const isNew = !warnings.some((each) => JSON.stringify(each) === JSON.stringify(warning));
+    const isNew = !warnings.some((each) => kindOf(each) === kindOf(warning));
     if (Object.keys(doubts).length > 0 && isNew && warnings.length < MAX_WARNINGS)
       warnings.push(warning);
     const readable = parts.map((part): Shaped["parts"][number] =>
@@ -210,8 +243,4 @@ export class Bridge {
       value: withNotes(readable.length > 0 ? inputOf(readable) : {}, notes),
     });
   }
-}
-
-function isWrite({ access }: Capability<unknown>): boolean {
-  return access?.definition?.annotations.readOnlyHint === false;
 }

@@ -9,6 +9,7 @@ import type { Write } from "./state.js";
 
 /** The replies that a script may receive, and the arguments and result that it may give, in all. */
 export const MAX_DATA_MB = 32;
+const MAX_LISTED_WRITES = 100;
 
 export function questionFor(serverName: string, waiting: Waiting[], writes: Write[]): string {
   const [only] = waiting;
@@ -66,7 +67,7 @@ function limitError(
 export function withWrites(thrown: unknown, writes: Write[]): unknown {
   if (writes.length === 0 || thrown instanceof Pending) return thrown;
   const error = toToolError(thrown);
-  const isUntouched = writes.every(({ outcome }) => outcome === "refused");
+  const isUntouched = writes.every(({ outcome }) => outcome === "refused" || outcome === "unsent");
   const advice =
     "Nothing was undone. Do not run the same script again: leave out what `writes` lists as made, and check what is unknown.";
   // A single call's error may say this of itself, which would be wrong of the script.
@@ -78,11 +79,23 @@ export function withWrites(thrown: unknown, writes: Write[]): unknown {
       retryable: isUntouched && error.retryable,
       status: error.status,
       hint: isUntouched ? error.hint : `${advice} ${own(error.hint)}`.trim(),
-      details: { writes, ...error.details },
+      details: { writes: listed(writes), ...error.details },
       usage: error.usage,
       cause: error.cause,
     },
   );
+}
+
+/** Every write. In a long list, later ones that were not sent are only counted, by tool and cause. */
+export function listed(writes: Write[]): object[] {
+  const counted = new Map<string, Omit<Write, "arguments"> & { count: number }>();
+  const shown = writes.filter(({ tool, outcome, code }, index) => {
+    if (index < MAX_LISTED_WRITES || outcome !== "unsent") return true;
+    const count = (counted.get(`${tool} ${code}`)?.count ?? 0) + 1;
+    counted.set(`${tool} ${code}`, { tool, outcome, code, count });
+    return false;
+  });
+  return [...shown, ...counted.values()];
 }
 
 function tally(writes: Write[]): string {
@@ -92,6 +105,7 @@ function tally(writes: Write[]): string {
   return [
     `${made} ${made === 1 ? "write" : "writes"} made`,
     count("refused") > 0 && `${count("refused")} refused`,
+    count("unsent") > 0 && `${count("unsent")} not sent`,
     count("unknown") > 0 && `${count("unknown")} of unknown outcome`,
   ]
     .filter(Boolean)

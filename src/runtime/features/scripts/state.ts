@@ -4,12 +4,15 @@ import { ANSWER_WITHIN_MS } from "../../core/confirm.js";
 import type { Trace } from "../../core/trace.js";
 import type { JsonObject } from "../../shape/outcome.js";
 
-/** A write that was sent. `unknown` means that it may have been made. */
+/** A write that a script attempted. `unknown` means that it may have been made. */
 export interface Write {
   tool: string;
   /** Masked, and cut short. */
   arguments: unknown;
-  outcome: "made" | "refused" | "unknown";
+  /** The API `refused` it, or it was `unsent` because of a guard, a limit or the script's end. */
+  outcome: "made" | "refused" | "unsent" | "unknown";
+  /** The error that the script got for it. */
+  code?: string;
 }
 
 /** All that a script needs to go on after a question. It is plain JSON. */

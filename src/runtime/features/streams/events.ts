@@ -14,7 +14,8 @@ export type Progress = (done: number, message: string) => void;
 const PROGRESS_INTERVAL_MS = 250;
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
 
-const CAUSES: Record<Unfinished, string> = {
+const CAUSES: Record<Unfinished | "broken", string> = {
+  broken: "The stream closed in the middle of an event, which is left out",
   time: "The stream was still open when the time for reading it ran out",
   events: "Reading stopped at this tool's limit on events",
   size: `Reading stopped at ${MAX_REPLY_BYTES / 2 ** 20} MB`,
@@ -78,7 +79,11 @@ export async function readEvents(
   expectation: Expectation,
   platform: UpstreamPlatform,
 ): Promise<Reply> {
-  const whole = response.unfinished ? await wholeLines(response, platform) : response;
+  const isCutInCharacter = new TextDecoder().decode(response.bytes.subarray(-4)).endsWith("\uFFFD");
+  const isPlain = response.headers["content-encoding"] === undefined;
+  let unfinished: keyof typeof CAUSES | undefined =
+    response.unfinished ?? (isCutInCharacter && isPlain ? "broken" : undefined);
+  const whole = unfinished ? await wholeLines(response, platform) : response;
   // The stated format outranks a label that would make a binary of the body.
   const label = String(whole.headers["content-type"] ?? "").replace(/^[^;]*/, "text/plain");
   const headers = { ...whole.headers, "content-type": label };
@@ -87,14 +92,14 @@ export async function readEvents(
 
   const events: unknown[] = reply.kind === "json" ? [reply.value] : [];
   if (reply.kind === "text") {
-    const feed = eventReader(format, (event) => events.push(event()));
-    // Servers often close a stream without ending its last event.
-    feed(response.unfinished ? reply.text : `${reply.text}\n\n`);
     const isMislabelled = format === "sse" && !/^(?:data|event|id|retry)?:/m.test(reply.text);
-    if (isMislabelled && reply.text.trim() !== "" && !response.unfinished) return reply;
+    if (isMislabelled && reply.text.trim() !== "" && !unfinished) return reply;
+    if (!endsWhole(format, reply.text)) unfinished ??= "broken";
+    const feed = eventReader(format, (event) => events.push(event()));
+    feed(unfinished ? reply.text : `${reply.text}\n\n`);
   }
 
-  const cause = events.length > maxEvents ? "events" : response.unfinished;
+  const cause = events.length > maxEvents ? "events" : unfinished;
   const value = { events: events.slice(0, maxEvents), ended: cause === undefined };
   const result = { status: reply.status, headers: reply.headers, kind: "json", value } as const;
   if (cause === undefined) return result;
@@ -105,7 +110,23 @@ export async function readEvents(
   return { ...result, notes: { _stream: { message: `Incomplete: ${CAUSES[cause]}.`, hint } } };
 }
 
-/** Drops the line that was cut. Half a character would have the whole text read in another charset. */
+/** Servers often close a stream without ending its last event, which counts if it is plainly whole. */
+function endsWhole(format: StreamFormat, text: string): boolean {
+  const isJson = (data: string): boolean => data === "null" || parseJson(data) !== undefined;
+  const lines = text.split(/\r\n|\r|\n/);
+  const last = lines.pop() ?? "";
+  if (format === "ndjson") return last.trim() === "" || isJson(last.replace("\x1e", ""));
+  const open = [...lines.slice(lines.lastIndexOf("") + 1), last].filter((line) =>
+    /^[^:]/.test(line),
+  );
+  const data = open.flatMap((line) => /^data: ?(.*)/s.exec(line)?.[1] ?? []).join("\n");
+  // A line of plain text is whole once it has its line break.
+  const isWholeLine = /^(?::|$)/.test(last) && !/^\s*[[{]/.test(data);
+  if (data === "") return isWholeLine && !open.some((line) => line.startsWith("event"));
+  return isWholeLine || data === "[DONE]" || isJson(data);
+}
+
+/** Drops the line that was cut. Half a character would make the whole text unreadable. */
 async function wholeLines(
   response: FinalResponse,
   platform: UpstreamPlatform,

@@ -40,7 +40,14 @@ const unknown = new Proxy({}, {
 async function call(name, args, options) {
   const site = new Error();
   if (isGuessing) look();
-  const request = toText({ name, arguments: args, options }, refuseNaN);
+  let request;
+  try {
+    request = toText({ name, arguments: args, options }, refuseNaN);
+  } catch (error) {
+    if (isGuessing) throw error;
+    // The server refuses the call, so that it is on record like any other.
+    request = JSON.stringify({ name, problem: String(error.message) });
+  }
   unfinished++;
   const reply = JSON.parse(await host.call(request));
   unfinished--;

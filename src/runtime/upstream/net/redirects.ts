@@ -50,6 +50,7 @@ export async function exchangeFollowing(
   let request = first;
   let response = await exchange(request);
   let elsewhere: string | undefined;
+  let isSeeOther = false;
   const visited = new Set<string>();
   for (let count = 1; followsRedirects && REDIRECTS.has(response.status); count++) {
     const from = new URL(request.url);
@@ -60,6 +61,7 @@ export async function exchangeFollowing(
       if (effect !== "read") break;
       request = asFetch(request);
     }
+    isSeeOther ||= response.status === 303;
     if (to.origin !== from.origin || elsewhere !== undefined) elsewhere = to.origin;
 
     if (count > MAX_REDIRECTS) throw refusal(response, to, `it is redirect number ${count}`);
@@ -83,7 +85,7 @@ export async function exchangeFollowing(
       throw error instanceof TransportFailure ? error.asSent() : error;
     });
   }
-  return request === first ? response : { ...response, elsewhere, redirected: true };
+  return request === first ? response : { ...response, elsewhere, redirected: true, isSeeOther };
 }
 
 function isFetch({ method }: UpstreamRequest): boolean {

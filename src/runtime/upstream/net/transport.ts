@@ -39,6 +39,8 @@ export interface RawResponse extends ResponseHead {
   unfinished?: Unfinished;
   /** The origin that answered, when a redirect led away from the API and credentials were withheld. */
   elsewhere?: string;
+  /** Whether a 303 led here, so that this is the result of what was asked for. */
+  isSeeOther?: boolean;
   /** It answers a later request than the first, which may have been acted on. */
   redirected?: boolean;
 }
