@@ -110,7 +110,7 @@ describe("a stream", () => {
     expect(failureOf(result)).toMatchObject({ code: "REJECTED", error: "No stock" });
   });
 
-  test("stays text for a handler, and with stream: false", async () => {
+  test("gives a handler its events, and stays text with stream: false", async () => {
     const wrapper = handled(async (_input, { upstream }) => ({ got: await upstream({}) }), {
       operation: feed,
     });
@@ -118,7 +118,9 @@ describe("a stream", () => {
       entries: [tool("wrapper", wrapper), tool("plain", { ...feed, stream: false })],
       respond: raw(NDJSON, "1\n2\n"),
     });
-    expect((await call("wrapper")).structuredContent).toEqual({ got: "1\n2\n" });
+    expect((await call("wrapper")).structuredContent).toEqual({
+      got: { events: [1, 2], ended: true },
+    });
     expect(textOf(await call("plain"))).toBe("1\n2\n");
   });
 });

@@ -25,18 +25,24 @@ const NO_FILTER =
 const TREE =
   /dep(?:artmen)?t|org(?!in)|categor|region|area|district|parent|folder|directory|path|group|team|branch|office|location|部门|机构|组织|分类|区域|地区|科室/;
 /** The value is a bound or a period, which a row need not equal. */
-const BOUND = /^(?:start|begin|end|from|to|since|until|before|after|date|time|at|year|month|day|period|level|severity)$/;
+const BOUND =
+  /^(?:start|begin|end|from|to|since|until|before|after|date|time|at|day|period|level|severity)$/;
 /** Fields that hold one of a few codes, of which no part is a match: `male` is not `female`. */
-const CODE = /^(?:status|state|type|kind|gender|sex|role|flag|id)$|(?:状态|类型|性别)$/;
+const CODE = /^(?:status|state|type|kind|gender|sex|role|flag|id|year|month)$|(?:状态|类型|性别)$/;
 /** `archived=true` often means "archived ones too". */
 const ALSO = /archiv|delet|hidden|private|draft|inactive|disabled|expired|closed|all$/;
-const WILDCARD = /^(?:|all|any|both|none|null|default|latest|current|me|self|mine|my\w*|全部|所有|不限)$/;
-const OPERATOR = /[*%<>!~^$?]|^[-@=[(]|\.\.|^(?:eq|neq?|[gl]te?|in|not|i?like)[.:]|^\d{4}-\d\d(?:-\d\d|$)/;
+const WILDCARD =
+  /^(?:|all|any|both|none|null|default|latest|current|me|self|mine|my\w*|全部|所有|不限)$/;
+const OPERATOR =
+  /[*%<>!~^$?]|^[-@=[(]|\.\.|^(?:eq|neq?|[gl]te?|in|not|i?like)[.:]|^\d{4}-\d\d(?:-\d\d|$)/;
 /** A word that may stand for several states is contradicted only by its opposites. */
 const BROAD = new Map([
   ["open", /^(?:closed|merged|resolved|done)$/],
   ["closed", /^open(?:ed)?$/],
-  ["active", /^(?:inactive|disabled|deleted|archived|suspended|terminated|cancell?ed|expired)$/],
+  [
+    "active",
+    /^(?:inactive|disabled|deleted|archived|suspended|locked|blocked|banned|terminated|cancell?ed|expired)$/,
+  ],
   ["inactive", /^active$/],
 ]);
 
@@ -62,24 +68,31 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
   const columns = [...new Set(rows.stored.flatMap((row) => Object.keys(row)))];
   const columnFor = (wanted: string): string | undefined =>
     columns.find((each) => plainName(each) === wanted);
-  const column = columnFor(key) ?? columnFor(key.replace(/(?:es|list)$/, "")) ?? columnFor(key.replace(/s$/, ""));
+  const column =
+    columnFor(key) ??
+    columnFor(key.replace(/(?:es|list)$/, "")) ??
+    columnFor(key.replace(/s$/, ""));
   if (column === undefined) return isOutOfRange(key, Number(filter.value), columnFor, rows);
 
-  const parts = words(name);
   const wanted = given.flatMap((value) => plain(value).split(/\s*[,|;，]\s*/));
   const isOpen = wanted.length === 0 || wanted.some((it) => WILDCARD.test(it) || OPERATOR.test(it));
-  if (isOpen || parts.some((word) => BOUND.test(word)) || /时间|日期/.test(key)) return false;
+  if (isOpen || words(name).some((word) => BOUND.test(word)) || /时间|日期/.test(key)) return false;
   if (filter.value === true && ALSO.test(key)) return false;
   const cells = rows.stored.map((row) => [row[column]].flat().filter(isScalar).map(plain));
-  if (cells.every((cell) => cell.length === 0 || cell.some((it) => wanted.includes(it)))) return false;
+  if (cells.every((cell) => cell.length === 0 || cell.some((it) => wanted.includes(it))))
+    return false;
 
-  const isCode = filter.choices !== undefined || CODE.test(parts.at(-1) ?? key);
+  const isCode = filter.choices !== undefined || CODE.test(words(column).at(-1) ?? key);
   const choices = filter.choices?.map(plain);
   const hasMatch = cells.some((cell) => cell.some((it) => wanted.includes(it)));
   // Many services take 0 for "any".
   if (!hasMatch && wanted.includes("0")) return false;
   const isMeasure = !isCode && rows.stored.some((row) => typeof row[column] === "number");
-  if (isMeasure && !/(?:no|number|code)$/.test(key)) return isOnBothSides(cells.flat(), wanted);
+  if (isMeasure && !/(?:no|number|code)$/.test(key))
+    return isOnBothSides(
+      rows.shown().map((row) => row[column]),
+      wanted,
+    );
 
   const differs = (value: string, cell: string): boolean => {
     if (cell === "" || value === cell || Number(value) === Number(cell)) return false;
@@ -88,7 +101,9 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
     if (!hasMatch && (choices !== undefined || formOf(value) !== formOf(cell))) return false;
     if (isCode) return formOf(value) !== "word" || !plainName(cell).startsWith(plainName(value));
     const text = plainName(cell);
-    return !value.split(/\s+/).some((word) => text.includes(plainName(word)) || plainName(word).includes(text));
+    return !value
+      .split(/\s+/)
+      .some((word) => text.includes(plainName(word)) || plainName(word).includes(text));
   };
   // A search in a tree also gives the ancestors of what it found.
   const parents = new Set(rows.stored.map((row) => row.parentId ?? row.parent_id));
@@ -98,7 +113,9 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
     if (cell.length === 0 || cell.some((it) => it.includes("**"))) return false;
     // A hidden value is compared only whole, or a caller could spell it out by partial matches.
     if (JSON.stringify(shown[column]) !== JSON.stringify(row[column]))
-      return wanted.every((value) => cell.every((it) => it.length === value.length && it !== value));
+      return wanted.every((value) =>
+        cell.every((it) => it.length === value.length && it !== value),
+      );
     if (row.id != null && parents.has(row.id)) return false;
     const isOther = wanted.every((value) => cell.every((it) => differs(value, it)));
     return isOther && !wanted.some((value) => isHeldElsewhere(shown, column, value, isCode));
@@ -109,17 +126,22 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
 function isHeldElsewhere(node: unknown, column: string, value: string, isCode: boolean): boolean {
   const isDistinct = !/^(?:\d{0,3}|true|false)$/.test(value);
   return Object.entries(node as Fields).some(([key, member]) => {
-    if (isFields(member) || Array.isArray(member)) return isHeldElsewhere(member, column, value, isCode);
+    if (isFields(member) || Array.isArray(member))
+      return isHeldElsewhere(member, column, value, isCode);
     const text = plain(member);
-    if (key === column) return text === value;
-    return isDistinct && (isCode || value.length < 2 ? text === value : text.includes(value));
+    return (
+      (key === column || isDistinct) &&
+      (isCode || value.length < 2 ? text === value : text.includes(value))
+    );
   });
 }
 
 /** A number such as `rating=4` may be a lower or an upper bound, but not both. Two may be a range. */
-function isOnBothSides(cells: string[], wanted: string[]): boolean {
-  const [values, bounds] = [cells.map(Number), wanted.map(Number)];
-  return values.some((it) => it < Math.min(...bounds)) && values.some((it) => it > Math.max(...bounds));
+function isOnBothSides(cells: unknown[], wanted: string[]): boolean {
+  const [values, bounds] = [cells.filter((it) => typeof it === "number"), wanted.map(Number)];
+  return (
+    values.some((it) => it < Math.min(...bounds)) && values.some((it) => it > Math.max(...bounds))
+  );
 }
 
 /** Whether a row's number is beyond a filter such as `minAmount` or `amount_lte`. */

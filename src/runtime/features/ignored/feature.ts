@@ -26,7 +26,8 @@ export function ignored(): Feature {
     async send(request, next) {
       const { call, operation, args, wanted } = request;
       const reply = await next(request);
-      const isQuery = operation.paging || (operation.effect ?? defaultEffect(operation.method)) === "read";
+      const isQuery =
+        operation.paging || (operation.effect ?? defaultEffect(operation.method)) === "read";
       const filters = wanted && isQuery ? filtersOf(operation, args) : [];
       if (filters.length === 0 || reply.kind !== "json" || reply.isReport) return reply;
       const rows = rowsOf(reply.value, operation, call);
@@ -46,7 +47,9 @@ function filtersOf(operation: Operation, args: Fields): Filter[] {
     const name = parameter?.name ?? body?.aliases?.[argument] ?? argument;
     const own = memberSchema(schema, argument);
     if (!isFields(value))
-      return paging && pagingRoleOf(name) ? [] : [{ argument, name, value, choices: choicesOf(own) }];
+      return paging && pagingRoleOf(name)
+        ? []
+        : [{ argument, name, value, choices: choicesOf(own) }];
     if (!HOLDS_FILTERS.test(name) && argument !== body?.argument) return [];
     return Object.entries(value).map(([key, inner]) => ({
       argument: `${argument}.${key}`,
@@ -67,7 +70,8 @@ function choicesOf(schema: z.core.$ZodType | undefined): unknown[] | undefined {
 function rowsOf(body: unknown, { paging, select }: Operation, { masking }: Call): Rows {
   const fields = fieldsIn(body);
   const list = findList(fields, paging ? paging.items : undefined);
-  const isList = list?.kind === "records" && (paging || !isAboutRecord(aboutPage(fields, list.keys)));
+  const isList =
+    list?.kind === "records" && (paging || !isAboutRecord(aboutPage(fields, list.keys)));
   const record = isFields(body) && isFields(body.data) ? body.data : body;
   // A wrapper's own `code` or `status` is no field of a record.
   const single = isFields(record) && !("data" in record || "msg" in record) ? [record] : [];
