@@ -1,12 +1,14 @@
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { groupBy } from "../../../base/order.js";
+import type { Effects } from "../inference.js";
 import type { BoundOperation } from "../server.js";
 import { kindsGivenBy, type Need, needsOf } from "./identifiers.js";
 
 interface Tool {
   name: string;
   listing: ToolListing;
+  effects: Effects;
   operation?: BoundOperation;
 }
 
@@ -39,9 +41,11 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
     operation ? [{ ...tool, operation, needs: needsOf(operation) }] : [],
   );
   const lookups = bound
+    // A lookup is only suggested, so a POST that is merely named as a query may be one.
     .filter(
-      ({ listing, operation }) =>
-        listing.definition.annotations.readOnlyHint && !operation.source.deprecated,
+      ({ effects, operation }) =>
+        (effects.onlyReads.answer === "yes" || effects.isDoubtfulRead) &&
+        !operation.source.deprecated,
     )
     .map((tool): Lookup => ({
       ...tool,
