@@ -26,6 +26,8 @@ export interface Notes {
   _paging?: PagingNote;
   /** The filters that some of the rows plainly contradict. */
   _ignored?: string[];
+  /** The record, read again after an update, differs from what was asked. */
+  _edit?: { notApplied?: string[]; alsoChanged?: Details };
   /** The stream was not read to its end. */
   _stream?: { message: string; hint: string };
   /** The request was accepted, and its job is not known to have finished. */

@@ -91,25 +91,60 @@ export interface Body {
    * A path without a value is a hidden field, which is never sent.
    */
   fixed?: { path: string[]; value?: unknown }[];
+  /** The field that repeats the record's id from a parameter, so that the two cannot differ. */
+  key?: { field: string; parameter: string; as?: "number" | "string" };
   /** For forms and multipart, by property. */
   encoding?: Record<string, Encoding>;
   /** Rules on the body as a whole that `input` cannot state. Checked only when a body is sent. */
   rules?: () => ZodType;
 }
 
-/** How a write gets the fields that its arguments leave out, from the record as it is stored. */
-export interface Merge {
+/** The write's argument that holds a value, or a fixed value. */
+type KeySource = string | { value: unknown };
+
+/** How to read the record that a write is about. */
+export interface RecordRead {
   read: Operation;
-  /** For each argument of the read, the write's argument that holds its value, or a fixed value. */
-  arguments?: Record<string, string | { value: unknown }>;
+  /** By argument of the read. */
+  arguments?: Record<string, KeySource>;
+  /** The field of the reply that holds the record, where no envelope says so. */
+  within?: string;
+}
+
+/** The forms that an object of the record can take. */
+export interface Variants {
+  path: string[];
+  /** The fields whose value selects a form. */
+  tags?: string[];
+  /** The fields of each form. */
+  branches: string[][];
+}
+
+/** How an update keeps the fields that its arguments leave out. Without a `read`, it can only ask. */
+export interface Edit extends Partial<RecordRead> {
   /** The record's fields that the write takes: in its body, or in its query if it has no body. */
   fields: string[];
+  /** Present for a selective update, which keeps every field that is left out except these. */
+  resets?: string[];
+  /** What the stored record's fields must hold, or else it is another record. */
+  identity?: Record<string, KeySource>;
+  /** A missing record is created: by a `put` if its read gives a 404, and by an `upsert` in any case. */
+  creates?: "put" | "upsert";
+  /** An upsert's argument, without which it creates. */
+  idArgument?: string;
   /** Fields that the spec does not mention are written back too. */
   keepsOthers?: boolean;
   /** Paths that are not written back, since the write does not take them. */
   omit?: string[][];
   /** Fields that must come from the arguments or the record. */
   needs?: string[];
+  /** Paths that the read does not give, so that leaving one out may empty it. */
+  gaps?: string[][];
+  /** Lists of related records. A read that gives null for one has probably not loaded it. */
+  relations?: string[];
+  /** Fields that reading again cannot show. */
+  unread?: string[];
+  variants?: Variants[];
   /** `false` keeps the record's ETag from being sent as `If-Match`. */
   ifMatch?: false;
 }
@@ -150,7 +185,7 @@ export interface Operation<Reply = unknown> {
   fallbacks?: Record<string, unknown>;
   parameters?: Parameter[];
   body?: Body;
-  mergeFrom?: Merge;
+  edit?: Edit;
   dictionaries?: Dictionary[];
   /** The media types of the declared replies. JSON when absent, and empty when none is declared. */
   accept?: string[];

@@ -21,8 +21,12 @@ export interface ToolCase {
   valid?: Arguments;
   /** Absent for a tool with a handler, whose behaviour has a test of its own. */
   sends?: ExpectedRequest;
-  /** With `mergeFrom`: the read that comes first, and the reply to it that `sends` is made from. */
+  /** For an update: the read before and after it, and the reply that `sends` is made from. */
   reads?: { method: string; url: string; reply: unknown };
+  /** The fields that are left out, and must be sent back as `stored <field>`. */
+  keeps?: string[];
+  /** The call may empty a field, so the user must be asked. */
+  asks?: true;
   /** An upstream failure is the same for every tool, so one tool of a project tests it. */
   testsFailure?: true;
   /** Laid over `valid`. */

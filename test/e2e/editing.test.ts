@@ -9,7 +9,7 @@ const call = (name: string, args: Record<string, unknown>) =>
   server.client.callTool({ name, arguments: args });
 
 const ID_CARD = "11010519491231002X";
-const STORED = `{"id":1790000000000000001,"name":"王芳","phone":"1","idCard":"${ID_CARD}","salary":12.10,"hiredAt":"2020-01-02 03:04:05","tags":["a","b"],"address":{"city":"北京","street":"东路","geo":"x"},"dept":{"id":3,"name":"ICU"},"roleIds":null,"createdBy":"admin","unlisted":true}`;
+const STORED = `{"id":9,"no":1790000000000000001,"name":"王芳","phone":"1","idCard":"${ID_CARD}","salary":12.10,"hiredAt":"2020-01-02 03:04:05","tags":["a","b"],"address":{"city":"北京","street":"东路","geo":"x"},"dept":{"id":3,"name":"ICU"},"roleIds":null,"createdBy":"admin","unlisted":true}`;
 const SAVED = { json: { code: 0, msg: "ok", data: "saved" } };
 
 function serve(read: StubReply, write: StubReply = SAVED): void {
@@ -45,10 +45,14 @@ describe("mergeFrom", () => {
   it("writes back every other field as it was stored", async () => {
     serve(record(STORED, { etag: '"v7"' }));
     expect(errorOf(await call("edit_staff", { id: "9", phone: "2" }))).toBeUndefined();
-    expect(server.stub.requests.map(({ url }) => url)).toEqual(["/staff/9", "/staff/9"]);
+    expect(server.stub.requests.map(({ url }) => url)).toEqual([
+      "/staff/9",
+      "/staff/9",
+      "/staff/9",
+    ]);
     expect(written()[0]?.headers["if-match"]).toBe('"v7"');
     expect(String(written()[0]?.body)).toBe(
-      `{"id":1790000000000000001,"name":"王芳","phone":"2","idCard":"${ID_CARD}","salary":12.10,"hiredAt":"2020-01-02 03:04:05","tags":["a","b"],"address":{"city":"北京","street":"东路"},"dept":{"id":3,"name":"ICU"},"roleIds":[2,5],"unlisted":true,"org":"north"}`,
+      `{"id":9,"no":1790000000000000001,"name":"王芳","phone":"2","idCard":"${ID_CARD}","salary":12.10,"hiredAt":"2020-01-02 03:04:05","tags":["a","b"],"address":{"city":"北京","street":"东路"},"dept":{"id":3,"name":"ICU"},"roleIds":[2,5],"unlisted":true,"org":"north"}`,
     );
   });
 
@@ -70,12 +74,14 @@ describe("mergeFrom", () => {
     expect(server.stub.requests.map(({ url }) => decodeURI(url))).toEqual([
       "/ward/get?id=4",
       "/ward/update?wardId=4&name=内科&floor=5",
+      "/ward/get?id=4",
     ]);
     expect(written()[0]?.headers["if-match"]).toBeUndefined();
   });
 
   it.for<[string, StubReply, string]>([
-    ["a 404", { status: 404 }, "NOT_FOUND"],
+    ["a 404, when the call is no whole record", { status: 404 }, "INVALID_ARGUMENTS"],
+    ["the record of another id", record('{"id":10,"name":"李雷"}'), "CONFLICT"],
     ["a failing envelope", { json: { code: 500, msg: "No" } }, "REJECTED"],
     ["null data", record("null"), "NOT_FOUND"],
     ["no data", { json: { code: 0, msg: "ok" } }, "NOT_FOUND"],
@@ -175,7 +181,12 @@ describe("after a write", () => {
     const reply = { json: { code: 0, msg: "已保存", data: null } };
     serve(record(), reply);
     const { structuredContent } = await call("edit_staff", { id: "9", phone: "2" });
-    expect(structuredContent).toEqual({ ok: true, status: 200, message: "已保存", result: null });
+    expect(structuredContent).toMatchObject({
+      ok: true,
+      status: 200,
+      message: "已保存",
+      result: null,
+    });
     serve(reply);
     expect((await call("get_staff", { id: "9" })).structuredContent).toEqual({ result: null });
   });

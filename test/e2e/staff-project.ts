@@ -72,7 +72,7 @@ tools:
   get_staff: GET /staff/{id}
   get_file: GET /files/{name}
   get_legacy: GET /legacy
-  save_note: { operation: PUT /notes, envelope: false }
+  save_note: { operation: PUT /notes, envelope: false, mergeFrom: false }
   rename_staff:
     uses: ["GET /staff/{id}", "PUT /staff/{id}"]
     input: { name: { type: string } }

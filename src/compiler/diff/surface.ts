@@ -246,7 +246,9 @@ function recordCapability(
     handler: handler?.file,
     uses: uses.length > 0 ? sortedRecord(uses) : undefined,
     ...listing,
-    edit: operation?.merge && `merged with ${operation.merge.read.source.route}`,
+    edit: operation?.edit?.fills
+      ? `merged with ${operation.edit.read?.source.route}`
+      : operation?.edit?.data.gaps && "asks about a partial write",
     arguments: sortedRecord(
       input.properties.map(({ name, schema, required }) => [
         name,

@@ -10,14 +10,14 @@ export function operationLiteral(
   file: CodeFile,
   schemas: SchemaEmitter,
 ): string {
-  const { data, input, inputIncludes, bodyRules, merge, dictionaries } = operation;
+  const { data, input, inputIncludes, bodyRules, edit, dictionaries } = operation;
   const rules = bodyRules && new Code(`() => ${schemas.zod(bodyRules, file)}`);
   const literal = file.literal({
     ...data,
     body: data.body && { ...data.body, rules },
-    mergeFrom: merge && {
-      read: new Code(operationLiteral(merge.read, file, schemas)),
-      ...merge.data,
+    edit: edit && {
+      read: edit.read && new Code(operationLiteral(edit.read, file, schemas)),
+      ...edit.data,
     },
     dictionaries: dictionaries?.map((dictionary) => ({
       ...dictionary,

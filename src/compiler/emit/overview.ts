@@ -77,8 +77,10 @@ function envelopeText(
   ];
 }
 
+const UPDATES = { yes: "merged", no: "sent as given", unknown: "asks if a field is left out" };
+
 /** Whether a tool writes, asks, merges and is repeated, each with its evidence. */
-function safetyFacts({ effects }: ToolPlan): Fact[] {
+function safetyFacts({ effects, merges }: ToolPlan): Fact[] {
   const { onlyReads, asks, repeats, hazard, triggers } = effects;
   const because = (answer: string, { from, reason }: Evidence): string =>
     `${answer} (${from}: ${markdownText(reason)})`;
@@ -98,6 +100,7 @@ function safetyFacts({ effects }: ToolPlan): Fact[] {
         ? `when ${cases.join("; when ")} (spec: its arguments)`
         : because(asks.answer === "yes" ? always : "no", asks.evidence),
     ],
+    ["Update", merges && because(UPDATES[merges.answer], merges.evidence)],
     ["Repeated", because(repeats.answer === "yes" ? "yes" : "no", repeats.evidence)],
   ];
 }

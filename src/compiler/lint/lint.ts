@@ -6,7 +6,6 @@ import { checkDescriptions } from "./rules/descriptions.js";
 import { checkHosts } from "./rules/hosts.js";
 import { checkIdentities } from "./rules/identities.js";
 import { checkNames } from "./rules/names.js";
-import { checkReplacingWrites } from "./rules/replacing-writes.js";
 import { checkSafety } from "./rules/safety.js";
 import { checkSurface } from "./rules/surface.js";
 import { countTokens, type TokenTable } from "./tokens.js";
@@ -22,7 +21,6 @@ export interface LintReport {
 const RULES: Rule[] = [
   checkSafety,
   checkIdentities,
-  checkReplacingWrites,
   checkSurface,
   checkHosts,
   checkNames,

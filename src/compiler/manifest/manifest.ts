@@ -52,6 +52,7 @@ export const ToolEntry = z.strictObject({
   ...capability,
   mergeFrom: z
     .union([
+      z.literal(false),
       z.string(),
       z.strictObject({
         operation: z.string(),
@@ -63,7 +64,7 @@ export const ToolEntry = z.strictObject({
       }),
     ])
     .optional()
-    .describe("The read that gives the stored record. The arguments are laid over it."),
+    .describe("The read that an update is merged with. False sends just what is given."),
   rows: z.boolean().optional().describe("Whether a spreadsheet or CSV reply is read as rows."),
   output: Fields.optional(),
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),

@@ -7,6 +7,8 @@ import { sortedBy } from "../../base/order.js";
 import { draftFeed } from "./capabilities/slow-replies.js";
 import { isCallback, managesSession } from "./effects/acts.js";
 import { draftEffects, isReadOnly, reportEffects } from "./effects/effects.js";
+import { secondKey } from "./edits/keys.js";
+import { updateOf } from "./edits/updates.js";
 import { groupTag } from "./naming/file-names.js";
 import { nameEntries } from "./naming/names.js";
 import { draftCuration, reportCuration } from "./curation.js";
@@ -181,7 +183,9 @@ export function draftEntry(
   section: Section = "tools",
 ): string | JsonObject {
   const { slots } = slotsOf(operation, api.schemas);
-  const aliases = nameSlots(slots);
+  // An update's second id is no argument, so it needs no alias.
+  const second = updateOf(api, operation, false) && secondKey({ source: operation, slots });
+  const aliases = nameSlots(slots.filter((slot) => slot !== second));
   const args = draftEncoding(slots, api.schemas);
   for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };
   const settings = {

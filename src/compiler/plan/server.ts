@@ -6,8 +6,8 @@ import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
 import type { Access, TextArgument, ToolListing } from "../../contract/catalog.js";
 import type { Body, Dictionary, Operation } from "../../contract/operation.js";
 import type { Redaction } from "../../contract/redaction.js";
-import type { MergeShape } from "../../wire/request/merge.js";
-import type { Effects, Evidence } from "./inference.js";
+import type { EditShape } from "../../wire/request/merge.js";
+import type { Effects, Evidence, Inference } from "./inference.js";
 
 export type { Section };
 
@@ -15,7 +15,7 @@ export type { Section };
 export interface BoundOperation {
   source: ApiOperation;
   /** The runtime's data for it, less the schemas. */
-  data: Omit<Operation, "input" | "body" | "reply" | "mergeFrom" | "dictionaries"> & {
+  data: Omit<Operation, "input" | "body" | "reply" | "edit" | "dictionaries"> & {
     body?: Omit<Body, "rules">;
   };
   /** The arguments. Others are refused unless `additional` is a schema. */
@@ -31,7 +31,9 @@ export interface BoundOperation {
   curated?: string[];
   /** After the envelope. Absent when the spec describes no JSON reply. */
   reply?: Schema;
-  merge?: MergePlan;
+  edit?: EditPlan;
+  /** For an update: `yes` is merged, `no` goes as given, and `unknown` asks about a partial write. */
+  merges?: Inference;
   dictionaries?: DictionaryPlan[];
 }
 
@@ -40,15 +42,17 @@ export interface DictionaryPlan extends Omit<Dictionary, "read"> {
 }
 
 /** The reads that are made before an operation's own request. */
-export function readsBefore({ merge, dictionaries = [] }: BoundOperation): BoundOperation[] {
-  return [...dictionaries, ...(merge ? [merge] : [])].map(({ read }) => read);
+export function readsBefore({ edit, dictionaries = [] }: BoundOperation): BoundOperation[] {
+  return [...dictionaries, edit].flatMap((each) => each?.read ?? []);
 }
 
-export interface MergePlan {
-  read: BoundOperation;
+export interface EditPlan {
+  read?: BoundOperation;
   /** The one that the read's reply comes in. */
   envelope?: Envelope;
-  data: MergeShape;
+  /** Fields that are left out are taken from the read. Otherwise it only shows what the write changed. */
+  fills: boolean;
+  data: EditShape;
 }
 
 export interface HandlerPlan {
@@ -80,8 +84,7 @@ export interface ToolPlan extends CapabilityPlan {
   effects: Effects;
   /** Applied to a handler's result. */
   select?: string[];
-  /** For a write that seems to replace a record and has no `mergeFrom`, the route that reads it. */
-  matchingRead?: string;
+  merges?: Inference;
 }
 
 interface TextCapabilityPlan extends CapabilityPlan, Omit<Access, "writes"> {

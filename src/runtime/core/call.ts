@@ -14,6 +14,8 @@ export interface Question {
   message: string;
   /** The same in one line, for a question about several calls. */
   summary?: string;
+  /** A digest of the stored values that the question shows. An answer holds only while it stays the same. */
+  basis?: string;
   /** Gives text for `resume` to bring back, if the question has to go by way of the client. */
   memo?: () => Promise<string>;
 }

@@ -3,7 +3,7 @@ import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
-import type { Arguments, Call, Question } from "./call.js";
+import type { Answer, Arguments, Call, Question } from "./call.js";
 import type { Review } from "./feature.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
@@ -39,9 +39,20 @@ export async function confirm(
   if (mode === "host") return call.note({ confirmedBy: "host" });
   if (!ask) throw cannotAsk(capability, "cannot ask");
   const resumed = await call.resume?.({ capability, args });
-  const answer =
-    resumed?.answer ??
-    (await ask({ capability, args, ...(await question(call, listing, reviews, serverName)) }));
+  const isSettled = resumed?.answer === "declined" || !reviews.some(({ basis }) => basis);
+  const asking = async (): Promise<Answer> => {
+    const shown = await question(call, listing, reviews, serverName);
+    const basis = await basisOf(reviews);
+    if (resumed?.answer && resumed.memo === basis) return resumed.answer;
+    return ask({
+      capability,
+      args,
+      ...shown,
+      basis,
+      memo: basis === undefined ? undefined : async () => basis,
+    });
+  };
+  const answer = (isSettled && resumed?.answer) || (await asking());
   if (answer === "accepted") return call.note({ confirmedBy: "user" });
   if (answer === "declined") {
     throw new ToolError("DECLINED", `The user did not confirm ${capability}. Nothing was done.`, {
@@ -50,6 +61,13 @@ export async function confirm(
   }
   call.log.info({ caller: call.identity.caller.id, args }, "Asked for confirmation");
   return answer;
+}
+
+async function basisOf(reviews: Review[]): Promise<string | undefined> {
+  const facts = reviews.flatMap(({ basis }) => basis?.() ?? []);
+  if (facts.length === 0) return undefined;
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(facts.join("\n")));
+  return Buffer.from(digest).toString("base64url");
 }
 
 export function cannotAsk(capability: string, problem: string, cause?: unknown): ToolError {

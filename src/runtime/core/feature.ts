@@ -45,6 +45,8 @@ export interface Review {
   refusal?: ToolError;
   /** Gives masked lines for the question. It runs only if the user is asked. */
   describe?: () => string[] | Promise<string[]>;
+  /** After `describe`, the masked facts that an agreement rests on. If they change, the user is asked again. */
+  basis?: () => string;
 }
 
 /** What `invoke` is to run for a `tools/call`. */

@@ -15,14 +15,16 @@ const SUCCESS = { json: { answeredBy: "the stub" } };
 function answer(
   { stub }: TestServer,
   sends: ExpectedRequest | undefined,
-  replyTo: (position: number) => StubReply = () => SUCCESS,
+  replyTo: (request: StubRequest) => StubReply = () => SUCCESS,
 ): StubRequest[] {
   const requests: StubRequest[] = [];
   stub.reply((request) => {
     const replies = (sends?.dictionaries ?? [])
       .filter(({ method, url }) => method === request.method && url === request.url)
       .flatMap(({ reply }) => reply);
-    return replies.length > 0 ? { json: replies } : replyTo(requests.push(request));
+    if (replies.length > 0) return { json: replies };
+    requests.push(request);
+    return replyTo(request);
   });
   return requests;
 }
@@ -30,25 +32,33 @@ function answer(
 export function testTool(
   server: TestServer,
   name: string,
-  { valid, reads, sends, testsFailure, invalid }: ToolCase,
+  { valid, reads, keeps, asks, sends, testsFailure, invalid }: ToolCase,
 ): void {
+  const user = asks && { answers: [true] };
+  const isRead = (request?: StubRequest): boolean =>
+    reads !== undefined && request?.method === reads.method && request.url === reads.url;
   describe(name, () => {
     if (sends) {
-      it(`sends ${sends.method} ${sends.url}`, async () => {
-        const requests = answer(server, sends, (position) =>
-          reads && position === 1 ? { json: reads.reply } : SUCCESS,
+      const kept = keeps ? ", and keeps the other fields" : "";
+      it(`sends ${sends.method} ${sends.url}${kept}`, async () => {
+        const requests = answer(server, sends, (request) =>
+          isRead(request) ? { json: reads?.reply } : SUCCESS,
         );
-        expect(errorOf(await server.call(name, valid))).toBeUndefined();
-        expect(requests).toHaveLength(reads ? 2 : 1);
-        if (reads) expect(requests[0]).toMatchObject({ method: reads.method, url: reads.url });
-        await expectRequest(requests.at(-1), sends);
+        expect(errorOf(await server.call(name, valid, user))).toBeUndefined();
+        const [write, ...others] = requests.filter((request) => !isRead(request));
+        expect(others).toEqual([]);
+        if (reads) expect([requests[0], requests.at(-1)].map(isRead)).toEqual([true, true]);
+        await expectRequest(write, sends);
+        const sent = `${write?.url} ${String(write?.body)}`.replaceAll(/%20|\+/g, " ");
+        const text = sent.replaceAll(/(?:%[\dA-F]{2})+/g, decodeURIComponent);
+        for (const field of keeps ?? []) expect(text).toContain(`stored ${field}`);
       });
     } else if (!valid) it.todo("sends its request (no valid input could be made up)");
 
     if (testsFailure) {
       it("turns an upstream failure into a structured error", async () => {
         server.stub.reply({ status: 500, json: { message: "The stub failed" } });
-        const result = await server.call(name, valid);
+        const result = await server.call(name, valid, user);
         expect(errorOf(result)).toMatchObject({ ok: false, code: "UPSTREAM_ERROR", status: 500 });
         expect(result.structuredContent).toBeUndefined();
       });

@@ -1,3 +1,4 @@
+import { LosslessNumber } from "lossless-json";
 import { ToolError } from "../../base/errors.js";
 import type { Body, Parameter } from "../../contract/operation.js";
 import { FileValue } from "../schema/file-value.js";
@@ -11,7 +12,7 @@ import {
   JSON_TYPE,
 } from "../media-type.js";
 import { type Fields, isFields, own } from "../../base/fields.js";
-import { argumentOf } from "./arguments.js";
+import { argumentOf, valueOf } from "./arguments.js";
 import { formText, multipartParts, type Part, type XmlWriter } from "./forms.js";
 import { labelled, labelledText } from "./labels.js";
 import { jsonText, plainText } from "./text.js";
@@ -36,7 +37,7 @@ export function gatherBody(
   const fixed = body.fixed ?? [];
   const value =
     body.argument === undefined
-      ? gatherProperties(body, parameters, args)
+      ? withKey(body, parameters, args, gatherProperties(body, parameters, args))
       : own(args, body.argument);
   return fixed.reduce((result, { path, value: leaf }) => withValue(result, path, leaf), value);
 }
@@ -68,6 +69,32 @@ function gatherProperties(
   const isSent =
     entries.length > 0 || body.required || body.fixed?.some(({ path }) => path.length === 1);
   return isSent ? Object.fromEntries(entries) : undefined;
+}
+
+/** The body with the record's id, which a parameter holds. */
+function withKey(
+  { key }: BodyShape,
+  parameters: readonly Parameter[],
+  args: Fields,
+  body: unknown,
+): unknown {
+  const parameter = key && parameters.find(({ name }) => name === key.parameter);
+  const id = parameter && valueOf(parameter, args);
+  if (!key || id == null || !isFields(body)) return body;
+  const text = plainText(id);
+  const { [key.field]: second, ...others } = body;
+  if (second != null && plainText(second) !== text) {
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      `The body's ${key.field} differs from ${key.parameter}.`,
+      {
+        hint: `Nothing was written. A record has one id, so give only ${key.parameter}.`,
+      },
+    );
+  }
+  const isNumber = key.as === "number" && /^-?(?:0|[1-9]\d*)$/.test(text);
+  const value = isNumber ? new LosslessNumber(text) : key.as === "string" ? text : id;
+  return { [key.field]: value, ...others };
 }
 
 function withValue(parent: unknown, path: readonly string[], leaf: unknown): unknown {

@@ -1,53 +1,105 @@
-import { type Lookup, valueFrom } from "./environment.js";
 import { ToolError } from "../../base/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../base/fields.js";
-import type { Merge, Parameter } from "../../contract/operation.js";
-import { argumentOf } from "./arguments.js";
+import type { Edit, RecordRead, Variants } from "../../contract/operation.js";
+import { holdsServiceMask, isPassword } from "../service-masks.js";
+import { valueOf } from "./arguments.js";
 import { gatherBody } from "./body.js";
+import { type Lookup, valueFrom } from "./environment.js";
 import type { RequestShape } from "./request.js";
 import { plainText } from "./text.js";
 
-export type MergeShape = Omit<Merge, "read">;
+export type EditShape = Omit<Edit, "read">;
 
-/** A whole value such as `138****1234` or `张**`, as services that hide personal data give it. */
-const MASKED_BY_SERVICE = /^[^\s*]{0,16}\*{2,}[^\s*]{0,32}$/;
+/** The record that an update sends. */
+export interface Merged {
+  record: unknown;
+  /** The dotted paths that the call leaves out, and whose stored values cannot be sent back. */
+  lost: string[];
+}
 
-export function readArguments(merge: MergeShape, args: Fields, lookup: Lookup): Fields {
-  const entries = Object.entries(merge.arguments ?? {}).map(([name, source]) => [
+/** The value of each source that has one, taken from the write's arguments or from its fixed values. */
+export function valuesFrom(sources: RecordRead["arguments"], args: Fields, lookup: Lookup): Fields {
+  const entries = Object.entries(sources ?? {}).map(([name, source]) => [
     name,
     typeof source === "string" ? own(args, source) : valueFrom(source.value, lookup),
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value != null));
 }
 
-/**
- * The write for one call: what the arguments leave out becomes a fixed value from the stored record.
- * Both are in their wire form, so stored dates and digits go back as they came.
- */
-export function withStored(
-  operation: RequestShape,
-  merge: MergeShape,
-  wire: Fields,
-  record: Fields,
-): RequestShape {
-  const { body, parameters = [] } = operation;
-  const stored = writable(merge, record);
-  if (!body) return { ...operation, parameters: fillQuery(parameters, merge, wire, stored) };
-
-  const given = gatherBody(body, parameters, wire);
-  checkComplete(merge, stored, isFields(given) ? given : {});
-  // A hidden field has been taken out of the arguments by now, and keeps its stored value.
-  const valued = body.fixed?.filter(({ value }) => value !== undefined) ?? [];
-  const fixed = [{ path: [], value: overlay(stored, given) }, ...valued];
-  return { ...operation, body: { ...body, fixed } };
+/** The part of the record that a call gives: its body, or its query if it has no body. */
+export function givenRecord({ body, parameters = [] }: RequestShape, args: Fields): unknown {
+  if (body) return gatherBody(body, parameters, args) ?? {};
+  const query = parameters.filter((parameter) => parameter.in === "query");
+  const entries = query.map((parameter) => [parameter.name, valueOf(parameter, args)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function writable({ fields, keepsOthers, omit = [] }: MergeShape, record: Fields): Fields {
-  const known = fields.map((name) => [name, valueAt(record, name)] as const);
+/** The request that sends `record` in place of what its arguments give. */
+export function withRecord(operation: RequestShape, record: unknown): RequestShape {
+  const { body, parameters = [] } = operation;
+  if (body) {
+    // A hidden field was taken out of the arguments only, so its stored value stays.
+    const valued = body.fixed?.filter(({ value }) => value !== undefined) ?? [];
+    return { ...operation, body: { ...body, fixed: [{ path: [], value: record }, ...valued] } };
+  }
+  const filled = parameters.map((parameter) => {
+    const value = parameter.in === "query" ? valueAt(record, parameter.name) : undefined;
+    return value === undefined ? parameter : { ...parameter, value };
+  });
+  return { ...operation, parameters: filled };
+}
+
+/**
+ * Lays what a call gives over the stored record, if one was read. Stored dates and digits go back
+ * as they came. Throws when a field that the write requires is in neither.
+ */
+export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): Merged {
+  if (!isFields(given)) return { record: given, lost: [] };
+  const masked = new Set<string>();
+
+  /** Objects are merged at every depth. Anything else that is given, a list included, replaces. */
+  function overlay(old: unknown, next: unknown, path: string[]): unknown {
+    if (next === undefined) return withoutMasks(old, path, masked);
+    if (!isFields(old) || !isFields(next) || replacesStored(edit, path, old, next)) return next;
+    const names = new Set([...Object.keys(old), ...Object.keys(next)]);
+    const members = [...names].map((name) => {
+      // The identity has been checked, and the stored one has the type that the service expects.
+      const isIdentity = path.length === 0 && own(edit.identity, name) && own(old, name) != null;
+      const value = isIdentity && withoutMasks(own(old, name), [], new Set());
+      return [name, value || overlay(own(old, name), own(next, name), [...path, name])];
+    });
+    return Object.fromEntries(members.filter(([, value]) => value !== undefined));
+  }
+
+  const record = overlay(writable(edit, given, stored ?? {}), given, []) as Fields;
+  const missing = edit.needs?.filter((name) => own(record, name) === undefined) ?? [];
+  if (missing.length > 0) {
+    const cause = stored ? "The API does not give the stored value of" : "The call needs";
+    throw new ToolError("INVALID_ARGUMENTS", `${cause} ${missing.join(", ")}.`, {
+      hint: "Nothing was written. Call again with the real value of each, and ask the user rather than guess.",
+    });
+  }
+  const gaps = edit.gaps?.filter((path) => lacks(record, stored && given, path)) ?? [];
+  const unloaded = edit.relations?.filter(
+    (name) => own(given, name) === undefined && own(record, name) == null,
+  );
+  const lost = [...masked, ...gaps.map((path) => path.join(".")), ...(unloaded ?? [])];
+  return { record, lost: [...new Set(lost)] };
+}
+
+/** The stored fields that go back with the write. */
+function writable(edit: EditShape, given: Fields, stored: Fields): Fields {
+  const { fields, resets = fields, keepsOthers, omit = [], variants } = edit;
+  const known = resets.map((name) => [name, valueAt(stored, name)] as const);
   const taken = keepsOthers
-    ? record
+    ? stored
     : Object.fromEntries(known.filter(([, value]) => value !== undefined));
-  return omit.reduce<unknown>(without, taken) as Fields;
+  // A record that becomes another variant keeps only what all variants share.
+  const left = variants?.find((each) => each.path.length === 0 && switches(each, stored, given));
+  const particular = (left?.branches.flat() ?? []).filter(
+    (name) => !left?.branches.every((branch) => branch.includes(name)),
+  );
+  return [...omit, ...particular.map((name) => [name])].reduce<unknown>(without, taken) as Fields;
 }
 
 function without(value: unknown, path: readonly string[]): unknown {
@@ -58,74 +110,73 @@ function without(value: unknown, path: readonly string[]): unknown {
   return rest.length === 0 ? others : { ...value, [key]: without(child, rest) };
 }
 
-function fillQuery(
-  parameters: readonly Parameter[],
-  merge: MergeShape,
-  wire: Fields,
+/** A stored value less what the service has masked in it, whose paths are added to `masked`. */
+function withoutMasks(value: unknown, path: string[], masked: Set<string>): unknown {
+  if (typeof value === "string" && holdsServiceMask(value)) {
+    if (!isPassword(path.at(-1) ?? "")) masked.add(path.join("."));
+    return undefined;
+  }
+  if (Array.isArray(value)) {
+    const items = value.map((item) => withoutMasks(item, path, masked));
+    return items.includes(undefined) ? undefined : items;
+  }
+  if (!isFields(value)) return value;
+  const members = Object.entries(value).map(([name, member]) => [
+    name,
+    withoutMasks(member, [...path, name], masked),
+  ]);
+  return Object.fromEntries(members.filter(([, member]) => member !== undefined));
+}
+
+/** Whether the record goes without a value at the path. What the call gave whole lacks nothing. */
+function lacks(value: unknown, whole: unknown, path: readonly string[]): boolean {
+  const [key = "", ...rest] = path;
+  if (value === whole) return false;
+  if (Array.isArray(value)) return value.some((item) => lacks(item, undefined, path));
+  if (!isFields(value)) return false;
+  if (rest.length === 0) return own(value, key) === undefined;
+  return lacks(own(value, key), isFields(whole) ? own(whole, key) : undefined, rest);
+}
+
+/** Whether a nested object is another record or another variant, which must not get the old one's fields. */
+export function replacesStored(
+  { variants = [] }: EditShape,
+  path: readonly string[],
   stored: Fields,
-): Parameter[] {
-  const query = parameters.filter((parameter) => parameter.in === "query");
-  const given = Object.fromEntries(
-    query.map((parameter) => {
-      const argument = argumentOf(parameter);
-      return [parameter.name, argument === undefined ? parameter.value : own(wire, argument)];
-    }),
+  given: Fields,
+): boolean {
+  const field = path.at(-1);
+  if (field === undefined) return false;
+  const union = variants.find((each) => each.path.join(".") === path.join("."));
+  if (union && switches(union, stored, given)) return true;
+  return keysOf(field, stored).some((key) => differs(stored, given, key));
+}
+
+/** The fields that say which record a nested object is, as `deptId` does in `dept`. */
+function keysOf(field: string, object: Fields): string[] {
+  const names = Object.keys(object);
+  const plain = (name: string): string => name.toLowerCase().replaceAll(/[_-]/g, "");
+  const isNamed = names.some((name) => /^(?:id|name|label|title)$/i.test(name));
+  const ownKeys = ["id", "uid", "uuid", "guid", ...(isNamed ? ["code", "key", "no"] : [])];
+  const prefixed = ["id", "code", "no", "key"].map((suffix) => plain(field) + suffix);
+  const keys = names.filter((name) => [...ownKeys, ...prefixed].includes(plain(name)));
+  if (keys.length > 0) return keys;
+  // `manager: { userId, userName }` starts with its key, while `address: { cityId, street }` has none.
+  const [first = ""] = names;
+  const isKey = /(?:Id|_id|No|_no|Code|_code)$/.test(first) && !/addr|location/i.test(field);
+  return isKey && names.some((name) => /name$/i.test(name)) ? [first] : [];
+}
+
+function switches({ tags = [], branches }: Variants, stored: Fields, given: Fields): boolean {
+  if (tags.some((tag) => differs(stored, given, tag))) return true;
+  if (tags.some((tag) => own(stored, tag) != null)) return false;
+  const present = [...Object.entries(stored), ...Object.entries(given)].filter(
+    ([name, value]) => value != null && branches.some((branch) => branch.includes(name)),
   );
-  checkComplete(merge, stored, given);
-  return parameters.map((parameter) => {
-    if (parameter.in !== "query") return parameter;
-    const value = overlay(own(stored, parameter.name), own(given, parameter.name));
-    return value === undefined ? parameter : { ...parameter, value };
-  });
+  return !branches.some((branch) => present.every(([name]) => branch.includes(name)));
 }
 
-/** Objects are merged at every depth. Anything else that is given, a list included, replaces. */
-function overlay(stored: unknown, given: unknown): unknown {
-  if (given === undefined) return stored;
-  if (!isFields(stored) || !isFields(given)) return given;
-  const members = Object.entries(given).map(([key, value]) => {
-    const old = own(stored, key);
-    return [key, isAnotherRecord(old, value) ? value : overlay(old, value)];
-  });
-  return { ...stored, ...Object.fromEntries(members) };
-}
-
-/** `department: { id: 7 }` points at another record, which must not get the old one's fields. */
-function isAnotherRecord(stored: unknown, given: unknown): boolean {
-  const [old, next] = [valueAt(stored, "id"), valueAt(given, "id")];
+function differs(stored: Fields, given: Fields, key: string): boolean {
+  const [old, next] = [own(stored, key), own(given, key)];
   return old != null && next !== undefined && plainText(old) !== plainText(next);
-}
-
-function checkComplete({ needs = [] }: MergeShape, stored: Fields, given: Fields): void {
-  const missing = needs.filter(
-    (name) => own(given, name) === undefined && own(stored, name) === undefined,
-  );
-  if (missing.length > 0) {
-    throw incomplete(`The stored record came without ${missing.join(", ")}`);
-  }
-  const masked = maskedPaths(stored, given, "");
-  if (masked.length > 0) {
-    throw incomplete(
-      `The API itself masks ${masked.join(", ")}, and saving the record would store the mask`,
-    );
-  }
-}
-
-/** The stored values that would be written back and that look masked. */
-function maskedPaths(stored: unknown, given: unknown, path: string): string[] {
-  if (given !== undefined && (!isFields(given) || (path && isAnotherRecord(stored, given))))
-    return [];
-  if (typeof stored === "string") return MASKED_BY_SERVICE.test(stored) ? [path] : [];
-  if (Array.isArray(stored))
-    return [...new Set(stored.flatMap((item) => maskedPaths(item, undefined, `${path}[]`)))];
-  if (!isFields(stored)) return [];
-  return Object.entries(stored).flatMap(([key, value]) =>
-    maskedPaths(value, own(given, key), path ? `${path}.${key}` : key),
-  );
-}
-
-function incomplete(problem: string): ToolError {
-  return new ToolError("INVALID_ARGUMENTS", `${problem}.`, {
-    hint: "Nothing was written. Call again with the real value of each, and ask the user rather than guess.",
-  });
 }

@@ -10,7 +10,7 @@ const query = (name: string) => ({ name, in: "query", schema: text });
 const reply = { 200: json(object({ status: text, insured: object({ name: text }) })) };
 const api = apiOf({
   "GET /claims/{id}": { operationId: "getClaim", parameters: [query("asOf")], responses: reply },
-  "PUT /claims/{id}": {
+  "POST /claims/{id}": {
     requestBody: json(object({ id: text, insured: object({ name: text, kind: text }, ["kind"]) })),
   },
   "GET /search": {
@@ -32,7 +32,7 @@ describe("a manifest that does not fit", () => {
   b: { operation: "GET /claims/{id}", pined: true, args: { asof: { description: x } } }
   BadName: getClaim
 resources:
-  c: PUT /claims/{id}
+  c: POST /claims/{id}
   d: { operation: getClaim, uri: "claim://all" }
   e: { file: data/gone.md, uri: "doc://e" }
   f: { text: x, uri: "doc://e" }
@@ -166,23 +166,23 @@ describe("arguments", () => {
   });
 
   it("get an alias when they collide, which a draft writes down", () => {
-    expect(origins("PUT /claims/{id}")).toEqual({
+    expect(origins("POST /claims/{id}")).toEqual({
       id: "path.id",
       body_id: "body.id",
       insured: "body.insured",
     });
-    const put = api.operations.find(({ method }) => method === "PUT")!;
-    expect(draftEntry(put, api)).toEqual({
-      operation: "PUT /claims/{id}",
+    const post = api.operations.find(({ method }) => method === "POST")!;
+    expect(draftEntry(post, api)).toEqual({
+      operation: "POST /claims/{id}",
       args: { body_id: { from: "body.id" } },
     });
   });
 
   it("keep their name when a newcomer collides, which is an error until it is settled", () => {
-    expect(origins("PUT /claims/{id}", { id: "body.id" })).toMatchObject([
+    expect(origins("POST /claims/{id}", { id: "body.id" })).toMatchObject([
       { kind: "collision", alias: "path_id", from: "path.id" },
     ]);
-    expect(origins("PUT /claims/{id}", { id: "body.id", path_id: "path.id" })).toMatchObject({
+    expect(origins("POST /claims/{id}", { id: "body.id", path_id: "path.id" })).toMatchObject({
       id: "body.id",
       path_id: "path.id",
     });
@@ -190,7 +190,7 @@ describe("arguments", () => {
 
   it("can be overridden below the top level", () => {
     const [tool] = planOf(
-      `tools:\n  a:\n    operation: PUT /claims/{id}\n    args: { insured.name: { description: Full name, maxLength: 9 }, insured.kind: { value: 01 } }`,
+      `tools:\n  a:\n    operation: POST /claims/{id}\n    args: { insured.name: { description: Full name, maxLength: 9 }, insured.kind: { value: 01 } }`,
       api,
     ).server.tools;
     expect(tool?.listing.definition.inputSchema).toMatchObject({
@@ -207,7 +207,7 @@ describe("arguments", () => {
 
 it("lists what the manifest neither names nor skips", () => {
   const { unassigned } = planOf("tools:\n  a: { uses: [getClaim] }\nskip: [GET /**]", api);
-  expect(unassigned.map(({ route }) => route)).toEqual(["PUT /claims/{id}"]);
+  expect(unassigned.map(({ route }) => route)).toEqual(["POST /claims/{id}"]);
 });
 
 it("asks before a handler that can delete", () => {
@@ -248,7 +248,7 @@ it("leaves no way to set a hidden argument by its own name", () => {
   const { tools } = planOf(
     `tools:
   a: { operation: getClaim, args: { asOf: { hidden: true } } }
-  b: { operation: "PUT /claims/{id}", args: { insured.name: { hidden: true } } }`,
+  b: { operation: "POST /claims/{id}", args: { insured.name: { hidden: true } } }`,
     api,
   ).server;
   const [read, write] = tools.map(({ operation }) => operation!.data);

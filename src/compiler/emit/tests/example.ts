@@ -1,22 +1,30 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { Sampler } from "../samples/sampler.js";
-import type { BoundOperation, DictionaryPlan, MergePlan } from "../../plan/server.js";
-import { valuesAlong } from "../../../base/fields.js";
+import type { BoundOperation, DictionaryPlan, EditPlan } from "../../plan/server.js";
+import { valueAt, valuesAlong } from "../../../base/fields.js";
 import { ToolError } from "../../../base/errors.js";
 import type { ExpectedRequest, ToolCase } from "../../../contract/test-cases.js";
 import { layOutRequest, outsideJson, type RequestLayout } from "../../../wire/request/request.js";
 import { withEnvironment } from "../../../wire/request/environment.js";
-import { readArguments, withStored } from "../../../wire/request/merge.js";
+import { parseJson } from "../../../wire/long-numbers.js";
+import { jsonText } from "../../../wire/request/text.js";
+import { nestedAt, parsePath } from "../../../base/dotted-path.js";
+import {
+  type EditShape,
+  givenRecord,
+  mergeRecord,
+  valuesFrom,
+  withRecord,
+} from "../../../wire/request/merge.js";
 import { otherCharsetOf } from "../../../wire/request/labels.js";
 import { transcode } from "../../../wire/request/transcode.js";
 import { writeXml } from "../../../wire/request/xml.js";
 import { loadIconv } from "../../input/decode.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
 
-export interface Example {
+export interface Example extends Pick<ToolCase, "reads" | "keeps" | "asks"> {
   valid: JsonObject;
-  reads?: ToolCase["reads"];
   sends: ExpectedRequest;
 }
 
@@ -38,8 +46,8 @@ export function exampleOf(
     ]);
     try {
       if (!sample) return undefined;
-      const example = operation.merge
-        ? mergedExample(operation, operation.merge, sample, sampler)
+      const example = operation.edit
+        ? editExample(operation, operation.edit, sample, sampler)
         : {
             valid: sample.value,
             sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
@@ -67,35 +75,62 @@ function dictionaryExample(
   };
 }
 
-/** Stored values are never validated, so one text stands for each. */
-function mergedExample(
+/** Stored values are never validated, so a text that names its field stands for each. */
+function editExample(
   write: BoundOperation,
-  { read, data, envelope }: MergePlan,
+  edit: EditPlan,
   sample: Sample,
   sampler: Sampler,
 ): Example {
+  const { read, data, envelope, fills } = edit;
+  const given = givenRecord(write.data, sample.wire);
   const names = data.fields.length > 0 ? data.fields : ["other"];
-  const record = Object.fromEntries(names.map((name) => [name, "as stored"]));
-  const payload = envelope?.data === undefined ? record : { [envelope.data]: record };
-  const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] ?? 0 } : record;
-  const { method, url } = layOutRequest(
-    read.data,
-    readArguments(data, sample.wire, sampler.variable),
-  );
-  const merged = withStored(write.data, data, sample.wire, record);
-  return {
-    valid: sample.value,
-    reads: { method, url, reply },
-    sends: expected(layOutRequest(merged, sample.wire)),
+  const keys = (sources: EditShape["arguments"]): JsonObject =>
+    valuesFrom(sources, sample.wire, sampler.variable);
+  const record = {
+    ...Object.fromEntries(names.map((name) => [name, `stored ${name}`])),
+    ...(parseJson(jsonText(keys(data.identity))) as JsonObject),
   };
+  const isNew = data.idArgument !== undefined && sample.wire[data.idArgument] === undefined;
+  const stored = read && !isNew ? record : undefined;
+  const merged = mergeRecord(data, given, stored);
+  const shape = stored && fills ? withRecord(write.data, merged.record) : write.data;
+  const example = {
+    valid: sample.value,
+    sends: expected(layOutRequest(shape, sample.wire, writeXml)),
+    asks: (!isNew && merged.lost.length > 0) || undefined,
+  };
+  if (!read || !stored) return example;
+
+  const payload = nestedAt(
+    [...parsePath(envelope?.data ?? ""), ...parsePath(data.within ?? "")],
+    record,
+  ) as JsonObject;
+  const reply = envelope ? { ...payload, [envelope.field]: envelope.success[0] ?? 200 } : payload;
+  const { method, url } = layOutRequest(read.data, keys(data.arguments));
+  const keeps = names.filter(
+    (name) =>
+      fills &&
+      /^[\p{L}\p{N}_.-]+$/u.test(name) &&
+      !otherCharsetOf(write.data.body?.mediaType ?? "") &&
+      valueAt(merged.record, name) === `stored ${name}`,
+  );
+  return { ...example, reads: { method, url, reply }, keeps: keeps.length > 0 ? keeps : undefined };
 }
 
 /** An optional query and body argument, where none is required, so that the test shows where they go. */
-function tellingArguments({ input, origins }: BoundOperation): string[] {
-  return ["query", "body"].flatMap((place) => {
-    const there = input.properties.filter(({ name }) => origins[name]?.split(".")[0] === place);
+function tellingArguments({ input, origins, edit }: BoundOperation): string[] {
+  // A merge shows best with one change beside the record's id.
+  const ids: unknown[] = Object.values(edit?.data.identity ?? {});
+  const told = ["query", "body"].flatMap((place) => {
+    const there = input.properties.filter(
+      ({ name }) => origins[name]?.split(".")[0] === place && !ids.includes(name),
+    );
     return there.some(({ required }) => required) ? [] : (there[0]?.name ?? []);
   });
+  const keys = [edit?.data.idArgument, ...Object.values(edit?.data.arguments ?? {})];
+  const needed = input.properties.filter(({ name }) => keys.includes(name));
+  return [...told, ...needed.map(({ name }) => name)];
 }
 
 function sampleArguments(
@@ -135,7 +170,9 @@ function sampleArguments(
   const body = sampler.input(holder, { outsideJson: () => isOutside("") });
   if (!parameters || !body) return undefined;
   const spread = (side: keyof Sample): JsonObject => {
-    const fields = Object.entries(isObject(body[side].body) ? body[side].body : {});
+    const fields = Object.entries(isObject(body[side].body) ? body[side].body : {}).filter(
+      ([field]) => field !== data.body?.key?.field,
+    );
     return {
       ...parameters[side],
       ...Object.fromEntries(fields.map(([field, value]) => [nameOf(field), value])),

@@ -10,12 +10,11 @@ import { applyOverrides, type Overridden } from "../arguments/overrides.js";
 import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
 import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
 import type { EntryScope, Planning } from "../context.js";
-import { isReadOnly, mayRead } from "../effects/effects.js";
-import { MergePlanner } from "../edits/merge.js";
+import { isReadOnly } from "../effects/effects.js";
+import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
 import { keepsText } from "./reading.js";
-import { findOperation } from "./lookup.js";
 import { checkSelect, planDecode, unwrapped } from "./reply.js";
 import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
@@ -37,20 +36,22 @@ export function bindOperation(
   const { schemas } = scope.planning;
   const settings = scope.planning.settings.get(source.api);
   const { slots, spread } = slotsOf(source, schemas, settings);
-  const read = bindMergeRead(scope, entry, source);
-  const merging = read && new MergePlanner(scope, entry, source, read, { slots, spread });
-  merging?.loosen();
+  const editing = planEdit(scope, entry, { source, slots, spread }, (read, options) =>
+    bindOperation(scope.withoutHistory(), read, { ...options, readOnly: true }),
+  );
   const text = addTextSlot(source, { slots, spread });
-  const overridden = applyOverrides(scope, slots, entry);
+  const overridden = applyOverrides(scope, slots, { ...entry, args: editing?.args ?? entry.args });
   // Text would get around what the entry fixes, hides or narrows, and could not be merged.
-  if (text && (overridden.bodyRulesChanged || merging)) slots.splice(slots.indexOf(text), 1);
+  if (text && (overridden.bodyRulesChanged || entry.mergeFrom))
+    slots.splice(slots.indexOf(text), 1);
   if (settings) recordVariables(scope, settings, overridden.variables);
-  const merge = merging?.finish();
+  const { edit, merges, key } = editing?.finish() ?? {};
+  const isWhole = edit?.fills && !edit.data.resets;
   const { body, conditional, ...bodySchemas } = planBody(
     // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.
-    merge && source.body ? { ...source, body: { ...source.body, required: true } } : source,
+    isWhole && source.body ? { ...source, body: { ...source.body, required: true } } : source,
     { slots, spread },
-    merge ? { ...overridden, bodyRulesChanged: true } : overridden,
+    edit?.fills ? { ...overridden, bodyRulesChanged: true } : overridden,
   );
   const shown = slots.filter(
     (slot): slot is Slot & { name: string } =>
@@ -105,9 +106,9 @@ export function bindOperation(
       method: source.method,
       path: source.path,
       baseUrl: ownServer(scope.planning, source),
-      fallbacks: fallbacksOf(scope, shown, merge !== undefined),
+      fallbacks: fallbacksOf(scope, shown, Boolean(entry.mergeFrom)),
       parameters: parameters.length > 0 ? parameters : undefined,
-      body,
+      body: body && { ...body, key },
       accept: isPlainJson ? undefined : mediaTypes,
       replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
@@ -129,41 +130,12 @@ export function bindOperation(
     curated: overridden.curated.size > 0 ? [...overridden.curated].map(originOf) : undefined,
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
-    merge,
+    edit,
+    merges,
     dictionaries: planDictionaries(scope, entry.args ?? {}, shown, (dictionary) =>
       bindOperation(scope.withoutHistory(), dictionary, { readOnly: true }),
     ),
   };
-}
-
-function bindMergeRead(
-  scope: EntryScope,
-  { mergeFrom, envelope, timeoutMs }: ToolEntry,
-  write: ApiOperation,
-): BoundOperation | undefined {
-  if (mergeFrom === undefined) return undefined;
-  const reference = typeof mergeFrom === "string" ? mergeFrom : mergeFrom.operation;
-  const source = findOperation(scope, reference, ["mergeFrom"]);
-  if (!source) return undefined;
-  if (source.api !== write.api) {
-    scope.error({
-      at: ["mergeFrom"],
-      code: "merge-from-other-api",
-      message: `${source.route} belongs to another API than ${write.route}.`,
-      fix: "Read the record from the API that stores it, or write a handler that uses both.",
-    });
-    return undefined;
-  }
-  if (!mayRead(source)) {
-    scope.error({
-      at: ["mergeFrom"],
-      code: "merge-from-write",
-      message: `${source.route} changes something, and \`mergeFrom\` needs a read.`,
-      fix: "Put the write under `operation`, and the read under `mergeFrom`.",
-    });
-    return undefined;
-  }
-  return bindOperation(scope.withoutHistory(), source, { envelope, timeoutMs, readOnly: true });
 }
 
 function parameterOf({

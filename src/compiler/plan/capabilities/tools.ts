@@ -6,7 +6,6 @@ import { lowerFields, planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
 import { planEffects } from "../effects/effects.js";
-import { matchingRead } from "../edits/matching-read.js";
 import { groupTag } from "../naming/file-names.js";
 import { checkSelect, selected } from "./reply.js";
 import { exportsRows, rowsSchema } from "./reading.js";
@@ -19,6 +18,8 @@ const HANDWRITTEN = "custom";
 
 const MERGE_NOTE =
   "Give only the fields to change: the others keep their stored values. A list replaces the whole stored list.";
+
+const REPLACE_NOTE = "This may replace the whole record, so give every field.";
 
 export type UnfiledTool = Omit<ToolPlan, "group"> & { tag: string };
 
@@ -56,10 +57,7 @@ export function planTool(
     pinned: entry.pinned === true,
     effects,
     select: handler && entry.select,
-    matchingRead:
-      source && !readOnly && !handler && !entry.mergeFrom
-        ? matchingRead(scope.planning, source)
-        : undefined,
+    merges: operation?.merges,
     listing: {
       definition: {
         name,
@@ -123,7 +121,7 @@ function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): v
       fix: "Trim the reply with `select`, or add `handler: true`.",
     });
   }
-  if (entry.mergeFrom !== undefined && (entry.operation === undefined || entry.readOnly)) {
+  if (entry.mergeFrom && (entry.operation === undefined || entry.readOnly)) {
     scope.error({
       at: ["mergeFrom"],
       code: "misplaced-key",
@@ -142,6 +140,13 @@ function checkEntry(scope: EntryScope, entry: ToolEntry, hasHandler: boolean): v
   }
 }
 
-function usageOf({ merge, bodyNeeds }: BoundOperation): string | undefined {
-  return merge ? MERGE_NOTE : bodyNeeds && `The body requires: ${clip(bodyNeeds.join(", "), 400)}.`;
+function usageOf({ edit, bodyNeeds }: BoundOperation): string | undefined {
+  const gaps = edit?.data.gaps?.filter(({ length }) => length === 1).flat() ?? [];
+  const toGive =
+    gaps.length > 0 && gaps.length <= 8
+      ? ` Also give ${gaps.join(", ")}, which cannot be read.`
+      : "";
+  if (edit?.fills) return MERGE_NOTE + toGive;
+  if (gaps.length > 0) return edit?.data.resets ? toGive.trim() : REPLACE_NOTE;
+  return bodyNeeds && `The body requires: ${clip(bodyNeeds.join(", "), 400)}.`;
 }

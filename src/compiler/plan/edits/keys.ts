@@ -1,5 +1,98 @@
+// What says which record a write is about, and how its read is given the same.
+import { words } from "../../../base/case.js";
+import { memoize } from "../../../base/lazy.js";
+import { singular } from "../../../base/singular.js";
 import type { ApiOperation } from "../../api/api.js";
 import type { Slot } from "../arguments/slots.js";
+import { segments } from "../words/words.js";
+import { SAVE_VERBS, UPDATE_VERBS } from "./updates.js";
+
+/** Words at the end of a path that say what is done to a record, and not which kind of record it is. */
+const DOINGS = new Set([
+  ...UPDATE_VERBS,
+  ...SAVE_VERBS,
+  ..."get find query select load fetch read view show info detail form one by id or add delete del remove".split(
+    " ",
+  ),
+]);
+
+/** Parameters that would narrow the read's reply or make it conditional, so they are never passed on. */
+const NARROWS = /^(?:\$?(?:fields?|select|expand|include|exclude|view|format)\b|if-)/i;
+
+const SINGLETON = /^(?:me|my|self|current|profile|setting|config|configuration|preference)$/;
+
+const ID = /^id$|[a-z\d](?:Id|ID|_id|-id)$/;
+
+/** The words of what a route is about. `/members/{id}/form` and `/member/updateMember` share theirs. */
+export const subjectOf = memoize((operation: ApiOperation): string[] => {
+  const parts = segments(operation).map((part) => part.map(singular));
+  const ending = (parts.pop() ?? []).filter((word) => !DOINGS.has(word));
+  return [...new Set([...parts.flat(), ...ending])];
+});
+
+/** Whether a route is about a record that each caller, or the whole service, has just one of. */
+export function isSingleton(operation: ApiOperation): boolean {
+  return subjectOf(operation).some((word) => SINGLETON.test(word));
+}
+
+/** Whether a name is that of the id of the route's own record, as `id` and `planId` are under `/plans`. */
+function isOwnId(name: string, operation: ApiOperation): boolean {
+  if (/^id$/i.test(name)) return true;
+  return ID.test(name) && singular(words(name).at(-2) ?? "") === subjectOf(operation).at(-1);
+}
+
+/** The parameter in which a write names its record: the last in its path, or else an id in its query. */
+export function keyParameter({ source, slots }: Side): Slot | undefined {
+  const last = [...source.path.matchAll(/\{([^}]*)\}/g)].at(-1)?.[1];
+  return slots.find(({ place, wireName = "", required }) =>
+    last === undefined
+      ? place === "query" && source.body && required && isOwnId(wireName, source)
+      : place === "path" && wireName === last,
+  );
+}
+
+/** Which of a record's fields holds what the key parameter does. */
+export function keyField(write: Side, fields: readonly string[]): string | undefined {
+  const { source, slots } = write;
+  const name = keyParameter(write)?.wireName;
+  if (name === undefined) return undefined;
+  const [, after = ""] = source.path.split(`{${name}}`);
+  // Under `/users/{id}/address`, the record's `id` is the address's own.
+  const isParent = words(after).some((word) => !DOINGS.has(singular(word)));
+  if (fields.includes(name) && !(isParent && /^id$/i.test(name))) return name;
+  const isAlone = slots.filter(({ place }) => place === "path").length === 1;
+  if (isParent || !(isOwnId(name, source) || (isAlone && ID.test(name)))) return undefined;
+  return (
+    fields.find((field) => /^id$/i.test(field)) ?? fields.find((field) => isOwnId(field, source))
+  );
+}
+
+/** The body's field that repeats the key parameter. A name may differ from it, to rename the record. */
+export function secondKey(write: Side): Slot | undefined {
+  const fields = write.slots.filter(({ place }) => place === "body");
+  const name = keyField(
+    write,
+    fields.flatMap(({ wireName }) => wireName ?? []),
+  );
+  if (name === undefined) return undefined;
+  const mayChange =
+    write.source.method === "PATCH"
+      ? !/^(?:uu|gu|u)?id$/i.test(name) && !ID.test(name)
+      : /name|slug|title|label|login|email|path/i.test(name);
+  return mayChange ? undefined : fields.find(({ wireName }) => wireName === name);
+}
+
+/** The record's own id among the fields that a write takes. */
+export function idField({ source, slots }: Side): Slot | undefined {
+  const fields = slots.filter((slot) => isRecordField(slot, source));
+  // `/system/user/profile` names its record by `userId`.
+  const stems = subjectOf(source)
+    .toReversed()
+    .map((word) => `${word} id`);
+  return [words(source.update?.insertsWithout ?? "id").join(" "), "id", ...stems]
+    .map((wanted) => fields.find(({ wireName = "" }) => words(wireName).join(" ") === wanted))
+    .find(Boolean);
+}
 
 /** Which slot of a write gives each slot of its read a value. */
 export interface Keys {
@@ -10,7 +103,7 @@ export interface Keys {
   unused: Slot[];
 }
 
-type Side = { source: ApiOperation; slots: readonly Slot[] };
+export type Side = { source: ApiOperation; slots: readonly Slot[] };
 
 const PLACES: Slot["place"][] = ["path", "query", "body", "header", "cookie"];
 
@@ -25,10 +118,14 @@ export function matchKeys(read: Side, write: Side, stated = new Map<Slot, Slot>(
   for (const slot of read.slots) {
     if (pairs.has(slot)) continue;
     const isKey = slot.required || (stated.size === 0 && identifying.includes(slot));
-    const match = (slot.place === "path" && atSamePosition(slot, read, write)) || named(slot);
+    const match =
+      (slot.place === "path" && atSamePosition(slot, read, write)) ||
+      named(slot) ||
+      (isKey && isOwnId(slot.wireName ?? "", read.source) && ownKey(write));
     // Any other optional field may hold a new value, by which the record would not be found.
-    const isContext = match?.place === slot.place && !isRecordField(match, write.source);
-    if (match && (isKey || isContext)) pairs.set(slot, match);
+    if (!match) continue;
+    const isContext = match.place === slot.place && !isRecordField(match, write.source);
+    if (isKey || (isContext && !NARROWS.test(slot.wireName ?? ""))) pairs.set(slot, match);
   }
 
   const used = new Set(pairs.values());
@@ -39,6 +136,12 @@ export function matchKeys(read: Side, write: Side, stated = new Map<Slot, Slot>(
     unmatched: isBlind ? identifying : required,
     unused: write.slots.filter((slot) => slot.place === "path" && !used.has(slot)),
   };
+}
+
+function ownKey(write: Side): Slot | undefined {
+  return [keyParameter(write), idField(write)].find(
+    (slot) => slot && isOwnId(slot.wireName ?? "", write.source),
+  );
 }
 
 /** Whether a slot holds part of the record. A write with no body takes the record in its query. */

@@ -1,6 +1,8 @@
 import { objectView, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 import type { Envelope } from "../../../contract/api-settings.js";
+import type { Variants } from "../../../contract/operation.js";
+import { isPassword } from "../../../wire/service-masks.js";
 
 /** Below this depth a stored value is carried as it is, and its schema is not compared. */
 const DEEPEST = 4;
@@ -23,27 +25,90 @@ export function recordFields(
   return inside && [...inside, ...beside];
 }
 
-function fieldsOf(schema: Schema, schemas: NamedSchemas): Property[] | undefined {
-  const properties = objectView(schema, "reply", schemas)?.object.properties;
+/** The fields of an object, or of all the objects in a union. */
+export function fieldsOf(schema: Schema, schemas: NamedSchemas): Property[] | undefined {
+  const properties =
+    objectView(schema, "reply", schemas)?.object.properties ?? branchesOf(schema, schemas)?.flat();
   return properties?.length ? properties : undefined;
+}
+
+/** The fields of each member of a union of objects. */
+function branchesOf(schema: Schema, schemas: NamedSchemas): Property[][] | undefined {
+  const outer = resolve(schema, schemas);
+  const parts = outer.kind === "intersection" ? outer.members : [outer];
+  const union = parts.map((part) => resolve(part, schemas)).find(({ kind }) => kind === "union");
+  if (union?.kind !== "union") return undefined;
+  const branches = union.members.flatMap((member) => {
+    const object = objectView(member, "reply", schemas)?.object;
+    return object ? [object.properties] : [];
+  });
+  const shared = parts.flatMap((part) => {
+    const object = resolve(part, schemas);
+    return object.kind === "object" ? object.properties : [];
+  });
+  return branches.length > 1 ? branches.map((branch) => [...branch, ...shared]) : undefined;
+}
+
+/** The unions of objects in a record, outside its lists. */
+export function variantsIn(schema: Schema, schemas: NamedSchemas, path: string[] = []): Variants[] {
+  if (path.length >= DEEPEST) return [];
+  const inner = (fieldsOf(schema, schemas) ?? []).flatMap((field) =>
+    variantsIn(field.schema, schemas, [...path, field.name]),
+  );
+  const branches = branchesOf(schema, schemas);
+  if (!branches) return inner;
+  const union = resolve(schema, schemas);
+  const stated = (union.kind === "union" ? union.members : []).flatMap((member) =>
+    member.kind === "ref" && member.tag ? [member.tag.property] : [],
+  );
+  // Without a discriminator, a tag is a field that is an enum in every branch, with no value in two.
+  const implied = (branches[0] ?? []).flatMap(({ name }) => {
+    const values = branches.map((branch) => {
+      const field = branch.find((each) => each.name === name);
+      const target = field && resolve(field.schema, schemas);
+      return target?.kind === "enum" ? target.values : [];
+    });
+    const isTag =
+      values.every(({ length }) => length > 0) &&
+      new Set(values.flat()).size === values.flat().length;
+    return isTag ? [name] : [];
+  });
+  const tags = [...new Set([...stated, ...implied])];
+  const names = branches.map((branch) => branch.map(({ name }) => name));
+  return [{ path, tags: tags.length > 0 ? tags : undefined, branches: names }, ...inner];
+}
+
+/** A field of a record by name. A form's or a query's name may be a path, such as `address.city`. */
+export function fieldNamed(
+  fields: readonly Property[],
+  name: string,
+  schemas: NamedSchemas,
+): Schema | undefined {
+  const whole = fields.find((each) => each.name === name);
+  const [first, ...rest] = name.split(".");
+  if (whole || rest.length === 0) return whole?.schema;
+  const parent = fields.find((each) => each.name === first);
+  return parent && fieldNamed(fieldsOf(parent.schema, schemas) ?? [], rest.join("."), schemas);
 }
 
 /** Compares what a write takes with what a read gives, field by field. */
 export class RecordComparison {
   /** The paths that the write has and the read cannot fill. */
-  readonly gaps: string[] = [];
+  readonly gaps: string[][] = [];
+  /** The record's own fields that the read does not give as the write takes them. */
+  readonly unread: string[] = [];
   /** The paths that the read has and the write does not take. */
   readonly extras: string[][] = [];
   readonly #schemas: NamedSchemas;
   readonly #isSettled: (path: string) => boolean;
 
   /** `isSettled` says that the manifest has decided about a dotted path, so it is no gap. */
-  constructor(schemas: NamedSchemas, isSettled: (path: string) => boolean = () => false) {
+  constructor(schemas: NamedSchemas, isSettled: (path: string) => boolean) {
     this.#schemas = schemas;
     this.#isSettled = isSettled;
   }
 
-  /** The write's field as an argument: optional if the read fills it, and otherwise required. */
+  /** The write's field as an argument: optional if the read fills it, and otherwise as it was. */
   field(
     written: Property,
     read: readonly Property[],
@@ -51,21 +116,33 @@ export class RecordComparison {
     entered: readonly string[] = [],
   ): Property {
     const path = [...parents, written.name];
-    const stored = this.#find(read, written.name);
+    const stored = fieldNamed(read, written.name, this.#schemas);
     if (!stored || !this.#isSameKind(written.schema, stored)) {
       if (stored) this.extras.push(path);
-      if (this.#isSettled(path.join("."))) return written;
-      this.gaps.push(path.join("."));
-      return { ...written, required: true };
+      if (parents.length === 0) this.unread.push(written.name);
+      this.#noteGap(written, path);
+      return written;
     }
-    const known = this.gaps.length;
     const schema = this.#inside(written.schema, stored, path, entered);
-    const required = this.gaps.length > known;
     // A default would suggest that leaving the field out resets it.
     const plain = schema.default === undefined ? schema : { ...schema, default: undefined };
-    return required === written.required && plain === written.schema
+    return !written.required && plain === written.schema
       ? written
-      : { ...written, schema: plain, required };
+      : { ...written, schema: plain, required: false };
+  }
+
+  /** Notes a field that no read is known to give. An object that is given in part loses its own fields. */
+  unknown(written: Property): void {
+    this.#noteGap(written, [written.name]);
+    const inner = requestObject(written.schema, this.#schemas)?.object.properties ?? [];
+    // An object with an id refers to another record, so its other fields are not this one's to lose.
+    if (inner.some(({ name }) => name === "id" || name === `${written.name}Id`)) return;
+    for (const field of inner) this.#noteGap(field, [written.name, field.name]);
+  }
+
+  #noteGap({ name, schema }: Property, path: string[]): void {
+    const isExempt = isPassword(name) && resolve(schema, this.#schemas).kind !== "boolean";
+    if (!isExempt && !this.#isSettled(path.join("."))) this.gaps.push(path);
   }
 
   /** Notes the fields of a read that a write with these fields does not take. */
@@ -80,15 +157,6 @@ export class RecordComparison {
       if (!taken.properties.some((each) => each.name === name))
         this.extras.push([...parents, name]);
     }
-  }
-
-  /** A form's or a query's field may be a path, such as `address.city`. */
-  #find(read: readonly Property[], name: string): Schema | undefined {
-    const whole = read.find((each) => each.name === name);
-    const [first, ...rest] = name.split(".");
-    if (whole || rest.length === 0) return whole?.schema;
-    const parent = read.find((each) => each.name === first);
-    return parent && this.#find(fieldsOf(parent.schema, this.#schemas) ?? [], rest.join("."));
   }
 
   #inside(written: Schema, read: Schema, path: string[], entered: readonly string[]): Schema {

@@ -1,46 +1,273 @@
-import { routeOf } from "../../../contract/operation.js";
-import { readArguments, withStored } from "../../../wire/request/merge.js";
-import type { Feature, FeatureHost } from "../../core/feature.js";
-import { EditQueue, readFailure, readStored, type Stored, writeFailure } from "./stored-record.js";
+import { reworded, ToolError } from "../../../base/errors.js";
+import { type Fields, isFields, own } from "../../../base/fields.js";
+import { type Edit, type RecordRead, routeOf } from "../../../contract/operation.js";
+import { parseJson } from "../../../wire/long-numbers.js";
+import { givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
+import { jsonText, plainText } from "../../../wire/request/text.js";
+import type { Call } from "../../core/call.js";
+import type { ApiRequest, Feature, FeatureHost, Send } from "../../core/feature.js";
+import { shrink } from "../../shape/shrink.js";
+import type { Reply } from "../../upstream/types.js";
+import { changesOf, editNote } from "./changes.js";
+import { foreignKey, keyValues, readRecord, type Stored } from "./stored-record.js";
 
-/** Reads the record before an update, so that the fields which were left out keep their values. */
-export function edits({ settings, platform }: FeatureHost): Feature {
-  const queue = new EditQueue();
-  return {
-    send(request, next) {
-      const { call, operation, args, signal } = request;
-      const merge = operation.mergeFrom;
-      if (!merge) return next(request);
-      const keys = readArguments(
-        merge,
-        args,
-        (name) => settings.api(operation.api).variables[name],
-      );
-      // A read that takes no argument gives each caller a record of their own.
-      const owner = merge.arguments ? "" : call.identity.caller.id;
-      const record = JSON.stringify([routeOf(merge.read), Object.values(keys).map(String), owner]);
-      return queue.run(record, async () => {
-        let stored!: Stored;
-        await next({
-          call,
-          operation: merge.read,
-          args: keys,
-          signal,
-          isInternal: true,
-          async read(response, { route }) {
-            stored = await readStored(response, route, merge, platform);
-            return { kind: "json", value: stored.reply, status: response.status, headers: {} };
-          },
-        }).catch((error: unknown) => Promise.reject(readFailure(error, merge)));
-        call.masking.observe(stored.reply);
-        return next({
-          ...request,
-          reshape: (shape, wire) => withStored(shape, merge, wire, stored.record),
-          adjust({ headers }) {
-            if (stored.etag !== undefined) headers["if-match"] ??= stored.etag;
-          },
-        }).catch((error: unknown) => Promise.reject(writeFailure(error, stored)));
+const MAX_SHOWN_CHARACTERS = 3000;
+
+/** What an update would do, by the record as it was just read. */
+interface Preview {
+  /** Absent when there is no read, or no record yet. */
+  stored?: Stored;
+  isNew: boolean;
+  /** The fields that may be emptied. */
+  lost: string[];
+  before: Fields;
+  after: Fields;
+}
+
+/** What was learned of a call before it ran. */
+interface Reviewed {
+  preview?: Preview;
+  /** The number of updates that had ended when the record was read. */
+  at: number;
+  /** The lines of the question, once the user is asked. */
+  shown?: string[];
+}
+
+/** Makes an update change only what it names: it reads the record, merges, writes and reads again. */
+export function edits(host: FeatureHost): Feature {
+  const reviewed = new WeakMap<Call, Reviewed>();
+  const queues = new Map<string, Promise<unknown>>();
+  let ended = 0;
+
+  /** Runs the updates of one record one after another. Otherwise the later would undo the earlier. */
+  async function inTurn(record: string, update: () => Promise<Reply>): Promise<Reply> {
+    const run = (): Promise<Reply> => update().finally(() => ended++);
+    const turn = (queues.get(record) ?? Promise.resolve()).then(run, run);
+    queues.set(record, turn);
+    return turn.finally(() => queues.get(record) === turn && queues.delete(record));
+  }
+
+  /** The preview to write by. After a question it is made anew, and must match what the user saw. */
+  async function settle(request: ApiRequest, edit: Edit): Promise<Preview> {
+    const { preview: earlier, at, shown } = reviewed.get(request.call) ?? {};
+    // A handler may send other arguments than those that were reviewed.
+    const isDirect = request.wanted !== undefined;
+    if (earlier && isDirect && !shown && at === ended) return earlier;
+    const preview = await previewOf(host, request, edit);
+    const agreed = shown ? earlier : undefined;
+    if (agreed && isDirect && basisOf(agreed) !== basisOf(preview)) {
+      throw new ToolError("CONFLICT", "The record changed after the user was asked.", {
+        hint: "Nothing was written. Call again if the change is still right, and the user will be asked anew.",
       });
+    }
+    if (preview.lost.some((path) => !agreed?.lost.includes(path)))
+      throw lossError(request, preview);
+    return preview;
+  }
+
+  return {
+    async review(request) {
+      const { call, operation, wanted } = request;
+      const { edit } = operation;
+      if (!edit) return undefined;
+      const state: Reviewed = { at: ended };
+      reviewed.set(call, state);
+      const look = async (): Promise<void> => {
+        // A handler may mend its arguments, so their faults are left to its own request.
+        state.preview ??= await previewOf(host, request, edit).catch((error: unknown) =>
+          wanted ? Promise.reject(error) : undefined,
+        );
+      };
+      if (mayLose(edit, givenRecord(operation, request.args))) await look();
+      return {
+        refusal: state.preview?.lost.length ? lossError(request, state.preview) : undefined,
+        async describe() {
+          await look();
+          return (state.shown = state.preview ? describe(call, edit, state.preview) : []);
+        },
+        // A token differs from call to call, although its value does not.
+        basis: () => JSON.stringify(state.shown).replaceAll(/mtk_[\w-]+/g, ""),
+      };
+    },
+
+    async send(request, next) {
+      const { edit } = request.operation;
+      if (!edit) return next(request);
+      const update = async (): Promise<Reply> =>
+        write(host, request, edit, await settle(request, edit), next);
+      if (!edit.read) return update();
+      const keys = Object.values(keyValues(host, request, edit.arguments)).map(plainText);
+      // A read that takes no argument gives each caller a record of their own.
+      const owner = edit.arguments ? "" : request.call.identity.caller.id;
+      return inTurn(JSON.stringify([routeOf(edit.read), keys, owner]), update);
     },
   };
+}
+
+/** Whether the call leaves out something that the write would empty. */
+function mayLose({ resets }: Edit, given: unknown): boolean {
+  return (
+    isFields(given) &&
+    (resets?.some((name) => own(given, name) === undefined || isFields(given[name])) ?? true)
+  );
+}
+
+async function previewOf(host: FeatureHost, request: ApiRequest, edit: Edit): Promise<Preview> {
+  const { operation, args } = request;
+  const given = givenRecord(operation, args);
+  const hasNoId = edit.idArgument !== undefined && own(args, edit.idArgument) == null;
+  const stored = hasNoId ? undefined : await storedFor(host, request, edit, mayLose(edit, given));
+  const isNew = hasNoId || (edit.read !== undefined && !stored);
+  const { lost } = mergeRecord(edit, given, stored?.record);
+  const changes = changesOf(edit, stored?.record ?? {}, isFields(given) ? given : {});
+  return { stored, isNew, lost: isNew ? [] : lost, ...changes };
+}
+
+/** Undefined when the write creates the record, or does not need it and it cannot be read. */
+async function storedFor(
+  host: FeatureHost,
+  request: ApiRequest,
+  edit: Edit,
+  isNeeded: boolean,
+): Promise<Stored | undefined> {
+  if (!hasRead(edit)) return undefined;
+  const route = `${edit.read.method} ${edit.read.path}`;
+  let stored: Stored;
+  try {
+    stored = await readRecord(host, request, edit, edit.fields);
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    const isMissing =
+      edit.creates === "put" ? error.status === 404 : edit.creates && error.code === "NOT_FOUND";
+    if (isMissing || !isNeeded) return undefined;
+    const said = `Nothing was written, because reading the record with ${route} failed.`;
+    throw reworded(error, { hint: error.hint ? `${said} ${error.hint}` : said });
+  }
+  const field = foreignKey(stored.record, keyValues(host, request, edit.identity));
+  if (field === undefined) return stored;
+  throw new ToolError(
+    "CONFLICT",
+    `${route} gave a record with another ${field} than the one to be written.`,
+    {
+      hint: `Nothing was written. If this tool edits only the caller's own record, leave ${field} out or use another tool.`,
+    },
+  );
+}
+
+function hasRead(edit: Edit): edit is Edit & RecordRead {
+  return edit.read !== undefined;
+}
+
+async function write(
+  host: FeatureHost,
+  request: ApiRequest,
+  edit: Edit,
+  { stored }: Preview,
+  next: Send,
+): Promise<Reply> {
+  const fills = edit.resets?.length !== 0;
+  const etag = fills && edit.ifMatch !== false ? stored?.etag : undefined;
+  let given: unknown;
+  const reply = await next({
+    ...request,
+    reshape(shape, wire) {
+      given = givenRecord(shape, wire);
+      return stored && fills
+        ? withRecord(shape, mergeRecord(edit, given, stored.record).record)
+        : shape;
+    },
+    adjust({ headers }) {
+      if (etag !== undefined) headers["if-match"] ??= etag;
+    },
+  }).catch((error: unknown) =>
+    Promise.reject(etag === undefined ? error : conditionFailure(error, etag)),
+  );
+
+  if (!hasRead(edit) || !isFields(given) || !(stored ?? edit.creates === "put")) return reply;
+  // The write has been made, so a read that fails now changes nothing in its result.
+  const again = await readRecord(host, request, edit, edit.fields).catch(() => undefined);
+  const note = again && editNote(edit, given, stored?.record ?? again.record, again.record);
+  return note ? { ...reply, notes: { ...reply.notes, _edit: plain(note) } } : reply;
+}
+
+/** Explains a failure that the `If-Match` made from the record's ETag has caused. */
+function conditionFailure(error: unknown, etag: string): unknown {
+  if (!(error instanceof ToolError)) return error;
+  const advice = "the operator can set mergeFrom.ifMatch to false.";
+  if (error.status === 400 && /conditional|if-match/i.test(error.message))
+    return reworded(error, {
+      hint: `Nothing was written. This API does not take If-Match, and ${advice}`,
+    });
+  if (error.status !== 412) return error;
+  const weak = etag.startsWith("W/")
+    ? ` If every call fails so, the API does not take its own weak ETags, and ${advice}`
+    : "";
+  return new ToolError("CONFLICT", "The record changed between reading it and writing it.", {
+    status: error.status,
+    reply: error.reply,
+    hint:
+      error.hint ??
+      `Nothing was written. Read the record, and call again if the change is still right.${weak}`,
+  });
+}
+
+function lossError({ call }: ApiRequest, { stored, lost }: Preview): ToolError {
+  const cause = stored
+    ? "The API masks their stored values or does not give them"
+    : "Their stored values cannot be read";
+  return new ToolError(
+    "CONFIRMATION_REQUIRED",
+    `${call.capability} may empty the fields that were left out: ${lost.join(", ")}. ${cause}, and the user cannot be asked here.`,
+    {
+      hint: "Nothing was written. Call again with the real value of each, and ask the user rather than guess. If the API keeps such a field, the operator can mark it `optional` under args in mcp.yaml.",
+    },
+  );
+}
+
+function basisOf({ isNew, lost, before, after }: Preview): string {
+  return jsonText([isNew, lost, before, after]);
+}
+
+/** Values are shown as JSON, so that none can pass itself off as a line of the question. */
+function describe(
+  { masking }: Call,
+  edit: Edit,
+  { stored, lost, before, after }: Preview,
+): string[] {
+  const warning =
+    lost.length > 0
+      ? [`These fields were left out, and may be emptied: ${lost.map(label).join(", ")}.`]
+      : [];
+  if (!stored) return warning;
+  const isTitle = (name: string): boolean =>
+    /^(?:id|\w*(?:name|title))$/i.test(name) || own(edit.identity, name) !== undefined;
+  const titles = Object.entries(stored.record).filter(
+    ([name, value]) => value != null && isTitle(name),
+  );
+  const [record, old, next] = [Object.fromEntries(titles.slice(0, 3)), before, after].map(
+    (fields) => {
+      const shown = shrink(masking.masker("message").mask(plain(fields)), MAX_SHOWN_CHARACTERS);
+      return { fields: isFields(shown.value) ? shown.value : {}, isCut: shown.cuts.length > 0 };
+    },
+  );
+  const changes = Object.keys(next?.fields ?? {}).map((name) => {
+    const was = edit.unread?.includes(name) ? "(not known)" : jsonText(own(old?.fields, name));
+    return `  ${label(name)}: ${was} → ${jsonText(own(next?.fields, name))}`;
+  });
+  return [
+    ...(titles.length > 0 ? [`Record: ${jsonText(record?.fields)}`] : []),
+    changes.length > 0 ? "Changes:" : "No value differs from the stored one.",
+    ...changes,
+    ...(old?.isCut || next?.isCut ? ["The values are too long to show in full."] : []),
+    ...warning,
+  ];
+}
+
+function label(name: string): string {
+  return /^[\p{L}\p{N}_.@-]+$/u.test(name) ? name : JSON.stringify(name);
+}
+
+/** As a reply would have it, with a long number as its digits. */
+function plain<Value>(value: Value): Value {
+  return parseJson(jsonText(value)) as Value;
 }

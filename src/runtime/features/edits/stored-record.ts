@@ -1,53 +1,78 @@
 import { LosslessNumber, parse } from "lossless-json";
-import { reworded, ToolError } from "../../../base/errors.js";
+import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
-import type { Merge } from "../../../contract/operation.js";
+import type { Envelope } from "../../../contract/api-settings.js";
+import type { RecordRead } from "../../../contract/operation.js";
+import { holdsNoData } from "../../../wire/plain-verdict.js";
+import { valuesFrom } from "../../../wire/request/merge.js";
+import { plainText } from "../../../wire/request/text.js";
 import { isRounded } from "../../../wire/schema/numbers.js";
-import type { FinalResponse } from "../../upstream/net/client.js";
+import { holdsServiceMask } from "../../../wire/service-masks.js";
+import type { ApiRequest, FeatureHost } from "../../core/feature.js";
 import { headerOf } from "../../upstream/net/transport.js";
-import type { UpstreamPlatform } from "../../upstream/platform.js";
 import { bodyText } from "../../upstream/reply/decode.js";
 import { judgeEnvelope, withoutWrapper } from "../../upstream/reply/envelope.js";
-import type { Expectation } from "../../upstream/reply/failure.js";
 import { readReply } from "../../upstream/reply/read.js";
 
-/** What `mergeFrom` read. */
 export interface Stored {
   /** With every digit of its numbers. */
   record: Fields;
-  /** The whole reply as plain JSON, for masking to learn from. */
-  reply: unknown;
-  /** To send as `If-Match`. */
   etag?: string;
 }
 
-/** Throws when the reply holds no record, since the write would then wipe every field. */
-export async function readStored(
-  response: FinalResponse,
-  expectation: Expectation,
-  merge: Merge,
-  platform: UpstreamPlatform,
+/** The values that a write's arguments give to `sources`. */
+export function keyValues(
+  { settings }: FeatureHost,
+  { operation, args }: ApiRequest,
+  sources: RecordRead["arguments"],
+): Fields {
+  return valuesFrom(sources, args, (name) => settings.api(operation.api).variables[name]);
+}
+
+/**
+ * Reads the record that a write is about, and lets masking learn from it. Throws when the reply
+ * holds no record, or none of `fields`.
+ */
+export async function readRecord(
+  host: FeatureHost,
+  request: ApiRequest,
+  { read, arguments: sources, within }: RecordRead,
+  fields: readonly string[] = [],
 ): Promise<Stored> {
-  const reply = await readReply(response, { ...expectation, keepsEnvelope: true }, platform);
-  const body =
-    reply.kind === "json"
-      ? parseExactly(await bodyText(response, platform, expectation))
-      : undefined;
-  const record = recordIn(body, expectation, merge.fields);
-  const { status } = response;
-  if (reply.kind === "empty" || (reply.kind === "json" && isBlank(record))) {
+  const { call, signal } = request;
+  let record: unknown;
+  let etag: string | undefined;
+  const reply = await host.send({
+    call,
+    signal,
+    operation: read,
+    args: keyValues(host, request, sources),
+    isInternal: true,
+    adjust({ headers }) {
+      // A proxy that compresses a reply alters its ETag, which the service would then refuse.
+      headers["accept-encoding"] = "identity";
+      headers["cache-control"] ??= "no-cache";
+    },
+    async read(response, { route }) {
+      const whole = await readReply(response, { ...route, keepsEnvelope: true }, host.platform);
+      if (whole.kind !== "json") return whole;
+      const body = parseExactly(await bodyText(response, host.platform, route));
+      record = unwrapped(recordIn(body, route.envelope || undefined, fields), within, fields);
+      etag = headerOf(response, "etag");
+      return whole;
+    },
+  });
+  const { status } = reply;
+  if (reply.kind === "json") call.masking.observe(reply.value);
+  if (reply.kind === "empty" || (reply.kind === "json" && isBlank(record)))
     throw new ToolError("NOT_FOUND", "The API has no such record.", { status });
-  }
-  const isKnown = (name: string): boolean => valueAt(record, name) !== undefined;
-  const isRecord = isFields(record) && (merge.fields.length === 0 || merge.fields.some(isKnown));
-  if (reply.kind !== "json" || !isRecord) {
+  if (!isFields(record) || !isRecordOf(record, fields)) {
     throw new ToolError("UPSTREAM_ERROR", "The reply is not the record that this tool writes.", {
       status,
-      hint: "The operator should check mergeFrom and the envelope in mcp.yaml.",
+      hint: "If every call fails so, the operator should set mergeFrom or the envelope in mcp.yaml.",
     });
   }
-  const etag = merge.ifMatch === false ? undefined : headerOf(response, "etag");
-  return { record, reply: reply.value, etag };
+  return { record, etag };
 }
 
 function parseExactly(text: string): unknown {
@@ -60,16 +85,29 @@ function parseExactly(text: string): unknown {
   });
 }
 
-/** Some services put part of a record beside the envelope's data, as RuoYi does a user's `roleIds`. */
-function recordIn(body: unknown, { envelope }: Expectation, fields: string[]): unknown {
+function recordIn(
+  body: unknown,
+  envelope: Envelope | undefined,
+  fields: readonly string[],
+): unknown {
   const verdict = envelope && judgeEnvelope(envelope, body, 200);
   if (!envelope || !verdict || verdict.ok === false) return body;
   const payload = withoutWrapper(envelope, verdict.body);
-  const data = envelope.data === undefined ? undefined : valueAt(payload, envelope.data);
-  if (data === undefined) return payload;
+  const hasData = envelope.data !== undefined && valueAt(payload, envelope.data) !== undefined;
+  return unwrapped(payload, hasData ? envelope.data : undefined, fields);
+}
+
+/** Some services put part of a record beside the rest, as RuoYi does a user's `roleIds`. */
+function unwrapped(
+  payload: unknown,
+  holder: string | undefined,
+  fields: readonly string[],
+): unknown {
+  if (holder === undefined || !isFields(payload)) return payload;
+  const data = valueAt(payload, holder) ?? null;
   if (!isFields(data) || isBlank(data)) return data;
   const beside = Object.entries(payload).filter(
-    ([name]) => name !== envelope.data && fields.includes(name) && own(data, name) == null,
+    ([name]) => name !== holder && fields.includes(name) && own(data, name) == null,
   );
   return { ...data, ...Object.fromEntries(beside) };
 }
@@ -79,39 +117,33 @@ function isBlank(record: unknown): boolean {
   return record === null || (isFields(record) && Object.values(record).every((it) => it === null));
 }
 
-/** The failure of the read, as the caller of the write should hear it. */
-export function readFailure(error: unknown, { read }: Merge): unknown {
-  if (!(error instanceof ToolError)) return error;
-  const said = `Nothing was written, because reading the record with ${read.method} ${read.path} failed.`;
-  return reworded(error, { hint: error.hint ? `${said} ${error.hint}` : said });
+/** An error or an unknown wrapper may share a `status` or a `code` with the record, and no more. */
+function isRecordOf(record: Fields, fields: readonly string[]): boolean {
+  if (fields.length === 0) return true;
+  const known = fields.filter((name) => valueAt(record, name) !== undefined);
+  const isGeneric = (names: readonly string[]): boolean =>
+    holdsNoData(Object.fromEntries(names.map((name) => [name, "a value"])));
+  const hasForeign = Object.keys(record).some((name) => !fields.includes(name));
+  return (
+    known.length > 0 &&
+    !(isGeneric(known) && !isGeneric(fields) && hasForeign && record["id"] == null)
+  );
 }
 
-/** A 412 answers the `If-Match` that was made from the record's ETag. */
-export function writeFailure(error: unknown, { etag }: Stored): unknown {
-  if (!(error instanceof ToolError) || error.status !== 412 || etag === undefined) return error;
-  const weak = etag.startsWith("W/")
-    ? " If every call fails so, the API does not take its own weak ETags, and the operator can set mergeFrom.ifMatch to false."
-    : "";
-  return new ToolError("CONFLICT", "The record changed between reading it and writing it.", {
-    status: error.status,
-    reply: error.reply,
-    hint:
-      error.hint ??
-      `Nothing was written. Read the record, and call again if the change is still right.${weak}`,
+/** The first field by which the record is not the one that `wanted` names. */
+export function foreignKey(record: Fields, wanted: Fields): string | undefined {
+  const texts = Object.values(record).flatMap((value) =>
+    typeof value === "string" ? [value.toLowerCase()] : [],
+  );
+  return Object.keys(wanted).find((field) => {
+    if (own(record, field) == null) return false;
+    const [asked = "", stored = ""] = [wanted, record].map((each) =>
+      plainText(each[field])
+        .toLowerCase()
+        .replace(/^0+(?=\d+$)/, ""),
+    );
+    if (asked === stored || holdsServiceMask(stored)) return false;
+    // An address may name a record by its slug, or as `me`.
+    return /^\d+$/.test(asked) || !(texts.includes(asked) || /^@?(?:me|self|current)$/.test(asked));
   });
-}
-
-/** Runs the edits of one record one after another. Otherwise the later would undo the earlier. */
-export class EditQueue {
-  readonly #last = new Map<string, Promise<unknown>>();
-
-  async run<Result>(record: string, edit: () => Promise<Result>): Promise<Result> {
-    const turn = (this.#last.get(record) ?? Promise.resolve()).then(edit, edit);
-    this.#last.set(record, turn);
-    try {
-      return await turn;
-    } finally {
-      if (this.#last.get(record) === turn) this.#last.delete(record);
-    }
-  }
 }

@@ -3,6 +3,7 @@ import type { NameRules } from "../../../wire/field-names.js";
 import { type Fields, isFields, own } from "../../../base/fields.js";
 import type { Operation } from "../../../contract/operation.js";
 import type { Rule } from "../../../contract/redaction.js";
+import { holdsServiceMask } from "../../../wire/service-masks.js";
 import { MAX_DEPTH } from "./field.js";
 import { holdsMask } from "./styles.js";
 import { TOKEN } from "./tokens.js";
@@ -64,7 +65,7 @@ export function refuseMasks(
   const paths: string[] = [];
   const check = ({ text, path, names }: Argument): string => {
     const isMasked = text.includes("*") && names.some((name) => rules.find(name));
-    if (holdsMask(text, isMasked, hasPartial)) paths.push(path);
+    if (holdsMask(text, isMasked, hasPartial) || holdsServiceMask(text)) paths.push(path);
     return text;
   };
   mapTexts(args, operation, check, check);
@@ -73,7 +74,7 @@ export function refuseMasks(
     "INVALID_ARGUMENTS",
     `A mask stands in ${paths.slice(0, MAX_NAMED).join(", ")}, and would be stored in place of the real value. Nothing was sent.`,
     {
-      hint: "Ask the user for the real value, or leave the argument out if this tool keeps what it is not given. In mcp.yaml, the operator can give the tool `mergeFrom`, give the rule `style: token`, or set `allowMasks: true` on the tool.",
+      hint: "Ask the user for the real value, or leave the argument out if this tool keeps what it is not given. In mcp.yaml, the operator can give the rule `style: token`, or set `allowMasks: true` on the tool.",
     },
   );
 }

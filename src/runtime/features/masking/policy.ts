@@ -129,9 +129,9 @@ export class MaskingPolicy {
         args: Fields,
         { isWrite, operation, allowMasks, allowBinary }: Destination,
       ): Fields => {
+        if (isWrite && !allowMasks) refuseMasks(args, operation, rules);
         if (rules.isEmpty) return args;
         masking.refusesBinary = !(allowBinary ?? this.#allowBinary);
-        if (isWrite && !allowMasks) refuseMasks(args, operation, rules);
         return tokens
           ? restoreTokens(args, operation, rules, { open, isLasting: tokens.isLasting })
           : args;

@@ -17,7 +17,7 @@ const MAX_WARNINGS = 10;
 /** What the arguments of all writes may take up in a failure. */
 const REPORT_CHARACTERS = 6000;
 
-/** A write that waits for the user. `request` is the script's own text, which approval is tied to. */
+/** A write that waits for the user. `request` is what approval is tied to. */
 export interface Waiting {
   request: string;
   question: Question;
@@ -68,7 +68,7 @@ export class Bridge {
       const requester = this.#requester(this.#call.signal, async (pending) => ({ pending }));
       const invoked = await this.#host.invoke(capability, args, requester);
       if (invoked.status !== "pending") return undefined;
-      this.waiting.push({ request, question: invoked.request as Question });
+      this.waiting.push(waitingOn(request, invoked.request as Question));
       return "{}";
     });
   };
@@ -134,7 +134,7 @@ export class Bridge {
 
     const answer: Requester["ask"] = async (question) => {
       if (state.isDeclined) return "declined";
-      const index = state.approved.indexOf(request);
+      const index = state.approved.indexOf(waitingOn(request, question).request);
       if (index === -1 || this.waiting.length > 0) return { pending: question };
       state.approved.splice(index, 1);
       return "accepted";
@@ -144,7 +144,7 @@ export class Bridge {
     const invoked = await this.#host.invoke(guarded, args, this.#requester(until, ask && answer));
 
     if (invoked.status === "pending") {
-      this.waiting.push({ request, question: invoked.request as Question });
+      this.waiting.push(waitingOn(request, invoked.request as Question));
       return undefined;
     }
     if (write) {
@@ -243,4 +243,9 @@ export class Bridge {
       value: withNotes(readable.length > 0 ? inputOf(readable) : {}, notes),
     });
   }
+}
+
+/** An approval covers the script's own text of the call, and the stored values that the user saw. */
+function waitingOn(request: string, question: Question): Waiting {
+  return { request: request + (question.basis ?? ""), question };
 }

@@ -1,0 +1,150 @@
+// Compares a record with what an update asks of it, before the write and after it.
+import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import type { Notes } from "../../../contract/notes.js";
+import { type EditShape, replacesStored } from "../../../wire/request/merge.js";
+import { plainText } from "../../../wire/request/text.js";
+import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
+
+/** What a service itself changes with each write. */
+const BOOKKEEPING =
+  /updat|modif|changed|edited|version$|revision|^_?rev$|^_+v$|etag|generation$|^managedFields$|timestamp$|(?:更新|修改)(?:时间|人)|^(?:lastSeen|last_seen)/i;
+const DATE = /^\d{4}[-/]\d\d[-/]\d\d/;
+const DATE_TIME = /^\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:/;
+
+/** The stored and the given values of the fields that a call changes. */
+export function changesOf(
+  edit: EditShape,
+  stored: Fields,
+  given: Fields,
+  path: string[] = [],
+): { before: Fields; after: Fields } {
+  const changes = Object.entries(given).flatMap(([name, next]): [string, unknown, unknown][] => {
+    const old = valueAt(stored, name);
+    const below = [...path, name];
+    if (!isFields(old) || !isFields(next) || replacesStored(edit, below, old, next))
+      return plainText(old) === plainText(next) && old !== undefined ? [] : [[name, old, next]];
+    const { before, after } = changesOf(edit, old, next, below);
+    return Object.keys(after).length > 0 ? [[name, before, after]] : [];
+  });
+  return {
+    before: Object.fromEntries(changes.map(([name, old]) => [name, old])),
+    after: Object.fromEntries(changes.map(([name, , next]) => [name, next])),
+  };
+}
+
+/** How the record, read again, differs from what was asked. Undefined when it does not. */
+export function editNote(
+  edit: EditShape,
+  given: Fields,
+  before: Fields,
+  after: Fields,
+): Notes["_edit"] {
+  const notApplied: string[] = [];
+
+  /** Gives the earlier values of the other fields that changed. */
+  function compare(asked: Fields, old: Fields, now: Fields, path: string[]): Fields {
+    const names = new Set([...Object.keys(asked), ...Object.keys(old), ...Object.keys(now)]);
+    const changed = [...names].flatMap((name): [string, unknown][] => {
+      const [wanted, was, is] = [own(asked, name), valueAt(old, name), valueAt(now, name)];
+      const below = [...path, name];
+      const [top = name] = below;
+      const isMerged = isFields(was) && isFields(is) && (wanted === undefined || isFields(wanted));
+      if (isMerged && !(isFields(wanted) && replacesStored(edit, below, was, wanted))) {
+        const inner = compare(isFields(wanted) ? wanted : {}, was, is, below);
+        return Object.keys(inner).length > 0 && !BOOKKEEPING.test(name) ? [[name, inner]] : [];
+      }
+      if (wanted !== undefined) {
+        if (isShown(edit, below, was, is) && !took(wanted, was, is))
+          notApplied.push(below.join("."));
+        return [];
+      }
+      if (isSame(was, is)) return [];
+      const isEmptied = isEmpty(is);
+      const isStamp = BOOKKEEPING.test(name) || (!isEmptied && isStamped(name, is));
+      const isWritable = edit.fields.length === 0 || edit.fields.includes(top);
+      return !isStamp && (isEmptied || isWritable) ? [[name, was ?? null]] : [];
+    });
+    return Object.fromEntries(changed);
+  }
+
+  const alsoChanged = compare(given, before, after, []);
+  const hasOthers = Object.keys(alsoChanged).length > 0;
+  if (notApplied.length === 0 && !hasOthers) return undefined;
+  return { ...(notApplied.length > 0 && { notApplied }), ...(hasOthers && { alsoChanged }) };
+}
+
+function isStamped(name: string, value: unknown): boolean {
+  return /(?:At|_at|Time|_time)$/.test(name) && DATE_TIME.test(plainText(value));
+}
+
+/** Whether the read can tell if a field took its new value. */
+function isShown(edit: EditShape, path: string[], was: unknown, is: unknown): boolean {
+  const [top = "", name = top] = [path[0], path.at(-1)];
+  if (isPassword(name) || edit.unread?.includes(top) || own(edit.identity, top)) return false;
+  if (BOOKKEEPING.test(name) && !isSame(was, is)) return false;
+  if (typeof is === "string" && holdsServiceMask(is)) return false;
+  if (was != null || is != null) return true;
+  // Nothing before and after may only mean that this read never gives the field.
+  const isDoubtful = edit.relations?.includes(top) || edit.gaps?.some(([first]) => first === top);
+  return (
+    path.length === 1 && !isDoubtful && edit.fields.includes(top) && (is === null || !edit.resets)
+  );
+}
+
+/** A service may store a value in its own form: trimmed, in another case or in another time zone. */
+function took(wanted: unknown, was: unknown, is: unknown): boolean {
+  if (holds(is, wanted)) return true;
+  if (isSame(was, is) || isEmpty(is)) return false;
+  const [asked, stored] = [plainText(wanted), plainText(is)];
+  const isDate = DATE.test(asked) && (DATE.test(stored) || /^\d{10,13}$/.test(stored));
+  return isDate || asked.trim().toLowerCase() === stored.trim().toLowerCase();
+}
+
+/** Whether a stored value has all that was asked. The service may add to an object, and reorder a list. */
+function holds(stored: unknown, asked: unknown): boolean {
+  if (isEmpty(asked)) return isEmpty(stored) || (isFields(asked) && isFields(stored));
+  if (Array.isArray(asked) && Array.isArray(stored)) {
+    return (
+      stored.length === asked.length &&
+      asked.every(
+        (item, index) => holds(stored[index], item) || stored.some((each) => holds(each, item)),
+      )
+    );
+  }
+  if (isFields(asked) && isFields(stored)) {
+    return Object.entries(asked).every(([name, value]) => {
+      const member = own(stored, name);
+      return (
+        member === undefined ||
+        holds(member, value) ||
+        (DATE.test(plainText(value)) && !isEmpty(member))
+      );
+    });
+  }
+  return isSame(stored, asked);
+}
+
+/** Equal as values, whatever the spelling of a number or an instant, or the order of a list. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (isEmpty(a) || isEmpty(b)) return isEmpty(a) && isEmpty(b);
+  if (isFields(a) && isFields(b)) {
+    const names = [...Object.keys(a), ...Object.keys(b)];
+    return names.every((name) => isSame(own(a, name), own(b, name)) || BOOKKEEPING.test(name));
+  }
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return (
+      a.length === b.length &&
+      a.every((item, index) => isSame(item, b[index]) || b.some((each) => isSame(item, each)))
+    );
+  }
+  const [left = "", right = ""] = [a, b].map((value) =>
+    plainText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, "$1$2"),
+  );
+  if (left === right) return true;
+  return DATE.test(left) && DATE.test(right) && Date.parse(left) === Date.parse(right);
+}
+
+function isEmpty(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isFields(value) ? Object.keys(value).length === 0 : (value ?? "") === "";
+}
