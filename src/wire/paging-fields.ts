@@ -32,6 +32,12 @@ export function pagingRoleOf(name: string): string | undefined {
     .find(([, pattern]) => forms.some((form) => pattern.test(form)))?.[0];
 }
 
+/** The same, leaving out names such as `start` and `count`, which a Java service often means otherwise. */
+export function usualPagingRoleOf(name: string): string | undefined {
+  const isWeak = Object.values(WEAK_PAGING_ARGUMENTS).some((it) => it.test(plainName(name)));
+  return isWeak && !/^(?:current|size|rows)$/.test(name) ? undefined : pagingRoleOf(name);
+}
+
 /** A header, or a field of a reply that is not inside a list. */
 export interface ReplyField {
   /** The keys that lead to it. A header's start with `header`. */

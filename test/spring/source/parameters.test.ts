@@ -97,6 +97,7 @@ it("knows the paging of Spring Data, MyBatis-Plus and RuoYi", async () => {
   const api = await readApi(
     `@GetMapping("/data") void a(@PageableDefault(size = 5) org.springframework.data.domain.Pageable p) {}
      @GetMapping("/plus") void b(com.baomidou.mybatisplus.extension.plugins.pagination.Page<String> p) {}
+     @GetMapping("/doc") @org.springdoc.core.converters.models.PageableAsQueryParam void e() {}
      @GetMapping("/ruoyi") void c() { startPage(); }
      @GetMapping("/none") void d() { /* startPage(); */ PageHelper.startPage(1, 2); }`,
     [],
@@ -108,6 +109,9 @@ it("knows the paging of Spring Data, MyBatis-Plus and RuoYi", async () => {
     sort: {},
   });
   expect(Object.keys(api.parameters("GET /plus"))).toEqual(["current", "size", "orders"]);
+  // The planner takes the first page's number from these, and not from their descriptions.
+  expect(api.parameters("GET /plus").current).toMatchObject({ schema: { default: 1 } });
+  expect(api.parameters("GET /doc").page).toMatchObject({ schema: { default: 0 } });
   expect(Object.keys(api.parameters("GET /ruoyi"))).toEqual([
     "pageNum",
     "pageSize",

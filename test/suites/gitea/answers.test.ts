@@ -109,6 +109,31 @@ it("counts issues by assignee, over all pages", async () => {
   expect(counts).toEqual({ li: 60, wang: 40, zhao: 20 });
 });
 
+it("says that one page is not all, and says nothing of a list that is whole", async () => {
+  const notesOf = async (path: string, args: object, allPages = false) =>
+    (await answer("call_read_tool", {
+      name: toolOf("GET", path),
+      arguments: { ...REPO, ...args },
+      allPages,
+      filter: ".result | {count: length}",
+    })) as Record<string, unknown>;
+  expect(await notesOf("/issues", {})).toMatchObject({
+    count: 30,
+    _paging: { total: ISSUES, nextArguments: { page: 2 } },
+  });
+  for (const [path, args, count] of [
+    ["/issues", { labels: "stale", state: "open" }, 20],
+    ["/issues", { state: "closed" }, 0],
+    ["/issues/{index}/comments", { index: 1 }, 45],
+    ["/labels", {}, 2],
+    ["/collaborators", {}, 3],
+    ["/branches", {}, 1],
+  ] as const) {
+    const { _headers, ...single } = await notesOf(path, args);
+    expect([single, await notesOf(path, args, true)], path).toEqual([{ count }, { count }]);
+  }
+});
+
 it.each([
   ["/raw/{filepath}", ".text"],
   ["/contents/{filepath}", ".content"],

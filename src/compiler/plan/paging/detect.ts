@@ -11,8 +11,7 @@ import {
   plainName,
   type ReplyField,
 } from "../../../wire/paging-fields.js";
-import { replyFields, type RequestField } from "./fields.js";
-import type { Roles } from "./roles.js";
+import { replyFields, type RequestField, type Roles } from "./roles.js";
 
 export interface Detected extends Pick<Paging, "by" | "items" | "next"> {
   argument?: RequestField;

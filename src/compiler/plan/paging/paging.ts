@@ -14,8 +14,7 @@ import { findMissing } from "../capabilities/reply.js";
 import type { EntryScope } from "../context.js";
 import { isClearWrite } from "../effects/effects.js";
 import { detectPaging } from "./detect.js";
-import { type RequestField, requestFields } from "./fields.js";
-import { firstOf, rolesOf, sizeToAsk } from "./roles.js";
+import { type RequestField, requestFields, firstOf, rolesOf, sizeToAsk } from "./roles.js";
 
 export interface Pageable {
   source: ApiOperation;

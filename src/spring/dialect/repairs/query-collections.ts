@@ -9,11 +9,10 @@ import { schemaOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";
 import { isObject } from "../../../base/json.js";
+import { usualPagingRoleOf } from "../../../wire/paging-fields.js";
 import { kindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { type Repair, repairOperations } from "./repair.js";
-
-const PAGING = /^(page|size|sort|limit|current|page(No|Num|Number|Size))$/;
 
 /**
  * A `@RequestParam Map` takes `k=v`, and a DTO's map takes `params[k]=v`. Each ignores the other's
@@ -32,7 +31,8 @@ export const queryMaps: Repair = {
       if (![...maps.values()].some(Boolean)) return false;
 
       const siblings = parameters
-        .filter((each) => each.in === "query" && !maps.get(each) && !PAGING.test(each.name))
+        .filter((each) => each.in === "query" && !maps.get(each))
+        .filter(({ name }) => name !== "sort" && !usualPagingRoleOf(name))
         .filter(({ schema }) => !kindOf(document, schema).startsWith("bean"))
         .map(({ name }) => name);
       const rebind = (

@@ -15,7 +15,7 @@ export const LIBRARY_SOURCES: Record<string, string> = {
       record PageMetadata(long size, long number, long totalElements, long totalPages) {}
     }`,
   "org.springdoc.core.converters.models.PageableAsQueryParam": `
-    @Parameter(name = "page", description = "Page number, from 0.", schema = @Schema(type = "integer"))
+    @Parameter(name = "page", description = "Page number, from 0.", schema = @Schema(type = "integer", defaultValue = "0"))
     @Parameter(name = "size", description = "Items on a page.", schema = @Schema(type = "integer"))
     @Parameter(name = "sort", description = "Each is a property, or property,desc.", array = @ArraySchema)
     @interface PageableAsQueryParam {}`,

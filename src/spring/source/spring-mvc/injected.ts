@@ -5,7 +5,7 @@ import { named, type Annotation } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
 import { libraryName, unwrap, shapeOf } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
-import { isDocumentedRequired, isHidden, withDocs } from "../schemas/docs.js";
+import { isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
 import type { JavaClass } from "../syntax.js";
 import { parameterDocs } from "./controllers.js";
 import type { HandlerParameter, Handler, Input } from "./types.js";
@@ -138,5 +138,9 @@ function schemaOf(docs: Annotation): JsonObject {
     docs.string("dataType", "ref") ??
     docs.nested("schema")[0]?.string("type") ??
     "";
-  return TYPES.find(([pattern]) => pattern.test(lastName(written)))?.[1] ?? { type: "string" };
+  const schema = TYPES.find(([pattern]) => pattern.test(lastName(written)))?.[1] ?? {
+    type: "string",
+  };
+  const usual = typedValue(docs.nested("schema")[0]?.string("defaultValue"), schema);
+  return usual === undefined ? schema : { ...schema, default: usual };
 }

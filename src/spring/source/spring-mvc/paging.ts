@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../base/json.js";
+import { usualPagingRoleOf } from "../../../wire/paging-fields.js";
 import type { Settings } from "../build/settings.js";
 import { named } from "../model/annotations.js";
 import type { Field } from "../schemas/binder-schemas.js";
@@ -48,16 +49,14 @@ export function springDataFields(
   ];
 }
 
-const READ_BY_SCAFFOLDS: [names: RegExp, schema: JsonObject][] = [
-  [
-    /^(?:page(?:Num(?:ber)?|No|Index)?|curr?(?:ent)?Page|current)$/,
-    { type: "integer", minimum: 1, description: "Page number, from 1." },
-  ],
-  [
-    /^(?:(?:page)?size|limit|rows|perPage)$/i,
-    { type: "integer", minimum: 1, description: "Items on a page." },
-  ],
-  [/^offset$/, { type: "integer", minimum: 0, description: "How many items to skip." }],
+const SIZE = { type: "integer", minimum: 1, description: "Items on a page." };
+const BY_ROLE: Record<string, JsonObject> = {
+  page: { type: "integer", minimum: 1, description: "Page number, from 1." },
+  size: SIZE,
+  limit: SIZE,
+  offset: { type: "integer", minimum: 0, description: "How many items to skip." },
+};
+const SORTING: [names: RegExp, schema: JsonObject][] = [
   [
     /^(?:orderBy(?:Column)?|sort(?:By|Field)?|column)$/,
     { type: "string", description: "The property to sort by." },
@@ -72,7 +71,8 @@ const RUOYI_DEFAULTS = new Map([
 
 /** A parameter that code reads from the request, if its name is one for paging or sorting. */
 export function pagingField(name: string): Field | undefined {
-  const schema = READ_BY_SCAFFOLDS.find(([names]) => names.test(name))?.[1];
+  const schema =
+    BY_ROLE[usualPagingRoleOf(name) ?? ""] ?? SORTING.find(([names]) => names.test(name))?.[1];
   return schema && optional(name, { ...schema });
 }
 
