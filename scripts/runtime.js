@@ -30,6 +30,7 @@ const BUNDLED = [
   "eventsource-parser",
   "set-cookie-parser",
   "d3-dsv",
+  "credit-card-type",
   "zod-to-json-schema",
   ...FORMATS,
 ];
@@ -39,6 +40,7 @@ const MERGED = {
   "eventsource-parser": "lazy/upstream",
   "set-cookie-parser": "lazy/upstream",
   "d3-dsv": "lazy/d3-dsv",
+  "credit-card-type": "core",
   hono: "lazy/node-hono",
   "zod-to-json-schema": "lazy/zod-to-json-schema",
   ...Object.fromEntries(FORMATS.map((name) => [name, "lazy/formats"])),

@@ -25,7 +25,7 @@ export interface ToolCase {
   reads?: { method: string; url: string; reply: unknown };
   /** The fields that are left out, and must be sent back as `stored <field>`. */
   keeps?: string[];
-  /** The call may empty a field, so the user must be asked. */
+  /** The call may empty a field or lose a secret, so the user must be asked. */
   asks?: true;
   /** An upstream failure is the same for every tool, so one tool of a project tests it. */
   testsFailure?: true;

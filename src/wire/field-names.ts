@@ -1,35 +1,72 @@
 import { SettingsError } from "../base/errors.js";
+import type { Detector, MaskStyle, RedactEntry } from "../contract/redaction.js";
 import {
+  type Category,
   DETECTORS,
-  type Detector,
   type Kind,
-  type Match,
-  type RedactEntry,
-  type Rule,
-  patternOf,
-  ruleOf,
-} from "../contract/redaction.js";
+  type Proof,
+  categoryCalled,
+  categoryOf,
+  kindOf,
+  namesPosition,
+  namesSerial,
+  snakeCase,
+  spellingsOf,
+} from "./private-names.js";
 
-/** Endings, so that `accessToken` and `db_password` match while `tokenCount` does not. */
-const SECRET_NAME =
-  /(?:passw(?:or)?d(?:\d|hash|confirm(?:ation)?)?|passphrase|pwd|secret|token|jwt|(?:api|access|private|secret|signing)key|authorization|cookie|credentials?|sessionid|base64|密码|口令|密钥|令牌)$/;
+/** One entry of a `redact` list, or one built-in mask. */
+export interface Rule {
+  /** Its first field, or else its detector, or what a built-in mask hides. A token is bound to this. */
+  id: string;
+  style: MaskStyle;
+  fields: string[];
+  detect?: Detector;
+  /** The categories whose usual names it covers. */
+  categories: Category[];
+  isBuiltIn?: boolean;
+}
 
-/** Whole words, since `paidCard` and `className` hold these letters too. */
-const OTHER_IDENTITY =
-  /(?:^|_)(?:passport_?(?:no|num|number|code)|national_?id(?:_?(?:no|num|number|code))?|(?:identity|social_?security)_?code)$|护照号码?$/;
+/** The rule that masks a field, and the kind of value that the field's name leads one to expect. */
+export interface Match {
+  rule: Rule;
+  kind: Kind;
+  category?: Category;
+  /** Absent where the manifest names the field, which is then masked whatever it holds. */
+  proof?: Proof;
+}
 
-const KINDS: [Kind, RegExp][] = [
-  ["other", /mail|(?:^|_)(?:ip|mac|user_?name|login)|邮箱|邮件|[账帐]号|用户名/],
-  ["address", /addr|street|地址|住址|住所|居住地/],
-  [
-    "number",
-    /phone|mobile|card|passport|(?:^|_)(?:tel|fax|no|num|number|id|mrn|ssn|sfzh?m?)$|(?:号码?|电话|手机|证|卡)\d?$/,
-  ],
-  ["person", /name$|姓名|名字|[人者属]$/],
+/** Built-in masks pass over what a `shown` field holds, and over a `serial` number. */
+export type Verdict = Match | "shown" | "serial" | undefined;
+
+/** Who reads the text. A `message` is an error or a question, for the model or the user. */
+export type Audience = "log" | "message" | "result";
+
+/** Hides the server's own credentials, and whatever else must leave no token. */
+export const ERASED: Rule = { id: "", style: "full", fields: [], categories: [] };
+
+const builtIn = (id: string, ...categories: Category[]): Rule => ({
+  id,
+  style: "token",
+  fields: [],
+  categories,
+  isBuiltIn: true,
+});
+
+export const BUILT_IN: readonly Rule[] = [
+  builtIn("a password", "password"),
+  builtIn("a key or token", "secret"),
+  builtIn("an ID number", "idCard", "ssn"),
+  builtIn("a card number", "cardNumber"),
 ];
 
-/** Hides credentials and, in logs, ID numbers, with no entry in the manifest. */
-export const BUILT_IN: Rule = { id: "", style: "full", fields: [] };
+/** Logs and errors lose little by a needless mask, so there these names hide any value. */
+const SECRET_ENDING =
+  /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)pass|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
+
+/** The parts of a record that describe it, and those that hold its value. */
+const DESCRIPTIVE =
+  /(?:^|_)(?:id|uuid|name|login|username|user|title|label|description|type|kind|status|state|gender|country|currency|use|at|date|time|created|updated|expires|ur[il]|href|prefix|hint|fingerprint|version|scopes?|count)$|(?:类型|状态|性别|名称|时间|日期)$/;
+const HOLDS_VALUE = /^(?:v|val|raw|hash|key|plain(?:text)?|old|new|keyword)$|(?:^|_)value(?:_|$)/;
 
 const HAN = /\p{Script=Han}/u;
 /** `手机号(必填)`. */
@@ -45,32 +82,33 @@ export const simplify = (name: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
-function wordsOf(name: string): string {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
-    .replace(/(?<=\p{Script=Han})\s+/gu, "")
-    .replace(/[^\p{L}\p{N}]+/gu, "_")
-    .replace(/^_|_$/g, "")
-    .toLowerCase();
-}
-
-/** Whether a field's name says that it holds a person's ID number. */
-export function namesIdentity(name: string): boolean {
-  const words = wordsOf(name);
-  return [DETECTORS["cn-resident-id"], DETECTORS["us-ssn"], OTHER_IDENTITY].some((names) =>
-    names.test(words),
+export function ruleOf(entry: RedactEntry): Rule {
+  const given = typeof entry === "string" ? { field: entry } : entry;
+  const fields = [given.field ?? []].flat();
+  const { detect, style = "full" } = given;
+  const categories = fields.flatMap((each) =>
+    patternOf(each) ? [] : (categoryCalled(each) ?? []),
   );
+  return { id: fields[0] ?? detect ?? "", style, fields, detect, categories };
 }
 
-export const namesPassword = (name: string): boolean =>
-  /(?:passw(?:or)?d(?:hash|salt)?|passphrase|pwd|密码|口令)$/.test(simplify(name));
-
-export function kindOf(name: string): Kind {
-  if (SECRET_NAME.test(simplify(name))) return "secret";
-  if (namesIdentity(name)) return "number";
-  const words = wordsOf(name);
-  return KINDS.find(([, names]) => names.test(words))?.[0] ?? "other";
+/** The parts of `/source/flags`, or undefined for a name. */
+export function patternOf(field: string): { source: string; flags: string } | undefined {
+  const [, source, flags = ""] = /^\/(.+)\/([a-z]*)$/s.exec(field) ?? [];
+  return source === undefined ? undefined : { source, flags };
 }
+
+/** What a part of a masked record is masked by. Without a name, it is an item of a list. */
+export function partOf(match: Match, name: string | undefined): Match | undefined {
+  if (!match.proof || name === undefined) return match;
+  const words = snakeCase(name);
+  if (DESCRIPTIVE.test(words)) return undefined;
+  return match.kind !== "secret" || HOLDS_VALUE.test(words) ? match : { ...match, proof: "opaque" };
+}
+
+/** Of two reasons to mask a field, the one that asks less of its value. */
+export const surer = (first: Match | undefined, second: Match | undefined): Match | undefined =>
+  first && (!first.proof || !second) ? first : (second ?? first);
 
 /** `idCard` of `user.idCard`, `user[idCard]`, `ns:idCard` or `idCard[0]`. */
 function lastSegment(name: string): string {
@@ -78,9 +116,9 @@ function lastSegment(name: string): string {
 }
 
 /** The ways to read a heading: whole, without its path, without its note, and as alternatives. */
-function readingsOf(name: string): Set<string> {
+function readingsOf(name: string): string[] {
   const bare = name.length > MAX_NAME_LENGTH ? name : name.replace(NOTE, "");
-  return new Set([name, lastSegment(name), bare, ...(HAN.test(bare) ? bare.split("/") : [])]);
+  return [...new Set([name, lastSegment(name), bare, ...(HAN.test(bare) ? bare.split("/") : [])])];
 }
 
 function compile(entry: string, { source, flags }: { source: string; flags: string }): RegExp {
@@ -93,65 +131,111 @@ function compile(entry: string, { source, flags }: { source: string; flags: stri
   }
 }
 
+const spelled = (name: string): string =>
+  Array.from(name).join(HAN.test(name) ? " {0,2}" : "[ _-]?");
+
 export interface NameOptions {
-  /** Also masks names that end like a secret. */
-  secrets?: boolean;
-  /** Also masks ID numbers. */
-  identities?: boolean;
+  /** Adds the built-in masks, as they apply to this audience. */
+  audience?: Audience;
+  reveal?: readonly string[];
   described?: Record<string, string>;
 }
 
 /** Which fields are masked. Names match whatever their case and separators: `id_card` is `idCard`. */
 export class NameRules {
+  /** The manifest's own rules. */
   readonly rules: readonly Rule[];
+  readonly audience: Audience | undefined;
   readonly patterns: [RegExp, Rule][] = [];
   readonly detectors = new Map<Detector, Rule>();
-  /** Finds the rules' names in prose. It is undefined when they have none. */
-  readonly mentions: RegExp | undefined;
+  /** The rule of each category that is masked. */
+  readonly categories = new Map<Category, Rule>();
+  /** Finds masked names in prose. */
+  readonly mentions: RegExp;
+  /** The manifest has no rules. */
   readonly isEmpty: boolean;
   readonly #names = new Map<string, Rule>();
   /** Chinese has no spaces to say where a name starts, so these match as an ending. */
   readonly #endings: [RegExp, Rule][] = [];
-  readonly #options: NameOptions;
+  readonly #revealed: Set<string>;
   readonly #described: Map<string, string>;
-  readonly #remembered = new Map<string, Match | undefined>();
+  readonly #cue: RegExp;
+  readonly #verdicts = new Map<string, Verdict | null>();
 
   constructor(entries: readonly RedactEntry[], options: NameOptions = {}) {
+    const { audience, reveal = [], described = {} } = options;
     this.rules = entries.map(ruleOf);
-    this.isEmpty = entries.length === 0 && !options.secrets && !options.identities;
-    this.#options = options;
-    const described = Object.entries(options.described ?? {});
-    this.#described = new Map(described.map(([name, label]) => [simplify(name), label]));
-    const mentions: string[] = [];
-    for (const rule of this.rules) {
-      if (rule.detect && !this.detectors.has(rule.detect)) this.detectors.set(rule.detect, rule);
-      for (const field of rule.fields) mentions.push(...this.#add(field, rule));
+    this.audience = audience;
+    this.isEmpty = entries.length === 0;
+    this.#revealed = new Set(reveal.map((name) => simplify(lastSegment(name))));
+    this.#described = new Map(
+      Object.entries(described).map(([name, label]) => [simplify(name), label]),
+    );
+    const lifted = reveal.map(categoryCalled);
+    for (const rule of audience ? BUILT_IN : []) {
+      for (const each of rule.categories)
+        if (!lifted.includes(each)) this.categories.set(each, rule);
     }
-    if (options.identities && !this.detectors.has("cn-resident-id")) {
-      this.detectors.set("cn-resident-id", BUILT_IN);
+    for (const rule of this.rules.toReversed()) {
+      const { detect, categories } = rule;
+      if (detect) this.detectors.set(detect, rule);
+      // What a built-in mask covers takes the style that the manifest gives its detector.
+      const detected = detect && this.categories.has(DETECTORS[detect]) ? [DETECTORS[detect]] : [];
+      for (const each of [...categories, ...detected]) this.categories.set(each, rule);
     }
-    mentions.sort((a, b) => b.length - a.length);
-    this.mentions = mentions.length > 0 ? new RegExp(mentions.join("|"), "giu") : undefined;
+
+    const own = this.rules.flatMap((rule) => rule.fields.flatMap((each) => this.#add(each, rule)));
+    own.sort((a, b) => b.length - a.length);
+    const usual = [...this.categories.keys()].map(spellingsOf);
+    const latin = [...own.filter((each) => !HAN.test(each)), ...usual.map((each) => each.latin)];
+    const chinese = [...own.filter((each) => HAN.test(each)), ...usual.map((each) => each.chinese)];
+    const either = (sources: string[]): string => `(?:${sources.join("|") || "(?!)"})`;
+    this.mentions = new RegExp(
+      `(?<![a-z\\d])${either(latin)}(?![a-z\\d])|${either(chinese)}`,
+      "gi",
+    );
+    const others = [...this.#described.keys()].map(spelled);
+    if (audience !== "result") others.push("session_?id|base64|token|secret|key|passw");
+    this.#cue = new RegExp(`${either(latin)}(?![a-z])|${either([...chinese, ...others])}`, "i");
+  }
+
+  /** False only if nothing in the text is a masked name. It is much cheaper than reading the text. */
+  mayName(text: string): boolean {
+    return this.patterns.length > 0 || this.#cue.test(text);
   }
 
   find(name: string): Match | undefined {
-    if (this.#remembered.has(name)) return this.#remembered.get(name);
-    const described = this.#described.get(simplify(lastSegment(name)));
-    const match = this.#match(name) ?? (described ? this.#match(described) : undefined);
-    if (this.#remembered.size >= MAX_REMEMBERED_NAMES) this.#remembered.clear();
-    if (name.length <= MAX_NAME_LENGTH) this.#remembered.set(name, match);
-    return match;
+    const verdict = this.judge(name);
+    return typeof verdict === "object" ? verdict : undefined;
   }
 
-  /** Whether an argument is under a rule: the rule names it, or it is named for what the rule detects. */
+  judge(name: string): Verdict {
+    const known = this.#verdicts.get(name);
+    if (known !== undefined) return known ?? undefined;
+    if (name.length > MAX_NAME_LENGTH) return this.#judge(name);
+    if (this.#verdicts.size >= MAX_REMEMBERED_NAMES) this.#verdicts.clear();
+    const verdict = this.#judge(name);
+    this.#verdicts.set(name, verdict ?? null);
+    return verdict;
+  }
+
+  isRevealed(name: string): boolean {
+    return this.#revealed.has(simplify(name));
+  }
+
+  /** Whether an argument is under a rule: the rule names it, or it has a usual name of what the rule masks. */
   covers(rule: Rule, name: string): boolean {
     if (this.find(name)?.rule === rule) return true;
-    const { detect } = rule;
-    const names = [name, this.#described.get(simplify(name)) ?? ""];
-    return detect !== undefined && names.some((each) => DETECTORS[detect].test(wordsOf(each)));
+    const categories = [...rule.categories, rule.detect && DETECTORS[rule.detect]];
+    // These are too vague to mask a field, but an argument of that name is meant for such a value.
+    const vague = categories.includes("secret") ? /(?:^|_)(?:tokens|key|ticket)$/ : /^identifier$/;
+    if (rule.isBuiltIn && !categories.includes("password") && vague.test(snakeCase(name)))
+      return true;
+    const named = this.#readings(name).flatMap((each) => categoryOf(each)?.category ?? []);
+    return named.some((category) => categories.includes(category));
   }
 
-  /** Gives the patterns that find the name in prose. */
+  /** Gives the pattern that finds the name in prose. */
   #add(field: string, rule: Rule): string[] {
     const pattern = patternOf(field);
     if (pattern) {
@@ -163,31 +247,53 @@ export class NameRules {
     if (HAN.test(name)) {
       const stem = name.replace(/(?<=..号)码$/, "");
       this.#endings.push([new RegExp(`${stem}${HAN_ENDING}$`), rule]);
-      return [`${Array.from(stem).join(" {0,2}")}(?:号码|[号码])?`];
+      return [`${spelled(stem)}(?:号码|[号码])?`];
     }
     for (const each of [name, simplify(field)]) {
       if (!this.#names.has(each)) this.#names.set(each, rule);
     }
-    return [`(?<![a-z\\d])${Array.from(name).join("[ _-]?")}(?![a-z\\d])`];
+    return [spelled(name)];
   }
 
-  #match(written: string): Match | undefined {
-    for (const name of readingsOf(written)) {
-      const rule = this.#ruleFor(name);
+  #readings(name: string): string[] {
+    const described = this.#described.get(simplify(lastSegment(name)));
+    return [...readingsOf(name), ...(described ? readingsOf(described) : [])];
+  }
+
+  #judge(written: string): Verdict {
+    const readings = this.#readings(written);
+    for (const name of readings) {
+      const simple = simplify(name);
+      const rule =
+        this.#names.get(simple) ??
+        this.#endings.find(([ending]) => ending.test(simple))?.[1] ??
+        this.patterns.find(([pattern]) => name.search(pattern) >= 0)?.[1];
       if (rule) return { rule, kind: kindOf(name) };
     }
-    return undefined;
+    const usual = readings.map((name) => this.#usual(name)).find(Boolean);
+    if (usual && !usual.rule.isBuiltIn) return usual;
+    if (readings.some((name) => this.isRevealed(name))) return "shown";
+    if (this.audience === "log" || this.audience === "message") {
+      const isSecret = readings.some((name) => SECRET_ENDING.test(snakeCase(name)));
+      if (isSecret) return { rule: { ...ERASED, isBuiltIn: true }, kind: "secret" };
+    }
+    if (namesPosition(written)) return "shown";
+    return usual ?? this.#asPart(written) ?? (namesSerial(written) ? "serial" : undefined);
   }
 
-  #ruleFor(name: string): Rule | undefined {
-    const simple = simplify(name);
-    const { secrets, identities } = this.#options;
-    const isBuiltIn = (secrets && SECRET_NAME.test(simple)) || (identities && namesIdentity(name));
-    return (
-      this.#names.get(simple) ??
-      this.#endings.find(([ending]) => ending.test(simple))?.[1] ??
-      this.patterns.find(([pattern]) => name.search(pattern) >= 0)?.[1] ??
-      (isBuiltIn ? BUILT_IN : undefined)
-    );
+  /** `phone.keyword` is a part of `phone`, as it would be if the record were nested. */
+  #asPart(name: string): Match | undefined {
+    const dot = name.length > MAX_NAME_LENGTH ? -1 : name.lastIndexOf(".");
+    const whole = dot > 0 && /^[^\s/]/.test(name.slice(dot + 1)) && this.find(name.slice(0, dot));
+    return whole ? partOf({ proof: "plausible", ...whole }, name.slice(dot + 1)) : undefined;
+  }
+
+  #usual(name: string): Match | undefined {
+    const found = categoryOf(name);
+    const rule = found && this.categories.get(found.category);
+    if (!rule) return undefined;
+    const isLoggedId = this.audience === "log" && rule.categories.includes("idCard");
+    const kind = kindOf(name);
+    return isLoggedId ? { rule, kind } : { ...found, rule, kind };
   }
 }

@@ -10,6 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { clip, oneLine } from "../../base/line.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { publicUrl, withUrlCredentials, isUrl } from "../../compiler/input/url.js";
+import { tokenKey } from "../project/env-file.js";
 import { VERSION } from "../../version.js";
 import { builtServer } from "./build.js";
 
@@ -68,7 +69,7 @@ async function overStdio(
     command: process.execPath,
     args: nodeArgs ?? [await builtServer(resolve(dir), say)],
     cwd: nodeArgs && resolve(dir),
-    env: { ...(process.env as Record<string, string>), ...env },
+    env: { ...(process.env as Record<string, string>), ...tokenKey(resolve(dir)), ...env },
     stderr: "inherit",
   });
 }

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "dotenv";
 import semver from "semver";
 import * as z from "zod";
 import { decodeFile } from "../../compiler/input/decode.js";
-import { byteOrderMark } from "../../wire/charset.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import type { Server } from "../../compiler/plan/server.js";
@@ -13,7 +11,7 @@ import { findChanges } from "../../compiler/write/changes.js";
 import { readIfPresent, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { readLock } from "../../compiler/write/lock.js";
 import { computeOutput } from "../generate/output.js";
-import { isFile } from "../project/compile.js";
+import { readEnv } from "../project/env-file.js";
 import { projectPackageManager } from "../project/package-manager.js";
 import { readManifest } from "../project/read-manifest.js";
 
@@ -102,10 +100,4 @@ function readPackageJson(root: string): Project["packageJson"] {
       location: { file: "package.json" },
     });
   }
-}
-
-function readEnv(root: string): Record<string, string> {
-  const bytes = isFile(join(root, ".env")) && readIfPresent(root, ".env");
-  const values = bytes ? parse(new TextDecoder(byteOrderMark(bytes)).decode(bytes)) : {};
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value.trim()));
 }

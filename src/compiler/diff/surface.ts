@@ -5,22 +5,24 @@ import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
 import { apisOf } from "../../contract/apis.js";
 import { defaultEffect } from "../../contract/operation.js";
 import { apiPath } from "../manifest/manifest.js";
-import { type CapabilityPlan, readsBefore } from "../plan/server.js";
+import {
+  type CapabilityPlan,
+  readsBefore,
+  type BoundOperation,
+  type PreviousBindings,
+  type PromptPlan,
+  type ResourcePlan,
+  type Section,
+  type Server,
+  type ToolPlan,
+} from "../plan/server.js";
 import type { ApiReply } from "../api/api.js";
 import { mediaKind } from "../api/media-type.js";
 import type { Schema } from "../api/schema/schema.js";
-import type {
-  BoundOperation,
-  PreviousBindings,
-  PromptPlan,
-  ResourcePlan,
-  Section,
-  Server,
-  ToolPlan,
-} from "../plan/server.js";
 import { sortedBy } from "../../base/order.js";
 import { Shape, ShapeFields, ShapeRecorder } from "./shape.js";
-import { type RedactEntry, type Redaction, ruleOf } from "../../contract/redaction.js";
+import type { RedactEntry, Redaction } from "../../contract/redaction.js";
+import { ruleOf } from "../../wire/field-names.js";
 import { memoize } from "../../base/lazy.js";
 
 export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];

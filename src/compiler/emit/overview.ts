@@ -1,7 +1,7 @@
 import type { Access } from "../../contract/catalog.js";
 import type { CodeDefinition } from "../manifest/in-code/read.js";
 import type { Evidence } from "../plan/inference.js";
-import { maskedFields } from "../plan/masking/masked-fields.js";
+import { maskedFields } from "../plan/masking/redaction.js";
 import type { CapabilityPlan, Server, ToolPlan } from "../plan/server.js";
 import { clip, oneLine } from "../../base/line.js";
 import { HAZARDS } from "../../wire/hazards.js";
@@ -29,6 +29,11 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
   const tools = server.tools.map((tool) =>
     entry(tool, tool.listing.definition.description, [
       ...safetyFacts(tool),
+      [
+        "Issues a secret",
+        tool.listing.issues &&
+          `${tool.listing.issues.map(code).join(", ")}. It would be masked, so the user must agree to lose it`,
+      ],
       scopesOf(tool.listing),
     ]),
   );
@@ -47,6 +52,7 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
       server.prompts.map((each) => entry(each, each.description, [effectOf(each), scopesOf(each)])),
     ),
     ...section(IN_CODE, inCode.map(codeEntry)),
+    ...section("Built-in masks that are lifted", revealedText(server, inCode)),
     ...section(
       "Failures inside an HTTP 200",
       apisOf(server).flatMap((api) => envelopeText(server, ...api)),
@@ -59,6 +65,25 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
     render("project/variables.md", { optionalVariables: optionalVariables(server) }),
   ];
   output.text(OVERVIEW, sections.filter(Boolean).join("\n\n"));
+}
+
+/** Each place where `reveal` lets the model see a secret or an ID number. */
+function revealedText(server: Server, inCode: CodeDefinition[]): string[] {
+  const entries = [
+    ...server.tools.map(({ name, listing }) => ({ name, reveal: listing.reveal })),
+    ...server.resources,
+    ...server.prompts,
+    ...inCode.map(({ name = "(computed name)", entry }) => ({ name, reveal: entry.reveal })),
+  ];
+  const lines = [{ name: "", reveal: server.redact?.reveal }, ...entries].flatMap(
+    ({ name, reveal }) =>
+      reveal?.length
+        ? `- ${name ? `In ${code(name)}` : "Everywhere"}: ${reveal.map(code).join(", ")}`
+        : [],
+  );
+  return lines.length > 0
+    ? ["`reveal` shows these fields to the model. Logs stay masked.", lines.join("\n")]
+    : [];
 }
 
 function envelopeText(

@@ -4,7 +4,6 @@ import { checkArguments, checkDateTexts } from "./rules/arguments.js";
 import { checkClosedSets } from "./rules/closed-sets.js";
 import { checkDescriptions } from "./rules/descriptions.js";
 import { checkHosts } from "./rules/hosts.js";
-import { checkIdentities } from "./rules/identities.js";
 import { checkNames } from "./rules/names.js";
 import { checkSafety } from "./rules/safety.js";
 import { checkSurface } from "./rules/surface.js";
@@ -20,7 +19,6 @@ export interface LintReport {
 // What can do harm comes first.
 const RULES: Rule[] = [
   checkSafety,
-  checkIdentities,
   checkSurface,
   checkHosts,
   checkNames,

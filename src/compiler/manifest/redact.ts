@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { DETECTORS, type Detector, MASK_STYLES, patternOf } from "../../contract/redaction.js";
+import type { Detector } from "../../contract/redaction.js";
+import { patternOf } from "../../wire/field-names.js";
+import { DETECTORS } from "../../wire/private-names.js";
 
 const field = z
   .string()
@@ -20,7 +22,7 @@ const rule = z
       .enum(Object.keys(DETECTORS) as Detector[])
       .optional()
       .describe("Finds and verifies such values in any text."),
-    style: z.enum(MASK_STYLES).optional(),
+    style: z.enum(["full", "partial", "token"]).optional(),
   })
   .refine(
     (given) => (given.field ?? given.detect) !== undefined,

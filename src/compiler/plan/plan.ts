@@ -16,8 +16,7 @@ import { aboutApi } from "./about.js";
 import { planApiSettings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { addLookups } from "./lookups/lookups.js";
-import { planRedaction } from "./masking/redaction.js";
-import { notingTokens } from "./masking/token-arguments.js";
+import { planMaskedTools, planRedaction } from "./masking/redaction.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
 import { unusedSettingWarnings } from "./unused-settings.js";
 import { planCodeUses } from "./capabilities/capability.js";
@@ -101,9 +100,7 @@ export function planServer(given: PlanInput): Plan {
   const capabilities = [...tools, ...resources, ...prompts, ...(code ? [code] : [])];
   const redact = planRedaction(planning, manifest.redact, capabilities);
   addLookups(tools, schemas);
-  const noteTokens = notingTokens(redact);
-  for (const { listing } of tools)
-    listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
+  planMaskedTools(tools, redact, schemas);
   const files = groupFiles(
     [...operations.map(groupTag), ...tools.map(({ tag }) => tag)],
     operations,

@@ -1,6 +1,6 @@
 import type { Identity } from "../base/caller.js";
 import type { Logger } from "../base/logger.js";
-import type { CallMasking } from "../features/masking/policy.js";
+import type { CallMasking } from "../base/masking.js";
 import type { CapabilityKind } from "./definition.js";
 import type { Trace } from "./trace.js";
 

@@ -1,4 +1,4 @@
-import type { Cryptography } from "../features/masking/tokens.js";
+import type { Cryptography } from "../base/masking.js";
 
 /** Loaded on first use, since most servers make no tokens. workerd has this module too. */
 const crypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");

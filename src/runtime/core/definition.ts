@@ -42,7 +42,7 @@ export interface Uses<Api> {
 }
 
 /** What tools, resources and prompts in code have in common. */
-interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
+interface InCode<Input extends Schema, Api> extends Omit<Access, "writes" | "issues"> {
   name: string;
   title?: string;
   /** An object schema, of Zod 4 or 3. Its defaults are applied before the handler runs. */
@@ -52,7 +52,7 @@ interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
 }
 
 export interface CodeTool<Input extends Schema = ZodType, Output extends Schema = ZodType, Api = {}>
-  extends InCode<Input, Api>, Access {
+  extends InCode<Input, Api>, Omit<Access, "issues"> {
   description: string;
   /** An object schema, advertised as `outputSchema`. */
   output?: Output;

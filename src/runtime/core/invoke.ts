@@ -3,7 +3,7 @@ import type { Identity } from "../base/caller.js";
 import { type LogWriter, createLogger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
 import { excessOf } from "../schema/large.js";
-import type { MaskingPolicy } from "../features/masking/policy.js";
+import type { Masking } from "../base/masking.js";
 import { failureOfCall } from "./after-write.js";
 import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";
@@ -38,7 +38,7 @@ export type Invoke = <Value, Encoded = Value>(
 export interface InvokeOptions {
   serverName: string;
   settings: Pick<Settings, "readOnly" | "tags" | "confirm" | "logResults">;
-  masking: MaskingPolicy;
+  masking: Masking;
   logWriter: LogWriter;
   /** The credentials that came with a request. */
   secretsOf: (identity: Identity) => string[];

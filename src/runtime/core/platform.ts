@@ -1,5 +1,5 @@
 import type { Part } from "../base/content.js";
-import type { Cryptography } from "../features/masking/tokens.js";
+import type { Cryptography } from "../base/masking.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
 /** Runs jq on JSON text, away from the thread that serves calls. Throws `ToolError` at a limit. */

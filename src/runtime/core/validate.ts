@@ -4,7 +4,7 @@ import { ToolError } from "../../base/errors.js";
 import type { Operation } from "../../contract/operation.js";
 import { checkArguments, schemaOf } from "../schema/check.js";
 import { outsideJson } from "../../wire/request/request.js";
-import type { CallMasking } from "../features/masking/policy.js";
+import type { CallMasking } from "../base/masking.js";
 import type { Arguments } from "./call.js";
 import { ArgumentsError } from "./failure.js";
 

@@ -5,6 +5,7 @@ import { edits } from "./edits/feature.js";
 import { filter } from "./filter/feature.js";
 import { ignored } from "./ignored/feature.js";
 import { jobs } from "./jobs/feature.js";
+import { masking } from "./masking/feature.js";
 import { paging } from "./paging/feature.js";
 import { rows } from "./rows/feature.js";
 import { scripts } from "./scripts/feature.js";
@@ -12,6 +13,7 @@ import { search } from "./search/feature.js";
 import { streams } from "./streams/feature.js";
 
 export const FEATURES: ((host: FeatureHost) => Feature)[] = [
+  masking,
   search,
   scripts,
   ignored,

@@ -60,7 +60,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   const masking = new MaskingPolicy(
     catalog.redact ?? {},
     settings.secrets,
-    () => new Tokens(platform.cryptography, catalog.name, settings.secret),
+    new Tokens(platform.cryptography, catalog.name, settings.secret),
   );
   const logWriter = new LogWriter(options.logTo, settings.logLevel);
   const log = createLogger(logWriter, (fields) => masking.masker("log").mask(fields));

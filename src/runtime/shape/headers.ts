@@ -1,4 +1,4 @@
-import type { Masker } from "../features/masking/masker.js";
+import type { Masker } from "../base/masking.js";
 
 /** A header's name has a prefix that a field's lacks, so `x-member-id-card` is masked as `idCard` is. */
 export function maskHeaders(

@@ -6,7 +6,7 @@ import { pagingRoleOf } from "../../wire/paging-fields.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import { maskHeaders } from "./headers.js";
-import type { CallMasking } from "../features/masking/policy.js";
+import type { CallMasking } from "../base/masking.js";
 import {
   FALLBACK_NOTE,
   type JsonObject,
@@ -61,7 +61,7 @@ export interface Shaped {
 const MAX_NAMED = 6;
 
 /**
- * The stage that every tool's result passes, in this order: the manifest's `select`, masking, the
+ * The stage that every tool's result passes, in this order: masking, the manifest's `select`, the
  * caller's `select`, saving large binaries, the features, and cutting to size. Nothing that a
  * caller controls comes before masking.
  */
@@ -88,12 +88,12 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
   }
   const own: Notes = {};
   const kept: Part[] = [];
-  for (const masked of maskOutcome(outcome, masking)) {
+  for (const masked of await maskOutcome(outcome, masking)) {
     const { part, miss } = selectForCaller(masked, shaping.select);
     if (miss) own._select = miss;
     kept.push(await saveIfLarge(part, name, disk, maxBytes));
   }
-  if (outcome.notes) Object.assign(own, masking.masker("result").mask(outcome.notes));
+  if (outcome.notes) Object.assign(own, await masking.maskReply(outcome.notes));
   const { parts, notes, sources } = await shaping.refine({
     parts: kept,
     notes: own,
@@ -120,26 +120,30 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
 }
 
 /** The first two steps, which resources and prompts pass as well. */
-export function maskOutcome({ parts, select: paths }: Outcome, masking: CallMasking): Part[] {
-  // This comes before `select`, which may drop the field that tells what else to mask.
-  masking.observeParts(parts);
+export async function maskOutcome(outcome: Outcome, masking: CallMasking): Promise<Part[]> {
+  masking.observeParts(outcome.parts);
+  const parts: Part[] = [];
+  for (const part of outcome.parts) parts.push(await maskPart(part, outcome.select, masking));
+  return parts;
+}
+
+async function maskPart(part: Part, paths: Outcome["select"], masking: CallMasking): Promise<Part> {
+  if (part.kind === "json") {
+    // Masking comes first, because `select` may drop the label that tells what to mask.
+    const value = await masking.maskReply(part.value);
+    return { kind: "json", value: paths?.length ? select(value, paths).value : value };
+  }
   const masker = masking.masker("result");
-  return parts.map((part) => {
-    if (part.kind === "json") {
-      const value = paths?.length ? select(part.value, paths).value : part.value;
-      return { kind: "json", value: masker.mask(value) };
-    }
-    const uri = part.uri && masker.maskUri(part.uri);
-    if (part.kind === "text") return { ...part, uri, text: masker.mask(part.text) };
-    if (!masking.refusesBinary) return { ...part, uri, filename: masker.mask(part.filename) };
-    throw new ToolError(
-      "FORBIDDEN",
-      `The call succeeded, but its reply (${part.mediaType}) is withheld: binary content cannot be checked for the fields in redact.everywhere.`,
-      {
-        hint: "Do not repeat the call. The operator can set allowBinary on this entry in mcp.yaml.",
-      },
-    );
-  });
+  const uri = part.uri && masker.maskUri(part.uri);
+  if (part.kind === "text") return { ...part, uri, text: await masking.maskReply(part.text) };
+  if (!masking.refusesBinary) return { ...part, uri, filename: masker.mask(part.filename) };
+  throw new ToolError(
+    "FORBIDDEN",
+    `The call succeeded, but its reply (${part.mediaType}) is withheld: binary content cannot be checked for the fields in redact.everywhere.`,
+    {
+      hint: "Do not repeat the call. The operator can set allowBinary on this entry in mcp.yaml.",
+    },
+  );
 }
 
 /** `miss` names the paths that matched nothing, beside the fields that there are. */

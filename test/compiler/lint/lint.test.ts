@@ -192,14 +192,6 @@ describe("safety", () => {
     expect(codesUsing("POST /claims/search")).toEqual([]);
   });
 
-  it("warns of an ID number in a reply until redact names it", () => {
-    const tools = `tools:\n  list_people: { operation: GET /people, description: "${GOOD}" }\n`;
-    expect(lint(tools).warnings).toMatchObject([
-      { code: "unmasked-id-number", fix: expect.stringContaining("everywhere: [holderIdNo]") },
-    ]);
-    expect(lint(`${tools}redact: { everywhere: [holder_id_no] }`).codes).toEqual([]);
-  });
-
   it("names a deletion that was told not to ask", () => {
     expect(lintTool({ confirm: false }, "delete_claim").codes).toEqual(["unconfirmed-destructive"]);
     const description = "永久删除一条理赔记录及其附件";

@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import { compareSurfaces } from "../../../src/compiler/diff/compare.js";
 import { surfaceOf } from "../../../src/compiler/diff/surface.js";
-import { lintServer } from "../../../src/compiler/lint/lint.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../src/compiler/plan/plan.js";
 import { MaskingPolicy } from "../../../src/runtime/features/masking/policy.js";
@@ -38,7 +37,7 @@ it("masks a field by its description, and says when a name is too common for tha
     code: described("身份证号"),
     drug: object({ code: described("药品编码") }),
   };
-  const row = { identificationNo: "A1", shown: "Y", code: "C" };
+  const row = { identificationNo: "A1234567", shown: "Y", code: "C" };
   const { server, diagnostics } = plan(fields, "{ everywhere: [身份证号] }");
   expect(new MaskingPolicy(server.redact!, []).masker("result").mask(row)).toEqual({
     ...row,
@@ -50,19 +49,6 @@ it("masks a field by its description, and says when a name is too common for tha
   expect(new MaskingPolicy(plain.redact!, []).masker("log").mask(row).identificationNo).toBe(
     "[redacted]",
   );
-  expect(lintServer(plain).findings).toContainEqual(
-    expect.objectContaining({ code: "unmasked-id-number" }),
-  );
-});
-
-it("lint names a reply that holds a password", () => {
-  const fields = { loginPwd: text, mustChangePassword: { type: "boolean" } };
-  const messages = (redact?: string) =>
-    lintServer(plan(fields, redact).server).findings.flatMap(({ code, message }) =>
-      code === "unmasked-password" ? message : [],
-    );
-  expect(messages()).toEqual([expect.stringContaining("list_people holds loginPwd, so")]);
-  expect(messages("{ everywhere: [loginPwd] }")).toEqual([]);
 });
 
 it("a masked field that is renamed breaks, until a rule covers its new name", () => {
@@ -72,11 +58,11 @@ it("a masked field that is renamed breaks, until a rule covers its new name", ()
     compareSurfaces(surface({ idCard: text }), after).flatMap(({ details }) =>
       details.filter(({ message }) => message.includes("masked")),
     );
-  expect(changes(surface({ certNo: text }))).toMatchObject([
-    { breaking: true, message: expect.stringMatching(/rows\.idCard.*not masked: certNo/) },
+  expect(changes(surface({ holderRef: text }))).toMatchObject([
+    { breaking: true, message: expect.stringMatching(/rows\.idCard.*not masked: holderRef/) },
   ]);
   expect(changes(surface({ idCard: text }, "phone"))).toMatchObject([{ breaking: true }]);
-  expect(changes(surface({ certNo: text }, "certNo"))).toMatchObject([{ breaking: false }]);
+  expect(changes(surface({ holderRef: text }, "holderRef"))).toMatchObject([{ breaking: false }]);
   expect(changes(surface({ id_card: text }))).toEqual([]);
 });
 
@@ -87,7 +73,7 @@ it("masks an export's column that is headed with a masked field's description", 
     drug: described("名称"),
   };
   const { server } = plan(fields, "{ everywhere: [idCard, holder] }");
-  const row = { 身份证号: "A1", 名称: "白鹭单抗" };
+  const row = { 身份证号: "A1234567", 名称: "白鹭单抗" };
   expect(new MaskingPolicy(server.redact!, []).masker("result").mask(row)).toEqual({
     ...row,
     身份证号: "[redacted]",
@@ -107,4 +93,33 @@ it("tells the model which arguments take a token", () => {
     idCard: { ...text, description: expect.stringContaining("token") },
     orderNo: schema,
   });
+});
+
+it.each([
+  ["POST /keys", { id: text, secret: text }, {}, ["secret"]],
+  ["POST /users/me/tokens", { id: text, name: text, sha1: text }, { name: text }, ["sha1"]],
+  ["POST /apiKeys/rotate", { key: text }, {}, ["key"]],
+  ["PUT /app/regenerateSecret", { data: object({ appSecret: text }) }, {}, ["appSecret"]],
+  ["POST /applications/oauth2", { client_id: text, client_secret: text }, {}, ["client_secret"]],
+  ["POST /user/recovery-codes", { codes: { type: "array", items: text } }, {}, ["codes"]],
+  ["POST /api-keys", {}, {}, ["key", "secret", "token", "value"]],
+  ["POST /user/keys", { id: text, key: text }, { key: text }, undefined],
+  ["POST /secrets", { name: text, value: text }, { name: text, value: text }, undefined],
+  ["POST /uploads", { uploadToken: text }, {}, undefined],
+  ["POST /upload-tokens", { token: text }, {}, undefined],
+  ["POST /payment_intents", { id: text, client_secret: text }, {}, undefined],
+  ["POST /users", { id: text, password: text }, {}, undefined],
+  ["POST /password/reset", {}, { email: text }, undefined],
+  ["POST /tokens/verify", { token: text }, { token: text }, undefined],
+  ["GET /tokens", { token: text }, {}, undefined],
+])("what %s issues", (route, reply, body, issues) => {
+  const requestBody = route.startsWith("GET") ? undefined : json(object(body));
+  const api = apiOf({ [route]: { requestBody, responses: { 200: json(object(reply)) } } });
+  const issuedWith = (rest: string) => {
+    const yaml = `name: a\napi: { source: a.yaml }\ntools: { make: { operation: ${route}${rest} } }`;
+    const { server } = planServer({ manifest: parseManifest(yaml, "mcp.yaml"), api });
+    return server.tools[0]?.listing.issues;
+  };
+  expect(issuedWith("")).toEqual(issues);
+  if (issues) expect(issuedWith(`, reveal: [${issues[0]}]`)).toBeUndefined();
 });

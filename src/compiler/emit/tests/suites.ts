@@ -4,6 +4,7 @@ import type { PromptPlan, ResourcePlan, Server, ToolPlan } from "../../plan/serv
 import { expandUri, uriMatches, uriShape, uriVariables } from "../../../base/uri-template.js";
 import type { PromptCase, ResourceCase, ToolCase } from "../../../contract/test-cases.js";
 import type { JsonObject } from "../../../base/json.js";
+import { NameRules } from "../../../wire/field-names.js";
 import { CodeFile, quote } from "../code.js";
 import { isOwn } from "../handled.js";
 import { expanded } from "../operation.js";
@@ -57,7 +58,7 @@ export function emitTests(
 }
 
 function toolCase(
-  { operation, handler, input }: ToolPlan,
+  { operation, handler, input, listing }: ToolPlan,
   server: Server,
   sampler: Sampler,
 ): ToolCase {
@@ -65,14 +66,22 @@ function toolCase(
     operation && !handler
       ? exampleOf(operation, sampler)
       : { valid: sampler.input(input, {})?.value };
-  return { ...example, invalid: invalidChange(input, server.schemas) };
+  return {
+    ...example,
+    ...(listing.issues && { asks: true }),
+    invalid: invalidChange(input, server.schemas),
+  };
 }
 
 function resourceCase(resource: ResourcePlan, server: Server, sampler: Sampler): ResourceCase {
   const { uri, operation, text, mimeType } = resource;
   if (!isReadable(resource, server)) return {};
-  // Masking may change a text.
-  if (!operation) return { uri, mimeType, text: isMasked(server) ? undefined : text };
+  // Masking may change a text. The built-in masks need a name, or a long run of digits or letters.
+  const mayChange =
+    isMasked(server) ||
+    new NameRules([], { audience: "result" }).mayName(text ?? "") ||
+    /\d{3}|[\w./+-]{20}|@|Bearer/.test(text ?? "");
+  if (!operation) return { uri, mimeType, text: mayChange ? undefined : text };
   const inPath = uriVariables(uri).flatMap(({ name, inQuery }) => (inQuery ? [] : [name]));
   const example = exampleOf(operation, sampler, inPath);
   return example ? { uri: expandUri(uri, asTexts(example.valid)), sends: example.sends } : {};

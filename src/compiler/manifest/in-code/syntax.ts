@@ -25,6 +25,7 @@ const PLAIN_KEYS = [
   "confirm",
   "pinned",
   "scopes",
+  "reveal",
   "timeoutMs",
 ];
 const FORMATS = /^(?:email|uuid|guid|url|date|datetime|time)$/;

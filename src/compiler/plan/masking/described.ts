@@ -1,5 +1,30 @@
 import { type NameRules, simplify } from "../../../wire/field-names.js";
-import { type SchemaField, holdsValue } from "./fields.js";
+import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import { childrenOf } from "../../api/schema/traverse.js";
+
+export interface SchemaField {
+  name: string;
+  schema: Schema;
+}
+
+/** The properties of every object that these schemas reach. */
+export function fieldsIn(roots: Iterable<Schema>, named: NamedSchemas): SchemaField[] {
+  const fields: SchemaField[] = [];
+  // Iterating a Set also visits what is added meanwhile.
+  const reached = new Set(roots);
+  for (const schema of reached) {
+    const target = schema.kind === "ref" ? named.get(schema.name) : undefined;
+    for (const inner of target ? [target] : childrenOf(schema)) reached.add(inner);
+    if (schema.kind === "object") fields.push(...schema.properties);
+  }
+  return fields;
+}
+
+/** Whether it holds text or a number, or a list of these. A flag or a closed set holds nobody's data. */
+export function holdsValue(schema: Schema): boolean {
+  if (schema.kind === "array") return holdsValue(schema.items);
+  return ["string", "number", "any"].includes(schema.kind);
+}
 
 const MAX_LABEL_LENGTH = 40;
 /** A description that speaks of a field's value without being it: `是否显示手机号`, `Search by phone`. */
@@ -26,6 +51,18 @@ function labelOf(description: string | undefined): string | undefined {
   return label === "" || label.length > MAX_LABEL_LENGTH ? undefined : label;
 }
 
+/** `API key` names a secret, and `Scopes granted to the API key` only ends in one. */
+function isNamedBy(label: string, rules: NameRules): boolean {
+  const match = rules.mayName(label) ? rules.find(label) : undefined;
+  if (!match?.proof) return match !== undefined;
+  const isShort = match.kind !== "secret" || /^\S{1,8}$|^\S+(?: \S+)?$/.test(label);
+  return (
+    match.proof === "plausible" &&
+    isShort &&
+    !/ (?:for|to|of|in|with|by|on) |card$/i.test(label.replace(/id card$/i, ""))
+  );
+}
+
 /** The fields that `rules` cover by their description and not by their name. */
 export function describedFields(fields: SchemaField[], rules: NameRules): Described {
   const found = new Map<string, { name: string; label: string }>();
@@ -33,7 +70,7 @@ export function describedFields(fields: SchemaField[], rules: NameRules): Descri
   for (const { name, schema } of fields) {
     const label = labelOf(schema.description);
     const key = simplify(name);
-    if (label && holdsValue(schema) && !ABOUT.test(label) && rules.find(label)) {
+    if (label && holdsValue(schema) && !ABOUT.test(label) && isNamedBy(label, rules)) {
       if (!found.has(key) && !rules.find(name)) found.set(key, { name, label });
     } else if (label && simplify(label) !== key ? isOtherwise(label, key) : GENERIC.test(key))
       others.add(key);

@@ -36,6 +36,7 @@ export async function toListing(tool: AnyCodeTool): Promise<ToolListing> {
     scopes: tool.scopes,
     allowBinary: tool.allowBinary,
     allowMasks: tool.allowMasks,
+    reveal: tool.reveal,
     keywords: tool.keywords,
   };
 }

@@ -64,7 +64,17 @@ function variablesOf(uri: string): z.ZodType {
 }
 
 async function common(given: AnyCodePrompt): Promise<Prompt & Pick<Resource, "load">> {
-  const { name, title, description, tags, scopes, allowBinary, uses, complete = {} } = given;
+  const {
+    name,
+    title,
+    description,
+    tags,
+    scopes,
+    allowBinary,
+    reveal,
+    uses,
+    complete = {},
+  } = given;
   const source = await toHandled(given, given.handler);
   const { properties = {}, required = [] } = (await written(given.input ?? NO_INPUT)).jsonSchema(
     "input",
@@ -83,7 +93,7 @@ async function common(given: AnyCodePrompt): Promise<Prompt & Pick<Resource, "lo
   const writes = Object.values(uses?.operations ?? {}).some(
     ({ effect, method }) => (effect ?? defaultEffect(method)) !== "read",
   );
-  const listed = { name, title, description, tags, scopes, allowBinary, writes };
+  const listed = { name, title, description, tags, scopes, allowBinary, reveal, writes };
   return { ...listed, arguments: await Promise.all(args), load: async () => ({ source }) };
 }
 

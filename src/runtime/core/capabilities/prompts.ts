@@ -48,7 +48,7 @@ export function promptCapability(prompt: Prompt, options: PromptOptions): Capabi
       const source = await sourceOf(prompt);
       const { operation } = source;
       const admitted = ({ masking, args }: Call): Arguments =>
-        masking.admit(args, { operation, allowBinary: prompt.allowBinary });
+        masking.admit(args, { operation, entry: prompt });
       return {
         operation,
         validate: (call) =>
@@ -78,7 +78,8 @@ async function run(
     ? handle(runner, call, source, args)
     : fill(runner, call, source, args));
   // Documents are masked last, because any reply may show that a number in one is an ID.
-  const documents = embedded.map(({ found, outcome }) => toDocument(call, found, outcome));
+  const documents: Document[] = [];
+  for (const { found, outcome } of embedded) documents.push(await toDocument(call, found, outcome));
   return { documents, messages };
 }
 
@@ -118,7 +119,7 @@ async function fill(
         runner.operation(call, operation, checkOperation(masking, operation, own)),
       )
     : { parts: [] };
-  const parts = maskOutcome(outcome, masking);
+  const parts = await maskOutcome(outcome, masking);
 
   // Values are masked before rendering, while each still stands under its name.
   const masker = masking.masker("result");
@@ -153,7 +154,7 @@ async function handle(
     });
     return { parts };
   });
-  const parts = maskOutcome(outcome, call.masking);
+  const parts = await maskOutcome(outcome, call.masking);
   return [
     ...fallbackNote(outcome),
     ...parts.map((part, index) => ({ role: roles[index] ?? "user", part })),

@@ -62,7 +62,7 @@ export class Resources {
       load: async () => {
         const source = await sourceOf(resource);
         const operation = "operation" in source ? source.operation : undefined;
-        const destination = { operation, allowBinary: resource.allowBinary };
+        const destination = { operation, entry: resource };
         return {
           operation,
           validate: (call) => validate(call, source, call.masking.admit(found.args, destination)),
@@ -106,9 +106,13 @@ function validate({ masking }: Call, source: ResourceSource, args: Arguments): A
 }
 
 /** Masks what was read, with all that the call has seen by now. */
-export function toDocument({ masking }: Call, found: FoundResource, outcome: Outcome): Document {
+export async function toDocument(
+  { masking }: Call,
+  found: FoundResource,
+  outcome: Outcome,
+): Promise<Document> {
   const { fallback, notes } = outcome;
-  const parts = maskOutcome(outcome, masking).map((part) => {
+  const parts = (await maskOutcome(outcome, masking)).map((part) => {
     const typed = withMediaType(part, found.resource.mimeType);
     return fallback ? markedAsFallback(typed, fallback) : typed;
   });

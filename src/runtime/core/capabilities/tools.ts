@@ -69,12 +69,11 @@ export function toolCapabilities(
               const hint = `Call ${name} itself if it is listed, or else use ${other}.`;
               throw new ToolError("FORBIDDEN", message, { hint });
             }
-            const { allowBinary, allowMasks } = listing;
             const args = masking.admit(given, {
               isWrite: !readOnly,
               operation,
-              allowBinary,
-              allowMasks,
+              entry: listing,
+              isHandled: "handler" in tool,
             });
             return "handler" in tool
               ? checkHandled(masking, tool, args)

@@ -170,6 +170,7 @@ async function write(
   let given: unknown;
   const reply = await next({
     ...request,
+    args: await request.call.masking.restoreInto(request.args, stored?.record),
     reshape(shape, wire) {
       given = givenRecord(shape, wire);
       return stored && fills

@@ -1,21 +1,24 @@
 import { ToolError } from "../../../base/errors.js";
-import type { NameRules } from "../../../wire/field-names.js";
-import { type Fields, isFields, own } from "../../../base/fields.js";
+import type { NameRules, Rule } from "../../../wire/field-names.js";
+import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Operation } from "../../../contract/operation.js";
-import type { Rule } from "../../../contract/redaction.js";
 import { holdsServiceMask } from "../../../wire/service-masks.js";
 import { MAX_DEPTH } from "./field.js";
-import { holdsMask } from "./styles.js";
-import { TOKEN } from "./tokens.js";
+import { holdsMask, holdsWholeMask } from "./hits.js";
+import { type Opened, TOKEN } from "./tokens.js";
 
 const MAX_NAMED = 10;
+
+/** A key, or an item of a list. */
+type Step = string | { item: unknown };
 
 /** A text among a call's arguments. */
 interface Argument {
   text: string;
   path: string;
-  /** Its key, the name that the API knows it by, and any name that a `{ name, value }` pair gives it. */
-  names: string[];
+  steps: Step[];
+  /** Gives its keys, the name that the API knows it by, and any name that a `{ name, value }` pair gives it. */
+  names: () => string[];
 }
 
 /** The arguments with each text replaced. `onKey` sees each key. Whatever holds no change stays the same object. */
@@ -25,29 +28,33 @@ function mapTexts(
   replace: (argument: Argument) => string,
   onKey?: (key: Argument) => void,
 ): Fields {
-  function visit(value: unknown, path: string, names: string[], depth: number): unknown {
-    if (typeof value === "string") return replace({ text: value, path, names });
-    if (depth > MAX_DEPTH) return value;
+  function visit(value: unknown, { path, steps, names }: Omit<Argument, "text">): unknown {
+    if (typeof value === "string") return replace({ text: value, path, steps, names });
+    if (steps.length > MAX_DEPTH) return value;
     if (Array.isArray(value)) {
-      const items = value.map((item, index) => visit(item, `${path}[${index}]`, names, depth + 1));
+      const items = value.map((item, index) =>
+        visit(item, { path: `${path}[${index}]`, steps: [...steps, { item }], names }),
+      );
       return items.some((item, index) => item !== value[index]) ? items : value;
     }
     if (!isFields(value)) return value;
-    const labels = ["name", "field", "key"]
-      .map((key) => own(value, key))
-      .filter((each) => typeof each === "string");
+    const labels = (): string[] =>
+      ["name", "field", "key", "type", "system"]
+        .map((key) => own(value, key))
+        .filter((each) => typeof each === "string");
     const entries = Object.entries(value).map(([key, item]): [string, unknown] => {
-      onKey?.({ text: key, path: path || key, names: [] });
-      const others = depth === 0 ? wireNames(operation, key) : names;
-      const paired = /^values?$/i.test(key) ? labels : [];
-      return [
+      onKey?.({ text: key, path: path || key, steps, names: () => [] });
+      const inner = (): string[] => [
         key,
-        visit(item, path ? `${path}.${key}` : key, [key, ...others, ...paired], depth + 1),
+        ...(path ? names() : wireNames(operation, key)),
+        ...(/^values?$/i.test(key) ? labels() : []),
       ];
+      const at = { path: path ? `${path}.${key}` : key, steps: [...steps, key], names: inner };
+      return [key, visit(item, at)];
     });
     return entries.some(([key, item]) => item !== value[key]) ? Object.fromEntries(entries) : value;
   }
-  return visit(args, "", [], 0) as Fields;
+  return visit(args, { path: "", steps: [], names: () => [] }) as Fields;
 }
 
 function wireNames(operation: Operation | undefined, argument: string): string[] {
@@ -55,17 +62,24 @@ function wireNames(operation: Operation | undefined, argument: string): string[]
   return [parameter?.name ?? own(operation?.body?.aliases, argument) ?? []].flat();
 }
 
-/** Throws if a write would store a mask in place of the value that it hides. */
+/**
+ * Throws if a write would store a mask in place of the value that it hides. Built-in masks leave
+ * only tokens, so if the manifest has no rules, `[redacted]` is an ordinary word until a credential has been erased.
+ */
 export function refuseMasks(
   args: Fields,
   operation: Operation | undefined,
   rules: NameRules,
+  hasErased: boolean,
 ): void {
   const hasPartial = rules.rules.some(({ style }) => style === "partial");
   const paths: string[] = [];
   const check = ({ text, path, names }: Argument): string => {
-    const isMasked = text.includes("*") && names.some((name) => rules.find(name));
-    if (holdsMask(text, isMasked, hasPartial) || holdsServiceMask(text)) paths.push(path);
+    const isMasked = text.includes("*") && names().some((name) => rules.find(name));
+    const isOurs = rules.isEmpty
+      ? hasErased && holdsWholeMask(text)
+      : holdsMask(text, isMasked, hasPartial);
+    if (isOurs || holdsServiceMask(text)) paths.push(path);
     return text;
   };
   mapTexts(args, operation, check, check);
@@ -79,37 +93,106 @@ export function refuseMasks(
   );
 }
 
-export interface Opener {
-  open(token: string): { value: string; rule: Rule } | undefined;
-  isLasting: boolean;
+/** A text among an edit's arguments whose tokens are right only if the stored record has them there too. */
+export interface Claim {
+  path: string;
+  text: string;
+}
+
+export interface Restoring {
+  operation: Operation | undefined;
+  rules: NameRules;
+  /** Throws unless the text starts with a valid token. */
+  open: (text: string, path: string) => Opened;
+  /** It takes the claims, where the stored record will be read. Otherwise there can be none. */
+  claims: Claim[] | undefined;
 }
 
 /** Puts each token's value in its place. Throws for a token that does not open, or stands elsewhere. */
-export function restoreTokens(
-  args: Fields,
-  operation: Operation | undefined,
-  rules: NameRules,
-  tokens: Opener,
-): Fields {
+export function restoreTokens(args: Fields, { operation, rules, open, claims }: Restoring): Fields {
   return mapTexts(args, operation, ({ text, path, names }) =>
-    text.replace(TOKEN, (token) => {
-      const opened = tokens.open(token);
-      if (!opened) throw invalidToken(path, tokens.isLasting);
-      const { value, rule } = opened;
-      if (names.some((name) => rules.covers(rule, name))) return value;
-      const places = [...rule.fields, ...(rule.detect ? [`what ${rule.detect} finds`] : [])];
-      throw new ToolError(
-        "INVALID_ARGUMENTS",
-        `The token in ${path} belongs to another field. Nothing was sent.`,
-        {
-          hint: `Pass it only as an argument for ${places.join(" or ")}. The operator can add this argument's name to that rule's \`field\` in mcp.yaml.`,
-        },
+    withValues(text, (rest) => {
+      const opened = open(rest, path);
+      if (names().some((name) => rules.covers(opened.rule, name))) return opened;
+      // What names the record is sent in order to read it, before any claim can be checked.
+      const isKey = operation?.parameters?.some(
+        (each) => each.in === "path" && (each.argument ?? each.name) === path,
       );
+      if (!claims || isKey) throw misplaced(path, opened.rule);
+      if (claims.at(-1)?.path !== path) claims.push({ path, text });
+      return opened;
     }),
   );
 }
 
-function invalidToken(path: string, isLasting: boolean): ToolError {
+/** `open` gets the text from each token's start, since only opening a token tells where it ends. */
+function withValues(text: string, open: (rest: string) => Pick<Opened, "token" | "value">): string {
+  const restore = (found: string): string => {
+    const { token, value } = open(found);
+    return value + found.slice(token.length).replace(TOKEN, restore);
+  };
+  return text.includes("mtk_") ? text.replace(TOKEN, restore) : text;
+}
+
+/**
+ * Checks each claim against the stored record, and writes each value as the record spells it.
+ * `spellingsIn` gives how a stored text spells each of the values that are masked in it.
+ */
+export function settleClaims(
+  args: Fields,
+  record: unknown,
+  { operation, rules, open, claims = [] }: Restoring,
+  spellingsIn: (text: string) => Map<string, string>,
+): Fields {
+  return mapTexts(args, operation, ({ text, path, steps, names }) => {
+    const claim = claims.find((each) => each.path === path);
+    if (!claim) return text;
+    const [first, ...rest] = steps as [string, ...Step[]];
+    const stored = storedTexts(record, [wireNames(operation, first).at(-1) ?? first, ...rest]);
+    return withValues(claim.text, (from) => {
+      const { token, value, rule } = open(from, path);
+      const spelling = stored
+        .map((each) => spellingsIn(each).get(value) ?? (each.includes(value) ? value : undefined))
+        .find((each) => each !== undefined);
+      if (spelling === undefined && !names().some((name) => rules.covers(rule, name)))
+        throw misplaced(path, rule);
+      return { token, value: spelling ?? value };
+    });
+  });
+}
+
+/** What the record holds at an argument's path. The write may wrap the record in one more object. */
+function storedTexts(record: unknown, steps: Step[]): string[] {
+  const at = (value: unknown, [step, ...rest]: Step[]): string[] => {
+    if (step === undefined) return typeof value === "string" ? [value] : [];
+    if (typeof step === "string") return isFields(value) ? at(own(value, step), rest) : [];
+    // A list may have been reordered, so its item is known by its id, if it has one.
+    const id = valueAt(step.item, "id");
+    const isSame = (item: unknown): boolean =>
+      id === undefined || String(valueAt(item, "id") as string) === String(id as string);
+    return Array.isArray(value) ? value.filter(isSame).flatMap((item) => at(item, rest)) : [];
+  };
+  const [first, ...rest] = steps;
+  const isWrapper =
+    typeof first === "string" && rest.length > 0 && valueAt(record, first) === undefined;
+  return isWrapper ? at(record, rest) : at(record, steps);
+}
+
+function misplaced(path: string, { fields, detect, id, isBuiltIn }: Rule): ToolError {
+  const places = isBuiltIn ? [id] : [...fields, ...(detect ? [`what ${detect} finds`] : [])];
+  const way = isBuiltIn
+    ? "lift the mask with `reveal`"
+    : "add this argument's name to that rule's `field`";
+  return new ToolError(
+    "INVALID_ARGUMENTS",
+    `The token in ${path} belongs to another field or record. Nothing was written or sent.`,
+    {
+      hint: `Pass it only as an argument for ${places.join(" or ")}, or leave it in the field that it was read from when you edit that record. The operator can ${way} in mcp.yaml.`,
+    },
+  );
+}
+
+export function invalidToken(path: string, isLasting: boolean): ToolError {
   const causes = isLasting
     ? "It was altered, was made for another caller, or MCP_SECRET has changed."
     : "It was altered, was made for another caller, or comes from another process. Without MCP_SECRET, tokens last for one process.";

@@ -1,8 +1,17 @@
-import type { Match } from "../../../contract/redaction.js";
+import type { Match } from "../../../wire/field-names.js";
 import type { Excerpt } from "./excerpt.js";
 
+/** What a heading or a label says of a field. */
+export interface Label {
+  match?: Match;
+  /** The label stands beside it, so the pair is one field of a larger record. */
+  isBeside?: boolean;
+  /** It may be a masked field's value, or another's. */
+  isInDoubt?: boolean;
+}
+
 /** One value of a record, a list or a table. Every format is read into these. */
-export interface Field {
+export interface Field extends Label {
   /** Its key, tag, attribute or parameter. */
   name?: string;
   /** Its value, decoded. A record or a list has `fields` instead. */
@@ -17,10 +26,6 @@ export interface Field {
   isBare?: boolean;
   /** Set when its text may hold a format of its own. It writes a quote as its own format does. */
   quoteAs?: (quote: string) => string;
-  /** The rule that masks it, once the record has been labelled. */
-  match?: Match;
-  /** It may be a masked field's value, or another's. */
-  isInDoubt?: boolean;
 }
 
 export interface Table {
@@ -36,21 +41,58 @@ export interface Content {
   tables: Table[];
 }
 
+/** Work that pauses now and then, so that whoever runs it can let other calls go first. */
+export type Work<Result = void> = Generator<void, Result, void>;
+
+export function finish<Result>(work: Work<Result>): Result {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
 export const MAX_DEPTH = 500;
 
 /** Content that is too deep or too tangled to be read in good time. */
 export class Unreadable extends Error {}
 
-/** A JSON value as a field. */
-export function fieldOf(value: unknown, name?: string, depth = 0): Field {
-  if (value == null) return { name };
-  if (typeof value !== "object") return { name, text: String(value as string) };
-  if (depth > MAX_DEPTH) return { name, isInDoubt: true };
-  if (Array.isArray(value)) {
-    return { name, isList: true, fields: value.map((item) => fieldOf(item, undefined, depth + 1)) };
+/** The labels in a JSON value, by the object or array that holds the field and by its key. */
+export type Labels = Map<object, Record<string, Label>>;
+
+/** A JSON value as a field. Only the members that are looked at become fields too. */
+export class JsonField implements Field {
+  readonly name: string | undefined;
+  readonly text: string | undefined;
+  readonly isList: boolean;
+  match?: Match;
+  readonly #holder: object | undefined;
+  #members: JsonField[] | undefined;
+
+  constructor(value: unknown, name?: string) {
+    this.name = name;
+    this.isList = Array.isArray(value);
+    if (typeof value === "object") this.#holder = value ?? undefined;
+    else if (value !== undefined) this.text = String(value as string);
   }
-  return {
-    name,
-    fields: Object.entries(value).map(([key, item]) => fieldOf(item, key, depth + 1)),
-  };
+
+  get fields(): JsonField[] | undefined {
+    const holder = this.#holder;
+    return (this.#members ??= Array.isArray(holder)
+      ? holder.map((item) => new JsonField(item))
+      : holder && Object.entries(holder).map(([key, item]) => new JsonField(item, key)));
+  }
+
+  /** Records the labels that its members were given. An earlier label stays. */
+  saveLabels(labels: Labels): void {
+    const holder = this.#holder;
+    if (!holder) return;
+    this.#members?.forEach((member: JsonField & Label, index) => {
+      const { match, isBeside, isInDoubt, name = index } = member;
+      if (match || isInDoubt) {
+        if (!labels.has(holder)) labels.set(holder, Object.create(null) as Record<string, Label>);
+        labels.get(holder)![name] ??= { match, isBeside, isInDoubt };
+      }
+      member.saveLabels(labels);
+    });
+  }
 }

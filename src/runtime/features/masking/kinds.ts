@@ -1,7 +1,7 @@
 // What each kind of value looks like. This settles only what a format leaves open: whether a name
 // heads a column or labels a row, where a value ends in prose, and whether it identifies someone.
 import { lazy } from "../../../base/lazy.js";
-import type { Kind } from "../../../contract/redaction.js";
+import type { Kind } from "../../../wire/private-names.js";
 import { narrowed } from "./excerpt.js";
 
 /** How well a text suits a kind of value. */
@@ -21,6 +21,8 @@ const LATIN_LABEL =
   /^(?:name|id|no|number|date|time|age|sex|gender|type|status|amount|total|notes?|code|city|email|department|diagnosis|allerg(?:y|ies)|dose|value|description|dob|limit)$/i;
 const CLINICAL = /[科炎病症癌素痛术热]$/;
 export const DATE = /^(?:19|20)\d\d([-/.]?)(?:0[1-9]|1[0-2])\1(?:[0-2]\d|3[01])(?!\d)/;
+const ANY_DATE =
+  /^(?:(?:19|20)\d\d(?:[-/.年]\d\d?(?:[-/.月]\d\d?)?|[01]\d[0-3]\d)|\d\d?[-/.]\d\d?[-/.]\d{4})(?![\d-])/;
 export const HAN_PLACE = /[省市区县镇乡村路街道巷弄号室楼栋幢层苑园厦座]|单元/g;
 const HAN_STREET = /\d|[路街巷弄村号苑厦]|胡同|小区|花园|大道/;
 const LATIN_STREET =
@@ -56,6 +58,7 @@ export function fit(written: string | undefined, kind: Kind): number {
   if (text === "" || isPlaceholder(text)) return Fit.unknown;
   if (HAN_LABEL.test(text) || (text.length < 30 && isLatinLabel(text))) return Fit.label;
   if (kind === "number") return numberFit(text);
+  if (kind === "date") return ANY_DATE.test(text) ? Fit.clear : Fit.unknown;
   if (kind === "person") return personFit(text);
   if (kind === "address") return addressFit(text);
   if (EMAIL.test(text)) return Fit.clear;
@@ -97,10 +100,24 @@ function addressFit(text: string): number {
 }
 
 /**
- * Whether a masked field's value could identify someone, so that it is masked wherever it recurs.
- * `isPart` marks one part of a masked record, such as the building number of an address.
+ * How far a masked value is followed. A number or an email address is unique to a person, and is
+ * masked `everywhere`. A full name or an address goes `outward`, to all but the other items of its
+ * list. A date or a single word stays in its own `record`, since it is also an ordinary value.
  */
-export function identifies(text: string, kind: Kind, isPart: boolean): boolean {
+export type Reach = "everywhere" | "outward" | "record";
+
+/** Undefined for a value that identifies nobody. `isPart` marks one part of a masked record. */
+export function reachOf(text: string, kind: Kind, isPart: boolean): Reach | undefined {
+  if (!identifies(text, kind, isPart)) return undefined;
+  if (kind === "secret" || kind === "number" || EMAIL.test(text)) return "everywhere";
+  if (kind === "date" || ANY_DATE.test(text)) return "record";
+  if (kind === "other" && /^[A-Za-z+(-]*\d[\d ()-]{6,}[Xx]?$/.test(text)) return "everywhere";
+  if (kind !== "address" && /^\p{sc=Han}{2}$/u.test(text))
+    return FREQUENT_SURNAMES.includes(text.charAt(0)) || !isWord(text) ? "outward" : "record";
+  return /[ \p{sc=Han}]/u.test(text) ? "outward" : "record";
+}
+
+function identifies(text: string, kind: Kind, isPart: boolean): boolean {
   if (text.length < 2 || isPlaceholder(text)) return false;
   const digits = countDigits(text);
   if (kind === "secret" || digits >= 7 || EMAIL.test(text)) return true;

@@ -1,157 +1,239 @@
-import { NameRules } from "../../../wire/field-names.js";
 import type { Fields } from "../../../base/fields.js";
-import { lazy } from "../../../base/lazy.js";
-import type { Operation } from "../../../contract/operation.js";
-import type { MaskingExceptions, Redaction, Rule } from "../../../contract/redaction.js";
+import { lazy, memoize } from "../../../base/lazy.js";
+import type { MaskingExceptions, Redaction } from "../../../contract/redaction.js";
+import { type Audience, BUILT_IN, NameRules } from "../../../wire/field-names.js";
 import type { Part } from "../../base/content.js";
+import type { CallMasking, Destination, Masking } from "../../base/masking.js";
 import { readableOf } from "../../shape/outcome.js";
-import { refuseMasks, restoreTokens } from "./arguments.js";
-import { type CallState, Masker } from "./masker.js";
+import {
+  type Restoring,
+  invalidToken,
+  refuseMasks,
+  restoreTokens,
+  settleClaims,
+} from "./arguments.js";
+import type { Work } from "./field.js";
+import { MASK, partial } from "./hits.js";
+import { CallMasker, type CallState } from "./masker.js";
 import { type Reading, readProse } from "./reading.js";
 import { Secrets } from "./secrets.js";
-import { MASK, partial } from "./styles.js";
 import type { TextReader } from "./text-reader.js";
-import type { Tokens } from "./tokens.js";
+import type { Opened, Tokens } from "./tokens.js";
 
 /** What a text needs in order to be more than prose: markup, JSON, a table, a query or an escape. */
 const STRUCTURE = /[<%&\\"\n]/;
+/** How long masking may run before other calls get a turn. */
+const TURN_MS = 20;
+/** A Worker's clock stands still while code runs, so a turn also ends after this many steps. */
+const TURN_STEPS = 5000;
+const NO_EXCEPTIONS: MaskingExceptions = {};
 
-/** Who reads the text. A `message` is an error or a question, for the model or the user. */
-export type Reader = "log" | "message" | "result";
+const loadReader = lazy(async () => (await import("./text-reader.js")).TextReader);
 
-/** Where a call's arguments are going. */
-export interface Destination extends MaskingExceptions {
-  isWrite?: boolean;
-  /** It may know the arguments by other names. */
-  operation?: Operation;
-}
-
-/** Masks for one call, and learns from what that call sees. */
-export interface CallMasking {
-  /** What `value` holds under a masked name is from now on masked wherever it recurs. */
-  observe(value: unknown): void;
-  observeParts(parts: readonly Part[]): void;
-  masker(reader: Reader): Masker;
-  /** Loads the readers of formats. Until then, a text is read only as prose. */
-  readFormats(): Promise<void>;
-  /** The arguments with their tokens restored. Throws for a bad token, and for a mask in a write. */
-  admit(args: Fields, destination: Destination): Fields;
-  /** Whether binaries, which cannot be masked, are withheld from the capability that was admitted. */
-  readonly refusesBinary: boolean;
-}
-
-/** What each reader may not see. */
-export class MaskingPolicy {
+/** What each audience may not see. */
+export class MaskingPolicy implements Masking {
   readonly secrets: Secrets;
-  /** Whether the manifest names anything to redact. */
-  readonly #redacts: boolean;
-  readonly #allowBinary: boolean;
-  readonly #rules: Record<Reader, NameRules>;
-  readonly #tokens: Tokens | undefined;
+  readonly redaction: Redaction;
+  readonly tokens: Tokens | undefined;
+  /** A result has had a credential erased from it, so a model may try to write that mask back. */
+  hasErased = false;
   #TextReader: typeof TextReader | undefined;
-  readonly #readFormats = lazy(async () => {
-    this.#TextReader = (await import("./text-reader.js")).TextReader;
+  readonly #logRules: () => NameRules;
+  readonly #rulesOf = memoize((entry: MaskingExceptions) => {
+    const { everywhere = [], reveal = [], described } = this.redaction;
+    const options = {
+      reveal: [...reveal, ...(entry.reveal ?? [])],
+      // A call that issues a secret may give it any name, such as `sha1`.
+      described: {
+        ...described,
+        ...Object.fromEntries(entry.issues?.map((name) => [name, "secret"]) ?? []),
+      },
+    };
+    const rules = (audience: Audience): (() => NameRules) =>
+      lazy(() => new NameRules(everywhere, { ...options, audience }));
+    return { result: rules("result"), message: rules("message") };
   });
 
-  /** `createTokens` is called if a rule has that style. */
-  constructor(redaction: Redaction, secrets: readonly string[], createTokens?: () => Tokens) {
-    const { logs = [], everywhere = [], allowBinary = false, described } = redaction;
+  /** Without `tokens`, a rule of that style masks in full. */
+  constructor(redaction: Redaction, secrets: readonly string[], tokens?: Tokens) {
+    const { logs = [], everywhere = [], described } = redaction;
     this.secrets = new Secrets(secrets);
-    this.#redacts = logs.length + everywhere.length > 0;
-    this.#allowBinary = allowBinary;
-    this.#rules = {
-      log: new NameRules([...logs, ...everywhere], { secrets: true, identities: true, described }),
-      message: new NameRules(everywhere, { secrets: true, described }),
-      // The model needs `nextPageToken`, so secret-looking names are left alone here.
-      result: new NameRules(everywhere, { described }),
-    };
-    const hasTokens = this.#rules.result.rules.some(({ style }) => style === "token");
-    this.#tokens = hasTokens ? createTokens?.() : undefined;
+    this.redaction = redaction;
+    this.tokens = tokens;
+    this.#logRules = lazy(
+      () => new NameRules([...logs, ...everywhere], { audience: "log", described }),
+    );
+    // A bad pattern must stop the server at its start.
+    if (logs.length + everywhere.length > 0) this.#logRules();
   }
 
-  /** Whether a call must wait for `readFormats`. A plain call on a server with no rules loads nothing. */
   needsFormats(args: Fields): boolean {
-    return !this.#TextReader && (this.#redacts || holdsStructure(args));
+    return !this.#TextReader && (!this.#logRules().isEmpty || holdsStructure(args));
   }
 
-  /** `presented` are the credentials that came with the call, and `caller` is whom its tokens are for. */
   forCall(presented: readonly string[], caller = ""): CallMasking {
-    const rules = this.#rules.result;
-    const tokens = this.#tokens;
-    const seen: unknown[] = [];
-    const restored: { value: string; rule: Rule }[] = [];
-    const masks = new Set<string>();
-    const shown: CallState = {
-      seen,
-      restored,
-      masks,
-      secretsIn: (value) => this.secrets.foundIn(value, presented),
-      maskOf(value, rule) {
-        if (rule.style === "full") return MASK;
-        const mask =
-          rule.style === "partial" ? partial(value) : (tokens?.seal(value, rule, caller) ?? MASK);
-        masks.add(mask);
-        return mask;
-      },
-    };
-    // A log outlives the call and has other readers, so it shows no part of a value and no handle.
-    const logged: CallState = { ...shown, masks: new Set(), maskOf: () => MASK };
-    const maskers: Partial<Record<Reader, Masker>> = {};
-    const observe = (value: unknown): void => {
-      if (value !== seen.at(-1)) seen.push(value);
-    };
-    const open = (token: string): (typeof restored)[number] | undefined => {
-      const opened = tokens?.open(
-        token,
-        rules.rules.filter(({ style }) => style === "token"),
-        caller,
-      );
-      if (opened) {
-        restored.push(opened);
-        masks.add(token);
-      }
-      return opened;
-    };
-
-    const masking = {
-      observe,
-      observeParts: (parts: readonly Part[]): void => {
-        if (this.#redacts) for (const part of parts) observe(readableOf(part));
-      },
-      masker: (reader: Reader): Masker =>
-        (maskers[reader] ??= new Masker(
-          this.#rules[reader],
-          reader === "log" ? logged : shown,
-          this.#reading(this.#rules[reader]),
-        )),
-      readFormats: this.#readFormats,
-      admit: (
-        args: Fields,
-        { isWrite, operation, allowMasks, allowBinary }: Destination,
-      ): Fields => {
-        if (isWrite && !allowMasks) refuseMasks(args, operation, rules);
-        if (rules.isEmpty) return args;
-        masking.refusesBinary = !(allowBinary ?? this.#allowBinary);
-        return tokens
-          ? restoreTokens(args, operation, rules, { open, isLasting: tokens.isLasting })
-          : args;
-      },
-      refusesBinary: !rules.isEmpty && !this.#allowBinary,
-    };
-    return masking;
+    return new MaskedCall(this, presented, caller);
   }
 
   /** A masker that belongs to no call. */
-  masker(reader: Reader): Masker {
-    return this.forCall([]).masker(reader);
+  masker(audience: Audience): ReturnType<CallMasking["masker"]> {
+    return this.forCall([]).masker(audience);
   }
 
-  #reading(rules: NameRules): (text: string) => Reading {
+  rulesFor(audience: Audience, entry = NO_EXCEPTIONS): NameRules {
+    if (audience === "log") return this.#logRules();
+    return this.#rulesOf(entry.reveal || entry.issues ? entry : NO_EXCEPTIONS)[audience]();
+  }
+
+  async readFormats(): Promise<void> {
+    this.#TextReader ??= await loadReader();
+  }
+
+  readerFor(rules: NameRules): (text: string) => Reading {
     let reader: TextReader | undefined;
     return (text) => {
       reader ??= this.#TextReader && new this.#TextReader(rules);
       return reader ? reader.read(text) : readProse(text, rules);
     };
+  }
+}
+
+class MaskedCall implements CallMasking {
+  readonly #policy: MaskingPolicy;
+  readonly #presented: readonly string[];
+  readonly #caller: string;
+  readonly #seen: unknown[] = [];
+  readonly #restored: Opened[] = [];
+  readonly #masks = new Set<string>();
+  readonly #results: CallState["results"] = { replies: new Set() };
+  #maskers: Partial<Record<Audience, CallMasker>> = {};
+  #entry = NO_EXCEPTIONS;
+  #restoring: Restoring | undefined;
+
+  constructor(policy: MaskingPolicy, presented: readonly string[], caller: string) {
+    this.#policy = policy;
+    this.#presented = presented;
+    this.#caller = caller;
+  }
+
+  get refusesBinary(): boolean {
+    const { everywhere = [], allowBinary = false } = this.#policy.redaction;
+    return everywhere.length > 0 && !(this.#entry.allowBinary ?? allowBinary);
+  }
+
+  get issues(): readonly string[] | undefined {
+    return this.#entry.issues;
+  }
+
+  observe(value: unknown): void {
+    if (value !== this.#seen.at(-1)) this.#seen.push(value);
+  }
+
+  observeParts(parts: readonly Part[]): void {
+    for (const part of parts) this.observe(readableOf(part));
+  }
+
+  covers(name: string): boolean {
+    const rules = this.#policy.rulesFor("result", this.#entry);
+    return rules.mayName(name) && rules.find(name) !== undefined;
+  }
+
+  readFormats(): Promise<void> {
+    return this.#policy.readFormats();
+  }
+
+  masker(audience: Audience): CallMasker {
+    return (this.#maskers[audience] ??= this.#createMasker(audience));
+  }
+
+  async maskReply<Value>(value: Value): Promise<Value> {
+    const masker = this.masker("result");
+    const survey = await inTurns(masker.survey(value));
+    if (survey.hasSuspectText) await this.readFormats();
+    const masked = await inTurns(masker.masking(value, survey));
+    // The log borrows what the result's masker has learned, unless it must hide more than that.
+    const { logs, reveal = this.#entry.reveal } = this.#policy.redaction;
+    if (!logs?.length && !reveal?.length) this.#results.replies.add(value);
+    await inTurns(this.masker("log").catchUp());
+    return masked;
+  }
+
+  admit(args: Fields, { entry, isWrite, operation, isHandled }: Destination): Fields {
+    const policy = this.#policy;
+    if (entry.reveal || entry.issues) this.#maskers = { log: this.#maskers.log };
+    this.#entry = entry;
+    const rules = policy.rulesFor("result", entry);
+    if (isWrite && !entry.allowMasks) refuseMasks(args, operation, rules, policy.hasErased);
+    const claims = isWrite && !isHandled && operation?.edit?.read ? [] : undefined;
+    this.#restoring = {
+      operation,
+      rules,
+      claims,
+      open: (text, path) => this.#open(text, path, rules),
+    };
+    return restoreTokens(args, this.#restoring);
+  }
+
+  async restoreInto(args: Fields, record: unknown): Promise<Fields> {
+    const restoring = this.#restoring;
+    if (!restoring?.claims?.length) return args;
+    await this.readFormats();
+    return settleClaims(args, record, restoring, (text) => this.masker("result").spellingsIn(text));
+  }
+
+  #open(text: string, path: string, { rules }: NameRules): Opened {
+    const { tokens } = this.#policy;
+    const sealing = [...rules, ...BUILT_IN].filter(({ style }) => style === "token");
+    const opened = tokens?.open(text, sealing, this.#caller);
+    if (!opened) throw invalidToken(path, tokens?.isLasting === true);
+    this.#restored.push(opened);
+    this.#masks.add(opened.token);
+    return opened;
+  }
+
+  #createMasker(audience: Audience): CallMasker {
+    const policy = this.#policy;
+    const { secrets, tokens } = policy;
+    const [presented, masks] = [
+      this.#presented,
+      audience === "log" ? new Set<string>() : this.#masks,
+    ];
+    const state: CallState = {
+      seen: this.#seen,
+      restored: this.#restored,
+      results: this.#results,
+      masks,
+      get findCredentials() {
+        const isKnown = !secrets.isEmpty || presented.length > 0;
+        return isKnown ? (text: string) => secrets.foundIn(text, presented) : undefined;
+      },
+      onErased: audience === "result" ? () => void (policy.hasErased = true) : undefined,
+      maskOf: (value, rule) => {
+        // A log outlives the call and has other readers, so it shows no part of a value and no handle.
+        if (audience === "log" || rule.style === "full") return MASK;
+        const mask =
+          rule.style === "partial"
+            ? partial(value)
+            : (tokens?.seal(value, rule, this.#caller) ?? MASK);
+        masks.add(mask);
+        return mask;
+      },
+    };
+    const rules = policy.rulesFor(audience, this.#entry);
+    const masker = new CallMasker(rules, state, policy.readerFor(rules));
+    if (audience === "result") this.#results.masker = masker;
+    return masker;
+  }
+}
+
+async function inTurns<Result>(work: Work<Result>): Promise<Result> {
+  for (let started: number | undefined, steps = 1; ; steps++) {
+    const step = work.next();
+    if (step.done) return step.value;
+    started ??= performance.now();
+    if (steps % TURN_STEPS !== 0 && performance.now() - started < TURN_MS) continue;
+    await new Promise((resume) => setTimeout(resume));
+    started = undefined;
   }
 }
 

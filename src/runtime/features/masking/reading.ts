@@ -1,7 +1,7 @@
-import { type NameRules, kindOf } from "../../../wire/field-names.js";
-import type { Match } from "../../../contract/redaction.js";
-import type { Excerpt } from "./excerpt.js";
-import type { Field } from "./field.js";
+import type { Match, NameRules } from "../../../wire/field-names.js";
+import { kindOf } from "../../../wire/private-names.js";
+import type { Excerpt, Span } from "./excerpt.js";
+import { type Field, MAX_DEPTH } from "./field.js";
 import { Found, type Hit } from "./hits.js";
 import { labelledValues } from "./prose/labels.js";
 
@@ -20,6 +20,30 @@ export interface Reading {
   inner: (Pick<Field, "isBare" | "quoteAs"> & { place: Excerpt; reading: Reading })[];
   /** What the whole text says, if it is base64. */
   encoded?: Reading;
+  /** The rows or items of the lists in it. */
+  lists?: RecordList[];
+}
+
+/** The records of one list in a text, in order, each with those of its masked values that are not unique. */
+export interface RecordList {
+  records: (Span & { values: string[] })[];
+  values: Set<string>;
+}
+
+/** Whether a recurring value stands in another record than the ones that have it. */
+export function isOthers({ found, start, value = "" }: Hit, { lists = [] }: Reading): boolean {
+  if (found !== Found.byRecurring) return false;
+  return lists.some(({ records, values }) => {
+    if (!values.has(value)) return false;
+    let [low, high] = [0, records.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((records[middle]?.end ?? 0) <= start) low = middle + 1;
+      else high = middle;
+    }
+    const record = records[low];
+    return record !== undefined && record.start <= start && !record.values.includes(value);
+  });
 }
 
 /** The parts of a masked record that only classify it. */
@@ -29,7 +53,7 @@ export const CLASSIFYING =
 /** Reads a text as running text and nothing else, which needs no library. */
 export function readProse(text: string, rules: NameRules): Reading {
   const reading: Reading = { text, hits: [], values: [], inner: [] };
-  if (/[:：=＝】]|\d{3}/.test(text)) addProse(reading, rules, false);
+  if (/[:：=＝】是为]|\d{3}| is /.test(text)) addProse(reading, rules, false);
   return reading;
 }
 
@@ -48,9 +72,14 @@ export function addProse(
 }
 
 /** The values in a masked field. A part's own name says best what kind it is. */
-export function* namedValues(field: Field, match: Match, isPart = false): Generator<NamedValue> {
+export function* namedValues(
+  field: Field,
+  match: Match,
+  isPart = false,
+  depth = 0,
+): Generator<NamedValue> {
   if (field.text) yield { ...match, text: field.text, isPart };
-  for (const each of field.fields ?? []) {
+  for (const each of (depth < MAX_DEPTH && field.fields) || []) {
     const { name = "value" } = each;
     if (CLASSIFYING.test(name)) continue;
     const own = kindOf(name);
@@ -58,6 +87,6 @@ export function* namedValues(field: Field, match: Match, isPart = false): Genera
       own === "other" ||
       (match.kind === "address" && own === "person" && !/^name$|人|姓名/i.test(name));
     const kind = isGeneric || match.kind === "secret" ? match.kind : own;
-    yield* namedValues(each, { ...match, kind }, isPart || name !== "value");
+    yield* namedValues(each, { ...match, kind }, isPart || name !== "value", depth + 1);
   }
 }

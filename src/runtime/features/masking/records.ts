@@ -1,65 +1,122 @@
-import type { NameRules } from "../../../wire/field-names.js";
-import type { Match } from "../../../contract/redaction.js";
-import type { Field } from "./field.js";
+import { type Match, type NameRules, partOf, surer } from "../../../wire/field-names.js";
+import { type Field, type Work, finish } from "./field.js";
 import { Fit, fit } from "./kinds.js";
-import { labelTable, namedBy } from "./tables.js";
+import { proves } from "./proof.js";
+import { doubted, labelTable, markBeside, namedBy } from "./tables.js";
 
 /** `{ field: "idCard", rejectedValue: "…" }` names its field in a value. */
 const NAMING_KEY =
-  /(?:name|key|field|label|title|caption|code|type|id|class|system|property|path|param|column|attr(?:ibute)?|item|question|desc|^[kn]|名称?|字段|项目?|标[签题]|类型)$/i;
+  /(?:name|key|field|label|title|caption|id|property|path|param(?:eter)?|column|attr(?:ibute)?|item|question|desc|definition|concept|^text|^display|^[kn]|名称?|字段|项目?|标[签题]|问题)$/i;
+/** These may name the value, or only say what sort of record this is. */
+const TYPE_KEY = /(?:^|(.*?))_?(?:type|code|coding|class|kind|system|url|类型|类别)$/i;
 /** These hold the named field's value, whatever it looks like. */
-const VALUE_KEY = /(?:values?|^val|^v|^words|^answer|值)$|^value(?:string|text|integer)$/i;
+const VALUE_KEY =
+  /(?:values?|^val|^v|^words|^answers?|值|答案|[改更][前后])$|^value_?(?:string|text|integer|date|address|human)|^(?:old|new|before|after|from|to|prev(?:ious)?|current|original)(?:_?(?:val|string))?$/i;
 /** These may hold it, or something about it. */
 const CONTENT_KEY =
-  /(?:text|content|data|result|old|new|before|after|from|to|no|number|内容|结果|前|后)$/i;
-const HEADINGS_KEY =
-  /^(?:col(?:umn)?s|column_?(?:names|list)|head(?:er|ing)?s?|fields|titles?|表头|列名?)$/i;
+  /(?:text|content|data|result|response|input|old|new|before|after|from|to|no|num|number|内容|结果|号码?|前|后)$/i;
+const HEADINGS_KEY = /col(?:umn)?|head|^(?:fields|titles?)$|表头|列名?$/i;
 const COLUMN_KEY = /^(?:key|field|prop|dataIndex|name|id|code)$/i;
+/** A label is looked for only in an object or a list with this many members at most. */
+const SMALL = 16;
+const MAX_COLUMNS = 1000;
+/** How many levels below a record its label or its headings may stand. */
+export const MAX_LABEL_DEPTH = 4;
 
-/** Marks each field of a record that a rule masks: by its own name, a sibling's value, or a heading. */
+/** Marks each field of a record that a rule masks: by its own name, a label or a heading. */
 export function labelRecord(record: Field, rules: NameRules): void {
   const { name, fields } = record;
-  if (name !== undefined) record.match ??= rules.find(name);
+  const verdict = name === undefined ? undefined : rules.judge(name);
+  const match = surer(record.match, typeof verdict === "object" ? verdict : undefined);
+  record.match = verdict === "shown" && match?.rule.isBuiltIn ? undefined : match;
+  checkProof(record);
   if (!fields || record.match) return;
-  if (record.isList) labelList(fields, rules);
-  else {
-    labelPair(fields, rules);
-    labelColumns(fields, rules);
+  finish(labelMembers(record, rules));
+  for (const field of fields) {
+    if (match) field.match ??= partOf(match, field.name);
+    labelRecord(field, rules);
   }
-  for (const field of fields) labelRecord(field, rules);
 }
+
+/** Takes back a mark that the field's value does not bear out. */
+export function checkProof(field: Field): void {
+  const { match, text } = field;
+  if (!match?.proof) return;
+  field.isInDoubt = false;
+  if (text === undefined || !proves(text, match)) field.match = undefined;
+}
+
+/** Marks the members of a record or a list that another member labels or heads. */
+export function* labelMembers({ fields = [], isList }: Field, rules: NameRules): Work {
+  if (isList) return yield* labelList(fields, rules);
+  labelPair(fields, rules);
+  yield* labelColumns(fields, rules);
+}
+
+/** The masked name that a field gives, itself or in a small object such as `{ coding: [{ display }] }`. */
+function labelIn(field: Field, rules: NameRules, depth = 1): Match | undefined {
+  const { fields } = field;
+  if (!fields) return namedBy(field, rules);
+  if (depth === MAX_LABEL_DEPTH || fields.length > SMALL) return undefined;
+  // An object that has a value of its own is a whole pair, and says nothing of its neighbours.
+  if (fields.some(({ name }) => name !== undefined && VALUE_KEY.test(name))) return undefined;
+  return fields
+    .filter(({ name, fields: inner }) => (name === undefined ? inner : isLabelKey(name)))
+    .map((each) => labelIn(each, rules, depth + 1))
+    .find(Boolean);
+}
+
+const isLabelKey = (name: string): boolean => NAMING_KEY.test(name) || TYPE_KEY.test(name);
 
 function labelPair(fields: Field[], rules: NameRules): void {
   for (const label of fields) {
-    const isNaming =
-      label.name !== undefined && (fields.length === 2 || NAMING_KEY.test(label.name));
-    const match = isNaming ? namedBy(label, rules) : undefined;
-    if (!match) continue;
-    const values = fields.filter(
-      (field) => field !== label && isValueOf(field, match, fields.length),
-    );
-    for (const value of values) value.match ??= match;
+    const { name } = label;
+    if (name === undefined || (label.isList && !isLabelKey(name))) continue;
+    if (!label.fields && fields.length > 2 && !isLabelKey(name)) continue;
+    const named = labelIn(label, rules);
+    if (!named) continue;
+    const match = NAMING_KEY.test(name) ? named : asType(named, name);
+    for (const field of fields) {
+      const found = field === label ? undefined : valueOf(field, match, name, fields.length);
+      if (found) markBeside(field, found);
+    }
   }
 }
 
-function isValueOf(field: Field, { kind }: Match, siblings: number): boolean {
-  // An element's content has no name.
-  const { name = "value", text } = field;
-  if (VALUE_KEY.test(name)) return true;
-  if (!CONTENT_KEY.test(name))
-    return siblings === 2 && !NAMING_KEY.test(name) && fit(text, kind) === Fit.clear;
-  const isShort = text !== undefined && text.length <= 40 && !/[。，；]/.test(text);
-  return (
-    fit(text, kind) > Fit.unknown ||
-    (kind !== "number" && isShort && /text|content|内容/i.test(name))
-  );
+/** `encounterType: "Phone"` only equals a masked name, so what stands beside it must look like a phone number. */
+function asType(match: Match, key: string): Match {
+  const isPlainType = TYPE_KEY.test(key) && !TYPE_KEY.exec(key)?.[1];
+  if (isPlainType && match.kind !== "number" && match.kind !== "secret") return match;
+  return match.kind === "number" ? { proof: "plausible", ...match } : doubted(match);
 }
 
-function labelList(items: Field[], rules: NameRules): void {
-  const rows = items.flatMap(({ isList, fields }) => (isList && fields ? [fields] : []));
-  if (rows.length > 0) return labelTable({ rows }, rules);
+function valueOf(field: Field, match: Match, labelKey: string, count: number): Match | undefined {
+  // An element's content has no name.
+  const { name = "value", text } = field;
+  const { kind } = match;
+  // The options of a list, as in `{ label: "Password", value: "password" }`.
+  if (kind === "secret" && match.proof && /^(?:password|token|secret|api_?key)$/i.test(text ?? ""))
+    return undefined;
+  if (VALUE_KEY.test(name)) return match;
+  // `certType` speaks of `certNo`, and not of `orderNo`.
+  const subject = TYPE_KEY.exec(labelKey)?.[1];
+  if (subject && !name.startsWith(subject) && !/^(?:no|number|号码)$/.test(name)) return undefined;
+  if (!CONTENT_KEY.test(name)) {
+    const isPair = count === 2 && !isLabelKey(name) && (!match.proof || isLabelKey(labelKey));
+    const isValue = isPair && fit(text, kind) === Fit.clear;
+    return isValue ? match : undefined;
+  }
+  const isShort = text !== undefined && text.length <= 40 && !/[。，；]/.test(text);
+  const isContent = kind !== "number" && isShort && /text|content|内容/i.test(name);
+  if (kind === "secret" && match.proof) return doubted(match);
+  return isContent || fit(text, kind) > Fit.unknown ? match : undefined;
+}
+
+function* labelList(items: Field[], rules: NameRules): Work {
+  const rows = items.flatMap((item) => (item.isList && item.fields ? [item.fields] : []));
+  if (rows.length > 0) return yield* labelTable({ rows }, rules);
   const [first] = items;
-  if (!first?.fields) return labelTable({ rows: [items], isGuess: () => true }, rules);
+  if (!first?.fields) return yield* labelTable({ rows: [items], isGuess: () => true }, rules);
   // A sheet that was read with no heading has its heading as the first record.
   const isHeading = first.fields.every(({ text }) => text !== undefined && !/\d{2}/.test(text));
   for (const title of isHeading ? first.fields : []) {
@@ -73,22 +130,52 @@ function labelList(items: Field[], rules: NameRules): void {
   }
 }
 
-/** `{ columns, rows }`, where a column is a name, or a record such as `{ title, key }`. */
-function labelColumns(fields: Field[], rules: NameRules): void {
-  for (const headings of fields) {
-    if (!headings.isList || !HEADINGS_KEY.test(headings.name ?? "")) continue;
-    const rows = fields.flatMap((each) =>
-      each !== headings && each.isList ? (each.fields ?? []) : [],
-    );
-    headings.fields?.forEach((heading, x) => {
-      const parts = heading.fields ?? [heading];
-      const match = parts.map((part) => namedBy(part, rules)).find(Boolean);
-      if (!match) return;
-      const keys = parts.filter(({ name = "" }) => COLUMN_KEY.test(name)).map(({ text }) => text);
-      for (const { isList, fields: cells = [] } of rows) {
-        const cell = isList ? cells[x] : cells.find(({ name }) => keys.includes(name));
-        if (cell) cell.match ??= match;
+/** The lists among some fields, and in the small objects among them. */
+function listsIn(fields: Field[], depth = 1): Field[] {
+  return fields.flatMap((field) => {
+    if (field.isList) return field;
+    const { fields: inner = [] } = field;
+    return depth < MAX_LABEL_DEPTH - 1 && inner.length <= SMALL ? listsIn(inner, depth + 1) : [];
+  });
+}
+
+/**
+ * Columns that are declared apart from their rows, as names or as records such as `{ title, key }`.
+ * Any list may declare them: its name says so, or another list has rows that are exactly as wide.
+ */
+function* labelColumns(fields: Field[], rules: NameRules): Work {
+  const lists = listsIn(fields);
+  for (const headings of lists.length > 1 ? lists : []) {
+    const { name = "", fields: columns = [] } = headings;
+    const isDeclared = HEADINGS_KEY.test(name);
+    for (const [x, column] of columns.length <= MAX_COLUMNS ? columns.entries() : []) {
+      const parts = column.fields ?? [column];
+      const named = isDeclared
+        ? parts.map((part) => namedBy(part, rules)).find(Boolean)
+        : column.isList || labelIn(column, rules);
+      if (typeof named !== "object") continue;
+      const keys = parts.filter((part) => COLUMN_KEY.test(part.name ?? "")).map(({ text }) => text);
+      for (const list of lists.filter((each) => each !== headings)) {
+        const { fields: items = [] } = list;
+        // A list of plain values beside a list of names is a single row.
+        const isRow = items.length === columns.length && items.every((item) => !item.fields);
+        const isSure = isRow ? VALUE_KEY.test(list.name ?? "") : isDeclared || items[0]?.isList;
+        for (const row of isRow ? [list] : items) {
+          const keyed = row.fields?.find((cell) => cell.name && keys.includes(cell.name));
+          const cell = keyed ?? cellAt(row, x, columns.length, isDeclared);
+          if (cell && !(cell.text && parts.some(({ text }) => text === cell.text)))
+            cell.match ??= isSure ? named : doubted(named);
+          yield;
+        }
       }
-    });
+    }
   }
+}
+
+/** A row is a list or wraps one, and a cell is a value or wraps one: `{ f: [{ v: "gout" }] }`. */
+function cellAt(row: Field, x: number, width: number, isDeclared: boolean): Field | undefined {
+  const isAsWide = (list: Field): boolean => list.isList === true && list.fields?.length === width;
+  const cells = row.isList ? (isDeclared || isAsWide(row)) && row : row.fields?.find(isAsWide);
+  const cell = cells ? cells.fields?.[x] : undefined;
+  return cell?.fields?.length === 1 ? cell.fields[0] : cell;
 }

@@ -1,8 +1,8 @@
-import type { Rule } from "../../../contract/redaction.js";
+import type { Rule } from "../../../wire/field-names.js";
 import { type Span, excerpt, inSource, matchesDecoded, whole } from "./excerpt.js";
 import { Found, type Hit } from "./hits.js";
-import { read } from "./prose/clause.js";
-import { UNIT } from "./prose/extents.js";
+import type { Reach } from "./kinds.js";
+import { UNIT, read } from "./prose/extents.js";
 
 /** A shorter value is masked only where it stands alone, not inside another word or number. */
 const DISTINCTIVE_LENGTH = 8;
@@ -11,54 +11,99 @@ const WORD_CHARACTER = /[\w-]/;
 const NUMBER = /^\+?[\d ()-]{7,}[Xx]?$/;
 const GROUP_GAP = /(?<=\d)[ ().-]{1,2}(?=[\dXx])/g;
 
+/** A record that is an item of a list, within the records that enclose it. The top level has none. */
+export interface Scope {
+  item: object;
+  list: object;
+  parent: Scope | undefined;
+}
+
+/** Where a value was found, or is looked for. */
+export interface Place {
+  /** The whole reply or the arguments. */
+  document: unknown;
+  scope: Scope | undefined;
+}
+
+/** A masked value, and the first place where it was found in the latest document that had it. */
+export interface Known extends Place {
+  rule: Rule;
+  value: string;
+  reach: Reach;
+}
+
 const startOf = (text: string, at: number): number =>
   text.charCodeAt(at) * 0x4000 + (text.charCodeAt(at + 1) & 0x3fff);
 
-/** The values that are masked wherever they occur. It finds any number of them in one pass. */
+/** The values that are masked where they recur. It finds any number of them in one pass. */
 export class RecurringValues {
-  readonly #values = new Map<string, { rule: Rule; value: string }>();
+  readonly #values = new Map<string, Known>();
   /** The lengths of the values, by their first two characters. */
   readonly #lengths = new Map<number, Set<number>>();
+  /** The further records that have a value, for those that are not unique. */
+  readonly #owned = new Map<object, Known[]>();
   #hasNumbers = false;
 
+  get isEmpty(): boolean {
+    return this.#values.size === 0;
+  }
+
   /** Finds the value only as it is spelt here. */
-  addExact(spelling: string, rule: Rule, value = spelling): void {
+  addExact(spelling: string, found: Known): void {
+    if (spelling.length < 2) return;
+    const known = this.#values.get(spelling);
+    if (!known) {
+      this.#values.set(spelling, found);
+      const start = startOf(spelling, 0);
+      const lengths = this.#lengths.get(start) ?? new Set<number>();
+      return void this.#lengths.set(start, lengths.add(spelling.length));
+    }
     // Of two rules for one value, the one that shows less of it wins.
-    if (spelling.length < 2 || (this.#values.has(spelling) && rule.style !== "full")) return;
-    this.#values.set(spelling, { rule, value });
-    const start = startOf(spelling, 0);
-    this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(spelling.length));
+    if (found.rule.style === "full" || (known.rule.isBuiltIn && !found.rule.isBuiltIn))
+      known.rule = found.rule;
+    if (found.reach === "everywhere") known.reach = found.reach;
+    if (known.reach === "everywhere" || (known.document === found.document && !known.scope)) return;
+    if (known.document !== found.document || !found.scope) {
+      Object.assign(known, { document: found.document, scope: found.scope });
+    } else if (!this.#owned.get(found.scope.item)?.push(known)) {
+      this.#owned.set(found.scope.item, [known]);
+    }
   }
 
   /** Also finds the value in capitals, and a number however it is grouped. */
-  add(value: string, rule: Rule, spelling = value): void {
-    const isNumber = NUMBER.test(spelling);
+  add(spelling: string, found: Known): void {
+    const isNumber = found.reach === "everywhere" && NUMBER.test(spelling);
     const plain = isNumber
       ? spelling.replace(/[^\dXx]/g, "").replace(/^86(?=1\d{10}$)/, "")
       : spelling;
     this.#hasNumbers ||= isNumber;
+    this.addExact(spelling, found);
     // A name of one word, such as May, is an ordinary word in lower case.
     const lower = /[\d @]/.test(plain) ? plain.toLowerCase() : plain;
-    for (const each of new Set([spelling, plain, plain.toUpperCase(), lower]))
-      this.addExact(each, rule, value);
+    for (const each of [plain, plain.toUpperCase(), lower])
+      if (each !== spelling) this.addExact(each, found);
   }
 
-  hitsIn(text: string): Hit[] {
-    if (this.#values.size === 0) return [];
-    const hits = this.#scan(text).filter((hit) => isSeparate(text, hit));
+  /** Without a place, every value counts, as it does in a log or an error. */
+  hitsIn(text: string, place?: Place): Hit[] {
+    if (this.isEmpty) return [];
+    const hits = this.#scan(text, place).filter((hit) => isSeparate(text, hit));
     if (!this.#hasNumbers || text.search(GROUP_GAP) < 0) return hits;
     const joined = excerpt(
       text,
       whole(text),
       matchesDecoded(text, whole(text), GROUP_GAP, () => ""),
     );
-    const grouped = this.#scan(joined.text).map((hit) => ({ ...hit, ...inSource(joined, hit) }));
+    const grouped = this.#scan(joined.text, place).map((hit) => ({
+      ...hit,
+      ...inSource(joined, hit),
+    }));
     return hits.concat(
       grouped.filter((hit) => NUMBER.test(hit.value ?? "") && !joins(text, hit, /\d/)),
     );
   }
 
-  #scan(text: string): Hit[] {
+  #scan(text: string, place: Place | undefined): Hit[] {
     const hits: Hit[] = [];
     for (let start = 0; start < text.length - 1; start++) {
       const lengths = this.#lengths.get(startOf(text, start));
@@ -66,10 +111,26 @@ export class RecurringValues {
       for (const length of lengths) {
         const end = start + length;
         const known = end <= text.length ? this.#values.get(text.slice(start, end)) : undefined;
-        if (known) hits.push({ start, end, found: Found.byRecurring, ...known });
+        if (known && (!place || this.#reaches(known, place, length === text.length)))
+          hits.push({ start, end, found: Found.byRecurring, rule: known.rule, value: known.value });
       }
     }
     return hits;
+  }
+
+  #reaches(known: Known, { document, scope }: Place, isWholeText: boolean): boolean {
+    const { reach, scope: home } = known;
+    if (reach === "everywhere" || !home) return true;
+    // A handler may have rearranged the records, so nothing says whose this text is.
+    if (known.document !== document)
+      return reach === "outward" || (isWholeText && !/^\d/.test(known.value));
+    let isInOtherItem = false;
+    for (let at = scope; at; at = at.parent) {
+      if (at.item === home.item || this.#owned.get(at.item)?.includes(known)) return true;
+      for (let own: Scope | undefined = home; own; own = own.parent)
+        isInOtherItem ||= own.list === at.list && own.item !== at.item;
+    }
+    return reach === "outward" && !isInOtherItem;
   }
 }
 

@@ -39,13 +39,19 @@ export class Secrets {
     if (this.#recent.size > RECENT) this.#recent.delete(oldest);
   }
 
-  /** The spellings of secrets that occur in a JSON value. `presented` count for this once. */
-  foundIn(value: unknown, presented: readonly string[] = []): string[] {
-    if (this.#permanent.size === 0 && presented.length === 0) return [];
-    const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-    const found = presented.flatMap(spellingsOf).filter((spelling) => text.includes(spelling));
-    for (const secrets of [this.#permanent, this.#recent]) {
-      for (const spellings of secrets.values()) {
+  get isEmpty(): boolean {
+    return this.#permanent.size === 0;
+  }
+
+  /** The spellings of the secrets that occur in a text. `presented` count for this once. */
+  foundIn(text: string, presented: readonly string[] = []): string[] {
+    const found: string[] = [];
+    for (const secrets of [
+      presented.map(spellingsOf),
+      this.#permanent.values(),
+      this.#recent.values(),
+    ]) {
+      for (const spellings of secrets) {
         if (spellings.some((spelling) => text.includes(spelling))) found.push(...spellings);
       }
     }

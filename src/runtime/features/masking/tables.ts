@@ -1,6 +1,6 @@
-import type { NameRules } from "../../../wire/field-names.js";
-import type { Kind, Match } from "../../../contract/redaction.js";
-import type { Field, Table } from "./field.js";
+import type { Match, NameRules } from "../../../wire/field-names.js";
+import type { Kind } from "../../../wire/private-names.js";
+import type { Field, Table, Work } from "./field.js";
 import { Fit, fit } from "./kinds.js";
 
 const MAX_NAME_LENGTH = 64;
@@ -21,18 +21,29 @@ interface Heading {
 
 /** The rule for a value that is a field's name, as a heading or a label is. */
 export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
-  if (!text || text.length > MAX_NAME_LENGTH) return undefined;
+  if (!text || text.length > 2 * MAX_NAME_LENGTH || !rules.mayName(text)) return undefined;
+  // FHIR and SAML name a field by a URI.
+  const name = /^(?:https?:\/\/|urn:)[\w./:-]*[/:#]([\w-]+)$/.exec(text)?.[1] ?? text;
   // A long number, or a colon before the end, belongs to data or to prose.
-  return /\d{4}|[:=：]\s*[^\s*]/.test(text.replace(/[(（].*[)）]/, ""))
-    ? undefined
-    : rules.find(text);
+  const isData = /\d{4}|[:=：]\s*[^\s*]/.test(name.replace(/[(（].*[)）]/, ""));
+  const match = isData || name.length > MAX_NAME_LENGTH ? undefined : rules.find(name);
+  const isTalk = match?.proof && match.kind === "secret" && name.split(" ").length > 3;
+  return isTalk ? undefined : match;
+}
+
+/** Where a name may be no label at all, its value must plainly be what the name says. */
+export const doubted = (match: Match): Match =>
+  match.proof === "opaque" ? match : { ...match, proof: "evident" };
+
+export function markBeside(field: Field, match: Match): void {
+  if (!field.match) Object.assign(field, { match, isBeside: true });
 }
 
 /**
  * Marks the cells under a masked heading, and those to the right of a masked label. One grid may hold
  * several tables and forms, so each name is judged by whether its kind of value lies below or beside it.
  */
-export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
+export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
   const score = (cell: Field | undefined, kind: Kind): number =>
     cell && namedBy(cell, rules) ? Fit.label : fit(cell?.text, kind);
   let heading: Heading | undefined;
@@ -69,16 +80,19 @@ export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
         // Nothing tells the two apart. A wide first row is a heading, and a later row is a form's.
         isColumn = isFirst;
         isLabel = !isFirst || filled(row) === 2;
+        if (isColumn && match.proof) isLabel = false;
         if (isLabel && isColumn && next?.text) next.isInDoubt = true;
       }
       if (isColumn && (under === Fit.clear || !isData())) found.columns.set(x, match);
       if (!isLabel || !next || (match.kind === "number" && !/\d/.test(next.text ?? ""))) return;
-      next.match ??= match;
+      // A table that documents an API has `password` beside a type or a description.
+      const label = match.proof && match.kind === "secret" ? doubted(match) : match;
+      markBeside(next, label);
       // A table on its side has a value for each record.
       const isSideways = x === 0 && !isColumn && beside > Fit.unknown;
       for (const each of rest.slice(1)) {
         const suits = score(each, match.kind);
-        if (suits === Fit.clear || (isSideways && suits === Fit.possible)) each.match ??= match;
+        if (suits === Fit.clear || (isSideways && suits === Fit.possible)) markBeside(each, label);
         else if (each.text && !(isSideways && suits === Fit.unknown && match.kind === "number"))
           break;
       }
@@ -86,7 +100,7 @@ export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
     return found;
   }
 
-  rows.forEach((row, y) => {
+  function readRow(row: Field[], y: number): void {
     const count = filled(row);
     if (count === 0) return void (isAfterBreak = isFirst = true);
     const current = heading;
@@ -116,7 +130,9 @@ export function labelTable({ rows, isGuess }: Table, rules: NameRules): void {
     }
     isFirst = count === 1 && !heading;
     isAfterBreak &&= row.length !== heading?.width;
-  });
+  }
+
+  for (const [y, row] of rows.entries()) yield readRow(row, y);
 }
 
 const filled = (row: Field[]): number => new Set(row.filter(({ text }) => text)).size;

@@ -1,15 +1,13 @@
-import { BUILT_IN, type NameRules } from "../../../wire/field-names.js";
-import type { Match } from "../../../contract/redaction.js";
-import { type Content, type Field, Unreadable } from "./field.js";
+import { ERASED, type Match, type NameRules } from "../../../wire/field-names.js";
+import { type Content, type Field, Unreadable, finish } from "./field.js";
 import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
-import { base64Text, unescaped } from "./formats/escapes.js";
+import { base64Text, readQueries, unescaped } from "./formats/escapes.js";
 import { isJson, readJson } from "./formats/json.js";
 import { readMarkup } from "./formats/markup.js";
-import { readQueries } from "./formats/query.js";
 import { Found, type Hit } from "./hits.js";
-import { Fit, fit } from "./kinds.js";
+import { Fit, bare, fit, reachOf } from "./kinds.js";
 import { CLASSIFYING, type Reading, addProse, namedValues } from "./reading.js";
-import { labelRecord } from "./records.js";
+import { checkProof, labelRecord } from "./records.js";
 import { labelTable } from "./tables.js";
 
 /** A text with none of these has no structure, no escape and no label. */
@@ -18,12 +16,15 @@ const SYNTAX =
 const MAX_NESTING = 16;
 /** How many times its own length may be read of a text and of those inside it. */
 const MAX_WORK = 50;
+/** A reading takes many times the memory of its text, so only this many characters' worth are kept. */
+const MAX_REMEMBERED = 200_000;
 
 /** Reads texts into records, however their formats are nested. One serves one call. */
 export class TextReader {
   readonly #rules: NameRules;
   readonly #readings = new Map<string, Reading>();
   #workLeft = 0;
+  #remembered = 0;
 
   constructor(rules: NameRules) {
     this.#rules = rules;
@@ -31,6 +32,10 @@ export class TextReader {
 
   read(text: string): Reading {
     this.#workLeft = MAX_WORK * text.length;
+    if ((this.#remembered += text.length) > MAX_REMEMBERED) {
+      this.#readings.clear();
+      this.#remembered = 0;
+    }
     try {
       return this.#read(text, 0);
     } catch (error) {
@@ -40,15 +45,15 @@ export class TextReader {
         each.hits.length > 0 ||
         this.#mentions(each.text) ||
         each.inner.some((part) => isNamed(part.reading));
-      if (isNamed(reading))
-        reading.hits.push({ start: 0, end: text.length, found: Found.inDoubt, rule: BUILT_IN });
+      if (isNamed(reading) && (!this.#rules.isEmpty || this.#rules.audience === "log"))
+        reading.hits.push({ start: 0, end: text.length, found: Found.inDoubt, rule: ERASED });
       this.#readings.set(text, reading);
       return reading;
     }
   }
 
   #mentions(text: string): boolean {
-    return this.#rules.mentions !== undefined && text.search(this.#rules.mentions) >= 0;
+    return text.search(this.#rules.mentions) >= 0;
   }
 
   #read(text: string, nesting: number): Reading {
@@ -66,9 +71,19 @@ export class TextReader {
   #readFormats(text: string, nesting: number): Reading {
     const reading: Reading = { text, hits: [], values: [], inner: [] };
     const add = ({ fields = [], tables = [] }: Partial<Content>): void => {
-      for (const table of tables) labelTable(table, this.#rules);
+      for (const table of tables) finish(labelTable(table, this.#rules));
       for (const field of fields) labelRecord(field, this.#rules);
-      const cells = tables.flatMap(({ rows }) => rows.flat().filter(({ match }) => match));
+      const marked = tables.flatMap(({ rows }) => rows.flat().filter(({ match }) => match));
+      marked.forEach(checkProof);
+      const cells = marked.filter(({ match }) => match);
+      if (!this.#rules.isEmpty) {
+        for (const { rows } of cells.length > 1 ? tables : [])
+          addList(
+            rows.map((row) => ({ fields: row })),
+            reading,
+          );
+        addLists(fields, reading);
+      }
       for (const field of new Set([...fields, ...cells])) this.#collect(field, reading, nesting);
     };
     if (isJson(text)) {
@@ -95,7 +110,8 @@ export class TextReader {
         : this.#read(place.text, nesting);
       reading.inner.push({ place, reading: inner });
     }
-    const encoded = base64Text(text);
+    const isRead = !this.#rules.isEmpty || this.#rules.audience === "log";
+    const encoded = isRead ? base64Text(text) : undefined;
     if (encoded !== undefined) reading.encoded = this.#read(encoded, nesting);
     return reading;
   }
@@ -148,4 +164,40 @@ function* hitsOf(field: Field, match: Match): Generator<Hit> {
       (CLASSIFYING.test(each.name ?? "") || (hasContent && fit(each.text, kind) <= Fit.unknown));
     if (!isKept) yield* hitsOf(each, match);
   }
+}
+
+/** Notes the lists in some fields: those of JSON, and elements of one name that follow each other. */
+function addLists(fields: Field[], reading: Reading): void {
+  const records = fields.filter((field) => field.fields && !field.match);
+  for (const name of new Set(records.map((record) => record.name))) {
+    if (name !== "name")
+      addList(
+        records.filter((record) => record.name === name),
+        reading,
+      );
+  }
+  for (const record of records) addLists(record.fields ?? [], reading);
+}
+
+/** Items count as separate records only if several have a masked field. The rows of a form do not. */
+function addList(items: Field[], reading: Reading): void {
+  if (items.length < 2) return;
+  const valuesIn = (field: Field): string[] => {
+    if (!field.match) return field.fields?.flatMap(valuesIn) ?? [];
+    return Array.from(field.isBeside ? [] : namedValues(field, field.match))
+      .filter(({ text, kind, isPart }) => reachOf(bare(text), kind, isPart) !== "everywhere")
+      .flatMap(({ text }) => [text, bare(text)]);
+  };
+  const records = items.flatMap((item) => {
+    const places = item.place
+      ? [item.place]
+      : (item.fields ?? []).flatMap(({ place }) => place ?? []);
+    const [start, end] = [places[0]?.start, places.at(-1)?.end];
+    return start === undefined || end === undefined ? [] : { start, end, values: valuesIn(item) };
+  });
+  if (records.filter(({ values }) => values.length > 0).length < 2) return;
+  (reading.lists ??= []).push({
+    records,
+    values: new Set(records.flatMap(({ values }) => values)),
+  });
 }

@@ -4,7 +4,7 @@ import type { Part } from "../../base/content.js";
 import type { UpstreamPlatform } from "../../upstream/platform.js";
 import { textOf } from "../../upstream/reply/decode.js";
 import { looksBinary } from "../../upstream/reply/file-type.js";
-import type { CallMasking } from "../masking/policy.js";
+import type { CallMasking } from "../../base/masking.js";
 import type { JsonObject, Outcome } from "../../shape/outcome.js";
 import { readCsv } from "./csv.js";
 import type { Sheet } from "./sheet.js";

@@ -1,11 +1,11 @@
 import { decodeHTMLStrict } from "entities/decode";
 import { type Excerpt, excerpt, matchesDecoded, whole } from "../excerpt.js";
+import type { Field } from "../field.js";
 
 export const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 export const ENTITY = /&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});/g;
 /** One character of UTF-8. */
-export const PERCENT_ESCAPE =
-  /%(?:[0-7][\da-fA-F]|[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3})/g;
+const PERCENT_ESCAPE = /%(?:[0-7][\da-fA-F]|[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3})/g;
 const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]/g;
 const ANY_ESCAPE = new RegExp(
   [JSON_ESCAPE, ENTITY, PERCENT_ESCAPE, INVISIBLE].map(({ source }) => source).join("|"),
@@ -40,4 +40,25 @@ export function base64Text(value: string): string | undefined {
   if (/[^\t\n\r -\xff]/.test(binary)) return undefined;
   const text = new TextDecoder().decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
   return text.includes("\ufffd") ? undefined : text;
+}
+
+/** A parameter follows `?` or `&`, or starts a form that has a second one. */
+const PARAMETER =
+  /(?:(?<=[?&])|^(?=[^\s&]*&))([^\s?&=#"'<>]{1,200})=((?:[^\s&#"<>\\，。；）']|(?<!\w)'|'(?=[\w&%]))*)/dg;
+const ESCAPE = new RegExp(`${PERCENT_ESCAPE.source}|\\+`, "g");
+
+/** The parameters of the URLs and forms in a text. */
+export function readQueries(text: string): Field[] {
+  if (!text.includes("=")) return [];
+  return Array.from(text.matchAll(PARAMETER), ({ 1: key = "", indices }) => {
+    const [start = 0, end = 0] = indices?.[2] ?? [];
+    const decode = (written: string): string => (written === "+" ? " " : decodeEscape(written));
+    const place = excerpt(
+      text,
+      { start, end },
+      matchesDecoded(text, { start, end }, ESCAPE, decode),
+    );
+    const [name] = new URLSearchParams(key).keys();
+    return { name, text: place.text, place, quoteAs: encodeURIComponent };
+  });
 }

@@ -1,8 +1,8 @@
-import type { Kind } from "../../../../contract/redaction.js";
+import type { Kind } from "../../../../wire/private-names.js";
 import type { Span } from "../excerpt.js";
 import { Fit, fit, isPlaceholder } from "../kinds.js";
-import { clauseAt, read, restOf } from "./clause.js";
-import { addressAt, namesAt, numbersAt } from "./extents.js";
+import { COMPLAINT } from "../proof.js";
+import { addressAt, clauseAt, namesAt, numbersAt, read, restOf } from "./extents.js";
 
 export interface Value extends Span {
   /** Its own quotes or brackets said where it ends. */
@@ -21,9 +21,9 @@ const CLOSING: Record<string, string> = {
   "《": "》",
 };
 const NESTED = /[[{【]|[\w$.]*[({](?=\w+=)/y;
-/** `idCard: must not be blank` is about the field, and holds no value. */
-const COMPLAINT =
-  /^(?:is |must |should |size must |too |required|expected |invalid|missing|cannot |may not |rejected |不能|不正确|不合法|必须|必填|格式|长度|请)(?!.*\d{4})/i;
+/** A credential has no spaces. Punctuation ends it, unless more of it follows. */
+const CREDENTIAL =
+  /(?:(?:Bearer|Basic|Token) +)?(?:[^\s,;&)\]}"'`<>\\\x7f-\uffff]|[,;&)\]}](?=\w)(?![\w.-]+[=:]))+/iy;
 /** Java's `toString`, where a value runs to the next field or to the record's end. */
 const RECORD_START = /(?<=(?:\w[({[]|=[^=\n]{0,200}, )[\p{L}\w.]{1,64}=)/uy;
 const RECORD_VALUE = /(?:\([^()\n]*\)|[^()[\]{}\n=]){0,300}?(?=, [\p{L}\w.]+=|[)}\]])/uy;
@@ -44,6 +44,21 @@ export function valuesAt(text: string, from: number, kind: Kind, nameQuote = "")
   return bareValues(text, start, kind).map((value) => ({ ...value, quote }));
 }
 
+/**
+ * The credential after a usual name for one. A plain word counts only if it is all that a label
+ * gives, since `Password: click the link` and `the password is wrong` are talk about one.
+ */
+export function secretAt(text: string, from: number, isLabelled: boolean): Value[] {
+  const start = from + read(/(?:[ \t]|\*\*){0,40}/y, text, from).length;
+  if (text.charAt(start) in CLOSING) return [enclosedAt(text, start, "") ?? []].flat();
+  const value = read(CREDENTIAL, text, start).replace(/(?<=\w)[.:?]$/, "");
+  const isAlone =
+    isLabelled && clauseAt(text, start) === value && !text.startsWith(" = ", from - 2);
+  const isWord = /^[A-Za-z-]+$/.test(value) && !/[a-z][A-Z]\w*[a-z][A-Z]/.test(value);
+  if (value === "" || /^[[{(]/.test(value) || (isWord && !isAlone)) return [];
+  return [{ start, end: start + value.length }];
+}
+
 /** With no separator, as in `患者姓名 张伟`, only what is plainly such a value is taken for one. */
 export function evidentValues(text: string, start: number, kind: Kind, link: string): Value[] {
   const isLinked = /\p{L}/u.test(link.replace(/[(（].*[)）]/, ""));
@@ -55,10 +70,9 @@ export function evidentValues(text: string, start: number, kind: Kind, link: str
     return isLinked || fit(text.slice(quoted.start, quoted.end), kind) > Fit.unknown
       ? [quoted]
       : [];
-  const values =
-    kind === "secret" || !/[\p{L}\d(（+]/u.test(text.charAt(start))
-      ? []
-      : bareValues(text, start, kind, true);
+  const values = !/[\p{L}\d(（+]/u.test(text.charAt(start))
+    ? []
+    : bareValues(text, start, kind, true);
   const [first] = values;
   if (first?.start !== start) return [];
   const value = text.slice(first.start, first.end);
@@ -80,6 +94,8 @@ function bareValues(text: string, start: number, kind: Kind, isStrict = false): 
     return [];
   if (kind === "number" || (kind === "other" && /^\+?\d{5}/.test(clause)))
     return numbersAt(text, start, clause);
+  const date = kind === "date" ? /^\d[\d./年月-]{5,9}[\d日]/.exec(clause)?.[0] : undefined;
+  if (date) return [{ start, end: start + date.length }];
   const found =
     kind === "person"
       ? namesAt(text, start, clause)

@@ -1,0 +1,89 @@
+import { NameRules, simplify } from "../../../wire/field-names.js";
+import { snakeCase } from "../../../wire/private-names.js";
+import type { Redaction } from "../../../contract/redaction.js";
+import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
+import { objectView, resolve } from "../../api/schema/inspect.js";
+import type { BoundOperation, ToolPlan } from "../server.js";
+import { holdsValue } from "./described.js";
+
+const SECRET =
+  /(?:^|_)(?:(?:access|api|app)?(?:token|key|secret)|credential|password|(?:recovery|backup)_code)s?$|[密秘]钥|令牌/;
+const ISSUING =
+  /(?:^|_)(?:create|new|add|issue|mint|(?:re)?gen(?:erate)?|rotate|roll|reset|renew|refresh)(?:_|$)|生成|创建|新增|重置|申请/g;
+/** These open one step of a task, which the model completes by passing the token on. */
+const WORKING =
+  /(?:upload|download|csrf|xsrf|captcha|form|preview|page|sync|device|push|card|payment)_?(?:token|key|credential)|uploads?_|上传/;
+/** What registering an application gives, along with the application. */
+const CLIENT = /(?:^|_)(?:oauth2?|app|application|client|service_account|robot)s?$/;
+const SHOWN_ONCE =
+  /only (?:be )?(?:\w+ ){0,2}once|once only|only time|(?:not|never) be (?:\w+ ){1,2}again|[仅只].{0,4}一次/i;
+/** What the secret itself is called, where the record is known to be one. */
+const PLAIN_NAME = /^(?:key|value|sha1|plain(?:text)?|raw(?:key)?|codes?|password|secret|token)$/;
+const UNDESCRIBED = ["key", "secret", "token", "value"];
+
+/**
+ * The masked fields of the secret that a tool exists to issue, if it does. A secret that the
+ * request supplies, or that only rides along in some other record, is not issued.
+ */
+export function issuedSecrets(
+  { operation, handler, listing }: Omit<ToolPlan, "group">,
+  redact: Redaction | undefined,
+  schemas: NamedSchemas,
+  builtIn: NameRules,
+): string[] | undefined {
+  // A handler sees the real value, and may well store it.
+  if (!operation || handler || ["GET", "DELETE"].includes(operation.source.method))
+    return undefined;
+  const subject = subjectOf(operation);
+  const { description = "", summary = "" } = operation.source;
+  const isSecret = SECRET.test(subject) && !WORKING.test(snakeCase(operation.source.path));
+  const isClient = operation.source.method === "POST" && CLIENT.test(subject);
+  if (!isSecret && !isClient && !SHOWN_ONCE.test(`${summary} ${description}`)) return undefined;
+
+  const namesSecret = (name: string): boolean =>
+    builtIn.find(name)?.kind === "secret"
+      ? !WORKING.test(snakeCase(name))
+      : isSecret && PLAIN_NAME.test(simplify(name));
+  const given = namesIn(operation.input, schemas).filter(namesSecret).map(simplify);
+  const replied = operation.reply ? namesIn(operation.reply, schemas) : [];
+  const isUndescribed =
+    replied.length === 0 &&
+    operation.source.reply.status !== 204 &&
+    operation.source.method === "POST";
+  const issued = isUndescribed
+    ? isSecret && given.length === 0 && !/password/.test(subject)
+      ? UNDESCRIBED
+      : []
+    : replied.filter((name) => namesSecret(name) && !given.includes(simplify(name)));
+
+  const reveal = [...(redact?.reveal ?? []), ...(listing.reveal ?? [])];
+  if (issued.length === 0 || (isUndescribed && listing.reveal?.length)) return undefined;
+  // One secret that can be seen is enough, as when only the access token of a pair is wanted.
+  const shown = new NameRules([], { audience: "result", reveal });
+  const isShown = (name: string): boolean =>
+    shown.judge(name) === "shown" || (builtIn.find(name) !== undefined && !shown.find(name));
+  return issued.some(isShown) ? undefined : [...new Set(issued)];
+}
+
+/** What an operation makes, by its path: `api_keys` of `POST /api-keys/{id}/rotate`. */
+function subjectOf({ source: { path, method, summary = "" } }: BoundOperation): string {
+  const segments = path.split(/[/:]/).filter((each) => each !== "" && !each.startsWith("{"));
+  const ending = snakeCase(segments.slice(-2).join("_"));
+  const nouns = ending.replace(ISSUING, "_").replace(/^_+|_+$/g, "");
+  // `PUT /keys/{id}` edits a key, unless a verb says otherwise.
+  const isMaking = nouns !== ending || (method === "POST" && !path.endsWith("}"));
+  return isMaking
+    ? (/^(?:生成|创建|重置).{0,8}(?:[密秘]钥|令牌)$/.exec(summary)?.[0] ?? nouns)
+    : "";
+}
+
+/** The fields that hold a value, in a record and in the objects directly inside it. */
+function namesIn(schema: Schema, schemas: NamedSchemas, depth = 0): string[] {
+  const properties =
+    objectView(resolve(schema, schemas), "reply", schemas)?.object.properties ?? [];
+  return properties.flatMap(({ name, schema: inner }) => {
+    if (holdsValue(resolve(inner, schemas))) return name;
+    const isWrapper = properties.length <= 4 || SECRET.test(snakeCase(name));
+    return depth === 0 && isWrapper ? namesIn(inner, schemas, 1) : [];
+  });
+}
