@@ -123,6 +123,12 @@ export async function buildRuntime(root) {
     },
   );
 
+  await build({
+    cwd: root,
+    input: "src/runtime/base/workbook.ts",
+    platform: "browser",
+    output: { file: join(dir, "workbook.cjs"), format: "cjs", minify: true, postBanner: BANNER, postFooter: "\n" },
+  });
   await buildSandbox(root, join(dir, "sandbox"), BANNER);
 
   const { version, license, imports, engines } = JSON.parse(
@@ -137,7 +143,7 @@ export async function buildRuntime(root) {
     type: "module",
     main: "index.js",
     types: "index.d.ts",
-    imports: { ...imports, "#mount": { workerd: "./worker.js", default: "./mount-node.js" } },
+    imports: { ...imports, "#workbook": "./workbook.cjs", "#mount": { workerd: "./worker.js", default: "./mount-node.js" } },
     // A server that is not mounted then loads none of mount.js, although its index exports it.
     sideEffects: ["./start.js", "./node.js", "./testing.js", "./lib/**"],
     engines,
@@ -147,7 +153,7 @@ export async function buildRuntime(root) {
   writeFileSync(join(dir, "start.js"), `${BANNER}\nimport "./node.js";\n`);
   writeFileSync(join(dir, "mount.js"), `${BANNER}\nexport { createHandler } from "#mount";\n`);
   writeFileSync(join(dir, "mount.d.ts"), `${BANNER}\nexport * from "./mount-node.js";\n`);
-  const licences = BUNDLED.map((name) => licenceOf(root, name));
+  const licences = [...BUNDLED, "hucre", "fflate"].map((name) => licenceOf(root, name));
   writeFileSync(
     join(dir, "LICENSE"),
     [readFileSync(join(root, "LICENSE"), "utf8"), ...licences].join("\n---\n\n"),

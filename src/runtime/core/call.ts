@@ -1,5 +1,6 @@
 import type { Identity } from "../base/caller.js";
 import type { Logger } from "../base/logger.js";
+import type { Hold } from "../base/memory.js";
 import type { CallMasking } from "../base/masking.js";
 import type { CapabilityKind } from "./definition.js";
 import type { Trace } from "./trace.js";
@@ -82,6 +83,8 @@ export interface Call extends Readonly<Requester> {
   readonly masking: CallMasking;
   /** Masks with what this call has seen. */
   readonly log: Logger;
+  /** Waits for room in the budget for large data, which the call then keeps until it ends. */
+  readonly hold: Hold;
   /** The routes that have been called so far. */
   readonly routes: Set<string>;
   /** The writes that the API has taken so far, such as `PUT /members/{id}`. */

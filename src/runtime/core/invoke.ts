@@ -1,6 +1,7 @@
 import type { ToolError } from "../../base/errors.js";
 import type { Identity } from "../base/caller.js";
 import { type LogWriter, createLogger } from "../base/logger.js";
+import { Lease } from "../base/memory.js";
 import type { Settings } from "../base/settings.js";
 import { excessOf } from "../schema/large.js";
 import type { Masking } from "../base/masking.js";
@@ -51,6 +52,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
     { kind, name, via }: Capability<unknown>,
     args: Arguments,
     requester: Requester,
+    { hold }: Lease,
   ): { call: Call; audit: Audit } {
     const masking = options.masking.forCall(
       options.secretsOf(requester.identity),
@@ -68,6 +70,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
       args,
       masking,
       log,
+      hold,
       routes: new Set<string>(),
       writes: new Set<string>(),
       unconfirmed: new Set<string>(),
@@ -85,7 +88,8 @@ export function createInvoke(options: InvokeOptions): Invoke {
     // Masking and logging copy the arguments, so neither is given these.
     const excess = excessOf(given);
     const args = excess ? {} : given;
-    const { call, audit } = begin(capability, args, requester);
+    const lease = new Lease();
+    const { call, audit } = begin(capability, args, requester, lease);
     try {
       if (settings.logResults || options.masking.needsFormats(args))
         await call.masking.readFormats();
@@ -127,6 +131,8 @@ export function createInvoke(options: InvokeOptions): Invoke {
         failure.details = { ...failure.details, ...usage };
       }
       return { status: "failed", failure, error, call };
+    } finally {
+      lease.release();
     }
   };
 }

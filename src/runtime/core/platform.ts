@@ -1,12 +1,11 @@
 import type { Part } from "../base/content.js";
+import type { Workbook, WorkbookJob } from "../base/workbook.js";
+import type { Call } from "./call.js";
 import type { Cryptography } from "../base/masking.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
-/** Runs jq on JSON text, away from the thread that serves calls. Throws `ToolError` at a limit. */
-export type Jq = (job: {
-  program: string;
-  input: string;
-}) => Promise<{ stdout: string; stderr: string; exitCode: number }>;
+/** Whom heavy work is done for, so that threads and memory can be shared fairly. */
+export type Waiter = Pick<Call, "identity" | "signal" | "hold">;
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform extends UpstreamPlatform {
@@ -14,8 +13,12 @@ export interface Platform extends UpstreamPlatform {
   /** The absolute path of a data file, given relative to the project. */
   projectFile: (path: string) => string;
   readProjectFile: (path: string, declaredType?: string) => Promise<Part>;
-  /** `caller` is who waits for it, so that threads can be shared fairly. */
-  runJq: (job: Parameters<Jq>[0], caller: string, signal: AbortSignal) => ReturnType<Jq>;
+  /** Runs jq on JSON text, with raw output, away from the thread that serves calls. Throws `ToolError` at a limit. */
+  runJq: (
+    job: { program: string; input: string },
+    waiter: Waiter,
+  ) => Promise<{ stdout: string; stderr: string; exitCode: number }>;
+  readWorkbook: (job: WorkbookJob, waiter: Waiter) => Promise<Workbook>;
   /** Saves a new file, never over another, and gives its path. */
   saveFile(
     folder: string,

@@ -83,6 +83,7 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
       traceparent,
       tracestate,
       tracer,
+      hold: call.hold,
       onWrite: () => void call.writes.add(route),
       onUnconfirmed: () => void call.unconfirmed.add(route),
     });

@@ -1,6 +1,7 @@
 import { type Context, createContext, Script } from "node:vm";
 import type { Environment } from "../base/caller.js";
 import type { LogDestination } from "../base/logger.js";
+import { measureMemoryWith } from "../base/memory.js";
 import { cryptography } from "../core/cryptography.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
@@ -17,17 +18,30 @@ export interface NodeAppOptions {
   logTo?: LogDestination;
 }
 
+/** The least of a container's limit, the machine's memory, and twice the heap, which V8 sizes at half. */
+function memoryBytes(): number {
+  const { heap_size_limit: heap } = process.getBuiltinModule("node:v8").getHeapStatistics();
+  return Math.min(
+    process.constrainedMemory?.() || Infinity,
+    process.getBuiltinModule("node:os").totalmem(),
+    // Bun has no such limit, and reports a number that grows with use.
+    process.versions.bun ? Infinity : heap * 2,
+  );
+}
+
 /** Throws `SettingsError` when a variable or the definition is wrong. */
 export function createNodeApp(definition: ServerDefinition, options: NodeAppOptions): App {
   const { env, root = findProjectRoot(), logTo = process.stderr } = options;
   limitPatternsWith(timeLimit);
+  measureMemoryWith(memoryBytes);
   const platform: Platform = {
     ...upstreamPlatform,
     cryptography,
     projectFile: (path) => projectFile(root, path),
     readProjectFile: async (path, declaredType) =>
       (await import("./resource-file.js")).readProjectFile(root, path, declaredType),
-    runJq: async (...job) => (await import("./jq.js")).runJq(...job),
+    runJq: async (...job) => (await import("./threads.js")).runJq(...job),
+    readWorkbook: async (...job) => (await import("./threads.js")).readWorkbook(...job),
     saveFile: async (...file) => (await import("./save-file.js")).saveFile(...file),
   };
   return createApp(definition, { env, platform, logTo });

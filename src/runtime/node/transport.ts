@@ -1,8 +1,9 @@
 import type { Dispatcher } from "undici";
 import { ToolError } from "../../base/errors.js";
-import { Interruption } from "../upstream/net/deadline.js";
+import { memoryLimits } from "../base/memory.js";
+import { type Deadline, Interruption } from "../upstream/net/deadline.js";
 import {
-  MAX_REPLY_BYTES,
+  bodyOf,
   type RawResponse,
   splitUrl,
   tooLarge,
@@ -17,24 +18,29 @@ import { Dispatchers } from "./dispatchers.js";
 /** A transport on undici. Unlike `fetch`, it can tell whether a failed request was sent. */
 export function createTransport(options: TransportOptions): Transport {
   const dispatchers = new Dispatchers(options);
+  const receive: Transport["exchange"] = async ({ method, url, headers, body }, deadline, watch) => {
+    const { origin, path } = splitUrl(url);
+    const dispatcher = await dispatchers.for(origin);
+    const collector = new Collector(method, deadline, watch);
+    try {
+      return await deadline.run(() => {
+        dispatcher.dispatch({ origin, path, method, headers, body }, collector);
+        return collector.response;
+      });
+    } catch (error) {
+      if (error instanceof Interruption && error.reason === "timeout" && collector.cut("time"))
+        return collector.response;
+      collector.abandon();
+      throw error instanceof ToolError
+        ? error
+        : new TransportFailure(error, origin, collector.sent);
+    }
+  };
   return {
-    async exchange({ method, url, headers, body }, deadline, watch) {
-      const { origin, path } = splitUrl(url);
-      const dispatcher = await dispatchers.for(origin);
-      const collector = new Collector(method, watch);
-      try {
-        return await deadline.run(() => {
-          dispatcher.dispatch({ origin, path, method, headers, body }, collector);
-          return collector.response;
-        });
-      } catch (error) {
-        if (error instanceof Interruption && error.reason === "timeout" && collector.cut("time"))
-          return collector.response;
-        collector.abandon();
-        throw error instanceof ToolError
-          ? error
-          : new TransportFailure(error, origin, collector.sent);
-      }
+    async exchange(request, deadline, watch) {
+      const response = await receive(request, deadline, watch);
+      if (!response.headers["content-encoding"] || response.bytes.length === 0) return response;
+      return (await import("./decompress.js")).decompressed(response, deadline);
     },
     close: () => dispatchers.close(),
   };
@@ -45,19 +51,24 @@ class Collector implements Dispatcher.DispatchHandler {
   readonly response: Promise<RawResponse>;
   sent = false;
   readonly #method: string;
+  readonly #deadline: Deadline;
   readonly #watch: Watch | undefined;
   #stream: ReturnType<Watch>;
   #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #chunks: Buffer[] = [];
   #size = 0;
+  /** The bytes that have been counted against the call. */
+  #held = 0;
+  #turn: Promise<void> | undefined;
   #status = 0;
   #headers: RawResponse["headers"] = {};
   #controller: Dispatcher.DispatchController | undefined;
   #abandoned = false;
-  #resolve!: (response: RawResponse) => void;
+  #resolve!: (response: Promise<RawResponse>) => void;
   #reject!: (error: Error) => void;
 
-  constructor(method: string, watch: Watch | undefined) {
+  constructor(method: string, deadline: Deadline, watch: Watch | undefined) {
+    this.#deadline = deadline;
     this.#watch = watch;
     this.#method = method;
     this.response = new Promise((resolve, reject) => {
@@ -101,18 +112,26 @@ class Collector implements Dispatcher.DispatchHandler {
       return;
     }
     const hasBody = this.#method !== "HEAD" && status !== 304;
-    if (hasBody && Number(headers["content-length"]) > MAX_REPLY_BYTES)
+    if (hasBody && Number(headers["content-length"]) > memoryLimits().replyBytes)
       controller.abort(tooLarge(status));
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    if (this.#size + chunk.length > MAX_REPLY_BYTES) {
+    if (this.#size + chunk.length > memoryLimits().replyBytes) {
       if (!this.cut("size")) controller.abort(tooLarge(this.#status));
       return;
     }
     this.#size += chunk.length;
     this.#chunks.push(chunk);
     this.#stream?.onData?.(chunk);
+    if (this.#size <= this.#held) return;
+    // A known length is counted at once, so that the rest stays at the API until there is room for it.
+    const more = Math.max(Number(this.#headers["content-length"]) || 0, this.#size) - this.#held;
+    this.#held += more;
+    const turn = this.#deadline.hold(more);
+    if (!turn) return;
+    controller.pause();
+    this.#turn = turn.then(() => controller.resume());
   }
 
   onResponseEnd(): void {
@@ -128,11 +147,9 @@ class Collector implements Dispatcher.DispatchHandler {
   #finish(unfinished?: Unfinished): void {
     clearTimeout(this.#timer);
     this.#stream = undefined;
-    this.#resolve({
-      status: this.#status,
-      headers: this.#headers,
-      bytes: Buffer.concat(this.#chunks, this.#size),
-      unfinished,
-    });
+    const [status, headers] = [this.#status, this.#headers];
+    const join = (): RawResponse => ({ status, headers, bytes: bodyOf(this.#chunks, status), unfinished });
+    // A connection that closes delivers its last bytes although it was paused.
+    this.#resolve(Promise.resolve(this.#turn).then(join));
   }
 }

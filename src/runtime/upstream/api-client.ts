@@ -105,7 +105,7 @@ export class ApiClient {
     const request = await this.#compose(route, await route.layOut(args, call.reshape), call);
     call.adjust?.(request, route);
     const hookCall = hookCallOf(operation, args, call);
-    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal);
+    const deadline = new Deadline(operation.timeoutMs ?? this.#timeoutMs, call.signal, call.hold);
     let reply: Reply;
     try {
       reply = await this.#sendAuthenticated({

@@ -4,13 +4,6 @@ import type { Transport, TransportOptions } from "./net/transport.js";
 /** What calling an API needs from the JavaScript runtime. `node/` supplies Node's. */
 export interface UpstreamPlatform {
   openTransport(options: TransportOptions): Promise<Transport>;
-  /** Undoes one content coding. Throws `RangeError` if the result would be over `maxBytes`. */
-  decompress(
-    bytes: Uint8Array,
-    coding: string,
-    maxBytes: number,
-    isCut?: boolean,
-  ): Promise<Uint8Array>;
   loadCharsets: () => Promise<Charsets>;
   /** Reads a file inside `folder`, which is `MCP_FILES_DIR`. Throws `ToolError` for any other. */
   readUpload(folder: string | undefined, path: string): Promise<Upload>;

@@ -1,4 +1,5 @@
 import type { Caller, Identity } from "../base/caller.js";
+import type { Hold } from "../base/memory.js";
 import type { Fields } from "../../base/fields.js";
 import type { Notes } from "../../contract/notes.js";
 import type { Operation } from "../../contract/operation.js";
@@ -80,6 +81,7 @@ export interface UpstreamCall extends Sending {
   capability: string;
   identity: Identity;
   signal: AbortSignal;
+  hold?: Hold;
   traceparent?: string;
   tracestate?: string;
   tracer?: RequestTracer | undefined;

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { ToolError } from "../../base/errors.js";
+import { MIB, measureMemoryWith } from "../base/memory.js";
 import { cryptography } from "../core/cryptography.js";
 import type { Platform } from "../core/platform.js";
 import type { TimeLimit } from "../schema/timed-pattern.js";
@@ -7,6 +8,9 @@ import { fetchTransport } from "./transport.js";
 
 /** The project files that resources read, by path. */
 export type Files = Record<string, Uint8Array>;
+
+/** All the requests that one isolate serves share this. */
+const ISOLATE_BYTES = 128 * MIB;
 
 function lacking(what: string, hint?: string): never {
   throw new ToolError("NOT_IMPLEMENTED", `This server runs as a Worker, which cannot ${what}.`, {
@@ -24,11 +28,10 @@ export const refuseSlowMatch: TimeLimit = () =>
 const loadCharsets: Platform["loadCharsets"] = async () => (await import("iconv-lite")).default;
 
 export function workerPlatform(files: Files): Platform {
+  measureMemoryWith(() => ISOLATE_BYTES);
   return {
     cryptography,
     openTransport: async () => fetchTransport,
-    // The transport gives decoded bytes.
-    decompress: async (bytes) => bytes,
     loadCharsets,
     statusText: (status) => STATUS_CODES[status],
     readUpload: async () => lacking("read files", "Give the content as base64."),
@@ -38,6 +41,7 @@ export function workerPlatform(files: Files): Platform {
       const { filePart } = await import("../core/file-part.js");
       return filePart(files[path] ?? lacking(`read ${path}`), path, declaredType, loadCharsets);
     },
+    readWorkbook: async (job) => (await import("#workbook")).readWorkbook(job),
     runJq: async () =>
       lacking("run a filter", "Narrow the result with `select` or the tool's own arguments."),
   };

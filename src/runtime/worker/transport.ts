@@ -1,7 +1,8 @@
 import { ToolError } from "../../base/errors.js";
-import { Interruption } from "../upstream/net/deadline.js";
+import { memoryLimits } from "../base/memory.js";
+import { type Deadline, Interruption } from "../upstream/net/deadline.js";
 import {
-  MAX_REPLY_BYTES,
+  bodyOf,
   type RawResponse,
   splitUrl,
   tooLarge,
@@ -23,7 +24,7 @@ export const fetchTransport: Transport = {
       return await deadline.run(async () => {
         const init = { method, headers, body, redirect: "manual", signal: abort.signal } as const;
         reader = new BodyReader(await fetch(url, init), watch);
-        return reader.read();
+        return reader.read(deadline);
       });
     } catch (error) {
       const isLate = error instanceof Interruption && error.reason === "timeout";
@@ -72,7 +73,7 @@ class BodyReader {
     return this.#stream !== undefined;
   }
 
-  async read(): Promise<RawResponse> {
+  async read(deadline: Deadline): Promise<RawResponse> {
     const waitMs = this.#stream?.waitMs;
     const timer = waitMs === undefined ? undefined : setTimeout(() => this.#cut("time"), waitMs);
     try {
@@ -80,6 +81,7 @@ class BodyReader {
         const chunk = (await this.#reader?.read())?.value;
         if (!chunk) break;
         this.#add(chunk);
+        await deadline.hold(chunk.length);
       }
     } catch (error) {
       if (!this.#unfinished && !(this.#stream && this.#size > 0)) throw error;
@@ -91,12 +93,12 @@ class BodyReader {
   }
 
   result(unfinished: Unfinished | undefined): RawResponse {
-    const bytes = Buffer.concat(this.#chunks, this.#size);
+    const bytes = bodyOf(this.#chunks, this.#status);
     return { status: this.#status, headers: this.#headers, bytes, unfinished };
   }
 
   #add(chunk: Uint8Array): void {
-    if (this.#size + chunk.length > MAX_REPLY_BYTES) {
+    if (this.#size + chunk.length > memoryLimits().replyBytes) {
       if (!this.#stream) throw tooLarge(this.#status);
       return this.#cut("size");
     }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { workbookOf } from "../../support/workbook.js";
@@ -65,8 +66,8 @@ test("titles, stacked and repeated headings, totals and further sheets leave the
       [["code"], ["A"]],
     ),
   );
-  const blank = { 身份证号: null, phone: null, "D.phone": null };
-  const masked = { 身份证号: "[redacted]", phone: "[redacted]", "D.phone": "[redacted]" };
+  const blank = { 身份证号: null, "被保险人.phone": null, phone: null };
+  const masked = { 身份证号: "[redacted]", "被保险人.phone": "[redacted]", phone: "[redacted]" };
   expect(result.structuredContent).toEqual({
     rows: [
       { 编号: "1873456789012345679", ...masked, 金额: 0.1 },
@@ -88,7 +89,7 @@ test("a label masks the value beside it, and a filter sees only the mask", async
     ["身份证号", ID_NUMBER],
   ]);
   const result = await read(form, { filter: '[.rows[][] | test("1949")]' });
-  expect(result.structuredContent).toEqual({ result: [false, false] });
+  expect(result.structuredContent).toMatchObject({ result: [false, false] });
 });
 
 test("an entry's rows can be switched off for a call, and JSON is left alone", async () => {
@@ -98,7 +99,7 @@ test("an entry's rows can be switched off for a call, and JSON is left alone", a
     respond: raw("text/csv", "a\n1"),
     catalog: { builtins: ["call_read_tool"] },
   });
-  expect((await call("export", { id: "1" })).structuredContent).toEqual({ rows: [{ a: "1" }] });
+  expect((await call("export", { id: "1" })).structuredContent).toEqual({ rows: [{ a: 1 }] });
   expect(
     textOf(await call("call_read_tool", { name: "export", arguments: { id: "1" }, rows: false })),
   ).toBe("a\n1");
@@ -117,4 +118,101 @@ test.each<[RegExp, Responder]>([
 test("CSV with a stray quote stays text, and does not lose rows", async () => {
   const text = textOf(await read(raw("text/csv", 'a,b\n"1,2\n3,4'), {}, []));
   expect(text).toMatch(/3,4\n.*not closed/);
+});
+
+const csv = (text: string) => raw("text/csv; charset=utf-8", text.replaceAll("|", "\n"));
+const table = async (respond: Responder, everywhere: string[] = []) =>
+  (await read(respond, {}, everywhere)).structuredContent as any;
+const column = (rows: object[], index: number) => rows.map((row) => Object.values(row).at(index));
+
+test.each<[string, unknown[]]>([
+  ["a,n|x,10|y,-2.50|z,", [10, -2.5, null]],
+  ['a,n|x,"1,234.50"|y,7', [1234.5, 7]],
+  ["a;n|x;1.234,50|y;7,5", [1234.5, 7.5]],
+  ['a,n|x,"101,102"|y,7', ["101,102", "7"]],
+  ["a,zip|x,02134|y,10001", ["02134", "10001"]],
+  ["a,id|x,1234567890123456789|y,7", ["1234567890123456789", "7"]],
+  ["a,tel|x,13800001111|y,13900002222", ["13800001111", "13900002222"]],
+  ['a,code|x,="12"|y,="7"', ["12", "7"]],
+])("a CSV column holds numbers only if all its cells are plain ones: %s", async (text, cells) => {
+  expect(column((await table(csv(text))).rows, 1)).toEqual(cells);
+});
+
+test.each<[string, number[]]>([
+  ["name,cur,amount|a,USD,1|b,USD,2|Total,USD,3", [1, 2]],
+  ["region,amount|North,1|North,2|North Total,3|South,4|South Total,4|Grand Total,7", [1, 2, 4]],
+  ["科室,金额|内科,1|内科,2|内科 汇总,3|合计（元）,3", [1, 2]],
+  ["序号,科室,金额|1,内科,1|2,外科,2|3,合计,3", [1, 2]],
+  ["科室,人,金额|合计,,3|内科,甲,1|内科,乙,2|内科,小计,3", [1, 2]],
+  ["name,amount|Total,3|a,1|b,2", [1, 2]],
+  ["name,amount|a,1.5|b,2|,3.5", [1.5, 2]],
+  ["name,city,amount|a,x,1|b,y,2|Total (all pages),,90", [1, 2]],
+  ["payee,amount|Shell,10|Total,45|BP,55", [10, 45, 55]],
+  ["payee,amount|Shell,10|BP,20|Total,25", [10, 20, 25]],
+  ["no,payee,amount|1,Shell,10|2,Total Wine,20|3,Total,7", [10, 20, 7]],
+  ["date,payee,amount|2024-01-02,Shell,10|2024-01-03,Total,10", [10, 10]],
+  ["项目,备注,金额|门诊,已计入合计,1|费用汇总,,5|住院,,2", [1, 5, 2]],
+  ["Account Name,Everyday|Currency,USD||Date,Payee,Amount|2024-01-02,Shop,10.00", [10]],
+  ["Account,Everyday|Balance,9.50||Payee,Amount|Shop,10|Cafe,2", [10, 2]],
+  ["账号,6222|户名,张三|日期,摘要,金额|2024-01-02,转账,10", [10]],
+  ["name,amount||a,1||b,2|name,amount|c,3", [1, 2, 3]],
+  ["姓名,科室,金额|甲,内科,1|合计,,1|制表人：李四,审核：王五|注：单位为元", [1]],
+  ["name,amount", []],
+])("only rows are rows, with no note: %s", async (text, amounts) => {
+  const { rows, _rows } = await table(csv(text));
+  expect([column(rows, -1), _rows]).toEqual([amounts, undefined]);
+});
+
+test("a workbook reads as it is shown", async () => {
+  const shown: [number, string, unknown][] = [
+    [1.5625, "[hh]:mm:ss", "37:30:00"],
+    [1.5625, '[h]"小时"mm"分"', "37:30:00"],
+    [0.354166666, "h:mm", "08:30:00"],
+    [45351, 'yyyy"年"m"月"d"日"', "2024-02-29"],
+    [2134, "00000", "02134"],
+    [12345678, "000-00-0000", "012-34-5678"],
+    [0.1 + 0.2, '#,##0.00 "USD"', 0.3],
+    [12, '0 "days"', 12],
+  ];
+  const grid = [
+    ["Claims report", null, "March 2024"],
+    ["dept", "n", "value"],
+    ...shown.map(([value, format], n) => [n === 0 ? "Cardio" : null, n, { value, format }]),
+  ];
+  expect(await table(workbook({ grid, merges: ["A3:A10"] }))).toEqual({
+    rows: shown.map(([, , value], n) => ({ dept: "Cardio", n, value })),
+    above: [["Claims report", "March 2024"]],
+  });
+});
+
+test("an .xls has its merges, dates, durations and hidden sheets read", async () => {
+  const file = readFileSync(new URL("fixtures/chinese.xls", import.meta.url));
+  const { rows, _rows } = await table(raw("application/vnd.ms-excel", file));
+  expect(rows).toEqual([
+    { 科室: "内科", 日期: "2024-02-29", 时长: "37:30:00", 金额: 1.1 },
+    { 科室: "内科", 日期: "2024-03-01", 时长: "75:00:00", 金额: 2.1 },
+  ]);
+  expect(_rows.message).toContain("草稿 is hidden");
+});
+
+test.each<[RegExp, Responder]>([
+  [/no saved value.*B2/, workbook([["item", "amount"], ["a", { formula: "2*3" }]])],
+  [/S0 is hidden/, workbook({ grid: [["a"], [1]], hidden: true }, [["a"], [2]])],
+  [/under fee are merged/, workbook({ grid: [["item", "fee"], ["a", 5], ["b"]], merges: ["B2:B3"] })],
+  [/not the sum/, csv("payee,amount|Shell,10|BP,20|Total,45")],
+  [/further table/, csv("name,amount|a,1|b,2||Refunds|who,refund|c,3")],
+  [/a message/, csv("Service is under maintenance")],
+  [/a message/, csv("Sorry, no data was found.")],
+  [/a message/, csv("系统维护中，请稍后再试")],
+])("what a sum could get wrong is named: %s", async (why, respond) => {
+  expect(textOf(await read(respond, {}, []))).toMatch(why);
+});
+
+test.each<[string, Responder]>([
+  ["over subheadings", workbook({ grid: [["Dept", "Phone"], [null, "Home", "Work"], ["a", "x0134", "x0135"]], merges: ["A1:A2", "B1:C1"] })],
+  ["alone", workbook({ grid: [["Dept", "Phone"], ["a", "x0134", "x0135"]], merges: ["B1:C1"] })],
+  ["in CSV", csv("Dept,Phone,|,Home,Work|a,x0134,x0135")],
+])("a heading over several columns masks them all: %s", async (_, respond) => {
+  const { rows } = await table(respond, ["phone"]);
+  expect(rows.map(Object.values)).toEqual([["a", "[redacted]", "[redacted]"]]);
 });

@@ -18,6 +18,7 @@ def _field($site; $name):
   (if type != "object" then . elif has($name) then _say($site)
    elif length > 0 then _say($site + (keys_unsorted[:20] | tojson)) else . end) as $_ | .;
 def _same: .;
+def _json: tojson;
 
 def _isToken: $_hasMasks and type == "string" and startswith("mtk_");
 def _isLossy: $_hasMasks and type == "string" and
@@ -135,6 +136,8 @@ const DEFINITIONS = [
   ...CALLS.map((call) => `def _our_${call}: ${REDEFINED[call]};`),
   ...CALLS.map((call) => `def ${call}: _our_${call};`),
   "def add(a): [a] | add;",
+  // What a filter prints would be mixed with the reports, and could fill the memory.
+  "def stderr: .; def debug: .; def debug(a): .;",
 ].join("\n");
 
 /** What goes before `filter`, to run it on the JSON text `input`. */

@@ -2,11 +2,14 @@ import { ToolError } from "../../../base/errors.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { type Outline, printOutline } from "../../../base/outline.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
+import { pause } from "../../base/memory.js";
 import { inputOf } from "../../shape/shape.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
-import type { Jq } from "../../core/platform.js";
+import type { Platform } from "../../core/platform.js";
 import { DOUBTS, preludeFor } from "./builtins.js";
 import { unmatchedFields, withProbes } from "./fields.js";
+
+type Jq = (job: { program: string; input: string }) => ReturnType<Platform["runJq"]>;
 
 interface Filtered {
   value: unknown;
@@ -25,9 +28,9 @@ const NOT_COMPILED = 3;
 /** Runs the caller's jq program over a masked result. */
 export function filter({ platform }: FeatureHost): Feature {
   return {
-    async shape(result, { identity, signal }, wanted) {
+    async shape(result, call, wanted) {
       if (!wanted.filter) return result;
-      const jq: Jq = (job) => platform.runJq(job, identity.caller.id, signal);
+      const jq: Jq = (job) => platform.runJq(job, call);
       const { value, source, note } = await applyFilter(wanted.filter, inputOf(result.parts), jq);
       const notes = note ? { ...result.notes, _filter: note } : result.notes;
       return { parts: [{ kind: "json", value }], sources: [source], notes };
@@ -36,14 +39,15 @@ export function filter({ platform }: FeatureHost): Feature {
 }
 
 async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Filtered> {
+  await pause();
   const input = JSON.stringify(data);
-  // The line break ends any comment. In a list, the outputs count against jq's own memory limit.
+  // The line break ends any comment. As one text, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();
   const { program, names } = withProbes(ended);
   const prelude = preludeFor(filter, input);
-  let run = await jq({ program: `${prelude}[${program}]`, input });
+  let run = await jq({ program: `${prelude}[${program}] | _json`, input });
   // An error in the syntax is told in the words of the filter as it was written.
-  if (run.exitCode === NOT_COMPILED) run = await jq({ program: `${prelude}[${ended}]`, input });
+  if (run.exitCode === NOT_COMPILED) run = await jq({ program: `${prelude}[${ended}] | _json`, input });
   const lines = run.stderr.split("\n");
   const reports = lines.flatMap((line) => (line.startsWith("#") ? line.slice(1) : []));
   const doubts = Object.entries(DOUBTS).filter(([kind]) => reports.includes(kind));
@@ -71,7 +75,7 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
 }
 
 function reasonIn(stderr: string[]): string {
-  const first = stderr.find((line) => !/^(?:#|\["DEBUG:|$)/.test(line)) ?? "";
+  const first = stderr.find((line) => line !== "" && !line.startsWith("#")) ?? "";
   const reason = first.replace(/^jq: error(?: \(at [^)]*\))?: | at <top-level>.*/g, "");
   return reason.slice(0, MAX_ERROR_LENGTH) || "it halted.";
 }

@@ -1,30 +1,60 @@
 import { dsvFormat } from "d3-dsv";
-import { type Cell, type Sheet, checkCells } from "./sheet.js";
+import type { Cell, Workbook } from "../../base/workbook.js";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 const SAMPLE_LENGTH = 20_000;
 /** Excel reads this first line as the delimiter. */
-const STATED_DELIMITER = /^sep=(.)\r?\n/;
+const STATED_DELIMITER = /^"?sep=(.)"?\r?\n/;
 /** Exports write `="007"` so that Excel keeps the digits. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
+const WITH_POINT = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/;
+const WITH_COMMA = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+)(?:,\d+)?$/;
+/** Whole numbers that all have this many digits, or more, are phone numbers or ids. */
+const ID_DIGITS = 11;
 
-/** Cells stay text, since CSV cannot tell an amount from a code. Undefined if a quote is not closed. */
-export function readCsv(given: string): Sheet | undefined {
+export interface Csv extends Workbook {
+  /** Gives the reader for the cells of a column. */
+  typeOf?: (column: Cell[]) => (cell: Cell) => Cell;
+}
+
+/** Every cell is still text. With neither `sheets` nor `limit`, a quote is not closed. */
+export function readCsv(given: string, maxCells: number): Csv {
   const whole = given.replace(/^\uFEFF/, "");
   const text = whole.replace(STATED_DELIMITER, "");
   const delimiter = STATED_DELIMITER.exec(whole)?.[1] ?? likelyDelimiter(text);
-  if (hasStrayQuote(text, delimiter)) return undefined;
-  let width = 0;
+  if (hasStrayQuote(text, delimiter)) return {};
+  let [width, cells] = [0, 0];
   const grid = dsvFormat(delimiter).parseRows(text, (row, index) => {
     width = Math.max(width, row.length);
-    checkCells(width * index);
-    return row.map(cellOf);
+    cells = width * (index + 1);
+    return cells > maxCells ? null : row.map((cell) => cell.trim() || null);
   });
-  return { name: "", grid };
+  if (cells > maxCells) return { limit: `${maxCells} cells` };
+  return { sheets: [{ name: "", grid }], typeOf: (column) => readerFor(column, delimiter) };
 }
 
-function cellOf(text: string): Cell {
-  return text.trim().replace(TEXT_FORMULA, "$1") || null;
+/** A column holds numbers only if each of its cells is one, so that no code loses its zeros or digits. */
+function readerFor(column: Cell[], delimiter: string): (cell: Cell) => Cell {
+  const texts = column.filter((cell) => typeof cell === "string");
+  const asText = (cell: Cell): Cell =>
+    typeof cell === "string" ? cell.replace(TEXT_FORMULA, "$1") || null : cell;
+  const { length } = texts[0] ?? "";
+  const isId =
+    texts.some((text) => text.length > 15 && text.replace(/\D/g, "").length > 15) ||
+    (length >= ID_DIGITS && texts.every((text) => text.length === length && /^\+?\d+$/.test(text)));
+  if (isId || texts.length === 0) return asText;
+
+  const hasPoints = texts.every((text) => WITH_POINT.test(text));
+  // `1,234` may be a thousand, a fraction or a list, unless a decimal point in the column settles it.
+  const [commas, points] = [",", "."].map((mark) => texts.some((text) => text.includes(mark)));
+  if (hasPoints && commas && !points) return asText;
+  if (!hasPoints && (delimiter === "," || !texts.every((text) => WITH_COMMA.test(text))))
+    return asText;
+  const [form, grouping] = hasPoints ? [WITH_POINT, /,/g] : [WITH_COMMA, /[.\s]/g];
+  return (cell) =>
+    typeof cell === "string" && form.test(cell)
+      ? Number(cell.replace(grouping, "").replace(",", "."))
+      : asText(cell);
 }
 
 /** The one that splits the most lines into the same number of cells, and then into the most cells. */

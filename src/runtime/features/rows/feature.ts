@@ -1,111 +1,157 @@
 import { ToolError } from "../../../base/errors.js";
-import type { Feature, FeatureHost } from "../../core/feature.js";
 import type { Part } from "../../base/content.js";
-import type { UpstreamPlatform } from "../../upstream/platform.js";
+import { MIB, memoryLimits, pause } from "../../base/memory.js";
+import type { Sheet, Workbook } from "../../base/workbook.js";
+import type { Call } from "../../core/call.js";
+import type { Feature, FeatureHost } from "../../core/feature.js";
+import type { Platform } from "../../core/platform.js";
+import type { JsonObject, Outcome } from "../../shape/outcome.js";
 import { textOf } from "../../upstream/reply/decode.js";
 import { looksBinary } from "../../upstream/reply/file-type.js";
-import type { CallMasking } from "../../base/masking.js";
-import type { JsonObject, Outcome } from "../../shape/outcome.js";
-import { readCsv } from "./csv.js";
-import type { Sheet } from "./sheet.js";
-import { type Table, tableOf } from "./table.js";
+import type { Csv } from "./csv.js";
+import { type Table, letterOf, tablesOf } from "./table.js";
 
 const ZIP = "PK\x03\x04";
 const COMPOUND_FILE = "\xd0\xcf\x11\xe0";
 const NOT_A_TABLE = "it is not an .xlsx, .xls or CSV file";
+/** A workbook within these limits does not wait its turn as large work. */
+const SMALL = { cells: 50_000, unpackedBytes: 2 * MIB };
+const SENTENCE = /[.!。！，]$|^(?:\p{L}+ ){3}\p{Ll}|\p{sc=Han}[，。]/u;
+const MAX_DOUBTS = 10;
 
 /** Reads each spreadsheet or CSV part as `{ rows }`. Any other file stays as it is, with a note. */
 export function rows({ platform }: FeatureHost): Feature {
   return {
-    parse: (outcome, { masking }, wanted) =>
-      wanted.rows ? withRows(outcome, masking, platform) : outcome,
+    parse: (outcome, call, wanted) => (wanted.rows ? withRows(outcome, call, platform) : outcome),
   };
 }
 
-async function withRows(
-  outcome: Outcome,
-  masking: CallMasking,
-  platform: UpstreamPlatform,
-): Promise<Outcome> {
+async function withRows(outcome: Outcome, call: Call, platform: Platform): Promise<Outcome> {
   const parts: Part[] = [];
-  let { notes } = outcome;
+  const messages: string[] = [];
   for (const part of outcome.parts) {
-    const read = part.kind === "json" ? undefined : await rowsOf(part, masking, platform);
-    parts.push(typeof read === "object" ? { kind: "json", value: read } : part);
-    if (typeof read !== "string") continue;
-    const message = `The reply was not read as rows: ${read}.`;
-    if (part.kind === "binary" && masking.refusesBinary) {
+    const file = part.kind === "json" ? undefined : await read(part, call, platform);
+    const found = typeof file === "object" ? await rowsOf(file, call) : file;
+    parts.push(typeof found === "object" ? { kind: "json", value: found.value } : part);
+    if (typeof found === "object") messages.push(...found.doubts.slice(0, MAX_DOUBTS));
+    if (typeof found !== "string") continue;
+    const message = `The reply was not read as rows: ${found}.`;
+    if (part.kind === "binary" && call.masking.refusesBinary) {
       throw new ToolError("FORBIDDEN", `${message} It is withheld, since it cannot be masked.`, {
         hint: "Do not repeat the call. The operator can set redact.allowBinary in mcp.yaml.",
       });
     }
-    notes = { ...notes, _rows: { message } };
+    messages.push(message);
   }
-  return { ...outcome, parts, notes };
+  const message = messages.join(" ");
+  return { ...outcome, parts, ...(message && { notes: { ...outcome.notes, _rows: { message } } }) };
+}
+
+/** The bytes decide, since services put Excel's label on any export. A string says why there are no sheets. */
+async function read(
+  part: Exclude<Part, { kind: "json" }>,
+  call: Call,
+  platform: Platform,
+): Promise<Csv | string> {
+  const start = part.kind === "binary" ? String.fromCharCode(...part.bytes.subarray(0, 4)) : "";
+  if (part.kind === "binary" && (start === ZIP || start === COMPOUND_FILE)) {
+    const workbook = await readWorkbook(part.bytes, call, platform);
+    return withinLimits(workbook) ?? "it is damaged, has a password, or is not an Excel workbook";
+  }
+  if (part.kind === "binary" && looksBinary(part.bytes)) return NOT_A_TABLE;
+  const text = part.kind === "text" ? part.text : await textOf(part.bytes, platform, part.charset);
+  if (/^\s*(?:<[!?a-z]|[[{]\s*["{[])/i.test(text)) return NOT_A_TABLE;
+  const { readCsv } = await import("./csv.js");
+  const csv = withinLimits(readCsv(text, memoryLimits().cells));
+  return csv ?? "a quote in it is not closed where its cell ends";
+}
+
+/** A file's size does not tell what it unpacks to, so a short one is first tried as small. */
+async function readWorkbook(bytes: Uint8Array, call: Call, platform: Platform): Promise<Workbook> {
+  if (bytes.length < MIB / 4) {
+    const workbook = await platform.readWorkbook({ bytes, ...SMALL }, call);
+    if (!workbook.limit) return workbook;
+  }
+  const { cells, unpackedBytes, replyBytes } = memoryLimits();
+  await call.hold(replyBytes);
+  return platform.readWorkbook({ bytes, cells, unpackedBytes }, call);
+}
+
+function withinLimits(file: Csv): Csv | undefined {
+  if (!file.limit) return file.sheets && file;
+  const message = `The file is too large to read as rows: the limit is ${file.limit}.`;
+  throw new ToolError("TOO_LARGE", message, {
+    hint: "Narrow the export with its arguments, or get the file with rows: false.",
+  });
 }
 
 /** A string says why there are none. */
 async function rowsOf(
-  part: Exclude<Part, { kind: "json" }>,
-  masking: CallMasking,
-  platform: UpstreamPlatform,
-): Promise<JsonObject | string> {
-  const sheets = part.kind === "text" ? csvSheets(part.text) : await fileSheets(part, platform);
-  if (typeof sheets === "string") return sheets;
-  const tables = sheets
-    .map(({ name, grid }) => ({ name, grid, ...tableOf(grid) }))
-    .filter(({ headings, rows }) => headings?.length || rows.length > 0);
+  { sheets = [], typeOf }: Csv,
+  { masking }: Call,
+): Promise<{ value: JsonObject; doubts: string[] } | string> {
+  const covers = (name: string): boolean =>
+    masking.masker("result").mask({ [name]: "7355608a" })[name] !== "7355608a";
+  const tables: (Table & { sheet: Sheet })[] = [];
+  for (const sheet of sheets.toSorted((a, b) => Number(!!a.isHidden) - Number(!!b.isHidden))) {
+    await pause();
+    for (const table of await tablesOf(sheet, { typeOf, covers })) tables.push({ ...table, sheet });
+  }
+  const [first] = tables;
+  if (typeOf && first && isProse(first)) return "it is a message, not a table";
   if (masking.refusesBinary && tables.some(({ headings }) => !headings))
     return "it has no headings, which masking needs";
   // A label may also stand beside its value, or head a second table further down.
-  masking.observeParts(tables.map(({ grid }) => ({ kind: "json", value: grid })));
+  masking.observeParts(sheets.map(({ grid }) => ({ kind: "json", value: grid })));
 
   // A long export goes on in further sheets, under the same headings.
-  const headings = JSON.stringify(tables[0]?.headings);
-  const isMain = (table: Table, index: number): boolean =>
-    index === 0 || (table.headings !== undefined && JSON.stringify(table.headings) === headings);
-  const main = tables.filter(isMain);
-  const others = tables.filter((table, index) => !isMain(table, index));
-  return {
+  const headings = JSON.stringify(first?.headings);
+  const main = tables.filter(
+    (table) =>
+      table === first ||
+      (table.headings && !table.sheet.isHidden && JSON.stringify(table.headings) === headings),
+  );
+  const others = tables.filter((table) => !main.includes(table));
+  const value = {
     ...recordsOf(main),
     ...(main.length > 1 && {
-      fromSheets: main.map(({ name, rows }) => ({ name, count: rows.length })),
+      fromSheets: main.map(({ sheet, rows }) => ({ name: sheet.name, count: rows.length })),
     }),
     ...(others.length > 0 && {
-      otherSheets: others.map((table) => ({ name: table.name, ...recordsOf([table]) })),
+      otherSheets: others.map((table) => ({ name: table.sheet.name, ...recordsOf([table]) })),
     }),
   };
+  const doubts = [...sheets.flatMap(doubtsAbout), ...tables.flatMap((table) => table.doubts)];
+  if (others.some(({ sheet }) => sheet === first?.sheet))
+    doubts.unshift("A further table stands under the first, and is in `otherSheets`.");
+  return { value, doubts };
+}
+
+/** An export with no rows still has headings, but they are several, and no sentence. */
+function isProse({ headings, rows }: Table): boolean {
+  if (!headings) return false;
+  const isSentence = headings.some((heading) => SENTENCE.test(heading));
+  return rows.length === 0 ? headings.length === 1 || isSentence : headings.length === 1 && /[.!。！]$/.test(headings.join());
+}
+
+function doubtsAbout({ name, isHidden, valueless = [] }: Sheet): string[] {
+  const cells = valueless.slice(0, 5).map(({ row, column }) => `${letterOf(column)}${row + 1}`);
+  return [
+    isHidden ? `The sheet ${name} is hidden, so it is in \`otherSheets\` and not in \`rows\`.` : [],
+    cells.length > 0
+      ? `In the sheet ${name}, ${valueless.length} formulas have an error or no saved value, and read as null: ${cells.join(", ")}.`
+      : [],
+  ].flat();
 }
 
 function recordsOf(tables: Table[]): JsonObject {
-  const totals = tables.flatMap((table) => table.totals);
-  const above = tables[0]?.above ?? [];
+  const around = {
+    totals: tables.flatMap(({ totals }) => totals),
+    above: tables[0]?.above ?? [],
+    below: tables.flatMap(({ below }) => below),
+  };
   return {
     rows: tables.flatMap(({ rows }) => rows),
-    ...(totals.length > 0 && { totals }),
-    ...(above.length > 0 && { above }),
+    ...Object.fromEntries(Object.entries(around).filter(([, lines]) => lines.length > 0)),
   };
-}
-
-/** The bytes decide, since services put Excel's label on any export. */
-async function fileSheets(
-  { bytes, charset }: Extract<Part, { kind: "binary" }>,
-  platform: UpstreamPlatform,
-): Promise<Sheet[] | string> {
-  const start = String.fromCharCode(...bytes.subarray(0, 4));
-  if (start !== ZIP && start !== COMPOUND_FILE)
-    return looksBinary(bytes) ? NOT_A_TABLE : csvSheets(await textOf(bytes, platform, charset));
-  const { readXlsSheets, readXlsxSheets } = await import("./workbook.js");
-  try {
-    return start === ZIP ? await readXlsxSheets(bytes) : readXlsSheets(bytes);
-  } catch (error) {
-    if (error instanceof ToolError) throw error;
-    return "it is damaged, has a password, or is not an Excel workbook";
-  }
-}
-
-function csvSheets(text: string): Sheet[] | string {
-  if (/^\s*(?:<[!?a-z]|[[{]\s*["{[])/i.test(text)) return NOT_A_TABLE;
-  const sheet = readCsv(text);
-  return sheet ? [sheet] : "a quote in it is not closed where its cell ends";
 }

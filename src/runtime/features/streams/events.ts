@@ -2,9 +2,8 @@ import { createParser } from "eventsource-parser";
 import { parseJson } from "../../../wire/long-numbers.js";
 import type { StreamFormat, Streaming } from "../../../contract/operation.js";
 import type { FinalResponse } from "../../upstream/net/client.js";
-import { MAX_REPLY_BYTES, type Unfinished } from "../../upstream/net/transport.js";
+import type { Unfinished } from "../../upstream/net/transport.js";
 import type { UpstreamPlatform } from "../../upstream/platform.js";
-import { decompress } from "../../upstream/reply/decode.js";
 import type { Expectation } from "../../upstream/reply/failure.js";
 import { readReply } from "../../upstream/reply/read.js";
 import type { Reply } from "../../upstream/types.js";
@@ -18,7 +17,7 @@ const CAUSES: Record<Unfinished | "broken", string> = {
   broken: "The stream closed in the middle of an event, which is left out",
   time: "The stream was still open when the time for reading it ran out",
   events: "Reading stopped at this tool's limit on events",
-  size: `Reading stopped at ${MAX_REPLY_BYTES / 2 ** 20} MB`,
+  size: "Reading stopped at the limit on a reply's size",
   lost: "The connection was lost before the stream ended",
 };
 
@@ -83,7 +82,7 @@ export async function readEvents(
   const isPlain = response.headers["content-encoding"] === undefined;
   let unfinished: keyof typeof CAUSES | undefined =
     response.unfinished ?? (isCutInCharacter && isPlain ? "broken" : undefined);
-  const whole = unfinished ? await wholeLines(response, platform) : response;
+  const whole = unfinished ? wholeLines(response) : response;
   // The stated format outranks a label that would make a binary of the body.
   const label = String(whole.headers["content-type"] ?? "").replace(/^[^;]*/, "text/plain");
   const headers = { ...whole.headers, "content-type": label };
@@ -127,13 +126,8 @@ function endsWhole(format: StreamFormat, text: string): boolean {
 }
 
 /** Drops the line that was cut. Half a character would make the whole text unreadable. */
-async function wholeLines(
-  response: FinalResponse,
-  platform: UpstreamPlatform,
-): Promise<FinalResponse> {
-  const { "content-encoding": codings, ...headers } = response.headers;
-  const isPlain = codings === undefined || response.bytes.length === 0;
-  const bytes = isPlain ? response.bytes : await decompress(response, String(codings), platform);
+function wholeLines(response: FinalResponse): FinalResponse {
+  const { bytes } = response;
   const end = bytes.findLastIndex((byte) => byte === LINE_FEED || byte === CARRIAGE_RETURN);
-  return { ...response, headers, bytes: bytes.subarray(0, end + 1) };
+  return { ...response, bytes: bytes.subarray(0, end + 1) };
 }

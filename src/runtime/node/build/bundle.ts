@@ -59,8 +59,9 @@ export const bundleServer: Bundler = async (catalog, root, folder) => {
     metafile: true,
   });
 
-  // A thread loads jq by its path, so it is copied and not bundled.
+  // Threads load these by their paths, so they are copied and not bundled.
   const jq = createRequire(import.meta.url).resolve("jq-wasm/inline");
+  const workbook = createRequire(import.meta.url).resolve("#workbook");
 
   // Only now, so that a build that fails leaves the last good one in place.
   rmSync(outdir, { recursive: true, force: true });
@@ -69,9 +70,10 @@ export const bundleServer: Bundler = async (catalog, root, folder) => {
     writeFileSync(path, contents);
   }
   cpSync(jq, join(outdir, "chunks", "jq.cjs"));
+  cpSync(workbook, join(outdir, "chunks", "workbook.cjs"));
   writeFileSync(
     join(outdir, "package.json"),
-    '{ "type": "module", "imports": { "#jq": "./chunks/jq.cjs" } }\n',
+    '{ "type": "module", "imports": { "#jq": "./chunks/jq.cjs", "#workbook": "./chunks/workbook.cjs" } }\n',
   );
   for (const file of catalog.files ?? []) {
     cpSync(join(root, file), join(outdir, "files", file), { dereference: true });

@@ -1,4 +1,5 @@
 import { LONGEST_DELAY_MS } from "../../../contract/variables.js";
+import type { Hold } from "../../base/memory.js";
 
 /** Why a wait was cut short. */
 export class Interruption extends Error {
@@ -16,21 +17,18 @@ export class Interruption extends Error {
  * It costs a timer and a listener, far less than combining abort signals.
  */
 export class Deadline {
-  readonly #endsAt: number;
-  readonly #timer: ReturnType<typeof setTimeout>;
+  readonly #timeoutMs: number;
+  readonly #hold: Hold | undefined;
+  #endsAt = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #signal: AbortSignal | undefined;
   #interruption: Interruption | undefined;
   #interruptWait: ((interruption: Interruption) => void) | undefined;
 
-  constructor(timeoutMs: number, signal?: AbortSignal) {
-    this.#endsAt = performance.now() + timeoutMs;
-    this.#timer = setTimeout(
-      () =>
-        this.#end(
-          new Interruption("timeout", `The API did not finish answering within ${timeoutMs} ms.`),
-        ),
-      Math.min(timeoutMs, LONGEST_DELAY_MS),
-    );
+  constructor(timeoutMs: number, signal?: AbortSignal, hold?: Hold) {
+    this.#timeoutMs = timeoutMs;
+    this.#hold = hold;
+    this.#start(timeoutMs);
     this.#signal = signal;
     if (signal?.aborted) this.#cancel();
     else signal?.addEventListener("abort", this.#cancel);
@@ -58,9 +56,29 @@ export class Deadline {
     }
   }
 
+  /** Counts a reply's bytes against the call. A wait for memory is not the API's fault, so the clock stops. */
+  hold(bytes: number): Promise<void> | undefined {
+    const turn = this.#hold?.(bytes);
+    if (!turn) return undefined;
+    const { remainingMs } = this;
+    clearTimeout(this.#timer);
+    return turn.then(() => this.#timer && this.#start(remainingMs));
+  }
+
   release(): void {
     clearTimeout(this.#timer);
+    this.#timer = undefined;
     this.#signal?.removeEventListener("abort", this.#cancel);
+  }
+
+  #start(ms: number): void {
+    const message = `The API did not finish answering within ${this.#timeoutMs} ms.`;
+    clearTimeout(this.#timer);
+    this.#endsAt = performance.now() + ms;
+    this.#timer = setTimeout(
+      () => this.#end(new Interruption("timeout", message)),
+      Math.min(ms, LONGEST_DELAY_MS),
+    );
   }
 
   readonly #cancel = (): void =>

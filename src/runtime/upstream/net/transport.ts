@@ -1,10 +1,9 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
+import { inMiB, memoryLimits } from "../../base/memory.js";
 import type { ClientCertificate, NetworkSettings } from "../../base/settings.js";
 import type { ResponseHead, SecretListener, UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
-
-export const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 
 export type { ResponseHead };
 
@@ -35,6 +34,7 @@ export type Watch = (
 export type Unfinished = "time" | "events" | "size" | "lost";
 
 export interface RawResponse extends ResponseHead {
+  /** Already decompressed. */
   bytes: Uint8Array;
   unfinished?: Unfinished;
   /** The origin that answered, when a redirect led away from the API and credentials were withheld. */
@@ -72,15 +72,27 @@ export function headerOf(response: Pick<RawResponse, "headers">, name: string): 
 /** The API answered with `status`, but its body could not be read. */
 export class UnreadReply extends ToolError {}
 
-export function tooLarge(status: number): ToolError {
+export function tooLarge(status: number, limit = inMiB(memoryLimits().replyBytes)): ToolError {
   return new UnreadReply(
     "TOO_LARGE",
-    `The API answered ${status} with more than ${MAX_REPLY_BYTES / 2 ** 20} MB, so its reply was not read.`,
+    `The API answered ${status} with more than ${limit}, so its reply was not read.`,
     {
       status,
       hint: "The request itself was received. To read a reply, ask for less: a filter, a shorter range or a smaller page.",
     },
   );
+}
+
+/** Joins a body's chunks and lets go of them. Throws if parsing it would take too much memory. */
+export function bodyOf(chunks: Uint8Array[], status: number): Uint8Array {
+  const bytes = Buffer.concat(chunks.splice(0));
+  const { containers } = memoryLimits();
+  let count = 0;
+  for (const bracket of bytes.length > containers ? [0x5b, 0x7b] : []) {
+    for (let at = bytes.indexOf(bracket); at >= 0; at = bytes.indexOf(bracket, at + 1))
+      if (++count > containers) throw tooLarge(status, `${containers} objects and lists`);
+  }
+  return bytes;
 }
 
 /** Splits a URL without normalising it, so that the path goes out exactly as it was encoded. */

@@ -7,13 +7,7 @@ import {
 } from "../../../wire/charset.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { BINARY_TYPE, essenceOf, isJsonType } from "../../../wire/media-type.js";
-import {
-  headerOf,
-  MAX_REPLY_BYTES,
-  type RawResponse,
-  tooLarge,
-  UnreadReply,
-} from "../net/transport.js";
+import { headerOf, type RawResponse, UnreadReply } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { ReplyContent } from "../types.js";
 import { refuseCutJson } from "./cut-short.js";
@@ -32,7 +26,7 @@ export async function decodeContent(
   platform: UpstreamPlatform,
   expectation: Expectation,
 ): Promise<ReplyContent> {
-  const bytes = await bodyBytes(response, platform);
+  const { bytes } = response;
   if (bytes.length === 0) return { kind: "empty" };
 
   const contentType = headerOf(response, "content-type") ?? "";
@@ -86,13 +80,8 @@ export async function bodyText(
   platform: UpstreamPlatform,
   expectation: Expectation,
 ): Promise<string> {
-  const bytes = await bodyBytes(response, platform);
+  const { bytes } = response;
   return textOf(bytes, platform, charsetFor(response, bytes, expectation), response.status);
-}
-
-async function bodyBytes(response: RawResponse, platform: UpstreamPlatform): Promise<Uint8Array> {
-  const codings = response.bytes.length > 0 ? response.headers["content-encoding"] : undefined;
-  return codings === undefined ? response.bytes : decompress(response, String(codings), platform);
 }
 
 /** Throws if the bytes do not fit their byte order mark, else `charset`, else UTF-8. */
@@ -127,38 +116,6 @@ function undecodable(bytes: Uint8Array, charset = "utf-8", status?: number): Unr
     `The reply's text is not valid ${name}, so it was not read. If the API names no charset, the operator can set api.charset in mcp.yaml, such as gbk, or \`charset\` on this entry alone. If it names a wrong one, the API must be corrected.`,
     { status, retryable: false },
   );
-}
-
-/** Undoes each of the codings in a `Content-Encoding` header, last first. */
-export async function decompress(
-  { bytes, status, unfinished }: RawResponse,
-  codings: string,
-  platform: UpstreamPlatform,
-): Promise<Uint8Array> {
-  let result = bytes;
-  try {
-    for (const coding of codings.toLowerCase().split(",").reverse()) {
-      result = await platform.decompress(
-        result,
-        coding.trim(),
-        MAX_REPLY_BYTES,
-        Boolean(unfinished),
-      );
-    }
-    return result;
-  } catch (error) {
-    if (error instanceof RangeError) throw tooLarge(status);
-    // The status says more about a failure than its unreadable body does.
-    if (status >= 400) return new Uint8Array();
-    throw new UnreadReply(
-      "UPSTREAM_ERROR",
-      `The API accepted the request, but its ${codings} reply could not be decompressed.`,
-      {
-        status,
-        cause: error,
-      },
-    );
-  }
 }
 
 /** The name in `Content-Disposition`, without any folder. Java services percent-encode the plain form too. */
