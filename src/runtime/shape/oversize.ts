@@ -11,8 +11,7 @@ import {
   textOf,
   withNotes,
 } from "./outcome.js";
-import { filterForRest } from "./read-on.js";
-import { type Cut, shrink } from "./shrink.js";
+import { filterForRest, type Cut, shrink } from "./shrink.js";
 
 const MAX_RESULT_CHARACTERS = 30_000;
 /** The share of a part that is first set aside for the note on its cuts. */

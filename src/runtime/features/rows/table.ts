@@ -62,12 +62,17 @@ export async function tablesOf({ grid, merges = [] }: Sheet, reading: Reading): 
     if (!layout.merges.get(line)?.push(merge)) layout.merges.set(line, [merge]);
   }
   const tables: Table[] = [];
-  while (layout.lines.length > 0) tables.push(await takeTable(layout, reading, tables.length < MAX_TABLES));
+  while (layout.lines.length > 0)
+    tables.push(await takeTable(layout, reading, tables.length < MAX_TABLES));
   return tables;
 }
 
 /** Reads the first table of the layout, and leaves there the lines of any further ones. */
-async function takeTable(layout: Layout, { typeOf, covers }: Reading, maySplit: boolean): Promise<Table> {
+async function takeTable(
+  layout: Layout,
+  { typeOf, covers }: Reading,
+  maySplit: boolean,
+): Promise<Table> {
   const { lines, afterBlank } = layout;
   const start = headingIndex(layout);
   const levels = lines[start]?.some(isValue) ? [] : lines.slice(start, start + 1);
@@ -106,9 +111,11 @@ async function takeTable(layout: Layout, { typeOf, covers }: Reading, maySplit: 
     );
   await pause();
   const doubts = [...repeated].map(
-    (x) => `The numbers under ${keys[columns.indexOf(x)]} are merged over rows and repeat in each, so a sum counts them more than once.`,
+    (x) =>
+      `The numbers under ${keys[columns.indexOf(x)]} are merged over rows and repeat in each, so a sum counts them more than once.`,
   );
-  if (doubtful) doubts.push(`The last row is labelled ${doubtful}, but is not the sum of the others.`);
+  if (doubtful)
+    doubts.push(`The last row is labelled ${doubtful}, but is not the sum of the others.`);
   return {
     headings: levels.length > 0 ? keys : undefined,
     rows: rows.map(recordOf),
@@ -154,12 +161,17 @@ function startsTable(lines: Cell[][], y: number): boolean {
   const at = filled(lines[y] ?? []).length === 1 ? y + 1 : y;
   const [before = [], line = []] = [lines[y - 1], lines[at]];
   const figures = before.flatMap((cell, x) => (isFigure(cell) ? x : []));
-  const isOther = figures.length > 0 && !line.some((cell) => /^(?:n\/?a|null|-+|无)$/i.test(String(cell)));
+  const isOther =
+    figures.length > 0 && !line.some((cell) => /^(?:n\/?a|null|-+|无)$/i.test(String(cell)));
   return isOther && isLabels(line) && headsFigures(lines, at) && at + 1 < lines.length;
 }
 
 /** A heading that spans columns leaves gaps to its right, and the next line names those columns. */
-function isSubheading(y: number, { lines, merges, afterBlank }: Layout, mayGuess: boolean): boolean {
+function isSubheading(
+  y: number,
+  { lines, merges, afterBlank }: Layout,
+  mayGuess: boolean,
+): boolean {
   const [upper = [], line = []] = [lines[y - 1], lines[y]];
   const spans = merges.get(upper)?.filter(({ startCol, endCol }) => endCol > startCol) ?? [];
   const start = upper.findIndex(isFilled);
@@ -168,7 +180,9 @@ function isSubheading(y: number, { lines, merges, afterBlank }: Layout, mayGuess
   const hasOwnGap = upper.some((cell, x) => isFilled(cell) && !isFilled(line[x]));
   // Years may be headings, which only the merges around them can show.
   if (filled(line).some(isFigure))
-    return spans.length > 0 && !!merges.get(upper)?.some(({ startRow, endRow }) => endRow > startRow);
+    return (
+      spans.length > 0 && !!merges.get(upper)?.some(({ startRow, endRow }) => endRow > startRow)
+    );
   if (spans.length > 0 && (hasOwnGap || headsFigures(lines, y))) return true;
   return mayGuess && (hasOwnGap || filled(upper).length * 2 <= filled(line).length);
 }
@@ -181,7 +195,8 @@ function remarksIn(lines: Cell[][], width: number, { merges, afterBlank }: Layou
   const isRemark = (line: Cell[]): boolean => {
     const cells = filled(line);
     const [first] = cells;
-    if (typeof first !== "string" || isFigure(first) || totalsIn([line]).totals.size > 0) return false;
+    if (typeof first !== "string" || isFigure(first) || totalsIn([line]).totals.size > 0)
+      return false;
     if (cells.length === 1) return REMARK.test(first) || afterBlank.has(line);
     return cells.length < width && /\p{L}\s*(?:：|:\s|:$)/u.test(first);
   };
@@ -221,7 +236,11 @@ function keysOf(
       // Without merges, as in CSV, an upper heading reaches as far as the next.
       const reaches = !merges.has(level) && levels.slice(depth + 1).some((it) => isFilled(it[x]));
       const cell = reaches ? level.slice(0, x + 1).findLast(isFilled) : level[span?.startCol ?? x];
-      return cell == null ? [] : String(cell).replace(/\s+/g, " ").replace(/^="(.*)"$/, "$1");
+      return cell == null
+        ? []
+        : String(cell)
+            .replace(/\s+/g, " ")
+            .replace(/^="(.*)"$/, "$1");
     }),
   );
   const counts = new Map<string | undefined, number>();
@@ -230,7 +249,10 @@ function keysOf(
   return paths.map((path, index) => {
     const letter = letterOf(columns[index] ?? 0);
     const needsPath = counts.get(path.at(-1)) !== 1 || path.slice(0, -1).some(covers);
-    let key = (needsPath ? path.join(".") : path.at(-1)) || letter;
+    let key =
+      (needsPath
+        ? (path.slice(0, -1).some(covers) ? path.toReversed() : path).join(".")
+        : path.at(-1)) || letter;
     while (taken.has(key)) key = `${letter}.${key}`;
     taken.add(key);
     return key;
