@@ -45,19 +45,31 @@ const asRows = { headers: { "content-type": "application/vnd.ms-excel" }, asked:
 const LOADS: Record<string, Load> = {
   "JSON, 100,000 rows": { body: () => jsonOf(100_000) },
   "JSON, three at once": { body: () => jsonOf(100_000), calls: 3 },
-  "JSON, three at once, cut": { body: () => jsonOf(100_000), calls: 3, asked: { filter: undefined } },
+  "JSON, three at once, cut": {
+    body: () => jsonOf(100_000),
+    calls: 3,
+    asked: { filter: undefined },
+  },
   "JSON at the limit, two at once": { body: () => jsonOf(175_000), calls: 2 },
   "Pages, 100,000 rows": { asked: { allPages: true } },
   "CSV, 100,000 rows": { ...asRows, body: () => csvOf(100_000) },
   "CSV at the limit": { ...asRows, body: () => csvOf(200_000) },
   "Workbook, 100,000 rows": { ...asRows, body: () => workbookOf(gridOf(100_000)) },
-  "Zip bombs, eight at once": { ...asRows, body: () => workbookOf(" ".repeat(200 * MIB)), calls: 8 },
+  "Zip bombs, eight at once": {
+    ...asRows,
+    body: () => workbookOf(" ".repeat(200 * MIB)),
+    calls: 8,
+  },
   "Gzip bombs, eight at once": {
     body: () => gzipSync(Buffer.alloc(200 * MIB)),
     headers: { "content-encoding": "gzip" },
     calls: 8,
   },
-  "Runaway filters, four at once": { body: () => "{}", calls: 4, asked: { filter: "[range(1e9)]" } },
+  "Runaway filters, four at once": {
+    body: () => "{}",
+    calls: 4,
+    asked: { filter: "[range(1e9)]" },
+  },
 };
 
 let reply: { body?: string | Uint8Array; headers?: object } = {};

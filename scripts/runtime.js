@@ -127,7 +127,13 @@ export async function buildRuntime(root) {
     cwd: root,
     input: "src/runtime/base/workbook.ts",
     platform: "browser",
-    output: { file: join(dir, "workbook.cjs"), format: "cjs", minify: true, postBanner: BANNER, postFooter: "\n" },
+    output: {
+      file: join(dir, "workbook.cjs"),
+      format: "cjs",
+      minify: true,
+      postBanner: BANNER,
+      postFooter: "\n",
+    },
   });
   await buildSandbox(root, join(dir, "sandbox"), BANNER);
 
@@ -143,7 +149,11 @@ export async function buildRuntime(root) {
     type: "module",
     main: "index.js",
     types: "index.d.ts",
-    imports: { ...imports, "#workbook": "./workbook.cjs", "#mount": { workerd: "./worker.js", default: "./mount-node.js" } },
+    imports: {
+      ...imports,
+      "#workbook": "./workbook.cjs",
+      "#mount": { workerd: "./worker.js", default: "./mount-node.js" },
+    },
     // A server that is not mounted then loads none of mount.js, although its index exports it.
     sideEffects: ["./start.js", "./node.js", "./testing.js", "./lib/**"],
     engines,

@@ -1,7 +1,13 @@
 import { strToU8, zipSync } from "fflate";
 
 /** A cell is its value, or a number with its format, or a formula that has no saved value. */
-type Cell = string | number | bigint | null | { value: number; format: string } | { formula: string };
+type Cell =
+  | string
+  | number
+  | bigint
+  | null
+  | { value: number; format: string }
+  | { formula: string };
 type Sheet = Cell[][] | string | { grid: Cell[][]; merges?: string[]; hidden?: boolean };
 
 const RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";

@@ -148,5 +148,7 @@ function timeOf(date: Date, format: string | undefined, is1904: boolean): string
   // An .xls gives no formats. Its dates in 1900 are durations, except the first, which stands for no date.
   if (!format && days > 1 && days < 366) return formatValue(days + 1 / DAY_MS, "[h]:mm:ss");
   const time = rounded.toJSON() as string | null;
-  return days < 1 ? (time?.slice(11, 19) ?? null) : (time?.replace(/(?:T00:00:00)?\.000Z$/, "") ?? null);
+  return days < 1
+    ? (time?.slice(11, 19) ?? null)
+    : (time?.replace(/(?:T00:00:00)?\.000Z$/, "") ?? null);
 }

@@ -5,7 +5,10 @@ import type { Deadline } from "../upstream/net/deadline.js";
 import { type RawResponse, UnreadReply, bodyOf, tooLarge } from "../upstream/net/transport.js";
 
 /** Undoes each of the codings in `Content-Encoding`, last first, as far as the budget and the limit allow. */
-export async function decompressed(response: RawResponse, deadline: Deadline): Promise<RawResponse> {
+export async function decompressed(
+  response: RawResponse,
+  deadline: Deadline,
+): Promise<RawResponse> {
   const { "content-encoding": codings = "", ...headers } = response.headers;
   const { status, unfinished } = response;
   let { bytes } = response;
@@ -33,7 +36,11 @@ export async function decompressed(response: RawResponse, deadline: Deadline): P
 }
 
 /** Undefined for `identity`, and for a charset in the wrong header. */
-function decoderFor(coding: string, [first = 0]: Uint8Array, isCut: boolean): Transform | undefined {
+function decoderFor(
+  coding: string,
+  [first = 0]: Uint8Array,
+  isCut: boolean,
+): Transform | undefined {
   // Flushing gives what a cut stream holds. Without it, a missing end is an error.
   const { BROTLI_OPERATION_FLUSH, Z_SYNC_FLUSH } = zlib.constants;
   const finishFlush = coding === "br" ? BROTLI_OPERATION_FLUSH : Z_SYNC_FLUSH;

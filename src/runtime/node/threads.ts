@@ -92,7 +92,13 @@ export const readWorkbook: Platform["readWorkbook"] = (job, waiter) =>
     const hint = "Narrow the export with its arguments.";
     try {
       const read = await ask<Awaited<ReturnType<typeof readWorkbook>>>(
-        worker, job, waiter.signal, WORKBOOK_MS, "Reading the workbook", hint);
+        worker,
+        job,
+        waiter.signal,
+        WORKBOOK_MS,
+        "Reading the workbook",
+        hint,
+      );
       return read ?? { limit: `${inMiB(memoryLimits().threadBytes)} of memory` };
     } finally {
       await worker.terminate();
@@ -110,7 +116,13 @@ function startThread(code: string, library: string): Worker {
     maxOldGenerationSizeMb: memoryLimits().threadBytes / MIB,
     maxYoungGenerationSizeMb: 12,
   };
-  const worker = new Worker(code, { eval: true, workerData, env: {}, execArgv: [], resourceLimits });
+  const worker = new Worker(code, {
+    eval: true,
+    workerData,
+    env: {},
+    execArgv: [],
+    resourceLimits,
+  });
   // A thread may fail after its job has been given up.
   return worker.on("error", () => {});
 }
@@ -134,7 +146,8 @@ async function ask<Answer>(
     const message = `${what} was stopped after ${ms / 1000} s.`;
     if (deadline.aborted) throw new ToolError("TIMEOUT", message, { retryable: false, hint });
     const { name, code } = error as NodeJS.ErrnoException;
-    if (/^(?:Runtime|Range)Error$/.test(name) || code === "ERR_WORKER_OUT_OF_MEMORY") return undefined;
+    if (/^(?:Runtime|Range)Error$/.test(name) || code === "ERR_WORKER_OUT_OF_MEMORY")
+      return undefined;
     throw error;
   }
 }

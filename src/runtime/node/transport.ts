@@ -18,7 +18,11 @@ import { Dispatchers } from "./dispatchers.js";
 /** A transport on undici. Unlike `fetch`, it can tell whether a failed request was sent. */
 export function createTransport(options: TransportOptions): Transport {
   const dispatchers = new Dispatchers(options);
-  const receive: Transport["exchange"] = async ({ method, url, headers, body }, deadline, watch) => {
+  const receive: Transport["exchange"] = async (
+    { method, url, headers, body },
+    deadline,
+    watch,
+  ) => {
     const { origin, path } = splitUrl(url);
     const dispatcher = await dispatchers.for(origin);
     const collector = new Collector(method, deadline, watch);
@@ -148,7 +152,12 @@ class Collector implements Dispatcher.DispatchHandler {
     clearTimeout(this.#timer);
     this.#stream = undefined;
     const [status, headers] = [this.#status, this.#headers];
-    const join = (): RawResponse => ({ status, headers, bytes: bodyOf(this.#chunks, status), unfinished });
+    const join = (): RawResponse => ({
+      status,
+      headers,
+      bytes: bodyOf(this.#chunks, status),
+      unfinished,
+    });
     // A connection that closes delivers its last bytes although it was paused.
     this.#resolve(Promise.resolve(this.#turn).then(join));
   }

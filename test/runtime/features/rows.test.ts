@@ -196,9 +196,18 @@ test("an .xls has its merges, dates, durations and hidden sheets read", async ()
 });
 
 test.each<[RegExp, Responder]>([
-  [/no saved value.*B2/, workbook([["item", "amount"], ["a", { formula: "2*3" }]])],
+  [
+    /no saved value.*B2/,
+    workbook([
+      ["item", "amount"],
+      ["a", { formula: "2*3" }],
+    ]),
+  ],
   [/S0 is hidden/, workbook({ grid: [["a"], [1]], hidden: true }, [["a"], [2]])],
-  [/under fee are merged/, workbook({ grid: [["item", "fee"], ["a", 5], ["b"]], merges: ["B2:B3"] })],
+  [
+    /under fee are merged/,
+    workbook({ grid: [["item", "fee"], ["a", 5], ["b"]], merges: ["B2:B3"] }),
+  ],
   [/not the sum/, csv("payee,amount|Shell,10|BP,20|Total,45")],
   [/further table/, csv("name,amount|a,1|b,2||Refunds|who,refund|c,3")],
   [/a message/, csv("Service is under maintenance")],
@@ -209,8 +218,27 @@ test.each<[RegExp, Responder]>([
 });
 
 test.each<[string, Responder]>([
-  ["over subheadings", workbook({ grid: [["Dept", "Phone"], [null, "Home", "Work"], ["a", "x0134", "x0135"]], merges: ["A1:A2", "B1:C1"] })],
-  ["alone", workbook({ grid: [["Dept", "Phone"], ["a", "x0134", "x0135"]], merges: ["B1:C1"] })],
+  [
+    "over subheadings",
+    workbook({
+      grid: [
+        ["Dept", "Phone"],
+        [null, "Home", "Work"],
+        ["a", "x0134", "x0135"],
+      ],
+      merges: ["A1:A2", "B1:C1"],
+    }),
+  ],
+  [
+    "alone",
+    workbook({
+      grid: [
+        ["Dept", "Phone"],
+        ["a", "x0134", "x0135"],
+      ],
+      merges: ["B1:C1"],
+    }),
+  ],
   ["in CSV", csv("Dept,Phone,|,Home,Work|a,x0134,x0135")],
 ])("a heading over several columns masks them all: %s", async (_, respond) => {
   const { rows } = await table(respond, ["phone"]);

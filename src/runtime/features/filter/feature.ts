@@ -47,7 +47,8 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
   const prelude = preludeFor(filter, input);
   let run = await jq({ program: `${prelude}[${program}] | _json`, input });
   // An error in the syntax is told in the words of the filter as it was written.
-  if (run.exitCode === NOT_COMPILED) run = await jq({ program: `${prelude}[${ended}] | _json`, input });
+  if (run.exitCode === NOT_COMPILED)
+    run = await jq({ program: `${prelude}[${ended}] | _json`, input });
   const lines = run.stderr.split("\n");
   const reports = lines.flatMap((line) => (line.startsWith("#") ? line.slice(1) : []));
   const doubts = Object.entries(DOUBTS).filter(([kind]) => reports.includes(kind));

@@ -1,7 +1,7 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Part } from "../../base/content.js";
 import { MIB, memoryLimits, pause } from "../../base/memory.js";
-import type { Sheet, Workbook } from "../../base/workbook.js";
+import type { Cell, Sheet, Workbook } from "../../base/workbook.js";
 import type { Call } from "../../core/call.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
 import type { Platform } from "../../core/platform.js";
@@ -18,6 +18,8 @@ const NOT_A_TABLE = "it is not an .xlsx, .xls or CSV file";
 const SMALL = { cells: 50_000, unpackedBytes: 2 * MIB };
 const SENTENCE = /[.!。！，]$|^(?:\p{L}+ ){3}\p{Ll}|\p{sc=Han}[，。]/u;
 const MAX_DOUBTS = 10;
+/** Masking reads further down the grid only if it holds a label there, since the records are masked by their keys. */
+const TOP_LINES = 40;
 
 /** Reads each spreadsheet or CSV part as `{ rows }`. Any other file stays as it is, with a note. */
 export function rows({ platform }: FeatureHost): Feature {
@@ -90,8 +92,7 @@ async function rowsOf(
   { sheets = [], typeOf }: Csv,
   { masking }: Call,
 ): Promise<{ value: JsonObject; doubts: string[] } | string> {
-  const covers = (name: string): boolean =>
-    masking.masker("result").mask({ [name]: "7355608a" })[name] !== "7355608a";
+  const covers = (name: string): boolean => masking.covers(name);
   const tables: (Table & { sheet: Sheet })[] = [];
   for (const sheet of sheets.toSorted((a, b) => Number(!!a.isHidden) - Number(!!b.isHidden))) {
     await pause();
@@ -102,7 +103,12 @@ async function rowsOf(
   if (masking.refusesBinary && tables.some(({ headings }) => !headings))
     return "it has no headings, which masking needs";
   // A label may also stand beside its value, or head a second table further down.
-  masking.observeParts(sheets.map(({ grid }) => ({ kind: "json", value: grid })));
+  const isLabel = (cell: Cell): boolean => typeof cell === "string" && covers(cell);
+  for (const { grid } of sheets) {
+    await pause();
+    const goesOn = grid.slice(TOP_LINES).some((line) => line.some(isLabel));
+    masking.observeParts([{ kind: "json", value: goesOn ? grid : grid.slice(0, TOP_LINES) }]);
+  }
 
   // A long export goes on in further sheets, under the same headings.
   const headings = JSON.stringify(first?.headings);
@@ -131,7 +137,9 @@ async function rowsOf(
 function isProse({ headings, rows }: Table): boolean {
   if (!headings) return false;
   const isSentence = headings.some((heading) => SENTENCE.test(heading));
-  return rows.length === 0 ? headings.length === 1 || isSentence : headings.length === 1 && /[.!。！]$/.test(headings.join());
+  return rows.length === 0
+    ? headings.length === 1 || isSentence
+    : headings.length === 1 && /[.!。！]$/.test(headings.join());
 }
 
 function doubtsAbout({ name, isHidden, valueless = [] }: Sheet): string[] {

@@ -249,10 +249,7 @@ function keysOf(
   return paths.map((path, index) => {
     const letter = letterOf(columns[index] ?? 0);
     const needsPath = counts.get(path.at(-1)) !== 1 || path.slice(0, -1).some(covers);
-    let key =
-      (needsPath
-        ? (path.slice(0, -1).some(covers) ? path.toReversed() : path).join(".")
-        : path.at(-1)) || letter;
+    let key = (needsPath ? path.join(".") : path.at(-1)) || letter;
     while (taken.has(key)) key = `${letter}.${key}`;
     taken.add(key);
     return key;

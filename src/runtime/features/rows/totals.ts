@@ -3,7 +3,10 @@ import type { Cell } from "../../base/workbook.js";
 /** What stands in brackets or after a colon, as in `合计（元）` or `Total: 3 claims`. */
 const ASIDE = String.raw`\s*(?:[(（][^)）]*[)）])?\s*(?:[:：].*)?$`;
 /** Nobody is called this. */
-const CERTAIN = new RegExp(String.raw`(?:[合总小共總]\s*[计計]|^汇\s*总|(?:grand|sub)[ -]?totals?)${ASIDE}`, "i");
+const CERTAIN = new RegExp(
+  String.raw`(?:[合总小共總]\s*[计計]|^汇\s*总|(?:grand|sub)[ -]?totals?)${ASIDE}`,
+  "i",
+);
 const BARE = new RegExp(String.raw`^(?:totals?|sum)${ASIDE}`, "i");
 const POSSIBLE = /[合总小共累總]\s*[计計]|汇\s*总|总[额数和]|\b(?:sub-?)?totals?\b|^sum\b/i;
 const AMOUNT = /^[-+(]?[$¥￥€£]?\s*-?\d[\d,.\s]*[)元]?$/;
@@ -50,18 +53,23 @@ export function totalsIn(lines: Cell[][]): { totals: Set<Cell[]>; doubtful?: Cel
       const isSum =
         index === 0
           ? at >= 0 && sums(sumsOf(lines.slice(1)), running)
-          : [starts[0], ...starts.slice(-MAX_GROUPS)].some((start) => start && sums(running, start));
+          : [starts[0], ...starts.slice(-MAX_GROUPS)].some(
+              (start) => start && sums(running, start),
+            );
       const isEmpty = !line.some((cell, x) => x > at && amountOf(cell) !== undefined);
       const isTotal =
         at < 0
           ? isSum && hasGap && !line.some(isWords)
-          : isSum || (isPlain && (CERTAIN.test(label) || (BARE.test(label) && (hasGap || isEmpty))));
+          : isSum ||
+            (isPlain && (CERTAIN.test(label) || (BARE.test(label) && (hasGap || isEmpty))));
       if (isTotal) {
         totals.add(line);
         return void starts.push({ count: running.count, columns: [...running.columns] });
       }
       // A total is not less than one of its parts.
-      const isLargest = line.some((cell, x) => x > at && (amountOf(cell) ?? 0) >= (running.columns[x] ?? Infinity));
+      const isLargest = line.some(
+        (cell, x) => x > at && (amountOf(cell) ?? 0) >= (running.columns[x] ?? Infinity),
+      );
       if (isLast && isPlain && isLargest && BARE.test(label)) doubtful = label;
     }
     add(running, line);
