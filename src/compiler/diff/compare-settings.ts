@@ -93,6 +93,12 @@ export function compareSettings(
     breaking: after.confirm,
     risky: !after.confirm,
   });
+  const stillOffered = before.confirmWhen?.filter((each) =>
+    Object.hasOwn(after.arguments, each.replace(/[. ].*/, "")),
+  );
+  note("the arguments that ask first", (each) => each.confirmWhen, {
+    risky: !after.confirm && exceeds(stillOffered, after.confirmWhen),
+  });
   note("pinned", (each) => Boolean(each.pinned), { breaking: !after.pinned && isSearched });
   note("scopes", (each) => each.scopes, {
     breaking: exceeds(after.scopes, before.scopes),

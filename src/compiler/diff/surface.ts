@@ -74,6 +74,8 @@ const CapabilityRecord = z.object({
   writes: flag,
   destructive: flag,
   confirm: flag,
+  /** The arguments that make it ask, as `path` or `path = value`. */
+  confirmWhen: texts,
   /** How an update keeps the fields that a call leaves out. */
   edit: text,
   reveal: texts,
@@ -341,13 +343,18 @@ function recordListing(capability: Capability): Partial<CapabilityRecord> {
     select: capability.operation?.data.select,
   };
   if ("listing" in capability) {
-    const { definition, confirm } = capability.listing;
+    const { definition, confirm, confirmWhen } = capability.listing;
     return {
       ...shared,
       select: capability.select ?? shared.select,
       readOnly: definition.annotations.readOnlyHint || undefined,
       destructive: definition.annotations.destructiveHint || undefined,
       confirm: confirm || undefined,
+      confirmWhen: confirmWhen?.flatMap(({ path, values }) =>
+        values
+          ? values.map((value) => `${path.join(".")} = ${JSON.stringify(value)}`)
+          : path.join("."),
+      ),
       pinned: capability.pinned || undefined,
       description: digest([definition.title, definition.description]),
     };

@@ -138,6 +138,15 @@ it("reports nothing of a tool whose `only` keeps new arguments out", () => {
   expect(changes.map(({ name }) => name)).toEqual(["add"]);
 });
 
+it("finds a confirmation that was dropped for one choice", () => {
+  const bulk = adding({ action: { enum: ["close", "delete"] } });
+  const quiet = MANIFEST.replace("POST /claims }", "POST /claims, confirm: false }");
+  expectRisk(
+    risks(surface(quiet, bulk), surface(MANIFEST, bulk)),
+    "add: the arguments that ask first",
+  );
+});
+
 describe("against the lock of an earlier release", () => {
   const UNRECORDED = [
     "settings",
