@@ -9,6 +9,7 @@ import { REPO } from "../../support/project.js";
 const SERVICE = join(REPO, "examples/claims/service");
 const PAYMENT = join(REPO, "examples/claims/payment-service");
 const PROBE = join(REPO, "test/suites/spring/fixtures/probe");
+export const MEMBER_PLANS = join(REPO, "test/suites/spring/fixtures/member-plans");
 const CACHE = join(REPO, ".cache/spring");
 const BUILT = "target/built";
 /** The probe writes its workbooks as real services do. */
@@ -48,6 +49,11 @@ export async function startService(options: { probe?: boolean } = {}): Promise<S
 
 export async function startPaymentService() {
   return start(join(await build(PAYMENT), "target/payment-service.jar"));
+}
+
+/** Members in an H2 database, and writes that go wrong in the ways that real services' do. */
+export async function startMemberPlans() {
+  return start(join(await build(MEMBER_PLANS), "target/svc.jar"));
 }
 
 async function start(jar: string, ...flags: string[]) {
@@ -106,7 +112,7 @@ function sourceHash(project: string, probe?: string): string {
   const hash = createHash("sha256").update(readFileSync(join(project, "pom.xml")));
   for (const folder of [join(project, "src"), ...(probe ? [probe] : [])]) {
     const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
-    for (const name of names.filter((entry) => /\.(java|json|yml)$/.test(entry))) {
+    for (const name of names.filter((entry) => /\.(java|json|yml|xml|sql|properties)$/.test(entry))) {
       hash.update(name).update(readFileSync(join(folder, name)));
     }
   }
