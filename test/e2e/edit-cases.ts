@@ -195,6 +195,14 @@ export const EDIT_CASES: Record<string, EditCase> = {
     args: { id: 2, name: "改名" },
     says: "another id",
   },
+  "renames a record that its path names": {
+    read: "GET /keepers/{username}",
+    update: "PUT /keepers/{username}",
+    schema: object({ username: text, city: text }),
+    stored: { username: "7", city: "Oslo" },
+    args: { username: 7, body_username: "ann" },
+    after: { username: "ann", city: "Oslo" },
+  },
   "does not take an error for the record": {
     ...staff,
     stored: { status: "error", message: "Try later" },

@@ -69,7 +69,7 @@ beforeAll(async () => {
   project = await space.create("edits", ["--from", space.write("spec.json", spec())]);
   const path = join(project, "mcp.yaml");
   const manifest = readFileSync(path, "utf8");
-  expect(manifest).not.toMatch(/mergeFrom|body_/);
+  expect(manifest).not.toMatch(/mergeFrom|body_id/);
   const entries = Object.entries<any>(parse(manifest).tools);
   tools = new Map(entries.map(([name, entry]) => [entry.operation ?? entry, name]));
   await succeed(build(project));

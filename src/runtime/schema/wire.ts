@@ -1,4 +1,4 @@
-import { LosslessNumber } from "lossless-json";
+import { isNumber, LosslessNumber } from "lossless-json";
 import type * as z from "zod";
 import type { Dates } from "../../contract/api-settings.js";
 import { encodeText } from "../../wire/base64.js";
@@ -69,7 +69,7 @@ function convert(
 }
 
 function convertText(marker: Marker, text: string, path: Path, context: Context): unknown {
-  if (marker.kind === "digits") return new LosslessNumber(text);
+  if (marker.kind === "digits") return isNumber(text) ? new LosslessNumber(text) : text;
   if (marker.kind === "base64") return encodeText(text);
   if (marker.kind !== "date") return text;
   const outsideJson = context.outsideJson?.(String(path[0])) ?? false;

@@ -84,7 +84,7 @@ export function sampleResponder(catalog: WithApis, samples: Sample[]): Responder
       ({ sample, pattern }) => sample.method === method && pattern.test(path),
     );
     return route
-      ? replyOf(route.sample)
+      ? replyOf(route.sample, askedFor(route.sample, route.pattern, url))
       : { status: 404, json: { message: `The mock has no ${method} ${path}.` } };
   };
 }
@@ -93,12 +93,29 @@ function patternOf({ path, spans }: Sample): RegExp {
   const pieces = (path.split("?")[0] ?? "").split(/\{[^}]*\}/);
   const literal = (piece: string): string =>
     piece.replace(/[^!-~]+/g, encodeURI).replace(/[.*+?^$()|[\]\\{}]/g, "\\$&");
-  return new RegExp(`^${pieces.map(literal).join(spans ? ".+" : "[^/]+")}$`);
+  return new RegExp(`^${pieces.map(literal).join(spans ? "(.+)" : "([^/]+)")}$`);
 }
 
-function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {
+/** The values that a request names its record by. An update refuses a record that has others. */
+function askedFor({ path }: Sample, pattern: RegExp, url: string): Map<string, string> {
+  const [own = "", query] = url.split("?");
+  const values = pattern.exec(own)?.slice(1) ?? [];
+  const names = Array.from(path.matchAll(/\{([^}]*)\}/g), ([, name]) => name);
+  const pairs = names.map((name, index) => `${name}=${values[index]}`);
+  const asked = new Map(new URLSearchParams([query, ...pairs].join("&")));
+  const id = [...asked].findLast(([name]) => /(?:^id|Id|_id)$/.test(name))?.[1];
+  return id === undefined ? asked : asked.set("id", id);
+}
+
+function replyOf(
+  { status, json, dataAt, mediaType }: Sample,
+  asked: Map<string, string>,
+): StubReply {
   if (json !== undefined)
-    return { status, json: labelled(json, dataAt === undefined ? undefined : parsePath(dataAt)) };
+    return {
+      status,
+      json: labelled(json, asked, dataAt === undefined ? undefined : parsePath(dataAt)),
+    };
   return mediaType
     ? {
         status,
@@ -112,9 +129,19 @@ function replyOf({ status, json, dataAt, mediaType }: Sample): StubReply {
  * The label is in the data, since that is all that a model sees. Beside an envelope's data it would
  * keep the envelope from being taken off.
  */
-function labelled(value: unknown, [key, ...rest]: string[] = []): unknown {
+function labelled(
+  value: unknown,
+  asked?: Map<string, string>,
+  [key, ...rest]: string[] = [],
+): unknown {
   if (Array.isArray(value)) return value.map((item) => labelled(item));
   if (typeof value !== "object" || value === null) return value;
-  if (key === undefined || !Object.hasOwn(value, key)) return { _sample: NOTICE, ...value };
-  return { ...value, [key]: labelled(Reflect.get(value, key), rest) };
+  if (key !== undefined && Object.hasOwn(value, key))
+    return { ...value, [key]: labelled(Reflect.get(value, key), asked, rest) };
+  const members = Object.entries(value).map(([name, sample]) => {
+    const text = typeof sample === "object" ? undefined : asked?.get(name);
+    const isNumber = typeof sample === "number" && /^\d{1,15}$/.test(text ?? "");
+    return [name, isNumber ? Number(text) : (text ?? sample)];
+  });
+  return { _sample: NOTICE, ...Object.fromEntries(members) };
 }

@@ -63,10 +63,10 @@ export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): M
     if (!isFields(old) || !isFields(next) || replacesStored(edit, path, old, next)) return next;
     const names = new Set([...Object.keys(old), ...Object.keys(next)]);
     const members = [...names].map((name) => {
-      // The identity has been checked, and the stored one has the type that the service expects.
-      const isIdentity = path.length === 0 && own(edit.identity, name) && own(old, name) != null;
-      const value = isIdentity && withoutMasks(own(old, name), [], new Set());
-      return [name, value || overlay(own(old, name), own(next, name), [...path, name])];
+      // A call may name the record as `me`, so the id that has been checked goes back as it was read.
+      const id = path.length === 0 && isCheckedId(edit, name) ? own(old, name) : undefined;
+      const value = withoutMasks(id, [], new Set());
+      return [name, value ?? overlay(own(old, name), own(next, name), [...path, name])];
     });
     return Object.fromEntries(members.filter(([, value]) => value !== undefined));
   }
@@ -85,6 +85,11 @@ export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): M
   );
   const lost = [...masked, ...gaps.map((path) => path.join(".")), ...(unloaded ?? [])];
   return { record, lost: [...new Set(lost)] };
+}
+
+/** Whether a field is the record's id. Any other part of its identity, such as a user name, may be changed. */
+export function isCheckedId({ identity }: EditShape, field: string): boolean {
+  return own(identity, field) !== undefined && /id$/i.test(field);
 }
 
 /** The stored fields that go back with the write. */

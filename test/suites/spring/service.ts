@@ -112,7 +112,9 @@ function sourceHash(project: string, probe?: string): string {
   const hash = createHash("sha256").update(readFileSync(join(project, "pom.xml")));
   for (const folder of [join(project, "src"), ...(probe ? [probe] : [])]) {
     const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
-    for (const name of names.filter((entry) => /\.(java|json|yml|xml|sql|properties)$/.test(entry))) {
+    for (const name of names.filter((entry) =>
+      /\.(java|json|yml|xml|sql|properties)$/.test(entry),
+    )) {
       hash.update(name).update(readFileSync(join(folder, name)));
     }
   }

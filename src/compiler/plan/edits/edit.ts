@@ -151,6 +151,14 @@ export class EditPlanner {
     if (this.#entry.handler) return Object.assign(slot, { required: slot.required && !isShared });
     for (const [key] of overrides) delete this.args[key];
     this.#write.slots.splice(this.#write.slots.indexOf(slot), 1);
+    // A path variable that the service never binds is declared as bare text, and the body knows better.
+    const parameter = keyParameter(this.#write);
+    const [theirs, ours] = [slot, parameter ?? slot].map(({ schema }) =>
+      resolve(schema, this.#scope.planning.schemas),
+    );
+    const isBare = ours?.kind === "string" && !(ours.description ?? ours.format ?? ours.pattern);
+    if (parameter && isBare && theirs?.kind === "number" && theirs.format === "int64")
+      parameter.schema = { ...theirs, nullable: undefined, mayBeNull: undefined };
     return slot;
   }
 
@@ -258,7 +266,8 @@ export class EditPlanner {
   /** The field in which a call names the record, where no parameter does. */
   #idSlot(pairs = new Map<Slot, Slot>()): Slot | undefined {
     const paired = [...pairs.values()].find((slot) => isRecordField(slot, this.#write.source));
-    return paired ?? (this.#second && !this.#entry.handler ? undefined : idField(this.#write));
+    const isTied = this.#second?.wireName === "id" && !this.#entry.handler;
+    return paired ?? (isTied ? undefined : idField(this.#write));
   }
 
   /** Without its key the record cannot be read, and some services would insert a new one. */
@@ -340,7 +349,9 @@ export class EditPlanner {
     const why = data.resets?.length ? `${reason}, except ${data.resets.join(", ")}` : reason;
     if (fills) return inferred("yes", from, `${why}, and ${read?.source.route} gives the record`);
     if (data.gaps) return inferred("unknown", from, `${why}, and no read gives the record`);
-    return inferred("no", from, answer === "no" ? why : `${why}, and no field can be left out`);
+    const rest =
+      data.fields.length > 0 ? "no field can be left out" : "its fields are not described";
+    return inferred("no", from, answer === "no" ? why : `${why}, but ${rest}`);
   }
 }
 

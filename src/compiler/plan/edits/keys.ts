@@ -87,6 +87,7 @@ export function idField({ source, slots }: Side): Slot | undefined {
   const fields = slots.filter((slot) => isRecordField(slot, source));
   // `/system/user/profile` names its record by `userId`.
   const stems = subjectOf(source)
+    .slice(source.path.includes("{") ? -1 : 0)
     .toReversed()
     .map((word) => `${word} id`);
   return [words(source.update?.insertsWithout ?? "id").join(" "), "id", ...stems]

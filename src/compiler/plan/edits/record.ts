@@ -51,7 +51,7 @@ function branchesOf(schema: Schema, schemas: NamedSchemas): Property[][] | undef
 
 /** The unions of objects in a record, outside its lists. */
 export function variantsIn(schema: Schema, schemas: NamedSchemas, path: string[] = []): Variants[] {
-  if (path.length >= DEEPEST) return [];
+  if (path.length >= DEEPEST - 1) return [];
   const inner = (fieldsOf(schema, schemas) ?? []).flatMap((field) =>
     variantsIn(field.schema, schemas, [...path, field.name]),
   );
@@ -134,6 +134,11 @@ export class RecordComparison {
   /** Notes a field that no read is known to give. An object that is given in part loses its own fields. */
   unknown(written: Property): void {
     this.#noteGap(written, [written.name]);
+    // A read gives a file's address at most.
+    if (resolve(written.schema, this.#schemas).kind === "file") {
+      this.extras.push([written.name]);
+      this.unread.push(written.name);
+    }
     const inner = requestObject(written.schema, this.#schemas)?.object.properties ?? [];
     // An object with an id refers to another record, so its other fields are not this one's to lose.
     if (inner.some(({ name }) => name === "id" || name === `${written.name}Id`)) return;

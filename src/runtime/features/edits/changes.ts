@@ -1,7 +1,7 @@
 // Compares a record with what an update asks of it, before the write and after it.
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Notes } from "../../../contract/notes.js";
-import { type EditShape, replacesStored } from "../../../wire/request/merge.js";
+import { type EditShape, isCheckedId, replacesStored } from "../../../wire/request/merge.js";
 import { plainText } from "../../../wire/request/text.js";
 import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
 
@@ -80,7 +80,7 @@ function isStamped(name: string, value: unknown): boolean {
 /** Whether the read can tell if a field took its new value. */
 function isShown(edit: EditShape, path: string[], was: unknown, is: unknown): boolean {
   const [top = "", name = top] = [path[0], path.at(-1)];
-  if (isPassword(name) || edit.unread?.includes(top) || own(edit.identity, top)) return false;
+  if (isPassword(name) || edit.unread?.includes(top) || isCheckedId(edit, top)) return false;
   if (BOOKKEEPING.test(name) && !isSame(was, is)) return false;
   if (typeof is === "string" && holdsServiceMask(is)) return false;
   if (was != null || is != null) return true;
