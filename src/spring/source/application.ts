@@ -9,6 +9,7 @@ import type { SourceTree } from "./build/tree.js";
 import { type Annotation, annotationsOf, named } from "./model/annotations.js";
 import type { Classpath } from "./model/classpath.js";
 import type { JavaClass } from "./syntax.js";
+import { mentions } from "./model/body.js";
 
 /** What runs as one process at one base URL. */
 export interface Application {
@@ -164,7 +165,7 @@ function isMain(type: JavaClass, classpath: Classpath): boolean {
     type.methods.some(
       (method) =>
         method.name === "main" &&
-        method.body.includes("SpringApplication") &&
+        mentions(classpath.parser.body(type, method), /SpringApplication/) &&
         type !== type.unit.facade,
     )
   );

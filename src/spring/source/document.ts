@@ -9,7 +9,7 @@ import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
 import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
-import { hiddenEnvelope } from "./spring-mvc/envelopes.js";
+import { envelopeFacts } from "./spring-mvc/envelopes.js";
 import { readInjection } from "./spring-mvc/injected.js";
 import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
 import { type Endpoint, placeEndpoints, withVersions } from "./spring-mvc/paths.js";
@@ -69,7 +69,7 @@ export function describeApplications(
     paths: placeEndpoints(endpoints, report),
     "x-dates": sole?.dates.defaults(),
     "x-credential-headers": tokenHeaders.length > 0 ? tokenHeaders : undefined,
-    "x-envelope-fields": sole && hiddenEnvelope(sole.application, handlers, report),
+    ...(sole && envelopeFacts(sole.application, handlers, report)),
   };
   const schemas = components.finish(document);
   document.components = security.length > 0 ? { schemas, securitySchemes: schemes } : { schemas };

@@ -44,6 +44,7 @@ export interface Creation {
   kind: "new";
   type: TypeName;
   args: Expression[];
+  labels?: Call["labels"];
   /** The members of an anonymous class. */
   body?: Expression;
 }

@@ -30,6 +30,7 @@ describe("an envelope that no signature shows", () => {
   test("in a map that a helper fills", async () => {
     const api = await readApi(`@GetMapping("/x") Object get() { return Replies.ok(1); }`, [
       `class Replies { static Object ok(Object data) {
+        Map<String, Object> page = new HashMap<>(), map = Maps.newHashMap();
         page.put("total", 1); map.put("errno", 0); map.put("errmsg", ""); map.put("data", data); return map; } }`,
     ]);
     expect(api.source.document["x-envelope-fields"]).toEqual(["errno", "errmsg", "data"]);

@@ -314,11 +314,11 @@ function readCall(node: Node): Expression {
       return { ...inner, args: [...inner.args, ...args] };
   }
   const written = nameOf(callee);
+  const labels = partsOf(list).map(labelOf);
   if (/^(?:\w+\.)*[A-Z]\w*$/.test(written)) {
     const types = partsOf(childOf(node, "type_arguments")).map((part) => readType(typeIn(part)));
-    return { kind: "new", type: onJvm(written, line, types), args };
+    return { kind: "new", type: onJvm(written, line, types), args, labels };
   }
-  const labels = partsOf(list).map(labelOf);
   if (callee?.type === "identifier") return { kind: "call", name: written, args, labels, line };
   if (callee?.type !== "navigation_expression")
     return { kind: "call", target: readExpression(callee), name: "invoke", args, line };

@@ -70,3 +70,21 @@ function handedOutBy(call: Call | undefined): Expression {
   const parts = call ? childrenOf(call).filter(({ kind }) => kind !== "lambda") : [];
   return { kind: "other", parts };
 }
+
+/** The names, types and strings that some code holds. A member also stands with its owner, as in `Type.member`. */
+export function wordsOf(code: Expression | undefined): string[] {
+  return (code ? descendantsOf(code) : []).flatMap((node) => {
+    if (node.kind === "name") return [node.name, ...node.name.split(".")];
+    if (node.kind === "literal") return typeof node.value === "string" ? node.value : [];
+    if (node.kind === "new" || node.kind === "class") return node.type.name;
+    if (node.kind === "assign") return node.declares?.name ?? [];
+    if (node.kind !== "call") return [];
+    return node.target?.kind === "name"
+      ? [node.name, `${node.target.name}.${node.name}`]
+      : node.name;
+  });
+}
+
+export function mentions(body: Body | undefined, word: RegExp): boolean {
+  return wordsOf(body?.code).some((each) => word.test(each));
+}

@@ -3,14 +3,12 @@ import { memoize } from "../../../base/lazy.js";
 import { type Application, bootVersionOf } from "../application.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
-import { combine, type Constant, evaluate } from "../model/constants.js";
-import type { EnumConstant, Expression, JavaClass, Variable } from "../syntax.js";
+import { type Constant, evaluate } from "../model/constants.js";
+import type { EnumConstant, Expression, JavaClass } from "../syntax.js";
 import { describe } from "./docs.js";
 import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
-
-/** Methods may call one another without end. */
-const MAX_DEPTH = 8;
+import { constantOf, Evaluator } from "../model/evaluator.js";
 
 /** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
 export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
@@ -73,69 +71,14 @@ function jsonValues(
   });
 }
 
-/** The value of a simple expression in an enum's method, when it runs on one constant. */
-function valueOn(
+/** The value of an expression in an enum's method, when it runs on one constant. */
+export function valueOn(
   constant: EnumConstant,
   expression: Expression,
   declaration: JavaClass,
   classpath: Classpath,
-  depth = 0,
 ): Constant | undefined {
-  const valueOf = (part: Expression | undefined): Constant | undefined =>
-    part && depth < MAX_DEPTH
-      ? valueOn(constant, part, declaration, classpath, depth + 1)
-      : undefined;
-  const member = (name: string): Constant | undefined => {
-    const field = declaration.fields.find(
-      (each) => each.name === name && !each.modifiers.includes("static"),
-    );
-    if (field) return fieldValue(field, constant, declaration, classpath);
-    if (name === "ordinal") return declaration.constants.indexOf(constant);
-    return name === "name" ? constant.name : undefined;
-  };
-  if (expression.kind === "name")
-    return member(expression.name) ?? evaluate(expression, declaration, classpath);
-  if (expression.kind === "binary")
-    return combine(expression.operator, valueOf(expression.left), valueOf(expression.right));
-  if (expression.kind !== "call") return evaluate(expression, declaration, classpath);
-
-  const { name, target, args } = expression;
-  if (target && !(target.kind === "name" && target.name === "super")) {
-    const value = valueOf(name === "valueOf" ? args[0] : target);
-    if (value === undefined) return undefined;
-    if (/^(?:toLowerCase|lowercase)$/.test(name)) return String(value).toLowerCase();
-    if (/^(?:toUpperCase|uppercase)$/.test(name)) return String(value).toUpperCase();
-    return name === "toString" || name === "valueOf" ? String(value) : undefined;
-  }
-  const method = [...constant.methods, ...declaration.methods].find(
-    (each) => !target && each.name === name && each.parameters.length === 0,
-  );
-  if (method) return valueOf(method.result);
-  if (name === "toString" || name === "name") return constant.name;
-  // Lombok makes the getters that are not written.
-  return member(name.replace(/^get(.)/, (_, first: string) => first.toLowerCase()));
-}
-
-export function fieldValue(
-  field: Variable,
-  constant: EnumConstant,
-  declaration: JavaClass,
-  classpath: Classpath,
-): Constant | undefined {
-  const constructor = declaration.constructors.find(
-    ({ parameters }) => parameters.length === constant.args.length,
-  );
-  const assigned = constructor?.modifiers.includes("primary")
-    ? field.name
-    : constructor && new RegExp(`\\b${field.name}\\s*=\\s*(\\w+)\\s*;`).exec(constructor.body)?.[1];
-  // With no constructor written, Lombok's takes the fields in order.
-  const index = constructor
-    ? constructor.parameters.findIndex(({ name }) => name === assigned)
-    : declaration.fields
-        .filter(({ modifiers, value }) => !modifiers.includes("static") && !value)
-        .indexOf(field);
-  const argument = constant.args[index];
-  return argument && evaluate(argument, declaration, classpath);
+  return constantOf(new Evaluator(classpath).valueOf(expression, declaration, constant));
 }
 
 export function enumSchema(

@@ -70,8 +70,6 @@ function byFastjson(property: Property, version: JsonLibrary["name"]): JsonPrope
   return [{ ...property, jsonName, readOnly: !isRead, writeOnly: !isWritten }];
 }
 
-const PUT = /\bput\(\s*(?:"(\w+)"|([A-Z_]+))\s*,\s*(\w*)/g;
-
 /** The keys that a Map subclass puts into itself. That is how RuoYi's AjaxResult gets `code` and `msg`. */
 export function mapKeys(type: DeclaredType, classpath: Classpath): JsonObject | undefined {
   const keys = hierarchy(type, classpath)
@@ -85,16 +83,17 @@ export function mapKeys(type: DeclaredType, classpath: Classpath): JsonObject | 
 }
 
 function keysPutBy(
-  { body, parameters }: Method,
+  method: Method,
   owner: DeclaredType,
   classpath: Classpath,
 ): [string, JsonObject][] {
-  return [...body.matchAll(PUT)].flatMap(
-    ([, literal, name = "", value]): [string, JsonObject][] => {
-      const key = literal ?? evaluate({ kind: "name", name }, owner.declaration, classpath);
-      const given = parameters.find((parameter) => parameter.name === value);
-      const shape = given && shapeOf(resolveType(given.type, owner, classpath), classpath);
-      return typeof key === "string" ? [[key, shape?.kind === "scalar" ? shape.schema : {}]] : [];
-    },
-  );
+  const calls = classpath.parser.body(owner.declaration, method)?.everyCall ?? [];
+  return calls.flatMap(({ name, args: [first, value] }): [string, JsonObject][] => {
+    const key = name === "put" && first && evaluate(first, owner.declaration, classpath);
+    const given = method.parameters.find(
+      (each) => value?.kind === "name" && each.name === value.name,
+    );
+    const shape = given && shapeOf(resolveType(given.type, owner, classpath), classpath);
+    return typeof key === "string" ? [[key, shape?.kind === "scalar" ? shape.schema : {}]] : [];
+  });
 }

@@ -5,7 +5,7 @@ import { evaluate, type Constant } from "../model/constants.js";
 import type { JavaType } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 import { isDeprecated, typedValue, withDocs } from "./docs.js";
-import { enumSchema, fieldValue } from "./enums.js";
+import { enumSchema, valueOn } from "./enums.js";
 import type { Property } from "./properties.js";
 import { type Groups, withConstraints } from "./validation.js";
 
@@ -118,7 +118,9 @@ function codesOf(
   const columns = fields
     .map((field) => ({
       isNamed: CODE_FIELD.test(field.name),
-      values: constants.flatMap((each) => fieldValue(field, each, declaration, classpath) ?? []),
+      values: constants.flatMap(
+        (each) => valueOn(each, { kind: "name", name: field.name }, declaration, classpath) ?? [],
+      ),
     }))
     .filter(({ values }) => new Set(values).size === constants.length);
   const integers = columns.filter(({ values }) => values.every(Number.isInteger));

@@ -18,6 +18,7 @@ import {
 import type { JavaClass, Method } from "../syntax.js";
 import { mappingIn } from "./routes.js";
 import type { Handler, HandlerParameter } from "./types.js";
+import { mentions } from "../model/body.js";
 
 interface Declared {
   method: Method;
@@ -86,17 +87,15 @@ export function writesBody(handler: Handler): boolean {
       /^(?:ResponseEntity|HttpEntity|ProblemDetail|StreamingResponseBody|\w+Emitter)$/.test(name),
     ) ||
     (returns.name === "void" &&
-      /\.get(?:OutputStream|Writer)\(|\.(?:outputStream|writer)\b/.test(body) &&
-      !/text\/html|TEXT_HTML/.test(body))
+      mentions(body, /^get(?:OutputStream|Writer)$|\.(?:outputStream|writer)$/) &&
+      !mentions(body, /text\/html|TEXT_HTML/))
   );
 }
 
 /** A view may be a spreadsheet or a PDF, which makes its handler a download. */
 export function rendersFile({ returns, name, body }: Handler): boolean {
-  return (
-    returns.name === "ModelAndView" &&
-    /(?:Excel|Xlsx?|Pdf|Csv)View\b|\bexport(?:Xls|Excel|Pdf|Csv)/.test(`${name} ${body}`)
-  );
+  const file = /(?:Excel|Xlsx?|Pdf|Csv)View\b|\bexport(?:Xls|Excel|Pdf|Csv)/;
+  return returns.name === "ModelAndView" && (file.test(name) || mentions(body, file));
 }
 
 /** Swagger lets a method describe its parameters from above. */
@@ -187,7 +186,7 @@ function toHandler(
     parameters,
     returns: returnTypeOf(method, owner, classpath),
     doc,
-    body: method.body,
+    body: classpath.parser.body(owner.declaration, method),
     location: locationOf(owner.declaration, method.line),
   };
 }

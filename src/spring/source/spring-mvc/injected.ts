@@ -1,14 +1,15 @@
 import type { JsonObject } from "../../../base/json.js";
 import { memoize } from "../../../base/lazy.js";
 import { type Application, classesOf } from "../application.js";
-import { named, type Annotation } from "../model/annotations.js";
-import { lastName } from "../model/classpath.js";
-import { libraryName, unwrap, shapeOf } from "../model/library.js";
+import { type Annotation, named } from "../model/annotations.js";
+import { type Classpath, lastName } from "../model/classpath.js";
+import { libraryName, shapeOf, unwrap } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
 import { isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
-import type { JavaClass } from "../syntax.js";
+import type { Expression, JavaClass } from "../syntax.js";
 import { parameterDocs } from "./controllers.js";
-import type { HandlerParameter, Handler, Input } from "./types.js";
+import type { Handler, HandlerParameter, Input } from "./types.js";
+import { descendantsOf, mentions } from "../model/body.js";
 
 const FRAMEWORK_TYPE = new RegExp(
   `^(?:${[
@@ -35,33 +36,43 @@ function resolversOf(application: Application): JavaClass[] {
 }
 
 /** The names of the annotations and classes that these resolvers fill in. */
-function claimsOf(resolvers: JavaClass[]): string[] {
+function claimsOf(resolvers: JavaClass[], { parser }: Classpath): string[] {
+  const classesIn = (nodes: Expression[]): string[] =>
+    nodes.flatMap((node) => (node.kind === "class" ? lastName(node.type.name) : []));
   return resolvers
-    .flatMap(({ methods }) => methods.filter(({ name }) => name === "supportsParameter"))
-    .flatMap(({ body }) => {
-      const classes = (pattern: RegExp): string[] =>
-        [...body.matchAll(pattern)].map((match) => match[1] ?? "");
+    .flatMap((owner) =>
+      owner.methods.flatMap(
+        (method) => (method.name === "supportsParameter" && parser.body(owner, method)) || [],
+      ),
+    )
+    .flatMap(({ code, everyCall }) => {
+      const nodes = descendantsOf(code);
       // A resolver for `@UserId Long` claims the annotation, not every Long.
-      const annotations = classes(/Annotation\(\s*(\w+)(?:\.|::)class/g);
-      return annotations.length > 0 && !body.includes("||")
-        ? annotations
-        : classes(/(\w+)(?:\.|::)class/g);
+      const annotations = classesIn(
+        everyCall.flatMap(({ name, args }) => (name.endsWith("Annotation") ? args : [])),
+      );
+      const hasChoice = nodes.some((node) => node.kind === "binary" && node.operator === "||");
+      return annotations.length > 0 && !hasChoice ? annotations : classesIn(nodes);
     });
 }
 
 /** The same names, of the resolvers that build their value from the request's parameters. */
-const claimsFromQuery = memoize((application: Application): string[] =>
-  claimsOf(
-    resolversOf(application).filter(({ methods }) =>
-      methods.some(({ body }) => /\.(?:getParameter(?:Values|Map)?\(|parameterMap\b)/.test(body)),
-    ),
-  ),
-);
+const claimsFromQuery = memoize((application: Application): string[] => {
+  const { classpath } = application;
+  const readsQuery = (owner: JavaClass): boolean =>
+    owner.methods.some((method) =>
+      mentions(
+        classpath.parser.body(owner, method),
+        /^(?:getParameter(?:Values|Map)?|parameterMap)$/,
+      ),
+    );
+  return claimsOf(resolversOf(application).filter(readsQuery), classpath);
+});
 
 /** Tells the parameters that Spring, or a resolver of the application's own, fills in itself. */
 export function readInjection(application: Application): (parameter: HandlerParameter) => boolean {
   const { classpath } = application;
-  const resolved = claimsOf(resolversOf(application));
+  const resolved = claimsOf(resolversOf(application), classpath);
 
   return ({ type, annotations, name, location }) => {
     const supertypes = hierarchy(unwrap(type), classpath);

@@ -109,7 +109,7 @@ export class Interpreter {
   #field(name: string, scope: JavaClass): Value {
     const { classpath, settings } = this.#application;
     const found = findField(name, scope, classpath);
-    if (!found) return undefined;
+    if (!found) return evaluate({ kind: "name", name }, scope, classpath);
     const { field, owner } = found;
     const setting = named(annotationsOf(field, owner, classpath), "Value")?.string("value");
     if (setting) return settings.fill(setting);

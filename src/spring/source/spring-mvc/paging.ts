@@ -4,6 +4,7 @@ import type { Settings } from "../build/settings.js";
 import { named } from "../model/annotations.js";
 import type { Field } from "../schemas/binder-schemas.js";
 import type { HandlerParameter } from "./types.js";
+import type { Call } from "../syntax.js";
 
 function optional(name: string, schema: JsonObject): Field {
   return { name, schema, required: false };
@@ -77,13 +78,20 @@ export function pagingField(name: string): Field | undefined {
 }
 
 /** The parameters that RuoYi's `startPage()` takes from the request. */
-export function ruoYiPagingIn(body: string): Field[] {
+export function ruoYiPagingIn(calls: Call[]): Field[] {
+  const [pages, sorts] = ["startPage", "startOrderBy"].map((name) =>
+    calls.some((call) => isBare(call, name)),
+  );
   const names = [
-    // RuoYi's takes no arguments. PageHelper's own is handed values from the signature.
-    ...(/\bstartPage\(\s*\)/.test(body) ? RUOYI_DEFAULTS.keys() : []),
-    ...(/\bstart(?:Page|OrderBy)\(\s*\)/.test(body) ? ["orderByColumn", "isAsc"] : []),
+    ...(pages ? RUOYI_DEFAULTS.keys() : []),
+    ...(pages || sorts ? ["orderByColumn", "isAsc"] : []),
   ];
   return names.map((name) =>
     optional(name, { ...pagingField(name)?.schema, default: RUOYI_DEFAULTS.get(name) }),
   );
+}
+
+/** RuoYi's `startPage()` takes no arguments. PageHelper's own is handed values from the signature. */
+export function isBare(call: Call, name: string): boolean {
+  return call.name === name && call.args.length === 0;
 }

@@ -1,22 +1,24 @@
 import type { Callee } from "../effects/dispatch.js";
-import type { Classpath } from "../model/classpath.js";
+import { type Classpath, lastName } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { Field } from "../schemas/binder-schemas.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
-import { ruoYiPagingIn, pagingField } from "./paging.js";
+import { isBare, pagingField, ruoYiPagingIn } from "./paging.js";
 import type { Describers, Handler, Input } from "./types.js";
+import { mentions } from "../model/body.js";
+import type { Body, Call, JavaClass } from "../syntax.js";
 
 // What a handler takes from the request by itself, and no signature shows.
 
-const REQUEST = String.raw`\b(?:req|\w*[rR]equest(?:\(\))?)\.`;
-const PARAMETER = new RegExp(
-  String.raw`(?:${REQUEST}|\bServletUtils\.)getParameter(\w*)\(\s*"([^"\\]+)"\s*[,)]`,
-  "g",
-);
-const RAW_BODY = new RegExp(
-  String.raw`${REQUEST}(?:get(?:InputStream|Reader)\(|(?:inputStream|reader)\b)`,
-);
-const OWN_CALL = /(?<![\w.])(?:(?:this|super)\.)?([a-z]\w*)\(/g;
+const REQUEST = /^(?:req|\w*[rR]equest|ServletUtils)$/;
+const RAW_BODY = /(?:^|\.)(?:req|\w*[rR]equest)\.(?:getInputStream|getReader|inputStream|reader)$/;
+const STARTS_PAGING = /Page(?:Helper|Method)\.(?:start|offset)Page$/;
+
+/** A method's parsed code, and the class in which its names are looked up. */
+interface Code {
+  scope: JavaClass;
+  body: Body | undefined;
+}
 
 /** `declared` is what the signature binds. A body is inferred only where that has none. */
 export function inputsReadBy(
@@ -25,24 +27,28 @@ export function inputsReadBy(
   mayHaveBody: boolean,
   describers: Describers,
 ): Input[] {
-  const code = codeOf(handler, describers.application.classpath);
-  const parameters = [...code.matchAll(PARAMETER)].map(([, variant, name = ""]) => ({
-    name,
-    schema:
-      variant === "Values" ? { type: "array", items: { type: "string" } } : { type: "string" },
-    required: false,
-  }));
+  const { classpath } = describers.application;
+  const code = codeOf(handler, classpath);
+  const parameters = keysRead(code, /^getParameter/, classpath)
+    .filter(({ call }) => isOnRequest(call))
+    .map(({ call, key }) => ({
+      name: key,
+      schema: call.name.endsWith("Values")
+        ? { type: "array", items: { type: "string" } }
+        : { type: "string" },
+      required: false,
+    }));
   const query = [...pagingOf(handler, code, describers), ...parameters].map((field): Input => ({
     ...field,
     source: "query",
   }));
   const hasBody = declared.some(({ source }) => source === "body" || source === "part");
-  return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler)] : query;
+  return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler, classpath)] : query;
 }
 
 /** A `startPage()` is taken for RuoYi's, unless its own code shows other names. */
-function pagingOf(handler: Handler, code: string, describers: Describers): Field[] {
-  const assumed = ruoYiPagingIn(code);
+function pagingOf(handler: Handler, code: Code[], describers: Describers): Field[] {
+  const assumed = ruoYiPagingIn(callsIn(code));
   const found = pagingReadBelow(handler, describers);
   if (!found && assumed.length === 0) {
     describers.application.classpath.warn({
@@ -57,26 +63,55 @@ function pagingOf(handler: Handler, code: string, describers: Describers): Field
 }
 
 /** The handler's body, and those of the helpers that it calls in its class and superclasses. */
-function codeOf({ controller, body }: Handler, classpath: Classpath): string {
-  const called = new Set([...body.matchAll(OWN_CALL)].map(([, name]) => name));
+function codeOf({ controller, owner, body }: Handler, classpath: Classpath): Code[] {
+  const called = (body?.everyCall ?? [])
+    .filter(({ target }) => !target || (target.kind === "name" && target.name === "super"))
+    .map(({ name }) => name);
   const helpers = classpath
     .ancestry(controller)
-    .flatMap(({ methods }) => methods)
-    .filter(({ name }) => called.has(name));
-  return [body, ...helpers.map((method) => method.body)].join("\n");
+    .flatMap((scope) =>
+      scope.methods
+        .filter(({ name }) => called.includes(name))
+        .map((method) => ({ scope, body: classpath.parser.body(scope, method) })),
+    );
+  return [{ scope: owner.declaration, body }, ...helpers];
 }
 
-function bodyReadIn(code: string, { parameters }: Handler): Input[] {
-  const types = parameters.map(({ type }) => type.name).join();
-  if (/\bMultipart\w*Request\b/.test(`${types} ${code}`)) {
-    const parts = [...code.matchAll(/\.getFile(s?)\(\s*"([^"\\]+)"\s*\)/g)].map(
-      ([, many, name = ""]) => filePart(name, many === "s"),
-    );
-    if (parts.length > 0) return parts;
-    // These take the files whatever their parts are called.
-    if (/\.get(?:(?:Multi)?FileMap|FileNames)\(/.test(code)) return [filePart("file", false)];
-  }
-  if (!RAW_BODY.test(code)) return [];
+function callsIn(code: Code[]): Call[] {
+  return code.flatMap(({ body }) => body?.everyCall ?? []);
+}
+
+/** The calls of that name whose first argument is a constant text, with that text. */
+function keysRead(code: Code[], name: RegExp, classpath: Classpath): { call: Call; key: string }[] {
+  return code.flatMap(({ scope, body }) =>
+    (body?.everyCall ?? []).flatMap((call) => {
+      const key = name.test(call.name) && call.args[0] && evaluate(call.args[0], scope, classpath);
+      return typeof key === "string" && key !== "" ? { call, key } : [];
+    }),
+  );
+}
+
+function isOnRequest({ target }: Call): boolean {
+  return (
+    (target?.kind === "name" || target?.kind === "call") && REQUEST.test(lastName(target.name))
+  );
+}
+
+function bodyReadIn(code: Code[], { parameters }: Handler, classpath: Classpath): Input[] {
+  const holds = (word: RegExp): boolean => code.some(({ body }) => mentions(body, word));
+  const onRequest = callsIn(code).filter(isOnRequest);
+  const multipart = /^Multipart\w*Request$/;
+  const isMultipart = parameters.some(({ type }) => multipart.test(type.name)) || holds(multipart);
+  const parts = keysRead(code, /^getFiles?$/, classpath).filter(
+    ({ call }) => isMultipart || isOnRequest(call),
+  );
+  if (parts.length > 0)
+    return parts.map(({ call, key }) => filePart(key, call.name === "getFiles"));
+  // These take the files whatever their parts are called.
+  const takesAny = ({ name }: Call): boolean => /^get(?:(?:Multi)?FileMap|FileNames)$/.test(name);
+  if ((isMultipart ? callsIn(code) : onRequest).some(takesAny)) return [filePart("file", false)];
+  if (!holds(RAW_BODY) && !onRequest.some(({ name }) => /^get(?:InputStream|Reader)$/.test(name)))
+    return [];
   const schema = { type: "string", description: "The raw body, which the handler parses itself." };
   return [{ name: "", source: "body", schema, required: false, mediaType: "text/plain" }];
 }
@@ -85,10 +120,6 @@ function filePart(name: string, isList: boolean): Input {
   const schema = isList ? { type: "array", items: { ...FILE_SCHEMA } } : { ...FILE_SCHEMA };
   return { name, source: "part", schema, required: true };
 }
-
-const STARTS_PAGING = /\bPage(?:Helper|Method)\.(?:start|offset)Page\(/;
-const STARTS_UNSEEN = /\bstartPage\(\s*\)/;
-const ANY_PARAMETER = /\bgetParameter\w*\(\s*(?:"([^"\\]+)"|([\w.]+))\s*[,)]/g;
 
 /**
  * The paging parameters that the code below a handler takes from the request by itself.
@@ -100,17 +131,14 @@ function pagingReadBelow(
 ): Field[] | undefined {
   const reached = new Set<Callee>([effects.start(controller, owner, method)]);
   for (const callee of reached) for (const next of effects.calleesOf(callee)) reached.add(next);
-  const holds = (pattern: RegExp): boolean =>
-    [...reached].some((each) => pattern.test(each.method.body));
-  if (!holds(STARTS_PAGING) && !holds(STARTS_UNSEEN)) return [];
+  const code = [...reached].map(({ owner: { declaration: scope }, method: each }) => ({
+    scope,
+    body: classpath.parser.body(scope, each),
+  }));
+  const startsUnseen = callsIn(code).some((call) => isBare(call, "startPage"));
+  if (!startsUnseen && !code.some(({ body }) => mentions(body, STARTS_PAGING))) return [];
 
-  const names = [...reached].flatMap((each) =>
-    Array.from(
-      each.method.body.matchAll(ANY_PARAMETER),
-      ([, literal, name = ""]) =>
-        literal ?? evaluate({ kind: "name", name }, each.owner.declaration, classpath),
-    ),
-  );
-  const fields = [...new Set(names)].flatMap((name) => pagingField(String(name)) ?? []);
-  return fields.length === 0 && holds(STARTS_UNSEEN) ? undefined : fields;
+  const names = new Set(keysRead(code, /^getParameter/, classpath).map(({ key }) => key));
+  const fields = [...names].flatMap((name) => pagingField(name) ?? []);
+  return fields.length === 0 && startsUnseen ? undefined : fields;
 }

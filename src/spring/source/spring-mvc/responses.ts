@@ -7,9 +7,10 @@ import { DEFAULT_GROUPS } from "../schemas/validation.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
 import { rendersFile } from "./controllers.js";
 import type { Describers, Handler, Route } from "./types.js";
+import { mentions } from "../model/body.js";
 
 /** POI, EasyExcel, RuoYi's and Hutool's `ExcelUtil`, JeecgBoot's `exportXls`, or the file's name. */
-const WRITES_WORKBOOK = /Excel|SSFWorkbook|exportXls|\.xlsx?"|spreadsheetml/;
+const WRITES_WORKBOOK = /Excel|SSFWorkbook|exportXls|\.xlsx?$|spreadsheetml/;
 const WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 export function describeResponses(
@@ -40,9 +41,10 @@ function statusOf({ annotations, classAnnotations, body }: Handler): string {
     (code) => snakeCase(STATUS_CODES[code] ?? "") === name?.toLowerCase(),
   );
   if (declared) return declared;
-  if (/\bok\(|HttpStatus\.OK\b/.test(body)) return "200";
-  if (/ResponseEntity\s*\.created\(|HttpStatus\.CREATED\b/.test(body)) return "201";
-  return /ResponseEntity\s*\.noContent\(/.test(body) ? "204" : "200";
+  if (body?.everyCall.some((call) => call.name === "ok") || mentions(body, /HttpStatus\.OK$/))
+    return "200";
+  if (mentions(body, /(?:ResponseEntity\.created|HttpStatus\.CREATED)$/)) return "201";
+  return mentions(body, /ResponseEntity\.noContent$/) ? "204" : "200";
 }
 
 function replyOf(
@@ -54,7 +56,7 @@ function replyOf(
   const name = libraryName(unwrap(returns));
   const download = {
     mediaType:
-      WRITES_WORKBOOK.test(body) && !/\bZip/.test(body)
+      mentions(body, WRITES_WORKBOOK) && !mentions(body, /^Zip/)
         ? WORKBOOK_TYPE
         : "application/octet-stream",
     schema: { ...FILE_SCHEMA },
@@ -63,7 +65,7 @@ function replyOf(
     const writesItself = parameters.some(({ type }) =>
       /(?:Servlet|ServerHttp)Response$|^OutputStream$/.test(type.name),
     );
-    return writesItself && !body.includes("sendRedirect(") ? download : undefined;
+    return writesItself && !mentions(body, /^sendRedirect$/) ? download : undefined;
   }
   if (kind === "bytes" || kind === "file" || rendersFile(handler)) return download;
   if (name === "String") return { mediaType: "text/plain", schema: { type: "string" } };

@@ -2,10 +2,10 @@ import type { JsonObject } from "../../../base/json.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { type Application, classesOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
-import { withoutComments } from "../java/text.js";
-import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import { evaluate, findField } from "../model/constants.js";
-import type { JavaClass } from "../syntax.js";
+import { type Annotation, annotationsOf } from "../model/annotations.js";
+import type { Expression, JavaClass } from "../syntax.js";
+import { descendantsOf, wordsOf } from "../model/body.js";
+import { Interpreter } from "./interpreter.js";
 
 /** The security schemes that an application declares for its API docs, by name. */
 export function securitySchemesOf(application: Application): [string, JsonObject][] {
@@ -16,13 +16,14 @@ export function securitySchemesOf(application: Application): [string, JsonObject
     if (declared.length > 0) return declared.flatMap(fromAnnotation);
 
     // springdoc's builder: `addSecuritySchemes("jwt", new SecurityScheme().type(HTTP).scheme("bearer"))`.
-    const built = withoutComments(type.unit.file.text).matchAll(
-      /addSecuritySchemes\(\s*(?:"([^"]+)"|[\w.]+)\s*,[^;,]*?\bHTTP\b[^;,]*?\.scheme\(\s*"(bearer|basic)"/gi,
-    );
-    return [...built].map(([, name, scheme = ""]) => [
-      name ?? scheme,
-      { type: "http", scheme: scheme.toLowerCase() },
-    ]);
+    return nodesIn(type, application).flatMap((node): [string, JsonObject][] => {
+      const [name, built] =
+        node.kind === "call" && node.name === "addSecuritySchemes" ? node.args : [];
+      const scheme = textOf(argumentIn(built, "scheme"), type, application)?.toLowerCase();
+      if (!wordsOf(built).includes("HTTP") || (scheme !== "bearer" && scheme !== "basic"))
+        return [];
+      return [[name?.kind === "literal" ? String(name.value) : scheme, { type: "http", scheme }]];
+    });
   });
 }
 
@@ -38,20 +39,16 @@ function fromAnnotation(annotation: Annotation): [string, JsonObject][] {
 }
 
 const GUARD = /(?:Filter|Interceptor\w*|ArgumentResolver|SessionManager)$/;
-const READS_HEADER = /\.(?:getHeader|getFirst)\(\s*("[^"]+"|[\w.]+(?:\(\))?)\s*\)/g;
-const DOCUMENTS_HEADER =
-  /\bApiKey\([^,;]+,\s*("[^"]+"|[\w.]+)\s*,\s*(?:"header"|In\.HEADER)|\bSecurityScheme\(\)(?=[^;]*\bAPIKEY\b)(?=[^;]*\bHEADER\b)[^;]*?\.name\(\s*("[^"]+"|[\w.]+)\s*\)/g;
 
 /** The headers that the application's filters, interceptors and resolvers take a token from. */
 export function tokenHeadersOf(application: Application): string[] {
-  const namesIn = (types: JavaClass[], pattern: RegExp): string[] =>
-    types
-      .filter(({ outer }) => !outer)
-      .flatMap((type) =>
-        [...withoutComments(type.unit.file.text).matchAll(pattern)].flatMap(
-          ([, one, other = ""]) => valueOf(one ?? other, type, application) ?? [],
-        ),
-      );
+  const namesIn = (
+    types: JavaClass[],
+    headerOf: (node: Expression) => Expression | undefined,
+  ): string[] =>
+    types.flatMap((type) =>
+      nodesIn(type, application).flatMap((node) => textOf(headerOf(node), type, application) ?? []),
+    );
   const guards = classesOf(application, /\.get(?:Header|First)\(/).filter(({ unit }) =>
     unit.classes
       .flatMap((type) => [type, ...type.nested])
@@ -59,8 +56,10 @@ export function tokenHeadersOf(application: Application): string[] {
   );
   const names = [
     application.settings.get("sa-token.token-name") ?? [],
-    namesIn(classesOf(application, /\b(?:ApiKey|SecurityScheme)\(/), DOCUMENTS_HEADER),
-    namesIn(guards, READS_HEADER),
+    namesIn(classesOf(application, /\b(?:ApiKey|SecurityScheme)\(/), documentedHeader),
+    namesIn(guards, (node) =>
+      node.kind === "call" && /^get(?:Header|First)$/.test(node.name) ? node.args[0] : undefined,
+    ),
     classesOf(application, /\boauth2ResourceServer\s*[({]|^@EnableResourceServer\b/m).map(
       () => "Authorization",
     ),
@@ -69,27 +68,36 @@ export function tokenHeadersOf(application: Application): string[] {
   return [...new Map(tokens.map((name) => [name.toLowerCase(), name])).values()];
 }
 
-/** A literal, a constant, a field with `@Value`, or a getter of `@ConfigurationProperties`. */
-function valueOf(written: string, scope: JavaClass, application: Application): string | undefined {
-  const { classpath, settings } = application;
-  if (written.startsWith('"')) return written.slice(1, -1);
-  const [name = "", getter] = written.replace(/^this\./, "").split(/\.get(?=\w+\(\)$)/);
-  const found = findField(name, scope, classpath);
+/** The header of springfox's `new ApiKey(id, header, "header")`, or of springdoc's builder. */
+function documentedHeader(node: Expression): Expression | undefined {
+  if (node.kind === "new" && node.type.name === "ApiKey")
+    return wordsOf(node.args[2]).some((word) => /^header$/i.test(word)) ? node.args[1] : undefined;
+  const name = argumentIn(node, "name");
+  const isKey = name && wordsOf(argumentIn(node, "type")).includes("APIKEY");
+  return isKey && wordsOf(node).includes("HEADER") ? name : undefined;
+}
 
-  let value = evaluate({ kind: "name", name }, scope, classpath);
-  if (found && getter !== undefined) {
-    const holder = classpath.find(found.field.type.name, found.owner);
-    const prefix =
-      holder &&
-      named(annotationsOf(holder, holder, classpath), "ConfigurationProperties")?.string(
-        "prefix",
-        "value",
-      );
-    value = prefix && settings.get(`${prefix}.${getter.replace("()", "")}`);
-  } else if (found) {
-    value =
-      named(annotationsOf(found.field, found.owner, classpath), "Value")?.string("value") ?? value;
-  }
-  const text = value === undefined ? undefined : settings.fill(String(value));
+/** The argument of one link in a chain of calls. */
+function argumentIn(chain: Expression | undefined, name: string): Expression | undefined {
+  if (chain?.kind !== "call") return undefined;
+  return chain.name === name ? chain.args[0] : argumentIn(chain.target, name);
+}
+
+/** All the code of a class's methods and fields. */
+function nodesIn(type: JavaClass, { classpath }: Application): Expression[] {
+  return [
+    ...type.methods.map((method) => classpath.parser.body(type, method)?.code),
+    ...type.fields.map(({ value }) => value),
+  ].flatMap((code) => (code ? descendantsOf(code) : []));
+}
+
+/** A literal, a constant, a field with `@Value`, or a getter of `@ConfigurationProperties`. */
+function textOf(
+  node: Expression | undefined,
+  scope: JavaClass,
+  application: Application,
+): string | undefined {
+  const value = node && new Interpreter(application).run(node, { scope, variables: new Map() });
+  const text = typeof value === "string" ? application.settings.fill(value) : undefined;
   return text && !hasPlaceholder(text) ? text : undefined;
 }

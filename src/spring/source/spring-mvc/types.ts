@@ -5,7 +5,7 @@ import type { Annotation } from "../model/annotations.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
 import type { BinderSchemas, Field } from "../schemas/binder-schemas.js";
 import type { JsonSchemas } from "../schemas/json-schemas.js";
-import type { JavaClass, Javadoc, Method } from "../syntax.js";
+import type { Body, JavaClass, Javadoc, Method } from "../syntax.js";
 
 export interface HandlerParameter {
   name: string;
@@ -30,7 +30,7 @@ export interface Handler {
   parameters: HandlerParameter[];
   returns: JavaType;
   doc?: Javadoc;
-  body: string;
+  body: Body | undefined;
   location: Location;
 }
 

@@ -7,6 +7,7 @@ import { describe } from "../schemas/docs.js";
 import { jsonProperties } from "../schemas/json-properties.js";
 import type { Call, Expression } from "../syntax.js";
 import type { Describers, Handler, HandlerParameter, Input } from "./types.js";
+import { descendantsOf, mentions } from "../model/body.js";
 
 // A `String`, a `Map` or a `JSONObject` says nothing of what it must hold. The code that uses it does.
 
@@ -18,7 +19,7 @@ interface Use {
 
 const MAX_USES = 30;
 const MAX_DESCRIPTION = 1000;
-const PARSES_JSON = /\b(?:parseObject|parseObj|readTree|readValue|fromJson|JSONObject)\b/;
+const PARSES_JSON = /^(?:parseObject|parseObj|readTree|readValue|fromJson|JSONObject)$/;
 const CONVERTS = /^(?:parseObject|toJavaObject|to|toBean|convertValue|readValue|fromJson)$/;
 const DATE_PATTERN = /^[yMdHhmsS\-/.:年月日 'T]*yy[yMdHhmsS\-/.:年月日 'T]+$/;
 
@@ -100,11 +101,7 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
   const { application } = describers;
   const { classpath } = application;
   const scope = use.callee.owner.declaration;
-  const indexed = use.callee.method.body.matchAll(/([\w$]+)\["([^"\\]+)"\]/g);
-  const byIndex = [...indexed].flatMap(([, name, key = ""]): [string, string][] =>
-    name === use.name ? [[key, ""]] : [],
-  );
-  const byCall = callsIn(use, describers).flatMap((call): [string, string][] => {
+  return callsIn(use, describers).flatMap((call): [string, string][] => {
     const isOn = holds(call.target, use.name);
     const operand = isOn ? call.args[0] : holds(call.args[0], use.name) ? call.args[1] : undefined;
     if (operand?.kind === "class" && CONVERTS.test(call.name)) {
@@ -118,18 +115,19 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
     const isLookUp = isOn
       ? /^(?:get\w*|path)$/.test(call.name) && call.name !== "getBytes"
       : (isJson && /^(?:parse|get)\w+$/.test(call.name)) ||
-        targetsOf(call, use, describers).some(({ method }) => PARSES_JSON.test(method.body));
+        targetsOf(call, use, describers).some(({ owner, method }) =>
+          mentions(classpath.parser.body(owner.declaration, method), PARSES_JSON),
+        );
     const key = isLookUp && operand && evaluate(operand, scope, classpath);
     return typeof key === "string" ? [[key, ""]] : [];
   });
-  return [...byIndex, ...byCall];
 }
 
 /** The pattern that the value is parsed with, or that the time which is added to it implies. */
 function dateFormatIn(use: Use, describers: Describers): string | undefined {
   const { classpath } = describers.application;
   const { owner, method } = use.callee;
-  const locals = classpath.parser.body(owner.declaration, method)?.locals;
+  const body = classpath.parser.body(owner.declaration, method);
   const patternIn = (expression: Expression | undefined, depth = 3): string[] => {
     if (!expression || depth === 0) return [];
     if ("args" in expression) return expression.args.flatMap((each) => patternIn(each, depth - 1));
@@ -137,7 +135,7 @@ function dateFormatIn(use: Use, describers: Describers): string | undefined {
     if (typeof value === "string") return DATE_PATTERN.test(value) ? [value] : [];
     if (expression.kind !== "name") return [];
     const field = owner.declaration.fields.find(({ name }) => name === expression.name);
-    return patternIn((locals?.get(expression.name) ?? field)?.value, depth - 1);
+    return patternIn((body?.locals.get(expression.name) ?? field)?.value, depth - 1);
   };
   for (const { name, target, args } of callsIn(use, describers)) {
     if (!name.startsWith("parse") || !args.some((each) => holds(each, use.name))) continue;
@@ -146,13 +144,18 @@ function dateFormatIn(use: Use, describers: Describers): string | undefined {
     if (target?.kind === "name" && target.name === "LocalDate" && args.length === 1)
       return "yyyy-MM-dd";
   }
-  const sums = method.body.matchAll(/([\w$]+)\s*\+=?\s*(?:"([^"\\]+)"|([\w.]+))/g);
-  const addsTime = [...sums].some(
-    ([, left, text, name = ""]) =>
-      left === use.name &&
-      /^ \d\d:\d\d/.test(
-        text ?? String(evaluate({ kind: "name", name }, owner.declaration, classpath)),
-      ),
-  );
+  const addsTime = (body ? descendantsOf(body.code) : []).some((node) => {
+    const [left, right] =
+      node.kind === "binary"
+        ? [node.left, node.right]
+        : node.kind === "assign" && node.isCompound
+          ? [node.target, node.value]
+          : [];
+    return (
+      right &&
+      holds(left, use.name) &&
+      /^ \d\d:\d\d/.test(String(evaluate(right, owner.declaration, classpath)))
+    );
+  });
   return addsTime ? "a date with no time, such as 2026-01-31" : undefined;
 }

@@ -1,0 +1,435 @@
+import type { Call, EnumConstant, Expression, JavaClass, Method, Variable } from "../syntax.js";
+import { type Classpath, importOf, lastName } from "./classpath.js";
+import { combine, type Constant, evaluate, findField } from "./constants.js";
+
+/** An object that the code builds. A map's keys are its fields, and a library's map has no `type`. */
+export interface Instance {
+  type?: JavaClass;
+  constant?: EnumConstant;
+  fields: Map<string, Value>;
+  /** The methods that returned it, innermost first, as `Class.method`. */
+  madeBy: string[];
+  /** The block in which it was made. A change from inside another block may not happen. */
+  block: object;
+}
+
+/** Undefined is a value that cannot be known without running the service. */
+export type Value = Constant | Instance | null | undefined;
+
+interface Frame {
+  scope: JavaClass;
+  self?: Instance;
+  locals: Map<string, { value: Value; block: object }>;
+  block: object;
+  returned: Value[];
+}
+
+/** Bounds the work on one question, since methods may call one another without end. */
+const MAX_STEPS = 2000;
+const MAP = /(?:Map|^JSONObject|^Dict)$/;
+const NEW_MAP = /^(?:new\w*Map|createObj(?:ectNode)?)$/;
+const PLAIN_TYPE = /^(?:String|int|Integer|[lL]ong|[sS]hort|[bB]yte|[bB]oolean|char|Character)$/;
+/** Library methods that give back what they are given. */
+const KEEPS_ARGUMENT = /^(?:valueOf|parseInt|ok|body|just|completedFuture|unmodifiableMap)$/;
+const KEEPS_TARGET = /^(?:build|(?:int|long)Value|toInt|toLong)$/;
+
+export function isInstance(value: Value): value is Instance {
+  return typeof value === "object" && value !== null;
+}
+
+/** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter. */
+export class Evaluator {
+  readonly #classpath: Classpath;
+  readonly #running = new Set<Method | Variable | EnumConstant>();
+  #steps = 0;
+
+  constructor(classpath: Classpath) {
+    this.#classpath = classpath;
+  }
+
+  /** Each value that a method may return. A constructor gives the object that it builds. */
+  resultsOf(method: Method, owner: JavaClass): Value[] {
+    const frame = this.#start(owner);
+    if (!owner.constructors.includes(method)) return this.#invoke(method, owner, [], frame);
+    const args = method.parameters.map(() => undefined);
+    return [this.#construct(owner, args, frame, { chosen: method })];
+  }
+
+  /** The value of an expression that stands in `scope`, or in a method of one constant of that enum. */
+  valueOf(expression: Expression, scope: JavaClass, constant?: EnumConstant): Value {
+    const frame = this.#start(scope);
+    return this.#one(expression, {
+      ...frame,
+      self: constant && this.#enum(scope, constant, frame),
+    });
+  }
+
+  #start(scope: JavaClass): Frame {
+    this.#steps = 0;
+    return { scope, locals: new Map(), block: {}, returned: [] };
+  }
+
+  #one(node: Expression | undefined, frame: Frame): Value {
+    const [value, ...others] = node ? this.#all(node, frame) : [];
+    return others.every((other) => other === value) ? value : undefined;
+  }
+
+  /** Runs a statement, or gives each value that an expression may have. */
+  #all(node: Expression, frame: Frame): Value[] {
+    if (++this.#steps > MAX_STEPS) return [undefined];
+    switch (node.kind) {
+      case "literal":
+        return [node.value];
+      case "name":
+        return [this.#read(node.name, frame, node.isOwn)];
+      case "binary": {
+        const [left, right] = [this.#one(node.left, frame), this.#one(node.right, frame)];
+        if (node.operator === "?:") return [left === null ? right : left];
+        return [combine(node.operator, constantOf(left), constantOf(right))];
+      }
+      case "new": {
+        const type = this.#classpath.find(node.type.name, frame.scope);
+        const args = node.args.map((each) => this.#one(each, frame));
+        if (type) return [this.#construct(type, args, frame, { labels: node.labels })];
+        if (node.type.name === "ResponseEntity") return [args[0]];
+        return [MAP.test(node.type.name) ? blank(undefined, frame) : undefined];
+      }
+      case "call":
+        return this.#call(node, frame);
+      case "assign":
+        this.#assign(
+          node.target,
+          node.isCompound ? undefined : this.#one(node.value, frame),
+          frame,
+          node.declares !== undefined,
+        );
+        return [];
+      case "return":
+        // Later statements may change the object, and then return it again.
+        frame.returned.push(...this.#all(node.value, frame).map(copyOf));
+        return [];
+      case "if": {
+        const condition = this.#one(node.condition, frame);
+        if (typeof condition === "boolean")
+          return this.#all(condition ? node.whenTrue : node.whenFalse, frame);
+        return [node.whenTrue, node.whenFalse].flatMap((branch) =>
+          this.#all(branch, { ...frame, block: {} }),
+        );
+      }
+      case "other": {
+        const { parts = [] } = node;
+        if (this.#delegates(parts, frame)) return [];
+        // Several parts are a block, a loop, a `switch` or a `try`, and any of them may be skipped.
+        const inner = parts.length > 1 ? { ...frame, block: {} } : frame;
+        const values = parts.map((part) => this.#all(part, inner));
+        return values.length === 1 ? values.flat() : [undefined];
+      }
+      default:
+        return [evaluate(node, frame.scope, this.#classpath)];
+    }
+  }
+
+  #read(dotted: string, frame: Frame, isOwn = false): Value {
+    const { scope, self, locals } = frame;
+    if (dotted === "this" || dotted === "super") return self;
+    if (!isOwn && locals.has(dotted)) return locals.get(dotted)?.value;
+    const own = self && memberOf(self, dotted);
+    if (own !== undefined || self?.fields.has(dotted)) return own;
+
+    const found = findField(dotted, scope, this.#classpath);
+    if (found) {
+      const { field, owner } = found;
+      const isFixed = field.modifiers.includes("static") || field.modifiers.includes("final");
+      const inner = { ...frame, scope: owner, self: undefined, locals: new Map() };
+      return isFixed ? this.#once(field, () => this.#one(field.value, inner)) : undefined;
+    }
+    const name = lastName(dotted);
+    const holder = dotted.slice(0, -name.length - 1);
+    const imported = importOf(name, scope)?.name.slice(0, -name.length - 1) ?? scope.qualifiedName;
+    const type = this.#classpath.find(holder || imported, scope);
+    const constant = type?.constants.find((each) => each.name === name);
+    if (type && constant) return this.#enum(type, constant, frame);
+    if (/(?:^|\.)(?:HttpStatus\.OK|SC_OK|HTTP_OK)$/.test(dotted)) return 200;
+    const target = holder ? this.#read(holder, frame, isOwn) : undefined;
+    if (isInstance(target)) return memberOf(target, name);
+    return evaluate({ kind: "name", name: dotted }, scope, this.#classpath);
+  }
+
+  #assign(target: Expression, value: Value, frame: Frame, declares: boolean): void {
+    const { locals, block } = frame;
+    if (target.kind === "call") {
+      // Kotlin's `map["code"] = 0`.
+      const key = this.#one(target.args[0], frame);
+      if (typeof key === "string") set(this.#one(target.target, frame), key, value, frame);
+    }
+    if (target.kind !== "name") return;
+    const local = target.isOwn ? undefined : locals.get(target.name);
+    const name = lastName(target.name);
+    const holder = target.name.slice(0, -name.length - 1) || "this";
+    if (declares) locals.set(name, { value, block });
+    else if (local) local.value = local.block === block ? value : undefined;
+    else set(this.#read(holder, frame), name, value, frame);
+  }
+
+  #call(call: Call, frame: Frame): Value[] {
+    const { name, labels } = call;
+    const classpath = this.#classpath;
+    const target = call.target ? this.#one(call.target, frame) : frame.self;
+    const [lambda] = call.args;
+    if (isInstance(target) && /^(?:apply|also)$/.test(name) && lambda?.kind === "lambda") {
+      const locals = new Map(frame.locals).set(lambda.parameter, { value: target, block: {} });
+      this.#block(lambda.body, { ...frame, locals, self: name === "apply" ? target : frame.self });
+      return [target];
+    }
+    if (/^\w*[mM]apOf$/.test(name)) {
+      const pairs = call.args.flatMap((pair) =>
+        pair.kind === "call" ? [pair.target, pair.args[0]] : [],
+      );
+      return [
+        mapOf(
+          pairs.map((each) => this.#one(each, frame)),
+          frame,
+        ),
+      ];
+    }
+
+    const args = call.args.map((each) => this.#one(each, frame));
+    const named = call.target?.kind === "name" ? call.target.name : undefined;
+    const type = target === undefined && named ? classpath.find(named, frame.scope) : undefined;
+    const self = isInstance(target) ? target : undefined;
+    const owner = this.#ownerOf(call, self, type, frame);
+    const overriding = named === "super" ? [] : (self?.constant?.methods ?? []);
+    const fits = (method: Method): boolean =>
+      method.name === name && method.body !== "" && takes(method, args);
+    const methods = (overriding.some(fits) ? overriding : (owner?.methods ?? [])).filter(fits);
+    const results = methods.flatMap((method) =>
+      this.#invoke(method, owner ?? frame.scope, inOrder(method.parameters, args, labels), {
+        ...frame,
+        self,
+      }),
+    );
+    if (results.length > 0) return results;
+    if (name === "builder" && type) return [blank(type, frame)];
+    if ((name === "of" && MAP.test(named ?? "")) || NEW_MAP.test(name)) return [mapOf(args, frame)];
+    return [libraryCall(name, target, args, frame)];
+  }
+
+  /** Runs a constructor's `this(…)` or `super(…)`, which is parsed as the keyword and its arguments. */
+  #delegates([keyword, list]: Expression[], frame: Frame): boolean {
+    const { scope, self } = frame;
+    if (
+      keyword?.kind !== "name" ||
+      !/^(?:this|super)$/.test(keyword.name) ||
+      list?.kind !== "other"
+    )
+      return false;
+    const parent = scope.superclass && this.#classpath.find(scope.superclass.name, scope);
+    const type = keyword.name === "this" ? scope : parent;
+    const args = (list.parts ?? []).map((each) => this.#one(each, frame));
+    if (type) this.#construct(type, args, frame, { self });
+    return true;
+  }
+
+  /** The nearest class that has a method of the call's name. */
+  #ownerOf(
+    { name, target }: Call,
+    self: Instance | undefined,
+    named: JavaClass | undefined,
+    { scope }: Frame,
+  ): JavaClass | undefined {
+    const classpath = this.#classpath;
+    const isSuper = target?.kind === "name" && target.name === "super";
+    const imported = importOf(name, scope)?.name.slice(0, -name.length - 1) ?? "";
+    const starts = target
+      ? [isSuper ? scope : (self?.type ?? named)]
+      : [
+          self?.type,
+          scope,
+          scope.outer,
+          classpath.findQualified(imported, scope),
+          ...classpath.facadesFor(name, scope),
+        ];
+    return starts
+      .flatMap((start) => (start ? classpath.ancestry(start) : []))
+      .find(
+        (each) =>
+          !(isSuper && each === scope) && each.methods.some((method) => method.name === name),
+      );
+  }
+
+  #invoke(method: Method, owner: JavaClass, args: Value[], caller: Frame): Value[] {
+    const frame = this.#enter(method.parameters, args, { ...caller, scope: owner });
+    const results = this.#once(method, () => {
+      this.#block(this.#classpath.parser.body(owner, method)?.code, frame);
+      if (frame.returned.some(isInstance)) return frame.returned;
+      // Its declared type still shows which class it returns.
+      const type = this.#classpath.find(method.returns.name, owner);
+      if (type) return [blank(type, frame)];
+      return frame.returned.length > 0 ? frame.returned : [undefined];
+    });
+    for (const result of results ?? [])
+      if (isInstance(result)) result.madeBy.push(`${owner.name}.${method.name}`);
+    return results ?? [];
+  }
+
+  /** Runs a body, whose own statements are sure to run. */
+  #block(code: Expression | undefined, frame: Frame): void {
+    for (const part of code?.kind === "other" ? (code.parts ?? []) : code ? [code] : [])
+      this.#all(part, frame);
+  }
+
+  /** The frame of a call. An argument that is left out has its Kotlin default. */
+  #enter(parameters: Variable[], args: Value[], caller: Frame): Frame {
+    const frame: Frame = { ...caller, locals: new Map(), returned: [] };
+    parameters.forEach(({ name, value: fallback }, index) => {
+      const value = index in args ? args[index] : this.#one(fallback, frame);
+      frame.locals.set(name, { value, block: frame.block });
+    });
+    return frame;
+  }
+
+  #construct(
+    type: JavaClass,
+    args: Value[],
+    caller: Frame,
+    given: { labels?: Call["labels"]; chosen?: Method; self?: Instance },
+  ): Instance {
+    const self = given.self ?? this.#initial(type, caller);
+    const own = type.fields.filter(({ modifiers }) => !modifiers.includes("static"));
+    const method =
+      given.chosen ??
+      type.constructors.find((each) => !this.#running.has(each) && takes(each, args));
+    // A record's constructor takes its fields in order, and so does the one that Lombok writes.
+    const implied = own.length === args.length ? own : own.filter(({ value }) => !value);
+    const parameters = method?.parameters ?? implied.slice(0, args.length);
+    const frame = this.#enter(parameters, inOrder(parameters, args, given.labels), {
+      ...caller,
+      scope: type,
+      self,
+    });
+    if (!method || method.modifiers.includes("primary"))
+      for (const [name, { value }] of frame.locals) set(self, name, value, frame);
+    else
+      this.#once(method, () => this.#block(this.#classpath.parser.body(type, method)?.code, frame));
+    return self;
+  }
+
+  /** A new object, with the values that its fields start with. */
+  #initial(type: JavaClass, caller: Frame): Instance {
+    const self = blank(type, caller);
+    for (const scope of this.#classpath.ancestry(type)) {
+      for (const field of scope.fields.filter(({ modifiers }) => !modifiers.includes("static"))) {
+        const frame = { ...caller, scope, self, locals: new Map() };
+        if (field.value)
+          self.fields.set(
+            field.name,
+            this.#once(field, () => this.#one(field.value, frame)),
+          );
+        else if (/^(?:int|long|short)$/.test(field.type.name)) self.fields.set(field.name, 0);
+      }
+    }
+    return self;
+  }
+
+  #enum(type: JavaClass, constant: EnumConstant, caller: Frame): Instance | undefined {
+    const frame = { ...caller, scope: type, self: undefined, locals: new Map() };
+    return this.#once(constant, () => {
+      const args = constant.args.map((each) => this.#one(each, frame));
+      return { ...this.#construct(type, args, frame, {}), constant };
+    });
+  }
+
+  /** Undefined where the work is already under way, further up. */
+  #once<T>(key: Method | Variable | EnumConstant, work: () => T): T | undefined {
+    if (this.#running.has(key)) return undefined;
+    this.#running.add(key);
+    const result = work();
+    this.#running.delete(key);
+    return result;
+  }
+}
+
+export function constantOf(value: Value): Constant | undefined {
+  return typeof value === "object" ? undefined : value;
+}
+
+function blank(type: JavaClass | undefined, { block }: Frame): Instance {
+  return { type, fields: new Map(), madeBy: [], block };
+}
+
+function copyOf(value: Value): Value {
+  if (!isInstance(value)) return value;
+  return { ...value, fields: new Map(value.fields), madeBy: [...value.madeBy] };
+}
+
+function set(target: Value, name: string, value: Value, { block }: Frame): void {
+  if (!isInstance(target)) return;
+  const isSure = target.block === block || target.fields.get(name) === value;
+  target.fields.set(name, isSure ? value : undefined);
+}
+
+function memberOf({ fields, constant, type }: Instance, name: string): Value {
+  if (!constant || fields.has(name)) return fields.get(name);
+  if (name === "ordinal") return type?.constants.indexOf(constant);
+  return name === "name" || name === "toString" ? constant.name : undefined;
+}
+
+function mapOf(pairs: Value[], frame: Frame): Instance {
+  const map = blank(undefined, frame);
+  pairs.forEach(
+    (key, at) => at % 2 === 0 && set(map, String(constantOf(key)), pairs[at + 1], frame),
+  );
+  return map;
+}
+
+/** Whether the number of arguments fits, and no object is given for a number or a text. */
+function takes({ parameters }: Method, args: Value[]): boolean {
+  const needed = parameters.filter(({ value, type }) => !value && type.name !== "[]").length;
+  const fits = (value: Value, index: number): boolean => {
+    const type = parameters[index]?.type.name ?? "";
+    if (value == null || /^(?:Object|[A-Z]|\[\]|Serializable|Number)$/.test(type)) return true;
+    if (isInstance(value)) return !PLAIN_TYPE.test(type);
+    return typeof value === "string"
+      ? /String|[cC]har/.test(type)
+      : /^(?:[a-z]|Int|Long|Short|Byte|Boolean|Double|Float)/.test(type);
+  };
+  return args.length >= needed && args.length <= parameters.length && args.every(fits);
+}
+
+/** Puts Kotlin's named arguments in their places, and leaves holes for those that are not given. */
+function inOrder(parameters: Variable[], args: Value[], labels: Call["labels"]): Value[] {
+  const ordered: Value[] = [];
+  args.forEach((value, at) => {
+    const place = parameters.findIndex(({ name }) => name === labels?.[at]);
+    ordered[place < 0 ? at : place] = value;
+  });
+  return ordered;
+}
+
+/** A method whose source is not here: one of a library, or an accessor that Lombok writes. */
+function libraryCall(name: string, target: Value, args: Value[], frame: Frame): Value {
+  const [first, second] = args;
+  if (KEEPS_TARGET.test(name) || (name === "value" && typeof target === "number")) return target;
+  if (isInstance(target)) {
+    const property = name.replace(/^(?:get|set|with)([A-Z])/, (_, letter: string) =>
+      letter.toLowerCase(),
+    );
+    if (args.length === 0) return memberOf(target, property);
+    if (name === "get") return target.fields.get(String(constantOf(first)));
+    if (args.length === 1) set(target, property, first, frame);
+    else if (typeof first === "string") set(target, first, second, frame);
+    return target;
+  }
+  if (KEEPS_ARGUMENT.test(name)) return first;
+  if (target != null) {
+    if (/^(?:toLowerCase|lowercase)$/.test(name)) return String(target).toLowerCase();
+    if (/^(?:toUpperCase|uppercase)$/.test(name)) return String(target).toUpperCase();
+    if (name === "toString") return String(target);
+  }
+  // Code that cannot be read may change the objects that it is given.
+  for (const each of args) {
+    if (isInstance(each) && !each.constant)
+      for (const key of each.fields.keys()) each.fields.set(key, undefined);
+  }
+  return undefined;
+}
