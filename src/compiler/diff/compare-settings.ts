@@ -2,7 +2,7 @@ import { headOf, pathOf } from "../api/selector.js";
 import { uriVariables } from "../../base/uri-template.js";
 import { show, type Finding } from "./compare-rules.js";
 import { coreOf } from "./moves.js";
-import type { CapabilityRecord, OperationRecord, Surface } from "./surface.js";
+import { ASKS, type CapabilityRecord, type OperationRecord, type Surface } from "./surface.js";
 
 /** The two surfaces that are compared. */
 export interface Surfaces {
@@ -111,7 +111,9 @@ export function compareSettings(
   });
   note("reveal", (each) => each.reveal, { risky: exceeds(after.reveal, before.reveal) });
   if (isComplete(surfaces.before)) {
-    note("the edit", (each) => each.edit, { risky: before.edit !== undefined });
+    note("the edit", (each) => each.edit, {
+      risky: before.edit !== undefined && !(before.edit === ASKS && after.edit),
+    });
     note("allowBinary", (each) => each.allowBinary, {
       risky: after.allowBinary ?? surfaces.after.redact?.allowBinary,
     });

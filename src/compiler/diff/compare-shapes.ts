@@ -116,10 +116,10 @@ export class ShapeComparer {
       if (finding) differences.push({ ...finding, path });
       if (old && next) inner.push({ before: old, after: next, path });
     }
-    return { differences, inner: inner.filter((place) => this.#mayDiffer(place)) };
+    return { differences, inner: inner.filter((place) => this.mayDiffer(place)) };
   }
 
-  #mayDiffer({ before, after }: Place): boolean {
+  mayDiffer({ before, after }: Omit<Place, "path">): boolean {
     return (
       JSON.stringify(before) !== JSON.stringify(after) ||
       refsIn(after).some((name) => this.#changed.has(name))

@@ -54,7 +54,12 @@ const ANY: Shape = { type: "any" };
 /** What an agent that used the old server would notice in the new one, and what its owner should. */
 export function compareSurfaces(before: Surface, after: Surface): CapabilityChange[] {
   const shapes = new ShapeComparer(before.schemas, after.schemas);
-  const comparison = { before, after, shapes, masking: maskingComparison(before, after) };
+  const comparison = {
+    before,
+    after,
+    shapes,
+    masking: maskingComparison({ before, after }, shapes),
+  };
   const changes: CapabilityChange[] = [];
   const add = (section: CapabilityChange["section"], name: string, change?: Change): void => {
     if (change) changes.push({ section, name, ...change });

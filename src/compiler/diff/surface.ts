@@ -27,6 +27,9 @@ import { memoize } from "../../base/lazy.js";
 
 export const SECTIONS: readonly Section[] = ["tools", "resources", "prompts"];
 
+/** The `edit` of an update that has no read to be merged with. */
+export const ASKS = "asks about a partial write";
+
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();
 const namedTexts = z.record(z.string(), z.string());
@@ -145,7 +148,11 @@ export function surfaceOf(server: Server): Surface {
     );
   return {
     toolMode: server.toolMode,
-    settings: Object.fromEntries([...recording.apis].flatMap(recordApi)),
+    settings: Object.fromEntries(
+      [...recording.apis].flatMap(([name, api]) =>
+        recordApi(name, api, server.shownEnvelopes?.get(name)),
+      ),
+    ),
     redact: server.redact && recordRedaction(server.redact),
     code: server.code && recordCapability(server.code, recording),
     tools: section(server.tools),
@@ -187,12 +194,21 @@ export function digest(value: unknown): string | undefined {
 
 const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
 
-function recordApi([name, api]: [string | undefined, ApiSettings]): [string, string][] {
+function recordApi(
+  name: string | undefined,
+  api: ApiSettings,
+  shown?: Envelope,
+): [string, string][] {
   const { baseUrl, auth, headers = {}, envelope } = api;
   const settings: [string, string | undefined][] = [
     ["baseUrl", baseUrl],
     ["auth", auth?.type],
     ["envelope", envelope === undefined ? undefined : recordEnvelope(envelope)],
+    // An envelope that the manifest states goes wrong when the source changes its code.
+    [
+      "envelope, as its source shows it,",
+      shown?.success.length ? recordEnvelope(shown) : undefined,
+    ],
     ...Object.entries(headers).map(([header, source]): [string, string] => [
       `headers.${header}`,
       JSON.stringify(source),
@@ -252,7 +268,7 @@ function recordCapability(
     ...listing,
     edit: operation?.edit?.fills
       ? `merged with ${operation.edit.read?.source.route}`
-      : operation?.edit?.data.gaps && "asks about a partial write",
+      : operation?.edit?.data.gaps && ASKS,
     arguments: sortedRecord(
       input.properties.map(({ name, schema, required }) => [
         name,

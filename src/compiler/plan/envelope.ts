@@ -21,7 +21,8 @@ export function statedEnvelope(
  * The envelope that the source shows. It stays on replies: handlers, `select` paths and clients
  * were written for the whole reply, and must not change shape because a later generation sees more.
  */
-export function detectedEnvelope({ envelope }: Api): Envelope | undefined {
+export function detectedEnvelope(api: Api | undefined): Envelope | undefined {
+  const envelope = api?.envelope;
   if (!envelope) return undefined;
   const { field, success, code, message, data, ignore } = envelope;
   return { field, success, code, message, data, ignore, detected: true };

@@ -34,7 +34,7 @@ import type {
 import { planTool } from "./capabilities/tools.js";
 import { uriShape } from "../../base/uri-template.js";
 import { dialectOf, type Dialects, presetsOf } from "../dialects/dialect.js";
-import { envelopeEvidence } from "./envelope.js";
+import { detectedEnvelope, envelopeEvidence } from "./envelope.js";
 
 export interface PlanInput {
   manifest: ParsedManifest;
@@ -118,6 +118,9 @@ export function planServer(given: PlanInput): Plan {
           name,
           envelopeEvidence(envelope, apiNamed(input.api, name)?.envelope),
         ]),
+      ),
+      shownEnvelopes: new Map(
+        [...settings.keys()].map((name) => [name, detectedEnvelope(apiNamed(input.api, name))]),
       ),
       redact,
       toolMode: chooseToolMode(tools.map(({ listing }) => listing.definition)),

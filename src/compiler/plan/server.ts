@@ -115,6 +115,8 @@ export interface Server {
   apis?: Record<string, ApiSettings>;
   /** By the API's name, what shows the values of its envelope that mean success. */
   envelopeEvidence?: ReadonlyMap<string | undefined, Evidence | undefined>;
+  /** By API, the envelope that its source shows, whatever the manifest states. */
+  shownEnvelopes?: Map<string | undefined, Envelope | undefined>;
   redact?: Redaction;
   toolMode: "list" | "search";
   builtins?: string[];

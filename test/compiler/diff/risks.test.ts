@@ -77,6 +77,7 @@ it.each<[string, string, string?]>([
   ["POST /claims }", "POST /claims, confirm: true, only: [], description: Adds. }"],
   ['DELETE /claims/{id}"', 'DELETE /claims/{id}", confirm: false', "drop: confirm changed"],
   ['mergeFrom: "GET /claims/{id}"', 'mergeFrom: "GET /drafts/{id}"', "edit: the edit changed"],
+  ['mergeFrom: "GET /claims/{id}"', "mergeFrom: false", "edit: the edit changed"],
   ["only: [note]", "only: [note, amount]", "curated: amount is new"],
   ["value: north", "value: south", 'list: query.org was fixed at "north", and is now "south"'],
   ["value: north", "description: Any", "list: org is new"],
@@ -147,6 +148,12 @@ it("finds a confirmation that was dropped for one choice", () => {
   );
 });
 
+it("finds a built-in mask that a new name lifts", () => {
+  const named = (name: string) => surface(MANIFEST, listing({ ...CLAIM, [name]: text }));
+  expectRisk(risks(named("holder"), named("idCard")), "not masked: holder");
+  expectRisk(risks(named("idCardNo"), named("idCard")), undefined);
+});
+
 describe("against the lock of an earlier release", () => {
   const UNRECORDED = [
     "settings",
@@ -169,6 +176,8 @@ describe("against the lock of an earlier release", () => {
 
   it("still finds a risk in what it did", () => {
     expectRisk(risks(surface(MANIFEST, UNGUARDED), older()), "get: permission changed");
+    const unmerged = MANIFEST.replace('mergeFrom: "GET /claims/{id}"', "mergeFrom: false");
+    expectRisk(risks(surface(unmerged), older()), "edit: ");
   });
 });
 

@@ -61,7 +61,8 @@ it("a masked field that is renamed breaks, until a rule covers its new name", ()
   expect(changes(surface({ holderRef: text }))).toMatchObject([
     { breaking: true, message: expect.stringMatching(/rows\.idCard.*not masked: holderRef/) },
   ]);
-  expect(changes(surface({ idCard: text }, "phone"))).toMatchObject([{ breaking: true }]);
+  // A built-in mask still covers it.
+  expect(changes(surface({ idCard: text }, "phone"))).toEqual([]);
   expect(changes(surface({ holderRef: text }, "holderRef"))).toMatchObject([{ breaking: false }]);
   expect(changes(surface({ id_card: text }))).toEqual([]);
 });

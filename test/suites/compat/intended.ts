@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import type { Exchange } from "./calls.js";
 import type { Commit } from "./release.js";
 
@@ -29,17 +30,41 @@ export const CHANGED_CALLS: ChangedCall[] = [
     from: "1436f36",
     now: withValue({ ok: true, status: 200, message: "操作成功", result: null }),
   },
+  // GBK that nothing labels is no longer guessed. The failure goes to the clinic's `onFailure` hook.
+  {
+    call: 'tool get_member {"id":14}',
+    now: ({ requests }) => {
+      const _fallback = expect.objectContaining({ error: expect.stringContaining("api.charset") });
+      return {
+        requests,
+        result: expect.objectContaining({
+          structuredContent: expect.objectContaining({ _fallback }),
+        }),
+      };
+    },
+  },
+  // A result that is only one page says so.
+  { call: "tool find_members", now: withNote("_paging", { complete: false, total: 41 }) },
+  { call: "tool list_claims", now: withNote("_paging", { complete: false, total: 21 }) },
 ];
 
 interface Result {
   _meta: Record<string, object>;
   content: object[];
+  structuredContent: object;
 }
 
 function withValue(value: object): ChangedCall["now"] {
   return ({ requests, result }) => {
     const content = [{ type: "text", text: value }];
     return { requests, result: { ...(result as Result), content, structuredContent: value } };
+  };
+}
+
+function withNote(name: string, members: object): ChangedCall["now"] {
+  return (released) => {
+    const { structuredContent } = released.result as Result;
+    return withValue({ ...structuredContent, [name]: expect.objectContaining(members) })(released);
   };
 }
 

@@ -91,9 +91,12 @@ describe.each(releases)("what the manual of $name lists", ({ root }) => {
   });
 
   it("has the same default", () => {
-    const defaults = rows
-      .filter(([, name, value]) => /^`(MCP|API)_\w+`$/.test(name!) && /^\d+$/.test(value!))
-      .map(([, name, value]) => [name!.slice(1, -1), { default: Number(value) }]);
+    const defaults = rows.flatMap(([, name, ...cells]) => {
+      const value = cells.slice(0, 2).find((cell) => /^\d+$/.test(cell));
+      return value && /^`(MCP|API)_\w+`$/.test(name!)
+        ? [[name!.slice(1, -1), { default: Number(value) }]]
+        : [];
+    });
     expect(defaults).not.toEqual([]);
     expect(VARIABLES).toMatchObject(Object.fromEntries(defaults));
   });

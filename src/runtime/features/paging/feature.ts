@@ -39,7 +39,7 @@ export function paging({ settings, registry }: FeatureHost): Feature {
         (wanted.uncut || (await registry.isBuiltin("call_read_tool", call.identity.caller)));
       const how = wanted.uncut ? "{ allPages: true }" : "allPages to call_read_tool";
       const hint = [canJoin && `For all pages, pass ${how}.`, note.hint].filter(Boolean).join(" ");
-      return { ...reply, notes: { ...reply.notes, _paging: { ...note, hint } } };
+      return { ...reply, notes: { ...reply.notes, _paging: { ...note, hint: hint || undefined } } };
     },
     parse: (outcome, _call, { allPages }) =>
       allPages && outcome.isHandled ? { ...outcome, notes: { _paging: HANDLER_PAGING } } : outcome,
