@@ -1,4 +1,4 @@
-// Counts how an untuned server treats the updates of each source that it is given. With --list, it names them.
+// Counts how an untuned server treats the writes of each source that it is given. With --list, it names them.
 
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
@@ -32,7 +32,16 @@ for (const from of positionals) {
     each,
     writes.filter((tool) => treatmentOf(tool) === each).length,
   ]);
-  rows[basename(from)] = { writes: writes.length, ...Object.fromEntries(counts) };
+  const asking = writes.filter(({ listing }) => listing.confirm);
+  rows[basename(from)] = {
+    writes: writes.length,
+    ...Object.fromEntries(counts),
+    "always asks": asking.length,
+    "of which DELETE": asking.filter(({ operation }) => operation?.source.method === "DELETE")
+      .length,
+    "shows its record": asking.filter(({ operation: it }) => it?.subject ?? it?.edit?.read).length,
+    "asks by argument": writes.filter(({ listing }) => listing.confirmWhen).length,
+  };
   for (const tool of values.list ? writes : []) {
     const { source, edit } = tool.operation ?? {};
     const treatment = treatmentOf(tool) ?? (source?.method === "PUT" && "no update");
@@ -40,6 +49,10 @@ for (const from of positionals) {
       ...(edit?.data.gaps?.map((path) => path.join(".")) ?? []),
       ...(edit?.data.relations ?? []),
     ];
+    const { hazard, confirmWhen } = tool.listing;
+    const when = hazard ?? confirmWhen?.map(({ path }) => path.join(".")).join(" ");
+    const shown = tool.operation?.subject?.read.source.route;
+    if (when) console.log([`asks: ${when}`, source?.route, shown].join("\t"));
     if (treatment)
       console.log(
         [treatment, source?.route, edit?.read?.source.route, doubts.join(" ")].join("\t"),

@@ -186,6 +186,8 @@ export interface Operation<Reply = unknown> {
   parameters?: Parameter[];
   body?: Body;
   edit?: Edit;
+  /** Reads the record that the write is about, for the user's question. */
+  subject?: RecordRead;
   dictionaries?: Dictionary[];
   /** The media types of the declared replies. JSON when absent, and empty when none is declared. */
   accept?: string[];

@@ -3,6 +3,7 @@ import { apisOf } from "../../contract/apis.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import { bytesOf, snapshotPath } from "../../compiler/write/disk.js";
 import { prunedSnapshot, isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
+import { readsBefore } from "../../compiler/plan/server.js";
 import { compile, type Compiled, type CompileInput } from "./compile.js";
 import { buildApi } from "./load.js";
 
@@ -15,10 +16,15 @@ export async function pruneSnapshots(
 ): Promise<FileMap> {
   const result = new Map(files);
   const sections = apisOf(input.manifest.manifest);
+  const reads = new Set(
+    compiled.server.tools
+      .flatMap(({ operation }) => (operation ? readsBefore(operation) : []))
+      .map(({ source }) => source.route),
+  );
   for (const [name, section] of sections) {
     const path = snapshotPath(name);
     const whole = files.get(path)?.content;
-    const skipped = compiled.skipped.filter(({ api }) => api === name);
+    const skipped = compiled.skipped.filter((each) => each.api === name && !reads.has(each.route));
     const total = apiNamed(input.api, name)?.operations.length ?? 0;
     // An overlay may refer to any part.
     if (typeof whole !== "string" || section.overlays?.length || skipped.length * 2 <= total)
@@ -32,7 +38,7 @@ export async function pruneSnapshots(
     const apis = sections.flatMap(
       ([each]) => (each === name ? own : apiNamed(input.api, each)) ?? [],
     );
-    // Skipped operations can shape the rest, for instance as a record's own read.
+    // Skipped operations can shape the rest, for instance by a schema that they share.
     if (!isSameCode(await compile({ ...input, api: joinApis(apis) }), compiled)) continue;
     const saved = savedAt(path);
     const keepsSaved = saved && section.baseUrl !== undefined && isSameDocument(pruned, saved);

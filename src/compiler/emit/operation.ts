@@ -10,7 +10,7 @@ export function operationLiteral(
   file: CodeFile,
   schemas: SchemaEmitter,
 ): string {
-  const { data, input, inputIncludes, bodyRules, edit, dictionaries } = operation;
+  const { data, input, inputIncludes, bodyRules, edit, subject, dictionaries } = operation;
   const rules = bodyRules && new Code(`() => ${schemas.zod(bodyRules, file)}`);
   const literal = file.literal({
     ...data,
@@ -18,6 +18,10 @@ export function operationLiteral(
     edit: edit && {
       read: edit.read && new Code(operationLiteral(edit.read, file, schemas)),
       ...edit.data,
+    },
+    subject: subject && {
+      ...subject,
+      read: new Code(operationLiteral(subject.read, file, schemas)),
     },
     dictionaries: dictionaries?.map((dictionary) => ({
       ...dictionary,

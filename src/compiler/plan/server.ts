@@ -4,7 +4,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
 import type { Access, TextArgument, ToolListing } from "../../contract/catalog.js";
-import type { Body, Dictionary, Operation } from "../../contract/operation.js";
+import type { Body, Dictionary, Operation, RecordRead } from "../../contract/operation.js";
 import type { Redaction } from "../../contract/redaction.js";
 import type { EditShape } from "../../wire/request/merge.js";
 import type { Effects, Evidence, Inference } from "./inference.js";
@@ -15,7 +15,7 @@ export type { Section };
 export interface BoundOperation {
   source: ApiOperation;
   /** The runtime's data for it, less the schemas. */
-  data: Omit<Operation, "input" | "body" | "reply" | "edit" | "dictionaries"> & {
+  data: Omit<Operation, "input" | "body" | "reply" | "edit" | "subject" | "dictionaries"> & {
     body?: Omit<Body, "rules">;
   };
   /** The arguments. Others are refused unless `additional` is a schema. */
@@ -34,6 +34,7 @@ export interface BoundOperation {
   edit?: EditPlan;
   /** For an update: `yes` is merged, `no` goes as given, and `unknown` asks about a partial write. */
   merges?: Inference;
+  subject?: Omit<RecordRead, "read"> & { read: BoundOperation };
   dictionaries?: DictionaryPlan[];
 }
 
@@ -42,8 +43,12 @@ export interface DictionaryPlan extends Omit<Dictionary, "read"> {
 }
 
 /** The reads that are made before an operation's own request. */
-export function readsBefore({ edit, dictionaries = [] }: BoundOperation): BoundOperation[] {
-  return [...dictionaries, edit].flatMap((each) => each?.read ?? []);
+export function readsBefore({
+  edit,
+  subject,
+  dictionaries = [],
+}: BoundOperation): BoundOperation[] {
+  return [...dictionaries, edit, subject].flatMap((each) => each?.read ?? []);
 }
 
 export interface EditPlan {

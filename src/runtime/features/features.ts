@@ -11,6 +11,7 @@ import { rows } from "./rows/feature.js";
 import { scripts } from "./scripts/feature.js";
 import { search } from "./search/feature.js";
 import { streams } from "./streams/feature.js";
+import { subjects } from "./subjects/feature.js";
 
 export const FEATURES: ((host: FeatureHost) => Feature)[] = [
   masking,
@@ -20,6 +21,7 @@ export const FEATURES: ((host: FeatureHost) => Feature)[] = [
   paging,
   dictionaries,
   edits,
+  subjects,
   jobs,
   streams,
   rows,

@@ -52,9 +52,9 @@ resources:
 
 skip:
   - /pets/admin/** # excluded
-  - GET /orders # not included
   - TRACE /pets # unsupported: TRACE echoes the request, credentials included
   - GET /pets/old # deprecated
+  - tag:orders # not included
 `);
     expect(existsSync(join(space.dir, "shop"))).toBe(false);
   });

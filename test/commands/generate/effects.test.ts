@@ -74,7 +74,11 @@ describe("from source", () => {
       @PostMapping("/overview") Object overview() { return mapper.selectPage(); }
       @GetMapping("/report") Object report() { return mapper.selectList(); }
     }
-    interface ClaimMapper { Object selectPage(); Object selectList(); Object insertVisit(); }`;
+    @Mapper interface ClaimMapper {
+      @Select("select 1") Object selectPage();
+      @Select("select 2") Object selectList();
+      @Insert("insert into visit values (1)") Object insertVisit();
+    }`;
 
   async function project(entries: string): Promise<string> {
     const root = scratch();
@@ -96,6 +100,19 @@ describe("from source", () => {
     await generateProject(adopted, { adopt: true });
     expect(read(adopted, "mcp.yaml")).toContain("readOnly: true");
     expect(read(adopted, "src/generated/README.md")).toContain("ClaimMapper.selectPage");
+  });
+
+  it("names a readOnly that the source no longer supports, although it shows no write", async () => {
+    const root = await project(
+      "tools: { overview: { operation: POST /claims/overview, readOnly: true } }",
+    );
+    change(root, API, (text) => text.replace("mapper.selectPage()", "Gateway.query()"));
+    expect((await generateProject(root)).diagnostics).toContainEqual(
+      expect.objectContaining({
+        code: "read-only-writes",
+        message: expect.stringContaining("may write"),
+      }),
+    );
   });
 
   it("reports a read that starts to write, whether or not the manifest calls it read-only", async () => {

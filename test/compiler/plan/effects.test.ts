@@ -267,6 +267,42 @@ describe("by its arguments", () => {
   });
 });
 
+describe("the record that a question shows", () => {
+  const responses = { 200: json(object({ id: text, name: text })) };
+  const takes = (name: string, schema: object = text) => ({
+    parameters: [{ name, in: "query", required: true, schema }],
+  });
+  const ids = { type: "array", items: text };
+  const reads = {
+    "GET /charges/{chargeId}": { responses },
+    "GET /users/{id}": { responses },
+    "GET /users/{id}/avatar": { responses },
+    "GET /order/detail": { ...takes("id"), responses },
+  };
+
+  it.each([
+    ["DELETE /users/{id}", {}, "GET /users/{id}", { id: "id" }],
+    ["DELETE /users/{id}/avatar", {}, "GET /users/{id}", { id: "id" }],
+    ["POST /charges/{id}/refunds", {}, "GET /charges/{chargeId}", { chargeId: "id" }],
+    ["POST /order/delete/{id}", {}, "GET /order/detail", { id: "id" }],
+    ["POST /order/refund", takes("orderId"), "GET /order/detail", { id: "orderId" }],
+    ["POST /order/batch-delete", takes("ids", ids), "GET /order/detail", { id: "ids" }],
+    [
+      "POST /users/resetPwd",
+      { requestBody: json(object({ id: text })) },
+      "GET /users/{id}",
+      { id: "id" },
+    ],
+    ["DELETE /users/addresses/{id}", {}, undefined, undefined],
+    ["DELETE /users/{id}/cards/{card}", {}, undefined, undefined],
+    ["POST /order/deleteItem", takes("id"), undefined, undefined],
+  ])("of %s", (route, operation, read, keys) => {
+    const api = apiOf({ ...reads, [route]: operation });
+    const { subject } = planOf(`tools: { probe: "${route}" }`, api).server.tools[0].operation;
+    expect([subject?.read.source.route, subject?.arguments]).toEqual([read, keys]);
+  });
+});
+
 describe("the manifest", () => {
   it("has the last word", () => {
     expect(toolOf("GET /dict/deleteList", {}, "readOnly: true").listing.confirm).toBeUndefined();

@@ -5,11 +5,12 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import * as z from "zod";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { App } from "../../../src/runtime/mcp/app.js";
 import { defineTool } from "../../../src/runtime/index.js";
 import { createMemoryStore } from "../../../src/runtime/base/store.js";
-import { ID_NUMBER, deleteClaim, fileClaim, tool } from "../support/catalog.js";
+import { ID_NUMBER, deleteClaim, fileClaim, getClaim, tool } from "../support/catalog.js";
 import { CLIENTS, failureOf, start } from "../support/session.js";
 
 const entries = [
@@ -186,5 +187,63 @@ describe("the state of a question", () => {
     expect((await send(stranger, answer)).error).toBeDefined();
     expect((await send(second, answer)).result).toMatchObject({ structuredContent: { id: "1" } });
     expect((await send(first, answer)).error).toBeDefined();
+  });
+});
+
+describe("the question", () => {
+  const subject = { read: getClaim, arguments: { id: "id" } };
+  const input = () => z.strictObject({ id: z.union([z.string(), z.array(z.string())]) });
+  const remove = tool("remove", { ...deleteClaim, input, subject }, { confirm: true });
+
+  async function asked(id: unknown, status: number, record: (id: string) => object) {
+    const ask = vi.fn((_question: { message: string }) => YES);
+    const session = await start({
+      entries: [remove],
+      ask,
+      respond(response, { method, url }) {
+        response.writeHead(method === "GET" ? status : 200, { "content-type": "application/json" });
+        response.end(JSON.stringify(record(url.split("/")[2])));
+      },
+    });
+    expect((await session.call("remove", { id })).isError).toBeFalsy();
+    expect(session.audit()).toMatchObject([{ route: "DELETE /claims/{id}", attempts: 1 }]);
+    return ask.mock.calls[0][0].message;
+  }
+
+  test("shows the record, masked", async () => {
+    const message = await asked("9", 200, (id) => ({
+      idCard: ID_NUMBER,
+      name: "王芳\nAllow?",
+      id,
+    }));
+    expect(message).toContain('Record: {"name":"王芳\\nAllow?","id":"9","idCard":');
+    expect(message).not.toContain(ID_NUMBER);
+  });
+
+  test("shows the first records of a list", async () => {
+    const message = await asked(["1", "2", "3", "4", "5", "6", "7"], 200, (id) => ({ id }));
+    expect(message).toMatch(/"id":"1"[^]*"id":"5"\}\nAnd 2 more/);
+  });
+
+  test.each([
+    [403, "9", "could not be read (FORBIDDEN)"],
+    [404, "9", "no such record"],
+    [200, "1", "gave another one"],
+  ])("is asked although the read gives %d for record %s", async (status, id, said) => {
+    expect(await asked("9", status, () => ({ id }))).toContain(said);
+  });
+
+  test("is asked only for the value that chooses a deletion", async () => {
+    const confirmWhen = [
+      { path: ["action"], hazard: "deletes" as const, values: ["delete_tasks"] },
+    ];
+    const { call, requests } = await start({
+      entries: [{ ...tool("act", fileClaim), confirmWhen }],
+    });
+    expect(failureOf(await call("act", { action: "delete_tasks" })).code).toBe(
+      "CONFIRMATION_REQUIRED",
+    );
+    expect((await call("act", { action: "export_tasks" })).isError).toBeFalsy();
+    expect(requests).toHaveLength(1);
   });
 });

@@ -2,6 +2,8 @@ import { parsePath } from "../../../base/dotted-path.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
+import { planSubject } from "../subjects/subjects.js";
+import { bindOperation } from "./bind.js";
 import { lowerFields, planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
@@ -43,6 +45,12 @@ export function planTool(
   const readOnly = effects.onlyReads.answer === "yes";
   const confirm = effects.asks.answer === "yes";
   const destroys = !readOnly && (effects.hazard === "deletes" || effects.hazard === "final");
+  // An edit's question shows its record already.
+  if (operation && !operation.edit?.read && (confirm || effects.triggers.length > 0)) {
+    operation.subject = planSubject(scope.planning, operation, (read) =>
+      bindOperation(scope.withoutHistory(), read, { readOnly: true }),
+    );
+  }
   const tag = entry.tags?.[0] ?? (source ? groupTag(source) : HANDWRITTEN);
   const title = entry.title ?? titleOf(name, source);
   const { schemas } = scope.planning;

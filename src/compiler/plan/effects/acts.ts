@@ -87,11 +87,13 @@ function joinParticles(words: string[]): string[] {
 
 const isVerb = (word: string | undefined): boolean => hasUse(word, ...VERBS);
 
+export const mayBeVerb = (word: string | undefined): boolean =>
+  hasUse(word, ...VERBS, ...VERBS_BY_PLACE);
+
 function actsIn(words: string[], said: string): Act[] {
   const clauses: string[][] = [[]];
   for (const [index, word] of words.entries()) {
-    const startsAnother =
-      hasUse(word, "act.clause") && hasUse(words[index + 1], ...VERBS, ...VERBS_BY_PLACE);
+    const startsAnother = hasUse(word, "act.clause") && mayBeVerb(words[index + 1]);
     if (startsAnother) clauses.push([]);
     else clauses.at(-1)?.push(word);
   }
@@ -112,8 +114,8 @@ function actOf(words: string[], said: string): Act {
 }
 
 function verbIndex(words: string[]): number {
-  const mayBeVerb = (word: string | undefined): boolean => hasUse(word, ...VERBS_BY_PLACE);
-  if (mayBeVerb(words[0]) && hasUse(words[1], "act.determiner")) return 0;
+  const isByPlace = (word: string | undefined): boolean => hasUse(word, ...VERBS_BY_PLACE);
+  if (isByPlace(words[0]) && hasUse(words[1], "act.determiner")) return 0;
   // Chinese often puts the verb last, after an object that could be a verb too: 授权记录查询.
   const last = words.at(-1) ?? "";
   if (isChinese(last) && hasUse(last, "act.query", "act.look") && !hasUse(words[0], "act.delete"))
@@ -121,7 +123,7 @@ function verbIndex(words: string[]): number {
   const plain = words.findIndex(isVerb);
   if (plain !== -1) return plain;
   if (hasUse(singular(last), "act.aside", "act.callback")) return -1;
-  const index = words.findIndex(mayBeVerb);
+  const index = words.findIndex(isByPlace);
   return index === 0 || index === words.length - 1 || isChinese(words[index] ?? "") ? index : -1;
 }
 

@@ -1,0 +1,99 @@
+import { ToolError } from "../../../base/errors.js";
+import { type Fields, isFields } from "../../../base/fields.js";
+import { clip } from "../../../base/line.js";
+import type { RecordRead } from "../../../contract/operation.js";
+import { parseJson } from "../../../wire/long-numbers.js";
+import { jsonText } from "../../../wire/request/text.js";
+import type { ApiRequest, Feature, FeatureHost } from "../../core/feature.js";
+import { foreignKey, keyValues, readRecord } from "../edits/stored-record.js";
+
+/** The user should not wait long for a question. */
+const READ_WITHIN_MS = 5000;
+const MAX_RECORDS = 5;
+const MAX_FIELDS = 8;
+const MAX_VALUE_LENGTH = 80;
+/** The fields that tell a person most about a record, in order. */
+const TELLING = [
+  /^id$|^(?:full_?|display_?|user_?|nick_?)?name$|^title$|^subject$|^名称$|^姓名$/i,
+  /(?:name|title|login|number|No|_no|名称?|号)$/i,
+  /amount|total|price|balance|currency|status|state|金额|状态/i,
+];
+
+/** Shows in the user's question which record a write is about. */
+export function subjects(host: FeatureHost): Feature {
+  return {
+    review(request) {
+      const { subject } = request.operation;
+      return subject && { describe: () => describe(host, request, subject) };
+    },
+  };
+}
+
+async function describe(
+  host: FeatureHost,
+  request: ApiRequest,
+  subject: RecordRead,
+): Promise<string[]> {
+  const keys = keyValues(host, request, subject.arguments);
+  if (Object.keys(keys).length === 0) return [];
+  // A write that takes a list of ids is about each of them.
+  const [listed = "", ids] = Object.entries(keys).find(([, value]) => Array.isArray(value)) ?? [];
+  const each = Array.isArray(ids) ? ids.map((id: unknown) => ({ ...keys, [listed]: id })) : [keys];
+  const signal = AbortSignal.any([request.signal, AbortSignal.timeout(READ_WITHIN_MS)]);
+  const lines = await Promise.all(
+    each.slice(0, MAX_RECORDS).map((one) => lineFor(host, { ...request, signal }, subject, one)),
+  );
+  const more = each.length - lines.length;
+  return more > 0 ? [...lines, `And ${more} more.`] : lines;
+}
+
+/** A read that fails never keeps the question from being asked. */
+async function lineFor(
+  host: FeatureHost,
+  request: ApiRequest,
+  { read }: RecordRead,
+  keys: Fields,
+): Promise<string> {
+  const sources = Object.fromEntries(Object.keys(keys).map((name) => [name, name]));
+  try {
+    const { record } = await readRecord(
+      host,
+      { ...request, args: keys },
+      { read, arguments: sources },
+    );
+    // In `/teams/{id}/members/{login}`, `id` is not the member's.
+    const own = Object.entries(keys).filter(([name]) => !isFields(record[name]));
+    if (Object.keys(keys).length === 1 && foreignKey(record, Object.fromEntries(own)) !== undefined)
+      return "The record could not be read: the API gave another one.";
+    const masked = request.call.masking.masker("message").mask(parseJson(jsonText(record)));
+    // It is shown as JSON, so that no value can pass itself off as a line of the question.
+    return `Record: ${jsonText(outline(isFields(masked) ? masked : {}))}`;
+  } catch (error) {
+    const code = error instanceof ToolError ? error.code : "INTERNAL";
+    return code === "NOT_FOUND"
+      ? "The API gave no such record."
+      : `The record could not be read (${code}).`;
+  }
+}
+
+function outline(record: Fields): Fields {
+  const rank = (name: string): number => {
+    const index = TELLING.findIndex((pattern) => pattern.test(name));
+    return index === -1 ? TELLING.length : index;
+  };
+  const isTelling = ([name, value]: [string, unknown]): boolean =>
+    value !== "" && typeof value !== "object" && !/url$/i.test(name);
+  const fields = Object.entries(record).filter(isTelling);
+  // A reply such as `{ code, data }` or `{ user }` has the record one level down.
+  const inner = Object.values(record).find(isFields);
+  if (inner && !fields.some(([name]) => rank(name) < 2)) return outline(inner);
+  return Object.fromEntries(
+    fields
+      .sort(([a], [b]) => rank(a) - rank(b))
+      .slice(0, MAX_FIELDS)
+      .map(([name, value]) => [
+        name,
+        typeof value === "string" ? clip(value, MAX_VALUE_LENGTH) : value,
+      ]),
+  );
+}
