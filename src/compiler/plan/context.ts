@@ -72,6 +72,10 @@ export class EntryScope {
     this.#report("warning", problem);
   }
 
+  note(problem: Problem): void {
+    this.#report("info", problem);
+  }
+
   #report(severity: Diagnostic["severity"], { at = [], message, ...rest }: Problem): Diagnostic {
     const location = this.planning.locate([this.section, this.name, ...at]);
     const diagnostic = { severity, message: `${this.name}: ${message}`, ...rest, location };

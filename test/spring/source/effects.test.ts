@@ -72,6 +72,8 @@ const BODIES = {
     'redis.opsForValue().set("code", "1");',
     'var ops = redis.opsForValue(); ops.increment("n");',
     "store.put(1L, new Claim());",
+    "store.get(1L).setId(2L);",
+    "store.values().forEach(each -> each.setId(2L));",
     "visits++;",
   ],
   unknown: [
@@ -81,7 +83,7 @@ const BODIES = {
     "mapper.overdue(); ledger.process();",
     "mapper.overdue(); com.acme.Legacy.process();",
     "mapper.overdue().forEach(each -> each.settle());",
-    "store.get(1L).setId(2L);",
+    "store.values().stream().forEach(each -> each.setId(2L));",
     'if (redis.opsForValue().get("k") == null) redis.opsForValue().set("k", mapper.overdue());',
   ],
 };

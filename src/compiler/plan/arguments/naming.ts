@@ -61,7 +61,7 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
 }
 
 /** The slot's own name reduced to the characters that hosts accept. Undefined if none is left. */
-export function plainName({ wireName = "body" }: Slot): string | undefined {
+export function plainName({ wireName = "body" }: Pick<Slot, "wireName">): string | undefined {
   if (isArgumentName(wireName)) return wireName;
   const cleaned = wireName
     .replace(/[<>]=?|!=/g, (sign) => `_${COMPARISONS[sign]}`)

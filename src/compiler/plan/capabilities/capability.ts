@@ -1,6 +1,9 @@
+import { someOf } from "../../../base/plural.js";
+import type { ApiOperation } from "../../api/api.js";
+import { plainName } from "../arguments/naming.js";
 import type { ObjectSchema } from "../../api/schema/schema.js";
 import type { Fields } from "../../manifest/fields.js";
-import type { CapabilityEntry } from "../../manifest/manifest.js";
+import type { CapabilityEntry, ToolEntry } from "../../manifest/manifest.js";
 import { bindOperation } from "./bind.js";
 import { EntryScope, type Planning } from "../context.js";
 import { checkField, checkKeys, checkName, checkReadOnly, checkStatedRead } from "./checks.js";
@@ -29,7 +32,7 @@ export function planCapability(
       : findOperation(scope, entry.operation, ["operation"]);
   if (entry.operation !== undefined && !source) return undefined;
   const operation =
-    source && bindOperation(scope, source, withPlannedReading(scope.planning, source, entry));
+    source && bindOperation(scope, source, withoutUnread(scope, source, withPlannedReading(scope.planning, source, entry)));
   const writes = scope.section !== "tools" && checkReadOnly(scope, entry, operation, handler);
   if (entry.readOnly)
     checkStatedRead(scope, [...(operation ? [operation] : []), ...(handler?.uses ?? [])]);
@@ -47,6 +50,29 @@ export function planCapability(
     input,
     writes: writes || undefined,
   };
+}
+
+/**
+ * Hides the filters that the service never reads, since rows that ignore a filter look like an answer.
+ * One that the entry names stays, and so do all those of a handler, whose code may use them.
+ */
+function withoutUnread<Entry extends ToolEntry>(scope: EntryScope, source: ApiOperation, entry: Entry): Entry {
+  if (scope.section !== "tools" || entry.handler) return entry;
+  const overrides = Object.entries(entry.args ?? {}).flatMap(([key, { from }]) => [key, from]);
+  const named: unknown[] = [...overrides, ...(entry.only ?? []), ...Object.values(entry.paging ?? {})];
+  const unread = source.parameters.filter(({ unread, name, in: place }) => {
+    const keys = [name, `${place}.${name}`, plainName({ wireName: name })];
+    return unread && !named.some((each) => keys.some((key) => each === key || String(each).startsWith(`${key}.`)));
+  });
+  if (unread.length === 0) return entry;
+  const names = unread.map(({ name }) => name);
+  scope.note({
+    code: "unread-filter",
+    message: `the service never reads ${someOf(names)}, so the tool does not offer ${names.length > 1 ? "them" : "it"}.`,
+    fix: "To offer one anyway, name it under the tool's `args`, as `<name>: { hidden: false }`.",
+  });
+  const hidden = Object.fromEntries(names.map((name) => [name, { hidden: true }]));
+  return { ...entry, args: { ...entry.args, ...hidden } };
 }
 
 export function lowerFields(scope: EntryScope, key: string, fields: Fields): ObjectSchema {

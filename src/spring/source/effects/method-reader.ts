@@ -16,7 +16,12 @@ export interface Step {
   subject: string;
   /** The code that does it. */
   at?: Expression;
+  /** The classes of the objects that it reads or changes. Absent where they are not known. */
+  classes?: string[];
 }
+
+/** A call, or a field with the code that assigns to it. */
+type Member = Call | { name: string; at?: Expression };
 
 /** What a call runs: methods of the source, or a library's method on a store. */
 export interface Target {
@@ -59,9 +64,9 @@ export class MethodReader {
     for (const creation of body.created) this.#create(creation);
   }
 
-  #note(act: library.Act | undefined, owner: string, member: Call | { name: string }): void {
-    const at = "kind" in member ? member : undefined;
-    if (act) this.steps.push({ act, subject: `${owner}.${member.name}`, at });
+  #note(act: library.Act | undefined, owner: string, member: Member, on: Value = {}): void {
+    const at = "kind" in member ? member : member.at;
+    if (act) this.steps.push({ act, subject: `${owner}.${member.name}`, at, classes: on.type && classesIn(on).map(({ name }) => name) });
   }
 
   #create(creation: Creation): void {
@@ -93,14 +98,15 @@ export class MethodReader {
     this.targets.set(creation, { callees });
   }
 
-  #assign({ target, declares, isCompound }: Assignment): void {
+  #assign(assignment: Assignment): void {
+    const { target, declares, isCompound } = assignment;
     const { self, owner, method } = this.#callee;
     if (declares) return;
     if (target.kind === "call" && target.target)
-      return this.#change(this.scope.valueOf(target.target), target);
+      return this.#change(this.scope.valueOf(target.target), { name: target.name, at: assignment });
     if (target.kind !== "name") return this.#note("unknown", self.name, { name: method.name });
 
-    const member = { name: lastName(target.name) };
+    const member = { name: lastName(target.name), at: assignment };
     const field = findField(target.name, owner.declaration, this.#dispatch.classpath)?.field;
     if (!target.isOwn && this.body.locals.has(target.name)) {
       // Kotlin's `+=` adds to a collection in place.
@@ -121,7 +127,7 @@ export class MethodReader {
     else this.#change(this.scope.ofType(self), member);
   }
 
-  #change(value: Value, member: Call | { name: string }): void {
+  #change(value: Value, member: Member): void {
     const { type, entity, memory, isNew } = value;
     if (isNew) return;
     const managed = type
@@ -136,11 +142,11 @@ export class MethodReader {
       !type && value.parameter === undefined && (this.#isKotlin || this.#dispatch.hasEntities());
     if (mayBeEntity) this.#note("unknown", "an object", member);
     else if (!type || type.declaration)
-      this.#note("object-change", type?.name ?? "an object", member);
+      this.#note("object-change", type?.name ?? "an object", member, value);
   }
 
   /** Code that is not here may change what it is given. */
-  #entrust(args: Expression[], owner: string, member: Call | { name: string }): void {
+  #entrust(args: Expression[], owner: string, member: Member): void {
     for (const value of args.map((each) => this.scope.valueOf(each))) {
       if (value.isNew) continue;
       if (value.entity ?? value.memory) this.#note("unknown", owner, member);
@@ -354,7 +360,7 @@ export class MethodReader {
       if (!call.name.startsWith("set")) this.#change(receiver, call);
       return receiver;
     }
-    if (/^(?:toB|b)uilder$/.test(call.name)) return { isPlain: true, isNew: true };
+    if (/^(?:toB|b)uilder$/.test(call.name)) return { mayBe: [type], isPlain: true, isNew: true };
     const parents = this.#dispatch.libraryParents(type);
     const bases = parents.filter(
       (each) => library.isStoreParent(each) || library.isResource(each.name),
@@ -378,7 +384,7 @@ export class MethodReader {
     const { name } = call;
     const owner = type?.name ?? "an object";
     const isKnown = type ? library.isKnownLibrary(type, this.#dispatch.classpath) : isPlain;
-    if (memory && type) this.#note(library.actOnCollection(name), memory, call);
+    if (memory && type) this.#note(library.actOnCollection(name), memory, call, receiver);
     else if (!type && this.#isKotlin && library.isKotlinFunction(name))
       this.#note(this.#doubt(name), owner, call);
     else {

@@ -63,8 +63,14 @@ export class EffectTracer {
     return this.read(callee)?.callees ?? new Set();
   }
 
+  /** Every step that one call of a method can come to. */
+  stepsAt({ steps, targets }: MethodReader, call: Expression): Step[] {
+    const below = targets.get(call)?.callees.flatMap((callee) => this.reach(callee)) ?? [];
+    return [...steps.filter(({ at }) => at === call), ...below];
+  }
+
   /** Every step that the method can come to, nearest first. */
-  reach(start: Callee): Reached[] {
+  readonly reach = memoize((start: Callee): Reached[] => {
     const { classpath } = this.dispatch;
     const reached: Reached[] = [];
     const queue: [Callee, Transaction][] = [[start, "none"]];
@@ -87,7 +93,7 @@ export class EffectTracer {
       for (const next of this.calleesOf(callee)) queue.push([next, transaction]);
     }
     return reached;
-  }
+  });
 
   readonly #opensTransaction = memoize((callee: Callee): boolean => {
     const reader = this.read(callee);
@@ -178,11 +184,13 @@ function verdictOf(steps: Reached[]): SourceEffect {
   if (write) return { effect: "write", because: "write", subject: write.subject };
   if (saved) return { effect: "write", because: "entity", subject: saved.subject };
 
+  // The items of a collection that a bean keeps are the records themselves.
+  const inMemory = steps.flatMap(({ act, classes = [] }) => (act === "memory-read" ? classes : []));
   const doubt =
     first("entity-change") ??
     first("remote", "unknown") ??
     first("cache-put") ??
-    (first("memory-read") && first("object-change"));
+    steps.find(({ act, classes }) => act === "object-change" && (classes ?? inMemory).some((name) => inMemory.includes(name)));
   if (doubt)
     return {
       effect: "unknown",

@@ -110,8 +110,10 @@ export class Scope {
           ? this.#either(childrenOf(expression))
           : { isPlain: true };
       case "other":
-      case "return":
-        return drawnFrom(childrenOf(expression).map((part) => this.valueOf(part)));
+      case "return": {
+        const parts = childrenOf(expression).map((part) => this.valueOf(part));
+        return { ...drawnFrom(parts), memory: parts[0]?.memory };
+      }
       default:
         return { isPlain: true };
     }
@@ -192,6 +194,7 @@ export class Scope {
       resource:
         type && shapeOf(type, this.#dispatch.classpath).kind === "scalar" ? undefined : resource,
       entity: canChange ? entity : undefined,
+ memory: canChange ? value.memory : undefined,
       parameter: canChange && index >= 0 ? index : value.parameter,
       isNew: value.isNew && index < 0,
     };
@@ -219,9 +222,9 @@ export class Scope {
   }
 
   /** A value that was taken from another, and that changes the other when it is changed. */
-  partOf({ entity, parameter, isNew }: Value, part: Value): Value {
+  partOf({ entity, memory, parameter, isNew }: Value, part: Value): Value {
     if (part.type && !library.isMutable(part.type)) return part;
-    return { ...part, parameter, entity: part.entity ?? (isNew ? undefined : entity) };
+    return { ...part, parameter, memory: part.memory ?? memory, entity: part.entity ?? (isNew ? undefined : entity) };
   }
 
   field(holder: Value, name: string, inBean?: boolean): Value | undefined {

@@ -1,7 +1,10 @@
 import { relative, sep } from "node:path";
 import type { SourceOrigin } from "../../../compiler/openapi/document.js";
 import { kebabCase } from "../../../base/case.js";
-import type { JsonObject } from "../../../base/json.js";
+import { isObject, type JsonObject } from "../../../base/json.js";
+import { listOf } from "../../../compiler/openapi/objects.js";
+import { unreadNames } from "../effects/filters.js";
+import { updateOf } from "../effects/updates.js";
 import { type Annotation, named } from "../model/annotations.js";
 import { isDeprecated } from "../schemas/docs.js";
 import { inputsOf } from "./inputs.js";
@@ -43,6 +46,10 @@ export function describeOperation(
     doc?.deprecated ||
     controller.doc?.deprecated;
   const start = describers.effects.start(controller, handler.owner, handler.method);
+  const { effects, application, isInjected } = describers;
+  const bound = handler.parameters.filter((parameter) => !isInjected(parameter));
+  const request = describeRequest(inputs, { ...route, verb });
+  if (verb === "GET") markUnread(request, () => unreadNames(effects, start, bound));
   const operation = {
     operationId: handler.name,
     tags: [tagOf(handler).name],
@@ -50,14 +57,23 @@ export function describeOperation(
     description:
       docs?.string("description", "notes") ?? ((summary ? "" : otherLines.join("\n")) || undefined),
     deprecated: deprecated || undefined,
-    ...describeRequest(inputs, { ...route, verb }),
+    ...request,
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
-    "x-evidence": /^(?:GET|POST)$/.test(verb) ? describers.effects.trace(start) : undefined,
+    "x-evidence": /^(?:GET|POST)$/.test(verb) ? effects.trace(start) : undefined,
+    "x-update": /^(?:POST|PUT|PATCH)$/.test(verb) ? updateOf(effects, start, bound, verb, application) : undefined,
     "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
   };
   return { verb, operation };
+}
+
+/** Marks the optional query parameters that the service never reads. A nested one goes by its first name. */
+function markUnread({ parameters }: JsonObject, find: () => Set<string>): void {
+  const filters = listOf(parameters).filter(isObject).filter((each) => each.in === "query" && !each.required);
+  const unread = filters.length > 0 ? find() : undefined;
+  for (const filter of filters)
+    if (unread?.has(String(filter.name).split(".")[0] ?? "")) filter["x-unread"] = true;
 }
 
 function originOf({ controller, name, method, owner }: Handler): SourceOrigin {

@@ -1,0 +1,136 @@
+import { memoize } from "../../../base/lazy.js";
+import { named } from "../model/annotations.js";
+import { childrenOf, descendantsOf } from "../model/body.js";
+import type { Classpath } from "../model/classpath.js";
+import { evaluate } from "../model/constants.js";
+import { shapeOf } from "../model/library.js";
+import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
+import { type Property, propertiesOf } from "../schemas/properties.js";
+import type { HandlerParameter } from "../spring-mvc/types.js";
+import type { JavaClass } from "../syntax.js";
+import type { Callee } from "./dispatch.js";
+import { Flow, type Held } from "./flow.js";
+import { propertyOf } from "./method-reader.js";
+import { expressionsIn } from "./statements.js";
+import type { EffectTracer } from "./tracer.js";
+
+/** Names for paging and sorting, which interceptors read without a call that we could follow. */
+const PAGING =
+  /^(?:.*page.*|sort.*|order(?:s|by.*|field.*|column.*|type|dir.*|item.*|rule|mode)?|(?:is)?(?:asc|desc)(?:s|ending)?|size|limit|offset|cursor|current|rows|start|length|skip|top|draw|count|searchcount|reasonable|column|field|dir(?:ection)?|sidx|sord)$/i;
+const PAGING_CLASS = /^(?:Base|Abstract|I)?(?:Pag(?:e|ing|ination)|Sort)/;
+/** Code that runs around handlers and statements. */
+const INTERCEPTS = /@Aspect\b|@Intercepts\b|\b(?:implements|extends|:)\s*\w*(?:Interceptor|InterceptorAdapter|Filter|ArgumentResolver)\b/;
+const WHOLE_REQUEST = /(?:Servlet|Web|ServerHttp)Request$|^ServerWebExchange$/;
+const READS_ALL = /^get(?:ParameterMap|ParameterNames|QueryString|QueryParams)$/;
+
+/**
+ * The names of a handler's parameters, and of its beans' properties, that are proved never to be
+ * read. A value that goes to code that cannot be followed counts as read.
+ */
+export function unreadNames(tracer: EffectTracer, handler: Callee, parameters: HandlerParameter[]): Set<string> {
+  const { classpath } = tracer.dispatch;
+  const held = new Map<string, Held>();
+  const unread = new Set<string>();
+  const kept = new Set<string>();
+  for (const { name, type, annotations } of parameters) {
+    const shape = shapeOf(type, classpath);
+    const wireName = named(annotations, "RequestParam")?.string("name", "value") ?? name;
+    // A map takes every parameter of the request, under keys that are not followed.
+    if (shape.kind === "map" && named(annotations, "RequestParam")) return new Set();
+    if (shape.kind !== "bean") {
+      held.set(name, wireName);
+      if (shape.kind !== "unknown") unread.add(wireName);
+      continue;
+    }
+    held.set(name, { kind: "whole", type: shape.type, fields: new Map() });
+    for (const property of propertiesOf(shape.type, classpath))
+      (mayBeReadUnseen(property, shape.type, classpath) ? kept : unread).add(property.name);
+  }
+  for (const { name, type } of handler.method.parameters) if (WHOLE_REQUEST.test(type.name)) held.set(name, { kind: "whole", fields: new Map() });
+  // A stub, or a handler that only echoes, proves nothing about filters.
+  if (unread.size === 0 || !tracer.reach(handler).some(({ act }) => act === "query" || act === "memory-read"))
+    return new Set();
+
+  for (const use of new Flow(tracer, handler, held).uses) {
+    if (use.kind === "escape" || (use.kind === "store" && use.carrier.kind === "whole")) return new Set();
+    if (use.kind === "read") kept.add(use.property);
+    if (use.kind === "statement")
+      for (const name of use.statement.pieces.flatMap(expressionsIn).flatMap(use.readBy)) kept.add(name);
+  }
+  const candidates = [...unread].filter((name) => !kept.has(name) && !PAGING.test(name));
+  if (candidates.length === 0) return new Set();
+  const texts = textsReachedFrom(tracer, handler);
+  if (!texts) return new Set();
+  const { keys } = interceptionOf(classpath);
+  return new Set(candidates.filter((name) => !texts.has(name) && !keys.has(name)));
+}
+
+/** What aspects, filters and interceptors may read, with no call from a handler. */
+const interceptionOf = memoize((classpath: Classpath) => {
+  const keys = new Set<string>();
+  const readers = classpath.classesMentioning(INTERCEPTS).map((type) => {
+    const bodies = type.methods.flatMap((method) => classpath.parser.body(type, method) ?? []);
+    const calls = bodies.flatMap(({ everyCall }) => everyCall);
+    const lookUps = calls.filter(({ name }) => /^(?:get|has|read|find|contains|equals)/.test(name));
+    for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type, classpath)));
+    // It gets its arguments as objects, so it can read only the classes to which it casts them.
+    const casts = type.unit.file.text.matchAll(/\(([A-Z]\w*)\)\s*[\w(]|\b(?:instanceof|is|as\??)\s+([A-Z]\w*)|\bargs\(/g);
+    const names = bodies.flatMap(({ code }) => descendantsOf(code)).flatMap((node) => (node.kind === "name" ? node.name.split(".").slice(1) : []));
+    return {
+      classes: Array.from(casts, ([, cast, tested]) => cast ?? tested ?? "*"),
+      properties: new Set([...names, ...calls.map(({ name }) => propertyOf(name))]),
+    };
+  });
+  return { keys, readers };
+});
+
+/** Whether binding it does more than store it, or something may read it outside the handler's calls. */
+function mayBeReadUnseen(property: Property, bean: DeclaredType, classpath: Classpath): boolean {
+  const { name, owner, stem, field, type } = property;
+  if (!field || PAGING_CLASS.test(owner.name) || PAGING_CLASS.test(type.name)) return true;
+  const classes = hierarchy(bean, classpath).filter(isDeclared);
+  if (classes.some(({ declaration }) => usedInBinding(declaration, name, stem, classpath))) return true;
+  const kinds = ["*", ...classes.filter((each) => each.declaration.kind === "interface" || classpath.ancestry(each.declaration).includes(owner)).map((each) => each.name)];
+  return interceptionOf(classpath).readers.some((reader) => reader.properties.has(name) && reader.classes.some((each) => kinds.includes(each)));
+}
+
+/** Whether a setter, a constructor or an initialiser works something else out from the property. */
+function usedInBinding(type: JavaClass, name: string, stem: string | undefined, classpath: Classpath): boolean {
+  const isNamed = (node: { kind: string; name?: string }): boolean => node.kind === "name" && node.name?.split(".")[0] === name;
+  if (type.fields.some(({ value }) => value && descendantsOf(value).some(isNamed))) return true;
+  // Kotlin's `init` blocks and custom setters are not parsed.
+  if (type.unit.file.language === "Kotlin" && /\binit\s*\{|\bset\(/.test(type.unit.file.text)) return true;
+  const setters = type.methods.filter((method) => method.name === `set${stem}`);
+  const makers = type.constructors.filter(({ parameters }) => parameters.some((each) => each.name === name));
+  return [...setters, ...makers].some((method) => {
+    const body = classpath.parser.body(type, method);
+    if (!body) return false;
+    if (setters.includes(method))
+      return body.assignments.some(({ target }) => !isNamed(target)) || body.everyCall.some(({ name: call }) => call !== "trim");
+    const stored = body.assignments.filter(({ target, value }) => isNamed(target) && isNamed(value));
+    return descendantsOf(body.code).filter(isNamed).length > 2 * stored.length;
+  });
+}
+
+/**
+ * The words in the constants that the reached code passes to calls or has in annotations, since
+ * `getParameter("x")` and `key = "#query.x"` read by name. Undefined if it reads the whole query.
+ */
+function textsReachedFrom(tracer: EffectTracer, handler: Callee): Set<string> | undefined {
+  const { classpath } = tracer.dispatch;
+  const texts = new Set<string>();
+  const reached = new Set([handler]);
+  for (const callee of reached) {
+    const { owner, method } = callee;
+    const calls = tracer.read(callee)?.body.everyCall ?? [];
+    if (calls.some(({ name }) => READS_ALL.test(name))) return undefined;
+    for (const argument of calls.flatMap(({ args }) => args))
+      texts.add(String(evaluate(argument, owner.declaration, classpath)));
+    for (const value of method.annotations.flatMap(({ values }) => [...values.values()])) {
+      const text = String(evaluate(value, owner.declaration, classpath));
+      for (const word of text.match(/#[\w.?]+/g)?.flatMap((path) => path.split(/\W/)) ?? []) texts.add(word);
+    }
+    for (const next of tracer.calleesOf(callee)) reached.add(next);
+  }
+  return texts;
+}

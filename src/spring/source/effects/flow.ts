@@ -1,0 +1,443 @@
+import { capitalise } from "../../../base/case.js";
+import { annotationsOf, named } from "../model/annotations.js";
+import { childrenOf } from "../model/body.js";
+import { lastName } from "../model/classpath.js";
+import { shapeOf } from "../model/library.js";
+import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
+import { propertiesOf } from "../schemas/properties.js";
+import type { Assignment, Call, Expression } from "../syntax.js";
+import type { Callee } from "./dispatch.js";
+import { copyOf } from "./library.js";
+import { argumentFor, type MethodReader, propertyOf } from "./method-reader.js";
+import { expressionsIn, type Statement } from "./statements.js";
+import type { EffectTracer } from "./tracer.js";
+import { classesIn, type Resource } from "./values.js";
+
+/** An object that holds values of the request. */
+export interface Carrier {
+  /** `whole` is the request's own object, or a copy of it. A `loaded` one was read from a store. */
+  kind: "whole" | "new" | "loaded";
+  type?: DeclaredType;
+  /** The request's property in each field that was set from one. */
+  fields: Map<string, string>;
+}
+
+/** An object, or the name of the request's property whose value it is. */
+export type Held = Carrier | string;
+
+/** Where in the code something happens. */
+export interface Site {
+  callee: Callee;
+  reader: MethodReader;
+  /** The site of the call that led here. */
+  caller?: Site;
+  /** What its variables hold, `this` among them. */
+  held: Map<string, Held>;
+  /** The properties that are known here to have been given. */
+  given: string[];
+  /** The other properties that decide whether this code runs. */
+  conditions: string[];
+}
+
+export type Use = { site: Site } & (
+  | { kind: "read"; property: string }
+  /** `sources` decide the new value. It is `property` itself where there is one. */
+  | { kind: "set"; carrier: Carrier; field: string; property?: string; sources: string[]; keepsOld: boolean }
+  /** A value is worked out from `sources` and goes on, into a variable or to the call. */
+  | { kind: "derive"; sources: string[]; from: Expression; call?: Call }
+  /** `readBy` gives the properties that an expression of the statement reads. */
+  | { kind: "statement"; subject: string; statement: Statement; readBy: (code: string) => string[] }
+  | { kind: "store"; carrier: Carrier; store: Resource; call: Call }
+  /** A call that nothing was followed into. */
+  | { kind: "call"; call: Expression }
+  /** The whole request goes to code that cannot be read. */
+  | { kind: "escape" }
+);
+
+const MAX_METHODS = 500;
+const IS_PRESENT = /^(?:nonNull|isNot(?:Null|Empty|Blank)|has(?:Text|Length)|isPresent)$/;
+const IS_ABSENT = /^is(?:Null|Empty|Blank|NullOr(?:Empty|Blank))$/;
+/** Calls that are handed an object and use none of its properties as a filter or a column. */
+const IGNORES = /^(?:trace|debug|info|warn|notNull|nonNull|isNull|isNotNull)$/;
+
+/** Follows a request's values from a handler, through variables, copies and calls, to all their uses. */
+export class Flow {
+  readonly uses: Use[] = [];
+  readonly #tracer: EffectTracer;
+  readonly #followsLoaded: boolean;
+  #methods = 0;
+
+  constructor(tracer: EffectTracer, handler: Callee, held: Map<string, Held>, followsLoaded = false) {
+    this.#tracer = tracer;
+    this.#followsLoaded = followsLoaded;
+    const reader = tracer.read(handler);
+    if (!reader) return;
+    const site = { callee: handler, reader, held, given: [], conditions: [] };
+    this.#consume(this.#run(site), site);
+  }
+
+  /** Gives what the method returns. */
+  #run(site: Site): Held | undefined {
+    const { code, isPartial, returned } = site.reader.body;
+    if (isPartial) for (const held of site.held.values()) this.#consume(held, site);
+    this.#visit(code, site);
+    const isSole = returned.filter((each) => !isNull(each)).length === 1;
+    if (!isSole) this.#consume(site.held.get("return"), site);
+    return isSole ? site.held.get("return") : undefined;
+  }
+
+  #consume(held: Held | undefined, site: Site): undefined {
+    if (typeof held === "string") this.uses.push({ kind: "read", property: held, site });
+    else if (held?.kind === "whole") this.uses.push({ kind: "escape", site });
+    else if (held?.kind === "new") for (const property of held.fields.values()) this.#consume(property, site);
+    return undefined;
+  }
+
+  #visit(node: Expression, site: Site): Held | undefined {
+    switch (node.kind) {
+      case "name":
+        return this.#named(node.name, node.isOwn, site);
+      case "call":
+        return this.#call(node, site);
+      case "assign":
+        return this.#assign(node, site);
+      case "if":
+        return this.#branch(node.condition, node.whenTrue, node.whenFalse, site);
+      case "return": {
+        const held = this.#visit(node.value, site);
+        if (held && site.held.has("return")) this.#consume(held, site);
+        else if (held) site.held.set("return", held);
+        return undefined;
+      }
+      default: {
+        const isBlock = node.kind === "other" || node.kind === "lambda";
+        const parts = childrenOf(node).map((child) => (isBlock ? this.#statement(child, site) : this.#visit(child, site)));
+        const testsNull = node.kind === "binary" && childrenOf(node).some(isNull);
+        for (const held of parts) if (!testsNull || typeof held === "string") this.#consume(held, site);
+        if (node.kind === "binary" && node.operator === "?:" && typeof parts[0] === "object") return parts[0];
+        if (node.kind !== "new") return undefined;
+        this.uses.push({ kind: "call", call: node, site });
+        return { kind: "new", type: classesIn(site.reader.scope.valueOf(node))[0], fields: new Map() };
+      }
+    }
+  }
+
+  /** A setter gives its object back only to the next call of a chain. */
+  #statement(node: Expression, site: Site): Held | undefined {
+    const held = this.#visit(node, site);
+    return node.kind === "call" && /^(?:set[A-Z]|copyProperties$)/.test(node.name) ? undefined : held;
+  }
+
+  /** The properties that were read since there were this many uses. */
+  #readSince(count: number): string[] {
+    return this.uses.slice(count).flatMap((use) => (use.kind === "read" ? use.property : []));
+  }
+
+  /** Visits a value that goes on to a variable or a call. */
+  #pass(from: Expression, site: Site, call?: Call): Held | undefined {
+    const before = this.uses.length;
+    const held = this.#visit(from, site);
+    const sources = held ? [] : this.#readSince(before);
+    if (sources.length > 0) this.uses.push({ kind: "derive", sources, from, call, site });
+    return held;
+  }
+
+  #branch(condition: Expression, whenTrue: Expression, whenFalse: Expression, site: Site): undefined {
+    const [ifTrue = [], ifFalse = []] = [true, false].map((outcome) =>
+      presentWhen(condition, outcome).flatMap((each) => this.#peek(each, site)),
+    );
+    const before = this.uses.length;
+    const tested = { ...site, given: [...site.given, ...ifTrue, ...ifFalse] };
+    this.#consume(this.#visit(condition, tested), tested);
+    const decisive = this.uses
+      .slice(before)
+      .flatMap((use) => (use.kind === "read" && use.site.reader === site.reader ? use.property : []));
+    for (const [code, given] of [[whenTrue, ifTrue], [whenFalse, ifFalse]] as const) {
+      const inner = { ...site, given: [...site.given, ...given], conditions: [...site.conditions, ...decisive] };
+      this.#consume(this.#statement(code, inner), inner);
+    }
+    return undefined;
+  }
+
+  /** The property that an expression is, found without recording any use. */
+  #peek(node: Expression, site: Site): string[] {
+    const before = this.uses.length;
+    const held = node.kind === "name" || node.kind === "call" ? this.#visit(node, site) : undefined;
+    this.uses.length = before;
+    return typeof held === "string" ? [held] : [];
+  }
+
+  #named(dotted: string, isOwn: boolean | undefined, site: Site): Held | undefined {
+    const [head = "", ...rest] = dotted.split(".");
+    const isVariable = head === "this" || (!isOwn && site.reader.body.locals.has(head));
+    const start = site.held.get(isVariable ? head : "this");
+    if (!isVariable && !site.reader.scope.ownField(head)) return undefined;
+    return (isVariable ? rest : [head, ...rest]).reduce<Held | undefined>(
+      (held, name) => (typeof held === "object" ? this.#field(held, name, site) : this.#consume(held, site)),
+      start,
+    );
+  }
+
+  #field(carrier: Carrier, name: string, site: Site): Held | undefined {
+    if (carrier.kind !== "whole") return carrier.kind === "loaded" ? partOf(carrier) : carrier.fields.get(name);
+    const all = carrier.type ? propertiesOf(carrier.type, this.#tracer.dispatch.classpath) : [];
+    const property = all.find(({ field, stem }) => [field?.name, stem].some((each) => each?.toLowerCase() === name.toLowerCase()));
+    if (!property?.field || property.field.accessors?.isComputed) return this.#consume(carrier, site);
+    return carrier.fields.get(name) ?? property.name;
+  }
+
+  #assign(assignment: Assignment, site: Site): undefined {
+    const { target, value, declares } = assignment;
+    if (target.kind === "name" && declares) {
+      const held = this.#pass(value, site);
+      if (typeof held === "object") held.type ??= classesIn(site.reader.scope.valueOf(target))[0];
+      if (held) site.held.set(target.name, held);
+      else site.held.delete(target.name);
+      return undefined;
+    }
+    const isLocal = target.kind === "name" && !target.isOwn && site.reader.body.locals.has(target.name);
+    if (target.kind === "name" && !isLocal) {
+      const [, path = "this", field = ""] = /^(?:(.*)\.)?(.*)$/.exec(target.name)!;
+      const holder = this.#named(path, target.isOwn, site);
+      if (typeof holder === "object") return this.#set(holder, field, value, site);
+    }
+    // The variable has a value whichever branch runs, so no guard around it counts.
+    const before = this.uses.length;
+    const old = this.#visit(target, site);
+    if (!isLocal || typeof old === "string") this.#consume(old, site);
+    this.#consume(this.#visit(value, site), site);
+    const sources = this.#readSince(before);
+    this.uses.push(
+      isLocal ? { kind: "derive", sources, from: value, site: { ...site, given: [] } } : { kind: "call", call: assignment, site },
+    );
+    return undefined;
+  }
+
+  #set(carrier: Carrier, field: string, value: Expression | string, site: Site): undefined {
+    const before = this.uses.length;
+    const held = typeof value === "string" ? value : this.#visit(value, site);
+    this.#consume(held, site);
+    const property = typeof held === "string" ? held : undefined;
+    if (property) carrier.fields.set(field, property);
+    const keepsOld = typeof value !== "string" && carrier.kind === "loaded" && fallsBackOn(value, field);
+    this.uses.push({ kind: "set", carrier, field, property, sources: this.#readSince(before), keepsOld, site });
+    return undefined;
+  }
+
+  #call(call: Call, site: Site, handed?: Held): Held | undefined {
+    const { name } = call;
+    const target = site.reader.targets.get(call);
+    const isOwn = !call.target && !target?.callees.some(({ method }) => method.modifiers.includes("static"));
+    const receiver = call.target ? this.#visit(call.target, site) : isOwn ? site.held.get("this") : undefined;
+    const [first, second] = call.args;
+    const callees = target?.callees.filter(({ method }) => method.body) ?? [];
+
+    if (typeof receiver === "string" && first && (name === "ifPresent" || (name === "let" && call.isNullSafe))) {
+      const inner = { ...site, given: [...site.given, receiver] };
+      this.#consume(receiver, inner);
+      return this.#consume(this.#apply(first, receiver, inner), inner);
+    }
+    if (typeof receiver === "object") {
+      const value = typeof handed === "string" ? handed : second ? undefined : first;
+      const isBuilder = receiver.kind === "new" && !receiver.type && callees.length === 0;
+      if (value && (/^set[A-Z]/.test(name) || isBuilder)) return this.#set(receiver, propertyOf(name), value, site) ?? receiver;
+      if (isBuilder && name === "build") return { ...receiver, type: classesIn(site.reader.scope.valueOf(call))[0] };
+      if (callees.length === 0 && receiver.kind === "loaded") return this.#callOnLoaded(receiver, call, site);
+      if (callees.length === 0 && !first) return this.#field(receiver, propertyOf(name), site);
+    }
+
+    const args = handed ? [handed] : call.args.map((each) => this.#pass(each, site, call));
+    if (name === "builder") return { kind: "new", fields: new Map() };
+    if (/^(?:ofNullable|requireNonNull)$/.test(name)) return args[0];
+    const self = typeof receiver === "object" && callees.length > 0 ? receiver : this.#consume(receiver, site);
+    const copy = this.#copy(call, args, site);
+    if (copy) return copy;
+    const carriers = [self, ...args].filter((each) => typeof each === "object");
+    if (target?.store && carriers[0]) {
+      for (const held of args) if (held !== carriers[0]) this.#consume(held, site);
+      this.uses.push({ kind: "store", carrier: carriers[0], store: target.store, call, site });
+      return carriers[0].kind === "loaded" ? carriers[0] : this.#loadedBy(call, site);
+    }
+    const isTest = IGNORES.test(name) || IS_PRESENT.test(name) || IS_ABSENT.test(name);
+    const holdsRequest = [self, ...args].some((each) => typeof each === "string" || (each && (each.kind === "whole" || this.#followsLoaded)));
+    if (!target?.callees.length || !holdsRequest || (isTest && !self && !carriers.some(() => !IGNORES.test(name)))) {
+      for (const held of args) if (!IGNORES.test(name) || typeof held === "string" || site.reader.steps.some(({ at }) => at === call)) this.#consume(held, site);
+      this.uses.push({ kind: "call", call, site });
+      return this.#loadedBy(call, site);
+    }
+    const fitting = target.callees.filter((callee) => this.#fits(callee, call, args));
+    const results = (fitting.length > 0 ? fitting : target.callees).map((callee) => this.#enter(callee, call, self, args, site));
+    for (const other of results.slice(1)) if (other !== results[0]) this.#consume(other, site);
+    return results[0] ?? this.#loadedBy(call, site);
+  }
+
+  /** Runs a lambda or a method reference on a value. */
+  #apply(action: Expression, held: Held, site: Site): Held | undefined {
+    if (action.kind === "call" && action.isReference) return this.#call(action, site, held);
+    if (action.kind === "lambda") site.held.set(action.parameter, held);
+    return this.#visit(action, site);
+  }
+
+  /** A getter gives a part of the record. `orElseThrow`, `map` and the like pass the record on. */
+  #callOnLoaded(loaded: Carrier, call: Call, site: Site): Held {
+    for (const argument of call.args) this.#consume(this.#apply(argument, loaded, site), site);
+    this.uses.push({ kind: "call", call, site });
+    return /^get[A-Z]/.test(call.name) ? partOf(loaded) : loaded;
+  }
+
+  #loadedBy(call: Call, site: Site): Carrier | undefined {
+    if (!this.#followsLoaded) return undefined;
+    const [type] = classesIn(site.reader.scope.valueOf(call));
+    const acts = type ? this.#tracer.stepsAt(site.reader, call).map(({ act }) => act) : [];
+    const isRead = acts.some((act) => act === "query" || act === "memory-read") && !acts.includes("write");
+    return isRead ? { kind: "loaded", type, fields: new Map() } : undefined;
+  }
+
+  /** A copy by the names of properties is as good as the object itself. */
+  #copy(call: Call, args: (Held | undefined)[], site: Site): Carrier | undefined {
+    const { scope, targets } = site.reader;
+    const [callee] = targets.get(call)?.callees ?? [];
+    const owner = call.target ? scope.valueOf(call.target).type : callee?.owner;
+    // MapStruct copies by name unless an annotation says otherwise.
+    const isMapped = callee && !callee.method.body && this.#tracer.statements.converts(callee) && callee.method.annotations.length === 0;
+    const [from = 0, to = 1] = (owner && copyOf(owner, call.name)) ?? (isMapped ? [] : [-1]);
+    const [source, target] = [args[from], call.args[to]];
+    if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2) return undefined;
+    const [type] = classesIn(scope.valueOf(target ?? call));
+    if (!type) return undefined;
+    const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
+    if (!target || target.kind === "class") return copy;
+    const old = args[to];
+    // Only an object that was followed from its start has no other name by which it may be read.
+    if (typeof old !== "object" || (isMapped && callee.self.declaration.annotations.some(({ values }) => values.has("nullValuePropertyMappingStrategy")))) return undefined;
+    return Object.assign(old, copy);
+  }
+
+  /** Overloads are told apart by their number of parameters, and here by the class of the request's object. */
+  #fits({ owner, method }: Callee, call: Call, args: (Held | undefined)[]): boolean {
+    const { classpath } = this.#tracer.dispatch;
+    return method.parameters.every(({ name, type: written }, index) => {
+      const held = args[argumentFor(call, name, index)];
+      if (typeof held !== "object" || !held.type) return true;
+      const type = resolveType(written, owner, classpath, method);
+      return isDeclared(type)
+        ? hierarchy(held.type, classpath).some(({ declaration }) => declaration === type.declaration)
+        : type.name === "Serializable" || !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind);
+    });
+  }
+
+  #enter(callee: Callee, call: Call, self: Carrier | undefined, args: (Held | undefined)[], site: Site): Held | undefined {
+    const { parameters, receiver } = callee.method;
+    const held = new Map<string, Held>(self ? [["this", self]] : []);
+    const unbound = new Set(args);
+    for (const [index, { name, type }] of parameters.entries()) {
+      const value = args[argumentFor(call, name, index)];
+      if (!value || (type.name === "[]" && index === parameters.length - 1 && typeof value === "object")) continue;
+      held.set(name, value);
+      unbound.delete(value);
+    }
+    for (const value of unbound) this.#consume(value, site);
+    const reader = this.#tracer.read(callee);
+    let isRecursive = false;
+    for (let outer: Site | undefined = site; outer; outer = outer.caller) isRecursive ||= outer.callee === callee;
+    if (reader && !isRecursive && !(receiver && self) && this.#methods++ < MAX_METHODS)
+      return this.#run({ ...site, callee, reader, caller: site, held });
+
+    const statements = this.#tracer.statements.of(callee);
+    const [carrier] = args.filter((each) => typeof each === "object");
+    if (!reader && statements.length === 0 && carrier) {
+      const store = { name: callee.self.name, isStore: true, bases: this.#tracer.dispatch.libraryParents(callee.self) };
+      this.uses.push({ kind: "store", carrier, store, call, site });
+      held.forEach((value) => value === carrier || this.#consume(value, site));
+    } else if (reader || statements.length === 0 || statements.some(({ isPartial }) => isPartial)) {
+      for (const value of held.values()) this.#consume(value, site);
+      this.uses.push({ kind: "call", call, site });
+    } else for (const statement of statements) this.#bind(statement, callee, held, site);
+    return undefined;
+  }
+
+  #bind(statement: Statement, callee: Callee, held: Map<string, Held>, site: Site): void {
+    const { self, owner, method } = callee;
+    const { classpath } = this.#tracer.dispatch;
+    const bound = method.parameters.flatMap((parameter, index) => {
+      const alias = named(annotationsOf(parameter, owner.declaration, classpath), "Param")?.string("value");
+      const names = [alias ?? parameter.name, `param${index + 1}`, `arg${index}`, "_parameter"];
+      const value = held.get(parameter.name);
+      return value ? { value, names, isSole: !alias && method.parameters.length === 1 } : [];
+    });
+    const readBy = (code: string): string[] => {
+      const before = this.uses.length;
+      const bare = code.replace(/'[^']*'|"[^"]*"|,\s*(?:jdbcType|javaType|mode)\s*=\s*[\w.]+/g, " ");
+      for (const { value, names, isSole } of bound) {
+        for (const [path, comparison] of Array.from(bare.matchAll(/([\p{L}\w.]+)(\s*[!=]=\s*null)?/gu), (match) => match.slice(1))) {
+          const [head = "", next] = path!.split(".");
+          if (typeof value === "string") {
+            if (isSole || [head, next].some((each) => names.includes(each ?? "")) || /^\d$/.test(code)) this.#consume(value, site);
+          } else if (isSole && this.#has(value, head)) this.#readMember(value, head, site);
+          else if (names.includes(head) && next) this.#readMember(value, next, site);
+          else if (names.includes(head) && !comparison) this.#consume(value, site);
+        }
+      }
+      const found = this.uses.splice(before);
+      this.uses.push(...found.filter(({ kind }) => kind === "escape"));
+      return found.flatMap((use) => (use.kind === "read" ? use.property : []));
+    };
+    // Reading it once here records whether the whole object escapes.
+    statement.pieces.flatMap(expressionsIn).forEach(readBy);
+    this.uses.push({ kind: "statement", subject: `${self.name}.${method.name}`, statement, readBy, site });
+  }
+
+  #methodsFor({ type }: Carrier, name: string): Callee[] {
+    const names = [name, `get${capitalise(name)}`, `is${capitalise(name)}`];
+    return names.flatMap((each) => (type ? this.#tracer.dispatch.declared(type, { kind: "call", name: each, args: [], line: 0 }) : []));
+  }
+
+  #has(carrier: Carrier, name: string): boolean {
+    const { type, fields } = carrier;
+    const all = type ? propertiesOf(type, this.#tracer.dispatch.classpath) : [];
+    const isNamed = (each = ""): boolean => each.toLowerCase() === propertyOf(name).toLowerCase();
+    return fields.has(name) || all.some(({ field, stem }) => isNamed(field?.name) || isNamed(stem)) || this.#methodsFor(carrier, name).length > 0;
+  }
+
+  /** MyBatis reads a property through its getter, which may be worked out from other fields. */
+  #readMember(carrier: Carrier, name: string, site: Site): void {
+    const call: Call = { kind: "call", name, args: [], line: 0 };
+    const getters = carrier.kind === "whole" ? this.#methodsFor(carrier, name) : [];
+    for (const getter of getters) this.#consume(this.#enter(getter, call, carrier, [], site), site);
+    if (getters.length > 0) return;
+    this.#consume(carrier.kind === "whole" ? this.#field(carrier, propertyOf(name), site) : carrier.fields.get(name), site);
+  }
+}
+
+function partOf({ kind, fields }: Carrier): Carrier {
+  return { kind, fields };
+}
+
+function isNull(node: Expression): boolean {
+  return node.kind === "literal" && node.value === null;
+}
+
+/** The expressions that cannot be null when the condition has this outcome. */
+function presentWhen(condition: Expression, outcome: boolean): Expression[] {
+  if (condition.kind === "unary" && condition.operator === "!") return presentWhen(condition.operand, !outcome);
+  if (condition.kind === "call") {
+    const subject = condition.args[0] ?? condition.target;
+    return subject && (outcome ? IS_PRESENT : IS_ABSENT).test(condition.name) ? [subject] : [];
+  }
+  if (condition.kind !== "binary") return [];
+  const { operator, left, right } = condition;
+  if (operator === (outcome ? "&&" : "||")) return [left, right].flatMap((each) => presentWhen(each, outcome));
+  if (operator !== (outcome ? "!=" : "==")) return [];
+  return isNull(right) ? [left] : isNull(left) ? [right] : [];
+}
+
+/** Whether a value is one thing or else the field's old value, as in `form.name ?: user.name`. */
+function fallsBackOn(value: Expression, field: string): boolean {
+  const isOld = (node: Expression | undefined): boolean =>
+    (node?.kind === "name" || node?.kind === "call") && propertyOf(lastName(node.name)) === field;
+  if (value.kind === "binary") return value.operator === "?:" && isOld(value.right);
+  if (value.kind === "call") return /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) && isOld(value.args.at(-1));
+  if (value.kind !== "if") return false;
+  const isTrueGiven = presentWhen(value.condition, true).length > 0;
+  return (isTrueGiven || presentWhen(value.condition, false).length > 0) && isOld(isTrueGiven ? value.whenFalse : value.whenTrue);
+}
