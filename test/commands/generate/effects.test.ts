@@ -142,3 +142,46 @@ it("calls a change breaking when it breaks a handler's call", async () => {
   const { changes } = await generateProject(root, { dryRun: true });
   expect(changes).toMatchObject([{ name: "count", breaking: true }]);
 });
+
+it("offers only the filters that the SQL reads, and keeps those that the manifest or a handler may use", async () => {
+  const root = scratch();
+  put(
+    root,
+    "service/src/main/java/app/Api.java",
+    `package app;
+     @RestController @RequestMapping("/members") class Api {
+       Members members;
+       @GetMapping({"/a", "/b", "/c", "/d"}) Object list(Member q) { return members.search(q); }
+     }
+     @Data class Member { String name; String gender; String phone; Integer pageNum; }
+     interface Members { @Select("select * from member where name = #{q.name}") Object search(@Param("q") Member q); }`,
+  );
+  put(
+    root,
+    "mcp.yaml",
+    `name: members
+api: { source: service }
+tools:
+  plain: GET /members/a
+  named: { operation: GET /members/b, args: { sex: { from: gender } } }
+  handled: { operation: GET /members/c, handler: true }
+  chosen: { operation: GET /members/d, only: [phone] }
+`,
+  );
+  const { diagnostics } = await generateProject(root);
+  const offered = Object.values(listings(root, "api")).map(({ definition }) => [
+    definition.name,
+    Object.keys(definition.inputSchema.properties)
+      .filter((name) => name !== "allPages")
+      .join(" "),
+  ]);
+  expect(Object.fromEntries(offered)).toEqual({
+    plain: "name pageNum",
+    named: "name sex pageNum",
+    handled: "name gender phone pageNum",
+    chosen: "phone",
+  });
+  expect(diagnostics.find(({ code }) => code === "unread-filter")?.message).toBe(
+    "plain: the service never reads gender, phone, so the tool does not offer them.",
+  );
+});

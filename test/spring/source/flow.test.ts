@@ -46,7 +46,8 @@ const MENUS = "for (Long m : f.getMenuIds()) roles.insertMenu(f.getId(), m);";
 /** A body that starts with a class's name takes that class. Any other takes a Role. */
 const UPDATES = {
   "roles.patch(f);": "selective",
-  "if (roles.countNamed(f.getName()) > 0) throw new Error(); roles.patch(f); return ResponseEntity.ok(f);": "selective",
+  "if (roles.countNamed(f.getName()) > 0) throw new Error(); roles.patch(f); return ResponseEntity.ok(f);":
+    "selective",
   "roles.replace(f);": "replacing",
   "roles.partly(f);": "selective, resets remark",
   "roles.coalesced(f);": "selective, resets remark",
@@ -56,8 +57,10 @@ const UPDATES = {
   "roles.elsewhere(f);": "unknown",
   "Flags: roles.patchFlags(f);": "selective, resets is_on level strict",
   [`roles.patch(f); roles.deleteMenus(f.getId()); ${MENUS}`]: "selective, resets menuIds",
-  [`roles.patch(f); roles.deleteMenus(f.getId()); if (f.getMenuIds() != null) ${MENUS}`]: "selective, resets menuIds",
-  [`roles.patch(f); if (f.getMenuIds() != null) { roles.deleteMenus(f.getId()); ${MENUS} }`]: "selective",
+  [`roles.patch(f); roles.deleteMenus(f.getId()); if (f.getMenuIds() != null) ${MENUS}`]:
+    "selective, resets menuIds",
+  [`roles.patch(f); if (f.getMenuIds() != null) { roles.deleteMenus(f.getId()); ${MENUS} }`]:
+    "selective",
   'if (f.getRemark() == null) f.setRemark("none"); roles.patch(f);': "selective, resets remark",
   "f.setRemark(StrUtil.nullToEmpty(f.getRemark())); roles.patch(f);": "selective, resets remark",
   "com.acme.Defaults.fill(f); roles.patch(f);": "unknown",
@@ -74,33 +77,49 @@ const UPDATES = {
   "rows.updateById(new RoleRow().setId(id).setName(f.getName()));": "selective",
   "rows.updateById(RoleRow.builder().id(id).name(f.getName()).build());": "selective",
   'service.lambdaUpdate().set(RoleRow::getName, f.getName()).eq("id", id).update();': "unknown",
-  [`${ROW} rows.updateById(row); service.lambdaUpdate().set(RoleRow::getRemark, f.getRemark()).update();`]: "selective, resets remark",
+  [`${ROW} rows.updateById(row); service.lambdaUpdate().set(RoleRow::getRemark, f.getRemark()).update();`]:
+    "selective, resets remark",
   "Always: rows.updateById(f);": "selective, resets remark",
   "Flags: rows.updateById(f);": "selective, resets is_on level strict",
   "Post: posts.save(f);": "replacing, inserts without id",
   [`${POST} p.setName(f.getName()); p.setRemark(f.getRemark());`]: "replacing",
   [`${POST} BeanUtils.copyProperties(f, p); posts.save(p);`]: "replacing, inserts without id",
   [`${POST} if (f.getName() != null) p.setName(f.getName()); posts.save(p);`]: "selective",
-  [`${POST} if (StringUtils.hasText(f.getName())) p.setName(f.getName().trim()); p.setRemark(f.getRemark());`]: "selective, resets remark",
-  [`${POST} if (f.getName() != null) p.setName(f.getName()); if (f.getName() != null) p.setRemark(f.getRemark());`]: "selective, resets remark",
-  [`${POST} if (f.getName() != null) p.setName(f.getName()); if (f.getRemark() != null) p.setRemark(f.getRemark()); else p.setRemark("");`]: "selective, resets remark",
-  [`${POST} Optional.ofNullable(f.getName()).ifPresent(p::setName); p.setRemark(f.getRemark() != null ? f.getRemark() : p.getRemark());`]: "selective",
+  [`${POST} if (StringUtils.hasText(f.getName())) p.setName(f.getName().trim()); p.setRemark(f.getRemark());`]:
+    "selective, resets remark",
+  [`${POST} if (f.getName() != null) p.setName(f.getName()); if (f.getName() != null) p.setRemark(f.getRemark());`]:
+    "selective, resets remark",
+  [`${POST} if (f.getName() != null) p.setName(f.getName()); if (f.getRemark() != null) p.setRemark(f.getRemark()); else p.setRemark("");`]:
+    "selective, resets remark",
+  [`${POST} Optional.ofNullable(f.getName()).ifPresent(p::setName); p.setRemark(f.getRemark() != null ? f.getRemark() : p.getRemark());`]:
+    "selective",
   [`${POST} p.edit(f.getName(), f.getRemark());`]: "selective, resets remark",
-  [`${POST} ${NAME} String r = f.getRemark() == null ? "" : f.getRemark(); p.setRemark(r);`]: "selective, resets remark",
-  [`${POST} ${NAME} String r = ""; if (f.getRemark() != null) r = f.getRemark(); p.setRemark(r);`]: "selective, resets remark",
-  [`${POST} ${NAME} Role part = new Role(); part.setRemark(f.getRemark()); p.setRole(part);`]: "selective, resets remark",
+  [`${POST} ${NAME} String r = f.getRemark() == null ? "" : f.getRemark(); p.setRemark(r);`]:
+    "selective, resets remark",
+  [`${POST} ${NAME} String r = ""; if (f.getRemark() != null) r = f.getRemark(); p.setRemark(r);`]:
+    "selective, resets remark",
+  [`${POST} ${NAME} Role part = new Role(); part.setRemark(f.getRemark()); p.setRole(part);`]:
+    "selective, resets remark",
   [`${POST} p.edit(f.getName(), StrUtil.trimToEmpty(f.getRemark()));`]: "selective, resets remark",
   [`${POST} ${NAME} p.remark = f.remark;`]: "selective, resets remark",
   [`${POST} ${NAME} Security.current().remark = f.remark;`]: "selective, resets remark",
-  "posts.findById(id).map(p -> { if (f.getName() != null) p.setName(f.getName()); return p; }).map(posts::save);": "selective",
-  "Post p = new Post(); p.setId(id); if (f.getName() != null) p.setName(f.getName()); posts.save(p);": "replacing",
+  "posts.findById(id).map(p -> { if (f.getName() != null) p.setName(f.getName()); return p; }).map(posts::save);":
+    "selective",
+  "Post p = new Post(); p.setId(id); if (f.getName() != null) p.setName(f.getName()); posts.save(p);":
+    "replacing",
 };
 
 function updateAt(reading: Reading, route: string) {
   const update = reading.at(route, "x-update") as any;
   if (!update) return "unknown";
   const { kind, resets, insertsWithout } = update;
-  return [kind, resets && `resets ${resets.join(" ")}`, insertsWithout && `inserts without ${insertsWithout}`].filter(Boolean).join(", ");
+  return [
+    kind,
+    resets && `resets ${resets.join(" ")}`,
+    insertsWithout && `inserts without ${insertsWithout}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function readUpdates(bodies: string[], verb = "Put", settings = "") {
@@ -111,13 +130,19 @@ function readUpdates(bodies: string[], verb = "Put", settings = "") {
   const api = `import org.springframework.beans.BeanUtils; @RestController @Transactional class Api {
     Roles roles; Rows rows; RowService service; Posts posts; Convert convert; ApplicationEventPublisher events;
     ${handlers.join("\n")} }`;
-  return readTree({ ...java([api, ...CLASSES]), "src/main/resources/mapper/Roles.xml": ROLES, [SETTINGS]: settings });
+  return readTree({
+    ...java([api, ...CLASSES]),
+    "src/main/resources/mapper/Roles.xml": ROLES,
+    [SETTINGS]: settings,
+  });
 }
 
 it("tells what an update does with the fields that are left out", async () => {
   const bodies = Object.keys(UPDATES);
   const reading = await readUpdates(bodies);
-  expect(Object.fromEntries(bodies.map((body, n) => [body, updateAt(reading, `PUT /${n}`)]))).toEqual(UPDATES);
+  expect(
+    Object.fromEntries(bodies.map((body, n) => [body, updateAt(reading, `PUT /${n}`)])),
+  ).toEqual(UPDATES);
   expect(reading.at("PUT /0", "x-update").subject).toBe("Roles.patch");
 });
 
@@ -127,7 +152,11 @@ it("follows MyBatis-Plus's global strategy, and takes no POST that creates for a
     "Post",
     "mybatis-plus.global-config.db-config.update-strategy: always",
   );
-  expect([0, 1, 2].map((n) => updateAt(reading, `POST /${n}`))).toEqual(["replacing", "unknown", "unknown"]);
+  expect([0, 1, 2].map((n) => updateAt(reading, `POST /${n}`))).toEqual([
+    "replacing",
+    "unknown",
+    "unknown",
+  ]);
 });
 
 const MEMBERS = `<mapper namespace="app.Members">
@@ -152,9 +181,11 @@ const FILTERS = {
   "return members.computed(q);": "phone",
   "return members.annotated(q);": "city",
   "return members.two(q.getName(), q.getCity());": "name",
-  "return members.selectList(new LambdaQueryWrapper<Query>().eq(q.getCity() != null, Query::getPhone, q.getCity()));": "city",
+  "return members.selectList(new LambdaQueryWrapper<Query>().eq(q.getCity() != null, Query::getPhone, q.getCity()));":
+    "city",
   "return members.named(q).stream().filter(m -> m.equals(q.phone)).toList();": "name phone",
-  "Query copy = new Query(); BeanUtils.copyProperties(q, copy); return members.named(copy);": "name",
+  "Query copy = new Query(); BeanUtils.copyProperties(q, copy); return members.named(copy);":
+    "name",
   'return members.two(q.getName(), ServletUtils.getParameter("city"));': "name city",
   "return service.cached(q);": "name phone",
   "return members.selectList(new QueryWrapper<>(q));": ALL,
@@ -198,9 +229,13 @@ it("marks the filters that are never read, unless the query escapes", async () =
     ]),
   });
   const offered = (route: string) =>
-    Object.values(reading.parameters(`GET ${route}`)).flatMap((each) => (each["x-unread"] ? [] : each.name)).join(" ");
+    Object.values(reading.parameters(`GET ${route}`))
+      .flatMap((each) => (each["x-unread"] ? [] : each.name))
+      .join(" ");
   expect(Object.fromEntries(bodies.map((body, n) => [body, offered(`/${n}`)]))).toEqual(
-    Object.fromEntries(Object.entries(FILTERS).map(([body, read]) => [body, `${read} pageSize orderBy`])),
+    Object.fromEntries(
+      Object.entries(FILTERS).map(([body, read]) => [body, `${read} pageSize orderBy`]),
+    ),
   );
   expect(offered("/plain")).toBe("name needed pageNum");
   expect(offered("/bound")).toBe("from period tenant");
@@ -238,6 +273,7 @@ interface Posts : JpaRepository<Post, Long> {
   });
   expect(updateAt(reading, "PUT /selective")).toBe("selective, resets level");
   expect(updateAt(reading, "PUT /replacing")).toBe("replacing");
-  const unread = (route: string) => Object.values(reading.parameters(route)).flatMap((each) => (each["x-unread"] ? each.name : []));
+  const unread = (route: string) =>
+    Object.values(reading.parameters(route)).flatMap((each) => (each["x-unread"] ? each.name : []));
   expect([unread("GET /named"), unread("GET /scoped")]).toEqual([["idle"], []]);
 });

@@ -97,7 +97,7 @@ it("knows the paging of Spring Data, MyBatis-Plus and RuoYi", async () => {
   const api = await readApi(
     `@GetMapping("/data") void a(@PageableDefault(size = 5) org.springframework.data.domain.Pageable p) {}
      @GetMapping("/plus") void b(com.baomidou.mybatisplus.extension.plugins.pagination.Page<String> p) {}
-     @GetMapping("/doc") @org.springdoc.core.converters.models.PageableAsQueryParam void e() {}
+     @GetMapping("/doc") @org.springdoc.core.converters.models.PageableAsQueryParam void e(@Parameter(hidden = true) org.springframework.data.domain.Pageable p) {}
      @GetMapping("/ruoyi") void c() { startPage(); }
      @GetMapping("/none") void d() { /* startPage(); */ PageHelper.startPage(1, 2); }`,
     [],

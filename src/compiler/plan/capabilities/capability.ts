@@ -32,7 +32,12 @@ export function planCapability(
       : findOperation(scope, entry.operation, ["operation"]);
   if (entry.operation !== undefined && !source) return undefined;
   const operation =
-    source && bindOperation(scope, source, withoutUnread(scope, source, withPlannedReading(scope.planning, source, entry)));
+    source &&
+    bindOperation(
+      scope,
+      source,
+      withoutUnread(scope, source, withPlannedReading(scope.planning, source, entry)),
+    );
   const writes = scope.section !== "tools" && checkReadOnly(scope, entry, operation, handler);
   if (entry.readOnly)
     checkStatedRead(scope, [...(operation ? [operation] : []), ...(handler?.uses ?? [])]);
@@ -56,13 +61,24 @@ export function planCapability(
  * Hides the filters that the service never reads, since rows that ignore a filter look like an answer.
  * One that the entry names stays, and so do all those of a handler, whose code may use them.
  */
-function withoutUnread<Entry extends ToolEntry>(scope: EntryScope, source: ApiOperation, entry: Entry): Entry {
+function withoutUnread<Entry extends ToolEntry>(
+  scope: EntryScope,
+  source: ApiOperation,
+  entry: Entry,
+): Entry {
   if (scope.section !== "tools" || entry.handler) return entry;
   const overrides = Object.entries(entry.args ?? {}).flatMap(([key, { from }]) => [key, from]);
-  const named: unknown[] = [...overrides, ...(entry.only ?? []), ...Object.values(entry.paging ?? {})];
+  const named: unknown[] = [
+    ...overrides,
+    ...(entry.only ?? []),
+    ...Object.values(entry.paging ?? {}),
+  ];
   const unread = source.parameters.filter(({ unread, name, in: place }) => {
     const keys = [name, `${place}.${name}`, plainName({ wireName: name })];
-    return unread && !named.some((each) => keys.some((key) => each === key || String(each).startsWith(`${key}.`)));
+    return (
+      unread &&
+      !named.some((each) => keys.some((key) => each === key || String(each).startsWith(`${key}.`)))
+    );
   });
   if (unread.length === 0) return entry;
   const names = unread.map(({ name }) => name);

@@ -1,4 +1,5 @@
 import { memoize } from "../../../base/lazy.js";
+import { pagingRoleOf } from "../../../wire/paging-fields.js";
 import { named } from "../model/annotations.js";
 import { childrenOf, descendantsOf } from "../model/body.js";
 import type { Classpath } from "../model/classpath.js";
@@ -14,12 +15,13 @@ import { propertyOf } from "./method-reader.js";
 import { expressionsIn } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
 
-/** Names for paging and sorting, which interceptors read without a call that we could follow. */
-const PAGING =
-  /^(?:.*page.*|sort.*|order(?:s|by.*|field.*|column.*|type|dir.*|item.*|rule|mode)?|(?:is)?(?:asc|desc)(?:s|ending)?|size|limit|offset|cursor|current|rows|start|length|skip|top|draw|count|searchcount|reasonable|column|field|dir(?:ection)?|sidx|sord)$/i;
+/** Interceptors read these, and the names for paging, without a call that we could follow. */
+const SORTING =
+  /^(?:sort.*|order(?:s|by.*|field.*|column.*|type|dir.*|item.*|rule|mode)?|(?:is)?(?:asc|desc)(?:s|ending)?|column|field|dir(?:ection)?|sidx|sord|page.*|searchcount|reasonable|draw)$/i;
 const PAGING_CLASS = /^(?:Base|Abstract|I)?(?:Pag(?:e|ing|ination)|Sort)/;
 /** Code that runs around handlers and statements. */
-const INTERCEPTS = /@Aspect\b|@Intercepts\b|\b(?:implements|extends|:)\s*\w*(?:Interceptor|InterceptorAdapter|Filter|ArgumentResolver)\b/;
+const INTERCEPTS =
+  /@Aspect\b|@Intercepts\b|\b(?:implements|extends|:)\s*\w*(?:Interceptor|InterceptorAdapter|Filter|ArgumentResolver)\b/;
 const WHOLE_REQUEST = /(?:Servlet|Web|ServerHttp)Request$|^ServerWebExchange$/;
 const READS_ALL = /^get(?:ParameterMap|ParameterNames|QueryString|QueryParams)$/;
 
@@ -27,7 +29,11 @@ const READS_ALL = /^get(?:ParameterMap|ParameterNames|QueryString|QueryParams)$/
  * The names of a handler's parameters, and of its beans' properties, that are proved never to be
  * read. A value that goes to code that cannot be followed counts as read.
  */
-export function unreadNames(tracer: EffectTracer, handler: Callee, parameters: HandlerParameter[]): Set<string> {
+export function unreadNames(
+  tracer: EffectTracer,
+  handler: Callee,
+  parameters: HandlerParameter[],
+): Set<string> {
   const { classpath } = tracer.dispatch;
   const held = new Map<string, Held>();
   const unread = new Set<string>();
@@ -46,18 +52,26 @@ export function unreadNames(tracer: EffectTracer, handler: Callee, parameters: H
     for (const property of propertiesOf(shape.type, classpath))
       (mayBeReadUnseen(property, shape.type, classpath) ? kept : unread).add(property.name);
   }
-  for (const { name, type } of handler.method.parameters) if (WHOLE_REQUEST.test(type.name)) held.set(name, { kind: "whole", fields: new Map() });
+  for (const { name, type } of handler.method.parameters)
+    if (WHOLE_REQUEST.test(type.name)) held.set(name, { kind: "whole", fields: new Map() });
   // A stub, or a handler that only echoes, proves nothing about filters.
-  if (unread.size === 0 || !tracer.reach(handler).some(({ act }) => act === "query" || act === "memory-read"))
+  if (
+    unread.size === 0 ||
+    !tracer.reach(handler).some(({ act }) => act === "query" || act === "memory-read")
+  )
     return new Set();
 
   for (const use of new Flow(tracer, handler, held).uses) {
-    if (use.kind === "escape" || (use.kind === "store" && use.carrier.kind === "whole")) return new Set();
+    if (use.kind === "escape" || (use.kind === "store" && use.carrier.kind === "whole"))
+      return new Set();
     if (use.kind === "read") kept.add(use.property);
     if (use.kind === "statement")
-      for (const name of use.statement.pieces.flatMap(expressionsIn).flatMap(use.readBy)) kept.add(name);
+      for (const name of use.statement.pieces.flatMap(expressionsIn).flatMap(use.readBy))
+        kept.add(name);
   }
-  const candidates = [...unread].filter((name) => !kept.has(name) && !PAGING.test(name));
+  const candidates = [...unread].filter(
+    (name) => !kept.has(name) && !pagingRoleOf(name) && !SORTING.test(name.replaceAll("_", "")),
+  );
   if (candidates.length === 0) return new Set();
   const texts = textsReachedFrom(tracer, handler);
   if (!texts) return new Set();
@@ -74,8 +88,12 @@ const interceptionOf = memoize((classpath: Classpath) => {
     const lookUps = calls.filter(({ name }) => /^(?:get|has|read|find|contains|equals)/.test(name));
     for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type, classpath)));
     // It gets its arguments as objects, so it can read only the classes to which it casts them.
-    const casts = type.unit.file.text.matchAll(/\(([A-Z]\w*)\)\s*[\w(]|\b(?:instanceof|is|as\??)\s+([A-Z]\w*)|\bargs\(/g);
-    const names = bodies.flatMap(({ code }) => descendantsOf(code)).flatMap((node) => (node.kind === "name" ? node.name.split(".").slice(1) : []));
+    const casts = type.unit.file.text.matchAll(
+      /\(([A-Z]\w*)\)\s*[\w(]|\b(?:instanceof|is|as\??)\s+([A-Z]\w*)|\bargs\(/g,
+    );
+    const names = bodies
+      .flatMap(({ code }) => descendantsOf(code))
+      .flatMap((node) => (node.kind === "name" ? node.name.split(".").slice(1) : []));
     return {
       classes: Array.from(casts, ([, cast, tested]) => cast ?? tested ?? "*"),
       properties: new Set([...names, ...calls.map(({ name }) => propertyOf(name))]),
@@ -89,25 +107,51 @@ function mayBeReadUnseen(property: Property, bean: DeclaredType, classpath: Clas
   const { name, owner, stem, field, type } = property;
   if (!field || PAGING_CLASS.test(owner.name) || PAGING_CLASS.test(type.name)) return true;
   const classes = hierarchy(bean, classpath).filter(isDeclared);
-  if (classes.some(({ declaration }) => usedInBinding(declaration, name, stem, classpath))) return true;
-  const kinds = ["*", ...classes.filter((each) => each.declaration.kind === "interface" || classpath.ancestry(each.declaration).includes(owner)).map((each) => each.name)];
-  return interceptionOf(classpath).readers.some((reader) => reader.properties.has(name) && reader.classes.some((each) => kinds.includes(each)));
+  if (classes.some(({ declaration }) => usedInBinding(declaration, name, stem, classpath)))
+    return true;
+  const kinds = [
+    "*",
+    ...classes
+      .filter(
+        (each) =>
+          each.declaration.kind === "interface" ||
+          classpath.ancestry(each.declaration).includes(owner),
+      )
+      .map((each) => each.name),
+  ];
+  return interceptionOf(classpath).readers.some(
+    (reader) => reader.properties.has(name) && reader.classes.some((each) => kinds.includes(each)),
+  );
 }
 
 /** Whether a setter, a constructor or an initialiser works something else out from the property. */
-function usedInBinding(type: JavaClass, name: string, stem: string | undefined, classpath: Classpath): boolean {
-  const isNamed = (node: { kind: string; name?: string }): boolean => node.kind === "name" && node.name?.split(".")[0] === name;
+function usedInBinding(
+  type: JavaClass,
+  name: string,
+  stem: string | undefined,
+  classpath: Classpath,
+): boolean {
+  const isNamed = (node: { kind: string; name?: string }): boolean =>
+    node.kind === "name" && node.name?.split(".")[0] === name;
   if (type.fields.some(({ value }) => value && descendantsOf(value).some(isNamed))) return true;
   // Kotlin's `init` blocks and custom setters are not parsed.
-  if (type.unit.file.language === "Kotlin" && /\binit\s*\{|\bset\(/.test(type.unit.file.text)) return true;
+  if (type.unit.file.language === "Kotlin" && /\binit\s*\{|\bset\(/.test(type.unit.file.text))
+    return true;
   const setters = type.methods.filter((method) => method.name === `set${stem}`);
-  const makers = type.constructors.filter(({ parameters }) => parameters.some((each) => each.name === name));
+  const makers = type.constructors.filter(({ parameters }) =>
+    parameters.some((each) => each.name === name),
+  );
   return [...setters, ...makers].some((method) => {
     const body = classpath.parser.body(type, method);
     if (!body) return false;
     if (setters.includes(method))
-      return body.assignments.some(({ target }) => !isNamed(target)) || body.everyCall.some(({ name: call }) => call !== "trim");
-    const stored = body.assignments.filter(({ target, value }) => isNamed(target) && isNamed(value));
+      return (
+        body.assignments.some(({ target }) => !isNamed(target)) ||
+        body.everyCall.some(({ name: call }) => call !== "trim")
+      );
+    const stored = body.assignments.filter(
+      ({ target, value }) => isNamed(target) && isNamed(value),
+    );
     return descendantsOf(body.code).filter(isNamed).length > 2 * stored.length;
   });
 }
@@ -128,7 +172,8 @@ function textsReachedFrom(tracer: EffectTracer, handler: Callee): Set<string> | 
       texts.add(String(evaluate(argument, owner.declaration, classpath)));
     for (const value of method.annotations.flatMap(({ values }) => [...values.values()])) {
       const text = String(evaluate(value, owner.declaration, classpath));
-      for (const word of text.match(/#[\w.?]+/g)?.flatMap((path) => path.split(/\W/)) ?? []) texts.add(word);
+      for (const word of text.match(/#[\w.?]+/g)?.flatMap((path) => path.split(/\W/)) ?? [])
+        texts.add(word);
     }
     for (const next of tracer.calleesOf(callee)) reached.add(next);
   }

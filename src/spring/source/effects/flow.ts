@@ -42,7 +42,14 @@ export interface Site {
 export type Use = { site: Site } & (
   | { kind: "read"; property: string }
   /** `sources` decide the new value. It is `property` itself where there is one. */
-  | { kind: "set"; carrier: Carrier; field: string; property?: string; sources: string[]; keepsOld: boolean }
+  | {
+      kind: "set";
+      carrier: Carrier;
+      field: string;
+      property?: string;
+      sources: string[];
+      keepsOld: boolean;
+    }
   /** A value is worked out from `sources` and goes on, into a variable or to the call. */
   | { kind: "derive"; sources: string[]; from: Expression; call?: Call }
   /** `readBy` gives the properties that an expression of the statement reads. */
@@ -67,7 +74,12 @@ export class Flow {
   readonly #followsLoaded: boolean;
   #methods = 0;
 
-  constructor(tracer: EffectTracer, handler: Callee, held: Map<string, Held>, followsLoaded = false) {
+  constructor(
+    tracer: EffectTracer,
+    handler: Callee,
+    held: Map<string, Held>,
+    followsLoaded = false,
+  ) {
     this.#tracer = tracer;
     this.#followsLoaded = followsLoaded;
     const reader = tracer.read(handler);
@@ -89,7 +101,8 @@ export class Flow {
   #consume(held: Held | undefined, site: Site): undefined {
     if (typeof held === "string") this.uses.push({ kind: "read", property: held, site });
     else if (held?.kind === "whole") this.uses.push({ kind: "escape", site });
-    else if (held?.kind === "new") for (const property of held.fields.values()) this.#consume(property, site);
+    else if (held?.kind === "new")
+      for (const property of held.fields.values()) this.#consume(property, site);
     return undefined;
   }
 
@@ -111,13 +124,21 @@ export class Flow {
       }
       default: {
         const isBlock = node.kind === "other" || node.kind === "lambda";
-        const parts = childrenOf(node).map((child) => (isBlock ? this.#statement(child, site) : this.#visit(child, site)));
+        const parts = childrenOf(node).map((child) =>
+          isBlock ? this.#statement(child, site) : this.#visit(child, site),
+        );
         const testsNull = node.kind === "binary" && childrenOf(node).some(isNull);
-        for (const held of parts) if (!testsNull || typeof held === "string") this.#consume(held, site);
-        if (node.kind === "binary" && node.operator === "?:" && typeof parts[0] === "object") return parts[0];
+        for (const held of parts)
+          if (!testsNull || typeof held === "string") this.#consume(held, site);
+        if (node.kind === "binary" && node.operator === "?:" && typeof parts[0] === "object")
+          return parts[0];
         if (node.kind !== "new") return undefined;
         this.uses.push({ kind: "call", call: node, site });
-        return { kind: "new", type: classesIn(site.reader.scope.valueOf(node))[0], fields: new Map() };
+        return {
+          kind: "new",
+          type: classesIn(site.reader.scope.valueOf(node))[0],
+          fields: new Map(),
+        };
       }
     }
   }
@@ -125,7 +146,9 @@ export class Flow {
   /** A setter gives its object back only to the next call of a chain. */
   #statement(node: Expression, site: Site): Held | undefined {
     const held = this.#visit(node, site);
-    return node.kind === "call" && /^(?:set[A-Z]|copyProperties$)/.test(node.name) ? undefined : held;
+    return node.kind === "call" && /^(?:set[A-Z]|copyProperties$)/.test(node.name)
+      ? undefined
+      : held;
   }
 
   /** The properties that were read since there were this many uses. */
@@ -142,7 +165,12 @@ export class Flow {
     return held;
   }
 
-  #branch(condition: Expression, whenTrue: Expression, whenFalse: Expression, site: Site): undefined {
+  #branch(
+    condition: Expression,
+    whenTrue: Expression,
+    whenFalse: Expression,
+    site: Site,
+  ): undefined {
     const [ifTrue = [], ifFalse = []] = [true, false].map((outcome) =>
       presentWhen(condition, outcome).flatMap((each) => this.#peek(each, site)),
     );
@@ -151,9 +179,18 @@ export class Flow {
     this.#consume(this.#visit(condition, tested), tested);
     const decisive = this.uses
       .slice(before)
-      .flatMap((use) => (use.kind === "read" && use.site.reader === site.reader ? use.property : []));
-    for (const [code, given] of [[whenTrue, ifTrue], [whenFalse, ifFalse]] as const) {
-      const inner = { ...site, given: [...site.given, ...given], conditions: [...site.conditions, ...decisive] };
+      .flatMap((use) =>
+        use.kind === "read" && use.site.reader === site.reader ? use.property : [],
+      );
+    for (const [code, given] of [
+      [whenTrue, ifTrue],
+      [whenFalse, ifFalse],
+    ] as const) {
+      const inner = {
+        ...site,
+        given: [...site.given, ...given],
+        conditions: [...site.conditions, ...decisive],
+      };
       this.#consume(this.#statement(code, inner), inner);
     }
     return undefined;
@@ -173,16 +210,21 @@ export class Flow {
     const start = site.held.get(isVariable ? head : "this");
     if (!isVariable && !site.reader.scope.ownField(head)) return undefined;
     return (isVariable ? rest : [head, ...rest]).reduce<Held | undefined>(
-      (held, name) => (typeof held === "object" ? this.#field(held, name, site) : this.#consume(held, site)),
+      (held, name) =>
+        typeof held === "object" ? this.#field(held, name, site) : this.#consume(held, site),
       start,
     );
   }
 
   #field(carrier: Carrier, name: string, site: Site): Held | undefined {
-    if (carrier.kind !== "whole") return carrier.kind === "loaded" ? partOf(carrier) : carrier.fields.get(name);
+    if (carrier.kind !== "whole")
+      return carrier.kind === "loaded" ? partOf(carrier) : carrier.fields.get(name);
     const all = carrier.type ? propertiesOf(carrier.type, this.#tracer.dispatch.classpath) : [];
-    const property = all.find(({ field, stem }) => [field?.name, stem].some((each) => each?.toLowerCase() === name.toLowerCase()));
-    if (!property?.field || property.field.accessors?.isComputed) return this.#consume(carrier, site);
+    const property = all.find(({ field, stem }) =>
+      [field?.name, stem].some((each) => each?.toLowerCase() === name.toLowerCase()),
+    );
+    if (!property?.field || property.field.accessors?.isComputed)
+      return this.#consume(carrier, site);
     return carrier.fields.get(name) ?? property.name;
   }
 
@@ -195,7 +237,8 @@ export class Flow {
       else site.held.delete(target.name);
       return undefined;
     }
-    const isLocal = target.kind === "name" && !target.isOwn && site.reader.body.locals.has(target.name);
+    const isLocal =
+      target.kind === "name" && !target.isOwn && site.reader.body.locals.has(target.name);
     if (target.kind === "name" && !isLocal) {
       const [, path = "this", field = ""] = /^(?:(.*)\.)?(.*)$/.exec(target.name)!;
       const holder = this.#named(path, target.isOwn, site);
@@ -208,7 +251,9 @@ export class Flow {
     this.#consume(this.#visit(value, site), site);
     const sources = this.#readSince(before);
     this.uses.push(
-      isLocal ? { kind: "derive", sources, from: value, site: { ...site, given: [] } } : { kind: "call", call: assignment, site },
+      isLocal
+        ? { kind: "derive", sources, from: value, site: { ...site, given: [] } }
+        : { kind: "call", call: assignment, site },
     );
     return undefined;
   }
@@ -219,20 +264,38 @@ export class Flow {
     this.#consume(held, site);
     const property = typeof held === "string" ? held : undefined;
     if (property) carrier.fields.set(field, property);
-    const keepsOld = typeof value !== "string" && carrier.kind === "loaded" && fallsBackOn(value, field);
-    this.uses.push({ kind: "set", carrier, field, property, sources: this.#readSince(before), keepsOld, site });
+    const keepsOld =
+      typeof value !== "string" && carrier.kind === "loaded" && fallsBackOn(value, field);
+    this.uses.push({
+      kind: "set",
+      carrier,
+      field,
+      property,
+      sources: this.#readSince(before),
+      keepsOld,
+      site,
+    });
     return undefined;
   }
 
   #call(call: Call, site: Site, handed?: Held): Held | undefined {
     const { name } = call;
     const target = site.reader.targets.get(call);
-    const isOwn = !call.target && !target?.callees.some(({ method }) => method.modifiers.includes("static"));
-    const receiver = call.target ? this.#visit(call.target, site) : isOwn ? site.held.get("this") : undefined;
+    const isOwn =
+      !call.target && !target?.callees.some(({ method }) => method.modifiers.includes("static"));
+    const receiver = call.target
+      ? this.#visit(call.target, site)
+      : isOwn
+        ? site.held.get("this")
+        : undefined;
     const [first, second] = call.args;
     const callees = target?.callees.filter(({ method }) => method.body) ?? [];
 
-    if (typeof receiver === "string" && first && (name === "ifPresent" || (name === "let" && call.isNullSafe))) {
+    if (
+      typeof receiver === "string" &&
+      first &&
+      (name === "ifPresent" || (name === "let" && call.isNullSafe))
+    ) {
       const inner = { ...site, given: [...site.given, receiver] };
       this.#consume(receiver, inner);
       return this.#consume(this.#apply(first, receiver, inner), inner);
@@ -240,16 +303,20 @@ export class Flow {
     if (typeof receiver === "object") {
       const value = typeof handed === "string" ? handed : second ? undefined : first;
       const isBuilder = receiver.kind === "new" && !receiver.type && callees.length === 0;
-      if (value && (/^set[A-Z]/.test(name) || isBuilder)) return this.#set(receiver, propertyOf(name), value, site) ?? receiver;
-      if (isBuilder && name === "build") return { ...receiver, type: classesIn(site.reader.scope.valueOf(call))[0] };
-      if (callees.length === 0 && receiver.kind === "loaded") return this.#callOnLoaded(receiver, call, site);
+      if (value && (/^set[A-Z]/.test(name) || isBuilder))
+        return this.#set(receiver, propertyOf(name), value, site) ?? receiver;
+      if (isBuilder && name === "build")
+        return { ...receiver, type: classesIn(site.reader.scope.valueOf(call))[0] };
+      if (callees.length === 0 && receiver.kind === "loaded")
+        return this.#callOnLoaded(receiver, call, site);
       if (callees.length === 0 && !first) return this.#field(receiver, propertyOf(name), site);
     }
 
     const args = handed ? [handed] : call.args.map((each) => this.#pass(each, site, call));
     if (name === "builder") return { kind: "new", fields: new Map() };
     if (/^(?:ofNullable|requireNonNull)$/.test(name)) return args[0];
-    const self = typeof receiver === "object" && callees.length > 0 ? receiver : this.#consume(receiver, site);
+    const self =
+      typeof receiver === "object" && callees.length > 0 ? receiver : this.#consume(receiver, site);
     const copy = this.#copy(call, args, site);
     if (copy) return copy;
     const carriers = [self, ...args].filter((each) => typeof each === "object");
@@ -259,14 +326,29 @@ export class Flow {
       return carriers[0].kind === "loaded" ? carriers[0] : this.#loadedBy(call, site);
     }
     const isTest = IGNORES.test(name) || IS_PRESENT.test(name) || IS_ABSENT.test(name);
-    const holdsRequest = [self, ...args].some((each) => typeof each === "string" || (each && (each.kind === "whole" || this.#followsLoaded)));
-    if (!target?.callees.length || !holdsRequest || (isTest && !self && !carriers.some(() => !IGNORES.test(name)))) {
-      for (const held of args) if (!IGNORES.test(name) || typeof held === "string" || site.reader.steps.some(({ at }) => at === call)) this.#consume(held, site);
+    const holdsRequest = [self, ...args].some(
+      (each) =>
+        typeof each === "string" || (each && (each.kind === "whole" || this.#followsLoaded)),
+    );
+    if (
+      !target?.callees.length ||
+      !holdsRequest ||
+      (isTest && !self && !carriers.some(() => !IGNORES.test(name)))
+    ) {
+      for (const held of args)
+        if (
+          !IGNORES.test(name) ||
+          typeof held === "string" ||
+          site.reader.steps.some(({ at }) => at === call)
+        )
+          this.#consume(held, site);
       this.uses.push({ kind: "call", call, site });
       return this.#loadedBy(call, site);
     }
     const fitting = target.callees.filter((callee) => this.#fits(callee, call, args));
-    const results = (fitting.length > 0 ? fitting : target.callees).map((callee) => this.#enter(callee, call, self, args, site));
+    const results = (fitting.length > 0 ? fitting : target.callees).map((callee) =>
+      this.#enter(callee, call, self, args, site),
+    );
     for (const other of results.slice(1)) if (other !== results[0]) this.#consume(other, site);
     return results[0] ?? this.#loadedBy(call, site);
   }
@@ -289,7 +371,8 @@ export class Flow {
     if (!this.#followsLoaded) return undefined;
     const [type] = classesIn(site.reader.scope.valueOf(call));
     const acts = type ? this.#tracer.stepsAt(site.reader, call).map(({ act }) => act) : [];
-    const isRead = acts.some((act) => act === "query" || act === "memory-read") && !acts.includes("write");
+    const isRead =
+      acts.some((act) => act === "query" || act === "memory-read") && !acts.includes("write");
     return isRead ? { kind: "loaded", type, fields: new Map() } : undefined;
   }
 
@@ -299,17 +382,29 @@ export class Flow {
     const [callee] = targets.get(call)?.callees ?? [];
     const owner = call.target ? scope.valueOf(call.target).type : callee?.owner;
     // MapStruct copies by name unless an annotation says otherwise.
-    const isMapped = callee && !callee.method.body && this.#tracer.statements.converts(callee) && callee.method.annotations.length === 0;
+    const isMapped =
+      callee &&
+      !callee.method.body &&
+      this.#tracer.statements.converts(callee) &&
+      callee.method.annotations.length === 0;
     const [from = 0, to = 1] = (owner && copyOf(owner, call.name)) ?? (isMapped ? [] : [-1]);
     const [source, target] = [args[from], call.args[to]];
-    if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2) return undefined;
+    if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2)
+      return undefined;
     const [type] = classesIn(scope.valueOf(target ?? call));
     if (!type) return undefined;
     const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
     if (!target || target.kind === "class") return copy;
     const old = args[to];
     // Only an object that was followed from its start has no other name by which it may be read.
-    if (typeof old !== "object" || (isMapped && callee.self.declaration.annotations.some(({ values }) => values.has("nullValuePropertyMappingStrategy")))) return undefined;
+    if (
+      typeof old !== "object" ||
+      (isMapped &&
+        callee.self.declaration.annotations.some(({ values }) =>
+          values.has("nullValuePropertyMappingStrategy"),
+        ))
+    )
+      return undefined;
     return Object.assign(old, copy);
   }
 
@@ -321,32 +416,50 @@ export class Flow {
       if (typeof held !== "object" || !held.type) return true;
       const type = resolveType(written, owner, classpath, method);
       return isDeclared(type)
-        ? hierarchy(held.type, classpath).some(({ declaration }) => declaration === type.declaration)
-        : type.name === "Serializable" || !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind);
+        ? hierarchy(held.type, classpath).some(
+            ({ declaration }) => declaration === type.declaration,
+          )
+        : type.name === "Serializable" ||
+            !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind);
     });
   }
 
-  #enter(callee: Callee, call: Call, self: Carrier | undefined, args: (Held | undefined)[], site: Site): Held | undefined {
+  #enter(
+    callee: Callee,
+    call: Call,
+    self: Carrier | undefined,
+    args: (Held | undefined)[],
+    site: Site,
+  ): Held | undefined {
     const { parameters, receiver } = callee.method;
     const held = new Map<string, Held>(self ? [["this", self]] : []);
     const unbound = new Set(args);
     for (const [index, { name, type }] of parameters.entries()) {
       const value = args[argumentFor(call, name, index)];
-      if (!value || (type.name === "[]" && index === parameters.length - 1 && typeof value === "object")) continue;
+      if (
+        !value ||
+        (type.name === "[]" && index === parameters.length - 1 && typeof value === "object")
+      )
+        continue;
       held.set(name, value);
       unbound.delete(value);
     }
     for (const value of unbound) this.#consume(value, site);
     const reader = this.#tracer.read(callee);
     let isRecursive = false;
-    for (let outer: Site | undefined = site; outer; outer = outer.caller) isRecursive ||= outer.callee === callee;
+    for (let outer: Site | undefined = site; outer; outer = outer.caller)
+      isRecursive ||= outer.callee === callee;
     if (reader && !isRecursive && !(receiver && self) && this.#methods++ < MAX_METHODS)
       return this.#run({ ...site, callee, reader, caller: site, held });
 
     const statements = this.#tracer.statements.of(callee);
     const [carrier] = args.filter((each) => typeof each === "object");
     if (!reader && statements.length === 0 && carrier) {
-      const store = { name: callee.self.name, isStore: true, bases: this.#tracer.dispatch.libraryParents(callee.self) };
+      const store = {
+        name: callee.self.name,
+        isStore: true,
+        bases: this.#tracer.dispatch.libraryParents(callee.self),
+      };
       this.uses.push({ kind: "store", carrier, store, call, site });
       held.forEach((value) => value === carrier || this.#consume(value, site));
     } else if (reader || statements.length === 0 || statements.some(({ isPartial }) => isPartial)) {
@@ -360,19 +473,32 @@ export class Flow {
     const { self, owner, method } = callee;
     const { classpath } = this.#tracer.dispatch;
     const bound = method.parameters.flatMap((parameter, index) => {
-      const alias = named(annotationsOf(parameter, owner.declaration, classpath), "Param")?.string("value");
+      const alias = named(annotationsOf(parameter, owner.declaration, classpath), "Param")?.string(
+        "value",
+      );
       const names = [alias ?? parameter.name, `param${index + 1}`, `arg${index}`, "_parameter"];
       const value = held.get(parameter.name);
       return value ? { value, names, isSole: !alias && method.parameters.length === 1 } : [];
     });
     const readBy = (code: string): string[] => {
       const before = this.uses.length;
-      const bare = code.replace(/'[^']*'|"[^"]*"|,\s*(?:jdbcType|javaType|mode)\s*=\s*[\w.]+/g, " ");
+      const bare = code.replace(
+        /'[^']*'|"[^"]*"|,\s*(?:jdbcType|javaType|mode)\s*=\s*[\w.]+/g,
+        " ",
+      );
       for (const { value, names, isSole } of bound) {
-        for (const [path, comparison] of Array.from(bare.matchAll(/([\p{L}\w.]+)(\s*[!=]=\s*null)?/gu), (match) => match.slice(1))) {
+        for (const [path, comparison] of Array.from(
+          bare.matchAll(/([\p{L}\w.]+)(\s*[!=]=\s*null)?/gu),
+          (match) => match.slice(1),
+        )) {
           const [head = "", next] = path!.split(".");
           if (typeof value === "string") {
-            if (isSole || [head, next].some((each) => names.includes(each ?? "")) || /^\d$/.test(code)) this.#consume(value, site);
+            if (
+              isSole ||
+              [head, next].some((each) => names.includes(each ?? "")) ||
+              /^\d$/.test(code)
+            )
+              this.#consume(value, site);
           } else if (isSole && this.#has(value, head)) this.#readMember(value, head, site);
           else if (names.includes(head) && next) this.#readMember(value, next, site);
           else if (names.includes(head) && !comparison) this.#consume(value, site);
@@ -384,19 +510,33 @@ export class Flow {
     };
     // Reading it once here records whether the whole object escapes.
     statement.pieces.flatMap(expressionsIn).forEach(readBy);
-    this.uses.push({ kind: "statement", subject: `${self.name}.${method.name}`, statement, readBy, site });
+    this.uses.push({
+      kind: "statement",
+      subject: `${self.name}.${method.name}`,
+      statement,
+      readBy,
+      site,
+    });
   }
 
   #methodsFor({ type }: Carrier, name: string): Callee[] {
     const names = [name, `get${capitalise(name)}`, `is${capitalise(name)}`];
-    return names.flatMap((each) => (type ? this.#tracer.dispatch.declared(type, { kind: "call", name: each, args: [], line: 0 }) : []));
+    return names.flatMap((each) =>
+      type
+        ? this.#tracer.dispatch.declared(type, { kind: "call", name: each, args: [], line: 0 })
+        : [],
+    );
   }
 
   #has(carrier: Carrier, name: string): boolean {
     const { type, fields } = carrier;
     const all = type ? propertiesOf(type, this.#tracer.dispatch.classpath) : [];
     const isNamed = (each = ""): boolean => each.toLowerCase() === propertyOf(name).toLowerCase();
-    return fields.has(name) || all.some(({ field, stem }) => isNamed(field?.name) || isNamed(stem)) || this.#methodsFor(carrier, name).length > 0;
+    return (
+      fields.has(name) ||
+      all.some(({ field, stem }) => isNamed(field?.name) || isNamed(stem)) ||
+      this.#methodsFor(carrier, name).length > 0
+    );
   }
 
   /** MyBatis reads a property through its getter, which may be worked out from other fields. */
@@ -405,7 +545,12 @@ export class Flow {
     const getters = carrier.kind === "whole" ? this.#methodsFor(carrier, name) : [];
     for (const getter of getters) this.#consume(this.#enter(getter, call, carrier, [], site), site);
     if (getters.length > 0) return;
-    this.#consume(carrier.kind === "whole" ? this.#field(carrier, propertyOf(name), site) : carrier.fields.get(name), site);
+    this.#consume(
+      carrier.kind === "whole"
+        ? this.#field(carrier, propertyOf(name), site)
+        : carrier.fields.get(name),
+      site,
+    );
   }
 }
 
@@ -419,14 +564,16 @@ function isNull(node: Expression): boolean {
 
 /** The expressions that cannot be null when the condition has this outcome. */
 function presentWhen(condition: Expression, outcome: boolean): Expression[] {
-  if (condition.kind === "unary" && condition.operator === "!") return presentWhen(condition.operand, !outcome);
+  if (condition.kind === "unary" && condition.operator === "!")
+    return presentWhen(condition.operand, !outcome);
   if (condition.kind === "call") {
     const subject = condition.args[0] ?? condition.target;
     return subject && (outcome ? IS_PRESENT : IS_ABSENT).test(condition.name) ? [subject] : [];
   }
   if (condition.kind !== "binary") return [];
   const { operator, left, right } = condition;
-  if (operator === (outcome ? "&&" : "||")) return [left, right].flatMap((each) => presentWhen(each, outcome));
+  if (operator === (outcome ? "&&" : "||"))
+    return [left, right].flatMap((each) => presentWhen(each, outcome));
   if (operator !== (outcome ? "!=" : "==")) return [];
   return isNull(right) ? [left] : isNull(left) ? [right] : [];
 }
@@ -436,8 +583,15 @@ function fallsBackOn(value: Expression, field: string): boolean {
   const isOld = (node: Expression | undefined): boolean =>
     (node?.kind === "name" || node?.kind === "call") && propertyOf(lastName(node.name)) === field;
   if (value.kind === "binary") return value.operator === "?:" && isOld(value.right);
-  if (value.kind === "call") return /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) && isOld(value.args.at(-1));
+  if (value.kind === "call")
+    return (
+      /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) &&
+      isOld(value.args.at(-1))
+    );
   if (value.kind !== "if") return false;
   const isTrueGiven = presentWhen(value.condition, true).length > 0;
-  return (isTrueGiven || presentWhen(value.condition, false).length > 0) && isOld(isTrueGiven ? value.whenFalse : value.whenTrue);
+  return (
+    (isTrueGiven || presentWhen(value.condition, false).length > 0) &&
+    isOld(isTrueGiven ? value.whenFalse : value.whenTrue)
+  );
 }

@@ -2,8 +2,7 @@ import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf } from "../model/body.js";
 import { lastName } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
-import { returnTypeOf } from "../model/inference.js";
-import { type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
+import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
 import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
 import type { Callee, Dispatch } from "./dispatch.js";
 import * as library from "./library.js";
@@ -66,7 +65,13 @@ export class MethodReader {
 
   #note(act: library.Act | undefined, owner: string, member: Member, on: Value = {}): void {
     const at = "kind" in member ? member : member.at;
-    if (act) this.steps.push({ act, subject: `${owner}.${member.name}`, at, classes: on.type && classesIn(on).map(({ name }) => name) });
+    if (act)
+      this.steps.push({
+        act,
+        subject: `${owner}.${member.name}`,
+        at,
+        classes: on.type && classesIn(on).map(({ name }) => name),
+      });
   }
 
   #create(creation: Creation): void {

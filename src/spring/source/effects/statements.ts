@@ -28,8 +28,9 @@ const WRITING =
   /^(?:(?:Insert|Update|Delete)(?:Provider)?|Modifying|(?:Put|Patch|Delete)(?:Mapping|Exchange))$/;
 const REQUEST = /^(?:\w+(?:Mapping|Exchange)|RequestLine|GET|POST|PUT|PATCH|DELETE)$/;
 const DERIVED_QUERY = /^(?:find|read|get|query|search|stream|count|exists)/;
-/** MyBatis Generator writes these, and its XML is often made at build time. */
-const GENERATED_QUERY = /^(?:select|count)By(?:Example(?:With\w+)?|PrimaryKey)$/;
+/** The queries that code generators give every mapper. Their XML is often made at build time. */
+const GENERATED_QUERY =
+  /^(?:(?:select|count)By(?:Example(?:With\w+)?|PrimaryKey|Id)|select(?:One|List|Page|All|Count))$/;
 const MAX_INCLUDE_DEPTH = 8;
 
 /** Says what a method of a mapper, a repository or a remote client does, since it has no body. */
@@ -100,7 +101,8 @@ export class Statements {
       annotations.some(({ name }) => REQUEST.test(name))
     )
       return "remote";
-    if (GENERATED_QUERY.test(method.name)) return "query";
+    if (GENERATED_QUERY.test(method.name) && /(?:Mapper|D[Aa][Oo])$/.test(self.name))
+      return "query";
     const parents = this.#dispatch.libraryParents(self).filter(isStoreParent);
     // Spring Data derives the query from the name, so there the name is the code.
     if (parents.some(({ name }) => name.includes("Repository")))

@@ -10,8 +10,7 @@ import {
 import type { Classpath } from "../model/classpath.js";
 import { descendantsOf } from "../model/body.js";
 import { unwrap } from "../model/library.js";
-import { returnTypeOf } from "../model/inference.js";
-import { type DeclaredType, rawType } from "../model/types.js";
+import { returnTypeOf, type DeclaredType, rawType } from "../model/types.js";
 import type { Expression, JavaClass, Method } from "../syntax.js";
 import { type Callee, Dispatch } from "./dispatch.js";
 import type { Act } from "./library.js";
@@ -190,7 +189,10 @@ function verdictOf(steps: Reached[]): SourceEffect {
     first("entity-change") ??
     first("remote", "unknown") ??
     first("cache-put") ??
-    steps.find(({ act, classes }) => act === "object-change" && (classes ?? inMemory).some((name) => inMemory.includes(name)));
+    steps.find(
+      ({ act, classes }) =>
+        act === "object-change" && (classes ?? inMemory).some((name) => inMemory.includes(name)),
+    );
   if (doubt)
     return {
       effect: "unknown",

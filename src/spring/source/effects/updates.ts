@@ -56,21 +56,34 @@ export function updateOf(
   const writes = rowWrites(uses, properties, application);
   const [first] = writes.values();
   if (!first) return undefined;
-  const all = (key: "kept" | "reset" | "keys"): string[] => [...writes.values()].flatMap((write) => write[key]);
+  const all = (key: "kept" | "reset" | "keys"): string[] =>
+    [...writes.values()].flatMap((write) => write[key]);
   const keys = new Set(all("keys"));
   const others = uses.filter((use) => !writes.has(use) && changesSomething(use, tracer));
   const inserts = others.filter((use) => isInsert(use) && use.site.given.length === 0);
   const missingKey = inserts.flatMap(({ site }) => site.conditions).find((each) => keys.has(each));
   const upserts = missingKey !== undefined || [...writes.values()].some((write) => write.upserts);
   // A POST that always inserts makes a record, whatever else it updates on the way.
-  const creates = (use: Use): boolean => use.site.conditions.length === 0 && (keys.size === 0 || (use.kind === "store" && use.carrier.kind === "whole"));
+  const creates = (use: Use): boolean =>
+    use.site.conditions.length === 0 &&
+    (keys.size === 0 || (use.kind === "store" && use.carrier.kind === "whole"));
   if (verb === "POST" && inserts.some(creates)) return undefined;
 
-  const rest = others.filter(({ site }) => !missingKey || !site.conditions.includes(missingKey) || site.given.includes(missingKey));
+  const rest = others.filter(
+    ({ site }) =>
+      !missingKey || !site.conditions.includes(missingKey) || site.given.includes(missingKey),
+  );
   const lastWrite = uses.findLastIndex((use) => writes.has(use));
-  const escapes = uses.some(({ kind }, at) => kind === "escape" && (at < lastWrite || rest.length > 0));
-  const defaulted = properties.filter((each) => hasDefault(each, classpath)).map(({ name }) => name);
-  const used = new Set([...all("kept"), ...uses.flatMap((use) => (rest.length > 0 && use.kind === "read" ? use.property : []))]);
+  const escapes = uses.some(
+    ({ kind }, at) => kind === "escape" && (at < lastWrite || rest.length > 0),
+  );
+  const defaulted = properties
+    .filter((each) => hasDefault(each, classpath))
+    .map(({ name }) => name);
+  const used = new Set([
+    ...all("kept"),
+    ...uses.flatMap((use) => (rest.length > 0 && use.kind === "read" ? use.property : [])),
+  ]);
   const resets = new Set([
     ...all("reset"),
     ...defaulted.filter((name) => used.has(name)),
@@ -82,23 +95,38 @@ export function updateOf(
   // A write of a few columns, such as a change of status, leaves the others as they are.
   const keepsSome = all("kept").some((name) => !keys.has(name) && !all("reset").includes(name));
   const resetsMost = all("reset").length > 0 && resets.size * 2 >= properties.length - keys.size;
-  const isSelective = ![...writes.values()].some((write) => write.replaces) && (keepsSome || !resetsMost);
+  const isSelective =
+    ![...writes.values()].some((write) => write.replaces) && (keepsSome || !resetsMost);
   if (isSelective && escapes) return undefined;
   // A POST that stores one value is an action, and one that saves a whole object may well create it.
-  if (!keepsSome && (resets.size < (verb === "POST" ? 2 : 1) || (verb === "POST" && first.upserts))) return undefined;
-  const wireNames = new Map(body && jsonProperties(request.type, application).map((each) => [each.name, each.jsonName]));
+  if (!keepsSome && (resets.size < (verb === "POST" ? 2 : 1) || (verb === "POST" && first.upserts)))
+    return undefined;
+  const wireNames = new Map(
+    body && jsonProperties(request.type, application).map((each) => [each.name, each.jsonName]),
+  );
   const onWire = (name: string): string[] => (body ? [wireNames.get(name) ?? []].flat() : [name]);
-  const isKeySet = uses.some((use) => use.kind === "set" && keys.has(use.field) && use.sources.length === 0 && use.site.conditions.length === 0);
+  const isKeySet = uses.some(
+    (use) =>
+      use.kind === "set" &&
+      keys.has(use.field) &&
+      use.sources.length === 0 &&
+      use.site.conditions.length === 0,
+  );
   const listed = isSelective ? [...resets].flatMap(onWire).sort() : [];
   return {
     kind: isSelective ? "selective" : "replacing",
     subject: first.subject,
     resets: listed.length > 0 ? listed : undefined,
-    insertsWithout: upserts && !isKeySet ? onWire(missingKey ?? [...keys][0] ?? "")[0] || undefined : undefined,
+    insertsWithout:
+      upserts && !isKeySet ? onWire(missingKey ?? [...keys][0] ?? "")[0] || undefined : undefined,
   };
 }
 
-function rowWrites(uses: Use[], properties: Property[], application: Application): Map<Use, RowWrite> {
+function rowWrites(
+  uses: Use[],
+  properties: Property[],
+  application: Application,
+): Map<Use, RowWrite> {
   const writes = new Map<Use, RowWrite>();
   const stored = new Set<Carrier["fields"]>();
   for (const use of uses) {
@@ -111,12 +139,18 @@ function rowWrites(uses: Use[], properties: Property[], application: Application
     const write = carrierWrite(use.carrier, storing, uses, properties, application.classpath);
     const upserts = use.carrier.kind !== "loaded" && /^(?:save|merge|insertOr)/.test(use.call.name);
     if (write.kept.length + write.reset.length === 0) continue;
-    writes.set(use, { ...write, subject: `${use.store.name}.${use.call.name}`, upserts, replaces: storing === "replacing" && use.carrier.kind !== "loaded" });
+    writes.set(use, {
+      ...write,
+      subject: `${use.store.name}.${use.call.name}`,
+      upserts,
+      replaces: storing === "replacing" && use.carrier.kind !== "loaded",
+    });
     stored.add(use.carrier.fields);
   }
   // A managed entity, or a record in memory, is stored with no further call.
   for (const use of uses) {
-    if (use.kind !== "set" || use.carrier.kind === "new" || stored.has(use.carrier.fields)) continue;
+    if (use.kind !== "set" || use.carrier.kind === "new" || stored.has(use.carrier.fields))
+      continue;
     const { carrier, field, site } = use;
     const isManaged = carrier.type && site.reader.scope.ofType(carrier.type).entity;
     if (carrier.kind !== "loaded" || !isManaged || !(use.property ?? use.keepsOld)) continue;
@@ -128,22 +162,41 @@ function rowWrites(uses: Use[], properties: Property[], application: Application
 }
 
 /** Reads `<if test="x != null">x = #{x}</if>` and `x = coalesce(#{x}, x)` as selective. */
-function statementWrite({ statement: { pieces }, readBy, subject, site }: Use & { kind: "statement" }): RowWrite {
+function statementWrite({
+  statement: { pieces },
+  readBy,
+  subject,
+  site,
+}: Use & { kind: "statement" }): RowWrite {
   const write: RowWrite = { subject, kept: [], reset: [], keys: [] };
-  const whereAt = pieces.findLastIndex(({ text, isAttribute }) => !isAttribute && /\bwhere\b/i.test(text));
+  const whereAt = pieces.findLastIndex(
+    ({ text, isAttribute }) => !isAttribute && /\bwhere\b/i.test(text),
+  );
   for (const [at, piece] of pieces.entries()) {
     if (piece.isAttribute) {
       // Any other test of a property, such as `x == null` or `x != 0`, may hold when it is absent.
-      if (at < whereAt) write.reset.push(...readBy(piece.text).filter((name) => !presentBy(piece.text).flatMap(readBy).includes(name)));
+      if (at < whereAt)
+        write.reset.push(
+          ...readBy(piece.text).filter(
+            (name) => !presentBy(piece.text).flatMap(readBy).includes(name),
+          ),
+        );
       continue;
     }
-    const split = whereAt < 0 || at < whereAt ? piece.text.length : at > whereAt ? 0 : piece.text.search(/\bwhere\b(?![^]*\bwhere\b)/i);
+    const split =
+      whereAt < 0 || at < whereAt
+        ? piece.text.length
+        : at > whereAt
+          ? 0
+          : piece.text.search(/\bwhere\b(?![^]*\bwhere\b)/i);
     const reads = (text: string): string[] => expressionsIn({ ...piece, text }).flatMap(readBy);
     const columns = piece.text.slice(0, split);
-    const fallback = /\b(?:coalesce|ifnull|nvl|isnull)\(\s*#\{[^}]*\}\s*,\s*(?!null\b)[a-z_`"][\w.`"]*\s*\)/gi;
+    const fallback =
+      /\b(?:coalesce|ifnull|nvl|isnull)\(\s*#\{[^}]*\}\s*,\s*(?!null\b)[a-z_`"][\w.`"]*\s*\)/gi;
     const present = [...site.given, ...piece.tests.flatMap(presentBy).flatMap(readBy)];
     write.kept.push(...reads(columns.match(fallback)?.join() ?? ""));
-    for (const name of reads(columns.replace(fallback, ""))) (present.includes(name) ? write.kept : write.reset).push(name);
+    for (const name of reads(columns.replace(fallback, "")))
+      (present.includes(name) ? write.kept : write.reset).push(name);
     write.keys.push(...reads(piece.text.slice(split)));
   }
   return write;
@@ -152,48 +205,90 @@ function statementWrite({ statement: { pieces }, readBy, subject, site }: Use & 
 /** The paths that are not null when an OGNL test holds. */
 function presentBy(test: string): string[] {
   if (/\bor\b|\|\|/.test(test)) return [];
-  return test.split(/\band\b|&&/).flatMap((term) => /^\s*([\w.]+)\s*!=\s*null\s*$|^\s*null\s*!=\s*([\w.]+)\s*$/.exec(term)?.slice(1).filter(Boolean) ?? []);
+  return test
+    .split(/\band\b|&&/)
+    .flatMap(
+      (term) =>
+        /^\s*([\w.]+)\s*!=\s*null\s*$|^\s*null\s*!=\s*([\w.]+)\s*$/
+          .exec(term)
+          ?.slice(1)
+          .filter(Boolean) ?? [],
+    );
 }
 
 /** How a library's method stores an object, if it updates a row. */
-function storingOf({ store, call }: Use & { kind: "store" }, { settings, classpath }: Application): Storing | undefined {
+function storingOf(
+  { store, call }: Use & { kind: "store" },
+  { settings, classpath }: Application,
+): Storing | undefined {
   if (/^updateBy(?:PrimaryKey|Example)Selective$/.test(call.name)) return "selective";
-  if (/^(?:updateBy(?:PrimaryKey|Example)(?:WithBLOBs)?|updateAllColumnById|alwaysUpdateSomeColumnById)$/.test(call.name)) return "replacing";
-  const isPlus = store.bases.some(({ qualifiedName }) => /^(?:com\.baomidou\.|com\.github\.yulichang\.|(?:BaseMapper|IService|ServiceImpl)$)/.test(qualifiedName));
+  if (
+    /^(?:updateBy(?:PrimaryKey|Example)(?:WithBLOBs)?|updateAllColumnById|alwaysUpdateSomeColumnById)$/.test(
+      call.name,
+    )
+  )
+    return "replacing";
+  const isPlus = store.bases.some(({ qualifiedName }) =>
+    /^(?:com\.baomidou\.|com\.github\.yulichang\.|(?:BaseMapper|IService|ServiceImpl)$)/.test(
+      qualifiedName,
+    ),
+  );
   if (isPlus && /^(?:updateById|update|saveOrUpdate|insertOrUpdate)$/.test(call.name)) {
     const prefix = "mybatis-plus.global-config";
-    const strategy = settings.get(`${prefix}.db-config.update-strategy`, `${prefix}.db-config.field-strategy`, `${prefix}.field-strategy`);
+    const strategy = settings.get(
+      `${prefix}.db-config.update-strategy`,
+      `${prefix}.db-config.field-strategy`,
+      `${prefix}.field-strategy`,
+    );
     if (setsStrategyInCode(classpath)) return undefined;
     return ALWAYS.test(strategy ?? "") ? "replacing" : "selective";
   }
-  const savesWhole = store.bases.some(({ name }) => /Repository|EntityManager|Session|Mongo/.test(name));
-  return savesWhole && /^(?:save|saveAndFlush|saveOrUpdate|merge)$/.test(call.name) ? "replacing" : undefined;
+  const savesWhole = store.bases.some(({ name }) =>
+    /Repository|EntityManager|Session|Mongo/.test(name),
+  );
+  return savesWhole && /^(?:save|saveAndFlush|saveOrUpdate|merge)$/.test(call.name)
+    ? "replacing"
+    : undefined;
 }
 
 const setsStrategyInCode = memoize(
-  (classpath: Classpath) => classpath.classesMentioning(/\.set(?:Update|Field)Strategy\(/).length > 0,
+  (classpath: Classpath) =>
+    classpath.classesMentioning(/\.set(?:Update|Field)Strategy\(/).length > 0,
 );
 
-function carrierWrite(carrier: Carrier, storing: Storing, uses: Use[], request: Property[], classpath: Classpath): Omit<RowWrite, "subject"> {
+function carrierWrite(
+  carrier: Carrier,
+  storing: Storing,
+  uses: Use[],
+  request: Property[],
+  classpath: Classpath,
+): Omit<RowWrite, "subject"> {
   const write = { kept: [] as string[], reset: [] as string[], keys: [] as string[] };
   const columns = carrier.type ? propertiesOf(carrier.type, classpath) : [];
-  const sets = uses.filter((use) => use.kind === "set").filter((use) => use.carrier.fields === carrier.fields);
-  const copied = carrier.kind === "whole" ? request.filter(({ name }) => columns.some((each) => each.name === name)) : [];
+  const sets = uses
+    .filter((use) => use.kind === "set")
+    .filter((use) => use.carrier.fields === carrier.fields);
+  const copied =
+    carrier.kind === "whole"
+      ? request.filter(({ name }) => columns.some((each) => each.name === name))
+      : [];
   const values = [
     ...copied.map(({ name }) => ({ field: name, property: name, isGuarded: false })),
     ...sets.flatMap(({ field, property, sources, keepsOld, site }) =>
-      (property ? [property] : sources.filter((each) => keepsOld || site.given.includes(each))).map((each) => ({
-        field,
-        property: each,
-        isGuarded: carrier.kind === "loaded" && (keepsOld || site.given.includes(each)),
-      })),
+      (property ? [property] : sources.filter((each) => keepsOld || site.given.includes(each))).map(
+        (each) => ({
+          field,
+          property: each,
+          isGuarded: carrier.kind === "loaded" && (keepsOld || site.given.includes(each)),
+        }),
+      ),
     ),
   ];
   for (const { field, property, isGuarded } of values) {
     const column = columns.find(({ name }) => name === field);
     const mapping = column && named(column.annotations, "TableField");
     if (mapping?.boolean("exist") === false) continue;
-    const isKey = column ? named(column.annotations, "TableId", "Id") ?? field === "id" : false;
+    const isKey = column ? (named(column.annotations, "TableId", "Id") ?? field === "id") : false;
     const skipsNull =
       storing === "selective" &&
       column &&
@@ -206,15 +301,25 @@ function carrierWrite(carrier: Carrier, storing: Storing, uses: Use[], request: 
 
 /** Whether it has a value although the request leaves it out. */
 function hasDefault({ type, initial, owner, name, stem }: Property, classpath: Classpath): boolean {
-  if (isPrimitive(type) || (initial && (initial.kind !== "literal" || initial.value !== null))) return true;
-  const primary = owner.constructors.flatMap(({ parameters }) => parameters).find((each) => each.name === name)?.value;
+  if (isPrimitive(type) || (initial && (initial.kind !== "literal" || initial.value !== null)))
+    return true;
+  const primary = owner.constructors
+    .flatMap(({ parameters }) => parameters)
+    .find((each) => each.name === name)?.value;
   if (primary && (primary.kind !== "literal" || primary.value !== null)) return true;
-  const getter = owner.methods.find((method) => method.name === `get${stem}` && method.parameters.length === 0);
+  const getter = owner.methods.find(
+    (method) => method.name === `get${stem}` && method.parameters.length === 0,
+  );
   if (getter?.body && getter.result?.kind !== "name") return true;
   return owner.constructors.some((method) =>
-    classpath.parser.body(owner, method)?.assignments.some(
-      ({ target, value }) => target.kind === "name" && target.name === name && !method.parameters.some((each) => value.kind === "name" && each.name === value.name),
-    ),
+    classpath.parser
+      .body(owner, method)
+      ?.assignments.some(
+        ({ target, value }) =>
+          target.kind === "name" &&
+          target.name === name &&
+          !method.parameters.some((each) => value.kind === "name" && each.name === value.name),
+      ),
   );
 }
 
@@ -224,12 +329,23 @@ function derivedBy(use: Use, tracer: EffectTracer): string[] {
     const { sources, from, call, site } = use;
     const acts = tracer.stepsAt(site.reader, call ?? from).map(({ act }) => act);
     // What a query finds with a value is not that value.
-    const goesOn = call ? acts.some((act) => CHANGES.test(act)) : acts.length === 0 || acts.includes("object-change");
-    return goesOn && !onlyChecks(site, tracer) ? sources.filter((each) => !site.given.includes(each)) : [];
+    const goesOn = call
+      ? acts.some((act) => CHANGES.test(act))
+      : acts.length === 0 || acts.includes("object-change");
+    return goesOn && !onlyChecks(site, tracer)
+      ? sources.filter((each) => !site.given.includes(each))
+      : [];
   }
-  if (use.kind !== "set" || use.keepsOld || (use.carrier.kind === "new" && use.carrier.fields.size === 0 && !use.carrier.type)) return [];
+  if (
+    use.kind !== "set" ||
+    use.keepsOld ||
+    (use.carrier.kind === "new" && use.carrier.fields.size === 0 && !use.carrier.type)
+  )
+    return [];
   const { property, sources, site } = use;
-  return (property ? [] : [...sources, ...site.conditions]).filter((each) => !site.given.includes(each));
+  return (property ? [] : [...sources, ...site.conditions]).filter(
+    (each) => !site.given.includes(each),
+  );
 }
 
 function changesSomething(use: Use, tracer: EffectTracer): boolean {
@@ -240,25 +356,44 @@ function changesSomething(use: Use, tracer: EffectTracer): boolean {
 
 function isInsert(use: Use): boolean {
   if (use.kind === "statement") return use.statement.verb === "insert";
-  return use.kind === "store" && actOfName(use.call.name) === "write" && /^(?:insert|save|persist)/.test(use.call.name);
+  return (
+    use.kind === "store" &&
+    actOfName(use.call.name) === "write" &&
+    /^(?:insert|save|persist)/.test(use.call.name)
+  );
 }
 
 /**
  * Beside the row, a service may delete a relation and insert it again from the request. So any
  * property that its code reads may be reset, unless that code runs only when the property is given.
  */
-function resetByOthers(others: Use[], uses: Use[], keys: Set<string>, tracer: EffectTracer): string[] {
+function resetByOthers(
+  others: Use[],
+  uses: Use[],
+  keys: Set<string>,
+  tracer: EffectTracer,
+): string[] {
   if (others.length === 0) return [];
   const areGuarded = others.every(({ site }) => site.given.some((each) => !keys.has(each)));
-  const stored = new Set(uses.flatMap((use) => (use.kind === "set" && use.carrier.kind === "loaded" ? use.sources : [])));
+  const stored = new Set(
+    uses.flatMap((use) => (use.kind === "set" && use.carrier.kind === "loaded" ? use.sources : [])),
+  );
   const read = uses.flatMap((use) => {
     if (use.kind !== "read" || onlyChecks(use.site, tracer)) return [];
-    return use.site.given.includes(use.property) && (areGuarded || stored.has(use.property)) ? [] : use.property;
+    return use.site.given.includes(use.property) && (areGuarded || stored.has(use.property))
+      ? []
+      : use.property;
   });
   const written = others.flatMap((use) => {
-    if (use.kind === "statement") return use.statement.pieces.flatMap(expressionsIn).flatMap(use.readBy).filter((each) => !areGuarded || !use.site.given.includes(each));
+    if (use.kind === "statement")
+      return use.statement.pieces
+        .flatMap(expressionsIn)
+        .flatMap(use.readBy)
+        .filter((each) => !areGuarded || !use.site.given.includes(each));
     const { kind, type } = use.kind === "store" ? use.carrier : {};
-    return kind === "whole" && type ? propertiesOf(type, tracer.dispatch.classpath).map(({ name }) => name) : [];
+    return kind === "whole" && type
+      ? propertiesOf(type, tracer.dispatch.classpath).map(({ name }) => name)
+      : [];
   });
   return [...read, ...written];
 }
@@ -269,6 +404,7 @@ function onlyChecks({ callee, caller }: Site, tracer: EffectTracer): boolean {
   const acts = tracer.reach(callee).map(({ act }) => act);
   const { name } = callee.method.returns;
   const isCheck = name === "void" || (/^boolean$/i.test(name) && acts.includes("query"));
-  const isPure = !acts.some((act) => CHANGES.test(act)) && tracer.read(callee)?.changed.length === 0;
+  const isPure =
+    !acts.some((act) => CHANGES.test(act)) && tracer.read(callee)?.changed.length === 0;
   return (isCheck && isPure) || onlyChecks(caller, tracer);
 }

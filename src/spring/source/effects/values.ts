@@ -194,7 +194,7 @@ export class Scope {
       resource:
         type && shapeOf(type, this.#dispatch.classpath).kind === "scalar" ? undefined : resource,
       entity: canChange ? entity : undefined,
- memory: canChange ? value.memory : undefined,
+      memory: canChange ? value.memory : undefined,
       parameter: canChange && index >= 0 ? index : value.parameter,
       isNew: value.isNew && index < 0,
     };
@@ -224,7 +224,12 @@ export class Scope {
   /** A value that was taken from another, and that changes the other when it is changed. */
   partOf({ entity, memory, parameter, isNew }: Value, part: Value): Value {
     if (part.type && !library.isMutable(part.type)) return part;
-    return { ...part, parameter, memory: part.memory ?? memory, entity: part.entity ?? (isNew ? undefined : entity) };
+    return {
+      ...part,
+      parameter,
+      memory: part.memory ?? memory,
+      entity: part.entity ?? (isNew ? undefined : entity),
+    };
   }
 
   field(holder: Value, name: string, inBean?: boolean): Value | undefined {

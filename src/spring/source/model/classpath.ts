@@ -1,11 +1,12 @@
+import { basename } from "node:path";
 import { lazy } from "../../../base/lazy.js";
 import type { Diagnostic, Location, Report } from "../../../compiler/diagnostics/diagnostic.js";
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
+import { withoutComments } from "../java/text.js";
 import type { SourceParser } from "../parser.js";
 import type { CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
-import { methodsDeclaredIn, namesDeclaredIn, packageIn, supertypesNamedIn } from "./names.js";
 
 export function locationOf(scope: JavaClass, line: number): Location {
   return { file: scope.unit.file.name, line };
@@ -232,4 +233,45 @@ export class Classpath {
     }
     return unit;
   }
+}
+
+// What a file may declare, from its text alone. This only chooses the files to parse, so too many names do no harm.
+
+const KOTLIN_CLASS = /\b(?:class|interface|object|typealias) +([\w$]+)/g;
+const KOTLIN_PROPERTY = /^(?=\S)[^(\n]*?\bva[lr] `?(\w+)/gm;
+const KOTLIN_FUNCTION = /^(?=\S)[^(\n]*?\bfun [^(\n]*?(\w+)`?\(/gm;
+
+function captured(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].map((match) => match[1] ?? "");
+}
+
+function packageIn({ text, language }: SourceFile): string {
+  if (language === "Kotlin")
+    return /^[ \t]*package +([\w.`]+)/m.exec(text)?.[1]?.replaceAll("`", "") ?? "";
+  const header = withoutComments(text.slice(0, Math.max(text.search(/^import /m), 0)) || text);
+  return /\bpackage\s+([^\s;]+)\s*;/.exec(header)?.[1] ?? "";
+}
+
+/** Its top-level classes, and in Kotlin its top-level functions and properties. */
+function namesDeclaredIn({ text, path, language }: SourceFile): string[] {
+  if (language === "Kotlin")
+    return [KOTLIN_CLASS, KOTLIN_PROPERTY, KOTLIN_FUNCTION].flatMap((each) => captured(text, each));
+  // A class that is not public may stand in a file of another name.
+  const others = /^(?=\S)[^\n/*{]*?\b(?:class|interface|enum|record) +([\w$]+)/gm;
+  return [basename(path, ".java"), ...captured(text, others)];
+}
+
+function supertypesNamedIn({ text, language }: SourceFile): string[] {
+  if (language === "Kotlin") return captured(text, /[:,]\s*(?:\w+\.)*([A-Z]\w*)/g);
+  const clauses = text.match(/\b(?:extends|implements)\s[^{;]{1,400}/g) ?? [];
+  return clauses.join(" ").match(/[A-Z][\w$]*/g) ?? [];
+}
+
+function methodsDeclaredIn({ text, language }: SourceFile): string[] {
+  return captured(
+    text,
+    language === "Kotlin"
+      ? /\bfun [^(\n]*?(\w+)`?\(/g
+      : /\b(?:public|protected) [^(=;{\n]*?(\w+)\(/g,
+  );
 }

@@ -5,9 +5,8 @@ import {
   named,
 } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
-import { returnTypeOf } from "../model/inference.js";
-import { libraryName, unwrap } from "../model/library.js";
 import {
+  returnTypeOf,
   type DeclaredType,
   hierarchy,
   isDeclared,
@@ -15,6 +14,7 @@ import {
   rawType,
   resolveType,
 } from "../model/types.js";
+import { libraryName, unwrap } from "../model/library.js";
 import type { JavaClass, Method } from "../syntax.js";
 import { mappingIn } from "./routes.js";
 import type { Handler, HandlerParameter } from "./types.js";

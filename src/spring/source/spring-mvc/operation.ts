@@ -61,7 +61,9 @@ export function describeOperation(
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
     "x-evidence": /^(?:GET|POST)$/.test(verb) ? effects.trace(start) : undefined,
-    "x-update": /^(?:POST|PUT|PATCH)$/.test(verb) ? updateOf(effects, start, bound, verb, application) : undefined,
+    "x-update": /^(?:POST|PUT|PATCH)$/.test(verb)
+      ? updateOf(effects, start, bound, verb, application)
+      : undefined,
     "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
   };
@@ -70,7 +72,9 @@ export function describeOperation(
 
 /** Marks the optional query parameters that the service never reads. A nested one goes by its first name. */
 function markUnread({ parameters }: JsonObject, find: () => Set<string>): void {
-  const filters = listOf(parameters).filter(isObject).filter((each) => each.in === "query" && !each.required);
+  const filters = listOf(parameters)
+    .filter(isObject)
+    .filter((each) => each.in === "query" && !each.required);
   const unread = filters.length > 0 ? find() : undefined;
   for (const filter of filters)
     if (unread?.has(String(filter.name).split(".")[0] ?? "")) filter["x-unread"] = true;
