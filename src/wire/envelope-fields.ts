@@ -47,7 +47,7 @@ export function pick(fields: string[], patterns: RegExp[]): string | undefined {
 export function saysSuccess(value: unknown): boolean {
   return (
     typeof value === "string" &&
-    /^(?:ok|none|no[ _]?errors?|(?:request |operation )?succe(?:ss(?:ful(?:ly)?)?|ed(?:ed)?))[.!]?$|(?<![不未没]|没有|未能)成功[。!！]?$/i.test(
+    /^(?:ok|none|no[ _]?errors?|(?:request |operation )?succe(?:ss(?:ful(?:ly)?)?|ed(?:ed)?))[.!]?$|^[^不未没已无]{0,8}成功[。!！]?$/i.test(
       value.trim(),
     )
   );

@@ -135,7 +135,7 @@ function roleOf(name: string, value: unknown): Role {
   const roles = Object.keys(ROLES) as (keyof typeof ROLES)[];
   const role = roles.find((each) => ROLES[each].some((pattern) => pattern.test(name))) ?? "record";
   // `success: 12` is a count, and `status: false` is a flag.
-  const isBoolean = typeof value !== "object" && /^(?:true|false)$/.test(String(value));
+  const isBoolean = typeof value === "boolean" || value === "true" || value === "false";
   if (role === "flag") return isBoolean ? role : "record";
   if (role === "status" && isBoolean) return "flag";
   const isCode = role === "errorCode" || role === "code" || role === "status";
@@ -152,7 +152,10 @@ function isBlank(name: string, value: unknown): boolean {
 }
 
 function isNoError(code: unknown): boolean {
-  return code !== undefined && (NO_ERROR.test(String(code)) || saysSuccess(code));
+  return (
+    (typeof code === "number" || typeof code === "string") &&
+    (NO_ERROR.test(`${code}`) || saysSuccess(code))
+  );
 }
 
 /** A number is a count or a measure, unless a message makes it a code. */

@@ -1,8 +1,9 @@
+import { valueAt } from "../../base/json.js";
 import type { Auth, Dates, Envelope, HeaderSource, Quirks } from "../../contract/api-settings.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument, SchemaObject } from "../openapi/document.js";
 import type { Source } from "../openapi/source.js";
-import { overruleAssumedDates } from "./assumed-dates.js";
+import { walk } from "../openapi/walk.js";
 import { DIALECT_NAMES, type DialectName, type PresetName } from "./names.js";
 
 /** The ways in which one framework's specs differ from what its services do on the wire. */
@@ -105,4 +106,34 @@ export function applyDialect(
   const dated = overruleAssumedDates(document, { manifest: settings.dates, preset: preset?.dates });
   const options = { repairs: settings.repairs, preset };
   return dialectOf(settings, dialects)?.repair(dated, options, report) ?? dated;
+}
+
+/**
+ * Where Java source sets no date format, the reader assumes the framework's and lists, in
+ * `x-date-assumed`, the settings that may overrule it. A starter in a jar often changes the format
+ * unseen, and then the manifest or a preset knows better.
+ * The document is copied only if a schema changes.
+ */
+export function overruleAssumedDates(
+  document: OpenApiDocument,
+  stated: { manifest?: Dates; preset?: Dates },
+): OpenApiDocument {
+  // A format that the source states outranks the preset's.
+  const hasOwnFormat = document["x-dates"]?.format !== undefined;
+  const dates = { ...(hasOwnFormat ? {} : stated.preset), ...stated.manifest };
+  if (Object.keys(dates).length === 0) return document;
+
+  const overrules = (schema: SchemaObject, key: keyof Dates): boolean =>
+    dates[key] !== undefined && [schema["x-date-assumed"]].flat().includes(key);
+  let copy: OpenApiDocument | undefined;
+  walk(document, {
+    schema(schema, pointer) {
+      const losesFormat = overrules(schema, "format") || overrules(schema, "queryFormat");
+      if (!losesFormat && !overrules(schema, "zone")) return;
+      const copied = valueAt((copy ??= structuredClone(document)), pointer) as SchemaObject;
+      if (losesFormat) delete copied["x-date-format"];
+      delete copied["x-date-zone"];
+    },
+  });
+  return copy ?? document;
 }

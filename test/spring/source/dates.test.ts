@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { convertDate, dateTarget } from "../../../src/wire/dates/convert.js";
-import { overruleAssumedDates } from "../../../src/compiler/dialects/assumed-dates.js";
+import { overruleAssumedDates } from "../../../src/compiler/dialects/dialect.js";
 import type { JsonObject } from "../../../src/base/json.js";
 import { deepFrozen } from "../dialect/documents.js";
 import { readApi, type Reading } from "./support.js";

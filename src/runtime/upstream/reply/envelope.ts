@@ -45,9 +45,9 @@ export function judgeEnvelope(
   if (!isScalar(flag)) return refusalIn(envelope, value);
   const ok = envelope.success.some((success) => String(success) === String(flag));
   if (envelope.detected && !fitsDetected(envelope, value)) {
-    const isInDoubt =
-      !ok && messageOf(envelope, value) != null && !Object.keys(value).some(isRecordId);
-    return isInDoubt ? { ok: undefined, body: value } : undefined;
+    if (ok || messageOf(envelope, value) == null || Object.keys(value).some(isRecordId))
+      return undefined;
+    if (!isFailureCode(flag)) return { ok: undefined, body: value };
   }
   if (!isWrapper(envelope, value, flag, ok)) return undefined;
   if (ok) return { ok, body: value };

@@ -1,7 +1,6 @@
 import type { ReplyContent } from "../types.js";
 import { type Fields, isFields, presentEntries, valueAt } from "../../../base/fields.js";
-import { cleanText } from "./error-text.js";
-import { htmlOf, summariseHtml } from "./html.js";
+import { cleanText, htmlOf, summariseHtml } from "./error-text.js";
 
 export interface Explanation {
   message: string | undefined;

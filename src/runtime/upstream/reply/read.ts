@@ -13,7 +13,7 @@ import { judgeEnvelope, judgeReply, receiptOf, unwrap, type Verdict } from "./en
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
-import { htmlOf, summariseHtml } from "./html.js";
+import { htmlOf, summariseHtml } from "./error-text.js";
 import { holdsNoData } from "../../../wire/plain-verdict.js";
 
 const MAX_FAILED_DOWNLOAD_SIZE = 64 * 1024;
