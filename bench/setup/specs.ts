@@ -10,11 +10,15 @@ export type SpecName = "petstore" | "github";
 export type Specs = Record<SpecName, string>;
 
 export function findSpecs(github: string | undefined): Specs {
-  if (github !== undefined && !existsSync(github)) throw new Error(`${github} does not exist.`);
   return {
     petstore: peerFile("@readme/oas-examples", "3.0/json/petstore.json"),
-    github: github === undefined ? downloadGitHub() : resolve(github),
+    github: findGitHub(github),
   };
+}
+
+export function findGitHub(given: string | undefined): string {
+  if (given !== undefined && !existsSync(given)) throw new Error(`${given} does not exist.`);
+  return given === undefined ? downloadGitHub() : resolve(given);
 }
 
 /** The package unpacks to over 400 MB, so one file is taken from its archive. */

@@ -61,7 +61,7 @@ export const BUILT_IN: readonly Rule[] = [
 
 /** Logs and errors lose little by a needless mask, so there these names hide any value. */
 const SECRET_ENDING =
-  /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)pass|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
+  /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)(?:pass|pw)|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
 
 /** The parts of a record that describe it, and those that hold its value. */
 const DESCRIPTIVE =
@@ -103,7 +103,9 @@ export function partOf(match: Match, name: string | undefined): Match | undefine
   if (!match.proof || name === undefined) return match;
   const words = snakeCase(name);
   if (DESCRIPTIVE.test(words)) return undefined;
-  return match.kind !== "secret" || HOLDS_VALUE.test(words) ? match : { ...match, proof: "opaque" };
+  if (match.kind !== "secret") return match;
+  if (!HOLDS_VALUE.test(words)) return { ...match, proof: "opaque" };
+  return match.proof === "opaque" && words !== "key" ? { ...match, proof: "evident" } : match;
 }
 
 /** Of two reasons to mask a field, the one that asks less of its value. */
@@ -152,6 +154,8 @@ export class NameRules {
   readonly categories = new Map<Category, Rule>();
   /** Finds masked names in prose. */
   readonly mentions: RegExp;
+  /** The names that a description brings under a rule, simplified. */
+  readonly describedNames: string[];
   /** The manifest has no rules. */
   readonly isEmpty: boolean;
   readonly #names = new Map<string, Rule>();
@@ -194,7 +198,8 @@ export class NameRules {
       `(?<![a-z\\d])${either(latin)}(?![a-z\\d])|${either(chinese)}`,
       "gi",
     );
-    const others = [...this.#described.keys()].map(spelled);
+    this.describedNames = [...this.#described.keys()];
+    const others = this.describedNames.map(spelled);
     if (audience !== "result") others.push("session_?id|base64|token|secret|key|passw");
     this.#cue = new RegExp(`${either(latin)}(?![a-z])|${either([...chinese, ...others])}`, "i");
   }

@@ -27,7 +27,7 @@ const NAMES = {
       /(?:pass_?(?:wd|word|phrase|code)|pwd|psw)(?:_?(?:hash|digest|salt|confirm(?:ation)?|again|encrypted|plain|value|new|old))?|otp|pin|cv[vc]/,
     chinese: /(?:密码|口令)(?:哈希|摘要|密文|明文)?/,
     doubtful: {
-      evident: /(?:old|new|re|user|db)?pass|pw|passwords|(?:recovery|backup)_?codes?/,
+      evident: /(?:old|new|re|user|db)?pass|passwords|(?:recovery|backup)_?codes?/,
       opaque: /salt/,
     },
     except: /(?:boarding|season|day|gate|first|second|is|map|gpio)_(?:pass|pin)$/,

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { vi } from "vitest";
 import { freePort } from "../../support/free-port.js";
 
 const NOBODY = 65_534;
@@ -56,12 +56,13 @@ export async function startGitea(): Promise<Gitea> {
     if (server.kill("SIGKILL")) await once(server, "exit");
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
-  await vi
-    .waitFor(() => api("GET", "/version"), { timeout: 60_000, interval: 200 })
-    .catch(async (error: unknown) => {
+  const ready = (triesLeft: number): Promise<unknown> =>
+    api("GET", "/version").catch(async (error: unknown) => {
+      if (triesLeft > 0) return setTimeout(200).then(() => ready(triesLeft - 1));
       await stop();
       throw error;
     });
+  await ready(300);
   return { url, token, api, stop };
 }
 

@@ -9,9 +9,10 @@ import {
 } from "../../../wire/field-names.js";
 import { kindOf } from "../../../wire/private-names.js";
 import type { Masker } from "../../base/masking.js";
+import { type Suspicion, hasCue, screenFor } from "./cues.js";
 import { addDetected } from "./detectors.js";
 import { inSource, narrowed, whole } from "./excerpt.js";
-import { JsonField, type Label, type Labels, MAX_DEPTH, type Work, finish } from "./field.js";
+import { JsonField, type Label, MAX_DEPTH, type Work, finish } from "./field.js";
 import { Found, type Hit, MASK, WITHHELD, hide } from "./hits.js";
 import { bare, reachOf } from "./kinds.js";
 import { type Piece, piecesOf } from "./pieces.js";
@@ -19,7 +20,7 @@ import { SCHEME, proves } from "./proof.js";
 import { type NamedValue, type Reading, isOthers, namedValues } from "./reading.js";
 import { type Place, RecurringValues, type Scope } from "./recurring.js";
 import { isSearchable } from "./secrets.js";
-import { MIN_RECURRING_NUMBER, Survey, VALUES_PER_STEP, isDataKey, isSuspect } from "./survey.js";
+import { MIN_RECURRING_NUMBER, Survey, VALUES_PER_STEP, isDataKey } from "./survey.js";
 import { TOKEN } from "./tokens.js";
 
 /** What could split or disguise a value: a tag or an escape. */
@@ -48,7 +49,7 @@ export interface CallState {
 
 /** Where a walk through a JSON value has got to. */
 interface Position extends Place {
-  labels: Labels;
+  survey: Survey;
   /** The walk only learns values, and changes nothing. */
   isLearning: boolean;
   byName: boolean;
@@ -61,6 +62,7 @@ interface Position extends Place {
 /** Masks what one audience must not see during one call. What holds no mask is returned as it is, uncopied. */
 export class CallMasker implements Masker {
   readonly #rules: NameRules;
+  readonly #screen: (text: string) => Suspicion;
   readonly #call: CallState;
   readonly #read: (text: string) => Reading;
   readonly #recurring = new RecurringValues();
@@ -72,6 +74,7 @@ export class CallMasker implements Masker {
 
   constructor(rules: NameRules, call: CallState, read: (text: string) => Reading) {
     this.#rules = rules;
+    this.#screen = screenFor(rules);
     this.#call = call;
     this.#read = read;
   }
@@ -91,7 +94,7 @@ export class CallMasker implements Masker {
 
   /** How a text spells each masked value in it, which may be grouped or escaped there. */
   spellingsIn(text: string): Map<string, string> {
-    const at = { document: text, scope: undefined, labels: new Map(), depth: 0 };
+    const at = { document: text, scope: undefined, survey: new Survey(this.#rules), depth: 0 };
     finish(this.catchUp());
     const hits = this.#hitsIn(this.#read(text), { ...at, isLearning: false, byName: true });
     return new Map(hits.map(({ value = "", start, end }) => [value, text.slice(start, end)]));
@@ -110,9 +113,9 @@ export class CallMasker implements Masker {
       this.#recurring.addExact(each, { ...place, value: each, rule: ERASED, reach: "everywhere" });
     }
     if (byName) yield* this.#learn(value, survey);
-    const isPlain = !survey.hasNames && !survey.hasSuspectText && this.#rules.isEmpty;
+    const isPlain = survey.finds === 0 && this.#rules.isEmpty;
     if (isPlain && !this.#knowsValues) return value;
-    const start = { ...place, labels: survey.labels, isLearning: false, byName, depth: 0 };
+    const start = { ...place, survey, isLearning: false, byName, depth: 0 };
     return (yield* this.#visit(value, undefined, start)) as Value;
   }
 
@@ -141,9 +144,9 @@ export class CallMasker implements Masker {
     return !this.#recurring.isEmpty || this.#borrowed?.isEmpty === false;
   }
 
-  *#learn(document: unknown, { labels, hasNames, hasSuspectText }: Survey): Work {
-    if (!hasNames && !hasSuspectText && this.#rules.isEmpty) return;
-    const start = { document, scope: undefined, labels, isLearning: true, byName: true, depth: 0 };
+  *#learn(document: unknown, survey: Survey): Work {
+    if (survey.finds === 0 && this.#rules.isEmpty) return;
+    const start = { document, scope: undefined, survey, isLearning: true, byName: true, depth: 0 };
     yield* this.#visit(document, undefined, start);
   }
 
@@ -170,9 +173,11 @@ export class CallMasker implements Masker {
       }
       if (match.rule.style === "full") return MASK;
     }
+    const isPlain = !match && this.#rules.isEmpty && !at.survey.marked.has(holder);
+    if (isPlain && (at.isLearning || !this.#knowsValues) && !at.survey.labels.size) return holder;
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
     const { length } = keys ?? (holder as unknown[]);
-    const labels = at.labels.get(holder);
+    const labels = at.survey.labels.get(holder);
     // A list of one record, or of a person's names, is part of the record around it.
     const listsRecords = !keys && length > 1 && !(at.name && /^names?$|^姓名$/.test(at.name));
     let copy: unknown[] | undefined;
@@ -182,19 +187,20 @@ export class CallMasker implements Masker {
       const key = keys?.[index];
       const value = (holder as Record<string, unknown>)[key ?? index];
       const label: Label | undefined = labels?.[key ?? index];
-      const verdict = keys && this.#verdict(keys, index, at);
+      const verdict = keys && this.#verdict(keys, index, value, at);
       const own = typeof verdict === "object" ? verdict : undefined;
       const found =
         match && !match.proof ? match : (surer(label?.match, own) ?? (match && partOf(match, key)));
       const isHolder = typeof value === "object" && value !== null;
       let here = at;
-      if (isHolder || verdict || label) {
+      if (isHolder || typeof verdict === "string" || label || (own && at.exempt)) {
         const isRecord = isHolder && (key === undefined ? listsRecords : /^\d|\d\d/.test(key));
         let { scope } = at;
         if (isRecord) scope = { item: value, list: holder, parent: scope } satisfies Scope;
         else if (label?.isBeside && at.isLearning && scope?.item === holder) scope = scope.parent;
         const exempt = typeof verdict === "string" ? verdict : own ? undefined : at.exempt;
-        here = { ...at, scope, exempt, name: key, depth: at.depth + 1 };
+        const { document, survey, isLearning, byName, depth } = at;
+        here = { document, scope, survey, isLearning, byName, depth: depth + 1, exempt, name: key };
       }
 
       let masked: unknown;
@@ -211,14 +217,16 @@ export class CallMasker implements Masker {
     return Object.fromEntries((newKeys ?? keys).map((key, index) => [key, values[index]]));
   }
 
-  /** A bare `token` among the fields that page a list is a cursor. */
-  #verdict(keys: string[], index: number, { name = "" }: Position): Verdict {
+  /** A field's neighbours may show that a name of a secret means something else here. */
+  #verdict(keys: string[], index: number, value: unknown, { name = "" }: Position): Verdict {
     const key = keys[index] ?? "";
     const verdict = this.#rules.judge(key);
-    if (key !== "token" || typeof verdict !== "object" || !verdict.proof) return verdict;
-    return PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each))
-      ? "shown"
-      : verdict;
+    if (typeof verdict !== "object" || !verdict.proof) return verdict;
+    if (key === "token" && (PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each))))
+      return "shown";
+    // In a record with an id, `authorization: "iauth_1Nn…"` points to another record.
+    const isLink = key === "authorization" && typeof value === "string" && /^[a-z]+_\w+$/.test(value);
+    return isLink && keys.includes("id") ? undefined : verdict;
   }
 
   #scalar(value: unknown, match: Match | undefined, at: Position): unknown {
@@ -276,12 +284,15 @@ export class CallMasker implements Masker {
 
   /** Gives the piece's own text masked, or undefined if it holds nothing to mask. */
   #piece({ text, start }: Piece, at: Position): string | undefined {
+    const suspicion = this.#screen(text);
+    const isPlain = suspicion === "none" || (suspicion === "form" && !hasCue(text));
+    if (isPlain && (at.isLearning || !this.#knowsValues)) return undefined;
     const isRead =
-      isSuspect(text, this.#rules) ||
+      !isPlain && (this.#rules.mayName(text) || hasCue(text) ||
       (!this.#rules.isEmpty && /^[\w+/-]{16}|^data:/.test(text)) ||
-      ((this.#knowsValues || !this.#rules.isEmpty) && MARKUP.test(text));
+      ((this.#knowsValues || !this.#rules.isEmpty) && MARKUP.test(text)));
     if (at.isLearning) return void (isRead && this.#learnText(text, at));
-    let hits = isRead ? this.#hitsIn(this.#read(text), at) : this.#scan(text, at);
+    let hits = isRead ? this.#hitsIn(this.#read(text), at) : isPlain ? this.#recurringIn(text, at) : this.#scan(text, at);
     if (hits.length === 0) return undefined;
     // A prompt's text is masked again once it is rendered, and a pattern may match inside a token.
     const tokens = Array.from(text.matchAll(TOKEN)).filter(([token]) => this.#isMask(token));
@@ -352,14 +363,17 @@ export class CallMasker implements Masker {
     );
   }
 
+  #recurringIn(text: string, at: Position): Hit[] {
+    if (this.#rules.audience === "result") return this.#recurring.hitsIn(text, at);
+    return this.#recurring.hitsIn(text).concat(this.#borrowed?.hitsIn(text) ?? []);
+  }
+
   /** What is masked with no name beside it: recurring values, patterns and what detectors find. */
   #scan(written: string, at: Position): Hit[] {
     const text = narrowed(written);
-    const place = this.#rules.audience === "result" ? at : undefined;
     const hits: Hit[] = [];
     for (const spelling of text === written ? [text] : [text, written]) {
-      for (const hit of this.#recurring.hitsIn(spelling, place)) hits.push(hit);
-      for (const hit of this.#borrowed?.hitsIn(spelling) ?? []) hits.push(hit);
+      for (const hit of this.#recurringIn(spelling, at)) hits.push(hit);
       for (const [pattern, rule] of this.#rules.patterns) {
         if (spelling.search(pattern) < 0) continue;
         for (const { 0: value, index: start } of spelling.matchAll(pattern)) {

@@ -1,4 +1,5 @@
 import { type Match, type NameRules, partOf, surer } from "../../../wire/field-names.js";
+import { snakeCase } from "../../../wire/private-names.js";
 import { type Field, type Work, finish } from "./field.js";
 import { Fit, fit } from "./kinds.js";
 import { proves } from "./proof.js";
@@ -14,7 +15,7 @@ const VALUE_KEY =
   /(?:values?|^val|^v|^words|^answers?|值|答案|[改更][前后])$|^value_?(?:string|text|integer|date|address|human)|^(?:old|new|before|after|from|to|prev(?:ious)?|current|original)(?:_?(?:val|string))?$/i;
 /** These may hold it, or something about it. */
 const CONTENT_KEY =
-  /(?:text|content|data|result|response|input|old|new|before|after|from|to|no|num|number|内容|结果|号码?|前|后)$/i;
+  /(?:^|_)(?:text|content|data|result|response|input|old|new|before|after|from|to|no|num|number)$|(?:内容|结果|号码?|前|后)$/;
 const HEADINGS_KEY = /col(?:umn)?|head|^(?:fields|titles?)$|表头|列名?$/i;
 const COLUMN_KEY = /^(?:key|field|prop|dataIndex|name|id|code)$/i;
 /** A label is looked for only in an object or a list with this many members at most. */
@@ -101,12 +102,13 @@ function valueOf(field: Field, match: Match, labelKey: string, count: number): M
   // `certType` speaks of `certNo`, and not of `orderNo`.
   const subject = TYPE_KEY.exec(labelKey)?.[1];
   if (subject && !name.startsWith(subject) && !/^(?:no|number|号码)$/.test(name)) return undefined;
-  if (!CONTENT_KEY.test(name)) {
+  if (text === undefined) return undefined;
+  if (!CONTENT_KEY.test(snakeCase(name))) {
     const isPair = count === 2 && !isLabelKey(name) && (!match.proof || isLabelKey(labelKey));
     const isValue = isPair && fit(text, kind) === Fit.clear;
     return isValue ? match : undefined;
   }
-  const isShort = text !== undefined && text.length <= 40 && !/[。，；]/.test(text);
+  const isShort = text.length <= 40 && !/[。，；]/.test(text);
   const isContent = kind !== "number" && isShort && /text|content|内容/i.test(name);
   if (kind === "secret" && match.proof) return doubted(match);
   return isContent || fit(text, kind) > Fit.unknown ? match : undefined;
@@ -160,9 +162,11 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
         // A list of plain values beside a list of names is a single row.
         const isRow = items.length === columns.length && items.every((item) => !item.fields);
         const isSure = isRow ? VALUE_KEY.test(list.name ?? "") : isDeclared || items[0]?.isList;
+        let misses = 0;
         for (const row of isRow ? [list] : items) {
           const keyed = row.fields?.find((cell) => cell.name && keys.includes(cell.name));
           const cell = keyed ?? cellAt(row, x, columns.length, isDeclared);
+          if (!cell && !isDeclared && ++misses > SMALL) break;
           if (cell && !(cell.text && parts.some(({ text }) => text === cell.text)))
             cell.match ??= isSure ? named : doubted(named);
           yield;

@@ -7,6 +7,7 @@ import { UNIT, read } from "./prose/extents.js";
 /** A shorter value is masked only where it stands alone, not inside another word or number. */
 const DISTINCTIVE_LENGTH = 8;
 const DISTINCTIVE_DIGITS = 11;
+const STARTS = 4093;
 const WORD_CHARACTER = /[\w-]/;
 const NUMBER = /^\+?[\d ()-]{7,}[Xx]?$/;
 const GROUP_GAP = /(?<=\d)[ ().-]{1,2}(?=[\dXx])/g;
@@ -42,6 +43,8 @@ export class RecurringValues {
   readonly #lengths = new Map<number, Set<number>>();
   /** The further records that have a value, for those that are not unique. */
   readonly #owned = new Map<object, Known[]>();
+  /** A filter in front of `#lengths`, which is asked at every character. */
+  #starts: Uint8Array | undefined;
   #hasNumbers = false;
 
   get isEmpty(): boolean {
@@ -55,6 +58,7 @@ export class RecurringValues {
     if (!known) {
       this.#values.set(spelling, found);
       const start = startOf(spelling, 0);
+      (this.#starts ??= new Uint8Array(STARTS))[start % STARTS] = 1;
       const lengths = this.#lengths.get(start) ?? new Set<number>();
       return void this.#lengths.set(start, lengths.add(spelling.length));
     }
@@ -87,7 +91,8 @@ export class RecurringValues {
   /** Without a place, every value counts, as it does in a log or an error. */
   hitsIn(text: string, place?: Place): Hit[] {
     if (this.isEmpty) return [];
-    const hits = this.#scan(text, place).filter((hit) => isSeparate(text, hit));
+    const found = this.#scan(text, place);
+    const hits = found.length > 0 ? found.filter((hit) => isSeparate(text, hit)) : found;
     if (!this.#hasNumbers || text.search(GROUP_GAP) < 0) return hits;
     const joined = excerpt(
       text,
@@ -106,7 +111,8 @@ export class RecurringValues {
   #scan(text: string, place: Place | undefined): Hit[] {
     const hits: Hit[] = [];
     for (let start = 0; start < text.length - 1; start++) {
-      const lengths = this.#lengths.get(startOf(text, start));
+      const key = startOf(text, start);
+      const lengths = this.#starts?.[key % STARTS] && this.#lengths.get(key);
       if (!lengths) continue;
       for (const length of lengths) {
         const end = start + length;

@@ -1,41 +1,39 @@
 // The first look at a JSON value. Most values hold nothing to mask, and this is all that they cost.
+import { memoizeByText } from "../../../base/lazy.js";
 import type { NameRules } from "../../../wire/field-names.js";
-import { FORM_CUE } from "./detectors.js";
+import { type Suspicion, hasCue, screenFor } from "./cues.js";
 import { JsonField, type Labels, MAX_DEPTH, type Work } from "./field.js";
 import { MAX_LABEL_DEPTH, labelMembers } from "./records.js";
 import { namedBy } from "./tables.js";
 
-/** Escaped Chinese, and characters that are invisible or wide. Each may disguise a name or a number. */
-const DISGUISE =
-  /\\u[4-9f]|%[Ee][4-9Ff]|&#(?:\d{5}|x[4-9])|[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff０-９Ａ-Ｚａ-ｚ]/;
-const CUE = new RegExp(`${FORM_CUE.source}|${DISGUISE.source}`);
-/** A text that is no longer than this has no room for a name and a value. */
-const MIN_CUE_LENGTH = 3;
 /** Work pauses after about this many values, or this many characters. */
 export const VALUES_PER_STEP = 256;
 export const CHARACTERS_PER_STEP = 65_536;
 /** A number that is shorter is too likely to be an amount or a count. */
 export const MIN_RECURRING_NUMBER = 1e7;
 
-/** False if a text has no masked name and no built-in form, and so need not be read. */
-export const isSuspect = (text: string, rules: NameRules): boolean =>
-  rules.mayName(text) || CUE.test(text);
 
 export class Survey {
   readonly labels: Labels = new Map();
-  /** Some field has a masked name or a label. */
-  hasNames = false;
+  /** The objects and arrays that have a masked name or a suspect text somewhere in them. */
+  readonly marked = new Set<object>();
+  /** How many such names and texts there are. */
+  finds = 0;
+  /** Some text must be read, and not only searched. */
   hasSuspectText = false;
   /** The spellings of the credentials that occur in the value. */
   readonly credentials = new Set<string>();
   readonly #rules: NameRules;
+  readonly #screen: (text: string) => Suspicion;
   readonly #findCredentials: ((text: string) => string[]) | undefined;
   /** The texts since the last pause. One search of them all costs less than a search of each. */
   #texts = "";
   #count = 0;
+  readonly #keysAt: string[][] = [];
 
   constructor(rules: NameRules, findCredentials?: (text: string) => string[]) {
     this.#rules = rules;
+    this.#screen = screenFor(rules);
     this.#findCredentials = findCredentials;
   }
 
@@ -49,20 +47,23 @@ export class Survey {
   *#holder(holder: object, depth: number): Work<number> {
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
     const count = (keys ?? (holder as unknown[])).length;
+    // The records of a list have the same keys, which then need no second look.
+    const earlier = this.#keysAt[depth];
+    const { finds } = this;
     let nearest = Infinity;
     for (let index = 0; index < count; index++) {
       const key = keys?.[index];
       const value = (holder as Record<string, unknown>)[key ?? index];
-      if (key !== undefined) {
-        this.hasNames ||= this.#rules.find(key) !== undefined;
-        if (isDataKey(key)) this.#addKey(key);
+      if (key !== undefined && key !== earlier?.[index]) {
+        if (this.#rules.find(key)) this.finds++;
+        if (isDataKey(key)) this.#addText(key);
       }
       if (typeof value === "string") {
         if (this.#addText(value)) nearest = 1;
       } else if (typeof value === "number") {
         if (value >= MIN_RECURRING_NUMBER && this.#findCredentials) this.#texts += `${value}\n`;
       } else if (typeof value === "object" && value !== null) {
-        if (depth > MAX_DEPTH) this.hasNames = true;
+        if (depth > MAX_DEPTH) this.finds++;
         else nearest = Math.min(nearest, 1 + (yield* this.#holder(value, depth + 1)));
       }
       const isStepOver =
@@ -73,8 +74,9 @@ export class Survey {
       const field = new JsonField(holder);
       yield* labelMembers(field, this.#rules);
       field.saveLabels(this.labels);
-      this.hasNames ||= this.labels.size > 0;
     }
+    if (this.finds > finds) this.marked.add(holder);
+    else if (keys) this.#keysAt[depth] = keys;
     return nearest;
   }
 
@@ -83,19 +85,18 @@ export class Survey {
     if (text.length > CHARACTERS_PER_STEP) {
       // A long text is read in pieces later, so here it is searched only for credentials.
       this.hasSuspectText = true;
+      this.finds++;
       for (const each of this.#findCredentials?.(text) ?? []) this.credentials.add(each);
       return false;
     }
     if (this.#findCredentials) this.#texts += `${text}\n`;
-    if (text.length > MIN_CUE_LENGTH) this.hasSuspectText ||= CUE.test(text);
-    if (!this.#rules.mayName(text)) return false;
-    this.hasSuspectText ||= text.length > MIN_CUE_LENGTH;
-    return namedBy({ text }, this.#rules) !== undefined;
-  }
-
-  #addKey(key: string): void {
-    this.hasSuspectText ||= FORM_CUE.test(key);
-    this.#texts += `${key}\n`;
+    const suspicion = this.#screen(text);
+    if (suspicion === "none") return false;
+    const mayName = suspicion === "any" && this.#rules.mayName(text);
+    if (!mayName && !hasCue(text)) return false;
+    this.hasSuspectText = true;
+    this.finds++;
+    return mayName && namedBy({ text }, this.#rules) !== undefined;
   }
 
   #searchTexts(): void {
@@ -106,5 +107,4 @@ export class Survey {
 }
 
 /** A map may be keyed by ID number or by name. A key that reads as a field's name is no data. */
-export const isDataKey = (key: string): boolean =>
-  /\d{3}|@.+\.|[\u3400-\u9fff]|\w \w|.{24}/.test(key);
+export const isDataKey = memoizeByText((key) => /\d{3}|@.+\.|[\u3400-\u9fff]|\w \w|.{24}/.test(key));
