@@ -24,7 +24,14 @@ const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 /** Each distinct example of each reply. */
 function exampleReplies(spec: any): unknown[] {
   const resolved = (node: any): any =>
-    node?.$ref ? resolved(node.$ref.split("/").slice(1).reduce((at: any, key: string) => at[key], spec)) : node;
+    node?.$ref
+      ? resolved(
+          node.$ref
+            .split("/")
+            .slice(1)
+            .reduce((at: any, key: string) => at[key], spec),
+        )
+      : node;
   const media = Object.values<any>(spec.paths)
     .flatMap((item) => Object.values<any>(item))
     .flatMap((operation) => Object.values(operation.responses ?? {}))
@@ -53,14 +60,21 @@ const rows = [];
 for (const [source, replies] of Object.entries(sources)) {
   const row = { source, replies: replies.length, fields: 0, masked: 0, notPrivate: 0 };
   for (const reply of replies) {
-    for (const [name, value, masked] of fieldsOf(reply, await policy.forCall([]).maskReply(reply))) {
+    for (const [name, value, masked] of fieldsOf(
+      reply,
+      await policy.forCall([]).maskReply(reply),
+    )) {
       row.fields++;
       if (value === masked) continue;
       const isPrivate = PRIVATE[source]?.includes(name) === true;
       row.masked++;
       if (!isPrivate) row.notPrivate++;
       if (flags.list || !isPrivate)
-        console.log(source, name, JSON.stringify([value, masked].map((each) => String(each).slice(0, 120))));
+        console.log(
+          source,
+          name,
+          JSON.stringify([value, masked].map((each) => String(each).slice(0, 120))),
+        );
     }
   }
   rows.push(row);

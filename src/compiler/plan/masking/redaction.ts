@@ -156,7 +156,7 @@ function notingTokens(redact: Redaction | undefined): (schema: JsonSchema) => Js
       if (entries.every(([key, each]) => each === properties[key])) return schema;
       return { ...schema, properties: Object.fromEntries(entries) };
     }
-    if (name === undefined || ![type].flat().includes("string") || !takesToken(name)) return schema;
+    if (name === undefined || [type].flat().includes("boolean") || !takesToken(name)) return schema;
     return {
       ...schema,
       description:

@@ -3,6 +3,7 @@ import type { NameRules, Rule } from "../../../wire/field-names.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Operation } from "../../../contract/operation.js";
 import { holdsServiceMask } from "../../../wire/service-masks.js";
+import { schemaOf } from "../../schema/check.js";
 import { MAX_DEPTH } from "./field.js";
 import { holdsMask, holdsWholeMask } from "./hits.js";
 import { type Opened, TOKEN } from "./tokens.js";
@@ -25,7 +26,7 @@ interface Argument {
 function mapTexts(
   args: Fields,
   operation: Operation | undefined,
-  replace: (argument: Argument) => string,
+  replace: (argument: Argument) => string | number,
   onKey?: (key: Argument) => void,
 ): Fields {
   function visit(value: unknown, { path, steps, names }: Omit<Argument, "text">): unknown {
@@ -110,8 +111,9 @@ export interface Restoring {
 
 /** Puts each token's value in its place. Throws for a token that does not open, or stands elsewhere. */
 export function restoreTokens(args: Fields, { operation, rules, open, claims }: Restoring): Fields {
-  return mapTexts(args, operation, ({ text, path, names }) =>
-    withValues(text, (rest) => {
+  const numerals = new Set<string>();
+  const restored = mapTexts(args, operation, ({ text, path, names }) => {
+    const value = withValues(text, (rest) => {
       const opened = open(rest, path);
       if (names().some((name) => rules.covers(opened.rule, name))) return opened;
       // What names the record is sent in order to read it, before any claim can be checked.
@@ -121,7 +123,20 @@ export function restoreTokens(args: Fields, { operation, rules, open, claims }: 
       if (!claims || isKey) throw misplaced(path, opened.rule);
       if (claims.at(-1)?.path !== path) claims.push({ path, text });
       return opened;
-    }),
+    });
+    if (value !== text && /^[1-9]\d{0,14}$/.test(value)) numerals.add(path);
+    return value;
+  });
+  return operation && numerals.size > 0 ? withNumbers(restored, operation, numerals) : restored;
+}
+
+/** A token holds text, so its value becomes a number again where the schema refuses that text. */
+function withNumbers(args: Fields, operation: Operation, numerals: Set<string>): Fields {
+  const refused = (schemaOf(operation).safeParse(args).error?.issues ?? [])
+    .filter(({ code }) => code === "invalid_type" || code === "invalid_union")
+    .map(({ path }) => path.join(".").replace(/\.(\d+)/g, "[$1]"));
+  return mapTexts(args, operation, ({ text, path }) =>
+    numerals.has(path) && refused.includes(path) ? Number(text) : text,
   );
 }
 

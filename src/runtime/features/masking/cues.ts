@@ -35,7 +35,10 @@ export const screenFor = memoize((rules: NameRules): ((text: string) => Suspicio
 
   const stems = new Set<number>();
   const endings = new Uint8Array(THREE_LETTERS + 1);
-  for (const stem of [...STEMS.split(" "), ...rules.describedNames.map((name) => name.slice(0, 4))]) {
+  for (const stem of [
+    ...STEMS.split(" "),
+    ...rules.describedNames.map((name) => name.slice(0, 4)),
+  ]) {
     const code = Array.from(stem).reduce((sum, each) => (sum << 5) | (each.charCodeAt(0) & 31), 0);
     stems.add(code);
     endings[code & THREE_LETTERS] = 1;

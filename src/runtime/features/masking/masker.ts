@@ -222,10 +222,14 @@ export class CallMasker implements Masker {
     const key = keys[index] ?? "";
     const verdict = this.#rules.judge(key);
     if (typeof verdict !== "object" || !verdict.proof) return verdict;
-    if (key === "token" && (PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each))))
+    if (
+      key === "token" &&
+      (PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each)))
+    )
       return "shown";
     // In a record with an id, `authorization: "iauth_1Nn…"` points to another record.
-    const isLink = key === "authorization" && typeof value === "string" && /^[a-z]+_\w+$/.test(value);
+    const isLink =
+      key === "authorization" && typeof value === "string" && /^[a-z]+_\w+$/.test(value);
     return isLink && keys.includes("id") ? undefined : verdict;
   }
 
@@ -288,11 +292,17 @@ export class CallMasker implements Masker {
     const isPlain = suspicion === "none" || (suspicion === "form" && !hasCue(text));
     if (isPlain && (at.isLearning || !this.#knowsValues)) return undefined;
     const isRead =
-      !isPlain && (this.#rules.mayName(text) || hasCue(text) ||
-      (!this.#rules.isEmpty && /^[\w+/-]{16}|^data:/.test(text)) ||
-      ((this.#knowsValues || !this.#rules.isEmpty) && MARKUP.test(text)));
+      !isPlain &&
+      (this.#rules.mayName(text) ||
+        hasCue(text) ||
+        (!this.#rules.isEmpty && /^[\w+/-]{16}|^data:/.test(text)) ||
+        ((this.#knowsValues || !this.#rules.isEmpty) && MARKUP.test(text)));
     if (at.isLearning) return void (isRead && this.#learnText(text, at));
-    let hits = isRead ? this.#hitsIn(this.#read(text), at) : isPlain ? this.#recurringIn(text, at) : this.#scan(text, at);
+    let hits = isRead
+      ? this.#hitsIn(this.#read(text), at)
+      : isPlain
+        ? this.#recurringIn(text, at)
+        : this.#scan(text, at);
     if (hits.length === 0) return undefined;
     // A prompt's text is masked again once it is rendered, and a pattern may match inside a token.
     const tokens = Array.from(text.matchAll(TOKEN)).filter(([token]) => this.#isMask(token));

@@ -12,7 +12,6 @@ export const CHARACTERS_PER_STEP = 65_536;
 /** A number that is shorter is too likely to be an amount or a count. */
 export const MIN_RECURRING_NUMBER = 1e7;
 
-
 export class Survey {
   readonly labels: Labels = new Map();
   /** The objects and arrays that have a masked name or a suspect text somewhere in them. */
@@ -107,4 +106,6 @@ export class Survey {
 }
 
 /** A map may be keyed by ID number or by name. A key that reads as a field's name is no data. */
-export const isDataKey = memoizeByText((key) => /\d{3}|@.+\.|[\u3400-\u9fff]|\w \w|.{24}/.test(key));
+export const isDataKey = memoizeByText((key) =>
+  /\d{3}|@.+\.|[\u3400-\u9fff]|\w \w|.{24}/.test(key),
+);

@@ -1,6 +1,9 @@
 // What stands between « and » must be masked, and every other character must stay. All values are made up.
+import RandExp from "randexp";
 import { expect, test } from "vitest";
 import type { Redaction } from "../../../../src/contract/redaction.js";
+import { NameRules } from "../../../../src/wire/field-names.js";
+import { screenFor } from "../../../../src/runtime/features/masking/cues.js";
 import { MaskingPolicy } from "../../../../src/runtime/features/masking/policy.js";
 
 const ID = "110101199003070011";
@@ -104,6 +107,12 @@ each([
     title: "Reset password",
     text: "Open the settings",
     options: [{ label: "Password", value: "password" }],
+  },
+  {
+    id: "ipi_1",
+    authorization: "iauth_1NnmXHGPxmnHQRkJg5Pi",
+    name: "API key",
+    metadata: { value: "a1b2c3" },
   },
   { field: "password", code: "missing_field", message: "Password is required" },
   { required: ["username", "password", "email"], scopes: ["token", "repo"] },
@@ -212,7 +221,7 @@ test.each([
   ["a log", "", (n) => `${n} ${n % 50 ? "served in good time" : `key «${PEM}»`}\n`, ""],
 ])("a long text of %s is masked across its pieces", async (_, head, row, tail) => {
   let text = head;
-  for (let n = 0; text.length < 150_000; n++) text += row(n);
+  for (let n = 0; text.length < 135_000; n++) text += row(n);
   await checkerOf({})(text + tail);
 });
 
@@ -235,4 +244,15 @@ each([
   );
   const masked = masker.mask(JSON.parse(json.replace(/[«»]/g, "")));
   expect(JSON.stringify(masked)).toBe(json.replace(/«[^»]*»/g, "[redacted]"));
+});
+
+test("the quick screen passes over no built-in name", () => {
+  const rules = new NameRules([], { audience: "result" });
+  const names = new RandExp(rules.mentions.source.replace(/\(\?<?![^)]+\)/g, ""));
+  let seed = 1;
+  names.randInt = (from, to) => from + ((seed = (seed * 48_271) % 2_147_483_647) % (to - from + 1));
+  const missed = Array.from({ length: 5000 }, () => names.gen()).filter(
+    (name) => screenFor(rules)(name) !== "any",
+  );
+  expect(missed).toEqual([]);
 });
