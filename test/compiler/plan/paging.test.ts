@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { draftEntry } from "../../../src/compiler/plan/assign.js";
+import { exportsRows } from "../../../src/compiler/plan/capabilities/reading.js";
 import { apiOf, json, object, planOf, text } from "../../support/specs.js";
 
 const number = { type: "integer" };
@@ -199,10 +199,9 @@ test.each([
   ["/exportExcel", "application/octet-stream", true],
   ["/importTemplate", "application/vnd.ms-excel", false],
   ["/export", "text/csv", false],
-])("a new entry for %s as %s has rows: %s", (path, type, rows) => {
+])("%s as %s is read as rows: %s", (path, type, rows) => {
   const api = apiOf({
     [`GET ${path}`]: { responses: { 200: { description: "", content: { [type]: {} } } } },
   });
-  const operation = `GET ${path}`;
-  expect(draftEntry(api.operations[0]!, api)).toEqual(rows ? { operation, rows } : operation);
+  expect(exportsRows(api.operations[0]!)).toBe(rows);
 });

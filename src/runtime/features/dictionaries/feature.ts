@@ -53,7 +53,7 @@ class Dictionaries {
     if (given.every((value) => known?.has(value))) return;
 
     // A value that the copy lacks may be new, so a refusal always rests on a fresh read.
-    const codes = await load(call, dictionary, read);
+    const codes = await load(call, dictionary, read, given);
     if (copies.size >= MAX_CALLERS) copies.clear();
     copies.set(caller, { codes, at: Date.now() });
     const wrong = given.find((value) => !codes.has(value));
@@ -61,7 +61,7 @@ class Dictionaries {
   }
 }
 
-async function load(call: Call, dictionary: Dictionary, read: Read): Promise<Codes> {
+async function load(call: Call, dictionary: Dictionary, read: Read, given: string[]): Promise<Codes> {
   const subject = `the codes of ${dictionary.path.join(".")} from ${routeOf(dictionary.read)}`;
   const args = checkOperation(call.masking, dictionary.read, dictionary.args ?? {});
   const reply = await read(dictionary, args).catch((error: unknown) => {
@@ -81,7 +81,9 @@ async function load(call: Call, dictionary: Dictionary, read: Read): Promise<Cod
   const value = reply.kind === "json" ? reply.value : undefined;
   call.masking.observe(value);
   const codes = new Map(itemsOf(value, dictionary));
-  if (codes.size > 0 && !reply.notes?._paging) return codes;
+  // Part of a list can show that a value is a code, but not that it is none.
+  const suffices = !reply.notes?._paging || given.every((each) => codes.has(each));
+  if (codes.size > 0 && suffices) return codes;
   throw new ToolError(
     "UPSTREAM_ERROR",
     `There is no whole list of ${subject}, so the request was not sent.`,

@@ -1,6 +1,6 @@
 import { words } from "../../../base/case.js";
 import { type Fields, isFields } from "../../../base/fields.js";
-import { plainName } from "../../../wire/paging-fields.js";
+import { isKeyName, plainName } from "../../../wire/paging-fields.js";
 
 export interface Filter {
   /** As the caller knows it. */
@@ -78,13 +78,13 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
   const isOpen = wanted.length === 0 || wanted.some((it) => WILDCARD.test(it) || OPERATOR.test(it));
   if (isOpen || words(name).some((word) => BOUND.test(word)) || /时间|日期/.test(key)) return false;
   if (filter.value === true && ALSO.test(key)) return false;
-  const cells = rows.stored.map((row) => [row[column]].flat().filter(isScalar).map(plain));
-  if (cells.every((cell) => cell.length === 0 || cell.some((it) => wanted.includes(it))))
-    return false;
+  const cells = rows.stored.map((row) => valuesIn(row[column], wanted));
+  const matches = (cell: string[]): boolean => cell.some((it) => wanted.includes(it));
+  if (cells.every(matches) || cells.every((cell) => cell.length === 0)) return false;
 
   const isCode = filter.choices !== undefined || CODE.test(words(column).at(-1) ?? key);
   const choices = filter.choices?.map(plain);
-  const hasMatch = cells.some((cell) => cell.some((it) => wanted.includes(it)));
+  const hasMatch = cells.some(matches);
   // Many services take 0 for "any".
   if (!hasMatch && wanted.includes("0")) return false;
   const isMeasure = !isCode && rows.stored.some((row) => typeof row[column] === "number");
@@ -110,7 +110,8 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
   return rows.shown().some((shown, index) => {
     const row = rows.stored[index]!;
     const cell = cells[index]!;
-    if (cell.length === 0 || cell.some((it) => it.includes("**"))) return false;
+    const isEmptyList = Array.isArray(row[column]) && row[column].length === 0;
+    if ((cell.length === 0 && !isEmptyList) || cell.some((it) => it.includes("**"))) return false;
     // A hidden value is compared only whole, or a caller could spell it out by partial matches.
     if (JSON.stringify(shown[column]) !== JSON.stringify(row[column]))
       return wanted.every((value) =>
@@ -119,6 +120,16 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
     if (row.id != null && parents.has(row.id)) return false;
     const isOther = wanted.every((value) => cell.every((it) => differs(value, it)));
     return isOther && !wanted.some((value) => isHeldElsewhere(shown, column, value, isCode));
+  });
+}
+
+/** What a field holds. A record in it, such as a label, stands for those of its keys that could be meant. */
+function valuesIn(cell: unknown, wanted: string[]): string[] {
+  return [cell].flat().flatMap((item) => {
+    if (!isFields(item)) return isScalar(item) ? plain(item) : [];
+    const keys = Object.entries(item).filter(([name, key]) => isKeyName(name) && isScalar(key));
+    const isNumber = (text: string): boolean => formOf(text) === "number";
+    return keys.map(([, key]) => plain(key)).filter((key) => isNumber(key) === wanted.every(isNumber));
   });
 }
 

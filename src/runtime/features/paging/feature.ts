@@ -28,7 +28,7 @@ export function paging({ settings, registry }: FeatureHost): Feature {
       // A write's reply is no page, unless it is a query that could not be shown to only read.
       if (!wanted || operation.paging === false || (isWrite && !operation.paging)) return reply;
 
-      const steps = new Steps(operation.paging ?? {}, args);
+      const steps = new Steps(operation, args);
       const page = readPage(reply, steps.paging);
       const note = onePageNote(steps, args, page);
       if (!note) return reply;

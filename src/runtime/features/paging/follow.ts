@@ -17,7 +17,7 @@ export class Pages {
   readonly #limits: Pick<PagingLimits, "pages"> & Partial<PagingLimits>;
 
   constructor(request: ApiRequest, send: Send, limits: Pick<PagingLimits, "pages">) {
-    this.#steps = new Steps(request.operation.paging || {}, request.args);
+    this.#steps = new Steps(request.operation, request.args);
     this.walk = new Walk(this.#steps);
     this.#request = request;
     this.#send = send;

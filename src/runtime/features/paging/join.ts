@@ -82,7 +82,10 @@ export class Surroundings {
   /** `at` leads to the main list from here. It is empty in other wrappers, and absent in data. */
   #merge(into: Fields, from: Fields, at: string[] | undefined, taking: Taking, isTop = true): void {
     const path = at ?? (isTop ? [] : undefined);
-    const isPosition = (key: string): boolean => !!path && key !== path[0] && isPositionName(key);
+    const isPosition = (key: string): boolean => {
+      const holdsRecords = [own(from, key), own(into, key)].some((it) => Array.isArray(it) && it.some(idOf));
+      return path !== undefined && key !== path[0] && isPositionName(key) && !holdsRecords;
+    };
     for (const key of Object.keys(path ? into : {}))
       if (isPosition(key) && !Object.hasOwn(from, key)) delete into[key];
 

@@ -52,6 +52,7 @@ export interface Page {
 }
 
 const URL_START = /^(?:https?:\/\/|\/[^=]*\?|\?)/i;
+const NO_ERROR = /^(?:0+|200|false|ok|none|success|成功)$/i;
 const LINK = /<([^>]*)>([^<]*)/g;
 const NEXT_RELATION = /;\s*rel\s*=\s*(?:"(?:[^"]* )?next(?: [^"]*)?"|next\b)/i;
 
@@ -165,8 +166,9 @@ function partialBy(
     if (each === list || !saysPartial(each)) return false;
     // Beside a cursor, it only means that another page follows.
     if (goesOn && keys.at(-1) === "truncated") return false;
-    const isFilled = typeof value === "object" && Object.keys(value ?? {}).length > 0;
-    return isFilled || value === true;
+    // An `error` that is always there holds a code of 0, or a word such as `ok`.
+    const said = isFields(value) ? (value.code ?? value.message) : value;
+    return Array.isArray(said) ? said.length > 0 : Boolean(said) && !NO_ERROR.test(String(said));
   });
   return field && pathOf(field);
 }

@@ -20,7 +20,7 @@ export interface Step {
 export const SMALLEST_CAP = 5;
 
 /** The lengths at which APIs cap a page are round. */
-export const mayBeCap = (length: number): boolean => length >= 10 && length % 5 === 0;
+export const mayBeCap = (length: number): boolean => length >= 10 && length % (length > 100 ? 50 : 5) === 0;
 
 /** How to get from page to page, for one call's arguments. */
 export class Steps {
@@ -29,9 +29,13 @@ export class Steps {
   /** Whether the caller's arguments start after the first page. */
   readonly isLate: boolean;
   readonly paging: Paging;
+  /** Whether the operation takes any argument beside its path, and so may page in a way that is not known. */
+  readonly hasOptions: boolean;
   readonly #given: Fields;
 
-  constructor(paging: Paging, given: Fields) {
+  constructor({ paging: stated, parameters = [], body }: Operation, given: Fields) {
+    const paging = stated || {};
+    this.hasOptions = body !== undefined || parameters.some((each) => each.in !== "path");
     const { by, argument, first } = paging;
     const start = argumentAt(given, argument);
     this.paging = paging;

@@ -78,7 +78,8 @@ export class Walk {
     const failure = (message: string): ToolError =>
       new ToolError("UPSTREAM_ERROR", message, { retryable: false });
     for (const [name, value] of page.outcome) {
-      if (value !== (this.#first.outcome.get(name) ?? value))
+      const usual = this.#first.outcome.get(name) ?? (page.items.length > 0 ? value : undefined);
+      if (value !== usual)
         throw failure(`The API answered with ${name}: ${value}.`);
     }
     // Some APIs leave out an empty list, but such a reply still speaks of its paging.
@@ -228,12 +229,16 @@ export class Walk {
     }
     if (more) return { reason: "The API says that there is more, and not how to get it." };
     if (!this.at) return this.#brought.pages > 1 ? undefined : this.#withoutList(page);
-    const { by, next: source, sizeArgument } = this.#steps.paging;
+    const { paging, hasOptions } = this.#steps;
+    const { by, next: source, sizeArgument } = paging;
     const wouldSay = by === "link" || (source !== undefined && !source.startsWith(IN_LAST_ITEM));
     if (wouldSay || this.requests > 1 || this.total !== undefined || items.length === 0)
       return undefined;
-    if (sizeArgument === undefined)
-      return { reason: "This operation's paging is unknown, so only its first reply was read." };
+    if (sizeArgument === undefined) {
+      const mayPage = mayBeCap(items.length) || (hasOptions && items.length >= SMALLEST_CAP);
+      const reason = "This operation's paging is unknown, so only its first reply was read.";
+      return mayPage ? { reason } : undefined;
+    }
     return this.#steps.mayBeFull(this.#opening, page)
       ? { reason: "The reply may have been cut at its size, and no way to a next page is known." }
       : undefined;

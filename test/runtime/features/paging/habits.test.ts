@@ -98,8 +98,9 @@ test.each<[string, string, Service, { n: number }[]?]>([
   ["the end of the first page dropped", "page size", (q) => numbered(q).filter(({ n }) => n < 30 || n > 99), ROWS.filter(({ n }) => n < 30 || n > 99)],
   ["equal rows that have no id", "page size", (q) => numbered(q, ROWS.map(({ n }) => ({ n: n % 7 }))), ROWS.map(({ n }) => ({ n: n % 7 }))],
   ["lines that share an id", "page size", (q) => numbered(q, ROWS.map(({ n }) => ({ id: Math.floor(n / 3), n })))],
+  ["a list that takes no arguments", "", () => ROWS],
   ["a map beside the list", "cursor", ({ cursor }) => ({ order: at(cursor).map(({ id }) => `p${id}`), posts: Object.fromEntries(at(cursor).map((row) => [`p${row.id}`, row])), next_cursor: next(cursor) })],
-  ["a second list", "cursor", ({ cursor }) => ({ data: { files: at(cursor).slice(0, 80), folders: at(cursor).slice(80), next_cursor: next(cursor) } })],
+  ["a second list", "cursor", ({ cursor }) => ({ data: { files: at(cursor).slice(0, 80), bookmarks: at(cursor).slice(80), next_cursor: next(cursor) } })],
   ["a second list that outlasts the first", "page size", (q) => ({ total: 237, users: numbered(q, at(0, ROWS, 110)), groups: numbered({ ...q, size: "40" }, at(110, ROWS, 127)) })],
 ])("allPages and pagesOf give every row once, with no note: %s", async (_, names, service, right = ROWS) => {
   const { all, call } = await serve(names, service);
@@ -123,6 +124,7 @@ test.each<[RegExp, string, Service]>([
   [/stopped counting/, "from size", ({ from }) => ({ hits: { total: { value: 200, relation: "gte" }, hits: at(from, at(0, ROWS, 200)) } })],
   [/incomplete_results/, "page size", (q) => ({ total_count: 237, incomplete_results: q.page === "2", items: numbered(q) })],
   [/_shards.failed/, "from size", ({ from }) => ({ _shards: { failed: 1 }, hits: { total: 237, hits: at(from) } })],
+  [/timeout|`error`/, "page size", (q) => (+q.page! > 1 ? { items: [], error: "timeout" } : { items: at(0), error: null })],
   [/`unreachable`/, "pageToken", ({ pageToken }) => ({ items: at(pageToken), nextPageToken: next(pageToken), unreachable: ["asia-east1"] })],
   [/reports 200 items, and gave 237/, "page size", (q) => ({ total: 200, items: numbered(q) })],
   [/changed while/, "offset limit", ({ offset }) => (offset ? { total: 236, items: at(offset, ROWS.slice(1)) } : { total: 237, items: at(0) })],
