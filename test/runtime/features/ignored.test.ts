@@ -50,7 +50,11 @@ test("rows that plainly contradict a filter name it in _ignored", async () => {
     ["a flag", { enabled: true }, column("enabled", true, false)],
     ["several values", { ids: [1, 2] }, column("id", 1, 3)],
     ["a list in the row", { tag: "red" }, column("tag", ["red"], ["blue"])],
-    ["a label that Gitea does not know", { labels: "nope" }, column("labels", [{ id: 1, name: "stale" }], [])],
+    [
+      "a label that Gitea does not know",
+      { labels: "nope" },
+      column("labels", [{ id: 1, name: "stale" }], []),
+    ],
     ["a record in the row", { owner: "wang" }, column("owner", { id: 1, login: "zhao" })],
     ["a year", { year: 2024 }, column("year", 2023)],
     ["a lower bound", { minAmount: 100 }, column("amount", 150, 5)],
@@ -87,7 +91,14 @@ test("rows that may be a fair answer get no note", async () => {
     ["a pattern", { code: "A*1" }, column("code", "AB1")],
     ["no filter", { sort: "name", format: "full" }, [{ sort: "first", format: "epub" }]],
     ["also", { archived: true }, column("archived", true, false)],
-    ["a label", { labels: "stale" }, column("labels", [{ id: 1, name: "bug" }, { id: 2, name: "stale" }])],
+    [
+      "a label",
+      { labels: "stale" },
+      column("labels", [
+        { id: 1, name: "bug" },
+        { id: 2, name: "stale" },
+      ]),
+    ],
     ["a list that is never filled", { roles: "admin" }, column("roles", [], [])],
     ["a null", { city: "上海" }, column("city", "上海市", null)],
     ["a service's own mask", { phone: "13800001111" }, column("phone", "138****1111")],

@@ -117,7 +117,8 @@ export async function toDocument(
     return fallback ? markedAsFallback(typed, fallback) : typed;
   });
   // A resource keeps its own form, so the server's notes are a content of their own.
-  if (notes && Object.keys(notes).length > 0) parts.push({ kind: "json", value: masking.masker("result").mask(notes) });
+  if (notes && Object.keys(notes).length > 0)
+    parts.push({ kind: "json", value: masking.masker("result").mask(notes) });
   return { uri: masking.masker("result").maskUri(found.uri), parts, fallback };
 }
 

@@ -61,7 +61,12 @@ class Dictionaries {
   }
 }
 
-async function load(call: Call, dictionary: Dictionary, read: Read, given: string[]): Promise<Codes> {
+async function load(
+  call: Call,
+  dictionary: Dictionary,
+  read: Read,
+  given: string[],
+): Promise<Codes> {
   const subject = `the codes of ${dictionary.path.join(".")} from ${routeOf(dictionary.read)}`;
   const args = checkOperation(call.masking, dictionary.read, dictionary.args ?? {});
   const reply = await read(dictionary, args).catch((error: unknown) => {

@@ -129,7 +129,9 @@ function valuesIn(cell: unknown, wanted: string[]): string[] {
     if (!isFields(item)) return isScalar(item) ? plain(item) : [];
     const keys = Object.entries(item).filter(([name, key]) => isKeyName(name) && isScalar(key));
     const isNumber = (text: string): boolean => formOf(text) === "number";
-    return keys.map(([, key]) => plain(key)).filter((key) => isNumber(key) === wanted.every(isNumber));
+    return keys
+      .map(([, key]) => plain(key))
+      .filter((key) => isNumber(key) === wanted.every(isNumber));
   });
 }
 

@@ -83,7 +83,9 @@ export class Surroundings {
   #merge(into: Fields, from: Fields, at: string[] | undefined, taking: Taking, isTop = true): void {
     const path = at ?? (isTop ? [] : undefined);
     const isPosition = (key: string): boolean => {
-      const holdsRecords = [own(from, key), own(into, key)].some((it) => Array.isArray(it) && it.some(idOf));
+      const holdsRecords = [own(from, key), own(into, key)].some(
+        (it) => Array.isArray(it) && it.some(idOf),
+      );
       return path !== undefined && key !== path[0] && isPositionName(key) && !holdsRecords;
     };
     for (const key of Object.keys(path ? into : {}))

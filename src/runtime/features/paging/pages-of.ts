@@ -10,13 +10,13 @@ export function pagesOf<Args extends unknown[], Reply>(
   return eachPage(accessOf(call), args[0]) as AsyncIterable<Reply>;
 }
 
-async function* eachPage({ settings, requestOf, send }: ApiAccess, given: unknown): AsyncGenerator {
+async function* eachPage(access: ApiAccess, given: unknown): AsyncGenerator {
   // A project's code imports this file at start, and the rest of paging loads with the first call.
   const [{ Pages }, { withItems }] = await Promise.all([
     import("./follow.js"),
     import("./join.js"),
   ]);
-  const request = requestOf(given);
+  const request = access.requestOf(given);
   const { method, path, effect = defaultEffect(method), paging } = request.operation;
   if (effect !== "read" && !(paging && paging.by)) {
     throw new TypeError(
@@ -24,7 +24,7 @@ async function* eachPage({ settings, requestOf, send }: ApiAccess, given: unknow
     );
   }
   // The handler's own deadline limits the time.
-  const pages = new Pages(request, send, { pages: settings.paging.pages });
+  const pages = new Pages(request, access.send, { pages: access.settings.paging.pages });
   for await (const { reply, fresh, isNew } of pages) {
     // A copy, because the next request is worked out from this page.
     if (isNew) yield structuredClone(withItems(reply, pages.walk.at, fresh));

@@ -20,7 +20,8 @@ export interface Step {
 export const SMALLEST_CAP = 5;
 
 /** The lengths at which APIs cap a page are round. */
-export const mayBeCap = (length: number): boolean => length >= 10 && length % (length > 100 ? 50 : 5) === 0;
+export const mayBeCap = (length: number): boolean =>
+  length >= 10 && length % (length > 100 ? 50 : 5) === 0;
 
 /** How to get from page to page, for one call's arguments. */
 export class Steps {

@@ -79,8 +79,7 @@ export class Walk {
       new ToolError("UPSTREAM_ERROR", message, { retryable: false });
     for (const [name, value] of page.outcome) {
       const usual = this.#first.outcome.get(name) ?? (page.items.length > 0 ? value : undefined);
-      if (value !== usual)
-        throw failure(`The API answered with ${name}: ${value}.`);
+      if (value !== usual) throw failure(`The API answered with ${name}: ${value}.`);
     }
     // Some APIs leave out an empty list, but such a reply still speaks of its paging.
     const isPage = (page.at ?? page.more ?? page.cursor ?? page.url ?? page.total) !== undefined;

@@ -13,8 +13,18 @@ import { checkInput } from "../../core/validate.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
 import { Bridge, type Waiting } from "./bridge.js";
-import { listed, withWrites, MAX_DATA_MB, errorOf, questionFor } from "./report.js";
-import { type ScriptState, newState, recordAnswer, unpark, park } from "./state.js";
+import {
+  listed,
+  withWrites,
+  MAX_DATA_MB,
+  errorOf,
+  questionFor,
+  type ScriptState,
+  newState,
+  recordAnswer,
+  unpark,
+  park,
+} from "./state.js";
 
 const Input = z.strictObject({ code: z.string().max(100_000) });
 const input = { input: () => Input };

@@ -1,8 +1,12 @@
-import { ToolError } from "../../../base/errors.js";
+import { ToolError, ERROR_CODES } from "../../../base/errors.js";
+import type { Halt } from "../../../contract/sandbox.js";
+import type { CodeLimits } from "../../base/settings.js";
 import type { Store } from "../../base/store.js";
-import { ANSWER_WITHIN_MS } from "../../core/confirm.js";
+import { ANSWER_WITHIN_MS, Pending } from "../../core/confirm.js";
+import { toToolError } from "../../core/failure.js";
 import type { Trace } from "../../core/trace.js";
-import type { JsonObject } from "../../shape/outcome.js";
+import { type JsonObject, isObject } from "../../shape/outcome.js";
+import type { Waiting } from "./bridge.js";
 
 /** A write that a script attempted. `unknown` means that it may have been made. */
 export interface Write {
@@ -86,4 +90,109 @@ export async function unpark(store: Store, memo: string): Promise<ScriptState> {
 
 function keyOf(secret: Uint8Array): ReturnType<typeof crypto.subtle.importKey> {
   return crypto.subtle.importKey("raw", secret, CIPHER, false, ["encrypt", "decrypt"]);
+}
+
+/** The replies that a script may receive, and the arguments and result that it may give, in all. */
+export const MAX_DATA_MB = 32;
+const MAX_LISTED_WRITES = 100;
+
+export function questionFor(serverName: string, waiting: Waiting[], writes: Write[]): string {
+  const [only] = waiting;
+  const lines =
+    only && waiting.length === 1
+      ? [only.question.message]
+      : [
+          `Allow ${serverName} to make these ${waiting.length} changes? They may not be reversible.`,
+          ...waiting.map(({ question }, index) => `${index + 1}. ${question.summary}`),
+        ];
+  if (writes.length > 0) lines.push(`Earlier in this script: ${tally(writes)}.`);
+  return lines.join("\n");
+}
+
+export function errorOf(
+  halt: Extract<Halt, { status: "threw" | "stopped" }>,
+  limits: CodeLimits,
+): ToolError {
+  if (halt.status === "stopped") return limitError(halt.limit, limits);
+  const { message, line, failure = {} } = halt.thrown;
+  const code = ERROR_CODES.find((each) => each === failure.code);
+  const { inputSchema, ...details } = isObject(failure.details) ? failure.details : {};
+  return new ToolError(code ?? "INVALID_ARGUMENTS", line ? `Line ${line}: ${message}` : message, {
+    retryable: failure.retryable === true,
+    status: typeof failure.status === "number" ? failure.status : undefined,
+    hint: typeof failure.hint === "string" ? failure.hint : undefined,
+    details: { ...details, ...(halt.logs.length > 0 && { logs: halt.logs }) },
+    usage: inputSchema === undefined ? undefined : { inputSchema },
+  });
+}
+
+function limitError(
+  limit: Extract<Halt, { status: "stopped" }>["limit"],
+  limits: CodeLimits,
+): ToolError {
+  const [amount, variable] = {
+    time: [`${limits.seconds} s`, "MCP_CODE_SECONDS"],
+    steps: ["about 100 million steps"],
+    memory: [`${limits.memoryMb} MB of memory`, "MCP_CODE_MEMORY_MB"],
+    calls: [`${limits.calls} calls`, "MCP_CODE_MAX_CALLS"],
+    data: [`${MAX_DATA_MB} MB of replies and arguments`],
+  }[limit];
+  const raise = variable ? ` The operator can raise ${variable}.` : "";
+  return new ToolError(
+    limit === "time" || limit === "steps" ? "TIMEOUT" : "TOO_LARGE",
+    `The script was stopped at its limit of ${amount}.`,
+    {
+      retryable: false,
+      hint: `Do less in one script, or narrow a call with its second argument: { filter }.${raise}`,
+    },
+  );
+}
+
+/** Nothing is undone, so a failure says what has been done. */
+export function withWrites(thrown: unknown, writes: Write[]): unknown {
+  if (writes.length === 0 || thrown instanceof Pending) return thrown;
+  const error = toToolError(thrown);
+  const isUntouched = writes.every(({ outcome }) => outcome === "refused" || outcome === "unsent");
+  const advice =
+    "Nothing was undone. Do not run the same script again: leave out what `writes` lists as made, and check what is unknown.";
+  // A single call's error may say this of itself, which would be wrong of the script.
+  const own = (text = ""): string => text.replace(/ ?Nothing was (?:done|run)\./, "");
+  return new ToolError(
+    error.code,
+    `The script stopped after ${tally(writes)}. ${own(error.message)}`,
+    {
+      retryable: isUntouched && error.retryable,
+      status: error.status,
+      hint: isUntouched ? error.hint : `${advice} ${own(error.hint)}`.trim(),
+      details: { writes: listed(writes), ...error.details },
+      usage: error.usage,
+      cause: error.cause,
+    },
+  );
+}
+
+/** Every write. In a long list, later ones that were not sent are only counted, by tool and cause. */
+export function listed(writes: Write[]): object[] {
+  const counted = new Map<string, Omit<Write, "arguments"> & { count: number }>();
+  const shown = writes.filter(({ tool, outcome, code }, index) => {
+    if (index < MAX_LISTED_WRITES || outcome !== "unsent") return true;
+    const count = (counted.get(`${tool} ${code}`)?.count ?? 0) + 1;
+    counted.set(`${tool} ${code}`, { tool, outcome, code, count });
+    return false;
+  });
+  return [...shown, ...counted.values()];
+}
+
+function tally(writes: Write[]): string {
+  const count = (outcome: Write["outcome"]): number =>
+    writes.filter((write) => write.outcome === outcome).length;
+  const made = count("made");
+  return [
+    `${made} ${made === 1 ? "write" : "writes"} made`,
+    count("refused") > 0 && `${count("refused")} refused`,
+    count("unsent") > 0 && `${count("unsent")} not sent`,
+    count("unknown") > 0 && `${count("unknown")} of unknown outcome`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }

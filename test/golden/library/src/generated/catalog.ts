@@ -18,6 +18,7 @@ export const catalog: Catalog = {
     },
     security: [["libraryKey"]],
   },
+  redact: { described: { member: "card number" } },
   toolMode: "list",
   builtins: ["call_read_tool"],
   groups: [

@@ -31,6 +31,7 @@ export const searchBooks: Operation<Book[]> = {
     { name: "q", in: "query" },
     { name: "limit", in: "query" },
   ],
+  paging: { sizeArgument: "limit", size: 100, defaultSize: 20, items: "" },
   input: () =>
     z.strictObject({
       q: z.string().optional(),
