@@ -294,6 +294,9 @@ describe("the record that a question shows", () => {
       { id: "id" },
     ],
     ["DELETE /users/addresses/{id}", {}, undefined, undefined],
+    ["DELETE /user-groups/{id}", {}, undefined, undefined],
+    ["DELETE /order/refund/{id}", {}, undefined, undefined],
+    ["POST /order/refund/delete", takes("id"), undefined, undefined],
     ["DELETE /users/{id}/cards/{card}", {}, undefined, undefined],
     ["POST /order/deleteItem", takes("id"), undefined, undefined],
   ])("of %s", (route, operation, read, keys) => {

@@ -87,13 +87,10 @@ function joinParticles(words: string[]): string[] {
 
 const isVerb = (word: string | undefined): boolean => hasUse(word, ...VERBS);
 
-export const mayBeVerb = (word: string | undefined): boolean =>
-  hasUse(word, ...VERBS, ...VERBS_BY_PLACE);
-
 function actsIn(words: string[], said: string): Act[] {
   const clauses: string[][] = [[]];
   for (const [index, word] of words.entries()) {
-    const startsAnother = hasUse(word, "act.clause") && mayBeVerb(words[index + 1]);
+    const startsAnother = hasUse(word, "act.clause") && hasUse(words[index + 1], ...VERBS, ...VERBS_BY_PLACE);
     if (startsAnother) clauses.push([]);
     else clauses.at(-1)?.push(word);
   }

@@ -9,7 +9,7 @@ import { originOf, type Slot, slotsOf } from "../arguments/slots.js";
 import type { Planning } from "../context.js";
 import { subjectOf } from "../edits/keys.js";
 import { type FoundRead, recordReads } from "../edits/reads.js";
-import { actsOf, mayBeVerb } from "../effects/acts.js";
+import { actsOf } from "../effects/acts.js";
 import type { BoundOperation } from "../server.js";
 
 export function planSubject(
@@ -42,23 +42,20 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
   const { slots } = slotsOf(source, planning.schemas, planning.settings.get(source.api));
   const whole = subjectOf(source);
   const hasPathKey = slots.some(({ place }) => place === "path");
-  const createsRecord =
-    !hasPathKey &&
-    actsOf(source).some(({ verb }) => /^(?:add|create|insert|新增|创建)$/.test(verb ?? ""));
+  // Under DELETE, `/order/refund/{id}` names a refund, and under POST the order to be refunded.
+  const verbs = source.method === "DELETE" ? [] : actsOf(source).map(({ verb }) => verb);
+  const createsRecord = !hasPathKey && verbs.some((it) => /^(?:add|create|新增|创建)$/.test(it ?? ""));
 
   const found = whole.flatMap((noun, index) => {
     const rest = whole.slice(index + 1);
     if (createsRecord && rest.length === 0) return [];
     // The bare `id` of `/user/resetPwd` is the user's, and that of `/user/deleteAddress` is not.
     const onlyActs = rest.every(
-      (word) =>
-        mayBeVerb(word) || hasUse(word, "act.filler", "act.credential", "act.state", "act.query"),
+      (word) => verbs.includes(word) || hasUse(word, "act.filler", "act.credential", "act.state"),
     );
     const isSure = (read: ApiOperation, [theirs, ours]: [Slot, Slot]): boolean =>
       onlyActs ||
-      words(ours.name ?? "")
-        .map(singular)
-        .includes(noun) ||
+      words(ours.name ?? "").slice(-2).map(singular).includes(noun) ||
       (ours.place === "path" && placeOf(read, theirs) === placeOf(source, ours));
     const write = { source, slots: slots.map((slot) => asKey(slot, noun)) };
     return recordReads(planning, write, undefined, whole.slice(0, index + 1)).filter(
