@@ -1,13 +1,14 @@
-import type { Api } from "../../compiler/api/api.js";
-import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
-import { presetOf } from "../../compiler/dialects/dialect.js";
-import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { snakeCase } from "../../base/case.js";
 import { counted } from "../../base/plural.js";
-import { isUnder } from "../../compiler/input/url.js";
+import type { Api } from "../../compiler/api/api.js";
+import { childrenOf, isReadOnly } from "../../compiler/api/schema/traverse.js";
+import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
+import { presetOf } from "../../compiler/dialects/dialect.js";
 import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
-import { DIALECTS } from "../project/frameworks.js";
+import { isUnder } from "../../compiler/input/url.js";
+import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { envelopeEvidence } from "../../compiler/plan/envelope.js";
+import { DIALECTS } from "../project/frameworks.js";
 
 /** Settings for the headers that Spring's repairs took out of the parameters, where nothing sends them yet. */
 export function credentialSettings(
@@ -153,4 +154,33 @@ function warnOfRepeatedPath(api: Api, baseUrl: string | undefined, report: Repor
     message: `The base URL ends in ${last}, and every path starts with it, so requests go to ${last}${last}.`,
     fix: `Unless that is meant, take ${last} off api.baseUrl in mcp.yaml.`,
   });
+}
+
+const EXAMPLE = '{ format: "yyyy-MM-dd HH:mm:ss", zone: Asia/Shanghai }';
+
+/** Whether some input is a date-time with no format of its own. */
+export function takesPlainDateTime({ operations, schemas }: Api): boolean {
+  const inputs = operations.flatMap(({ parameters, body }) => [...parameters, body ?? []].flat());
+  // A set visits what is added while it is iterated, and each schema once.
+  const reached = new Set(inputs.map(({ schema }) => schema));
+  for (const schema of reached) {
+    if (isReadOnly(schema, schemas)) continue;
+    if (schema.kind === "string" && schema.format === "date-time" && !schema.date?.format)
+      return true;
+    const inner = schema.kind === "ref" ? [schemas.get(schema.name)] : childrenOf(schema);
+    for (const each of inner) if (each) reached.add(each);
+  }
+  return false;
+}
+
+/** Warns that the format of dates is the user's to state, and returns a comment for the manifest. */
+export function datesQuestion(report: Report): string {
+  report({
+    severity: "warning",
+    code: "unknown-date-format",
+    message:
+      "Some arguments are date-times, and the spec does not say how the service reads them. springdoc calls a LocalDateTime date-time too, and Spring then drops or refuses an offset.",
+    fix: `Unless they are all Instant or OffsetDateTime, set api.dates in mcp.yaml to the service's format and zone, such as ${EXAMPLE}.`,
+  });
+  return `dates: ${EXAMPLE}`;
 }

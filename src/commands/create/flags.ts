@@ -3,7 +3,7 @@ import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
 import { repeated, runs, withSourceOptions } from "../flags.js";
 import { PACKAGE_MANAGERS } from "../project/package-manager.js";
-import { TEMPLATES } from "./templates.js";
+import { TEMPLATES } from "./options.js";
 
 export function declareCreate(command: Command): Command {
   command

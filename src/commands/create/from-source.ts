@@ -20,8 +20,13 @@ import { snapshotPath } from "../../compiler/write/disk.js";
 import { snapshotFile } from "../../compiler/write/snapshot.js";
 import { aboutApi, buildApi, type BuiltApi, loadSource } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";
-import { credentialSettings, envelopeSetting, openQuestions } from "./draft-api.js";
-import { datesQuestion, takesPlainDateTime } from "./draft-dates.js";
+import {
+  credentialSettings,
+  envelopeSetting,
+  openQuestions,
+  datesQuestion,
+  takesPlainDateTime,
+} from "./draft-api.js";
 import type { ApiOptions, Scaffolding, Seed } from "./options.js";
 import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
 

@@ -1,12 +1,11 @@
 import type { Api } from "../../compiler/api/api.js";
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
+import type { PresetName } from "../../compiler/dialects/names.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/read.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
-import type { Selection } from "../../compiler/plan/assign.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
-import type { PresetName } from "../../compiler/dialects/names.js";
-import type { TemplateName } from "./templates.js";
+import type { Selection } from "../../compiler/plan/assign.js";
 import type { PackageManager } from "../project/package-manager.js";
 
 /** What describes one API. */
@@ -66,3 +65,21 @@ export interface Seed {
   inCode?: CodeDefinition[];
   diagnostics: Diagnostic[];
 }
+
+/** The starters that need no source. Each folder of `templates/` that is named here holds its files. */
+export const TEMPLATES = {
+  starter: {
+    teaches: "A tool, a resource and a prompt, with no API",
+    files: ["src/handlers/count_words.ts", "test/count_words.test.ts"],
+  },
+  api: {
+    teaches: "A small API, with a handler that joins two of its calls",
+    files: ["openapi.yaml", "src/handlers/order_summary.ts", "test/order_summary.test.ts"],
+  },
+  remote: {
+    teaches: "A server over HTTP with sign-in, scopes and tools in code",
+    files: ["src/server.ts", "src/notes.ts", "test/sign-in.test.ts", "evals.yaml"],
+  },
+};
+
+export type TemplateName = keyof typeof TEMPLATES;

@@ -16,9 +16,13 @@ import { oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
 import { type Asker, type Check, faultOf } from "./asker.js";
 import { askOperations } from "./operation-questions.js";
-import type { ApiOptions, CreateOptions } from "../create/options.js";
+import {
+  type ApiOptions,
+  type CreateOptions,
+  type TemplateName,
+  TEMPLATES,
+} from "../create/options.js";
 import { HOSTS } from "../connect/hosts.js";
-import { type TemplateName, TEMPLATES } from "../create/templates.js";
 import { assertEmpty } from "../create/folder.js";
 import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
 import { DIALECTS } from "../project/frameworks.js";

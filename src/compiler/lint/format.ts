@@ -1,8 +1,7 @@
 import { formatDiagnostics } from "../diagnostics/format.js";
 import { counted } from "../../base/plural.js";
 import { formatCount } from "./finding.js";
-import { isWarning, type LintReport, lintServer } from "./lint.js";
-import type { TokenTable } from "./tokens.js";
+import { isWarning, type LintReport, lintServer, type TokenTable } from "./lint.js";
 import type { Server } from "../plan/server.js";
 import { groupBy } from "../../base/order.js";
 

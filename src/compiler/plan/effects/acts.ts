@@ -90,7 +90,8 @@ const isVerb = (word: string | undefined): boolean => hasUse(word, ...VERBS);
 function actsIn(words: string[], said: string): Act[] {
   const clauses: string[][] = [[]];
   for (const [index, word] of words.entries()) {
-    const startsAnother = hasUse(word, "act.clause") && hasUse(words[index + 1], ...VERBS, ...VERBS_BY_PLACE);
+    const startsAnother =
+      hasUse(word, "act.clause") && hasUse(words[index + 1], ...VERBS, ...VERBS_BY_PLACE);
     if (startsAnother) clauses.push([]);
     else clauses.at(-1)?.push(word);
   }

@@ -44,7 +44,8 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
   const hasPathKey = slots.some(({ place }) => place === "path");
   // Under DELETE, `/order/refund/{id}` names a refund, and under POST the order to be refunded.
   const verbs = source.method === "DELETE" ? [] : actsOf(source).map(({ verb }) => verb);
-  const createsRecord = !hasPathKey && verbs.some((it) => /^(?:add|create|新增|创建)$/.test(it ?? ""));
+  const createsRecord =
+    !hasPathKey && verbs.some((it) => /^(?:add|create|新增|创建)$/.test(it ?? ""));
 
   const found = whole.flatMap((noun, index) => {
     const rest = whole.slice(index + 1);
@@ -55,7 +56,10 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
     );
     const isSure = (read: ApiOperation, [theirs, ours]: [Slot, Slot]): boolean =>
       onlyActs ||
-      words(ours.name ?? "").slice(-2).map(singular).includes(noun) ||
+      words(ours.name ?? "")
+        .slice(-2)
+        .map(singular)
+        .includes(noun) ||
       (ours.place === "path" && placeOf(read, theirs) === placeOf(source, ours));
     const write = { source, slots: slots.map((slot) => asKey(slot, noun)) };
     return recordReads(planning, write, undefined, whole.slice(0, index + 1)).filter(

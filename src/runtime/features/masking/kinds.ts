@@ -1,5 +1,6 @@
 // What each kind of value looks like. This settles only what a format leaves open: whether a name
 // heads a column or labels a row, where a value ends in prose, and whether it identifies someone.
+import { spaceWords } from "../../../base/case.js";
 import { lazy } from "../../../base/lazy.js";
 import type { Kind } from "../../../wire/private-names.js";
 import { narrowed } from "./excerpt.js";
@@ -69,7 +70,7 @@ export function fit(written: string | undefined, kind: Kind): number {
 
 /** Only whole words count, or `David` would end in `id`. */
 function isLatinLabel(text: string): boolean {
-  const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").split(/[ _-]/);
+  const words = spaceWords(text).split(/[ _-]/);
   return words.length <= 3 && !/\d/.test(text) && LATIN_LABEL.test(words.at(-1) ?? "");
 }
 

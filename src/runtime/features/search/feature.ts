@@ -9,8 +9,7 @@ import type { Feature, FeatureHost, ToolCall } from "../../core/feature.js";
 import { advertiseZod } from "../../schema/advertise.js";
 import { schemaOf } from "../../schema/check.js";
 import type { JsonObject } from "../../shape/outcome.js";
-import { Search, searchTools } from "./search.js";
-import { signatureOf } from "./signature.js";
+import { Search, searchTools, signatureOf } from "./search.js";
 
 const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
 

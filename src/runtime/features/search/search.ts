@@ -1,11 +1,12 @@
 import * as z from "zod";
-import type { Caller } from "../../base/caller.js";
-import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
-import type { ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
 import { nearest } from "../../../base/nearest.js";
 import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../contract/builtins.js";
+import type { ToolListing, JsonSchema } from "../../../contract/catalog.js";
+import type { Caller } from "../../base/caller.js";
+import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
+import { isObject } from "../../shape/outcome.js";
 
 const MAX_QUERY_LENGTH = 500;
 const MAX_TAGS = 300;
@@ -90,4 +91,49 @@ function summarise(
     ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
     ...(tags?.length && { tag: tags[0] }),
   };
+}
+
+const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
+const SCALARS: Record<string, string> = {
+  string: "string",
+  number: "number",
+  integer: "number",
+  boolean: "boolean",
+  null: "null",
+};
+
+/** How a script calls a tool. */
+export function signatureOf({ definition, reply }: ToolListing): string {
+  const { name, inputSchema, outputSchema } = definition;
+  const member = IDENTIFIER.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
+  const optional = listOf(inputSchema.required).length > 0 ? "" : "?";
+  const result = reply ?? (outputSchema ? typeOf(outputSchema) : "any");
+  return `tools${member}(args${optional}: ${typeOf(inputSchema)}): Promise<${result}>`;
+}
+
+function typeOf(schema: unknown): string {
+  if (!isObject(schema)) return "any";
+  const values = "const" in schema ? [schema.const] : listOf(schema.enum);
+  const options = listOf(schema.anyOf ?? schema.oneOf);
+  let members: string[];
+  if (values.length > 0) members = values.map((value) => JSON.stringify(value));
+  else if (options.length > 0 && !schema.properties) members = options.map(typeOf);
+  else members = [schema.type].flat().map((type) => typeNamed(String(type), schema));
+  return [...new Set(members)].join(" | ");
+}
+
+function typeNamed(type: string, schema: JsonSchema): string {
+  if (type === "array") return `Array<${typeOf(schema.items)}>`;
+  if (type !== "object") return SCALARS[type] ?? "any";
+  const { properties, required, additionalProperties } = schema;
+  if (!isObject(properties)) return `Record<string, ${typeOf(additionalProperties)}>`;
+  const fields = Object.entries(properties).map(([name, field]) => {
+    const key = IDENTIFIER.test(name) ? name : JSON.stringify(name);
+    return `${key}${listOf(required).includes(name) ? "" : "?"}: ${typeOf(field)}`;
+  });
+  return fields.length > 0 ? `{ ${fields.join("; ")} }` : "{}";
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
 }
