@@ -55,7 +55,9 @@ for (const from of positionals) {
     if (when) console.log([`asks: ${when}`, source?.route, shown].join("\t"));
     if (treatment)
       console.log(
-        [treatment, source?.route, edit?.read?.source.route, doubts.join(" ")].join("\t"),
+        [treatment, source?.route, edit?.read?.source.route, [...new Set(doubts)].join(" ")].join(
+          "\t",
+        ),
       );
   }
 }

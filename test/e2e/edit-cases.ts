@@ -319,6 +319,11 @@ export const EDIT_CASES: Record<string, EditCase> = {
     after: { ...tenant.stored, mobile: "2" },
   },
   "an upsert with no id creates": { ...drug, args: { name: "甲" }, after: { name: "甲" } },
+  "an upsert with an unknown id inserts nothing": {
+    ...drug,
+    shown: missing,
+    args: { id: 9, name: "乙" },
+  },
   "an upsert with an id merges": {
     ...drug,
     stored: { id: 1, name: "甲", spec: "5mg" },

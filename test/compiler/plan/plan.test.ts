@@ -11,6 +11,7 @@ const reply = { 200: json(object({ status: text, insured: object({ name: text })
 const api = apiOf({
   "GET /claims/{id}": { operationId: "getClaim", parameters: [query("asOf")], responses: reply },
   "POST /claims/{id}": {
+    summary: "Add a person",
     requestBody: json(object({ id: text, insured: object({ name: text, kind: text }, ["kind"]) })),
   },
   "GET /search": {

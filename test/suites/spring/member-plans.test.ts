@@ -78,13 +78,16 @@ describe.for(["its source", "springdoc's spec"])(
       expect(await stored("/members")).toEqual(members);
     });
 
-    test("a refused delete and a refused password are failures", async () => {
+    test("a refused delete and a refused password say why", async () => {
       const members = await stored("/members");
-      expect((await session.error("DELETE /members/{id}", { id: 2 })).error).toContain(
-        "有未结理赔",
-      );
+      // The spec does not say which code means success, so there the whole reply is passed on.
+      const refusal = async (route: string, args: Json) =>
+        from === "its source"
+          ? (await session.error(route, args)).error
+          : (await session.ok(route, args)).msg;
+      expect(await refusal("DELETE /members/{id}", { id: 2 })).toContain("有未结理赔");
       const same = { body: { oldpass: "same-one", pass: "same-one" } };
-      expect((await session.error("PUT /me/pass", same)).error).toContain("相同");
+      expect(await refusal("PUT /me/pass", same)).toContain("相同");
       await session.ok("PUT /me/pass", { body: { oldpass: "old-one", pass: "new-one" } });
       expect(await stored("/members")).toEqual(members);
     });

@@ -20,6 +20,7 @@ import {
   keyParameter,
   secondKey,
   type Side,
+  subjectOf,
 } from "./keys.js";
 import { bindKeys, checkStatedRead, statedRead } from "./merge-from.js";
 import { findRead, type FoundRead, hasSamePath } from "./reads.js";
@@ -52,7 +53,8 @@ export function planEdit(
     return undefined;
   const envelope = own || apiWide || undefined;
   const read = findRead(planning, write, envelope);
-  const isReadBack = read?.fields !== undefined && hasSamePath(read.source, source);
+  const isReadBack =
+    read?.fields !== undefined && subjectOf(read.source).join() === subjectOf(source).join();
   const update = updateOf(planning.api, source, isReadBack);
   // What is saved with no id, and is not the only one of its kind, is a new record.
   const isNamed = keyParameter(write) ?? idField(write) ?? read?.keys.size;
@@ -230,18 +232,22 @@ export class EditPlanner {
     const isOpen =
       source.body && sendsJson(source.body.mediaType) && spread?.object.additional !== false;
     const isOwnPath = read && source.method === "PUT" && hasSamePath(read.source, source);
+    // An id that is left out creates, so one that is given must exist.
+    const idArgument =
+      update.isUpsert && (!read || keys.pairs.size > 0) && !id?.required ? id?.name : undefined;
     const data: EditShape = {
       arguments: filled(keys?.arguments),
       within: read && this.#found.read?.within,
       fields: this.#fields,
       resets: this.#resets,
       identity: read && filled(this.#identity(keys.pairs, id)),
-      creates: update.isUpsert
-        ? "upsert"
-        : isOwnPath && source.path.includes("{")
-          ? "put"
-          : undefined,
-      idArgument: update.isUpsert && (!read || keys.pairs.size > 0) ? id?.name : undefined,
+      creates:
+        update.isUpsert && !idArgument
+          ? "upsert"
+          : isOwnPath && source.path.includes("{")
+            ? "put"
+            : undefined,
+      idArgument,
       keepsOthers: (fills && isOpen && !this.#resets) || undefined,
       omit: fills ? filled(extras) : undefined,
       needs: filled(

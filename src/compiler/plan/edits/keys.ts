@@ -1,38 +1,29 @@
 // What says which record a write is about, and how its read is given the same.
 import { words } from "../../../base/case.js";
+import { hasUse } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
 import { singular } from "../../../base/singular.js";
 import type { ApiOperation } from "../../api/api.js";
 import type { Slot } from "../arguments/slots.js";
 import { segments } from "../words/words.js";
-import { SAVE_VERBS, UPDATE_VERBS } from "./updates.js";
 
-/** Words at the end of a path that say what is done to a record, and not which kind of record it is. */
-const DOINGS = new Set([
-  ...UPDATE_VERBS,
-  ...SAVE_VERBS,
-  ..."get find query select load fetch read view show info detail form one by id or add delete del remove".split(
-    " ",
-  ),
-]);
+const isDoing = (word: string): boolean => hasUse(word, "edit.update", "edit.save", "edit.doing");
 
 /** Parameters that would narrow the read's reply or make it conditional, so they are never passed on. */
 const NARROWS = /^(?:\$?(?:fields?|select|expand|include|exclude|view|format)\b|if-)/i;
-
-const SINGLETON = /^(?:me|my|self|current|profile|setting|config|configuration|preference)$/;
 
 const ID = /^id$|[a-z\d](?:Id|ID|_id|-id)$/;
 
 /** The words of what a route is about. `/members/{id}/form` and `/member/updateMember` share theirs. */
 export const subjectOf = memoize((operation: ApiOperation): string[] => {
   const parts = segments(operation).map((part) => part.map(singular));
-  const ending = (parts.pop() ?? []).filter((word) => !DOINGS.has(word));
+  const ending = (parts.pop() ?? []).filter((word) => !isDoing(word));
   return [...new Set([...parts.flat(), ...ending])];
 });
 
 /** Whether a route is about a record that each caller, or the whole service, has just one of. */
 export function isSingleton(operation: ApiOperation): boolean {
-  return subjectOf(operation).some((word) => SINGLETON.test(word));
+  return subjectOf(operation).some((word) => hasUse(word, "edit.singleton"));
 }
 
 /** Whether a name is that of the id of the route's own record, as `id` and `planId` are under `/plans`. */
@@ -58,7 +49,7 @@ export function keyField(write: Side, fields: readonly string[]): string | undef
   if (name === undefined) return undefined;
   const [, after = ""] = source.path.split(`{${name}}`);
   // Under `/users/{id}/address`, the record's `id` is the address's own.
-  const isParent = words(after).some((word) => !DOINGS.has(singular(word)));
+  const isParent = words(after).some((word) => !isDoing(singular(word)));
   if (fields.includes(name) && !(isParent && /^id$/i.test(name))) return name;
   const isAlone = slots.filter(({ place }) => place === "path").length === 1;
   if (isParent || !(isOwnId(name, source) || (isAlone && ID.test(name)))) return undefined;

@@ -111,7 +111,8 @@ export function findRead(
     const isOwn = hasSamePath(read.source, write.source) && read.source.method === "GET";
     // A POST to a collection shares its path with the list, which may have a `name` or a `status` too.
     const isSure = isOwn && write.source.method !== "POST";
-    if (!read.fields) return isSure || read.keys.size > 0;
+    if (!read.fields)
+      return isSure || (read.keys.size > 0 && !/\/(?:list|page)$/.test(read.source.path));
     if (taken.length === 0) return isOwn;
     const count = given(read).length;
     const isPage = read.fields.some(({ name }) =>
@@ -120,12 +121,12 @@ export function findRead(
     return count > 0 && ((isSure && !isPage) || count * 2 >= taken.length);
   };
   // `PUT /role/dataScope` takes the very type that `GET /role/{id}` gives.
-  const hasSameType = ({ fields = [] }: FoundRead): boolean =>
-    taken.length > 1 &&
-    taken.every(
-      ({ wireName = "", schema }) =>
-        fieldNamed(fields, wireName, schemas)?.pointer === schema.pointer,
-    );
+  const hasSameType = ({ source, fields, keys }: FoundRead): boolean => {
+    if (!fields) return keys.size > 0 && isTakenAt(planning, write.source, subjectOf(source));
+    const isShared = ({ wireName = "", schema }: Slot): boolean =>
+      fieldNamed(fields, wireName, schemas)?.pointer === schema.pointer;
+    return taken.length > 1 && taken.every(isShared);
+  };
 
   const subject = subjectOf(write.source);
   const reads = (words: string[]): FoundRead[] =>
@@ -143,6 +144,16 @@ export function findRead(
     (hasSamePath(read.source, write.source) ? 2 : 0) +
     (read.source.deprecated ? 0 : 1);
   return usable.toSorted((a, b) => score(b) - score(a))[0];
+}
+
+/** Whether a PUT to this subject takes the write's own type, which an undescribed read there then gives. */
+function isTakenAt({ api }: Planning, { body }: ApiOperation, subject: string[]): boolean {
+  const type = body?.schema.kind === "ref" && body.schema.name;
+  const takesType = ({ method, body: other }: ApiOperation): boolean =>
+    method === "PUT" && other?.schema.kind === "ref" && other.schema.name === type;
+  return Boolean(
+    api?.operations.some((each) => takesType(each) && subjectOf(each).join() === subject.join()),
+  );
 }
 
 /** The read as it would be if the record were one of its reply's fields, as in `{ user, roleIds }`. */

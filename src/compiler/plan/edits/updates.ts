@@ -1,32 +1,24 @@
 // Which writes update a record, and what becomes of the fields that they leave out.
 import { words } from "../../../base/case.js";
+import { chineseFor, hasUse, type Use } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
 import { isFormType } from "../../../wire/media-type.js";
 import type { Api, ApiOperation } from "../../api/api.js";
 import { type Inference, inferred } from "../inference.js";
 import { idWords, segments } from "../words/words.js";
 
-const set = (list: string): ReadonlySet<string> => new Set(list.split(" "));
-
-export const UPDATE_VERBS = set("update edit modify replace overwrite amend");
-export const SAVE_VERBS = set("save upsert");
-
-/** Verbs by which a PUT does something to a record, and does not store one. */
-const ACTION_VERBS = set(
-  "accept ack acknowledge activate add apply approve archive assign attach audit ban batch bind block bulk " +
-    "cancel clear clone close complete confirm convert copy deactivate decline delete deploy detach disable " +
-    "dismiss enable execute finish follow freeze grant invite join leave like lock mark merge move pause pay " +
-    "payout pin publish rebase recall refresh refund regenerate reject release remove rename renew reopen " +
-    "resend reset resolve restart restore resume retry revoke rollback rotate run send settle share ship " +
-    "star start stop submit suspend sync terminate toggle transfer trigger unarchive unbind unblock unfreeze " +
-    "unlock unpublish upload verify void withdraw",
-);
-const CHINESE_ACTION =
-  /批量|审核|审批|发布|撤回|撤销|取消|作废|启用|禁用|停用|发送|同步|刷新|执行|绑定|解绑|重置|提交|合并|打款|支付|退款|冻结|解冻|确认|驳回|关闭|移动|转移|已读|终止/;
-
-/** `changeStatus` sets one thing, although it often takes the whole entity as its body. */
-const ONE_SETTING =
-  /^(?:(?:update|change|set|edit|modify) (?:\w+ )?)?(?:status|state|password|passwd|pwd|pass|sort|avatar)$/;
+const [UPDATES, SAVES, CREATES, ACTS, SETTINGS] = (
+  ["update", "save", "create", "action", "singleton"] as const
+).map((use) => chineseFor(`edit.${use}`));
+const CHINESE = {
+  updates: new RegExp(`^${UPDATES}|^(?!.*(?:查询|列表|分页|历史|日志|申请|检查)).*${UPDATES}`),
+  onlyUpdates: new RegExp(`^${UPDATES}|^(?!批量).*(?:${UPDATES}|${SAVES})$`),
+  saves: new RegExp(`${SAVES}|${CREATES}[或/和]${UPDATES}`),
+  creates: new RegExp(`^${CREATES}(?![或/和])`),
+  mayCreate: new RegExp(`${CREATES}`),
+  // 支付配置 names a record.
+  acts: new RegExp(`${ACTS}(?!.*(?:${SETTINGS}|规则|信息)$)`),
+};
 
 const SAYS_SELECTIVE = [
   /\b(?:not (?:provided|given|specified|supplied|included|passed|sent)|omit\w*|left out|unspecified)\b[^.]{0,60}\b(?:unchanged|untouched|not (?:be )?(?:changed|modified|updated)|(?<!not |not be )(?:kept|preserved|retained))/i,
@@ -46,25 +38,28 @@ export interface Update {
 
 /**
  * Undefined for a write that is no update, such as a POST that creates or an action that happens to
- * be a PUT. `isReadBack` says that a GET of the same path gives the fields that it takes.
+ * be a PUT. `isReadBack` says that a read of the same subject gives the fields that it takes.
  */
 export function updateOf(api: Api, write: ApiOperation, isReadBack: boolean): Update | undefined {
-  const { method, update } = write;
+  const { method, update, summary = "" } = write;
   if (!["PUT", "PATCH", "POST"].includes(method)) return undefined;
   const saysReplacing = textsOf(write).some((text) => SAYS_REPLACING.test(text));
-  const saves = names(write, SAVE_VERBS, /保存|(?:新增|添加|创建)(?:或|\/|和)(?:修改|更新|编辑)/);
-  const updates = names(write, UPDATE_VERBS, /修改|更新|编辑/);
+  const saves = names(write, "edit.save") || CHINESE.saves.test(summary);
+  const updates = names(write, "edit.update") || CHINESE.updates.test(summary);
   const isSaid = method !== "POST" || saysReplacing || updates;
-  const mayStore = saves || update !== undefined || (isReadBack && write.path.endsWith("}"));
+  const isAtRecord = write.path.endsWith("}");
+  const mayStore = saves || update !== undefined || (isReadBack && isAtRecord);
   if (!isSaid && (!mayStore || saysCreating(write))) return undefined;
-  const isUpsert = !isSaid || (method === "POST" && saves && saysUpsert(write));
+  const isUpsert = isSaid ? method === "POST" && saves && saysUpsert(write) : saves || !isAtRecord;
 
   if (update) {
     const answer = update.kind === "replacing" ? "yes" : "no";
     const verb = answer === "yes" ? "stores every field" : "skips what is left out";
     return { replaces: inferred(answer, "source", `${update.subject} ${verb}`), isUpsert };
   }
-  if (!(isReadBack && method === "PUT") && isAction(write)) return undefined;
+  // The query of a PUT holds options, unless something shows that it holds the record.
+  const takesOptions = !write.body && !updates && !isAtRecord;
+  if (!(isReadBack && method === "PUT") && (takesOptions || isAction(write))) return undefined;
   if (saysSelective(write))
     return { replaces: inferred("no", "words", "it says that it keeps what is left out") };
   if (saysReplacing)
@@ -98,7 +93,7 @@ function leadingWord(write: ApiOperation): string {
 }
 
 /** Whether its name, its path or its summary has one of these as its verb. */
-function names(write: ApiOperation, verbs: ReadonlySet<string>, chinese: RegExp): boolean {
+function names(write: ApiOperation, use: Use): boolean {
   const [id, last] = [idWords(write), segments(write).at(-1) ?? []];
   // `POST /updates/{id}` and `createUpdate` name a record, while `userUpdate` and `addOrEdit` name a deed.
   const trailing = [id, last].map((name) =>
@@ -109,35 +104,33 @@ function names(write: ApiOperation, verbs: ReadonlySet<string>, chinese: RegExp)
   const summary = write.summary ?? "";
   const paired = /^\w+ or (\w+?)s?\b/i.exec(summary)?.[1]?.toLowerCase();
   const said = [id[0], last[0], ...trailing, leadingWord(write), paired];
-  const isView =
-    /查询|列表|分页|历史|日志|申请|检查/.test(summary) && !/^(?:修改|更新|编辑)/.test(summary);
-  return said.some((word) => verbs.has(word ?? "")) || (chinese.test(summary) && !isView);
+  return said.some((word) => hasUse(word, use));
 }
 
 function saysUpsert(write: ApiOperation): boolean {
-  const named = [...idWords(write), ...endingOf(write), ...words(write.summary ?? "")];
-  return named.includes("or") || /新增|添加|创建/.test(write.summary ?? "");
+  const { summary = "" } = write;
+  const named = [...idWords(write), ...endingOf(write), ...words(summary)];
+  return named.includes("or") || CHINESE.mayCreate.test(summary);
 }
 
 function saysCreating(write: ApiOperation): boolean {
-  return (
-    /^(?:create|add|insert|register)$/.test(leadingWord(write) || (idWords(write)[0] ?? "")) ||
-    /^(?:新增|添加|创建)(?![或/和])/.test(write.summary ?? "")
-  );
+  const verb = leadingWord(write) || idWords(write)[0];
+  return hasUse(verb, "edit.create") || CHINESE.creates.test(write.summary ?? "");
 }
 
 function isAction(write: ApiOperation): boolean {
+  const { summary = "" } = write;
   const ending = endingOf(write);
-  if (ONE_SETTING.test(ending.join(" "))) return true;
+  const [first = ""] = ending;
+  const isSetter =
+    ending.length === 1 || hasUse(first, "edit.update") || /^(?:change|set)$/.test(first);
+  if (isSetter && hasUse(ending.at(-1), "edit.oneSetting")) return true;
   if (ending.some((word) => word === "batch" || word === "bulk")) return true;
-  const summary = write.summary ?? "";
-  // A summary such as "Update a release" shows that the path ends in a noun.
-  if (UPDATE_VERBS.has(leadingWord(write)) || /^(?:\w+ or update|修改|更新|编辑)/i.test(summary))
-    return false;
-  const isUpdate = [idWords(write)[0], ending.at(-1)].some((word) => UPDATE_VERBS.has(word ?? ""));
-  if (isUpdate || /(?:修改|更新|编辑)$/.test(summary)) return summary.startsWith("批量");
-  const verbs = [ending[0], leadingWord(write) || idWords(write)[0]];
-  return verbs.some((word) => ACTION_VERBS.has(word ?? "")) || CHINESE_ACTION.test(summary);
+  // "Update a release" and `release_update` show that the path ends in a noun.
+  if (names(write, "edit.update") || CHINESE.onlyUpdates.test(summary))
+    return summary.startsWith("批量");
+  const verbs = [first, leadingWord(write) || idWords(write)[0]];
+  return verbs.some((word) => hasUse(word, "edit.action")) || CHINESE.acts.test(summary);
 }
 
 function saysSelective(write: ApiOperation): boolean {
@@ -151,7 +144,7 @@ function saysSelective(write: ApiOperation): boolean {
 function postsForm(write: ApiOperation): boolean {
   const hasVerb = segments(write)
     .at(-1)
-    ?.some((word) => UPDATE_VERBS.has(word) || SAVE_VERBS.has(word));
+    ?.some((word) => hasUse(word, "edit.update", "edit.save"));
   return write.method === "POST" && isFormType(write.body?.mediaType ?? "") && !hasVerb;
 }
 
