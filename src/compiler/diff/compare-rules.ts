@@ -1,4 +1,4 @@
-import { covers, type Pairing } from "./compare-shapes.js";
+import { covers, type Pairing } from "./alternatives.js";
 import { changedMeanings, LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
 
 export interface Finding {

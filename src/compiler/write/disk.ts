@@ -122,3 +122,15 @@ export function entryAt(root: string, path: string): BigIntStats | undefined {
     throw error;
   }
 }
+
+export function failToWrite(path: string, error: unknown): never {
+  return fail(
+    {
+      code: "write-failed",
+      message: `Cannot write ${path}: ${(error as Error).message}`,
+      fix: "Check permissions and free space, then run the command again. It carries on from here.",
+      location: { file: path },
+    },
+    error,
+  );
+}

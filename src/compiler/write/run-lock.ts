@@ -4,8 +4,7 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fail } from "../diagnostics/diagnostic.js";
-import { errorCode, hashContent, assertWritable, STATE_FOLDER } from "./disk.js";
-import { failToWrite } from "./write.js";
+import { errorCode, failToWrite, hashContent, assertWritable, STATE_FOLDER } from "./disk.js";
 
 const CLAIM = /^run-([\da-f]+)-(\d+)-/;
 const HOST = hashContent(hostname() + pidNamespace()).slice(0, 8);

@@ -12,6 +12,7 @@ import {
   LOCK,
   entryAt,
   errorCode,
+  failToWrite,
   hashContent,
   readIfPresent,
   type Content,
@@ -113,18 +114,6 @@ export function writeChanges(root: string, changes: FileChange[]): string | unde
     if (error instanceof KilnError) throw error;
     return failToWrite(current, error);
   }
-}
-
-export function failToWrite(path: string, error: unknown): never {
-  return fail(
-    {
-      code: "write-failed",
-      message: `Cannot write ${path}: ${(error as Error).message}`,
-      fix: "Check permissions and free space, then run the command again. It carries on from here.",
-      location: { file: path },
-    },
-    error,
-  );
 }
 
 function stage(root: string, { path, owner, before, after }: FileChange, staged: string): void {

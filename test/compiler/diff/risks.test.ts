@@ -176,6 +176,8 @@ describe("against the lock of an earlier release", () => {
 
   it("still finds a risk in what it did", () => {
     expectRisk(risks(surface(MANIFEST, UNGUARDED), older()), "get: permission changed");
+    const freed = MANIFEST.replace("value: north", "description: Any");
+    expectRisk(risks(surface(freed), older()), "list: org is new");
     const unmerged = MANIFEST.replace('mergeFrom: "GET /claims/{id}"', "mergeFrom: false");
     expectRisk(risks(surface(unmerged), older()), "edit: ");
   });

@@ -14,7 +14,7 @@ export interface ChangedCall {
   /** The releases that differ. Both by default. */
   from?: Commit;
   /** Today's exchange, given the released one. */
-  now(released: Exchange): unknown;
+  now: (released: Exchange) => unknown;
 }
 
 export const CHANGED_CALLS: ChangedCall[] = [
