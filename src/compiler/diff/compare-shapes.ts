@@ -1,4 +1,11 @@
-import { alternativesOf, changedNames, hasFlag, type NamedShapes, pairUp, refsIn } from "./alternatives.js";
+import {
+  alternativesOf,
+  changedNames,
+  hasFlag,
+  type NamedShapes,
+  pairUp,
+  refsIn,
+} from "./alternatives.js";
 import {
   compareMeanings,
   compareNotes,

@@ -196,13 +196,15 @@ function compareArguments(
   }
   // A read shows more through an argument only where the manifest had restricted that argument.
   // An earlier release recorded only a digest of the fixed values, which changes when one is freed.
-  const mayBeFreed = !isComplete(comparison.before) && before.operation?.request !== after.operation?.request;
+  const mayBeFreed =
+    !isComplete(comparison.before) && before.operation?.request !== after.operation?.request;
   const isRisky = ({ path, kind, widens }: Difference): boolean => {
     const { from = "" } = nexts.get(path) ?? nexts.get(path.replace(/[.[].*/, "")) ?? {};
     // Without its filter, a write may reach every record.
     if (isWrite && kind === "required")
       return from.startsWith("query.") && !nexts.get(path)?.required;
-    const wasRestricted = before.operation?.curated?.includes(from) ?? (mayBeFreed && kind === "added");
+    const wasRestricted =
+      before.operation?.curated?.includes(from) ?? (mayBeFreed && kind === "added");
     return widens === true && (isWrite || (kind !== "rule" && wasRestricted));
   };
   const judged = differences.map((each) => ({ ...each, risky: each.risky ?? isRisky(each) }));

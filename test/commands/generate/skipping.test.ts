@@ -84,11 +84,13 @@ describe("the snapshot of a project that skips most operations", () => {
     expect(await generateProject(root)).toMatchObject({ status: "written" });
   });
 
-  it("stays whole in a project that already has a whole one", async () => {
+  it("takes the place of a whole one, unless that is the only source at hand", async () => {
     const root = await shop(ALL);
     const whole = read(root, SNAPSHOT);
     put(root, "mcp.yaml", MANIFEST);
-    await generateProject(root);
+    await generateProject(root, { offline: true });
     expect(read(root, SNAPSHOT)).toBe(whole);
+    await generateProject(root);
+    expect(read(root, SNAPSHOT)).toContain("x-mcpkiln-skipped");
   });
 });
