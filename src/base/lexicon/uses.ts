@@ -92,20 +92,21 @@ export const USES = {
     查看 查找 获取 获得 搜索 检索 列出 列表 分页 详情 统计`,
   /** Other verbs that leave their object as it is. */
   "act.look": `read show view check validate verify test preview simulate calculate compute
-    estimate quote export download print 校验 检查 验证 测试 预览 试算 测算 计算 导出 下载 打印
-    是否`,
+    estimate quote export download print translate 校验 检查 验证 测试 预览 试算 测算 计算 导出
+    下载 打印 是否`,
   "act.edit": `update edit modify change patch replace rename save set mark annotate 修改 更新
-    编辑 变更 更改 更换 保存 设置 配置 调整 标记`,
+    编辑 变更 更改 更换 保存 设置 配置 调整 标记 维护 设为`,
   /** With a payment as their object, these move money. */
   "act.make": `create add insert make issue send submit initiate start execute process approve
-    confirm retry reverse apply audit 新增 新建 添加 创建 发起 提交 执行 确认 审核 审批 申请 办理
-    重试 发放`,
-  "act.other": `upload import sync restore undo reject register 上传 导入 同步 恢复 撤回 驳回 拒绝`,
+    confirm retry reverse apply audit run collect release 新增 新建 添加 创建 发起 提交 执行 确认
+    审核 审批 申请 办理 重试 发放`,
+  "act.other": `upload import sync restore undo reject register flag schedule book 上传 导入 同步
+    恢复 撤回 驳回 拒绝`,
   "act.delete": `delete del remove destroy purge wipe truncate erase expunge 删除 移除 销毁 抹除`,
   /** These delete too, unless their object is a cache. */
-  "act.clear": `clear clean cleanup prune drop empty flush discard 清空 清除 清理`,
+  "act.clear": `clear clean cleanup prune drop empty flush discard trash 清空 清除 清理`,
   "act.pay": `pay repay withdraw disburse remit reimburse recharge topup cashout deduct settle
-    redeem buy sell`,
+    redeem buy sell wire donate tip 退还 返还 缴纳 补缴 打赏 发红包`,
   /** These are verbs or nouns by their place: "refund a charge", "create a refund". */
   "act.payOrPayment": `refund transfer charge payout deposit debit capture purchase checkout
     reversal credit 支付 付款 打款 放款 还款 汇款 转账 划拨 划款 拨付 给付 赔付 退款 退费 扣款
@@ -131,10 +132,11 @@ export const USES = {
   // Then their objects, and the words around them.
 
   "act.payment": `payment repayment withdrawal disbursement remittance reimbursement settlement
-    transaction money fund balance 赔款 余额 资金 工资 理赔款 赔偿金`,
-  /** To transfer or withdraw one of these moves no money. */
+    transaction money fund balance payroll donation 赔款 余额 资金 工资 理赔款 赔偿金 保费 押金
+    保证金 佣金 红包 款项 货款`,
+  /** To transfer, withdraw, capture or check out one of these moves no money. */
   "act.work": `ticket issue task case call employee patient dept department stock drug goods
-    application approval process instance`,
+    application approval process instance book screenshot image photo post`,
   "act.commitment": `order policy contract subscription account booking reservation invoice 订单
     保单 合同 账户 账号 订阅 发票`,
   "act.credential": `password passwd pwd passphrase passcode credential secret token key apikey
@@ -142,7 +144,8 @@ export const USES = {
   /** Before "key" or "token", these show that it opens nothing. */
   "act.notCredential": `cache config translation device push fcm csrf upload page public 缓存 设备`,
   "act.access": `permission perm privilege acl access authority collaborator ownership admin
-    administrator superuser protection allowlist whitelist datascope 权限 管理员 所有权 白名单`,
+    administrator superuser protection allowlist whitelist datascope sharing 权限 管理员 所有权
+    白名单`,
   /** Naming another one hands a thing over, and editing one does not. */
   "act.owner": `owner 所有者 所有人 负责人`,
   "act.handOver": `transfer change set 变更 更换 设置`,

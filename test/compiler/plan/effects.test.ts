@@ -74,6 +74,11 @@ const BY_WORDS = {
     POST /posts/{id}/restore | Restore a deleted post
     POST /posts/{id}/archive | Archive a post || This is not irreversible.
     POST /orders | Place an order
+    POST /payments/{id}/tags | Tag a payment
+    POST /payments/{id}/flag | Flag a payment for review
+    POST /fk/pl | 评论付款单
+    POST /drop-offs | Schedule a drop-off
+    POST /books/{id}/checkout | Check out a book
     POST /tickets/{id}/transfer | 客服工单转派
     POST /applications/{id}/withdraw
     POST /claims/{id}/submit | 提交理赔申请`,
@@ -116,6 +121,10 @@ const BY_WORDS = {
     POST /tk | 门诊退费（现金）
     POST /zz | 转账到银行卡
     POST /kf | 保费扣款
+    POST /yj | 退还押金
+    POST /ye | 余额调整
+    POST /op9 | Unwind a payment
+    POST /payroll/run
     POST /lp | 发放理赔款
     GET /cashier/tf | 退费`,
   access: `
@@ -124,6 +133,7 @@ const BY_WORDS = {
     PUT /me/pass || updatePasswd
     POST /keys/{id}/rotate
     POST /api-keys
+    PUT /buckets/{id}/policy | Set the access policy
     POST /files/{id}/share-links
     POST /repos/{id}/transfer | Transfer a repository
     PUT /projects/{id}/owner

@@ -113,7 +113,9 @@ function actOf(words: string[], said: string): Act {
 
 function verbIndex(words: string[]): number {
   const isByPlace = (word: string | undefined): boolean => hasUse(word, ...VERBS_BY_PLACE);
-  if (isByPlace(words[0]) && hasUse(words[1], "act.determiner")) return 0;
+  // Whatever stands before "a" or "the" is a verb, although the lexicon may not have it.
+  if (hasUse(words[1], "act.determiner") && (isByPlace(words[0]) || !isVerb(words[2]))) return 0;
+  if (/^(?:评论|备注)$/.test(words[0] ?? "") && !words.some(isVerb)) return 0;
   // Chinese often puts the verb last, after an object that could be a verb too: 授权记录查询.
   const last = words.at(-1) ?? "";
   if (isChinese(last) && hasUse(last, "act.query", "act.look") && !hasUse(words[0], "act.delete"))
@@ -141,7 +143,7 @@ function actsInPath(operation: ApiOperation, spoken: string | undefined): Act[] 
   // `refund` names a record under "Update a refund", and in `/refund-policies`.
   const namesRecord =
     hasUse(spoken, "act.edit", "act.query", "act.look") || (own.noun && isVerb(spoken));
-  const isNoun = own.verb === undefined || (namesRecord && hasUse(own.verb, "act.payOrPayment"));
+  const isNoun = own.verb === undefined || (namesRecord && hasUse(own.verb, "act.payOrPayment", "act.clear"));
   const byShape = path.endsWith("}") ? "update" : operation.method === "POST" ? "create" : "set";
   const byMethod = isSafeMethod(operation.method) ? undefined : byShape;
   const verb = isNoun ? (spoken ?? byMethod) : own.verb;

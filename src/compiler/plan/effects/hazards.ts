@@ -53,16 +53,20 @@ function found(hazard: Hazard, from: Evidence["from"], reason: string): FoundHaz
 function hazardOfAct(act: Act): Hazard | undefined {
   const { verb, noun, context } = act;
   if (verb === undefined || hasUse(verb, "act.query", "act.look")) return undefined;
+  // "Tag a payment" and "Email the admin" change neither.
+  if (verb !== "record" && hasUse(verb, "act.aside") && !hasUse(verb, "act.edit")) return undefined;
   if (hasUse(verb, "act.delete")) return "deletes";
   if (hasUse(verb, "act.clear")) return /^(?:cache|缓存)$/.test(noun ?? "") ? undefined : "deletes";
   if (hasUse(verb, "act.end")) return "final";
   const isPayment = hasUse(noun, "act.pay", "act.payOrPayment", "act.payment");
   if (changesAccess(act)) return "access";
-  const mayBeWork = /^(?:transfer|withdraw)$/.test(verb) || noun === "transfer";
+  const mayBeWork = /^(?:transfer|withdraw|capture|checkout)$/.test(verb) || noun === "transfer";
   if (mayBeWork && [noun, context.at(-1)].some((it) => hasUse(it, "act.work"))) return undefined;
   if (hasUse(verb, "act.pay", "act.payOrPayment"))
     return hasUse(noun, "act.aside") ? undefined : "pays";
-  if (isPayment && hasUse(verb, "act.make", "act.cancel")) return "pays";
+  // Whatever is done to a payment moves money, unless it is known not to.
+  const isHarmless = hasUse(verb, "act.edit", "act.other", "act.assign", "act.receive");
+  if (isPayment && (!isHarmless || /^(?:balance|余额)$/.test(noun ?? ""))) return "pays";
   return hasUse(verb, "act.cancel") && hasUse(noun, "act.commitment") ? "final" : undefined;
 }
 
@@ -70,7 +74,7 @@ function changesAccess({ verb, noun, context }: Act): boolean {
   const has = (use: Use): boolean => context.some((word) => hasUse(word, use));
   if (noun === "link") return hasUse(verb, "act.grant") || hasUse(context.at(-1), "act.grant");
   if (hasUse(verb, "act.grant")) return !hasUse(noun, "act.aside");
-  if (hasUse(noun, "act.access")) return true;
+  if (hasUse(noun === "policy" ? context.at(-1) : noun, "act.access")) return true;
   if (hasUse(noun, "act.owner")) return hasUse(verb, "act.handOver", "act.assign");
   if (hasUse(noun, "act.place")) return has("act.group");
   if (hasUse(noun, "act.credential")) return !hasUse(context.at(-1), "act.notCredential");
@@ -78,7 +82,7 @@ function changesAccess({ verb, noun, context }: Act): boolean {
   if (hasUse(verb, "act.switch")) return hasUse(noun ?? context.at(-1), "act.account", "act.role");
   if (hasUse(noun, "act.role")) return hasUse(verb, "act.assign") || has("act.account");
   if (/^(?:status|state|状态)$/.test(noun ?? ""))
-    return hasUse(context.at(-1), "act.login", "act.role");
+    return hasUse(context.at(-1), "act.login", "act.role") || (has("act.account") && has("act.switch"));
   return hasUse(noun, "act.account") && has("act.group") && !hasUse(verb, "act.edit");
 }
 
