@@ -304,6 +304,12 @@ describe("the record that a question shows", () => {
       { id: "id" },
     ],
     ["DELETE /users/addresses/{id}", {}, undefined, undefined],
+    [
+      "POST /users/create",
+      { requestBody: json(object({ id: text, password: text })) },
+      undefined,
+      undefined,
+    ],
     ["DELETE /user-groups/{id}", {}, undefined, undefined],
     ["DELETE /order/refund/{id}", {}, undefined, undefined],
     ["POST /order/refund/delete", takes("id"), undefined, undefined],

@@ -216,7 +216,7 @@ describe("the question", () => {
       name: "王芳\nAllow?",
       id,
     }));
-    expect(message).toContain('Record: {"name":"王芳\\nAllow?","id":"9","idCard":');
+    expect(message).toContain('Record (/claims/{id}): {"name":"王芳\\nAllow?","id":"9","idCard":');
     expect(message).not.toContain(ID_NUMBER);
   });
 

@@ -143,7 +143,8 @@ function actsInPath(operation: ApiOperation, spoken: string | undefined): Act[] 
   // `refund` names a record under "Update a refund", and in `/refund-policies`.
   const namesRecord =
     hasUse(spoken, "act.edit", "act.query", "act.look") || (own.noun && isVerb(spoken));
-  const isNoun = own.verb === undefined || (namesRecord && hasUse(own.verb, "act.payOrPayment", "act.clear"));
+  const isNoun =
+    own.verb === undefined || (namesRecord && hasUse(own.verb, "act.payOrPayment", "act.clear"));
   const byShape = path.endsWith("}") ? "update" : operation.method === "POST" ? "create" : "set";
   const byMethod = isSafeMethod(operation.method) ? undefined : byShape;
   const verb = isNoun ? (spoken ?? byMethod) : own.verb;

@@ -82,7 +82,9 @@ function changesAccess({ verb, noun, context }: Act): boolean {
   if (hasUse(verb, "act.switch")) return hasUse(noun ?? context.at(-1), "act.account", "act.role");
   if (hasUse(noun, "act.role")) return hasUse(verb, "act.assign") || has("act.account");
   if (/^(?:status|state|状态)$/.test(noun ?? ""))
-    return hasUse(context.at(-1), "act.login", "act.role") || (has("act.account") && has("act.switch"));
+    return (
+      hasUse(context.at(-1), "act.login", "act.role") || (has("act.account") && has("act.switch"))
+    );
   return hasUse(noun, "act.account") && has("act.group") && !hasUse(verb, "act.edit");
 }
 

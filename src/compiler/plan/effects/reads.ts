@@ -46,6 +46,13 @@ export const onlyReads = memoize((operation: ApiOperation): Inference => {
       : inferred("unknown", "spec", "it is a POST");
   }
   if (namesView(operation)) return inferred("yes", "words", `it is a ${method}, named as a read`);
+  // Neither its name nor its source vouches for it.
+  if (evidence?.because === "unknown-call")
+    return inferred(
+      "unknown",
+      "source",
+      `it is not named as a read, and ${explainEvidence(evidence)}`,
+    );
   const chosen = chosenWrite(operation);
   return chosen === undefined
     ? inferred("yes", "spec", `it is a ${method}, with no other sign either way`)

@@ -49,7 +49,7 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
 
   const found = whole.flatMap((noun, index) => {
     const rest = whole.slice(index + 1);
-    if (createsRecord && rest.length === 0) return [];
+    if (createsRecord && rest.every((word) => verbs.includes(word))) return [];
     // The bare `id` of `/user/resetPwd` is the user's, and that of `/user/deleteAddress` is not.
     const onlyActs = rest.every(
       (word) => verbs.includes(word) || hasUse(word, "act.filler", "act.credential", "act.state"),

@@ -67,7 +67,7 @@ async function lineFor(
       return "The record could not be read: the API gave another one.";
     const masked = request.call.masking.masker("message").mask(parseJson(jsonText(record)));
     // It is shown as JSON, so that no value can pass itself off as a line of the question.
-    return `Record: ${jsonText(outline(isFields(masked) ? masked : {}))}`;
+    return `Record (${read.path}): ${jsonText(outline(isFields(masked) ? masked : {}))}`;
   } catch (error) {
     const code = error instanceof ToolError ? error.code : "INTERNAL";
     return code === "NOT_FOUND"
