@@ -7,8 +7,11 @@ import type { Detector } from "../contract/redaction.js";
 /** What a value looks like. */
 export type Kind = "secret" | "number" | "person" | "address" | "date" | "other";
 
-/** How clearly a value must look like its kind before a name is believed, from least to most. */
-export type Proof = "plausible" | "evident" | "opaque";
+/**
+ * What a value must be before a name is believed: `plausible` for its kind, `evident` as one, as
+ * `opaque` as a generated key, or a short code of `digits`.
+ */
+export type Proof = "plausible" | "evident" | "opaque" | "digits";
 
 interface Names {
   kind: Kind;
@@ -24,11 +27,12 @@ const NAMES = {
   password: {
     kind: "secret",
     names:
-      /(?:pass_?(?:wd|word|phrase|code)|pwd|psw)(?:_?(?:hash|digest|salt|confirm(?:ation)?|again|encrypted|plain|value|new|old))?|otp|pin|cv[vc]/,
+      /(?:pass_?(?:wd|word|phrase|code)|pwd|psw)(?:_?(?:hash|digest|salt|confirm(?:ation)?|again|encrypted|plain|value|new|old))?/,
     chinese: /(?:密码|口令)(?:哈希|摘要|密文|明文)?/,
     doubtful: {
       evident: /(?:old|new|re|user|db)?pass|passwords|(?:recovery|backup)_?codes?/,
       opaque: /salt/,
+      digits: /otp|pin|cv[vc]/,
     },
     except: /(?:boarding|season|day|gate|first|second|is|map|gpio)_(?:pass|pin)$/,
   },
@@ -39,8 +43,8 @@ const NAMES = {
     chinese: /[密秘私]钥|令牌/,
     doubtful: {
       evident:
-        /token(?:_?(?:value|hash))?|(?:app|auth|client|consumer|master|session|shared|account|subscription|stream|hmac|aes|mch|sign)_?key|cookies?/,
-      opaque: /authorization|auth|credentials?|secrets|api_?keys/,
+        /token(?:_?(?:value|hash))?|(?:api_?v\d|app|auth|client|consumer|master|session|shared|account|subscription|stream|hmac|aes|mch|sign)_?key/,
+      opaque: /cookies?|authorization|auth|credentials?|secrets|api_?keys/,
     },
     except: /(?:public|publishable|site)_?(?:api_?)?(?:key|token)$|(?:prior|pre)_?auth/,
   },
@@ -102,7 +106,7 @@ export const DETECTORS: Record<Detector, Category> = {
 
 /** Tokens that mark a place in a list or a version of a record, and open nothing. */
 const POSITION =
-  /(?:^|_)(?:page|paging|pagination|next|prev(?:ious)?|continu(?:e|ation)|cursor|marker|offset|start(?:ing)?|sync|delta|skip|scroll|resum(?:e|ption)|change|version|concurrency|idempotency|since|after|before|batch|checkpoint)_?(?:[a-z]*ward_)?token$|(?:^|_)(?:next)?(?:page|sync)token$|cursor$|(?:分页|翻页|下一页|同步)令牌$|游标$/;
+  /(?:^|_)(?:page|paging|pagination|next|prev(?:ious)?|continu(?:e|ation)|cursor|marker|offset|start(?:ing)?|end|last|list|sync|delta|skip|scroll|resum(?:e|ption)|change|version|concurrency|idempotency|since|after|before|batch|checkpoint)_?(?:[a-z]*ward_)?token$|(?:^|_)(?:next)?(?:page|sync)token$|cursor$|(?:分页|翻页|下一页|同步)令牌$|游标$/;
 /** Serial numbers, which may pass for an ID number by chance. */
 const SERIAL =
   /(?:^|_)(?:order|trade|transaction|txn|serial|invoice|tracking|waybill|batch|part|item|claim|policy|request|trace|ref(?:erence)?)_?(?:id|no|num|number|code|sn)$|(?:^|_)sku$|(?:单|流水|交易|批次|序列)编?号$/;

@@ -118,6 +118,8 @@ it("a token in a text goes to no other field or record", async () => {
     ["add_member", { note }],
   ] as const)
     expect((await call(name, args)).error).toContain("another field or record");
+  const encoded = Buffer.from(note).toString("base64");
+  expect((await call("put_member", { id: "1", note: encoded })).error).toContain("A mask stands");
   expect(writes()).toEqual([]);
 });
 

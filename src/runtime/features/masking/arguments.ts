@@ -80,7 +80,7 @@ export function refuseMasks(
     const isOurs = rules.isEmpty
       ? hasErased && holdsWholeMask(text)
       : holdsMask(text, isMasked, hasPartial);
-    if (isOurs || holdsServiceMask(text)) paths.push(path);
+    if (isOurs || holdsServiceMask(text) || encodesToken(text)) paths.push(path);
     return text;
   };
   mapTexts(args, operation, check, check);
@@ -92,6 +92,12 @@ export function refuseMasks(
       hint: "Ask the user for the real value, or leave the argument out if this tool keeps what it is not given. In mcp.yaml, the operator can give the rule `style: token`, or set `allowMasks: true` on the tool.",
     },
   );
+}
+
+/** A file that was read as text is written back as base64, where a token cannot be restored. */
+function encodesToken(text: string): boolean {
+  const isBase64 = /^[\w+/\r\n-]{40}/.test(text) && !text.includes("mtk_");
+  return isBase64 && Buffer.from(text, "base64").toString("latin1").search(TOKEN) >= 0;
 }
 
 /** A text among an edit's arguments whose tokens are right only if the stored record has them there too. */

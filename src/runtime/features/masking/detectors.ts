@@ -76,7 +76,7 @@ const FORMS: Form[] = [
   {
     category: "secret",
     name: "jwt",
-    candidates: /\beyJ[\w-]{8,}\.[\w-]*\.[\w-]*(?:\.[\w-]{8,}){0,2}/g,
+    candidates: /(?<![\w-])eyJ[\w-]{8,}\.[\w-]*\.[\w-]*(?:\.[\w-]{8,}){0,2}/g,
   },
   {
     category: "secret",

@@ -28,6 +28,7 @@ const MARKUP = /<[\p{L}/]|[%\\]\w\w|&#?\w+;/u;
 /** The name before a value in a text: `"orderNo": "`, `pageToken=`. */
 const NAME_BEFORE = /(?<=([\p{L}\w-]{2,40})\\?["'>]? ?[:=：>] ?\\?["']?)/uy;
 const PAGING_RECORD = /^_?(?:pag(?:e|ing|ination)(?:_?info)?|next|cursors?)$/i;
+const PAGING_LINK = /^(?:next|prev(?:ious)?)(?:_?page)?(?:_?(?:url|link|href))?$/i;
 const PAGING_FIELD = /^(?:has_?(?:more|next\w*)|is_?(?:last|truncated)|last_?page)$/i;
 
 /** What the maskers of one call share. Its lists grow, and are read only when there is something to mask. */
@@ -194,7 +195,7 @@ export class CallMasker implements Masker {
       const isHolder = typeof value === "object" && value !== null;
       let here = at;
       if (isHolder || typeof verdict === "string" || label || (own && at.exempt)) {
-        const isRecord = isHolder && (key === undefined ? listsRecords : /^\d|\d\d/.test(key));
+        const isRecord = isHolder && (key === undefined ? listsRecords : /\d/.test(key));
         let { scope } = at;
         if (isRecord) scope = { item: value, list: holder, parent: scope } satisfies Scope;
         else if (label?.isBeside && at.isLearning && scope?.item === holder) scope = scope.parent;
@@ -221,6 +222,10 @@ export class CallMasker implements Masker {
   #verdict(keys: string[], index: number, value: unknown, { name = "" }: Position): Verdict {
     const key = keys[index] ?? "";
     const verdict = this.#rules.judge(key);
+    if (!verdict && typeof value === "string" && value.includes("token="))
+      return PAGING_LINK.test(key) && !/(?:_token|key|secret|passw\w+)=/i.test(value)
+        ? "shown"
+        : undefined;
     if (typeof verdict !== "object" || !verdict.proof) return verdict;
     if (
       key === "token" &&

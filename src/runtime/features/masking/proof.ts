@@ -14,7 +14,7 @@ const ORDINARY =
   /^(?:[yn]|yes|no|on|off|ok|[是否]|[已未]\p{sc=Han}{1,3}|(?:en|dis)abled|(?:in)?(?:valid|active|correct)|(?:un|re)?set|(?:un)?changed|optional|expired|revoked|updated|hidden|masked|redacted|filtered|default|pass(?:ed)?|fail(?:ed)?|success|strong|medium|weak|wrong|read|write|basic|bearer|str(?:ing)?|text|number|int(?:eger)?|bool(?:ean)?|bytes|object|any|(?:var)?char(?:\(\d+\))?)$/iu;
 /** A variable, a blank to fill in, a place or a time. */
 const REFERENCE =
-  /^(?:\$\{|\{\{|<.*>$|\$[A-Z_]+$|%\w+%$|\[\D*\]$|https?:\/\/|arn:|~?\/[a-z]+\/|\d{4}-\d\d-\d\d(?:$|[T ])|x+$|\.{3}|your[_ -])/;
+  /^(?:\$\{|\{\{|<.*>$|\$[A-Z_]+$|[A-Z]+(?:_[A-Z]+)+$|%\w+%$|\[\D*\]$|https?:\/\/|arn:|~?\/[a-z]+\/|\d{4}-\d\d-\d\d(?:$|[T ])|x+$|\.{3}|your[_ -])/;
 const STARRED = /^[*•●]+$|[*•●]{4}/;
 const SECRET_WORD = /passw|passphrase|pwd|secret|token|api.?key|密码|口令|密钥|令牌/i;
 /** A call, or a path to a property. */
@@ -28,6 +28,8 @@ export function proves(written: string, match: Omit<Match, "rule">): boolean {
   if (!proof) return true;
   const text = narrowed(written.slice(0, MAX_JUDGED)).trim();
   if (text === "" || isPlaceholder(text) || STARRED.test(text)) return false;
+  if (proof === "digits") return /^\d{3,8}$/.test(text);
+  if (category === "email") return text.includes("@");
   if (kind === "secret") return isSecret(text, match);
   if (category === "cardNumber") return /(?<![\w.])\d(?:[ -]?\d){11}/.test(text);
   if (proof !== "plausible") return fit(text, kind) > Fit.unknown;
@@ -36,6 +38,10 @@ export function proves(written: string, match: Omit<Match, "rule">): boolean {
   if (isDate || /^(?:https?:)?\//.test(text) || HEX_ID.test(text)) return false;
   return /\d(?:[ )-]{0,2}\d){6}/.test(text) || (countDigits(text) >= 4 && text.length <= 20);
 }
+
+/** Unquoted in a text, this is code: a call, a property, or a variable that is named for what it holds. */
+export const isCode = (text: string): boolean =>
+  CODE.test(text) || (SECRET_WORD.test(text) && /^[A-Za-z_]+$/.test(text));
 
 function isSecret(written: string, { proof, category }: Omit<Match, "rule">): boolean {
   const text = written.replace(SCHEME, "");
@@ -49,12 +55,10 @@ function isSecret(written: string, { proof, category }: Omit<Match, "rule">): bo
     return !isPhrase || !(SECRET_WORD.test(text) || /[.?!。？！]$/.test(text));
   // A cookie header lists several pairs.
   if (/^[\w.-]+=[^\s=]\S{7}/.test(text) || /; [\w.-]+=\S{8}/.test(text)) return true;
-  if (isPhrase || CODE.test(text)) return false;
-  // A variable is named for what it holds: `newPassword`, `GITHUB_TOKEN`.
-  if (SECRET_WORD.test(text) && /^[A-Za-z_]+$/.test(text)) return false;
+  if (isPhrase) return false;
   if (text !== written) return true;
   if (proof === "opaque")
     return hasDigit && !/@.+\./.test(text) && text.length >= (/[a-z]/.test(text) ? 12 : 24);
   const isWord = /^\p{L}\p{Ll}*$|^\p{Lu}+$/u.test(text);
-  return text.length >= (isWord && !isPassword ? 16 : hasDigit ? 4 : 6);
+  return text.length >= (isWord && !isPassword ? 8 : hasDigit ? 4 : 6);
 }

@@ -12,7 +12,7 @@ const NAMING_KEY =
 const TYPE_KEY = /(?:^|(.*?))_?(?:type|code|coding|class|kind|system|url|类型|类别)$/i;
 /** These hold the named field's value, whatever it looks like. */
 const VALUE_KEY =
-  /(?:values?|^val|^v|^words|^answers?|值|答案|[改更][前后])$|^value_?(?:string|text|integer|date|address|human)|^(?:old|new|before|after|from|to|prev(?:ious)?|current|original)(?:_?(?:val|string))?$/i;
+  /(?:values?|^val|^v|^words|^answers?|值|答案|[改更][前后])$|^value_?(?:string|text|integer|date|address|human)|^(?:old|new|before|after|from|to|prev(?:ious)?|current|original|was|now)(?:_?(?:val|string))?$/i;
 /** These may hold it, or something about it. */
 const CONTENT_KEY =
   /(?:^|_)(?:text|content|data|result|response|input|old|new|before|after|from|to|no|num|number)$|(?:内容|结果|号码?|前|后)$/;
@@ -87,7 +87,9 @@ function labelPair(fields: Field[], rules: NameRules): void {
 /** `encounterType: "Phone"` only equals a masked name, so what stands beside it must look like a phone number. */
 function asType(match: Match, key: string): Match {
   const isPlainType = TYPE_KEY.test(key) && !TYPE_KEY.exec(key)?.[1];
-  if (isPlainType && match.kind !== "number" && match.kind !== "secret") return match;
+  const hasForm =
+    !["person", "address", "other"].includes(match.kind) || match.rule.categories.includes("email");
+  if (isPlainType && !hasForm) return match;
   return match.kind === "number" ? { proof: "plausible", ...match } : doubted(match);
 }
 
@@ -102,7 +104,13 @@ function valueOf(field: Field, match: Match, labelKey: string, count: number): M
   // `certType` speaks of `certNo`, and not of `orderNo`.
   const subject = TYPE_KEY.exec(labelKey)?.[1];
   if (subject && !name.startsWith(subject) && !/^(?:no|number|号码)$/.test(name)) return undefined;
-  if (text === undefined) return undefined;
+  if (text === undefined) {
+    // `change: { from, to }` holds nothing but values.
+    const { fields = [] } = field;
+    const isValues =
+      !field.isList && fields.length > 1 && fields.every((each) => VALUE_KEY.test(each.name ?? ""));
+    return isValues ? match : undefined;
+  }
   if (!CONTENT_KEY.test(snakeCase(name))) {
     const isPair = count === 2 && !isLabelKey(name) && (!match.proof || isLabelKey(labelKey));
     const isValue = isPair && fit(text, kind) === Fit.clear;
@@ -110,7 +118,7 @@ function valueOf(field: Field, match: Match, labelKey: string, count: number): M
   }
   const isShort = text.length <= 40 && !/[。，；]/.test(text);
   const isContent = kind !== "number" && isShort && /text|content|内容/i.test(name);
-  if (kind === "secret" && match.proof) return doubted(match);
+  if (kind === "secret" && match.proof) return /title/i.test(labelKey) ? undefined : doubted(match);
   return isContent || fit(text, kind) > Fit.unknown ? match : undefined;
 }
 
@@ -165,7 +173,7 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
         let misses = 0;
         for (const row of isRow ? [list] : items) {
           const keyed = row.fields?.find((cell) => cell.name && keys.includes(cell.name));
-          const cell = keyed ?? cellAt(row, x, columns.length, isDeclared);
+          const cell = keyed ?? cellAt(row, x, headings, isDeclared);
           if (!cell && !isDeclared && ++misses > SMALL) break;
           if (cell && !(cell.text && parts.some(({ text }) => text === cell.text)))
             cell.match ??= isSure ? named : doubted(named);
@@ -177,9 +185,17 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
 }
 
 /** A row is a list or wraps one, and a cell is a value or wraps one: `{ f: [{ v: "gout" }] }`. */
-function cellAt(row: Field, x: number, width: number, isDeclared: boolean): Field | undefined {
-  const isAsWide = (list: Field): boolean => list.isList === true && list.fields?.length === width;
-  const cells = row.isList ? (isDeclared || isAsWide(row)) && row : row.fields?.find(isAsWide);
-  const cell = cells ? cells.fields?.[x] : undefined;
+function cellAt(row: Field, x: number, headings: Field, isDeclared: boolean): Field | undefined {
+  const isAsWide = (list: Field): boolean =>
+    list.isList === true && list.fields?.length === headings.fields?.length;
+  const lists = row.isList
+    ? isDeclared || isAsWide(row)
+      ? [row]
+      : []
+    : (row.fields?.filter(isAsWide) ?? []);
+  // `metricHeaders` head a row's `metricValues`, and not its other list.
+  const cells =
+    lists.find(({ name }) => name?.slice(0, 4) === headings.name?.slice(0, 4)) ?? lists[0];
+  const cell = cells?.fields?.[x];
   return cell?.fields?.length === 1 ? cell.fields[0] : cell;
 }

@@ -33,7 +33,7 @@ export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
 
 /** Where a name may be no label at all, its value must plainly be what the name says. */
 export const doubted = (match: Match): Match =>
-  match.proof === "opaque" ? match : { ...match, proof: "evident" };
+  match.proof === "opaque" || match.proof === "digits" ? match : { ...match, proof: "evident" };
 
 export function markBeside(field: Field, match: Match): void {
   if (!field.match) Object.assign(field, { match, isBeside: true });

@@ -52,8 +52,8 @@ export function labelledValues(written: string, rules: NameRules): (Value & { ma
     if (match.kind === "secret" && match.proof) {
       // A number after a mere space is too often a count or a ticket, as in `token 1048576`.
       const isLabelled = !isNumber || LINK.test(name.trimEnd()) || /\p{sc=Han}$/u.test(name);
-      if (isLabelled)
-        add(secretAt(text, index + (isNumber ? 0 : anchor.length), true), doubted(match));
+      const values = isLabelled ? secretAt(text, index + (isNumber ? 0 : anchor.length), true) : [];
+      add(values, quote && values[0]?.isEnclosed ? match : doubted(match));
     } else if (!isNumber) add(valuesAt(text, index + anchor.length, match.kind, quote), match);
     else if (!isDate(text, index))
       add(valuesAt(text, index, match.kind === "address" ? "address" : "number"), match);

@@ -1,7 +1,7 @@
 import type { Kind } from "../../../../wire/private-names.js";
 import type { Span } from "../excerpt.js";
 import { Fit, fit, isPlaceholder } from "../kinds.js";
-import { COMPLAINT } from "../proof.js";
+import { COMPLAINT, SCHEME, isCode } from "../proof.js";
 import { addressAt, clauseAt, namesAt, numbersAt, read, restOf } from "./extents.js";
 
 export interface Value extends Span {
@@ -55,7 +55,13 @@ export function secretAt(text: string, from: number, isLabelled: boolean): Value
   const isAlone =
     isLabelled && clauseAt(text, start) === value && !text.startsWith(" = ", from - 2);
   const isWord = /^[A-Za-z-]+$/.test(value) && !/[a-z][A-Z]\w*[a-z][A-Z]/.test(value);
-  if (value === "" || /^[[{(]/.test(value) || (isWord && !isAlone)) return [];
+  if (
+    value === "" ||
+    /^[[{(]/.test(value) ||
+    isCode(value.replace(SCHEME, "")) ||
+    (isWord && !isAlone)
+  )
+    return [];
   return [{ start, end: start + value.length }];
 }
 
