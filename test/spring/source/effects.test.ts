@@ -133,7 +133,7 @@ const SHOP = [
   `class Helpers { static int count; static final Map<Long, String> SEEN = new HashMap<>();
      static void fill(List<String> l) { more(l); } static void more(List<String> l) { l.add("x"); }
      static void copy(Object from, Object to) { BeanUtils.copyProperties(from, to); }
-     static int size(List<String> l) { return l.size(); } static int next() { return count++; } }`,
+     static <T> T first(List<T> l) { return l.get(0); } static int size(List<String> l) { return l.size(); } static int next() { return count++; } }`,
   `@Service class Tags { Teams teams; List<String> of(Long id) { return teams.getById(id).getTags(); } }`,
   `@Component @Data class Limits { int most; }`,
   `enum Action { PURGE { void run(Teams teams) { teams.deleteAll(); } }; void run(Teams teams) {} }`,
@@ -215,6 +215,30 @@ const HIDDEN_WRITES = [
   "limits.setMost(1);",
   'Helpers.SEEN.put(id, "x");',
   "Helpers.next();",
+  "Team[] both = { t }; both[0].seen();",
+  "Object any = t; ((Team) any).seen();",
+  "if (f instanceof Object && t instanceof Team same) same.seen();",
+  "Map<Long, List<Team>> groups = Map.of(); groups.values().forEach(l -> l.forEach(x -> x.seen()));",
+  "Consumer<Team> touch = x -> x.addTag(f.getName()); touch.accept(t);",
+  "Helpers.first(teams.findAll()).seen();",
+  "teams.findAll(Pageable.unpaged()).getContent().get(0).getTags().remove(0);",
+  'switch (f.getName()) { case "a" -> t.seen(); default -> {} }',
+  "try (var in = open()) { t.views += 1; } finally { }",
+  "CompletableFuture.runAsync(teams::flush);",
+  "Optional.of(teams).ifPresent(all -> all.deleteById(id));",
+  "em.detach(t); em.merge(t);",
+  "em.lock(t, LockModeType.OPTIMISTIC_FORCE_INCREMENT);",
+  'jdbc.execute("vacuum");',
+  "jdbc.queryForList(f.getName());",
+  'jdbc.queryForList("call close_day()");',
+  'jdbc.queryForObject("select close_day(?)", Long.class, id);',
+  'redis.execute(script, List.of("k")).toString();',
+  'redis.opsForValue().getAndDelete("code");',
+  'redis.opsForValue().setIfAbsent("lock", "1");',
+  "BeanUtil.fillBeanWithMap(Map.of(), t, true);",
+  "BeanCopier.create(View.class, Team.class, false).copy(f, t, null);",
+  "json.updateValue(t, f);",
+  "SecurityContextHolder.getContext().setAuthentication(null);",
   'Files.createFile(Path.of("x"));',
   'Team.class.getMethod("seen").invoke(t);',
 ];
@@ -235,13 +259,15 @@ const READS = [
   "Helpers.fill(new ArrayList<>());",
   "Map<Long, Team> byId = new HashMap<>(); teams.findAll().forEach(x -> byId.put(x.getId(), x));",
   "teams.totals();",
+  'var sql = new StringBuilder("select * from team"); sql.append(" limit 1"); jdbc.queryForList(sql.toString());',
   "limits.getMost();",
   'json.writeValueAsString(t); log.info("{}", t);',
 ];
 
 it("takes no hidden write for a read, and no harmless call for a write", async () => {
   const bodies = [...READS, ...HIDDEN_WRITES];
-  const api = `import java.util.*; import com.stripe.model.*; import java.nio.file.Path;
+  const api = `import java.util.*; import com.stripe.model.*; import java.nio.file.*; import java.util.concurrent.CompletableFuture;
+    import cn.hutool.core.bean.BeanUtil; import org.springframework.cglib.beans.BeanCopier;
     import org.springframework.beans.BeanUtils; import org.springframework.data.domain.Example;
     @RestController @Transactional class Api {
       Teams teams; Conv conv; Tags tags; Bank bank; Quotas quotas; Limits limits; Pricer pricer; Gateway gateway;
@@ -268,6 +294,7 @@ it("says what decided, and takes no proof from a read-only transaction or an emp
     @PostMapping("/empty") ResponseEntity<Void> empty() { teams.findAll(); return none(); }
     @PostMapping("/ok") Object ok() { teams.findAll(); return ResponseEntity.ok("done"); }
     @PostMapping("/remote") @Transactional(readOnly = true) Object remote() { teams.findAll(); return rest.exchange("/a"); }
+    @GetMapping("/file") Object file() { if (off) return error("off"); Files.writeString(path, teams.findAll().toString()); return success(); }
     @PostMapping("/loose") Object loose() { Team t = teams.getById(1L); t.setName("*"); return t; }
     @PostMapping("/template") Object inside() { return tx.execute(s -> { Team t = teams.getById(1L); t.seen(); return t; }); }
   }`;
@@ -277,6 +304,7 @@ it("says what decided, and takes no proof from a read-only transaction or an emp
     Object.values(reading.at(route, "x-evidence")).join(" "),
   ]);
   expect(Object.fromEntries(verdicts)).toEqual({
+    "GET /file": "write write Files.writeString",
     "POST /list": "read query Teams.findAll",
     "POST /export": "read query Teams.findAll",
     "POST /void": "unknown no-reply",

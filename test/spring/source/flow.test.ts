@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import type { SourceUpdate } from "../../../src/compiler/openapi/document.js";
 import { java, type Reading, readTree, SETTINGS } from "./support.js";
 
 const CLASSES = [
@@ -110,7 +111,7 @@ const UPDATES = {
 };
 
 function updateAt(reading: Reading, route: string) {
-  const update = reading.at(route, "x-update") as any;
+  const update = reading.at(route, "x-update") as unknown as SourceUpdate | undefined;
   if (!update) return "unknown";
   const { kind, resets, insertsWithout } = update;
   return [
@@ -176,6 +177,11 @@ const ALL = "name city phone ids dept.name";
 const FILTERS = {
   "return members.named(q);": "name",
   'log.info("{}", q); if (q == null) return null; var same = q; return service.list(same);': "name",
+  "return service.info(q);": "name",
+  "return new Search(q).run();": ALL,
+  "return members.named(q).stream().filter(q::matches).toList();": "name city",
+  'return members.two(String.valueOf(q.getIds()), "");': "ids",
+  "return switch (q.getCity()) { default -> members.named(q); };": "name city",
   "return members.shared(q);": "name city",
   "return members.aliased(q);": "name ids dept.name",
   "return members.computed(q);": "phone",
@@ -214,12 +220,13 @@ it("marks the filters that are never read, unless the query escapes", async () =
         @GetMapping("/request") Object request(Query q, HttpServletRequest request) { return members.two(Jar.where(request), ""); }
       }`,
       `@Data class Query { String name; String city; String phone; List<Long> ids; Dept dept; Integer pageSize; String orderBy;
-         public String getPhoneLike() { return phone + "%"; } }`,
+         boolean matches(Query other) { return city.equals(other); } public String getPhoneLike() { return phone + "%"; } }`,
       `@Data class Range { String from; String period; String tenant; String idle; public void setPeriod(String p) { from = p.split(",")[0]; } }`,
       `@Aspect class Tenants { void before(JoinPoint point) { use(((Range) point.getArgs()[0]).getTenant()); } }`,
+      `class Search { Query q; Members members; Search(Query q) { this.q = q; } Object run() { return members.named(q); } }`,
       `@Data class Dept { String name; }`,
       `@FeignClient interface Remote { @GetMapping("/") int find(Query q); }`,
-      `@Service class Finder { Members members; Object list(Query query) { return members.named(query); }
+      `@Service class Finder { Members members; Object info(Query query) { return list(query); } Object list(Query query) { return members.named(query); }
          @Cacheable(key = "#query.phone") Object cached(Query query) { return list(query); } }`,
       `interface Members extends BaseMapper<Query> { List<Query> named(Query q); List<Query> shared(Query q); List<Query> lost(Query q);
          List<Query> aliased(@Param("q") Query query); List<Query> computed(Query q); List<Query> helped(Query q);

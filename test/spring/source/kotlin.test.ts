@@ -117,6 +117,19 @@ it("takes a handler for a read only when nothing in it can write", async () => {
     "claims.findAll().forEach { it.approve() }",
     "claims.findByIdOrNull(1)!!.approve()",
     "claims.findByIdOrNull(1)?.let { claims.save(it) }",
+    'claims.getById(1).tags += "x"',
+    'claims.getById(1).tags.add("x")',
+    'val tags = claims.getById(1).tags; tags += "x"',
+    "claims.getById(1).apply { tags.clear() }",
+    'with(claims.getById(1)) { tags.add("x") }',
+    "claims.getById(1).also { it.tags.removeIf { tag -> tag.isEmpty() } }",
+    'claims.getById(1).tags[0] = "x"',
+    "for (claim in claims.findAll()) claim.open = false",
+    'claims.findAll().onEach { it.name = "x" }',
+    "val (first) = claims.findAll(); first.approve()",
+    "claims.getById(1).retag()",
+    "claims.getById(1).tags.sortBy { it }",
+    '(claims.findByIdOrNull(1) ?: claims.save(Claim("a", true))).name',
     "service.rename()",
     "service.touch()",
     "with(claims) { deleteAll() }",
@@ -142,8 +155,10 @@ it("takes a handler for a read only when nothing in it can write", async () => {
 ${bodies.map((body, n) => `@PostMapping("/${n}") fun m${n}(): Any {\n${body}\n}`).join("\n")}
 }`,
     Model: `@Entity class Claim(var name: String, var open: Boolean) {
+  val tags: MutableList<String> = mutableListOf()
   fun approve() { open = false }
 }
+fun Claim.retag() { tags.add("x") }
 fun Claim.toDto() = name
 interface ClaimRepository : JpaRepository<Claim, Long>
 object Claims : org.jetbrains.exposed.sql.Table()

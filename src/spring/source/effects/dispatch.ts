@@ -7,8 +7,10 @@ import {
   isDeclared,
   type JavaType,
   rawType,
+  resolveType,
   typeKey,
 } from "../model/types.js";
+import { shapeOf } from "../model/library.js";
 import type { Body, Call, JavaClass, Method } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
@@ -99,6 +101,25 @@ export class Dispatch {
     return [...own.filter(({ method }) => method.body || others.length === 0), ...others];
   }
 
+  /** Of overloads with as many parameters, those that take objects of these classes. */
+  fitting(callees: Callee[], call: Call, given: (DeclaredType | undefined)[]): Callee[] {
+    const { classpath } = this;
+    const fitting = callees.filter(({ owner, method }) =>
+      method.parameters.every((parameter, index) => {
+        const argument = given[argumentFor(call, parameter.name, index)];
+        if (!argument) return true;
+        const type = resolveType(parameter.type, owner, classpath, method);
+        if (type.declaration)
+          return classpath.ancestry(argument.declaration).includes(type.declaration);
+        return (
+          type.name === "Serializable" ||
+          !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind)
+        );
+      }),
+    );
+    return fitting.length > 0 ? fitting : callees;
+  }
+
   /** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
   #orFragment(call: Call): (callee: Callee) => Callee[] {
     return (callee) => {
@@ -129,6 +150,11 @@ export class Dispatch {
     this.#callees.set(method, known.set(typeKey(self), callee));
     return callee;
   }
+}
+
+/** The place of a parameter's argument, which Kotlin may give by name. */
+export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {
+  return labels.includes(parameter) ? labels.indexOf(parameter) : labels[index] ? -1 : index;
 }
 
 function isImpl(type: JavaClass, of: JavaClass): boolean {

@@ -1,7 +1,7 @@
 import { memoize } from "../../../base/lazy.js";
 import { pagingRoleOf } from "../../../wire/paging-fields.js";
 import { named } from "../model/annotations.js";
-import { childrenOf, descendantsOf } from "../model/body.js";
+import { childrenOf, descendantsOf, propertyOf } from "../model/body.js";
 import type { Classpath } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
@@ -11,7 +11,6 @@ import type { HandlerParameter } from "../spring-mvc/types.js";
 import type { JavaClass } from "../syntax.js";
 import type { Callee } from "./dispatch.js";
 import { Flow, type Held } from "./flow.js";
-import { propertyOf } from "./method-reader.js";
 import { expressionsIn } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
 

@@ -1,14 +1,19 @@
 import { capitalise } from "../../../base/case.js";
 import { annotationsOf, named } from "../model/annotations.js";
-import { childrenOf } from "../model/body.js";
-import { lastName } from "../model/classpath.js";
-import { shapeOf } from "../model/library.js";
-import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
+import {
+  childrenOf,
+  fallsBackOn,
+  isNull,
+  presentWhen,
+  propertyOf,
+  testsPresence,
+} from "../model/body.js";
+import type { DeclaredType } from "../model/types.js";
 import { propertiesOf } from "../schemas/properties.js";
 import type { Assignment, Call, Expression } from "../syntax.js";
-import type { Callee } from "./dispatch.js";
+import { argumentFor, type Callee } from "./dispatch.js";
 import { copyOf } from "./library.js";
-import { argumentFor, type MethodReader, propertyOf } from "./method-reader.js";
+import type { MethodReader } from "./method-reader.js";
 import { expressionsIn, type Statement } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
 import { classesIn, type Resource } from "./values.js";
@@ -24,6 +29,8 @@ export interface Carrier {
 
 /** An object, or the name of the request's property whose value it is. */
 export type Held = Carrier | string;
+
+type Arguments = (Held | undefined)[];
 
 /** Where in the code something happens. */
 export interface Site {
@@ -62,9 +69,7 @@ export type Use = { site: Site } & (
 );
 
 const MAX_METHODS = 500;
-const IS_PRESENT = /^(?:nonNull|isNot(?:Null|Empty|Blank)|has(?:Text|Length)|isPresent)$/;
-const IS_ABSENT = /^is(?:Null|Empty|Blank|NullOr(?:Empty|Blank))$/;
-/** Calls that are handed an object and use none of its properties as a filter or a column. */
+/** Library calls that log an object or test it for null, and make no other use of it. */
 const IGNORES = /^(?:trace|debug|info|warn|notNull|nonNull|isNull|isNotNull)$/;
 
 /** Follows a request's values from a handler, through variables, copies and calls, to all their uses. */
@@ -278,79 +283,68 @@ export class Flow {
     return undefined;
   }
 
+  /** `handed` is the argument of a method reference. */
   #call(call: Call, site: Site, handed?: Held): Held | undefined {
     const { name } = call;
-    const target = site.reader.targets.get(call);
-    const isOwn =
-      !call.target && !target?.callees.some(({ method }) => method.modifiers.includes("static"));
-    const receiver = call.target
-      ? this.#visit(call.target, site)
-      : isOwn
-        ? site.held.get("this")
-        : undefined;
-    const [first, second] = call.args;
-    const callees = target?.callees.filter(({ method }) => method.body) ?? [];
+    const [first] = call.args;
+    const callees = site.reader.targets.get(call)?.callees ?? [];
+    const isStatic = callees.some(({ method }) => method.modifiers.includes("static"));
+    const own = isStatic ? undefined : site.held.get("this");
+    const receiver = call.target ? this.#visit(call.target, site) : own;
 
-    if (
-      typeof receiver === "string" &&
-      first &&
-      (name === "ifPresent" || (name === "let" && call.isNullSafe))
-    ) {
+    const runsIfGiven = name === "ifPresent" || (name === "let" && call.isNullSafe);
+    if (typeof receiver === "string" && first && runsIfGiven) {
       const inner = { ...site, given: [...site.given, receiver] };
       this.#consume(receiver, inner);
       return this.#consume(this.#apply(first, receiver, inner), inner);
     }
+    const hasCode = callees.some(({ method }) => method.body);
     if (typeof receiver === "object") {
-      const value = typeof handed === "string" ? handed : second ? undefined : first;
-      const isBuilder = receiver.kind === "new" && !receiver.type && callees.length === 0;
+      const value = typeof handed === "string" ? handed : call.args.length === 1 && first;
+      const isBuilder = receiver.kind === "new" && !receiver.type && !hasCode;
       if (value && (/^set[A-Z]/.test(name) || isBuilder))
         return this.#set(receiver, propertyOf(name), value, site) ?? receiver;
       if (isBuilder && name === "build")
         return { ...receiver, type: classesIn(site.reader.scope.valueOf(call))[0] };
-      if (callees.length === 0 && receiver.kind === "loaded")
-        return this.#callOnLoaded(receiver, call, site);
-      if (callees.length === 0 && !first) return this.#field(receiver, propertyOf(name), site);
+      if (!hasCode && receiver.kind === "loaded") return this.#callOnLoaded(receiver, call, site);
+      if (!hasCode && !first) return this.#field(receiver, propertyOf(name), site);
     }
 
     const args = handed ? [handed] : call.args.map((each) => this.#pass(each, site, call));
-    if (name === "builder") return { kind: "new", fields: new Map() };
-    if (/^(?:ofNullable|requireNonNull)$/.test(name)) return args[0];
-    const self =
-      typeof receiver === "object" && callees.length > 0 ? receiver : this.#consume(receiver, site);
-    const copy = this.#copy(call, args, site);
-    if (copy) return copy;
+    if (name === "builder" && args.length === 0) return { kind: "new", fields: new Map() };
+    if (/^(?:ofNullable|requireNonNull)$/.test(name) && !hasCode) return args[0];
+    const self = typeof receiver === "object" && hasCode ? receiver : this.#consume(receiver, site);
+    return this.#copy(call, args, site) ?? this.#handOver(call, self, args, site);
+  }
+
+  /** Gives a call's arguments to a store, to a library or to methods of the source. */
+  #handOver(call: Call, self: Carrier | undefined, args: Arguments, site: Site): Held | undefined {
+    const { callees = [], store } = site.reader.targets.get(call) ?? {};
     const carriers = [self, ...args].filter((each) => typeof each === "object");
-    if (target?.store && carriers[0]) {
-      for (const held of args) if (held !== carriers[0]) this.#consume(held, site);
-      this.uses.push({ kind: "store", carrier: carriers[0], store: target.store, call, site });
-      return carriers[0].kind === "loaded" ? carriers[0] : this.#loadedBy(call, site);
+    const [carrier] = carriers;
+    if (store && carrier) {
+      for (const held of args) if (held !== carrier) this.#consume(held, site);
+      this.uses.push({ kind: "store", carrier, store, call, site });
+      return carrier.kind === "loaded" ? carrier : this.#loadedBy(call, site);
     }
-    const isTest = IGNORES.test(name) || IS_PRESENT.test(name) || IS_ABSENT.test(name);
-    const holdsRequest = [self, ...args].some(
-      (each) =>
-        typeof each === "string" || (each && (each.kind === "whole" || this.#followsLoaded)),
-    );
-    if (
-      !target?.callees.length ||
-      !holdsRequest ||
-      (isTest && !self && !carriers.some(() => !IGNORES.test(name)))
-    ) {
+
+    const isFollowed =
+      carriers.some(({ kind }) => kind === "whole" || this.#followsLoaded) ||
+      (args.some((each) => typeof each === "string") && !testsPresence(call));
+    if (callees.length === 0 || !isFollowed) {
+      const isIgnored =
+        IGNORES.test(call.name) && this.#tracer.stepsAt(site.reader, call).length === 0;
       for (const held of args)
-        if (
-          !IGNORES.test(name) ||
-          typeof held === "string" ||
-          site.reader.steps.some(({ at }) => at === call)
-        )
-          this.#consume(held, site);
+        if (!isIgnored || typeof held === "string") this.#consume(held, site);
       this.uses.push({ kind: "call", call, site });
       return this.#loadedBy(call, site);
     }
-    const fitting = target.callees.filter((callee) => this.#fits(callee, call, args));
-    const results = (fitting.length > 0 ? fitting : target.callees).map((callee) =>
-      this.#enter(callee, call, self, args, site),
-    );
-    for (const other of results.slice(1)) if (other !== results[0]) this.#consume(other, site);
-    return results[0] ?? this.#loadedBy(call, site);
+    const types = args.map((each) => (typeof each === "object" ? each.type : undefined));
+    const [result, ...others] = this.#tracer.dispatch
+      .fitting(callees, call, types)
+      .map((callee) => this.#enter(callee, call, self, args, site));
+    for (const other of others) if (other !== result) this.#consume(other, site);
+    return result ?? this.#loadedBy(call, site);
   }
 
   /** Runs a lambda or a method reference on a value. */
@@ -377,7 +371,7 @@ export class Flow {
   }
 
   /** A copy by the names of properties is as good as the object itself. */
-  #copy(call: Call, args: (Held | undefined)[], site: Site): Carrier | undefined {
+  #copy(call: Call, args: Arguments, site: Site): Carrier | undefined {
     const { scope, targets } = site.reader;
     const [callee] = targets.get(call)?.callees ?? [];
     const owner = call.target ? scope.valueOf(call.target).type : callee?.owner;
@@ -408,27 +402,11 @@ export class Flow {
     return Object.assign(old, copy);
   }
 
-  /** Overloads are told apart by their number of parameters, and here by the class of the request's object. */
-  #fits({ owner, method }: Callee, call: Call, args: (Held | undefined)[]): boolean {
-    const { classpath } = this.#tracer.dispatch;
-    return method.parameters.every(({ name, type: written }, index) => {
-      const held = args[argumentFor(call, name, index)];
-      if (typeof held !== "object" || !held.type) return true;
-      const type = resolveType(written, owner, classpath, method);
-      return isDeclared(type)
-        ? hierarchy(held.type, classpath).some(
-            ({ declaration }) => declaration === type.declaration,
-          )
-        : type.name === "Serializable" ||
-            !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind);
-    });
-  }
-
   #enter(
     callee: Callee,
     call: Call,
     self: Carrier | undefined,
-    args: (Held | undefined)[],
+    args: Arguments,
     site: Site,
   ): Held | undefined {
     const { parameters, receiver } = callee.method;
@@ -556,42 +534,4 @@ export class Flow {
 
 function partOf({ kind, fields }: Carrier): Carrier {
   return { kind, fields };
-}
-
-function isNull(node: Expression): boolean {
-  return node.kind === "literal" && node.value === null;
-}
-
-/** The expressions that cannot be null when the condition has this outcome. */
-function presentWhen(condition: Expression, outcome: boolean): Expression[] {
-  if (condition.kind === "unary" && condition.operator === "!")
-    return presentWhen(condition.operand, !outcome);
-  if (condition.kind === "call") {
-    const subject = condition.args[0] ?? condition.target;
-    return subject && (outcome ? IS_PRESENT : IS_ABSENT).test(condition.name) ? [subject] : [];
-  }
-  if (condition.kind !== "binary") return [];
-  const { operator, left, right } = condition;
-  if (operator === (outcome ? "&&" : "||"))
-    return [left, right].flatMap((each) => presentWhen(each, outcome));
-  if (operator !== (outcome ? "!=" : "==")) return [];
-  return isNull(right) ? [left] : isNull(left) ? [right] : [];
-}
-
-/** Whether a value is one thing or else the field's old value, as in `form.name ?: user.name`. */
-function fallsBackOn(value: Expression, field: string): boolean {
-  const isOld = (node: Expression | undefined): boolean =>
-    (node?.kind === "name" || node?.kind === "call") && propertyOf(lastName(node.name)) === field;
-  if (value.kind === "binary") return value.operator === "?:" && isOld(value.right);
-  if (value.kind === "call")
-    return (
-      /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) &&
-      isOld(value.args.at(-1))
-    );
-  if (value.kind !== "if") return false;
-  const isTrueGiven = presentWhen(value.condition, true).length > 0;
-  return (
-    (isTrueGiven || presentWhen(value.condition, false).length > 0) &&
-    isOld(isTrueGiven ? value.whenFalse : value.whenTrue)
-  );
 }

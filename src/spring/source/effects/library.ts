@@ -214,7 +214,7 @@ export function actOnStore(typeName: string, name: string): Act {
 export function actOnCollection(name: string): Act {
   // These fill a gap, as a cache does.
   if (name.endsWith("IfAbsent")) return "cache-put";
-  return /^(?:add|put|set|remove|replace|retain|clear|merge|compute|offer|poll|push|pop|take|(?:in|de)crement|update|getAnd|compareAnd|sort$|append|insert|delete)/.test(
+  return /^(?:add|put|set|remove|replace|retain|clear|merge|compute|offer|poll|push|pop|take|(?:in|de)crement|update|getAnd|compareAnd|sort(?!ed)|reverse$|shuffle$|fill$|append|insert|delete)/.test(
     name,
   )
     ? "write"

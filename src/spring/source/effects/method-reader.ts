@@ -1,10 +1,10 @@
 import { annotationsOf, named } from "../model/annotations.js";
-import { descendantsOf } from "../model/body.js";
+import { descendantsOf, propertyOf } from "../model/body.js";
 import { lastName } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
 import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
 import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
-import type { Callee, Dispatch } from "./dispatch.js";
+import { argumentFor, type Callee, type Dispatch } from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
 import { classesIn, drawnFrom, type Resource, Scope, type Value } from "./values.js";
@@ -406,7 +406,10 @@ export class MethodReader {
       if (canChange && library.actOnCollection(name) !== "memory-read")
         this.#change(receiver, call);
     }
-    if ((isClass || library.isReflective(owner)) && !library.leavesArguments(name))
+    if (
+      (isClass || library.isReflective(owner) || /^(?:copy|fill|populate)/.test(name)) &&
+      !library.leavesArguments(name)
+    )
       this.#entrust(call.args, owner, call);
 
     const drawn = this.#drawn(receiver, call);
@@ -446,6 +449,7 @@ export class MethodReader {
     }
     this.targets.set(call, { callees: [], store: resource });
     const sql = call.args
+      .filter(({ kind }) => kind !== "lambda")
       .map((each) => library.actOfSql(this.#textOf(each)))
       .find((act) => act !== "unknown");
     if (byName === "write" && TEMPORARY_TABLE.test(this.#callee.owner.declaration.unit.file.text)) {
@@ -453,7 +457,10 @@ export class MethodReader {
       return drawn;
     }
     const act = byName === "write" || byName === "cache-put" ? byName : (sql ?? byName);
-    if (!sql && library.runsProcedure(name)) this.#note("unknown", resource.name, call);
+    // JDBC runs whatever SQL it is given, even through a method named `query`.
+    const takesSql = /Jdbc(?:Template|Operations)$/.test(resource.name) && name.startsWith("query");
+    if (!sql && (takesSql || library.runsProcedure(name)))
+      this.#note("unknown", resource.name, call);
     // In a chain, a step with a neutral name only builds the statement that a later step runs.
     if (act === undefined || (act === "unknown" && !this.body.calls.includes(call)))
       return { ...drawn, resource };
@@ -461,26 +468,17 @@ export class MethodReader {
     return sql && byName !== "query" ? { ...drawn, resource } : { ...drawn, isPlain: true };
   }
 
-  /** The constant text in an argument, and in all that is assigned to a local that it names. */
-  #textOf(argument: Expression): string {
-    const given = this.body.assignments.filter(
-      ({ target }) =>
-        target.kind === "name" && argument.kind === "name" && target.name === argument.name,
-    );
-    return [argument, ...given.map(({ value }) => value)]
-      .flatMap((each) => (each.kind === "binary" ? descendantsOf(each) : [each]))
-      .filter(({ kind }) => kind === "literal" || kind === "name")
-      .map((each) => evaluate(each, this.#callee.owner.declaration, this.#dispatch.classpath) ?? "")
-      .join("");
+  /** The constant text in an argument, and in all that is assigned to the locals that it names. */
+  #textOf(argument: Expression, depth = 2): string {
+    const texts = descendantsOf(argument).map((node) => {
+      if (node.kind !== "literal" && node.kind !== "name") return "";
+      if (node.kind === "literal" || !this.body.locals.has(node.name))
+        return evaluate(node, this.#callee.owner.declaration, this.#dispatch.classpath) ?? "";
+      const given = this.body.assignments.filter(
+        ({ target }) => depth > 0 && target.kind === "name" && target.name === node.name,
+      );
+      return given.map(({ value }) => this.#textOf(value, depth - 1)).join(" ");
+    });
+    return texts.join("");
   }
-}
-
-/** The place of a parameter's argument, which Kotlin may give by name. */
-export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {
-  return labels.includes(parameter) ? labels.indexOf(parameter) : labels[index] ? -1 : index;
-}
-
-/** The property that an accessor is for. Any other name stays as it is. */
-export function propertyOf(accessor: string): string {
-  return accessor.replace(/^(?:get|is|set)([A-Z])/, (_, first: string) => first.toLowerCase());
 }

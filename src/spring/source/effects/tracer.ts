@@ -18,12 +18,8 @@ import { MethodReader, type Step } from "./method-reader.js";
 import { Statements } from "./statements.js";
 import type { Value } from "./values.js";
 
-type Transaction = "none" | "read-only" | "writable";
-
-const DOUBTS: Partial<Record<Act, SourceEffect["because"]>> = {
-  "entity-change": "entity",
-  remote: "remote",
-};
+/** `of-class` is writable too, but covers every method of a class and so says nothing of this one. */
+type Transaction = "none" | "read-only" | "of-method" | "of-class";
 
 interface Reached extends Step {
   transaction: Transaction;
@@ -46,10 +42,7 @@ export class EffectTracer {
   });
 
   trace(handler: Callee): SourceEffect {
-    const verdict = verdictOf(this.reach(handler));
-    return verdict.effect === "read" && !this.#replies(handler)
-      ? { effect: "unknown", because: "no-reply" }
-      : verdict;
+    return verdictOf(this.reach(handler), this.#replies(handler));
   }
 
   /** The method as it runs on this controller. */
@@ -78,8 +71,8 @@ export class EffectTracer {
       const own = annotationsOf(callee.method, callee.owner.declaration, classpath);
       const ofClass = inheritedAnnotations(callee.self.declaration, classpath);
       const transaction = this.#opensTransaction(callee)
-        ? "writable"
-        : transactionOf([...own, ...ofClass], outer);
+        ? "of-class"
+        : transactionOf(own, ofClass, outer);
       const visits = seen.get(callee) ?? new Set();
       if (visits.has(transaction)) continue;
       seen.set(callee, visits.add(transaction));
@@ -144,7 +137,10 @@ export class EffectTracer {
       return true;
     const type = unwrap(returnTypeOf(method, owner, this.dispatch.classpath));
     if ([type, ...type.args].some(({ name }) => /^[vV]oid$/.test(name))) return false;
-    const [only, more] = this.read(handler)?.body.returned ?? [];
+    const returned = this.read(handler)?.body.returned ?? [];
+    const [only, more] = returned.filter(
+      (each) => each.kind !== "call" || !/^(?:error|fail)/.test(each.name),
+    );
     return !only || more !== undefined || !descendantsOf(only).every(acknowledges);
   }
 }
@@ -162,26 +158,38 @@ function acknowledges(node: Expression): boolean {
 }
 
 /** A method joins the transaction that it is called in, unless it asks for a new one. */
-function transactionOf(annotations: Annotation[], outer: Transaction): Transaction {
-  const declared = named(annotations, "Transactional");
+function transactionOf(own: Annotation[], ofClass: Annotation[], outer: Transaction): Transaction {
+  const declared = named([...own, ...ofClass], "Transactional");
   if (!declared) return outer;
   if (outer !== "none" && declared.choice("propagation") !== "REQUIRES_NEW") return outer;
-  return declared.boolean("readOnly") ? "read-only" : "writable";
+  if (declared.boolean("readOnly")) return "read-only";
+  return own.includes(declared) ? "of-method" : "of-class";
 }
 
-/** A read is claimed only when something is read and every call on the way is understood. */
-function verdictOf(steps: Reached[]): SourceEffect {
+/** A read is claimed only when something is read and returned, and every call on the way is understood. */
+function verdictOf(steps: Reached[], replies: boolean): SourceEffect {
   const first = (...acts: Act[]): Reached | undefined =>
     steps.find(({ act }) => acts.includes(act));
-  // Outside a writable transaction, a change to an entity is saved only if another transaction follows.
-  const saved = steps.find(
-    ({ act, transaction }) => act === "entity-change" && transaction === "writable",
-  );
-  // Filling a cache after a miss is part of reading.
-  const put = first("cache-read", "memory-read") ? undefined : first("cache-put");
-  const write = first("write") ?? put;
-  if (write) return { effect: "write", because: "write", subject: write.subject };
-  if (saved) return { effect: "write", because: "entity", subject: saved.subject };
+  const verdict = (effect: SourceEffect["effect"], { act, subject }: Step): SourceEffect => {
+    const usual = ({ read: "query", write: "write", unknown: "unknown-call" } as const)[effect];
+    const because =
+      act === "entity-change" ? "entity" : effect === "unknown" && act === "remote" ? act : usual;
+    return { effect, because, subject };
+  };
+  const write =
+    first("write") ??
+    // Filling a cache after a miss is part of reading.
+    (first("cache-read", "memory-read") ? undefined : first("cache-put")) ??
+    // Outside a writable transaction, a change to an entity is saved only if another transaction follows.
+    steps.find(
+      ({ act, transaction }) => act === "entity-change" && transaction.startsWith("of-"),
+    ) ??
+    // Nobody opens a transaction for a call, or makes one and returns nothing, only to read.
+    steps.find(
+      ({ act, transaction }) =>
+        (act === "unknown" || act === "remote") && (transaction === "of-method" || !replies),
+    );
+  if (write) return verdict("write", write);
 
   // The items of a collection that a bean keeps are the records themselves.
   const inMemory = steps.flatMap(({ act, classes = [] }) => (act === "memory-read" ? classes : []));
@@ -190,17 +198,11 @@ function verdictOf(steps: Reached[]): SourceEffect {
     first("remote", "unknown") ??
     first("cache-put") ??
     steps.find(
-      ({ act, classes }) =>
-        act === "object-change" && (classes ?? inMemory).some((name) => inMemory.includes(name)),
+      ({ act, classes = inMemory }) =>
+        act === "object-change" && classes.some((name) => inMemory.includes(name)),
     );
-  if (doubt)
-    return {
-      effect: "unknown",
-      because: DOUBTS[doubt.act] ?? "unknown-call",
-      subject: doubt.subject,
-    };
+  if (doubt) return verdict("unknown", doubt);
   const query = first("query") ?? first("cache-read", "memory-read");
-  return query
-    ? { effect: "read", because: "query", subject: query.subject }
-    : { effect: "unknown", because: "no-query" };
+  if (query && replies) return verdict("read", query);
+  return { effect: "unknown", because: query ? "no-reply" : "no-query" };
 }

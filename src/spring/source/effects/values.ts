@@ -134,7 +134,8 @@ export class Scope {
       ...drawnFrom(values),
       type: isOneType ? first("type") : undefined,
       resource: first("resource"),
-      memory: first("memory"),
+      // Lambdas share names such as `it`, and what one is given says nothing of another.
+      memory: expressions.some(({ kind }) => kind === "other") ? undefined : first("memory"),
       entity: first("entity"),
       parameter: first("parameter"),
       givenBy: values.flatMap(({ givenBy = [] }) => givenBy),

@@ -1,4 +1,8 @@
 import type { Body, Call, Expression, TypeName, Variable } from "../syntax.js";
+import { lastName } from "./classpath.js";
+
+const IS_PRESENT = /^(?:nonNull|isNot(?:Null|Empty|Blank)|has(?:Text|Length)|isPresent)$/;
+const IS_ABSENT = /^is(?:Null|Empty|Blank|NullOr(?:Empty|Blank))$/;
 
 /** The code that stands directly inside an expression or a statement. */
 export function childrenOf(node: Expression): Expression[] {
@@ -87,4 +91,52 @@ export function wordsOf(code: Expression | undefined): string[] {
 
 export function mentions(body: Body | undefined, word: RegExp): boolean {
   return wordsOf(body?.code).some((each) => word.test(each));
+}
+
+/** The property that an accessor is for. Any other name stays as it is. */
+export function propertyOf(accessor: string): string {
+  return accessor.replace(/^(?:get|is|set)([A-Z])/, (_, first: string) => first.toLowerCase());
+}
+
+export function isNull(node: Expression): boolean {
+  return node.kind === "literal" && node.value === null;
+}
+
+/** The expressions that cannot be null when the condition has this outcome. */
+export function presentWhen(condition: Expression, outcome: boolean): Expression[] {
+  if (condition.kind === "unary" && condition.operator === "!")
+    return presentWhen(condition.operand, !outcome);
+  if (condition.kind === "call") {
+    const subject = condition.args[0] ?? condition.target;
+    return subject && (outcome ? IS_PRESENT : IS_ABSENT).test(condition.name) ? [subject] : [];
+  }
+  if (condition.kind !== "binary") return [];
+  const { operator, left, right } = condition;
+  if (operator === (outcome ? "&&" : "||"))
+    return [left, right].flatMap((each) => presentWhen(each, outcome));
+  if (operator !== (outcome ? "!=" : "==")) return [];
+  return isNull(right) ? [left] : isNull(left) ? [right] : [];
+}
+
+/** Whether a value is one thing or else the field's old value, as in `form.name ?: user.name`. */
+export function fallsBackOn(value: Expression, field: string): boolean {
+  const isOld = (node: Expression | undefined): boolean =>
+    (node?.kind === "name" || node?.kind === "call") && propertyOf(lastName(node.name)) === field;
+  if (value.kind === "binary") return value.operator === "?:" && isOld(value.right);
+  if (value.kind === "call")
+    return (
+      /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) &&
+      isOld(value.args.at(-1))
+    );
+  if (value.kind !== "if") return false;
+  const isTrueGiven = presentWhen(value.condition, true).length > 0;
+  return (
+    (isTrueGiven || presentWhen(value.condition, false).length > 0) &&
+    isOld(isTrueGiven ? value.whenFalse : value.whenTrue)
+  );
+}
+
+/** Whether the call only asks if a value is null, empty or blank. */
+export function testsPresence({ name }: Call): boolean {
+  return IS_PRESENT.test(name) || IS_ABSENT.test(name);
 }
