@@ -4,7 +4,7 @@ import { IN_LAST_ITEM } from "../../../contract/paging.js";
 import type { Reply } from "../../upstream/types.js";
 import { Surroundings } from "./join.js";
 import { type Page, readPage } from "./page.js";
-import { SeenRows } from "./seen.js";
+import { SeenRows, idOf, keyOf } from "./seen.js";
 import { SMALLEST_CAP, type Step, type Steps, mayBeCap } from "./steps.js";
 
 /** Why the pages that were read may not be the whole list. */
@@ -48,6 +48,8 @@ export class Walk {
   #opening!: Step;
   #first!: Page;
   #last!: Page;
+  /** The size that the last page was asked for in, and its rows' keys. */
+  #signature = "";
   /** Every total that was surely not just the length of its page. */
   readonly #totals = new Set<number>();
   #totalPages: number | undefined;
@@ -110,8 +112,9 @@ export class Walk {
     const steps = this.#steps;
     const asked = steps.sizeOf(this.#opening);
     if (this.requests === 1) return false;
-    // A page past the end may be the last one again.
-    if (steps.isCounted && this.#hasReachedEnd()) return true;
+    // A page past the end may be the last one again, and dropped rows hide where the end is.
+    const mayBePastEnd = this.#hasReachedEnd() || this.#brought.length < this.#longest || this.#dropsRows;
+    if (steps.isCounted && mayBePastEnd) return true;
     if (steps.paging.by === "offset") return this.#brought.length < (asked ?? Infinity);
     return steps.paging.by === "page" && this.#brought.pages === 1 && steps.sizeOf(step) !== asked;
   }
@@ -150,7 +153,9 @@ export class Walk {
 
   /** The next request, or why there can be none. Undefined at the end of the list. */
   after(step: Step, page: FreshPage): Step | Shortfall | undefined {
-    const before = this.#last as Page | undefined;
+    const before = this.#signature;
+    const keys = page.items.map((row) => idOf(row) ?? keyOf(row));
+    this.#signature = JSON.stringify([this.#steps.sizeOf(step), keys]);
     this.#last = page;
     const { length } = page.items;
     // A page may be short because of its size in bytes, so only an overlap allows a longer stride.
@@ -159,12 +164,10 @@ export class Walk {
     if (!next || !this.#steps.isCounted) return this.#afterNamed(page, next);
     if (!this.at && !this.#isPromised()) return this.#withoutList(page);
     if (page.isNew) return this.#afterNew(step, page, next);
-    const isRepeat = length > 0 && length === before?.items.length && !this.#dropsRowsAtOffset();
-    return isRepeat && !step.mayRepeat ? this.#afterRepeat() : this.#afterBlank(step, page, next);
-  }
-
-  #dropsRowsAtOffset(): boolean {
-    return this.#overlaps && this.#brought.pages > 1;
+    // Where rows are dropped, a slightly later offset may rightly give the same ones.
+    const mayRepeat = step.mayRepeat || (!this.#isNumbered && (this.#isPromised() || this.#brought.pages > 1) && this.#overlaps);
+    const isRepeat = length > 0 && this.#signature === before && !mayRepeat;
+    return isRepeat ? this.#afterRepeat() : this.#afterBlank(step, page, next);
   }
 
   /** A short page proves nothing by itself, since an API may cap the size, or drop rows from a page. */
@@ -288,7 +291,8 @@ export class Walk {
     const { length } = this.#brought;
     const isMissing = error.status === 404 || error.status === 416;
     const isRefused = isMissing || isRefusal(error);
-    if (this.#hasReachedEnd() || (this.#blanks > 0 && !this.#dropsRows)) return true;
+    const wasEmpty = this.#blanks > 0 && !this.#dropsRows && (isRefused || this.#brought.pages > 1);
+    if (this.#hasReachedEnd() || wasEmpty) return true;
     const isShort = length < Math.max(this.#longest, SMALLEST_CAP) && !this.#dropsRows;
     const mayBeEnd =
       isMissing || this.seemsWhole() || (isRefused && (isShort || this.total === this.seen.count));

@@ -1,3 +1,4 @@
+// What a script has done so far: how that is kept across a question, and how it is reported.
 import { ToolError, ERROR_CODES } from "../../../base/errors.js";
 import type { Halt } from "../../../contract/sandbox.js";
 import type { CodeLimits } from "../../base/settings.js";

@@ -26,7 +26,7 @@ function traitsOf({ pick }: ReturnType<typeof randomOf>) {
     pastEnd: pick("empty", "empty", "404", by === "page" ? "last page" : "empty"),
     key: pick("id", "id", "orderNo", "none"),
     changes: pick(true, false, false),
-    dropped: pick(0, 0, 0, 0.1, 0.3),
+    dropped: pick(0, 0, 0, 0.1, 0.3, 0.9),
     failure: pick("", "", "", "", "500", "404", "no list", "empty body", "code", "text"),
     failsAt: pick(2, 3, 4, 5),
   };
@@ -79,8 +79,9 @@ function serviceOf(traits: Traits, hidden: boolean[]): Send {
 }
 
 /** Where nothing is said of the end, a whole page of dropped rows cannot be told from it. */
-function hiddenOf({ rows, dropped }: Traits, next: () => number): boolean[] {
-  return Array.from({ length: rows }, (_, n) => n % 5 !== 0 && next() < dropped);
+function hiddenOf({ by, rows, dropped, says }: Traits, next: () => number): boolean[] {
+  const saysEnd = by === "cursor" || by === "link" || /total|more/.test(says) || (by === "page" && says === "pages");
+  return Array.from({ length: rows }, (_, n) => (saysEnd || n % 5 !== 0) && next() < dropped);
 }
 
 test("any service gives the right rows, or a result that says it is partial", async () => {
@@ -91,6 +92,8 @@ test("any service gives the right rows, or a result that says it is partial", as
     const traits = traitsOf(random);
     // A 404 for the last page cannot be told from a 404 past the end.
     if (traits.failure === traits.pastEnd) traits.failure = "500";
+    // Nor can a cap be found in a first page that has lost nearly all its rows.
+    if (traits.dropped > 0.5) traits.countsInAskedSize = false;
     const hidden = hiddenOf(traits, random.next);
     const paging: Paging = {
       by: traits.by,
@@ -122,7 +125,7 @@ test("any service gives the right rows, or a result that says it is partial", as
     if (!reason && got.join() !== right.join()) wrong.push(report);
     // A total that counts dropped rows, and rows that have no key, can leave a true doubt.
     const isPlain = !traits.failure && traits.key !== "none" && traits.rows !== 0;
-    const isKnowable = !traits.dropped || /^(?:nothing|more)$/.test(traits.says);
+    const isKnowable = !traits.dropped || (traits.dropped < 0.5 && /^(?:nothing|more)$/.test(traits.says));
     if (reason && isPlain && isKnowable && traits.pastEnd === "empty") needless.push(report);
   }
   expect({ wrong: wrong.slice(0, 12), needless: needless.slice(0, 12) }).toEqual({
