@@ -154,7 +154,7 @@ export class Walk {
   /** The next request, or why there can be none. Undefined at the end of the list. */
   after(step: Step, page: FreshPage): Step | Shortfall | undefined {
     const before = this.#signature;
-    const keys = page.items.map((row) => idOf(row) ?? keyOf(row));
+    const keys = page.items.map((row) => idOf(row) ?? keyOf(row) ?? row);
     this.#signature = JSON.stringify([this.#steps.sizeOf(step), keys]);
     this.#last = page;
     const { length } = page.items;
