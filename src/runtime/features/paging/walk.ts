@@ -113,7 +113,8 @@ export class Walk {
     const asked = steps.sizeOf(this.#opening);
     if (this.requests === 1) return false;
     // A page past the end may be the last one again, and dropped rows hide where the end is.
-    const mayBePastEnd = this.#hasReachedEnd() || this.#brought.length < this.#longest || this.#dropsRows;
+    const mayBePastEnd =
+      this.#hasReachedEnd() || this.#brought.length < this.#longest || this.#dropsRows;
     if (steps.isCounted && mayBePastEnd) return true;
     if (steps.paging.by === "offset") return this.#brought.length < (asked ?? Infinity);
     return steps.paging.by === "page" && this.#brought.pages === 1 && steps.sizeOf(step) !== asked;
@@ -165,7 +166,9 @@ export class Walk {
     if (!this.at && !this.#isPromised()) return this.#withoutList(page);
     if (page.isNew) return this.#afterNew(step, page, next);
     // Where rows are dropped, a slightly later offset may rightly give the same ones.
-    const mayRepeat = step.mayRepeat || (!this.#isNumbered && (this.#isPromised() || this.#brought.pages > 1) && this.#overlaps);
+    const mayRepeat =
+      step.mayRepeat ||
+      (!this.#isNumbered && (this.#isPromised() || this.#brought.pages > 1) && this.#overlaps);
     const isRepeat = length > 0 && this.#signature === before && !mayRepeat;
     return isRepeat ? this.#afterRepeat() : this.#afterBlank(step, page, next);
   }

@@ -80,7 +80,11 @@ function serviceOf(traits: Traits, hidden: boolean[]): Send {
 
 /** Where nothing is said of the end, a whole page of dropped rows cannot be told from it. */
 function hiddenOf({ by, rows, dropped, says }: Traits, next: () => number): boolean[] {
-  const saysEnd = by === "cursor" || by === "link" || /total|more/.test(says) || (by === "page" && says === "pages");
+  const saysEnd =
+    by === "cursor" ||
+    by === "link" ||
+    /total|more/.test(says) ||
+    (by === "page" && says === "pages");
   return Array.from({ length: rows }, (_, n) => (saysEnd || n % 5 !== 0) && next() < dropped);
 }
 
@@ -125,7 +129,8 @@ test("any service gives the right rows, or a result that says it is partial", as
     if (!reason && got.join() !== right.join()) wrong.push(report);
     // A total that counts dropped rows, and rows that have no key, can leave a true doubt.
     const isPlain = !traits.failure && traits.key !== "none" && traits.rows !== 0;
-    const isKnowable = !traits.dropped || (traits.dropped < 0.5 && /^(?:nothing|more)$/.test(traits.says));
+    const isKnowable =
+      !traits.dropped || (traits.dropped < 0.5 && /^(?:nothing|more)$/.test(traits.says));
     if (reason && isPlain && isKnowable && traits.pastEnd === "empty") needless.push(report);
   }
   expect({ wrong: wrong.slice(0, 12), needless: needless.slice(0, 12) }).toEqual({
