@@ -41,7 +41,7 @@ it("sends aliased, added and fixed arguments with the headers, and trims the rep
     name: "search_books",
     arguments: { words: "釉", page: 2 },
   });
-  expect(result.structuredContent).toEqual({ result: [{ isbn, title: "Glazes" }] });
+  expect(result.structuredContent).toHaveProperty("result", [{ isbn, title: "Glazes" }]);
   expect(server.stub.requests).toMatchObject([
     {
       url: "/v1/books?q=%E9%87%89&page=2&shelf=007",

@@ -7,7 +7,7 @@ import { OVERVIEW } from "../../compiler/emit/paths.js";
 import { withoutIncidentals } from "../../compiler/emit/review.js";
 import { type Content, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { decodeFile, encodeLike } from "../../compiler/input/decode.js";
-import { TextMigration } from "./text-migration.js";
+import { TextMigration } from "../project/text-migration.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
 import {
   findChanges,
@@ -31,7 +31,7 @@ import { readManifestBytes } from "../project/read-manifest.js";
 
 export type { GenerateReport };
 
-export interface GenerateOptions extends Omit<ProjectApiOptions, "otherCharset">, Gates {
+export interface GenerateOptions extends Omit<ProjectApiOptions, "migration">, Gates {
   /** Write nothing, and include a diff. */
   dryRun?: boolean;
   /** Add unassigned operations to the manifest, follow moves and settle collisions. */
@@ -117,7 +117,7 @@ async function generate(
   const output = await computeOutput(root, edited ?? saved, lock, {
     ...options,
     onInput,
-    otherCharset: migration?.ofSource,
+    migration,
   });
   migration?.visitServerFiles(output.server);
   const manifestText =

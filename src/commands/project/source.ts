@@ -16,6 +16,7 @@ import {
   snapshotFile,
 } from "../../compiler/write/snapshot.js";
 import { loadSource } from "./load.js";
+import { TextMigration } from "./text-migration.js";
 
 export interface SourceOptions {
   /** Read the snapshot in place of a source that lies outside the project. */
@@ -29,8 +30,8 @@ export interface SourceOptions {
   force?: boolean;
   /** Told each file, folder or URL that the output depends on, even in a run that fails. */
   onInput?: (input: string) => void;
-  /** Asked for the charset of a file of `api` that is not UTF-8, where the manifest states none. */
-  otherCharset?: (bytes: Uint8Array, name: string, api: ApiSection) => string | undefined;
+  /** Collects the files that an earlier release read in a guessed charset. */
+  migration?: TextMigration;
 }
 
 /** One API's source, and the snapshot that `file` should hold afterwards. */
@@ -43,7 +44,8 @@ export async function readProjectSource(
 ): Promise<{ source: Source; snapshot?: string }> {
   for (const overlay of api.overlays ?? []) options.onInput?.(resolve(root, overlay));
   const otherCharset: OtherCharset = (bytes, name) =>
-    api.sourceCharset ?? options.otherCharset?.(bytes, name, api);
+    api.sourceCharset ??
+    (options.migration ?? TextMigration.of(root, lock))?.ofSource(bytes, name, api);
   const overlays = await readOverlays(api.overlays, root, otherCharset);
   const saved = readIfPresent(root, file)?.toString();
   const isOutside = isUrl(api.source) || !isInside(root, resolve(root, api.source));

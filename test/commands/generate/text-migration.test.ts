@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import iconv from "iconv-lite";
 import { expect, it } from "vitest";
-import { generateProject } from "../../../src/index.js";
+import { generateProject, lintProject } from "../../../src/index.js";
 import { change, errorsOf, put, read, stamps } from "../../compiler/write/support.js";
 import { shop, specOf } from "./support.js";
 
@@ -39,6 +39,7 @@ it("converts an older project's own files once, after a backup that git and Dock
   });
   const dry = await generateProject(root, { dryRun: true });
   expect(JSON.stringify(dry)).not.toContain("secret");
+  await expect(lintProject(root)).resolves.toHaveProperty("findings");
   expect(stamps(root)).toEqual(before);
 
   const { backup } = await generateProject(root);

@@ -1,13 +1,14 @@
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
+import iconv from "iconv-lite";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { connect } from "../../support/clients.js";
 import { serveOverHttp } from "../../support/http-server.js";
 import { succeed, workspace } from "../../support/project.js";
 import { startApi } from "./api.js";
 import { CLINIC_CALLS, type Exchange, exchange, SPRING_CALLS, STARTER_CALLS } from "./calls.js";
-import { digests, readJson } from "./files.js";
+import { digests, readJson, readText } from "./files.js";
 import { CHANGED_CALLS } from "./intended.js";
 import { CLINIC, SPRING, STARTER } from "./recipes.js";
 import { releases, today } from "./release.js";
@@ -150,6 +151,25 @@ describe.each(PROJECTS)(
     it("reports no risk", () => {
       expect(project.risks).toEqual([]);
     });
+
+    if (recipe === CLINIC)
+      it("shows a risk that comes with the upgrade, in a manifest saved as GBK", async () => {
+        const copy = `${project.upgraded}-gbk`;
+        cpSync(project.released, copy, {
+          recursive: true,
+          filter: (path) => !path.endsWith("node_modules"),
+        });
+        const quiet = 'cancel_visit: { operation: "DELETE /visits/{id}", confirm: false }';
+        const manifest = readText(copy, "mcp.yaml").replace(/cancel_visit: .*/, quiet);
+        writeFileSync(join(copy, "mcp.yaml"), iconv.encode(manifest, "gbk"));
+        const { changes } = JSON.parse(
+          (await succeed(today.run(["generate", "--json"], copy))).stdout,
+        );
+        expect(changes.filter(({ risky }: { risky: boolean }) => risky)).toMatchObject([
+          { name: "cancel_visit" },
+        ]);
+        expect(readText(copy, "mcp.yaml")).toBe(manifest);
+      });
 
     it("needs at most one install command", () => {
       expect(project.commands.slice(1)).toEqual([]);

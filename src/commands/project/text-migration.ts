@@ -14,7 +14,7 @@ import type { FileChange } from "../../compiler/write/changes.js";
 import { readIfPresent, STATE_FOLDER } from "../../compiler/write/disk.js";
 import { apisOf } from "../../contract/apis.js";
 import { byteOrderMark, decodeAs, decodeUtf8 } from "../../wire/charset.js";
-import { isFile } from "../project/compile.js";
+import { isFile } from "./compile.js";
 
 /**
  * Earlier releases guessed the charset of a file that was not UTF-8. For a project that one of them
@@ -43,13 +43,14 @@ export class TextMigration {
     return charset && this.#convert(bytes, name, charset) ? charset : undefined;
   };
 
-  readonly ofSource = (bytes: Uint8Array, name: string, api: ApiSection): string | undefined => {
+  /** The charset of a file that is read as part of an API's source. */
+  ofSource(bytes: Uint8Array, name: string, api: ApiSection): string | undefined {
     // A service's classes stay as its compiler reads them, even inside the project.
     const own = /\.(?:ya?ml|json|md|txt)$/i.test(name) ? this.ofFile(bytes, name) : undefined;
     const charset = own ?? this.#sourceCharsets.get(api.source) ?? releasedGuess(bytes);
     if (!own && charset) this.#sourceCharsets.set(api.source, charset);
     return charset;
-  };
+  }
 
   /** Looks at the text files that only the server reads. */
   visitServerFiles({ resources }: Server): void {
