@@ -13,9 +13,9 @@ export interface Platform extends UpstreamPlatform {
   /** The absolute path of a data file, given relative to the project. */
   projectFile: (path: string) => string;
   readProjectFile: (path: string, declaredType?: string) => Promise<Part>;
-  /** Runs jq on JSON text, with raw output, away from the thread that serves calls. Throws `ToolError` at a limit. */
+  /** Runs jq on JSON in UTF-8, with raw output, away from the thread that serves calls. Throws `ToolError` at a limit. */
   runJq: (
-    job: { program: string; input: string },
+    job: { program: string; input: Uint8Array },
     waiter: Waiter,
   ) => Promise<{ stdout: string; stderr: string; exitCode: number }>;
   readWorkbook: (job: WorkbookJob, waiter: Waiter) => Promise<Workbook>;

@@ -8,6 +8,7 @@ import { MIB, inMiB, memoryLimits } from "../base/memory.js";
 import { createTurns } from "../base/turns.js";
 import type { Platform, Waiter } from "../core/platform.js";
 
+/** A filter gets a second more for each MiB of its input. */
 const FILTER_MS = 10_000;
 const WORKBOOK_MS = 60_000;
 /** The most that this build of jq can address. */
@@ -31,10 +32,15 @@ WebAssembly.Memory.prototype.grow = function (pages) {
   if (this.buffer.byteLength + pages * 65536 > job.maxBytes) throw new RangeError();
   return grow.call(this, pages);
 };
+// The library takes only text, which it then encodes. Handing it the bytes spares two copies of them.
+const { encode } = TextEncoder.prototype;
+TextEncoder.prototype.encode = function (text) {
+  return text === "<input>" ? job.input : encode.call(this, text);
+};
 const loading = library.loadJq();
 parentPort.on("message", async (message) => {
   job = message;
-  const run = (await loading).raw(job.input, job.program, ["-r"]);
+  const run = (await loading).raw("<input>", job.program, ["-r"]);
   if (run.stdout.length > job.maxOutput) throw new RangeError();
   // A program may report the same line for each row.
   parentPort.postMessage({ ...run, stderr: [...new Set(run.stderr.split("\\n"))].join("\\n") });
@@ -71,14 +77,15 @@ const SIMPLIFY = "Simplify the filter, or narrow the data first with `select` or
 
 /** Undefined if the memory ran out. */
 async function runJqOnce(
-  job: { input: string; maxBytes: number; maxOutput: number },
+  job: { input: Uint8Array; maxBytes: number; maxOutput: number },
   signal: AbortSignal,
 ): Promise<JqRun | undefined> {
   const startedAt = performance.now();
   const worker = takeIdle() ?? startThread(JQ_THREAD, "#jq");
+  const ms = FILTER_MS + Math.floor(job.input.length / MIB) * 1000;
   let run: JqRun | undefined;
   try {
-    return (run = await ask<JqRun>(worker, job, signal, FILTER_MS, "The filter", SIMPLIFY));
+    return (run = await ask<JqRun>(worker, job, signal, ms, "The filter", SIMPLIFY));
   } finally {
     const isSmall = job.input.length <= REUSABLE.inputLength;
     if (run && !idle && isSmall && performance.now() - startedAt <= REUSABLE.runMs) keep(worker);

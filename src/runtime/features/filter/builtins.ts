@@ -11,77 +11,86 @@ export const DOUBTS = {
   rounded: "jq's arithmetic keeps about 16 digits, so a long number here is rounded.",
 };
 
+// These run for each row, so the usual case comes first. Types are told by jq's order of values, which
+// is quicker than `type`: null, false, true, numbers, strings, lists, objects.
 const HELPERS = String.raw`
 def _say($line): ("\n#" + $line + "\n" | stderr) as $_ | .;
-def _doubt($kind; condition): (if condition then _say($kind) else . end) as $_ | .;
-def _field($site; $name):
-  (if type != "object" then . elif has($name) then _say($site)
-   elif length > 0 then _say($site + (keys_unsorted[:20] | tojson)) else . end) as $_ | .;
+def _field(found; name):
+  (if . < {} then 0 elif has(name) then found | stderr
+   elif . != {} then (found | rtrimstr("\n")) + (keys_unsorted[:20] | tojson) + "\n" | stderr else 0 end) as $_ | .;
 def _same: .;
 def _json: tojson;
+def _isText: . >= "" and . < [];
+def _isNumber: . < "" and . > true;
 
-def _isToken: $_hasMasks and type == "string" and startswith("mtk_");
-def _isLossy: $_hasMasks and type == "string" and
-  (. == "[redacted]" or startswith("[withheld because") or (contains("****") and (contains(" ") | not)));
-def _isMask: $_hasMasks and (_isLossy or _isToken);
-def _read: _doubt("mask"; _isMask);
-def _search(sought): _doubt("mask"; $_hasMasks and (_isMask or (
-  if type == "string" then (contains("[redacted]") or contains("mtk_") or contains("****")) and
-    any(sought | strings; test("[0-9]{5}|@|\\\\d|0-9"))
-  elif type == "array" then any(.[]; _isMask) and any(sought | ..; type == "string" and (_isToken | not))
-  else false end)));
+def _isToken: _isText and startswith("mtk_");
+def _isMask: $_hasMasks and _isText and (startswith("mtk_") or . == "[redacted]" or
+  (contains("****") and (contains(" ") | not)) or startswith("[withheld because"));
+def _isLossy: _isMask and (_isToken | not);
+def _read: if _isMask then _say("mask") end;
+def _search(sought): if $_hasMasks and (
+  if _isText then (contains("[redacted]") or contains("mtk_") or contains("****")) and
+    (_isMask or any(sought | strings; test("[0-9]{5}|@|\\\\d|0-9")))
+  else type == "array" and any(.[]; _isMask) and any(sought | .. | strings; _isToken | not) end
+  ) then _say("mask") end;
+def _groups(key): _group_by_impl(map([key])) |
+  if $_hasMasks and any(.[]; length > 1 and any(.[0] | key | ..; _isLossy)) then _say("mask") end;
 
-def _loose: if type == "string" then (if . >= "-" and . < ":" then tonumber? // null else null end) else numbers // null end;
-def _number:
-  if type == "string" and (startswith(".") or endswith(".") or (startswith("0") and . != "0" and (startswith("0.") | not)))
+def _loose: if . < "" then (if . > true then . else null end)
+  elif . >= ":" or . < "-" or (. >= "0" and contains("-")) then null else try tonumber catch null end;
+def _number: if . >= "." and . < ":" and (. < "0" or endswith(".") or (. >= "00" and . < "1"))
   then null else _loose end;
-def _numbers: if all(.[]; . == null or . == "" or _number != null) then map(_number) else null end;
-def _isAmount: type == "string" and
+def _numbers: if all(.[]; _number or . == null or . == "") then map(_number) else null end;
+def _isAmount: _isText and utf8bytelength < 40 and
+  (. < "0" or (. < ":" and (contains("-") | not)) or .[3:4] == " " or (.[:1] | inside("¥￥€£"))) and
   test("^\\s*[-+(]?(?:[$¥￥€£]|[A-Z]{3} )?\\s*-?(?:0|[1-9][0-9,]*)(?:\\.[0-9]+)?\\s*(?:[%元万)]|[A-Z]{3})?\\s*$");
-def _areAmounts: [limit(50; .[] | strings | select(. != ""))] as $texts |
-  ($texts | length > 0) and (any(.[]; type == "number") or
-    (($texts | length > 1) and ($texts | map(select(_isAmount)) | length) * 2 >= ($texts | length)));
+def _doubtAmounts: [limit(50; .[] | strings | select(. != ""))] as $texts |
+  if ($texts | length > 0) and (any(.[]; _isNumber) or
+    (($texts | length > 1) and ($texts | map(select(_isAmount)) | length) * 2 >= ($texts | length)))
+  then _say("text") end;
 
-def _exact($a; $b): ([., $a, $b | fabs] | max) as $size |
-  if $size > 9007199254740991 then _say("rounded")
-  elif . == floor or $size >= 1e14 or $size < 1e-7 then .
+def _exact($a): (($a | fabs) + fabs) as $size |
+  if $size >= 1e14 then (if fmax($a | fabs; fabs) > 9007199254740991 then _say("rounded") end)
+  elif (. * 100 | round) / 100 == . or $size < 1e-7 then .
   else (14 - ($size | log10 | floor) | exp10) as $scale | ((. * $scale | round) / $scale) as $decimal |
-    if ($decimal - . | fabs) <= $size * 4.5e-16 then $decimal else . end end;
-def _sum: reduce .[] as $b (null; if . == null then $b else . as $a | . + $b | _exact($a; $b) end);
-def _arithmetic($a; $b; exact; otherwise):
-  if ($a | type) == "number" and ($b | type) == "number" then [$a, $b] | exact
-  else [$a, $b | _number] | if .[0] != null and .[1] != null then exact
-    else [$a, $b] | _doubt("mask"; any(.[]; _isMask)) | otherwise end end;
+    if ($decimal - . | fabs) <= $size * 3.4e-16 then $decimal end end;
+def _sum: map(. * 100 | round) as $cents |
+  if length > 1 and fmax(max; -min) * length < 9e13 and ($cents | map(. / 100)) == . then ($cents | add) / 100
+  else reduce .[1:][] as $b (.[0]; . + $b | _exact($b)) end;
+def _arithmetic($a; $b; operate; $isSum):
+  if ($a | _isNumber) and ($b | _isNumber) then [$a, $b] else [$a, $b | _number] end |
+  if .[0] and .[1] then (if $isSum then .[0] else 0 end) as $first | operate | _exact($first)
+  else [$a, $b] | if any(.[]; _isMask) then _say("mask") end | operate end;
 def _join($a; $b):
-  if ($a | type) == "number" then _arithmetic($a; $b; _sum; add)
-  elif ($a | type) != "string" then $a + $b
-  elif ($a | contains(".")) and ($b | contains(".")) and ($a | _number) and ($b | _number) then [$a, $b | _number] | _sum
-  else $a + $b | _doubt("text"; $_adds and ($b | _isAmount) and ($a | _isAmount))
-    | _doubt("mask"; $_adds and ($a | _isMask) and ($b | _isMask)) end;
+  if $a | _isNumber then _arithmetic($a; $b; add; true)
+  elif $_adds | not then $a + $b
+  elif ($b | _isAmount) and ($a | _isAmount) then
+    if [$a, $b] | all(.[]; contains(".") and _number) then _arithmetic($a; $b; add; true) else $a + $b | _say("text") end
+  else $a + $b | if ($b | _isMask) and ($a | _isMask) then _say("mask") end end;
 
 def _equals($a; $b):
-  _doubt("mask"; $_hasMasks and ([$a, $b] | any(.[]; _isMask) and (all(.[]; _isToken) | not) and
-    all(.[]; type == "number" or (type == "string" and . != "")))) |
-  $a == $b or (($a | type) != ($b | type) and ($a | _loose) != null and ($a | _loose) == ($b | _loose));
+  if (($a | _isMask) or ($b | _isMask)) and ([$a, $b] | all(.[]; . > true and . != "") and (all(.[]; _isToken) | not))
+  then _say("mask") end |
+  $a == $b or (($a < "") != ($b < "") and ($a | _loose) and ($a | _loose) == ($b | _loose));
 def _pair($a; $b): [$a, $b] |
-  if ($a | type) != "string" and ($b | type) != "string" then .
-  elif any(.[]; _isMask) then _say("mask")
-  elif any(.[]; type == "number") then map(_loose // (select(. != "") | _doubt("text"; type == "string")) // null)
-  elif ($a | _number) and ($b | _number) then map(_number)
-  else _doubt("text"; all(.[]; _isAmount)) end;
+  if max < "" then .
+  elif ($a | _isMask) or ($b | _isMask) then _say("mask")
+  elif min | _isNumber then map(_loose // if . == "" then null elif _isText then _say("text") end)
+  elif ($b | _number) and ($a | _number) then map(_number)
+  elif ($b | _isAmount) and ($a | _isAmount) then _say("text") end;
 def _ordered:
-  if length > 0 and all(.[]; type == "array" and length == 1) then map(.[0]) | _ordered
-  elif length > 0 and all(.[]; type == "array" and length > 0) then transpose | map(_ordered) | transpose
-  elif any(.[]; type == "string") then
-    _numbers // if length > 1 and any(.[]; _isMask) then _say("mask") else _doubt("text"; _areAmounts) end
-  else . end;
-def _distinct: _doubt("mask"; $_hasMasks and (map(select(any(..; _isLossy))) | length > (unique | length)));
+  if length < 2 then .
+  elif all(.[]; . >= [] and . < {} and length == 1) then map(.[0]) | _ordered
+  elif all(.[]; . > [] and . < {}) then transpose | map(_ordered) | transpose
+  elif any(.[]; _isText) then _numbers // if any(.[]; _isMask) then _say("mask") else _doubtAmounts end
+  end;
 def _counted:
-  if type == "string" then _read | _doubt("wrapped"; (startswith("[") or startswith("{") or . < "!") and
-    (.[:80] | test("^\\s*(?:\\{\\s*\"|\\[\\s*(?:[\\[{\"]|\\]\\s*$|-?[0-9.]+\\s*(?:,|\\]\\s*$)))")))
-  elif type == "object" then _doubt("mask"; has("[redacted]")) |
-    _doubt("wrapped"; length == 1 and (has("text") or has("result") or has("rows")))
-  else . end;
+  if . >= {} then
+    if has("[redacted]") then _say("mask")
+    elif length == 1 and (has("text") or has("result") or has("rows")) then _say("wrapped") end
+  elif _isText then _read | if (startswith("[") or startswith("{") or . < "!") and
+    (.[:80] | test("^\\s*(?:\\{\\s*\"|\\[\\s*(?:[\\[{\"]|\\]\\s*$|-?[0-9.]+\\s*(?:,|\\]\\s*$)))")) then _say("wrapped") end
+  end;
 `;
 
 const SEARCHES = "test match capture scan splits split startswith endswith contains rindex indices";
@@ -91,14 +100,13 @@ const READERS =
 /** Each builtin with its new body, in which every name still has jq's own meaning. */
 const REDEFINED: Record<string, string> = {
   // A list or an object on the left is not bound to a variable, which would copy it at each step.
-  "_plus(a;b)": `b as $b | if ($b | type) == "string" then _join(a; $b)
-    elif ($b | type) == "number" then _arithmetic(a; $b; _sum; add) else a + $b end`,
-  "_minus(a;b)": "b as $b | _arithmetic(a; $b; .[1] *= -1 | _sum; .[0] - .[1])",
+  "_plus(a;b)": `b as $b | if $b >= [] or $b <= true then a + $b
+    elif $b >= "" then _join(a; $b) else _arithmetic(a; $b; add; true) end`,
+  "_minus(a;b)": "b as $b | _arithmetic(a; $b; .[0] - .[1]; true)",
   "_multiply(a;b)": `b as $b | a as $a | if $_pads and $a == "0" then $a * $b
-    else _arithmetic($a; $b; .[0] * .[1] | _exact(0; 0); _doubt("text"; any(.[]; _isAmount)) | .[0] * .[1]) end`,
-  "_divide(a;b)": "b as $b | _arithmetic(a; $b; .[0] / .[1] | _exact(0; 0); .[0] / .[1])",
-  "_mod(a;b)":
-    "b as $b | _arithmetic(a; $b; .[0] as $a | .[0] % .[1] | _exact($a; 0); .[0] % .[1])",
+    else _arithmetic($a; $b; if max >= "" and any(.[]; _isAmount) then _say("text") end | .[0] * .[1]; false) end`,
+  "_divide(a;b)": "b as $b | _arithmetic(a; $b; .[0] / .[1]; false)",
+  "_mod(a;b)": "b as $b | _arithmetic(a; $b; .[0] % .[1]; true)",
   _negate: "-(_number // .)",
   "_equal(a;b)": "b as $b | _equals(a; $b)",
   "_notequal(a;b)": "b as $b | _equals(a; $b) | not",
@@ -111,9 +119,10 @@ const REDEFINED: Record<string, string> = {
   "index(a)": `a as $a | _search($a) | index($a) // if type == "array" and ($a | _loose)
     then map(_equals(.; $a)) | index(true) else null end`,
   "inside(a)": "_read | inside(a)",
-  add: `[.[] | values] | if (.[0] | type == "array" or type == "object") then add
-    else (_numbers | values | map(values) | _sum) // (
-      _doubt("mask"; any(.[]; _isMask) and all(.[]; _isMask or _loose)) | _doubt("text"; _areAmounts) | add) end`,
+  add: `[.[]] | if length == 0 or any(limit(100; .[]); . >= []) then add
+    elif min > true and max < "" then _sum
+    else (_numbers | values | map(values) | _sum) // (map(values) |
+      if any(.[]; _isMask) and all(.[]; _isMask or _loose) then _say("mask") else _doubtAmounts end | add) end`,
   length: "_counted | length",
   sort: "_sort_by_impl(_ordered)",
   min: "_min_by_impl(_ordered)",
@@ -121,9 +130,9 @@ const REDEFINED: Record<string, string> = {
   "sort_by(a)": "_sort_by_impl(map([a]) | _ordered)",
   "min_by(a)": "_min_by_impl(map([a]) | _ordered)",
   "max_by(a)": "_max_by_impl(map([a]) | _ordered)",
-  unique: "_distinct | unique",
-  "unique_by(a)": "_group_by_impl(map([a]) | _distinct) | map(.[0])",
-  "group_by(a)": "_group_by_impl(map([a]) | _distinct)",
+  unique: "_groups(.) | map(.[0])",
+  "unique_by(a)": "_groups(a) | map(.[0])",
+  "group_by(a)": "_groups(a)",
   ...Object.fromEntries([
     ...SEARCHES.split(" ").map((name) => [`${name}(a)`, `_search(a) | ${name}(a)`]),
     ...READERS.split(" ").map((call) => [call, `_read | ${call}`]),
@@ -140,8 +149,8 @@ const DEFINITIONS = [
   "def stderr: .; def debug: .; def debug(a): .;",
 ].join("\n");
 
-/** What goes before `filter`, to run it on the JSON text `input`. */
-export function preludeFor(filter: string, input: string): string {
+/** What goes before `filter`, to run it on the JSON `input`. */
+export function preludeFor(filter: string, input: Buffer): string {
   const facts = {
     _hasMasks: ["[redacted]", "[withheld because", "mtk_", "****"].some((it) => input.includes(it)),
     // Interpolation joins its pieces with `+` too, and is never meant as a sum.

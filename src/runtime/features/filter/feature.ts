@@ -2,14 +2,14 @@ import { ToolError } from "../../../base/errors.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { type Outline, printOutline } from "../../../base/outline.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
-import { pause } from "../../base/memory.js";
+import { MIB, pause } from "../../base/memory.js";
 import { inputOf } from "../../shape/shape.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
 import type { Platform } from "../../core/platform.js";
 import { DOUBTS, preludeFor } from "./builtins.js";
 import { unmatchedFields, withProbes } from "./fields.js";
 
-type Jq = (job: { program: string; input: string }) => ReturnType<Platform["runJq"]>;
+type Jq = (job: { program: string; input: Uint8Array }) => ReturnType<Platform["runJq"]>;
 
 interface Filtered {
   value: unknown;
@@ -22,6 +22,8 @@ interface Filtered {
 const MAX_SHAPE_LENGTH = 900;
 const MAX_ERROR_LENGTH = 500;
 const SAMPLED_ITEMS = 20;
+/** A long list is written this many items at a time, if it lies within this many objects. */
+const [SLICE, MAX_SPLIT_DEPTH] = [500, 3];
 /** jq's exit code for a program that does not compile. */
 const NOT_COMPILED = 3;
 
@@ -39,8 +41,7 @@ export function filter({ platform }: FeatureHost): Feature {
 }
 
 async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Filtered> {
-  await pause();
-  const input = JSON.stringify(data);
+  const input = await jsonBytes(data);
   // The line break ends any comment. As one text, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();
   const { program, names } = withProbes(ended);
@@ -73,6 +74,39 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
     source: isSingle ? ended : `[${ended}]`,
     note: Object.keys(note).length > 0 ? note : undefined,
   };
+}
+
+/** Writes JSON piece by piece into memory that a thread can share, so that no long text is made or copied. */
+async function jsonBytes(data: JsonObject): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let text = "";
+  for (const piece of piecesOf(data, MAX_SPLIT_DEPTH)) {
+    if ((text += piece).length < MIB) continue;
+    chunks.push(Buffer.from(text));
+    text = "";
+    await pause();
+  }
+  chunks.push(Buffer.from(text));
+  const size = chunks.reduce((sum, { length }) => sum + length, 0);
+  const bytes = Buffer.from(new SharedArrayBuffer(size));
+  chunks.reduce((at, chunk) => at + chunk.copy(bytes, at), 0);
+  return bytes;
+}
+
+function* piecesOf(value: unknown, depth: number): Generator<string> {
+  if (Array.isArray(value) && value.length > SLICE) {
+    for (let at = 0; at < value.length; at += SLICE)
+      yield (at === 0 ? "[" : ",") + JSON.stringify(value.slice(at, at + SLICE)).slice(1, -1);
+    yield "]";
+  } else if (depth > 0 && isObject(value)) {
+    const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+    yield "{";
+    for (const [index, [key, item]] of fields.entries()) {
+      yield `${index === 0 ? "" : ","}${JSON.stringify(key)}:`;
+      yield* piecesOf(item, depth - 1);
+    }
+    yield "}";
+  } else yield JSON.stringify(value);
 }
 
 function reasonIn(stderr: string[]): string {

@@ -44,7 +44,7 @@ export function withProbes(filter: string): Probed {
   let level: Level = { opener: "", start: 0 };
   let previous = "";
 
-  const probeOf = (name: string): string => `_field("${names.push(name) - 1}"; ${name})`;
+  const probeOf = (name: string): string => `_field("#${names.push(name) - 1}\\n"; ${name})`;
   /** Sends the term that ends before `pieces[at]` through `probe`. */
   function insert(probe: string, { term }: Level, at: number): void {
     if (term === undefined || term === at) pieces[at] = `(${probe})${pieces[at]}`;

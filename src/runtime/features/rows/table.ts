@@ -13,8 +13,8 @@ export interface Table {
   totals: JsonObject[];
   /** The lines above the headings, such as a title. */
   above: Cell[][];
-  /** Remarks between and under the rows. */
-  below: Cell[][];
+  /** Remarks between and under the rows. They keep their keys, by which masking knows them. */
+  below: JsonObject[];
   /** What a sum or a count over the rows could get wrong. */
   doubts: string[];
 }
@@ -121,7 +121,7 @@ async function takeTable(
     rows: rows.map(recordOf),
     totals: [...totals].map(recordOf),
     above: lines.slice(0, start).map(filled),
-    below: [...remarks].map(filled),
+    below: [...remarks].map(recordOf),
     doubts,
   };
 }
