@@ -50,10 +50,10 @@ const LOADS: Record<string, Load> = {
     calls: 3,
     asked: { filter: undefined },
   },
-  "JSON at the limit, two at once": { body: () => jsonOf(175_000), calls: 2 },
+  "JSON at the limit, two at once": { body: () => jsonOf(155_000), calls: 2 },
   "Pages, 100,000 rows": { asked: { allPages: true } },
   "CSV, 100,000 rows": { ...asRows, body: () => csvOf(100_000) },
-  "CSV at the limit": { ...asRows, body: () => csvOf(200_000) },
+  "CSV at the limit": { ...asRows, body: () => csvOf(159_000) },
   "Workbook, 100,000 rows": { ...asRows, body: () => workbookOf(gridOf(100_000)) },
   "Zip bombs, eight at once": {
     ...asRows,

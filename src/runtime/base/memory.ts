@@ -3,7 +3,7 @@
 export const MIB = 2 ** 20;
 
 export interface MemoryLimits {
-  /** Of one reply, after decompression. Its copies, and jq's, take about twelve times as much. */
+  /** Of one reply, after decompression. Its copies, and jq's, take about fifteen times as much. */
   replyBytes: number;
   /** The objects and lists in one reply, each of which takes far more memory than its brackets. */
   containers: number;
@@ -32,11 +32,11 @@ export function memoryLimits(): MemoryLimits {
   const share = (divisor: number, most: number): number =>
     Math.min(Math.floor(total / divisor), most);
   return (limits = {
-    replyBytes: share(20, 32 * MIB),
+    replyBytes: share(24, 32 * MIB),
     containers: share(400, Infinity),
-    cells: share(500, 3_000_000),
+    cells: Math.min(Math.floor(total / (64 * MIB)) * 100_000, 3_000_000),
     unpackedBytes: share(14, 128 * MIB),
-    threadBytes: share(2.5, 1024 * MIB),
+    threadBytes: share(3, 1024 * MIB),
     threads: Math.max(share(128 * MIB, 8), 2),
     sharedBytes: share(128, 8 * MIB),
   });

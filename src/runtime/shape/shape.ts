@@ -1,12 +1,11 @@
+import { ToolError } from "../../base/errors.js";
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import type { Fallback, Notes } from "../../contract/notes.js";
-import { ToolError } from "../../base/errors.js";
 import { parseJson } from "../../wire/long-numbers.js";
 import { pagingRoleOf } from "../../wire/paging-fields.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
-import { maskHeaders } from "./headers.js";
-import type { CallMasking } from "../base/masking.js";
+import type { CallMasking, Masker } from "../base/masking.js";
 import {
   FALLBACK_NOTE,
   type JsonObject,
@@ -205,4 +204,23 @@ function advice({ definition, isExecuted }: Shaping, canReadOn: boolean): string
       ? `ask for this page again in smaller pages (${paging.join(", ")}), as the next page would skip what was cut`
       : "narrow the request with its arguments, or use a more specific tool";
   return `To get the rest, ${way}.${isExecuted ? " Or pass select, to keep only the fields you need." : ""}`;
+}
+
+/** A header's name has a prefix that a field's lacks, so `x-member-id-card` is masked as `idCard` is. */
+export function maskHeaders(
+  headers: Record<string, string>,
+  masker: Masker,
+): Record<string, string> {
+  const entries = Object.entries(headers);
+  const underEachEnding = entries.map(([name, value]) =>
+    name.split("-").map((_, index, words) => ({ [words.slice(index).join("-")]: value })),
+  );
+  const masked = masker.mask(underEachEnding);
+  return Object.fromEntries(
+    entries.map(([name, value], index) => {
+      const unnamed = masker.mask(value);
+      const forms = masked[index]?.flatMap((field) => Object.values(field));
+      return [name, forms?.find((form) => form !== unnamed) ?? unnamed];
+    }),
+  );
 }

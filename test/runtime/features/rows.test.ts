@@ -129,6 +129,8 @@ test.each<[string, unknown[]]>([
   ["a,n|x,10|y,-2.50|z,", [10, -2.5, null]],
   ['a,n|x,"1,234.50"|y,7', [1234.5, 7]],
   ["a;n|x;1.234,50|y;7,5", [1234.5, 7.5]],
+  ["a,n|x,(3.25)|y,２０|z,−1|w,4.5-|v,1.2E+03", [-3.25, 20, -1, -4.5, 1200]],
+  ["a,id|x,1.10101E+17", ["1.10101E+17"]],
   ['a,n|x,"101,102"|y,7', ["101,102", "7"]],
   ["a,zip|x,02134|y,10001", ["02134", "10001"]],
   ["a,id|x,1234567890123456789|y,7", ["1234567890123456789", "7"]],
@@ -157,6 +159,7 @@ test.each<[string, number[]]>([
   ["账号,6222|户名,张三|日期,摘要,金额|2024-01-02,转账,10", [10]],
   ["name,amount||a,1||b,2|name,amount|c,3", [1, 2, 3]],
   ["姓名,科室,金额|甲,内科,1|合计,,1|制表人：李四,审核：王五|注：单位为元", [1]],
+  ["name,amount|,(USD)|a,1", [1]],
   ["name,amount", []],
 ])("only rows are rows, with no note: %s", async (text, amounts) => {
   const { rows, _rows } = await table(csv(text));
@@ -183,6 +186,19 @@ test("a workbook reads as it is shown", async () => {
     rows: shown.map(([, , value], n) => ({ dept: "Cardio", n, value })),
     above: [["Claims report", "March 2024"]],
   });
+});
+
+test("a cover sheet is not the table", async () => {
+  const { rows } = await table(
+    workbook(
+      [["Export"], ["Made today"]],
+      [
+        ["a", "b"],
+        [1, 2],
+      ],
+    ),
+  );
+  expect(rows).toEqual([{ a: 1, b: 2 }]);
 });
 
 test("an .xls has its merges, dates, durations and hidden sheets read", async () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { maskHeaders } from "../../../src/runtime/shape/headers.js";
+import { maskHeaders } from "../../../src/runtime/shape/shape.js";
 import { MaskingPolicy } from "../../../src/runtime/features/masking/policy.js";
 
 it("masks a header by the end of its name, and its value wherever it recurs", () => {

@@ -7,7 +7,7 @@ const SAMPLE_LENGTH = 20_000;
 const STATED_DELIMITER = /^"?sep=(.)"?\r?\n/;
 /** Exports write `="007"` so that Excel keeps the digits. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
-const WITH_POINT = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/;
+const WITH_POINT = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+(?:E-\d+|E\+0?\d)?)?$/;
 const WITH_COMMA = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+)(?:,\d+)?$/;
 /** Whole numbers that all have this many digits, or more, are phone numbers or ids. */
 const ID_DIGITS = 11;
@@ -35,7 +35,7 @@ export function readCsv(given: string, maxCells: number): Csv {
 
 /** A column holds numbers only if each of its cells is one, so that no code loses its zeros or digits. */
 function readerFor(column: Cell[], delimiter: string): (cell: Cell) => Cell {
-  const texts = column.filter((cell) => typeof cell === "string");
+  const texts = column.filter((cell) => typeof cell === "string").map(plainly);
   const asText = (cell: Cell): Cell =>
     typeof cell === "string" ? cell.replace(TEXT_FORMULA, "$1") || null : cell;
   const { length } = texts[0] ?? "";
@@ -52,9 +52,16 @@ function readerFor(column: Cell[], delimiter: string): (cell: Cell) => Cell {
     return asText;
   const [form, grouping] = hasPoints ? [WITH_POINT, /,/g] : [WITH_COMMA, /[.\s]/g];
   return (cell) =>
-    typeof cell === "string" && form.test(cell)
-      ? Number(cell.replace(grouping, "").replace(",", "."))
+    typeof cell === "string" && form.test(plainly(cell))
+      ? Number(plainly(cell).replace(grouping, "").replace(",", "."))
       : asText(cell);
+}
+
+/** A numeral in ASCII with its sign in front, from full-width digits or an accountant's `(3.25)` or `3.25-`. */
+function plainly(text: string): string {
+  if (text.length > 24 || !/[−０-９]|[)-]$/.test(text)) return text;
+  const ascii = text.normalize("NFKC").replace("−", "-");
+  return ascii.replace(/^\(([\d.,]+[.,]\d+)\)$|^([\d.,]+)-$/, "-$1$2");
 }
 
 /** The one that splits the most lines into the same number of cells, and then into the most cells. */

@@ -98,7 +98,8 @@ async function rowsOf(
     await pause();
     for (const table of await tablesOf(sheet, { typeOf, covers })) tables.push({ ...table, sheet });
   }
-  const [first] = tables;
+  // A cover or a page of notes may come first.
+  const first = tables.find((table) => !table.sheet.isHidden && !isCover(table)) ?? tables[0];
   if (typeOf && first && isProse(first)) return "it is a message, not a table";
   if (masking.refusesBinary && tables.some(({ headings }) => !headings))
     return "it has no headings, which masking needs";
@@ -129,8 +130,20 @@ async function rowsOf(
   };
   const doubts = [...sheets.flatMap(doubtsAbout), ...tables.flatMap((table) => table.doubts)];
   if (others.some(({ sheet }) => sheet === first?.sheet))
-    doubts.unshift("A further table stands under the first, and is in `otherSheets`.");
+    doubts.unshift("A further table stands on the same sheet, and is in `otherSheets`.");
+  else if (
+    others.some(({ rows, sheet }) => !sheet.isHidden && rows.length > (first?.rows.length ?? 0))
+  )
+    doubts.unshift("A table with more rows than `rows` is in `otherSheets`.");
   return { value, doubts };
+}
+
+function isCover({ headings = [], rows }: Table): boolean {
+  return (
+    headings.length === 1 &&
+    rows.length < 10 &&
+    rows.every((row) => typeof Object.values(row)[0] === "string")
+  );
 }
 
 /** An export with no rows still has headings, but they are several, and no sentence. */
@@ -145,7 +158,9 @@ function isProse({ headings, rows }: Table): boolean {
 function doubtsAbout({ name, isHidden, valueless = [] }: Sheet): string[] {
   const cells = valueless.slice(0, 5).map(({ row, column }) => `${letterOf(column)}${row + 1}`);
   return [
-    isHidden ? `The sheet ${name} is hidden, so it is in \`otherSheets\` and not in \`rows\`.` : [],
+    isHidden
+      ? `The sheet ${name} is hidden, so its rows are not joined to those of another sheet.`
+      : [],
     cells.length > 0
       ? `In the sheet ${name}, ${valueless.length} formulas have an error or no saved value, and read as null: ${cells.join(", ")}.`
       : [],

@@ -94,6 +94,7 @@ async function takeTable(
   const columns = [...used].toSorted((a, b) => a - b);
   const keys = keysOf(levels, columns, layout, covers);
   const remarks = remarksIn(rest, columns.length, layout);
+  if (levels.length > 0 && isUnits(rest)) remarks.add(rest[0] ?? []);
   const body = rest.filter((line) => !remarks.has(line));
   const repeated = repeatMerged(body, layout);
   await pause();
@@ -185,6 +186,14 @@ function isSubheading(
     );
   if (spans.length > 0 && (hasOwnGap || headsFigures(lines, y))) return true;
   return mayGuess && (hasOwnGap || filled(upper).length * 2 <= filled(line).length);
+}
+
+/** Whether the first line has only labels, such as `(USD)`, and only over columns of figures. */
+function isUnits([line = [], next]: Cell[][]): boolean {
+  const isOverFigures = line.every(
+    (cell, x) => !isFilled(cell) || (!isFigure(cell) && isFigure(next?.[x])),
+  );
+  return isOverFigures && !!next?.some((cell) => isFilled(cell) && !isFigure(cell));
 }
 
 /** Lines that span the table, and the short ones at its end that are apart or read as a remark. */

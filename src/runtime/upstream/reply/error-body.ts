@@ -73,11 +73,11 @@ const TRACE_KEY = /^(?:trace|stack|stack_?trace|trace_?back|backtrace|frames)$/i
 const ECHO_KEY = /^(?:rejected_?value|invalid_?value|attempted_?value)$/i;
 
 /** What a failing reply says, bounded and without stack traces. `stated` is an envelope's message. */
-export function explain(content: ReplyContent, stated?: unknown): Explanation {
+export async function explain(content: ReplyContent, stated?: unknown): Promise<Explanation> {
   if (content.kind === "json") return explainJson(content.value, stated);
   if (content.kind !== "text") return { message: undefined, details: {} };
   const html = htmlOf(content);
-  if (html !== undefined) return { message: summariseHtml(html) || undefined, details: {} };
+  if (html !== undefined) return { message: (await summariseHtml(html)) || undefined, details: {} };
   const body = cleanText(content.text, MAX_TEXT);
   const xmlMessage = /<(?:message|faultstring|detail)>([^<]+)</i.exec(body)?.[1];
   const message = asMessage(xmlMessage ?? body);

@@ -43,16 +43,16 @@ const CODES: Record<number, ErrorCode> = {
 };
 
 /** The error for a failing status, a failing envelope, or both. */
-export function replyError(
+export async function replyError(
   response: FinalResponse,
   content: ReplyContent,
   verdict: Extract<Verdict, { ok: false }> | undefined,
   expectation: Expectation,
   statusText = "",
-): ToolError {
+): Promise<ToolError> {
   const { status } = response;
   const code = verdict?.code ?? codeOf(response);
-  const explanation = explain(content, verdict?.message);
+  const explanation = await explain(content, verdict?.message);
   const serviceCode = verdict?.serviceCode;
   const fallback =
     verdict && status < 300

@@ -34,20 +34,20 @@ export async function readReply(
   const isWrite = effect !== "read";
   // A downloaded JSON file is data, whatever fields it has.
   const isJudged = envelope !== false && !(content.kind === "json" && content.filename);
-  const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Error =>
+  const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Promise<Error> =>
     replyError(response, body, verdict, expectation, platform.statusText(status));
   // Without an envelope, what is declared as a file or as text is data too.
   const verdict =
     isJudged && content.kind === "json" && (envelope || !expectation.exactText)
       ? judgeReply(envelope, content.value, status, isWrite)
       : undefined;
-  if (verdict?.ok === false) throw failure(content, verdict);
+  if (verdict?.ok === false) throw await failure(content, verdict);
   if (envelope && content.kind !== "json") {
     const value = await jsonInDownload(content, platform);
     const hidden = judgeEnvelope(envelope, value, status);
-    if (hidden?.ok === false) throw failure({ kind: "json", value }, hidden);
+    if (hidden?.ok === false) throw await failure({ kind: "json", value }, hidden);
   }
-  if (status >= 300) throw failure(content);
+  if (status >= 300) throw await failure(content);
   if (expectation.exactText && wasText(content, status, expectation)) {
     const label = essenceOf(headerOf(response, "content-type") ?? "");
     const mediaType = isJsonType(label) || isTextType(label) ? label : "text/plain";
@@ -76,12 +76,12 @@ export async function readReply(
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);
   if (html !== undefined && headerOf(response, "content-disposition") === undefined)
-    refusePage(html, status, expectation);
+    await refusePage(html, status, expectation);
   return { status, headers, ...content };
 }
 
 /** Throws if a web page shows that the request never reached the API. */
-function refusePage(html: string, status: number, expectation: Expectation): void {
+async function refusePage(html: string, status: number, expectation: Expectation): Promise<void> {
   if (isLoginPage(html))
     throw new LoginPageError("The API answered with a login page instead of data.", status);
   if (!/<(?:!doctype html|html)\b/i.test(html)) return;
@@ -92,7 +92,7 @@ function refusePage(html: string, status: number, expectation: Expectation): voi
     );
   }
   if (!expectation.declaresJson) return;
-  const words = summariseHtml(html);
+  const words = await summariseHtml(html);
   const problem = `The API answered with a web page instead of JSON${words && ` (${words})`}. API_BASE_URL may be the address of its front end, or a gateway answered in its place.`;
   throw expectation.effect === "read"
     ? new ToolError("UPSTREAM_ERROR", problem, { status })
