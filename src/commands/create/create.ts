@@ -1,16 +1,13 @@
-import { spawnSync } from "node:child_process";
 import { constants } from "node:os";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
-import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import type { Server } from "../../compiler/plan/server.js";
-import { builtServer } from "../client/build.js";
-import { connect } from "../connect/connect.js";
+import type { CreateOptions, ScaffoldOptions } from "./options.js";
+import { scaffoldProject, settle } from "./scaffold.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { hostNamed } from "../connect/hosts.js";
 import { installDependencies } from "../project/package-manager.js";
 import { tell } from "../terminal.js";
 import { assertEmpty, prepareRollback, writeWhole } from "./folder.js";
-import type { CreateOptions, ScaffoldOptions } from "./options.js";
-import { scaffoldProject, settle } from "./scaffold.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -64,7 +61,7 @@ export async function createAndInstall(options: CreateOptions): Promise<Created>
     }
     // The process is about to exit, so never return: the caller would report success.
     if (interruption.signal.aborted) await new Promise(() => {});
-    if (options.git || options.connect) await (await import("./create.js")).setUp(root, options);
+    if (options.git || options.connect) await (await import("./set-up.js")).setUp(root, options);
     return created;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
@@ -86,24 +83,5 @@ async function withoutInterruption(work: () => Promise<void>): Promise<void> {
     await new Promise((resolve) => setImmediate(resolve));
     process.off("SIGINT", hold).off("SIGTERM", hold);
     if (received) process.kill(process.pid, received);
-  }
-}
-
-/** The steps after installing. The project is complete by now, so one that fails is only reported. */
-export async function setUp(root: string, options: CreateOptions): Promise<void> {
-  if (options.git) {
-    const { status } = spawnSync("git", ["init", "--quiet"], {
-      cwd: root,
-      stdio: ["ignore", 2, 2],
-    });
-    tell(status === 0 ? "Made a git repository." : "warning: `git init` failed. Is git installed?");
-  }
-  if (options.connect === undefined) return;
-  try {
-    if (options.install) await builtServer(root, tell);
-    connect(options.connect, { dir: root, write: true });
-  } catch (error) {
-    if (!(error instanceof KilnError)) throw error;
-    tell(`warning: The server was not connected.\n${formatDiagnostics(error.diagnostics)}`);
   }
 }

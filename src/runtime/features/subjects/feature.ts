@@ -66,8 +66,10 @@ async function lineFor(
     if (Object.keys(keys).length === 1 && foreignKey(record, Object.fromEntries(own)) !== undefined)
       return "The record could not be read: the API gave another one.";
     const masked = request.call.masking.masker("message").mask(parseJson(jsonText(record)));
+    // A token is of use to the model, and tells a person nothing.
+    const shown = jsonText(outline(isFields(masked) ? masked : {})).replace(/mtk_[\w-]+/g, "****");
     // It is shown as JSON, so that no value can pass itself off as a line of the question.
-    return `Record (${read.path}): ${jsonText(outline(isFields(masked) ? masked : {}))}`;
+    return `Record (${read.path}): ${shown}`;
   } catch (error) {
     const code = error instanceof ToolError ? error.code : "INTERNAL";
     return code === "NOT_FOUND"
