@@ -8,7 +8,7 @@ afterEach(() => void vi.resetModules());
 async function planned() {
   const { apiOf, json, object, planOf, text } = await import("../support/specs.js");
   const { assignOperations } = await import("../../src/compiler/plan/assign.js");
-  const { maskedFields } = await import("../../src/compiler/plan/masking/masked-fields.js");
+  const { maskedFields } = await import("../../src/compiler/plan/masking/redaction.js");
   const responses = { 200: json(object({ password: text, blorp: text, 咕噜: text })) };
   const routes = ["GET /订单/咕噜", "GET /订单/作废", "GET /pets/blorp", "POST /pets/blorp"];
   const api = apiOf(Object.fromEntries(routes.map((route) => [route, { responses }])));
