@@ -9,7 +9,7 @@ import {
   testsPresence,
 } from "../model/body.js";
 import type { DeclaredType } from "../model/types.js";
-import { propertiesOf } from "../schemas/properties.js";
+import type { Property } from "../schemas/properties.js";
 import type { Assignment, Call, Expression } from "../syntax.js";
 import { argumentFor, type Callee } from "./dispatch.js";
 import { copyOf } from "./library.js";
@@ -224,10 +224,7 @@ export class Flow {
   #field(carrier: Carrier, name: string, site: Site): Held | undefined {
     if (carrier.kind !== "whole")
       return carrier.kind === "loaded" ? partOf(carrier) : carrier.fields.get(name);
-    const all = carrier.type ? propertiesOf(carrier.type, this.#tracer.dispatch.classpath) : [];
-    const property = all.find(({ field, stem }) =>
-      [field?.name, stem].some((each) => each?.toLowerCase() === name.toLowerCase()),
-    );
+    const property = this.#propertyNamed(carrier, name);
     if (!property?.field || property.field.accessors?.isComputed)
       return this.#consume(carrier, site);
     return carrier.fields.get(name) ?? property.name;
@@ -507,14 +504,15 @@ export class Flow {
   }
 
   #has(carrier: Carrier, name: string): boolean {
-    const { type, fields } = carrier;
-    const all = type ? propertiesOf(type, this.#tracer.dispatch.classpath) : [];
-    const isNamed = (each = ""): boolean => each.toLowerCase() === propertyOf(name).toLowerCase();
-    return (
-      fields.has(name) ||
-      all.some(({ field, stem }) => isNamed(field?.name) || isNamed(stem)) ||
-      this.#methodsFor(carrier, name).length > 0
-    );
+    const isProperty = carrier.fields.has(name) || this.#propertyNamed(carrier, propertyOf(name));
+    return !!isProperty || this.#methodsFor(carrier, name).length > 0;
+  }
+
+  /** By the name of its field or of its accessors, in any case. */
+  #propertyNamed({ type }: Carrier, name: string): Property | undefined {
+    const all = type ? this.#tracer.propertiesOf(type.declaration) : [];
+    const wanted = name.toLowerCase();
+    return all.find(({ field, stem }) => field?.name.toLowerCase() === wanted || stem?.toLowerCase() === wanted);
   }
 
   /** MyBatis reads a property through its getter, which may be worked out from other fields. */

@@ -11,6 +11,7 @@ import type { Classpath } from "../model/classpath.js";
 import { descendantsOf } from "../model/body.js";
 import { unwrap } from "../model/library.js";
 import { returnTypeOf, type DeclaredType, rawType } from "../model/types.js";
+import { propertiesOf } from "../schemas/properties.js";
 import type { Expression, JavaClass, Method } from "../syntax.js";
 import { type Callee, Dispatch } from "./dispatch.js";
 import type { Act } from "./library.js";
@@ -40,6 +41,8 @@ export class EffectTracer {
     const body = this.dispatch.bodyOf(callee);
     return body && new MethodReader(callee, body, this.dispatch, this.statements);
   });
+
+  readonly propertiesOf = memoize((type: JavaClass) => propertiesOf(rawType(type), this.dispatch.classpath));
 
   trace(handler: Callee): SourceEffect {
     return verdictOf(this.reach(handler), this.#replies(handler));
