@@ -512,7 +512,9 @@ export class Flow {
   #propertyNamed({ type }: Carrier, name: string): Property | undefined {
     const all = type ? this.#tracer.propertiesOf(type.declaration) : [];
     const wanted = name.toLowerCase();
-    return all.find(({ field, stem }) => field?.name.toLowerCase() === wanted || stem?.toLowerCase() === wanted);
+    return all.find(
+      ({ field, stem }) => field?.name.toLowerCase() === wanted || stem?.toLowerCase() === wanted,
+    );
   }
 
   /** MyBatis reads a property through its getter, which may be worked out from other fields. */

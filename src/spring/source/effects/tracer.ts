@@ -42,7 +42,9 @@ export class EffectTracer {
     return body && new MethodReader(callee, body, this.dispatch, this.statements);
   });
 
-  readonly propertiesOf = memoize((type: JavaClass) => propertiesOf(rawType(type), this.dispatch.classpath));
+  readonly propertiesOf = memoize((type: JavaClass) =>
+    propertiesOf(rawType(type), this.dispatch.classpath),
+  );
 
   trace(handler: Callee): SourceEffect {
     return verdictOf(this.reach(handler), this.#replies(handler));
