@@ -26,7 +26,8 @@ export class Survey {
   readonly #screen: (text: string) => Suspicion;
   readonly #findCredentials: ((text: string) => string[]) | undefined;
   /** The texts since the last pause. One search of them all costs less than a search of each. */
-  #texts = "";
+  #texts: (string | number)[] = [];
+  #length = 0;
   #count = 0;
   readonly #keysAt: string[][] = [];
 
@@ -60,13 +61,13 @@ export class Survey {
       if (typeof value === "string") {
         if (this.#addText(value)) nearest = 1;
       } else if (typeof value === "number") {
-        if (value >= MIN_RECURRING_NUMBER && this.#findCredentials) this.#texts += `${value}\n`;
+        if (value >= MIN_RECURRING_NUMBER) this.#texts.push(value);
       } else if (typeof value === "object" && value !== null) {
         if (depth > MAX_DEPTH) this.finds++;
         else nearest = Math.min(nearest, 1 + (yield* this.#holder(value, depth + 1)));
       }
       const isStepOver =
-        ++this.#count % VALUES_PER_STEP === 0 || this.#texts.length > CHARACTERS_PER_STEP;
+        ++this.#count % VALUES_PER_STEP === 0 || this.#length > CHARACTERS_PER_STEP;
       if (isStepOver) yield this.#searchTexts();
     }
     if (depth > 0 && nearest <= (keys ? MAX_LABEL_DEPTH + 1 : 2)) {
@@ -88,7 +89,8 @@ export class Survey {
       for (const each of this.#findCredentials?.(text) ?? []) this.credentials.add(each);
       return false;
     }
-    if (this.#findCredentials) this.#texts += `${text}\n`;
+    this.#texts.push(text);
+    this.#length += text.length;
     const suspicion = this.#screen(text);
     if (suspicion === "none") return false;
     const mayName = suspicion === "any" && this.#rules.mayName(text);
@@ -99,9 +101,9 @@ export class Survey {
   }
 
   #searchTexts(): void {
-    const texts = this.#texts;
-    this.#texts = "";
-    for (const each of this.#findCredentials?.(texts) ?? []) this.credentials.add(each);
+    for (const each of this.#findCredentials?.(this.#texts.join("\n")) ?? []) this.credentials.add(each);
+    this.#texts = [];
+    this.#length = 0;
   }
 }
 
