@@ -7,7 +7,7 @@ const TALK = "Reset password: click the link. The token expired, and the API key
 
 /** Fills a Gitea with what a small team would have: code, issues, a release, hooks, keys and variables. */
 async function seed({ api }: Gitea): Promise<Record<string, string>> {
-  const post = (path: string, body: object) => api<Record<string, any>>("POST", path, body);
+  const post = (path: string, body: object) => api<{ commit: { sha: string } }>("POST", path, body);
   await post("/admin/users", {
     username: "ines",
     email: "ines@example.com",

@@ -2,6 +2,7 @@
 // Usage: npm run bench:masks -- --stripe <fixtures3.json> [--github <spec>] [--list]
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { type Fields, isFields, valueAt } from "../../src/base/fields.js";
 import { MaskingPolicy } from "../../src/runtime/features/masking/policy.js";
 import { findGitHub } from "../setup/specs.js";
 import { giteaReplies } from "./gitea.js";
@@ -21,33 +22,35 @@ if (!flags.stripe) {
 }
 const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
+const membersOf = (value: unknown): unknown[] => (isFields(value) ? Object.values(value) : []);
+
 /** Each distinct example of each reply. */
-function exampleReplies(spec: any): unknown[] {
-  const resolved = (node: any): any =>
-    node?.$ref
-      ? resolved(
-          node.$ref
-            .split("/")
-            .slice(1)
-            .reduce((at: any, key: string) => at[key], spec),
-        )
-      : node;
-  const media = Object.values<any>(spec.paths)
-    .flatMap((item) => Object.values<any>(item))
-    .flatMap((operation) => Object.values(operation.responses ?? {}))
-    .flatMap((response) => Object.values<any>(resolved(response).content ?? {}));
-  const examples = media.flatMap(({ example, examples = {} }) => [
-    example,
-    ...Object.values(examples).map((each) => resolved(each).value),
-  ]);
+function exampleReplies(spec: unknown): unknown[] {
+  const at = (node: unknown, key: string): unknown => {
+    const link = valueAt(node, "$ref");
+    const target = typeof link === "string" ? link.split("/").slice(1).reduce(valueAt, spec) : node;
+    return valueAt(target, key);
+  };
+  const examples = membersOf(at(spec, "paths"))
+    .flatMap(membersOf)
+    .flatMap((operation) => membersOf(at(operation, "responses")))
+    .flatMap((response) => membersOf(at(response, "content")))
+    .flatMap((media) => [
+      at(media, "example"),
+      ...membersOf(at(media, "examples")).map((each) => at(each, "value")),
+    ]);
   return [...new Set(examples.filter((each) => each !== undefined))];
 }
 
 /** Each value that is no object or list, under its nearest key, beside what masking made of it. */
-function* fieldsOf(value: any, masked: any, name = ""): Generator<[string, unknown, unknown]> {
+function* fieldsOf(
+  value: unknown,
+  masked: unknown,
+  name = "",
+): Generator<[string, unknown, unknown]> {
   if (typeof value !== "object" || value === null) return yield [name, value, masked];
   for (const [key, item] of Object.entries(value))
-    yield* fieldsOf(item, masked?.[key], Array.isArray(value) ? name : key);
+    yield* fieldsOf(item, (masked as Fields | undefined)?.[key], Array.isArray(value) ? name : key);
 }
 
 const sources: Record<string, unknown[]> = {

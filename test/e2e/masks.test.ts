@@ -1,7 +1,7 @@
 // A generated server whose manifest says nothing of masking, except for two places that lift a mask.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { type IncomingMessage, type ServerResponse, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text as bodyOf } from "node:stream/consumers";
@@ -48,7 +48,9 @@ tools:
 
 let members: Record<string, Record<string, unknown>>;
 let requests: string[];
-const api = createServer(async (request, response) => {
+const api = createServer((request, response) => void answer(request, response));
+
+async function answer(request: IncomingMessage, response: ServerResponse) {
   const { method, url = "" } = request;
   const [body, key] = [await bodyOf(request), url.split("/")[2] ?? "1"];
   requests.push(`${method} ${url}`);
@@ -57,15 +59,19 @@ const api = createServer(async (request, response) => {
   const issued = { id: "7", [url === "/keys" ? "key" : "secret"]: "made-up-issued-2" };
   response.setHeader("content-type", "application/json");
   response.end(JSON.stringify(url.endsWith("keys") ? issued : members[key]));
-});
+}
 
 const space = workspace();
 let project: string;
 let env: Record<string, string>;
 let session: Awaited<ReturnType<typeof connect>>;
-const call = async (name: string, args = {}): Promise<any> => {
+const call = async (name: string, args = {}): Promise<Record<string, string>> => {
   const result = await session.client.callTool({ name, arguments: args });
-  return result.structuredContent ?? { error: JSON.stringify(result.content) };
+  return (
+    (result.structuredContent as Record<string, string>) ?? {
+      error: JSON.stringify(result.content),
+    }
+  );
 };
 const writes = () => requests.filter((each) => !each.startsWith("GET"));
 

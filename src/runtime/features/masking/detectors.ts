@@ -3,13 +3,13 @@ import type { Detector } from "../../../contract/redaction.js";
 import type { NameRules, Rule } from "../../../wire/field-names.js";
 import type { Category } from "../../../wire/private-names.js";
 import { Found, type Hit } from "./hits.js";
-import { proves } from "./proof.js";
+import { proves } from "./kinds.js";
 
 interface Detection {
   /** Where it has a group, that ends the match and is all that is masked. */
   candidates: RegExp;
   /** Gives the value, spelt in one way however it was written, or false if it is none. */
-  verify?(written: string): string | false;
+  verify?: (written: string) => string | false;
 }
 
 /** A built-in mask that needs no name. `reveal` lifts it by its category or by its own name. */

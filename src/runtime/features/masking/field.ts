@@ -44,6 +44,10 @@ export interface Content {
 /** Work that pauses now and then, so that whoever runs it can let other calls go first. */
 export type Work<Result = void> = Generator<void, Result, void>;
 
+/** Work pauses after about this many values, or this many characters. */
+export const VALUES_PER_STEP = 256;
+export const CHARACTERS_PER_STEP = 65_536;
+
 export function finish<Result>(work: Work<Result>): Result {
   for (;;) {
     const step = work.next();

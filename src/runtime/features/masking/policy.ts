@@ -14,9 +14,10 @@ import {
 } from "./arguments.js";
 import type { Work } from "./field.js";
 import { MASK, partial } from "./hits.js";
-import { CallMasker, type CallState } from "./masker.js";
+import { CallMasker } from "./masker.js";
+import type { CallState } from "./text-masker.js";
 import { type Reading, readProse } from "./reading.js";
-import { Secrets } from "./secrets.js";
+import { Secrets } from "./recurring.js";
 import type { TextReader } from "./text-reader.js";
 import type { Opened, Tokens } from "./tokens.js";
 
@@ -177,8 +178,10 @@ class MaskedCall implements CallMasking {
   async restoreInto(args: Fields, record: unknown): Promise<Fields> {
     const restoring = this.#restoring;
     if (!restoring?.claims?.length) return args;
+    const masker = this.masker("result");
     await this.readFormats();
-    return settleClaims(args, record, restoring, (text) => this.masker("result").spellingsIn(text));
+    await inTurns(masker.catchUp());
+    return settleClaims(args, record, restoring, (text) => masker.texts.spellingsIn(text));
   }
 
   #open(text: string, path: string, { rules }: NameRules): Opened {
@@ -221,7 +224,7 @@ class MaskedCall implements CallMasking {
     };
     const rules = policy.rulesFor(audience, this.#entry);
     const masker = new CallMasker(rules, state, policy.readerFor(rules));
-    if (audience === "result") this.#results.masker = masker;
+    if (audience === "result") this.#results.masker = masker.texts;
     return masker;
   }
 }

@@ -1,8 +1,7 @@
 import { type Match, type NameRules, partOf, surer } from "../../../wire/field-names.js";
 import { snakeCase } from "../../../wire/private-names.js";
 import { type Field, type Work, finish } from "./field.js";
-import { Fit, fit } from "./kinds.js";
-import { proves } from "./proof.js";
+import { Fit, fit, proves } from "./kinds.js";
 import { doubted, labelTable, markBeside, namedBy } from "./tables.js";
 
 /** `{ field: "idCard", rejectedValue: "…" }` names its field in a value. */

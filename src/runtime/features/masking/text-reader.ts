@@ -1,8 +1,7 @@
 import { ERASED, type Match, type NameRules } from "../../../wire/field-names.js";
 import { type Content, type Field, Unreadable, finish } from "./field.js";
 import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
-import { base64Text, readQueries, unescaped } from "./formats/escapes.js";
-import { isJson, readJson } from "./formats/json.js";
+import { base64Text, readQueries, unescaped, isJson, readJson } from "./formats/escapes.js";
 import { readMarkup } from "./formats/markup.js";
 import { Found, type Hit } from "./hits.js";
 import { Fit, bare, fit, reachOf } from "./kinds.js";

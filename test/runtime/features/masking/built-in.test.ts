@@ -3,7 +3,7 @@ import RandExp from "randexp";
 import { expect, test } from "vitest";
 import type { Redaction } from "../../../../src/contract/redaction.js";
 import { NameRules } from "../../../../src/wire/field-names.js";
-import { screenFor } from "../../../../src/runtime/features/masking/cues.js";
+import { screenFor } from "../../../../src/runtime/features/masking/survey.js";
 import { MaskingPolicy } from "../../../../src/runtime/features/masking/policy.js";
 
 const ID = "110101199003070011";

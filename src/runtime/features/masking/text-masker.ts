@@ -1,0 +1,233 @@
+import { ERASED, type NameRules, type Rule, type Verdict } from "../../../wire/field-names.js";
+import { type Suspicion, hasCue, screenFor, MIN_RECURRING_NUMBER, isDataKey } from "./survey.js";
+import { addDetected } from "./detectors.js";
+import { inSource, narrowed, whole } from "./excerpt.js";
+import { Found, type Hit, MASK, WITHHELD, hide } from "./hits.js";
+import { bare, reachOf, SCHEME } from "./kinds.js";
+import { type Piece, type NamedValue, type Reading, isOthers } from "./reading.js";
+import { type Place, RecurringValues, isSearchable } from "./recurring.js";
+import { TOKEN } from "./tokens.js";
+
+/** What could split or disguise a value: a tag or an escape. */
+const MARKUP = /<[\p{L}/]|[%\\]\w\w|&#?\w+;/u;
+/** The name before a value in a text: `"orderNo": "`, `pageToken=`. */
+const NAME_BEFORE = /(?<=([\p{L}\w-]{2,40})\\?["'>]? ?[:=：>] ?\\?["']?)/uy;
+
+/** What the maskers of one call share. Its lists grow, and are read only when there is something to mask. */
+export interface CallState {
+  /** Arguments and replies. */
+  seen: readonly unknown[];
+  /** The values that tokens among the arguments stood for. */
+  restored: readonly { value: string; rule: Rule }[];
+  /** The tokens and partial masks that the call has been given or has made. */
+  masks: ReadonlySet<string>;
+  maskOf(value: string, rule: Rule): string;
+  /** Called when a credential is found, and so replaced by a mask that cannot be restored. */
+  onErased?(): void;
+  /** Gives the spellings of the credentials in a text. It is absent while the server knows none. */
+  readonly findCredentials: ((text: string) => string[]) | undefined;
+  /** The masker of results, and the replies that it has read, which no other masker need read again. */
+  readonly results: { masker?: TextMasker; replies: Set<unknown> };
+}
+
+/** Where a text stands in a JSON value. */
+export interface Context extends Place {
+  /** Whether names count. In our own messages they do not. */
+  byName: boolean;
+  /** What the name of the nearest field says, where that is not a mask. */
+  exempt?: Verdict;
+}
+
+/** Masks texts for one audience during one call, by what they hold and by the values learned so far. */
+export class TextMasker {
+  readonly #rules: NameRules;
+  readonly #screen: (text: string) => Suspicion;
+  readonly #call: CallState;
+  readonly #read: (text: string) => Reading;
+  readonly #recurring = new RecurringValues();
+  readonly #credentials = new Set<string>();
+  /** The values of revealed fields and of paging tokens, which built-in masks then pass over anywhere. */
+  readonly #shown = new Set<string>();
+
+  constructor(rules: NameRules, call: CallState, read: (text: string) => Reading) {
+    this.#rules = rules;
+    this.#screen = screenFor(rules);
+    this.#call = call;
+    this.#read = read;
+  }
+
+  /** A log or an error is also masked by what the call's result has taught. */
+  get #borrowed(): RecurringValues | undefined {
+    const { masker } = this.#call.results;
+    return masker && masker !== this ? masker.#recurring : undefined;
+  }
+
+  get knowsValues(): boolean {
+    return !this.#recurring.isEmpty || this.#borrowed?.isEmpty === false;
+  }
+
+  addCredentials(spellings: Iterable<string>): void {
+    for (const value of spellings) {
+      this.#call.onErased?.();
+      this.#credentials.add(value);
+      this.#recurring.addExact(value, {
+        document: undefined,
+        scope: undefined,
+        value,
+        rule: ERASED,
+        reach: "everywhere",
+      });
+    }
+  }
+
+  remember({ text, kind, rule, isPart }: NamedValue, at: Place, isRestored = false): void {
+    if (this.#isMask(text) || (kind === "secret" && !isSearchable(text))) return;
+    const value = kind === "secret" ? text.trim().replace(SCHEME, "") : bare(text);
+    const reach = isRestored ? "everywhere" : reachOf(value, kind, isPart);
+    if (!reach) return;
+    const known = { document: at.document, scope: at.scope, rule, reach, value };
+    if (kind === "secret") {
+      // A password such as `admin` is also a word, and masking that would tell what it is.
+      const isWord =
+        rule.isBuiltIn && rule.style === "token" && /^(?:\p{L}{1,12}|.{1,7})$/u.test(value);
+      return isWord && !isRestored ? undefined : this.#recurring.addExact(value, known);
+    }
+    this.#recurring.add(value, value === narrowed(text) ? { ...known, value: text } : known);
+    // One field may list several numbers or names.
+    const listed = kind === "person" ? /[\p{sc=Han}·]{2,}/gu : /[A-Za-z]*\d{7,}[Xx]?/g;
+    for (const each of value.match(listed) ?? []) {
+      const own = each !== value && reachOf(each, kind, isPart);
+      if (own) this.#recurring.add(each, { ...known, value: each, reach: own });
+    }
+  }
+
+  #isMask(text: string): boolean {
+    return text === MASK || text === WITHHELD || this.#call.masks.has(text);
+  }
+
+  /** How closely a text must be looked at: only for known values, for forms too, or as a format. */
+  #depthFor(text: string): "values" | "forms" | "formats" {
+    const rules = this.#rules;
+    const suspicion = this.#screen(text);
+    if (suspicion !== "any") return suspicion === "form" && hasCue(text) ? "formats" : "values";
+    const mayBeEncoded =
+      (!rules.isEmpty && /^[\w+/-]{16}|^data:/.test(text)) ||
+      ((this.knowsValues || !rules.isEmpty) && MARKUP.test(text));
+    return mayBeEncoded || rules.mayName(text) || hasCue(text) ? "formats" : "forms";
+  }
+
+  /** Gives the piece's own text masked, or undefined if it holds nothing to mask. */
+  mask({ text, start }: Piece, at: Context): string | undefined {
+    const depth = this.#depthFor(text);
+    let hits: Hit[];
+    if (depth === "formats") hits = this.#hitsIn(this.#read(text), at);
+    else hits = depth === "forms" ? this.#scan(text, at) : this.#recurringIn(text, at);
+    if (hits.length === 0) return undefined;
+    // A prompt's text is masked again once it is rendered, and a pattern may match inside a token.
+    const tokens = Array.from(text.matchAll(TOKEN)).filter(([token]) => this.#isMask(token));
+    for (const { 0: token, index } of tokens) {
+      hits = hits.filter((hit) => hit.start < index || hit.end > index + token.length);
+    }
+    if (at.exempt === "shown") hits = hits.filter(({ rule }) => !rule.isBuiltIn);
+    return hide(text, hits, (hit) => this.maskOf(hit), start);
+  }
+
+  maskNumber(value: number, at: Context): string | undefined {
+    const isSure = ({ found }: Hit): boolean =>
+      found !== Found.byRecurring || value >= MIN_RECURRING_NUMBER;
+    const hit = this.#scan(String(value), at).find(isSure);
+    return hit && this.maskOf(hit);
+  }
+
+  /** How a text spells each masked value in it, which may be grouped or escaped there. */
+  spellingsIn(text: string): Map<string, string> {
+    const hits = this.#hitsIn(this.#read(text), { document: text, scope: undefined, byName: true });
+    return new Map(hits.map(({ value = "", start, end }) => [value, text.slice(start, end)]));
+  }
+
+  /** Remembers what a text holds under masked names. */
+  learn(text: string, at: Context): void {
+    if (this.#depthFor(text) !== "formats") return;
+    if (at.exempt === "shown") this.#shown.add(text);
+    // Iterating a Set also visits what is added meanwhile.
+    const readings = new Set([this.#read(text)]);
+    for (const { values, inner, encoded } of readings) {
+      for (const value of values)
+        if (at.exempt !== "shown" || !value.rule.isBuiltIn) this.remember(value, at);
+      for (const { reading } of inner) readings.add(reading);
+      if (encoded) readings.add(encoded);
+    }
+  }
+
+  maskKey(key: string, index: number, at: Context): string {
+    if (!isDataKey(key)) return key;
+    const hits = this.#scan(key, at).filter(
+      ({ found, rule }) => found === Found.byRecurring || rule.isBuiltIn || /\d{3}|@/.test(key),
+    );
+    const masked = hide(key, hits, (hit) => this.maskOf(hit));
+    // Two keys must not become one, which equal masks would make them.
+    return masked === key || masked.search(TOKEN) >= 0 ? masked : `${masked} ${index + 1}`;
+  }
+
+  maskOf({ rule, value }: Pick<Hit, "rule" | "value">): string {
+    if (value === undefined) return MASK;
+    // A token would let the model send the server's own credential to wherever it liked.
+    for (const each of this.#credentials) if (value.includes(each)) return MASK;
+    return this.#isMask(value) ? value : this.#call.maskOf(value, rule);
+  }
+
+  #hitsIn(reading: Reading, at: Context): Hit[] {
+    const { text, hits: named, inner, encoded } = reading;
+    const hits = this.#scan(text, at).concat(at.byName ? named : []);
+    for (const { place, reading: part, isBare, quoteAs } of inner) {
+      for (const hit of this.#hitsIn(part, at)) {
+        const quote = isBare ? '"' : hit.quote && (quoteAs?.(hit.quote) ?? "");
+        hits.push({ ...hit, ...inSource(place, isBare ? whole(place.text) : hit), quote });
+      }
+    }
+    // Base64 cannot be changed in part. Built-in masks withhold no file, except from a log.
+    const isWithheld = ({ rule }: Hit): boolean =>
+      !rule.isBuiltIn || this.#rules.audience === "log";
+    if (encoded && this.#hitsIn(encoded, at).some(isWithheld))
+      hits.push({ ...whole(text), found: Found.inDoubt, rule: ERASED });
+    const isResult = this.#rules.audience === "result";
+    return hits.filter(
+      (hit) => !this.#isExempt(hit, text) && !(isResult && isOthers(hit, reading)),
+    );
+  }
+
+  /** Whether a built-in form stands under a name that says it is ordinary or revealed. */
+  #isExempt({ rule, found, start, value = "" }: Hit, text: string): boolean {
+    if (!rule.isBuiltIn || found !== Found.byShape) return false;
+    NAME_BEFORE.lastIndex = start;
+    const name = NAME_BEFORE.exec(text)?.[1];
+    const verdict = name === undefined ? undefined : this.#rules.judge(name);
+    return (
+      this.#shown.has(value) || verdict === "shown" || (verdict === "serial" && /^\d/.test(value))
+    );
+  }
+
+  #recurringIn(text: string, at: Context): Hit[] {
+    if (this.#rules.audience === "result") return this.#recurring.hitsIn(text, at);
+    return this.#recurring.hitsIn(text).concat(this.#borrowed?.hitsIn(text) ?? []);
+  }
+
+  /** What is masked with no name beside it: recurring values, patterns and what detectors find. */
+  #scan(written: string, at: Context): Hit[] {
+    const text = narrowed(written);
+    const hits: Hit[] = [];
+    for (const spelling of text === written ? [text] : [text, written]) {
+      for (const hit of this.#recurringIn(spelling, at)) hits.push(hit);
+      for (const [pattern, rule] of this.#rules.patterns) {
+        if (spelling.search(pattern) < 0) continue;
+        for (const { 0: value, index: start } of spelling.matchAll(pattern)) {
+          const end = start + value.length;
+          if (value) hits.push({ start, end, found: Found.byShape, rule, value });
+        }
+      }
+    }
+    addDetected(text, this.#rules, hits);
+    if (at.exempt !== "serial" || !/^[\w-]+$/.test(text)) return hits;
+    return hits.filter(({ rule, found }) => !rule.isBuiltIn || found !== Found.byShape);
+  }
+}
