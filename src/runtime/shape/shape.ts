@@ -2,6 +2,7 @@ import { ToolError } from "../../base/errors.js";
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import type { Fallback, Notes } from "../../contract/notes.js";
 import { parseJson } from "../../wire/long-numbers.js";
+import { namesPosition } from "../../wire/private-names.js";
 import { pagingRoleOf } from "../../wire/paging-fields.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
@@ -211,13 +212,16 @@ export function maskHeaders(
   headers: Record<string, string>,
   masker: Masker,
 ): Record<string, string> {
+  // These lead to the next page, although their names or parameters may end in `token`.
+  const isPaging = (name: string): boolean => name === "link" || namesPosition(name);
   const entries = Object.entries(headers);
   const underEachEnding = entries.map(([name, value]) =>
-    name.split("-").map((_, index, words) => ({ [words.slice(index).join("-")]: value })),
+    (isPaging(name) ? [] : name.split("-")).map((_, index, words) => ({ [words.slice(index).join("-")]: value })),
   );
   const masked = masker.mask(underEachEnding);
   return Object.fromEntries(
     entries.map(([name, value], index) => {
+      if (isPaging(name)) return [name, masker.mask({ next: value }).next];
       const unnamed = masker.mask(value);
       const forms = masked[index]?.flatMap((field) => Object.values(field));
       return [name, forms?.find((form) => form !== unnamed) ?? unnamed];

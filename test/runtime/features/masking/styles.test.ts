@@ -119,7 +119,7 @@ test("a write that holds a mask is refused before any request, unless its entry 
   for (const args of masked) {
     expect(failureOf(await call("save", args))).toMatchObject({
       code: "INVALID_ARGUMENTS",
-      hint: expect.stringContaining("mergeFrom"),
+      hint: expect.stringContaining("allowMasks"),
     });
   }
   expect(requests).toHaveLength(1);
