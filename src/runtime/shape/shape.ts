@@ -216,7 +216,9 @@ export function maskHeaders(
   const isPaging = (name: string): boolean => name === "link" || namesPosition(name);
   const entries = Object.entries(headers);
   const underEachEnding = entries.map(([name, value]) =>
-    (isPaging(name) ? [] : name.split("-")).map((_, index, words) => ({ [words.slice(index).join("-")]: value })),
+    (isPaging(name) ? [] : name.split("-")).map((_, index, words) => ({
+      [words.slice(index).join("-")]: value,
+    })),
   );
   const masked = masker.mask(underEachEnding);
   return Object.fromEntries(
