@@ -72,7 +72,10 @@ export class Lease {
     if (this.#isReleased) return undefined;
     if (this.#held + bytes <= FREE_BYTES) return void (this.#held += bytes);
     leases.add(this);
-    if (this.#waiting.length === 0 && this.#mayGrow()) return void this.#grow(bytes);
+    if (this.#waiting.length === 0 && this.#mayGrow()) {
+      this.#grow(bytes);
+      return undefined;
+    }
     clearTimeout(this.#timer);
     return new Promise((resume) => this.#waiting.push({ bytes, resume }));
   };

@@ -107,8 +107,8 @@ async function openXls({ bytes: given, unpackedBytes }: WorkbookJob): ReturnType
 
 function sheetOf(sheet: Worksheet, is1904: boolean): Sheet {
   const valueless: NonNullable<Sheet["valueless"]> = [];
-  const grid = Array.from(sheet.rows, (values = [], row) =>
-    values.map((value, column): Cell => {
+  const grid = Array.from(sheet.rows, (values: Worksheet["rows"][number] | undefined, row) =>
+    (values ?? []).map((value, column): Cell => {
       const details = sheet.cells?.get(`${row},${column}`);
       const format = details?.style?.numFmt;
       if (value instanceof Date) return timeOf(value, format, is1904);

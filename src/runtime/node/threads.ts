@@ -2,6 +2,8 @@
 // has a limit and can be stopped.
 import { once } from "node:events";
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { Worker } from "node:worker_threads";
 import { ToolError } from "../../base/errors.js";
 import { MIB, inMiB, memoryLimits } from "../base/memory.js";
@@ -81,6 +83,7 @@ async function runJqOnce(
   signal: AbortSignal,
 ): Promise<JqRun | undefined> {
   const startedAt = performance.now();
+  if (job.input.length > 4 * MIB) collectGarbage();
   const worker = takeIdle() ?? startThread(JQ_THREAD, "#jq");
   const ms = FILTER_MS + Math.floor(job.input.length / MIB) * 1000;
   let run: JqRun | undefined;
@@ -95,6 +98,7 @@ async function runJqOnce(
 
 export const readWorkbook: Platform["readWorkbook"] = (job, waiter) =>
   inTurn(waiter, async () => {
+    if (job.bytes.length > MIB) collectGarbage();
     const worker = startThread(WORKBOOK_THREAD, "#workbook");
     const hint = "Narrow the export with its arguments.";
     try {
@@ -111,6 +115,13 @@ export const readWorkbook: Platform["readWorkbook"] = (job, waiter) =>
       await worker.terminate();
     }
   });
+
+/** V8 does not know that a thread is about to need the memory which a large reply's copies have left. */
+function collectGarbage(): void {
+  if (process.versions.bun || process.versions.deno) return;
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc()");
+}
 
 function inTurn<Value>({ identity, signal }: Waiter, work: () => Promise<Value>): Promise<Value> {
   return turns(identity.caller.id, signal, work);

@@ -17,7 +17,10 @@ async function run(reply, filter, everywhere = []) {
   });
   const result = await call("call_read_tool", { name: "list", arguments: { id: "1" }, filter });
   expect(result.isError, `${filter} ${JSON.stringify(result.content)}`).toBeFalsy();
-  return result.structuredContent as any;
+  return result.structuredContent as {
+    result: unknown;
+    _filter: { unmatched: string[]; warning: string };
+  };
 }
 
 const amounts = (...values: unknown[]) => values.map((a, id) => ({ id, a }));
@@ -34,7 +37,7 @@ const PAGE = {
   rows: [{ status: "OK", owner: { name: "李" } }, { status: "NO" }],
 };
 
-test.each<[any, string, unknown]>([
+test.each<[unknown, string, unknown]>([
   [
     Array(1000).fill(19.99),
     ".result | [add, add(.[]), reduce .[] as $x (0; . + $x)]",
@@ -80,7 +83,7 @@ test.each<[any, string, unknown]>([
   expect(await run(reply, filter)).toEqual({ result });
 });
 
-test.each<[any, string, string[]]>([
+test.each<[unknown, string, string[]]>([
   [LINES, "{n: (.result | length), sum: (.result | map(.amt) | add)}", ["amt"]],
   [PAGE, '.rows | map(select(.state != "OK")) | length', ["state"]],
   [PAGE, ".rows | map(select(.code != 200 and .name == null)) | length", ["code", "name"]],
@@ -92,7 +95,7 @@ test.each<[any, string, string[]]>([
   expect((await run(reply, filter))._filter.unmatched).toEqual(unmatched);
 });
 
-test.each<[any, string, RegExp]>([
+test.each<[unknown, string, RegExp]>([
   [amounts("1,200.00", "900.00"), ".result | max_by(.a)", /as text/],
   [amounts("¥10", "¥20"), ".result | map(.a) | add", /as text/],
   [amounts("10", "9", "N/A"), ".result | sort_by(.a)", /as text/],

@@ -122,7 +122,10 @@ test("CSV with a stray quote stays text, and does not lose rows", async () => {
 
 const csv = (text: string) => raw("text/csv; charset=utf-8", text.replaceAll("|", "\n"));
 const table = async (respond: Responder, everywhere: string[] = []) =>
-  (await read(respond, {}, everywhere)).structuredContent as any;
+  (await read(respond, {}, everywhere)).structuredContent as {
+    rows: object[];
+    _rows: { message: string };
+  };
 const column = (rows: object[], index: number) => rows.map((row) => Object.values(row).at(index));
 
 test.each<[string, unknown[]]>([

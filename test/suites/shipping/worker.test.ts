@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { listen } from "../../runtime/support/api.js";
 import { createDesk, type DeskApi, ID_NUMBER, startDeskApi } from "../../support/desk.js";
 import { installTools } from "../../support/install.js";
 import { mcpkiln, succeed, workspace } from "../../support/project.js";
+import { workbookOf } from "../../support/workbook.js";
 import {
   call,
   connectTo,
@@ -63,6 +65,20 @@ it.each(["auto", "legacy"] as const)("answers a client in the mode %s", async (m
   await client.close();
   expect(log()).toContain('"confirmedBy":"user"');
   expect(log()).not.toContain(ID_NUMBER);
+});
+
+it("reads a workbook, and refuses one that its memory cannot hold", async () => {
+  let file = workbookOf([
+    ["name", "amount"],
+    ["a", 1.5],
+  ]);
+  const API_BASE_URL = await listen((_, response) => response.end(file));
+  const client = await connectTo((await start({ ...TOKENS, API_BASE_URL })).url, "auto");
+  const read = () => call(client, "call_read_tool", { name: COUNT.name, rows: true });
+  expect(await read()).toContain('"amount":1.5');
+  file = workbookOf(" ".repeat(10 * 2 ** 20));
+  expect(await read()).toContain("TOO_LARGE");
+  await client.close();
 });
 
 it("keeps its guards, and its counts when it loses its memory", async () => {
