@@ -1,3 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fail } from "../compiler/diagnostics/diagnostic.js";
+
 /** Whether someone is there to answer. Questions go to stderr, so stdout may be redirected. */
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -14,6 +18,22 @@ export function withoutControlCharacters(text: string, stream: NodeJS.WriteStrea
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}
+
+export function writeJson(file: string, value: unknown): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, `${JSON.stringify(value, undefined, 2)}\n`);
+}
+
+/** Writes to the file that the user named with `flag`. */
+export function saveJson(file: string, value: unknown, flag: string): void {
+  try {
+    writeJson(file, value);
+  } catch (error) {
+    const message = `The file could not be written (${(error as NodeJS.ErrnoException).code}).`;
+    const fix = `Give ${flag} the path of a file that you may write.`;
+    fail({ code: "write-failed", message, fix, location: { file } }, error);
+  }
 }
 
 /** One word of a command that the user may paste into their shell. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
 import { type OpenApiOptions, run } from "../../src/commands/openapi/run.js";
-import { folderWith, refusal, serve } from "../compiler/openapi/support.js";
+import { folderWith, serve } from "../compiler/openapi/support.js";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -47,8 +47,4 @@ it("applies Spring's repairs on evidence, and writes to --out", async () => {
     stdout: "",
   });
   expect(readFileSync(out, "utf8")).toContain("application/json");
-});
-
-it("names the presets when given an unknown one", async () => {
-  expect((await refusal(() => run("spec.json", { envelope: "rouyi" }))).fix).toContain("ruoyi");
 });

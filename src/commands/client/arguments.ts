@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { printParseErrorCode, visit } from "jsonc-parser";
-import { isInexact } from "../../wire/long-numbers.js";
+import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
+import { isInexact, quoteNumbers } from "../../wire/long-numbers.js";
 import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { decodeFile } from "../../compiler/input/decode.js";
 import { isObject, type JsonObject } from "../../base/json.js";
+import { words } from "../../base/case.js";
 
 const EXAMPLE = `Give a JSON object, such as --args '{"id": 1}'. Where the shell eats quotes, as on Windows, use --args @file.json.`;
 
@@ -14,33 +15,21 @@ export async function readArguments(flag: string | undefined, report: Report): P
   const file = flag.startsWith("@") ? flag.slice(1) : undefined;
   const text = file === undefined ? flag : decodeFile(await readBytes(file), file);
 
-  let [exact, position] = ["", 0];
-  visit(
-    text,
-    {
-      onLiteralValue(value: unknown, offset, length) {
-        const digits = text.slice(offset, offset + length);
-        if (typeof value !== "number" || !isInexact(digits)) return;
-        exact += `${text.slice(position, offset)}"${digits}"`;
-        position = offset + length;
-        report({
-          severity: "info",
-          code: "number-as-string",
-          message: `A number of ${digits.length} characters is sent as a string, since it would be rounded otherwise.`,
-        });
-      },
-      onError(error, _offset, _length, line, column) {
-        fail({
-          code: "invalid-arguments",
-          message: `The arguments are not JSON (${printParseErrorCode(error)}).`,
-          fix: EXAMPLE,
-          location: { file: file ?? "--args", line: line + 1, column: column + 1 },
-        });
-      },
-    },
-    { disallowComments: true },
-  );
-  const value: unknown = JSON.parse(exact + text.slice(position));
+  const onError: JSONVisitor["onError"] = (error, _offset, _length, line, column) =>
+    fail({
+      code: "invalid-arguments",
+      message: `The arguments are not JSON (${words(printParseErrorCode(error)).join(" ")}).`,
+      fix: EXAMPLE,
+      location: { file: file ?? "--args", line: line + 1, column: column + 1 },
+    });
+  visit(text, { onError }, { disallowComments: true });
+  const exact = quoteNumbers(text, (digits) => {
+    if (!isInexact(digits)) return false;
+    const message = `A number of ${digits.length} characters is sent as a string, since it would be rounded otherwise.`;
+    report({ severity: "info", code: "number-as-string", message });
+    return true;
+  });
+  const value: unknown = JSON.parse(exact);
   return isObject(value)
     ? value
     : fail({ code: "invalid-arguments", message: "--args is not an object.", fix: EXAMPLE });
@@ -60,7 +49,7 @@ async function readBytes(file: string): Promise<Buffer> {
     return await (file === "-" ? buffer(process.stdin) : readFile(file));
   } catch (error) {
     return fail({
-      code: "unreadable-arguments",
+      code: "unreadable-file",
       message: `The file of arguments cannot be read (${(error as NodeJS.ErrnoException).code}).`,
       fix: "Check the path after the @. It starts at the working folder.",
       location: { file },

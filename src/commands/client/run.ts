@@ -125,8 +125,10 @@ function targetOf({ dir = ".", url, header }: ClientFlags, env?: Record<string, 
 
 function refused(error: unknown, flags: ClientFlags): never {
   if (error instanceof KilnError) throw error;
-  if (!(error instanceof ProtocolError))
-    fail({ code: "request-failed", message: `The request failed: ${reasonOf(error)}` }, error);
+  if (!(error instanceof ProtocolError)) {
+    const fix = "See the server's log. Before you repeat a write, check whether it was made.";
+    fail({ code: "request-failed", message: `The request failed: ${reasonOf(error)}`, fix }, error);
+  }
   const { code, message, data } = error;
   if (flags.json) printJson({ error: { code, message, data } });
   return fail(

@@ -93,7 +93,7 @@ function cannotWrite(folder: string, error: unknown): never {
   const { code, message } = error as NodeJS.ErrnoException;
   fail(
     {
-      code: "cannot-write",
+      code: "write-failed",
       message:
         code === "ENOTDIR" || code === "EEXIST"
           ? "This path, or a part of it, is a file and not a folder."

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
 import { fail, KilnError, UsageError } from "../../compiler/diagnostics/diagnostic.js";
@@ -6,7 +6,7 @@ import { apisOf } from "../../contract/apis.js";
 import { isStale } from "../../contract/stamp.js";
 import { type SessionOptions, type Target, withSession } from "../client/session.js";
 import { readManifest } from "../project/read-manifest.js";
-import { printJson, tell } from "../terminal.js";
+import { printJson, saveJson, tell } from "../terminal.js";
 import { type Case, type Cases, checkTools, EVALS, readCases, judge } from "./cases.js";
 import type { ModelOptions } from "./attempt.js";
 import { type Attempt, type CaseResult, formatEval, readRates, reportOf } from "./report.js";
@@ -121,7 +121,7 @@ export async function run(dir = ".", flags: EvalFlags = {}): Promise<number> {
     const report = reportOf(results, before);
     if (flags.json) printJson(report);
     else process.stdout.write(formatEval(report));
-    if (save !== undefined) writeFileSync(save, `${JSON.stringify(report, undefined, 2)}\n`);
+    if (save !== undefined) saveJson(save, report, "--save");
     return report.ok ? 0 : 1;
   } catch (error) {
     if (flags.json && error instanceof KilnError)

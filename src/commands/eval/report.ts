@@ -37,7 +37,8 @@ export function readRates(file: string): Map<string, number> {
     return new Map(cases.map(({ ask, rate }) => [ask, rate]));
   } catch (error) {
     const message = "This is not a run that `mcpkiln eval --save` wrote.";
-    return fail({ code: "bad-saved-run", message, location: { file } }, error);
+    const fix = "Give --compare the file that --save wrote in an earlier run.";
+    return fail({ code: "bad-saved-run", message, fix, location: { file } }, error);
   }
 }
 

@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { readdirSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import {
   apiVariables,
   optionalVariables,
@@ -20,11 +20,6 @@ export interface Form {
   finish(project: Project, stage: string, out: string): Promise<void> | void;
   /** What the user must know or still do. */
   notes(project: Project): string[];
-}
-
-export function writeJson(file: string, value: unknown): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `${JSON.stringify(value, undefined, 2)}\n`);
 }
 
 /** The files under a folder, relative to it and with `/`. */

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { filesIn, type Form, writeJson, type Setting, settingsOf } from "./form.js";
+import { writeJson } from "../terminal.js";
+import { filesIn, type Form, type Setting, settingsOf } from "./form.js";
 import type { Project } from "./project.js";
 
 /** A fixed time, so that the same project gives the same bytes. */

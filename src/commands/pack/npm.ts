@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
-import { type Form, writeJson, type Setting, settingsOf } from "./form.js";
+import { writeJson } from "../terminal.js";
+import { type Form, type Setting, settingsOf } from "./form.js";
 import type { Project } from "./project.js";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
@@ -18,7 +19,8 @@ export const npm: Form = {
     if (REGISTRY_NAME.test(registryName(project))) return;
     fail({
       code: "invalid-package-json",
-      message: "mcpName must be a namespace and a name, such as com.example/claims.",
+      message: "mcpName must be a namespace and a name.",
+      fix: "For example: com.example/claims",
       location: { file: "package.json" },
     });
   },
@@ -40,7 +42,8 @@ export const npm: Form = {
     writeJson(join(out, "server.json"), serverJson(project));
     const flags = ["--loglevel=error", "--pack-destination", out];
     const fault = await runPackageManager(stage, "npm", ["pack", ...flags]);
-    if (fault) fail({ code: "pack-failed", message: `\`npm pack\` failed: ${fault}.` });
+    const fix = "Install npm if it is missing, or correct what it reports above.";
+    if (fault) fail({ code: "pack-failed", message: `\`npm pack\` failed: ${fault}.`, fix });
   },
   notes: (project) =>
     registryName(project).startsWith(`${PLACEHOLDER}/`)

@@ -21,8 +21,8 @@ import {
   RUNTIME_FOLDER,
 } from "../../contract/runtime-package.js";
 import { VERSION } from "../../version.js";
-import { tell } from "../terminal.js";
-import { filesIn, type Form, writeJson } from "./form.js";
+import { tell, writeJson } from "../terminal.js";
+import { filesIn, type Form } from "./form.js";
 import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
 import { type Project, readProject } from "./project.js";
@@ -30,17 +30,13 @@ import { worker } from "./worker.js";
 
 const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
 
-type FormName = keyof typeof FORMS;
-
-export interface Packed {
-  files: string[];
-  notes: string[];
-}
-
 /** Packs from a staging folder that holds only the bundle, so nothing else of the project can travel. */
-async function packProject(folder: string, name: FormName, out?: string): Promise<Packed> {
+export async function run(
+  name: keyof typeof FORMS,
+  { dir = ".", out }: { dir?: string; out?: string },
+): Promise<number> {
   const form = FORMS[name];
-  const project = await readProject(resolve(folder));
+  const project = await readProject(resolve(dir));
   refuseExternal(project);
   form.check?.(project);
 
@@ -53,8 +49,12 @@ async function packProject(folder: string, name: FormName, out?: string): Promis
     await form.finish(project, stage, made);
     copyOut(made, target);
     if (out === undefined) writeFileSync(join(target, "..", ".gitignore"), "*\n");
-    const files = filesIn(made).map((file) => join(target, file));
-    return { files, notes: [...leftBehind(project), ...form.notes(project)] };
+    for (const file of filesIn(made)) process.stdout.write(`${join(target, file)}\n`);
+    // A restriction such as MCP_READ_ONLY is easily taken for part of the server.
+    const unset = Object.keys(project.env).join(", ");
+    if (unset) tell(`.env is not packed, so these are unset: ${unset}.`);
+    for (const note of form.notes(project)) tell(note);
+    return 0;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -63,13 +63,15 @@ async function packProject(folder: string, name: FormName, out?: string): Promis
 async function fillStage(project: Project, form: Form, stage: string): Promise<void> {
   const { root, server } = project;
   const files = [...new Set(server.resources.flatMap(({ file }) => file ?? []))];
+  const keyFile = files.find((file) => KEY_FILE.test(basename(file)));
+  if (keyFile) refuse(`${keyFile}, which a resource reads`);
   const listings = groupTools(server.tools).flatMap(({ tools }) =>
     tools.map((tool) => tool.listing),
   );
   const groups = [{ listings: () => Promise.resolve({ default: listings }) }];
   const catalog = { files, toolMode: server.toolMode, groups };
   const { inputs } = await bundle(root, form, catalog, join(stage, form.folder));
-  refuseSecrets(project, stage, files);
+  refuseSecrets(project, stage);
   writeFileSync(join(stage, "THIRD_PARTY_LICENSES.txt"), bundledLicences(root, inputs));
   for (const file of licenceFilesIn(root)) cpSync(join(root, file), join(stage, file));
   if (form.bundler === "bundleServer") writeJson(join(stage, PACK_MARKER), { mcpkiln: VERSION });
@@ -88,10 +90,8 @@ async function bundle(
   } catch (error) {
     // The bundler has printed its own errors, each with its place.
     const reason = "errors" in (error as Error) ? "see the errors above" : (error as Error).message;
-    return fail(
-      { code: "build-failed", message: `The server could not be bundled: ${reason}.` },
-      error,
-    );
+    const message = `The server could not be bundled: ${reason}.`;
+    return fail({ code: "build-failed", message, fix: "Make `npm run build` pass first." }, error);
   }
 }
 
@@ -100,7 +100,7 @@ function copyOut(made: string, target: string): void {
     cpSync(made, target, { recursive: true });
   } catch (error) {
     fail({
-      code: "pack-failed",
+      code: "write-failed",
       message: `${target} cannot be written (${(error as NodeJS.ErrnoException).code}).`,
       fix: "Name another folder with --out.",
     });
@@ -116,19 +116,6 @@ function refuseExternal({ packageJson }: Project): void {
     fix: "Let them be bundled, or ship the server as a container.",
     location: { file: "package.json" },
   });
-}
-
-/** A restriction such as MCP_READ_ONLY is easily taken for part of the server. */
-function leftBehind({ env }: Project): string[] {
-  const names = Object.keys(env);
-  return names.length > 0 ? [`.env is not packed, so these are unset: ${names.join(", ")}.`] : [];
-}
-
-export async function run(form: FormName, flags: { dir?: string; out?: string }): Promise<number> {
-  const { files, notes } = await packProject(flags.dir ?? ".", form, flags.out);
-  for (const file of files) process.stdout.write(`${file}\n`);
-  for (const note of notes) tell(note);
-  return 0;
 }
 
 const PACKAGE_FOLDER = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
@@ -166,15 +153,13 @@ const PRIVATE_KEY = /PRIVATE KEY-----(?:\s|\\[rn]|[\w-]+: [^\n\\]*)*[A-Za-z\d+/]
 const KEY_FILE = /^\.env(?!\.example$)(?:\.|$)|\.(?:p12|pfx|jks)$/i;
 
 /** Only the bundle is staged, but code and resources can still hold a credential. */
-function refuseSecrets({ server, env }: Project, stage: string, files: string[]): void {
+function refuseSecrets({ server, env }: Project, stage: string): void {
   const known = [...apiVariables(server), ...optionalVariables(server)];
   const secrets = Object.entries(env).filter(
     ([name, value]) =>
       value.length >= MIN_SECRET_LENGTH &&
       (known.find((each) => each.name === name)?.secret ?? SECRET_NAME.test(name)),
   );
-  const keyFile = files.find((file) => KEY_FILE.test(basename(file)));
-  if (keyFile) refuse(`${keyFile}, which a resource reads`);
   for (const file of filesIn(stage)) {
     // The bundler breaks long strings with a backslash.
     const text = readFileSync(join(stage, file), "utf8").replaceAll("\\\n", "");

@@ -49,7 +49,8 @@ export async function readProject(root: string): Promise<Project> {
   if (semver.valid(server.version) !== server.version) {
     fail({
       code: "invalid-version",
-      message: `serverVersion is "${server.version}", but a package needs a version such as 1.4.0.`,
+      message: `serverVersion is "${server.version}", which is not a package's version.`,
+      fix: "Write three numbers, such as 1.4.0.",
       location: { file: MANIFEST },
     });
   }
@@ -93,10 +94,12 @@ function readPackageJson(root: string): Project["packageJson"] {
     const bytes = readIfPresent(root, "package.json") ?? Buffer.from("{}");
     return PackageJson.parse(JSON.parse(decodeFile(bytes, "package.json")));
   } catch (error) {
-    const reason = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
+    const [issue] = error instanceof z.ZodError ? error.issues : [];
+    const reason = issue ? `${issue.path.join(".")}: ${issue.message}` : (error as Error).message;
     return fail({
       code: "invalid-package-json",
-      message: `It cannot be read: ${oneLine(reason)}`,
+      message: `It cannot be read (${oneLine(reason)}).`,
+      fix: "Correct the file.",
       location: { file: "package.json" },
     });
   }

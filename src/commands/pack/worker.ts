@@ -6,7 +6,8 @@ import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runsCode } from "../../compiler/emit/runtime.js";
 import { apiVariables } from "../../compiler/emit/variables.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
-import { type Form, writeJson } from "./form.js";
+import { writeJson } from "../terminal.js";
+import { type Form } from "./form.js";
 
 /** It gives `node:http`, `process.env` and evaluation at start. */
 const COMPATIBILITY_DATE = "2025-10-01";

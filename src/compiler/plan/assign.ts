@@ -88,6 +88,7 @@ export function assignOperations(
       severity: "warning",
       code: "write-stays-a-tool",
       message: `${operation.route} changes something, so it stays a tool.`,
+      fix: "Give --resource and --prompt only reads. If it is one, move it in mcp.yaml with `readOnly: true`.",
     });
     return "tools";
   };

@@ -1,5 +1,5 @@
 import { createHash, hash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../version.js";
@@ -35,7 +35,9 @@ export function stateOf(root: string, options: unknown): string {
   const digest = createHash("sha256").update(
     JSON.stringify([VERSION, PACKAGE_ROOT, build, process.cwd(), options]),
   );
-  const below = FOLDERS.filter((folder) => existsSync(join(root, folder)))
+  const below = FOLDERS.filter((folder) =>
+    statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory(),
+  )
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true, withFileTypes: true }))
     .filter((entry) => !entry.isDirectory())
     .map(({ parentPath, name }) => join(parentPath, name));

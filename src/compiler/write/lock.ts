@@ -114,6 +114,7 @@ function trusted(data: LockData): Lock {
       severity: "warning",
       code: "foreign-lock-entry",
       message: `The lock lists ${JSON.stringify(path)}, where mcpkiln generates nothing. The entry is ignored.`,
+      fix: 'Run "mcpkiln generate", which drops it, and commit the lock.',
       location: { file: LOCK },
     });
   }

@@ -16,6 +16,9 @@ afterAll(() => space.remove());
 // After a change of output that is meant, run: npx vitest run golden --update
 it.each(readdirSync(CASES))("%s", async (name) => {
   const [root, output] = [join(space.dir, name), join(CASES, name, "output")];
+  expect(["input", "output", "stderr.txt"]).toEqual(
+    expect.arrayContaining(readdirSync(join(CASES, name))),
+  );
   cpSync(join(CASES, name, "input"), root, { recursive: true });
   const { status, stderr } = await mcpkiln(["generate"], { cwd: root });
   await expect

@@ -75,7 +75,7 @@ prompts:
       api,
     );
     expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual([
-      "warning unknown-select-path",
+      "warning unknown-reply-field",
       "warning unused-skip",
     ]);
   });

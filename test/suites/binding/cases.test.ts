@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import * as z from "zod";
 import { startStub } from "../../../src/runtime/testing/stub.js";
 import { pomOn } from "../../spring/source/support.js";
 import { connect } from "../../support/clients.js";
@@ -8,19 +9,26 @@ import { buildInProcess, REPO, workspace } from "../../support/project.js";
 import { type Line, LINES } from "./service.js";
 
 /** A call, and the exact request that it must make. `lacks` is an argument that must not be offered. */
-interface Call {
-  args: Record<string, unknown>;
-  url?: string;
-  headers?: Record<string, string>;
-  json?: unknown;
-  lacks?: string;
-}
+const Call = z.strictObject({
+  args: z.record(z.string(), z.unknown()),
+  url: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  json: z.unknown().optional(),
+  lacks: z.string().optional(),
+});
+const Case = z.strictObject({
+  why: z.string(),
+  tool: z.string(),
+  lines: z.partialRecord(z.enum(Object.keys(LINES)), Call),
+});
 
 const FOLDER = join(REPO, "test/suites/binding/cases");
 const read = (name: string, file: string): string => readFileSync(join(FOLDER, name, file), "utf8");
 const cases = readdirSync(FOLDER).flatMap((name) => {
-  const { why, tool, lines } = JSON.parse(read(name, "case.json"));
-  return Object.entries<Call>(lines).map(([line, call]) => ({ name, why, tool, line, call }));
+  const { why, tool, lines } = Case.parse(JSON.parse(read(name, "case.json")), {
+    error: ({ code }) => `${name} has ${code}`,
+  });
+  return Object.entries(lines).map(([line, call]) => ({ name, why, tool, line, call }));
 });
 
 test.for(cases)("$name on $line", async ({ name, why, tool, line, call }) => {

@@ -2,19 +2,23 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import * as z from "zod";
 import { indexTools, openIndex } from "../../../src/runtime/features/search/ranking/index.js";
 import { SHARED } from "../../support/project.js";
 import { insurerSpec } from "./insurer.js";
 import { planSource } from "./plan-source.js";
 
 /** The routes that answer each query. */
-type Queries = Record<string, string[]>;
+const Queries = z.record(z.string(), z.array(z.string())).optional();
 
 /** Tune on `tuning` and `steps` only. Once a miss in `heldOut` has guided a change, move that query out. */
-interface QuerySets extends Partial<Record<"reference" | "tuning" | "heldOut", Queries>> {
+const QuerySets = z.strictObject({
+  reference: Queries,
+  tuning: Queries,
+  heldOut: Queries,
   /** For each request, its steps, each with the routes that can do it. */
-  steps?: Record<string, string[][]>;
-}
+  steps: z.record(z.string(), z.array(z.array(z.string()))).optional(),
+});
 
 interface Corpus {
   name: string;
@@ -93,7 +97,7 @@ const within = (ranks: number[], top: number): number => ranks.filter((rank) => 
 
 describe.each(CORPORA)("$name", ({ name, from, group, floor }) => {
   const file = new URL(`fixtures/${name}.json`, import.meta.url);
-  const { steps, ...sets } = JSON.parse(readFileSync(file, "utf8")) as QuerySets;
+  const { steps, ...sets } = QuerySets.parse(JSON.parse(readFileSync(file, "utf8")));
   let rankOf: (query: string, answers: string[]) => number;
 
   beforeAll(async () => {

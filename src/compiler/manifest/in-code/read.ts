@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { sortedBy } from "../../../base/order.js";
 import type { Location } from "../../diagnostics/diagnostic.js";
@@ -23,7 +23,7 @@ const MAY_DEFINE = /\bdefine(?:Tool|Resource|Prompt)\s*[(<]|\btools:\s*\[\s*\{/;
 /** Reads the project's own source without running it, so the result needs no install. */
 export async function readCodeDefinitions(root: string): Promise<CodeDefinition[]> {
   const folder = join(root, "src");
-  if (!existsSync(folder)) return [];
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .map((path) => `src/${path.replaceAll(sep, "/")}`)
     .filter((file) => OWN_SOURCE.test(file));

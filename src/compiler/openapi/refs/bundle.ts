@@ -114,6 +114,7 @@ export async function bundle(
   };
 
   const root = admit(document, address);
+  loader.checkLimits(wanted.size);
   const documents = new Map([[address, Promise.resolve<Document | undefined>(root)]]);
   const open = async (target: string): Promise<Document | undefined> => {
     const file = await loader.load(target);
@@ -147,7 +148,7 @@ export async function bundle(
         {
           code: "bundle-failed",
           message: `The files of this spec could not be joined: ${error.message}.`,
-          fix: "Look for refs that lead only to each other.",
+          fix: "A very long chain of refs is the usual cause. Bundle the spec into one file first.",
           location: { file: loader.nameOf(address) },
         },
         error,

@@ -69,8 +69,8 @@ export class Loader implements Externals {
   }
 
   /** Throws if the files together went past a limit. */
-  checkLimits(): void {
-    if (this.#count > MAX_FILES) refuse("too-many-files", { file: this.#rootName });
+  checkLimits(count = this.#count): void {
+    if (count > MAX_FILES) refuse("too-many-files", { file: this.#rootName });
     checkBytes(this.#bytes, this.#rootName);
   }
 

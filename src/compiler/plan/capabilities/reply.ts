@@ -33,13 +33,7 @@ export function checkSelect(
 ): void {
   select.forEach((path, index) => {
     const missing = reply && findMissing(reply, parsePath(path), scope.planning.schemas);
-    if (!missing) return;
-    scope.warn({
-      at: ["select", index],
-      code: "unknown-select-path",
-      message: `select names "${path}", but the reply is not known to have "${missing.key}".`,
-      fix: suggest(missing.key, missing.known),
-    });
+    warnOfField(scope, ["select", index], path, missing);
   });
 }
 
@@ -58,16 +52,24 @@ export function planDecode(
     // A path that was drafted from the spec still leads through the envelope.
     const isWrapped = data !== undefined && stated.startsWith(`${data}.`) && lacks(stated);
     const path = isWrapped ? stated.slice(data.length + 1) : stated;
-    const missing = lacks(path);
-    if (missing) {
-      scope.warn({
-        at: ["decode", key],
-        code: "unknown-decode-path",
-        message: `decode names "${key}", but the reply is not known to have "${missing.key}".`,
-        fix: suggest(missing.key, missing.known),
-      });
-    }
+    warnOfField(scope, ["decode", key], key, lacks(path));
     return path;
+  });
+}
+
+/** Warns if the `path` that the setting `at` names has a key that is `missing` from the reply. */
+export function warnOfField(
+  scope: EntryScope,
+  at: [setting: string, key: string | number],
+  path: string,
+  missing: ReturnType<typeof findMissing>,
+): void {
+  if (!missing) return;
+  scope.warn({
+    at,
+    code: "unknown-reply-field",
+    message: `${at[0]} names "${path}", but the reply is not known to have "${missing.key}".`,
+    fix: suggest(missing.key, missing.known),
   });
 }
 

@@ -21,7 +21,7 @@ import type { Schema, NamedSchemas } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Slot } from "../arguments/slots.js";
-import { findMissing } from "../capabilities/reply.js";
+import { findMissing, warnOfField } from "../capabilities/reply.js";
 import type { EntryScope } from "../context.js";
 import { isClearWrite } from "../effects/effects.js";
 import {
@@ -196,13 +196,7 @@ function checkPaths(
     const { schemas } = scope.planning;
     const missing =
       findMissing(reply, [path], schemas) && findMissing(reply, path.split("."), schemas);
-    if (!missing) continue;
-    scope.warn({
-      at: ["paging", key],
-      code: "unknown-paging-path",
-      message: `paging names "${path}", but the reply is not known to have "${missing.key}".`,
-      fix: suggest(missing.key, missing.known),
-    });
+    warnOfField(scope, ["paging", key], path, missing);
   }
 }
 

@@ -74,6 +74,7 @@ export function scanTree(
         severity: "warning",
         code: "java-unreadable",
         message: `This could not be read, and was left out: ${(error as Error).message}`,
+        fix: "Check that you may read it, and that it is UTF-8 text.",
         location: { file: display(path) },
       });
       return undefined;

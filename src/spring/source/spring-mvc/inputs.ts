@@ -53,6 +53,7 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
     classpath.warn({
       code: "java-matrix-variable",
       message: `The matrix variable ${parameter.name} is left out, since it cannot be sent.`,
+      fix: "If callers need it, have the service take it as a @RequestParam.",
       location: parameter.location,
     });
     return [];

@@ -1,11 +1,22 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import * as z from "zod";
 import { getClaim, promptOf, resourceOf, tool, user } from "../../support/catalog.js";
 import { start } from "../../support/session.js";
 
-const { everywhere, cases } = JSON.parse(
-  readFileSync(new URL("fixtures/replies.json", import.meta.url), "utf8"),
-);
+const texts = z.array(z.string());
+const Case = z.strictObject({
+  reply: z.strictObject({
+    status: z.number(),
+    headers: z.record(z.string(), z.string()),
+    body: z.string(),
+  }),
+  hidden: texts,
+  kept: texts,
+});
+const { everywhere, cases } = z
+  .strictObject({ everywhere: texts, cases: z.record(z.string(), Case) })
+  .parse(JSON.parse(readFileSync(new URL("fixtures/replies.json", import.meta.url), "utf8")));
 
 test.each(Object.keys(cases))(
   "%s: a result, a resource, a prompt and the log hide and keep what they should",
