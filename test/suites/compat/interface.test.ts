@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -111,7 +111,8 @@ describe("a project", () => {
       const project = projectOf(generator);
       const flags = CLINIC.flags(space, generator);
       await succeed(generator.run(["create", project, "--yes", "--no-install", ...flags]));
-      await CLINIC.edit!(lendDependencies(project), generator);
+      symlinkSync(join(generator.root, "node_modules"), join(project, "node_modules"), "junction");
+      await CLINIC.edit!(project, generator);
       const change = (file: string, old: string, text: string): void => {
         const path = join(generator.name, file);
         expect(readText(space.dir, path)).toContain(old);

@@ -83,6 +83,10 @@ export function bindOperation(
     readsLikeFailure(source, schemas);
   const replyHeaders = [...new Set([...(source.reply.headers ?? []), ...pagingHeaders(paging)])];
 
+  // A filter that the service never reads was hidden by us, and not by the owner.
+  const curated = [...overridden.curated].filter(
+    (slot) => !(slot.hidden && slot.parameter?.unread),
+  );
   const needed = shown.filter((slot) => conditional.includes(slot)).map(({ name }) => name);
   const condition = body?.textArgument
     ? `Required unless ${body.textArgument} is given.`
@@ -127,7 +131,7 @@ export function bindOperation(
     input,
     ...bodySchemas,
     bodyNeeds: needed.length > 0 && !body?.textArgument ? needed : undefined,
-    curated: overridden.curated.size > 0 ? [...overridden.curated].map(originOf) : undefined,
+    curated: curated.length > 0 ? curated.map(originOf) : undefined,
     origins: Object.fromEntries(shown.map((slot) => [slot.name, originOf(slot)])),
     reply,
     edit,
