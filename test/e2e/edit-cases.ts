@@ -138,6 +138,15 @@ export const EDIT_CASES: Record<string, EditCase> = {
     args: { id: 1, inspected: true },
     says: "name, notes, frames",
   },
+  "GitHub: asks about part of a secret, whose read gives only its name": {
+    read: "GET /secrets/{id}",
+    update: "PUT /secrets/{id}",
+    about: { summary: "Create or update a secret" },
+    schema: object({ encrypted_value: text, key_id: text }),
+    readSchema: object({ name: text }),
+    args: { id: 1, key_id: "k" },
+    says: "encrypted_value",
+  },
   "sends a whole record that has no read": {
     ...skep,
     args: { id: 1, ...clover, frames: 12 },

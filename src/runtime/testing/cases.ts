@@ -45,7 +45,9 @@ export function testTool(
           isRead(request) ? { json: reads?.reply } : SUCCESS,
         );
         expect(errorOf(await server.call(name, valid, user))).toBeUndefined();
-        const [write, ...others] = requests.filter((request) => !isRead(request));
+        // A question may read the record too, to show it.
+        const isShown = ({ method }: StubRequest): boolean => asks === true && method !== sends.method;
+        const [write, ...others] = requests.filter((each) => !isRead(each) && !isShown(each));
         expect(others).toEqual([]);
         if (reads) expect([requests[0], requests.at(-1)].map(isRead)).toEqual([true, true]);
         await expectRequest(write, sends);

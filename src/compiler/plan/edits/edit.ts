@@ -175,7 +175,7 @@ export class EditPlanner {
       const written: Property = { ...slot, name: slot.wireName ?? "" };
       let loose = { ...written, required: written.required && !read };
       if (read?.fields) loose = this.#comparison.field(written, read.fields);
-      else this.#comparison.unknown(written);
+      else if (this.#resets || !this.#isQueryBag(written)) this.#comparison.unknown(written);
       if (!loosens || !this.#isReset(written.name)) continue;
       if (slot.required && !loose.required) this.#needs.add(slot);
       Object.assign(slot, {
@@ -189,6 +189,13 @@ export class EditPlanner {
     for (const slot of slots)
       if (loosens && slot.place === "header" && /^if-match$/i.test(slot.wireName ?? ""))
         slot.required = false;
+  }
+
+  /** Every entity of RuoYi and its forks has a map of query options, which is never stored or given back. */
+  #isQueryBag({ name, schema }: Property): boolean {
+    const target = resolve(schema, this.#scope.planning.schemas);
+    const isEntity = this.#fields.includes("createBy");
+    return isEntity && name === "params" && target.kind === "object" && target.properties.length === 0;
   }
 
   #isReset(name: string | undefined): boolean {

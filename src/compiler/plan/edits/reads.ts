@@ -147,13 +147,11 @@ export function findRead(
 }
 
 /** Whether a PUT to this subject takes the write's own type, which an undescribed read there then gives. */
-function isTakenAt({ api }: Planning, { body }: ApiOperation, subject: string[]): boolean {
-  const type = body?.schema.kind === "ref" && body.schema.name;
-  const takesType = ({ method, body: other }: ApiOperation): boolean =>
-    method === "PUT" && other?.schema.kind === "ref" && other.schema.name === type;
-  return Boolean(
-    api?.operations.some((each) => takesType(each) && subjectOf(each).join() === subject.join()),
-  );
+function isTakenAt({ api, schemas }: Planning, write: ApiOperation, subject: string[]): boolean {
+  const typeOf = ({ body }: ApiOperation): string | undefined =>
+    (body && fieldsOf(body.schema, schemas))?.map(({ name }) => name).join();
+  const puts = api?.operations.filter((each) => each.method === "PUT" && subjectOf(each).join() === subject.join());
+  return typeOf(write) !== undefined && Boolean(puts?.some((each) => typeOf(each) === typeOf(write)));
 }
 
 /** The read as it would be if the record were one of its reply's fields, as in `{ user, roleIds }`. */
