@@ -3,6 +3,7 @@ import type { Envelope } from "../../../contract/api-settings.js";
 import type { Body } from "../../../contract/operation.js";
 import { sendsJson } from "../../../wire/request/body.js";
 import type { EditShape } from "../../../wire/request/merge.js";
+import { isPassword } from "../../../wire/service-masks.js";
 import type { ApiOperation } from "../../api/api.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { Property, Schema } from "../../api/schema/schema.js";
@@ -115,8 +116,10 @@ export class EditPlanner {
     this.#fields = this.#fieldSlots().flatMap(({ wireName }) => wireName ?? []);
     const { answer, evidence } = found.update.replaces;
     const resets = evidence.from === "source" ? write.source.update?.resets : undefined;
+    // A stored password is a hash, which the service would hash again.
+    const isFillable = (name: string): boolean => this.#fields.includes(name) && !isPassword(name);
     this.#resets =
-      answer === "no" ? (resets ?? []).filter((name) => this.#fields.includes(name)) : undefined;
+      answer === "no" ? (resets ?? []).filter(isFillable) : undefined;
     // A write that takes one value, and requires it, has nothing to leave out.
     const [first, other] = this.#fieldSlots();
     const isOneValue = first?.required && !other && !fieldsOf(first.schema, scope.planning.schemas);
