@@ -2,7 +2,7 @@
 import type { StubReply, StubRequest } from "../../src/runtime/testing/stub.js";
 import { object, text } from "../support/specs.js";
 
-type Fields = Record<string, any>;
+type Fields = Record<string, unknown>;
 
 export interface EditCase {
   update: string;
@@ -51,7 +51,11 @@ export const staff = {
   read: "GET /staff/{id}",
   update: "PUT /staff/{id}",
   schema: object({
-    ...{ name: text, note: text, status: text, code: text, password: text },
+    name: text,
+    note: text,
+    status: text,
+    code: text,
+    password: text,
     dept: object({ deptId: whole, deptName: text }),
     manager: object({ userId: whole, userName: text }),
     address: object({ cityId: whole, type: text, street: text }),
@@ -269,7 +273,7 @@ export const EDIT_CASES: Record<string, EditCase> = {
   },
   "does not report a value that the service tidied": {
     ...hive,
-    save: (_, body) => ({ ...body, name: body.name.trim() }),
+    save: (_, body) => ({ ...body, name: String(body.name).trim() }),
     args: { id: 1, name: " Ling " },
     after: { ...clover, name: "Ling" },
   },
@@ -395,7 +399,10 @@ export const EDIT_CASES: Record<string, EditCase> = {
       metadata: { name: "7", uid: "u", resourceVersion: "1" },
       data: { a: "1", b: "2" },
     },
-    save: (_, body) => ({ ...body, metadata: { ...body.metadata, resourceVersion: "2" } }),
+    save: (_, body) => ({
+      ...body,
+      metadata: { ...(body.metadata as Fields), resourceVersion: "2" },
+    }),
     args: { namespace: 1, name: 7, data: { b: "3" } },
     after: {
       kind: "ConfigMap",

@@ -70,8 +70,10 @@ beforeAll(async () => {
   const path = join(project, "mcp.yaml");
   const manifest = readFileSync(path, "utf8");
   expect(manifest).not.toMatch(/mergeFrom|body_id/);
-  const entries = Object.entries<any>(parse(manifest).tools);
-  tools = new Map(entries.map(([name, entry]) => [entry.operation ?? entry, name]));
+  const entries = Object.entries<string | { operation: string }>(parse(manifest).tools);
+  tools = new Map(
+    entries.map(([name, entry]) => [typeof entry === "string" ? entry : entry.operation, name]),
+  );
   await succeed(build(project));
   stub = await startStub();
   unasked = await open();

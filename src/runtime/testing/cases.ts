@@ -46,7 +46,8 @@ export function testTool(
         );
         expect(errorOf(await server.call(name, valid, user))).toBeUndefined();
         // A question may read the record too, to show it.
-        const isShown = ({ method }: StubRequest): boolean => asks === true && method !== sends.method;
+        const isShown = ({ method }: StubRequest): boolean =>
+          asks === true && method !== sends.method;
         const [write, ...others] = requests.filter((each) => !isRead(each) && !isShown(each));
         expect(others).toEqual([]);
         if (reads) expect([requests[0], requests.at(-1)].map(isRead)).toEqual([true, true]);

@@ -13,8 +13,10 @@ describe.for(["its source", "springdoc's spec"])(
     let session: Session;
 
     /** What the service has stored, read around the server. `/members` selects every column of its table. */
-    async function stored(path: string): Promise<any> {
-      const { data } = (await (await fetch(service.url + path)).json()) as { data: Json };
+    async function stored(path: string): Promise<Json[]> {
+      const { data } = (await (await fetch(service.url + path)).json()) as {
+        data: Json[] & { list?: Json[] };
+      };
       return data.list ?? data;
     }
 

@@ -118,8 +118,7 @@ export class EditPlanner {
     const resets = evidence.from === "source" ? write.source.update?.resets : undefined;
     // A stored password is a hash, which the service would hash again.
     const isFillable = (name: string): boolean => this.#fields.includes(name) && !isPassword(name);
-    this.#resets =
-      answer === "no" ? (resets ?? []).filter(isFillable) : undefined;
+    this.#resets = answer === "no" ? (resets ?? []).filter(isFillable) : undefined;
     // A write that takes one value, and requires it, has nothing to leave out.
     const [first, other] = this.#fieldSlots();
     const isOneValue = first?.required && !other && !fieldsOf(first.schema, scope.planning.schemas);
@@ -198,7 +197,9 @@ export class EditPlanner {
   #isQueryBag({ name, schema }: Property): boolean {
     const target = resolve(schema, this.#scope.planning.schemas);
     const isEntity = this.#fields.includes("createBy");
-    return isEntity && name === "params" && target.kind === "object" && target.properties.length === 0;
+    return (
+      isEntity && name === "params" && target.kind === "object" && target.properties.length === 0
+    );
   }
 
   #isReset(name: string | undefined): boolean {

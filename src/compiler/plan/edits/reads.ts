@@ -150,8 +150,12 @@ export function findRead(
 function isTakenAt({ api, schemas }: Planning, write: ApiOperation, subject: string[]): boolean {
   const typeOf = ({ body }: ApiOperation): string | undefined =>
     (body && fieldsOf(body.schema, schemas))?.map(({ name }) => name).join();
-  const puts = api?.operations.filter((each) => each.method === "PUT" && subjectOf(each).join() === subject.join());
-  return typeOf(write) !== undefined && Boolean(puts?.some((each) => typeOf(each) === typeOf(write)));
+  const puts = api?.operations.filter(
+    (each) => each.method === "PUT" && subjectOf(each).join() === subject.join(),
+  );
+  return (
+    typeOf(write) !== undefined && Boolean(puts?.some((each) => typeOf(each) === typeOf(write)))
+  );
 }
 
 /** The read as it would be if the record were one of its reply's fields, as in `{ user, roleIds }`. */
