@@ -121,7 +121,7 @@ describe("with no setting", () => {
   const commit = object({ content: text, message: text, branch: text, sha: text });
 
   // Each row is the write, the rest of it, the other operations, and its read or its treatment.
-  it.for<[string, object, Record<string, any>, string]>([
+  it.for<[string, object, Parameters<typeof apiOf>[0], string]>([
     ["PUT /a/{id}", takes, { "GET /a/{aId}/detail": gives(record) }, "GET /a/{aId}/detail"],
     ["POST /brand/update/{id}", takes, { "GET /brand/{id}": gives(record) }, "GET /brand/{id}"],
     ["POST /user/updateUser", takes, { "GET /user/getUserById": byId }, "GET /user/getUserById"],
