@@ -45,6 +45,7 @@ it("stops on risky changes of the source, shows them all, and finds them again a
   );
   const stopped = await generateProject(root, { failOn: "risky" });
   expect(stopped).toMatchObject({ ok: false, status: "stale", breaking: false, risky: true });
+  expect(stopped.diagnostics.at(-1)?.code).toBe("risky-change");
   const report = formatReport(stopped);
   expect(report).toMatch(/risky +permission changed from hasRole\('AUDIT'\) to none/);
   expect(report).toContain("1 now means 配偶, not 本人");

@@ -37,7 +37,10 @@ it("converts an older project's own files once, after a backup that git and Dock
     ok: false,
     status: "stale",
   });
-  const dry = await generateProject(root, { dryRun: true });
+  const dry = await generateProject(root, { dryRun: true, failOn: "risky" });
+  expect(dry.diagnostics.map(({ code }) => code)).toEqual(
+    expect.arrayContaining(["charset-migration", "partial-baseline"]),
+  );
   expect(JSON.stringify(dry)).not.toContain("secret");
   await expect(lintProject(root)).resolves.toHaveProperty("findings");
   expect(stamps(root)).toEqual(before);

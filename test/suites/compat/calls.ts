@@ -89,7 +89,16 @@ export const CLINIC_CALLS = [
   tool("get_member", { id: 13 }, { status: 503, headers: { "retry-after": "0" } }, member),
   // 王芳 in GBK, with no label.
   tool("get_member", { id: 14 }, { body: Buffer.from('{"name":"\xcd\xf5\xb7\xbc"}', "latin1") }),
+  tool("get_member", { id: 15 }, { body: { name: "王芳", password: "k8#Vq2mZ" } }),
+  tool("get_member", { id: 16 }, { body: { success: false, message: "会员已停用" } }),
   tool("get_member", { id: "seven" }),
+  tool("update_member", { id: 7, name: "王芳" }, member),
+  tool(
+    "cancel_visit",
+    { id: 4 },
+    { status: 503, headers: { "retry-after": "0" } },
+    { status: 204 },
+  ),
   tool(
     "find_members",
     { words: "王 & 芳", tags: ["a", "b"], filter: { city: "北京" } },

@@ -30,18 +30,37 @@ export const CHANGED_CALLS: ChangedCall[] = [
     from: "1436f36",
     now: withValue({ ok: true, status: 200, message: "操作成功", result: null }),
   },
-  // GBK that nothing labels is no longer guessed. The failure goes to the clinic's `onFailure` hook.
+  // GBK that nothing labels is no longer guessed.
   {
     call: 'tool get_member {"id":14}',
-    now: ({ requests }) => {
-      const _fallback = expect.objectContaining({ error: expect.stringContaining("api.charset") });
-      return {
-        requests,
-        result: expect.objectContaining({
-          structuredContent: expect.objectContaining({ _fallback }),
-        }),
-      };
+    now: ({ requests }) => ({ requests, result: failure("UPSTREAM_ERROR") }),
+  },
+  // A secret is masked with no rule for it.
+  {
+    call: 'tool get_member {"id":15}',
+    now: withValue({ name: "王芳", password: expect.stringMatching(/^mtk_/) }),
+  },
+  // A failure inside a 200 is an error with no `envelope`.
+  {
+    call: 'tool get_member {"id":16}',
+    now: ({ requests }) => ({ requests, result: failure("REJECTED") }),
+  },
+  // An update reads the record, keeps the fields that were left out, and reads it again.
+  {
+    call: "tool update_member",
+    now: ({ result }) => {
+      const read = expect.objectContaining({ method: "GET", url: "/v1/members/7" });
+      const write = expect.objectContaining({
+        method: "PUT",
+        body: expect.stringContaining("13800138000"),
+      });
+      return { requests: [read, write, read], result };
     },
+  },
+  // A DELETE is not repeated.
+  {
+    call: 'tool cancel_visit {"id":4}',
+    now: ({ requests }) => ({ requests: requests.slice(0, 1), result: expect.anything() }),
   },
   // A result that is only one page says so.
   { call: "tool find_members", now: withNote("_paging", { complete: false, total: 41 }) },
@@ -52,6 +71,13 @@ interface Result {
   _meta: Record<string, object>;
   content: object[];
   structuredContent: object;
+}
+
+/** A failure with this code, whether it is returned or the clinic's `onFailure` hook answers it. */
+function failure(code: string): unknown {
+  return expect.toSatisfy(
+    ({ _meta }) => (_meta["mcpkiln/error"] ?? _meta["mcpkiln/fallback"])?.code === code,
+  );
 }
 
 function withValue(value: object): ChangedCall["now"] {
