@@ -7,6 +7,10 @@ export function isFields(value: unknown): value is Fields {
   return prototype === Object.prototype || prototype === null;
 }
 
+export function isScalar(value: unknown): value is string | number | boolean {
+  return typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+}
+
 /** Reads an own property, so that names such as `constructor` stay data. */
 export function own<Value>(
   fields: Readonly<Record<string, Value>> | undefined,

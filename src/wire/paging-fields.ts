@@ -1,6 +1,6 @@
 // The one list of paging names. The generator looks for them in a schema, and the runtime in a reply.
 import { words } from "../base/case.js";
-import { isFields } from "../base/fields.js";
+import { type Fields, isFields } from "../base/fields.js";
 import { memoizeByText } from "../base/lazy.js";
 
 /** The plain names of the arguments that page. */
@@ -59,7 +59,7 @@ const NOT_THE_LIST =
   /^(?:links?|errors?|warnings?|sort|sorts|orders?|sortby|ascs|descs|navigatepagenums|facets?|aggregations?|columns|fields|included|schemas|unreachable|filters?)$/;
 /** Objects whose fields are about the page, and not about some record. */
 const WRAPPER =
-  /pag(?:e|ing|ina)|meta|link|cursor|^(?:header|info|next|data|results?|response|body|payload|hits|total|hydraview|embedded|value|count)$/;
+  /pag(?:e|ing|ina)|meta|link|cursor|head(?:er)?$|^(?:info|next|data|results?|response|body|payload|hits|total|hydraview|embedded|value|count)$/;
 
 const TOTAL =
   /^(?:x|hydra|pagination|xpagination|xwp)?(?:total(?:count|items?|itemcount|elements|results?|resultcount|records?|recordcount|rows?|rowcount|entries|size|hits|num|number)?|odatacount|numfound|nbhits|recordsfiltered)$/;
@@ -70,7 +70,10 @@ const MORE =
 const NO_MORE = /^(?:last|is(?:last|end)|islastpage|lastpage)$/;
 const SIZE = /^x?(?:size|pagesize|perpage|itemsperpage|limit|maxresults)$/;
 const PARTIAL =
-  /^(?:(?:is)?(?:incomplete|partial)(?:results?|search|data)?|timedout|terminatedearly|truncated|unreachable|errors?)$/;
+  /incomplete|partial|truncated$|capped$|limit(?:ed|reached|exceeded)$|^(?:timedout|terminatedearly|unreachable|(?:has)?errors?)$/;
+const WHOLE = /^(?:is)?complete$|^exhaustive(?:nbhits)?$|(?:total|count)(?:is)?exact$/;
+const PARTIAL_WORDS = /\b(?:partial|incomplete|truncated)|不完整|部分(?:数据|结果)/i;
+const NO_ERROR = /^(?:0+|200|false|ok|none|success|成功)$/i;
 const URL_NAME = /^(?:x|odata|hydra)?next(?:page|records|results)?(?:ur[li]|link|href|path)$/;
 const NEXT_NAME = /^x?(?:hydra)?next(?:page)?$/;
 const CURSOR_NAME =
@@ -109,6 +112,11 @@ export function findList(fields: readonly ReplyField[], path?: string): ReplyFie
   if (stated && (Array.isArray(stated.value) || stated.value === null)) return stated;
   const length = ({ value }: ReplyField): number => (value as unknown[]).length;
   return likelyLists(fields).toSorted((a, b) => length(b) - length(a))[0];
+}
+
+/** The fields of a row that keeps them one level down, as in Relay, FHIR, JSON:API and Elasticsearch. */
+export function innerRecord(row: Fields): Fields | undefined {
+  return [row.node, row.resource, row.attributes, row._source].find(isFields);
 }
 
 /** Whether a field of this name tells one record from another by itself. */
@@ -185,14 +193,26 @@ export const isCount = (field: ReplyField): boolean =>
 
 export const isPageSize = (field: ReplyField): boolean => SIZE.test(nameOf(field));
 
-/** Whether it can say that the API left something out, as GitHub's `incomplete_results` does. */
-export const saysPartial = (field: ReplyField): boolean => PARTIAL.test(nameOf(field));
+/** Whether it says that the API left something out, as GitHub's `incomplete_results` does. */
+export function saysPartial(field: ReplyField): boolean {
+  const [name, { value }] = [nameOf(field), field];
+  if (WHOLE.test(name)) return value === false;
+  if (/^(?:status|warnings?|message|msg|notice)$/.test(name))
+    return PARTIAL_WORDS.test(JSON.stringify(value));
+  // S3's `IsTruncated` only means that another page follows.
+  if (!PARTIAL.test(name) || MORE.test(name)) return false;
+  // An `error` that is always there holds a code of 0, or a word such as `ok`.
+  const said = isFields(value) ? (value.code ?? value.message) : value;
+  return Array.isArray(said) ? said.length > 0 : Boolean(said) && !NO_ERROR.test(String(said));
+}
 
 /** Whether it says how the call went, so that it is the same on every page that succeeds. */
 export const isOutcome = (field: ReplyField): boolean =>
-  field.keys.length === 1 &&
   isScalar(field) &&
-  /^(?:ok|success|status|errno|ret|(?:err|error|ret|result|status)?code)$/.test(nameOf(field));
+  field.keys[0] !== "header" &&
+  /^(?:ok|success|status|errno|ret|(?:err|error|re[st]|re?sp|response|result|return|status|biz)?code)$/.test(
+    nameOf(field),
+  );
 
 export const isTotalPages = (field: ReplyField): boolean => TOTAL_PAGES.test(nameOf(field));
 

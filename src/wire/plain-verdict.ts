@@ -13,17 +13,20 @@ export type PlainVerdict = { outcome: "failure"; code: unknown } | { outcome: "u
 
 /** A member with none of these roles belongs to a record. The first role that fits is taken. */
 const ROLES = {
-  flag: [/^(?:ok|(?:is_?)?success(?:ful)?|succeeded)$/i],
+  flag: [/^(?:ok|(?:is_?)?success(?:ful)?|succeeded|flag|成功)$/i],
   errorCode: [/^err(?:or)?_?(?:code|no|cd)$/i],
   code: [/^(?:(?:re[st]|resp|rsp|response|result|return|rtn|status|biz|sub|inf)_?)?code$|^ret$/i],
   status: [/^stat(?:us|e)?$/i],
-  error: [/^(?:err|errors?|error[_-]?(?:response|codes|details?|list)|exception|fault)$/i],
-  message: [...MESSAGE_FIELDS, /^(?:messages|detail|reason|(?:error_?)?description)$/i],
+  error: [
+    /^(?:err|(?:has_?|is_?)?errors?|error[_-]?(?:response|codes|details?|list)|exception|fault)$/i,
+  ],
+  message: [...MESSAGE_FIELDS, /^(?:messages|detail|reason|(?:error_?)?description|消息)$/i],
   data: [...DATA_FIELDS, /^results$/i],
   // Beside a failure stand its trace, a signature, the protocol's version and advice on a fix.
   incidental: [
     INCIDENTAL_FIELD,
     /^(?:jsonrpc|sign|path|extensions|(?:response_)?meta(?:data)?|warnings?|needed|provided|details|(?:stack_?)?trace|correlation_?id|(?:error|doc(?:umentation)?|help)_?ur[il])$/i,
+    /^(?:hint|retry(?:_?after|able)|(?:api_?)?version|code_?name|err(?:or)?_?(?:type|name|class|id))$/i,
   ],
 };
 
@@ -47,10 +50,13 @@ export function plainVerdict(reply: Fields, isWrite: boolean): PlainVerdict | un
   const error = statesError(valueOf("error"), message !== undefined);
   const isWord = typeof status === "string" && /^\D+$/.test(status);
   const code = errorCode ?? valueOf("code") ?? (isWord ? undefined : status);
-  if (String(flag) === "true" || isNoError(errorCode) || saysSuccess(code) || saysSuccess(status))
-    return undefined;
+  // `success: 0` may be a count and `result: false` an answer, unless a message explains them.
+  const isWeakNo = flag === 0 || (data === false && code === undefined);
+  const saysNo = String(flag) === "false" || (isWeakNo && !saysSuccess(message ?? "ok"));
+  if (String(flag) === "true" || saysSuccess(code) || saysSuccess(status)) return undefined;
+  if (isNoError(errorCode) && !saysNo) return undefined;
 
-  const isRefused = String(flag) === "false" || errorCode !== undefined;
+  const isRefused = saysNo || errorCode !== undefined;
   const record = members.filter(({ role }) => role === "record");
   if (record.length > 0) {
     const isInDoubt =
@@ -74,8 +80,10 @@ export function plainVerdict(reply: Fields, isWrite: boolean): PlainVerdict | un
   if (error) return data === undefined ? failure : UNKNOWN;
 
   if (code === undefined) return hasOnlyErrorMessage(members) ? failure : undefined;
-  if (isFailureCode(code) && (isExplained || (isWrite && data === undefined))) return failure;
-  return isExplained || Object.hasOwn(reply, "data") ? UNKNOWN : undefined;
+  const isWrapper = isExplained || Object.hasOwn(reply, "data");
+  const isFailing = isFailureCode(code) || isFailureCode(status);
+  if (isFailing && (isExplained || ((isWrite || isWrapper) && data === undefined))) return failure;
+  return isWrapper ? UNKNOWN : undefined;
 }
 
 /** Whether a reply holds a wrapper's fields and nothing of a record. */
@@ -124,11 +132,10 @@ function membersOf(reply: Fields): Member[] {
     .filter(([name, value]) => !isBlank(name, value) && !(name === "id" && "jsonrpc" in reply))
     .map(([name, value]) => ({ name, value, role: roleOf(name, value) }))
     .filter(({ role }) => role !== "incidental");
-  // Alipay and Tencent Cloud put the whole answer under one key.
+  // Alipay and Tencent Cloud put the whole answer under one key, and banks put it in a head.
   const [only, other] = members;
-  return only?.role === "record" && !other && /response$/i.test(only.name) && isFields(only.value)
-    ? membersOf(only.value)
-    : members;
+  const isHolder = only?.role === "record" && !other && /response$|^head(?:er)?$/i.test(only.name);
+  return isHolder && isFields(only.value) ? membersOf(only.value) : members;
 }
 
 function roleOf(name: string, value: unknown): Role {
@@ -136,7 +143,9 @@ function roleOf(name: string, value: unknown): Role {
   const role = roles.find((each) => ROLES[each].some((pattern) => pattern.test(name))) ?? "record";
   // `success: 12` is a count, and `status: false` is a flag.
   const isBoolean = typeof value === "boolean" || value === "true" || value === "false";
-  if (role === "flag") return isBoolean ? role : "record";
+  if (role === "flag") return isBoolean || (value === 0 && name !== "flag") ? role : "record";
+  // Notion and Anthropic name the kind of every reply.
+  if (value === "error" && /^(?:type|object)$/.test(name)) return "incidental";
   if (role === "status" && isBoolean) return "flag";
   const isCode = role === "errorCode" || role === "code" || role === "status";
   return isCode && typeof value === "object" ? "record" : role;

@@ -87,12 +87,12 @@ afterAll(async () => {
   space.remove();
 });
 
-it("drafts the settings for jobs, feeds and base64 text", () => {
+it("drafts the settings for feeds and base64 arguments, and none for jobs or base64 replies", () => {
   expect(tools).toMatchObject({
     "POST /commits": { entry: { args: { "files.content": { encode: "base64" } } } },
     "POST /scans": { entry: "POST /scans" },
-    "POST /exports": { entry: { poll: true } },
-    "GET /files": { entry: { decode: { content: "base64" } } },
+    "POST /exports": { entry: "POST /exports" },
+    "GET /files": { entry: "GET /files" },
     "GET /feed": { entry: { stream: { waitMs: 5000 } } },
   });
 });

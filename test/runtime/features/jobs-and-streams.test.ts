@@ -29,7 +29,7 @@ describe("a stream", () => {
   test.each([
     [
       SSE,
-      ': hi\r\nevent: paid\r\nid: 7\r\ndata: {"id":\r\ndata: 9007199254740993}\r\n\r\ndata: 42',
+      ': hi\r\nevent: paid\r\nid: 7\r\ndata: {"id":\r\ndata: 9007199254740993}\r\n\r\ndata: 42\n',
       [{ event: "paid", id: "7", data: { id: "9007199254740993" } }, { data: "42" }],
     ],
     [NDJSON, '{"a":1}\r\n\r\nbroken {\n[2]', [{ a: 1 }, "broken {", [2]]],
@@ -49,6 +49,8 @@ describe("a stream", () => {
     [SSE, "data: 1\n\ndata: half a sente"],
     [SSE, "data: 1\n\nevent: paid\n"],
     [SSE, "data: 1\n\nda"],
+    [SSE, "data: 1\n\ndata: 12"],
+    [SSE, "data: 1\n\nid: 2\n"],
     [SSE, Buffer.from("data: 1\n\ndata: 李").subarray(0, -1)],
     [NDJSON, '{"data":"1"}\n{"a":'],
   ])("that closes inside an event did not end: %s %j", async (type, body) => {

@@ -2,6 +2,7 @@ import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, valueAt, valuesAlong } from "../../../base/fields.js";
 import { memoize } from "../../../base/lazy.js";
 import { type Dictionary, routeOf } from "../../../contract/operation.js";
+import { isEnvelope } from "../../../wire/envelope-fields.js";
 import type { Reply } from "../../upstream/types.js";
 import type { Arguments, Call } from "../../core/call.js";
 import type { Feature, FeatureHost } from "../../core/feature.js";
@@ -99,10 +100,15 @@ async function load(
   );
 }
 
+const isCollection = (value: unknown): boolean => isFields(value) || Array.isArray(value);
+
 /** Items are found at any depth, since dictionaries come as lists, pages and trees. */
 function itemsOf(node: unknown, dictionary: Dictionary): [string, Fields][] {
   const { value, label } = dictionary;
   if (value === undefined) {
+    // An envelope that was only detected is still on the reply.
+    if (isFields(node) && isEnvelope(Object.keys(node)) && Object.values(node).some(isCollection))
+      return itemsOf(Object.values(node).find(isCollection), dictionary);
     if (isFields(node)) return Object.entries(node).map(([code, name]) => [code, { code, name }]);
     const codes = Array.isArray(node) ? node.filter((each) => typeof each !== "object") : [];
     return codes.map((code: unknown) => [String(code), { code }]);

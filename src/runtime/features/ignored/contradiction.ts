@@ -1,5 +1,5 @@
 import { words } from "../../../base/case.js";
-import { type Fields, isFields } from "../../../base/fields.js";
+import { type Fields, isFields, isScalar } from "../../../base/fields.js";
 import { isKeyName, plainName } from "../../../wire/paging-fields.js";
 
 export interface Filter {
@@ -21,42 +21,40 @@ export interface Rows {
 /** Arguments that shape a reply, although a row may have a field of the same name. */
 const NO_FILTER =
   /^(?:sort\w*|order(?:by)?|direction|fields?|select|expand|include\w*|exclude\w*|format|view|mode|lang|locale|time?zone|units?|version|ref|depth|q|query|search|keywords?|callback|size|width|height|count|limit|page|token|lat|lng|lon|latitude|longitude|radius|排序)$/;
-/** A filter on a node of a tree also gives the rows of the nodes below it. */
+/** A filter on a node of a tree, by its id or its path, also gives the rows of the nodes below it. */
 const TREE =
-  /dep(?:artmen)?t|org(?!in)|categor|region|area|district|parent|folder|directory|path|group|team|branch|office|location|部门|机构|组织|分类|区域|地区|科室/;
-/** The value is a bound or a period, which a row need not equal. */
-const BOUND =
-  /^(?:start|begin|end|from|to|since|until|before|after|date|time|at|day|period|level|severity)$/;
-/** Fields that hold one of a few codes, of which no part is a match: `male` is not `female`. */
-const CODE = /^(?:status|state|type|kind|gender|sex|role|flag|id|year|month)$|(?:状态|类型|性别)$/;
+  /(?:dep(?:artmen)?t|org|categor|region|area|district|group|team|branch|office|location|部门|机构|组织|分类|区域|地区|科室).*(?:ids?|codes?|编码)$|parent|folder|directory|path/;
+/** The value is a bound, which a row need not equal. */
+const BOUND = /^(?:start|begin|end|from|to|since|until|before|after|at|period)$|开始|结束|起|止/;
+/** A number for one of these may be the least or the most that is wanted. */
+const MEASURE =
+  /rating|score|stars|price|amount|budget|distance|days|hours|duration|capacity|guests|seats|rooms|quantity|priority|level|severity|time|金额|价格|评分|级别/;
 /** `archived=true` often means "archived ones too". */
 const ALSO = /archiv|delet|hidden|private|draft|inactive|disabled|expired|closed|all$/;
 const WILDCARD =
-  /^(?:|all|any|both|none|null|default|latest|current|me|self|mine|my\w*|全部|所有|不限)$/;
-const OPERATOR =
-  /[*%<>!~^$?]|^[-@=[(]|\.\.|^(?:eq|neq?|[gl]te?|in|not|i?like)[.:]|^\d{4}-\d\d(?:-\d\d|$)/;
-/** A word that may stand for several states is contradicted only by its opposites. */
-const BROAD = new Map([
-  ["open", /^(?:closed|merged|resolved|done)$/],
-  ["closed", /^open(?:ed)?$/],
-  [
-    "active",
-    /^(?:inactive|disabled|deleted|archived|suspended|locked|blocked|banned|terminated|cancell?ed|expired)$/,
-  ],
-  ["inactive", /^active$/],
-]);
-
-const isScalar = (value: unknown): boolean => /^(?:string|number|boolean)$/.test(typeof value);
+  /^(?:|all(?:[_ ].*)?|any|every\w*|both|none|null|default|latest|current|me|self|mine|my\w*|全部|所有|不限)$/;
+const OPERATOR = /[*%<>!~^$?]|^[-@=[(]|\.\.|^(?:eq|neq?|[gl]te?|in|not|i?like)[.:]/;
+const DATE = /^\d{4}-\d\d(?:-\d\d|$)/;
+/** The other values that a word may stand for. */
+const BROAD: [word: RegExp, covers: RegExp][] = [
+  [/^open$/, /new|progress|review|todo|assigned|draft|pending/],
+  [/^closed$/, /merged|resolved|done|complete|cancel|reject/],
+  [/^active$/, /trial|running|progress|enabled|open/],
+  [/^inactive$/, /^(?!active)/],
+  [/^(?:trace|debug|info|warn(?:ing)?|error)$/, /^(?:debug|info|warn|error|fatal|critical)/],
+];
+/** A value is no part of its opposite, as `paid` is not of `unpaid`, nor `male` of `female`. */
+const NEGATION = /(?:^(?:un|in|non|not|dis|fe|wo)|[未不非无待])$/;
 
 const plain = (value: unknown): string =>
   String(value).normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase();
 
 /** Codes of different forms, such as `1` and `启用`, may be one value in two vocabularies. */
 function formOf(text: string): string {
-  if (/^(?:true|false)$/.test(text)) return "flag";
-  if (/\d/.test(text)) return /^[-+\d. ]+x?$/.test(text) ? "number" : "mixed";
+  if (/^(?:true|false)$/i.test(text)) return "flag";
+  if (/\d/.test(text)) return /^[-+\d. ]+x?$/i.test(text) ? "number" : "mixed";
   if (/\p{Script=Han}/u.test(text)) return "han";
-  return text.length <= 3 ? "short" : "word";
+  return /^(?:[A-Z]{1,3}|[a-z]{1,2})$/.test(text) ? "short" : "word";
 }
 
 /** Whether some row plainly is not what the filter asks for. Where that is in doubt, it is not. */
@@ -68,42 +66,37 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
   const columns = [...new Set(rows.stored.flatMap((row) => Object.keys(row)))];
   const columnFor = (wanted: string): string | undefined =>
     columns.find((each) => plainName(each) === wanted);
-  const column =
-    columnFor(key) ??
-    columnFor(key.replace(/(?:es|list)$/, "")) ??
-    columnFor(key.replace(/s$/, ""));
+  const column = [/^$/, /(?:es|list)$/, /s$/, /^is/]
+    .map((affix) => columnFor(key.replace(affix, "")))
+    .find(Boolean);
   if (column === undefined) return isOutOfRange(key, Number(filter.value), columnFor, rows);
 
-  const wanted = given.flatMap((value) => plain(value).split(/\s*[,|;，]\s*/));
+  const written = given.flatMap((value) => String(value).split(/\s*[,|;，]\s*/));
+  const wanted = written.map(plain);
   const isOpen = wanted.length === 0 || wanted.some((it) => WILDCARD.test(it) || OPERATOR.test(it));
-  if (isOpen || words(name).some((word) => BOUND.test(word)) || /时间|日期/.test(key)) return false;
+  if (isOpen || words(name).some((word) => BOUND.test(word))) return false;
   if (filter.value === true && ALSO.test(key)) return false;
   const cells = rows.stored.map((row) => valuesIn(row[column], wanted));
-  const matches = (cell: string[]): boolean => cell.some((it) => wanted.includes(it));
+  const matches = (cell: string[]): boolean => cell.some((it) => wanted.includes(plain(it)));
   if (cells.every(matches) || cells.every((cell) => cell.length === 0)) return false;
 
-  const isCode = filter.choices !== undefined || CODE.test(words(column).at(-1) ?? key);
-  const choices = filter.choices?.map(plain);
   const hasMatch = cells.some(matches);
   // Many services take 0 for "any".
   if (!hasMatch && wanted.includes("0")) return false;
-  const isMeasure = !isCode && rows.stored.some((row) => typeof row[column] === "number");
-  if (isMeasure && !/(?:no|number|code)$/.test(key))
-    return isOnBothSides(
-      rows.shown().map((row) => row[column]),
-      wanted,
-    );
+  const isNumeric = rows.stored.some((row) => typeof row[column] === "number");
+  const isDate = wanted.some((it) => DATE.test(it)) && !/birth|dob|出生|生日/.test(key);
+  if (isDate || (isNumeric && MEASURE.test(key) && !filter.choices))
+    return isOnBothSides(rows.shown(), column, isDate ? wanted : wanted.map(Number));
 
-  const differs = (value: string, cell: string): boolean => {
+  const choices = filter.choices?.map(plain);
+  const differs = (asWritten: string, asStored: string): boolean => {
+    const [value, cell] = [plain(asWritten), plain(asStored)];
     if (cell === "" || value === cell || Number(value) === Number(cell)) return false;
-    if (BROAD.has(value)) return BROAD.get(value)!.test(cell);
+    if (BROAD.some(([word, covers]) => word.test(value) && covers.test(cell))) return false;
     if (choices?.includes(cell)) return true;
-    if (!hasMatch && (choices !== undefined || formOf(value) !== formOf(cell))) return false;
-    if (isCode) return formOf(value) !== "word" || !plainName(cell).startsWith(plainName(value));
-    const text = plainName(cell);
-    return !value
-      .split(/\s+/)
-      .some((word) => text.includes(plainName(word)) || plainName(word).includes(text));
+    if (!hasMatch && (choices || formOf(asWritten) !== formOf(asStored))) return false;
+    // Part of a number is no match, but part of a text of digits, such as a phone number, is.
+    return (isNumeric && formOf(value) === "number") || !isPartialMatch(value, cell);
   };
   // A search in a tree also gives the ancestors of what it found.
   const parents = new Set(rows.stored.map((row) => row.parentId ?? row.parent_id));
@@ -115,45 +108,55 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
     // A hidden value is compared only whole, or a caller could spell it out by partial matches.
     if (JSON.stringify(shown[column]) !== JSON.stringify(row[column]))
       return wanted.every((value) =>
-        cell.every((it) => it.length === value.length && it !== value),
+        cell.every((it) => it.length === value.length && plain(it) !== value),
       );
     if (row.id != null && parents.has(row.id)) return false;
-    const isOther = wanted.every((value) => cell.every((it) => differs(value, it)));
-    return isOther && !wanted.some((value) => isHeldElsewhere(shown, column, value, isCode));
+    const isOther = written.every((value) => cell.every((it) => differs(value, it)));
+    return isOther && !wanted.some((value) => isHeldElsewhere(shown, column, value));
+  });
+}
+
+/** Whether a text holds each word of a value, or is the value without its ending, as `上海` is `上海市`. */
+function isPartialMatch(value: string, cell: string): boolean {
+  const [whole, text] = [plainName(value), plainName(cell)];
+  if (text.length > 1 && !/\d/.test(whole) && whole.startsWith(text)) return true;
+  return value.split(/\s+/).every((word) => {
+    const at = text.indexOf(plainName(word));
+    return at >= 0 && !NEGATION.test(text.slice(0, at));
   });
 }
 
 /** What a field holds. A record in it, such as a label, stands for those of its keys that could be meant. */
 function valuesIn(cell: unknown, wanted: string[]): string[] {
   return [cell].flat().flatMap((item) => {
-    if (!isFields(item)) return isScalar(item) ? plain(item) : [];
+    if (!isFields(item)) return isScalar(item) ? String(item) : [];
     const keys = Object.entries(item).filter(([name, key]) => isKeyName(name) && isScalar(key));
     const isNumber = (text: string): boolean => formOf(text) === "number";
     return keys
-      .map(([, key]) => plain(key))
+      .map(([, key]) => String(key))
       .filter((key) => isNumber(key) === wanted.every(isNumber));
   });
 }
 
 /** A search may cover further fields, such as a nickname, and a row's children. */
-function isHeldElsewhere(node: unknown, column: string, value: string, isCode: boolean): boolean {
-  const isDistinct = !/^(?:\d{0,3}|true|false)$/.test(value);
+function isHeldElsewhere(node: unknown, column: string, value: string): boolean {
+  const isShort = /^(?:\d{1,3}|[a-z]{1,3}|true|false)$/.test(value);
   return Object.entries(node as Fields).some(([key, member]) => {
-    if (isFields(member) || Array.isArray(member))
-      return isHeldElsewhere(member, column, value, isCode);
-    const text = plain(member);
-    return (
-      (key === column || isDistinct) &&
-      (isCode || value.length < 2 ? text === value : text.includes(value))
-    );
+    if (isFields(member) || Array.isArray(member)) return isHeldElsewhere(member, column, value);
+    if (isShort) return key === column && plain(member) === value;
+    return plain(member).includes(value) && isPartialMatch(value, plain(member));
   });
 }
 
-/** A number such as `rating=4` may be a lower or an upper bound, but not both. Two may be a range. */
-function isOnBothSides(cells: unknown[], wanted: string[]): boolean {
-  const [values, bounds] = [cells.filter((it) => typeof it === "number"), wanted.map(Number)];
+/** A date or `rating=4` may be a lower or an upper bound, but not both. Two may be a range. */
+function isOnBothSides(rows: Fields[], column: string, bounds: (string | number)[]): boolean {
+  const cells = rows.map((row) => row[column]).filter((it) => typeof it === typeof bounds[0]);
+  const values = cells as typeof bounds;
+  const isAfter = (value: string | number, bound: string | number): boolean =>
+    value > bound && !(typeof value === "string" && value.startsWith(String(bound)));
   return (
-    values.some((it) => it < Math.min(...bounds)) && values.some((it) => it > Math.max(...bounds))
+    values.some((value) => bounds.every((bound) => value < bound)) &&
+    values.some((value) => bounds.every((bound) => isAfter(value, bound)))
   );
 }
 

@@ -5,6 +5,7 @@ import {
   aboutPage,
   fieldsIn,
   findList,
+  innerRecord,
   isAboutRecord,
   pagingRoleOf,
 } from "../../../wire/paging-fields.js";
@@ -66,6 +67,8 @@ function choicesOf(schema: z.core.$ZodType | undefined): unknown[] | undefined {
   return values && [...values];
 }
 
+const flattened = (row: Fields): Fields => ({ ...row, ...innerRecord(row) });
+
 /** A reply's list, or else the one record that it is. */
 function rowsOf(body: unknown, { paging, select }: Operation, { masking }: Call): Rows {
   const fields = fieldsIn(body);
@@ -84,7 +87,7 @@ function rowsOf(body: unknown, { paging, select }: Operation, { masking }: Call)
     const selected = stored.map((row) =>
       isSelected ? Object.fromEntries(Object.entries(row).filter(([key]) => kept.has(key))) : row,
     );
-    return masking.masker("result").mask(selected);
+    return masking.masker("result").mask(selected).map(flattened);
   };
-  return { stored, shown: () => (shown ??= show()) };
+  return { stored: stored.map(flattened), shown: () => (shown ??= show()) };
 }

@@ -1,3 +1,5 @@
+import { own } from "../../../base/fields.js";
+import { compileUriTemplate } from "../../../base/uri-template.js";
 import type { Caller } from "../../base/caller.js";
 import { type Arguments, reportProgress } from "../../core/call.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
@@ -61,17 +63,19 @@ async function callOf(
 ): Promise<{ name: string; arguments: Arguments } | undefined> {
   const matches = (await registry.allowed(caller)).flatMap(({ route = "", definition }) => {
     const template = /(?:^| )GET (\/[^?]*)/.exec(route)?.[1];
-    const values = template && definition.annotations.readOnlyHint && match(template, url.pathname);
-    return values ? [{ definition, values }] : [];
+    if (!template || !definition.annotations.readOnlyHint) return [];
+    const matcher = compileUriTemplate(template.replace(/\/$/, ""));
+    const values = matcher.match(url.pathname.replace(/\/$/, ""));
+    return values ? [{ definition, values, rank: matcher.specificity }] : [];
   });
   // `/jobs/latest` describes an address better than `/jobs/{id}`.
-  for (const { definition, values } of matches.toSorted((a, b) => a.values.size - b.values.size)) {
+  for (const { definition, values } of matches.toSorted((a, b) => b.rank - a.rank)) {
     const tool = await registry.load(definition.name);
     const operation = "handler" in tool ? tool.operation : tool;
     if (!operation || operation.api !== api) continue;
     const schemas = (definition.inputSchema.properties ?? {}) as Record<string, { type?: string }>;
     const given = (operation.parameters ?? []).flatMap(({ name, in: place, argument = name }) => {
-      const text = place === "path" ? values.get(name) : url.searchParams.get(name);
+      const text = place === "path" ? own(values, name) : url.searchParams.get(name);
       if (text == null || !Object.hasOwn(schemas, argument)) return [];
       const isNumber = ["integer", "number"].includes(schemas[argument]?.type ?? "");
       return [[argument, isNumber ? Number(text) : text] as const];
@@ -79,17 +83,4 @@ async function callOf(
     return { name: definition.name, arguments: Object.fromEntries(given) };
   }
   return undefined;
-}
-
-/** The values of a path template's variables, if the path fits it. */
-function match(template: string, path: string): Map<string, string> | undefined {
-  const pieces = template.replace(/\/$/, "").split(/\{([^}]+)\}/);
-  const pattern = pieces
-    .map((piece, index) => (index % 2 ? "([^/]+)" : piece.replace(/[^\w/]/g, "\\$&")))
-    .join("");
-  const [whole, ...values] = new RegExp(`^${pattern}/?$`).exec(path) ?? [];
-  if (whole === undefined) return undefined;
-  const decode = (text: string): string =>
-    new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get("v") ?? text;
-  return new Map(values.map((value, index) => [pieces[index * 2 + 1] ?? "", decode(value)]));
 }

@@ -1,8 +1,10 @@
 import type { PagingNote } from "../../../contract/notes.js";
 import { IN_LAST_ITEM, type Paging } from "../../../contract/paging.js";
+import { fieldsIn, findList, pagingRoleOf } from "../../../wire/paging-fields.js";
 import type { PagingLimits } from "../../base/settings.js";
-import { type Arguments, reportProgress } from "../../core/call.js";
+import { type Arguments, type Call, reportProgress } from "../../core/call.js";
 import type { ApiRequest, Feature, FeatureHost, Send } from "../../core/feature.js";
+import { type Outcome, readableOf } from "../../shape/outcome.js";
 import type { Reply } from "../../upstream/types.js";
 import { Pages } from "./follow.js";
 import { withItems } from "./join.js";
@@ -11,6 +13,8 @@ import { Steps } from "./steps.js";
 import { saidPartial } from "./walk.js";
 
 const MAX_REASON_LENGTH = 300;
+/** The size of a page that PageHelper's services use when they are given none. */
+const PAGE_HELPER_SIZE = 10;
 const HANDLER_PAGING: PagingNote = {
   complete: false,
   message:
@@ -19,19 +23,23 @@ const HANDLER_PAGING: PagingNote = {
 
 /** Reads a list to its end when asked to, and says so where a result may be only one page. */
 export function paging({ settings, registry }: FeatureHost): Feature {
+  /** What there is to say of a handler's last request. */
+  const handled = new WeakMap<Call, PagingNote | undefined>();
   return {
     async send(request, next) {
-      const { call, operation, args, wanted } = request;
+      const { call, operation, args, wanted, isInternal } = request;
       if (wanted?.allPages) return readAllPages(next, request, settings.paging);
       const reply = await next(request);
       const isWrite = call.writes.size > 0;
       // A write's reply is no page, unless it is a query that could not be shown to only read.
-      if (!wanted || operation.paging === false || (isWrite && !operation.paging)) return reply;
+      if (isInternal || operation.paging === false || (isWrite && !operation.paging)) return reply;
 
       const steps = new Steps(operation, args);
       const page = readPage(reply, steps.paging);
       const note = onePageNote(steps, args, page);
-      if (!note) return reply;
+      // A handler that asks for several pages has the paging in hand.
+      if (!wanted) handled.set(call, handled.has(call) ? undefined : note);
+      if (!note || !wanted) return reply;
       const canJoin =
         call.kind === "tool" &&
         !isWrite &&
@@ -41,9 +49,21 @@ export function paging({ settings, registry }: FeatureHost): Feature {
       const hint = [canJoin && `For all pages, pass ${how}.`, note.hint].filter(Boolean).join(" ");
       return { ...reply, notes: { ...reply.notes, _paging: { ...note, hint: hint || undefined } } };
     },
-    parse: (outcome, _call, { allPages }) =>
-      allPages && outcome.isHandled ? { ...outcome, notes: { _paging: HANDLER_PAGING } } : outcome,
+    parse(outcome, call, { allPages }) {
+      if (!outcome.isHandled) return outcome;
+      const _paging = allPages ? HANDLER_PAGING : passedOn(handled.get(call), outcome);
+      return _paging ? { ...outcome, notes: { _paging } } : outcome;
+    },
   };
+}
+
+/** The note on a handler's only request, if the handler returns a row for each row of that page. */
+function passedOn(note: PagingNote | undefined, { parts }: Outcome): PagingNote | undefined {
+  const list = note && findList(fieldsIn(parts.map(readableOf)[0]))?.value;
+  if (!note || !Array.isArray(list) || list.length !== note.items) return undefined;
+  // The request's arguments need not be the tool's.
+  const hint = "Ask for a later page if the tool has an argument for it, or narrow the request.";
+  return { ...note, nextArguments: undefined, hint };
 }
 
 /** Reads every page as one reply. If that is not the whole list, its notes say so. */
@@ -98,10 +118,13 @@ function onePageNote(steps: Steps, args: Arguments, page: Page): PagingNote | un
   if (more !== false) {
     const nextArguments = nextArgumentsOf(steps, args, page);
     const message = `This is one page, and there ${more ? "is" : "may be"} more.`;
-    const hint = nextArguments ? "For the next one, use `nextArguments`." : wayOn(paging);
+    const hint = nextArguments
+      ? "For the next one, use `nextArguments`."
+      : wayOn(paging, filledSize(args, page));
     return { ...about, message, nextArguments, hint };
   }
-  if (partialBy && (isKnown || !partialBy.includes("error")))
+  // Without paging, an `error` or a `status` beside a list is likely that of a record.
+  if (partialBy && (isKnown || /truncated|incomplete|partial|timed/i.test(partialBy)))
     return { ...about, message: saidPartial(partialBy), hint: "Try a narrower request." };
   // Whoever holds a cursor has read the page before it.
   if (!at || !(total ?? (isCounted && isLate))) return undefined;
@@ -113,25 +136,39 @@ function onePageNote(steps: Steps, args: Arguments, page: Page): PagingNote | un
 
 /** Whether a later page has items. Undefined when it may. */
 function hasMore(steps: Steps, args: Arguments, page: Page): boolean | undefined {
-  const { by, first, next, sizeArgument } = steps.paging;
-  const { items, total, atLeast, totalPages, more, cursor, url, at } = page;
+  const { by, first, next, argument, sizeArgument, defaultSize } = steps.paging;
+  const { items, total, atLeast, totalPages, more, cursor, at } = page;
   const isFromLastItem = next?.startsWith(IN_LAST_ITEM) === true;
-  if (total === items.length && !more) return false;
+  if (total === items.length && !more) {
+    // A service that maps PageHelper's rows loses the total, and describes each page as the whole list.
+    const mayBeLost = steps.isCounted && (steps.isLate || argument === "pageNum");
+    const size = steps.sizeOf({ args }) ?? defaultSize ?? PAGE_HELPER_SIZE;
+    return mayBeLost && total === size ? undefined : false;
+  }
   if (more !== undefined) return more;
-  if (url !== undefined) return true;
+  if (steps.leadsOn({ args }, page) && (steps.isCounted || page.url !== undefined || !by))
+    return true;
   if (by === "cursor" && cursor !== undefined && !isFromLastItem) return undefined;
-  if (!at) return false;
+  if (!at) return by && total ? undefined : false;
   if (!steps.isLate && Math.max(total ?? 0, (atLeast ?? -1) + 1) > items.length) return true;
 
   const number = steps.numberOf({ args }) ?? first ?? 1;
   if (by === "page" && totalPages !== undefined)
     return number - (first ?? Math.min(number, 1)) + 1 < totalPages;
-  const before = by === "offset" ? number - (first ?? 0) : undefined;
-  if (steps.isLate && before !== undefined && total !== undefined)
-    return before + items.length < total;
+  // A book has `pages` too.
+  const mayCountPages = by !== undefined || !page.about.some(({ keys }) => keys[0] === "pages");
+  if (!steps.isLate && totalPages !== undefined && mayCountPages) return totalPages > 1;
+  if (steps.isLate && by === "offset" && total !== undefined)
+    return number - (first ?? 0) + items.length < total;
   // An API that names its next page has just said that there is none.
   if (by === "link" || (by === "cursor" && next !== undefined && !isFromLastItem)) return false;
-  return (by ?? sizeArgument) && steps.mayBeFull({ args }, page) ? undefined : false;
+  const mayBeFull = (by ?? sizeArgument) ? steps.mayBeFull({ args }, page) : filledSize(args, page);
+  return mayBeFull ? undefined : false;
+}
+
+/** An argument such as `size` or `top` is known to limit a list once the list is just that long. */
+function filledSize(args: Arguments, { items }: Page): string | undefined {
+  return Object.keys(args).find((it) => args[it] === items.length && pagingRoleOf(it) === "size");
 }
 
 function nextArgumentsOf(steps: Steps, args: Arguments, page: Page): Arguments | undefined {
@@ -142,15 +179,17 @@ function nextArgumentsOf(steps: Steps, args: Arguments, page: Page): Arguments |
   }
   const query = new URLSearchParams(page.url?.split("?")[1]);
   const linked = Number(query.get(String(argument)) ?? Number.NaN);
-  const number = linked || (steps.numberOf({ args }) ?? page.echo ?? first ?? Number.NaN) + 1;
+  const number =
+    linked || page.nextNumber || (steps.numberOf({ args }) ?? page.echo ?? first ?? Number.NaN) + 1;
   return number ? steps.at({ args }, number).args : undefined;
 }
 
 /** The way to the rest, where the next page's arguments are not known. */
-function wayOn({ by, argument, sizeArgument }: Paging): string {
+function wayOn({ by, argument, sizeArgument }: Paging, filled: string | undefined): string {
   const name = (path: string | string[]): string => `\`${[path].flat().join(".")}\``;
   if (by !== undefined && argument) return `Later pages are asked for with ${name(argument)}.`;
-  return sizeArgument
-    ? `To see more, raise ${name(sizeArgument)} or narrow the request.`
+  const size = sizeArgument ?? filled;
+  return size
+    ? `To see more, raise ${name(size)} or narrow the request.`
     : "A narrower request may be read whole.";
 }

@@ -33,12 +33,16 @@ function put(fields: Fields, key: string, value: unknown): void {
   });
 }
 
+const labelOf = (entry: unknown): string => idOf(entry) ?? JSON.stringify(entry);
+
 /** How one page is taken in. */
 interface Taking {
   /** The length of its main list. */
   length: number;
   /** Whether it has new rows. A page past the end may have lost its total. */
   isFresh: boolean;
+  /** Whether some of its rows have been read before. */
+  overlaps: boolean;
 }
 
 /**
@@ -56,10 +60,11 @@ export class Surroundings {
   /** The fields that have held the length of every page, and so count that page alone. */
   #lengths: ReplyField[] | undefined;
 
-  add({ reply, at, items, about }: Page, isFresh: boolean): void {
+  add({ reply, at, items, about }: Page, fresh: number): void {
     const { length } = items;
+    const isFresh = fresh > 0;
     if (reply.kind === "json" && isFields(reply.value))
-      this.#merge(this.#body, reply.value, at, { length, isFresh });
+      this.#merge(this.#body, reply.value, at, { length, isFresh, overlaps: fresh < length });
     if (!isFresh) return;
     const before = this.#lengths?.map(pathOf);
     this.#lengths = about.filter(
@@ -110,7 +115,7 @@ export class Surroundings {
     }
   }
 
-  #append(old: unknown, entries: unknown[], { length, isFresh }: Taking): unknown[] {
+  #append(old: unknown, entries: unknown[], { length, isFresh, overlaps }: Taking): unknown[] {
     const list = Array.isArray(old) && this.#lists.has(old) ? old : [];
     const state = this.#lists.get(list) ?? { known: new Set<string>() };
     this.#lists.set(list, state);
@@ -119,18 +124,16 @@ export class Surroundings {
     if (text === state.last) return list;
     state.last = text;
 
-    const isRepeat = length > 0 && !isFresh;
-    const labelled = entries.flatMap((entry) => {
-      const id = idOf(entry);
+    const added = entries.filter((entry) => {
+      if (overlaps && !isFresh && !idOf(entry)) return false;
       // Values that stand one for each row, and records with no key, may rightly be equal.
-      const mayRecur = isFields(entry) ? !keyOf(entry) : entries.length === length;
-      const label = id ?? (mayRecur ? undefined : JSON.stringify(entry));
-      return (isRepeat && !id) || (label && state.known.has(label)) ? [] : [{ entry, label }];
+      const mayRecur = isFields(entry) ? !keyOf(entry) && !overlaps : entries.length === length;
+      return (mayRecur && !idOf(entry)) || !state.known.has(labelOf(entry));
     });
-    for (const { entry, label } of labelled) {
+    for (const entry of added) {
       list.push(entry);
-      if (label) state.known.add(label);
-      if (label && isFields(entry)) this.#count(entry);
+      state.known.add(labelOf(entry));
+      if (isFields(entry) && (idOf(entry) ?? keyOf(entry))) this.#count(entry);
     }
     return list;
   }

@@ -28,6 +28,8 @@ export interface Page {
   /** The keys that lead to the list. Absent when the reply has none. */
   at?: string[];
   items: unknown[];
+  /** Whether the list is there as null, which is how Go writes an empty one. */
+  isNull: boolean;
   /** The fields that may describe the page. */
   about: ReplyField[];
   /** Whether the list is a field of one record, whose `total` or `next` may mean something else. */
@@ -42,6 +44,8 @@ export interface Page {
   more?: boolean;
   /** The next value of the paging argument. */
   cursor?: unknown;
+  /** The number or offset of the next page, where the reply names one. */
+  nextNumber?: number;
   url?: string;
   /** The value that the reply reports for the paging argument. */
   echo?: number;
@@ -52,7 +56,6 @@ export interface Page {
 }
 
 const URL_START = /^(?:https?:\/\/|\/[^=]*\?|\?)/i;
-const NO_ERROR = /^(?:0+|200|false|ok|none|success|成功)$/i;
 const LINK = /<([^>]*)>([^<]*)/g;
 const NEXT_RELATION = /;\s*rel\s*=\s*(?:"(?:[^"]* )?next(?: [^"]*)?"|next\b)/i;
 
@@ -122,6 +125,7 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
     reply,
     at: list?.keys,
     items,
+    isNull: list?.value === null || reply.status === 204,
     about,
     isInRecord: isAboutRecord(about) || isSumOf(items, total),
     total: isFloor ? undefined : counted(total),
@@ -134,7 +138,10 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
       (isLast === undefined ? undefined : !isLast) ??
       (token && url === undefined ? !isEnd(token.value) : undefined) ??
       (hasSaidEnd && (url ?? cursor) === undefined ? false : undefined),
-    cursor: paging.by === "offset" ? found(named(`next${argument}`), countOf) : cursor,
+    cursor,
+    nextNumber:
+      found(named(`next${argument}`), countOf) ??
+      (paging.by === "offset" ? undefined : found(isNext, countOf)),
     url,
     echo: found(named(argument), countOf),
     partialBy: partialBy(body, about, list, (url ?? cursor) !== undefined),
@@ -161,15 +168,10 @@ function partialBy(
   goesOn: boolean,
 ): string | undefined {
   if (Number(valueAt(body, "_shards.failed")) > 0) return "_shards.failed";
-  const field = about.find((each) => {
-    const { keys, value } = each;
-    if (each === list || !saysPartial(each)) return false;
-    // Beside a cursor, it only means that another page follows.
-    if (goesOn && keys.at(-1) === "truncated") return false;
-    // An `error` that is always there holds a code of 0, or a word such as `ok`.
-    const said = isFields(value) ? (value.code ?? value.message) : value;
-    return Array.isArray(said) ? said.length > 0 : Boolean(said) && !NO_ERROR.test(String(said));
-  });
+  // Beside a cursor, these only mean that another page follows.
+  const meansMore = (field: ReplyField): boolean =>
+    goesOn && /(?:truncated|[^n]complete|^complete)$/i.test(pathOf(field));
+  const field = about.find((each) => each !== list && saysPartial(each) && !meansMore(each));
   return field && pathOf(field);
 }
 
@@ -189,8 +191,8 @@ function countOf(value: unknown): number | undefined {
 }
 
 function booleanOf(value: unknown): boolean | undefined {
-  if (value === true || value === "true" || value === 1) return true;
-  return value === false || value === "false" || value === 0 ? false : undefined;
+  if (/^(?:true|1|y|yes)$/i.test(String(value))) return true;
+  return /^(?:false|0|n|no)$/i.test(String(value)) ? false : undefined;
 }
 
 function nextInLink(header = ""): string | undefined {

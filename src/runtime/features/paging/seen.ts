@@ -1,5 +1,5 @@
 import { type Fields, isFields } from "../../../base/fields.js";
-import { isIdName, isKeyName } from "../../../wire/paging-fields.js";
+import { innerRecord, isIdName, isKeyName } from "../../../wire/paging-fields.js";
 
 /** What a row is known by. Undefined when it has no such field. */
 type Label = (row: unknown) => string | undefined;
@@ -16,7 +16,7 @@ export type Doubt =
 /** Relay, FHIR and Kubernetes keep a row's id one level down. */
 function recordOf(row: unknown): Fields {
   if (!isFields(row)) return {};
-  const inner = [row.node, row.resource, row.metadata].find(isFields);
+  const inner = [innerRecord(row), row.metadata].find(isFields);
   return inner && !Object.keys(row).some(isIdName) ? { ...inner, ...row } : row;
 }
 
@@ -110,7 +110,11 @@ export class SeenRows {
       const label: Label = (row) => textOf(recordOf(row)[name]);
       const { length } = this.#overlap(rows, label);
       if (length === 0 || !areDistinct(rows.map(label))) continue;
-      this.doubts.add(length > 1 ? "moved" : "overlapped");
+      // A column that numbers the rows of each page is the same on every page.
+      const [first, last] = [rows[0], rows.at(-1)].map((row) => Number(recordOf(row)[name]));
+      const mayBePlace = first! <= 1 && last! - first! === rows.length - 1;
+      if (length === 1) this.doubts.add("overlapped");
+      else if (mayBePlace || length < rows.length) this.doubts.add("moved");
       if (length > 1) return length;
     }
     return 0;

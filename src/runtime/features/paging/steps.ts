@@ -96,14 +96,20 @@ export class Steps {
     return length > (defaultSize ?? 0) && mayBeCap(length);
   }
 
+  /** Whether a page names a later one, by its URL or its number. */
+  leadsOn(step: Step, { url, nextNumber = 0 }: Page): boolean {
+    const { by, first = by === "offset" ? 0 : 1 } = this.paging;
+    return url !== undefined || nextNumber > (this.numberOf(step) ?? first);
+  }
+
   /** The request after this one. `stride` is how far an offset moves, if the reply does not say. */
-  after(step: Step, page: Pick<Page, "cursor" | "url" | "echo">, stride: number): Step | undefined {
+  after(step: Step, page: Partial<Page>, stride: number): Step | undefined {
     const { by, argument, first } = this.paging;
-    const { cursor, url, echo } = page;
+    const { cursor, nextNumber = 0, url, echo } = page;
     if (by === "page") return this.at(step, (this.numberOf(step) ?? 0) + 1);
     if (by === "offset") {
       const offset = this.numberOf(step) ?? first ?? (echo === 1 ? 1 : 0);
-      return this.at(step, Number(cursor) > offset ? Number(cursor) : offset + stride);
+      return this.at(step, nextNumber > offset ? nextNumber : offset + stride);
     }
     const { args } = step;
     const isUrl = typeof cursor === "string" && /^https?:\/\//i.test(cursor);

@@ -33,6 +33,20 @@ const MAX_PROBES = 10;
 export const saidPartial = (field: string): string =>
   `The API says in \`${field}\` that it left something out.`;
 
+/** A reply that succeeded by its status, and is no page of the list. */
+class NoPage extends ToolError {
+  /** Whether it may be the API's way to give an empty page. */
+  readonly mayBeEmpty: boolean;
+
+  constructor(message: string, mayBeEmpty = false) {
+    super("UPSTREAM_ERROR", message, { retryable: false });
+    this.mayBeEmpty = mayBeEmpty;
+  }
+}
+
+const hasRecords = ({ about }: Page): boolean =>
+  about.some(({ value }) => Array.isArray(value) && value.some((it) => idOf(it) ?? keyOf(it)));
+
 /** What the pages so far have shown, and what follows from it. */
 export class Walk {
   readonly seen = new SeenRows();
@@ -47,7 +61,8 @@ export class Walk {
   readonly #taken = new Set<string>();
   #opening!: Step;
   #first!: Page;
-  #last!: Page;
+  /** Whether the page last read says that another follows, by a flag or by naming it. */
+  #leadsOn: boolean | undefined;
   /** The size that the last page was asked for in, and its rows' keys. */
   #signature = "";
   /** Every total that was surely not just the length of its page. */
@@ -77,16 +92,16 @@ export class Walk {
   parse(reply: Reply): Page {
     const page = readPage(reply, this.#steps.paging, this.seen.count > 0 ? this.at : undefined);
     if (this.requests === 0) return page;
-    const failure = (message: string): ToolError =>
-      new ToolError("UPSTREAM_ERROR", message, { retryable: false });
     for (const [name, value] of page.outcome) {
       const usual = this.#first.outcome.get(name) ?? (page.items.length > 0 ? value : undefined);
-      if (value !== usual) throw failure(`The API answered with ${name}: ${value}.`);
+      if (value !== usual) throw new NoPage(`The API answered with ${name}: ${value}.`);
     }
-    // Some APIs leave out an empty list, but such a reply still speaks of its paging.
-    const isPage = (page.at ?? page.more ?? page.cursor ?? page.url ?? page.total) !== undefined;
-    if (isPage || (reply.status === 204 && this.#steps.isCounted)) return page;
-    throw failure("The API answered without the list.");
+    // Some APIs leave out an empty list, but such a page still leads on or has another list.
+    const leadsOn = page.more ?? (page.cursor ?? page.url) !== undefined;
+    const hasList = page.at !== undefined && !page.isNull;
+    const speaksOfPaging = (page.more ?? page.total) !== undefined;
+    if (hasList || leadsOn || hasRecords(page) || (!this.at && speaksOfPaging)) return page;
+    throw new NoPage("The API answered without the list.", page.isNull || speaksOfPaging);
   }
 
   add(step: Step, page: Page): FreshPage {
@@ -97,7 +112,7 @@ export class Walk {
       step.mayRepeat ? "all" : mayOverlap ? "start" : undefined,
     );
     const { records } = this.surroundings;
-    this.surroundings.add(page, fresh.length > 0);
+    this.surroundings.add(page, fresh.length);
     const isNew = fresh.length > 0 || this.surroundings.records > records;
     this.#overlaps ||= mayOverlap && !step.mayRepeat && fresh.length < page.items.length;
     this.#notePlace(step, page, isNew);
@@ -123,14 +138,22 @@ export class Walk {
   #notePlace(step: Step, { items: { length } }: Page, isNew: boolean): void {
     const { pages, length: before } = this.#brought;
     if (step.mayRepeat && (isNew || length > 0)) this.#firstNumber = isNew && pages > 0 ? 0 : 1;
-    this.#ordinal = Math.max((this.#steps.numberOf(step) ?? 0) - this.#firstNumber + 1, 1);
     const wasShort = pages > 0 && before < Math.max(this.#longest, length);
     this.#dropsRows ||= this.#overlaps || (isNew && (wasShort || this.#blanks > 0));
     this.#longest = Math.max(this.#longest, length);
+    this.#ordinal = this.#placeOf(step);
     // A page 0 or 1 that brings nothing may only show where the numbers start.
     const isTrial = step.mayRepeat || (this.requests === 1 && !this.#steps.numberOf(step));
     this.#blanks = isNew ? 0 : this.#blanks + (isTrial && this.#isNumbered ? 0 : 1);
     if (isNew) this.#brought = { pages: pages + 1, ordinal: this.#ordinal, length };
+  }
+
+  /** By offset this may be too high, since the API's pages may be longer than any that was seen. */
+  #placeOf(step: Step): number {
+    const number = this.#steps.numberOf(step) ?? 0;
+    if (this.#isNumbered) return Math.max(number - this.#firstNumber + 1, 1);
+    if (!this.#steps.isCounted) return this.requests;
+    return Math.ceil(number / (this.#longest || (this.#steps.sizeOf(step) ?? 1))) + 1;
   }
 
   #noteWords(page: Page, isNew: boolean): void {
@@ -141,7 +164,7 @@ export class Walk {
     if (isOfItself && isNew) this.total = this.#brought.pages === 1 ? total : undefined;
     else if (!isOfItself) {
       this.total = total ?? this.total;
-      this.#totalPages = this.#isNumbered ? (totalPages ?? this.#totalPages) : undefined;
+      this.#totalPages = totalPages ?? this.#totalPages;
     }
     const isDoubted = isOfItself && !more && items.length >= SMALLEST_CAP;
     this.#more = isDoubted ? undefined : (more ?? (isNew ? undefined : this.#more));
@@ -157,13 +180,15 @@ export class Walk {
     const before = this.#signature;
     const keys = page.items.map((row) => idOf(row) ?? keyOf(row) ?? row);
     this.#signature = JSON.stringify([this.#steps.sizeOf(step), keys]);
-    this.#last = page;
+    this.#leadsOn = page.more ?? (this.#steps.leadsOn(step, page) || undefined);
     const { length } = page.items;
     // A page may be short because of its size in bytes, so only an overlap allows a longer stride.
     const stride = this.#overlaps || length === 0 ? this.#longest || (page.size ?? 1) : length;
     const next = this.#steps.after(step, page, stride);
     if (!next || !this.#steps.isCounted) return this.#afterNamed(page, next);
-    if (!this.at && !this.#isPromised()) return this.#withoutList(page);
+    const { records } = this.surroundings;
+    const isPartOfMap = records > 0 && records < (this.total ?? 0);
+    if (!this.at && !this.#isPromised() && !isPartOfMap) return this.#withoutList(page);
     if (page.isNew) return this.#afterNew(step, page, next);
     // Where rows are dropped, a slightly later offset may rightly give the same ones.
     const mayRepeat =
@@ -233,7 +258,7 @@ export class Walk {
         : { reason: "The API led back to a page that had been read." };
     }
     if (more) return { reason: "The API says that there is more, and not how to get it." };
-    if (!this.at) return this.#brought.pages > 1 ? undefined : this.#withoutList(page);
+    if (!this.at) return this.#withoutList(page);
     const { paging, hasOptions } = this.#steps;
     const { by, next: source, sizeArgument } = paging;
     const wouldSay = by === "link" || (source !== undefined && !source.startsWith(IN_LAST_ITEM));
@@ -251,15 +276,15 @@ export class Walk {
 
   #withoutList({ reply, total, more }: Page): Shortfall | undefined {
     const isEmpty = reply.kind === "json" && /^(?:\{\}|null)$/.test(JSON.stringify(reply.value));
-    if (isEmpty || reply.kind === "empty" || total === 0 || more === false) return undefined;
+    const isWhole = total === 0 || total === this.surroundings.records || more === false;
+    if (isEmpty || reply.kind === "empty" || isWhole || this.#brought.pages > 1) return undefined;
     return {
       reason: "The reply has no list whose pages could be joined, so its paging is unknown.",
     };
   }
 
   #isPromised(): boolean {
-    const { more, url } = this.#last;
-    return more ?? (url !== undefined || this.#ordinal < (this.#totalPages ?? 0));
+    return this.#leadsOn ?? this.#ordinal < (this.#totalPages ?? 0);
   }
 
   /** Whether the API has said that these are all its rows, and only our own check of that is left. */
@@ -281,7 +306,7 @@ export class Walk {
   }
 
   #hasReachedEnd(): boolean {
-    const isLastPage = this.#ordinal >= (this.#totalPages ?? Infinity);
+    const isLastPage = this.#isNumbered && this.#ordinal >= (this.#totalPages ?? Infinity);
     return !this.#isPromised() && (this.#isSettled() || isLastPage);
   }
 
@@ -290,9 +315,11 @@ export class Walk {
    * is so only if that later page is refused too.
    */
   isPastEnd(step: Step, error: ToolError): boolean | Step {
+    const mayBeEmpty = error instanceof NoPage && error.mayBeEmpty;
+    if (mayBeEmpty && this.#isSettled()) return true;
     if (!this.#steps.isCounted || this.#isPromised() || this.#isOwed()) return false;
     const { length } = this.#brought;
-    const isMissing = error.status === 404 || error.status === 416;
+    const isMissing = mayBeEmpty || error.status === 404 || error.status === 416;
     const isRefused = isMissing || isRefusal(error);
     const wasEmpty = this.#blanks > 0 && !this.#dropsRows && (isRefused || this.#brought.pages > 1);
     if (this.#hasReachedEnd() || wasEmpty) return true;

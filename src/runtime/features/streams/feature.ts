@@ -168,7 +168,8 @@ async function readEvents(
 
 /** Servers often close a stream without ending its last event, which counts if it is plainly whole. */
 function endsWhole(format: StreamFormat, text: string): boolean {
-  const isJson = (data: string): boolean => data === "null" || parseJson(data) !== undefined;
+  // A number may have lost its last digits.
+  const isJson = (data: string): boolean => /\D$/.test(data) && parseJson(data) !== undefined;
   const lines = text.split(/\r\n|\r|\n/);
   const last = lines.pop() ?? "";
   if (format === "ndjson") return last.trim() === "" || isJson(last.replace("\x1e", ""));
@@ -178,7 +179,7 @@ function endsWhole(format: StreamFormat, text: string): boolean {
   const data = open.flatMap((line) => /^data: ?(.*)/s.exec(line)?.[1] ?? []).join("\n");
   // A line of plain text is whole once it has its line break.
   const isWholeLine = /^(?::|$)/.test(last) && !/^\s*[[{]/.test(data);
-  if (data === "") return isWholeLine && !open.some((line) => line.startsWith("event"));
+  if (data === "") return isWholeLine && !open.some((line) => /^(?:event|id)/.test(line));
   return isWholeLine || data === "[DONE]" || isJson(data);
 }
 

@@ -1,7 +1,7 @@
 import type { Envelope } from "../../../contract/api-settings.js";
 import type { ErrorCode } from "../../../base/errors.js";
 import type { Reply, ReplyContent } from "../types.js";
-import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import { type Fields, isFields, isScalar, own, valueAt } from "../../../base/fields.js";
 import { isFailureCode, isRecordId, saysSuccess } from "../../../wire/envelope-fields.js";
 import { isBare, plainVerdict } from "../../../wire/plain-verdict.js";
 
@@ -169,8 +169,4 @@ function without(fields: Fields, path: string): Fields {
   if (!Object.hasOwn(fields, key) || !isFields(child)) return fields;
   const rest = without(child, path.slice(dot + 1));
   return Object.keys(rest).length === 0 ? others : { ...fields, [key]: rest };
-}
-
-function isScalar(value: unknown): value is Scalar {
-  return typeof value === "string" || typeof value === "number" || typeof value === "boolean";
 }

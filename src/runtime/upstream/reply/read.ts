@@ -36,9 +36,10 @@ export async function readReply(
   const isJudged = envelope !== false && !(content.kind === "json" && content.filename);
   const failure = (body: ReplyContent, verdict?: Verdict & { ok: false }): Promise<Error> =>
     replyError(response, body, verdict, expectation, platform.statusText(status));
-  // Without an envelope, what is declared as a file or as text is data too.
+  // Without an envelope, so is what is declared as a file or as text, and what a 303 points to.
+  const isData = expectation.exactText || response.isSeeOther;
   const verdict =
-    isJudged && content.kind === "json" && (envelope || !expectation.exactText)
+    isJudged && content.kind === "json" && (envelope || !isData)
       ? judgeReply(envelope, content.value, status, isWrite)
       : undefined;
   if (verdict?.ok === false) throw await failure(content, verdict);

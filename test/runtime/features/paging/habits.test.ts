@@ -88,7 +88,11 @@ test.each<[string, string, Service, { n: number }[]?]>([
   ["MyBatis-Plus, told not to count", "page size", (q) => ({ records: numbered(q), total: 0, pages: 0, orders: [] })],
   ["MyBatis-Plus, which wraps around", "page size", (q) => ({ records: +(q.page ?? 1) > 3 ? at(0, ORDERS) : numbered(q, ORDERS) })],
   ["WeCom", "offset limit", ({ offset }) => ({ errcode: 0, errmsg: "ok", list: at(offset), has_more: next(offset) ? 1 : 0 })],
-  ["Feishu, which leaves out an empty list", "page_token", ({ page_token: from = "0" }) => ({ code: 0, data: +from > 237 ? { has_more: false } : { items: at(from), has_more: true, page_token: `${+from + 100}` } })],
+  ["Feishu, which leaves out an empty list", "page_token", ({ page_token: from = "0" }) => ({ code: 0, data: from === "0" ? { items: at(0), has_more: true, page_token: "gap" } : from === "gap" ? { has_more: true, page_token: "100" } : { items: at(from), has_more: !!next(from), page_token: next(from) } })],
+  ["Go, whose empty list is null", "page size", (q) => ({ items: numbered(q).length > 0 ? numbered(q) : null })],
+  ["empty pages before a named next one", "page=1 size", ({ page = "1" }) => ({ next_page: +page < 5 ? +page + 1 : null, items: page === "1" ? at(0) : page === "5" ? at(200) : [] }), [...at(0), ...at(200)]],
+  ["empty pages by offset, of a known number", "offset limit", ({ offset = "0" }) => ({ total_pages: 5, items: offset === "0" ? at(0) : offset === "400" ? at(200) : [] }), [...at(0), ...at(200)]],
+  ["a map in place of a list", "page size", (q) => ({ total: 237, users: Object.fromEntries(numbered(q).map((row) => [`u${row.id}`, row])) })],
   ["an empty page 2 of 3", "page size", (q) => ({ total_pages: 3, items: q.page === "2" ? [] : numbered(q) }), [...at(0), ...at(200)]],
   ["an empty page that nothing explains", "page size", (q) => (q.page === "2" ? [] : numbered(q)), [...at(0), ...at(200)]],
   ["rows that differ at each read", "page size", (q) => ({ total: 237, items: signed(numbered(q)) })],
@@ -116,6 +120,15 @@ test.each<[RegExp, string, Service]>([
   [/45009|too often/, "offset limit", ({ offset }) => (offset ? { errcode: 45009, errmsg: "too often", list: [] } : { errcode: 0, errmsg: "ok", list: at(0), has_more: true })],
   [/without the list/, "cursor", ({ cursor }) => (cursor ? (response: { end(): void }) => response.end() : { items: at(0), next_cursor: "100" })],
   [/without the list/, "page size", (q) => (+q.page! > 1 ? {} : { items: at(0) })],
+  [/without the list/, "cursor", ({ cursor }) => (cursor ? { items: null, next_cursor: null } : { items: at(0), next_cursor: "100" })],
+  [/without the list/, "offset limit", ({ offset }) => (offset ? { has_more: false, message: "Too fast" } : { items: at(0), has_more: true })],
+  [/without the list/, "page size", (q) => ({ items: q.page === "2" ? null : numbered(q) })],
+  [/respCode/, "page size", (q) => (+q.page! > 1 ? { respCode: "9999", data: [] } : { respCode: "0000", data: at(0) })],
+  [/NOT_FOUND/, "page=1 size", (q) => (+q.page! > 1 ? json({}, 404) : { next_page: 2, items: at(0) })],
+  [/promised more/, "offset limit", ({ offset }) => ({ total_pages: 3, items: offset ? [] : at(0) })],
+  [/promised more/, "cursor", () => ({ total_pages: 3, items: at(0), next_cursor: null })],
+  [/partialResults/, "start rows", ({ start: from }) => ({ responseHeader: { partialResults: true }, response: { numFound: 237, docs: at(from) } })],
+  [/`warnings`/, "page size", (q) => ({ warnings: ["Results may be incomplete"], items: numbered(q) })],
   [/NOT_FOUND/, "page size", (q) => (+q.page! > 1 ? json({}, 404) : { total_pages: 3, items: at(0) })],
   [/NOT_FOUND/, "page size", (q) => (q.page === "2" ? json({}, 404) : numbered(q))],
   [/promised more/, "page size", (q) => ({ total_pages: 3, items: +q.page! > 1 ? [] : at(0) })],
@@ -158,6 +171,14 @@ test("joined pages keep each record beside them once, and nothing that was true 
   });
 });
 
+test("a second list whose rows have no key is not counted twice where pages overlap", async () => {
+  const { all } = await serve("page size", (q) => {
+    const rows = numbered(q).map(({ n }) => ({ n }));
+    return { credits: rows.filter(({ n }) => n % 3), debits: rows.filter(({ n }) => n % 3 === 0) };
+  });
+  expect(numbersIn(await all())).toEqual(numbersIn(ROWS));
+});
+
 describe("a single reply", () => {
   const some = (length: number) => at(0, ROWS, length);
   const noteOf = async (names: string, args: object, reply: unknown) => {
@@ -180,6 +201,10 @@ describe("a single reply", () => {
     ["a page whose number is not known", "page size", {}, some(20), { hint: expect.stringContaining("`page`") }],
     ["a last page", "page=1 size=20", { page: 2 }, { total: 23, rows: some(3) }, { message: expect.stringContaining("earlier pages") }],
     ["a list that fills its limit", "limit", { limit: 3 }, some(3), { hint: expect.stringContaining("raise `limit`") }],
+    ["a total that PageHelper may have lost", "pageNum=1 pageSize", {}, { total: 10, rows: some(10) }, { nextArguments: { pageNum: 2 } }],
+    ["a next page's number", "page size", {}, { items: some(2), next_page: 2 }, { nextArguments: { page: 2 } }],
+    ["a number of pages, by offset", "offset limit", {}, { items: some(2), total_pages: 3 }, { nextArguments: { offset: 2 } }],
+    ["a list as long as its `top`", "top", { top: 3 }, some(3), { hint: expect.stringContaining("raise `top`") }],
     ["a floor", "from size", {}, { hits: { total: { value: 3, relation: "gte" }, hits: some(3) } }, { items: 3 }],
     ["a tree that was truncated", "", {}, { sha: "a", tree: some(3), truncated: true }, { message: expect.stringContaining("`truncated`") }],
   ])("says that it is partial: %s", async (_, names, args, reply, note) => {
@@ -193,6 +218,7 @@ describe("a single reply", () => {
     ["an empty list", "page per_page", {}, []],
     ["a full page that is the total", "page=1 per_page=5", {}, json(some(5), 200, { "x-total-count": "5" })],
     ["the only page", "page=0 size=5", {}, { content: some(5), totalPages: 1 }],
+    ["PageHelper's short page", "pageNum pageSize", {}, { total: 7, rows: some(7) }],
     ["a flag", "page_token page_size=5", {}, { data: { items: some(5), has_more: false, page_token: "x" } }],
     ["an empty cursor", "cursor limit=5", { cursor: "c2" }, { members: some(5), next_cursor: "" }],
     ["a list with no paging", "", {}, some(100)],
@@ -202,6 +228,27 @@ describe("a single reply", () => {
     ["an import's errors", "", {}, { rows: some(2), errors: [{ line: 3 }] }],
   ])("has no note when it is whole: %s", async (_, names, args, reply) => {
     expect(await noteOf(names, args, reply)).toBeUndefined();
+  });
+
+  test("says so through a handler that returns its rows, and not through one that picks from them", async () => {
+    const operation = operationOf("page=1 size=5");
+    const { call } = await start({
+      entries: [
+        tool(
+          "all",
+          handled((input, { upstream }) => upstream(input), { operation }),
+        ),
+        tool(
+          "first",
+          handled(async (input, { upstream }) => ((await upstream(input)) as object[])[0], {
+            operation,
+          }),
+        ),
+      ],
+      respond: json(some(5)),
+    });
+    expect((await call("all")).structuredContent).toMatchObject({ _paging: { items: 5 } });
+    expect((await call("first")).structuredContent).toEqual(ROWS[0]);
   });
 
   test("says so in a resource too, after the list as it came", async () => {
