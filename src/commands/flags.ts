@@ -1,6 +1,6 @@
-import { type Command, Option } from "commander";
-import { fail, UsageError } from "../compiler/diagnostics/diagnostic.js";
-import { PRESET_NAMES } from "../compiler/dialects/names.js";
+import type { Command } from "commander";
+import { fail, KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
+import { printJson } from "./terminal.js";
 import { setV8Flags } from "./v8-flags.js";
 
 /** A command's file. It loads only when the command runs, so that no command pays for another. */
@@ -21,12 +21,6 @@ export function refuseRepeats(command: Command): Command {
   return command;
 }
 
-export function envelopeOption(): Option {
-  return new Option("--envelope <preset>", "the scaffold that wraps the service's replies").choices(
-    PRESET_NAMES,
-  );
-}
-
 export function withSourceOptions(command: Command): Command {
   return command
     .option(
@@ -38,18 +32,32 @@ export function withSourceOptions(command: Command): Command {
     .option("--verbose", "list every warning");
 }
 
-export function runs(command: Command, load: Loader): Command {
-  return command.action(async (...args: unknown[]) => {
+/**
+ * `run` gets the arguments and then the flags, in which `--header` has become `headers`. With
+ * `failure`, a run under `--json` that throws prints that object with its diagnostics.
+ */
+export function runs(command: Command, load: Loader, failure?: object): Command {
+  return command.action(async () => {
+    const { header, ...flags } = command.opts<{ header?: string[]; json?: boolean }>();
     const { run } = await load();
     setV8Flags();
-    process.exitCode = await run(...(args.slice(0, -1) as never[]));
+    try {
+      const headers = header && parseHeaders(header);
+      process.exitCode = await run(
+        ...([...command.processedArgs, { ...flags, headers }] as never[]),
+      );
+    } catch (error) {
+      if (failure && flags.json && error instanceof KilnError)
+        printJson({ ...failure, diagnostics: error.diagnostics });
+      throw error;
+    }
   });
 }
 
 const HEADER = /^\s*([\w!#$%&'*+.^`|~-]+)\s*[:=][ \t]*([\t\x20-\x7e\x80-\xff]*?)\s*$/;
 
 /** Reads `--header "Name: value"` flags. A fault never echoes the flag, which may hold a secret. */
-export function parseHeaders(flags: readonly string[] = []): Record<string, string> {
+export function parseHeaders(flags: readonly string[]): Record<string, string> {
   const headers = new Map<string, string>();
   for (const [index, flag] of flags.entries()) {
     const [, given, value] = HEADER.exec(flag) ?? [];

@@ -74,12 +74,6 @@ function explain(error: unknown): string {
   if (error instanceof KilnError)
     return formatDiagnostics(error.diagnostics, { verbose: process.argv.includes("--verbose") });
   const message = error instanceof Error ? error.message : String(error);
-  return formatDiagnostics([
-    {
-      severity: "error",
-      code: "internal",
-      message,
-      fix: "This may be a fault in mcpkiln. --debug shows where it arose.",
-    },
-  ]);
+  const fix = "This may be a fault in mcpkiln. --debug shows where it arose.";
+  return formatDiagnostics([{ severity: "error", code: "internal", message, fix }]);
 }

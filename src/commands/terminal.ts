@@ -16,8 +16,8 @@ export function withoutControlCharacters(text: string, stream: NodeJS.WriteStrea
   return stream.isTTY ? text.replace(/(?!\n|\t|\r\n)\p{Cc}/gu, "\ufffd") : text;
 }
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+export function printJson(value: unknown, indent = 2): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, indent)}\n`);
 }
 
 export function writeJson(file: string, value: unknown): void {
@@ -32,14 +32,14 @@ export function saveJson(file: string, value: unknown, flag: string): void {
   } catch (error) {
     const message = `The file could not be written (${(error as NodeJS.ErrnoException).code}).`;
     const fix = `Give ${flag} the path of a file that you may write.`;
-    fail({ code: "write-failed", message, fix, location: { file } }, error);
+    fail({ code: "write-failed", message, fix, location: { file }, cause: error });
   }
 }
 
 /** One word of a command that the user may paste into their shell. */
-export function shellQuote(text: string, platform: NodeJS.Platform = process.platform): string {
+export function shellQuote(text: string): string {
   if (/^[\p{L}\p{N}_./:=@+-]+$/u.test(text)) return text;
-  return platform === "win32"
+  return process.platform === "win32"
     ? `"${text.replaceAll('"', '""')}"`
     : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -30,7 +30,9 @@ async function openapi(source: string, options: OpenApiOptions = {}) {
 
 it("prints the document alone on stdout, and warnings on stderr", async () => {
   const { origin, requests } = await serve({ "/spec": spec("find") });
-  const { status, stdout, stderr } = await openapi(`${origin}/spec`, { header: ["X-Key: s3cret"] });
+  const { status, stdout, stderr } = await openapi(`${origin}/spec`, {
+    headers: { "x-key": "s3cret" },
+  });
   expect(status).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({ openapi: "3.1.0" });
   expect(stdout).toContain("*/*");

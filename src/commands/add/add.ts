@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { isInside } from "../../base/inside.js";
-import type { Api, ApiOperation } from "../../compiler/api/api.js";
-import { asRoute, hasId } from "../../compiler/api/selector.js";
+import type { Api } from "../../compiler/api/api.js";
 import {
   type Diagnostic,
   fail,
@@ -15,21 +14,20 @@ import { addEntry, removeSkips } from "../../compiler/manifest/edit/add.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { readLock } from "../../compiler/write/lock.js";
 import { formatReport } from "../../compiler/write/report.js";
-import { parseHeaders } from "../flags.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
 import { readProjectApi } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
-import type { SourceOptions } from "../project/source.js";
+import type { FetchingOptions } from "../project/source.js";
 import { canAsk } from "../terminal.js";
-import { type Capability, checkCapability, entryOf, type Kind } from "./entry.js";
+import { type Capability, checkCapability, entryOf, isNamed, type Kind } from "./entry.js";
 
-export type AddOptions = Pick<SourceOptions, "offline" | "headers" | "allowRemoteRefs">;
+export type AddOptions = FetchingOptions & { verbose?: boolean };
 
 /** Adds a capability to the manifest and regenerates. On a `KilnError`, nothing has changed. */
 export async function addCapability(
   folder: string,
   given: Capability,
-  options: AddOptions = {},
+  options: FetchingOptions = {},
 ): Promise<GenerateReport> {
   const root = resolve(folder);
   const capability = { ...given, file: given.file && fileInProject(root, given.file) };
@@ -37,15 +35,11 @@ export async function addCapability(
   const needsApi = capability.operation !== undefined || capability.uses?.length;
   const api = needsApi ? await projectApi(root, options) : undefined;
   const { value, tag } = entryOf(capability, api);
-  const names =
-    (reference = "") =>
-    (each: ApiOperation) =>
-      each.route === asRoute(reference) || hasId(each, reference);
-  const exposed = api?.operations.find(names(capability.operation));
+  const exposed = api?.operations.find((each) => isNamed(each, capability.operation));
 
   let [before, after] = ["", ""];
   const editManifest = (text: string): string => {
-    before = exposed ? removeSkips(text, (selector) => names(selector)(exposed)) : text;
+    before = exposed ? removeSkips(text, (selector) => isNamed(exposed, selector)) : text;
     after = addEntry(before, `${capability.kind}s`, capability.name, value, { tag });
     return after;
   };
@@ -96,7 +90,7 @@ function relocator(before: string, after: string): (diagnostic: Diagnostic) => D
 export async function addAndReport(
   dir: string,
   capability: Capability,
-  options: AddOptions & { verbose?: boolean },
+  options: AddOptions,
 ): Promise<void> {
   const report = await addCapability(dir, capability, options);
   process.stderr.write(formatDiagnostics(report.diagnostics, options));
@@ -109,11 +103,9 @@ export async function addAndReport(
   );
 }
 
-export interface AddFlags extends Omit<Capability, "kind" | "name">, Omit<AddOptions, "headers"> {
+interface AddFlags extends Omit<Capability, "kind" | "name">, AddOptions {
   dir?: string;
-  header?: string[];
   yes?: boolean;
-  verbose?: boolean;
 }
 
 export async function run(
@@ -121,8 +113,8 @@ export async function run(
   name: string | undefined,
   flags: AddFlags,
 ): Promise<number> {
-  const { dir = ".", header, yes, offline, allowRemoteRefs, verbose, ...shape } = flags;
-  const options = { offline, allowRemoteRefs, verbose, headers: parseHeaders(header) };
+  const { dir = ".", headers, yes, offline, allowRemoteRefs, verbose, ...shape } = flags;
+  const options = { offline, allowRemoteRefs, verbose, headers };
   const isSettled = name !== undefined && Object.keys(shape).length > 0;
   if (!yes && !isSettled && canAsk()) {
     const { runGenerator } = await import("../wizard/environment.js");

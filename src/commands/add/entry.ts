@@ -79,11 +79,8 @@ export function entryOf(
   const find = (reference: string): ApiOperation => findOperation(api?.operations ?? [], reference);
   const operation = capability.operation === undefined ? undefined : find(capability.operation);
   const draft = operation && api && draftEntry(operation, api, `${capability.kind}s`);
-  const fields = capability.input?.length
-    ? capability.input
-    : operation
-      ? []
-      : variablesOf(template);
+  const variables = operation ? [] : variablesOf(template);
+  const fields = capability.input?.length ? capability.input : variables;
   const keys = Object.entries({
     operation: operation?.route,
     uri,
@@ -106,11 +103,14 @@ export function entryOf(
   };
 }
 
-function findOperation(operations: ApiOperation[], reference: string): ApiOperation {
+/** Whether `reference` is the operation's route or its id. */
+export function isNamed(operation: ApiOperation, reference = ""): boolean {
   const route = asRoute(reference);
-  const found = operations.filter((each) =>
-    route ? each.route === route : hasId(each, reference),
-  );
+  return route ? operation.route === route : hasId(operation, reference);
+}
+
+function findOperation(operations: ApiOperation[], reference: string): ApiOperation {
+  const found = operations.filter((each) => isNamed(each, reference));
   if (found.length > 1) {
     fail({
       code: "ambiguous-operation",
@@ -124,7 +124,7 @@ function findOperation(operations: ApiOperation[], reference: string): ApiOperat
     fail({
       code: "unknown-operation",
       message: `The source has no operation "${reference}".`,
-      fix: suggest(route ?? reference, known),
+      fix: suggest(asRoute(reference) ?? reference, known),
     })
   );
 }
@@ -132,10 +132,8 @@ function findOperation(operations: ApiOperation[], reference: string): ApiOperat
 /** A field for each variable, of the type that its use suggests. */
 function variablesOf(template = ""): string[] {
   const types = new Map<string, string>();
-  for (const {
-    path: [name = "", member, field],
-    isList,
-  } of readTemplate(template).variables) {
+  for (const { path, isList } of readTemplate(template).variables) {
+    const [name = "", member, field] = path;
     const isItem = member === EACH_ITEM;
     if (isItem && field === undefined) continue;
     if (member) types.set(name, isItem ? ":object[]" : ":object");

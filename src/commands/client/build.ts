@@ -4,13 +4,14 @@ import { isStale, STALE_WARNING } from "../../contract/stamp.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
+import { tell } from "../terminal.js";
 
 export function serverEntry(root: string): string {
   return join(root, "dist", "server.js");
 }
 
 /** The project's built server. It is built first when it is missing or older than its source. */
-export async function builtServer(root: string, say: (line: string) => void): Promise<string> {
+export async function builtServer(root: string): Promise<string> {
   const entry = serverEntry(root);
   const built = modified(entry);
   if (!existsSync(join(root, "src", "generated"))) {
@@ -24,10 +25,10 @@ export async function builtServer(root: string, say: (line: string) => void): Pr
         : "Name the project's folder with --dir, or a running server with --url.",
     });
   }
-  if (isStale(root)) say(STALE_WARNING);
+  if (isStale(root)) tell(STALE_WARNING);
   if (built > 0 && built >= lastChange(root)) return entry;
 
-  say(`Building the server, since dist/ is ${built > 0 ? "out of date" : "missing"}...`);
+  tell(`Building the server, since dist/ is ${built > 0 ? "out of date" : "missing"}...`);
   const manager = projectPackageManager(root);
   const quiet = manager === "npm" ? ["--silent"] : [];
   const fault = await runPackageManager(root, manager, ["run", "build", ...quiet]);

@@ -1,7 +1,11 @@
 import { type Command, Option } from "commander";
 import { repeated, runs } from "../flags.js";
 
-const ARGS = ["--args <json>", "a JSON object, @file, or @- for stdin"] as const;
+const REQUESTS = [
+  ["call", "Call a tool.", "<tool>"],
+  ["read", "Read a resource.", "<uri>", "a URI, or a URI template to fill from --args"],
+  ["prompt", "Get a prompt's messages.", "<name>"],
+] as const;
 
 export function declareClient(program: Command): void {
   const list = program
@@ -10,26 +14,14 @@ export function declareClient(program: Command): void {
     .addOption(new Option("--all", "list every tool, even in search mode").conflicts("url"));
   runs(withServerOptions(list), async () => ({ run: (await import("./run.js")).list }));
 
-  const call = program
-    .command("call")
-    .description("Call a tool.")
-    .argument("<tool>")
-    .option(...ARGS);
-  runs(withServerOptions(call), async () => ({ run: (await import("./run.js")).call }));
-
-  const read = program
-    .command("read")
-    .description("Read a resource.")
-    .argument("<uri>", "a URI, or a URI template to fill from --args")
-    .option(...ARGS);
-  runs(withServerOptions(read), async () => ({ run: (await import("./run.js")).read }));
-
-  const prompt = program
-    .command("prompt")
-    .description("Get a prompt's messages.")
-    .argument("<name>")
-    .option(...ARGS);
-  runs(withServerOptions(prompt), async () => ({ run: (await import("./run.js")).prompt }));
+  for (const [name, description, argument, meaning] of REQUESTS) {
+    const command = program
+      .command(name)
+      .description(description)
+      .argument(argument, meaning)
+      .option("--args <json>", "a JSON object, @file, or @- for stdin");
+    runs(withServerOptions(command), async () => ({ run: (await import("./run.js"))[name] }));
+  }
 }
 
 function withServerOptions(command: Command): Command {

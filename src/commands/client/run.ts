@@ -6,7 +6,6 @@ import { fail, KilnError, UsageError } from "../../compiler/diagnostics/diagnost
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import type { JsonObject } from "../../base/json.js";
 import { oneLine } from "../../base/line.js";
-import { parseHeaders } from "../flags.js";
 import { canAsk, withoutControlCharacters, printJson, tell } from "../terminal.js";
 import { listOffer, showOffer, showCall, showPrompt, showRead } from "./show.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
@@ -15,14 +14,14 @@ import { expandUri, uriVariables } from "../../base/uri-template.js";
 interface ClientFlags {
   dir?: string;
   url?: string;
-  header?: string[];
+  headers?: Record<string, string>;
   args?: string;
   json?: boolean;
   trace?: boolean;
 }
 
 interface Exchange<Result> {
-  send(client: Client, args: JsonObject, options: RequestOptions): Promise<Result>;
+  send(client: Client, args: JsonObject): Promise<Result>;
   show(result: Result): string;
   /** Added to a project's environment. */
   env?: Record<string, string>;
@@ -50,7 +49,7 @@ export async function list(flags: ClientFlags & { all?: boolean }): Promise<numb
 
 export async function call(name: string, flags: ClientFlags): Promise<number> {
   const { isError } = await request(flags, {
-    send: (client, args, options) => client.callTool({ name, arguments: args }, options),
+    send: (client, args) => client.callTool({ name, arguments: args }, REQUEST),
     show: showCall,
   });
   return isError ? 1 : 0;
@@ -58,8 +57,7 @@ export async function call(name: string, flags: ClientFlags): Promise<number> {
 
 export async function read(uri: string, flags: ClientFlags): Promise<number> {
   await request(flags, {
-    send: async (client, args, options) =>
-      client.readResource({ uri: fill(uri, asText(args)) }, options),
+    send: async (client, args) => client.readResource({ uri: fill(uri, asText(args)) }, REQUEST),
     show: showRead,
   });
   return 0;
@@ -90,7 +88,7 @@ function fill(template: string, values: Record<string, string>): string {
 
 export async function prompt(name: string, flags: ClientFlags): Promise<number> {
   await request(flags, {
-    send: (client, args, options) => client.getPrompt({ name, arguments: asText(args) }, options),
+    send: (client, args) => client.getPrompt({ name, arguments: asText(args) }, REQUEST),
     show: showPrompt,
   });
   return 0;
@@ -102,9 +100,9 @@ async function request<Result>(flags: ClientFlags, exchange: Exchange<Result>): 
   const args = await readArguments(flags.args, (note) => {
     process.stderr.write(formatDiagnostics([note]));
   });
-  const session = { say: tell, trace: flags.trace, answer: canAsk() ? askInTerminal : undefined };
+  const session = { trace: flags.trace, answer: canAsk() ? askInTerminal : undefined };
   const result = await withSession(target, session, (client) =>
-    exchange.send(client, args, REQUEST).catch((error: unknown) => refused(error, flags)),
+    exchange.send(client, args).catch((error: unknown) => refused(error, flags)),
   );
   if (flags.json) printJson(result);
   else
@@ -114,9 +112,9 @@ async function request<Result>(flags: ClientFlags, exchange: Exchange<Result>): 
   return result;
 }
 
-function targetOf({ dir = ".", url, header }: ClientFlags, env?: Record<string, string>): Target {
-  if (url !== undefined) return { url, headers: parseHeaders(header) };
-  if (!header) return { dir, env };
+function targetOf({ dir = ".", url, headers }: ClientFlags, env?: Record<string, string>): Target {
+  if (url !== undefined) return { url, headers };
+  if (!headers) return { dir, env };
   throw new UsageError(
     "--header is sent to the server at --url, and there is no --url.",
     "To send headers to a project's API, set API_HEADERS or API_AUTH.",
@@ -127,16 +125,19 @@ function refused(error: unknown, flags: ClientFlags): never {
   if (error instanceof KilnError) throw error;
   if (!(error instanceof ProtocolError)) {
     const fix = "See the server's log. Before you repeat a write, check whether it was made.";
-    fail({ code: "request-failed", message: `The request failed: ${reasonOf(error)}`, fix }, error);
+    fail({
+      code: "request-failed",
+      message: `The request failed: ${reasonOf(error)}`,
+      fix,
+      cause: error,
+    });
   }
   const { code, message, data } = error;
   if (flags.json) printJson({ error: { code, message, data } });
-  return fail(
-    {
-      code: "request-refused",
-      message: `${message} (JSON-RPC error ${code})`,
-      fix: "`mcpkiln list` shows what the server offers.",
-    },
-    error,
-  );
+  return fail({
+    code: "request-refused",
+    message: `${message} (JSON-RPC error ${code})`,
+    fix: "`mcpkiln list` shows what the server offers.",
+    cause: error,
+  });
 }

@@ -11,6 +11,7 @@ import { clip, oneLine } from "../../base/line.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { publicUrl, withUrlCredentials, isUrl } from "../../compiler/input/url.js";
 import { tokenKey } from "../project/env-file.js";
+import { tell } from "../terminal.js";
 import { VERSION } from "../../version.js";
 import { builtServer } from "./build.js";
 
@@ -19,11 +20,10 @@ const LONGEST_REASON = 400;
 export type Target =
   /** `nodeArgs` start the server in its folder, in place of its build. */
   | { dir: string; env?: Record<string, string>; nodeArgs?: string[] }
-  | { url: string; headers: Record<string, string> };
+  | { url: string; headers?: Record<string, string> };
 
 export interface SessionOptions {
-  say: (line: string) => void;
-  /** Show each JSON-RPC message through `say`. */
+  /** Show each JSON-RPC message on stderr. */
   trace?: boolean;
   /** Without it, the client does not declare that it can ask the user. */
   answer?: (question: ElicitRequestFormParams) => Promise<ElicitResult>;
@@ -32,11 +32,11 @@ export interface SessionOptions {
 /** Connects, runs `work` and disconnects. A project's log goes straight to stderr. */
 export async function withSession<T>(
   target: Target,
-  { say, trace, answer }: SessionOptions,
+  { trace, answer }: SessionOptions,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const transport = "url" in target ? overHttp(target) : await overStdio(target, say);
-  if (trace) traceMessages(transport, say);
+  const transport = "url" in target ? overHttp(target) : await overStdio(target);
+  if (trace) traceMessages(transport);
   const client = new Client(
     { name: "mcpkiln", version: VERSION },
     {
@@ -61,13 +61,14 @@ export async function withSession<T>(
   }
 }
 
-async function overStdio(
-  { dir, env, nodeArgs }: Extract<Target, { dir: string }>,
-  say: SessionOptions["say"],
-): Promise<Transport> {
+async function overStdio({
+  dir,
+  env,
+  nodeArgs,
+}: Extract<Target, { dir: string }>): Promise<Transport> {
   return new StdioClientTransport({
     command: process.execPath,
-    args: nodeArgs ?? [await builtServer(resolve(dir), say)],
+    args: nodeArgs ?? [await builtServer(resolve(dir))],
     cwd: nodeArgs && resolve(dir),
     env: { ...(process.env as Record<string, string>), ...tokenKey(resolve(dir)), ...env },
     stderr: "inherit",
@@ -81,39 +82,35 @@ function overHttp({ url, headers }: Extract<Target, { url: string }>): Transport
   return new StreamableHTTPClientTransport(endpoint, { requestInit });
 }
 
-function traceMessages(transport: Transport, say: SessionOptions["say"]): void {
+function traceMessages(transport: Transport): void {
   const send = transport.send.bind(transport);
   transport.send = (message, options) => {
-    say(`--> ${JSON.stringify(message)}`);
+    tell(`--> ${JSON.stringify(message)}`);
     return send(message, options);
   };
   // The client keeps an existing handler, and calls it before its own.
-  transport.onmessage = (message) => say(`<-- ${JSON.stringify(message)}`);
+  transport.onmessage = (message) => tell(`<-- ${JSON.stringify(message)}`);
 }
 
 function cannotConnect(target: Target, error: unknown): never {
   const message = reasonOf(error);
   if (!("url" in target)) {
-    fail(
-      {
-        code: "server-did-not-start",
-        message: `The server did not start: ${message}`,
-        fix: "Its log, above, should say why.",
-      },
-      error,
-    );
+    fail({
+      code: "server-did-not-start",
+      message: `The server did not start: ${message}`,
+      fix: "Its log, above, should say why.",
+      cause: error,
+    });
   }
   const isRefused = /\b40[13]\b|unauthori[sz]ed|invalid_token/i.test(message);
-  return fail(
-    {
-      code: "cannot-connect",
-      message: `Cannot connect to ${publicUrl(target.url)}: ${message}`,
-      fix: isRefused
-        ? 'Give a valid credential: --header "Authorization: Bearer <token>"'
-        : "Check that the server is running, and that the URL has its path, usually /mcp.",
-    },
-    error,
-  );
+  return fail({
+    code: "cannot-connect",
+    message: `Cannot connect to ${publicUrl(target.url)}: ${message}`,
+    fix: isRefused
+      ? 'Give a valid credential: --header "Authorization: Bearer <token>"'
+      : "Check that the server is running, and that the URL has its path, usually /mcp.",
+    cause: error,
+  });
 }
 
 /** `fetch` keeps the real reason, such as a refused connection, in a chain of causes. */

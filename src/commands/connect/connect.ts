@@ -29,6 +29,8 @@ export interface ConnectFlags {
   file?: string;
 }
 
+const VERBS = { added: "Added", updated: "Updated", unchanged: "Nothing to change for" };
+
 /** Prints a host's entry for the server, or merges it in, and tells the user what is left to do. */
 export function connect(hostName: string, flags: ConnectFlags): void {
   const host = hostNamed(hostName);
@@ -56,11 +58,7 @@ export function connect(hostName: string, flags: ConnectFlags): void {
   const registration = { host, file, name, entry };
 
   if (flags.write) {
-    const outcome = register(registration);
-    const verb = { added: "Added", updated: "Updated", unchanged: "Nothing to change for" }[
-      outcome
-    ];
-    process.stdout.write(`${verb} ${name} in ${file}\n`);
+    process.stdout.write(`${VERBS[register(registration)]} ${name} in ${file}\n`);
     tell(host.advice);
   } else {
     process.stdout.write(mergeEntry("", registration));

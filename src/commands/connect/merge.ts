@@ -43,7 +43,9 @@ export function mergeEntry(text: string, { host, file, name, entry }: Registrati
   try {
     const result = edits.reduce((each, edit) => format.edit(each, edit), body);
     const expected = edits.reduce<unknown>(edited, data);
-    if (isDeepStrictEqual(plain(format.parse(result)), plain(expected))) return mark + result;
+    // The parsers' objects differ in their prototypes, which a clone drops.
+    if (isDeepStrictEqual(structuredClone(format.parse(result)), structuredClone(expected)))
+      return mark + result;
   } catch (error) {
     if (!(error instanceof SyntaxFault)) throw error;
   }
@@ -96,11 +98,6 @@ function parseFile(format: Format, text: string, file: string): unknown {
     if (!(error instanceof SyntaxFault)) throw error;
     return refuse(file, `It cannot be parsed (${error.message}).`, error.line);
   }
-}
-
-/** The parsers' objects differ in their prototypes, which is no difference in meaning. */
-function plain(value: unknown): unknown {
-  return structuredClone(value);
 }
 
 function refuse(file: string, reason: string, line?: number): never {

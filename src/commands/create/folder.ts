@@ -91,16 +91,14 @@ export function prepareRollback(root: string): () => void {
 
 function cannotWrite(folder: string, error: unknown): never {
   const { code, message } = error as NodeJS.ErrnoException;
-  fail(
-    {
-      code: "write-failed",
-      message:
-        code === "ENOTDIR" || code === "EEXIST"
-          ? "This path, or a part of it, is a file and not a folder."
-          : `The project cannot be written here: ${message}.`,
-      fix: "Choose another folder, or check its permissions and the free space.",
-      location: { file: folder },
-    },
-    error,
-  );
+  fail({
+    code: "write-failed",
+    message:
+      code === "ENOTDIR" || code === "EEXIST"
+        ? "This path, or a part of it, is a file and not a folder."
+        : `The project cannot be written here: ${message}.`,
+    fix: "Choose another folder, or check its permissions and the free space.",
+    location: { file: folder },
+    cause: error,
+  });
 }

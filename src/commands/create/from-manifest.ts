@@ -12,7 +12,7 @@ import { parseManifest } from "../../compiler/manifest/parse.js";
 import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { isUrl } from "../../compiler/input/url.js";
 import { decodeFile } from "../../compiler/input/decode.js";
-import { isFile } from "../project/compile.js";
+import { isFile } from "../../compiler/write/disk.js";
 import { buildApi, loadSource } from "../project/load.js";
 import type { Scaffolding, Seed } from "./options.js";
 import { snapshotOf } from "./from-source.js";

@@ -119,7 +119,7 @@ export async function seedFromSources(options: Scaffolding): Promise<Seed> {
   return { manifest, api, files, diagnostics };
 }
 
-function refuseEmpty(inspection: Inspection, from: string): Inspection {
+export function refuseEmpty(inspection: Inspection, from: string): Inspection {
   const { api, diagnostics, settings } = inspection;
   if (api.operations.length > 0) return inspection;
   const error: Diagnostic = {

@@ -1,7 +1,6 @@
 import { kebabCase } from "../../base/case.js";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
-import { parseHeaders } from "../flags.js";
 import { launchingPackageManager, type PackageManager } from "../project/package-manager.js";
 import { splitApiName } from "../project/project-api.js";
 import { canAsk } from "../terminal.js";
@@ -11,21 +10,17 @@ import type { ApiOptions, CreateOptions, ScaffoldOptions } from "./options.js";
 
 export interface CreateFlags
   extends
-    Omit<
-      CreateOptions,
-      keyof ApiOptions | "dir" | "cwd" | "headers" | "onProgress" | "packageManager"
-    >,
+    Omit<CreateOptions, keyof ApiOptions | "dir" | "cwd" | "onProgress" | "packageManager">,
     ApiFlags {
-  header?: string[];
   packageManager?: PackageManager;
   yes?: boolean;
 }
 
 export async function run(dir: string | undefined, flags: CreateFlags): Promise<number> {
-  const { header, yes, packageManager = launchingPackageManager(), ...rest } = flags;
+  const { yes, packageManager = launchingPackageManager(), ...rest } = flags;
   const { from, overlay, baseUrl, group, envelope, envelopeSuccess, ...others } = rest;
   const apis = apiOptionsOf({ from, overlay, baseUrl, group, envelope, envelopeSuccess });
-  const given = { ...others, ...apis, packageManager, headers: parseHeaders(header) };
+  const given = { ...others, ...apis, packageManager };
   if (!yes && canAsk()) {
     const { runGenerator } = await import("../wizard/environment.js");
     await runGenerator("app", { ...given, dir });

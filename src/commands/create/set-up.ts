@@ -17,7 +17,7 @@ export async function setUp(root: string, options: CreateOptions): Promise<void>
   }
   if (options.connect === undefined) return;
   try {
-    if (options.install) await builtServer(root, tell);
+    if (options.install) await builtServer(root);
     connect(options.connect, { dir: root, write: true });
   } catch (error) {
     if (!(error instanceof KilnError)) throw error;

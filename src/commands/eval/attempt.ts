@@ -42,15 +42,12 @@ export async function converse(stage: Stage, ask: string): Promise<Conversation>
   const messages: ModelMessage[] = [{ role: "user", content: ask }];
   const conversation: Conversation = { calls: [], tokens: { input: 0, output: 0 } };
   for (let turn = 0; turn < MAX_TURNS; turn++) {
-    const request = {
+    const { toolCalls, usage, response } = await generateText({
       model,
       system: client.getInstructions(),
       messages,
       tools,
       maxOutputTokens: 4096,
-    };
-    const { toolCalls, usage, response } = await generateText({
-      ...request,
       timeout: MODEL_TIMEOUT_MS,
     }).catch(modelFailed);
     conversation.tokens.input += usage.inputTokens ?? 0;
@@ -61,18 +58,12 @@ export async function converse(stage: Stage, ask: string): Promise<Conversation>
     for (const { toolCallId, toolName, input } of toolCalls) {
       const { call, text } = await make(stage, toolName, input);
       conversation.calls.push(call);
-      results.push({
-        type: "tool-result",
-        toolCallId,
-        toolName,
-        output: { type: "text", value: text },
-      });
+      const output = { type: "text", value: text } as const;
+      results.push({ type: "tool-result", toolCallId, toolName, output });
     }
     // The library answers a malformed call by itself, and the server's answer is the one to test.
-    messages.push(...response.messages.filter(({ role }) => role === "assistant"), {
-      role: "tool",
-      content: results,
-    });
+    messages.push(...response.messages.filter(({ role }) => role === "assistant"));
+    messages.push({ role: "tool", content: results });
   }
   return conversation;
 }
@@ -108,12 +99,10 @@ function asResult(error: unknown): CallToolResult {
   return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
 }
 
-function modelFailed(error: unknown): never {
+function modelFailed(cause: unknown): never {
+  const message = `The model gave no answer: ${reasonOf(cause)}`;
   const fix = "Check --model, --provider, the address and the key.";
-  return fail(
-    { code: "model-failed", message: `The model gave no answer: ${reasonOf(error)}`, fix },
-    error,
-  );
+  return fail({ code: "model-failed", message, fix, cause });
 }
 
 export interface ModelOptions {

@@ -7,7 +7,7 @@ import { suggest } from "../../compiler/diagnostics/suggest.js";
 import { decodeFile } from "../../compiler/input/decode.js";
 import { checkPart } from "../../compiler/manifest/issues.js";
 import { readYamlTree, type YamlTree } from "../../compiler/manifest/yaml-tree.js";
-import { isFile } from "../project/compile.js";
+import { isFile } from "../../compiler/write/disk.js";
 
 export const EVALS = "evals.yaml";
 

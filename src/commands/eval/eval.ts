@@ -1,22 +1,25 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
-import { fail, KilnError, UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { fail, UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { apisOf } from "../../contract/apis.js";
 import { isStale } from "../../contract/stamp.js";
-import { type SessionOptions, type Target, withSession } from "../client/session.js";
+import { type Target, withSession } from "../client/session.js";
 import { readManifest } from "../project/read-manifest.js";
 import { printJson, saveJson, tell } from "../terminal.js";
 import { type Case, type Cases, checkTools, EVALS, readCases, judge } from "./cases.js";
 import type { ModelOptions } from "./attempt.js";
 import { type Attempt, type CaseResult, formatEval, readRates, reportOf } from "./report.js";
 
-interface EvalOptions extends ModelOptions {
+interface EvalFlags extends ModelOptions {
   searchOnly?: boolean;
-  repeat: number;
+  repeat?: string;
   realApi?: boolean;
   allowWrites?: boolean;
-  say: SessionOptions["say"];
+  file?: string;
+  save?: string;
+  compare?: string;
+  json?: boolean;
 }
 
 type Results = Pick<CaseResult, "ask" | "attempts">[];
@@ -24,7 +27,7 @@ type Results = Pick<CaseResult, "ask" | "attempts">[];
 const SEARCH_DEPTH = 5;
 const QUIET = { LOG_LEVEL: "error" };
 
-async function runCases(root: string, given: Cases, options: EvalOptions): Promise<Results> {
+async function runCases(root: string, given: Cases, options: EvalFlags): Promise<Results> {
   const { manifest } = readManifest(root);
   if (isStale(root)) {
     const message =
@@ -32,13 +35,11 @@ async function runCases(root: string, given: Cases, options: EvalOptions): Promi
     fail({ code: "stale-output", message, fix: 'Run "mcpkiln generate" first.' });
   }
   const model = options.searchOnly ? undefined : (await import("./attempt.js")).modelOf(options);
-  const { say, repeat, realApi, allowWrites } = options;
+  const { repeat = 1, realApi, allowWrites } = options;
   const listing = { dir: root, env: { ...QUIET, MCP_TOOLS: "list" } };
-  const { tools } = await withSession(listing, { say }, (client) => client.listTools());
-  checkTools(
-    given,
-    tools.map(({ name }) => name),
-  );
+  const { tools } = await withSession(listing, {}, (client) => client.listTools());
+  const names = tools.map(({ name }) => name);
+  checkTools(given, names);
 
   const each = async (
     times: number,
@@ -49,9 +50,8 @@ async function runCases(root: string, given: Cases, options: EvalOptions): Promi
       const attempts: Attempt[] = [];
       while (attempts.length < times) {
         attempts.push(await attempt(one));
-        say(
-          `Case ${index + 1} of ${given.cases.length}, attempt ${attempts.length} of ${times}: ${attempts.at(-1)?.outcome}`,
-        );
+        const place = `Case ${index + 1} of ${given.cases.length}, attempt ${attempts.length} of ${times}`;
+        tell(`${place}: ${attempts.at(-1)?.outcome}`);
       }
       results.push({ ask: one.ask, attempts });
     }
@@ -59,7 +59,7 @@ async function runCases(root: string, given: Cases, options: EvalOptions): Promi
   };
   if (!model) {
     const searching = { dir: root, env: { ...QUIET, MCP_TOOLS: "search" } };
-    return withSession(searching, { say }, (client) => each(1, (one) => search(client, one)));
+    return withSession(searching, {}, (client) => each(1, (one) => search(client, one)));
   }
 
   const isMocked =
@@ -79,8 +79,8 @@ async function runCases(root: string, given: Cases, options: EvalOptions): Promi
   const mock = ["--import", "tsx", "test/generated/mock.ts", "--stdio"];
   const target: Target = { dir: root, env, nodeArgs: isMocked ? mock : undefined };
   const { converse } = await import("./attempt.js");
-  return withSession(target, { say }, (client) =>
-    each(repeat, async (one) => {
+  return withSession(target, {}, (client) =>
+    each(Number(repeat), async (one) => {
       const conversation = await converse({ client, model, mayRun }, one.ask);
       return { ...judge(one, conversation.calls), ...conversation };
     }),
@@ -92,40 +92,20 @@ async function search(client: Client, { ask, calls = [] }: Case): Promise<Attemp
     name: "search_tools",
     arguments: { query: ask, limit: SEARCH_DEPTH },
   });
-  const found = (result.structuredContent as { results: { name: string }[] }).results.map(
-    ({ name }) => name,
-  );
+  const { results } = result.structuredContent as { results: { name: string }[] };
+  const found = results.map(({ name }) => name);
   const missing = calls.find(({ tool }) => !found.includes(tool));
   return { outcome: missing ? "not-found" : "passed", expected: missing?.tool, found };
-}
-
-interface EvalFlags extends Omit<EvalOptions, "say" | "repeat"> {
-  file?: string;
-  repeat?: string;
-  save?: string;
-  compare?: string;
-  json?: boolean;
 }
 
 export async function run(dir = ".", flags: EvalFlags = {}): Promise<number> {
   const { repeat = "1", save, compare } = flags;
   if (!/^[1-9]\d*$/.test(repeat)) throw new UsageError("--repeat takes a whole number above 0.");
-  try {
-    const cases = readCases(flags.file ?? join(dir, EVALS));
-    const before = compare === undefined ? undefined : readRates(compare);
-    const results = await runCases(resolve(dir), cases, {
-      ...flags,
-      repeat: Number(repeat),
-      say: tell,
-    });
-    const report = reportOf(results, before);
-    if (flags.json) printJson(report);
-    else process.stdout.write(formatEval(report));
-    if (save !== undefined) saveJson(save, report, "--save");
-    return report.ok ? 0 : 1;
-  } catch (error) {
-    if (flags.json && error instanceof KilnError)
-      printJson({ ok: false, diagnostics: error.diagnostics });
-    throw error;
-  }
+  const cases = readCases(flags.file ?? join(dir, EVALS));
+  const before = compare === undefined ? undefined : readRates(compare);
+  const report = reportOf(await runCases(resolve(dir), cases, flags), before);
+  if (flags.json) printJson(report);
+  else process.stdout.write(formatEval(report));
+  if (save !== undefined) saveJson(save, report, "--save");
+  return report.ok ? 0 : 1;
 }

@@ -26,5 +26,5 @@ export function declareEval(command: Command): void {
     .option("--save <file>", "write the report there, as JSON")
     .option("--compare <file>", "show how each case differs from a saved run")
     .option("--json", "print the report as JSON");
-  runs(command, () => import("./eval.js"));
+  runs(command, () => import("./eval.js"), { ok: false });
 }

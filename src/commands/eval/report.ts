@@ -38,7 +38,7 @@ export function readRates(file: string): Map<string, number> {
   } catch (error) {
     const message = "This is not a run that `mcpkiln eval --save` wrote.";
     const fix = "Give --compare the file that --save wrote in an earlier run.";
-    return fail({ code: "bad-saved-run", message, fix, location: { file } }, error);
+    return fail({ code: "bad-saved-run", message, fix, location: { file }, cause: error });
   }
 }
 
@@ -101,10 +101,6 @@ function costOf(attempts: Attempt[]): string[] {
     10;
   if (!attempts[0]?.tokens) return [];
   const tokens = `${mean((each) => each.tokens?.input)} tokens in and ${mean((each) => each.tokens?.output)} out`;
-  return [
-    `      On average: ${counted(
-      mean((each) => each.calls?.length),
-      "call",
-    )}, ${tokens}`,
-  ];
+  const calls = mean((each) => each.calls?.length);
+  return [`      On average: ${counted(calls, "call")}, ${tokens}`];
 }

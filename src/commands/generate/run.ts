@@ -2,7 +2,6 @@ import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { generateProject, type GenerateOptions, type GenerateReport } from "./generate.js";
 import { formatReport } from "../../compiler/write/report.js";
-import { parseHeaders } from "../flags.js";
 
 export interface GenerateFlags {
   check?: boolean;
@@ -12,7 +11,7 @@ export interface GenerateFlags {
   force?: boolean;
   watch?: boolean;
   source?: string;
-  header?: string[];
+  headers?: Record<string, string>;
   failOn?: "breaking" | "risky";
   since?: string;
   json?: boolean;
@@ -38,7 +37,7 @@ export async function run(dir: string | undefined, flags: GenerateFlags): Promis
       failOn,
       since,
       allowRemoteRefs,
-      headers: parseHeaders(flags.header ?? []),
+      headers: flags.headers,
       onWait: () => process.stderr.write("Waiting for another mcpkiln run in this project.\n"),
     };
     if (flags.watch) return await watch(root, options, flags);

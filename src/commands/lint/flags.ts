@@ -8,5 +8,5 @@ export function declareLint(command: Command): void {
     .option("--json", "print the findings as JSON")
     .option("--strict", "exit 1 on a warning")
     .option("--offline", "read the snapshot instead of the source");
-  runs(withSourceOptions(command), () => import("./lint.js"));
+  runs(withSourceOptions(command), () => import("./lint.js"), { ok: false });
 }

@@ -1,5 +1,6 @@
-import type { Command } from "commander";
-import { envelopeOption, repeated, runs, withSourceOptions } from "../flags.js";
+import { type Command, Option } from "commander";
+import { PRESET_NAMES } from "../../compiler/dialects/names.js";
+import { repeated, runs, withSourceOptions } from "../flags.js";
 
 export function declareOpenApi(command: Command): void {
   command
@@ -8,6 +9,10 @@ export function declareOpenApi(command: Command): void {
     .option("--out <file>", "write it here instead of stdout")
     .option("--group <name>", "one application or spec group of the source")
     .option("--overlay <file>", "apply an OpenAPI Overlay; repeats", repeated)
-    .addOption(envelopeOption());
+    .addOption(
+      new Option("--envelope <preset>", "the scaffold that wraps the service's replies").choices(
+        PRESET_NAMES,
+      ),
+    );
   runs(withSourceOptions(command), () => import("./run.js"));
 }

@@ -1,18 +1,16 @@
-import { type Diagnostic, isError } from "../../compiler/diagnostics/diagnostic.js";
+import { isError, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { detectDialect, dialectNameOf, presetOf } from "../../compiler/dialects/dialect.js";
 import { DIALECTS, readSource } from "../project/frameworks.js";
 import type { PresetName } from "../../compiler/dialects/names.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
-import { parseHeaders } from "../flags.js";
+import type { ReadOptions } from "../../compiler/openapi/source.js";
+import { located } from "../project/load.js";
 import { printJson, saveJson } from "../terminal.js";
 
-export interface OpenApiOptions {
+export interface OpenApiOptions extends Pick<ReadOptions, "group" | "headers" | "allowRemoteRefs"> {
   out?: string;
-  group?: string;
   overlay?: string[];
-  header?: string[];
-  allowRemoteRefs?: boolean;
   envelope?: PresetName;
   verbose?: boolean;
 }
@@ -20,21 +18,14 @@ export interface OpenApiOptions {
 /** Prints any source as one OpenAPI 3.1 document, with every repair applied. */
 export async function run(from: string, options: OpenApiOptions = {}): Promise<number> {
   const source = await readSource(from, {
+    ...options,
     cwd: process.cwd(),
-    headers: parseHeaders(options.header),
     overlays: await readOverlays(options.overlay, process.cwd()),
-    group: options.group,
     allGroups: options.group === undefined,
-    allowRemoteRefs: options.allowRemoteRefs,
   });
 
   const diagnostics = [...source.diagnostics];
-  const report = (diagnostic: Diagnostic): void => {
-    const pointer = diagnostic.location?.pointer;
-    diagnostics.push(
-      pointer === undefined ? diagnostic : { ...diagnostic, location: source.locate(pointer) },
-    );
-  };
+  const report: Report = (diagnostic) => diagnostics.push(located(diagnostic, source));
   const settings = { envelope: options.envelope };
   const dialect = dialectNameOf(settings, DIALECTS) ?? detectDialect(source, DIALECTS)?.name;
   const document = dialect

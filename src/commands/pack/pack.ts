@@ -91,7 +91,12 @@ async function bundle(
     // The bundler has printed its own errors, each with its place.
     const reason = "errors" in (error as Error) ? "see the errors above" : (error as Error).message;
     const message = `The server could not be bundled: ${reason}.`;
-    return fail({ code: "build-failed", message, fix: "Make `npm run build` pass first." }, error);
+    return fail({
+      code: "build-failed",
+      message,
+      fix: "Make `npm run build` pass first.",
+      cause: error,
+    });
   }
 }
 

@@ -1,19 +1,14 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Api } from "../../compiler/api/api.js";
 import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { emitServer } from "../../compiler/emit/emit.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/read.js";
-import type { ParsedManifest } from "../../compiler/manifest/parse.js";
-import { planServer } from "../../compiler/plan/plan.js";
-import type { Plan, PreviousBindings } from "../../compiler/plan/server.js";
+import { type PlanInput, planServer } from "../../compiler/plan/plan.js";
+import type { Plan } from "../../compiler/plan/server.js";
+import { isFile } from "../../compiler/write/disk.js";
 import { DIALECTS } from "./frameworks.js";
 
-export interface CompileInput {
-  manifest: ParsedManifest;
-  api?: Api | undefined;
-  previous?: PreviousBindings | undefined;
+export interface CompileInput extends Pick<PlanInput, "manifest" | "api" | "previous"> {
   /** The folder to look in for the files that the manifest names. Without it they are taken on trust. */
   root?: string | undefined;
   inCode?: CodeDefinition[];
@@ -24,22 +19,13 @@ export interface Compiled extends Plan {
   files: FileMap;
 }
 
-export async function compile({ root, inCode, ...input }: CompileInput): Promise<Compiled> {
-  const plan = planServer({
-    ...input,
-    dialects: DIALECTS,
-    hasFile: root === undefined ? undefined : (path) => isFile(join(root, path)),
-  });
-  return {
-    ...plan,
-    files: plan.diagnostics.some(isError) ? new Map() : await emitServer(plan.server, inCode),
-  };
+export function planProject({ root, ...input }: CompileInput): Plan {
+  const hasFile = root === undefined ? undefined : (path: string) => isFile(join(root, path));
+  return planServer({ ...input, dialects: DIALECTS, hasFile });
 }
 
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+export async function compile({ inCode, ...input }: CompileInput): Promise<Compiled> {
+  const plan = planProject(input);
+  const hasErrors = plan.diagnostics.some(isError);
+  return { ...plan, files: hasErrors ? new Map() : await emitServer(plan.server, inCode) };
 }

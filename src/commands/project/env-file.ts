@@ -1,16 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import { readIfPresent } from "../../compiler/write/disk.js";
-import { STATE_FOLDER } from "../../compiler/write/disk.js";
+import { isFile, readIfPresent, STATE_FOLDER } from "../../compiler/write/disk.js";
 import { byteOrderMark } from "../../wire/charset.js";
 
 /** The variables that have a value in the project's `.env`. */
 export function readEnv(root: string): Record<string, string> {
-  const bytes =
-    statSync(join(root, ".env"), { throwIfNoEntry: false })?.isFile() &&
-    readIfPresent(root, ".env");
+  const bytes = isFile(join(root, ".env")) && readIfPresent(root, ".env");
   const values = bytes ? parse(new TextDecoder(byteOrderMark(bytes)).decode(bytes)) : {};
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value.trim()));
 }

@@ -41,7 +41,7 @@ export function aboutApi(name: string | undefined, diagnostic: Diagnostic): Diag
 }
 
 /** Finding a line costs a scan of the file, so it waits until the location is read. */
-function located(diagnostic: Diagnostic, source: Source): Diagnostic {
+export function located(diagnostic: Diagnostic, source: Source): Diagnostic {
   const { pointer, file } = diagnostic.location ?? {};
   if (pointer === undefined || file !== undefined) return diagnostic;
   return {

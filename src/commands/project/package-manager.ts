@@ -17,8 +17,8 @@ const LOCK_FILES: [string, PackageManager][] = [
 const GRACE_MS = 2000;
 
 /** The package manager that started this process, as in `pnpm create`. */
-export function launchingPackageManager(env: NodeJS.ProcessEnv = process.env): PackageManager {
-  const [name] = (env.npm_config_user_agent ?? "").split("/");
+export function launchingPackageManager(): PackageManager {
+  const [name] = (process.env.npm_config_user_agent ?? "").split("/");
   return PACKAGE_MANAGERS.find((manager) => manager === name) ?? "npm";
 }
 

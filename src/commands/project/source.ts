@@ -4,7 +4,7 @@ import { isInside } from "../../base/inside.js";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
-import type { Source } from "../../compiler/openapi/source.js";
+import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import type { OtherCharset } from "../../compiler/input/decode.js";
 import { isUrl } from "../../compiler/input/url.js";
 import { readIfPresent } from "../../compiler/write/disk.js";
@@ -15,17 +15,18 @@ import {
   readSnapshot,
   snapshotFile,
 } from "../../compiler/write/snapshot.js";
-import { loadSource } from "./load.js";
+import { readSource } from "./frameworks.js";
 import { TextMigration } from "./text-migration.js";
 
-export interface SourceOptions {
+/** What every command that reads a project's sources takes. */
+export interface FetchingOptions extends Pick<ReadOptions, "headers" | "allowRemoteRefs"> {
   /** Read the snapshot in place of a source that lies outside the project. */
   offline?: boolean;
+}
+
+export interface SourceOptions extends FetchingOptions {
   /** Replaces `api.source` for this run. A relative path resolves against the working directory. */
   source?: string;
-  /** Sent when fetching the source. */
-  headers?: Record<string, string>;
-  allowRemoteRefs?: boolean;
   /** Accept edited generated files, after saving a copy of those that are replaced. */
   force?: boolean;
   /** Told each file, folder or URL that the output depends on, even in a run that fails. */
@@ -71,18 +72,14 @@ export async function readProjectSource(
 
   options.onInput?.(isUrl(location) ? location : resolve(cwd, location));
   const { headers, allowRemoteRefs } = options;
-  const source = await loadSource(location, {
-    cwd,
-    group: api.group,
-    headers,
-    allowRemoteRefs,
-    overlays,
-    otherCharset,
-  }).catch((error: unknown) => {
+  const reading = { cwd, group: api.group, headers, allowRemoteRefs, overlays, otherCharset };
+  const source = await readSource(location, reading).catch((error: unknown) => {
     const isUnreachable = isUrl(location) || !existsSync(resolve(cwd, location));
-    throw hasSnapshot && isUnreachable && options.source === undefined
-      ? withOfflineHint(error, file)
-      : error;
+    const mayGoOffline = hasSnapshot && isUnreachable && options.source === undefined;
+    if (!mayGoOffline || !(error instanceof KilnError)) throw error;
+    const message = `If the source is out of reach, --offline generates from ${file}.`;
+    const hint = { severity: "info", code: "offline-hint", message } as const;
+    throw new KilnError([...error.diagnostics, hint], { cause: error });
   });
   for (const input of source.files) options.onInput?.(input);
 
@@ -106,11 +103,4 @@ function assertUnedited(root: string, file: string, snapshot: string, lock: Lock
     fix: "Make the change in the API's own spec, in an overlay, or in mcp.yaml. Then undo the edit, or run with --force to generate from it as it is.",
     location: { file },
   });
-}
-
-function withOfflineHint(error: unknown, file: string): unknown {
-  if (!(error instanceof KilnError)) return error;
-  const message = `If the source is out of reach, --offline generates from ${file}.`;
-  const hint = { severity: "info", code: "offline-hint", message } as const;
-  return new KilnError([...error.diagnostics, hint], { cause: error });
 }

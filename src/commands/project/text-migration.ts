@@ -11,10 +11,9 @@ import { isComplete } from "../../compiler/diff/compare-settings.js";
 import type { Server } from "../../compiler/plan/server.js";
 import type { Lock } from "../../compiler/write/lock.js";
 import type { FileChange } from "../../compiler/write/changes.js";
-import { readIfPresent, STATE_FOLDER } from "../../compiler/write/disk.js";
+import { isFile, readIfPresent, STATE_FOLDER } from "../../compiler/write/disk.js";
 import { apisOf } from "../../contract/apis.js";
 import { byteOrderMark, decodeAs, decodeUtf8 } from "../../wire/charset.js";
-import { isFile } from "./compile.js";
 
 /**
  * Earlier releases guessed the charset of a file that was not UTF-8. For a project that one of them

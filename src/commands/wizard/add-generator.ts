@@ -2,15 +2,14 @@ import { resolve, join } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
 import type { ApiOperation } from "../../compiler/api/api.js";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
-import type { Manifest } from "../../compiler/manifest/manifest.js";
 import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { readTemplate } from "../../compiler/plan/capabilities/template-variables.js";
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { addAndReport, type AddOptions, fileInProject, projectApi } from "../add/add.js";
 import { type Capability, KINDS, checkCapability, type Kind } from "../add/entry.js";
-import { isFile } from "../project/compile.js";
+import { isFile } from "../../compiler/write/disk.js";
 import { readManifest } from "../project/read-manifest.js";
-import { askerFor, type Asker, type Choice, faultOf } from "./asker.js";
+import { Asker, type Choice } from "./asker.js";
 import { byTag, KIND_MEANINGS, operationLabel } from "./roles.js";
 
 export interface AddGeneratorOptions extends AddOptions {
@@ -20,7 +19,6 @@ export interface AddGeneratorOptions extends AddOptions {
   capability?: Partial<Capability>;
   /** Ask nothing. */
   yes?: boolean;
-  verbose?: boolean;
 }
 
 /** Asks what the options leave open, then runs the same pipeline as `add --yes`. */
@@ -32,14 +30,12 @@ export class AddGenerator extends Generator<object, BaseOptions & AddGeneratorOp
     const options = { offline, headers, allowRemoteRefs, verbose };
     const kind = capability?.kind ?? KINDS.find((each) => each === this.args[0]);
     const name = capability?.name ?? this.args[1];
-    if (!yes) {
-      const given = { ...capability, kind, name };
-      await addAndReport(root, await askCapability(askerFor(this), root, given, options), options);
-    } else if (kind && name) {
-      await addAndReport(root, { ...capability, kind, name }, options);
-    } else {
-      throw new UsageError("With `yes`, the capability needs its kind and its name.");
-    }
+    const given = { ...capability, kind, name };
+    const settled = yes
+      ? kind && name && { ...given, kind, name }
+      : await askCapability(new Asker(this), root, given, options);
+    if (!settled) throw new UsageError("With `yes`, the capability needs its kind and its name.");
+    await addAndReport(root, settled, options);
   }
 }
 
@@ -68,7 +64,11 @@ async function askCapability(
       "What do you want to add?",
       KINDS.map((value) => ({ value, name: `A ${value}: ${KIND_MEANINGS[value]}` })),
     ));
-  const name = await askName(ask, kind, given.name, manifest);
+  const check = (name: string): void => checkCapability({ kind, name }, manifest);
+  const name =
+    given.name !== undefined && ask.accepts(check, given.name)
+      ? given.name
+      : await ask.text("name", "Its name, in snake case:", { check });
   const capability: Capability = { ...given, kind, name };
 
   const backings = BACKINGS.filter(
@@ -89,21 +89,6 @@ async function askCapability(
   const fallback = capability.operation ? " (Enter keeps the spec's)" : "";
   capability.description ??= await ask.text("description", `What is it for?${fallback}`);
   return capability;
-}
-
-async function askName(
-  ask: Asker,
-  kind: Kind,
-  given: string | undefined,
-  manifest: Manifest,
-): Promise<string> {
-  const check = (name: string): void => checkCapability({ kind, name }, manifest);
-  if (given !== undefined) {
-    const fault = faultOf(check, given);
-    if (fault === undefined) return given;
-    ask.say(fault);
-  }
-  return ask.text("name", "Its name, in snake case:", { check });
 }
 
 async function askOperation(

@@ -6,7 +6,7 @@ import { nextSteps, ownCommand } from "../create/next-steps.js";
 import type { CreateOptions, ApiOptions } from "../create/options.js";
 import { launchingPackageManager } from "../project/package-manager.js";
 import { shellQuote } from "../terminal.js";
-import { askerFor } from "./asker.js";
+import { Asker } from "./asker.js";
 import { askCreate, DEFAULT_DIR } from "./create-questions.js";
 
 /** The flags of `create`, in camel case. */
@@ -35,7 +35,7 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
 
   async prompting(): Promise<void> {
     if (this.options.yes) this.#settled.dir ||= DEFAULT_DIR;
-    else this.#settled = await askCreate(askerFor(this), this.#settled);
+    else this.#settled = await askCreate(new Asker(this), this.#settled);
   }
 
   /** Before any generator's `writing`, since the folder must still be empty. */

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { fail, isError, KilnError, throwOnErrors } from "../../compiler/diagnostics/diagnostic.js";
+import { isError, KilnError, throwOnErrors } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { joinApis } from "../../compiler/api/join.js";
 import { API_NAME } from "../../compiler/manifest/manifest.js";
@@ -8,13 +8,13 @@ import { HttpUrl } from "../../compiler/manifest/api-section.js";
 import { successCodes } from "../create/draft-api.js";
 import { scaffoldProject, settle } from "../create/scaffold.js";
 import { isManifest } from "../create/from-manifest.js";
-import { apisToRead, type Inspection, inspectSource } from "../create/from-source.js";
+import { apisToRead, type Inspection, inspectSource, refuseEmpty } from "../create/from-source.js";
 import { GroupRequiredError } from "../../compiler/sources/reader.js";
 import { presetsOf } from "../../compiler/dialects/dialect.js";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
 import { oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
-import { type Asker, type Check, faultOf } from "./asker.js";
+import type { Asker } from "./asker.js";
 import { askOperations } from "./operation-questions.js";
 import {
   type ApiOptions,
@@ -32,21 +32,15 @@ export const DEFAULT_DIR = "my-mcp-server";
 /** Asks for what `given` leaves open, and again for what it has wrong. It writes nothing. */
 export async function askCreate(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
   const options = await askProject(ask, given);
-  return { ...options, ...(await askSetUp(ask, options)) };
-}
-
-/** One list, so that Enter skips both. */
-async function askSetUp(
-  ask: Asker,
-  { git, connect }: CreateOptions,
-): Promise<Partial<CreateOptions>> {
-  if (git !== undefined || connect !== undefined) return {};
+  if (options.git !== undefined || options.connect !== undefined) return options;
+  // One list, so that Enter skips both.
   const steps = await ask.some("setUp", "What else should be set up? (Enter for nothing)", [
     { value: "git", name: "Make it a git repository" },
     { value: "connect", name: "Connect it to a host, such as Claude Code" },
   ]);
   const hosts = HOSTS.map(({ name, title }) => ({ value: name, name: title }));
   return {
+    ...options,
     git: steps.includes("git"),
     connect: steps.includes("connect") ? await ask.one("host", "Which host?", hosts) : undefined,
   };
@@ -61,11 +55,8 @@ async function askProject(ask: Asker, given: CreateOptions): Promise<CreateOptio
   for (const inspection of inspections) {
     const { name } = inspection.api;
     if (name !== undefined) ask.say(`About ${name}:`);
-    await askSettings(
-      ask,
-      inspection,
-      (name === undefined ? undefined : options.apis?.[name]) ?? options,
-    );
+    const own = name === undefined ? undefined : options.apis?.[name];
+    await askSettings(ask, inspection, own ?? options);
   }
   const { include, exclude, resource, prompt } = options;
   const isSelected = [include, exclude, resource, prompt].some((list) => list?.length);
@@ -76,7 +67,7 @@ async function askProject(ask: Asker, given: CreateOptions): Promise<CreateOptio
 async function askSettings(ask: Asker, inspection: Inspection, own: ApiOptions): Promise<void> {
   const { api, envelope, settings } = inspection;
   if (envelope) Object.assign(own, await askEnvelope(ask, envelope));
-  if (settings.baseUrl === undefined || !isSound(ask, checkBaseUrl, own.baseUrl ?? "")) {
+  if (settings.baseUrl === undefined || !ask.accepts(checkBaseUrl, own.baseUrl ?? "")) {
     const example = oneLine(`https://api.example.com${api.basePath ?? ""}`);
     const message = `Where does the API answer? For example ${example} (Enter decides later)`;
     own.baseUrl = (await ask.text("baseUrl", message, { check: checkBaseUrl })) || undefined;
@@ -85,7 +76,7 @@ async function askSettings(ask: Asker, inspection: Inspection, own: ApiOptions):
 
 async function askFolder(ask: Asker, options: CreateOptions): Promise<string> {
   const check = (dir: string): void => assertEmpty(settle({ ...options, dir }).root, dir);
-  if (options.dir && isSound(ask, check, options.dir)) return options.dir;
+  if (options.dir && ask.accepts(check, options.dir)) return options.dir;
   const answer = await ask.text("dir", "Which folder should the project go in?", {
     default: DEFAULT_DIR,
     check: (dir) => check(typedPath(dir)),
@@ -157,9 +148,7 @@ async function inspect(options: CreateOptions): Promise<Inspection[]> {
   for (const [name, own] of apisToRead(settled)) {
     const inspection = await inspectSource(own, settled, name);
     throwOnErrors(inspection.diagnostics);
-    if (inspection.api.operations.length === 0)
-      fail({ code: "no-operations", message: "This source has no operations." });
-    inspections.push(inspection);
+    inspections.push(refuseEmpty(inspection, own.from));
   }
   return inspections;
 }
@@ -205,12 +194,6 @@ async function askEnvelope(
 function checkBaseUrl(url: string): string | undefined {
   const [issue] = url === "" ? [] : (HttpUrl.safeParse(url).error?.issues ?? []);
   return issue && `The base URL must be ${issue.message}.`;
-}
-
-function isSound(ask: Asker, check: Check<string>, given: string): boolean {
-  const fault = faultOf(check, given);
-  if (fault !== undefined) ask.say(fault);
-  return fault === undefined;
 }
 
 /** No shell reads an answer, yet people type `~`, and a dragged file arrives quoted or escaped. */

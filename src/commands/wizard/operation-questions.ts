@@ -7,7 +7,7 @@ import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { type Kind, KINDS } from "../add/entry.js";
 import { oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
-import type { Asker } from "./asker.js";
+import type { Asker, Choice } from "./asker.js";
 import {
   byTag,
   KIND_MEANINGS,
@@ -63,11 +63,7 @@ function summary(operations: ApiOperation[], roles: Roles): string {
   return count() > 0 ? `${counts}, with ${count()} left out` : counts;
 }
 
-function suggestionsChoice(suggested: ApiOperation[]): {
-  value: "suggestions";
-  name: string;
-  description: string;
-} {
+function suggestionsChoice(suggested: ApiOperation[]): Choice<"suggestions"> {
   return {
     value: "suggestions",
     name: `See ${counted(suggested.length, "suggestion")} for resources and prompts`,

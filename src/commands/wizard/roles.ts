@@ -3,7 +3,7 @@ import { coveringSelectors, reasonToSkip, type Selection } from "../../compiler/
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
 import type { Kind } from "../add/entry.js";
-import { sortedBy } from "../../base/order.js";
+import { groupBy, sortedBy } from "../../base/order.js";
 import { segments } from "../../compiler/plan/words/words.js";
 import { singular } from "../../base/singular.js";
 
@@ -36,12 +36,10 @@ export function suggestedKind(operation: ApiOperation): Kind {
 }
 
 export function byTag(operations: readonly ApiOperation[]): Map<string, ApiOperation[]> {
-  const tags = new Map<string, ApiOperation[]>();
-  for (const operation of sortedBy(operations, (each) => groupTag(each).toLowerCase())) {
-    const tag = groupTag(operation);
-    tags.set(tag, [...(tags.get(tag) ?? []), operation]);
-  }
-  return tags;
+  return groupBy(
+    sortedBy(operations, (each) => groupTag(each).toLowerCase()),
+    groupTag,
+  );
 }
 
 export function operationLabel({ route, summary }: ApiOperation): string {

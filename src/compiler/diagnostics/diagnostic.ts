@@ -34,7 +34,7 @@ export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === "error";
 }
 
-export function fail(problem: Omit<Diagnostic, "severity">, cause?: unknown): never {
+export function fail({ cause, ...problem }: Omit<Diagnostic, "severity"> & ErrorOptions): never {
   throw new KilnError([{ severity: "error", ...problem }], { cause });
 }
 

@@ -4,16 +4,8 @@ import { operationsAt, parametersOf, type PathOperation } from "./walk.js";
 
 /** Assigns a key that came from a spec: plain assignment would treat `__proto__` as the prototype. */
 export function setOwn(target: object, key: string, value: unknown): void {
-  if (key === "__proto__") {
-    Object.defineProperty(target, key, {
-      value,
-      writable: true,
-      enumerable: true,
-      configurable: true,
-    });
-  } else {
-    (target as JsonObject)[key] = value;
-  }
+  if (key !== "__proto__") (target as JsonObject)[key] = value;
+  else Object.defineProperties(target, Object.getOwnPropertyDescriptors({ [key]: value }));
 }
 
 /** The object under `key`, made if it is missing. */

@@ -58,19 +58,17 @@ function readSyntax(file: TextFile): Syntax {
 export async function readBytes(path: string, name: string): Promise<Uint8Array> {
   const unreadable = (error: NodeJS.ErrnoException): never => {
     const missing = error.code === "ENOENT" || error.code === "ENOTDIR";
-    return fail(
-      {
-        code: missing ? "source-not-found" : "source-unreadable",
-        message: missing
-          ? "There is no such file or folder."
-          : `The file cannot be read (${error.code}).`,
-        fix: missing
-          ? "Check the path. The address of a spec or a service starts with http:// or https://."
-          : "Check that it is a file, and that you may read it.",
-        location: { file: name },
-      },
-      error,
-    );
+    return fail({
+      code: missing ? "source-not-found" : "source-unreadable",
+      message: missing
+        ? "There is no such file or folder."
+        : `The file cannot be read (${error.code}).`,
+      fix: missing
+        ? "Check the path. The address of a spec or a service starts with http:// or https://."
+        : "Check that it is a file, and that you may read it.",
+      location: { file: name },
+      cause: error,
+    });
   };
   const stats = await stat(path).catch(unreadable);
   checkBytes(stats.size, name);

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { entriesOf } from "./objects.js";
 import { type Located, operationsAt } from "./walk.js";
+import type { SourceMap } from "./source-map.js";
 
 export interface LocatedOperation extends Located {
   /** In upper case. */
@@ -29,4 +30,14 @@ export function pathItemsOf(document: JsonObject): LocatedPathItem[] {
 export function parameterEntries(owner: Located): Located[] {
   const entries = (owner.node.parameters ?? []) as JsonObject[];
   return entries.map((node, at) => ({ node, pointer: `${owner.pointer}/parameters/${at}` }));
+}
+
+/** Replaces a `parameters` list, and records where each entry came from. */
+export function writeParameters(owner: Located, entries: Located[], sourceMap: SourceMap): void {
+  for (const [index, { pointer }] of entries.entries()) {
+    const to = `${owner.pointer}/parameters/${index}`;
+    if (pointer !== to) sourceMap.moved(pointer, to);
+  }
+  if (entries.length > 0) owner.node.parameters = entries.map(({ node }) => node);
+  else if (owner.node.parameters) delete owner.node.parameters;
 }

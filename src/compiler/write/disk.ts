@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { lstatSync, readFileSync, type BigIntStats } from "node:fs";
+import { type BigIntStats, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { FileMap, ProjectFile } from "../emit/file-map.js";
@@ -95,21 +95,23 @@ export function errorCode(error: unknown): string | undefined {
 const isAbsent = (error: unknown): boolean =>
   errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
 
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
 export function readIfPresent(root: string, path: string): Buffer | undefined {
   try {
     return readFileSync(join(root, path));
   } catch (error) {
     if (isAbsent(error)) return undefined;
     const isFolder = errorCode(error) === "EISDIR";
-    return fail(
-      {
-        code: "unreadable-file",
-        message: `Cannot read ${path}: ${isFolder ? "it is a folder" : (error as Error).message}.`,
-        fix: isFolder ? "Move the folder elsewhere." : "Check the file's permissions.",
-        location: { file: path },
-      },
-      error,
-    );
+    return fail({
+      code: "unreadable-file",
+      message: `Cannot read ${path}: ${isFolder ? "it is a folder" : (error as Error).message}.`,
+      fix: isFolder ? "Move the folder elsewhere." : "Check the file's permissions.",
+      location: { file: path },
+      cause: error,
+    });
   }
 }
 
@@ -124,13 +126,11 @@ export function entryAt(root: string, path: string): BigIntStats | undefined {
 }
 
 export function failToWrite(path: string, error: unknown): never {
-  return fail(
-    {
-      code: "write-failed",
-      message: `Cannot write ${path}: ${(error as Error).message}`,
-      fix: "Check permissions and free space, then run the command again. It carries on from here.",
-      location: { file: path },
-    },
-    error,
-  );
+  return fail({
+    code: "write-failed",
+    message: `Cannot write ${path}: ${(error as Error).message}`,
+    fix: "Check permissions and free space, then run the command again. It carries on from here.",
+    location: { file: path },
+    cause: error,
+  });
 }

@@ -1,5 +1,5 @@
 import { createHash, hash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../version.js";
@@ -35,10 +35,9 @@ export function stateOf(root: string, options: unknown): string {
   const digest = createHash("sha256").update(
     JSON.stringify([VERSION, PACKAGE_ROOT, build, process.cwd(), options]),
   );
-  const below = FOLDERS.filter((folder) =>
-    statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory(),
-  )
-    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true, withFileTypes: true }))
+  const below = FOLDERS.map((folder) => join(root, folder))
+    .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => !entry.isDirectory())
     .map(({ parentPath, name }) => join(parentPath, name));
   const top = [MANIFEST, LOCK, JOURNAL, ...readdirSync(root).filter(isSnapshot)].map((name) =>

@@ -11,29 +11,30 @@ export interface Overlay extends ParsedFile {
   value: JsonObject & { actions: unknown[] };
 }
 
-export function readOverlays(
+export async function readOverlays(
   files: readonly string[] = [],
   cwd: string,
   otherCharset?: OtherCharset,
 ): Promise<Overlay[]> {
-  return Promise.all(files.map((file) => readOverlay(resolve(cwd, file), file, otherCharset)));
-}
-
-async function readOverlay(
-  path: string,
-  name: string,
-  otherCharset?: OtherCharset,
-): Promise<Overlay> {
-  const parsed = parseSpec(await readBytes(path, name), name, otherCharset);
-  const { value } = parsed;
-  const version = isObject(value) ? String(value.overlay) : "";
-  if (!isObject(value) || !/^1(\.[012](\.\d+)?)?$/.test(version) || !Array.isArray(value.actions)) {
-    fail({
-      code: "not-an-overlay",
-      message: "This is not an OpenAPI Overlay of version 1.0, 1.1 or 1.2.",
-      fix: "An overlay has `overlay: 1.0.0`, and a list of `actions` that each have a `target`.",
-      location: parsed.locate("/overlay"),
-    });
+  const overlays: Overlay[] = [];
+  for (const name of files) {
+    const path = resolve(cwd, name);
+    const parsed = parseSpec(await readBytes(path, name), name, otherCharset);
+    const { value } = parsed;
+    const version = isObject(value) ? String(value.overlay) : "";
+    if (
+      !isObject(value) ||
+      !/^1(\.[012](\.\d+)?)?$/.test(version) ||
+      !Array.isArray(value.actions)
+    ) {
+      fail({
+        code: "not-an-overlay",
+        message: "This is not an OpenAPI Overlay of version 1.0, 1.1 or 1.2.",
+        fix: "An overlay has `overlay: 1.0.0`, and a list of `actions` that each have a `target`.",
+        location: parsed.locate("/overlay"),
+      });
+    }
+    overlays.push({ ...parsed, path, value: { ...value, actions: value.actions } });
   }
-  return { ...parsed, path, value: { ...value, actions: value.actions } };
+  return overlays;
 }

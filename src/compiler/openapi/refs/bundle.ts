@@ -144,15 +144,13 @@ export async function bundle(
   const types = bundlerTypes(document);
   await bundleDocument({ document: root, config, types, externalRefResolver: resolver }).catch(
     (error: Error) =>
-      fail(
-        {
-          code: "bundle-failed",
-          message: `The files of this spec could not be joined: ${error.message}.`,
-          fix: "A very long chain of refs is the usual cause. Bundle the spec into one file first.",
-          location: { file: loader.nameOf(address) },
-        },
-        error,
-      ),
+      fail({
+        code: "bundle-failed",
+        message: `The files of this spec could not be joined: ${error.message}.`,
+        fix: "A very long chain of refs is the usual cause. Bundle the spec into one file first.",
+        location: { file: loader.nameOf(address) },
+        cause: error,
+      }),
   );
   loader.checkLimits();
   replaceContents(document, toTree(document, loader.nameOf(address), origins, sourceMap));

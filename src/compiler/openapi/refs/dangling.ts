@@ -1,22 +1,11 @@
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { groupBy } from "../../../base/order.js";
 import { roleAt } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { replaceContents, setOwn } from "../objects.js";
 import type { SourceMap } from "../source-map.js";
 import { pointerOf, type Position } from "../walk.js";
 import { type Resolver, splitRef } from "./resolver.js";
-
-/** Why a file could not be bundled. It stops the run only if `fatal` and an operation needs the file. */
-export interface Unread {
-  problem: Diagnostic;
-  fatal: boolean;
-}
-
-/** The files that could not be bundled, by the absolute address that each `$ref` now holds. */
-export interface Externals {
-  unread: ReadonlyMap<string, Unread>;
-  nameOf(address: string): string;
-}
+import type { Loader } from "./loader.js";
 
 const CONSEQUENCES: Record<string, string> = {
   schema: "Any value is accepted there.",
@@ -31,7 +20,7 @@ export function replaceDangling(
   index: ObjectIndex,
   dangling: Position[],
   resolver: Resolver,
-  externals: Externals,
+  loader: Loader,
   sourceMap: SourceMap,
 ): void {
   let needed: Set<string> | undefined;
@@ -39,8 +28,8 @@ export function replaceDangling(
     if (isUpload(position)) continue;
     const ref = String(position.node.$ref);
     const [address, fragment] = splitRef(ref);
-    const unread = externals.unread.get(address);
-    const name = externals.nameOf(address) + (fragment && `#${fragment}`);
+    const unread = loader.unread.get(address);
+    const name = loader.nameOf(address) + (fragment && `#${fragment}`);
     const pointer = pointerOf(position);
     const fatal =
       unread?.fatal &&
@@ -61,10 +50,8 @@ export function replaceDangling(
     });
   }
 
-  remove(
-    dangling.filter((position) => !replace(position)),
-    index,
-  );
+  const irreplaceable = dangling.filter((position) => !replace(position));
+  remove(irreplaceable, index);
 }
 
 function faultOf(position: Position, resolver: Resolver): string {
@@ -77,13 +64,7 @@ function faultOf(position: Position, resolver: Resolver): string {
 
 /** Removes each node, and in turn every `$ref` to a component that was removed. */
 function remove(positions: Position[], index: ObjectIndex): void {
-  if (positions.length === 0) return;
-  const users = new Map<unknown, Position[]>();
-  for (const position of index.refs) {
-    const known = users.get(position.node.$ref);
-    if (known) known.push(position);
-    else users.set(position.node.$ref, [position]);
-  }
+  const users = groupBy(index.refs, ({ node }) => String(node.$ref));
   const removed = new Set(positions);
   for (const position of removed) {
     // Null keeps the other entries of a list in place. Indexing again removes it.
@@ -126,12 +107,9 @@ function partOf(pointer: string): string {
 }
 
 function neededParts(index: ObjectIndex): Set<string> {
-  const uses = new Map<string, Set<string>>();
-  for (const position of index.refs.filter(affectsCalls)) {
-    const part = partOf(pointerOf(position));
-    uses.set(part, (uses.get(part) ?? new Set<string>()).add(String(position.node.$ref).slice(1)));
-  }
+  const uses = groupBy(index.refs.filter(affectsCalls), (ref) => partOf(pointerOf(ref)));
   const needed = new Set(["/paths", "/components"]);
-  for (const part of needed) for (const used of uses.get(part) ?? []) needed.add(used);
+  for (const part of needed)
+    for (const { node } of uses.get(part) ?? []) needed.add(String(node.$ref).slice(1));
   return needed;
 }

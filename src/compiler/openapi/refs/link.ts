@@ -88,11 +88,8 @@ export function linkRefs(
   }
 
   for (const { position, name, from, to } of hoists.values()) {
-    setOwn(
-      ensureObject(ensureObject(document, "components"), SECTIONS[position.kind] ?? ""),
-      name,
-      position.node,
-    );
+    const components = ensureObject(document, "components");
+    setOwn(ensureObject(components, SECTIONS[position.kind] ?? ""), name, position.node);
     setOwn(position.parent.node, String(position.key), { $ref: `#${to}` });
     sourceMap.moved(from, to);
   }
@@ -171,7 +168,7 @@ function isInlined(position: Position, swagger: boolean): boolean {
   return swagger && position.kind !== "schema";
 }
 
-/** Copies in the target of each such `$ref`, and returns a index of the result. */
+/** Copies in the target of each such `$ref`, and returns an index of the result. */
 export function inlineRefs(
   document: JsonObject,
   first: ObjectIndex,
@@ -201,11 +198,8 @@ export function inlineRefs(
       const copy: unknown = JSON.parse(text);
 
       const merged = isObject(copy) ? { ...copy, ...siblings } : copy;
-      setOwn(
-        position.parent.node,
-        String(position.key),
-        isSchema ? { schema: { $ref }, ...siblings } : merged,
-      );
+      const value = isSchema ? { schema: { $ref }, ...siblings } : merged;
+      setOwn(position.parent.node, String(position.key), value);
       sourceMap.moved(from, to);
     }
     if (copiedBytes === bytesBefore) break;

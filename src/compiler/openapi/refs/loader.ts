@@ -1,16 +1,16 @@
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fail, KilnError } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, fail, KilnError } from "../../diagnostics/diagnostic.js";
 import { decodeFile } from "../../input/decode.js";
 import { readBytes, type ParsedFile, parseSpec } from "../parse.js";
 import { checkBytes, MAX_FILES, refuse } from "../limits.js";
 import type { ReadOptions } from "../source.js";
 import { isUrl, publicUrl, withUrlCredentials } from "../../input/url.js";
-import type { Externals, Unread } from "./dangling.js";
 
 /** The files of one spec. Every rule about what a `$ref` may reach is enforced here. */
-export class Loader implements Externals {
-  readonly unread = new Map<string, Unread>();
+export class Loader {
+  /** Why each file could not be read, by address. It stops the run only if `fatal` and an operation needs the file. */
+  readonly unread = new Map<string, { problem: Diagnostic; fatal: boolean }>();
   /** Absolute paths. A missing one is listed too, so that a watcher sees it arrive. */
   readonly files: string[] = [];
   readonly #root: URL;
@@ -42,19 +42,13 @@ export class Loader implements Externals {
     if (isUrl(address)) {
       if (this.#options.allowRemoteRefs || new URL(address).origin === this.#root.origin)
         return true;
-      return deny(
-        "remote-ref",
-        "It is on another origin.",
-        "If you trust that host, pass --allow-remote-refs.",
-      );
+      const fix = "If you trust that host, pass --allow-remote-refs.";
+      return deny("remote-ref", "It is on another origin.", fix);
     }
     if (!address.startsWith("file:")) return false;
     if (isUrl(referrer)) {
-      return deny(
-        "local-ref",
-        "A spec from a URL may not read local files.",
-        "Download the spec, and give its path.",
-      );
+      const fix = "Download the spec, and give its path.";
+      return deny("local-ref", "A spec from a URL may not read local files.", fix);
     }
     // A host in a file URL is a network share.
     if (isLocal(address) && new URL(address).host === this.#root.host) return true;

@@ -29,13 +29,8 @@ export async function resolveRefs(
     linked = link();
   }
   if (linked.dangling.length === 0) return index;
-  replaceDangling(
-    index,
-    linked.dangling,
-    new Resolver(document, index, address),
-    loader,
-    sourceMap,
-  );
+  const resolver = new Resolver(document, index, address);
+  replaceDangling(index, linked.dangling, resolver, loader, sourceMap);
   throwOnErrors(sourceMap.diagnostics);
   return new ObjectIndex(document, sourceMap);
 }

@@ -128,4 +128,3 @@ export function splitRef(ref: string): [uri: string, fragment: string] {
 export function absolute(uri: unknown, base: string): string | undefined {
   return typeof uri === "string" && URL.canParse(uri, base) ? new URL(uri, base).href : undefined;
 }
-export { follow } from "../walk.js";

@@ -55,13 +55,8 @@ function partsOf(document: JsonObject, body: unknown): JsonObject[] {
 }
 
 /** `contentMediaType` with no `contentEncoding` is raw content, unless it is a JSON or text field. */
-function isRawContent({
-  contentMediaType,
-  contentEncoding,
-  contentSchema,
-  type,
-  format,
-}: JsonObject): boolean {
+function isRawContent(schema: JsonObject): boolean {
+  const { contentMediaType, contentEncoding, contentSchema, type, format } = schema;
   if (typeof contentMediaType !== "string" || format !== undefined || contentSchema !== undefined)
     return false;
   if (contentEncoding !== undefined && contentEncoding !== "binary") return false;

@@ -6,26 +6,11 @@ import { pathItemsOf } from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 
 /** Enum values that a Java serialiser writes in capitals. */
-const SPELLINGS = new Map(
-  [
-    "apiKey",
-    "http",
-    "oauth2",
-    "openIdConnect",
-    "mutualTLS",
-    "basic",
-    "header",
-    "query",
-    "cookie",
-    "form",
-    "simple",
-    "matrix",
-    "label",
-    "spaceDelimited",
-    "pipeDelimited",
-    "deepObject",
-  ].map((word) => [word.toLowerCase(), word]),
-);
+const SPELLINGS = {
+  type: ["apiKey", "http", "oauth2", "openIdConnect", "mutualTLS", "basic"],
+  in: ["header", "query", "cookie"],
+  style: ["form", "simple", "matrix", "label", "spaceDelimited", "pipeDelimited", "deepObject"],
+};
 
 const text = (value: unknown): unknown => (typeof value === "string" ? value : undefined);
 const flag = (value: unknown): unknown => (typeof value === "boolean" ? value : undefined);
@@ -91,14 +76,9 @@ export function gatherOperations(document: JsonObject, sourceMap: SourceMap): vo
   sourceMap.endStage();
 
   for (const { node, pointer } of pathItemsOf(document)) {
-    for (const key of Object.keys(node)) {
-      const method = key.toLowerCase();
-      if (
-        key === method ||
-        !METHODS.some((known) => known === method) ||
-        node[method] !== undefined
-      )
-        continue;
+    for (const method of METHODS) {
+      const key = Object.keys(node).find((each) => each.toLowerCase() === method);
+      if (key === undefined || node[method] !== undefined) continue;
       node[method] = node[key];
       delete node[key];
       sourceMap.moved(`${pointer}/${key}`, `${pointer}/${method}`);
@@ -123,7 +103,8 @@ export function completeDocument(document: JsonObject, index: ObjectIndex): void
   }
 }
 
-function respell(node: JsonObject, key: string): void {
+function respell(node: JsonObject, key: keyof typeof SPELLINGS): void {
   const word = node[key];
-  if (typeof word === "string") node[key] = SPELLINGS.get(word.toLowerCase()) ?? word;
+  if (typeof word === "string")
+    node[key] = SPELLINGS[key].find((each) => each.toLowerCase() === word.toLowerCase()) ?? word;
 }

@@ -1,5 +1,10 @@
 import type { JsonObject } from "../../../base/json.js";
-import { type LocatedOperation, type LocatedPathItem, parameterEntries } from "../path-items.js";
+import {
+  type LocatedOperation,
+  type LocatedPathItem,
+  parameterEntries,
+  writeParameters,
+} from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 import { follow, type Located } from "../walk.js";
 import { type Route, variablesOf, declaresSegments } from "./route.js";
@@ -37,20 +42,11 @@ export function repairParameters(
   });
   // If any operation drops or changes a parameter of the path item, each gets its own copies.
   const sharing = lists.every((list) => list.keepsShared);
-  write(item, sharing ? shared : [], sourceMap);
+  writeParameters(item, sharing ? shared : [], sourceMap);
   for (const { operation, all } of lists) {
     const own = sharing ? all.filter((entry) => !shared.includes(entry)) : all.map(copied);
-    write(operation, own, sourceMap);
+    writeParameters(operation, own, sourceMap);
   }
-}
-
-function write(owner: Located, entries: Entry[], sourceMap: SourceMap): void {
-  for (const [index, { pointer }] of entries.entries()) {
-    const to = `${owner.pointer}/parameters/${index}`;
-    if (pointer !== to) sourceMap.moved(pointer, to);
-  }
-  if (entries.length > 0) owner.node.parameters = entries.map(({ node }) => node);
-  else if (owner.node.parameters) delete owner.node.parameters;
 }
 
 /** The parameters that have a name, each with a valid `in`. */
@@ -84,16 +80,13 @@ function withLocation(entries: Entry[], inPath: Set<unknown>, sourceMap: SourceM
 function withoutDuplicates(entries: Entry[], sourceMap: SourceMap): Entry[] {
   const kept = new Map<string, Entry>();
   for (const entry of entries) {
-    const earlier = kept.get(identity(entry));
-    if (earlier) {
+    if (kept.has(identity(entry))) {
       sourceMap.warn(entry.pointer, {
         code: "duplicate-parameter",
         message: `The parameter ${quoted(entry.parameter)} is declared twice. The first is used.`,
         fix: "Remove one of them.",
       });
-    } else {
-      kept.set(identity(entry), entry);
-    }
+    } else kept.set(identity(entry), entry);
   }
   return [...kept.values()];
 }

@@ -1,4 +1,5 @@
 import { type JsonObject, pointerTo } from "../../../base/json.js";
+import { groupBy } from "../../../base/order.js";
 import { ensureObject, entriesOf, freeKey, setOwn } from "../objects.js";
 import { type LocatedPathItem, parameterEntries, pathItemsOf } from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
@@ -15,11 +16,7 @@ export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
   const items = pathItemsOf(document).map((item) => repairItem(document, item, sourceMap));
   sourceMap.endStage();
 
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item.route);
-    groups.set(key, [...(groups.get(key) ?? []), item]);
-  }
+  const groups = groupBy(items, ({ route }) => keyOf(route));
   const taken = Object.fromEntries([...groups.keys()].map((key) => [key, true]));
   const paths: JsonObject = {};
   for (const item of items) {

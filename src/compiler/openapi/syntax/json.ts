@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type * as Jsonc from "jsonc-parser";
 import { words } from "../../../base/case.js";
 import { quoteNumbers } from "../../../wire/long-numbers.js";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { duplicateKey, type Syntax, TextFile, type Outline } from "./outline.js";
 
@@ -18,34 +18,19 @@ export function readJson(file: TextFile): Syntax {
 }
 
 function readStrictJson(file: TextFile): Syntax {
-  const { duplicates, spans } = scanJson(file);
-  return {
-    value: JSON.parse(quoteNumbers(file.text, losesDigits)),
-    diagnostics: duplicates.map((key) => duplicateKey(key.text, file.at(key.offset))),
-    outline: () => outlineJson(file.text, spans),
-  };
+  const { diagnostics, spans } = scanJson(file);
+  const value: unknown = JSON.parse(quoteNumbers(file.text, losesDigits));
+  return { value, diagnostics, outline: () => outlineJson(file.text, spans) };
 }
+
+// Each also matches a whole string, so that nothing inside one is taken for syntax.
+const COMMENT = /"[^"\\]*(?:\\.[^"\\]*)*"|\/\/[^\r\n]*|\/\*[^]*?\*\//g;
+const TRAILING_COMMA = /"[^"\\]*(?:\\.[^"\\]*)*"|,(?=\s*[\]}])/g;
 
 /** Blanks comments and trailing commas, keeping every position, or throws at the first real fault. */
 function withoutComments(file: TextFile): TextFile {
   const jsonc = require("jsonc-parser") as typeof Jsonc;
-  const extras: Token[] = [];
-  let comma: Token | undefined;
-  const onValue = (): void => (comma = undefined);
-  const onEnd = (): void => {
-    if (comma) extras.push(comma);
-    comma = undefined;
-  };
   const visitor: Jsonc.JSONVisitor = {
-    onComment: (offset, length) => {
-      extras.push({ offset, text: file.text.slice(offset, offset + length) });
-    },
-    onSeparator: (text, offset) => (comma = text === "," ? { offset, text } : undefined),
-    onLiteralValue: onValue,
-    onObjectBegin: onValue,
-    onArrayBegin: onValue,
-    onObjectEnd: onEnd,
-    onArrayEnd: onEnd,
     onError: (code, offset) => {
       const cutShort = file.text.slice(offset).trim() === "";
       const cause = cutShort
@@ -60,17 +45,9 @@ function withoutComments(file: TextFile): TextFile {
     },
   };
   jsonc.visit(file.text, visitor, { allowTrailingComma: true });
-  extras.sort((a, b) => a.offset - b.offset);
-  return new TextFile(file.name, blank(file.text, extras));
-}
-
-function blank(text: string, tokens: Token[]): string {
-  let [result, copied] = ["", 0];
-  for (const token of tokens) {
-    result += text.slice(copied, token.offset) + token.text.replace(/[^\r\n]/g, " ");
-    copied = token.offset + token.text.length;
-  }
-  return result + text.slice(copied);
+  const blank = (token: string): string =>
+    token[0] === '"' ? token : token.replace(/[^\r\n]/g, " ");
+  return new TextFile(file.name, file.text.replace(COMMENT, blank).replace(TRAILING_COMMA, blank));
 }
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
@@ -79,23 +56,13 @@ const SPACE = 0x20;
 /** Deep enough for a repeated path, method or component. Checking every key would double the cost. */
 const DUPLICATE_DEPTH = 3;
 
-interface Token {
-  offset: number;
-  text: string;
-}
-
 /** For each object or array near the top, by the offset at which it opens, that at which it closes. */
 type Spans = ReadonlyMap<number, number>;
 
-interface Scan {
-  duplicates: Token[];
-  spans: Spans;
-}
-
 /** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
-function scanJson(file: TextFile): Scan {
+function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans } {
   const { text } = file;
-  const duplicates: Token[] = [];
+  const diagnostics: Diagnostic[] = [];
   const keys: Set<string>[] = [];
   const openings: number[] = [];
   const spans = new Map<number, number>();
@@ -119,11 +86,11 @@ function scanJson(file: TextFile): Scan {
       checkValues(++values, file.name);
     } else if (code === COLON && depth <= DUPLICATE_DEPTH) {
       const key = text.slice(stringStart + 1, stringEnd);
-      if (keys[depth]?.has(key)) duplicates.push({ offset: stringStart, text: key });
+      if (keys[depth]?.has(key)) diagnostics.push(duplicateKey(key, file.at(stringStart)));
       keys[depth]?.add(key);
     }
   }
-  return { duplicates, spans };
+  return { diagnostics, spans };
 }
 
 /** Indexes each object or array of valid JSON when it is first asked about. */

@@ -105,19 +105,13 @@ function explain(error: Yaml.YAMLException, file: TextFile): never {
   if (/maxTotalMergeKeys|merge sequence size/.test(error.reason))
     refuse("alias-expansion", location);
   const pasted = PASTED.find(({ pattern }) => pattern.test(file.text));
-  if (pasted) {
-    fail({
-      code: "invalid-yaml",
-      message: `This is not valid YAML: ${pasted.cause}.`,
-      fix: pasted.fix,
-      location: file.at(file.text.search(pasted.pattern)),
-    });
-  }
   return fail({
     code: "invalid-yaml",
-    message: `This is not valid YAML: ${error.reason}.`,
-    fix: "Check the indentation here, and quote any text that holds a colon or starts with a symbol.",
-    location,
+    message: `This is not valid YAML: ${pasted?.cause ?? error.reason}.`,
+    fix:
+      pasted?.fix ??
+      "Check the indentation here, and quote any text that holds a colon or starts with a symbol.",
+    location: pasted ? file.at(file.text.search(pasted.pattern)) : location,
   });
 }
 

@@ -2,7 +2,12 @@ import { defined, type JsonObject, pointerTo, valueAt, isObject } from "../../..
 import { otherCharsetOf } from "../../../wire/request/labels.js";
 import type { ObjectIndex } from "../object-index.js";
 import { listOf, setOwn } from "../objects.js";
-import { type LocatedOperation, parameterEntries, pathItemsOf } from "../path-items.js";
+import {
+  type LocatedOperation,
+  parameterEntries,
+  pathItemsOf,
+  writeParameters,
+} from "../path-items.js";
 import type { SourceMap } from "../source-map.js";
 import { follow, type Located } from "../walk.js";
 
@@ -24,13 +29,6 @@ export function upgradeParameters(
   const lifted = parameters.filter(({ node }) => liftSchema(node, swagger));
   if (!swagger && lifted.length === 0 && !parameters.some(({ node }) => inBody(node))) return false;
 
-  const keep = (owner: Located, kept: Located[]): void => {
-    kept.forEach(({ pointer }, at) =>
-      sourceMap.moved(pointer, `${owner.pointer}/parameters/${at}`),
-    );
-    if (kept.length > 0) owner.node.parameters = kept.map(({ node }) => node);
-    else delete owner.node.parameters;
-  };
   const copyOf = ({ node, pointer }: Located): Located => ({
     node: structuredClone(follow(document, node)),
     pointer,
@@ -48,13 +46,8 @@ export function upgradeParameters(
           (other) =>
             other.node.in === node.in && (node.in === "body" || other.node.name === node.name),
         );
-      const payload = [
-        ...shared
-          .filter(isPayload)
-          .map(copyOf)
-          .filter((one) => !overrides(one)),
-        ...ownPayload,
-      ];
+      const inherited = shared.filter(isPayload).map(copyOf);
+      const payload = [...inherited.filter((one) => !overrides(one)), ...ownPayload];
       const consumes = listOf(operation.node.consumes ?? document.consumes).map(String);
       delete operation.node.consumes;
 
@@ -62,20 +55,14 @@ export function upgradeParameters(
         belongsInQuery(parameter, payload, operation, document),
       );
       for (const parameter of queries) moveToQuery(parameter, sourceMap);
-      keep(operation, [...own.filter(isPlain), ...queries]);
+      writeParameters(operation, [...own.filter(isPlain), ...queries], sourceMap);
       const rest = payload.filter((parameter) => !queries.includes(parameter));
       if (rest.length === 0 || operation.node.requestBody !== undefined) continue;
-      const isForm =
-        rest.some(({ node }) => node.in !== "body") ||
-        rest.some(({ node }) => isUpload(node, consumes));
-      operation.node.requestBody = (isForm ? formBody : plainBody)(
-        rest,
-        consumes,
-        `${operation.pointer}/requestBody`,
-        sourceMap,
-      );
+      const isForm = rest.some(({ node }) => node.in !== "body" || isUpload(node, consumes));
+      const at = `${operation.pointer}/requestBody`;
+      operation.node.requestBody = (isForm ? formBody : plainBody)(rest, consumes, at, sourceMap);
     }
-    keep(item, shared.filter(isPlain));
+    writeParameters(item, shared.filter(isPlain), sourceMap);
   }
   delete document.consumes;
   sourceMap.endStage();
@@ -139,10 +126,8 @@ function plainBody(
   }
   const schemas = bodies.map(({ node }) => node.schema ?? {});
   const schema = schemas.length > 1 ? { anyOf: schemas } : schemas[0];
-  const types =
-    consumes.length > 0
-      ? consumes
-      : [isFile(schema) ? "application/octet-stream" : "application/json"];
+  const usual = isFile(schema) ? "application/octet-stream" : "application/json";
+  const types = consumes.length > 0 ? consumes : [usual];
   sourceMap.moved(first.pointer, pointer);
   for (const type of types) sourceMap.moved(first.pointer, pointerTo(pointer, "content", type));
   return {
@@ -166,12 +151,8 @@ function formBody(
   const declared = [FORM, MULTIPART].flatMap(spelling);
   const hasFile = fields.some(({ node }) => isFile(node.schema));
   const hasBytes = fields.some(({ node }) => valueAt(node, "/schema/format") === "binary");
-  const usual = hasBytes ? MULTIPART : FORM;
-  const types = hasFile
-    ? [spelling(MULTIPART)[0] ?? MULTIPART]
-    : declared.length > 0
-      ? declared
-      : [usual];
+  const usual = declared.length > 0 ? declared : [hasBytes ? MULTIPART : FORM];
+  const types = hasFile ? [spelling(MULTIPART)[0] ?? MULTIPART] : usual;
   const [properties, encoding] = [{}, {}];
   const required = new Set<string>();
   for (const field of fields) {
