@@ -15,9 +15,8 @@ import { MANIFEST } from "../../compiler/write/disk.js";
 import { readLock } from "../../compiler/write/lock.js";
 import { formatReport } from "../../compiler/write/report.js";
 import { generateProject, type GenerateReport } from "../generate/generate.js";
-import { readProjectApi } from "../project/project-api.js";
+import { readProjectApi, type FetchingOptions } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
-import type { FetchingOptions } from "../project/source.js";
 import { canAsk } from "../terminal.js";
 import { type Capability, checkCapability, entryOf, isNamed, type Kind } from "./entry.js";
 

@@ -13,8 +13,7 @@ import { readIfPresent, MANIFEST } from "../../compiler/write/disk.js";
 import type { Lock } from "../../compiler/write/lock.js";
 import type { ManifestEdit } from "../../compiler/write/report.js";
 import { previousBindings } from "../../compiler/diff/surface.js";
-import { compile } from "../project/compile.js";
-import { pruneSnapshots } from "../project/prune.js";
+import { compile, pruneSnapshots } from "../project/compile.js";
 import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
 import { type ProjectApiOptions, readProjectApi } from "../project/project-api.js";
 

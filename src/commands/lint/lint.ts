@@ -9,9 +9,8 @@ import type { ToolEntry } from "../../compiler/manifest/manifest.js";
 import { planCodeTools } from "../../compiler/plan/plan.js";
 import { readLock } from "../../compiler/write/lock.js";
 import { planProject } from "../project/compile.js";
-import { readProjectApi } from "../project/project-api.js";
+import { readProjectApi, type FetchingOptions } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
-import type { FetchingOptions } from "../project/source.js";
 import { printJson, tell } from "../terminal.js";
 
 /** Lints what the project's manifest and source now say. Writes nothing; throws `KilnError` for bad input. */

@@ -2,8 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { writeJson } from "../terminal.js";
-import { filesIn, type Form, type Setting, settingsOf } from "./form.js";
-import type { Project } from "./project.js";
+import { filesIn, type Form, type Setting, settingsOf, type Project } from "./form.js";
 
 /** A fixed time, so that the same project gives the same bytes. */
 const MTIME = new Date(2000, 0, 1);

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
 import { writeJson } from "../terminal.js";
-import { type Form, type Setting, settingsOf } from "./form.js";
-import type { Project } from "./project.js";
+import { type Form, type Setting, settingsOf, type Project } from "./form.js";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const REGISTRY_NAME = /^[a-zA-Z\d.-]+\/[\w.-]+$/;

@@ -22,10 +22,9 @@ import {
 } from "../../contract/runtime-package.js";
 import { VERSION } from "../../version.js";
 import { tell, writeJson } from "../terminal.js";
-import { filesIn, type Form } from "./form.js";
+import { filesIn, type Form, type Project, readProject } from "./form.js";
 import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
-import { type Project, readProject } from "./project.js";
 import { worker } from "./worker.js";
 
 const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;

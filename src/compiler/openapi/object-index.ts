@@ -2,7 +2,7 @@ import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { coerce, type Field, type Kind, SECTIONS } from "./fields.js";
 import { MAX_DEPTH, refuse } from "./limits.js";
 import { setOwn } from "./objects.js";
-import type { SourceMap } from "./source-map.js";
+import type { SourceMap } from "./source.js";
 import { isRef, type ObjectPosition, pointerOf, type Position, traverse } from "./walk.js";
 
 const EXPECTED = {

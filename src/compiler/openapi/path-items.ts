@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { entriesOf } from "./objects.js";
 import { type Located, operationsAt } from "./walk.js";
-import type { SourceMap } from "./source-map.js";
+import type { SourceMap } from "./source.js";
 
 export interface LocatedOperation extends Located {
   /** In upper case. */

@@ -1,7 +1,7 @@
-import { isObject, pointerKeys } from "../../base/json.js";
+import { isObject, pointerKeys, type JsonObject, pointerTo } from "../../base/json.js";
 import type { JsonSchema, OpenApiDocument, SchemaObject } from "./document.js";
-import { follow, isRef } from "./walk.js";
 import { listOf } from "./objects.js";
+import { follow, isRef, walk } from "./walk.js";
 
 type Schema = JsonSchema | undefined;
 
@@ -57,4 +57,62 @@ export function beanOf(document: OpenApiDocument, node: JsonSchema | undefined):
 
 export function fieldNames(document: OpenApiDocument, node: JsonSchema | undefined): string[] {
   return [...beanOf(document, node).properties.keys()];
+}
+
+/** Renames components of one section, and every reference to them. `names` maps old to new. */
+export function renameComponents(
+  document: OpenApiDocument,
+  section: string,
+  names: Map<string, string>,
+): void {
+  const components: JsonObject | undefined = document.components;
+  if (names.size === 0 || !isObject(components?.[section])) return;
+  if (section === "schemas") pinDiscriminators(document, names);
+
+  const retarget = (ref: string): string => {
+    const [root, inSection, name = "", ...rest] = pointerKeys(ref);
+    const renamed = root === "components" && inSection === section && names.get(name);
+    return renamed ? referenceTo(section, renamed, ...rest) : ref;
+  };
+  walk(document, {
+    reference(node) {
+      node.$ref = retarget(node.$ref);
+    },
+    schema({ discriminator }) {
+      if (!isObject(discriminator?.mapping)) return;
+      for (const [value, target] of Object.entries(discriminator.mapping)) {
+        const ref = names.has(target) ? referenceTo("schemas", target) : String(target);
+        discriminator.mapping[value] = retarget(ref);
+      }
+    },
+  });
+  components[section] = Object.fromEntries(
+    Object.entries(components[section]).map(([name, value]) => [names.get(name) ?? name, value]),
+  );
+}
+
+function referenceTo(...keys: string[]): string {
+  return pointerTo("#/components", ...keys);
+}
+
+/** Without a mapping, a subtype's name is its value on the wire, which must not change. */
+function pinDiscriminators(document: OpenApiDocument, names: Map<string, string>): void {
+  const pin = (parent: SchemaObject, name: string | undefined): void => {
+    if (name === undefined || !names.has(name) || !isObject(parent.discriminator)) return;
+    const mapping = isObject(parent.discriminator.mapping) ? parent.discriminator.mapping : {};
+    const isMapped = Object.values(mapping).some(
+      (to) => to === name || nameOf({ $ref: to }) === name,
+    );
+    if (!isMapped)
+      parent.discriminator.mapping = { ...mapping, [name]: referenceTo("schemas", name) };
+  };
+  walk(document, {
+    schema(node) {
+      for (const member of [node.oneOf, node.anyOf].flat()) pin(node, nameOf(member));
+    },
+  });
+  for (const [name, schema] of Object.entries(namedSchemas(document))) {
+    if (!isObject(schema)) continue;
+    for (const parent of schema.allOf ?? []) pin(follow(document, parent), name);
+  }
 }

@@ -13,7 +13,7 @@ import { isUnder } from "../../compiler/input/url.js";
 import { assembleSource, isSpec } from "../../compiler/openapi/assemble.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { setParameters, entriesOf } from "../../compiler/openapi/objects.js";
-import { renameComponents } from "../../compiler/openapi/rename.js";
+import { renameComponents } from "../../compiler/openapi/schemas.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";
 import type { Group } from "./groups.js";

@@ -15,7 +15,7 @@ import { FIELDS, type Kind, roleAt } from "../fields.js";
 import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
 import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { isRef } from "../walk.js";
 import type { Loader } from "./loader.js";
 import { absolute, splitRef } from "./resolver.js";

@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/order.js";
 import { roleAt } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { replaceContents, setOwn } from "../objects.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { pointerOf, type Position } from "../walk.js";
 import { type Resolver, splitRef } from "./resolver.js";
 import type { Loader } from "./loader.js";

@@ -3,7 +3,7 @@ import { type Kind, roleAt, SECTIONS } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
 import { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { isRef, type Position, pointerOf } from "../walk.js";
 import { Resolver } from "./resolver.js";
 

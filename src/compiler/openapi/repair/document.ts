@@ -3,7 +3,7 @@ import { coerce, type Kind, METHODS } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 
 /** Enum values that a Java serialiser writes in capitals. */
 const SPELLINGS = {

@@ -5,7 +5,7 @@ import {
   parameterEntries,
   writeParameters,
 } from "../path-items.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 import { type Route, variablesOf, declaresSegments } from "./route.js";
 

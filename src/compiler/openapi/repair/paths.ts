@@ -2,7 +2,7 @@ import { type JsonObject, pointerTo } from "../../../base/json.js";
 import { groupBy } from "../../../base/order.js";
 import { ensureObject, entriesOf, freeKey, setOwn } from "../objects.js";
 import { type LocatedPathItem, parameterEntries, pathItemsOf } from "../path-items.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 import { repairParameters } from "./parameters.js";
 import { parseRoute, type Route, targetOf } from "./route.js";

@@ -8,7 +8,7 @@ import {
   pathItemsOf,
   writeParameters,
 } from "../path-items.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 
 const MULTIPART = "multipart/form-data";

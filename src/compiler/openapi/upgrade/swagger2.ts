@@ -2,7 +2,7 @@ import { defined, isObject, type JsonObject, ownMember, pointerTo } from "../../
 import type { ServerObject } from "../document.js";
 import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { type Located, responsesOf } from "../walk.js";
 import { SCHEMA_KEYWORDS } from "./request.js";
 

@@ -3,7 +3,7 @@ import { fail, type Location } from "../../diagnostics/diagnostic.js";
 import type { Kind } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
-import type { SourceMap } from "../source-map.js";
+import type { SourceMap } from "../source.js";
 import { pointerOf } from "../walk.js";
 
 export type Version = "2.0" | "3.0" | "3.1" | "3.2";

@@ -1,8 +1,13 @@
 import { capitalise, pascalCase } from "../../../base/case.js";
 import { isObject, pointerTo } from "../../../base/json.js";
 import type { JsonSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
-import { renameComponents } from "../../../compiler/openapi/rename.js";
-import { beanOf, namedSchemas, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import {
+  renameComponents,
+  beanOf,
+  namedSchemas,
+  nameOf,
+  schemaOf,
+} from "../../../compiler/openapi/schemas.js";
 import { operationsOf, replyOf } from "../../../compiler/openapi/walk.js";
 import { hasSpringdocServer, isSpringfox } from "../detect.js";
 import { bodySchema, hasType } from "../schemas.js";
