@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { fail, KilnError, UsageError } from "../compiler/diagnostics/diagnostic.js";
 import { printJson } from "./terminal.js";
 import { setV8Flags } from "./v8-flags.js";
@@ -19,6 +19,10 @@ export function refuseRepeats(command: Command): Command {
     });
   }
   return command;
+}
+
+export function oneOf(flag: string, description: string, choices: readonly string[]): Option {
+  return new Option(flag, description).choices(choices);
 }
 
 export function withSourceOptions(command: Command): Command {

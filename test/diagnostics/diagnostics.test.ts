@@ -37,9 +37,10 @@ describe.each(Object.entries({ SOURCES, MANIFESTS, COMMANDS }))("%s", (_, cases)
 it.each(["internal"])("%s", async () => {
   const program = mcpkilnProgram();
   vi.spyOn(program, "parseAsync").mockRejectedValue(new TypeError("x is undefined"));
+  const printed = vi.spyOn(process.stderr, "write");
   await main(program);
   expect(process.exitCode).toBe(1);
-  expect(process.stderr.write).toHaveBeenCalledWith(
+  expect(printed).toHaveBeenCalledWith(
     expect.stringMatching(/^error: x is undefined\n.*fault in mcpkiln.*--debug/),
   );
 });

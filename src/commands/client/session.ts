@@ -22,7 +22,7 @@ export type Target =
   | { dir: string; env?: Record<string, string>; nodeArgs?: string[] }
   | { url: string; headers?: Record<string, string> };
 
-export interface SessionOptions {
+interface SessionOptions {
   /** Show each JSON-RPC message on stderr. */
   trace?: boolean;
   /** Without it, the client does not declare that it can ask the user. */

@@ -1,5 +1,5 @@
-import { type Command, Option } from "commander";
-import { runs } from "../flags.js";
+import type { Command } from "commander";
+import { oneOf, runs } from "../flags.js";
 
 export function declareConnect(command: Command): void {
   command
@@ -15,10 +15,7 @@ export function declareConnect(command: Command): void {
     )
     .option("--name <name>", "the entry's name (default: the server's)")
     .addOption(
-      new Option("--scope <scope>", "which of the host's files (default: project)").choices([
-        "project",
-        "user",
-      ]),
+      oneOf("--scope <scope>", "which of the host's files (default: project)", ["project", "user"]),
     )
     .option("--file <path>", "use this file instead of the host's usual one");
   runs(command, () => import("./connect.js"));

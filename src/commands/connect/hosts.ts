@@ -8,8 +8,9 @@ import type { JsonObject } from "../../base/json.js";
 export interface Host {
   name: string;
   title: string;
-  aliases: string[];
-  format: "json" | "toml";
+  aliases?: string[];
+  /** Its file is JSON otherwise. */
+  isToml?: true;
   /** The key that servers stand under. */
   section: string;
   /** From the project's folder. Absent where the host has no such scope. */
@@ -56,7 +57,6 @@ export const HOSTS: Host[] = [
     name: "claude-code",
     title: "Claude Code",
     aliases: ["claude", "claudecli"],
-    format: "json",
     section: "mcpServers",
     projectFile: ".mcp.json",
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
@@ -68,7 +68,6 @@ export const HOSTS: Host[] = [
     name: "claude-desktop",
     title: "Claude Desktop",
     aliases: ["desktop"],
-    format: "json",
     section: "mcpServers",
     userFile: () => join(claudeDesktopFolder(), "claude_desktop_config.json"),
     stdio: launch,
@@ -78,8 +77,6 @@ export const HOSTS: Host[] = [
   {
     name: "cursor",
     title: "Cursor",
-    aliases: [],
-    format: "json",
     section: "mcpServers",
     projectFile: ".cursor/mcp.json",
     userFile: () => join(homedir(), ".cursor", "mcp.json"),
@@ -91,7 +88,6 @@ export const HOSTS: Host[] = [
     name: "vscode",
     title: "VS Code",
     aliases: ["code", "visualstudiocode", "copilot"],
-    format: "json",
     section: "servers",
     projectFile: ".vscode/mcp.json",
     userFile: () => join(applicationData(), "Code", "User", "mcp.json"),
@@ -103,7 +99,7 @@ export const HOSTS: Host[] = [
     name: "codex",
     title: "Codex",
     aliases: ["codexcli", "openaicodex"],
-    format: "toml",
+    isToml: true,
     section: "mcp_servers",
     projectFile: ".codex/config.toml",
     userFile: () => join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml"),
@@ -125,7 +121,6 @@ export const HOSTS: Host[] = [
     name: "gemini",
     title: "Gemini CLI",
     aliases: ["geminicli"],
-    format: "json",
     section: "mcpServers",
     projectFile: ".gemini/settings.json",
     userFile: () => join(homedir(), ".gemini", "settings.json"),
@@ -138,8 +133,6 @@ export const HOSTS: Host[] = [
   {
     name: "opencode",
     title: "opencode",
-    aliases: [],
-    format: "json",
     section: "mcp",
     projectFile: "opencode.json",
     userFile: () =>
@@ -158,7 +151,7 @@ export const HOSTS: Host[] = [
 /** Case and punctuation do not count: `VS-Code` is `vscode`. */
 export function findHost(name: string): Host | undefined {
   const bare = (text: string): string => text.toLowerCase().replace(/[\s_.-]/g, "");
-  return HOSTS.find((host) => [bare(host.name), ...host.aliases].includes(bare(name)));
+  return HOSTS.find((host) => [bare(host.name), ...(host.aliases ?? [])].includes(bare(name)));
 }
 
 export function hostNamed(name: string): Host {

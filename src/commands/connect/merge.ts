@@ -16,12 +16,12 @@ export interface Registration {
   entry: JsonObject;
 }
 
-const FORMATS: Record<Host["format"], Format> = { json, toml };
+const formatOf = (host: Host): Format => (host.isToml ? toml : json);
 const BOM = "\uFEFF";
 
 /** A host's file with the entry in it. Every other value and comment stays, or this throws. */
 export function mergeEntry(text: string, { host, file, name, entry }: Registration): string {
-  const format = FORMATS[host.format];
+  const format = formatOf(host);
   const mark = text.startsWith(BOM) ? BOM : "";
   const body = text.slice(mark.length);
   const data = parseFile(format, body, file);
@@ -63,7 +63,7 @@ export function register(registration: Registration): "added" | "updated" | "unc
     fs.mkdirSync(dirname(file), { recursive: true });
     if (isNew) fs.writeFileSync(file, after);
     else replace(fs.realpathSync(file), after);
-    const old = FORMATS[host.format].parse(before.replace(BOM, ""));
+    const old = formatOf(host).parse(before.replace(BOM, ""));
     return valueAt(old, pointerTo("", host.section, name)) ? "updated" : "added";
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;

@@ -23,7 +23,7 @@ export interface Conversation {
   tokens: { input: number; output: number };
 }
 
-export interface Stage {
+interface Stage {
   client: Client;
   model: LanguageModel;
   /** Whether a call to this tool may really be made. */

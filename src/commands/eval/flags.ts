@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { runs } from "../flags.js";
+import { oneOf, runs } from "../flags.js";
 
 export function declareEval(command: Command): void {
   command
@@ -7,7 +7,7 @@ export function declareEval(command: Command): void {
     .argument("[dir]", "the project (default: this folder)")
     .option("--model <name>", "the model to ask")
     .addOption(
-      new Option("--provider <api>", "the API that it speaks (default: openai)").choices([
+      oneOf("--provider <api>", "the API that it speaks (default: openai)", [
         "openai",
         "anthropic",
       ]),

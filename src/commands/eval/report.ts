@@ -22,7 +22,7 @@ export interface CaseResult {
   attempts: Attempt[];
 }
 
-export interface EvalReport {
+interface EvalReport {
   ok: boolean;
   cases: CaseResult[];
   confusions: { expected: string; chosen: string; count: number }[];

@@ -1,6 +1,6 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
-import { repeated, runs, withSourceOptions } from "../flags.js";
+import { oneOf, repeated, runs, withSourceOptions } from "../flags.js";
 
 export function declareOpenApi(command: Command): void {
   command
@@ -10,9 +10,7 @@ export function declareOpenApi(command: Command): void {
     .option("--group <name>", "one application or spec group of the source")
     .option("--overlay <file>", "apply an OpenAPI Overlay; repeats", repeated)
     .addOption(
-      new Option("--envelope <preset>", "the scaffold that wraps the service's replies").choices(
-        PRESET_NAMES,
-      ),
+      oneOf("--envelope <preset>", "the scaffold that wraps the service's replies", PRESET_NAMES),
     );
   runs(withSourceOptions(command), () => import("./run.js"));
 }

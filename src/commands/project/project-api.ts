@@ -24,7 +24,7 @@ import { readSource } from "./frameworks.js";
 import { buildApi } from "./load.js";
 import { TextMigration } from "./text-migration.js";
 
-export interface ProjectApi {
+interface ProjectApi {
   /** All of the project's APIs, joined. Absent when it wraps none. */
   api: Api | undefined;
   diagnostics: Diagnostic[];

@@ -39,7 +39,7 @@ export type ServerObject = Partial<
   Extend<Spec.ServerObject, { variables: Record<string, Partial<Spec.ServerVariableObject>> }>
 >;
 
-export type ComponentsObject = Extend<
+type ComponentsObject = Extend<
   Spec.ComponentsObject,
   {
     schemas?: Record<string, JsonSchema>;
@@ -155,8 +155,6 @@ export type MediaTypeObject = Extend<
 >;
 
 export type EncodingObject = Extend<Spec.EncodingObject, StyleExtension>;
-
-export type ExampleObject = Extend<Spec.ExampleObject, { value?: unknown; dataValue?: unknown }>;
 
 /** Repair does not complete a scheme, so any field may be missing. */
 export type SecuritySchemeObject = Partial<

@@ -5,7 +5,7 @@ import { fail, KilnError } from "../diagnostics/diagnostic.js";
 import { checkBytes } from "./limits.js";
 import { parseUrl, publicUrl, withUrlCredentials } from "../input/url.js";
 
-export interface FetchOptions {
+interface FetchOptions {
   headers?: Record<string, string>;
   /** Covers redirects and the whole body. */
   timeoutMs?: number;

@@ -1,3 +1,4 @@
+import { LineCounter } from "yaml";
 import type { Diagnostic, Location } from "../../diagnostics/diagnostic.js";
 import { pointerKeys } from "../../../base/json.js";
 
@@ -19,27 +20,22 @@ export class TextFile {
   readonly name: string;
   readonly text: string;
   /** As far as the text has been searched. */
-  readonly #lineStarts = [0];
+  readonly #lines = new LineCounter();
   readonly #lineBreak = /\r\n?|\n|$/g;
 
   constructor(name: string, text: string) {
     this.name = name;
     this.text = text;
+    this.#lines.addNewLine(0);
   }
 
   at(offset: number): Location {
-    const starts = this.#lineStarts;
     const lineBreak = this.#lineBreak;
     while (lineBreak.lastIndex < Math.min(offset, this.text.length)) {
-      if (lineBreak.exec(this.text)?.[0]) starts.push(lineBreak.lastIndex);
+      if (lineBreak.exec(this.text)?.[0]) this.#lines.addNewLine(lineBreak.lastIndex);
     }
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { file: this.name, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+    const { line, col } = this.#lines.linePos(offset);
+    return { file: this.name, line, column: col };
   }
 }
 
