@@ -117,11 +117,3 @@ export interface ApiSettings {
   charset?: string;
   quirks?: Quirks;
 }
-
-/** The header in which a caller sends their own credential. Each named API has one to itself. */
-export function credentialHeader(
-  auth: Extract<Auth, { type: "caller" }>,
-  apiName?: string,
-): string {
-  return auth.from ?? `X-Upstream-Authorization${apiName === undefined ? "" : `-${apiName}`}`;
-}

@@ -219,17 +219,3 @@ export interface Operation<Reply = unknown> {
   /** Never set: it only carries the type. */
   readonly reply?: Reply;
 }
-
-/** `METHOD /path`, after the name of its API if that has one. */
-export function routeOf({ api, method, path }: Pick<Operation, "api" | "method" | "path">): string {
-  return `${api === undefined ? "" : `${api} `}${method} ${path}`;
-}
-
-/** Whether HTTP promises that the method changes nothing. TRACE is left out, since it echoes credentials. */
-export function isSafeMethod(method: string): boolean {
-  return ["GET", "HEAD", "OPTIONS", "QUERY"].includes(method);
-}
-
-export function defaultEffect(method: string): "read" | "write" {
-  return isSafeMethod(method) ? "read" : "write";
-}

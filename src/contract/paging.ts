@@ -26,6 +26,3 @@ export interface Paging {
   /** Whether another page follows: a path, or `header.<name>`. */
   more?: string;
 }
-
-export const IN_HEADER = "header.";
-export const IN_LAST_ITEM = "last.";

@@ -63,8 +63,3 @@ export interface Sample {
   /** The type of a reply that is not JSON. */
   mediaType?: string;
 }
-
-/** The mock serves each named API under a path of its own, since two may have the same route. */
-export function mockPrefix(apiName: string | undefined): string {
-  return apiName === undefined ? "" : `/_${apiName}`;
-}

@@ -252,3 +252,7 @@ export function findCursor(
   );
   return tests.flatMap((test) => usable.filter((field) => test(field, nameOf(field))))[0];
 }
+
+export const IN_HEADER = "header.";
+
+export const IN_LAST_ITEM = "last.";

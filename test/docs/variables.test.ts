@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { format } from "oxfmt";
 import { expect, it } from "vitest";
-import { VARIABLES } from "../../src/contract/variables.js";
+import { VARIABLES } from "../../src/conventions/variables.js";
 import { tableVariables } from "../../src/compiler/emit/variables.js";
 import { REPO } from "../support/project.js";
 

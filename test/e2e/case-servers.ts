@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { formatDiagnostics, scaffoldProject } from "../../src/index.js";
 import type { createNodeApp } from "../../src/runtime/node/app.js";
 import type { Catalog } from "../../src/contract/catalog.js";
-import { RUNTIME_FOLDER } from "../../src/contract/runtime-package.js";
+import { RUNTIME_FOLDER } from "../../src/conventions/runtime-package.js";
 import { lendDependencies, REPO, type Workspace } from "../support/project.js";
 
 export interface CaseServers {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isStale, STALE_WARNING } from "../../contract/stamp.js";
+import { isStale, STALE_WARNING } from "../../conventions/stamp.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
 import { MANIFEST } from "../../compiler/write/disk.js";

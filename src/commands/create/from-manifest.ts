@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Api } from "../../compiler/api/api.js";
 import { joinApis } from "../../compiler/api/join.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import { apiPath } from "../../compiler/manifest/manifest.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";

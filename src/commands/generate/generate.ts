@@ -19,7 +19,7 @@ import { adviseOnDependencies } from "../../compiler/write/dependencies.js";
 import { diffOf, type GenerateReport } from "../../compiler/write/report.js";
 import { digestOf, recordRun, stateOf, unchangedRun } from "../../compiler/write/last-run.js";
 import { writeStamp, writeChanges } from "../../compiler/write/write.js";
-import { isStale } from "../../contract/stamp.js";
+import { isStale } from "../../conventions/stamp.js";
 import { readLock, type Lock } from "../../compiler/write/lock.js";
 import { withRunLock } from "../../compiler/write/run-lock.js";
 import { compareSurfaces } from "../../compiler/diff/compare.js";

@@ -15,7 +15,7 @@ import type { Server } from "../../compiler/plan/server.js";
 import { findChanges } from "../../compiler/write/changes.js";
 import { readIfPresent, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { readLock } from "../../compiler/write/lock.js";
-import { VARIABLES, type Variable } from "../../contract/variables.js";
+import { VARIABLES, type Variable } from "../../conventions/variables.js";
 import { computeOutput } from "../generate/output.js";
 import { readEnv } from "../project/env-file.js";
 import { projectPackageManager } from "../project/package-manager.js";

@@ -19,7 +19,7 @@ import {
   type Bundler,
   PACK_MARKER,
   RUNTIME_FOLDER,
-} from "../../contract/runtime-package.js";
+} from "../../conventions/runtime-package.js";
 import { VERSION } from "../../version.js";
 import { tell, writeJson } from "../terminal.js";
 import { filesIn, type Form, type Project, readProject } from "./form.js";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { WORKER } from "../../contract/runtime-package.js";
-import { lackedByWorkers } from "../../contract/worker-limits.js";
+import { WORKER } from "../../conventions/runtime-package.js";
+import { lackedByWorkers } from "../../conventions/variables.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runsCode } from "../../compiler/emit/runtime.js";
 import { apiVariables } from "../../compiler/emit/variables.js";

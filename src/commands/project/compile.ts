@@ -3,12 +3,12 @@ import { apiNamed, joinApis } from "../../compiler/api/join.js";
 import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { emitServer } from "../../compiler/emit/emit.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
-import type { CodeDefinition } from "../../compiler/manifest/in-code/read.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import { type PlanInput, planServer } from "../../compiler/plan/plan.js";
 import { type Plan, readsBefore } from "../../compiler/plan/server.js";
 import { isFile, bytesOf, snapshotPath } from "../../compiler/write/disk.js";
 import { prunedSnapshot, isSameDocument, readSnapshot } from "../../compiler/write/snapshot.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import { DIALECTS } from "./frameworks.js";
 import { buildApi } from "./load.js";
 

@@ -1,6 +1,6 @@
 import type { Api } from "../../compiler/api/api.js";
 import { lowerApi } from "../../compiler/api/lower.js";
-import { apiVariable } from "../../contract/variables.js";
+import { apiVariable } from "../../conventions/variables.js";
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
 import { applyDialect, presetsOf } from "../../compiler/dialects/dialect.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";

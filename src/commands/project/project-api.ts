@@ -4,6 +4,7 @@ import { isInside } from "../../base/inside.js";
 import type { Api } from "../../compiler/api/api.js";
 import { joinApis } from "../../compiler/api/join.js";
 import { type Diagnostic, fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { apisOf } from "../../wire/apis.js";
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import type { OtherCharset } from "../../compiler/input/decode.js";
 import { isUrl } from "../../compiler/input/url.js";
@@ -19,7 +20,6 @@ import {
   readSnapshot,
   snapshotFile,
 } from "../../compiler/write/snapshot.js";
-import { apisOf } from "../../contract/apis.js";
 import { readSource } from "./frameworks.js";
 import { buildApi } from "./load.js";
 import { TextMigration } from "./text-migration.js";

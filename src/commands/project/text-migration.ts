@@ -12,7 +12,7 @@ import type { Server } from "../../compiler/plan/server.js";
 import type { Lock } from "../../compiler/write/lock.js";
 import type { FileChange } from "../../compiler/write/changes.js";
 import { isFile, readIfPresent, STATE_FOLDER } from "../../compiler/write/disk.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import { byteOrderMark, decodeAs, decodeUtf8 } from "../../wire/charset.js";
 
 /**

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import type { Dates } from "../../contract/api-settings.js";
-import { routeOf } from "../../contract/operation.js";
+import { routeOf } from "../../wire/apis.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type {
   SourceEffect,

@@ -1,4 +1,4 @@
-import { IN_LAST_ITEM } from "../../contract/paging.js";
+import { IN_LAST_ITEM } from "../../wire/paging-fields.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import type { StatedPaging } from "./api.js";
 import { textOf } from "./node.js";

@@ -1,6 +1,6 @@
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { SecurityScheme } from "../../contract/api-settings.js";
-import { apiVariable } from "../../contract/variables.js";
+import { apiVariable } from "../../conventions/variables.js";
 import { snakeCase } from "../../base/case.js";
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { clip, oneLine } from "../../base/line.js";

@@ -1,5 +1,5 @@
 import type { ApiOperation } from "./api.js";
-import { routeOf } from "../../contract/operation.js";
+import { routeOf } from "../../wire/apis.js";
 
 export type Selector = (operation: ApiOperation) => boolean;
 

@@ -2,8 +2,7 @@ import { hash } from "node:crypto";
 import { stringify } from "lossless-json";
 import * as z from "zod";
 import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
-import { apisOf } from "../../contract/apis.js";
-import { defaultEffect } from "../../contract/operation.js";
+import { apisOf, defaultEffect } from "../../wire/apis.js";
 import { apiPath } from "../manifest/manifest.js";
 import {
   type CapabilityPlan,

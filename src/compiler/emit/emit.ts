@@ -1,5 +1,5 @@
 import { editorSchema, EDITOR_SCHEMA } from "../manifest/manifest.js";
-import type { CodeDefinition } from "../manifest/in-code/read.js";
+import type { CodeDefinition } from "../manifest/in-code/syntax.js";
 import type { Server, PromptPlan, ResourcePlan } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
 import { Code, CodeFile } from "./code.js";

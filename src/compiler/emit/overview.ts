@@ -1,5 +1,5 @@
 import type { Access } from "../../contract/catalog.js";
-import type { CodeDefinition } from "../manifest/in-code/read.js";
+import type { CodeDefinition } from "../manifest/in-code/syntax.js";
 import type { Evidence } from "../plan/inference.js";
 import { maskedFields } from "../plan/masking/redaction.js";
 import type { CapabilityPlan, Server, ToolPlan } from "../plan/server.js";
@@ -10,7 +10,7 @@ import { OVERVIEW } from "./paths.js";
 import { code, type Fact, IN_CODE, requestFacts } from "./review.js";
 import { render } from "./templates.js";
 import { apiVariables, optionalVariables } from "./variables.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import type { ApiSettings } from "../../contract/api-settings.js";
 
 /** The page that lists what the server offers and what it reads from the environment. */

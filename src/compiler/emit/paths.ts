@@ -1,4 +1,4 @@
-import { RUNTIME_FOLDER } from "../../contract/runtime-package.js";
+import { RUNTIME_FOLDER } from "../../conventions/runtime-package.js";
 import { portableStem } from "../plan/naming/file-names.js";
 import type { CapabilityPlan, Section } from "../plan/server.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { isCodeTool } from "../../contract/builtins.js";
-import { RUNTIME_FOLDER } from "../../contract/runtime-package.js";
+import { isCodeTool } from "../../conventions/builtins.js";
+import { RUNTIME_FOLDER } from "../../conventions/runtime-package.js";
 import type { Server } from "../plan/server.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { CodeFile, quote } from "./code.js";

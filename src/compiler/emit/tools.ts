@@ -1,4 +1,4 @@
-import { BUILDER_NAMES } from "../../contract/runtime-package.js";
+import { BUILDER_NAMES } from "../../conventions/runtime-package.js";
 import type { ToolPlan } from "../plan/server.js";
 import { camelCase, pascalCase, snakeCase } from "../../base/case.js";
 import { Code, CodeFile, docComment } from "./code.js";

@@ -1,6 +1,11 @@
 import type { ApiSettings, Auth, SecurityScheme } from "../../contract/api-settings.js";
-import { apisOf, type WithApis } from "../../contract/apis.js";
-import { API_VARIABLES, apiVariable, VARIABLES, type Variable } from "../../contract/variables.js";
+import { apisOf, type WithApis } from "../../wire/apis.js";
+import {
+  API_VARIABLES,
+  apiVariable,
+  VARIABLES,
+  type Variable,
+} from "../../conventions/variables.js";
 import type { Server } from "../plan/server.js";
 import { oneLine } from "../../base/line.js";
 import { runsCode } from "./runtime.js";

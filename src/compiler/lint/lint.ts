@@ -1,5 +1,4 @@
-import { builtinTools, withSubjects } from "../../contract/builtins.js";
-import { estimateTokens } from "../../contract/tool-mode.js";
+import { builtinTools, withSubjects, estimateTokens } from "../../conventions/builtins.js";
 import type { Server } from "../plan/server.js";
 import type { Finding, Locate, RawFinding, Rule } from "./finding.js";
 import { checkArguments, checkDateTexts, checkClosedSets } from "./rules/arguments.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { BUILTINS } from "../../contract/builtins.js";
+import { BUILTINS } from "../../conventions/builtins.js";
 import { ApiSection, Charset, Envelope, Timeout } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 import { CAPABILITY_NAME } from "./names.js";

@@ -1,6 +1,6 @@
 import type { Api } from "../api/api.js";
 import { apiNamed } from "../api/join.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import { applyRules } from "./rules.js";
 import { SchemaLowerer } from "../api/schema/lower.js";
 import { asRoute, hasId, parseSelector, selectorsOf } from "../api/selector.js";
@@ -8,7 +8,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import { nearest } from "../../base/nearest.js";
-import { chooseToolMode } from "../../contract/tool-mode.js";
+import { chooseToolMode } from "../../conventions/builtins.js";
 import { pointerKeys } from "../../base/json.js";
 import { someOf } from "../../base/plural.js";
 import { sortedBy } from "../../base/order.js";

@@ -1,6 +1,6 @@
 import { mediaKind } from "../api/media-type.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import { apiPath } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import type { ResourcePlan } from "./server.js";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import * as fs from "node:fs";
 import { dirname, join, basename, posix } from "node:path";
-import { STAMP, stampOf } from "../../contract/stamp.js";
+import { STAMP, stampOf } from "../../conventions/stamp.js";
 import { throwOnErrors, fail, KilnError } from "../diagnostics/diagnostic.js";
 import type { FileMap } from "../emit/file-map.js";
 import type { Server } from "../plan/server.js";

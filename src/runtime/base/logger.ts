@@ -1,5 +1,5 @@
 import { plainCollection } from "../../base/fields.js";
-import { LOG_LEVELS } from "../../contract/variables.js";
+import { LOG_LEVELS } from "../../conventions/variables.js";
 
 export type LogLevel = (typeof LOG_LEVELS)[number];
 export type LogFields = Record<string, unknown>;

@@ -1,11 +1,11 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { apiIn } from "../../contract/apis.js";
+import { apiIn } from "../../wire/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
 import { SettingsError } from "../../base/errors.js";
 import { isFields, isSendableHeaderValue } from "../../base/fields.js";
 import { lazy } from "../../base/lazy.js";
-import type { ToolMode } from "../../contract/tool-mode.js";
-import { apiVariable, namedVariables } from "../../contract/variables.js";
+import type { ToolMode } from "../../conventions/builtins.js";
+import { apiVariable, namedVariables } from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
 import { type HttpSettings, readHttpSettings } from "./http-settings.js";
 import type { LogLevel } from "./logger.js";

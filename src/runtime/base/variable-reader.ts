@@ -4,7 +4,7 @@ import {
   type Variable,
   type VariableName,
   apiVariable,
-} from "../../contract/variables.js";
+} from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
 
 interface Values {

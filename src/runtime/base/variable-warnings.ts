@@ -1,12 +1,12 @@
 import { distance } from "fastest-levenshtein";
-import { apisOf, type WithApis } from "../../contract/apis.js";
+import { apisOf, type WithApis } from "../../wire/apis.js";
 import {
   API_VARIABLES,
   apiVariable,
   NETWORK_VARIABLES,
   VARIABLES,
   namedVariables,
-} from "../../contract/variables.js";
+} from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
 import { valueOf } from "./variable-reader.js";
 

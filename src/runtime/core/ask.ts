@@ -10,7 +10,7 @@ const KEYWORDS =
 const FORMATS = /^(?:email|uri|date|date-time)$/;
 
 /** Shows a handler's form, again if the answers break its rules. Undefined when the user declines. */
-export async function ask(
+export async function askUser(
   call: Call,
   message: string,
   form: object,

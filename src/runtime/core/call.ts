@@ -4,6 +4,10 @@ import type { Hold } from "../base/memory.js";
 import type { CallMasking } from "../base/masking.js";
 import type { CapabilityKind } from "./definition.js";
 import type { Trace } from "./trace.js";
+import type { ToolError } from "../../base/errors.js";
+import type { Operation } from "../../contract/operation.js";
+import type { Reply } from "../upstream/types.js";
+import type { Sending } from "../upstream/sending.js";
 
 export type Arguments = Record<string, unknown>;
 
@@ -104,4 +108,37 @@ export async function reportProgress(
   await progress?.(done, total, message).catch((err: unknown) =>
     log.debug({ err }, "Progress was not delivered"),
   );
+}
+
+/** What a caller asks of a result, through an executor's arguments or a tool's settings. */
+export interface Wanted {
+  select?: string[];
+  /** A jq program. */
+  filter?: string;
+  allPages?: boolean;
+  rows?: boolean;
+  /** The result goes whole to a script. */
+  uncut?: boolean;
+}
+
+/** A call of one operation. Its arguments have been validated. */
+export interface ApiRequest extends Sending {
+  call: Call;
+  operation: Operation;
+  args: Arguments;
+  signal: AbortSignal;
+  /** Absent when a handler makes the request, since its author is then in charge of the reply. */
+  wanted?: Wanted;
+}
+
+export type Send = (request: ApiRequest) => Promise<Reply>;
+
+/** What a feature has to say before a tool runs. */
+export interface Review {
+  /** Makes the call need the user's own agreement, and is thrown where they cannot be asked. */
+  refusal?: ToolError;
+  /** Gives masked lines for the question. It runs only if the user is asked. */
+  describe?: () => string[] | Promise<string[]>;
+  /** After `describe`, the masked facts that an agreement rests on. If they change, the user is asked again. */
+  basis?: () => string;
 }

@@ -1,9 +1,10 @@
 import type { JsonSchema, ToolListing } from "../../contract/catalog.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Guarded } from "./authorise.js";
-import type { Arguments, Call } from "./call.js";
+import type { Arguments, Call, Review } from "./call.js";
 import type { CapabilityKind } from "./definition.js";
-import type { Review } from "./feature.js";
+import type { Shaped } from "../shape/shape.js";
+import type { Trace } from "./trace.js";
 
 /** Anything that `invoke` can run. `Value` is its result, masked and ready for the caller. */
 export interface Capability<Value> {
@@ -32,4 +33,12 @@ export interface Implementation<Value> {
 /** Stands in for a capability that cannot be found, so that the attempt is audited like any call. */
 export function refusal(kind: CapabilityKind, name: string, error: unknown): Capability<never> {
   return { kind, name, load: () => Promise.reject(error) };
+}
+
+/** What `invoke` is to run for a `tools/call`. */
+export interface ToolCall {
+  capability: Capability<Shaped>;
+  args: Arguments;
+  /** In place of the request's own, when it continues an earlier call. */
+  trace?: Trace;
 }

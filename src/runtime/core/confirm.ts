@@ -3,8 +3,7 @@ import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
-import type { Answer, Arguments, Call, Question } from "./call.js";
-import type { Review } from "./feature.js";
+import type { Answer, Arguments, Call, Question, Review } from "./call.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 export const ANSWER_WITHIN_MS = 10 * 60_000;

@@ -6,10 +6,9 @@ import type { Operation } from "../../contract/operation.js";
 import type { Settings } from "../base/settings.js";
 import { API_ACCESS, type WithHeaders } from "./handler-reads.js";
 import { checkOperation } from "./validate.js";
-import type { Arguments, Call } from "./call.js";
+import type { Arguments, Call, ApiRequest, Send } from "./call.js";
 import { readableOf } from "../shape/outcome.js";
 import type { Reply } from "../upstream/types.js";
-import type { ApiRequest, Send } from "./feature.js";
 
 export interface ApiHost {
   send: Send;

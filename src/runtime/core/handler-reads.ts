@@ -1,5 +1,5 @@
 import type { Settings } from "../base/settings.js";
-import type { ApiRequest, Send } from "./feature.js";
+import type { ApiRequest, Send } from "./call.js";
 
 export interface WithHeaders<Reply> {
   data: Reply;

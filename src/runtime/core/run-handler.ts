@@ -1,3 +1,4 @@
+import { askUser } from "./ask.js";
 import { isFields } from "../../base/fields.js";
 import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
@@ -54,7 +55,7 @@ export async function runHandler(
       clearTimeout(timer);
       questions++;
       try {
-        return (await (await import("./ask.js")).ask(call, message, form, key)) as never;
+        return (await askUser(call, message, form, key)) as never;
       } finally {
         if (--questions === 0 && !isOver) timer = startTimer();
       }

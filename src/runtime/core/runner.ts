@@ -1,18 +1,17 @@
 import { ToolError } from "../../base/errors.js";
 import { isFields } from "../../base/fields.js";
-import { lazy } from "../../base/lazy.js";
 import type { Handled } from "../../contract/catalog.js";
-import { type Operation, routeOf } from "../../contract/operation.js";
+import type { Operation } from "../../contract/operation.js";
+import { routeOf } from "../../wire/apis.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
-import type { Reply, Upstream } from "../upstream/types.js";
-import type { Arguments, Call } from "./call.js";
+import type { Reply } from "../upstream/types.js";
+import type { Upstream } from "../upstream/sending.js";
+import type { Arguments, Call, ApiRequest, Review, Send, Wanted } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
-import type { ApiRequest, Features, Review, Send, Wanted } from "./feature.js";
-import type { HandlerHost, Handling } from "./run-handler.js";
-
-const handlers = lazy(() => import("./run-handler.js"));
+import type { Feature } from "./feature.js";
+import { type HandlerHost, type Handling, runHandler } from "./run-handler.js";
 
 /** The kinds of work that a capability is made of. Arguments have been validated. */
 export interface Runner {
@@ -27,26 +26,25 @@ export interface Runner {
 }
 
 export interface RunnerOptions extends Omit<HandlerHost, "send"> {
-  upstream: () => Promise<Upstream>;
-  features: Features;
+  upstream: Upstream;
+  features: readonly Feature[];
   onFailure: Hooks["onFailure"];
 }
 
 export function createRunner({ upstream, features, onFailure, ...host }: RunnerOptions): Runner {
-  const chain = lazy(async () => {
-    const client = await upstream();
-    return (await features()).reduceRight<Send>(
-      (next, feature) => (feature.send ? (request) => feature.send!(request, next) : next),
-      (request) => sendOne(client, request),
-    );
-  });
-  const send: Send = async (request) => (await chain())(request);
+  const sendFrom = (index: number, request: ApiRequest): Promise<Reply> => {
+    const feature = features[index];
+    if (!feature) return sendOne(upstream, request);
+    const next: Send = (it) => sendFrom(index + 1, it);
+    return feature.send ? feature.send(request, next) : next(request);
+  };
+  const send: Send = async (request) => sendFrom(0, request);
 
   return {
     send,
     async review(request) {
       const reviews: Review[] = [];
-      for (const feature of await features()) {
+      for (const feature of features) {
         const review = feature.review && (await feature.review(request));
         if (review) reviews.push(review);
       }
@@ -58,7 +56,7 @@ export function createRunner({ upstream, features, onFailure, ...host }: RunnerO
     },
     handler: async (call, handled, input, readOnly) => {
       // A handler may log a text of any format.
-      const [{ runHandler }] = await Promise.all([handlers(), call.masking.readFormats()]);
+      await call.masking.readFormats();
       return runHandler({ ...host, send }, call, handled, input, readOnly);
     },
     withFallback: (call, work) => (onFailure ? withFallback(onFailure, call, work) : work()),

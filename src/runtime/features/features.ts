@@ -1,5 +1,6 @@
 // Every feature, in order. Each wraps the sending of those below it, and shapes a result before they do.
-import type { Feature, FeatureHost } from "../core/feature.js";
+import type { Feature } from "../core/feature.js";
+import type { FeatureHost } from "../core/capabilities/host.js";
 import { dictionaries } from "./dictionaries/feature.js";
 import { edits } from "./edits/feature.js";
 import { filter } from "./filter/feature.js";

@@ -1,4 +1,7 @@
 import {
+  type CallToolResult,
+  type CompleteRequestParams,
+  type CompleteResult,
   type GetPromptResult,
   type InputRequiredResult,
   type ListToolsResult,
@@ -9,33 +12,51 @@ import {
   type ServerContext,
   type Prompt as ListedPrompt,
 } from "@modelcontextprotocol/server";
-import { lazy } from "../../base/lazy.js";
-import type { Access, Catalog, Prompt, Resource } from "../../contract/catalog.js";
+import type { Access, Catalog, Handled, Prompt, Resource } from "../../contract/catalog.js";
 import type { Identity } from "../base/caller.js";
-import { isAllowed } from "../core/authorise.js";
-import type { Requester } from "../core/call.js";
+import { isAllowed, type Restrictions } from "../core/authorise.js";
+import type { Arguments, Requester } from "../core/call.js";
+import type { ToolRegistry } from "../core/capabilities/tool-registry.js";
+import type { ResourceInstance, ServerDefinition } from "../core/definition.js";
 import type { Confirmation } from "./confirmation.js";
 import type { HeldCalls } from "./held-calls.js";
 import { formsOf, requesterOf } from "./requester.js";
-import type { Suggesting } from "./suggestions.js";
-import { type Tools, callTool } from "./tools.js";
 
-export interface McpServerOptions {
-  catalog: Catalog;
-  tools: Tools;
-  /** The catalog's, and those that are defined in code. */
-  offer: () => Promise<Pick<Catalog, "resources" | "prompts">>;
-  suggesting: Suggesting;
-  held: () => Promise<HeldCalls>;
-  readResource: (uri: string, requester: Requester) => Promise<ReadResourceResult>;
-  getPrompt: (
-    params: { name: string; arguments?: Record<string, string> },
-    requester: Requester,
-  ) => Promise<GetPromptResult>;
+type Offer = Pick<Catalog, "resources" | "prompts">;
+type Named<Args> = { name: string; arguments?: Args };
+
+/** What answers the requests that run something. */
+export interface Calls {
+  /** The catalog's resources and prompts, and those that are defined in code. */
+  offer: () => Promise<Offer>;
+  held: HeldCalls;
   confirmation: () => Promise<Confirmation>;
+  callTool(
+    params: Named<Arguments>,
+    requester: Requester,
+  ): Promise<CallToolResult | InputRequiredResult>;
+  readResource(uri: string, requester: Requester): Promise<ReadResourceResult>;
+  getPrompt(params: Named<Record<string, string>>, requester: Requester): Promise<GetPromptResult>;
+  instancesOf(
+    resource: Resource & { list: Handled },
+    requester: Requester,
+  ): Promise<ResourceInstance[]>;
+  complete(
+    owner: Resource | Prompt | undefined,
+    params: CompleteRequestParams,
+    requester: Requester,
+  ): Promise<CompleteResult>;
+  /** Compiles what a first call through an executor needs. */
+  warmUp: () => void;
+  close(): Promise<void>;
 }
 
-const suggestions = lazy(() => import("./suggestions.js"));
+interface McpServerOptions {
+  definition: ServerDefinition;
+  settings: Restrictions;
+  registry: ToolRegistry;
+  calls: () => Promise<Calls>;
+}
 
 /** Every list fits one page, because some hosts never ask for a second. */
 function refuseCursor(params: { cursor?: string } | undefined): void {
@@ -45,18 +66,10 @@ function refuseCursor(params: { cursor?: string } | undefined): void {
 
 /** Lists keep the SDK's cache hints, private and expired at once: they depend on the caller. */
 export function createMcpServer(
-  {
-    catalog,
-    tools,
-    offer,
-    suggesting,
-    held,
-    readResource,
-    getPrompt,
-    confirmation,
-  }: McpServerOptions,
+  { definition, settings, registry, calls }: McpServerOptions,
   identify: (context: ServerContext) => Identity,
 ): Server {
+  const { catalog } = definition;
   const server = new Server(
     { name: catalog.name, version: catalog.version },
     {
@@ -64,33 +77,38 @@ export function createMcpServer(
       capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
     },
   );
-  const requester = (context: ServerContext): Requester =>
+  const offer = async (): Promise<Offer> =>
+    definition.resources?.length || definition.prompts?.length ? (await calls()).offer() : catalog;
+  const requester = ({ confirmation }: Calls, context: ServerContext): Requester =>
     requesterOf(server, context, identify(context), confirmation);
   /** Runs a request whose handler may show the user a form. */
-  const asking = <Result>(
+  async function asking<Result>(
     subject: object,
     context: ServerContext,
-    run: (requester: Requester) => Promise<Result>,
-  ): Promise<Result | InputRequiredResult> =>
-    formsOf(server, context) === "round-trip"
-      ? held().then((calls) => calls.serve(subject, context, requester(context), run))
-      : run(requester(context));
+    run: (calls: Calls, requester: Requester) => Promise<Result>,
+  ): Promise<Result | InputRequiredResult> {
+    const loaded = await calls();
+    const first = requester(loaded, context);
+    return formsOf(server, context) === "round-trip"
+      ? loaded.held.serve(subject, context, first, (it) => run(loaded, it))
+      : run(loaded, first);
+  }
   const allowed = <Item extends Access>(
     items: Item[] | undefined,
     context: ServerContext,
   ): Item[] => {
     const { caller } = identify(context);
-    return (items ?? []).filter((item) => isAllowed(item, caller, tools.settings));
+    return (items ?? []).filter((item) => isAllowed(item, caller, settings));
   };
 
   server.setRequestHandler("tools/list", async ({ params }, context) => {
     refuseCursor(params);
-    const view = await tools.registry.view(identify(context).caller);
+    const view = await registry.view(identify(context).caller);
     return { tools: view.tools as ListToolsResult["tools"] };
   });
   server.setRequestHandler("tools/call", ({ params }, context) =>
-    asking({ tool: params.name, args: params.arguments }, context, (it) =>
-      callTool(tools, params, it),
+    asking({ tool: params.name, args: params.arguments }, context, (loaded, it) =>
+      loaded.callTool(params, it),
     ),
   );
 
@@ -100,9 +118,8 @@ export function createMcpServer(
       const { uri, list, mimeType } = each;
       if (!isTemplate(each)) return [{ uri, ...describeResource(each) }];
       if (!list) return [];
-      const found = await (
-        await suggestions()
-      ).instancesOf(suggesting, { ...each, list }, requester(context));
+      const loaded = await calls();
+      const found = await loaded.instancesOf({ ...each, list }, requester(loaded, context));
       return found.map((instance) => ({ ...instance, mimeType }));
     });
     return { resources: (await Promise.all(lists)).flat() };
@@ -118,7 +135,7 @@ export function createMcpServer(
     };
   });
   server.setRequestHandler("resources/read", ({ params }, context) =>
-    asking({ uri: params.uri }, context, (it) => readResource(params.uri, it)),
+    asking({ uri: params.uri }, context, (loaded, it) => loaded.readResource(params.uri, it)),
   );
 
   server.setRequestHandler("prompts/list", async ({ params }, context) => {
@@ -126,7 +143,9 @@ export function createMcpServer(
     return { prompts: allowed((await offer()).prompts, context).map(describePrompt) };
   });
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    asking({ prompt: params.name, args: params.arguments }, context, (it) => getPrompt(params, it)),
+    asking({ prompt: params.name, args: params.arguments }, context, (loaded, it) =>
+      loaded.getPrompt(params, it),
+    ),
   );
 
   server.setRequestHandler("completion/complete", async ({ params }, context) => {
@@ -136,7 +155,8 @@ export function createMcpServer(
       ref.type === "ref/prompt"
         ? allowed(prompts, context).find(({ name }) => name === ref.name)
         : allowed(resources, context).find(({ uri }) => uri === ref.uri);
-    return (await suggestions()).complete(suggesting, owner, params, requester(context));
+    const loaded = await calls();
+    return loaded.complete(owner, params, requester(loaded, context));
   });
 
   return server;

@@ -1,19 +1,18 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { resolveExecutor } from "../core/capabilities/executors.js";
 import { valueAt } from "../../base/fields.js";
-import { lazy } from "../../base/lazy.js";
 import type { Arguments, Requester } from "../core/call.js";
-import { refusal } from "../core/capability.js";
+import { refusal, type ToolCall } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
-import type { FeatureHost, Features, ToolCall } from "../core/feature.js";
+import type { Feature } from "../core/feature.js";
+import type { FeatureHost } from "../core/capabilities/host.js";
 import { failureResult, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
-
-const executors = lazy(() => import("../core/capabilities/executors.js"));
 
 /** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
 const HOST_ARGUMENT = "wait_for_previous";
 
-export type Tools = FeatureHost & { features: Features };
+type Tools = FeatureHost & { features: readonly Feature[] };
 
 /** Answers `tools/call`. */
 export async function callTool(
@@ -45,10 +44,10 @@ async function resolve(
   const { [HOST_ARGUMENT]: _order, ...args } = given;
   try {
     if (await registry.isBuiltin(name, caller)) {
-      const builtin = (await tools.features()).find((each) => each.tools?.[name])?.tools?.[name];
+      const builtin = tools.features.find((each) => each.tools?.[name])?.tools?.[name];
       if (builtin) return await builtin(args, requester);
       const executor = { name, readsOnly: name === "call_read_tool" };
-      return await (await executors()).resolveExecutor(tools, executor, args, caller);
+      return await resolveExecutor(tools, executor, args, caller);
     }
     const listing = await registry.listing(name);
     if (listing) {

@@ -39,10 +39,10 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
     cryptography,
     projectFile: (path) => projectFile(root, path),
     readProjectFile: async (path, declaredType) =>
-      (await import("./resource-file.js")).readProjectFile(root, path, declaredType),
+      (await import("./files.js")).readProjectFile(root, path, declaredType),
     runJq: async (...job) => (await import("./threads.js")).runJq(...job),
     readWorkbook: async (...job) => (await import("./threads.js")).readWorkbook(...job),
-    saveFile: async (...file) => (await import("./save-file.js")).saveFile(...file),
+    saveFile: async (...file) => (await import("./files.js")).saveFile(...file),
   };
   return createApp(definition, { env, platform, logTo });
 }

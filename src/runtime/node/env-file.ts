@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { byteOrderMark } from "../../wire/charset.js";
 import { SettingsError } from "../../base/errors.js";
-import { VARIABLES } from "../../contract/variables.js";
+import { VARIABLES } from "../../conventions/variables.js";
 import { valueOf } from "../base/variable-reader.js";
 
 type Parse = (text: string) => Record<string, string>;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { PACK_MARKER } from "../../contract/runtime-package.js";
+import { PACK_MARKER } from "../../conventions/runtime-package.js";
 
 const CODE_FOLDER = dirname(fileURLToPath(import.meta.url));
 const BUNDLE_FOLDER = basename(CODE_FOLDER) === "chunks" ? dirname(CODE_FOLDER) : CODE_FOLDER;

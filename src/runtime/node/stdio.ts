@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import type { App } from "../mcp/app.js";
 import { refuseOversized, limitLines, MAX_LINE_BYTES } from "./line-limit.js";
 
@@ -59,8 +59,7 @@ class DrainingTransport extends StdioServerTransport {
 async function warmUp(app: App): Promise<void> {
   const http = async (): Promise<void> => {
     if (apisOf(app.catalog).length === 0) return;
-    await import("./transport.js");
-    await (await import("./warm-up.js")).warmHttpClient();
+    await (await import("./transport.js")).warmHttpClient();
   };
   await Promise.allSettled([app.warmUp(), http()]);
 }

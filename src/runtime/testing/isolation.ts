@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { apisOf } from "../../contract/apis.js";
+import { apisOf } from "../../wire/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
-import { apiVariable } from "../../contract/variables.js";
+import { apiVariable } from "../../conventions/variables.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Stub } from "./stub.js";
 

@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { nestedAt, parsePath } from "../../base/dotted-path.js";
-import { apisOf, type WithApis } from "../../contract/apis.js";
+import { apisOf, type WithApis } from "../../wire/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
-import { mockPrefix, type Sample } from "../../contract/test-cases.js";
-import { apiVariable } from "../../contract/variables.js";
+import type { Sample } from "../../contract/test-cases.js";
+import { mockPrefix } from "../../conventions/runtime-package.js";
+import { apiVariable } from "../../conventions/variables.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { isolated, testEnvironment } from "./isolation.js";
 import { startStub, type Responder, type StubReply } from "./stub.js";

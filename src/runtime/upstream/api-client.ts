@@ -1,7 +1,8 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import { reworded, ToolError } from "../../base/errors.js";
 import { memoize } from "../../base/lazy.js";
-import { isSafeMethod, type Operation, routeOf } from "../../contract/operation.js";
+import type { Operation } from "../../contract/operation.js";
+import { isSafeMethod, routeOf } from "../../wire/apis.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
@@ -26,15 +27,8 @@ import { otherCharsetOf } from "../../wire/request/labels.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../wire/request/request.js";
 import { planRoute, type Route } from "./route.js";
 import type { UpstreamPlatform } from "./platform.js";
-import type {
-  HookCall,
-  Reader,
-  Reply,
-  SecretListener,
-  UpstreamCall,
-  UpstreamHooks,
-  UpstreamRequest,
-} from "./types.js";
+import type { HookCall, Reply, SecretListener, UpstreamHooks, UpstreamRequest } from "./types.js";
+import type { Reader, UpstreamCall } from "./sending.js";
 import type { Payload } from "./upload.js";
 import { type Fields, isSendableHeaderValue } from "../../base/fields.js";
 

@@ -1,6 +1,7 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
 import type { Fields } from "../../base/fields.js";
-import { defaultEffect, isSafeMethod, type Operation } from "../../contract/operation.js";
+import type { Operation } from "../../contract/operation.js";
+import { defaultEffect, isSafeMethod } from "../../wire/apis.js";
 import { isJsonType } from "../../wire/media-type.js";
 import { gatherBody } from "../../wire/request/body.js";
 import { withEnvironment } from "../../wire/request/environment.js";
@@ -8,6 +9,7 @@ import {
   layOutRequest,
   outsideJson,
   type RequestLayout,
+  type RequestShape,
   writesXml,
 } from "../../wire/request/request.js";
 import { forValidation } from "../../wire/schema/values.js";
@@ -20,14 +22,16 @@ import { defaultHeaders } from "./headers.js";
 import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
 import { headerChoice } from "./reply/headers.js";
-import type { Sending } from "./types.js";
+
+/** Gives the shape to lay a request out by. `wire` holds the arguments in their wire form. */
+export type Reshape = (shape: RequestShape, wire: Fields) => RequestShape;
 
 /** All that is the same for every call of one operation. */
 export interface Route extends Expectation {
   api: ApiSettings;
   base: BaseUrl;
   headers: Readonly<Record<string, string>>;
-  layOut(args: Fields, reshape?: Sending["reshape"]): Promise<RequestLayout>;
+  layOut(args: Fields, reshape?: Reshape): Promise<RequestLayout>;
 }
 
 export function planRoute(

@@ -1,13 +1,5 @@
-import type { Caller, Identity } from "../base/caller.js";
-import type { Hold } from "../base/memory.js";
-import type { Fields } from "../../base/fields.js";
+import type { Caller } from "../base/caller.js";
 import type { Notes } from "../../contract/notes.js";
-import type { Operation } from "../../contract/operation.js";
-import type { RequestShape } from "../../wire/request/request.js";
-import type { FinalResponse } from "./net/client.js";
-import type { Deadline } from "./net/deadline.js";
-import type { Watch } from "./net/transport.js";
-import type { Route } from "./route.js";
 
 export type ReplyContent =
   /** Without its envelope. Numbers that JavaScript cannot hold are strings. A downloaded file has its name. */
@@ -47,51 +39,6 @@ export type RequestTracer = <Response extends { status: number }>(
   request: UpstreamRequest,
   send: (request: UpstreamRequest) => Promise<Response>,
 ) => Promise<Response>;
-
-/** The request that a response answers. */
-export interface Exchange {
-  route: Route;
-  /** Without its credentials. */
-  request: UpstreamRequest;
-  deadline: Deadline;
-  /** Sends a further request with the same credentials and deadline. */
-  follow<Result>(next: Pick<Exchange, "route" | "request">, read: Reader<Result>): Promise<Result>;
-}
-
-export type Reader<Result = Reply> = (
-  response: FinalResponse,
-  exchange: Exchange,
-) => Promise<Result>;
-
-/** The ways in which a feature can change how one request is sent and read. */
-export interface Sending {
-  /** Gives the shape to lay the request out by. `wire` holds the arguments in their wire form. */
-  reshape?: (shape: RequestShape, wire: Fields) => RequestShape;
-  /** Changes the request in place, before it gets its credentials. */
-  adjust?: (request: UpstreamRequest, route: Route) => void;
-  watch?: Watch;
-  /** Reads the response in place of `readReply`. */
-  read?: Reader;
-  /** The server makes this request for its own use, so the `afterReply` hook, which may trim a reply, does not see it. */
-  isInternal?: boolean;
-}
-
-export interface UpstreamCall extends Sending {
-  /** The tool, resource or prompt that makes the call. */
-  capability: string;
-  identity: Identity;
-  signal: AbortSignal;
-  hold?: Hold;
-  traceparent?: string;
-  tracestate?: string;
-  tracer?: RequestTracer | undefined;
-  /** Hears that the API has accepted a write, so that a later failure can say so. */
-  onWrite?: () => void;
-  /** Hears each time that the request is tried. */
-  onAttempt?: () => void;
-  /** Hears of an `unconfirmed` reply, before a hook can replace it. */
-  onUnconfirmed?: () => void;
-}
 
 /** What a hook knows about a call. It holds nothing that the caller authenticated with. */
 export interface HookCall {
@@ -156,9 +103,3 @@ export interface UpstreamHooks {
 
 /** Receives each credential that is read or obtained, in each form that it travels in. */
 export type SecretListener = (secret: string) => void;
-
-export interface Upstream {
-  /** Takes arguments that passed `operation.input`. Throws `ToolError`. */
-  call(operation: Operation, args: Record<string, unknown>, call: UpstreamCall): Promise<Reply>;
-  close(): Promise<void>;
-}

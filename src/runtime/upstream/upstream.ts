@@ -1,10 +1,10 @@
 import type { Catalog } from "../../contract/catalog.js";
 import { reworded, ToolError } from "../../base/errors.js";
 import { own } from "../../base/fields.js";
-import { apiVariable } from "../../contract/variables.js";
+import { apiVariable } from "../../conventions/variables.js";
 import { ApiClient, type UpstreamOptions } from "./api-client.js";
 import type { Transport } from "./net/transport.js";
-import type { Upstream } from "./types.js";
+import type { Upstream } from "./sending.js";
 
 /** Sends each operation to the client of its API, which is made on that API's first call. */
 export function createUpstream(

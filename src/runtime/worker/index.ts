@@ -1,5 +1,5 @@
 import { SettingsError } from "../../base/errors.js";
-import { WORKER } from "../../contract/runtime-package.js";
+import { WORKER } from "../../conventions/runtime-package.js";
 import type { Store } from "../base/store.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { type Handler, mount, type MountOptions } from "../http/mount.js";

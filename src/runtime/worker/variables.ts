@@ -1,5 +1,5 @@
 import { SettingsError } from "../../base/errors.js";
-import { lackedByWorkers } from "../../contract/worker-limits.js";
+import { lackedByWorkers } from "../../conventions/variables.js";
 import type { Environment } from "../base/caller.js";
 import { valueOf } from "../base/variable-reader.js";
 

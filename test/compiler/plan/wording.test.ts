@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { withSubjects, builtinTools } from "../../../src/contract/builtins.js";
+import { withSubjects, builtinTools } from "../../../src/conventions/builtins.js";
 import { apiVariables } from "../../../src/compiler/emit/variables.js";
 import { assignOperations } from "../../../src/compiler/plan/assign.js";
 import { plainText } from "../../../src/base/plain-text.js";

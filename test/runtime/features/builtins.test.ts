@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
-import { chooseToolMode, estimateTokens } from "../../../src/contract/tool-mode.js";
+import { chooseToolMode, estimateTokens } from "../../../src/conventions/builtins.js";
 import { json } from "../support/api.js";
 import { catalogOf, deleteClaim, fileClaim, getClaim, handled, tool } from "../support/catalog.js";
 import { CLIENTS, type Setup, failureOf, start, textOf } from "../support/session.js";

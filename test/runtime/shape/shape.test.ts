@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { text } from "../../../src/runtime/index.js";
-import { saveFile } from "../../../src/runtime/node/save-file.js";
+import { saveFile } from "../../../src/runtime/node/files.js";
 import { select } from "../../../src/runtime/shape/select.js";
 import { shrink } from "../../../src/runtime/shape/shrink.js";
 import { type Responder, json, raw } from "../support/api.js";

@@ -11,7 +11,8 @@ import { createLogger, LogWriter } from "../../../src/runtime/base/logger.js";
 import { readSettings } from "../../../src/runtime/base/settings.js";
 import { upstreamPlatform } from "../../../src/runtime/node/upstream-platform.js";
 import type { Operation } from "../../../src/contract/operation.js";
-import type { Reply, UpstreamCall, UpstreamHooks } from "../../../src/runtime/upstream/types.js";
+import type { Reply, UpstreamHooks } from "../../../src/runtime/upstream/types.js";
+import type { UpstreamCall } from "../../../src/runtime/upstream/sending.js";
 import { createUpstream } from "../../../src/runtime/upstream/upstream.js";
 
 export interface Received {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ERROR_CODES } from "../../../src/base/errors.js";
-import { VARIABLES } from "../../../src/contract/variables.js";
+import { VARIABLES } from "../../../src/conventions/variables.js";
 import { lendDependencies, succeed, typecheck, workspace } from "../../support/project.js";
 import { readJson, readText } from "./files.js";
 import { RETIRED_KEYS } from "./intended.js";

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { parseDocument } from "yaml";
-import { estimateTokens } from "../../../src/contract/tool-mode.js";
+import { estimateTokens } from "../../../src/conventions/builtins.js";
 import { type Connection, connect } from "../../support/clients.js";
 import { build, mcpkiln, succeed, typecheck, workspace } from "../../support/project.js";
 import { type Gitea, startGitea } from "./service.js";

@@ -1,7 +1,8 @@
 import type { Sampler } from "../samples/sampler.js";
 import { type BoundOperation, readsBefore, type Server } from "../../plan/server.js";
-import { mockPrefix, type Sample } from "../../../contract/test-cases.js";
-import { apiIn } from "../../../contract/apis.js";
+import type { Sample } from "../../../contract/test-cases.js";
+import { mockPrefix } from "../../../conventions/runtime-package.js";
+import { apiIn } from "../../../wire/apis.js";
 import { isObject } from "../../../base/json.js";
 import { CodeFile, quote } from "../code.js";
 import type { Output } from "../output.js";

@@ -1,5 +1,5 @@
 import type { Server, ToolPlan } from "../../plan/server.js";
-import { builtinTools } from "../../../contract/builtins.js";
+import { builtinTools } from "../../../conventions/builtins.js";
 import { about, listedTools, type RawFinding } from "../finding.js";
 
 const MOST_LISTED = 20;

@@ -6,7 +6,8 @@ import {
   Visitor,
 } from "oxc-parser";
 import type { Field, Fields } from "../fields.js";
-import type { CodeDefinition } from "./read.js";
+import type { Location } from "../../diagnostics/diagnostic.js";
+import type { ToolEntry } from "../manifest.js";
 
 type Node = Argument | null | undefined;
 
@@ -163,4 +164,17 @@ class Reader {
     }
     return chain && field;
   }
+}
+
+/** A tool, resource or prompt that the project defines in code, as far as its text shows. */
+export interface CodeDefinition {
+  kind: "tool" | "resource" | "prompt";
+  /** Absent when it is computed. */
+  name?: string;
+  uri?: string;
+  location: Location;
+  /** What the same definition would be in the manifest. */
+  entry: ToolEntry;
+  /** Its keys whose values only running the code would show. */
+  unread: string[];
 }

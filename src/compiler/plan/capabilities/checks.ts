@@ -1,5 +1,5 @@
 import { explainEvidence } from "../../api/evidence.js";
-import { isSafeMethod } from "../../../contract/operation.js";
+import { isSafeMethod } from "../../../wire/apis.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import {
   CAPABILITY_NAME,

@@ -6,7 +6,7 @@ import { wordsInAnyScript } from "../../../base/case.js";
 import { memoize } from "../../../base/lazy.js";
 import { chineseFor, hasUse, isChinese, type Use } from "../../../base/lexicon/lexicon.js";
 import { singular } from "../../../base/singular.js";
-import { isSafeMethod } from "../../../contract/operation.js";
+import { isSafeMethod } from "../../../wire/apis.js";
 import { idWords, namingPath } from "../words/words.js";
 
 /** Its nouns are in the singular. */

@@ -4,7 +4,7 @@ import type { Report } from "../../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import { hasUse } from "../../../base/lexicon/lexicon.js";
 import { someOf } from "../../../base/plural.js";
-import { isSafeMethod } from "../../../contract/operation.js";
+import { isSafeMethod } from "../../../wire/apis.js";
 import { type Effects, type Inference, inferred, stated } from "../inference.js";
 import type { BoundOperation, CapabilityPlan } from "../server.js";
 import { actsInName } from "./acts.js";

@@ -5,7 +5,7 @@ import { words } from "../../../base/case.js";
 import { memoize } from "../../../base/lazy.js";
 import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
 import { singular } from "../../../base/singular.js";
-import { isSafeMethod } from "../../../contract/operation.js";
+import { isSafeMethod } from "../../../wire/apis.js";
 import { type Inference, inferred } from "../inference.js";
 import { idWords, pathWords, segments } from "../words/words.js";
 import { actsOf, isCallback } from "./acts.js";

@@ -1,10 +1,7 @@
+import type { ArgumentPath, Paging } from "../../../contract/paging.js";
 import {
-  type ArgumentPath,
   IN_HEADER,
   IN_LAST_ITEM,
-  type Paging,
-} from "../../../contract/paging.js";
-import {
   aboutPage,
   findCursor,
   isNext,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SettingsError } from "../../../base/errors.js";
 import { uriVariables } from "../../../base/uri-template.js";
 import type {
   Catalog,
@@ -6,12 +7,19 @@ import type {
   Prompt,
   Resource,
   TextArgument,
+  Handled,
+  HandlerTool,
+  ToolListing,
 } from "../../../contract/catalog.js";
-import { SettingsError } from "../../../base/errors.js";
-import { defaultEffect } from "../../../contract/operation.js";
+import { defaultEffect } from "../../../wire/apis.js";
+import { advertise } from "../../schema/advertise.js";
 import { NO_INPUT, written } from "../../schema/written.js";
-import type { AnyCodePrompt, AnyCodeResource, ServerDefinition } from "../definition.js";
-import { toHandled } from "./code-tool.js";
+import type {
+  AnyCodePrompt,
+  AnyCodeResource,
+  ServerDefinition,
+  AnyCodeTool,
+} from "../definition.js";
 
 /** The catalog's resources and prompts, with those that are defined in code. */
 export async function withCode({
@@ -107,5 +115,57 @@ function textArgument(name: string, schema: JsonSchema): TextArgument {
       type === "integer" || type === "number" ? "number" : type === "boolean" ? type : undefined,
     list,
     values: Array.isArray(values) ? values.map(String) : undefined,
+  };
+}
+
+type InCode = Pick<AnyCodeTool, "input" | "uses" | "timeoutMs">;
+type Run = Awaited<ReturnType<Handled["handler"]>>["default"];
+
+/** Open to further keys, so that a result can carry notes such as `_truncated`. */
+async function advertiseOutput(output: object): Promise<JsonSchema> {
+  const {
+    $schema: _dialect,
+    additionalProperties: _closed,
+    ...schema
+  } = (await written(output)).jsonSchema("output");
+  return schema;
+}
+
+export async function toListing(tool: AnyCodeTool): Promise<ToolListing> {
+  const { name, title, description, readOnly = false, destructive, idempotent } = tool;
+  return {
+    definition: {
+      name,
+      title,
+      description,
+      inputSchema: advertise((await written(tool.input ?? NO_INPUT)).jsonSchema("input")),
+      outputSchema: tool.output && (await advertiseOutput(tool.output)),
+      annotations: {
+        readOnlyHint: readOnly,
+        destructiveHint: destructive,
+        idempotentHint: idempotent,
+      },
+    },
+    confirm: tool.confirm ?? destructive,
+    tags: tool.tags,
+    scopes: tool.scopes,
+    allowBinary: tool.allowBinary,
+    allowMasks: tool.allowMasks,
+    reveal: tool.reveal,
+    keywords: tool.keywords,
+  };
+}
+
+/** A function in code, as a handler that has its definition's input, operations and deadline. */
+export async function toHandled(
+  { input, uses, timeoutMs }: InCode,
+  run: Run,
+): Promise<HandlerTool> {
+  const { zod } = await written(input ?? NO_INPUT);
+  return {
+    input: () => zod,
+    handler: async () => ({ default: run }),
+    uses: uses?.operations,
+    timeoutMs,
   };
 }

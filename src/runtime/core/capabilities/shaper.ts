@@ -2,8 +2,8 @@ import type { Identity } from "../../base/caller.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Disk, FileLink } from "../../shape/oversize.js";
 import { type Shaped, type Shaping, shapeResult } from "../../shape/shape.js";
-import type { Call } from "../call.js";
-import type { Features, Wanted } from "../feature.js";
+import type { Call, Wanted } from "../call.js";
+import type { Feature } from "../feature.js";
 import type { Platform } from "../platform.js";
 import type { Downloads } from "./downloads.js";
 import type { ToolRegistry } from "./tool-registry.js";
@@ -17,7 +17,7 @@ export type Shaper = (
 
 export interface ShaperOptions {
   registry: ToolRegistry;
-  features: Features;
+  features: readonly Feature[];
   platform: Platform;
   filesDir: string | undefined;
   maxBytes: number | undefined;
@@ -41,9 +41,8 @@ export function createShaper(options: ShaperOptions): Shaper {
 
   return async (call, given, { wanted = {}, ...asked }) => {
     const { identity, masking, log } = call;
-    const all = await features();
     let outcome = given;
-    for (const feature of all)
+    for (const feature of features)
       if (feature.parse) outcome = await feature.parse(outcome, call, wanted);
     const { caller } = identity;
     const links: FileLink[] = [];
@@ -57,7 +56,7 @@ export function createShaper(options: ShaperOptions): Shaper {
       disk: diskOf(identity, links),
       async refine(masked) {
         let result = masked;
-        for (const feature of all)
+        for (const feature of features)
           if (feature.shape) result = await feature.shape(result, call, wanted);
         return result;
       },

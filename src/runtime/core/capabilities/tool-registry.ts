@@ -10,9 +10,14 @@ import type { AnyCodeTool, ServerDefinition } from "../definition.js";
 import { SettingsError } from "../../../base/errors.js";
 import { lazy, memoize } from "../../../base/lazy.js";
 import type { Logger } from "../../base/logger.js";
-import { builtinTools, withSubjects, isSearchModeTool } from "../../../contract/builtins.js";
+import {
+  builtinTools,
+  withSubjects,
+  isSearchModeTool,
+  type ToolMode,
+  chooseToolMode,
+} from "../../../conventions/builtins.js";
 import type { Settings } from "../../base/settings.js";
-import { type ToolMode, chooseToolMode } from "../../../contract/tool-mode.js";
 import { isAllowed } from "../authorise.js";
 
 /** What `tools/list` shows a caller. */
@@ -168,7 +173,7 @@ function groupOfCodeTool(tool: AnyCodeTool): ToolGroup {
       `Hosts refuse the tool name "${tool.name}". In src/server.ts, use at most 64 letters, digits, _ and -.`,
     );
   }
-  const converter = lazy(() => import("./code-tool.js"));
+  const converter = lazy(() => import("./in-code.js"));
   return {
     tag: tool.tags?.[0] ?? "",
     names: [tool.name],

@@ -1,11 +1,13 @@
 import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, valueAt, valuesAlong } from "../../../base/fields.js";
 import { memoize } from "../../../base/lazy.js";
-import { type Dictionary, routeOf } from "../../../contract/operation.js";
+import type { Dictionary } from "../../../contract/operation.js";
+import { routeOf } from "../../../wire/apis.js";
 import { isEnvelope } from "../../../wire/envelope-fields.js";
 import type { Reply } from "../../upstream/types.js";
 import type { Arguments, Call } from "../../core/call.js";
-import type { Feature, FeatureHost } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import { checkOperation } from "../../core/validate.js";
 
 const FRESH_MS = 5 * 60_000;

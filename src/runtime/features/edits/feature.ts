@@ -1,11 +1,13 @@
 import { reworded, ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own } from "../../../base/fields.js";
-import { type Edit, type RecordRead, routeOf } from "../../../contract/operation.js";
+import type { Edit, RecordRead } from "../../../contract/operation.js";
+import { routeOf } from "../../../wire/apis.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
 import { jsonText, plainText } from "../../../wire/request/text.js";
-import type { Call } from "../../core/call.js";
-import type { ApiRequest, Feature, FeatureHost, Send } from "../../core/feature.js";
+import type { Call, ApiRequest, Send } from "../../core/call.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import { shrink } from "../../shape/shrink.js";
 import type { Reply } from "../../upstream/types.js";
 import { changesOf, editNote } from "./changes.js";

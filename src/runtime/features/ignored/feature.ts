@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { type Fields, isFields } from "../../../base/fields.js";
-import { type Operation, defaultEffect } from "../../../contract/operation.js";
+import type { Operation } from "../../../contract/operation.js";
+import { defaultEffect } from "../../../wire/apis.js";
 import {
   aboutPage,
   fieldsIn,

@@ -3,9 +3,10 @@ import { compileUriTemplate } from "../../../base/uri-template.js";
 import type { Caller } from "../../base/caller.js";
 import { type Arguments, reportProgress } from "../../core/call.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
-import type { Feature, FeatureHost } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import { readReply } from "../../upstream/reply/read.js";
-import type { Reader } from "../../upstream/types.js";
+import type { Reader } from "../../upstream/sending.js";
 import { awaitJob, isMonitored, type Received, statusRead } from "./job.js";
 
 /** Waits for the job that a 202, or a header such as `Operation-Location`, announces. */

@@ -1,9 +1,16 @@
 import type { PagingNote } from "../../../contract/notes.js";
-import { IN_LAST_ITEM, type Paging } from "../../../contract/paging.js";
-import { fieldsIn, findList, pagingRoleOf } from "../../../wire/paging-fields.js";
+import { IN_LAST_ITEM, fieldsIn, findList, pagingRoleOf } from "../../../wire/paging-fields.js";
+import type { Paging } from "../../../contract/paging.js";
 import type { PagingLimits } from "../../base/settings.js";
-import { type Arguments, type Call, reportProgress } from "../../core/call.js";
-import type { ApiRequest, Feature, FeatureHost, Send } from "../../core/feature.js";
+import {
+  type Arguments,
+  type Call,
+  reportProgress,
+  type ApiRequest,
+  type Send,
+} from "../../core/call.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import { type Outcome, readableOf } from "../../shape/outcome.js";
 import type { Reply } from "../../upstream/types.js";
 import { Pages } from "./follow.js";

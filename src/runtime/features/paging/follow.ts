@@ -1,6 +1,6 @@
 import { ToolError } from "../../../base/errors.js";
 import type { PagingLimits } from "../../base/settings.js";
-import type { ApiRequest, Send } from "../../core/feature.js";
+import type { ApiRequest, Send } from "../../core/call.js";
 import type { Page } from "./page.js";
 import { type Step, Steps, forPage } from "./steps.js";
 import { type FreshPage, type Shortfall, Walk, isRefusal } from "./walk.js";

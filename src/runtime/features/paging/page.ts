@@ -1,6 +1,8 @@
 import { isFields, own, valueAt } from "../../../base/fields.js";
-import { IN_HEADER, IN_LAST_ITEM, type Paging } from "../../../contract/paging.js";
+import type { Paging } from "../../../contract/paging.js";
 import {
+  IN_HEADER,
+  IN_LAST_ITEM,
   type ReplyField,
   aboutPage,
   fieldsIn,

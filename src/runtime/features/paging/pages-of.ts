@@ -1,5 +1,5 @@
 import { ToolError } from "../../../base/errors.js";
-import { defaultEffect } from "../../../contract/operation.js";
+import { defaultEffect } from "../../../wire/apis.js";
 import { type ApiAccess, accessOf } from "../../core/handler-reads.js";
 
 /** Gives each page of a list that has new items. It throws if the list cannot be read to its end. */

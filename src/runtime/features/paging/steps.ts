@@ -5,7 +5,7 @@ import type { Operation } from "../../../contract/operation.js";
 import type { ArgumentPath, Paging } from "../../../contract/paging.js";
 import { argumentOf } from "../../../wire/request/arguments.js";
 import { withQuery } from "../../../wire/request/request.js";
-import type { ApiRequest } from "../../core/feature.js";
+import type { ApiRequest } from "../../core/call.js";
 import type { Page } from "./page.js";
 
 /** A request for one page. With `url`, its query replaces that of the arguments. */

@@ -1,6 +1,6 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Fields } from "../../../base/fields.js";
-import { IN_LAST_ITEM } from "../../../contract/paging.js";
+import { IN_LAST_ITEM } from "../../../wire/paging-fields.js";
 import type { Reply } from "../../upstream/types.js";
 import { Surroundings } from "./join.js";
 import { type Page, readPage } from "./page.js";

@@ -1,7 +1,7 @@
 import { ToolError } from "../../../base/errors.js";
 import { createTurns } from "../../base/turns.js";
 import type { Arguments, Call, Question, Requester } from "../../core/call.js";
-import { type Capability, refusal } from "../../core/capability.js";
+import { type Capability, refusal, type ToolCall } from "../../core/capability.js";
 import { needsConsent } from "../../core/confirm.js";
 import type { Invoked } from "../../core/invoke.js";
 import { observeAliases } from "../../core/validate.js";
@@ -9,19 +9,13 @@ import { type JsonObject, isObject, withNotes } from "../../shape/outcome.js";
 import { type Shaped, inputOf } from "../../shape/shape.js";
 import { shrink } from "../../shape/shrink.js";
 import { resolveExecutor } from "../../core/capabilities/executors.js";
-import type { FeatureHost, ToolCall } from "../../core/feature.js";
-import type { ScriptState, Write } from "./state.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
+import type { ScriptState, Write, Waiting } from "./state.js";
 
 const READS_AT_ONCE = 4;
 const MAX_WARNINGS = 10;
 /** What the arguments of all writes may take up in a failure. */
 const REPORT_CHARACTERS = 6000;
-
-/** A write that waits for the user. `request` is what approval is tied to. */
-export interface Waiting {
-  request: string;
-  question: Question;
-}
 
 /** A script's way to the tools, for one stretch between questions. Every call goes through `invoke`. */
 export class Bridge {

@@ -1,19 +1,21 @@
 import * as z from "zod";
 import { ToolError } from "../../../base/errors.js";
-import { builtinTools } from "../../../contract/builtins.js";
+import { builtinTools } from "../../../conventions/builtins.js";
 import type { Halt, Script } from "../../../contract/sandbox.js";
 import { createTurns } from "../../base/turns.js";
 import { authorise } from "../../core/authorise.js";
 import type { Arguments, Requester, Call } from "../../core/call.js";
-import type { Capability } from "../../core/capability.js";
+import type { Capability, ToolCall } from "../../core/capability.js";
 import { Pending } from "../../core/confirm.js";
 import { RequestError, toToolError } from "../../core/failure.js";
-import type { Feature, FeatureHost, ToolCall } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import { checkInput } from "../../core/validate.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
-import { Bridge, type Waiting } from "./bridge.js";
+import { Bridge } from "./bridge.js";
 import {
+  type Waiting,
   listed,
   withWrites,
   MAX_DATA_MB,

@@ -7,7 +7,7 @@ import { ANSWER_WITHIN_MS, Pending } from "../../core/confirm.js";
 import { toToolError } from "../../core/failure.js";
 import type { Trace } from "../../core/trace.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
-import type { Waiting } from "./bridge.js";
+import type { Question } from "../../core/call.js";
 
 /** A write that a script attempted. `unknown` means that it may have been made. */
 export interface Write {
@@ -196,4 +196,10 @@ function tally(writes: Write[]): string {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** A write that waits for the user. `request` is what approval is tied to. */
+export interface Waiting {
+  request: string;
+  question: Question;
 }

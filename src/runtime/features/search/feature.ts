@@ -1,11 +1,13 @@
 import * as z from "zod";
-import { apiIn } from "../../../contract/apis.js";
+import { apiIn } from "../../../wire/apis.js";
 import type { Caller } from "../../base/caller.js";
 import { authorise } from "../../core/authorise.js";
 import type { Arguments, Requester } from "../../core/call.js";
 import { checkArguments, findTool } from "../../core/capabilities/executors.js";
 import { lookupsOf } from "../../core/capabilities/lookups.js";
-import type { Feature, FeatureHost, ToolCall } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
+import type { ToolCall } from "../../core/capability.js";
 import { advertiseZod } from "../../schema/advertise.js";
 import { schemaOf } from "../../schema/check.js";
 import type { JsonObject } from "../../shape/outcome.js";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
 import { nearest } from "../../../base/nearest.js";
-import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../contract/builtins.js";
+import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../conventions/builtins.js";
 import type { ToolListing, JsonSchema } from "../../../contract/catalog.js";
 import type { Caller } from "../../base/caller.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";

@@ -3,7 +3,8 @@ import type { StreamFormat, Streaming } from "../../../contract/operation.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { essenceOf, isJsonLinesType } from "../../../wire/media-type.js";
 import { reportProgress } from "../../core/call.js";
-import type { Feature, FeatureHost } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import type { FinalResponse } from "../../upstream/net/client.js";
 import {
   headerOf,

@@ -4,7 +4,9 @@ import { clip } from "../../../base/line.js";
 import type { RecordRead } from "../../../contract/operation.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { jsonText } from "../../../wire/request/text.js";
-import type { ApiRequest, Feature, FeatureHost } from "../../core/feature.js";
+import type { Feature } from "../../core/feature.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
+import type { ApiRequest } from "../../core/call.js";
 import { foreignKey, keyValues, readRecord } from "../edits/stored-record.js";
 
 /** The user should not wait long for a question. */

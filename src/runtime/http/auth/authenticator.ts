@@ -1,5 +1,5 @@
 import { SettingsError } from "../../../base/errors.js";
-import { apisOf } from "../../../contract/apis.js";
+import { apisOf } from "../../../wire/apis.js";
 import type { Identity, Caller } from "../../base/caller.js";
 import type { OpenSettings, TokenSettings } from "../../base/http-settings.js";
 import type { App } from "../../mcp/app.js";

@@ -1,4 +1,5 @@
 import { getOAuthProtectedResourceMetadataUrl } from "@modelcontextprotocol/server";
+import { createIntrospection } from "./introspection.js";
 import type { App } from "../../mcp/app.js";
 import type { Caller } from "../../base/caller.js";
 import type { OAuthSettings } from "../../base/http-settings.js";
@@ -26,7 +27,7 @@ export function createOAuthVerifier(
     const options = { ...settings, audiences, fetchDocument };
     return client === undefined
       ? (await import("./jwt.js")).createJwtCheck(options)
-      : (await import("./introspection.js")).createIntrospection(options, client);
+      : createIntrospection(options, client);
   });
   const cache = new Map<string, { token: string; caller: Caller; until: number }>();
 

@@ -6,8 +6,8 @@ import {
   type BundledCatalog,
   type Bundler,
   RUNTIME_FOLDER,
-} from "../../../contract/runtime-package.js";
-import { isStale, STALE_WARNING } from "../../../contract/stamp.js";
+} from "../../../conventions/runtime-package.js";
+import { isStale, STALE_WARNING } from "../../../conventions/stamp.js";
 import { directoryConstants } from "../../features/search/ranking/directory.js";
 import { esbuildSdkPatches, readPackage } from "./sdk-patches.js";
 

@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { type Bundler, RUNTIME_FOLDER, WORKER } from "../../../contract/runtime-package.js";
+import { type Bundler, RUNTIME_FOLDER, WORKER } from "../../../conventions/runtime-package.js";
 import { directoryConstants } from "../../features/search/ranking/directory.js";
 
 /** workerd has most other modules in name only: they load, and then fail or keep nothing. */

@@ -1,8 +1,10 @@
 import { ToolError } from "../../../base/errors.js";
-import { lazy } from "../../../base/lazy.js";
-import { type Auth, credentialHeader } from "../../../contract/api-settings.js";
+import type { Auth } from "../../../contract/api-settings.js";
+import { credentialHeader } from "../../../wire/apis.js";
 import { reportSecret, withoutScheme } from "../secrets.js";
 import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
+import { hookAuthenticator } from "./login-hook.js";
+import { loginAuthenticator } from "./login.js";
 import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
@@ -10,19 +12,9 @@ import type { AuthContext } from "./token-request.js";
 export function createAuthenticator(context: AuthContext): Authenticator {
   const { login } = context;
   const declared = declaredAuthenticator(context);
-  return login
-    ? onFirstUse(async () =>
-        (await import("./login-hook.js")).hookAuthenticator(login, declared, context),
-      )
-    : declared;
+  return login ? hookAuthenticator(login, declared, context) : declared;
 }
 
-function onFirstUse(load: () => Promise<Authenticator>): Authenticator {
-  const authenticator = lazy(load);
-  return async (operation, identity) => (await authenticator())(operation, identity);
-}
-
-/** `api.auth` applies to every operation. Without it, each follows the spec's security. */
 function declaredAuthenticator(context: AuthContext): Authenticator {
   const { auth, schemes = {}, security = [] } = context.api;
   const always = (scheme: StaticScheme): Authenticator =>
@@ -42,7 +34,7 @@ function declaredAuthenticator(context: AuthContext): Authenticator {
         variable: "API_AUTH",
       });
     case "login":
-      return onFirstUse(async () => (await import("./login.js")).loginAuthenticator(auth, context));
+      return loginAuthenticator(auth, context);
     case "client_credentials":
       return clientCredentialsAuthenticator(auth, context);
     case "token_exchange":

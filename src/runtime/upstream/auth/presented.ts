@@ -1,4 +1,4 @@
-import { credentialHeader } from "../../../contract/api-settings.js";
+import { credentialHeader } from "../../../wire/apis.js";
 import type { Catalog } from "../../../contract/catalog.js";
 import type { Identity } from "../../base/caller.js";
 import { withoutScheme } from "../secrets.js";

@@ -1,4 +1,4 @@
-import { LONGEST_DELAY_MS } from "../../../contract/variables.js";
+import { LONGEST_DELAY_MS } from "../../../conventions/variables.js";
 import type { Hold } from "../../base/memory.js";
 
 /** Why a wait was cut short. */

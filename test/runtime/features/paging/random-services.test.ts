@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ToolError } from "../../../../src/base/errors.js";
 import type { Paging } from "../../../../src/contract/paging.js";
-import type { ApiRequest, Send } from "../../../../src/runtime/core/feature.js";
+import type { ApiRequest, Send } from "../../../../src/runtime/core/call.js";
 import { Pages } from "../../../../src/runtime/features/paging/follow.js";
 
 const SERVICES = Number(process.env.SERVICES ?? 1500);

@@ -1,5 +1,5 @@
 import type { ToolListing } from "../../../../contract/catalog.js";
-import type { BundledCatalog } from "../../../../contract/runtime-package.js";
+import type { BundledCatalog } from "../../../../conventions/runtime-package.js";
 import type { ToolRegistry } from "../../../core/capabilities/tool-registry.js";
 import { type IndexData, indexTools, openIndex, type SearchIndex } from "./index.js";
 

@@ -1,4 +1,4 @@
-import type { Catalog, ToolGroup } from "./catalog.js";
+import type { Catalog, ToolGroup } from "../contract/catalog.js";
 
 /** Where a project keeps the prebuilt runtime. */
 export const RUNTIME_FOLDER = "vendor/mcpkiln-runtime";
@@ -26,3 +26,8 @@ export const BUILDER_NAMES: readonly string[] =
   "base64Text contains date dateTime decimal fieldsOf file ifType int64 joined jsonLiteral not propertyCount propertyNames time timed uniqueItems when whenPresent withPatterns".split(
     " ",
   );
+
+/** The mock serves each named API under a path of its own, since two may have the same route. */
+export function mockPrefix(apiName: string | undefined): string {
+  return apiName === undefined ? "" : `/_${apiName}`;
+}
