@@ -83,10 +83,16 @@ const PLAIN_CURSOR = /^x?(?:cursor|(?:page|paging|pagination)(?:token|cursor|key
 /** `nextPageToken`, `next_page_token` and `Next-Page-Token` are one name. */
 export const plainName = memoizeByText((name) => name.toLowerCase().replace(/[^\p{L}\d]/gu, ""));
 
-const nameOf = ({ keys }: ReplyField): string => plainName(keys.at(-1) ?? "");
+export const nameOf = ({ keys }: ReplyField): string => plainName(keys.at(-1) ?? "");
 const parentOf = ({ keys }: ReplyField): string => plainName(keys.at(-2) ?? "");
 
 export const pathOf = (field: ReplyField): string => field.keys.join(".");
+
+export const headerField = (name: string, value?: string): ReplyField => ({
+  keys: ["header", name],
+  kind: "string",
+  value,
+});
 
 /** A real reply itself, and then its fields, the nearest first. */
 export function fieldsIn(body: unknown): ReplyField[] {

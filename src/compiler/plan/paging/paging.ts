@@ -4,11 +4,12 @@ import {
   IN_LAST_ITEM,
   aboutPage,
   findCursor,
+  headerField,
   isNext,
   isNextUrl,
   likelyLists,
+  nameOf,
   pathOf,
-  plainName,
   type ReplyField,
 } from "../../../wire/paging-fields.js";
 import type { ApiOperation, StatedPaging } from "../../api/api.js";
@@ -65,6 +66,9 @@ export function planPaging(
   const argumentAt = (key: "argument" | "sizeArgument"): RequestField | undefined =>
     own[key] === undefined ? stated[key] : findArgument(scope, key, own[key], request);
 
+  const incomplete = (at: string[], message: string, fix: string): undefined =>
+    void scope.error({ at, code: "incomplete-paging", message, fix });
+
   const named = argumentAt("argument");
   const by = own.by ?? stated.by ?? wayOf(named, own.next, roles) ?? detected?.by;
   const usual =
@@ -72,8 +76,14 @@ export function planPaging(
   const inherited = by === detected?.by ? detected : undefined;
   const argument = named ?? inherited?.argument ?? usual;
   if (by ? by !== "link" && !argument : !detected) {
-    if (setting && !scope.hasErrors) reportIncomplete(scope, by);
-    return undefined;
+    if (!setting || scope.hasErrors) return undefined;
+    return by
+      ? incomplete(["paging"], `no argument is known to take the ${by}.`, "Add `argument`.")
+      : incomplete(
+          ["paging"],
+          "the way of paging is not known.",
+          "Add `by`: page, offset, cursor or link.",
+        );
   }
 
   const isCounted = by === "page" || by === "offset";
@@ -81,12 +91,7 @@ export function planPaging(
     argumentAt("sizeArgument") ?? (isCounted || roles.isSizeSure ? roles.size : undefined);
   if (own.size !== undefined && !size) {
     const message = "`size` is sent in an argument, and none is known to take it.";
-    scope.error({
-      at: ["paging", "size"],
-      code: "incomplete-paging",
-      message,
-      fix: "Add `sizeArgument`.",
-    });
+    incomplete(["paging", "size"], message, "Add `sizeArgument`.");
   }
   checkPaths(scope, own, reply);
   const first = isCounted && argument ? firstOf(argument) : undefined;
@@ -120,7 +125,7 @@ function pathTo({ keys }: RequestField): ArgumentPath {
 function wayOf(
   argument: RequestField | undefined,
   next: string | undefined,
-  roles: ReturnType<typeof rolesOf>,
+  roles: Roles,
 ): Paging["by"] | undefined {
   if (!argument) return undefined;
   if (next !== undefined) return "cursor";
@@ -172,15 +177,6 @@ function findArgument(
   return found;
 }
 
-function reportIncomplete(scope: EntryScope, by: string | undefined): void {
-  scope.error({
-    at: ["paging"],
-    code: "incomplete-paging",
-    message: by ? `no argument is known to take the ${by}.` : "the way of paging is not known.",
-    fix: by ? "Add `argument`." : "Add `by`: page, offset, cursor or link.",
-  });
-}
-
 /** A wrong path would end the paging early. Specs can be wrong too, so it is kept. */
 function checkPaths(
   scope: EntryScope,
@@ -197,24 +193,20 @@ function checkPaths(
   }
 }
 
-export interface Detected extends Pick<Paging, "by" | "items" | "next"> {
+interface Detected extends Pick<Paging, "by" | "items" | "next"> {
   argument?: RequestField;
 }
 
-export interface Evidence {
+interface Clues extends Pick<Pageable, "reply" | "isRead"> {
   request: readonly RequestField[];
   roles: Roles;
-  /** After the envelope. */
-  reply: Schema | undefined;
   headers: readonly string[];
-  /** Whether a reply that is not described may be taken for a list. */
-  isRead: boolean;
   schemas: NamedSchemas;
 }
 
 /** How an operation pages, from its arguments and the shape of its reply. */
-function detectPaging(evidence: Evidence): Detected | undefined {
-  const { reply, roles, headers, isRead, schemas } = evidence;
+function detectPaging(clues: Clues): Detected | undefined {
+  const { reply, roles, headers, isRead, schemas } = clues;
   const fields = reply ? replyFields(reply, schemas) : [];
   const [list, rival] = likelyLists(fields);
   const isOpaque = !reply || fields.some(({ kind, keys }) => kind === "other" && keys.length < 3);
@@ -222,28 +214,26 @@ function detectPaging(evidence: Evidence): Detected | undefined {
   const isSurelyPaged = Boolean((roles.page ?? roles.offset) && roles.isSizeSure);
   if (!list && !(isRead && (isOpaque || isSurelyPaged))) return undefined;
 
-  const about = aboutPage(
-    [...fields, ...headers.map((name): ReplyField => ({ keys: ["header", name], kind: "string" }))],
-    list?.keys ?? [],
-  );
+  const inHeaders = headers.map((name) => headerField(name));
+  const about = aboutPage([...fields, ...inHeaders], list?.keys ?? []);
   const { schema } = fields.find((field) => field === list) ?? {};
   const item = schema?.kind === "array" ? objectView(schema.items, "reply", schemas) : undefined;
   const lacksId = item?.exact && item.object.properties.every(({ name }) => name !== "id");
-  const way = chooseWay(evidence, about, !lacksId);
+  const way = chooseWay(clues, about, !lacksId);
   // A list that can only be limited has no next page, and may still be cut short.
   if (!way && !(isRead && roles.isSizeSure)) return undefined;
   return { ...way, items: list && !rival ? pathOf(list) : undefined };
 }
 
 function chooseWay(
-  { request, roles, headers }: Evidence,
+  { request, roles, headers }: Clues,
   about: readonly ReplyField[],
   mayHaveId: boolean,
 ): Detected | undefined {
   const { page, offset, after } = roles;
   const url = about.find(isNextUrl);
   // Any argument is a cursor if the reply offers its next value, as `nextToken` does for `token`.
-  const offered = new Set(about.map(({ keys }) => plainName(keys.at(-1) ?? "")));
+  const offered = new Set(about.map(nameOf));
   const answered = request.find(({ names }) => names.some((name) => offered.has(`next${name}`)));
   const cursor = roles.cursor ?? after ?? answered;
   const source = cursor && findCursor(about, cursor.names.at(-1) ?? "");

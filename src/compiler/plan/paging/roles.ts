@@ -22,6 +22,8 @@ export interface RequestField {
   description: string;
 }
 
+type DeclaredField = ReplyField & { schema: Schema };
+
 /** Objects in a request that may hold paging. In any other, such as `book`, a `page` is data. */
 const REQUEST_WRAPPER =
   /pag(?:e|ing|ina)|cursor|query|param|option|request|search|condition|filter|criteria|variables|input|range|^(?:data|body|meta|req|dto|vo)$/;
@@ -68,8 +70,8 @@ export function requestFields(slots: readonly Slot[], schemas: NamedSchemas): Re
 }
 
 /** The reply itself, and then its fields, the nearest first. */
-export function replyFields(reply: Schema, schemas: NamedSchemas): (ReplyField & Shaped)[] {
-  const fieldOf = (keys: string[], given: Schema): ReplyField & Shaped => {
+export function replyFields(reply: Schema, schemas: NamedSchemas): DeclaredField[] {
+  const fieldOf = (keys: string[], given: Schema): DeclaredField => {
     const schema = withoutNull(given, schemas);
     return { keys, kind: kindOf(schema, schemas), schema };
   };
@@ -80,10 +82,6 @@ export function replyFields(reply: Schema, schemas: NamedSchemas): (ReplyField &
       fields.push(fieldOf([...keys, property.name], property.schema));
   }
   return fields;
-}
-
-interface Shaped {
-  schema: Schema;
 }
 
 function kindOf(schema: Schema, schemas: NamedSchemas): ReplyField["kind"] {

@@ -4,8 +4,7 @@ import { memoize } from "../../../base/lazy.js";
 import type { Dictionary } from "../../../contract/operation.js";
 import { routeOf } from "../../../wire/apis.js";
 import { isEnvelope } from "../../../wire/envelope-fields.js";
-import type { Reply } from "../../upstream/types.js";
-import type { Arguments, Call } from "../../core/call.js";
+import type { ApiRequest, Send } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { checkOperation } from "../../core/validate.js";
@@ -17,100 +16,78 @@ const MAX_LISTED = 100;
 /** By code, the item as the dictionary gave it. */
 type Codes = Map<string, Fields>;
 
-type Read = (dictionary: Dictionary, args: Arguments) => Promise<Reply>;
+/** Callers may see different codes, as tenants do, so each has a copy. */
+type Copies = Map<string, { codes: Codes; at: number }>;
 
 /** Checks an argument against the codes that a read of the API lists, before the request is sent. */
 export function dictionaries({ send }: FeatureHost): Feature {
-  const known = new Dictionaries();
-  return {
-    async send(request, next) {
-      const { call, operation, args, signal } = request;
-      const readList: Read = ({ read }, keys) =>
-        send({
-          call,
-          operation: read,
-          args: keys,
-          signal,
-          wanted: { allPages: Boolean(read.paging) },
-        });
-      for (const dictionary of operation.dictionaries ?? [])
-        await known.check(call, dictionary, args, readList);
-      return next(request);
-    },
-  };
-}
-
-/** Callers may see different codes, as tenants do, so each has a copy. */
-class Dictionaries {
-  readonly #copiesOf = memoize(
-    (_dictionary: Dictionary) => new Map<string, { codes: Codes; at: number }>(),
-  );
+  const copiesOf = memoize((_dictionary: Dictionary): Copies => new Map());
 
   /** Throws `INVALID_ARGUMENTS` unless every value of the argument is one of its codes. */
-  async check(call: Call, dictionary: Dictionary, args: Arguments, read: Read): Promise<void> {
-    const given = valuesAlong(args, dictionary.path).map(String);
-    const copies = this.#copiesOf(dictionary);
-    const caller = call.identity.caller.id;
+  async function check(request: ApiRequest, dictionary: Dictionary): Promise<void> {
+    const given = valuesAlong(request.args, dictionary.path).map(String);
+    const copies = copiesOf(dictionary);
+    const caller = request.call.identity.caller.id;
     const copy = copies.get(caller);
     const known = copy && Date.now() - copy.at < FRESH_MS ? copy.codes : undefined;
     if (given.every((value) => known?.has(value))) return;
 
     // A value that the copy lacks may be new, so a refusal always rests on a fresh read.
-    const codes = await load(call, dictionary, read, given);
+    const codes = await load(send, request, dictionary, given);
     if (copies.size >= MAX_CALLERS) copies.clear();
     copies.set(caller, { codes, at: Date.now() });
     const wrong = given.find((value) => !codes.has(value));
     if (wrong !== undefined) throw refusal(dictionary, wrong, codes);
   }
+
+  return {
+    async send(request, next) {
+      for (const dictionary of request.operation.dictionaries ?? [])
+        await check(request, dictionary);
+      return next(request);
+    },
+  };
 }
 
 async function load(
-  call: Call,
+  send: Send,
+  { call, signal }: ApiRequest,
   dictionary: Dictionary,
-  read: Read,
   given: string[],
 ): Promise<Codes> {
-  const subject = `the codes of ${dictionary.path.join(".")} from ${routeOf(dictionary.read)}`;
-  const args = checkOperation(call.masking, dictionary.read, dictionary.args ?? {});
-  const reply = await read(dictionary, args).catch((error: unknown) => {
+  const { read: operation, path } = dictionary;
+  const subject = `the codes of ${path.join(".")} from ${routeOf(operation)}`;
+  const args = checkOperation(call.masking, operation, dictionary.args ?? {});
+  const wanted = { allPages: Boolean(operation.paging) };
+  const reply = await send({ call, operation, args, signal, wanted }).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;
+    const { status, retryable, hint } = error;
     // A 404 here would read as if the record were missing.
     const code = error.code === "NOT_FOUND" ? "UPSTREAM_ERROR" : error.code;
-    throw new ToolError(
-      code,
-      `Reading ${subject} failed, so the request was not sent. ${error.message}`,
-      {
-        status: error.status,
-        retryable: error.retryable,
-        hint: error.hint,
-      },
-    );
+    const message = `Reading ${subject} failed, so the request was not sent. ${error.message}`;
+    throw new ToolError(code, message, { status, retryable, hint });
   });
   const value = reply.kind === "json" ? reply.value : undefined;
   call.masking.observe(value);
-  const codes = new Map(itemsOf(value, dictionary));
+  const codes = new Map(itemsOf(withoutEnvelope(value), dictionary));
   // Part of a list can show that a value is a code, but not that it is none.
   const suffices = !reply.notes?._paging || given.every((each) => codes.has(each));
   if (codes.size > 0 && suffices) return codes;
-  throw new ToolError(
-    "UPSTREAM_ERROR",
-    `There is no whole list of ${subject}, so the request was not sent.`,
-    {
-      retryable: false,
-      hint: "The operator should check enumFrom in mcp.yaml.",
-    },
-  );
+  const message = `There is no whole list of ${subject}, so the request was not sent.`;
+  const hint = "The operator should check enumFrom in mcp.yaml.";
+  throw new ToolError("UPSTREAM_ERROR", message, { retryable: false, hint });
 }
 
-const isCollection = (value: unknown): boolean => isFields(value) || Array.isArray(value);
+/** An envelope that was only detected is still on the reply, and its `code` would pass for an item's. */
+function withoutEnvelope(reply: unknown): unknown {
+  if (!isFields(reply) || !isEnvelope(Object.keys(reply))) return reply;
+  return Object.values(reply).find((value) => isFields(value) || Array.isArray(value)) ?? reply;
+}
 
 /** Items are found at any depth, since dictionaries come as lists, pages and trees. */
 function itemsOf(node: unknown, dictionary: Dictionary): [string, Fields][] {
   const { value, label } = dictionary;
   if (value === undefined) {
-    // An envelope that was only detected is still on the reply.
-    if (isFields(node) && isEnvelope(Object.keys(node)) && Object.values(node).some(isCollection))
-      return itemsOf(Object.values(node).find(isCollection), dictionary);
     if (isFields(node)) return Object.entries(node).map(([code, name]) => [code, { code, name }]);
     const codes = Array.isArray(node) ? node.filter((each) => typeof each !== "object") : [];
     return codes.map((code: unknown) => [String(code), { code }]);

@@ -48,14 +48,13 @@ export function jobs({ platform, registry }: FeatureHost): Feature {
       const way = status
         ? `Call ${status.name} with the arguments in \`next\` to see how the job ends.`
         : "No tool reads its status address, so look for its outcome later with a read-only tool.";
-      return {
-        ...reply,
-        notes: { ...reply.notes, _job: { ...job, hint: `${job.hint} ${way}`, next: status } },
-      };
+      const _job = { ...job, hint: `${job.hint} ${way}`, next: status };
+      return { ...reply, notes: { ...reply.notes, _job } };
     },
   };
 }
 
+/** The call of a read-only tool whose route is this address. */
 async function callOf(
   url: URL,
   api: string | undefined,

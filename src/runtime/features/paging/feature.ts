@@ -1,27 +1,18 @@
 import type { PagingNote } from "../../../contract/notes.js";
-import { IN_LAST_ITEM, fieldsIn, findList, pagingRoleOf } from "../../../wire/paging-fields.js";
-import type { Paging } from "../../../contract/paging.js";
+import { fieldsIn, findList } from "../../../wire/paging-fields.js";
 import type { PagingLimits } from "../../base/settings.js";
-import {
-  type Arguments,
-  type Call,
-  reportProgress,
-  type ApiRequest,
-  type Send,
-} from "../../core/call.js";
+import { type ApiRequest, type Call, type Send, reportProgress } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { type Outcome, readableOf } from "../../shape/outcome.js";
 import type { Reply } from "../../upstream/types.js";
 import { Pages } from "./follow.js";
 import { withItems } from "./join.js";
-import { type Page, readPage } from "./page.js";
+import { onePageNote } from "./one-page.js";
+import { readPage } from "./page.js";
 import { Steps } from "./steps.js";
-import { saidPartial } from "./walk.js";
 
 const MAX_REASON_LENGTH = 300;
-/** The size of a page that PageHelper's services use when they are given none. */
-const PAGE_HELPER_SIZE = 10;
 const HANDLER_PAGING: PagingNote = {
   complete: false,
   message:
@@ -43,7 +34,7 @@ export function paging({ settings, registry }: FeatureHost): Feature {
 
       const steps = new Steps(operation, args);
       const page = readPage(reply, steps.paging);
-      const note = onePageNote(steps, args, page);
+      const note = onePageNote(steps, page);
       // A handler that asks for several pages has the paging in hand.
       if (!wanted) handled.set(call, handled.has(call) ? undefined : note);
       if (!note || !wanted) return reply;
@@ -80,11 +71,11 @@ async function readAllPages(send: Send, request: ApiRequest, limits: PagingLimit
   const { walk } = pages;
   const items: unknown[] = [];
   let first!: Reply;
-  for await (const { reply, at, fresh } of pages) {
+  for await (const { reply, body, at, fresh } of pages) {
     first ??= reply;
     for (const item of fresh) items.push(item);
     // A field beside the list may show what to mask in it, and only the last page's is kept.
-    call.masking.observeParts([{ kind: "json", value: withItems(reply, at, []) }]);
+    call.masking.observeParts([{ kind: "json", value: withItems(body, at, []) }]);
     if (fresh.length === 0) continue;
     const expected = (walk.total ?? 0) >= items.length ? walk.total : undefined;
     await reportProgress(call, items.length, expected, `${items.length} items`);
@@ -109,94 +100,4 @@ async function readAllPages(send: Send, request: ApiRequest, limits: PagingLimit
       : "A narrower request may be read whole.",
   };
   return { ...reply, notes: { ...notes, _paging } };
-}
-
-/** What to say of a single reply, unless it is known to hold the whole list. */
-function onePageNote(steps: Steps, args: Arguments, page: Page): PagingNote | undefined {
-  const { paging, isCounted, isLate } = steps;
-  const { at, items, isInRecord, partialBy } = page;
-  const isKnown = (paging.by ?? paging.sizeArgument) !== undefined;
-  if (!isKnown && page.url === undefined && !at) return undefined;
-  if (!isKnown && isInRecord && !page.more && !page.url?.includes("?")) return undefined;
-
-  const total = page.total !== undefined && page.total > items.length ? page.total : undefined;
-  const about = { complete: false, items: at && items.length, total } as const;
-  const more = hasMore(steps, args, page);
-  if (more !== false) {
-    const nextArguments = nextArgumentsOf(steps, args, page);
-    const message = `This is one page, and there ${more ? "is" : "may be"} more.`;
-    const hint = nextArguments
-      ? "For the next one, use `nextArguments`."
-      : wayOn(paging, filledSize(args, page));
-    return { ...about, message, nextArguments, hint };
-  }
-  // Without paging, an `error` or a `status` beside a list is likely that of a record.
-  if (partialBy && (isKnown || /truncated|incomplete|partial|timed/i.test(partialBy)))
-    return { ...about, message: saidPartial(partialBy), hint: "Try a narrower request." };
-  // Whoever holds a cursor has read the page before it.
-  if (!at || !(total ?? (isCounted && isLate))) return undefined;
-  const message = isLate
-    ? "This is the end of the list, and its earlier pages are left out."
-    : `The API reports ${total} items, and gave ${items.length}.`;
-  return { ...about, message };
-}
-
-/** Whether a later page has items. Undefined when it may. */
-function hasMore(steps: Steps, args: Arguments, page: Page): boolean | undefined {
-  const { by, first, next, argument, sizeArgument, defaultSize } = steps.paging;
-  const { items, total, atLeast, totalPages, more, cursor, at } = page;
-  const isFromLastItem = next?.startsWith(IN_LAST_ITEM) === true;
-  if (total === items.length && !more) {
-    // A service that maps PageHelper's rows loses the total, and describes each page as the whole list.
-    const mayBeLost = steps.isCounted && (steps.isLate || argument === "pageNum");
-    const size = steps.sizeOf({ args }) ?? defaultSize ?? PAGE_HELPER_SIZE;
-    return mayBeLost && total === size ? undefined : false;
-  }
-  if (more !== undefined) return more;
-  if (steps.leadsOn({ args }, page) && (steps.isCounted || page.url !== undefined || !by))
-    return true;
-  if (by === "cursor" && cursor !== undefined && !isFromLastItem) return undefined;
-  if (!at) return by && total ? undefined : false;
-  if (!steps.isLate && Math.max(total ?? 0, (atLeast ?? -1) + 1) > items.length) return true;
-
-  const number = steps.numberOf({ args }) ?? first ?? 1;
-  if (by === "page" && totalPages !== undefined)
-    return number - (first ?? Math.min(number, 1)) + 1 < totalPages;
-  // A book has `pages` too.
-  const mayCountPages = by !== undefined || !page.about.some(({ keys }) => keys[0] === "pages");
-  if (!steps.isLate && totalPages !== undefined && mayCountPages) return totalPages > 1;
-  if (steps.isLate && by === "offset" && total !== undefined)
-    return number - (first ?? 0) + items.length < total;
-  // An API that names its next page has just said that there is none.
-  if (by === "link" || (by === "cursor" && next !== undefined && !isFromLastItem)) return false;
-  const mayBeFull = (by ?? sizeArgument) ? steps.mayBeFull({ args }, page) : filledSize(args, page);
-  return mayBeFull ? undefined : false;
-}
-
-/** An argument such as `size` or `top` is known to limit a list once the list is just that long. */
-function filledSize(args: Arguments, { items }: Page): string | undefined {
-  return Object.keys(args).find((it) => args[it] === items.length && pagingRoleOf(it) === "size");
-}
-
-function nextArgumentsOf(steps: Steps, args: Arguments, page: Page): Arguments | undefined {
-  const { by, argument, first } = steps.paging;
-  if (by !== "page") {
-    const next = steps.after({ args }, page, page.items.length || (steps.sizeOf({ args }) ?? 0));
-    return next?.url === undefined ? next?.args : undefined;
-  }
-  const query = new URLSearchParams(page.url?.split("?")[1]);
-  const linked = Number(query.get(String(argument)) ?? Number.NaN);
-  const number =
-    linked || page.nextNumber || (steps.numberOf({ args }) ?? page.echo ?? first ?? Number.NaN) + 1;
-  return number ? steps.at({ args }, number).args : undefined;
-}
-
-/** The way to the rest, where the next page's arguments are not known. */
-function wayOn({ by, argument, sizeArgument }: Paging, filled: string | undefined): string {
-  const name = (path: string | string[]): string => `\`${[path].flat().join(".")}\``;
-  if (by !== undefined && argument) return `Later pages are asked for with ${name(argument)}.`;
-  const size = sizeArgument ?? filled;
-  return size
-    ? `To see more, raise ${name(size)} or narrow the request.`
-    : "A narrower request may be read whole.";
 }

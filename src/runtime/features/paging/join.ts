@@ -7,37 +7,23 @@ import {
   isWrapperName,
   pathOf,
 } from "../../../wire/paging-fields.js";
-import type { ReplyContent } from "../../upstream/types.js";
 import type { Page } from "./page.js";
 import { idOf, keyOf } from "./seen.js";
 import { withValue } from "./steps.js";
 
 /** A reply's body with another list in the place of its own. */
-export function withItems(
-  reply: ReplyContent,
-  at: string[] | undefined,
-  items: unknown[],
-): unknown {
-  const body = reply.kind === "json" ? reply.value : undefined;
+export function withItems(body: unknown, at: string[] | undefined, items: unknown[]): unknown {
   if (!at) return body;
   return at.length === 0 ? items : withValue(isFields(body) ? body : {}, at, items);
 }
 
-/** A key from a reply may be `__proto__`, which assignment would not store. */
-function put(fields: Fields, key: string, value: unknown): void {
-  Object.defineProperty(fields, key, {
-    value,
-    enumerable: true,
-    writable: true,
-    configurable: true,
-  });
-}
+/** It has no prototype, so that a reply's `__proto__` is stored as any other key. */
+const emptyFields = (): Fields => Object.create(null) as Fields;
 
 const labelOf = (entry: unknown): string => idOf(entry) ?? JSON.stringify(entry);
 
-/** How one page is taken in. */
-interface Taking {
-  /** The length of its main list. */
+/** What joining needs to know of a page's main list. */
+interface MainList {
   length: number;
   /** Whether it has new rows. A page past the end may have lost its total. */
   isFresh: boolean;
@@ -55,16 +41,16 @@ export class Surroundings {
   /** Their size as JSON. */
   bytes = 0;
 
-  readonly #body: Fields = {};
+  readonly #body = emptyFields();
   readonly #lists = new Map<unknown[], { known: Set<string>; last?: string }>();
   /** The fields that have held the length of every page, and so count that page alone. */
   #lengths: ReplyField[] | undefined;
 
-  add({ reply, at, items, about }: Page, fresh: number): void {
+  add({ body, at, items, about }: Page, fresh: number): void {
     const { length } = items;
     const isFresh = fresh > 0;
-    if (reply.kind === "json" && isFields(reply.value))
-      this.#merge(this.#body, reply.value, at, { length, isFresh, overlaps: fresh < length });
+    if (isFields(body))
+      this.#merge(this.#body, body, at ?? [], { length, isFresh, overlaps: fresh < length });
     if (!isFresh) return;
     const before = this.#lengths?.map(pathOf);
     this.#lengths = about.filter(
@@ -81,41 +67,36 @@ export class Surroundings {
       (fields, { keys }) => withValue(fields, keys, items.length),
       this.#body,
     );
-    return withItems({ kind: "json", value }, at, items);
+    return withItems(value, at, items);
   }
 
-  /** `at` leads to the main list from here. It is empty in other wrappers, and absent in data. */
-  #merge(into: Fields, from: Fields, at: string[] | undefined, taking: Taking, isTop = true): void {
-    const path = at ?? (isTop ? [] : undefined);
+  /** `path` leads from here to the main list. It is empty in another wrapper, and absent inside data. */
+  #merge(into: Fields, from: Fields, path: string[] | undefined, main: MainList): void {
     const isPosition = (key: string): boolean => {
-      const holdsRecords = [own(from, key), own(into, key)].some(
-        (it) => Array.isArray(it) && it.some(idOf),
-      );
+      const holdsRecords = [own(from, key), into[key]].filter(Array.isArray).flat().some(idOf);
       return path !== undefined && key !== path[0] && isPositionName(key) && !holdsRecords;
     };
     for (const key of Object.keys(path ? into : {}))
       if (isPosition(key) && !Object.hasOwn(from, key)) delete into[key];
 
     for (const [key, value] of Object.entries(from)) {
-      const old = own(into, key);
+      const old = into[key];
       const isOnPath = key === path?.[0];
-      if (isOnPath && path.length === 1) put(into, key, []);
-      else if (isPosition(key)) put(into, key, value);
-      else if (Array.isArray(value)) put(into, key, this.#append(old, value, taking));
+      if (isOnPath && path.length === 1) into[key] = [];
+      else if (isPosition(key)) into[key] = value;
+      else if (Array.isArray(value)) into[key] = this.#append(old, value, main);
       else if (isFields(value) && (isOnPath || !idOf(value))) {
         const inner = isOnPath ? path.slice(1) : path && isWrapperName(key) ? [] : undefined;
-        const joined = isFields(old) ? old : {};
-        put(into, key, joined);
-        this.#merge(joined, value, inner, taking, false);
+        into[key] = Object.assign(emptyFields(), isFields(old) && old);
+        this.#merge(into[key] as Fields, value, inner, main);
       } else if (old === undefined) {
-        put(into, key, value);
+        into[key] = value;
         if (isFields(value)) this.#count(value);
-      } else if (taking.isFresh && (value !== null || typeof old !== "object"))
-        put(into, key, value);
+      } else if (main.isFresh && (value !== null || typeof old !== "object")) into[key] = value;
     }
   }
 
-  #append(old: unknown, entries: unknown[], { length, isFresh, overlaps }: Taking): unknown[] {
+  #append(old: unknown, entries: unknown[], { length, isFresh, overlaps }: MainList): unknown[] {
     const list = Array.isArray(old) && this.#lists.has(old) ? old : [];
     const state = this.#lists.get(list) ?? { known: new Set<string>() };
     this.#lists.set(list, state);

@@ -8,6 +8,7 @@ import {
   fieldsIn,
   findCursor,
   findList,
+  headerField,
   isAboutRecord,
   isCount,
   isNext,
@@ -16,6 +17,7 @@ import {
   isPageSize,
   isTotal,
   isTotalPages,
+  nameOf,
   pathOf,
   plainName,
   saysMore,
@@ -27,6 +29,8 @@ import type { Reply } from "../../upstream/types.js";
 /** What one reply says about the list that it is part of. */
 export interface Page {
   reply: Reply;
+  /** The reply's JSON. */
+  body: unknown;
   /** The keys that lead to the list. Absent when the reply has none. */
   at?: string[];
   items: unknown[];
@@ -68,11 +72,7 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
   const likely = findList(fields, known?.join(".") ?? paging.items);
   const list = !known || (likely && pathOf(likely) === known.join(".")) ? likely : undefined;
   const items = Array.isArray(list?.value) ? list.value : [];
-  const headers = Object.entries(reply.headers).map(([name, value]): ReplyField => ({
-    keys: ["header", name],
-    kind: "string",
-    value,
-  }));
+  const headers = Object.entries(reply.headers).map(([name, value]) => headerField(name, value));
   const about = aboutPage([...fields, ...headers], list?.keys ?? known ?? []);
 
   const stated = (path: string | undefined): unknown => {
@@ -88,10 +88,7 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
     test: (field: ReplyField) => boolean,
     read: (value: unknown) => Value | undefined,
   ): Value | undefined => about.filter(test).flatMap(({ value }) => read(value) ?? [])[0];
-  const named =
-    (name: string) =>
-    ({ keys }: ReplyField): boolean =>
-      plainName(keys.at(-1) ?? "") === name;
+  const named = (name: string) => (field: ReplyField) => nameOf(field) === name;
 
   const argument = plainName([paging.argument ?? ""].flat().at(-1) ?? "");
   const usual = paging.by === "cursor" ? findCursor(about, argument) : undefined;
@@ -102,9 +99,15 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
     found(isNextUrl, urlOf) ??
     found(isNext, (value) => (URL_START.test(String(value)) ? urlOf(value) : undefined)) ??
     nextInLinks(fields);
-  // The last item's id is our inference, and a link is the API's own word.
+  // A link is the API's own word, so it outranks our guess that the last item's id is the cursor.
   const isOutranked = url !== undefined && paging.next?.startsWith(IN_LAST_ITEM);
   const cursor = paging.by === "cursor" && !isEnd(next) && !isOutranked ? next : undefined;
+
+  const nextNumber =
+    found(named(`next${argument}`), countOf) ??
+    (paging.by === "offset"
+      ? undefined
+      : (found(isNext, countOf) ?? countOf(argumentIn(url, paging))));
 
   const isLast = found(saysNoMore, booleanOf);
   const hasSaidEnd =
@@ -125,6 +128,7 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
     value === 0 && (items.length > 0 || known) ? undefined : value;
   return {
     reply,
+    body,
     at: list?.keys,
     items,
     isNull: list?.value === null || reply.status === 204,
@@ -141,9 +145,7 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
       (token && url === undefined ? !isEnd(token.value) : undefined) ??
       (hasSaidEnd && (url ?? cursor) === undefined ? false : undefined),
     cursor,
-    nextNumber:
-      found(named(`next${argument}`), countOf) ??
-      (paging.by === "offset" ? undefined : found(isNext, countOf)),
+    nextNumber: paging.by === "cursor" || paging.by === "link" ? undefined : nextNumber,
     url,
     echo: found(named(argument), countOf),
     partialBy: partialBy(body, about, list, (url ?? cursor) !== undefined),
@@ -151,8 +153,15 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
   };
 }
 
-const isToken = ({ keys }: ReplyField): boolean =>
-  /^x?next(?:page)?(?:token|cursor|marker)$|^lastevaluatedkey$/.test(plainName(keys.at(-1) ?? ""));
+/** The value that a link gives to the paging argument. */
+export const argumentIn = (link: string | undefined, { argument }: Paging): string | null =>
+  new URLSearchParams(/\?([^#]*)/.exec(link ?? "")?.[1]).get(String(argument));
+
+export const saidPartial = (field: string): string =>
+  `The API says in \`${field}\` that it left something out.`;
+
+const isToken = (field: ReplyField): boolean =>
+  /^x?next(?:page)?(?:token|cursor|marker)$|^lastevaluatedkey$/.test(nameOf(field));
 
 /** A cart's total is the sum of a column, and no count of rows. */
 function isSumOf(items: unknown[], total = 0): boolean {

@@ -25,9 +25,9 @@ async function* eachPage(access: ApiAccess, given: unknown): AsyncGenerator {
   }
   // The handler's own deadline limits the time.
   const pages = new Pages(request, access.send, { pages: access.settings.paging.pages });
-  for await (const { reply, fresh, isNew } of pages) {
+  for await (const { body, fresh, isNew } of pages) {
     // A copy, because the next request is worked out from this page.
-    if (isNew) yield structuredClone(withItems(reply, pages.walk.at, fresh));
+    if (isNew) yield structuredClone(withItems(body, pages.walk.at, fresh));
   }
   // A handler that iterates over pages never sees `_paging`, so it gets an error instead.
   const { shortfall } = pages;

@@ -1,12 +1,14 @@
 import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own } from "../../../base/fields.js";
+import { ownMember } from "../../../base/json.js";
 import type { ApiSettings } from "../../../contract/api-settings.js";
 import type { Operation } from "../../../contract/operation.js";
 import type { ArgumentPath, Paging } from "../../../contract/paging.js";
+import { IN_LAST_ITEM } from "../../../wire/paging-fields.js";
 import { argumentOf } from "../../../wire/request/arguments.js";
 import { withQuery } from "../../../wire/request/request.js";
 import type { ApiRequest } from "../../core/call.js";
-import type { Page } from "./page.js";
+import { type Page, argumentIn } from "./page.js";
 
 /** A request for one page. With `url`, its query replaces that of the arguments. */
 export interface Step {
@@ -29,28 +31,34 @@ export class Steps {
   readonly isCounted: boolean;
   /** Whether the caller's arguments start after the first page. */
   readonly isLate: boolean;
-  readonly paging: Paging;
+  /** Whether the cursor is a field of a page's last item, which even the last page has. */
+  readonly isAfterLastItem: boolean;
+  /** Whether each reply but the last names the next page. */
+  readonly namesNextPage: boolean;
   /** Whether the operation takes any argument beside its path, and so may page in a way that is not known. */
   readonly hasOptions: boolean;
-  readonly #given: Fields;
+  readonly paging: Paging;
+  /** The request as the caller made it. */
+  readonly given: Step;
 
-  constructor({ paging: stated, parameters = [], body }: Operation, given: Fields) {
-    const paging = stated || {};
-    this.hasOptions = body !== undefined || parameters.some((each) => each.in !== "path");
-    const { by, argument, first } = paging;
-    const start = argumentAt(given, argument);
-    this.paging = paging;
-    this.#given = given;
+  constructor({ paging, parameters = [], body }: Operation, args: Fields) {
+    this.paging = paging || {};
+    this.given = { args };
+    const { by, argument, first, next } = this.paging;
+    const start = argumentAt(args, argument);
     this.isCounted = by === "page" || by === "offset";
     this.isLate = this.isCounted
       ? Number(start) > (first ?? (by === "page" ? 1 : 0))
       : Boolean(start) && start !== "*" && start !== "0";
+    this.isAfterLastItem = next?.startsWith(IN_LAST_ITEM) === true;
+    this.namesNextPage = by === "link" || (by === "cursor" && !!next && !this.isAfterLastItem);
+    this.hasOptions = body !== undefined || parameters.some((each) => each.in !== "path");
   }
 
   /** Requests for the first page. Each is tried if the API refuses the one before. */
   openings(): Step[] {
     const { by, argument, first, sizeArgument, size } = this.paging;
-    const given = this.#given;
+    const given = this.given.args;
     // Without a known first number, no number at all is the surest way to the first page.
     const firstPage = first ?? (argumentAt(given, argument) == null ? undefined : 0);
     const numbers = firstPage === 0 ? [0, 1] : [firstPage];
@@ -117,18 +125,13 @@ export class Steps {
     const link = isUrl ? cursor : url;
     if (link === undefined) return undefined;
     // GitHub links to the same list under another path, so only the cursor is of use.
-    const query = new URLSearchParams(/\?([^#]*)/.exec(link)?.[1]);
-    const value = typeof argument === "string" ? query.get(argument) : null;
+    const value = argumentIn(link, this.paging);
     return value ? { args: withValue(args, argument, value) } : { args, url: link };
   }
 }
 
-function argumentAt(args: Fields, path: ArgumentPath | undefined): unknown {
-  if (path === undefined) return undefined;
-  return [path]
-    .flat()
-    .reduce<unknown>((at, key) => (isFields(at) ? own(at, key) : undefined), args);
-}
+const argumentAt = (args: Fields, path: ArgumentPath | undefined): unknown =>
+  path === undefined ? undefined : [path].flat().reduce<unknown>(ownMember, args);
 
 /** A copy with one value set, and any object made that it lies in. */
 export function withValue(fields: Fields, path: ArgumentPath | undefined, value: unknown): Fields {
@@ -185,14 +188,10 @@ function nextPageUrl(
       (it) => name === it || name.startsWith(`${it}[`) || name.startsWith(`${it}.`),
     );
   };
-  return withQuery(first.origin + first.pathname, [
-    ...piecesOf(next).filter((piece) => !isReserved(piece)),
-    ...piecesOf(first).filter(isReserved),
-  ]);
-}
-
-function piecesOf({ search }: URL): string[] {
-  return search.slice(1).split("&");
+  const theirs = next.search.slice(1).split("&");
+  const ours = first.search.slice(1).split("&");
+  const pieces = [...theirs.filter((piece) => !isReserved(piece)), ...ours.filter(isReserved)];
+  return withQuery(first.origin + first.pathname, pieces);
 }
 
 /** Servers differ in what they percent-encode, and in a closing slash. */

@@ -1,9 +1,8 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Fields } from "../../../base/fields.js";
-import { IN_LAST_ITEM } from "../../../wire/paging-fields.js";
 import type { Reply } from "../../upstream/types.js";
 import { Surroundings } from "./join.js";
-import { type Page, readPage } from "./page.js";
+import { type Page, readPage, saidPartial } from "./page.js";
 import { SeenRows, idOf, keyOf } from "./seen.js";
 import { SMALLEST_CAP, type Step, type Steps, mayBeCap } from "./steps.js";
 
@@ -29,9 +28,6 @@ export interface FreshPage extends Page {
 const MAX_BLANK_PAGES = 20;
 /** How many are read to see whether a list goes on, once pages have been seen to lose rows. */
 const MAX_PROBES = 10;
-
-export const saidPartial = (field: string): string =>
-  `The API says in \`${field}\` that it left something out.`;
 
 /** A reply that succeeded by its status, and is no page of the list. */
 class NoPage extends ToolError {
@@ -63,17 +59,17 @@ export class Walk {
   #first!: Page;
   /** Whether the page last read says that another follows, by a flag or by naming it. */
   #leadsOn: boolean | undefined;
-  /** The size that the last page was asked for in, and its rows' keys. */
+  /** The last page's size and keys, by which the next is seen to be the same one again. */
   #signature = "";
-  /** Every total that was surely not just the length of its page. */
+  /** The totals that pages have reported, except where one was only the length of its own page. */
   readonly #totals = new Set<number>();
   #totalPages: number | undefined;
-  /** The latest word on another page. A page that brings nothing and says nothing leaves it standing. */
+  /** The latest `has_more`. An empty page that has no such flag does not withdraw it. */
   #more: boolean | undefined;
   #partialBy: string | undefined;
-  /** The pages that brought something, the place of the last of them, and its length. */
+  /** How many pages had something new, and the ordinal and length of the last of them. */
   #brought = { pages: 0, ordinal: 0, length: 0 };
-  /** The place of the page last read, from 1. */
+  /** Which page of the list was read last, counted from 1. */
   #ordinal = 0;
   #firstNumber: number;
   #longest = 0;
@@ -116,13 +112,16 @@ export class Walk {
     const isNew = fresh.length > 0 || this.surroundings.records > records;
     this.#overlaps ||= mayOverlap && !step.mayRepeat && fresh.length < page.items.length;
     this.#notePlace(step, page, isNew);
-    this.#noteWords(page, isNew);
+    this.#noteClaims(page, isNew);
     this.#taken.add(JSON.stringify(step));
     this.at = page.at ?? this.at;
     return { ...page, fresh, isNew };
   }
 
-  /** We never move on by more than was received, so what a service dropped is read again. */
+  /**
+   * Whether this page may start with rows of the one before. That happens after a page that had lost
+   * rows, because we move on only by as many as were received.
+   */
   #mayOverlap(step: Step): boolean {
     const steps = this.#steps;
     const asked = steps.sizeOf(this.#opening);
@@ -141,22 +140,22 @@ export class Walk {
     const wasShort = pages > 0 && before < Math.max(this.#longest, length);
     this.#dropsRows ||= this.#overlaps || (isNew && (wasShort || this.#blanks > 0));
     this.#longest = Math.max(this.#longest, length);
-    this.#ordinal = this.#placeOf(step);
+    this.#ordinal = this.#ordinalOf(step);
     // A page 0 or 1 that brings nothing may only show where the numbers start.
     const isTrial = step.mayRepeat || (this.requests === 1 && !this.#steps.numberOf(step));
     this.#blanks = isNew ? 0 : this.#blanks + (isTrial && this.#isNumbered ? 0 : 1);
     if (isNew) this.#brought = { pages: pages + 1, ordinal: this.#ordinal, length };
   }
 
-  /** By offset this may be too high, since the API's pages may be longer than any that was seen. */
-  #placeOf(step: Step): number {
+  /** By offset the ordinal may be too high, since the API's pages may be longer than any that was seen. */
+  #ordinalOf(step: Step): number {
     const number = this.#steps.numberOf(step) ?? 0;
     if (this.#isNumbered) return Math.max(number - this.#firstNumber + 1, 1);
     if (!this.#steps.isCounted) return this.requests;
     return Math.ceil(number / (this.#longest || (this.#steps.sizeOf(step) ?? 1))) + 1;
   }
 
-  #noteWords(page: Page, isNew: boolean): void {
+  #noteClaims(page: Page, isNew: boolean): void {
     const { items, total, totalPages, more } = page;
     // A service that maps its rows often loses the total, and then describes each page as the whole list.
     const isOfItself = this.#steps.isCounted && total === items.length && this.seen.count > 0;
@@ -208,13 +207,14 @@ export class Walk {
     return isCapped && mayResize ? this.#steps.sized(next, length) : next;
   }
 
+  /** After a page with nothing new, a few more are tried if dropped rows could explain it. */
   #afterBlank(step: Step, page: Page, next: Step): Step | Shortfall | undefined {
     const steps = this.#steps;
-    if (this.#isPromised() && !this.#isSettled()) {
+    if (this.#isPromised() && !this.#hasMetTotal()) {
       const reason = `The API says that there is more, and gave ${MAX_BLANK_PAGES} pages with nothing new.`;
       return this.#blanks < MAX_BLANK_PAGES ? next : { reason, next: next.args };
     }
-    if (this.total === 0 || this.#isSettled()) return undefined;
+    if (this.total === 0 || this.#hasMetTotal()) return undefined;
     if (this.#blanks === 0) return next;
     if (page.more === false || this.#hasReachedEnd() || this.seen.count === 0) return undefined;
 
@@ -243,6 +243,7 @@ export class Walk {
       : { reason: "The API gave the same page again, so it may ignore the paging arguments." };
   }
 
+  /** For a cursor or a link, and for paging that is not known. */
   #afterNamed(page: FreshPage, next: Step | undefined): Step | Shortfall | undefined {
     const { items, isNew, more } = page;
     if (more === false) return undefined;
@@ -259,12 +260,10 @@ export class Walk {
     }
     if (more) return { reason: "The API says that there is more, and not how to get it." };
     if (!this.at) return this.#withoutList(page);
-    const { paging, hasOptions } = this.#steps;
-    const { by, next: source, sizeArgument } = paging;
-    const wouldSay = by === "link" || (source !== undefined && !source.startsWith(IN_LAST_ITEM));
-    if (wouldSay || this.requests > 1 || this.total !== undefined || items.length === 0)
+    const { paging, hasOptions, namesNextPage } = this.#steps;
+    if (namesNextPage || this.requests > 1 || this.total !== undefined || items.length === 0)
       return undefined;
-    if (sizeArgument === undefined) {
+    if (paging.sizeArgument === undefined) {
       const mayPage = mayBeCap(items.length) || (hasOptions && items.length >= SMALLEST_CAP);
       const reason = "This operation's paging is unknown, so only its first reply was read.";
       return mayPage ? { reason } : undefined;
@@ -274,10 +273,10 @@ export class Walk {
       : undefined;
   }
 
-  #withoutList({ reply, total, more }: Page): Shortfall | undefined {
-    const isEmpty = reply.kind === "json" && /^(?:\{\}|null)$/.test(JSON.stringify(reply.value));
+  #withoutList({ reply, body, total, more }: Page): Shortfall | undefined {
+    const isEmpty = reply.kind === "empty" || /^(?:\{\}|null)$/.test(JSON.stringify(body));
     const isWhole = total === 0 || total === this.surroundings.records || more === false;
-    if (isEmpty || reply.kind === "empty" || isWhole || this.#brought.pages > 1) return undefined;
+    if (isEmpty || isWhole || this.#brought.pages > 1) return undefined;
     return {
       reason: "The reply has no list whose pages could be joined, so its paging is unknown.",
     };
@@ -296,18 +295,19 @@ export class Walk {
     );
   }
 
+  /** Whether the total says that rows are still missing. */
   #isOwed(): boolean {
     return !this.#steps.isLate && (this.total ?? 0) > this.seen.count;
   }
 
   /** Whether the rows that were read are as many as a total that can be trusted. */
-  #isSettled(): boolean {
+  #hasMetTotal(): boolean {
     return this.total === this.seen.count && this.#totals.has(this.total);
   }
 
   #hasReachedEnd(): boolean {
     const isLastPage = this.#isNumbered && this.#ordinal >= (this.#totalPages ?? Infinity);
-    return !this.#isPromised() && (this.#isSettled() || isLastPage);
+    return !this.#isPromised() && (this.#hasMetTotal() || isLastPage);
   }
 
   /**
@@ -316,7 +316,7 @@ export class Walk {
    */
   isPastEnd(step: Step, error: ToolError): boolean | Step {
     const mayBeEmpty = error instanceof NoPage && error.mayBeEmpty;
-    if (mayBeEmpty && this.#isSettled()) return true;
+    if (mayBeEmpty && this.#hasMetTotal()) return true;
     if (!this.#steps.isCounted || this.#isPromised() || this.#isOwed()) return false;
     const { length } = this.#brought;
     const isMissing = mayBeEmpty || error.status === 404 || error.status === 416;

@@ -1,4 +1,5 @@
 import { ToolError } from "../../../base/errors.js";
+import type { Part } from "../../base/content.js";
 import { createTurns } from "../../base/turns.js";
 import type { Arguments, Call, Question, Requester } from "../../core/call.js";
 import { type Capability, refusal, type ToolCall } from "../../core/capability.js";
@@ -17,7 +18,7 @@ const MAX_WARNINGS = 10;
 /** What the arguments of all writes may take up in a failure. */
 const REPORT_CHARACTERS = 6000;
 
-/** A script's way to the tools, for one stretch between questions. Every call goes through `invoke`. */
+/** Makes a script's calls, from its start or its last question to the next. Each goes through `invoke`. */
 export class Bridge {
   readonly waiting: Waiting[] = [];
   /** The writes that got no reply. The script attempts them again if it goes on. */
@@ -86,10 +87,8 @@ export class Bridge {
       const mayWrite = !(listing?.definition.annotations.readOnlyHint ?? executor.readsOnly);
       try {
         if (typeof problem === "string") throw new ToolError("INVALID_ARGUMENTS", problem);
-        return {
-          ...(await resolveExecutor(this.#host, executor, given, identity.caller)),
-          mayWrite,
-        };
+        const resolved = await resolveExecutor(this.#host, executor, given, identity.caller);
+        return { ...resolved, mayWrite };
       } catch (error) {
         const capability = { ...refusal("tool", String(name), error), via };
         return { capability, args: isObject(args) ? args : {}, mayWrite };
@@ -168,15 +167,7 @@ export class Bridge {
           if (operation) observeAliases(masking, operation, call.args);
           const valid = implementation.validate(call);
           if (!write) return valid;
-          if (isDeclined) {
-            throw new ToolError(
-              "DECLINED",
-              "The user did not confirm, so the script may not write.",
-              {
-                hint: "Do not run it again unless the user asks.",
-              },
-            );
-          }
+          if (isDeclined) throw declined();
           if (this.#isInLimit()) return valid;
           throw new ToolError("TOO_LARGE", `A script may make ${limits.writes} writes.`, {
             hint: "Do the rest in another script. The operator can raise MCP_CODE_MAX_WRITES.",
@@ -222,22 +213,20 @@ export class Bridge {
     const isNew = !warnings.some((each) => kindOf(each) === kindOf(warning));
     if (Object.keys(doubts).length > 0 && isNew && warnings.length < MAX_WARNINGS)
       warnings.push(warning);
-    const readable = parts.map((part): Shaped["parts"][number] =>
-      part.kind === "binary"
-        ? {
-            kind: "json",
-            value: {
-              mediaType: part.mediaType,
-              base64: Buffer.from(part.bytes).toString("base64"),
-            },
-          }
-        : part,
-    );
-    return JSON.stringify({
-      value: withNotes(readable.length > 0 ? inputOf(readable) : {}, notes),
+    const readable = parts.map((part): Part => {
+      if (part.kind !== "binary") return part;
+      const base64 = Buffer.from(part.bytes).toString("base64");
+      return { kind: "json", value: { mediaType: part.mediaType, base64 } };
     });
+    const value = withNotes(readable.length > 0 ? inputOf(readable) : {}, notes);
+    return JSON.stringify({ value });
   }
 }
+
+const declined = (): ToolError =>
+  new ToolError("DECLINED", "The user did not confirm, so the script may not write.", {
+    hint: "Do not run it again unless the user asks.",
+  });
 
 /** An approval covers the script's own text of the call, and the stored values that the user saw. */
 function waitingOn(request: string, question: Question): Waiting {

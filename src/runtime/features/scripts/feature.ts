@@ -19,6 +19,7 @@ import {
   listed,
   withWrites,
   MAX_DATA_MB,
+  type Ended,
   errorOf,
   questionFor,
   type ScriptState,
@@ -63,16 +64,13 @@ async function resolveScript(
       async run(call, { code }) {
         try {
           const { value, logs } = await runScript(host, call, code as string, state);
-          const outcome: Outcome = {
-            parts: [{ kind: "json", value }],
-            notes: {
-              ...(logs.length > 0 && { _logs: logs }),
-              ...(state.warnings.length > 0 && { _calls: state.warnings }),
-              ...(state.writes.some(({ outcome }) => outcome !== "made") && {
-                _writes: listed(state.writes),
-              }),
-            },
+          const { warnings, writes } = state;
+          const notes = {
+            ...(logs.length > 0 && { _logs: logs }),
+            ...(warnings.length > 0 && { _calls: warnings }),
+            ...(writes.some(({ outcome }) => outcome !== "made") && { _writes: listed(writes) }),
           };
+          const outcome: Outcome = { parts: [{ kind: "json", value }], notes };
           return await host.shape(call, outcome, { definition, isScript: true });
         } catch (error) {
           throw withWrites(error, state.writes);
@@ -113,38 +111,25 @@ const LOOK_AHEAD_MS = 5000;
 /** One caller's scripts leave threads for the others. */
 const threads = createTurns(8, 4);
 
-type Returned = Extract<Halt, { status: "returned" }>;
-
 /** Runs a script to its end, and asks the user whenever it waits for them. Updates `state`. */
 async function runScript(
   host: FeatureHost,
   call: Call,
   code: string,
   state: ScriptState,
-): Promise<Returned> {
+): Promise<Ended<"returned">> {
   const { catalog } = host;
   const limits = host.settings.code;
   const { sandbox } = await (catalog.sandbox ?? missingSandbox)();
 
-  async function stretch(bridge: Bridge, host: Script["call"], timeoutMs: number): Promise<Halt> {
+  /** Runs the script from where it last paused, with `answer` making its calls. */
+  async function runOn(bridge: Bridge, answer: Script["call"], timeoutMs: number): Promise<Halt> {
     const { signal, identity } = call;
-    const bounds = {
-      timeoutMs,
-      calls: limits.calls,
-      memoryBytes: limits.memoryMb * MB,
-      dataBytes: MAX_DATA_MB * MB,
-    };
-    const script = {
-      code,
-      paused: state.paused,
-      call: host,
-      onEnd: bridge.close,
-      limits: bounds,
-      signal,
-    };
-    return threads(identity.caller.id, signal, () => sandbox(script)).finally(() =>
-      bridge.settle(),
-    );
+    const [memoryBytes, dataBytes] = [limits.memoryMb * MB, MAX_DATA_MB * MB];
+    const script = { code, paused: state.paused, call: answer, onEnd: bridge.close, signal };
+    const run = (): Promise<Halt> =>
+      sandbox({ ...script, limits: { timeoutMs, calls: limits.calls, memoryBytes, dataBytes } });
+    return threads(identity.caller.id, signal, run).finally(() => bridge.settle());
   }
 
   /**
@@ -153,7 +138,7 @@ async function runScript(
    */
   async function lookAhead(waiting: Waiting[]): Promise<Waiting[]> {
     const bridge = new Bridge(host, call, state);
-    await stretch(bridge, bridge.foresee, LOOK_AHEAD_MS);
+    await runOn(bridge, bridge.foresee, LOOK_AHEAD_MS);
     const isWhole = waiting.every(({ request }) =>
       bridge.waiting.some((each) => each.request === request),
     );
@@ -162,7 +147,7 @@ async function runScript(
 
   for (;;) {
     const bridge = new Bridge(host, call, state);
-    const halt = await stretch(bridge, bridge.call, limits.seconds * 1000);
+    const halt = await runOn(bridge, bridge.call, limits.seconds * 1000);
     if (halt.status === "returned") return halt;
     if (halt.status !== "paused") throw errorOf(halt, limits);
 

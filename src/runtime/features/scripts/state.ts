@@ -9,6 +9,8 @@ import type { Trace } from "../../core/trace.js";
 import { type JsonObject, isObject } from "../../shape/outcome.js";
 import type { Question } from "../../core/call.js";
 
+export type Ended<Status> = Extract<Halt, { status: Status }>;
+
 /** A write that a script attempted. `unknown` means that it may have been made. */
 export interface Write {
   tool: string;
@@ -54,9 +56,8 @@ export function recordAnswer(state: ScriptState, isAccepted: boolean): void {
   state.asked = [];
 }
 
-const CIPHER = "AES-GCM";
-/** Each key encrypts one message. */
-const IV = new Uint8Array(12);
+/** The IV can be constant, because each key encrypts one message. */
+const CIPHER = { name: "AES-GCM", iv: new Uint8Array(12) };
 
 /**
  * Keeps a script while the client asks its user, and gives the memo that finds it again. The state
@@ -66,7 +67,7 @@ export async function park(store: Store, state: ScriptState): Promise<string> {
   const id = crypto.randomUUID();
   const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(32)));
   const plain = Buffer.from(JSON.stringify(state));
-  const sealed = await crypto.subtle.encrypt({ name: CIPHER, iv: IV }, await keyOf(secret), plain);
+  const sealed = await crypto.subtle.encrypt(CIPHER, await keyOf(secret), plain);
   await store.keep(`script:${id}`, Buffer.from(sealed).toString("base64"), ANSWER_WITHIN_MS);
   return `${id}.${secret.toString("base64url")}`;
 }
@@ -81,16 +82,12 @@ export async function unpark(store: Store, memo: string): Promise<ScriptState> {
     );
   }
   const key = await keyOf(Buffer.from(secret, "base64url"));
-  const plain = await crypto.subtle.decrypt(
-    { name: CIPHER, iv: IV },
-    key,
-    Buffer.from(sealed, "base64"),
-  );
+  const plain = await crypto.subtle.decrypt(CIPHER, key, Buffer.from(sealed, "base64"));
   return JSON.parse(Buffer.from(plain).toString()) as ScriptState;
 }
 
 function keyOf(secret: Uint8Array): ReturnType<typeof crypto.subtle.importKey> {
-  return crypto.subtle.importKey("raw", secret, CIPHER, false, ["encrypt", "decrypt"]);
+  return crypto.subtle.importKey("raw", secret, CIPHER.name, false, ["encrypt", "decrypt"]);
 }
 
 /** The replies that a script may receive, and the arguments and result that it may give, in all. */
@@ -110,11 +107,8 @@ export function questionFor(serverName: string, waiting: Waiting[], writes: Writ
   return lines.join("\n");
 }
 
-export function errorOf(
-  halt: Extract<Halt, { status: "threw" | "stopped" }>,
-  limits: CodeLimits,
-): ToolError {
-  if (halt.status === "stopped") return limitError(halt.limit, limits);
+export function errorOf(halt: Ended<"threw" | "stopped">, limits: CodeLimits): ToolError {
+  if (halt.status === "stopped") return limitError(halt, limits);
   const { message, line, failure = {} } = halt.thrown;
   const code = ERROR_CODES.find((each) => each === failure.code);
   const { inputSchema, ...details } = isObject(failure.details) ? failure.details : {};
@@ -127,10 +121,7 @@ export function errorOf(
   });
 }
 
-function limitError(
-  limit: Extract<Halt, { status: "stopped" }>["limit"],
-  limits: CodeLimits,
-): ToolError {
+function limitError({ limit }: Ended<"stopped">, limits: CodeLimits): ToolError {
   const [amount, variable] = {
     time: [`${limits.seconds} s`, "MCP_CODE_SECONDS"],
     steps: ["about 100 million steps"],
@@ -139,14 +130,11 @@ function limitError(
     data: [`${MAX_DATA_MB} MB of replies and arguments`],
   }[limit];
   const raise = variable ? ` The operator can raise ${variable}.` : "";
-  return new ToolError(
-    limit === "time" || limit === "steps" ? "TIMEOUT" : "TOO_LARGE",
-    `The script was stopped at its limit of ${amount}.`,
-    {
-      retryable: false,
-      hint: `Do less in one script, or narrow a call with its second argument: { filter }.${raise}`,
-    },
-  );
+  const code = limit === "time" || limit === "steps" ? "TIMEOUT" : "TOO_LARGE";
+  return new ToolError(code, `The script was stopped at its limit of ${amount}.`, {
+    retryable: false,
+    hint: `Do less in one script, or narrow a call with its second argument: { filter }.${raise}`,
+  });
 }
 
 /** Nothing is undone, so a failure says what has been done. */
@@ -158,18 +146,15 @@ export function withWrites(thrown: unknown, writes: Write[]): unknown {
     "Nothing was undone. Do not run the same script again: leave out what `writes` lists as made, and check what is unknown.";
   // A single call's error may say this of itself, which would be wrong of the script.
   const own = (text = ""): string => text.replace(/ ?Nothing was (?:done|run)\./, "");
-  return new ToolError(
-    error.code,
-    `The script stopped after ${tally(writes)}. ${own(error.message)}`,
-    {
-      retryable: isUntouched && error.retryable,
-      status: error.status,
-      hint: isUntouched ? error.hint : `${advice} ${own(error.hint)}`.trim(),
-      details: { writes: listed(writes), ...error.details },
-      usage: error.usage,
-      cause: error.cause,
-    },
-  );
+  const message = `The script stopped after ${tally(writes)}. ${own(error.message)}`;
+  return new ToolError(error.code, message, {
+    retryable: isUntouched && error.retryable,
+    status: error.status,
+    hint: isUntouched ? error.hint : `${advice} ${own(error.hint)}`.trim(),
+    details: { writes: listed(writes), ...error.details },
+    usage: error.usage,
+    cause: error.cause,
+  });
 }
 
 /** Every write. In a long list, later ones that were not sent are only counted, by tool and cause. */

@@ -24,13 +24,11 @@ export function streams({ platform }: FeatureHost): Feature {
       const { call, operation, wanted } = request;
       const streaming = operation.stream ?? {};
       if (!streaming) return next(request);
-      const progress: Progress | undefined =
-        wanted &&
-        call.progress &&
-        ((done, text) => void reportProgress(call, done, undefined, text));
+      const progress = (count: number): void =>
+        void reportProgress(call, count, undefined, `Events read: ${count}`);
       return next({
         ...request,
-        watch: watchStream(streaming, progress),
+        watch: watchStream(streaming, wanted && call.progress && progress),
         read(response, exchange) {
           const { route } = exchange;
           const format = streamFormatOf(response, streaming);
@@ -54,19 +52,30 @@ function streamFormatOf(head: ResponseHead, stated: Streaming): StreamFormat | u
 }
 
 /** Counts a stream's events as they arrive, to report progress and to stop at `maxEvents`. */
-function watchStream(settings: Streaming, progress: Progress | undefined): Watch {
+function watchStream(settings: Streaming, progress?: (count: number) => void): Watch {
   return (head, stop) => {
     const format = streamFormatOf(head, settings);
     if (!format) return undefined;
-    const { waitMs, maxEvents } = settings;
+    const { waitMs, maxEvents = Infinity } = settings;
     // Compressed events can be counted only once the stream has been read.
-    const isCounted = (progress ?? maxEvents) && !headerOf(head, "content-encoding");
+    const isCounted = (progress ?? settings.maxEvents) && !headerOf(head, "content-encoding");
     if (!isCounted) return { waitMs };
-    return { waitMs, onData: countEvents(format, { maxEvents, progress, stop }) };
+    const decoder = new TextDecoder();
+    let count = 0;
+    let reported = { count: 0, at: -Infinity };
+    const feed = eventReader(format, () => count++);
+    const onData = (chunk: Uint8Array): void => {
+      feed(decoder.decode(chunk, { stream: true }));
+      const at = performance.now();
+      if (count > reported.count && at - reported.at >= PROGRESS_INTERVAL_MS) {
+        reported = { count, at };
+        progress?.(count);
+      }
+      if (count >= maxEvents) stop();
+    };
+    return { waitMs, onData };
   };
 }
-
-type Progress = (done: number, message: string) => void;
 
 const PROGRESS_INTERVAL_MS = 250;
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
@@ -106,26 +115,6 @@ function eventReader(
       const line = whole.replace("\x1e", "").trim();
       if (line !== "") onEvent(() => (line === "null" ? null : (parseJson(line) ?? line)));
     }
-  };
-}
-
-function countEvents(
-  format: StreamFormat,
-  options: { maxEvents: number | undefined; progress: Progress | undefined; stop: () => void },
-): (chunk: Uint8Array) => void {
-  const { maxEvents = Infinity, progress, stop } = options;
-  const decoder = new TextDecoder();
-  let count = 0;
-  let reported = { count: 0, at: -Infinity };
-  const feed = eventReader(format, () => count++);
-  return (chunk) => {
-    feed(decoder.decode(chunk, { stream: true }));
-    const at = performance.now();
-    if (count > reported.count && at - reported.at >= PROGRESS_INTERVAL_MS) {
-      reported = { count, at };
-      progress?.(count, `Events read: ${count}`);
-    }
-    if (count >= maxEvents) stop();
   };
 }
 

@@ -10,13 +10,13 @@ import { BINARY_TYPE, essenceOf, isJsonType } from "../../../wire/media-type.js"
 import { headerOf, type RawResponse, UnreadReply } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { ReplyContent } from "../types.js";
-import { refuseCutJson } from "./cut-short.js";
 import type { Expectation } from "./failure.js";
 import { isTextType, looksBinary, typeOfBinary, typeOfDownload } from "./file-type.js";
 import { headerBytes } from "./headers.js";
 
 /** Labels that servers put on JSON when nobody told them what it is. */
 const VAGUE_TYPES = new Set(["", "*/*", "text/plain", "text/html", "text/javascript", BINARY_TYPE]);
+const OPENS_JSON = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:[[{"\d-]|true|false|null|$))/;
 
 /**
  * Reads a body by its media type and its bytes. A body that is labelled JSON and is not becomes text.
@@ -72,6 +72,35 @@ export async function decodeContent(
     text,
     mediaType: isJson || mediaType === "" || mediaType === "*/*" ? "text/plain" : mediaType,
   };
+}
+
+/**
+ * A body with no length and no chunks ends when its connection closes, so the transport cannot tell
+ * that some of it is missing. JSON can: it leaves a bracket open.
+ */
+function refuseCutJson({ status, headers }: RawResponse, text: string): void {
+  const isFramed =
+    "content-length" in headers || /chunked/i.test(String(headers["transfer-encoding"]));
+  if (isFramed || status >= 300 || !OPENS_JSON.test(text) || !endsInside(text)) return;
+  throw new UnreadReply(
+    "UPSTREAM_UNAVAILABLE",
+    `The API answered ${status}, but the connection closed before the end of its JSON.`,
+    { status },
+  );
+}
+
+function endsInside(json: string): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (inString && character === "\\") index += 1;
+    else if (character === '"') inString = !inString;
+    else if (inString) continue;
+    else if (character === "{" || character === "[") depth += 1;
+    else if (character === "}" || character === "]") depth -= 1;
+  }
+  return depth > 0;
 }
 
 /** A body as text, whatever it holds. */
@@ -130,13 +159,8 @@ async function filenameOf(
   const written = extended ?? quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
   if (written === undefined) return undefined;
   const decoded = await decodeBytes(headerBytes(written.trim()), charset, platform.loadCharsets);
-  const name = percentDecoded(decoded ?? written.trim());
-  const last =
-    name
-      .split(/[\\/]/)
-      .at(-1)
-      ?.replace(/\p{Cc}/gu, "") ?? "";
-  return /^\.*$/.test(last) ? undefined : last;
+  const name = percentDecoded(decoded ?? written.trim()).replace(/^.*[\\/]|\p{Cc}/gsu, "");
+  return /^\.*$/.test(name) ? undefined : name;
 }
 
 /** Unlike `decodeURIComponent`, this keeps a stray `%`. */

@@ -16,9 +16,12 @@ const AUTHENTICATION_CODES: Record<string, ErrorCode> = {
   401: "UNAUTHENTICATED",
   403: "FORBIDDEN",
 };
-const MESSAGE_FIELDS = ["message", "msg", "error"];
+const MESSAGE_NAMES = ["message", "msg", "error"];
 
-/** What a reply's JSON says about the call: by its envelope, or else by its plain words. */
+/**
+ * What a reply's JSON says about the call: by its envelope, or else by its plain words, since a
+ * gateway or a filter refuses before the service's own wrapper is made.
+ */
 export function judgeReply(
   envelope: Envelope | undefined,
   value: unknown,
@@ -26,11 +29,13 @@ export function judgeReply(
   isWrite: boolean,
 ): Verdict | undefined {
   const verdict = envelope && judgeEnvelope(envelope, value, status);
-  if (verdict?.ok !== undefined || status >= 300 || !isFields(value)) return verdict;
+  if (verdict?.ok !== undefined || !isFields(value)) return verdict;
   const plain = plainVerdict(value, isWrite);
-  if (plain?.outcome !== "failure") return verdict ?? (plain && { ok: undefined, body: value });
-  const serviceCode = isScalar(plain.code) ? plain.code : undefined;
+  const serviceCode = plain?.outcome === "failure" && isScalar(plain.code) ? plain.code : undefined;
   const code = own(AUTHENTICATION_CODES, String(serviceCode));
+  // A failing status says enough, unless the body shows that the cause is the login.
+  if (status >= 300 && !(envelope && code)) return verdict;
+  if (plain?.outcome !== "failure") return verdict ?? (plain && { ok: undefined, body: value });
   return { ok: false, message: undefined, serviceCode, code };
 }
 
@@ -41,8 +46,7 @@ export function judgeEnvelope(
   status: number,
 ): Verdict | undefined {
   const flag = valueAt(value, envelope.field);
-  if (!isFields(value)) return undefined;
-  if (!isScalar(flag)) return refusalIn(envelope, value);
+  if (!isFields(value) || !isScalar(flag)) return undefined;
   const ok = envelope.success.some((success) => String(success) === String(flag));
   if (envelope.detected && !fitsDetected(envelope, value)) {
     if (ok || messageOf(envelope, value) == null || Object.keys(value).some(isRecordId))
@@ -63,12 +67,8 @@ export function judgeEnvelope(
     // Some services put their own codes in the status line, such as 424 for an expired token.
     (status >= 400 ? own(envelope.errors, String(status)) : undefined) ??
     own(AUTHENTICATION_CODES, String(serviceCode));
-  return {
-    ok,
-    message: messageOf(envelope, value) ?? messageInData(envelope, value),
-    serviceCode,
-    code,
-  };
+  const message = messageOf(envelope, value) ?? messageInData(envelope, value);
+  return { ok, message, serviceCode, code };
 }
 
 /** Nobody has vouched for a detected envelope, so a record that shares some of its names is not one. */
@@ -94,16 +94,6 @@ function mayBeSuccess(envelope: Envelope, body: Fields, code: Scalar): boolean {
     (isLikeHttp(code) && success.some(isLikeHttp)) ||
     (/^stat(?:us|e)$/i.test(field) && /^\D+$/.test(String(code)))
   );
-}
-
-/** A gateway or a filter refuses before the service's own wrapper is made, with only a code and a message. */
-function refusalIn(envelope: Envelope, body: Fields): Verdict | undefined {
-  const serviceCode = valueAt(body, envelope.code ?? "code");
-  if (!isScalar(serviceCode)) return undefined;
-  const code = own(AUTHENTICATION_CODES, String(serviceCode));
-  const message = MESSAGE_FIELDS.map((name) => own(body, name)).find(Boolean);
-  const isShort = Object.values(body).filter((member) => member != null).length <= 3;
-  return code && message && isShort ? { ok: false, message, serviceCode, code } : undefined;
 }
 
 /** Takes the wrapper off. When `data` has siblings, such as a total, they stay beside it. */
@@ -136,7 +126,7 @@ function isWrapper(envelope: Envelope, value: Fields, flag: Scalar, ok: boolean)
   return (
     flag === false ||
     own(envelope.errors, String(flag)) !== undefined ||
-    MESSAGE_FIELDS.some((name) => Object.hasOwn(value, name))
+    MESSAGE_NAMES.some((name) => Object.hasOwn(value, name))
   );
 }
 
@@ -147,7 +137,7 @@ function messageOf(envelope: Envelope, body: Fields): unknown {
 /** A wrapper with no field for a message puts it in place of the data, or inside. */
 function messageInData(envelope: Envelope, body: Fields): unknown {
   const data = envelope.data === undefined ? undefined : valueAt(body, envelope.data);
-  const candidates = [data, ...MESSAGE_FIELDS.map((name) => valueAt(data, name))];
+  const candidates = [data, ...MESSAGE_NAMES.map((name) => valueAt(data, name))];
   return candidates.find((each) => typeof each === "string");
 }
 

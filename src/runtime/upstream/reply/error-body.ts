@@ -1,5 +1,6 @@
 import type { ReplyContent } from "../types.js";
-import { type Fields, isFields, presentEntries, valueAt } from "../../../base/fields.js";
+import { type Fields, isFields, presentEntries } from "../../../base/fields.js";
+import { fieldsIn, pathOf } from "../../../wire/paging-fields.js";
 import { cleanText, htmlOf, summariseHtml } from "./error-text.js";
 
 export interface Explanation {
@@ -18,54 +19,29 @@ const MAX_BODY = 6000;
 const MAX_DEPTH = 8;
 const MAX_FIELD_ERRORS = 20;
 
-/** The most specific come first. `error` and a problem detail's `title` often only name the status. */
-const MESSAGE_PATHS = [
-  "detail",
-  "message",
-  "msg",
-  "error_description",
-  "error.message",
-  "error_response.msg",
-  "Response.Error.Message",
-  "errorMessage",
-  "error_message",
-  "errmsg",
-  "errorMsg",
-  "Message",
-  "description",
-  "reason",
-  "error",
-  "title",
+// Each of these lists the paths of a field in its many spellings. An earlier pattern is a surer sign.
+/** `error` and a problem detail's `title` often only name the status, so they come last. */
+const MESSAGE = [
+  /^detail$/,
+  /^(?:message|msg|error_description)$/i,
+  /^(?:response\.)?error(?:_response)?\.(?:message|msg)$/i,
+  /^[^.]*(?:message|msg)$/i,
+  /^(?:description|reason)$/,
+  /^error$/,
+  /^title$/,
 ];
-const LIST_PATHS = [
-  "errors",
-  "fieldErrors",
-  "violations",
-  "invalid-params",
-  "invalid_params",
-  "detail",
-  "details",
-  "error.details",
+const ERROR_LIST = [/^(?:errors|fieldErrors|violations|invalid[-_]params|(?:error\.)?details?)$/];
+const ITEM_FIELD = [
+  /^field$/,
+  /^(?:property(?:Path)?|(?:source\.)?pointer|param)$/,
+  /^name$/,
+  /^(?:path|loc)$/,
 ];
-const FIELD_PATHS = [
-  "field",
-  "propertyPath",
-  "property",
-  "pointer",
-  "source.pointer",
-  "param",
-  "name",
-  "path",
-  "loc",
-];
-const ITEM_MESSAGE_PATHS = [
-  "defaultMessage",
-  "message",
-  "msg",
-  "detail",
-  "reason",
-  "title",
-  "code",
+const ITEM_MESSAGE = [
+  /^(?:defaultMessage|message|msg)$/,
+  /^(?:detail|reason)$/,
+  /^title$/,
+  /^code$/,
 ];
 
 const TRACE_KEY = /^(?:trace|stack|stack_?trace|trace_?back|backtrace|frames)$/i;
@@ -85,7 +61,7 @@ export async function explain(content: ReplyContent, stated?: unknown): Promise<
 }
 
 function explainJson(value: unknown, stated: unknown): Explanation {
-  const lists = [value, ...LIST_PATHS.map((path) => valueAt(value, path))];
+  const lists = [value, ...valuesAt(value, ERROR_LIST)];
   const fields = lists
     .flatMap((list) => fieldErrors(list, list !== value))
     .slice(0, MAX_FIELD_ERRORS);
@@ -93,10 +69,10 @@ function explainJson(value: unknown, stated: unknown): Explanation {
   const headline =
     asMessage(stated) ??
     asMessage(value) ??
-    firstMessage(value, MESSAGE_PATHS) ??
+    firstMessage(value, MESSAGE) ??
     (fields.length > 0
       ? undefined
-      : (asMessage(firstItem) ?? firstMessage(firstItem, ITEM_MESSAGE_PATHS)));
+      : (asMessage(firstItem) ?? firstMessage(firstItem, ITEM_MESSAGE)));
   const listed = asMessage(fields.map(({ field, message }) => `${field}: ${message}`).join("; "));
   return {
     message:
@@ -113,10 +89,7 @@ function fieldErrors(list: unknown, mayBeKeyed: boolean): FieldError[] {
   if (Array.isArray(list)) {
     found = list
       .slice(0, MAX_FIELD_ERRORS)
-      .map((item) => [
-        FIELD_PATHS.map((path) => valueAt(item, path)).find((field) => field != null),
-        firstMessage(item, ITEM_MESSAGE_PATHS),
-      ]);
+      .map((item) => [valuesAt(item, ITEM_FIELD)[0], firstMessage(item, ITEM_MESSAGE)]);
   } else if (mayBeKeyed && isFields(list)) {
     // Without a list of messages, a key and its text may as well be a record and its private value.
     const keyed = presentEntries(list).filter(
@@ -130,12 +103,16 @@ function fieldErrors(list: unknown, mayBeKeyed: boolean): FieldError[] {
   });
 }
 
-function firstMessage(value: unknown, paths: readonly string[]): string | undefined {
-  for (const path of paths) {
-    const message = asMessage(valueAt(value, path));
-    if (message !== undefined && message !== "No message available") return message;
-  }
-  return undefined;
+function valuesAt(body: unknown, paths: RegExp[]): unknown[] {
+  const fields = fieldsIn(body).filter(({ value }) => value != null);
+  return paths.flatMap((path) =>
+    fields.filter((it) => path.test(pathOf(it))).map((it) => it.value),
+  );
+}
+
+function firstMessage(body: unknown, paths: RegExp[]): string | undefined {
+  const messages = valuesAt(body, paths).map(asMessage);
+  return messages.find((message) => message && message !== "No message available");
 }
 
 function asMessage(value: unknown): string | undefined {

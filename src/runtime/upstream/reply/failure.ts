@@ -1,5 +1,6 @@
 import type { Envelope } from "../../../contract/api-settings.js";
 import { type ErrorCode, ToolError } from "../../../base/errors.js";
+import { defined } from "../../../base/json.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
 import { type Effect, unknownOutcome } from "../net/failures.js";
 import { headerOf } from "../net/transport.js";
@@ -61,12 +62,7 @@ export async function replyError(
   const message = explanation.message ?? fallback;
   const waitMs = retryAfterMs(response);
   const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);
-  const details = {
-    ...(serviceCode !== undefined && { code: serviceCode }),
-    ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
-    ...explanation.details,
-  };
-
+  const details = { ...defined({ code: serviceCode, retryAfterSeconds }), ...explanation.details };
   const reply =
     content.kind === "json" ? content.value : content.kind === "text" ? content.text : undefined;
 
@@ -76,11 +72,8 @@ export async function replyError(
     code === "UPSTREAM_UNAVAILABLE" ||
     (code === "RATE_LIMITED" && response.redirected);
   if (isLost && expectation.effect !== "read") {
-    return unknownOutcome(code, message.replace(/(?<![.。!?…])$/, "."), expectation.effect, {
-      status,
-      details,
-      reply,
-    });
+    const sentence = message.replace(/(?<![.。!?…])$/, ".");
+    return unknownOutcome(code, sentence, expectation.effect, { status, details, reply });
   }
   return new ToolError(code, message, {
     status,

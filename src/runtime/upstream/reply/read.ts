@@ -9,7 +9,7 @@ import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
 import { bodyText, decodeContent } from "./decode.js";
-import { judgeEnvelope, judgeReply, receiptOf, unwrap, type Verdict } from "./envelope.js";
+import { judgeReply, receiptOf, unwrap, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
@@ -25,9 +25,9 @@ export async function readReply(
   platform: UpstreamPlatform,
 ): Promise<Reply> {
   const { status } = response;
-  const headers = shownHeaders(response, expectation.showsHeader);
+  const head = { status, headers: shownHeaders(response, expectation.showsHeader) };
   // "See other" after a write, and "not modified" after a conditional read.
-  if (status === 303 || status === 304) return { status, headers, kind: "empty" };
+  if (status === 303 || status === 304) return { ...head, kind: "empty" };
 
   const content = await decodeContent(response, platform, expectation);
   const { envelope, effect } = expectation;
@@ -45,40 +45,30 @@ export async function readReply(
   if (verdict?.ok === false) throw await failure(content, verdict);
   if (envelope && content.kind !== "json") {
     const value = await jsonInDownload(content, platform);
-    const hidden = judgeEnvelope(envelope, value, status);
+    const hidden = judgeReply(envelope, value, status, isWrite);
     if (hidden?.ok === false) throw await failure({ kind: "json", value }, hidden);
   }
   if (status >= 300) throw await failure(content);
   if (expectation.exactText && wasText(content, status, expectation)) {
     const label = essenceOf(headerOf(response, "content-type") ?? "");
     const mediaType = isJsonType(label) || isTextType(label) ? label : "text/plain";
-    return {
-      status,
-      headers,
-      kind: "text",
-      text: await bodyText(response, platform, expectation),
-      mediaType,
-    };
+    const text = await bodyText(response, platform, expectation);
+    return { ...head, kind: "text", text, mediaType };
   }
   if (verdict && !verdict.ok) {
     // With no data, the code and the message are the answer, and `select` would drop them.
     const isReport = holdsNoData(verdict.body);
-    return { status, headers, ...content, unconfirmed: true, ...(isReport && { isReport }) };
+    return { ...head, ...content, unconfirmed: true, ...(isReport && { isReport }) };
   }
   if (envelope && verdict && !envelope.detected && !expectation.keepsEnvelope) {
     const receipt = isWrite ? receiptOf(envelope, verdict.body) : undefined;
-    return {
-      status,
-      headers,
-      ...unwrap(envelope, verdict.body, status),
-      ...(receipt && { receipt }),
-    };
+    return { ...head, ...unwrap(envelope, verdict.body, status), ...(receipt && { receipt }) };
   }
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);
   if (html !== undefined && headerOf(response, "content-disposition") === undefined)
     await refusePage(html, status, expectation);
-  return { status, headers, ...content };
+  return { ...head, ...content };
 }
 
 /** Throws if a web page shows that the request never reached the API. */
@@ -110,19 +100,13 @@ function wasText({ kind }: ReplyContent, status: number, { effect }: Expectation
  * that would pass for the spreadsheet. Undefined for any real file.
  */
 async function jsonInDownload(content: ReplyContent, platform: UpstreamPlatform): Promise<unknown> {
-  let text = content.kind === "text" ? content.text : "";
-  if (content.kind === "binary") {
-    const { bytes } = content;
-    // Only what has a `{` near its start is decoded, so a real file loads no charset tables.
-    const mayBeJson =
-      bytes.length <= MAX_FAILED_DOWNLOAD_SIZE && bytes.subarray(0, 64).includes(0x7b);
-    // A failure must be noticed by its code even if its message cannot be decoded.
-    if (mayBeJson)
-      text =
-        (await decodeBytes(bytes, content.charset, platform.loadCharsets)) ??
-        new TextDecoder().decode(bytes);
-  }
-  return text.length <= MAX_FAILED_DOWNLOAD_SIZE && /^\s*\{/.test(text)
-    ? parseJson(text)
-    : undefined;
+  if (content.kind === "text") return parseJson(content.text.slice(0, MAX_FAILED_DOWNLOAD_SIZE));
+  if (content.kind !== "binary") return undefined;
+  const { bytes, charset } = content;
+  // Only what has a `{` near its start is decoded, so a real file loads no charset tables.
+  if (bytes.length > MAX_FAILED_DOWNLOAD_SIZE || !bytes.subarray(0, 64).includes(0x7b))
+    return undefined;
+  // A failure must be noticed by its code even if its message cannot be decoded.
+  const text = await decodeBytes(bytes, charset, platform.loadCharsets);
+  return parseJson(text ?? new TextDecoder().decode(bytes));
 }
