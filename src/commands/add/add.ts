@@ -116,7 +116,7 @@ export async function run(
   const options = { offline, allowRemoteRefs, verbose, headers };
   const isSettled = name !== undefined && Object.keys(shape).length > 0;
   if (!yes && !isSettled && canAsk()) {
-    const { runGenerator } = await import("../wizard/environment.js");
+    const { runGenerator } = await import("../yeoman.js");
     await runGenerator("add", { ...options, dir, capability: { ...shape, kind, name } });
     return 0;
   }

@@ -22,7 +22,7 @@ export async function run(dir: string | undefined, flags: CreateFlags): Promise<
   const apis = apiOptionsOf({ from, overlay, baseUrl, group, envelope, envelopeSuccess });
   const given = { ...others, ...apis, packageManager };
   if (!yes && canAsk()) {
-    const { runGenerator } = await import("../wizard/environment.js");
+    const { runGenerator } = await import("../yeoman.js");
     await runGenerator("app", { ...given, dir });
     return 0;
   }

@@ -1,21 +1,11 @@
 import { join } from "node:path";
 import { createEnv } from "yeoman-environment";
 import type Generator from "yeoman-generator";
-import { PACKAGE_ROOT } from "../../version.js";
-import type { AddGeneratorOptions } from "./add-generator.js";
-import type { AppGeneratorOptions } from "./app-generator.js";
-import { Cancelled } from "../../compiler/diagnostics/diagnostic.js";
-
-interface Generators {
-  app: AppGeneratorOptions;
-  add: AddGeneratorOptions;
-}
+import { PACKAGE_ROOT } from "../version.js";
+import { Cancelled } from "../compiler/diagnostics/diagnostic.js";
 
 /** Runs one of this package's generators, with its questions on stderr. */
-export async function runGenerator<Name extends keyof Generators>(
-  name: Name,
-  options: Generators[Name],
-): Promise<void> {
+export async function runGenerator(name: "app" | "add", options: object): Promise<void> {
   const environment = createEnv({ stdout: process.stderr, stderr: process.stderr });
   // Yeoman would put the name of the failing task before our own account of the error.
   const { log } = environment.adapter;
