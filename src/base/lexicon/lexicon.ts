@@ -19,6 +19,11 @@ const tagged = memoizeByText(
   (use) => new Set(USES[use as Use].split(/\s+/).map((word) => word.replaceAll("_", " "))),
 );
 
+/** The uses whose tags start with this part. */
+export function usesUnder(part: string): Use[] {
+  return Object.keys(USES).filter((use): use is Use => use.startsWith(`${part}.`));
+}
+
 /** The words that have any of these uses. */
 export function wordsFor(...uses: Use[]): string[] {
   return uses.flatMap((use) => [...tagged(use)]);

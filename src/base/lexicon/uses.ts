@@ -92,39 +92,53 @@ export const USES = {
     查看 查找 获取 获得 搜索 检索 列出 列表 分页 详情 统计`,
   /** Other verbs that leave their object as it is. */
   "act.look": `read show view check validate verify test preview simulate calculate compute
-    estimate quote export download print translate 校验 检查 验证 测试 预览 试算 测算 计算 导出
-    下载 打印 是否`,
-  "act.edit": `update edit modify change patch replace rename save set mark annotate 修改 更新
-    编辑 变更 更改 更换 保存 设置 配置 调整 标记 维护 设为`,
+    estimate quote export download print translate calc introspect evaluate analyze explain 校验 检查
+    验证 测试 预览 试算 测算 计算 导出 下载 打印 是否 模拟 预估`,
+  /** After another verb these show that it is only tried, as in `refund-preview`. */
+  "act.trial": `preview estimate quote simulation calc calculation trial eligibility validation 试算
+    测算 预览 预估`,
+  "act.edit": `update edit modify change patch replace rename save set mark annotate upsert adjust
+    configure 修改 更新 编辑 变更 更改 更换 保存 设置 配置 调整 标记 维护 设为 改`,
   /** With a payment as their object, these move money. */
-  "act.make": `create add insert make issue send submit initiate start execute process approve
-    confirm retry reverse apply audit run collect release 新增 新建 添加 创建 发起 提交 执行 确认
-    审核 审批 申请 办理 重试 发放`,
-  "act.other": `upload import sync restore undo reject register flag schedule book 上传 导入 同步
-    恢复 撤回 驳回 拒绝`,
-  "act.delete": `delete del remove destroy purge wipe truncate erase expunge 删除 移除 销毁 抹除`,
-  /** These delete too, unless their object is a cache. */
-  "act.clear": `clear clean cleanup prune drop empty flush discard trash 清空 清除 清理`,
+  "act.make": `create add insert make retry reverse place setup takeout convert 新增 新建 添加 创建 重试`,
+  /** So do these, which may leave the deed to their object: "confirm the deletion", 申请退保. */
+  "act.carryOut": `request submit initiate start execute perform process approve confirm apply
+    audit run trigger 发起 提交 执行 确认 审核 审批 申请 办理 同意`,
+  /** These move money even when their object only names a sum. */
+  "act.move": `issue send collect release distribute move draw 发放 领取 收取 释放 发送`,
+  "act.other": `upload import sync restore undo reject register flag schedule book categorize
+    categorise classify reconcile match archive remind notify copy clone reply rate 上传 导入 同步 恢复 撤回
+    驳回 拒绝 对账 归档 转办 转派 转院 转诊 转科 调岗 催缴 回复 收藏 点赞 评价`,
+  "act.delete": `delete del remove destroy purge wipe truncate erase expunge teardown decommission
+    deprovision obliterate shred 删除 移除 销毁 抹除 删 删掉 擦除`,
+  /** These delete too, unless their object is transient. */
+  "act.clear": `clear clean cleanup prune drop empty flush discard trash flushall flushdb
+    unregister deregister 清空 清除 清理 格式化`,
   "act.pay": `pay repay withdraw disburse remit reimburse recharge topup cashout deduct settle
-    redeem buy sell wire donate tip 退还 返还 缴纳 补缴 打赏 发红包`,
+    redeem buy sell wire donate tip withhold 退还 返还 缴纳 补缴 打赏 发红包 垫付 赎回 申购 分账 提款 取款 存款 代发 返现 返款 结汇
+    购汇 发工资`,
   /** These are verbs or nouns by their place: "refund a charge", "create a refund". */
   "act.payOrPayment": `refund transfer charge payout deposit debit capture purchase checkout
     reversal credit 支付 付款 打款 放款 还款 汇款 转账 划拨 划款 拨付 给付 赔付 退款 退费 扣款
     扣费 缴费 收费 收款 充值 提现 结算 清算 结账 代扣 代付 冲正 红冲 冲红 核销 购买 发薪 冲销`,
   /** What these do cannot be undone. */
-  "act.end": `terminate void surrender writeoff anonymize anonymise 终止 作废 退保 销户 注销 解约
-    日结 月结 撤单`,
+  "act.end": `terminate void surrender writeoff anonymize anonymise offboard forfeit 终止 作废 退保 销户
+    注销 解约 日结 月结 撤单 离职 辞退 解雇 销账 报废 匿名化`,
+  /** Each of these stands for the verb after its colon. */
+  "act.deed": `deletion:delete removal:remove destruction:destroy erasure:erase
+    termination:terminate cancellation:cancel cancelation:cancel closure:close revocation:revoke
+    suspension:suspend deactivation:deactivate impersonation:impersonate anonymization:anonymize
+    redemption:redeem rotation:rotate`,
   /** These cannot be undone when their object is a commitment. */
   "act.cancel": `cancel close rescind 取消 撤销 关闭 解除`,
   /** These change access whatever their object. */
   "act.grant": `grant revoke authorize deauthorize ban unban kick impersonate invite share unshare
-    授权 赋权 吊销 封禁 解封 拉黑 强退 踢出 邀请 转让 过户 移交 变更投保人 投保人变更 变更受益人
-    受益人变更 挂失`,
+    kickout 授权 赋权 吊销 封禁 解封 拉黑 强退 踢出 邀请 转让 过户 移交 变更投保人 投保人变更 挂失 下线用户 强制下线 踢下线 解挂`,
   /** These change access when their object is an account. */
   "act.switch": `enable disable activate deactivate lock unlock block unblock suspend unsuspend
-    freeze unfreeze promote demote logout 启用 禁用 停用 锁定 解锁 冻结 解冻`,
+    freeze unfreeze promote demote logout reactivate 启用 禁用 停用 锁定 解锁 冻结 解冻 封停 激活`,
   "act.assign": `assign unassign reassign attach detach bind unbind 分配 赋予 绑定 解绑 转移 加入`,
-  "act.renew": `reset rotate regenerate generate refresh renew roll 重置 重设 轮换 生成 刷新`,
+  "act.renew": `reset rotate regenerate generate refresh renew roll recover 重置 重设 轮换 生成 刷新 找回 续期`,
   "act.receive": `handle receive 处理 接收`,
   "act.session": `login logon signin logout logoff signout authenticate 登录 登陆 登入 登出
     退出登录 注销登录`,
@@ -132,20 +146,38 @@ export const USES = {
   // Then their objects, and the words around them.
 
   "act.payment": `payment repayment withdrawal disbursement remittance reimbursement settlement
-    transaction money fund balance payroll donation 赔款 余额 资金 工资 理赔款 赔偿金 保费 押金
-    保证金 佣金 红包 款项 货款`,
+    transaction money fund balance payroll donation standing_order direct_debit policy_loan
+    fx_conversion currency_conversion issuing_authorization card_authorization
+    payment_authorization payment_order refund_order recharge_order payout_order pay_order pay_run
+    chargeback 赔款 余额 资金 理赔款 赔偿金 红包 款项 货款`,
+  /** Sums of money, which are as often just recorded. */
+  "act.sum": `premium salary wage bonus commission dividend fee cash check cheque paycheck 工资 薪资
+    奖金 保费 押金 保证金 佣金 红利 分红 补贴 津贴 年金 生存金 费用`,
+  /** Whoever changes one of these decides where money goes. */
+  "act.destination": `payee beneficiary bank_account external_account bank_detail direct_deposit
+    payout_account payout_method payout_destination mandate 银行卡 银行账户 银行账号 收款账户 收款账号 收款人 受益人`,
   /** To transfer, withdraw, capture or check out one of these moves no money. */
   "act.work": `ticket issue task case call employee patient dept department stock drug goods
-    application approval process instance book screenshot image photo post`,
-  "act.commitment": `order policy contract subscription account booking reservation invoice 订单
-    保单 合同 账户 账号 订阅 发票`,
+    application approval process instance book screenshot image photo post claim lead conversation
+    chat document file inventory warehouse hospital student bid offer consent log trace packet
+    snapshot event branch 工单 任务 库存`,
+  "act.commitment": `order policy contract subscription account booking reservation invoice
+    agreement lease loan 订单 保单 合同 账户 账号 订阅 发票`,
   "act.credential": `password passwd pwd passphrase passcode credential secret token key apikey
-    mfa 2fa totp authentication 密码 口令 密钥 秘钥 令牌`,
+    mfa 2fa totp authentication card_pin pin_code recovery_code backup_code keypair key_pair 密码 口令
+    密钥 秘钥 令牌`,
+  /** These are credentials when they are reset or rotated. */
+  "act.renewable": `pin factor certificate cert otp 证书`,
   /** Before "key" or "token", these show that it opens nothing. */
-  "act.notCredential": `cache config translation device push fcm csrf upload page public 缓存 设备`,
+  "act.notCredential": `cache config translation device push fcm csrf upload page foreign primary
+    sort partition routing idempotency metadata label field locale design kv 缓存 设备 国际化`,
   "act.access": `permission perm privilege acl access authority collaborator ownership admin
-    administrator superuser protection allowlist whitelist datascope sharing 权限 管理员 所有权
-    白名单`,
+    administrator superuser protection allowlist whitelist datascope sharing ruleset firewall
+    security_group access_policy iam_policy bucket_policy security_policy blocklist blacklist
+    denylist share_link shared_link public_link signatory acl_policy permission_policy
+    password_policy role_policy firewall_policy 权限 管理员 所有权 白名单 黑名单 安全组 防火墙 权限策略 访问策略`,
+  /** To change one of these is to change what it is part of: a firewall's rule. */
+  "act.part": `rule entry assignment binding ip 规则`,
   /** Naming another one hands a thing over, and editing one does not. */
   "act.owner": `owner 所有者 所有人 负责人`,
   "act.handOver": `transfer change set 变更 更换 设置`,
@@ -153,40 +185,52 @@ export const USES = {
   "act.place": `membership invitation`,
   /** Giving one to an account changes access, and renaming one does not. */
   "act.role": `role 角色`,
+  /** Among the values of a role, these show that it allows something. */
+  "act.rank": `viewer editor reader writer maintainer manager guest readonly read write root 只读`,
   /** What a role allows, as an argument. */
-  "act.roleContent": `menu scope resource`,
+  "act.roleContent": `menu scope resource 菜单 资源`,
   "act.account": `user account admin member employee staff 用户 账号 帐号 账户 成员 员工`,
   /** The accounts whose status says whether they can sign in. */
   "act.login": `user account admin 用户 账号 帐号 账户`,
+  /** Besides accounts, whatever is switched off to keep someone out. */
+  "act.switchable": `card login 登录`,
   /** Joining one gives access. */
   "act.group": `role team group org organization organisation workspace project repo repository
     tenant guild 角色 团队 用户组 组织 项目`,
+  /** An invitation to one of these gives no access. */
+  "act.occasion": `interview meeting event survey 面试 会议 问卷`,
   /** A thing that only describes another: a comment on a payment moves no money. */
   "act.aside": `comment note remark memo label tag attachment description reason method link
     config configuration setting rule template type channel status record log report receipt
-    reminder notification notice email hint cache filter 评论 备注 留言 标签 附件 说明 原因 方式
-    链接 配置 设置 规则 标准 模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权
-    收费项目 票据 验证码`,
-  "act.callback": `callback ipn 回调 异步通知`,
+    reminder notification notice email hint cache filter category nickname title draft plan
+    schedule grade term code limit alert proof letter statement history summary stat faq
+    key_result drop_off drop_down feedback score endpoint 评论 备注 留言 标签 附件 说明 原因 方式 链接 配置 设置 规则 标准
+    模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权 收费项目 票据 验证码 草稿 计划 套餐 限额 分类 回单 明细 反馈 历史`,
+  /** Nothing is lost by clearing one of these. */
+  "act.transient": `cache filter selection badge 缓存 筛选`,
+  "act.callback": `callback ipn 回调 异步通知 回跳`,
   /** A callback when it is about a payment, or is said to be received. */
   "act.notice": `notify notification webhook 通知`,
   "act.payer": `alipay wechat wechatpay weixin wx wxpay unionpay paypal stripe 支付宝 微信 银联`,
   /** Beside an amount, an argument that starts with one of these shows a payment. */
   "act.payee": `payee iban destination beneficiary recipient to_account bank_account bank_card`,
   /** An argument that ends in one of these says what is to be done. */
-  "act.chooser": `action act op oper operation command cmd do event decision`,
+  "act.chooser": `action act op oper operation command cmd do event decision verb`,
   /** And one of these, what the record is to become. */
   "act.state": `type kind mode status state flag`,
+  /** Before one of those, these show that it chooses the deed: `bizType`. */
+  "act.business": `biz business trade txn trans transaction 业务 交易`,
   /** A list of these is a list of things to do. */
   "act.command": `action operation op command`,
   /** Values of these arguments only mention an act. */
   "act.mention": `event trigger scope permission sort order field`,
   "act.clause": `and or then 并且 并 或`,
-  "act.preposition": `to for from on of in with by as at into via using`,
+  "act.preposition": `to for from on of in with by as at into via using about between against over
+    under before after when without per`,
   "act.determiner": `a an the this all my your one some`,
   /** These may stand around a verb or after its object, and change neither. */
   "act.filler": `batch bulk multiple permanently force do new id ids info data request async
-    intent level restriction 批量 一键 永久 彻底 物理 逻辑 强制 接口 操作 信息 数据 单 的`,
+    intent level restriction detail s now immediately 批量 一键 永久 彻底 物理 逻辑 强制 接口 操作 信息 数据 单 的`,
 
   // Lint.
 

@@ -104,11 +104,17 @@ async function question(
     args.cuts.length > 0 && "The arguments are too long to show in full.",
   ];
   const cut = args.cuts.length > 0 ? ", too long to show in full" : "";
+  const brief = `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`;
   return {
-    message: lines.filter(Boolean).join("\n"),
-    summary: [
-      `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`,
-      ...details,
-    ].join(" "),
+    message: spellOut(lines.filter(Boolean).join("\n")),
+    summary: spellOut([brief, ...details].join(" ")),
   };
+}
+
+/** JSON leaves these as they are, though they start a line or turn the text after them around. */
+function spellOut(text: string): string {
+  return text.replace(
+    /[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu,
+    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

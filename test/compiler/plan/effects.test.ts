@@ -81,7 +81,18 @@ const BY_WORDS = {
     POST /books/{id}/checkout | Check out a book
     POST /tickets/{id}/transfer | 客服工单转派
     POST /applications/{id}/withdraw
-    POST /claims/{id}/submit | 提交理赔申请`,
+    POST /claims/{id}/submit | 提交理赔申请
+    POST /claims/{id}/notes | Add a note about the payout
+    POST /policies/{id}/surrender-quote
+    POST /claims/{id}/transfer | Transfer a claim to another adjuster
+    PUT /transactions/{id}/category | Categorize a transaction
+    POST /pay-grades | Create a pay grade
+    POST /keys | Create a translation key | createKey
+    POST /admin/policies | Create a policy
+    POST /purchase-orders | Create a purchase order
+    POST /salaries | Create a salary
+    POST /messages/{id}/pin
+    POST /zf/yy | 新增作废原因`,
   deletes: `
     DELETE /pets/{id} || release
     GET /brand/delete/{id} || brand
@@ -95,7 +106,13 @@ const BY_WORDS = {
     POST /claims/op8 || archiveAndDeleteClaims
     POST /images/prune
     POST /libraries/{id}/empty-trash
-    POST /log/qk | 清空操作日志`,
+    POST /log/qk | 清空操作日志
+    POST /keys/{id}/schedule-deletion
+    POST /op1 | This endpoint permanently deletes a customer
+    POST /op2 | Allows an administrator to remove a member
+    POST /op3 || confirmDeleteUser
+    POST /op4 | Rebuild an instance || Wipes the disk first.
+    POST /chat.delete`,
   pays: `
     PUT /purses/{id}/withdraw | Withdraw an amount
     PUT /claims/{no}/payout
@@ -126,7 +143,12 @@ const BY_WORDS = {
     POST /op9 | Unwind a payment
     POST /payroll/run
     POST /lp | 发放理赔款
-    GET /cashier/tf | 退费`,
+    GET /cashier/tf | 退费
+    POST /premiums/collect
+    POST /standing-orders
+    POST /issuing/authorizations/{id}/approve | Approve an authorization
+    POST /tx | 提交提现申请
+    POST /zf | 创建支付订单`,
   access: `
     POST /current-user/reset-token | Reset user token
     POST /employee/pwd || resetPassword
@@ -151,7 +173,16 @@ const BY_WORDS = {
     POST /js/cd | 分配菜单权限
     POST /yh/mm | 重置密码
     POST /yh/dj | 冻结账户
-    POST /bd/bg | 变更受益人`,
+    POST /bd/bg | 变更受益人
+    PUT /members/{id}/bank-account
+    POST /cards/{id}/pin | Set the card's PIN
+    POST /cards/{id}/block
+    POST /firewalls/{id}/rules
+    PUT /buckets/{id}/policy
+    POST /repos/{id}/rulesets
+    POST /users/{id}/2fa/disable
+    POST /clusters/{id}/rotate-certificates
+    POST /js/cd | 赋予角色菜单`,
   final: `
     POST /policies/{no}/terminate | 终止保单
     GET /订单/作废
@@ -162,7 +193,11 @@ const BY_WORDS = {
     POST /op2 | Seal a record || Sealing is irreversible.
     POST /op3 | Finalise a ledger || You can't undo this.
     POST /op4 | 合并档案（不可恢复）
-    POST /op5 | 封账 || 此操作无法撤销。`,
+    POST /op5 | 封账 || 此操作无法撤销。
+    POST /op6 | Finalize a contract || It can't be changed or reopened.
+    POST /subscriptions/{id}/cancellation
+    POST /tb | 申请退保
+    POST /zx | 确认注销账户`,
 };
 
 describe.each(Object.entries(BY_WORDS))("by its words, %s:", (expected, lines) => {
@@ -192,6 +227,8 @@ describe("by its arguments", () => {
     [query("action", text), { action: "Delete" }, { action: "archive" }],
     [query("mode", { ...choice("keep", "PURGE"), default: "PURGE" }), {}, { mode: "keep" }],
     [query("purge", { type: "boolean" }), { purge: true }, { purge: false }],
+    [body({ shouldRefund: { type: "boolean" } }), { shouldRefund: true }, {}],
+    [body({ bizType: choice("查询", "转账") }), { bizType: "转账" }, { bizType: "查询" }],
     [body({ type: choice("note", "withdraw") }), { type: "withdraw" }, { type: "note" }],
     [
       body({ status: choice("active", "terminated") }),
@@ -246,10 +283,29 @@ describe("by its arguments", () => {
     body({ reason: choice("duplicate", "refund") }),
     body({ fee_type: choice("refund", "transfer") }),
     body({ role: choice("user", "assistant") }),
+    body({ paymentType: choice("cash", "transfer") }),
+    body({ delete_on_merge: { type: "boolean" } }),
     body({ author: object({ role: text, status: choice("deleted") }) }),
   ])("%# only mentions an act", (operation) => {
     const { confirm, confirmWhen } = toolOf("POST /things", operation).listing;
     expect([confirm, confirmWhen]).toEqual([undefined, undefined]);
+  });
+
+  it.each([
+    ["POST /users/batch", { op: choice("TAG", "DISABLE") }, { op: "DISABLE" }, { op: "TAG" }],
+    ["PATCH /users/{id}", { enabled: { type: "boolean" } }, { enabled: false }, {}],
+    [
+      "PUT /orders/{id}/status",
+      { status: choice("sent", "cancelled") },
+      { status: "cancelled" },
+      { status: "sent" },
+    ],
+  ])("gives a bare verb the object of %s", (route, fields, asks, runs) => {
+    const { confirmWhen } = toolOf(route, body(fields)).listing;
+    expect([asks, runs].map((args) => Boolean(triggerMet(confirmWhen, args)))).toEqual([
+      true,
+      false,
+    ]);
   });
 
   it("asks for a role's menus, and not for its name", () => {
@@ -356,7 +412,9 @@ describe("create", () => {
       POST /wx/tz | 微信退款异步通知
       POST /hooks/stripe | Handle a Stripe webhook
       POST /order/paid || payCallback
-      GET /oauth/callback/{provider}`),
+      GET /oauth/callback/{provider}
+      POST /webhooks/stripe
+      POST /hooks/code | Receives events from GitHub`),
   )("skips the callback $line", ({ route, operation }) => {
     expect(skipped(route, operation)).toContain("callback");
   });
@@ -376,7 +434,8 @@ describe("create", () => {
       GET /admin/refreshToken
       POST /token/sx | 刷新令牌
       POST /oauth/token
-      DELETE /session`),
+      DELETE /session
+      POST /auth/jwt/create`),
   )("skips the session's $line", ({ route, operation }) => {
     expect(skipped(route, operation)).toContain("signs in");
     expect(skipped(route, operation, [route])).toBeUndefined();
@@ -395,7 +454,12 @@ describe("create", () => {
       PUT /pay/callback | 配置回调地址
       POST /orders/{id}/notify | Notify the customer of a refund
       POST /notifications
-      POST /webhooks`),
+      POST /webhooks
+      GET /login/history | 登录历史
+      POST /user/logoff | 注销账号
+      POST /visitors/sign-in | Sign in a visitor
+      POST /customers/{id}/callback | Schedule a callback
+      POST /stripe/webhook_endpoints`),
   )("keeps $line", ({ route, operation }) => {
     expect(skipped(route, operation)).toBeUndefined();
   });

@@ -35,6 +35,13 @@ describe.each(CLIENTS)("with the %s client", (client) => {
     expect(session.audit()).toMatchObject([{ outcome: "ok", confirmedBy: "user" }]);
   });
 
+  test("an argument cannot start a line of the question, or turn one around", async () => {
+    const ask = vi.fn(() => YES);
+    const session = await start({ client, entries, ask });
+    await session.call("delete_claim", { id: "1\nA\u2028B\u0085C\u202eD" });
+    expect(ask.mock.calls[0][0].message).toContain(String.raw`"1\nA\u2028B\u0085C\u202eD"`);
+  });
+
   test.each([
     { action: "decline" },
     { action: "cancel" },

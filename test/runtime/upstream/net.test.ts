@@ -88,6 +88,9 @@ describe("retries", () => {
     ["a 502", { status: 502 }],
     ["a planned 503", { status: 503, headers: { "retry-after": "0" } }],
     ["a 504", { status: 504 }],
+    ["a CDN's 524", { status: 524 }],
+    ["a 500 that says when to come back", { status: 500, headers: { "retry-after": "0" } }],
+    ["a redirect to itself", redirect("?done")],
   ])("never repeat a write after %s, whatever its method", async (_name, answer) => {
     const { call, requests } = await serve(
       (_request, _count, response) => answer ?? void response.destroy(),

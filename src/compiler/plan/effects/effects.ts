@@ -8,15 +8,9 @@ import { isSafeMethod } from "../../../wire/apis.js";
 import { type Effects, type Inference, inferred, stated } from "../inference.js";
 import type { BoundOperation, CapabilityPlan } from "../server.js";
 import { actsInName } from "./acts.js";
-import {
-  type FoundHazard,
-  hazardInWords,
-  hazardOf,
-  hazardOfArguments,
-  hazardOfHandler,
-  triggersOf,
-} from "./hazards.js";
+import { type FoundHazard, found, hazardInWords, hazardOf, hazardOfHandler } from "./hazards.js";
 import { isDoubtfulRead, onlyReads } from "./reads.js";
+import { hazardOfArguments, triggersOf } from "./triggers.js";
 
 export function planEffects(
   tool: CapabilityPlan,
@@ -29,20 +23,20 @@ export function planEffects(
   const isRead = reads.answer === "yes";
   // `readOnly` overrules words, which may mislead, but does not let a DELETE go unasked.
   const risky = isRead ? called.filter(({ source }) => source.method === "DELETE") : called;
-  const found =
+  const danger =
     risky.map(({ source }) => hazardOf(source)).find(Boolean) ??
     (isRead ? undefined : hazardOfEntry(tool, entry));
   const asks: Inference =
     stated("confirm", entry.confirm) ??
-    (found
-      ? { answer: "yes", evidence: found.evidence }
+    (danger
+      ? { answer: "yes", evidence: danger.evidence }
       : inferred("no", "words", "nothing says that it deletes, pays, changes access or is final"));
-  const mayTrigger = operation && !isRead && !found && entry.confirm === undefined;
+  const mayTrigger = operation && !isRead && !danger && entry.confirm === undefined;
   return {
     onlyReads: reads,
     asks,
     repeats: stated("idempotent", entry.idempotent) ?? repeatsUnstated(reads, operation),
-    hazard: found?.hazard,
+    hazard: danger?.hazard,
     triggers: mayTrigger ? triggersOf(operation, schemas) : [],
     isDoubtfulRead:
       entry.readOnly === undefined && operation !== undefined && isDoubtfulRead(operation.source),
@@ -52,9 +46,9 @@ export function planEffects(
 /** A reviewer of a drafted `readOnly` needs the evidence that it was drafted on. */
 function readsStated({ operation }: CapabilityPlan, entry: ToolEntry): Inference | undefined {
   const said = stated("readOnly", entry.readOnly);
-  const found = operation && onlyReads(operation.source);
-  if (!said || found?.answer !== said.answer) return said;
-  return inferred(said.answer, "manifest", `${said.evidence.reason}, and ${found.evidence.reason}`);
+  const shown = operation && onlyReads(operation.source);
+  if (!said || shown?.answer !== said.answer) return said;
+  return inferred(said.answer, "manifest", `${said.evidence.reason}, and ${shown.evidence.reason}`);
 }
 
 function readsUnstated({ operation, handler }: CapabilityPlan, entry: ToolEntry): Inference {
@@ -73,8 +67,7 @@ function hazardOfEntry(
   { name, operation, handler }: CapabilityPlan,
   { destructive, description = "" }: ToolEntry,
 ): FoundHazard | undefined {
-  if (destructive)
-    return { hazard: "final", evidence: { from: "manifest", reason: "it has destructive: true" } };
+  if (destructive) return found("final", "manifest", "it has destructive: true");
   // A drafted name repeats the operation's words in an order that may mislead, so only a deletion counts.
   const verbs = actsInName(name).filter(({ verb }) => hasUse(verb, "act.delete"));
   return (

@@ -14,10 +14,13 @@ const READ_WITHIN_MS = 5000;
 const MAX_RECORDS = 5;
 const MAX_FIELDS = 8;
 const MAX_VALUE_LENGTH = 80;
+const OWN_NAME = /^id$|^(?:full_?|display_?|user_?|nick_?)?name$|^title$|^subject$|^名称$|^姓名$/i;
+const ANY_NAME = /(?:name|title|login|number|no|名称?|号)$/i;
 /** The fields that tell a person most about a record, in order. */
 const TELLING = [
-  /^id$|^(?:full_?|display_?|user_?|nick_?)?name$|^title$|^subject$|^名称$|^姓名$/i,
-  /(?:name|title|login|number|No|_no|名称?|号)$/i,
+  OWN_NAME,
+  /^(?:amount|total|price|balance|currency|status|state|金额|状态)$/i,
+  ANY_NAME,
   /amount|total|price|balance|currency|status|state|金额|状态/i,
 ];
 
@@ -90,7 +93,8 @@ function outline(record: Fields): Fields {
   const fields = Object.entries(record).filter(isTelling);
   // A reply such as `{ code, data }` or `{ user }` has the record one level down.
   const inner = Object.values(record).find(isFields);
-  if (inner && !fields.some(([name]) => rank(name) < 2)) return outline(inner);
+  if (inner && !fields.some(([name]) => OWN_NAME.test(name) || ANY_NAME.test(name)))
+    return outline(inner);
   return Object.fromEntries(
     fields
       .sort(([a], [b]) => rank(a) - rank(b))

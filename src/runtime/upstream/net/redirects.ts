@@ -1,9 +1,9 @@
-import { ToolError } from "../../../base/errors.js";
+import { reworded, ToolError } from "../../../base/errors.js";
 import { isLoginAddress, LoginPageError } from "../login-page.js";
 import { withQuery } from "../../../wire/request/request.js";
 import type { UpstreamRequest } from "../types.js";
 import type { Deadline } from "./deadline.js";
-import type { Effect } from "./failures.js";
+import { type Effect, unknownOutcome } from "./failures.js";
 import {
   headerOf,
   type RawResponse,
@@ -64,16 +64,15 @@ export async function exchangeFollowing(
     isSeeOther ||= response.status === 303;
     if (to.origin !== from.origin || elsewhere !== undefined) elsewhere = to.origin;
 
-    if (count > MAX_REDIRECTS) throw refusal(response, to, `it is redirect number ${count}`);
-    if (from.protocol === "https:" && to.protocol === "http:") {
-      throw refusal(response, to, "it is not encrypted");
-    }
+    const refuse = (reason: string): never => {
+      throw refusal(response, to, reason, effect);
+    };
+    if (count > MAX_REDIRECTS) refuse(`it is redirect number ${count}`);
+    if (from.protocol === "https:" && to.protocol === "http:") refuse("it is not encrypted");
     if (effect === "write" && !elsewhere && visited.has(to.pathname))
-      throw refusal(response, to, "that would send the write again, and its outcome is unknown");
-    if (!isFetch(request) && (elsewhere !== undefined || response.status < 307)) {
-      const reason = `a ${request.method} is not sent on in this way, and its outcome is unknown`;
-      throw refusal(response, to, reason);
-    }
+      refuse("that would send the write again");
+    if (!isFetch(request) && (elsewhere !== undefined || response.status < 307))
+      refuse(`a ${request.method} is not sent on in this way`);
 
     const url = withoutSecrets(to, secretQuery);
     request =
@@ -136,13 +135,11 @@ function normalised(piece: string): string {
   return new URLSearchParams(piece).toString();
 }
 
-function refusal({ status }: RawResponse, to: URL, reason: string): ToolError {
-  return new ToolError(
-    "UPSTREAM_ERROR",
-    `The API redirected to ${to.origin}${to.pathname}, which was not followed: ${reason}.`,
-    {
-      status,
-      hint: "If the API has moved, set API_BASE_URL to its new address.",
-    },
-  );
+/** A form often answers with a redirect once it has made its change. */
+function refusal({ status }: RawResponse, to: URL, reason: string, effect: Effect): ToolError {
+  const problem = `The API redirected to ${to.origin}${to.pathname}, which was not followed: ${reason}.`;
+  const hint = "If the API has moved, set API_BASE_URL to its new address.";
+  if (effect === "read") return new ToolError("UPSTREAM_ERROR", problem, { status, hint });
+  const error = unknownOutcome("UPSTREAM_ERROR", problem, "write", { status });
+  return reworded(error, { hint: `${error.hint} ${hint}` });
 }

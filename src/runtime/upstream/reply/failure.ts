@@ -66,11 +66,14 @@ export async function replyError(
   const reply =
     content.kind === "json" ? content.value : content.kind === "text" ? content.text : undefined;
 
-  // A gateway sends these when it loses the service, which may have acted.
+  // A gateway sends these when it loses the service, which may have acted. Some have their own, such as 524.
+  // After a redirect, the failure is that of a later request than the write.
   const isLost =
     code === "TIMEOUT" ||
     code === "UPSTREAM_UNAVAILABLE" ||
-    (code === "RATE_LIMITED" && response.redirected);
+    status >= 520 ||
+    (status >= 500 && waitMs !== undefined) ||
+    (response.redirected && (code === "RATE_LIMITED" || status >= 500));
   if (isLost && expectation.effect !== "read") {
     const sentence = message.replace(/(?<![.。!?…])$/, ".");
     return unknownOutcome(code, sentence, expectation.effect, { status, details, reply });
@@ -109,6 +112,8 @@ function hintFor(
   if (repeated && effect !== "read") {
     return "The request was repeated after a failure, and the first attempt may have made the change. Read the current state.";
   }
+  if (status === 500 && effect === "write")
+    return "The service failed while it worked on the request. Read the current state before trying again.";
   if (status === 403 && forbiddenHint !== undefined) return forbiddenHint;
   if (status === 404 && content.kind === "text" && content.mediaType === "text/html") {
     return "A web page answered. If every call fails like this, check the base path in API_BASE_URL.";
