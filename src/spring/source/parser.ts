@@ -1,21 +1,19 @@
 import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
-import { lazy, memoize } from "../../base/lazy.js";
+import { lazy } from "../../base/lazy.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import * as java from "./java/declarations.js";
 import * as kotlin from "./kotlin/declarations.js";
 import { readBody } from "./kotlin/expressions.js";
 import { outlineOf } from "./kotlin/outline.js";
 import { bodyOf } from "./model/body.js";
-import type { Body, CompilationUnit, JavaClass, Method, Routine, SourceFile } from "./syntax.js";
+import type { Body, CompilationUnit, JavaClass, Method, SourceFile } from "./syntax.js";
 
 const GRAMMARS = join(PACKAGE_ROOT, "dist", "spring", "grammar");
 
 /** Reads either language onto the one model of `syntax.ts`. */
 export interface SourceParser {
   unit(file: SourceFile): CompilationUnit;
-  /** Every method of the file, those of anonymous classes included. */
-  routines(unit: CompilationUnit): Routine[];
   /** Undefined for a method that has none. */
   body(owner: JavaClass, method: Method): Body | undefined;
 }
@@ -48,27 +46,15 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
     }
   }
 
-  const javaBodies = memoize((file: SourceFile) => withTree(file, file.text, java.readBodies));
   const bodies = new WeakMap<Method, Body>();
-  function bodyIn(file: SourceFile, method: Method): Body {
-    if (bodies.has(method)) return bodies.get(method)!;
-    const { name, line, body, parameters } = method;
-    // A Kotlin body is parsed as a file of its own, whose lines count from the function's.
-    const parsed =
-      file.language === "Java"
-        ? javaBodies(file).get(java.bodyKey(name, line, body))
-        : withTree(file, `${"\n".repeat(line - 1)}fun body() ${body}\n`, (root) => ({
-            code: readBody(root),
-            isPartial: root.hasError,
-          }));
-    const made = bodyOf(parsed?.code ?? { kind: "other" }, parameters, parsed?.isPartial ?? true);
-    bodies.set(method, made);
-    return made;
+  /** Few bodies are needed, so each is parsed as a file of its own, which starts at its method's line. */
+  function bodyIn(file: SourceFile, { line, body, parameters }: Method): Body {
+    const isJava = file.language === "Java";
+    const text = isJava ? `class C { C() ${body} }` : `fun body() ${body}\n`;
+    return withTree(file, "\n".repeat(line - 1) + text, (root) =>
+      bodyOf(isJava ? java.readBody(root) : readBody(root), parameters, root.hasError),
+    );
   }
-  const methodsIn = (type: JavaClass): Method[] => [
-    ...type.methods,
-    ...type.nested.flatMap(methodsIn),
-  ];
   return {
     unit(file) {
       if (file.language === "Java")
@@ -76,18 +62,9 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
       const outline = outlineOf(file.text);
       return withTree(file, outline.declarations, (root) => kotlin.readUnit(root, file, outline));
     },
-    routines({ file, classes }) {
-      if (file.language === "Java") return withTree(file, file.text, java.readRoutines);
-      return classes.flatMap(methodsIn).map((method) => {
-        const { locals, everyCall } = bodyIn(file, method);
-        const { name, parameters } = method;
-        const own = [...locals].filter(
-          ([local]) => !parameters.some((each) => each.name === local),
-        );
-        const values = new Map(own.map(([local, { value }]) => [local, value]));
-        return { name, parameters, locals: values, calls: everyCall };
-      });
+    body({ unit }, method) {
+      if (method.body && !bodies.has(method)) bodies.set(method, bodyIn(unit.file, method));
+      return bodies.get(method);
     },
-    body: ({ unit }, method) => (method.body ? bodyIn(unit.file, method) : undefined),
   };
 }

@@ -183,8 +183,8 @@ function reportDecryptingAdvice(application: Application, report: Report): void 
 /** What a filter or the actuator serves has no controller, so teams add it to their spec by hand. */
 function reportDocumentedPaths(application: Application, report: Report): void {
   const { classpath } = application;
-  for (const type of classesOf(application, /\bPathItem\(/).filter(({ outer }) => !outer)) {
-    const calls = classpath.parser.routines(type.unit).flatMap((routine) => routine.calls);
+  for (const type of classesOf(application, /\bPathItem\(/)) {
+    const calls = classpath.bodiesOf(type).flatMap(({ everyCall }) => everyCall);
     for (const { name, args, line } of calls) {
       const path =
         /^(?:path|addPathItem)$/.test(name) &&

@@ -24,8 +24,8 @@ export type Expression =
   /** A statement or a conditional expression. */
   | { kind: "if"; condition: Expression; whenTrue: Expression; whenFalse: Expression }
   | { kind: "return"; value: Expression }
-  /** Any other code, such as a block or a loop, with the code inside it. */
-  | { kind: "other"; parts?: Expression[] }
+  /** Any other code, such as a block, a loop or a `method` of an anonymous class, with the code inside it. */
+  | { kind: "other"; parts?: Expression[]; method?: { name: string; parameters: string[] } }
   | Assignment
   | Creation
   | Call;
@@ -93,6 +93,8 @@ export interface Variable extends Declaration {
   value?: Expression;
   /** Those that Kotlin makes for a property. A computed one has no field behind them. */
   accessors?: { getter: boolean; setter: boolean; isComputed: boolean };
+  /** A Kotlin property's own `get()` and `set(value)`, under those names. */
+  accessorCode?: Method[];
 }
 
 export interface TypeParameter {
@@ -106,7 +108,7 @@ export interface Method extends Declaration {
   receiver?: TypeName;
   returns: TypeName;
   parameters: Variable[];
-  /** The source text of the body, less its comments. */
+  /** The source text of the body, which `SourceParser.body` parses on first need. */
   body: string;
   /** What it returns, where the body is that one expression. */
   result?: Expression;
@@ -136,6 +138,8 @@ export interface JavaClass extends Declaration {
   methods: Method[];
   /** Kotlin's primary constructor has the modifier `primary`. */
   constructors: Method[];
+  /** Java's initialiser blocks and Kotlin's `init` blocks. */
+  initialisers: Method[];
   constants: EnumConstant[];
   nested: JavaClass[];
 }
@@ -167,14 +171,6 @@ export interface CompilationUnit {
   facade?: JavaClass;
   /** The first line, outside method bodies, that the grammar could not read. */
   errorLine?: number;
-}
-
-/** What a method does, as far as following a value through it needs. */
-export interface Routine {
-  name: string;
-  parameters: Variable[];
-  locals: Map<string, Expression>;
-  calls: Call[];
 }
 
 /** A parameter or a local variable, with the value that it starts with. */

@@ -68,7 +68,9 @@ const BODIES = {
     "for (Step step : steps) step.apply();",
     "SpringUtil.getBean(Purge.class).apply();",
     "names.rename();",
+    "names.shown();",
     'String sql = "insert into audit values (1) returning id"; jdbc.queryForObject(sql, Long.class);',
+    'session.selectOne("app.ClaimMapper.nextNumber");',
     'redis.opsForValue().set("code", "1");',
     'var ops = redis.opsForValue(); ops.increment("n");',
     "store.put(1L, new Claim());",
@@ -79,7 +81,6 @@ const BODIES = {
   unknown: [
     "",
     "mapper.monthEnd();",
-    "names.shown();",
     "mapper.overdue(); ledger.process();",
     "mapper.overdue(); com.acme.Legacy.process();",
     "mapper.overdue().forEach(each -> each.settle());",
@@ -95,7 +96,7 @@ it("follows each handler to what it reads and writes", async () => {
   const api = `import com.acme.Ledger;
     @RestController class Api {
       ClaimMapper mapper; Members members; Claims claims; Names names; List<Step> steps; Ledger ledger;
-      JdbcTemplate jdbc; StringRedisTemplate redis; Map<Long, Claim> store = new HashMap<>(); int visits;
+      JdbcTemplate jdbc; SqlSession session; StringRedisTemplate redis; Map<Long, Claim> store = new HashMap<>(); int visits;
       ${cases.map(([body], n) => `@PostMapping("/${n}") Object m${n}(Long id) { ${body} return id; }`).join("\n")}
     }`;
   const reading = await readTree({
@@ -109,12 +110,18 @@ it("follows each handler to what it reads and writes", async () => {
 
 const SHOP = [
   `@Entity @Data class Team { @Id Long id; String name; int views; BigDecimal fee; Date due; Address address;
-     List<String> tags = new ArrayList<>(); Map<String, String> flags; public String note;
+     List<String> tags = new ArrayList<>(); Map<String, String> flags; public String note; @Transient String shown;
      void tag(String t) { tags.add(t); } void addTag(String t) { tags.add(t); } void seen() { views++; }
      int getNextNumber() { return ++views; } String label() { return name.replace("a", "b"); }
      List<String> labels() { return tags; } }`,
   `@Embeddable @Data class Address { String city; void move(String to) { city = to; } }`,
   `@Data class View { String name; List<String> tags; View() {} View(Team t) { name = t.getName(); } }`,
+  `class Eraser { Eraser(List<String> l) { l.clear(); } }`,
+  `class Ticket { int number = Helpers.next(); }`,
+  `class Stamp { { Helpers.next(); } }`,
+  `interface Numbers { @SelectProvider(type = Sql.class, method = "take") int selectNext(); }`,
+  `class Sql { String take() { return "update numbers " + "set n = n + 1 returning n"; } }`,
+  `@Aspect class Around { Teams teams; @Before("@annotation(fee) || @annotation(app.Logged)") void run(Charged fee) { teams.zero(); } }`,
   `class Visit { Visit(Team t) { t.seen(); } }`,
   `interface Teams extends JpaRepository<Team, Long>, TeamStats {
      long removeByName(String n); List<Team> findByName(String n); int listStale();
@@ -174,6 +181,14 @@ const HIDDEN_WRITES = [
   "Helpers.copy(f, t);",
   'tags.of(id).add("x");',
   "new Visit(t);",
+  "new Eraser(t.getTags());",
+  "new Ticket();",
+  "new Stamp();",
+  'for (var entry : t.getFlags().entrySet()) entry.setValue("x");',
+  "View v = new View(); v.setTags(t.getTags()); v.getTags().clear();",
+  "View v = new View(); BeanUtils.copyProperties(t, v); v.getTags().clear();",
+  "numbers.selectNext();",
+  "em.createNativeQuery(f.getName()).getResultList();",
   "teams.findAll().stream().map(Visit::new).toList();",
   'teams.findById(id).ifPresent(x -> x.setName("x"));',
   'teams.findAll().forEach(x -> x.addTag("x"));',
@@ -245,6 +260,8 @@ const HIDDEN_WRITES = [
 
 const READS = [
   "t.label();",
+  't.setShown("x");',
+  'em.createQuery("select t from Team t").setParameter("id", id).setMaxResults(1).getResultList();',
   "t.getFee().add(BigDecimal.ONE);",
   't.getName().replace("a", "b");',
   'new ArrayList<>(t.getTags()).add("x");',
@@ -270,7 +287,7 @@ it("takes no hidden write for a read, and no harmless call for a write", async (
     import cn.hutool.core.bean.BeanUtil; import org.springframework.cglib.beans.BeanCopier;
     import org.springframework.beans.BeanUtils; import org.springframework.data.domain.Example;
     @RestController @Transactional class Api {
-      Teams teams; Conv conv; Tags tags; Bank bank; Quotas quotas; Limits limits; Pricer pricer; Gateway gateway;
+      Teams teams; Conv conv; Tags tags; Bank bank; Quotas quotas; Limits limits; Pricer pricer; Numbers numbers; Gateway gateway;
       EntityManager em; JdbcTemplate jdbc; StringRedisTemplate redis; RestTemplate rest; WebClient web;
       org.modelmapper.ModelMapper modelMapper; com.fasterxml.jackson.databind.ObjectMapper json;
       Runnable reset = () -> teams.deleteAll(); Map<String, Consumer<Long>> actions = Map.of("a", teams::deleteById);
@@ -296,6 +313,9 @@ it("says what decided, and takes no proof from a read-only transaction or an emp
     @PostMapping("/remote") @Transactional(readOnly = true) Object remote() { teams.findAll(); return rest.exchange("/a"); }
     @GetMapping("/file") Object file() { if (off) return error("off"); Files.writeString(path, teams.findAll().toString()); return success(); }
     @PostMapping("/loose") Object loose() { Team t = teams.getById(1L); t.setName("*"); return t; }
+    @GetMapping("/probe") Object probe(Team t) { t.setName("*"); return teams.findAll(Example.of(t)); }
+    @PostMapping("/charged") @Charged Object charged() { return teams.findAll(); }
+    @PostMapping("/logged") @Logged Object logged() { return teams.findAll(); }
     @PostMapping("/template") Object inside() { return tx.execute(s -> { Team t = teams.getById(1L); t.seen(); return t; }); }
   }`;
   const reading = await readTree(java([api, ...SHOP]));
@@ -311,7 +331,29 @@ it("says what decided, and takes no proof from a read-only transaction or an emp
     "POST /empty": "unknown no-reply",
     "POST /ok": "unknown no-reply",
     "POST /remote": "unknown remote RestTemplate.exchange",
-    "POST /loose": "unknown entity Team.setName",
+    "POST /loose": "write entity Team.setName",
+    "GET /probe": "unknown entity Team.setName",
+    "POST /charged": "unknown unknown-call the aspect of @Charged",
+    "POST /logged": "read query Teams.findAll",
     "POST /template": "write entity Team.views",
   });
+});
+
+it("follows Kotlin's init blocks and getters", async () => {
+  const reading = await readTree({
+    "src/main/kotlin/Api.kt": `package app
+@Entity class Pet(var visits: Int) {
+  val next: Int get() = ++visits
+  val twice: Int get() = visits * 2
+}
+interface Pets : JpaRepository<Pet, Long>
+class Visit(pet: Pet) { init { pet.visits++ } }
+@RestController class Api(val pets: Pets) {
+  @GetMapping("/init") fun a() = Visit(pets.getById(1))
+  @GetMapping("/next") fun b(): Int { val pet = pets.getById(1); return pet.next }
+  @GetMapping("/twice") fun c(): Int { val pet = pets.getById(1); return pet.twice }
+}`,
+  });
+  const effects = reading.routes.map((route) => reading.at(route, "x-evidence").effect);
+  expect(effects).toEqual(["write", "write", "read"]);
 });

@@ -14,7 +14,7 @@ const CLASSES = [
   `interface RowService extends IService<RoleRow> {}`,
   `import org.mapstruct.*; @Mapper interface Convert { RoleRow row(Role role); }`,
   `interface Roles {
-     int patch(Role role); int patchFlags(Flags flags); int partly(@Param("r") Role role); int elsewhere(Role role);
+     int patch(Role role); int patchFlags(Flags flags); int partly(@Param("r") Role role); int elsewhere(Role role); int chosen(Role role);
      @Update("update role set name = #{name}, remark = #{remark} where id = #{id}") int replace(Role role);
      @Update("update role set name = coalesce(#{name}, name), remark = ifnull(#{remark}, '') where id = #{id}") int coalesced(Role role);
      @Update("<script>update role <set><if test='n != null'>name = #{n}</if></set> where id = #{id}</script>")
@@ -35,6 +35,8 @@ const ROLES = `<mapper namespace="app.Roles">
   <update id="patchFlags">update role <trim prefix="SET"><if test="name != null">name = #{name},</if>
     <if test="strict != null">strict = #{strict},</if><if test="level != null">level = #{level},</if>
     <if test="on != null">is_on = #{on},</if></trim><where>id = #{id}</where></update>
+  <update id="chosen">update role set <if test="name != null">name = #{name},</if> remark =
+    <choose><when test="remark != null">#{remark}</when><otherwise>null</otherwise></choose> where id = #{id}</update>
   <update id="partly">update role set <if test="r.name != null">name = #{r.name},</if>
     <if test="r.remark != 0">remark = #{r.remark}</if> where id = #{r.id}</update>
 </mapper>`;
@@ -51,6 +53,7 @@ const UPDATES = {
     "selective",
   "roles.replace(f);": "replacing",
   "roles.partly(f);": "selective, resets remark",
+  "roles.chosen(f);": "selective, resets remark",
   "roles.coalesced(f);": "selective, resets remark",
   "roles.rename(f.getId(), f.getName());": "selective",
   'roles.patch(f); roles.rename(f.getId(), f.getRemark() + "!");': "selective, resets remark",
@@ -186,6 +189,10 @@ const FILTERS = {
   "return members.aliased(q);": "name ids dept.name",
   "return members.computed(q);": "phone",
   "return members.annotated(q);": "city",
+  "return members.bounded(q, new RowBounds(0, 1));": "city",
+  "return members.underConstant(q);": ALL,
+  "Moved copy = new Moved(); BeanUtils.copyProperties(q, copy); return members.two(copy.getName(), null);":
+    ALL,
   "return members.two(q.getName(), q.getCity());": "name",
   "return members.selectList(new LambdaQueryWrapper<Query>().eq(q.getCity() != null, Query::getPhone, q.getCity()));":
     "city",
@@ -221,8 +228,10 @@ it("marks the filters that are never read, unless the query escapes", async () =
       }`,
       `@Data class Query { String name; String city; String phone; List<Long> ids; Dept dept; Integer pageSize; String orderBy;
          boolean matches(Query other) { return city.equals(other); } public String getPhoneLike() { return phone + "%"; } }`,
-      `@Data class Range { String from; String period; String tenant; String idle; public void setPeriod(String p) { from = p.split(",")[0]; } }`,
-      `@Aspect class Tenants { void before(JoinPoint point) { use(((Range) point.getArgs()[0]).getTenant()); } }`,
+      `@Data class Range { String from; String period; String tenant; String region; String idle; public void setPeriod(String p) { from = p.split(",")[0]; } }`,
+      `@Aspect class Tenants { void before(JoinPoint point) { use(((Range) point.getArgs()[0]).getTenant()); Regions.limit(point.getArgs()[0]); } }`,
+      `class Regions { static void limit(Object given) { use(((Range) given).getRegion()); } }`,
+      `@Data class Moved { String name; public void setCity(String city) { name = city; } }`,
       `class Search { Query q; Members members; Search(Query q) { this.q = q; } Object run() { return members.named(q); } }`,
       `@Data class Dept { String name; }`,
       `@FeignClient interface Remote { @GetMapping("/") int find(Query q); }`,
@@ -232,6 +241,8 @@ it("marks the filters that are never read, unless the query escapes", async () =
          List<Query> aliased(@Param("q") Query query); List<Query> computed(Query q); List<Query> helped(Query q);
          List<Query> two(@Param("n") String name, @Param("c") String city);
          @Select("select * from member where city = #{city}") List<Query> annotated(Query q);
+         @Select("select * from member where city = #{city}") List<Query> bounded(Query q, RowBounds rows);
+         @Select("select * from member where city = #{et.city}") List<Query> underConstant(@Param(Constants.ENTITY) Query q);
          @SelectProvider(Sql.class) List<Query> provided(Query q); }`,
     ]),
   });
@@ -245,7 +256,7 @@ it("marks the filters that are never read, unless the query escapes", async () =
     ),
   );
   expect(offered("/plain")).toBe("name needed pageNum");
-  expect(offered("/bound")).toBe("from period tenant");
+  expect(offered("/bound")).toBe("from period tenant region");
   expect(offered("/request")).toBe(`${ALL} pageSize orderBy`);
 });
 
@@ -253,7 +264,9 @@ it("follows a request through Kotlin", async () => {
   const reading = await readTree({
     "src/main/kotlin/Api.kt": `package app
 data class Form(val name: String? = null, val note: String? = null, val level: Int? = 1)
-data class Query(val name: String? = null, val city: String? = null, val idle: String? = null)
+data class Query(var name: String? = null, val city: String? = null, val nick: String? = null, val idle: String? = null) {
+  init { name = name ?: nick }
+}
 @Entity class Post(@Id var id: Long, var name: String?, var note: String?, var level: Int?)
 interface Posts : JpaRepository<Post, Long> {
   fun findByName(name: String?): List<Post>

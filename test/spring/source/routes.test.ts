@@ -201,6 +201,7 @@ describe("path prefixes", () => {
     `String p = "/" + "p"; c.addPathPrefix(p, k -> k.getPackageName().contains(".admin") && !k.isAnnotationPresent(Raw.class));`,
     `c.addPathPrefix("/p", k -> { return k.getName().startsWith("app.admin"); }).addPathPrefix("", k -> true);`,
     `c.addPathPrefix(prefix, HandlerTypePredicate.forBasePackage("app.admin"));`,
+    `new Object() { void all() { add("/p"); } void add(String p) { c.addPathPrefix(p, k -> k.getName().contains("admin")); } };`,
   ])("follows %s", async (body) => {
     const api = await readTree(
       java([...controllers, configurer(body, `@Value("\${api.prefix:/p}") String prefix;`)]),

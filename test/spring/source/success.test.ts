@@ -54,6 +54,16 @@ test.each<[string, string, string[], unknown[] | undefined]>([
     ],
     [100],
   ],
+  [
+    "no static field that a setter fills",
+    HANDLER,
+    [
+      wrapper(
+        `static int OK = 1; @Value("\${ok}") void use(int ok) { OK = ok; } static R ok() { return new R(OK, "", null); }`,
+      ),
+    ],
+    undefined,
+  ],
   ["an int that is never set", HANDLER, [wrapper(`static R ok() { return new R(); }`)], [0]],
   [
     "its own test",

@@ -1,5 +1,6 @@
 import { lazy, memoize } from "../../../base/lazy.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
+import { bodyOf } from "../model/body.js";
 import { type Classpath, lastName } from "../model/classpath.js";
 import {
   type DeclaredType,
@@ -26,8 +27,10 @@ const STEREOTYPES = ["Component", "Service", "Repository", "Controller", "RestCo
 export class Dispatch {
   readonly classpath: Classpath;
   readonly #callees = new Map<Method, Map<string, Callee>>();
-  readonly hasEntities = lazy(
-    () => this.classpath.classesMentioning(/@[\w.]*\bEntity\b/).length > 0,
+  readonly hasEntities = lazy(() => this.classpath.mentions(/@[\w.]*\bEntity\b/));
+  /** Some services mark classes as entities only to make tables of them, and load them with MyBatis. */
+  readonly loadsEntities = lazy(() =>
+    this.classpath.mentions(/\b(?:Jpa|Crud|ListCrud|PagingAndSorting)Repository\b|EntityManager/),
   );
   /** JPA saves a change to an object of such a class without being asked. */
   readonly isManaged = memoize((type: JavaClass) =>
@@ -53,6 +56,8 @@ export class Dispatch {
   }
 
   bodyOf({ owner, method }: Callee): Body | undefined {
+    const { body, result, parameters } = method;
+    if (!body && result) return bodyOf(result, parameters, false);
     return this.classpath.parser.body(owner.declaration, method);
   }
 
@@ -151,6 +156,28 @@ export class Dispatch {
     return callee;
   }
 }
+
+/** Whether it runs while its object is being made. */
+export function builds({ owner: { declaration }, method }: Callee): boolean {
+  return [...declaration.constructors, ...makersOf(declaration)].includes(method);
+}
+
+/** The initialiser blocks of a class, and one more that works out the first values of its fields. */
+export const makersOf = memoize((type: JavaClass): Method[] => {
+  const { fields, constructors, initialisers, line } = type;
+  const parts = fields.flatMap(({ value, modifiers }) =>
+    value && !modifiers.includes("static") ? value : [],
+  );
+  if (!parts.some(({ kind }) => kind === "call" || kind === "new")) return initialisers;
+  const parameters =
+    constructors.find(({ modifiers }) => modifiers.includes("primary"))?.parameters ?? [];
+  const returns = { name: "void", args: [], annotations: [], line };
+  const signature = { name: "new", modifiers: [], annotations: [], typeParameters: [], line };
+  return [
+    ...initialisers,
+    { ...signature, returns, parameters, body: "", result: { kind: "other", parts } },
+  ];
+});
 
 /** The place of a parameter's argument, which Kotlin may give by name. */
 export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {

@@ -1,14 +1,14 @@
-import { memoize } from "../../../base/lazy.js";
 import { pagingRoleOf } from "../../../wire/paging-fields.js";
 import { named } from "../model/annotations.js";
-import { childrenOf, descendantsOf, propertyOf } from "../model/body.js";
+import { descendantsOf, setsOthers } from "../model/body.js";
 import type { Classpath } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
 import { type Property, propertiesOf } from "../schemas/properties.js";
 import type { HandlerParameter } from "../spring-mvc/types.js";
-import type { JavaClass } from "../syntax.js";
+import type { Body, Expression, JavaClass, Method } from "../syntax.js";
+import { interceptionOf } from "./aspects.js";
 import type { Callee } from "./dispatch.js";
 import { Flow, type Held } from "./flow.js";
 import { expressionsIn } from "./statements.js";
@@ -18,9 +18,6 @@ import type { EffectTracer } from "./tracer.js";
 const SORTING =
   /^(?:sort.*|order(?:s|by.*|field.*|column.*|type|dir.*|item.*|rule|mode)?|(?:is)?(?:asc|desc)(?:s|ending)?|column|field|dir(?:ection)?|sidx|sord|page.*|searchcount|reasonable|draw)$/i;
 const PAGING_CLASS = /^(?:Base|Abstract|I)?(?:Pag(?:e|ing|ination)|Sort)/;
-/** Code that runs around handlers and statements. */
-const INTERCEPTS =
-  /@Aspect\b|@Intercepts\b|\b(?:implements|extends|:)\s*\w*(?:Interceptor|InterceptorAdapter|Filter|ArgumentResolver)\b/;
 const WHOLE_REQUEST = /(?:Servlet|Web|ServerHttp)Request$|^ServerWebExchange$/;
 const READS_ALL = /^get(?:ParameterMap|ParameterNames|QueryString|QueryParams)$/;
 
@@ -49,7 +46,7 @@ export function unreadNames(
     }
     held.set(name, { kind: "whole", type: shape.type, fields: new Map() });
     for (const property of propertiesOf(shape.type, classpath))
-      (mayBeReadUnseen(property, shape.type, classpath) ? kept : unread).add(property.name);
+      (mayBeReadUnseen(property, shape.type, tracer) ? kept : unread).add(property.name);
   }
   for (const { name, type } of handler.method.parameters)
     if (WHOLE_REQUEST.test(type.name)) held.set(name, { kind: "whole", fields: new Map() });
@@ -74,35 +71,13 @@ export function unreadNames(
   if (candidates.length === 0) return new Set();
   const texts = textsReachedFrom(tracer, handler);
   if (!texts) return new Set();
-  const { keys } = interceptionOf(classpath);
+  const { keys } = interceptionOf(tracer);
   return new Set(candidates.filter((name) => !texts.has(name) && !keys.has(name)));
 }
 
-/** What aspects, filters and interceptors may read, with no call from a handler. */
-const interceptionOf = memoize((classpath: Classpath) => {
-  const keys = new Set<string>();
-  const readers = classpath.classesMentioning(INTERCEPTS).map((type) => {
-    const bodies = type.methods.flatMap((method) => classpath.parser.body(type, method) ?? []);
-    const calls = bodies.flatMap(({ everyCall }) => everyCall);
-    const lookUps = calls.filter(({ name }) => /^(?:get|has|read|find|contains|equals)/.test(name));
-    for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type, classpath)));
-    // It gets its arguments as objects, so it can read only the classes to which it casts them.
-    const casts = type.unit.file.text.matchAll(
-      /\(([A-Z]\w*)\)\s*[\w(]|\b(?:instanceof|is|as\??)\s+([A-Z]\w*)|\bargs\(/g,
-    );
-    const names = bodies
-      .flatMap(({ code }) => descendantsOf(code))
-      .flatMap((node) => (node.kind === "name" ? node.name.split(".").slice(1) : []));
-    return {
-      classes: Array.from(casts, ([, cast, tested]) => cast ?? tested ?? "*"),
-      properties: new Set([...names, ...calls.map(({ name }) => propertyOf(name))]),
-    };
-  });
-  return { keys, readers };
-});
-
 /** Whether binding it does more than store it, or something may read it outside the handler's calls. */
-function mayBeReadUnseen(property: Property, bean: DeclaredType, classpath: Classpath): boolean {
+function mayBeReadUnseen(property: Property, bean: DeclaredType, tracer: EffectTracer): boolean {
+  const { classpath } = tracer.dispatch;
   const { name, owner, stem, field, type } = property;
   if (!field || PAGING_CLASS.test(owner.name) || PAGING_CLASS.test(type.name)) return true;
   const classes = hierarchy(bean, classpath).filter(isDeclared);
@@ -118,7 +93,7 @@ function mayBeReadUnseen(property: Property, bean: DeclaredType, classpath: Clas
       )
       .map((each) => each.name),
   ];
-  return interceptionOf(classpath).readers.some(
+  return interceptionOf(tracer).readers.some(
     (reader) => reader.properties.has(name) && reader.classes.some((each) => kinds.includes(each)),
   );
 }
@@ -132,27 +107,29 @@ function usedInBinding(
 ): boolean {
   const isNamed = (node: { kind: string; name?: string }): boolean =>
     node.kind === "name" && node.name?.split(".")[0] === name;
-  if (type.fields.some(({ value }) => value && descendantsOf(value).some(isNamed))) return true;
-  // Kotlin's `init` blocks and custom setters are not parsed.
-  if (type.unit.file.language === "Kotlin" && /\binit\s*\{|\bset\(/.test(type.unit.file.text))
-    return true;
-  const setters = type.methods.filter((method) => method.name === `set${stem}`);
+  const mentionsIn = (code: Expression | undefined): number =>
+    code ? descendantsOf(code).filter(isNamed).length : 0;
+  const bodiesOf = (methods: Method[]): Body[] =>
+    methods.flatMap((method) => classpath.parser.body(type, method) ?? []);
+
+  const setters = bodiesOf(type.methods.filter((method) => method.name === `set${stem}`));
   const makers = type.constructors.filter(({ parameters }) =>
     parameters.some((each) => each.name === name),
   );
-  return [...setters, ...makers].some((method) => {
-    const body = classpath.parser.body(type, method);
-    if (!body) return false;
-    if (setters.includes(method))
-      return (
-        body.assignments.some(({ target }) => !isNamed(target)) ||
-        body.everyCall.some(({ name: call }) => call !== "trim")
-      );
-    const stored = body.assignments.filter(
-      ({ target, value }) => isNamed(target) && isNamed(value),
-    );
-    return descendantsOf(body.code).filter(isNamed).length > 2 * stored.length;
-  });
+  return (
+    type.fields.some(
+      (field) =>
+        mentionsIn(field.value) > 0 ||
+        (field.name === name && field.accessorCode?.some((each) => each.name === "set")),
+    ) ||
+    setters.some(
+      (body) => setsOthers(body, name) || body.everyCall.some((call) => call.name !== "trim"),
+    ) ||
+    bodiesOf([...makers, ...type.initialisers]).some(({ code, assignments }) => {
+      const stored = assignments.filter(({ target, value }) => isNamed(target) && isNamed(value));
+      return mentionsIn(code) > 2 * stored.length;
+    })
+  );
 }
 
 /**
@@ -162,10 +139,9 @@ function usedInBinding(
 function textsReachedFrom(tracer: EffectTracer, handler: Callee): Set<string> | undefined {
   const { classpath } = tracer.dispatch;
   const texts = new Set<string>();
-  const reached = new Set([handler]);
-  for (const callee of reached) {
+  for (const { callee, body } of tracer.readersFrom(handler)) {
     const { owner, method } = callee;
-    const calls = tracer.read(callee)?.body.everyCall ?? [];
+    const calls = body.everyCall;
     if (calls.some(({ name }) => READS_ALL.test(name))) return undefined;
     for (const argument of calls.flatMap(({ args }) => args))
       texts.add(String(evaluate(argument, owner.declaration, classpath)));
@@ -174,7 +150,6 @@ function textsReachedFrom(tracer: EffectTracer, handler: Callee): Set<string> | 
       for (const word of text.match(/#[\w.?]+/g)?.flatMap((path) => path.split(/\W/)) ?? [])
         texts.add(word);
     }
-    for (const next of tracer.calleesOf(callee)) reached.add(next);
   }
   return texts;
 }

@@ -377,13 +377,16 @@ export class Flow {
       callee &&
       !callee.method.body &&
       this.#tracer.statements.converts(callee) &&
-      callee.method.annotations.length === 0;
+      callee.method.annotations.length === 0 &&
+      !callee.self.declaration.methods.some(({ annotations }) =>
+        annotations.some(({ name }) => /(?:After|Before)Mapping$/.test(name)),
+      );
     const [from = 0, to = 1] = (owner && copyOf(owner, call.name)) ?? (isMapped ? [] : [-1]);
     const [source, target] = [args[from], call.args[to]];
     if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2)
       return undefined;
     const [type] = classesIn(scope.valueOf(target ?? call));
-    if (!type) return undefined;
+    if (!type || this.#tracer.movesValues(type.declaration)) return undefined;
     const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
     if (!target || target.kind === "class") return copy;
     const old = args[to];
@@ -447,13 +450,18 @@ export class Flow {
   #bind(statement: Statement, callee: Callee, held: Map<string, Held>, site: Site): void {
     const { self, owner, method } = callee;
     const { classpath } = this.#tracer.dispatch;
+    // MyBatis does not count these, so a parameter beside them is still the sole one.
+    const counted = method.parameters.filter(
+      ({ type }) => !/RowBounds|ResultHandler|Pag(?:e|ination)$/.test(type.name),
+    );
     const bound = method.parameters.flatMap((parameter, index) => {
-      const alias = named(annotationsOf(parameter, owner.declaration, classpath), "Param")?.string(
-        "value",
-      );
-      const names = [alias ?? parameter.name, `param${index + 1}`, `arg${index}`, "_parameter"];
+      const param = named(annotationsOf(parameter, owner.declaration, classpath), "Param");
+      const alias = param?.string("value");
       const value = held.get(parameter.name);
-      return value ? { value, names, isSole: !alias && method.parameters.length === 1 } : [];
+      // Its name is a constant from a jar, so any expression may read it.
+      if (param && !alias) this.#consume(value, site);
+      const names = [alias ?? parameter.name, `param${index + 1}`, `arg${index}`, "_parameter"];
+      return value ? { value, names, isSole: !alias && counted.length === 1 } : [];
     });
     const readBy = (code: string): string[] => {
       const before = this.uses.length;

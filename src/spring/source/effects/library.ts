@@ -144,7 +144,7 @@ export function isMutable(type: JavaType): boolean {
   if (type.declaration) return type.declaration.kind !== "enum";
   return (
     isCollection(type.name) ||
-    /^(?:\[\]|Object|Date|Calendar|StringBu\w+|Iterator|\w*Node|JSON\w+)$/.test(type.name)
+    /^(?:\[\]|Object|Date|Calendar|StringBu\w+|Iterator|Entry|\w*Node|JSON\w+)$/.test(type.name)
   );
 }
 
@@ -188,9 +188,14 @@ export function actOfName(name: string): "query" | "write" | "unknown" {
     : "unknown";
 }
 
-/** A call on a store that runs a procedure or a script, which may do anything. */
-export function runsProcedure(name: string): boolean {
-  return /^(?:call|eval|execute)$|Procedure|^prepareCall/.test(name);
+/** A call on a store that runs a procedure, a script or any SQL, even if it is named `query`. */
+export function mayRunAnything(typeName: string, name: string): boolean {
+  return (
+    /^(?:call|eval|execute|sql|create(?:Native|SQL)Query)$|Procedure|^prepare(?:Call|Statement)/.test(
+      name,
+    ) ||
+    (/Jdbc(?:Template|Operations)$/.test(typeName) && name.startsWith("query"))
+  );
 }
 
 /** A call that only hands out or prepares the object whose next call does the work. */
@@ -201,6 +206,14 @@ export function prepares(name: string): boolean {
     ) ||
     (name.startsWith("get") &&
       (RESOURCE.test(name) || /^get(?:Map|Lock|Queue|Topic|Atomic\w+)$/.test(name)))
+  );
+}
+
+/** A call that fills in a query of JPA or JDBC, as `setParameter` and `setMaxResults` do. */
+export function bindsQuery(typeName: string, name: string): boolean {
+  return (
+    /^(?:EntityManager|Session(?:Factory)?|DataSource|Connection|\w*Statement)$/.test(typeName) &&
+    /^(?:set[A-Z]|add(?:Scalar|Entity)$|unwrap$)/.test(name)
   );
 }
 

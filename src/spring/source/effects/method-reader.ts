@@ -1,10 +1,10 @@
 import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, propertyOf } from "../model/body.js";
-import { lastName } from "../model/classpath.js";
+import { lastName, qualifierOf } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
 import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
 import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
-import { argumentFor, type Callee, type Dispatch } from "./dispatch.js";
+import { argumentFor, builds, type Callee, type Dispatch, makersOf } from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
 import { classesIn, drawnFrom, type Resource, Scope, type Value } from "./values.js";
@@ -42,7 +42,7 @@ export class MethodReader {
   readonly handed: { callee: Callee; index: number; value: Value }[] = [];
   readonly body: Body;
   readonly scope: Scope;
-  readonly #callee: Callee;
+  readonly callee: Callee;
   readonly #dispatch: Dispatch;
   readonly #statements: Statements;
   readonly #results = new Map<Call, Value>();
@@ -52,7 +52,7 @@ export class MethodReader {
   constructor(callee: Callee, body: Body, dispatch: Dispatch, statements: Statements) {
     this.body = body;
     this.scope = new Scope(callee, body, dispatch, (call) => this.#resultOf(call));
-    this.#callee = callee;
+    this.callee = callee;
     this.#dispatch = dispatch;
     this.#statements = statements;
     this.#isKotlin = callee.owner.declaration.unit.file.language === "Kotlin";
@@ -61,6 +61,10 @@ export class MethodReader {
     for (const call of body.everyCall) this.#resultOf(call);
     for (const assignment of body.assignments) this.#assign(assignment);
     for (const creation of body.created) this.#create(creation);
+    // In Kotlin, naming a property may run its getter.
+    for (const node of this.#isKotlin ? descendantsOf(body.code) : [])
+      if (node.kind === "name") this.scope.valueOf(node);
+    for (const getter of this.scope.getters) this.callees.add(getter);
   }
 
   #note(act: library.Act | undefined, owner: string, member: Member, on: Value = {}): void {
@@ -92,20 +96,26 @@ export class MethodReader {
     const callees = owners.flatMap((owner) =>
       [
         ...owner.declaration.constructors,
+        ...makersOf(owner.declaration),
         ...owner.declaration.methods.filter(({ name }) =>
           /^(?:run|call|accept|apply|doIn\w+)$/.test(name),
         ),
       ]
-        .filter(({ body }) => body)
+        .filter(({ body, result }) => body || result)
         .map((method) => this.#dispatch.callee(type, owner, method)),
     );
-    for (const callee of callees) this.callees.add(callee);
+    for (const callee of callees) {
+      this.callees.add(callee);
+      if (!builds(callee) || callee.method.parameters.length !== creation.args.length) continue;
+      for (const [index, argument] of creation.args.entries())
+        this.handed.push({ callee, index, value: this.scope.valueOf(argument) });
+    }
     this.targets.set(creation, { callees });
   }
 
   #assign(assignment: Assignment): void {
     const { target, declares, isCompound } = assignment;
-    const { self, owner, method } = this.#callee;
+    const { self, owner, method } = this.callee;
     if (declares) return;
     if (target.kind === "call" && target.target)
       return this.#change(this.scope.valueOf(target.target), { name: target.name, at: assignment });
@@ -123,18 +133,18 @@ export class MethodReader {
       if (isCompound) this.#note("write", self.name, member);
       else if (this.#dispatch.isBean(self.declaration)) this.#note("unknown", self.name, member);
     } else if (target.name.includes(".")) {
-      const holder = { ...target, name: target.name.slice(0, -member.name.length - 1) };
+      const holder = { ...target, name: qualifierOf(target.name) };
       this.#change(this.scope.valueOf(holder), member);
     } else if (!field) {
       // In Kotlin, a property of the receiver of `apply` or of an extension.
       if (this.#isKotlin) this.#change({}, member);
-    } else if (owner.declaration.constructors.includes(method)) return;
+    } else if (builds(this.callee)) return;
     else this.#change(this.scope.ofType(self), member);
   }
 
   #change(value: Value, member: Member): void {
     const { type, entity, memory, isNew } = value;
-    if (isNew) return;
+    if (isNew || (entity && this.#isTransient(value, member))) return;
     const managed = type
       ? undefined
       : classesIn(value).find(({ declaration }) => this.#dispatch.isManaged(declaration));
@@ -150,6 +160,13 @@ export class MethodReader {
       this.#note("object-change", type?.name ?? "an object", member, value);
   }
 
+  /** JPA stores no such field, so services fill it for display. */
+  #isTransient({ type }: Value, { name }: Member): boolean {
+    const found =
+      type?.declaration && findField(propertyOf(name), type.declaration, this.#dispatch.classpath);
+    return !!found?.field.annotations.some((each) => lastName(each.name) === "Transient");
+  }
+
   /** Code that is not here may change what it is given. */
   #entrust(args: Expression[], owner: string, member: Member): void {
     for (const value of args.map((each) => this.scope.valueOf(each))) {
@@ -163,13 +180,28 @@ export class MethodReader {
     if (!this.#results.has(call)) {
       // A local's value may be given by a call on that local.
       this.#results.set(call, {});
-      this.#results.set(call, this.#call(call));
+      this.#results.set(call, this.#shared(call, this.#call(call)));
     }
     return this.#results.get(call)!;
   }
 
+  /** After `view.setTags(entity.getTags())` or a copy of properties, the view's collection is the entity's. */
+  #shared({ name, target }: Call, result: Value): Value {
+    const isCollection = result.type && library.isCollection(result.type.name);
+    if (!isCollection || target?.kind !== "name" || !name.startsWith("get")) return result;
+    const isView = (node?: Expression): boolean =>
+      node?.kind === "name" && node.name === target.name;
+    const fills = (call: Call): boolean =>
+      call.name === "copyProperties"
+        ? isView(call.args[1])
+        : call.name === `s${name.slice(1)}` && isView(call.target);
+    const given = this.body.everyCall.filter(fills).flatMap(({ args }) => args.slice(0, 1));
+    const entity = given.map((each) => this.scope.valueOf(each).entity).find(Boolean);
+    return { ...result, entity: result.entity ?? entity };
+  }
+
   #call(call: Call): Value {
-    const { self, owner } = this.#callee;
+    const { self, owner } = this.callee;
     const { target } = call;
     const extensions = this.#isKotlin ? this.#dispatch.extensions(self, call) : [];
     if (extensions.length > 0) {
@@ -271,7 +303,7 @@ export class MethodReader {
   }
 
   #callOwn(call: Call): Value {
-    const { self, owner } = this.#callee;
+    const { self, owner } = this.callee;
     const own =
       this.#dispatch.declared(self, call).length > 0 ? this.#dispatch.implemented(self, call) : [];
     const result = this.#follow(own, call, this.scope.ofType(self));
@@ -296,7 +328,7 @@ export class MethodReader {
 
   /** A Kotlin call that is no method of the source: on a value, a lambda's receiver, or the standard library. */
   #callUnseen(call: Call): Value {
-    const { self } = this.#callee;
+    const { self } = this.callee;
     const { name, args } = call;
     const isValue = this.body.locals.has(name) || this.scope.ownField(name);
     const { type } = isValue ? this.scope.valueOf({ kind: "name", name }) : {};
@@ -414,7 +446,7 @@ export class MethodReader {
 
     const drawn = this.#drawn(receiver, call);
     if (
-      /^(?:get|getOrDefault|getFirst|getLast|orElse\w*|next|getObject|getBean|currentProxy)$/.test(
+      /^(?:get(?:OrDefault|First|Last|Value)?|orElse\w*|next|getObject|getBean|currentProxy)$/.test(
         name,
       )
     ) {
@@ -425,8 +457,10 @@ export class MethodReader {
       );
     }
     // A view of a collection changes the collection.
-    if (/^(?:(?:listI|i)terator|subList|keySet|values|entrySet)$/.test(name) && type)
-      return { ...receiver, ...drawn, type: { ...type, name: "Collection" }, isClass: false };
+    if (/^(?:(?:listI|i)terator|subList|keySet|values|entrySet)$/.test(name) && type) {
+      const args = name === "entrySet" ? [{ ...type, name: "Entry" }] : type.args;
+      return { ...receiver, ...drawn, type: { ...type, name: "Collection", args }, isClass: false };
+    }
     if (library.prepares(name) && library.isResource(name))
       return this.scope.classNamed(name.slice(3));
     return { ...drawn, isPlain: isKnown, isNew: isNew && !type };
@@ -442,6 +476,7 @@ export class MethodReader {
     const resource = receiver.resource!;
     const { name } = call;
     const drawn = this.#drawn(receiver, call);
+    if (library.bindsQuery(resource.name, name)) return { ...drawn, resource };
     const byName = library.prepares(name) ? undefined : library.actOnStore(resource.name, name);
     if (!resource.isStore) {
       this.#note(byName === "write" ? "write" : "remote", resource.name, call);
@@ -450,16 +485,14 @@ export class MethodReader {
     this.targets.set(call, { callees: [], store: resource });
     const sql = call.args
       .filter(({ kind }) => kind !== "lambda")
-      .map((each) => library.actOfSql(this.#textOf(each)))
+      .map((each) => this.#statements.actOfText(this.#textOf(each)))
       .find((act) => act !== "unknown");
-    if (byName === "write" && TEMPORARY_TABLE.test(this.#callee.owner.declaration.unit.file.text)) {
+    if (byName === "write" && TEMPORARY_TABLE.test(this.callee.owner.declaration.unit.file.text)) {
       this.#note("unknown", resource.name, call);
       return drawn;
     }
     const act = byName === "write" || byName === "cache-put" ? byName : (sql ?? byName);
-    // JDBC runs whatever SQL it is given, even through a method named `query`.
-    const takesSql = /Jdbc(?:Template|Operations)$/.test(resource.name) && name.startsWith("query");
-    if (!sql && (takesSql || library.runsProcedure(name)))
+    if (!sql && library.mayRunAnything(resource.name, name))
       this.#note("unknown", resource.name, call);
     // In a chain, a step with a neutral name only builds the statement that a later step runs.
     if (act === undefined || (act === "unknown" && !this.body.calls.includes(call)))
@@ -473,7 +506,7 @@ export class MethodReader {
     const texts = descendantsOf(argument).map((node) => {
       if (node.kind !== "literal" && node.kind !== "name") return "";
       if (node.kind === "literal" || !this.body.locals.has(node.name))
-        return evaluate(node, this.#callee.owner.declaration, this.#dispatch.classpath) ?? "";
+        return evaluate(node, this.callee.owner.declaration, this.#dispatch.classpath) ?? "";
       const given = this.body.assignments.filter(
         ({ target }) => depth > 0 && target.kind === "name" && target.name === node.name,
       );

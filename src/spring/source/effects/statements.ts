@@ -1,7 +1,9 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
-import { annotationsOf, named } from "../model/annotations.js";
+import { type Annotation, annotationsOf, named } from "../model/annotations.js";
+import { descendantsOf } from "../model/body.js";
+import { qualifierOf } from "../model/classpath.js";
 import type { Callee, Dispatch } from "./dispatch.js";
 import { type Act, actOfName, actOfSql, isStoreParent } from "./library.js";
 
@@ -56,21 +58,25 @@ export class Statements {
       const statement = { verb: stated.name.toLowerCase(), pieces: [], isPartial };
       return [this.#read(parseDocument(script, { xmlMode: true }), owner.qualifiedName, statement)];
     }
-    for (const { qualifiedName } of [self, owner]) {
-      const forms = this.#elements().get(`${qualifiedName}.${method.name}`) ?? [];
-      const statements = forms
-        .filter(({ name }) => name !== "sql")
-        .map((form) =>
-          this.#read(form, qualifiedName, {
-            verb: form.name,
-            pieces: [],
-            isPartial: form.attribs.lang !== undefined,
-          }),
-        );
-      if (statements.length > 0) return statements;
-    }
-    return [];
+    const own = this.#named(`${self.qualifiedName}.${method.name}`);
+    return own.length > 0 ? own : this.#named(`${owner.qualifiedName}.${method.name}`);
   });
+
+  #named(id: string): Statement[] {
+    const forms =
+      this.#elements()
+        .get(id)
+        ?.filter(({ name }) => name !== "sql") ?? [];
+    return forms.map((form) => {
+      const isPartial = form.attribs.lang !== undefined;
+      return this.#read(form, qualifierOf(id), { verb: form.name, pieces: [], isPartial });
+    });
+  }
+
+  /** The text is SQL, or the id of a statement, which is what a `SqlSession` takes. */
+  actOfText(text: string): Act {
+    return actOfForms(this.#named(text)) ?? actOfSql(text);
+  }
 
   /** Whether the method is one that MapStruct writes, which only converts. */
   converts({ self }: Callee): boolean {
@@ -84,15 +90,15 @@ export class Statements {
     const annotations = annotationsOf(method, owner.declaration, this.#dispatch.classpath);
     if (annotations.some(({ name }) => WRITING.test(name))) return "write";
     if (named(annotations, "Procedure")) return "unknown";
-    if (named(annotations, "SelectProvider")) return "query";
+    const provider = named(annotations, "SelectProvider");
+    if (provider)
+      return actOfSql(this.#providedSql(provider, method.name)) === "write" ? "write" : "query";
 
     const query = named(annotations, "Query", "NativeQuery")?.strings("value").join(" ");
     // Elasticsearch and MongoDB queries are JSON, and their method's name says what they do.
     if (query && !/^\s*\{\s*["']/.test(query)) return actOfSql(query);
-    const acts = this.of(callee).map((each) =>
-      each.verb === "select" ? actOfSql(sqlOf(each)) : "write",
-    );
-    if (acts.length > 0) return acts.find((act) => act !== "query") ?? "query";
+    const stated = actOfForms(this.of(callee));
+    if (stated) return stated;
 
     const byName = actOfName(method.name);
     if (byName === "write") return byName;
@@ -111,6 +117,17 @@ export class Statements {
     return isAccessor && !/(?:Service|Client|Api|Mapper|D[Aa][Oo])$/.test(self.name)
       ? undefined
       : "unknown";
+  }
+
+  /** The texts that a provider's method builds its statement from. */
+  #providedSql(provider: Annotation, statement: string): string {
+    const type = provider.classes()[0]?.declaration;
+    const method = type?.methods.find(
+      ({ name }) => name === (provider.string("method") ?? statement),
+    );
+    const body = type && method && this.#dispatch.classpath.parser.body(type, method);
+    const nodes = body ? descendantsOf(body.code) : [];
+    return nodes.flatMap((node) => (node.kind === "literal" ? node.value : [])).join(" ");
   }
 
   #read(
@@ -132,6 +149,11 @@ export class Statements {
     into.pieces.push({ text: /^(?:set|where)$/.test(name) ? name : (attribs.prefix ?? ""), tests });
     const inner = attribs.test === undefined ? tests : [...tests, attribs.test];
     for (const child of node.children) this.#read(child, namespace, into, inner, depth);
+    // It runs when every test before it fails, which may be because a value is absent.
+    if (name === "otherwise" && DomUtils.textContent(node).trim()) {
+      for (const when of DomUtils.getElementsByTagName("when", node.parent ?? []))
+        into.pieces.push({ text: `!(${when.attribs.test})`, tests, isAttribute: true });
+    }
     if (name !== "include") return into;
 
     const id = [`${namespace}.${attribs.refid}`, attribs.refid ?? ""].find((each) =>
@@ -142,13 +164,18 @@ export class Statements {
       for (const fragment of this.#elements()
         .get(id)!
         .filter((each) => each.name === "sql"))
-        this.#read(fragment, id.slice(0, id.lastIndexOf(".")), into, tests, depth + 1);
+        this.#read(fragment, qualifierOf(id), into, tests, depth + 1);
     }
     return into;
   }
 }
 
-export function sqlOf({ pieces }: Statement): string {
+function actOfForms(forms: Statement[]): Act | undefined {
+  const acts = forms.map((each) => (each.verb === "select" ? actOfSql(sqlOf(each)) : "write"));
+  return acts.find((act) => act !== "query") ?? acts[0];
+}
+
+function sqlOf({ pieces }: Statement): string {
   return pieces.flatMap(({ text, isAttribute }) => (isAttribute ? [] : text)).join(" ");
 }
 

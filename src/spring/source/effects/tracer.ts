@@ -1,5 +1,6 @@
-import { memoize } from "../../../base/lazy.js";
+import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceEffect } from "../../../compiler/openapi/document.js";
+import type { Settings } from "../build/settings.js";
 import type { SourceTree } from "../build/tree.js";
 import {
   type Annotation,
@@ -8,16 +9,17 @@ import {
   named,
 } from "../model/annotations.js";
 import type { Classpath } from "../model/classpath.js";
-import { descendantsOf } from "../model/body.js";
+import { descendantsOf, propertyOf, setsOthers } from "../model/body.js";
 import { unwrap } from "../model/library.js";
-import { returnTypeOf, type DeclaredType, rawType } from "../model/types.js";
+import { returnTypeOf, type DeclaredType, type JavaType, rawType } from "../model/types.js";
 import { propertiesOf } from "../schemas/properties.js";
 import type { Expression, JavaClass, Method } from "../syntax.js";
+import { writingAnnotations } from "./aspects.js";
 import { type Callee, Dispatch } from "./dispatch.js";
 import type { Act } from "./library.js";
 import { MethodReader, type Step } from "./method-reader.js";
 import { Statements } from "./statements.js";
-import type { Value } from "./values.js";
+import { classesIn, type Value } from "./values.js";
 
 /** `of-class` is writable too, but covers every method of a class and so says nothing of this one. */
 type Transaction = "none" | "read-only" | "of-method" | "of-class";
@@ -46,8 +48,34 @@ export class EffectTracer {
     propertiesOf(rawType(type), this.dispatch.classpath),
   );
 
-  trace(handler: Callee): SourceEffect {
-    return verdictOf(this.reach(handler), this.#replies(handler));
+  /** Whether a setter of the class puts its value into another field, so that a copy by names is no plain copy. */
+  readonly movesValues = memoize((type: JavaClass): boolean =>
+    this.dispatch.classpath
+      .ancestry(type)
+      .some((owner) =>
+        owner.methods
+          .filter(({ name }) => /^set[A-Z]/.test(name))
+          .some((setter) =>
+            setsOthers(this.dispatch.classpath.parser.body(owner, setter), propertyOf(setter.name)),
+          ),
+      ),
+  );
+
+  /** `given` are the types that the handler takes from the request. */
+  trace(handler: Callee, given: JavaType[], settings: Settings): SourceEffect {
+    const steps = this.reach(handler);
+    // An entity that came with the request, or that was made here, is not managed.
+    const unmanaged = lazy(() => [
+      ...given.flatMap((type) => classesIn({ type })),
+      ...this.readersFrom(handler).flatMap(({ body }) => body.created.map(({ type }) => type)),
+    ]);
+    const staysOpen = settings.get("spring.jpa.open-in-view") !== "false";
+    const isManaged = ({ subject, transaction }: Reached): boolean =>
+      transaction.startsWith("of-") ||
+      ((staysOpen || transaction === "read-only") &&
+        this.dispatch.loadsEntities() &&
+        !unmanaged().some(({ name }) => subject.startsWith(`${name}.`)));
+    return verdictOf(steps, this.#replies(handler), isManaged);
   }
 
   /** The method as it runs on this controller. */
@@ -55,10 +83,13 @@ export class EffectTracer {
     return this.dispatch.callee(rawType(controller), owner, method);
   }
 
-  /** The methods of the source that this one calls itself. */
-  calleesOf(callee: Callee): ReadonlySet<Callee> {
-    return this.read(callee)?.callees ?? new Set();
-  }
+  /** The method, and every method with a body that it can come to. */
+  readonly readersFrom = memoize((start: Callee): MethodReader[] => {
+    const reached = new Set([start]);
+    for (const callee of reached)
+      for (const next of this.read(callee)?.callees ?? []) reached.add(next);
+    return [...reached].flatMap((callee) => this.read(callee) ?? []);
+  });
 
   /** Every step that one call of a method can come to. */
   stepsAt({ steps, targets }: MethodReader, call: Expression): Step[] {
@@ -86,11 +117,15 @@ export class EffectTracer {
         const subject = `${callee.self.name}.${callee.method.name}`;
         reached.push({ act: "write", subject, transaction });
       }
+      for (const { name } of own.filter((each) => this.#writingAnnotations().has(each.name)))
+        reached.push({ act: "unknown", subject: `the aspect of @${name}`, transaction });
       for (const step of this.#stepsOf(callee)) reached.push({ ...step, transaction });
-      for (const next of this.calleesOf(callee)) queue.push([next, transaction]);
+      for (const next of this.read(callee)?.callees ?? []) queue.push([next, transaction]);
     }
     return reached;
   });
+
+  readonly #writingAnnotations = lazy(() => writingAnnotations(this));
 
   readonly #opensTransaction = memoize((callee: Callee): boolean => {
     const reader = this.read(callee);
@@ -172,7 +207,11 @@ function transactionOf(own: Annotation[], ofClass: Annotation[], outer: Transact
 }
 
 /** A read is claimed only when something is read and returned, and every call on the way is understood. */
-function verdictOf(steps: Reached[], replies: boolean): SourceEffect {
+function verdictOf(
+  steps: Reached[],
+  replies: boolean,
+  isManaged: (step: Reached) => boolean,
+): SourceEffect {
   const first = (...acts: Act[]): Reached | undefined =>
     steps.find(({ act }) => acts.includes(act));
   const verdict = (effect: SourceEffect["effect"], { act, subject }: Step): SourceEffect => {
@@ -185,10 +224,8 @@ function verdictOf(steps: Reached[], replies: boolean): SourceEffect {
     first("write") ??
     // Filling a cache after a miss is part of reading.
     (first("cache-read", "memory-read") ? undefined : first("cache-put")) ??
-    // Outside a writable transaction, a change to an entity is saved only if another transaction follows.
-    steps.find(
-      ({ act, transaction }) => act === "entity-change" && transaction.startsWith("of-"),
-    ) ??
+    // Even outside a writable transaction, a managed entity is saved by any that follows.
+    steps.find((step) => step.act === "entity-change" && isManaged(step)) ??
     // Nobody opens a transaction for a call, or makes one and returns nothing, only to read.
     steps.find(
       ({ act, transaction }) =>

@@ -251,9 +251,8 @@ function storingOf(
     : undefined;
 }
 
-const setsStrategyInCode = memoize(
-  (classpath: Classpath) =>
-    classpath.classesMentioning(/\.set(?:Update|Field)Strategy\(/).length > 0,
+const setsStrategyInCode = memoize((classpath: Classpath) =>
+  classpath.mentions(/\.set(?:Update|Field)Strategy\(/),
 );
 
 function carrierWrite(

@@ -1,4 +1,4 @@
-import { lastName } from "../model/classpath.js";
+import { lastName, qualifierOf } from "../model/classpath.js";
 import { findField } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import {
@@ -11,7 +11,7 @@ import {
 } from "../model/types.js";
 import { childrenOf } from "../model/body.js";
 import type { Body, Call, Expression, TypeName } from "../syntax.js";
-import type { Callee, Dispatch } from "./dispatch.js";
+import { builds, type Callee, type Dispatch } from "./dispatch.js";
 import * as library from "./library.js";
 
 /** The database, cache or service that calls on a value reach. */
@@ -59,6 +59,8 @@ export function drawnFrom(values: Value[]): Value {
 
 /** Works out what the names and expressions of one method stand for. */
 export class Scope {
+  /** The getters of the Kotlin properties that were read, where they have code of their own. */
+  readonly getters = new Set<Callee>();
   readonly #callee: Callee;
   readonly #body: Body;
   readonly #dispatch: Dispatch;
@@ -205,8 +207,7 @@ export class Scope {
 
   ownField(name: string): Value | undefined {
     const { self, owner, method } = this.#callee;
-    const isBuilding = owner.declaration.constructors.includes(method);
-    const own = { ...this.ofType(self), type: owner, isNew: isBuilding };
+    const own = { ...this.ofType(self), type: owner, isNew: builds(this.#callee) };
     let value = this.field(own, name, this.#dispatch.isBean(self.declaration));
     for (let outer = owner.declaration.outer; outer; outer = outer.outer)
       value ??= this.field(this.ofType(rawType(outer)), name);
@@ -238,6 +239,8 @@ export class Scope {
     for (const owner of holder.type ? hierarchy(holder.type, classpath).filter(isDeclared) : []) {
       const field = owner.declaration.fields.find((each) => each.name === name);
       if (!field) continue;
+      const getter = field.accessorCode?.find((each) => each.name === "get");
+      if (getter) this.getters.add(this.#dispatch.callee(owner, owner, getter));
       const type = resolveType(field.type, owner, classpath);
       const subject = `${owner.name}.${name}`;
       const isStatic = field.modifiers.includes("static");
@@ -274,7 +277,7 @@ export class Scope {
   importsOf(method: string): string[] {
     return this.#callee.owner.declaration.unit.imports
       .filter(({ isStatic, wildcard, name }) => isStatic && (wildcard || lastName(name) === method))
-      .map(({ name, wildcard }) => (wildcard ? name : name.slice(0, -method.length - 1)));
+      .map(({ name, wildcard }) => (wildcard ? name : qualifierOf(name)));
   }
 }
 

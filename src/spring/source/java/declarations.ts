@@ -6,7 +6,6 @@ import type {
   JavaClass,
   SourceFile,
   Method,
-  Routine,
   TypeName,
   TypeParameter,
   Variable,
@@ -19,11 +18,10 @@ import {
   partsOf,
   readAnnotation,
   readArguments,
-  readCall,
   readExpression,
   readType,
 } from "./expressions.js";
-import { parseJavadoc, withoutComments } from "./text.js";
+import { parseJavadoc } from "./text.js";
 
 const KINDS = new Map<string, JavaClass["kind"]>([
   ["class_declaration", "class"],
@@ -50,51 +48,10 @@ export function readUnit(root: Node, file: SourceFile): CompilationUnit {
   return unit;
 }
 
-/** The code of each method and constructor, under its name and line. */
-export function readBodies(root: Node): Map<string, { code: Expression; isPartial: boolean }> {
-  const nodes = root.descendantsOfType([
-    "method_declaration",
-    "constructor_declaration",
-    "compact_constructor_declaration",
-  ]);
-  return new Map(
-    nodes.map((node) => {
-      const line = lineOf(node.childForFieldName("name") ?? node);
-      const code = readExpression(node.childForFieldName("body"));
-      const key = bodyKey(fieldText(node, "name"), line, withoutComments(fieldText(node, "body")));
-      return [key, { code, isPartial: node.hasError }];
-    }),
-  );
-}
-
-/** Overloads may stand on one line, so the text is part of the key. */
-export function bodyKey(name: string, line: number, text: string): string {
-  return `${name} ${line} ${text}`;
-}
-
-export function readRoutines(root: Node): Routine[] {
-  return root.descendantsOfType("method_declaration").map((node) => ({
-    name: fieldText(node, "name"),
-    parameters: readParameters(node),
-    locals: new Map(
-      node
-        .descendantsOfType("variable_declarator")
-        .map((local) => [
-          fieldText(local, "name"),
-          readExpression(local.childForFieldName("value")),
-        ]),
-    ),
-    calls: node
-      .descendantsOfType("method_invocation")
-      .filter((call) => enclosingMethod(call)?.equals(node))
-      .map(readCall),
-  }));
-}
-
-function enclosingMethod(node: Node): Node | null {
-  let parent = node.parent;
-  while (parent && parent.type !== "method_declaration") parent = parent.parent;
-  return parent;
+/** The code of a body, which has been parsed as that of the only constructor of a file. */
+export function readBody(root: Node): Expression {
+  const [constructor] = partsOf(partsOf(root)[0]?.childForFieldName("body"));
+  return readExpression(constructor?.childForFieldName("body") ?? root);
 }
 
 /** The grammar trips on a few newer forms inside bodies, and those change no signature. */
@@ -125,6 +82,7 @@ function readClass(
     fields: readParameters(node),
     methods: [],
     constructors: [],
+    initialisers: [],
     constants: [],
     nested: [],
   };
@@ -156,6 +114,9 @@ function addMember(node: Node, owner: JavaClass): void {
         ...readMethod(node),
         parameters: owner.fields.filter(({ modifiers }) => !modifiers.includes("static")),
       });
+      break;
+    case "block":
+      owner.initialisers.push({ ...readMethod(node), body: node.text });
       break;
     case "enum_constant":
       owner.constants.push({
@@ -220,7 +181,7 @@ function readMethod(node: Node): Method {
     typeParameters: readTypeParameters(node),
     returns: readType(node.childForFieldName("type")),
     parameters: readParameters(node),
-    body: withoutComments(fieldText(node, "body")),
+    body: fieldText(node, "body"),
     result:
       only?.type === "return_statement" && !more ? readExpression(partsOf(only)[0]) : undefined,
     value: value ? readExpression(value) : undefined,

@@ -77,7 +77,7 @@ export function readArguments(node: Node): Expression[] {
   return partsOf(node.childForFieldName("arguments")).map(readExpression);
 }
 
-export function readCall(node: Node): Call {
+function readCall(node: Node): Call {
   const target = node.childForFieldName("object");
   return {
     kind: "call",
@@ -232,6 +232,12 @@ function readStatement(node: Node): Expression {
       return { kind: "other", parts: [local(itemOf(child("value"), lineOf(node))), child("body")] };
     case "instanceof_expression":
       return readLocal(node, node.childForFieldName("right"), child("left"));
+    case "method_declaration": {
+      const list = node.childForFieldName("parameters");
+      const parameters = partsOf(list).map((each) => fieldText(each, "name"));
+      const method = { name: fieldText(node, "name"), parameters };
+      return { kind: "other", parts: [readExpression(list), child("body")], method };
+    }
     default: {
       const code = partsOf(node).filter(({ type }) => !/(?:type|type_\w+|modifiers)$/.test(type));
       return { kind: "other", parts: code.map(readExpression) };

@@ -97,6 +97,7 @@ function emptyClass(
     fields: [],
     methods: [],
     constructors: [],
+    initialisers: [],
     constants: [],
     nested: [],
   };
@@ -172,6 +173,12 @@ function addMember(node: Node, owner: JavaClass, source: Code, isStatic: boolean
     case "secondary_constructor":
       owner.constructors.push(readFunction(node, source));
       break;
+    case "anonymous_initializer": {
+      // It sees the parameters of the primary constructor.
+      const parameters = owner.constructors[0]?.parameters ?? [];
+      if (!isStatic) owner.initialisers.push({ ...readFunction(node, source), parameters });
+      break;
+    }
     case "enum_entry":
       owner.constants.push(readConstant(node, owner, source));
       break;

@@ -146,7 +146,11 @@ export function readProperty(node: Node, source: Code): Variable[] {
   const initial = initialiserOf(node);
   const written = typeIn(variable) ?? typeIn(childOf(node, "getter"));
   const type = written ? readType(written) : typeOfInitial(initial, declaration.line);
-  return [asProperty({ ...declaration, type, value: initial && readExpression(initial) }, node)];
+  const accessorCode = accessors
+    .map((each) => ({ ...readFunction(each, source), name: each.type.slice(0, 3) }))
+    .filter(({ body }) => body);
+  const value = initial && readExpression(initial);
+  return [asProperty({ ...declaration, type, value, accessorCode }, node)];
 }
 
 /** A property is a private field with accessors, unless it is a constant or a `@JvmField`. */

@@ -140,3 +140,16 @@ export function fallsBackOn(value: Expression, field: string): boolean {
 export function testsPresence({ name }: Call): boolean {
   return IS_PRESENT.test(name) || IS_ABSENT.test(name);
 }
+
+/** Whether a setter's code writes any property but its own. */
+export function setsOthers(body: Body | undefined, property: string): boolean {
+  const isOther = (name: string): boolean =>
+    propertyOf(lastName(name)).toLowerCase() !== propertyOf(property).toLowerCase();
+  return (
+    !!body &&
+    (body.assignments.some(
+      ({ target, declares }) => !declares && (target.kind !== "name" || isOther(target.name)),
+    ) ||
+      body.everyCall.some(({ name }) => /^(?:set[A-Z]|put$)/.test(name) && isOther(name)))
+  );
+}

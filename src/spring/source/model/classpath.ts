@@ -5,7 +5,7 @@ import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
 import { withoutComments } from "../java/text.js";
 import type { SourceParser } from "../parser.js";
-import type { CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
+import type { Body, CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
 
 export function locationOf(scope: JavaClass, line: number): Location {
@@ -14,6 +14,11 @@ export function locationOf(scope: JavaClass, line: number): Location {
 
 export function lastName(dotted: string): string {
   return dotted.slice(dotted.lastIndexOf(".") + 1);
+}
+
+/** All of a dotted name but its last part. */
+export function qualifierOf(dotted: string): string {
+  return dotted.slice(0, Math.max(dotted.lastIndexOf("."), 0));
 }
 
 /** The import that brings in a simple name. */
@@ -58,7 +63,7 @@ export class Classpath {
     this.#report = report;
     for (const file of tree.sourceFiles) this.#index(file);
     for (const [name, body] of Object.entries(LIBRARY_SOURCES)) {
-      const text = `package ${name.slice(0, name.lastIndexOf("."))}; ${body}`;
+      const text = `package ${qualifierOf(name)}; ${body}`;
       const path = `${lastName(name)}.java`;
       this.#index({ name: path, path, module: "", language: "Java", text });
     }
@@ -66,6 +71,16 @@ export class Classpath {
 
   warn(problem: Omit<Diagnostic, "severity">): void {
     this.#report({ severity: "warning", ...problem });
+  }
+
+  /** Whether the text of any file matches. */
+  mentions(pattern: RegExp): boolean {
+    return this.#tree.sourceFiles.some(({ text }) => pattern.test(text));
+  }
+
+  /** The parsed bodies of a class's methods. */
+  bodiesOf(type: JavaClass): Body[] {
+    return type.methods.flatMap((method) => this.parser.body(type, method) ?? []);
   }
 
   /** Every class, nested ones too, of the files whose text matches. */

@@ -1,5 +1,5 @@
 import type { Expression, JavaClass, Variable } from "../syntax.js";
-import { type Classpath, lastName } from "./classpath.js";
+import { type Classpath, lastName, qualifierOf } from "./classpath.js";
 
 export type Constant = string | number | boolean;
 
@@ -90,13 +90,13 @@ export function findField(
 ): { field: Variable; owner: JavaClass } | undefined {
   const name = lastName(dotted);
   const holders: (JavaClass | undefined)[] = [];
-  if (name !== dotted) holders.push(classpath.find(dotted.slice(0, -name.length - 1), scope));
+  if (name !== dotted) holders.push(classpath.find(qualifierOf(dotted), scope));
   else {
     for (let type: JavaClass | undefined = scope; type; type = type.outer) holders.push(type);
     const statics = scope.unit.imports.filter((entry) => entry.isStatic);
     const named = statics.find((entry) => !entry.wildcard && lastName(entry.name) === name);
     const sources = named
-      ? [named.name.slice(0, -name.length - 1)]
+      ? [qualifierOf(named.name)]
       : statics.filter((entry) => entry.wildcard).map((entry) => entry.name);
     holders.push(...sources.map((source) => classpath.findQualified(source, scope)));
     holders.push(...classpath.facadesFor(name, scope));

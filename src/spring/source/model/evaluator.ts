@@ -1,20 +1,30 @@
 import type { Call, EnumConstant, Expression, JavaClass, Method, Variable } from "../syntax.js";
-import { type Classpath, importOf, lastName } from "./classpath.js";
-import { combine, type Constant, evaluate, findField } from "./constants.js";
+import { type Classpath, importOf, lastName, qualifierOf } from "./classpath.js";
+import { combine, evaluate, findField } from "./constants.js";
+import {
+  blank,
+  classObject,
+  constantOf,
+  copyOf,
+  type Instance,
+  isInstance,
+  libraryCall,
+  logic,
+  mapOf,
+  memberOf,
+  set,
+  type Value,
+} from "./instances.js";
 
-/** An object that the code builds. A map's keys are its fields, and a library's map has no `type`. */
-export interface Instance {
-  type?: JavaClass;
+/** Answers calls on a library that only its caller knows. */
+export type Library = (name: string, target: Value, args: Value[]) => Value;
+
+/** What an expression can name, beside constants: the object or enum constant that it runs on, and locals. */
+export interface Context {
+  self?: Instance;
   constant?: EnumConstant;
-  fields: Map<string, Value>;
-  /** The methods that returned it, innermost first, as `Class.method`. */
-  madeBy: string[];
-  /** The block in which it was made. A change from inside another block may not happen. */
-  block: object;
+  locals?: ReadonlyMap<string, Value>;
 }
-
-/** Undefined is a value that cannot be known without running the service. */
-export type Value = Constant | Instance | null | undefined;
 
 interface Frame {
   scope: JavaClass;
@@ -29,21 +39,16 @@ const MAX_STEPS = 2000;
 const MAP = /(?:Map|^JSONObject|^Dict)$/;
 const NEW_MAP = /^(?:new\w*Map|createObj(?:ectNode)?)$/;
 const PLAIN_TYPE = /^(?:String|int|Integer|[lL]ong|[sS]hort|[bB]yte|[bB]oolean|char|Character)$/;
-/** Library methods that give back what they are given. */
-const KEEPS_ARGUMENT = /^(?:valueOf|parseInt|ok|body|just|completedFuture|unmodifiableMap)$/;
-const KEEPS_TARGET = /^(?:build|(?:int|long)Value|toInt|toLong)$/;
 
-export function isInstance(value: Value): value is Instance {
-  return typeof value === "object" && value !== null;
-}
-
-/** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter. */
+/** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter, a predicate. */
 export class Evaluator {
   readonly #classpath: Classpath;
+  readonly #library: Library | undefined;
   readonly #running = new Set<Method | Variable | EnumConstant>();
   #steps = 0;
 
-  constructor(classpath: Classpath) {
+  constructor(classpath: Classpath, library?: Library) {
+    this.#library = library;
     this.#classpath = classpath;
   }
 
@@ -55,13 +60,13 @@ export class Evaluator {
     return [this.#construct(owner, args, frame, { chosen: method })];
   }
 
-  /** The value of an expression that stands in `scope`, or in a method of one constant of that enum. */
-  valueOf(expression: Expression, scope: JavaClass, constant?: EnumConstant): Value {
+  /** The value of an expression that stands in `scope`. */
+  valueOf(expression: Expression, scope: JavaClass, context: Context = {}): Value {
+    const { constant, locals = [] } = context;
     const frame = this.#start(scope);
-    return this.#one(expression, {
-      ...frame,
-      self: constant && this.#enum(scope, constant, frame),
-    });
+    for (const [name, value] of locals) frame.locals.set(name, { value, block: frame.block });
+    const self = constant ? this.#enum(scope, constant, frame) : context.self;
+    return this.#one(expression, { ...frame, self });
   }
 
   #start(scope: JavaClass): Frame {
@@ -85,8 +90,24 @@ export class Evaluator {
       case "binary": {
         const [left, right] = [this.#one(node.left, frame), this.#one(node.right, frame)];
         if (node.operator === "?:") return [left === null ? right : left];
-        return [combine(node.operator, constantOf(left), constantOf(right))];
+        const joined = combine(node.operator, constantOf(left), constantOf(right));
+        return [joined ?? logic(node.operator, left, right)];
       }
+      case "unary":
+        if (node.operator === "!") return [logic("!", this.#one(node.operand, frame))];
+        return [evaluate(node, frame.scope, this.#classpath)];
+      case "class": {
+        const { name } = node.type;
+        return [classObject(lastName(name), this.#classpath.find(name, frame.scope))];
+      }
+      case "lambda":
+        return [
+          (value) => {
+            this.#steps = 0;
+            const locals = new Map(frame.locals).set(node.parameter, { value, block: {} });
+            return this.#one(node.body, { ...frame, locals });
+          },
+        ];
       case "new": {
         const type = this.#classpath.find(node.type.name, frame.scope);
         const args = node.args.map((each) => this.#one(each, frame));
@@ -125,7 +146,7 @@ export class Evaluator {
         return values.length === 1 ? values.flat() : [undefined];
       }
       default:
-        return [evaluate(node, frame.scope, this.#classpath)];
+        return [undefined];
     }
   }
 
@@ -139,13 +160,13 @@ export class Evaluator {
     const found = findField(dotted, scope, this.#classpath);
     if (found) {
       const { field, owner } = found;
-      const isFixed = field.modifiers.includes("static") || field.modifiers.includes("final");
+      const isFixed = field.modifiers.includes("final") || this.#isLeftAlone(field, owner);
       const inner = { ...frame, scope: owner, self: undefined, locals: new Map() };
       return isFixed ? this.#once(field, () => this.#one(field.value, inner)) : undefined;
     }
     const name = lastName(dotted);
-    const holder = dotted.slice(0, -name.length - 1);
-    const imported = importOf(name, scope)?.name.slice(0, -name.length - 1) ?? scope.qualifiedName;
+    const holder = qualifierOf(dotted);
+    const imported = qualifierOf(importOf(name, scope)?.name ?? "") || scope.qualifiedName;
     const type = this.#classpath.find(holder || imported, scope);
     const constant = type?.constants.find((each) => each.name === name);
     if (type && constant) return this.#enum(type, constant, frame);
@@ -153,6 +174,20 @@ export class Evaluator {
     const target = holder ? this.#read(holder, frame, isOwn) : undefined;
     if (isInstance(target)) return memberOf(target, name);
     return evaluate({ kind: "name", name: dotted }, scope, this.#classpath);
+  }
+
+  /** Constants often lack `final`. One that a setter fills from the settings is no constant. */
+  #isLeftAlone({ name, modifiers }: Variable, owner: JavaClass): boolean {
+    return (
+      modifiers.includes("static") &&
+      !this.#classpath
+        .bodiesOf(owner)
+        .flatMap(({ assignments }) => assignments)
+        .some(
+          ({ target, declares }) =>
+            !declares && target.kind === "name" && lastName(target.name) === name,
+        )
+    );
   }
 
   #assign(target: Expression, value: Value, frame: Frame, declares: boolean): void {
@@ -165,7 +200,7 @@ export class Evaluator {
     if (target.kind !== "name") return;
     const local = target.isOwn ? undefined : locals.get(target.name);
     const name = lastName(target.name);
-    const holder = target.name.slice(0, -name.length - 1) || "this";
+    const holder = qualifierOf(target.name) || "this";
     if (declares) locals.set(name, { value, block });
     else if (local) local.value = local.block === block ? value : undefined;
     else set(this.#read(holder, frame), name, value, frame);
@@ -211,7 +246,7 @@ export class Evaluator {
     if (results.length > 0) return results;
     if (name === "builder" && type) return [blank(type, frame)];
     if ((name === "of" && MAP.test(named ?? "")) || NEW_MAP.test(name)) return [mapOf(args, frame)];
-    return [libraryCall(name, target, args, frame)];
+    return [this.#library?.(name, target, args) ?? libraryCall(name, target, args, frame)];
   }
 
   /** Runs a constructor's `this(…)` or `super(…)`, which is parsed as the keyword and its arguments. */
@@ -239,7 +274,7 @@ export class Evaluator {
   ): JavaClass | undefined {
     const classpath = this.#classpath;
     const isSuper = target?.kind === "name" && target.name === "super";
-    const imported = importOf(name, scope)?.name.slice(0, -name.length - 1) ?? "";
+    const imported = qualifierOf(importOf(name, scope)?.name ?? "");
     const starts = target
       ? [isSuper ? scope : (self?.type ?? named)]
       : [
@@ -349,46 +384,13 @@ export class Evaluator {
   }
 }
 
-export function constantOf(value: Value): Constant | undefined {
-  return typeof value === "object" ? undefined : value;
-}
-
-function blank(type: JavaClass | undefined, { block }: Frame): Instance {
-  return { type, fields: new Map(), madeBy: [], block };
-}
-
-function copyOf(value: Value): Value {
-  if (!isInstance(value)) return value;
-  return { ...value, fields: new Map(value.fields), madeBy: [...value.madeBy] };
-}
-
-function set(target: Value, name: string, value: Value, { block }: Frame): void {
-  if (!isInstance(target)) return;
-  const isSure = target.block === block || target.fields.get(name) === value;
-  target.fields.set(name, isSure ? value : undefined);
-}
-
-function memberOf({ fields, constant, type }: Instance, name: string): Value {
-  if (!constant || fields.has(name)) return fields.get(name);
-  if (name === "ordinal") return type?.constants.indexOf(constant);
-  return name === "name" || name === "toString" ? constant.name : undefined;
-}
-
-function mapOf(pairs: Value[], frame: Frame): Instance {
-  const map = blank(undefined, frame);
-  pairs.forEach(
-    (key, at) => at % 2 === 0 && set(map, String(constantOf(key)), pairs[at + 1], frame),
-  );
-  return map;
-}
-
 /** Whether the number of arguments fits, and no object is given for a number or a text. */
 function takes({ parameters }: Method, args: Value[]): boolean {
   const needed = parameters.filter(({ value, type }) => !value && type.name !== "[]").length;
   const fits = (value: Value, index: number): boolean => {
     const type = parameters[index]?.type.name ?? "";
     if (value == null || /^(?:Object|[A-Z]|\[\]|Serializable|Number)$/.test(type)) return true;
-    if (isInstance(value)) return !PLAIN_TYPE.test(type);
+    if (constantOf(value) === undefined) return !PLAIN_TYPE.test(type);
     return typeof value === "string"
       ? /String|[cC]har/.test(type)
       : /^(?:[a-z]|Int|Long|Short|Byte|Boolean|Double|Float)/.test(type);
@@ -404,32 +406,4 @@ function inOrder(parameters: Variable[], args: Value[], labels: Call["labels"]):
     ordered[place < 0 ? at : place] = value;
   });
   return ordered;
-}
-
-/** A method whose source is not here: one of a library, or an accessor that Lombok writes. */
-function libraryCall(name: string, target: Value, args: Value[], frame: Frame): Value {
-  const [first, second] = args;
-  if (KEEPS_TARGET.test(name) || (name === "value" && typeof target === "number")) return target;
-  if (isInstance(target)) {
-    const property = name.replace(/^(?:get|set|with)([A-Z])/, (_, letter: string) =>
-      letter.toLowerCase(),
-    );
-    if (args.length === 0) return memberOf(target, property);
-    if (name === "get") return target.fields.get(String(constantOf(first)));
-    if (args.length === 1) set(target, property, first, frame);
-    else if (typeof first === "string") set(target, first, second, frame);
-    return target;
-  }
-  if (KEEPS_ARGUMENT.test(name)) return first;
-  if (target != null) {
-    if (/^(?:toLowerCase|lowercase)$/.test(name)) return String(target).toLowerCase();
-    if (/^(?:toUpperCase|uppercase)$/.test(name)) return String(target).toUpperCase();
-    if (name === "toString") return String(target);
-  }
-  // Code that cannot be read may change the objects that it is given.
-  for (const each of args) {
-    if (isInstance(each) && !each.constant)
-      for (const key of each.fields.keys()) each.fields.set(key, undefined);
-  }
-  return undefined;
 }

@@ -4,11 +4,12 @@ import { type Application, bootVersionOf } from "../application.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
 import { type Constant, evaluate } from "../model/constants.js";
+import { Evaluator } from "../model/evaluator.js";
+import { constantOf } from "../model/instances.js";
 import type { EnumConstant, Expression, JavaClass } from "../syntax.js";
 import { describe } from "./docs.js";
 import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
-import { constantOf, Evaluator } from "../model/evaluator.js";
 
 /** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
 export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
@@ -78,7 +79,7 @@ export function valueOn(
   declaration: JavaClass,
   classpath: Classpath,
 ): Constant | undefined {
-  return constantOf(new Evaluator(classpath).valueOf(expression, declaration, constant));
+  return constantOf(new Evaluator(classpath).valueOf(expression, declaration, { constant }));
 }
 
 export function enumSchema(

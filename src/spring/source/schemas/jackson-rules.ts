@@ -101,15 +101,7 @@ const COMES_FIRST =
   /@Bean\b[^{]*HttpMessageConverters?\b|\.(?:add\(\s*0\s*,|addFirst\(|clear\(|remove\w*\(|set\(\s*\w+\s*,)/;
 const REPLACES_BOOT = /^\s*@EnableWebMvc\b|(?:extends|:) WebMvcConfigurationSupport\b/m;
 
-const libraries = new WeakMap<Application, JsonLibrary>();
-
-export function jsonLibraryOf(application: Application): JsonLibrary {
-  const library = libraries.get(application) ?? readJsonLibrary(application);
-  libraries.set(application, library);
-  return library;
-}
-
-function readJsonLibrary(application: Application): JsonLibrary {
+export const jsonLibraryOf = memoize((application: Application): JsonLibrary => {
   const preferred = application.settings.get(
     "spring.mvc.converters.preferred-json-mapper",
     "spring.http.converters.preferred-json-mapper",
@@ -127,4 +119,4 @@ function readJsonLibrary(application: Application): JsonLibrary {
   const isAlone =
     code.includes("configureMessageConverters") && classesOf(application, REPLACES_BOOT).length > 0;
   return isAlone || COMES_FIRST.test(code) ? { name } : { name: "jackson", standby: name };
-}
+});

@@ -13,13 +13,8 @@ import { type Application, classesOf } from "../application.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
 import { lastName, locationOf } from "../model/classpath.js";
-import {
-  constantOf,
-  Evaluator,
-  type Instance,
-  isInstance,
-  type Value,
-} from "../model/evaluator.js";
+import { Evaluator } from "../model/evaluator.js";
+import { constantOf, type Instance, isInstance, type Value } from "../model/instances.js";
 import { shapeOf, unwrap } from "../model/library.js";
 import { rawType } from "../model/types.js";
 import { jsonProperties, mapKeys } from "../schemas/json-properties.js";

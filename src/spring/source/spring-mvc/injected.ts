@@ -60,12 +60,9 @@ function claimsOf(resolvers: JavaClass[], { parser }: Classpath): string[] {
 const claimsFromQuery = memoize((application: Application): string[] => {
   const { classpath } = application;
   const readsQuery = (owner: JavaClass): boolean =>
-    owner.methods.some((method) =>
-      mentions(
-        classpath.parser.body(owner, method),
-        /^(?:getParameter(?:Values|Map)?|parameterMap)$/,
-      ),
-    );
+    classpath
+      .bodiesOf(owner)
+      .some((body) => mentions(body, /^(?:getParameter(?:Values|Map)?|parameterMap)$/));
   return claimsOf(resolversOf(application).filter(readsQuery), classpath);
 });
 

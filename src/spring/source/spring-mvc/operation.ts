@@ -53,6 +53,8 @@ export function describeOperation(
   const start = describers.effects.start(controller, handler.owner, handler.method);
   const { effects, application, isInjected } = describers;
   const bound = handler.parameters.filter((parameter) => !isInjected(parameter));
+  // Spring Data loads an entity that a path names.
+  const sent = bound.flatMap((each) => (named(each.annotations, "PathVariable") ? [] : each.type));
   const request = describeRequest(inputs, { ...route, verb });
   if (verb === "GET") markUnread(request, () => unreadNames(effects, start, bound));
   const operation = {
@@ -65,7 +67,9 @@ export function describeOperation(
     ...request,
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
-    "x-evidence": /^(?:GET|POST)$/.test(verb) ? effects.trace(start) : undefined,
+    "x-evidence": /^(?:GET|POST)$/.test(verb)
+      ? effects.trace(start, sent, application.settings)
+      : undefined,
     "x-update": /^(?:POST|PUT|PATCH)$/.test(verb)
       ? updateOf(effects, start, bound, verb, application)
       : undefined,

@@ -144,13 +144,11 @@ function placed(value: string, { path }: Route, versioning: Versioning): RouteVe
 
 function readVersioning(application: Application): Versioning {
   const { classpath, settings } = application;
-  const calls = classesOf(application, /\bApiVersionConfigurer\b/)
-    .filter(({ outer }) => !outer)
-    .flatMap((scope) =>
-      classpath.parser
-        .routines(scope.unit)
-        .flatMap((routine) => routine.calls.map((call) => ({ scope, call }))),
-    );
+  const calls = classesOf(application, /\bApiVersionConfigurer\b/).flatMap((scope) =>
+    classpath
+      .bodiesOf(scope)
+      .flatMap(({ everyCall }) => everyCall.map((call) => ({ scope, call }))),
+  );
   const values = (key: string, method: string): string[] => [
     ...calls
       .filter(({ call }) => call.name === method)

@@ -1,8 +1,11 @@
 import { type Application, classesOf } from "../application.js";
-import { hasPlaceholder } from "../build/settings.js";
-import { locationOf } from "../model/classpath.js";
-import type { Call, JavaClass, Routine } from "../syntax.js";
-import { type Frame, Interpreter, type Value } from "./interpreter.js";
+import { beanOf, injected, settledText } from "../beans.js";
+import { inheritedAnnotations, named } from "../model/annotations.js";
+import { bodyOf, descendantsOf } from "../model/body.js";
+import { type Classpath, lastName, locationOf } from "../model/classpath.js";
+import { Evaluator, type Library } from "../model/evaluator.js";
+import { classObject, type Instance, isInstance, logic, type Value } from "../model/instances.js";
+import type { Body, Call, Expression, JavaClass } from "../syntax.js";
 
 interface Rule {
   prefix: Value;
@@ -11,21 +14,28 @@ interface Rule {
   line: number;
 }
 
+/** A method of a class, or of an anonymous class inside it, with the calls that it makes itself. */
+interface Routine extends Pick<Body, "locals"> {
+  name: string;
+  parameters: string[];
+  calls: Call[];
+}
+
 /** Finds the prefix that `addPathPrefix` or `setPathPrefixes` gives a controller. The first rule that fits wins. */
 export function readPathPrefixes(application: Application): (controller: JavaClass) => string {
-  const interpreter = new Interpreter(application);
-  const rules = classesOf(application, /\b(?:addPathPrefix|setPathPrefixes)\(/)
-    .filter((type) => type === type.unit.classes[0])
-    .flatMap((scope) =>
-      rulesIn(scope, application.classpath.parser.routines(scope.unit), interpreter),
-    );
+  const rules = classesOf(application, /\b(?:addPathPrefix|setPathPrefixes)\(/).flatMap((scope) =>
+    rulesIn(scope, application),
+  );
 
   return (controller) => {
     for (const { prefix, applies, scope, line } of rules) {
-      const fits = typeof applies === "function" ? applies(controller) : undefined;
+      const fits =
+        typeof applies === "function"
+          ? applies(classObject(controller.name, controller))
+          : undefined;
       if (fits === false) continue;
-      const text = typeof prefix === "string" ? application.settings.fill(prefix) : undefined;
-      if (fits === true && text !== undefined && !hasPlaceholder(text)) return text;
+      const text = settledText(prefix, application);
+      if (fits === true && text !== undefined) return text;
       application.classpath.warn({
         code: "java-path-prefix",
         message:
@@ -38,53 +48,140 @@ export function readPathPrefixes(application: Application): (controller: JavaCla
   };
 }
 
-function rulesIn(scope: JavaClass, routines: Routine[], interpreter: Interpreter): Rule[] {
-  /** One frame for each place in the file that calls the routine, since each may pass another prefix. */
-  function framesOf(routine: Routine, trail: Routine[]): Frame[] {
-    const callers = routines.filter((caller) => caller !== routine && !trail.includes(caller));
+function routinesOf(scope: JavaClass, { parser }: Classpath): Routine[] {
+  const anonymousIn = (code: Expression): [string, string[], Body][] =>
+    descendantsOf(code).flatMap((node) =>
+      node !== code && node.kind === "other" && node.method
+        ? [[node.method.name, node.method.parameters, bodyOf(node, [], false)]]
+        : [],
+    );
+  return scope.methods
+    .flatMap((method): [string, string[], Body][] => {
+      const body = parser.body(scope, method);
+      const parameters = method.parameters.map(({ name }) => name);
+      return body ? [[method.name, parameters, body], ...anonymousIn(body.code)] : [];
+    })
+    .map(([name, parameters, { code, locals, everyCall }]) => {
+      const inner = anonymousIn(code).flatMap(([, , body]) => body.everyCall);
+      return { name, parameters, locals, calls: everyCall.filter((call) => !inner.includes(call)) };
+    });
+}
+
+function rulesIn(scope: JavaClass, application: Application): Rule[] {
+  const { classpath } = application;
+  const routines = routinesOf(scope, classpath);
+  const evaluator = new Evaluator(classpath, predicates(classpath));
+  const self = beanOf(scope, application);
+  const valuesOf = (code: Expression[], locals: Map<string, Value>): Value[] =>
+    code.map((each) => evaluator.valueOf(each, scope, { self, locals }));
+
+  /** Its locals for each place in the class that calls it, since each may pass another prefix. */
+  function localsOf(routine: Routine, trail: Routine[]): Map<string, Value>[] {
+    const { name, parameters } = routine;
+    const callers = routines.filter((caller) => !trail.includes(caller));
     const argumentLists = callers.flatMap((caller) =>
       caller.calls
         .filter(
-          ({ name, target, args }) =>
-            name === routine.name && !target && args.length === routine.parameters.length,
+          (call) => call.name === name && !call.target && call.args.length === parameters.length,
         )
         .flatMap(({ args }) =>
-          framesOf(caller, [...trail, routine]).map((frame) =>
-            args.map((argument) => interpreter.run(argument, frame)),
-          ),
+          localsOf(caller, [...trail, caller]).map((locals) => valuesOf(args, locals)),
         ),
     );
     return (argumentLists.length > 0 ? argumentLists : [[]]).map((args) => {
-      const variables = new Map<string, () => Value>();
-      const frame = { scope, variables };
-      for (const [index, { name, type }] of routine.parameters.entries()) {
-        variables.set(name, () => args[index] ?? interpreter.injected(type.name, scope));
+      const locals = new Map<string, Value>();
+      for (const [local, { type, value }] of routine.locals) {
+        const index = parameters.indexOf(local);
+        locals.set(
+          local,
+          index < 0
+            ? valuesOf([value], locals)[0]
+            : (args[index] ?? injected(type.name, scope, application)),
+        );
       }
-      for (const [name, value] of routine.locals)
-        variables.set(name, () => interpreter.run(value, frame));
-      return frame;
+      return locals;
     });
   }
 
-  const fillsMap = scope.unit.file.text.includes("setPathPrefixes(");
+  const fillsMap = routines.some(({ calls }) =>
+    calls.some(({ name }) => name === "setPathPrefixes"),
+  );
   const isRule = ({ name, args }: Call): boolean =>
     name === "addPathPrefix" ||
     (fillsMap && /^(?:put|of|singletonMap)$/.test(name) && args.length >= 2);
 
   return routines.flatMap((routine) => {
     // In a chain of calls the outermost is found first, and runs last.
-    const calls = routine.calls.filter(isRule);
-    const ordered = calls.toSorted(
-      (a, b) => a.line - b.line || calls.indexOf(b) - calls.indexOf(a),
-    );
-    if (ordered.length === 0) return [];
-    return framesOf(routine, []).flatMap((frame) =>
-      ordered.flatMap(({ args, line }) => {
-        const values = args.map((argument) => interpreter.run(argument, frame));
-        return values.flatMap((prefix, index) =>
+    const calls = routine.calls
+      .filter(isRule)
+      .reverse()
+      .sort((a, b) => a.line - b.line);
+    return (calls.length > 0 ? localsOf(routine, [routine]) : []).flatMap((locals) =>
+      calls.flatMap(({ args, line }) =>
+        valuesOf(args, locals).flatMap((prefix, index, values) =>
           index % 2 === 0 ? [{ prefix, applies: values[index + 1], scope, line }] : [],
-        );
-      }),
+        ),
+      ),
     );
   });
+}
+
+/** What a rule may ask of a controller: through `HandlerTypePredicate`, `Class` or `AntPathMatcher`. */
+function predicates(classpath: Classpath): Library {
+  return (name, target, args) => {
+    const [first, second] = args;
+    if (name.startsWith("for")) return (controller) => selects(name, args, controller, classpath);
+    if (name === "isAssignableFrom")
+      return selects("forAssignableType", [target], first, classpath);
+    if (name === "isAnnotationPresent") return selects("forAnnotation", args, target, classpath);
+    if (name === "match" && typeof first === "string" && typeof second === "string")
+      return antPattern(first).test(`${second}.`);
+    if (typeof target !== "function") return undefined;
+    const operator = { and: "&&", or: "||", negate: "!" }[name] ?? "";
+    return (controller) =>
+      logic(
+        operator,
+        target(controller),
+        typeof first === "function" ? first(controller) : undefined,
+      );
+  };
+}
+
+function classOf(value: Value): Instance["mirrors"] {
+  return isInstance(value) ? value.mirrors : undefined;
+}
+
+/** The factory methods of Spring's HandlerTypePredicate. */
+function selects(factory: string, args: Value[], subject: Value, classpath: Classpath): Value {
+  const controller = classOf(subject)?.type;
+  if (factory === "forAnyHandlerType") return true;
+  if (!controller || args.includes(undefined)) return undefined;
+  const names = args.flatMap((each) => classOf(each)?.name ?? []);
+  if (factory === "forAnnotation") {
+    if (names.includes("Controller")) names.push("RestController");
+    return named(inheritedAnnotations(controller, classpath), ...names) !== undefined;
+  }
+  if (factory === "forAssignableType") {
+    const supertypes = classpath.ancestry(controller).flatMap((type) => [type, ...type.supertypes]);
+    return supertypes.some(({ name }) => names.includes(lastName(name)));
+  }
+  if (!factory.startsWith("forBasePackage")) return undefined;
+  return args
+    .map((each) => classOf(each)?.type?.unit.packageName ?? each)
+    .some(
+      (name) =>
+        typeof name === "string" && controller.qualifiedName.startsWith(name.replace(/\.?$/, ".")),
+    );
+}
+
+/** An Ant pattern over package names, where `**` is any number of them. It matches a name with a dot after it. */
+function antPattern(pattern: string): RegExp {
+  const parts = pattern
+    .split(".")
+    .map((part) =>
+      part === "**"
+        ? "(?:[^.]+\\.)*"
+        : `${part.replace(/[^\w*]/g, "[^.]").replaceAll("*", "[^.]*")}\\.`,
+    );
+  return new RegExp(`^${parts.join("")}$`);
 }

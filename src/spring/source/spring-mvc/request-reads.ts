@@ -1,4 +1,3 @@
-import type { Callee } from "../effects/dispatch.js";
 import { type Classpath, lastName } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { Field } from "../schemas/binder-schemas.js";
@@ -129,12 +128,9 @@ function pagingReadBelow(
   { controller, owner, method }: Handler,
   { effects, application: { classpath } }: Describers,
 ): Field[] | undefined {
-  const reached = new Set<Callee>([effects.start(controller, owner, method)]);
-  for (const callee of reached) for (const next of effects.calleesOf(callee)) reached.add(next);
-  const code = [...reached].map(({ owner: { declaration: scope }, method: each }) => ({
-    scope,
-    body: classpath.parser.body(scope, each),
-  }));
+  const code = effects
+    .readersFrom(effects.start(controller, owner, method))
+    .map(({ callee, body }) => ({ scope: callee.owner.declaration, body }));
   const startsUnseen = callsIn(code).some((call) => isBare(call, "startPage"));
   if (!startsUnseen && !code.some(({ body }) => mentions(body, STARTS_PAGING))) return [];
 

@@ -1,11 +1,11 @@
 import type { JsonObject } from "../../../base/json.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { type Application, classesOf } from "../application.js";
-import { hasPlaceholder } from "../build/settings.js";
+import { beanOf, settledText } from "../beans.js";
 import { type Annotation, annotationsOf } from "../model/annotations.js";
-import type { Expression, JavaClass } from "../syntax.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
-import { Interpreter } from "./interpreter.js";
+import { Evaluator } from "../model/evaluator.js";
+import type { Expression, JavaClass } from "../syntax.js";
 
 /** The security schemes that an application declares for its API docs, by name. */
 export function securitySchemesOf(application: Application): [string, JsonObject][] {
@@ -86,7 +86,7 @@ function argumentIn(chain: Expression | undefined, name: string): Expression | u
 /** All the code of a class's methods and fields. */
 function nodesIn(type: JavaClass, { classpath }: Application): Expression[] {
   return [
-    ...type.methods.map((method) => classpath.parser.body(type, method)?.code),
+    ...classpath.bodiesOf(type).map(({ code }) => code),
     ...type.fields.map(({ value }) => value),
   ].flatMap((code) => (code ? descendantsOf(code) : []));
 }
@@ -97,7 +97,7 @@ function textOf(
   scope: JavaClass,
   application: Application,
 ): string | undefined {
-  const value = node && new Interpreter(application).run(node, { scope, variables: new Map() });
-  const text = typeof value === "string" ? application.settings.fill(value) : undefined;
-  return text && !hasPlaceholder(text) ? text : undefined;
+  const self = beanOf(scope, application);
+  const value = node && new Evaluator(application.classpath).valueOf(node, scope, { self });
+  return settledText(value, application) || undefined;
 }

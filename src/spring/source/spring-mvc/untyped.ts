@@ -74,17 +74,15 @@ function usesOf({ name }: HandlerParameter, handler: Handler, describers: Descri
   return uses;
 }
 
-function callsIn({ callee }: Use, { application }: Describers): Call[] {
+/** In the order in which a chain runs them. */
+function callsIn({ callee }: Use, { effects }: Describers): Call[] {
   const chain = (link: Expression | undefined): Call[] =>
     link?.kind === "call" ? [...chain(link.target), link] : [];
-  const body = application.classpath.parser.body(callee.owner.declaration, callee.method);
-  return body?.calls.flatMap(chain) ?? [];
+  return effects.read(callee)?.body.calls.flatMap(chain) ?? [];
 }
 
 function targetsOf(call: Call, { callee }: Use, { effects }: Describers): Callee[] {
-  return [...effects.calleesOf(callee)].filter(
-    ({ method }) => method.name === call.name && method.parameters.length === call.args.length,
-  );
+  return effects.read(callee)?.targets.get(call)?.callees ?? [];
 }
 
 /** Whether the expression is the variable, or the same value as JSON text or parsed from it. */
@@ -115,8 +113,8 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
     const isLookUp = isOn
       ? /^(?:get\w*|path)$/.test(call.name) && call.name !== "getBytes"
       : (isJson && /^(?:parse|get)\w+$/.test(call.name)) ||
-        targetsOf(call, use, describers).some(({ owner, method }) =>
-          mentions(classpath.parser.body(owner.declaration, method), PARSES_JSON),
+        targetsOf(call, use, describers).some((callee) =>
+          mentions(describers.effects.read(callee)?.body, PARSES_JSON),
         );
     const key = isLookUp && operand && evaluate(operand, scope, classpath);
     return typeof key === "string" ? [[key, ""]] : [];
