@@ -35,8 +35,12 @@ export interface Match {
   proof?: Proof;
 }
 
-/** Built-in masks pass over what a `shown` field holds, and over a `serial` number. */
-export type Verdict = Match | "shown" | "serial" | undefined;
+/**
+ * What built-in masks pass over: all that a `revealed` field holds, a token that marks a `position`
+ * in a list, and a `serial` number that looks like an ID number.
+ */
+export type Exemption = "revealed" | "position" | "serial";
+export type Verdict = Match | Exemption | undefined;
 
 /** Who reads the text. A `message` is an error or a question, for the model or the user. */
 export type Audience = "log" | "message" | "result";
@@ -64,9 +68,10 @@ const SECRET_ENDING =
   /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)(?:pass|pw)|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
 
 /** The parts of a record that describe it, and those that hold its value. */
-const DESCRIPTIVE =
-  /(?:^|_)(?:id|uuid|name|login|username|user|title|label|description|type|kind|status|state|gender|country|currency|use|at|date|time|created|updated|expires|ur[il]|href|prefix|hint|fingerprint|version|scopes?|count)$|(?:类型|状态|性别|名称|时间|日期)$/;
-const HOLDS_VALUE = /^(?:v|val|raw|hash|key|plain(?:text)?|old|new|keyword)$|(?:^|_)value(?:_|$)/;
+export const DESCRIPTIVE =
+  /(?:^|_)(?:id|uuid|name|login|username|user|title|label|description|type|kind|status|state|gender|country|currency|use|at|date|time|created|updated|expires|ur[il]|href|prefix|hint|fingerprint|version|scopes?|count|owner|by|region|realm|method|provider|host)$|(?:类型|状态|性别|名称|时间|日期)$/;
+const HOLDS_VALUE =
+  /^(?:v|val|raw|hash|key|plain(?:text)?|old|new|keyword|no|num|number|号码)$|(?:^|_)value(?:_|$)/;
 
 const HAN = /\p{Script=Han}/u;
 /** `手机号(必填)`. */
@@ -102,10 +107,12 @@ export function patternOf(field: string): { source: string; flags: string } | un
 export function partOf(match: Match, name: string | undefined): Match | undefined {
   if (!match.proof || name === undefined) return match;
   const words = snakeCase(name);
-  if (DESCRIPTIVE.test(words)) return undefined;
-  if (match.kind !== "secret") return match;
-  if (!HOLDS_VALUE.test(words)) return { ...match, proof: "opaque" };
-  return match.proof === "opaque" && words !== "key" ? { ...match, proof: "evident" } : match;
+  if (HOLDS_VALUE.test(words))
+    return match.proof === "opaque" && !/^(?:key|n)/.test(words)
+      ? { ...match, proof: "evident" }
+      : match;
+  if (DESCRIPTIVE.test(words) || match.category === "cardNumber") return undefined;
+  return match.kind === "secret" || match.kind === "number" ? { ...match, proof: "opaque" } : match;
 }
 
 /** Of two reasons to mask a field, the one that asks less of its value. */
@@ -199,7 +206,8 @@ export class NameRules {
       "gi",
     );
     this.describedNames = [...this.#described.keys()];
-    const others = this.describedNames.map(spelled);
+    // `kty` marks a JSON Web Key, whose private parts have names of one letter.
+    const others = [...this.describedNames.map(spelled), "\\bkty\\b"];
     if (audience !== "result") others.push("session_?id|base64|token|secret|key|passw");
     this.#cue = new RegExp(`${either(latin)}(?![a-z])|${either([...chinese, ...others])}`, "i");
   }
@@ -233,7 +241,9 @@ export class NameRules {
     if (this.find(name)?.rule === rule) return true;
     const categories = [...rule.categories, rule.detect && DETECTORS[rule.detect]];
     // These are too vague to mask a field, but an argument of that name is meant for such a value.
-    const vague = categories.includes("secret") ? /(?:^|_)(?:tokens|key|ticket)$/ : /^identifier$/;
+    const vague = categories.includes("secret")
+      ? /(?:^|_)(?:key|ticket|uploads?|attachments?)$/
+      : /^identifier$/;
     if (rule.isBuiltIn && !categories.includes("password") && vague.test(snakeCase(name)))
       return true;
     const named = this.#readings(name).flatMap((each) => categoryOf(each)?.category ?? []);
@@ -277,12 +287,12 @@ export class NameRules {
     }
     const usual = readings.map((name) => this.#usual(name)).find(Boolean);
     if (usual && !usual.rule.isBuiltIn) return usual;
-    if (readings.some((name) => this.isRevealed(name))) return "shown";
+    if (readings.some((name) => this.isRevealed(name))) return "revealed";
     if (this.audience === "log" || this.audience === "message") {
       const isSecret = readings.some((name) => SECRET_ENDING.test(snakeCase(name)));
       if (isSecret) return { rule: { ...ERASED, isBuiltIn: true }, kind: "secret" };
     }
-    if (namesPosition(written)) return "shown";
+    if (namesPosition(written)) return "position";
     return usual ?? this.#asPart(written) ?? (namesSerial(written) ? "serial" : undefined);
   }
 

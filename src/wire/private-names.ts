@@ -27,10 +27,10 @@ const NAMES = {
   password: {
     kind: "secret",
     names:
-      /(?:pass_?(?:wd|word|phrase|code)|pwd|psw)(?:_?(?:hash|digest|salt|confirm(?:ation)?|again|encrypted|plain|value|new|old))?/,
-    chinese: /(?:密码|口令)(?:哈希|摘要|密文|明文)?/,
+      /(?:pass_?(?:wd|word|phrase|code)|pwd|psw|passwort|mot_?de_?passe|contrase[nñ]a|senha|mima|security_?answer)(?:_?(?:hash|digest|md5|salt|confirm(?:ation)?|again|encrypted|plain|value|new|old))?/,
+    chinese: /(?:密[码碼]|口令)(?:哈希|摘要|密文|明文)?/,
     doubtful: {
-      evident: /(?:old|new|re|user|db)?pass|passwords|(?:recovery|backup)_?codes?/,
+      evident: /(?:old|new|re|user|db)?pass|pw|psk|passwords|(?:recovery|backup)_?codes?/,
       opaque: /salt/,
       digits: /otp|pin|cv[vc]/,
     },
@@ -39,26 +39,27 @@ const NAMES = {
   secret: {
     kind: "secret",
     names:
-      /(?:secret(?:_?key)?|(?:api|access|private|signing|encryption)_?key|(?:access|refresh|id|auth|api|bearer|session)_?token|jwt)(?:_?(?:value|hash|pem|base|string))?|auth(?:orization)?_?header|jsessionid|phpsessid/,
+      /(?:secret(?:_?(?:access_?)?key)?|(?:api|access|private|signing|encryption)_?key|(?:access|refresh|id|auth|api|bearer|session)_?token|jwt)(?:_?(?:value|hash|pem|base|string))?|auth(?:orization)?_?header|proxy_?authorization|(?:set|session)_?cookie|jsessionid|phpsessid/,
     chinese: /[密秘私]钥|令牌/,
     doubtful: {
       evident:
-        /token(?:_?(?:value|hash))?|(?:api_?v\d|app|auth|client|consumer|master|session|shared|account|subscription|stream|hmac|aes|mch|sign)_?key/,
-      opaque: /cookies?|authorization|auth|credentials?|secrets|api_?keys/,
+        /token(?:_?(?:value|hash))?|bearer|(?:access|refresh|api|session)_?(?:token|key)s|(?:client|app)_?secrets|(?:api_?v\d|app|auth|client|consumer|master|session|shared|account|subscription|stream|hmac|aes|mch|sign)_?key/,
+      opaque: /cookies?|authorization|auth|credentials?|secrets|tokens|session_?id/,
     },
     except: /(?:public|publishable|site)_?(?:api_?)?(?:key|token)$|(?:prior|pre)_?auth/,
   },
   idCard: {
     kind: "number",
     names:
-      /(?:id(?:entity)?_?card|(?:national|resident|citizen)_?id|passport|sfzh?m?|zjhm|nric|aadhaar)(?:_?(?:no|num|number|code))?|(?:id|identity|cert)_?(?:no|num|number)|identity_?code/,
-    chinese: /身份证件?(?:号码?|编号)?|(?:公民)?身份号码|(?:证件|护照)(?:号码?|编号)/,
-    except: /(?:tax|vat|employer)_id/,
+      /(?:id(?:entity)?_?card|(?:national|resident|citizen|government)_?id|passport|sfzh?m?|shenfenzheng|zjhm|nric|hkid|aadhaar|nino|cpf|dni|bsn|personnummer)(?:_?(?:no|num|number|code))?|(?:id|identity|identification|id_?document|national(?:_?insurance)?|resident_?registration|cert)_?(?:no|num|number)|identity_?code/,
+    chinese:
+      /身[份分][证證]件?(?:字?[号號][码碼]?|编号)?|(?:公民)?身份号码|(?:证件|护照)(?:号码?|编号)/,
+    except: /(?:tax|vat|employer|order|product|vehicle|device)_id/,
   },
   ssn: {
     kind: "number",
-    names: /(?:ssn|social_?security)(?:_?(?:no|num|number|code))?/,
-    chinese: /社会(?:保障|安全)号码?/,
+    names: /(?:ssn|social_?(?:security|insurance))(?:_?(?:no|num|number|code))?/,
+    chinese: /(?:社会(?:保障|安全)|社保)号码?/,
   },
   cardNumber: {
     kind: "number",
@@ -68,7 +69,7 @@ const NAMES = {
   },
   phone: {
     kind: "number",
-    names: /(?:(?:tele|cell_?|mobile_?)?phone|mobile|tel)(?:_?(?:no|num|number))?/,
+    names: /(?:(?:tele|cell_?|mobile_?)?phone|mobile|tel|msisdn)(?:_?(?:no|num|number))?/,
     chinese: /(?:联系|移动|固定)?(?:手机|电话|座机)(?:号码?)?|联系方式/,
   },
   email: {
@@ -85,12 +86,12 @@ const NAMES = {
   },
   birthDate: {
     kind: "date",
-    names: /birth_?(?:date|day)|date_?of_?birth|dob|csrq/,
+    names: /birth_?(?:date|day|dt)|date_?of_?birth|dob|csrq/,
     chinese: /出生(?:日期|年月日?|时间)|生日/,
   },
   patientName: { kind: "person", names: /patient_?name/, chinese: /(?:患者|病人|就诊人)姓名/ },
   realName: { kind: "person", names: /(?:real|full|legal)_?name/, chinese: /(?:真实)?姓名/ },
-  lastName: { kind: "person", names: /(?:last|family|sur)_?name/, chinese: /姓氏/ },
+  lastName: { kind: "person", names: /(?:last|family|sur)_?name/, chinese: /姓氏|^姓$/ },
   firstName: { kind: "person", names: /(?:first|given|fore)_?name/, chinese: /名字/ },
 } satisfies Record<string, Names>;
 
@@ -104,12 +105,16 @@ export const DETECTORS: Record<Detector, Category> = {
   "us-ssn": "ssn",
 };
 
-/** Tokens that mark a place in a list or a version of a record, and open nothing. */
+/** What marks a place in a list or a version of a record. Its token opens nothing. */
 const POSITION =
-  /(?:^|_)(?:page|paging|pagination|next|prev(?:ious)?|continu(?:e|ation)|cursor|marker|offset|start(?:ing)?|end|last|list|sync|delta|skip|scroll|resum(?:e|ption)|change|version|concurrency|idempotency|since|after|before|batch|checkpoint)_?(?:[a-z]*ward_)?token$|(?:^|_)(?:next)?(?:page|sync)token$|cursor$|(?:分页|翻页|下一页|同步)令牌$|游标$/;
+  /(?:^|_)(?:page|paging|pagination|next|prev(?:ious)?|continu(?:e|ation)|cursor|marker|offset|start(?:ing)?|end|last|list|sync|delta|skip|scroll|resum(?:e|ption)|change|version|concurrency|idempotency|since|after|before|batch|checkpoint|more|link|watermark|sequence|revision|etag)_?(?:[a-z]*ward_)?tokens?$|(?:^|_)(?:next)?(?:page|sync|link)token$|(?:cursor|^bookmark|marker|continuation|scroll_id|pagination_key)$|^(?:odata_)?(?:next|prev|previous)(?:_page)?(?:_url|_link|_href)?$|(?:分页|翻页|下一页|同步)令牌$|游标$/;
 /** Serial numbers, which may pass for an ID number by chance. */
 const SERIAL =
   /(?:^|_)(?:order|trade|transaction|txn|serial|invoice|tracking|waybill|batch|part|item|claim|policy|request|trace|ref(?:erence)?)_?(?:id|no|num|number|code|sn)$|(?:^|_)sku$|(?:单|流水|交易|批次|序列)编?号$/;
+
+/** A secret's name after one of these words is a flag, a count or a topic, as in `showPassword`. */
+const ABOUT_SECRET =
+  /(?:^|_)(?:is|has|use[ds]?|show|allow|needs?|requires?|forgot|changed?|wrong|failed|min|max|total|remaining|input|output|trade|top|design)_(?:[a-z]+_)?(?:password|token|secret)$|(?:是否|如何|怎么|忘记|找回|修改).{0,4}(?:密码|令牌)$/;
 
 const OTHER_KINDS: [Kind, RegExp][] = [
   ["other", /mail|(?:^|_)(?:ip|mac|user_?name|login)|邮箱|邮件|[账帐]号|用户名/],
@@ -131,25 +136,28 @@ export function snakeCase(name: string): string {
 
 /** These are never the end of another word, so `dbpassword` counts where `compass` does not. */
 const UNMISTAKABLE = "(?=passw|pwd|secret|token|apikey|idcard|cardno|cardnum)";
-const ending = ({ source }: RegExp): string => `(?:^|_|${UNMISTAKABLE})(?:${source})(?:_?\\d)?$`;
+const ending = ({ source }: RegExp, mayBePlural = false): string =>
+  `(?:^|_|${UNMISTAKABLE})(?:${source})(?:_?\\d${mayBePlural ? "|s" : ""})?$`;
 
 const endings = lazy(() =>
-  Object.entries<Names>(NAMES).flatMap(([category, { names, chinese, doubtful = {}, except }]) =>
-    [
-      ["plausible", `${ending(names)}|(?:${chinese.source})\\d?$`],
-      ...Object.entries(doubtful).map(([proof, each]) => [proof, ending(each)]),
-    ].map(([proof, source = ""]) => ({
-      found: { category: category as Category, proof: proof as Proof },
-      pattern: new RegExp(source),
-      except,
-    })),
+  Object.entries<Names>(NAMES).flatMap(
+    ([category, { kind, names, chinese, doubtful = {}, except }]) =>
+      [
+        ["plausible", `${ending(names, kind !== "secret")}|(?:${chinese.source})\\d?$`],
+        ...Object.entries(doubtful).map(([proof, each]) => [proof, ending(each)]),
+      ].map(([proof, source = ""]) => ({
+        found: { category: category as Category, proof: proof as Proof },
+        pattern: new RegExp(source),
+        except,
+      })),
   ),
 );
 
 export function categoryOf(name: string): { category: Category; proof: Proof } | undefined {
   const words = snakeCase(name);
   const fits = endings().find(({ pattern, except }) => pattern.test(words) && !except?.test(words));
-  return POSITION.test(words) ? undefined : fits?.found;
+  if (!fits || POSITION.test(words)) return undefined;
+  return ABOUT_SECRET.test(words) ? { ...fits.found, proof: "opaque" } : fits.found;
 }
 
 /**

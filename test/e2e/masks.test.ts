@@ -103,7 +103,9 @@ it("a masked number is a token, which the output schema allows and a lookup take
   expect([ssn, idCard]).toEqual(Array(2).fill(expect.stringMatching(/^mtk_/)));
   await call("find_member", { ssn, certNo: idCard });
   expect(requests.at(-1)).toBe(`GET /members?certNo=${ID}&ssn=219099999`);
-  expect((await call("find_member", { q: idCard })).error).toContain("another field");
+  await call("find_member", { q: idCard });
+  expect(requests.at(-1)).toBe(`GET /members?q=${ID}`);
+  expect((await call("find_member", { q: `a ${idCard}` })).error).toContain("another field");
   expect(await call("find_member", { q: "mtk_platform_driver_register" })).toHaveProperty("id");
 });
 

@@ -61,7 +61,7 @@ export function issuedSecrets(
   // One secret that can be seen is enough, as when only the access token of a pair is wanted.
   const shown = new NameRules([], { audience: "result", reveal });
   const isShown = (name: string): boolean =>
-    shown.judge(name) === "shown" || (builtIn.find(name) !== undefined && !shown.find(name));
+    shown.judge(name) === "revealed" || (builtIn.find(name) !== undefined && !shown.find(name));
   return issued.some(isShown) ? undefined : [...new Set(issued)];
 }
 

@@ -109,6 +109,8 @@ export interface Claim {
 export interface Restoring {
   operation: Operation | undefined;
   rules: NameRules;
+  /** The call is one request that only reads, so it stores nothing that it is given. */
+  isLookup: boolean;
   /** Throws unless the text starts with a valid token. */
   open: (text: string, path: string) => Opened;
   /** It takes the claims, where the stored record will be read. Otherwise there can be none. */
@@ -116,7 +118,8 @@ export interface Restoring {
 }
 
 /** Puts each token's value in its place. Throws for a token that does not open, or stands elsewhere. */
-export function restoreTokens(args: Fields, { operation, rules, open, claims }: Restoring): Fields {
+export function restoreTokens(args: Fields, restoring: Restoring): Fields {
+  const { operation, rules, open, claims, isLookup } = restoring;
   const numerals = new Set<string>();
   const restored = mapTexts(args, operation, ({ text, path, names }) => {
     const value = withValues(text, (rest) => {
@@ -126,6 +129,9 @@ export function restoreTokens(args: Fields, { operation, rules, open, claims }: 
       const isKey = operation?.parameters?.some(
         (each) => each.in === "path" && (each.argument ?? each.name) === path,
       );
+      // An ID number is found by its form under any name, so it can be looked up under any name.
+      const isId = opened.rule.isBuiltIn && opened.rule.categories.includes("idCard");
+      if (isId && opened.token === text && (isLookup || isKey)) return opened;
       if (!claims || isKey) throw misplaced(path, opened.rule);
       if (claims.at(-1)?.path !== path) claims.push({ path, text });
       return opened;

@@ -57,10 +57,14 @@ const FORMS: Form[] = [
   {
     category: "idCard",
     // Hashes and UUIDs hold runs of digits too.
-    candidates: number(/(?<![\dA-Fa-f]{4})[1-8]\d(?:[ -]?\d){15}[ -]?[\dXx](?![\da-f]{4})/),
+    candidates: /(?<!\d|[\da-f]{6})[1-8]\d(?:[ -]?\d){15}[ -]?[\dx](?!\d|[\da-f]{6})/gi,
     verify: DETECTIONS["cn-resident-id"].verify,
   },
-  { ...DETECTIONS["us-ssn"], category: "ssn", candidates: /(?<![\w-])\d{3}-\d\d-\d{4}(?!-?\w)/g },
+  {
+    ...DETECTIONS["us-ssn"],
+    category: "ssn",
+    candidates: /(?<![a-z\d-])\d{3}-\d\d-\d{4}(?!-?[a-z\d])/gi,
+  },
   {
     category: "password",
     name: "passwordHash",
@@ -93,6 +97,13 @@ const FORMS: Form[] = [
     verify: asCredential,
   },
   {
+    category: "secret",
+    name: "authorization",
+    candidates: /\bBasic +([\w+/]{12,}=*)/g,
+    verify: (written) =>
+      /^[!-~]+:[ -~]*$/.test(Buffer.from(written, "base64").toString()) && written,
+  },
+  {
     category: "password",
     candidates: /:\/\/[^\s/:@"]{0,100}:([^\s/"<>]{1,200})(?=@[\w[])/g,
     verify: (written) =>
@@ -102,7 +113,7 @@ const FORMS: Form[] = [
 
 /** Every text that holds one of the forms matches this. */
 export const FORM_CUE =
-  /\d\d\d(?:-\d\d-\d{4}|[\d -]{14})|\$[\w-]{1,20}\$|(?:pbkdf2|scrypt|SHA-256)[_:$]|\{\w{3,7}\}[\w+/]{20}|PRIVATE KEY|eyJ|gh[opsur]_|_pat_|glpat-|xox.-|k_(?:live|test)_|whsec_|sk-\w|AIza|Bearer |:\/\/[^\s/@]*@/;
+  /\d\d\d(?:-\d\d-\d{4}|[\d -]{14})|\$[\w-]{1,20}\$|(?:pbkdf2|scrypt|SHA-256)[_:$]|\{\w{3,7}\}[\w+/]{20}|PRIVATE KEY|eyJ|gh[opsur]_|_pat_|glpat-|xox.-|k_(?:live|test)_|whsec_|sk-\w|AIza|Bearer |Basic |:\/\/[^\s/@]*@/;
 
 function detect({ candidates, verify }: Detection, text: string, rule: Rule, hits: Hit[]): void {
   for (let from = 0; ;) {

@@ -73,7 +73,9 @@ export function trimmed(source: string, { start, end }: Span): Span {
   return { start: from, end: from + text.trim().length };
 }
 
+const WIDE = /[０-９Ａ-Ｚａ-ｚ＋－＠．＝\u00a0\u3000]/g;
+
 /** Full-width digits and letters, and wide spaces, as ASCII. Every character keeps its place. */
 export function narrowed(text: string): string {
-  return text.replace(/[０-９Ａ-Ｚａ-ｚ＋－＠．＝\u00a0\u3000]/g, (wide) => wide.normalize("NFKC"));
+  return text.search(WIDE) < 0 ? text : text.replace(WIDE, (wide) => wide.normalize("NFKC"));
 }

@@ -68,6 +68,7 @@ export class JsonField implements Field {
   readonly name: string | undefined;
   readonly text: string | undefined;
   readonly isList: boolean;
+  readonly isBare: boolean;
   match?: Match;
   readonly #holder: object | undefined;
   #members: JsonField[] | undefined;
@@ -75,6 +76,7 @@ export class JsonField implements Field {
   constructor(value: unknown, name?: string) {
     this.name = name;
     this.isList = Array.isArray(value);
+    this.isBare = typeof value !== "string";
     if (typeof value === "object") this.#holder = value ?? undefined;
     else if (value !== undefined) this.text = String(value as string);
   }

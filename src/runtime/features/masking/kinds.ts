@@ -17,7 +17,7 @@ export const DOUBLE_SURNAME =
 
 /** What stands in a field for "no value". */
 const PLACEHOLDER =
-  /^(?:unknown|none|null|nil|undefined|empty|missing|other|true|false|n\/?a|anonymous|declined|refused|withheld|private|confidential|pending|same(?: as above)?|not[ _]\w+|(?:患者|本人)?(?:暂?无|未[知填提登留]|不[详愿便明]|没有|拒[绝答]|保密|同[上前]|匿名|待[补定查核]|其他)\p{sc=Han}{0,4}|[0*?_/—-]+)$/iu;
+  /^(?:unknown|none|null|nil|undefined|empty|missing|other|true|false|n\/?a|anonymous|declined|refused|withheld|private|confidential|pending|same(?: as above)?|not[ _][a-z_]+|(?:患者|本人)?(?:暂?无|未[知填提登留]|不[详愿便明]|没有|拒[绝答]|保密|同[上前]|匿名|待[补定查核]|其他)\p{sc=Han}{0,4}|[0*?_/—-]+)$/iu;
 const HAN_LABEL =
   /^\p{sc=Han}{0,7}(?:[号别龄史断期间额室注态型址话药码费量位级称类况诉目值址箱业族]|姓名|费用|内容|结果|医[生师院]|病区|[合小总]计|说明|方[法式案]|[用疗]法|药[品物]|关系|身高|体重|血压)$/u;
 const LATIN_LABEL =
@@ -42,6 +42,9 @@ export const wordsOf = (text: string): string[] =>
 const isWord = (text: string): boolean => text.length > 1 && wordsOf(text).length === 1;
 
 export const countDigits = (text: string): number => text.replace(/\D/g, "").length;
+
+/** Some countries' ID numbers start with a date, and go on with more digits. */
+const isDate = (text: string): boolean => DATE.test(text) && !/\d{9}|^\d{8}-\d{3}/.test(text);
 
 export const hasSurname = (text: string): boolean =>
   (text !== "" && SURNAMES.includes(text.charAt(0))) || DOUBLE_SURNAME.test(text);
@@ -78,7 +81,7 @@ function isLatinLabel(text: string): boolean {
 
 function numberFit(text: string): number {
   const digits = countDigits(text);
-  const isQuantity = (DATE.test(text) && !/\d{9}/.test(text)) || /^-?[\d,]+\.\d{1,2}$/.test(text);
+  const isQuantity = isDate(text) || /^-?[\d,]+\.\d{1,2}$/.test(text);
   if (digits < 5 || isQuantity || text.replace(/[\d\s+()-]/g, "").length > 8) return Fit.unknown;
   return digits >= 7 ? Fit.clear : Fit.possible;
 }
@@ -149,13 +152,13 @@ function identifies(text: string, kind: Kind, isPart: boolean): boolean {
 export const SCHEME = /^(?:bearer|basic|token|digest|negotiate|api-?key) +(?=\S)/i;
 /** `idCard: must not be blank` is about the field, and holds no value. */
 export const COMPLAINT =
-  /^(?:is |must |should |size must |too |required|expected |invalid|missing|can(?:not|'t) |may not |does(?: not|n't) |rejected |不能|不正确|不合法|必须|必填|格式|长度|请)(?!.*\d{4})/i;
+  /^(?:is |must |should |size must |too |(?:required|invalid|missing)(?![\d#@!$])|expected |can(?:not|'t) |may not |does(?: not|n't) |rejected |不能|不正确|不合法|必须|必填|格式|长度|请)(?!.*\d{4})/i;
 /** Flags, states and types. */
 const ORDINARY =
   /^(?:[yn]|yes|no|on|off|ok|[是否]|[已未]\p{sc=Han}{1,3}|(?:en|dis)abled|(?:in)?(?:valid|active|correct)|(?:un|re)?set|(?:un)?changed|optional|expired|revoked|updated|hidden|masked|redacted|filtered|default|pass(?:ed)?|fail(?:ed)?|success|strong|medium|weak|wrong|read|write|basic|bearer|str(?:ing)?|text|number|int(?:eger)?|bool(?:ean)?|bytes|object|any|(?:var)?char(?:\(\d+\))?)$/iu;
 /** A variable, a blank to fill in, a place or a time. */
 const REFERENCE =
-  /^(?:\$\{|\{\{|<.*>$|\$[A-Z_]+$|[A-Z]+(?:_[A-Z]+)+$|%\w+%$|\[\D*\]$|https?:\/\/|arn:|~?\/[a-z]+\/|\d{4}-\d\d-\d\d(?:$|[T ])|x+$|\.{3}|your[_ -])/;
+  /^(?:\$\{|\{\{|<\D*>$|\$[A-Z_]+$|%\w+%$|\[\D*\]$|https?:\/\/|arn:|~?\/[a-z]+\/|\d{4}-\d\d-\d\d(?:$|[T ])|x+$|\.{3}|your[_ -]\D*$)/;
 const STARRED = /^[*•●]+$|[*•●]{4}/;
 const SECRET_WORD = /passw|passphrase|pwd|secret|token|api.?key|密码|口令|密钥|令牌/i;
 /** A call, or a path to a property. */
@@ -171,15 +174,17 @@ export function proves(written: string, match: Omit<Match, "rule">): boolean {
   const { proof, kind, category } = match;
   if (!proof) return true;
   const text = narrowed(written.slice(0, MAX_JUDGED)).trim();
-  if (text === "" || isPlaceholder(text) || STARRED.test(text)) return false;
+  // Zeros stand for no number, but they are a common first password.
+  const isBlank = isPlaceholder(text) && !(category === "password" && /^0{4,}$/.test(text));
+  if (text === "" || isBlank || STARRED.test(text)) return false;
   if (proof === "digits") return /^\d{3,8}$/.test(text);
   if (category === "email") return text.includes("@");
   if (kind === "secret") return isSecret(text, match);
   if (category === "cardNumber") return /(?<![\w.])\d(?:[ -]?\d){11}/.test(text);
-  if (proof !== "plausible") return fit(text, kind) > Fit.unknown;
+  if (proof !== "plausible")
+    return fit(text, kind) >= (proof === "opaque" ? Fit.clear : Fit.possible);
   if (kind !== "number") return !ORDINARY.test(text) && !/^(?:https?:|\d{1,3}$)/.test(text);
-  const isDate = DATE.test(text) && !/\d{9}/.test(text);
-  if (isDate || /^(?:https?:)?\//.test(text) || HEX_ID.test(text)) return false;
+  if (isDate(text) || /^(?:https?:)?\//.test(text) || HEX_ID.test(text)) return false;
   return /\d(?:[ )-]{0,2}\d){6}/.test(text) || (countDigits(text) >= 4 && text.length <= 20);
 }
 
@@ -196,13 +201,15 @@ function isSecret(written: string, { proof, category }: Omit<Match, "rule">): bo
   if (/^[\d.-]+$/.test(text))
     return proof !== "opaque" && text.length >= (!isPassword ? 8 : proof === "plausible" ? 3 : 6);
   if (proof === "plausible")
-    return !isPhrase || !(SECRET_WORD.test(text) || /[.?!。？！]$/.test(text));
+    return (
+      !isPhrase || !((SECRET_WORD.test(text) && !/\d$/.test(text)) || /[.?!。？！]$/.test(text))
+    );
   // A cookie header lists several pairs.
   if (/^[\w.-]+=[^\s=]\S{7}/.test(text) || /; [\w.-]+=\S{8}/.test(text)) return true;
-  if (isPhrase) return false;
+  if (isPhrase || /^[A-Z]+(?:_[A-Z]+)+$/.test(text)) return false;
   if (text !== written) return true;
   if (proof === "opaque")
-    return hasDigit && !/@.+\./.test(text) && text.length >= (/[a-z]/.test(text) ? 12 : 24);
+    return hasDigit && !/@.+\./.test(text) && text.length >= (/[a-z]/.test(text) ? 8 : 24);
   const isWord = /^\p{L}\p{Ll}*$|^\p{Lu}+$/u.test(text);
   return text.length >= (isWord && !isPassword ? 8 : hasDigit ? 4 : 6);
 }

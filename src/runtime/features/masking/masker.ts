@@ -11,12 +11,12 @@ import { JsonField, type Label, MAX_DEPTH, VALUES_PER_STEP, type Work, finish } 
 import { MASK, WITHHELD } from "./hits.js";
 import { type Piece, piecesOf, type Reading, namedValues } from "./reading.js";
 import { proves } from "./kinds.js";
-import type { Scope } from "./recurring.js";
 import { MIN_RECURRING_NUMBER, Survey } from "./survey.js";
 import { type CallState, type Context, TextMasker } from "./text-masker.js";
 
+/** A UUID or an id with a prefix, such as `iauth_1Nn…`, which points to another record. */
+const RECORD_ID = /^[a-z]+_\w+$|^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const PAGING_RECORD = /^_?(?:pag(?:e|ing|ination)(?:_?info)?|next|cursors?)$/i;
-const PAGING_LINK = /^(?:next|prev(?:ious)?)(?:_?page)?(?:_?(?:url|link|href))?$/i;
 const PAGING_FIELD = /^(?:has_?(?:more|next\w*)|is_?(?:last|truncated)|last_?page)$/i;
 
 /** Where a walk through a JSON value has got to. */
@@ -128,65 +128,60 @@ export class CallMasker implements Masker {
     if (isPlain && (at.isLearning || !this.texts.knowsValues) && !at.survey.labels.size)
       return holder;
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
-    const { length } = keys ?? (holder as unknown[]);
+    const values: unknown[] = keys ? Object.values(holder) : (holder as unknown[]);
     const labels = at.survey.labels.get(holder);
-    // A list of one record, or of a person's names, is part of the record around it.
-    const listsRecords = !keys && length > 1 && !(at.name && /^names?$|^姓名$/.test(at.name));
     let copy: unknown[] | undefined;
     let newKeys: string[] | undefined;
 
-    for (let index = 0; index < length; index++) {
+    for (let index = 0; index < values.length; index++) {
       const key = keys?.[index];
-      const value = (holder as Record<string, unknown>)[key ?? index];
+      const value = values[index];
       const label: Label | undefined = labels?.[key ?? index];
-      const verdict = keys && this.#verdict(keys, index, value, at);
+      const verdict = key === undefined ? undefined : this.#verdict(holder, key, value, at);
       const own = typeof verdict === "object" ? verdict : undefined;
       const found =
         match && !match.proof ? match : (surer(label?.match, own) ?? (match && partOf(match, key)));
       const isHolder = typeof value === "object" && value !== null;
-      let here = at;
-      if (isHolder || typeof verdict === "string" || label || (own && at.exempt)) {
-        const isRecord = isHolder && (key === undefined ? listsRecords : /\d/.test(key));
-        let { scope } = at;
-        if (isRecord) scope = { item: value, list: holder, parent: scope } satisfies Scope;
-        else if (label?.isBeside && at.isLearning && scope?.item === holder) scope = scope.parent;
-        const exempt = typeof verdict === "string" ? verdict : own ? undefined : at.exempt;
-        const { document, survey, isLearning, byName, depth } = at;
-        here = { document, scope, survey, isLearning, byName, depth: depth + 1, exempt, name: key };
-      }
+      const isSpecial = isHolder || label || (verdict && (at.exempt || !own));
+      const here = isSpecial ? enter(at, holder, key, value, verdict, label) : at;
 
-      let masked: unknown;
+      let masked = value;
       if (label?.isInDoubt && !found?.proof && at.byName) masked = at.isLearning ? value : WITHHELD;
       else if (isHolder || isLong(value)) masked = yield* this.#visit(value, found, here);
-      else masked = this.#scalar(value, found, here);
-      if (masked !== value) (copy ??= Object.values(holder))[index] = masked;
+      else if (found || typeof value !== "string" || at.survey.screened.has(key))
+        masked = this.#scalar(value, found, here);
+      else if (!at.isLearning)
+        masked = this.texts.mask({ text: value, start: 0 }, here, "values") ?? value;
+      if (masked !== value) (copy ??= [...values])[index] = masked;
       const newKey = key === undefined || at.isLearning ? key : this.texts.maskKey(key, index, at);
       if (keys && newKey !== key) (newKeys ??= [...keys])[index] = newKey ?? "";
       if (++this.#steps % VALUES_PER_STEP === 0) yield;
     }
     if (!keys || !(copy || newKeys)) return copy ?? holder;
-    const values = copy ?? Object.values(holder);
-    return Object.fromEntries((newKeys ?? keys).map((key, index) => [key, values[index]]));
+    if (newKeys) return Object.fromEntries(newKeys.map((key, x) => [key, (copy ?? values)[x]]));
+    // Spreading keeps the object's shape, which is several times faster than building it again.
+    const result: Record<string, unknown> = { ...holder };
+    for (const [x, key] of keys.entries()) if (copy?.[x] !== values[x]) result[key] = copy?.[x];
+    return result;
   }
 
   /** A field's neighbours may show that a name of a secret means something else here. */
-  #verdict(keys: string[], index: number, value: unknown, { name = "" }: Position): Verdict {
-    const key = keys[index] ?? "";
+  #verdict(holder: object, key: string, value: unknown, { name = "" }: Position): Verdict {
     const verdict = this.#rules.judge(key);
-    if (!verdict && typeof value === "string" && value.includes("token="))
-      return PAGING_LINK.test(key) && !/(?:_token|key|secret|passw\w+)=/i.test(value)
-        ? "shown"
+    if ((key === "url" || key === "href") && !verdict)
+      return /^(?:next|prev)/.test(name) || Object.values(holder).includes("next")
+        ? "position"
         : undefined;
-    if (typeof verdict !== "object" || !verdict.proof) return verdict;
-    if (
-      key === "token" &&
-      (PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each)))
-    )
-      return "shown";
-    // In a record with an id, `authorization: "iauth_1Nn…"` points to another record.
-    const isLink =
-      key === "authorization" && typeof value === "string" && /^[a-z]+_\w+$/.test(value);
-    return isLink && keys.includes("id") ? undefined : verdict;
+    if (typeof verdict !== "object" || !verdict.proof || verdict.kind !== "secret") return verdict;
+    const keys = Object.keys(holder);
+    if (key === "token") {
+      const isPaged = PAGING_RECORD.test(name) || keys.some((each) => PAGING_FIELD.test(each));
+      return isPaged ? "position" : verdict;
+    }
+    if (verdict.proof !== "opaque") return verdict;
+    if (/headers?$/i.test(name)) return { ...verdict, proof: "plausible" };
+    const isLink = /id$/i.test(key) || (key === "authorization" && keys.includes("id"));
+    return isLink && typeof value === "string" && RECORD_ID.test(value) ? undefined : verdict;
   }
 
   #scalar(value: unknown, match: Match | undefined, at: Position): unknown {
@@ -209,7 +204,7 @@ export class CallMasker implements Masker {
   }
 
   #applies(match: Match | undefined, text: string, at: Position): match is Match {
-    if (!match || !at.byName || (at.exempt === "shown" && match.rule.isBuiltIn)) return false;
+    if (!match || !at.byName || (at.exempt === "revealed" && match.rule.isBuiltIn)) return false;
     return proves(text, match);
   }
 
@@ -219,6 +214,31 @@ export class CallMasker implements Masker {
     this.texts.remember({ text, rule: match.rule, kind: match.kind, isPart: false }, at);
     return value;
   }
+}
+
+/** The position of one member of an object or a list. */
+function enter(
+  at: Position,
+  holder: object,
+  name: string | undefined,
+  value: unknown,
+  verdict: Verdict,
+  label: Label | undefined,
+): Position {
+  let { scope, exempt } = at;
+  const isHolder = typeof value === "object" && value !== null;
+  // A list of one record, or of a person's names, is part of the record around it. A map's keys have digits.
+  const isRecord =
+    name === undefined
+      ? (holder as unknown[]).length > 1 && !/^names?$|^姓名$/.test(at.name ?? "")
+      : /\d/.test(name);
+  if (isHolder) scope = { item: value, list: isRecord ? holder : undefined, parent: scope };
+  else if (label?.isBeside && at.isLearning && scope?.item === holder) scope = scope.parent;
+  // A whole record under `previous` is no position in a list.
+  if (typeof verdict === "object" || (verdict === "position" && isHolder)) exempt = undefined;
+  else exempt = verdict ?? exempt;
+  const { document, survey, isLearning, byName, depth } = at;
+  return { document, scope, survey, isLearning, byName, depth: depth + 1, exempt, name };
 }
 
 const isLong = (value: unknown): boolean => typeof value === "string" && value.length > 1000;

@@ -170,6 +170,7 @@ class MaskedCall implements CallMasking {
       operation,
       rules,
       claims,
+      isLookup: !isWrite && !isHandled,
       open: (text, path) => this.#open(text, path, rules),
     };
     return restoreTokens(args, this.#restoring);

@@ -7,15 +7,18 @@ import { UNIT, read } from "./prose/extents.js";
 /** A shorter value is masked only where it stands alone, not inside another word or number. */
 const DISTINCTIVE_LENGTH = 8;
 const DISTINCTIVE_DIGITS = 11;
+const MAX_NESTED = 16;
 const STARTS = 4093;
 const WORD_CHARACTER = /[\w-]/;
 const NUMBER = /^\+?[\d ()-]{7,}[Xx]?$/;
+const GROUPS = /\d[\d ().-]{5,}[\dXx]/g;
 const GROUP_GAP = /(?<=\d)[ ().-]{1,2}(?=[\dXx])/g;
 
-/** A record that is an item of a list, within the records that enclose it. The top level has none. */
+/** An object or a list, within those that enclose it. The top level has none. */
 export interface Scope {
   item: object;
-  list: object;
+  /** The list that it is one record of. Any other object is a part of the record around it. */
+  list: object | undefined;
   parent: Scope | undefined;
 }
 
@@ -43,9 +46,13 @@ export class RecurringValues {
   readonly #lengths = new Map<number, Set<number>>();
   /** The further records that have a value, for those that are not unique. */
   readonly #owned = new Map<object, Known[]>();
+  /** The values in each object that is no item of a list, such as `mother` or `child`. */
+  readonly #nested = new Map<object, Known[]>();
   /** A filter in front of `#lengths`, which is asked at every character. */
   #starts: Uint8Array | undefined;
-  #hasNumbers = false;
+  /** The length of the shortest value, and of the shortest number. Most texts are too short for either. */
+  #shortest = Infinity;
+  #fewestDigits = Infinity;
 
   get isEmpty(): boolean {
     return this.#values.size === 0;
@@ -57,6 +64,7 @@ export class RecurringValues {
     const known = this.#values.get(spelling);
     if (!known) {
       this.#values.set(spelling, found);
+      this.#shortest = Math.min(this.#shortest, spelling.length);
       const start = startOf(spelling, 0);
       (this.#starts ??= new Uint8Array(STARTS))[start % STARTS] = 1;
       const lengths = this.#lengths.get(start) ?? new Set<number>();
@@ -75,13 +83,22 @@ export class RecurringValues {
   }
 
   /** Also finds the value in capitals, and a number however it is grouped. */
-  add(spelling: string, found: Known): void {
+  add(spelling: string, given: Known): void {
+    let { scope } = given;
+    if (scope && !scope.list && given.reach === "record")
+      this.#nested.set(scope.item, [
+        ...(this.#nested.get(scope.item) ?? []).slice(-MAX_NESTED),
+        given,
+      ]);
+    while (scope && !scope.list) scope = scope.parent;
+    const found = scope === given.scope ? given : { ...given, scope };
     const isNumber = found.reach === "everywhere" && NUMBER.test(spelling);
     const plain = isNumber
       ? spelling.replace(/[^\dXx]/g, "").replace(/^86(?=1\d{10}$)/, "")
       : spelling;
-    this.#hasNumbers ||= isNumber;
+    if (isNumber) this.#fewestDigits = Math.min(this.#fewestDigits, plain.length);
     this.addExact(spelling, found);
+    if (plain === spelling && /^\d+$/.test(plain)) return;
     // A name of one word, such as May, is an ordinary word in lower case.
     const lower = /[\d @]/.test(plain) ? plain.toLowerCase() : plain;
     for (const each of [plain, plain.toUpperCase(), lower])
@@ -90,10 +107,11 @@ export class RecurringValues {
 
   /** Without a place, every value counts, as it does in a log or an error. */
   hitsIn(text: string, place?: Place): Hit[] {
-    if (this.isEmpty) return [];
+    if (text.length < this.#shortest) return [];
     const found = this.#scan(text, place);
     const hits = found.length > 0 ? found.filter((hit) => isSeparate(text, hit)) : found;
-    if (!this.#hasNumbers || text.search(GROUP_GAP) < 0) return hits;
+    const isGrouped = (run: string): boolean => run.length > this.#fewestDigits && /\D./.test(run);
+    if (text.length <= this.#fewestDigits || !text.match(GROUPS)?.some(isGrouped)) return hits;
     const joined = excerpt(
       text,
       whole(text),
@@ -110,7 +128,7 @@ export class RecurringValues {
 
   #scan(text: string, place: Place | undefined): Hit[] {
     const hits: Hit[] = [];
-    for (let start = 0; start < text.length - 1; start++) {
+    for (let start = 0; start <= text.length - this.#shortest; start++) {
       const key = startOf(text, start);
       const lengths = this.#starts?.[key % STARTS] && this.#lengths.get(key);
       if (!lengths) continue;
@@ -126,7 +144,13 @@ export class RecurringValues {
 
   #reaches(known: Known, { document, scope }: Place, isWholeText: boolean): boolean {
     const { reach, scope: home } = known;
-    if (reach === "everywhere" || !home) return true;
+    if (reach === "everywhere") return true;
+    // An object that has a surname of its own is about someone else.
+    for (let at = scope; at && reach === "record"; at = at.parent) {
+      const own = this.#nested.get(at.item)?.filter(({ rule }) => rule === known.rule) ?? [];
+      if (own.length > 0) return own.some(({ value }) => value === known.value);
+    }
+    if (!home) return true;
     // A handler may have rearranged the records, so nothing says whose this text is.
     if (known.document !== document)
       return reach === "outward" || (isWholeText && !/^\d/.test(known.value));
@@ -134,7 +158,7 @@ export class RecurringValues {
     for (let at = scope; at; at = at.parent) {
       if (at.item === home.item || this.#owned.get(at.item)?.includes(known)) return true;
       for (let own: Scope | undefined = home; own; own = own.parent)
-        isInOtherItem ||= own.list === at.list && own.item !== at.item;
+        isInOtherItem ||= at.list !== undefined && own.list === at.list && own.item !== at.item;
     }
     return reach === "outward" && !isInOtherItem;
   }

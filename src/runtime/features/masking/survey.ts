@@ -15,18 +15,19 @@ import { namedBy } from "./tables.js";
 
 /** Each English name that a built-in mask covers has one of these in it, once its separators are gone. */
 const STEMS =
-  "pass pwd psw otp pin cvv cvc salt ryco upco secr key toke jwt auth sess cook cred bear eyj base card pan ccno ccnu prim ssn soci nati resi citi sfz zjhm nric aadh idno idnu iden cert";
+  "pass pwd answ psw psk cont senh mima kty gove shen hkid nino cpf dni bsn pers iddo basi otp pin cvv cvc salt ryco upco secr key toke jwt auth sess cook cred bear eyj base card pan ccno ccnu prim ssn soci nati resi citi sfz zjhm nric aadh idno idnu iden cert";
 /** Escaped Chinese, and characters that are invisible or wide. Each may disguise a name or a number. */
 const DISGUISE =
   /\\u[4-9f]|%[Ee][4-9Ff]|&#(?:\d{5}|x[4-9])|[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff０-９Ａ-Ｚａ-ｚ]/;
 const CUE = new RegExp(`${FORM_CUE.source}|${DISGUISE.source}`);
-/** A built-in form has a sign, this many digits in groups, or this many letters and digits in a row. */
+/** A built-in form has a sign, this many digits with only spaces and dashes between them, or this many letters and digits in a row. */
 const FORM_DIGITS = 9;
 const FORM_RUN = 16;
 
 const LETTER = 1;
 const DIGIT = 2;
 const SIGN = 3;
+const GAP = 4;
 /** A letter is five bits of its code, in either case. */
 const THREE_LETTERS = 0x7fff;
 const FOUR_LETTERS = 0xfffff;
@@ -34,51 +35,61 @@ const FOUR_LETTERS = 0xfffff;
 /** What a text may hold: nothing, only a built-in form, or also a masked name, a tag or an escape. */
 export type Suspicion = "none" | "form" | "any";
 
+/** The class of each character, and the stems as their letters' codes. All rules share them, which makes the loop faster. */
+const CLASSES = new Uint8Array(0x10000);
+const STEM_CODES = new Set<number>();
+const STEM_ENDINGS = new Uint8Array(THREE_LETTERS + 1);
+
 /** Gives a test that rules most texts out in one pass, several times faster than the patterns would. */
 export const screenFor = memoize((rules: NameRules): ((text: string) => Suspicion) => {
   if (!rules.isEmpty) return () => "any";
-  const classes = new Uint8Array(0x10000);
-  classes.fill(LETTER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b).fill(DIGIT, 0x30, 0x3a);
-  classes.fill(SIGN, 0x200b, 0x2010).fill(SIGN, 0x202a, 0x202f).fill(SIGN, 0xff10, 0xff5b);
+  CLASSES.fill(LETTER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b).fill(DIGIT, 0x30, 0x3a);
+  CLASSES.fill(SIGN, 0x200b, 0x2010).fill(SIGN, 0x202a, 0x202f).fill(SIGN, 0xff10, 0xff5b);
+  CLASSES[0x20] = CLASSES[0x2d] = GAP;
   const chinese = (rules.mentions.source + rules.describedNames.join("")).replace(/[ -~]/g, "");
-  for (const each of `$@<%&\\\u00ad\u2060\ufeff${chinese}`) classes[each.charCodeAt(0)] = SIGN;
-
-  const stems = new Set<number>();
-  const endings = new Uint8Array(THREE_LETTERS + 1);
+  for (const each of `$@<%&\\\u00ad\u2060\ufeff${chinese}`) CLASSES[each.charCodeAt(0)] = SIGN;
   for (const stem of [
     ...STEMS.split(" "),
+    // A stem has three letters or four, so `pw` is listed after each letter, and after none.
+    ...Array.from("`abcdefghijklmnopqrstuvwxyz", (before) => `${before}pw`),
     ...rules.describedNames.map((name) => name.slice(0, 4)),
   ]) {
     const code = Array.from(stem).reduce((sum, each) => (sum << 5) | (each.charCodeAt(0) & 31), 0);
-    stems.add(code);
-    endings[code & THREE_LETTERS] = 1;
+    STEM_CODES.add(code);
+    STEM_ENDINGS[code & THREE_LETTERS] = 1;
   }
-
-  return (text) => {
-    let letters = 0;
-    let digits = 0;
-    let run = 0;
-    let hasRun = false;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const type = classes[code];
-      if (type === LETTER) {
-        letters = ((letters << 5) | (code & 31)) & FOUR_LETTERS;
-        const last = letters & THREE_LETTERS;
-        if (endings[last] === 1 && (stems.has(letters) || stems.has(last))) return "any";
-      } else if (type === SIGN) return "any";
-      else if (type === DIGIT) digits++;
-      else run = -1;
-      if (++run === FORM_RUN) hasRun = true;
-    }
-    return hasRun || (digits >= FORM_DIGITS && digits < text.length) ? "form" : "none";
-  };
+  return screen;
 });
+
+function screen(text: string): Suspicion {
+  let letters = 0;
+  let digits = 0;
+  let run = 0;
+  let mayHoldForm = false;
+  for (let at = 0, { length } = text; at < length; at++) {
+    const code = text.charCodeAt(at);
+    const type = CLASSES[code];
+    if (type === LETTER) {
+      digits = 0;
+      letters = ((letters << 5) | (code & 31)) & FOUR_LETTERS;
+      const last = letters & THREE_LETTERS;
+      if (STEM_ENDINGS[last] === 1 && (STEM_CODES.has(letters) || STEM_CODES.has(last)))
+        return "any";
+    } else if (type === DIGIT) {
+      // An SSN has gaps, and a resident ID is long enough to count as a run.
+      if (++digits >= FORM_DIGITS && digits > run + 1) mayHoldForm = true;
+    } else if (type === SIGN) return "any";
+    else {
+      run = -1;
+      if (type !== GAP) digits = 0;
+    }
+    if (++run === FORM_RUN) mayHoldForm = true;
+  }
+  return mayHoldForm ? "form" : "none";
+}
 
 /** Whether a text may hold a built-in form, or a disguised name. */
 export const hasCue = (text: string): boolean => CUE.test(text);
-
-// The first look at a JSON value. Most values hold nothing to mask, and this is all that they cost.
 
 /** A number that is shorter is too likely to be an amount or a count. */
 export const MIN_RECURRING_NUMBER = 1e7;
@@ -87,6 +98,8 @@ export class Survey {
   readonly labels: Labels = new Map();
   /** The objects and arrays that have a masked name or a suspect text somewhere in them. */
   readonly marked = new Set<object>();
+  /** The keys of the texts that the screen did not rule out. An item of a list has none. */
+  readonly screened = new Set<string | undefined>();
   /** How many such names and texts there are. */
   finds = 0;
   /** Some text must be read, and not only searched. */
@@ -117,20 +130,21 @@ export class Survey {
   /** Gives how many levels down the nearest value lies that is a masked name. */
   *#holder(holder: object, depth: number): Work<number> {
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
-    const count = (keys ?? (holder as unknown[])).length;
+    const values: unknown[] = keys ? Object.values(holder) : (holder as unknown[]);
     // The records of a list have the same keys, which then need no second look.
     const earlier = this.#keysAt[depth];
     const { finds } = this;
     let nearest = Infinity;
-    for (let index = 0; index < count; index++) {
+    for (let index = 0; index < values.length; index++) {
       const key = keys?.[index];
-      const value = (holder as Record<string, unknown>)[key ?? index];
+      const value = values[index];
       if (key !== undefined && key !== earlier?.[index]) {
-        if (this.#rules.find(key)) this.finds++;
+        if (this.#rules.find(key) || key === "kty") this.finds++;
+        if (key === "kty") nearest = 1;
         if (isDataKey(key)) this.#addText(key);
       }
       if (typeof value === "string") {
-        if (this.#addText(value)) nearest = 1;
+        if (this.#addText(value, key)) nearest = 1;
       } else if (typeof value === "number") {
         if (value >= MIN_RECURRING_NUMBER) this.#texts.push(value);
       } else if (typeof value === "object" && value !== null) {
@@ -152,18 +166,20 @@ export class Survey {
   }
 
   /** Gives whether the text is a masked name. */
-  #addText(text: string): boolean {
+  #addText(text: string, key?: string): boolean {
     if (text.length > CHARACTERS_PER_STEP) {
       // A long text is read in pieces later, so here it is searched only for credentials.
       this.hasSuspectText = true;
       this.finds++;
+      this.screened.add(key);
       for (const each of this.#findCredentials?.(text) ?? []) this.credentials.add(each);
       return false;
     }
-    this.#texts.push(text);
+    if (this.#findCredentials) this.#texts.push(text);
     this.#length += text.length;
     const suspicion = this.#screen(text);
     if (suspicion === "none") return false;
+    this.screened.add(key);
     const mayName = suspicion === "any" && this.#rules.mayName(text);
     if (!mayName && !hasCue(text)) return false;
     this.hasSuspectText = true;

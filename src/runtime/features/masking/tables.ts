@@ -59,12 +59,18 @@ export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
     return Fit.unknown;
   }
 
+  const isInBody = (row: Field[], y: number, cell: Field): boolean =>
+    !isFirst &&
+    !cell.isHeading &&
+    filled(row) === filled(rows[y - 1] ?? []) &&
+    !row.some((each) => each !== cell && fit(each.text, "other") === Fit.label);
+
   /** Marks the values of a row's labels, and gives the columns that its other names head. */
   function readNames(row: Field[], y: number, isData: () => boolean): Heading {
     const found: Heading = { columns: new Map(), width: row.length, y, isGuess: false };
     row.forEach((cell, x) => {
       const match = namedBy(cell, rules);
-      if (!match) return;
+      if (!match || cell.text?.startsWith("/")) return;
       found.isGuess = row.length === 1 || isGuess?.(row) === true;
       if (found.isGuess && SEVERAL_NAMES.test(cell.text ?? "")) return;
       const rest = row.slice(x + 1, x + MAX_NAME_LENGTH).filter((each) => each !== cell);
@@ -83,6 +89,9 @@ export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
         if (isColumn && match.proof) isLabel = false;
         if (isLabel && isColumn && next?.text) next.isInDoubt = true;
       }
+      // In the body of a table, `Phone` is one more value, unless phone numbers follow it.
+      if (under <= Fit.unknown && match.kind !== "other" && isInBody(row, y, cell))
+        isColumn = false;
       if (isColumn && (under === Fit.clear || !isData())) found.columns.set(x, match);
       if (!isLabel || !next || (match.kind === "number" && !/\d/.test(next.text ?? ""))) return;
       // A table that documents an API has `password` beside a type or a description.

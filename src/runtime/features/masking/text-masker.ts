@@ -1,4 +1,4 @@
-import { ERASED, type NameRules, type Rule, type Verdict } from "../../../wire/field-names.js";
+import { ERASED, type Exemption, type NameRules, type Rule } from "../../../wire/field-names.js";
 import { type Suspicion, hasCue, screenFor, MIN_RECURRING_NUMBER, isDataKey } from "./survey.js";
 import { addDetected } from "./detectors.js";
 import { inSource, narrowed, whole } from "./excerpt.js";
@@ -35,7 +35,7 @@ export interface Context extends Place {
   /** Whether names count. In our own messages they do not. */
   byName: boolean;
   /** What the name of the nearest field says, where that is not a mask. */
-  exempt?: Verdict;
+  exempt?: Exemption;
 }
 
 /** Masks texts for one audience during one call, by what they hold and by the values learned so far. */
@@ -117,8 +117,7 @@ export class TextMasker {
   }
 
   /** Gives the piece's own text masked, or undefined if it holds nothing to mask. */
-  mask({ text, start }: Piece, at: Context): string | undefined {
-    const depth = this.#depthFor(text);
+  mask({ text, start }: Piece, at: Context, depth = this.#depthFor(text)): string | undefined {
     let hits: Hit[];
     if (depth === "formats") hits = this.#hitsIn(this.#read(text), at);
     else hits = depth === "forms" ? this.#scan(text, at) : this.#recurringIn(text, at);
@@ -128,13 +127,14 @@ export class TextMasker {
     for (const { 0: token, index } of tokens) {
       hits = hits.filter((hit) => hit.start < index || hit.end > index + token.length);
     }
-    if (at.exempt === "shown") hits = hits.filter(({ rule }) => !rule.isBuiltIn);
+    if (at.exempt) hits = hits.filter((hit) => !this.#isExempt(hit, text, at));
     return hide(text, hits, (hit) => this.maskOf(hit), start);
   }
 
   maskNumber(value: number, at: Context): string | undefined {
-    const isSure = ({ found }: Hit): boolean =>
-      found !== Found.byRecurring || value >= MIN_RECURRING_NUMBER;
+    const isSure = (hit: Hit): boolean =>
+      (hit.found !== Found.byRecurring || value >= MIN_RECURRING_NUMBER) &&
+      !this.#isExempt(hit, "", at);
     const hit = this.#scan(String(value), at).find(isSure);
     return hit && this.maskOf(hit);
   }
@@ -148,12 +148,20 @@ export class TextMasker {
   /** Remembers what a text holds under masked names. */
   learn(text: string, at: Context): void {
     if (this.#depthFor(text) !== "formats") return;
-    if (at.exempt === "shown") this.#shown.add(text);
+    if (at.exempt === "revealed" || (at.exempt === "position" && text.startsWith("eyJ")))
+      this.#shown.add(text);
     // Iterating a Set also visits what is added meanwhile.
     const readings = new Set([this.#read(text)]);
     for (const { values, inner, encoded } of readings) {
-      for (const value of values)
-        if (at.exempt !== "shown" || !value.rule.isBuiltIn) this.remember(value, at);
+      for (const value of values) {
+        const hit = {
+          rule: value.rule,
+          found: Found.byName,
+          start: text.indexOf(value.text),
+          end: 0,
+        };
+        if (!at.exempt || !this.#isExempt(hit, text, at)) this.remember(value, at);
+      }
       for (const { reading } of inner) readings.add(reading);
       if (encoded) readings.add(encoded);
     }
@@ -192,18 +200,22 @@ export class TextMasker {
       hits.push({ ...whole(text), found: Found.inDoubt, rule: ERASED });
     const isResult = this.#rules.audience === "result";
     return hits.filter(
-      (hit) => !this.#isExempt(hit, text) && !(isResult && isOthers(hit, reading)),
+      (hit) => !this.#isExempt(hit, text, at) && !(isResult && isOthers(hit, reading)),
     );
   }
 
-  /** Whether a built-in form stands under a name that says it is ordinary or revealed. */
-  #isExempt({ rule, found, start, value = "" }: Hit, text: string): boolean {
-    if (!rule.isBuiltIn || found !== Found.byShape) return false;
+  /** Whether a built-in mask passes over a value, by the name of its field or the name just before it. */
+  #isExempt({ rule, found, start, value = "" }: Hit, text: string, { exempt }: Context): boolean {
+    if (!rule.isBuiltIn) return false;
+    if (exempt === "revealed" || (found === Found.byShape && this.#shown.has(value))) return true;
     NAME_BEFORE.lastIndex = start;
     const name = NAME_BEFORE.exec(text)?.[1];
-    const verdict = name === undefined ? undefined : this.#rules.judge(name);
+    const isOwn = (name === undefined || name === "token") && exempt && !/\s/.test(text);
+    const verdict = isOwn ? exempt : found === Found.byShape && name && this.#rules.judge(name);
+    if (verdict === "position") return rule.categories.includes("secret");
     return (
-      this.#shown.has(value) || verdict === "shown" || (verdict === "serial" && /^\d/.test(value))
+      verdict === "revealed" ||
+      (verdict === "serial" && found === Found.byShape && /^\d/.test(value))
     );
   }
 
@@ -227,7 +239,6 @@ export class TextMasker {
       }
     }
     addDetected(text, this.#rules, hits);
-    if (at.exempt !== "serial" || !/^[\w-]+$/.test(text)) return hits;
-    return hits.filter(({ rule, found }) => !rule.isBuiltIn || found !== Found.byShape);
+    return hits;
   }
 }

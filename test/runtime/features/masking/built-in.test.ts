@@ -102,7 +102,7 @@ each([
   { ref: "4111111111111111", cardNo: "A1234", card: "visa", idCard: "5abbe4b7ddc1b351ef961414" },
   { idCardType: "01", hasIdCard: 1, passport: "required", idCard: "1101**********0011" },
   { priorAuthorization: "PA-2024-000123", authorization: "A1234567", credentials: "MD, PhD" },
-  { salt: "1.2g", cookie: "chocolate", author: "ines1990lopez", sessionId: "a1b2c3d4e5f6g7" },
+  { salt: "1.2g", cookie: "chocolate", author: "ines1990lopez", sessionId: "chat_a1b2c3d4e5" },
   {
     title: "Reset password",
     text: "Open the settings",
@@ -357,6 +357,56 @@ each([
   checkerOf({
     everywhere: ["phone", "lastName", "birthDate", "address", "email", "patientName", "diagnosis"],
   }),
+);
+
+each([
+  { keys: [{ kty: "RSA", n: "modulus", e: "AQAB", d: "«a1»", qi: "«b2»" }], d: "2026-01-05" },
+  'The key is {"kty":"oct","kid":"k1","k":"«a1b2»"}',
+  { session_id: "«0a1b2c3d4e5f60718293a4b5»", headers: { authorization: "«letmein»" } },
+  { tokens: { access: "«a1b2c3d4e5»" }, accessTokens: ["«a1b2»"], admin_pw: "«letmein»" },
+  { password: "«000000»", oldPassword: "«Invalid123»", client_secret: "«MADE_UP_SECRET»" },
+  { showPassword: "never", failedPassword: 1024, inputToken: 12345678, 修改密码: "允许" },
+  { question: "Forgot password?", answer: "Click the link" },
+  { secret: { owner: "platform-team-2026", region: "ap-southeast-1", value: "«a1»" } },
+  { card: { number: "«4111111111111111»", createdMs: 1767225600000 } },
+  { passport: { number: "«E12345678»", issueYear: 2020 }, idCards: ["«E1234567»"] },
+  { idNo: "«19800101-1234»", orderIdNo: "2026010112345", 身分證字號: "«A123456789»" },
+  { bookmark: JWT, links: { next: { href: "https://a.example/x?token=a1b2c3d4e5" } } },
+  { next: `https://a.example/x?token=a1b2c3d4e5&who=«${ID}»&api_key=«a1b2c3»` },
+  { previous: { token: "«a1b2c3d4e5»", jwt: `«${JWT}»` }, cursor: { at: `«${ID}»` } },
+  "The password for ines was changed to «Zq7made9Up3». 密码已重置为«Zq7made9Up4»",
+  "Log in with password «Zq7made9Up3», as secret db-creds-2026 says. Basic «dXNlcjpwYXNzd29yZA==»",
+  `face«${ID}».jpg, ssn_«078-05-1120».pdf, 1.«${ID}», commit abcdefabcde${ID}abcdefabcde`,
+  "owner,topic\nines,password\ntom,billing\n",
+])("built-in masks go by a value's surroundings in %j", checkerOf({}));
+
+each([
+  { text: "Date of birth", answer: [{ valueDate: "«1974-12-25»" }] },
+  { label: { en: "Phone" }, data: { value: "«4155550134»" } },
+  { field: "phone", a: "«4155550134»", b: "«4155550135»", userId: "12345678", ts: 1767225600 },
+  { path: ["patient", "birthDate"], lhs: "«1974-12-25»", date: "2026-01-05" },
+  { labels: ["Phone", "Web"], values: [120, 5], share: [{ name: "Phone", value: 335 }] },
+  { encounterType: "Phone", value: "Claim 20260105123 denied" },
+  { names: { cf_1: "Phone" }, issues: [{ fields: { cf_1: "«4155550134»", cf_2: "gout" } }] },
+  {
+    columns: [
+      { id: 11, title: "dx" },
+      { id: 12, title: "Last name" },
+    ],
+    rows: [
+      {
+        cells: [
+          { columnId: 12, value: "«Ito»" },
+          { columnId: 11, value: "gout" },
+        ],
+      },
+    ],
+  },
+  { mother: { lastName: "«White»" }, child: { lastName: "«Lee»", lab: "White cells" } },
+  "name,channel\nAnn,Phone\nBob,Walk-in\n",
+])(
+  "a label covers its own value, and no other, in %j",
+  checkerOf({ everywhere: ["phone", "lastName", "birthDate"] }),
 );
 
 each([

@@ -20,6 +20,9 @@ const AFTER_NAME = new RegExp(
   String.raw`${NOTE}(?: +(?:is|was|eq|ne|like)\b|(?:[修更]?改|变更|更新)?[为是]|叫)?[ \t*\]/—-]{0,8}`,
   "iy",
 );
+/** What may lead from a secret's name to its value: `for ines is`, `was changed to`, `已重置为`. */
+const BEFORE_SECRET =
+  /(?: (?:for|of)(?: [\w@.-]+){1,3})? (?:(?:\w+ ){0,2}(?:changed|set|reset) to|is|was)(?: now)?\b:?|\p{sc=Han}{0,5}[为是成]/iuy;
 /** Code that tests a field against a literal: `x.ssn.startsWith("…")`, `"…" === x.ssn`. */
 const COMPARISON =
   /\.([\p{L}\w]{1,40})(?:\??\.| ?\| ?)(?:includes|contains|test|starts[wW]ith|ends[wW]ith|indexOf|equals)\(["'`]([^"'`\n]{1,200})["'`]|["'`]([^"'`\n]{1,200})["'`] ?[!=]==? ?[\w$?.]{0,60}\.([\p{L}\w]{1,40})/gu;
@@ -68,6 +71,7 @@ export function labelledValues(written: string, rules: NameRules): (Value & { ma
     const link = text.slice(end, start);
     if (match.kind === "secret" && (match.proof || !key)) {
       if (key || /\p{L}/u.test(link)) add(secretAt(text, start, key !== ""), doubted(match));
+      if (position <= index) add(secretFurtherOn(text, end, match), { ...match, proof: "opaque" });
     } else if (key) add(valuesAt(text, start, match.kind), match);
     else add(evidentValues(text, start, match.kind, link), match);
   }
@@ -163,6 +167,17 @@ function secretAt(text: string, from: number, isLabelled: boolean): Value[] {
   )
     return [];
   return [{ start, end: start + value.length }];
+}
+
+/** A secret that only a space or a few words set apart from its name. */
+function secretFurtherOn(text: string, end: number, { proof }: Match): Value[] {
+  if (proof === "opaque" || proof === "digits") return [];
+  const link = read(BEFORE_SECRET, text, end);
+  if (link) return secretAt(text, end + link.length, false);
+  // A word in parts, such as `db-creds-2026`, is more likely to be the secret's name.
+  return read(/ ["']|(?: |(?<=\p{sc=Han}))[a-z\d][a-z\d#@!$%]+(?![\w/-]|\.\w)/iuy, text, end)
+    ? secretAt(text, end, false)
+    : [];
 }
 
 /** With no separator, as in `患者姓名 张伟`, only what is plainly such a value is taken for one. */
