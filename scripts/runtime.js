@@ -19,42 +19,29 @@ const ENTRIES = {
   tooling: "runtime/testing/tooling",
 };
 
-/** What masking reads formats with. htmlparser2's DOM is resolved, and then shaken out. */
-const FORMATS = ["entities", "htmlparser2", "jsonc-parser"];
+/** What formats are read with. htmlparser2's DOM is resolved, and then shaken out. */
+const FORMATS = ["d3-dsv", "entities", "htmlparser2", "jsonc-parser"];
 const UNUSED = ["domelementtype", "domhandler", "domutils", "dom-serializer"];
 
-/** Libraries that are built into the runtime, so that an upgraded project needs no install. */
-const BUNDLED = [
-  "@hono/node-server",
-  "hono",
-  "eventsource-parser",
-  "set-cookie-parser",
-  "d3-dsv",
-  "credit-card-type",
-  "zod-to-json-schema",
-  ...FORMATS,
-];
-
-/** Bundled libraries that share a file with the code which uses them, or with each other. */
-const MERGED = {
-  "eventsource-parser": "lazy/upstream",
-  "set-cookie-parser": "lazy/upstream",
-  "d3-dsv": "lazy/d3-dsv",
+/**
+ * Small libraries that are built into the runtime, so that a project has few to install and audit.
+ * Each has the file that it goes into, beside the code which uses it.
+ */
+const BUNDLED = {
   "credit-card-type": "core",
-  hono: "lazy/node-hono",
-  "zod-to-json-schema": "lazy/zod-to-json-schema",
+  "fastest-levenshtein": "core",
+  "lossless-json": "core",
+  "eventsource-parser": "lazy/calls",
+  "set-cookie-parser": "lazy/calls",
+  "fast-xml-builder": "lazy/xml",
+  "path-expression-matcher": "lazy/xml",
+  "xml-naming": "lazy/xml",
+  "@hono/node-server": "lazy/listen",
+  hono: "lazy/listen",
+  mime: "lazy/mime",
+  stemmer: "lazy/ranking",
+  "zod-to-json-schema": "lazy/zod3",
   ...Object.fromEntries(FORMATS.map((name) => [name, "lazy/formats"])),
-};
-
-/** Folders whose lazy part is too small for a file of its own, and the folder that each joins. */
-const JOINED = {
-  base: "upstream",
-  schema: "upstream",
-  conventions: "upstream",
-  wire: "upstream",
-  features: "core",
-  shape: "core",
-  mcp: "core",
 };
 
 /** Code that only a project's build and tests run. It stays in the entry point that uses it. */
@@ -80,7 +67,9 @@ export async function buildRuntime(root) {
       external: (specifier) =>
         !specifier.startsWith(".") &&
         !isAbsolute(specifier) &&
-        ![folder, ...BUNDLED, ...UNUSED].some((name) => `${specifier}/`.startsWith(`${name}/`)),
+        ![folder, ...Object.keys(BUNDLED), ...UNUSED].some((name) =>
+          `${specifier}/`.startsWith(`${name}/`),
+        ),
       platform: "neutral",
       resolve: { mainFields: ["module", "main"] },
       // node/index.ts loads on purpose, at start, what other platforms load on first use.
@@ -103,6 +92,8 @@ export async function buildRuntime(root) {
     {},
     {
       chunkFileNames: "lib/[name].js",
+      // The types carry the documentation.
+      comments: { jsdoc: false },
       codeSplitting: {
         includeDependenciesRecursively: false,
         groups: [{ name: fileNamer(root), debugName: "by folder" }],
@@ -163,7 +154,9 @@ export async function buildRuntime(root) {
   writeFileSync(join(dir, "start.js"), `${BANNER}\nimport "./node.js";\n`);
   writeFileSync(join(dir, "mount.js"), `${BANNER}\nexport { createHandler } from "#mount";\n`);
   writeFileSync(join(dir, "mount.d.ts"), `${BANNER}\nexport * from "./mount-node.js";\n`);
-  const licences = [...BUNDLED, "hucre", "fflate"].map((name) => licenceOf(root, name));
+  const licences = [...Object.keys(BUNDLED), "hucre", "fflate"].map((name) =>
+    licenceOf(root, name),
+  );
   writeFileSync(
     join(dir, "LICENSE"),
     [readFileSync(join(root, "LICENSE"), "utf8"), ...licences].join("\n---\n\n"),
@@ -174,18 +167,18 @@ function licenceOf(root, name) {
   const read = (file) => readFileSync(join(root, "node_modules", name, file), "utf8");
   const { version } = JSON.parse(read("package.json"));
   const file = readdirSync(join(root, "node_modules", name)).find((each) =>
-    each.startsWith("LICENSE"),
+    /^licen[cs]e/i.test(each),
   );
   return `The runtime includes ${name} ${version}, under this licence.\n\n${read(file)}`;
 }
 
 /**
- * Chooses the file of each module. What loads at start is `core`, or `node` if it needs Node.
- * The rest is grouped by folder, to keep the files few. A module that needs a library which is not
- * loaded at start is kept apart, under that library's name, so that its neighbours do not load that library.
+ * Chooses the file of each module. What loads at start is `core`, or `node` if it needs Node, and
+ * what every call needs is `calls`. A module that needs a further library is kept with that library,
+ * so that its neighbours do not load it.
  */
 function fileNamer(root) {
-  let atStart;
+  let atStart, forCalls;
   return (id, graph) => {
     const path = relative(root, id).replaceAll(sep, "/");
     const from = (entries) =>
@@ -193,31 +186,40 @@ function fileNamer(root) {
         entries.map((entry) => join(root, "src", `${entry}.ts`)),
         graph,
       );
-    if (libraryOf(id)) return MERGED[libraryOf(id)] ?? `libraries/${libraryOf(id)}`;
+    if (libraryOf(id)) return fileOfLibrary(libraryOf(id));
     if (!path.startsWith("src/")) return null;
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     // Grouped with its folder, it would make each of those modules load HTTP serving.
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
     atStart ??= from(Object.values(SERVER_ENTRIES));
-    const folder = /^src\/(?:runtime\/)?([^/.]+)/.exec(path)[1];
+    forCalls ??= from(["runtime/mcp/calls"]);
+    const [, folder] = /^src\/runtime\/(node|http|worker)\//.exec(path) ?? [];
     if (atStart.has(id)) return folder === "node" ? "node" : "core";
-    if (path.includes("/masking/")) return "lazy/masking";
-    if (path.includes("/ranking/")) return "lazy/ranking";
-    const libraries = [...reached([id], graph)]
-      .filter((each) => !atStart.has(each))
+    if (folder === "worker") return "lazy/worker";
+    if (forCalls.has(id)) return "lazy/calls";
+    if (/\/(?:ranking|lexicon)\//.test(path)) return "lazy/ranking";
+    const files = [...reached([id], graph)]
+      .filter((each) => !atStart.has(each) && !forCalls.has(each))
       .flatMap((each) => libraryOf(each) ?? [])
-      .filter((library) => !UNUSED.includes(library) && MERGED[library] !== "lazy/upstream")
-      .map((library) => (FORMATS.includes(library) ? "formats" : library));
-    if (libraries.length === 0) return `lazy/${JOINED[folder] ?? folder}`;
-    const prefix = folder === "node" ? ["node"] : [];
-    return `lazy/${[...prefix, ...new Set(libraries.map(String).sort())].join("-")}`;
+      .map(fileOfLibrary);
+    const [file = `lazy/${folder ?? "calls"}`] = files.sort();
+    // A Worker loads the other files, so what needs Node stays out of them.
+    return folder === "node" && !/node|listen/.test(file) ? file.replace("/", "/node-") : file;
   };
 }
 
-/** A library's name or scope, from its specifier or, if it is bundled, its file. */
+function fileOfLibrary(name) {
+  if (UNUSED.includes(name)) return "lazy/formats";
+  // Zod itself loads at start, so this is its older version.
+  if (name === "zod") return "lazy/zod3";
+  return BUNDLED[name] ?? `lazy/${/[^@/]+/.exec(name)[0]}`;
+}
+
+/** A library's name, from its specifier or, if it is bundled, its file. */
 function libraryOf(id) {
-  if (isAbsolute(id)) return /.*node_modules[\\/]@?([^\\/]+)/.exec(id)?.[1];
-  return isBuiltin(id) || id.startsWith("\0") ? undefined : /[^@/]+/.exec(id)[0];
+  if (isBuiltin(id) || id.startsWith("\0")) return undefined;
+  const specifier = isAbsolute(id) ? /.*node_modules[\\/](.*)/.exec(id)?.[1] : id;
+  return specifier && /^(?:@[^/]+\/)?[^/]+/.exec(specifier.replaceAll(sep, "/"))[0];
 }
 
 /** The modules and libraries that these load through static imports, themselves included. */

@@ -23,7 +23,7 @@ export type Bundler = (
 
 /** The schema builders that generated code imports from the runtime, so no constant may take their names. */
 export const BUILDER_NAMES: readonly string[] =
-  "base64Text contains date dateTime decimal fieldsOf file ifType int64 joined jsonLiteral not propertyCount propertyNames time timed uniqueItems when whenPresent withPatterns".split(
+  "base64Text contains date dateTime decimal exactNumber fieldsOf file ifType int64 joined jsonLiteral not propertyCount propertyNames time timed uniqueItems when whenPresent withPatterns".split(
     " ",
   );
 

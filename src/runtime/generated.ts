@@ -7,4 +7,6 @@ export type {
   Tool,
 } from "../contract/catalog.js";
 export type { Operation } from "../contract/operation.js";
-export * from "./schema/index.js";
+export * from "./schema/builders.js";
+export { timed } from "./schema/timed-pattern.js";
+export { decimal, int64 } from "../wire/schema/numbers.js";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isLosslessNumber } from "lossless-json";
+import { RUNTIME } from "./paths.js";
 import type { JsonObject } from "../../base/json.js";
 import { compareText, sortedBy } from "../../base/order.js";
 
@@ -84,7 +85,7 @@ export class CodeFile {
     if (value instanceof Code) return value.text;
     if (Array.isArray(value)) return `[${value.map((item) => this.literal(item)).join(", ")}]`;
     if (Object.getPrototypeOf(value) !== Object.prototype && isLosslessNumber(value)) {
-      return `new ${this.use("LosslessNumber", "lossless-json")}(${quote(value.value)})`;
+      return `${this.use("exactNumber", RUNTIME.generated)}(${quote(value.value)})`;
     }
     const members: string[] = [];
     for (const key of Object.keys(value)) {

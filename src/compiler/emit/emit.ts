@@ -19,7 +19,7 @@ import { emitUserHandlers } from "./user-handlers.js";
 
 /** Names that generated modules import or declare beside the schemas. */
 const OWN_TYPES =
-  "Api Call Handler HandlerTool Input LosslessNumber Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
+  "Api Call Handler HandlerTool Input Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
 
 /** Every file that follows the manifest, and the write-once files of its handlers. */
 export async function emitServer(server: Server, inCode: CodeDefinition[] = []): Promise<FileMap> {

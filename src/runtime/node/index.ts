@@ -1,7 +1,5 @@
-// All that a server needs to start, list its tools and make a plain call, short of the HTTP client.
-// It is built as one file, because Node takes longer to find a small file than to run it.
-import "../mcp/tools.js";
-import "../schema/index.js";
-import "../upstream/upstream.js";
+// All that a server needs to start and list its tools. It is built as one file, because Node takes
+// longer to find a small file than to run it.
+import "../schema/builders.js";
 
 export { serve } from "./serve.js";

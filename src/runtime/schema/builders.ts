@@ -1,3 +1,4 @@
+import { LosslessNumber } from "lossless-json";
 import * as z from "zod";
 import { isBase64 } from "../../wire/base64.js";
 import type { FileFields } from "../../wire/schema/file-value.js";
@@ -199,4 +200,9 @@ export function withPatterns<T extends z.ZodObject>(
     }
   });
   return mark(checked, { kind: "patterns", patterns, others });
+}
+
+/** A fixed value with more digits than JavaScript keeps. */
+export function exactNumber(digits: string): unknown {
+  return new LosslessNumber(digits);
 }

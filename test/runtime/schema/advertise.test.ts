@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import * as z from "zod";
 import { advertiseZod } from "../../../src/runtime/schema/advertise.js";
-import { dateTime, file, ifType, int64 } from "../../../src/runtime/schema/index.js";
+import { dateTime, file, ifType, int64 } from "../../../src/runtime/generated.js";
 import { hostProblems } from "../../compiler/plan/schema/host-rules.js";
 
 const Node: z.ZodType = z.lazy(() => z.object({ label: z.string(), children: z.array(Node) }));

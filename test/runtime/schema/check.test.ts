@@ -4,7 +4,7 @@ import * as z from "zod";
 import { ToolError } from "../../../src/base/errors.js";
 import { checkArguments } from "../../../src/runtime/schema/check.js";
 import { FileValue } from "../../../src/wire/schema/file-value.js";
-import { decimal, file, ifType, int64, withPatterns } from "../../../src/runtime/schema/index.js";
+import { decimal, file, ifType, int64, withPatterns } from "../../../src/runtime/generated.js";
 import { toWire } from "../../../src/runtime/schema/wire.js";
 
 function refusal(schema: z.ZodType, args: unknown, defaults = false): ToolError {

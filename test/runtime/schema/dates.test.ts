@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import * as z from "zod";
 import type { Dates } from "../../../src/contract/api-settings.js";
 import { dateSettingProblem } from "../../../src/wire/dates/convert.js";
-import { date, dateTime, time } from "../../../src/runtime/schema/index.js";
+import { date, dateTime, time } from "../../../src/runtime/generated.js";
 import { toWire } from "../../../src/runtime/schema/wire.js";
 
 const PLAIN = "yyyy-MM-dd HH:mm:ss";

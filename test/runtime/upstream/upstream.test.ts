@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
 import { SettingsError } from "../../../src/base/errors.js";
 import type { Operation } from "../../../src/contract/operation.js";
-import { file, int64 } from "../../../src/runtime/schema/index.js";
+import { file, int64 } from "../../../src/runtime/generated.js";
 import { SPRING_QUIRKS } from "../../../src/spring/dialect/spring.js";
 import { connect, failure, serve, startService } from "./harness.js";
 

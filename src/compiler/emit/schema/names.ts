@@ -19,7 +19,7 @@ const LONGEST_STEM = 72;
 
 /** Names that generated code and handlers expect to mean the global, or an import. */
 const TAKEN = (
-  "Array Awaited Boolean Date Error File FileArgument Function Infinity JSON LosslessNumber Map " +
+  "Array Awaited Boolean Date Error File FileArgument Function Infinity JSON Map " +
   "NaN Number Object Omit Partial Pick Promise Record RegExp Required Set String Symbol URL"
 ).split(" ");
 

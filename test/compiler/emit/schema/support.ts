@@ -11,7 +11,7 @@ import type {
 import type { Diagnostic } from "../../../../src/compiler/diagnostics/diagnostic.js";
 import { CodeFile } from "../../../../src/compiler/emit/code.js";
 import { SchemaEmitter } from "../../../../src/compiler/emit/schema/emitter.js";
-import * as builders from "../../../../src/runtime/schema/index.js";
+import * as builders from "../../../../src/runtime/generated.js";
 import type { JsonObject } from "../../../../src/base/json.js";
 
 export const ref = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });
