@@ -10,20 +10,25 @@ import { parseSync, Visitor } from "oxc-parser";
  */
 const LAYERS = {
   src: [
-    ["contract", "version.ts"],
-    // This row limits the runtime to the contract. `importProblem` keeps the generator out of it.
-    ["runtime", "text"],
+    ["base"],
+    ["contract"],
+    ["wire", "conventions"],
+    ["runtime", "version.ts"],
+    ["compiler"],
+    ["spring"],
+    ["commands"],
+    ["index.ts"],
+  ],
+  "src/compiler": [
     ["diagnostics"],
     ["input"],
     ["openapi"],
-    ["readers"],
+    ["sources"],
     ["dialects"],
     ["api", "manifest"],
     ["plan"],
     ["lint", "emit", "diff"],
     ["write"],
-    ["commands"],
-    ["cli", "index.ts"],
   ],
   "src/runtime": [
     ["base"],
@@ -44,11 +49,18 @@ const files = readdirSync(join(root, "src"), { recursive: true })
   .filter((file) => file.endsWith(".ts"))
   .map((file) => `src/${file.replaceAll(sep, "/")}`)
   .toSorted();
+// Features share a row, so that each can be deleted without another.
+const FEATURES = "src/runtime/features";
+LAYERS[FEATURES] = [
+  files.flatMap((file) => childOf(FEATURES, file) ?? []).filter((child) => !child.endsWith(".ts")),
+  ["features.ts"],
+];
 const imports = files.flatMap(relativeImports);
 const problems = [
   ...unlisted(),
   ...imports.flatMap((each) => importProblem(each) ?? []),
   ...cycles(),
+  ...valuesInContract(),
   ...(await nodeDependencies()),
 ];
 for (const problem of problems) console.error(problem);
@@ -98,12 +110,23 @@ function unlisted() {
 function importProblem({ file, target, folder, from, to }) {
   if (!(folder in LAYERS)) return undefined;
   const subject = `${file} imports ${target}`;
-  if (folder === "src" && (to === "runtime" || (from === "runtime" && to !== "contract")))
-    return `${subject}, but the generator and the runtime meet only in src/contract.`;
+  if (folder === "src" && to === "runtime")
+    return `${subject}, but only a generated server may import the runtime.`;
   const layer = layerOf(folder, from);
   return layer !== -1 && layerOf(folder, to) >= layer
     ? `${subject}, but ${to} is not below ${from}.`
     : undefined;
+}
+
+function valuesInContract() {
+  return files
+    .filter((file) => childOf("src/contract", file))
+    .filter((file) =>
+      /^(?:export )?(?:async )?(?:const|let|function|class) /m.test(
+        readFileSync(join(root, file), "utf8"),
+      ),
+    )
+    .map((file) => `${file} declares a value, but the contract holds only types.`);
 }
 
 /** The shortest cycle through each child of a folder, with one import to show for each step. */

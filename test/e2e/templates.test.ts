@@ -10,9 +10,25 @@ const space = workspace();
 afterAll(() => space.remove());
 
 it("keeps a starter small enough to review", async () => {
-  const paths = [...(await scaffoldProject({ dir: "small", cwd: space.dir })).files.keys()];
+  const { files } = await scaffoldProject({ dir: "small", cwd: space.dir });
+  const paths = [...files.keys()];
+  const { dependencies } = JSON.parse(String(files.get("package.json")?.content));
+  expect(Object.keys(dependencies).length).toBeLessThanOrEqual(10);
   expect(paths.filter((path) => !path.startsWith("vendor/")).length).toBeLessThan(35);
   expect(paths.length).toBeLessThan(75);
+});
+
+it("marks all that it generates for code review, and nothing that the user writes", async () => {
+  const { files } = await scaffoldProject({ dir: "marked", cwd: space.dir, template: "api" });
+  const marked = String(files.get(".gitattributes")?.content).match(
+    /^\S+(?= linguist-generated)/gm,
+  );
+  const patterns = marked!.map((glob) => new RegExp(`^${glob.replace(/\*+/g, ".*")}$`));
+  for (const [path, { owner }] of files)
+    expect(
+      patterns.some((pattern) => pattern.test(path)),
+      path,
+    ).toBe(owner !== "user");
 });
 
 it.each(["api", "remote"])("passes its own checks under stricter options: %s", async (template) => {

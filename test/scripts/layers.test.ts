@@ -9,9 +9,10 @@ const SCRIPT = fileURLToPath(new URL("../../scripts/layers.js", import.meta.url)
 
 const SOUND = {
   "src/contract/errors.ts": "",
-  "src/plan/plan.ts": 'import "./naming/names.js"; import "../contract/errors.js";',
-  "src/plan/naming/names.ts": '// import "../plan.js";\nexport const code = `import "../plan.js"`;',
-  "src/cli/main.ts": 'await import("../plan/plan.js");',
+  "src/compiler/plan/plan.ts": 'import "./naming/names.js"; import "../../contract/errors.js";',
+  "src/compiler/plan/naming/names.ts":
+    '// import "../plan.js";\nexport const code = `import "../plan.js"`;',
+  "src/commands/main.ts": 'await import("../compiler/plan/plan.js");',
   "src/runtime/base/scope.ts": 'import "node:async_hooks"; import "../../contract/errors.js";',
   "src/runtime/shape/cut.ts": 'import "../base/scope.js";',
   "src/runtime/node/files.ts": 'import "node:fs"; import "../shape/cut.js";',
@@ -36,8 +37,8 @@ test("fails imports that go up, sideways, or between the generator and the runti
   expect(
     check({
       "src/extra/a.ts": "",
-      "src/cli/a.ts": 'export * from "../runtime/shape/cut.js";',
-      "src/plan/a.ts": 'import type { Main } from "../cli/main.js";',
+      "src/commands/a.ts": 'export * from "../runtime/shape/cut.js";',
+      "src/compiler/plan/a.ts": 'import type { Main } from "../../commands/main.js";',
       "src/runtime/core/a.ts": 'import "../../version.js";',
       "src/runtime/upstream/a.ts": 'export const load = () => import("../shape/cut.js");',
       "src/version.ts": "",
@@ -46,28 +47,42 @@ test("fails imports that go up, sideways, or between the generator and the runti
     status: 1,
     lines: [
       "src/extra has no layer. Move it, or add it to scripts/layers.js.",
-      "src/cli/a.ts imports src/runtime/shape/cut.ts, but the generator and the runtime meet only in src/contract.",
-      "src/plan/a.ts imports src/cli/main.ts, but cli is not below plan.",
-      "src/runtime/core/a.ts imports src/version.ts, but the generator and the runtime meet only in src/contract.",
+      "src/commands/a.ts imports src/runtime/shape/cut.ts, but only a generated server may import the runtime.",
+      "src/compiler/plan/a.ts imports src/commands/main.ts, but commands is not below compiler.",
+      "src/runtime/core/a.ts imports src/version.ts, but version.ts is not below runtime.",
       "src/runtime/upstream/a.ts imports src/runtime/shape/cut.ts, but shape is not below upstream.",
     ],
   });
 });
 
+test("fails a value in the contract, and a feature that imports another", () => {
+  expect(
+    check({
+      "src/contract/errors.ts": "export const CODES = [];",
+      "src/runtime/features/features.ts": 'import "./jobs/feature.js";',
+      "src/runtime/features/jobs/feature.ts": 'import "../rows/feature.js";',
+      "src/runtime/features/rows/feature.ts": "",
+    }).lines,
+  ).toEqual([
+    "src/runtime/features/jobs/feature.ts imports src/runtime/features/rows/feature.ts, but rows is not below jobs.",
+    "src/contract/errors.ts declares a value, but the contract holds only types.",
+  ]);
+});
+
 test("fails a cycle among a folder's children, though no file is in one", () => {
   expect(
     check({
-      "src/plan/naming/words.ts": 'type Effect = import("../effects/verbs.js").Effect;',
-      "src/plan/effects/verbs.ts": "",
-      "src/plan/effects/effects.ts": 'export type { Plan } from "../plan.js";',
+      "src/compiler/plan/naming/words.ts": 'type Effect = import("../effects/verbs.js").Effect;',
+      "src/compiler/plan/effects/verbs.ts": "",
+      "src/compiler/plan/effects/effects.ts": 'export type { Plan } from "../plan.js";',
     }),
   ).toEqual({
     status: 1,
     lines: [
-      "src/plan has a cycle:",
-      "  src/plan/effects/effects.ts imports src/plan/plan.ts",
-      "  src/plan/naming/words.ts imports src/plan/effects/verbs.ts",
-      "  src/plan/plan.ts imports src/plan/naming/names.ts",
+      "src/compiler/plan has a cycle:",
+      "  src/compiler/plan/effects/effects.ts imports src/compiler/plan/plan.ts",
+      "  src/compiler/plan/naming/words.ts imports src/compiler/plan/effects/verbs.ts",
+      "  src/compiler/plan/plan.ts imports src/compiler/plan/naming/names.ts",
     ],
   });
 });

@@ -45,7 +45,7 @@ function setUp(requester: Partial<Requester> = {}) {
 
 test("a call is validated, confirmed, run and audited, and gives a value", async () => {
   const { invoked, steps, audit } = setUp();
-  expect(await invoked).toEqual({ status: "ok", value: "deleted" });
+  expect(await invoked).toMatchObject({ status: "ok", value: "deleted" });
   expect(steps).toEqual(["validate", expect.stringContaining('"idCard": "[redacted]"'), "run"]);
   expect(audit()).toMatchObject([
     { outcome: "ok", confirmedBy: "user", args: { idCard: "[redacted]" }, traceId: "t1" },

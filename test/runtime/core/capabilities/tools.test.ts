@@ -43,6 +43,7 @@ describe.each(CLIENTS)("with the %s client", (client) => {
         outcome: "ok",
         route: "GET /claims/{id}",
         status: 200,
+        attempts: 1,
         durationMs: expect.any(Number),
         traceId: expect.stringMatching(/^[\da-f]{32}$/),
       },
