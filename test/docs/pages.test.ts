@@ -10,6 +10,7 @@ const PAGES = [
   "README.md",
   "README.zh-CN.md",
   "CONTRIBUTING.md",
+  "CHANGELOG.md",
   ...readdirSync(join(REPO, "docs")).flatMap((file) =>
     file.endsWith(".md") ? [`docs/${file}`] : [],
   ),
