@@ -138,7 +138,8 @@ export const USES = {
   "act.switch": `enable disable activate deactivate lock unlock block unblock suspend unsuspend
     freeze unfreeze promote demote logout reactivate 启用 禁用 停用 锁定 解锁 冻结 解冻 封停 激活`,
   "act.assign": `assign unassign reassign attach detach bind unbind 分配 赋予 绑定 解绑 转移 加入`,
-  "act.renew": `reset rotate regenerate generate refresh renew roll recover 重置 重设 轮换 生成 刷新 找回 续期`,
+  "act.renew": `reset rotate regenerate generate refresh renew roll recover invalidate 重置 重设 轮换 生成
+    刷新 找回 续期`,
   "act.receive": `handle receive 处理 接收`,
   "act.session": `login logon signin logout logoff signout authenticate 登录 登陆 登入 登出
     退出登录 注销登录`,
@@ -149,7 +150,7 @@ export const USES = {
     transaction money fund balance payroll donation standing_order direct_debit policy_loan
     fx_conversion currency_conversion issuing_authorization card_authorization
     payment_authorization payment_order refund_order recharge_order payout_order pay_order pay_run
-    chargeback 赔款 余额 资金 理赔款 赔偿金 红包 款项 货款`,
+    chargeback book_transfer 赔款 余额 资金 理赔款 赔偿金 红包 款项 货款`,
   /** Sums of money, which are as often just recorded. */
   "act.sum": `premium salary wage bonus commission dividend fee cash check cheque paycheck 工资 薪资
     奖金 保费 押金 保证金 佣金 红利 分红 补贴 津贴 年金 生存金 费用`,
@@ -175,7 +176,8 @@ export const USES = {
     administrator superuser protection allowlist whitelist datascope sharing ruleset firewall
     security_group access_policy iam_policy bucket_policy security_policy blocklist blacklist
     denylist share_link shared_link public_link signatory acl_policy permission_policy
-    password_policy role_policy firewall_policy 权限 管理员 所有权 白名单 黑名单 安全组 防火墙 权限策略 访问策略`,
+    password_policy role_policy firewall_policy allowed_ip managed_policy 权限 管理员 所有权 白名单 黑名单 安全组
+    防火墙 权限策略 访问策略`,
   /** To change one of these is to change what it is part of: a firewall's rule. */
   "act.part": `rule entry assignment binding ip 规则`,
   /** Naming another one hands a thing over, and editing one does not. */
@@ -205,7 +207,7 @@ export const USES = {
     reminder notification notice email hint cache filter category nickname title draft plan
     schedule grade term code limit alert proof letter statement history summary stat faq
     key_result drop_off drop_down feedback score endpoint 评论 备注 留言 标签 附件 说明 原因 方式 链接 配置 设置 规则 标准
-    模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权 收费项目 票据 验证码 草稿 计划 套餐 限额 分类 回单 明细 反馈 历史`,
+    模板 类型 渠道 状态 记录 日志 报表 凭证 提醒 通知 缓存 预授权 收费项目 票据 验证码 草稿 计划 套餐 限额 分类 回单 明细 反馈 历史 问卷 面谈`,
   /** Nothing is lost by clearing one of these. */
   "act.transient": `cache filter selection badge 缓存 筛选`,
   "act.callback": `callback ipn 回调 异步通知 回跳`,
@@ -215,7 +217,7 @@ export const USES = {
   /** Beside an amount, an argument that starts with one of these shows a payment. */
   "act.payee": `payee iban destination beneficiary recipient to_account bank_account bank_card`,
   /** An argument that ends in one of these says what is to be done. */
-  "act.chooser": `action act op oper operation command cmd do event decision verb`,
+  "act.chooser": `action act op oper operation command cmd do event decision verb operate`,
   /** And one of these, what the record is to become. */
   "act.state": `type kind mode status state flag`,
   /** Before one of those, these show that it chooses the deed: `bizType`. */

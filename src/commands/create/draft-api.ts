@@ -96,6 +96,7 @@ export function openQuestions(
   api: Api,
   baseUrl: string | undefined,
   envelope: DetectedEnvelope | undefined,
+  hasUnknownDates: boolean,
   report: Report,
 ): string[] {
   const notes: string[] = [];
@@ -111,6 +112,7 @@ export function openQuestions(
   }
   if (baseUrl !== api.baseUrl) warnOfRepeatedPath(api, baseUrl, report);
   if (envelope) notes.push(envelopeNote(envelope, report));
+  if (hasUnknownDates) notes.push(datesNote(report));
   return notes;
 }
 
@@ -174,7 +176,7 @@ export function takesPlainDateTime({ operations, schemas }: Api): boolean {
 }
 
 /** Warns that the format of dates is the user's to state, and returns a comment for the manifest. */
-export function datesQuestion(report: Report): string {
+function datesNote(report: Report): string {
   report({
     severity: "warning",
     code: "unknown-date-format",

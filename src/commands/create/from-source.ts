@@ -24,7 +24,6 @@ import {
   credentialSettings,
   envelopeSetting,
   openQuestions,
-  datesQuestion,
   takesPlainDateTime,
 } from "./draft-api.js";
 import type { ApiOptions, Scaffolding, Seed } from "./options.js";
@@ -110,8 +109,7 @@ export async function seedFromSources(options: Scaffolding): Promise<Seed> {
   }
   const apis = inspections.map(({ api: own, settings, envelope, hasUnknownDates }) => {
     const ask: Report = (question) => report(aboutApi(own.name, question));
-    const notes = openQuestions(own, settings.baseUrl, envelope, ask);
-    if (hasUnknownDates) notes.push(datesQuestion(ask));
+    const notes = openQuestions(own, settings.baseUrl, envelope, hasUnknownDates, ask);
     return { name: own.name, settings, notes };
   });
   const manifest = manifestOf({ name: serverName(options), apis, ...sections });

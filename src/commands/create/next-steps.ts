@@ -4,7 +4,7 @@ import type { Created } from "./create.js";
 import { isInside } from "../../base/inside.js";
 import { counted } from "../../base/plural.js";
 import { PACKAGE_ROOT, VERSION } from "../../version.js";
-import { lintSummary } from "../../compiler/lint/format.js";
+import { lintSummary } from "../../compiler/lint/lint.js";
 import { shellQuote } from "../terminal.js";
 import type { CreateOptions } from "./options.js";
 

@@ -87,66 +87,40 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
       message: `--base-url must be ${issue.message}.`,
       fix: "For example: --base-url https://api.example.com/v1",
     });
+  const refuse = (keys: readonly (keyof Scaffolding)[], reason: string, fix: string): void => {
+    const key = keys.find((each) => [options[each] ?? []].flat().length > 0);
+    const flag = key === "overlays" ? "overlay" : kebabCase(key ?? "");
+    if (key)
+      fail({ code: "unused-flag", message: `--${flag} would do nothing, since ${reason}.`, fix });
+  };
   if (from !== undefined || apis)
-    refuseUnused(
-      options,
-      ["template"],
-      "the project is made from a source",
-      "Leave out one of the two.",
-    );
+    refuse(["template"], "the project is made from a source", "Leave out one of the two.");
   if (apis && Object.keys(apis).length > 0) {
-    checkNamedApis(options);
+    const fix = "Put an API's name before its value, as in policy=<value>.";
+    if (from === undefined) refuse(["baseUrl", "group", "overlays"], "every API has a name", fix);
+    refuseManifestAmongSources(options);
     options.onProgress?.("Reading the sources");
     return seedFromSources(options);
   }
   if (from === undefined) {
-    refuseUnused(
-      options,
-      [...DRAFTING_OPTIONS, "baseUrl", "group", "envelope"],
-      "there is no source",
-      "Give one with --from.",
-    );
+    const ofSource = [...DRAFTING_OPTIONS, "baseUrl", "group", "envelope"] as const;
+    refuse(ofSource, "there is no source", "Give one with --from.");
     return starter(options);
   }
   options.onProgress?.("Reading the source");
   if (!isManifest(from, options.cwd)) return seedFromSources(options);
-  refuseUnused(
-    options,
-    DRAFTING_OPTIONS,
-    "--from names a finished manifest",
-    "Edit that manifest instead.",
-  );
+  refuse(DRAFTING_OPTIONS, "--from names a finished manifest", "Edit that manifest instead.");
   return seedFromManifest(from, options);
 }
 
-function checkNamedApis(options: Scaffolding): void {
-  if (options.from === undefined) {
-    const fix = "Put an API's name before its value, as in policy=<value>.";
-    refuseUnused(options, ["baseUrl", "group", "overlays"], "every API has a name", fix);
-  }
+function refuseManifestAmongSources(options: Scaffolding): void {
   const manifest = apisToRead(options).find(([, { from }]) => isManifest(from, options.cwd));
-  if (manifest) {
-    fail({
-      code: "unused-flag",
-      message: `${manifest[1].from} is a manifest, so it cannot be one of several sources.`,
-      fix: "Give it as the only --from, and list the other APIs under `apis` in it.",
-    });
-  }
-}
-
-function refuseUnused(
-  options: Scaffolding,
-  keys: readonly (keyof Scaffolding)[],
-  reason: string,
-  fix: string,
-): void {
-  const key = keys.find((each) => [options[each] ?? []].flat().length > 0);
-  if (key)
-    fail({
-      code: "unused-flag",
-      message: `--${key === "overlays" ? "overlay" : kebabCase(key)} would do nothing, since ${reason}.`,
-      fix,
-    });
+  if (!manifest) return;
+  fail({
+    code: "unused-flag",
+    message: `${manifest[1].from} is a manifest, so it cannot be one of several sources.`,
+    fix: "Give it as the only --from, and list the other APIs under `apis` in it.",
+  });
 }
 
 async function starter(options: Scaffolding): Promise<Seed> {

@@ -19,11 +19,12 @@ export type Locate = (path: string[]) => Location;
 
 export type Rule = (server: Server) => Iterable<RawFinding>;
 
+type Said = Pick<RawFinding, "code" | "message" | "fix"> & Partial<RawFinding>;
+
 /** A finding on one entry of the manifest, or on one of its keys. It is a warning by default. */
 export function about(
   { name }: CapabilityPlan,
-  finding: Pick<RawFinding, "code" | "message" | "fix"> &
-    Partial<Pick<RawFinding, "severity" | "at">>,
+  finding: Said,
   section: Section = "tools",
 ): RawFinding {
   return {
@@ -32,6 +33,11 @@ export function about(
     message: `${name} ${finding.message}`,
     at: [section, name, ...(finding.at ?? [])],
   };
+}
+
+/** A finding on the server as a whole. It is a warning by default. */
+export function aboutServer(at: string[], finding: Omit<Said, "at">): RawFinding {
+  return { severity: "warning", ...finding, at };
 }
 
 /** The server's own tools that `tools/list` shows by default. */

@@ -1,10 +1,12 @@
+import { groupBy } from "../../base/order.js";
+import { counted } from "../../base/plural.js";
 import { builtinTools, withSubjects, estimateTokens } from "../../conventions/builtins.js";
+import { formatDiagnostics } from "../diagnostics/format.js";
 import type { Server } from "../plan/server.js";
-import type { Finding, Locate, RawFinding, Rule } from "./finding.js";
+import { type Finding, type Locate, type RawFinding, type Rule, formatCount } from "./finding.js";
 import { checkArguments, checkDateTexts, checkClosedSets } from "./rules/arguments.js";
-import { checkDescriptions } from "./rules/descriptions.js";
+import { checkDescriptions, checkNames } from "./rules/wording.js";
 import { checkHosts } from "./rules/hosts.js";
-import { checkNames } from "./rules/names.js";
 import { checkSafety } from "./rules/safety.js";
 import { checkSurface } from "./rules/surface.js";
 
@@ -37,9 +39,7 @@ export function lintServer(server: Server, locate?: Locate): LintReport {
     fix,
     location: locate?.(at),
   });
-  const findings = RULES.flatMap((rule) =>
-    Array.from(rule(server), place).sort((a, b) => lineOf(a) - lineOf(b)),
-  );
+  const findings = RULES.flatMap((rule) => Array.from(rule(server), place).sort(byLine));
   return {
     toolMode: server.toolMode,
     tokens: countTokens(server),
@@ -51,11 +51,10 @@ export function isWarning({ severity }: Finding): boolean {
   return severity === "warning";
 }
 
-function lineOf({ location }: Finding): number {
-  return location?.line ?? 0;
-}
+const byLine = (a: Finding, b: Finding): number =>
+  (a.location?.line ?? 0) - (b.location?.line ?? 0);
 
-export interface ToolTokens {
+interface ToolTokens {
   name: string;
   tokens: number;
   /** Whether `tools/list` shows it by default. */
@@ -63,7 +62,7 @@ export interface ToolTokens {
 }
 
 /** Estimates, of the definitions as compact JSON. */
-export interface TokenTable {
+interface TokenTable {
   /** The costliest first. */
   tools: ToolTokens[];
   /** Of every tool, as with `MCP_TOOLS=list`. */
@@ -90,4 +89,55 @@ function countTokens({ tools, toolMode, builtins, about }: Server): TokenTable {
 
 function sum(rows: ToolTokens[]): number {
   return rows.reduce((total, { tokens }) => total + tokens, 0);
+}
+
+/** Up to this many tools, or findings, all are shown. */
+const FITS_A_PAGE = 50;
+const COSTLIEST = 15;
+const MOST_KINDS = 3;
+
+export function formatLint(report: LintReport, { verbose }: { verbose?: boolean } = {}): string {
+  const { tokens, findings } = report;
+  const warnings = findings.filter(isWarning).length;
+  const verdict = `${counted(warnings, "warning")} and ${counted(findings.length - warnings, "note")}.`;
+  return [
+    formatTable(tokens, verbose || tokens.tools.length <= FITS_A_PAGE),
+    formatDiagnostics(findings, { verbose: verbose || findings.length <= FITS_A_PAGE }),
+    `${costLine(report)}\n${verdict}\n`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function formatTable({ tools, total }: TokenTable, showsAll: boolean): string {
+  if (tools.length === 0) return "";
+  const shown = showsAll ? tools : tools.slice(0, COSTLIEST);
+  const rest = tools.slice(shown.length);
+  const row = (tokens: string, label: string): string => `${tokens.padStart(9)}  ${label}\n`;
+  const restTokens = formatCount(sum(rest));
+  return [
+    row("Tokens", "Tool"),
+    ...shown.map(({ name, tokens }) => row(formatCount(tokens), name)),
+    rest.length > 0 ? row(restTokens, `${rest.length} more (--verbose lists them)`) : "",
+    row(formatCount(total), "in total, estimated"),
+  ].join("");
+}
+
+/** Two lines on what the tools cost and what `mcpkiln lint` would find. Ends with a newline. */
+export function lintSummary(server: Server): string {
+  const report = lintServer(server);
+  const warnings = report.findings.filter(isWarning);
+  if (warnings.length === 0) return `${costLine(report)}\nLint has no warnings.\n`;
+
+  const byCode = groupBy(warnings, ({ code }) => code);
+  const kinds = [...byCode].slice(0, MOST_KINDS).map(([code, { length }]) => `${length} ${code}`);
+  if (byCode.size > MOST_KINDS) kinds.push("...");
+  return `${costLine(report)}\nLint has ${counted(warnings.length, "warning")} (${kinds.join(", ")}). "mcpkiln lint" shows the fixes.\n`;
+}
+
+function costLine({ toolMode, tokens }: LintReport): string {
+  const listed = `The tool list costs about ${formatCount(tokens.listed)} tokens`;
+  return toolMode === "list"
+    ? `${listed}.`
+    : `${listed} in search mode, against ${formatCount(tokens.total)} with all ${counted(tokens.tools.length, "tool")} listed.`;
 }

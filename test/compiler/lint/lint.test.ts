@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { formatLint, lintSummary } from "../../../src/compiler/lint/format.js";
-import { lintServer } from "../../../src/compiler/lint/lint.js";
+import { formatLint, lintSummary, lintServer } from "../../../src/compiler/lint/lint.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../src/compiler/plan/plan.js";
 import { apiOf, errorsOf, json, object, text } from "../../support/specs.js";

@@ -1,7 +1,14 @@
 import { resolve } from "../../api/schema/inspect.js";
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { counted } from "../../../base/plural.js";
-import { about, argumentKey, formatCount, listedTools, type RawFinding } from "../finding.js";
+import {
+  about,
+  aboutServer,
+  argumentKey,
+  formatCount,
+  listedTools,
+  type RawFinding,
+} from "../finding.js";
 
 /** How long the server's name and a tool's may be together, after what each host adds to them. */
 const NAME_ROOM = [
@@ -40,36 +47,31 @@ export function* checkHosts(server: Server): Iterable<RawFinding> {
 function* checkServer({ name, instructions = "", api, tools }: Server): Iterable<RawFinding> {
   const bytes = Buffer.byteLength(instructions);
   if (bytes > CLAUDE_CODE_TEXT_BYTES) {
-    yield {
-      at: ["instructions"],
-      severity: "warning",
+    yield aboutServer(["instructions"], {
       code: "host-instructions-length",
       message: `The instructions are ${formatCount(bytes)} bytes long, and Claude Code cuts them at 2 KB.`,
       fix: "Shorten `instructions`, and move the rest to a resource.",
-    };
+    });
   }
   if ((api?.timeoutMs ?? 0) > CLAUDE_DESKTOP_TIMEOUT_MS) {
-    const message = `The API ${TIMEOUT.message}`;
-    yield { ...TIMEOUT, at: ["api", "timeoutMs"], severity: "warning", message };
+    yield aboutServer(["api", "timeoutMs"], { ...TIMEOUT, message: `The API ${TIMEOUT.message}` });
   }
   if (name.includes("_")) {
-    yield {
-      at: ["name"],
+    yield aboutServer(["name"], {
       severity: "info",
       code: "host-server-name",
       message: "Gemini CLI joins names with underscores, and this server's name has one.",
       fix: `Set \`name: ${name.replaceAll("_", "-")}\`.`,
-    };
+    });
   }
   const passed = TOOL_CAPS.filter(({ cap }) => tools.length > cap);
   if (passed.length > 0) {
-    yield {
-      at: ["tools"],
+    yield aboutServer(["tools"], {
       severity: "info",
       code: "host-tool-count",
       message: `With MCP_TOOLS=list, ${formatCount(tools.length)} tools are too many for ${passed.map(({ host, cap }) => `${host} (${cap})`).join(", ")}.`,
       fix: "Stay in search mode, which is the default here, or narrow the list with MCP_TAGS.",
-    };
+    });
   }
 }
 
@@ -77,31 +79,29 @@ function* checkServer({ name, instructions = "", api, tools }: Server): Iterable
 function* checkFeatures({ tools, prompts }: Server): Iterable<RawFinding> {
   const confirmed = tools.filter(({ listing }) => listing.confirm).length;
   if (confirmed > 0) {
-    yield {
-      at: ["tools"],
+    yield aboutServer(["tools"], {
       severity: "info",
       code: "host-confirmation",
       message: `Gemini CLI, opencode and Claude Desktop cannot ask the user for confirmation, so ${counted(confirmed, "tool")} would be refused there.`,
       fix: "`mcpkiln connect <host> --host-confirms` relies on that host's own approval, in its entry alone.",
-    };
+    });
   }
   if (prompts.length > 0) {
-    yield {
-      at: ["prompts"],
+    yield aboutServer(["prompts"], {
       severity: "info",
       code: "host-prompts",
       message: "Codex shows no prompts, and the Claude API's connector only tools.",
       fix: "Put what a model must know in `instructions` or a tool's description as well.",
-    };
+    });
   }
 }
 
 function* checkDefinition(tool: ToolPlan, server: Server): Iterable<RawFinding> {
   const { description, inputSchema } = tool.listing.definition;
-  const tooLongFor = NAME_ROOM.filter(({ room }) => server.name.length + tool.name.length > room);
+  const length = server.name.length + tool.name.length;
+  const tooLongFor = NAME_ROOM.filter(({ room }) => length > room);
   if (tooLongFor.length > 0) {
-    const excess =
-      server.name.length + tool.name.length - Math.min(...tooLongFor.map(({ room }) => room));
+    const excess = length - Math.min(...tooLongFor.map(({ room }) => room));
     yield about(tool, {
       code: "host-name-length",
       message: `is too long a name, after "${server.name}", for ${tooLongFor.map(({ host }) => host).join(", ")}.`,

@@ -1,6 +1,6 @@
 import type { Server, ToolPlan } from "../../plan/server.js";
 import { builtinTools } from "../../../conventions/builtins.js";
-import { about, listedTools, type RawFinding } from "../finding.js";
+import { about, aboutServer, listedTools, type RawFinding } from "../finding.js";
 
 const MOST_LISTED = 20;
 
@@ -14,15 +14,13 @@ export function* checkSurface(server: Server): Iterable<RawFinding> {
   const isSearch = server.toolMode === "search";
   const listed = listedTools(server).length + builtinTools(server.toolMode, server.builtins).length;
   if (listed > MOST_LISTED) {
-    yield {
-      at: ["tools"],
-      severity: "warning",
+    yield aboutServer(["tools"], {
       code: "too-many-tools",
       message: `${listed} tools are listed. With more than ${MOST_LISTED}, models choose the wrong one more often.`,
       fix: isSearch
         ? "Remove `pinned` from all but the tools that most tasks need."
         : "Move those that no task needs to `skip`, or run the server with MCP_TOOLS=search.",
-    };
+    });
   }
 
   const served = new Set(server.resources.map(({ operation }) => operation?.source.route));

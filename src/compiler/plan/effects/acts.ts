@@ -144,7 +144,11 @@ function actsIn(words: string[], said: string): Act[] {
 }
 
 function actOf(clause: string[], said: string): Act {
-  const cut = clause.findIndex((word, index) => index > 0 && hasUse(word, "act.preposition"));
+  // The object of "all of a user's tokens" is still to come.
+  const cut = clause.findIndex(
+    (word, index) =>
+      index > 0 && hasUse(word, "act.preposition") && !hasUse(clause[index - 1], "act.determiner"),
+  );
   const [head, tail] = cut === -1 ? [clause, []] : [clause.slice(0, cut), clause.slice(cut + 1)];
   const main = head.filter((word, index) => (index === 0 && isVerb(word)) || !isFiller(word));
   // "Allows an admin to delete a user" deletes.
@@ -165,6 +169,8 @@ function verbIndex(words: string[]): number {
   const isByPlace = (word: string | undefined): boolean => hasUse(word, ...VERBS_BY_PLACE);
   // Whatever stands before "a" or "the" is a verb, although the lexicon may not have it.
   if (hasUse(words[1], "act.determiner") && (isByPlace(words[0]) || !isVerb(words[2]))) return 0;
+  // So is whatever stands before "money" or "funds".
+  if (/^(?:money|funds)$/.test(words[1] ?? "") && words.length === 2) return 0;
   if (/^(?:评论|备注)$/.test(words[0] ?? "") && !words.some(isVerb)) return 0;
   // The verb may come last, after an object that could be a verb too: 授权记录查询.
   const last = words.at(-1) ?? "";

@@ -7,8 +7,8 @@ import { someOf } from "../../../base/plural.js";
 import { isSafeMethod } from "../../../wire/apis.js";
 import { type Effects, type Inference, inferred, stated } from "../inference.js";
 import type { BoundOperation, CapabilityPlan } from "../server.js";
-import { actsInName } from "./acts.js";
-import { type FoundHazard, found, hazardInWords, hazardOf, hazardOfHandler } from "./hazards.js";
+import { actsInName, actsInProse, firstSentence } from "./acts.js";
+import { type FoundHazard, found, hazardInWords, hazardOf } from "./hazards.js";
 import { isDoubtfulRead, onlyReads } from "./reads.js";
 import { hazardOfArguments, triggersOf } from "./triggers.js";
 
@@ -69,11 +69,10 @@ function hazardOfEntry(
 ): FoundHazard | undefined {
   if (destructive) return found("final", "manifest", "it has destructive: true");
   // A drafted name repeats the operation's words in an order that may mislead, so only a deletion counts.
-  const verbs = actsInName(name).filter(({ verb }) => hasUse(verb, "act.delete"));
-  return (
-    (operation && hazardOfArguments(operation)) ??
-    (handler ? hazardOfHandler(name, description) : hazardInWords(verbs, description))
-  );
+  const acts = handler
+    ? [...actsInName(name), ...actsInProse(firstSentence(description))]
+    : actsInName(name).filter(({ verb }) => hasUse(verb, "act.delete"));
+  return (operation && hazardOfArguments(operation)) ?? hazardInWords(acts, description);
 }
 
 function repeatsUnstated(reads: Inference, operation: BoundOperation | undefined): Inference {

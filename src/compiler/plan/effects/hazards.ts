@@ -5,7 +5,7 @@ import { hasUse, type Use } from "../../../base/lexicon/lexicon.js";
 import { clip } from "../../../base/line.js";
 import type { Hazard } from "../../../contract/catalog.js";
 import type { Evidence } from "../inference.js";
-import { type Act, actsInName, actsInProse, actsOf, deedOf, firstSentence } from "./acts.js";
+import { type Act, actsInProse, actsOf, deedOf, firstSentence } from "./acts.js";
 
 export interface FoundHazard {
   hazard: Hazard;
@@ -39,12 +39,6 @@ export function hazardOf(operation: ApiOperation): FoundHazard | undefined {
     : "";
   const acts = [...actsOf(operation), ...actsInProse(opening).slice(0, 1)];
   return hazardInWords(acts, `${summary}\n${description}`);
-}
-
-/** The same for a tool that runs its own code, by what the manifest calls it. */
-export function hazardOfHandler(name: string, description: string): FoundHazard | undefined {
-  const acts = [...actsInName(name), ...actsInProse(firstSentence(description))];
-  return hazardInWords(acts, description);
 }
 
 export function hazardInWords(acts: Act[], text: string): FoundHazard | undefined {

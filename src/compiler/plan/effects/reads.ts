@@ -37,7 +37,7 @@ export const onlyReads = memoize((operation: ApiOperation): Inference => {
 
   const act = actNamed(operation);
   // A POST that signs someone in or pays may do so with no call that the source shows.
-  if (evidence?.effect === "read" && (isSafe || !(act ?? issues(operation))))
+  if (evidence?.effect === "read" && (isSafe || !(act ?? issuesCode(operation))))
     return inferred("yes", "source", explainEvidence(evidence));
   if (act) return inferred("no", "words", `"${act}" names a change`);
   if (!isSafe) {
@@ -45,7 +45,8 @@ export const onlyReads = memoize((operation: ApiOperation): Inference => {
       ? inferred("unknown", "source", `it is a POST, and ${explainEvidence(evidence)}`)
       : inferred("unknown", "spec", "it is a POST");
   }
-  if (namesView(operation)) return inferred("yes", "words", `it is a ${method}, named as a read`);
+  if (hasViewWord(operation) || endsInPlural(operation))
+    return inferred("yes", "words", `it is a ${method}, named as a read`);
   // Neither its name nor its source vouches for it.
   if (evidence?.because === "unknown-call")
     return inferred(
@@ -123,13 +124,9 @@ function chosenWrite({ parameters }: ApiOperation): string | undefined {
     .find((value) => hasUse(words(value)[0], "effect.plainWrite", "effect.write"));
 }
 
-function issues(operation: ApiOperation): boolean {
+/** Whether it hands out something such as a captcha, which the service must then remember. */
+function issuesCode(operation: ApiOperation): boolean {
   return [...idWords(operation), ...pathWords(operation)].some((it) => hasUse(it, "effect.issued"));
-}
-
-/** Whether a GET shows a sign of reading: a verb, a word such as "details", or a plural noun. */
-function namesView(operation: ApiOperation): boolean {
-  return hasViewWord(operation) || endsInPlural(operation);
 }
 
 /** `/refunds/{id}` names a record, and `/refund/{id}` may name an act. */

@@ -179,7 +179,7 @@ function hazardOfValue(name: string, value: string, operation: ApiOperation): Ha
   // `disable` alone is done to the operation's own object, unless that is only being made.
   const isMade = !chooses && hasUse(verbOf(operation), "act.make");
   const around = actsOf(operation).flatMap(({ noun, context }) =>
-    noun === undefined || hasUse(noun, "act.state") ? context.at(-1) : noun,
+    noun === undefined || hasUse(noun, "act.state", "act.chooser") ? context.at(-1) : noun,
   );
   const object = around.find(
     (noun) => !isMade && hasUse(noun, "act.account", "act.commitment", "act.credential"),

@@ -44,8 +44,7 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
   const hasPathKey = slots.some(({ place }) => place === "path");
   // Under DELETE, `/order/refund/{id}` names a refund, and under POST the order to be refunded.
   const verbs = source.method === "DELETE" ? [] : actsOf(source).map(({ verb }) => verb);
-  const createsRecord =
-    !hasPathKey && verbs.some((it) => /^(?:add|create|新增|创建)$/.test(it ?? ""));
+  const createsRecord = !hasPathKey && verbs.some((verb) => hasUse(verb, "edit.create"));
 
   const found = whole.flatMap((noun, index) => {
     const rest = whole.slice(index + 1);

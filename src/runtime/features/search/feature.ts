@@ -1,17 +1,22 @@
 import * as z from "zod";
+import { ToolError } from "../../../base/errors.js";
+import { memoize } from "../../../base/lazy.js";
+import { nearest } from "../../../base/nearest.js";
+import type { ToolListing, JsonSchema } from "../../../contract/catalog.js";
+import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../conventions/builtins.js";
 import { apiIn } from "../../../wire/apis.js";
 import type { Caller } from "../../base/caller.js";
 import { authorise } from "../../core/authorise.js";
 import type { Arguments, Requester } from "../../core/call.js";
 import { checkArguments, findTool } from "../../core/capabilities/executors.js";
-import { lookupsOf } from "../../core/capabilities/lookups.js";
-import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
+import { lookupsOf } from "../../core/capabilities/lookups.js";
+import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { ToolCall } from "../../core/capability.js";
+import type { Feature } from "../../core/feature.js";
 import { advertiseZod } from "../../schema/advertise.js";
 import { schemaOf } from "../../schema/check.js";
-import type { JsonObject } from "../../shape/outcome.js";
-import { Search, searchTools, signatureOf } from "./search.js";
+import { type JsonObject, isObject } from "../../shape/outcome.js";
 
 const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
 
@@ -68,6 +73,7 @@ async function describe(
     (definition.annotations.readOnlyHint && (await registry.isBuiltin("run_read_code", caller)));
   const canPage = executor === "call_read_tool" && (await registry.isBuiltin(executor, caller));
   const tool = canPage ? await registry.load(name) : undefined;
+  const isPaged = tool && "paging" in tool && tool.paging && tool.paging.by;
   const lookups = await lookupsOf(listing, registry, caller);
   return {
     ...definition,
@@ -75,11 +81,131 @@ async function describe(
     ...(route && { route }),
     ...(reply && { reply }),
     ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
-    ...(tool &&
-      "paging" in tool &&
-      tool.paging &&
-      tool.paging.by && { paged: "For every page, pass allPages to call_read_tool." }),
+    ...(isPaged && { paged: "For every page, pass allPages to call_read_tool." }),
     ...(confirm && { asksUser: true }),
     ...((await registry.isBuiltin(executor, caller)) && { callWith: executor }),
   };
+}
+
+const MAX_QUERY_LENGTH = 500;
+const MAX_TAGS = 300;
+
+const Search = z.strictObject({
+  query: z.string().nullish(),
+  tag: z.string().nullish(),
+  limit: z.int().min(1).nullish(),
+  offset: z.int().min(0).nullish(),
+});
+
+const directoryOf = memoize(async (tools: ToolRegistry) => {
+  const { openDirectory } = await import("./ranking/directory.js");
+  return openDirectory(tools);
+});
+
+/** Searches the tools that the caller may use or, with no query, browses them. */
+async function searchTools(
+  tools: ToolRegistry,
+  args: z.output<typeof Search>,
+  caller: Caller,
+): Promise<Record<string, unknown>> {
+  const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
+  const { entries, index } = await directoryOf(tools);
+  const allowed = entries.filter((entry) => tools.allows(entry, caller));
+  const allowedNames = new Set(allowed.map(({ definition }) => definition.name));
+
+  let matches = args.tag ? withTag(allowed, args.tag) : allowed;
+  if (query) {
+    const byName = new Map(matches.map((listing) => [listing.definition.name, listing]));
+    const names = index.search(query, (name) => byName.has(name));
+    matches = names.flatMap((name) => byName.get(name) ?? []);
+  }
+
+  const offset = args.offset ?? 0;
+  const end = offset + Math.min(args.limit ?? DEFAULT_RESULTS, MAX_RESULTS);
+  const isMiss = matches.length === 0;
+  return {
+    results: matches.slice(offset, end).map((entry) => summarise(entry, allowedNames)),
+    total: matches.length,
+    ...(end < matches.length && { nextOffset: end }),
+    ...((isMiss || (!query && !args.tag && offset === 0)) && { tags: countTags(allowed) }),
+    ...(isMiss && { hint: "Nothing matched. Try other words, or browse a tag with no query." }),
+  };
+}
+
+function withTag(listings: ToolListing[], tag: string): ToolListing[] {
+  const wanted = tag.trim().toLowerCase();
+  const tagged = listings.filter(({ tags }) => tags?.some((each) => each.toLowerCase() === wanted));
+  if (tagged.length > 0) return tagged;
+  const suggestion = nearest(tag, Object.keys(countTags(listings)));
+  throw new ToolError("INVALID_ARGUMENTS", `No tool has the tag "${tag}".`, {
+    hint: suggestion
+      ? `Did you mean ${suggestion}?`
+      : "Call search_tools with no arguments to list the tags.",
+  });
+}
+
+function countTags(listings: ToolListing[]): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const tag of listings.flatMap(({ tags }) => tags ?? []))
+    counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  return Object.fromEntries([...counts].slice(0, MAX_TAGS));
+}
+
+function summarise(
+  { definition, tags, bodyNeeds, idsFrom = {} }: ToolListing,
+  allowed: ReadonlySet<string>,
+): Record<string, unknown> {
+  const { required } = definition.inputSchema;
+  const lookups = Object.entries(idsFrom).flatMap(([argument, names]) => {
+    const likeliest = names.find((name) => allowed.has(name));
+    return likeliest === undefined ? [] : [[argument, likeliest]];
+  });
+  return {
+    name: definition.name,
+    description: definition.description,
+    readOnly: definition.annotations.readOnlyHint,
+    ...(Array.isArray(required) && required.length > 0 && { required }),
+    ...(bodyNeeds && { bodyRequires: bodyNeeds }),
+    ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
+    ...(tags?.length && { tag: tags[0] }),
+  };
+}
+
+const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
+
+/** How a script calls a tool. */
+function signatureOf({ definition, reply }: ToolListing): string {
+  const { name, inputSchema, outputSchema } = definition;
+  const member = IDENTIFIER.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
+  const optional = listOf(inputSchema.required).length > 0 ? "" : "?";
+  const result = reply ?? (outputSchema ? typeOf(outputSchema) : "any");
+  return `tools${member}(args${optional}: ${typeOf(inputSchema)}): Promise<${result}>`;
+}
+
+function typeOf(schema: unknown): string {
+  if (!isObject(schema)) return "any";
+  const values = "const" in schema ? [schema.const] : listOf(schema.enum);
+  const options = listOf(schema.anyOf ?? schema.oneOf);
+  let members: string[];
+  if (values.length > 0) members = values.map((value) => JSON.stringify(value));
+  else if (options.length > 0 && !schema.properties) members = options.map(typeOf);
+  else members = [schema.type].flat().map((type) => typeNamed(String(type), schema));
+  return [...new Set(members)].join(" | ");
+}
+
+function typeNamed(type: string, schema: JsonSchema): string {
+  if (type === "array") return `Array<${typeOf(schema.items)}>`;
+  if (type === "integer") return "number";
+  if (type !== "object") return /^(?:string|number|boolean|null)$/.test(type) ? type : "any";
+  const { properties, required, additionalProperties } = schema;
+  if (!isObject(properties)) return `Record<string, ${typeOf(additionalProperties)}>`;
+  const fields = Object.entries(properties).map(([name, field]) => {
+    const key = IDENTIFIER.test(name) ? name : JSON.stringify(name);
+    return `${key}${listOf(required).includes(name) ? "" : "?"}: ${typeOf(field)}`;
+  });
+  return fields.length > 0 ? `{ ${fields.join("; ")} }` : "{}";
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
 }

@@ -4,7 +4,7 @@ import type { ToolRegistry } from "../../../core/capabilities/tool-registry.js";
 import { type IndexData, indexTools, openIndex, type SearchIndex } from "./index.js";
 
 /** All that `search_tools` needs, so that it loads no tool's full listing. */
-export interface Directory {
+interface Directory {
   /** Listings with their descriptions shortened, and no schemas. */
   entries: ToolListing[];
   index: SearchIndex;

@@ -3,6 +3,7 @@ import { stemmer } from "stemmer";
 import type { Field } from "./profile.js";
 import { isStopWord, termsOf } from "./thesaurus.js";
 import { wordsInAnyScript } from "../../../../base/case.js";
+import { memoizeByText } from "../../../../base/lazy.js";
 import { isChinese } from "../../../../base/lexicon/lexicon.js";
 
 /** How strongly each tool matches, by its place in the list. */
@@ -30,7 +31,9 @@ const PROMINENT = 0.8;
 export class Postings {
   readonly #postings: Map<string, Posting>;
   // Large APIs repeat the same words hundreds of times, so each is looked into once.
-  readonly #byWord = new Map<string, Posting[]>();
+  readonly #postingsOf = memoizeByText((word) =>
+    indexedTerms(word).map((term) => this.#postingOf(term)),
+  );
 
   constructor(list: PostingList = []) {
     this.#postings = new Map(list);
@@ -74,10 +77,9 @@ export class Postings {
     if (isChinese(term)) return [];
     const stem = stemmer(term);
     const start = stem.slice(0, Math.max(2, stem.length - 1));
-    const found: [string, number][] = [];
-    for (const other of this.#postings.keys())
-      if (other.startsWith(start) && stemmer(other) === stem) found.push([other, SAME_STEM]);
-    return found;
+    return [...this.#postings.keys()]
+      .filter((other) => other.startsWith(start) && stemmer(other) === stem)
+      .map((other) => [other, SAME_STEM]);
   }
 
   /** Abbreviations and compounds of a term and, if nothing has it, what it may be a slip for. */
@@ -109,15 +111,6 @@ export class Postings {
     return found;
   }
 
-  #postingsOf(word: string): Posting[] {
-    let postings = this.#byWord.get(word);
-    if (!postings) {
-      postings = indexedTerms(word).map((term) => this.#postingOf(term));
-      this.#byWord.set(word, postings);
-    }
-    return postings;
-  }
-
   #postingOf(term: string): Posting {
     let posting = this.#postings.get(term);
     if (!posting) this.#postings.set(term, (posting = { tools: [], weights: [], best: 0 }));
@@ -128,13 +121,10 @@ export class Postings {
 /** Tools are indexed in order, so one that is already there is the last. */
 function record(posting: Posting, tool: number, weight: number): void {
   const last = posting.tools.length - 1;
-  if (last >= 0 && posting.tools[last] === tool) {
-    posting.weights[last] = Math.max(posting.weights[last] ?? 0, weight);
-  } else {
-    posting.tools.push(tool);
-    posting.weights.push(weight);
-  }
-  if (weight > posting.best) posting.best = weight;
+  const at = posting.tools[last] === tool ? last : last + 1;
+  posting.tools[at] = tool;
+  posting.weights[at] = Math.max(posting.weights[at] ?? 0, weight);
+  posting.best = Math.max(posting.best, weight);
 }
 
 function indexedTerms(word: string): string[] {

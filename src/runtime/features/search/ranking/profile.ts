@@ -134,7 +134,6 @@ function actionsOf({ definition, route = "" }: ToolListing, summary: string[]): 
     (word) => actionsOfVerb(word).length > 0,
   );
   const said = actionsOfVerb(verb ?? "");
-  if (route.startsWith("PATCH ")) return [...said, "update"];
-  if (route.startsWith("PUT ")) return [...said, "update"];
+  if (/^(?:PATCH|PUT) /.test(route)) return [...said, "update"];
   return verb === undefined || verb === "post" ? ["create", "update"] : said;
 }

@@ -15,7 +15,7 @@ import {
 } from "./thesaurus.js";
 
 /** One way in which a tool may put an idea. It needs all of the terms. */
-export interface Wording {
+interface Wording {
   terms: string[];
   nearness: number;
 }
@@ -131,7 +131,7 @@ const PROPER =
 const BETWEEN_PARTS =
   /[;；]|[.?!]\s+|,?\s+(?:and\s+then|and|then|after\s+that)\s+|,\s+|然后|并且|接着/i;
 
-export interface Request {
+interface Request {
   /** The text without the names in it. */
   text: string;
   names: string[];

@@ -5,7 +5,7 @@ import type { Profile } from "./profile.js";
 import { parseQuery, type Query, readRequest, type Concept } from "./query.js";
 import { type Synonyms, termsOf } from "./thesaurus.js";
 
-export interface Corpus {
+interface Corpus {
   postings: Postings;
   profiles: Profile[];
   byName: Map<string, Profile>;
@@ -94,8 +94,9 @@ function addBest(steps: Shares, ranking: Shares, scale: number): void {
     raise(steps, profile, scale * share * SHARES.nextMatch ** place);
 }
 
-function raise(shares: Shares, profile: Profile, share: number): void {
-  shares.set(profile, Math.max(shares.get(profile) ?? 0, share));
+/** Keeps the higher of a key's value and this one. */
+function raise<Key>(values: Map<Key, number>, key: Key, value: number): void {
+  values.set(key, Math.max(values.get(key) ?? 0, value));
 }
 
 function bestFirst(shares: Shares): Shares {
@@ -150,8 +151,7 @@ function scoreTools(query: Query, postings: Postings, profiles: Profile[]): Matc
 function matchesOf({ wordings }: Concept, postings: Postings): Matches {
   const best: Matches = new Map();
   for (const { terms, nearness } of wordings)
-    for (const [tool, weight] of postings.matching(terms))
-      best.set(tool, Math.max(best.get(tool) ?? 0, weight * nearness));
+    for (const [tool, weight] of postings.matching(terms)) raise(best, tool, weight * nearness);
   return best;
 }
 
@@ -166,8 +166,7 @@ function mentionedTerms({ concepts }: Query, postings: Postings): Map<string, nu
   const mentioned = new Map<string, number>();
   for (const { terms, nearness } of concepts.flatMap(({ wordings }) => wordings)) {
     if (postings.matching(terms).size === 0) continue;
-    for (const term of terms)
-      mentioned.set(term, Math.max(mentioned.get(term) ?? 0, Math.sqrt(nearness)));
+    for (const term of terms) raise(mentioned, term, Math.sqrt(nearness));
   }
   return mentioned;
 }

@@ -38,10 +38,7 @@ function spelt(entry: string): string {
   return entry.split(" ").map(stem).join(" ");
 }
 
-interface Line {
-  targets: string[];
-  isOneWay: boolean;
-}
+type Line = { targets: string[]; isOneWay: boolean };
 
 const linesByEntry = new Map<string, Line[]>();
 for (const { words, suggests } of searchMeanings()) {
