@@ -68,14 +68,19 @@ const TOTAL_PAGES =
 const MORE =
   /^x?(?:has(?:more|next)(?:pages?|results|items|data|records)?|more(?:results|items|records|available|itemsincollection)?|istruncated)$/;
 const NO_MORE = /^(?:last|is(?:last|end)|islastpage|lastpage)$/;
+const COUNT = /^(?:count|numberofelements|resultcount|keycount)$/;
 const SIZE = /^x?(?:size|pagesize|perpage|itemsperpage|limit|maxresults)$/;
 const PARTIAL =
-  /incomplete|partial|truncated$|capped$|limit(?:ed|reached|exceeded)$|^(?:timedout|terminatedearly|unreachable|(?:has)?errors?)$/;
+  /^(?:is|results?)?(?:incomplete|partial|truncated|capped|limited)(?:results?|search|data)?$|^(?:limit(?:reached|exceeded)|timedout|terminatedearly|unreachable|(?:has)?errors?)$/;
 const WHOLE = /^(?:is)?complete$|^exhaustive(?:nbhits)?$|(?:total|count)(?:is)?exact$/;
 const PARTIAL_WORDS = /\b(?:partial|incomplete|truncated)|不完整|部分(?:数据|结果)/i;
 const NO_ERROR = /^(?:0+|200|false|ok|none|success|成功)$/i;
+const OUTCOME =
+  /^(?:ok|success|status|errno|ret|(?:err|error|re[st]|re?sp|response|result|return|status|biz)?code)$/;
 const URL_NAME = /^(?:x|odata|hydra)?next(?:page|records|results)?(?:ur[li]|link|href|path)$/;
 const NEXT_NAME = /^x?(?:hydra)?next(?:page)?$/;
+const NAVIGATION =
+  /^(?:links?|(?:has)?prev(?:ious)?(?:page|url|cursor)?|navigatepagenums|searchafter)$/;
 const CURSOR_NAME =
   /next.*(?:token|cursor|marker|key|offset|start|after|id$)|continu|endcursor|lastevaluatedkey|scrollid|bookmark/;
 const PLAIN_CURSOR = /^x?(?:cursor|(?:page|paging|pagination)(?:token|cursor|key)|after|lastid)$/;
@@ -176,13 +181,8 @@ export const isWrapperName = (name: string): boolean => WRAPPER.test(plainName(n
 
 /** Whether a field of this name says where one page stands, so that a later page outdates it. */
 export function isPositionName(name: string): boolean {
-  const plain = plainName(name);
-  return (
-    /^(?:links?|(?:has)?prev(?:ious)?(?:page|url|cursor)?|navigatepagenums|searchafter)$/.test(
-      plain,
-    ) ||
-    [MORE, NO_MORE, URL_NAME, NEXT_NAME, CURSOR_NAME, PLAIN_CURSOR].some((it) => it.test(plain))
-  );
+  const patterns = [NAVIGATION, MORE, NO_MORE, URL_NAME, NEXT_NAME, CURSOR_NAME, PLAIN_CURSOR];
+  return patterns.some((pattern) => pattern.test(plainName(name)));
 }
 
 const isScalar = ({ kind }: ReplyField): boolean => !/^(?:records|scalars|object)$/.test(kind);
@@ -194,8 +194,7 @@ export function isTotal(field: ReplyField): boolean {
 }
 
 /** Some APIs mean the whole list by it, and others this page. */
-export const isCount = (field: ReplyField): boolean =>
-  /^(?:count|numberofelements|resultcount|keycount)$/.test(nameOf(field));
+export const isCount = (field: ReplyField): boolean => COUNT.test(nameOf(field));
 
 export const isPageSize = (field: ReplyField): boolean => SIZE.test(nameOf(field));
 
@@ -214,11 +213,7 @@ export function saysPartial(field: ReplyField): boolean {
 
 /** Whether it says how the call went, so that it is the same on every page that succeeds. */
 export const isOutcome = (field: ReplyField): boolean =>
-  isScalar(field) &&
-  field.keys[0] !== "header" &&
-  /^(?:ok|success|status|errno|ret|(?:err|error|re[st]|re?sp|response|result|return|status|biz)?code)$/.test(
-    nameOf(field),
-  );
+  isScalar(field) && field.keys[0] !== "header" && OUTCOME.test(nameOf(field));
 
 export const isTotalPages = (field: ReplyField): boolean => TOTAL_PAGES.test(nameOf(field));
 

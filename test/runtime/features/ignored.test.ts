@@ -89,6 +89,7 @@ test("rows that may be a fair answer get no note", async () => {
       [{ type: "普通门诊", role: "ROLE_ADMIN" }],
     ],
     ["a log's level", { level: "warn" }, column("level", "warn", "error")],
+    ["a span of time", { time: "7d" }, column("time", "2024-03-05T10:00Z")],
     ["all", { state: "all" }, column("state", "open", "closed")],
     ["全部", { status: "全部" }, column("status", "启用", "停用")],
     ["0 for any", { type: 0 }, column("type", 1, 2)],

@@ -220,6 +220,9 @@ describe("a job", () => {
     ["has an unknown state", json({ status: 1 }), /may still be running/],
     ["has no state", json({ progress: 40 }), /may still be running/],
     ["is nested", json({ result: { status: "running" } }), /is still running/],
+    ["is part way", json({ status: "success", data: { progress: 30 } }), /may still be running/],
+    ["is in a list", json([{ status: "running" }]), /may still be running/],
+    ["is XML", raw("application/xml", "<job><state>RUNNING</state></job>"), /may still be r/],
     ["is a bare word", raw("text/plain", "PENDING"), /is still running/],
     ["has a wrapper that says ok", json({ status: "ok", data: { state: "running" } }), /still r/],
   ])("whose status %s is an unfinished result", async (_name, status, message) => {
@@ -231,6 +234,8 @@ describe("a job", () => {
   test.each([
     json({ status: "failed", error: "full" }),
     json({ done: true, error: "full" }),
+    json({ status: "导出失败", error: "full" }),
+    json({ status: "completed", success: false, error: "full" }),
     json({ status: "completed", conclusion: "failure", error: "full" }),
   ])("that fails is an error that is not to be retried", async (status) => {
     const { result } = await run([accepted(), status]);

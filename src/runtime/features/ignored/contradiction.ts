@@ -20,20 +20,21 @@ export interface Rows {
 
 /** Arguments that shape a reply, although a row may have a field of the same name. */
 const NO_FILTER =
-  /^(?:sort\w*|order(?:by)?|direction|fields?|select|expand|include\w*|exclude\w*|format|view|mode|lang|locale|time?zone|units?|version|ref|depth|q|query|search|keywords?|callback|size|width|height|count|limit|page|token|lat|lng|lon|latitude|longitude|radius|排序)$/;
+  /^(?:sort\w*|order(?:by)?|direction|fields?|select|expand|include\w*|exclude\w*|format|view|mode|lang|locale|time?zone|units?|version|ref|sha|depth|q|query|search|keywords?|callback|size|width|height|count|limit|page|token|lat|lng|lon|latitude|longitude|radius|排序)$/;
 /** A filter on a node of a tree, by its id or its path, also gives the rows of the nodes below it. */
 const TREE =
-  /(?:dep(?:artmen)?t|org|categor|region|area|district|group|team|branch|office|location|部门|机构|组织|分类|区域|地区|科室).*(?:ids?|codes?|编码)$|parent|folder|directory|path/;
+  /(?:dep(?:artmen)?t|org|categor|region|district|group|team|branch|office|部门|机构|组织|分类|区域|地区|科室).*(?:ids?|codes?|编码)$|parent|folder|directory|path|location|area/;
 /** The value is a bound, which a row need not equal. */
 const BOUND = /^(?:start|begin|end|from|to|since|until|before|after|at|period)$|开始|结束|起|止/;
 /** A number for one of these may be the least or the most that is wanted. */
 const MEASURE =
-  /rating|score|stars|price|amount|budget|distance|days|hours|duration|capacity|guests|seats|rooms|quantity|priority|level|severity|time|金额|价格|评分|级别/;
+  /rating|score|stars|price|amount|budget|distance|days|hours|duration|capacity|guests|seats|rooms|quantity|priority|level|severity|金额|价格|评分|级别/;
 /** `archived=true` often means "archived ones too". */
-const ALSO = /archiv|delet|hidden|private|draft|inactive|disabled|expired|closed|all$/;
+const ALSO = /archiv|delet|hidden|private|draft|inactive|disabled|expired|closed|template|all$/;
 const WILDCARD =
   /^(?:|all(?:[_ ].*)?|any|every\w*|both|none|null|default|latest|current|me|self|mine|my\w*|全部|所有|不限)$/;
 const OPERATOR = /[*%<>!~^$?]|^[-@=[(]|\.\.|^(?:eq|neq?|[gl]te?|in|not|i?like)[.:]/;
+const TIME = /^(?:date|time|day)$|时间|日期/;
 const DATE = /^\d{4}-\d\d(?:-\d\d|$)/;
 /** The other values that a word may stand for. */
 const BROAD: [word: RegExp, covers: RegExp][] = [
@@ -84,7 +85,10 @@ export function isContradicted(filter: Filter, rows: Rows): boolean {
   // Many services take 0 for "any".
   if (!hasMatch && wanted.includes("0")) return false;
   const isNumeric = rows.stored.some((row) => typeof row[column] === "number");
-  const isDate = wanted.some((it) => DATE.test(it)) && !/birth|dob|出生|生日/.test(key);
+  const isIsoDate = wanted.some((it) => DATE.test(it));
+  // A time in any other form, such as `7d`, cannot be compared.
+  if (!isIsoDate && words(name).some((word) => TIME.test(word))) return false;
+  const isDate = isIsoDate && !/birth|dob|出生|生日/.test(key);
   if (isDate || (isNumeric && MEASURE.test(key) && !filter.choices))
     return isOnBothSides(rows.shown(), column, isDate ? wanted : wanted.map(Number));
 

@@ -65,7 +65,9 @@ export function jobStateOf(reply: Reply, polling: Polling, wasAccepted: boolean)
   const stated = isWord ? [body] : found.filter(isScalar);
   if (stated.length === 0) {
     // A file, a list, or the end of a run of 202s is what the job has made. Any other reply may be a report.
-    const isMade = wasAccepted || reply.status !== 200 || Array.isArray(body);
+    const isList =
+      Array.isArray(body) && !body.flatMap(statesIn).map(meaningOf).includes("running");
+    const isMade = wasAccepted || reply.status !== 200 || isList;
     const isFile = reply.kind === "binary" || (reply.kind === "text" && !speaksOfJob(reply));
     return isFile || (isMade && polling.state === undefined) ? "done" : "unclear";
   }

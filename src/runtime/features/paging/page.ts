@@ -105,9 +105,8 @@ export function readPage(reply: Reply, paging: Paging, known?: string[]): Page {
 
   const nextNumber =
     found(named(`next${argument}`), countOf) ??
-    (paging.by === "offset"
-      ? undefined
-      : (found(isNext, countOf) ?? countOf(argumentIn(url, paging))));
+    (paging.by === "offset" ? undefined : found(isNext, countOf)) ??
+    countOf(argumentIn(url, paging));
 
   const isLast = found(saysNoMore, booleanOf);
   const hasSaidEnd =

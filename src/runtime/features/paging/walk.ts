@@ -1,5 +1,5 @@
 import { ToolError } from "../../../base/errors.js";
-import type { Fields } from "../../../base/fields.js";
+import { type Fields, isFields } from "../../../base/fields.js";
 import type { Reply } from "../../upstream/types.js";
 import { Surroundings } from "./join.js";
 import { type Page, readPage, saidPartial } from "./page.js";
@@ -39,6 +39,9 @@ class NoPage extends ToolError {
     this.mayBeEmpty = mayBeEmpty;
   }
 }
+
+const isBlank = (body: unknown): boolean =>
+  body === null || (isFields(body) && Object.values(body).every(isBlank));
 
 const hasRecords = ({ about }: Page): boolean =>
   about.some(({ value }) => Array.isArray(value) && value.some((it) => idOf(it) ?? keyOf(it)));
@@ -92,8 +95,9 @@ export class Walk {
       const usual = this.#first.outcome.get(name) ?? (page.items.length > 0 ? value : undefined);
       if (value !== usual) throw new NoPage(`The API answered with ${name}: ${value}.`);
     }
-    // Some APIs leave out an empty list, but such a page still leads on or has another list.
-    const leadsOn = page.more ?? (page.cursor ?? page.url) !== undefined;
+    // Google's APIs leave out an empty list, but such a page still has a cursor or another list.
+    const leadsOn =
+      !this.#steps.isCounted && (page.cursor ?? page.url) !== undefined && page.more !== false;
     const hasList = page.at !== undefined && !page.isNull;
     const speaksOfPaging = (page.more ?? page.total) !== undefined;
     if (hasList || leadsOn || hasRecords(page) || (!this.at && speaksOfPaging)) return page;
@@ -103,10 +107,8 @@ export class Walk {
   add(step: Step, page: Page): FreshPage {
     if (this.requests++ === 0) [this.#opening, this.#first] = [step, page];
     const mayOverlap = this.#mayOverlap(step);
-    const fresh = this.seen.add(
-      page.items,
-      step.mayRepeat ? "all" : mayOverlap ? "start" : undefined,
-    );
+    const repeats = step.mayRepeat ? "all" : mayOverlap ? "start" : undefined;
+    const fresh = this.seen.add(page.items, repeats);
     const { records } = this.surroundings;
     this.surroundings.add(page, fresh.length);
     const isNew = fresh.length > 0 || this.surroundings.records > records;
@@ -248,10 +250,8 @@ export class Walk {
     const { items, isNew, more } = page;
     if (more === false) return undefined;
     if (next) {
-      if (isNew || !this.#taken.has(JSON.stringify(next))) {
-        const isStuck = items.length > 0 && this.#blanks > MAX_PROBES;
-        if (!isStuck) return next;
-      }
+      const isStuck = items.length > 0 && this.#blanks > MAX_PROBES;
+      if (isNew || !(isStuck || this.#taken.has(JSON.stringify(next)))) return next;
       // Solr ends by giving the same cursor back. A cursor that includes its row ends with that row.
       const isEnd = items.length < Math.min(2, this.#longest + 1 - items.length) && !more;
       return isEnd || this.total === this.seen.count
@@ -274,12 +274,10 @@ export class Walk {
   }
 
   #withoutList({ reply, body, total, more }: Page): Shortfall | undefined {
-    const isEmpty = reply.kind === "empty" || /^(?:\{\}|null)$/.test(JSON.stringify(body));
+    const isEmpty = reply.kind === "empty" || (reply.kind === "json" && isBlank(body));
     const isWhole = total === 0 || total === this.surroundings.records || more === false;
     if (isEmpty || isWhole || this.#brought.pages > 1) return undefined;
-    return {
-      reason: "The reply has no list whose pages could be joined, so its paging is unknown.",
-    };
+    return { reason: "The reply has no list that could be joined, so its paging is unknown." };
   }
 
   #isPromised(): boolean {
@@ -288,11 +286,9 @@ export class Walk {
 
   /** Whether the API has said that these are all its rows, and only our own check of that is left. */
   seemsWhole(): boolean {
+    if (!this.#steps.isCounted) return false;
     const isShort = !this.#steps.mayBeFull(this.#opening, this.#first);
-    return (
-      this.#steps.isCounted &&
-      (this.#hasReachedEnd() || (this.total === this.seen.count && isShort))
-    );
+    return this.#hasReachedEnd() || (this.total === this.seen.count && isShort);
   }
 
   /** Whether the total says that rows are still missing. */
@@ -334,11 +330,8 @@ export class Walk {
     if (this.#partialBy) return { reason: saidPartial(this.#partialBy) };
     const reason = this.#doubt();
     if (reason) return { reason };
-    if (!this.#steps.isLate) return undefined;
-    return {
-      reason: "The arguments start after the first page, so earlier items are left out.",
-      isAsked: true,
-    };
+    const skipped = "The arguments start after the first page, so earlier items are left out.";
+    return this.#steps.isLate ? { reason: skipped, isAsked: true } : undefined;
   }
 
   #doubt(): string | undefined {

@@ -123,6 +123,7 @@ test.each<[RegExp, string, Service]>([
   [/without the list/, "cursor", ({ cursor }) => (cursor ? { items: null, next_cursor: null } : { items: at(0), next_cursor: "100" })],
   [/without the list/, "offset limit", ({ offset }) => (offset ? { has_more: false, message: "Too fast" } : { items: at(0), has_more: true })],
   [/without the list/, "page size", (q) => ({ items: q.page === "2" ? null : numbered(q) })],
+  [/without the list/, "page size", (q) => (q.page === "2" ? { has_more: true } : { items: numbered(q), has_more: +(q.page ?? 1) < 3 })],
   [/respCode/, "page size", (q) => (+q.page! > 1 ? { respCode: "9999", data: [] } : { respCode: "0000", data: at(0) })],
   [/NOT_FOUND/, "page=1 size", (q) => (+q.page! > 1 ? json({}, 404) : { next_page: 2, items: at(0) })],
   [/promised more/, "offset limit", ({ offset }) => ({ total_pages: 3, items: offset ? [] : at(0) })],
