@@ -196,3 +196,7 @@ export function chooseToolMode(definitions: readonly ToolDefinition[]): ToolMode
   if (definitions.length > MAX_LISTED_TOOLS) return "search";
   return estimateTokens(JSON.stringify(definitions)) > MAX_LISTED_TOKENS ? "search" : "list";
 }
+
+/** Ends the description of each update that is merged. */
+export const MERGE_NOTE =
+  "Give only the fields to change: the others keep their stored values. A list replaces the whole stored list.";

@@ -218,6 +218,9 @@ export const USES = {
   "act.payee": `payee iban destination beneficiary recipient to_account bank_account bank_card`,
   /** An argument that ends in one of these says what is to be done. */
   "act.chooser": `action act op oper operation command cmd do event decision verb operate`,
+  /** These are watched for where nothing lists what such an argument may be. */
+  "act.usualDeed": `delete del remove destroy purge erase pay refund withdraw transfer payout
+    terminate void revoke 删除 移除 支付 退款 提现 转账 终止 作废`,
   /** And one of these, what the record is to become. */
   "act.state": `type kind mode status state flag`,
   /** Before one of those, these show that it chooses the deed: `bizType`. */

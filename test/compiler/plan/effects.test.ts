@@ -225,6 +225,7 @@ describe("by its arguments", () => {
       { action: "export_tasks" },
     ],
     [query("action", text), { action: "Delete" }, { action: "archive" }],
+    [query("action", text), { action: "refund" }, { action: "note" }],
     [query("mode", { ...choice("keep", "PURGE"), default: "PURGE" }), {}, { mode: "keep" }],
     [query("purge", { type: "boolean" }), { purge: true }, { purge: false }],
     [body({ shouldRefund: { type: "boolean" } }), { shouldRefund: true }, {}],

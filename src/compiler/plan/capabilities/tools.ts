@@ -1,3 +1,4 @@
+import { MERGE_NOTE } from "../../../conventions/builtins.js";
 import { parsePath } from "../../../base/dotted-path.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
@@ -17,9 +18,6 @@ import { clip } from "../../../base/line.js";
 
 /** The group of tools that have neither an operation nor a tag. */
 const HANDWRITTEN = "custom";
-
-const MERGE_NOTE =
-  "Give only the fields to change: the others keep their stored values. A list replaces the whole stored list.";
 
 const REPLACE_NOTE = "This may replace the whole record, so give every field.";
 

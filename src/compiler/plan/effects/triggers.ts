@@ -142,10 +142,9 @@ function choicesOf(name: string, schema: Schema, note = schema.description): [un
   if (schema.kind === "boolean") return isCommandFlag(words) ? [[true, name]] : [];
   if (schema.kind !== "string" && schema.kind !== "number") return [];
   if (coded.length > 1) return coded;
-  // Nothing lists what such a command may be, so the usual words for deleting are watched for.
   const isCommand =
     schema.kind === "string" && words.length === 1 && hasUse(words[0], "act.chooser");
-  return isCommand ? wordsFor("act.delete").map((word) => [word, word]) : [];
+  return isCommand ? wordsFor("act.usualDeed").map((word) => [word, word]) : [];
 }
 
 /** `deleteMissing` and `should_refund` are commands, and `delete_on_merge` and `refund_allowed` settings. */

@@ -1,4 +1,5 @@
 import type { JsonSchema, ToolListing } from "../../../../contract/catalog.js";
+import { MERGE_NOTE } from "../../../../conventions/builtins.js";
 import { type Action, actionsOfVerb, isPlainVerb } from "./intent.js";
 import { segment, isStopWord, stem } from "./thesaurus.js";
 import { wordsInAnyScript } from "../../../../base/case.js";
@@ -85,7 +86,11 @@ export function fieldsOf(listing: ToolListing, profile: Profile): Field[] {
     [definition.title ?? "", WEIGHTS.name],
     [pathSegments(route).join(" "), WEIGHTS.path * english],
     [tags.join(" "), WEIGHTS.tag],
-    [definition.description.slice(0, DESCRIPTION_READ), WEIGHTS.description],
+    // The generator's note would make every update match "give", "change" and "list".
+    [
+      definition.description.replace(MERGE_NOTE, "").slice(0, DESCRIPTION_READ),
+      WEIGHTS.description,
+    ],
     [listing.reply?.replace(TYPE_WORD, "") ?? "", WEIGHTS.reply],
   ];
   const properties = (definition.inputSchema.properties ?? {}) as Record<string, JsonSchema>;
