@@ -65,7 +65,7 @@ export const BUILT_IN: readonly Rule[] = [
 
 /** Logs and errors lose little by a needless mask, so there these names hide any value. */
 const SECRET_ENDING =
-  /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)(?:pass|pw)|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
+  /(?:passw(?:or)?d(?:\d|_?hash|_?confirm(?:ation)?)?|passphrase|pwd|(?:^|_|old|new)(?:pass|pw)(?:_(?:old|new|confirm|again))?|secret|token|jwt|(?:api|access|private|secret|signing)_?key|authorization|cookie|credentials?|session_?id|base64|密码|口令|密钥|令牌)$/;
 
 /** The parts of a record that describe it, and those that hold its value. */
 export const DESCRIPTIVE =

@@ -39,7 +39,7 @@ const NAMES = {
   secret: {
     kind: "secret",
     names:
-      /(?:secret(?:_?(?:access_?)?key)?|(?:api|access|private|signing|encryption)_?key|(?:access|refresh|id|auth|api|bearer|session)_?token|jwt)(?:_?(?:value|hash|pem|base|string))?|auth(?:orization)?_?header|proxy_?authorization|(?:set|session)_?cookie|jsessionid|phpsessid/,
+      /(?:secret(?:_?(?:access_?)?key)?|(?:api|access|private|signing|encryption)_?key|(?:access|refresh|id|auth|api|bearer|session)_?token|jwt)(?:_?(?:value|hash|pem|base|string|data))?|auth(?:orization)?_?header|proxy_?authorization|(?:set|session)_?cookie|jsessionid|phpsessid/,
     chinese: /[密秘私]钥|令牌/,
     doubtful: {
       evident:

@@ -112,6 +112,14 @@ it.each([
   ["POST /users", { id: text, password: text }, {}, undefined],
   ["POST /password/reset", {}, { email: text }, undefined],
   ["POST /tokens/verify", { token: text }, { token: text }, undefined],
+  ["POST /mfa/setup", { secret: text, qrUrl: text }, {}, ["secret"]],
+  ["POST /hooks", { id: text, secret: described("Shown only once.") }, {}, ["secret"]],
+  ["GET /app/resetSecret", { appSecret: text }, {}, ["appSecret"]],
+  ["POST /accounts/keys", { id: text, privateKeyData: text }, {}, ["privateKeyData"]],
+  ["POST /files", { token: text }, {}, undefined],
+  ["POST /applications", { id: text, token: text }, {}, undefined],
+  ["POST /translation-keys", { id: text, key: text }, { name: text }, undefined],
+  ["POST /keys/add", { code: text, msg: text }, { key: text }, undefined],
   ["GET /tokens", { token: text }, {}, undefined],
 ])("what %s issues", (route, reply, body, issues) => {
   const requestBody = route.startsWith("GET") ? undefined : json(object(body));

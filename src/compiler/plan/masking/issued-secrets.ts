@@ -4,7 +4,7 @@ import type { Redaction } from "../../../contract/redaction.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { BoundOperation, ToolPlan } from "../server.js";
-import { holdsValue } from "./described.js";
+import { type SchemaField, holdsValue } from "./described.js";
 
 const SECRET =
   /(?:^|_)(?:(?:access|api|app)?(?:token|key|secret)|credential|password|(?:recovery|backup)_code)s?$|[密秘]钥|令牌/;
@@ -13,12 +13,17 @@ const ISSUING =
 /** These open one step of a task, which the model completes by passing the token on. */
 const WORKING =
   /(?:upload|download|csrf|xsrf|captcha|form|preview|page|sync|device|push|card|payment)_?(?:token|key|credential)|uploads?_|上传/;
+/** Keys that are published, or that only name something. */
+const OPEN_KEY = /(?:ssh|gpg|pgp|public|deploy|translation|i18n|config|object)_?keys?$/;
+/** A `token` is often handed on to the next call. These never are. */
+const KEPT = /secret|passw|key|_codes?$/;
 /** What registering an application gives, along with the application. */
 const CLIENT = /(?:^|_)(?:oauth2?|app|application|client|service_account|robot)s?$/;
 const SHOWN_ONCE =
   /only (?:be )?(?:\w+ ){0,2}once|once only|only time|(?:not|never) be (?:\w+ ){1,2}again|[仅只].{0,4}一次/i;
 /** What the secret itself is called, where the record is known to be one. */
-const PLAIN_NAME = /^(?:key|value|sha1|plain(?:text)?|raw(?:key)?|codes?|password|secret|token)$/;
+const PLAIN_NAME = /^(?:key|value|sha1|plain(?:text)?|raw(?:key)?|codes|password|secret|token)$/;
+const ENVELOPE = /^(?:code|msg|message|success|data)$/;
 const UNDESCRIBED = ["key", "secret", "token", "value"];
 
 /**
@@ -32,29 +37,36 @@ export function issuedSecrets(
   builtIn: NameRules,
 ): string[] | undefined {
   // A handler sees the real value, and may well store it.
-  if (!operation || handler || ["GET", "DELETE"].includes(operation.source.method))
-    return undefined;
+  if (!operation || handler || operation.source.method === "DELETE") return undefined;
   const subject = subjectOf(operation);
-  const { description = "", summary = "" } = operation.source;
-  const isSecret = SECRET.test(subject) && !WORKING.test(snakeCase(operation.source.path));
-  const isClient = operation.source.method === "POST" && CLIENT.test(subject);
-  if (!isSecret && !isClient && !SHOWN_ONCE.test(`${summary} ${description}`)) return undefined;
+  const { description = "", summary = "", method, path } = operation.source;
+  const isSecret = SECRET.test(subject) && !WORKING.test(snakeCase(path));
+  const fields = operation.reply ? valuesIn(operation.reply, schemas) : [];
+  const replied = fields.map(({ name }) => name);
+  const texts = [summary, description, ...fields.map(({ schema }) => schema.description)];
+  const isShownOnce = method !== "GET" && SHOWN_ONCE.test(texts.join(" "));
+  // A short reply that is no record, as at the setup of a second factor, is there for its secret.
+  const isBare = replied.length <= 4 && !replied.includes("id");
+  const mayIssue = method === "POST" && (CLIENT.test(subject) || isBare);
+  if (!isSecret && !isShownOnce && !mayIssue) return undefined;
 
   const namesSecret = (name: string): boolean =>
     builtIn.find(name)?.kind === "secret"
-      ? !WORKING.test(snakeCase(name))
-      : isSecret && PLAIN_NAME.test(simplify(name));
-  const given = namesIn(operation.input, schemas).filter(namesSecret).map(simplify);
-  const replied = operation.reply ? namesIn(operation.reply, schemas) : [];
+      ? !WORKING.test(snakeCase(name)) && (isSecret || isShownOnce || KEPT.test(snakeCase(name)))
+      : isSecret && !OPEN_KEY.test(subject) && PLAIN_NAME.test(simplify(name));
+  const given = valuesIn(operation.input, schemas)
+    .map(({ name }) => name)
+    .filter(namesSecret)
+    .map(simplify);
+  // An envelope says no more of what it holds than an empty schema does.
   const isUndescribed =
-    replied.length === 0 &&
+    replied.every((name) => ENVELOPE.test(name)) &&
     operation.source.reply.status !== 204 &&
-    operation.source.method === "POST";
-  const issued = isUndescribed
-    ? isSecret && given.length === 0 && !/password/.test(subject)
-      ? UNDESCRIBED
-      : []
-    : replied.filter((name) => namesSecret(name) && !given.includes(simplify(name)));
+    method === "POST";
+  const mustHoldOne =
+    isSecret && given.length === 0 && !/password/.test(subject) && !OPEN_KEY.test(subject);
+  const described = replied.filter((name) => namesSecret(name) && !given.includes(simplify(name)));
+  const issued = isUndescribed && mustHoldOne ? UNDESCRIBED : described;
 
   const reveal = [...(redact?.reveal ?? []), ...(listing.reveal ?? [])];
   if (issued.length === 0 || (isUndescribed && listing.reveal?.length)) return undefined;
@@ -78,12 +90,12 @@ function subjectOf({ source: { path, method, summary = "" } }: BoundOperation): 
 }
 
 /** The fields that hold a value, in a record and in the objects directly inside it. */
-function namesIn(schema: Schema, schemas: NamedSchemas, depth = 0): string[] {
+function valuesIn(schema: Schema, schemas: NamedSchemas, depth = 0): SchemaField[] {
   const properties =
     objectView(resolve(schema, schemas), "reply", schemas)?.object.properties ?? [];
   return properties.flatMap(({ name, schema: inner }) => {
-    if (holdsValue(resolve(inner, schemas))) return name;
+    if (holdsValue(resolve(inner, schemas))) return { name, schema: inner };
     const isWrapper = properties.length <= 4 || SECRET.test(snakeCase(name));
-    return depth === 0 && isWrapper ? namesIn(inner, schemas, 1) : [];
+    return depth === 0 && isWrapper ? valuesIn(inner, schemas, 1) : [];
   });
 }

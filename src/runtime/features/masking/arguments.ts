@@ -5,8 +5,7 @@ import type { Operation } from "../../../contract/operation.js";
 import { holdsServiceMask } from "../../../wire/service-masks.js";
 import { schemaOf } from "../../schema/check.js";
 import { MAX_DEPTH } from "./field.js";
-import { holdsMask, holdsWholeMask } from "./hits.js";
-import { type Opened, TOKEN } from "./tokens.js";
+import { type Opened, TOKEN, holdsMask, holdsWholeMask } from "./tokens.js";
 
 const MAX_NAMED = 10;
 

@@ -1,3 +1,6 @@
+import type { Rule } from "../../../wire/field-names.js";
+import { MASK, WITHHELD } from "./tokens.js";
+
 /** A stretch of a text, from `start` up to `end`. */
 export interface Span {
   start: number;
@@ -54,14 +57,22 @@ export function inSource(part: Excerpt, { start, end }: Span): Span {
   return { start: characterAt(part, start).start, end: characterAt(part, end - 1).end };
 }
 
-function characterAt({ start, shifts }: Excerpt, index: number): Span {
-  let [low, high] = [0, shifts.length];
+/** How many items of a sorted list pass a test that only its first ones pass. */
+export function countLeading<Item>(
+  items: readonly Item[],
+  passes: (item: Item) => boolean,
+): number {
+  let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((shifts[middle]?.at ?? 0) <= index) low = middle + 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
     else high = middle;
   }
-  const shift = shifts[low - 1];
+  return low;
+}
+
+function characterAt({ start, shifts }: Excerpt, index: number): Span {
+  const shift = shifts[countLeading(shifts, ({ at }) => at <= index) - 1];
   if (shift && index < shift.at + shift.text.length) return shift;
   const at = shift ? shift.end + index - shift.at - shift.text.length : start + index;
   return { start: at, end: at + 1 };
@@ -73,9 +84,35 @@ export function trimmed(source: string, { start, end }: Span): Span {
   return { start: from, end: from + text.trim().length };
 }
 
-const WIDE = /[０-９Ａ-Ｚａ-ｚ＋－＠．＝\u00a0\u3000]/g;
+/** How a value was found. Where two ways find the same stretch, the first of these decides its mask. */
+export const Found = { byName: 0, byRecurring: 1, byShape: 2, inDoubt: 3 } as const;
 
-/** Full-width digits and letters, and wide spaces, as ASCII. Every character keeps its place. */
-export function narrowed(text: string): string {
-  return text.search(WIDE) < 0 ? text : text.replace(WIDE, (wide) => wide.normalize("NFKC"));
+/** A stretch of text to hide. */
+export interface Hit extends Span {
+  found: number;
+  rule: Rule;
+  /** What it holds, decoded. It is absent for a whole record. */
+  value?: string;
+  /** It goes around the mask, where JSON had a bare value. */
+  quote?: string;
+}
+
+/** The text after `from`, with each hit replaced by its mask and every other character as it was. */
+export function hide(text: string, hits: Hit[], maskOf: (hit: Hit) => string, from = 0): string {
+  hits.sort((a, b) => a.start - b.start || b.end - a.end || a.found - b.found);
+  let result = "";
+  let position = from;
+  for (let index = 0, hit; (hit = hits[index]);) {
+    let { end, quote = "" } = hit;
+    for (let next; (next = hits[++index]) && next.start < end;) {
+      if (next.start === hit.start && next.end === hit.end) quote ||= next.quote ?? "";
+      end = Math.max(end, next.end);
+    }
+    if (end <= from) continue;
+    // Hits that only overlap are no one value, so they have no token and no partial form.
+    const mask = hit.found === Found.inDoubt ? WITHHELD : end > hit.end ? MASK : maskOf(hit);
+    result += text.slice(position, hit.start) + quote + mask + quote;
+    position = end;
+  }
+  return result + text.slice(position);
 }

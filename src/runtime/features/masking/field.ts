@@ -1,5 +1,6 @@
 import type { Match } from "../../../wire/field-names.js";
-import type { Excerpt } from "./excerpt.js";
+import { kindOf } from "../../../wire/private-names.js";
+import type { Excerpt, Hit, Span } from "./excerpt.js";
 
 /** What a heading or a label says of a field. */
 export interface Label {
@@ -100,5 +101,54 @@ export class JsonField implements Field {
       }
       member.saveLabels(labels);
     });
+  }
+}
+
+/** A value that stands under a masked name. */
+export interface NamedValue extends Match {
+  text: string;
+  /** It is one part of a masked record. */
+  isPart: boolean;
+}
+
+/** What a text holds under masked names, and the texts that are written inside it. */
+export interface Reading {
+  text: string;
+  hits: Hit[];
+  values: NamedValue[];
+  inner: (Pick<Field, "isBare" | "quoteAs"> & { place: Excerpt; reading: Reading })[];
+  /** What the whole text says, if it is base64. */
+  encoded?: Reading;
+  /** The rows or items of the lists in it. */
+  lists?: RecordList[];
+}
+
+/** The records of one list in a text, in order, each with those of its masked values that are not unique. */
+interface RecordList {
+  records: (Span & { values: string[] })[];
+  values: Set<string>;
+}
+
+/** The parts of a masked record that only classify it. */
+export const CLASSIFYING =
+  /(?:type|kind|status|gender|country|currency|use|类型|状态|性别)$|^xmlns|:nil$|^(?:class|style|id)$/i;
+
+/** The values in a masked field. A part's own name says best what kind it is. */
+export function* namedValues(
+  field: Field,
+  match: Match,
+  isPart = false,
+  depth = 0,
+): Generator<NamedValue> {
+  if (field.text) yield { ...match, text: field.text, isPart };
+  for (const each of (depth < MAX_DEPTH && field.fields) || []) {
+    const { name = "value" } = each;
+    if (CLASSIFYING.test(name)) continue;
+    const own = kindOf(name);
+    const isGeneric =
+      own === "other" ||
+      (match.kind === "address" && own === "person" && !/^name$|人|姓名/i.test(name));
+    const kind = isGeneric || match.kind === "secret" ? match.kind : own;
+    yield* namedValues(each, { ...match, kind }, isPart || name !== "value", depth + 1);
   }
 }

@@ -5,7 +5,6 @@ import { spaceWords } from "../../../base/case.js";
 import { lazy } from "../../../base/lazy.js";
 import type { Match } from "../../../wire/field-names.js";
 import type { Kind } from "../../../wire/private-names.js";
-import { narrowed } from "./excerpt.js";
 
 /** How well a text suits a kind of value. */
 export const Fit = { label: -1, unknown: 0, possible: 1, clear: 2 } as const;
@@ -32,6 +31,13 @@ const LATIN_STREET =
   /^\d+\w?,? \p{L}|\b(?:st(?:reet)?|r(?:oa)?d|ave(?:nue)?|lane|drive|blvd|box)\b/iu;
 const EMAIL = /\S@\S+\.\w/;
 const MAX_VALUE_LENGTH = 200;
+
+const WIDE = /[０-９Ａ-Ｚａ-ｚ＋－＠．＝\u00a0\u3000]/g;
+
+/** Full-width digits and letters, and wide spaces, as ASCII. Every character keeps its place. */
+export function narrowed(text: string): string {
+  return text.search(WIDE) < 0 ? text : text.replace(WIDE, (wide) => wide.normalize("NFKC"));
+}
 
 const segmenter = lazy(() => new Intl.Segmenter("zh", { granularity: "word" }));
 

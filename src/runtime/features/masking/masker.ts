@@ -7,12 +7,20 @@ import {
 } from "../../../wire/field-names.js";
 import { kindOf } from "../../../wire/private-names.js";
 import type { Masker } from "../../base/masking.js";
-import { JsonField, type Label, MAX_DEPTH, VALUES_PER_STEP, type Work, finish } from "./field.js";
-import { MASK, WITHHELD } from "./hits.js";
-import { type Piece, piecesOf, type Reading, namedValues } from "./reading.js";
+import {
+  JsonField,
+  type Label,
+  MAX_DEPTH,
+  type Reading,
+  VALUES_PER_STEP,
+  type Work,
+  finish,
+  namedValues,
+} from "./field.js";
 import { proves } from "./kinds.js";
 import { MIN_RECURRING_NUMBER, Survey } from "./survey.js";
-import { type CallState, type Context, TextMasker } from "./text-masker.js";
+import { type CallState, type Context, type Piece, TextMasker, piecesOf } from "./text-masker.js";
+import { MASK, WITHHELD } from "./tokens.js";
 
 /** A UUID or an id with a prefix, such as `iauth_1Nn…`, which points to another record. */
 const RECORD_ID = /^[a-z]+_\w+$|^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;

@@ -12,14 +12,13 @@ import {
   restoreTokens,
   settleClaims,
 } from "./arguments.js";
-import type { Work } from "./field.js";
-import { MASK, partial } from "./hits.js";
+import type { Reading, Work } from "./field.js";
 import { CallMasker } from "./masker.js";
-import type { CallState } from "./text-masker.js";
-import { type Reading, readProse } from "./reading.js";
+import { readProse } from "./prose/labels.js";
 import { Secrets } from "./recurring.js";
+import type { CallState } from "./text-masker.js";
 import type { TextReader } from "./text-reader.js";
-import type { Opened, Tokens } from "./tokens.js";
+import { MASK, type Opened, type Tokens, partial } from "./tokens.js";
 
 /** What a text needs in order to be more than prose: markup, JSON, a table, a query or an escape. */
 const STRUCTURE = /[<%&\\"\n]/;

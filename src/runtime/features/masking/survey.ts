@@ -113,7 +113,8 @@ export class Survey {
   #texts: (string | number)[] = [];
   #length = 0;
   #count = 0;
-  readonly #keysAt: string[][] = [];
+  /** The latest record at each depth that held nothing to mask. */
+  readonly #plainAt: { keys: string[]; values: unknown[] }[] = [];
 
   constructor(rules: NameRules, findCredentials?: (text: string) => string[]) {
     this.#rules = rules;
@@ -131,14 +132,16 @@ export class Survey {
   *#holder(holder: object, depth: number): Work<number> {
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
     const values: unknown[] = keys ? Object.values(holder) : (holder as unknown[]);
-    // The records of a list have the same keys, which then need no second look.
-    const earlier = this.#keysAt[depth];
+    // The records of a list have the same keys and many of the same values, which need no second look.
+    const earlier = this.#plainAt[depth];
     const { finds } = this;
     let nearest = Infinity;
     for (let index = 0; index < values.length; index++) {
       const key = keys?.[index];
       const value = values[index];
-      if (key !== undefined && key !== earlier?.[index]) {
+      const isKnownKey = key !== undefined && key === earlier?.keys[index];
+      if (isKnownKey && value === earlier.values[index]) continue;
+      if (key !== undefined && !isKnownKey) {
         if (this.#rules.find(key) || key === "kty") this.finds++;
         if (key === "kty") nearest = 1;
         if (isDataKey(key)) this.#addText(key);
@@ -161,7 +164,7 @@ export class Survey {
       field.saveLabels(this.labels);
     }
     if (this.finds > finds) this.marked.add(holder);
-    else if (keys) this.#keysAt[depth] = keys;
+    else if (keys) this.#plainAt[depth] = { keys, values };
     return nearest;
   }
 

@@ -1,11 +1,19 @@
 import { ERASED, type Match, type NameRules } from "../../../wire/field-names.js";
-import { type Content, type Field, Unreadable, finish } from "./field.js";
+import { Found, type Hit } from "./excerpt.js";
+import {
+  CLASSIFYING,
+  type Content,
+  type Field,
+  type Reading,
+  Unreadable,
+  finish,
+  namedValues,
+} from "./field.js";
 import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
-import { base64Text, readQueries, unescaped, isJson, readJson } from "./formats/escapes.js";
+import { base64Text, isJson, readJson, readQueries, unescaped } from "./formats/escapes.js";
 import { readMarkup } from "./formats/markup.js";
-import { Found, type Hit } from "./hits.js";
 import { Fit, bare, fit, reachOf } from "./kinds.js";
-import { CLASSIFYING, type Reading, addProse, namedValues } from "./reading.js";
+import { readProse } from "./prose/labels.js";
 import { checkProof, labelRecord } from "./records.js";
 import { labelTable } from "./tables.js";
 
@@ -101,7 +109,9 @@ export class TextReader {
     add({ fields: readQueries(text), tables: readTuples(text) });
 
     const place = unescaped(text);
-    addProse(reading, this.#rules, place !== undefined);
+    const prose = readProse(text, this.#rules, place !== undefined);
+    reading.hits = reading.hits.concat(prose.hits);
+    reading.values = reading.values.concat(prose.values);
     if (place) {
       // Decoding a format's own escapes would turn its values into syntax.
       const inner = isStructured
@@ -116,9 +126,8 @@ export class TextReader {
   }
 
   #readProse(text: string, levels: number): Reading {
-    const reading: Reading = { text, hits: [], values: [], inner: [] };
     const place = levels > 0 ? unescaped(text) : undefined;
-    addProse(reading, this.#rules, place !== undefined);
+    const reading = readProse(text, this.#rules, place !== undefined);
     if (place) reading.inner.push({ place, reading: this.#readProse(place.text, levels - 1) });
     return reading;
   }

@@ -517,6 +517,8 @@ each([
   'rows.filter((x) => x.ssn === "«078051120»" && x.ward !== "North")',
   "rows.find((x) => '«4155550134»' == x.phone || x['lastName'] !== '«Ito»')",
   'x.phone.startsWith("«415555»"); .[] | select(.lastName == "«Ito»")',
+  'const wanted = "«078051120»"; rows.filter((x) => [wanted, "«1120»"].includes(String(x.ssn)))',
+  'x.lastName?.trim() === "«Ito»" || /«4155550134»/.test(x.phone) || x.ward === "North"',
   { oldpass: "«Old#12345»", pass: "«a b»", card: "Fix the build" },
 ])("the log hides %j", (marked) => {
   const json = JSON.stringify(marked);

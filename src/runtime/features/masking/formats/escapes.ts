@@ -1,7 +1,7 @@
 // What is written with escapes: JSON, the parameters of URLs and forms, entities and base64.
 import { decodeHTMLStrict } from "entities/decode";
 import { type Node, createScanner, parseTree } from "jsonc-parser";
-import { type Excerpt, excerpt, matchesDecoded, whole, type Span } from "../excerpt.js";
+import { type Excerpt, type Span, excerpt, matchesDecoded, whole } from "../excerpt.js";
 import { type Field, MAX_DEPTH, Unreadable } from "../field.js";
 
 const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;

@@ -1,13 +1,13 @@
 import type { Span } from "../excerpt.js";
 import {
-  Fit,
-  fit,
-  wordsOf,
   DATE,
   DOUBLE_SURNAME,
+  Fit,
   HAN_PLACE,
   countDigits,
+  fit,
   hasSurname,
+  wordsOf,
 } from "../kinds.js";
 
 const MAX_CLAUSE = 400;

@@ -1,9 +1,20 @@
 import type { Match, NameRules } from "../../../../wire/field-names.js";
 import type { Kind } from "../../../../wire/private-names.js";
-import { narrowed, type Span } from "../excerpt.js";
-import { DATE, proves, Fit, fit, isPlaceholder, COMPLAINT, SCHEME, isCode } from "../kinds.js";
+import { Found, type Span } from "../excerpt.js";
+import type { Reading } from "../field.js";
+import {
+  COMPLAINT,
+  DATE,
+  Fit,
+  SCHEME,
+  fit,
+  isCode,
+  isPlaceholder,
+  narrowed,
+  proves,
+} from "../kinds.js";
+import { addressAt, clauseAt, namesAt, numbersAt, read, restOf } from "./extents.js";
 import { doubted } from "../tables.js";
-import { read, addressAt, clauseAt, namesAt, numbersAt, restOf } from "./extents.js";
 
 /** A separator that is no part of a time or a URL, or the start of a long number. */
 const ANCHOR =
@@ -23,15 +34,31 @@ const AFTER_NAME = new RegExp(
 /** What may lead from a secret's name to its value: `for ines is`, `was changed to`, `已重置为`. */
 const BEFORE_SECRET =
   /(?: (?:for|of)(?: [\w@.-]+){1,3})? (?:(?:\w+ ){0,2}(?:changed|set|reset) to|is|was)(?: now)?\b:?|\p{sc=Han}{0,5}[为是成]/iuy;
-/** Code that tests a field against a literal: `x.ssn.startsWith("…")`, `"…" === x.ssn`. */
-const COMPARISON =
-  /\.([\p{L}\w]{1,40})(?:\??\.| ?\| ?)(?:includes|contains|test|starts[wW]ith|ends[wW]ith|indexOf|equals)\(["'`]([^"'`\n]{1,200})["'`]|["'`]([^"'`\n]{1,200})["'`] ?[!=]==? ?[\w$?.]{0,60}\.([\p{L}\w]{1,40})/gu;
+/** In a script or a filter: a property that is read, a literal, and what ends one test. */
+const PROPERTY = /(?<!\.)\.([\p{L}_][\p{L}\w]{0,40})|\[["']([\p{L}\w]{1,40})["']\]/gu;
+const LITERAL = /(["'`])((?:(?!\1).){0,200})\1|(?<![\w.])\d{5,}/g;
+const TEST = /(?:(?!&&|\|\||=>| and | or )[^;{}\n]){1,400}/g;
 const MAX_LINKS = 2;
 /** Enough for `患 者 姓 名`, whose every character stands alone. */
 const MAX_WORDS = 6;
 
+/**
+ * Reads a text as running text and nothing else, which needs no library. While it has escapes, only
+ * a value's own quotes can tell where the value ends.
+ */
+export function readProse(text: string, rules: NameRules, hasEscapes = false): Reading {
+  const reading: Reading = { text, hits: [], values: [], inner: [] };
+  for (const { start, end, quote, isEnclosed, match } of labelledValues(text, rules)) {
+    if (hasEscapes && !isEnclosed) continue;
+    const value = text.slice(start, end);
+    reading.hits.push({ start, end, quote, value, rule: match.rule, found: Found.byName });
+    reading.values.push({ ...match, text: value, isPart: false });
+  }
+  return reading;
+}
+
 /** The values that follow masked names in running text. Each ends where its kind of value does. */
-export function labelledValues(written: string, rules: NameRules): (Value & { match: Match })[] {
+function labelledValues(written: string, rules: NameRules): (Value & { match: Match })[] {
   const text = narrowed(written);
   const found: (Value & { match: Match })[] = [];
   let position = 0;
@@ -76,12 +103,30 @@ export function labelledValues(written: string, rules: NameRules): (Value & { ma
     else add(evidentValues(text, start, match.kind, link), match);
   }
 
-  for (const { 0: code, 1: name, 2: value = "", 3: first = "", 4: last, index } of text.matchAll(
-    COMPARISON,
-  )) {
-    const match = rules.find(name ?? last ?? "");
-    const start = index + (name ? code.length - 1 - value.length : 1);
-    if (match) add([{ start, end: start + (value || first).length, isEnclosed: true }], match);
+  // A result may hold source code, whose literals are nobody's data.
+  return rules.audience === "result" ? found : found.concat(comparedValues(text, rules));
+}
+
+/**
+ * The literals that a script tests a masked field against: those in the same test, as in
+ * `x.ssn.trim() === "…"`, and any other that is plainly such a number, since a variable may hold it.
+ */
+function comparedValues(text: string, rules: NameRules): (Value & { match: Match })[] {
+  const found: (Value & { match: Match })[] = [];
+  const matchIn = (code: string): Match | undefined =>
+    Array.from(code.matchAll(PROPERTY), ([, name, key]) => rules.find(name ?? key ?? "")).find(
+      Boolean,
+    );
+  const anywhere = /==|\w\(/.test(text) ? matchIn(text) : undefined;
+  for (const { 0: code, index: offset } of anywhere ? text.matchAll(TEST) : []) {
+    const own = matchIn(code);
+    for (const { 0: literal, 1: quote = "", 2: value = literal, index } of code.matchAll(LITERAL)) {
+      const isNumber = anywhere?.kind === "number" && fit(value, "number") === Fit.clear;
+      const match = own ?? (isNumber ? anywhere : undefined);
+      const start = offset + index + quote.length;
+      if (match && value.length > 1 && !rules.find(value) && proves(value, match))
+        found.push({ start, end: start + value.length, isEnclosed: true, match });
+    }
   }
   return found;
 }
