@@ -9,7 +9,7 @@ import {
   RESERVED_TOOL_NAMES,
 } from "../../compiler/manifest/names.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
-import { EACH_ITEM } from "../../compiler/plan/capabilities/reply.js";
+import { EACH_ITEM } from "../../compiler/plan/reply.js";
 import { readTemplate } from "../../compiler/plan/capabilities/template-variables.js";
 import { capitalise, snakeCase } from "../../base/case.js";
 import type { JsonObject } from "../../base/json.js";

@@ -16,7 +16,7 @@ import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
 import { keepsText } from "./reading.js";
-import { checkSelect, planDecode, unwrapped } from "./reply.js";
+import { checkSelect, planDecode, unwrapped } from "../reply.js";
 import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
 import { readsLikeFailure, removedEnvelope, statedEnvelope } from "../envelope.js";

@@ -5,7 +5,7 @@ import { planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
 import { groupTag } from "../naming/file-names.js";
-import { findMissing } from "./reply.js";
+import { findMissing } from "../reply.js";
 import type { CapabilityPlan, PromptPlan } from "../server.js";
 import { readTemplate } from "./template-variables.js";
 import { textArgument } from "./text-arguments.js";

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { EACH_ITEM } from "./reply.js";
+import { EACH_ITEM } from "../reply.js";
 
 /** How each helper is written. Any other shape would fail only when the prompt is asked for. */
 const HELPERS = new Map([

@@ -10,7 +10,7 @@ import type { EntryScope } from "../context.js";
 import { describeOperation, titleOf } from "./describe.js";
 import { planEffects } from "../effects/effects.js";
 import { groupTag } from "../naming/file-names.js";
-import { checkSelect, selected } from "./reply.js";
+import { checkSelect, selected } from "../reply.js";
 import { exportsRows, rowsSchema } from "./reading.js";
 import type { Advertiser } from "../schema/advertise.js";
 import type { BoundOperation, ToolPlan } from "../server.js";

@@ -19,7 +19,7 @@ import type { Schema, NamedSchemas } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Slot } from "../arguments/slots.js";
-import { findMissing, warnOfField } from "../capabilities/reply.js";
+import { findMissing, warnOfField } from "../reply.js";
 import type { EntryScope } from "../context.js";
 import { isClearWrite } from "../effects/effects.js";
 import {

@@ -1,9 +1,9 @@
-import { parsePath, pathBelow } from "../../../base/dotted-path.js";
-import { resolve } from "../../api/schema/inspect.js";
-import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
-import { suggest } from "../../diagnostics/suggest.js";
-import type { Envelope } from "../../../contract/api-settings.js";
-import type { EntryScope } from "../context.js";
+import { parsePath, pathBelow } from "../../base/dotted-path.js";
+import { resolve } from "../api/schema/inspect.js";
+import type { NamedSchemas, Property, Schema } from "../api/schema/schema.js";
+import { suggest } from "../diagnostics/suggest.js";
+import type { Envelope } from "../../contract/api-settings.js";
+import type { EntryScope } from "./context.js";
 
 /** The schema of what is left of a reply once its envelope is off. */
 export function unwrapped(
