@@ -194,7 +194,7 @@ function scans({ packages }: Candidate, controller: JavaClass): boolean {
   );
 }
 
-export interface BootVersion {
+interface BootVersion {
   major: number;
   /** Absent where only the code or the dependencies show the line. */
   minor?: number;

@@ -17,7 +17,7 @@ import { readPathPrefixes } from "./spring-mvc/prefixes.js";
 import { joinPaths, routesOf } from "./spring-mvc/routes.js";
 import { securitySchemesOf, tokenHeadersOf } from "./spring-mvc/security.js";
 
-export interface Described {
+interface Described {
   document: OpenApiDocument;
   /** The place of the nearest operation, schema or property at or above a pointer. */
   locate: (pointer: string) => Location | undefined;

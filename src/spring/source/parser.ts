@@ -4,19 +4,12 @@ import { lazy } from "../../base/lazy.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import * as java from "./java/declarations.js";
 import * as kotlin from "./kotlin/declarations.js";
-import { readBody } from "./kotlin/expressions.js";
+import { fileOf, readBody } from "./kotlin/expressions.js";
 import { outlineOf } from "./kotlin/outline.js";
 import { bodyOf } from "./model/body.js";
-import type { Body, CompilationUnit, JavaClass, Method, SourceFile } from "./syntax.js";
+import type { Body, Method, SourceFile, SourceParser } from "./syntax.js";
 
 const GRAMMARS = join(PACKAGE_ROOT, "dist", "spring", "grammar");
-
-/** Reads either language onto the one model of `syntax.ts`. */
-export interface SourceParser {
-  unit(file: SourceFile): CompilationUnit;
-  /** Undefined for a method that has none. */
-  body(owner: JavaClass, method: Method): Body | undefined;
-}
 
 const start = lazy(() => Parser.init());
 const PARSERS = { Java: lazy(() => parserFor("java")), Kotlin: lazy(() => parserFor("kotlin")) };
@@ -50,7 +43,7 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
   /** Few bodies are needed, so each is parsed as a file of its own, which starts at its method's line. */
   function bodyIn(file: SourceFile, { line, body, parameters }: Method): Body {
     const isJava = file.language === "Java";
-    const text = isJava ? `class C { C() ${body} }` : `fun body() ${body}\n`;
+    const text = isJava ? `class C { C() ${body} }` : fileOf(body);
     return withTree(file, "\n".repeat(line - 1) + text, (root) =>
       bodyOf(isJava ? java.readBody(root) : readBody(root), parameters, root.hasError),
     );

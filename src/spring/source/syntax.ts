@@ -193,3 +193,10 @@ export interface Body {
   /** The grammar could not read all of it. */
   isPartial: boolean;
 }
+
+/** Reads either language onto this one model. */
+export interface SourceParser {
+  unit(file: SourceFile): CompilationUnit;
+  /** Undefined for a method that has none. */
+  body(owner: JavaClass, method: Method): Body | undefined;
+}

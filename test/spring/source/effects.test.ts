@@ -339,7 +339,7 @@ it("says what decided, and takes no proof from a read-only transaction or an emp
   });
 });
 
-it("follows Kotlin's init blocks and getters", async () => {
+it("follows Kotlin's init blocks, getters and prefix operators", async () => {
   const reading = await readTree({
     "src/main/kotlin/Api.kt": `package app
 @Entity class Pet(var visits: Int) {
@@ -351,9 +351,11 @@ class Visit(pet: Pet) { init { pet.visits++ } }
 @RestController class Api(val pets: Pets) {
   @GetMapping("/init") fun a() = Visit(pets.getById(1))
   @GetMapping("/next") fun b(): Int { val pet = pets.getById(1); return pet.next }
+  @GetMapping("/not") fun d(): Boolean = !pets.save<Pet>(Pet(1)).equals(null)
+  @GetMapping("/plus") fun e(): Int { val pet = pets.getById(1); return ++pet.visits }
   @GetMapping("/twice") fun c(): Int { val pet = pets.getById(1); return pet.twice }
 }`,
   });
   const effects = reading.routes.map((route) => reading.at(route, "x-evidence").effect);
-  expect(effects).toEqual(["write", "write", "read"]);
+  expect(effects).toEqual(["write", "write", "write", "write", "read"]);
 });

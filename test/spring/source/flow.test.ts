@@ -20,6 +20,7 @@ const CLASSES = [
      @Update("<script>update role <set><if test='n != null'>name = #{n}</if></set> where id = #{id}</script>")
      int rename(@Param("id") Long id, @Param("n") String name);
      @Update("update role set level = #{level} where id = #{id}") int setLevel(Long id, Integer level);
+     @Update("update role set remark = null where id = #{id}") int clearRemark(Long id);
      @Delete("delete from role_menu where role_id = #{id}") int deleteMenus(Long id);
      @Insert("insert into role_menu values (#{id}, #{menu})") int insertMenu(@Param("id") Long id, @Param("menu") Long menu);
      @Insert("insert into role (name) values (#{name})") int insert(Role role);
@@ -97,6 +98,11 @@ const UPDATES = {
     "selective, resets remark",
   [`${POST} Optional.ofNullable(f.getName()).ifPresent(p::setName); p.setRemark(f.getRemark() != null ? f.getRemark() : p.getRemark());`]:
     "selective",
+  [`${POST} ${NAME} p.setRemark(null); if (f.getRemark() != null) p.setRemark(f.getRemark());`]:
+    "selective, resets remark",
+  [`${POST} ${NAME} p.setRemark(f.getRemark() != null ? f.getRemark() : usual.getRemark());`]:
+    "selective, resets remark",
+  "roles.clearRemark(f.getId()); roles.patch(f);": "selective, resets remark",
   [`${POST} p.edit(f.getName(), f.getRemark());`]: "selective, resets remark",
   [`${POST} ${NAME} String r = f.getRemark() == null ? "" : f.getRemark(); p.setRemark(r);`]:
     "selective, resets remark",
@@ -272,7 +278,7 @@ interface Posts : JpaRepository<Post, Long> {
   fun findByName(name: String?): List<Post>
 }
 @Service class Finder(val posts: Posts) {
-  fun find(limit: Int = 1, query: Query) = posts.findByName("\${query.name}").filter { it.note == query.city }
+  fun find(limit: Int = 1, query: Query, city: String? = query.city) = posts.findByName("\${query.name}").filter { it.note == city }
 }
 @RestController class Api(val posts: Posts, val finder: Finder) {
   @PutMapping("/selective") fun a(id: Long, @RequestBody f: Form) {

@@ -64,6 +64,39 @@ test.each<[string, string, string[], unknown[] | undefined]>([
     ],
     undefined,
   ],
+  [
+    "an initialiser block",
+    HANDLER,
+    [wrapper(`{ code = Integer.parseInt("7"); } static R ok() { return new R(); }`)],
+    [7],
+  ],
+  [
+    "its getter",
+    HANDLER,
+    [wrapper(`public int getCode() { return code + 7; } static R ok() { return new R(); }`)],
+    [7],
+  ],
+  [
+    "a builder's default",
+    HANDLER,
+    [
+      wrapper(
+        `static R ok() { return R.builder().build(); }`,
+        "@Builder.Default int code = 7; String msg; T data;",
+      ),
+    ],
+    [7],
+  ],
+  [
+    "each factory of a success",
+    HANDLER,
+    [
+      wrapper(
+        `static R ok() { return new R(1, "", null); } static R created() { return new R(2, "", null); }`,
+      ),
+    ],
+    [1, 2],
+  ],
   ["an int that is never set", HANDLER, [wrapper(`static R ok() { return new R(); }`)], [0]],
   [
     "its own test",

@@ -14,7 +14,7 @@ export interface Repair {
   apply(document: OpenApiDocument, context: RepairContext): string[];
 }
 
-export interface RepairContext {
+interface RepairContext {
   preset: Preset | undefined;
   report: Report;
 }

@@ -7,8 +7,8 @@ import { lastName } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { rawType } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
+import type { CallGraph } from "./call-graph.js";
 import type { MethodReader } from "./method-reader.js";
-import type { EffectTracer } from "./tracer.js";
 
 const INTERCEPTS =
   /@Aspect\b|@Intercepts\b|\b(?:implements|extends|:)\s*\w*(?:Interceptor|InterceptorAdapter|Filter|ArgumentResolver)\b/;
@@ -16,18 +16,18 @@ const CAST = /\(([A-Z]\w*)\)\s*[\w(]|\b(?:instanceof|is|as\??)\s+([A-Z]\w*)|\bar
 /** A service may note that a query was made, and it is still a query. */
 const ONLY_NOTES = /log|audit|trace|track|monitor|metric|history/i;
 
-function readersOf(type: JavaClass, tracer: EffectTracer): MethodReader[] {
+function readersOf(type: JavaClass, graph: CallGraph): MethodReader[] {
   return type.methods.flatMap(
-    (method) => tracer.read(tracer.start(type, rawType(type), method)) ?? [],
+    (method) => graph.read(graph.start(type, rawType(type), method)) ?? [],
   );
 }
 
 /** What aspects, filters and interceptors may read: `keys` by name, and the properties of some classes. */
-export const interceptionOf = memoize((tracer: EffectTracer) => {
-  const { classpath } = tracer.dispatch;
+export const interceptionOf = memoize((graph: CallGraph) => {
+  const { classpath } = graph.dispatch;
   const keys = new Set<string>();
   const readers = classpath.classesMentioning(INTERCEPTS).map((type) => {
-    const own = readersOf(type, tracer);
+    const own = readersOf(type, graph);
     const ownCalls = own.flatMap(({ body }) => body.everyCall);
     const lookUps = ownCalls.filter(({ name }) =>
       /^(?:get|has|read|find|contains|equals)/.test(name),
@@ -35,7 +35,7 @@ export const interceptionOf = memoize((tracer: EffectTracer) => {
     for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type, classpath)));
     // An aspect often hands the arguments to a helper, which does the reading.
     const helpers = named(annotationsOf(type, type, classpath), "Aspect")
-      ? own.flatMap(({ callees }) => [...callees].flatMap((each) => tracer.read(each) ?? []))
+      ? own.flatMap(({ callees }) => [...callees].flatMap((each) => graph.read(each) ?? []))
       : [];
     // It gets its arguments as objects, so it can read only the classes to which it casts them.
     const text = [type.unit.file.text, ...helpers.map(({ callee }) => callee.method.body)].join();
@@ -54,22 +54,22 @@ export const interceptionOf = memoize((tracer: EffectTracer) => {
 });
 
 /** The annotations for which an aspect writes to a database, as one that charges for each query does. */
-export function writingAnnotations(tracer: EffectTracer): Set<string> {
+export function writingAnnotations(graph: CallGraph): Set<string> {
   const writes = ({ steps, targets }: MethodReader): boolean =>
     steps.some(
       ({ act, at, subject }) =>
         act === "write" && at && targets.has(at) && !/Redis|Cache/.test(subject),
     );
-  const names = tracer.dispatch.classpath.classesMentioning(/@Aspect\b/).flatMap((aspect) => {
-    const marks = marksOf(aspect, tracer).filter((name) => !ONLY_NOTES.test(aspect.name + name));
-    const advice = marks.length > 0 ? readersOf(aspect, tracer) : [];
-    return advice.some(({ callee }) => tracer.readersFrom(callee).some(writes)) ? marks : [];
+  const names = graph.dispatch.classpath.classesMentioning(/@Aspect\b/).flatMap((aspect) => {
+    const marks = marksOf(aspect, graph).filter((name) => !ONLY_NOTES.test(aspect.name + name));
+    const advice = marks.length > 0 ? readersOf(aspect, graph) : [];
+    return advice.some(({ callee }) => graph.readersFrom(callee).some(writes)) ? marks : [];
   });
   return new Set(names);
 }
 
 /** A pointcut names an annotation by its class, or by a parameter of the advice. */
-function marksOf(aspect: JavaClass, { dispatch }: EffectTracer): string[] {
+function marksOf(aspect: JavaClass, { dispatch }: CallGraph): string[] {
   return aspect.methods.flatMap((method) => {
     const pointcuts = annotationsOf(method, aspect, dispatch.classpath).flatMap((each) =>
       each.strings("pointcut", "value"),

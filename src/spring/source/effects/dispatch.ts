@@ -7,6 +7,7 @@ import {
   hierarchy,
   isDeclared,
   type JavaType,
+  nonStatic,
   rawType,
   resolveType,
   typeKey,
@@ -27,6 +28,7 @@ const STEREOTYPES = ["Component", "Service", "Repository", "Controller", "RestCo
 export class Dispatch {
   readonly classpath: Classpath;
   readonly #callees = new Map<Method, Map<string, Callee>>();
+  readonly #implemented = new Map<string, Callee[]>();
   readonly hasEntities = lazy(() => this.classpath.mentions(/@[\w.]*\bEntity\b/));
   /** Some services mark classes as entities only to make tables of them, and load them with MyBatis. */
   readonly loadsEntities = lazy(() =>
@@ -85,6 +87,13 @@ export class Dispatch {
 
   /** The same, on each class or enum constant that may stand behind the type. */
   implemented(type: DeclaredType, call: Call): Callee[] {
+    const key = `${typeKey(type)} ${call.name} ${call.isReference ?? call.args.length}`;
+    const callees = this.#implemented.get(key) ?? this.#findImplemented(type, call);
+    this.#implemented.set(key, callees);
+    return callees;
+  }
+
+  #findImplemented(type: DeclaredType, call: Call): Callee[] {
     const { kind, modifiers, constants } = type.declaration;
     const own = this.declared(type, call);
     const isAbstract = kind === "interface" || modifiers.includes("abstract");
@@ -100,7 +109,10 @@ export class Dispatch {
     const ofConstants = constants
       .flatMap(({ methods }) => methods.filter(({ name }) => name === call.name))
       .map((method) => this.callee(type, type, method));
-    if (isAbstract) return overriding.length > 0 ? overriding : own.flatMap(this.#orFragment(call));
+    if (isAbstract)
+      return overriding.length > 0
+        ? overriding
+        : own.flatMap((each) => this.#orFragment(each, call));
     const inherited = new Set(own.map(({ method }) => method));
     const others = [...overriding.filter(({ method }) => !inherited.has(method)), ...ofConstants];
     return [...own.filter(({ method }) => method.body || others.length === 0), ...others];
@@ -126,18 +138,17 @@ export class Dispatch {
   }
 
   /** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
-  #orFragment(call: Call): (callee: Callee) => Callee[] {
-    return (callee) => {
-      const { self, owner } = callee;
-      const classes = [self, owner].flatMap(
-        ({ declaration }) =>
-          this.classpath.subtypesOf(owner.declaration).find((each) => isImpl(each, declaration)) ??
-          this.classpath.find(`${declaration.name}Impl`, declaration) ??
-          [],
-      );
-      const found = classes.flatMap((each) => this.declared(rawType(each), call));
-      return found.some(({ method }) => method.body) ? found : [callee];
-    };
+  #orFragment(callee: Callee, call: Call): Callee[] {
+    const { self, owner } = callee;
+    const classes = [self, owner].flatMap(({ declaration }) => {
+      const name = `${declaration.name}Impl`;
+      const subtype = this.classpath
+        .subtypesOf(owner.declaration)
+        .find((each) => each.name === name);
+      return subtype ?? this.classpath.find(name, declaration) ?? [];
+    });
+    const found = classes.flatMap((each) => this.declared(rawType(each), call));
+    return found.some(({ method }) => method.body) ? found : [callee];
   }
 
   /** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
@@ -164,10 +175,9 @@ export function builds({ owner: { declaration }, method }: Callee): boolean {
 
 /** The initialiser blocks of a class, and one more that works out the first values of its fields. */
 export const makersOf = memoize((type: JavaClass): Method[] => {
-  const { fields, constructors, initialisers, line } = type;
-  const parts = fields.flatMap(({ value, modifiers }) =>
-    value && !modifiers.includes("static") ? value : [],
-  );
+  const { fields, constructors, line } = type;
+  const initialisers = nonStatic(type.initialisers);
+  const parts = nonStatic(fields).flatMap(({ value }) => value ?? []);
   if (!parts.some(({ kind }) => kind === "call" || kind === "new")) return initialisers;
   const parameters =
     constructors.find(({ modifiers }) => modifiers.includes("primary"))?.parameters ?? [];
@@ -182,10 +192,6 @@ export const makersOf = memoize((type: JavaClass): Method[] => {
 /** The place of a parameter's argument, which Kotlin may give by name. */
 export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {
   return labels.includes(parameter) ? labels.indexOf(parameter) : labels[index] ? -1 : index;
-}
-
-function isImpl(type: JavaClass, of: JavaClass): boolean {
-  return type.name === `${of.name}Impl`;
 }
 
 function takes({ parameters, modifiers }: Method, { args, isReference }: Call): boolean {

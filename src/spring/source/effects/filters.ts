@@ -1,18 +1,17 @@
 import { pagingRoleOf } from "../../../wire/paging-fields.js";
-import { named } from "../model/annotations.js";
+import { type AnnotatedParameter, named } from "../model/annotations.js";
 import { descendantsOf, setsOthers } from "../model/body.js";
 import type { Classpath } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
 import { type Property, propertiesOf } from "../schemas/properties.js";
-import type { HandlerParameter } from "../spring-mvc/types.js";
 import type { Body, Expression, JavaClass, Method } from "../syntax.js";
 import { interceptionOf } from "./aspects.js";
 import type { Callee } from "./dispatch.js";
-import { Flow, type Held } from "./flow.js";
-import { expressionsIn } from "./statements.js";
+import { Flow } from "./flow.js";
 import type { EffectTracer } from "./tracer.js";
+import type { Held } from "./uses.js";
 
 /** Interceptors read these, and the names for paging, without a call that we could follow. */
 const SORTING =
@@ -28,7 +27,7 @@ const READS_ALL = /^get(?:ParameterMap|ParameterNames|QueryString|QueryParams)$/
 export function unreadNames(
   tracer: EffectTracer,
   handler: Callee,
-  parameters: HandlerParameter[],
+  parameters: AnnotatedParameter[],
 ): Set<string> {
   const { classpath } = tracer.dispatch;
   const held = new Map<string, Held>();
@@ -61,9 +60,7 @@ export function unreadNames(
     if (use.kind === "escape" || (use.kind === "store" && use.carrier.kind === "whole"))
       return new Set();
     if (use.kind === "read") kept.add(use.property);
-    if (use.kind === "statement")
-      for (const name of use.statement.pieces.flatMap(expressionsIn).flatMap(use.readBy))
-        kept.add(name);
+    if (use.kind === "statement") for (const name of use.reads) kept.add(name);
   }
   const candidates = [...unread].filter(
     (name) => !kept.has(name) && !pagingRoleOf(name) && !SORTING.test(name.replaceAll("_", "")),

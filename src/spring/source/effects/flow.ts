@@ -1,72 +1,25 @@
 import { capitalise } from "../../../base/case.js";
-import { annotationsOf, named } from "../model/annotations.js";
 import {
   childrenOf,
-  fallsBackOn,
+  fallbackOf,
   isNull,
   presentWhen,
   propertyOf,
+  setsOthers,
   testsPresence,
 } from "../model/body.js";
+import { type Classpath, lastName, qualifierOf } from "../model/classpath.js";
 import type { DeclaredType } from "../model/types.js";
-import type { Property } from "../schemas/properties.js";
+import { type Property, propertiesOf } from "../schemas/properties.js";
 import type { Assignment, Call, Expression } from "../syntax.js";
 import { argumentFor, type Callee } from "./dispatch.js";
 import { copyOf } from "./library.js";
-import type { MethodReader } from "./method-reader.js";
-import { expressionsIn, type Statement } from "./statements.js";
+import { expressionsIn, pathsIn, type Statement } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
-import { classesIn, type Resource } from "./values.js";
-
-/** An object that holds values of the request. */
-export interface Carrier {
-  /** `whole` is the request's own object, or a copy of it. A `loaded` one was read from a store. */
-  kind: "whole" | "new" | "loaded";
-  type?: DeclaredType;
-  /** The request's property in each field that was set from one. */
-  fields: Map<string, string>;
-}
-
-/** An object, or the name of the request's property whose value it is. */
-export type Held = Carrier | string;
+import type { Carrier, Held, Site, Use } from "./uses.js";
+import { classesIn } from "./values.js";
 
 type Arguments = (Held | undefined)[];
-
-/** Where in the code something happens. */
-export interface Site {
-  callee: Callee;
-  reader: MethodReader;
-  /** The site of the call that led here. */
-  caller?: Site;
-  /** What its variables hold, `this` among them. */
-  held: Map<string, Held>;
-  /** The properties that are known here to have been given. */
-  given: string[];
-  /** The other properties that decide whether this code runs. */
-  conditions: string[];
-}
-
-export type Use = { site: Site } & (
-  | { kind: "read"; property: string }
-  /** `sources` decide the new value. It is `property` itself where there is one. */
-  | {
-      kind: "set";
-      carrier: Carrier;
-      field: string;
-      property?: string;
-      sources: string[];
-      keepsOld: boolean;
-    }
-  /** A value is worked out from `sources` and goes on, into a variable or to the call. */
-  | { kind: "derive"; sources: string[]; from: Expression; call?: Call }
-  /** `readBy` gives the properties that an expression of the statement reads. */
-  | { kind: "statement"; subject: string; statement: Statement; readBy: (code: string) => string[] }
-  | { kind: "store"; carrier: Carrier; store: Resource; call: Call }
-  /** A call that nothing was followed into. */
-  | { kind: "call"; call: Expression }
-  /** The whole request goes to code that cannot be read. */
-  | { kind: "escape" }
-);
 
 const MAX_METHODS = 500;
 /** Library calls that log an object or test it for null, and make no other use of it. */
@@ -97,6 +50,9 @@ export class Flow {
   #run(site: Site): Held | undefined {
     const { code, isPartial, returned } = site.reader.body;
     if (isPartial) for (const held of site.held.values()) this.#consume(held, site);
+    // A Kotlin parameter's default may be worked out from another parameter.
+    for (const { value } of site.callee.method.parameters)
+      if (value) this.#consume(this.#visit(value, site), site);
     this.#visit(code, site);
     const isSole = returned.filter((each) => !isNull(each)).length === 1;
     if (!isSole) this.#consume(site.held.get("return"), site);
@@ -267,7 +223,7 @@ export class Flow {
     const property = typeof held === "string" ? held : undefined;
     if (property) carrier.fields.set(field, property);
     const keepsOld =
-      typeof value !== "string" && carrier.kind === "loaded" && fallsBackOn(value, field);
+      typeof value !== "string" && this.#isOld(fallbackOf(value), carrier, field, site);
     this.uses.push({
       kind: "set",
       carrier,
@@ -278,6 +234,19 @@ export class Flow {
       site,
     });
     return undefined;
+  }
+
+  /** Whether an expression is this field of this stored record, and not of another object. */
+  #isOld(node: Expression | undefined, record: Carrier, field: string, site: Site): boolean {
+    if (record.kind !== "loaded" || (node?.kind !== "name" && node?.kind !== "call")) return false;
+    const target = node.kind === "call" ? node.target : { ...node, name: qualifierOf(node.name) };
+    if (target && target.kind !== "name") return false;
+    const holder = site.held.get(target?.name.split(".")[0] || "this");
+    return (
+      typeof holder === "object" &&
+      holder.fields === record.fields &&
+      propertyOf(lastName(node.name)) === field
+    );
   }
 
   /** `handed` is the argument of a method reference. */
@@ -386,7 +355,7 @@ export class Flow {
     if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2)
       return undefined;
     const [type] = classesIn(scope.valueOf(target ?? call));
-    if (!type || this.#tracer.movesValues(type.declaration)) return undefined;
+    if (!type || movesValues(type, this.#tracer.dispatch.classpath)) return undefined;
     const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
     if (!target || target.kind === "class") return copy;
     const old = args[to];
@@ -448,58 +417,29 @@ export class Flow {
   }
 
   #bind(statement: Statement, callee: Callee, held: Map<string, Held>, site: Site): void {
-    const { self, owner, method } = callee;
-    const { classpath } = this.#tracer.dispatch;
-    // MyBatis does not count these, so a parameter beside them is still the sole one.
-    const counted = method.parameters.filter(
-      ({ type }) => !/RowBounds|ResultHandler|Pag(?:e|ination)$/.test(type.name),
-    );
-    const bound = method.parameters.flatMap((parameter, index) => {
-      const param = named(annotationsOf(parameter, owner.declaration, classpath), "Param");
-      const alias = param?.string("value");
-      const value = held.get(parameter.name);
-      // Its name is a constant from a jar, so any expression may read it.
-      if (param && !alias) this.#consume(value, site);
-      const names = [alias ?? parameter.name, `param${index + 1}`, `arg${index}`, "_parameter"];
-      return value ? { value, names, isSole: !alias && counted.length === 1 } : [];
-    });
+    const bindings = this.#tracer.statements.bindingsOf(callee);
     const readBy = (code: string): string[] => {
       const before = this.uses.length;
-      const bare = code.replace(
-        /'[^']*'|"[^"]*"|,\s*(?:jdbcType|javaType|mode)\s*=\s*[\w.]+/g,
-        " ",
-      );
-      for (const { value, names, isSole } of bound) {
-        for (const [path, comparison] of Array.from(
-          bare.matchAll(/([\p{L}\w.]+)(\s*[!=]=\s*null)?/gu),
-          (match) => match.slice(1),
-        )) {
-          const [head = "", next] = path!.split(".");
-          if (typeof value === "string") {
-            if (
-              isSole ||
-              [head, next].some((each) => names.includes(each ?? "")) ||
-              /^\d$/.test(code)
-            )
+      for (const { parameter, names, isSole } of bindings) {
+        const value = held.get(parameter);
+        if (!names) this.#consume(value, site);
+        for (const { head, next, isTested } of names && value ? pathsIn(code) : []) {
+          const isNamed = (name = ""): boolean => names?.includes(name) === true;
+          if (typeof value !== "object") {
+            if (isSole || isNamed(head) || isNamed(next) || /^\d$/.test(code))
               this.#consume(value, site);
           } else if (isSole && this.#has(value, head)) this.#readMember(value, head, site);
-          else if (names.includes(head) && next) this.#readMember(value, next, site);
-          else if (names.includes(head) && !comparison) this.#consume(value, site);
+          else if (isNamed(head) && next) this.#readMember(value, next, site);
+          else if (isNamed(head) && !isTested) this.#consume(value, site);
         }
       }
       const found = this.uses.splice(before);
       this.uses.push(...found.filter(({ kind }) => kind === "escape"));
       return found.flatMap((use) => (use.kind === "read" ? use.property : []));
     };
-    // Reading it once here records whether the whole object escapes.
-    statement.pieces.flatMap(expressionsIn).forEach(readBy);
-    this.uses.push({
-      kind: "statement",
-      subject: `${self.name}.${method.name}`,
-      statement,
-      readBy,
-      site,
-    });
+    const reads = statement.pieces.flatMap(expressionsIn).flatMap(readBy);
+    const subject = `${callee.self.name}.${callee.method.name}`;
+    this.uses.push({ kind: "statement", subject, statement, reads, readBy, site });
   }
 
   #methodsFor({ type }: Carrier, name: string): Callee[] {
@@ -518,7 +458,7 @@ export class Flow {
 
   /** By the name of its field or of its accessors, in any case. */
   #propertyNamed({ type }: Carrier, name: string): Property | undefined {
-    const all = type ? this.#tracer.propertiesOf(type.declaration) : [];
+    const all = type ? propertiesOf(type, this.#tracer.dispatch.classpath) : [];
     const wanted = name.toLowerCase();
     return all.find(
       ({ field, stem }) => field?.name.toLowerCase() === wanted || stem?.toLowerCase() === wanted,
@@ -542,4 +482,17 @@ export class Flow {
 
 function partOf({ kind, fields }: Carrier): Carrier {
   return { kind, fields };
+}
+
+/** Whether a setter of the class puts its value into another field, so that a copy by names is no plain copy. */
+function movesValues({ declaration }: DeclaredType, classpath: Classpath): boolean {
+  return classpath
+    .ancestry(declaration)
+    .some((owner) =>
+      owner.methods.some(
+        (each) =>
+          /^set[A-Z]/.test(each.name) &&
+          setsOthers(classpath.parser.body(owner, each), propertyOf(each.name)),
+      ),
+    );
 }

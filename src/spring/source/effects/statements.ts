@@ -11,7 +11,7 @@ type XmlNode = ReturnType<typeof parseDocument>["children"][number];
 type XmlElement = Extract<XmlNode, { attribs: unknown }>;
 
 /** A piece of SQL, or an attribute that holds an expression, with the `<if>` tests around it. */
-export interface Piece {
+interface Piece {
   text: string;
   tests: string[];
   isAttribute?: boolean;
@@ -24,6 +24,15 @@ export interface Statement {
   pieces: Piece[];
   /** Some of it is not here, or is in a language of its own. */
   isPartial: boolean;
+}
+
+/** How a statement's expressions may name a parameter of its method. */
+interface Binding {
+  parameter: string;
+  /** Absent where its name is a constant from a jar, so that any expression may read it. */
+  names?: string[];
+  /** It is the only one and has no `@Param`, so its properties stand by themselves. */
+  isSole: boolean;
 }
 
 const WRITING =
@@ -70,6 +79,22 @@ export class Statements {
     return forms.map((form) => {
       const isPartial = form.attribs.lang !== undefined;
       return this.#read(form, qualifierOf(id), { verb: form.name, pieces: [], isPartial });
+    });
+  }
+
+  bindingsOf({ owner, method: { parameters } }: Callee): Binding[] {
+    // MyBatis does not count these, so a parameter beside them is still the only one.
+    const counted = parameters.filter(
+      ({ type }) => !/RowBounds|ResultHandler|Pag(?:e|ination)$/.test(type.name),
+    );
+    return parameters.map((parameter, index) => {
+      const param = named(
+        annotationsOf(parameter, owner.declaration, this.#dispatch.classpath),
+        "Param",
+      );
+      const name = param ? param.string("value") : parameter.name;
+      const names = name ? [name, `param${index + 1}`, `arg${index}`, "_parameter"] : undefined;
+      return { parameter: parameter.name, names, isSole: !param && counted.length === 1 };
     });
   }
 
@@ -184,6 +209,15 @@ export function expressionsIn({ text, isAttribute }: Piece): string[] {
   return isAttribute
     ? [text]
     : Array.from(text.matchAll(/[#$]\{([^}]*)\}/g), ([, code = ""]) => code);
+}
+
+/** The first two names of each path in an expression, and whether it is only compared with null. */
+export function pathsIn(code: string): { head: string; next?: string; isTested: boolean }[] {
+  const bare = code.replace(/'[^']*'|"[^"]*"|,\s*(?:jdbcType|javaType|mode)\s*=\s*[\w.]+/g, " ");
+  return Array.from(bare.matchAll(/([\p{L}\w.]+)(\s*[!=]=\s*null)?/gu), ([, path = "", test]) => {
+    const [head = "", next] = path.split(".");
+    return { head, next, isTested: test !== undefined };
+  });
 }
 
 function readMappers(tree: SourceTree): Map<string, XmlElement[]> {

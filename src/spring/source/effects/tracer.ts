@@ -1,24 +1,21 @@
 import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceEffect } from "../../../compiler/openapi/document.js";
 import type { Settings } from "../build/settings.js";
-import type { SourceTree } from "../build/tree.js";
 import {
   type Annotation,
   annotationsOf,
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
-import { descendantsOf, propertyOf, setsOthers } from "../model/body.js";
+import { descendantsOf } from "../model/body.js";
 import { unwrap } from "../model/library.js";
-import { returnTypeOf, type DeclaredType, type JavaType, rawType } from "../model/types.js";
-import { propertiesOf } from "../schemas/properties.js";
-import type { Expression, JavaClass, Method } from "../syntax.js";
+import { type JavaType, returnTypeOf } from "../model/types.js";
+import type { Expression } from "../syntax.js";
 import { writingAnnotations } from "./aspects.js";
-import { type Callee, Dispatch } from "./dispatch.js";
+import { CallGraph } from "./call-graph.js";
+import type { Callee } from "./dispatch.js";
 import type { Act } from "./library.js";
-import { MethodReader, type Step } from "./method-reader.js";
-import { Statements } from "./statements.js";
+import type { MethodReader, Step } from "./method-reader.js";
 import { classesIn, type Value } from "./values.js";
 
 /** `of-class` is writable too, but covers every method of a class and so says nothing of this one. */
@@ -29,38 +26,7 @@ interface Reached extends Step {
 }
 
 /** Follows a handler through services to mappers, repositories and SQL. */
-export class EffectTracer {
-  readonly dispatch: Dispatch;
-  readonly statements: Statements;
-
-  constructor(tree: SourceTree, classpath: Classpath) {
-    this.dispatch = new Dispatch(classpath);
-    this.statements = new Statements(tree, this.dispatch);
-  }
-
-  /** Undefined for a method that has no body. */
-  readonly read = memoize((callee: Callee): MethodReader | undefined => {
-    const body = this.dispatch.bodyOf(callee);
-    return body && new MethodReader(callee, body, this.dispatch, this.statements);
-  });
-
-  readonly propertiesOf = memoize((type: JavaClass) =>
-    propertiesOf(rawType(type), this.dispatch.classpath),
-  );
-
-  /** Whether a setter of the class puts its value into another field, so that a copy by names is no plain copy. */
-  readonly movesValues = memoize((type: JavaClass): boolean =>
-    this.dispatch.classpath
-      .ancestry(type)
-      .some((owner) =>
-        owner.methods
-          .filter(({ name }) => /^set[A-Z]/.test(name))
-          .some((setter) =>
-            setsOthers(this.dispatch.classpath.parser.body(owner, setter), propertyOf(setter.name)),
-          ),
-      ),
-  );
-
+export class EffectTracer extends CallGraph {
   /** `given` are the types that the handler takes from the request. */
   trace(handler: Callee, given: JavaType[], settings: Settings): SourceEffect {
     const steps = this.reach(handler);
@@ -77,19 +43,6 @@ export class EffectTracer {
         !unmanaged().some(({ name }) => subject.startsWith(`${name}.`)));
     return verdictOf(steps, this.#replies(handler), isManaged);
   }
-
-  /** The method as it runs on this controller. */
-  start(controller: JavaClass, owner: DeclaredType, method: Method): Callee {
-    return this.dispatch.callee(rawType(controller), owner, method);
-  }
-
-  /** The method, and every method with a body that it can come to. */
-  readonly readersFrom = memoize((start: Callee): MethodReader[] => {
-    const reached = new Set([start]);
-    for (const callee of reached)
-      for (const next of this.read(callee)?.callees ?? []) reached.add(next);
-    return [...reached].flatMap((callee) => this.read(callee) ?? []);
-  });
 
   /** Every step that one call of a method can come to. */
   stepsAt({ steps, targets }: MethodReader, call: Expression): Step[] {

@@ -116,8 +116,15 @@ function addMember(node: Node, owner: JavaClass): void {
       });
       break;
     case "block":
-      owner.initialisers.push({ ...readMethod(node), body: node.text });
+    case "static_initializer": {
+      const modifiers = node.type === "block" ? [] : ["static"];
+      owner.initialisers.push({
+        ...readMethod(node),
+        modifiers,
+        body: node.text.replace(/^static/, ""),
+      });
       break;
+    }
     case "enum_constant":
       owner.constants.push({
         ...readDeclaration(node),

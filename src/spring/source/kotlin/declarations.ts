@@ -176,7 +176,7 @@ function addMember(node: Node, owner: JavaClass, source: Code, isStatic: boolean
     case "anonymous_initializer": {
       // It sees the parameters of the primary constructor.
       const parameters = owner.constructors[0]?.parameters ?? [];
-      if (!isStatic) owner.initialisers.push({ ...readFunction(node, source), parameters });
+      owner.initialisers.push(placed({ ...readFunction(node, source), parameters }));
       break;
     }
     case "enum_entry":

@@ -123,9 +123,39 @@ export function labelOf(argument: Node): string | undefined {
   return parts.length > 1 ? nameOf(parts[0]) : undefined;
 }
 
+// The grammar may read `!a.b()` as `(!a).b()`. The operator is taken off the chain's first link,
+// and is applied to the whole chain.
+
+function isLink(node: Node): boolean {
+  return /^(?:navigation|call|index|unary)_expression$/.test(node.type) && !isPrefixed(node);
+}
+
+function isPrefixed(node: Node): boolean {
+  return node.type === "unary_expression" && !node.firstChild?.isNamed;
+}
+
+/** The parts of a link in a chain, with no operator on the first. */
+function linkParts(node: Node | undefined): Node[] {
+  return partsOf(node).flatMap((part, at) => (at === 0 && isPrefixed(part) ? partsOf(part) : part));
+}
+
+function withOperator(node: Node, operand: Expression): Expression {
+  const operator = node.childForFieldName("operator")?.text ?? "";
+  if (operator === "++" || operator === "--")
+    return { kind: "assign", target: operand, value: { kind: "other" }, isCompound: true };
+  return operator === "!!" ? operand : { kind: "unary", operator, operand };
+}
+
 export function readExpression(node: Node | null | undefined): Expression {
   if (!node) return { kind: "other" };
-  const parts = partsOf(node);
+  let first = node;
+  while (isLink(first) && first.firstNamedChild) first = first.firstNamedChild;
+  return first !== node && isPrefixed(first) ? withOperator(first, readLink(node)) : readLink(node);
+}
+
+function readLink(node: Node | undefined): Expression {
+  if (!node) return { kind: "other" };
+  const parts = isLink(node) ? linkParts(node) : partsOf(node);
   const [first, second, third] = parts;
   const operator = node.childForFieldName("operator")?.text ?? "";
   switch (node.type) {
@@ -166,7 +196,7 @@ export function readExpression(node: Node | null | undefined): Expression {
     case "index_expression":
       return {
         kind: "call",
-        target: readExpression(first),
+        target: readLink(first),
         name: "get",
         args: parts.slice(1).map(readExpression),
         line: lineOf(node),
@@ -179,12 +209,8 @@ export function readExpression(node: Node | null | undefined): Expression {
         args: [readExpression(third)],
         line: lineOf(node),
       };
-    case "unary_expression": {
-      const operand = readExpression(first);
-      if (operator === "++" || operator === "--")
-        return { kind: "assign", target: operand, value: { kind: "other" }, isCompound: true };
-      return operator === "!!" ? operand : { kind: "unary", operator, operand };
-    }
+    case "unary_expression":
+      return withOperator(node, isLink(node) ? readLink(first) : readExpression(first));
     case "binary_expression":
       return {
         kind: "binary",
@@ -256,6 +282,11 @@ export function initialiserOf(node: Node): Node | undefined {
     : node.children.slice(sign).find(({ isNamed, isExtra }) => isNamed && !isExtra);
 }
 
+/** The grammar takes `save<Pet>(pet)` for two comparisons, so such type arguments are left out. */
+export function fileOf(body: string): string {
+  return `fun body() ${body.replace(/(?<=\w)<[A-Z][\w.,?*<> ]*>(?=\((?!\)))/g, "")}\n`;
+}
+
 /** The code of a function's body, which has been parsed as the only function of a file. */
 export function readBody(root: Node): Expression {
   const [code] = partsOf(childOf(childOf(root, "function_declaration"), "function_body"));
@@ -280,10 +311,10 @@ function readString(parts: Node[]): Expression {
 }
 
 function readNavigation(node: Node): Expression {
-  const [owner, member] = partsOf(node);
+  const [owner, member] = linkParts(node);
   const name = nameOf(member);
   const line = lineOf(node);
-  const left = readExpression(owner);
+  const left = readLink(owner);
   const target = left.kind === "name" && left.name === "this" ? undefined : left;
   if (node.children.some(({ type }) => type === "::")) {
     return name === "class"
@@ -299,7 +330,7 @@ function readNavigation(node: Node): Expression {
 }
 
 function readCall(node: Node): Expression {
-  const [callee] = partsOf(node);
+  const [callee] = linkParts(node);
   const line = lineOf(node);
   const list = childOf(node, "value_arguments");
   const lambda = childOf(childOf(node, "annotated_lambda"), "lambda_literal");
@@ -321,9 +352,9 @@ function readCall(node: Node): Expression {
   }
   if (callee?.type === "identifier") return { kind: "call", name: written, args, labels, line };
   if (callee?.type !== "navigation_expression")
-    return { kind: "call", target: readExpression(callee), name: "invoke", args, line };
-  const [owner, member] = partsOf(callee);
-  const target = owner?.type === "this_expression" ? undefined : readExpression(owner);
+    return { kind: "call", target: readLink(callee), name: "invoke", args, line };
+  const [owner, member] = linkParts(callee);
+  const target = owner?.type === "this_expression" ? undefined : readLink(owner);
   const isNullSafe = callee.children.some(({ type }) => type === "?.");
   return { kind: "call", target, name: nameOf(member), args, labels, isNullSafe, line };
 }

@@ -182,3 +182,10 @@ export function named(
 ): Annotation | undefined {
   return annotations.find((annotation) => names.includes(annotation.name));
 }
+
+/** A parameter with its type resolved, and the annotations that it has or inherits. */
+export interface AnnotatedParameter {
+  name: string;
+  type: JavaType;
+  annotations: Annotation[];
+}

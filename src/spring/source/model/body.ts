@@ -1,3 +1,4 @@
+import { memoize } from "../../../base/lazy.js";
 import type { Body, Call, Expression, TypeName, Variable } from "../syntax.js";
 import { lastName } from "./classpath.js";
 
@@ -89,8 +90,10 @@ export function wordsOf(code: Expression | undefined): string[] {
   });
 }
 
+const wordsIn = memoize(({ code }: Body) => [...new Set(wordsOf(code))]);
+
 export function mentions(body: Body | undefined, word: RegExp): boolean {
-  return wordsOf(body?.code).some((each) => word.test(each));
+  return !!body && wordsIn(body).some((each) => word.test(each));
 }
 
 /** The property that an accessor is for. Any other name stays as it is. */
@@ -118,22 +121,16 @@ export function presentWhen(condition: Expression, outcome: boolean): Expression
   return isNull(right) ? [left] : isNull(left) ? [right] : [];
 }
 
-/** Whether a value is one thing or else the field's old value, as in `form.name ?: user.name`. */
-export function fallsBackOn(value: Expression, field: string): boolean {
-  const isOld = (node: Expression | undefined): boolean =>
-    (node?.kind === "name" || node?.kind === "call") && propertyOf(lastName(node.name)) === field;
-  if (value.kind === "binary") return value.operator === "?:" && isOld(value.right);
+/** What a value falls back on when the one that it prefers is absent: `user.name` in `form.name ?: user.name`. */
+export function fallbackOf(value: Expression): Expression | undefined {
+  if (value.kind === "binary") return value.operator === "?:" ? value.right : undefined;
   if (value.kind === "call")
-    return (
-      /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name) &&
-      isOld(value.args.at(-1))
-    );
-  if (value.kind !== "if") return false;
-  const isTrueGiven = presentWhen(value.condition, true).length > 0;
-  return (
-    (isTrueGiven || presentWhen(value.condition, false).length > 0) &&
-    isOld(isTrueGiven ? value.whenFalse : value.whenTrue)
-  );
+    return /^(?:orElse|requireNonNullElse|defaultIf\w+|firstNonNull)$/.test(value.name)
+      ? value.args.at(-1)
+      : undefined;
+  if (value.kind !== "if") return undefined;
+  if (presentWhen(value.condition, true).length > 0) return value.whenFalse;
+  return presentWhen(value.condition, false).length > 0 ? value.whenTrue : undefined;
 }
 
 /** Whether the call only asks if a value is null, empty or blank. */

@@ -4,8 +4,14 @@ import type { Diagnostic, Location, Report } from "../../../compiler/diagnostics
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
 import { withoutComments } from "../java/text.js";
-import type { SourceParser } from "../parser.js";
-import type { Body, CompilationUnit, Import, JavaClass, SourceFile } from "../syntax.js";
+import type {
+  Body,
+  CompilationUnit,
+  Import,
+  JavaClass,
+  SourceFile,
+  SourceParser,
+} from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
 
 export function locationOf(scope: JavaClass, line: number): Location {

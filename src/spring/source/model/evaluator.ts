@@ -7,14 +7,17 @@ import {
   constantOf,
   copyOf,
   type Instance,
+  inOrder,
   isInstance,
   libraryCall,
   logic,
   mapOf,
   memberOf,
   set,
+  takes,
   type Value,
 } from "./instances.js";
+import { nonStatic } from "./types.js";
 
 /** Answers calls on a library that only its caller knows. */
 export type Library = (name: string, target: Value, args: Value[]) => Value;
@@ -38,7 +41,6 @@ interface Frame {
 const MAX_STEPS = 2000;
 const MAP = /(?:Map|^JSONObject|^Dict)$/;
 const NEW_MAP = /^(?:new\w*Map|createObj(?:ectNode)?)$/;
-const PLAIN_TYPE = /^(?:String|int|Integer|[lL]ong|[sS]hort|[bB]yte|[bB]oolean|char|Character)$/;
 
 /** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter, a predicate. */
 export class Evaluator {
@@ -180,9 +182,8 @@ export class Evaluator {
   #isLeftAlone({ name, modifiers }: Variable, owner: JavaClass): boolean {
     return (
       modifiers.includes("static") &&
-      !this.#classpath
-        .bodiesOf(owner)
-        .flatMap(({ assignments }) => assignments)
+      ![...owner.methods, ...owner.initialisers]
+        .flatMap((method) => this.#classpath.parser.body(owner, method)?.assignments ?? [])
         .some(
           ({ target, declares }) =>
             !declares && target.kind === "name" && lastName(target.name) === name,
@@ -244,7 +245,18 @@ export class Evaluator {
       }),
     );
     if (results.length > 0) return results;
-    if (name === "builder" && type) return [blank(type, frame)];
+    if (name === "builder" && type) {
+      // Lombok's builder keeps only the first values that are marked for it.
+      const built = this.#initial(type, frame);
+      for (const field of type.fields)
+        if (!field.annotations.some((each) => lastName(each.name) === "Default"))
+          built.fields.delete(field.name);
+      return [built];
+    }
+    if (/^(?:valueOf|parse(?:Int|Long))$/.test(name) && constantOf(args[0]) !== undefined) {
+      if (named === "String") return [String(constantOf(args[0]))];
+      if (named === "Integer" || named === "Long") return [Number(args[0])];
+    }
     if ((name === "of" && MAP.test(named ?? "")) || NEW_MAP.test(name)) return [mapOf(args, frame)];
     return [this.#library?.(name, target, args) ?? libraryCall(name, target, args, frame)];
   }
@@ -330,7 +342,7 @@ export class Evaluator {
     given: { labels?: Call["labels"]; chosen?: Method; self?: Instance },
   ): Instance {
     const self = given.self ?? this.#initial(type, caller);
-    const own = type.fields.filter(({ modifiers }) => !modifiers.includes("static"));
+    const own = nonStatic(type.fields);
     const method =
       given.chosen ??
       type.constructors.find((each) => !this.#running.has(each) && takes(each, args));
@@ -342,10 +354,19 @@ export class Evaluator {
       scope: type,
       self,
     });
-    if (!method || method.modifiers.includes("primary"))
-      for (const [name, { value }] of frame.locals) set(self, name, value, frame);
-    else
-      this.#once(method, () => this.#block(this.#classpath.parser.body(type, method)?.code, frame));
+    const run = (code: Method, owner: JavaClass): void =>
+      this.#once(code, () =>
+        this.#block(this.#classpath.parser.body(owner, code)?.code, { ...frame, scope: owner }),
+      );
+    const assign = (): void =>
+      frame.locals.forEach(({ value }, name) => set(self, name, value, frame));
+    // Kotlin's primary constructor comes before the `init` blocks, and any other comes after them.
+    const isPrimary = method?.modifiers.includes("primary");
+    if (isPrimary) assign();
+    for (const owner of given.self ? [] : this.#classpath.ancestry(type).reverse())
+      for (const block of nonStatic(owner.initialisers)) run(block, owner);
+    if (!method) assign();
+    else if (!isPrimary) run(method, type);
     return self;
   }
 
@@ -353,7 +374,7 @@ export class Evaluator {
   #initial(type: JavaClass, caller: Frame): Instance {
     const self = blank(type, caller);
     for (const scope of this.#classpath.ancestry(type)) {
-      for (const field of scope.fields.filter(({ modifiers }) => !modifiers.includes("static"))) {
+      for (const field of nonStatic(scope.fields)) {
         const frame = { ...caller, scope, self, locals: new Map() };
         if (field.value)
           self.fields.set(
@@ -382,28 +403,4 @@ export class Evaluator {
     this.#running.delete(key);
     return result;
   }
-}
-
-/** Whether the number of arguments fits, and no object is given for a number or a text. */
-function takes({ parameters }: Method, args: Value[]): boolean {
-  const needed = parameters.filter(({ value, type }) => !value && type.name !== "[]").length;
-  const fits = (value: Value, index: number): boolean => {
-    const type = parameters[index]?.type.name ?? "";
-    if (value == null || /^(?:Object|[A-Z]|\[\]|Serializable|Number)$/.test(type)) return true;
-    if (constantOf(value) === undefined) return !PLAIN_TYPE.test(type);
-    return typeof value === "string"
-      ? /String|[cC]har/.test(type)
-      : /^(?:[a-z]|Int|Long|Short|Byte|Boolean|Double|Float)/.test(type);
-  };
-  return args.length >= needed && args.length <= parameters.length && args.every(fits);
-}
-
-/** Puts Kotlin's named arguments in their places, and leaves holes for those that are not given. */
-function inOrder(parameters: Variable[], args: Value[], labels: Call["labels"]): Value[] {
-  const ordered: Value[] = [];
-  args.forEach((value, at) => {
-    const place = parameters.findIndex(({ name }) => name === labels?.[at]);
-    ordered[place < 0 ? at : place] = value;
-  });
-  return ordered;
 }

@@ -1,6 +1,6 @@
 // The values that the evaluator works with, and what library code does to them.
 
-import type { EnumConstant, JavaClass } from "../syntax.js";
+import type { Call, EnumConstant, JavaClass, Method, Variable } from "../syntax.js";
 import { propertyOf } from "./body.js";
 import type { Constant } from "./constants.js";
 
@@ -19,7 +19,7 @@ export interface Instance {
   mirrors?: { name: string; type?: JavaClass };
 }
 
-export type Lambda = (argument: Value) => Value;
+type Lambda = (argument: Value) => Value;
 
 /** Undefined is a value that cannot be known without running the service. */
 export type Value = Constant | Instance | Lambda | null | undefined;
@@ -28,7 +28,7 @@ export type Value = Constant | Instance | Lambda | null | undefined;
 type Place = Pick<Instance, "block">;
 
 /** Library methods that give back what they are given. */
-const KEEPS_ARGUMENT = /^(?:valueOf|parseInt|ok|body|just|completedFuture|unmodifiableMap)$/;
+const KEEPS_ARGUMENT = /^(?:valueOf|ok|body|just|completedFuture|unmodifiableMap)$/;
 const KEEPS_TARGET = /^(?:build|(?:int|long)Value|toInt|toLong)$/;
 
 export function isInstance(value: Value): value is Instance {
@@ -118,4 +118,30 @@ export function libraryCall(name: string, target: Value, args: Value[], frame: P
       for (const key of each.fields.keys()) each.fields.set(key, undefined);
   }
   return undefined;
+}
+
+const PLAIN_TYPE = /^(?:String|int|Integer|[lL]ong|[sS]hort|[bB]yte|[bB]oolean|char|Character)$/;
+
+/** Whether the number of arguments fits, and no object is given for a number or a text. */
+export function takes({ parameters }: Method, args: Value[]): boolean {
+  const needed = parameters.filter(({ value, type }) => !value && type.name !== "[]").length;
+  const fits = (value: Value, index: number): boolean => {
+    const type = parameters[index]?.type.name ?? "";
+    if (value == null || /^(?:Object|[A-Z]|\[\]|Serializable|Number)$/.test(type)) return true;
+    if (constantOf(value) === undefined) return !PLAIN_TYPE.test(type);
+    return typeof value === "string"
+      ? /String|[cC]har/.test(type)
+      : /^(?:[a-z]|Int|Long|Short|Byte|Boolean|Double|Float)/.test(type);
+  };
+  return args.length >= needed && args.length <= parameters.length && args.every(fits);
+}
+
+/** Puts Kotlin's named arguments in their places, and leaves holes for those that are not given. */
+export function inOrder(parameters: Variable[], args: Value[], labels: Call["labels"]): Value[] {
+  const ordered: Value[] = [];
+  args.forEach((value, at) => {
+    const place = parameters.findIndex(({ name }) => name === labels?.[at]);
+    ordered[place < 0 ? at : place] = value;
+  });
+  return ordered;
 }

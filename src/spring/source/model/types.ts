@@ -1,4 +1,11 @@
-import type { AnnotationUse, JavaClass, Method, TypeName, Expression } from "../syntax.js";
+import type {
+  AnnotationUse,
+  Declaration,
+  JavaClass,
+  Method,
+  TypeName,
+  Expression,
+} from "../syntax.js";
 import { type Classpath, importOf, lastName } from "./classpath.js";
 import { findField } from "./constants.js";
 
@@ -92,9 +99,15 @@ export function resolveType(
   return resolve(written, false);
 }
 
+const rawSupertypes = new WeakMap<JavaClass, JavaType[]>();
+
 /** The type, then each supertype with its arguments filled in. One from a jar ends its branch. */
 export function hierarchy(type: JavaType, classpath: Classpath): JavaType[] {
-  const found = [type];
+  if (!isDeclared(type)) return [type];
+  // With no arguments to fill in, its supertypes are the same wherever it is named.
+  const known = type.args.length === 0 && rawSupertypes.get(type.declaration);
+  if (known) return [type, ...known];
+  const found: JavaType[] = [type];
   for (const current of found) {
     if (!isDeclared(current)) continue;
     for (const written of current.declaration.supertypes) {
@@ -102,6 +115,7 @@ export function hierarchy(type: JavaType, classpath: Classpath): JavaType[] {
       if (!found.some((other) => other.qualifiedName === parent.qualifiedName)) found.push(parent);
     }
   }
+  if (type.args.length === 0) rawSupertypes.set(type.declaration, found.slice(1));
   return found;
 }
 
@@ -163,4 +177,9 @@ export function returnTypeOf(
       : undefined;
   }
   return typeOf(method.result) ?? argumentOf(stated);
+}
+
+/** The fields or methods that belong to each object of a class. */
+export function nonStatic<Member extends Declaration>(members: Member[]): Member[] {
+  return members.filter(({ modifiers }) => !modifiers.includes("static"));
 }

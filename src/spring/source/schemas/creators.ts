@@ -1,12 +1,13 @@
 import { capitalise } from "../../../base/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { type Classpath, lastName } from "../model/classpath.js";
+import { nonStatic } from "../model/types.js";
 import type { JavaClass, Method, Variable } from "../syntax.js";
 import type { JacksonRules } from "./jackson-rules.js";
 import { type Property, decapitalise } from "./properties.js";
 
 /** The constructor or factory through which Jackson builds a class. */
-export interface Creator {
+interface Creator {
   parameters: Variable[];
   /** Its one parameter takes the whole JSON value, and not a property of it. */
   delegates: boolean;
@@ -52,7 +53,8 @@ export function creatorOf(
       ({ parameters }) => parameters.length > 0 && parameters.every(isNamed),
     ) ?? declaration.constructors.find(({ modifiers }) => modifiers.includes("primary"));
   if (chosen) return { parameters: chosen.parameters, delegates: false };
-  if (declaration.kind === "record") return { parameters: fieldsOf(declaration), delegates: false };
+  if (declaration.kind === "record")
+    return { parameters: nonStatic(declaration.fields), delegates: false };
 
   const all = publicConstructors(declaration, classpath);
   const [only, ...others] = all.filter((parameters) => parameters.length > 0);
@@ -68,10 +70,6 @@ export function creatorOf(
   return creator.delegates && !isScalar ? undefined : creator;
 }
 
-function fieldsOf({ fields }: JavaClass): Variable[] {
-  return fields.filter(({ modifiers }) => !modifiers.includes("static"));
-}
-
 /** The parameters of each, whether it is written out or Lombok makes it. */
 function publicConstructors(declaration: JavaClass, classpath: Classpath): Variable[][] {
   const annotations = annotationsOf(declaration, declaration, classpath);
@@ -79,7 +77,7 @@ function publicConstructors(declaration: JavaClass, classpath: Classpath): Varia
   if (named(annotations, "Jacksonized", "JsonDeserialize")) return [];
   const isFinal = ({ modifiers }: Variable): boolean =>
     modifiers.includes("final") || named(annotations, "Value") !== undefined;
-  const all = fieldsOf(declaration)
+  const all = nonStatic(declaration.fields)
     .filter((field) => !(isFinal(field) && field.value))
     .map((field) => ({ ...field, value: undefined }));
   const required = all.filter(isFinal);

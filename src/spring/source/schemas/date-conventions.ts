@@ -7,7 +7,7 @@ import type { JavaClass } from "../syntax.js";
 export const EPOCH_MILLIS = "epoch-millis";
 
 /** Formats by Java type. An entry with no format is a converter whose format could not be told. */
-export type Formats = Map<string, string | undefined>;
+type Formats = Map<string, string | undefined>;
 
 /** What an application's own code changes about dates. */
 export interface DateConventions {

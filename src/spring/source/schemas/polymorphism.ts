@@ -9,7 +9,7 @@ import { isDeclared, type JavaType, rawType } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 
 /** A class whose JSON names one of its subclasses. */
-export interface Polymorphism {
+interface Polymorphism {
   /** Absent when Jackson deduces the subclass from the fields. */
   property?: string;
   wrapped: boolean;

@@ -35,8 +35,12 @@ export interface Property {
 const MARKERS =
   /^(?:Serializable|Cloneable|Comparable|Object|Persistable|Model|RepresentationModel)$/;
 
+const rawProperties = new WeakMap<JavaClass, Property[]>();
+
 /** The properties of a class, inherited ones first. */
 export function propertiesOf(type: DeclaredType, classpath: Classpath): Property[] {
+  const known = type.args.length === 0 && rawProperties.get(type.declaration);
+  if (known) return known;
   const properties = new Map<string, Property>();
   for (const owner of hierarchy(type, classpath).filter(isDeclared).reverse()) {
     for (const field of owner.declaration.fields) {
@@ -45,8 +49,10 @@ export function propertiesOf(type: DeclaredType, classpath: Classpath): Property
     for (const method of owner.declaration.methods)
       addAccessor(properties, method, owner, classpath);
   }
-  markConstructor([...properties.values()], type.declaration, classpath);
-  return [...properties.values()];
+  const all = [...properties.values()];
+  markConstructor(all, type.declaration, classpath);
+  if (type.args.length === 0) rawProperties.set(type.declaration, all);
+  return all;
 }
 
 /** The superclass whose source is missing, and whose fields therefore are. */

@@ -2,7 +2,7 @@ import { type JsonObject, isObject } from "../../../base/json.js";
 import type { Annotation } from "../model/annotations.js";
 import { type Classpath, locationOf } from "../model/classpath.js";
 import { evaluate, type Constant } from "../model/constants.js";
-import type { JavaType } from "../model/types.js";
+import { type JavaType, nonStatic } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 import { isDeprecated, typedValue, withDocs } from "./docs.js";
 import { enumSchema, valueOn } from "./enums.js";
@@ -58,7 +58,7 @@ export function propertySchema(
 }
 
 /** What is written around a field or parameter. */
-export interface Surroundings {
+interface Surroundings {
   annotations: readonly Annotation[];
   links?: readonly string[];
   scope: JavaClass;
@@ -113,7 +113,7 @@ function codesOf(
   classpath: Classpath,
 ): Constant[] | undefined {
   const { constants } = declaration;
-  const fields = declaration.fields.filter(({ modifiers }) => !modifiers.includes("static"));
+  const fields = nonStatic(declaration.fields);
   if (fields.length === 0) return isInteger ? undefined : constants.map(({ name }) => name);
   const columns = fields
     .map((field) => ({

@@ -122,13 +122,14 @@ export function missingSupertypes(controller: JavaClass, classpath: Classpath): 
     const annotations = annotationsOf(method, controller, classpath);
     return named(annotations, "Override") && !mappingIn(annotations);
   });
-  const mapsNothing = handlersOf(controller, classpath).length === 0;
-  return hierarchy(rawType(controller), classpath).filter(
+  const missing = hierarchy(rawType(controller), classpath).filter(
     (type) =>
       !type.declaration &&
-      (overrides || mapsNothing) &&
       (type.qualifiedName === type.name ? type.name !== "Serializable" : !libraryName(type)),
   );
+  return overrides || (missing.length > 0 && handlersOf(controller, classpath).length === 0)
+    ? missing
+    : [];
 }
 
 function sameSignature(a: Declared, b: Declared, classpath: Classpath): boolean {

@@ -1,3 +1,4 @@
+import { capitalise } from "../../../base/case.js";
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import {
@@ -38,7 +39,7 @@ interface Made extends Member {
 type Facts = Pick<OpenApiDocument, "x-envelope-fields" | "x-envelope-success">;
 
 const WRAPPER_NAME = /^(?:R|Ret|Res|ReturnT)$|Result|Resp|Rsp|Reply|Wrapper|Envelope/;
-const SUCCESS_NAME = /^(?:ok|suc)|Ok(?![a-z])|OK|[sS]ucce/;
+const SUCCESS_NAME = /^(?:ok|suc|(?:created|accepted|noContent)$)|Ok(?![a-z])|OK|[sS]ucce/;
 const FAILURE_NAME = /fail|err(?:or|$)|warn|unsucc|notOk|invalid|denied|exception/i;
 const MAKES_SUCCESS = /\b(?:static|fun)\b[^(;={]*(?:[oO][kK]|[sS]uc)\w*\(/;
 /** Handlers with one return type build it in much the same way, so a sample of them is read. */
@@ -122,7 +123,8 @@ function namesOf(declaration: JavaClass, application: Application): Map<string, 
 }
 
 function madeBy(member: Member, application: Application): Made[] {
-  const results = new Evaluator(application.classpath).resultsOf(member.method, member.owner);
+  const evaluator = new Evaluator(application.classpath);
+  const results = evaluator.resultsOf(member.method, member.owner);
   return results.filter(isInstance).flatMap((instance) => {
     const { type, fields } = instance;
     const own = type
@@ -131,7 +133,15 @@ function madeBy(member: Member, application: Application): Made[] {
     const names = [...own.values()];
     const values = new Map([...fields].map(([name, value]) => [own.get(name) ?? name, value]));
     const field = pick(names, STATUS_FIELDS);
-    return field && isEnvelope(names) ? { ...member, instance, names, values, field } : [];
+    if (!field || !isEnvelope(names)) return [];
+    // What is sent is what the getter gives, which need not be what the field holds.
+    const name = `get${capitalise([...own].find(([, jsonName]) => jsonName === field)?.[0] ?? "")}`;
+    if (type?.methods.some((method) => method.name === name))
+      values.set(
+        field,
+        evaluator.valueOf({ kind: "call", name, args: [], line: 0 }, type, { self: instance }),
+      );
+    return { ...member, instance, names, values, field };
   });
 }
 

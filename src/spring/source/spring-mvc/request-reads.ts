@@ -131,7 +131,9 @@ function pagingReadBelow(
   const code = effects
     .readersFrom(effects.start(controller, owner, method))
     .map(({ callee, body }) => ({ scope: callee.owner.declaration, body }));
-  const startsUnseen = callsIn(code).some((call) => isBare(call, "startPage"));
+  const startsUnseen = code.some(({ body }) =>
+    body.everyCall.some((call) => isBare(call, "startPage")),
+  );
   if (!startsUnseen && !code.some(({ body }) => mentions(body, STARTS_PAGING))) return [];
 
   const names = new Set(keysRead(code, /^getParameter/, classpath).map(({ key }) => key));

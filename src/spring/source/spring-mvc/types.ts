@@ -1,16 +1,13 @@
 import type { Location } from "../../../compiler/diagnostics/diagnostic.js";
 import type { Application } from "../application.js";
 import type { EffectTracer } from "../effects/tracer.js";
-import type { Annotation } from "../model/annotations.js";
+import type { AnnotatedParameter, Annotation } from "../model/annotations.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
 import type { BinderSchemas, Field } from "../schemas/binder-schemas.js";
 import type { JsonSchemas } from "../schemas/json-schemas.js";
 import type { Body, JavaClass, Javadoc, Method } from "../syntax.js";
 
-export interface HandlerParameter {
-  name: string;
-  type: JavaType;
-  annotations: Annotation[];
+export interface HandlerParameter extends AnnotatedParameter {
   /** Kotlin gives it a value when the request has none. */
   hasDefault: boolean;
   doc?: string;
