@@ -100,7 +100,7 @@ export interface Body {
 }
 
 /** The write's argument that holds a value, or a fixed value. */
-type KeySource = string | { value: unknown };
+export type KeySource = string | { value: unknown };
 
 /** How to read the record that a write is about. */
 export interface RecordRead {
@@ -132,6 +132,8 @@ export interface Edit extends Partial<RecordRead> {
   creates?: "put" | "upsert";
   /** An upsert's argument, without which it creates. */
   idArgument?: string;
+  /** The path of the record's id, inside a body that is one argument. */
+  innerKey?: string;
   /** Fields that the spec does not mention are written back too. */
   keepsOthers?: boolean;
   /** Paths that are not written back, since the write does not take them. */

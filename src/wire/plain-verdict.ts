@@ -95,6 +95,11 @@ export function holdsNoData(reply: Fields): boolean {
   return membersOf(reply).every(({ role }) => role !== "record" && role !== "data");
 }
 
+/** Whether a field of this name, such as `code` or `message`, may be about the call and not the record. */
+export function speaksOfCall(name: string): boolean {
+  return holdsNoData({ [name]: true });
+}
+
 /** A member of the reply that a spec declares. */
 interface DeclaredMember {
   name: string;

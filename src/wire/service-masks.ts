@@ -18,7 +18,8 @@ const IN_A_VALUE = [
   /\p{sc=Han}\*\*|\*\*\p{sc=Han}|\p{L}\*\*(?:$|[\p{L}@ ])|\d\d\*\*(?:$|\d\d)|\d{4}[-/]\*\*/u,
   // One star hides part of a short name, or of a mailbox.
   /^(?:\p{sc=Han}{1,2}\*\p{sc=Han}?|\*\p{sc=Han}{1,2})$|^\w+\*\w*@\w+\./u,
-  /^(?=(?:.*?x){4})(?=(?:.*?\d){2})(?=.*xxx)[\dx\s()+-]+$/i,
+  /^(?=(?:.*?[x#]){4})(?=(?:.*?\d){2})(?=.*(?:xxx|###))[\dx#\s()+-]+$/i,
+  /^[sprw]k[-_][\w-]*(?:\.{3}|…)\w+$|^REDACTED$/,
   /^[[<](?:redacted|filtered|hidden|masked)[\]>]$/i,
 ];
 
@@ -32,7 +33,7 @@ const OTHER_STARS = [
 
 /** Whether a text is, or holds, a value that a service has masked. */
 export function holdsServiceMask(given: string): boolean {
-  const text = given.replaceAll("＊", "*");
+  const text = given.replaceAll(/[＊∗✱]|×(?=×)|(?<=×)×/g, "*").replaceAll(/[·○]{3}/g, "***");
   if (IN_ANY_TEXT.some((pattern) => pattern.test(text))) return true;
   if (text.length > LONGEST_VALUE || text.includes("\n")) return false;
   const value = OTHER_STARS.reduce((rest, pattern) => rest.replace(pattern, " ~ "), text).trim();
@@ -41,5 +42,7 @@ export function holdsServiceMask(given: string): boolean {
 
 /** Services never show a password, and keep it when an update leaves it out. */
 export function isPassword(field: string): boolean {
-  return /(?:password|passwd|pwd|^pass|密码)$/i.test(field);
+  return /(?:password|passwd|pwd|^pass|密码)(?:_?(?:confirm|confirmation|again|repeat|2))?$/i.test(
+    field,
+  );
 }

@@ -56,7 +56,7 @@ export const staff = {
     status: text,
     code: text,
     password: text,
-    dept: object({ deptId: whole, deptName: text }),
+    dept: object({ deptId: whole, deptCode: text, deptName: text }),
     manager: object({ userId: whole, userName: text }),
     address: object({ cityId: whole, type: text, street: text }),
     pay: {
@@ -112,6 +112,69 @@ const nested = (field: string, stored: Fields, given: Fields, after = given): Ed
   stored: { name: "Ann", [field]: stored },
   args: { id: 1, [field]: given },
   after: { name: "Ann", [field]: after },
+});
+const anything = { type: "object" };
+const account = {
+  read: "GET /sys/user/queryById?id",
+  update: "PUT /sys/user/edit",
+  schema: anything,
+  readSchema: object({ id: whole, realname: text, phone: text }),
+  stored: { id: 7, realname: "若", phone: "1" },
+};
+const pets = {
+  oneOf: [
+    object({ id: whole, type: kind("cat"), name: text, lives: whole }, ["type"]),
+    object({ id: whole, type: kind("dog"), name: text, breed: text }, ["type"]),
+  ],
+};
+const cat = { id: 1, type: "cat", name: "Tom", lives: 9 };
+const article = {
+  read: "GET /articles/{id}",
+  update: "PUT /articles/{id}",
+  schema: object({ title: text, name: text, status: text, code: text, message: text, body: text }),
+  args: { id: 1, body: "new" },
+};
+const bureau = {
+  read: "GET /bureaus/{id}/detail",
+  update: "PUT /bureaus/{id}",
+  schema: object({ name: text, code: text, floor: whole }),
+  readSchema: object({
+    retCode: text,
+    code: whole,
+    info: text,
+    bureau: object({ name: text, code: text, floor: whole }),
+  }),
+  stored: { name: "甲", code: null, floor: 1 },
+  args: { id: 1, floor: 2 },
+};
+const claim = {
+  read: "GET /claims/{id}",
+  update: "PUT /claims/{id}",
+  schema: object({
+    note: text,
+    creditedAmount: whole,
+    visitTime: text,
+    savedOn: text,
+    gmtModified: whole,
+    lock_version: whole,
+    site: object({ city: text, geo: { ...text, readOnly: true } }),
+  }),
+  args: { id: 1, note: "b" },
+};
+/** The service changes `was` to `is` by itself. */
+const changing = (was: Fields, is: Fields, alsoChanged?: Fields): EditCase => ({
+  ...claim,
+  stored: { note: "a", ...was },
+  save: (_, body) => ({ ...body, ...is }),
+  after: { note: "b", ...is },
+  note: alsoChanged && { alsoChanged },
+});
+/** The second read gives this. */
+const readAgain = (again: (record: Fields) => StubReply) => ({
+  ...hive,
+  shown: (record: Fields) => (record.frames === 10 ? { json: record } : again(record)),
+  args: { id: 1, frames: 12 },
+  after: { ...clover, frames: 12 },
 });
 
 export const EDIT_CASES: Record<string, EditCase> = {
@@ -384,6 +447,165 @@ export const EDIT_CASES: Record<string, EditCase> = {
     save: (stored, body) => ({ ...stored, events: ["push"], ...body }),
     after: { ...hook.stored, url: "b", events: ["push"] },
     note: { alsoChanged: { events: ["issues"] } },
+  },
+  "JeecgBoot: merges an undescribed map by the id inside it": {
+    ...account,
+    args: { body: { id: 7, phone: "2" } },
+    after: { ...account.stored, phone: "2" },
+  },
+  "needs that id": { ...account, args: { body: { phone: "2" } }, says: "body.id" },
+  "checks that id": { ...account, args: { body: { id: 8, phone: "2" } }, says: "another id" },
+  "merges an undescribed map from its /form": {
+    ...hive,
+    read: "GET /boxes/{id}/form",
+    update: "PUT /boxes/{id}",
+    schema: anything,
+    args: { id: 1, body: { frames: 1 } },
+    after: { ...clover, frames: 1 },
+  },
+  "does not take a wrapper for an undescribed map": {
+    read: "GET /boxes/{id}/form",
+    update: "PUT /boxes/{id}",
+    schema: anything,
+    stored: { code: "A07", msg: "稍后", data: clover },
+    args: { id: 1, body: { frames: 1 } },
+  },
+  "asks about an undescribed map that has no read": {
+    update: "PUT /crates/{id}",
+    schema: anything,
+    args: { id: 1, body: { frames: 1 } },
+    says: "any that the record has",
+  },
+  "merges a union by the id inside it": {
+    read: "GET /pets/{petId}",
+    update: "PUT /pets",
+    schema: pets,
+    stored: cat,
+    args: { body: { id: 1, type: "dog", breed: "pug" } },
+    after: { id: 1, type: "dog", name: "Tom", breed: "pug" },
+  },
+  "asks about part of a variant that has no read": {
+    update: "PUT /strays",
+    schema: pets,
+    args: { body: { id: 1, type: "cat", lives: 8 } },
+    says: "left out: name.",
+  },
+  "sends a whole variant that has no read": {
+    update: "PUT /strays",
+    schema: pets,
+    args: { body: cat },
+    after: cat,
+  },
+  "creates the only settings after a 404 from their own path": {
+    ...hive,
+    read: "GET /settings",
+    update: "PUT /settings",
+    shown: missing,
+    args: { name: "A" },
+    after: { name: "A" },
+  },
+  "creates by a POST that creates or replaces": {
+    read: "GET /lots/{id}",
+    update: "POST /lots",
+    about: { summary: "Create or replace a lot" },
+    schema: plan.schema,
+    args: { name: "A" },
+    after: { name: "A" },
+  },
+  "merges a POST that says what it clears": {
+    ...plan,
+    read: "GET /riders/{id}",
+    update: "POST /riders/set",
+    about: { description: "Fields that are left out are cleared." },
+    args: { id: 1, name: "改名" },
+    after: { ...plan.stored, name: "改名" },
+  },
+  "takes one id, which is optional in the query": {
+    ...plan,
+    read: "GET /terms/{id}",
+    update: "PUT /terms",
+    about: { parameters: [{ name: "id", in: "query", schema: whole }] },
+    args: { id: 1, name: "改名" },
+    after: { ...plan.stored, name: "改名" },
+  },
+  "finds the read by a number that is only in the body": {
+    read: "GET /policies/{no}",
+    update: "PUT /policies",
+    schema: object({ policyNo: whole, holder: text, term: whole }),
+    stored: { policyNo: 5, holder: "甲", term: 1 },
+    args: { policyNo: 5, term: 2 },
+    after: { policyNo: 5, holder: "甲", term: 2 },
+  },
+  "does not take a parent's id for the record's": {
+    read: "GET /units/{id}",
+    update: "PUT /units/{id}",
+    schema: object({ parentUnitId: whole, name: text }),
+    stored: { parentUnitId: 1, name: "a" },
+    args: { id: 6, name: "b" },
+    after: { parentUnitId: 1, name: "b" },
+  },
+  "checks an id that the schema leaves out": {
+    ...hive,
+    stored: { id: 2, ...clover },
+    args: { id: 1, frames: 1 },
+    says: "another id",
+  },
+  "does not take a problem's title for the record's": {
+    ...article,
+    stored: { type: "about:blank", title: "Not found", status: 404, detail: "No such article" },
+  },
+  "does not take an error's name for the record's": {
+    ...hive,
+    stored: { name: "TimeoutError", message: "Try later" },
+    args: { id: 1, frames: 1 },
+  },
+  "does not take an unknown code for the record's": {
+    ...article,
+    stored: { code: "B0001", message: "系统繁忙" },
+  },
+  "merges a record that has a status and a message": {
+    ...article,
+    stored: { title: "A", status: "error", message: "Disk full" },
+    after: { title: "A", status: "error", message: "Disk full", body: "new" },
+  },
+  "does not take a wrapper's code into the record": {
+    ...bureau,
+    shown: (record) => ({ json: { code: 0, bureau: record } }),
+    after: { ...bureau.stored, floor: 2 },
+  },
+  "merges a nested record whose id stays": nested(
+    "dept",
+    { deptId: 1, deptCode: "A", deptName: "Old" },
+    { deptId: 1, deptCode: "B" },
+    { deptId: 1, deptCode: "B", deptName: "Old" },
+  ),
+  "reports an amount, although its name holds `edited`": changing(
+    { creditedAmount: 5 },
+    { creditedAmount: 0 },
+    { creditedAmount: 5 },
+  ),
+  "reports a visit that moved": changing(
+    { visitTime: "2020-01-01 08:00:00" },
+    { visitTime: "2020-01-01 00:00:00" },
+    { visitTime: "2020-01-01 08:00:00" },
+  ),
+  "does not report stamps, versions or what is derived": changing(
+    { savedOn: "2020-01-01", gmtModified: 1, lock_version: 1, site: { city: "a", geo: "1" } },
+    { savedOn: "2020-02-02", gmtModified: 2, lock_version: 2, site: { city: "a", geo: "2" } },
+  ),
+  "notes a read that lags": {
+    ...readAgain(() => ({ json: clover })),
+    note: { notApplied: ["frames"] },
+  },
+  "succeeds although the second read fails": readAgain(() => ({ status: 403 })),
+  "succeeds although the second read is an error in disguise": readAgain(() => ({
+    json: { name: "Error", message: "Try later" },
+  })),
+  "GitHub: sends /update-branch as given": {
+    update: "PUT /pulls/{id}/update-branch",
+    schema: object({ expected_head_sha: text }),
+    args: { id: 1 },
+    after: {},
   },
   "Kubernetes: keeps the metadata of what it replaces": {
     read: "GET /namespaces/{namespace}/configmaps/{name}",

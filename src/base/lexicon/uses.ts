@@ -69,19 +69,26 @@ export const USES = {
   "edit.save": `save upsert 保存`,
   "edit.create": `create add insert register 新增 添加 创建`,
   /** By these a PUT does something to a record, and does not store one. */
-  "edit.action": `accept ack acknowledge activate add apply approve archive assign attach audit ban
-    batch bind block bulk cancel clear clone close complete confirm convert copy deactivate decline
-    delete deploy detach disable dismiss enable execute finish follow freeze grant invite join leave
-    like lock mark merge move pause pay payout pin publish rebase recall refresh refund regenerate
-    reject release remove rename renew reopen resend reset resolve restart restore resume retry
-    revoke rollback rotate run send settle share ship star start stop submit suspend sync terminate
-    toggle transfer trigger unarchive unbind unblock unfreeze unlock unpublish upload verify void
-    withdraw 批量 审核 审批 发布 撤回 撤销 取消 作废 启用 禁用 停用 发送 同步 刷新 执行 绑定 解绑
+  "edit.action": `accept ack acknowledge activate add admit apply approve assign attach bind cancel
+    clear clone close complete confirm convert deactivate decline delete demote deny deploy detach
+    disable discharge dismiss dispatch enable enroll escalate execute expire extend finalize finish
+    freeze join pause postpone promote publish rebase recall redeem refresh refuse regenerate reject
+    remove rename renew reopen reschedule resend reset resolve restart restore resume retry revert
+    revoke rollback rotate send settle snooze start stop submit subscribe suspend terminate toggle
+    validate verify void withdraw 批量 审核 审批 发布 撤回 撤销 取消 作废 启用 禁用 停用 发送 同步 刷新 执行 绑定 解绑
     重置 提交 合并 打款 支付 退款 冻结 解冻 确认 驳回 关闭 移动 转移 已读 终止`,
+  /** These may name a record instead. */
+  "edit.actionOrRecord": `archive audit ban batch block bulk checkin checkout copy flag follow grant
+    invite leave like lock mark merge move pay payout pin refund release run share ship star sync
+    transfer trigger upload`,
+  /** After one of those, these show that it does: `/transfer-limits`. */
+  "edit.part": `rule policy option limit info detail note plan schedule template address account`,
+  /** These store what they are given, and do not say whether the rest is kept. */
+  "edit.set": `set change configure define put store write`,
   /** `changeStatus` sets one thing, although it often takes the whole entity as its body. */
   "edit.oneSetting": `status state password passwd pwd pass sort avatar`,
   /** At the end of a path these say what is done to a record, and not which kind of record it is. */
-  "edit.doing": `get find query select load fetch read view show info detail form one by id or add
+  "edit.doing": `get find query select load fetch read view show info detail form full raw one by id or add
     delete del remove`,
   /** Each caller, or the whole service, has just one of these. */
   "edit.singleton": `me my self current profile setting config configuration preference 配置 设置`,

@@ -185,7 +185,7 @@ export function draftEntry(
 ): string | JsonObject {
   const { slots } = slotsOf(operation, api.schemas);
   // An update's second id is no argument, so it needs no alias.
-  const second = updateOf(api, operation, false) && secondKey({ source: operation, slots });
+  const second = updateOf(api, operation) && secondKey({ source: operation, slots });
   const aliases = nameSlots(slots.filter((slot) => slot !== second));
   const args = draftEncoding(slots, api.schemas);
   for (const { name, slot } of aliases) args[name] = { from: originOf(slot), ...args[name] };

@@ -10,8 +10,11 @@ import { plainText } from "./text.js";
 
 export type EditShape = Omit<Edit, "read">;
 
+/** The gap of a record whose fields are not described. */
+export const ANY_FIELD = "*";
+
 /** The record that an update sends. */
-export interface Merged {
+interface Merged {
   record: unknown;
   /** The dotted paths that the call leaves out, and whose stored values cannot be sent back. */
   lost: string[];
@@ -21,7 +24,7 @@ export interface Merged {
 export function valuesFrom(sources: RecordRead["arguments"], args: Fields, lookup: Lookup): Fields {
   const entries = Object.entries(sources ?? {}).map(([name, source]) => [
     name,
-    typeof source === "string" ? own(args, source) : valueFrom(source.value, lookup),
+    typeof source === "string" ? valueAt(args, source) : valueFrom(source.value, lookup),
   ]);
   return Object.fromEntries(entries.filter(([, value]) => value != null));
 }
@@ -79,12 +82,22 @@ export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): M
       hint: "Nothing was written. Call again with the real value of each, and ask the user rather than guess.",
     });
   }
-  const gaps = edit.gaps?.filter((path) => lacks(record, stored && given, path)) ?? [];
+  const gaps = (edit.gaps ?? []).filter(
+    (path) => lacks(record, stored && given, path) && isOfVariant(edit, record, path[0] ?? ""),
+  );
   const unloaded = edit.relations?.filter(
     (name) => own(given, name) === undefined && own(record, name) == null,
   );
   const lost = [...masked, ...gaps.map((path) => path.join(".")), ...(unloaded ?? [])];
   return { record, lost: [...new Set(lost)] };
+}
+
+/** Whether a field belongs to the smallest variant that the record fits, if it has variants. */
+function isOfVariant({ variants }: EditShape, record: Fields, field: string): boolean {
+  const branches = variants?.find(({ path }) => path.length === 0)?.branches ?? [];
+  const present = Object.keys(record).filter((name) => branches.flat().includes(name));
+  const fitting = branches.filter((branch) => present.every((name) => branch.includes(name)));
+  return fitting.toSorted((a, b) => a.length - b.length)[0]?.includes(field) ?? true;
 }
 
 /** Whether a field is the record's id. Any other part of its identity, such as a user name, may be changed. */
@@ -154,27 +167,33 @@ export function replacesStored(
   if (field === undefined) return false;
   const union = variants.find((each) => each.path.join(".") === path.join("."));
   if (union && switches(union, stored, given)) return true;
-  return keysOf(field, stored).some((key) => differs(stored, given, key));
+  const key = keysOf(field, stored).find((name) => own(given, name) !== undefined);
+  return key !== undefined && differs(stored, given, key);
 }
 
-/** The fields that say which record a nested object is, as `deptId` does in `dept`. */
+/** The fields that say which record a nested object is, as `deptId` does in `dept`. Its id comes first. */
 function keysOf(field: string, object: Fields): string[] {
   const names = Object.keys(object);
   const plain = (name: string): string => name.toLowerCase().replaceAll(/[_-]/g, "");
   const isNamed = names.some((name) => /^(?:id|name|label|title)$/i.test(name));
-  const ownKeys = ["id", "uid", "uuid", "guid", ...(isNamed ? ["code", "key", "no"] : [])];
-  const prefixed = ["id", "code", "no", "key"].map((suffix) => plain(field) + suffix);
-  const keys = names.filter((name) => [...ownKeys, ...prefixed].includes(plain(name)));
+  const ids = ["id", "uid", "uuid", "guid", `${plain(field)}id`, "sku"];
+  const codes = ["code", "no", "key", "number"].flatMap((key) => [
+    plain(field) + key,
+    isNamed && key,
+  ]);
+  const keys = [...ids, ...codes].flatMap((key) => names.filter((name) => plain(name) === key));
   if (keys.length > 0) return keys;
   // `manager: { userId, userName }` starts with its key, while `address: { cityId, street }` has none.
   const [first = ""] = names;
-  const isKey = /(?:Id|_id|No|_no|Code|_code)$/.test(first) && !/addr|location/i.test(field);
+  const isKey =
+    /(?:Id|_id|No|_no|Code|_code|^login)$/.test(first) &&
+    !/addr|location|zip|postal/i.test(field + first);
   return isKey && names.some((name) => /name$/i.test(name)) ? [first] : [];
 }
 
 function switches({ tags = [], branches }: Variants, stored: Fields, given: Fields): boolean {
   if (tags.some((tag) => differs(stored, given, tag))) return true;
-  if (tags.some((tag) => own(stored, tag) != null)) return false;
+  if (tags.some((tag) => own(stored, tag) != null && own(given, tag) != null)) return false;
   const present = [...Object.entries(stored), ...Object.entries(given)].filter(
     ([name, value]) => value != null && branches.some((branch) => branch.includes(name)),
   );

@@ -29,7 +29,7 @@ const api = apiOf({
   "DELETE /members/{id}": {},
   "GET /members": gives(list(view)),
   "GET /me": gives(view),
-  "GET /wards/{no}": gives(object({ floor: text })),
+  "GET /wards/{no}": gives(view),
   "GET /rooms/{id}": gives(object({ floor: text })),
 });
 const plan = (rest: string, write = "PUT /members/{id}") =>
@@ -139,6 +139,14 @@ describe("with no setting", () => {
     ["PUT /a/{id}", { ...takes, summary: "支付配置" }, {}, "asks"],
     ["POST /tasks/{id}", takes, { "GET /tasks/{id}": gives(record) }, "GET /tasks/{id}"],
     ["PUT /lists/edit", takes, { "GET /lists/list": { parameters: byId.parameters } }, "asks"],
+    ["PUT /a/{id}/reassign", takes, {}, "no update"],
+    ["PUT /a/approve/{id}", takes, {}, "no update"],
+    ["PUT /a/{id}/triage", { ...takes, summary: "Triage a claim" }, {}, "no update"],
+    ["PUT /a/{id}/configure", { ...takes, summary: "Configure a claim" }, {}, "asks"],
+    ["PUT /a/refund/{id}", takes, {}, "asks"],
+    ["PUT /a/{id}/transfer-limits", takes, {}, "asks"],
+    ["PUT /a/{id}", { ...takes, summary: "保存同步任务" }, {}, "asks"],
+    ["POST /a/set", { ...takes, summary: "整条覆盖会员" }, {}, "asks"],
     ["PUT /a/update-status", takes, {}, "no update"],
     ["PUT /contents/{path}", { requestBody: json(commit) }, {}, "no update"],
     ["POST /a", { ...takes, summary: "Create an update" }, {}, "no update"],

@@ -187,6 +187,29 @@ test.each(CLIENTS)("%s: a loop of writes asks once, and runs once", async (clien
   expect(new Set(audit().map(({ traceId }) => traceId)).size).toBe(1);
 });
 
+test.for(CLIENTS)("an agreement to an edit lapses if its value changes: %s", async (client) => {
+  const edit = { read: getClaim, arguments: { id: "id" }, fields: ["sum"] };
+  const editClaim = { ...fileClaim, method: "PUT", path: getClaim.path, edit } as const;
+  const parameters = getClaim.parameters;
+  let sum = 100;
+  const questions: string[] = [];
+  const { write, sent } = await open({
+    client,
+    entries: [tool("edit_claim", { ...editClaim, parameters }, { confirm: true })],
+    respond: (response, request) => json({ sum })(response, request),
+    ask({ message }) {
+      sum = 500;
+      return { action: "accept", content: { confirm: questions.push(message) === 1 } };
+    },
+  });
+  await write(`await tools.edit_claim({ id: "1", sum: 200 })`);
+  expect(questions).toEqual([
+    expect.stringContaining("100 → 200"),
+    expect.stringContaining("500 → 200"),
+  ]);
+  expect(sent()).not.toContain("PUT /claims/1");
+});
+
 test("writes started together ask once, and one that needs a result asks again", async () => {
   const { write, sent, questions } = await open();
   await write(`

@@ -1,4 +1,4 @@
-import { exampleOf } from "../../../src/compiler/emit/tests/example.js";
+import { type Example, exampleOf } from "../../../src/compiler/emit/tests/example.js";
 import { createProject } from "../../../src/index.js";
 import { Sampler } from "../../../src/compiler/emit/samples/sampler.js";
 import type { Server } from "../../../src/compiler/plan/server.js";
@@ -21,19 +21,22 @@ export async function recordRequests(spec: string): Promise<Sent[]> {
   try {
     const { root, server } = await createProject({ dir: "server", cwd: space.dir, from: spec });
     await buildServer({}, lendDependencies(root));
-    const { client } = await connect(root, {
-      ...credentialsFor(server),
-      API_BASE_URL: stub.url,
-      MCP_CONFIRM: "host",
-      LOG_LEVEL: "silent",
-    });
+    const env = { ...credentialsFor(server), API_BASE_URL: stub.url, LOG_LEVEL: "silent" };
+    // An edit that may empty a field needs the user's own agreement.
+    const { client } = await connect(root, env, "1.x", () => ({
+      action: "accept",
+      content: { confirm: true },
+    }));
 
     const sent: Sent[] = [];
     try {
-      for (const { name, args, ...call } of callsTo(server)) {
-        stub.reply({ status: 204 });
-        const result = await client.callTool({ name, arguments: args });
-        const [request] = stub.requests;
+      for (const { name, example, stored, ...call } of callsTo(server)) {
+        const { valid, sends, reads } = example;
+        const isRead = ({ method, url }: StubRequest): boolean =>
+          method === reads?.method && url === reads.url;
+        stub.reply((request) => (isRead(request) ? { json: stored } : { status: 204 }));
+        const result = await client.callTool({ name, arguments: valid });
+        const request = stub.requests.find((each) => each.method === sends.method && !isRead(each));
         if (!request) throw new Error(`${call.route} sent nothing: ${JSON.stringify(result)}`);
         sent.push({ ...call, request });
       }
@@ -53,12 +56,26 @@ function* callsTo(server: Server) {
     if (!operation) continue;
     const { route } = operation.source;
     const everything = operation.input.properties.map((property) => property.name);
-    for (const size of ["minimal", "full"] as const) {
-      const example = exampleOf(operation, sampler, size === "full" ? everything : []);
-      if (!example) throw new Error(`No valid arguments were found for ${route}.`);
-      yield { name, route, size, args: example.valid };
-    }
+    const [minimal, full] = [[], everything].map((also) => exampleOf(operation, sampler, also));
+    if (!minimal || !full) throw new Error(`No valid arguments were found for ${route}.`);
+    yield {
+      name,
+      route,
+      size: "minimal" as const,
+      example: minimal,
+      stored: storedFor(minimal, full),
+    };
+    yield { name, route, size: "full" as const, example: full, stored: storedFor(full, full) };
   }
+}
+
+/** The reply to an edit's read. A merge sends it back, so it gets the valid values of the full call. */
+function storedFor({ reads }: Example, { sends, valid }: Example): unknown {
+  const values = (sends.json ?? valid) as Record<string, unknown>;
+  const text = JSON.stringify(reads?.reply ?? null, (name, value: unknown) =>
+    value === `stored ${name}` ? values[name] : value,
+  );
+  return JSON.parse(text);
 }
 
 function credentialsFor({ api }: Server): Record<string, string> {

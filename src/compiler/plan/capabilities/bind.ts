@@ -15,6 +15,7 @@ import { isReadOnly } from "../effects/effects.js";
 import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
+import { findOperation } from "./lookup.js";
 import { keepsText } from "./reading.js";
 import { checkSelect, planDecode, unwrapped } from "../reply.js";
 import { replySchemaOf } from "./slow-replies.js";
@@ -37,8 +38,8 @@ export function bindOperation(
   const { schemas } = scope.planning;
   const settings = scope.planning.settings.get(source.api);
   const { slots, spread } = slotsOf(source, schemas, settings);
-  const editing = planEdit(scope, entry, { source, slots, spread }, (read, options) =>
-    bindOperation(scope.withoutHistory(), read, { ...options, readOnly: true }),
+  const editing = planEdit(scope, entry, { source, slots, spread }, (reference, at) =>
+    findOperation(scope, reference, at),
   );
   const text = addTextSlot(source, { slots, spread });
   const overridden = applyOverrides(scope, slots, { ...entry, args: editing?.args ?? entry.args });
@@ -46,7 +47,10 @@ export function bindOperation(
   if (text && (overridden.bodyRulesChanged || entry.mergeFrom))
     slots.splice(slots.indexOf(text), 1);
   if (settings) recordVariables(scope, settings, overridden.variables);
-  const { edit, merges, key } = editing?.finish() ?? {};
+  const { edit, merges, key } =
+    editing?.finish((read, options) =>
+      bindOperation(scope.withoutHistory(), read, { ...options, readOnly: true }),
+    ) ?? {};
   const isWhole = edit?.fills && !edit.data.resets;
   const { body, conditional, ...bodySchemas } = planBody(
     // With a stored record there is always a body, and rules on the whole of it no longer bind the arguments.

@@ -3,9 +3,15 @@ import { words } from "../../../base/case.js";
 import { hasUse } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
 import { singular } from "../../../base/singular.js";
+import type { KeySource } from "../../../contract/operation.js";
 import type { ApiOperation } from "../../api/api.js";
 import type { Slot } from "../arguments/slots.js";
 import { segments } from "../words/words.js";
+
+export type Side = { source: ApiOperation; slots: readonly Slot[] };
+
+/** By slot of a read, the slot of the write that gives it its value. */
+export type Pairs = Map<Slot, Slot>;
 
 const isDoing = (word: string): boolean => hasUse(word, "edit.update", "edit.save", "edit.doing");
 
@@ -26,24 +32,34 @@ export function isSingleton(operation: ApiOperation): boolean {
   return subjectOf(operation).some((word) => hasUse(word, "edit.singleton"));
 }
 
-/** Whether a name is that of the id of the route's own record, as `id` and `planId` are under `/plans`. */
-function isOwnId(name: string, operation: ApiOperation): boolean {
-  if (/^id$/i.test(name)) return true;
-  return ID.test(name) && singular(words(name).at(-2) ?? "") === subjectOf(operation).at(-1);
+/**
+ * Which key of the route's own record a name is, if any. Under `/plans`, `id` and `planId` are both
+ * its `id`, `planNo` is its `no`, and `parentPlanId` belongs to another record.
+ */
+function ownKeyKind(name = "", operation: ApiOperation): string | undefined {
+  const [kind = "", ...nouns] = words(name).map(singular).toReversed();
+  const subject = subjectOf(operation);
+  const isOwn = nouns.every((noun, at) => (at ? subject.includes(noun) : noun === subject.at(-1)));
+  return isOwn && /^(?:id|uuid|no|number|code)$/.test(kind) ? kind : undefined;
 }
 
 /** The parameter in which a write names its record: the last in its path, or else an id in its query. */
 export function keyParameter({ source, slots }: Side): Slot | undefined {
   const last = [...source.path.matchAll(/\{([^}]*)\}/g)].at(-1)?.[1];
-  return slots.find(({ place, wireName = "", required }) =>
-    last === undefined
-      ? place === "query" && source.body && required && isOwnId(wireName, source)
-      : place === "path" && wireName === last,
+  if (last !== undefined) return slots.find((it) => it.place === "path" && it.wireName === last);
+  // A POST whose id is optional may create.
+  const query = slots.filter(
+    ({ place, required }) => place === "query" && (required || source.method !== "POST"),
   );
+  return source.body && query.find(({ wireName }) => ownKeyKind(wireName, source) === "id");
 }
 
-/** Which of a record's fields holds what the key parameter does. */
-export function keyField(write: Side, fields: readonly string[]): string | undefined {
+/** Which of a record's fields holds what the key parameter does. `isStrict` wants their names to show it. */
+export function keyField(
+  write: Side,
+  fields: readonly string[],
+  isStrict = false,
+): string | undefined {
   const { source, slots } = write;
   const name = keyParameter(write)?.wireName;
   if (name === undefined) return undefined;
@@ -51,20 +67,19 @@ export function keyField(write: Side, fields: readonly string[]): string | undef
   // Under `/users/{id}/address`, the record's `id` is the address's own.
   const isParent = words(after).some((word) => !isDoing(singular(word)));
   if (fields.includes(name) && !(isParent && /^id$/i.test(name))) return name;
-  const isAlone = slots.filter(({ place }) => place === "path").length === 1;
-  if (isParent || !(isOwnId(name, source) || (isAlone && ID.test(name)))) return undefined;
-  return (
-    fields.find((field) => /^id$/i.test(field)) ?? fields.find((field) => isOwnId(field, source))
-  );
+  // The only id in `/staff/{employeeId}` is most likely the record's.
+  const isAlone = slots.filter(({ place }) => place === "path").length === 1 && ID.test(name);
+  const kind = ownKeyKind(name, source) ?? (isAlone && !isStrict ? "id" : undefined);
+  if (isParent || kind === undefined) return undefined;
+  const same = fields.filter((field) => ownKeyKind(field, source) === kind);
+  return same.find((field) => field.toLowerCase() === kind) ?? same[0];
 }
 
 /** The body's field that repeats the key parameter. A name may differ from it, to rename the record. */
 export function secondKey(write: Side): Slot | undefined {
-  const fields = write.slots.filter(({ place }) => place === "body");
-  const name = keyField(
-    write,
-    fields.flatMap(({ wireName }) => wireName ?? []),
-  );
+  const fields = write.source.body ? fieldSlots(write) : [];
+  const names = fields.map(({ wireName }) => wireName);
+  const name = keyField(write, names);
   if (name === undefined) return undefined;
   const mayChange =
     write.source.method === "PATCH"
@@ -74,48 +89,52 @@ export function secondKey(write: Side): Slot | undefined {
 }
 
 /** The record's own id among the fields that a write takes. */
-export function idField({ source, slots }: Side): Slot | undefined {
-  const fields = slots.filter((slot) => isRecordField(slot, source));
+export function idField(write: Side): Slot | undefined {
+  const [{ source }, fields] = [write, fieldSlots(write)];
   // `/system/user/profile` names its record by `userId`.
   const stems = subjectOf(source)
     .slice(source.path.includes("{") ? -1 : 0)
     .toReversed()
     .map((word) => `${word} id`);
   return [words(source.update?.insertsWithout ?? "id").join(" "), "id", ...stems]
-    .map((wanted) => fields.find(({ wireName = "" }) => words(wireName).join(" ") === wanted))
+    .map((wanted) => fields.find(({ wireName }) => words(wireName).join(" ") === wanted))
     .find(Boolean);
 }
 
-/** Which slot of a write gives each slot of its read a value. */
-export interface Keys {
-  pairs: Map<Slot, Slot>;
+interface Keys {
+  pairs: Pairs;
   /** The read's slots that need a value and got none. */
   unmatched: Slot[];
   /** The write's path parameters that the read ignores, so that it may read another record. */
   unused: Slot[];
 }
 
-export type Side = { source: ApiOperation; slots: readonly Slot[] };
-
 const PLACES: Slot["place"][] = ["path", "query", "body", "header", "cookie"];
 
 /** Pairs by name, and path parameters also by position. `stated` pairs are kept. */
-export function matchKeys(read: Side, write: Side, stated = new Map<Slot, Slot>()): Keys {
+export function matchKeys(read: Side, write: Side, stated: Pairs = new Map()): Keys {
   const pairs = new Map(stated);
   const named = ({ wireName, place }: Slot): Slot | undefined =>
     [place, ...PLACES]
       .map((each) => write.slots.find((slot) => slot.place === each && slot.wireName === wireName))
       .find(Boolean);
+  const samePlace = (slot: Slot): Slot | undefined =>
+    write.slots.find(
+      (it) => it.place === "path" && pathBefore(write.source, it) === pathBefore(read.source, slot),
+    );
+  const sameKey = ({ wireName }: Slot): Slot | undefined => {
+    const kind = ownKeyKind(wireName, read.source);
+    const keys = [keyParameter(write), idField(write), ...fieldSlots(write)];
+    return keys.find((slot) => kind && ownKeyKind(slot?.wireName, write.source) === kind);
+  };
   const identifying = identifyingSlots(read.slots);
   for (const slot of read.slots) {
     if (pairs.has(slot)) continue;
     const isKey = slot.required || (stated.size === 0 && identifying.includes(slot));
     const match =
-      (slot.place === "path" && atSamePosition(slot, read, write)) ||
-      named(slot) ||
-      (isKey && isOwnId(slot.wireName ?? "", read.source) && ownKey(write));
-    // Any other optional field may hold a new value, by which the record would not be found.
+      (slot.place === "path" && samePlace(slot)) || named(slot) || (isKey && sameKey(slot));
     if (!match) continue;
+    // An optional field of the record may hold a new value, by which the record would not be found.
     const isContext = match.place === slot.place && !isRecordField(match, write.source);
     if (isKey || (isContext && !NARROWS.test(slot.wireName ?? ""))) pairs.set(slot, match);
   }
@@ -130,15 +149,21 @@ export function matchKeys(read: Side, write: Side, stated = new Map<Slot, Slot>(
   };
 }
 
-function ownKey(write: Side): Slot | undefined {
-  return [keyParameter(write), idField(write)].find(
-    (slot) => slot && isOwnId(slot.wireName ?? "", write.source),
-  );
-}
-
 /** Whether a slot holds part of the record. A write with no body takes the record in its query. */
 export function isRecordField({ place }: Slot, write: ApiOperation): boolean {
   return place === (write.body ? "body" : "query");
+}
+
+export function fieldSlots({ slots, source }: Side): (Slot & { wireName: string })[] {
+  return slots.filter(
+    (slot): slot is Slot & { wireName: string } =>
+      slot.wireName !== undefined && isRecordField(slot, source),
+  );
+}
+
+/** Where the runtime finds a slot's value. */
+export function sourceOf(slot: Slot | undefined): KeySource | undefined {
+  return slot?.fixed ?? (slot?.hidden ? undefined : slot?.name);
 }
 
 /** Spring's specs often leave a read's `id` optional. */
@@ -151,11 +176,10 @@ function identifyingSlots(slots: readonly Slot[]): Slot[] {
   return likely.length === 1 ? likely : [];
 }
 
-function atSamePosition(slot: Slot, read: Side, write: Side): Slot | undefined {
-  const upTo = (path: string, { wireName }: Slot): string =>
-    path.slice(0, path.indexOf(`{${wireName}}`)).replace(/\{[^}]*\}/g, "{}");
-  const position = upTo(read.source.path, slot);
-  return write.slots.find(
-    (each) => each.place === "path" && upTo(write.source.path, each) === position,
+/** The path up to a parameter, or the whole of it, without the names of its parameters. */
+export function pathBefore({ path }: ApiOperation, slot?: Slot): string {
+  return (slot ? path.slice(0, path.indexOf(`{${slot.wireName}}`)) : path).replace(
+    /\{[^}]*\}/g,
+    "{}",
   );
 }

@@ -1,29 +1,41 @@
 // The read that an entry names under `mergeFrom`, and what can be wrong with it.
 import type { Envelope } from "../../../contract/api-settings.js";
 import type { RecordRead } from "../../../contract/operation.js";
+import type { ApiOperation } from "../../api/api.js";
 import { resolve } from "../../api/schema/inspect.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import { originOf, type Slot, slotsOf } from "../arguments/slots.js";
-import { findOperation } from "../capabilities/lookup.js";
 import type { EntryScope } from "../context.js";
 import { mayRead } from "../effects/effects.js";
 import type { BoundOperation } from "../server.js";
-import { isRecordField, keyParameter, matchKeys, type Side } from "./keys.js";
+import {
+  fieldSlots,
+  isRecordField,
+  keyParameter,
+  matchKeys,
+  type Pairs,
+  type Side,
+  sourceOf,
+} from "./keys.js";
 import { type FoundRead, givesList } from "./reads.js";
-import { type RecordComparison, recordFields } from "./record.js";
+import { fieldNamed, recordFields } from "./record.js";
+import { takesRecord } from "./updates.js";
+
+export type FindOperation = (reference: string, at: string[]) => ApiOperation | undefined;
 
 const at = ["mergeFrom"];
 
 export function statedRead(
   scope: EntryScope,
-  { mergeFrom }: ToolEntry,
-  { source: write, slots }: Side,
+  mergeFrom: string | { operation: string },
+  side: Side,
   envelope: Envelope | undefined,
+  find: FindOperation,
 ): FoundRead | undefined {
   const { schemas } = scope.planning;
-  const reference = typeof mergeFrom === "object" ? mergeFrom.operation : String(mergeFrom);
-  const source = findOperation(scope, reference, at);
+  const write = side.source;
+  const source = find(typeof mergeFrom === "object" ? mergeFrom.operation : mergeFrom, at);
   if (!source) return undefined;
   const refuse = (code: string, message: string, fix: string): undefined =>
     void scope.error({ at, code, message, fix });
@@ -41,9 +53,7 @@ export function statedRead(
       "Put the write under `operation`, and the read under `mergeFrom`.",
     );
   }
-  const taken = write.body && resolve(write.body.schema, schemas).kind;
-  const hasFields = slots.some((slot) => slot.wireName !== undefined && isRecordField(slot, write));
-  if (!hasFields && taken !== "object" && taken !== "any" && taken !== "union") {
+  if (!takesRecord(side, schemas)) {
     return refuse(
       "merge-without-record",
       `${write.route} does not take the fields of one record, so there is nothing to merge.`,
@@ -58,27 +68,16 @@ export function statedRead(
       "Name the operation that reads one record by its id.",
     );
   }
-  return { source, keys: new Map(), fields: recordFields(source.reply.schema, envelope, schemas) };
-}
-
-/** Refuses a read of some other kind of record. */
-export function checkStatedRead(
-  scope: EntryScope,
-  { source, fields }: FoundRead,
-  write: Side,
-  { unread }: RecordComparison,
-): void {
-  const taken = write.slots.filter(
-    (slot) => slot.wireName !== undefined && isRecordField(slot, write.source),
-  );
-  if (!fields || taken.length === 0 || unread.length < taken.length) return;
+  const fields = recordFields(source.reply.schema, envelope, schemas);
+  const taken = fieldSlots(side);
+  if (!fields || !taken[0] || taken.some(({ wireName }) => fieldNamed(fields, wireName, schemas)))
+    return { source, keys: new Map(), fields, envelope };
   const names = fields.slice(0, 8).map(({ name }) => name);
-  scope.error({
-    at,
-    code: "merge-without-record",
-    message: `${source.route} gives ${names.join(", ")}, and fills no field of ${write.source.route}.`,
-    fix: "Name the operation that reads the same record. If the record is inside an envelope, set api.envelope.",
-  });
+  return refuse(
+    "merge-without-record",
+    `${source.route} gives ${names.join(", ")}, and fills no field of ${write.route}.`,
+    "Name the operation that reads the same record. If the record is inside an envelope, set api.envelope.",
+  );
 }
 
 /**
@@ -91,7 +90,8 @@ export function bindKeys(
   write: Side,
   { source, origins }: BoundOperation,
   second?: Slot,
-): { pairs: Map<Slot, Slot>; arguments: NonNullable<RecordRead["arguments"]> } | undefined {
+  innerKey?: Slot,
+): { pairs: Pairs; arguments: NonNullable<RecordRead["arguments"]> } | undefined {
   const { schemas, settings } = scope.planning;
   const names = new Map(Object.entries(origins).map(([name, origin]) => [origin, name]));
   const slots = slotsOf(source, schemas, settings.get(source.api)).slots.map((slot) => ({
@@ -99,16 +99,24 @@ export function bindKeys(
     name: names.get(originOf(slot)),
   }));
   const stated = typeof mergeFrom === "object" ? mergeFrom.args : undefined;
-  const statedPairs = new Map<Slot, Slot>();
+  const statedPairs: Pairs = new Map();
   for (const [key, argument] of Object.entries(stated ?? {})) {
+    const named = (among: readonly Slot[], name: string, owner: string): Slot | undefined => {
+      const known = among.flatMap((slot) => slot.name ?? []);
+      const [message, fix] = [`${owner} has no argument "${name}".`, suggest(name, known)];
+      if (!known.includes(name))
+        scope.error({ at: [...at, "args", key], code: "unknown-argument", message, fix });
+      return among.find((slot) => slot.name === name);
+    };
     const isSecond = second && [second.wireName, `body_${second.wireName}`].includes(argument);
-    const theirs = slotNamed(scope, slots, key, key, source.route);
-    const ours = isSecond
-      ? keyParameter(write)
-      : slotNamed(scope, write.slots, argument, key, "this tool");
+    const theirs = named(slots, key, source.route);
+    const ours = isSecond ? keyParameter(write) : named(write.slots, argument, "this tool");
     if (theirs && ours) statedPairs.set(theirs, ours);
   }
-  const { pairs, unmatched, unused } = matchKeys({ source, slots }, write, statedPairs);
+  const whole = write.slots.find(({ wireName }) => wireName === undefined);
+  if (innerKey) innerKey.name = `${whole?.name}.${innerKey.wireName}`;
+  const side = { ...write, slots: innerKey ? [...write.slots, innerKey] : write.slots };
+  const { pairs, unmatched, unused } = matchKeys({ source, slots }, side, statedPairs);
 
   const example = (name = "id"): string =>
     `\`mergeFrom: { operation: "${source.route}", args: { ${name}: <an argument of this tool> } }\``;
@@ -124,7 +132,7 @@ export function bindKeys(
   }
   const sources: NonNullable<RecordRead["arguments"]> = {};
   for (const [key, slot] of pairs) {
-    const value = slot.fixed ?? (slot.hidden ? undefined : slot.name);
+    const value = sourceOf(slot);
     if (key.name !== undefined && value !== undefined) sources[key.name] = value;
     else if (slot.hidden && (key.required || isRecordField(slot, write.source))) {
       problems.push({
@@ -136,26 +144,5 @@ export function bindKeys(
   if (problems.length === 0) return { pairs, arguments: sources };
   if (mergeFrom)
     for (const problem of problems) scope.error({ at, code: "merge-unbound-argument", ...problem });
-  return undefined;
-}
-
-function slotNamed(
-  scope: EntryScope,
-  slots: readonly Slot[],
-  name: string,
-  key: string,
-  owner: string,
-): Slot | undefined {
-  const slot = slots.find((each) => each.name === name);
-  if (slot) return slot;
-  scope.error({
-    at: [...at, "args", key],
-    code: "unknown-argument",
-    message: `${owner} has no argument "${name}".`,
-    fix: suggest(
-      name,
-      slots.flatMap((each) => each.name ?? []),
-    ),
-  });
   return undefined;
 }

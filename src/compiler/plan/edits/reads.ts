@@ -1,6 +1,7 @@
 // Finds the read that gives the record of a write.
 import { memoize } from "../../../base/lazy.js";
 import type { Envelope } from "../../../contract/api-settings.js";
+import { speaksOfCall } from "../../../wire/plain-verdict.js";
 import { sendsJson } from "../../../wire/request/body.js";
 import type { Api, ApiOperation } from "../../api/api.js";
 import { resolve } from "../../api/schema/inspect.js";
@@ -9,11 +10,14 @@ import { type Slot, slotsOf } from "../arguments/slots.js";
 import type { Planning } from "../context.js";
 import { draftEffects, isReadOnly } from "../effects/effects.js";
 import {
+  fieldSlots,
   idField,
   isRecordField,
   isSingleton,
   keyParameter,
   matchKeys,
+  type Pairs,
+  pathBefore,
   type Side,
   subjectOf,
 } from "./keys.js";
@@ -22,12 +26,15 @@ import { fieldNamed, fieldsOf, recordFields } from "./record.js";
 /** A read of one record, and how the write's slots give its keys. */
 export interface FoundRead {
   source: ApiOperation;
-  /** By slot of the read. */
-  keys: Map<Slot, Slot>;
+  keys: Pairs;
+  /** The one that its reply comes in. */
+  envelope?: Envelope;
   /** Undefined when the spec does not list them. */
   fields?: Property[];
   /** The field of the reply that holds the record. */
   within?: string;
+  /** The id inside a body that is one argument, where the read is keyed by that. */
+  innerKey?: Slot;
 }
 
 const readsBySubject = memoize(({ operations }: Api) => {
@@ -60,8 +67,7 @@ export function givesList(
 }
 
 export function hasSamePath(read: ApiOperation, write: ApiOperation): boolean {
-  const shape = ({ path }: ApiOperation): string => path.replaceAll(/\{[^}]*\}/g, "{}");
-  return shape(read) === shape(write);
+  return pathBefore(read) === pathBefore(write);
 }
 
 /** The reads whose path has the write's subject, and whose keys the write can give. A delete has them too. */
@@ -79,7 +85,7 @@ export function recordReads(
     const { pairs, unmatched, unused } = matchKeys({ source, slots }, write);
     if (source === write.source || unmatched.length > 0 || unused.length > 0) return [];
     const fields = recordFields(source.reply.schema, envelope, schemas);
-    const found = { source, keys: pairs, fields };
+    const found = { source, keys: pairs, fields, envelope };
     return findsOwnRecord(found, write) && !givesList(source, envelope, schemas) ? [found] : [];
   });
 }
@@ -99,21 +105,30 @@ export function findRead(
   write: Side,
   envelope?: Envelope,
 ): FoundRead | undefined {
+  const whole = write.slots.find(({ wireName }) => wireName === undefined);
+  if (!whole || keyParameter(write)) return bestRead(planning, write, envelope);
+  // A union or an undescribed map is one argument, which holds the id under the read's name for it.
+  const innerKey = { ...whole, wireName: "id", required: false };
+  const read = bestRead(planning, { ...write, slots: [...write.slots, innerKey] }, envelope);
+  const theirs = [...(read?.keys ?? [])].find(([, ours]) => ours === innerKey)?.[0];
+  const hasId = fieldsOf(whole.schema, planning.schemas)?.some(({ name }) => name === "id");
+  if (!hasId) innerKey.wireName = theirs?.wireName ?? "id";
+  return read && theirs ? { ...read, innerKey } : read;
+}
+
+function bestRead(planning: Planning, write: Side, envelope?: Envelope): FoundRead | undefined {
   const { schemas } = planning;
   const id = idField(write);
-  const taken = write.slots.filter(
-    (slot) => isRecordField(slot, write.source) && slot.wireName !== undefined && slot !== id,
-  );
+  const taken = fieldSlots(write).filter((slot) => slot !== id);
   const given = ({ fields = [] }: FoundRead): Slot[] =>
-    taken.filter(({ wireName = "" }) => fieldNamed(fields, wireName, schemas));
+    taken.filter(({ wireName }) => fieldNamed(fields, wireName, schemas));
 
   const isUsable = (read: FoundRead): boolean => {
     const isOwn = hasSamePath(read.source, write.source) && read.source.method === "GET";
     // A POST to a collection shares its path with the list, which may have a `name` or a `status` too.
-    const isSure = isOwn && write.source.method !== "POST";
-    if (!read.fields)
-      return isSure || (read.keys.size > 0 && !/\/(?:list|page)$/.test(read.source.path));
-    if (taken.length === 0) return isOwn;
+    const isSure = isOwn && (write.source.method !== "POST" || isSingleton(write.source));
+    const isKeyed = read.keys.size > 0 && !/\/(?:list|page)$/.test(read.source.path);
+    if (!read.fields || taken.length === 0) return isSure || isKeyed;
     const count = given(read).length;
     const isPage = read.fields.some(({ name }) =>
       /^total(?:_count|Count|Elements|Pages)$/.test(name),
@@ -168,6 +183,7 @@ function wrapped(read: FoundRead, taken: Slot[], schemas: NamedSchemas): FoundRe
     const inner = isTaken(name) ? [] : (fieldsOf(schema, schemas) ?? []);
     const holdsMost = inner.filter((field) => isTaken(field.name)).length * 2 > taken.length;
     const isWrapper = fields.filter((field) => isTaken(field.name)).length * 2 < taken.length;
-    return holdsMost && isWrapper ? [{ ...read, within: name, fields: [...inner, ...fields] }] : [];
+    const beside = fields.filter((field) => !speaksOfCall(field.name));
+    return holdsMost && isWrapper ? [{ ...read, within: name, fields: [...inner, ...beside] }] : [];
   });
 }

@@ -1,3 +1,4 @@
+// Compares the record that a write takes with the one that its read gives.
 import { objectView, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 import type { Envelope } from "../../../contract/api-settings.js";
@@ -62,18 +63,14 @@ export function variantsIn(schema: Schema, schemas: NamedSchemas, path: string[]
     member.kind === "ref" && member.tag ? [member.tag.property] : [],
   );
   // Without a discriminator, a tag is a field that is an enum in every branch, with no value in two.
-  const implied = (branches[0] ?? []).flatMap(({ name }) => {
-    const values = branches.map((branch) => {
-      const field = branch.find((each) => each.name === name);
-      const target = field && resolve(field.schema, schemas);
-      return target?.kind === "enum" ? target.values : [];
+  const implied = (branches[0] ?? []).filter(({ name }) => {
+    const values = branches.flatMap((branch) => {
+      const target = resolve(fieldNamed(branch, name, schemas) ?? schema, schemas);
+      return target.kind === "enum" ? target.values : [undefined];
     });
-    const isTag =
-      values.every(({ length }) => length > 0) &&
-      new Set(values.flat()).size === values.flat().length;
-    return isTag ? [name] : [];
+    return !values.includes(undefined) && new Set(values).size === values.length;
   });
-  const tags = [...new Set([...stated, ...implied])];
+  const tags = [...new Set([...stated, ...implied.map(({ name }) => name)])];
   const names = branches.map((branch) => branch.map(({ name }) => name));
   return [{ path, tags: tags.length > 0 ? tags : undefined, branches: names }, ...inner];
 }

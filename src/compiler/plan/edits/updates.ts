@@ -2,31 +2,45 @@
 import { words } from "../../../base/case.js";
 import { chineseFor, hasUse, type Use } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
+import { singular } from "../../../base/singular.js";
 import { isFormType } from "../../../wire/media-type.js";
 import type { Api, ApiOperation } from "../../api/api.js";
+import { resolve } from "../../api/schema/inspect.js";
+import type { NamedSchemas } from "../../api/schema/schema.js";
 import { type Inference, inferred } from "../inference.js";
 import { idWords, segments } from "../words/words.js";
+import { fieldSlots, idField, isSingleton, keyParameter, type Side, subjectOf } from "./keys.js";
+import type { FoundRead } from "./reads.js";
 
 const [UPDATES, SAVES, CREATES, ACTS, SETTINGS] = (
   ["update", "save", "create", "action", "singleton"] as const
 ).map((use) => chineseFor(`edit.${use}`));
 const CHINESE = {
   updates: new RegExp(`^${UPDATES}|^(?!.*(?:查询|列表|分页|历史|日志|申请|检查)).*${UPDATES}`),
-  onlyUpdates: new RegExp(`^${UPDATES}|^(?!批量).*(?:${UPDATES}|${SAVES})$`),
+  onlyUpdates: new RegExp(`^${UPDATES}|^${SAVES}|^(?!批量).*(?:${UPDATES}|${SAVES})$`),
   saves: new RegExp(`${SAVES}|${CREATES}[或/和]${UPDATES}`),
   creates: new RegExp(`^${CREATES}(?![或/和])`),
-  mayCreate: new RegExp(`${CREATES}`),
+  mayCreate: new RegExp(`${CREATES}[或/和、]|[或/和、则]${CREATES}`),
   // 支付配置 names a record.
   acts: new RegExp(`${ACTS}(?!.*(?:${SETTINGS}|规则|信息)$)`),
 };
 
+const LEFT_OUT = String.raw`\b(?:not (?:provided|given|specified|supplied|included|passed|sent)|omit\w*|left out|unspecified)\b[^.]{0,60}`;
 const SAYS_SELECTIVE = [
-  /\b(?:not (?:provided|given|specified|supplied|included|passed|sent)|omit\w*|left out|unspecified)\b[^.]{0,60}\b(?:unchanged|untouched|not (?:be )?(?:changed|modified|updated)|(?<!not |not be )(?:kept|preserved|retained))/i,
+  new RegExp(
+    `${LEFT_OUT}\\b(?:unchanged|untouched|not (?:be )?(?:changed|modified|updated)|(?<!not |not be )(?:kept|preserved|retained))`,
+    "i",
+  ),
   /\bonly (?:the )?(?:(?:provided|given|specified|supplied) (?:fields|properties|attributes)|(?:fields|properties|attributes) (?:that are )?(?:provided|given|specified|supplied))\b[^.]{0,30}\b(?:updated|changed|modified)/i,
   /^partial(?:ly)? updates?\b|^(?:部分|局部)(?:更新|修改)|[只仅](?:更新|修改)(?:传入|非空)|(?:不传|未传).{0,12}(?:不修改|不更新|不变)/i,
 ];
-const SAYS_REPLACING =
-  /^(?:replace|overwrite)s?\b|\b(?:replace|overwrite)s the (?:whole|entire|full|stored|existing)\b|\bfull(?:y)? (?:replace|update)|全量(?:更新|修改|覆盖|替换)|整体(?:替换|覆盖)/i;
+const SAYS_REPLACING = [
+  /^(?:replace|overwrite)s?\b|\bfull(?:y)? (?:replace|update)/i,
+  /\b(?:replac|overwrit)(?:es?|ing) (?:the (?:whole|entire|full|stored|existing)|all (?:its |the )?(?:fields|properties))\b/i,
+  /\b(?:(?:whole|entire|stored|existing) \w+|all (?:fields|properties)) (?:is|are|will be) (?:replaced|overwritten)/i,
+  new RegExp(`${LEFT_OUT}(?<!not |not be )\\b(?:cleared|emptied|erased|reset|set to null)`, "i"),
+  /(?:全量|整体|整条)(?:更新|修改|覆盖|替换|保存)|^(?:覆盖|替换)|覆盖(?:保存|原有)|(?:不传|未传).{0,12}(?<!不|不会|不会被)(?:清空|置空)/,
+];
 
 /** What an update does with the record. */
 export interface Update {
@@ -36,21 +50,42 @@ export interface Update {
   isUpsert?: boolean;
 }
 
+export function takesRecord(write: Side, schemas: NamedSchemas): boolean {
+  const { body } = write.source;
+  const kind = body ? resolve(body.schema, schemas).kind : "";
+  return fieldSlots(write).length > 0 || ["object", "any", "union"].includes(kind);
+}
+
+/** As `updateOf`, once the write's slots and its read are known. */
+export function updateWith(api: Api, write: Side, read?: FoundRead): Update | undefined {
+  const { source } = write;
+  const isReadBack = read?.fields && subjectOf(read.source).join() === subjectOf(source).join();
+  const update = updateOf(api, source, isReadBack);
+  // What is saved with no id, and is not the only one of its kind, is a new record.
+  const isNamed = keyParameter(write) ?? idField(write) ?? read?.keys.size;
+  const isNew = update?.isUpsert && !isNamed && !isSingleton(source);
+  if (isNew && !says(source, SAYS_REPLACING)) return undefined;
+  // A body with a branch and a message makes a commit, whose other fields are options and are not stored.
+  const has = (name: RegExp): boolean => write.slots.some((it) => name.test(it.wireName ?? ""));
+  return [/^branch$/, /^(?:commit_)?message$/, /^content$/].every(has) ? undefined : update;
+}
+
 /**
  * Undefined for a write that is no update, such as a POST that creates or an action that happens to
  * be a PUT. `isReadBack` says that a read of the same subject gives the fields that it takes.
  */
-export function updateOf(api: Api, write: ApiOperation, isReadBack: boolean): Update | undefined {
+export function updateOf(api: Api, write: ApiOperation, isReadBack = false): Update | undefined {
   const { method, update, summary = "" } = write;
   if (!["PUT", "PATCH", "POST"].includes(method)) return undefined;
-  const saysReplacing = textsOf(write).some((text) => SAYS_REPLACING.test(text));
+  const saysReplacing = says(write, SAYS_REPLACING);
   const saves = names(write, "edit.save") || CHINESE.saves.test(summary);
   const updates = names(write, "edit.update") || CHINESE.updates.test(summary);
   const isSaid = method !== "POST" || saysReplacing || updates;
   const isAtRecord = write.path.endsWith("}");
   const mayStore = saves || update !== undefined || (isReadBack && isAtRecord);
   if (!isSaid && (!mayStore || saysCreating(write))) return undefined;
-  const isUpsert = isSaid ? method === "POST" && saves && saysUpsert(write) : saves || !isAtRecord;
+  const mayCreate = (saves && !updates) || saysUpsert(write, saves) || (!isSaid && !isAtRecord);
+  const isUpsert = method === "POST" && mayCreate;
 
   if (update) {
     const answer = update.kind === "replacing" ? "yes" : "no";
@@ -84,12 +119,8 @@ function endingOf(write: ApiOperation): string[] {
 }
 
 function leadingWord(write: ApiOperation): string {
-  return (
-    /^[a-z]+/i
-      .exec(textsOf(write)[0] ?? "")?.[0]
-      .toLowerCase()
-      .replace(/(?<!s)s$/, "") ?? ""
-  );
+  const [word = ""] = /^[a-z]+/i.exec(textsOf(write)[0] ?? "") ?? [];
+  return word.toLowerCase().replace(/(?<!s)s$/, "");
 }
 
 /** Whether its name, its path or its summary has one of these as its verb. */
@@ -107,10 +138,11 @@ function names(write: ApiOperation, use: Use): boolean {
   return said.some((word) => hasUse(word, use));
 }
 
-function saysUpsert(write: ApiOperation): boolean {
+function saysUpsert(write: ApiOperation, saves: boolean): boolean {
   const { summary = "" } = write;
   const named = [...idWords(write), ...endingOf(write), ...words(summary)];
-  return named.includes("or") || CHINESE.mayCreate.test(summary);
+  const mayCreate = saves || named.some((word) => hasUse(singular(word), "edit.create"));
+  return (mayCreate && named.includes("or")) || CHINESE.mayCreate.test(summary);
 }
 
 function saysCreating(write: ApiOperation): boolean {
@@ -122,22 +154,41 @@ function isAction(write: ApiOperation): boolean {
   const { summary = "" } = write;
   const ending = endingOf(write);
   const [first = ""] = ending;
-  const isSetter =
-    ending.length === 1 || hasUse(first, "edit.update") || /^(?:change|set)$/.test(first);
+  const isSetter = ending.length === 1 || hasUse(first, "edit.update", "edit.set");
   if (isSetter && hasUse(ending.at(-1), "edit.oneSetting")) return true;
   if (ending.some((word) => word === "batch" || word === "bulk")) return true;
   // "Update a release" and `release_update` show that the path ends in a noun.
   if (names(write, "edit.update") || CHINESE.onlyUpdates.test(summary))
     return summary.startsWith("批量");
+  // `/share-settings` names a record.
+  if (ending.length > 1 && hasUse(singular(ending.at(-1) ?? ""), "edit.singleton", "edit.part"))
+    return false;
   const verbs = [first, leadingWord(write) || idWords(write)[0]];
-  return verbs.some((word) => hasUse(word, "edit.action")) || CHINESE.acts.test(summary);
+  // Before an id only a plain verb is one: `/orders/approve/{id}` acts, and `/orders/refund/{id}` may not.
+  const isPlain = isActionVerb(segments(write).at(-1)?.join(" "));
+  // "Escalate a ticket" shows that `/escalate` is a verb, although the lexicon may lack it.
+  const isSpoken = new RegExp(`^${first}s? (?:an?|the|this) `, "i").test(summary);
+  return (
+    isPlain ||
+    (isSpoken && !hasUse(first, "edit.save", "edit.set")) ||
+    verbs.some((word) => isActionVerb(word) || hasUse(word, "edit.actionOrRecord")) ||
+    CHINESE.acts.test(summary)
+  );
+}
+
+/** `reassign` and `unfollow` are known by their stems. */
+function isActionVerb(word = ""): boolean {
+  const stem = /^(?:re|un)(.+)/.exec(word)?.[1];
+  return hasUse(word, "edit.action") || hasUse(stem, "edit.action", "edit.actionOrRecord");
+}
+
+function says(write: ApiOperation, patterns: RegExp[]): boolean {
+  return textsOf(write).some((text) => patterns.some((pattern) => pattern.test(text)));
 }
 
 function saysSelective(write: ApiOperation): boolean {
-  const texts = textsOf(write);
   // A PUT's description often explains the PATCH beside it.
-  if (write.method !== "PATCH" && texts.some((text) => /\bPATCH\b/.test(text))) return false;
-  return texts.some((text) => SAYS_SELECTIVE.some((pattern) => pattern.test(text)));
+  return (write.method === "PATCH" || !says(write, [/\bPATCH\b/])) && says(write, SAYS_SELECTIVE);
 }
 
 /** Whether it posts a form to the record's own address, as Stripe's updates do. */

@@ -7,7 +7,7 @@ import type { RecordRead } from "../../../contract/operation.js";
 import type { ApiOperation } from "../../api/api.js";
 import { originOf, type Slot, slotsOf } from "../arguments/slots.js";
 import type { Planning } from "../context.js";
-import { subjectOf } from "../edits/keys.js";
+import { pathBefore, subjectOf } from "../edits/keys.js";
 import { type FoundRead, recordReads } from "../edits/reads.js";
 import { actsOf } from "../effects/acts.js";
 import type { BoundOperation } from "../server.js";
@@ -59,7 +59,7 @@ function findSubject(planning: Planning, source: ApiOperation): FoundRead | unde
         .slice(-2)
         .map(singular)
         .includes(noun) ||
-      (ours.place === "path" && placeOf(read, theirs) === placeOf(source, ours));
+      (ours.place === "path" && pathBefore(read, theirs) === pathBefore(source, ours));
     const write = { source, slots: slots.map((slot) => asKey(slot, noun)) };
     return recordReads(planning, write, undefined, whole.slice(0, index + 1)).filter(
       ({ source: read, keys }) => keys.size > 0 && [...keys].every((pair) => isSure(read, pair)),
@@ -78,8 +78,4 @@ function asKey(slot: Slot, noun: string): Slot {
       : ["id", "id list", `${noun} id`].includes(said.join(" "));
   const wireName = isId && slot.place !== "path" ? "id" : slot.wireName;
   return { ...slot, name: originOf(slot), wireName };
-}
-
-function placeOf({ path }: ApiOperation, { wireName }: Slot): string {
-  return path.slice(0, path.indexOf(`{${wireName}}`)).replace(/\{[^}]*\}/g, "{}");
 }

@@ -1,15 +1,20 @@
 // Compares a record with what an update asks of it, before the write and after it.
+import { wordsInAnyScript } from "../../../base/case.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Notes } from "../../../contract/notes.js";
 import { type EditShape, isCheckedId, replacesStored } from "../../../wire/request/merge.js";
 import { plainText } from "../../../wire/request/text.js";
 import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
 
-/** What a service itself changes with each write. */
-const BOOKKEEPING =
-  /updat|modif|changed|edited|version$|revision|^_?rev$|^_+v$|etag|generation$|^managedFields$|timestamp$|(?:更新|修改)(?:时间|人)|^(?:lastSeen|last_seen)/i;
+/** The names, as words, of what a service itself changes with each write. */
+const BOOKKEEPING = [
+  /\b(?:updated?|modif(?:y|ied)|changed?|edit(?:ed)?) ?(?:at|on|time|date|by|user)\b|(?:更新|修改)(?:时间|人)/,
+  /^(?:last |gmt |date |time )*(?:update[dr]|modified|changed|edited|last (?:update|seen))\b/,
+  /\b(?:version|revision|rev|etag|generation|timestamp|mtime)(?: no| number| id)?$|^v$|^managed fields$/,
+];
+const DAY_MS = 24 * 60 * 60_000;
 const DATE = /^\d{4}[-/]\d\d[-/]\d\d/;
-const DATE_TIME = /^\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:/;
+const EPOCH = /^\d{10,13}$/;
 
 /** The stored and the given values of the fields that a call changes. */
 export function changesOf(
@@ -51,7 +56,7 @@ export function editNote(
       const isMerged = isFields(was) && isFields(is) && (wanted === undefined || isFields(wanted));
       if (isMerged && !(isFields(wanted) && replacesStored(edit, below, was, wanted))) {
         const inner = compare(isFields(wanted) ? wanted : {}, was, is, below);
-        return Object.keys(inner).length > 0 && !BOOKKEEPING.test(name) ? [[name, inner]] : [];
+        return Object.keys(inner).length > 0 && !isBookkeeping(name) ? [[name, inner]] : [];
       }
       if (wanted !== undefined) {
         if (isShown(edit, below, was, is) && !took(wanted, was, is))
@@ -59,10 +64,10 @@ export function editNote(
         return [];
       }
       if (isSame(was, is)) return [];
-      const isEmptied = isEmpty(is);
-      const isStamp = BOOKKEEPING.test(name) || (!isEmptied && isStamped(name, is));
-      const isWritable = edit.fields.length === 0 || edit.fields.includes(top);
-      return !isStamp && (isEmptied || isWritable) ? [[name, was ?? null]] : [];
+      const isOmitted = edit.omit?.some((each) => each.every((key, at) => key === below[at]));
+      const isWritable = !isOmitted && (edit.fields.length === 0 || edit.fields.includes(top));
+      const isStamp = isBookkeeping(name) || isStamped(name, is);
+      return !isStamp && (isEmpty(is) || isWritable) ? [[name, was ?? null]] : [];
     });
     return Object.fromEntries(changed);
   }
@@ -73,15 +78,24 @@ export function editNote(
   return { ...(notApplied.length > 0 && { notApplied }), ...(hasOthers && { alsoChanged }) };
 }
 
+function isBookkeeping(name: string): boolean {
+  const said = wordsInAnyScript(name).join(" ");
+  return BOOKKEEPING.some((pattern) => pattern.test(said));
+}
+
+/** Whether a time says when something last happened. An appointment that moved is a change. */
 function isStamped(name: string, value: unknown): boolean {
-  return /(?:At|_at|Time|_time)$/.test(name) && DATE_TIME.test(plainText(value));
+  const text = plainText(value);
+  if (/ed_?(?:at|on|time|date)$|^last/i.test(name)) return DATE.test(text) || EPOCH.test(text);
+  const time = EPOCH.test(text) ? Number(text.padEnd(13, "0")) : Date.parse(text);
+  return /(?:At|_at|Time|_time)$/.test(name) && Math.abs(time - Date.now()) < DAY_MS;
 }
 
 /** Whether the read can tell if a field took its new value. */
 function isShown(edit: EditShape, path: string[], was: unknown, is: unknown): boolean {
   const [top = "", name = top] = [path[0], path.at(-1)];
   if (isPassword(name) || edit.unread?.includes(top) || isCheckedId(edit, top)) return false;
-  if (BOOKKEEPING.test(name) && !isSame(was, is)) return false;
+  if (isBookkeeping(name) && !isSame(was, is)) return false;
   if (typeof is === "string" && holdsServiceMask(is)) return false;
   if (was != null || is != null) return true;
   // Nothing before and after may only mean that this read never gives the field.
@@ -93,35 +107,29 @@ function isShown(edit: EditShape, path: string[], was: unknown, is: unknown): bo
 
 /** A service may store a value in its own form: trimmed, in another case or in another time zone. */
 function took(wanted: unknown, was: unknown, is: unknown): boolean {
-  if (holds(is, wanted)) return true;
-  if (isSame(was, is) || isEmpty(is)) return false;
   const [asked, stored] = [plainText(wanted), plainText(is)];
-  const isDate = DATE.test(asked) && (DATE.test(stored) || /^\d{10,13}$/.test(stored));
+  if (holds(is, wanted) || asked.trim() === stored) return true;
+  if (isSame(was, is) || isEmpty(is)) return false;
+  const isDate = DATE.test(asked) && (DATE.test(stored) || EPOCH.test(stored));
   return isDate || asked.trim().toLowerCase() === stored.trim().toLowerCase();
 }
 
 /** Whether a stored value has all that was asked. The service may add to an object, and reorder a list. */
 function holds(stored: unknown, asked: unknown): boolean {
   if (isEmpty(asked)) return isEmpty(stored) || (isFields(asked) && isFields(stored));
-  if (Array.isArray(asked) && Array.isArray(stored)) {
-    return (
-      stored.length === asked.length &&
-      asked.every(
-        (item, index) => holds(stored[index], item) || stored.some((each) => holds(each, item)),
-      )
-    );
-  }
-  if (isFields(asked) && isFields(stored)) {
-    return Object.entries(asked).every(([name, value]) => {
-      const member = own(stored, name);
-      return (
-        member === undefined ||
-        holds(member, value) ||
-        (DATE.test(plainText(value)) && !isEmpty(member))
-      );
-    });
-  }
-  return isSame(stored, asked);
+  if (Array.isArray(asked) && Array.isArray(stored)) return matchInAnyOrder(stored, asked, holds);
+  if (!isFields(asked) || !isFields(stored)) return isSame(stored, asked);
+  return Object.entries(asked).every(([name, value]) => {
+    const member = own(stored, name);
+    const isDate = DATE.test(plainText(value)) && !isEmpty(member);
+    return member === undefined || isDate || holds(member, value);
+  });
+}
+
+function matchInAnyOrder(a: unknown[], b: unknown[], matches: typeof isSame): boolean {
+  const isFound = (item: unknown, index: number): boolean =>
+    matches(a[index], item) || a.some((each) => matches(each, item));
+  return a.length === b.length && b.every(isFound);
 }
 
 /** Equal as values, whatever the spelling of a number or an instant, or the order of a list. */
@@ -129,14 +137,9 @@ function isSame(a: unknown, b: unknown): boolean {
   if (isEmpty(a) || isEmpty(b)) return isEmpty(a) && isEmpty(b);
   if (isFields(a) && isFields(b)) {
     const names = [...Object.keys(a), ...Object.keys(b)];
-    return names.every((name) => isSame(own(a, name), own(b, name)) || BOOKKEEPING.test(name));
+    return names.every((name) => isSame(own(a, name), own(b, name)) || isBookkeeping(name));
   }
-  if (Array.isArray(a) && Array.isArray(b)) {
-    return (
-      a.length === b.length &&
-      a.every((item, index) => isSame(item, b[index]) || b.some((each) => isSame(item, each)))
-    );
-  }
+  if (Array.isArray(a) && Array.isArray(b)) return matchInAnyOrder(b, a, isSame);
   const [left = "", right = ""] = [a, b].map((value) =>
     plainText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, "$1$2"),
   );

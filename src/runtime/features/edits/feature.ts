@@ -1,9 +1,9 @@
 import { reworded, ToolError } from "../../../base/errors.js";
-import { type Fields, isFields, own } from "../../../base/fields.js";
+import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Edit, RecordRead } from "../../../contract/operation.js";
 import { routeOf } from "../../../wire/apis.js";
 import { parseJson } from "../../../wire/long-numbers.js";
-import { givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
+import { ANY_FIELD, givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
 import { jsonText, plainText } from "../../../wire/request/text.js";
 import type { Call, ApiRequest, Send } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
@@ -117,8 +117,15 @@ function mayLose({ resets }: Edit, given: unknown): boolean {
 async function previewOf(host: FeatureHost, request: ApiRequest, edit: Edit): Promise<Preview> {
   const { operation, args } = request;
   const given = givenRecord(operation, args);
-  const hasNoId = edit.idArgument !== undefined && own(args, edit.idArgument) == null;
-  const stored = hasNoId ? undefined : await storedFor(host, request, edit, mayLose(edit, given));
+  const lacks = (path?: string): boolean => path !== undefined && valueAt(args, path) == null;
+  const [hasNoId, isNeeded] = [lacks(edit.idArgument), mayLose(edit, given)];
+  if (!hasNoId && isNeeded && lacks(edit.innerKey))
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      `The call needs ${edit.innerKey}, to find the record.`,
+    );
+  const isUnread = hasNoId || lacks(edit.innerKey);
+  const stored = isUnread ? undefined : await storedFor(host, request, edit, isNeeded);
   const isNew = hasNoId || (edit.read !== undefined && !stored);
   const { lost } = mergeRecord(edit, given, stored?.record);
   const changes = changesOf(edit, stored?.record ?? {}, isFields(given) ? given : {});
@@ -136,7 +143,7 @@ async function storedFor(
   const route = `${edit.read.method} ${edit.read.path}`;
   let stored: Stored;
   try {
-    stored = await readRecord(host, request, edit, edit.fields);
+    stored = await readRecord(host, request, edit);
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     const isMissing =
@@ -147,13 +154,10 @@ async function storedFor(
   }
   const field = foreignKey(stored.record, keyValues(host, request, edit.identity));
   if (field === undefined) return stored;
-  throw new ToolError(
-    "CONFLICT",
-    `${route} gave a record with another ${field} than the one to be written.`,
-    {
-      hint: `Nothing was written. If this tool edits only the caller's own record, leave ${field} out or use another tool.`,
-    },
-  );
+  const message = `${route} gave a record with another ${field} than the one to be written.`;
+  throw new ToolError("CONFLICT", message, {
+    hint: `Nothing was written. If this tool edits only the caller's own record, leave ${field} out or use another tool.`,
+  });
 }
 
 function hasRead(edit: Edit): edit is Edit & RecordRead {
@@ -188,7 +192,7 @@ async function write(
 
   if (!hasRead(edit) || !isFields(given) || !(stored ?? edit.creates === "put")) return reply;
   // The write has been made, so a read that fails now changes nothing in its result.
-  const again = await readRecord(host, request, edit, edit.fields).catch(() => undefined);
+  const again = await readRecord(host, request, edit).catch(() => undefined);
   const note = again && editNote(edit, given, stored?.record ?? again.record, again.record);
   return note ? { ...reply, notes: { ...reply.notes, _edit: plain(note) } } : reply;
 }
@@ -218,13 +222,13 @@ function lossError({ call }: ApiRequest, { stored, lost }: Preview): ToolError {
   const cause = stored
     ? "The API masks their stored values or does not give them"
     : "Their stored values cannot be read";
-  return new ToolError(
-    "CONFIRMATION_REQUIRED",
-    `${call.capability} may empty the fields that were left out: ${lost.join(", ")}. ${cause}, and the user cannot be asked here.`,
-    {
-      hint: "Nothing was written. Call again with the real value of each, and ask the user rather than guess. If the API keeps such a field, the operator can mark it `optional` under args in mcp.yaml.",
-    },
-  );
+  const message = `${call.capability} may empty the fields that were left out: ${lost.map(label).join(", ")}. ${cause}, and the user cannot be asked here.`;
+  const advice = lost.includes(ANY_FIELD)
+    ? "The operator can set `mergeFrom` in mcp.yaml to the record's read, or to false."
+    : "Call again with the real value of each, and ask the user rather than guess. If the API keeps such a field, the operator can mark it `optional` under args in mcp.yaml.";
+  return new ToolError("CONFIRMATION_REQUIRED", message, {
+    hint: `Nothing was written. ${advice}`,
+  });
 }
 
 function basisOf({ isNew, lost, before, after }: Preview): string {
@@ -267,6 +271,7 @@ function describe(
 }
 
 function label(name: string): string {
+  if (name === ANY_FIELD) return "any that the record has";
   return /^[\p{L}\p{N}_.@-]+$/u.test(name) ? name : JSON.stringify(name);
 }
 

@@ -2,8 +2,9 @@ import { LosslessNumber, parse } from "lossless-json";
 import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Envelope } from "../../../contract/api-settings.js";
-import type { RecordRead } from "../../../contract/operation.js";
-import { holdsNoData } from "../../../wire/plain-verdict.js";
+import type { Edit, RecordRead } from "../../../contract/operation.js";
+import { isEnvelope } from "../../../wire/envelope-fields.js";
+import { speaksOfCall } from "../../../wire/plain-verdict.js";
 import { valuesFrom } from "../../../wire/request/merge.js";
 import { plainText } from "../../../wire/request/text.js";
 import { isRounded } from "../../../wire/schema/numbers.js";
@@ -14,6 +15,8 @@ import { headerOf } from "../../upstream/net/transport.js";
 import { bodyText } from "../../upstream/reply/decode.js";
 import { judgeEnvelope, withoutWrapper } from "../../upstream/reply/envelope.js";
 import { readReply } from "../../upstream/reply/read.js";
+
+const ERROR_TEXT = /^(?:errors?|exception|detail|(?:err(?:or)?_?)?(?:msg|message))$/i;
 
 export interface Stored {
   /** With every digit of its numbers. */
@@ -32,13 +35,12 @@ export function keyValues(
 
 /**
  * Reads the record that a write is about, and lets masking learn from it. Throws when the reply
- * holds no record, or none of `fields`.
+ * holds no record, or is not the one that an edit's `fields` describe.
  */
 export async function readRecord(
   host: FeatureHost,
   request: ApiRequest,
-  { read, arguments: sources, within }: RecordRead,
-  fields: readonly string[] = [],
+  { read, arguments: sources, within, fields = [], omit = [] }: RecordRead & Partial<Edit>,
 ): Promise<Stored> {
   const { call, signal } = request;
   let record: unknown;
@@ -67,7 +69,7 @@ export async function readRecord(
   if (reply.kind === "json") call.masking.observe(reply.value);
   if (reply.kind === "empty" || (reply.kind === "json" && isBlank(record)))
     throw new ToolError("NOT_FOUND", "The API has no such record.", { status });
-  if (!isFields(record) || !isRecordOf(record, fields)) {
+  if (!isFields(record) || !isRecordOf(record, fields, omit)) {
     throw new ToolError("UPSTREAM_ERROR", "The reply is not the record that this tool writes.", {
       status,
       hint: "If every call fails so, the operator should set mergeFrom or the envelope in mcp.yaml.",
@@ -108,7 +110,8 @@ function unwrapped(
   const data = valueAt(payload, holder) ?? null;
   if (!isFields(data) || isBlank(data)) return data;
   const beside = Object.entries(payload).filter(
-    ([name]) => name !== holder && fields.includes(name) && own(data, name) == null,
+    ([name]) =>
+      name !== holder && fields.includes(name) && own(data, name) == null && !speaksOfCall(name),
   );
   return { ...data, ...Object.fromEntries(beside) };
 }
@@ -118,17 +121,19 @@ function isBlank(record: unknown): boolean {
   return record === null || (isFields(record) && Object.values(record).every((it) => it === null));
 }
 
-/** An error or an unknown wrapper may share a `status` or a `code` with the record, and no more. */
-function isRecordOf(record: Fields, fields: readonly string[]): boolean {
-  if (fields.length === 0) return true;
+/** An error or an unknown wrapper may share a `name`, a `status` or a `code` with the record. */
+function isRecordOf(record: Fields, fields: readonly string[], omit: string[][]): boolean {
+  const names = Object.keys(record);
   const known = fields.filter((name) => valueAt(record, name) !== undefined);
-  const isGeneric = (names: readonly string[]): boolean =>
-    holdsNoData(Object.fromEntries(names.map((name) => [name, "a value"])));
-  const hasForeign = Object.keys(record).some((name) => !fields.includes(name));
-  return (
-    known.length > 0 &&
-    !(isGeneric(known) && !isGeneric(fields) && hasForeign && record["id"] == null)
+  if (fields.length > 0 && known.length === 0) return false;
+  if (record["id"] != null || (fields.length > 0 && known.length === fields.length)) return true;
+  const foreign = names.filter(
+    (name) => !fields.includes(name) && !omit.some(([top]) => top === name),
   );
+  if (fields.length === 0) return !isEnvelope(names);
+  if (foreign.some((name) => ERROR_TEXT.test(name) && record[name])) return false;
+  const isGeneric = known.every(speaksOfCall) && !fields.every(speaksOfCall);
+  return !isGeneric || (foreign.length === 0 && !isEnvelope(names));
 }
 
 /** The first field by which the record is not the one that `wanted` names. */
