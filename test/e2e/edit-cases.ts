@@ -483,6 +483,7 @@ export const EDIT_CASES: Record<string, EditCase> = {
     stored: cat,
     args: { body: { id: 1, type: "dog", breed: "pug" } },
     after: { id: 1, type: "dog", name: "Tom", breed: "pug" },
+    note: { alsoChanged: { lives: 9 } },
   },
   "asks about part of a variant that has no read": {
     update: "PUT /strays",
@@ -515,7 +516,7 @@ export const EDIT_CASES: Record<string, EditCase> = {
   "merges a POST that says what it clears": {
     ...plan,
     read: "GET /riders/{id}",
-    update: "POST /riders/set",
+    update: "POST /riders",
     about: { description: "Fields that are left out are cleared." },
     args: { id: 1, name: "改名" },
     after: { ...plan.stored, name: "改名" },

@@ -123,10 +123,10 @@ describe("mergeFrom", () => {
   it("merges what a handler sends through `upstream`, and never loses a field unasked", async () => {
     const args = { id: "9", name: "李雷", org: "north" };
     serve(record());
-    expect(errorOf(await call("promote_staff", args))).toBeUndefined();
+    expect(errorOf(await call("raise_staff", args))).toBeUndefined();
     expect(body()).toMatchObject({ id: 9, name: "李雷", salary: 20, phone: "1", roleIds: [2, 5] });
     serve(record('{"id":9,"phone":"138****1234"}'));
-    expect(errorOf(await call("promote_staff", args))?.error).toContain("phone");
+    expect(errorOf(await call("raise_staff", args))?.error).toContain("phone");
     expect(written()).toEqual([]);
   });
 

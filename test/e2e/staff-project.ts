@@ -76,7 +76,7 @@ tools:
   rename_staff:
     uses: ["GET /staff/{id}", "PUT /staff/{id}"]
     input: { name: { type: string } }
-  promote_staff:
+  raise_staff:
     operation: PUT /staff/{id}
     handler: true
   edit_ward:
@@ -101,7 +101,7 @@ const handler: Handler = async ({ name }, { api }) => {
 export default handler;
 `;
 
-const WRAPPER = `import type { Handler } from "../generated/handlers/promote_staff.js";
+const WRAPPER = `import type { Handler } from "../generated/handlers/raise_staff.js";
 
 const handler: Handler = (args, { upstream }) => upstream({ ...args, salary: 20 });
 
@@ -117,7 +117,7 @@ export function useStaffProject() {
     space.write("spec.json", SPEC);
     const project = await space.create("staff", ["--from", space.write("mcp.yaml", MANIFEST)]);
     space.write("staff/src/handlers/rename_staff.ts", HANDLER);
-    space.write("staff/src/handlers/promote_staff.ts", WRAPPER);
+    space.write("staff/src/handlers/raise_staff.ts", WRAPPER);
     await succeed(build(project));
     const stub = await startStub();
     const env = { API_BASE_URL: stub.url, API_RETRIES: "0", API_BREAKER_THRESHOLD: "0" };

@@ -47,7 +47,7 @@ export function exampleOf(
     try {
       if (!sample) return undefined;
       const example = operation.edit
-        ? editExample(operation, operation.edit, sample, sampler)
+        ? editExample(operation, operation.edit, withInnerKey(operation, sample, sampler), sampler)
         : {
             valid: sample.value,
             sends: expected(layOutRequest(operation.data, sample.wire, writeXml)),
@@ -75,6 +75,20 @@ function dictionaryExample(
   };
 }
 
+/** The schema of an undescribed map does not ask for the record's id, so the read's schema gives one. */
+function withInnerKey({ edit }: BoundOperation, sample: Sample, sampler: Sampler): Sample {
+  const { innerKey, arguments: sources = {} } = edit?.data ?? {};
+  const name = Object.keys(sources).find((each) => sources[each] === innerKey);
+  if (!edit?.read || !innerKey || !name || valueAt(sample.wire, innerKey) != null) return sample;
+  const keys = sampleArguments(edit.read, sampler, [name]);
+  const [body = "", field = ""] = parsePath(innerKey);
+  const keyed = (side: keyof Sample): JsonObject => ({
+    ...sample[side],
+    [body]: { ...(sample[side][body] as JsonObject), [field]: keys?.[side][name] },
+  });
+  return { value: keyed("value"), wire: keyed("wire") };
+}
+
 /** Stored values are never validated, so a text that names its field stands for each. */
 function editExample(
   write: BoundOperation,
@@ -91,7 +105,7 @@ function editExample(
     ...Object.fromEntries(names.map((name) => [name, `stored ${name}`])),
     ...(parseJson(jsonText(keys(data.identity))) as JsonObject),
   };
-  const isNew = data.idArgument !== undefined && sample.wire[data.idArgument] === undefined;
+  const isNew = data.idArgument !== undefined && valueAt(sample.wire, data.idArgument) === undefined;
   const stored = read && !isNew ? record : undefined;
   const merged = mergeRecord(data, given, stored);
   const shape = stored && fills ? withRecord(write.data, merged.record) : write.data;
