@@ -261,6 +261,12 @@ export const EDIT_CASES: Record<string, EditCase> = {
     args: { id: 2, phone: "2" },
     says: "another id",
   },
+  "nor the fields of a caller whose read shows no id": {
+    ...profile,
+    stored: { name: "Admin", phone: "1" },
+    args: { id: 2, phone: "2" },
+    says: "no id",
+  },
   "edits the caller's own record": {
     ...profile,
     args: { phone: "2" },

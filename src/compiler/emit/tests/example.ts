@@ -105,7 +105,8 @@ function editExample(
     ...Object.fromEntries(names.map((name) => [name, `stored ${name}`])),
     ...(parseJson(jsonText(keys(data.identity))) as JsonObject),
   };
-  const isNew = data.idArgument !== undefined && valueAt(sample.wire, data.idArgument) === undefined;
+  const isNew =
+    data.idArgument !== undefined && valueAt(sample.wire, data.idArgument) === undefined;
   const stored = read && !isNew ? record : undefined;
   const merged = mergeRecord(data, given, stored);
   const shape = stored && fills ? withRecord(write.data, merged.record) : write.data;

@@ -96,8 +96,9 @@ export function identityOf(
   const checked = [own, stored.find((name) => name === theirs && name !== "id")].filter(
     (name) => name && fills && !/^(?:name|title|path)$/.test(name),
   );
-  const sources = checked.map((name) => [name, sourceOf(parameter)]);
-  if (id?.wireName === "id" || stored.includes(id?.wireName ?? ""))
-    sources.push([id?.wireName, sourceOf(id)]);
+  const sources = [
+    ...checked.map((name) => [name, sourceOf(parameter)]),
+    [id?.wireName, sourceOf(id)],
+  ];
   return Object.fromEntries(sources.filter(([, source]) => source !== undefined));
 }

@@ -90,14 +90,14 @@ export function secondKey(write: Side): Slot | undefined {
 
 /** The record's own id among the fields that a write takes. */
 export function idField(write: Side): Slot | undefined {
-  const [{ source }, fields] = [write, fieldSlots(write)];
+  const { source } = write;
   // `/system/user/profile` names its record by `userId`.
   const stems = subjectOf(source)
     .slice(source.path.includes("{") ? -1 : 0)
     .toReversed()
     .map((word) => `${word} id`);
   return [words(source.update?.insertsWithout ?? "id").join(" "), "id", ...stems]
-    .map((wanted) => fields.find(({ wireName }) => words(wireName).join(" ") === wanted))
+    .map((wanted) => fieldSlots(write).find(({ wireName }) => words(wireName).join(" ") === wanted))
     .find(Boolean);
 }
 
@@ -178,8 +178,6 @@ function identifyingSlots(slots: readonly Slot[]): Slot[] {
 
 /** The path up to a parameter, or the whole of it, without the names of its parameters. */
 export function pathBefore({ path }: ApiOperation, slot?: Slot): string {
-  return (slot ? path.slice(0, path.indexOf(`{${slot.wireName}}`)) : path).replace(
-    /\{[^}]*\}/g,
-    "{}",
-  );
+  const end = slot && path.indexOf(`{${slot.wireName}}`);
+  return path.slice(0, end).replace(/\{[^}]*\}/g, "{}");
 }

@@ -165,12 +165,10 @@ function bestRead(planning: Planning, write: Side, envelope?: Envelope): FoundRe
 function isTakenAt({ api, schemas }: Planning, write: ApiOperation, subject: string[]): boolean {
   const typeOf = ({ body }: ApiOperation): string | undefined =>
     (body && fieldsOf(body.schema, schemas))?.map(({ name }) => name).join();
-  const puts = api?.operations.filter(
-    (each) => each.method === "PUT" && subjectOf(each).join() === subject.join(),
-  );
-  return (
-    typeOf(write) !== undefined && Boolean(puts?.some((each) => typeOf(each) === typeOf(write)))
-  );
+  const isThere = (each: ApiOperation): boolean =>
+    each.method === "PUT" && subjectOf(each).join() === subject.join();
+  const type = typeOf(write);
+  return Boolean(type && api?.operations.some((each) => isThere(each) && typeOf(each) === type));
 }
 
 /** The read as it would be if the record were one of its reply's fields, as in `{ user, roleIds }`. */
@@ -179,11 +177,12 @@ function wrapped(read: FoundRead, taken: Slot[], schemas: NamedSchemas): FoundRe
   const isTaken = (name: string): boolean => taken.some(({ wireName }) => wireName === name);
   // A reply with an id is the record, and its `owner` or `parent` is another one.
   if (fields.some(({ name }) => name === "id")) return [];
+  const beside = fields.filter(({ name }) => !speaksOfCall(name));
+  const share = (among: Property[]): number =>
+    among.filter(({ name }) => isTaken(name)).length / taken.length;
   return fields.flatMap(({ name, schema }) => {
     const inner = isTaken(name) ? [] : (fieldsOf(schema, schemas) ?? []);
-    const holdsMost = inner.filter((field) => isTaken(field.name)).length * 2 > taken.length;
-    const isWrapper = fields.filter((field) => isTaken(field.name)).length * 2 < taken.length;
-    const beside = fields.filter((field) => !speaksOfCall(field.name));
-    return holdsMost && isWrapper ? [{ ...read, within: name, fields: [...inner, ...beside] }] : [];
+    const isRecord = share(inner) > 0.5 && share(beside) < 0.5;
+    return isRecord ? [{ ...read, within: name, fields: [...inner, ...beside] }] : [];
   });
 }

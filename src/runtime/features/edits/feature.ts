@@ -140,7 +140,7 @@ async function storedFor(
   isNeeded: boolean,
 ): Promise<Stored | undefined> {
   if (!hasRead(edit)) return undefined;
-  const route = `${edit.read.method} ${edit.read.path}`;
+  const route = routeOf(edit.read);
   let stored: Stored;
   try {
     stored = await readRecord(host, request, edit);
@@ -152,9 +152,14 @@ async function storedFor(
     const said = `Nothing was written, because reading the record with ${route} failed.`;
     throw reworded(error, { hint: error.hint ? `${said} ${error.hint}` : said });
   }
-  const field = foreignKey(stored.record, keyValues(host, request, edit.identity));
+  const { record } = stored;
+  const wanted = keyValues(host, request, edit.identity);
+  // `GET /me` is not asked for the id that the write names, so its record must show that id.
+  const isUnproved = (name: string): boolean =>
+    isNeeded && !edit.arguments && own(record, name) == null;
+  const field = foreignKey(record, wanted) ?? Object.keys(wanted).find(isUnproved);
   if (field === undefined) return stored;
-  const message = `${route} gave a record with another ${field} than the one to be written.`;
+  const message = `${route} gave a record with ${record[field] == null ? "no" : "another"} ${field}, so it may not be the one to be written.`;
   throw new ToolError("CONFLICT", message, {
     hint: `Nothing was written. If this tool edits only the caller's own record, leave ${field} out or use another tool.`,
   });
@@ -246,26 +251,30 @@ function describe(
       ? [`These fields were left out, and may be emptied: ${lost.map(label).join(", ")}.`]
       : [];
   if (!stored) return warning;
-  const isTitle = (name: string): boolean =>
-    /^(?:id|\w*(?:name|title))$/i.test(name) || own(edit.identity, name) !== undefined;
-  const titles = Object.entries(stored.record).filter(
-    ([name, value]) => value != null && isTitle(name),
-  );
-  const [record, old, next] = [Object.fromEntries(titles.slice(0, 3)), before, after].map(
-    (fields) => {
-      const shown = shrink(masking.masker("message").mask(plain(fields)), MAX_SHOWN_CHARACTERS);
-      return { fields: isFields(shown.value) ? shown.value : {}, isCut: shown.cuts.length > 0 };
-    },
-  );
-  const changes = Object.keys(next?.fields ?? {}).map((name) => {
-    const was = edit.unread?.includes(name) ? "(not known)" : jsonText(own(old?.fields, name));
-    return `  ${label(name)}: ${was} → ${jsonText(own(next?.fields, name))}`;
+  const isTitle = ([name, value]: [string, unknown]): boolean =>
+    value != null && (/^(?:id|\w*(?:name|title))$/i.test(name) || name in (edit.identity ?? {}));
+  const titles = Object.entries(stored.record).filter(isTitle);
+  let isCut = false;
+  const shown = (fields: Fields): Fields => {
+    const { value, cuts } = shrink(
+      masking.masker("message").mask(plain(fields)),
+      MAX_SHOWN_CHARACTERS,
+    );
+    isCut ||= cuts.length > 0;
+    return isFields(value) ? value : {};
+  };
+  const [old, next] = [shown(before), shown(after)];
+  const changes = Object.keys(next).map((name) => {
+    const was = edit.unread?.includes(name) ? "(not known)" : jsonText(own(old, name));
+    return `  ${label(name)}: ${was} → ${jsonText(own(next, name))}`;
   });
   return [
-    ...(titles.length > 0 ? [`Record: ${jsonText(record?.fields)}`] : []),
+    ...(titles.length > 0
+      ? [`Record: ${jsonText(shown(Object.fromEntries(titles.slice(0, 3))))}`]
+      : []),
     changes.length > 0 ? "Changes:" : "No value differs from the stored one.",
     ...changes,
-    ...(old?.isCut || next?.isCut ? ["The values are too long to show in full."] : []),
+    ...(isCut ? ["The values are too long to show in full."] : []),
     ...warning,
   ];
 }
