@@ -188,6 +188,8 @@ function fileNamer(root) {
       );
     if (libraryOf(id)) return fileOfLibrary(libraryOf(id));
     if (!path.startsWith("src/")) return null;
+    if (path === "src/base/manifest-keys.ts")
+      throw new Error(`The runtime may import only types from ${path}.`);
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     // Grouped with its folder, it would make each of those modules load HTTP serving.
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";

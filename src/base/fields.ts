@@ -56,3 +56,9 @@ export function valuesAlong(value: unknown, path: readonly string[]): unknown[] 
   if (key === undefined) return value == null ? [] : [value];
   return isFields(value) ? valuesAlong(own(value, key), rest) : [];
 }
+
+/** The parts of `/source/flags`, or undefined for a name. */
+export function patternOf(field: string): { source: string; flags: string } | undefined {
+  const [, source, flags = ""] = /^\/(.+)\/([a-z]*)$/s.exec(field) ?? [];
+  return source === undefined ? undefined : { source, flags };
+}

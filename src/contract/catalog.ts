@@ -1,8 +1,9 @@
 import type { ZodType } from "zod";
+import type { ENTRY_KEYS, SERVER_KEYS, TOOL_KEYS, ValuesOf } from "../base/manifest-keys.js";
 import type { ApiSettings } from "./api-settings.js";
 import type { Operation } from "./operation.js";
 import type { Sandbox } from "./sandbox.js";
-import type { MaskingExceptions, Redaction } from "./redaction.js";
+import type { Redaction } from "./redaction.js";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -22,10 +23,8 @@ export interface ToolDefinition {
 }
 
 /** Who may see and use a capability. */
-export interface Access extends MaskingExceptions {
+export interface Access extends ValuesOf<typeof ENTRY_KEYS> {
   tags?: string[];
-  /** The caller needs every one. */
-  scopes?: string[];
   /** Marks a resource or prompt whose operation writes. A tool says so in its annotations. */
   writes?: boolean;
 }
@@ -45,8 +44,10 @@ export interface Trigger {
 }
 
 /** What is known about a tool without loading its code. */
-export interface ToolListing extends Access {
+export interface ToolListing extends Access, ValuesOf<typeof TOOL_KEYS> {
   definition: ToolDefinition;
+  /** Its purpose is to issue a secret in these fields, which are masked. */
+  issues?: string[];
   /** The user is asked before it runs. */
   confirm?: boolean;
   hazard?: Hazard;
@@ -56,7 +57,6 @@ export interface ToolListing extends Access {
   route?: string;
   /** The arguments that a body must have, where the body itself is optional. */
   bodyNeeds?: string[];
-  keywords?: string[];
   /** For an argument that identifies something, the reads that give its values, likeliest first. */
   idsFrom?: Record<string, string[]>;
   /** The shape of its result in one line, for `describe_tool`. */
@@ -64,6 +64,12 @@ export interface ToolListing extends Access {
   /** A spreadsheet or CSV reply is read as rows, unless the caller says otherwise. */
   rows?: boolean;
 }
+
+/** How masking differs for one capability. */
+export type MaskingExceptions = Pick<
+  ToolListing,
+  "allowBinary" | "allowMasks" | "reveal" | "issues"
+>;
 
 /** A handler's module. Each kind of capability knows the signature of its own handlers. */
 export type HandlerModule = { default: (input: never, context: never) => unknown };
@@ -151,7 +157,7 @@ export interface Prompt extends Access {
 }
 
 /** Everything that `mcp.yaml` and its source say about a server. */
-export interface Catalog {
+export interface Catalog extends ValuesOf<typeof SERVER_KEYS> {
   name: string;
   version: string;
   instructions?: string;
@@ -168,8 +174,6 @@ export interface Catalog {
   builtins?: string[];
   /** Present when `builtins` has a tool that runs code. */
   sandbox?: () => Promise<{ sandbox: Sandbox }>;
-  /** Sets of words that search takes for the same. */
-  synonyms?: string[][];
   /** Tools that stay listed in search mode. */
   pinned?: string[];
   groups: ToolGroup[];

@@ -1,10 +1,15 @@
-import type { ZodType } from "zod";
+import type * as z from "zod";
+import type {
+  OPERATION_KEYS,
+  StreamSetting,
+  ValuesOf,
+  PollSetting,
+} from "../base/manifest-keys.js";
 import type { Envelope } from "./api-settings.js";
-import type { Polling } from "./jobs.js";
 import type { Paging } from "./paging.js";
 
 /** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
-export type InputSchema = Pick<ZodType, "type">;
+export type InputSchema = Pick<z.ZodType, "type">;
 
 export type Style =
   | "simple"
@@ -96,7 +101,7 @@ export interface Body {
   /** For forms and multipart, by property. */
   encoding?: Record<string, Encoding>;
   /** Rules on the body as a whole that `input` cannot state. Checked only when a body is sent. */
-  rules?: () => ZodType;
+  rules?: () => z.ZodType;
 }
 
 /** The write's argument that holds a value, or a fixed value. */
@@ -162,18 +167,12 @@ export interface Dictionary {
   label?: string;
 }
 
-export type StreamFormat = "sse" | "ndjson";
-
 /** How a stream of events is read. It is read until the deadline, unless these stop it sooner. */
-export interface Streaming {
-  /** By default, the reply's `Content-Type` tells. */
-  format?: StreamFormat;
-  waitMs?: number;
-  maxEvents?: number;
-}
+export type Streaming = z.infer<typeof StreamSetting>;
+export type StreamFormat = NonNullable<Streaming["format"]>;
 
 /** One upstream request as data. `Reply` is the type of its reply, after any envelope. */
-export interface Operation<Reply = unknown> {
+export interface Operation<Reply = unknown> extends ValuesOf<typeof OPERATION_KEYS> {
   /** Its API's key in `Catalog.apis`. Absent for the unnamed API. */
   api?: string;
   method: string;
@@ -201,13 +200,8 @@ export interface Operation<Reply = unknown> {
   effect?: "read" | "idempotent" | "write";
   /** The argument that holds an idempotency key. A write that carries one may be repeated. */
   idempotencyKey?: string;
-  timeoutMs?: number;
   /** Replaces the API's envelope, or switches it off. */
   envelope?: Envelope | false;
-  /** Replaces the API's charset. */
-  charset?: string;
-  /** With `false`, a stream is read whole, as text. */
-  stream?: Streaming | false;
   /** With `false`, no job is waited for. Absent when the spec declares none, which a reply may still announce. */
   poll?: Polling | false;
   /** Absent when it is not known. With `false`, one reply is the whole list. */
@@ -221,3 +215,6 @@ export interface Operation<Reply = unknown> {
   /** Never set: it only carries the type. */
   readonly reply?: Reply;
 }
+
+/** How a job is followed. Every field corrects a guess. */
+export type Polling = z.infer<typeof PollSetting>;

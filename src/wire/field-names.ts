@@ -1,4 +1,5 @@
 import { SettingsError } from "../base/errors.js";
+import { patternOf } from "../base/fields.js";
 import type { Detector, MaskStyle, RedactEntry } from "../contract/redaction.js";
 import {
   type Category,
@@ -95,12 +96,6 @@ export function ruleOf(entry: RedactEntry): Rule {
     patternOf(each) ? [] : (categoryCalled(each) ?? []),
   );
   return { id: fields[0] ?? detect ?? "", style, fields, detect, categories };
-}
-
-/** The parts of `/source/flags`, or undefined for a name. */
-export function patternOf(field: string): { source: string; flags: string } | undefined {
-  const [, source, flags = ""] = /^\/(.+)\/([a-z]*)$/s.exec(field) ?? [];
-  return source === undefined ? undefined : { source, flags };
 }
 
 /** What a part of a masked record is masked by. Without a name, it is an item of a list. */

@@ -8,7 +8,7 @@ import {
 import type { FileMap } from "../../compiler/emit/file-map.js";
 import { emitProjectFiles } from "../../compiler/emit/project-files.js";
 import { render } from "../../compiler/emit/templates.js";
-import { HttpUrl } from "../../compiler/manifest/api-section.js";
+import { HttpUrl } from "../../base/manifest-keys.js";
 import { MANIFEST_FILE } from "../../compiler/manifest/manifest.js";
 import { codeDefinitionsIn } from "../../compiler/manifest/in-code/read.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";

@@ -4,7 +4,7 @@ import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { joinApis } from "../../compiler/api/join.js";
 import { API_NAME } from "../../compiler/manifest/manifest.js";
 import { snakeCase } from "../../base/case.js";
-import { HttpUrl } from "../../compiler/manifest/api-section.js";
+import { HttpUrl } from "../../base/manifest-keys.js";
 import { successCodes } from "../create/draft-api.js";
 import { scaffoldProject, settle } from "../create/scaffold.js";
 import { isManifest } from "../create/from-manifest.js";

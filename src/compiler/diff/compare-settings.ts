@@ -17,12 +17,24 @@ export function risk(message: string): Finding {
   return { kind: "setting", breaking: false, risky: true, message };
 }
 
-/** What concerns every tool: where the APIs are, how they are signed in to, and what success is. */
-export function compareApis({ before, after }: Surfaces): Finding[] {
-  return Object.entries(before.settings ?? {}).flatMap(([key, old]) => {
-    const next = after.settings?.[key] ?? "none";
-    return next === old ? [] : risk(`${key} changed from ${old} to ${next}`);
+/** Keys that cannot let a server do or show more. A change of any other is risky. */
+const HARMLESS = /(?:^|\.)(?:timeoutMs|keywords|synonyms|stream|charset|dates\.\w*[fF]ormat)$/;
+
+/** Keys whose first value only makes calls work or judges them, although another value is risky. */
+const HARMLESS_AT_FIRST = /\.(?:baseUrl|dates\.zone)$|\.envelope\b/;
+
+function compareKeys(before: Record<string, string> = {}, after: typeof before = {}): Finding[] {
+  return Object.keys({ ...before, ...after }).flatMap((key) => {
+    const [old = "none", next = "none"] = [before[key], after[key]];
+    const isHarmless = HARMLESS.test(key) || (!(key in before) && HARMLESS_AT_FIRST.test(key));
+    if (old === next) return [];
+    return { ...risk(`${key} changed from ${old} to ${next}`), risky: !isHarmless };
   });
+}
+
+/** What concerns every tool, such as where the APIs are, how they are signed in to, and what success is. */
+export function compareServers({ before, after }: Surfaces): Finding[] {
+  return isComplete(before) ? compareKeys(before.settings, after.settings) : [];
 }
 
 /** What a reviewer must know of a new capability. An ordinary read has nothing. */
@@ -42,6 +54,7 @@ export function risksOfNew(record: CapabilityRecord): Finding[] {
       `takes ${posted.map(({ route }) => route).join(", ")} for a read`,
     reveal.length > 0 && `reveals ${reveal.join(", ")}`,
     record.allowBinary && "lets files through unmasked",
+    record.allowMasks && "may write what looks like a mask",
   ].flatMap((message) => (message ? risk(message) : []));
 }
 
@@ -118,6 +131,7 @@ export function compareSettings(
       risky: after.allowBinary ?? surfaces.after.redact?.allowBinary,
     });
     note("allowMasks", (each) => each.allowMasks, { risky: after.allowMasks });
+    findings.push(...compareKeys(before.settings, after.settings));
   }
 
   const [old, next] = [before.operation, after.operation];

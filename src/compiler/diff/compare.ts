@@ -3,8 +3,8 @@ import { sortedBy } from "../../base/order.js";
 import { liftedMasks, type MaskingComparison, maskingComparison } from "./compare-masking.js";
 import type { Finding } from "./compare-rules.js";
 import {
-  compareApis,
   compareOperations,
+  compareServers,
   compareSettings,
   isComplete,
   isWithinAny,
@@ -74,7 +74,7 @@ export function compareSurfaces(before: Surface, after: Surface): CapabilityChan
     const none = { ...(after.code ?? before.code), uses: {}, arguments: {} };
     add("server", "uses", compareCapability(before.code ?? none, after.code ?? none, comparison));
   }
-  add("server", "settings", changeOf(compareApis(comparison).map(ofCapability)));
+  add("server", "settings", changeOf(compareServers(comparison).map(ofCapability)));
   add("server", "masking", changeOf(liftedMasks(comparison).map(ofCapability)));
   if (before.toolMode !== undefined && before.toolMode !== after.toolMode) {
     const message = `MCP_TOOLS=auto now means ${after.toolMode}, not ${before.toolMode}, which changes the tools that are listed`;

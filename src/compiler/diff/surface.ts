@@ -1,6 +1,15 @@
 import { hash } from "node:crypto";
 import { stringify } from "lossless-json";
 import * as z from "zod";
+import {
+  API_KEYS,
+  ENTRY_KEYS,
+  OPERATION_KEYS,
+  REDACT_KEYS,
+  SERVER_KEYS,
+  TOOL_KEYS,
+  valuesOf,
+} from "../../base/manifest-keys.js";
 import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
 import { apisOf, defaultEffect } from "../../wire/apis.js";
 import { apiPath } from "../manifest/manifest.js";
@@ -87,6 +96,8 @@ const CapabilityRecord = z.object({
   scopes: texts,
   tags: texts,
   select: texts,
+  /** Its other keys that the runtime reads. */
+  settings: namedTexts.optional(),
   /** These two are digests, which show a change without storing the text. */
   description: text,
   content: text,
@@ -101,7 +112,7 @@ const Capabilities = z.record(z.string(), CapabilityRecord);
 /** What agents and handlers can see of a server. */
 export const Surface = z.object({
   toolMode: text,
-  /** How each API is reached and its replies are judged, by the manifest's key. Earlier releases did not record it. */
+  /** What concerns every entry, by the manifest's key. Earlier releases did not record it. */
   settings: namedTexts.optional(),
   redact: z
     .object({
@@ -129,6 +140,7 @@ export type Surface = z.infer<typeof Surface>;
 export type CapabilityRecord = z.infer<typeof CapabilityRecord>;
 export type OperationRecord = z.infer<typeof OperationRecord>;
 
+type Setting = [key: string, value: string];
 type Capability = ToolPlan | ResourcePlan | PromptPlan;
 
 interface Recording {
@@ -147,11 +159,13 @@ export function surfaceOf(server: Server): Surface {
     );
   return {
     toolMode: server.toolMode,
-    settings: Object.fromEntries(
-      [...recording.apis].flatMap(([name, api]) =>
+    settings: Object.fromEntries([
+      ...apisOf(server).flatMap(([name, api]) =>
         recordApi(name, api, server.shownEnvelopes?.get(name)),
       ),
-    ),
+      ...recordKeys(valuesOf(SERVER_KEYS, server)),
+      ...recordKeys(valuesOf(REDACT_KEYS, server.redact ?? {}), "redact."),
+    ]),
     redact: server.redact && recordRedaction(server.redact),
     code: server.code && recordCapability(server.code, recording),
     tools: section(server.tools),
@@ -193,34 +207,46 @@ export function digest(value: unknown): string | undefined {
 
 const descriptionDigest = memoize((schema: Schema) => digest(schema.description));
 
-function recordApi(
-  name: string | undefined,
-  api: ApiSettings,
-  shown?: Envelope,
-): [string, string][] {
-  const { baseUrl, auth, headers = {}, envelope } = api;
-  const settings: [string, string | undefined][] = [
-    ["baseUrl", baseUrl],
-    ["auth", auth?.type],
-    ["envelope", envelope === undefined ? undefined : recordEnvelope(envelope)],
-    // An envelope that the manifest states goes wrong when the source changes its code.
-    [
-      "envelope, as its source shows it,",
-      shown?.success.length ? recordEnvelope(shown) : undefined,
-    ],
-    ...Object.entries(headers).map(([header, source]): [string, string] => [
-      `headers.${header}`,
-      JSON.stringify(source),
-    ]),
-  ];
-  return settings.flatMap(([key, value]) =>
-    value === undefined ? [] : [[[...apiPath(name), key].join("."), value]],
+/** The keys that have a record and a comparison of their own. */
+const RECORDED_APART = ["logs", "everywhere", "reveal", "allowBinary", "allowMasks", "scopes"];
+
+function recordKeys(values: object, prefix = ""): Setting[] {
+  return asSettings(values, prefix).filter(
+    ([key]) => !RECORDED_APART.includes(key.slice(prefix.length)),
   );
+}
+
+function asSettings(values: object, prefix: string): Setting[] {
+  return Object.entries(values).flatMap(([key, value]): Setting[] =>
+    value === undefined
+      ? []
+      : [[prefix + key, typeof value === "string" ? value : JSON.stringify(value)]],
+  );
+}
+
+function recordApi(name: string | undefined, api: ApiSettings, shown?: Envelope): Setting[] {
+  const { baseUrl, auth, headers = {}, envelope, dates } = api;
+  const { type, ...signIn } = auth ?? {};
+  const prefix = `${apiPath(name).join(".")}.`;
+  const settings = {
+    baseUrl,
+    auth: type,
+    envelope: envelope === undefined ? undefined : recordEnvelope(envelope),
+    // An envelope that the manifest states goes wrong when the source changes its code.
+    "envelope, as its source shows it,": shown?.success.length ? recordEnvelope(shown) : undefined,
+    ...valuesOf(API_KEYS, api),
+  };
+  return [
+    ...asSettings(settings, prefix),
+    ...asSettings(signIn, `${prefix}auth.`),
+    ...asSettings(dates ?? {}, `${prefix}dates.`),
+    ...asSettings(headers, `${prefix}headers.`),
+  ];
 }
 
 /** Only what decides whether a call succeeded. */
 function recordEnvelope(envelope: Envelope | false): string {
-  if (!envelope) return "none";
+  if (!envelope) return "false";
   const codes = envelope.success.map((code) => JSON.stringify(code)).sort();
   return `success when ${envelope.field} is ${codes.join(" or ") || "unknown"}`;
 }
@@ -348,14 +374,19 @@ function replyKindOf({ status, schema, mediaTypes }: ApiReply): string | undefin
 
 function recordListing(capability: Capability): Partial<CapabilityRecord> {
   const access = "listing" in capability ? capability.listing : capability;
+  const settings = recordKeys({
+    ...valuesOf(OPERATION_KEYS, capability.operation?.data ?? capability.handler ?? {}),
+    ...valuesOf({ ...ENTRY_KEYS, ...TOOL_KEYS }, access),
+  });
   const shared = {
     writes: hidesWrite(capability) || undefined,
     reveal: access.reveal,
     allowBinary: access.allowBinary,
-    allowMasks: access.allowMasks || undefined,
+    allowMasks: ("allowMasks" in access && access.allowMasks) || undefined,
     scopes: access.scopes,
     tags: access.tags,
     select: capability.operation?.data.select,
+    settings: settings.length > 0 ? sortedRecord(settings) : undefined,
   };
   if ("listing" in capability) {
     const { definition, confirm, confirmWhen } = capability.listing;

@@ -1,3 +1,4 @@
+import { ENTRY_KEYS, SERVER_KEYS, valuesOf } from "../../base/manifest-keys.js";
 import type { PromptPlan, ResourcePlan, Server } from "../plan/server.js";
 import { Code, CodeFile, quote } from "./code.js";
 import type { Output } from "./output.js";
@@ -10,26 +11,14 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
   const file = new CodeFile(CATALOG);
   const load = (path: string, options = ""): Code =>
     new Code(`() => import(${quote(file.specifier(path))}${options})`);
-  const listed = ({
-    name,
-    title,
-    description,
-    arguments: args,
-    tags,
-    scopes,
-    allowBinary,
-    reveal,
-    writes,
-  }: ResourcePlan | PromptPlan): object => ({
-    name,
-    title,
-    description,
-    arguments: nonEmpty(args),
-    tags,
-    scopes,
-    allowBinary,
-    reveal,
-    writes,
+  const listed = (entry: ResourcePlan | PromptPlan): object => ({
+    name: entry.name,
+    title: entry.title,
+    description: entry.description,
+    arguments: nonEmpty(entry.arguments),
+    tags: entry.tags,
+    ...valuesOf(ENTRY_KEYS, entry),
+    writes: entry.writes,
   });
 
   const catalog = {
@@ -42,7 +31,7 @@ export function emitCatalog(server: Server, groups: ToolGroup[], output: Output)
     redact: server.redact,
     toolMode: server.toolMode,
     builtins: server.builtins,
-    synonyms: server.synonyms,
+    ...valuesOf(SERVER_KEYS, server),
     sandbox: runsCode(server) ? load(RUNTIME.sandbox) : undefined,
     pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
     groups: groups.map((group) => ({

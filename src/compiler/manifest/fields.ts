@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { DatesSetting } from "../../base/manifest-keys.js";
+import type { Dates } from "../../contract/api-settings.js";
 import { dateSettingProblem } from "../../wire/dates/convert.js";
 
 const TYPE = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
@@ -56,22 +58,16 @@ export type Field = z.infer<typeof Field>;
 export const Fields = z.record(z.string(), Field);
 export type Fields = z.infer<typeof Fields>;
 
-const DateFormat = z.string().superRefine((format, context) => {
-  const problem = dateSettingProblem({ format });
-  if (problem)
-    context.addIssue(
-      `epoch-millis or a Java date pattern such as yyyy-MM-dd HH:mm:ss (${problem.replace(/\.$/, "")})`,
-    );
-});
-
-export const Dates = z.strictObject({
-  format: DateFormat.optional().describe("A Java date pattern, or epoch-millis."),
-  queryFormat: DateFormat.optional().describe("The format outside JSON bodies, where it differs."),
-  zone: z
-    .string()
-    .refine((zone) => !dateSettingProblem({ zone }), "a time zone such as Asia/Shanghai")
-    .optional(),
-});
+export function checkDates(dates: Dates, context: z.RefinementCtx): void {
+  const refuse = (key: string, message: string): void =>
+    context.addIssue({ code: "custom", path: [key], message });
+  for (const key of ["format", "queryFormat"] as const) {
+    const problem = dateSettingProblem({ format: dates[key] })?.replace(/\.$/, "");
+    if (problem)
+      refuse(key, `epoch-millis or a Java date pattern such as yyyy-MM-dd HH:mm:ss (${problem})`);
+  }
+  if (dateSettingProblem({ zone: dates.zone })) refuse("zone", "a time zone such as Asia/Shanghai");
+}
 
 export const VariableName = z
   .string()
@@ -104,6 +100,6 @@ export const ArgumentOverride = z.strictObject({
     })
     .optional()
     .describe("Allows only the codes that a dictionary endpoint lists."),
-  dates: Dates.omit({ queryFormat: true }).optional(),
+  dates: DatesSetting.omit({ queryFormat: true }).superRefine(checkDates).optional(),
 });
 export type ArgumentOverride = z.infer<typeof ArgumentOverride>;

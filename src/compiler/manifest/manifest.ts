@@ -1,10 +1,18 @@
 import * as z from "zod";
+import {
+  ENTRY_KEYS,
+  OPERATION_KEYS,
+  PagingSetting,
+  PollSetting,
+  REDACT_KEYS,
+  SERVER_KEYS,
+  Texts,
+  TOOL_KEYS,
+} from "../../base/manifest-keys.js";
 import { BUILTINS } from "../../conventions/builtins.js";
-import { ApiSection, Charset, Envelope, Timeout } from "./api-section.js";
+import { ApiSection, knownCharset, StatedEnvelope } from "./api-section.js";
 import { ArgumentOverride, Fields } from "./fields.js";
 import { CAPABILITY_NAME } from "./names.js";
-import { RedactRules, Reveal } from "./redact.js";
-import { Paging, Decode, Poll, Stream } from "./replies.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
 export const MANIFEST_VERSION = 1;
@@ -14,8 +22,6 @@ export const EDITOR_SCHEMA = "src/generated/mcp.schema.json";
 export const API_NAME =
   /^(?!(?:get|post|put|patch|delete|head|options|trace|query)$)[a-z][a-z\d_]*$/;
 
-const texts = z.array(z.string());
-
 const capability = {
   operation: z.string().optional().describe("METHOD /path, or an operationId."),
   title: z.string().optional(),
@@ -24,28 +30,31 @@ const capability = {
     .record(z.string(), ArgumentOverride)
     .optional()
     .describe("Changes the operation's arguments."),
-  only: texts
-    .optional()
-    .describe("The optional arguments that are offered. Any other, now or later, is left out."),
+  only: Texts.optional().describe(
+    "The optional arguments that are offered. Any other, now or later, is left out.",
+  ),
   input: Fields.optional().describe("JSON Schema for each argument that no operation supplies."),
-  select: texts.min(1).optional().describe("Dotted paths to keep in the reply."),
+  select: Texts.min(1).optional().describe("Dotted paths to keep in the reply."),
   handler: z.boolean().optional().describe("Wraps the operation in a handler."),
-  uses: texts.optional().describe("Operations that the handler may call."),
+  uses: Texts.optional().describe("Operations that the handler may call."),
   readOnly: z.boolean().optional(),
-  scopes: texts.optional(),
-  tags: texts.optional(),
-  timeoutMs: Timeout.optional(),
-  envelope: Envelope.optional(),
-  charset: Charset.optional().describe("Takes the place of api.charset for this entry."),
-  stream: Stream.optional(),
-  poll: Poll.optional(),
-  decode: Decode.optional(),
-  paging: Paging.optional(),
-  allowBinary: z
-    .boolean()
+  tags: Texts.optional(),
+  ...OPERATION_KEYS,
+  charset: knownCharset(OPERATION_KEYS.charset),
+  envelope: StatedEnvelope.optional(),
+  poll: z
+    .union([z.boolean(), PollSetting])
     .optional()
-    .describe("Takes the place of redact.allowBinary for this entry."),
-  reveal: Reveal.optional().describe("Fields whose built-in mask is lifted for this entry."),
+    .describe("Corrects how the job of a 202 is waited for. With false, it is not."),
+  decode: z
+    .union([z.literal(false), z.record(z.string(), z.enum(["base64"]))])
+    .optional()
+    .describe("Corrects which fields of the reply are decoded to plain text. With false, none is."),
+  paging: z
+    .union([z.literal(false), PagingSetting])
+    .optional()
+    .describe("Corrects the paging that was detected. With false, one reply is the whole list."),
+  ...ENTRY_KEYS,
 };
 
 export const ToolEntry = z.strictObject({
@@ -70,10 +79,9 @@ export const ToolEntry = z.strictObject({
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
   pinned: z.boolean().optional().describe("Stays listed in search mode."),
   confirm: z.boolean().optional().describe("Asks the user before each call."),
-  allowMasks: z.boolean().optional().describe("Lets a write hold what looks like a mask."),
   destructive: z.boolean().optional(),
   idempotent: z.boolean().optional(),
-  keywords: texts.optional().describe("Further words that find this tool in search mode."),
+  ...TOOL_KEYS,
 });
 export type ToolEntry = z.infer<typeof ToolEntry>;
 
@@ -93,7 +101,7 @@ export const PromptEntry = z.strictObject({
     .array(z.strictObject({ role: z.enum(["user", "assistant"]), content: z.string() }))
     .min(1)
     .optional(),
-  embed: texts.optional().describe("URIs of resources to include."),
+  embed: Texts.optional().describe("URIs of resources to include."),
 });
 export type PromptEntry = z.infer<typeof PromptEntry>;
 
@@ -101,7 +109,7 @@ export const Rule = z
   .strictObject({ ...ToolEntry.shape, mimeType: ResourceEntry.shape.mimeType })
   .omit({ operation: true })
   .extend({
-    match: z.union([z.string(), texts.min(1)]).describe("A selector, or a list of them."),
+    match: z.union([z.string(), Texts.min(1)]).describe("A selector, or a list of them."),
   });
 
 /** The keys that all three kinds share. */
@@ -130,20 +138,10 @@ export const Settings = z.strictObject({
     .describe(
       "Settings for every entry that a selector matches. Later rules win, and an entry wins over all.",
     ),
-  redact: z
-    .strictObject({
-      logs: RedactRules.optional(),
-      everywhere: RedactRules.optional(),
-      reveal: Reveal.optional().describe("Fields whose built-in mask is lifted, except in logs."),
-      allowBinary: z.boolean().optional(),
-    })
-    .optional(),
-  uses: texts.optional().describe("Operations that tools, resources and prompts in code may call."),
-  synonyms: z
-    .array(texts.min(2))
-    .optional()
-    .describe("Sets of words that search takes for the same, such as [guild, server]."),
-  skip: texts.optional().describe("Selectors of operations that are left out on purpose."),
+  redact: z.strictObject(REDACT_KEYS).optional(),
+  uses: Texts.optional().describe("Operations that tools, resources and prompts in code may call."),
+  ...SERVER_KEYS,
+  skip: Texts.optional().describe("Selectors of operations that are left out on purpose."),
 });
 
 export const ENTRY_SCHEMAS = { tools: ToolEntry, resources: ResourceEntry, prompts: PromptEntry };

@@ -1,3 +1,4 @@
+import { API_KEYS, valuesOf } from "../../base/manifest-keys.js";
 import type { Api } from "../api/api.js";
 import type { ApiSection } from "../manifest/api-section.js";
 import type { ApiSettings, Auth, HeaderSource } from "../../contract/api-settings.js";
@@ -14,15 +15,13 @@ export function planApiSettings(section: ApiSection, api: Api, dialects: Dialect
   const usesSchemes = !auth && Object.keys(api.schemes).length > 0;
   return {
     baseUrl: section.baseUrl?.replace(/\/+$/, "") ?? api.baseUrl,
-    timeoutMs: section.timeoutMs,
+    ...valuesOf(API_KEYS, section),
     schemes: usesSchemes ? api.schemes : undefined,
     security: usesSchemes ? api.security : undefined,
     auth,
-    sharedLogin: section.sharedLogin || undefined,
     headers: planHeaders(section.headers, preset?.headers),
     envelope: statedEnvelope(section.envelope, presetsOf(dialects)) ?? detectedEnvelope(api),
     dates: Object.keys(dates).length > 0 ? dates : undefined,
-    charset: section.charset,
     quirks: dialectOf(section, dialects)?.quirks,
   };
 }

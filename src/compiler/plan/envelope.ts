@@ -5,12 +5,12 @@ import { resolve } from "../api/schema/inspect.js";
 import type { NamedSchemas } from "../api/schema/schema.js";
 import type { Presets } from "../dialects/dialect.js";
 import type { DetectedEnvelope } from "../dialects/envelope.js";
-import type { Envelope as EnvelopeSetting } from "../manifest/api-section.js";
+import type { StatedEnvelope } from "../manifest/api-section.js";
 import type { Evidence } from "./inference.js";
 
 /** The envelope that the manifest states. It judges replies, and is taken off them. */
 export function statedEnvelope(
-  setting: EnvelopeSetting | undefined,
+  setting: StatedEnvelope | undefined,
   presets: Presets,
 ): Envelope | false | undefined {
   if (typeof setting === "string") return presets[setting]?.envelope;
@@ -54,7 +54,7 @@ export function readsLikeFailure(source: ApiOperation, schemas: NamedSchemas): b
 
 /** How an API's failures inside a 200 are known, and on what evidence. */
 export function envelopeEvidence(
-  setting: EnvelopeSetting | undefined,
+  setting: StatedEnvelope | undefined,
   detected: DetectedEnvelope | undefined,
 ): Evidence | undefined {
   if (setting !== undefined) return { from: "manifest", reason: "mcp.yaml says so" };

@@ -1,3 +1,4 @@
+import { SERVER_KEYS, valuesOf } from "../../base/manifest-keys.js";
 import type { Api } from "../api/api.js";
 import { apiNamed } from "../api/join.js";
 import { apisOf } from "../../wire/apis.js";
@@ -132,7 +133,7 @@ export function planServer(given: PlanInput): Plan {
       resources,
       prompts,
       code,
-      synonyms: manifest.synonyms,
+      ...valuesOf(SERVER_KEYS, manifest),
       schemas,
     },
     ...leftOut(planning, manifest.skip ?? [], capabilities),

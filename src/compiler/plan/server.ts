@@ -1,3 +1,4 @@
+import type { SERVER_KEYS, ValuesOf } from "../../base/manifest-keys.js";
 import type { ApiOperation } from "../api/api.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -111,7 +112,7 @@ export interface PromptPlan extends TextCapabilityPlan {
 }
 
 /** A server with every name and argument settled. Capabilities are sorted by name. */
-export interface Server {
+export interface Server extends ValuesOf<typeof SERVER_KEYS> {
   name: string;
   version: string;
   instructions?: string;
@@ -130,7 +131,6 @@ export interface Server {
   prompts: PromptPlan[];
   /** Holds the operations that code may call. */
   code?: CapabilityPlan;
-  synonyms?: string[][];
   schemas: NamedSchemas;
 }
 

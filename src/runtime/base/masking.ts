@@ -1,7 +1,7 @@
 // What the runtime needs from masking. `features/masking/` implements it.
 import type { Fields } from "../../base/fields.js";
 import type { Operation } from "../../contract/operation.js";
-import type { MaskingExceptions } from "../../contract/redaction.js";
+import type { MaskingExceptions } from "../../contract/catalog.js";
 import type { Audience } from "../../wire/field-names.js";
 import type { Part } from "./content.js";
 

@@ -2,6 +2,7 @@ import type { ZodType } from "zod";
 import type { Caller } from "../base/caller.js";
 import type { Access, Catalog } from "../../contract/catalog.js";
 import type { ToolError } from "../../base/errors.js";
+import type { TOOL_KEYS, ValuesOf } from "../../base/manifest-keys.js";
 import type {
   HandlerContext,
   Parsed,
@@ -42,7 +43,7 @@ export interface Uses<Api> {
 }
 
 /** What tools, resources and prompts in code have in common. */
-interface InCode<Input extends Schema, Api> extends Omit<Access, "writes" | "issues"> {
+interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
   name: string;
   title?: string;
   /** An object schema, of Zod 4 or 3. Its defaults are applied before the handler runs. */
@@ -52,7 +53,7 @@ interface InCode<Input extends Schema, Api> extends Omit<Access, "writes" | "iss
 }
 
 export interface CodeTool<Input extends Schema = ZodType, Output extends Schema = ZodType, Api = {}>
-  extends InCode<Input, Api>, Omit<Access, "issues"> {
+  extends InCode<Input, Api>, ValuesOf<typeof TOOL_KEYS> {
   description: string;
   /** An object schema, advertised as `outputSchema`. */
   output?: Output;
@@ -63,7 +64,6 @@ export interface CodeTool<Input extends Schema = ZodType, Output extends Schema 
   confirm?: boolean;
   /** Stays listed in search mode. */
   pinned?: boolean;
-  keywords?: string[];
   handler: ToolHandler<Parsed<Input>, Parsed<Output>, Api>;
 }
 

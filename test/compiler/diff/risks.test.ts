@@ -29,7 +29,7 @@ const OPERATIONS = {
 };
 
 const MANIFEST = `name: a
-api: { source: s, envelope: { field: code, success: 200 } }
+api: { source: s, baseUrl: https://claims.test, envelope: { field: code, success: 200 } }
 redact: { everywhere: [phone, diagnosis, { detect: email }] }
 uses: [GET /wards]
 tools:
@@ -64,7 +64,11 @@ const expectRisk = (found: string[], risk: string | undefined): void =>
 
 it.each<[string, string, string?]>([
   ["success: 200", "success: 0", "settings: api.envelope changed from success when code is 200 to"],
-  ["source: s", "source: s, baseUrl: https://other.test", "settings: api.baseUrl changed"],
+  ["https://claims.test", "https://other.test", "settings: api.baseUrl changed"],
+  ["source: s", "source: s, sharedLogin: true", "api.sharedLogin changed from none to true"],
+  ["source: s", "source: s, headers: { X-Role: { value: admin } }", "api.headers.X-Role changed"],
+  ["source: s", "source: s, timeoutMs: 9, charset: gbk"],
+  ["{ field: code, success: 200 }", "false", "api.envelope changed"],
   ["  own:", "  pay: POST /payouts\n  own:", "pay: writes with POST /payouts"],
   ["  own:", "  pay: { operation: POST /payouts, readOnly: true }\n  own:", "for a read"],
   ["  own:", "  wards: GET /wards\n  own:"],
@@ -132,6 +136,19 @@ it.each<[string, object, string?]>([
   ["a further code", listing({ ...CLAIM, state: state("审核状态 0=待审, 1=通过, 2=驳回") })],
 ])("judges %s", (_, operations, risk) => {
   expectRisk(risks(surface(MANIFEST, operations)), risk);
+});
+
+it("reports a key of each group, with no comparison of its own", () => {
+  const changed = MANIFEST.replace("tools:", "synonyms: [[ward, unit]]\ntools:")
+    .replace("source: s", "source: s, timeoutMs: 9")
+    .replace("scopes: [read]", "scopes: [read], keywords: [bills], stream: false");
+  const details = compareSurfaces(surface(), surface(changed)).flatMap((each) => each.details);
+  expect(details.map(({ message }) => message)).toEqual([
+    'keywords changed from none to ["bills"]',
+    "stream changed from none to false",
+    "api.timeoutMs changed from none to 9",
+    'synonyms changed from none to [["ward","unit"]]',
+  ]);
 });
 
 it("reports nothing of a tool whose `only` keeps new arguments out", () => {

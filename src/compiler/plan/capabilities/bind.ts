@@ -1,3 +1,4 @@
+import { OPERATION_KEYS, valuesOf } from "../../../base/manifest-keys.js";
 import type { ApiOperation } from "../../api/api.js";
 import { apiNamed } from "../../api/join.js";
 import { fallbacksOf, recordVariables } from "../arguments/values.js";
@@ -15,7 +16,7 @@ import { isReadOnly } from "../effects/effects.js";
 import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
-import { findOperation } from "./lookup.js";
+import { findOperation } from "../find-operation.js";
 import { keepsText } from "./reading.js";
 import { checkSelect, planDecode, unwrapped } from "../reply.js";
 import { replySchemaOf } from "./slow-replies.js";
@@ -123,11 +124,9 @@ export function bindOperation(
       security: settings?.auth ? undefined : source.security,
       effect,
       idempotencyKey: entry.idempotent === undefined ? idempotencyKeyOf(shown) : undefined,
-      timeoutMs: entry.timeoutMs,
+      ...valuesOf(OPERATION_KEYS, entry),
       envelope: envelope ?? (isOwnData ? false : undefined),
       exactText: keepsText(scope.planning, source, entry) || undefined,
-      charset: entry.charset,
-      stream: entry.stream,
       poll: entry.poll === true ? {} : entry.poll,
       paging,
       decode: entry.decode ? planDecode(scope, entry.decode, reply, removed) : undefined,

@@ -8,7 +8,7 @@ import { bindOperation } from "./bind.js";
 import { EntryScope, type Planning } from "../context.js";
 import { checkField, checkKeys, checkName, checkReadOnly, checkStatedRead } from "./checks.js";
 import { portableStem } from "../naming/file-names.js";
-import { findOperation } from "./lookup.js";
+import { findOperation } from "../find-operation.js";
 import { withPlannedReading } from "./reading.js";
 import type { CapabilityPlan, HandlerPlan } from "../server.js";
 

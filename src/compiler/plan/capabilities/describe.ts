@@ -2,12 +2,30 @@ import type { ApiOperation } from "../../api/api.js";
 import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
 import { capitalise, wordsInAnyScript } from "../../../base/case.js";
 import { clip, oneLine } from "../../../base/line.js";
+import { ENTRY_KEYS, valuesOf } from "../../../base/manifest-keys.js";
+import type { Access } from "../../../contract/catalog.js";
+import type { CapabilityEntry } from "../../manifest/manifest.js";
+import { groupTag } from "../naming/file-names.js";
 
 /** Claude Code cuts a description at 2 KB. */
 const LONGEST_DESCRIPTION = 2000;
 const LONGEST_TITLE = 80;
 
 const NO_SUBJECT = new RegExp(chineseFor("name.bareSummary"), "g");
+
+/** What is listed of a resource or a prompt. */
+export function describeEntry(
+  name: string,
+  entry: CapabilityEntry,
+  source: ApiOperation | undefined,
+): Omit<Access, "writes"> & { title: string; description?: string } {
+  return {
+    title: entry.title ?? titleOf(name, source),
+    description: entry.description?.trim() ?? (source && describeOperation(source)),
+    tags: entry.tags ?? (source && [groupTag(source)]),
+    ...valuesOf(ENTRY_KEYS, entry),
+  };
+}
 
 /** What the spec says an operation does, for a model. */
 export function describeOperation(operation: ApiOperation, usage?: string): string {

@@ -7,7 +7,7 @@ import { isFixing } from "../arguments/values.js";
 import type { EntryScope } from "../context.js";
 import { mayRead } from "../effects/effects.js";
 import type { BoundOperation, DictionaryPlan } from "../server.js";
-import { findOperation } from "./lookup.js";
+import { findOperation } from "../find-operation.js";
 
 /** Plans each `enumFrom` of an entry's `args`. The slots have their final names. */
 export function planDictionaries(

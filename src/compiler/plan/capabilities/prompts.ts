@@ -3,8 +3,7 @@ import type { PromptEntry } from "../../manifest/manifest.js";
 import type { KeyPath } from "../../manifest/yaml-tree.js";
 import { planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
-import { describeOperation, titleOf } from "./describe.js";
-import { groupTag } from "../naming/file-names.js";
+import { describeEntry } from "./describe.js";
 import { findMissing } from "../reply.js";
 import type { CapabilityPlan, PromptPlan } from "../server.js";
 import { readTemplate } from "./template-variables.js";
@@ -52,18 +51,12 @@ export function planPrompt(
   );
 
   const messages = entry.messages ?? [{ role: "user", content: entry.template ?? DATA_ONLY }];
-  const source = operation?.source;
   return {
     ...capability,
-    title: entry.title ?? titleOf(scope.name, source),
-    description: entry.description?.trim() ?? (source && describeOperation(source)),
+    ...describeEntry(scope.name, entry, operation?.source),
     arguments: input.properties.map((property) => textArgument(property, scope.planning.schemas)),
     messages: handler ? [] : messages.map(({ role, content }) => ({ role, template: content })),
     embed: entry.embed ?? [],
-    tags: entry.tags ?? (source && [groupTag(source)]),
-    scopes: entry.scopes,
-    allowBinary: entry.allowBinary,
-    reveal: entry.reveal,
   };
 }
 

@@ -7,8 +7,7 @@ import type { ResourceEntry } from "../../manifest/manifest.js";
 import { kebabCase } from "../../../base/case.js";
 import { planCapability } from "./capability.js";
 import type { EntryScope } from "../context.js";
-import { describeOperation, titleOf } from "./describe.js";
-import { groupTag } from "../naming/file-names.js";
+import { describeEntry } from "./describe.js";
 import type { CapabilityPlan, ResourcePlan } from "../server.js";
 import { textArgument } from "./text-arguments.js";
 import { uriFault, uriVariables } from "../../../base/uri-template.js";
@@ -33,7 +32,6 @@ export function planResource(scope: EntryScope, entry: ResourceEntry): ResourceP
   );
   if (!capability) return undefined;
 
-  const source = capability.operation?.source;
   const uri = entry.uri ?? deriveUri(scope, capability.input.properties);
   const variables = variablesOf(scope, uri, capability);
   const declared = capability.input.properties;
@@ -43,17 +41,12 @@ export function planResource(scope: EntryScope, entry: ResourceEntry): ResourceP
       ...capability.input,
       properties: [...declared, ...variables.filter((each) => !declared.includes(each))],
     },
-    title: entry.title ?? titleOf(scope.name, source),
-    description: entry.description?.trim() ?? (source && describeOperation(source)),
+    ...describeEntry(scope.name, entry, capability.operation?.source),
     uri,
     mimeType: entry.mimeType ?? mimeTypeOf(entry, capability),
     text: entry.text,
     file,
     arguments: variables.map((variable) => textArgument(variable, scope.planning.schemas)),
-    tags: entry.tags ?? (source && [groupTag(source)]),
-    scopes: entry.scopes,
-    allowBinary: entry.allowBinary,
-    reveal: entry.reveal,
   };
 }
 

@@ -1,4 +1,5 @@
 import { MERGE_NOTE } from "../../../conventions/builtins.js";
+import { ENTRY_KEYS, TOOL_KEYS, valuesOf } from "../../../base/manifest-keys.js";
 import { parsePath } from "../../../base/dotted-path.js";
 import type { Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
@@ -86,14 +87,11 @@ export function planTool(
       route: source?.route,
       bodyNeeds: operation?.bodyNeeds,
       tags: [...new Set([tag, ...(entry.tags ?? []), ...(source?.tags ?? [])])],
-      scopes: entry.scopes,
-      allowBinary: entry.allowBinary,
-      reveal: entry.reveal,
-      allowMasks: entry.allowMasks,
+      ...valuesOf(ENTRY_KEYS, entry),
+      ...valuesOf(TOOL_KEYS, entry),
       confirm: confirm || undefined,
       hazard: confirm ? effects.hazard : undefined,
       confirmWhen: effects.triggers.length > 0 ? effects.triggers : undefined,
-      keywords: entry.keywords,
       rows: rows || undefined,
       // A handler may return anything but what it declares.
       reply: readOnly && (output || !handler) ? advertiser.outline(kept) : undefined,

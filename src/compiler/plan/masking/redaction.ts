@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
-import { isFields } from "../../../base/fields.js";
+import { isFields, patternOf } from "../../../base/fields.js";
 import { someOf } from "../../../base/plural.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
 import type { Redaction } from "../../../contract/redaction.js";
-import { NameRules, ruleOf, patternOf, simplify } from "../../../wire/field-names.js";
+import { NameRules, ruleOf, simplify } from "../../../wire/field-names.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { Planning } from "../context.js";
 import { readsBefore, type CapabilityPlan, type ToolPlan, type Server } from "../server.js";

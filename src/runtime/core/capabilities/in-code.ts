@@ -72,21 +72,9 @@ function variablesOf(uri: string): z.ZodType {
 }
 
 async function common(given: AnyCodePrompt): Promise<Prompt & Pick<Resource, "load">> {
-  const {
-    name,
-    title,
-    description,
-    tags,
-    scopes,
-    allowBinary,
-    reveal,
-    uses,
-    complete = {},
-  } = given;
-  const source = await toHandled(given, given.handler);
-  const { properties = {}, required = [] } = (await written(given.input ?? NO_INPUT)).jsonSchema(
-    "input",
-  ) as {
+  const { handler, input = NO_INPUT, uses, timeoutMs: _timeout, complete = {}, ...listed } = given;
+  const source = await toHandled(given, handler);
+  const { properties = {}, required = [] } = (await written(input)).jsonSchema("input") as {
     properties?: Record<string, JsonSchema>;
     required?: string[];
   };
@@ -101,8 +89,7 @@ async function common(given: AnyCodePrompt): Promise<Prompt & Pick<Resource, "lo
   const writes = Object.values(uses?.operations ?? {}).some(
     ({ effect, method }) => (effect ?? defaultEffect(method)) !== "read",
   );
-  const listed = { name, title, description, tags, scopes, allowBinary, reveal, writes };
-  return { ...listed, arguments: await Promise.all(args), load: async () => ({ source }) };
+  return { ...listed, writes, arguments: await Promise.all(args), load: async () => ({ source }) };
 }
 
 function textArgument(name: string, schema: JsonSchema): TextArgument {
@@ -132,14 +119,16 @@ async function advertiseOutput(output: object): Promise<JsonSchema> {
 }
 
 export async function toListing(tool: AnyCodeTool): Promise<ToolListing> {
-  const { name, title, description, readOnly = false, destructive, idempotent } = tool;
+  const { name, title, description, readOnly = false, destructive, idempotent, ...settings } = tool;
+  const { input = NO_INPUT, output, handler: _handler, uses: _uses, ...listed } = settings;
   return {
+    ...listed,
     definition: {
       name,
       title,
       description,
-      inputSchema: advertise((await written(tool.input ?? NO_INPUT)).jsonSchema("input")),
-      outputSchema: tool.output && (await advertiseOutput(tool.output)),
+      inputSchema: advertise((await written(input)).jsonSchema("input")),
+      outputSchema: output && (await advertiseOutput(output)),
       annotations: {
         readOnlyHint: readOnly,
         destructiveHint: destructive,
@@ -147,12 +136,6 @@ export async function toListing(tool: AnyCodeTool): Promise<ToolListing> {
       },
     },
     confirm: tool.confirm ?? destructive,
-    tags: tool.tags,
-    scopes: tool.scopes,
-    allowBinary: tool.allowBinary,
-    allowMasks: tool.allowMasks,
-    reveal: tool.reveal,
-    keywords: tool.keywords,
   };
 }
 

@@ -1,6 +1,6 @@
 import { ToolError } from "../../../base/errors.js";
 import { valueAt } from "../../../base/fields.js";
-import type { Polling } from "../../../contract/jobs.js";
+import type { Polling } from "../../../contract/operation.js";
 import { JSON_TYPE } from "../../../wire/media-type.js";
 import { fieldsIn, pathOf, plainName } from "../../../wire/paging-fields.js";
 import { MONITOR_HEADERS } from "../../../wire/reply-headers.js";

@@ -1,5 +1,5 @@
 import { isFields, isScalar, valueAt } from "../../../base/fields.js";
-import type { Polling } from "../../../contract/jobs.js";
+import type { Polling } from "../../../contract/operation.js";
 import { type ReplyField, fieldsIn, nameOf, plainName } from "../../../wire/paging-fields.js";
 import { readableOf } from "../../shape/outcome.js";
 import type { Reply } from "../../upstream/types.js";

@@ -1,8 +1,8 @@
-import type { ApiOperation } from "../../api/api.js";
-import { asRoute, hasId, pathOf } from "../../api/selector.js";
-import type { KeyPath } from "../../manifest/yaml-tree.js";
-import { nearest } from "../../../base/nearest.js";
-import type { EntryScope } from "../context.js";
+import type { ApiOperation } from "../api/api.js";
+import { asRoute, hasId, pathOf } from "../api/selector.js";
+import type { KeyPath } from "../manifest/yaml-tree.js";
+import { nearest } from "../../base/nearest.js";
+import type { EntryScope } from "./context.js";
 
 /** The operation that a route or an operationId names. When there is none, it reports why. */
 export function findOperation(
