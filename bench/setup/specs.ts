@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CACHE, npm, progress, run } from "./commands.js";
 import { peerFile } from "./peers.js";
@@ -25,6 +25,7 @@ export function findGitHub(given: string | undefined): string {
 function downloadGitHub(): string {
   const spec = join(CACHE, "github.json");
   if (existsSync(spec)) return spec;
+  mkdirSync(CACHE, { recursive: true });
   progress(`Fetching GitHub's spec from ${GITHUB_PACKAGE}`);
   const archive = npm(["pack", "--silent", GITHUB_PACKAGE], CACHE).trim();
   run("tar", ["-xzf", archive, GITHUB_FILE], { cwd: CACHE });

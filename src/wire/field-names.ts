@@ -102,12 +102,11 @@ export function ruleOf(entry: RedactEntry): Rule {
 export function partOf(match: Match, name: string | undefined): Match | undefined {
   if (!match.proof || name === undefined) return match;
   const words = snakeCase(name);
-  if (HOLDS_VALUE.test(words))
-    return match.proof === "opaque" && !/^(?:key|n)/.test(words)
-      ? { ...match, proof: "evident" }
-      : match;
+  // `auth.value` is surer than `auth` alone. `authorization.number` and `cookies.key` are not.
+  const isSurer = match.proof === "opaque" && !/^(?:key|no|num|number)$/.test(words);
+  if (HOLDS_VALUE.test(words)) return isSurer ? { ...match, proof: "evident" } : match;
   if (DESCRIPTIVE.test(words) || match.category === "cardNumber") return undefined;
-  return match.kind === "secret" || match.kind === "number" ? { ...match, proof: "opaque" } : match;
+  return match.kind === "secret" || match.rule.isBuiltIn ? { ...match, proof: "opaque" } : match;
 }
 
 /** Of two reasons to mask a field, the one that asks less of its value. */

@@ -64,7 +64,7 @@ export class CallMasker implements Masker {
   }
 
   survey(value: unknown): Work<Survey> {
-    return new Survey(this.#rules, this.#call.findCredentials).of(value);
+    return new Survey(this.#rules, this.#call.credentialFinder()).of(value);
   }
 
   *masking<Value>(value: Value, survey: Survey, byName = true): Work<Value> {

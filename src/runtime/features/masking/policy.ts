@@ -207,10 +207,10 @@ class MaskedCall implements CallMasking {
       restored: this.#restored,
       results: this.#results,
       masks,
-      get findCredentials() {
-        const isKnown = !secrets.isEmpty || presented.length > 0;
-        return isKnown ? (text: string) => secrets.foundIn(text, presented) : undefined;
-      },
+      credentialFinder: () =>
+        secrets.isEmpty && presented.length === 0
+          ? undefined
+          : (text) => secrets.foundIn(text, presented),
       onErased: audience === "result" ? () => void (policy.hasErased = true) : undefined,
       maskOf: (value, rule) => {
         // A log outlives the call and has other readers, so it shows no part of a value and no handle.

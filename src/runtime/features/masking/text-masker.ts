@@ -23,8 +23,8 @@ export interface CallState {
   maskOf(value: string, rule: Rule): string;
   /** Called when a credential is found, and so replaced by a mask that cannot be restored. */
   onErased?(): void;
-  /** Gives the spellings of the credentials in a text. It is absent while the server knows none. */
-  readonly findCredentials: ((text: string) => string[]) | undefined;
+  /** Gives a search for the spellings of credentials in a text, unless the server knows none yet. */
+  credentialFinder(): ((text: string) => string[]) | undefined;
   /** The masker of results, and the replies that it has read, which no other masker need read again. */
   readonly results: { masker?: TextMasker; replies: Set<unknown> };
 }
@@ -209,7 +209,8 @@ export class TextMasker {
     if (exempt === "revealed" || (found === Found.byShape && this.#shown.has(value))) return true;
     NAME_BEFORE.lastIndex = start;
     const name = NAME_BEFORE.exec(text)?.[1];
-    const isOwn = (name === undefined || name === "token") && exempt && !/\s/.test(text);
+    // The field's name speaks for a value that is all of its text, and for the `token` of a paging link.
+    const isOwn = exempt && (name === "token" || (name === undefined && !/\s/.test(text)));
     const verdict = isOwn ? exempt : found === Found.byShape && name && this.#rules.judge(name);
     if (verdict === "position") return rule.categories.includes("secret");
     return (
