@@ -19,3 +19,7 @@ export function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<st
   }
   return groups;
 }
+
+export function sortedRecord<T>(entries: [string, T][]): Record<string, T> {
+  return Object.fromEntries(sortedBy(entries, ([key]) => key));
+}

@@ -1,9 +1,16 @@
 import type { ZodType } from "zod";
-import type { ENTRY_KEYS, SERVER_KEYS, TOOL_KEYS, ValuesOf } from "../base/manifest-keys.js";
+import type * as z from "zod";
+import type {
+  ENTRY_KEYS,
+  SERVER_KEYS,
+  TOOL_KEYS,
+  ValuesOf,
+  MaskSetting,
+  REDACT_KEYS,
+} from "../base/manifest-keys.js";
 import type { ApiSettings } from "./api-settings.js";
 import type { Operation } from "./operation.js";
 import type { Sandbox } from "./sandbox.js";
-import type { Redaction } from "./redaction.js";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -181,4 +188,16 @@ export interface Catalog extends ValuesOf<typeof SERVER_KEYS> {
   prompts?: Prompt[];
   /** Project files that resources read. The build copies them beside the server. */
   files?: string[];
+}
+
+type Mask = z.infer<typeof MaskSetting>;
+export type Detector = NonNullable<Mask["detect"]>;
+export type MaskStyle = NonNullable<Mask["style"]>;
+
+/** A field's name or a `/pattern/`, alone or with a detector and a style. */
+export type RedactEntry = string | Mask;
+
+export interface Redaction extends ValuesOf<typeof REDACT_KEYS> {
+  /** What the spec's descriptions call some fields, such as `{ identificationNo: "身份证号" }`, or the reverse. */
+  described?: Record<string, string>;
 }

@@ -4,9 +4,9 @@ import type {
   StreamSetting,
   ValuesOf,
   PollSetting,
+  PagingSetting,
 } from "../base/manifest-keys.js";
 import type { Envelope } from "./api-settings.js";
-import type { Paging } from "./paging.js";
 
 /** A Zod schema. Comparing each of a thousand with the whole of `ZodType` doubles the type check. */
 export type InputSchema = Pick<z.ZodType, "type">;
@@ -218,3 +218,18 @@ export interface Operation<Reply = unknown> extends ValuesOf<typeof OPERATION_KE
 
 /** How a job is followed. Every field corrects a guess. */
 export type Polling = z.infer<typeof PollSetting>;
+
+/** An argument's name, or the keys that lead to a field inside one. */
+export type ArgumentPath = string | string[];
+
+/**
+ * How to ask an operation for its next page. Paths in the reply are dotted, and start inside any
+ * envelope. Where one is absent, the runtime looks in each reply for a field with a usual name.
+ */
+export interface Paging extends Omit<z.infer<typeof PagingSetting>, "argument" | "sizeArgument"> {
+  /** Takes the page number, offset or cursor. With `link`, its value is copied from the URL. */
+  argument?: ArgumentPath;
+  sizeArgument?: ArgumentPath;
+  /** The size that the API uses when it is given none. */
+  defaultSize?: number;
+}

@@ -1,6 +1,6 @@
 import { SettingsError } from "../base/errors.js";
 import { patternOf } from "../base/fields.js";
-import type { Detector, MaskStyle, RedactEntry } from "../contract/redaction.js";
+import type { Detector, MaskStyle, RedactEntry } from "../contract/catalog.js";
 import {
   type Category,
   DETECTORS,

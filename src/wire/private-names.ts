@@ -2,7 +2,7 @@
 // words with `_` between them. A field belongs to a category when its name ends in one of them.
 import { spaceWords } from "../base/case.js";
 import { lazy } from "../base/lazy.js";
-import type { Detector } from "../contract/redaction.js";
+import type { Detector } from "../contract/catalog.js";
 
 /** What a value looks like. */
 export type Kind = "secret" | "number" | "person" | "address" | "date" | "other";

@@ -1,5 +1,5 @@
 import { lowerApi } from "../../src/compiler/api/lower.js";
-import { joinApis } from "../../src/compiler/api/join.js";
+import { joinApis } from "../../src/compiler/api/api.js";
 import { lintServer } from "../../src/compiler/lint/lint.js";
 import { addEntry } from "../../src/compiler/manifest/edit/add.js";
 import { parseManifest } from "../../src/compiler/manifest/parse.js";

@@ -10,9 +10,9 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import type { Server } from "../../compiler/plan/server.js";
-import { writeStamp, commitFiles } from "../../compiler/write/write.js";
+import { writeNewProject, writeStamp } from "../../compiler/write/write.js";
 import { LOCK } from "../../compiler/write/disk.js";
 
 const STAGING = ".mcpkiln-new-";
@@ -52,7 +52,7 @@ export async function writeWhole(root: string, files: FileMap, server: Server): 
       if (name.startsWith(STAGING)) rmSync(join(root, name), { recursive: true });
     const staging = mkdtempSync(join(root, STAGING));
     made.push(staging);
-    await commitFiles(staging, files, server, { fresh: true });
+    writeNewProject(staging, files, server);
     writeStamp(staging);
     for (const name of readdirSync(staging)) {
       renameSync(join(staging, name), join(root, name));

@@ -1,12 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Api } from "../../compiler/api/api.js";
-import { joinApis } from "../../compiler/api/join.js";
+import { type Api, joinApis } from "../../compiler/api/api.js";
 import { apisOf } from "../../wire/apis.js";
 import { apiPath } from "../../compiler/manifest/manifest.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import { setSetting } from "../../compiler/manifest/edit/add.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
 import { projectPath } from "../../compiler/plan/capabilities/resources.js";

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import type { Api } from "../../compiler/api/api.js";
-import { joinApis } from "../../compiler/api/join.js";
+import { type Api, joinApis } from "../../compiler/api/api.js";
 import { readOverlays } from "../../compiler/openapi/overlay/read.js";
 import {
   type Diagnostic,
@@ -10,7 +9,7 @@ import {
 } from "../../compiler/diagnostics/diagnostic.js";
 import { detectDialect, dialectNameOf, presetOf } from "../../compiler/dialects/dialect.js";
 import { DIALECTS } from "../project/frameworks.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { manifestOf } from "../../compiler/manifest/parse.js";

@@ -1,7 +1,7 @@
 import type { Api } from "../../compiler/api/api.js";
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
 import type { PresetName } from "../../compiler/dialects/names.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";

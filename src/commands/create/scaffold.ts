@@ -5,7 +5,7 @@ import {
   isError,
   KilnError,
 } from "../../compiler/diagnostics/diagnostic.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import { emitProjectFiles } from "../../compiler/emit/project-files.js";
 import { render } from "../../compiler/emit/templates.js";
 import { HttpUrl } from "../../base/manifest-keys.js";

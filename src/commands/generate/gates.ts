@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { type Diagnostic, fail } from "../../compiler/diagnostics/diagnostic.js";
 import type { CapabilityChange } from "../../compiler/diff/compare.js";
-import { isComplete } from "../../compiler/diff/compare-settings.js";
+import { isComplete } from "../../compiler/diff/surface.js";
 import { LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { type Lock, parseLock } from "../../compiler/write/lock.js";
 

@@ -23,7 +23,7 @@ import { isStale } from "../../conventions/stamp.js";
 import { readLock, type Lock } from "../../compiler/write/lock.js";
 import { withRunLock } from "../../compiler/write/run-lock.js";
 import { compareSurfaces } from "../../compiler/diff/compare.js";
-import { surfaceOf } from "../../compiler/diff/surface.js";
+import { surfaceOf } from "../../compiler/diff/record.js";
 import { baselineAt, checkGates, type Gates } from "./gates.js";
 import { computeOutput, type Output } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";

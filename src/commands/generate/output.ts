@@ -5,7 +5,7 @@ import {
   throwOnErrors,
   type Diagnostic,
 } from "../../compiler/diagnostics/diagnostic.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
 import { parseManifest, type ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { Plan } from "../../compiler/plan/server.js";

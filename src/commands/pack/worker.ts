@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { runsCode } from "../../compiler/plan/server.js";
 import { WORKER } from "../../conventions/runtime-package.js";
 import { lackedByWorkers } from "../../conventions/variables.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { runsCode } from "../../compiler/emit/runtime.js";
 import { apiVariables } from "../../compiler/emit/variables.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { writeJson } from "../terminal.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { apiNamed, joinApis } from "../../compiler/api/join.js";
+import { apiNamed, joinApis } from "../../compiler/api/api.js";
 import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { emitServer } from "../../compiler/emit/emit.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import { type PlanInput, planServer } from "../../compiler/plan/plan.js";
 import { type Plan, readsBefore } from "../../compiler/plan/server.js";

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
-import type { Api } from "../../compiler/api/api.js";
-import { joinApis } from "../../compiler/api/join.js";
+import { type Api, joinApis } from "../../compiler/api/api.js";
 import { type Diagnostic, fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { apisOf } from "../../wire/apis.js";
-import type { FileMap } from "../../compiler/emit/file-map.js";
+import type { FileMap } from "../../compiler/emit/output.js";
 import type { OtherCharset } from "../../compiler/input/decode.js";
 import { isUrl } from "../../compiler/input/url.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";

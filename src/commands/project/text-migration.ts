@@ -7,7 +7,7 @@ import { loadIconv, type OtherCharset } from "../../compiler/input/decode.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { setSetting } from "../../compiler/manifest/edit/add.js";
 import { apiPath, type Manifest } from "../../compiler/manifest/manifest.js";
-import { isComplete } from "../../compiler/diff/compare-settings.js";
+import { isComplete } from "../../compiler/diff/surface.js";
 import type { Server } from "../../compiler/plan/server.js";
 import type { Lock } from "../../compiler/write/lock.js";
 import type { FileChange } from "../../compiler/write/changes.js";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { isError, KilnError, throwOnErrors } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
-import { joinApis } from "../../compiler/api/join.js";
+import { joinApis } from "../../compiler/api/api.js";
 import { API_NAME } from "../../compiler/manifest/manifest.js";
 import { snakeCase } from "../../base/case.js";
 import { HttpUrl } from "../../base/manifest-keys.js";

@@ -1,10 +1,9 @@
-import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
-import type { Body, Parameter, Serialisation } from "../../contract/operation.js";
-import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/document.js";
-import type { Paging } from "../../contract/paging.js";
 import type { JsonObject } from "../../base/json.js";
-import type { NamedSchemas, Schema } from "./schema/schema.js";
+import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
+import type { Body, Parameter, Serialisation, Paging } from "../../contract/operation.js";
 import type { DetectedEnvelope } from "../dialects/envelope.js";
+import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/document.js";
+import type { NamedSchemas, Schema } from "./schema/schema.js";
 
 export interface ApiParameter extends Serialisation {
   name: string;
@@ -111,4 +110,38 @@ export interface Api {
   /** Sorted by path, then method. */
   operations: ApiOperation[];
   schemas: NamedSchemas;
+}
+
+/** The unnamed API, which may be absent, with the named ones' operations and schemas added. */
+export function joinApis(apis: readonly Api[]): Api | undefined {
+  const named = apis.flatMap((api) => (api.name === undefined ? [] : [[api.name, api] as const]));
+  const unnamed = apis.find(({ name }) => name === undefined);
+  if (named.length === 0) return unnamed;
+  return {
+    credentialHeaders: [],
+    schemes: {},
+    ...unnamed,
+    named: new Map(named),
+    operations: apis.flatMap(({ operations }) => operations),
+    schemas: new Map(apis.flatMap(({ schemas }) => [...schemas])),
+  };
+}
+
+/** One of the APIs that were joined. Without a name, it is the unnamed one. */
+export function apiNamed(joined: Api | undefined, name: string | undefined): Api | undefined {
+  return name === undefined ? joined : joined?.named?.get(name);
+}
+
+/** What the source shows of an operation's effect, as a clause for a reviewer. */
+export function explainEvidence({ effect, because, subject }: SourceEffect): string {
+  if (!because) return `its source ${effect === "unknown" ? "may write" : `shows a ${effect}`}`;
+  return {
+    query: `it reaches ${subject}, and nothing that writes`,
+    write: `it reaches ${subject}`,
+    entity: `it changes a managed entity, in ${subject}`,
+    "unknown-call": `it reaches ${subject}, which may write`,
+    remote: `it calls another service through ${subject}, which may write`,
+    "no-query": "it reaches no database or service",
+    "no-reply": "it returns nothing, so it is no query",
+  }[because];
 }

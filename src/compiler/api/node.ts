@@ -1,3 +1,4 @@
+import { percentDecoded } from "../input/url.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { isObject, type JsonObject, ownMember, pointerTo, valueAt } from "../../base/json.js";
@@ -32,7 +33,7 @@ export function child(
   let pointer = pointerTo(parent.pointer, ...keys);
   for (let hops = 0; isObject(value) && hops < LONGEST_REF_CHAIN; hops++) {
     if (typeof value.$ref !== "string") return { value, pointer };
-    pointer = decodePointer(value.$ref.slice(1));
+    pointer = percentDecoded(value.$ref.slice(1));
     value = withSiblings(valueAt(document, pointer), value);
   }
   return undefined;
@@ -72,12 +73,4 @@ export function proseOf(value: unknown): string | undefined {
 export function textsOf(value: unknown): string[] {
   if (!Array.isArray(value)) return [];
   return value.flatMap((each) => textOf(typeof each === "number" ? String(each) : each) ?? []);
-}
-
-function decodePointer(fragment: string): string {
-  try {
-    return decodeURIComponent(fragment);
-  } catch {
-    return fragment;
-  }
 }

@@ -2,10 +2,10 @@ import { memoize } from "../../base/lazy.js";
 import { someOf } from "../../base/plural.js";
 import { NameRules, simplify } from "../../wire/field-names.js";
 import type { Finding } from "./compare-rules.js";
-import { isComplete, risk, type Surfaces } from "./compare-settings.js";
+import { isComplete, type CapabilityRecord, type Surface } from "./surface.js";
+import { risk, type Surfaces } from "./compare-settings.js";
 import type { ShapeComparer } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
-import type { CapabilityRecord, Surface } from "./surface.js";
 
 export type MaskingComparison = (before: CapabilityRecord, after: CapabilityRecord) => Finding[];
 

@@ -119,10 +119,11 @@ export function compareTypes(
     pairs.length > retyped.length
       ? parts.filter(Boolean).join(", and ")
       : `changed from ${named(olds)} to ${named(nexts)}`;
-  // A list of choices that becomes free text, or a body that gains another form.
+  // A list of choices that becomes free text, a body that gains another form, or one value that may be many.
   const widens = gained.some(
     (next) =>
-      next.type === "object" || (next.type !== "null" && olds.some(({ type }) => type === "enum")),
+      ["object", "array"].includes(next.type) ||
+      (next.type !== "null" && olds.some(({ type }) => type === "enum")),
   );
   return [{ kind: "type", breaking, widens, message }];
 }

@@ -2,7 +2,13 @@ import { headOf, pathOf } from "../api/selector.js";
 import { uriVariables } from "../../base/uri-template.js";
 import { show, type Finding } from "./compare-rules.js";
 import { coreOf } from "./moves.js";
-import { ASKS, type CapabilityRecord, type OperationRecord, type Surface } from "./surface.js";
+import {
+  ASKS,
+  isComplete,
+  type CapabilityRecord,
+  type OperationRecord,
+  type Surface,
+} from "./surface.js";
 
 /** The two surfaces that are compared. */
 export interface Surfaces {
@@ -10,25 +16,26 @@ export interface Surfaces {
   after: Surface;
 }
 
-/** A lock of an earlier release lacks some facts, and their absence there must not read as a change. */
-export const isComplete = (surface: Surface): boolean => surface.settings !== undefined;
-
 export function risk(message: string): Finding {
   return { kind: "setting", breaking: false, risky: true, message };
 }
 
 /** Keys that cannot let a server do or show more. A change of any other is risky. */
-const HARMLESS = /(?:^|\.)(?:timeoutMs|keywords|synonyms|stream|charset|dates\.\w*[fF]ormat)$/;
+const HARMLESS =
+  /^(?:api\.|apis\.\w+\.)?(?:timeoutMs|keywords|synonyms|stream|charset|dates\.\w*[fF]ormat|builtins\.\w+_tool)$/;
 
 /** Keys whose first value only makes calls work or judges them, although another value is risky. */
-const HARMLESS_AT_FIRST = /\.(?:baseUrl|dates\.zone)$|\.envelope\b/;
+const HARMLESS_AT_FIRST = /^(?:api|apis\.\w+)\.(?:baseUrl|dates\.zone|envelope)\b/;
 
 function compareKeys(before: Record<string, string> = {}, after: typeof before = {}): Finding[] {
-  return Object.keys({ ...before, ...after }).flatMap((key) => {
+  return Object.keys({ ...before, ...after }).flatMap((key): Finding | [] => {
     const [old = "none", next = "none"] = [before[key], after[key]];
-    const isHarmless = HARMLESS.test(key) || (!(key in before) && HARMLESS_AT_FIRST.test(key));
     if (old === next) return [];
-    return { ...risk(`${key} changed from ${old} to ${next}`), risky: !isHarmless };
+    const message = `${key} changed from ${old} to ${next}`;
+    if (key.startsWith("builtins.") && !(key in after))
+      return { kind: "setting", breaking: true, message };
+    const isHarmless = HARMLESS.test(key) || (!(key in before) && HARMLESS_AT_FIRST.test(key));
+    return { ...risk(message), risky: !isHarmless };
   });
 }
 
@@ -156,7 +163,10 @@ export function compareOperations(
 ): Finding[] {
   const findings = surfaces.before.lacksPermissions ? [] : comparePermissions(before, after);
   if (!isComplete(surfaces.before)) return findings;
-  if (before.secured && !after.secured) findings.push(risk("no longer needs a credential"));
+  const { credentials: had } = before;
+  if (had && !after.credentials) findings.push(risk("no longer needs a credential"));
+  const others = after.credentials?.filter((each) => had && !had.includes(each)) ?? [];
+  if (others.length > 0) findings.push(risk(`may now sign in with ${others.join(" or ")}`));
   if (before.effect === "write" && after.effect === "idempotent")
     findings.push(risk("may now be sent again after a failure"));
   if (before.envelope !== after.envelope) {

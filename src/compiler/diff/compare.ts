@@ -6,15 +6,14 @@ import {
   compareOperations,
   compareServers,
   compareSettings,
-  isComplete,
   isWithinAny,
   risk,
   risksOfNew,
   type Surfaces,
 } from "./compare-settings.js";
+import { isComplete, SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
-import { SECTIONS, type CapabilityRecord, type Surface } from "./surface.js";
 
 interface PlacedFinding extends Finding {
   /** `uses` is an operation that the agent does not see, which a handler or a guard calls. */

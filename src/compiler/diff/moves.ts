@@ -2,7 +2,8 @@ import type { ApiOperation } from "../api/api.js";
 import { asRoute, headOf, pathOf } from "../api/selector.js";
 import type { Amendment } from "../plan/server.js";
 import { words } from "../../base/case.js";
-import { digest, SECTIONS, type OperationRecord, type Surface } from "./surface.js";
+import { digest } from "./record.js";
+import { SECTIONS, type OperationRecord, type Surface } from "./surface.js";
 import { singular } from "../../base/singular.js";
 
 export type LostOperation = Extract<Amendment, { kind: "vanished" | "rebound" }>;

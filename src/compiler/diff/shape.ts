@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { memoize } from "../../base/lazy.js";
-import { sortedBy } from "../../base/order.js";
+import { sortedBy, sortedRecord } from "../../base/order.js";
 import type { NamedSchemas, Schema } from "../api/schema/schema.js";
 
 export const LOWER_BOUNDS = [
@@ -81,7 +81,7 @@ export class ShapeRecorder {
       const schema = this.#schemas.get(name);
       if (schema) shapes.push([name, this.shape(schema)]);
     }
-    return Object.fromEntries(sortedBy(shapes, ([name]) => name));
+    return sortedRecord(shapes);
   }
 
   #parts(schema: Schema): Partial<Shape> {

@@ -1,9 +1,8 @@
 import { ENTRY_KEYS, SERVER_KEYS, valuesOf } from "../../base/manifest-keys.js";
-import type { PromptPlan, ResourcePlan, Server } from "../plan/server.js";
+import { runsCode, type PromptPlan, type ResourcePlan, type Server } from "../plan/server.js";
 import { Code, CodeFile, quote } from "./code.js";
 import type { Output } from "./output.js";
 import { capabilityModule, CATALOG, listingModule, RUNTIME, toolsModule } from "./paths.js";
-import { runsCode } from "./runtime.js";
 import type { ToolGroup } from "./tools.js";
 
 /** The index of the server. It is all that loads at start. */

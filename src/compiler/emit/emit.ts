@@ -1,15 +1,17 @@
-import { editorSchema, EDITOR_SCHEMA } from "../manifest/manifest.js";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { RUNTIME_FOLDER } from "../../conventions/runtime-package.js";
+import { PACKAGE_ROOT } from "../../version.js";
 import type { CodeDefinition } from "../manifest/in-code/syntax.js";
-import type { Server, PromptPlan, ResourcePlan } from "../plan/server.js";
+import { editorSchema, EDITOR_SCHEMA } from "../manifest/manifest.js";
+import { type Server, type PromptPlan, type ResourcePlan, runsCode } from "../plan/server.js";
 import { emitCatalog, emitEntryPoints } from "./catalog.js";
-import { Code, CodeFile } from "./code.js";
-import type { FileMap } from "./file-map.js";
+import { Code, CodeFile, quote } from "./code.js";
 import { emitCodeApi, emitHandlerTool, handledMembers, inputThunk } from "./handled.js";
 import { expanded, operationLiteral } from "./operation.js";
-import { Formatter, Output } from "./output.js";
+import { type FileMap, Formatter, Output } from "./output.js";
 import { emitOverview } from "./overview.js";
 import { capabilityModule, RUNTIME } from "./paths.js";
-import { emitRuntime } from "./runtime.js";
 import { Sampler } from "./samples/sampler.js";
 import { SchemaEmitter } from "./schema/emitter.js";
 import { emitMock } from "./tests/mock.js";
@@ -91,4 +93,29 @@ function addSource(file: CodeFile, type: string, members: object, output: Output
     `export const source: ${file.useType(type, RUNTIME.generated)} = ${expanded(file.literal(members))};`,
   );
   output.code(file);
+}
+
+const PREBUILT = join(PACKAGE_ROOT, "dist", "vendor");
+
+/** The paths that users' own code imports. */
+const RE_EXPORTS = {
+  "src/runtime/index.ts": [RUNTIME.index, RUNTIME.mount],
+  "src/runtime/testing/index.ts": [RUNTIME.testing],
+};
+
+/** Copies the package that `npm run build` has prebuilt. The sandbox is large, so only on need. */
+function emitRuntime(server: Server, output: Output): void {
+  for (const entry of readdirSync(PREBUILT, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const source = join(entry.parentPath, entry.name);
+    const path = relative(PREBUILT, source).replaceAll(sep, "/");
+    if (path.startsWith("sandbox/") && !runsCode(server)) continue;
+    output.text(`${RUNTIME_FOLDER}/${path}`, readFileSync(source));
+  }
+  output.text(`${RUNTIME_FOLDER}/.gitattributes`, "* linguist-generated gitlab-generated\n");
+  for (const [path, targets] of Object.entries(RE_EXPORTS)) {
+    const file = new CodeFile(path);
+    file.add(targets.map((target) => `export * from ${quote(file.specifier(target))};`).join("\n"));
+    output.code(file);
+  }
 }

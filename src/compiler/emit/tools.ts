@@ -6,6 +6,7 @@ import { expanded, needsName, operationLiteral, operationType } from "./operatio
 import type { Output } from "./output.js";
 import { capabilityModule, listingModule, RUNTIME, toolsModule } from "./paths.js";
 import type { SchemaEmitter } from "./schema/emitter.js";
+import { groupBy, sortedBy } from "../../base/order.js";
 import { printJson } from "../../base/print-json.js";
 
 /** At this depth of a listing file, each argument has one line. */
@@ -18,13 +19,12 @@ export interface ToolGroup {
 }
 
 export function groupTools(tools: readonly ToolPlan[]): ToolGroup[] {
-  const groups = new Map<string, ToolGroup>();
-  for (const tool of tools) {
-    const group = groups.get(tool.group.file) ?? { ...tool.group, tools: [] };
-    groups.set(group.file, group);
-    group.tools.push(tool);
-  }
-  return [...groups.keys()].sort().flatMap((file) => groups.get(file) ?? []);
+  const groups = [...groupBy(tools, ({ group }) => group.file)];
+  return sortedBy(groups, ([file]) => file).map(([file, members]) => ({
+    tag: members[0]?.group.tag ?? file,
+    file,
+    tools: members,
+  }));
 }
 
 /** The names of the reply types that tools' modules declare, which no schema may take. */

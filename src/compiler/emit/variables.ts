@@ -6,9 +6,8 @@ import {
   VARIABLES,
   type Variable,
 } from "../../conventions/variables.js";
-import type { Server } from "../plan/server.js";
+import { runsCode, type Server } from "../plan/server.js";
 import { oneLine } from "../../base/line.js";
-import { runsCode } from "./runtime.js";
 
 export interface VariableEntry {
   name: string;

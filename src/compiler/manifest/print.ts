@@ -60,7 +60,7 @@ export function apiSettingsOf(apis: DraftedApi[]): { api?: object; apis?: object
 function apiParts(apis: DraftedApi[]): string[] {
   const print = ({ name = "api", settings, notes }: DraftedApi): string =>
     block({ [name]: settings }, 2) + notes.map((note) => `\n  # ${oneLine(note)}`).join("");
-  const named = apis.filter(({ name }) => name).map((api) => indent(print(api)));
+  const named = apis.filter(({ name }) => name).map((api) => indented(print(api), 2));
   return [
     ...apis.filter(({ name }) => !name).map(print),
     named.length > 0 ? ["apis:", ...named].join("\n") : "",
@@ -80,15 +80,16 @@ function section(name: string, entries: DraftedEntry[]): string {
       tag === entries[index - 1]?.tag ? "" : `${index > 0 ? "\n" : ""}  # ${oneLine(tag)}\n`;
     const isSimple = typeof value === "string" && key.includes("_");
     return (
-      comment + (isSimple ? `  ${key}: ${yamlText(value)}` : indent(block({ [key]: value }, 3)))
+      comment +
+      (isSimple ? `  ${key}: ${yamlText(value)}` : indented(block({ [key]: value }, 3), 2))
     );
   });
   return [`${name}:`, ...lines].join("\n");
 }
 
 /** Only at `\n`, since JavaScript's `^` also takes a U+2028 inside a name for a line's end. */
-function indent(text: string): string {
-  return text.replace(/(?<=^|\n)(?=[^\n])/g, "  ");
+export function indented(lines: string, indent: number): string {
+  return lines.replace(/(?<=^|\n)(?=[^\n])/g, " ".repeat(indent));
 }
 
 /** Block YAML, but for the maps at `flowDepth` and below that hold no further map. */

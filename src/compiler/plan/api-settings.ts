@@ -1,10 +1,16 @@
 import { API_KEYS, valuesOf } from "../../base/manifest-keys.js";
-import type { Api } from "../api/api.js";
-import type { ApiSection } from "../manifest/api-section.js";
 import type { ApiSettings, Auth, HeaderSource } from "../../contract/api-settings.js";
+import { apisOf } from "../../wire/apis.js";
+import type { Api } from "../api/api.js";
+import { mediaKind } from "../api/media-type.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { dialectOf, type Dialects, presetOf, presetsOf } from "../dialects/dialect.js";
 import { authFor } from "../dialects/token-header.js";
+import type { ApiSection } from "../manifest/api-section.js";
+import { apiPath } from "../manifest/manifest.js";
+import type { ParsedManifest } from "../manifest/parse.js";
 import { detectedEnvelope, statedEnvelope } from "./envelope.js";
+import type { ResourcePlan } from "./server.js";
 
 /** What the runtime needs to reach the API: the manifest's word, then what the preset and the source say. */
 export function planApiSettings(section: ApiSection, api: Api, dialects: Dialects): ApiSettings {
@@ -46,4 +52,41 @@ function planHeaders(
     ),
   ];
   return headers.length > 0 ? Object.fromEntries(headers) : undefined;
+}
+
+/** Warns of valid settings that have no effect because of another setting. */
+export function unusedSettingWarnings(
+  { manifest, locate }: ParsedManifest,
+  resources: readonly ResourcePlan[],
+): Diagnostic[] {
+  const warnings: Omit<Diagnostic, "severity">[] = [];
+  const { redact } = manifest;
+  for (const [name, api] of apisOf(manifest)) {
+    if (!api.repairs || api.dialect || typeof api.envelope === "string") continue;
+    const path = [...apiPath(name), "repairs"];
+    warnings.push({
+      code: "idle-repairs",
+      message: `${path.join(".")} has no effect, since the API has no dialect.`,
+      fix: "Add `dialect: spring`, or remove `repairs`.",
+      location: locate(path),
+    });
+  }
+  if (redact?.everywhere?.length) {
+    for (const { name, mimeType, text, handler, allowBinary = redact.allowBinary } of resources) {
+      if (
+        allowBinary ||
+        handler ||
+        text !== undefined ||
+        mediaKind(mimeType ?? "text/plain") !== "binary"
+      )
+        continue;
+      warnings.push({
+        code: "binary-refused",
+        message: `${name}: reading it will be refused, since redact.everywhere cannot mask ${mimeType}.`,
+        fix: "Set `allowBinary: true` on it to let it through unmasked, or remove the resource.",
+        location: locate(["resources", name]),
+      });
+    }
+  }
+  return warnings.map((warning) => ({ severity: "warning", ...warning }));
 }

@@ -1,23 +1,23 @@
+import type { JsonObject } from "../../base/json.js";
+import { sortedBy, groupBy } from "../../base/order.js";
+import { someOf } from "../../base/plural.js";
 import type { Api, ApiOperation } from "../api/api.js";
 import { asRoute, parseSelector, pathOf, selectorsOf } from "../api/selector.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
-import { sortedBy } from "../../base/order.js";
-import { draftFeed } from "./capabilities/slow-replies.js";
-import { isCallback, managesSession } from "./effects/acts.js";
-import { draftEffects, isReadOnly, reportEffects } from "./effects/effects.js";
-import { secondKey } from "./edits/keys.js";
-import { updateOf } from "./edits/updates.js";
-import { groupTag } from "./naming/file-names.js";
-import { nameEntries } from "./naming/names.js";
-import { draftCuration, reportCuration } from "./curation.js";
-import { sharedPrefix } from "./naming/name-words.js";
-import type { Section } from "./server.js";
-import type { JsonObject } from "../../base/json.js";
 import { draftEncoding } from "./arguments/base64.js";
 import { nameSlots } from "./arguments/naming.js";
 import { originOf, slotsOf } from "./arguments/slots.js";
+import { draftFeed } from "./capabilities/reading.js";
+import { secondKey } from "./edits/keys.js";
+import { updateOf } from "./edits/updates.js";
+import { isCallback, managesSession } from "./effects/acts.js";
+import { draftEffects, isReadOnly, reportEffects, isClearWrite } from "./effects/effects.js";
+import { groupTag } from "./naming/file-names.js";
+import { sharedPrefix } from "./naming/name-words.js";
+import { nameEntries } from "./naming/names.js";
+import type { Section } from "./server.js";
 
 /** Which operations a new server exposes, and as what. Each list holds selectors. */
 export interface Selection {
@@ -198,4 +198,45 @@ export function draftEntry(
   return Object.keys(settings).length > 0
     ? { operation: operation.route, ...settings }
     : operation.route;
+}
+
+/** The settings that a spec's own extensions give to a new entry. */
+function draftCuration(operation: ApiOperation, section: Section): JsonObject {
+  const { readOnly, destructive, idempotent, ...shared } = operation.curation?.settings ?? {};
+  if (section !== "tools") return shared;
+  // Only loosenings are written down, and a hint must not get a write past MCP_READ_ONLY.
+  const reads = readOnly === true && destructive !== true && !isClearWrite(operation);
+  return {
+    ...shared,
+    ...(reads && { readOnly }),
+    ...(destructive === false && { destructive }),
+    ...(idempotent === true && { idempotent }),
+  };
+}
+
+/** Says which extensions decided what is hidden, and what is named or described. */
+function reportCuration(
+  skipped: readonly ApiOperation[],
+  exposed: readonly ApiOperation[],
+  report: Report,
+): void {
+  const routesOf = (operations: ApiOperation[]): string => someOf(operations.map((it) => it.route));
+  const hidden = skipped.filter(({ curation }) => curation?.hiddenBy);
+  for (const [extension, operations] of groupBy(hidden, (it) => it.curation?.hiddenBy ?? "")) {
+    report({
+      severity: "info",
+      code: "curated-skip",
+      message: `Put under skip, as ${extension} in the spec asks: ${routesOf(operations)}.`,
+      fix: "To expose one, move it to tools in mcp.yaml.",
+    });
+  }
+  const described = exposed.filter(({ curation }) => curation?.sources.length);
+  if (described.length === 0) return;
+  const extensions = new Set(described.flatMap(({ curation }) => curation?.sources ?? []));
+  report({
+    severity: "info",
+    code: "curated-entry",
+    message: `Took names, descriptions and hints from ${[...extensions].join(" and ")}: ${routesOf(described)}.`,
+    fix: "They are in mcp.yaml now, and are yours to change.",
+  });
 }

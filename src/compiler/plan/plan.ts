@@ -1,25 +1,23 @@
 import { SERVER_KEYS, valuesOf } from "../../base/manifest-keys.js";
-import type { Api } from "../api/api.js";
-import { apiNamed } from "../api/join.js";
+import { type Api, apiNamed } from "../api/api.js";
 import { apisOf } from "../../wire/apis.js";
 import { applyRules } from "./rules.js";
 import { SchemaLowerer } from "../api/schema/lower.js";
 import { asRoute, hasId, parseSelector, selectorsOf } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { ToolEntry } from "../manifest/manifest.js";
+import { API_NAME, type ToolEntry } from "../manifest/manifest.js";
 import type { ParsedManifest } from "../manifest/parse.js";
 import { nearest } from "../../base/nearest.js";
 import { chooseToolMode } from "../../conventions/builtins.js";
 import { pointerKeys } from "../../base/json.js";
 import { someOf } from "../../base/plural.js";
 import { sortedBy } from "../../base/order.js";
-import { aboutApi } from "./about.js";
-import { planApiSettings } from "./api-settings.js";
+import { aboutApi } from "./capabilities/describe.js";
+import { planApiSettings, unusedSettingWarnings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
 import { addLookups } from "./lookups/lookups.js";
 import { planMaskedTools, planRedaction } from "./masking/redaction.js";
 import { groupFiles, groupTag } from "./naming/file-names.js";
-import { unusedSettingWarnings } from "./unused-settings.js";
 import { planCodeUses } from "./capabilities/capability.js";
 import { planPrompt } from "./capabilities/prompts.js";
 import { planResource } from "./capabilities/resources.js";
@@ -226,7 +224,10 @@ function claimUri(
 }
 
 /** Every path and method, of all APIs or of one. Under `skip` it means "all the rest". */
-const CATCH_ALL = /^(?:[a-z][a-z\d_]*\s+)?(?:\*\s+)?\/\*\*$/;
+function isCatchAll(selector: string): boolean {
+  const [whole, api] = /^(?:(\w+)\s+)?(?:\*\s+)?\/\*\*$/.exec(selector.trim()) ?? [];
+  return whole !== undefined && (api === undefined || API_NAME.test(api));
+}
 
 function leftOut(
   planning: Planning,
@@ -244,7 +245,7 @@ function leftOut(
     const exposed = capabilities.filter(({ operation }) =>
       routes.has(operation?.source.route ?? ""),
     );
-    if (exposed.length > 0 && !CATCH_ALL.test(selector.trim())) {
+    if (exposed.length > 0 && !isCatchAll(selector)) {
       const isExact = exact !== undefined || matches.some((each) => hasId(each, selector));
       const names = exposed.map(({ name, operation }) => `${name} (${operation?.source.route})`);
       planning.diagnostics.push({

@@ -8,7 +8,7 @@ import { type CapabilityEntry, ENTRY_SCHEMAS, type Section } from "../manifest/m
 import type { ParsedManifest } from "../manifest/parse.js";
 import type { KeyPath } from "../manifest/yaml-tree.js";
 import { nameSlots } from "./arguments/naming.js";
-import { rewriteProperty } from "./arguments/nested.js";
+import { rewriteProperty } from "./arguments/keywords.js";
 import { originOf, slotsOf } from "./arguments/slots.js";
 
 /** Keys of an argument that each say where its value comes from, so one replaces the others. */

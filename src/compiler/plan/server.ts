@@ -4,9 +4,9 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../api/schema/schema.js
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Section } from "../manifest/manifest.js";
 import type { ApiSettings, Envelope } from "../../contract/api-settings.js";
-import type { Access, TextArgument, ToolListing } from "../../contract/catalog.js";
+import type { Access, TextArgument, ToolListing, Redaction } from "../../contract/catalog.js";
 import type { Body, Dictionary, Operation, RecordRead } from "../../contract/operation.js";
-import type { Redaction } from "../../contract/redaction.js";
+import { isCodeTool } from "../../conventions/builtins.js";
 import type { EditShape } from "../../wire/request/merge.js";
 import type { Effects, Evidence, Inference } from "./inference.js";
 
@@ -132,6 +132,10 @@ export interface Server extends ValuesOf<typeof SERVER_KEYS> {
   /** Holds the operations that code may call. */
   code?: CapabilityPlan;
   schemas: NamedSchemas;
+}
+
+export function runsCode({ builtins = [] }: Server): boolean {
+  return builtins.some(isCodeTool);
 }
 
 /** What a capability was bound to when the project was last generated. */

@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { sortedBy } from "../../base/order.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { SECTIONS, type Surface } from "../diff/surface.js";
-import type { FileMap } from "../emit/file-map.js";
+import type { FileMap } from "../emit/output.js";
 import { GENERATED_FOLDERS } from "../emit/paths.js";
 import type { Server } from "../plan/server.js";
 import {

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { type BigIntStats, existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
-import type { FileMap, ProjectFile } from "../emit/file-map.js";
+import type { FileMap, ProjectFile } from "../emit/output.js";
 import { GENERATED_FOLDERS } from "../emit/paths.js";
 
 export const MANIFEST = "mcp.yaml";

@@ -5,8 +5,9 @@ import { sortedBy } from "../../base/order.js";
 import { printJson } from "../../base/print-json.js";
 import { VERSION } from "../../version.js";
 import { fail, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { SECTIONS, surfaceOf, Surface } from "../diff/surface.js";
-import type { FileMap } from "../emit/file-map.js";
+import { SECTIONS, Surface } from "../diff/surface.js";
+import { surfaceOf } from "../diff/record.js";
+import type { FileMap } from "../emit/output.js";
 import type { Server } from "../plan/server.js";
 import {
   LOCK,

@@ -1,11 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import * as fs from "node:fs";
 import { dirname, join, basename, posix } from "node:path";
 import { STAMP, stampOf } from "../../conventions/stamp.js";
-import { throwOnErrors, fail, KilnError } from "../diagnostics/diagnostic.js";
-import type { FileMap } from "../emit/file-map.js";
+import { fail, KilnError } from "../diagnostics/diagnostic.js";
+import type { FileMap } from "../emit/output.js";
 import type { Server } from "../plan/server.js";
-import { findChanges, conflictsIn, type FileChange } from "./changes.js";
+import type { FileChange } from "./changes.js";
 import {
   encoded,
   assertPlain,
@@ -20,41 +19,10 @@ import {
   isGeneratedPath,
   STATE_FOLDER,
 } from "./disk.js";
-import { lockFile, readLock, JOURNAL, readJournal } from "./lock.js";
-import { withRunLock } from "./run-lock.js";
+import { lockFile, JOURNAL, readJournal } from "./lock.js";
 
-export interface CommitOptions {
-  /** Replace edited generated files, after saving a copy. */
-  force?: boolean;
-  /** `root` is an empty folder that the caller discards on failure, so there is nothing to protect. */
-  fresh?: boolean;
-}
-
-export interface Commit {
-  /** What was written or deleted. */
-  paths: string[];
-  /** The folder with the copies of edited files. */
-  backup?: string;
-}
-
-/** Brings the disk in line with `files`, and writes the lock. Throws on an edited generated file. */
-export async function commitFiles(
-  root: string,
-  files: FileMap,
-  server: Server,
-  options: CommitOptions = {},
-): Promise<Commit> {
-  if (options.fresh) return { paths: writeFresh(root, files, server) };
-  return withRunLock(root, (assertHeld) => {
-    const lock = readLock(root);
-    const changes = findChanges(root, files, server, lock);
-    if (!options.force) throwOnErrors(conflictsIn(changes, lock));
-    assertHeld();
-    return { paths: changes.map(({ path }) => path), backup: writeChanges(root, changes) };
-  });
-}
-
-function writeFresh(root: string, files: FileMap, server: Server): string[] {
+/** Writes a project and its lock into an empty folder, which the caller discards on failure. */
+export function writeNewProject(root: string, files: FileMap, server: Server): void {
   const all: FileMap = encoded(files);
   all.set(LOCK, { content: lockFile(all, server), owner: "generated" });
   const folders = new Set<string>();
@@ -62,14 +30,13 @@ function writeFresh(root: string, files: FileMap, server: Server): string[] {
     assertPlain(path);
     const target = join(root, path);
     try {
-      if (!folders.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
+      if (!folders.has(dirname(target))) fs.mkdirSync(dirname(target), { recursive: true });
       folders.add(dirname(target));
-      writeFileSync(target, content, { flag: "wx" });
+      fs.writeFileSync(target, content, { flag: "wx" });
     } catch (error) {
       failToWrite(path, error);
     }
   }
-  return [...all.keys()];
 }
 
 const STAGING = `${STATE_FOLDER}/staging`;
@@ -192,8 +159,8 @@ function remove(root: string, path: string): void {
 export function writeStamp(root: string): void {
   assertWritable(root, STAMP);
   try {
-    mkdirSync(join(root, STATE_FOLDER), { recursive: true });
-    writeFileSync(join(root, STAMP), JSON.stringify(stampOf(root)));
+    fs.mkdirSync(join(root, STATE_FOLDER), { recursive: true });
+    fs.writeFileSync(join(root, STAMP), JSON.stringify(stampOf(root)));
   } catch (error) {
     failToWrite(STAMP, error);
   }

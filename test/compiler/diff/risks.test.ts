@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { compareSurfaces } from "../../../src/compiler/diff/compare.js";
 import { meaningsOf } from "../../../src/compiler/diff/shape.js";
-import { type Surface, surfaceOf } from "../../../src/compiler/diff/surface.js";
+import type { Surface } from "../../../src/compiler/diff/surface.js";
+import { surfaceOf } from "../../../src/compiler/diff/record.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../src/compiler/plan/plan.js";
 import { apiOf, errorsOf, json, object, text } from "../../support/specs.js";
@@ -82,6 +83,15 @@ it.each<[string, string, string?]>([
   ['DELETE /claims/{id}"', 'DELETE /claims/{id}", confirm: false', "drop: confirm changed"],
   ['mergeFrom: "GET /claims/{id}"', 'mergeFrom: "GET /drafts/{id}"', "edit: the edit changed"],
   ['mergeFrom: "GET /claims/{id}"', "mergeFrom: false", "edit: the edit changed"],
+  ["POST /claims }", "POST /claims, args: { amount: { fallback: 9 } } }", "the fallback of amount"],
+  ["{ org: {", "{ q: { fallback: a }, org: {"],
+  ["name: a", "name: a\nbuiltins: [run_write_code]", "builtins.run_write_code"],
+  ["name: a", "name: a\nbuiltins: [call_read_tool]"],
+  [
+    'mergeFrom: "GET /claims/{id}"',
+    'mergeFrom: { operation: "GET /claims/{id}", ifMatch: false }',
+    "edit: mergeFrom.ifMatch",
+  ],
   ["only: [note]", "only: [note, amount]", "curated: amount is new"],
   ["value: north", "value: south", 'list: query.org was fixed at "north", and is now "south"'],
   ["value: north", "description: Any", "list: org is new"],
@@ -123,6 +133,17 @@ it.each<[string, object, string?]>([
   ["a write's new argument", adding({ payee: text }), "add: payee is new"],
   ["a write's new choice", adding({ kind: { enum: ["a", "b"] } }), "add: kind can now also be"],
   ["a write's higher limit", adding({ amount: { type: "number" } }), "add: amount maximum"],
+  ["a write's list for one value", adding({ note: { type: "array", items: text } }), "add: note"],
+  [
+    "a read that its source now shows to write",
+    { "GET /claims": { ...OPERATIONS["GET /claims"], "x-evidence": { effect: "write" } } },
+    "list: effect, as its source shows it,",
+  ],
+  [
+    "an operation's own server",
+    { "DELETE /claims/{id}": { servers: [{ url: "/admin" }] } },
+    "drop: its own server",
+  ],
   ["a write's lower limit", adding({ amount: { type: "number", maximum: 9 } })],
   ["a write's new description", adding({ note: { ...text, description: "A note." } })],
   ["a read's new filter", listing(CLAIM, [query("org"), query("q"), query("r")])],
@@ -154,6 +175,28 @@ it("reports a key of each group, with no comparison of its own", () => {
 it("reports nothing of a tool whose `only` keeps new arguments out", () => {
   const changes = compareSurfaces(surface(), surface(MANIFEST, adding({ payee: text })));
   expect(changes.map(({ name }) => name)).toEqual(["add"]);
+});
+
+it("finds another credential", () => {
+  const signed = (scheme: string): Surface => {
+    const recorded = surface();
+    recorded.tools.drop!.operation!.credentials = [scheme];
+    return recorded;
+  };
+  expectRisk(risks(signed("admin"), signed("user")), "drop: may now sign in with admin");
+  expectRisk(risks(surface(), signed("user")), "drop: no longer needs a credential");
+  expectRisk(risks(signed("user")), undefined);
+});
+
+it.each([
+  ["tools:", "skip: [delete /**]\ntools:", ["warning exposed-and-skipped"]],
+  ["tools:", "skip: ['* /**']\ntools:", []],
+  ["only: [note]", "only: [note], args: { amount: { fallback: 9 } }", ["error invalid-override"]],
+])("says when %j as %j would not do what it seems to", (old, next, expected) => {
+  const manifest = parseManifest(MANIFEST.replace(old, next), "mcp.yaml");
+  const { diagnostics } = planServer({ manifest, api: apiOf(OPERATIONS) });
+  const found = diagnostics.map(({ severity, code }) => `${severity} ${code}`);
+  expect(found.filter((each) => /skipped|override/.test(each))).toEqual(expected);
 });
 
 it("finds a confirmation that was dropped for one choice", () => {

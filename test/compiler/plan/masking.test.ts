@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { compareSurfaces } from "../../../src/compiler/diff/compare.js";
-import { surfaceOf } from "../../../src/compiler/diff/surface.js";
+import { surfaceOf } from "../../../src/compiler/diff/record.js";
 import { parseManifest } from "../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../src/compiler/plan/plan.js";
 import { MaskingPolicy } from "../../../src/runtime/features/masking/policy.js";

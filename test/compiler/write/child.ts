@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { FileMap } from "../../../src/compiler/emit/file-map.js";
+import type { FileMap } from "../../../src/compiler/emit/output.js";
 import type { Server } from "../../../src/compiler/plan/server.js";
-import { commitFiles } from "../../../src/compiler/write/write.js";
+import { commitFiles } from "./commit.js";
 import { withRunLock } from "../../../src/compiler/write/run-lock.js";
 import { interruptAfter } from "./faults.js";
 

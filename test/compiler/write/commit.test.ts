@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { commitFiles, type CommitOptions } from "../../../src/compiler/write/write.js";
+import { commitFiles, type CommitOptions } from "./commit.js";
 import { hashContent } from "../../../src/compiler/write/disk.js";
 import { diskFull, interruptAfter } from "./faults.js";
 import {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { commitFiles } from "../../../src/compiler/write/write.js";
+import { commitFiles } from "./commit.js";
 import { withRunLock } from "../../../src/compiler/write/run-lock.js";
 import { EMPTY_SERVER, generated, pathsIn, put, read, scratch, tree } from "./support.js";
 

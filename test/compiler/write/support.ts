@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import { KilnError } from "../../../src/compiler/diagnostics/diagnostic.js";
-import type { FileMap } from "../../../src/compiler/emit/file-map.js";
+import type { FileMap } from "../../../src/compiler/emit/output.js";
 import type { Server } from "../../../src/compiler/plan/server.js";
 
 export const EMPTY_SERVER: Server = {

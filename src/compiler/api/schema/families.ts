@@ -1,8 +1,7 @@
 import { memoize } from "../../../base/lazy.js";
 import { isObject, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
 import { compareText } from "../../../base/order.js";
-import { listOf, type Site } from "./lowering.js";
-import { COMPONENTS, nameAt, type References } from "./references.js";
+import { listOf, type Site, COMPONENTS, nameAt, type References } from "./lowering.js";
 import type { RefSchema } from "./schema.js";
 
 /** Inheritance as specs write it: a child is `allOf` its parent, and the parent may list it. */

@@ -4,8 +4,7 @@ import { plainText } from "../../../base/plain-text.js";
 import { compose, type Composing } from "./compose.js";
 import { Expansions, forgivesKeys, isDegenerate } from "./expansion.js";
 import { Families } from "./families.js";
-import { type Site, type Warning, notesOf } from "./lowering.js";
-import { nameAt, References } from "./references.js";
+import { type Site, type Warning, notesOf, nameAt, References } from "./lowering.js";
 import type { NamedSchemas, Schema } from "./schema.js";
 import { isReadOnly } from "./traverse.js";
 

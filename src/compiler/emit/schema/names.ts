@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { NamedSchemas } from "../../api/schema/schema.js";
-import { nameAt } from "../../api/schema/references.js";
+import { nameAt } from "../../api/schema/lowering.js";
 import { portableStem } from "../../plan/naming/file-names.js";
 import { kebabCase, pascalCase } from "../../../base/case.js";
 import { pointerKeys } from "../../../base/json.js";

@@ -12,7 +12,7 @@ import type {
   Pattern,
   StringSchema,
 } from "../../api/schema/schema.js";
-import { describe, shownExamples } from "../../plan/schema/notes.js";
+import { describe, shownExamples } from "../../plan/schema/json-schema.js";
 import { objectKey, quote, type CodeFile } from "../code.js";
 import { RUNTIME } from "../paths.js";
 import { type Scope, layOut, isPrimitive } from "./scope.js";

@@ -4,10 +4,9 @@ import { oneLine } from "../../../base/line.js";
 import { groupBy } from "../../../base/order.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Section } from "../manifest.js";
-import { yamlText } from "../print.js";
+import { indented, yamlText } from "../print.js";
 import {
   appendUnder,
-  indented,
   printBlock,
   printFlowPairs,
   isBlockMap,

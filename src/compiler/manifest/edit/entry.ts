@@ -1,10 +1,10 @@
-import { isMap, isScalar, isSeq, stringify, type Pair, type YAMLMap } from "yaml";
+import { isCollection, isMap, isScalar, isSeq, stringify, type Pair, type YAMLMap } from "yaml";
 import type { Section } from "../manifest.js";
-import { isObject, type JsonObject } from "../../../base/json.js";
+import { isObject, type JsonObject, ownMember } from "../../../base/json.js";
 import { oneLine } from "../../../base/line.js";
+import { indented } from "../print.js";
 import {
   appendUnder,
-  indented,
   printBlock,
   printFlow,
   printFlowPairs,
@@ -29,46 +29,31 @@ export function repointEntries(text: string, edits: Repointing[]): string {
   if (edits.length === 0) return text;
   const file = new ManifestText(text);
   for (const { section, name, reference, inUses, route } of edits) {
-    const map = pairOf(file.root, section)?.value as YAMLMap;
-    const node = pairOf(map, name)?.value;
-    const entries = file.expected[section] as JsonObject;
-    const entry = entries[name];
-    if (!isObject(entry)) {
-      entries[name] = route;
-      replaceScalar(file, node, route, map.flow);
-    } else if (inUses && entry.mergeFrom === reference) {
-      entry.mergeFrom = route;
-      replaceScalar(file, pairOf(node, "mergeFrom")?.value, route, isMap(node) && node.flow);
-    } else if (inUses && isObject(entry.mergeFrom) && entry.mergeFrom.operation === reference) {
-      const long = pairOf(node, "mergeFrom")?.value;
-      entry.mergeFrom.operation = route;
-      replaceScalar(file, pairOf(long, "operation")?.value, route, isMap(long) && long.flow);
-    } else if (inUses && dictionaryKeys(entry, reference).length > 0) {
-      for (const [key, enumFrom] of dictionaryKeys(entry, reference)) {
-        const long = pairOf(pairOf(pairOf(node, "args")?.value, key)?.value, "enumFrom")?.value;
-        enumFrom.operation = route;
-        replaceScalar(file, pairOf(long, "operation")?.value, route, isMap(long) && long.flow);
-      }
-    } else if (inUses) {
-      const uses = (entry.uses ?? []) as string[];
-      const index = uses.indexOf(reference);
-      const list = pairOf(node, "uses")?.value;
-      if (index >= 0) uses[index] = route;
-      if (isSeq(list)) replaceScalar(file, list.items[index], route, list.flow);
-    } else {
-      entry.operation = route;
-      replaceScalar(file, pairOf(node, "operation")?.value, route, isMap(node) && node.flow);
+    const entry = ownMember(file.expected[section], name);
+    const others = inUses && isObject(entry) ? otherReferences(entry) : undefined;
+    const places = others ?? [isObject(entry) ? ["operation"] : []];
+    for (const place of places) {
+      const path = [section, name, ...place];
+      const key = path.pop() ?? "";
+      const holder = path.reduce<unknown>(ownMember, file.expected) as JsonObject | undefined;
+      if (!holder || (others && holder[key] !== reference)) continue;
+      holder[key] = route;
+      const parent = path.reduce((node, step) => pairOf(node, step)?.value, file.root);
+      const node = isSeq(parent) ? parent.items[Number(key)] : pairOf(parent, key)?.value;
+      replaceScalar(file, node, route, isCollection(parent) && parent.flow);
     }
   }
   return file.finish(edits.map(({ name, route }) => `point ${name} at ${route}`).join(", "));
 }
 
-/** The arguments whose `enumFrom` names the operation, each with that setting. */
-function dictionaryKeys({ args }: JsonObject, reference: string): [string, JsonObject][] {
-  return Object.entries(isObject(args) ? args : {}).flatMap(([key, override]) => {
-    const enumFrom = isObject(override) && override.enumFrom;
-    return isObject(enumFrom) && enumFrom.operation === reference ? [[key, enumFrom]] : [];
-  });
+/** The places in an entry that may name an operation besides its own. */
+function otherReferences({ args, uses }: JsonObject): string[][] {
+  return [
+    ["mergeFrom"],
+    ["mergeFrom", "operation"],
+    ...Object.keys(args ?? {}).map((key) => ["args", key, "enumFrom", "operation"]),
+    ...Object.keys(uses ?? []).map((index) => ["uses", index]),
+  ];
 }
 
 /** Adds `args`, turning an entry in short form into the long one. Name each entry once. */

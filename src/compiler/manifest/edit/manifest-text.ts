@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import { type JsonObject, isObject } from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
+import { indented } from "../print.js";
 
 const PARSING = { merge: true, uniqueKeys: false, logLevel: "silent" } as const;
 
@@ -190,10 +191,6 @@ export function printFlowPairs(map: JsonObject): string {
   return pairs.join(", ");
 }
 
-export function indented(lines: string, indent: number): string {
-  return lines.replace(/(^|\n)(?=[^\n])/g, `$1${" ".repeat(indent)}`);
-}
-
 /** Adds items at the end of the collection under `key`, which may be empty or missing. */
 export function appendUnder(
   file: ManifestText,
@@ -211,7 +208,7 @@ export function appendUnder(
   } else if (isCollection(pair.value) && pair.value.items.length > 0) {
     append(file, pair.value, items);
   } else if (parent.flow) {
-    file.splice(startOf(pair.value), startOf(pair.value) + lengthOf(file, pair.value), flow);
+    file.splice(startOf(pair.value), file.endOf(pair.value), flow);
   } else {
     fill(file, pair, items.block);
   }
@@ -244,8 +241,4 @@ function fill(file: ManifestText, pair: Pair, block: string): void {
     file.splice(file.text.slice(0, start).replace(/ +$/, "").length, end, comments);
   }
   file.insert(file.endOfLines(pair, indent + 1), `\n${indented(block, indent + file.step)}`);
-}
-
-function lengthOf(file: ManifestText, node: unknown): number {
-  return file.endOf(node) - startOf(node);
 }

@@ -8,8 +8,7 @@ import { isArgumentName } from "../../manifest/names.js";
 import type { Body } from "../../../contract/operation.js";
 import type { EntryScope } from "../context.js";
 import { nameSlots, plainName } from "./naming.js";
-import { rewriteProperty } from "./nested.js";
-import { changesRules, applyKeywords } from "./keywords.js";
+import { rewriteProperty, changesRules, applyKeywords } from "./keywords.js";
 import { originOf, type Slot } from "./slots.js";
 import { fallbackValue, fixedValue, isFixing } from "./values.js";
 import { type FromEnvironment, isFromEnvironment } from "../../../wire/request/environment.js";
@@ -97,7 +96,16 @@ function hideOthers(scope: EntryScope, slots: Slot[], only: string[]): Slot[] {
     return slot;
   });
   const others = slots.filter((slot) => !slot.required && !slot.fixed && !offered.includes(slot));
-  for (const slot of others) slot.hidden = true;
+  for (const slot of others) {
+    slot.hidden = true;
+    if (slot.fallback === undefined) continue;
+    scope.error({
+      at: ["only"],
+      code: "invalid-override",
+      message: `\`only\` leaves out "${slot.name}", so its fallback would never be sent.`,
+      fix: "Add it to `only`, or fix it with `value`.",
+    });
+  }
   return others;
 }
 

@@ -1,6 +1,5 @@
 import { OPERATION_KEYS, valuesOf } from "../../../base/manifest-keys.js";
-import type { ApiOperation } from "../../api/api.js";
-import { apiNamed } from "../../api/join.js";
+import { type ApiOperation, apiNamed } from "../../api/api.js";
 import { fallbacksOf, recordVariables } from "../arguments/values.js";
 import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
@@ -9,17 +8,22 @@ import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Operation, Parameter } from "../../../contract/operation.js";
 import { defaultEffect } from "../../../wire/apis.js";
 import { applyOverrides, type Overridden } from "../arguments/overrides.js";
-import { originOf, type Slot, type Slots, slotsOf } from "../arguments/slots.js";
-import { addTextSlot, withChosenBody } from "../arguments/text-body.js";
+import {
+  originOf,
+  type Slot,
+  type Slots,
+  slotsOf,
+  addTextSlot,
+  withChosenBody,
+} from "../arguments/slots.js";
 import type { EntryScope, Planning } from "../context.js";
 import { isReadOnly } from "../effects/effects.js";
 import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
 import { findOperation } from "../find-operation.js";
-import { keepsText } from "./reading.js";
+import { keepsText, replySchemaOf } from "./reading.js";
 import { checkSelect, planDecode, unwrapped } from "../reply.js";
-import { replySchemaOf } from "./slow-replies.js";
 import type { BoundOperation } from "../server.js";
 import { readsLikeFailure, removedEnvelope, statedEnvelope } from "../envelope.js";
 

@@ -1,4 +1,4 @@
-import { explainEvidence } from "../../api/evidence.js";
+import { explainEvidence } from "../../api/api.js";
 import { isSafeMethod } from "../../../wire/apis.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import {

@@ -1,9 +1,9 @@
-import type { ApiOperation } from "../../api/api.js";
-import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
 import { capitalise, wordsInAnyScript } from "../../../base/case.js";
+import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
 import { clip, oneLine } from "../../../base/line.js";
 import { ENTRY_KEYS, valuesOf } from "../../../base/manifest-keys.js";
 import type { Access } from "../../../contract/catalog.js";
+import type { ApiOperation, Api } from "../../api/api.js";
 import type { CapabilityEntry } from "../../manifest/manifest.js";
 import { groupTag } from "../naming/file-names.js";
 
@@ -66,4 +66,24 @@ function withSubject(text: string, { tags: [tag] }: ApiOperation): string {
     );
   if (!isBare || tag === undefined || tag === "default") return text;
   return /[^ -~]/.test(text) ? `${tag}：${text}` : `${tag}: ${text}`;
+}
+
+const LONGEST = 300;
+/** What springdoc, springfox and FastAPI write when nobody has said anything. */
+const PLACEHOLDER = /^(?:openapi definition|api documentation|fastapi|api|swagger|接口文档)$/i;
+
+/** An API's title and the opening of its description, for a model that sees none of its tools. */
+export function aboutApi(joined: Api): string | undefined {
+  const named = Array.from(joined.named ?? [], ([name, api]) =>
+    `${name} (${aboutOne(api)})`.replace(" ()", ""),
+  );
+  return [aboutOne(joined), ...named].filter(Boolean).join("; ") || undefined;
+}
+
+function aboutOne({ title = "", description = "" }: Api): string {
+  const opening = description.split(/\n\s*\n/).find((paragraph) => !paragraph.startsWith("#"));
+  const [name = "", text = ""] = [title, opening ?? ""].map(oneLine);
+  const parts = text.includes(name) ? [text] : [name, text];
+  const said = parts.filter((part) => part && !PLACEHOLDER.test(part)).join(": ");
+  return clip(said, LONGEST);
 }

@@ -1,5 +1,4 @@
-import type { ApiOperation } from "../../api/api.js";
-import { explainEvidence } from "../../api/evidence.js";
+import { type ApiOperation, explainEvidence } from "../../api/api.js";
 import { pathOf } from "../../api/selector.js";
 import { words } from "../../../base/case.js";
 import { memoize } from "../../../base/lazy.js";

@@ -1,6 +1,6 @@
 import { NameRules, simplify } from "../../../wire/field-names.js";
 import { snakeCase } from "../../../wire/private-names.js";
-import type { Redaction } from "../../../contract/redaction.js";
+import type { Redaction } from "../../../contract/catalog.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { BoundOperation, ToolPlan } from "../server.js";

@@ -1,8 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { isFields, patternOf } from "../../../base/fields.js";
 import { someOf } from "../../../base/plural.js";
-import type { JsonSchema } from "../../../contract/catalog.js";
-import type { Redaction } from "../../../contract/redaction.js";
+import type { JsonSchema, Redaction } from "../../../contract/catalog.js";
 import { NameRules, ruleOf, simplify } from "../../../wire/field-names.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { Planning } from "../context.js";

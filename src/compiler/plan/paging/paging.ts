@@ -1,4 +1,4 @@
-import type { ArgumentPath, Paging } from "../../../contract/paging.js";
+import type { ArgumentPath, Paging } from "../../../contract/operation.js";
 import {
   IN_HEADER,
   IN_LAST_ITEM,

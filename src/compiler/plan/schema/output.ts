@@ -3,7 +3,7 @@ import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
 import { LISTED_BYTES } from "../../../wire/host-schema/fit.js";
 import { clip } from "../../../base/line.js";
-import { describe } from "./notes.js";
+import { describe } from "./json-schema.js";
 
 const DEPTHS = [3, 2];
 const LONGEST_DESCRIPTION = 160;

@@ -1,7 +1,6 @@
-import type { MaskingExceptions } from "../../../contract/catalog.js";
+import type { MaskingExceptions, Redaction } from "../../../contract/catalog.js";
 import type { Fields } from "../../../base/fields.js";
 import { lazy, memoize } from "../../../base/lazy.js";
-import type { Redaction } from "../../../contract/redaction.js";
 import { type Audience, BUILT_IN, NameRules } from "../../../wire/field-names.js";
 import type { Part } from "../../base/content.js";
 import type { CallMasking, Destination, Masking } from "../../base/masking.js";

@@ -1,5 +1,5 @@
 import { isFields, own, valueAt } from "../../../base/fields.js";
-import type { Paging } from "../../../contract/paging.js";
+import type { Paging } from "../../../contract/operation.js";
 import {
   IN_HEADER,
   IN_LAST_ITEM,

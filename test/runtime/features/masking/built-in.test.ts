@@ -1,7 +1,7 @@
 // What stands between « and » must be masked, and every other character must stay. All values are made up.
 import RandExp from "randexp";
 import { expect, test } from "vitest";
-import type { Redaction } from "../../../../src/contract/redaction.js";
+import type { Redaction } from "../../../../src/contract/catalog.js";
 import { NameRules } from "../../../../src/wire/field-names.js";
 import { screenFor } from "../../../../src/runtime/features/masking/survey.js";
 import { MaskingPolicy } from "../../../../src/runtime/features/masking/policy.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import type { Operation } from "../../../../src/contract/operation.js";
-import type { Redaction } from "../../../../src/contract/redaction.js";
+import type { Redaction } from "../../../../src/contract/catalog.js";
 import { json, raw } from "../../support/api.js";
 import {
   ID_NUMBER as ID,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ToolError } from "../../../../src/base/errors.js";
-import type { Paging } from "../../../../src/contract/paging.js";
+import type { Paging } from "../../../../src/contract/operation.js";
 import type { ApiRequest, Send } from "../../../../src/runtime/core/call.js";
 import { Pages } from "../../../../src/runtime/features/paging/follow.js";
 
