@@ -109,6 +109,14 @@ it("a masked number is a token, which the output schema allows and a lookup take
   expect(await call("find_member", { q: "mtk_platform_driver_register" })).toHaveProperty("id");
 });
 
+it("a session is read by its token, which no write takes as a name", async () => {
+  const session = "0a1b2c3d4e5f60718293a4b5";
+  Object.assign(members, { 1: { sessionId: session }, [session]: { bio: "found" } });
+  const { sessionId } = await call("get_member", { id: "1" });
+  expect(await call("get_member", { id: sessionId })).toEqual({ bio: "found" });
+  expect((await call("put_member", { id: sessionId })).error).toContain("another field");
+});
+
 it.each(["put_member", "patch_member"])("%s edits around the tokens in a text", async (name) => {
   const before = structuredClone(members[1]);
   const { note } = await call("get_member", { id: "1" });

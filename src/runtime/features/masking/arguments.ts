@@ -4,7 +4,7 @@ import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Operation } from "../../../contract/operation.js";
 import { holdsServiceMask } from "../../../wire/service-masks.js";
 import { schemaOf } from "../../schema/check.js";
-import { MAX_DEPTH } from "./field.js";
+import { MAX_DEPTH } from "./reading.js";
 import { type Opened, TOKEN, holdsMask, holdsWholeMask } from "./tokens.js";
 
 const MAX_NAMED = 10;
@@ -124,13 +124,18 @@ export function restoreTokens(args: Fields, restoring: Restoring): Fields {
     const value = withValues(text, (rest) => {
       const opened = open(rest, path);
       if (names().some((name) => rules.covers(opened.rule, name))) return opened;
-      // What names the record is sent in order to read it, before any claim can be checked.
       const isKey = operation?.parameters?.some(
         (each) => each.in === "path" && (each.argument ?? each.name) === path,
       );
       // An ID number is found by its form under any name, so it can be looked up under any name.
       const isId = opened.rule.isBuiltIn && opened.rule.categories.includes("idCard");
-      if (isId && opened.token === text && (isLookup || isKey)) return opened;
+      // A session is often read or ended by its secret, which the path then calls an id.
+      const isSession =
+        opened.rule.categories.includes("secret") &&
+        isKey &&
+        (isLookup || operation?.method === "DELETE");
+      if (opened.token === text && (isSession || (isId && (isLookup || isKey)))) return opened;
+      // The path is sent in order to read the record, before any claim can be checked.
       if (!claims || isKey) throw misplaced(path, opened.rule);
       if (claims.at(-1)?.path !== path) claims.push({ path, text });
       return opened;

@@ -2,7 +2,7 @@ import creditCardType from "credit-card-type";
 import type { Detector } from "../../../contract/catalog.js";
 import type { NameRules, Rule } from "../../../wire/field-names.js";
 import type { Category } from "../../../wire/private-names.js";
-import { Found, type Hit } from "./excerpt.js";
+import { Found, type Hit } from "./reading.js";
 import { proves } from "./kinds.js";
 
 interface Detection {

@@ -16,7 +16,7 @@ import {
   type Work,
   finish,
   namedValues,
-} from "./field.js";
+} from "./reading.js";
 import { proves } from "./kinds.js";
 import { MIN_RECURRING_NUMBER, Survey } from "./survey.js";
 import { type CallState, type Context, type Piece, TextMasker, piecesOf } from "./text-masker.js";
@@ -73,15 +73,7 @@ export class CallMasker implements Masker {
     if (byName) yield* this.#learn(value, survey);
     const isPlain = survey.finds === 0 && this.#rules.isEmpty;
     if (isPlain && !this.texts.knowsValues) return value;
-    const start = {
-      document: value,
-      scope: undefined,
-      survey,
-      isLearning: false,
-      byName,
-      depth: 0,
-    };
-    return (yield* this.#visit(value, undefined, start)) as Value;
+    return (yield* this.#walk(value, survey, false, byName)) as Value;
   }
 
   /** Learns from what the call has seen since the last time, except for the value that is about to be masked. */
@@ -104,9 +96,12 @@ export class CallMasker implements Masker {
   }
 
   *#learn(document: unknown, survey: Survey): Work {
-    if (survey.finds === 0 && this.#rules.isEmpty) return;
-    const start = { document, scope: undefined, survey, isLearning: true, byName: true, depth: 0 };
-    yield* this.#visit(document, undefined, start);
+    if (survey.finds > 0 || !this.#rules.isEmpty) yield* this.#walk(document, survey, true, true);
+  }
+
+  #walk(document: unknown, survey: Survey, isLearning: boolean, byName: boolean): Work<unknown> {
+    const start = { document, scope: undefined, survey, isLearning, byName, depth: 0 };
+    return this.#visit(document, undefined, start);
   }
 
   *#visit(value: unknown, match: Match | undefined, at: Position): Work<unknown> {

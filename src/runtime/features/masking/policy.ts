@@ -12,7 +12,7 @@ import {
   restoreTokens,
   settleClaims,
 } from "./arguments.js";
-import type { Reading, Work } from "./field.js";
+import type { Reading, Work } from "./reading.js";
 import { CallMasker } from "./masker.js";
 import { readProse } from "./prose/labels.js";
 import { Secrets } from "./recurring.js";
@@ -197,10 +197,8 @@ class MaskedCall implements CallMasking {
   #createMasker(audience: Audience): CallMasker {
     const policy = this.#policy;
     const { secrets, tokens } = policy;
-    const [presented, masks] = [
-      this.#presented,
-      audience === "log" ? new Set<string>() : this.#masks,
-    ];
+    const presented = this.#presented;
+    const masks = audience === "log" ? new Set<string>() : this.#masks;
     const state: CallState = {
       seen: this.#seen,
       restored: this.#restored,

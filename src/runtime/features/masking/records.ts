@@ -6,7 +6,7 @@ import {
   surer,
 } from "../../../wire/field-names.js";
 import { snakeCase } from "../../../wire/private-names.js";
-import { type Field, type Work, finish } from "./field.js";
+import { type Field, type Work, finish } from "./reading.js";
 import { Fit, fit, proves } from "./kinds.js";
 import { doubted, labelTable, markBeside, namedBy } from "./tables.js";
 

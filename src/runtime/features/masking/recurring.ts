@@ -1,5 +1,5 @@
 import type { Rule } from "../../../wire/field-names.js";
-import { Found, type Hit, type Span, excerpt, inSource, matchesDecoded, whole } from "./excerpt.js";
+import { Found, type Hit, type Span, excerpt, inSource, matchesDecoded, whole } from "./reading.js";
 import type { Reach } from "./kinds.js";
 import { UNIT, read } from "./prose/extents.js";
 

@@ -9,7 +9,7 @@ import {
   MAX_DEPTH,
   VALUES_PER_STEP,
   type Work,
-} from "./field.js";
+} from "./reading.js";
 import { MAX_LABEL_DEPTH, labelMembers } from "./records.js";
 import { namedBy } from "./tables.js";
 
@@ -20,7 +20,7 @@ const STEMS =
 const DISGUISE =
   /\\u[4-9f]|%[Ee][4-9Ff]|&#(?:\d{5}|x[4-9])|[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff０-９Ａ-Ｚａ-ｚ]/;
 const CUE = new RegExp(`${FORM_CUE.source}|${DISGUISE.source}`);
-/** A built-in form has a sign, this many digits with only spaces and dashes between them, or this many letters and digits in a row. */
+/** A built-in form has a sign, this many digits in groups, or this many letters and digits in a row. */
 const FORM_DIGITS = 9;
 const FORM_RUN = 16;
 
@@ -35,7 +35,7 @@ const FOUR_LETTERS = 0xfffff;
 /** What a text may hold: nothing, only a built-in form, or also a masked name, a tag or an escape. */
 export type Suspicion = "none" | "form" | "any";
 
-/** The class of each character, and the stems as their letters' codes. All rules share them, which makes the loop faster. */
+/** The class of each character, and the stems as codes. All rules add to the same tables. */
 const CLASSES = new Uint8Array(0x10000);
 const STEM_CODES = new Set<number>();
 const STEM_ENDINGS = new Uint8Array(THREE_LETTERS + 1);
@@ -94,18 +94,6 @@ export const hasCue = (text: string): boolean => CUE.test(text);
 /** A number that is shorter is too likely to be an amount or a count. */
 export const MIN_RECURRING_NUMBER = 1e7;
 
-/** An object or a list that is being looked through. */
-interface Frame {
-  holder: object;
-  keys: string[] | undefined;
-  values: unknown[];
-  next: number;
-  /** The survey's count of finds before this one was entered. */
-  finds: number;
-  /** How many levels down the nearest value lies that is a masked name. */
-  nearest: number;
-}
-
 export class Survey {
   readonly labels: Labels = new Map();
   /** The objects and arrays that have a masked name or a suspect text somewhere in them. */
@@ -124,9 +112,9 @@ export class Survey {
   /** The texts since the last pause. One search of them all costs less than a search of each. */
   #texts: (string | number)[] = [];
   #length = 0;
-  readonly #stack: Frame[] = [];
+  #count = 0;
   /** The latest record at each depth that held nothing to mask. */
-  readonly #plainAt: Frame[] = [];
+  readonly #plainAt: { keys: string[]; values: unknown[] }[] = [];
 
   constructor(rules: NameRules, findCredentials?: (text: string) => string[]) {
     this.#rules = rules;
@@ -135,70 +123,49 @@ export class Survey {
   }
 
   *of(value: unknown): Work<this> {
-    this.#enter([value]);
-    for (;;) {
-      const labelled = this.#step();
-      if (labelled) {
-        const field = new JsonField(labelled);
-        yield* labelMembers(field, this.#rules);
-        field.saveLabels(this.labels);
-      }
-      this.#searchTexts();
-      if (this.#stack.length === 0) return this;
-      yield;
-    }
+    yield* this.#holder([value], 0);
+    this.#searchTexts();
+    return this;
   }
 
-  #enter(holder: object): void {
+  /** Gives how many levels down the nearest value lies that is a masked name. */
+  *#holder(holder: object, depth: number): Work<number> {
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
-    const values = keys ? Object.values(holder) : (holder as unknown[]);
-    this.#stack.push({ holder, keys, values, next: 0, finds: this.finds, nearest: MAX_DEPTH });
-  }
-
-  /**
-   * Looks through some values, and stops early to give a holder in which one may label another.
-   * It keeps its own stack, since a generator for each holder would cost more than the looking.
-   */
-  #step(): object | undefined {
-    const stack = this.#stack;
-    for (let count = 0; count < VALUES_PER_STEP && this.#length < CHARACTERS_PER_STEP; count++) {
-      const depth = stack.length - 1;
-      const frame = stack[depth] as Frame;
-      if (frame.next < frame.values.length) {
-        this.#look(frame, frame.next++, depth);
-        continue;
-      }
-      stack.pop();
-      if (depth === 0) break;
-      const parent = stack[depth - 1] as Frame;
-      if (this.finds > frame.finds) this.marked.add(frame.holder);
-      else if (frame.keys) this.#plainAt[depth] = frame;
-      parent.nearest = Math.min(parent.nearest, frame.nearest + 1);
-      if (frame.nearest <= (frame.keys ? MAX_LABEL_DEPTH + 1 : 2)) return frame.holder;
-    }
-    return undefined;
-  }
-
-  #look(frame: Frame, index: number, depth: number): void {
-    const key = frame.keys?.[index];
-    const value = frame.values[index];
+    const values: unknown[] = keys ? Object.values(holder) : (holder as unknown[]);
     // The records of a list have the same keys and many of the same values, which need no second look.
     const earlier = this.#plainAt[depth];
-    if (key !== undefined && key === earlier?.keys?.[index]) {
-      if (value === earlier.values[index]) return;
-    } else if (key !== undefined) {
-      if (this.#rules.find(key) || key === "kty") this.finds++;
-      if (key === "kty") frame.nearest = 1;
-      if (isDataKey(key)) this.#addText(key);
+    const { finds } = this;
+    let nearest = Infinity;
+    for (let index = 0; index < values.length; index++) {
+      const key = keys?.[index];
+      const value = values[index];
+      const isKnownKey = key !== undefined && key === earlier?.keys[index];
+      if (isKnownKey && value === earlier.values[index]) continue;
+      if (key !== undefined && !isKnownKey) {
+        if (this.#rules.find(key) || key === "kty") this.finds++;
+        if (key === "kty") nearest = 1;
+        if (isDataKey(key)) this.#addText(key);
+      }
+      if (typeof value === "string") {
+        if (this.#addText(value, key)) nearest = 1;
+      } else if (typeof value === "number") {
+        if (value >= MIN_RECURRING_NUMBER) this.#texts.push(value);
+      } else if (typeof value === "object" && value !== null) {
+        if (depth > MAX_DEPTH) this.finds++;
+        else nearest = Math.min(nearest, 1 + (yield* this.#holder(value, depth + 1)));
+      }
+      const isStepOver =
+        ++this.#count % VALUES_PER_STEP === 0 || this.#length > CHARACTERS_PER_STEP;
+      if (isStepOver) yield this.#searchTexts();
     }
-    if (typeof value === "string") {
-      if (this.#addText(value, key)) frame.nearest = 1;
-    } else if (typeof value === "number") {
-      if (value >= MIN_RECURRING_NUMBER) this.#texts.push(value);
-    } else if (typeof value === "object" && value !== null) {
-      if (depth > MAX_DEPTH) this.finds++;
-      else this.#enter(value);
+    if (depth > 0 && nearest <= (keys ? MAX_LABEL_DEPTH + 1 : 2)) {
+      const field = new JsonField(holder);
+      yield* labelMembers(field, this.#rules);
+      field.saveLabels(this.labels);
     }
+    if (this.finds > finds) this.marked.add(holder);
+    else if (keys) this.#plainAt[depth] = { keys, values };
+    return nearest;
   }
 
   /** Gives whether the text is a masked name. */

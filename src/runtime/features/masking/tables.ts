@@ -1,6 +1,6 @@
 import type { Match, NameRules } from "../../../wire/field-names.js";
 import type { Kind } from "../../../wire/private-names.js";
-import type { Field, Table, Work } from "./field.js";
+import type { Field, Table, Work } from "./reading.js";
 import { Fit, fit } from "./kinds.js";
 
 const MAX_NAME_LENGTH = 64;

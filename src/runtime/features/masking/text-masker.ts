@@ -1,7 +1,16 @@
 import { ERASED, type Exemption, type NameRules, type Rule } from "../../../wire/field-names.js";
 import { addDetected } from "./detectors.js";
-import { Found, type Hit, countLeading, hide, inSource, whole } from "./excerpt.js";
-import { CHARACTERS_PER_STEP, type NamedValue, type Reading } from "./field.js";
+import {
+  Found,
+  type Hit,
+  countLeading,
+  hide,
+  inSource,
+  whole,
+  CHARACTERS_PER_STEP,
+  type NamedValue,
+  type Reading,
+} from "./reading.js";
 import { SCHEME, bare, narrowed, reachOf } from "./kinds.js";
 import { type Place, RecurringValues, isSearchable } from "./recurring.js";
 import { MIN_RECURRING_NUMBER, type Suspicion, hasCue, isDataKey, screenFor } from "./survey.js";
@@ -69,13 +78,8 @@ export class TextMasker {
     for (const value of spellings) {
       this.#call.onErased?.();
       this.#credentials.add(value);
-      this.#recurring.addExact(value, {
-        document: undefined,
-        scope: undefined,
-        value,
-        rule: ERASED,
-        reach: "everywhere",
-      });
+      const nowhere = { document: undefined, scope: undefined };
+      this.#recurring.addExact(value, { ...nowhere, value, rule: ERASED, reach: "everywhere" });
     }
   }
 
@@ -153,12 +157,8 @@ export class TextMasker {
     const readings = new Set([this.#read(text)]);
     for (const { values, inner, encoded } of readings) {
       for (const value of values) {
-        const hit = {
-          rule: value.rule,
-          found: Found.byName,
-          start: text.indexOf(value.text),
-          end: 0,
-        };
+        const start = at.exempt ? text.indexOf(value.text) : 0;
+        const hit = { rule: value.rule, found: Found.byName, start, end: start };
         if (!at.exempt || !this.#isExempt(hit, text, at)) this.remember(value, at);
       }
       for (const { reading } of inner) readings.add(reading);

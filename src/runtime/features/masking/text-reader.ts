@@ -1,6 +1,7 @@
 import { ERASED, type Match, type NameRules } from "../../../wire/field-names.js";
-import { Found, type Hit } from "./excerpt.js";
 import {
+  Found,
+  type Hit,
   CLASSIFYING,
   type Content,
   type Field,
@@ -8,7 +9,7 @@ import {
   Unreadable,
   finish,
   namedValues,
-} from "./field.js";
+} from "./reading.js";
 import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
 import { base64Text, isJson, readJson, readQueries, unescaped } from "./formats/escapes.js";
 import { readMarkup } from "./formats/markup.js";

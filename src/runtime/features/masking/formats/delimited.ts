@@ -1,6 +1,13 @@
 import { dsvFormat } from "d3-dsv";
-import { type Span, excerpt, matchesDecoded, trimmed } from "../excerpt.js";
-import type { Content, Field, Table } from "../field.js";
+import {
+  type Span,
+  excerpt,
+  matchesDecoded,
+  trimmed,
+  type Content,
+  type Field,
+  type Table,
+} from "../reading.js";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 /** Cells that are set apart by Chinese commas, by two spaces, or by any. */

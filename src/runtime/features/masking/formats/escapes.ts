@@ -1,8 +1,16 @@
 // What is written with escapes: JSON, the parameters of URLs and forms, entities and base64.
 import { decodeHTMLStrict } from "entities/decode";
 import { type Node, createScanner, parseTree } from "jsonc-parser";
-import { type Excerpt, type Span, excerpt, matchesDecoded, whole } from "../excerpt.js";
-import { type Field, MAX_DEPTH, Unreadable } from "../field.js";
+import {
+  type Excerpt,
+  type Span,
+  excerpt,
+  matchesDecoded,
+  whole,
+  type Field,
+  MAX_DEPTH,
+  Unreadable,
+} from "../reading.js";
 
 const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 export const ENTITY = /&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});/g;

@@ -8,8 +8,12 @@ import {
   matchesDecoded,
   trimmed,
   whole,
-} from "../excerpt.js";
-import { type Content, type Field, MAX_DEPTH, type Table, Unreadable } from "../field.js";
+  type Content,
+  type Field,
+  MAX_DEPTH,
+  type Table,
+  Unreadable,
+} from "../reading.js";
 import { ENTITY, decodeEscape } from "./escapes.js";
 
 const TAG = /<\/[\p{L}_]|<[\p{L}_][^<>]*(?:\/>|=["'][^<>]*>)|<(?:br|t[dh])>|^\s*<[\p{L}_]/u;

@@ -1,4 +1,4 @@
-import type { Span } from "../excerpt.js";
+import type { Span } from "../reading.js";
 import {
   DATE,
   DOUBLE_SURNAME,

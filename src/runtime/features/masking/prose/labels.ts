@@ -1,7 +1,6 @@
 import type { Match, NameRules } from "../../../../wire/field-names.js";
 import type { Kind } from "../../../../wire/private-names.js";
-import { Found, type Span } from "../excerpt.js";
-import type { Reading } from "../field.js";
+import { Found, type Span, type Reading } from "../reading.js";
 import {
   COMPLAINT,
   DATE,

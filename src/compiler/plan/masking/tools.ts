@@ -1,10 +1,11 @@
+import { isFields, patternOf } from "../../../base/fields.js";
+import type { JsonSchema, Redaction } from "../../../contract/catalog.js";
 import { NameRules, simplify } from "../../../wire/field-names.js";
 import { snakeCase } from "../../../wire/private-names.js";
-import type { Redaction } from "../../../contract/catalog.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { BoundOperation, ToolPlan } from "../server.js";
-import { type SchemaField, holdsValue } from "./described.js";
+import { type SchemaField, holdsValue } from "./redaction.js";
 
 const SECRET =
   /(?:^|_)(?:(?:access|api|app)?(?:token|key|secret)|credential|password|(?:recovery|backup)_code)s?$|[密秘]钥|令牌/;
@@ -26,11 +27,65 @@ const PLAIN_NAME = /^(?:key|value|sha1|plain(?:text)?|raw(?:key)?|codes|password
 const ENVELOPE = /^(?:code|msg|message|success|data)$/;
 const UNDESCRIBED = ["key", "secret", "token", "value"];
 
+/** Tells the model which arguments take a token, and marks the tools that issue a masked secret. */
+export function planMaskedTools(
+  tools: Omit<ToolPlan, "group">[],
+  redact: Redaction | undefined,
+  schemas: NamedSchemas,
+): void {
+  const noteTokens = notingTokens(redact);
+  const builtIn = new NameRules([], { audience: "result" });
+  for (const tool of tools) {
+    const { listing } = tool;
+    listing.definition.inputSchema = noteTokens(listing.definition.inputSchema);
+    listing.issues = issuedSecrets(tool, redact, schemas, builtIn);
+  }
+}
+
+const NOTE = "Takes the value, or its mtk_ token from an earlier result.";
+
+/** Gives a function that notes in a listed schema where a token is taken, since its pattern and lengths say otherwise. */
+function notingTokens(redact: Redaction | undefined): (schema: JsonSchema) => JsonSchema {
+  const names = new NameRules(redact?.everywhere ?? [], { ...redact, audience: "result" });
+  const own = names.rules.filter(({ style }) => style === "token");
+  // A model looks people up by a number, and passes on a key or a token without being told.
+  const takesToken = (name: string): boolean => {
+    const match = names.find(name);
+    const isNumber =
+      match?.kind === "number" &&
+      match.rule.style === "token" &&
+      !/card$/i.test(name.replace(/id_?card$/i, ""));
+    return isNumber || own.some((rule) => names.covers(rule, name));
+  };
+
+  function note(schema: JsonSchema, name?: string): JsonSchema {
+    const { type, properties, items, description } = schema;
+    if (isFields(items)) {
+      const noted = note(items, name);
+      return noted === items ? schema : { ...schema, items: noted };
+    }
+    if (isFields(properties)) {
+      const entries = Object.entries(properties).map(
+        ([key, each]) => [key, isFields(each) ? note(each, key) : each] as const,
+      );
+      if (entries.every(([key, each]) => each === properties[key])) return schema;
+      return { ...schema, properties: Object.fromEntries(entries) };
+    }
+    if (name === undefined || [type].flat().includes("boolean") || !takesToken(name)) return schema;
+    return {
+      ...schema,
+      description:
+        typeof description === "string" ? `${description.replace(/[.。]$/, "")}. ${NOTE}` : NOTE,
+    };
+  }
+  return note;
+}
+
 /**
  * The masked fields of the secret that a tool exists to issue, if it does. A secret that the
  * request supplies, or that only rides along in some other record, is not issued.
  */
-export function issuedSecrets(
+function issuedSecrets(
   { operation, handler, listing }: Omit<ToolPlan, "group">,
   redact: Redaction | undefined,
   schemas: NamedSchemas,
