@@ -1,5 +1,7 @@
 import { distance } from "fastest-levenshtein";
+import { patternOf } from "../../../base/fields.js";
 import { someOf } from "../../../base/plural.js";
+import type { Redaction } from "../../../contract/catalog.js";
 import { NameRules, ruleOf, simplify } from "../../../wire/field-names.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { childrenOf } from "../../api/schema/traverse.js";

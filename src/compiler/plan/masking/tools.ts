@@ -1,4 +1,4 @@
-import { isFields, patternOf } from "../../../base/fields.js";
+import { isFields } from "../../../base/fields.js";
 import type { JsonSchema, Redaction } from "../../../contract/catalog.js";
 import { NameRules, simplify } from "../../../wire/field-names.js";
 import { snakeCase } from "../../../wire/private-names.js";

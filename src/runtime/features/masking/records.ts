@@ -189,19 +189,16 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
   for (const headings of [...lists, ...maps]) {
     const { name = "", fields: columns = [] } = headings;
     const isDeclared = HEADINGS_KEY.test(name);
+    const byKey = new Map<string, Match>();
     for (const [x, column] of columns.length <= MAX_COLUMNS ? columns.entries() : []) {
       const parts = column.fields ?? [column];
       const named = isDeclared
         ? parts.map((part) => namedBy(part, rules)).find(Boolean)
         : column.isList || labelIn(column, rules);
       if (typeof named !== "object") continue;
-      const keys = parts
-        .filter((part) => COLUMN_KEY.test(part.name ?? ""))
-        .flatMap(({ text }) => text ?? [])
-        .concat(column.name ?? [])
-        .filter((key) => !rules.find(key));
-      const match = isDeclared ? named : doubted(named);
-      if (keys.length > 0) yield* markKeyed({ fields }, keys, match, headings);
+      const keys = parts.filter((part) => COLUMN_KEY.test(part.name ?? "")).map(({ text }) => text);
+      for (const key of [...keys, column.name])
+        if (key && !rules.find(key)) byKey.set(key, isDeclared ? named : doubted(named));
 
       for (const list of headings.isList ? lists.filter((each) => each !== headings) : []) {
         const { fields: items = [] } = list;
@@ -219,6 +216,7 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
         }
       }
     }
+    if (byKey.size > 0) yield* markKeyed({ fields }, byKey, headings);
   }
 }
 
@@ -226,15 +224,15 @@ const referenceIn = ({ fields }: Field): string | undefined =>
   fields?.find(({ name = "" }) => COLUMN_REFERENCE.test(name))?.text;
 
 /** Marks the cells that have a column's key as their name, or refer to it: `{ columnId, value }`. */
-function* markKeyed(record: Field, keys: string[], match: Match, headings: Field, depth = 0): Work {
-  const refers = keys.includes(referenceIn(record) ?? "");
+function* markKeyed(record: Field, byKey: Map<unknown, Match>, headings: Field, depth = 0): Work {
+  const referred = byKey.get(referenceIn(record));
   for (const field of record.fields ?? []) {
-    const { name = "" } = field;
-    if (field === headings) continue;
-    if (keys.includes(name) || (refers && VALUE_KEY.test(name))) field.match ??= match;
-    else if (field.fields && depth <= MAX_LABEL_DEPTH)
-      yield yield* markKeyed(field, keys, match, headings, depth + 1);
+    const match = byKey.get(field.name) ?? (VALUE_KEY.test(field.name ?? "") && referred);
+    if (match) field.match ??= match;
+    else if (field !== headings && field.fields && depth <= MAX_LABEL_DEPTH)
+      yield* markKeyed(field, byKey, headings, depth + 1);
   }
+  yield;
 }
 
 /** A row is a list or wraps one, and a cell is a value or wraps one: `{ f: [{ v: "gout" }] }`. */
