@@ -2,7 +2,8 @@
 // Its argument is a folder that holds a checkout of each, at the commit that labels.json names.
 
 import { resolve } from "node:path";
-import { buildApi, loadSource } from "../../src/commands/project/load.js";
+import { readSource } from "../../src/commands/project/frameworks.js";
+import { buildApi } from "../../src/commands/project/load.js";
 import { draftEffects, isReadOnly } from "../../src/compiler/plan/effects/effects.js";
 import { onlyReads } from "../../src/compiler/plan/effects/reads.js";
 import samples from "./labels.json" with { type: "json" };
@@ -13,7 +14,7 @@ if (!checkouts)
 
 const total = { read: 0, write: 0, readsFound: 0, writesMissed: 0 };
 for (const { repository, folder, endpoints } of samples) {
-  const source = await loadSource(folder, { cwd: resolve(checkouts), allGroups: true });
+  const source = await readSource(folder, { cwd: resolve(checkouts), allGroups: true });
   const { operations } = buildApi(source, { dialect: "spring" }).api;
   for (const { handler, effect, why } of endpoints) {
     const [, method, type = "", name] = /^(\w+) (.+)\.(\w+)$/.exec(handler) ?? [];

@@ -1,7 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
-import { repeated, runs, withSourceOptions } from "../flags.js";
+import { oneOf, repeated, runs, withSourceOptions } from "../flags.js";
 import { PACKAGE_MANAGERS } from "../project/package-manager.js";
 import { TEMPLATES } from "./options.js";
 
@@ -20,9 +20,7 @@ export function declareCreate(command: Command): Command {
       repeated,
     )
     .addOption(
-      new Option("--template <name>", "a starter to make in place of a source").choices(
-        Object.keys(TEMPLATES),
-      ),
+      oneOf("--template <name>", "a starter to make in place of a source", Object.keys(TEMPLATES)),
     )
     .option("--name <name>", "the server's name (default: the folder's)")
     .option("--base-url <url>", "where the API answers, with any base path", repeated)
@@ -43,16 +41,9 @@ export function declareCreate(command: Command): Command {
     )
     .option("--group <name>", "one application or spec group of the source", repeated)
     .option("--deploy", "add a Dockerfile and a Kubernetes Deployment")
+    .addOption(oneOf("--ci <host>", "add a CI file that checks for drift", ["github", "gitlab"]))
     .addOption(
-      new Option("--ci <host>", "add a CI file that checks for drift").choices([
-        "github",
-        "gitlab",
-      ]),
-    )
-    .addOption(
-      new Option("--package-manager <name>", "(default: the one that started this)").choices(
-        PACKAGE_MANAGERS,
-      ),
+      oneOf("--package-manager <name>", "(default: the one that started this)", PACKAGE_MANAGERS),
     )
     .option("--git", "make the project a git repository")
     .option("--connect <host>", "build the server, and add it to this host")
@@ -80,7 +71,8 @@ const NPM_SETTINGS = new Set(["include", "prefix", "yes", "verbose", "debug", "v
  * Without `--`, `npm create` keeps the flags for itself and passes their values on as arguments.
  * It leaves each such flag in the environment, which is how this is detected.
  */
-export function refuseFlagsKeptByNpm(command: Command, env = process.env): Command {
+export function refuseFlagsKeptByNpm(command: Command): Command {
+  const { env } = process;
   if (!["init", "create", "exec"].includes(env.npm_command ?? "")) return command;
   const kept = command.options.filter((option) => {
     const name = option.name().replace(/^no-/, "");

@@ -12,7 +12,8 @@ import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { isUrl } from "../../compiler/input/url.js";
 import { decodeFile } from "../../compiler/input/decode.js";
 import { isFile } from "../../compiler/write/disk.js";
-import { buildApi, loadSource } from "../project/load.js";
+import { readSource } from "../project/frameworks.js";
+import { buildApi } from "../project/load.js";
 import type { Scaffolding, Seed } from "./options.js";
 import { snapshotOf } from "./from-source.js";
 import { sourceFrom } from "../project/source-path.js";
@@ -76,7 +77,11 @@ export async function seedFromManifest(from: string, options: Scaffolding): Prom
       files.set(named, { content: readFileSync(join(home, named)), owner: "user" });
   }
 
-  const { headers, allowRemoteRefs } = options;
+  const fetching = {
+    cwd: home,
+    headers: options.headers,
+    allowRemoteRefs: options.allowRemoteRefs,
+  };
   const edited = new Map(apisOf(manifest.manifest));
   const apis: Api[] = [];
   const diagnostics: Diagnostic[] = [];
@@ -85,15 +90,8 @@ export async function seedFromManifest(from: string, options: Scaffolding): Prom
       const settings = edited.get(name);
       const otherCharset = (): string | undefined => settings?.sourceCharset;
       const overlays = await readOverlays(overlayFiles?.map(portable), home, otherCharset);
-      const reading = {
-        cwd: home,
-        headers,
-        group: settings?.group,
-        allowRemoteRefs,
-        overlays,
-        otherCharset,
-      };
-      const loaded = await loadSource(isUrl(source) ? source : portable(source), reading);
+      const reading = { ...fetching, group: settings?.group, overlays, otherCharset };
+      const loaded = await readSource(isUrl(source) ? source : portable(source), reading);
       for (const [file, snapshot] of snapshotOf(options.root, loaded, name))
         files.set(file, snapshot);
       const built = buildApi(loaded, settings, name);

@@ -8,8 +8,8 @@ import {
   throwOnErrors,
 } from "../../compiler/diagnostics/diagnostic.js";
 import { detectDialect, dialectNameOf, presetOf } from "../../compiler/dialects/dialect.js";
-import { DIALECTS } from "../project/frameworks.js";
 import type { FileMap } from "../../compiler/emit/output.js";
+import { DIALECTS, readSource } from "../project/frameworks.js";
 import { packageName } from "../../compiler/emit/project-files.js";
 import type { ApiSection } from "../../compiler/manifest/api-section.js";
 import { manifestOf } from "../../compiler/manifest/parse.js";
@@ -17,7 +17,7 @@ import type { Source } from "../../compiler/openapi/source.js";
 import { assignOperations } from "../../compiler/plan/assign.js";
 import { snapshotPath } from "../../compiler/write/disk.js";
 import { snapshotFile } from "../../compiler/write/snapshot.js";
-import { aboutApi, buildApi, type BuiltApi, loadSource } from "../project/load.js";
+import { aboutApi, buildApi, type BuiltApi } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";
 import {
   credentialSettings,
@@ -58,7 +58,7 @@ export async function inspectSource(
 ): Promise<Inspection> {
   const { from, group, envelope } = own;
   const overlays = await readOverlays(own.overlays, cwd);
-  const source = await loadSource(from, { cwd, headers, group, allowRemoteRefs, overlays });
+  const source = await readSource(from, { cwd, headers, group, allowRemoteRefs, overlays });
   const files = snapshotOf(root, source, name);
   const detected = detectDialect(source, DIALECTS);
   const dialect = dialectNameOf({ dialect: detected?.name, envelope }, DIALECTS);
@@ -93,9 +93,7 @@ export async function seedFromSources(options: Scaffolding): Promise<Seed> {
     inspections.push(refuseEmpty(await inspectSource(own, options, name), own.from));
   const api = joinApis(inspections.map((each) => each.api)) as Api;
   const diagnostics = inspections.flatMap((each) => each.diagnostics);
-  const report = (diagnostic: Diagnostic): void => {
-    diagnostics.push(diagnostic);
-  };
+  const report: Report = (diagnostic) => diagnostics.push(diagnostic);
   const sections = assignOperations(api, options, report);
   throwOnErrors(diagnostics);
   if (sections.tools.length + sections.resources.length + sections.prompts.length === 0) {

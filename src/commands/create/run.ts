@@ -8,7 +8,7 @@ import { createAndInstall } from "./create.js";
 import { nextSteps } from "./next-steps.js";
 import type { ApiOptions, CreateOptions, ScaffoldOptions } from "./options.js";
 
-export interface CreateFlags
+interface CreateFlags
   extends
     Omit<CreateOptions, keyof ApiOptions | "dir" | "cwd" | "onProgress" | "packageManager">,
     ApiFlags {
@@ -58,8 +58,13 @@ function apiOptionsOf(flags: ApiFlags): ApiOptions & Pick<ScaffoldOptions, "apis
       }
       const options = apis.get(name) ?? {};
       apis.set(name, options);
+      if (key in options && options[key] !== value) {
+        throw new UsageError(
+          `${flag} is given twice for one API.`,
+          "For several APIs, name each: --from policy=<source> --from payment=<source>",
+        );
+      }
       if (key === "overlay") options.overlays = [options.overlays ?? [], value].flat();
-      else if (key in options && options[key] !== value) throw givenTwice(flag);
       else options[key] = value;
       if (key === "envelope" && !PRESET_NAMES.some((preset) => preset === value)) {
         throw new UsageError(
@@ -77,11 +82,4 @@ function apiOptionsOf(flags: ApiFlags): ApiOptions & Pick<ScaffoldOptions, "apis
   }
   const named = names.map((name) => [name, apis.get(name)]);
   return { ...apis.get(undefined), apis: named.length > 0 ? Object.fromEntries(named) : undefined };
-}
-
-function givenTwice(flag: string): UsageError {
-  return new UsageError(
-    `${flag} is given twice for one API.`,
-    "For several APIs, name each: --from policy=<source> --from payment=<source>",
-  );
 }

@@ -19,7 +19,8 @@ import { compile, pruneSnapshots } from "../project/compile.js";
 import { type Scaffolding, type ScaffoldOptions, type Seed, TEMPLATES } from "./options.js";
 import { isManifest, seedFromManifest } from "./from-manifest.js";
 import { apisToRead, seedFromSources, serverName } from "./from-source.js";
-import { buildApi, loadSource } from "../project/load.js";
+import { readSource } from "../project/frameworks.js";
+import { buildApi } from "../project/load.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { throughLinks } from "../project/source-path.js";
 import { someOf } from "../../base/plural.js";
@@ -137,7 +138,7 @@ async function starter(options: Scaffolding): Promise<Seed> {
   const inCode = await codeDefinitionsIn(texts);
   const { api: section } = manifest.manifest;
   if (!section) return { manifest, files, inCode, diagnostics: [] };
-  const source = await loadSource(`${section.source}.hbs`, {
+  const source = await readSource(`${section.source}.hbs`, {
     cwd: join(PACKAGE_ROOT, "templates", template),
   });
   return { manifest, files, inCode, ...buildApi(source, section) };

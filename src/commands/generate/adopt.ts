@@ -4,9 +4,10 @@ import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
 import {
   addArguments,
   commentOutEntries,
+  type EntryName,
   repointEntries,
+  type Repointing,
 } from "../../compiler/manifest/edit/entry.js";
-import type { EntryName, Repointing } from "../../compiler/manifest/edit/entry.js";
 import { addEntries, addSkips } from "../../compiler/manifest/edit/add.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import { draftEntry, reasonToSkip } from "../../compiler/plan/assign.js";
@@ -54,21 +55,14 @@ export function amend(
   for (const [{ section, name, reference }, { certain, candidates }] of moves) {
     if (certain) continue;
     const guess = candidates.length > 0 ? ` It may now be ${candidates.join(" or ")}.` : "";
-    dropped.set(keyOf({ section, name }), {
-      section,
-      name,
-      note: `${reference} is no longer in the source.${guess}`,
-    });
+    const note = `${reference} is no longer in the source.${guess}`;
+    dropped.set(keyOf({ section, name }), { section, name, note });
   }
-  const repointed: Repointing[] = [];
-  for (const [
-    lost,
-    {
-      candidates: [route],
-    },
-  ] of moves) {
-    if (route !== undefined && !dropped.has(keyOf(lost))) repointed.push({ ...lost, route });
-  }
+  const repointed = [...moves].flatMap(([lost, { candidates }]): Repointing[] =>
+    candidates[0] === undefined || dropped.has(keyOf(lost))
+      ? []
+      : [{ ...lost, route: candidates[0] }],
+  );
   const aliased = new Map<string, EntryName & { args: JsonObject }>();
   const collisions = amendments
     .filter((each) => each.kind === "collision")
@@ -108,10 +102,7 @@ export function assign(
   const skipped = new Set(skips.map(({ selector }) => selector));
   const operations = plan.unassigned.filter(({ route }) => !skipped.has(route));
   const inUse = SECTIONS.flatMap((section) => plan.server[section].map(({ name }) => name));
-  const names = nameEntries(operations, {
-    taken: [...inUse, ...reserved],
-    ...namingOf(plan),
-  });
+  const names = nameEntries(operations, { taken: [...inUse, ...reserved], ...namingOf(plan) });
   const entries = operations.map((operation) => ({
     section: "tools" as const,
     name: names.get(operation.route) ?? "",

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { repeated, runs, withSourceOptions } from "../flags.js";
+import { oneOf, repeated, runs, withSourceOptions } from "../flags.js";
 
 export function declareGenerate(command: Command): void {
   command
@@ -25,7 +25,7 @@ export function declareGenerate(command: Command): void {
       repeated,
     )
     .addOption(
-      new Option("--fail-on <kind>", "write nothing, and exit 1, on such a change").choices([
+      oneOf("--fail-on <kind>", "write nothing, and exit 1, on such a change", [
         "breaking",
         "risky",
       ]),
@@ -36,5 +36,5 @@ export function declareGenerate(command: Command): void {
       ),
     )
     .option("--json", "print the report as JSON");
-  runs(withSourceOptions(command), () => import("./run.js"));
+  runs(withSourceOptions(command), () => import("./run.js"), { ok: false, status: "failed" });
 }

@@ -16,7 +16,7 @@ export interface Gates {
 }
 
 /** What changes are measured against. */
-export type Baseline = Pick<Lock, "state" | "surface">;
+type Baseline = Pick<Lock, "state" | "surface">;
 
 /** The lock as it was committed. Before the project's first commit, everything is new. */
 export function baselineAt(root: string, revision: string): Baseline {

@@ -58,16 +58,8 @@ export async function computeOutput(
     for (let round = 0; round < MOST_ROUNDS && plan.amendments.length > 0; round++) {
       await apply(amend(manifest.text, plan.amendments, api, lock.surface));
     }
-    if (!plan.diagnostics.some(isError)) {
-      await apply(
-        assign(
-          manifest,
-          plan,
-          api,
-          manifestEdits.map(({ name }) => name),
-        ),
-      );
-    }
+    const reserved = manifestEdits.map(({ name }) => name);
+    if (!plan.diagnostics.some(isError)) await apply(assign(manifest, plan, api, reserved));
     remaining = atOriginalLines(plan.diagnostics, parsed.text, manifest.text);
   }
 

@@ -32,7 +32,13 @@ export async function watchProject(root: string, options: WatchOptions): Promise
     while (!signal.aborted) {
       changed = new AbortController();
       const inputs = new Set<string>();
-      const outcome = await attempt(root, { ...options, onInput: (input) => inputs.add(input) });
+      const onInput = (input: string): void => void inputs.add(input);
+      const outcome = await generateProject(root, { ...options, onInput }).catch(
+        (error: unknown) => {
+          if (error instanceof KilnError) return error;
+          throw error;
+        },
+      );
       const news = outcomeKey(outcome);
       const hasFailed = outcome instanceof KilnError;
       if (news !== lastNews || (!hasFailed && outcome.status === "written")) onOutcome(outcome);
@@ -43,11 +49,8 @@ export async function watchProject(root: string, options: WatchOptions): Promise
       if (inputs.size !== watched.size || [...inputs].some((input) => !watched.has(input))) {
         watched = inputs;
         await watcher?.close();
-        watcher = await watchFiles(
-          root,
-          [...inputs].filter((input) => !isUrl(input)),
-          wake,
-        );
+        const paths = [...inputs].filter((input) => !isUrl(input));
+        watcher = await watchFiles(root, paths, wake);
         // Run again, in case something changed before the watcher was ready.
         continue;
       }
@@ -59,18 +62,6 @@ export async function watchProject(root: string, options: WatchOptions): Promise
   } finally {
     signal.removeEventListener("abort", wake);
     await watcher?.close();
-  }
-}
-
-async function attempt(
-  root: string,
-  options: GenerateOptions,
-): Promise<GenerateReport | KilnError> {
-  try {
-    return await generateProject(root, options);
-  } catch (error) {
-    if (error instanceof KilnError) return error;
-    throw error;
   }
 }
 

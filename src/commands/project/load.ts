@@ -8,8 +8,6 @@ import type { Source } from "../../compiler/openapi/source.js";
 import { detectEnvelope } from "../../compiler/dialects/envelope.js";
 import { DIALECTS } from "./frameworks.js";
 
-export { readSource as loadSource } from "./frameworks.js";
-
 export interface BuiltApi {
   api: Api;
   /** The source's own, then those of repairing and lowering it. */

@@ -7,7 +7,8 @@ import { requestObject } from "../../../src/compiler/api/schema/inspect.js";
 import type { ObjectSchema } from "../../../src/compiler/api/schema/schema.js";
 import { Advertiser } from "../../../src/compiler/plan/schema/advertise.js";
 import { Sampler } from "../../../src/compiler/emit/samples/sampler.js";
-import { buildApi, loadSource } from "../../../src/commands/project/load.js";
+import { readSource } from "../../../src/commands/project/frameworks.js";
+import { buildApi } from "../../../src/commands/project/load.js";
 import { advertiseZod } from "../../../src/runtime/schema/advertise.js";
 import { checkArguments } from "../../../src/runtime/schema/check.js";
 import { toWire } from "../../../src/runtime/schema/wire.js";
@@ -31,7 +32,7 @@ function inputOf({ parameters, body, pointer }: ApiOperation, api: Api): ObjectS
 it.each(specs)(
   "%s: every argument has a sample that its Zod and its listing accept",
   async (spec) => {
-    const { api } = buildApi(await loadSource(spec, { cwd }));
+    const { api } = buildApi(await readSource(spec, { cwd }));
     const inputs = api.operations.map((operation) => inputOf(operation, api));
     const prints = inputs.map(
       (input): Print =>
