@@ -11,7 +11,8 @@ const textOf = (folder: string, isWanted: RegExp): string =>
     .join("\n");
 
 const CODES = [
-  /\bcode: (?:.* \? .* : )?"([a-z][a-z\d-]*)"/g,
+  // `custom` is the code of a Zod issue.
+  /\bcode: (?:.* \? .* : )?"(?!custom")([a-z][a-z\d-]*)"/g,
   /\bcode: .* \? "([a-z][a-z\d-]*)" :/g,
   // The first argument of a helper that reports, or a row of a table of messages.
   /\b(?:deny|note|refuse|warn)\(\s*"([a-z]+-[a-z\d-]+)"/g,
