@@ -7,7 +7,7 @@ import type { Module } from "./build/modules.js";
 import { loadSettings, type Settings } from "./build/settings.js";
 import type { SourceTree } from "./build/tree.js";
 import { type Annotation, annotationsOf, named } from "./model/annotations.js";
-import type { Classpath } from "./model/classpath.js";
+import { type Classpath, parsedBody } from "./model/classpath.js";
 import type { JavaClass } from "./syntax.js";
 import { mentions } from "./model/body.js";
 
@@ -44,9 +44,7 @@ export function findApplications(
   const { folder, tree, classpath } = project;
   function candidate(modules: Module[], main?: JavaClass): Candidate {
     const settings = loadSettings(modules, tree, report);
-    const packages = main
-      ? scannedPackages(main, classpath).map((name) => settings.fill(name))
-      : [];
+    const packages = main ? scannedPackages(main).map((name) => settings.fill(name)) : [];
     return {
       name: basename(modules[0]?.folder ?? folder),
       modules: [...modules],
@@ -60,7 +58,7 @@ export function findApplications(
 
   const mains = classpath
     .classesMentioning(/SpringBootApplication|SpringCloudApplication|SpringApplication\b/)
-    .filter((type) => isMain(type, classpath));
+    .filter((type) => isMain(type));
   const wars = tree.modules.filter(
     (module) => module.isWar && !mains.some(({ unit }) => unit.file.module === module.folder),
   );
@@ -154,24 +152,21 @@ function withUniqueNames(applications: Candidate[], tree: SourceTree): Candidate
   });
 }
 
-function isMain(type: JavaClass, classpath: Classpath): boolean {
+function isMain(type: JavaClass): boolean {
   if (type.kind !== "class") return false;
   return (
-    named(
-      annotationsOf(type, type, classpath),
-      "SpringBootApplication",
-      "SpringCloudApplication",
-    ) !== undefined ||
+    named(annotationsOf(type, type), "SpringBootApplication", "SpringCloudApplication") !==
+      undefined ||
     type.methods.some(
       (method) =>
         method.name === "main" &&
-        mentions(classpath.parser.body(type, method), /SpringApplication/) &&
+        mentions(parsedBody(type, method), /SpringApplication/) &&
         type !== type.unit.facade,
     )
   );
 }
 
-function scannedPackages(main: JavaClass, classpath: Classpath): string[] {
+function scannedPackages(main: JavaClass): string[] {
   const packagesOf = (scan: Annotation): string[] => [
     ...scan
       .strings("scanBasePackages", "basePackages", "value")
@@ -180,7 +175,7 @@ function scannedPackages(main: JavaClass, classpath: Classpath): string[] {
       .types("scanBasePackageClasses", "basePackageClasses")
       .flatMap((type) => type.declaration?.unit.packageName ?? []),
   ];
-  const listed = annotationsOf(main, main, classpath)
+  const listed = annotationsOf(main, main)
     .filter(({ name }) => name === "SpringBootApplication" || name === "ComponentScan")
     .flatMap(packagesOf);
   return listed.length > 0 ? listed : [main.unit.packageName];

@@ -1,6 +1,7 @@
 import type { Application } from "./application.js";
 import { hasPlaceholder } from "./build/settings.js";
 import { annotationsOf, named } from "./model/annotations.js";
+import { findClass } from "./model/classpath.js";
 import { findField } from "./model/constants.js";
 import { Evaluator } from "./model/evaluator.js";
 import { blank, type Instance, isInstance, type Value } from "./model/instances.js";
@@ -8,7 +9,7 @@ import type { JavaClass } from "./syntax.js";
 
 /** What Spring would inject for a field or a parameter of that type. */
 export function injected(name: string, scope: JavaClass, application: Application): Value {
-  const type = application.classpath.find(name, scope);
+  const type = findClass(name, scope);
   return type && beanOf(type, application);
 }
 
@@ -18,18 +19,17 @@ export function beanOf(
   application: Application,
   nested?: { built: Instance; prefix: string },
 ): Instance {
-  const { classpath, settings } = application;
-  const properties = named(annotationsOf(type, type, classpath), "ConfigurationProperties");
+  const { settings } = application;
+  const properties = named(annotationsOf(type, type), "ConfigurationProperties");
   const prefix = nested?.prefix ?? properties?.string("prefix", "value");
 
   function declaredValue(name: string): Value {
-    const { field, owner = type } = findField(name, type, classpath) ?? {};
-    const setting =
-      field && named(annotationsOf(field, owner, classpath), "Value")?.string("value");
+    const { field, owner = type } = findField(name, type) ?? {};
+    const setting = field && named(annotationsOf(field, owner), "Value")?.string("value");
     if (setting) return settings.fill(setting);
     if (!field || field.modifiers.includes("static")) return undefined;
     return field.value
-      ? new Evaluator(classpath).valueOf(field.value, owner)
+      ? new Evaluator().valueOf(field.value, owner)
       : injected(field.type.name, owner, application);
   }
   function lookUp(name: string): Value {

@@ -97,9 +97,7 @@ function endpointsOf(
   effects: EffectTracer,
   report: Report,
 ): Endpoint[] {
-  const handlers = application.controllers.flatMap((controller) =>
-    handlersOf(controller, application.classpath),
-  );
+  const handlers = application.controllers.flatMap((controller) => handlersOf(controller));
   const shared = sharedBodies(handlers);
   const describers = {
     application,

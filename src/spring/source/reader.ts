@@ -13,7 +13,7 @@ import { type Application, findApplications, classesOf } from "./application.js"
 import { buildRoot, scanTree, type SourceTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
 import { EffectTracer } from "./effects/tracer.js";
-import { Classpath, locationOf } from "./model/classpath.js";
+import { bodiesOf, Classpath, locationOf } from "./model/classpath.js";
 import { evaluate } from "./model/constants.js";
 import { loadParser } from "./parser.js";
 import { findControllers, missingSupertypes } from "./spring-mvc/controllers.js";
@@ -123,7 +123,7 @@ function chooseApplications(
 // What the source shows to exist, but that cannot be read from it.
 
 function reportMissingMappings(
-  { controllers, classpath, modules }: Application,
+  { controllers, modules }: Application,
   tree: SourceTree,
   report: Report,
 ): void {
@@ -131,7 +131,7 @@ function reportMissingMappings(
     .flatMap(({ specFiles }) => specFiles)
     .find((file) => /^\W*(?:openapi|swagger)\W*:/m.test(tree.read(file)));
   for (const controller of controllers) {
-    const missing = missingSupertypes(controller, classpath).map(({ name }) => name);
+    const missing = missingSupertypes(controller).map(({ name }) => name);
     if (missing.length === 0) continue;
     report({
       severity: "warning",
@@ -182,15 +182,11 @@ function reportDecryptingAdvice(application: Application, report: Report): void 
 
 /** What a filter or the actuator serves has no controller, so teams add it to their spec by hand. */
 function reportDocumentedPaths(application: Application, report: Report): void {
-  const { classpath } = application;
   for (const type of classesOf(application, /\bPathItem\(/)) {
-    const calls = classpath.bodiesOf(type).flatMap(({ everyCall }) => everyCall);
+    const calls = bodiesOf(type).flatMap(({ everyCall }) => everyCall);
     for (const { name, args, line } of calls) {
       const path =
-        /^(?:path|addPathItem)$/.test(name) &&
-        args[0] &&
-        args[1] &&
-        evaluate(args[0], type, classpath);
+        /^(?:path|addPathItem)$/.test(name) && args[0] && args[1] && evaluate(args[0], type);
       if (typeof path !== "string") continue;
       report({
         severity: "warning",

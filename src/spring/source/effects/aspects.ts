@@ -24,7 +24,7 @@ function readersOf(type: JavaClass, graph: CallGraph): MethodReader[] {
 
 /** What aspects, filters and interceptors may read: `keys` by name, and the properties of some classes. */
 export const interceptionOf = memoize((graph: CallGraph) => {
-  const { classpath } = graph.dispatch;
+  const { classpath } = graph;
   const keys = new Set<string>();
   const readers = classpath.classesMentioning(INTERCEPTS).map((type) => {
     const own = readersOf(type, graph);
@@ -32,9 +32,9 @@ export const interceptionOf = memoize((graph: CallGraph) => {
     const lookUps = ownCalls.filter(({ name }) =>
       /^(?:get|has|read|find|contains|equals)/.test(name),
     );
-    for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type, classpath)));
+    for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type)));
     // An aspect often hands the arguments to a helper, which does the reading.
-    const helpers = named(annotationsOf(type, type, classpath), "Aspect")
+    const helpers = named(annotationsOf(type, type), "Aspect")
       ? own.flatMap(({ callees }) => [...callees].flatMap((each) => graph.read(each) ?? []))
       : [];
     // It gets its arguments as objects, so it can read only the classes to which it casts them.
@@ -60,8 +60,8 @@ export function writingAnnotations(graph: CallGraph): Set<string> {
       ({ act, at, subject }) =>
         act === "write" && at && targets.has(at) && !/Redis|Cache/.test(subject),
     );
-  const names = graph.dispatch.classpath.classesMentioning(/@Aspect\b/).flatMap((aspect) => {
-    const marks = marksOf(aspect, graph).filter((name) => !ONLY_NOTES.test(aspect.name + name));
+  const names = graph.classpath.classesMentioning(/@Aspect\b/).flatMap((aspect) => {
+    const marks = marksOf(aspect).filter((name) => !ONLY_NOTES.test(aspect.name + name));
     const advice = marks.length > 0 ? readersOf(aspect, graph) : [];
     return advice.some(({ callee }) => graph.readersFrom(callee).some(writes)) ? marks : [];
   });
@@ -69,9 +69,9 @@ export function writingAnnotations(graph: CallGraph): Set<string> {
 }
 
 /** A pointcut names an annotation by its class, or by a parameter of the advice. */
-function marksOf(aspect: JavaClass, { dispatch }: CallGraph): string[] {
+function marksOf(aspect: JavaClass): string[] {
   return aspect.methods.flatMap((method) => {
-    const pointcuts = annotationsOf(method, aspect, dispatch.classpath).flatMap((each) =>
+    const pointcuts = annotationsOf(method, aspect).flatMap((each) =>
       each.strings("pointcut", "value"),
     );
     return Array.from(pointcuts.join().matchAll(/@annotation\(\s*([\w.]+)/g), ([, name = ""]) =>

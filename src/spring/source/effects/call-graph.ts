@@ -1,31 +1,36 @@
 import { memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
-import type { Classpath } from "../model/classpath.js";
+import { bodyOf } from "../model/body.js";
+import { type Classpath, parsedBody } from "../model/classpath.js";
 import { type DeclaredType, rawType } from "../model/types.js";
 import type { JavaClass, Method } from "../syntax.js";
-import { type Callee, Dispatch } from "./dispatch.js";
+import { type Callee, calleeOf } from "./dispatch.js";
 import { MethodReader } from "./method-reader.js";
 import { Statements } from "./statements.js";
 
 /** The methods of the source, each read once, and the calls between them. */
 export class CallGraph {
-  readonly dispatch: Dispatch;
+  readonly classpath: Classpath;
   readonly statements: Statements;
 
   constructor(tree: SourceTree, classpath: Classpath) {
-    this.dispatch = new Dispatch(classpath);
-    this.statements = new Statements(tree, this.dispatch);
+    this.classpath = classpath;
+    this.statements = new Statements(tree);
   }
 
   /** Undefined for a method that has no body. */
   readonly read = memoize((callee: Callee): MethodReader | undefined => {
-    const body = this.dispatch.bodyOf(callee);
-    return body && new MethodReader(callee, body, this.dispatch, this.statements);
+    const { body: text, result, parameters } = callee.method;
+    const body =
+      !text && result
+        ? bodyOf(result, parameters, false)
+        : parsedBody(callee.owner.declaration, callee.method);
+    return body && new MethodReader(callee, body, this.statements);
   });
 
   /** The method as it runs on this class. */
   start(type: JavaClass, owner: DeclaredType, method: Method): Callee {
-    return this.dispatch.callee(rawType(type), owner, method);
+    return calleeOf(rawType(type), owner, method);
   }
 
   /** The method, and every method with a body that it can come to. */

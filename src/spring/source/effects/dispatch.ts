@@ -1,7 +1,14 @@
-import { lazy, memoize } from "../../../base/lazy.js";
+// Finds the methods that a call may run.
+
+import { memoize } from "../../../base/lazy.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
-import { bodyOf } from "../model/body.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import {
+  ancestryOf,
+  type Classpath,
+  classpathOf,
+  findClass,
+  lastName,
+} from "../model/classpath.js";
 import {
   type DeclaredType,
   hierarchy,
@@ -13,7 +20,7 @@ import {
   typeKey,
 } from "../model/types.js";
 import { shapeOf } from "../model/library.js";
-import type { Body, Call, JavaClass, Method } from "../syntax.js";
+import type { Call, JavaClass, Method } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
 export interface Callee {
@@ -24,148 +31,134 @@ export interface Callee {
 
 const STEREOTYPES = ["Component", "Service", "Repository", "Controller", "RestController"];
 
-/** Finds the methods that a call may run. */
-export class Dispatch {
-  readonly classpath: Classpath;
-  readonly #callees = new Map<Method, Map<string, Callee>>();
-  readonly #implemented = new Map<string, Callee[]>();
-  readonly hasEntities = lazy(() => this.classpath.mentions(/@[\w.]*\bEntity\b/));
-  /** Some services mark classes as entities only to make tables of them, and load them with MyBatis. */
-  readonly loadsEntities = lazy(() =>
-    this.classpath.mentions(/\b(?:Jpa|Crud|ListCrud|PagingAndSorting)Repository\b|EntityManager/),
-  );
-  /** JPA saves a change to an object of such a class without being asked. */
-  readonly isManaged = memoize((type: JavaClass) =>
-    this.#isMarked(type, "Entity", "Embeddable", "MappedSuperclass"),
-  );
-  /** Its methods are requests to another service. A class that implements it is only a fallback. */
-  readonly isRemote = memoize(
-    (type: JavaClass) =>
-      type.kind === "interface" && this.#isMarked(type, "FeignClient", "HttpExchange"),
-  );
+/** JPA saves a change to an object of such a class without being asked. */
+export const isManaged = memoize(
+  (type: JavaClass) =>
+    !!named(inheritedAnnotations(type), "Entity", "Embeddable", "MappedSuperclass"),
+);
 
-  constructor(classpath: Classpath) {
-    this.classpath = classpath;
-  }
+/** Its methods are requests to another service. A class that implements it is only a fallback. */
+export const isRemote = memoize(
+  (type: JavaClass) =>
+    type.kind === "interface" && !!named(inheritedAnnotations(type), "FeignClient", "HttpExchange"),
+);
 
-  #isMarked(type: JavaClass, ...names: string[]): boolean {
-    return named(inheritedAnnotations(type, this.classpath), ...names) !== undefined;
-  }
+export function isBean(type: JavaClass): boolean {
+  return named(annotationsOf(type, type), ...STEREOTYPES) !== undefined;
+}
 
-  /** The supertypes whose code is in a jar. */
-  libraryParents(type: JavaType): JavaType[] {
-    return hierarchy(type, this.classpath).filter((each) => !each.declaration);
-  }
+/** The supertypes whose code is in a jar. */
+export function libraryParents(type: JavaType): JavaType[] {
+  return hierarchy(type).filter((each) => !each.declaration);
+}
 
-  bodyOf({ owner, method }: Callee): Body | undefined {
-    const { body, result, parameters } = method;
-    if (!body && result) return bodyOf(result, parameters, false);
-    return this.classpath.parser.body(owner.declaration, method);
-  }
+export const hasEntities = memoize((classpath: Classpath) =>
+  classpath.mentions(/@[\w.]*\bEntity\b/),
+);
 
-  isBean(type: JavaClass): boolean {
-    return named(annotationsOf(type, type, this.classpath), ...STEREOTYPES) !== undefined;
-  }
+/** Some services mark classes as entities only to make tables of them, and load them with MyBatis. */
+export const loadsEntities = memoize((classpath: Classpath) =>
+  classpath.mentions(/\b(?:Jpa|Crud|ListCrud|PagingAndSorting)Repository\b|EntityManager/),
+);
 
-  /** The overloads that take these arguments, less those that a nearer class overrides. */
-  declared(self: DeclaredType, call: Call, from: DeclaredType = self): Callee[] {
-    const found = new Map<string, Callee>();
-    for (const owner of hierarchy(from, this.classpath).filter(isDeclared)) {
-      for (const method of owner.declaration.methods) {
-        if (method.name !== call.name || !takes(method, call)) continue;
-        const signature = [
-          method.receiver?.name,
-          ...method.parameters.map(({ type }) => lastName(type.name)),
-        ].join();
-        // An abstract method may be met by a superclass that comes later in the hierarchy.
-        if (!found.get(signature)?.method.body)
-          found.set(signature, this.callee(self, owner, method));
-      }
+const knownCallees = memoize((_: Method) => new Map<string, Callee>());
+const knownImplementations = memoize((_: JavaClass) => new Map<string, Callee[]>());
+
+/** The overloads that take these arguments, less those that a nearer class overrides. */
+export function overloadsOf(self: DeclaredType, call: Call, from: DeclaredType = self): Callee[] {
+  const found = new Map<string, Callee>();
+  for (const owner of hierarchy(from).filter(isDeclared)) {
+    for (const method of owner.declaration.methods) {
+      if (method.name !== call.name || !takes(method, call)) continue;
+      const signature = [
+        method.receiver?.name,
+        ...method.parameters.map(({ type }) => lastName(type.name)),
+      ].join();
+      // An abstract method may be met by a superclass that comes later in the hierarchy.
+      if (!found.get(signature)?.method.body) found.set(signature, calleeOf(self, owner, method));
     }
-    return [...found.values()];
   }
+  return [...found.values()];
+}
 
-  /** The same, on each class or enum constant that may stand behind the type. */
-  implemented(type: DeclaredType, call: Call): Callee[] {
-    const key = `${typeKey(type)} ${call.name} ${call.isReference ?? call.args.length}`;
-    const callees = this.#implemented.get(key) ?? this.#findImplemented(type, call);
-    this.#implemented.set(key, callees);
-    return callees;
-  }
+/** The same, on each class or enum constant that may stand behind the type. */
+export function implementationsOf(type: DeclaredType, call: Call): Callee[] {
+  const key = `${typeKey(type)} ${call.name} ${call.isReference ?? call.args.length}`;
+  const callees = knownImplementations(type.declaration).get(key) ?? findImplemented(type, call);
+  knownImplementations(type.declaration).set(key, callees);
+  return callees;
+}
 
-  #findImplemented(type: DeclaredType, call: Call): Callee[] {
-    const { kind, modifiers, constants } = type.declaration;
-    const own = this.declared(type, call);
-    const isAbstract = kind === "interface" || modifiers.includes("abstract");
-    if (this.isRemote(type.declaration) || (!isAbstract && own.length === 0)) return own;
-    if (own.length > 0 && own.every(({ method }) => method.modifiers.includes("static")))
-      return own;
+function findImplemented(type: DeclaredType, call: Call): Callee[] {
+  const { kind, modifiers, constants } = type.declaration;
+  const own = overloadsOf(type, call);
+  const isAbstract = kind === "interface" || modifiers.includes("abstract");
+  if (isRemote(type.declaration) || (!isAbstract && own.length === 0)) return own;
+  if (own.length > 0 && own.every(({ method }) => method.modifiers.includes("static"))) return own;
 
-    const overriding = this.classpath
-      .subtypesOf(type.declaration)
-      .filter((each) => each.kind !== "interface" && !each.modifiers.includes("abstract"))
-      .flatMap((each) => this.declared(rawType(each), call))
-      .filter(({ method }) => method.body);
-    const ofConstants = constants
-      .flatMap(({ methods }) => methods.filter(({ name }) => name === call.name))
-      .map((method) => this.callee(type, type, method));
-    if (isAbstract)
-      return overriding.length > 0
-        ? overriding
-        : own.flatMap((each) => this.#orFragment(each, call));
-    const inherited = new Set(own.map(({ method }) => method));
-    const others = [...overriding.filter(({ method }) => !inherited.has(method)), ...ofConstants];
-    return [...own.filter(({ method }) => method.body || others.length === 0), ...others];
-  }
+  const overriding = classpathOf(type.declaration)
+    .subtypesOf(type.declaration)
+    .filter((each) => each.kind !== "interface" && !each.modifiers.includes("abstract"))
+    .flatMap((each) => overloadsOf(rawType(each), call))
+    .filter(({ method }) => method.body);
+  const ofConstants = constants
+    .flatMap(({ methods }) => methods.filter(({ name }) => name === call.name))
+    .map((method) => calleeOf(type, type, method));
+  if (isAbstract)
+    return overriding.length > 0 ? overriding : own.flatMap((each) => orFragment(each, call));
+  const inherited = new Set(own.map(({ method }) => method));
+  const others = [...overriding.filter(({ method }) => !inherited.has(method)), ...ofConstants];
+  return [...own.filter(({ method }) => method.body || others.length === 0), ...others];
+}
 
-  /** Of overloads with as many parameters, those that take objects of these classes. */
-  fitting(callees: Callee[], call: Call, given: (DeclaredType | undefined)[]): Callee[] {
-    const { classpath } = this;
-    const fitting = callees.filter(({ owner, method }) =>
-      method.parameters.every((parameter, index) => {
-        const argument = given[argumentFor(call, parameter.name, index)];
-        if (!argument) return true;
-        const type = resolveType(parameter.type, owner, classpath, method);
-        if (type.declaration)
-          return classpath.ancestry(argument.declaration).includes(type.declaration);
-        return (
-          type.name === "Serializable" ||
-          !/^(?:scalar|list|date)$/.test(shapeOf(type, classpath).kind)
-        );
-      }),
-    );
-    return fitting.length > 0 ? fitting : callees;
-  }
+/** Of overloads with as many parameters, those that take objects of these classes. */
+export function fittingOverloads(
+  callees: Callee[],
+  call: Call,
+  given: (DeclaredType | undefined)[],
+): Callee[] {
+  const fitting = callees.filter(({ owner, method }) =>
+    method.parameters.every((parameter, index) => {
+      const argument = given[argumentFor(call, parameter.name, index)];
+      if (!argument) return true;
+      const type = resolveType(parameter.type, owner, method);
+      if (type.declaration) return ancestryOf(argument.declaration).includes(type.declaration);
+      return type.name === "Serializable" || !/^(?:scalar|list|date)$/.test(shapeOf(type).kind);
+    }),
+  );
+  return fitting.length > 0 ? fitting : callees;
+}
 
-  /** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
-  #orFragment(callee: Callee, call: Call): Callee[] {
-    const { self, owner } = callee;
-    const classes = [self, owner].flatMap(({ declaration }) => {
-      const name = `${declaration.name}Impl`;
-      const subtype = this.classpath
-        .subtypesOf(owner.declaration)
-        .find((each) => each.name === name);
-      return subtype ?? this.classpath.find(name, declaration) ?? [];
-    });
-    const found = classes.flatMap((each) => this.declared(rawType(each), call));
-    return found.some(({ method }) => method.body) ? found : [callee];
-  }
+/** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
+function orFragment(callee: Callee, call: Call): Callee[] {
+  const { self, owner } = callee;
+  const classes = [self, owner].flatMap(({ declaration }) => {
+    const name = `${declaration.name}Impl`;
+    const subtype = classpathOf(owner.declaration)
+      .subtypesOf(owner.declaration)
+      .find((each) => each.name === name);
+    return subtype ?? findClass(name, declaration) ?? [];
+  });
+  const found = classes.flatMap((each) => overloadsOf(rawType(each), call));
+  return found.some(({ method }) => method.body) ? found : [callee];
+}
 
-  /** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
-  extensions(self: DeclaredType, call: Call): Callee[] {
-    const facades = this.classpath.facadesFor(call.name, self.declaration).map(rawType);
-    return [self, ...facades]
-      .flatMap((holder) => this.declared(holder, call))
-      .filter(({ method, owner }) => method.receiver ?? (!call.target && facades.includes(owner)));
-  }
+/** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
+export function extensionsFor(self: DeclaredType, call: Call): Callee[] {
+  const facades = classpathOf(self.declaration)
+    .facadesFor(call.name, self.declaration)
+    .map(rawType);
+  return [self, ...facades]
+    .flatMap((holder) => overloadsOf(holder, call))
+    .filter(({ method, owner }) => method.receiver ?? (!call.target && facades.includes(owner)));
+}
 
-  /** One object for each method on each class, so that what is known of it can be remembered. */
-  callee(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
-    const known = this.#callees.get(method) ?? new Map<string, Callee>();
-    const callee = known.get(typeKey(self)) ?? { self, owner, method };
-    this.#callees.set(method, known.set(typeKey(self), callee));
-    return callee;
-  }
+/** One object for each method on each class, so that what is known of it can be remembered. */
+export function calleeOf(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
+  const known = knownCallees(method);
+  const callee = known.get(typeKey(self)) ?? { self, owner, method };
+  known.set(typeKey(self), callee);
+  return callee;
 }
 
 /** Whether it runs while its object is being made. */

@@ -1,12 +1,12 @@
 import { pagingRoleOf } from "../../../wire/paging-fields.js";
 import { type AnnotatedParameter, named } from "../model/annotations.js";
 import { descendantsOf, setsOthers } from "../model/body.js";
-import type { Classpath } from "../model/classpath.js";
+import { ancestryOf, bodiesOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
 import { type Property, propertiesOf } from "../schemas/properties.js";
-import type { Body, Expression, JavaClass, Method } from "../syntax.js";
+import type { Expression, JavaClass } from "../syntax.js";
 import { interceptionOf } from "./aspects.js";
 import type { Callee } from "./dispatch.js";
 import { Flow } from "./flow.js";
@@ -29,12 +29,11 @@ export function unreadNames(
   handler: Callee,
   parameters: AnnotatedParameter[],
 ): Set<string> {
-  const { classpath } = tracer.dispatch;
   const held = new Map<string, Held>();
   const unread = new Set<string>();
   const kept = new Set<string>();
   for (const { name, type, annotations } of parameters) {
-    const shape = shapeOf(type, classpath);
+    const shape = shapeOf(type);
     const wireName = named(annotations, "RequestParam")?.string("name", "value") ?? name;
     // A map takes every parameter of the request, under keys that are not followed.
     if (shape.kind === "map" && named(annotations, "RequestParam")) return new Set();
@@ -44,7 +43,7 @@ export function unreadNames(
       continue;
     }
     held.set(name, { kind: "whole", type: shape.type, fields: new Map() });
-    for (const property of propertiesOf(shape.type, classpath))
+    for (const property of propertiesOf(shape.type))
       (mayBeReadUnseen(property, shape.type, tracer) ? kept : unread).add(property.name);
   }
   for (const { name, type } of handler.method.parameters)
@@ -74,19 +73,16 @@ export function unreadNames(
 
 /** Whether binding it does more than store it, or something may read it outside the handler's calls. */
 function mayBeReadUnseen(property: Property, bean: DeclaredType, tracer: EffectTracer): boolean {
-  const { classpath } = tracer.dispatch;
   const { name, owner, stem, field, type } = property;
   if (!field || PAGING_CLASS.test(owner.name) || PAGING_CLASS.test(type.name)) return true;
-  const classes = hierarchy(bean, classpath).filter(isDeclared);
-  if (classes.some(({ declaration }) => usedInBinding(declaration, name, stem, classpath)))
-    return true;
+  const classes = hierarchy(bean).filter(isDeclared);
+  if (classes.some(({ declaration }) => usedInBinding(declaration, name, stem))) return true;
   const kinds = [
     "*",
     ...classes
       .filter(
         (each) =>
-          each.declaration.kind === "interface" ||
-          classpath.ancestry(each.declaration).includes(owner),
+          each.declaration.kind === "interface" || ancestryOf(each.declaration).includes(owner),
       )
       .map((each) => each.name),
   ];
@@ -96,20 +92,16 @@ function mayBeReadUnseen(property: Property, bean: DeclaredType, tracer: EffectT
 }
 
 /** Whether a setter, a constructor or an initialiser works something else out from the property. */
-function usedInBinding(
-  type: JavaClass,
-  name: string,
-  stem: string | undefined,
-  classpath: Classpath,
-): boolean {
+function usedInBinding(type: JavaClass, name: string, stem: string | undefined): boolean {
   const isNamed = (node: { kind: string; name?: string }): boolean =>
     node.kind === "name" && node.name?.split(".")[0] === name;
   const mentionsIn = (code: Expression | undefined): number =>
     code ? descendantsOf(code).filter(isNamed).length : 0;
-  const bodiesOf = (methods: Method[]): Body[] =>
-    methods.flatMap((method) => classpath.parser.body(type, method) ?? []);
 
-  const setters = bodiesOf(type.methods.filter((method) => method.name === `set${stem}`));
+  const setters = bodiesOf(
+    type,
+    type.methods.filter((method) => method.name === `set${stem}`),
+  );
   const makers = type.constructors.filter(({ parameters }) =>
     parameters.some((each) => each.name === name),
   );
@@ -122,7 +114,7 @@ function usedInBinding(
     setters.some(
       (body) => setsOthers(body, name) || body.everyCall.some((call) => call.name !== "trim"),
     ) ||
-    bodiesOf([...makers, ...type.initialisers]).some(({ code, assignments }) => {
+    bodiesOf(type, [...makers, ...type.initialisers]).some(({ code, assignments }) => {
       const stored = assignments.filter(({ target, value }) => isNamed(target) && isNamed(value));
       return mentionsIn(code) > 2 * stored.length;
     })
@@ -134,16 +126,15 @@ function usedInBinding(
  * `getParameter("x")` and `key = "#query.x"` read by name. Undefined if it reads the whole query.
  */
 function textsReachedFrom(tracer: EffectTracer, handler: Callee): Set<string> | undefined {
-  const { classpath } = tracer.dispatch;
   const texts = new Set<string>();
   for (const { callee, body } of tracer.readersFrom(handler)) {
     const { owner, method } = callee;
     const calls = body.everyCall;
     if (calls.some(({ name }) => READS_ALL.test(name))) return undefined;
     for (const argument of calls.flatMap(({ args }) => args))
-      texts.add(String(evaluate(argument, owner.declaration, classpath)));
+      texts.add(String(evaluate(argument, owner.declaration)));
     for (const value of method.annotations.flatMap(({ values }) => [...values.values()])) {
-      const text = String(evaluate(value, owner.declaration, classpath));
+      const text = String(evaluate(value, owner.declaration));
       for (const word of text.match(/#[\w.?]+/g)?.flatMap((path) => path.split(/\W/)) ?? [])
         texts.add(word);
     }

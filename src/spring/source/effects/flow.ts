@@ -8,11 +8,17 @@ import {
   setsOthers,
   testsPresence,
 } from "../model/body.js";
-import { type Classpath, lastName, qualifierOf } from "../model/classpath.js";
+import { ancestryOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import type { DeclaredType } from "../model/types.js";
 import { type Property, propertiesOf } from "../schemas/properties.js";
 import type { Assignment, Call, Expression } from "../syntax.js";
-import { argumentFor, type Callee } from "./dispatch.js";
+import {
+  argumentFor,
+  type Callee,
+  fittingOverloads,
+  libraryParents,
+  overloadsOf,
+} from "./dispatch.js";
 import { copyOf } from "./library.js";
 import { expressionsIn, pathsIn, type Statement } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
@@ -306,9 +312,9 @@ export class Flow {
       return this.#loadedBy(call, site);
     }
     const types = args.map((each) => (typeof each === "object" ? each.type : undefined));
-    const [result, ...others] = this.#tracer.dispatch
-      .fitting(callees, call, types)
-      .map((callee) => this.#enter(callee, call, self, args, site));
+    const [result, ...others] = fittingOverloads(callees, call, types).map((callee) =>
+      this.#enter(callee, call, self, args, site),
+    );
     for (const other of others) if (other !== result) this.#consume(other, site);
     return result ?? this.#loadedBy(call, site);
   }
@@ -355,7 +361,7 @@ export class Flow {
     if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2)
       return undefined;
     const [type] = classesIn(scope.valueOf(target ?? call));
-    if (!type || movesValues(type, this.#tracer.dispatch.classpath)) return undefined;
+    if (!type || movesValues(type)) return undefined;
     const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
     if (!target || target.kind === "class") return copy;
     const old = args[to];
@@ -405,7 +411,7 @@ export class Flow {
       const store = {
         name: callee.self.name,
         isStore: true,
-        bases: this.#tracer.dispatch.libraryParents(callee.self),
+        bases: libraryParents(callee.self),
       };
       this.uses.push({ kind: "store", carrier, store, call, site });
       held.forEach((value) => value === carrier || this.#consume(value, site));
@@ -445,9 +451,7 @@ export class Flow {
   #methodsFor({ type }: Carrier, name: string): Callee[] {
     const names = [name, `get${capitalise(name)}`, `is${capitalise(name)}`];
     return names.flatMap((each) =>
-      type
-        ? this.#tracer.dispatch.declared(type, { kind: "call", name: each, args: [], line: 0 })
-        : [],
+      type ? overloadsOf(type, { kind: "call", name: each, args: [], line: 0 }) : [],
     );
   }
 
@@ -458,7 +462,7 @@ export class Flow {
 
   /** By the name of its field or of its accessors, in any case. */
   #propertyNamed({ type }: Carrier, name: string): Property | undefined {
-    const all = type ? propertiesOf(type, this.#tracer.dispatch.classpath) : [];
+    const all = type ? propertiesOf(type) : [];
     const wanted = name.toLowerCase();
     return all.find(
       ({ field, stem }) => field?.name.toLowerCase() === wanted || stem?.toLowerCase() === wanted,
@@ -485,14 +489,11 @@ function partOf({ kind, fields }: Carrier): Carrier {
 }
 
 /** Whether a setter of the class puts its value into another field, so that a copy by names is no plain copy. */
-function movesValues({ declaration }: DeclaredType, classpath: Classpath): boolean {
-  return classpath
-    .ancestry(declaration)
-    .some((owner) =>
-      owner.methods.some(
-        (each) =>
-          /^set[A-Z]/.test(each.name) &&
-          setsOthers(classpath.parser.body(owner, each), propertyOf(each.name)),
-      ),
-    );
+function movesValues({ declaration }: DeclaredType): boolean {
+  return ancestryOf(declaration).some((owner) =>
+    owner.methods.some(
+      (each) =>
+        /^set[A-Z]/.test(each.name) && setsOthers(parsedBody(owner, each), propertyOf(each.name)),
+    ),
+  );
 }

@@ -1,7 +1,7 @@
 // What calls do when their code is in a jar, as far as their names tell.
 
 import { words } from "../../../base/case.js";
-import type { Classpath } from "../model/classpath.js";
+import { classpathOf } from "../model/classpath.js";
 import { shapeOf } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
 
@@ -125,17 +125,17 @@ export function holdsFunction({ name, args }: JavaType): boolean {
 }
 
 /** A name with no package comes from java.lang, or from any import with a wildcard. */
-export function isKnownLibrary(type: JavaType, classpath: Classpath): boolean {
+export function isKnownLibrary(type: JavaType): boolean {
   // MyBatis Generator's builders of conditions, which are often made at build time.
   if (/Example(?:\.Criteria)?$/.test(type.qualifiedName)) return true;
   if (type.qualifiedName.includes(".")) return KNOWN_LIBRARY.test(type.qualifiedName);
-  if (JDK_HELPER.test(type.name) || shapeOf(type, classpath).kind !== "unknown") return true;
+  if (JDK_HELPER.test(type.name) || shapeOf(type).kind !== "unknown") return true;
   return type.scope.unit.imports.every(
     ({ name, wildcard, isStatic }) =>
       !wildcard ||
       KNOWN_LIBRARY.test(`${name}.`) ||
-      classpath.hasPackage(name) ||
-      (isStatic && classpath.findQualified(name, type.scope)),
+      classpathOf(type.scope).hasPackage(name) ||
+      (isStatic && classpathOf(type.scope).findQualified(name, type.scope)),
   );
 }
 

@@ -1,10 +1,23 @@
 import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, propertyOf } from "../model/body.js";
-import { lastName, qualifierOf } from "../model/classpath.js";
+import { classpathOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
 import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
 import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
-import { argumentFor, builds, type Callee, type Dispatch, makersOf } from "./dispatch.js";
+import {
+  argumentFor,
+  builds,
+  type Callee,
+  calleeOf,
+  extensionsFor,
+  hasEntities,
+  implementationsOf,
+  isBean,
+  isManaged,
+  libraryParents,
+  makersOf,
+  overloadsOf,
+} from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
 import { classesIn, drawnFrom, type Resource, Scope, type Value } from "./values.js";
@@ -43,17 +56,15 @@ export class MethodReader {
   readonly body: Body;
   readonly scope: Scope;
   readonly callee: Callee;
-  readonly #dispatch: Dispatch;
   readonly #statements: Statements;
   readonly #results = new Map<Call, Value>();
   /** Kotlin seldom states a local's type, and has calls with no visible receiver. Less may be assumed of it. */
   readonly #isKotlin: boolean;
 
-  constructor(callee: Callee, body: Body, dispatch: Dispatch, statements: Statements) {
+  constructor(callee: Callee, body: Body, statements: Statements) {
     this.body = body;
-    this.scope = new Scope(callee, body, dispatch, (call) => this.#resultOf(call));
+    this.scope = new Scope(callee, body, (call) => this.#resultOf(call));
     this.callee = callee;
-    this.#dispatch = dispatch;
     this.#statements = statements;
     this.#isKotlin = callee.owner.declaration.unit.file.language === "Kotlin";
 
@@ -91,7 +102,7 @@ export class MethodReader {
       if (library.isReflective(type.name)) this.#entrust(creation.args, type.name, member);
       return;
     }
-    const owners = hierarchy(type, this.#dispatch.classpath).filter(isDeclared);
+    const owners = hierarchy(type).filter(isDeclared);
     // A task that is handed to a thread runs although nothing here calls it.
     const callees = owners.flatMap((owner) =>
       [
@@ -102,7 +113,7 @@ export class MethodReader {
         ),
       ]
         .filter(({ body, result }) => body || result)
-        .map((method) => this.#dispatch.callee(type, owner, method)),
+        .map((method) => calleeOf(type, owner, method)),
     );
     for (const callee of callees) {
       this.callees.add(callee);
@@ -122,7 +133,7 @@ export class MethodReader {
     if (target.kind !== "name") return this.#note("unknown", self.name, { name: method.name });
 
     const member = { name: lastName(target.name), at: assignment };
-    const field = findField(target.name, owner.declaration, this.#dispatch.classpath)?.field;
+    const field = findField(target.name, owner.declaration)?.field;
     if (!target.isOwn && this.body.locals.has(target.name)) {
       // Kotlin's `+=` adds to a collection in place.
       const value = this.scope.valueOf(target);
@@ -131,7 +142,7 @@ export class MethodReader {
     } else if (field?.modifiers.includes("static")) {
       // Setting a static field once is how a singleton is made on first use.
       if (isCompound) this.#note("write", self.name, member);
-      else if (this.#dispatch.isBean(self.declaration)) this.#note("unknown", self.name, member);
+      else if (isBean(self.declaration)) this.#note("unknown", self.name, member);
     } else if (target.name.includes(".")) {
       const holder = { ...target, name: qualifierOf(target.name) };
       this.#change(this.scope.valueOf(holder), member);
@@ -147,14 +158,15 @@ export class MethodReader {
     if (isNew || (entity && this.#isTransient(value, member))) return;
     const managed = type
       ? undefined
-      : classesIn(value).find(({ declaration }) => this.#dispatch.isManaged(declaration));
-    const bean =
-      type?.declaration && this.#dispatch.isBean(type.declaration) ? type.name : undefined;
+      : classesIn(value).find(({ declaration }) => isManaged(declaration));
+    const bean = type?.declaration && isBean(type.declaration) ? type.name : undefined;
     if (entity ?? managed) return this.#note("entity-change", entity ?? managed!.name, member);
     if (memory ?? bean) return this.#note("write", memory ?? bean!, member);
     this.changed.push(value);
     const mayBeEntity =
-      !type && value.parameter === undefined && (this.#isKotlin || this.#dispatch.hasEntities());
+      !type &&
+      value.parameter === undefined &&
+      (this.#isKotlin || hasEntities(classpathOf(this.callee.self.declaration)));
     if (mayBeEntity) this.#note("unknown", "an object", member);
     else if (!type || type.declaration)
       this.#note("object-change", type?.name ?? "an object", member, value);
@@ -162,8 +174,7 @@ export class MethodReader {
 
   /** JPA stores no such field, so services fill it for display. */
   #isTransient({ type }: Value, { name }: Member): boolean {
-    const found =
-      type?.declaration && findField(propertyOf(name), type.declaration, this.#dispatch.classpath);
+    const found = type?.declaration && findField(propertyOf(name), type.declaration);
     return !!found?.field.annotations.some((each) => lastName(each.name) === "Transient");
   }
 
@@ -203,21 +214,20 @@ export class MethodReader {
   #call(call: Call): Value {
     const { self, owner } = this.callee;
     const { target } = call;
-    const extensions = this.#isKotlin ? this.#dispatch.extensions(self, call) : [];
+    const extensions = this.#isKotlin ? extensionsFor(self, call) : [];
     if (extensions.length > 0) {
       // A member of the receiver outranks an extension of the same name, so both count.
       const receiver = target ? this.scope.valueOf(target) : { type: self };
       const value = this.#follow(extensions, call, receiver)!;
       if (receiver.resource) return this.#callResource(receiver, call);
       const { type } = receiver;
-      const members = type && isDeclared(type) ? this.#dispatch.implemented(type, call) : [];
+      const members = type && isDeclared(type) ? implementationsOf(type, call) : [];
       return this.#follow(members, call, receiver) ?? value;
     }
     if (!target) return this.#callOwn(call);
     if (target.kind === "name" && target.name === "super") {
-      const parent = hierarchy(owner, this.#dispatch.classpath)[1];
-      const callees =
-        parent && isDeclared(parent) ? this.#dispatch.declared(self, call, parent) : [];
+      const parent = hierarchy(owner)[1];
+      const callees = parent && isDeclared(parent) ? overloadsOf(self, call, parent) : [];
       return (
         this.#follow(callees, call) ?? this.#callUndeclared(this.scope.ofType(self), self, call)
       );
@@ -235,10 +245,10 @@ export class MethodReader {
     const isAccessor = /^(?:get|is|set)[A-Z]/.test(call.name);
     const candidates = (type || receiver.resource ? [] : classesIn(receiver)).filter(
       (each) =>
-        this.#dispatch.declared(each, call).length > 0 ||
+        overloadsOf(each, call).length > 0 ||
         (isAccessor && this.scope.field({ type: each }, propertyOf(call.name))) ||
         (!receiver.isPlain &&
-          this.#dispatch.libraryParents(each).some(library.isStoreParent) &&
+          libraryParents(each).some(library.isStoreParent) &&
           library.actOfName(call.name) !== "unknown"),
     );
     const before = this.steps.length;
@@ -256,10 +266,10 @@ export class MethodReader {
 
   #callDeclared(receiver: Value, type: DeclaredType, call: Call): Value {
     if (call.name === "new") return this.#createByReference(type, call);
-    const callees = this.#dispatch.implemented(type, call);
+    const callees = implementationsOf(type, call);
     if (/^set[A-Z]/.test(call.name) && !(receiver.isClass && !call.isReference)) {
       const isPlainSetter = callees.every(
-        (each) => this.#dispatch.bodyOf(each)?.everyCall.length === 0,
+        ({ owner, method }) => parsedBody(owner.declaration, method)?.everyCall.length === 0,
       );
       if (isPlainSetter || receiver.entity) this.#change(receiver, call);
       if (isPlainSetter && callees.length > 0) return receiver;
@@ -294,8 +304,7 @@ export class MethodReader {
   /** Inside the lambda, calls on a store no longer show what they are made on. */
   #lend({ type, resource, memory, entity }: Value, call: Call): void {
     const isStore =
-      type?.declaration &&
-      (type.declaration.kind === "interface" || this.#dispatch.isBean(type.declaration));
+      type?.declaration && (type.declaration.kind === "interface" || isBean(type.declaration));
     const hidesReceiver = /^(?:apply|run|with)$/.test(call.name);
     const subject =
       resource?.name ?? memory ?? (isStore ? type.name : hidesReceiver ? entity : undefined);
@@ -304,22 +313,21 @@ export class MethodReader {
 
   #callOwn(call: Call): Value {
     const { self, owner } = this.callee;
-    const own =
-      this.#dispatch.declared(self, call).length > 0 ? this.#dispatch.implemented(self, call) : [];
+    const own = overloadsOf(self, call).length > 0 ? implementationsOf(self, call) : [];
     const result = this.#follow(own, call, this.scope.ofType(self));
     if (result) return result;
     const imports = this.scope.importsOf(call.name).map((name) => this.scope.classNamed(name));
     const { outer } = owner.declaration;
     for (const holder of [...(outer ? [{ type: rawType(outer) }] : []), ...imports]) {
       const { type } = holder;
-      if (type && isDeclared(type) && this.#dispatch.declared(type, call).length > 0)
+      if (type && isDeclared(type) && overloadsOf(type, call).length > 0)
         return this.#callDeclared(holder, type, call);
     }
     if (this.#isKotlin) return this.#callUnseen(call);
     const mapper = this.scope.inherited(call.name);
     if (mapper.type) return mapper;
     const isInherited =
-      this.#dispatch.libraryParents(self).some(library.isStoreParent) &&
+      libraryParents(self).some(library.isStoreParent) &&
       library.actOfName(call.name) !== "unknown";
     const fromJars = isInherited ? [] : imports.filter(({ type }) => !type?.declaration);
     const [imported] = fromJars.map((each) => this.#callLibrary(each, call));
@@ -333,12 +341,12 @@ export class MethodReader {
     const isValue = this.body.locals.has(name) || this.scope.ownField(name);
     const { type } = isValue ? this.scope.valueOf({ kind: "name", name }) : {};
     const invoked =
-      type && isDeclared(type) && this.#dispatch.implemented(type, { ...call, name: "invoke" });
+      type && isDeclared(type) && implementationsOf(type, { ...call, name: "invoke" });
     if (invoked && invoked.length > 0) return this.#follow(invoked, call)!;
     if (name === "with" && args[0]) this.#lend(this.scope.valueOf(args[0]), call);
     if (!isValue && library.isKotlinFunction(name))
       return { ...this.#drawn({}, call), isPlain: true };
-    if (this.#dispatch.libraryParents(self).some(library.isStoreParent))
+    if (libraryParents(self).some(library.isStoreParent))
       return this.#callUndeclared({ type: self }, self, call);
     this.#note(
       isValue ? "unknown" : (library.actOnValue(name, "untyped") ?? this.#doubt(name)),
@@ -353,14 +361,15 @@ export class MethodReader {
     const isUsual =
       !this.#isKotlin &&
       /^(?:set[A-Z]\w*|[a-z]+(?:All)?|forEach|flatMap|orElse\w*|ifPresent)$/.test(name);
-    return !isUsual && !library.onlyLooks(name) && this.#dispatch.classpath.declaresMethod(name)
+    return !isUsual &&
+      !library.onlyLooks(name) &&
+      classpathOf(this.callee.self.declaration).declaresMethod(name)
       ? "unknown"
       : undefined;
   }
 
   /** Gives what the methods return, or undefined when there are none. */
   #follow(callees: Callee[], call: Call, receiver: Value = {}): Value | undefined {
-    const { classpath } = this.#dispatch;
     const [first] = callees;
     if (!first) return undefined;
     this.targets.set(call, { callees: [...(this.targets.get(call)?.callees ?? []), ...callees] });
@@ -372,12 +381,12 @@ export class MethodReader {
       method.parameters.forEach((parameter, index) => {
         const value = values[argumentFor(call, parameter.name, index)];
         if (!value || value.isNew) return;
-        if (named(annotationsOf(parameter, owner.declaration, classpath), "MappingTarget"))
+        if (named(annotationsOf(parameter, owner.declaration), "MappingTarget"))
           this.#change(value, call);
         else this.handed.push({ callee, index, value });
       });
     }
-    const type = returnTypeOf(first.method, first.owner, classpath);
+    const type = returnTypeOf(first.method, first.owner);
     const result =
       type.name === "Object" ? drawnFrom([receiver, ...values]) : this.scope.ofType(type);
     const isGetter = call.args.length === 0 && !receiver.isClass;
@@ -398,7 +407,7 @@ export class MethodReader {
       return receiver;
     }
     if (/^(?:toB|b)uilder$/.test(call.name)) return { mayBe: [type], isPlain: true, isNew: true };
-    const parents = this.#dispatch.libraryParents(type);
+    const parents = libraryParents(type);
     const bases = parents.filter(
       (each) => library.isStoreParent(each) || library.isResource(each.name),
     );
@@ -420,7 +429,7 @@ export class MethodReader {
     const { type, memory, isPlain, isClass, isNew } = receiver;
     const { name } = call;
     const owner = type?.name ?? "an object";
-    const isKnown = type ? library.isKnownLibrary(type, this.#dispatch.classpath) : isPlain;
+    const isKnown = type ? library.isKnownLibrary(type) : isPlain;
     if (memory && type) this.#note(library.actOnCollection(name), memory, call, receiver);
     else if (!type && this.#isKotlin && library.isKotlinFunction(name))
       this.#note(this.#doubt(name), owner, call);
@@ -506,7 +515,7 @@ export class MethodReader {
     const texts = descendantsOf(argument).map((node) => {
       if (node.kind !== "literal" && node.kind !== "name") return "";
       if (node.kind === "literal" || !this.body.locals.has(node.name))
-        return evaluate(node, this.callee.owner.declaration, this.#dispatch.classpath) ?? "";
+        return evaluate(node, this.callee.owner.declaration) ?? "";
       const given = this.body.assignments.filter(
         ({ target }) => depth > 0 && target.kind === "name" && target.name === node.name,
       );

@@ -4,7 +4,7 @@ import { camelCase } from "../../../base/case.js";
 import { memoize } from "../../../base/lazy.js";
 import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
+import { type Classpath, parsedBody } from "../model/classpath.js";
 import { isPrimitive } from "../model/library.js";
 import { type Property, propertiesOf } from "../schemas/properties.js";
 import { expressionsIn } from "./statements.js";
@@ -43,7 +43,7 @@ export function rowWrites(
     }
     const storing = use.kind === "store" ? storingOf(use, application) : undefined;
     if (use.kind !== "store" || !storing || !use.carrier.type) continue;
-    const write = carrierWrite(use.carrier, storing, uses, properties, application.classpath);
+    const write = carrierWrite(use.carrier, storing, uses, properties);
     const upserts = use.carrier.kind !== "loaded" && /^(?:save|merge|insertOr)/.test(use.call.name);
     if (write.kept.length + write.reset.length === 0) continue;
     writes.set(use, {
@@ -61,7 +61,7 @@ export function rowWrites(
     const { carrier, field, site } = use;
     const isManaged = carrier.type && site.reader.scope.ofType(carrier.type).entity;
     if (carrier.kind !== "loaded" || !isManaged || !(use.property ?? use.keepsOld)) continue;
-    const write = carrierWrite(carrier, "replacing", uses, properties, application.classpath);
+    const write = carrierWrite(carrier, "replacing", uses, properties);
     writes.set(use, { ...write, subject: `${carrier.type?.name}.${field}` });
     stored.add(carrier.fields);
   }
@@ -175,10 +175,9 @@ function carrierWrite(
   storing: Storing,
   uses: Use[],
   request: Property[],
-  classpath: Classpath,
 ): Omit<RowWrite, "subject"> {
   const write = { kept: [] as string[], reset: [] as string[], keys: [] as string[] };
-  const columns = carrier.type ? propertiesOf(carrier.type, classpath) : [];
+  const columns = carrier.type ? propertiesOf(carrier.type) : [];
   const sets = uses
     .filter((use) => use.kind === "set")
     .filter((use) => use.carrier.fields === carrier.fields);
@@ -207,7 +206,7 @@ function carrierWrite(
       storing === "selective" &&
       column &&
       !ALWAYS.test(mapping?.choice("updateStrategy", "strategy") ?? "") &&
-      !hasDefault(column, classpath);
+      !hasDefault(column);
     // Code that first empties the field, or gives it a default, leaves it so when the property is absent.
     const isEmptied =
       sets.some(
@@ -224,10 +223,7 @@ function carrierWrite(
 }
 
 /** Whether it has a value although the request leaves it out. */
-export function hasDefault(
-  { type, initial, owner, name, stem }: Property,
-  classpath: Classpath,
-): boolean {
+export function hasDefault({ type, initial, owner, name, stem }: Property): boolean {
   if (isPrimitive(type) || (initial && (initial.kind !== "literal" || initial.value !== null)))
     return true;
   const primary = owner.constructors
@@ -239,13 +235,11 @@ export function hasDefault(
   );
   if (getter?.body && getter.result?.kind !== "name") return true;
   return owner.constructors.some((method) =>
-    classpath.parser
-      .body(owner, method)
-      ?.assignments.some(
-        ({ target, value }) =>
-          target.kind === "name" &&
-          target.name === name &&
-          !method.parameters.some((each) => value.kind === "name" && each.name === value.name),
-      ),
+    parsedBody(owner, method)?.assignments.some(
+      ({ target, value }) =>
+        target.kind === "name" &&
+        target.name === name &&
+        !method.parameters.some((each) => value.kind === "name" && each.name === value.name),
+    ),
   );
 }

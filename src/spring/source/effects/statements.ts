@@ -3,8 +3,8 @@ import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf } from "../model/body.js";
-import { qualifierOf } from "../model/classpath.js";
-import type { Callee, Dispatch } from "./dispatch.js";
+import { parsedBody, qualifierOf } from "../model/classpath.js";
+import { type Callee, isRemote, libraryParents } from "./dispatch.js";
 import { type Act, actOfName, actOfSql, isStoreParent } from "./library.js";
 
 type XmlNode = ReturnType<typeof parseDocument>["children"][number];
@@ -46,18 +46,16 @@ const MAX_INCLUDE_DEPTH = 8;
 
 /** Says what a method of a mapper, a repository or a remote client does, since it has no body. */
 export class Statements {
-  readonly #dispatch: Dispatch;
   /** By namespace and id. One statement may have a form for each database. */
   readonly #elements: () => Map<string, XmlElement[]>;
 
-  constructor(tree: SourceTree, dispatch: Dispatch) {
-    this.#dispatch = dispatch;
+  constructor(tree: SourceTree) {
     this.#elements = lazy(() => readMappers(tree));
   }
 
   /** Each form of the method's MyBatis statement. */
   readonly of = memoize(({ self, owner, method }: Callee): Statement[] => {
-    const annotations = annotationsOf(method, owner.declaration, this.#dispatch.classpath);
+    const annotations = annotationsOf(method, owner.declaration);
     const stated = named(annotations, "Select", "Insert", "Update", "Delete");
     if (stated) {
       const sql = stated.constants("value");
@@ -88,10 +86,7 @@ export class Statements {
       ({ type }) => !/RowBounds|ResultHandler|Pag(?:e|ination)$/.test(type.name),
     );
     return parameters.map((parameter, index) => {
-      const param = named(
-        annotationsOf(parameter, owner.declaration, this.#dispatch.classpath),
-        "Param",
-      );
+      const param = named(annotationsOf(parameter, owner.declaration), "Param");
       const name = param ? param.string("value") : parameter.name;
       const names = name ? [name, `param${index + 1}`, `arg${index}`, "_parameter"] : undefined;
       return { parameter: parameter.name, names, isSole: !param && counted.length === 1 };
@@ -112,7 +107,7 @@ export class Statements {
   actOf(callee: Callee): Act | undefined {
     const { self, owner, method } = callee;
     if (owner.declaration.kind === "annotation" || this.converts(callee)) return undefined;
-    const annotations = annotationsOf(method, owner.declaration, this.#dispatch.classpath);
+    const annotations = annotationsOf(method, owner.declaration);
     if (annotations.some(({ name }) => WRITING.test(name))) return "write";
     if (named(annotations, "Procedure")) return "unknown";
     const provider = named(annotations, "SelectProvider");
@@ -127,14 +122,11 @@ export class Statements {
 
     const byName = actOfName(method.name);
     if (byName === "write") return byName;
-    if (
-      this.#dispatch.isRemote(self.declaration) ||
-      annotations.some(({ name }) => REQUEST.test(name))
-    )
+    if (isRemote(self.declaration) || annotations.some(({ name }) => REQUEST.test(name)))
       return "remote";
     if (GENERATED_QUERY.test(method.name) && /(?:Mapper|D[Aa][Oo])$/.test(self.name))
       return "query";
-    const parents = this.#dispatch.libraryParents(self).filter(isStoreParent);
+    const parents = libraryParents(self).filter(isStoreParent);
     // Spring Data derives the query from the name, so there the name is the code.
     if (parents.some(({ name }) => name.includes("Repository")))
       return DERIVED_QUERY.test(method.name) ? "query" : "unknown";
@@ -150,7 +142,7 @@ export class Statements {
     const method = type?.methods.find(
       ({ name }) => name === (provider.string("method") ?? statement),
     );
-    const body = type && method && this.#dispatch.classpath.parser.body(type, method);
+    const body = type && method && parsedBody(type, method);
     const nodes = body ? descendantsOf(body.code) : [];
     return nodes.flatMap((node) => (node.kind === "literal" ? node.value : [])).join(" ");
   }

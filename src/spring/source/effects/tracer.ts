@@ -13,7 +13,7 @@ import { type JavaType, returnTypeOf } from "../model/types.js";
 import type { Expression } from "../syntax.js";
 import { writingAnnotations } from "./aspects.js";
 import { CallGraph } from "./call-graph.js";
-import type { Callee } from "./dispatch.js";
+import { type Callee, loadsEntities } from "./dispatch.js";
 import type { Act } from "./library.js";
 import type { MethodReader, Step } from "./method-reader.js";
 import { classesIn, type Value } from "./values.js";
@@ -39,7 +39,7 @@ export class EffectTracer extends CallGraph {
     const isManaged = ({ subject, transaction }: Reached): boolean =>
       transaction.startsWith("of-") ||
       ((staysOpen || transaction === "read-only") &&
-        this.dispatch.loadsEntities() &&
+        loadsEntities(this.classpath) &&
         !unmanaged().some(({ name }) => subject.startsWith(`${name}.`)));
     return verdictOf(steps, this.#replies(handler), isManaged);
   }
@@ -52,13 +52,12 @@ export class EffectTracer extends CallGraph {
 
   /** Every step that the method can come to, nearest first. */
   readonly reach = memoize((start: Callee): Reached[] => {
-    const { classpath } = this.dispatch;
     const reached: Reached[] = [];
     const queue: [Callee, Transaction][] = [[start, "none"]];
     const seen = new Map<Callee, Set<Transaction>>();
     for (const [callee, outer] of queue) {
-      const own = annotationsOf(callee.method, callee.owner.declaration, classpath);
-      const ofClass = inheritedAnnotations(callee.self.declaration, classpath);
+      const own = annotationsOf(callee.method, callee.owner.declaration);
+      const ofClass = inheritedAnnotations(callee.self.declaration);
       const transaction = this.#opensTransaction(callee)
         ? "of-class"
         : transactionOf(own, ofClass, outer);
@@ -128,7 +127,7 @@ export class EffectTracer extends CallGraph {
     const { owner, method } = handler;
     if (method.parameters.some(({ type }) => /(?:Response|OutputStream|Writer)$/.test(type.name)))
       return true;
-    const type = unwrap(returnTypeOf(method, owner, this.dispatch.classpath));
+    const type = unwrap(returnTypeOf(method, owner));
     if ([type, ...type.args].some(({ name }) => /^[vV]oid$/.test(name))) return false;
     const returned = this.read(handler)?.body.returned ?? [];
     const [only, more] = returned.filter(

@@ -21,9 +21,8 @@ export function updateOf(
   verb: string,
   application: Application,
 ): SourceUpdate | undefined {
-  const { classpath } = application;
   const beans = parameters.flatMap((parameter) => {
-    const shape = shapeOf(parameter.type, classpath);
+    const shape = shapeOf(parameter.type);
     return shape.kind === "bean" ? { ...parameter, type: shape.type } : [];
   });
   const body = beans.find(({ annotations }) => named(annotations, "RequestBody"));
@@ -31,7 +30,7 @@ export function updateOf(
   if (!request) return undefined;
   const whole: Carrier = { kind: "whole", type: request.type, fields: new Map() };
   const { uses } = new Flow(tracer, handler, new Map([[request.name, whole]]), true);
-  const properties = propertiesOf(request.type, classpath);
+  const properties = propertiesOf(request.type);
 
   const writes = rowWrites(uses, properties, application);
   const [first] = writes.values();
@@ -57,9 +56,7 @@ export function updateOf(
   const escapes = uses.some(
     ({ kind }, at) => kind === "escape" && (at < lastWrite || rest.length > 0),
   );
-  const defaulted = properties
-    .filter((each) => hasDefault(each, classpath))
-    .map(({ name }) => name);
+  const defaulted = properties.filter((each) => hasDefault(each)).map(({ name }) => name);
   const used = new Set([
     ...all("kept"),
     ...uses.flatMap((use) => (rest.length > 0 && use.kind === "read" ? use.property : [])),
@@ -167,9 +164,7 @@ function resetByOthers(
     if (use.kind === "statement")
       return use.reads.filter((each) => !areGuarded || !use.site.given.includes(each));
     const { kind, type } = use.kind === "store" ? use.carrier : {};
-    return kind === "whole" && type
-      ? propertiesOf(type, tracer.dispatch.classpath).map(({ name }) => name)
-      : [];
+    return kind === "whole" && type ? propertiesOf(type).map(({ name }) => name) : [];
   });
   return [...read, ...written];
 }

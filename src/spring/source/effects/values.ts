@@ -11,7 +11,7 @@ import {
 } from "../model/types.js";
 import { childrenOf } from "../model/body.js";
 import type { Body, Call, Expression, TypeName } from "../syntax.js";
-import { builds, type Callee, type Dispatch } from "./dispatch.js";
+import { builds, type Callee, calleeOf, isBean, isManaged, libraryParents } from "./dispatch.js";
 import * as library from "./library.js";
 
 /** The database, cache or service that calls on a value reach. */
@@ -63,20 +63,18 @@ export class Scope {
   readonly getters = new Set<Callee>();
   readonly #callee: Callee;
   readonly #body: Body;
-  readonly #dispatch: Dispatch;
   readonly #resultOf: (call: Call) => Value;
   readonly #locals = new Map<string, Value>();
 
-  constructor(callee: Callee, body: Body, dispatch: Dispatch, resultOf: (call: Call) => Value) {
+  constructor(callee: Callee, body: Body, resultOf: (call: Call) => Value) {
     this.#callee = callee;
     this.#body = body;
-    this.#dispatch = dispatch;
     this.#resultOf = resultOf;
   }
 
   resolve(written: TypeName): JavaType {
     const { owner, method } = this.#callee;
-    return resolveType(written, owner, this.#dispatch.classpath, method);
+    return resolveType(written, owner, method);
   }
 
   classNamed(name: string): Value {
@@ -87,7 +85,7 @@ export class Scope {
   ofType(type: JavaType): Value {
     if (type.name === "Object") return {};
     if (type.declaration)
-      return { type, entity: this.#dispatch.isManaged(type.declaration) ? type.name : undefined };
+      return { type, entity: isManaged(type.declaration) ? type.name : undefined };
     return library.isResource(type.name) ? resourceOf(type) : { type };
   }
 
@@ -156,7 +154,7 @@ export class Scope {
     }
     const start = !isOwn && this.#body.locals.has(head) ? this.#local(head) : this.ownField(head);
     if (start) return rest.reduce((value, name) => this.member(value, name), start);
-    const constant = findField(dotted, owner.declaration, this.#dispatch.classpath);
+    const constant = findField(dotted, owner.declaration);
     if (constant) return this.field({ type: rawType(constant.owner) }, constant.field.name) ?? {};
     // The longest run that ends in a class's name: `java.time.Instant`, or `Status` of `Status.OPEN`.
     const className = /^(?:[a-z]\w*\.)*[A-Z]\w*(?:\.[A-Z][a-z]\w*)*/.exec(dotted)?.[0];
@@ -194,8 +192,7 @@ export class Scope {
       ...drawnFrom(classesIn(declared).length > 0 ? [] : [value, ...stated]),
       type,
       // A result such as a number is no longer the store that it came from.
-      resource:
-        type && shapeOf(type, this.#dispatch.classpath).kind === "scalar" ? undefined : resource,
+      resource: type && shapeOf(type).kind === "scalar" ? undefined : resource,
       entity: canChange ? entity : undefined,
       memory: canChange ? value.memory : undefined,
       parameter: canChange && index >= 0 ? index : value.parameter,
@@ -208,7 +205,7 @@ export class Scope {
   ownField(name: string): Value | undefined {
     const { self, owner, method } = this.#callee;
     const own = { ...this.ofType(self), type: owner, isNew: builds(this.#callee) };
-    let value = this.field(own, name, this.#dispatch.isBean(self.declaration));
+    let value = this.field(own, name, isBean(self.declaration));
     for (let outer = owner.declaration.outer; outer; outer = outer.outer)
       value ??= this.field(this.ofType(rawType(outer)), name);
     // Inside a Kotlin extension, a name may be a property of its receiver.
@@ -235,26 +232,25 @@ export class Scope {
   }
 
   field(holder: Value, name: string, inBean?: boolean): Value | undefined {
-    const { classpath } = this.#dispatch;
-    for (const owner of holder.type ? hierarchy(holder.type, classpath).filter(isDeclared) : []) {
+    for (const owner of holder.type ? hierarchy(holder.type).filter(isDeclared) : []) {
       const field = owner.declaration.fields.find((each) => each.name === name);
       if (!field) continue;
       const getter = field.accessorCode?.find((each) => each.name === "get");
-      if (getter) this.getters.add(this.#dispatch.callee(owner, owner, getter));
-      const type = resolveType(field.type, owner, classpath);
+      if (getter) this.getters.add(calleeOf(owner, owner, getter));
+      const type = resolveType(field.type, owner);
       const subject = `${owner.name}.${name}`;
       const isStatic = field.modifiers.includes("static");
       // The lambdas that a field holds were written elsewhere, and are not followed.
       if (library.holdsFunction(type))
         return { resource: { name: subject, isStore: false, bases: [] } };
       if (library.onlyComputes(type.name) && !type.declaration) return { type };
-      if (!isStatic && !(inBean ?? this.#dispatch.isBean(holder.type!.declaration!)))
+      if (!isStatic && !(inBean ?? isBean(holder.type!.declaration!)))
         return this.partOf(holder, this.ofType(type));
       if (type.declaration)
         return { type, memory: type.declaration.kind === "class" ? subject : undefined };
       if (library.isCollection(type.name) || /^(?:\[\]|StringBu\w+)$/.test(type.name))
         return { type, memory: subject };
-      const isInjected = !field.value && !isStatic && shapeOf(type, classpath).kind === "unknown";
+      const isInjected = !field.value && !isStatic && shapeOf(type).kind === "unknown";
       return isInjected && !type.qualifiedName.startsWith("java.")
         ? resourceOf(type)
         : this.ofType(type);
@@ -266,7 +262,7 @@ export class Scope {
   inherited(name: string): Value {
     if (/^(?:log|logger)$/.test(name)) return { isPlain: true };
     // MyBatis-Plus gives a service its mapper, whose class is the first type argument.
-    const parents = this.#dispatch.libraryParents(this.#callee.self);
+    const parents = libraryParents(this.#callee.self);
     const mapper = parents.find((type) => type.name === "ServiceImpl")?.args[0];
     return mapper && /^(?:baseMapper|mapper|getBaseMapper|getMapper)$/.test(name)
       ? this.ofType(mapper)

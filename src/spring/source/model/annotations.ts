@@ -1,6 +1,6 @@
 import type { Location } from "../../../compiler/diagnostics/diagnostic.js";
 import type { AnnotationUse, Expression, JavaClass } from "../syntax.js";
-import { type Classpath, lastName, locationOf } from "./classpath.js";
+import { ancestryOf, findClass, lastName, locationOf } from "./classpath.js";
 import { type Constant, evaluate } from "./constants.js";
 import { type JavaType, qualifiedNameIn, rawType, resolveType } from "./types.js";
 
@@ -17,17 +17,15 @@ export class Annotation {
   readonly location: Location;
   readonly declaration: JavaClass | undefined;
   readonly #attributes = new Map<string, Attribute>();
-  readonly #classpath: Classpath;
 
-  constructor(use: AnnotationUse, scope: JavaClass, classpath: Classpath) {
+  constructor(use: AnnotationUse, scope: JavaClass) {
     this.qualifiedName = qualifiedNameIn(use.name, scope);
     // Swagger's @RequestBody only documents, and must not be taken for Spring's.
     const documents =
       this.qualifiedName.startsWith("io.swagger.") && use.name.endsWith("RequestBody");
     this.name = documents ? "SwaggerRequestBody" : lastName(this.qualifiedName);
     this.location = locationOf(scope, use.line);
-    this.declaration = classpath.find(use.name, scope);
-    this.#classpath = classpath;
+    this.declaration = findClass(use.name, scope);
     for (const [key, expression] of use.values) this.#attributes.set(key, { expression, scope });
   }
 
@@ -37,9 +35,7 @@ export class Annotation {
 
   /** An element is undefined where it is a constant whose source is not here. */
   constants(...keys: string[]): (Constant | undefined)[] {
-    return this.#items(keys).map(({ expression, scope }) =>
-      evaluate(expression, scope, this.#classpath),
-    );
+    return this.#items(keys).map(({ expression, scope }) => evaluate(expression, scope));
   }
 
   strings(...keys: string[]): string[] {
@@ -78,9 +74,7 @@ export class Annotation {
 
   types(...keys: string[]): JavaType[] {
     return this.#items(keys).flatMap(({ expression, scope }) =>
-      expression.kind === "class"
-        ? resolveType(expression.type, rawType(scope), this.#classpath)
-        : [],
+      expression.kind === "class" ? resolveType(expression.type, rawType(scope)) : [],
     );
   }
 
@@ -91,9 +85,7 @@ export class Annotation {
 
   nested(...keys: string[]): Annotation[] {
     return this.#items(keys).flatMap(({ expression, scope }) =>
-      expression.kind === "annotation"
-        ? new Annotation(expression.annotation, scope, this.#classpath)
-        : [],
+      expression.kind === "annotation" ? new Annotation(expression.annotation, scope) : [],
     );
   }
 
@@ -107,11 +99,11 @@ export class Annotation {
     );
     if (
       composition &&
-      (new Annotation(composition, declaration, this.#classpath).choice("value") ?? "AND") !== "AND"
+      (new Annotation(composition, declaration).choice("value") ?? "AND") !== "AND"
     )
       return [this];
     const parts = declaration.annotations.flatMap((use) => {
-      const part = new Annotation(use, declaration, this.#classpath);
+      const part = new Annotation(use, declaration);
       this.#passOn(part, declaration);
       return part.expand([...trail, declaration]);
     });
@@ -125,7 +117,7 @@ export class Annotation {
         (element.value && { expression: element.value, scope: declaration });
       if (!attribute) continue;
       const use = element.annotations.find(({ name }) => lastName(name) === "AliasFor");
-      const alias = use && new Annotation(use, declaration, this.#classpath);
+      const alias = use && new Annotation(use, declaration);
       const target = alias?.types("annotation")[0]?.name;
       const key = alias?.string("attribute", "value") ?? element.name;
       // @GetMapping is itself composed of @RequestMapping. With no target, equal names pair up.
@@ -161,19 +153,18 @@ const expanded = new WeakMap<AnnotationUse[], Annotation[]>();
 export function annotationsOf(
   { annotations }: { annotations: AnnotationUse[] },
   scope: JavaClass,
-  classpath: Classpath,
 ): Annotation[] {
   let all = expanded.get(annotations);
   if (!all) {
-    all = annotations.flatMap((use) => new Annotation(use, scope, classpath).expand());
+    all = annotations.flatMap((use) => new Annotation(use, scope).expand());
     expanded.set(annotations, all);
   }
   return all;
 }
 
 /** The annotations of a class, then those of its supertypes. */
-export function inheritedAnnotations(type: JavaClass, classpath: Classpath): Annotation[] {
-  return classpath.ancestry(type).flatMap((owner) => annotationsOf(owner, owner, classpath));
+export function inheritedAnnotations(type: JavaClass): Annotation[] {
+  return ancestryOf(type).flatMap((owner) => annotationsOf(owner, owner));
 }
 
 export function named(

@@ -9,10 +9,44 @@ import type {
   CompilationUnit,
   Import,
   JavaClass,
+  Method,
   SourceFile,
   SourceParser,
 } from "../syntax.js";
 import { LIBRARY_SOURCES } from "./library-sources.js";
+
+const loaders = new WeakMap<CompilationUnit, Classpath>();
+
+/** Each class knows the classpath that read it, as a Java class knows its loader. */
+export function classpathOf({ unit }: JavaClass): Classpath {
+  return loaders.get(unit)!;
+}
+
+/** The class that a simple or dotted name means inside `scope`, if its source is here. */
+export function findClass(name: string, scope: JavaClass): JavaClass | undefined {
+  return classpathOf(scope).find(name, scope);
+}
+
+/** A class and all its supertypes whose source is here, nearest first. */
+export function ancestryOf(type: JavaClass): JavaClass[] {
+  const found = new Set([type]);
+  for (const current of found) {
+    for (const { name } of current.supertypes) {
+      const parent = findClass(name, current);
+      if (parent) found.add(parent);
+    }
+  }
+  return [...found];
+}
+
+/** Undefined for a method that has no body. */
+export function parsedBody(owner: JavaClass, method: Method): Body | undefined {
+  return classpathOf(owner).parser.body(owner, method);
+}
+
+export function bodiesOf(owner: JavaClass, methods = owner.methods): Body[] {
+  return methods.flatMap((method) => parsedBody(owner, method) ?? []);
+}
 
 export function locationOf(scope: JavaClass, line: number): Location {
   return { file: scope.unit.file.name, line };
@@ -84,11 +118,6 @@ export class Classpath {
     return this.#tree.sourceFiles.some(({ text }) => pattern.test(text));
   }
 
-  /** The parsed bodies of a class's methods. */
-  bodiesOf(type: JavaClass): Body[] {
-    return type.methods.flatMap((method) => this.parser.body(type, method) ?? []);
-  }
-
   /** Every class, nested ones too, of the files whose text matches. */
   classesMentioning(pattern: RegExp): JavaClass[] {
     return this.#tree.sourceFiles
@@ -151,7 +180,6 @@ export class Classpath {
     return modules;
   }
 
-  /** The class that a simple or dotted name means inside `scope`, if its source is here. */
   find(name: string, scope: JavaClass): JavaClass | undefined {
     let known = this.#resolved.get(scope);
     if (!known) this.#resolved.set(scope, (known = new Map<string, JavaClass | undefined>()));
@@ -172,18 +200,6 @@ export class Classpath {
       if (top) return this.#descend(top, parts.slice(index + 1));
     }
     return undefined;
-  }
-
-  /** A class and all its supertypes whose source is here, nearest first. */
-  ancestry(type: JavaClass): JavaClass[] {
-    const found = new Set([type]);
-    for (const current of found) {
-      for (const { name } of current.supertypes) {
-        const parent = this.find(name, current);
-        if (parent) found.add(parent);
-      }
-    }
-    return [...found];
   }
 
   #simple(name: string, scope: JavaClass): JavaClass | undefined {
@@ -209,7 +225,7 @@ export class Classpath {
   #descend(start: JavaClass, names: string[]): JavaClass | undefined {
     let type: JavaClass | undefined = start;
     for (const name of names) {
-      type &&= this.ancestry(type)
+      type &&= ancestryOf(type)
         .flatMap((owner) => owner.nested)
         .find((nested) => nested.name === name);
     }
@@ -244,6 +260,7 @@ export class Classpath {
     if (unit) return unit;
     unit = this.parser.unit(file);
     this.#units.set(file, unit);
+    loaders.set(unit, this);
     if (unit.errorLine !== undefined) {
       this.warn({
         code: "java-syntax",

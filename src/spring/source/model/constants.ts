@@ -1,5 +1,5 @@
 import type { Expression, JavaClass, Variable } from "../syntax.js";
-import { type Classpath, lastName, qualifierOf } from "./classpath.js";
+import { ancestryOf, classpathOf, findClass, lastName, qualifierOf } from "./classpath.js";
 
 export type Constant = string | number | boolean;
 
@@ -42,11 +42,9 @@ const HUTOOL_DATES = new Map(
 export function evaluate(
   expression: Expression,
   scope: JavaClass,
-  classpath: Classpath,
   trail: readonly Variable[] = [],
 ): Constant | undefined {
-  const valueOf = (part: Expression): Constant | undefined =>
-    evaluate(part, scope, classpath, trail);
+  const valueOf = (part: Expression): Constant | undefined => evaluate(part, scope, trail);
   switch (expression.kind) {
     case "literal":
       return expression.value ?? undefined;
@@ -57,11 +55,11 @@ export function evaluate(
     case "binary":
       return combine(expression.operator, valueOf(expression.left), valueOf(expression.right));
     case "name": {
-      const found = findField(expression.name, scope, classpath);
+      const found = findField(expression.name, scope);
       if (!found) return libraryConstant(expression.name, scope);
       const { field, owner } = found;
       if (!field.value || trail.includes(field)) return undefined;
-      return evaluate(field.value, owner, classpath, [...trail, field]);
+      return evaluate(field.value, owner, [...trail, field]);
     }
     default:
       return undefined;
@@ -86,11 +84,10 @@ export function combine(
 export function findField(
   dotted: string,
   scope: JavaClass,
-  classpath: Classpath,
 ): { field: Variable; owner: JavaClass } | undefined {
   const name = lastName(dotted);
   const holders: (JavaClass | undefined)[] = [];
-  if (name !== dotted) holders.push(classpath.find(qualifierOf(dotted), scope));
+  if (name !== dotted) holders.push(findClass(qualifierOf(dotted), scope));
   else {
     for (let type: JavaClass | undefined = scope; type; type = type.outer) holders.push(type);
     const statics = scope.unit.imports.filter((entry) => entry.isStatic);
@@ -98,10 +95,10 @@ export function findField(
     const sources = named
       ? [qualifierOf(named.name)]
       : statics.filter((entry) => entry.wildcard).map((entry) => entry.name);
-    holders.push(...sources.map((source) => classpath.findQualified(source, scope)));
-    holders.push(...classpath.facadesFor(name, scope));
+    holders.push(...sources.map((source) => classpathOf(scope).findQualified(source, scope)));
+    holders.push(...classpathOf(scope).facadesFor(name, scope));
   }
-  for (const owner of holders.flatMap((holder) => (holder ? classpath.ancestry(holder) : []))) {
+  for (const owner of holders.flatMap((holder) => (holder ? ancestryOf(holder) : []))) {
     const field = owner.fields.find((candidate) => candidate.name === name);
     if (field) return { field, owner };
   }

@@ -1,5 +1,13 @@
 import type { Call, EnumConstant, Expression, JavaClass, Method, Variable } from "../syntax.js";
-import { type Classpath, importOf, lastName, qualifierOf } from "./classpath.js";
+import {
+  ancestryOf,
+  classpathOf,
+  findClass,
+  importOf,
+  lastName,
+  parsedBody,
+  qualifierOf,
+} from "./classpath.js";
 import { combine, evaluate, findField } from "./constants.js";
 import {
   blank,
@@ -20,7 +28,7 @@ import {
 import { nonStatic } from "./types.js";
 
 /** Answers calls on a library that only its caller knows. */
-export type Library = (name: string, target: Value, args: Value[]) => Value;
+type Library = (name: string, target: Value, args: Value[]) => Value;
 
 /** What an expression can name, beside constants: the object or enum constant that it runs on, and locals. */
 export interface Context {
@@ -44,14 +52,12 @@ const NEW_MAP = /^(?:new\w*Map|createObj(?:ectNode)?)$/;
 
 /** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter, a predicate. */
 export class Evaluator {
-  readonly #classpath: Classpath;
   readonly #library: Library | undefined;
   readonly #running = new Set<Method | Variable | EnumConstant>();
   #steps = 0;
 
-  constructor(classpath: Classpath, library?: Library) {
+  constructor(library?: Library) {
     this.#library = library;
-    this.#classpath = classpath;
   }
 
   /** Each value that a method may return. A constructor gives the object that it builds. */
@@ -97,10 +103,10 @@ export class Evaluator {
       }
       case "unary":
         if (node.operator === "!") return [logic("!", this.#one(node.operand, frame))];
-        return [evaluate(node, frame.scope, this.#classpath)];
+        return [evaluate(node, frame.scope)];
       case "class": {
         const { name } = node.type;
-        return [classObject(lastName(name), this.#classpath.find(name, frame.scope))];
+        return [classObject(lastName(name), findClass(name, frame.scope))];
       }
       case "lambda":
         return [
@@ -111,7 +117,7 @@ export class Evaluator {
           },
         ];
       case "new": {
-        const type = this.#classpath.find(node.type.name, frame.scope);
+        const type = findClass(node.type.name, frame.scope);
         const args = node.args.map((each) => this.#one(each, frame));
         if (type) return [this.#construct(type, args, frame, { labels: node.labels })];
         if (node.type.name === "ResponseEntity") return [args[0]];
@@ -159,7 +165,7 @@ export class Evaluator {
     const own = self && memberOf(self, dotted);
     if (own !== undefined || self?.fields.has(dotted)) return own;
 
-    const found = findField(dotted, scope, this.#classpath);
+    const found = findField(dotted, scope);
     if (found) {
       const { field, owner } = found;
       const isFixed = field.modifiers.includes("final") || this.#isLeftAlone(field, owner);
@@ -169,13 +175,13 @@ export class Evaluator {
     const name = lastName(dotted);
     const holder = qualifierOf(dotted);
     const imported = qualifierOf(importOf(name, scope)?.name ?? "") || scope.qualifiedName;
-    const type = this.#classpath.find(holder || imported, scope);
+    const type = findClass(holder || imported, scope);
     const constant = type?.constants.find((each) => each.name === name);
     if (type && constant) return this.#enum(type, constant, frame);
     if (/(?:^|\.)(?:HttpStatus\.OK|SC_OK|HTTP_OK)$/.test(dotted)) return 200;
     const target = holder ? this.#read(holder, frame, isOwn) : undefined;
     if (isInstance(target)) return memberOf(target, name);
-    return evaluate({ kind: "name", name: dotted }, scope, this.#classpath);
+    return evaluate({ kind: "name", name: dotted }, scope);
   }
 
   /** Constants often lack `final`. One that a setter fills from the settings is no constant. */
@@ -183,7 +189,7 @@ export class Evaluator {
     return (
       modifiers.includes("static") &&
       ![...owner.methods, ...owner.initialisers]
-        .flatMap((method) => this.#classpath.parser.body(owner, method)?.assignments ?? [])
+        .flatMap((method) => parsedBody(owner, method)?.assignments ?? [])
         .some(
           ({ target, declares }) =>
             !declares && target.kind === "name" && lastName(target.name) === name,
@@ -209,7 +215,6 @@ export class Evaluator {
 
   #call(call: Call, frame: Frame): Value[] {
     const { name, labels } = call;
-    const classpath = this.#classpath;
     const target = call.target ? this.#one(call.target, frame) : frame.self;
     const [lambda] = call.args;
     if (isInstance(target) && /^(?:apply|also)$/.test(name) && lambda?.kind === "lambda") {
@@ -231,7 +236,7 @@ export class Evaluator {
 
     const args = call.args.map((each) => this.#one(each, frame));
     const named = call.target?.kind === "name" ? call.target.name : undefined;
-    const type = target === undefined && named ? classpath.find(named, frame.scope) : undefined;
+    const type = target === undefined && named ? findClass(named, frame.scope) : undefined;
     const self = isInstance(target) ? target : undefined;
     const owner = this.#ownerOf(call, self, type, frame);
     const overriding = named === "super" ? [] : (self?.constant?.methods ?? []);
@@ -270,7 +275,7 @@ export class Evaluator {
       list?.kind !== "other"
     )
       return false;
-    const parent = scope.superclass && this.#classpath.find(scope.superclass.name, scope);
+    const parent = scope.superclass && findClass(scope.superclass.name, scope);
     const type = keyword.name === "this" ? scope : parent;
     const args = (list.parts ?? []).map((each) => this.#one(each, frame));
     if (type) this.#construct(type, args, frame, { self });
@@ -284,7 +289,6 @@ export class Evaluator {
     named: JavaClass | undefined,
     { scope }: Frame,
   ): JavaClass | undefined {
-    const classpath = this.#classpath;
     const isSuper = target?.kind === "name" && target.name === "super";
     const imported = qualifierOf(importOf(name, scope)?.name ?? "");
     const starts = target
@@ -293,11 +297,11 @@ export class Evaluator {
           self?.type,
           scope,
           scope.outer,
-          classpath.findQualified(imported, scope),
-          ...classpath.facadesFor(name, scope),
+          classpathOf(scope).findQualified(imported, scope),
+          ...classpathOf(scope).facadesFor(name, scope),
         ];
     return starts
-      .flatMap((start) => (start ? classpath.ancestry(start) : []))
+      .flatMap((start) => (start ? ancestryOf(start) : []))
       .find(
         (each) =>
           !(isSuper && each === scope) && each.methods.some((method) => method.name === name),
@@ -307,10 +311,10 @@ export class Evaluator {
   #invoke(method: Method, owner: JavaClass, args: Value[], caller: Frame): Value[] {
     const frame = this.#enter(method.parameters, args, { ...caller, scope: owner });
     const results = this.#once(method, () => {
-      this.#block(this.#classpath.parser.body(owner, method)?.code, frame);
+      this.#block(parsedBody(owner, method)?.code, frame);
       if (frame.returned.some(isInstance)) return frame.returned;
       // Its declared type still shows which class it returns.
-      const type = this.#classpath.find(method.returns.name, owner);
+      const type = findClass(method.returns.name, owner);
       if (type) return [blank(type, frame)];
       return frame.returned.length > 0 ? frame.returned : [undefined];
     });
@@ -356,14 +360,14 @@ export class Evaluator {
     });
     const run = (code: Method, owner: JavaClass): void =>
       this.#once(code, () =>
-        this.#block(this.#classpath.parser.body(owner, code)?.code, { ...frame, scope: owner }),
+        this.#block(parsedBody(owner, code)?.code, { ...frame, scope: owner }),
       );
     const assign = (): void =>
       frame.locals.forEach(({ value }, name) => set(self, name, value, frame));
     // Kotlin's primary constructor comes before the `init` blocks, and any other comes after them.
     const isPrimary = method?.modifiers.includes("primary");
     if (isPrimary) assign();
-    for (const owner of given.self ? [] : this.#classpath.ancestry(type).reverse())
+    for (const owner of given.self ? [] : ancestryOf(type).reverse())
       for (const block of nonStatic(owner.initialisers)) run(block, owner);
     if (!method) assign();
     else if (!isPrimary) run(method, type);
@@ -373,7 +377,7 @@ export class Evaluator {
   /** A new object, with the values that its fields start with. */
   #initial(type: JavaClass, caller: Frame): Instance {
     const self = blank(type, caller);
-    for (const scope of this.#classpath.ancestry(type)) {
+    for (const scope of ancestryOf(type)) {
       for (const field of nonStatic(scope.fields)) {
         const frame = { ...caller, scope, self, locals: new Map() };
         if (field.value)

@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../../base/json.js";
-import type { Classpath } from "./classpath.js";
 import { argumentOf, type DeclaredType, hierarchy, isDeclared, type JavaType } from "./types.js";
 
 /** What a type is on the wire. */
@@ -92,11 +91,11 @@ export function isPrimitive(type: JavaType): boolean {
   return /^(?:boolean|byte|short|int|long|float|double|char)$/.test(type.name);
 }
 
-export function shapeOf(wrapped: JavaType, classpath: Classpath): Shape {
+export function shapeOf(wrapped: JavaType): Shape {
   const type = unwrap(wrapped);
   if (isDeclared(type)) {
     if (type.declaration.kind === "enum") return { kind: "enum", type };
-    const inherited = hierarchy(type, classpath).map(containerShape).find(Boolean);
+    const inherited = hierarchy(type).map(containerShape).find(Boolean);
     return inherited ?? { kind: "bean", type };
   }
   const name = libraryName(type);

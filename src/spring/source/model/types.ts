@@ -6,7 +6,7 @@ import type {
   TypeName,
   Expression,
 } from "../syntax.js";
-import { type Classpath, importOf, lastName } from "./classpath.js";
+import { findClass, importOf, lastName } from "./classpath.js";
 import { findField } from "./constants.js";
 
 /** A type with its name resolved and its variables replaced. */
@@ -61,7 +61,6 @@ export function qualifiedNameIn(name: string, scope: JavaClass): string {
 export function resolveType(
   written: TypeName,
   owner: DeclaredType,
-  classpath: Classpath,
   method?: Method,
   aliases: readonly JavaClass[] = [],
 ): JavaType {
@@ -77,7 +76,7 @@ export function resolveType(
       // A bound may name its own variable: `T extends Node<T>`.
       return variable.bound && !inBound ? resolve(variable.bound, true) : objectAt(scope, line);
     }
-    const declaration = /^[a-z[\]]+$/.test(name) ? undefined : classpath.find(name, scope);
+    const declaration = /^[a-z[\]]+$/.test(name) ? undefined : findClass(name, scope);
     const qualifiedName = declaration?.qualifiedName ?? qualifiedNameIn(name, scope);
     const type = {
       name: lastName(qualifiedName),
@@ -90,7 +89,7 @@ export function resolveType(
       isNullable,
     };
     if (!declaration?.alias || aliases.includes(declaration)) return type;
-    const meant = resolveType(declaration.alias, { ...type, declaration }, classpath, undefined, [
+    const meant = resolveType(declaration.alias, { ...type, declaration }, undefined, [
       ...aliases,
       declaration,
     ]);
@@ -102,7 +101,7 @@ export function resolveType(
 const rawSupertypes = new WeakMap<JavaClass, JavaType[]>();
 
 /** The type, then each supertype with its arguments filled in. One from a jar ends its branch. */
-export function hierarchy(type: JavaType, classpath: Classpath): JavaType[] {
+export function hierarchy(type: JavaType): JavaType[] {
   if (!isDeclared(type)) return [type];
   // With no arguments to fill in, its supertypes are the same wherever it is named.
   const known = type.args.length === 0 && rawSupertypes.get(type.declaration);
@@ -111,7 +110,7 @@ export function hierarchy(type: JavaType, classpath: Classpath): JavaType[] {
   for (const current of found) {
     if (!isDeclared(current)) continue;
     for (const written of current.declaration.supertypes) {
-      const parent = resolveType(written, current, classpath);
+      const parent = resolveType(written, current);
       if (!found.some((other) => other.qualifiedName === parent.qualifiedName)) found.push(parent);
     }
   }
@@ -126,22 +125,17 @@ const MAX_DEPTH = 6;
  * What a method returns. A Kotlin function such as `fun list() = service.findAll()` does not say,
  * so its expression is followed. Where that shows nothing, the type is `Object`.
  */
-export function returnTypeOf(
-  method: Method,
-  owner: DeclaredType,
-  classpath: Classpath,
-  depth = 0,
-): JavaType {
-  const stated = resolveType(method.returns, owner, classpath, method);
+export function returnTypeOf(method: Method, owner: DeclaredType, depth = 0): JavaType {
+  const stated = resolveType(method.returns, owner, method);
   if (method.returns.name !== "var") return stated;
   const named = (name: string, ...args: (JavaType | undefined)[]): JavaType => ({
-    ...resolveType({ ...method.returns, name }, owner, classpath),
+    ...resolveType({ ...method.returns, name }, owner),
     args: args.map((each) => each ?? argumentOf(stated)),
   });
 
   function typeOf(expression: Expression | undefined): JavaType | undefined {
     if (!expression || depth > MAX_DEPTH) return undefined;
-    if (expression.kind === "new") return resolveType(expression.type, owner, classpath, method);
+    if (expression.kind === "new") return resolveType(expression.type, owner, method);
     if (expression.kind === "literal" && typeof expression.value === "string")
       return named("String");
     if (expression.kind === "binary" && expression.operator === "+") {
@@ -152,9 +146,9 @@ export function returnTypeOf(
       return typeOf(expression.left);
     if (expression.kind === "name") {
       const parameter = method.parameters.find(({ name }) => name === expression.name);
-      if (parameter) return resolveType(parameter.type, owner, classpath, method);
-      const found = findField(expression.name, owner.declaration, classpath);
-      if (found) return resolveType(found.field.type, rawType(found.owner), classpath);
+      if (parameter) return resolveType(parameter.type, owner, method);
+      const found = findField(expression.name, owner.declaration);
+      if (found) return resolveType(found.field.type, rawType(found.owner));
       return /^[A-Z]\w*$/.test(expression.name) ? named(expression.name) : undefined;
     }
     if (expression.kind !== "call") return undefined;
@@ -164,12 +158,12 @@ export function returnTypeOf(
     if (receiver?.name === "ResponseEntity")
       return named("ResponseEntity", /^(?:ok|body)$/.test(name) ? typeOf(args[0]) : undefined);
     if (/^(?:also|apply)$/.test(name)) return receiver;
-    const candidates = (receiver ? hierarchy(receiver, classpath) : [])
+    const candidates = (receiver ? hierarchy(receiver) : [])
       .filter(isDeclared)
       .flatMap((type) =>
         type.declaration.methods
           .filter((each) => each.name === name)
-          .map((each) => returnTypeOf(each, type, classpath, depth + 1)),
+          .map((each) => returnTypeOf(each, type, depth + 1)),
       );
     // Overloads that disagree leave it open.
     return candidates.every((each) => each.qualifiedName === candidates[0]?.qualifiedName)

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../base/json.js";
 import { type Application, classesOf } from "../application.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
+import { ancestryOf } from "../model/classpath.js";
 import { libraryName, shapeOf, unwrap } from "../model/library.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
 import type { DateSchemas } from "./dates.js";
@@ -22,13 +23,11 @@ export interface Field extends Member {
 
 /** Describes Java types as Spring's data binder reads them: by bean names, with no regard for Jackson. */
 export class BinderSchemas {
-  readonly #application: Application;
   readonly #dates: DateSchemas;
   /** The simple names of the classes that the application converts from text itself. */
   readonly #converted: Set<string>;
 
   constructor(application: Application, dates: DateSchemas) {
-    this.#application = application;
     this.#dates = dates;
     const converter = /Converter(?:Factory)?<\s*String\s*,\s*(\w+)/;
     const texts = classesOf(application, /springframework\.core\.convert/).map(
@@ -43,8 +42,7 @@ export class BinderSchemas {
 
   /** The schema of a type that is read from text, or from several texts of one name. */
   value(type: JavaType, annotations: readonly Annotation[]): JsonObject {
-    const { classpath } = this.#application;
-    const shape = shapeOf(type, classpath);
+    const shape = shapeOf(type);
     switch (shape.kind) {
       case "scalar":
         return shape.schema;
@@ -55,26 +53,18 @@ export class BinderSchemas {
       case "list": {
         const { element } = shape;
         const items =
-          shapeOf(element, classpath).kind === "list"
-            ? { type: "string" }
-            : this.value(element, annotations);
+          shapeOf(element).kind === "list" ? { type: "string" } : this.value(element, annotations);
         return {
           type: "array",
-          items: withConstraints(
-            items,
-            annotationsOf(element, element.scope, classpath),
-            DEFAULT_GROUPS,
-          ),
+          items: withConstraints(items, annotationsOf(element, element.scope), DEFAULT_GROUPS),
         };
       }
       case "map":
         return { type: "object", additionalProperties: { type: ["string", "number", "boolean"] } };
       case "enum": {
         const { declaration } = shape.type;
-        const schema = binderEnum(declaration, classpath);
-        const isConverted = classpath
-          .ancestry(declaration)
-          .some(({ name }) => this.#converted.has(name));
+        const schema = binderEnum(declaration);
+        const isConverted = ancestryOf(declaration).some(({ name }) => this.#converted.has(name));
         return isConverted
           ? {
               type: "string",
@@ -83,7 +73,7 @@ export class BinderSchemas {
           : schema;
       }
       case "unknown":
-        return unresolved(unwrap(type), classpath);
+        return unresolved(unwrap(type));
       default:
         return { type: "string" };
     }
@@ -91,29 +81,24 @@ export class BinderSchemas {
 
   /** The bean that a type is, unless the application reads it from one text. */
   bean(type: JavaType): DeclaredType | undefined {
-    const shape = shapeOf(type, this.#application.classpath);
+    const shape = shapeOf(type);
     return shape.kind === "bean" && !this.#converted.has(shape.type.name) ? shape.type : undefined;
   }
 
   /** The properties of a bean, with those of nested beans under dotted names. */
   fields(type: DeclaredType, groups: Groups, trail: string[] = []): Field[] {
-    const { classpath } = this.#application;
     if (trail.includes(type.qualifiedName) || trail.length >= MAX_DEPTH) return [];
-    const missing = missingSuperclass(type, classpath);
+    const missing = missingSuperclass(type);
     if (missing)
-      unresolved(
-        missing,
-        classpath,
-        `the parameters that ${type.name} inherits from it are missing`,
-      );
+      unresolved(missing, `the parameters that ${type.name} inherits from it are missing`);
     const deeper = [...trail, type.qualifiedName];
-    const all = propertiesOf(type, classpath);
+    const all = propertiesOf(type);
     const byFields = !all.some(({ hasGetter, hasSetter }) => hasGetter || hasSetter);
 
     return all.flatMap((property): Field[] => {
       const { annotations } = property;
       const name = named(annotations, "BindParam")?.string("value") ?? property.name;
-      const shape = shapeOf(property.type, classpath);
+      const shape = shapeOf(property.type);
       const bean = this.bean(property.type);
       const required = isRequired(property, groups);
       // The binder fills a nested bean or a map through its getter.
@@ -125,7 +110,7 @@ export class BinderSchemas {
       if (!required && (isHidden(annotations) || isDocumentedReadOnly(annotations))) return [];
       if (/^(?:Pageable|Sort|HttpServlet\w+)$/.test(libraryName(property.type))) return [];
 
-      const nestedGroups = cascade(property, groups, classpath);
+      const nestedGroups = cascade(property, groups);
       if (bean) {
         return this.fields(bean, nestedGroups, deeper).map((field) => ({
           ...field,
@@ -143,9 +128,7 @@ export class BinderSchemas {
           }
         : this.value(property.type, annotations);
       const style = element ? "spring" : shape.kind === "map" ? "deepObject" : undefined;
-      return [
-        { name, schema: propertySchema(schema, property, groups, classpath), required, style },
-      ];
+      return [{ name, schema: propertySchema(schema, property, groups), required, style }];
     });
   }
 }

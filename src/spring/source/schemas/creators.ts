@@ -1,6 +1,6 @@
 import { capitalise } from "../../../base/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import { lastName } from "../model/classpath.js";
 import { nonStatic } from "../model/types.js";
 import type { JavaClass, Method, Variable } from "../syntax.js";
 import type { JacksonRules } from "./jackson-rules.js";
@@ -18,10 +18,9 @@ export function creatorOf(
   declaration: JavaClass,
   properties: Property[],
   rules: JacksonRules,
-  classpath: Classpath,
 ): Creator | undefined {
   const annotation = (member: Method | Variable, name: string): Annotation | undefined =>
-    named(annotationsOf(member, declaration, classpath), name);
+    named(annotationsOf(member, declaration), name);
   const isNamed = (parameter: Variable): boolean =>
     annotation(parameter, "JsonProperty") !== undefined;
   // With no mode given, a lone parameter is a property only if something names it as one.
@@ -56,7 +55,7 @@ export function creatorOf(
   if (declaration.kind === "record")
     return { parameters: nonStatic(declaration.fields), delegates: false };
 
-  const all = publicConstructors(declaration, classpath);
+  const all = publicConstructors(declaration);
   const [only, ...others] = all.filter((parameters) => parameters.length > 0);
   if (!only || others.length > 0) return undefined;
   // Jackson 3 prefers a constructor of several parameters even to one of none.
@@ -71,8 +70,8 @@ export function creatorOf(
 }
 
 /** The parameters of each, whether it is written out or Lombok makes it. */
-function publicConstructors(declaration: JavaClass, classpath: Classpath): Variable[][] {
-  const annotations = annotationsOf(declaration, declaration, classpath);
+function publicConstructors(declaration: JavaClass): Variable[][] {
+  const annotations = annotationsOf(declaration, declaration);
   // A builder or a deserializer takes the constructors' place.
   if (named(annotations, "Jacksonized", "JsonDeserialize")) return [];
   const isFinal = ({ modifiers }: Variable): boolean =>

@@ -1,6 +1,6 @@
 import { type Application, classesOf } from "../application.js";
 import { withoutComments } from "../java/text.js";
-import type { Classpath } from "../model/classpath.js";
+import { findClass } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { JavaClass } from "../syntax.js";
 
@@ -41,7 +41,7 @@ export function readDateConventions(application: Application): DateConventions {
   for (const scope of classesOf(application, relevant).filter((type) => !type.outer)) {
     const code = withoutComments(scope.unit.file.text);
     const note = (formats: Formats, type: string, snippet = ""): void => {
-      formats.set(type, formats.get(type) ?? formatIn(snippet, type, scope, application.classpath));
+      formats.set(type, formats.get(type) ?? formatIn(snippet, type, scope));
     };
 
     // A mapper that a utility class or a cache keeps for itself says nothing about requests.
@@ -77,7 +77,6 @@ export function formatIn(
   code: string,
   type: string,
   scope: JavaClass,
-  classpath: Classpath,
   hops = 2,
 ): string | undefined {
   if (/ofEpochSecond/.test(code)) return undefined;
@@ -87,7 +86,7 @@ export function formatIn(
     .map((token) =>
       token.startsWith('"')
         ? token.slice(1, -1)
-        : evaluate({ kind: "name", name: token.replace(/\.get\w+$/, "") }, scope, classpath),
+        : evaluate({ kind: "name", name: token.replace(/\.get\w+$/, "") }, scope),
     )
     .filter(
       (value): value is string =>
@@ -105,12 +104,12 @@ export function formatIn(
   if (/\bISO_|^\s*(?:Local\w+|Instant)Deserializer\.[A-Z_]+\s*\)/.test(code)) return "iso";
   if (hops === 0) return undefined;
   const follow = (name: string): string | undefined => {
-    const other = /^[A-Z]/.test(name) ? classpath.find(name, scope) : undefined;
+    const other = /^[A-Z]/.test(name) ? findClass(name, scope) : undefined;
     if (other && other.unit !== scope.unit) {
-      return formatIn(withoutComments(other.unit.file.text), type, other, classpath, hops - 1);
+      return formatIn(withoutComments(other.unit.file.text), type, other, hops - 1);
     }
     const assignment = new RegExp(`\\b${name}\\s*=[^=][^;]*`).exec(scope.unit.file.text)?.[0];
-    return assignment && formatIn(assignment, type, scope, classpath, 0);
+    return assignment && formatIn(assignment, type, scope, 0);
   };
   const names = new Set(tokens.flatMap((token) => /^\w+/.exec(token) ?? []));
   return [...names].map(follow).find(Boolean);

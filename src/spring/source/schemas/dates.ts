@@ -114,9 +114,8 @@ export class DateSchemas {
   }
 
   #jsonFormat(kind: string, annotations: readonly Annotation[]): string | undefined {
-    const { classpath } = this.#application;
     const custom = named(annotations, "JsonDeserialize")?.types("using")[0]?.declaration;
-    if (custom) return formatIn(custom.unit.file.text, kind, custom, classpath);
+    if (custom) return formatIn(custom.unit.file.text, kind, custom);
 
     const { json } = this.#conventions;
     // A deserializer that reads a number never looks at the field's pattern.

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../base/json.js";
 import { memoize } from "../../../base/lazy.js";
 import { type Application, bootVersionOf } from "../application.js";
 import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
-import { type Classpath, locationOf } from "../model/classpath.js";
+import { locationOf } from "../model/classpath.js";
 import { type Constant, evaluate } from "../model/constants.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf } from "../model/instances.js";
@@ -12,11 +12,10 @@ import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
 
 /** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
-export function binderEnum(declaration: JavaClass, classpath: Classpath): JsonObject {
+export function binderEnum(declaration: JavaClass): JsonObject {
   return enumSchema(
     declaration,
     declaration.constants.map(({ name }) => name),
-    classpath,
   );
 }
 
@@ -29,13 +28,11 @@ export function jsonEnum(
   const values = byJacksonRules(declaration, application, (rules) =>
     jsonValues(
       declaration,
-      classpath,
       jsonLibraryOf(application).name === "jackson" &&
         (isRequest ? rules.readsEnumsByText : rules.writesEnumsByText),
     ),
   );
-  if (values.every((value) => value !== undefined))
-    return enumSchema(declaration, values, classpath);
+  if (values.every((value) => value !== undefined)) return enumSchema(declaration, values);
   classpath.warn({
     code: "java-enum-values",
     message: `The JSON values of ${declaration.name} are computed by its code, so any value is allowed.`,
@@ -48,23 +45,19 @@ export function jsonEnum(
 }
 
 /** With `byText`, a constant that nothing else names goes by its `toString()`. */
-function jsonValues(
-  declaration: JavaClass,
-  classpath: Classpath,
-  byText = false,
-): (Constant | undefined)[] {
-  const member = jsonValueMember(declaration, classpath)?.member;
-  const annotations = inheritedAnnotations(declaration, classpath);
+function jsonValues(declaration: JavaClass, byText = false): (Constant | undefined)[] {
+  const member = jsonValueMember(declaration)?.member;
+  const annotations = inheritedAnnotations(declaration);
   const shape = named(annotations, "JsonFormat")?.choice("shape");
   return declaration.constants.map((constant, ordinal) => {
     const valueOf = (expression: Expression | undefined): Constant | undefined =>
-      expression && valueOn(constant, expression, declaration, classpath);
+      expression && valueOn(constant, expression, declaration);
     const call = (name: string): Expression => ({ kind: "call", name, args: [], line: 0 });
     if (member)
       return valueOf("body" in member ? call(member.name) : { kind: "name", name: member.name });
     if (shape === "OBJECT") return undefined;
     if (shape?.startsWith("NUMBER")) return ordinal;
-    const own = annotationsOf(constant, declaration, classpath);
+    const own = annotationsOf(constant, declaration);
     const explicit = named(own, "JsonProperty")?.string("value");
     if (explicit !== undefined || !byText) return explicit ?? constant.name;
     const text = named(annotations, "ToString") ? undefined : valueOf(call("toString"));
@@ -77,23 +70,18 @@ export function valueOn(
   constant: EnumConstant,
   expression: Expression,
   declaration: JavaClass,
-  classpath: Classpath,
 ): Constant | undefined {
-  return constantOf(new Evaluator(classpath).valueOf(expression, declaration, { constant }));
+  return constantOf(new Evaluator().valueOf(expression, declaration, { constant }));
 }
 
-export function enumSchema(
-  declaration: JavaClass,
-  values: Constant[],
-  classpath: Classpath,
-): JsonObject {
+export function enumSchema(declaration: JavaClass, values: Constant[]): JsonObject {
   if (values.length === 0) return { type: "string" };
   // A code such as 1 or "A" means nothing to a model without its label.
   const legend = declaration.constants.flatMap((constant, index) => {
     const value = values[index];
-    const texts = constant.args.map((argument) => evaluate(argument, declaration, classpath));
+    const texts = constant.args.map((argument) => evaluate(argument, declaration));
     const label =
-      describe(annotationsOf(constant, declaration, classpath), constant.doc?.text) ??
+      describe(annotationsOf(constant, declaration), constant.doc?.text) ??
       texts.findLast((text) => typeof text === "string" && text !== value) ??
       constant.name;
     return String(label).toLowerCase() === String(value).toLowerCase() ? [] : `${value}: ${label}`;
@@ -124,9 +112,9 @@ function findMisread(application: Application): JavaClass[] {
   return classpath.classesMentioning(/\benum\s/).filter((type) => {
     if (type.kind !== "enum") return false;
     const readsItself =
-      named(inheritedAnnotations(type, classpath), "JsonDeserialize") ??
-      type.methods.find((method) => named(annotationsOf(method, type, classpath), "JsonCreator"));
-    const codes = readsItself ? [] : jsonValues(type, classpath);
+      named(inheritedAnnotations(type), "JsonDeserialize") ??
+      type.methods.find((method) => named(annotationsOf(method, type), "JsonCreator"));
+    const codes = readsItself ? [] : jsonValues(type);
     return codes.every(Number.isInteger) && codes.some((code, position) => code !== position);
   });
 }

@@ -6,7 +6,7 @@ import {
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
+import { ancestryOf } from "../model/classpath.js";
 import { isPrimitive, shapeOf } from "../model/library.js";
 import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
 import type { JavaClass, Variable } from "../syntax.js";
@@ -27,25 +27,21 @@ export function jacksonProperties(type: DeclaredType, application: Application):
   return byJacksonRules(
     type.declaration,
     application,
-    (rules) => propertiesUnder(rules, type, application.classpath),
+    (rules) => propertiesUnder(rules, type),
     (properties) => properties.map(({ jsonName, readOnly }) => [jsonName, readOnly]),
   );
 }
 
-function propertiesUnder(
-  rules: JacksonRules,
-  type: DeclaredType,
-  classpath: Classpath,
-): JsonProperty[] {
+function propertiesUnder(rules: JacksonRules, type: DeclaredType): JsonProperty[] {
   const { declaration } = type;
-  const annotations = inheritedAnnotations(declaration, classpath);
+  const annotations = inheritedAnnotations(declaration);
   const strategy =
     named(annotations, "JsonNaming")?.types("value")[0]?.name ??
     rules.setting("property-naming-strategy");
   const ignoring = named(annotations, "JsonIgnoreProperties");
   const included = named(annotations, "JsonIncludeProperties")?.strings("value");
-  const all = propertiesOf(type, classpath);
-  const creator = creatorOf(declaration, all, rules, classpath);
+  const all = propertiesOf(type);
+  const creator = creatorOf(declaration, all, rules);
   // A class with no accessor and no creator is serialised by some other rule, most likely by its fields.
   const byFields =
     named(annotations, "JsonAutoDetect")?.choice("fieldVisibility") === "ANY" ||
@@ -64,7 +60,7 @@ function propertiesUnder(
       !field.accessors?.isComputed &&
       !field.modifiers.includes("transient") &&
       (byFields || field.modifiers.includes("public") || explicit !== undefined);
-    const isContainer = /^(?:list|map)$/.test(shapeOf(property.type, classpath).kind);
+    const isContainer = /^(?:list|map)$/.test(shapeOf(property.type).kind);
     // A getter with no field behind it most often computes its collection, and would drop what is added.
     const isFilled =
       rules.fillsThroughGetters && isContainer && property.type.name !== "[]" && property.isStored;
@@ -91,7 +87,7 @@ function propertiesUnder(
 
   const parameters = creator?.delegates ? [] : (creator?.parameters ?? []);
   for (const [position, parameter] of parameters.entries()) {
-    const own = annotationsOf(parameter, declaration, classpath);
+    const own = annotationsOf(parameter, declaration);
     if (named(own, "JacksonInject")) continue;
     const namesake = members.find(({ field, name }) => (field?.name ?? name) === parameter.name);
     const explicit = [own, namesake?.annotations ?? []].map(explicitIn);
@@ -100,7 +96,7 @@ function propertiesUnder(
       rename(parameter.name, strategy);
     // Under Jackson 2, `pId` goes in through the constructor and comes out of its getter as `pid`.
     const twin = members.find((member) => member.jsonName === jsonName);
-    const taken = takenBy(parameter, twin ?? namesake, type, rules, classpath);
+    const taken = takenBy(parameter, twin ?? namesake, type, rules);
     const property = { ...taken, jsonName, position, readOnly: false };
     if (twin) members[members.indexOf(twin)] = { ...property, writeOnly: twin.writeOnly };
     else members.push({ ...property, writeOnly: true });
@@ -111,7 +107,7 @@ function propertiesUnder(
   const repeats = members.flatMap((member): JsonProperty[] => {
     const { field, owner, hasGetter, writeOnly } = member;
     if (!field || !hasGetter || writeOnly) return [];
-    const own = annotationsOf(field, owner, classpath);
+    const own = annotationsOf(field, owner);
     const name = implicitName(member, false, { ...rules, keepsFieldCase: false });
     const jsonName = rename(name, strategy);
     const isApart =
@@ -169,10 +165,9 @@ function takenBy(
   known: Property | undefined,
   owner: DeclaredType,
   rules: JacksonRules,
-  classpath: Classpath,
 ): Property {
-  const type = resolveType(parameter.type, owner, classpath);
-  const own = annotationsOf(parameter, owner.declaration, classpath);
+  const type = resolveType(parameter.type, owner);
+  const own = annotationsOf(parameter, owner.declaration);
   return {
     name: parameter.name,
     owner: owner.declaration,
@@ -191,15 +186,9 @@ function takenBy(
 
 /** The type that a class is read as, where its creator takes the whole JSON value. */
 export function delegateOf(type: DeclaredType, application: Application): JavaType | undefined {
-  const { classpath } = application;
-  const creator = creatorOf(
-    type.declaration,
-    propertiesOf(type, classpath),
-    jacksonRulesOf(application),
-    classpath,
-  );
+  const creator = creatorOf(type.declaration, propertiesOf(type), jacksonRulesOf(application));
   const [parameter] = creator?.delegates ? creator.parameters : [];
-  return parameter && resolveType(parameter.type, type, classpath);
+  return parameter && resolveType(parameter.type, type);
 }
 
 /** The order that a class with `Shape.ARRAY` has its properties in. */
@@ -208,10 +197,7 @@ export function inArrayOrder(
   declaration: JavaClass,
   application: Application,
 ): JsonProperty[] {
-  const order = named(
-    inheritedAnnotations(declaration, application.classpath),
-    "JsonPropertyOrder",
-  );
+  const order = named(inheritedAnnotations(declaration), "JsonPropertyOrder");
   const listed = order?.strings("value") ?? [];
   const rank = ({ jsonName, name, position }: JsonProperty): number => {
     const index = listed.findIndex((each) => each === jsonName || each === name);
@@ -232,11 +218,10 @@ export function inArrayOrder(
 /** The type of the `@JsonValue` member that stands for the whole object. */
 export function jsonValueMember(
   declaration: JavaClass,
-  classpath: Classpath,
 ): { owner: JavaClass; member: JavaClass["fields" | "methods"][number] } | undefined {
-  for (const owner of classpath.ancestry(declaration)) {
+  for (const owner of ancestryOf(declaration)) {
     const member = [...owner.fields, ...owner.methods].find((candidate) =>
-      named(annotationsOf(candidate, owner, classpath), "JsonValue"),
+      named(annotationsOf(candidate, owner), "JsonValue"),
     );
     if (member) return { owner, member };
   }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../base/json.js";
 import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
-import { locationOf, type Classpath } from "../model/classpath.js";
+import { locationOf, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { isPrimitive, shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
@@ -14,7 +14,7 @@ import { propertiesOf, type Property } from "./properties.js";
 export function jsonProperties(type: DeclaredType, application: Application): JsonProperty[] {
   const { name, standby } = jsonLibraryOf(application);
   if (name !== "jackson")
-    return propertiesOf(type, application.classpath)
+    return propertiesOf(type)
       .map((property) =>
         isPrimitive(property.type) ? { ...property, isDemanded: false } : property,
       )
@@ -71,29 +71,25 @@ function byFastjson(property: Property, version: JsonLibrary["name"]): JsonPrope
 }
 
 /** The keys that a Map subclass puts into itself. That is how RuoYi's AjaxResult gets `code` and `msg`. */
-export function mapKeys(type: DeclaredType, classpath: Classpath): JsonObject | undefined {
-  const keys = hierarchy(type, classpath)
+export function mapKeys(type: DeclaredType): JsonObject | undefined {
+  const keys = hierarchy(type)
     .filter(isDeclared)
     .flatMap((owner) =>
       [...owner.declaration.constructors, ...owner.declaration.methods].flatMap((method) =>
-        keysPutBy(method, owner, classpath),
+        keysPutBy(method, owner),
       ),
     );
   return keys.length > 0 ? Object.fromEntries(keys) : undefined;
 }
 
-function keysPutBy(
-  method: Method,
-  owner: DeclaredType,
-  classpath: Classpath,
-): [string, JsonObject][] {
-  const calls = classpath.parser.body(owner.declaration, method)?.everyCall ?? [];
+function keysPutBy(method: Method, owner: DeclaredType): [string, JsonObject][] {
+  const calls = parsedBody(owner.declaration, method)?.everyCall ?? [];
   return calls.flatMap(({ name, args: [first, value] }): [string, JsonObject][] => {
-    const key = name === "put" && first && evaluate(first, owner.declaration, classpath);
+    const key = name === "put" && first && evaluate(first, owner.declaration);
     const given = method.parameters.find(
       (each) => value?.kind === "name" && each.name === value.name,
     );
-    const shape = given && shapeOf(resolveType(given.type, owner, classpath), classpath);
+    const shape = given && shapeOf(resolveType(given.type, owner));
     return typeof key === "string" ? [[key, shape?.kind === "scalar" ? shape.schema : {}]] : [];
   });
 }

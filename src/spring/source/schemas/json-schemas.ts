@@ -6,7 +6,7 @@ import {
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import { locationOf } from "../model/classpath.js";
+import { ancestryOf, locationOf } from "../model/classpath.js";
 import { type Shape, shapeOf, unwrap } from "../model/library.js";
 import {
   type DeclaredType,
@@ -69,8 +69,7 @@ export class JsonSchemas {
 
   /** `annotations` are those of the field or parameter that has the type. */
   schema(type: JavaType, groups: Groups, annotations: readonly Annotation[] = []): JsonObject {
-    const { classpath } = this.#application;
-    const shape = shapeOf(type, classpath);
+    const shape = shapeOf(type);
     if (depthOf(type) > MAX_GENERIC_DEPTH) return {};
     switch (shape.kind) {
       case "scalar":
@@ -89,7 +88,7 @@ export class JsonSchemas {
         if (!isDeclared(own)) return build();
         return this.#ref(own, groups.join(), "", () => ({
           ...build(),
-          properties: shape.kind === "map" ? mapKeys(own, classpath) : undefined,
+          properties: shape.kind === "map" ? mapKeys(own) : undefined,
         }));
       }
       case "enum":
@@ -100,7 +99,7 @@ export class JsonSchemas {
       case "bean":
         return this.#bean(shape.type, groups, annotations);
       case "unknown":
-        return unresolved(unwrap(type), classpath);
+        return unresolved(unwrap(type));
       default:
         return {};
     }
@@ -111,8 +110,7 @@ export class JsonSchemas {
     const { unwrapsRoot, wrapsRoot } = jacksonRulesOf(this.#application);
     if (!this.#isJackson || !(this.#isRequest ? unwrapsRoot : wrapsRoot)) return undefined;
     const root = unwrap(type);
-    const annotations =
-      root.declaration && inheritedAnnotations(root.declaration, this.#application.classpath);
+    const annotations = root.declaration && inheritedAnnotations(root.declaration);
     const plain = root.name === "[]" ? `${root.args[0]?.name}[]` : root.name;
     return named(annotations ?? [], "JsonRootName")?.string("value") ?? plain;
   }
@@ -122,7 +120,7 @@ export class JsonSchemas {
   }
 
   #ref(type: DeclaredType, key: string, variant: string, build: () => JsonObject): JsonObject {
-    const { classpath, name } = this.#application;
+    const { name } = this.#application;
     const { declaration } = type;
     const side = this.#takesCodesAsText(type) ? "Input" : "";
     return this.#components.ref(
@@ -131,10 +129,7 @@ export class JsonSchemas {
       variant + side,
       () => {
         const schema = build();
-        const about = describe(
-          annotationsOf(declaration, declaration, classpath),
-          declaration.doc?.text,
-        );
+        const about = describe(annotationsOf(declaration, declaration), declaration.doc?.text);
         schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
         if (declaration.unit.file.module)
           this.#components.locations.set(schema, locationOf(declaration, declaration.line));
@@ -146,7 +141,6 @@ export class JsonSchemas {
   /** Whether a type, or anything in it, is an enum that must be sent otherwise than it comes back. */
   #takesCodesAsText(type: DeclaredType): boolean {
     if (!this.#isRequest) return false;
-    const { classpath } = this.#application;
     const enums = misreadEnums(this.#application);
     if (enums.size === 0) return false;
     const seen = new Set<JavaClass>();
@@ -155,7 +149,7 @@ export class JsonSchemas {
       if (!isDeclared(part) || seen.has(part.declaration)) return false;
       seen.add(part.declaration);
       if (part.declaration.kind === "enum") return enums.has(part.declaration);
-      const subtypes = polymorphismOf(part.declaration, classpath)?.subtypes ?? [];
+      const subtypes = polymorphismOf(part.declaration)?.subtypes ?? [];
       return [...this.#propertiesOf(part), ...subtypes].some((inner) => reaches(inner.type));
     };
     const key = typeKey(type);
@@ -170,18 +164,17 @@ export class JsonSchemas {
     annotations: readonly Annotation[],
   ): JsonObject {
     const part = shape.kind === "list" ? shape.element : shape.value;
-    const constraints = annotationsOf(part, part.scope, this.#application.classpath);
+    const constraints = annotationsOf(part, part.scope);
     const schema = withConstraints(this.schema(part, groups, annotations), constraints, groups);
     if (shape.kind === "list") return { type: "array", items: schema };
     return { type: "object", additionalProperties: Object.keys(schema).length > 0 ? schema : true };
   }
 
   #bean(type: DeclaredType, groups: Groups, annotations: readonly Annotation[]): JsonObject {
-    const { classpath } = this.#application;
-    const value = jsonValueMember(type.declaration, classpath)?.member;
+    const value = jsonValueMember(type.declaration)?.member;
     const standIn =
       (this.#isRequest && this.#isJackson ? delegateOf(type, this.#application) : undefined) ??
-      (value && resolveType("type" in value ? value.type : value.returns, type, classpath));
+      (value && resolveType("type" in value ? value.type : value.returns, type));
     if (standIn && !this.#standing.has(type.declaration)) {
       this.#standing.add(type.declaration);
       const schema = this.schema(standIn, groups);
@@ -194,16 +187,16 @@ export class JsonSchemas {
     const rules = this.#rules(type, groups, new Set()).join();
     const isUsual = rules === this.#rules(type, DEFAULT_GROUPS, new Set()).join();
     const variant = isUsual ? "" : groups[0] ? `For${groups[0]}` : "Partial";
-    const formats = [...annotations, ...inheritedAnnotations(type.declaration, classpath)];
+    const formats = [...annotations, ...inheritedAnnotations(type.declaration)];
     if (this.#isJackson && named(formats, "JsonFormat")?.choice("shape") === "ARRAY")
       return this.#tuple(type, groups, `${rules} array`, variant);
-    const polymorphism = polymorphismOf(type.declaration, classpath);
+    const polymorphism = polymorphismOf(type.declaration);
     if (!polymorphism) return this.#ref(type, rules, variant, () => this.#object(type, groups));
 
     const { property, wrapped, subtypes } = polymorphism;
     const members = (): JsonObject[] =>
       subtypes.map(({ type: subtype, id }) => {
-        if (!isDeclared(subtype)) return unresolved(subtype, classpath);
+        if (!isDeclared(subtype)) return unresolved(subtype);
         const tag =
           property && !wrapped
             ? { name: property, schema: { type: "string", const: id }, required: true }
@@ -227,7 +220,7 @@ export class JsonSchemas {
     return this.#ref(type, `${key} ${names.join()}`, variant || "AsArray", () => {
       const prefixItems = kept.map((property) => {
         const own = this.schema(property.type, groups, property.annotations);
-        return propertySchema(own, property, groups, this.#application.classpath);
+        return propertySchema(own, property, groups);
       });
       // Hosts know no tuples, so only the description can say what goes where.
       const places = prefixItems.map(
@@ -240,20 +233,16 @@ export class JsonSchemas {
   }
 
   #object(type: DeclaredType, groups: Groups, tag?: Member): JsonObject {
-    const { classpath } = this.#application;
     const members = this.#members(type, groups, [type.qualifiedName]).filter(
       ({ name }) => name !== tag?.name,
     );
-    const missing = missingSuperclass(type, classpath);
-    if (missing)
-      unresolved(missing, classpath, `${type.name} lacks its fields and allows any others`);
-    const takesAny = classpath
-      .ancestry(type.declaration)
-      .some((owner) =>
-        [...owner.fields, ...owner.methods].some((member) =>
-          named(annotationsOf(member, owner, classpath), "JsonAnySetter"),
-        ),
-      );
+    const missing = missingSuperclass(type);
+    if (missing) unresolved(missing, `${type.name} lacks its fields and allows any others`);
+    const takesAny = ancestryOf(type.declaration).some((owner) =>
+      [...owner.fields, ...owner.methods].some((member) =>
+        named(annotationsOf(member, owner), "JsonAnySetter"),
+      ),
+    );
     return {
       ...objectOf(tag ? [tag, ...members] : members),
       additionalProperties: missing || takesAny ? true : undefined,
@@ -261,14 +250,13 @@ export class JsonSchemas {
   }
 
   #members(type: DeclaredType, groups: Groups, trail: string[]): Member[] {
-    const { classpath } = this.#application;
     const properties = this.#propertiesOf(type);
     // Docs on a class that both creates and updates demand `id` and `password` of both. Its constraints do not.
     const trustsDocs =
       !this.#sharedBodies.has(type.declaration) || !properties.some(hasPresenceConstraint);
     return properties.flatMap((property): Member[] => {
       const { annotations, jsonName } = property;
-      const nestedGroups = cascade(property, groups, classpath);
+      const nestedGroups = cascade(property, groups);
       const required = isRequired(property, groups, trustsDocs);
       if (isHidden(annotations) && !required && !isEssential(property)) return [];
 
@@ -289,7 +277,7 @@ export class JsonSchemas {
         annotations,
       );
       const schema = {
-        ...propertySchema(own, property, groups, classpath),
+        ...propertySchema(own, property, groups),
         readOnly: property.readOnly || isDocumentedReadOnly(annotations) || undefined,
         writeOnly: property.writeOnly || undefined,
         "x-not-null": (!required && refusesNull(property, groups)) || undefined,
@@ -306,19 +294,16 @@ export class JsonSchemas {
 
   /** The constraints in force on a class and on all that its validation reaches. */
   #rules(type: DeclaredType, groups: Groups, seen: Set<string>): string[] {
-    const { classpath } = this.#application;
     if (groups.length === 0 || seen.has(type.qualifiedName)) return [];
     seen.add(type.qualifiedName);
     return this.#propertiesOf(type).flatMap((property) => {
-      const onElements = property.type.args.flatMap((part) =>
-        annotationsOf(part, part.scope, classpath),
-      );
+      const onElements = property.type.args.flatMap((part) => annotationsOf(part, part.scope));
       return [
         ...activeConstraints([...property.annotations, ...onElements], groups).map(
           ({ name, location }) => `${property.name}@${name}:${location.line}`,
         ),
         ...this.#beansIn(property.type).flatMap((bean) =>
-          this.#rules(bean, cascade(property, groups, classpath), seen),
+          this.#rules(bean, cascade(property, groups), seen),
         ),
       ];
     });

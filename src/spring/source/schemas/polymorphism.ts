@@ -4,7 +4,7 @@ import {
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
+import { ancestryOf, classpathOf } from "../model/classpath.js";
 import { isDeclared, type JavaType, rawType } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 
@@ -16,11 +16,8 @@ interface Polymorphism {
   subtypes: { type: JavaType; id: string }[];
 }
 
-export function polymorphismOf(
-  declaration: JavaClass,
-  classpath: Classpath,
-): Polymorphism | undefined {
-  const annotations = inheritedAnnotations(declaration, classpath);
+export function polymorphismOf(declaration: JavaClass): Polymorphism | undefined {
+  const annotations = inheritedAnnotations(declaration);
   const info = named(annotations, "JsonTypeInfo");
   const use = info?.choice("use");
   if (!info || use === "NONE") return undefined;
@@ -28,8 +25,7 @@ export function polymorphismOf(
   const idOf = (type: JavaType, entry?: Annotation): string => {
     if (use === "CLASS") return type.qualifiedName;
     const own =
-      type.declaration &&
-      named(annotationsOf(type.declaration, type.declaration, classpath), "JsonTypeName");
+      type.declaration && named(annotationsOf(type.declaration, type.declaration), "JsonTypeName");
     const plain =
       use === "NAME" && type.declaration?.outer
         ? `${type.declaration.outer.name}$${type.name}`
@@ -40,10 +36,8 @@ export function polymorphismOf(
     .filter(({ name }) => name === "JsonSubTypes")
     .flatMap((list) => list.nested("value"))
     .flatMap((entry) => entry.types("value").map((type) => ({ type, id: idOf(type, entry) })))
-    .filter(
-      ({ type }) => !isDeclared(type) || classpath.ancestry(type.declaration).includes(declaration),
-    );
-  const sealed = declared.length === 0 ? permittedBy(declaration, classpath).map(rawType) : [];
+    .filter(({ type }) => !isDeclared(type) || ancestryOf(type.declaration).includes(declaration));
+  const sealed = declared.length === 0 ? permittedBy(declaration).map(rawType) : [];
   const listed = [...declared, ...sealed.map((type) => ({ type, id: idOf(type) }))];
   const self = rawType(declaration);
   const needsSelf =
@@ -61,8 +55,10 @@ export function polymorphismOf(
 }
 
 /** Jackson 3 and the Kotlin module find the subclasses of a sealed class without a list. */
-function permittedBy(declaration: JavaClass, classpath: Classpath): JavaClass[] {
-  return declaration.modifiers.includes("sealed") ? classpath.subtypesOf(declaration) : [];
+function permittedBy(declaration: JavaClass): JavaClass[] {
+  return declaration.modifiers.includes("sealed")
+    ? classpathOf(declaration).subtypesOf(declaration)
+    : [];
 }
 
 function isConcrete({ kind, modifiers }: JavaClass): boolean {

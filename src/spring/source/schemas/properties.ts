@@ -1,6 +1,6 @@
 import { capitalise } from "../../../base/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import { lastName } from "../model/classpath.js";
 import { isPrimitive } from "../model/library.js";
 import {
   type DeclaredType,
@@ -38,46 +38,40 @@ const MARKERS =
 const rawProperties = new WeakMap<JavaClass, Property[]>();
 
 /** The properties of a class, inherited ones first. */
-export function propertiesOf(type: DeclaredType, classpath: Classpath): Property[] {
+export function propertiesOf(type: DeclaredType): Property[] {
   const known = type.args.length === 0 && rawProperties.get(type.declaration);
   if (known) return known;
   const properties = new Map<string, Property>();
-  for (const owner of hierarchy(type, classpath).filter(isDeclared).reverse()) {
+  for (const owner of hierarchy(type).filter(isDeclared).reverse()) {
     for (const field of owner.declaration.fields) {
-      if (!field.modifiers.includes("static")) addField(properties, field, owner, classpath);
+      if (!field.modifiers.includes("static")) addField(properties, field, owner);
     }
-    for (const method of owner.declaration.methods)
-      addAccessor(properties, method, owner, classpath);
+    for (const method of owner.declaration.methods) addAccessor(properties, method, owner);
   }
   const all = [...properties.values()];
-  markConstructor(all, type.declaration, classpath);
+  markConstructor(all, type.declaration);
   if (type.args.length === 0) rawProperties.set(type.declaration, all);
   return all;
 }
 
 /** The superclass whose source is missing, and whose fields therefore are. */
-export function missingSuperclass(type: DeclaredType, classpath: Classpath): JavaType | undefined {
-  return hierarchy(type, classpath).find(
+export function missingSuperclass(type: DeclaredType): JavaType | undefined {
+  return hierarchy(type).find(
     ({ declaration, name, scope }) =>
       !declaration && !MARKERS.test(name) && lastName(scope.superclass?.name ?? "") === name,
   );
 }
 
-function addField(
-  properties: Map<string, Property>,
-  field: Variable,
-  owner: DeclaredType,
-  classpath: Classpath,
-): void {
+function addField(properties: Map<string, Property>, field: Variable, owner: DeclaredType): void {
   const { declaration } = owner;
-  const annotations = annotationsOf(field, declaration, classpath);
-  const around = [...annotations, ...annotationsOf(declaration, declaration, classpath)];
+  const annotations = annotationsOf(field, declaration);
+  const around = [...annotations, ...annotationsOf(declaration, declaration)];
   const isFluent = named(around, "Accessors")?.boolean("fluent") === true;
   const lombok = (...names: string[]): boolean => {
     const found = named(around, names[0] ?? "") ?? named(around, ...names);
     return found !== undefined && !isFluent && (found.choice("value") ?? "PUBLIC") === "PUBLIC";
   };
-  const isValue = named(annotationsOf(declaration, declaration, classpath), "Value") !== undefined;
+  const isValue = named(annotationsOf(declaration, declaration), "Value") !== undefined;
   const isRecord = declaration.kind === "record";
   const hasGetter = field.accessors?.getter ?? (isValue || lombok("Getter", "Data"));
   const hasSetter =
@@ -93,7 +87,7 @@ function addField(
   properties.set(stem.toLowerCase(), {
     name: stem === capitalise(field.name) ? field.name : decapitalise(stem),
     stem: hasGetter || hasSetter ? stem : inherited?.stem,
-    type: resolveType(field.type, owner, classpath),
+    type: resolveType(field.type, owner),
     owner: declaration,
     annotations: [...annotations, ...(inherited?.annotations ?? [])],
     doc: field.doc?.text || (isRecord ? declaration.doc?.params.get(field.name) : inherited?.doc),
@@ -107,15 +101,10 @@ function addField(
   });
 }
 
-function addAccessor(
-  properties: Map<string, Property>,
-  method: Method,
-  owner: DeclaredType,
-  classpath: Classpath,
-): void {
+function addAccessor(properties: Map<string, Property>, method: Method, owner: DeclaredType): void {
   const { declaration } = owner;
   const { modifiers, parameters, returns } = method;
-  const annotations = annotationsOf(method, declaration, classpath);
+  const annotations = annotationsOf(method, declaration);
   const isExplicit = named(annotations, "JsonProperty", "JsonGetter", "JsonSetter") !== undefined;
   const isPublic = modifiers.includes("public") || declaration.kind === "interface";
   if (modifiers.includes("static") || parameters.length > 1 || !(isPublic || isExplicit)) return;
@@ -134,7 +123,7 @@ function addAccessor(
   if (!isAccessor && !isExplicit && !isComponent) return;
 
   const stem = isAccessor ? method.name.replace(prefix, "") : method.name;
-  const type = resolveType(parameter?.type ?? returns, owner, classpath, method);
+  const type = resolveType(parameter?.type ?? returns, owner, method);
   const property = properties.get(stem.toLowerCase()) ?? {
     name: decapitalise(stem),
     type,
@@ -169,12 +158,8 @@ function withAnnotations(accessor: JavaType, field: JavaType): JavaType {
   return accessor.qualifiedName === field.qualifiedName ? field : accessor;
 }
 
-function markConstructor(
-  properties: Property[],
-  declaration: JavaClass,
-  classpath: Classpath,
-): void {
-  const annotations = annotationsOf(declaration, declaration, classpath);
+function markConstructor(properties: Property[], declaration: JavaClass): void {
+  const annotations = annotationsOf(declaration, declaration);
   const takesAll =
     declaration.kind === "record" ||
     named(annotations, "Jacksonized") !== undefined ||
@@ -182,7 +167,7 @@ function markConstructor(
       !named(annotations, "NoArgsConstructor"));
   const creator =
     [...declaration.constructors, ...declaration.methods].find((method) =>
-      named(annotationsOf(method, declaration, classpath), "JsonCreator"),
+      named(annotationsOf(method, declaration), "JsonCreator"),
     ) ?? (declaration.constructors.length === 1 ? declaration.constructors[0] : undefined);
 
   const bound = boundParameters(declaration, annotations);
@@ -200,10 +185,7 @@ function markConstructor(
     if (taken && !taken.value)
       property.isDemanded = taken.type.isNullable === false || isPrimitive(property.type);
     if (parameter)
-      property.annotations = [
-        ...property.annotations,
-        ...annotationsOf(parameter, declaration, classpath),
-      ];
+      property.annotations = [...property.annotations, ...annotationsOf(parameter, declaration)];
   }
 }
 

@@ -1,6 +1,5 @@
 import type { JsonObject } from "../../../base/json.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, unwrap } from "../model/library.js";
 import { hierarchy, type JavaType } from "../model/types.js";
 import { isDocumentedRequired } from "./docs.js";
@@ -78,24 +77,17 @@ function lengths(schema: JsonObject, min = 0, max?: number): JsonObject {
 }
 
 /** The groups that `@Valid` or `@Validated` on a parameter asks for. */
-export function groupsOf(annotations: readonly Annotation[], classpath: Classpath): Groups {
+export function groupsOf(annotations: readonly Annotation[]): Groups {
   const listed = named(annotations, "Validated")?.types("value") ?? [];
   if (listed.length === 0)
     return annotations.some(({ name }) => name.startsWith("Valid")) ? DEFAULT_GROUPS : [];
-  return [
-    ...new Set(listed.flatMap((group) => hierarchy(group, classpath).map(({ name }) => name))),
-  ];
+  return [...new Set(listed.flatMap((group) => hierarchy(group).map(({ name }) => name)))];
 }
 
 /** Validation goes into a nested object only through `@Valid`. */
-export function cascade(
-  { annotations, type }: Property,
-  groups: Groups,
-  classpath: Classpath,
-): Groups {
+export function cascade({ annotations, type }: Property, groups: Groups): Groups {
   const marked = (part: JavaType): boolean =>
-    named(annotationsOf(part, part.scope, classpath), "Valid") !== undefined ||
-    part.args.some(marked);
+    named(annotationsOf(part, part.scope), "Valid") !== undefined || part.args.some(marked);
   return named(annotations, "Valid") || marked(type) ? groups : [];
 }
 

@@ -1,6 +1,6 @@
 import { type JsonObject, isObject } from "../../../base/json.js";
 import type { Annotation } from "../model/annotations.js";
-import { type Classpath, locationOf } from "../model/classpath.js";
+import { classpathOf, findClass, locationOf } from "../model/classpath.js";
 import { evaluate, type Constant } from "../model/constants.js";
 import { type JavaType, nonStatic } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
@@ -27,12 +27,8 @@ export function objectOf(members: Member[]): JsonObject {
 }
 
 /** Warns of a type whose source is not here, and gives the schema that allows anything. */
-export function unresolved(
-  type: JavaType,
-  classpath: Classpath,
-  consequence = "it is left open",
-): JsonObject {
-  classpath.warn({
+export function unresolved(type: JavaType, consequence = "it is left open"): JsonObject {
+  classpathOf(type.scope).warn({
     code: "java-unresolved-type",
     message: `The source of ${type.qualifiedName} is not in this folder, so ${consequence}.`,
     fix: "Put its source under the folder, or read the running service's spec instead.",
@@ -42,17 +38,12 @@ export function unresolved(
 }
 
 /** The schema of a property's type, with all that the property itself adds. */
-export function propertySchema(
-  schema: JsonObject,
-  property: Property,
-  groups: Groups,
-  classpath: Classpath,
-): JsonObject {
+export function propertySchema(schema: JsonObject, property: Property, groups: Groups): JsonObject {
   const { annotations, doc, initial, owner, field } = property;
   const documented = withDocs(withConstraints(schema, annotations, groups), annotations, doc);
   return {
-    ...withCodes(documented, { annotations, links: field?.doc?.links, scope: owner }, classpath),
-    default: typedValue(initial && evaluate(initial, owner, classpath), schema),
+    ...withCodes(documented, { annotations, links: field?.doc?.links, scope: owner }),
+    default: typedValue(initial && evaluate(initial, owner), schema),
     deprecated: isDeprecated(annotations) || field?.doc?.deprecated || undefined,
   };
 }
@@ -72,27 +63,23 @@ const CLASS_NAME = /\b(?:[A-Z][a-z\d]+){2,}\b/g;
  * Gives a plain integer or string the codes of the enum that stands behind it. They are enforced
  * where an annotation names the enum, or a link does on an integer. Otherwise they are only listed.
  */
-export function withCodes(
-  schema: JsonObject,
-  around: Surroundings,
-  classpath: Classpath,
-): JsonObject {
+export function withCodes(schema: JsonObject, around: Surroundings): JsonObject {
   const target = isObject(schema.items) ? schema.items : schema;
   const isInteger = target.type === "integer";
   if (target.enum || !(isInteger || (target.type === "string" && !target.format))) return schema;
 
   const said = typeof schema.description === "string" ? schema.description : "";
   const find = (names: readonly string[]): JavaClass | undefined =>
-    soleEnum(names.map((name) => classpath.find(name, around.scope)));
+    soleEnum(names.map((name) => findClass(name, around.scope)));
   const annotated = soleEnum(
     around.annotations.flatMap((each) => each.classes()).map(({ declaration }) => declaration),
   );
   const linked = annotated ?? find(around.links ?? []);
   const declaration = linked ?? find(said.match(CLASS_NAME) ?? []);
-  const codes = declaration && codesOf(declaration, isInteger, classpath);
+  const codes = declaration && codesOf(declaration, isInteger);
   if (!declaration || !codes) return schema;
 
-  const legend = enumSchema(declaration, codes, classpath).description as string | undefined;
+  const legend = enumSchema(declaration, codes).description as string | undefined;
   // A string that only links to its enum may hold several codes, joined by commas.
   const isEnforced = annotated !== undefined || (linked !== undefined && isInteger);
   const description =
@@ -107,11 +94,7 @@ function soleEnum(classes: (JavaClass | undefined)[]): JavaClass | undefined {
 }
 
 /** The values of the field that holds each constant's code. Undefined where that field is in doubt. */
-function codesOf(
-  declaration: JavaClass,
-  isInteger: boolean,
-  classpath: Classpath,
-): Constant[] | undefined {
+function codesOf(declaration: JavaClass, isInteger: boolean): Constant[] | undefined {
   const { constants } = declaration;
   const fields = nonStatic(declaration.fields);
   if (fields.length === 0) return isInteger ? undefined : constants.map(({ name }) => name);
@@ -119,7 +102,7 @@ function codesOf(
     .map((field) => ({
       isNamed: CODE_FIELD.test(field.name),
       values: constants.flatMap(
-        (each) => valueOn(each, { kind: "name", name: field.name }, declaration, classpath) ?? [],
+        (each) => valueOn(each, { kind: "name", name: field.name }, declaration) ?? [],
       ),
     }))
     .filter(({ values }) => new Set(values).size === constants.length);

@@ -4,7 +4,7 @@ import {
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import { type Classpath, locationOf } from "../model/classpath.js";
+import { type Classpath, locationOf, parsedBody } from "../model/classpath.js";
 import {
   returnTypeOf,
   type DeclaredType,
@@ -36,8 +36,7 @@ export function findControllers(classpath: Classpath): JavaClass[] {
   const composed = classpath
     .classesMentioning(/@interface\b|\bannotation class\b/)
     .filter(
-      (type) =>
-        type.kind === "annotation" && named(annotationsOf(type, type, classpath), ...STEREOTYPES),
+      (type) => type.kind === "annotation" && named(annotationsOf(type, type), ...STEREOTYPES),
     );
   const names = [
     ...STEREOTYPES,
@@ -49,7 +48,7 @@ export function findControllers(classpath: Classpath): JavaClass[] {
     .filter((type) => {
       if ((type.kind !== "class" && type.kind !== "record") || type.modifiers.includes("abstract"))
         return false;
-      const own = annotationsOf(type, type, classpath);
+      const own = annotationsOf(type, type);
       // Before Spring 6, any bean with a class-level mapping was a handler.
       return Boolean(
         named(own, ...STEREOTYPES) ??
@@ -59,20 +58,20 @@ export function findControllers(classpath: Classpath): JavaClass[] {
 }
 
 /** The mapped methods of a controller, its inherited ones included. */
-export function handlersOf(controller: JavaClass, classpath: Classpath): Handler[] {
+export function handlersOf(controller: JavaClass): Handler[] {
   const overrides: Declared[][] = [];
-  for (const owner of hierarchy(rawType(controller), classpath).filter(isDeclared)) {
+  for (const owner of hierarchy(rawType(controller)).filter(isDeclared)) {
     for (const method of owner.declaration.methods) {
       if (method.modifiers.includes("static")) continue;
       const declared = { method, owner };
       const chain = overrides.find(
-        ([first]) => first && first.owner !== owner && sameSignature(first, declared, classpath),
+        ([first]) => first && first.owner !== owner && sameSignature(first, declared),
       );
       if (chain) chain.push(declared);
       else overrides.push([declared]);
     }
   }
-  return overrides.flatMap((chain) => toHandler(chain, controller, classpath) ?? []);
+  return overrides.flatMap((chain) => toHandler(chain, controller) ?? []);
 }
 
 /** Whether a handler writes the reply itself, rather than naming a view to render. */
@@ -117,34 +116,28 @@ export function sharedBodies(handlers: Handler[]): Set<JavaClass> {
 }
 
 /** The supertypes from outside the tree that may hold mappings, as generated API interfaces do. */
-export function missingSupertypes(controller: JavaClass, classpath: Classpath): JavaType[] {
+export function missingSupertypes(controller: JavaClass): JavaType[] {
   const overrides = controller.methods.some((method) => {
-    const annotations = annotationsOf(method, controller, classpath);
+    const annotations = annotationsOf(method, controller);
     return named(annotations, "Override") && !mappingIn(annotations);
   });
-  const missing = hierarchy(rawType(controller), classpath).filter(
+  const missing = hierarchy(rawType(controller)).filter(
     (type) =>
       !type.declaration &&
       (type.qualifiedName === type.name ? type.name !== "Serializable" : !libraryName(type)),
   );
-  return overrides || (missing.length > 0 && handlersOf(controller, classpath).length === 0)
-    ? missing
-    : [];
+  return overrides || (missing.length > 0 && handlersOf(controller).length === 0) ? missing : [];
 }
 
-function sameSignature(a: Declared, b: Declared, classpath: Classpath): boolean {
+function sameSignature(a: Declared, b: Declared): boolean {
   const erased = ({ method, owner }: Declared): string =>
-    method.parameters.map(({ type }) => resolveType(type, owner, classpath, method).name).join();
+    method.parameters.map(({ type }) => resolveType(type, owner, method).name).join();
   return a.method.name === b.method.name && erased(a) === erased(b);
 }
 
-function toHandler(
-  chain: Declared[],
-  controller: JavaClass,
-  classpath: Classpath,
-): Handler | undefined {
+function toHandler(chain: Declared[], controller: JavaClass): Handler | undefined {
   const annotations = chain.flatMap(({ method, owner }) =>
-    annotationsOf(method, owner.declaration, classpath),
+    annotationsOf(method, owner.declaration),
   );
   const mapping = mappingIn(annotations);
   if (!mapping || !chain[0]) return undefined;
@@ -157,7 +150,7 @@ function toHandler(
   const parameters = method.parameters.map(({ name, type, line }, index): HandlerParameter => {
     const own = chain.flatMap((declared) => {
       const parameter = declared.method.parameters[index];
-      return parameter ? annotationsOf(parameter, declared.owner.declaration, classpath) : [];
+      return parameter ? annotationsOf(parameter, declared.owner.declaration) : [];
     });
     const wireName =
       named(own, "RequestParam", "PathVariable", "RequestHeader", "RequestPart")?.string(
@@ -166,7 +159,7 @@ function toHandler(
       ) ?? name;
     return {
       name,
-      type: resolveType(type, owner, classpath, method),
+      type: resolveType(type, owner, method),
       annotations: [
         ...own,
         ...fromAbove.filter((annotation) => annotation.string("name") === wireName),
@@ -183,11 +176,11 @@ function toHandler(
     owner,
     mapping,
     annotations,
-    classAnnotations: inheritedAnnotations(controller, classpath),
+    classAnnotations: inheritedAnnotations(controller),
     parameters,
-    returns: returnTypeOf(method, owner, classpath),
+    returns: returnTypeOf(method, owner),
     doc,
-    body: classpath.parser.body(owner.declaration, method),
+    body: parsedBody(owner.declaration, method),
     location: locationOf(owner.declaration, method.line),
   };
 }

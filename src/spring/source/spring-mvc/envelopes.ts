@@ -13,7 +13,7 @@ import {
 import { type Application, classesOf } from "../application.js";
 import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
-import { lastName, locationOf } from "../model/classpath.js";
+import { lastName, locationOf, parsedBody } from "../model/classpath.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf, type Instance, isInstance, type Value } from "../model/instances.js";
 import { shapeOf, unwrap } from "../model/library.js";
@@ -51,15 +51,12 @@ export function envelopeFacts(
   handlers: Handler[],
   report: Report,
 ): Facts {
-  const { classpath } = application;
   const advice = classesOf(application, /ControllerAdvice\b/)
-    .filter((type) =>
-      named(annotationsOf(type, type, classpath), "ControllerAdvice", "RestControllerAdvice"),
-    )
+    .filter((type) => named(annotationsOf(type, type), "ControllerAdvice", "RestControllerAdvice"))
     .flatMap(membersOf);
   const byType = new Map<JavaClass | string, Member[]>();
   for (const { returns, owner, method } of handlers) {
-    const isOpen = /^(?:any|map)$/.test(shapeOf(returns, classpath).kind);
+    const isOpen = /^(?:any|map)$/.test(shapeOf(returns).kind);
     const type = unwrap(returns).declaration ?? (isOpen ? "open" : "other");
     const members = byType.get(type) ?? [];
     if (members.length < HANDLERS_OF_A_TYPE)
@@ -68,16 +65,16 @@ export function envelopeFacts(
   const made = (members: Member[]): Made[] => members.flatMap((each) => madeBy(each, application));
 
   const wrapping = advice
-    .filter((each) => each.method.name === "beforeBodyWrite" && replacesBody(each, application))
+    .filter((each) => each.method.name === "beforeBodyWrite" && replacesBody(each))
     .map((each) => reportAdvice(each, made([each]), report));
-  const failures = made(advice.filter((each) => answersOk(each, application)));
+  const failures = made(advice.filter(answersOk));
   const open = made(byType.get("open") ?? []);
   const hidden = [...wrapping, failures, open].find((each) => each.length > 0) ?? [];
   const wrappers = [...byType.keys(), ...hidden.map(({ instance }) => instance.type)].filter(
     (type): type is JavaClass =>
       typeof type === "object" && isEnvelope([...namesOf(type, application).values()]),
   );
-  if (hidden.length + wrappers.length === 0) reportUnreadWrapper(application, handlers, report);
+  if (hidden.length + wrappers.length === 0) reportUnreadWrapper(handlers, report);
 
   const factories = classesOf(application, MAKES_SUCCESS)
     .flatMap(membersOf)
@@ -113,8 +110,8 @@ function membersOf(owner: JavaClass): Member[] {
 /** The JSON name of each property, by its name in the code. */
 function namesOf(declaration: JavaClass, application: Application): Map<string, string> {
   const type = rawType(declaration);
-  const { kind } = shapeOf(type, application.classpath);
-  const keys = kind === "map" ? Object.keys(mapKeys(type, application.classpath) ?? {}) : [];
+  const { kind } = shapeOf(type);
+  const keys = kind === "map" ? Object.keys(mapKeys(type) ?? {}) : [];
   const properties = kind === "bean" ? jsonProperties(type, application) : [];
   return new Map([
     ...keys.map((key) => [key, key] as const),
@@ -123,7 +120,7 @@ function namesOf(declaration: JavaClass, application: Application): Map<string, 
 }
 
 function madeBy(member: Member, application: Application): Made[] {
-  const evaluator = new Evaluator(application.classpath);
+  const evaluator = new Evaluator();
   const results = evaluator.resultsOf(member.method, member.owner);
   return results.filter(isInstance).flatMap((instance) => {
     const { type, fields } = instance;
@@ -205,7 +202,6 @@ function successOf(sightings: Sighting[]): Facts["x-envelope-success"] {
 
 /** The constants that a wrapper's own `isSuccess()` compares its code with. */
 function testedCodes(type: JavaClass, application: Application): Sighting[] {
-  const { classpath } = application;
   const field = pick([...namesOf(type, application).values()], STATUS_FIELDS) ?? "";
   return membersOf(type)
     .filter(({ method }) => /^(?:is|has)?(?:ok|success(?:ful)?|succeeded)$/i.test(method.name))
@@ -218,7 +214,7 @@ function testedCodes(type: JavaClass, application: Application): Sighting[] {
             ? [node.target ?? [], node.args].flat()
             : [];
         })
-        .map((side) => constantOf(new Evaluator(classpath).valueOf(side, type)))
+        .map((side) => constantOf(new Evaluator().valueOf(side, type)))
         .map((code) => ({
           member: `${type.name}.${name}`,
           type,
@@ -242,14 +238,10 @@ function reportAdvice({ owner, method }: Member, made: Made[], report: Report): 
 }
 
 /** Companies keep their envelope in a jar of their own, where only its name gives it away. */
-function reportUnreadWrapper(
-  { classpath }: Application,
-  handlers: Handler[],
-  report: Report,
-): void {
+function reportUnreadWrapper(handlers: Handler[], report: Report): void {
   const unread = handlers
     .map(({ returns }) => unwrap(returns))
-    .filter((type) => WRAPPER_NAME.test(type.name) && shapeOf(type, classpath).kind === "unknown");
+    .filter((type) => WRAPPER_NAME.test(type.name) && shapeOf(type).kind === "unknown");
   const counts = new Map<string, number>();
   for (const { name } of unread) counts.set(name, (counts.get(name) ?? 0) + 1);
   const wrapper = unread.find(({ name }) => (counts.get(name) ?? 0) * 3 >= handlers.length);
@@ -264,9 +256,9 @@ function reportUnreadWrapper(
 }
 
 /** Advice that only logs or masks hands back the object that it was given. */
-function replacesBody({ owner, method }: Member, { classpath }: Application): boolean {
+function replacesBody({ owner, method }: Member): boolean {
   const given = method.parameters[0]?.name ?? "";
-  const { returned = [], assignments = [] } = classpath.parser.body(owner, method) ?? {};
+  const { returned = [], assignments = [] } = parsedBody(owner, method) ?? {};
   const isGiven = (value: Expression): boolean => value.kind === "name" && value.name === given;
   const isKept = (value: Expression): boolean =>
     isGiven(value) || (value.kind === "literal" && value.value === null);
@@ -274,11 +266,11 @@ function replacesBody({ owner, method }: Member, { classpath }: Application): bo
 }
 
 /** Whether it is an exception handler that leaves the status at 200. */
-function answersOk({ owner, method }: Member, { classpath }: Application): boolean {
-  const annotations = annotationsOf(method, owner, classpath);
+function answersOk({ owner, method }: Member): boolean {
+  const annotations = annotationsOf(method, owner);
   const status = named(annotations, "ResponseStatus")?.choice("value", "code") ?? "OK";
   if (!named(annotations, "ExceptionHandler") || status !== "OK") return false;
-  const body = classpath.parser.body(owner, method);
+  const body = parsedBody(owner, method);
   const setsStatus = body?.everyCall.some(
     ({ name, target }) =>
       name === "sendError" ||

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../base/json.js";
 import { memoize } from "../../../base/lazy.js";
 import { type Application, classesOf } from "../application.js";
 import { type Annotation, named } from "../model/annotations.js";
-import { type Classpath, lastName } from "../model/classpath.js";
+import { bodiesOf, lastName, parsedBody } from "../model/classpath.js";
 import { libraryName, shapeOf, unwrap } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
 import { isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
@@ -36,13 +36,13 @@ function resolversOf(application: Application): JavaClass[] {
 }
 
 /** The names of the annotations and classes that these resolvers fill in. */
-function claimsOf(resolvers: JavaClass[], { parser }: Classpath): string[] {
+function claimsOf(resolvers: JavaClass[]): string[] {
   const classesIn = (nodes: Expression[]): string[] =>
     nodes.flatMap((node) => (node.kind === "class" ? lastName(node.type.name) : []));
   return resolvers
     .flatMap((owner) =>
       owner.methods.flatMap(
-        (method) => (method.name === "supportsParameter" && parser.body(owner, method)) || [],
+        (method) => (method.name === "supportsParameter" && parsedBody(owner, method)) || [],
       ),
     )
     .flatMap(({ code, everyCall }) => {
@@ -58,21 +58,20 @@ function claimsOf(resolvers: JavaClass[], { parser }: Classpath): string[] {
 
 /** The same names, of the resolvers that build their value from the request's parameters. */
 const claimsFromQuery = memoize((application: Application): string[] => {
-  const { classpath } = application;
   const readsQuery = (owner: JavaClass): boolean =>
-    classpath
-      .bodiesOf(owner)
-      .some((body) => mentions(body, /^(?:getParameter(?:Values|Map)?|parameterMap)$/));
-  return claimsOf(resolversOf(application).filter(readsQuery), classpath);
+    bodiesOf(owner).some((body) =>
+      mentions(body, /^(?:getParameter(?:Values|Map)?|parameterMap)$/),
+    );
+  return claimsOf(resolversOf(application).filter(readsQuery));
 });
 
 /** Tells the parameters that Spring, or a resolver of the application's own, fills in itself. */
 export function readInjection(application: Application): (parameter: HandlerParameter) => boolean {
   const { classpath } = application;
-  const resolved = claimsOf(resolversOf(application), classpath);
+  const resolved = claimsOf(resolversOf(application));
 
   return ({ type, annotations, name, location }) => {
-    const supertypes = hierarchy(unwrap(type), classpath);
+    const supertypes = hierarchy(unwrap(type));
     if (named(annotations, ...FRAMEWORK_ANNOTATIONS, ...resolved)) return true;
     if (FRAMEWORK_TYPE.test(libraryName(unwrap(type)))) return true;
     // Library classes such as Page have resolvers that only read the usual parameters.
@@ -108,13 +107,12 @@ export function documentedInputs(
   { annotations, parameters }: Handler,
   application: Application,
 ): Input[] {
-  const { classpath } = application;
   const claims = claimsFromQuery(application);
   const readsParameters = (parameter: HandlerParameter): boolean =>
     parameter.type.name.endsWith("ServletRequest") ||
     (/^(?:Pageable|Sort)$/.test(parameter.type.name) && isHidden(parameter.annotations)) ||
     [parameter.type, ...parameter.annotations].some(({ name }) => claims.includes(name)) ||
-    (shapeOf(parameter.type, classpath).kind === "map" &&
+    (shapeOf(parameter.type).kind === "map" &&
       parameter.annotations.some(({ name }) => name === "RequestParam"));
   if (!parameters.some(readsParameters)) return [];
   return parameterDocs(annotations).flatMap((docs): Input[] => {

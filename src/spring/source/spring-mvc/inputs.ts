@@ -2,7 +2,6 @@ import type { JsonObject } from "../../../base/json.js";
 import { type Application, bootVersionOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
-import type { Classpath } from "../model/classpath.js";
 import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
 import { withCodes, FILE_SCHEMA, unresolved } from "../schemas/values.js";
@@ -80,14 +79,14 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
   const bean = binder.bean(type);
   if (bean)
     return binder
-      .fields(bean, groupsOf(annotations, classpath))
+      .fields(bean, groupsOf(annotations))
       .map((field) => ({ ...field, source: "bean" }));
 
-  const { kind } = shapeOf(type, classpath);
+  const { kind } = shapeOf(type);
   // An un-annotated Map is the view's model.
   if (kind === "map") return [];
   if (kind !== "unknown") return bindNamed(parameter, undefined, describers);
-  unresolved(unwrap(type), classpath, `${parameter.name} takes any query parameters`);
+  unresolved(unwrap(type), `${parameter.name} takes any query parameters`);
   const description = `The properties of ${unwrap(type).name}, each sent as a query parameter.`;
   return [
     {
@@ -106,8 +105,8 @@ function bindNamed(
 ): Input[] {
   const { classpath, settings } = application;
   const { annotations, type, doc } = parameter;
-  const { kind } = shapeOf(type, classpath);
-  const holdsFile = holdsFiles(type, classpath);
+  const { kind } = shapeOf(type);
+  const holdsFile = holdsFiles(type);
   const source = holdsFile ? "part" : (SOURCES.get(binding?.name ?? "") ?? "query");
   // These take every header or path variable there is, and name none.
   if ((kind === "map" || type.name === "HttpHeaders") && source !== "query" && source !== "part")
@@ -126,7 +125,7 @@ function bindNamed(
   const isJsonPart =
     source === "part" && !holdsFile && kind !== "bytes" && libraryName(unwrap(type)) !== "String";
   const plain = isJsonPart
-    ? json.schema(type, groupsOf(annotations, classpath))
+    ? json.schema(type, groupsOf(annotations))
     : source === "part" && kind === "bytes"
       ? { ...FILE_SCHEMA }
       : binder.value(type, annotations);
@@ -135,7 +134,7 @@ function bindNamed(
     annotations,
     doc,
   );
-  const schema = withCodes(documented, { annotations, scope: type.scope }, classpath);
+  const schema = withCodes(documented, { annotations, scope: type.scope });
 
   // A default from the settings may be a secret, so only a literal one is shown.
   const fallback = binding?.string("defaultValue");
@@ -172,7 +171,7 @@ function isOptional(
 
 function bindBody(parameter: HandlerParameter, { application, json }: Describers): Input {
   const { annotations, type, doc } = parameter;
-  const { kind } = shapeOf(type, application.classpath);
+  const { kind } = shapeOf(type);
   const required =
     named(annotations, "RequestBody")?.boolean("required") !== false &&
     !isOptional(parameter, application);
@@ -197,12 +196,12 @@ function bindBody(parameter: HandlerParameter, { application, json }: Describers
       location: view.location,
     });
   }
-  const schema = json.schema(type, groupsOf(annotations, application.classpath), annotations);
+  const schema = json.schema(type, groupsOf(annotations), annotations);
   const constrained = withConstraints(schema, annotations, DEFAULT_GROUPS);
   return { ...body(constrained, "application/json"), rootName: json.rootName(type) };
 }
 
-function holdsFiles(type: JavaType, classpath: Classpath): boolean {
-  const shape = shapeOf(type, classpath);
-  return (shape.kind === "list" ? shapeOf(shape.element, classpath) : shape).kind === "file";
+function holdsFiles(type: JavaType): boolean {
+  const shape = shapeOf(type);
+  return (shape.kind === "list" ? shapeOf(shape.element) : shape).kind === "file";
 }

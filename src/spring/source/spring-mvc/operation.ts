@@ -166,10 +166,10 @@ function statusOf({ annotations, classAnnotations, body }: Handler): string {
 
 function replyOf(
   handler: Handler,
-  { application, replies }: Describers,
+  { replies }: Describers,
 ): { mediaType: string; schema: JsonObject } | undefined {
   const { returns, parameters, body } = handler;
-  const { kind } = shapeOf(returns, application.classpath);
+  const { kind } = shapeOf(returns);
   const name = libraryName(unwrap(returns));
   const download = {
     mediaType:

@@ -2,6 +2,7 @@ import { kebabCase } from "../../../base/case.js";
 import type { JsonObject } from "../../../base/json.js";
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import { type Application, classesOf } from "../application.js";
+import { bodiesOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { Handler, Route, RouteVersion } from "./types.js";
 
@@ -143,18 +144,14 @@ function placed(value: string, { path }: Route, versioning: Versioning): RouteVe
 }
 
 function readVersioning(application: Application): Versioning {
-  const { classpath, settings } = application;
+  const { settings } = application;
   const calls = classesOf(application, /\bApiVersionConfigurer\b/).flatMap((scope) =>
-    classpath
-      .bodiesOf(scope)
-      .flatMap(({ everyCall }) => everyCall.map((call) => ({ scope, call }))),
+    bodiesOf(scope).flatMap(({ everyCall }) => everyCall.map((call) => ({ scope, call }))),
   );
   const values = (key: string, method: string): string[] => [
     ...calls
       .filter(({ call }) => call.name === method)
-      .flatMap(({ scope, call }) =>
-        call.args.flatMap((one) => evaluate(one, scope, classpath) ?? []),
-      )
+      .flatMap(({ scope, call }) => call.args.flatMap((one) => evaluate(one, scope) ?? []))
       .map(String),
     ...(settings
       .get(`spring.mvc.apiversion.${key}`, `spring.webflux.apiversion.${key}`)

@@ -2,8 +2,8 @@ import { type Application, classesOf } from "../application.js";
 import { beanOf, injected, settledText } from "../beans.js";
 import { inheritedAnnotations, named } from "../model/annotations.js";
 import { bodyOf, descendantsOf } from "../model/body.js";
-import { type Classpath, lastName, locationOf } from "../model/classpath.js";
-import { Evaluator, type Library } from "../model/evaluator.js";
+import { ancestryOf, lastName, locationOf, parsedBody } from "../model/classpath.js";
+import { Evaluator } from "../model/evaluator.js";
 import { classObject, type Instance, isInstance, logic, type Value } from "../model/instances.js";
 import type { Body, Call, Expression, JavaClass } from "../syntax.js";
 
@@ -48,7 +48,7 @@ export function readPathPrefixes(application: Application): (controller: JavaCla
   };
 }
 
-function routinesOf(scope: JavaClass, { parser }: Classpath): Routine[] {
+function routinesOf(scope: JavaClass): Routine[] {
   const anonymousIn = (code: Expression): [string, string[], Body][] =>
     descendantsOf(code).flatMap((node) =>
       node !== code && node.kind === "other" && node.method
@@ -57,7 +57,7 @@ function routinesOf(scope: JavaClass, { parser }: Classpath): Routine[] {
     );
   return scope.methods
     .flatMap((method): [string, string[], Body][] => {
-      const body = parser.body(scope, method);
+      const body = parsedBody(scope, method);
       const parameters = method.parameters.map(({ name }) => name);
       return body ? [[method.name, parameters, body], ...anonymousIn(body.code)] : [];
     })
@@ -68,9 +68,8 @@ function routinesOf(scope: JavaClass, { parser }: Classpath): Routine[] {
 }
 
 function rulesIn(scope: JavaClass, application: Application): Rule[] {
-  const { classpath } = application;
-  const routines = routinesOf(scope, classpath);
-  const evaluator = new Evaluator(classpath, predicates(classpath));
+  const routines = routinesOf(scope);
+  const evaluator = new Evaluator(askController);
   const self = beanOf(scope, application);
   const valuesOf = (code: Expression[], locals: Map<string, Value>): Value[] =>
     code.map((each) => evaluator.valueOf(each, scope, { self, locals }));
@@ -127,24 +126,21 @@ function rulesIn(scope: JavaClass, application: Application): Rule[] {
 }
 
 /** What a rule may ask of a controller: through `HandlerTypePredicate`, `Class` or `AntPathMatcher`. */
-function predicates(classpath: Classpath): Library {
-  return (name, target, args) => {
-    const [first, second] = args;
-    if (name.startsWith("for")) return (controller) => selects(name, args, controller, classpath);
-    if (name === "isAssignableFrom")
-      return selects("forAssignableType", [target], first, classpath);
-    if (name === "isAnnotationPresent") return selects("forAnnotation", args, target, classpath);
-    if (name === "match" && typeof first === "string" && typeof second === "string")
-      return antPattern(first).test(`${second}.`);
-    if (typeof target !== "function") return undefined;
-    const operator = { and: "&&", or: "||", negate: "!" }[name] ?? "";
-    return (controller) =>
-      logic(
-        operator,
-        target(controller),
-        typeof first === "function" ? first(controller) : undefined,
-      );
-  };
+function askController(name: string, target: Value, args: Value[]): Value {
+  const [first, second] = args;
+  if (name.startsWith("for")) return (controller) => selects(name, args, controller);
+  if (name === "isAssignableFrom") return selects("forAssignableType", [target], first);
+  if (name === "isAnnotationPresent") return selects("forAnnotation", args, target);
+  if (name === "match" && typeof first === "string" && typeof second === "string")
+    return antPattern(first).test(`${second}.`);
+  if (typeof target !== "function") return undefined;
+  const operator = { and: "&&", or: "||", negate: "!" }[name] ?? "";
+  return (controller) =>
+    logic(
+      operator,
+      target(controller),
+      typeof first === "function" ? first(controller) : undefined,
+    );
 }
 
 function classOf(value: Value): Instance["mirrors"] {
@@ -152,17 +148,17 @@ function classOf(value: Value): Instance["mirrors"] {
 }
 
 /** The factory methods of Spring's HandlerTypePredicate. */
-function selects(factory: string, args: Value[], subject: Value, classpath: Classpath): Value {
+function selects(factory: string, args: Value[], subject: Value): Value {
   const controller = classOf(subject)?.type;
   if (factory === "forAnyHandlerType") return true;
   if (!controller || args.includes(undefined)) return undefined;
   const names = args.flatMap((each) => classOf(each)?.name ?? []);
   if (factory === "forAnnotation") {
     if (names.includes("Controller")) names.push("RestController");
-    return named(inheritedAnnotations(controller, classpath), ...names) !== undefined;
+    return named(inheritedAnnotations(controller), ...names) !== undefined;
   }
   if (factory === "forAssignableType") {
-    const supertypes = classpath.ancestry(controller).flatMap((type) => [type, ...type.supertypes]);
+    const supertypes = ancestryOf(controller).flatMap((type) => [type, ...type.supertypes]);
     return supertypes.some(({ name }) => names.includes(lastName(name)));
   }
   if (!factory.startsWith("forBasePackage")) return undefined;

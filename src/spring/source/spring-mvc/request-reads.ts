@@ -1,4 +1,4 @@
-import { type Classpath, lastName } from "../model/classpath.js";
+import { ancestryOf, lastName, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import type { Field } from "../schemas/binder-schemas.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
@@ -26,9 +26,8 @@ export function inputsReadBy(
   mayHaveBody: boolean,
   describers: Describers,
 ): Input[] {
-  const { classpath } = describers.application;
-  const code = codeOf(handler, classpath);
-  const parameters = keysRead(code, /^getParameter/, classpath)
+  const code = codeOf(handler);
+  const parameters = keysRead(code, /^getParameter/)
     .filter(({ call }) => isOnRequest(call))
     .map(({ call, key }) => ({
       name: key,
@@ -42,7 +41,7 @@ export function inputsReadBy(
     source: "query",
   }));
   const hasBody = declared.some(({ source }) => source === "body" || source === "part");
-  return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler, classpath)] : query;
+  return mayHaveBody && !hasBody ? [...query, ...bodyReadIn(code, handler)] : query;
 }
 
 /** A `startPage()` is taken for RuoYi's, unless its own code shows other names. */
@@ -62,17 +61,15 @@ function pagingOf(handler: Handler, code: Code[], describers: Describers): Field
 }
 
 /** The handler's body, and those of the helpers that it calls in its class and superclasses. */
-function codeOf({ controller, owner, body }: Handler, classpath: Classpath): Code[] {
+function codeOf({ controller, owner, body }: Handler): Code[] {
   const called = (body?.everyCall ?? [])
     .filter(({ target }) => !target || (target.kind === "name" && target.name === "super"))
     .map(({ name }) => name);
-  const helpers = classpath
-    .ancestry(controller)
-    .flatMap((scope) =>
-      scope.methods
-        .filter(({ name }) => called.includes(name))
-        .map((method) => ({ scope, body: classpath.parser.body(scope, method) })),
-    );
+  const helpers = ancestryOf(controller).flatMap((scope) =>
+    scope.methods
+      .filter(({ name }) => called.includes(name))
+      .map((method) => ({ scope, body: parsedBody(scope, method) })),
+  );
   return [{ scope: owner.declaration, body }, ...helpers];
 }
 
@@ -81,10 +78,10 @@ function callsIn(code: Code[]): Call[] {
 }
 
 /** The calls of that name whose first argument is a constant text, with that text. */
-function keysRead(code: Code[], name: RegExp, classpath: Classpath): { call: Call; key: string }[] {
+function keysRead(code: Code[], name: RegExp): { call: Call; key: string }[] {
   return code.flatMap(({ scope, body }) =>
     (body?.everyCall ?? []).flatMap((call) => {
-      const key = name.test(call.name) && call.args[0] && evaluate(call.args[0], scope, classpath);
+      const key = name.test(call.name) && call.args[0] && evaluate(call.args[0], scope);
       return typeof key === "string" && key !== "" ? { call, key } : [];
     }),
   );
@@ -96,12 +93,12 @@ function isOnRequest({ target }: Call): boolean {
   );
 }
 
-function bodyReadIn(code: Code[], { parameters }: Handler, classpath: Classpath): Input[] {
+function bodyReadIn(code: Code[], { parameters }: Handler): Input[] {
   const holds = (word: RegExp): boolean => code.some(({ body }) => mentions(body, word));
   const onRequest = callsIn(code).filter(isOnRequest);
   const multipart = /^Multipart\w*Request$/;
   const isMultipart = parameters.some(({ type }) => multipart.test(type.name)) || holds(multipart);
-  const parts = keysRead(code, /^getFiles?$/, classpath).filter(
+  const parts = keysRead(code, /^getFiles?$/).filter(
     ({ call }) => isMultipart || isOnRequest(call),
   );
   if (parts.length > 0)
@@ -126,7 +123,7 @@ function filePart(name: string, isList: boolean): Input {
  */
 function pagingReadBelow(
   { controller, owner, method }: Handler,
-  { effects, application: { classpath } }: Describers,
+  { effects }: Describers,
 ): Field[] | undefined {
   const code = effects
     .readersFrom(effects.start(controller, owner, method))
@@ -136,7 +133,7 @@ function pagingReadBelow(
   );
   if (!startsUnseen && !code.some(({ body }) => mentions(body, STARTS_PAGING))) return [];
 
-  const names = new Set(keysRead(code, /^getParameter/, classpath).map(({ key }) => key));
+  const names = new Set(keysRead(code, /^getParameter/).map(({ key }) => key));
   const fields = [...names].flatMap((name) => pagingField(name) ?? []);
   return fields.length === 0 && startsUnseen ? undefined : fields;
 }

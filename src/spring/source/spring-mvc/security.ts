@@ -4,19 +4,20 @@ import { type Application, classesOf } from "../application.js";
 import { beanOf, settledText } from "../beans.js";
 import { type Annotation, annotationsOf } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
+import { bodiesOf } from "../model/classpath.js";
 import { Evaluator } from "../model/evaluator.js";
 import type { Expression, JavaClass } from "../syntax.js";
 
 /** The security schemes that an application declares for its API docs, by name. */
 export function securitySchemesOf(application: Application): [string, JsonObject][] {
   return classesOf(application, /\bSecurityScheme\b/).flatMap((type): [string, JsonObject][] => {
-    const declared = annotationsOf(type, type, application.classpath)
+    const declared = annotationsOf(type, type)
       .flatMap((annotation) => [annotation, ...annotation.nested("value")])
       .filter(({ name }) => name === "SecurityScheme");
     if (declared.length > 0) return declared.flatMap(fromAnnotation);
 
     // springdoc's builder: `addSecuritySchemes("jwt", new SecurityScheme().type(HTTP).scheme("bearer"))`.
-    return nodesIn(type, application).flatMap((node): [string, JsonObject][] => {
+    return nodesIn(type).flatMap((node): [string, JsonObject][] => {
       const [name, built] =
         node.kind === "call" && node.name === "addSecuritySchemes" ? node.args : [];
       const scheme = textOf(argumentIn(built, "scheme"), type, application)?.toLowerCase();
@@ -47,7 +48,7 @@ export function tokenHeadersOf(application: Application): string[] {
     headerOf: (node: Expression) => Expression | undefined,
   ): string[] =>
     types.flatMap((type) =>
-      nodesIn(type, application).flatMap((node) => textOf(headerOf(node), type, application) ?? []),
+      nodesIn(type).flatMap((node) => textOf(headerOf(node), type, application) ?? []),
     );
   const guards = classesOf(application, /\.get(?:Header|First)\(/).filter(({ unit }) =>
     unit.classes
@@ -84,9 +85,9 @@ function argumentIn(chain: Expression | undefined, name: string): Expression | u
 }
 
 /** All the code of a class's methods and fields. */
-function nodesIn(type: JavaClass, { classpath }: Application): Expression[] {
+function nodesIn(type: JavaClass): Expression[] {
   return [
-    ...classpath.bodiesOf(type).map(({ code }) => code),
+    ...bodiesOf(type).map(({ code }) => code),
     ...type.fields.map(({ value }) => value),
   ].flatMap((code) => (code ? descendantsOf(code) : []));
 }
@@ -98,6 +99,6 @@ function textOf(
   application: Application,
 ): string | undefined {
   const self = beanOf(scope, application);
-  const value = node && new Evaluator(application.classpath).valueOf(node, scope, { self });
+  const value = node && new Evaluator().valueOf(node, scope, { self });
   return settledText(value, application) || undefined;
 }

@@ -8,6 +8,7 @@ import { jsonProperties } from "../schemas/json-properties.js";
 import type { Call, Expression } from "../syntax.js";
 import type { Describers, Handler, HandlerParameter, Input } from "./types.js";
 import { descendantsOf, mentions } from "../model/body.js";
+import { findClass, parsedBody } from "../model/classpath.js";
 
 // A `String`, a `Map` or a `JSONObject` says nothing of what it must hold. The code that uses it does.
 
@@ -32,7 +33,7 @@ export function withExpectations(
 ): Input {
   const { classpath } = describers.application;
   const isText = parameter.type.name === "String";
-  const isOpen = /^(?:map|any)$/.test(shapeOf(parameter.type, classpath).kind);
+  const isOpen = /^(?:map|any)$/.test(shapeOf(parameter.type).kind);
   if (!isText && !isOpen) return input;
 
   const uses = usesOf(parameter, handler, describers);
@@ -97,13 +98,12 @@ function holds(expression: Expression | undefined, name: string): boolean {
 /** The keys that are looked up in the value, and the fields of a class that it is parsed into. */
 function keysIn(use: Use, isJson: boolean, describers: Describers): [string, string][] {
   const { application } = describers;
-  const { classpath } = application;
   const scope = use.callee.owner.declaration;
   return callsIn(use, describers).flatMap((call): [string, string][] => {
     const isOn = holds(call.target, use.name);
     const operand = isOn ? call.args[0] : holds(call.args[0], use.name) ? call.args[1] : undefined;
     if (operand?.kind === "class" && CONVERTS.test(call.name)) {
-      const declaration = classpath.find(operand.type.name, scope);
+      const declaration = findClass(operand.type.name, scope);
       const properties = declaration ? jsonProperties(rawType(declaration), application) : [];
       return properties.map(({ jsonName, type, annotations, doc }) => [
         jsonName,
@@ -116,20 +116,19 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
         targetsOf(call, use, describers).some((callee) =>
           mentions(describers.effects.read(callee)?.body, PARSES_JSON),
         );
-    const key = isLookUp && operand && evaluate(operand, scope, classpath);
+    const key = isLookUp && operand && evaluate(operand, scope);
     return typeof key === "string" ? [[key, ""]] : [];
   });
 }
 
 /** The pattern that the value is parsed with, or that the time which is added to it implies. */
 function dateFormatIn(use: Use, describers: Describers): string | undefined {
-  const { classpath } = describers.application;
   const { owner, method } = use.callee;
-  const body = classpath.parser.body(owner.declaration, method);
+  const body = parsedBody(owner.declaration, method);
   const patternIn = (expression: Expression | undefined, depth = 3): string[] => {
     if (!expression || depth === 0) return [];
     if ("args" in expression) return expression.args.flatMap((each) => patternIn(each, depth - 1));
-    const value = evaluate(expression, owner.declaration, classpath);
+    const value = evaluate(expression, owner.declaration);
     if (typeof value === "string") return DATE_PATTERN.test(value) ? [value] : [];
     if (expression.kind !== "name") return [];
     const field = owner.declaration.fields.find(({ name }) => name === expression.name);
@@ -152,7 +151,7 @@ function dateFormatIn(use: Use, describers: Describers): string | undefined {
     return (
       right &&
       holds(left, use.name) &&
-      /^ \d\d:\d\d/.test(String(evaluate(right, owner.declaration, classpath)))
+      /^ \d\d:\d\d/.test(String(evaluate(right, owner.declaration)))
     );
   });
   return addsTime ? "a date with no time, such as 2026-01-31" : undefined;
