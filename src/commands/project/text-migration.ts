@@ -58,7 +58,9 @@ export class TextMigration {
     );
     for (const name of [".env", ...texts].filter((each) => isFile(resolve(this.#root, each)))) {
       const bytes = readIfPresent(this.#root, name);
-      if (bytes && !bytes.includes(0) && decodeUtf8(bytes) === undefined) this.ofFile(bytes, name);
+      if (!bytes || bytes.includes(0) || decodeUtf8(bytes) !== undefined) continue;
+      const charset = releasedGuess(bytes, "server");
+      if (charset) this.#convert(bytes, name, charset);
     }
   }
 
@@ -130,8 +132,11 @@ export class TextMigration {
 /** Two high bytes, unless they are lower-case accented letters inside a word, as in "Größe". */
 const CHINESE_PAIR = /(?:[\xa1-\xde]|(?<![a-zA-Z\xdf-\xff])[\xdf-\xfe])[\xa1-\xfe]/;
 
-/** What the releases took bytes for that were not UTF-8. Undefined where they refused them as garbled. */
-function releasedGuess(bytes: Uint8Array): string | undefined {
+/**
+ * What the releases took bytes for that were not UTF-8. Undefined where the generator refused them
+ * as garbled. A server also took rare characters, which a name or a password often has.
+ */
+function releasedGuess(bytes: Uint8Array, reader?: "server"): string | undefined {
   if (byteOrderMark(bytes)) return undefined;
   if (bytes[0] === 0 || bytes[1] === 0) return bytes[0] === 0 ? "utf-16be" : "utf-16le";
   const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
@@ -141,6 +146,7 @@ function releasedGuess(bytes: Uint8Array): string | undefined {
 
   const raw = Buffer.from(bytes).toString("latin1");
   if (CHINESE_PAIR.test(raw) && decodeAs(bytes, "gb18030", loadIconv()) !== undefined) {
+    if (reader === "server") return "gb18030";
     const characters = raw.match(/[\x81-\xfe][^]/g) ?? [];
     // These rows of GBK hold its punctuation and its 3,755 everyday characters.
     const common = characters.filter((pair) => /[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]/.test(pair));

@@ -25,7 +25,7 @@ it("converts an older project's own files once, after a backup that git and Dock
     "mcp.yaml": `${manifestOf("spec.json")}resources: { rules: { file: rules.md } }\n`,
     "spec.json": SPEC,
     "rules.md": "理赔规则",
-    ".env": "API_AUTH=管理员:secret\n",
+    ".env": "API_AUTH=喆淼:secret\n",
   };
   for (const [path, text] of Object.entries(files)) put(root, path, gbk(text));
   put(root, ".dockerignore", ".env");
