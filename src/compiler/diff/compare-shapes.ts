@@ -1,3 +1,4 @@
+import type { Side } from "../api/schema/inspect.js";
 import {
   alternativesOf,
   changedNames,
@@ -16,8 +17,6 @@ import {
   type Finding,
 } from "./compare-rules.js";
 import type { Shape } from "./shape.js";
-
-export type Side = "request" | "reply";
 
 export interface Difference extends Finding {
   /** Such as `address.lines[].text`. */

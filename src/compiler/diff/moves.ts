@@ -2,8 +2,9 @@ import type { ApiOperation } from "../api/api.js";
 import { asRoute, headOf, pathOf } from "../api/selector.js";
 import type { Amendment } from "../plan/server.js";
 import { words } from "../../base/case.js";
+import { memoize } from "../../base/lazy.js";
 import { digest } from "./record.js";
-import { SECTIONS, type OperationRecord, type Surface } from "./surface.js";
+import { recordsIn, type OperationRecord, type Surface } from "./surface.js";
 import { singular } from "../../base/singular.js";
 
 export type LostOperation = Extract<Amendment, { kind: "vanished" | "rebound" }>;
@@ -84,9 +85,8 @@ export function findMoves(
 }
 
 function recordedRoutes(surface: Surface | undefined): Set<string | undefined> {
-  const records = SECTIONS.flatMap((section) => Object.values(surface?.[section] ?? {}));
   return new Set(
-    records.flatMap((each) => [each.operation?.route, ...Object.keys(each.uses ?? {})]),
+    recordsIn(surface).flatMap((each) => [each.operation?.route, ...Object.keys(each.uses ?? {})]),
   );
 }
 
@@ -94,7 +94,7 @@ function traceOf(lost: LostOperation, surface: Surface | undefined): Trace | und
   const route = lost.kind === "rebound" ? lost.route : asRoute(lost.reference);
   const fits = (record: OperationRecord): boolean =>
     route === undefined ? isId(record, lost.reference) : record.route === route;
-  const records = SECTIONS.flatMap((section) => Object.values(surface?.[section] ?? {}));
+  const records = recordsIn(surface);
   for (const { operation, arguments: args } of records) {
     if (!operation || !fits(operation)) continue;
     const origins = Object.values(args).map(({ from = "" }) => from);
@@ -163,12 +163,7 @@ function compareRest(old: Trace, next: ApiOperation): number {
   return score;
 }
 
-const summaries = new WeakMap<ApiOperation, string | undefined>();
-
-function summaryOf(operation: ApiOperation): string | undefined {
-  if (!summaries.has(operation)) summaries.set(operation, digest(operation.summary));
-  return summaries.get(operation);
-}
+const summaryOf = memoize((operation: ApiOperation) => digest(operation.summary));
 
 /** A move must never silently turn a read into a write, a write into a deletion, or one API into another. */
 function isSameAction(from: string, to: string): boolean {

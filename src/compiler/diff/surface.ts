@@ -113,6 +113,10 @@ export type OperationRecord = z.infer<typeof OperationRecord>;
 /** A lock of an earlier release lacks some facts, and their absence there must not read as a change. */
 export const isComplete = (surface: Surface): boolean => surface.settings !== undefined;
 
+export function recordsIn(surface: Surface | undefined): CapabilityRecord[] {
+  return SECTIONS.flatMap((section) => Object.values(surface?.[section] ?? {}));
+}
+
 export function previousBindings(surface: Surface): PreviousBindings {
   const bindings: PreviousBindings = {};
   for (const section of SECTIONS) {

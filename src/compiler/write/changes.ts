@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import { sortedBy } from "../../base/order.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { SECTIONS, type Surface } from "../diff/surface.js";
+import { recordsIn, SECTIONS, type Surface } from "../diff/surface.js";
 import type { FileMap } from "../emit/output.js";
 import { GENERATED_FOLDERS } from "../emit/paths.js";
 import type { Server } from "../plan/server.js";
@@ -218,9 +218,7 @@ function plannedHandlers(server: Server): string[] {
 }
 
 function recordedHandlers(surface: Surface): string[] {
-  return SECTIONS.flatMap((section) =>
-    Object.values(surface[section]).flatMap((record) => record.handler ?? []),
-  );
+  return recordsIn(surface).flatMap((record) => record.handler ?? []);
 }
 
 function testOf(handler: string): string {
