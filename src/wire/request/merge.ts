@@ -54,7 +54,8 @@ export function withRecord(operation: RequestShape, record: unknown): RequestSha
 
 /**
  * Lays what a call gives over the stored record, if one was read. Stored dates and digits go back
- * as they came. Throws when a field that the write requires is in neither.
+ * as they came, and masked values are left out. Throws when a field that the write requires is in
+ * neither.
  */
 export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): Merged {
   if (!isFields(given)) return { record: given, lost: [] };
@@ -62,15 +63,24 @@ export function mergeRecord(edit: EditShape, given: unknown, stored?: Fields): M
 
   /** Objects are merged at every depth. Anything else that is given, a list included, replaces. */
   function overlay(old: unknown, next: unknown, path: string[]): unknown {
-    if (next === undefined) return withoutMasks(old, path, masked);
-    if (!isFields(old) || !isFields(next) || replacesStored(edit, path, old, next)) return next;
-    const names = new Set([...Object.keys(old), ...Object.keys(next)]);
-    const members = [...names].map((name) => {
-      // A call may name the record as `me`, so the id that has been checked goes back as it was read.
-      const id = path.length === 0 && isCheckedId(edit, name) ? own(old, name) : undefined;
-      const value = withoutMasks(id, [], new Set());
-      return [name, value ?? overlay(own(old, name), own(next, name), [...path, name])];
-    });
+    const [field = ""] = path.slice(-1);
+    const isMasked = typeof old === "string" && holdsServiceMask(old);
+    // A call may name the record as `me`, so the id that has been checked goes back as it was read.
+    if (path.length === 1 && isCheckedId(edit, field) && old != null && !isMasked) return old;
+    if (next !== undefined) {
+      if (!isFields(old) || !isFields(next) || replacesStored(edit, path, old, next)) return next;
+    } else if (isMasked) {
+      if (!isPassword(field)) masked.add(path.join("."));
+      return undefined;
+    } else if (Array.isArray(old)) {
+      const items = old.map((item) => overlay(item, undefined, path));
+      return items.includes(undefined) ? undefined : items;
+    }
+    if (!isFields(old)) return old;
+    const members = Object.keys({ ...old, ...next }).map((name) => [
+      name,
+      overlay(own(old, name), own(next, name), [...path, name]),
+    ]);
     return Object.fromEntries(members.filter(([, value]) => value !== undefined));
   }
 
@@ -126,24 +136,6 @@ function without(value: unknown, path: readonly string[]): unknown {
   if (key === undefined || !isFields(value) || !Object.hasOwn(value, key)) return value;
   const { [key]: child, ...others } = value;
   return rest.length === 0 ? others : { ...value, [key]: without(child, rest) };
-}
-
-/** A stored value less what the service has masked in it, whose paths are added to `masked`. */
-function withoutMasks(value: unknown, path: string[], masked: Set<string>): unknown {
-  if (typeof value === "string" && holdsServiceMask(value)) {
-    if (!isPassword(path.at(-1) ?? "")) masked.add(path.join("."));
-    return undefined;
-  }
-  if (Array.isArray(value)) {
-    const items = value.map((item) => withoutMasks(item, path, masked));
-    return items.includes(undefined) ? undefined : items;
-  }
-  if (!isFields(value)) return value;
-  const members = Object.entries(value).map(([name, member]) => [
-    name,
-    withoutMasks(member, [...path, name], masked),
-  ]);
-  return Object.fromEntries(members.filter(([, member]) => member !== undefined));
 }
 
 /** Whether the record goes without a value at the path. What the call gave whole lacks nothing. */

@@ -58,20 +58,21 @@ function* callsTo(server: Server) {
     const everything = operation.input.properties.map((property) => property.name);
     const [minimal, full] = [[], everything].map((also) => exampleOf(operation, sampler, also));
     if (!minimal || !full) throw new Error(`No valid arguments were found for ${route}.`);
-    yield {
-      name,
-      route,
-      size: "minimal" as const,
-      example: minimal,
-      stored: storedFor(minimal, full),
-    };
-    yield { name, route, size: "full" as const, example: full, stored: storedFor(full, full) };
+    // The arguments of a merged tool are optional at every depth, so the body's own schema adds what it requires.
+    const { body, pointer } = operation.source;
+    const properties = body && full.reads ? [{ name: "body", ...body, required: true }] : [];
+    const needed = sampler.input({ kind: "object", pointer, properties }, {})?.wire.body;
+    const values = { ...((full.sends.json ?? full.valid) as object), ...(needed as object) };
+    for (const [size, example] of [
+      ["minimal", minimal],
+      ["full", full],
+    ] as const)
+      yield { name, route, size, example, stored: storedFor(example, values) };
   }
 }
 
-/** The reply to an edit's read. A merge sends it back, so it gets the valid values of the full call. */
-function storedFor({ reads }: Example, { sends, valid }: Example): unknown {
-  const values = (sends.json ?? valid) as Record<string, unknown>;
+/** The reply to an edit's read. A merge sends it back, so its placeholders become valid values. */
+function storedFor({ reads }: Example, values: Record<string, unknown>): unknown {
   const text = JSON.stringify(reads?.reply ?? null, (name, value: unknown) =>
     value === `stored ${name}` ? values[name] : value,
   );

@@ -146,7 +146,18 @@ export const SPECS: Spec[] = [
   { file: "petstore-v3.json" },
   { file: "security-schemes.json" },
   { file: "spring-petclinic.yml" },
-  { file: "springdoc-data-rest-3.1.json", exceptions: [overlap(/ \/pets/, 6)] },
+  {
+    file: "springdoc-data-rest-3.1.json",
+    exceptions: [
+      overlap(/ \/pets/, 6),
+      {
+        route: /^(PUT|PATCH) /,
+        says: /^422 Request body property id must match format "uuid"$/,
+        requests: 12,
+        why: "Spec: the path's id may be any text, while the body's id, which repeats it, is a UUID.",
+      },
+    ],
+  },
   {
     file: "springdoc-komga-3.0.json",
     exceptions: [

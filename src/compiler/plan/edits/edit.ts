@@ -172,8 +172,10 @@ function resetsOf(
 ): string[] | undefined {
   const slots = fieldSlots(write);
   const [only] = slots.length === 1 && !fieldsOf(slots[0]!.schema, schemas) ? slots : [];
-  // A write that takes one value, such as `/update-branch`, has no other to lose.
-  if (only && (only.required || !(read || write.source.path.endsWith("}")))) return [];
+  // A write that takes one value has no other to lose, and that of `/update-branch` is an option.
+  const isOption =
+    !read && /\/update-[^/]*$/.test(write.source.path) && only?.schema.kind === "string";
+  if (only?.required || isOption) return [];
   if (replaces.answer !== "no") return undefined;
   const resets = replaces.evidence.from === "source" ? write.source.update?.resets : undefined;
   // A stored password is a hash, which the service would hash again.

@@ -109,9 +109,9 @@ function unwrapped(
   if (holder === undefined || !isFields(payload)) return payload;
   const data = valueAt(payload, holder) ?? null;
   if (!isFields(data) || isBlank(data)) return data;
+  const isPart = (name: string): boolean => fields.includes(name) && !speaksOfCall(name);
   const beside = Object.entries(payload).filter(
-    ([name]) =>
-      name !== holder && fields.includes(name) && own(data, name) == null && !speaksOfCall(name),
+    ([name]) => name !== holder && isPart(name) && own(data, name) == null,
   );
   return { ...data, ...Object.fromEntries(beside) };
 }
@@ -124,13 +124,12 @@ function isBlank(record: unknown): boolean {
 /** An error or an unknown wrapper may share a `name`, a `status` or a `code` with the record. */
 function isRecordOf(record: Fields, fields: readonly string[], omit: string[][]): boolean {
   const names = Object.keys(record);
-  const known = fields.filter((name) => valueAt(record, name) !== undefined);
-  if (fields.length > 0 && known.length === 0) return false;
-  if (record["id"] != null || (fields.length > 0 && known.length === fields.length)) return true;
-  const foreign = names.filter(
-    (name) => !fields.includes(name) && !omit.some(([top]) => top === name),
-  );
   if (fields.length === 0) return !isEnvelope(names);
+  const known = fields.filter((name) => valueAt(record, name) !== undefined);
+  if (known.length === 0) return false;
+  if (known.length === fields.length || record["id"] != null) return true;
+  const declared = [...fields, ...omit.map(([top]) => top)];
+  const foreign = names.filter((name) => !declared.includes(name));
   if (foreign.some((name) => ERROR_TEXT.test(name) && record[name])) return false;
   const isGeneric = known.every(speaksOfCall) && !fields.every(speaksOfCall);
   return !isGeneric || (foreign.length === 0 && !isEnvelope(names));
