@@ -25,7 +25,7 @@ export type Workbook = { sheets?: Sheet[]; limit?: string };
 
 class OverLimit extends Error {}
 
-const DAY_MS = 86_400_000;
+const SECONDS = { h: 3600, m: 60, s: 1 };
 const ERROR = /^#(?:NULL!|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|N\/A|SPILL!|CALC!)$/;
 const EMPTY_CELL = /<c\s[^<>]*\br="[^<>]*(?:\/>|><\/c>)/g;
 const ADDRESS = /<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Z]+)(\d+)/g;
@@ -136,19 +136,33 @@ function isShownAsText(format: string): boolean {
 const isDuration = (format: string): boolean =>
   /\[(?:h+|m+|s+)\]|^m+:s+(?:\.0+)?$/i.test(bareOf(format));
 
-/** The part of a format for positive numbers, without its literal text. */
-const bareOf = (format: string): string => format.replace(/"[^"]*"|[\\_*].|;.*/g, "");
+/** The part of a format for positive numbers, without its literal text, colour, locale or condition. */
+const bareOf = (format: string): string =>
+  format.replace(/"[^"]*"|[\\_*].|;.*|\[(?![hms]+\])[^\]]*\]/gi, "");
 
 function timeOf(date: Date, format: string | undefined, is1904: boolean): string | null {
-  // A sheet's times have no zone, and are fractions of a day, which can fall just short of the second.
-  const rounded = new Date(Math.round(date.getTime() / 1000) * 1000);
-  const days = dateToSerial(rounded, is1904);
-  if (format && isDuration(format))
-    return formatValue(days + 1 / DAY_MS, format.includes('"') ? "[h]:mm:ss" : format);
+  const days = dateToSerial(date, is1904);
+  if (format && isDuration(format)) return durationOf(days, format);
   // An .xls gives no formats. Its dates in 1900 are durations, except the first, which stands for no date.
-  if (!format && days > 1 && days < 366) return formatValue(days + 1 / DAY_MS, "[h]:mm:ss");
-  const time = rounded.toJSON() as string | null;
-  return days < 1
-    ? (time?.slice(11, 19) ?? null)
-    : (time?.replace(/(?:T00:00:00)?\.000Z$/, "") ?? null);
+  if (!format && days > 1 && days < 366) return durationOf(days, "[h]:mm:ss");
+  // A sheet's times have no zone, and are fractions of a day, which can fall just short of the second.
+  const time = new Date(Math.round(date.getTime() / 1000) * 1000).toJSON() as string | null;
+  if (time === null) return null;
+  return days < 1 ? time.slice(11, 19) : time.replace(/(?:T00:00:00)?\.000Z$/, "");
+}
+
+/** The library takes the minutes of `[h]"小时"mm"分"` for a month. A unit in brackets does not wrap around. */
+function durationOf(days: number, format: string): string {
+  const decimals = /\.(0+)/.exec(bareOf(format))?.[1]?.length ?? 0;
+  const [seconds, fraction] = (Math.abs(days) * 86_400).toFixed(decimals).split(".");
+  const shown = format.replace(
+    /"([^"]*)"|\\(.)|(\[?)(h+|m+|s+)\]?|(\.0+)|\[[^\]]*\]|[_*].|;.*/gi,
+    (_, quoted?: string, escaped?: string, bracket?: string, unit?: string, point?: string) => {
+      if (!unit) return quoted ?? escaped ?? (point ? `.${fraction}` : "");
+      const size = SECONDS[unit.charAt(0).toLowerCase() as keyof typeof SECONDS];
+      const count = Math.floor(Number(seconds) / size);
+      return String(bracket ? count : count % 60).padStart(unit.length, "0");
+    },
+  );
+  return days < 0 ? `-${shown}` : shown;
 }

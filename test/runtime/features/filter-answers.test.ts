@@ -65,11 +65,17 @@ test.each<[unknown, string, unknown]>([
     '["\\(.y)\\(.m)", "0" * 2, (["a", "b"] | add), ([] | add)]',
     ["202411", "00", "ab", null],
   ],
+  [
+    { y: 2024, m: "12", days: ["20240105", "20231201"], months: ["10", "9", "10"] },
+    '[(.y | tostring) + .m, "86" + .m, (.days | map(. >= "2024")), (.months | unique)]',
+    ["202412", "8612", [true, false], ["9", "10"]],
+  ],
   [LONG, ".result | max_by(.id).id", "1234567890123456789"],
   [LONG, ".result | map(select(.id == 1234567890123456789) | .a | tonumber) | add", 2],
   [LONG, ".result | map(select(.id | IN(1234567890123456788, 999999999999999999)).a)", ["1"]],
   [LONG, ".result | map(.id) | index(1234567890123456789)", 1],
   [LINES, ".result | [.[0].refund, (map(.refund // 0) | add)]", [null, 0.01]],
+  [LINES, ".result | [{a: 1}, {b: 2}] | map(.a) | add", 1],
   [LINES, ".result | map(.due = 1 | {n: .due}) | map(.n) | add", 3],
   [
     LINES,
@@ -89,6 +95,7 @@ test.each<[unknown, string, string[]]>([
   [PAGE, ".rows | map(select(.code != 200 and .name == null)) | length", ["code", "name"]],
   [PAGE, '.rows | map(.["金额"] // ."a b" // 0) | add', ["金额", "a b"]],
   [PAGE, '.rows | map({status, note}, "\\(.owner.nick)")', ["note", "nick"]],
+  [PAGE, '.rows | map(select(has("paid")), getpath(["due"]))', ["paid", "due"]],
   [PAGE, "[.rows[] as $row | $row.amount?] | length", ["amount"]],
   [PAGE, ".rows | map({s: .status}) | group_by(.status) | length", ["status"]],
 ])("%# names the fields that no row has", async (reply, filter, unmatched) => {

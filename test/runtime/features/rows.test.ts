@@ -143,7 +143,7 @@ test.each<[string, unknown[]]>([
   expect(column((await table(csv(text))).rows, 1)).toEqual(cells);
 });
 
-test.each<[string, number[]]>([
+test.each<[string, unknown[]]>([
   ["name,cur,amount|a,USD,1|b,USD,2|Total,USD,3", [1, 2]],
   ["region,amount|North,1|North,2|North Total,3|South,4|South Total,4|Grand Total,7", [1, 2, 4]],
   ["科室,金额|内科,1|内科,2|内科 汇总,3|合计（元）,3", [1, 2]],
@@ -164,6 +164,18 @@ test.each<[string, number[]]>([
   ["姓名,科室,金额|甲,内科,1|合计,,1|制表人：李四,审核：王五|注：单位为元", [1]],
   ["name,amount|,(USD)|a,1", [1]],
   ["name,amount", []],
+  ["No.,Date of first visit,Amt.", []],
+  ["payee,amount|Shell,10|Total,10|BP,5", [10, 10, 5]],
+  ["payee,memo,amount|Shell,fuel,10|Total,,45|BP,oil,5", [10, 45, 5]],
+  ["date,payee,amount|2024-01-01,a,1|2024-01-02,b,2|2024-01-03,Total,3", [1, 2, 3]],
+  ["dept,name,amount|E total,,3|E,a,1|E,b,2|W total,,9|W,c,4|W,d,5", [1, 2, 4, 5]],
+  ["姓名,金额|甲,1|乙,2|总金额,3|平均,1.5|制表人：张三,审核：李四", [1, 2]],
+  ["name,dept|a,x|b,y|Total,2", ["x", "y"]],
+  ["name,amount|a,.5|b,0.30000000000000004|Acme Inc.", [0.5, 0.1 + 0.2, null]],
+  ["Account:,Everyday|Currency:,USD|name,amount|a,1", [1]],
+  ["Sales report,March 2024|name,amount|a,1", [1]],
+  ["Account,Everyday||name,amount|a,1", [1]],
+  ["name,amount||a,N/A|b,1", ["N/A", "1"]],
 ])("only rows are rows, with no note: %s", async (text, amounts) => {
   const { rows, _rows } = await table(csv(text));
   expect([column(rows, -1), _rows]).toEqual([amounts, undefined]);
@@ -172,7 +184,9 @@ test.each<[string, number[]]>([
 test("a workbook reads as it is shown", async () => {
   const shown: [number, string, unknown][] = [
     [1.5625, "[hh]:mm:ss", "37:30:00"],
-    [1.5625, '[h]"小时"mm"分"', "37:30:00"],
+    [1.5625, '[h]"小时"mm"分"', "37小时30分"],
+    [83.45 / 86400, "mm:ss.00", "01:23.45"],
+    [2134, "[$-804]000000", "002134"],
     [0.354166666, "h:mm", "08:30:00"],
     [45351, 'yyyy"年"m"月"d"日"', "2024-02-29"],
     [2134, "00000", "02134"],
@@ -185,7 +199,7 @@ test("a workbook reads as it is shown", async () => {
     ["dept", "n", "value"],
     ...shown.map(([value, format], n) => [n === 0 ? "Cardio" : null, n, { value, format }]),
   ];
-  expect(await table(workbook({ grid, merges: ["A3:A10"] }))).toEqual({
+  expect(await table(workbook({ grid, merges: ["A3:A12"] }))).toEqual({
     rows: shown.map(([, , value], n) => ({ dept: "Cardio", n, value })),
     above: [["Claims report", "March 2024"]],
   });
@@ -230,6 +244,9 @@ test.each<[RegExp, Responder]>([
   [/not the sum/, csv("payee,amount|Shell,10|BP,20|Total,45")],
   [/further table/, csv("name,amount|a,1|b,2||Refunds|who,refund|c,3")],
   [/a message/, csv("Service is under maintenance")],
+  [/a message/, csv("Export failed, try again")],
+  [/a message/, csv("导出失败,请联系管理员")],
+  [/no table, only: 没有数据/, workbook([["没有数据"]])],
   [/a message/, csv("Sorry, no data was found.")],
   [/a message/, csv("系统维护中，请稍后再试")],
 ])("what a sum could get wrong is named: %s", async (why, respond) => {

@@ -46,18 +46,21 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
   // The line break ends any comment. As one text, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();
   const { program, names } = withProbes(ended);
-  const prelude = preludeFor(filter, input);
-  let run = await jq({ program: `${prelude}[${program}] | _json`, input });
+  const runOnce = async (body: string, reportsFound?: boolean) => {
+    const program = `${preludeFor(filter, input, reportsFound)}[${body}] | _json`;
+    const run = await jq({ program, input });
+    const lines = run.stderr.split("\n");
+    const reports = lines.flatMap((line) => (line.startsWith("#") ? line.slice(1) : []));
+    return { ...run, lines, reports };
+  };
+  const run = await runOnce(program);
   // An error in the syntax is told in the words of the filter as it was written.
-  if (run.exitCode === NOT_COMPILED)
-    run = await jq({ program: `${prelude}[${ended}] | _json`, input });
-  const lines = run.stderr.split("\n");
-  const reports = lines.flatMap((line) => (line.startsWith("#") ? line.slice(1) : []));
+  const { stdout, lines, reports } = run.exitCode === NOT_COMPILED ? await runOnce(ended) : run;
   const doubts = Object.entries(DOUBTS).filter(([kind]) => reports.includes(kind));
   const warning = doubts.map(([, text]) => text).join(" ");
   const shape = (): string => printOutline(outlineOf([data]), MAX_SHAPE_LENGTH);
 
-  const outputs = parseJson(run.stdout);
+  const outputs = parseJson(stdout);
   if (!Array.isArray(outputs)) {
     throw new ToolError("INVALID_ARGUMENTS", `The filter failed: ${reasonIn(lines)}`, {
       hint: `\`filter\` is a jq program, and details.shape is the shape of its input. ${warning}`.trim(),
@@ -65,7 +68,10 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
     });
   }
   const isSingle = outputs.length === 1;
-  const unmatched = unmatchedFields(names, reports, data);
+  let unmatched = unmatchedFields(names, reports, data);
+  // Some of the objects that the filter itself made may have the field. Reporting each find is slow, so it is done only now.
+  if (unmatched.length > 0)
+    unmatched = unmatchedFields(names, (await runOnce(program, true)).reports, data);
   const note = {
     ...(unmatched.length > 0 && { unmatched, shape: shape() }),
     ...(warning && { warning }),

@@ -12,6 +12,7 @@ const TOKEN = new RegExp(
     String.raw`(?<space>\s+|#.*)`,
     String.raw`\.(?<name>${NAME})`,
     String.raw`(?:\.|\.?\[\s*(?=${QUOTED}\s*\]))(?<quoted>${QUOTED})(?:(?<=\[\s*${QUOTED})\s*\])?`,
+    String.raw`(?:has|getpath)\(\s*\[?(?<asked>${QUOTED})\]?\s*\)`,
     String.raw`(?<decimal>\d*\.\d+(?:[eE][+-]?\d+)?)`,
     String.raw`\.\.|[$@]?[\p{L}\p{N}_]+|[^]`,
   ].join("|"),
@@ -44,7 +45,7 @@ export function withProbes(filter: string): Probed {
   let level: Level = { opener: "", start: 0 };
   let previous = "";
 
-  const probeOf = (name: string): string => `_field("#${names.push(name) - 1}\\n"; ${name})`;
+  const probeOf = (name: string): string => `_field("${names.push(name) - 1}"; ${name})`;
   /** Sends the term that ends before `pieces[at]` through `probe`. */
   function insert(probe: string, { term }: Level, at: number): void {
     if (term === undefined || term === at) pieces[at] = `(${probe})${pieces[at]}`;
@@ -62,7 +63,7 @@ export function withProbes(filter: string): Probed {
     const isList = filter[from] === "[" && level.term === undefined;
     const match = isList ? null : (isText ? TEXT : TOKEN).exec(filter);
     const token = match?.[0] ?? filter.charAt(from);
-    const { space, name, quoted, decimal } = match?.groups ?? {};
+    const { space, name, quoted, asked, decimal } = match?.groups ?? {};
     const rest = filter.slice((from += token.length));
     const at = pieces.push(token) - 1;
     if (space) continue;
@@ -94,6 +95,7 @@ export function withProbes(filter: string): Probed {
     } else {
       // jq would work out `0.1 + 0.2` as it compiles, with its own arithmetic.
       if (decimal) pieces[at] = `(${token} | _same)`;
+      if (asked) pieces[at] = `(${probeOf(asked)} | ${token})`;
       level.term ??= at;
     }
     previous = token;

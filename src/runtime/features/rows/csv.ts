@@ -7,7 +7,8 @@ const SAMPLE_LENGTH = 20_000;
 const STATED_DELIMITER = /^"?sep=(.)"?\r?\n/;
 /** Exports write `="007"` so that Excel keeps the digits. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
-const WITH_POINT = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+(?:E-\d+|E\+0?\d)?)?$/;
+const WITH_POINT =
+  /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.\d+(?:E-\d+|E\+0?\d)?)?$/;
 const WITH_COMMA = /^[-+]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+)(?:,\d+)?$/;
 /** Whole numbers that all have this many digits, or more, are phone numbers or ids. */
 const ID_DIGITS = 11;
@@ -40,7 +41,7 @@ function readerFor(column: Cell[], delimiter: string): (cell: Cell) => Cell {
     typeof cell === "string" ? cell.replace(TEXT_FORMULA, "$1") || null : cell;
   const { length } = texts[0] ?? "";
   const isId =
-    texts.some((text) => text.length > 15 && text.replace(/\D/g, "").length > 15) ||
+    texts.some(isTooLong) ||
     (length >= ID_DIGITS && texts.every((text) => text.length === length && /^\+?\d+$/.test(text)));
   if (isId || texts.length === 0) return asText;
 
@@ -55,6 +56,12 @@ function readerFor(column: Cell[], delimiter: string): (cell: Cell) => Cell {
     typeof cell === "string" && form.test(plainly(cell))
       ? Number(plainly(cell).replace(grouping, "").replace(",", "."))
       : asText(cell);
+}
+
+/** More than 15 digits are lost in a number, unless a program printed them from one. */
+function isTooLong(text: string): boolean {
+  if (text.length <= 15 || text.replace(/\D/g, "").length <= 15) return false;
+  return !text.includes(".") || String(Number(text)) !== text;
 }
 
 /** A numeral in ASCII with its sign in front, from full-width digits or an accountant's `(3.25)` or `3.25-`. */

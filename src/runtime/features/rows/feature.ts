@@ -17,7 +17,9 @@ const COMPOUND_FILE = "\xd0\xcf\x11\xe0";
 const NOT_A_TABLE = "it is not an .xlsx, .xls or CSV file";
 /** A workbook within these limits does not wait its turn as large work. */
 const SMALL = { cells: 50_000, unpackedBytes: 2 * MIB };
-const SENTENCE = /[.!。！，]$|^(?:\p{L}+ ){3}\p{Ll}|\p{sc=Han}[，。]/u;
+/** How a sentence starts or ends, or goes on in lower case after a comma. A heading such as `No.` does not. */
+const SENTENCE =
+  /^(?:[Ss]orry|[Pp]lease|Error:)|^\p{Lu}\p{Ll}+(?: \p{Ll}+)+, \p{Ll}| \p{Ll}+ \S+\.$|[!。！，]|(?:失败|错误|异常|超时|抱歉), |, 请[^假求款]/u;
 const MAX_DOUBTS = 10;
 /** Masking reads further down the grid only if it holds a label there, since the records are masked by their keys. */
 const TOP_LINES = 40;
@@ -101,7 +103,8 @@ async function rowsOf(
   }
   // A cover or a page of notes may come first.
   const first = tables.find((table) => !table.sheet.isHidden && !isCover(table)) ?? tables[0];
-  if (typeOf && first && isProse(first)) return "it is a message, not a table";
+  const isMessage = first && isProse(first);
+  if (isMessage && typeOf) return "it is a message, not a table";
   if (masking.refusesBinary && tables.some(({ headings }) => !headings))
     return "it has no headings, which masking needs";
   // A label may also stand beside its value, or head a second table further down.
@@ -130,6 +133,7 @@ async function rowsOf(
     }),
   };
   const doubts = [...sheets.flatMap(doubtsAbout), ...tables.flatMap((table) => table.doubts)];
+  if (isMessage) doubts.unshift(`The workbook has no table, only: ${first.headings?.join(", ")}`);
   if (others.some(({ sheet }) => sheet === first?.sheet))
     doubts.unshift("A further table stands on the same sheet, and is in `otherSheets`.");
   else if (
@@ -148,24 +152,17 @@ function isCover({ headings = [], rows }: Table): boolean {
 }
 
 /** An export with no rows still has headings, but they are several, and no sentence. */
-function isProse({ headings, rows }: Table): boolean {
-  if (!headings) return false;
-  const isSentence = headings.some((heading) => SENTENCE.test(heading));
-  return rows.length === 0
-    ? headings.length === 1 || isSentence
-    : headings.length === 1 && /[.!。！]$/.test(headings.join());
+function isProse({ headings = [], rows }: Table): boolean {
+  if (headings.length === 1 && rows.length === 0) return true;
+  const isShort = rows.length === 0 ? headings.length <= 4 : headings.length === 1;
+  return isShort && SENTENCE.test(headings.join(", "));
 }
 
 function doubtsAbout({ name, isHidden, valueless = [] }: Sheet): string[] {
   const cells = valueless.slice(0, 5).map(({ row, column }) => `${letterOf(column)}${row + 1}`);
-  return [
-    isHidden
-      ? `The sheet ${name} is hidden, so its rows are not joined to those of another sheet.`
-      : [],
-    cells.length > 0
-      ? `In the sheet ${name}, ${valueless.length} formulas have an error or no saved value, and read as null: ${cells.join(", ")}.`
-      : [],
-  ].flat();
+  const hidden = `The sheet ${name} is hidden, so its rows are not joined to those of another sheet.`;
+  const formulas = `In the sheet ${name}, ${valueless.length} formulas have an error or no saved value, and read as null: ${cells.join(", ")}.`;
+  return [...(isHidden ? [hidden] : []), ...(cells.length > 0 ? [formulas] : [])];
 }
 
 function recordsOf(tables: Table[]): JsonObject {

@@ -31,7 +31,12 @@ const MAX_TABLES = 20;
 /** A year or a month may head a column, and an amount or an ID number does not. */
 const VALUE = /\d{9}|^-?\d+[.,]\d+$/;
 const DATE = /^\d[\d\s.:/T-]+$/;
-const REMARK = /\p{L}\s*[:：]|^[#*-]|^共.*[条笔]|[.。]$/u;
+const PLACEHOLDER = /^(?:n\/?a|null|none|tb[ad]|pending|unknown|[-—/]+|无|待定|未知)$/i;
+/** A name for the value beside it, as in `Account:`. */
+const CAPTION = /\p{L}\s*[:：]$/u;
+/** A caption with its value, as in `制表人：李四`. */
+const CAPTIONED = /\p{L}\s*(?:：|:\s|:$)|\p{sc=Han}:/u;
+const REMARK = /\p{L}\s*[:：]|^[#*-]|^共.*[条笔]|。$|(?: \S+){3}\.$/u;
 
 const isFilled = (cell: Cell | undefined): boolean => cell != null;
 const filled = (line: Cell[]): Cell[] => line.filter(isFilled);
@@ -39,7 +44,8 @@ const isValue = (cell: Cell): boolean => VALUE.test(String(cell));
 const isFigure = (cell: Cell | undefined): boolean =>
   amountOf(cell) !== undefined || DATE.test(String(cell));
 const isLabels = (line: Cell[]): boolean =>
-  filled(line).length > 1 && !filled(line).some((cell) => isFigure(cell) || isValue(cell));
+  filled(line).length > 1 &&
+  !filled(line).some((cell) => isFigure(cell) || isValue(cell) || PLACEHOLDER.test(String(cell)));
 
 /** A sheet's lines that are not blank, with what its layout says about them. */
 interface Layout {
@@ -111,6 +117,8 @@ async function takeTable(
       }),
     );
   await pause();
+  // A number in the first column is the key of its group, which nobody adds up.
+  repeated.delete(columns[0] ?? 0);
   const doubts = [...repeated].map(
     (x) =>
       `The numbers under ${keys[columns.indexOf(x)]} are merged over rows and repeat in each, so a sum counts them more than once.`,
@@ -133,17 +141,25 @@ function headingIndex(layout: Layout): number {
   const top = lines.slice(0, MAX_TITLE_LINES);
   const widths = top.map((line) => filled(line).length);
   const widest = Math.max(...widths);
-  // A title fills one cell, and a line such as "Exported by:, Li" fills few and has a colon.
-  const first = top.findIndex(
-    (line, y) => widths[y] === widest || (widths[y] !== 1 && !/[:：]/.test(line.join(""))),
+  // A title fills one cell, and a line such as "Exported by:, Li" has captions.
+  const isTitle = (line: Cell[], y: number): boolean => {
+    const [left, right] = filled(line).map((cell) => CAPTION.test(String(cell)));
+    if (left && right === false) return true;
+    return widths[y] !== widest && (widths[y] === 1 || /[:：]/.test(line.join("")));
+  };
+  const first = Math.max(
+    top.findIndex((line, y) => !isTitle(line, y)),
+    0,
   );
+  // Headings may name several periods, but a single date or year is that of the report.
+  const isDated = top[first]?.filter((cell) => /\b(?:19|20)\d\d\b/.test(String(cell))).length === 1;
   const later = top.findIndex((line, y) => {
     if (y <= first || !isLabels(line) || isSubheading(y, layout, y === first + 1)) return false;
+    // A block with figures under its labels is a table of its own, unless it is the shorter one.
+    if (headsFigures(lines, first, y) && y - first > lines.length - y) return false;
     const isWider = filled(line).length > Math.max(...widths.slice(0, y));
-    // A single line of the same width is a heading with a gap under it, and a longer block is a table.
-    const isApart = afterBlank.has(line) && (isWider || y > first + 1);
-    const isPreamble = !headsFigures(lines, first, y) || y - first <= lines.length - y;
-    return isPreamble && [isWider, isApart, headsFigures(lines, y)].filter(Boolean).length >= 2;
+    const isApart = afterBlank.has(line) || (isDated && y === first + 1);
+    return [isWider, isApart, headsFigures(lines, y)].filter(Boolean).length >= 2;
   });
   return later < 0 ? first : later;
 }
@@ -161,10 +177,7 @@ function headsFigures(lines: Cell[][], y: number, end = y + 6): boolean {
 function startsTable(lines: Cell[][], y: number): boolean {
   const at = filled(lines[y] ?? []).length === 1 ? y + 1 : y;
   const [before = [], line = []] = [lines[y - 1], lines[at]];
-  const figures = before.flatMap((cell, x) => (isFigure(cell) ? x : []));
-  const isOther =
-    figures.length > 0 && !line.some((cell) => /^(?:n\/?a|null|-+|无)$/i.test(String(cell)));
-  return isOther && isLabels(line) && headsFigures(lines, at) && at + 1 < lines.length;
+  return before.some(isFigure) && isLabels(line) && headsFigures(lines, at);
 }
 
 /** A heading that spans columns leaves gaps to its right, and the next line names those columns. */
@@ -204,10 +217,11 @@ function remarksIn(lines: Cell[][], width: number, { merges, afterBlank }: Layou
   const isRemark = (line: Cell[]): boolean => {
     const cells = filled(line);
     const [first] = cells;
-    if (typeof first !== "string" || isFigure(first) || totalsIn([line]).totals.size > 0)
-      return false;
+    if (typeof first !== "string" || isFigure(first)) return false;
+    if (totalsIn([line]).totals.size > 0) return false;
     if (cells.length === 1) return REMARK.test(first) || afterBlank.has(line);
-    return cells.length < width && /\p{L}\s*(?:：|:\s|:$)/u.test(first);
+    const captioned = cells.map((cell) => CAPTIONED.test(String(cell)));
+    return cells.length < width ? !!captioned[0] : !captioned.includes(false);
   };
   const end = lines.findLastIndex((line) => !isRemark(line)) + 1;
   return new Set(width > 1 ? lines.filter((line, y) => y >= end || spansTable(line)) : []);
