@@ -1,7 +1,7 @@
 export { type Diagnostic, KilnError, type Location } from "./compiler/diagnostics/diagnostic.js";
 export { formatDiagnostics } from "./compiler/diagnostics/format.js";
 export type { FileMap, ProjectFile } from "./compiler/emit/output.js";
-export type { Capability } from "./commands/add/entry.js";
+export type { NewCapability as Capability } from "./commands/add/entry.js";
 export { addCapability } from "./commands/add/add.js";
 export { type Created, createProject } from "./commands/create/create.js";
 export {

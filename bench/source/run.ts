@@ -3,7 +3,7 @@
 
 import { readFileSync } from "node:fs";
 import { readSpringSource } from "../../src/spring/source/reader.js";
-import { isObject, type JsonObject, valueAt } from "../../src/base/json.js";
+import { isObject, type JsonObject, valueAtPointer } from "../../src/base/json.js";
 
 const [folder, specFile, group] = process.argv.slice(2);
 if (!folder || !specFile) throw new Error("Give a source folder and the spec that it publishes.");
@@ -12,7 +12,9 @@ if (!folder || !specFile) throw new Error("Give a source folder and the spec tha
 function inputsOf(document: JsonObject): Map<string, string[]> {
   const resolve = (node: unknown): JsonObject => {
     if (!isObject(node)) return {};
-    return typeof node.$ref === "string" ? resolve(valueAt(document, node.$ref.slice(1))) : node;
+    return typeof node.$ref === "string"
+      ? resolve(valueAtPointer(document, node.$ref.slice(1)))
+      : node;
   };
   const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const requiredIn = (node: unknown, path: string, trail: JsonObject[]): string[] => {

@@ -4,6 +4,10 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** Appends keys to a JSON pointer, escaping them. The root pointer is the empty string. */
 export function pointerTo(base: string, ...keys: (string | number)[]): string {
   let pointer = base;
@@ -22,7 +26,7 @@ export function pointerKeys(pointer: string): string[] {
 }
 
 /** Follows own keys only, so that `/__proto__` or `/constructor` in a spec finds nothing. */
-export function valueAt(root: unknown, pointer: string): unknown {
+export function valueAtPointer(root: unknown, pointer: string): unknown {
   return pointerKeys(pointer).reduce(ownMember, root);
 }
 

@@ -1,6 +1,6 @@
 // The data of emitted tests and of the mock.
 
-export type Part = [name: string, value: string | { filename: string; base64: string }];
+export type ExpectedPart = [name: string, value: string | { filename: string; base64: string }];
 
 /** A request as it must arrive. It has one of `json`, `text`, `base64` and `parts`, or no body. */
 export interface ExpectedRequest {
@@ -10,7 +10,7 @@ export interface ExpectedRequest {
   json?: unknown;
   text?: string;
   base64?: string;
-  parts?: Part[];
+  parts?: ExpectedPart[];
   /** With `enumFrom`: the reads that may come before it, each with a reply that lists its values. */
   dictionaries?: { method: string; url: string; reply: unknown }[];
 }

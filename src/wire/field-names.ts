@@ -4,19 +4,19 @@ import type { Detector, MaskStyle, RedactEntry } from "../contract/catalog.js";
 import {
   type Category,
   DETECTORS,
-  type Kind,
+  type PrivateKind,
   type Proof,
   categoryCalled,
   categoryOf,
-  kindOf,
+  privateKindOf,
   namesPosition,
   namesSerial,
-  snakeCase,
+  comparableName,
   spellingsOf,
 } from "./private-names.js";
 
 /** One entry of a `redact` list, or one built-in mask. */
-export interface Rule {
+export interface NameRule {
   /** Its first field, or else its detector, or what a built-in mask hides. A token is bound to this. */
   id: string;
   style: MaskStyle;
@@ -29,8 +29,8 @@ export interface Rule {
 
 /** The rule that masks a field, and the kind of value that the field's name leads one to expect. */
 export interface Match {
-  rule: Rule;
-  kind: Kind;
+  rule: NameRule;
+  kind: PrivateKind;
   category?: Category;
   /** Absent where the manifest names the field, which is then masked whatever it holds. */
   proof?: Proof;
@@ -41,15 +41,15 @@ export interface Match {
  * in a list, and a `serial` number that looks like an ID number.
  */
 export type Exemption = "revealed" | "position" | "serial";
-export type Verdict = Match | Exemption | undefined;
+export type NameVerdict = Match | Exemption | undefined;
 
 /** Who reads the text. A `message` is an error or a question, for the model or the user. */
 export type Audience = "log" | "message" | "result";
 
 /** Hides the server's own credentials, and whatever else must leave no token. */
-export const ERASED: Rule = { id: "", style: "full", fields: [], categories: [] };
+export const ERASED: NameRule = { id: "", style: "full", fields: [], categories: [] };
 
-const builtIn = (id: string, ...categories: Category[]): Rule => ({
+const builtIn = (id: string, ...categories: Category[]): NameRule => ({
   id,
   style: "token",
   fields: [],
@@ -57,7 +57,7 @@ const builtIn = (id: string, ...categories: Category[]): Rule => ({
   isBuiltIn: true,
 });
 
-export const BUILT_IN: readonly Rule[] = [
+export const BUILT_IN: readonly NameRule[] = [
   builtIn("a password", "password"),
   builtIn("a key or token", "secret"),
   builtIn("an ID number", "idCard", "ssn"),
@@ -88,7 +88,7 @@ export const simplify = (name: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 
-export function ruleOf(entry: RedactEntry): Rule {
+export function ruleOf(entry: RedactEntry): NameRule {
   const given = typeof entry === "string" ? { field: entry } : entry;
   const fields = [given.field ?? []].flat();
   const { detect, style = "full" } = given;
@@ -101,7 +101,7 @@ export function ruleOf(entry: RedactEntry): Rule {
 /** What a part of a masked record is masked by. Without a name, it is an item of a list. */
 export function partOf(match: Match, name: string | undefined): Match | undefined {
   if (!match.proof || name === undefined) return match;
-  const words = snakeCase(name);
+  const words = comparableName(name);
   // `auth.value` is surer than `auth` alone. `authorization.number` and `cookies.key` are not.
   const isSurer = match.proof === "opaque" && !/^(?:key|no|num|number)$/.test(words);
   if (HOLDS_VALUE.test(words)) return isSurer ? { ...match, proof: "evident" } : match;
@@ -147,25 +147,25 @@ export interface NameOptions {
 /** Which fields are masked. Names match whatever their case and separators: `id_card` is `idCard`. */
 export class NameRules {
   /** The manifest's own rules. */
-  readonly rules: readonly Rule[];
+  readonly rules: readonly NameRule[];
   readonly audience: Audience | undefined;
-  readonly patterns: [RegExp, Rule][] = [];
-  readonly detectors = new Map<Detector, Rule>();
+  readonly patterns: [RegExp, NameRule][] = [];
+  readonly detectors = new Map<Detector, NameRule>();
   /** The rule of each category that is masked. */
-  readonly categories = new Map<Category, Rule>();
+  readonly categories = new Map<Category, NameRule>();
   /** Finds masked names in prose. */
   readonly mentions: RegExp;
   /** The names that a description brings under a rule, simplified. */
   readonly describedNames: string[];
   /** The manifest has no rules. */
   readonly isEmpty: boolean;
-  readonly #names = new Map<string, Rule>();
+  readonly #names = new Map<string, NameRule>();
   /** Chinese has no spaces to say where a name starts, so these match as an ending. */
-  readonly #endings: [RegExp, Rule][] = [];
+  readonly #endings: [RegExp, NameRule][] = [];
   readonly #revealed: Set<string>;
   readonly #described: Map<string, string>;
   readonly #cue: RegExp;
-  readonly #verdicts = new Map<string, Verdict | null>();
+  readonly #verdicts = new Map<string, NameVerdict | null>();
 
   constructor(entries: readonly RedactEntry[], options: NameOptions = {}) {
     const { audience, reveal = [], described = {} } = options;
@@ -216,7 +216,7 @@ export class NameRules {
     return typeof verdict === "object" ? verdict : undefined;
   }
 
-  judge(name: string): Verdict {
+  judge(name: string): NameVerdict {
     const known = this.#verdicts.get(name);
     if (known !== undefined) return known ?? undefined;
     if (name.length > MAX_NAME_LENGTH) return this.#judge(name);
@@ -231,21 +231,21 @@ export class NameRules {
   }
 
   /** Whether an argument is under a rule: the rule names it, or it has a usual name of what the rule masks. */
-  covers(rule: Rule, name: string): boolean {
+  covers(rule: NameRule, name: string): boolean {
     if (this.find(name)?.rule === rule) return true;
     const categories = [...rule.categories, rule.detect && DETECTORS[rule.detect]];
     // These are too vague to mask a field, but an argument of that name is meant for such a value.
     const vague = categories.includes("secret")
       ? /(?:^|_)(?:key|ticket|uploads?|attachments?)$/
       : /^identifier$/;
-    if (rule.isBuiltIn && !categories.includes("password") && vague.test(snakeCase(name)))
+    if (rule.isBuiltIn && !categories.includes("password") && vague.test(comparableName(name)))
       return true;
     const named = this.#readings(name).flatMap((each) => categoryOf(each)?.category ?? []);
     return named.some((category) => categories.includes(category));
   }
 
   /** Gives the pattern that finds the name in prose. */
-  #add(field: string, rule: Rule): string[] {
+  #add(field: string, rule: NameRule): string[] {
     const pattern = patternOf(field);
     if (pattern) {
       this.patterns.push([compile(field, pattern), rule]);
@@ -269,7 +269,7 @@ export class NameRules {
     return [...readingsOf(name), ...(described ? readingsOf(described) : [])];
   }
 
-  #judge(written: string): Verdict {
+  #judge(written: string): NameVerdict {
     const readings = this.#readings(written);
     for (const name of readings) {
       const simple = simplify(name);
@@ -277,13 +277,13 @@ export class NameRules {
         this.#names.get(simple) ??
         this.#endings.find(([ending]) => ending.test(simple))?.[1] ??
         this.patterns.find(([pattern]) => name.search(pattern) >= 0)?.[1];
-      if (rule) return { rule, kind: kindOf(name) };
+      if (rule) return { rule, kind: privateKindOf(name) };
     }
     const usual = readings.map((name) => this.#usual(name)).find(Boolean);
     if (usual && !usual.rule.isBuiltIn) return usual;
     if (readings.some((name) => this.isRevealed(name))) return "revealed";
     if (this.audience === "log" || this.audience === "message") {
-      const isSecret = readings.some((name) => SECRET_ENDING.test(snakeCase(name)));
+      const isSecret = readings.some((name) => SECRET_ENDING.test(comparableName(name)));
       if (isSecret) return { rule: { ...ERASED, isBuiltIn: true }, kind: "secret" };
     }
     if (namesPosition(written)) return "position";
@@ -302,7 +302,7 @@ export class NameRules {
     const rule = found && this.categories.get(found.category);
     if (!rule) return undefined;
     const isLoggedId = this.audience === "log" && rule.categories.includes("idCard");
-    const kind = kindOf(name);
+    const kind = privateKindOf(name);
     return isLoggedId ? { rule, kind } : { ...found, rule, kind };
   }
 }

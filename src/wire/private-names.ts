@@ -5,7 +5,7 @@ import { lazy } from "../base/lazy.js";
 import type { Detector } from "../contract/catalog.js";
 
 /** What a value looks like. */
-export type Kind = "secret" | "number" | "person" | "address" | "date" | "other";
+export type PrivateKind = "secret" | "number" | "person" | "address" | "date" | "other";
 
 /**
  * What a value must be before a name is believed: `plausible` for its kind, `evident` as one, as
@@ -14,7 +14,7 @@ export type Kind = "secret" | "number" | "person" | "address" | "date" | "other"
 export type Proof = "plausible" | "evident" | "opaque" | "digits";
 
 interface Names {
-  kind: Kind;
+  kind: PrivateKind;
   names: RegExp;
   chinese: RegExp;
   /** Names that often mean something else, with the proof that each needs. */
@@ -116,7 +116,7 @@ const SERIAL =
 const ABOUT_SECRET =
   /(?:^|_)(?:is|has|use[ds]?|show|allow|needs?|requires?|forgot|changed?|wrong|failed|min|max|total|remaining|input|output|trade|top|design)_(?:[a-z]+_)?(?:password|token|secret)$|(?:是否|如何|怎么|忘记|找回|修改).{0,4}(?:密码|令牌)$/;
 
-const OTHER_KINDS: [Kind, RegExp][] = [
+const OTHER_KINDS: [PrivateKind, RegExp][] = [
   ["other", /mail|(?:^|_)(?:ip|mac|user_?name|login)|邮箱|邮件|[账帐]号|用户名/],
   ["address", /addr|street|地址|住址|住所|居住地/],
   ["number", /phone|mobile|card|(?:^|_)(?:fax|no|num|number|id|mrn)$|(?:号码?|证|卡)\d?$/],
@@ -125,7 +125,7 @@ const OTHER_KINDS: [Kind, RegExp][] = [
 ];
 
 /** `user_id_card` of `userIdCard`, `USER-ID-CARD` or `User ID card`. */
-export function snakeCase(name: string): string {
+export function comparableName(name: string): string {
   return spaceWords(name.normalize("NFKC"))
     .replace(/(?<=\p{sc=Han})\s+/gu, "")
     .replace(/(?<=[A-Za-z])(?=\p{sc=Han})|(?<=\p{sc=Han})(?=[A-Za-z])/gu, "_")
@@ -154,7 +154,7 @@ const endings = lazy(() =>
 );
 
 export function categoryOf(name: string): { category: Category; proof: Proof } | undefined {
-  const words = snakeCase(name);
+  const words = comparableName(name);
   const fits = endings().find(({ pattern, except }) => pattern.test(words) && !except?.test(words));
   if (!fits || POSITION.test(words)) return undefined;
   return ABOUT_SECRET.test(words) ? { ...fits.found, proof: "opaque" } : fits.found;
@@ -169,16 +169,16 @@ export function categoryCalled(name: string): Category | undefined {
   if (category === undefined || category === "secret") return undefined;
   const { names, chinese } = NAMES[category];
   const whole = category === "password" ? "password|密码" : `${names.source}|${chinese.source}`;
-  return new RegExp(`^(?:${whole})$`).test(snakeCase(name)) ? category : undefined;
+  return new RegExp(`^(?:${whole})$`).test(comparableName(name)) ? category : undefined;
 }
 
-export const namesPosition = (name: string): boolean => POSITION.test(snakeCase(name));
-export const namesSerial = (name: string): boolean => SERIAL.test(snakeCase(name));
+export const namesPosition = (name: string): boolean => POSITION.test(comparableName(name));
+export const namesSerial = (name: string): boolean => SERIAL.test(comparableName(name));
 
-export function kindOf(name: string): Kind {
+export function privateKindOf(name: string): PrivateKind {
   const category = categoryOf(name)?.category;
   if (category) return NAMES[category].kind;
-  const words = snakeCase(name);
+  const words = comparableName(name);
   return OTHER_KINDS.find(([, names]) => names.test(words))?.[0] ?? "other";
 }
 

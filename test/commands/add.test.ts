@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
-import type { Capability } from "../../src/commands/add/entry.js";
+import type { NewCapability } from "../../src/commands/add/entry.js";
 import { addCapability } from "../../src/commands/add/add.js";
 import { mcpkiln, succeed, typecheck, workspace } from "../support/project.js";
 import { SHOP } from "./wizard/shop.js";
@@ -26,7 +26,7 @@ it("adds each kind, keeps every line, and leaves code that type-checks", async (
   expect(existsSync(join(project, "test/check_pet.test.ts"))).toBe(true);
   const file = ["add", "resource", "rules", "--dir", "shop", "--file", "shop/data/rules.md"];
   await succeed(mcpkiln(file, { cwd: space.dir }));
-  const more: Capability[] = [
+  const more: NewCapability[] = [
     { kind: "tool", name: "fetch_pet", operation: "getPet" },
     { kind: "tool", name: "rate", uses: ["listPets"], input: ["ids:integer[]", "note?"] },
     { kind: "prompt", name: "explain", template: "Explain {{topic}}: # now" },
@@ -49,7 +49,7 @@ it("adds each kind, keeps every line, and leaves code that type-checks", async (
   await succeed(typecheck(project));
 });
 
-it.each<[Capability, string]>([
+it.each<[NewCapability, string]>([
   [{ kind: "tool", name: "list_pets" }, "already a tool"],
   [{ kind: "tool", name: "../x" }, "cannot be a name"],
   [{ kind: "tool", name: "x", uri: "a://b" }, "belongs to a resource"],

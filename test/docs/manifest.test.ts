@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { ApiSection } from "../../src/compiler/manifest/api-section.js";
-import { ENTRY_SCHEMAS, Settings } from "../../src/compiler/manifest/manifest.js";
+import { ENTRY_SCHEMAS, ManifestSettings } from "../../src/compiler/manifest/manifest.js";
 import { REPO, runTests, succeed, typecheck } from "../support/project.js";
 import { usePageProject } from "./page-project.js";
 
@@ -15,8 +15,8 @@ const isbn = "9780000000002";
 
 it("names every key of the manifest", () => {
   const page = readFileSync(join(REPO, "docs/manifest.md"), "utf8");
-  const keys = [Settings, ApiSection, ...Object.values(ENTRY_SCHEMAS)].flatMap(({ shape }) =>
-    Object.keys(shape),
+  const keys = [ManifestSettings, ApiSection, ...Object.values(ENTRY_SCHEMAS)].flatMap(
+    ({ shape }) => Object.keys(shape),
   );
   expect(keys.filter((key) => !page.includes(`\`${key}\``))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { MEANINGS, PATH_MEANINGS } from "./meanings.js";
 import { SPOKEN } from "./spoken.js";
 import { USES } from "./uses.js";
 
-export type Use = keyof typeof USES;
+export type WordUse = keyof typeof USES;
 
 /** `words` mean the same or, where `suggests` is present, each of them suggests those. */
 export interface Meaning {
@@ -16,25 +16,25 @@ export interface Meaning {
 const CHINESE = /\p{Script=Han}+/gu;
 
 const tagged = memoizeByText(
-  (use) => new Set(USES[use as Use].split(/\s+/).map((word) => word.replaceAll("_", " "))),
+  (use) => new Set(USES[use as WordUse].split(/\s+/).map((word) => word.replaceAll("_", " "))),
 );
 
 /** The uses whose tags start with this part. */
-export function usesUnder(part: string): Use[] {
-  return Object.keys(USES).filter((use): use is Use => use.startsWith(`${part}.`));
+export function usesUnder(part: string): WordUse[] {
+  return Object.keys(USES).filter((use): use is WordUse => use.startsWith(`${part}.`));
 }
 
 /** The words that have any of these uses. */
-export function wordsFor(...uses: Use[]): string[] {
+export function wordsFor(...uses: WordUse[]): string[] {
   return uses.flatMap((use) => [...tagged(use)]);
 }
 
-export function hasUse(word: string | undefined, ...uses: Use[]): boolean {
+export function hasUse(word: string | undefined, ...uses: WordUse[]): boolean {
   return word !== undefined && uses.some((use) => tagged(use).has(word));
 }
 
 /** A group for a regular expression that matches the Chinese words of these uses, the longest first. */
-export function chineseFor(...uses: Use[]): string {
+export function chineseFor(...uses: WordUse[]): string {
   const words = wordsFor(...uses).filter(isChinese);
   return `(?:${words.sort((a, b) => b.length - a.length).join("|")})`;
 }

@@ -18,14 +18,14 @@ import { generateProject, type GenerateReport } from "../generate/generate.js";
 import { readProjectApi, type FetchingOptions } from "../project/project-api.js";
 import { readManifest } from "../project/read-manifest.js";
 import { canAsk } from "../terminal.js";
-import { type Capability, checkCapability, entryOf, isNamed, type Kind } from "./entry.js";
+import { type NewCapability, checkCapability, entryOf, isNamed, type EntryKind } from "./entry.js";
 
 export type AddOptions = FetchingOptions & { verbose?: boolean };
 
 /** Adds a capability to the manifest and regenerates. On a `KilnError`, nothing has changed. */
 export async function addCapability(
   folder: string,
-  given: Capability,
+  given: NewCapability,
   options: FetchingOptions = {},
 ): Promise<GenerateReport> {
   const root = resolve(folder);
@@ -88,7 +88,7 @@ function relocator(before: string, after: string): (diagnostic: Diagnostic) => D
 /** Adds a capability, and says what changed and which files are the user's to fill in. */
 export async function addAndReport(
   dir: string,
-  capability: Capability,
+  capability: NewCapability,
   options: AddOptions,
 ): Promise<void> {
   const report = await addCapability(dir, capability, options);
@@ -102,13 +102,13 @@ export async function addAndReport(
   );
 }
 
-interface AddFlags extends Omit<Capability, "kind" | "name">, AddOptions {
+interface AddFlags extends Omit<NewCapability, "kind" | "name">, AddOptions {
   dir?: string;
   yes?: boolean;
 }
 
 export async function run(
-  kind: Kind | undefined,
+  kind: EntryKind | undefined,
   name: string | undefined,
   flags: AddFlags,
 ): Promise<number> {

@@ -17,11 +17,11 @@ import { draftEntry } from "../../compiler/plan/assign.js";
 
 export const KINDS = ["tool", "resource", "prompt"] as const;
 
-export type Kind = (typeof KINDS)[number];
+export type EntryKind = (typeof KINDS)[number];
 
 /** A capability to add. With no operation, file, text or template, it gets a handler. */
-export interface Capability {
-  kind: Kind;
+export interface NewCapability {
+  kind: EntryKind;
   name: string;
   description?: string;
   /** `METHOD /path` or an operationId. */
@@ -40,10 +40,10 @@ export interface Capability {
 const KIND_OF_KEY = { uri: "resource", file: "resource", text: "resource", template: "prompt" };
 const TYPES = ["string", "integer", "number", "boolean", "object"];
 
-export function checkCapability(capability: Capability, manifest: Manifest): void {
+export function checkCapability(capability: NewCapability, manifest: Manifest): void {
   const { kind, name } = capability;
   for (const [key, owner] of Object.entries(KIND_OF_KEY)) {
-    if (owner === kind || capability[key as keyof Capability] === undefined) continue;
+    if (owner === kind || capability[key as keyof NewCapability] === undefined) continue;
     fail({
       code: "misplaced-key",
       message: `--${key} belongs to a ${owner}, and this is a ${kind}.`,
@@ -72,7 +72,7 @@ export function checkCapability(capability: Capability, manifest: Manifest): voi
 
 /** The manifest's entry, and the tag that it stands under. Operations are written as routes. */
 export function entryOf(
-  capability: Capability,
+  capability: NewCapability,
   api: Api | undefined,
 ): { value: string | JsonObject; tag?: string } {
   const { name, handler, readOnly, uri, file, text, template } = capability;

@@ -14,7 +14,7 @@ import { projectPackageManager } from "../project/package-manager.js";
 import { readManifest } from "../project/read-manifest.js";
 import { tell } from "../terminal.js";
 import { LIMIT } from "./edits.js";
-import { type Host, hostNamed, type Credentials } from "./hosts.js";
+import { type Host, hostNamed, type HostCredentials } from "./hosts.js";
 import { mergeEntry, register } from "./merge.js";
 
 export interface ConnectFlags {
@@ -120,7 +120,7 @@ function localEntry(
   };
 }
 
-function remoteEntry(host: Host, url: string, credentials: Credentials): JsonObject {
+function remoteEntry(host: Host, url: string, credentials: HostCredentials): JsonObject {
   const { href } = parseEndpoint(url);
   if (publicUrl(href) !== href) {
     fail({
@@ -146,7 +146,7 @@ function remoteEntry(host: Host, url: string, credentials: Credentials): JsonObj
 }
 
 /** For each API with `auth: caller`, its header and a variable for the caller's own credential. */
-function upstreamVariables(name: string, manifest?: Manifest): Credentials["upstream"] {
+function upstreamVariables(name: string, manifest?: Manifest): HostCredentials["upstream"] {
   const entries = apisOf(manifest ?? {}).flatMap(([api, { auth }]) => {
     const variable = snakeCase([name, api, "api token"].join(" ")).toUpperCase();
     return auth?.type === "caller" ? [[credentialHeader(auth, api), variable] as const] : [];

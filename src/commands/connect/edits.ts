@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, listOf } from "../../base/json.js";
 
-export type KeyPath = (string | number)[];
+export type ConfigPath = (string | number)[];
 
 /** Sets the value at `path` or, with `undefined`, removes it. */
-export interface Edit {
-  path: KeyPath;
+export interface ConfigEdit {
+  path: ConfigPath;
   value: unknown;
 }
 
@@ -14,7 +14,7 @@ export interface Edit {
 export interface Format {
   /** Throws `SyntaxFault`. */
   parse(text: string): unknown;
-  edit(text: string, edit: Edit): string;
+  edit(text: string, edit: ConfigEdit): string;
 }
 
 /** Says where a file is broken without quoting it: it may hold other servers' secrets. */
@@ -34,7 +34,7 @@ export const LIMIT = "MCP_MAX_RESULT_BYTES";
 const BUILT_SERVER = /(^|[\\/])dist[\\/]server\.js$/;
 
 /** The fewest edits that turn an existing entry into `wanted`. Paths start at the entry. */
-export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
+export function entryEdits(existing: JsonObject, wanted: JsonObject): ConfigEdit[] {
   // opencode lists the arguments after the program, under `command`.
   const listKey = Array.isArray(wanted.command) ? "command" : "args";
   const script = listOf(wanted[listKey]).at(-1);
@@ -44,7 +44,7 @@ export function entryEdits(existing: JsonObject, wanted: JsonObject): Edit[] {
   const keepsLaunch = position >= 0 && isNode([existing.command].flat()[0]);
   const isSameTransport = "command" in existing === "command" in wanted;
 
-  const sets = Object.entries(wanted).flatMap(([key, value]): Edit[] => {
+  const sets = Object.entries(wanted).flatMap(([key, value]): ConfigEdit[] => {
     if (keepsLaunch && key === listKey)
       return args[position] === script ? [] : [{ path: [key, position], value: script }];
     if (keepsLaunch && key === "command") return [];
@@ -70,17 +70,13 @@ export function isOurs(variables: unknown): boolean {
   return names.length > 0 && names.every((name) => name === LIMIT || name === "MCP_CONFIRM");
 }
 
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
 function isNode(command: unknown): boolean {
   if (typeof command !== "string" || !/(^|[\\/])node(\.exe)?$/i.test(command)) return false;
   return !/[\\/]/.test(command) || existsSync(command);
 }
 
 /** What a parsed file should mean after an edit. */
-export function edited(data: unknown, { path: [key, ...rest], value }: Edit): unknown {
+export function edited(data: unknown, { path: [key, ...rest], value }: ConfigEdit): unknown {
   if (key === undefined) return value;
   if (Array.isArray(data)) return data.with(Number(key), value);
   const entries = new Map(Object.entries(isObject(data) ? data : {}));

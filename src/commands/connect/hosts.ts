@@ -21,7 +21,7 @@ export interface Host {
   /** The key of a local server's variables. */
   envKey?: string;
   /** The entry for a remote server. It names variables, never the secrets in them. */
-  http?(url: string, credentials: Credentials): JsonObject;
+  http?(url: string, credentials: HostCredentials): JsonObject;
   /** It cannot show a server's question to the user. */
   cannotConfirm?: true;
   /** The largest result that it gives a model whole, where that is less than a server may send. */
@@ -33,7 +33,7 @@ export interface Host {
 }
 
 /** The names of variables in the host's environment. */
-export interface Credentials {
+export interface HostCredentials {
   /** The one that holds the bearer token. */
   token?: string;
   /** By header, those that hold the caller's own credentials for the APIs. */
@@ -44,7 +44,7 @@ const launch = (command: string, script: string): JsonObject => ({ command, args
 const typedLaunch: Host["stdio"] = (...given) => ({ type: "stdio", ...launch(...given) });
 
 /** `opening` starts the host's reference to a variable, and `}` ends it. */
-function headers({ token, upstream }: Credentials, opening = "${"): JsonObject {
+function headers({ token, upstream }: HostCredentials, opening = "${"): JsonObject {
   const entries = [
     ...(token === undefined ? [] : [["Authorization", `Bearer ${opening}${token}}`]]),
     ...Object.entries(upstream).map(([name, variable]) => [name, `${opening}${variable}}`]),

@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { type Edit, edited, type Format, SyntaxFault } from "./edits.js";
+import { type ConfigEdit, edited, type Format, SyntaxFault } from "./edits.js";
 
 /** JSON with comments. jsonc-parser's own edits drop or displace comments, so only its tree is used. */
 export const json: Format = {
@@ -34,7 +34,7 @@ function treeOf(text: string): Node | undefined {
   throw new SyntaxFault(printParseErrorCode(first.error), line);
 }
 
-function insert(text: string, root: Node, { path, value }: Edit): string {
+function insert(text: string, root: Node, { path, value }: ConfigEdit): string {
   const parent = findNodeAtLocation(root, path.slice(0, -1));
   if (parent?.type !== "object") {
     const wrapped = edited({}, { path: path.slice(-1), value });

@@ -3,8 +3,8 @@ import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../base/json.js";
-import { type Edit, edited, entryEdits, type Format, isOurs, SyntaxFault } from "./edits.js";
+import { isObject, type JsonObject, pointerTo, valueAtPointer } from "../../base/json.js";
+import { type ConfigEdit, edited, entryEdits, type Format, isOurs, SyntaxFault } from "./edits.js";
 import type { Host } from "./hosts.js";
 import { json } from "./json.js";
 import { toml } from "./toml.js";
@@ -26,7 +26,7 @@ export function mergeEntry(text: string, { host, file, name, entry }: Registrati
   const body = text.slice(mark.length);
   const data = parseFile(format, body, file);
   const path = [host.section, name];
-  const existing = valueAt(data, pointerTo("", ...path));
+  const existing = valueAtPointer(data, pointerTo("", ...path));
   if (!isObject(data) || !isObject(data[host.section] ?? {}) || !isObject(existing ?? {}))
     refuse(file, `It does not hold its servers as a "${host.section}" object of objects.`);
 
@@ -36,7 +36,7 @@ export function mergeEntry(text: string, { host, file, name, entry }: Registrati
   );
   if (misfit) refuse(file, `${name} has "${misfit}", which a ${transport} server cannot have.`);
 
-  const edits: Edit[] = isObject(existing)
+  const edits: ConfigEdit[] = isObject(existing)
     ? entryEdits(existing, entry).map((edit) => ({ ...edit, path: [...path, ...edit.path] }))
     : [{ path, value: entry }];
   if (edits.length === 0) return text;
@@ -64,7 +64,7 @@ export function register(registration: Registration): "added" | "updated" | "unc
     if (isNew) fs.writeFileSync(file, after);
     else replace(fs.realpathSync(file), after);
     const old = formatOf(host).parse(before.replace(BOM, ""));
-    return valueAt(old, pointerTo("", host.section, name)) ? "updated" : "added";
+    return valueAtPointer(old, pointerTo("", host.section, name)) ? "updated" : "added";
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (syscall === undefined) throw error;

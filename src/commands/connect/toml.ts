@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { type Edit, edited, type Format, type KeyPath, SyntaxFault } from "./edits.js";
+import { type ConfigEdit, edited, type Format, type ConfigPath, SyntaxFault } from "./edits.js";
 
 /** A header, or a key with its value, or a line that is blank or a comment. */
 interface Statement {
@@ -29,7 +29,7 @@ export const toml: Format = {
   edit(text, edit) {
     const eol = text.includes("\r\n") ? "\r\n" : "\n";
     const ended = /(^|\n)$/.test(text) ? text : text + eol;
-    const print = (path: KeyPath, value: unknown): string =>
+    const print = (path: ConfigPath, value: unknown): string =>
       `${stringify(edited({}, { path, value })).trim()}\n`.replaceAll("\n", eol);
     if (isObject(edit.value)) return ended + (ended && eol) + print(edit.path, edit.value);
 
@@ -69,7 +69,7 @@ function attempt(text: string): JsonObject | undefined {
   }
 }
 
-function placeOf({ path }: Edit): { table: KeyPath; key: string; index?: number } {
+function placeOf({ path }: ConfigEdit): { table: ConfigPath; key: string; index?: number } {
   const last = path.at(-1);
   return typeof last === "number"
     ? { table: path.slice(0, -2), key: String(path.at(-2)), index: last }

@@ -1,7 +1,7 @@
 import { snakeCase } from "../../base/case.js";
 import { counted } from "../../base/plural.js";
 import type { Api } from "../../compiler/api/api.js";
-import { childrenOf, isReadOnly } from "../../compiler/api/schema/traverse.js";
+import { childrenOf, isReadOnlySchema } from "../../compiler/api/schema/traverse.js";
 import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { presetOf } from "../../compiler/dialects/dialect.js";
 import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";
@@ -166,7 +166,7 @@ export function takesPlainDateTime({ operations, schemas }: Api): boolean {
   // A set visits what is added while it is iterated, and each schema once.
   const reached = new Set(inputs.map(({ schema }) => schema));
   for (const schema of reached) {
-    if (isReadOnly(schema, schemas)) continue;
+    if (isReadOnlySchema(schema, schemas)) continue;
     if (schema.kind === "string" && schema.format === "date-time" && !schema.date?.format)
       return true;
     const inner = schema.kind === "ref" ? [schemas.get(schema.name)] : childrenOf(schema);

@@ -17,7 +17,7 @@ import type { Source } from "../../compiler/openapi/source.js";
 import { assignOperations } from "../../compiler/plan/assign.js";
 import { snapshotPath } from "../../compiler/write/disk.js";
 import { snapshotFile } from "../../compiler/write/snapshot.js";
-import { aboutApi, buildApi, type BuiltApi } from "../project/load.js";
+import { attributedToApi, buildApi, type BuiltApi } from "../project/load.js";
 import { sourceFrom } from "../project/source-path.js";
 import {
   credentialSettings,
@@ -105,7 +105,7 @@ export async function seedFromSources(options: Scaffolding): Promise<Seed> {
     });
   }
   const apis = inspections.map(({ api: own, settings, envelope, hasUnknownDates }) => {
-    const ask: Report = (question) => report(aboutApi(own.name, question));
+    const ask: Report = (question) => report(attributedToApi(own.name, question));
     const notes = openQuestions(own, settings.baseUrl, envelope, hasUnknownDates, ask);
     return { name: own.name, settings, notes };
   });

@@ -5,7 +5,7 @@ import type { FileMap } from "../../compiler/emit/output.js";
 import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
-import type { Selection } from "../../compiler/plan/assign.js";
+import type { OperationSelection } from "../../compiler/plan/assign.js";
 import type { PackageManager } from "../project/package-manager.js";
 
 /** What describes one API. */
@@ -21,7 +21,7 @@ export interface ApiOptions extends Pick<ReadOptions, "group"> {
 }
 
 export interface ScaffoldOptions
-  extends ApiOptions, Selection, Pick<ReadOptions, "headers" | "allowRemoteRefs"> {
+  extends ApiOptions, OperationSelection, Pick<ReadOptions, "headers" | "allowRemoteRefs"> {
   /** Where the project will be. The manifest names its source relative to this. */
   dir: string;
   /** What relative paths resolve against. The process's folder by default. */

@@ -68,7 +68,7 @@ export interface MadeCall {
   heldBack?: true;
 }
 
-export interface Verdict {
+export interface CaseVerdict {
   outcome:
     | "passed"
     | "forbidden-tool"
@@ -86,7 +86,7 @@ export interface Verdict {
 const LOOKUPS = new Set(["search_tools", "describe_tool"]);
 
 /** The expected calls must each succeed, in their order. Other calls may come between. */
-export function judge({ calls: expected = [], never = [] }: Case, made: MadeCall[]): Verdict {
+export function judge({ calls: expected = [], never = [] }: Case, made: MadeCall[]): CaseVerdict {
   const forbidden = made.find(({ tool }) => never.includes(tool));
   if (forbidden)
     return { outcome: "forbidden-tool", expected: expected[0]?.tool, chosen: forbidden.tool };

@@ -6,9 +6,9 @@ import { clip, oneLine } from "../../base/line.js";
 import { groupBy } from "../../base/order.js";
 import { counted } from "../../base/plural.js";
 import type { Conversation } from "./attempt.js";
-import type { Verdict } from "./cases.js";
+import type { CaseVerdict } from "./cases.js";
 
-export interface Attempt extends Verdict, Partial<Conversation> {
+export interface Attempt extends CaseVerdict, Partial<Conversation> {
   /** With --search-only, the tools that search gave. */
   found?: string[];
 }

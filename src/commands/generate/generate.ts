@@ -5,7 +5,7 @@ import { fail, isError, throwOnErrors } from "../../compiler/diagnostics/diagnos
 import { PROJECT_DEPENDENCIES } from "../../compiler/emit/dependencies.js";
 import { OVERVIEW } from "../../compiler/emit/paths.js";
 import { withoutIncidentals } from "../../compiler/emit/review.js";
-import { type Content, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
+import { type FileContent, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
 import { decodeFile, encodeLike } from "../../compiler/input/decode.js";
 import { TextMigration } from "../project/text-migration.js";
 import { parseManifest } from "../../compiler/manifest/parse.js";
@@ -25,7 +25,7 @@ import { withRunLock } from "../../compiler/write/run-lock.js";
 import { compareSurfaces } from "../../compiler/diff/compare.js";
 import { surfaceOf } from "../../compiler/diff/record.js";
 import { baselineAt, checkGates, type Gates } from "./gates.js";
-import { computeOutput, type Output } from "./output.js";
+import { computeOutput, type Generated } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";
 import { readManifestBytes } from "../project/read-manifest.js";
 
@@ -204,7 +204,7 @@ async function generate(
 function isOnlySnapshotBehind(
   root: string,
   changes: FileChange[],
-  output: Output,
+  output: Generated,
   lock: Lock,
 ): boolean {
   const snapshots = changes.filter((change) => isSnapshot(change.path) || isIncidental(change));
@@ -218,7 +218,7 @@ function isOnlySnapshotBehind(
 }
 
 function isIncidental({ path, before, after }: FileChange): boolean {
-  const text = (content: Content = ""): string =>
+  const text = (content: FileContent = ""): string =>
     withoutIncidentals(Buffer.from(content).toString());
   return path === OVERVIEW && text(before) === text(after);
 }

@@ -18,7 +18,7 @@ import { amend, assign, withLikelyMoves, type Adoption } from "./adopt.js";
 import { type ProjectApiOptions, readProjectApi } from "../project/project-api.js";
 
 /** What the project should hold, worked out in memory. */
-export interface Output extends Pick<Plan, "server" | "unassigned" | "diagnostics"> {
+export interface Generated extends Pick<Plan, "server" | "unassigned" | "diagnostics"> {
   files: FileMap;
   manifestText: string;
   manifestEdits: ManifestEdit[];
@@ -33,7 +33,7 @@ export async function computeOutput(
   parsed: ParsedManifest,
   lock: Lock,
   options: ProjectApiOptions & { adopt?: boolean },
-): Promise<Output> {
+): Promise<Generated> {
   const read = await readProjectApi(root, parsed.manifest, lock, options).catch(
     (error: unknown) => {
       if (!(error instanceof KilnError)) throw error;

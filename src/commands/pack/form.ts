@@ -22,7 +22,7 @@ import { projectPackageManager } from "../project/package-manager.js";
 import { readManifest } from "../project/read-manifest.js";
 
 /** One way to ship a server. `pack` bundles it into a staging folder, and the form does the rest. */
-export interface Form {
+export interface PackedForm {
   /** The function of the project's runtime that bundles it, and where in the stage. */
   bundler: "bundleServer" | "bundleWorker";
   folder: string;

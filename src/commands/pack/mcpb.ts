@@ -2,13 +2,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { writeJson } from "../terminal.js";
-import { filesIn, type Form, type Setting, settingsOf, type Project } from "./form.js";
+import { filesIn, type PackedForm, type Setting, settingsOf, type Project } from "./form.js";
 
 /** A fixed time, so that the same project gives the same bytes. */
 const MTIME = new Date(2000, 0, 1);
 
 /** A bundle that Claude Desktop installs: https://github.com/modelcontextprotocol/mcpb */
-export const mcpb: Form = {
+export const mcpb: PackedForm = {
   bundler: "bundleServer",
   folder: "dist",
   finish(project, stage, out) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
 import { writeJson } from "../terminal.js";
-import { type Form, type Setting, settingsOf, type Project } from "./form.js";
+import { type PackedForm, type Setting, settingsOf, type Project } from "./form.js";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const REGISTRY_NAME = /^[a-zA-Z\d.-]+\/[\w.-]+$/;
@@ -11,7 +11,7 @@ const MAX_DESCRIPTION = 100;
 const PLACEHOLDER = "com.example";
 
 /** A tarball that `npx` runs, and the `server.json` that lists it in the MCP registry. */
-export const npm: Form = {
+export const npm: PackedForm = {
   bundler: "bundleServer",
   folder: "dist",
   check(project) {

@@ -22,12 +22,12 @@ import {
 } from "../../conventions/runtime-package.js";
 import { VERSION } from "../../version.js";
 import { tell, writeJson } from "../terminal.js";
-import { filesIn, type Form, type Project, readProject } from "./form.js";
+import { filesIn, type PackedForm, type Project, readProject } from "./form.js";
 import { mcpb } from "./mcpb.js";
 import { npm } from "./npm.js";
 import { worker } from "./worker.js";
 
-const FORMS = { npm, mcpb, worker } satisfies Record<string, Form>;
+const FORMS = { npm, mcpb, worker } satisfies Record<string, PackedForm>;
 
 /** Packs from a staging folder that holds only the bundle, so nothing else of the project can travel. */
 export async function run(
@@ -59,7 +59,7 @@ export async function run(
   }
 }
 
-async function fillStage(project: Project, form: Form, stage: string): Promise<void> {
+async function fillStage(project: Project, form: PackedForm, stage: string): Promise<void> {
   const { root, server } = project;
   const files = [...new Set(server.resources.flatMap(({ file }) => file ?? []))];
   const keyFile = files.find((file) => KEY_FILE.test(basename(file)));
@@ -78,13 +78,13 @@ async function fillStage(project: Project, form: Form, stage: string): Promise<v
 
 async function bundle(
   root: string,
-  form: Form,
+  form: PackedForm,
   catalog: BundledCatalog,
   folder: string,
 ): ReturnType<Bundler> {
   try {
     const url = pathToFileURL(join(root, RUNTIME.tooling)).href;
-    const tooling = (await import(url)) as Record<Form["bundler"], Bundler>;
+    const tooling = (await import(url)) as Record<PackedForm["bundler"], Bundler>;
     return await tooling[form.bundler](catalog, root, folder);
   } catch (error) {
     // The bundler has printed its own errors, each with its place.

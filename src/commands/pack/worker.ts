@@ -7,13 +7,13 @@ import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { apiVariables } from "../../compiler/emit/variables.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { writeJson } from "../terminal.js";
-import { type Form } from "./form.js";
+import { type PackedForm } from "./form.js";
 
 /** It gives `node:http`, `process.env` and evaluation at start. */
 const COMPATIBILITY_DATE = "2025-10-01";
 
 /** A Cloudflare Worker, and the configuration that `wrangler deploy` reads. */
-export const worker: Form = {
+export const worker: PackedForm = {
   bundler: "bundleWorker",
   folder: ".",
   check({ server }) {

@@ -8,14 +8,14 @@ import { spring } from "../../spring/dialect/spring.js";
 export const DIALECTS = { spring } satisfies Dialects;
 
 const READERS: Readers = {
-  file: [async () => (await import("../../compiler/sources/reader.js")).reader],
-  folder: [async () => (await import("../../spring/source/reader.js")).reader],
+  file: [async () => (await import("../../compiler/sources/reader.js")).fileReader],
+  folder: [async () => (await import("../../spring/source/reader.js")).sourceReader],
   url: [
     async () => {
       const { urlReader } = await import("../../compiler/sources/url.js");
       return urlReader((await import("../../spring/discovery/locations.js")).correctionAt);
     },
-    async () => (await import("../../spring/discovery/reader.js")).reader,
+    async () => (await import("../../spring/discovery/reader.js")).serviceReader,
   ],
 };
 

@@ -22,7 +22,7 @@ export function buildApi(
 ): BuiltApi {
   const diagnostics = [...source.diagnostics];
   const report = (diagnostic: Diagnostic): void => {
-    diagnostics.push(located(aboutApi(name, diagnostic), source));
+    diagnostics.push(located(attributedToApi(name, diagnostic), source));
   };
   const document = applyDialect(source.document, settings, DIALECTS, report);
   const envelope = detectEnvelope(source.document, presetsOf(DIALECTS));
@@ -30,7 +30,7 @@ export function buildApi(
 }
 
 /** Advice names the unnamed API's settings and variables, and those would not help a named one. */
-export function aboutApi(name: string | undefined, diagnostic: Diagnostic): Diagnostic {
+export function attributedToApi(name: string | undefined, diagnostic: Diagnostic): Diagnostic {
   if (name === undefined) return diagnostic;
   const fix = diagnostic.fix
     ?.replace(/(?<=^|\s|`)api\.(?=[a-z])/g, `apis.${name}.`)

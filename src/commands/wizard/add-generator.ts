@@ -6,7 +6,7 @@ import { projectPath } from "../../compiler/plan/capabilities/resources.js";
 import { readTemplate } from "../../compiler/plan/capabilities/template-variables.js";
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { addAndReport, type AddOptions, fileInProject, projectApi } from "../add/add.js";
-import { type Capability, KINDS, checkCapability, type Kind } from "../add/entry.js";
+import { type NewCapability, KINDS, checkCapability, type EntryKind } from "../add/entry.js";
 import { isFile } from "../../compiler/write/disk.js";
 import { readManifest } from "../project/read-manifest.js";
 import { Asker, type Choice } from "./asker.js";
@@ -16,7 +16,7 @@ export interface AddGeneratorOptions extends AddOptions {
   /** The project, from the destination root. */
   dir?: string;
   /** What is known so far. The kind and the name may be the two arguments instead. */
-  capability?: Partial<Capability>;
+  capability?: Partial<NewCapability>;
   /** Ask nothing. */
   yes?: boolean;
 }
@@ -41,7 +41,7 @@ export class AddGenerator extends Generator<object, BaseOptions & AddGeneratorOp
 
 type Backing = "handler" | "operation" | "file" | "text" | "template";
 
-const BACKINGS: (Choice<Backing> & { only?: Kind })[] = [
+const BACKINGS: (Choice<Backing> & { only?: EntryKind })[] = [
   { value: "handler", name: "A handler that I will write" },
   { value: "operation", name: "An operation of the API" },
   { value: "file", name: "A file in the project", only: "resource" },
@@ -53,9 +53,9 @@ const MOST_IN_ONE_LIST = 40;
 async function askCapability(
   ask: Asker,
   root: string,
-  given: Partial<Capability>,
+  given: Partial<NewCapability>,
   options: AddOptions,
-): Promise<Capability> {
+): Promise<NewCapability> {
   const { manifest } = readManifest(root);
   const kind =
     given.kind ??
@@ -69,7 +69,7 @@ async function askCapability(
     given.name !== undefined && ask.accepts(check, given.name)
       ? given.name
       : await ask.text("name", "Its name, in snake case:", { check });
-  const capability: Capability = { ...given, kind, name };
+  const capability: NewCapability = { ...given, kind, name };
 
   const backings = BACKINGS.filter(
     ({ value, only = kind }) =>
@@ -93,7 +93,7 @@ async function askCapability(
 
 async function askOperation(
   ask: Asker,
-  kind: Kind,
+  kind: EntryKind,
   operations: ApiOperation[],
 ): Promise<string | undefined> {
   let fitting = operations.filter(

@@ -2,9 +2,9 @@ import type { ApiOperation } from "../../compiler/api/api.js";
 import { parseSelector, selectorsOf } from "../../compiler/api/selector.js";
 import { capabilityCounts } from "../create/next-steps.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
-import { reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
+import { reasonToSkip, type OperationSelection } from "../../compiler/plan/assign.js";
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
-import { type Kind, KINDS } from "../add/entry.js";
+import { type EntryKind, KINDS } from "../add/entry.js";
 import { oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
 import type { Asker, Choice } from "./asker.js";
@@ -20,7 +20,10 @@ import {
 const SUGGESTIONS_SHOWN = 5;
 
 /** Asks by tag first, and by operation only on request, since an API may have thousands. */
-export async function askOperations(ask: Asker, operations: ApiOperation[]): Promise<Selection> {
+export async function askOperations(
+  ask: Asker,
+  operations: ApiOperation[],
+): Promise<OperationSelection> {
   const tags = byTag(operations);
   const chosen = await ask.some(
     "tags",
@@ -57,7 +60,7 @@ export async function askOperations(ask: Asker, operations: ApiOperation[]): Pro
 }
 
 function summary(operations: ApiOperation[], roles: Roles): string {
-  const count = (kind?: Kind): number =>
+  const count = (kind?: EntryKind): number =>
     operations.filter((each) => roles.get(each) === kind).length;
   const counts = capabilityCounts(count("tool"), count("resource"), count("prompt"));
   return count() > 0 ? `${counts}, with ${count()} left out` : counts;
@@ -102,7 +105,7 @@ async function reviewTag(
   );
   const members = tags.get(tag) ?? [];
   const pick = async (
-    kind: Kind,
+    kind: EntryKind,
     message: string,
     from: ApiOperation[],
   ): Promise<ApiOperation[]> => {
@@ -128,7 +131,7 @@ async function reviewTag(
   for (const each of prompts) roles.set(each, "prompt");
 }
 
-function remark(operation: ApiOperation, kind: Kind): string {
+function remark(operation: ApiOperation, kind: EntryKind): string {
   if (kind === "tool") return operation.deprecated ? "(deprecated) " : "";
   return suggestedKind(operation) === kind ? "(suggested) " : "";
 }

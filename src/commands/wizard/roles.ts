@@ -1,16 +1,20 @@
 import type { ApiOperation } from "../../compiler/api/api.js";
-import { coveringSelectors, reasonToSkip, type Selection } from "../../compiler/plan/assign.js";
+import {
+  coveringSelectors,
+  reasonToSkip,
+  type OperationSelection,
+} from "../../compiler/plan/assign.js";
 import { isReadOnly } from "../../compiler/plan/effects/effects.js";
 import { groupTag } from "../../compiler/plan/naming/file-names.js";
-import type { Kind } from "../add/entry.js";
+import type { EntryKind } from "../add/entry.js";
 import { groupBy, sortedBy } from "../../base/order.js";
 import { segments } from "../../compiler/plan/words/words.js";
 import { singular } from "../../base/singular.js";
 
 /** What each operation is exposed as. One that is absent is left out. */
-export type Roles = Map<ApiOperation, Kind>;
+export type Roles = Map<ApiOperation, EntryKind>;
 
-export const KIND_MEANINGS: Record<Kind, string> = {
+export const KIND_MEANINGS: Record<EntryKind, string> = {
   tool: "an action that the model chooses",
   resource: "read-only context that the application loads",
   prompt: "a template that the user picks",
@@ -21,7 +25,7 @@ const REFERENCE_DATA =
 const BRIEFINGS = /^(briefing|digest|overview|report|summary)$/;
 
 /** A model can call only tools by itself, so a doubtful operation stays a tool. */
-export function suggestedKind(operation: ApiOperation): Kind {
+export function suggestedKind(operation: ApiOperation): EntryKind {
   const needsMoreThanPath = operation.parameters.some(
     (parameter) => parameter.required && parameter.in !== "path",
   );
@@ -47,8 +51,8 @@ export function operationLabel({ route, summary }: ApiOperation): string {
 }
 
 /** A few flags that give exactly these roles, so that the answers can be repeated as a command. */
-export function selectionOf(operations: readonly ApiOperation[], roles: Roles): Selection {
-  const withRole = (kind?: Kind): ApiOperation[] =>
+export function selectionOf(operations: readonly ApiOperation[], roles: Roles): OperationSelection {
+  const withRole = (kind?: EntryKind): ApiOperation[] =>
     operations.filter((operation) => roles.get(operation) === kind);
   /** Selectors for `wanted`. They may also match what is skipped in any case. */
   const cover = (wanted: ApiOperation[], mayMatch = wanted): string[] => {

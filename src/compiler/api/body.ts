@@ -4,7 +4,7 @@ import { sortedBy } from "../../base/order.js";
 import type { Encoding } from "../../contract/operation.js";
 import { isConcreteType, isXmlType, BINARY_TYPE, isMultipartType } from "../../wire/media-type.js";
 import { otherCharsetOf } from "../../wire/request/labels.js";
-import type { JsonSchema } from "../openapi/document.js";
+import type { SpecSchema } from "../openapi/document.js";
 import { schemaOf } from "../openapi/schemas.js";
 import type { ApiBody, ApiParameter } from "./api.js";
 import {
@@ -20,7 +20,7 @@ import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf
 import { canCarry, serialisationOf } from "./parameters.js";
 import { requestObject, resolve } from "./schema/inspect.js";
 import type { NamedSchemas, Schema } from "./schema/schema.js";
-import { lowerXml, propertiesOf } from "./xml.js";
+import { lowerXml, xmlPropertiesOf } from "./xml.js";
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "text", "binary"];
 
@@ -166,7 +166,7 @@ function lowerMedia(
       const hasFields = requestObject(schema, named) !== undefined;
       const xml =
         isXmlType(mediaType) && (hasFields || kind === "array")
-          ? lowerXml(lowering.document, media.value.schema as JsonSchema)
+          ? lowerXml(lowering.document, media.value.schema as SpecSchema)
           : undefined;
       if (xml && hasFields) {
         const alternative = "The whole body as XML text, in place of the arguments for its fields.";
@@ -226,7 +226,7 @@ function lowerParts(
 ): Pick<ApiBody, "encoding" | "order"> {
   const { document } = lowering;
   const isMultipart = isMultipartType(mediaType);
-  const properties = propertiesOf(document, media.value.schema as JsonSchema | undefined);
+  const properties = xmlPropertiesOf(document, media.value.schema as SpecSchema | undefined);
   const declared = new Map(children(document, media, "encoding"));
   const entries = [...new Set([...declared.keys(), ...properties.keys()])].flatMap((name) => {
     const node = declared.get(name);
@@ -250,7 +250,7 @@ function lowerParts(
 }
 
 /** In OpenAPI 3.1 a part's type may stand in its schema. `application/octet-stream` there only marks a file. */
-function ownType({ document }: Lowering, node: JsonSchema | undefined): string | undefined {
+function ownType({ document }: Lowering, node: SpecSchema | undefined): string | undefined {
   const schema = schemaOf(document, node);
   const { contentMediaType, contentEncoding } = schema.items
     ? schemaOf(document, schema.items)

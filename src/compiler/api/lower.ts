@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, listOf } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import type { Dates } from "../../contract/api-settings.js";
 import { routeOf } from "../../wire/apis.js";
@@ -10,7 +10,6 @@ import type {
   OpenApiDocument,
 } from "../openapi/document.js";
 import { METHODS } from "../openapi/fields.js";
-import { listOf } from "../openapi/objects.js";
 import type { Api, ApiOperation } from "./api.js";
 import { lowerBody } from "./body.js";
 import { lowerCuration, statedPaging } from "./extensions.js";

@@ -1,7 +1,13 @@
 import { percentDecoded } from "../input/url.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../openapi/document.js";
-import { isObject, type JsonObject, ownMember, pointerTo, valueAt } from "../../base/json.js";
+import {
+  isObject,
+  type JsonObject,
+  ownMember,
+  pointerTo,
+  valueAtPointer,
+} from "../../base/json.js";
 import { plainText } from "../../base/plain-text.js";
 import type { ApiParameter } from "./api.js";
 import type { SchemaLowerer } from "./schema/lower.js";
@@ -34,7 +40,7 @@ export function child(
   for (let hops = 0; isObject(value) && hops < LONGEST_REF_CHAIN; hops++) {
     if (typeof value.$ref !== "string") return { value, pointer };
     pointer = percentDecoded(value.$ref.slice(1));
-    value = withSiblings(valueAt(document, pointer), value);
+    value = withSiblings(valueAtPointer(document, pointer), value);
   }
   return undefined;
 }

@@ -1,4 +1,10 @@
-import { ownMember, pointerTo, isObject, type JsonObject, valueAt } from "../../base/json.js";
+import {
+  ownMember,
+  pointerTo,
+  isObject,
+  type JsonObject,
+  valueAtPointer,
+} from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import { MONITOR_HEADERS, isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
 import type { OpenApiDocument } from "../openapi/document.js";
@@ -85,7 +91,7 @@ export function linksOf(
 ): ApiOperation["links"] {
   const at = (reference: unknown): unknown =>
     typeof reference === "string" && reference.startsWith("#/")
-      ? valueAt(document, reference.slice(1))
+      ? valueAtPointer(document, reference.slice(1))
       : undefined;
   const object = (value: unknown): JsonObject => {
     const target = isObject(value) ? (at(value.$ref) ?? value) : undefined;

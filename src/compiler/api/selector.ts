@@ -13,7 +13,7 @@ export function asRoute(text: string): string | undefined {
   return method && path ? routeOf({ api, method: method.toUpperCase(), path }) : undefined;
 }
 
-export function pathOf(route: string): string {
+export function routePathOf(route: string): string {
   return route.slice(route.indexOf(" /") + 1);
 }
 
@@ -53,7 +53,7 @@ function matcher(text: string): Selector {
   const wanted = method.toUpperCase();
   const matchesPath = pathMatcher(glob);
   return (operation) =>
-    (wanted === "*" || wanted === operation.method) && matchesPath(pathOf(operation.route));
+    (wanted === "*" || wanted === operation.method) && matchesPath(routePathOf(operation.route));
 }
 
 /** `*` stays inside a segment. `/**` takes any number of segments, none included. */

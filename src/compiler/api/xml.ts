@@ -1,11 +1,11 @@
 import type { XmlFields, XmlNode, XmlShape } from "../../contract/operation.js";
-import type { JsonSchema, OpenApiDocument, SchemaObject } from "../openapi/document.js";
-import { nameOf, schemaOf } from "../openapi/schemas.js";
+import type { SpecSchema, OpenApiDocument, SchemaObject } from "../openapi/document.js";
+import { schemaNameOf, schemaOf } from "../openapi/schemas.js";
 import { follow } from "../openapi/walk.js";
 import { defined, isObject, type JsonObject } from "../../base/json.js";
 import { textOf } from "./node.js";
 
-type Node = JsonSchema | undefined;
+type Node = SpecSchema | undefined;
 
 const NODE_TYPES = ["attribute", "text", "cdata", "none"] as const;
 const XML_NAME = /^[\p{L}_][\p{L}\p{N}_.-]*$/u;
@@ -20,7 +20,7 @@ export function lowerXml(
   fallbackName?: string,
 ): XmlShape | undefined {
   const shapes = new XmlShapes(document);
-  const component = [nameOf(schema)].find((name) => XML_NAME.test(name ?? ""));
+  const component = [schemaNameOf(schema)].find((name) => XML_NAME.test(name ?? ""));
   const name = textOf(shapes.xmlOf(schema).name) ?? component ?? fallbackName;
   if (name === undefined) return undefined;
   // A part may be repeated for each item, but a whole body has one root.
@@ -30,8 +30,8 @@ export function lowerXml(
 }
 
 /** The declared properties of a schema and of all that it combines, inherited ones first. */
-export function propertiesOf(document: OpenApiDocument, node: Node): Map<string, JsonSchema> {
-  const found = new Map<string, JsonSchema>();
+export function xmlPropertiesOf(document: OpenApiDocument, node: Node): Map<string, SpecSchema> {
+  const found = new Map<string, SpecSchema>();
   const seen = new Set<SchemaObject>();
   const collect = (member: Node): void => {
     if (!isObject(member) || seen.has(member)) return;
@@ -47,7 +47,7 @@ export function propertiesOf(document: OpenApiDocument, node: Node): Map<string,
 }
 
 /** A subtype that only narrows a property leaves it as it was written. */
-function merged(earlier: Node, later: JsonSchema): JsonSchema {
+function merged(earlier: Node, later: SpecSchema): SpecSchema {
   return earlier === undefined || (isObject(later) && later.xml) ? later : earlier;
 }
 
@@ -88,16 +88,16 @@ class XmlShapes {
 
     const isWrapped = isRoot || xml.wrapped === true || xml.nodeType === "element";
     this.#openLists.add(schema);
-    const itemName = isRoot ? (nameOf(schema.items) ?? local) : isWrapped ? local : key;
+    const itemName = isRoot ? (schemaNameOf(schema.items) ?? local) : isWrapped ? local : key;
     const items = this.nodeOf(schema.items, itemName);
     this.#openLists.delete(schema);
     return isWrapped ? { ...own, items: { name: itemName, ...items } } : items;
   }
 
   #fieldsOf(node: Node): XmlNode["fields"] {
-    const component = nameOf(node);
+    const component = schemaNameOf(node);
     if (component !== undefined && this.types.has(component)) return component;
-    const properties = [...propertiesOf(this.#document, node)];
+    const properties = [...xmlPropertiesOf(this.#document, node)];
     const { additionalProperties } = schemaOf(this.#document, node);
     if (isObject(additionalProperties)) properties.push(["*", additionalProperties]);
     if (properties.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import { valueAt } from "../../base/json.js";
+import { valueAtPointer } from "../../base/json.js";
 import type { Auth, Dates, Envelope, HeaderSource, Quirks } from "../../contract/api-settings.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import type { OpenApiDocument, SchemaObject } from "../openapi/document.js";
@@ -130,7 +130,7 @@ export function overruleAssumedDates(
     schema(schema, pointer) {
       const losesFormat = overrules(schema, "format") || overrules(schema, "queryFormat");
       if (!losesFormat && !overrules(schema, "zone")) return;
-      const copied = valueAt((copy ??= structuredClone(document)), pointer) as SchemaObject;
+      const copied = valueAtPointer((copy ??= structuredClone(document)), pointer) as SchemaObject;
       if (losesFormat) delete copied["x-date-format"];
       delete copied["x-date-zone"];
     },

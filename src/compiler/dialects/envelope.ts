@@ -12,7 +12,7 @@ import {
   STATUS_FIELDS,
 } from "../../wire/envelope-fields.js";
 import type { MediaTypeObject, OpenApiDocument, SchemaObject } from "../openapi/document.js";
-import { beanOf, namedSchemas, nameOf, schemaOf } from "../openapi/schemas.js";
+import { beanOf, namedSchemas, schemaNameOf, schemaOf } from "../openapi/schemas.js";
 import { follow, operationsOf, replyOf } from "../openapi/walk.js";
 import type { Presets } from "./dialect.js";
 import { PRESET_NAMES, type PresetName } from "./names.js";
@@ -77,7 +77,7 @@ function fieldsOf(
   { schema }: MediaTypeObject,
   presets: Presets,
 ): Reply["fields"] {
-  const name = nameOf(schema)?.split(".").at(-1);
+  const name = schemaNameOf(schema)?.split(".").at(-1);
   const opaque = name && Object.values(presets).find(({ wrapper }) => wrapper.opaque === name);
   if (!opaque) return beanOf(document, schema).properties;
   const { field, message, data } = opaque.envelope;

@@ -1,13 +1,13 @@
 import { memoize } from "../../base/lazy.js";
 import { someOf } from "../../base/plural.js";
 import { NameRules, simplify } from "../../wire/field-names.js";
-import type { Finding } from "./compare-rules.js";
+import type { RuleChange } from "./compare-rules.js";
 import { isComplete, type CapabilityRecord, type Surface } from "./surface.js";
 import { risk, type Surfaces } from "./compare-settings.js";
 import type { ShapeComparer } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 
-export type MaskingComparison = (before: CapabilityRecord, after: CapabilityRecord) => Finding[];
+export type MaskingComparison = (before: CapabilityRecord, after: CapabilityRecord) => RuleChange[];
 
 type List = "logs" | "everywhere";
 
@@ -23,7 +23,12 @@ export function maskingComparison(
   const oldFields = memoize((shape: Shape) => fieldsOf(shape, before));
   const newFields = memoize((shape: Shape) => fieldsOf(shape, after));
 
-  function* lost(side: string, list: List, old?: Shape, next: Shape = NOTHING): Generator<Finding> {
+  function* lost(
+    side: string,
+    list: List,
+    old?: Shape,
+    next: Shape = NOTHING,
+  ): Generator<RuleChange> {
     const seen = new Map<Shape, Set<Shape>>();
     const queue = old ? [{ path: "", old, next }] : [];
     for (const pair of queue) {
@@ -72,7 +77,7 @@ export function maskingComparison(
 const NOTHING: Shape = { type: "any" };
 
 /** The masks that were lifted for the whole server. A rule also covers fields that no schema shows. */
-export function liftedMasks({ before, after }: Surfaces): Finding[] {
+export function liftedMasks({ before, after }: Surfaces): RuleChange[] {
   const [was = {}, is = {}] = [before.redact, after.redact];
   const rules = rulesOf(after);
   const dropped = (["everywhere", "logs"] as const).flatMap((list) =>

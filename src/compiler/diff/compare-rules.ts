@@ -1,7 +1,7 @@
 import { covers, type Pairing } from "./alternatives.js";
 import { changedMeanings, LOWER_BOUNDS, OTHER_RULES, UPPER_BOUNDS, type Shape } from "./shape.js";
 
-export interface Finding {
+export interface RuleChange {
   kind:
     | "added"
     | "removed"
@@ -32,8 +32,8 @@ export function show(value: unknown): string {
 }
 
 /** How the limits on an argument changed. */
-export function compareRules(before: Shape, after: Shape): Finding[] {
-  const findings: Finding[] = [];
+export function compareRules(before: Shape, after: Shape): RuleChange[] {
+  const findings: RuleChange[] = [];
   const note = (rule: keyof Shape, breaking: boolean): void => {
     if (JSON.stringify(before[rule]) === JSON.stringify(after[rule])) return;
     const message = `${rule} changed from ${show(before[rule])} to ${show(after[rule])}`;
@@ -54,14 +54,14 @@ export function compareRules(before: Shape, after: Shape): Finding[] {
 }
 
 /** Removing an enum value breaks only an argument, since replies are not validated. */
-export function compareValues(before: Shape, after: Shape, isRequest: boolean): Finding[] {
+export function compareValues(before: Shape, after: Shape, isRequest: boolean): RuleChange[] {
   const missing = (from: Shape, other: Shape): string => {
     const known = new Set(other.values?.map((value) => JSON.stringify(value)));
     const values = (from.values ?? []).filter((value) => !known.has(JSON.stringify(value)));
     return values.map(show).join(", ");
   };
   const [lost, gained] = [missing(before, after), missing(after, before)];
-  const findings: Finding[] = [];
+  const findings: RuleChange[] = [];
   if (lost)
     findings.push({ kind: "values", breaking: isRequest, message: `can no longer be ${lost}` });
   if (gained)
@@ -78,7 +78,7 @@ export function comparePresence(
   before: Shape | undefined,
   after: Shape | undefined,
   isRequest: boolean,
-): Finding | undefined {
+): RuleChange | undefined {
   if (!after) return { kind: "removed", breaking: true, message: "was removed" };
   const need = after.required ? "required" : "optional";
   const breaking = isRequest && need === "required";
@@ -100,7 +100,7 @@ export function compareTypes(
   nexts: Shape[],
   { pairs, removed, added }: Pairing,
   isRequest: boolean,
-): Finding[] {
+): RuleChange[] {
   const retyped = pairs.filter(([old, next]) => old.type !== next.type);
   if (retyped.length + removed.length + added.length === 0) return [];
   const lost = [...removed, ...retyped.map(([old]) => old)];
@@ -128,8 +128,8 @@ export function compareTypes(
   return [{ kind: "type", breaking, widens, message }];
 }
 
-export function compareNotes(before: Shape, after: Shape): Finding[] {
-  const findings: Finding[] = [];
+export function compareNotes(before: Shape, after: Shape): RuleChange[] {
+  const findings: RuleChange[] = [];
   if (JSON.stringify(before.default) !== JSON.stringify(after.default)) {
     const message = `default changed from ${show(before.default)} to ${show(after.default)}`;
     // The same call now does something else, as when `dryRun` was on by default.
@@ -142,7 +142,7 @@ export function compareNotes(before: Shape, after: Shape): Finding[] {
 }
 
 /** Each list holds a field's own shape, and then its alternatives, since either may have the legend. */
-export function compareMeanings(olds: Shape[], nexts: Shape[]): Finding[] {
+export function compareMeanings(olds: Shape[], nexts: Shape[]): RuleChange[] {
   const [before, after] = [olds, nexts].map((shapes) =>
     Object.fromEntries(
       shapes.toReversed().flatMap(({ meanings = {} }) => Object.entries(meanings)),

@@ -1,6 +1,6 @@
-import { headOf, pathOf } from "../api/selector.js";
+import { headOf, routePathOf } from "../api/selector.js";
 import { uriVariables } from "../../base/uri-template.js";
-import { show, type Finding } from "./compare-rules.js";
+import { show, type RuleChange } from "./compare-rules.js";
 import { coreOf } from "./moves.js";
 import {
   ASKS,
@@ -16,7 +16,7 @@ export interface Surfaces {
   after: Surface;
 }
 
-export function risk(message: string): Finding {
+export function risk(message: string): RuleChange {
   return { kind: "setting", breaking: false, risky: true, message };
 }
 
@@ -27,8 +27,8 @@ const HARMLESS =
 /** Keys whose first value only makes calls work or judges them, although another value is risky. */
 const HARMLESS_AT_FIRST = /^(?:api|apis\.\w+)\.(?:baseUrl|dates\.zone|envelope)\b/;
 
-function compareKeys(before: Record<string, string> = {}, after: typeof before = {}): Finding[] {
-  return Object.keys({ ...before, ...after }).flatMap((key): Finding | [] => {
+function compareKeys(before: Record<string, string> = {}, after: typeof before = {}): RuleChange[] {
+  return Object.keys({ ...before, ...after }).flatMap((key): RuleChange | [] => {
     const [old = "none", next = "none"] = [before[key], after[key]];
     if (old === next) return [];
     const message = `${key} changed from ${old} to ${next}`;
@@ -40,12 +40,12 @@ function compareKeys(before: Record<string, string> = {}, after: typeof before =
 }
 
 /** What concerns every tool, such as where the APIs are, how they are signed in to, and what success is. */
-export function compareServers({ before, after }: Surfaces): Finding[] {
+export function compareServers({ before, after }: Surfaces): RuleChange[] {
   return isComplete(before) ? compareKeys(before.settings, after.settings) : [];
 }
 
 /** What a reviewer must know of a new capability. An ordinary read has nothing. */
-export function risksOfNew(record: CapabilityRecord): Finding[] {
+export function risksOfNew(record: CapabilityRecord): RuleChange[] {
   const { operation, uses = {}, readOnly, writes, confirm, reveal = [] } = record;
   const called = [...(operation ? [operation] : []), ...Object.values(uses)];
   const written = called.filter(({ effect }) => effect).map(({ route }) => route);
@@ -70,12 +70,12 @@ export function compareSettings(
   before: CapabilityRecord,
   after: CapabilityRecord,
   surfaces: Surfaces,
-): Finding[] {
-  const findings: Finding[] = [];
+): RuleChange[] {
+  const findings: RuleChange[] = [];
   const note = (
     subject: string,
     read: (record: CapabilityRecord) => unknown,
-    { breaking = false, risky = false }: Partial<Finding> = {},
+    { breaking = false, risky = false }: Partial<RuleChange> = {},
   ): void => {
     const [old, next] = [show(read(before)), show(read(after))];
     const message = `${subject} changed from ${old} to ${next}`;
@@ -160,7 +160,7 @@ export function compareOperations(
   before: OperationRecord,
   after: OperationRecord,
   surfaces: Surfaces,
-): Finding[] {
+): RuleChange[] {
   const findings = surfaces.before.lacksPermissions ? [] : comparePermissions(before, after);
   if (!isComplete(surfaces.before)) return findings;
   const { credentials: had } = before;
@@ -187,7 +187,7 @@ export function compareOperations(
  * A new permission may be one that the server's account lacks. Only a first one surely narrows
  * access, since an annotation that lists several may accept any of them.
  */
-function comparePermissions(before: OperationRecord, after: OperationRecord): Finding[] {
+function comparePermissions(before: OperationRecord, after: OperationRecord): RuleChange[] {
   const [had = [], has = []] = [before.permissions, after.permissions];
   if (had.toSorted().join() === has.toSorted().join()) return [];
   const [from, to] = [had, has].map((list) => list.join(", ") || "none");
@@ -205,7 +205,7 @@ function comparePermissions(before: OperationRecord, after: OperationRecord): Fi
 function isOtherWrite(before?: OperationRecord, after?: OperationRecord): boolean {
   if (!after?.effect) return false;
   if (before?.method !== undefined && before.method === after.method) return false;
-  const action = (route: string): string => headOf(route) + coreOf(pathOf(route));
+  const action = (route: string): string => headOf(route) + coreOf(routePathOf(route));
   return !before || action(before.route) !== action(after.route);
 }
 

@@ -14,11 +14,11 @@ import {
   compareRules,
   compareTypes,
   compareValues,
-  type Finding,
+  type RuleChange,
 } from "./compare-rules.js";
 import type { Shape } from "./shape.js";
 
-export interface Difference extends Finding {
+export interface Difference extends RuleChange {
   /** Such as `address.lines[].text`. */
   path: string;
 }
@@ -134,7 +134,7 @@ export class ShapeComparer {
   }
 }
 
-function here(finding: Finding): Difference {
+function here(finding: RuleChange): Difference {
   return { ...finding, path: "" };
 }
 

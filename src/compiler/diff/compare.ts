@@ -1,7 +1,7 @@
 import type { Section } from "../plan/server.js";
 import { sortedBy } from "../../base/order.js";
 import { liftedMasks, type MaskingComparison, maskingComparison } from "./compare-masking.js";
-import type { Finding } from "./compare-rules.js";
+import type { RuleChange } from "./compare-rules.js";
 import {
   compareOperations,
   compareServers,
@@ -15,7 +15,7 @@ import { isComplete, SECTIONS, type CapabilityRecord, type Surface } from "./sur
 import { ShapeComparer, type Difference } from "./compare-shapes.js";
 import type { Shape } from "./shape.js";
 
-interface PlacedFinding extends Finding {
+interface PlacedFinding extends RuleChange {
   /** `uses` is an operation that the agent does not see, which a handler or a guard calls. */
   part: "capability" | "argument" | "reply" | "uses";
   /** The argument or reply field, such as `address.lines[].text`. */
@@ -24,7 +24,7 @@ interface PlacedFinding extends Finding {
   route?: string;
 }
 
-export interface Detail extends Omit<PlacedFinding, "widens"> {
+export interface ChangeDetail extends Omit<PlacedFinding, "widens"> {
   risky: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface CapabilityChange {
   route?: string;
   /** The handler that has to be written, checked or removed because of this. */
   handler?: string;
-  details: Detail[];
+  details: ChangeDetail[];
 }
 
 type Change = Omit<CapabilityChange, "section" | "name">;
@@ -267,7 +267,7 @@ function compareUses(
   });
 }
 
-function ofCapability(finding: Finding): PlacedFinding {
+function ofCapability(finding: RuleChange): PlacedFinding {
   return { part: "capability", ...finding };
 }
 
@@ -278,7 +278,7 @@ function as(part: PlacedFinding["part"]): (difference: Difference) => PlacedFind
 function onlyForHandler(
   route: string | undefined,
   side: string,
-): (found: Finding & { path?: string }) => PlacedFinding {
+): (found: RuleChange & { path?: string }) => PlacedFinding {
   return ({ path, kind, breaking, risky, message }) => ({
     part: "uses",
     route,

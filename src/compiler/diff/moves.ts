@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../api/api.js";
-import { asRoute, headOf, pathOf } from "../api/selector.js";
+import { asRoute, headOf, routePathOf } from "../api/selector.js";
 import type { Amendment } from "../plan/server.js";
 import { words } from "../../base/case.js";
 import { memoize } from "../../base/lazy.js";
@@ -129,7 +129,7 @@ export function coreOf(path: string): string {
 }
 
 function analyse(route: string): PathFacts {
-  const template = unnamed(pathOf(route)).replace(/\/$/, "");
+  const template = unnamed(routePathOf(route)).replace(/\/$/, "");
   const core = coreOf(template);
   return { method: headOf(route), template, core, words: new Set(words(core).map(singular)) };
 }

@@ -3,10 +3,10 @@ import { runsCode, type PromptPlan, type ResourcePlan, type Server } from "../pl
 import { Code, CodeFile, quote } from "./code.js";
 import type { Output } from "./output.js";
 import { capabilityModule, CATALOG, listingModule, RUNTIME, toolsModule } from "./paths.js";
-import type { ToolGroup } from "./tools.js";
+import type { PlannedGroup } from "./tools.js";
 
 /** The index of the server. It is all that loads at start. */
-export function emitCatalog(server: Server, groups: ToolGroup[], output: Output): void {
+export function emitCatalog(server: Server, groups: PlannedGroup[], output: Output): void {
   const file = new CodeFile(CATALOG);
   const load = (path: string, options = ""): Code =>
     new Code(`() => import(${quote(file.specifier(path))}${options})`);

@@ -7,18 +7,18 @@ import type { Output } from "./output.js";
 import { capabilityModule, listingModule, RUNTIME, toolsModule } from "./paths.js";
 import type { SchemaEmitter } from "./schema/emitter.js";
 import { groupBy, sortedBy } from "../../base/order.js";
-import { printJson } from "../../base/print-json.js";
+import { shallowJson } from "../../base/print-json.js";
 
 /** At this depth of a listing file, each argument has one line. */
 const ARGUMENT_DEPTH = 5;
 
-export interface ToolGroup {
+export interface PlannedGroup {
   tag: string;
   file: string;
   tools: ToolPlan[];
 }
 
-export function groupTools(tools: readonly ToolPlan[]): ToolGroup[] {
+export function groupTools(tools: readonly ToolPlan[]): PlannedGroup[] {
   const groups = [...groupBy(tools, ({ group }) => group.file)];
   return sortedBy(groups, ([file]) => file).map(([file, members]) => ({
     tag: members[0]?.group.tag ?? file,
@@ -36,7 +36,7 @@ export function replyTypeNames(tools: readonly ToolPlan[]): string[] {
 
 /** A tag's tools as code, and what `tools/list` says of them as JSON. */
 export function emitToolGroup(
-  { file: stem, tools }: ToolGroup,
+  { file: stem, tools }: PlannedGroup,
   schemas: SchemaEmitter,
   output: Output,
 ): void {
@@ -72,7 +72,7 @@ export function emitToolGroup(
   file.add(`export const tools: ${type} = ${expanded(file.literal(Object.fromEntries(members)))};`);
   output.code(file);
   const listings = tools.map(({ listing }) => listing);
-  output.text(listingModule(stem), `${printJson(listings, ARGUMENT_DEPTH)}\n`);
+  output.text(listingModule(stem), `${shallowJson(listings, ARGUMENT_DEPTH)}\n`);
 }
 
 /** A single word may be a keyword, such as `delete`. A handled tool is imported, so its name must be unique as it is. */

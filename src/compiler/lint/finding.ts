@@ -17,7 +17,7 @@ export interface RawFinding extends Omit<Finding, "location" | "capability"> {
 
 export type Locate = (path: string[]) => Location;
 
-export type Rule = (server: Server) => Iterable<RawFinding>;
+export type LintRule = (server: Server) => Iterable<RawFinding>;
 
 type Said = Pick<RawFinding, "code" | "message" | "fix"> & Partial<RawFinding>;
 

@@ -3,8 +3,14 @@ import { counted } from "../../base/plural.js";
 import { builtinTools, withSubjects, estimateTokens } from "../../conventions/builtins.js";
 import { formatDiagnostics } from "../diagnostics/format.js";
 import type { Server } from "../plan/server.js";
-import { type Finding, type Locate, type RawFinding, type Rule, formatCount } from "./finding.js";
-import { checkArguments, checkDateTexts, checkClosedSets } from "./rules/arguments.js";
+import {
+  type Finding,
+  type Locate,
+  type RawFinding,
+  type LintRule,
+  formatCount,
+} from "./finding.js";
+import { lintArguments, checkDateTexts, checkClosedSets } from "./rules/arguments.js";
 import { checkDescriptions, checkNames } from "./rules/wording.js";
 import { checkHosts } from "./rules/hosts.js";
 import { checkSafety } from "./rules/safety.js";
@@ -18,7 +24,7 @@ export interface LintReport {
 }
 
 // What can do harm comes first.
-const RULES: Rule[] = [
+const RULES: LintRule[] = [
   checkSafety,
   checkSurface,
   checkHosts,
@@ -26,7 +32,7 @@ const RULES: Rule[] = [
   checkDescriptions,
   checkClosedSets,
   checkDateTexts,
-  checkArguments,
+  lintArguments,
 ];
 
 /** Judges a server as hosts and models see it. Without `locate`, findings have no location. */

@@ -12,7 +12,7 @@ import { isSendableHeaderValue } from "../../base/fields.js";
 import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/names.js";
 import { charsetName } from "../../wire/charset.js";
 import { loadIconv } from "../input/decode.js";
-import { checkDates, VariableName } from "./fields.js";
+import { checkDates, EnvName } from "./fields.js";
 
 /** A key that names a charset, which only the compiler can look up. */
 export function knownCharset(key: z.ZodOptional<z.ZodString>): typeof key {
@@ -24,7 +24,7 @@ export function knownCharset(key: z.ZodOptional<z.ZodString>): typeof key {
 
 const HeaderSource = z
   .strictObject({
-    env: VariableName.optional(),
+    env: EnvName.optional(),
     value: z
       .unknown()
       .refine(

@@ -49,14 +49,14 @@ const KEYWORDS = {
   allOf: z.array(Nested).optional(),
 };
 
-export const Field = z.strictObject({
+export const ManifestField = z.strictObject({
   ...KEYWORDS,
   optional: z.boolean().optional().describe("The field may be left out."),
 });
-export type Field = z.infer<typeof Field>;
+export type ManifestField = z.infer<typeof ManifestField>;
 
-export const Fields = z.record(z.string(), Field);
-export type Fields = z.infer<typeof Fields>;
+export const ManifestFields = z.record(z.string(), ManifestField);
+export type ManifestFields = z.infer<typeof ManifestFields>;
 
 export function checkDates(dates: Dates, context: z.RefinementCtx): void {
   const refuse = (key: string, message: string): void =>
@@ -69,14 +69,12 @@ export function checkDates(dates: Dates, context: z.RefinementCtx): void {
   if (dateSettingProblem({ zone: dates.zone })) refuse("zone", "a time zone such as Asia/Shanghai");
 }
 
-export const VariableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, "the name of an environment variable");
+export const EnvName = z.string().regex(/^[A-Za-z_]\w*$/, "the name of an environment variable");
 
 export const ArgumentOverride = z.strictObject({
-  ...Field.shape,
+  ...ManifestField.shape,
   value: z.unknown().optional().describe("A fixed value, hidden from the model."),
-  env: VariableName.optional().describe(
+  env: EnvName.optional().describe(
     "The environment variable that holds its value, hidden from the model.",
   ),
   fallback: z.unknown().optional().describe("Shown as the default, and sent when it is left out."),

@@ -11,7 +11,7 @@ import {
 } from "../../base/manifest-keys.js";
 import { BUILTINS } from "../../conventions/builtins.js";
 import { ApiSection, knownCharset, StatedEnvelope } from "./api-section.js";
-import { ArgumentOverride, Fields } from "./fields.js";
+import { ArgumentOverride, ManifestFields } from "./fields.js";
 import { CAPABILITY_NAME } from "./names.js";
 
 export const MANIFEST_FILE = "mcp.yaml";
@@ -33,7 +33,9 @@ const capability = {
   only: Texts.optional().describe(
     "The optional arguments that are offered. Any other, now or later, is left out.",
   ),
-  input: Fields.optional().describe("JSON Schema for each argument that no operation supplies."),
+  input: ManifestFields.optional().describe(
+    "JSON Schema for each argument that no operation supplies.",
+  ),
   select: Texts.min(1).optional().describe("Dotted paths to keep in the reply."),
   handler: z.boolean().optional().describe("Wraps the operation in a handler."),
   uses: Texts.optional().describe("Operations that the handler may call."),
@@ -75,7 +77,7 @@ export const ToolEntry = z.strictObject({
     .optional()
     .describe("The read that an update is merged with. False sends just what is given."),
   rows: z.boolean().optional().describe("Whether a spreadsheet or CSV reply is read as rows."),
-  output: Fields.optional(),
+  output: ManifestFields.optional(),
   outputSchema: z.boolean().optional().describe("Advertises a lenient schema of the result."),
   pinned: z.boolean().optional().describe("Stays listed in search mode."),
   confirm: z.boolean().optional().describe("Asks the user before each call."),
@@ -105,7 +107,7 @@ export const PromptEntry = z.strictObject({
 });
 export type PromptEntry = z.infer<typeof PromptEntry>;
 
-export const Rule = z
+export const RedactRule = z
   .strictObject({ ...ToolEntry.shape, mimeType: ResourceEntry.shape.mimeType })
   .omit({ operation: true })
   .extend({
@@ -115,7 +117,7 @@ export const Rule = z
 /** The keys that all three kinds share. */
 export type CapabilityEntry = z.infer<z.ZodObject<typeof capability>>;
 
-export const Settings = z.strictObject({
+export const ManifestSettings = z.strictObject({
   version: z.literal(MANIFEST_VERSION).optional(),
   name: z.string().min(1),
   serverVersion: z.string().optional().describe("The version that the server reports to clients."),
@@ -133,7 +135,7 @@ export const Settings = z.strictObject({
     .optional()
     .describe("Named APIs. An entry names one before its route, as in `policy GET /policies`."),
   rules: z
-    .array(Rule)
+    .array(RedactRule)
     .optional()
     .describe(
       "Settings for every entry that a selector matches. Later rules win, and an entry wins over all.",
@@ -149,7 +151,7 @@ export const ENTRY_SCHEMAS = { tools: ToolEntry, resources: ResourceEntry, promp
 export type Section = keyof typeof ENTRY_SCHEMAS;
 
 /** A manifest with its short forms written out. */
-export interface Manifest extends z.infer<typeof Settings> {
+export interface Manifest extends z.infer<typeof ManifestSettings> {
   tools: Record<string, ToolEntry>;
   resources: Record<string, ResourceEntry>;
   prompts: Record<string, PromptEntry>;
@@ -166,7 +168,7 @@ function section(entry: z.ZodType): z.ZodType {
 
 /** The JSON Schema that editors use to complete and check `mcp.yaml`. */
 export function editorSchema(): object {
-  const manifest = Settings.extend({
+  const manifest = ManifestSettings.extend({
     tools: section(ENTRY_SCHEMAS.tools),
     resources: section(ENTRY_SCHEMAS.resources),
     prompts: section(ENTRY_SCHEMAS.prompts),

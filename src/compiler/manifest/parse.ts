@@ -9,7 +9,7 @@ import {
   type Manifest,
   MANIFEST_FILE,
   MANIFEST_VERSION,
-  Settings,
+  ManifestSettings,
 } from "./manifest.js";
 import { apiSettingsOf, type Draft, type DraftedEntry, printManifest } from "./print.js";
 import { readYamlTree, type YamlTree } from "./yaml-tree.js";
@@ -84,7 +84,7 @@ function checkManifest(tree: YamlTree, text: string, file: string): ParsedManife
 
   // A heading with nothing under it is the same as no heading.
   const filled = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null));
-  const settings = checkPart(Settings, filled, [], tree, Object.keys(ENTRY_SCHEMAS));
+  const settings = checkPart(ManifestSettings, filled, [], tree, Object.keys(ENTRY_SCHEMAS));
   diagnostics.push(...settings.diagnostics);
   const sections = {
     tools: section("tools", tools, ENTRY_SCHEMAS.tools),

@@ -42,7 +42,7 @@ export type ServerObject = Partial<
 type ComponentsObject = Extend<
   Spec.ComponentsObject,
   {
-    schemas?: Record<string, JsonSchema>;
+    schemas?: Record<string, SpecSchema>;
     parameters?: Record<string, OrRef<ParameterObject>>;
     requestBodies?: Record<string, OrRef<RequestBodyObject>>;
     responses?: Record<string, OrRef<ResponseObject>>;
@@ -51,10 +51,10 @@ type ComponentsObject = Extend<
   }
 >;
 
-export type Method = `${Spec.HttpMethods}`;
+export type SpecMethod = `${Spec.HttpMethods}`;
 
 export type PathItemObject = Pick<Spec.PathItemObject, "summary" | "description"> & {
-  [method in Method]?: OperationObject;
+  [method in SpecMethod]?: OperationObject;
 } & {
   servers?: ServerObject[];
   parameters?: OrRef<ParameterObject>[];
@@ -125,9 +125,9 @@ type StyleExtension = {
 export type ParameterObject = Extend<
   Spec.ParameterObject,
   StyleExtension & {
-    schema?: JsonSchema;
+    schema?: SpecSchema;
     example?: unknown;
-    content?: Content;
+    content?: ContentMap;
     /** Its `content` is the whole query string, as with `in: querystring` in OpenAPI 3.2. */
     "x-querystring"?: boolean;
     /** Its schema's `const` is always sent, and is no argument. */
@@ -137,16 +137,16 @@ export type ParameterObject = Extend<
   }
 >;
 
-export type RequestBodyObject = Extend<Spec.RequestBodyObject, { content?: Content }>;
+export type RequestBodyObject = Extend<Spec.RequestBodyObject, { content?: ContentMap }>;
 
-export type ResponseObject = Extend<Spec.ResponseObject, { content?: Content }>;
+export type ResponseObject = Extend<Spec.ResponseObject, { content?: ContentMap }>;
 
-export type Content = Record<string, MediaTypeObject>;
+export type ContentMap = Record<string, MediaTypeObject>;
 
 export type MediaTypeObject = Extend<
   Spec.MediaTypeObject,
   {
-    schema?: JsonSchema;
+    schema?: SpecSchema;
     example?: unknown;
     encoding?: Record<string, EncodingObject>;
     /** The schema's one property, which the server wraps around the arguments itself. */
@@ -169,14 +169,14 @@ export type OrRef<T> = T | ReferenceObject;
 export type SchemaType = Spec.NonArraySchemaObjectType | Spec.ArraySchemaObjectType;
 
 /** `true` allows any value, and `false` none. */
-export type JsonSchema = SchemaObject | boolean;
+export type SpecSchema = SchemaObject | boolean;
 
 export type SchemaObject = Omit<Spec.BaseSchemaObject, keyof SchemaKeywords> & SchemaKeywords;
 
 /** JSON Schema 2020-12, of which `openapi-types` declares only a part. */
 type SchemaKeywords = {
   $ref?: string;
-  $defs?: Record<string, JsonSchema>;
+  $defs?: Record<string, SpecSchema>;
   type?: SchemaType | SchemaType[];
   enum?: unknown[];
   const?: unknown;
@@ -186,24 +186,24 @@ type SchemaKeywords = {
   exclusiveMinimum?: number;
   exclusiveMaximum?: number;
   contentEncoding?: unknown;
-  contentSchema?: JsonSchema;
-  allOf?: JsonSchema[];
-  anyOf?: JsonSchema[];
-  oneOf?: JsonSchema[];
-  not?: JsonSchema;
-  if?: JsonSchema;
-  then?: JsonSchema;
-  else?: JsonSchema;
-  items?: JsonSchema;
-  prefixItems?: JsonSchema[];
-  contains?: JsonSchema;
-  unevaluatedItems?: JsonSchema;
-  properties?: Record<string, JsonSchema>;
-  patternProperties?: Record<string, JsonSchema>;
-  additionalProperties?: JsonSchema;
-  unevaluatedProperties?: JsonSchema;
-  propertyNames?: JsonSchema;
-  dependentSchemas?: Record<string, JsonSchema>;
+  contentSchema?: SpecSchema;
+  allOf?: SpecSchema[];
+  anyOf?: SpecSchema[];
+  oneOf?: SpecSchema[];
+  not?: SpecSchema;
+  if?: SpecSchema;
+  then?: SpecSchema;
+  else?: SpecSchema;
+  items?: SpecSchema;
+  prefixItems?: SpecSchema[];
+  contains?: SpecSchema;
+  unevaluatedItems?: SpecSchema;
+  properties?: Record<string, SpecSchema>;
+  patternProperties?: Record<string, SpecSchema>;
+  additionalProperties?: SpecSchema;
+  unevaluatedProperties?: SpecSchema;
+  propertyNames?: SpecSchema;
+  dependentSchemas?: Record<string, SpecSchema>;
   dependentRequired?: unknown;
   /** A Java pattern, or `epoch-millis`. */
   "x-date-format"?: string;

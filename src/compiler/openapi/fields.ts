@@ -1,7 +1,7 @@
 import { pointerKeys } from "../../base/json.js";
-import type { Method } from "./document.js";
+import type { SpecMethod } from "./document.js";
 
-export const METHODS: readonly Method[] = [
+export const METHODS: readonly SpecMethod[] = [
   "get",
   "post",
   "put",
@@ -13,7 +13,7 @@ export const METHODS: readonly Method[] = [
 ];
 
 /** The objects of Swagger 2.0 and OpenAPI 3.0 to 3.2, which overlap enough to share one table. */
-export type Kind =
+export type ObjectKind =
   | "document"
   | "info"
   | "tag"
@@ -38,13 +38,13 @@ export type Kind =
 /** `texts` is a list of strings, and `values` a list of anything. */
 type Scalar = "text" | "flag" | "number" | "texts" | "values";
 
-export type Field =
+export type SpecField =
   | { holds: Scalar }
-  | { holds: "one" | "list"; of: Kind }
-  | { holds: "map"; of: Kind; extensible?: boolean };
+  | { holds: "one" | "list"; of: ObjectKind }
+  | { holds: "map"; of: ObjectKind; extensible?: boolean };
 
 /** Where under `components` each kind that a `$ref` may stand for is kept. */
-export const SECTIONS: Partial<Record<Kind, string>> = {
+export const COMPONENT_SECTIONS: Partial<Record<ObjectKind, string>> = {
   schema: "schemas",
   parameter: "parameters",
   requestBody: "requestBodies",
@@ -57,14 +57,16 @@ export const SECTIONS: Partial<Record<Kind, string>> = {
   pathItem: "pathItems",
 };
 
-type Fields = [string, Field][];
+type Fields = [string, SpecField][];
 
 const scalars = (holds: Scalar, ...keys: string[]): Fields => keys.map((key) => [key, { holds }]);
-const one = (of: Kind, ...keys: string[]): Fields => keys.map((key) => [key, { holds: "one", of }]);
-const list = (of: Kind, ...keys: string[]): Fields =>
+const one = (of: ObjectKind, ...keys: string[]): Fields =>
+  keys.map((key) => [key, { holds: "one", of }]);
+const list = (of: ObjectKind, ...keys: string[]): Fields =>
   keys.map((key) => [key, { holds: "list", of }]);
-const map = (of: Kind, ...keys: string[]): Fields => keys.map((key) => [key, { holds: "map", of }]);
-const fields = (...groups: Fields[]): ReadonlyMap<string, Field> => new Map(groups.flat());
+const map = (of: ObjectKind, ...keys: string[]): Fields =>
+  keys.map((key) => [key, { holds: "map", of }]);
+const fields = (...groups: Fields[]): ReadonlyMap<string, SpecField> => new Map(groups.flat());
 
 const PROSE = scalars("text", "summary", "description");
 const MEDIA = scalars("texts", "consumes", "produces", "schemes");
@@ -81,7 +83,7 @@ const PARAMETER = fields(
  * The fixed fields of each object (https://spec.openapis.org/oas/v3.2.0#objects-and-fields) that
  * mcpkiln reads. Any other field is carried along unread.
  */
-export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
+export const FIELDS: Record<ObjectKind, ReadonlyMap<string, SpecField>> = {
   document: fields(
     MEDIA,
     scalars("text", "host", "basePath", "$self"),
@@ -102,7 +104,9 @@ export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
   server: fields(PROSE, scalars("text", "url"), map("serverVariable", "variables")),
   serverVariable: fields(PROSE, scalars("text", "default"), scalars("texts", "enum")),
   components: fields(
-    ...Object.entries(SECTIONS).map(([kind, section]) => map(kind as Kind, section)),
+    ...Object.entries(COMPONENT_SECTIONS).map(([kind, section]) =>
+      map(kind as ObjectKind, section),
+    ),
     map("mediaType", "mediaTypes"),
   ),
   pathItem: fields(
@@ -173,7 +177,7 @@ export const FIELDS: Record<Kind, ReadonlyMap<string, Field>> = {
  * the table has no entry, as inside an extension.
  */
 export function roleAt(pointer: string): string | undefined {
-  let field: Field | undefined = { holds: "one", of: "document" };
+  let field: SpecField | undefined = { holds: "one", of: "document" };
   for (const key of pointerKeys(pointer)) {
     if (!field || !("of" in field)) return undefined;
     field = field.holds === "one" ? FIELDS[field.of].get(key) : { holds: "one", of: field.of };

@@ -1,5 +1,5 @@
 import { fail } from "../diagnostics/diagnostic.js";
-import { isObject, type JsonObject, valueAt } from "../../base/json.js";
+import { isObject, type JsonObject, valueAtPointer } from "../../base/json.js";
 
 const GIVE_A_SPEC = "Give a Swagger 2.0 or OpenAPI 3 document, in JSON or YAML.";
 
@@ -78,7 +78,7 @@ const DOCUMENTS: Lookalike<JsonObject>[] = [
     is: "a Swagger 1 document",
     fix: "Convert it to Swagger 2.0 or later first.",
   },
-  { test: (value) => valueAt(value, "/log/entries") !== undefined, is: "a HAR recording" },
+  { test: (value) => valueAtPointer(value, "/log/entries") !== undefined, is: "a HAR recording" },
   { test: (value) => "__export_format" in value, is: "an Insomnia export" },
   {
     test: (value) => "apifoxProject" in value,
@@ -95,7 +95,7 @@ const DOCUMENTS: Lookalike<JsonObject>[] = [
 
 function isPostmanCollection(value: unknown): boolean {
   if (!isObject(value)) return false;
-  return Array.isArray(value.item) || valueAt(value, "/info/_postman_id") !== undefined;
+  return Array.isArray(value.item) || valueAtPointer(value, "/info/_postman_id") !== undefined;
 }
 
 export function refuseForeignBytes(bytes: Uint8Array, name: string): void {

@@ -5,7 +5,7 @@ const MEGABYTE = 1024 * 1024;
 
 export const MAX_BYTES = 256 * MEGABYTE;
 /** Later stages recurse, so this keeps them well inside the stack. */
-export const MAX_DEPTH = 256;
+export const MAX_SPEC_DEPTH = 256;
 const MAX_VALUES = 10_000_000;
 /** How much YAML aliases, or refs that are copied in, may add to a spec. */
 export const MAX_EXPANSION_BYTES = 32 * MEGABYTE;
@@ -26,7 +26,7 @@ const REFUSALS = {
     fix: "Check that this is the right file, or export only the part of the API that you need.",
   },
   "too-deep": {
-    message: `The spec is nested more deeply than the limit of ${MAX_DEPTH} levels.`,
+    message: `The spec is nested more deeply than the limit of ${MAX_SPEC_DEPTH} levels.`,
     fix: "Move nested schemas to components, and refer to them with $ref.",
   },
   "too-many-values": {
@@ -51,16 +51,16 @@ const REFUSALS = {
   },
 };
 
-export function refuse(code: keyof typeof REFUSALS, location: Location): never {
+export function refuseSpec(code: keyof typeof REFUSALS, location: Location): never {
   return fail({ code, ...REFUSALS[code], location });
 }
 
 export function checkBytes(bytes: number, file: string): void {
-  if (bytes > MAX_BYTES) refuse("too-large", { file });
-  if (bytes * HEAP_PER_BYTE > HEAP_BYTES) refuse("out-of-memory", { file });
+  if (bytes > MAX_BYTES) refuseSpec("too-large", { file });
+  if (bytes * HEAP_PER_BYTE > HEAP_BYTES) refuseSpec("out-of-memory", { file });
 }
 
 export function checkValues(values: number, file: string): void {
-  if (values > MAX_VALUES) refuse("too-many-values", { file });
-  if (values * HEAP_PER_VALUE > HEAP_BYTES) refuse("out-of-memory", { file });
+  if (values > MAX_VALUES) refuseSpec("too-many-values", { file });
+  if (values * HEAP_PER_VALUE > HEAP_BYTES) refuseSpec("out-of-memory", { file });
 }

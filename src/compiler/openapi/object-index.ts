@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
-import { coerce, type Field, type Kind, SECTIONS } from "./fields.js";
-import { MAX_DEPTH, refuse } from "./limits.js";
+import { coerce, type SpecField, type ObjectKind, COMPONENT_SECTIONS } from "./fields.js";
+import { MAX_SPEC_DEPTH, refuseSpec } from "./limits.js";
 import { setOwn } from "./objects.js";
 import type { SourceMap } from "./source.js";
 import { isRef, type ObjectPosition, pointerOf, type Position, traverse } from "./walk.js";
@@ -23,7 +23,7 @@ const EXPECTED = {
 export class ObjectIndex {
   /** Every `$ref`, also where the specification allows none. */
   readonly refs: Position[] = [];
-  readonly #byKind = new Map<Kind, Position[]>();
+  readonly #byKind = new Map<ObjectKind, Position[]>();
   readonly #sourceMap: SourceMap;
 
   constructor(document: JsonObject, sourceMap: SourceMap) {
@@ -32,7 +32,7 @@ export class ObjectIndex {
   }
 
   /** In document order, so an outer object comes before those inside it. */
-  all(kind: Kind): Position[] {
+  all(kind: ObjectKind): Position[] {
     let positions = this.#byKind.get(kind);
     if (!positions) this.#byKind.set(kind, (positions = []));
     return positions;
@@ -42,7 +42,8 @@ export class ObjectIndex {
   add(root: ObjectPosition): void {
     const enter = (position: ObjectPosition, depth: number): boolean => {
       // Copying refs in can nest a document more deeply than its text was.
-      if (depth > MAX_DEPTH) refuse("too-deep", this.#sourceMap.locate(pointerOf(position)));
+      if (depth > MAX_SPEC_DEPTH)
+        refuseSpec("too-deep", this.#sourceMap.locate(pointerOf(position)));
       this.all(position.kind).push(position);
       if (isRef(position.node)) this.refs.push(position);
       return true;
@@ -51,7 +52,7 @@ export class ObjectIndex {
   }
 
   /** Returns what to traverse. A list keeps its bad entries for that, so pointers match the source. */
-  #repairField(parent: Position, key: string, field: Field): unknown {
+  #repairField(parent: Position, key: string, field: SpecField): unknown {
     const owner = parent.node;
     const value = owner[key];
     if (field.holds === "text" && typeof value === "string") return value;
@@ -75,7 +76,7 @@ export class ObjectIndex {
     return undefined;
   }
 
-  #repairList(parent: Position, key: string, kind: Kind): unknown[] | undefined {
+  #repairList(parent: Position, key: string, kind: ObjectKind): unknown[] | undefined {
     const value = parent.node[key];
     // In YAML, a list of one item whose dash was forgotten reads as that item.
     const items: unknown = isObject(value) && !isBlank(value) ? [value] : value;
@@ -90,7 +91,7 @@ export class ObjectIndex {
     return items;
   }
 
-  #repairMap(parent: Position, key: string, field: Field & { holds: "map" }): unknown {
+  #repairMap(parent: Position, key: string, field: SpecField & { holds: "map" }): unknown {
     const node = parent.node[key];
     if (!isObject(node)) return undefined;
     for (const name in node) {
@@ -116,13 +117,13 @@ export class ObjectIndex {
 }
 
 /** Expands a shorthand in place, and returns whether the member is then an object of this kind. */
-function repairMember(owner: JsonObject, key: string, kind: Kind): boolean {
+function repairMember(owner: JsonObject, key: string, kind: ObjectKind): boolean {
   const expanded = expandShorthand(owner[key], kind);
   if (expanded) setOwn(owner, key, expanded);
   return isOfKind(owner[key], kind);
 }
 
-function isOfKind(value: unknown, kind: Kind): boolean {
+function isOfKind(value: unknown, kind: ObjectKind): boolean {
   return isObject(value) || (kind === "schema" && typeof value === "boolean");
 }
 
@@ -132,9 +133,9 @@ function isBlank(value: unknown): boolean {
 }
 
 /** A bare string where an object belongs is that object's main field. */
-function expandShorthand(value: unknown, kind: Kind): JsonObject | undefined {
+function expandShorthand(value: unknown, kind: ObjectKind): JsonObject | undefined {
   if (typeof value !== "string" || value === "") return undefined;
-  if (value.startsWith("#/") && SECTIONS[kind]) return { $ref: value };
+  if (value.startsWith("#/") && COMPONENT_SECTIONS[kind]) return { $ref: value };
   if (kind === "schema") return { type: value };
   if (kind === "server") return { url: value };
   if (kind === "tag") return { name: value };

@@ -27,10 +27,6 @@ export function entriesOf(value: unknown): [string, unknown][] {
   return isObject(value) ? Object.entries(value) : [];
 }
 
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
 /** `name`, or the first of `name2`, `name3`... that `taken` lacks. */
 export function freeKey(taken: JsonObject, name: string): string {
   let key = name;

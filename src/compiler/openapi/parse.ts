@@ -7,7 +7,7 @@ import { charsetOf, isDefaultCharset } from "../../wire/charset.js";
 import { refuseForeignBytes, refuseForeignText } from "./identify.js";
 import { checkBytes, MAX_BYTES } from "./limits.js";
 import { readJson } from "./syntax/json.js";
-import { offsetOf, type Outline, type Syntax, TextFile } from "./syntax/outline.js";
+import { offsetOf, type SyntaxOutline, type Syntax, TextFile } from "./syntax/outline.js";
 import { readYaml } from "./syntax/yaml.js";
 
 export interface ParsedFile {
@@ -34,7 +34,7 @@ export function parseSpec(
 
   const file = new TextFile(name, text);
   const syntax = readSyntax(file);
-  let outline: Outline | undefined;
+  let outline: SyntaxOutline | undefined;
   return {
     value: syntax.value,
     diagnostics: syntax.diagnostics,

@@ -1,16 +1,15 @@
-import { isObject, pointerKeys, type JsonObject, pointerTo } from "../../base/json.js";
-import type { JsonSchema, OpenApiDocument, SchemaObject } from "./document.js";
-import { listOf } from "./objects.js";
+import { isObject, pointerKeys, type JsonObject, pointerTo, listOf } from "../../base/json.js";
+import type { SpecSchema, OpenApiDocument, SchemaObject } from "./document.js";
 import { follow, isRef, walk } from "./walk.js";
 
-type Schema = JsonSchema | undefined;
+type Schema = SpecSchema | undefined;
 
-export function namedSchemas(document: OpenApiDocument): Record<string, JsonSchema> {
+export function namedSchemas(document: OpenApiDocument): Record<string, SpecSchema> {
   return document.components?.schemas ?? {};
 }
 
 /** The name of the component that a schema refers to. */
-export function nameOf(node: Schema): string | undefined {
+export function schemaNameOf(node: Schema): string | undefined {
   const schema = unwrap(node);
   if (!isRef(schema)) return undefined;
   const [components, schemas, name, deeper] = pointerKeys(schema.$ref);
@@ -38,10 +37,10 @@ export interface Bean {
 }
 
 /** The fields of a schema, inherited ones included. A scalar, a list or a map has none. */
-export function beanOf(document: OpenApiDocument, node: JsonSchema | undefined): Bean {
+export function beanOf(document: OpenApiDocument, node: SpecSchema | undefined): Bean {
   const bean: Bean = { properties: new Map(), required: new Set() };
   const seen = new Set<SchemaObject>();
-  const collect = (member: JsonSchema | undefined): void => {
+  const collect = (member: SpecSchema | undefined): void => {
     const schema = schemaOf(document, member);
     if (seen.has(schema)) return;
     seen.add(schema);
@@ -55,7 +54,7 @@ export function beanOf(document: OpenApiDocument, node: JsonSchema | undefined):
   return bean;
 }
 
-export function fieldNames(document: OpenApiDocument, node: JsonSchema | undefined): string[] {
+export function fieldNames(document: OpenApiDocument, node: SpecSchema | undefined): string[] {
   return [...beanOf(document, node).properties.keys()];
 }
 
@@ -101,14 +100,14 @@ function pinDiscriminators(document: OpenApiDocument, names: Map<string, string>
     if (name === undefined || !names.has(name) || !isObject(parent.discriminator)) return;
     const mapping = isObject(parent.discriminator.mapping) ? parent.discriminator.mapping : {};
     const isMapped = Object.values(mapping).some(
-      (to) => to === name || nameOf({ $ref: to }) === name,
+      (to) => to === name || schemaNameOf({ $ref: to }) === name,
     );
     if (!isMapped)
       parent.discriminator.mapping = { ...mapping, [name]: referenceTo("schemas", name) };
   };
   walk(document, {
     schema(node) {
-      for (const member of [node.oneOf, node.anyOf].flat()) pin(node, nameOf(member));
+      for (const member of [node.oneOf, node.anyOf].flat()) pin(node, schemaNameOf(member));
     },
   });
   for (const [name, schema] of Object.entries(namedSchemas(document))) {

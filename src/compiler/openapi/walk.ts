@@ -1,9 +1,9 @@
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../base/json.js";
+import { isObject, type JsonObject, pointerTo, valueAtPointer } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import type {
-  Content,
+  ContentMap,
   EncodingObject,
-  JsonSchema,
+  SpecSchema,
   MediaTypeObject,
   OpenApiDocument,
   OperationObject,
@@ -16,20 +16,20 @@ import type {
   SchemaObject,
   SecuritySchemeObject,
 } from "./document.js";
-import { type Field, FIELDS, type Kind, METHODS } from "./fields.js";
+import { type SpecField, FIELDS, type ObjectKind, METHODS } from "./fields.js";
 
 export function isRef(value: unknown): value is JsonObject & ReferenceObject {
   return isObject(value) && typeof value.$ref === "string";
 }
 
 /** What a `$ref` leads to, or the object itself. It is empty for a boolean schema or for nothing. */
-export function follow(document: JsonObject, value: JsonSchema | undefined): SchemaObject;
+export function follow(document: JsonObject, value: SpecSchema | undefined): SchemaObject;
 export function follow<T extends object>(document: JsonObject, value: OrRef<T>): T;
 export function follow<T extends object>(document: JsonObject, value?: OrRef<T>): Partial<T>;
 export function follow(document: JsonObject, value: unknown): JsonObject;
 export function follow(document: JsonObject, value: unknown): JsonObject {
   let target = value;
-  while (isRef(target)) target = valueAt(document, target.$ref.slice(1));
+  while (isRef(target)) target = valueAtPointer(document, target.$ref.slice(1));
   return isObject(target) ? target : {};
 }
 
@@ -98,9 +98,9 @@ export function responsesOf(operation: OperationObject): [string, OrRef<Response
 /** The media types of a request body, a response or a parameter. */
 export function contentOf(
   document: OpenApiDocument,
-  holder: OrRef<{ content?: Content }> | undefined,
+  holder: OrRef<{ content?: ContentMap }> | undefined,
 ): [string, MediaTypeObject][] {
-  return Object.entries(follow<{ content?: Content }>(document, holder).content ?? {});
+  return Object.entries(follow<{ content?: ContentMap }>(document, holder).content ?? {});
 }
 
 /** The first successful reply that has a schema. */
@@ -151,19 +151,19 @@ export function walk(document: OpenApiDocument, visitor: Visitor): void {
 export interface Position {
   node: JsonObject;
   /** Absent for a list or a map. */
-  kind?: Kind;
+  kind?: ObjectKind;
   key: string | number;
   parent?: Position;
 }
 
-export type ObjectPosition = Position & { kind: Kind };
+export type ObjectPosition = Position & { kind: ObjectKind };
 
 export function pointerOf({ parent, key }: Position): string {
   return parent ? pointerTo(pointerOf(parent), key) : "";
 }
 
 /** Every key of a Callback Object is an expression that names a path item. */
-const CALLBACK_ITEM: Field = { holds: "one", of: "pathItem" };
+const CALLBACK_ITEM: SpecField = { holds: "one", of: "pathItem" };
 
 /**
  * The traversal under `walk`, which also serves documents that are not yet repaired. `enter` returns
@@ -172,7 +172,7 @@ const CALLBACK_ITEM: Field = { holds: "one", of: "pathItem" };
 export function traverse(
   position: ObjectPosition,
   enter: (position: ObjectPosition, depth: number) => boolean,
-  read = (owner: Position, key: string, _field: Field): unknown => owner.node[key],
+  read = (owner: Position, key: string, _field: SpecField): unknown => owner.node[key],
   depth = 1,
 ): void {
   if (!enter(position, depth)) return;

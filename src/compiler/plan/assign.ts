@@ -2,7 +2,7 @@ import type { JsonObject } from "../../base/json.js";
 import { sortedBy, groupBy } from "../../base/order.js";
 import { someOf } from "../../base/plural.js";
 import type { Api, ApiOperation } from "../api/api.js";
-import { asRoute, parseSelector, pathOf, selectorsOf } from "../api/selector.js";
+import { asRoute, parseSelector, routePathOf, selectorsOf } from "../api/selector.js";
 import type { Report } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/suggest.js";
 import type { Draft, DraftedEntry } from "../manifest/print.js";
@@ -20,7 +20,7 @@ import { nameEntries } from "./naming/names.js";
 import type { Section } from "./server.js";
 
 /** Which operations a new server exposes, and as what. Each list holds selectors. */
-export interface Selection {
+export interface OperationSelection {
   /** Only these. Everything when absent. */
   include?: string[];
   exclude?: string[];
@@ -40,7 +40,7 @@ const MAX_SKIP_LINES = 12;
 /** Gives every operation a place in a new manifest: under a section, or under `skip` with the reason. */
 export function assignOperations(
   api: Api,
-  selection: Selection,
+  selection: OperationSelection,
   report: Report,
 ): Pick<Draft, Section | "skip" | "builtins"> {
   const matching = (flag: "include" | "exclude" | "resource" | "prompt"): Set<ApiOperation> =>
@@ -135,7 +135,7 @@ export function coveringSelectors(
 ): string[] {
   const groups = new Map<string, ApiOperation[]>();
   for (const operation of all) {
-    const parts = pathOf(operation.route).split("/").slice(1);
+    const parts = routePathOf(operation.route).split("/").slice(1);
     const starts = parts.map((_, index) => `/${parts.slice(0, index + 1).join("/")}`);
     const paths = starts.filter((it) => !/[*\s]/.test(it)).map((start) => `${start}/**`);
     for (const key of [...operation.tags.map((tag) => `tag:${tag}`), ...paths]) {

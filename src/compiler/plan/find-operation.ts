@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../api/api.js";
-import { asRoute, hasId, pathOf } from "../api/selector.js";
+import { asRoute, hasId, routePathOf } from "../api/selector.js";
 import type { KeyPath } from "../manifest/yaml-tree.js";
 import { nearest } from "../../base/nearest.js";
 import type { EntryScope } from "./context.js";
@@ -84,7 +84,7 @@ export function findOperation(
 
 function suggestOperation(reference: string, operations: readonly ApiOperation[]): string {
   const routes = operations.map(({ route }) => route);
-  const shape = (route: string): string => pathOf(route).replace(/\{[^}]*\}/g, "{}");
+  const shape = (route: string): string => routePathOf(route).replace(/\{[^}]*\}/g, "{}");
   const wanted = asRoute(reference) ?? (reference.startsWith("/") ? `GET ${reference}` : undefined);
   const samePath = wanted ? routes.filter((route) => shape(route) === shape(wanted)) : [];
   const ids = operations.flatMap(({ operationId }) => operationId ?? []);

@@ -52,7 +52,7 @@ export function warnOfIgnoredGroup(
 }
 
 /** Reads a spec from a JSON or YAML file. */
-export const reader: Reader = {
+export const fileReader: Reader = {
   async read(location, options) {
     const parsed = parseSpec(
       await readBytes(resolve(options.cwd, location), location),

@@ -1,7 +1,14 @@
-import { listOf, setOwn } from "../openapi/objects.js";
+import { setOwn } from "../openapi/objects.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { isRef } from "../openapi/walk.js";
-import { isObject, ownMember, pointerKeys, pointerTo, type JsonObject } from "../../base/json.js";
+import {
+  isObject,
+  ownMember,
+  pointerKeys,
+  pointerTo,
+  type JsonObject,
+  listOf,
+} from "../../base/json.js";
 
 /** Keywords whose values are the user's data, to be copied as they are. */
 const DATA = new Set(["example", "default", "const", "enum", "security", "mapping", "scopes"]);

@@ -67,17 +67,17 @@ export function assertPlain(path: string): void {
   });
 }
 
-export type Content = string | Uint8Array;
+export type FileContent = string | Uint8Array;
 
 /** Ignores the difference between CRLF and LF, which git makes without anyone editing. */
-export function hashContent(content: Content): string {
+export function hashContent(content: FileContent): string {
   if (typeof content === "string") return hash("sha256", content.replaceAll("\r\n", "\n"));
   const bytes = bytesOf(content);
   if (!bytes.includes("\r")) return hash("sha256", bytes);
   return hash("sha256", Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
 
-export function bytesOf(content: Content): Buffer {
+export function bytesOf(content: FileContent): Buffer {
   return Buffer.isBuffer(content) ? content : Buffer.from(content);
 }
 

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import satisfies from "semver/functions/satisfies.js";
 import * as z from "zod";
 import { sortedBy } from "../../base/order.js";
-import { printJson } from "../../base/print-json.js";
+import { shallowJson } from "../../base/print-json.js";
 import { VERSION } from "../../version.js";
 import { fail, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { SECTIONS, Surface } from "../diff/surface.js";
@@ -13,7 +13,7 @@ import {
   LOCK,
   readIfPresent,
   isGeneratedPath,
-  type Content,
+  type FileContent,
   hashContent,
   STATE_FOLDER,
 } from "./disk.js";
@@ -37,11 +37,11 @@ export function lockFile(files: FileMap, server: Server): string {
     `"generator": ${JSON.stringify(VERSION)}`,
     `"files": {\n${hashes.join(",\n\n")}\n  }`,
     `"toolMode": ${JSON.stringify(surface.toolMode)}`,
-    `"settings": ${printJson(surface.settings, 1, "  ")}`,
-    ...(surface.redact ? [`"redact": ${printJson(surface.redact, 2, "  ")}`] : []),
-    ...(surface.code ? [`"code": ${printJson(surface.code, 2, "  ")}`] : []),
-    ...SECTIONS.map((section) => `"${section}": ${printJson(surface[section], 3, "  ")}`),
-    `"schemas": ${printJson(surface.schemas, 3, "  ")}`,
+    `"settings": ${shallowJson(surface.settings, 1, "  ")}`,
+    ...(surface.redact ? [`"redact": ${shallowJson(surface.redact, 2, "  ")}`] : []),
+    ...(surface.code ? [`"code": ${shallowJson(surface.code, 2, "  ")}`] : []),
+    ...SECTIONS.map((section) => `"${section}": ${shallowJson(surface[section], 3, "  ")}`),
+    `"schemas": ${shallowJson(surface.schemas, 3, "  ")}`,
   ];
   return `{\n  ${members.join(",\n  ")}\n}\n`;
 }
@@ -181,7 +181,7 @@ const SHARED: [path: RegExp, boundary: string][] = [
  * What the lock records of a generated file. A shared file has a digest for each part, so that two
  * branches that change different tools merge into the very lock that generating would write.
  */
-function fingerprint(path: string, content: Content): string | string[] {
+function fingerprint(path: string, content: FileContent): string | string[] {
   const boundary = SHARED.find(([pattern]) => pattern.test(path))?.[1];
   if (boundary === undefined) return hashContent(content);
   // Latin-1 keeps every byte, so an edit that is not valid UTF-8 still shows.
@@ -190,7 +190,7 @@ function fingerprint(path: string, content: Content): string | string[] {
 }
 
 /** The forms that a record of this content may have: today's, and the whole hash of a journal or an older lock. */
-export function recordsOf(path: string, content: Content): string[] {
+export function recordsOf(path: string, content: FileContent): string[] {
   return [String(fingerprint(path, content)), hashContent(content)];
 }
 

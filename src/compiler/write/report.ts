@@ -2,11 +2,11 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { clip, oneLine } from "../../base/line.js";
 import { counted } from "../../base/plural.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { CapabilityChange, Detail } from "../diff/compare.js";
+import type { CapabilityChange, ChangeDetail } from "../diff/compare.js";
 import type { Section } from "../plan/server.js";
 import type { FileChange } from "./changes.js";
 import type { DependencyAdvice } from "./dependencies.js";
-import { type Content, LOCK, isSnapshot } from "./disk.js";
+import { type FileContent, LOCK, isSnapshot } from "./disk.js";
 
 /** One thing that `--adopt` did to the manifest. */
 export interface ManifestEdit {
@@ -98,7 +98,7 @@ function formatHeading(change: CapabilityChange): string {
   return `${SIGNS[change.change]} ${subject} ${change.change}: ${verdict(change)}`;
 }
 
-function formatDetail(detail: Detail): string {
+function formatDetail(detail: ChangeDetail): string {
   const { part, path, route, message } = detail;
   const subject = {
     capability: "",
@@ -119,7 +119,7 @@ function formatAdvice({ packages, commands }: DependencyAdvice): string[] {
   ];
 }
 
-function verdict({ breaking, risky }: Pick<Detail, "breaking" | "risky">): string {
+function verdict({ breaking, risky }: Pick<ChangeDetail, "breaking" | "risky">): string {
   return [breaking && "breaking", risky && "risky"].filter(Boolean).join(", ") || "safe";
 }
 
@@ -169,6 +169,6 @@ function linesOf(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
 }
 
-function text(content: Content = ""): string {
+function text(content: FileContent = ""): string {
   return Buffer.from(content).toString().replaceAll("\r\n", "\n");
 }

@@ -14,7 +14,7 @@ import {
   failToWrite,
   hashContent,
   readIfPresent,
-  type Content,
+  type FileContent,
   assertWritable,
   isGeneratedPath,
   STATE_FOLDER,
@@ -128,7 +128,7 @@ function extendJournal(root: string, changes: FileChange[]): void {
   replaceFile(join(root, STAGING, "journal"), join(root, JOURNAL), JSON.stringify(journal));
 }
 
-function replaceFile(temporary: string, target: string, content: Content): void {
+function replaceFile(temporary: string, target: string, content: FileContent): void {
   fs.writeFileSync(temporary, content, { flag: "wx" });
   fs.renameSync(temporary, target);
 }

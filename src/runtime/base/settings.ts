@@ -9,7 +9,7 @@ import { apiVariable, namedVariables } from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
 import { type HttpSettings, readHttpSettings } from "./http-settings.js";
 import type { LogLevel } from "./logger.js";
-import { valueOf, variableReader } from "./variable-reader.js";
+import { variableValueOf, variableReader } from "./variable-reader.js";
 
 /** All that a server takes from its environment. The table is in `contract/variables.ts`. */
 export interface Settings {
@@ -137,9 +137,9 @@ export function readSettings(
     logResults: read("LOG_RESULTS"),
     secrets: [...readSecrets(env), ...namedSecrets],
     network: {
-      httpProxy: valueOf(env.http_proxy) ?? read("HTTP_PROXY"),
-      httpsProxy: valueOf(env.https_proxy) ?? read("HTTPS_PROXY"),
-      noProxy: valueOf(env.no_proxy) ?? read("NO_PROXY"),
+      httpProxy: variableValueOf(env.http_proxy) ?? read("HTTP_PROXY"),
+      httpsProxy: variableValueOf(env.https_proxy) ?? read("HTTPS_PROXY"),
+      noProxy: variableValueOf(env.no_proxy) ?? read("NO_PROXY"),
       caFile: read("NODE_EXTRA_CA_CERTS"),
     },
     api,
@@ -165,7 +165,7 @@ export function readUpstreamSettings(
   const read = variableReader(env, apiName);
   const schemes = Object.values(api.schemes ?? {}).map((scheme) => scheme.variable);
   const variables = Object.fromEntries(
-    namedVariables(api).map((name) => [name, valueOf(env[name])]),
+    namedVariables(api).map((name) => [name, variableValueOf(env[name])]),
   );
   const auth = read("API_AUTH");
   const headers = parseHeaders(apiVariable("API_HEADERS", apiName), read("API_HEADERS"));
@@ -175,7 +175,7 @@ export function readUpstreamSettings(
       `${apiVariable("API_CLIENT_KEY", apiName)} is set, so ${apiVariable("API_CLIENT_CERT", apiName)} must name its certificate.`,
     );
   }
-  const hasTimeout = valueOf(env[apiVariable("API_TIMEOUT_MS", apiName)]) !== undefined;
+  const hasTimeout = variableValueOf(env[apiVariable("API_TIMEOUT_MS", apiName)]) !== undefined;
 
   return {
     apiName,
@@ -213,5 +213,5 @@ function parseHeaders(variable: string, json: unknown): Record<string, string> {
       `${variable} cannot send "${name}". Use a plain header name, and a quoted value on one line in Latin-1.`,
     );
   });
-  return Object.fromEntries(entries.filter(([, value]) => valueOf(value) !== undefined));
+  return Object.fromEntries(entries.filter(([, value]) => variableValueOf(value) !== undefined));
 }

@@ -41,7 +41,7 @@ export function isUnexpanded(text: string): boolean {
 }
 
 /** A variable's value, unless it is empty or unexpanded. A JSON object is judged entry by entry. */
-export function valueOf(text: string | undefined): string | undefined {
+export function variableValueOf(text: string | undefined): string | undefined {
   const value = text?.trim();
   return value && (/^\{\s*"/.test(value) || !isUnexpanded(value)) ? value : undefined;
 }
@@ -51,7 +51,7 @@ export function variableReader(env: Environment, apiName?: string): VariableRead
   return ((key: VariableName): unknown => {
     const name = apiVariable(key, apiName);
     const variable: Variable = VARIABLES[key];
-    const text = valueOf(env[name]);
+    const text = variableValueOf(env[name]);
     if (variable.guard && text === undefined && env[name]?.trim()) {
       throw new SettingsError(
         `${name} holds a variable that was never expanded. Set it, or remove it to run without it.`,

@@ -8,7 +8,7 @@ import {
   namedVariables,
 } from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
-import { valueOf } from "./variable-reader.js";
+import { variableValueOf } from "./variable-reader.js";
 
 const simplify = (name: string): string => name.toUpperCase().replace(/[\W_]/g, "");
 
@@ -24,7 +24,7 @@ export function* variableWarnings(env: Environment, catalog: WithApis = {}): Ite
     ...Object.keys(VARIABLES).filter((name) => !(name in API_VARIABLES)),
     ...ofApis,
   ]);
-  const unset = [...known].filter((name) => valueOf(env[name]) === undefined);
+  const unset = [...known].filter((name) => variableValueOf(env[name]) === undefined);
   const spellings = unset.map((name) => ({ name, simple: simplify(name) }));
 
   for (const [name, value] of Object.entries(env)) {

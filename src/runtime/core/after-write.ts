@@ -1,12 +1,12 @@
 import { reworded, ToolError } from "../../base/errors.js";
-import type { Call } from "./call.js";
+import type { CallState } from "./call.js";
 import { ArgumentsError, toToolError } from "./failure.js";
 
 /** Errors that already tell of the write. A call's failure may pass through here twice. */
 const told = new WeakSet<ToolError>();
 
 /** What a call failed with. After a write, it never says that nothing was done or invites a repeat. */
-export function failureOfCall({ writes, unconfirmed }: Call, thrown: unknown): ToolError {
+export function failureOfCall({ writes, unconfirmed }: CallState, thrown: unknown): ToolError {
   const error = toToolError(thrown);
   if (writes.size === 0 || told.has(error)) return error;
   const routes = [...writes].join(", ");

@@ -2,7 +2,7 @@ import type { JsonSchema } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import { checkArguments } from "../schema/check.js";
 import { written } from "../schema/written.js";
-import type { Call } from "./call.js";
+import type { CallState } from "./call.js";
 
 const MAX_ATTEMPTS = 3;
 const KEYWORDS =
@@ -11,7 +11,7 @@ const FORMATS = /^(?:email|uri|date|date-time)$/;
 
 /** Shows a handler's form, again if the answers break its rules. Undefined when the user declines. */
 export async function askUser(
-  call: Call,
+  call: CallState,
   message: string,
   form: object,
   key: string,

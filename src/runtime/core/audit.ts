@@ -1,7 +1,7 @@
 import type { ToolError } from "../../base/errors.js";
 import { type LogFields, type LogLevel, type LogWriter, toLoggable } from "../base/logger.js";
 import { shrink } from "../shape/shrink.js";
-import type { AuditFields, Call } from "./call.js";
+import type { AuditFields, CallState } from "./call.js";
 import { maskMessage } from "./failure.js";
 
 const MAX_LOGGED_CHARACTERS = 8000;
@@ -24,14 +24,14 @@ export class Audit {
   };
 
   /** `result` is logged too, unless it is undefined. */
-  succeeded(call: Call, result: unknown): void {
+  succeeded(call: CallState, result: unknown): void {
     this.#write(call, this.#fields.fallback === undefined ? "info" : "warn", () => ({
       outcome: call.unconfirmed.size > 0 ? "unknown" : "ok",
       result: result === undefined ? undefined : forLog(call, withoutBinaries(result)),
     }));
   }
 
-  failed(call: Call, error: ToolError): void {
+  failed(call: CallState, error: ToolError): void {
     if (call.signal.aborted) return this.#write(call, "warn", () => ({ outcome: "CANCELLED" }));
     const isInternal = error.code === "INTERNAL";
     // What the details hold under a masked name may recur in the message.
@@ -44,7 +44,7 @@ export class Audit {
     }));
   }
 
-  #write(call: Call, level: LogLevel, fields: () => LogFields): void {
+  #write(call: CallState, level: LogLevel, fields: () => LogFields): void {
     if (!this.#writer.accepts(level)) return;
     this.#writer.write(level, {
       capability: call.capability.slice(0, MAX_NAME_LENGTH),
@@ -59,7 +59,7 @@ export class Audit {
   }
 }
 
-function forLog({ masking }: Call, value: unknown): unknown {
+function forLog({ masking }: CallState, value: unknown): unknown {
   return shrink(masking.masker("log").mask(value), MAX_LOGGED_CHARACTERS).value;
 }
 

@@ -79,7 +79,7 @@ export interface AuditFields {
 }
 
 /** One use of a tool, resource or prompt. */
-export interface Call extends Readonly<Requester> {
+export interface CallState extends Readonly<Requester> {
   readonly kind: CapabilityKind;
   readonly capability: string;
   /** As the caller sent them. */
@@ -100,7 +100,7 @@ export interface Call extends Readonly<Requester> {
 
 /** Tells a client that asked for it how far a call has come. A failure to do so is only logged. */
 export async function reportProgress(
-  { progress, log }: Call,
+  { progress, log }: CallState,
   done: number,
   total: number | undefined,
   message: string | undefined,
@@ -123,7 +123,7 @@ export interface Wanted {
 
 /** A call of one operation. Its arguments have been validated. */
 export interface ApiRequest extends Sending {
-  call: Call;
+  call: CallState;
   operation: Operation;
   args: Arguments;
   signal: AbortSignal;

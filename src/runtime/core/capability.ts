@@ -1,7 +1,7 @@
 import type { JsonSchema, ToolListing } from "../../contract/catalog.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Guarded } from "./authorise.js";
-import type { Arguments, Call, Review } from "./call.js";
+import type { Arguments, CallState, Review } from "./call.js";
 import type { CapabilityKind } from "./definition.js";
 import type { Shaped } from "../shape/shape.js";
 import type { Trace } from "./trace.js";
@@ -25,9 +25,9 @@ export interface Implementation<Value> {
   /** The operation that the arguments go to, which may know them by other names. */
   operation?: Operation;
   /** Gives the arguments to run with. Throws `INVALID_ARGUMENTS`. */
-  validate(call: Call): Arguments;
-  review?(call: Call, args: Arguments): Promise<Review[]>;
-  run(call: Call, args: Arguments): Promise<Value>;
+  validate(call: CallState): Arguments;
+  review?(call: CallState, args: Arguments): Promise<Review[]>;
+  run(call: CallState, args: Arguments): Promise<Value>;
 }
 
 /** Stands in for a capability that cannot be found, so that the attempt is audited like any call. */

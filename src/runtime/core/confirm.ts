@@ -3,7 +3,7 @@ import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
-import type { Answer, Arguments, Call, Question, Review } from "./call.js";
+import type { Answer, Arguments, CallState, Question, Review } from "./call.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 export const ANSWER_WITHIN_MS = 10 * 60_000;
@@ -25,7 +25,7 @@ export function needsConsent(listing: ToolListing | undefined, args: Arguments):
 
 /** Resolves to nothing once the call may run, or to the question that must go back first. */
 export async function confirm(
-  call: Call,
+  call: CallState,
   listing: ToolListing,
   reviews: Review[],
   serverName: string,
@@ -81,7 +81,7 @@ export function cannotAsk(capability: string, problem: string, cause?: unknown):
 }
 
 async function question(
-  call: Call,
+  call: CallState,
   { definition, route, hazard, confirmWhen }: ToolListing,
   reviews: Review[],
   serverName: string,

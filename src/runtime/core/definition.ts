@@ -8,7 +8,7 @@ import type {
   Parsed,
   PromptHandler,
   ResourceHandler,
-  Schema,
+  WrittenSchema,
   ToolHandler,
 } from "./handler.js";
 import type { Operation } from "../../contract/operation.js";
@@ -43,7 +43,7 @@ export interface Uses<Api> {
 }
 
 /** What tools, resources and prompts in code have in common. */
-interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
+interface InCode<Input extends WrittenSchema, Api> extends Omit<Access, "writes"> {
   name: string;
   title?: string;
   /** An object schema, of Zod 4 or 3. Its defaults are applied before the handler runs. */
@@ -52,7 +52,11 @@ interface InCode<Input extends Schema, Api> extends Omit<Access, "writes"> {
   timeoutMs?: number;
 }
 
-export interface CodeTool<Input extends Schema = ZodType, Output extends Schema = ZodType, Api = {}>
+export interface CodeTool<
+  Input extends WrittenSchema = ZodType,
+  Output extends WrittenSchema = ZodType,
+  Api = {},
+>
   extends InCode<Input, Api>, ValuesOf<typeof TOOL_KEYS> {
   description: string;
   /** An object schema, advertised as `outputSchema`. */
@@ -73,7 +77,7 @@ export type Completer<Api> = (
   context: HandlerContext<Api>,
 ) => string[] | Promise<string[]>;
 
-type Completers<Input extends Schema, Api> = {
+type Completers<Input extends WrittenSchema, Api> = {
   [Name in keyof Parsed<Input>]?: Completer<Api>;
 };
 
@@ -85,7 +89,10 @@ export interface ResourceInstance {
   description?: string;
 }
 
-export interface CodeResource<Input extends Schema = ZodType, Api = {}> extends InCode<Input, Api> {
+export interface CodeResource<Input extends WrittenSchema = ZodType, Api = {}> extends InCode<
+  Input,
+  Api
+> {
   /** A fixed URI, or a template using `{name}`, `{+name}` and `{?a,b}`. */
   uri: string;
   description?: string;
@@ -96,7 +103,10 @@ export interface CodeResource<Input extends Schema = ZodType, Api = {}> extends 
   handler: ResourceHandler<Parsed<Input>, Api>;
 }
 
-export interface CodePrompt<Input extends Schema = ZodType, Api = {}> extends InCode<Input, Api> {
+export interface CodePrompt<Input extends WrittenSchema = ZodType, Api = {}> extends InCode<
+  Input,
+  Api
+> {
   description?: string;
   complete?: Completers<Input, Api>;
   handler: PromptHandler<Parsed<Input>, Api>;
@@ -109,11 +119,11 @@ type Any<Definition> = Omit<Definition, "handler" | "list" | "complete"> & {
   complete?: Record<string, ((given: never, context: never) => unknown) | undefined>;
 };
 
-export type AnyCodeTool = Omit<CodeTool<Schema, Schema, unknown>, "handler"> & {
+export type AnyCodeTool = Omit<CodeTool<WrittenSchema, WrittenSchema, unknown>, "handler"> & {
   handler: ToolHandler<never, unknown, never>;
 };
-export type AnyCodeResource = Any<CodeResource<Schema, unknown>>;
-export type AnyCodePrompt = Any<CodePrompt<Schema, unknown>>;
+export type AnyCodeResource = Any<CodeResource<WrittenSchema, unknown>>;
+export type AnyCodePrompt = Any<CodePrompt<WrittenSchema, unknown>>;
 
 export interface ServerDefinition {
   catalog: Catalog;
@@ -129,21 +139,22 @@ export function defineServer(definition: ServerDefinition): ServerDefinition {
 
 /** Defines a tool in code. The handler's input and output are typed from the Zod schemas. */
 export function defineTool<
-  Input extends Schema = ZodType,
-  Output extends Schema = ZodType,
+  Input extends WrittenSchema = ZodType,
+  Output extends WrittenSchema = ZodType,
   Api = {},
 >(tool: CodeTool<Input, Output, Api>): CodeTool<Input, Output, Api> {
   return tool;
 }
 
 /** Defines a resource in code. `input` describes the variables of its URI. */
-export function defineResource<Input extends Schema = ZodType<Record<string, string>>, Api = {}>(
-  resource: CodeResource<Input, Api>,
-): CodeResource<Input, Api> {
+export function defineResource<
+  Input extends WrittenSchema = ZodType<Record<string, string>>,
+  Api = {},
+>(resource: CodeResource<Input, Api>): CodeResource<Input, Api> {
   return resource;
 }
 
-export function definePrompt<Input extends Schema = ZodType, Api = {}>(
+export function definePrompt<Input extends WrittenSchema = ZodType, Api = {}>(
   prompt: CodePrompt<Input, Api>,
 ): CodePrompt<Input, Api> {
   return prompt;

@@ -2,7 +2,7 @@ import { type ErrorCode, SettingsError, ToolError } from "../../base/errors.js";
 import { nearest } from "../../base/nearest.js";
 import { toLoggable } from "../base/logger.js";
 import { shrink } from "../shape/shrink.js";
-import type { Call } from "./call.js";
+import type { CallState } from "./call.js";
 
 export interface Failure {
   ok: false;
@@ -37,7 +37,7 @@ export function toToolError(thrown: unknown): ToolError {
 }
 
 export function maskMessage<Value>(
-  call: Call,
+  call: CallState,
   reader: "log" | "message",
   error: ToolError,
   value: Value,
@@ -53,7 +53,7 @@ export function describeFailure(error: ToolError, traceId: string): Failure {
 }
 
 /** The error as the model may see it. */
-export function maskedFailure(call: Call, error: ToolError): Failure {
+export function maskedFailure(call: CallState, error: ToolError): Failure {
   const given = error.details && (toLoggable(error.details) as Record<string, unknown>);
   const details = maskMessage(call, "message", error, given);
   const message = maskMessage(call, "message", error, error.message);
@@ -69,7 +69,7 @@ export function maskedFailure(call: Call, error: ToolError): Failure {
   };
 }
 
-export function unknownName(kind: Call["kind"], name: string, known: string[]): string {
+export function unknownName(kind: CallState["kind"], name: string, known: string[]): string {
   const shown = name.slice(0, 100);
   const suggestion = nearest(shown, known);
   return `Unknown ${kind} "${shown}".${suggestion ? ` Did you mean ${suggestion}?` : ""}`;

@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../../base/errors.js";
 import { logScope } from "../base/log-scope.js";
 import { failureOfCall } from "./after-write.js";
-import type { Call } from "./call.js";
+import type { CallState } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { maskedFailure } from "./failure.js";
 import { type Outcome, toParts } from "../shape/outcome.js";
@@ -18,7 +18,7 @@ const REFUSALS: ReadonlySet<ErrorCode> = new Set([
 /** Does the work of a call, and offers its failure to the `onFailure` hook. */
 export async function withFallback(
   onFailure: NonNullable<Hooks["onFailure"]>,
-  call: Call,
+  call: CallState,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
   try {

@@ -1,7 +1,7 @@
 import type { Outcome } from "../shape/outcome.js";
 import type { Masked } from "../shape/shape.js";
 import type { Reply } from "../upstream/types.js";
-import type { Arguments, Call, Requester, Wanted, ApiRequest, Send, Review } from "./call.js";
+import type { Arguments, CallState, Requester, Wanted, ApiRequest, Send, Review } from "./call.js";
 import type { ToolCall } from "./capability.js";
 
 /** The steps of a call that a feature can take part in, in the order in which they happen. */
@@ -13,7 +13,7 @@ export interface Feature {
   /** Wraps sending. `next` runs the features that come later in the list, and then the request. */
   send?(request: ApiRequest, next: Send): Promise<Reply>;
   /** Turns a tool's outcome into data that masking can read. */
-  parse?(outcome: Outcome, call: Call, wanted: Wanted): Outcome | Promise<Outcome>;
+  parse?(outcome: Outcome, call: CallState, wanted: Wanted): Outcome | Promise<Outcome>;
   /** Changes a tool's result after masking, and before it is cut to size. */
-  shape?(result: Masked, call: Call, wanted: Wanted): Masked | Promise<Masked>;
+  shape?(result: Masked, call: CallState, wanted: Wanted): Masked | Promise<Masked>;
 }

@@ -6,7 +6,7 @@ import type { Operation } from "../../contract/operation.js";
 import type { Settings } from "../base/settings.js";
 import { API_ACCESS, type WithHeaders } from "./handler-reads.js";
 import { checkOperation } from "./validate.js";
-import type { Arguments, Call, ApiRequest, Send } from "./call.js";
+import type { Arguments, CallState, ApiRequest, Send } from "./call.js";
 import { readableOf } from "../shape/outcome.js";
 import type { Reply } from "../upstream/types.js";
 
@@ -40,10 +40,15 @@ export class HandlerApi {
   headers: Record<string, string> | undefined;
 
   readonly #host: ApiHost;
-  readonly #call: Call;
+  readonly #call: CallState;
   readonly #signal: AbortSignal;
 
-  constructor(host: ApiHost, call: Call, { uses = {}, operation }: Handled, signal: AbortSignal) {
+  constructor(
+    host: ApiHost,
+    call: CallState,
+    { uses = {}, operation }: Handled,
+    signal: AbortSignal,
+  ) {
     this.#host = host;
     this.#call = call;
     this.#signal = signal;

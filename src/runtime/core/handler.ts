@@ -11,11 +11,11 @@ export type Call<Args, Reply = unknown> = {} extends Args
   : (args: Args) => Promise<Reply>;
 
 /** A schema of Zod 4 or of Zod 3. */
-export interface Schema {
+export interface WrittenSchema {
   readonly _output: unknown;
 }
 
-export type Parsed<Given extends Schema> = Given["_output"];
+export type Parsed<Given extends WrittenSchema> = Given["_output"];
 
 export interface HandlerContext<Api = {}, Wrapped = never> {
   log: Logger;
@@ -32,7 +32,7 @@ export interface HandlerContext<Api = {}, Wrapped = never> {
    * Shows the user a form, and gives their answers, or `undefined` if they decline. The handler waits
    * where it is, so nothing before the question runs twice. `key` names the form in the protocol.
    */
-  ask: <Form extends Schema>(
+  ask: <Form extends WrittenSchema>(
     message: string,
     form: Form,
     options?: { key?: string },

@@ -8,22 +8,22 @@ import type { Masking } from "../base/masking.js";
 import { failureOfCall } from "./after-write.js";
 import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";
-import type { Arguments, Call, Requester } from "./call.js";
+import type { Arguments, CallState, Requester } from "./call.js";
 import type { Capability } from "./capability.js";
 import { Pending, confirm } from "./confirm.js";
 import { type Failure, maskedFailure } from "./failure.js";
 import { observeAliases } from "./validate.js";
 
 export type Invoked<Value> =
-  | { status: "ok"; value: Value; call: Call }
+  | { status: "ok"; value: Value; call: CallState }
   /** Only `failure` is masked, and may be shown. */
-  | { status: "failed"; failure: Failure; error: ToolError; call: Call }
+  | { status: "failed"; failure: Failure; error: ToolError; call: CallState }
   /** The user has a question to answer first. `request` is what `Requester.ask` gave for it. */
   | { status: "pending"; request: unknown };
 
 /** Puts a result into a protocol's form. It runs inside the call, so its failure is the call's. */
-export interface Encoder<Value, Encoded> {
-  encode(value: Value, call: Call): Encoded | Promise<Encoded>;
+export interface ResultEncoder<Value, Encoded> {
+  encode(value: Value, call: CallState): Encoded | Promise<Encoded>;
   /** The part that `LOG_RESULTS` logs. By default, all of it. */
   logged?(encoded: Encoded): unknown;
 }
@@ -33,7 +33,7 @@ export type Invoke = <Value, Encoded = Value>(
   capability: Capability<Value>,
   args: Arguments,
   requester: Requester,
-  encoder?: Encoder<Value, Encoded>,
+  encoder?: ResultEncoder<Value, Encoded>,
 ) => Promise<Invoked<Encoded>>;
 
 export interface InvokeOptions {
@@ -53,7 +53,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
     args: Arguments,
     requester: Requester,
     { hold }: Lease,
-  ): { call: Call; audit: Audit } {
+  ): { call: CallState; audit: Audit } {
     const masking = options.masking.forCall(
       options.secretsOf(requester.identity),
       requester.identity.caller.id,
@@ -83,7 +83,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
     capability: Capability<Value>,
     given: Arguments,
     requester: Requester,
-    encoder?: Encoder<Value, Encoded>,
+    encoder?: ResultEncoder<Value, Encoded>,
   ): Promise<Invoked<Encoded>> => {
     // Masking and logging copy the arguments, so neither is given these.
     const excess = excessOf(given);

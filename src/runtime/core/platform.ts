@@ -1,11 +1,11 @@
 import type { Part } from "../base/content.js";
 import type { Workbook, WorkbookJob } from "../base/workbook.js";
-import type { Call } from "./call.js";
+import type { CallState } from "./call.js";
 import type { Cryptography } from "../base/masking.js";
 import type { UpstreamPlatform } from "../upstream/platform.js";
 
 /** Whom heavy work is done for, so that threads and memory can be shared fairly. */
-export type Waiter = Pick<Call, "identity" | "signal" | "hold">;
+export type Waiter = Pick<CallState, "identity" | "signal" | "hold">;
 
 /** What the server needs from the JavaScript runtime that it runs on. `node/` supplies Node's. */
 export interface Platform extends UpstreamPlatform {

@@ -5,7 +5,7 @@ import { ToolError } from "../../base/errors.js";
 import type { HandlerContext } from "./handler.js";
 import { memoize } from "../../base/lazy.js";
 import { logScope } from "../base/log-scope.js";
-import { type Arguments, type Call, reportProgress } from "./call.js";
+import { type Arguments, type CallState, reportProgress } from "./call.js";
 import { type ApiHost, HandlerApi } from "./handler-api.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -30,7 +30,7 @@ const handlerOf = memoize(async (handled: Handled) => (await handled.handler()).
 /** Runs the user's handler within its deadline. */
 export async function runHandler(
   host: HandlerHost,
-  call: Call,
+  call: CallState,
   handled: Handled,
   input: Arguments,
   readOnly: boolean,

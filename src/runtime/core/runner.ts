@@ -7,7 +7,7 @@ import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
 import type { Reply } from "../upstream/types.js";
 import type { Upstream } from "../upstream/sending.js";
-import type { Arguments, Call, ApiRequest, Review, Send, Wanted } from "./call.js";
+import type { Arguments, CallState, ApiRequest, Review, Send, Wanted } from "./call.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
 import type { Feature } from "./feature.js";
@@ -18,11 +18,21 @@ export interface Runner {
   /** The one way to an API. */
   send: Send;
   review(request: ApiRequest): Promise<Review[]>;
-  operation(call: Call, operation: Operation, args: Arguments, wanted?: Wanted): Promise<Outcome>;
+  operation(
+    call: CallState,
+    operation: Operation,
+    args: Arguments,
+    wanted?: Wanted,
+  ): Promise<Outcome>;
   /** `readOnly` says whether a timeout leaves the outcome in doubt. */
-  handler(call: Call, handled: Handled, input: Arguments, readOnly: boolean): Promise<Handling>;
+  handler(
+    call: CallState,
+    handled: Handled,
+    input: Arguments,
+    readOnly: boolean,
+  ): Promise<Handling>;
   /** Does the work, and offers its failure to the `onFailure` hook. */
-  withFallback(call: Call, work: () => Promise<Outcome>): Promise<Outcome>;
+  withFallback(call: CallState, work: () => Promise<Outcome>): Promise<Outcome>;
 }
 
 export interface RunnerOptions extends Omit<HandlerHost, "send"> {
@@ -95,7 +105,7 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
 }
 
 function replyOutcome(
-  { masking, writes }: Call,
+  { masking, writes }: CallState,
   reply: Reply,
   select?: readonly string[],
 ): Outcome {

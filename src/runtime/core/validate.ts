@@ -2,7 +2,7 @@ import type { ZodType } from "zod";
 import type { Handled } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import type { Operation } from "../../contract/operation.js";
-import { checkArguments, schemaOf } from "../schema/check.js";
+import { checkArguments, inputSchemaOf } from "../schema/check.js";
 import { outsideJson } from "../../wire/request/request.js";
 import type { CallMasking } from "../base/masking.js";
 import type { Arguments } from "./call.js";
@@ -19,7 +19,7 @@ function check(schema: ZodType, raw: Arguments, defaults: boolean): Arguments {
 
 /** A hand-written capability's arguments, with its defaults applied. */
 export function checkInput(owner: Pick<Operation, "input">, raw: Arguments): Arguments {
-  return check(schemaOf(owner), raw, true);
+  return check(inputSchemaOf(owner), raw, true);
 }
 
 /** An operation's arguments: what the caller gave and no more. */
@@ -30,7 +30,7 @@ export function checkOperation(
 ): Arguments {
   observeAliases(masking, operation, raw);
   return check(
-    schemaOf(operation),
+    inputSchemaOf(operation),
     { ...operation.fallbacks, ...withoutNulls(operation, raw) },
     false,
   );

@@ -9,7 +9,7 @@ import type { Identity } from "../base/caller.js";
 import { Refusal } from "./refusal.js";
 
 /** One authenticated POST to the MCP endpoint. */
-export interface Exchange {
+export interface HttpExchange {
   request: Request;
   identity: Identity;
   body: unknown;
@@ -33,7 +33,7 @@ export function requestsIn(body: unknown): RpcRequest[] {
   );
 }
 
-export function headerOf(request: Request, name: string): string | undefined {
+export function requestHeaderOf(request: Request, name: string): string | undefined {
   return request.headers.get(name) ?? undefined;
 }
 
@@ -48,7 +48,7 @@ export function identityOf(context: ServerContext): Identity {
   return identity as Identity;
 }
 
-export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+export async function readJsonBody(request: Request, maxBytes: number): Promise<unknown> {
   if (!isJsonContentType(request.headers.get("content-type"))) {
     throw new Refusal(415, "INVALID_ARGUMENTS", "Content-Type must be application/json.");
   }
@@ -74,7 +74,7 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Gives up, with undefined, as soon as the body is known to be too large. */
 async function readBytes(request: Request, maxBytes: number): Promise<ArrayBuffer | undefined> {
-  const length = Number(headerOf(request, "content-length"));
+  const length = Number(requestHeaderOf(request, "content-length"));
   if (length > maxBytes) return undefined;
   // The HTTP server holds a body to its declared length, and reading it whole is much faster.
   if (length >= 0 || !request.body) return request.arrayBuffer();

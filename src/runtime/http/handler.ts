@@ -5,13 +5,13 @@ import {
 } from "@modelcontextprotocol/server";
 import { createMemoryStore, type Store } from "../base/store.js";
 import type { App } from "../mcp/app.js";
-import { createAuthenticator } from "./auth/authenticator.js";
+import { createCallerCheck } from "./auth/authenticator.js";
 import type { FetchDocument } from "./auth/verifier.js";
 import {
-  type Exchange,
-  headerOf,
+  type HttpExchange,
+  requestHeaderOf,
   jsonResponse,
-  readJson,
+  readJsonBody,
   requestsIn,
   identityOf,
   toAuthInfo,
@@ -68,7 +68,7 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
     publicUrl && publicUrl.pathname !== "/"
       ? publicUrl
       : new URL(endpoint, publicUrl ?? listener?.origin());
-  const authenticator = createAuthenticator(app, { ...options, host, resource });
+  const authenticator = createCallerCheck(app, { ...options, host, resource });
   const { verifier } = authenticator;
   const checkOrigin = createOriginCheck(settings, host);
   const legacy = createLegacyHandler(app, settings);
@@ -119,14 +119,15 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
       const caller = (state.caller = identity.caller.id);
       if (request.method !== "POST") {
         end();
-        const session = request.method === "DELETE" ? headerOf(request, SESSION_HEADER) : undefined;
+        const session =
+          request.method === "DELETE" ? requestHeaderOf(request, SESSION_HEADER) : undefined;
         // Older clients try GET for a stream of notifications. 405 tells them that there is none.
         if (session === undefined) return new Response(null, { status: 405, headers: ALLOW });
         legacy.endSession(caller, session);
         return new Response(null);
       }
 
-      const body = (state.body = await readJson(request, settings.maxBodyBytes));
+      const body = (state.body = await readJsonBody(request, settings.maxBodyBytes));
       const exchange = { request, identity, body, end };
       state.isLegacy = isLegacy(exchange);
       // Responses and cancellations are never limited, because they let running calls finish.
@@ -183,19 +184,19 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
 }
 
 /** A body of neither era goes to the modern handler, which words the protocol's own errors. */
-function isLegacy({ request, body }: Exchange): boolean {
+function isLegacy({ request, body }: HttpExchange): boolean {
   const { kind } = classifyInboundRequest({
     httpMethod: "POST",
-    protocolVersionHeader: headerOf(request, "mcp-protocol-version"),
-    mcpMethodHeader: headerOf(request, "mcp-method"),
-    mcpNameHeader: headerOf(request, "mcp-name"),
+    protocolVersionHeader: requestHeaderOf(request, "mcp-protocol-version"),
+    mcpMethodHeader: requestHeaderOf(request, "mcp-method"),
+    mcpNameHeader: requestHeaderOf(request, "mcp-name"),
     body,
   });
   return kind === "legacy";
 }
 
 export interface ModernHandler {
-  serve(exchange: Exchange): Promise<Response>;
+  serve(exchange: HttpExchange): Promise<Response>;
   endSubscriptions(): void;
   close(): Promise<void>;
 }

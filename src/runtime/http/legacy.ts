@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { HttpSettings } from "../base/http-settings.js";
 import type { App } from "../mcp/app.js";
-import { type Exchange, headerOf, identityOf } from "./exchange.js";
+import { type HttpExchange, requestHeaderOf, identityOf } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 import { SessionTransport } from "./session-transport.js";
 
@@ -15,7 +15,7 @@ export const SESSION_HEADER = "mcp-session-id";
 const MAX_BATCH = 100;
 
 export interface LegacyHandler {
-  serve(exchange: Exchange): Promise<Response>;
+  serve(exchange: HttpExchange): Promise<Response>;
   endSession(caller: string, id: string): void;
   failPendingRequests(): void;
   close(): void;
@@ -26,7 +26,7 @@ export function createLegacyHandler(app: App, limits: SessionLimits): LegacyHand
   const sessions = new Sessions(limits);
   const sessionless = new Set<SessionTransport>();
 
-  async function serve(exchange: Exchange): Promise<Response> {
+  async function serve(exchange: HttpExchange): Promise<Response> {
     const { request, identity, body } = exchange;
     const messages = (Array.isArray(body) ? body : [body]) as JSONRPCMessage[];
     if (messages.length > MAX_BATCH) {
@@ -45,13 +45,13 @@ export function createLegacyHandler(app: App, limits: SessionLimits): LegacyHand
       return response;
     }
 
-    const version = headerOf(request, "mcp-protocol-version");
+    const version = requestHeaderOf(request, "mcp-protocol-version");
     if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
       const supported = SUPPORTED_PROTOCOL_VERSIONS.join(", ");
       throw invalid(`MCP-Protocol-Version must be one of ${supported}.`);
     }
 
-    const id = headerOf(request, SESSION_HEADER);
+    const id = requestHeaderOf(request, SESSION_HEADER);
     if (id !== undefined) return sessions.use(identity.caller.id, id).receive(messages, exchange);
 
     // Without a session, as from curl, everything works except confirmation.

@@ -1,6 +1,6 @@
 import type { HttpSettings } from "../base/http-settings.js";
 import { isIpAddress, isLoopback } from "./address.js";
-import { headerOf } from "./exchange.js";
+import { requestHeaderOf } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 
 /** Throws for a host or an origin that is not allowed. Returns the response's CORS headers. */
@@ -31,8 +31,8 @@ export function createOriginCheck(settings: HttpSettings, bound?: string): Origi
   }
 
   return (request) => {
-    const host = headerOf(request, "host") ?? new URL(request.url).host;
-    const origin = headerOf(request, "origin");
+    const host = requestHeaderOf(request, "host") ?? new URL(request.url).host;
+    const origin = requestHeaderOf(request, "origin");
     if (!allowsHost(host)) {
       throw new Refusal(403, "FORBIDDEN", `This server does not answer to the host "${host}".`, {
         hint: "If the name is its own, add it to MCP_ALLOWED_HOSTS.",
@@ -57,7 +57,8 @@ export function createOriginCheck(settings: HttpSettings, bound?: string): Origi
 export function preflightResponse(request: Request): Response {
   const headers = {
     "access-control-allow-methods": "GET, POST, DELETE",
-    "access-control-allow-headers": headerOf(request, "access-control-request-headers") ?? "",
+    "access-control-allow-headers":
+      requestHeaderOf(request, "access-control-request-headers") ?? "",
     "access-control-max-age": "600",
   };
   return new Response(null, { status: 204, headers });

@@ -3,7 +3,7 @@ import type { App } from "../mcp/app.js";
 import { readTrace } from "../core/trace.js";
 import { describeFailure } from "../core/failure.js";
 import { failureResult } from "../mcp/failure.js";
-import { headerOf, jsonResponse, type RpcRequest, requestsIn } from "./exchange.js";
+import { requestHeaderOf, jsonResponse, type RpcRequest, requestsIn } from "./exchange.js";
 import { isCall } from "./limits.js";
 import { Refusal } from "./refusal.js";
 
@@ -33,7 +33,7 @@ export function refuse(app: App, state: RequestState, thrown: unknown): Response
         });
   const requests = requestsIn(body);
   const only = Array.isArray(body) ? undefined : requests[0];
-  const { traceId } = readTrace(only?.params?._meta, (name) => headerOf(request, name));
+  const { traceId } = readTrace(only?.params?._meta, (name) => requestHeaderOf(request, name));
   const calls = requests.filter(isCall).slice(0, MAX_LOGGED_CALLS);
   for (const call of calls.length > 0 ? calls : [only]) log(app, state, refusal, call, traceId);
 

@@ -5,7 +5,7 @@ import {
   type Transport,
   type TransportSendOptions,
 } from "@modelcontextprotocol/server";
-import { type Exchange, jsonResponse, requestsIn, toAuthInfo } from "./exchange.js";
+import { type HttpExchange, jsonResponse, requestsIn, toAuthInfo } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 
 const KEEP_ALIVE_MS = 15_000;
@@ -21,7 +21,7 @@ const UTF8 = new TextEncoder();
 class OpenResponse {
   readonly waiting: Set<RequestId>;
   readonly response: Promise<Response>;
-  readonly #exchange: Exchange;
+  readonly #exchange: HttpExchange;
   readonly #onHangUp: () => void;
   #respond!: (response: Response) => void;
   #stream: ReadableStreamDefaultController<Uint8Array> | undefined;
@@ -29,7 +29,7 @@ class OpenResponse {
   // Proxies cut a connection that stays silent, and a user may take minutes to confirm.
   readonly #keepAlive = setInterval(() => this.#write(": keep-alive\n\n"), KEEP_ALIVE_MS);
 
-  constructor(ids: RequestId[], exchange: Exchange, onHangUp: () => void) {
+  constructor(ids: RequestId[], exchange: HttpExchange, onHangUp: () => void) {
     this.waiting = new Set(ids);
     this.response = new Promise((resolve) => (this.#respond = resolve));
     this.#exchange = exchange;
@@ -102,7 +102,7 @@ export class SessionTransport implements Transport {
     return Promise.resolve();
   }
 
-  receive(messages: JSONRPCMessage[], exchange: Exchange): Promise<Response> {
+  receive(messages: JSONRPCMessage[], exchange: HttpExchange): Promise<Response> {
     const ids = requestsIn(messages).map(({ id }) => id);
     const response = ids.length > 0 ? this.#open(ids, exchange) : undefined;
 
@@ -150,7 +150,7 @@ export class SessionTransport implements Transport {
     return Promise.resolve();
   }
 
-  #open(ids: RequestId[], exchange: Exchange): Promise<Response> {
+  #open(ids: RequestId[], exchange: HttpExchange): Promise<Response> {
     if (new Set(ids).size < ids.length || ids.some((id) => this.#responses.has(id))) {
       throw new Refusal(400, "INVALID_ARGUMENTS", "A request with this id is still running.", {
         rpcCode: ProtocolErrorCode.InvalidRequest,

@@ -7,7 +7,7 @@ import { ToolError } from "../../base/errors.js";
 import { isJsonType } from "../../wire/media-type.js";
 import type { Part } from "../base/content.js";
 import type { Document } from "../core/capabilities/resources.js";
-import { mediaKind, textOf } from "../shape/outcome.js";
+import { playableKind, partText } from "../shape/outcome.js";
 
 type Contents = TextResourceContents | BlobResourceContents;
 
@@ -15,7 +15,7 @@ type Contents = TextResourceContents | BlobResourceContents;
 const MAX_MESSAGE_BYTES = 7 * 1024 * 1024;
 
 function resourceContents(part: Part, defaultUri: string): Contents {
-  const size = part.kind === "binary" ? part.bytes.length : Buffer.byteLength(textOf(part));
+  const size = part.kind === "binary" ? part.bytes.length : Buffer.byteLength(partText(part));
   if (size > MAX_MESSAGE_BYTES) {
     const message = `The content is ${size} bytes, and a message holds ${MAX_MESSAGE_BYTES}.`;
     throw new ToolError("TOO_LARGE", message, {
@@ -23,7 +23,7 @@ function resourceContents(part: Part, defaultUri: string): Contents {
     });
   }
   if (part.kind === "json")
-    return { uri: defaultUri, mimeType: "application/json", text: textOf(part) };
+    return { uri: defaultUri, mimeType: "application/json", text: partText(part) };
   const uri = part.uri ?? defaultUri;
   if (part.kind === "text")
     return { uri, mimeType: part.mediaType ?? "text/plain", text: part.text };
@@ -47,11 +47,11 @@ export function documentContents({ uri, parts, fallback }: Document): Contents[]
 /** `name` names a binary that has no file name. */
 export function contentBlock(part: Part, name: string): ContentBlock {
   if (part.kind === "json" || (part.kind === "text" && !part.uri)) {
-    return { type: "text", text: textOf(part) };
+    return { type: "text", text: partText(part) };
   }
   const filename = (part.kind === "binary" && part.filename) || name;
   const resource = resourceContents(part, `attachment:///${encodeURIComponent(filename)}`);
-  const type = part.uri ? undefined : mediaKind(part.mediaType ?? "");
+  const type = part.uri ? undefined : playableKind(part.mediaType ?? "");
   if (!type || !("blob" in resource)) return { type: "resource", resource };
   return { type, data: resource.blob, mimeType: part.mediaType ?? "" };
 }

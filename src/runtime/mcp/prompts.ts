@@ -1,7 +1,7 @@
 import type { GetPromptResult } from "@modelcontextprotocol/server";
 import type { Prompt } from "../../contract/catalog.js";
 import { isAllowed } from "../core/authorise.js";
-import type { Call, Requester } from "../core/call.js";
+import type { CallState, Requester } from "../core/call.js";
 import {
   type FilledPrompt,
   type PromptOptions,
@@ -42,7 +42,10 @@ export async function getPrompt(
 }
 
 /** Documents come first, since models answer better when the request follows what it is about. */
-function encode({ documents, messages }: FilledPrompt, call: Call): GetPromptResult["messages"] {
+function encode(
+  { documents, messages }: FilledPrompt,
+  call: CallState,
+): GetPromptResult["messages"] {
   return [
     ...documents.flatMap(documentContents).map((resource) => ({
       role: "user" as const,

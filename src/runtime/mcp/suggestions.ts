@@ -1,7 +1,7 @@
 import type { CompleteRequestParams, CompleteResult } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Handled, Prompt, Resource } from "../../contract/catalog.js";
-import type { Arguments, Call, Requester } from "../core/call.js";
+import type { Arguments, CallState, Requester } from "../core/call.js";
 import type { Capability } from "../core/capability.js";
 import type { ResourceInstance } from "../core/definition.js";
 import type { Invoke } from "../core/invoke.js";
@@ -30,10 +30,13 @@ export interface Suggesting {
 function capabilityOf<Value>(
   owner: Resource | Prompt,
   via: string,
-  run: (call: Call, args: Arguments) => Promise<Value>,
+  run: (call: CallState, args: Arguments) => Promise<Value>,
 ): Capability<Value> {
   const kind = "uri" in owner ? "resource" : "prompt";
-  const load: Capability<Value>["load"] = async () => ({ validate: ({ args }: Call) => args, run });
+  const load: Capability<Value>["load"] = async () => ({
+    validate: ({ args }: CallState) => args,
+    run,
+  });
   return { kind, name: owner.name, access: owner, via, load };
 }
 

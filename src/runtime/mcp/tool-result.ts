@@ -3,20 +3,21 @@ import {
   type ContentBlock,
   fromJsonSchema,
 } from "@modelcontextprotocol/server";
+import type { JsonObject } from "../../base/json.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import { memoize } from "../../base/lazy.js";
 import type { Part } from "../base/content.js";
-import type { Call } from "../core/call.js";
-import type { Encoder } from "../core/invoke.js";
-import { type JsonObject, asObject, withNotes } from "../shape/outcome.js";
+import type { CallState } from "../core/call.js";
+import type { ResultEncoder } from "../core/invoke.js";
+import { asObject, withNotes } from "../shape/outcome.js";
 import type { FileLink } from "../shape/oversize.js";
 import type { Shaped } from "../shape/shape.js";
 import { contentBlock } from "./content.js";
 
 const FIRST_REVISION_WITH_LINKS = "2025-06-18";
 
-export const TOOL_RESULT: Encoder<Shaped, CallToolResult> = {
+export const TOOL_RESULT: ResultEncoder<Shaped, CallToolResult> = {
   async encode(shaped, call) {
     const result = await toolResult(shaped, call);
     if (shaped.links?.length) result.content.push(...linkBlocks(shaped.links, call));
@@ -26,7 +27,7 @@ export const TOOL_RESULT: Encoder<Shaped, CallToolResult> = {
 };
 
 /** Older clients refuse a result with such a block. They still find the link's `uri` in the JSON. */
-function linkBlocks(links: FileLink[], { identity }: Call): ContentBlock[] {
+function linkBlocks(links: FileLink[], { identity }: CallState): ContentBlock[] {
   if ((identity.header?.("mcp-protocol-version") ?? "") < FIRST_REVISION_WITH_LINKS) return [];
   return links.map(({ uri, name, mediaType, size, expiresAt }) => ({
     type: "resource_link",
@@ -38,7 +39,7 @@ function linkBlocks(links: FileLink[], { identity }: Call): ContentBlock[] {
   }));
 }
 
-async function toolResult(shaped: Shaped, { capability }: Call): Promise<CallToolResult> {
+async function toolResult(shaped: Shaped, { capability }: CallState): Promise<CallToolResult> {
   const { parts, notes, fallback, outputSchema } = shaped;
   const meta = fallback && { _meta: { "mcpkiln/fallback": fallback } };
 

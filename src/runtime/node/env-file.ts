@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { byteOrderMark } from "../../wire/charset.js";
 import { SettingsError } from "../../base/errors.js";
 import { VARIABLES } from "../../conventions/variables.js";
-import { valueOf } from "../base/variable-reader.js";
+import { variableValueOf } from "../base/variable-reader.js";
 
 type Parse = (text: string) => Record<string, string>;
 
@@ -23,7 +23,7 @@ export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise
     warnings.push(...lineWarnings(text, values, parse));
     for (const [name, value] of Object.entries(values)) {
       // The blanks of a copied .env.example mean "not set".
-      if (!value.trim() || valueOf(env[name]) !== undefined) continue;
+      if (!value.trim() || variableValueOf(env[name]) !== undefined) continue;
       if (value.includes("\ufffd"))
         throw new SettingsError(
           `The value of ${name} in .env is not valid UTF-8. Save the file as UTF-8.`,
@@ -40,7 +40,7 @@ export async function loadEnvFile(root: string, env: NodeJS.ProcessEnv): Promise
   const isPath = (name: string): boolean =>
     paths.some((each) => name === each || (each.startsWith("API_") && name.endsWith(`_${each}`)));
   for (const name of Object.keys(env).filter(isPath)) {
-    const path = valueOf(env[name]);
+    const path = variableValueOf(env[name]);
     if (path) env[name] = resolve(root, path);
   }
   return warnings;

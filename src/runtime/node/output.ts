@@ -17,7 +17,7 @@ const CONSOLE_LEVELS = {
   error: "error",
 } as const;
 
-export interface Output {
+export interface StandardOutput {
   /** The real streams. */
   stdout: Writable;
   stderr: LogDestination;
@@ -29,7 +29,7 @@ export interface Output {
 }
 
 /** Turns whatever else the process prints, warns of or dies of into JSON lines on stderr. */
-export function captureOutput(): Output {
+export function captureOutput(): StandardOutput {
   const writeOut = process.stdout.write.bind(process.stdout);
   const stderr = new LogStream(process.stderr);
   const stdout = new Writable({

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { listOf } from "../../base/json.js";
 import { parsePath, pathBelow } from "../../base/dotted-path.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { fitForHosts } from "../../wire/host-schema/fit.js";
-import { type FindRef, flatten, listOf, recordOf } from "../../wire/host-schema/forms.js";
+import { type FindRef, flatten, recordOf } from "../../wire/host-schema/forms.js";
 import { invalidArguments } from "./issues.js";
 import { nearest } from "../../base/nearest.js";
 

@@ -7,7 +7,7 @@ import { isInexact } from "../../wire/long-numbers.js";
 import { markerOf } from "../../wire/schema/markers.js";
 import { isRounded, ROUNDED, isDecimalText } from "../../wire/schema/numbers.js";
 import { DEEPEST, forValidation, isRecord, accepts, isTooDeep } from "../../wire/schema/values.js";
-import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
+import { explainIssues, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { FEW_VALUES, firstIssues, hasMoreValues, tooDeep, MOST_VALUES, tooMany } from "./large.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
@@ -15,7 +15,7 @@ import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 const MAGNITUDE = 1e21;
 
 /** The schema of a tool's or an operation's arguments, built on first use. */
-export const schemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
+export const inputSchemaOf = memoize((owner: Pick<Operation, "input">) => owner.input() as ZodType);
 
 /**
  * The caller's own arguments, with any JSON text decoded. Throws `INVALID_ARGUMENTS`.
@@ -39,7 +39,7 @@ export function checkArguments(
     result = schema.safeParse(forValidation(value), { error: plainMessage });
   }
   if (!result.success || rounded.length > 0) {
-    throw invalidArguments([...rounded, ...explain(result.error?.issues ?? [], schema)]);
+    throw invalidArguments([...rounded, ...explainIssues(result.error?.issues ?? [], schema)]);
   }
   return (defaults ? result.data : value) as Record<string, unknown>;
 }

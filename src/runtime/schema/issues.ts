@@ -66,7 +66,11 @@ function listed(names: readonly string[]): string {
   return distinct.slice(0, MOST_NAMES).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
-export function explain(issues: readonly ZodIssue[], root: z.ZodType, at: Path = []): Issue[] {
+export function explainIssues(
+  issues: readonly ZodIssue[],
+  root: z.ZodType,
+  at: Path = [],
+): Issue[] {
   return issues.flatMap((issue) => {
     const path = [...at, ...issue.path];
     if (issue.code === "unrecognized_keys") {
@@ -104,7 +108,7 @@ function explainUnion(branches: ZodIssue[][], root: z.ZodType, path: Path): Issu
   }
   const distance = (branch: ZodIssue[]): number => branch.length + (wrongTag(branch) ? 1000 : 0);
   const [closest = [], ...others] = candidates.toSorted((a, b) => distance(a) - distance(b));
-  const issues = explain(closest, root, path);
+  const issues = explainIssues(closest, root, path);
   const missing = [closest, ...others].map(missingNames);
   if (others.length > 0 && missing.every(Boolean)) {
     return [{ path, message: `Needs ${[...new Set(missing)].join(", or else ")}` }];

@@ -7,7 +7,7 @@ import {
   isTooDeep,
   type Path,
 } from "../../wire/schema/values.js";
-import { explain, invalidArguments, type Issue, plainMessage } from "./issues.js";
+import { explainIssues, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { memberSchema, unwrap } from "./walk.js";
 
 /** In one call's arguments. */
@@ -90,7 +90,7 @@ export function firstIssues(root: z.ZodType, whole: unknown): Issue[] {
       throw tooMany(MOST_UNSPLIT_VALUES, "values in one anyOf, oneOf or allOf");
     const params = { error: plainMessage, abortEarly: hasMoreValues(value, FEW_VALUES) };
     const { error } = (schema as z.ZodType).safeParse(forValidation(value), params);
-    if (error) found.push(...explain(error.issues, root, path).slice(0, ENOUGH_ISSUES));
+    if (error) found.push(...explainIssues(error.issues, root, path).slice(0, ENOUGH_ISSUES));
   };
   visit(root, whole, []);
   return found;

@@ -1,10 +1,9 @@
 import { LosslessNumber } from "lossless-json";
+import { isObject, type JsonObject } from "../../base/json.js";
 import { Content, type Part } from "../base/content.js";
 import { plainCollection } from "../../base/fields.js";
 import type { Fallback, Notes } from "../../contract/notes.js";
 import { isModelImageType } from "../../wire/image-type.js";
-
-export type JsonObject = Record<string, unknown>;
 
 /** What a capability produced, not yet masked or shaped for the protocol. */
 export interface Outcome {
@@ -54,18 +53,14 @@ export function readableOf(part: Part | { kind: "empty" }): unknown {
   return part.kind === "text" ? part.text : undefined;
 }
 
-export function textOf(part: Exclude<Part, { kind: "binary" }>): string {
+export function partText(part: Exclude<Part, { kind: "binary" }>): string {
   return part.kind === "text" ? part.text : JSON.stringify(part.value);
 }
 
 /** The kind of block that shows a binary to the model, where there is one. */
-export function mediaKind(mediaType: string): "image" | "audio" | undefined {
+export function playableKind(mediaType: string): "image" | "audio" | undefined {
   if (isModelImageType(mediaType)) return "image";
   return mediaType.startsWith("audio/") ? "audio" : undefined;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A result is an object, so any other value goes under `result`. */

@@ -1,16 +1,9 @@
+import { isObject, type JsonObject } from "../../base/json.js";
 import { ToolError } from "../../base/errors.js";
 import type { Notes } from "../../contract/notes.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
-import {
-  type JsonObject,
-  asObject,
-  isObject,
-  mediaKind,
-  readableOf,
-  textOf,
-  withNotes,
-} from "./outcome.js";
+import { asObject, playableKind, readableOf, partText, withNotes } from "./outcome.js";
 import { filterForRest, type Cut, shrink } from "./shrink.js";
 
 const MAX_RESULT_CHARACTERS = 30_000;
@@ -60,7 +53,7 @@ export async function cutToFit(parts: Part[], notes: Notes, cutting: Cutting): P
   const measure = measureOf(cutting);
   const noted = Object.keys(notes).length > 0 ? measure(JSON.stringify(notes)) : 0;
   const room = (cutting.maxBytes ?? MAX_RESULT_CHARACTERS) - noted;
-  const texts = parts.map((part) => (part.kind === "binary" ? "" : textOf(part)));
+  const texts = parts.map((part) => (part.kind === "binary" ? "" : partText(part)));
   const sizes = parts.map((part, index) => {
     const wrapping = part.kind === "json" && !isObject(part.value) ? '{"result":}'.length : 0;
     return measure(texts[index] ?? "") + wrapping;
@@ -147,9 +140,9 @@ export async function saveIfLarge(
   if (part.kind !== "binary") return part;
   const { bytes, mediaType, filename } = part;
   // Hosts show images and play audio. Other base64 only fills the model's context.
-  const prefersDisk = disk !== undefined && !mediaKind(mediaType);
+  const prefersDisk = disk !== undefined && !playableKind(mediaType);
   const usual = prefersDisk ? MAX_RESULT_CHARACTERS * 0.75 : MAX_INLINE_BYTES;
-  if (bytes.length <= Math.min(usual, mediaKind(mediaType) ? Infinity : maxBytes * 0.75))
+  if (bytes.length <= Math.min(usual, playableKind(mediaType) ? Infinity : maxBytes * 0.75))
     return part;
 
   const problem = `The call succeeded, but its reply (${mediaType}, ${bytes.length} bytes) is too large to send`;

@@ -1,3 +1,4 @@
+import { isObject, type JsonObject } from "../../base/json.js";
 import { ToolError } from "../../base/errors.js";
 import type { JsonSchema, ToolDefinition } from "../../contract/catalog.js";
 import type { Fallback, Notes } from "../../contract/notes.js";
@@ -7,14 +8,7 @@ import { pagingRoleOf } from "../../wire/paging-fields.js";
 import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import type { CallMasking, Masker } from "../base/masking.js";
-import {
-  FALLBACK_NOTE,
-  type JsonObject,
-  type Outcome,
-  asObject,
-  isObject,
-  readableOf,
-} from "./outcome.js";
+import { FALLBACK_NOTE, type Outcome, asObject, readableOf } from "./outcome.js";
 import { type Disk, type FileLink, cutToFit, saveIfLarge } from "./oversize.js";
 import { select } from "./select.js";
 

@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from "./outcome.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 
 /** One place where something was left out. */
 export interface Cut {

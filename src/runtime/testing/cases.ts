@@ -4,7 +4,7 @@ import type {
   PromptCase,
   ResourceCase,
   ToolCase,
-  Part,
+  ExpectedPart,
 } from "../../contract/test-cases.js";
 import type { StubReply, StubRequest } from "./stub.js";
 import { errorOf, type TestServer } from "./test-server.js";
@@ -170,12 +170,12 @@ async function bodyOf(
   return "json" in expected ? { json: JSON.parse(body.toString()) } : { text: body.toString() };
 }
 
-async function partsOf({ headers, body }: StubRequest): Promise<Part[]> {
+async function partsOf({ headers, body }: StubRequest): Promise<ExpectedPart[]> {
   // The parser takes only form-data, and the other multipart types are laid out alike.
   const type = headers["content-type"]?.replace(/^multipart\/[\w-]+/, "multipart/form-data") ?? "";
   const form = await new Response(body, { headers: { "content-type": type } }).formData();
   return Promise.all(
-    [...form].map(async ([name, value]): Promise<Part> => {
+    [...form].map(async ([name, value]): Promise<ExpectedPart> => {
       if (typeof value === "string") return [name, value];
       return [
         name,

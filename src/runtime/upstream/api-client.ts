@@ -28,7 +28,7 @@ import { type BodyLayout, type RequestLayout, withQuery } from "../../wire/reque
 import { planRoute, type Route } from "./route.js";
 import type { UpstreamPlatform } from "./platform.js";
 import type { HookCall, Reply, SecretListener, UpstreamHooks, UpstreamRequest } from "./types.js";
-import type { Reader, UpstreamCall } from "./sending.js";
+import type { ReplyReader, UpstreamCall } from "./sending.js";
 import type { Payload } from "./upload.js";
 import { type Fields, isSendableHeaderValue } from "../../base/fields.js";
 
@@ -52,7 +52,7 @@ interface Prepared<Result> {
   onAttempt?: () => void;
   /** Set once a later failure can no longer show that the request was not acted on. */
   mayHaveActed?: boolean;
-  read: Reader<Result>;
+  read: ReplyReader<Result>;
 }
 
 /** Calls one API, with credentials, retries and a circuit breaker that no other API shares. */

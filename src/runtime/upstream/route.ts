@@ -14,8 +14,8 @@ import {
 } from "../../wire/request/request.js";
 import { forValidation } from "../../wire/schema/values.js";
 import type { UpstreamSettings } from "../base/settings.js";
-import { schemaOf } from "../schema/check.js";
-import { explain, invalidArguments, plainMessage } from "../schema/issues.js";
+import { inputSchemaOf } from "../schema/check.js";
+import { explainIssues, invalidArguments, plainMessage } from "../schema/issues.js";
 import { toWire } from "../schema/wire.js";
 import { type BaseUrl, resolveBaseUrl } from "./base-url.js";
 import { defaultHeaders } from "./headers.js";
@@ -44,7 +44,7 @@ export function planRoute(
     : declared;
   const { quirks = {} } = api;
   const { accept } = operation;
-  const schema = schemaOf(declared);
+  const schema = inputSchemaOf(declared);
   const checkBody = bodyRulesCheck(operation);
   const wireOptions = { dates: api.dates, outsideJson: outsideJson(operation) };
   const needsXml = writesXml(operation);
@@ -84,6 +84,6 @@ function bodyRulesCheck({
     const value = gatherBody(body, parameters, args);
     if (value === undefined || (body.textArgument && typeof value === "string")) return;
     const { error } = rules.safeParse(forValidation(value), { error: plainMessage });
-    if (error) throw invalidArguments(explain(error.issues, rules));
+    if (error) throw invalidArguments(explainIssues(error.issues, rules));
   };
 }

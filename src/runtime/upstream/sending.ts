@@ -14,10 +14,13 @@ export interface Exchange {
   request: UpstreamRequest;
   deadline: Deadline;
   /** Sends a further request with the same credentials and deadline. */
-  follow<Result>(next: Pick<Exchange, "route" | "request">, read: Reader<Result>): Promise<Result>;
+  follow<Result>(
+    next: Pick<Exchange, "route" | "request">,
+    read: ReplyReader<Result>,
+  ): Promise<Result>;
 }
 
-export type Reader<Result = Reply> = (
+export type ReplyReader<Result = Reply> = (
   response: FinalResponse,
   exchange: Exchange,
 ) => Promise<Result>;
@@ -29,7 +32,7 @@ export interface Sending {
   adjust?: (request: UpstreamRequest, route: Route) => void;
   watch?: Watch;
   /** Reads the response in place of `readReply`. */
-  read?: Reader;
+  read?: ReplyReader;
   /** The server makes this request for its own use, so the `afterReply` hook, which may trim a reply, does not see it. */
   isInternal?: boolean;
 }

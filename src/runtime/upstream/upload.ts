@@ -6,7 +6,7 @@ import { BINARY_TYPE, isConcreteType, isJsonType } from "../../wire/media-type.j
 import { withBoundary } from "../../wire/request/body.js";
 import { otherCharsetOf } from "../../wire/request/labels.js";
 import { transcode } from "../../wire/request/transcode.js";
-import type { BodyLayout, Part } from "../../wire/request/request.js";
+import type { BodyLayout, FormPart } from "../../wire/request/request.js";
 import type { FileValue } from "../../wire/schema/file-value.js";
 import type { Upload, UpstreamPlatform } from "./platform.js";
 
@@ -67,7 +67,7 @@ export async function encodeUpload(
 }
 
 async function encodePart(
-  { name, contentType, value }: Part,
+  { name, contentType, value }: FormPart,
   read: ReadUpload,
 ): Promise<{ head: string; content: string | Uint8Array }> {
   const disposition = `Content-Disposition: form-data; name=${quote(name)}`;

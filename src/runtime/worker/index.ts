@@ -99,7 +99,7 @@ function orRefusal(start: () => Handler): Fetcher {
 /** Handlebars compiles to JavaScript, which a Worker may evaluate only while it starts. */
 async function compileTemplates({ catalog }: ServerDefinition): Promise<void> {
   for (const prompt of catalog.prompts ?? []) {
-    const { render } = await import("../core/capabilities/template.js");
-    for (const message of (await prompt.load()).source.messages ?? []) render(message, {});
+    const { renderMessage } = await import("../core/capabilities/template.js");
+    for (const message of (await prompt.load()).source.messages ?? []) renderMessage(message, {});
   }
 }

@@ -1,7 +1,7 @@
 import { SettingsError } from "../../base/errors.js";
 import { lackedByWorkers } from "../../conventions/variables.js";
 import type { Environment } from "../base/caller.js";
-import { valueOf } from "../base/variable-reader.js";
+import { variableValueOf } from "../base/variable-reader.js";
 
 /** A Worker's variables as text. Wrangler also gives numbers, lists and objects, beside its bindings. */
 export function textVariables(bindings: object): Environment {
@@ -17,7 +17,7 @@ export function textVariables(bindings: object): Environment {
 /** A setting that would be ignored must stop the start, since its operator relies on it. */
 export function refuseUnsupported(env: Environment): void {
   for (const [name, value] of Object.entries(env)) {
-    const lack = valueOf(value) && lackedByWorkers(name);
+    const lack = variableValueOf(value) && lackedByWorkers(name);
     if (lack) throw new SettingsError(`${name} is set, but a Worker has no ${lack}. Remove it.`);
   }
 }

@@ -9,7 +9,7 @@ import {
   parametersOf,
   responsesOf,
 } from "../../compiler/openapi/walk.js";
-import { classOf, kindOf } from "./schemas.js";
+import { classOf, bindingKindOf } from "./schemas.js";
 
 /** Traits of the specs that springdoc, springfox and Knife4j write, which other generators' specs lack. */
 const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boolean][] = [
@@ -69,7 +69,9 @@ function hasWildcardReplies(document: OpenApiDocument): boolean {
     .flatMap(({ operation }) => responsesOf(operation))
     .filter(([status, reply]) => status === "200" && !isRef(reply) && reply.description === "OK")
     .flatMap(([, reply]) => contentOf(document, reply))
-    .some(([type, { schema }]) => type === "*/*" && kindOf(document, schema).startsWith("bean"));
+    .some(
+      ([type, { schema }]) => type === "*/*" && bindingKindOf(document, schema).startsWith("bean"),
+    );
 }
 
 /** springfox ends an operation's id with its method, unless the author gives a nickname. */

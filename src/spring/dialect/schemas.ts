@@ -1,18 +1,18 @@
 import type {
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   SchemaObject,
   SchemaType,
   ParameterObject,
 } from "../../compiler/openapi/document.js";
-import { fieldNames, nameOf, schemaOf } from "../../compiler/openapi/schemas.js";
+import { fieldNames, schemaNameOf, schemaOf } from "../../compiler/openapi/schemas.js";
 import { contentOf, parametersOf, type PathOperation } from "../../compiler/openapi/walk.js";
 
-type Schema = JsonSchema | undefined;
+type Schema = SpecSchema | undefined;
 
 /** The Java class behind a schema, without its package. */
 export function classOf(node: Schema): string {
-  return nameOf(node)?.split(".").at(-1) ?? "";
+  return schemaNameOf(node)?.split(".").at(-1) ?? "";
 }
 
 export function hasType(schema: SchemaObject, type: SchemaType): boolean {
@@ -22,7 +22,7 @@ export function hasType(schema: SchemaObject, type: SchemaType): boolean {
 /** The kinds of value that Spring's binder tells apart. */
 export type BindingKind = "scalar" | "list" | "bean" | "beans" | "map";
 
-export function kindOf(document: OpenApiDocument, node: Schema): BindingKind {
+export function bindingKindOf(document: OpenApiDocument, node: Schema): BindingKind {
   const schema = schemaOf(document, node);
   if (hasType(schema, "array")) {
     return fieldNames(document, schema.items).length > 0 ? "beans" : "list";
@@ -50,6 +50,6 @@ export function queryParameter(
 export function bodySchema(
   document: OpenApiDocument,
   { operation }: PathOperation,
-): JsonSchema | undefined {
+): SpecSchema | undefined {
   return contentOf(document, operation.requestBody)[0]?.[1].schema;
 }

@@ -11,7 +11,7 @@ import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
 import { files, requestParts } from "./repairs/files.js";
 import { decimals, integers, openMaps, nulls, schemaNames } from "./repairs/java-types.js";
-import { pageable, paging } from "./repairs/paging.js";
+import { pageable, pagingRepair } from "./repairs/paging.js";
 import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
 import { queryObjects } from "./repairs/query-objects.js";
 import type { Repair } from "./repairs/repair.js";
@@ -54,7 +54,7 @@ const REPAIRS: readonly Repair[] = [
   requestParts,
   files,
   anyMethod,
-  paging,
+  pagingRepair,
   dates,
   decimals,
   openMaps,

@@ -18,7 +18,7 @@ import { failToFind, Prober, type Probe } from "./prober.js";
 import { readGroups, readSpec } from "./specs.js";
 
 /** Finds the spec of a running service from its base URL or its documentation page. */
-export const reader: Reader = { read: discoverService };
+export const serviceReader: Reader = { read: discoverService };
 
 async function discoverService(address: string, given: ReadOptions): Promise<Source> {
   const url = parseUrl(address);

@@ -6,7 +6,7 @@ import {
   ownMember,
   pointerKeys,
   pointerTo,
-  valueAt,
+  valueAtPointer,
 } from "../../base/json.js";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { isUnder } from "../../compiler/input/url.js";
@@ -140,7 +140,7 @@ function mergeGroups(first: Part, others: Part[]): Source {
     diagnostics,
     locate(pointer) {
       const owner = pointerTo("", ...pointerKeys(pointer).slice(0, 3));
-      const source = sources.find((each) => valueAt(each.document, owner) !== undefined);
+      const source = sources.find((each) => valueAtPointer(each.document, owner) !== undefined);
       return (source ?? first.source).locate(pointer);
     },
   };

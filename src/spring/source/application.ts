@@ -4,7 +4,7 @@ import { memoize } from "../../base/lazy.js";
 import { sortedBy } from "../../base/order.js";
 import type { Report } from "../../compiler/diagnostics/diagnostic.js";
 import type { Module } from "./build/modules.js";
-import { loadSettings, type Settings } from "./build/settings.js";
+import { loadSettings, type SpringSettings } from "./build/settings.js";
 import type { SourceTree } from "./build/tree.js";
 import { type Annotation, annotationsOf, named } from "./model/annotations.js";
 import { type Classpath, parsedBody } from "./model/classpath.js";
@@ -18,7 +18,7 @@ export interface Application {
   /** Its own module, then the others that it is made of. */
   modules: Module[];
   controllers: JavaClass[];
-  settings: Settings;
+  settings: SpringSettings;
   classpath: Classpath;
 }
 

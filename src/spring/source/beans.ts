@@ -10,11 +10,11 @@ import type { JavaClass } from "./syntax.js";
 /** What Spring would inject for a field or a parameter of that type. */
 export function injected(name: string, scope: JavaClass, application: Application): Value {
   const type = findClass(name, scope);
-  return type && beanOf(type, application);
+  return type && injectedBean(type, application);
 }
 
 /** An object as Spring fills it: by `@ConfigurationProperties`, by `@Value` and with other beans. */
-export function beanOf(
+export function injectedBean(
   type: JavaClass,
   application: Application,
   nested?: { built: Instance; prefix: string },
@@ -37,7 +37,7 @@ export function beanOf(
     const setting = key ? settings.get(key) : undefined;
     const value = setting ?? nested?.built.fields.get(name) ?? declaredValue(name);
     return key && isInstance(value) && value.type
-      ? beanOf(value.type, application, { built: value, prefix: key })
+      ? injectedBean(value.type, application, { built: value, prefix: key })
       : value;
   }
   return { ...blank(type, { block: {} }), lookUp };

@@ -11,7 +11,7 @@ import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
 import { envelopeFacts } from "./spring-mvc/envelopes.js";
 import { readInjection } from "./spring-mvc/injected.js";
-import { describeOperation, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
+import { specOperationOf, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
 import { type Endpoint, placeEndpoints, withVersions } from "./spring-mvc/paths.js";
 import { readPathPrefixes } from "./spring-mvc/prefixes.js";
 import { joinPaths, routesOf } from "./spring-mvc/routes.js";
@@ -135,7 +135,7 @@ function endpointsOf(
     application,
     handler,
     route,
-    ...describeOperation(handler, route, describers),
+    ...specOperationOf(handler, route, describers),
   }));
 }
 

@@ -4,10 +4,10 @@ import { lazy } from "../../base/lazy.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import * as java from "./java/declarations.js";
 import * as kotlin from "./kotlin/declarations.js";
-import { fileOf, readBody } from "./kotlin/expressions.js";
+import { fileOf, readKotlinBody } from "./kotlin/expressions.js";
 import { outlineOf } from "./kotlin/outline.js";
-import { bodyOf } from "./model/body.js";
-import type { Body, Method, SourceFile, SourceParser } from "./syntax.js";
+import { methodBodyOf } from "./model/body.js";
+import type { MethodBody, Method, SourceFile, SourceParser } from "./syntax.js";
 
 const GRAMMARS = join(PACKAGE_ROOT, "dist", "spring", "grammar");
 
@@ -39,21 +39,27 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
     }
   }
 
-  const bodies = new WeakMap<Method, Body>();
+  const bodies = new WeakMap<Method, MethodBody>();
   /** Few bodies are needed, so each is parsed as a file of its own, which starts at its method's line. */
-  function bodyIn(file: SourceFile, { line, body, parameters }: Method): Body {
+  function bodyIn(file: SourceFile, { line, body, parameters }: Method): MethodBody {
     const isJava = file.language === "Java";
     const text = isJava ? `class C { C() ${body} }` : fileOf(body);
     return withTree(file, "\n".repeat(line - 1) + text, (root) =>
-      bodyOf(isJava ? java.readBody(root) : readBody(root), parameters, root.hasError),
+      methodBodyOf(
+        isJava ? java.readJavaBody(root) : readKotlinBody(root),
+        parameters,
+        root.hasError,
+      ),
     );
   }
   return {
     unit(file) {
       if (file.language === "Java")
-        return withTree(file, file.text, (root) => java.readUnit(root, file));
+        return withTree(file, file.text, (root) => java.readJavaUnit(root, file));
       const outline = outlineOf(file.text);
-      return withTree(file, outline.declarations, (root) => kotlin.readUnit(root, file, outline));
+      return withTree(file, outline.declarations, (root) =>
+        kotlin.readKotlinUnit(root, file, outline),
+      );
     },
     body({ unit }, method) {
       if (method.body && !bodies.has(method)) bodies.set(method, bodyIn(unit.file, method));

@@ -19,7 +19,7 @@ import { loadParser } from "./parser.js";
 import { findControllers, missingSupertypes } from "./spring-mvc/controllers.js";
 
 /** Reads the Spring controllers under a folder, with no JVM and no build. */
-export const reader: Reader = {
+export const sourceReader: Reader = {
   async read(folder, options) {
     const described = await readSpringSource(folder, options);
     const parsed = {

@@ -28,7 +28,7 @@ export type Expression =
   | { kind: "other"; parts?: Expression[]; method?: { name: string; parameters: string[] } }
   | Assignment
   | Creation
-  | Call;
+  | MethodCall;
 
 export interface Assignment {
   kind: "assign";
@@ -44,12 +44,12 @@ export interface Creation {
   kind: "new";
   type: TypeName;
   args: Expression[];
-  labels?: Call["labels"];
+  labels?: MethodCall["labels"];
   /** The members of an anonymous class. */
   body?: Expression;
 }
 
-export interface Call {
+export interface MethodCall {
   kind: "call";
   target?: Expression;
   name: string;
@@ -87,7 +87,7 @@ export interface Declaration {
 }
 
 /** A field, a parameter or a record's component. */
-export interface Variable extends Declaration {
+export interface JavaVariable extends Declaration {
   type: TypeName;
   /** Its initial value, or a parameter's default. */
   value?: Expression;
@@ -107,7 +107,7 @@ export interface Method extends Declaration {
   /** The type that a Kotlin extension function is called on. */
   receiver?: TypeName;
   returns: TypeName;
-  parameters: Variable[];
+  parameters: JavaVariable[];
   /** The source text of the body, which `SourceParser.body` parses on first need. */
   body: string;
   /** What it returns, where the body is that one expression. */
@@ -134,7 +134,7 @@ export interface JavaClass extends Declaration {
   /** The type that a Kotlin `typealias` or value class stands for. */
   alias?: TypeName;
   /** A record's components are among them. */
-  fields: Variable[];
+  fields: JavaVariable[];
   methods: Method[];
   /** Kotlin's primary constructor has the modifier `primary`. */
   constructors: Method[];
@@ -180,12 +180,12 @@ export interface Local {
 }
 
 /** A method's code, with lists of what is in it. Its lambdas and anonymous classes are part of it. */
-export interface Body {
+export interface MethodBody {
   code: Expression;
   locals: Map<string, Local>;
   /** The last call of each chain. The earlier ones are its targets. */
-  calls: Call[];
-  everyCall: Call[];
+  calls: MethodCall[];
+  everyCall: MethodCall[];
   created: Creation[];
   /** Declarations are among them, and so is what a call may hand to a lambda's parameters. */
   assignments: Assignment[];
@@ -198,5 +198,5 @@ export interface Body {
 export interface SourceParser {
   unit(file: SourceFile): CompilationUnit;
   /** Undefined for a method that has none. */
-  body(owner: JavaClass, method: Method): Body | undefined;
+  body(owner: JavaClass, method: Method): MethodBody | undefined;
 }

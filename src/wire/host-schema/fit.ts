@@ -1,7 +1,8 @@
+import { listOf } from "../../base/json.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { memoize } from "../../base/lazy.js";
-import { flatten, listOf, mergeAlternatives, recordOf } from "./forms.js";
-import { type Detail, objectWith, Rendering, type Source } from "./render.js";
+import { flatten, mergeAlternatives, recordOf } from "./forms.js";
+import { type Detail, objectWith, Rendering, type SchemaSource } from "./render.js";
 
 /** Above this many bytes, Codex strips a schema of its descriptions. */
 export const LISTED_BYTES = 4900;
@@ -40,10 +41,14 @@ interface Shown extends View {
 }
 
 /** A large API takes the same arguments in thousands of operations, so each is rendered once. */
-const viewsOf = memoize((_source: Source) => new Map<string, View | undefined>());
+const viewsOf = memoize((_source: SchemaSource) => new Map<string, View | undefined>());
 
 /** An object schema as every host accepts it, in about `budget` bytes where its top level allows. */
-export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES): JsonSchema {
+export function fitForHosts(
+  root: unknown,
+  source: SchemaSource,
+  budget = LISTED_BYTES,
+): JsonSchema {
   const objects = flatten(root, source.find).forms.filter(({ node }) => node.type === "object");
   const { node, refs } = mergeAlternatives(objects);
   const required = listOf(node.required);
@@ -92,7 +97,7 @@ export function fitForHosts(root: unknown, source: Source, budget = LISTED_BYTES
 function viewOf(
   schema: unknown,
   { depth, clip, brief }: Detail,
-  { source, budget, refs }: { source: Source; budget: number; refs: string[] },
+  { source, budget, refs }: { source: SchemaSource; budget: number; refs: string[] },
 ): View | undefined {
   const views = viewsOf(source);
   const key = JSON.stringify([schema, depth, clip, brief, budget, refs]);

@@ -1,3 +1,4 @@
+import { listOf } from "../../base/json.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { isRecord, jsonTypeOf } from "../schema/values.js";
 
@@ -5,7 +6,7 @@ import { isRecord, jsonTypeOf } from "../schema/values.js";
 export type FindRef = (ref: string) => unknown;
 
 /** One alternative of a schema, with no reference, combinator or list of types at its top. */
-export interface Form {
+export interface SchemaForm {
   node: JsonSchema;
   /** The references followed to reach it. */
   refs: string[];
@@ -14,17 +15,13 @@ export interface Form {
 export interface Flattened {
   /** What is said of the schema as a whole. */
   notes: JsonSchema;
-  forms: Form[];
+  forms: SchemaForm[];
 }
 
 const NOTES = ["description", "default", "examples", "deprecated"];
 
 export function recordOf(value: unknown): JsonSchema {
   return isRecord(value) ? value : {};
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 /** A schema as a flat list of alternatives. An empty list allows nothing. */
@@ -84,7 +81,7 @@ function typedEnums(values: unknown[]): JsonSchema[] {
 /** Two parts of an `allOf`, as something that allows at least what both do. */
 function combine(a: Flattened, b: Flattened): Flattened {
   const notes = { ...a.notes, ...b.notes };
-  const isObject = ({ node }: Form): boolean => node.type === "object";
+  const isObject = ({ node }: SchemaForm): boolean => node.type === "object";
   const [left, right] = [a.forms.filter(isObject), b.forms.filter(isObject)];
   if (left.length === 0 || right.length === 0) {
     const isUntyped = a.forms.some(({ node }) => node.type === undefined);
@@ -105,7 +102,7 @@ function combine(a: Flattened, b: Flattened): Flattened {
 }
 
 /** Several object forms as one that allows all that any of them does. */
-export function mergeAlternatives(forms: Form[]): Form {
+export function mergeAlternatives(forms: SchemaForm[]): SchemaForm {
   const [first] = forms;
   if (first && forms.length === 1) return first;
   const alternatives = new Map<string, unknown[]>();

@@ -1,9 +1,10 @@
+import { listOf } from "../../base/json.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { type FindRef, flatten, type Form, listOf, mergeAlternatives, recordOf } from "./forms.js";
+import { type FindRef, flatten, type SchemaForm, mergeAlternatives, recordOf } from "./forms.js";
 import { defaultHint, hintsFor, ANY_VALUE, FILE, FILE_TEXT, renderScalar } from "./hints.js";
 
-export interface Source {
+export interface SchemaSource {
   find: FindRef;
   dates?: Dates;
 }
@@ -27,12 +28,12 @@ const CUT = "Not shown in full";
 export class Rendering {
   /** Whether more depth would show more. */
   isCut = false;
-  readonly #source: Source;
+  readonly #source: SchemaSource;
   readonly #brief: boolean;
   #allowance: number;
 
   /** After `allowance` schemas it cuts whatever remains, which bounds the work on a huge one. */
-  constructor(source: Source, allowance: number, brief = false) {
+  constructor(source: SchemaSource, allowance: number, brief = false) {
     this.#source = source;
     this.#allowance = allowance;
     this.#brief = brief;
@@ -76,7 +77,7 @@ export class Rendering {
   }
 
   /** One of several forms, which has a description of its own. */
-  #renderAlternative(form: Form, depth: number, clip: number, above: string[]): JsonSchema[] {
+  #renderAlternative(form: SchemaForm, depth: number, clip: number, above: string[]): JsonSchema[] {
     const remarks: string[] = [];
     const [first, ...rest] = this.#renderForm(form, depth, clip, above, remarks);
     if (!first) return [];
@@ -86,7 +87,7 @@ export class Rendering {
   }
 
   #renderForm(
-    form: Form,
+    form: SchemaForm,
     depth: number,
     clip: number,
     above: string[],
@@ -112,7 +113,7 @@ export class Rendering {
   }
 
   #renderArray(
-    { node, refs }: Form,
+    { node, refs }: SchemaForm,
     depth: number,
     clip: number,
     above: string[],
@@ -132,7 +133,7 @@ export class Rendering {
   }
 
   #renderObject(
-    { node, refs }: Form,
+    { node, refs }: SchemaForm,
     depth: number,
     above: string[],
     remarks: string[],
@@ -183,7 +184,7 @@ function keyed(schema: JsonSchema): [string, JsonSchema] {
 }
 
 /** Variants that are all cut would each say the same. */
-function withOneObject(forms: Form[]): Form[] {
+function withOneObject(forms: SchemaForm[]): SchemaForm[] {
   const objects = forms.filter(({ node }) => node.type === "object" && node.format !== "binary");
   if (objects.length < 2) return forms;
   return [mergeAlternatives(objects), ...forms.filter((form) => !objects.includes(form))];

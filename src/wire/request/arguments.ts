@@ -13,6 +13,6 @@ export function valueOf(parameter: Parameter, wire: Fields): unknown {
   return argument === undefined ? parameter.value : own(wire, argument);
 }
 
-export function refusal(parameter: Parameter, reason: string): ToolError {
+export function parameterError(parameter: Parameter, reason: string): ToolError {
   return new ToolError("INVALID_ARGUMENTS", `${parameter.argument ?? parameter.name} ${reason}.`);
 }

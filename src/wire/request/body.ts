@@ -13,13 +13,13 @@ import {
 } from "../media-type.js";
 import { type Fields, isFields, own } from "../../base/fields.js";
 import { argumentOf, valueOf } from "./arguments.js";
-import { formText, multipartParts, type Part, type XmlWriter } from "./forms.js";
+import { formText, multipartParts, type FormPart, type XmlWriter } from "./forms.js";
 import { labelled, labelledText } from "./labels.js";
-import { jsonText, plainText } from "./text.js";
+import { jsonText, scalarText } from "./text.js";
 
 export type BodyLayout =
   | { kind: "json" | "form" | "text"; mediaType: string; text: string }
-  | { kind: "multipart"; mediaType: string; parts: Part[] }
+  | { kind: "multipart"; mediaType: string; parts: FormPart[] }
   | { kind: "file"; mediaType: string; file: FileValue };
 
 const BOUNDARY = /\s*;\s*boundary=("[^"]*"|[^;\s]*)/i;
@@ -81,9 +81,9 @@ function withKey(
   const parameter = key && parameters.find(({ name }) => name === key.parameter);
   const id = parameter && valueOf(parameter, args);
   if (!key || id == null || !isFields(body)) return body;
-  const text = plainText(id);
+  const text = scalarText(id);
   const { [key.field]: second, ...others } = body;
-  if (second != null && plainText(second) !== text) {
+  if (second != null && scalarText(second) !== text) {
     throw new ToolError(
       "INVALID_ARGUMENTS",
       `The body's ${key.field} differs from ${key.parameter}.`,
@@ -138,7 +138,7 @@ export function layOutBody(
 function bodyText({ mediaType, xml }: BodyShape, value: unknown, writeXml?: XmlWriter): string {
   if (xml && writeXml && typeof value !== "string") return writeXml(xml, value);
   const isJsonLines = Array.isArray(value) && isJsonLinesType(mediaType);
-  return isJsonLines ? value.map((line) => `${jsonText(line)}\n`).join("") : plainText(value);
+  return isJsonLines ? value.map((line) => `${jsonText(line)}\n`).join("") : scalarText(value);
 }
 
 function layOutMultipart(body: BodyShape, value: unknown, writeXml?: XmlWriter): BodyLayout {

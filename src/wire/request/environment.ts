@@ -13,7 +13,7 @@ export interface FromEnvironment {
   optional?: boolean | undefined;
 }
 
-export type Lookup = (variable: string) => string | undefined;
+export type VariableLookup = (variable: string) => string | undefined;
 
 const TYPES = {
   integer: {
@@ -41,7 +41,10 @@ export function sampleText({ as }: Pick<FromEnvironment, "as">): string {
 }
 
 /** The operation with each variable's value in its place. A missing one refuses the call. */
-export function withEnvironment<Shape extends RequestShape>(shape: Shape, lookup: Lookup): Shape {
+export function withEnvironment<Shape extends RequestShape>(
+  shape: Shape,
+  lookup: VariableLookup,
+): Shape {
   const { parameters, body } = shape;
   return {
     ...shape,
@@ -58,7 +61,7 @@ export function withEnvironment<Shape extends RequestShape>(shape: Shape, lookup
 }
 
 /** A fixed value as it is, or the value of the variable that it stands for. */
-export function valueFrom(fixed: unknown, lookup: Lookup): unknown {
+export function valueFrom(fixed: unknown, lookup: VariableLookup): unknown {
   if (!isFromEnvironment(fixed)) return fixed;
   const text = lookup(fixed.$env);
   if (text === undefined) {

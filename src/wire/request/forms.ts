@@ -3,10 +3,10 @@ import { FileValue } from "../schema/file-value.js";
 import { essenceOf, isConcreteType, isFormType, isJsonType, JSON_TYPE } from "../media-type.js";
 import { type Fields, isFields, own, presentEntries, presentItems } from "../../base/fields.js";
 import { labelled, labelledText, otherCharsetOf, withCharset } from "./labels.js";
-import { encodeComponent, encodeKeepingReserved, jsonText, plainText } from "./text.js";
+import { encodeComponent, encodeKeepingReserved, jsonText, scalarText } from "./text.js";
 import { toLeaves, toPairs } from "./styles.js";
 
-export interface Part {
+export interface FormPart {
   name: string;
   contentType?: string;
   headers?: Record<string, string>;
@@ -42,7 +42,7 @@ export function multipartParts(
   fields: Fields,
   { mediaType, encoding, order = [] }: Pick<Body, "mediaType" | "encoding" | "order">,
   writeXml?: XmlWriter,
-): Part[] {
+): FormPart[] {
   const charset = otherCharsetOf(mediaType);
   return inOrder(presentEntries(fields), order).flatMap(([name, value]) => {
     const how = own(encoding, name) ?? {};
@@ -66,7 +66,7 @@ function inOrder(entries: [string, unknown][], order: string[]): [string, unknow
 }
 
 /** A text field that has no type of its own is in the charset of the whole body. */
-function labelledPart(part: Part, charset: string | undefined): Part {
+function labelledPart(part: FormPart, charset: string | undefined): FormPart {
   const declared = part.contentType ?? (charset && withCharset("text/plain", charset));
   if (typeof part.value !== "string" || declared === undefined) return part;
   const { mediaType, text } = (isJsonType(declared) ? labelled : labelledText)(
@@ -76,7 +76,12 @@ function labelledPart(part: Part, charset: string | undefined): Part {
   return { ...part, contentType: mediaType, value: text };
 }
 
-function styledParts(name: string, value: unknown, how: Encoding, writeXml?: XmlWriter): Part[] {
+function styledParts(
+  name: string,
+  value: unknown,
+  how: Encoding,
+  writeXml?: XmlWriter,
+): FormPart[] {
   // A field that is declared as a document stays one, though generators put `style: form` on every field.
   if (how.style === "form" && how.mediaType !== undefined && isFields(value))
     return contentParts(name, value, how, writeXml);
@@ -94,14 +99,19 @@ function hasStyle(how: Serialisation): boolean {
 }
 
 /** A part for each item of an array, unless the field as a whole is declared to be one document. */
-function contentParts(name: string, value: unknown, how: Encoding, writeXml?: XmlWriter): Part[] {
+function contentParts(
+  name: string,
+  value: unknown,
+  how: Encoding,
+  writeXml?: XmlWriter,
+): FormPart[] {
   const isOneDocument =
     (isJsonType(how.mediaType ?? "") || how.xml?.root.items) && !holdsFile(value);
   const items = Array.isArray(value) && !isOneDocument ? presentItems(value) : [value];
   return items.map((item) => toPart(name, item, how, writeXml));
 }
 
-function toPart(name: string, value: unknown, how: Encoding, writeXml?: XmlWriter): Part {
+function toPart(name: string, value: unknown, how: Encoding, writeXml?: XmlWriter): FormPart {
   const types = how.mediaType?.split(", ") ?? [];
   if (value instanceof FileValue) {
     // Where there is a choice, the file's own type makes it.
@@ -125,7 +135,7 @@ function toPart(name: string, value: unknown, how: Encoding, writeXml?: XmlWrite
 }
 
 function scalarContent(value: unknown, contentType: string | undefined): string {
-  if (contentType === undefined || !isJsonType(contentType)) return plainText(value);
+  if (contentType === undefined || !isJsonType(contentType)) return scalarText(value);
   // Specs often type a JSON document as a string, and quoting it again would hide it.
   return typeof value === "string" && /^\s*[[{]/.test(value) ? value : jsonText(value);
 }

@@ -4,9 +4,9 @@ import type { Edit, RecordRead, Variants } from "../../contract/operation.js";
 import { holdsServiceMask, isPassword } from "../service-masks.js";
 import { valueOf } from "./arguments.js";
 import { gatherBody } from "./body.js";
-import { type Lookup, valueFrom } from "./environment.js";
+import { type VariableLookup, valueFrom } from "./environment.js";
 import type { RequestShape } from "./request.js";
-import { plainText } from "./text.js";
+import { scalarText } from "./text.js";
 
 export type EditShape = Omit<Edit, "read">;
 
@@ -21,7 +21,11 @@ interface Merged {
 }
 
 /** The value of each source that has one, taken from the write's arguments or from its fixed values. */
-export function valuesFrom(sources: RecordRead["arguments"], args: Fields, lookup: Lookup): Fields {
+export function valuesFrom(
+  sources: RecordRead["arguments"],
+  args: Fields,
+  lookup: VariableLookup,
+): Fields {
   const entries = Object.entries(sources ?? {}).map(([name, source]) => [
     name,
     typeof source === "string" ? valueAt(args, source) : valueFrom(source.value, lookup),
@@ -194,5 +198,5 @@ function switches({ tags = [], branches }: Variants, stored: Fields, given: Fiel
 
 function differs(stored: Fields, given: Fields, key: string): boolean {
   const [old, next] = [own(stored, key), own(given, key)];
-  return old != null && next !== undefined && plainText(old) !== plainText(next);
+  return old != null && next !== undefined && scalarText(old) !== scalarText(next);
 }

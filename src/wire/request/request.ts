@@ -8,14 +8,19 @@ import {
 import { memoize } from "../../base/lazy.js";
 import type { Body, Operation, Parameter } from "../../contract/operation.js";
 import { FORM_TYPE, isFormType, isJsonType } from "../media-type.js";
-import { argumentOf, refusal, valueOf } from "./arguments.js";
+import { argumentOf, parameterError, valueOf } from "./arguments.js";
 import { type BodyLayout, gatherBody, layOutBody, sendsJson } from "./body.js";
 import { formText, queryPieces, type XmlWriter } from "./forms.js";
 import { contentText, expand, toPairs } from "./styles.js";
-import { encodeComponent, encodeLiteral, plainText, encodeSegmentKeepingReserved } from "./text.js";
+import {
+  encodeComponent,
+  encodeLiteral,
+  scalarText,
+  encodeSegmentKeepingReserved,
+} from "./text.js";
 
 export type { BodyLayout } from "./body.js";
-export type { Part } from "./forms.js";
+export type { FormPart } from "./forms.js";
 
 /** An operation without its schemas. */
 export type RequestShape = Omit<Operation, "input" | "body"> & { body?: Omit<Body, "rules"> };
@@ -111,7 +116,10 @@ function refuseReserved(
     reserved.includes(name.toLowerCase().replace(/\[\d*\]$/, "")),
   );
   if (taken)
-    throw refusal(map, `cannot hold "${taken[0]}", which this server does not let a call set`);
+    throw parameterError(
+      map,
+      `cannot hold "${taken[0]}", which this server does not let a call set`,
+    );
 }
 
 function queryParameter(parameter: Parameter, value: unknown): string[] {
@@ -122,14 +130,14 @@ function queryParameter(parameter: Parameter, value: unknown): string[] {
 
 function wholeQuery({ mediaType = FORM_TYPE }: Parameter, value: unknown): string {
   if (!isFormType(mediaType)) return encodeComponent(contentText(value, mediaType));
-  return isFields(value) ? formText(value) : encodeLiteral(plainText(value));
+  return isFields(value) ? formText(value) : encodeLiteral(scalarText(value));
 }
 
 function headerValue(parameter: Parameter, value: unknown): string {
   const text = expand(parameter.name, value, parameter, (piece) => piece);
   const sendable = isJsonType(parameter.mediaType ?? "") ? escapeBeyondAscii(text) : text;
   if (isSendableHeaderValue(sendable)) return sendable;
-  throw refusal(
+  throw parameterError(
     parameter,
     "is sent as a header, which cannot hold line breaks, control characters or text beyond Latin-1",
   );
@@ -145,7 +153,7 @@ function escapeBeyondAscii(json: string): string {
 function cookiePieces(parameter: Parameter, value: unknown): string[] {
   const verbatim = (text: string): string => {
     if (isSendableHeaderValue(text) && !text.includes(";")) return text;
-    throw refusal(
+    throw parameterError(
       parameter,
       "is sent as a cookie, which cannot hold semicolons, control characters or text beyond Latin-1",
     );
@@ -195,8 +203,8 @@ function fill({ parameter, isQuoted }: Variable, wire: Fields): string {
   if (parameter.style !== "segments" || value == null) return segment(parameter, value);
 
   const text = Array.isArray(value)
-    ? presentItems(value).map(plainText).join("/")
-    : plainText(value);
+    ? presentItems(value).map(scalarText).join("/")
+    : scalarText(value);
   const pieces = text.replace(/^\/|\/$/g, "").split("/");
   // A closing slash names a folder.
   return (
@@ -207,8 +215,8 @@ function fill({ parameter, isQuoted }: Variable, wire: Fields): string {
 function segment(parameter: Parameter, value: unknown): string {
   const encode = parameter.allowReserved ? encodeSegmentKeepingReserved : encodeComponent;
   const text = value == null ? "" : expand(parameter.name, value, parameter, encode);
-  if (value == null || [text, plainText(value)].some((form) => /^\.{0,2}$/.test(form))) {
-    throw refusal(parameter, 'is part of the path, so it cannot be empty, "." or ".."');
+  if (value == null || [text, scalarText(value)].some((form) => /^\.{0,2}$/.test(form))) {
+    throw parameterError(parameter, 'is part of the path, so it cannot be empty, "." or ".."');
   }
   return text;
 }

@@ -2,7 +2,7 @@
 import type { Serialisation, Style } from "../../contract/operation.js";
 import { isJsonType } from "../media-type.js";
 import { isFields, presentEntries, presentItems } from "../../base/fields.js";
-import { type Encoder, jsonText, plainText } from "./text.js";
+import { type Encoder, jsonText, scalarText } from "./text.js";
 
 export type Pair = [name: string, value: string];
 type Leaf = [name: string, value: unknown];
@@ -17,7 +17,7 @@ const PROPERTY_NAME = /^[\p{L}_$][\p{L}\d_$]*$/u;
 
 /** A parameter with `content` is one piece of text in that media type. */
 export function contentText(value: unknown, mediaType: string): string {
-  return isJsonType(mediaType) ? jsonText(value) : plainText(value);
+  return isJsonType(mediaType) ? jsonText(value) : scalarText(value);
 }
 
 /** The `simple`, `label` and `matrix` styles, of paths and headers. */
@@ -31,7 +31,7 @@ export function expand(name: string, value: unknown, how: Serialisation, encode:
   }
   const pieces =
     explode && isFields(value)
-      ? presentEntries(value).map(([key, item]) => `${encode(key)}=${encode(plainText(item))}`)
+      ? presentEntries(value).map(([key, item]) => `${encode(key)}=${encode(scalarText(item))}`)
       : flatten(value).map(encode);
   if (style === "label") return `.${pieces.join(explode ? "." : ",")}`;
   return pieces.join(delimiterOf(style, encode));
@@ -41,7 +41,7 @@ export function expand(name: string, value: unknown, how: Serialisation, encode:
 export function toPairs(name: string, value: unknown, how: Serialisation, encode: Encoder): Pair[] {
   if (how.mediaType !== undefined) return [[name, encode(contentText(value, how.mediaType))]];
   const leaves = toLeaves(name, value, how);
-  if (leaves) return leaves.map(([key, leaf]) => [key, encode(plainText(leaf))]);
+  if (leaves) return leaves.map(([key, leaf]) => [key, encode(scalarText(leaf))]);
   const pieces = flatten(value).map(encode);
   return pieces.length === 0 ? [] : [[name, pieces.join(delimiterOf(how.style, encode))]];
 }
@@ -87,9 +87,9 @@ function propertyPathLeaves(name: string, value: unknown): Leaf[] {
 }
 
 function flatten(value: unknown): string[] {
-  if (Array.isArray(value)) return presentItems(value).map(plainText);
-  if (!isFields(value)) return [plainText(value)];
-  return presentEntries(value).flatMap(([key, item]) => [key, plainText(item)]);
+  if (Array.isArray(value)) return presentItems(value).map(scalarText);
+  if (!isFields(value)) return [scalarText(value)];
+  return presentEntries(value).flatMap(([key, item]) => [key, scalarText(item)]);
 }
 
 function delimiterOf(style: Style | undefined, encode: Encoder): string {

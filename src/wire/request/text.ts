@@ -17,14 +17,14 @@ export function jsonText(value: unknown): string {
 }
 
 /** A value outside JSON. A structure that its style has no form for is written as JSON. */
-export function plainText(value: unknown): string {
+export function scalarText(value: unknown): string {
   if (typeof value === "string") return value;
   if (typeof value === "number") return decimalText(value);
   return value instanceof FileValue ? inlineFile(value) : jsonText(value);
 }
 
 export function joinedText(items: unknown[], delimiter: string): string {
-  return presentItems(items).map(plainText).join(delimiter);
+  return presentItems(items).map(scalarText).join(delimiter);
 }
 
 /** Servers that read `0.0000001` do not all read `1e-7`. */

@@ -2,7 +2,7 @@ import Builder from "fast-xml-builder";
 import { ToolError } from "../../base/errors.js";
 import { isFields, own, presentItems } from "../../base/fields.js";
 import type { XmlNode, XmlShape } from "../../contract/operation.js";
-import { plainText } from "./text.js";
+import { scalarText } from "./text.js";
 
 /** A node as the builder takes it: its children under its name, and its attributes under `:@`. */
 type Ordered = Record<string, unknown>;
@@ -84,7 +84,7 @@ function declaration(name: string, { namespace }: XmlNode): Record<string, strin
 
 /** A list inside an attribute or a text is separated by spaces, as in XML Schema. */
 function textOf(value: unknown): string {
-  const text = presentItems([value].flat()).map(plainText).join(" ");
+  const text = presentItems([value].flat()).map(scalarText).join(" ");
   const code = UNWRITABLE.exec(text)?.[0].charCodeAt(0).toString(16).padStart(4, "0");
   if (code === undefined) return text;
   throw new ToolError(

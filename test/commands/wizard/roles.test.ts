@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Api, ApiOperation } from "../../../src/compiler/api/api.js";
 import { assignOperations } from "../../../src/compiler/plan/assign.js";
-import { type Kind, KINDS } from "../../../src/commands/add/entry.js";
+import { type EntryKind, KINDS } from "../../../src/commands/add/entry.js";
 import { type Roles, selectionOf, suggestedKind } from "../../../src/commands/wizard/roles.js";
 
 function get(path: string, rest: Partial<ApiOperation> = {}): ApiOperation {
@@ -24,7 +24,7 @@ it("turns any answers into flags that give the same roles", () => {
     folder: fc.constantFrom("a", "b", "c"),
     tags: fc.subarray(["pets", "Pets", "店", "a b"], { maxLength: 2 }),
     deprecated: fc.constantFrom(false, false, true),
-    role: fc.constantFrom<Kind | undefined>(...KINDS, "tool", undefined, undefined),
+    role: fc.constantFrom<EntryKind | undefined>(...KINDS, "tool", undefined, undefined),
   });
   const property = fc.property(fc.array(answer, { minLength: 1, maxLength: 9 }), (answers) => {
     const roles: Roles = new Map();

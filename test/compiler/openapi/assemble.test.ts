@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { OpenApiDocument } from "../../../src/compiler/openapi/document.js";
-import { isObject, type JsonObject, valueAt } from "../../../src/base/json.js";
+import { isObject, type JsonObject, valueAtPointer } from "../../../src/base/json.js";
 import { read } from "./support.js";
 
 const pet = (base: string): object => ({
@@ -98,12 +98,12 @@ function places(node: unknown): [JsonObject, string][] {
 
 function expectInvariants(document: OpenApiDocument): void {
   expect(document.paths["/sound"]).toMatchObject({ get: { operationId: "sound" } });
-  const put = valueAt(document, "/paths/~1pets~1{id}/put");
+  const put = valueAtPointer(document, "/paths/~1pets~1{id}/put");
   if (isObject(put)) expect(put).not.toHaveProperty("consumes");
   for (const [owner, key] of places(document)) {
     const ref = owner[key];
     if (key !== "$ref" || typeof ref !== "string" || !ref.startsWith("#/components/")) continue;
-    expect(valueAt(document, ref.slice(1)), ref).toBeDefined();
+    expect(valueAtPointer(document, ref.slice(1)), ref).toBeDefined();
   }
 }
 

@@ -8,7 +8,7 @@ import { type Diagnostic, KilnError } from "../../../src/compiler/diagnostics/di
 import { assembleSource } from "../../../src/compiler/openapi/assemble.js";
 import { parseSpec } from "../../../src/compiler/openapi/parse.js";
 import type { Source } from "../../../src/compiler/openapi/source.js";
-import { pointerTo, valueAt } from "../../../src/base/json.js";
+import { pointerTo, valueAtPointer } from "../../../src/base/json.js";
 
 async function assemble(text: string): Promise<Source> {
   const parsed = parseSpec(Buffer.from(text), "spec");
@@ -26,7 +26,7 @@ export async function read(spec: string | object): Promise<Source> {
 }
 
 export function at(source: Source, ...keys: (string | number)[]): unknown {
-  return valueAt(source.document, pointerTo("", ...keys));
+  return valueAtPointer(source.document, pointerTo("", ...keys));
 }
 
 export function codes(source: Source): string[] {

@@ -7,7 +7,7 @@ import {
   printSnapshot,
   snapshotFile,
 } from "../../../src/compiler/write/snapshot.js";
-import { valueAt } from "../../../src/base/json.js";
+import { valueAtPointer } from "../../../src/base/json.js";
 
 function source(document: object, rest: Partial<Source> = {}): Source {
   const whole = { openapi: "3.1.0", info: {}, paths: {}, ...document };
@@ -48,7 +48,7 @@ it("keeps the order of properties and of data, and any name", () => {
     paths: taking("A"),
     components: { schemas: { A: JSON.parse(schema) } },
   });
-  expect(JSON.stringify(valueAt(document, "/components/schemas/A"))).toBe(schema);
+  expect(JSON.stringify(valueAtPointer(document, "/components/schemas/A"))).toBe(schema);
 });
 
 it("drops the examples of replies, but not those of schemas and requests", () => {
@@ -66,8 +66,10 @@ it("drops the examples of replies, but not those of schemas and requests", () =>
     },
     components: { examples: { in: { value: 1 }, out: { value: 2 } } },
   });
-  expect(valueAt(document, "/components/examples")).toEqual({ in: { value: 1 } });
-  expect(valueAt(document, "/paths/~1a/post/responses/default/content/application~1json")).toEqual({
+  expect(valueAtPointer(document, "/components/examples")).toEqual({ in: { value: 1 } });
+  expect(
+    valueAtPointer(document, "/paths/~1a/post/responses/default/content/application~1json"),
+  ).toEqual({
     schema: { examples: [1] },
   });
 });
@@ -88,14 +90,14 @@ it("drops webhooks and unused schemas, but no subtype of a used one", () => {
     components: { schemas },
   });
   const { Event: _, ...used } = schemas;
-  expect(valueAt(document, "/components/schemas")).toEqual(used);
+  expect(valueAtPointer(document, "/components/schemas")).toEqual(used);
   expect(document).not.toHaveProperty("webhooks");
 });
 
 it("keeps unused schemas whose names decide what another is renamed to", () => {
   const schemas = { "R«User»": {}, ROfUser: {} };
   const document = restored({ paths: taking("R«User»"), components: { schemas } });
-  expect(valueAt(document, "/components/schemas")).toEqual(schemas);
+  expect(valueAtPointer(document, "/components/schemas")).toEqual(schemas);
 });
 
 it("records the address without its credentials, apart from the document", async () => {

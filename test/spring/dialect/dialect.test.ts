@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { valueAt, type JsonObject } from "../../../src/base/json.js";
+import { valueAtPointer, type JsonObject } from "../../../src/base/json.js";
 import {
   bean,
   content,
@@ -40,7 +40,9 @@ test.each<[JsonObject, string]>([
   [fields("inputStream", "readable", "filename"), "application/octet-stream"],
 ])("a */* reply of %j is %s", (schema, type) => {
   const { operation } = repaired(documentWith(replying(schema, "*/*")));
-  expect(Object.keys(valueAt(operation, "/responses/200/content") as JsonObject)).toEqual([type]);
+  expect(Object.keys(valueAtPointer(operation, "/responses/200/content") as JsonObject)).toEqual([
+    type,
+  ]);
 });
 
 test("a @RequestBody String goes as text, because Spring would keep JSON's quotes", () => {
@@ -102,7 +104,7 @@ describe("dates", () => {
   const moment = { ...TEXT, format: "date-time" };
   const formatOf = (schema: JsonObject, preset?: "yudao"): unknown => {
     const { document } = repaired(documentWith({}, { At: schema }), { preset });
-    return valueAt(document, "/components/schemas/At/x-date-format");
+    return valueAtPointer(document, "/components/schemas/At/x-date-format");
   };
 
   test.each<[JsonObject, string | undefined]>([
@@ -160,7 +162,7 @@ describe("schemaNames", () => {
   test("keeps the value that a discriminator sends", () => {
     const Pet = { oneOf: [ref("猫")], discriminator: { propertyName: "kind" } };
     const { document } = repaired(documentWith({}, { Pet, 猫: fields("kind") }));
-    expect(valueAt(document, "/components/schemas/Pet/discriminator/mapping")).toEqual({
+    expect(valueAtPointer(document, "/components/schemas/Pet/discriminator/mapping")).toEqual({
       猫: "#/components/schemas/Model",
     });
   });

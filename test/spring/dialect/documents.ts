@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import type { Diagnostic } from "../../../src/compiler/diagnostics/diagnostic.js";
 import type { OpenApiDocument, ParameterObject } from "../../../src/compiler/openapi/document.js";
 import { applyDialect, type DialectSettings } from "../../../src/compiler/dialects/dialect.js";
-import { type JsonObject, valueAt } from "../../../src/base/json.js";
+import { type JsonObject, valueAtPointer } from "../../../src/base/json.js";
 import { DIALECTS } from "../../../src/commands/project/frameworks.js";
 import type { PresetName } from "../../../src/compiler/dialects/names.js";
 
@@ -72,7 +72,7 @@ export function repaired(
   );
   expect(again).toEqual(document);
 
-  const operation = valueAt(document, "/paths/~1things/post") as JsonObject;
+  const operation = valueAtPointer(document, "/paths/~1things/post") as JsonObject;
   const parameters = (operation.parameters ?? []) as ParameterObject[];
   return { document, diagnostics, operation, parameters, names: parameters.map((p) => p.name) };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { OpenApiDocument } from "../../../src/compiler/openapi/document.js";
 import { spring } from "../../../src/spring/dialect/spring.js";
-import { type JsonObject, valueAt } from "../../../src/base/json.js";
+import { type JsonObject, valueAtPointer } from "../../../src/base/json.js";
 import {
   bean,
   content,
@@ -73,7 +73,7 @@ test("Byte and BigInteger take integers", () => {
   const result = repaired(springfox({ parameters }, { Dto }));
   const either = { type: ["integer", "string"] };
   expect(result.parameters[0]?.schema).toEqual(either);
-  expect(valueAt(result.document, "/components/schemas/Dto")).toEqual(
+  expect(valueAtPointer(result.document, "/components/schemas/Dto")).toEqual(
     bean({ flag: either, big: LONG }),
   );
   expect(repaired(springfox({ parameters, deprecated: false })).parameters).toEqual(parameters);
@@ -123,7 +123,7 @@ describe("dates and times", () => {
     const { document } = repaired(
       springfox({}, { [name]: fields("hour", "minute", "second", "nano") }),
     );
-    expect(valueAt(document, `/components/schemas/${name}/type`)).toBe("string");
+    expect(valueAtPointer(document, `/components/schemas/${name}/type`)).toBe("string");
   });
 
   test.each([

@@ -6,7 +6,7 @@ import type { Diagnostic, KilnError } from "../../../src/compiler/diagnostics/di
 import { DIALECTS, readSource } from "../../../src/commands/project/frameworks.js";
 import type { ReadOptions, Source } from "../../../src/compiler/openapi/source.js";
 import { detectDialect } from "../../../src/compiler/dialects/dialect.js";
-import { type JsonObject, valueAt } from "../../../src/base/json.js";
+import { type JsonObject, valueAtPointer } from "../../../src/base/json.js";
 
 type Handler = (response: ServerResponse, request: IncomingMessage) => void;
 type Pages = Record<string, Handler | string | object>;
@@ -194,7 +194,9 @@ describe("groups", () => {
     const schemas = source.document.components?.schemas as JsonObject;
     expect([paths, base]).toEqual([["/admin", "/app"], "/ctx"]);
     expect(Object.keys(schemas).sort()).toEqual(["Id", "Page", "PageApp", "User", "UserApp"]);
-    expect(valueAt(schemas, "/PageApp/properties/first/$ref")).toBe("#/components/schemas/UserApp");
+    expect(valueAtPointer(schemas, "/PageApp/properties/first/$ref")).toBe(
+      "#/components/schemas/UserApp",
+    );
     expect(source.locate("/paths/~1app/get").file).toMatch(/api-docs\/app$/);
   });
 

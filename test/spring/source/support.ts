@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { ReadOptions, Source } from "../../../src/compiler/openapi/source.js";
 import { readSpringSource } from "../../../src/spring/source/reader.js";
-import { type JsonObject, pointerTo, valueAt } from "../../../src/base/json.js";
+import { type JsonObject, pointerTo, valueAtPointer } from "../../../src/base/json.js";
 
 export type Files = Record<string, string | Uint8Array>;
 
@@ -55,7 +55,7 @@ export class Reading {
 
   at(route: string, ...keys: string[]): JsonObject {
     const [verb = "", path = ""] = route.split(" ");
-    return valueAt(
+    return valueAtPointer(
       this.source.document,
       pointerTo("/paths", path, verb.toLowerCase(), ...keys),
     ) as JsonObject;
@@ -67,7 +67,7 @@ export class Reading {
   }
 
   schema(name: string): JsonObject {
-    return valueAt(this.source.document, `/components/schemas/${name}`) as JsonObject;
+    return valueAtPointer(this.source.document, `/components/schemas/${name}`) as JsonObject;
   }
 
   properties(name: string): Record<string, JsonObject> {
@@ -77,7 +77,7 @@ export class Reading {
   /** The schema of a JSON request body, through its reference. */
   body(route: string): JsonObject {
     const { $ref } = this.at(route, "requestBody", "content", "application/json", "schema");
-    return valueAt(this.source.document, String($ref).slice(1)) as JsonObject;
+    return valueAtPointer(this.source.document, String($ref).slice(1)) as JsonObject;
   }
 }
 

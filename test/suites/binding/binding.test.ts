@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { readSpringSource } from "../../../src/spring/source/reader.js";
-import { pointerTo, valueAt } from "../../../src/base/json.js";
+import { pointerTo, valueAtPointer } from "../../../src/base/json.js";
 import { connect } from "../../support/clients.js";
 import { build, succeed, workspace } from "../../support/project.js";
 import { type Line, startService, writeService } from "./service.js";
@@ -68,7 +68,7 @@ test.for(SETUPS)("every value arrives on %s", async ([, line, settings]) => {
 
   const operations = Object.values(document.paths).flatMap((item) => Object.values(item));
   const resolve = (schema?: Schema): Schema | undefined =>
-    schema?.$ref ? (valueAt(document, schema.$ref.slice(1)) as Schema) : schema;
+    schema?.$ref ? (valueAtPointer(document, schema.$ref.slice(1)) as Schema) : schema;
   const routes: Record<string, string | { operation?: string }> = parse(
     readFileSync(join(project, "mcp.yaml"), "utf8"),
   ).tools;
@@ -77,11 +77,13 @@ test.for(SETUPS)("every value arrives on %s", async ([, line, settings]) => {
     const [verb = "", path = ""] = (
       typeof entry === "string" ? entry : (entry?.operation ?? "")
     ).split(" ");
-    return valueAt(document, pointerTo("/paths", path, verb.toLowerCase()));
+    return valueAtPointer(document, pointerTo("/paths", path, verb.toLowerCase()));
   };
   const writtenKeys = (tool: string): string[] | undefined => {
     const operation = operationOf(tool);
-    const echo = resolve(valueAt(operation, "/responses/200/content/application~1json/schema")!);
+    const echo = resolve(
+      valueAtPointer(operation, "/responses/200/content/application~1json/schema")!,
+    );
     const properties = resolve(echo?.properties?.value)?.properties;
     return properties && Object.keys(properties).filter((key) => !properties[key]?.writeOnly);
   };

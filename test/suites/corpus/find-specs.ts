@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { isObject, valueAt } from "../../../src/base/json.js";
+import { isObject, valueAtPointer } from "../../../src/base/json.js";
 
 const METHODS = /^(get|put|post|delete|options|head|patch|trace|query)$/;
 
@@ -32,7 +32,7 @@ function countOperations(path: string): number {
   );
   return items.reduce((total, item) => {
     const target =
-      typeof item.$ref === "string" ? valueAt(document, item.$ref.slice(1)) : undefined;
+      typeof item.$ref === "string" ? valueAtPointer(document, item.$ref.slice(1)) : undefined;
     const whole = { ...(isObject(target) ? target : {}), ...item };
     const further = isObject(whole.additionalOperations)
       ? Object.keys(whole.additionalOperations).length

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { assembleSource } from "../../../src/compiler/openapi/assemble.js";
 import { parseSpec } from "../../../src/compiler/openapi/parse.js";
-import { isObject, type JsonObject, valueAt } from "../../../src/base/json.js";
+import { isObject, type JsonObject, valueAtPointer } from "../../../src/base/json.js";
 import { accepts } from "../../../src/wire/schema/values.js";
 import { lower, ref, zodOf } from "../../compiler/emit/schema/support.js";
 
@@ -47,7 +47,9 @@ async function validatorFor(schema: unknown, openapi: string): Promise<(data: un
   const parsed = parseSpec(Buffer.from(JSON.stringify(spec)), "suite.json");
   const origin = { kind: "file", location: "suite.json" } as const;
   const { document } = await assembleSource(parsed, origin, { cwd: process.cwd() });
-  const zod = zodOf(lower(ref("Root"), valueAt(document, "/components/schemas") as JsonObject));
+  const zod = zodOf(
+    lower(ref("Root"), valueAtPointer(document, "/components/schemas") as JsonObject),
+  );
   return (data) => accepts(zod, data);
 }
 

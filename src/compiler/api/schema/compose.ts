@@ -1,9 +1,9 @@
-import { isObject, type JsonObject } from "../../../base/json.js";
+import { isObject, type JsonObject, listOf } from "../../../base/json.js";
 import { withConstants, withSoundValues } from "./constants.js";
 import { lowerArray, lowerObject } from "./containers.js";
 import type { Families } from "./families.js";
 import { override } from "./intersect.js";
-import { listOf, type Lowering, type Site, readNotes } from "./lowering.js";
+import { type SchemaLowering, type Site, readNotes } from "./lowering.js";
 import { lowerRules, lowerUnevaluated } from "./rules.js";
 import { isBinary, lowerNumber, lowerString } from "./scalars.js";
 import type { Schema } from "./schema.js";
@@ -18,7 +18,7 @@ const COMBINING = new Set([
   "unevaluatedProperties",
 ]);
 
-export interface Composing extends Lowering {
+export interface Composing extends SchemaLowering {
   families: Families;
   /** A reference to the schema at `target`, which becomes a named one. */
   refer(target: string, from: string): Schema;
@@ -151,7 +151,7 @@ function typesOf({ type }: JsonObject): unknown[] {
 }
 
 /** The schema's `type`, with the keywords that belong to each type. */
-function lowerTypes(site: Site, context: Lowering): Schema {
+function lowerTypes(site: Site, context: SchemaLowering): Schema {
   const { node, pointer } = site;
   const types = typesOf(node);
   if (types.length === 1) return lowerType(types[0], site, context);
@@ -178,7 +178,7 @@ function suggests(node: JsonObject, type: string, keywords: string[]): boolean {
   );
 }
 
-function lowerType(type: unknown, site: Site, context: Lowering): Schema {
+function lowerType(type: unknown, site: Site, context: SchemaLowering): Schema {
   const { node, pointer } = site;
   const name = typeof type === "string" ? type.toLowerCase() : "";
   switch (name) {

@@ -13,7 +13,7 @@ import type {
   StringSchema,
   Pattern,
 } from "./schema.js";
-import { isReadOnly, type Lookup } from "./traverse.js";
+import { isReadOnlySchema, type SchemaLookup } from "./traverse.js";
 
 // Only a degenerate cycle of references goes deeper.
 const DEEPEST = 200;
@@ -24,7 +24,7 @@ const EFFORT = 100_000;
 export function conforms(
   schema: Schema,
   value: unknown,
-  named: Lookup,
+  named: SchemaLookup,
   depth = 0,
   effort = { left: EFFORT },
 ): boolean {
@@ -43,7 +43,7 @@ function within(count: number, min = 0, max = Infinity): boolean {
   return count >= min && count <= max;
 }
 
-function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boolean {
+function hasForm(schema: Schema, value: unknown, named: SchemaLookup, test: Test): boolean {
   switch (schema.kind) {
     case "any":
       return true;
@@ -79,7 +79,12 @@ function hasForm(schema: Schema, value: unknown, named: Lookup, test: Test): boo
 }
 
 /** As in the emitted Zod, a closed part of an intersection allows the keys that another part takes. */
-function lessOthersKeys(value: unknown, part: Schema, parts: Schema[], named: Lookup): unknown {
+function lessOthersKeys(
+  value: unknown,
+  part: Schema,
+  parts: Schema[],
+  named: SchemaLookup,
+): unknown {
   if (part.kind !== "object" || part.additional !== false || !isObject(value)) return value;
   const others = parts.filter((each) => each !== part);
   const isKept = (key: string): boolean =>
@@ -89,7 +94,7 @@ function lessOthersKeys(value: unknown, part: Schema, parts: Schema[], named: Lo
     : Object.fromEntries(Object.entries(value).filter(([key]) => isKept(key)));
 }
 
-function declares(schema: Schema, key: string, named: Lookup): boolean {
+function declares(schema: Schema, key: string, named: SchemaLookup): boolean {
   const reached = new Set<Schema | undefined>([schema]);
   for (const each of reached) {
     if (each?.kind === "object" && each.properties.some(({ name }) => name === key)) return true;
@@ -123,12 +128,17 @@ function fitsArray(schema: ArraySchema, items: unknown[], test: Test): boolean {
   );
 }
 
-function fitsObject(schema: ObjectSchema, object: JsonObject, named: Lookup, test: Test): boolean {
+function fitsObject(
+  schema: ObjectSchema,
+  object: JsonObject,
+  named: SchemaLookup,
+  test: Test,
+): boolean {
   const isMissing = schema.properties.some(
     (property) =>
       property.required &&
       !Object.hasOwn(object, property.name) &&
-      !isReadOnly(property.schema, named),
+      !isReadOnlySchema(property.schema, named),
   );
   const entries = Object.entries(object);
   if (isMissing || !within(entries.length, schema.minProperties, schema.maxProperties))

@@ -1,16 +1,17 @@
+import { listOf } from "../../../base/json.js";
 import { plainText } from "../../../base/plain-text.js";
 import { isRounded } from "../../../wire/schema/numbers.js";
 import { jsonTypeOf } from "../../../wire/schema/values.js";
 import { conforms } from "./conforms.js";
 import { intersect } from "./intersect.js";
-import { listOf, type Lowering, type Site } from "./lowering.js";
+import { type SchemaLowering, type Site } from "./lowering.js";
 import type { EnumSchema, Schema } from "./schema.js";
 import { unite } from "./unite.js";
 
 const LABEL_KEYS = ["x-enum-descriptions", "x-enum-varnames", "x-enumNames"];
 
 /** Narrows `typed`, the schema's type and bounds, to its `enum` and `const`. */
-export function withConstants(typed: Schema, site: Site, context: Lowering): Schema {
+export function withConstants(typed: Schema, site: Site, context: SchemaLowering): Schema {
   const { node } = site;
   let schema = typed;
   if (Array.isArray(node.enum)) schema = withValues(schema, node.enum, site, context);
@@ -18,7 +19,7 @@ export function withConstants(typed: Schema, site: Site, context: Lowering): Sch
   return schema;
 }
 
-function withValues(typed: Schema, listed: unknown[], site: Site, context: Lowering): Schema {
+function withValues(typed: Schema, listed: unknown[], site: Site, context: SchemaLowering): Schema {
   const { pointer } = site;
   const mend = (message: string): void =>
     context.loosen(pointer, {
@@ -87,7 +88,7 @@ function retyped(value: unknown, schema: Schema): unknown {
 }
 
 /** Mends or drops a default, and mends examples, so that the model is not shown a wrong value. */
-export function withSoundValues(schema: Schema, context: Lowering): Schema {
+export function withSoundValues(schema: Schema, context: SchemaLowering): Schema {
   const examples = schema.examples?.map((example) => retyped(example, schema));
   const mended = examples ? { ...schema, examples } : schema;
   const lookup = { get: (name: string) => context.target(name) };

@@ -1,9 +1,9 @@
-import { defined, isObject, type JsonObject, pointerTo } from "../../../base/json.js";
-import { listOf, type Lowering, lowerLimit, type Site, upperLimit } from "./lowering.js";
+import { defined, isObject, type JsonObject, pointerTo, listOf } from "../../../base/json.js";
+import { type SchemaLowering, lowerLimit, type Site, upperLimit } from "./lowering.js";
 import { lowerPattern } from "./scalars.js";
 import type { ArraySchema, ObjectSchema, Property, Schema } from "./schema.js";
 
-export function lowerArray({ node, pointer }: Site, context: Lowering): ArraySchema {
+export function lowerArray({ node, pointer }: Site, context: SchemaLowering): ArraySchema {
   const [prefixKey, restKey] = Array.isArray(node.items)
     ? ["items", "additionalItems"]
     : ["prefixItems", "items"];
@@ -22,7 +22,7 @@ export function lowerArray({ node, pointer }: Site, context: Lowering): ArraySch
   });
 }
 
-export function lowerObject(site: Site, context: Lowering): ObjectSchema {
+export function lowerObject(site: Site, context: SchemaLowering): ObjectSchema {
   const { node, pointer } = site;
   const patterns = lowerPatterns(site, context);
   // Without one of its patterns, there is no telling which keys are additional.
@@ -72,7 +72,10 @@ export function objectOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
-function lowerAdditional({ node, pointer }: Site, context: Lowering): Schema | false | undefined {
+function lowerAdditional(
+  { node, pointer }: Site,
+  context: SchemaLowering,
+): Schema | false | undefined {
   const value = node.additionalProperties;
   if (value === undefined || value === null) return undefined;
   const schema = context.lower(value, `${pointer}/additionalProperties`);
@@ -81,7 +84,7 @@ function lowerAdditional({ node, pointer }: Site, context: Lowering): Schema | f
 
 function lowerPatterns(
   { node, pointer }: Site,
-  context: Lowering,
+  context: SchemaLowering,
 ): NonNullable<ObjectSchema["patterns"]> {
   return Object.entries(objectOf(node.patternProperties)).flatMap(([source, child]) => {
     const at = pointerTo(pointer, "patternProperties", source);

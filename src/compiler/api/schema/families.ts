@@ -1,7 +1,13 @@
 import { memoize } from "../../../base/lazy.js";
-import { isObject, type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
+import {
+  isObject,
+  type JsonObject,
+  pointerTo,
+  valueAtPointer,
+  listOf,
+} from "../../../base/json.js";
 import { compareText } from "../../../base/order.js";
-import { listOf, type Site, COMPONENTS, nameAt, type References } from "./lowering.js";
+import { type Site, COMPONENTS, nameAt, type References } from "./lowering.js";
 import type { RefSchema } from "./schema.js";
 
 /** Inheritance as specs write it: a child is `allOf` its parent, and the parent may list it. */
@@ -33,7 +39,7 @@ export class Families {
     ]);
     // Some tools copy the parent's discriminator into each child, mapping and all.
     for (const target of this.#mapping(node).values()) {
-      const isPeer = discriminatorOf(valueAt(this.#document, target)) !== undefined;
+      const isPeer = discriminatorOf(valueAtPointer(this.#document, target)) !== undefined;
       if (!relatives.has(target) && !isPeer) found.add(target);
     }
     found.delete(pointer);
@@ -70,7 +76,7 @@ export class Families {
     const ancestors = new Set(this.#parents(child));
     for (const each of ancestors) for (const parent of this.#parents(each)) ancestors.add(parent);
     return [...ancestors].flatMap((pointer) => {
-      const node = valueAt(this.#document, pointer);
+      const node = valueAtPointer(this.#document, pointer);
       return isObject(node) && discriminatorOf(node) ? [{ node, pointer }] : [];
     });
   }
@@ -94,7 +100,7 @@ export class Families {
   }
 
   #parents(pointer: string): string[] {
-    const node = valueAt(this.#document, pointer);
+    const node = valueAtPointer(this.#document, pointer);
     return isObject(node) ? this.#targets({ node, pointer }, "allOf") : [];
   }
 
@@ -108,7 +114,7 @@ export class Families {
   #indexChildren(): Map<string, string[]> {
     const children = new Map<string, string[]>();
     const root = COMPONENTS.slice(0, -1);
-    for (const name of Object.keys(valueAt(this.#document, root) ?? {})) {
+    for (const name of Object.keys(valueAtPointer(this.#document, root) ?? {})) {
       const pointer = pointerTo(root, name);
       for (const parent of this.#parents(pointer)) {
         children.set(parent, [...(children.get(parent) ?? []), pointer]);

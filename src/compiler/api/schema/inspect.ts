@@ -4,7 +4,7 @@ export { objectView, requestObject } from "./object-view.js";
 export {
   childrenOf,
   isOnlyNull,
-  isReadOnly,
+  isReadOnlySchema,
   propertiesFor,
   resolve,
   ruleSchemas,

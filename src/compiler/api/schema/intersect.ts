@@ -1,6 +1,6 @@
 import { defined } from "../../../base/json.js";
 import { conforms } from "./conforms.js";
-import { type Lowering, notesOf } from "./lowering.js";
+import { type SchemaLowering, notesOf } from "./lowering.js";
 import type {
   RefSchema,
   Schema,
@@ -30,7 +30,7 @@ const SAYS_NOTHING: ReadonlySet<string> = new Set([
 ]);
 
 /** What both schemas allow, as one schema where that is possible. The second one's notes win. */
-export function intersect(a: Schema, b: Schema, context: Lowering, depth = 0): Schema {
+export function intersect(a: Schema, b: Schema, context: SchemaLowering, depth = 0): Schema {
   const [left, right] = [withoutRules(a), withoutRules(b)];
   const merged = { ...combine(left, right, context, depth), ...notesOf(a), ...notesOf(b) };
   const rules = [...(merged.rules ?? []), ...(a.rules ?? []), ...(b.rules ?? [])];
@@ -38,7 +38,7 @@ export function intersect(a: Schema, b: Schema, context: Lowering, depth = 0): S
 }
 
 /** Like `intersect`, but where nothing could satisfy both, the second overrides the first. */
-export function override(a: Schema, b: Schema, context: Lowering, depth = 0): Schema {
+export function override(a: Schema, b: Schema, context: SchemaLowering, depth = 0): Schema {
   const merged = intersect(a, b, context, depth);
   if (merged.kind !== "never" || a.kind === "never" || b.kind === "never") return merged;
   // Authors add a part of type null to make the rest nullable.
@@ -57,7 +57,7 @@ function withoutRules(schema: Schema): Schema {
   return rest;
 }
 
-function combine(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+function combine(a: Schema, b: Schema, context: SchemaLowering, depth: number): Schema {
   if (a.kind === "any" || b.kind === "never") return b;
   if (b.kind === "any" || a.kind === "never") return a;
   if (a.kind === "ref" && b.kind === "ref" && a.name === b.name) {
@@ -76,7 +76,7 @@ function combine(a: Schema, b: Schema, context: Lowering, depth: number): Schema
   return merged.implied || merged.kind === "null" ? merged : { ...merged, nullable };
 }
 
-function combineValues(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+function combineValues(a: Schema, b: Schema, context: SchemaLowering, depth: number): Schema {
   const never: Schema = { kind: "never", pointer: b.pointer };
   const [listed, other] = b.kind === "enum" ? [b, a] : [a, b];
   if (listed.kind === "enum") {
@@ -114,7 +114,7 @@ function isBare(schema: Schema): boolean {
 function withRef(
   ref: RefSchema,
   other: Schema,
-  context: Lowering,
+  context: SchemaLowering,
   depth: number,
   merge: (target: Schema) => Schema,
 ): Schema {
@@ -140,7 +140,7 @@ function withRef(
 function withUnion(
   union: UnionSchema,
   other: Schema,
-  context: Lowering,
+  context: SchemaLowering,
   merge: (member: Schema) => Schema,
 ): Schema {
   if (other.kind === "object" && !isBare(other)) {
@@ -157,7 +157,7 @@ function withUnion(
 }
 
 /** Adds to an intersection, merging each new member into one of its own kind. */
-function join(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
+function join(a: Schema, b: Schema, context: SchemaLowering, depth: number): Schema {
   const partsOf = (schema: Schema): Schema[] =>
     schema.kind === "intersection" ? schema.members : [schema];
   const members = [...partsOf(a)];
@@ -173,7 +173,12 @@ function join(a: Schema, b: Schema, context: Lowering, depth: number): Schema {
 type Merge = (a: Schema, b: Schema) => Schema;
 
 /** Two schemas of one kind as one, or undefined where their keywords cannot be combined. */
-function mergeSameKind(a: Schema, b: Schema, merge: Merge, context: Lowering): Schema | undefined {
+function mergeSameKind(
+  a: Schema,
+  b: Schema,
+  merge: Merge,
+  context: SchemaLowering,
+): Schema | undefined {
   let merged: Schema | undefined = b;
   if (a.kind === "number" && b.kind === "number") merged = mergeNumbers(a, b);
   if (a.kind === "string" && b.kind === "string") merged = mergeStrings(a, b);
@@ -234,7 +239,7 @@ function mergeObjects(
   a: ObjectSchema,
   b: ObjectSchema,
   merge: Merge,
-  context: Lowering,
+  context: SchemaLowering,
 ): ObjectSchema | undefined {
   // One side's patterns must not exempt a key from the other side's `additionalProperties`.
   const clashes = (x: ObjectSchema, y: ObjectSchema): boolean =>

@@ -1,12 +1,12 @@
 import type { Report } from "../../diagnostics/diagnostic.js";
-import { isObject, type JsonObject, valueAt } from "../../../base/json.js";
+import { isObject, type JsonObject, valueAtPointer } from "../../../base/json.js";
 import { plainText } from "../../../base/plain-text.js";
 import { compose, type Composing } from "./compose.js";
 import { Expansions, forgivesKeys, isDegenerate } from "./expansion.js";
 import { Families } from "./families.js";
 import { type Site, type Warning, notesOf, nameAt, References } from "./lowering.js";
 import type { NamedSchemas, Schema } from "./schema.js";
-import { isReadOnly } from "./traverse.js";
+import { isReadOnlySchema } from "./traverse.js";
 
 const DEEPEST = 200;
 
@@ -82,7 +82,7 @@ export class SchemaLowerer {
     }
     this.#arrived.clear();
     // Only a property can be read-only, but a parameter may share its schema with one.
-    return isReadOnly(schema, this.#named) ? { ...schema, readOnly: false } : schema;
+    return isReadOnlySchema(schema, this.#named) ? { ...schema, readOnly: false } : schema;
   }
 
   #lower(node: unknown, pointer: string): Schema {
@@ -146,7 +146,7 @@ export class SchemaLowerer {
       target.state = "lowering";
       const { pointer, usedAt } = target;
       const { schema, isLoose } = this.#lowerApart(
-        valueAt(this.#document, pointer),
+        valueAtPointer(this.#document, pointer),
         pointer,
         false,
       );

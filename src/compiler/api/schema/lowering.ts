@@ -1,6 +1,6 @@
 import { percentDecoded } from "../../input/url.js";
-import { type JsonObject, isObject, valueAt } from "../../../base/json.js";
-import type { Schema, Notes } from "./schema.js";
+import { type JsonObject, isObject, valueAtPointer } from "../../../base/json.js";
+import type { Schema, SchemaNotes } from "./schema.js";
 
 export interface Warning {
   code: string;
@@ -9,7 +9,7 @@ export interface Warning {
 }
 
 /** What the functions that lower single keywords need from the lowerer. */
-export interface Lowering {
+export interface SchemaLowering {
   lower(node: unknown, pointer: string): Schema;
   /** For `not` and `if`, where accepting too much would refuse valid values: exact, or nothing. */
   lowerExactly(node: unknown, pointer: string): Schema | undefined;
@@ -31,10 +31,6 @@ export interface Lowering {
 export interface Site {
   node: JsonObject;
   pointer: string;
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 /** Specs quote their numbers often enough. */
@@ -60,9 +56,9 @@ const FLAGS = ["deprecated", "readOnly", "writeOnly"] as const;
 const KEYS = ["title", "description", "default", "examples", "mayBeNull", ...FLAGS] as const;
 
 /** The notes that say nothing about which values are valid. */
-export type Annotations = Pick<Notes, (typeof KEYS)[number]>;
+export type Annotations = Pick<SchemaNotes, (typeof KEYS)[number]>;
 
-export function notesOf(schema: Notes): Annotations {
+export function notesOf(schema: SchemaNotes): Annotations {
   const notes: JsonObject = {};
   for (const key of KEYS) if (schema[key] !== undefined) notes[key] = schema[key];
   return notes;
@@ -110,7 +106,10 @@ export class References {
     if (typeof ref !== "string" || !/^#(?:\/|$)/.test(ref)) return undefined;
     if (!this.#found.has(ref)) {
       const referent = [ref, percentDecoded(ref)]
-        .map((text) => ({ node: valueAt(this.#document, text.slice(1)), pointer: text.slice(1) }))
+        .map((text) => ({
+          node: valueAtPointer(this.#document, text.slice(1)),
+          pointer: text.slice(1),
+        }))
         .find(({ node }) => isObject(node) || typeof node === "boolean");
       this.#found.set(ref, referent);
     }

@@ -1,6 +1,6 @@
-import { defined, pointerTo, isObject, type JsonObject } from "../../../base/json.js";
+import { defined, pointerTo, isObject, type JsonObject, listOf } from "../../../base/json.js";
 import { objectOf } from "./containers.js";
-import { type Lowering, numberOf, type Site, listOf } from "./lowering.js";
+import { type SchemaLowering, numberOf, type Site } from "./lowering.js";
 import type { Rule, Schema } from "./schema.js";
 
 const DEPENDENT_KEYWORDS = ["dependentRequired", "dependentSchemas", "dependencies"];
@@ -14,7 +14,7 @@ const KEYWORDS = new Set([
 ]);
 
 /** The keywords that test a value rather than describe it. */
-export function lowerRules({ node, pointer }: Site, context: Lowering): Rule[] {
+export function lowerRules({ node, pointer }: Site, context: SchemaLowering): Rule[] {
   if (!Object.keys(node).some((key) => KEYWORDS.has(key))) return [];
   const lower = (keyword: string): Schema | undefined =>
     node[keyword] === undefined ? undefined : context.lower(node[keyword], `${pointer}/${keyword}`);
@@ -59,7 +59,7 @@ export function lowerRules({ node, pointer }: Site, context: Lowering): Rule[] {
   return rules;
 }
 
-function notEnforced(keyword: string, pointer: string, context: Lowering): void {
+function notEnforced(keyword: string, pointer: string, context: SchemaLowering): void {
   context.loosen(pointer, {
     code: "keyword-not-enforced",
     message: `${keyword} cannot be checked exactly here, so some values that break it are sent.`,
@@ -71,7 +71,7 @@ function notEnforced(keyword: string, pointer: string, context: Lowering): void 
  * `unevaluatedProperties` and `unevaluatedItems`, as schemas to intersect with the rest. A member
  * counts as evaluated if any subschema names it, even one in a branch that the value does not take.
  */
-export function lowerUnevaluated(site: Site, context: Lowering): Schema[] {
+export function lowerUnevaluated(site: Site, context: SchemaLowering): Schema[] {
   const { node, pointer } = site;
   if (node.unevaluatedProperties === undefined && node.unevaluatedItems === undefined) return [];
   const { nodes, isConditional, isComplete } = appliedInPlace(site, context);
@@ -121,7 +121,7 @@ interface Applied {
   isComplete: boolean;
 }
 
-function appliedInPlace(root: Site, context: Lowering): Applied {
+function appliedInPlace(root: Site, context: SchemaLowering): Applied {
   const found = new Map([[root.node, root.pointer]]);
   const applied: Applied = { nodes: [], isConditional: false, isComplete: true };
   for (const [node, pointer] of found) {

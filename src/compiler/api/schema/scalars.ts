@@ -2,7 +2,7 @@ import { defined, type JsonObject } from "../../../base/json.js";
 import { dateSettingProblem } from "../../../wire/dates/convert.js";
 import { datePattern } from "../../../wire/dates/pattern.js";
 import { backtracksExponentially } from "./backtracking.js";
-import { type Lowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";
+import { type SchemaLowering, lowerLimit, numberOf, type Site, upperLimit } from "./lowering.js";
 import type { NumberSchema, Pattern, Schema, StringSchema } from "./schema.js";
 
 const LONG_FORMATS = /^(?:u?int-?64|long|snowflake)$/i;
@@ -12,7 +12,7 @@ const TEXT_MEDIA = /^text\/|[/+](?:json|xml|yaml|jwt|x-www-form-urlencoded)\b/i;
 export function lowerNumber(
   { node, pointer }: Site,
   isInteger: boolean,
-  context: Lowering,
+  context: SchemaLowering,
 ): NumberSchema {
   const stated = typeof node.format === "string" ? node.format : undefined;
   const isLong = LONG_FORMATS.test(stated ?? "");
@@ -42,7 +42,7 @@ export function isBinary({ format, contentMediaType, contentEncoding }: JsonObje
   return typeof contentMediaType === "string" && !isEncoded && !TEXT_MEDIA.test(contentMediaType);
 }
 
-export function lowerString(site: Site, context: Lowering): Schema {
+export function lowerString(site: Site, context: SchemaLowering): Schema {
   const { node, pointer } = site;
   if (isBinary(node)) {
     context.loosen(pointer);
@@ -80,7 +80,7 @@ function base64Of({
 export function lowerPattern(
   source: string,
   pointer: string,
-  context: Lowering,
+  context: SchemaLowering,
 ): Pattern | undefined {
   const pattern = translatePattern(source);
   if (!pattern) {
@@ -100,7 +100,7 @@ export function lowerPattern(
   return undefined;
 }
 
-function readDate({ node, pointer }: Site, context: Lowering): StringSchema["date"] {
+function readDate({ node, pointer }: Site, context: SchemaLowering): StringSchema["date"] {
   const [format, zone] = [node["x-date-format"], node["x-date-zone"]].map((value) =>
     typeof value === "string" && value ? value : undefined,
   );

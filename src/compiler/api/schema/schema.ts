@@ -1,5 +1,5 @@
 /** What any schema may say about itself. */
-export interface Notes {
+export interface SchemaNotes {
   /** Where it stands in the OpenAPI document or the manifest. */
   pointer: string;
   title?: string;
@@ -33,11 +33,11 @@ export interface Pattern {
   flags: string;
 }
 
-export interface SimpleSchema extends Notes {
+export interface SimpleSchema extends SchemaNotes {
   kind: "any" | "never" | "null" | "boolean" | "file";
 }
 
-export interface NumberSchema extends Notes {
+export interface NumberSchema extends SchemaNotes {
   kind: "number";
   integer: boolean;
   /** `int64` and `decimal` may be given as a string of digits. */
@@ -49,7 +49,7 @@ export interface NumberSchema extends Notes {
   multipleOf?: number;
 }
 
-export interface StringSchema extends Notes {
+export interface StringSchema extends SchemaNotes {
   kind: "string";
   format?: string;
   minLength?: number;
@@ -63,7 +63,7 @@ export interface StringSchema extends Notes {
   encode?: "base64";
 }
 
-export interface EnumSchema extends Notes {
+export interface EnumSchema extends SchemaNotes {
   kind: "enum";
   values: unknown[];
   /** What each value stands for, where the spec says. */
@@ -72,7 +72,7 @@ export interface EnumSchema extends Notes {
   typedAs?: Schema;
 }
 
-export interface ArraySchema extends Notes {
+export interface ArraySchema extends SchemaNotes {
   kind: "array";
   items: Schema;
   prefixItems?: Schema[];
@@ -89,7 +89,7 @@ export interface Property {
   required: boolean;
 }
 
-export interface ObjectSchema extends Notes {
+export interface ObjectSchema extends SchemaNotes {
   kind: "object";
   properties: Property[];
   /** Absent when the schema does not say, and `false` when it allows no others. */
@@ -103,19 +103,19 @@ export interface ObjectSchema extends Notes {
   maxProperties?: number;
 }
 
-export interface UnionSchema extends Notes {
+export interface UnionSchema extends SchemaNotes {
   kind: "union";
   members: Schema[];
   /** A discriminator's parent: the last member is its own fields, and the others are its subtypes. */
   isFamily?: boolean;
 }
 
-export interface IntersectionSchema extends Notes {
+export interface IntersectionSchema extends SchemaNotes {
   kind: "intersection";
   members: Schema[];
 }
 
-export interface RefSchema extends Notes {
+export interface RefSchema extends SchemaNotes {
   kind: "ref";
   /** The key in `NamedSchemas`. */
   name: string;

@@ -2,7 +2,7 @@ import { notesOf } from "./lowering.js";
 import type { NamedSchemas, ObjectSchema, Property, Rule, Schema } from "./schema.js";
 
 /** Finds named schemas. One that is not there allows anything. */
-export interface Lookup {
+export interface SchemaLookup {
   get(name: string): Schema | undefined;
 }
 
@@ -21,15 +21,15 @@ export function isOnlyNull(schema: Schema, named: NamedSchemas): boolean {
   return target.kind === "null" || (target.kind === "never" && target.nullable === true);
 }
 
-export function isReadOnly(schema: Schema, named: Lookup): boolean {
+export function isReadOnlySchema(schema: Schema, named: SchemaLookup): boolean {
   return isFlagged(schema, "readOnly", named);
 }
 
-function isWriteOnly(schema: Schema, named: Lookup): boolean {
+function isWriteOnly(schema: Schema, named: SchemaLookup): boolean {
   return isFlagged(schema, "writeOnly", named);
 }
 
-function isFlagged(schema: Schema, flag: "readOnly" | "writeOnly", named: Lookup): boolean {
+function isFlagged(schema: Schema, flag: "readOnly" | "writeOnly", named: SchemaLookup): boolean {
   if (schema.kind !== "ref") return schema[flag] === true;
   const seen = new Set<Schema>();
   for (let at: Schema | undefined = schema; at && !seen.has(at);) {
@@ -43,8 +43,8 @@ function isFlagged(schema: Schema, flag: "readOnly" | "writeOnly", named: Lookup
 export type Side = "request" | "reply";
 
 /** The properties that travel in one direction. */
-export function propertiesFor(side: Side, object: ObjectSchema, named: Lookup): Property[] {
-  const isHidden = side === "request" ? isReadOnly : isWriteOnly;
+export function propertiesFor(side: Side, object: ObjectSchema, named: SchemaLookup): Property[] {
+  const isHidden = side === "request" ? isReadOnlySchema : isWriteOnly;
   return object.properties.filter(({ schema }) => !isHidden(schema, named));
 }
 

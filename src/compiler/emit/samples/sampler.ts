@@ -1,9 +1,9 @@
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { ApiSettings, Dates } from "../../../contract/api-settings.js";
-import type { Lookup } from "../../../wire/request/environment.js";
+import type { VariableLookup } from "../../../wire/request/environment.js";
 import type { JsonObject } from "../../../base/json.js";
-import { assemble, firstOf, type Place, type Sample, samples } from "./values.js";
+import { assemble, firstOf, type SamplePlace, type SampleValue, samples } from "./values.js";
 import { memoize } from "../../../base/lazy.js";
 
 export interface SampleOptions {
@@ -29,7 +29,7 @@ export class Sampler {
   readonly #dates: Dates | undefined;
   readonly #replies = new Map<string, unknown>();
   /** Many operations share a parameter, and so its schema. */
-  readonly #argumentsOf = memoize<Schema, Map<string, Sample | undefined>>(() => new Map());
+  readonly #argumentsOf = memoize<Schema, Map<string, SampleValue | undefined>>(() => new Map());
 
   readonly #variables: Record<string, string>;
   readonly #ofNamedApis: Map<string | undefined, Sampler>;
@@ -45,7 +45,7 @@ export class Sampler {
   }
 
   /** What the tests' server has in a variable that fills an argument. */
-  readonly variable: Lookup = (name) => this.#variables[name];
+  readonly variable: VariableLookup = (name) => this.#variables[name];
 
   /** Each API has its own way to write dates. */
   of(api: string | undefined): Sampler {
@@ -53,9 +53,9 @@ export class Sampler {
   }
 
   /** Valid arguments, and what `toWire` makes of them. Undefined if none can be found. */
-  input(input: ObjectSchema, options: SampleOptions = {}): Sample<JsonObject> | undefined {
+  input(input: ObjectSchema, options: SampleOptions = {}): SampleValue<JsonObject> | undefined {
     const { also = [], outsideJson = () => false } = options;
-    const fields = new Map<string, Sample>();
+    const fields = new Map<string, SampleValue>();
     for (const { name, schema, required } of input.properties) {
       if (!required && !also.includes(name)) continue;
       const sample = this.#argument(schema, name, outsideJson(name));
@@ -70,7 +70,7 @@ export class Sampler {
     return this.#reply(schema, "", 0) ?? null;
   }
 
-  #place(name: string, outsideJson: boolean): Place {
+  #place(name: string, outsideJson: boolean): SamplePlace {
     return {
       named: this.#named,
       dates: this.#dates,
@@ -82,15 +82,15 @@ export class Sampler {
     };
   }
 
-  #argument(schema: Schema, name: string, outsideJson: boolean): Sample | undefined {
+  #argument(schema: Schema, name: string, outsideJson: boolean): SampleValue | undefined {
     const known = this.#argumentsOf(schema);
     const key = `${outsideJson} ${name}`;
     if (!known.has(key)) known.set(key, this.#mostUsable(schema, this.#place(name, outsideJson)));
     return known.get(key);
   }
 
-  #mostUsable(schema: Schema, place: Place): Sample | undefined {
-    let best: { sample: Sample; rank: number } | undefined;
+  #mostUsable(schema: Schema, place: SamplePlace): SampleValue | undefined {
+    let best: { sample: SampleValue; rank: number } | undefined;
     let tries = 0;
     for (const sample of samples(schema, place)) {
       const rank = usability(sample.value);

@@ -24,13 +24,13 @@ import { isObject, type JsonObject } from "../../../base/json.js";
 import { formatted, numbers, strings } from "./scalars.js";
 
 /** A value as a caller gives it, and as it goes upstream. */
-export interface Sample<T = unknown> {
+export interface SampleValue<T = unknown> {
   value: T;
   wire: T;
 }
 
 /** Where a value is wanted. */
-export interface Place {
+export interface SamplePlace {
   named: NamedSchemas;
   dates?: Dates;
   outsideJson: boolean;
@@ -51,10 +51,10 @@ const MOST_ITEMS = 1000;
 const MOST_VARIANTS = 8;
 const DEEPEST = 30;
 
-const plain = (value: unknown): Sample => ({ value, wire: value });
+const plain = (value: unknown): SampleValue => ({ value, wire: value });
 
 /** Valid values, the smallest and most plausible first. */
-export function* samples(schema: Schema, outer: Place): Generator<Sample> {
+export function* samples(schema: Schema, outer: SamplePlace): Generator<SampleValue> {
   const target = schema.kind === "ref" ? outer.named.get(schema.name) : undefined;
   const isInReach = outer.above.length < DEEPEST && (outer.effort.left -= 1) > 0;
   if (isInReach && !(target && outer.above.includes(target))) {
@@ -75,7 +75,7 @@ export function firstOf<T>(values: Iterable<T>, count: number): T[] {
   return taken;
 }
 
-function* candidates(schema: Schema, place: Place): Generator<Sample> {
+function* candidates(schema: Schema, place: SamplePlace): Generator<SampleValue> {
   const given = [...(schema.examples ?? []), schema.default].filter(
     (each) => each !== undefined && each !== null,
   );
@@ -118,8 +118,8 @@ function* candidates(schema: Schema, place: Place): Generator<Sample> {
 function* onWire(
   text: unknown,
   { format, date = {}, encode }: StringSchema,
-  place: Place,
-): Generator<Sample> {
+  place: SamplePlace,
+): Generator<SampleValue> {
   if (typeof text !== "string") return;
   if (encode) return yield { value: text, wire: encodeText(text) };
   if (format !== "date-time" && date.format === undefined) return yield plain(text);
@@ -131,7 +131,7 @@ function* onWire(
   }
 }
 
-function* arrays(schema: ArraySchema, place: Place): Generator<Sample> {
+function* arrays(schema: ArraySchema, place: SamplePlace): Generator<SampleValue> {
   const { prefixItems = [], minItems = 0, maxItems = Infinity, delimiter } = schema;
   const wanted = (schema.rules ?? []).flatMap((rule) =>
     rule.kind === "contains"
@@ -143,7 +143,7 @@ function* arrays(schema: ArraySchema, place: Place): Generator<Sample> {
     maxItems,
     MOST_ITEMS,
   );
-  const items: Sample[] = [];
+  const items: SampleValue[] = [];
   const seen = new Set<string>();
   for (let n = 0; n < length; n += 1) {
     const own = prefixItems[n] ?? schema.items;
@@ -167,9 +167,9 @@ function* arrays(schema: ArraySchema, place: Place): Generator<Sample> {
   };
 }
 
-function* objects(schema: ObjectSchema, place: Place): Generator<Sample> {
+function* objects(schema: ObjectSchema, place: SamplePlace): Generator<SampleValue> {
   const { additional, minProperties = 0 } = schema;
-  const fields = new Map<string, Sample>();
+  const fields = new Map<string, SampleValue>();
   const add = (name: string, own: Schema): boolean => {
     const type = own.kind === "any" ? (place.known?.get(name) ?? own) : own;
     const [sample] = firstOf(samples(type, { ...place, name, known: undefined }), 1);
@@ -198,25 +198,25 @@ function* objects(schema: ObjectSchema, place: Place): Generator<Sample> {
   yield* [assemble(fields), least];
 }
 
-export function assemble(fields: ReadonlyMap<string, Sample>): Sample<JsonObject> {
-  const side = (key: keyof Sample): JsonObject =>
+export function assemble(fields: ReadonlyMap<string, SampleValue>): SampleValue<JsonObject> {
+  const side = (key: keyof SampleValue): JsonObject =>
     Object.fromEntries([...fields].map(([name, sample]) => [name, sample[key]]));
   return { value: side("value"), wire: side("wire") };
 }
 
-function overlay(base: Sample, top: Sample): Sample {
+function overlay(base: SampleValue, top: SampleValue): SampleValue {
   const merge = (a: unknown, b: unknown): unknown =>
     isObject(a) && isObject(b) ? { ...a, ...b } : b;
   return { value: merge(base.value, top.value), wire: merge(base.wire, top.wire) };
 }
 
-function knowing(schema: Schema, place: Place): Place {
+function knowing(schema: Schema, place: SamplePlace): SamplePlace {
   const properties = objectView(schema, "request", place.named)?.object.properties ?? [];
   return { ...place, known: new Map(properties.map(({ name, schema: own }) => [name, own])) };
 }
 
 /** Values of each member, and those values laid over one another. */
-function joined(whole: Schema, members: Schema[], outer: Place): Sample[] {
+function joined(whole: Schema, members: Schema[], outer: SamplePlace): SampleValue[] {
   const place = knowing(whole, outer);
   const lists = members.map((member) => firstOf(samples(member, place), MOST_VARIANTS));
   const merged = lists.reduce((earlier, list) =>
@@ -227,18 +227,18 @@ function joined(whole: Schema, members: Schema[], outer: Place): Sample[] {
   return [...merged, ...lists.flat()];
 }
 
-function tagged(sample: Sample, schema: Schema): Sample {
+function tagged(sample: SampleValue, schema: Schema): SampleValue {
   if (schema.kind !== "ref" || !schema.tag || !isObject(sample.value)) return sample;
   return overlay(sample, plain(Object.fromEntries([[schema.tag.property, schema.tag.value]])));
 }
 
 /** A candidate, then the same with what its conditional rules may ask for. */
 function* refined(
-  preferred: Sample,
-  sample: Sample,
+  preferred: SampleValue,
+  sample: SampleValue,
   schema: Schema,
-  place: Place,
-): Generator<Sample> {
+  place: SamplePlace,
+): Generator<SampleValue> {
   if (preferred !== sample) yield preferred;
   yield sample;
   let all = sample;

@@ -3,7 +3,7 @@ import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema
 import { sortedBy } from "../../../base/order.js";
 import { CodeFile, docComment } from "../code.js";
 import { nameSchemas, type SchemaName } from "./names.js";
-import { type Scope, findTwoSided } from "./scope.js";
+import { type SchemaScope, findTwoSided } from "./scope.js";
 import { docText, printType } from "./types.js";
 import { printArguments, printZod } from "./zod.js";
 
@@ -87,7 +87,7 @@ export class SchemaEmitter {
     return `${doc}export type ${scope.typeName(name, part)} = ${printType(schema, part, scope)};`;
   }
 
-  #scope(file: CodeFile): Scope {
+  #scope(file: CodeFile): SchemaScope {
     const want = (name: string, part: Part): [identifier: string, path: string] => {
       const { identifier, inputIdentifier, path } = this.#nameOf(name);
       const isInput = part !== "reply" && this.#twoSided.has(name);

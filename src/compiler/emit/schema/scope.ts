@@ -3,7 +3,7 @@ import type { NamedSchemas, ObjectSchema, Property, Schema } from "../../api/sch
 import type { CodeFile } from "../code.js";
 
 /** Where a schema is being printed. Asking for a name imports it, and has it emitted. */
-export interface Scope {
+export interface SchemaScope {
   file: CodeFile;
   named: NamedSchemas;
   typeName(name: string, side: Side): string;

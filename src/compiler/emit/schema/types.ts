@@ -1,10 +1,10 @@
 import type { Side } from "../../api/schema/inspect.js";
 import type { ArraySchema, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import { docComment, typeKey } from "../code.js";
-import { isPrimitive, type Scope, layOut } from "./scope.js";
+import { isPrimitive, type SchemaScope, layOut } from "./scope.js";
 import { RUNTIME } from "../paths.js";
 
-export function printType(schema: Schema, side: Side, scope: Scope): string {
+export function printType(schema: Schema, side: Side, scope: SchemaScope): string {
   const options = alternatives(schema, side, scope);
   return options.includes("unknown") ? "unknown" : options.join(" | ");
 }
@@ -15,14 +15,14 @@ export function docText({ description, deprecated }: Schema): string {
 }
 
 /** The type as one operand of `[]`, `?` or `&`. */
-function printOperand(schema: Schema, side: Side, scope: Scope): string {
+function printOperand(schema: Schema, side: Side, scope: SchemaScope): string {
   const options = alternatives(schema, side, scope);
   if (options.includes("unknown")) return "unknown";
   const text = options.join(" | ");
   return /^\w+$/.test(text) ? text : `(${text})`;
 }
 
-function alternatives(schema: Schema, side: Side, scope: Scope): string[] {
+function alternatives(schema: Schema, side: Side, scope: SchemaScope): string[] {
   const options = nonNullAlternatives(schema, side, scope);
   if (options.length === 1 && !schema.nullable) return options;
   const isNullable = schema.nullable === true || options.includes("null");
@@ -32,7 +32,7 @@ function alternatives(schema: Schema, side: Side, scope: Scope): string[] {
   ];
 }
 
-function nonNullAlternatives(schema: Schema, side: Side, scope: Scope): string[] {
+function nonNullAlternatives(schema: Schema, side: Side, scope: SchemaScope): string[] {
   switch (schema.kind) {
     case "any":
       return ["unknown"];
@@ -70,7 +70,7 @@ function nonNullAlternatives(schema: Schema, side: Side, scope: Scope): string[]
 function printArray(
   { items, prefixItems, minItems = 0 }: ArraySchema,
   side: Side,
-  scope: Scope,
+  scope: SchemaScope,
 ): string {
   const rest = `${printOperand(items, side, scope)}[]`;
   if (!prefixItems) return rest;
@@ -81,7 +81,7 @@ function printArray(
   return `[${members.join(", ")}]`;
 }
 
-function printObject(object: ObjectSchema, side: Side, scope: Scope): string {
+function printObject(object: ObjectSchema, side: Side, scope: SchemaScope): string {
   const { bases, own } = layOut(object, side, scope.named);
   const members = own.map(({ name, schema, required }) => {
     const key = typeKey(name) + (required ? "" : "?");

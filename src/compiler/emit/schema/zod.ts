@@ -15,19 +15,19 @@ import type {
 import { describe, shownExamples } from "../../plan/schema/json-schema.js";
 import { objectKey, quote, type CodeFile } from "../code.js";
 import { RUNTIME } from "../paths.js";
-import { type Scope, layOut, isPrimitive } from "./scope.js";
+import { type SchemaScope, layOut, isPrimitive } from "./scope.js";
 
-export function printZod(schema: Schema, scope: Scope): string {
+export function printZod(schema: Schema, scope: SchemaScope): string {
   return printChecks(schema, scope) + printNotes(schema, scope);
 }
 
 /** A tool's arguments. Unlike a nested object, it refuses names that it does not know. */
-export function printArguments(input: ObjectSchema, scope: Scope): string {
+export function printArguments(input: ObjectSchema, scope: SchemaScope): string {
   scope.file.use("z", "zod");
   return printObject({ ...input, additional: input.additional ?? false }, scope, true);
 }
 
-function printChecks(schema: Schema, scope: Scope): string {
+function printChecks(schema: Schema, scope: SchemaScope): string {
   let code = printKind(schema, scope);
   if (code.startsWith("z.")) scope.file.use("z", "zod");
   if (schema.implied) code = builder(scope, "ifType", quote(schema.kind), code);
@@ -36,11 +36,11 @@ function printChecks(schema: Schema, scope: Scope): string {
   return schema.nullable ? `${code}.nullable()` : code;
 }
 
-function builder(scope: Scope, name: string, ...args: (string | undefined)[]): string {
+function builder(scope: SchemaScope, name: string, ...args: (string | undefined)[]): string {
   return `${scope.file.use(name, RUNTIME.generated)}(${args.filter(Boolean).join(", ")})`;
 }
 
-function printKind(schema: Schema, scope: Scope): string {
+function printKind(schema: Schema, scope: SchemaScope): string {
   switch (schema.kind) {
     case "any":
       return "z.unknown()";
@@ -76,7 +76,7 @@ function printKind(schema: Schema, scope: Scope): string {
   }
 }
 
-function printArray(schema: ArraySchema, scope: Scope): string {
+function printArray(schema: ArraySchema, scope: SchemaScope): string {
   const { items, prefixItems, minItems = 0, maxItems } = schema;
   const checks = schema.uniqueItems ? [builder(scope, "uniqueItems")] : [];
   let code: string;
@@ -100,7 +100,7 @@ function printArray(schema: ArraySchema, scope: Scope): string {
   return builder(scope, "joined", code, quote(schema.delimiter));
 }
 
-function printObject(object: ObjectSchema, scope: Scope, isRoot: boolean): string {
+function printObject(object: ObjectSchema, scope: SchemaScope, isRoot: boolean): string {
   const { additional, patterns, minProperties: min, maxProperties: max } = object;
   // A named schema only mentions its defaults, so nothing is inherited where they must apply.
   const shown = scope.defaults ? { ...object, bases: undefined } : object;
@@ -133,7 +133,7 @@ function printObject(object: ObjectSchema, scope: Scope, isRoot: boolean): strin
 
 function printProperty(
   { name, schema, required }: Property,
-  scope: Scope,
+  scope: SchemaScope,
   isRoot: boolean,
 ): string {
   const hasDefault = scope.defaults === true && schema.default !== undefined;
@@ -145,7 +145,7 @@ function printProperty(
   return `${objectKey(name)}: ${checks}${takesNull ? ".nullish()" : presence}${notes}`;
 }
 
-function printRule(rule: Rule, outer: Scope): string {
+function printRule(rule: Rule, outer: SchemaScope): string {
   const scope = { ...outer, defaults: false };
   const schema = printZod(rule.schema, scope);
   switch (rule.kind) {
@@ -244,7 +244,7 @@ function printEnum({ values }: EnumSchema, file: CodeFile): string {
  * What a model should be told when it expands a part that was cut from a tool's listing.
  * The listing always shows a short argument in full, so there it is not said again.
  */
-function printNotes(schema: Schema, scope: Scope, isArgument = false): string {
+function printNotes(schema: Schema, scope: SchemaScope, isArgument = false): string {
   const description = describe(schema);
   if (isArgument && (description?.length ?? 0) <= ALWAYS_SHOWN) return "";
   const format = schema.kind === "string" && !dateBuilder(schema) ? schema.format : undefined;

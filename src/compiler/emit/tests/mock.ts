@@ -7,12 +7,12 @@ import { isObject } from "../../../base/json.js";
 import { CodeFile, quote } from "../code.js";
 import type { Output } from "../output.js";
 import { CATALOG, RUNTIME } from "../paths.js";
-import type { ToolGroup } from "../tools.js";
+import type { PlannedGroup } from "../tools.js";
 
 /** Sample replies go beside the tests, a file for each tag. No tag's file starts with `_`. */
 export function emitMock(
   server: Server,
-  groups: ToolGroup[],
+  groups: PlannedGroup[],
   sampler: Sampler,
   output: Output,
 ): void {

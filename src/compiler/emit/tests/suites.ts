@@ -10,12 +10,12 @@ import { isOwn } from "../handled.js";
 import { expanded } from "../operation.js";
 import type { Output } from "../output.js";
 import { CATALOG, RUNTIME } from "../paths.js";
-import type { ToolGroup } from "../tools.js";
+import type { PlannedGroup } from "../tools.js";
 import { exampleOf, invalidChange } from "./example.js";
 
 export function emitTests(
   server: Server,
-  groups: ToolGroup[],
+  groups: PlannedGroup[],
   sampler: Sampler,
   output: Output,
 ): void {

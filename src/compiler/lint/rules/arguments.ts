@@ -8,7 +8,7 @@ import { about, argumentKey, type RawFinding } from "../finding.js";
 const DATE_NAME = /(?:^|_)(?:date|time|datetime|birthday)$|^date_/;
 const SHOWS_FORMAT = /yyyy|\d{4}[-/年]?\d\d|ISO[ -]?8601|RFC ?\d{3,4}|timestamp|epoch|时间戳/i;
 
-export function* checkArguments({ tools, schemas }: Server): Iterable<RawFinding> {
+export function* lintArguments({ tools, schemas }: Server): Iterable<RawFinding> {
   for (const tool of tools) {
     const bare = tool.input.properties
       .filter(({ name, schema }) => !isExplained(schema, name, schemas))

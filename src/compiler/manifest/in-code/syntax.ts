@@ -5,7 +5,7 @@ import {
   parseSync,
   Visitor,
 } from "oxc-parser";
-import type { Field, Fields } from "../fields.js";
+import type { ManifestField, ManifestFields } from "../fields.js";
 import type { Location } from "../../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../manifest.js";
 
@@ -128,7 +128,7 @@ class Reader {
       : undefined;
   }
 
-  #fields(given: Node): Fields | undefined {
+  #fields(given: Node): ManifestFields | undefined {
     const [first, ...rest] = this.#chain(given) ?? [];
     const shape =
       first && /object$/i.test(first[0]) ? this.#resolved(first[1].arguments[0]) : undefined;
@@ -139,17 +139,20 @@ class Reader {
       this.members(shape),
       ([name, node]) => [name, this.#field(node)] as const,
     );
-    return fields.every(([, field]) => field) ? (Object.fromEntries(fields) as Fields) : undefined;
+    return fields.every(([, field]) => field)
+      ? (Object.fromEntries(fields) as ManifestFields)
+      : undefined;
   }
 
   /** What lint looks at: the type, the description, and whether the values are limited. */
-  #field(given: Node): Field | undefined {
+  #field(given: Node): ManifestField | undefined {
     const chain = this.#chain(given);
-    const field: Field = {};
+    const field: ManifestField = {};
     for (const [name, { arguments: args }] of chain ?? []) {
       const first = this.#resolved(args[0]);
       const value = this.#value(first);
-      if (/^(?:string|number|boolean|array|object)$/.test(name)) field.type = name as Field["type"];
+      if (/^(?:string|number|boolean|array|object)$/.test(name))
+        field.type = name as ManifestField["type"];
       else if (name === "int") field.type = "integer";
       else if (name === "enum" && Array.isArray(value)) field.enum = value;
       else if (name === "regex") field.pattern = value instanceof RegExp ? value.source : ".";

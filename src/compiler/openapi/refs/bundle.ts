@@ -8,11 +8,17 @@ import {
   ResolveError,
   Source,
 } from "@redocly/openapi-core";
-import { type JsonObject, isObject, pointerTo, valueAt, pointerKeys } from "../../../base/json.js";
+import {
+  type JsonObject,
+  isObject,
+  pointerTo,
+  valueAtPointer,
+  pointerKeys,
+} from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { percentDecoded } from "../../input/url.js";
-import { FIELDS, type Kind, roleAt } from "../fields.js";
-import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
+import { FIELDS, type ObjectKind, roleAt } from "../fields.js";
+import { checkValues, MAX_SPEC_DEPTH, refuseSpec } from "../limits.js";
 import { entriesOf, replaceContents, setOwn } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import type { SourceMap } from "../source.js";
@@ -24,7 +30,7 @@ type Types = ReturnType<typeof getTypes>;
 type NodeType = Types[string];
 
 /** The bundler's names for the kinds whose fields may hold a `$ref`. */
-const NAMES = new Map<Kind, string>([
+const NAMES = new Map<ObjectKind, string>([
   ["document", "Root"],
   ["components", "Components"],
   ["pathItem", "PathItem"],
@@ -177,7 +183,7 @@ async function splitComponents(
   if (!isRef(document.components)) return;
   const { $ref, ...own } = document.components;
   const [address, fragment] = splitRef($ref);
-  const sections = entriesOf(valueAt(await read(address), fragment));
+  const sections = entriesOf(valueAtPointer(await read(address), fragment));
   if (sections.length === 0 || sections.some(([name]) => name === "$ref")) return;
   const refs = sections.map(([name]) => [
     name,
@@ -221,7 +227,7 @@ function toTree(
     checkValues(++values, name);
     if (typeof value !== "object" || value === null) return value;
     if (open.has(value)) return {};
-    if (open.size > MAX_DEPTH) refuse("too-deep", { file: name });
+    if (open.size > MAX_SPEC_DEPTH) refuseSpec("too-deep", { file: name });
     const origin = origins.get(value);
     if (origin) sourceMap.moved(origin.pointer, pointer, origin.file);
     open.add(value);

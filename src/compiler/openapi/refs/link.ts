@@ -1,6 +1,12 @@
-import { isObject, type JsonObject, pointerKeys, pointerTo, valueAt } from "../../../base/json.js";
-import { type Kind, roleAt, SECTIONS } from "../fields.js";
-import { MAX_EXPANSION_BYTES, refuse } from "../limits.js";
+import {
+  isObject,
+  type JsonObject,
+  pointerKeys,
+  pointerTo,
+  valueAtPointer,
+} from "../../../base/json.js";
+import { type ObjectKind, roleAt, COMPONENT_SECTIONS } from "../fields.js";
+import { MAX_EXPANSION_BYTES, refuseSpec } from "../limits.js";
 import { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
 import type { SourceMap } from "../source.js";
@@ -13,7 +19,7 @@ const STRUCTURAL =
   /^(\d+|paths|properties|items|schema|content|allOf|anyOf|oneOf|responses|parameters|.*\/.*)$/;
 
 interface Hoist {
-  position: Position & { kind: Kind; parent: Position };
+  position: Position & { kind: ObjectKind; parent: Position };
   name: string;
   from: string;
   to: string;
@@ -40,8 +46,8 @@ export function linkRefs(
   const dangling: Position[] = [];
   let wrapped = false;
 
-  const componentFor = (pointer: string, kind: Kind): string | undefined => {
-    const section = SECTIONS[kind] ?? "";
+  const componentFor = (pointer: string, kind: ObjectKind): string | undefined => {
+    const section = COMPONENT_SECTIONS[kind] ?? "";
     if (COMPONENT.exec(pointer)?.[1] === section) return pointer;
     if ((roleAt(pointer) ?? kind) !== kind) return undefined;
     const known = hoists.get(pointer);
@@ -51,7 +57,7 @@ export function linkRefs(
       return undefined;
 
     taken[section] ??= {
-      ...(valueAt(document, `/components/${section}`) as JsonObject | undefined),
+      ...(valueAtPointer(document, `/components/${section}`) as JsonObject | undefined),
     };
     const names = ensureObject(taken, section);
     const name = freeKey(names, nameOf(pointer));
@@ -89,7 +95,7 @@ export function linkRefs(
 
   for (const { position, name, from, to } of hoists.values()) {
     const components = ensureObject(document, "components");
-    setOwn(ensureObject(components, SECTIONS[position.kind] ?? ""), name, position.node);
+    setOwn(ensureObject(components, COMPONENT_SECTIONS[position.kind] ?? ""), name, position.node);
     setOwn(position.parent.node, String(position.key), { $ref: `#${to}` });
     sourceMap.moved(from, to);
   }
@@ -122,10 +128,10 @@ function nameOf(pointer: string): string {
 function schemaWithin(document: JsonObject, target: string): string {
   if (COMPONENT.exec(target)?.[1] === "schemas") return target;
   if (!/^(parameter|header|requestBody|response)$/.test(roleAt(target) ?? "")) return target;
-  const types = entriesOf(valueAt(document, `${target}/content`)).map(([type]) => type);
+  const types = entriesOf(valueAtPointer(document, `${target}/content`)).map(([type]) => type);
   const type = types.length === 1 ? types[0] : types.find((each) => each.includes("json"));
   const inner = `${type === undefined ? target : pointerTo(target, "content", type)}/schema`;
-  return isObject(valueAt(document, inner)) ? inner : target;
+  return isObject(valueAtPointer(document, inner)) ? inner : target;
 }
 
 /** A body or a response that refers straight to a schema means JSON of that schema. */
@@ -151,7 +157,7 @@ function selfReferences(document: JsonObject, refs: Position[], dangling: Positi
     while (isRef(node) && !settled.has(node)) {
       settled.add(node);
       chain.add(node);
-      node = valueAt(document, node.$ref.slice(1));
+      node = valueAtPointer(document, node.$ref.slice(1));
     }
     if (chain.has(node)) cycles.add(node);
   }
@@ -163,7 +169,7 @@ const MAX_ROUNDS = 8;
 
 /** Whether a `$ref` here is replaced by its target, because no later stage would look for one. */
 function isInlined(position: Position, swagger: boolean): boolean {
-  if (position.kind === undefined || SECTIONS[position.kind] === undefined) return true;
+  if (position.kind === undefined || COMPONENT_SECTIONS[position.kind] === undefined) return true;
   if (position.kind === "pathItem") return String(position.parent?.key).endsWith("paths");
   return swagger && position.kind !== "schema";
 }
@@ -192,9 +198,9 @@ export function inlineRefs(
       // One item may stand for a list, because indexing wraps it in one.
       const fits = [role, `list of ${role}`].includes(position.kind ?? roleAt(to));
       if (role !== undefined && !fits && !isSchema) continue;
-      const text = JSON.stringify(valueAt(document, from) ?? null);
+      const text = JSON.stringify(valueAtPointer(document, from) ?? null);
       copiedBytes += text.length;
-      if (copiedBytes > MAX_EXPANSION_BYTES) refuse("ref-expansion", sourceMap.locate(to));
+      if (copiedBytes > MAX_EXPANSION_BYTES) refuseSpec("ref-expansion", sourceMap.locate(to));
       const copy: unknown = JSON.parse(text);
 
       const merged = isObject(copy) ? { ...copy, ...siblings } : copy;

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { type Diagnostic, fail, KilnError } from "../../diagnostics/diagnostic.js";
 import { decodeFile } from "../../input/decode.js";
 import { readBytes, type ParsedFile, parseSpec } from "../parse.js";
-import { checkBytes, MAX_FILES, refuse } from "../limits.js";
+import { checkBytes, MAX_FILES, refuseSpec } from "../limits.js";
 import type { ReadOptions } from "../source.js";
 import { isUrl, publicUrl, withUrlCredentials } from "../../input/url.js";
 
@@ -64,7 +64,7 @@ export class Loader {
 
   /** Throws if the files together went past a limit. */
   checkLimits(count = this.#count): void {
-    if (count > MAX_FILES) refuse("too-many-files", { file: this.#rootName });
+    if (count > MAX_FILES) refuseSpec("too-many-files", { file: this.#rootName });
     checkBytes(this.#bytes, this.#rootName);
   }
 

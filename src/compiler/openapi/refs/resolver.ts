@@ -1,6 +1,6 @@
-import { type JsonObject, pointerTo, valueAt } from "../../../base/json.js";
+import { type JsonObject, pointerTo, valueAtPointer } from "../../../base/json.js";
 import { percentDecoded } from "../../input/url.js";
-import { SECTIONS } from "../fields.js";
+import { COMPONENT_SECTIONS } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { isRef, pointerOf, type Position } from "../walk.js";
 
@@ -68,7 +68,7 @@ export class Resolver {
     for (let end = moved.lastIndexOf("/"); end > 0; end = moved.lastIndexOf("/", end - 1)) {
       const nearest = this.#within("", moved.slice(0, end));
       if (nearest === undefined) continue;
-      const node = valueAt(this.#document, nearest);
+      const node = valueAtPointer(this.#document, nearest);
       if (!isRef(node) || !node.$ref.startsWith("#/")) return undefined;
       return this.#throughRefs(node.$ref.slice(1) + moved.slice(end), hops + 1);
     }
@@ -89,7 +89,7 @@ export class Resolver {
 
   #within(root: string, pointer: string): string | undefined {
     return [root + pointer, root + percentDecoded(pointer)].find(
-      (candidate) => valueAt(this.#document, candidate) != null,
+      (candidate) => valueAtPointer(this.#document, candidate) != null,
     );
   }
 
@@ -106,13 +106,13 @@ export class Resolver {
   /** Swagger's layout in an OpenAPI 3 document or the reverse, or a name with an unescaped `/`. */
   #misplaced(pointer: string, position: Position): string | undefined {
     const rest = NAMED.exec(pointer)?.[1];
-    const section = position.kind && SECTIONS[position.kind];
+    const section = position.kind && COMPONENT_SECTIONS[position.kind];
     if (rest === undefined || section === undefined) return undefined;
     return this.#within(`/components/${section}`, `/${rest}`) ?? this.#byName(rest, position);
   }
 
   #byName(name: string, position: Position): string | undefined {
-    const section = position.kind && SECTIONS[position.kind];
+    const section = position.kind && COMPONENT_SECTIONS[position.kind];
     if (section === undefined) return undefined;
     return [`/components/${section}`, section === "schemas" ? "/definitions" : `/${section}`]
       .map((container) => this.#within(container, pointerTo("", name)))

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, pointerTo } from "../../../base/json.js";
-import { coerce, type Kind, METHODS } from "../fields.js";
+import { coerce, type ObjectKind, METHODS } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
@@ -36,7 +36,7 @@ const success = (value: unknown): unknown =>
     : undefined;
 
 /** The extensions of `document.ts` that `FIELDS` leaves out, since other tools use such names too. */
-const EXTENSIONS: [Kind, keys: string[], read: (value: unknown) => unknown][] = [
+const EXTENSIONS: [ObjectKind, keys: string[], read: (value: unknown) => unknown][] = [
   ["document", ["x-dates"], dates],
   ["document", ["x-credential-headers", "x-envelope-fields"], texts],
   ["document", ["x-envelope-success"], success],

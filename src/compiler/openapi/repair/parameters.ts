@@ -7,7 +7,7 @@ import {
 } from "../path-items.js";
 import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
-import { type Route, variablesOf, declaresSegments } from "./route.js";
+import { type SpecRoute, variablesOf, declaresSegments } from "./route.js";
 
 const PLACES = new Set<unknown>(["path", "query", "header", "cookie"]);
 
@@ -20,7 +20,7 @@ interface Entry extends Located {
 export function repairParameters(
   document: JsonObject,
   item: LocatedPathItem,
-  routeOf: (operation: LocatedOperation) => Route,
+  routeOf: (operation: LocatedOperation) => SpecRoute,
   sourceMap: SourceMap,
 ): void {
   const { operations } = item;
@@ -93,7 +93,7 @@ function withoutDuplicates(entries: Entry[], sourceMap: SourceMap): Entry[] {
 
 function matchRoute(
   declared: Entry[],
-  route: Route,
+  route: SpecRoute,
   operation: Located,
   sourceMap: SourceMap,
 ): Entry[] {
@@ -149,7 +149,7 @@ function matchRoute(
 }
 
 /** Marks a path parameter whose value has several segments, and keeps the form that the template gave it. */
-function withSegments(document: JsonObject, entry: Entry, { spans }: Route): Entry {
+function withSegments(document: JsonObject, entry: Entry, { spans }: SpecRoute): Entry {
   const { parameter } = entry;
   if (parameter.in !== "path" || parameter["x-style"] !== undefined) return entry;
   const schema = follow(document, parameter.schema);

@@ -5,10 +5,10 @@ import { type LocatedPathItem, parameterEntries, pathItemsOf } from "../path-ite
 import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 import { repairParameters } from "./parameters.js";
-import { parseRoute, type Route, targetOf } from "./route.js";
+import { parseRoute, type SpecRoute, targetOf } from "./route.js";
 
 interface Item extends LocatedPathItem {
-  route: Route;
+  route: SpecRoute;
 }
 
 /** Gives every operation a key that starts with `/`, a path that can be called, and its parameters. */
@@ -37,7 +37,7 @@ export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
 }
 
 /** An address, a fragment or a fixed query stays in the key, so that adding a similar path never renames it. */
-function keyOf(route: Route): string {
+function keyOf(route: SpecRoute): string {
   return route.address + targetOf(route) + route.fragment;
 }
 
@@ -47,7 +47,7 @@ function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: Sour
     [item, ...operations].flatMap(parameterEntries).map(({ node }) => follow(document, node).name),
   );
   const route = parseRoute(item.key, declared);
-  const routeOf = ({ node }: Located): Route =>
+  const routeOf = ({ node }: Located): SpecRoute =>
     typeof node["x-path"] === "string" ? parseRoute(node["x-path"], declared) : route;
   repairParameters(document, item, routeOf, sourceMap);
   if (route.address && operations.some(({ node }) => node["x-path"] === undefined)) {

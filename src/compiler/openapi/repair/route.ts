@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../base/json.js";
 
 /** The parts of a key of the Paths Object (https://spec.openapis.org/oas/v3.1.1#path-templating). */
-export interface Route {
+export interface SpecRoute {
   /** Starts with `/`, and holds only plain `{name}` variables. */
   path: string;
   /** The origin, where the key was a whole URL. */
@@ -31,9 +31,9 @@ const HOST_VARIABLE =
   /^(?:(?:\{\{[\w.-]+\}\}:?)+|\/\{\{[\w.-]*(?:url|uri|host|hostname|server|domain|endpoint|gateway)\}\})\//i;
 
 /** `declared` holds the names of the path parameters, which may themselves look like syntax. */
-export function parseRoute(key: string, declared: ReadonlySet<unknown>): Route {
-  const queries: Route["queries"] = [];
-  const spans: Route["spans"] = new Map();
+export function parseRoute(key: string, declared: ReadonlySet<unknown>): SpecRoute {
+  const queries: SpecRoute["queries"] = [];
+  const spans: SpecRoute["spans"] = new Map();
   const noteSpan = (name: string, span: Span | undefined): string => {
     if (span) spans.set(name, span);
     return `{${name}}`;
@@ -106,7 +106,7 @@ export function variablesOf(path: string): string[] {
 }
 
 /** The path to call, with any fixed query. */
-export function targetOf({ path, fixed }: Route): string {
+export function targetOf({ path, fixed }: SpecRoute): string {
   return fixed.length > 0 ? `${path}?${fixed.join("&")}` : path;
 }
 

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from "../../../base/json.js";
+import { isObject, type JsonObject, listOf } from "../../../base/json.js";
 import { coerce } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
-import { entriesOf, listOf, ensureObject, setOwn } from "../objects.js";
+import { entriesOf, ensureObject, setOwn } from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { pointerOf, type Position } from "../walk.js";
 

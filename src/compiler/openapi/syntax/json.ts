@@ -3,8 +3,8 @@ import type * as Jsonc from "jsonc-parser";
 import { words } from "../../../base/case.js";
 import { quoteNumbers } from "../../../wire/long-numbers.js";
 import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import { checkValues, MAX_DEPTH, refuse } from "../limits.js";
-import { duplicateKey, type Syntax, TextFile, type Outline } from "./outline.js";
+import { checkValues, MAX_SPEC_DEPTH, refuseSpec } from "../limits.js";
+import { duplicateKey, type Syntax, TextFile, type SyntaxOutline } from "./outline.js";
 
 const require = createRequire(import.meta.url);
 
@@ -75,7 +75,7 @@ function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans } {
       stringStart = offset;
       offset = stringEnd = closingQuote(text, offset);
     } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
-      if (++depth > MAX_DEPTH) refuse("too-deep", file.at(offset));
+      if (++depth > MAX_SPEC_DEPTH) refuseSpec("too-deep", file.at(offset));
       if (code === OPEN_BRACE && depth <= DUPLICATE_DEPTH) keys[depth] = new Set();
       openings[depth] = offset;
       values++;
@@ -94,13 +94,13 @@ function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans } {
 }
 
 /** Indexes each object or array of valid JSON when it is first asked about. */
-function outlineJson(text: string, spans: Spans, offset = 0, valueOffset = offset): Outline {
-  let children: Map<string, Outline> | undefined;
+function outlineJson(text: string, spans: Spans, offset = 0, valueOffset = offset): SyntaxOutline {
+  let children: Map<string, SyntaxOutline> | undefined;
   return { offset, child: (key) => (children ??= membersAt(text, spans, valueOffset)).get(key) };
 }
 
-function membersAt(text: string, spans: Spans, from: number): Map<string, Outline> {
-  const members = new Map<string, Outline>();
+function membersAt(text: string, spans: Spans, from: number): Map<string, SyntaxOutline> {
+  const members = new Map<string, SyntaxOutline>();
   let offset = skipSpace(text, from);
   const opener = text.charCodeAt(offset);
   if (opener !== OPEN_BRACE && opener !== OPEN_BRACKET) return members;

@@ -3,9 +3,9 @@ import type { Diagnostic, Location } from "../../diagnostics/diagnostic.js";
 import { pointerKeys } from "../../../base/json.js";
 
 /** Where a value stands in its text. For a member of an object, `offset` is that of its key. */
-export interface Outline {
+export interface SyntaxOutline {
   offset: number;
-  child(key: string): Outline | undefined;
+  child(key: string): SyntaxOutline | undefined;
 }
 
 /** What the JSON and YAML readers give. */
@@ -13,7 +13,7 @@ export interface Syntax {
   value: unknown;
   diagnostics: Diagnostic[];
   /** Costly, so it is called only when a position is wanted. */
-  outline(): Outline;
+  outline(): SyntaxOutline;
 }
 
 export class TextFile {
@@ -40,7 +40,7 @@ export class TextFile {
 }
 
 /** The offset of the deepest part of `pointer` that the text has. */
-export function offsetOf(root: Outline, pointer: string): number {
+export function offsetOf(root: SyntaxOutline, pointer: string): number {
   let node = root;
   for (const key of pointerKeys(pointer)) {
     const child = node.child(key);

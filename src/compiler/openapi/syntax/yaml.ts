@@ -2,10 +2,10 @@ import { createRequire } from "node:module";
 import type * as Yaml from "js-yaml";
 import { isObject, type JsonObject } from "../../../base/json.js";
 import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import { checkValues, MAX_DEPTH, refuse, MAX_EXPANSION_BYTES } from "../limits.js";
+import { checkValues, MAX_SPEC_DEPTH, refuseSpec, MAX_EXPANSION_BYTES } from "../limits.js";
 import { setOwn } from "../objects.js";
 import { losesDigits } from "./json.js";
-import { duplicateKey, type Outline, type Syntax, type TextFile } from "./outline.js";
+import { duplicateKey, type SyntaxOutline, type Syntax, type TextFile } from "./outline.js";
 
 const require = createRequire(import.meta.url);
 
@@ -56,7 +56,7 @@ function load(file: TextFile, listener: Listener, allow: { duplicates: boolean }
     schema: jsonLikeSchema(yaml),
     listener,
     json: allow.duplicates,
-    maxDepth: MAX_DEPTH,
+    maxDepth: MAX_SPEC_DEPTH,
     maxTotalMergeKeys: MAX_MERGED_KEYS,
   };
   let documents: unknown[];
@@ -101,9 +101,9 @@ function jsonLikeSchema({ FAILSAFE_SCHEMA, Type, types }: Library): Yaml.Schema 
 function explain(error: Yaml.YAMLException, file: TextFile): never {
   const location = error.mark ? file.at(error.mark.position) : { file: file.name };
   if (error.reason === "duplicated mapping key") throw new DuplicateKey();
-  if (error.reason.includes("maxDepth")) refuse("too-deep", location);
+  if (error.reason.includes("maxDepth")) refuseSpec("too-deep", location);
   if (/maxTotalMergeKeys|merge sequence size/.test(error.reason))
-    refuse("alias-expansion", location);
+    refuseSpec("alias-expansion", location);
   const pasted = PASTED.find(({ pattern }) => pattern.test(file.text));
   return fail({
     code: "invalid-yaml",
@@ -115,14 +115,17 @@ function explain(error: Yaml.YAMLException, file: TextFile): never {
   });
 }
 
-interface Node extends Outline {
+interface Node extends SyntaxOutline {
   result?: unknown;
   isKey?: boolean;
-  members?: Map<string, Outline>;
+  members?: Map<string, SyntaxOutline>;
 }
 
 /** js-yaml keeps no positions, but tells a listener where each node opens and closes. */
-function outlineYaml(file: TextFile, onDuplicate?: (key: string, offset: number) => void): Outline {
+function outlineYaml(
+  file: TextFile,
+  onDuplicate?: (key: string, offset: number) => void,
+): SyntaxOutline {
   const colon = /[ \t]*:/y;
   const document = { offset: 0, children: [] as Node[] };
   const open = [document];
@@ -149,10 +152,10 @@ function membersOf(
   result: unknown,
   children: Node[],
   onDuplicate?: (key: string, offset: number) => void,
-): Map<string, Outline> | undefined {
+): Map<string, SyntaxOutline> | undefined {
   if (children.length === 0) return undefined;
   if (Array.isArray(result)) return new Map(children.map((child, index) => [String(index), child]));
-  const members = new Map<string, Outline>();
+  const members = new Map<string, SyntaxOutline>();
   for (let index = 0; index < children.length; index++) {
     const node = children[index];
     if (!node?.isKey) continue;
@@ -180,10 +183,10 @@ const VALUE_BYTES = 8;
 function toJsonTree(root: unknown, file: TextFile): unknown {
   const ownBytes = file.text.length * 2;
   if (expandedBytes(root, file) > ownBytes + MAX_EXPANSION_BYTES)
-    refuse("alias-expansion", { file: file.name });
+    refuseSpec("alias-expansion", { file: file.name });
 
   const copy = (value: unknown, key: string, owner: JsonObject, depth: number): unknown => {
-    if (depth > MAX_DEPTH) refuse("too-deep", { file: file.name });
+    if (depth > MAX_SPEC_DEPTH) refuseSpec("too-deep", { file: file.name });
     if (typeof value === "string" && value.startsWith(SPELLED)) {
       return settleNumber(value.slice(SPELLED.length), key, owner);
     }
@@ -206,9 +209,9 @@ function expandedBytes(root: unknown, file: TextFile): number {
     if (typeof value === "string") return VALUE_BYTES + value.length;
     if (typeof value !== "object" || value === null) return VALUE_BYTES;
     const known = sizes.get(value);
-    if (known === "open") refuse("alias-cycle", { file: file.name });
+    if (known === "open") refuseSpec("alias-cycle", { file: file.name });
     if (known !== undefined) return known;
-    if (depth > MAX_DEPTH) refuse("too-deep", { file: file.name });
+    if (depth > MAX_SPEC_DEPTH) refuseSpec("too-deep", { file: file.name });
     sizes.set(value, "open");
     // An object costs far more memory than its two braces.
     let size = 4 * VALUE_BYTES;

@@ -1,7 +1,14 @@
-import { defined, type JsonObject, pointerTo, valueAt, isObject } from "../../../base/json.js";
+import {
+  defined,
+  type JsonObject,
+  pointerTo,
+  valueAtPointer,
+  isObject,
+  listOf,
+} from "../../../base/json.js";
 import { otherCharsetOf } from "../../../wire/request/labels.js";
 import type { ObjectIndex } from "../object-index.js";
-import { listOf, setOwn } from "../objects.js";
+import { setOwn } from "../objects.js";
 import {
   type LocatedOperation,
   parameterEntries,
@@ -150,7 +157,7 @@ function formBody(
   };
   const declared = [FORM, MULTIPART].flatMap(spelling);
   const hasFile = fields.some(({ node }) => isFile(node.schema));
-  const hasBytes = fields.some(({ node }) => valueAt(node, "/schema/format") === "binary");
+  const hasBytes = fields.some(({ node }) => valueAtPointer(node, "/schema/format") === "binary");
   const usual = declared.length > 0 ? declared : [hasBytes ? MULTIPART : FORM];
   const types = hasFile ? [spelling(MULTIPART)[0] ?? MULTIPART] : usual;
   const [properties, encoding] = [{}, {}];

@@ -1,6 +1,13 @@
-import { defined, isObject, type JsonObject, ownMember, pointerTo } from "../../../base/json.js";
+import {
+  defined,
+  isObject,
+  type JsonObject,
+  ownMember,
+  pointerTo,
+  listOf,
+} from "../../../base/json.js";
 import type { ServerObject } from "../document.js";
-import { ensureObject, entriesOf, listOf, setOwn } from "../objects.js";
+import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import { pathItemsOf } from "../path-items.js";
 import type { SourceMap } from "../source.js";
 import { type Located, responsesOf } from "../walk.js";

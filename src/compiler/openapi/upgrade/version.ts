@@ -1,6 +1,6 @@
 import { type JsonObject, isObject, pointerTo } from "../../../base/json.js";
 import { fail, type Location } from "../../diagnostics/diagnostic.js";
-import type { Kind } from "../fields.js";
+import type { ObjectKind } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
 import { ensureObject, entriesOf, setOwn } from "../objects.js";
 import type { SourceMap } from "../source.js";
@@ -32,7 +32,7 @@ export function normaliseVersion(
 }
 
 /** Fields that 3.1 lacks and no call depends on. They are kept as extensions. */
-const NEW_FIELDS: [Kind, string[]][] = [
+const NEW_FIELDS: [ObjectKind, string[]][] = [
   ["tag", ["summary", "parent", "kind"]],
   ["server", ["name"]],
   ["response", ["summary"]],

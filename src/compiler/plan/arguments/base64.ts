@@ -1,11 +1,11 @@
+import { BASE64_MENTION } from "./keywords.js";
 import { resolve } from "../../api/schema/inspect.js";
 import type { ApiReply } from "../../api/api.js";
-import type { NamedSchemas, Property, Schema, StringSchema } from "../../api/schema/schema.js";
+import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 import { memoize } from "../../../base/lazy.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Slot } from "./slots.js";
 
-const MENTION = /base[ -]?64/i;
 const CONTENT_NAME = /^(?:file_?)?(?:contents?|text|script|user_?data)(?:_?base64)?$/i;
 const TEXT_WORD = /\b(?:text|script|yaml|json|xml|markdown|html|source code|page)\b|文本|脚本/i;
 const BINARY_WORD = /\b(?:image|photo|pdf|binary|zip|archive|audio|video)\b|图片|照片|附件|二进制/i;
@@ -17,17 +17,6 @@ interface Field {
   isText: boolean;
   /** A field beside it names its encoding, which a caller then chooses. */
   hasEncoding: boolean;
-}
-
-/** The argument that the model gives in place of base64. The spec's rules describe the encoded form. */
-export function asPlainText(schema: Schema): StringSchema {
-  const { pointer, nullable, deprecated } = schema;
-  // A model that still read "must be base64" would encode the text twice.
-  const clauses = (schema.description ?? "").split(/(?<=[.,;])\s+|(?<=[。，；])/);
-  const kept = clauses.filter((clause) => !MENTION.test(clause)).join(" ");
-  const lead = kept.replace(/[\s.,;。，；]*$/, kept ? ". " : "");
-  const description = `${lead}Plain text, never a binary file. Do not encode it: the server does.`;
-  return { kind: "string", pointer, nullable, deprecated, description, encode: "base64" };
 }
 
 /** The arguments that a new entry takes as plain text. `slots` have their names. */
@@ -107,7 +96,7 @@ function fieldsAmong(properties: Property[], depth: number, schemas: NamedSchema
     if (own.base64 === "text") return [{ path: name, isText: true, hasEncoding }];
     if (!CONTENT_NAME.test(name)) return [];
     const { description = "" } = own;
-    const isMarked = own.base64 ?? MENTION.test(`${name} ${description}`);
+    const isMarked = own.base64 ?? BASE64_MENTION.test(`${name} ${description}`);
     if (!(isMarked || (hasEncoding && name === "content")) || BINARY_WORD.test(description))
       return [];
     return [{ path: name, isText: TEXT_WORD.test(`${name} ${description}`), hasEncoding }];

@@ -1,9 +1,15 @@
 import { defined } from "../../../base/json.js";
 import { resolve, requestObject } from "../../api/schema/inspect.js";
-import type { Schema, NamedSchemas, Property } from "../../api/schema/schema.js";
+import {
+  type Schema,
+  type NamedSchemas,
+  type Property,
+  type StringSchema,
+} from "../../api/schema/schema.js";
 import type { ArgumentOverride } from "../../manifest/fields.js";
 import type { Planning } from "../context.js";
-import { asPlainText } from "./base64.js";
+
+export const BASE64_MENTION = /base[ -]?64/i;
 
 const NOTES = ["title", "description", "default", "examples", "deprecated"] as const;
 const NOT_KEYWORDS: readonly string[] = [
@@ -152,4 +158,15 @@ export function rewriteProperty(
       properties: properties.flatMap((each) => (each === property ? (changed ?? []) : each)),
     },
   };
+}
+
+/** The argument that the model gives in place of base64. The spec's rules describe the encoded form. */
+function asPlainText(schema: Schema): StringSchema {
+  const { pointer, nullable, deprecated } = schema;
+  // A model that still read "must be base64" would encode the text twice.
+  const clauses = (schema.description ?? "").split(/(?<=[.,;])\s+|(?<=[。，；])/);
+  const kept = clauses.filter((clause) => !BASE64_MENTION.test(clause)).join(" ");
+  const lead = kept.replace(/[\s.,;。，；]*$/, kept ? ". " : "");
+  const description = `${lead}Plain text, never a binary file. Do not encode it: the server does.`;
+  return { kind: "string", pointer, nullable, deprecated, description, encode: "base64" };
 }

@@ -32,20 +32,20 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
   const waiting = sortedBy(
     slots.filter((slot) => slot.name === undefined && !slot.fixed && !slot.hidden),
     (slot) => {
-      const name = plainName(slot);
+      const name = usableWireName(slot);
       const held = formerNames.get(originOf(slot)) === name;
       return `${Number(!held)}${Number(name !== (slot.wireName ?? "body"))}${PRIORITY.indexOf(slot.place)}${Number(!slot.isAlternative)}`;
     },
   );
   const contested = waiting.filter((slot) => {
-    const name = plainName(slot);
+    const name = usableWireName(slot);
     if (name === undefined || holders.has(name)) return true;
     claim(slot, name);
     return false;
   });
 
   return sortedBy(contested, (slot) => String(Number(!isKnown(slot)))).map((slot) => {
-    const plain = plainName(slot);
+    const plain = usableWireName(slot);
     const holder = plain === undefined ? undefined : holders.get(plain);
     const former = formerNames.get(originOf(slot));
     const stem =
@@ -61,7 +61,7 @@ export function nameSlots(slots: Slot[], previous: Record<string, string> = {}):
 }
 
 /** The slot's own name reduced to the characters that hosts accept. Undefined if none is left. */
-export function plainName({ wireName = "body" }: Pick<Slot, "wireName">): string | undefined {
+export function usableWireName({ wireName = "body" }: Pick<Slot, "wireName">): string | undefined {
   if (isArgumentName(wireName)) return wireName;
   const cleaned = wireName
     .replace(/[<>]=?|!=/g, (sign) => `_${COMPARISONS[sign]}`)

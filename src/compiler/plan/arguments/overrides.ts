@@ -7,7 +7,7 @@ import type { CapabilityEntry } from "../../manifest/manifest.js";
 import { isArgumentName } from "../../manifest/names.js";
 import type { Body } from "../../../contract/operation.js";
 import type { EntryScope } from "../context.js";
-import { nameSlots, plainName } from "./naming.js";
+import { nameSlots, usableWireName } from "./naming.js";
 import { rewriteProperty, changesRules, applyKeywords } from "./keywords.js";
 import { originOf, type Slot } from "./slots.js";
 import { fallbackValue, fixedValue, isFixing } from "./values.js";
@@ -195,7 +195,7 @@ function settleNames(scope: EntryScope, slots: Slot[], hidesNewcomers: boolean):
     const from = originOf(slot);
     const diagnostic = scope.error({
       code: "argument-collision",
-      message: `the new ${from} collides with ${originOf(rival)}, which is the argument "${plainName(slot)}".`,
+      message: `the new ${from} collides with ${originOf(rival)}, which is the argument "${usableWireName(slot)}".`,
       fix: `Give the newcomer an alias under args, as \`${alias}: { from: ${from} }\`. \`mcpkiln generate --adopt\` does so.`,
     });
     scope.planning.amendments.push({ kind: "collision", section, name, alias, from, diagnostic });

@@ -1,7 +1,7 @@
 import type { ApiSettings } from "../../../contract/api-settings.js";
 import { sendsJson } from "../../../wire/request/body.js";
 import type { ApiOperation, ApiParameter } from "../../api/api.js";
-import { isOnlyNull, isReadOnly, requestObject, resolve } from "../../api/schema/inspect.js";
+import { isOnlyNull, isReadOnlySchema, requestObject, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import { changesRules } from "./keywords.js";
@@ -74,7 +74,7 @@ export function slotsOf(
 
 /** `readOnly` applies only to properties, so a parameter or body with such a schema is still sent. */
 function writable(schema: Schema, schemas: NamedSchemas): Schema {
-  return isReadOnly(schema, schemas)
+  return isReadOnlySchema(schema, schemas)
     ? { ...resolve(schema, schemas), readOnly: undefined }
     : schema;
 }

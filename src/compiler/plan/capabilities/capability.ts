@@ -1,8 +1,8 @@
 import { someOf } from "../../../base/plural.js";
 import type { ApiOperation } from "../../api/api.js";
-import { plainName } from "../arguments/naming.js";
+import { usableWireName } from "../arguments/naming.js";
 import type { ObjectSchema } from "../../api/schema/schema.js";
-import type { Fields } from "../../manifest/fields.js";
+import type { ManifestFields } from "../../manifest/fields.js";
 import type { CapabilityEntry, ToolEntry } from "../../manifest/manifest.js";
 import { bindOperation } from "./bind.js";
 import { EntryScope, type Planning } from "../context.js";
@@ -74,7 +74,7 @@ function withoutUnread<Entry extends ToolEntry>(
     ...Object.values(entry.paging ?? {}),
   ];
   const unread = source.parameters.filter(({ unread, name, in: place }) => {
-    const keys = [name, `${place}.${name}`, plainName({ wireName: name })];
+    const keys = [name, `${place}.${name}`, usableWireName({ wireName: name })];
     return (
       unread &&
       !named.some((each) => keys.some((key) => each === key || String(each).startsWith(`${key}.`)))
@@ -91,7 +91,7 @@ function withoutUnread<Entry extends ToolEntry>(
   return { ...entry, args: { ...entry.args, ...hidden } };
 }
 
-export function lowerFields(scope: EntryScope, key: string, fields: Fields): ObjectSchema {
+export function lowerFields(scope: EntryScope, key: string, fields: ManifestFields): ObjectSchema {
   const properties = Object.entries(fields).map(([name, { optional, ...keywords }]) => ({
     name,
     schema: scope.planning.lowerer.lower(keywords, scope.pointer(key, name)),

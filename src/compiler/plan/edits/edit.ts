@@ -5,7 +5,7 @@ import { sendsJson } from "../../../wire/request/body.js";
 import { ANY_FIELD, type EditShape } from "../../../wire/request/merge.js";
 import { isPassword } from "../../../wire/service-masks.js";
 import type { ApiOperation } from "../../api/api.js";
-import { isReadOnly, resolve } from "../../api/schema/inspect.js";
+import { isReadOnlySchema, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Property } from "../../api/schema/schema.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
 import type { Slot, Slots } from "../arguments/slots.js";
@@ -13,11 +13,11 @@ import type { EntryScope } from "../context.js";
 import { statedEnvelope } from "../envelope.js";
 import { type Inference, inferred } from "../inference.js";
 import type { BoundOperation, EditPlan } from "../server.js";
-import { bodyKey, identityOf, idSlot, requireKeys, takeSecondKey } from "./identity.js";
-import { fieldSlots, type Side } from "./keys.js";
+import { bodyKey, recordIdentityOf, idSlot, requireKeys, takeSecondKey } from "./identity.js";
+import { fieldSlots, type KeyedOperation } from "./keys.js";
 import { bindKeys, type FindOperation, statedRead } from "./merge-from.js";
 import { findRead, type FoundRead, hasSamePath } from "./reads.js";
-import { fieldsOf, RecordComparison, variantsIn } from "./record.js";
+import { recordFieldsOf, RecordComparison, variantsIn } from "./record.js";
 import { takesRecord, type Update, updateWith } from "./updates.js";
 
 /** An update is planned in two steps: before the entry's `args` are applied to the slots, and after. */
@@ -33,7 +33,7 @@ interface Editing {
 export function planEdit(
   scope: EntryScope,
   entry: ToolEntry,
-  write: Side & Slots,
+  write: KeyedOperation & Slots,
   find: FindOperation,
 ): Editing | undefined {
   const { planning } = scope;
@@ -60,7 +60,7 @@ export function planEdit(
 function editing(
   scope: EntryScope,
   entry: ToolEntry,
-  write: Side & Slots,
+  write: KeyedOperation & Slots,
   update: Update,
   found?: FoundRead,
 ): Editing {
@@ -81,7 +81,7 @@ function editing(
   const noteUnknown = (field: Property): void => {
     // Every entity of RuoYi and its forks has a map of query options, which is never stored or given back.
     const isOptions = field.name === "params" && fields.includes("createBy") && !resets;
-    if (!isOptions || fieldsOf(field.schema, schemas)) comparison.unknown(field);
+    if (!isOptions || recordFieldsOf(field.schema, schemas)) comparison.unknown(field);
   };
 
   // What the read supplies becomes optional, and the call fails if neither gives it.
@@ -138,7 +138,7 @@ function editing(
       within: read && found.within,
       fields,
       resets,
-      identity: read && filled(identityOf(write, found, keys.pairs, id, fills)),
+      identity: read && filled(recordIdentityOf(write, found, keys.pairs, id, fills)),
       creates: update.isUpsert && !idArgument ? "upsert" : isOwnAddress ? "put" : undefined,
       idArgument,
       innerKey: read && found.innerKey?.name,
@@ -165,13 +165,13 @@ function editing(
 
 /** The fields that a selective update still overwrites. Undefined when it replaces them all. */
 function resetsOf(
-  write: Side,
+  write: KeyedOperation,
   { replaces }: Update,
   read: FoundRead | undefined,
   schemas: NamedSchemas,
 ): string[] | undefined {
   const slots = fieldSlots(write);
-  const [only] = slots.length === 1 && !fieldsOf(slots[0]!.schema, schemas) ? slots : [];
+  const [only] = slots.length === 1 && !recordFieldsOf(slots[0]!.schema, schemas) ? slots : [];
   // A write that takes one value has no other to lose, and that of `/update-branch` is an option.
   const isOption =
     !read && /\/update-[^/]*$/.test(write.source.path) && only?.schema.kind === "string";
@@ -185,13 +185,13 @@ function resetsOf(
 }
 
 /** What a write with no read may empty. A body that is one argument is a union or an undescribed map. */
-function unreadFields(write: Side, schemas: NamedSchemas): Property[] {
+function unreadFields(write: KeyedOperation, schemas: NamedSchemas): Property[] {
   const whole = write.slots.find((slot) => slot.wireName === undefined && !slot.isAlternative);
   if (!whole) return fieldSlots(write).map((slot) => ({ ...slot, name: slot.wireName }));
   if (!sendsJson(write.source.body?.mediaType ?? "")) return [];
   const anyField = { name: ANY_FIELD, schema: whole.schema, required: false };
-  const described = fieldsOf(whole.schema, schemas);
-  return described?.filter(({ schema }) => !isReadOnly(schema, schemas)) ?? [anyField];
+  const described = recordFieldsOf(whole.schema, schemas);
+  return described?.filter(({ schema }) => !isReadOnlySchema(schema, schemas)) ?? [anyField];
 }
 
 /** Whether the manifest says that a field may be left out. Hiding one says so only beside `mergeFrom`. */
@@ -202,7 +202,7 @@ function isSettled({ args = {}, mergeFrom }: ToolEntry, path: string): boolean {
   });
 }
 
-function isAlwaysGiven(write: Side, path: string[]): boolean {
+function isAlwaysGiven(write: KeyedOperation, path: string[]): boolean {
   const slot = fieldSlots(write).find(({ wireName }) => wireName === path[0]);
   const isRequired = path.length === 1 && slot?.required && write.source.body?.required !== false;
   return Boolean(slot?.fixed ?? isRequired);

@@ -13,7 +13,7 @@ import {
   keyParameter,
   type Pairs,
   secondKey,
-  type Side,
+  type KeyedOperation,
   sourceOf,
 } from "./keys.js";
 import type { FoundRead } from "./reads.js";
@@ -22,7 +22,7 @@ type Overrides = NonNullable<ToolEntry["args"]>;
 
 /** Takes the body's copy of the id out of the slots and of `args`, since it follows the parameter. */
 export function takeSecondKey(
-  write: Side & Slots,
+  write: KeyedOperation & Slots,
   { handler }: ToolEntry,
   args: Overrides,
   schemas: NamedSchemas,
@@ -51,7 +51,7 @@ export function takeSecondKey(
 }
 
 /** Tells the runtime to copy the parameter into the body. */
-export function bodyKey(write: Side, second: Slot, schemas: NamedSchemas): Body["key"] {
+export function bodyKey(write: KeyedOperation, second: Slot, schemas: NamedSchemas): Body["key"] {
   const parameter = keyParameter(write);
   if (second.wireName === undefined || parameter?.wireName === undefined) return undefined;
   const [kind, given] = [second, parameter].map(({ schema }) => resolve(schema, schemas).kind);
@@ -60,13 +60,18 @@ export function bodyKey(write: Side, second: Slot, schemas: NamedSchemas): Body[
 }
 
 /** The field in which a call names the record, where no parameter does. */
-export function idSlot(write: Side, pairs?: Pairs, second?: Slot): Slot | undefined {
+export function idSlot(write: KeyedOperation, pairs?: Pairs, second?: Slot): Slot | undefined {
   const paired = [...(pairs?.values() ?? [])].find((slot) => isRecordField(slot, write.source));
   return paired ?? (second?.wireName === "id" ? undefined : idField(write));
 }
 
 /** Without its key the record cannot be read, and without `id` some services insert a new one. */
-export function requireKeys(write: Side, args: Overrides, pairs?: Pairs, id?: Slot): void {
+export function requireKeys(
+  write: KeyedOperation,
+  args: Overrides,
+  pairs?: Pairs,
+  id?: Slot,
+): void {
   const { source } = write;
   const keys = [...(pairs ?? [])].flatMap(([theirs, ours]) =>
     theirs.required || isRecordField(ours, source) || ours === keyParameter(write) ? [ours] : [],
@@ -79,8 +84,8 @@ export function requireKeys(write: Side, args: Overrides, pairs?: Pairs, id?: Sl
 }
 
 /** By field of the stored record, the argument that it must agree with. */
-export function identityOf(
-  write: Side,
+export function recordIdentityOf(
+  write: KeyedOperation,
   read: FoundRead,
   pairs: Pairs,
   id: Slot | undefined,

@@ -8,7 +8,7 @@ import type { ApiOperation } from "../../api/api.js";
 import type { Slot } from "../arguments/slots.js";
 import { segments } from "../words/words.js";
 
-export type Side = { source: ApiOperation; slots: readonly Slot[] };
+export type KeyedOperation = { source: ApiOperation; slots: readonly Slot[] };
 
 /** By slot of a read, the slot of the write that gives it its value. */
 export type Pairs = Map<Slot, Slot>;
@@ -44,7 +44,7 @@ function ownKeyKind(name = "", operation: ApiOperation): string | undefined {
 }
 
 /** The parameter in which a write names its record: the last in its path, or else an id in its query. */
-export function keyParameter({ source, slots }: Side): Slot | undefined {
+export function keyParameter({ source, slots }: KeyedOperation): Slot | undefined {
   const last = [...source.path.matchAll(/\{([^}]*)\}/g)].at(-1)?.[1];
   if (last !== undefined) return slots.find((it) => it.place === "path" && it.wireName === last);
   // A POST whose id is optional may create.
@@ -56,7 +56,7 @@ export function keyParameter({ source, slots }: Side): Slot | undefined {
 
 /** Which of a record's fields holds what the key parameter does. `isStrict` wants their names to show it. */
 export function keyField(
-  write: Side,
+  write: KeyedOperation,
   fields: readonly string[],
   isStrict = false,
 ): string | undefined {
@@ -76,7 +76,7 @@ export function keyField(
 }
 
 /** The body's field that repeats the key parameter. A name may differ from it, to rename the record. */
-export function secondKey(write: Side): Slot | undefined {
+export function secondKey(write: KeyedOperation): Slot | undefined {
   const fields = write.source.body ? fieldSlots(write) : [];
   const names = fields.map(({ wireName }) => wireName);
   const name = keyField(write, names);
@@ -89,7 +89,7 @@ export function secondKey(write: Side): Slot | undefined {
 }
 
 /** The record's own id among the fields that a write takes. */
-export function idField(write: Side): Slot | undefined {
+export function idField(write: KeyedOperation): Slot | undefined {
   const { source } = write;
   // `/system/user/profile` names its record by `userId`.
   const stems = subjectOf(source)
@@ -112,7 +112,11 @@ interface Keys {
 const PLACES: Slot["place"][] = ["path", "query", "body", "header", "cookie"];
 
 /** Pairs by name, and path parameters also by position. `stated` pairs are kept. */
-export function matchKeys(read: Side, write: Side, stated: Pairs = new Map()): Keys {
+export function matchKeys(
+  read: KeyedOperation,
+  write: KeyedOperation,
+  stated: Pairs = new Map(),
+): Keys {
   const pairs = new Map(stated);
   const named = ({ wireName, place }: Slot): Slot | undefined =>
     [place, ...PLACES]
@@ -154,7 +158,7 @@ export function isRecordField({ place }: Slot, write: ApiOperation): boolean {
   return place === (write.body ? "body" : "query");
 }
 
-export function fieldSlots({ slots, source }: Side): (Slot & { wireName: string })[] {
+export function fieldSlots({ slots, source }: KeyedOperation): (Slot & { wireName: string })[] {
   return slots.filter(
     (slot): slot is Slot & { wireName: string } =>
       slot.wireName !== undefined && isRecordField(slot, source),

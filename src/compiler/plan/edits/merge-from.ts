@@ -15,7 +15,7 @@ import {
   keyParameter,
   matchKeys,
   type Pairs,
-  type Side,
+  type KeyedOperation,
   sourceOf,
 } from "./keys.js";
 import { type FoundRead, givesList } from "./reads.js";
@@ -29,7 +29,7 @@ const at = ["mergeFrom"];
 export function statedRead(
   scope: EntryScope,
   mergeFrom: string | { operation: string },
-  side: Side,
+  side: KeyedOperation,
   envelope: Envelope | undefined,
   find: FindOperation,
 ): FoundRead | undefined {
@@ -87,7 +87,7 @@ export function statedRead(
 export function bindKeys(
   scope: EntryScope,
   { mergeFrom }: ToolEntry,
-  write: Side,
+  write: KeyedOperation,
   { source, origins }: BoundOperation,
   second?: Slot,
   innerKey?: Slot,

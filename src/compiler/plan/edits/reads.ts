@@ -18,10 +18,10 @@ import {
   matchKeys,
   type Pairs,
   pathBefore,
-  type Side,
+  type KeyedOperation,
   subjectOf,
 } from "./keys.js";
-import { fieldNamed, fieldsOf, recordFields } from "./record.js";
+import { fieldNamed, recordFieldsOf, recordFields } from "./record.js";
 
 /** A read of one record, and how the write's slots give its keys. */
 export interface FoundRead {
@@ -57,7 +57,11 @@ export function givesList(
   schemas: NamedSchemas,
 ): boolean {
   if (!reply.schema) return false;
-  const data = fieldNamed(fieldsOf(reply.schema, schemas) ?? [], envelope?.data ?? "", schemas);
+  const data = fieldNamed(
+    recordFieldsOf(reply.schema, schemas) ?? [],
+    envelope?.data ?? "",
+    schemas,
+  );
   const target = resolve(data ?? reply.schema, schemas);
   const forms =
     target.kind === "union" ? target.members.map((each) => resolve(each, schemas)) : [target];
@@ -73,7 +77,7 @@ export function hasSamePath(read: ApiOperation, write: ApiOperation): boolean {
 /** The reads whose path has the write's subject, and whose keys the write can give. A delete has them too. */
 export function recordReads(
   { api, schemas, settings }: Planning,
-  write: Side,
+  write: KeyedOperation,
   stated?: Envelope,
   subject = subjectOf(write.source),
 ): FoundRead[] {
@@ -91,7 +95,7 @@ export function recordReads(
 }
 
 /** A write that names its record by an id needs a read that does so too. `GET /user/info` gives the caller. */
-function findsOwnRecord({ source, keys }: FoundRead, write: Side): boolean {
+function findsOwnRecord({ source, keys }: FoundRead, write: KeyedOperation): boolean {
   const id = keyParameter(write) ?? idField(write);
   const given = [...keys.values()];
   if (!id || given.includes(id)) return true;
@@ -102,7 +106,7 @@ function findsOwnRecord({ source, keys }: FoundRead, write: Side): boolean {
 /** The read that gives most of what an update takes. */
 export function findRead(
   planning: Planning,
-  write: Side,
+  write: KeyedOperation,
   envelope?: Envelope,
 ): FoundRead | undefined {
   const whole = write.slots.find(({ wireName }) => wireName === undefined);
@@ -111,12 +115,16 @@ export function findRead(
   const innerKey = { ...whole, wireName: "id", required: false };
   const read = bestRead(planning, { ...write, slots: [...write.slots, innerKey] }, envelope);
   const theirs = [...(read?.keys ?? [])].find(([, ours]) => ours === innerKey)?.[0];
-  const hasId = fieldsOf(whole.schema, planning.schemas)?.some(({ name }) => name === "id");
+  const hasId = recordFieldsOf(whole.schema, planning.schemas)?.some(({ name }) => name === "id");
   if (!hasId) innerKey.wireName = theirs?.wireName ?? "id";
   return read && theirs ? { ...read, innerKey } : read;
 }
 
-function bestRead(planning: Planning, write: Side, envelope?: Envelope): FoundRead | undefined {
+function bestRead(
+  planning: Planning,
+  write: KeyedOperation,
+  envelope?: Envelope,
+): FoundRead | undefined {
   const { schemas } = planning;
   const id = idField(write);
   const taken = fieldSlots(write).filter((slot) => slot !== id);
@@ -164,7 +172,7 @@ function bestRead(planning: Planning, write: Side, envelope?: Envelope): FoundRe
 /** Whether a PUT to this subject takes the write's own type, which an undescribed read there then gives. */
 function isTakenAt({ api, schemas }: Planning, write: ApiOperation, subject: string[]): boolean {
   const typeOf = ({ body }: ApiOperation): string | undefined =>
-    (body && fieldsOf(body.schema, schemas))?.map(({ name }) => name).join();
+    (body && recordFieldsOf(body.schema, schemas))?.map(({ name }) => name).join();
   const isThere = (each: ApiOperation): boolean =>
     each.method === "PUT" && subjectOf(each).join() === subject.join();
   const type = typeOf(write);
@@ -181,7 +189,7 @@ function wrapped(read: FoundRead, taken: Slot[], schemas: NamedSchemas): FoundRe
   const share = (among: Property[]): number =>
     among.filter(({ name }) => isTaken(name)).length / taken.length;
   return fields.flatMap(({ name, schema }) => {
-    const inner = isTaken(name) ? [] : (fieldsOf(schema, schemas) ?? []);
+    const inner = isTaken(name) ? [] : (recordFieldsOf(schema, schemas) ?? []);
     const isRecord = share(inner) > 0.5 && share(beside) < 0.5;
     return isRecord ? [{ ...read, within: name, fields: [...inner, ...beside] }] : [];
   });

@@ -14,7 +14,7 @@ export function recordFields(
   envelope: Envelope | false | undefined,
   schemas: NamedSchemas,
 ): Property[] | undefined {
-  const fields = reply && fieldsOf(reply, schemas);
+  const fields = reply && recordFieldsOf(reply, schemas);
   if (!envelope || !fields?.some(({ name }) => name === envelope.field)) return fields;
   const { field, message, code, data, ignore = [] } = envelope;
   const wrapper = [field, message, code, data, ...ignore];
@@ -22,12 +22,12 @@ export function recordFields(
   const payload = fields.find(({ name }) => name === data);
   // A record may have a `code` or a `status` of its own.
   if (!payload) return fields.some(({ name }) => name === message) ? beside : fields;
-  const inside = fieldsOf(payload.schema, schemas);
+  const inside = recordFieldsOf(payload.schema, schemas);
   return inside && [...inside, ...beside];
 }
 
 /** The fields of an object, or of all the objects in a union. */
-export function fieldsOf(schema: Schema, schemas: NamedSchemas): Property[] | undefined {
+export function recordFieldsOf(schema: Schema, schemas: NamedSchemas): Property[] | undefined {
   const properties =
     objectView(schema, "reply", schemas)?.object.properties ?? branchesOf(schema, schemas)?.flat();
   return properties?.length ? properties : undefined;
@@ -53,7 +53,7 @@ function branchesOf(schema: Schema, schemas: NamedSchemas): Property[][] | undef
 /** The unions of objects in a record, outside its lists. */
 export function variantsIn(schema: Schema, schemas: NamedSchemas, path: string[] = []): Variants[] {
   if (path.length >= DEEPEST - 1) return [];
-  const inner = (fieldsOf(schema, schemas) ?? []).flatMap((field) =>
+  const inner = (recordFieldsOf(schema, schemas) ?? []).flatMap((field) =>
     variantsIn(field.schema, schemas, [...path, field.name]),
   );
   const branches = branchesOf(schema, schemas);
@@ -85,7 +85,9 @@ export function fieldNamed(
   const [first, ...rest] = name.split(".");
   if (whole || rest.length === 0) return whole?.schema;
   const parent = fields.find((each) => each.name === first);
-  return parent && fieldNamed(fieldsOf(parent.schema, schemas) ?? [], rest.join("."), schemas);
+  return (
+    parent && fieldNamed(recordFieldsOf(parent.schema, schemas) ?? [], rest.join("."), schemas)
+  );
 }
 
 /** Compares what a write takes with what a read gives, field by field. */
@@ -171,7 +173,7 @@ export class RecordComparison {
       this.#inside(target.items, source.items, path, within);
       return written;
     }
-    const stored = fieldsOf(read, this.#schemas);
+    const stored = recordFieldsOf(read, this.#schemas);
     const own = requestObject(target, this.#schemas)?.object.properties;
     if (target.kind !== "object" || !stored || !own) return written;
     this.noteExtras(target, stored, path);

@@ -1,6 +1,6 @@
 // Which writes update a record, and what becomes of the fields that they leave out.
 import { words } from "../../../base/case.js";
-import { chineseFor, hasUse, type Use } from "../../../base/lexicon/lexicon.js";
+import { chineseFor, hasUse, type WordUse } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
 import { singular } from "../../../base/singular.js";
 import { isFormType } from "../../../wire/media-type.js";
@@ -9,7 +9,14 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import { type Inference, inferred } from "../inference.js";
 import { idWords, segments } from "../words/words.js";
-import { fieldSlots, idField, isSingleton, keyParameter, type Side, subjectOf } from "./keys.js";
+import {
+  fieldSlots,
+  idField,
+  isSingleton,
+  keyParameter,
+  type KeyedOperation,
+  subjectOf,
+} from "./keys.js";
 import type { FoundRead } from "./reads.js";
 
 const [UPDATES, SAVES, CREATES, ACTS, SETTINGS] = (
@@ -50,14 +57,14 @@ export interface Update {
   isUpsert?: boolean;
 }
 
-export function takesRecord(write: Side, schemas: NamedSchemas): boolean {
+export function takesRecord(write: KeyedOperation, schemas: NamedSchemas): boolean {
   const { body } = write.source;
   const kind = body ? resolve(body.schema, schemas).kind : "";
   return fieldSlots(write).length > 0 || ["object", "any", "union"].includes(kind);
 }
 
 /** As `updateOf`, once the write's slots and its read are known. */
-export function updateWith(api: Api, write: Side, read?: FoundRead): Update | undefined {
+export function updateWith(api: Api, write: KeyedOperation, read?: FoundRead): Update | undefined {
   const { source } = write;
   const isReadBack = read?.fields && subjectOf(read.source).join() === subjectOf(source).join();
   const update = updateOf(api, source, isReadBack);
@@ -124,7 +131,7 @@ function leadingWord(write: ApiOperation): string {
 }
 
 /** Whether its name, its path or its summary has one of these as its verb. */
-function names(write: ApiOperation, use: Use): boolean {
+function names(write: ApiOperation, use: WordUse): boolean {
   const [id, last] = [idWords(write), segments(write).at(-1) ?? []];
   // `POST /updates/{id}` and `createUpdate` name a record, while `userUpdate` and `addOrEdit` name a deed.
   const trailing = [id, last].map((name) =>

@@ -8,7 +8,7 @@ import {
   chineseFor,
   hasUse,
   isChinese,
-  type Use,
+  type WordUse,
   usesUnder,
   wordsFor,
 } from "../../../base/lexicon/lexicon.js";
@@ -30,15 +30,15 @@ export interface Act {
 }
 
 // prettier-ignore
-const VERBS: Use[] = [
+const VERBS: WordUse[] = [
   "act.query", "act.look", "act.edit", "act.make", "act.carryOut", "act.move", "act.other",
   "act.delete", "act.clear", "act.pay", "act.end", "act.cancel", "act.grant", "act.switch",
   "act.assign", "act.renew", "act.receive",
 ];
 /** Words that are as often nouns: 登录日志 and "refund reason" do nothing. */
-const VERBS_BY_PLACE: Use[] = ["act.payOrPayment", "act.session"];
+const VERBS_BY_PLACE: WordUse[] = ["act.payOrPayment", "act.session"];
 // prettier-ignore
-const DEEDS: Use[] = [
+const DEEDS: WordUse[] = [
   "act.delete", "act.pay", "act.payOrPayment", "act.end", "act.cancel", "act.grant", "act.switch",
   "act.renew",
 ];

@@ -1,7 +1,7 @@
 // Why the user must agree to a call, by what its operation says that it does.
 
 import type { ApiOperation } from "../../api/api.js";
-import { hasUse, type Use } from "../../../base/lexicon/lexicon.js";
+import { hasUse, type WordUse } from "../../../base/lexicon/lexicon.js";
 import { clip } from "../../../base/line.js";
 import type { Hazard } from "../../../contract/catalog.js";
 import type { Evidence } from "../inference.js";
@@ -82,7 +82,7 @@ function movesMoney({ verb = "", noun = "", context }: Act): boolean {
 }
 
 function changesAccess({ verb, noun, context }: Act): boolean {
-  const has = (use: Use): boolean => context.some((word) => hasUse(word, use));
+  const has = (use: WordUse): boolean => context.some((word) => hasUse(word, use));
   const before = context.at(-1);
   // "Create an invite link" gives access, and "Share a note" does not.
   if (noun === "link" && (hasUse(verb, "act.grant") || hasUse(before, "act.grant"))) return true;

@@ -1,5 +1,5 @@
 import { type ApiOperation, explainEvidence } from "../../api/api.js";
-import { pathOf } from "../../api/selector.js";
+import { routePathOf } from "../../api/selector.js";
 import { words } from "../../../base/case.js";
 import { memoize } from "../../../base/lazy.js";
 import { chineseFor, hasUse } from "../../../base/lexicon/lexicon.js";
@@ -104,7 +104,7 @@ function actNamed(operation: ApiOperation): string | undefined {
   if (hasViewWord(operation)) return undefined;
   const [id, last] = [idWords(operation), lastSegment(operation)];
   const summary = operation.summary ?? "";
-  const lastWritten = pathOf(operation.route)
+  const lastWritten = routePathOf(operation.route)
     .split("/")
     .findLast((part) => !part.startsWith("{"));
   const opening = /^[a-z]+/i.exec(summary)?.[0].toLowerCase();
@@ -147,7 +147,7 @@ function hasViewWord(operation: ApiOperation): boolean {
 
 /** The words of the last path segment that is not a parameter, as they are written. */
 function lastSegment({ route }: ApiOperation): string[] {
-  const parts = pathOf(route)
+  const parts = routePathOf(route)
     .split("/")
     .map((part) => words(part.replace(/\{[^}]*\}/g, " ")));
   return parts.findLast((part) => part.length > 0) ?? [];

@@ -5,7 +5,7 @@ import { resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { snakeCase } from "../../../base/case.js";
 import { memoizeByText } from "../../../base/lazy.js";
-import { hasUse, type Use, wordsFor } from "../../../base/lexicon/lexicon.js";
+import { hasUse, type WordUse, wordsFor } from "../../../base/lexicon/lexicon.js";
 import { singular } from "../../../base/singular.js";
 import type { Hazard, Trigger } from "../../../contract/catalog.js";
 import type { BoundOperation } from "../server.js";
@@ -105,7 +105,7 @@ export function triggersOf(operation: BoundOperation, schemas: NamedSchemas): Tr
 function holdsAccess(name: string, schema: Schema, operation: ApiOperation): boolean {
   const bare = name.replace(/^(?:is|new)(?=[A-Z_])/, "");
   const { noun, context = [] } = actsInName(bare)[0] ?? {};
-  const isAbout = (...uses: Use[]): boolean =>
+  const isAbout = (...uses: WordUse[]): boolean =>
     actsOf(operation).some((act) => hasUse(act.noun, ...uses));
   // These mostly name a thing or a setting.
   if (/^(?:key|token|protection)$/.test(noun ?? "")) return false;

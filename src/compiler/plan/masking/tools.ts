@@ -1,7 +1,7 @@
 import { isFields } from "../../../base/fields.js";
 import type { JsonSchema, Redaction } from "../../../contract/catalog.js";
 import { NameRules, simplify } from "../../../wire/field-names.js";
-import { snakeCase } from "../../../wire/private-names.js";
+import { comparableName } from "../../../wire/private-names.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { BoundOperation, ToolPlan } from "../server.js";
@@ -95,7 +95,7 @@ function issuedSecrets(
   if (!operation || handler || operation.source.method === "DELETE") return undefined;
   const subject = subjectOf(operation);
   const { description = "", summary = "", method, path } = operation.source;
-  const isSecret = SECRET.test(subject) && !WORKING.test(snakeCase(path));
+  const isSecret = SECRET.test(subject) && !WORKING.test(comparableName(path));
   const fields = operation.reply ? valuesIn(operation.reply, schemas) : [];
   const replied = fields.map(({ name }) => name);
   const texts = [summary, description, ...fields.map(({ schema }) => schema.description)];
@@ -107,7 +107,8 @@ function issuedSecrets(
 
   const namesSecret = (name: string): boolean =>
     builtIn.find(name)?.kind === "secret"
-      ? !WORKING.test(snakeCase(name)) && (isSecret || isShownOnce || KEPT.test(snakeCase(name)))
+      ? !WORKING.test(comparableName(name)) &&
+        (isSecret || isShownOnce || KEPT.test(comparableName(name)))
       : isSecret && !OPEN_KEY.test(subject) && PLAIN_NAME.test(simplify(name));
   const given = valuesIn(operation.input, schemas)
     .map(({ name }) => name)
@@ -135,7 +136,7 @@ function issuedSecrets(
 /** What an operation makes, by its path: `api_keys` of `POST /api-keys/{id}/rotate`. */
 function subjectOf({ source: { path, method, summary = "" } }: BoundOperation): string {
   const segments = path.split(/[/:]/).filter((each) => each !== "" && !each.startsWith("{"));
-  const ending = snakeCase(segments.slice(-2).join("_"));
+  const ending = comparableName(segments.slice(-2).join("_"));
   const nouns = ending.replace(ISSUING, "_").replace(/^_+|_+$/g, "");
   // `PUT /keys/{id}` edits a key, unless a verb says otherwise.
   const isMaking = nouns !== ending || (method === "POST" && !path.endsWith("}"));
@@ -150,7 +151,7 @@ function valuesIn(schema: Schema, schemas: NamedSchemas, depth = 0): SchemaField
     objectView(resolve(schema, schemas), "reply", schemas)?.object.properties ?? [];
   return properties.flatMap(({ name, schema: inner }) => {
     if (holdsValue(resolve(inner, schemas))) return { name, schema: inner };
-    const isWrapper = properties.length <= 4 || SECRET.test(snakeCase(name));
+    const isWrapper = properties.length <= 4 || SECRET.test(comparableName(name));
     return depth === 0 && isWrapper ? valuesIn(inner, schemas, 1) : [];
   });
 }

@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../../api/api.js";
-import { pathOf } from "../../api/selector.js";
+import { routePathOf } from "../../api/selector.js";
 import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../../base/case.js";
 import { groupBy, sortedBy } from "../../../base/order.js";
@@ -138,7 +138,7 @@ export function nameOperations(
 
   for (const operation of bases.keys()) {
     if (names.has(operation.route)) continue;
-    const whole = [methodVerb(operation), ...words(pathOf(operation.route))];
+    const whole = [methodVerb(operation), ...words(routePathOf(operation.route))];
     let name = fit(prefix, whole, []);
     for (let count = 2; taken.has(name); count++) name = fit(prefix, whole, [String(count)]);
     assign(operation, name);

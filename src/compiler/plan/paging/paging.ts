@@ -25,11 +25,11 @@ import { isClearWrite } from "../effects/effects.js";
 import {
   type RequestField,
   requestFields,
-  firstOf,
+  firstPageOf,
   rolesOf,
   sizeToAsk,
   replyFields,
-  type Roles,
+  type PagingRoles,
 } from "./roles.js";
 
 export interface Pageable {
@@ -94,7 +94,7 @@ export function planPaging(
     incomplete(["paging", "size"], message, "Add `sizeArgument`.");
   }
   checkPaths(scope, own, reply);
-  const first = isCounted && argument ? firstOf(argument) : undefined;
+  const first = isCounted && argument ? firstPageOf(argument) : undefined;
   return {
     by,
     argument: argument && pathTo(argument),
@@ -125,7 +125,7 @@ function pathTo({ keys }: RequestField): ArgumentPath {
 function wayOf(
   argument: RequestField | undefined,
   next: string | undefined,
-  roles: Roles,
+  roles: PagingRoles,
 ): Paging["by"] | undefined {
   if (!argument) return undefined;
   if (next !== undefined) return "cursor";
@@ -199,7 +199,7 @@ interface Detected extends Pick<Paging, "by" | "items" | "next"> {
 
 interface Clues extends Pick<Pageable, "reply" | "isRead"> {
   request: readonly RequestField[];
-  roles: Roles;
+  roles: PagingRoles;
   headers: readonly string[];
   schemas: NamedSchemas;
 }
@@ -268,7 +268,7 @@ function chooseWay(
 }
 
 /** A bare `since` or `after` may be a time that the spec does not describe. */
-function takesId({ names, description }: RequestField, { size }: Roles): boolean {
+function takesId({ names, description }: RequestField, { size }: PagingRoles): boolean {
   const isClear = names.some((name) => /id$|start/.test(name)) || /\bid\b/i.test(description);
   return isClear || (size !== undefined && names.includes("after"));
 }

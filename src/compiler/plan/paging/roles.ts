@@ -119,7 +119,7 @@ const TIME_OFFSET =
 /** The surest first. */
 const SIZES = [NAMES.size, NAMES.limit, WEAK.size];
 
-export interface Roles {
+export interface PagingRoles {
   page?: RequestField;
   offset?: RequestField;
   cursor?: RequestField;
@@ -139,7 +139,7 @@ function mayCount({ schema }: RequestField): boolean {
   return schema.kind === "number" || schema.kind === "any" || schema.kind === "union";
 }
 
-export function rolesOf(given: readonly RequestField[]): Roles {
+export function rolesOf(given: readonly RequestField[]): PagingRoles {
   // Of two ways to page, the one that is not deprecated comes first.
   const fields = given.toSorted((a, b) => +!!a.schema.deprecated - +!!b.schema.deprecated);
   const counts = fields.filter((field) => mayCount(field) && !TIME_OFFSET.test(field.description));
@@ -191,7 +191,7 @@ export function rolesOf(given: readonly RequestField[]): Roles {
 }
 
 /** The number that a count starts from. The schema decides, and a spec's prose only where that leaves it open. */
-export function firstOf({ schema, description }: RequestField): number | undefined {
+export function firstPageOf({ schema, description }: RequestField): number | undefined {
   const minimum = schema.kind === "number" ? schema.minimum : undefined;
   const usual = Number(schema.default ?? Number.NaN);
   if (minimum === 1) return 1;

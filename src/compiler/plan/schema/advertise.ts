@@ -2,7 +2,7 @@ import { type Outline, printOutline } from "../../../base/outline.js";
 import type { Dates } from "../../../contract/api-settings.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
 import { fitForHosts } from "../../../wire/host-schema/fit.js";
-import type { Source } from "../../../wire/host-schema/render.js";
+import type { SchemaSource } from "../../../wire/host-schema/render.js";
 import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema } from "../../api/schema/schema.js";
 import { toJsonSchema } from "./json-schema.js";
@@ -14,7 +14,7 @@ export class Advertiser {
   readonly #converted = new Map<string, JsonSchema>();
   readonly #outlines = new Map<string, string | undefined>();
   /** What is rendered is remembered for each source. */
-  readonly #sources = new Map<Dates | undefined, Source>();
+  readonly #sources = new Map<Dates | undefined, SchemaSource>();
 
   constructor(named: NamedSchemas) {
     this.#named = named;

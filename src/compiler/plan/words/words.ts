@@ -1,5 +1,5 @@
 import type { ApiOperation } from "../../api/api.js";
-import { pathOf } from "../../api/selector.js";
+import { routePathOf } from "../../api/selector.js";
 import { words } from "../../../base/case.js";
 import { translatePath } from "../../../base/lexicon/lexicon.js";
 import { memoize } from "../../../base/lazy.js";
@@ -10,7 +10,7 @@ const BOILERPLATE = /^(api|apis|rest|v\d+\w*|json|do)$/;
 
 /** The operationId's words, without the suffixes that frameworks add. Empty for an opaque id. */
 export const idWords = memoize(({ operationId = "", method, route }: ApiOperation): string[] => {
-  const fastApiSuffix = `${pathOf(route).replace(/\W/g, "_")}_${method.toLowerCase()}`;
+  const fastApiSuffix = `${routePathOf(route).replace(/\W/g, "_")}_${method.toLowerCase()}`;
   const id = (
     operationId.endsWith(fastApiSuffix) ? operationId.slice(0, -fastApiSuffix.length) : operationId
   )
@@ -28,7 +28,7 @@ export const idWords = memoize(({ operationId = "", method, route }: ApiOperatio
 
 /** The route's path, less any address that an export left before it. */
 export function namingPath({ route, path }: ApiOperation): string {
-  return route.endsWith(path) && path !== "/" ? path : pathOf(route);
+  return route.endsWith(path) && path !== "/" ? path : routePathOf(route);
 }
 
 /** Every word of the path outside its parameters. */

@@ -24,7 +24,7 @@ const Read = Execute.extend({
 
 /** Zod compiles a schema on its first use. */
 export function warmExecutors(): void {
-  checkArguments(Read, { name: "" });
+  checkBuiltInArguments(Read, { name: "" });
 }
 
 /** An executor's call becomes the named tool's own, in its checks and in the log. */
@@ -34,13 +34,14 @@ export async function resolveExecutor(
   args: Arguments,
   caller: Caller,
 ): Promise<ToolCall> {
-  const given: z.output<typeof Read> = checkArguments(
+  const given: z.output<typeof Read> = checkBuiltInArguments(
     executor.name === "call_write_tool" ? Execute : Read,
     args,
   );
   const listing = await findTool(options.registry, given.name, caller);
   // `allPages` would repeat a write, and a bad filter would fail after it.
-  if (executor.uncut && !listing.definition.annotations.readOnlyHint) checkArguments(Execute, args);
+  if (executor.uncut && !listing.definition.annotations.readOnlyHint)
+    checkBuiltInArguments(Execute, args);
   const select = given.select ?? undefined;
   // Zod's copy has lost any key named `__proto__`, so the original is used unless it was JSON text.
   const original = args.arguments as Arguments | string | undefined;
@@ -56,7 +57,7 @@ export async function resolveExecutor(
   };
 }
 
-export function checkArguments<Schema extends z.ZodType>(
+export function checkBuiltInArguments<Schema extends z.ZodType>(
   schema: Schema,
   args: Arguments,
 ): z.output<Schema> {

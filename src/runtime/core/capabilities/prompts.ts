@@ -6,7 +6,7 @@ import type { Part } from "../../base/content.js";
 import { FALLBACK_NOTE, type Outcome, readableOf, toPart } from "../../shape/outcome.js";
 import { maskOutcome } from "../../shape/shape.js";
 import type { Restrictions } from "../authorise.js";
-import type { Arguments, Call } from "../call.js";
+import type { Arguments, CallState } from "../call.js";
 import type { Capability } from "../capability.js";
 import type { Runner } from "../runner.js";
 import { checkHandled, checkInput, checkOperation } from "../validate.js";
@@ -47,7 +47,7 @@ export function promptCapability(prompt: Prompt, options: PromptOptions): Capabi
     async load() {
       const source = await sourceOf(prompt);
       const { operation } = source;
-      const admitted = ({ masking, args }: Call): Arguments =>
+      const admitted = ({ masking, args }: CallState): Arguments =>
         masking.admit(args, { operation, entry: prompt });
       return {
         operation,
@@ -62,7 +62,7 @@ export function promptCapability(prompt: Prompt, options: PromptOptions): Capabi
 }
 
 async function run(
-  call: Call,
+  call: CallState,
   source: PromptSource,
   args: Arguments,
   options: PromptOptions,
@@ -104,7 +104,7 @@ function findEmbedded(
 
 async function fill(
   runner: Runner,
-  call: Call,
+  call: CallState,
   source: PromptSource,
   args: Arguments,
 ): Promise<Message[]> {
@@ -125,20 +125,20 @@ async function fill(
   const masker = masking.masker("result");
   const [reply] = parts;
   const values = { ...masker.mask(args), ...(reply && { data: readableOf(reply) }) };
-  const { render } = await import("./template.js");
+  const { renderMessage } = await import("./template.js");
   return [
     ...fallbackNote(outcome),
     // A template cannot show a binary, so it goes beside the text.
     ...parts.flatMap((part): Message[] => (part.kind === "binary" ? [{ role: "user", part }] : [])),
     ...(source.messages ?? []).map((message) =>
-      say(masker.maskValues(render(message, values)), message.role),
+      say(masker.maskValues(renderMessage(message, values)), message.role),
     ),
   ];
 }
 
 async function handle(
   runner: Runner,
-  call: Call,
+  call: CallState,
   source: Handled,
   args: Arguments,
 ): Promise<Message[]> {

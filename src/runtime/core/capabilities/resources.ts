@@ -3,10 +3,10 @@ import type { Resource, ResourceSource } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
 import type { Part } from "../../base/content.js";
-import { FALLBACK_NOTE, type Outcome, textOf, toParts } from "../../shape/outcome.js";
+import { FALLBACK_NOTE, type Outcome, partText, toParts } from "../../shape/outcome.js";
 import { maskOutcome } from "../../shape/shape.js";
 import { type Restrictions, authorise } from "../authorise.js";
-import type { Arguments, Call } from "../call.js";
+import type { Arguments, CallState } from "../call.js";
 import type { Capability } from "../capability.js";
 import type { Platform } from "../platform.js";
 import type { Runner } from "../runner.js";
@@ -74,7 +74,7 @@ export class Resources {
   }
 
   /** Reads a resource as part of a prompt's call, behind the resource's own guards. */
-  async embed(call: Call, found: FoundResource, restrictions: Restrictions): Promise<Outcome> {
+  async embed(call: CallState, found: FoundResource, restrictions: Restrictions): Promise<Outcome> {
     const { resource, args } = found;
     call.masking.observe(args);
     const source = await sourceOf(resource);
@@ -87,7 +87,12 @@ export class Resources {
     return outcome;
   }
 
-  #read(call: Call, source: ResourceSource, resource: Resource, args: Arguments): Promise<Outcome> {
+  #read(
+    call: CallState,
+    source: ResourceSource,
+    resource: Resource,
+    args: Arguments,
+  ): Promise<Outcome> {
     return this.#runner.withFallback(call, async () => {
       if ("text" in source) return { parts: [{ kind: "text", text: source.text }] };
       if ("file" in source)
@@ -100,14 +105,14 @@ export class Resources {
   }
 }
 
-function validate({ masking }: Call, source: ResourceSource, args: Arguments): Arguments {
+function validate({ masking }: CallState, source: ResourceSource, args: Arguments): Arguments {
   if ("handler" in source) return checkHandled(masking, source, args);
   return "operation" in source ? checkOperation(masking, source.operation, args) : args;
 }
 
 /** Masks what was read, with all that the call has seen by now. */
 export async function toDocument(
-  { masking }: Call,
+  { masking }: CallState,
   found: FoundResource,
   outcome: Outcome,
 ): Promise<Document> {
@@ -146,6 +151,6 @@ function markedAsFallback(part: Part, fallback: Fallback): Part {
   }
   return {
     ...part,
-    text: `${FALLBACK_NOTE} ${fallback.code}: ${fallback.error}\n\n${textOf(part)}`,
+    text: `${FALLBACK_NOTE} ${fallback.code}: ${fallback.error}\n\n${partText(part)}`,
   };
 }

@@ -2,7 +2,7 @@ import type { Identity } from "../../base/caller.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Disk, FileLink } from "../../shape/oversize.js";
 import { type Shaped, type Shaping, shapeResult } from "../../shape/shape.js";
-import type { Call, Wanted } from "../call.js";
+import type { CallState, Wanted } from "../call.js";
 import type { Feature } from "../feature.js";
 import type { Platform } from "../platform.js";
 import type { Downloads } from "./downloads.js";
@@ -10,7 +10,7 @@ import type { ToolRegistry } from "./tool-registry.js";
 
 /** Passes a call's outcome through the one stage that masks, filters and cuts. */
 export type Shaper = (
-  call: Call,
+  call: CallState,
   outcome: Outcome,
   asked: Pick<Shaping, "definition" | "isExecuted" | "isScript"> & { wanted?: Wanted },
 ) => Promise<Shaped>;

@@ -41,6 +41,9 @@ const compiled = memoize(({ template }: { template: string }) =>
 );
 
 /** Renders in one pass, so that braces in a value stay text. An absent value renders as nothing. */
-export function render(message: { template: string }, values: Record<string, unknown>): string {
+export function renderMessage(
+  message: { template: string },
+  values: Record<string, unknown>,
+): string {
   return compiled(message)(values);
 }

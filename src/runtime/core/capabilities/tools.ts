@@ -2,7 +2,7 @@ import type { HandlerTool, ToolListing } from "../../../contract/catalog.js";
 import { ToolError } from "../../../base/errors.js";
 import { type Outcome, toParts } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
-import type { Arguments, Call, Wanted } from "../call.js";
+import type { Arguments, CallState, Wanted } from "../call.js";
 import type { Capability } from "../capability.js";
 import type { Runner } from "../runner.js";
 import { checkHandled, checkOperation } from "../validate.js";
@@ -25,7 +25,7 @@ export function toolCapabilities(
   shape: Shaper,
 ): ToolCapabilities {
   async function handle(
-    call: Call,
+    call: CallState,
     tool: HandlerTool,
     args: Arguments,
     readOnly: boolean,
@@ -39,7 +39,7 @@ export function toolCapabilities(
     return { parts: toParts(value), select: tool.select, headers, isHandled: true };
   }
 
-  async function rethrow(error: unknown, listing: ToolListing, call: Call): Promise<never> {
+  async function rethrow(error: unknown, listing: ToolListing, call: CallState): Promise<never> {
     if (!(error instanceof ToolError) || error.code !== "NOT_FOUND" || error.hint) throw error;
     throw await withLookupHint(error, listing, registry, call.identity.caller);
   }

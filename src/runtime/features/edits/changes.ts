@@ -3,7 +3,7 @@ import { wordsInAnyScript } from "../../../base/case.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Notes } from "../../../contract/notes.js";
 import { type EditShape, isCheckedId, replacesStored } from "../../../wire/request/merge.js";
-import { plainText } from "../../../wire/request/text.js";
+import { scalarText } from "../../../wire/request/text.js";
 import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
 
 /** The names, as words, of what a service itself changes with each write. */
@@ -27,7 +27,7 @@ export function changesOf(
     const old = valueAt(stored, name);
     const below = [...path, name];
     if (!isFields(old) || !isFields(next) || replacesStored(edit, below, old, next))
-      return plainText(old) === plainText(next) && old !== undefined ? [] : [[name, old, next]];
+      return scalarText(old) === scalarText(next) && old !== undefined ? [] : [[name, old, next]];
     const { before, after } = changesOf(edit, old, next, below);
     return Object.keys(after).length > 0 ? [[name, before, after]] : [];
   });
@@ -85,7 +85,7 @@ function isBookkeeping(name: string): boolean {
 
 /** Whether a time says when something last happened. An appointment that moved is a change. */
 function isStamped(name: string, value: unknown): boolean {
-  const text = plainText(value);
+  const text = scalarText(value);
   if (/ed_?(?:at|on|time|date)$|^last/i.test(name)) return DATE.test(text) || EPOCH.test(text);
   const time = EPOCH.test(text) ? Number(text.padEnd(13, "0")) : Date.parse(text);
   return /(?:At|_at|Time|_time)$/.test(name) && Math.abs(time - Date.now()) < DAY_MS;
@@ -107,7 +107,7 @@ function isShown(edit: EditShape, path: string[], was: unknown, is: unknown): bo
 
 /** A service may store a value in its own form: trimmed, in another case or in another time zone. */
 function took(wanted: unknown, was: unknown, is: unknown): boolean {
-  const [asked, stored] = [plainText(wanted), plainText(is)];
+  const [asked, stored] = [scalarText(wanted), scalarText(is)];
   if (holds(is, wanted) || asked.trim() === stored) return true;
   if (isSame(was, is) || isEmpty(is)) return false;
   const isDate = DATE.test(asked) && (DATE.test(stored) || EPOCH.test(stored));
@@ -121,7 +121,7 @@ function holds(stored: unknown, asked: unknown): boolean {
   if (!isFields(asked) || !isFields(stored)) return isSame(stored, asked);
   return Object.entries(asked).every(([name, value]) => {
     const member = own(stored, name);
-    const isDate = DATE.test(plainText(value)) && !isEmpty(member);
+    const isDate = DATE.test(scalarText(value)) && !isEmpty(member);
     return member === undefined || isDate || holds(member, value);
   });
 }
@@ -141,7 +141,7 @@ function isSame(a: unknown, b: unknown): boolean {
   }
   if (Array.isArray(a) && Array.isArray(b)) return matchInAnyOrder(b, a, isSame);
   const [left = "", right = ""] = [a, b].map((value) =>
-    plainText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, "$1$2"),
+    scalarText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, "$1$2"),
   );
   if (left === right) return true;
   return DATE.test(left) && DATE.test(right) && Date.parse(left) === Date.parse(right);

@@ -1,17 +1,17 @@
+import { type Stored, keyValues, readRecord, foreignKey } from "../../core/stored-record.js";
 import { reworded, ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Edit, RecordRead } from "../../../contract/operation.js";
 import { routeOf } from "../../../wire/apis.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { ANY_FIELD, givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
-import { jsonText, plainText } from "../../../wire/request/text.js";
-import type { Call, ApiRequest, Send } from "../../core/call.js";
+import { jsonText, scalarText } from "../../../wire/request/text.js";
+import type { CallState, ApiRequest, Send } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { shrink } from "../../shape/shrink.js";
 import type { Reply } from "../../upstream/types.js";
 import { changesOf, editNote } from "./changes.js";
-import { foreignKey, keyValues, readRecord, type Stored } from "./stored-record.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 
@@ -37,7 +37,7 @@ interface Reviewed {
 
 /** Makes an update change only what it names: it reads the record, merges, writes and reads again. */
 export function edits(host: FeatureHost): Feature {
-  const reviewed = new WeakMap<Call, Reviewed>();
+  const reviewed = new WeakMap<CallState, Reviewed>();
   const queues = new Map<string, Promise<unknown>>();
   let ended = 0;
 
@@ -98,7 +98,7 @@ export function edits(host: FeatureHost): Feature {
       const update = async (): Promise<Reply> =>
         write(host, request, edit, await settle(request, edit), next);
       if (!edit.read) return update();
-      const keys = Object.values(keyValues(host, request, edit.arguments)).map(plainText);
+      const keys = Object.values(keyValues(host, request, edit.arguments)).map(scalarText);
       // A read that takes no argument gives each caller a record of their own.
       const owner = edit.arguments ? "" : request.call.identity.caller.id;
       return inTurn(JSON.stringify([routeOf(edit.read), keys, owner]), update);
@@ -242,7 +242,7 @@ function basisOf({ isNew, lost, before, after }: Preview): string {
 
 /** Values are shown as JSON, so that none can pass itself off as a line of the question. */
 function describe(
-  { masking }: Call,
+  { masking }: CallState,
   edit: Edit,
   { stored, lost, before, after }: Preview,
 ): string[] {

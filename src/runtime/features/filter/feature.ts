@@ -1,7 +1,7 @@
+import { isObject, type JsonObject } from "../../../base/json.js";
 import { ToolError } from "../../../base/errors.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { type Outline, printOutline } from "../../../base/outline.js";
-import { type JsonObject, isObject } from "../../shape/outcome.js";
 import { MIB, pause } from "../../base/memory.js";
 import { inputOf } from "../../shape/shape.js";
 import type { Feature } from "../../core/feature.js";

@@ -1,7 +1,7 @@
 // Finds the fields that a filter reads and that no row has. Reading a field is syntax in jq, and cannot
 // be redefined, so each `x.name` is rewritten as `(x | _field(...)).name`, which reports what it meets.
+import { isObject } from "../../../base/json.js";
 import { parseJson } from "../../../wire/long-numbers.js";
-import { isObject } from "../../shape/outcome.js";
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
 const QUOTED = String.raw`"(?:[^"\\]|\\[^(])*"`;

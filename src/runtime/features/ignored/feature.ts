@@ -11,9 +11,9 @@ import {
   pagingRoleOf,
 } from "../../../wire/paging-fields.js";
 import { argumentOf } from "../../../wire/request/arguments.js";
-import type { Call } from "../../core/call.js";
+import type { CallState } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
-import { schemaOf } from "../../schema/check.js";
+import { inputSchemaOf } from "../../schema/check.js";
 import { memberSchema, unwrap } from "../../schema/walk.js";
 import { type Filter, type Rows, isContradicted } from "./contradiction.js";
 
@@ -42,7 +42,7 @@ export function ignored(): Feature {
 /** The arguments of the query or the body that may be filters. */
 function filtersOf(operation: Operation, args: Fields): Filter[] {
   const { parameters = [], body, paging } = operation;
-  const schema = schemaOf(operation);
+  const schema = inputSchemaOf(operation);
   return Object.entries(args).flatMap(([argument, value]): Filter[] => {
     const parameter = parameters.find((each) => argumentOf(each) === argument);
     if (parameter ? parameter.in !== "query" : !body) return [];
@@ -71,7 +71,7 @@ function choicesOf(schema: z.core.$ZodType | undefined): unknown[] | undefined {
 const flattened = (row: Fields): Fields => ({ ...row, ...innerRecord(row) });
 
 /** A reply's list, or else the one record that it is. */
-function rowsOf(body: unknown, { paging, select }: Operation, { masking }: Call): Rows {
+function rowsOf(body: unknown, { paging, select }: Operation, { masking }: CallState): Rows {
   const fields = fieldsIn(body);
   const list = findList(fields, paging ? paging.items : undefined);
   const isList =

@@ -6,12 +6,12 @@ import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { readReply } from "../../upstream/reply/read.js";
-import type { Reader } from "../../upstream/sending.js";
+import type { ReplyReader } from "../../upstream/sending.js";
 import { awaitJob, isMonitored, type Received, statusRead } from "./job.js";
 
 /** Waits for the job that a 202, or a header such as `Operation-Location`, announces. */
 export function jobs({ platform, registry }: FeatureHost): Feature {
-  const receive: Reader<Received> = async (response, { route }) => ({
+  const receive: ReplyReader<Received> = async (response, { route }) => ({
     response,
     reply: await readReply(response, route, platform),
   });

@@ -1,9 +1,9 @@
 import { ToolError } from "../../../base/errors.js";
-import type { NameRules, Rule } from "../../../wire/field-names.js";
+import type { NameRules, NameRule } from "../../../wire/field-names.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Operation } from "../../../contract/operation.js";
 import { holdsServiceMask } from "../../../wire/service-masks.js";
-import { schemaOf } from "../../schema/check.js";
+import { inputSchemaOf } from "../../schema/check.js";
 import { MAX_DEPTH } from "./reading.js";
 import { type Opened, TOKEN, holdsMask, holdsWholeMask } from "./tokens.js";
 
@@ -148,7 +148,7 @@ export function restoreTokens(args: Fields, restoring: Restoring): Fields {
 
 /** A token holds text, so its value becomes a number again where the schema refuses that text. */
 function withNumbers(args: Fields, operation: Operation, numerals: Set<string>): Fields {
-  const refused = (schemaOf(operation).safeParse(args).error?.issues ?? [])
+  const refused = (inputSchemaOf(operation).safeParse(args).error?.issues ?? [])
     .filter(({ code }) => code === "invalid_type" || code === "invalid_union")
     .map(({ path }) => path.join(".").replace(/\.(\d+)/g, "[$1]"));
   return mapTexts(args, operation, ({ text, path }) =>
@@ -209,7 +209,7 @@ function storedTexts(record: unknown, steps: Step[]): string[] {
   return isWrapper ? at(record, rest) : at(record, steps);
 }
 
-function misplaced(path: string, { fields, detect, id, isBuiltIn }: Rule): ToolError {
+function misplaced(path: string, { fields, detect, id, isBuiltIn }: NameRule): ToolError {
   const places = isBuiltIn ? [id] : [...fields, ...(detect ? [`what ${detect} finds`] : [])];
   const way = isBuiltIn
     ? "lift the mask with `reveal`"

@@ -1,6 +1,6 @@
 import creditCardType from "credit-card-type";
 import type { Detector } from "../../../contract/catalog.js";
-import type { NameRules, Rule } from "../../../wire/field-names.js";
+import type { NameRules, NameRule } from "../../../wire/field-names.js";
 import type { Category } from "../../../wire/private-names.js";
 import { Found, type Hit } from "./reading.js";
 import { proves } from "./kinds.js";
@@ -115,7 +115,12 @@ const FORMS: Form[] = [
 export const FORM_CUE =
   /\d\d\d(?:-\d\d-\d{4}|[\d -]{14})|\$[\w-]{1,20}\$|(?:pbkdf2|scrypt|SHA-256)[_:$]|\{\w{3,7}\}[\w+/]{20}|PRIVATE KEY|eyJ|gh[opsur]_|_pat_|glpat-|xox.-|k_(?:live|test)_|whsec_|sk-\w|AIza|Bearer |Basic |:\/\/[^\s/@]*@/;
 
-function detect({ candidates, verify }: Detection, text: string, rule: Rule, hits: Hit[]): void {
+function detect(
+  { candidates, verify }: Detection,
+  text: string,
+  rule: NameRule,
+  hits: Hit[],
+): void {
   for (let from = 0; ;) {
     candidates.lastIndex = from;
     const match = candidates.exec(text);

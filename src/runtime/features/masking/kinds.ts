@@ -4,7 +4,7 @@
 import { spaceWords } from "../../../base/case.js";
 import { lazy } from "../../../base/lazy.js";
 import type { Match } from "../../../wire/field-names.js";
-import type { Kind } from "../../../wire/private-names.js";
+import type { PrivateKind } from "../../../wire/private-names.js";
 
 /** How well a text suits a kind of value. */
 export const Fit = { label: -1, unknown: 0, possible: 1, clear: 2 } as const;
@@ -42,10 +42,10 @@ export function narrowed(text: string): string {
 const segmenter = lazy(() => new Intl.Segmenter("zh", { granularity: "word" }));
 
 /** The words of Chinese text, by the platform's dictionary. It splits most names into characters. */
-export const wordsOf = (text: string): string[] =>
+export const spacedWords = (text: string): string[] =>
   Array.from(segmenter().segment(text), ({ segment }) => segment);
 
-const isWord = (text: string): boolean => text.length > 1 && wordsOf(text).length === 1;
+const isWord = (text: string): boolean => text.length > 1 && spacedWords(text).length === 1;
 
 export const countDigits = (text: string): number => text.replace(/\D/g, "").length;
 
@@ -65,7 +65,7 @@ export function bare(text: string): string {
     .replace(/(?<=^\p{sc=Han}) {1,2}(?=\p{sc=Han}$)/u, "");
 }
 
-export function fit(written: string | undefined, kind: Kind): number {
+export function fit(written: string | undefined, kind: PrivateKind): number {
   const text = bare(written?.slice(0, MAX_VALUE_LENGTH) ?? "");
   if (text === "" || isPlaceholder(text)) return Fit.unknown;
   if (HAN_LABEL.test(text) || (text.length < 30 && isLatinLabel(text))) return Fit.label;
@@ -100,7 +100,7 @@ function personFit(text: string): number {
     return Fit.unknown;
   if (DOUBLE_SURNAME.test(text)) return Fit.clear;
   const isLikely =
-    FREQUENT_SURNAMES.includes(text.charAt(0)) || wordsOf(text).length === text.length;
+    FREQUENT_SURNAMES.includes(text.charAt(0)) || spacedWords(text).length === text.length;
   return isLikely && text.length < 4 ? Fit.clear : Fit.possible;
 }
 
@@ -119,7 +119,7 @@ function addressFit(text: string): number {
 export type Reach = "everywhere" | "outward" | "record";
 
 /** Undefined for a value that identifies nobody. `isPart` marks one part of a masked record. */
-export function reachOf(text: string, kind: Kind, isPart: boolean): Reach | undefined {
+export function reachOf(text: string, kind: PrivateKind, isPart: boolean): Reach | undefined {
   if (!identifies(text, kind, isPart)) return undefined;
   if (kind === "secret" || kind === "number" || EMAIL.test(text)) return "everywhere";
   if (kind === "date" || ANY_DATE.test(text)) return "record";
@@ -129,7 +129,7 @@ export function reachOf(text: string, kind: Kind, isPart: boolean): Reach | unde
   return /[ \p{sc=Han}]/u.test(text) ? "outward" : "record";
 }
 
-function identifies(text: string, kind: Kind, isPart: boolean): boolean {
+function identifies(text: string, kind: PrivateKind, isPart: boolean): boolean {
   if (text.length < 2 || isPlaceholder(text)) return false;
   const digits = countDigits(text);
   if (kind === "secret" || digits >= 7 || EMAIL.test(text)) return true;

@@ -1,11 +1,11 @@
 import {
   type Match,
   type NameRules,
-  type Verdict,
+  type NameVerdict,
   partOf,
   surer,
 } from "../../../wire/field-names.js";
-import { kindOf } from "../../../wire/private-names.js";
+import { privateKindOf } from "../../../wire/private-names.js";
 import type { Masker } from "../../base/masking.js";
 import {
   JsonField,
@@ -19,7 +19,13 @@ import {
 } from "./reading.js";
 import { proves } from "./kinds.js";
 import { MIN_RECURRING_NUMBER, Survey } from "./survey.js";
-import { type CallState, type Context, type Piece, TextMasker, piecesOf } from "./text-masker.js";
+import {
+  type CallState,
+  type TextContext,
+  type Piece,
+  TextMasker,
+  piecesOf,
+} from "./text-masker.js";
 import { MASK, WITHHELD } from "./tokens.js";
 
 /** A UUID or an id with a prefix, such as `iauth_1Nn…`, which points to another record. */
@@ -28,7 +34,7 @@ const PAGING_RECORD = /^_?(?:pag(?:e|ing|ination)(?:_?info)?|next|cursors?)$/i;
 const PAGING_FIELD = /^(?:has_?(?:more|next\w*)|is_?(?:last|truncated)|last_?page)$/i;
 
 /** Where a walk through a JSON value has got to. */
-interface Position extends Context {
+interface Position extends TextContext {
   survey: Survey;
   /** The walk only learns values, and changes nothing. */
   isLearning: boolean;
@@ -80,7 +86,11 @@ export class CallMasker implements Masker {
   *catchUp(except?: unknown): Work {
     const { seen, restored, results } = this.#call;
     for (const { value, rule } of restored.slice(this.#learned.restored)) {
-      const named = { text: value, rule, kind: kindOf(rule.fields[0] ?? rule.categories[0] ?? "") };
+      const named = {
+        text: value,
+        rule,
+        kind: privateKindOf(rule.fields[0] ?? rule.categories[0] ?? ""),
+      };
       this.texts.remember(
         { ...named, isPart: false },
         { document: restored, scope: undefined },
@@ -169,7 +179,7 @@ export class CallMasker implements Masker {
   }
 
   /** A field's neighbours may show that a name of a secret means something else here. */
-  #verdict(holder: object, key: string, value: unknown, { name = "" }: Position): Verdict {
+  #verdict(holder: object, key: string, value: unknown, { name = "" }: Position): NameVerdict {
     const verdict = this.#rules.judge(key);
     if ((key === "url" || key === "href") && !verdict)
       return /^(?:next|prev)/.test(name) || Object.values(holder).includes("next")
@@ -225,7 +235,7 @@ function enter(
   holder: object,
   name: string | undefined,
   value: unknown,
-  verdict: Verdict,
+  verdict: NameVerdict,
   label: Label | undefined,
 ): Position {
   let { scope, exempt } = at;

@@ -1,6 +1,6 @@
 // What a reader makes of a value: its fields, where each was written, and the stretches to hide.
-import type { Rule, Match } from "../../../wire/field-names.js";
-import { kindOf } from "../../../wire/private-names.js";
+import type { NameRule, Match } from "../../../wire/field-names.js";
+import { privateKindOf } from "../../../wire/private-names.js";
 import { MASK, WITHHELD } from "./tokens.js";
 
 /** A stretch of a text, from `start` up to `end`. */
@@ -92,7 +92,7 @@ export const Found = { byName: 0, byRecurring: 1, byShape: 2, inDoubt: 3 } as co
 /** A stretch of text to hide. */
 export interface Hit extends Span {
   found: number;
-  rule: Rule;
+  rule: NameRule;
   /** What it holds, decoded. It is absent for a whole record. */
   value?: string;
   /** It goes around the mask, where JSON had a bare value. */
@@ -129,12 +129,12 @@ export interface Label {
 }
 
 /** One value of a record, a list or a table. Every format is read into these. */
-export interface Field extends Label {
+export interface TextField extends Label {
   /** Its key, tag, attribute or parameter. */
   name?: string;
   /** Its value, decoded. A record or a list has `fields` instead. */
   text?: string;
-  fields?: Field[];
+  fields?: TextField[];
   isList?: boolean;
   /** Its format marks it as a heading, as `<th>` does. */
   isHeading?: boolean;
@@ -146,17 +146,17 @@ export interface Field extends Label {
   quoteAs?: (quote: string) => string;
 }
 
-export interface Table {
+export interface TextTable {
   /** A cell that spans rows or columns stands in each of its places. */
-  rows: Field[][];
+  rows: TextField[][];
   /** It may be no table at all, as with a sentence that has commas. */
-  isGuess?: (row: Field[]) => boolean;
+  isGuess?: (row: TextField[]) => boolean;
 }
 
 /** What a format's reader found in a text. */
-export interface Content {
-  fields: Field[];
-  tables: Table[];
+export interface TextContent {
+  fields: TextField[];
+  tables: TextTable[];
 }
 
 /** Work that pauses now and then, so that whoever runs it can let other calls go first. */
@@ -182,7 +182,7 @@ export class Unreadable extends Error {}
 export type Labels = Map<object, Record<string, Label>>;
 
 /** A JSON value as a field. Only the members that are looked at become fields too. */
-export class JsonField implements Field {
+export class JsonField implements TextField {
   readonly name: string | undefined;
   readonly text: string | undefined;
   readonly isList: boolean;
@@ -233,7 +233,7 @@ export interface Reading {
   text: string;
   hits: Hit[];
   values: NamedValue[];
-  inner: (Pick<Field, "isBare" | "quoteAs"> & { place: Excerpt; reading: Reading })[];
+  inner: (Pick<TextField, "isBare" | "quoteAs"> & { place: Excerpt; reading: Reading })[];
   /** What the whole text says, if it is base64. */
   encoded?: Reading;
   /** The rows or items of the lists in it. */
@@ -252,7 +252,7 @@ export const CLASSIFYING =
 
 /** The values in a masked field. A part's own name says best what kind it is. */
 export function* namedValues(
-  field: Field,
+  field: TextField,
   match: Match,
   isPart = false,
   depth = 0,
@@ -261,7 +261,7 @@ export function* namedValues(
   for (const each of (depth < MAX_DEPTH && field.fields) || []) {
     const { name = "value" } = each;
     if (CLASSIFYING.test(name)) continue;
-    const own = kindOf(name);
+    const own = privateKindOf(name);
     const isGeneric =
       own === "other" ||
       (match.kind === "address" && own === "person" && !/^name$|人|姓名/i.test(name));

@@ -5,8 +5,8 @@ import {
   partOf,
   surer,
 } from "../../../wire/field-names.js";
-import { snakeCase } from "../../../wire/private-names.js";
-import { type Field, type Work, finish } from "./reading.js";
+import { comparableName } from "../../../wire/private-names.js";
+import { type TextField, type Work, finish } from "./reading.js";
 import { Fit, fit, proves } from "./kinds.js";
 import { doubted, labelTable, markBeside, namedBy } from "./tables.js";
 
@@ -37,7 +37,7 @@ const MAX_COLUMNS = 1000;
 export const MAX_LABEL_DEPTH = 4;
 
 /** Marks each field of a record that a rule masks: by its own name, a label or a heading. */
-export function labelRecord(record: Field, rules: NameRules): void {
+export function labelRecord(record: TextField, rules: NameRules): void {
   const { name, fields } = record;
   const verdict = name === undefined ? undefined : rules.judge(name);
   const match = surer(record.match, typeof verdict === "object" ? verdict : undefined);
@@ -52,7 +52,7 @@ export function labelRecord(record: Field, rules: NameRules): void {
 }
 
 /** Takes back a mark that the field's value does not bear out. */
-export function checkProof(field: Field): void {
+export function checkProof(field: TextField): void {
   const { match, text } = field;
   if (!match?.proof) return;
   field.isInDoubt = false;
@@ -60,7 +60,7 @@ export function checkProof(field: Field): void {
 }
 
 /** Marks the members of a record or a list that another member labels or heads. */
-export function* labelMembers({ fields = [], isList }: Field, rules: NameRules): Work {
+export function* labelMembers({ fields = [], isList }: TextField, rules: NameRules): Work {
   if (isList) return yield* labelList(fields, rules);
   const key = fields.some(({ name }) => name === "kty") ? rules.find("privateKey") : undefined;
   for (const field of fields)
@@ -70,7 +70,7 @@ export function* labelMembers({ fields = [], isList }: Field, rules: NameRules):
 }
 
 /** The masked name that a field gives, itself or in a small object such as `{ coding: [{ display }] }`. */
-function labelIn(field: Field, rules: NameRules, depth = 1): Match | undefined {
+function labelIn(field: TextField, rules: NameRules, depth = 1): Match | undefined {
   const { fields } = field;
   if (!fields) return namedBy(field, rules);
   if (depth === MAX_LABEL_DEPTH || fields.length > SMALL) return undefined;
@@ -87,7 +87,7 @@ function labelIn(field: Field, rules: NameRules, depth = 1): Match | undefined {
 const LANGUAGE = /^(?:en|zh)(?:[_-]\w+)?$/;
 const isLabelKey = (name: string): boolean => NAMING_KEY.test(name) || TYPE_KEY.test(name);
 
-function labelPair(fields: Field[], rules: NameRules): void {
+function labelPair(fields: TextField[], rules: NameRules): void {
   for (const label of fields) {
     const { name } = label;
     if (name === undefined || (label.isList && !isLabelKey(name))) continue;
@@ -111,13 +111,18 @@ function asType(match: Match, key: string): Match {
 }
 
 /** A count is no phone number, name or address, and neither are words a number. */
-function couldBe({ text = "", isBare }: Field, { kind, rule }: Match): boolean {
+function couldBe({ text = "", isBare }: TextField, { kind, rule }: Match): boolean {
   if (kind === "secret" || (kind === "other" && rule.categories.length === 0)) return true;
   if (isBare && /^-?\d{1,4}$|^-?\d+\.\d+$/.test(text)) return kind === "date";
   return kind !== "number" || /\d/.test(text) || !/ |\p{sc=Han}{3}/u.test(text);
 }
 
-function valueOf(field: Field, match: Match, label: Field, count: number): Match | undefined {
+function valueOf(
+  field: TextField,
+  match: Match,
+  label: TextField,
+  count: number,
+): Match | undefined {
   const { name: labelKey = "" } = label;
   // An element's content has no name.
   const { name = "value", text } = field;
@@ -132,7 +137,7 @@ function valueOf(field: Field, match: Match, label: Field, count: number): Match
   const subject = TYPE_KEY.exec(labelKey)?.[1];
   if (subject && !name.startsWith(subject) && !/^(?:no|number|号码)$/.test(name)) return undefined;
   if (!isLabel) return undefined;
-  const isContent = CONTENT_KEY.test(snakeCase(name));
+  const isContent = CONTENT_KEY.test(comparableName(name));
   if (text === undefined) {
     // `change: { from, to }` holds nothing but values.
     const { fields = [] } = field;
@@ -142,7 +147,7 @@ function valueOf(field: Field, match: Match, label: Field, count: number): Match
   if (!isContent) {
     // Under any other name, it must plainly be such a value.
     const isPair = count === 2 && !isLabelKey(name) && (!match.proof || isLabelKey(labelKey));
-    const isOwn = OWN_NUMBER.test(name) || DESCRIPTIVE.test(snakeCase(name));
+    const isOwn = OWN_NUMBER.test(name) || DESCRIPTIVE.test(comparableName(name));
     const isNumber = kind === "number" && !isOwn && NAMING_KEY.test(labelKey) && count <= SMALL;
     return (isPair || isNumber) && fit(text, kind) === Fit.clear ? match : undefined;
   }
@@ -152,7 +157,7 @@ function valueOf(field: Field, match: Match, label: Field, count: number): Match
   return isText || fit(text, kind) > Fit.unknown ? match : undefined;
 }
 
-function* labelList(items: Field[], rules: NameRules): Work {
+function* labelList(items: TextField[], rules: NameRules): Work {
   const rows = items.flatMap((item) => (item.isList && item.fields ? [item.fields] : []));
   if (rows.length > 0) return yield* labelTable({ rows }, rules);
   const [first] = items;
@@ -171,7 +176,7 @@ function* labelList(items: Field[], rules: NameRules): Work {
 }
 
 /** The lists among some fields, and in the small objects among them. */
-function listsIn(fields: Field[], depth = 1): Field[] {
+function listsIn(fields: TextField[], depth = 1): TextField[] {
   return fields.flatMap((field) => {
     if (field.isList) return field;
     const { fields: inner = [] } = field;
@@ -183,7 +188,7 @@ function listsIn(fields: Field[], depth = 1): Field[] {
  * Columns that are declared apart from their rows: as names, as records such as `{ title, key }`, or
  * as a map of keys to names. Rows give their cells by those keys, or else by position.
  */
-function* labelColumns(fields: Field[], rules: NameRules): Work {
+function* labelColumns(fields: TextField[], rules: NameRules): Work {
   const lists = listsIn(fields);
   const maps = fields.filter(({ name = "", isList }) => !isList && NAME_MAP.test(name));
   for (const headings of [...lists, ...maps]) {
@@ -220,11 +225,16 @@ function* labelColumns(fields: Field[], rules: NameRules): Work {
   }
 }
 
-const referenceIn = ({ fields }: Field): string | undefined =>
+const referenceIn = ({ fields }: TextField): string | undefined =>
   fields?.find(({ name = "" }) => COLUMN_REFERENCE.test(name))?.text;
 
 /** Marks the cells that have a column's key as their name, or refer to it: `{ columnId, value }`. */
-function* markKeyed(record: Field, byKey: Map<unknown, Match>, headings: Field, depth = 0): Work {
+function* markKeyed(
+  record: TextField,
+  byKey: Map<unknown, Match>,
+  headings: TextField,
+  depth = 0,
+): Work {
   const referred = byKey.get(referenceIn(record));
   for (const field of record.fields ?? []) {
     const match = byKey.get(field.name) ?? (VALUE_KEY.test(field.name ?? "") && referred);
@@ -236,8 +246,13 @@ function* markKeyed(record: Field, byKey: Map<unknown, Match>, headings: Field, 
 }
 
 /** A row is a list or wraps one, and a cell is a value or wraps one: `{ f: [{ v: "gout" }] }`. */
-function cellAt(row: Field, x: number, headings: Field, isDeclared: boolean): Field | undefined {
-  const isAsWide = (list: Field): boolean =>
+function cellAt(
+  row: TextField,
+  x: number,
+  headings: TextField,
+  isDeclared: boolean,
+): TextField | undefined {
+  const isAsWide = (list: TextField): boolean =>
     list.isList === true && list.fields?.length === headings.fields?.length;
   const lists = row.isList
     ? isDeclared || isAsWide(row)

@@ -1,7 +1,7 @@
-import type { Rule } from "../../../wire/field-names.js";
+import type { NameRule } from "../../../wire/field-names.js";
 import { Found, type Hit, type Span, excerpt, inSource, matchesDecoded, whole } from "./reading.js";
 import type { Reach } from "./kinds.js";
-import { UNIT, read } from "./prose/extents.js";
+import { UNIT, matchAt } from "./prose/extents.js";
 
 /** A shorter value is masked only where it stands alone, not inside another word or number. */
 const DISTINCTIVE_LENGTH = 8;
@@ -14,23 +14,23 @@ const GROUPS = /\d[\d ().-]{5,}[\dXx]/g;
 const GROUP_GAP = /(?<=\d)[ ().-]{1,2}(?=[\dXx])/g;
 
 /** An object or a list, within those that enclose it. The top level has none. */
-export interface Scope {
+export interface RecordScope {
   item: object;
   /** The list that it is one record of. Any other object is a part of the record around it. */
   list: object | undefined;
-  parent: Scope | undefined;
+  parent: RecordScope | undefined;
 }
 
 /** Where a value was found, or is looked for. */
 export interface Place {
   /** The whole reply or the arguments. */
   document: unknown;
-  scope: Scope | undefined;
+  scope: RecordScope | undefined;
 }
 
 /** A masked value, and the first place where it was found in the latest document that had it. */
 export interface Known extends Place {
-  rule: Rule;
+  rule: NameRule;
   value: string;
   reach: Reach;
 }
@@ -156,7 +156,7 @@ export class RecurringValues {
     let isInOtherItem = false;
     for (let at = scope; at; at = at.parent) {
       if (at.item === home.item || this.#owned.get(at.item)?.includes(known)) return true;
-      for (let own: Scope | undefined = home; own; own = own.parent)
+      for (let own: RecordScope | undefined = home; own; own = own.parent)
         isInOtherItem ||= at.list !== undefined && own.list === at.list && own.item !== at.item;
     }
     return reach === "outward" && !isInOtherItem;
@@ -173,7 +173,7 @@ function isSeparate(text: string, hit: Hit): boolean {
   const isDigits = /^\d+$/.test(text.slice(hit.start, hit.end));
   if (length >= DISTINCTIVE_LENGTH)
     return !isDigits || length >= DISTINCTIVE_DIGITS || !joins(text, hit, /\d/);
-  return !joins(text, hit, WORD_CHARACTER) && !(isDigits && read(UNIT, text, hit.end));
+  return !joins(text, hit, WORD_CHARACTER) && !(isDigits && matchAt(UNIT, text, hit.end));
 }
 
 /** The first ones are the server's own, which are never forgotten. Callers' tokens come and go. */

@@ -1,6 +1,6 @@
 import type { Match, NameRules } from "../../../wire/field-names.js";
-import type { Kind } from "../../../wire/private-names.js";
-import type { Field, Table, Work } from "./reading.js";
+import type { PrivateKind } from "../../../wire/private-names.js";
+import type { TextField, TextTable, Work } from "./reading.js";
 import { Fit, fit } from "./kinds.js";
 
 const MAX_NAME_LENGTH = 64;
@@ -20,7 +20,7 @@ interface Heading {
 }
 
 /** The rule for a value that is a field's name, as a heading or a label is. */
-export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
+export function namedBy({ text }: TextField, rules: NameRules): Match | undefined {
   if (!text || text.length > 2 * MAX_NAME_LENGTH || !rules.mayName(text)) return undefined;
   // FHIR and SAML name a field by a URI.
   const name = /^(?:https?:\/\/|urn:)[\w./:-]*[/:#]([\w-]+)$/.exec(text)?.[1] ?? text;
@@ -35,7 +35,7 @@ export function namedBy({ text }: Field, rules: NameRules): Match | undefined {
 export const doubted = (match: Match): Match =>
   match.proof === "opaque" || match.proof === "digits" ? match : { ...match, proof: "evident" };
 
-export function markBeside(field: Field, match: Match): void {
+export function markBeside(field: TextField, match: Match): void {
   if (!field.match) Object.assign(field, { match, isBeside: true });
 }
 
@@ -43,14 +43,14 @@ export function markBeside(field: Field, match: Match): void {
  * Marks the cells under a masked heading, and those to the right of a masked label. One grid may hold
  * several tables and forms, so each name is judged by whether its kind of value lies below or beside it.
  */
-export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
-  const score = (cell: Field | undefined, kind: Kind): number =>
+export function* labelTable({ rows, isGuess }: TextTable, rules: NameRules): Work {
+  const score = (cell: TextField | undefined, kind: PrivateKind): number =>
     cell && namedBy(cell, rules) ? Fit.label : fit(cell?.text, kind);
   let heading: Heading | undefined;
   let isFirst = true;
   let isAfterBreak = false;
 
-  function below(x: number, y: number, kind: Kind, width: number | undefined): number {
+  function below(x: number, y: number, kind: PrivateKind, width: number | undefined): number {
     for (const row of rows.slice(y + 1, y + 1 + LOOKAHEAD)) {
       const found = row[x] === rows[y]?.[x] ? Fit.unknown : score(row[x], kind);
       if (width !== undefined && filled(row) > 0) return row.length === width ? found : Fit.unknown;
@@ -59,14 +59,14 @@ export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
     return Fit.unknown;
   }
 
-  const isInBody = (row: Field[], y: number, cell: Field): boolean =>
+  const isInBody = (row: TextField[], y: number, cell: TextField): boolean =>
     !isFirst &&
     !cell.isHeading &&
     filled(row) === filled(rows[y - 1] ?? []) &&
     !row.some((each) => each !== cell && fit(each.text, "other") === Fit.label);
 
   /** Marks the values of a row's labels, and gives the columns that its other names head. */
-  function readNames(row: Field[], y: number, isData: () => boolean): Heading {
+  function readNames(row: TextField[], y: number, isData: () => boolean): Heading {
     const found: Heading = { columns: new Map(), width: row.length, y, isGuess: false };
     row.forEach((cell, x) => {
       const match = namedBy(cell, rules);
@@ -109,7 +109,7 @@ export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
     return found;
   }
 
-  function readRow(row: Field[], y: number): void {
+  function readRow(row: TextField[], y: number): void {
     const count = filled(row);
     if (count === 0) return void (isAfterBreak = isFirst = true);
     const current = heading;
@@ -144,10 +144,15 @@ export function* labelTable({ rows, isGuess }: Table, rules: NameRules): Work {
   for (const [y, row] of rows.entries()) yield readRow(row, y);
 }
 
-const filled = (row: Field[]): number => new Set(row.filter(({ text }) => text)).size;
+const filled = (row: TextField[]): number => new Set(row.filter(({ text }) => text)).size;
 
 /** Whether a row starts a table that has no masked column. */
-function isOtherHeading(row: Field[], y: number, heading: Heading, isAfterBreak: boolean): boolean {
+function isOtherHeading(
+  row: TextField[],
+  y: number,
+  heading: Heading,
+  isAfterBreak: boolean,
+): boolean {
   if (filled(row) < 2 || y === heading.y + 1 || row.some(({ text = "" }) => /\d/.test(text)))
     return false;
   const labels = row.filter(({ text }) => fit(text, "other") === Fit.label).length;
@@ -156,7 +161,7 @@ function isOtherHeading(row: Field[], y: number, heading: Heading, isAfterBreak:
 
 /** Marks a row's masked cells. It gives false if the row shows that a guessed table has ended. */
 function markRow(
-  row: Field[],
+  row: TextField[],
   { columns, width, isGuess }: Heading,
   isAfterBreak: boolean,
 ): boolean {
@@ -167,7 +172,7 @@ function markRow(
   let goesOn = !isGuess;
   for (const [x, match] of columns) {
     const cell = row[x];
-    const suits = (each: Field | undefined): number => fit(each?.text, match.kind);
+    const suits = (each: TextField | undefined): number => fit(each?.text, match.kind);
     if (surplus !== 0 && !isAside) {
       // A delimiter too many or too few has moved the value, by this many cells at most.
       const near = row.slice(Math.max(Math.min(x, x + surplus), 0), Math.max(x, x + surplus) + 1);

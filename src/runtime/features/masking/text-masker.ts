@@ -1,4 +1,9 @@
-import { ERASED, type Exemption, type NameRules, type Rule } from "../../../wire/field-names.js";
+import {
+  ERASED,
+  type Exemption,
+  type NameRules,
+  type NameRule,
+} from "../../../wire/field-names.js";
 import { addDetected } from "./detectors.js";
 import {
   Found,
@@ -26,10 +31,10 @@ export interface CallState {
   /** Arguments and replies. */
   seen: readonly unknown[];
   /** The values that tokens among the arguments stood for. */
-  restored: readonly { value: string; rule: Rule }[];
+  restored: readonly { value: string; rule: NameRule }[];
   /** The tokens and partial masks that the call has been given or has made. */
   masks: ReadonlySet<string>;
-  maskOf(value: string, rule: Rule): string;
+  maskOf(value: string, rule: NameRule): string;
   /** Called when a credential is found, and so replaced by a mask that cannot be restored. */
   onErased?(): void;
   /** Gives a search for the spellings of credentials in a text, unless the server knows none yet. */
@@ -39,7 +44,7 @@ export interface CallState {
 }
 
 /** Where a text stands in a JSON value. */
-export interface Context extends Place {
+export interface TextContext extends Place {
   /** Whether names count. In our own messages they do not. */
   byName: boolean;
   /** What the name of the nearest field says, where that is not a mask. */
@@ -120,7 +125,7 @@ export class TextMasker {
   }
 
   /** Gives the piece's own text masked, or undefined if it holds nothing to mask. */
-  mask({ text, start }: Piece, at: Context, depth = this.#depthFor(text)): string | undefined {
+  mask({ text, start }: Piece, at: TextContext, depth = this.#depthFor(text)): string | undefined {
     let hits: Hit[];
     if (depth === "formats") hits = this.#hitsIn(this.#read(text), at);
     else hits = depth === "forms" ? this.#scan(text, at) : this.#recurringIn(text, at);
@@ -134,7 +139,7 @@ export class TextMasker {
     return hide(text, hits, (hit) => this.maskOf(hit), start);
   }
 
-  maskNumber(value: number, at: Context): string | undefined {
+  maskNumber(value: number, at: TextContext): string | undefined {
     const isSure = (hit: Hit): boolean =>
       (hit.found !== Found.byRecurring || value >= MIN_RECURRING_NUMBER) &&
       !this.#isExempt(hit, "", at);
@@ -149,7 +154,7 @@ export class TextMasker {
   }
 
   /** Remembers what a text holds under masked names. */
-  learn(text: string, at: Context): void {
+  learn(text: string, at: TextContext): void {
     if (this.#depthFor(text) !== "formats") return;
     if (at.exempt === "revealed" || (at.exempt === "position" && text.startsWith("eyJ")))
       this.#shown.add(text);
@@ -166,7 +171,7 @@ export class TextMasker {
     }
   }
 
-  maskKey(key: string, index: number, at: Context): string {
+  maskKey(key: string, index: number, at: TextContext): string {
     if (!isDataKey(key)) return key;
     const hits = this.#scan(key, at).filter(
       ({ found, rule }) => found === Found.byRecurring || rule.isBuiltIn || /\d{3}|@/.test(key),
@@ -183,7 +188,7 @@ export class TextMasker {
     return this.#isMask(value) ? value : this.#call.maskOf(value, rule);
   }
 
-  #hitsIn(reading: Reading, at: Context): Hit[] {
+  #hitsIn(reading: Reading, at: TextContext): Hit[] {
     const { text, hits: named, inner, encoded } = reading;
     const hits = this.#scan(text, at).concat(at.byName ? named : []);
     for (const { place, reading: part, isBare, quoteAs } of inner) {
@@ -204,7 +209,11 @@ export class TextMasker {
   }
 
   /** Whether a built-in mask passes over a value, by the name of its field or the name just before it. */
-  #isExempt({ rule, found, start, value = "" }: Hit, text: string, { exempt }: Context): boolean {
+  #isExempt(
+    { rule, found, start, value = "" }: Hit,
+    text: string,
+    { exempt }: TextContext,
+  ): boolean {
     if (!rule.isBuiltIn) return false;
     if (exempt === "revealed" || (found === Found.byShape && this.#shown.has(value))) return true;
     NAME_BEFORE.lastIndex = start;
@@ -219,13 +228,13 @@ export class TextMasker {
     );
   }
 
-  #recurringIn(text: string, at: Context): Hit[] {
+  #recurringIn(text: string, at: TextContext): Hit[] {
     if (this.#rules.audience === "result") return this.#recurring.hitsIn(text, at);
     return this.#recurring.hitsIn(text).concat(this.#borrowed?.hitsIn(text) ?? []);
   }
 
   /** What is masked with no name beside it: recurring values, patterns and what detectors find. */
-  #scan(written: string, at: Context): Hit[] {
+  #scan(written: string, at: TextContext): Hit[] {
     const text = narrowed(written);
     const hits: Hit[] = [];
     for (const spelling of text === written ? [text] : [text, written]) {

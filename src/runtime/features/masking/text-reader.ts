@@ -3,15 +3,15 @@ import {
   Found,
   type Hit,
   CLASSIFYING,
-  type Content,
-  type Field,
+  type TextContent,
+  type TextField,
   type Reading,
   Unreadable,
   finish,
   namedValues,
 } from "./reading.js";
 import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
-import { base64Text, isJson, readJson, readQueries, unescaped } from "./formats/escapes.js";
+import { textInBase64, isJson, readJsonFields, readQueries, unescaped } from "./formats/escapes.js";
 import { readMarkup } from "./formats/markup.js";
 import { Fit, bare, fit, reachOf } from "./kinds.js";
 import { readProse } from "./prose/labels.js";
@@ -78,7 +78,7 @@ export class TextReader {
   /** Only JSON proves its format. Any other text is read as every format that it could hold. */
   #readFormats(text: string, nesting: number): Reading {
     const reading: Reading = { text, hits: [], values: [], inner: [] };
-    const add = ({ fields = [], tables = [] }: Partial<Content>): void => {
+    const add = ({ fields = [], tables = [] }: Partial<TextContent>): void => {
       for (const table of tables) finish(labelTable(table, this.#rules));
       for (const field of fields) labelRecord(field, this.#rules);
       const marked = tables.flatMap(({ rows }) => rows.flat().filter(({ match }) => match));
@@ -95,10 +95,10 @@ export class TextReader {
       for (const field of new Set([...fields, ...cells])) this.#collect(field, reading, nesting);
     };
     if (isJson(text)) {
-      add({ fields: readJson(text, true) });
+      add({ fields: readJsonFields(text, true) });
       return reading;
     }
-    const [markup, json] = [readMarkup(text), readJson(text, false)];
+    const [markup, json] = [readMarkup(text), readJsonFields(text, false)];
     add({ ...markup });
     add({ fields: json });
     // The text that markup shows is read on its own, and has any table that its lines make.
@@ -121,7 +121,7 @@ export class TextReader {
       reading.inner.push({ place, reading: inner });
     }
     const isRead = !this.#rules.isEmpty || this.#rules.audience === "log";
-    const encoded = isRead ? base64Text(text) : undefined;
+    const encoded = isRead ? textInBase64(text) : undefined;
     if (encoded !== undefined) reading.encoded = this.#read(encoded, nesting);
     return reading;
   }
@@ -133,7 +133,7 @@ export class TextReader {
     return reading;
   }
 
-  #collect(field: Field, reading: Reading, nesting: number): void {
+  #collect(field: TextField, reading: Reading, nesting: number): void {
     const { match, text, place, fields, isBare, quoteAs } = field;
     if (match) {
       if (!field.isInDoubt)
@@ -149,7 +149,7 @@ export class TextReader {
 }
 
 /** A whole record has one mask, except in a style that stands for a single value. */
-function* hitsOf(field: Field, match: Match): Generator<Hit> {
+function* hitsOf(field: TextField, match: Match): Generator<Hit> {
   const { text, place, fields, isBare, isInDoubt } = field;
   const { rule, kind } = match;
   const isWhole = !fields || rule.style === "full";
@@ -176,7 +176,7 @@ function* hitsOf(field: Field, match: Match): Generator<Hit> {
 }
 
 /** Notes the lists in some fields: those of JSON, and elements of one name that follow each other. */
-function addLists(fields: Field[], reading: Reading): void {
+function addLists(fields: TextField[], reading: Reading): void {
   const records = fields.filter((field) => field.fields && !field.match);
   for (const name of new Set(records.map((record) => record.name))) {
     if (name !== "name")
@@ -189,9 +189,9 @@ function addLists(fields: Field[], reading: Reading): void {
 }
 
 /** Items count as separate records only if several have a masked field. The rows of a form do not. */
-function addList(items: Field[], reading: Reading): void {
+function addList(items: TextField[], reading: Reading): void {
   if (items.length < 2) return;
-  const valuesIn = (field: Field): string[] => {
+  const valuesIn = (field: TextField): string[] => {
     if (!field.match) return field.fields?.flatMap(valuesIn) ?? [];
     return Array.from(field.isBeside ? [] : namedValues(field, field.match))
       .filter(({ text, kind, isPart }) => reachOf(bare(text), kind, isPart) !== "everywhere")

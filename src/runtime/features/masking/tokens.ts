@@ -1,6 +1,6 @@
 // What stands in place of a masked value: a full mask, a partial one, or a token.
 import { lazy } from "../../../base/lazy.js";
-import type { Rule } from "../../../wire/field-names.js";
+import type { NameRule } from "../../../wire/field-names.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import type { Cryptography } from "../../base/masking.js";
 import { countDigits } from "./kinds.js";
@@ -55,7 +55,7 @@ export interface Opened {
   /** As far as it reaches in the text that it was found in. */
   token: string;
   value: string;
-  rule: Rule;
+  rule: NameRule;
 }
 
 /**
@@ -80,7 +80,7 @@ export class Tokens {
     });
   }
 
-  seal(value: string, rule: Rule, caller: string): string {
+  seal(value: string, rule: NameRule, caller: string): string {
     const tag = this.#digest(JSON.stringify([caller, rule.id, value])).subarray(0, TAG_BYTES);
     // JSON ignores the padding, and keeps a lone surrogate, which UTF-8 cannot.
     const json = JSON.stringify(value);
@@ -91,7 +91,7 @@ export class Tokens {
   }
 
   /** Undefined unless the text starts with a token that was made for the caller under one of `rules`. */
-  open(text: string, rules: readonly Rule[], caller: string): Opened | undefined {
+  open(text: string, rules: readonly NameRule[], caller: string): Opened | undefined {
     const bytes = Buffer.from(text.slice(PREFIX.length), "base64url");
     if (bytes.length <= TAG_BYTES) return undefined;
     const [tag, sealed] = [bytes.subarray(0, TAG_BYTES), bytes.subarray(TAG_BYTES)];

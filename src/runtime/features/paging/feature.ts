@@ -1,7 +1,7 @@
 import type { PagingNote } from "../../../contract/notes.js";
 import { fieldsIn, findList } from "../../../wire/paging-fields.js";
 import type { PagingLimits } from "../../base/settings.js";
-import { type ApiRequest, type Call, type Send, reportProgress } from "../../core/call.js";
+import { type ApiRequest, type CallState, type Send, reportProgress } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { type Outcome, readableOf } from "../../shape/outcome.js";
@@ -22,7 +22,7 @@ const HANDLER_PAGING: PagingNote = {
 /** Reads a list to its end when asked to, and says so where a result may be only one page. */
 export function paging({ settings, registry }: FeatureHost): Feature {
   /** What there is to say of a handler's last request. */
-  const handled = new WeakMap<Call, PagingNote | undefined>();
+  const handled = new WeakMap<CallState, PagingNote | undefined>();
   return {
     async send(request, next) {
       const { call, operation, args, wanted, isInternal } = request;

@@ -1,13 +1,14 @@
+import type { JsonObject } from "../../../base/json.js";
 import { ToolError } from "../../../base/errors.js";
 import type { Part } from "../../base/content.js";
 import { MIB, memoryLimits, pause } from "../../base/memory.js";
 import type { Cell, Sheet, Workbook } from "../../base/workbook.js";
-import type { Call } from "../../core/call.js";
+import type { CallState } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import type { Platform } from "../../core/platform.js";
-import type { JsonObject, Outcome } from "../../shape/outcome.js";
-import { textOf } from "../../upstream/reply/decode.js";
+import type { Outcome } from "../../shape/outcome.js";
+import { decodeBody } from "../../upstream/reply/decode.js";
 import { looksBinary } from "../../upstream/reply/file-type.js";
 import type { Csv } from "./csv.js";
 import { type Table, letterOf, tablesOf } from "./table.js";
@@ -31,7 +32,7 @@ export function rows({ platform }: FeatureHost): Feature {
   };
 }
 
-async function withRows(outcome: Outcome, call: Call, platform: Platform): Promise<Outcome> {
+async function withRows(outcome: Outcome, call: CallState, platform: Platform): Promise<Outcome> {
   const parts: Part[] = [];
   const messages: string[] = [];
   for (const part of outcome.parts) {
@@ -55,7 +56,7 @@ async function withRows(outcome: Outcome, call: Call, platform: Platform): Promi
 /** The bytes decide, since services put Excel's label on any export. A string says why there are no sheets. */
 async function read(
   part: Exclude<Part, { kind: "json" }>,
-  call: Call,
+  call: CallState,
   platform: Platform,
 ): Promise<Csv | string> {
   const start = part.kind === "binary" ? String.fromCharCode(...part.bytes.subarray(0, 4)) : "";
@@ -64,7 +65,8 @@ async function read(
     return withinLimits(workbook) ?? "it is damaged, has a password, or is not an Excel workbook";
   }
   if (part.kind === "binary" && looksBinary(part.bytes)) return NOT_A_TABLE;
-  const text = part.kind === "text" ? part.text : await textOf(part.bytes, platform, part.charset);
+  const text =
+    part.kind === "text" ? part.text : await decodeBody(part.bytes, platform, part.charset);
   if (/^\s*(?:<[!?a-z]|[[{]\s*["{[])/i.test(text)) return NOT_A_TABLE;
   const { readCsv } = await import("./csv.js");
   const csv = withinLimits(readCsv(text, memoryLimits().cells));
@@ -72,7 +74,11 @@ async function read(
 }
 
 /** A file's size does not tell what it unpacks to, so a short one is first tried as small. */
-async function readWorkbook(bytes: Uint8Array, call: Call, platform: Platform): Promise<Workbook> {
+async function readWorkbook(
+  bytes: Uint8Array,
+  call: CallState,
+  platform: Platform,
+): Promise<Workbook> {
   if (bytes.length < MIB / 4) {
     const workbook = await platform.readWorkbook({ bytes, ...SMALL }, call);
     if (!workbook.limit) return workbook;
@@ -93,7 +99,7 @@ function withinLimits(file: Csv): Csv | undefined {
 /** A string says why there are none. */
 async function rowsOf(
   { sheets = [], typeOf }: Csv,
-  { masking }: Call,
+  { masking }: CallState,
 ): Promise<{ value: JsonObject; doubts: string[] } | string> {
   const covers = (name: string): boolean => masking.covers(name);
   const tables: (Table & { sheet: Sheet })[] = [];

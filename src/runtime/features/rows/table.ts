@@ -1,6 +1,6 @@
+import type { JsonObject } from "../../../base/json.js";
 import { pause } from "../../base/memory.js";
 import type { Cell, Sheet } from "../../base/workbook.js";
-import type { JsonObject } from "../../shape/outcome.js";
 import type { Csv } from "./csv.js";
 import { amountOf, totalsIn } from "./totals.js";
 

@@ -1,12 +1,13 @@
+import { isObject, type JsonObject } from "../../../base/json.js";
 import { ToolError } from "../../../base/errors.js";
 import type { Part } from "../../base/content.js";
 import { createTurns } from "../../base/turns.js";
-import type { Arguments, Call, Question, Requester } from "../../core/call.js";
+import type { Arguments, CallState, Question, Requester } from "../../core/call.js";
 import { type Capability, refusal, type ToolCall } from "../../core/capability.js";
 import { needsConsent } from "../../core/confirm.js";
 import type { Invoked } from "../../core/invoke.js";
 import { observeAliases } from "../../core/validate.js";
-import { type JsonObject, isObject, withNotes } from "../../shape/outcome.js";
+import { withNotes } from "../../shape/outcome.js";
 import { type Shaped, inputOf } from "../../shape/shape.js";
 import { shrink } from "../../shape/shrink.js";
 import { resolveExecutor } from "../../core/capabilities/executors.js";
@@ -24,7 +25,7 @@ export class Bridge {
   /** The writes that got no reply. The script attempts them again if it goes on. */
   readonly held = new Set<Write>();
   readonly #host: FeatureHost;
-  readonly #call: Call;
+  readonly #call: CallState;
   readonly #state: ScriptState;
   readonly #closed = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
@@ -34,7 +35,7 @@ export class Bridge {
   /** Writes go one at a time, in the script's order, so that none overwrites another. */
   readonly #writes = createTurns(1);
 
-  constructor(host: FeatureHost, call: Call, state: ScriptState) {
+  constructor(host: FeatureHost, call: CallState, state: ScriptState) {
     this.#host = host;
     this.#call = call;
     this.#state = state;

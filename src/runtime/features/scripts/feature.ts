@@ -4,7 +4,7 @@ import { builtinTools } from "../../../conventions/builtins.js";
 import type { Halt, Script } from "../../../contract/sandbox.js";
 import { createTurns } from "../../base/turns.js";
 import { authorise } from "../../core/authorise.js";
-import type { Arguments, Requester, Call } from "../../core/call.js";
+import type { Arguments, Requester, CallState } from "../../core/call.js";
 import type { Capability, ToolCall } from "../../core/capability.js";
 import { Pending } from "../../core/confirm.js";
 import { RequestError, toToolError } from "../../core/failure.js";
@@ -20,7 +20,7 @@ import {
   withWrites,
   MAX_DATA_MB,
   type Ended,
-  errorOf,
+  haltError,
   questionFor,
   type ScriptState,
   newState,
@@ -114,7 +114,7 @@ const threads = createTurns(8, 4);
 /** Runs a script to its end, and asks the user whenever it waits for them. Updates `state`. */
 async function runScript(
   host: FeatureHost,
-  call: Call,
+  call: CallState,
   code: string,
   state: ScriptState,
 ): Promise<Ended<"returned">> {
@@ -149,7 +149,7 @@ async function runScript(
     const bridge = new Bridge(host, call, state);
     const halt = await runOn(bridge, bridge.call, limits.seconds * 1000);
     if (halt.status === "returned") return halt;
-    if (halt.status !== "paused") throw errorOf(halt, limits);
+    if (halt.status !== "paused") throw haltError(halt, limits);
 
     state.paused = halt.paused;
     if (call.resume && state.questions++ >= MAX_ROUND_TRIPS) {

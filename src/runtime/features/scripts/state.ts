@@ -1,4 +1,5 @@
 // What a script has done so far: how that is kept across a question, and how it is reported.
+import { isObject, type JsonObject } from "../../../base/json.js";
 import { ToolError, ERROR_CODES } from "../../../base/errors.js";
 import type { Halt } from "../../../contract/sandbox.js";
 import type { CodeLimits } from "../../base/settings.js";
@@ -6,7 +7,6 @@ import type { Store } from "../../base/store.js";
 import { ANSWER_WITHIN_MS, Pending } from "../../core/confirm.js";
 import { toToolError } from "../../core/failure.js";
 import type { Trace } from "../../core/trace.js";
-import { type JsonObject, isObject } from "../../shape/outcome.js";
 import type { Question } from "../../core/call.js";
 
 export type Ended<Status> = Extract<Halt, { status: Status }>;
@@ -107,7 +107,7 @@ export function questionFor(serverName: string, waiting: Waiting[], writes: Writ
   return lines.join("\n");
 }
 
-export function errorOf(halt: Ended<"threw" | "stopped">, limits: CodeLimits): ToolError {
+export function haltError(halt: Ended<"threw" | "stopped">, limits: CodeLimits): ToolError {
   if (halt.status === "stopped") return limitError(halt, limits);
   const { message, line, failure = {} } = halt.thrown;
   const code = ERROR_CODES.find((each) => each === failure.code);

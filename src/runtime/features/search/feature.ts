@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { listOf, isObject, type JsonObject } from "../../../base/json.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
 import { nearest } from "../../../base/nearest.js";
@@ -8,15 +9,14 @@ import { apiIn } from "../../../wire/apis.js";
 import type { Caller } from "../../base/caller.js";
 import { authorise } from "../../core/authorise.js";
 import type { Arguments, Requester } from "../../core/call.js";
-import { checkArguments, findTool } from "../../core/capabilities/executors.js";
+import { checkBuiltInArguments, findTool } from "../../core/capabilities/executors.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { lookupsOf } from "../../core/capabilities/lookups.js";
 import type { ToolRegistry } from "../../core/capabilities/tool-registry.js";
 import type { ToolCall } from "../../core/capability.js";
 import type { Feature } from "../../core/feature.js";
 import { advertiseZod } from "../../schema/advertise.js";
-import { schemaOf } from "../../schema/check.js";
-import { type JsonObject, isObject } from "../../shape/outcome.js";
+import { inputSchemaOf } from "../../schema/check.js";
 
 const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
 
@@ -44,7 +44,7 @@ function builtin<Schema extends z.ZodType>(
     kind: "tool",
     name,
     load: async () => ({
-      validate: ({ args }) => checkArguments(schema, args) as Arguments,
+      validate: ({ args }) => checkBuiltInArguments(schema, args) as Arguments,
       run: async ({ identity }, args) => ({
         parts: [{ kind: "json", value: await run(args as z.output<Schema>, identity.caller) }],
         notes: {},
@@ -64,7 +64,7 @@ async function describe(
   if (path) {
     const tool = await registry.load(name);
     const dates = apiIn(catalog, ("handler" in tool ? tool.operation : tool)?.api)?.dates;
-    return { name, path, schema: advertiseZod(schemaOf(tool), { path, dates }) };
+    return { name, path, schema: advertiseZod(inputSchemaOf(tool), { path, dates }) };
   }
   const { definition, confirm, route, reply } = listing;
   const executor = definition.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool";
@@ -204,8 +204,4 @@ function typeNamed(type: string, schema: JsonSchema): string {
     return `${key}${listOf(required).includes(name) ? "" : "?"}: ${typeOf(field)}`;
   });
   return fields.length > 0 ? `{ ${fields.join("; ")} }` : "{}";
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

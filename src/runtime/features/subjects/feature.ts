@@ -1,3 +1,4 @@
+import { keyValues, readRecord, foreignKey } from "../../core/stored-record.js";
 import { ToolError } from "../../../base/errors.js";
 import { type Fields, isFields } from "../../../base/fields.js";
 import { clip } from "../../../base/line.js";
@@ -7,7 +8,6 @@ import { jsonText } from "../../../wire/request/text.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import type { ApiRequest } from "../../core/call.js";
-import { foreignKey, keyValues, readRecord } from "../edits/stored-record.js";
 
 /** The user should not wait long for a question. */
 const READ_WITHIN_MS = 5000;

@@ -4,7 +4,7 @@ import type { Identity, Caller } from "../../base/caller.js";
 import type { OpenSettings, TokenSettings } from "../../base/http-settings.js";
 import type { App } from "../../mcp/app.js";
 import { isLoopback } from "../address.js";
-import { headerOf } from "../exchange.js";
+import { requestHeaderOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
 import { createOAuthVerifier } from "./oauth.js";
 import { type AuthOptions, type Verifier, timingSafeEqual } from "./verifier.js";
@@ -12,24 +12,20 @@ import { type AuthOptions, type Verifier, timingSafeEqual } from "./verifier.js"
 /** The characters that RFC 6750 allows in a challenge's scope. */
 const SCOPE = /^[!#-[\]-~]+$/;
 
-export interface Authenticator {
+export interface CallerCheck {
   /** Absent when the server is open. */
   verifier?: Verifier;
   identify(request: Request): Promise<Identity>;
 }
 
-export function createAuthenticator(app: App, options: AuthOptions): Authenticator {
+export function createCallerCheck(app: App, options: AuthOptions): CallerCheck {
   const { auth } = app.settings.http();
   if (auth.kind === "open") return open(app, auth, options);
   if (auth.kind === "tokens") return bearer(app, createTokenVerifier(app, auth));
   return bearer(app, createOAuthVerifier(app, auth, options));
 }
 
-function open(
-  app: App,
-  { caller, allowPublic }: OpenSettings,
-  { host }: AuthOptions,
-): Authenticator {
+function open(app: App, { caller, allowPublic }: OpenSettings, { host }: AuthOptions): CallerCheck {
   if (!isLoopback(host) && !allowPublic) {
     throw new SettingsError(
       `Refusing to ${host ? `listen on ${host}` : "serve"} without authentication. ` +
@@ -42,11 +38,12 @@ function open(
     app.log.warn("Callers are not authenticated: anyone who can reach this server can use it.");
   }
   return {
-    identify: (request) => Promise.resolve({ caller, header: (name) => headerOf(request, name) }),
+    identify: (request) =>
+      Promise.resolve({ caller, header: (name) => requestHeaderOf(request, name) }),
   };
 }
 
-function bearer(app: App, verifier: Verifier): Authenticator {
+function bearer(app: App, verifier: Verifier): CallerCheck {
   if (verifier.hasManyCallers && usesServiceAccount(app)) {
     app.log.warn(
       "Every caller shares one service account, so the API's own permissions and audit cannot " +
@@ -71,14 +68,14 @@ function bearer(app: App, verifier: Verifier): Authenticator {
   return {
     verifier,
     async identify(request) {
-      const token = /^Bearer +(\S+)$/i.exec(headerOf(request, "authorization") ?? "")?.[1];
+      const token = /^Bearer +(\S+)$/i.exec(requestHeaderOf(request, "authorization") ?? "")?.[1];
       if (!token)
         throw await challenge("Send a token in the header Authorization: Bearer <token>.");
       const caller = await verifier.verify(token);
       if (typeof caller === "string") throw await challenge(caller, "invalid_token");
       // No setting can make the MCP token an upstream credential.
       const header = (name: string): string | undefined =>
-        name.toLowerCase() === "authorization" ? undefined : headerOf(request, name);
+        name.toLowerCase() === "authorization" ? undefined : requestHeaderOf(request, name);
       return { caller, token, header };
     },
   };

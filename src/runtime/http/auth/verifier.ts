@@ -48,15 +48,15 @@ export interface CheckOptions extends OAuthSettings {
   fetchDocument: FetchDocument;
 }
 
-export type Verdict = { caller: Caller; expiresAt: number } | string;
+export type TokenVerdict = { caller: Caller; expiresAt: number } | string;
 
 /** Resolves to the token's caller and expiry, or to the reason why it is refused. */
-export type TokenCheck = (token: string) => Promise<Verdict>;
+export type TokenCheck = (token: string) => Promise<TokenVerdict>;
 
 export const EXPIRED = "The token has expired.";
 
 /** Judges the claims of a token that the issuer vouches for. `type` is a JWT's `typ` header. */
-export function judgeClaims(claims: Fields, scopeClaims: string[], type?: string): Verdict {
+export function judgeClaims(claims: Fields, scopeClaims: string[], type?: string): TokenVerdict {
   const expiresAt = typeof claims.exp === "number" ? claims.exp * 1000 : Infinity;
   if (expiresAt <= Date.now()) return EXPIRED;
   if (!/^(?:application\/)?at\+jwt$/i.test(type ?? "") && isIdToken(claims))

@@ -110,11 +110,11 @@ export async function bodyText(
   expectation: Expectation,
 ): Promise<string> {
   const { bytes } = response;
-  return textOf(bytes, platform, charsetFor(response, bytes, expectation), response.status);
+  return decodeBody(bytes, platform, charsetFor(response, bytes, expectation), response.status);
 }
 
 /** Throws if the bytes do not fit their byte order mark, else `charset`, else UTF-8. */
-export async function textOf(
+export async function decodeBody(
   bytes: Uint8Array,
   platform: UpstreamPlatform,
   charset: string | undefined,

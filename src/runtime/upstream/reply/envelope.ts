@@ -97,7 +97,7 @@ function mayBeSuccess(envelope: Envelope, body: Fields, code: Scalar): boolean {
 }
 
 /** Takes the wrapper off. When `data` has siblings, such as a total, they stay beside it. */
-export function unwrap(envelope: Envelope, body: Fields, status: number): ReplyContent {
+export function unwrapEnvelope(envelope: Envelope, body: Fields, status: number): ReplyContent {
   const payload = withoutWrapper(envelope, body);
   const data = envelope.data === undefined ? undefined : valueAt(payload, envelope.data);
   const siblings = envelope.data === undefined ? payload : without(payload, envelope.data);

@@ -9,7 +9,7 @@ import { headerOf } from "../net/transport.js";
 import type { UpstreamPlatform } from "../platform.js";
 import type { Reply, ReplyContent } from "../types.js";
 import { bodyText, decodeContent } from "./decode.js";
-import { judgeReply, receiptOf, unwrap, type Verdict } from "./envelope.js";
+import { judgeReply, receiptOf, unwrapEnvelope, type Verdict } from "./envelope.js";
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
@@ -62,7 +62,11 @@ export async function readReply(
   }
   if (envelope && verdict && !envelope.detected && !expectation.keepsEnvelope) {
     const receipt = isWrite ? receiptOf(envelope, verdict.body) : undefined;
-    return { ...head, ...unwrap(envelope, verdict.body, status), ...(receipt && { receipt }) };
+    return {
+      ...head,
+      ...unwrapEnvelope(envelope, verdict.body, status),
+      ...(receipt && { receipt }),
+    };
   }
 
   const html = expectation.acceptsHtml ? undefined : htmlOf(content);

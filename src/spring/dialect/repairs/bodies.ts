@@ -1,15 +1,15 @@
 import type {
-  Content,
-  JsonSchema,
+  ContentMap,
+  SpecSchema,
   MediaTypeObject,
   OpenApiDocument,
   OrRef,
   RequestBodyObject,
 } from "../../../compiler/openapi/document.js";
-import { beanOf, fieldNames, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, fieldNames, schemaNameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, responsesOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";
-import { hasType, kindOf } from "../schemas.js";
+import { hasType, bindingKindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { type Repair, repairOperations } from "./repair.js";
 
@@ -31,9 +31,9 @@ export const mediaTypes: Repair = {
 
 function narrow(
   document: OpenApiDocument,
-  node: OrRef<{ content?: Content }> | undefined,
+  node: OrRef<{ content?: ContentMap }> | undefined,
 ): boolean {
-  const holder = follow<{ content?: Content }>(document, node);
+  const holder = follow<{ content?: ContentMap }>(document, node);
   const { [ANY]: media, ...declared } = holder.content ?? {};
   if (!media) return false;
   const { schema } = media;
@@ -51,7 +51,7 @@ function narrow(
 }
 
 /** `byte[]` is declared as base64, or a list of it, and `Resource` as a bean. Both are sent raw. */
-function isBytes(document: OpenApiDocument, node: JsonSchema | undefined): boolean {
+function isBytes(document: OpenApiDocument, node: SpecSchema | undefined): boolean {
   const schema = schemaOf(document, node);
   if (schema.format === "binary" || schema.format === "byte") return true;
   if (schemaOf(document, schema.items).format === "byte") return true;
@@ -60,7 +60,7 @@ function isBytes(document: OpenApiDocument, node: JsonSchema | undefined): boole
 }
 
 /** A `String` goes as it is. Enums, dates and UUIDs go through Jackson. */
-function isText(document: OpenApiDocument, node: JsonSchema | undefined): boolean {
+function isText(document: OpenApiDocument, node: SpecSchema | undefined): boolean {
   const schema = schemaOf(document, node);
   return hasType(schema, "string") && schema.format === undefined && schema.enum === undefined;
 }
@@ -105,7 +105,7 @@ export const formObjects: Repair = {
 
 /** A multipart body whose schema has no name is a list of `@RequestPart`s, which are sent as JSON. */
 function fillsDto([type, { schema }]: [string, MediaTypeObject]): boolean {
-  if (type.startsWith("multipart/form-data")) return nameOf(schema) !== undefined;
+  if (type.startsWith("multipart/form-data")) return schemaNameOf(schema) !== undefined;
   return type.startsWith("application/x-www-form-urlencoded");
 }
 
@@ -113,7 +113,7 @@ function fillsDto([type, { schema }]: [string, MediaTypeObject]): boolean {
 export function bindNestedFields(document: OpenApiDocument, media: MediaTypeObject): boolean {
   const declared = media.encoding ?? {};
   const added = [...beanOf(document, media.schema).properties].flatMap(([name, schema]) => {
-    const kind = kindOf(document, schema);
+    const kind = bindingKindOf(document, schema);
     const style = BINDING_STYLES[kind === "bean" ? "beans" : kind];
     return style && !Object.hasOwn(declared, name) ? [[name, { ...style }] as const] : [];
   });

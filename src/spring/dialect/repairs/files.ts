@@ -1,13 +1,13 @@
 import { isObject } from "../../../base/json.js";
 import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import type {
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   RequestBodyObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/objects.js";
-import { beanOf, nameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, schemaNameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, type PathOperation } from "../../../compiler/openapi/walk.js";
 import { JSON_TYPE } from "../../../wire/media-type.js";
 import { isSpringfox } from "../detect.js";
@@ -50,7 +50,7 @@ function moveFiles(document: OpenApiDocument, entry: PathOperation, report: Repo
   if (inQuery.length === 0 && (inBody.length === 0 || isRight)) return false;
 
   const form = { ...media };
-  if (!bare && nameOf(media.schema) !== undefined) bindNestedFields(document, form);
+  if (!bare && schemaNameOf(media.schema) !== undefined) bindNestedFields(document, form);
   for (const [name, schema] of inBody) {
     properties.set(name, described(asFiles(document, schema), schema));
   }
@@ -92,7 +92,7 @@ function partName(
 /** The plain schema of a file, or of a list of files, when the node is one of those. */
 function asFiles(
   document: OpenApiDocument,
-  node: JsonSchema | undefined,
+  node: SpecSchema | undefined,
 ): SchemaObject | undefined {
   const schema = schemaOf(document, node);
   const isList = hasType(schema, "array");
@@ -103,7 +103,7 @@ function asFiles(
   return isList ? { ...schema, items: file } : file;
 }
 
-function isBinary(document: OpenApiDocument, node: JsonSchema | undefined): boolean {
+function isBinary(document: OpenApiDocument, node: SpecSchema | undefined): boolean {
   const schema = schemaOf(document, node);
   return (isObject(schema.items) ? schemaOf(document, schema.items) : schema).format === "binary";
 }
@@ -126,7 +126,7 @@ export const requestParts: Repair = {
         contentOf(document, operation.requestBody).find(([type]) =>
           type.startsWith("multipart/"),
         ) ?? [];
-      if (!media || nameOf(media.schema) !== undefined) return false;
+      if (!media || schemaNameOf(media.schema) !== undefined) return false;
       const parts = Object.entries(schemaOf(document, media.schema).properties ?? {}).filter(
         ([name, schema]) => media.encoding?.[name] === undefined && needsJson(document, schema),
       );
@@ -140,7 +140,7 @@ export const requestParts: Repair = {
  * A number reads the same if it turns out to be a `@RequestParam`. A list of plain values is left
  * alone, since a `@RequestParam` would split its JSON at the commas and succeed.
  */
-function needsJson(document: OpenApiDocument, node: JsonSchema): boolean {
+function needsJson(document: OpenApiDocument, node: SpecSchema): boolean {
   const schema = schemaOf(document, node);
   if (hasType(schema, "array")) {
     const item = schemaOf(document, schema.items);

@@ -1,17 +1,17 @@
 import { capitalise, pascalCase } from "../../../base/case.js";
 import { isObject, pointerTo } from "../../../base/json.js";
-import type { JsonSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
+import type { SpecSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
 import {
   renameComponents,
   beanOf,
   namedSchemas,
-  nameOf,
+  schemaNameOf,
   schemaOf,
 } from "../../../compiler/openapi/schemas.js";
 import { operationsOf, replyOf } from "../../../compiler/openapi/walk.js";
 import { hasSpringdocServer, isSpringfox } from "../detect.js";
 import { bodySchema, hasType } from "../schemas.js";
-import { type Repair, repairSchemas } from "./repair.js";
+import { type Repair, repairEachSchema } from "./repair.js";
 
 const FIELD_OR_PARAMETER = /\/(properties\/[^/]+|parameters\/[^/]+\/schema)(\/items)?$/;
 
@@ -21,7 +21,7 @@ export const integers: Repair = {
   summary: "let Byte and BigInteger fields take integers",
   apply(document) {
     if (!isSpringfox3(document) && !hasSpringdocServer(document)) return [];
-    return repairSchemas(document, (node, pointer) => {
+    return repairEachSchema(document, (node, pointer) => {
       if (node.format === "biginteger") {
         Object.assign(node, { type: "integer", format: "int64" });
       } else if (node.format === "byte" && hasType(node, "string")) {
@@ -48,7 +48,7 @@ export const decimals: Repair = {
   name: "decimals",
   summary: "marked BigDecimal fields, so that they keep their digits",
   apply: (document) =>
-    repairSchemas(document, (node) => {
+    repairEachSchema(document, (node) => {
       if (!hasType(node, "number") || hasType(node, "string")) return false;
       // springfox 3 has a format of its own for it.
       if (node.format !== undefined && node.format !== "bigdecimal") return false;
@@ -62,7 +62,7 @@ export const openMaps: Repair = {
   name: "openMaps",
   summary: "let a Map<String, Object> hold any value",
   apply: (document) =>
-    repairSchemas(document, (node) => {
+    repairEachSchema(document, (node) => {
       const values = node.additionalProperties;
       if (!isObject(values) || values.type !== "object" || Object.keys(values).length > 1)
         return false;
@@ -122,7 +122,7 @@ function spelledOut(name: string): string | undefined {
 
 /** Names each schema after the first path that takes or gives it, or else the field that holds it. */
 function namesFromUse(document: OpenApiDocument): Map<string, string> {
-  const uses: [schema: JsonSchema | undefined, name: string][] = [];
+  const uses: [schema: SpecSchema | undefined, name: string][] = [];
   for (const entry of operationsOf(document)) {
     const segments = entry.path.split("/").filter((segment) => !segment.startsWith("{"));
     const subject = pascalCase(segments.slice(-2).join(" "));
@@ -137,7 +137,7 @@ function namesFromUse(document: OpenApiDocument): Map<string, string> {
     const schema = schemaOf(document, node);
     if (node === undefined || seen.has(schema)) continue;
     seen.add(schema);
-    const own = nameOf(node);
+    const own = schemaNameOf(node);
     if (own !== undefined) names.set(own, suggested);
 
     const name = (own && spelledOut(own)) ?? suggested;

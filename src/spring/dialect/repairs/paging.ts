@@ -1,14 +1,14 @@
 import type {
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   ParameterObject,
   SchemaObject,
 } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/objects.js";
-import { beanOf, fieldNames, nameOf } from "../../../compiler/openapi/schemas.js";
+import { beanOf, fieldNames, schemaNameOf } from "../../../compiler/openapi/schemas.js";
 import { parametersOf, type PathOperation, replyOf } from "../../../compiler/openapi/walk.js";
 import type { PresetPaging } from "../../../compiler/dialects/dialect.js";
-import { bodySchema, queryParameter, classOf, kindOf } from "../schemas.js";
+import { bodySchema, queryParameter, classOf, bindingKindOf } from "../schemas.js";
 import { PAGE_FROM_ONE, PAGE_SIZE } from "../presets.js";
 import { type Repair, repairOperations } from "./repair.js";
 
@@ -99,7 +99,7 @@ function replacePagingObjects(document: OpenApiDocument, entry: PathOperation): 
 /** The parameters that fill an object, if it is a paging class and nothing more. */
 export function pagingParametersFor(
   document: OpenApiDocument,
-  schema: JsonSchema | undefined,
+  schema: SpecSchema | undefined,
 ): Record<string, SchemaObject> | undefined {
   const fields = fieldNames(document, schema);
   const isPageable = fields.every((field) => /^(page|size)$/.test(field) || GETTERS.test(field));
@@ -119,23 +119,26 @@ function classesWith(names: string[]): PagingClass[] {
 }
 
 /** Scaffolds read paging straight from the request, so no signature or spec shows it. */
-export const paging: Repair = {
+export const pagingRepair: Repair = {
   name: "paging",
   summary: "added the preset's paging parameters",
   apply(document, { preset }) {
     if (!preset?.paging) return [];
-    const { paging, envelope } = preset;
-    const [pageNumber = ""] = Object.keys(paging.parameters);
+    const { paging: pagingRepair, envelope } = preset;
+    const [pageNumber = ""] = Object.keys(pagingRepair.parameters);
 
     return repairOperations(document, (entry) => {
       const parameters = parametersOf(document, entry);
       const names = new Set(parameters.map(({ name }) => name));
       const body = bodySchema(document, entry);
       if (fieldNames(document, body).includes(pageNumber)) return false;
-      if (!names.has(pageNumber) && !repliesWithPage(document, entry, paging, envelope.data)) {
+      if (
+        !names.has(pageNumber) &&
+        !repliesWithPage(document, entry, pagingRepair, envelope.data)
+      ) {
         return false;
       }
-      const missing = Object.entries(paging.parameters)
+      const missing = Object.entries(pagingRepair.parameters)
         .filter(([name]) => !names.has(name))
         .map(([name, schema]) => queryParameter(name, schema));
       if (missing.length > 0) setParameters(document, entry, [...parameters, ...missing]);
@@ -153,7 +156,8 @@ function repliesWithPage(
   const schema = replyOf(document, entry)?.schema;
   const reply = beanOf(document, schema).properties;
   // Where the spec does not describe the reply, only the scaffold's names for such paths show that it pages.
-  const isUntyped = ["scalar", "map"].includes(kindOf(document, schema)) && !nameOf(schema);
+  const isUntyped =
+    ["scalar", "map"].includes(bindingKindOf(document, schema)) && !schemaNameOf(schema);
   if (isUntyped) return /^GET .*\/(list|page)$/.test(entry.route);
   const data = beanOf(document, reply.get(dataField)).properties;
   return [reply, data].some((fields) => replyFields.every((name) => fields.has(name)));

@@ -1,5 +1,5 @@
 import type {
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   ParameterObject,
   SchemaObject,
@@ -10,7 +10,7 @@ import { parametersOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";
 import { isObject } from "../../../base/json.js";
 import { usualPagingRoleOf } from "../../../wire/paging-fields.js";
-import { kindOf } from "../schemas.js";
+import { bindingKindOf } from "../schemas.js";
 import { BINDING_STYLES } from "./query-objects.js";
 import { type Repair, repairOperations } from "./repair.js";
 
@@ -33,11 +33,11 @@ export const queryMaps: Repair = {
       const siblings = parameters
         .filter((each) => each.in === "query" && !maps.get(each))
         .filter(({ name }) => name !== "sort" && !usualPagingRoleOf(name))
-        .filter(({ schema }) => !kindOf(document, schema).startsWith("bean"))
+        .filter(({ schema }) => !bindingKindOf(document, schema).startsWith("bean"))
         .map(({ name }) => name);
       const rebind = (
         parameter: ParameterObject,
-        schema: JsonSchema | undefined,
+        schema: SpecSchema | undefined,
       ): ParameterObject => {
         const { name, required, description } = parameter;
         // springfox describes a @RequestParam by its own name, and it is required by default.
@@ -68,15 +68,16 @@ function unboundMap(
   document: OpenApiDocument,
   parameter: ParameterObject,
   statesStyles: boolean,
-): JsonSchema | undefined {
+): SpecSchema | undefined {
   if (parameter.in !== "query" || parameter["x-style"] !== undefined) return undefined;
   // springfox 3 writes `form` on every query parameter.
   const { style, explode } = parameter;
   const isUnstyled = style === undefined || (statesStyles && style === "form" && !explode);
-  if (kindOf(document, parameter.schema) === "map")
+  if (bindingKindOf(document, parameter.schema) === "map")
     return isUnstyled ? parameter.schema : undefined;
   const { items } = schemaOf(document, parameter.schema);
-  const isMap = kindOf(document, items) === "map" && schemaOf(document, items).additionalProperties;
+  const isMap =
+    bindingKindOf(document, items) === "map" && schemaOf(document, items).additionalProperties;
   return isMap ? items : undefined;
 }
 

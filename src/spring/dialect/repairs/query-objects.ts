@@ -1,6 +1,6 @@
 import type {
   EncodingObject,
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   ParameterObject,
   SchemaObject,
@@ -8,7 +8,7 @@ import type {
 import { setParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
-import { queryParameter, type BindingKind, kindOf } from "../schemas.js";
+import { queryParameter, type BindingKind, bindingKindOf } from "../schemas.js";
 import { pagingParametersFor } from "./paging.js";
 import { type Repair, repairOperations } from "./repair.js";
 
@@ -39,11 +39,13 @@ export const queryObjects: Repair = {
       const taken = new Set(
         parameters
           .filter((other) => other.in === "query" || other.in === "path")
-          .filter((other) => !objects.includes(other) || kindOf(document, other.schema) !== "bean")
+          .filter(
+            (other) => !objects.includes(other) || bindingKindOf(document, other.schema) !== "bean",
+          )
           .map(({ name }) => name),
       );
       const rebind = (parameter: ParameterObject): ParameterObject[] => {
-        const kind = kindOf(document, parameter.schema);
+        const kind = bindingKindOf(document, parameter.schema);
         if (kind === "beans") return [{ ...parameter, ...BINDING_STYLES.beans }];
 
         // What an entity requires in order to be saved, it does not require as a filter.
@@ -82,13 +84,13 @@ function needsBinding(document: OpenApiDocument, parameter: ParameterObject): bo
   if (parameter.in !== "query" || parameter["x-style"] !== undefined) return false;
   // A paging object gets this far only when the `pageable` repair is switched off.
   if (pagingParametersFor(document, parameter.schema)) return false;
-  const kind = kindOf(document, parameter.schema);
+  const kind = bindingKindOf(document, parameter.schema);
   return (kind === "bean" || kind === "beans") && (parameter.style ?? "form") === "form";
 }
 
 function flattenWithinLimits(
   document: OpenApiDocument,
-  schema: JsonSchema | undefined,
+  schema: SpecSchema | undefined,
   required: boolean,
 ): { fields: ParameterObject[]; cutAt?: number } {
   let fields: ParameterObject[] = [];
@@ -112,7 +114,7 @@ interface Nesting {
 
 function flatten(
   document: OpenApiDocument,
-  node: JsonSchema | undefined,
+  node: SpecSchema | undefined,
   nesting: Nesting,
 ): ParameterObject[] {
   const self = schemaOf(document, node);
@@ -124,7 +126,7 @@ function flatten(
     if (schema.readOnly === true) return [];
     const name = nesting.prefix + field;
     const required = nesting.required && bean.required.has(field);
-    const kind = kindOf(document, schema);
+    const kind = bindingKindOf(document, schema);
     if (kind === "bean") {
       const depth = nesting.depth - 1;
       return flatten(document, schema, { prefix: `${name}.`, required, depth, parents });

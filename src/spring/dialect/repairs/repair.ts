@@ -30,7 +30,7 @@ export function repairOperations(
 }
 
 /** Runs `repair` on every schema, and returns pointers to those that it says it changed. */
-export function repairSchemas(
+export function repairEachSchema(
   document: OpenApiDocument,
   repair: (schema: SchemaObject, pointer: string) => boolean,
 ): string[] {

@@ -1,5 +1,5 @@
 import type {
-  JsonSchema,
+  SpecSchema,
   OpenApiDocument,
   ParameterObject,
 } from "../../../compiler/openapi/document.js";
@@ -124,7 +124,7 @@ function gettersOf(
 }
 
 /** A business class may be called `Principal` too, so the fields must agree with the name. */
-function isInjected(document: OpenApiDocument, schema: JsonSchema | undefined): boolean {
+function isInjected(document: OpenApiDocument, schema: SpecSchema | undefined): boolean {
   if (!/^(Principal|Authentication|UserDetails|HttpSession)$/.test(classOf(schema))) return false;
   const fields = fieldNames(document, schema);
   return INJECTED_CLASSES.some(({ distinctive, generic }) =>

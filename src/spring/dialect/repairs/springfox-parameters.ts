@@ -4,7 +4,7 @@ import { fieldNames, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";
 import { isObject } from "../../../base/json.js";
-import { queryParametersOf, hasType, kindOf } from "../schemas.js";
+import { queryParametersOf, hasType, bindingKindOf } from "../schemas.js";
 import { type Repair, repairOperations } from "./repair.js";
 
 /** Teams describe a JSON body's fields with `@ApiImplicitParam`. Sent in the query, they are lost. */
@@ -29,7 +29,9 @@ export const implicitParameters: Repair = {
 
 /** springfox gives a type to every parameter that the handler really takes. */
 function isUntyped(document: OpenApiDocument, { schema }: ParameterObject): boolean {
-  return kindOf(document, schema) === "scalar" && schemaOf(document, schema).type === undefined;
+  return (
+    bindingKindOf(document, schema) === "scalar" && schemaOf(document, schema).type === undefined
+  );
 }
 
 const NOT_ASCII = /[^ -~]/;
@@ -147,7 +149,7 @@ function repairList(document: OpenApiDocument, parameter: ParameterObject): bool
   const { schema, style, explode } = parameter;
   if (!isObject(schema)) return false;
   // A `@RequestParam List` is declared as its element, and only `explode` shows that it is a list.
-  if (explode === true && style === "form" && kindOf(document, schema) === "scalar") {
+  if (explode === true && style === "form" && bindingKindOf(document, schema) === "scalar") {
     const { default: _, ...items } = schema;
     parameter.schema = { type: "array", items };
     return true;

@@ -1,5 +1,5 @@
 import type { SchemaObject } from "../../../compiler/openapi/document.js";
-import { type Repair, repairSchemas } from "./repair.js";
+import { type Repair, repairEachSchema } from "./repair.js";
 
 interface ValueClass {
   /** The getters that it always shows, and those that depend on the JDK. */
@@ -50,7 +50,7 @@ export const valueObjects: Repair = {
   name: "valueObjects",
   summary: "replaced the getters of a class such as Currency or YearMonth with one text",
   apply: (document) =>
-    repairSchemas(document, (node, pointer) => {
+    repairEachSchema(document, (node, pointer) => {
       const fields = Object.keys(node.properties ?? {});
       // A named schema may be the service's own class, with the same getters.
       const owner = /^\/components\/schemas\/([^/]+)$/.exec(pointer)?.[1];
@@ -80,7 +80,7 @@ export const mapAccessors: Repair = {
   name: "mapAccessors",
   summary: "removed the accessors of a map, which are not its keys",
   apply: (document) =>
-    repairSchemas(document, (node) => {
+    repairEachSchema(document, (node) => {
       if (!showsAccessors(node)) return false;
       delete node.properties;
       return true;

@@ -23,7 +23,7 @@ export const CONTEXT_PATH = [
 const MAX_PLACEHOLDER_DEPTH = 10;
 
 /** An application's properties under its active profiles. */
-export class Settings {
+export class SpringSettings {
   readonly #values: Properties;
 
   constructor(values: Properties) {
@@ -60,7 +60,7 @@ function canonical(key: string): string {
 }
 
 /** `modules` is the application's classpath, in order. */
-export function loadSettings(modules: Module[], tree: SourceTree, report: Report): Settings {
+export function loadSettings(modules: Module[], tree: SourceTree, report: Report): SpringSettings {
   const locations = [...new Set([...LOCATIONS, ...resourceFolders(modules)])];
   const documentsOf = (suffix: string): Properties[] =>
     ["bootstrap", "application"].flatMap((stem) =>
@@ -122,11 +122,11 @@ function findFile(modules: Module[], wanted: string): string | undefined {
   return undefined;
 }
 
-function merge(documents: Properties[]): Settings {
-  return new Settings(new Map(documents.flatMap((document) => [...document])));
+function merge(documents: Properties[]): SpringSettings {
+  return new SpringSettings(new Map(documents.flatMap((document) => [...document])));
 }
 
-function activeProfiles(settings: Settings): string[] {
+function activeProfiles(settings: SpringSettings): string[] {
   const list = (...keys: string[]): string[] => settings.get(...keys)?.match(/[^,\s]+/g) ?? [];
   const active = list("spring.profiles.active", "spring.profiles.default");
   return [

@@ -2,7 +2,7 @@
 
 import { memoize } from "../../../base/lazy.js";
 import { annotationsOf, named } from "../model/annotations.js";
-import { childrenOf, descendantsOf, propertyOf } from "../model/body.js";
+import { subexpressionsOf, descendantsOf, propertyOf } from "../model/body.js";
 import { lastName } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { rawType } from "../model/types.js";
@@ -32,7 +32,7 @@ export const interceptionOf = memoize((graph: CallGraph) => {
     const lookUps = ownCalls.filter(({ name }) =>
       /^(?:get|has|read|find|contains|equals)/.test(name),
     );
-    for (const key of lookUps.flatMap(childrenOf)) keys.add(String(evaluate(key, type)));
+    for (const key of lookUps.flatMap(subexpressionsOf)) keys.add(String(evaluate(key, type)));
     // An aspect often hands the arguments to a helper, which does the reading.
     const helpers = named(annotationsOf(type, type), "Aspect")
       ? own.flatMap(({ callees }) => [...callees].flatMap((each) => graph.read(each) ?? []))

@@ -1,6 +1,6 @@
 import { memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
-import { bodyOf } from "../model/body.js";
+import { methodBodyOf } from "../model/body.js";
 import { type Classpath, parsedBody } from "../model/classpath.js";
 import { type DeclaredType, rawType } from "../model/types.js";
 import type { JavaClass, Method } from "../syntax.js";
@@ -23,7 +23,7 @@ export class CallGraph {
     const { body: text, result, parameters } = callee.method;
     const body =
       !text && result
-        ? bodyOf(result, parameters, false)
+        ? methodBodyOf(result, parameters, false)
         : parsedBody(callee.owner.declaration, callee.method);
     return body && new MethodReader(callee, body, this.statements);
   });

@@ -17,10 +17,10 @@ import {
   nonStatic,
   rawType,
   resolveType,
-  typeKey,
+  typeSignature,
 } from "../model/types.js";
 import { shapeOf } from "../model/library.js";
-import type { Call, JavaClass, Method } from "../syntax.js";
+import type { MethodCall, JavaClass, Method } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
 export interface Callee {
@@ -65,7 +65,11 @@ const knownCallees = memoize((_: Method) => new Map<string, Callee>());
 const knownImplementations = memoize((_: JavaClass) => new Map<string, Callee[]>());
 
 /** The overloads that take these arguments, less those that a nearer class overrides. */
-export function overloadsOf(self: DeclaredType, call: Call, from: DeclaredType = self): Callee[] {
+export function overloadsOf(
+  self: DeclaredType,
+  call: MethodCall,
+  from: DeclaredType = self,
+): Callee[] {
   const found = new Map<string, Callee>();
   for (const owner of hierarchy(from).filter(isDeclared)) {
     for (const method of owner.declaration.methods) {
@@ -82,14 +86,14 @@ export function overloadsOf(self: DeclaredType, call: Call, from: DeclaredType =
 }
 
 /** The same, on each class or enum constant that may stand behind the type. */
-export function implementationsOf(type: DeclaredType, call: Call): Callee[] {
-  const key = `${typeKey(type)} ${call.name} ${call.isReference ?? call.args.length}`;
+export function implementationsOf(type: DeclaredType, call: MethodCall): Callee[] {
+  const key = `${typeSignature(type)} ${call.name} ${call.isReference ?? call.args.length}`;
   const callees = knownImplementations(type.declaration).get(key) ?? findImplemented(type, call);
   knownImplementations(type.declaration).set(key, callees);
   return callees;
 }
 
-function findImplemented(type: DeclaredType, call: Call): Callee[] {
+function findImplemented(type: DeclaredType, call: MethodCall): Callee[] {
   const { kind, modifiers, constants } = type.declaration;
   const own = overloadsOf(type, call);
   const isAbstract = kind === "interface" || modifiers.includes("abstract");
@@ -114,7 +118,7 @@ function findImplemented(type: DeclaredType, call: Call): Callee[] {
 /** Of overloads with as many parameters, those that take objects of these classes. */
 export function fittingOverloads(
   callees: Callee[],
-  call: Call,
+  call: MethodCall,
   given: (DeclaredType | undefined)[],
 ): Callee[] {
   const fitting = callees.filter(({ owner, method }) =>
@@ -130,7 +134,7 @@ export function fittingOverloads(
 }
 
 /** Spring Data takes a method from a class that is named after its interface, with `Impl`. */
-function orFragment(callee: Callee, call: Call): Callee[] {
+function orFragment(callee: Callee, call: MethodCall): Callee[] {
   const { self, owner } = callee;
   const classes = [self, owner].flatMap(({ declaration }) => {
     const name = `${declaration.name}Impl`;
@@ -144,7 +148,7 @@ function orFragment(callee: Callee, call: Call): Callee[] {
 }
 
 /** The Kotlin functions of this name that are top-level or extensions, as seen from inside `self`. */
-export function extensionsFor(self: DeclaredType, call: Call): Callee[] {
+export function extensionsFor(self: DeclaredType, call: MethodCall): Callee[] {
   const facades = classpathOf(self.declaration)
     .facadesFor(call.name, self.declaration)
     .map(rawType);
@@ -156,8 +160,8 @@ export function extensionsFor(self: DeclaredType, call: Call): Callee[] {
 /** One object for each method on each class, so that what is known of it can be remembered. */
 export function calleeOf(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
   const known = knownCallees(method);
-  const callee = known.get(typeKey(self)) ?? { self, owner, method };
-  known.set(typeKey(self), callee);
+  const callee = known.get(typeSignature(self)) ?? { self, owner, method };
+  known.set(typeSignature(self), callee);
   return callee;
 }
 
@@ -183,11 +187,11 @@ export const makersOf = memoize((type: JavaClass): Method[] => {
 });
 
 /** The place of a parameter's argument, which Kotlin may give by name. */
-export function argumentFor({ labels = [] }: Call, parameter: string, index: number): number {
+export function argumentFor({ labels = [] }: MethodCall, parameter: string, index: number): number {
   return labels.includes(parameter) ? labels.indexOf(parameter) : labels[index] ? -1 : index;
 }
 
-function takes({ parameters, modifiers }: Method, { args, isReference }: Call): boolean {
+function takes({ parameters, modifiers }: Method, { args, isReference }: MethodCall): boolean {
   const isVariadic = parameters.at(-1)?.type.name === "[]" && args.length >= parameters.length - 1;
   // Kotlin's arguments may be left to their defaults, which an override inherits without saying so.
   const mayLeaveOut = modifiers.includes("override") || parameters.some(({ value }) => value);

@@ -5,7 +5,7 @@ import { ancestryOf, bodiesOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
-import { type Property, propertiesOf } from "../schemas/properties.js";
+import { type BeanProperty, propertiesOf } from "../schemas/properties.js";
 import type { Expression, JavaClass } from "../syntax.js";
 import { interceptionOf } from "./aspects.js";
 import type { Callee } from "./dispatch.js";
@@ -72,7 +72,11 @@ export function unreadNames(
 }
 
 /** Whether binding it does more than store it, or something may read it outside the handler's calls. */
-function mayBeReadUnseen(property: Property, bean: DeclaredType, tracer: EffectTracer): boolean {
+function mayBeReadUnseen(
+  property: BeanProperty,
+  bean: DeclaredType,
+  tracer: EffectTracer,
+): boolean {
   const { name, owner, stem, field, type } = property;
   if (!field || PAGING_CLASS.test(owner.name) || PAGING_CLASS.test(type.name)) return true;
   const classes = hierarchy(bean).filter(isDeclared);

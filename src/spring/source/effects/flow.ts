@@ -1,6 +1,6 @@
 import { capitalise } from "../../../base/case.js";
 import {
-  childrenOf,
+  subexpressionsOf,
   fallbackOf,
   isNull,
   presentWhen,
@@ -10,8 +10,8 @@ import {
 } from "../model/body.js";
 import { ancestryOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import type { DeclaredType } from "../model/types.js";
-import { type Property, propertiesOf } from "../schemas/properties.js";
-import type { Assignment, Call, Expression } from "../syntax.js";
+import { type BeanProperty, propertiesOf } from "../schemas/properties.js";
+import type { Assignment, MethodCall, Expression } from "../syntax.js";
 import {
   argumentFor,
   type Callee,
@@ -22,7 +22,7 @@ import {
 import { copyOf } from "./library.js";
 import { expressionsIn, pathsIn, type Statement } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
-import type { Carrier, Held, Site, Use } from "./uses.js";
+import type { Carrier, Held, UseSite, Use } from "./uses.js";
 import { classesIn } from "./values.js";
 
 type Arguments = (Held | undefined)[];
@@ -53,7 +53,7 @@ export class Flow {
   }
 
   /** Gives what the method returns. */
-  #run(site: Site): Held | undefined {
+  #run(site: UseSite): Held | undefined {
     const { code, isPartial, returned } = site.reader.body;
     if (isPartial) for (const held of site.held.values()) this.#consume(held, site);
     // A Kotlin parameter's default may be worked out from another parameter.
@@ -65,7 +65,7 @@ export class Flow {
     return isSole ? site.held.get("return") : undefined;
   }
 
-  #consume(held: Held | undefined, site: Site): undefined {
+  #consume(held: Held | undefined, site: UseSite): undefined {
     if (typeof held === "string") this.uses.push({ kind: "read", property: held, site });
     else if (held?.kind === "whole") this.uses.push({ kind: "escape", site });
     else if (held?.kind === "new")
@@ -73,7 +73,7 @@ export class Flow {
     return undefined;
   }
 
-  #visit(node: Expression, site: Site): Held | undefined {
+  #visit(node: Expression, site: UseSite): Held | undefined {
     switch (node.kind) {
       case "name":
         return this.#named(node.name, node.isOwn, site);
@@ -91,10 +91,10 @@ export class Flow {
       }
       default: {
         const isBlock = node.kind === "other" || node.kind === "lambda";
-        const parts = childrenOf(node).map((child) =>
+        const parts = subexpressionsOf(node).map((child) =>
           isBlock ? this.#statement(child, site) : this.#visit(child, site),
         );
-        const testsNull = node.kind === "binary" && childrenOf(node).some(isNull);
+        const testsNull = node.kind === "binary" && subexpressionsOf(node).some(isNull);
         for (const held of parts)
           if (!testsNull || typeof held === "string") this.#consume(held, site);
         if (node.kind === "binary" && node.operator === "?:" && typeof parts[0] === "object")
@@ -111,7 +111,7 @@ export class Flow {
   }
 
   /** A setter gives its object back only to the next call of a chain. */
-  #statement(node: Expression, site: Site): Held | undefined {
+  #statement(node: Expression, site: UseSite): Held | undefined {
     const held = this.#visit(node, site);
     return node.kind === "call" && /^(?:set[A-Z]|copyProperties$)/.test(node.name)
       ? undefined
@@ -124,7 +124,7 @@ export class Flow {
   }
 
   /** Visits a value that goes on to a variable or a call. */
-  #pass(from: Expression, site: Site, call?: Call): Held | undefined {
+  #pass(from: Expression, site: UseSite, call?: MethodCall): Held | undefined {
     const before = this.uses.length;
     const held = this.#visit(from, site);
     const sources = held ? [] : this.#readSince(before);
@@ -136,7 +136,7 @@ export class Flow {
     condition: Expression,
     whenTrue: Expression,
     whenFalse: Expression,
-    site: Site,
+    site: UseSite,
   ): undefined {
     const [ifTrue = [], ifFalse = []] = [true, false].map((outcome) =>
       presentWhen(condition, outcome).flatMap((each) => this.#peek(each, site)),
@@ -164,14 +164,14 @@ export class Flow {
   }
 
   /** The property that an expression is, found without recording any use. */
-  #peek(node: Expression, site: Site): string[] {
+  #peek(node: Expression, site: UseSite): string[] {
     const before = this.uses.length;
     const held = node.kind === "name" || node.kind === "call" ? this.#visit(node, site) : undefined;
     this.uses.length = before;
     return typeof held === "string" ? [held] : [];
   }
 
-  #named(dotted: string, isOwn: boolean | undefined, site: Site): Held | undefined {
+  #named(dotted: string, isOwn: boolean | undefined, site: UseSite): Held | undefined {
     const [head = "", ...rest] = dotted.split(".");
     const isVariable = head === "this" || (!isOwn && site.reader.body.locals.has(head));
     const start = site.held.get(isVariable ? head : "this");
@@ -183,7 +183,7 @@ export class Flow {
     );
   }
 
-  #field(carrier: Carrier, name: string, site: Site): Held | undefined {
+  #field(carrier: Carrier, name: string, site: UseSite): Held | undefined {
     if (carrier.kind !== "whole")
       return carrier.kind === "loaded" ? partOf(carrier) : carrier.fields.get(name);
     const property = this.#propertyNamed(carrier, name);
@@ -192,7 +192,7 @@ export class Flow {
     return carrier.fields.get(name) ?? property.name;
   }
 
-  #assign(assignment: Assignment, site: Site): undefined {
+  #assign(assignment: Assignment, site: UseSite): undefined {
     const { target, value, declares } = assignment;
     if (target.kind === "name" && declares) {
       const held = this.#pass(value, site);
@@ -222,7 +222,7 @@ export class Flow {
     return undefined;
   }
 
-  #set(carrier: Carrier, field: string, value: Expression | string, site: Site): undefined {
+  #set(carrier: Carrier, field: string, value: Expression | string, site: UseSite): undefined {
     const before = this.uses.length;
     const held = typeof value === "string" ? value : this.#visit(value, site);
     this.#consume(held, site);
@@ -243,7 +243,7 @@ export class Flow {
   }
 
   /** Whether an expression is this field of this stored record, and not of another object. */
-  #isOld(node: Expression | undefined, record: Carrier, field: string, site: Site): boolean {
+  #isOld(node: Expression | undefined, record: Carrier, field: string, site: UseSite): boolean {
     if (record.kind !== "loaded" || (node?.kind !== "name" && node?.kind !== "call")) return false;
     const target = node.kind === "call" ? node.target : { ...node, name: qualifierOf(node.name) };
     if (target && target.kind !== "name") return false;
@@ -256,7 +256,7 @@ export class Flow {
   }
 
   /** `handed` is the argument of a method reference. */
-  #call(call: Call, site: Site, handed?: Held): Held | undefined {
+  #call(call: MethodCall, site: UseSite, handed?: Held): Held | undefined {
     const { name } = call;
     const [first] = call.args;
     const callees = site.reader.targets.get(call)?.callees ?? [];
@@ -290,7 +290,12 @@ export class Flow {
   }
 
   /** Gives a call's arguments to a store, to a library or to methods of the source. */
-  #handOver(call: Call, self: Carrier | undefined, args: Arguments, site: Site): Held | undefined {
+  #handOver(
+    call: MethodCall,
+    self: Carrier | undefined,
+    args: Arguments,
+    site: UseSite,
+  ): Held | undefined {
     const { callees = [], store } = site.reader.targets.get(call) ?? {};
     const carriers = [self, ...args].filter((each) => typeof each === "object");
     const [carrier] = carriers;
@@ -320,20 +325,20 @@ export class Flow {
   }
 
   /** Runs a lambda or a method reference on a value. */
-  #apply(action: Expression, held: Held, site: Site): Held | undefined {
+  #apply(action: Expression, held: Held, site: UseSite): Held | undefined {
     if (action.kind === "call" && action.isReference) return this.#call(action, site, held);
     if (action.kind === "lambda") site.held.set(action.parameter, held);
     return this.#visit(action, site);
   }
 
   /** A getter gives a part of the record. `orElseThrow`, `map` and the like pass the record on. */
-  #callOnLoaded(loaded: Carrier, call: Call, site: Site): Held {
+  #callOnLoaded(loaded: Carrier, call: MethodCall, site: UseSite): Held {
     for (const argument of call.args) this.#consume(this.#apply(argument, loaded, site), site);
     this.uses.push({ kind: "call", call, site });
     return /^get[A-Z]/.test(call.name) ? partOf(loaded) : loaded;
   }
 
-  #loadedBy(call: Call, site: Site): Carrier | undefined {
+  #loadedBy(call: MethodCall, site: UseSite): Carrier | undefined {
     if (!this.#followsLoaded) return undefined;
     const [type] = classesIn(site.reader.scope.valueOf(call));
     const acts = type ? this.#tracer.stepsAt(site.reader, call).map(({ act }) => act) : [];
@@ -343,7 +348,7 @@ export class Flow {
   }
 
   /** A copy by the names of properties is as good as the object itself. */
-  #copy(call: Call, args: Arguments, site: Site): Carrier | undefined {
+  #copy(call: MethodCall, args: Arguments, site: UseSite): Carrier | undefined {
     const { scope, targets } = site.reader;
     const [callee] = targets.get(call)?.callees ?? [];
     const owner = call.target ? scope.valueOf(call.target).type : callee?.owner;
@@ -379,10 +384,10 @@ export class Flow {
 
   #enter(
     callee: Callee,
-    call: Call,
+    call: MethodCall,
     self: Carrier | undefined,
     args: Arguments,
-    site: Site,
+    site: UseSite,
   ): Held | undefined {
     const { parameters, receiver } = callee.method;
     const held = new Map<string, Held>(self ? [["this", self]] : []);
@@ -400,7 +405,7 @@ export class Flow {
     for (const value of unbound) this.#consume(value, site);
     const reader = this.#tracer.read(callee);
     let isRecursive = false;
-    for (let outer: Site | undefined = site; outer; outer = outer.caller)
+    for (let outer: UseSite | undefined = site; outer; outer = outer.caller)
       isRecursive ||= outer.callee === callee;
     if (reader && !isRecursive && !(receiver && self) && this.#methods++ < MAX_METHODS)
       return this.#run({ ...site, callee, reader, caller: site, held });
@@ -422,7 +427,7 @@ export class Flow {
     return undefined;
   }
 
-  #bind(statement: Statement, callee: Callee, held: Map<string, Held>, site: Site): void {
+  #bind(statement: Statement, callee: Callee, held: Map<string, Held>, site: UseSite): void {
     const bindings = this.#tracer.statements.bindingsOf(callee);
     const readBy = (code: string): string[] => {
       const before = this.uses.length;
@@ -461,7 +466,7 @@ export class Flow {
   }
 
   /** By the name of its field or of its accessors, in any case. */
-  #propertyNamed({ type }: Carrier, name: string): Property | undefined {
+  #propertyNamed({ type }: Carrier, name: string): BeanProperty | undefined {
     const all = type ? propertiesOf(type) : [];
     const wanted = name.toLowerCase();
     return all.find(
@@ -470,8 +475,8 @@ export class Flow {
   }
 
   /** MyBatis reads a property through its getter, which may be worked out from other fields. */
-  #readMember(carrier: Carrier, name: string, site: Site): void {
-    const call: Call = { kind: "call", name, args: [], line: 0 };
+  #readMember(carrier: Carrier, name: string, site: UseSite): void {
+    const call: MethodCall = { kind: "call", name, args: [], line: 0 };
     const getters = carrier.kind === "whole" ? this.#methodsFor(carrier, name) : [];
     for (const getter of getters) this.#consume(this.#enter(getter, call, carrier, [], site), site);
     if (getters.length > 0) return;

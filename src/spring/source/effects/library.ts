@@ -6,7 +6,7 @@ import { shapeOf } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
 
 /** One thing that a method does to stored state, or that could not be followed. */
-export type Act =
+export type LibraryAct =
   | "query"
   | "write"
   /** A call whose code is not here, and that is not known to be harmless. */
@@ -217,14 +217,14 @@ export function bindsQuery(typeName: string, name: string): boolean {
   );
 }
 
-export function actOnStore(typeName: string, name: string): Act {
+export function actOnStore(typeName: string, name: string): LibraryAct {
   const act = name === "getSet" ? "write" : actOfName(name);
   if (!CACHE.test(typeName)) return act;
   if (act === "query") return "cache-read";
   return /^(?:set|put|expire)/.test(name) ? "cache-put" : act;
 }
 
-export function actOnCollection(name: string): Act {
+export function actOnCollection(name: string): LibraryAct {
   // These fill a gap, as a cache does.
   if (name.endsWith("IfAbsent")) return "cache-put";
   return /^(?:add|put|set|remove|replace|retain|clear|merge|compute|offer|poll|push|pop|take|(?:in|de)crement|update|getAnd|compareAnd|sort(?!ed)|reverse$|shuffle$|fill$|append|insert|delete)/.test(
@@ -239,7 +239,7 @@ export function actOnValue(
   name: string,
   receiver: "known" | "untyped" | "foreign" | "foreign-class",
   typeName = "",
-): Act | undefined {
+): LibraryAct | undefined {
   if (OUTSIDE_WRITE.test(name)) return "write";
   if (
     OPAQUE.test(name) ||

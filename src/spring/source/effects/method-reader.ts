@@ -3,7 +3,7 @@ import { descendantsOf, propertyOf } from "../model/body.js";
 import { classpathOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
 import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
-import type { Assignment, Body, Call, Creation, Expression } from "../syntax.js";
+import type { Assignment, MethodBody, MethodCall, Creation, Expression } from "../syntax.js";
 import {
   argumentFor,
   builds,
@@ -20,10 +20,10 @@ import {
 } from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
-import { classesIn, drawnFrom, type Resource, Scope, type Value } from "./values.js";
+import { classesIn, drawnFrom, type Collaborator, Scope, type TracedValue } from "./values.js";
 
-export interface Step {
-  act: library.Act;
+export interface TraceStep {
+  act: library.LibraryAct;
   /** The call or field, as in `ClaimMapper.insert`. */
   subject: string;
   /** The code that does it. */
@@ -33,12 +33,12 @@ export interface Step {
 }
 
 /** A call, or a field with the code that assigns to it. */
-type Member = Call | { name: string; at?: Expression };
+type Member = MethodCall | { name: string; at?: Expression };
 
 /** What a call runs: methods of the source, or a library's method on a store. */
-export interface Target {
+export interface CallTarget {
   callees: Callee[];
-  store?: Resource;
+  store?: Collaborator;
 }
 
 /** A query may keep a long list of ids in such a table, and filling it changes no record. */
@@ -46,22 +46,22 @@ const TEMPORARY_TABLE = /\bcreate temp(?:orary)? table\b/i;
 
 /** Finds what one method does itself, and which methods of the source it calls. */
 export class MethodReader {
-  readonly steps: Step[] = [];
+  readonly steps: TraceStep[] = [];
   readonly callees = new Set<Callee>();
-  readonly targets = new Map<Expression, Target>();
+  readonly targets = new Map<Expression, CallTarget>();
   /** What it changes without knowing whose it is: its parameters, and what other methods gave it. */
-  readonly changed: Value[] = [];
+  readonly changed: TracedValue[] = [];
   /** What it hands to methods of the source, which may change it. */
-  readonly handed: { callee: Callee; index: number; value: Value }[] = [];
-  readonly body: Body;
+  readonly handed: { callee: Callee; index: number; value: TracedValue }[] = [];
+  readonly body: MethodBody;
   readonly scope: Scope;
   readonly callee: Callee;
   readonly #statements: Statements;
-  readonly #results = new Map<Call, Value>();
+  readonly #results = new Map<MethodCall, TracedValue>();
   /** Kotlin seldom states a local's type, and has calls with no visible receiver. Less may be assumed of it. */
   readonly #isKotlin: boolean;
 
-  constructor(callee: Callee, body: Body, statements: Statements) {
+  constructor(callee: Callee, body: MethodBody, statements: Statements) {
     this.body = body;
     this.scope = new Scope(callee, body, (call) => this.#resultOf(call));
     this.callee = callee;
@@ -78,7 +78,12 @@ export class MethodReader {
     for (const getter of this.scope.getters) this.callees.add(getter);
   }
 
-  #note(act: library.Act | undefined, owner: string, member: Member, on: Value = {}): void {
+  #note(
+    act: library.LibraryAct | undefined,
+    owner: string,
+    member: Member,
+    on: TracedValue = {},
+  ): void {
     const at = "kind" in member ? member : member.at;
     if (act)
       this.steps.push({
@@ -153,7 +158,7 @@ export class MethodReader {
     else this.#change(this.scope.ofType(self), member);
   }
 
-  #change(value: Value, member: Member): void {
+  #change(value: TracedValue, member: Member): void {
     const { type, entity, memory, isNew } = value;
     if (isNew || (entity && this.#isTransient(value, member))) return;
     const managed = type
@@ -173,7 +178,7 @@ export class MethodReader {
   }
 
   /** JPA stores no such field, so services fill it for display. */
-  #isTransient({ type }: Value, { name }: Member): boolean {
+  #isTransient({ type }: TracedValue, { name }: Member): boolean {
     const found = type?.declaration && findField(propertyOf(name), type.declaration);
     return !!found?.field.annotations.some((each) => lastName(each.name) === "Transient");
   }
@@ -187,7 +192,7 @@ export class MethodReader {
     }
   }
 
-  #resultOf(call: Call): Value {
+  #resultOf(call: MethodCall): TracedValue {
     if (!this.#results.has(call)) {
       // A local's value may be given by a call on that local.
       this.#results.set(call, {});
@@ -197,12 +202,12 @@ export class MethodReader {
   }
 
   /** After `view.setTags(entity.getTags())` or a copy of properties, the view's collection is the entity's. */
-  #shared({ name, target }: Call, result: Value): Value {
+  #shared({ name, target }: MethodCall, result: TracedValue): TracedValue {
     const isCollection = result.type && library.isCollection(result.type.name);
     if (!isCollection || target?.kind !== "name" || !name.startsWith("get")) return result;
     const isView = (node?: Expression): boolean =>
       node?.kind === "name" && node.name === target.name;
-    const fills = (call: Call): boolean =>
+    const fills = (call: MethodCall): boolean =>
       call.name === "copyProperties"
         ? isView(call.args[1])
         : call.name === `s${name.slice(1)}` && isView(call.target);
@@ -211,7 +216,7 @@ export class MethodReader {
     return { ...result, entity: result.entity ?? entity };
   }
 
-  #call(call: Call): Value {
+  #call(call: MethodCall): TracedValue {
     const { self, owner } = this.callee;
     const { target } = call;
     const extensions = this.#isKotlin ? extensionsFor(self, call) : [];
@@ -235,7 +240,7 @@ export class MethodReader {
     return this.#callOn(this.scope.valueOf(target), call);
   }
 
-  #callOn(receiver: Value, call: Call): Value {
+  #callOn(receiver: TracedValue, call: MethodCall): TracedValue {
     const { type } = receiver;
     if (this.#isKotlin && library.isScopeFunction(call.name)) {
       this.#lend(receiver, call);
@@ -264,7 +269,7 @@ export class MethodReader {
       : { ...drawnFrom(results), entity: results.find(({ entity }) => entity)?.entity };
   }
 
-  #callDeclared(receiver: Value, type: DeclaredType, call: Call): Value {
+  #callDeclared(receiver: TracedValue, type: DeclaredType, call: MethodCall): TracedValue {
     if (call.name === "new") return this.#createByReference(type, call);
     const callees = implementationsOf(type, call);
     if (/^set[A-Z]/.test(call.name) && !(receiver.isClass && !call.isReference)) {
@@ -281,7 +286,7 @@ export class MethodReader {
     );
   }
 
-  #createByReference(type: DeclaredType, { line }: Call): Value {
+  #createByReference(type: DeclaredType, { line }: MethodCall): TracedValue {
     this.#create({
       kind: "new",
       type: { name: type.qualifiedName, args: [], annotations: [], line },
@@ -291,7 +296,7 @@ export class MethodReader {
   }
 
   /** Copying properties changes its target, unless the target is a class of which an object is made. */
-  #copy({ type }: Value, call: Call): Value | undefined {
+  #copy({ type }: TracedValue, call: MethodCall): TracedValue | undefined {
     const places = type && library.copyOf(type, call.name);
     const target = places && call.args[places[1]];
     if (!target) return undefined;
@@ -302,7 +307,7 @@ export class MethodReader {
   }
 
   /** Inside the lambda, calls on a store no longer show what they are made on. */
-  #lend({ type, resource, memory, entity }: Value, call: Call): void {
+  #lend({ type, resource, memory, entity }: TracedValue, call: MethodCall): void {
     const isStore =
       type?.declaration && (type.declaration.kind === "interface" || isBean(type.declaration));
     const hidesReceiver = /^(?:apply|run|with)$/.test(call.name);
@@ -311,7 +316,7 @@ export class MethodReader {
     if (subject) this.#note("unknown", subject, call);
   }
 
-  #callOwn(call: Call): Value {
+  #callOwn(call: MethodCall): TracedValue {
     const { self, owner } = this.callee;
     const own = overloadsOf(self, call).length > 0 ? implementationsOf(self, call) : [];
     const result = this.#follow(own, call, this.scope.ofType(self));
@@ -335,7 +340,7 @@ export class MethodReader {
   }
 
   /** A Kotlin call that is no method of the source: on a value, a lambda's receiver, or the standard library. */
-  #callUnseen(call: Call): Value {
+  #callUnseen(call: MethodCall): TracedValue {
     const { self } = this.callee;
     const { name, args } = call;
     const isValue = this.body.locals.has(name) || this.scope.ownField(name);
@@ -357,7 +362,7 @@ export class MethodReader {
   }
 
   /** For a call on a value whose type is not known, and which may be any class of the source. */
-  #doubt(name: string): library.Act | undefined {
+  #doubt(name: string): library.LibraryAct | undefined {
     const isUsual =
       !this.#isKotlin &&
       /^(?:set[A-Z]\w*|[a-z]+(?:All)?|forEach|flatMap|orElse\w*|ifPresent)$/.test(name);
@@ -369,7 +374,11 @@ export class MethodReader {
   }
 
   /** Gives what the methods return, or undefined when there are none. */
-  #follow(callees: Callee[], call: Call, receiver: Value = {}): Value | undefined {
+  #follow(
+    callees: Callee[],
+    call: MethodCall,
+    receiver: TracedValue = {},
+  ): TracedValue | undefined {
     const [first] = callees;
     if (!first) return undefined;
     this.targets.set(call, { callees: [...(this.targets.get(call)?.callees ?? []), ...callees] });
@@ -399,7 +408,7 @@ export class MethodReader {
   }
 
   /** A method that a class of the source gets from a jar, or from Lombok. */
-  #callUndeclared(receiver: Value, type: DeclaredType, call: Call): Value {
+  #callUndeclared(receiver: TracedValue, type: DeclaredType, call: MethodCall): TracedValue {
     const field = this.scope.field({ ...receiver, type }, propertyOf(call.name));
     if (field) {
       if (call.args.length === 0) return field;
@@ -422,7 +431,7 @@ export class MethodReader {
     return this.#callLibrary({ ...receiver, type: parent, mayBe: [type], isPlain: true }, call);
   }
 
-  #callLibrary(receiver: Value, call: Call): Value {
+  #callLibrary(receiver: TracedValue, call: MethodCall): TracedValue {
     if (receiver.resource) return this.#callResource(receiver, call);
     const copied = this.#copy(receiver, call);
     if (copied) return copied;
@@ -476,12 +485,12 @@ export class MethodReader {
   }
 
   /** What the result of a call that is not followed may be, or may hold. */
-  #drawn(receiver: Value, { name, args }: Call): Value {
+  #drawn(receiver: TracedValue, { name, args }: MethodCall): TracedValue {
     const isMapped = /^(?:map|flatMap|mapNotNull|let)$/.test(name);
     return drawnFrom([isMapped ? {} : receiver, ...args.map((each) => this.scope.valueOf(each))]);
   }
 
-  #callResource(receiver: Value, call: Call): Value {
+  #callResource(receiver: TracedValue, call: MethodCall): TracedValue {
     const resource = receiver.resource!;
     const { name } = call;
     const drawn = this.#drawn(receiver, call);

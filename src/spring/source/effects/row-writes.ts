@@ -5,8 +5,8 @@ import { memoize } from "../../../base/lazy.js";
 import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
 import { type Classpath, parsedBody } from "../model/classpath.js";
-import { isPrimitive } from "../model/library.js";
-import { type Property, propertiesOf } from "../schemas/properties.js";
+import { isPrimitiveType } from "../model/library.js";
+import { type BeanProperty, propertiesOf } from "../schemas/properties.js";
 import { expressionsIn } from "./statements.js";
 import type { Carrier, Use } from "./uses.js";
 
@@ -31,7 +31,7 @@ const ALWAYS = /^(?:always|ignored|0)$/i;
 
 export function rowWrites(
   uses: Use[],
-  properties: Property[],
+  properties: BeanProperty[],
   application: Application,
 ): Map<Use, RowWrite> {
   const writes = new Map<Use, RowWrite>();
@@ -71,7 +71,7 @@ export function rowWrites(
 /** Reads `<if test="x != null">x = #{x}</if>` and `x = coalesce(#{x}, x)` as selective. */
 function statementWrite(
   { statement: { pieces }, readBy, subject, site }: Use & { kind: "statement" },
-  properties: Property[],
+  properties: BeanProperty[],
 ): RowWrite {
   const write: RowWrite = { subject, kept: [], reset: [], keys: [] };
   const whereAt = pieces.findLastIndex(
@@ -174,7 +174,7 @@ function carrierWrite(
   carrier: Carrier,
   storing: Storing,
   uses: Use[],
-  request: Property[],
+  request: BeanProperty[],
 ): Omit<RowWrite, "subject"> {
   const write = { kept: [] as string[], reset: [] as string[], keys: [] as string[] };
   const columns = carrier.type ? propertiesOf(carrier.type) : [];
@@ -223,8 +223,8 @@ function carrierWrite(
 }
 
 /** Whether it has a value although the request leaves it out. */
-export function hasDefault({ type, initial, owner, name, stem }: Property): boolean {
-  if (isPrimitive(type) || (initial && (initial.kind !== "literal" || initial.value !== null)))
+export function hasDefault({ type, initial, owner, name, stem }: BeanProperty): boolean {
+  if (isPrimitiveType(type) || (initial && (initial.kind !== "literal" || initial.value !== null)))
     return true;
   const primary = owner.constructors
     .flatMap(({ parameters }) => parameters)

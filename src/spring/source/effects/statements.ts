@@ -5,7 +5,7 @@ import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf } from "../model/body.js";
 import { parsedBody, qualifierOf } from "../model/classpath.js";
 import { type Callee, isRemote, libraryParents } from "./dispatch.js";
-import { type Act, actOfName, actOfSql, isStoreParent } from "./library.js";
+import { type LibraryAct, actOfName, actOfSql, isStoreParent } from "./library.js";
 
 type XmlNode = ReturnType<typeof parseDocument>["children"][number];
 type XmlElement = Extract<XmlNode, { attribs: unknown }>;
@@ -94,7 +94,7 @@ export class Statements {
   }
 
   /** The text is SQL, or the id of a statement, which is what a `SqlSession` takes. */
-  actOfText(text: string): Act {
+  actOfText(text: string): LibraryAct {
     return actOfForms(this.#named(text)) ?? actOfSql(text);
   }
 
@@ -104,7 +104,7 @@ export class Statements {
   }
 
   /** Undefined for one that only converts or describes, as an annotation's or a projection's does. */
-  actOf(callee: Callee): Act | undefined {
+  actOf(callee: Callee): LibraryAct | undefined {
     const { self, owner, method } = callee;
     if (owner.declaration.kind === "annotation" || this.converts(callee)) return undefined;
     const annotations = annotationsOf(method, owner.declaration);
@@ -187,7 +187,7 @@ export class Statements {
   }
 }
 
-function actOfForms(forms: Statement[]): Act | undefined {
+function actOfForms(forms: Statement[]): LibraryAct | undefined {
   const acts = forms.map((each) => (each.verb === "select" ? actOfSql(sqlOf(each)) : "write"));
   return acts.find((act) => act !== "query") ?? acts[0];
 }

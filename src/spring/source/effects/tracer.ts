@@ -1,6 +1,6 @@
 import { lazy, memoize } from "../../../base/lazy.js";
 import type { SourceEffect } from "../../../compiler/openapi/document.js";
-import type { Settings } from "../build/settings.js";
+import type { SpringSettings } from "../build/settings.js";
 import {
   type Annotation,
   annotationsOf,
@@ -8,27 +8,27 @@ import {
   named,
 } from "../model/annotations.js";
 import { descendantsOf } from "../model/body.js";
-import { unwrap } from "../model/library.js";
+import { unwrapType } from "../model/library.js";
 import { type JavaType, returnTypeOf } from "../model/types.js";
 import type { Expression } from "../syntax.js";
 import { writingAnnotations } from "./aspects.js";
 import { CallGraph } from "./call-graph.js";
 import { type Callee, loadsEntities } from "./dispatch.js";
-import type { Act } from "./library.js";
-import type { MethodReader, Step } from "./method-reader.js";
-import { classesIn, type Value } from "./values.js";
+import type { LibraryAct } from "./library.js";
+import type { MethodReader, TraceStep } from "./method-reader.js";
+import { classesIn, type TracedValue } from "./values.js";
 
 /** `of-class` is writable too, but covers every method of a class and so says nothing of this one. */
 type Transaction = "none" | "read-only" | "of-method" | "of-class";
 
-interface Reached extends Step {
+interface Reached extends TraceStep {
   transaction: Transaction;
 }
 
 /** Follows a handler through services to mappers, repositories and SQL. */
 export class EffectTracer extends CallGraph {
   /** `given` are the types that the handler takes from the request. */
-  trace(handler: Callee, given: JavaType[], settings: Settings): SourceEffect {
+  trace(handler: Callee, given: JavaType[], settings: SpringSettings): SourceEffect {
     const steps = this.reach(handler);
     // An entity that came with the request, or that was made here, is not managed.
     const unmanaged = lazy(() => [
@@ -45,7 +45,7 @@ export class EffectTracer extends CallGraph {
   }
 
   /** Every step that one call of a method can come to. */
-  stepsAt({ steps, targets }: MethodReader, call: Expression): Step[] {
+  stepsAt({ steps, targets }: MethodReader, call: Expression): TraceStep[] {
     const below = targets.get(call)?.callees.flatMap((callee) => this.reach(callee)) ?? [];
     return [...steps.filter(({ at }) => at === call), ...below];
   }
@@ -90,7 +90,7 @@ export class EffectTracer extends CallGraph {
   });
 
   /** A method's own steps, and the changes to stored objects that it makes through other methods. */
-  readonly #stepsOf = memoize((callee: Callee): Step[] => {
+  readonly #stepsOf = memoize((callee: Callee): TraceStep[] => {
     const { steps = [], handed = [], changed = [] } = this.read(callee) ?? {};
     const subject = `${callee.self.name}.${callee.method.name}`;
     const given = handed
@@ -105,7 +105,10 @@ export class EffectTracer extends CallGraph {
     const stored = [...given, ...taken].filter(isStored);
     return [
       ...steps,
-      ...stored.map(({ entity }): Step => ({ act: entity ? "entity-change" : "unknown", subject })),
+      ...stored.map(({ entity }): TraceStep => ({
+        act: entity ? "entity-change" : "unknown",
+        subject,
+      })),
     ];
   });
 
@@ -127,7 +130,7 @@ export class EffectTracer extends CallGraph {
     const { owner, method } = handler;
     if (method.parameters.some(({ type }) => /(?:Response|OutputStream|Writer)$/.test(type.name)))
       return true;
-    const type = unwrap(returnTypeOf(method, owner));
+    const type = unwrapType(returnTypeOf(method, owner));
     if ([type, ...type.args].some(({ name }) => /^[vV]oid$/.test(name))) return false;
     const returned = this.read(handler)?.body.returned ?? [];
     const [only, more] = returned.filter(
@@ -137,7 +140,7 @@ export class EffectTracer extends CallGraph {
   }
 }
 
-function isStored({ entity, memory, isNew }: Value): boolean {
+function isStored({ entity, memory, isNew }: TracedValue): boolean {
   return !isNew && (entity ?? memory) !== undefined;
 }
 
@@ -164,9 +167,9 @@ function verdictOf(
   replies: boolean,
   isManaged: (step: Reached) => boolean,
 ): SourceEffect {
-  const first = (...acts: Act[]): Reached | undefined =>
+  const first = (...acts: LibraryAct[]): Reached | undefined =>
     steps.find(({ act }) => acts.includes(act));
-  const verdict = (effect: SourceEffect["effect"], { act, subject }: Step): SourceEffect => {
+  const verdict = (effect: SourceEffect["effect"], { act, subject }: TraceStep): SourceEffect => {
     const usual = ({ read: "query", write: "write", unknown: "unknown-call" } as const)[effect];
     const because =
       act === "entity-change" ? "entity" : effect === "unknown" && act === "remote" ? act : usual;

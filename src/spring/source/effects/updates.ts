@@ -9,12 +9,12 @@ import { Flow } from "./flow.js";
 import { actOfName } from "./library.js";
 import { hasDefault, rowWrites } from "./row-writes.js";
 import type { EffectTracer } from "./tracer.js";
-import type { Carrier, Site, Use } from "./uses.js";
+import type { Carrier, UseSite, Use } from "./uses.js";
 
 const CHANGES = /^(?:write|unknown|remote|entity-change)$/;
 
 /** What a handler does with the fields that its request leaves out. Undefined where that is not proved. */
-export function updateOf(
+export function tracedUpdateOf(
   tracer: EffectTracer,
   handler: Callee,
   parameters: AnnotatedParameter[],
@@ -170,7 +170,7 @@ function resetByOthers(
 }
 
 /** Whether the code is inside a method that only validates: it changes nothing, and hands nothing back. */
-function onlyChecks({ callee, caller }: Site, tracer: EffectTracer): boolean {
+function onlyChecks({ callee, caller }: UseSite, tracer: EffectTracer): boolean {
   if (!caller) return false;
   const acts = tracer.reach(callee).map(({ act }) => act);
   const { name } = callee.method.returns;

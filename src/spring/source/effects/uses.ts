@@ -1,11 +1,11 @@
 // What following a request's values through the code finds.
 
 import type { DeclaredType } from "../model/types.js";
-import type { Call, Expression } from "../syntax.js";
+import type { MethodCall, Expression } from "../syntax.js";
 import type { Callee } from "./dispatch.js";
 import type { MethodReader } from "./method-reader.js";
 import type { Statement } from "./statements.js";
-import type { Resource } from "./values.js";
+import type { Collaborator } from "./values.js";
 
 /** An object that holds values of the request. */
 export interface Carrier {
@@ -20,11 +20,11 @@ export interface Carrier {
 export type Held = Carrier | string;
 
 /** Where in the code something happens. */
-export interface Site {
+export interface UseSite {
   callee: Callee;
   reader: MethodReader;
   /** The site of the call that led here. */
-  caller?: Site;
+  caller?: UseSite;
   /** What its variables hold, `this` among them. */
   held: Map<string, Held>;
   /** The properties that are known here to have been given. */
@@ -33,7 +33,7 @@ export interface Site {
   conditions: string[];
 }
 
-export type Use = { site: Site } & (
+export type Use = { site: UseSite } & (
   | { kind: "read"; property: string }
   /** `sources` decide the new value. It is `property` itself where there is one. */
   | {
@@ -45,7 +45,7 @@ export type Use = { site: Site } & (
       keepsOld: boolean;
     }
   /** A value is worked out from `sources` and goes on, into a variable or to the call. */
-  | { kind: "derive"; sources: string[]; from: Expression; call?: Call }
+  | { kind: "derive"; sources: string[]; from: Expression; call?: MethodCall }
   /** The statement `reads` these properties, and `readBy` gives those of one of its expressions. */
   | {
       kind: "statement";
@@ -54,7 +54,7 @@ export type Use = { site: Site } & (
       reads: string[];
       readBy: (code: string) => string[];
     }
-  | { kind: "store"; carrier: Carrier; store: Resource; call: Call }
+  | { kind: "store"; carrier: Carrier; store: Collaborator; call: MethodCall }
   /** A call that nothing was followed into. */
   | { kind: "call"; call: Expression }
   /** The whole request goes to code that cannot be read. */

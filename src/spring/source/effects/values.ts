@@ -9,13 +9,13 @@ import {
   rawType,
   resolveType,
 } from "../model/types.js";
-import { childrenOf } from "../model/body.js";
-import type { Body, Call, Expression, TypeName } from "../syntax.js";
+import { subexpressionsOf } from "../model/body.js";
+import type { MethodBody, MethodCall, Expression, TypeName } from "../syntax.js";
 import { builds, type Callee, calleeOf, isBean, isManaged, libraryParents } from "./dispatch.js";
 import * as library from "./library.js";
 
 /** The database, cache or service that calls on a value reach. */
-export interface Resource {
+export interface Collaborator {
   name: string;
   /** It is a database or a cache, whose methods are named for what they do. */
   isStore: boolean;
@@ -24,11 +24,11 @@ export interface Resource {
 }
 
 /** What is known of an expression's value. All of it may be unknown. */
-export interface Value {
+export interface TracedValue {
   type?: JavaType;
   /** Where it has no type, the classes of the source that it may be, or may hold. */
   mayBe?: DeclaredType[];
-  resource?: Resource;
+  resource?: Collaborator;
   /** The field of a bean that keeps it. */
   memory?: string;
   /** The managed entity that it is, or is a part of. */
@@ -46,13 +46,13 @@ export interface Value {
 }
 
 /** The classes of the source that a value is or holds, as `List<Claim>` holds claims. */
-export function classesIn({ type, mayBe = [] }: Value): DeclaredType[] {
+export function classesIn({ type, mayBe = [] }: TracedValue): DeclaredType[] {
   const within = (each: JavaType): JavaType[] => [each, ...each.args.flatMap(within)];
   return [...(type ? within(type) : []).filter(isDeclared), ...mayBe];
 }
 
 /** A value that may be, or may hold, anything that these are or hold. */
-export function drawnFrom(values: Value[]): Value {
+export function drawnFrom(values: TracedValue[]): TracedValue {
   const classes = values.flatMap(classesIn).map((each) => [each.declaration, each] as const);
   return { mayBe: [...new Map(classes).values()] };
 }
@@ -62,11 +62,11 @@ export class Scope {
   /** The getters of the Kotlin properties that were read, where they have code of their own. */
   readonly getters = new Set<Callee>();
   readonly #callee: Callee;
-  readonly #body: Body;
-  readonly #resultOf: (call: Call) => Value;
-  readonly #locals = new Map<string, Value>();
+  readonly #body: MethodBody;
+  readonly #resultOf: (call: MethodCall) => TracedValue;
+  readonly #locals = new Map<string, TracedValue>();
 
-  constructor(callee: Callee, body: Body, resultOf: (call: Call) => Value) {
+  constructor(callee: Callee, body: MethodBody, resultOf: (call: MethodCall) => TracedValue) {
     this.#callee = callee;
     this.#body = body;
     this.#resultOf = resultOf;
@@ -77,19 +77,19 @@ export class Scope {
     return resolveType(written, owner, method);
   }
 
-  classNamed(name: string): Value {
+  classNamed(name: string): TracedValue {
     const type = this.resolve({ name, args: [], annotations: [], line: 0 });
     return { ...this.ofType(type), isClass: true };
   }
 
-  ofType(type: JavaType): Value {
+  ofType(type: JavaType): TracedValue {
     if (type.name === "Object") return {};
     if (type.declaration)
       return { type, entity: isManaged(type.declaration) ? type.name : undefined };
     return library.isResource(type.name) ? resourceOf(type) : { type };
   }
 
-  valueOf(expression: Expression): Value {
+  valueOf(expression: Expression): TracedValue {
     switch (expression.kind) {
       case "call":
         return this.#resultOf(expression);
@@ -107,11 +107,11 @@ export class Scope {
         return this.#either([expression.whenTrue, expression.whenFalse]);
       case "binary":
         return expression.operator === "?:"
-          ? this.#either(childrenOf(expression))
+          ? this.#either(subexpressionsOf(expression))
           : { isPlain: true };
       case "other":
       case "return": {
-        const parts = childrenOf(expression).map((part) => this.valueOf(part));
+        const parts = subexpressionsOf(expression).map((part) => this.valueOf(part));
         return { ...drawnFrom(parts), memory: parts[0]?.memory };
       }
       default:
@@ -120,12 +120,12 @@ export class Scope {
   }
 
   /** What is true of any of them is taken to be true, except that it is new or plain. */
-  #either(expressions: Expression[]): Value {
+  #either(expressions: Expression[]): TracedValue {
     const values = expressions
       .filter((each) => each.kind !== "literal" || each.value !== null)
       .map((each) => this.valueOf(each));
     if (values.length < 2) return values[0] ?? {};
-    const first = <Key extends keyof Value>(key: Key): Value[Key] =>
+    const first = <Key extends keyof TracedValue>(key: Key): TracedValue[Key] =>
       values.find((value) => value[key] !== undefined)?.[key];
     const isOneType = values.every(
       ({ type }) => type?.qualifiedName === values[0]?.type?.qualifiedName,
@@ -144,7 +144,7 @@ export class Scope {
     };
   }
 
-  #named(dotted: string, isOwn?: boolean): Value {
+  #named(dotted: string, isOwn?: boolean): TracedValue {
     const { self, owner, method } = this.#callee;
     const [head = "", ...rest] = dotted.split(".");
     if (head === "this") {
@@ -163,7 +163,7 @@ export class Scope {
   }
 
   /** Lambdas and blocks may use one name for several variables, so every value that it gets counts. */
-  #local(name: string): Value {
+  #local(name: string): TracedValue {
     const known = this.#locals.get(name);
     if (known) return known;
     const index = this.#callee.method.parameters.findIndex((each) => each.name === name);
@@ -187,7 +187,7 @@ export class Scope {
     const value = this.#either(given.map((each) => each.value));
     const { type = value.type, resource = value.resource, entity = value.entity } = declared;
     const canChange = !type || library.isMutable(type);
-    const local: Value = {
+    const local: TracedValue = {
       ...value,
       ...drawnFrom(classesIn(declared).length > 0 ? [] : [value, ...stated]),
       type,
@@ -202,7 +202,7 @@ export class Scope {
     return local;
   }
 
-  ownField(name: string): Value | undefined {
+  ownField(name: string): TracedValue | undefined {
     const { self, owner, method } = this.#callee;
     const own = { ...this.ofType(self), type: owner, isNew: builds(this.#callee) };
     let value = this.field(own, name, isBean(self.declaration));
@@ -213,7 +213,7 @@ export class Scope {
   }
 
   /** A property of a value, whatever class the value turns out to be. */
-  member(holder: Value, name: string): Value {
+  member(holder: TracedValue, name: string): TracedValue {
     const holders = holder.type
       ? [holder]
       : classesIn(holder).map((type) => ({ ...holder, ...this.ofType(type) }));
@@ -221,7 +221,7 @@ export class Scope {
   }
 
   /** A value that was taken from another, and that changes the other when it is changed. */
-  partOf({ entity, memory, parameter, isNew }: Value, part: Value): Value {
+  partOf({ entity, memory, parameter, isNew }: TracedValue, part: TracedValue): TracedValue {
     if (part.type && !library.isMutable(part.type)) return part;
     return {
       ...part,
@@ -231,7 +231,7 @@ export class Scope {
     };
   }
 
-  field(holder: Value, name: string, inBean?: boolean): Value | undefined {
+  field(holder: TracedValue, name: string, inBean?: boolean): TracedValue | undefined {
     for (const owner of holder.type ? hierarchy(holder.type).filter(isDeclared) : []) {
       const field = owner.declaration.fields.find((each) => each.name === name);
       if (!field) continue;
@@ -259,7 +259,7 @@ export class Scope {
   }
 
   /** A name that the source does not declare, such as a field from a jar. */
-  inherited(name: string): Value {
+  inherited(name: string): TracedValue {
     if (/^(?:log|logger)$/.test(name)) return { isPlain: true };
     // MyBatis-Plus gives a service its mapper, whose class is the first type argument.
     const parents = libraryParents(this.#callee.self);
@@ -277,6 +277,6 @@ export class Scope {
   }
 }
 
-function resourceOf(type: JavaType): Value {
+function resourceOf(type: JavaType): TracedValue {
   return { type, resource: { name: type.name, isStore: library.isStore(type), bases: [type] } };
 }

@@ -8,7 +8,7 @@ import type {
   Method,
   TypeName,
   TypeParameter,
-  Variable,
+  JavaVariable,
 } from "../syntax.js";
 import {
   arrayOf,
@@ -17,9 +17,9 @@ import {
   lineOf,
   partsOf,
   readAnnotation,
-  readArguments,
-  readExpression,
-  readType,
+  readJavaArguments,
+  readJavaExpression,
+  readJavaType,
 } from "./expressions.js";
 import { parseJavadoc } from "./text.js";
 
@@ -31,7 +31,7 @@ const KINDS = new Map<string, JavaClass["kind"]>([
   ["annotation_type_declaration", "annotation"],
 ]);
 
-export function readUnit(root: Node, file: SourceFile): CompilationUnit {
+export function readJavaUnit(root: Node, file: SourceFile): CompilationUnit {
   const unit: CompilationUnit = { file, packageName: "", imports: [], classes: [] };
   for (const node of partsOf(root)) {
     const kind = KINDS.get(node.type);
@@ -49,9 +49,9 @@ export function readUnit(root: Node, file: SourceFile): CompilationUnit {
 }
 
 /** The code of a body, which has been parsed as that of the only constructor of a file. */
-export function readBody(root: Node): Expression {
+export function readJavaBody(root: Node): Expression {
   const [constructor] = partsOf(partsOf(root)[0]?.childForFieldName("body"));
-  return readExpression(constructor?.childForFieldName("body") ?? root);
+  return readJavaExpression(constructor?.childForFieldName("body") ?? root);
 }
 
 /** The grammar trips on a few newer forms inside bodies, and those change no signature. */
@@ -97,7 +97,7 @@ function addMember(node: Node, owner: JavaClass): void {
     case "field_declaration":
     case "constant_declaration":
       for (const declarator of node.childrenForFieldName("declarator")) {
-        const field = readVariable(node, declarator, readType(node.childForFieldName("type")));
+        const field = readVariable(node, declarator, readJavaType(node.childForFieldName("type")));
         if (node.type === "constant_declaration") field.modifiers.push("static", "final");
         owner.fields.push(field);
       }
@@ -128,7 +128,7 @@ function addMember(node: Node, owner: JavaClass): void {
     case "enum_constant":
       owner.constants.push({
         ...readDeclaration(node),
-        args: readArguments(node),
+        args: readJavaArguments(node),
         methods: partsOf(node.childForFieldName("body"))
           .filter(({ type }) => type === "method_declaration")
           .map(readMethod),
@@ -158,25 +158,25 @@ function readDeclaration(node: Node, named: Node = node): Declaration {
   };
 }
 
-function readVariable(node: Node, declarator: Node, type: TypeName): Variable {
+function readVariable(node: Node, declarator: Node, type: TypeName): JavaVariable {
   const value = declarator.childForFieldName("value");
   return {
     ...readDeclaration(node, declarator),
     type: arrayOf(type, fieldText(declarator, "dimensions")),
-    value: value ? readExpression(value) : undefined,
+    value: value ? readJavaExpression(value) : undefined,
   };
 }
 
-function readParameters(owner: Node): Variable[] {
+function readParameters(owner: Node): JavaVariable[] {
   return partsOf(owner.childForFieldName("parameters")).flatMap((node) => {
     if (node.type === "formal_parameter") {
-      return readVariable(node, node, readType(node.childForFieldName("type")));
+      return readVariable(node, node, readJavaType(node.childForFieldName("type")));
     }
     if (node.type !== "spread_parameter") return [];
     const [type, declarator] = partsOf(node).filter(
       (part) => part.type !== "modifiers" && !isAnnotation(part),
     );
-    return readVariable(node, declarator ?? node, arrayOf(readType(type), "[]"));
+    return readVariable(node, declarator ?? node, arrayOf(readJavaType(type), "[]"));
   });
 }
 
@@ -186,26 +186,26 @@ function readMethod(node: Node): Method {
   return {
     ...readDeclaration(node),
     typeParameters: readTypeParameters(node),
-    returns: readType(node.childForFieldName("type")),
+    returns: readJavaType(node.childForFieldName("type")),
     parameters: readParameters(node),
     body: fieldText(node, "body"),
     result:
-      only?.type === "return_statement" && !more ? readExpression(partsOf(only)[0]) : undefined,
-    value: value ? readExpression(value) : undefined,
+      only?.type === "return_statement" && !more ? readJavaExpression(partsOf(only)[0]) : undefined,
+    value: value ? readJavaExpression(value) : undefined,
   };
 }
 
 function readTypeParameters(node: Node): TypeParameter[] {
   return partsOf(node.childForFieldName("type_parameters")).map((parameter) => {
     const [name, bound] = partsOf(parameter).filter((part) => !isAnnotation(part));
-    return { name: name?.text ?? "", bound: bound && readType(partsOf(bound)[0]) };
+    return { name: name?.text ?? "", bound: bound && readJavaType(partsOf(bound)[0]) };
   });
 }
 
 function readSupertypes(node: Node): TypeName[] {
   return partsOf(node).flatMap((part) => {
-    if (part.type === "superclass") return partsOf(part).map(readType);
+    if (part.type === "superclass") return partsOf(part).map(readJavaType);
     const listed = part.type === "super_interfaces" || part.type === "extends_interfaces";
-    return listed ? partsOf(partsOf(part)[0]).map(readType) : [];
+    return listed ? partsOf(partsOf(part)[0]).map(readJavaType) : [];
   });
 }

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { capitalise } from "../../../base/case.js";
-import type { AnnotationUse, Call, Expression, TypeName } from "../syntax.js";
+import type { AnnotationUse, MethodCall, Expression, TypeName } from "../syntax.js";
 import { unquote } from "./text.js";
 
 export function lineOf(node: Node): number {
@@ -24,8 +24,8 @@ export function readAnnotation(node: Node): AnnotationUse {
   const values = new Map<string, Expression>();
   for (const part of partsOf(node.childForFieldName("arguments"))) {
     if (part.type === "element_value_pair") {
-      values.set(fieldText(part, "key"), readExpression(part.childForFieldName("value")));
-    } else values.set("value", readExpression(part));
+      values.set(fieldText(part, "key"), readJavaExpression(part.childForFieldName("value")));
+    } else values.set("value", readJavaExpression(part));
   }
   return { name: fieldText(node, "name"), values, line: lineOf(node) };
 }
@@ -38,7 +38,7 @@ export function arrayOf(element: TypeName, dimensions: string): TypeName {
   return type;
 }
 
-export function readType(node: Node | null | undefined): TypeName {
+export function readJavaType(node: Node | null | undefined): TypeName {
   if (!node) return { name: "Object", args: [], annotations: [], line: 0 };
   const named = (name: string): TypeName => ({
     name,
@@ -48,72 +48,75 @@ export function readType(node: Node | null | undefined): TypeName {
   });
   switch (node.type) {
     case "array_type":
-      return arrayOf(readType(node.childForFieldName("element")), fieldText(node, "dimensions"));
+      return arrayOf(
+        readJavaType(node.childForFieldName("element")),
+        fieldText(node, "dimensions"),
+      );
     case "generic_type": {
       const [base, args] = partsOf(node);
-      return { ...readType(base), args: partsOf(args).map(readType) };
+      return { ...readJavaType(base), args: partsOf(args).map(readJavaType) };
     }
     case "scoped_type_identifier": {
       const parts = partsOf(node).filter((part) => !isAnnotation(part));
-      return named(parts.map((part) => readType(part).name).join("."));
+      return named(parts.map((part) => readJavaType(part).name).join("."));
     }
     case "annotated_type": {
       const parts = partsOf(node);
       return {
-        ...readType(parts.at(-1)),
+        ...readJavaType(parts.at(-1)),
         annotations: parts.filter(isAnnotation).map(readAnnotation),
       };
     }
     case "wildcard": {
       const parts = partsOf(node).filter((part) => !isAnnotation(part));
-      return parts.length === 1 ? readType(parts[0]) : named("Object");
+      return parts.length === 1 ? readJavaType(parts[0]) : named("Object");
     }
     default:
       return named(node.text);
   }
 }
 
-export function readArguments(node: Node): Expression[] {
-  return partsOf(node.childForFieldName("arguments")).map(readExpression);
+export function readJavaArguments(node: Node): Expression[] {
+  return partsOf(node.childForFieldName("arguments")).map(readJavaExpression);
 }
 
-function readCall(node: Node): Call {
+function readCall(node: Node): MethodCall {
   const target = node.childForFieldName("object");
   return {
     kind: "call",
-    target: target && target.type !== "this" ? readExpression(target) : undefined,
+    target: target && target.type !== "this" ? readJavaExpression(target) : undefined,
     name: fieldText(node, "name"),
-    args: readArguments(node),
+    args: readJavaArguments(node),
     line: lineOf(node),
   };
 }
 
 /** The local variable of a loop holds each item of what is looped over. */
-export function itemOf(items: Expression, line: number): Call {
+export function itemOf(items: Expression, line: number): MethodCall {
   return { kind: "call", target: items, name: "next", args: [], line };
 }
 
 function readLocal(node: Node, type: Node | null, value: Expression): Expression {
   const target = { kind: "name", name: fieldText(node, "name") } as const;
-  return { kind: "assign", target, value, declares: readType(type) };
+  return { kind: "assign", target, value, declares: readJavaType(type) };
 }
 
 function readField(node: Node): Expression {
   const object = node.childForFieldName("object");
   const name = fieldText(node, "field");
   if (object?.type === "this") return { kind: "name", name, isOwn: true };
-  const target = readExpression(object);
+  const target = readJavaExpression(object);
   if (target.kind === "name") return { ...target, name: `${target.name}.${name}` };
   return { kind: "call", target, name: `get${capitalise(name)}`, args: [], line: lineOf(node) };
 }
 
-function readReference(node: Node): Call {
+function readReference(node: Node): MethodCall {
   const [owner] = partsOf(node);
   const isType = owner && /type(?:_identifier)?$/.test(owner.type);
-  const target = isType ? { kind: "name" as const, name: readType(owner).name } : undefined;
+  const target = isType ? { kind: "name" as const, name: readJavaType(owner).name } : undefined;
   return {
     kind: "call",
-    target: owner?.type === "this" ? undefined : (target ?? readExpression(owner)),
+    target: owner?.type === "this" ? undefined : (target ?? readJavaExpression(owner)),
     name: node.lastChild?.text ?? "",
     args: [],
     isReference: true,
@@ -125,15 +128,15 @@ function readLambda(node: Node): Expression {
   const list = node.childForFieldName("parameters");
   const declared = list?.type === "identifier" ? [list] : partsOf(list);
   const parameters = declared.map((each) => fieldText(each, "name") || each.text);
-  const code = readExpression(node.childForFieldName("body"));
+  const code = readJavaExpression(node.childForFieldName("body"));
   const [only, more] = code.kind === "other" ? (code.parts ?? []) : [];
   const body = only?.kind === "return" && !more ? only.value : code;
   return { kind: "lambda", parameter: parameters.at(-1) ?? "", parameters, body };
 }
 
-export function readExpression(node: Node | null | undefined): Expression {
+export function readJavaExpression(node: Node | null | undefined): Expression {
   if (!node) return { kind: "other" };
-  const child = (field: string): Expression => readExpression(node.childForFieldName(field));
+  const child = (field: string): Expression => readJavaExpression(node.childForFieldName(field));
   switch (node.type) {
     case "string_literal":
     case "character_literal":
@@ -161,12 +164,12 @@ export function readExpression(node: Node | null | undefined): Expression {
       return { ...itemOf(child("array"), lineOf(node)), args: [child("index")] };
     case "element_value_array_initializer":
     case "array_initializer":
-      return { kind: "array", items: partsOf(node).map(readExpression) };
+      return { kind: "array", items: partsOf(node).map(readJavaExpression) };
     case "annotation":
     case "marker_annotation":
       return { kind: "annotation", annotation: readAnnotation(node) };
     case "class_literal":
-      return { kind: "class", type: readType(partsOf(node)[0]) };
+      return { kind: "class", type: readJavaType(partsOf(node)[0]) };
     case "unary_expression":
       return { kind: "unary", operator: fieldText(node, "operator"), operand: child("operand") };
     case "binary_expression": {
@@ -181,9 +184,9 @@ export function readExpression(node: Node | null | undefined): Expression {
       const last = node.lastNamedChild;
       return {
         kind: "new",
-        type: readType(node.childForFieldName("type")),
-        args: readArguments(node),
-        body: last?.type === "class_body" ? readExpression(last) : undefined,
+        type: readJavaType(node.childForFieldName("type")),
+        args: readJavaArguments(node),
+        body: last?.type === "class_body" ? readJavaExpression(last) : undefined,
       };
     }
     case "lambda_expression":
@@ -191,14 +194,14 @@ export function readExpression(node: Node | null | undefined): Expression {
     case "cast_expression":
       return child("value");
     case "parenthesized_expression":
-      return readExpression(partsOf(node)[0]);
+      return readJavaExpression(partsOf(node)[0]);
     default:
       return readStatement(node);
   }
 }
 
 function readStatement(node: Node): Expression {
-  const child = (field: string): Expression => readExpression(node.childForFieldName(field));
+  const child = (field: string): Expression => readJavaExpression(node.childForFieldName(field));
   const local = (value: Expression, named: Node = node): Expression =>
     readLocal(named, node.childForFieldName("type"), value);
   switch (node.type) {
@@ -208,19 +211,19 @@ function readStatement(node: Node): Expression {
       return { kind: "if", condition: child("condition"), whenTrue, whenFalse };
     }
     case "return_statement":
-      return { kind: "return", value: readExpression(partsOf(node)[0]) };
+      return { kind: "return", value: readJavaExpression(partsOf(node)[0]) };
     case "assignment_expression": {
       const isCompound = fieldText(node, "operator") !== "=";
       return { kind: "assign", target: child("left"), value: child("right"), isCompound };
     }
     case "update_expression": {
-      const target = readExpression(partsOf(node)[0]);
+      const target = readJavaExpression(partsOf(node)[0]);
       return { kind: "assign", target, value: { kind: "other" }, isCompound: true };
     }
     case "local_variable_declaration": {
       const parts = node
         .childrenForFieldName("declarator")
-        .map((each) => local(readExpression(each.childForFieldName("value")), each));
+        .map((each) => local(readJavaExpression(each.childForFieldName("value")), each));
       return { kind: "other", parts };
     }
     case "formal_parameter":
@@ -236,11 +239,11 @@ function readStatement(node: Node): Expression {
       const list = node.childForFieldName("parameters");
       const parameters = partsOf(list).map((each) => fieldText(each, "name"));
       const method = { name: fieldText(node, "name"), parameters };
-      return { kind: "other", parts: [readExpression(list), child("body")], method };
+      return { kind: "other", parts: [readJavaExpression(list), child("body")], method };
     }
     default: {
       const code = partsOf(node).filter(({ type }) => !/(?:type|type_\w+|modifiers)$/.test(type));
-      return { kind: "other", parts: code.map(readExpression) };
+      return { kind: "other", parts: code.map(readJavaExpression) };
     }
   }
 }

@@ -13,30 +13,36 @@ import type {
 import {
   childOf,
   labelOf,
-  nameOf,
-  readExpression,
-  readType,
+  identifierOf,
+  readKotlinExpression,
+  readKotlinType,
   typeIn,
   typeNamed,
 } from "./expressions.js";
 import {
-  type Code,
+  type KotlinCode,
   readClassParameter,
   readDeclaration,
   readFunction,
   readProperty,
   readTypeParameters,
 } from "./members.js";
-import type { Outline } from "./outline.js";
+import type { KotlinOutline } from "./outline.js";
 
 /** Reads a Kotlin file as the classes that it compiles to. */
-export function readUnit(root: Node, file: SourceFile, outline: Outline): CompilationUnit {
-  const packageName = nameOf(childOf(childOf(root, "package_header"), "qualified_identifier"));
+export function readKotlinUnit(
+  root: Node,
+  file: SourceFile,
+  outline: KotlinOutline,
+): CompilationUnit {
+  const packageName = identifierOf(
+    childOf(childOf(root, "package_header"), "qualified_identifier"),
+  );
   const imports = partsOf(root)
     .filter(({ type }) => type === "import")
     .map((node) => ({
-      name: nameOf(childOf(node, "qualified_identifier")).replace(/\.Companion\b/, ""),
-      alias: nameOf(childOf(node, "identifier")) || undefined,
+      name: identifierOf(childOf(node, "qualified_identifier")).replace(/\.Companion\b/, ""),
+      alias: identifierOf(childOf(node, "identifier")) || undefined,
       // One form imports classes and their members alike.
       isStatic: true,
       wildcard: node.children.some(({ type }) => type === "*"),
@@ -65,7 +71,10 @@ function errorLine(node: Node): number | undefined {
 }
 
 /** The grammar may misread a declaration and report no error, so the text's own count is the check. */
-function lostMapping({ classes }: CompilationUnit, { mappedLines }: Outline): number | undefined {
+function lostMapping(
+  { classes }: CompilationUnit,
+  { mappedLines }: KotlinOutline,
+): number | undefined {
   const within = (type: JavaClass): Declaration[] => [
     type,
     ...type.methods,
@@ -103,7 +112,12 @@ function emptyClass(
   };
 }
 
-function readClass(node: Node, unit: CompilationUnit, source: Code, outer?: JavaClass): JavaClass {
+function readClass(
+  node: Node,
+  unit: CompilationUnit,
+  source: KotlinCode,
+  outer?: JavaClass,
+): JavaClass {
   const declaration = readDeclaration(node, childOf(node, "identifier"), source);
   const { modifiers } = declaration;
   const isInterface = node.children.some(({ type }) => type === "interface");
@@ -111,11 +125,14 @@ function readClass(node: Node, unit: CompilationUnit, source: Code, outer?: Java
   if (modifiers.includes("sealed")) modifiers.push("abstract");
   const type = emptyClass(declaration, kind ?? (isInterface ? "interface" : "class"), unit, outer);
   type.typeParameters = readTypeParameters(node);
-  if (node.type === "type_alias") return Object.assign(type, { alias: readType(typeIn(node)) });
+  if (node.type === "type_alias")
+    return Object.assign(type, { alias: readKotlinType(typeIn(node)) });
 
   for (const specifier of partsOf(childOf(node, "delegation_specifiers"))) {
     const call = childOf(specifier, "constructor_invocation");
-    const parent = readType(typeIn(call ?? childOf(specifier, "explicit_delegation") ?? specifier));
+    const parent = readKotlinType(
+      typeIn(call ?? childOf(specifier, "explicit_delegation") ?? specifier),
+    );
     if (call) type.supertypes.unshift((type.superclass = parent));
     else type.supertypes.push(parent);
   }
@@ -128,7 +145,7 @@ function readClass(node: Node, unit: CompilationUnit, source: Code, outer?: Java
   return type;
 }
 
-function addPrimaryConstructor(node: Node, owner: JavaClass, source: Code): void {
+function addPrimaryConstructor(node: Node, owner: JavaClass, source: KotlinCode): void {
   const all = partsOf(childOf(node, "class_parameters")).map((each) =>
     readClassParameter(each, source, owner.kind === "annotation"),
   );
@@ -159,7 +176,7 @@ function addPrimaryConstructor(node: Node, owner: JavaClass, source: Code): void
   });
 }
 
-function addMember(node: Node, owner: JavaClass, source: Code, isStatic: boolean): void {
+function addMember(node: Node, owner: JavaClass, source: KotlinCode, isStatic: boolean): void {
   const placed = <T extends Declaration>(member: T): T =>
     isStatic ? { ...member, modifiers: [...member.modifiers, "static"] } : member;
   if (isClass(node)) owner.nested.push(readClass(node, owner.unit, source, owner));
@@ -189,13 +206,13 @@ function addMember(node: Node, owner: JavaClass, source: Code, isStatic: boolean
 }
 
 /** Its arguments are put in the constructor's order, with the defaults filled in. */
-function readConstant(node: Node, owner: JavaClass, source: Code): EnumConstant {
+function readConstant(node: Node, owner: JavaClass, source: KotlinCode): EnumConstant {
   const given = partsOf(childOf(node, "value_arguments"));
   const args = (owner.constructors[0]?.parameters ?? []).map(({ name, value }, at) => {
     const argument = given.find(
       (each, place) => (labelOf(each) ?? (place === at && name)) === name,
     );
-    return argument || !value ? readExpression(partsOf(argument).at(-1)) : value;
+    return argument || !value ? readKotlinExpression(partsOf(argument).at(-1)) : value;
   });
   const methods = partsOf(childOf(node, "class_body"))
     .filter(({ type }) => type === "function_declaration")

@@ -22,7 +22,7 @@ export function childOf(node: Node | null | undefined, ...types: string[]): Node
   return partsOf(node).find(({ type }) => types.includes(type));
 }
 
-export function nameOf(node: Node | null | undefined): string {
+export function identifierOf(node: Node | null | undefined): string {
   return node?.text.replace(/[`\s]/g, "") ?? "";
 }
 
@@ -34,23 +34,23 @@ export function typeIn(node: Node | null | undefined): Node | undefined {
   return partsOf(node).find(({ type }) => type.endsWith("_type"));
 }
 
-export function readType(node: Node | undefined): TypeName {
+export function readKotlinType(node: Node | undefined): TypeName {
   if (!node) return typeNamed("Object", 0);
   const line = lineOf(node);
   const annotations = partsOf(childOf(node, "type_modifiers")).flatMap(readAnnotations);
   if (node.type === "function_type") return typeNamed("Function", line);
   if (node.type !== "user_type") {
-    const inner = readType(typeIn(node));
+    const inner = readKotlinType(typeIn(node));
     const isNullable = node.type === "nullable_type" || inner.isNullable;
     return { ...inner, isNullable, annotations: [...annotations, ...inner.annotations] };
   }
   const parts = partsOf(node);
   const written = parts
     .filter(({ type }) => type === "identifier")
-    .map(nameOf)
+    .map(identifierOf)
     .join(".");
   const args = partsOf(parts.findLast(({ type }) => type === "type_arguments")).map((part) =>
-    readType(typeIn(part)),
+    readKotlinType(typeIn(part)),
   );
   return { ...onJvm(written, line, args), annotations, isNullable: false };
 }
@@ -77,7 +77,7 @@ export function readAnnotations(node: Node): TargetedAnnotation[] {
     .flatMap((part) => {
       const type = part.type === "constructor_invocation" ? typeIn(part) : part;
       // The grammar may hang the annotations that follow on this one's name.
-      const { name, annotations } = readType(type);
+      const { name, annotations } = readKotlinType(type);
       const own = {
         name,
         values: readValues(childOf(part, "value_arguments")),
@@ -106,8 +106,8 @@ function readValue(node: Node | undefined): Expression {
   if (node?.type === "spread_expression") return readValue(first);
   if (node?.type === "collection_literal")
     return { kind: "array", items: partsOf(node).map(readValue) };
-  if (node?.type !== "call_expression") return readExpression(node);
-  const name = nameOf(first);
+  if (node?.type !== "call_expression") return readKotlinExpression(node);
+  const name = identifierOf(first);
   const list = childOf(node, "value_arguments") ?? second;
   return /^(?:\w*[aA]rrayOf|emptyArray)$/.test(name)
     ? { kind: "array", items: partsOf(list).map((argument) => readValue(partsOf(argument).at(-1))) }
@@ -115,12 +115,12 @@ function readValue(node: Node | undefined): Expression {
 }
 
 export function readDefault(node: Node | undefined, inAnnotation: boolean): Expression | undefined {
-  return node && (inAnnotation ? readValue(node) : readExpression(node));
+  return node && (inAnnotation ? readValue(node) : readKotlinExpression(node));
 }
 
 export function labelOf(argument: Node): string | undefined {
   const parts = partsOf(argument);
-  return parts.length > 1 ? nameOf(parts[0]) : undefined;
+  return parts.length > 1 ? identifierOf(parts[0]) : undefined;
 }
 
 // The grammar may read `!a.b()` as `(!a).b()`. The operator is taken off the chain's first link,
@@ -146,7 +146,7 @@ function withOperator(node: Node, operand: Expression): Expression {
   return operator === "!!" ? operand : { kind: "unary", operator, operand };
 }
 
-export function readExpression(node: Node | null | undefined): Expression {
+export function readKotlinExpression(node: Node | null | undefined): Expression {
   if (!node) return { kind: "other" };
   let first = node;
   while (isLink(first) && first.firstNamedChild) first = first.firstNamedChild;
@@ -175,7 +175,7 @@ function readLink(node: Node | undefined): Expression {
     case "identifier":
       return /^(?:true|false|null)$/.test(node.text)
         ? { kind: "literal", value: JSON.parse(node.text) as boolean | null }
-        : { kind: "name", name: nameOf(node) };
+        : { kind: "name", name: identifierOf(node) };
     case "this_expression":
       return { kind: "name", name: "this" };
     case "super_expression":
@@ -185,8 +185,8 @@ function readLink(node: Node | undefined): Expression {
     case "callable_reference":
       return {
         kind: "call",
-        name: nameOf(parts.at(-1)),
-        target: second && { kind: "name", name: nameOf(first) },
+        name: identifierOf(parts.at(-1)),
+        target: second && { kind: "name", name: identifierOf(first) },
         args: [],
         isReference: true,
         line: lineOf(node),
@@ -198,39 +198,41 @@ function readLink(node: Node | undefined): Expression {
         kind: "call",
         target: readLink(first),
         name: "get",
-        args: parts.slice(1).map(readExpression),
+        args: parts.slice(1).map(readKotlinExpression),
         line: lineOf(node),
       };
     case "infix_expression":
       return {
         kind: "call",
-        target: readExpression(first),
-        name: nameOf(second),
-        args: [readExpression(third)],
+        target: readKotlinExpression(first),
+        name: identifierOf(second),
+        args: [readKotlinExpression(third)],
         line: lineOf(node),
       };
     case "unary_expression":
-      return withOperator(node, isLink(node) ? readLink(first) : readExpression(first));
+      return withOperator(node, isLink(node) ? readLink(first) : readKotlinExpression(first));
     case "binary_expression":
       return {
         kind: "binary",
         operator,
-        left: readExpression(first),
-        right: readExpression(second),
+        left: readKotlinExpression(first),
+        right: readKotlinExpression(second),
       };
     case "lambda_literal": {
       const list = childOf(node, "lambda_parameters");
       const parameters = list?.descendantsOfType("variable_declaration").map(declaredName) ?? [
         "it",
       ];
-      const code = parts.filter(({ type }) => type !== "lambda_parameters").map(readExpression);
+      const code = parts
+        .filter(({ type }) => type !== "lambda_parameters")
+        .map(readKotlinExpression);
       const body = code.length === 1 ? code[0]! : { kind: "other" as const, parts: code };
       return { kind: "lambda", parameter: parameters.at(-1) ?? "it", parameters, body };
     }
     case "as_expression":
     case "spread_expression":
     case "parenthesized_expression":
-      return readExpression(first);
+      return readKotlinExpression(first);
     default:
       return readStatement(node);
   }
@@ -245,33 +247,35 @@ function readStatement(node: Node): Expression {
       target: { kind: "name", name: declaredName(variable) },
       // Destructuring gives each variable a part of the value.
       value: first?.type === "variable_declaration" ? value : itemOf(value, lineOf(node)),
-      declares: typeIn(variable) ? readType(typeIn(variable)) : typeNamed("var", lineOf(node)),
+      declares: typeIn(variable)
+        ? readKotlinType(typeIn(variable))
+        : typeNamed("var", lineOf(node)),
     }));
   switch (node.type) {
     case "if_expression": {
-      const [whenTrue, whenFalse] = [readExpression(second), readExpression(third)];
-      return { kind: "if", condition: readExpression(first), whenTrue, whenFalse };
+      const [whenTrue, whenFalse] = [readKotlinExpression(second), readKotlinExpression(third)];
+      return { kind: "if", condition: readKotlinExpression(first), whenTrue, whenFalse };
     }
     case "return_expression":
-      return { kind: "return", value: readExpression(parts.at(-1)) };
+      return { kind: "return", value: readKotlinExpression(parts.at(-1)) };
     case "assignment": {
       const isCompound = !node.children.some(({ type }) => type === "=");
-      const value = readExpression(second);
-      return { kind: "assign", target: readExpression(first), value, isCompound };
+      const value = readKotlinExpression(second);
+      return { kind: "assign", target: readKotlinExpression(first), value, isCompound };
     }
     case "property_declaration":
-      return { kind: "other", parts: locals(readExpression(second)) };
+      return { kind: "other", parts: locals(readKotlinExpression(second)) };
     case "for_statement": {
-      const items = itemOf(readExpression(second), lineOf(node));
-      return { kind: "other", parts: [...locals(items), readExpression(third)] };
+      const items = itemOf(readKotlinExpression(second), lineOf(node));
+      return { kind: "other", parts: [...locals(items), readKotlinExpression(third)] };
     }
     default:
-      return { kind: "other", parts: parts.map(readExpression) };
+      return { kind: "other", parts: parts.map(readKotlinExpression) };
   }
 }
 
 function declaredName(variable: Node): string {
-  return nameOf(childOf(variable, "identifier"));
+  return identifierOf(childOf(variable, "identifier"));
 }
 
 /** What follows the `=` of a property or a parameter. */
@@ -288,9 +292,9 @@ export function fileOf(body: string): string {
 }
 
 /** The code of a function's body, which has been parsed as the only function of a file. */
-export function readBody(root: Node): Expression {
+export function readKotlinBody(root: Node): Expression {
   const [code] = partsOf(childOf(childOf(root, "function_declaration"), "function_body"));
-  const value = readExpression(code ?? root);
+  const value = readKotlinExpression(code ?? root);
   return !code || code.type === "block" ? value : { kind: "return", value };
 }
 
@@ -300,7 +304,7 @@ function readString(parts: Node[]): Expression {
   for (const part of parts) {
     const right: Expression =
       part.type === "interpolation"
-        ? readExpression(partsOf(part)[0])
+        ? readKotlinExpression(partsOf(part)[0])
         : { kind: "literal", value: unquote(`"${part.text}"`) };
     sum =
       sum.kind === "literal" && right.kind === "literal"
@@ -312,13 +316,13 @@ function readString(parts: Node[]): Expression {
 
 function readNavigation(node: Node): Expression {
   const [owner, member] = linkParts(node);
-  const name = nameOf(member);
+  const name = identifierOf(member);
   const line = lineOf(node);
   const left = readLink(owner);
   const target = left.kind === "name" && left.name === "this" ? undefined : left;
   if (node.children.some(({ type }) => type === "::")) {
     return name === "class"
-      ? { kind: "class", type: onJvm(nameOf(owner), line) }
+      ? { kind: "class", type: onJvm(identifierOf(owner), line) }
       : { kind: "call", target, name, args: [], isReference: true, line };
   }
   if (!target) return { kind: "name", name, isOwn: true };
@@ -337,17 +341,19 @@ function readCall(node: Node): Expression {
   const args = [
     ...partsOf(list).map((argument) => partsOf(argument).at(-1)),
     ...(lambda ? [lambda] : []),
-  ].map(readExpression);
+  ].map(readKotlinExpression);
   // The grammar reads `f(a) { … }` as a call of what `f(a)` gives.
   if (callee?.type === "call_expression" && !list) {
     const inner = readCall(callee);
     if (inner.kind === "call" || inner.kind === "new")
       return { ...inner, args: [...inner.args, ...args] };
   }
-  const written = nameOf(callee);
+  const written = identifierOf(callee);
   const labels = partsOf(list).map(labelOf);
   if (/^(?:\w+\.)*[A-Z]\w*$/.test(written)) {
-    const types = partsOf(childOf(node, "type_arguments")).map((part) => readType(typeIn(part)));
+    const types = partsOf(childOf(node, "type_arguments")).map((part) =>
+      readKotlinType(typeIn(part)),
+    );
     return { kind: "new", type: onJvm(written, line, types), args, labels };
   }
   if (callee?.type === "identifier") return { kind: "call", name: written, args, labels, line };
@@ -356,5 +362,5 @@ function readCall(node: Node): Expression {
   const [owner, member] = linkParts(callee);
   const target = owner?.type === "this_expression" ? undefined : readLink(owner);
   const isNullSafe = callee.children.some(({ type }) => type === "?.");
-  return { kind: "call", target, name: nameOf(member), args, labels, isNullSafe, line };
+  return { kind: "call", target, name: identifierOf(member), args, labels, isNullSafe, line };
 }

@@ -8,31 +8,31 @@ import type {
   Method,
   TypeName,
   TypeParameter,
-  Variable,
+  JavaVariable,
 } from "../syntax.js";
 import {
   childOf,
-  nameOf,
+  identifierOf,
   onJvm,
   readAnnotations,
   readDefault,
   initialiserOf,
-  readExpression,
-  readType,
+  readKotlinExpression,
+  readKotlinType,
   type TargetedAnnotation,
   typeIn,
   typeNamed,
 } from "./expressions.js";
 
 /** The file as the nodes' offsets know it, with its bodies. */
-export interface Code {
+export interface KotlinCode {
   code: string;
 }
 
 export function readDeclaration(
   node: Node,
   name: Node | null | undefined,
-  { code }: Code,
+  { code }: KotlinCode,
   holder: Node | undefined = childOf(node, "modifiers"),
 ): Omit<Declaration, "annotations"> & { annotations: TargetedAnnotation[] } {
   const parts = partsOf(holder);
@@ -44,7 +44,7 @@ export function readDeclaration(
   if (modifiers.includes("override"))
     annotations.push({ name: "Override", values: new Map(), line });
   return {
-    name: nameOf(name),
+    name: identifierOf(name),
     modifiers,
     annotations,
     doc: docBefore(code, (holder ?? node).startIndex),
@@ -66,11 +66,14 @@ function docBefore(code: string, offset: number): Javadoc | undefined {
 export function readTypeParameters(node: Node): TypeParameter[] {
   return partsOf(childOf(node, "type_parameters")).map((parameter) => {
     const bound = typeIn(parameter);
-    return { name: nameOf(childOf(parameter, "identifier")), bound: bound && readType(bound) };
+    return {
+      name: identifierOf(childOf(parameter, "identifier")),
+      bound: bound && readKotlinType(bound),
+    };
   });
 }
 
-export function readFunction(node: Node, source: Code): Method {
+export function readFunction(node: Node, source: KotlinCode): Method {
   const name = node.childForFieldName("name");
   const list = childOf(node, "function_value_parameters");
   const types = partsOf(node).filter(({ type }) => type.endsWith("_type"));
@@ -84,32 +87,34 @@ export function readFunction(node: Node, source: Code): Method {
   return {
     ...readDeclaration(node, name, source),
     typeParameters: readTypeParameters(node),
-    receiver: receiver && readType(receiver),
-    returns: returns ? readType(returns) : typeNamed(body && !block ? "var" : "void", line),
+    receiver: receiver && readKotlinType(receiver),
+    returns: returns ? readKotlinType(returns) : typeNamed(body && !block ? "var" : "void", line),
     parameters: readParameters(list, source),
     body: body ? source.code.slice(body.startIndex, body.endIndex) : "",
-    result: isResult ? readExpression(block ? partsOf(only).at(-1) : only) : undefined,
+    result: isResult ? readKotlinExpression(block ? partsOf(only).at(-1) : only) : undefined,
   };
 }
 
 /** A parameter's modifiers and its default are its neighbours in the list. */
-function readParameters(list: Node | undefined, source: Code): Variable[] {
+function readParameters(list: Node | undefined, source: KotlinCode): JavaVariable[] {
   const parts = partsOf(list);
   return parts.flatMap((node, at) => {
     if (node.type !== "parameter") return [];
     const [before, after] = [parts[at - 1], parts[at + 1]];
     const holder = before?.type === "parameter_modifiers" ? before : undefined;
     const value =
-      after && !/^parameter(?:_modifiers)?$/.test(after.type) ? readExpression(after) : undefined;
+      after && !/^parameter(?:_modifiers)?$/.test(after.type)
+        ? readKotlinExpression(after)
+        : undefined;
     return variableOf(
       readDeclaration(node, childOf(node, "identifier"), source, holder),
-      readType(typeIn(node)),
+      readKotlinType(typeIn(node)),
       value,
     );
   });
 }
 
-function variableOf(declaration: Declaration, type: TypeName, value?: Expression): Variable {
+function variableOf(declaration: Declaration, type: TypeName, value?: Expression): JavaVariable {
   const isVariadic = declaration.modifiers.includes("vararg");
   return { ...declaration, type: isVariadic ? typeNamed("[]", type.line, [type]) : type, value };
 }
@@ -117,13 +122,13 @@ function variableOf(declaration: Declaration, type: TypeName, value?: Expression
 /** A parameter of the primary constructor, and the property that `val` or `var` makes of it. */
 export function readClassParameter(
   node: Node,
-  source: Code,
+  source: KotlinCode,
   inAnnotation: boolean,
-): { parameter: Variable; property?: Variable } {
+): { parameter: JavaVariable; property?: JavaVariable } {
   const declaration = readDeclaration(node, childOf(node, "identifier"), source);
   const variable = variableOf(
     declaration,
-    readType(typeIn(node)),
+    readKotlinType(typeIn(node)),
     readDefault(initialiserOf(node), inAnnotation),
   );
   const annotations = declaration.annotations.filter(({ target }) => !target || target === "param");
@@ -134,7 +139,7 @@ export function readClassParameter(
   };
 }
 
-export function readProperty(node: Node, source: Code): Variable[] {
+export function readProperty(node: Node, source: KotlinCode): JavaVariable[] {
   const variable = childOf(node, "variable_declaration");
   const isExtension = typeIn(node) !== undefined;
   if (!variable || isExtension) return [];
@@ -145,16 +150,16 @@ export function readProperty(node: Node, source: Code): Variable[] {
   );
   const initial = initialiserOf(node);
   const written = typeIn(variable) ?? typeIn(childOf(node, "getter"));
-  const type = written ? readType(written) : typeOfInitial(initial, declaration.line);
+  const type = written ? readKotlinType(written) : typeOfInitial(initial, declaration.line);
   const accessorCode = accessors
     .map((each) => ({ ...readFunction(each, source), name: each.type.slice(0, 3) }))
     .filter(({ body }) => body);
-  const value = initial && readExpression(initial);
+  const value = initial && readKotlinExpression(initial);
   return [asProperty({ ...declaration, type, value, accessorCode }, node)];
 }
 
 /** A property is a private field with accessors, unless it is a constant or a `@JvmField`. */
-function asProperty(variable: Variable, node: Node): Variable {
+function asProperty(variable: JavaVariable, node: Node): JavaVariable {
   const { modifiers, annotations, value } = variable;
   const isMutable = node.children.some(({ type }) => type === "var");
   const isPublic = modifiers.includes("public");
@@ -181,7 +186,7 @@ function asProperty(variable: Variable, node: Node): Variable {
 
 /** The type of a property that states none, where its initial value shows it. */
 function typeOfInitial(node: Node | undefined, line: number): TypeName {
-  const value = readExpression(node?.type === "unary_expression" ? partsOf(node)[0] : node);
+  const value = readKotlinExpression(node?.type === "unary_expression" ? partsOf(node)[0] : node);
   const text = node?.text ?? "";
   if (value.kind === "new") return value.type;
   if (node?.type === "string_literal") return typeNamed("String", line);
@@ -198,7 +203,7 @@ function typeOfInitial(node: Node | undefined, line: number): TypeName {
     return typeNamed(
       name,
       line,
-      partsOf(childOf(node, "type_arguments")).map((part) => readType(typeIn(part))),
+      partsOf(childOf(node, "type_arguments")).map((part) => readKotlinType(typeIn(part))),
     );
   // `Status.OPEN`, `BigDecimal.ZERO` and `Instant.now()` are of the class that they name.
   const owner = /^([A-Z]\w*)\.(?:[A-Z_\d]+|(?:now|of|randomUUID)\(.*\))$/.exec(text)?.[1];

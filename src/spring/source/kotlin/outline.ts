@@ -2,7 +2,7 @@
 // takes some annotated classes for expressions. So it is shown a file's declarations alone, in
 // forms that it reads reliably, and each body separately. No rewrite here moves a line.
 
-export interface Outline {
+export interface KotlinOutline {
   /** The file in forms that the grammar knows, with no comments but KDoc. */
   code: string;
   /** The same with the inside of every block and lambda blanked, so that offsets agree. */
@@ -14,9 +14,9 @@ export interface Outline {
 const MAPPED = /^@[\w.]*(?:Mapping|Controller)\b/;
 const ONE_RETURN = /^\s*return [^{}\n]*\s*$/;
 
-export function outlineOf(source: string): Outline {
+export function outlineOf(source: string): KotlinOutline {
   const tokens = tokensOf(source.replace(/\r\n?/g, "\n"));
-  const outline: Outline = { code: "", declarations: "", mappedLines: [] };
+  const outline: KotlinOutline = { code: "", declarations: "", mappedLines: [] };
   let line = 1;
   const write = (text: string, shown = text): void => {
     outline.code += text;

@@ -1,12 +1,12 @@
 import { memoize } from "../../../base/lazy.js";
-import type { Body, Call, Expression, TypeName, Variable } from "../syntax.js";
+import type { MethodBody, MethodCall, Expression, TypeName, JavaVariable } from "../syntax.js";
 import { lastName } from "./classpath.js";
 
 const IS_PRESENT = /^(?:nonNull|isNot(?:Null|Empty|Blank)|has(?:Text|Length)|isPresent)$/;
 const IS_ABSENT = /^is(?:Null|Empty|Blank|NullOr(?:Empty|Blank))$/;
 
 /** The code that stands directly inside an expression or a statement. */
-export function childrenOf(node: Expression): Expression[] {
+export function subexpressionsOf(node: Expression): Expression[] {
   switch (node.kind) {
     case "call":
       return node.target ? [node.target, ...node.args] : node.args;
@@ -36,16 +36,20 @@ export function childrenOf(node: Expression): Expression[] {
 /** The node and all the code inside it, in the order in which it is written. */
 export function descendantsOf(node: Expression, found: Expression[] = []): Expression[] {
   found.push(node);
-  for (const child of childrenOf(node)) descendantsOf(child, found);
+  for (const child of subexpressionsOf(node)) descendantsOf(child, found);
   return found;
 }
 
 /** Lists what a method's code holds, in the same way for both languages. */
-export function bodyOf(code: Expression, parameters: Variable[], isPartial: boolean): Body {
+export function methodBodyOf(
+  code: Expression,
+  parameters: JavaVariable[],
+  isPartial: boolean,
+): MethodBody {
   const nodes = descendantsOf(code);
   const everyCall = nodes.filter((node) => node.kind === "call");
   const links = new Set(everyCall.map(({ target }) => target));
-  const body: Body = {
+  const body: MethodBody = {
     code,
     locals: new Map(parameters.map(({ name, type }) => [name, { type, value: { kind: "other" } }])),
     calls: everyCall.filter((call) => !links.has(call)),
@@ -71,8 +75,8 @@ export function bodyOf(code: Expression, parameters: Variable[], isPartial: bool
 }
 
 /** A lambda is given the receiver of the call, another of its arguments, or an item of those. */
-function handedOutBy(call: Call | undefined): Expression {
-  const parts = call ? childrenOf(call).filter(({ kind }) => kind !== "lambda") : [];
+function handedOutBy(call: MethodCall | undefined): Expression {
+  const parts = call ? subexpressionsOf(call).filter(({ kind }) => kind !== "lambda") : [];
   return { kind: "other", parts };
 }
 
@@ -90,9 +94,9 @@ export function wordsOf(code: Expression | undefined): string[] {
   });
 }
 
-const wordsIn = memoize(({ code }: Body) => [...new Set(wordsOf(code))]);
+const wordsIn = memoize(({ code }: MethodBody) => [...new Set(wordsOf(code))]);
 
-export function mentions(body: Body | undefined, word: RegExp): boolean {
+export function mentions(body: MethodBody | undefined, word: RegExp): boolean {
   return !!body && wordsIn(body).some((each) => word.test(each));
 }
 
@@ -134,12 +138,12 @@ export function fallbackOf(value: Expression): Expression | undefined {
 }
 
 /** Whether the call only asks if a value is null, empty or blank. */
-export function testsPresence({ name }: Call): boolean {
+export function testsPresence({ name }: MethodCall): boolean {
   return IS_PRESENT.test(name) || IS_ABSENT.test(name);
 }
 
 /** Whether a setter's code writes any property but its own. */
-export function setsOthers(body: Body | undefined, property: string): boolean {
+export function setsOthers(body: MethodBody | undefined, property: string): boolean {
   const isOther = (name: string): boolean =>
     propertyOf(lastName(name)).toLowerCase() !== propertyOf(property).toLowerCase();
   return (

@@ -5,7 +5,7 @@ import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
 import { withoutComments } from "../java/text.js";
 import type {
-  Body,
+  MethodBody,
   CompilationUnit,
   Import,
   JavaClass,
@@ -40,11 +40,11 @@ export function ancestryOf(type: JavaClass): JavaClass[] {
 }
 
 /** Undefined for a method that has no body. */
-export function parsedBody(owner: JavaClass, method: Method): Body | undefined {
+export function parsedBody(owner: JavaClass, method: Method): MethodBody | undefined {
   return classpathOf(owner).parser.body(owner, method);
 }
 
-export function bodiesOf(owner: JavaClass, methods = owner.methods): Body[] {
+export function bodiesOf(owner: JavaClass, methods = owner.methods): MethodBody[] {
   return methods.flatMap((method) => parsedBody(owner, method) ?? []);
 }
 

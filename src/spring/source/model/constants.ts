@@ -1,4 +1,4 @@
-import type { Expression, JavaClass, Variable } from "../syntax.js";
+import type { Expression, JavaClass, JavaVariable } from "../syntax.js";
 import { ancestryOf, classpathOf, findClass, lastName, qualifierOf } from "./classpath.js";
 
 export type Constant = string | number | boolean;
@@ -42,7 +42,7 @@ const HUTOOL_DATES = new Map(
 export function evaluate(
   expression: Expression,
   scope: JavaClass,
-  trail: readonly Variable[] = [],
+  trail: readonly JavaVariable[] = [],
 ): Constant | undefined {
   const valueOf = (part: Expression): Constant | undefined => evaluate(part, scope, trail);
   switch (expression.kind) {
@@ -84,7 +84,7 @@ export function combine(
 export function findField(
   dotted: string,
   scope: JavaClass,
-): { field: Variable; owner: JavaClass } | undefined {
+): { field: JavaVariable; owner: JavaClass } | undefined {
   const name = lastName(dotted);
   const holders: (JavaClass | undefined)[] = [];
   if (name !== dotted) holders.push(findClass(qualifierOf(dotted), scope));

@@ -1,4 +1,11 @@
-import type { Call, EnumConstant, Expression, JavaClass, Method, Variable } from "../syntax.js";
+import type {
+  MethodCall,
+  EnumConstant,
+  Expression,
+  JavaClass,
+  Method,
+  JavaVariable,
+} from "../syntax.js";
 import {
   ancestryOf,
   classpathOf,
@@ -13,7 +20,7 @@ import {
   blank,
   classObject,
   constantOf,
-  copyOf,
+  copyOfInstance,
   type Instance,
   inOrder,
   isInstance,
@@ -31,7 +38,7 @@ import { nonStatic } from "./types.js";
 type Library = (name: string, target: Value, args: Value[]) => Value;
 
 /** What an expression can name, beside constants: the object or enum constant that it runs on, and locals. */
-export interface Context {
+export interface Evaluation {
   self?: Instance;
   constant?: EnumConstant;
   locals?: ReadonlyMap<string, Value>;
@@ -53,7 +60,7 @@ const NEW_MAP = /^(?:new\w*Map|createObj(?:ectNode)?)$/;
 /** Runs small pieces of code on unknown arguments: a factory method, a constructor, an enum's getter, a predicate. */
 export class Evaluator {
   readonly #library: Library | undefined;
-  readonly #running = new Set<Method | Variable | EnumConstant>();
+  readonly #running = new Set<Method | JavaVariable | EnumConstant>();
   #steps = 0;
 
   constructor(library?: Library) {
@@ -69,7 +76,7 @@ export class Evaluator {
   }
 
   /** The value of an expression that stands in `scope`. */
-  valueOf(expression: Expression, scope: JavaClass, context: Context = {}): Value {
+  valueOf(expression: Expression, scope: JavaClass, context: Evaluation = {}): Value {
     const { constant, locals = [] } = context;
     const frame = this.#start(scope);
     for (const [name, value] of locals) frame.locals.set(name, { value, block: frame.block });
@@ -135,7 +142,7 @@ export class Evaluator {
         return [];
       case "return":
         // Later statements may change the object, and then return it again.
-        frame.returned.push(...this.#all(node.value, frame).map(copyOf));
+        frame.returned.push(...this.#all(node.value, frame).map(copyOfInstance));
         return [];
       case "if": {
         const condition = this.#one(node.condition, frame);
@@ -185,7 +192,7 @@ export class Evaluator {
   }
 
   /** Constants often lack `final`. One that a setter fills from the settings is no constant. */
-  #isLeftAlone({ name, modifiers }: Variable, owner: JavaClass): boolean {
+  #isLeftAlone({ name, modifiers }: JavaVariable, owner: JavaClass): boolean {
     return (
       modifiers.includes("static") &&
       ![...owner.methods, ...owner.initialisers]
@@ -213,7 +220,7 @@ export class Evaluator {
     else set(this.#read(holder, frame), name, value, frame);
   }
 
-  #call(call: Call, frame: Frame): Value[] {
+  #call(call: MethodCall, frame: Frame): Value[] {
     const { name, labels } = call;
     const target = call.target ? this.#one(call.target, frame) : frame.self;
     const [lambda] = call.args;
@@ -284,7 +291,7 @@ export class Evaluator {
 
   /** The nearest class that has a method of the call's name. */
   #ownerOf(
-    { name, target }: Call,
+    { name, target }: MethodCall,
     self: Instance | undefined,
     named: JavaClass | undefined,
     { scope }: Frame,
@@ -330,7 +337,7 @@ export class Evaluator {
   }
 
   /** The frame of a call. An argument that is left out has its Kotlin default. */
-  #enter(parameters: Variable[], args: Value[], caller: Frame): Frame {
+  #enter(parameters: JavaVariable[], args: Value[], caller: Frame): Frame {
     const frame: Frame = { ...caller, locals: new Map(), returned: [] };
     parameters.forEach(({ name, value: fallback }, index) => {
       const value = index in args ? args[index] : this.#one(fallback, frame);
@@ -343,7 +350,7 @@ export class Evaluator {
     type: JavaClass,
     args: Value[],
     caller: Frame,
-    given: { labels?: Call["labels"]; chosen?: Method; self?: Instance },
+    given: { labels?: MethodCall["labels"]; chosen?: Method; self?: Instance },
   ): Instance {
     const self = given.self ?? this.#initial(type, caller);
     const own = nonStatic(type.fields);
@@ -400,7 +407,7 @@ export class Evaluator {
   }
 
   /** Undefined where the work is already under way, further up. */
-  #once<T>(key: Method | Variable | EnumConstant, work: () => T): T | undefined {
+  #once<T>(key: Method | JavaVariable | EnumConstant, work: () => T): T | undefined {
     if (this.#running.has(key)) return undefined;
     this.#running.add(key);
     const result = work();

@@ -1,6 +1,6 @@
 // The values that the evaluator works with, and what library code does to them.
 
-import type { Call, EnumConstant, JavaClass, Method, Variable } from "../syntax.js";
+import type { MethodCall, EnumConstant, JavaClass, Method, JavaVariable } from "../syntax.js";
 import { propertyOf } from "./body.js";
 import type { Constant } from "./constants.js";
 
@@ -43,7 +43,7 @@ export function blank(type: JavaClass | undefined, { block }: Place): Instance {
   return { type, fields: new Map(), madeBy: [], block };
 }
 
-export function copyOf(value: Value): Value {
+export function copyOfInstance(value: Value): Value {
   if (!isInstance(value)) return value;
   return { ...value, fields: new Map(value.fields), madeBy: [...value.madeBy] };
 }
@@ -137,7 +137,11 @@ export function takes({ parameters }: Method, args: Value[]): boolean {
 }
 
 /** Puts Kotlin's named arguments in their places, and leaves holes for those that are not given. */
-export function inOrder(parameters: Variable[], args: Value[], labels: Call["labels"]): Value[] {
+export function inOrder(
+  parameters: JavaVariable[],
+  args: Value[],
+  labels: MethodCall["labels"],
+): Value[] {
   const ordered: Value[] = [];
   args.forEach((value, at) => {
     const place = parameters.findIndex(({ name }) => name === labels?.[at]);

@@ -1,8 +1,14 @@
 import type { JsonObject } from "../../../base/json.js";
-import { argumentOf, type DeclaredType, hierarchy, isDeclared, type JavaType } from "./types.js";
+import {
+  typeArgumentOf,
+  type DeclaredType,
+  hierarchy,
+  isDeclared,
+  type JavaType,
+} from "./types.js";
 
 /** What a type is on the wire. */
-export type Shape =
+export type TypeShape =
   | { kind: "scalar"; schema: JsonObject }
   | { kind: "list"; element: JavaType }
   | { kind: "map"; value: JavaType }
@@ -83,23 +89,23 @@ export function libraryName(type: JavaType): string {
 }
 
 /** Takes off `Optional`, `ResponseEntity`, `Mono` and the like, which leave no trace in JSON. */
-export function unwrap(type: JavaType): JavaType {
-  return WRAPPERS.has(libraryName(type)) ? unwrap(argumentOf(type)) : type;
+export function unwrapType(type: JavaType): JavaType {
+  return WRAPPERS.has(libraryName(type)) ? unwrapType(typeArgumentOf(type)) : type;
 }
 
-export function isPrimitive(type: JavaType): boolean {
+export function isPrimitiveType(type: JavaType): boolean {
   return /^(?:boolean|byte|short|int|long|float|double|char)$/.test(type.name);
 }
 
-export function shapeOf(wrapped: JavaType): Shape {
-  const type = unwrap(wrapped);
+export function shapeOf(wrapped: JavaType): TypeShape {
+  const type = unwrapType(wrapped);
   if (isDeclared(type)) {
     if (type.declaration.kind === "enum") return { kind: "enum", type };
     const inherited = hierarchy(type).map(containerShape).find(Boolean);
     return inherited ?? { kind: "bean", type };
   }
   const name = libraryName(type);
-  if (name === "[]" && argumentOf(type).name === "byte") return { kind: "bytes" };
+  if (name === "[]" && typeArgumentOf(type).name === "byte") return { kind: "bytes" };
   const scalar = SCALARS.find(([members]) => members.has(name));
   if (scalar) return { kind: "scalar", schema: { ...scalar[1] } };
   return (
@@ -109,13 +115,13 @@ export function shapeOf(wrapped: JavaType): Shape {
   );
 }
 
-function containerShape(type: JavaType): Shape | undefined {
+function containerShape(type: JavaType): TypeShape | undefined {
   const name = libraryName(type);
-  if (LISTS.has(name)) return { kind: "list", element: argumentOf(type) };
-  if (MAPS.has(name)) return { kind: "map", value: argumentOf(type, 1) };
+  if (LISTS.has(name)) return { kind: "list", element: typeArgumentOf(type) };
+  if (MAPS.has(name)) return { kind: "map", value: typeArgumentOf(type, 1) };
   if (!name.endsWith("MultiValueMap")) return undefined;
   return {
     kind: "map",
-    value: { ...type, name: "List", qualifiedName: "List", args: [argumentOf(type, 1)] },
+    value: { ...type, name: "List", qualifiedName: "List", args: [typeArgumentOf(type, 1)] },
   };
 }

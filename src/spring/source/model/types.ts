@@ -37,7 +37,7 @@ export function rawType(declaration: JavaClass): DeclaredType {
 }
 
 /** The type argument at that place, or `Object` for a raw type. */
-export function argumentOf(type: JavaType, index = 0): JavaType {
+export function typeArgumentOf(type: JavaType, index = 0): JavaType {
   return type.args[index] ?? objectAt(type.scope, type.line);
 }
 
@@ -45,10 +45,10 @@ function objectAt(scope: JavaClass, line: number): JavaType {
   return { name: "Object", qualifiedName: "Object", args: [], scope, line, annotations: [] };
 }
 
-export function typeKey(type: JavaType): string {
+export function typeSignature(type: JavaType): string {
   // Two modules may each declare a class of one qualified name.
   const name = `${type.declaration?.unit.file.module ?? ""}:${type.qualifiedName}`;
-  return type.args.length > 0 ? `${name}<${type.args.map(typeKey).join(",")}>` : name;
+  return type.args.length > 0 ? `${name}<${type.args.map(typeSignature).join(",")}>` : name;
 }
 
 export function qualifiedNameIn(name: string, scope: JavaClass): string {
@@ -130,7 +130,7 @@ export function returnTypeOf(method: Method, owner: DeclaredType, depth = 0): Ja
   if (method.returns.name !== "var") return stated;
   const named = (name: string, ...args: (JavaType | undefined)[]): JavaType => ({
     ...resolveType({ ...method.returns, name }, owner),
-    args: args.map((each) => each ?? argumentOf(stated)),
+    args: args.map((each) => each ?? typeArgumentOf(stated)),
   });
 
   function typeOf(expression: Expression | undefined): JavaType | undefined {
@@ -170,7 +170,7 @@ export function returnTypeOf(method: Method, owner: DeclaredType, depth = 0): Ja
       ? candidates[0]
       : undefined;
   }
-  return typeOf(method.result) ?? argumentOf(stated);
+  return typeOf(method.result) ?? typeArgumentOf(stated);
 }
 
 /** The fields or methods that belong to each object of a class. */

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../base/json.js";
 import { type Application, classesOf } from "../application.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { ancestryOf } from "../model/classpath.js";
-import { libraryName, shapeOf, unwrap } from "../model/library.js";
+import { libraryName, shapeOf, unwrapType } from "../model/library.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
 import type { DateSchemas } from "./dates.js";
 import { isDocumentedReadOnly, isHidden } from "./docs.js";
@@ -10,13 +10,13 @@ import { binderEnum } from "./enums.js";
 
 import { missingSuperclass, propertiesOf } from "./properties.js";
 import { cascade, DEFAULT_GROUPS, type Groups, isRequired, withConstraints } from "./validation.js";
-import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
+import { FILE_SCHEMA, type Member, objectSchemaOf, propertySchema, unresolved } from "./values.js";
 
 /** Entities refer to one another without end. Filters do not go deeper than `a.b.c`. */
 const MAX_DEPTH = 3;
 
 /** One name that Spring's binder accepts in a query or a form. */
-export interface Field extends Member {
+export interface BoundField extends Member {
   /** `spring` is `items[0].city=a`, and `deepObject` is `params[key]=a`. */
   style?: "spring" | "deepObject";
 }
@@ -47,7 +47,7 @@ export class BinderSchemas {
       case "scalar":
         return shape.schema;
       case "date":
-        return this.#dates.schema(unwrap(type), annotations, "binder");
+        return this.#dates.schema(unwrapType(type), annotations, "binder");
       case "file":
         return { ...FILE_SCHEMA };
       case "list": {
@@ -73,7 +73,7 @@ export class BinderSchemas {
           : schema;
       }
       case "unknown":
-        return unresolved(unwrap(type));
+        return unresolved(unwrapType(type));
       default:
         return { type: "string" };
     }
@@ -86,7 +86,7 @@ export class BinderSchemas {
   }
 
   /** The properties of a bean, with those of nested beans under dotted names. */
-  fields(type: DeclaredType, groups: Groups, trail: string[] = []): Field[] {
+  fields(type: DeclaredType, groups: Groups, trail: string[] = []): BoundField[] {
     if (trail.includes(type.qualifiedName) || trail.length >= MAX_DEPTH) return [];
     const missing = missingSuperclass(type);
     if (missing)
@@ -95,7 +95,7 @@ export class BinderSchemas {
     const all = propertiesOf(type);
     const byFields = !all.some(({ hasGetter, hasSetter }) => hasGetter || hasSetter);
 
-    return all.flatMap((property): Field[] => {
+    return all.flatMap((property): BoundField[] => {
       const { annotations } = property;
       const name = named(annotations, "BindParam")?.string("value") ?? property.name;
       const shape = shapeOf(property.type);
@@ -145,5 +145,5 @@ function nested(fields: Member[]): JsonObject {
       fields.find(({ name }) => name === head) ?? { name: head, schema: nested(inner), required }
     );
   });
-  return objectOf(members);
+  return objectSchemaOf(members);
 }

@@ -2,13 +2,13 @@ import { capitalise } from "../../../base/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
 import { nonStatic } from "../model/types.js";
-import type { JavaClass, Method, Variable } from "../syntax.js";
+import type { JavaClass, Method, JavaVariable } from "../syntax.js";
 import type { JacksonRules } from "./jackson-rules.js";
-import { type Property, decapitalise } from "./properties.js";
+import { type BeanProperty, decapitalise } from "./properties.js";
 
 /** The constructor or factory through which Jackson builds a class. */
 interface Creator {
-  parameters: Variable[];
+  parameters: JavaVariable[];
   /** Its one parameter takes the whole JSON value, and not a property of it. */
   delegates: boolean;
 }
@@ -16,15 +16,15 @@ interface Creator {
 /** Undefined for a class that is built empty, or in a way that the source does not show. */
 export function creatorOf(
   declaration: JavaClass,
-  properties: Property[],
+  properties: BeanProperty[],
   rules: JacksonRules,
 ): Creator | undefined {
-  const annotation = (member: Method | Variable, name: string): Annotation | undefined =>
+  const annotation = (member: Method | JavaVariable, name: string): Annotation | undefined =>
     named(annotationsOf(member, declaration), name);
-  const isNamed = (parameter: Variable): boolean =>
+  const isNamed = (parameter: JavaVariable): boolean =>
     annotation(parameter, "JsonProperty") !== undefined;
   // With no mode given, a lone parameter is a property only if something names it as one.
-  const guess = (parameters: Variable[]): Creator => {
+  const guess = (parameters: JavaVariable[]): Creator => {
     const [only] = parameters;
     const isProperty = properties.some(
       ({ name, hasGetter, hasSetter, field, annotations }) =>
@@ -70,11 +70,11 @@ export function creatorOf(
 }
 
 /** The parameters of each, whether it is written out or Lombok makes it. */
-function publicConstructors(declaration: JavaClass): Variable[][] {
+function publicConstructors(declaration: JavaClass): JavaVariable[][] {
   const annotations = annotationsOf(declaration, declaration);
   // A builder or a deserializer takes the constructors' place.
   if (named(annotations, "Jacksonized", "JsonDeserialize")) return [];
-  const isFinal = ({ modifiers }: Variable): boolean =>
+  const isFinal = ({ modifiers }: JavaVariable): boolean =>
     modifiers.includes("final") || named(annotations, "Value") !== undefined;
   const all = nonStatic(declaration.fields)
     .filter((field) => !(isFinal(field) && field.value))
@@ -105,7 +105,7 @@ function publicConstructors(declaration: JavaClass): Variable[][] {
 
 /** What Jackson calls a property that no annotation names. `isOpen` is a field that it uses directly. */
 export function implicitName(
-  { name, stem, field }: Property,
+  { name, stem, field }: BeanProperty,
   isOpen: boolean,
   rules: JacksonRules,
 ): string {

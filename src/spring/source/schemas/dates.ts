@@ -12,7 +12,7 @@ import {
 import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
 
 /** Jackson reads bodies. Spring's binder reads queries, paths, headers and forms. They share no setting. */
-export type Reader = "json" | "binder";
+export type DateReader = "json" | "binder";
 
 const ISO_DATE = "yyyy-MM-dd";
 const ISO_LOCAL = "yyyy-MM-dd'T'HH:mm:ss[.SSS]";
@@ -51,7 +51,7 @@ export class DateSchemas {
       : undefined;
   }
 
-  schema(type: JavaType, annotations: readonly Annotation[], reader: Reader): JsonObject {
+  schema(type: JavaType, annotations: readonly Annotation[], reader: DateReader): JsonObject {
     const kind = kindOf(type);
     const format =
       reader === "json"
@@ -166,7 +166,7 @@ function kindOf({ name, qualifiedName }: JavaType): string {
 }
 
 /** A LocalDateTime gets no offset: Jackson refuses one, and the binder drops it without a word. */
-function patternOf(format: string, kind: string, reader: Reader): string {
+function patternOf(format: string, kind: string, reader: DateReader): string {
   if (format !== "iso" && format !== UNSET) return format;
   if (kind === "Date" && reader === "binder")
     return format === UNSET ? DATE_CONSTRUCTOR : ISO_MILLIS;

@@ -18,7 +18,10 @@ function documenting(annotations: readonly Annotation[]): Annotation[] {
   return annotations.filter(({ name }) => DESCRIBING.has(name));
 }
 
-export function describe(annotations: readonly Annotation[], javadoc?: string): string | undefined {
+export function documentationOf(
+  annotations: readonly Annotation[],
+  javadoc?: string,
+): string | undefined {
   const texts = documenting(annotations).map((annotation) =>
     annotation.string(...(DESCRIBING.get(annotation.name) ?? [])),
   );
@@ -73,7 +76,7 @@ export function withDocs(
   return {
     ...schema,
     description:
-      [describe(annotations, javadoc), schema.description, textFormat(schema, annotations)]
+      [documentationOf(annotations, javadoc), schema.description, textFormat(schema, annotations)]
         .filter(Boolean)
         .join("\n") || undefined,
     enum: schema.enum ?? (hasEnum ? [...new Set(allowed)] : undefined),

@@ -7,7 +7,7 @@ import { type Constant, evaluate } from "../model/constants.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf } from "../model/instances.js";
 import type { EnumConstant, Expression, JavaClass } from "../syntax.js";
-import { describe } from "./docs.js";
+import { documentationOf } from "./docs.js";
 import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
 
@@ -81,7 +81,7 @@ export function enumSchema(declaration: JavaClass, values: Constant[]): JsonObje
     const value = values[index];
     const texts = constant.args.map((argument) => evaluate(argument, declaration));
     const label =
-      describe(annotationsOf(constant, declaration), constant.doc?.text) ??
+      documentationOf(annotationsOf(constant, declaration), constant.doc?.text) ??
       texts.findLast((text) => typeof text === "string" && text !== value) ??
       constant.name;
     return String(label).toLowerCase() === String(value).toLowerCase() ? [] : `${value}: ${label}`;

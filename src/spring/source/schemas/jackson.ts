@@ -7,14 +7,14 @@ import {
   named,
 } from "../model/annotations.js";
 import { ancestryOf } from "../model/classpath.js";
-import { isPrimitive, shapeOf } from "../model/library.js";
+import { isPrimitiveType, shapeOf } from "../model/library.js";
 import { type DeclaredType, type JavaType, resolveType } from "../model/types.js";
-import type { JavaClass, Variable } from "../syntax.js";
+import type { JavaClass, JavaVariable } from "../syntax.js";
 import { creatorOf, implicitName, rename } from "./creators.js";
 import { byJacksonRules, type JacksonRules, jacksonRulesOf } from "./jackson-rules.js";
-import { propertiesOf, type Property } from "./properties.js";
+import { propertiesOf, type BeanProperty } from "./properties.js";
 
-export interface JsonProperty extends Property {
+export interface JsonProperty extends BeanProperty {
   jsonName: string;
   readOnly: boolean;
   writeOnly: boolean;
@@ -149,7 +149,7 @@ function propertiesUnder(rules: JacksonRules, type: DeclaredType): JsonProperty[
 }
 
 /** To Jackson 3, `getuName` is no getter, although IDEs write it so for the field `uName`. */
-function withSeenAccessors(property: Property, { major }: JacksonRules): Property {
+function withSeenAccessors(property: BeanProperty, { major }: JacksonRules): BeanProperty {
   const isUnseen =
     major === 3 && /^[a-z]/.test(property.stem ?? "") && !explicitIn(property.annotations);
   return isUnseen ? { ...property, hasGetter: false, hasSetter: false } : property;
@@ -161,11 +161,11 @@ function explicitIn(annotations: readonly Annotation[]): Annotation | undefined 
 
 /** The property that a creator's parameter is, with what the class says of it elsewhere. */
 function takenBy(
-  parameter: Variable,
-  known: Property | undefined,
+  parameter: JavaVariable,
+  known: BeanProperty | undefined,
   owner: DeclaredType,
   rules: JacksonRules,
-): Property {
+): BeanProperty {
   const type = resolveType(parameter.type, owner);
   const own = annotationsOf(parameter, owner.declaration);
   return {
@@ -180,7 +180,7 @@ function takenBy(
     inConstructor: true,
     isDemanded:
       !parameter.value &&
-      (type.isNullable === false || (rules.demandsPrimitives && isPrimitive(type))),
+      (type.isNullable === false || (rules.demandsPrimitives && isPrimitiveType(type))),
   };
 }
 

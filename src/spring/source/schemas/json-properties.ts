@@ -3,12 +3,12 @@ import type { Application } from "../application.js";
 import { named } from "../model/annotations.js";
 import { locationOf, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
-import { isPrimitive, shapeOf } from "../model/library.js";
+import { isPrimitiveType, shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared, resolveType } from "../model/types.js";
 import type { Method } from "../syntax.js";
 import { type JsonLibrary, jsonLibraryOf } from "./jackson-rules.js";
 import { jacksonProperties, type JsonProperty } from "./jackson.js";
-import { propertiesOf, type Property } from "./properties.js";
+import { propertiesOf, type BeanProperty } from "./properties.js";
 
 /** The properties that the application's JSON library reads or writes, under their JSON names. */
 export function jsonProperties(type: DeclaredType, application: Application): JsonProperty[] {
@@ -16,7 +16,7 @@ export function jsonProperties(type: DeclaredType, application: Application): Js
   if (name !== "jackson")
     return propertiesOf(type)
       .map((property) =>
-        isPrimitive(property.type) ? { ...property, isDemanded: false } : property,
+        isPrimitiveType(property.type) ? { ...property, isDemanded: false } : property,
       )
       .flatMap((property) => (name === "gson" ? byGson(property) : byFastjson(property, name)));
 
@@ -48,7 +48,7 @@ export function jsonProperties(type: DeclaredType, application: Application): Js
 }
 
 /** Gson knows fields, and no accessors. */
-function byGson(property: Property): JsonProperty[] {
+function byGson(property: BeanProperty): JsonProperty[] {
   const { field, annotations } = property;
   if (!field || field.modifiers.includes("transient")) return [];
   const jsonName = named(annotations, "SerializedName")?.string("value") ?? field.name;
@@ -56,7 +56,7 @@ function byGson(property: Property): JsonProperty[] {
 }
 
 /** Its second version also honours Jackson's commonest annotations. */
-function byFastjson(property: Property, version: JsonLibrary["name"]): JsonProperty[] {
+function byFastjson(property: BeanProperty, version: JsonLibrary["name"]): JsonProperty[] {
   const { field, annotations, hasGetter, hasSetter, inConstructor } = property;
   const jackson = version === "fastjson2" ? annotations : [];
   if (field?.modifiers.includes("transient") || named(jackson, "JsonIgnore")) return [];

@@ -7,19 +7,19 @@ import {
   named,
 } from "../model/annotations.js";
 import { ancestryOf, locationOf } from "../model/classpath.js";
-import { type Shape, shapeOf, unwrap } from "../model/library.js";
+import { type TypeShape, shapeOf, unwrapType } from "../model/library.js";
 import {
   type DeclaredType,
   isDeclared,
   type JavaType,
   resolveType,
-  typeKey,
+  typeSignature,
 } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 import { codesAsText, misreadEnums, jsonEnum } from "./enums.js";
 import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
-import { describe, isDocumentedReadOnly, isHidden } from "./docs.js";
+import { documentationOf, isDocumentedReadOnly, isHidden } from "./docs.js";
 import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
 import { delegateOf, inArrayOrder, type JsonProperty, jsonValueMember } from "./jackson.js";
 import { jsonProperties, mapKeys } from "./json-properties.js";
@@ -35,7 +35,7 @@ import {
   refusesNull,
   withConstraints,
 } from "./validation.js";
-import { FILE_SCHEMA, type Member, objectOf, propertySchema, unresolved } from "./values.js";
+import { FILE_SCHEMA, type Member, objectSchemaOf, propertySchema, unresolved } from "./values.js";
 
 /** A class such as `Node<T> { Node<List<T>> next }` would otherwise expand for ever. */
 const MAX_GENERIC_DEPTH = 8;
@@ -75,14 +75,14 @@ export class JsonSchemas {
       case "scalar":
         return shape.schema;
       case "date":
-        return this.#dates.schema(unwrap(type), annotations, "json");
+        return this.#dates.schema(unwrapType(type), annotations, "json");
       case "bytes":
         return { type: "string", format: "byte" };
       case "file":
         return { ...FILE_SCHEMA };
       case "list":
       case "map": {
-        const own = unwrap(type);
+        const own = unwrapType(type);
         const build = (): JsonObject => this.#container(shape, groups, annotations);
         // A subclass of List or Map may hold itself, so it needs a name.
         if (!isDeclared(own)) return build();
@@ -99,7 +99,7 @@ export class JsonSchemas {
       case "bean":
         return this.#bean(shape.type, groups, annotations);
       case "unknown":
-        return unresolved(unwrap(type));
+        return unresolved(unwrapType(type));
       default:
         return {};
     }
@@ -109,7 +109,7 @@ export class JsonSchemas {
   rootName(type: JavaType): string | undefined {
     const { unwrapsRoot, wrapsRoot } = jacksonRulesOf(this.#application);
     if (!this.#isJackson || !(this.#isRequest ? unwrapsRoot : wrapsRoot)) return undefined;
-    const root = unwrap(type);
+    const root = unwrapType(type);
     const annotations = root.declaration && inheritedAnnotations(root.declaration);
     const plain = root.name === "[]" ? `${root.args[0]?.name}[]` : root.name;
     return named(annotations ?? [], "JsonRootName")?.string("value") ?? plain;
@@ -124,12 +124,15 @@ export class JsonSchemas {
     const { declaration } = type;
     const side = this.#takesCodesAsText(type) ? "Input" : "";
     return this.#components.ref(
-      `${name} ${typeKey(type)} ${key}${side}`,
+      `${name} ${typeSignature(type)} ${key}${side}`,
       type,
       variant + side,
       () => {
         const schema = build();
-        const about = describe(annotationsOf(declaration, declaration), declaration.doc?.text);
+        const about = documentationOf(
+          annotationsOf(declaration, declaration),
+          declaration.doc?.text,
+        );
         schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
         if (declaration.unit.file.module)
           this.#components.locations.set(schema, locationOf(declaration, declaration.line));
@@ -152,14 +155,14 @@ export class JsonSchemas {
       const subtypes = polymorphismOf(part.declaration)?.subtypes ?? [];
       return [...this.#propertiesOf(part), ...subtypes].some((inner) => reaches(inner.type));
     };
-    const key = typeKey(type);
+    const key = typeSignature(type);
     const holds = this.#holdsCodes.get(key) ?? reaches(type);
     this.#holdsCodes.set(key, holds);
     return holds;
   }
 
   #container(
-    shape: Shape & { kind: "list" | "map" },
+    shape: TypeShape & { kind: "list" | "map" },
     groups: Groups,
     annotations: readonly Annotation[],
   ): JsonObject {
@@ -203,7 +206,7 @@ export class JsonSchemas {
             : undefined;
         const key = this.#rules(subtype, groups, new Set()).join();
         const own = this.#ref(subtype, key, variant, () => this.#object(subtype, groups, tag));
-        return wrapped ? objectOf([{ name: id, schema: own, required: true }]) : own;
+        return wrapped ? objectSchemaOf([{ name: id, schema: own, required: true }]) : own;
       });
     if (subtypes.length === 0) return { type: "object", additionalProperties: true };
     if (subtypes.length === 1) return members()[0] ?? {};
@@ -244,7 +247,7 @@ export class JsonSchemas {
       ),
     );
     return {
-      ...objectOf(tag ? [tag, ...members] : members),
+      ...objectSchemaOf(tag ? [tag, ...members] : members),
       additionalProperties: missing || takesAny ? true : undefined,
     };
   }
@@ -315,7 +318,7 @@ export class JsonSchemas {
   }
 
   #propertiesOf(type: DeclaredType): JsonProperty[] {
-    const key = typeKey(type);
+    const key = typeSignature(type);
     const properties = this.#properties.get(key) ?? jsonProperties(type, this.#application);
     this.#properties.set(key, properties);
     return properties;

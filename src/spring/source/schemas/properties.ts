@@ -1,7 +1,7 @@
 import { capitalise } from "../../../base/case.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
-import { isPrimitive } from "../model/library.js";
+import { isPrimitiveType } from "../model/library.js";
 import {
   type DeclaredType,
   hierarchy,
@@ -9,10 +9,10 @@ import {
   type JavaType,
   resolveType,
 } from "../model/types.js";
-import type { Expression, JavaClass, Method, Variable } from "../syntax.js";
+import type { Expression, JavaClass, Method, JavaVariable } from "../syntax.js";
 
 /** A field with its accessors, whether they are written out or Lombok makes them. */
-export interface Property {
+export interface BeanProperty {
   /** The bean name, by which Spring's binder knows it. */
   name: string;
   /** What follows `get` or `set`, where there is such a method. */
@@ -22,7 +22,7 @@ export interface Property {
   annotations: Annotation[];
   doc?: string;
   initial?: Expression;
-  field?: Variable;
+  field?: JavaVariable;
   hasGetter: boolean;
   hasSetter: boolean;
   inConstructor: boolean;
@@ -35,13 +35,13 @@ export interface Property {
 const MARKERS =
   /^(?:Serializable|Cloneable|Comparable|Object|Persistable|Model|RepresentationModel)$/;
 
-const rawProperties = new WeakMap<JavaClass, Property[]>();
+const rawProperties = new WeakMap<JavaClass, BeanProperty[]>();
 
 /** The properties of a class, inherited ones first. */
-export function propertiesOf(type: DeclaredType): Property[] {
+export function propertiesOf(type: DeclaredType): BeanProperty[] {
   const known = type.args.length === 0 && rawProperties.get(type.declaration);
   if (known) return known;
-  const properties = new Map<string, Property>();
+  const properties = new Map<string, BeanProperty>();
   for (const owner of hierarchy(type).filter(isDeclared).reverse()) {
     for (const field of owner.declaration.fields) {
       if (!field.modifiers.includes("static")) addField(properties, field, owner);
@@ -62,7 +62,11 @@ export function missingSuperclass(type: DeclaredType): JavaType | undefined {
   );
 }
 
-function addField(properties: Map<string, Property>, field: Variable, owner: DeclaredType): void {
+function addField(
+  properties: Map<string, BeanProperty>,
+  field: JavaVariable,
+  owner: DeclaredType,
+): void {
   const { declaration } = owner;
   const annotations = annotationsOf(field, declaration);
   const around = [...annotations, ...annotationsOf(declaration, declaration)];
@@ -101,7 +105,11 @@ function addField(properties: Map<string, Property>, field: Variable, owner: Dec
   });
 }
 
-function addAccessor(properties: Map<string, Property>, method: Method, owner: DeclaredType): void {
+function addAccessor(
+  properties: Map<string, BeanProperty>,
+  method: Method,
+  owner: DeclaredType,
+): void {
   const { declaration } = owner;
   const { modifiers, parameters, returns } = method;
   const annotations = annotationsOf(method, declaration);
@@ -158,7 +166,7 @@ function withAnnotations(accessor: JavaType, field: JavaType): JavaType {
   return accessor.qualifiedName === field.qualifiedName ? field : accessor;
 }
 
-function markConstructor(properties: Property[], declaration: JavaClass): void {
+function markConstructor(properties: BeanProperty[], declaration: JavaClass): void {
   const annotations = annotationsOf(declaration, declaration);
   const takesAll =
     declaration.kind === "record" ||
@@ -183,14 +191,14 @@ function markConstructor(properties: Property[], declaration: JavaClass): void {
     // The binder knows a Kotlin constructor's `isOpen` by that name, and not by its setter's.
     if (taken && property.field?.accessors) property.name = taken.name;
     if (taken && !taken.value)
-      property.isDemanded = taken.type.isNullable === false || isPrimitive(property.type);
+      property.isDemanded = taken.type.isNullable === false || isPrimitiveType(property.type);
     if (parameter)
       property.annotations = [...property.annotations, ...annotationsOf(parameter, declaration)];
   }
 }
 
 /** Those of the constructor that Spring's binder calls: the primary one, or else the only one. */
-function boundParameters(declaration: JavaClass, annotations: Annotation[]): Variable[] {
+function boundParameters(declaration: JavaClass, annotations: Annotation[]): JavaVariable[] {
   const { kind, fields, constructors } = declaration;
   const primary = constructors.find(({ modifiers }) => modifiers.includes("primary"));
   if (primary) return primary.parameters;

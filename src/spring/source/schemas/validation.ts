@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../../base/json.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
-import { isPrimitive, unwrap } from "../model/library.js";
+import { isPrimitiveType, unwrapType } from "../model/library.js";
 import { hierarchy, type JavaType } from "../model/types.js";
 import { isDocumentedRequired } from "./docs.js";
-import type { Property } from "./properties.js";
+import type { BeanProperty } from "./properties.js";
 
 /** The Bean Validation groups that a value is checked against. Empty when it is not validated. */
 export type Groups = readonly string[];
@@ -85,7 +85,7 @@ export function groupsOf(annotations: readonly Annotation[]): Groups {
 }
 
 /** Validation goes into a nested object only through `@Valid`. */
-export function cascade({ annotations, type }: Property, groups: Groups): Groups {
+export function cascade({ annotations, type }: BeanProperty, groups: Groups): Groups {
   const marked = (part: JavaType): boolean =>
     named(annotationsOf(part, part.scope), "Valid") !== undefined || part.args.some(marked);
   return named(annotations, "Valid") || marked(type) ? groups : [];
@@ -121,15 +121,15 @@ export function demandsPresence(annotations: readonly Annotation[], groups: Grou
 }
 
 /** Jackson reads null into a primitive as 0 or false, which the caller did not mean. */
-export function refusesNull({ annotations, type }: Property, groups: Groups): boolean {
-  return isPrimitive(type) || demandsPresence(annotations, groups);
+export function refusesNull({ annotations, type }: BeanProperty, groups: Groups): boolean {
+  return isPrimitiveType(type) || demandsPresence(annotations, groups);
 }
 
-export function hasPresenceConstraint({ annotations }: Property): boolean {
+export function hasPresenceConstraint({ annotations }: BeanProperty): boolean {
   return annotations.some(({ name }) => PRESENCE.has(name));
 }
 
-export function isRequired(property: Property, groups: Groups, trustsDocs = true): boolean {
+export function isRequired(property: BeanProperty, groups: Groups, trustsDocs = true): boolean {
   const { annotations, type, initial } = property;
   if (property.isDemanded) return true;
   // A field that starts with a value passes @NotNull when it is left out.
@@ -140,7 +140,7 @@ export function isRequired(property: Property, groups: Groups, trustsDocs = true
     );
   }
   // Where a constraint speaks, it knows better than the docs which requests need the field.
-  if (!isPrimitive(unwrap(type)) && hasPresenceConstraint(property))
+  if (!isPrimitiveType(unwrapType(type)) && hasPresenceConstraint(property))
     return demandsPresence(annotations, groups);
   // A team's own check of a code, as in `@CheckEnum(value = Relation.class, required = true)`.
   const isDemandedCode = (each: Annotation): boolean =>

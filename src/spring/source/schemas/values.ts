@@ -6,7 +6,7 @@ import { type JavaType, nonStatic } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 import { isDeprecated, typedValue, withDocs } from "./docs.js";
 import { enumSchema, valueOn } from "./enums.js";
-import type { Property } from "./properties.js";
+import type { BeanProperty } from "./properties.js";
 import { type Groups, withConstraints } from "./validation.js";
 
 export const FILE_SCHEMA: Readonly<JsonObject> = { type: "string", format: "binary" };
@@ -17,7 +17,7 @@ export interface Member {
   required: boolean;
 }
 
-export function objectOf(members: Member[]): JsonObject {
+export function objectSchemaOf(members: Member[]): JsonObject {
   const required = new Set(members.filter((member) => member.required).map(({ name }) => name));
   return {
     type: "object",
@@ -38,7 +38,11 @@ export function unresolved(type: JavaType, consequence = "it is left open"): Jso
 }
 
 /** The schema of a property's type, with all that the property itself adds. */
-export function propertySchema(schema: JsonObject, property: Property, groups: Groups): JsonObject {
+export function propertySchema(
+  schema: JsonObject,
+  property: BeanProperty,
+  groups: Groups,
+): JsonObject {
   const { annotations, doc, initial, owner, field } = property;
   const documented = withDocs(withConstraints(schema, annotations, groups), annotations, doc);
   return {

@@ -14,10 +14,10 @@ import {
   rawType,
   resolveType,
 } from "../model/types.js";
-import { libraryName, unwrap } from "../model/library.js";
+import { libraryName, unwrapType } from "../model/library.js";
 import type { JavaClass, Method } from "../syntax.js";
 import { mappingIn } from "./routes.js";
-import type { Handler, HandlerParameter } from "./types.js";
+import type { HandlerMethod, HandlerParameter } from "./types.js";
 import { mentions } from "../model/body.js";
 
 interface Declared {
@@ -58,7 +58,7 @@ export function findControllers(classpath: Classpath): JavaClass[] {
 }
 
 /** The mapped methods of a controller, its inherited ones included. */
-export function handlersOf(controller: JavaClass): Handler[] {
+export function handlersOf(controller: JavaClass): HandlerMethod[] {
   const overrides: Declared[][] = [];
   for (const owner of hierarchy(rawType(controller)).filter(isDeclared)) {
     for (const method of owner.declaration.methods) {
@@ -75,10 +75,10 @@ export function handlersOf(controller: JavaClass): Handler[] {
 }
 
 /** Whether a handler writes the reply itself, rather than naming a view to render. */
-export function writesBody(handler: Handler): boolean {
+export function writesBody(handler: HandlerMethod): boolean {
   const { annotations, classAnnotations, returns, body } = handler;
   if (rendersFile(handler)) return true;
-  if (/^(?:ModelAndView|View|RedirectView|Rendering)$/.test(libraryName(unwrap(returns))))
+  if (/^(?:ModelAndView|View|RedirectView|Rendering)$/.test(libraryName(unwrapType(returns))))
     return false;
   return (
     named([...annotations, ...classAnnotations], "ResponseBody", "RestController") !== undefined ||
@@ -92,7 +92,7 @@ export function writesBody(handler: Handler): boolean {
 }
 
 /** A view may be a spreadsheet or a PDF, which makes its handler a download. */
-export function rendersFile({ returns, name, body }: Handler): boolean {
+export function rendersFile({ returns, name, body }: HandlerMethod): boolean {
   const file = /(?:Excel|Xlsx?|Pdf|Csv)View\b|\bexport(?:Xls|Excel|Pdf|Csv)/;
   return returns.name === "ModelAndView" && (file.test(name) || mentions(body, file));
 }
@@ -105,12 +105,12 @@ export function parameterDocs(annotations: Annotation[]): Annotation[] {
 }
 
 /** The classes that are the request body of more than one handler. */
-export function sharedBodies(handlers: Handler[]): Set<JavaClass> {
+export function sharedBodies(handlers: HandlerMethod[]): Set<JavaClass> {
   const bodies = handlers
     .flatMap(({ parameters }) => parameters)
     .flatMap(
       ({ annotations, type }) =>
-        (named(annotations, "RequestBody") && unwrap(type).declaration) ?? [],
+        (named(annotations, "RequestBody") && unwrapType(type).declaration) ?? [],
     );
   return new Set(bodies.filter((body, index) => bodies.indexOf(body) !== index));
 }
@@ -135,7 +135,7 @@ function sameSignature(a: Declared, b: Declared): boolean {
   return a.method.name === b.method.name && erased(a) === erased(b);
 }
 
-function toHandler(chain: Declared[], controller: JavaClass): Handler | undefined {
+function toHandler(chain: Declared[], controller: JavaClass): HandlerMethod | undefined {
   const annotations = chain.flatMap(({ method, owner }) =>
     annotationsOf(method, owner.declaration),
   );

@@ -16,11 +16,11 @@ import { descendantsOf, wordsOf } from "../model/body.js";
 import { lastName, locationOf, parsedBody } from "../model/classpath.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf, type Instance, isInstance, type Value } from "../model/instances.js";
-import { shapeOf, unwrap } from "../model/library.js";
+import { shapeOf, unwrapType } from "../model/library.js";
 import { rawType } from "../model/types.js";
 import { jsonProperties, mapKeys } from "../schemas/json-properties.js";
 import type { Expression, JavaClass, Method } from "../syntax.js";
-import type { Handler } from "./types.js";
+import type { HandlerMethod } from "./types.js";
 
 interface Member {
   owner: JavaClass;
@@ -48,7 +48,7 @@ const HANDLERS_OF_A_TYPE = 30;
 /** What the service's code shows of its envelope, beyond the handlers' signatures. */
 export function envelopeFacts(
   application: Application,
-  handlers: Handler[],
+  handlers: HandlerMethod[],
   report: Report,
 ): Facts {
   const advice = classesOf(application, /ControllerAdvice\b/)
@@ -57,7 +57,7 @@ export function envelopeFacts(
   const byType = new Map<JavaClass | string, Member[]>();
   for (const { returns, owner, method } of handlers) {
     const isOpen = /^(?:any|map)$/.test(shapeOf(returns).kind);
-    const type = unwrap(returns).declaration ?? (isOpen ? "open" : "other");
+    const type = unwrapType(returns).declaration ?? (isOpen ? "open" : "other");
     const members = byType.get(type) ?? [];
     if (members.length < HANDLERS_OF_A_TYPE)
       byType.set(type, [...members, { owner: owner.declaration, method }]);
@@ -238,9 +238,9 @@ function reportAdvice({ owner, method }: Member, made: Made[], report: Report): 
 }
 
 /** Companies keep their envelope in a jar of their own, where only its name gives it away. */
-function reportUnreadWrapper(handlers: Handler[], report: Report): void {
+function reportUnreadWrapper(handlers: HandlerMethod[], report: Report): void {
   const unread = handlers
-    .map(({ returns }) => unwrap(returns))
+    .map(({ returns }) => unwrapType(returns))
     .filter((type) => WRAPPER_NAME.test(type.name) && shapeOf(type).kind === "unknown");
   const counts = new Map<string, number>();
   for (const { name } of unread) counts.set(name, (counts.get(name) ?? 0) + 1);

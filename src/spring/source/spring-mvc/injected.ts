@@ -3,12 +3,12 @@ import { memoize } from "../../../base/lazy.js";
 import { type Application, classesOf } from "../application.js";
 import { type Annotation, named } from "../model/annotations.js";
 import { bodiesOf, lastName, parsedBody } from "../model/classpath.js";
-import { libraryName, shapeOf, unwrap } from "../model/library.js";
+import { libraryName, shapeOf, unwrapType } from "../model/library.js";
 import { hierarchy } from "../model/types.js";
 import { isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
 import type { Expression, JavaClass } from "../syntax.js";
 import { parameterDocs } from "./controllers.js";
-import type { Handler, HandlerParameter, Input } from "./types.js";
+import type { HandlerMethod, HandlerParameter, Input } from "./types.js";
 import { descendantsOf, mentions } from "../model/body.js";
 
 const FRAMEWORK_TYPE = new RegExp(
@@ -71,9 +71,9 @@ export function readInjection(application: Application): (parameter: HandlerPara
   const resolved = claimsOf(resolversOf(application));
 
   return ({ type, annotations, name, location }) => {
-    const supertypes = hierarchy(unwrap(type));
+    const supertypes = hierarchy(unwrapType(type));
     if (named(annotations, ...FRAMEWORK_ANNOTATIONS, ...resolved)) return true;
-    if (FRAMEWORK_TYPE.test(libraryName(unwrap(type)))) return true;
+    if (FRAMEWORK_TYPE.test(libraryName(unwrapType(type)))) return true;
     // Library classes such as Page have resolvers that only read the usual parameters.
     if (supertypes.some((own) => own.declaration?.unit.file.module && resolved.includes(own.name)))
       return true;
@@ -104,7 +104,7 @@ const TYPES: [RegExp, JsonObject][] = [
  * parameters by name: from a `@RequestParam Map`, from the request itself, or through a resolver.
  */
 export function documentedInputs(
-  { annotations, parameters }: Handler,
+  { annotations, parameters }: HandlerMethod,
   application: Application,
 ): Input[] {
   const claims = claimsFromQuery(application);

@@ -2,10 +2,16 @@ import type { JsonObject } from "../../../base/json.js";
 import { type Application, bootVersionOf } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
-import { isPrimitive, libraryName, shapeOf, unwrap } from "../model/library.js";
+import { isPrimitiveType, libraryName, shapeOf, unwrapType } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
 import { withCodes, FILE_SCHEMA, unresolved } from "../schemas/values.js";
-import { describe, isDocumentedRequired, isHidden, typedValue, withDocs } from "../schemas/docs.js";
+import {
+  documentationOf,
+  isDocumentedRequired,
+  isHidden,
+  typedValue,
+  withDocs,
+} from "../schemas/docs.js";
 import {
   DEFAULT_GROUPS,
   demandsPresence,
@@ -15,7 +21,7 @@ import {
 import { documentedInputs } from "./injected.js";
 import { springDataFields } from "./paging.js";
 import { inputsReadBy } from "./request-reads.js";
-import type { Describers, Handler, HandlerParameter, Input, Route } from "./types.js";
+import type { Describers, HandlerMethod, HandlerParameter, Input, MappedRoute } from "./types.js";
 import { withExpectations } from "./untyped.js";
 
 const SOURCES = new Map<string, Input["source"]>([
@@ -26,7 +32,11 @@ const SOURCES = new Map<string, Input["source"]>([
   ["RequestPart", "part"],
 ]);
 
-export function inputsOf(handler: Handler, { verb }: Route, describers: Describers): Input[] {
+export function inputsOf(
+  handler: HandlerMethod,
+  { verb }: MappedRoute,
+  describers: Describers,
+): Input[] {
   const declared = handler.parameters.flatMap((parameter) =>
     bind(parameter, describers).map((input) =>
       withExpectations(input, parameter, handler, describers),
@@ -58,7 +68,7 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
     return [];
   }
 
-  const name = libraryName(unwrap(type));
+  const name = libraryName(unwrapType(type));
   if (name === "InputStream" || name === "Reader") {
     return [
       {
@@ -86,8 +96,8 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
   // An un-annotated Map is the view's model.
   if (kind === "map") return [];
   if (kind !== "unknown") return bindNamed(parameter, undefined, describers);
-  unresolved(unwrap(type), `${parameter.name} takes any query parameters`);
-  const description = `The properties of ${unwrap(type).name}, each sent as a query parameter.`;
+  unresolved(unwrapType(type), `${parameter.name} takes any query parameters`);
+  const description = `The properties of ${unwrapType(type).name}, each sent as a query parameter.`;
   return [
     {
       name: parameter.name,
@@ -123,7 +133,10 @@ function bindNamed(
     });
   }
   const isJsonPart =
-    source === "part" && !holdsFile && kind !== "bytes" && libraryName(unwrap(type)) !== "String";
+    source === "part" &&
+    !holdsFile &&
+    kind !== "bytes" &&
+    libraryName(unwrapType(type)) !== "String";
   const plain = isJsonPart
     ? json.schema(type, groupsOf(annotations))
     : source === "part" && kind === "bytes"
@@ -143,7 +156,7 @@ function bindNamed(
     ? binding.boolean("required") !== false && kind !== "map"
     : isDocumentedRequired(annotations) ||
       type.isNullable === false ||
-      (isPrimitive(type) && type.name !== "boolean");
+      (isPrimitiveType(type) && type.name !== "boolean");
   const required =
     !binding?.has("defaultValue") &&
     ((isDemanded && !isOptional(parameter, application)) ||
@@ -176,13 +189,13 @@ function bindBody(parameter: HandlerParameter, { application, json }: Describers
     named(annotations, "RequestBody")?.boolean("required") !== false &&
     !isOptional(parameter, application);
   const body = (schema: JsonObject, mediaType: string): Input => {
-    const description = describe(annotations, doc);
+    const description = documentationOf(annotations, doc);
     return { name: "", source: "body", schema: { ...schema, description }, required, mediaType };
   };
   if (kind === "bytes" || kind === "file") return body(FILE_SCHEMA, "application/octet-stream");
   // Spring hands a String the raw body: sent as JSON, it would keep its quotes.
-  if (libraryName(unwrap(type)) === "String") return body({ type: "string" }, "text/plain");
-  if (unwrap(type).name === "MultiValueMap")
+  if (libraryName(unwrapType(type)) === "String") return body({ type: "string" }, "text/plain");
+  if (unwrapType(type).name === "MultiValueMap")
     return body(
       { type: "object", additionalProperties: true },
       "application/x-www-form-urlencoded",
@@ -191,7 +204,7 @@ function bindBody(parameter: HandlerParameter, { application, json }: Describers
   if (view) {
     application.classpath.warn({
       code: "java-json-view",
-      message: `The service ignores the fields of ${unwrap(type).name} that are outside the view ${view.types("value")[0]?.name}, and the tool offers them all.`,
+      message: `The service ignores the fields of ${unwrapType(type).name} that are outside the view ${view.types("value")[0]?.name}, and the tool offers them all.`,
       fix: "Hide those fields under the tool's args in mcp.yaml.",
       location: view.location,
     });

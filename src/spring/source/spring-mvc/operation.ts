@@ -2,20 +2,19 @@ import { STATUS_CODES } from "node:http";
 import { relative, sep } from "node:path";
 import type { SourceOrigin } from "../../../compiler/openapi/document.js";
 import { kebabCase, snakeCase } from "../../../base/case.js";
-import { isObject, type JsonObject } from "../../../base/json.js";
-import { listOf } from "../../../compiler/openapi/objects.js";
+import { isObject, type JsonObject, listOf } from "../../../base/json.js";
 import { unreadNames } from "../effects/filters.js";
-import { updateOf } from "../effects/updates.js";
+import { tracedUpdateOf } from "../effects/updates.js";
 import { type Annotation, named } from "../model/annotations.js";
 import { mentions } from "../model/body.js";
-import { libraryName, shapeOf, unwrap } from "../model/library.js";
+import { libraryName, shapeOf, unwrapType } from "../model/library.js";
 import { isDeprecated } from "../schemas/docs.js";
 import { DEFAULT_GROUPS } from "../schemas/validation.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
 import { rendersFile } from "./controllers.js";
 import { inputsOf } from "./inputs.js";
 import { describeRequest, needsBody } from "./request.js";
-import type { Describers, Handler, Route } from "./types.js";
+import type { Describers, HandlerMethod, MappedRoute } from "./types.js";
 
 export interface Tag {
   name: string;
@@ -28,9 +27,9 @@ const BYLINE = /\s*@author\b.*/is;
 const PERMISSION =
   /^(?:PreAuthorize|PostAuthorize|Secured|RolesAllowed|Requires(?:Permissions|Roles)|HasPermission|SaCheck(?:Permission|Role))$/;
 
-export function describeOperation(
-  handler: Handler,
-  route: Route,
+export function specOperationOf(
+  handler: HandlerMethod,
+  route: MappedRoute,
   describers: Describers,
 ): { verb: string; operation: JsonObject } {
   const { annotations, classAnnotations, controller, doc } = handler;
@@ -71,7 +70,7 @@ export function describeOperation(
       ? effects.trace(start, sent, application.settings)
       : undefined,
     "x-update": /^(?:POST|PUT|PATCH)$/.test(verb)
-      ? updateOf(effects, start, bound, verb, application)
+      ? tracedUpdateOf(effects, start, bound, verb, application)
       : undefined,
     "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
@@ -89,13 +88,13 @@ function markUnread({ parameters }: JsonObject, find: () => Set<string>): void {
     if (unread?.has(String(filter.name).split(".")[0] ?? "")) filter["x-unread"] = true;
 }
 
-function originOf({ controller, name, method, owner }: Handler): SourceOrigin {
+function originOf({ controller, name, method, owner }: HandlerMethod): SourceOrigin {
   const { module, path } = owner.declaration.unit.file;
   const file = relative(module, path).replaceAll(sep, "/");
   return { method: `${controller.qualifiedName}.${name}`, file, line: method.line };
 }
 
-export function tagOf({ annotations, classAnnotations, controller }: Handler): Tag {
+export function tagOf({ annotations, classAnnotations, controller }: HandlerMethod): Tag {
   const own = named(annotations, "Operation", "ApiOperation")?.string("tags");
   if (own) return { name: own };
   const tag = named([...annotations, ...classAnnotations], "Tag");
@@ -110,7 +109,7 @@ export function tagOf({ annotations, classAnnotations, controller }: Handler): T
   };
 }
 
-export function isHiddenFromDocs({ annotations, classAnnotations }: Handler): boolean {
+export function isHiddenFromDocs({ annotations, classAnnotations }: HandlerMethod): boolean {
   return [...annotations, ...classAnnotations].some(
     (annotation) =>
       /^(?:Hidden|ApiIgnore)$/.test(annotation.name) ||
@@ -134,7 +133,11 @@ function permissionsOf(annotations: Annotation[]): string[] {
 const WRITES_WORKBOOK = /Excel|SSFWorkbook|exportXls|\.xlsx?$|spreadsheetml/;
 const WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
-function describeResponses(handler: Handler, route: Route, describers: Describers): JsonObject {
+function describeResponses(
+  handler: HandlerMethod,
+  route: MappedRoute,
+  describers: Describers,
+): JsonObject {
   const status = statusOf(handler);
   const reply = replyOf(handler, describers);
   const produces = route.produces
@@ -149,7 +152,7 @@ function describeResponses(handler: Handler, route: Route, describers: Describer
   };
 }
 
-function statusOf({ annotations, classAnnotations, body }: Handler): string {
+function statusOf({ annotations, classAnnotations, body }: HandlerMethod): string {
   const name = named([...annotations, ...classAnnotations], "ResponseStatus")?.choice(
     "value",
     "code",
@@ -165,12 +168,12 @@ function statusOf({ annotations, classAnnotations, body }: Handler): string {
 }
 
 function replyOf(
-  handler: Handler,
+  handler: HandlerMethod,
   { replies }: Describers,
 ): { mediaType: string; schema: JsonObject } | undefined {
   const { returns, parameters, body } = handler;
   const { kind } = shapeOf(returns);
-  const name = libraryName(unwrap(returns));
+  const name = libraryName(unwrapType(returns));
   const download = {
     mediaType:
       mentions(body, WRITES_WORKBOOK) && !mentions(body, /^Zip/)

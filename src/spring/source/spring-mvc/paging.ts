@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../../base/json.js";
 import { usualPagingRoleOf } from "../../../wire/paging-fields.js";
-import type { Settings } from "../build/settings.js";
+import type { SpringSettings } from "../build/settings.js";
 import { named } from "../model/annotations.js";
-import type { Field } from "../schemas/binder-schemas.js";
+import type { BoundField } from "../schemas/binder-schemas.js";
 import type { HandlerParameter } from "./types.js";
-import type { Call } from "../syntax.js";
+import type { MethodCall } from "../syntax.js";
 
-function optional(name: string, schema: JsonObject): Field {
+function optional(name: string, schema: JsonObject): BoundField {
   return { name, schema, required: false };
 }
 
@@ -14,8 +14,8 @@ function optional(name: string, schema: JsonObject): Field {
 export function springDataFields(
   { annotations }: HandlerParameter,
   paged: boolean,
-  settings: Settings,
-): Field[] {
+  settings: SpringSettings,
+): BoundField[] {
   const setting = (name: string): string | undefined => settings.get(`spring.data.web.${name}`);
   const qualifier = named(annotations, "Qualifier")?.string("value");
   const scoped = qualifier ? `${qualifier}_` : "";
@@ -71,16 +71,16 @@ const RUOYI_DEFAULTS = new Map([
 ]);
 
 /** A parameter that code reads from the request, if its name is one for paging or sorting. */
-export function pagingField(name: string): Field | undefined {
+export function pagingField(name: string): BoundField | undefined {
   const schema =
     BY_ROLE[usualPagingRoleOf(name) ?? ""] ?? SORTING.find(([names]) => names.test(name))?.[1];
   return schema && optional(name, { ...schema });
 }
 
 /** The parameters that RuoYi's `startPage()` takes from the request. */
-export function ruoYiPagingIn(calls: Call[]): Field[] {
+export function ruoYiPagingIn(calls: MethodCall[]): BoundField[] {
   const [pages, sorts] = ["startPage", "startOrderBy"].map((name) =>
-    calls.some((call) => isBare(call, name)),
+    calls.some((call) => isUnqualifiedCall(call, name)),
   );
   const names = [
     ...(pages ? RUOYI_DEFAULTS.keys() : []),
@@ -92,6 +92,6 @@ export function ruoYiPagingIn(calls: Call[]): Field[] {
 }
 
 /** RuoYi's `startPage()` takes no arguments. PageHelper's own is handed values from the signature. */
-export function isBare(call: Call, name: string): boolean {
+export function isUnqualifiedCall(call: MethodCall, name: string): boolean {
   return call.name === name && call.args.length === 0;
 }

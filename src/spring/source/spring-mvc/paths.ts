@@ -4,12 +4,12 @@ import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import { type Application, classesOf } from "../application.js";
 import { bodiesOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
-import type { Handler, Route, RouteVersion } from "./types.js";
+import type { HandlerMethod, MappedRoute, RouteVersion } from "./types.js";
 
 export interface Endpoint {
   application: Application;
-  handler: Handler;
-  route: Route;
+  handler: HandlerMethod;
+  route: MappedRoute;
   verb: string;
   operation: JsonObject;
 }
@@ -95,8 +95,8 @@ interface Versioning {
 }
 
 interface Mapped {
-  handler: Handler;
-  route: Route;
+  handler: HandlerMethod;
+  route: MappedRoute;
 }
 
 /** Gives each route the API version that selects its handler, in the place where the service looks for it. */
@@ -133,7 +133,11 @@ export function withVersions(mapped: Mapped[], application: Application): Mapped
   });
 }
 
-function placed(value: string, { path }: Route, versioning: Versioning): RouteVersion | undefined {
+function placed(
+  value: string,
+  { path }: MappedRoute,
+  versioning: Versioning,
+): RouteVersion | undefined {
   const { header, query, segment } = versioning;
   if (header) return { value, source: "header", name: header };
   if (query) return { value, source: "query", name: query };

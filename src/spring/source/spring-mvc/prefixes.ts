@@ -1,11 +1,11 @@
 import { type Application, classesOf } from "../application.js";
-import { beanOf, injected, settledText } from "../beans.js";
+import { injectedBean, injected, settledText } from "../beans.js";
 import { inheritedAnnotations, named } from "../model/annotations.js";
-import { bodyOf, descendantsOf } from "../model/body.js";
+import { methodBodyOf, descendantsOf } from "../model/body.js";
 import { ancestryOf, lastName, locationOf, parsedBody } from "../model/classpath.js";
 import { Evaluator } from "../model/evaluator.js";
 import { classObject, type Instance, isInstance, logic, type Value } from "../model/instances.js";
-import type { Body, Call, Expression, JavaClass } from "../syntax.js";
+import type { MethodBody, MethodCall, Expression, JavaClass } from "../syntax.js";
 
 interface Rule {
   prefix: Value;
@@ -15,10 +15,10 @@ interface Rule {
 }
 
 /** A method of a class, or of an anonymous class inside it, with the calls that it makes itself. */
-interface Routine extends Pick<Body, "locals"> {
+interface Routine extends Pick<MethodBody, "locals"> {
   name: string;
   parameters: string[];
-  calls: Call[];
+  calls: MethodCall[];
 }
 
 /** Finds the prefix that `addPathPrefix` or `setPathPrefixes` gives a controller. The first rule that fits wins. */
@@ -49,14 +49,14 @@ export function readPathPrefixes(application: Application): (controller: JavaCla
 }
 
 function routinesOf(scope: JavaClass): Routine[] {
-  const anonymousIn = (code: Expression): [string, string[], Body][] =>
+  const anonymousIn = (code: Expression): [string, string[], MethodBody][] =>
     descendantsOf(code).flatMap((node) =>
       node !== code && node.kind === "other" && node.method
-        ? [[node.method.name, node.method.parameters, bodyOf(node, [], false)]]
+        ? [[node.method.name, node.method.parameters, methodBodyOf(node, [], false)]]
         : [],
     );
   return scope.methods
-    .flatMap((method): [string, string[], Body][] => {
+    .flatMap((method): [string, string[], MethodBody][] => {
       const body = parsedBody(scope, method);
       const parameters = method.parameters.map(({ name }) => name);
       return body ? [[method.name, parameters, body], ...anonymousIn(body.code)] : [];
@@ -70,7 +70,7 @@ function routinesOf(scope: JavaClass): Routine[] {
 function rulesIn(scope: JavaClass, application: Application): Rule[] {
   const routines = routinesOf(scope);
   const evaluator = new Evaluator(askController);
-  const self = beanOf(scope, application);
+  const self = injectedBean(scope, application);
   const valuesOf = (code: Expression[], locals: Map<string, Value>): Value[] =>
     code.map((each) => evaluator.valueOf(each, scope, { self, locals }));
 
@@ -105,7 +105,7 @@ function rulesIn(scope: JavaClass, application: Application): Rule[] {
   const fillsMap = routines.some(({ calls }) =>
     calls.some(({ name }) => name === "setPathPrefixes"),
   );
-  const isRule = ({ name, args }: Call): boolean =>
+  const isRule = ({ name, args }: MethodCall): boolean =>
     name === "addPathPrefix" ||
     (fillsMap && /^(?:put|of|singletonMap)$/.test(name) && args.length >= 2);
 

@@ -1,11 +1,11 @@
 import { ancestryOf, lastName, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
-import type { Field } from "../schemas/binder-schemas.js";
+import type { BoundField } from "../schemas/binder-schemas.js";
 import { FILE_SCHEMA } from "../schemas/values.js";
-import { isBare, pagingField, ruoYiPagingIn } from "./paging.js";
-import type { Describers, Handler, Input } from "./types.js";
+import { isUnqualifiedCall, pagingField, ruoYiPagingIn } from "./paging.js";
+import type { Describers, HandlerMethod, Input } from "./types.js";
 import { mentions } from "../model/body.js";
-import type { Body, Call, JavaClass } from "../syntax.js";
+import type { MethodBody, MethodCall, JavaClass } from "../syntax.js";
 
 // What a handler takes from the request by itself, and no signature shows.
 
@@ -16,12 +16,12 @@ const STARTS_PAGING = /Page(?:Helper|Method)\.(?:start|offset)Page$/;
 /** A method's parsed code, and the class in which its names are looked up. */
 interface Code {
   scope: JavaClass;
-  body: Body | undefined;
+  body: MethodBody | undefined;
 }
 
 /** `declared` is what the signature binds. A body is inferred only where that has none. */
 export function inputsReadBy(
-  handler: Handler,
+  handler: HandlerMethod,
   declared: Input[],
   mayHaveBody: boolean,
   describers: Describers,
@@ -45,7 +45,7 @@ export function inputsReadBy(
 }
 
 /** A `startPage()` is taken for RuoYi's, unless its own code shows other names. */
-function pagingOf(handler: Handler, code: Code[], describers: Describers): Field[] {
+function pagingOf(handler: HandlerMethod, code: Code[], describers: Describers): BoundField[] {
   const assumed = ruoYiPagingIn(callsIn(code));
   const found = pagingReadBelow(handler, describers);
   if (!found && assumed.length === 0) {
@@ -61,7 +61,7 @@ function pagingOf(handler: Handler, code: Code[], describers: Describers): Field
 }
 
 /** The handler's body, and those of the helpers that it calls in its class and superclasses. */
-function codeOf({ controller, owner, body }: Handler): Code[] {
+function codeOf({ controller, owner, body }: HandlerMethod): Code[] {
   const called = (body?.everyCall ?? [])
     .filter(({ target }) => !target || (target.kind === "name" && target.name === "super"))
     .map(({ name }) => name);
@@ -73,12 +73,12 @@ function codeOf({ controller, owner, body }: Handler): Code[] {
   return [{ scope: owner.declaration, body }, ...helpers];
 }
 
-function callsIn(code: Code[]): Call[] {
+function callsIn(code: Code[]): MethodCall[] {
   return code.flatMap(({ body }) => body?.everyCall ?? []);
 }
 
 /** The calls of that name whose first argument is a constant text, with that text. */
-function keysRead(code: Code[], name: RegExp): { call: Call; key: string }[] {
+function keysRead(code: Code[], name: RegExp): { call: MethodCall; key: string }[] {
   return code.flatMap(({ scope, body }) =>
     (body?.everyCall ?? []).flatMap((call) => {
       const key = name.test(call.name) && call.args[0] && evaluate(call.args[0], scope);
@@ -87,13 +87,13 @@ function keysRead(code: Code[], name: RegExp): { call: Call; key: string }[] {
   );
 }
 
-function isOnRequest({ target }: Call): boolean {
+function isOnRequest({ target }: MethodCall): boolean {
   return (
     (target?.kind === "name" || target?.kind === "call") && REQUEST.test(lastName(target.name))
   );
 }
 
-function bodyReadIn(code: Code[], { parameters }: Handler): Input[] {
+function bodyReadIn(code: Code[], { parameters }: HandlerMethod): Input[] {
   const holds = (word: RegExp): boolean => code.some(({ body }) => mentions(body, word));
   const onRequest = callsIn(code).filter(isOnRequest);
   const multipart = /^Multipart\w*Request$/;
@@ -104,7 +104,8 @@ function bodyReadIn(code: Code[], { parameters }: Handler): Input[] {
   if (parts.length > 0)
     return parts.map(({ call, key }) => filePart(key, call.name === "getFiles"));
   // These take the files whatever their parts are called.
-  const takesAny = ({ name }: Call): boolean => /^get(?:(?:Multi)?FileMap|FileNames)$/.test(name);
+  const takesAny = ({ name }: MethodCall): boolean =>
+    /^get(?:(?:Multi)?FileMap|FileNames)$/.test(name);
   if ((isMultipart ? callsIn(code) : onRequest).some(takesAny)) return [filePart("file", false)];
   if (!holds(RAW_BODY) && !onRequest.some(({ name }) => /^get(?:InputStream|Reader)$/.test(name)))
     return [];
@@ -122,14 +123,14 @@ function filePart(name: string, isList: boolean): Input {
  * `undefined` means that it pages, and that the code which names them is not here.
  */
 function pagingReadBelow(
-  { controller, owner, method }: Handler,
+  { controller, owner, method }: HandlerMethod,
   { effects }: Describers,
-): Field[] | undefined {
+): BoundField[] | undefined {
   const code = effects
     .readersFrom(effects.start(controller, owner, method))
     .map(({ callee, body }) => ({ scope: callee.owner.declaration, body }));
   const startsUnseen = code.some(({ body }) =>
-    body.everyCall.some((call) => isBare(call, "startPage")),
+    body.everyCall.some((call) => isUnqualifiedCall(call, "startPage")),
   );
   if (!startsUnseen && !code.some(({ body }) => mentions(body, STARTS_PAGING))) return [];
 

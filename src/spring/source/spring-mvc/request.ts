@@ -1,19 +1,19 @@
 import { isObject, type JsonObject } from "../../../base/json.js";
 import { wholeMatch } from "../schemas/validation.js";
-import { objectOf } from "../schemas/values.js";
-import type { Input, Route } from "./types.js";
+import { objectSchemaOf } from "../schemas/values.js";
+import type { Input, MappedRoute } from "./types.js";
 
 const FORM = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data";
 
-export function needsBody(inputs: Input[], route: Route): boolean {
+export function needsBody(inputs: Input[], route: MappedRoute): boolean {
   return (
     route.consumes.length > 0 || inputs.some((input) => input.source === "body" || isPart(input))
   );
 }
 
 /** Puts each input in its place in the request: `parameters` and `requestBody`. */
-export function describeRequest(bound: Input[], route: Route): JsonObject {
+export function describeRequest(bound: Input[], route: MappedRoute): JsonObject {
   const declared = withVersion(bound, route);
   const body = declared.find(({ source }) => source === "body");
   const inputs = distinct(
@@ -97,7 +97,7 @@ function distinct(inputs: Input[]): Input[] {
   return [...byName.values()];
 }
 
-function withVersion(inputs: Input[], { version }: Route): Input[] {
+function withVersion(inputs: Input[], { version }: MappedRoute): Input[] {
   if (!version) return inputs;
   const { name, source, value } = version;
   const others = inputs.filter(
@@ -108,7 +108,7 @@ function withVersion(inputs: Input[], { version }: Route): Input[] {
 }
 
 /** A mapping's `params` and `headers` must be sent, or Spring picks another handler. */
-function withConditions(inputs: Input[], route: Route): Input[] {
+function withConditions(inputs: Input[], route: MappedRoute): Input[] {
   let result = inputs;
   for (const [source, conditions] of [
     ["query", route.params],
@@ -160,7 +160,10 @@ function plainBody(
   const mediaFor = (type: string): JsonObject => {
     if (!type.endsWith("json")) return { schema };
     if (rootName === undefined) return { schema: mediaType === "text/plain" ? {} : schema };
-    return { schema: objectOf([{ name: rootName, schema, required: true }]), "x-root": rootName };
+    return {
+      schema: objectSchemaOf([{ name: rootName, schema, required: true }]),
+      "x-root": rootName,
+    };
   };
   const types = accepted.length > 0 ? accepted : [mediaType];
   return {
@@ -179,7 +182,7 @@ function formBody(fields: Input[], mediaType: string): JsonObject {
     required: fields.some((field) => field.required) || undefined,
     content: {
       [mediaType]: {
-        schema: objectOf(fields),
+        schema: objectSchemaOf(fields),
         encoding: encoded.length > 0 ? encoding : undefined,
       },
     },

@@ -2,7 +2,7 @@ import type { Application } from "../application.js";
 import { hasPlaceholder } from "../build/settings.js";
 import type { Annotation } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
-import type { Handler, PathVariable, Route } from "./types.js";
+import type { HandlerMethod, PathVariable, MappedRoute } from "./types.js";
 
 const MAPPING = /^(Request|Get|Post|Put|Patch|Delete|Http)(?:Mapping|Exchange)$/;
 const VARIABLE_OR_WILDCARD = /\{(\*?)([^{}:]+)(?::((?:[^{}\\]|\\.|\{[^{}]*\})*))?\}|\*\*?/g;
@@ -11,7 +11,11 @@ export function mappingIn(annotations: readonly Annotation[]): Annotation | unde
   return annotations.find(({ name, declaration }) => MAPPING.test(name) && !declaration);
 }
 
-export function routesOf(handler: Handler, prefix: string, application: Application): Route[] {
+export function routesOf(
+  handler: HandlerMethod,
+  prefix: string,
+  application: Application,
+): MappedRoute[] {
   const inner = handler.mapping;
   const outer = mappingIn(handler.classAnnotations);
   const both = (key: string): string[] => [...(outer?.strings(key) ?? []), ...inner.strings(key)];
@@ -47,7 +51,7 @@ export function routesOf(handler: Handler, prefix: string, application: Applicat
     }),
   );
   // `{"", "/"}` is one route, spelt twice so that a trailing slash works too.
-  const key = (route: Route): string => `${route.verb} ${route.path.replace(/\/$/, "")}`;
+  const key = (route: MappedRoute): string => `${route.verb} ${route.path.replace(/\/$/, "")}`;
   return routes.filter(
     (route, index) => routes.findIndex((other) => key(other) === key(route)) === index,
   );
@@ -91,7 +95,7 @@ export function joinPaths(start: string, end: string): string {
 }
 
 /** OpenAPI has neither regexes nor wildcards in paths, so each becomes a plain variable. */
-function parseTemplate(pattern: string): Pick<Route, "path" | "variables"> {
+function parseTemplate(pattern: string): Pick<MappedRoute, "path" | "variables"> {
   const variables: PathVariable[] = [];
   const path = pattern.replace(
     VARIABLE_OR_WILDCARD,

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../base/json.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import { type Application, classesOf } from "../application.js";
-import { beanOf, settledText } from "../beans.js";
+import { injectedBean, settledText } from "../beans.js";
 import { type Annotation, annotationsOf } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
 import { bodiesOf } from "../model/classpath.js";
@@ -98,7 +98,7 @@ function textOf(
   scope: JavaClass,
   application: Application,
 ): string | undefined {
-  const self = beanOf(scope, application);
+  const self = injectedBean(scope, application);
   const value = node && new Evaluator().valueOf(node, scope, { self });
   return settledText(value, application) || undefined;
 }

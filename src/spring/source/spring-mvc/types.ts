@@ -3,9 +3,9 @@ import type { Application } from "../application.js";
 import type { EffectTracer } from "../effects/tracer.js";
 import type { AnnotatedParameter, Annotation } from "../model/annotations.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
-import type { BinderSchemas, Field } from "../schemas/binder-schemas.js";
+import type { BinderSchemas, BoundField } from "../schemas/binder-schemas.js";
 import type { JsonSchemas } from "../schemas/json-schemas.js";
-import type { Body, JavaClass, Javadoc, Method } from "../syntax.js";
+import type { MethodBody, JavaClass, Javadoc, Method } from "../syntax.js";
 
 export interface HandlerParameter extends AnnotatedParameter {
   /** Kotlin gives it a value when the request has none. */
@@ -15,7 +15,7 @@ export interface HandlerParameter extends AnnotatedParameter {
 }
 
 /** A mapped method, with all that it inherits from the methods it overrides. */
-export interface Handler {
+export interface HandlerMethod {
   controller: JavaClass;
   name: string;
   /** The method that runs, and the class that declares it. */
@@ -27,12 +27,12 @@ export interface Handler {
   parameters: HandlerParameter[];
   returns: JavaType;
   doc?: Javadoc;
-  body: Body | undefined;
+  body: MethodBody | undefined;
   location: Location;
 }
 
 /** One path and verb of a handler, with the conditions of its class and method combined. */
-export interface Route {
+export interface MappedRoute {
   /** Absent when the mapping accepts any. */
   verb?: string;
   path: string;
@@ -64,7 +64,7 @@ export interface PathVariable {
 }
 
 /** Something a caller sends. `bean` is a bean's property, which binds from the query or a form alike. */
-export interface Input extends Field {
+export interface Input extends BoundField {
   source: "path" | "query" | "header" | "cookie" | "bean" | "part" | "body";
   /** Of a part, or the one that suits a body. */
   mediaType?: string;

@@ -3,10 +3,10 @@ import type { Callee } from "../effects/dispatch.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { rawType } from "../model/types.js";
-import { describe } from "../schemas/docs.js";
+import { documentationOf } from "../schemas/docs.js";
 import { jsonProperties } from "../schemas/json-properties.js";
-import type { Call, Expression } from "../syntax.js";
-import type { Describers, Handler, HandlerParameter, Input } from "./types.js";
+import type { MethodCall, Expression } from "../syntax.js";
+import type { Describers, HandlerMethod, HandlerParameter, Input } from "./types.js";
 import { descendantsOf, mentions } from "../model/body.js";
 import { findClass, parsedBody } from "../model/classpath.js";
 
@@ -28,7 +28,7 @@ const DATE_PATTERN = /^[yMdHhmsS\-/.:年月日 'T]*yy[yMdHhmsS\-/.:年月日 'T]
 export function withExpectations(
   input: Input,
   parameter: HandlerParameter,
-  handler: Handler,
+  handler: HandlerMethod,
   describers: Describers,
 ): Input {
   const { classpath } = describers.application;
@@ -59,7 +59,7 @@ export function withExpectations(
 }
 
 /** The handler, and each method that the value is handed on to. */
-function usesOf({ name }: HandlerParameter, handler: Handler, describers: Describers): Use[] {
+function usesOf({ name }: HandlerParameter, handler: HandlerMethod, describers: Describers): Use[] {
   const { effects } = describers;
   const uses = [{ callee: effects.start(handler.controller, handler.owner, handler.method), name }];
   for (const use of uses) {
@@ -76,13 +76,13 @@ function usesOf({ name }: HandlerParameter, handler: Handler, describers: Descri
 }
 
 /** In the order in which a chain runs them. */
-function callsIn({ callee }: Use, { effects }: Describers): Call[] {
-  const chain = (link: Expression | undefined): Call[] =>
+function callsIn({ callee }: Use, { effects }: Describers): MethodCall[] {
+  const chain = (link: Expression | undefined): MethodCall[] =>
     link?.kind === "call" ? [...chain(link.target), link] : [];
   return effects.read(callee)?.body.calls.flatMap(chain) ?? [];
 }
 
-function targetsOf(call: Call, { callee }: Use, { effects }: Describers): Callee[] {
+function targetsOf(call: MethodCall, { callee }: Use, { effects }: Describers): Callee[] {
   return effects.read(callee)?.targets.get(call)?.callees ?? [];
 }
 
@@ -107,7 +107,7 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
       const properties = declaration ? jsonProperties(rawType(declaration), application) : [];
       return properties.map(({ jsonName, type, annotations, doc }) => [
         jsonName,
-        oneLine([type.name, describe(annotations, doc)].filter(Boolean).join(": ")),
+        oneLine([type.name, documentationOf(annotations, doc)].filter(Boolean).join(": ")),
       ]);
     }
     const isLookUp = isOn

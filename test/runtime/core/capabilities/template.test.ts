@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { render } from "../../../../src/runtime/core/capabilities/template.js";
+import { renderMessage } from "../../../../src/runtime/core/capabilities/template.js";
 
 const values = { year: 2024, month: 12, no: false, with: "<b>", list: ["x", "y"], data: { id: 1 } };
 
@@ -13,5 +13,5 @@ it.each([
     "xy1",
   ],
 ])("renders %j as %j", (template, expected) => {
-  expect(render({ template }, values)).toBe(expected);
+  expect(renderMessage({ template }, values)).toBe(expected);
 });

@@ -1,14 +1,14 @@
 import { expect, it } from "vitest";
 import { createNodeApp } from "../../../../src/runtime/node/app.js";
 import type { Environment } from "../../../../src/runtime/base/caller.js";
-import { createAuthenticator } from "../../../../src/runtime/http/auth/authenticator.js";
+import { createCallerCheck } from "../../../../src/runtime/http/auth/authenticator.js";
 import { ALICE, bearer, TOKENS } from "../harness.js";
 
 /** As for a server on every interface. Nothing listens. */
 async function remote(env: Environment) {
   const catalog = { name: "fixture", version: "1.0.0", toolMode: "list" as const, groups: [] };
   const resource = () => new URL("http://localhost/mcp");
-  return createAuthenticator(createNodeApp({ catalog }, { env }), { host: "0.0.0.0", resource });
+  return createCallerCheck(createNodeApp({ catalog }, { env }), { host: "0.0.0.0", resource });
 }
 
 const requestWith = (headers: Record<string, string>) =>

@@ -4,9 +4,9 @@ import {
   excerpt,
   matchesDecoded,
   trimmed,
-  type Content,
-  type Field,
-  type Table,
+  type TextContent,
+  type TextField,
+  type TextTable,
 } from "../reading.js";
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -21,14 +21,14 @@ const TUPLE_CELL = /(?<=^\(|,)\s*(?:N?'((?:[^']|'')*)'|((?:\([^()]*\)|[^,()])*))
 
 const quoteAs = (quote: string): string => quote + quote;
 
-function cellAt(text: string, span: Span): Field {
+function cellAt(text: string, span: Span): TextField {
   const place = excerpt(text, trimmed(text, span));
   return { text: place.text, place };
 }
 
 /** CSV, TSV and Markdown. A text does not say which it is, so it is read as each that it could be. */
-export function readDelimited(text: string): Content {
-  const tables = DELIMITERS.filter((each) => text.includes(each)).map((delimiter): Table => {
+export function readDelimited(text: string): TextContent {
+  const tables = DELIMITERS.filter((each) => text.includes(each)).map((delimiter): TextTable => {
     // A stray quote would swallow the rows after it, so then quotes are read as any other character.
     const rows =
       rowsOf(text, text, delimiter) ?? rowsOf(text, text.replaceAll('"', "'"), delimiter) ?? [];
@@ -39,11 +39,11 @@ export function readDelimited(text: string): Content {
 }
 
 /** Undefined if a quote is not closed where its cell ends. */
-function rowsOf(source: string, text: string, delimiter: string): Field[][] | undefined {
+function rowsOf(source: string, text: string, delimiter: string): TextField[][] | undefined {
   let start = text.startsWith("\ufeff") ? 1 : 0;
-  const rows: Field[][] = [];
+  const rows: TextField[][] = [];
   for (const values of dsvFormat(delimiter).parseRows(text.slice(start))) {
-    const row: Field[] = [];
+    const row: TextField[] = [];
     for (const value of values) {
       const isQuoted = text[start] === '"';
       const written = isQuoted ? `"${value.replaceAll('"', '""')}"` : value;
@@ -66,7 +66,7 @@ function rowsOf(source: string, text: string, delimiter: string): Field[][] | un
   return rows;
 }
 
-function withoutRules(rows: Field[][]): Field[][] {
+function withoutRules(rows: TextField[][]): TextField[][] {
   return rows.filter(
     (row) =>
       !row.some(({ text = "" }) => MARKDOWN_RULE.test(text) && text.length > 2) ||
@@ -75,8 +75,8 @@ function withoutRules(rows: Field[][]): Field[][] {
 }
 
 /** `Bring name, idCard, phone` has commas too. */
-function isSentence(source: string, row: Field[]): boolean {
-  const follows = ({ place }: Field): boolean =>
+function isSentence(source: string, row: TextField[]): boolean {
+  const follows = ({ place }: TextField): boolean =>
     place !== undefined && /^[,;] $/.test(source.slice(place.start - 2, place.start));
   return (
     row.some(({ text = "" }) => PUNCTUATION.test(text.replace(/[(（].*[)）]|\bNo\./gi, ""))) ||
@@ -85,7 +85,7 @@ function isSentence(source: string, row: Field[]): boolean {
 }
 
 /** Lines as a table of one column, and as columns that only spaces or Chinese commas set apart. */
-export function readAligned(text: string): Table[] {
+export function readAligned(text: string): TextTable[] {
   const lines = Array.from(text.matchAll(/^.*$/gm));
   return [/.+/g, ...LOOSE_CELLS].map((cells) => ({
     rows: lines.map(({ 0: line, index: offset }) =>
@@ -99,7 +99,7 @@ export function readAligned(text: string): Table[] {
 }
 
 /** The rows that a database quotes in its errors. */
-export function readTuples(text: string): Table[] {
+export function readTuples(text: string): TextTable[] {
   return Array.from(text.matchAll(TUPLES), ({ 0: heading, index }) => {
     const rows = [tupleCells(text, index, heading.slice(0, heading.indexOf(")") + 1))];
     TUPLE.lastIndex = index + heading.length;
@@ -112,7 +112,7 @@ export function readTuples(text: string): Table[] {
   });
 }
 
-function tupleCells(text: string, offset: number, tuple: string): Field[] {
+function tupleCells(text: string, offset: number, tuple: string): TextField[] {
   return Array.from(tuple.matchAll(TUPLE_CELL), ({ indices }) => {
     const [start = 0, end = 0] = indices?.[1] ?? indices?.[2] ?? [];
     return cellAt(text, { start: offset + start, end: offset + end });

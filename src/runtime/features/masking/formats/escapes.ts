@@ -7,7 +7,7 @@ import {
   excerpt,
   matchesDecoded,
   whole,
-  type Field,
+  type TextField,
   MAX_DEPTH,
   Unreadable,
 } from "../reading.js";
@@ -43,7 +43,7 @@ export function unescaped(text: string): Excerpt | undefined {
 const BASE64 = /^(?:data:[\w/+.;=-]*;base64,)?([\w+/-]{16}[\w+/\r\n-]*)={0,2}\s*$/;
 
 /** The UTF-8 text that a whole value holds as base64, as a file's content or a cursor does. */
-export function base64Text(value: string): string | undefined {
+export function textInBase64(value: string): string | undefined {
   const digits = BASE64.exec(value)?.[1]?.replace(/\s/g, "");
   if (digits === undefined || digits.length % 4 === 1) return undefined;
   const binary = atob(digits.replaceAll("-", "+").replaceAll("_", "/"));
@@ -58,7 +58,7 @@ const PARAMETER =
 const ESCAPE = new RegExp(`${PERCENT_ESCAPE.source}|\\+`, "g");
 
 /** The parameters of the URLs and forms in a text. */
-export function readQueries(text: string): Field[] {
+export function readQueries(text: string): TextField[] {
   if (!text.includes("=")) return [];
   return Array.from(text.matchAll(PARAMETER), ({ 1: key = "", indices }) => {
     const [start = 0, end = 0] = indices?.[2] ?? [];
@@ -86,9 +86,9 @@ export function isJson(text: string): boolean {
 }
 
 /** The JSON in a text: all of it, lines of it, or part of a sentence. It may be cut short. */
-export function readJson(text: string, isWhole: boolean): Field[] {
+export function readJsonFields(text: string, isWhole: boolean): TextField[] {
   const start = isWhole ? /\S/g : /(?:\[\s*){0,8}\{\s*"|(?:\[\s*){1,8}"/g;
-  const fields: Field[] = [];
+  const fields: TextField[] = [];
   for (let match = start.exec(text); match; match = start.exec(text)) {
     start.lastIndex = endOfValue(text, match.index);
     const tree = parseTree(text.slice(match.index, start.lastIndex));
@@ -112,7 +112,7 @@ function endOfValue(text: string, start: number): number {
 }
 
 /** A key with escapes goes to `keys`, since a map may be keyed by what is masked. */
-function toField(node: Node, text: string, offset: number, keys: Field[]): Field {
+function toField(node: Node, text: string, offset: number, keys: TextField[]): TextField {
   const span: Span = { start: offset + node.offset, end: offset + node.offset + node.length };
   if (node.type === "null") return {};
   if (node.type === "string") {

@@ -8,10 +8,10 @@ import {
   matchesDecoded,
   trimmed,
   whole,
-  type Content,
-  type Field,
+  type TextContent,
+  type TextField,
   MAX_DEPTH,
-  type Table,
+  type TextTable,
   Unreadable,
 } from "../reading.js";
 import { ENTITY, decodeEscape } from "./escapes.js";
@@ -35,7 +35,7 @@ interface Element extends Span {
   /** In lower case. */
   tag: string;
   name: string;
-  attributes: Field[];
+  attributes: TextField[];
   children: Element[];
   isClosed: boolean;
   /** The index of its first replacement, and of the one after its last. */
@@ -44,12 +44,12 @@ interface Element extends Span {
 }
 
 /** XML and HTML: elements as records, tables as tables, and the whole as the text that it shows. */
-export function readMarkup(source: string): Content | undefined {
+export function readMarkup(source: string): TextContent | undefined {
   if (!source.includes("<") || !TAG.test(source)) return undefined;
   const { root, replacements, comments } = parse(source);
   const shown = (element: Element): Excerpt =>
     excerpt(source, element, replacements.slice(element.first, element.last));
-  const content = (element: Element): Field => {
+  const content = (element: Element): TextField => {
     const inside = shown(element);
     const text = inside.text.trim();
     if (text === "") return {};
@@ -57,7 +57,7 @@ export function readMarkup(source: string): Content | undefined {
     return { text, place: { ...span, text, shifts: [] } };
   };
 
-  function toField(element: Element): Field {
+  function toField(element: Element): TextField {
     const { name, attributes, children, isClosed } = element;
     const isLeaf = children.every(
       (child) => INLINE.test(child.tag) && child.attributes.length === 0,
@@ -92,7 +92,7 @@ function parse(source: string): {
   const empty = { tag: "", name: "", attributes: [], isClosed: true, first: 0, last: Infinity };
   const root: Element = { ...empty, ...whole(source), children: [] };
   const open = [root];
-  let attributes: Field[] = [];
+  let attributes: TextField[] = [];
   let isCdata = false;
   let position = 0;
   /** Replaces everything between the last piece of text and `end`. */
@@ -184,8 +184,12 @@ function tablesIn(element: Element): Element[][] {
   return [...(rows.length > 0 ? [rows] : []), ...children.flatMap(tablesIn)];
 }
 
-function grid(rows: Element[], content: (cell: Element) => Field, size: number): Table["rows"] {
-  const result: Field[][] = rows.map(() => []);
+function grid(
+  rows: Element[],
+  content: (cell: Element) => TextField,
+  size: number,
+): TextTable["rows"] {
+  const result: TextField[][] = rows.map(() => []);
   let places = 0;
   rows.forEach((row, y) => {
     let x = 0;

@@ -7,7 +7,7 @@ import {
   countDigits,
   fit,
   hasSurname,
-  wordsOf,
+  spacedWords,
 } from "../kinds.js";
 
 const MAX_CLAUSE = 400;
@@ -21,14 +21,14 @@ const HAN_LABEL = /(?:(?<=^| )\p{sc=Han} {1,2}(?=\p{sc=Han}$))?\p{sc=Han}+$/u;
 const LATIN_LABEL =
   /(?<=^|[\s\p{sc=Han}])[*'[]{0,2}(?:[A-Za-z]+ of |(?:[A-Z][a-z]+|ID) (?=(?:[Nn]ame|[Tt]ype|[Nn]umber|[Cc]ard|No\.?)\W*$))?[A-Za-z][A-Za-z_.-]{0,23}\d?[*'\]]{0,2}$/u;
 
-export function read(pattern: RegExp, text: string, start: number): string {
+export function matchAt(pattern: RegExp, text: string, start: number): string {
   pattern.lastIndex = start;
   return pattern.exec(text)?.[0] ?? "";
 }
 
 /** The text from `start` to the next punctuation or the next label, whichever comes first. */
 export function clauseAt(text: string, start: number): string {
-  const clause = read(CLAUSE, text, start);
+  const clause = matchAt(CLAUSE, text, start);
   let tries = 0;
   for (const { 0: separator, index } of clause.matchAll(SEPARATOR)) {
     if (++tries > MAX_SEPARATORS) break;
@@ -55,7 +55,9 @@ export function clauseAt(text: string, start: number): string {
 
 /** A clause is cut short, so that reading stays quick. A credential may be of any length, and this gives its rest. */
 export function restOf(clause: string, text: string, start: number): string {
-  return clause.length >= MAX_CLAUSE ? read(/[^\s,;&|)}\]"<]*/y, text, start + clause.length) : "";
+  return clause.length >= MAX_CLAUSE
+    ? matchAt(/[^\s,;&|)}\]"<]*/y, text, start + clause.length)
+    : "";
 }
 
 /** Where the label starts that ends this text. */
@@ -66,7 +68,7 @@ function labelStart(text: string): number | undefined {
   if (text[index - 1] === " " && run.length <= MAX_LABEL) return index;
   if (index === 0 && run.length <= 3 && fit(run, "other") === Fit.label) return 0;
   // With no space before it, the label is taken to be the last word, or the last two characters.
-  const words = wordsOf(run.slice(-MAX_LABEL));
+  const words = spacedWords(run.slice(-MAX_LABEL));
   const last = words.pop() ?? "";
   return text.length - last.length - (last.length === 1 ? (words.pop()?.length ?? 0) : 0);
 }
@@ -107,7 +109,7 @@ export function numbersAt(text: string, from: number, clause: string): Span[] {
   const spans = [spanOf(from + lead.length, first)];
   const digits = first.replace(/[^\dXx]/g, "");
   for (let end = from + lead.length + first.length; ;) {
-    const joint = read(NUMBER_JOINT, text, end);
+    const joint = matchAt(NUMBER_JOINT, text, end);
     const next = numberAt(text, end + joint.length);
     const others = next.replace(/[^\dXx]/g, "");
     const isAlike = PHONE.test(digits) ? PHONE.test(others) : others.length === digits.length;
@@ -116,30 +118,30 @@ export function numbersAt(text: string, from: number, clause: string): Span[] {
       /[号单额码]/.test(joint) ||
       (others.length < 10 && /\p{sc=Han}{2} ?$/u.test(joint));
     end += joint.length + next.length;
-    if (!isAlike || others.length < 7 || isOther || read(UNIT, text, end)) return spans;
+    if (!isAlike || others.length < 7 || isOther || matchAt(UNIT, text, end)) return spans;
     spans.push({ start: end - next.length, end });
   }
 }
 
 function numberAt(text: string, start: number): string {
-  let number = read(NUMBER, text, start);
+  let number = matchAt(NUMBER, text, start);
   if (number === "" || countDigits(number) >= 10) return number;
-  for (let group; (group = read(GROUP, text, start + number.length)); number += group) {
+  for (let group; (group = matchAt(GROUP, text, start + number.length)); number += group) {
     const digits = number.replace(/\D/g, "");
     const isComplete =
       digits.length + countDigits(group) > 19 || (MOBILE.test(digits) && /\d{4}$/.test(number));
     const isDate = group.includes("-") && DATE.test(group.trim()) && digits.length !== 6;
-    if (isComplete || isDate || read(UNIT, text, start + number.length + group.length)) break;
+    if (isComplete || isDate || matchAt(UNIT, text, start + number.length + group.length)) break;
   }
   return number;
 }
 
 /** A person's name, and any others that are listed after it. */
-export function namesAt(text: string, from: number, clause: string): Span[] {
+export function personNamesAt(text: string, from: number, clause: string): Span[] {
   const spans: Span[] = [];
   for (let start = from, name = nameIn(clause); name;) {
     spans.push(spanOf(start, name));
-    const joint = read(NAME_JOINT, text, start + name.length);
+    const joint = matchAt(NAME_JOINT, text, start + name.length);
     start += name.length + joint.length;
     const rest = joint ? clauseAt(text, start) : "";
     const next = nameIn(rest);
@@ -167,7 +169,7 @@ function nameIn(clause: string): string {
   if (run.length <= shortest + 1 || /[ ·•]/.test(run) || !hasSurname(run)) return run;
   // The name runs on into the sentence, so it ends at the first word that the dictionary knows.
   let length = 0;
-  for (const word of wordsOf(run.slice(0, 12))) {
+  for (const word of spacedWords(run.slice(0, 12))) {
     if (length >= shortest && (word.length > 1 || AFTER_NAME.test(word))) break;
     length += word.length;
   }
@@ -181,7 +183,7 @@ export function addressAt(text: string, start: number, clause: string): Span[] {
   for (let from = start, part = clause; part !== ""; part = clauseAt(text, from)) {
     const own = isHan ? hanAddressIn(part, from === start) : latinAddressIn(part, from === start);
     if (own !== "") end = from + own.length;
-    const joint = own === part ? read(/[,，] ?/y, text, end) : "";
+    const joint = own === part ? matchAt(/[,，] ?/y, text, end) : "";
     if (joint === "") break;
     from = end + joint.length;
   }
@@ -192,7 +194,8 @@ function hanAddressIn(clause: string, isFirst: boolean): string {
   let end = 0;
   for (const { 0: piece, index } of clause.matchAll(/\S+/g)) {
     const isNumber =
-      /^[\dA-Z#-]{1,9}$/.test(piece) && !read(UNIT, clause, index + piece.length).replace("号", "");
+      /^[\dA-Z#-]{1,9}$/.test(piece) &&
+      !matchAt(UNIT, clause, index + piece.length).replace("号", "");
     const places = Array.from(piece.matchAll(HAN_PLACE));
     const isPlace =
       places.length > 1 ||

@@ -1,5 +1,5 @@
 import type { Match, NameRules } from "../../../../wire/field-names.js";
-import type { Kind } from "../../../../wire/private-names.js";
+import type { PrivateKind } from "../../../../wire/private-names.js";
 import { Found, type Span, type Reading } from "../reading.js";
 import {
   COMPLAINT,
@@ -12,7 +12,7 @@ import {
   narrowed,
   proves,
 } from "../kinds.js";
-import { addressAt, clauseAt, namesAt, numbersAt, read, restOf } from "./extents.js";
+import { addressAt, clauseAt, personNamesAt, numbersAt, matchAt, restOf } from "./extents.js";
 import { doubted } from "../tables.js";
 
 /** A separator that is no part of a time or a URL, or the start of a long number. */
@@ -92,8 +92,8 @@ function labelledValues(written: string, rules: NameRules): (Value & { match: Ma
     const match = rules.find(name);
     if (!match || index < position) continue;
     const end = index + name.length;
-    const key = read(VALUE_KEY, text, end);
-    const start = end + (key || read(AFTER_NAME, text, end)).length;
+    const key = matchAt(VALUE_KEY, text, end);
+    const start = end + (key || matchAt(AFTER_NAME, text, end)).length;
     const link = text.slice(end, start);
     if (match.kind === "secret" && (match.proof || !key)) {
       if (key || /\p{L}/u.test(link)) add(secretAt(text, start, key !== ""), doubted(match));
@@ -178,15 +178,15 @@ const RECORD_VALUE = /(?:\([^()\n]*\)|[^()[\]{}\n=]){0,300}?(?=, [\p{L}\w.]+=|[)
 const MAX_BLOCK = 10_000;
 
 /** The value after a label's separator. `nameQuote` is the quote that closed the label, if one did. */
-function valuesAt(text: string, from: number, kind: Kind, nameQuote = ""): Value[] {
-  const start = from + read(/(?:[ \t]|\*\*){0,40}/y, text, from).length;
+function valuesAt(text: string, from: number, kind: PrivateKind, nameQuote = ""): Value[] {
+  const start = from + matchAt(/(?:[ \t]|\*\*){0,40}/y, text, from).length;
   const enclosed = enclosedAt(text, start, nameQuote);
   if (enclosed) return enclosed.end > enclosed.start ? [enclosed] : [];
   if (/^(?:[|>][-+]?)?\r?\n/.test(text.slice(start, start + 4)))
     return valuesBelow(text, from, kind);
 
   RECORD_START.lastIndex = from;
-  const field = RECORD_START.test(text) ? read(RECORD_VALUE, text, start) : "";
+  const field = RECORD_START.test(text) ? matchAt(RECORD_VALUE, text, start) : "";
   if (field) return field === "null" ? [] : [{ start, end: start + field.length }];
   const quote = nameQuote === '"' ? nameQuote : undefined;
   return bareValues(text, start, kind).map((value) => ({ ...value, quote }));
@@ -197,9 +197,9 @@ function valuesAt(text: string, from: number, kind: Kind, nameQuote = ""): Value
  * gives, since `Password: click the link` and `the password is wrong` are talk about one.
  */
 function secretAt(text: string, from: number, isLabelled: boolean): Value[] {
-  const start = from + read(/(?:[ \t]|\*\*){0,40}/y, text, from).length;
+  const start = from + matchAt(/(?:[ \t]|\*\*){0,40}/y, text, from).length;
   if (text.charAt(start) in CLOSING) return [enclosedAt(text, start, "") ?? []].flat();
-  const value = read(CREDENTIAL, text, start).replace(/(?<=\w)[.:?]$/, "");
+  const value = matchAt(CREDENTIAL, text, start).replace(/(?<=\w)[.:?]$/, "");
   const isAlone =
     isLabelled && clauseAt(text, start) === value && !text.startsWith(" = ", from - 2);
   const isWord = /^[A-Za-z-]+$/.test(value) && !/[a-z][A-Z]\w*[a-z][A-Z]/.test(value);
@@ -216,16 +216,16 @@ function secretAt(text: string, from: number, isLabelled: boolean): Value[] {
 /** A secret that only a space or a few words set apart from its name. */
 function secretFurtherOn(text: string, end: number, { proof }: Match): Value[] {
   if (proof === "opaque" || proof === "digits") return [];
-  const link = read(BEFORE_SECRET, text, end);
+  const link = matchAt(BEFORE_SECRET, text, end);
   if (link) return secretAt(text, end + link.length, false);
   // A word in parts, such as `db-creds-2026`, is more likely to be the secret's name.
-  return read(/ ["']|(?: |(?<=\p{sc=Han}))[a-z\d][a-z\d#@!$%]+(?![\w/-]|\.\w)/iuy, text, end)
+  return matchAt(/ ["']|(?: |(?<=\p{sc=Han}))[a-z\d][a-z\d#@!$%]+(?![\w/-]|\.\w)/iuy, text, end)
     ? secretAt(text, end, false)
     : [];
 }
 
 /** With no separator, as in `患者姓名 张伟`, only what is plainly such a value is taken for one. */
-function evidentValues(text: string, start: number, kind: Kind, link: string): Value[] {
+function evidentValues(text: string, start: number, kind: PrivateKind, link: string): Value[] {
   const isLinked = /\p{L}/u.test(link.replace(/[(（].*[)）]/, ""));
   const quoted =
     text.charAt(start) in CLOSING && (isLinked || link.endsWith(" "))
@@ -247,7 +247,7 @@ function evidentValues(text: string, start: number, kind: Kind, link: string): V
   return fit(value, kind) >= least && (isLinked || !isLatin || !link.includes("\t")) ? values : [];
 }
 
-function bareValues(text: string, start: number, kind: Kind, isStrict = false): Span[] {
+function bareValues(text: string, start: number, kind: PrivateKind, isStrict = false): Span[] {
   const clause = clauseAt(text, start);
   if (clause === "" || COMPLAINT.test(clause) || /^(?:null|\[redacted)/.test(clause)) return [];
   if (kind === "secret")
@@ -263,7 +263,7 @@ function bareValues(text: string, start: number, kind: Kind, isStrict = false): 
   if (date) return [{ start, end: start + date.length }];
   const found =
     kind === "person"
-      ? namesAt(text, start, clause)
+      ? personNamesAt(text, start, clause)
       : kind === "address"
         ? addressAt(text, start, clause)
         : [];
@@ -276,7 +276,7 @@ function enclosedAt(text: string, start: number, nameQuote: string): Value | und
   const closing = CLOSING[text.charAt(start)];
   if (closing)
     return { start: start + 1, end: closingQuote(text, start + 1, closing), isEnclosed: true };
-  const opening = read(NESTED, text, start);
+  const opening = matchAt(NESTED, text, start);
   if (!opening) return undefined;
   const end = closingBracket(text, start + opening.length - 1);
   // `患者姓名：【性别】男` has no value.
@@ -305,13 +305,13 @@ function closingBracket(text: string, start: number): number {
 }
 
 /** A label at the end of its line: YAML indents its value, and a form may put it on the next line. */
-function valuesBelow(text: string, from: number, kind: Kind): Value[] {
+function valuesBelow(text: string, from: number, kind: PrivateKind): Value[] {
   const line = text.slice(text.lastIndexOf("\n", from - 1) + 1, from);
   const indent = /^( *(?:- )?)[^\s:]+:$/.exec(line)?.[1]?.length;
   const lineEnd = text.indexOf("\n", from);
   if (indent !== undefined) {
     const lines = new RegExp(`(?:\\r?\\n(?: {${indent + 1},}| {${indent}}- )\\S.*)+`, "y");
-    const block = read(lines, text.slice(lineEnd, lineEnd + MAX_BLOCK), 0);
+    const block = matchAt(lines, text.slice(lineEnd, lineEnd + MAX_BLOCK), 0);
     const values = Array.from(block.matchAll(/(?<=\n)( *(?:- )?(?:[^\s:]+:(?: +|$))?)(.*)/gm));
     if (values.length > 0) {
       return values.flatMap(({ 1: lead = "", 2: value = "", index }) => {
@@ -320,7 +320,7 @@ function valuesBelow(text: string, from: number, kind: Kind): Value[] {
       });
     }
   }
-  const start = lineEnd + read(/\s{0,200}/y, text, lineEnd).length;
+  const start = lineEnd + matchAt(/\s{0,200}/y, text, lineEnd).length;
   const values = bareValues(text, start, kind);
   const [first] = values;
   if (first?.start !== start) return [];

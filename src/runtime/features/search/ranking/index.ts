@@ -1,6 +1,6 @@
 import type { ToolListing } from "../../../../contract/catalog.js";
 import { type PostingList, Postings } from "./postings.js";
-import { fieldsOf, type Profile, profileOf } from "./profile.js";
+import { weightedTextsOf, type Profile, profileOf } from "./profile.js";
 import { rankTools } from "./steps.js";
 import { readSynonyms } from "./thesaurus.js";
 
@@ -23,7 +23,7 @@ export function indexTools(listings: ToolListing[], earlier?: IndexData): IndexD
   const profiles = [...(earlier?.profiles ?? [])];
   for (const listing of listings) {
     const profile = profileOf(listing);
-    postings.add(profiles.length, fieldsOf(listing, profile));
+    postings.add(profiles.length, weightedTextsOf(listing, profile));
     profiles.push(profile);
   }
   return { profiles, postings: postings.list(), priors: priorsOf(profiles) };

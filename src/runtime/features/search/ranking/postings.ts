@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
-import type { Field } from "./profile.js";
+import type { WeightedText } from "./profile.js";
 import { isStopWord, termsOf } from "./thesaurus.js";
 import { wordsInAnyScript } from "../../../../base/case.js";
 import { memoizeByText } from "../../../../base/lazy.js";
@@ -44,7 +44,7 @@ export class Postings {
   }
 
   /** Indexes one tool. Each call must give a higher `tool` than the one before. */
-  add(tool: number, fields: Field[]): void {
+  add(tool: number, fields: WeightedText[]): void {
     for (const [text, weight] of fields)
       for (const word of wordsInAnyScript(text))
         for (const posting of this.#postingsOf(word)) record(posting, tool, weight);

@@ -24,7 +24,7 @@ export interface Profile {
 }
 
 /** Text to index, and how much a match in it counts, from 0 to 1. */
-export type Field = [text: string, weight: number];
+export type WeightedText = [text: string, weight: number];
 
 const WEIGHTS = {
   keyword: 1.2,
@@ -71,12 +71,12 @@ export function profileOf(listing: ToolListing): Profile {
   };
 }
 
-export function fieldsOf(listing: ToolListing, profile: Profile): Field[] {
+export function weightedTextsOf(listing: ToolListing, profile: Profile): WeightedText[] {
   const { definition, route = "", tags = [], keywords = [] } = listing;
   const argumentWeight = definition.annotations.readOnlyHint ? WEIGHTS.filter : WEIGHTS.setting;
   // Beside a Chinese summary, English names are loose translations, and mislead more than they help.
   const english = profile.summary.some(isChinese) ? BESIDE_CHINESE : 1;
-  const fields: Field[] = [
+  const fields: WeightedText[] = [
     [keywords.join(" "), WEIGHTS.keyword],
     [summaryOf(listing), WEIGHTS.summary],
     // Single Chinese characters are terms only here, where they were cut as words.

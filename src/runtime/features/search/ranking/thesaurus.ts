@@ -1,6 +1,11 @@
 import { stemmer } from "stemmer";
 import { wordsInAnyScript } from "../../../../base/case.js";
-import { isChinese, searchMeanings, type Use, wordsFor } from "../../../../base/lexicon/lexicon.js";
+import {
+  isChinese,
+  searchMeanings,
+  type WordUse,
+  wordsFor,
+} from "../../../../base/lexicon/lexicon.js";
 import { singular } from "../../../../base/singular.js";
 
 const NOT_PLURAL = /^(?:has|was|does|this|its|his)$/;
@@ -30,7 +35,7 @@ const FORMAL = 0.8;
 export const ACTIONS = ["read", "create", "update", "delete"] as const;
 
 /** The words that have these uses, as `segment` would spell them. */
-export function entriesFor(...uses: Extract<Use, `search.${string}`>[]): Set<string> {
+export function entriesFor(...uses: Extract<WordUse, `search.${string}`>[]): Set<string> {
   return new Set(wordsFor(...uses).map(spelt));
 }
 

@@ -1,20 +1,20 @@
 import { LosslessNumber, parse } from "lossless-json";
-import { ToolError } from "../../../base/errors.js";
-import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
-import type { Envelope } from "../../../contract/api-settings.js";
-import type { Edit, RecordRead } from "../../../contract/operation.js";
-import { isEnvelope } from "../../../wire/envelope-fields.js";
-import { speaksOfCall } from "../../../wire/plain-verdict.js";
-import { valuesFrom } from "../../../wire/request/merge.js";
-import { plainText } from "../../../wire/request/text.js";
-import { isRounded } from "../../../wire/schema/numbers.js";
-import { holdsServiceMask } from "../../../wire/service-masks.js";
-import type { FeatureHost } from "../../core/capabilities/host.js";
-import type { ApiRequest } from "../../core/call.js";
-import { headerOf } from "../../upstream/net/transport.js";
-import { bodyText } from "../../upstream/reply/decode.js";
-import { judgeEnvelope, withoutWrapper } from "../../upstream/reply/envelope.js";
-import { readReply } from "../../upstream/reply/read.js";
+import { ToolError } from "../../base/errors.js";
+import { type Fields, isFields, own, valueAt } from "../../base/fields.js";
+import type { Envelope } from "../../contract/api-settings.js";
+import type { Edit, RecordRead } from "../../contract/operation.js";
+import { isEnvelope } from "../../wire/envelope-fields.js";
+import { speaksOfCall } from "../../wire/plain-verdict.js";
+import { valuesFrom } from "../../wire/request/merge.js";
+import { scalarText } from "../../wire/request/text.js";
+import { isRounded } from "../../wire/schema/numbers.js";
+import { holdsServiceMask } from "../../wire/service-masks.js";
+import type { FeatureHost } from "./capabilities/host.js";
+import type { ApiRequest } from "./call.js";
+import { headerOf } from "../upstream/net/transport.js";
+import { bodyText } from "../upstream/reply/decode.js";
+import { judgeEnvelope, withoutWrapper } from "../upstream/reply/envelope.js";
+import { readReply } from "../upstream/reply/read.js";
 
 const ERROR_TEXT = /^(?:errors?|exception|detail|(?:err(?:or)?_?)?(?:msg|message))$/i;
 
@@ -143,7 +143,7 @@ export function foreignKey(record: Fields, wanted: Fields): string | undefined {
   return Object.keys(wanted).find((field) => {
     if (own(record, field) == null) return false;
     const [asked = "", stored = ""] = [wanted, record].map((each) =>
-      plainText(each[field])
+      scalarText(each[field])
         .toLowerCase()
         .replace(/^0+(?=\d+$)/, ""),
     );
