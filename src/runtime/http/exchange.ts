@@ -6,6 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Identity } from "../base/caller.js";
+import { readRequestBody } from "../base/request-body.js";
 import { Refusal } from "./refusal.js";
 
 /** One authenticated POST to the MCP endpoint. */
@@ -52,7 +53,7 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
   if (!isJsonContentType(request.headers.get("content-type"))) {
     throw new Refusal(415, "INVALID_ARGUMENTS", "Content-Type must be application/json.");
   }
-  const bytes = await readBytes(request, maxBytes).catch(() => {
+  const bytes = await readRequestBody(request, maxBytes).catch(() => {
     throw new Refusal(400, "INVALID_ARGUMENTS", "The request ended before its body did.");
   });
   if (!bytes || bytes.byteLength > maxBytes) {
@@ -71,26 +72,6 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
 }
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
-/** Gives up, with undefined, as soon as the body is known to be too large. */
-async function readBytes(request: Request, maxBytes: number): Promise<ArrayBuffer | undefined> {
-  const length = Number(requestHeaderOf(request, "content-length"));
-  if (length > maxBytes) return undefined;
-  // The HTTP server holds a body to its declared length, and reading it whole is much faster.
-  if (length >= 0 || !request.body) return request.arrayBuffer();
-
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of request.body.values({ preventCancel: true })) {
-    size += chunk.length;
-    if (size > maxBytes) break;
-    chunks.push(chunk);
-  }
-  if (size <= maxBytes) return new Blob(chunks).arrayBuffer();
-  // Discard the rest. Cancelling would reset the connection before the client reads the refusal.
-  request.body.pipeTo(new WritableStream()).catch(() => {});
-  return undefined;
-}
 
 export function jsonResponse(
   status: number,
