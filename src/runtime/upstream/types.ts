@@ -69,7 +69,7 @@ export interface LoginCall {
   /** The API's name. Absent for the unnamed API. */
   api: string | undefined;
   readonly baseUrl: string;
-  /** From `API_AUTH`, written as `username:password`. */
+  /** From `API_AUTH`, written as `username:password`, or what the user typed to sign in. */
   account: { username: string; password: string } | undefined;
   /** The cookies that `request` has been given so far. */
   readonly cookies: Record<string, string>;
@@ -88,12 +88,12 @@ export interface LoginResult {
   expiresIn?: number | undefined;
 }
 
-type LoginAnswer = string | LoginResult | undefined;
+type LoginAnswer = string | LoginResult | { shared: true } | undefined;
 
 export type LoginHook = (call: LoginCall) => LoginAnswer | Promise<LoginAnswer>;
 
 export interface UpstreamHooks {
-  /** Logs in to an API for a caller. A string is a token, and `undefined` leaves it to `api.auth`. */
+  /** Logs in to an API for a caller. A string is a token, `{ shared: true }` leaves it to `api.auth`, and nothing refuses the call. */
   login?: LoginHook;
   /** May change the request in place. A retry sends the same request without running it again. */
   beforeRequest?(request: UpstreamRequest, call: HookCall): void | Promise<void>;

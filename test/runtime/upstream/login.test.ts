@@ -108,12 +108,14 @@ describe("the login hook", () => {
     expect(state.logins).toBe(1);
   });
 
-  it("leaves the API to api.auth when it returns nothing, and refuses an empty result", async () => {
+  it("uses the shared account only when it asks for it", async () => {
     const api = { auth: { type: "bearer" } } as const;
-    const hooks = { login: (({ caller }) => (caller.id === "a" ? undefined : {})) as LoginHook };
+    const answers = { a: { shared: true }, b: {}, c: null, d: "", e: { shared: false } };
+    const hooks = { login: (({ caller }) => answers[caller.id]) as LoginHook };
     const { call, requests } = await serve({ json: {} }, { api, env: { API_AUTH: "k" }, hooks });
     await call({}, {}, as("a"));
-    expect((await failure(call({}, {}, as("b")))).code).toBe("UNAUTHENTICATED");
+    for (const id of ["b", "c", "d", "e", "unknown"])
+      expect((await failure(call({}, {}, as(id)))).code).toBe("UNAUTHENTICATED");
     expect(requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer k"]);
   });
 });
