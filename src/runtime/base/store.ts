@@ -7,7 +7,19 @@ export interface Store {
   /** Holds `value` for one `take` within `ttlMs`. */
   keep(key: string, value: string, ttlMs: number): Promise<void>;
   take(key: string): Promise<string | undefined>;
+  records: Records;
   close(): Promise<void>;
+}
+
+/** Texts that are kept until they expire. Each method rejects when the store cannot be reached. */
+export interface Records {
+  /** Whether they outlast the process. */
+  isDurable: boolean;
+  get(key: string): Promise<string | undefined>;
+  put(key: string, value: string, ttlMs: number): Promise<void>;
+  /** Puts a value unless the key has one, and says whether it did. */
+  add(key: string, value: string, ttlMs: number): Promise<boolean>;
+  delete(key: string): Promise<void>;
 }
 
 export interface WindowCount {
@@ -65,9 +77,37 @@ export function createMemoryStore(): Store {
       kept.delete(key);
       return found && found.expiresAt > Date.now() ? found.value : undefined;
     },
+    records: createMemoryRecords(),
     async close() {
       entries.clear();
       kept.clear();
     },
+  };
+}
+
+function createMemoryRecords(): Records {
+  const records = new Map<string, { value: string; expiresAt: number }>();
+  let sweepSize = FIRST_SWEEP_SIZE;
+
+  function get(key: string): string | undefined {
+    const found = records.get(key);
+    return found && found.expiresAt > Date.now() ? found.value : undefined;
+  }
+
+  function put(key: string, value: string, ttlMs: number): true {
+    if (records.size >= sweepSize) {
+      for (const name of records.keys()) if (get(name) === undefined) records.delete(name);
+      sweepSize = Math.max(FIRST_SWEEP_SIZE, records.size * 2);
+    }
+    records.set(key, { value, expiresAt: Date.now() + ttlMs });
+    return true;
+  }
+
+  return {
+    isDurable: false,
+    get: async (key) => get(key),
+    put: async (...record) => void put(...record),
+    add: async (key, ...rest) => get(key) === undefined && put(key, ...rest),
+    delete: async (key) => void records.delete(key),
   };
 }

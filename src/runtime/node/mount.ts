@@ -27,6 +27,13 @@ function openedOnUse(open: () => Promise<Store>): Store {
     count: async (...args) => (await store()).count(...args),
     keep: async (...args) => (await store()).keep(...args),
     take: async (...args) => (await store()).take(...args),
+    records: {
+      isDurable: true,
+      get: async (...args) => (await store()).records.get(...args),
+      put: async (...args) => (await store()).records.put(...args),
+      add: async (...args) => (await store()).records.add(...args),
+      delete: async (...args) => (await store()).records.delete(...args),
+    },
     close: async () => (await opening?.catch(() => undefined))?.close(),
   };
 }

@@ -60,6 +60,14 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
     }
   }
 
+  const onRecord = (command: string, key: string, ...rest: (string | number)[]) =>
+    run<string | null>(command, `${namespace}:record:${key}`, ...rest).catch((cause: unknown) => {
+      throw new ToolError("UPSTREAM_UNAVAILABLE", "The server cannot reach Redis.", {
+        hint: "Try again shortly.",
+        cause,
+      });
+    });
+
   client.on("error", noteFailure).on("ready", noteSuccess);
   // The client reconnects for as long as it is open, so the server may start before Redis does.
   client.connect().catch(() => {});
@@ -90,6 +98,14 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
         ([count, resetMs]) => ({ count, resetMs }),
         () => own,
       );
+    },
+    records: {
+      isDurable: true,
+      get: async (key) => (await onRecord("GET", key)) ?? undefined,
+      put: async (key, value, ttlMs) => void (await onRecord("SET", key, value, "PX", ttlMs)),
+      add: async (key, value, ttlMs) =>
+        (await onRecord("SET", key, value, "NX", "PX", ttlMs)) !== null,
+      delete: async (key) => void (await onRecord("DEL", key)),
     },
     close() {
       if (client.isOpen) client.destroy();
