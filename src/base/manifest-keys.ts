@@ -44,7 +44,8 @@ export const CsrfSetting = z.strictObject({
 });
 
 export const AuthSetting = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.enum(["bearer", "basic"]) }),
+  z.strictObject({ type: z.literal("bearer"), ...PlacementSetting.shape }),
+  z.strictObject({ type: z.literal("basic") }),
   z.strictObject({ type: z.literal("header"), name: HeaderName, prefix: z.string().optional() }),
   z.strictObject({
     type: z.literal("login"),

@@ -33,6 +33,9 @@ export function planApiSettings(section: ApiSection, api: Api, dialects: Dialect
 }
 
 function planAuth(auth: ApiSection["auth"]): Auth | undefined {
+  // YAML drops the space after a scheme that is not quoted.
+  if (auth?.type === "bearer" && !auth.header && /^[a-z]+$/i.test(auth.prefix ?? ""))
+    return { ...auth, prefix: `${auth.prefix} ` };
   if (auth?.type !== "login") return auth;
   return { ...auth, csrf: auth.csrf === true ? {} : auth.csrf || undefined };
 }

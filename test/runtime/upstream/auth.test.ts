@@ -89,6 +89,11 @@ describe("the spec's schemes", () => {
 it.each<[Auth, string, string, string, string]>([
   [{ type: "bearer" }, "abc", "authorization", "Bearer abc", "abc"],
   [{ type: "bearer" }, "Bearer abc\n", "authorization", "Bearer abc", "abc"],
+  [{ type: "bearer", prefix: "Token " }, "abc", "authorization", "Token abc", "abc"],
+  [{ type: "bearer", prefix: "Token " }, "token abc", "authorization", "Token abc", "abc"],
+  [{ type: "bearer", prefix: "Token " }, "Bearer abc", "authorization", "Bearer abc", "abc"],
+  [{ type: "bearer", prefix: "" }, "abc", "authorization", "abc", "abc"],
+  [{ type: "bearer", header: "X-Token" }, "abc", "x-token", "abc", "abc"],
   [{ type: "basic" }, "me:密:码", "authorization", "Basic bWU65a+GOueggQ==", "密:码"],
   [{ type: "basic" }, "Basic bWU6cHc=", "authorization", "Basic bWU6cHc=", "bWU6cHc="],
   [{ type: "header", name: "X-Token" }, "abc", "x-token", "abc", "abc"],

@@ -24,7 +24,7 @@ function declaredAuthenticator(context: AuthContext): Authenticator {
       return schemeAuthenticator(schemes, (operation) => operation.security ?? security, context);
     case "bearer":
     case "basic":
-      return always({ type: auth.type, variable: "API_AUTH" });
+      return always({ ...auth, variable: "API_AUTH" });
     case "header":
       return always({
         type: "apiKey",

@@ -32,11 +32,13 @@ export function placeToken(
   source: string,
 ): [string, string] {
   const name = placement.header?.toLowerCase() ?? "authorization";
-  // A value with a scheme of its own, such as `Basic ...` or `token ...`, is complete.
-  const prefix =
-    placement.prefix ?? (name === "authorization" && !/^[a-z]+ \S/i.test(token) ? "Bearer " : "");
+  const isAuthorization = name === "authorization";
+  const prefix = placement.prefix ?? (isAuthorization ? "Bearer " : "");
   const hasPrefix = token.toLowerCase().startsWith(prefix.toLowerCase());
-  const value = prefix + (hasPrefix ? token.slice(prefix.length) : token);
+  // A value with a scheme of its own, such as `Basic ...` or `token ...`, is complete.
+  const isComplete =
+    isAuthorization && /^[a-z-]+ \S/i.test(token) && !(hasPrefix && placement.prefix);
+  const value = isComplete ? token : prefix + (hasPrefix ? token.slice(prefix.length) : token);
   if (isSendableHeaderValue(value)) return [name, value];
   throw new ToolError(
     "UNAUTHENTICATED",

@@ -1,4 +1,4 @@
-import type { SecurityScheme } from "../../../contract/api-settings.js";
+import type { SecurityScheme, TokenPlacement } from "../../../contract/api-settings.js";
 import { memoize } from "../../../base/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
 import { encodeComponent } from "../../../wire/request/text.js";
@@ -8,7 +8,7 @@ import { basicToken, reportPair, reportSecret, splitPair } from "../secrets.js";
 import type { AuthContext } from "./token-request.js";
 
 /** A scheme of the spec, or `api.auth` seen as one. */
-export type StaticScheme = SecurityScheme & { prefix?: string };
+export type StaticScheme = SecurityScheme & TokenPlacement;
 
 type Provided = StaticScheme & { secret: string | undefined };
 
@@ -67,7 +67,7 @@ function present(scheme: StaticScheme, secret: string, { headers, query }: Crede
   if (scheme.type !== "apiKey") {
     const isPair = scheme.type === "basic" && !isEncodedBasic(secret);
     headers.push(
-      placeToken(isPair ? `Basic ${basicToken(...splitPair(secret))}` : secret, {}, variable),
+      placeToken(isPair ? `Basic ${basicToken(...splitPair(secret))}` : secret, scheme, variable),
     );
   } else if (scheme.in === "query") {
     query.push(`${encodeComponent(scheme.name)}=${encodeComponent(secret)}`);
