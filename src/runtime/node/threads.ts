@@ -18,8 +18,8 @@ const FILTER_SECONDS = 10;
 const WORKBOOK_SECONDS = 60;
 /** The most that this build of jq can address. */
 const JQ_BYTES = 256 * MIB;
-/** WebAssembly never gives memory back, so a thread that may have grown is not kept. */
-const REUSABLE = { inputLength: MIB, runMs: 500 };
+/** WebAssembly never gives memory back, so a thread that has grown past this is not kept. */
+const REUSABLE_BYTES = 32 * MIB;
 const IDLE_MS = 60_000;
 
 /** Text, because a bundled server has no file of its own for a thread to start from. */
@@ -33,10 +33,13 @@ const JQ_THREAD = `${START}
 // jq prints its own crash, which would be a stray line in the server's log.
 console.log = console.error = () => {};
 let job;
+let grownTo = 0;
 // A thread's own limits do not cover WebAssembly.
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = function (pages) {
-  if (this.buffer.byteLength + pages * 65536 > job.maxBytes) throw new RangeError();
+  const bytes = this.buffer.byteLength + pages * 65536;
+  if (bytes > job.maxBytes) throw new RangeError();
+  grownTo = bytes;
   return grow.call(this, pages);
 };
 // The library takes only text, which it then encodes. Handing it the bytes spares two copies of them.
@@ -53,7 +56,8 @@ parentPort.on("message", async (message) => {
   if (!job.wasRead) throw new Error("This version of jq-wasm did not take its input as bytes.");
   if (run.stdout.length > job.maxOutput) throw new RangeError();
   // A program may report the same line for each row.
-  parentPort.postMessage({ ...run, stderr: [...new Set(run.stderr.split("\\n"))].join("\\n") });
+  const stderr = [...new Set(run.stderr.split("\\n"))].join("\\n");
+  parentPort.postMessage({ ...run, stderr, grownTo });
 });`;
 
 const WORKBOOK_THREAD = `${START}
@@ -95,19 +99,16 @@ export const runJq: Platform["runJq"] = async (job, waiter) => {
 
   const attempt = (maxBytes: number, maxOutput: number): Promise<JqRun | undefined> =>
     turns(identity.caller.id, signal, async () => {
-      const startedAt = performance.now();
       if (size > 4 * MIB) collectGarbage();
       const worker = takeIdle() ?? startThread(FILTER);
-      const run = await ask<JqRun>(
+      const run = await ask<JqRun & { grownTo: number }>(
         FILTER,
         worker,
         { ...job, maxBytes, maxOutput },
         seconds,
         signal,
       );
-      const isSmall =
-        size <= REUSABLE.inputLength && performance.now() - startedAt <= REUSABLE.runMs;
-      if (run && isSmall && !idle) keep(worker);
+      if (run && size <= MIB && run.grownTo <= REUSABLE_BYTES && !idle) keep(worker);
       else await worker.terminate();
       return run;
     });

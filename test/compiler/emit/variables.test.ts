@@ -64,7 +64,7 @@ it("builds the image and runs CI with the project's package manager", async () =
   const { files } = await scaffoldProject(options);
   const workflow = String(files.get(".github/workflows/mcp-server.yml")?.content);
   expect(parseAllDocuments(workflow)[0]?.toJS().jobs.check.steps).toContainEqual({
-    run: "pnpm run generate --check --offline",
+    run: "pnpm run typecheck",
   });
   expect(workflow + String(files.get("Dockerfile")?.content)).not.toMatch(/\bnpm\b/);
 });

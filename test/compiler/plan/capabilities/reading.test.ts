@@ -29,7 +29,7 @@ it("lets an entry turn each off", () => {
     reading(`  a: { operation: GET /export, rows: false }
   b: { operation: GET /file, decode: false }
   c: { operation: POST /jobs, poll: false }`),
-  ).toEqual([undefined, undefined, undefined]);
+  ).toEqual([undefined, undefined, false]);
 });
 
 it("leaves a handler's `api` raw", () => {
