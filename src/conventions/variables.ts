@@ -83,9 +83,10 @@ const SERVER_VARIABLES = {
   },
   MCP_CONFIRM: {
     kind: "choice",
-    values: ["ask", "host"],
+    values: ["ask", "page", "host"],
     default: "ask",
-    meaning: "Whether to ask the user before a destructive call, or trust the host's own approval",
+    meaning:
+      "Who asks before a destructive call: the host, a page where the host cannot, or only the host's own approval",
   },
   MCP_SECRET: {
     kind: "text",

@@ -64,7 +64,9 @@ it("writes opencode's entry, with the header that auth: caller needs", async () 
     await run("opencode", { dir: own, write: true, ...flags });
     return JSON.parse(readFileSync(join(own, "opencode.json"), "utf8")).mcp.own;
   };
-  expect(await written({ hostConfirms: true })).toMatchObject({
+  expect(await written({})).toMatchObject({ environment: { MCP_CONFIRM: "page" } });
+  await written({ hostConfirms: true });
+  expect(await written({})).toMatchObject({
     command: ["node", join(own, "dist", "server.js")],
     environment: { MCP_CONFIRM: "host" },
   });

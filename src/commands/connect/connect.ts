@@ -78,11 +78,11 @@ export function connect(hostName: string, flags: ConnectFlags): void {
 function limitsOf({ title, cannotConfirm, maxResultBytes }: Host, flags: ConnectFlags): string[] {
   const isLocal = flags.url === undefined;
   const remedy = isLocal
-    ? "To rely on its own approval instead, for this host alone, add --host-confirms."
-    : "Only the server's operator can change that, with MCP_CONFIRM=host.";
+    ? "The server asks on a page in your browser instead, unless the entry had another MCP_CONFIRM. To rely on the host's own approval, add --host-confirms."
+    : "Such a tool is refused, unless the server's operator sets MCP_CONFIRM to page or host.";
   return [
     cannotConfirm && !flags.hostConfirms
-      ? `${title} cannot ask you to confirm, so a tool that needs it, such as a DELETE, is refused. ${remedy}`
+      ? `${title} cannot ask you to confirm a tool such as a DELETE. ${remedy}`
       : [],
     flags.hostConfirms
       ? `The server will not ask. Set ${title} to ask before it runs a tool that writes.`
@@ -112,6 +112,7 @@ function localEntry(
 ): JsonObject {
   const env = {
     ...(host.maxResultBytes && { [LIMIT]: String(host.maxResultBytes) }),
+    ...(host.cannotConfirm && { MCP_CONFIRM: "page" }),
     ...(hostConfirms && { MCP_CONFIRM: "host" }),
   };
   return {

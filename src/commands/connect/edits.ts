@@ -29,8 +29,10 @@ export class SyntaxFault extends Error {
 
 /** The keys that say how to reach a server. All others are the user's. */
 const TRANSPORT_KEYS = ["type", "command", "args", "url", "httpUrl"];
-/** Ours is only a default, so one that the user has set stays. */
 export const LIMIT = "MCP_MAX_RESULT_BYTES";
+/** Ours is only a default, so one that the user has set stays. */
+const isDefault = (name: string, value: unknown): boolean =>
+  name === LIMIT || (name === "MCP_CONFIRM" && value === "page");
 const BUILT_SERVER = /(^|[\\/])dist[\\/]server\.js$/;
 
 /** The fewest edits that turn an existing entry into `wanted`. Paths start at the entry. */
@@ -51,7 +53,7 @@ export function entryEdits(existing: JsonObject, wanted: JsonObject): ConfigEdit
     const old = existing[key];
     if (isObject(value) && isObject(old)) {
       return Object.entries(value)
-        .filter(([name, inner]) => old[name] !== inner && !(name === LIMIT && name in old))
+        .filter(([name, inner]) => old[name] !== inner && !(isDefault(name, inner) && name in old))
         .map(([name, inner]) => ({ path: [key, name], value: inner }));
     }
     return isDeepStrictEqual(old, value) ? [] : [{ path: [key], value }];

@@ -20,14 +20,17 @@ export const mcpb: PackedForm = {
   notes: ({ server }) =>
     server.tools.some(({ listing }) => listing.confirm)
       ? [
-          "Claude Desktop is reported not to show a server's confirmation, so it cannot run the tools that need one. A user who sets MCP_CONFIRM to host in the bundle's settings relies on Claude Desktop's own approval instead.",
+          "Claude Desktop is reported not to show a server's confirmation, so the bundle asks on a page in the user's browser. Its setting MCP_CONFIRM changes that.",
         ]
       : [],
 };
 
 function manifestOf({ name, description, server, packageJson }: Project): object {
   const { author = name, license, homepage, keywords, engines } = packageJson;
-  const settings = settingsOf(server);
+  // Claude Desktop cannot show the server's question.
+  const settings = settingsOf(server).map((each) =>
+    each.name === "MCP_CONFIRM" ? { ...each, default: "page" } : each,
+  );
   const key = (setting: Setting): string => setting.name.toLowerCase();
   return {
     manifest_version: "0.3",

@@ -17,7 +17,7 @@ export interface Settings {
   readOnly: boolean;
   /** In lower case. Absent when every tag is served. */
   tags: ReadonlySet<string> | undefined;
-  confirm: "ask" | "host";
+  confirm: "ask" | "page" | "host";
   secret: string | undefined;
   filesDir: string | undefined;
   /** Absent when results are limited in characters. */

@@ -72,7 +72,7 @@ async function basisOf(reviews: Review[]): Promise<string | undefined> {
 export function cannotAsk(capability: string, problem: string, cause?: unknown): ToolError {
   return new ToolError(
     "CONFIRMATION_REQUIRED",
-    `${capability} needs confirmation, and this client ${problem} the user. Nothing was done. To rely on the host's own approval, the operator can set MCP_CONFIRM=host in this host's entry for the server.`,
+    `${capability} needs confirmation, and this client ${problem} the user. Nothing was done. The operator can set MCP_CONFIRM=page to ask on a web page, or MCP_CONFIRM=host to rely on the host's own approval.`,
     {
       hint: "Tell the user. No argument confirms for them, and only the operator can change MCP_CONFIRM.",
       cause,

@@ -3,6 +3,7 @@ import {
   createMcpHandler,
   type McpHttpHandler,
 } from "@modelcontextprotocol/server";
+import { SettingsError } from "../../base/errors.js";
 import { createMemoryStore, type Store } from "../base/store.js";
 import type { App } from "../mcp/app.js";
 import { createCallerCheck } from "./auth/authenticator.js";
@@ -70,6 +71,11 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
       : new URL(endpoint, publicUrl ?? listener?.origin());
   const authenticator = createCallerCheck(app, { ...options, host, resource });
   const { verifier } = authenticator;
+  if (app.settings.confirm === "page") {
+    throw new SettingsError(
+      "Over HTTP, MCP_CONFIRM=page needs built-in sign-in, or anyone with the link could approve. Set api.perUser in mcp.yaml, or unset MCP_CONFIRM.",
+    );
+  }
   const checkOrigin = createOriginCheck(settings, host);
   const legacy = createLegacyHandler(app, settings);
   const modern = createModernHandler(app);

@@ -11,6 +11,7 @@ import type { Platform } from "../core/platform.js";
 import { hasTelemetry } from "../core/trace.js";
 import { MaskingPolicy } from "../features/masking/policy.js";
 import { Tokens } from "../features/masking/tokens.js";
+import type { Approvals, PageAccess } from "./approvals.js";
 import { type Calls, createMcpServer } from "./server.js";
 
 type Spend = FeatureHost["spend"];
@@ -33,6 +34,10 @@ export interface App {
   useStore(store: Store): void;
   /** Counts the calls that a script makes, as the transport counts its requests. */
   useRateLimit(spend: Spend): void;
+  /** Says how the user gets to a page, under `MCP_CONFIRM=page`. It must come before the first call. */
+  usePages(access: PageAccess): void;
+  /** What serves those pages. */
+  approvals(): Promise<Approvals>;
   /** Keeps a credential out of results and logs. */
   addSecret(secret: string): void;
   /** Loads code that a first call is sure to need. It sends nothing, and runs no handler. */
@@ -58,6 +63,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
   let memoryStore: Store | undefined;
   const store = (): Store => sharedStore ?? (memoryStore ??= createMemoryStore());
   let spend: Spend | undefined;
+  let pages: PageAccess | undefined;
   if (env.OTEL_EXPORTER_OTLP_ENDPOINT && !hasTelemetry())
     log.warn(
       "OTEL_EXPORTER_OTLP_ENDPOINT is set, but no OpenTelemetry SDK is loaded. Start one with node --import, or in src/server.ts.",
@@ -75,6 +81,7 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
         logWriter,
         log,
         onSecret: addSecret,
+        pages,
         spend: async (caller) => spend?.(caller),
       }),
     ));
@@ -92,6 +99,10 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
     useRateLimit(limit) {
       spend = limit;
     },
+    usePages(access) {
+      pages = access;
+    },
+    approvals: async () => (await calls()).approvals!,
     addSecret,
     async warmUp() {
       // Node loads its clock on first use, and masking compiles its patterns.

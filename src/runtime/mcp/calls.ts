@@ -18,6 +18,7 @@ import { hasTelemetry } from "../core/trace.js";
 import { FEATURES } from "../features/features.js";
 import { presentedSecrets } from "../upstream/auth/presented.js";
 import { createUpstream } from "../upstream/upstream.js";
+import { Approvals, type PageAccess } from "./approvals.js";
 import { createConfirmation } from "./confirmation.js";
 import { HeldCalls } from "./held-calls.js";
 import { getPrompt } from "./prompts.js";
@@ -34,13 +35,14 @@ interface CallsOptions extends Pick<
   logWriter: LogWriter;
   log: Logger;
   onSecret: (secret: string) => void;
+  pages: PageAccess | undefined;
 }
 
 const telemetry = lazy(() => import("../core/telemetry.js"));
 
 export function createCalls(definition: ServerDefinition, options: CallsOptions): Calls {
   const { catalog, hooks = {} } = definition;
-  const { settings, platform, registry, store, masking, logWriter, log, onSecret } = options;
+  const { settings, platform, registry, store, masking, logWriter, log, onSecret, pages } = options;
   const { filesDir, secret } = settings;
   const serverName = catalog.name;
 
@@ -78,6 +80,7 @@ export function createCalls(definition: ServerDefinition, options: CallsOptions)
   return {
     offer,
     held,
+    approvals: pages && new Approvals({ serverName, secret, store, held, access: pages }),
     confirmation: lazy(async () => createConfirmation({ serverName, secret, store })),
     callTool: (params, requester) => callTool(host, params, requester),
     readResource: async (uri, requester) =>

@@ -16,7 +16,16 @@ const MAX_HELD = 1000;
 
 interface Open {
   form: Form;
-  answer: (given: FormAnswer) => void;
+  answer: (given: Promise<FormAnswer>) => void;
+}
+
+/** What ties the requests of one call together. */
+interface Thread {
+  /** The state that it is held under, if this request repeats it. */
+  from: string | undefined;
+  /** The state to hold it under. */
+  to: () => string;
+  subject: () => string;
 }
 
 /** A call that may outlive the request that began it. */
@@ -60,30 +69,59 @@ export class HeldCalls {
     requester: Requester,
     run: (requester: Requester) => Promise<Result>,
   ): Promise<Result | InputRequiredResult> {
-    const subject = (): string => JSON.stringify([requester.identity.caller.id, request], sortKeys);
     const state = mcpReq.requestState();
-    const isHeld = typeof state === "string" && state.startsWith(PREFIX);
-    const call = isHeld
-      ? (this.#take(state, subject()) as HeldCall<Result>)
+    let to: string | undefined;
+    const thread: Thread = {
+      from: typeof state === "string" && state.startsWith(PREFIX) ? state : undefined,
+      to: () => (to ??= PREFIX + crypto.randomUUID()),
+      subject: () => JSON.stringify([requester.identity.caller.id, request], sortKeys),
+    };
+    let responses = mcpReq.inputResponses;
+    const ended = await this.run(thread, requester, run, async ({ key, message, schema }) => {
+      const response = inputResponse(responses, key);
+      // An answer serves one form, even if the next has the same key.
+      responses = undefined;
+      if (response.kind === "elicit") return response;
+      const form = inputRequired.elicit({ message, requestedSchema: schema as never });
+      return {
+        pending: inputRequired({ inputRequests: { [key]: form }, requestState: thread.to() }),
+      };
+    });
+    return "pending" in ended ? (ended.pending as InputRequiredResult) : ended.result;
+  }
+
+  /** Runs a call, or goes on with a held one, until it ends or a form has no answer yet. */
+  async run<Result>(
+    { from, to, subject }: Thread,
+    requester: Requester,
+    run: (requester: Requester) => Promise<Result>,
+    answerTo: (form: Form) => Promise<FormAnswer | { pending: unknown }>,
+  ): Promise<{ result: Result } | { pending: unknown }> {
+    const call = from
+      ? (this.#take(from, subject()) as HeldCall<Result>)
       : new HeldCall(requester, run);
     call.progress = requester.progress;
     const cancel = (): void => call.controller.abort(requester.signal.reason);
     if (requester.signal.aborted) cancel();
     requester.signal.addEventListener("abort", cancel);
     try {
-      // An answer serves one form, even if the next has the same key.
-      for (let responses = mcpReq.inputResponses; ; responses = undefined) {
+      for (;;) {
         const asked = new Promise<undefined>((resolve) => {
           call.onForm = () => resolve(undefined);
           if (call.open.length > 0) call.onForm();
         });
         const ended = await Promise.race([call.result.then((result) => ({ result })), asked]);
-        if (ended) return ended.result;
+        if (ended) return ended;
         const { form, answer } = call.open[0]!;
-        const response = inputResponse(responses, form.key);
-        if (response.kind !== "elicit") return this.#hold(call, form, subject());
+        const answering = answerTo(form);
+        // A failure to ask is the handler's to report.
+        const response = await answering.catch(() => undefined);
+        if (response && "pending" in response) {
+          this.#hold(to(), call, subject());
+          return response;
+        }
         call.open.shift();
-        answer(response);
+        answer(answering as Promise<FormAnswer>);
       }
     } finally {
       requester.signal.removeEventListener("abort", cancel);
@@ -91,22 +129,20 @@ export class HeldCalls {
     }
   }
 
+  has(state: string): boolean {
+    return this.#held.has(state);
+  }
+
   close(): void {
     for (const state of this.#held.keys()) this.#drop(state);
   }
 
-  #hold(
-    call: HeldCall<unknown>,
-    { key, message, schema }: Form,
-    subject: string,
-  ): InputRequiredResult {
+  #hold(state: string, call: HeldCall<unknown>, subject: string): void {
+    this.#drop(state);
     const [oldest] = this.#held.keys();
     if (oldest !== undefined && this.#held.size >= MAX_HELD) this.#drop(oldest);
-    const state = PREFIX + crypto.randomUUID();
     const expiry = setTimeout(() => this.#drop(state), ANSWER_WITHIN_MS);
     this.#held.set(state, { call, subject, expiry });
-    const form = inputRequired.elicit({ message, requestedSchema: schema as never });
-    return inputRequired({ inputRequests: { [key]: form }, requestState: state });
   }
 
   #take(state: string, subject: string): HeldCall<unknown> {

@@ -18,6 +18,7 @@ import { isAllowed, type Restrictions } from "../core/authorise.js";
 import type { Arguments, Requester } from "../core/call.js";
 import type { ToolRegistry } from "../core/capabilities/tool-registry.js";
 import type { ResourceInstance, ServerDefinition } from "../core/definition.js";
+import type { Approvals } from "./approvals.js";
 import type { Confirmation } from "./confirmation.js";
 import type { HeldCalls } from "./held-calls.js";
 import { formsOf, requesterOf } from "./requester.js";
@@ -30,6 +31,8 @@ export interface Calls {
   /** The catalog's resources and prompts, and those that are defined in code. */
   offer: () => Promise<Offer>;
   held: HeldCalls;
+  /** Present under `MCP_CONFIRM=page`. */
+  approvals: Approvals | undefined;
   confirmation: () => Promise<Confirmation>;
   callTool(
     params: Named<Arguments>,
@@ -89,9 +92,12 @@ export function createMcpServer(
   ): Promise<Result | InputRequiredResult> {
     const loaded = await calls();
     const first = requester(loaded, context);
-    return formsOf(server, context) === "round-trip"
-      ? loaded.held.serve(subject, context, first, (it) => run(loaded, it))
-      : run(loaded, first);
+    const forms = formsOf(server, context);
+    const runAs = (it: Requester): Promise<Result> => run(loaded, it);
+    if (forms === "round-trip") return loaded.held.serve(subject, context, first, runAs);
+    return !forms && loaded.approvals
+      ? loaded.approvals.serve(subject, first, runAs)
+      : runAs(first);
   }
   const allowed = <Item extends Access>(
     items: Item[] | undefined,

@@ -2,6 +2,7 @@ import type { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { lazy } from "../../base/lazy.js";
 import { apisOf } from "../../wire/apis.js";
 import type { App } from "../mcp/app.js";
 import { refuseOversized, limitLines, MAX_LINE_BYTES } from "./line-limit.js";
@@ -66,6 +67,13 @@ async function warmUp(app: App): Promise<void> {
 
 /** Serves until the client leaves or the process is told to stop. */
 export async function runStdio(app: App, stdout: Writable): Promise<void> {
+  const hostLeft = new AbortController();
+  if (app.settings.confirm === "page") {
+    const opener = lazy(async () =>
+      (await import("./local-pages.js")).serveLocalPages(app, hostLeft.signal),
+    );
+    app.usePages({ open: async (token) => (await opener())(token) });
+  }
   // The SDK's own limit closes the connection, and so cancels every other call.
   const input = limitLines((outline) => {
     const reply = refuseOversized(app.log, outline, MAX_LINE_BYTES);
@@ -90,6 +98,7 @@ export async function runStdio(app: App, stdout: Writable): Promise<void> {
       stop();
     };
     const drain = (): void => {
+      hostLeft.abort();
       // The last message may lack its line break.
       input.write("\n", () => setImmediate(() => transport.whenIdle(stop)));
       setTimeout(stop, GRACE_MS);

@@ -95,6 +95,7 @@ async function resumed(
     if (found.answer) recordAnswer(state, found.answer === "accepted");
     return state;
   } catch (thrown) {
+    if (thrown instanceof Pending) throw thrown;
     const { code, message, cause } = toToolError(thrown);
     const reason = message.replace(/ Call the tool again.*/, "");
     const advice =

@@ -1,0 +1,223 @@
+import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { ToolError } from "../../base/errors.js";
+import { readPageForm } from "../base/page.js";
+import { SealedRecords } from "../base/sealed-records.js";
+import type { Store } from "../base/store.js";
+import type { FormAnswer, Requester } from "../core/call.js";
+import { ANSWER_WITHIN_MS, Pending } from "../core/confirm.js";
+import { cryptography } from "../core/cryptography.js";
+import { describeFailure } from "../core/failure.js";
+import { answerIn, type Shown, noticePage, questionPage } from "./approval-page.js";
+import { sortKeys } from "./confirmation.js";
+import { failureResult } from "./failure.js";
+import type { HeldCalls } from "./held-calls.js";
+
+/**
+ * Many hosts give a call up after a minute, and some do not say so. A call ends before then, so an
+ * approval that comes later runs nothing until the model repeats the call.
+ */
+const WAIT_MS = 45_000;
+/** A call that stopped halfway is remembered for longer, since to start it afresh would repeat its writes. */
+const HALFWAY_MS = 24 * 3_600_000;
+/** Of each half of a page's token: the call's key, and a nonce. */
+const HALF = 32;
+
+/** How the user gets to a page: by a link that the model passes on, or in a browser that is opened. */
+export type PageAccess =
+  | { linkTo: (token: string) => string }
+  | { open: (token: string) => Promise<void> };
+
+/** A question that is on a page. A call has one at a time. */
+interface Asked extends Shown {
+  token: string;
+  caller: string;
+  closesAt: number;
+  memo?: string | undefined;
+}
+
+interface ApprovalsOptions {
+  serverName: string;
+  secret: string | undefined;
+  store: () => Store;
+  held: HeldCalls;
+  access: PageAccess;
+}
+
+/** Asks on a web page, for hosts that cannot ask. An answer serves that exact call, once. */
+export class Approvals {
+  readonly #options: ApprovalsOptions;
+  readonly #secret: string;
+  readonly #records: SealedRecords;
+  /** By token. Each is told whether the page's answer is its to take. */
+  readonly #waiting = new Map<string, (isAnswered: boolean) => void>();
+
+  constructor(options: ApprovalsOptions) {
+    this.#options = options;
+    this.#secret = options.secret ?? crypto.randomUUID();
+    this.#records = new SealedRecords(() => options.store().records, this.#secret);
+  }
+
+  /** Runs a request with all of its questions on pages. */
+  async serve<Result>(
+    request: object,
+    requester: Requester,
+    run: (requester: Requester) => Promise<Result>,
+  ): Promise<Result> {
+    const { held, serverName } = this.#options;
+    const caller = requester.identity.caller.id;
+    const until = Date.now() + WAIT_MS;
+    const keyOf = (subject: object): string => {
+      const text = Buffer.from(JSON.stringify([serverName, caller, subject], sortKeys));
+      const digest = cryptography.hmacSha256(Buffer.from(this.#secret), text);
+      return Buffer.from(digest).toString("hex").slice(0, HALF);
+    };
+    const answerTo = (asked: Asked): Promise<FormAnswer> => this.#answerTo(asked, requester, until);
+    const decisionOn = async (asked: Asked): Promise<"accepted" | "declined"> =>
+      (await answerTo(asked)).action === "accept" ? "accepted" : "declined";
+
+    const paged: Requester = {
+      ...requester,
+      ask: async ({ capability, args, message, memo }) => {
+        const question = { caller, message, memo: await memo?.() };
+        return decisionOn(await this.#publish(keyOf({ capability, args }), question)).catch(handOn);
+      },
+      resume: async ({ capability, args }) => {
+        const asked = await this.#find(keyOf({ capability, args }));
+        if (!asked) return undefined;
+        if (asked.closesAt > Date.now())
+          return { answer: await decisionOn(asked), memo: asked.memo };
+        await this.#close(asked.token);
+        return { memo: asked.memo };
+      },
+    };
+
+    const key = keyOf(request);
+    // To run the handler again would repeat its writes, if its form is open from another replica.
+    // Reads must work while the store is down.
+    const isRepeat = held.has(key) || (await this.#find(key).catch(() => undefined));
+    if (isRepeat && !held.has(key)) await this.#close(key);
+    const thread = { from: isRepeat ? key : undefined, to: () => key, subject: () => key };
+    const result = await held.run(thread, paged, run, async ({ message, schema }) =>
+      answerTo(await this.#publish(key, { caller, message, schema })).catch(handOn),
+    );
+    return "pending" in result ? unfinished(request, result.pending) : result.result;
+  }
+
+  /** Serves a page. `turnAway` gives a response for a browser that is not that caller's. */
+  async respond(
+    request: Request,
+    token: string,
+    origin: string,
+    turnAway?: (caller: string) => Promise<Response | undefined>,
+  ): Promise<Response> {
+    const { serverName } = this.#options;
+    const notice = (kind: Parameters<typeof noticePage>[2]): Response =>
+      noticePage(request, serverName, kind);
+    const asked = await this.#find(token.slice(0, HALF));
+    if (asked?.token !== token || asked.closesAt <= Date.now()) return notice("gone");
+    if (await this.#records.get(`answer:${token}`)) return notice("gone");
+    const refusal = await turnAway?.(asked.caller);
+    if (refusal) return refusal;
+    if (request.method !== "POST") return questionPage(request, serverName, asked);
+
+    const form = await readPageForm(request, origin);
+    const answer = form && answerIn(form, asked);
+    if (!answer) return notice("refused");
+    if (!(await this.#records.add(`answer:${token}`, answer, ANSWER_WITHIN_MS)))
+      return notice("gone");
+    const wake = this.#waiting.get(token);
+    wake?.(true);
+    if (answer.action !== "accept") return notice("denied");
+    return notice(wake ? "running" : "allowed");
+  }
+
+  #find(key: string): Promise<Asked | undefined> {
+    return this.#records.get<Asked>(`approval:${key}`);
+  }
+
+  #close(token: string): Promise<void> {
+    return this.#records.delete(`approval:${token.slice(0, HALF)}`);
+  }
+
+  /** The same question keeps its page, and another replaces it. */
+  async #publish(key: string, question: Omit<Asked, "token" | "closesAt">): Promise<Asked> {
+    const token = key + crypto.randomUUID().replaceAll("-", "");
+    const asked = { ...question, token, closesAt: Date.now() + ANSWER_WITHIN_MS };
+    const ttlMs = (asked.memo ?? asked.schema) ? HALFWAY_MS : ANSWER_WITHIN_MS;
+    if (await this.#records.add(`approval:${key}`, asked, ttlMs)) return asked;
+    const open = await this.#find(key);
+    if (open?.message === asked.message && open.memo === asked.memo) return open;
+    await this.#records.put(`approval:${key}`, asked, ttlMs);
+    return asked;
+  }
+
+  /** Takes a page's answer, or throws `Pending`. */
+  async #answerTo({ token }: Asked, requester: Requester, until: number): Promise<FormAnswer> {
+    const { access, store } = this.#options;
+    const mayTake =
+      "linkTo" in access ||
+      (await this.#wait(token, access.open, requester.signal, until).catch(async (error) => {
+        await this.#close(token);
+        throw error;
+      }));
+    const answer = mayTake && (await this.#records.get<FormAnswer>(`answer:${token}`));
+    if (answer) {
+      const isFirst = await store().claimOnce(`answer:${token}`, 2 * ANSWER_WITHIN_MS);
+      await this.#close(token);
+      if (isFirst) return answer;
+      throw new ToolError(
+        "CONFIRMATION_REQUIRED",
+        "An identical call has used the user's answer.",
+        {
+          hint: "Check whether the action is done before you call again.",
+        },
+      );
+    }
+    const url = "linkTo" in access ? access.linkTo(token) : undefined;
+    const where = url ? `Show them this link: ${url}` : "A page has opened in their browser.";
+    const error = new ToolError("CONFIRMATION_REQUIRED", `The call waits for the user. ${where}`, {
+      hint: `Tell the user, and stop. Only they can answer, within ${ANSWER_WITHIN_MS / 60_000} minutes. Once they have, repeat the call with exactly the same arguments, and it goes on from here. Any writes before its question stand.`,
+      details: url ? { url } : undefined,
+    });
+    throw new Pending(failureResult(describeFailure(error, requester.trace.traceId)));
+  }
+
+  /** Rejects when the call is cancelled or the browser cannot be opened. */
+  async #wait(
+    token: string,
+    open: (token: string) => Promise<void>,
+    signal: AbortSignal,
+    until: number,
+  ): Promise<boolean> {
+    signal.throwIfAborted();
+    const earlier = this.#waiting.get(token);
+    // A host that repeats a call may have given the first one up, so the latest gets the answer.
+    earlier?.(false);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let wake: unknown;
+    return new Promise<boolean>((resolve, reject) => {
+      this.#waiting.set(token, (wake = resolve));
+      timer = setTimeout(resolve, until - Date.now(), true);
+      signal.addEventListener("abort", () => reject(signal.reason));
+      this.#records
+        .get(`answer:${token}`)
+        .then(async (answer) => (answer ? resolve(true) : earlier || open(token)))
+        .catch(reject);
+    }).finally(() => {
+      clearTimeout(timer);
+      if (this.#waiting.get(token) === wake) this.#waiting.delete(token);
+    });
+  }
+}
+
+function handOn(thrown: unknown): { pending: unknown } {
+  if (thrown instanceof Pending) return { pending: thrown.request };
+  throw thrown;
+}
+
+/** A resource or a prompt has no result that can say that it waits. */
+function unfinished<Result>(request: object, pending: unknown): Result {
+  if ("tool" in request) return pending as Result;
+  const [{ text }] = (pending as { content: [{ text: string }] }).content;
+  throw new ProtocolError(ProtocolErrorCode.InvalidRequest, text);
+}
