@@ -14,7 +14,7 @@ const PAGES = [
   ...readdirSync(join(REPO, "docs")).flatMap((file) =>
     file.endsWith(".md") ? [`docs/${file}`] : [],
   ),
-  ...["claims", "starter", "host"].map((example) => `examples/${example}/README.md`),
+  ...["claims", "starter", "host", "mounting"].map((example) => `examples/${example}/README.md`),
 ];
 
 const space = workspace();

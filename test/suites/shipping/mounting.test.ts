@@ -28,7 +28,7 @@ let api: DeskApi;
 beforeAll(async () => {
   const modules = await installTools(TOOLS);
   [project, api] = await Promise.all([createDesk(space), startDeskApi()]);
-  for (const { title, text } of blocksOf("docs/publishing.md"))
+  for (const { title, text } of blocksOf("examples/mounting/README.md"))
     if (title) space.write(`desk/${title}`, text);
   mkdirSync(join(space.dir, "node_modules"));
   symlinkSync(join(modules, "express"), join(space.dir, "node_modules", "express"), "junction");
