@@ -12,6 +12,7 @@ import { declareGenerate } from "./generate/flags.js";
 import { declareLint } from "./lint/flags.js";
 import { declareOpenApi } from "./openapi/flags.js";
 import { declarePack } from "./pack/flags.js";
+import { declareVerify } from "./verify/flags.js";
 
 export function mcpkilnProgram(): Command {
   const program = configured("mcpkiln").description(
@@ -21,6 +22,7 @@ export function mcpkilnProgram(): Command {
   declareGenerate(program.command("generate"));
   declareAdd(program.command("add"));
   declareLint(program.command("lint"));
+  declareVerify(program.command("verify"));
   declareOpenApi(program.command("openapi"));
   declareClient(program);
   declareConnect(program.command("connect"));

@@ -12,7 +12,7 @@ import type {
 /** A security scheme of the spec. `variable` is the environment variable with its credential. */
 export type SecurityScheme = { variable: string; description?: string } & (
   | { type: "bearer" | "basic" }
-  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string }
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string; prefix?: string }
 );
 
 export type TokenPlacement = z.infer<typeof PlacementSetting>;

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import {
   Client,
   type ElicitRequestFormParams,
@@ -27,15 +29,29 @@ interface SessionOptions {
   trace?: boolean;
   /** Without it, the client does not declare that it can ask the user. */
   answer?: (question: ElicitRequestFormParams) => Promise<ElicitResult>;
+  /** Takes each line of a project's log, which otherwise goes straight to stderr. */
+  onLog?: (line: string) => void;
 }
 
-/** Connects, runs `work` and disconnects. A project's log goes straight to stderr. */
+/** Connects, runs `work` and disconnects. */
 export async function withSession<T>(
   target: Target,
-  { trace, answer }: SessionOptions,
+  options: SessionOptions,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const transport = "url" in target ? overHttp(target) : await overStdio(target);
+  const { client, close } = await openSession(target, options);
+  try {
+    return await work(client);
+  } finally {
+    await close();
+  }
+}
+
+export async function openSession(
+  target: Target,
+  { trace, answer, onLog }: SessionOptions,
+): Promise<{ client: Client; close: () => Promise<void> }> {
+  const transport = "url" in target ? overHttp(target) : await overStdio(target, onLog);
   if (trace) traceMessages(transport);
   const client = new Client(
     { name: "mcpkiln", version: VERSION },
@@ -50,29 +66,32 @@ export async function withSession<T>(
       params.mode === "url" ? { action: "decline" } : answer(params),
     );
   }
-  try {
-    await client.connect(transport).catch((error: unknown) => cannotConnect(target, error));
-    return await work(client);
-  } finally {
+  const close = async (): Promise<void> => {
     // If this fails, the server has gone and its session with it.
     if (transport instanceof StreamableHTTPClientTransport)
       await transport.terminateSession().catch(() => {});
     await client.close();
-  }
+  };
+  await client.connect(transport).catch(async (error: unknown) => {
+    await close();
+    cannotConnect(target, error);
+  });
+  return { client, close };
 }
 
-async function overStdio({
-  dir,
-  env,
-  nodeArgs,
-}: Extract<Target, { dir: string }>): Promise<Transport> {
-  return new StdioClientTransport({
+async function overStdio(
+  { dir, env, nodeArgs }: Extract<Target, { dir: string }>,
+  onLog: SessionOptions["onLog"],
+): Promise<Transport> {
+  const transport = new StdioClientTransport({
     command: process.execPath,
     args: nodeArgs ?? [await builtServer(resolve(dir))],
     cwd: nodeArgs && resolve(dir),
     env: { ...(process.env as Record<string, string>), ...tokenKey(resolve(dir)), ...env },
-    stderr: "inherit",
+    stderr: onLog ? "pipe" : "inherit",
   });
+  if (onLog) createInterface(transport.stderr as Readable).on("line", onLog);
+  return transport;
 }
 
 function overHttp({ url, headers }: Extract<Target, { url: string }>): Transport {

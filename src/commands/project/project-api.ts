@@ -29,6 +29,8 @@ interface ProjectApi {
   diagnostics: Diagnostic[];
   /** The snapshots that the project should hold afterwards. */
   snapshots: FileMap;
+  /** By the API's name. */
+  sources: Map<string | undefined, Source>;
 }
 
 export type ProjectApiOptions = Omit<SourceOptions, "source"> & {
@@ -50,16 +52,18 @@ export async function readProjectApi(
   const apis: Api[] = [];
   const diagnostics: Diagnostic[] = [];
   const snapshots: FileMap = new Map();
+  const sources: ProjectApi["sources"] = new Map();
   for (const [name, section] of sections) {
     const path = snapshotPath(name);
     const own = { ...options, source: replaced.get(name) };
     const { source, snapshot } = await readProjectSource(root, section, path, lock, own);
     const built = buildApi(source, section, name);
     apis.push(built.api);
+    sources.set(name, source);
     diagnostics.push(...built.diagnostics);
     if (snapshot) snapshots.set(path, { content: snapshot, owner: "generated" });
   }
-  return { api: joinApis(apis), diagnostics, snapshots };
+  return { api: joinApis(apis), diagnostics, snapshots, sources };
 }
 
 /** Splits `policy=../policy`. A file whose own name looks like that is left whole. */

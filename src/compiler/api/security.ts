@@ -18,7 +18,7 @@ const MOST_ALTERNATIVES = 32;
 
 type Placement =
   | { type: "bearer" | "basic" }
-  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string };
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string; prefix?: string };
 
 /** The document's security schemes, and those found posing as parameters. */
 export class SecuritySchemes {
@@ -180,7 +180,11 @@ function placementOf(scheme: JsonObject): Placement | undefined {
   if (type === "apikey") {
     const name = textOf(scheme.name);
     const place = (["query", "cookie"] as const).find((each) => each === scheme.in) ?? "header";
-    return name && canCarry(place, name) ? { type: "apiKey", in: place, name } : undefined;
+    const prefix = scheme["x-prefix"];
+    const prefixed = prefix && typeof prefix === "string" ? { prefix } : {};
+    return name && canCarry(place, name)
+      ? { type: "apiKey", in: place, name, ...prefixed }
+      : undefined;
   }
   if (type !== "http") return undefined;
   const method = textOf(scheme.scheme)?.toLowerCase() ?? "bearer";

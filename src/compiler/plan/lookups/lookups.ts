@@ -1,6 +1,7 @@
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { groupBy } from "../../../base/order.js";
+import { SEARCH_ARGUMENT } from "../../../wire/filter-names.js";
 import type { Effects } from "../inference.js";
 import type { BoundOperation } from "../server.js";
 import { kindsGivenBy, type Need, needsOf } from "./identifiers.js";
@@ -24,7 +25,6 @@ interface Lookup {
 const MAX_LOOKUPS = 3;
 /** Thousands of reads may give one kind. Beside an id's own collection, only the plainest are tried. */
 const MAX_CANDIDATES = 40;
-const SEARCH_ARGUMENT = /^(?:q|query|search\w*|keywords?|term|name|title|\w*TextSearch)$/;
 const POINTS = {
   link: 10,
   collection: 2,

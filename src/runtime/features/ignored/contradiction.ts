@@ -1,5 +1,6 @@
 import { words } from "../../../base/case.js";
 import { type Fields, isFields, isScalar } from "../../../base/fields.js";
+import { NO_FILTER } from "../../../wire/filter-names.js";
 import { isKeyName, plainName } from "../../../wire/paging-fields.js";
 
 export interface Filter {
@@ -18,9 +19,6 @@ export interface Rows {
   shown: () => Fields[];
 }
 
-/** Arguments that shape a reply, although a row may have a field of the same name. */
-const NO_FILTER =
-  /^(?:sort\w*|order(?:by)?|direction|fields?|select|expand|include\w*|exclude\w*|format|view|mode|lang|locale|time?zone|units?|version|ref|sha|depth|q|query|search|keywords?|callback|size|width|height|count|limit|page|token|lat|lng|lon|latitude|longitude|radius|排序)$/;
 /** A filter on a node of a tree, by its id or its path, also gives the rows of the nodes below it. */
 const TREE =
   /(?:dep(?:artmen)?t|org|categor|region|district|group|team|branch|office|部门|机构|组织|分类|区域|地区|科室).*(?:ids?|codes?|编码)$|parent|folder|directory|path|location|area/;

@@ -1,0 +1,101 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { ErrorCode } from "../../base/errors.js";
+import { type Fields, isFields } from "../../base/fields.js";
+import { objectView } from "../../compiler/api/schema/object-view.js";
+import type { NamedSchemas } from "../../compiler/api/schema/schema.js";
+import type { ToolPlan } from "../../compiler/plan/server.js";
+import type { Notes } from "../../contract/notes.js";
+import { fieldsIn, findList, innerRecord, isIdName } from "../../wire/paging-fields.js";
+
+/** A failed call. Its texts may quote real values, so they are matched and never reported. */
+export interface Refusal {
+  code: ErrorCode;
+  status?: number;
+  error: string;
+  hint?: string;
+  details?: { code?: unknown; body?: unknown; retryAfterSeconds?: number };
+}
+
+/** What one call gave, masked as the model would get it. */
+export interface Answer {
+  ok: boolean;
+  /** The reply's JSON, without the server's notes. */
+  value?: unknown;
+  notes: Notes;
+  text?: string;
+  /** The media type of a reply that is a file. It is empty when the file was too large or withheld. */
+  file?: string;
+  error?: Refusal;
+  /** The `WWW-Authenticate` header. */
+  challenge?: string;
+  /** The other origin that the API redirected to. */
+  elsewhere?: string;
+}
+
+const NOTE =
+  /^_(?:paging|ignored|edit|stream|job|rows|encoded|select|filter|headers|fallback|truncated|text|note)$/;
+
+export function readAnswer(result: CallToolResult, tool: ToolPlan, schemas: NamedSchemas): Answer {
+  const failure = result._meta?.["mcpkiln/error"] ?? result._meta?.["mcpkiln/fallback"];
+  if (result.isError || failure) {
+    const error = (failure ?? { code: "INTERNAL", error: "" }) as Refusal;
+    // The server's own limits keep a file from the model, and say nothing against the API.
+    const isFile =
+      error.status === undefined && /^The call succeeded|is withheld/.test(error.error);
+    return isFile ? { ok: true, notes: {}, file: "" } : { ok: false, notes: {}, error };
+  }
+  const [first] = result.content;
+  if (!isFields(result.structuredContent)) {
+    if (first?.type === "text") return { ok: true, notes: {}, text: first.text };
+    const held = first?.type === "resource" ? first.resource : first;
+    if (held && "text" in held) return { ok: true, notes: {}, text: held.text };
+    return { ok: true, notes: {}, file: held?.mimeType ?? "" };
+  }
+  const entries = Object.entries(result.structuredContent);
+  const notes: Notes = Object.fromEntries(entries.filter(([key]) => NOTE.test(key)));
+  const body = Object.fromEntries(entries.filter(([key]) => !NOTE.test(key)));
+  const keys = Object.keys(body).join();
+  if (keys === "ok,status" || keys === "ok,status,message") return { ok: true, notes };
+  if (keys === "_reply") return { ok: true, notes, value: body._reply };
+  // A result is an object, so the server puts any other reply under `result`.
+  const reply = tool.operation?.reply;
+  const declared = reply && objectView(reply, "reply", schemas)?.object.properties;
+  const isWrapped =
+    keys === "result" && !isFields(body.result) && !declared?.some(({ name }) => name === keys);
+  return { ok: true, notes, value: isWrapped ? body.result : body };
+}
+
+/** How a call failed, in words that hold nothing of the service's but its codes. */
+export function describeRefusal({ error, elsewhere }: Answer): string {
+  if (elsewhere) return `The API redirects to ${elsewhere}`;
+  const { code = "INTERNAL", status, details } = error ?? {};
+  if (status === undefined) return `The call ended in ${code}`;
+  if (status >= 300) return `The API answered ${status}`;
+  const own = /^[\w.-]{1,12}$/.test(String(details?.code ?? "")) && String(details?.code);
+  if (code === "REJECTED" || own)
+    return `The API reported a failure${own ? `, with code ${own}` : ""}`;
+  return `The API answered ${status}, and the call ended in ${code}`;
+}
+
+/** The records of a reply's list. Undefined when the reply is no list, or is one record that has lists. */
+export function rowsIn({ value }: Answer, { operation }: ToolPlan): Fields[] | undefined {
+  const paging = operation?.data.paging || undefined;
+  const fields = fieldsIn(value);
+  const list = findList(fields, paging?.items);
+  if (!list || list.kind === "scalars") return undefined;
+  const holder = fields.find(({ keys }) => keys.join() === list.keys.slice(0, -1).join())?.value;
+  if (!paging && isFields(holder) && Object.keys(holder).some(isIdName)) return undefined;
+  const items: unknown[] = Array.isArray(list.value) ? list.value : [];
+  return items.filter(isFields).map((row) => ({ ...row, ...innerRecord(row) }));
+}
+
+/** What tells a row from the others, and stays the same from one request to the next. */
+export function rowKey(row: Fields): string {
+  const id = Object.entries(row).find(([name, value]) => isIdName(name) && value != null);
+  return JSON.stringify(id ?? row);
+}
+
+/** Whether the server put this in place of a value. A token can still be passed to a tool. */
+export const isToken = (value: unknown): boolean => /^mtk_[\w-]+$/.test(String(value));
+export const isMasked = (value: unknown): boolean =>
+  typeof value === "string" && /mtk_[\w-]{8}|\[redacted\]|\[withheld |\*\*/.test(value);

@@ -1,0 +1,200 @@
+import { join } from "node:path";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Client, ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
+import type { Fields } from "../../base/fields.js";
+import type { ToolPlan } from "../../compiler/plan/server.js";
+import { MANIFEST } from "../../compiler/write/disk.js";
+import { apiVariable } from "../../conventions/variables.js";
+import { apisOf } from "../../wire/apis.js";
+import { serverEntry } from "../client/build.js";
+import { openSession } from "../client/session.js";
+import { tell } from "../terminal.js";
+import { type Answer, readAnswer } from "./answer.js";
+import { observerModule, SIGHTING, type Sighting, type Trial } from "./observer.js";
+import { addressOf, apiOfTool, type PlannedProject } from "./project.js";
+import type { StopReason } from "./result.js";
+
+/** The pause between calls, which go one at a time. */
+const PAUSE_MS = { loopback: 10, remote: 100 };
+const LONGEST_WAIT_SECONDS = 120;
+const MOST_WAITS = 3;
+export const MOST_PAGES = 10;
+const CALL_TIMEOUT_MS = 10 * 60_000;
+
+/** Ends the run. Whatever has been found by then is reported. */
+export class Stopped extends Error {
+  override readonly name = "Stopped";
+  readonly reason: StopReason;
+
+  constructor(reason: StopReason) {
+    super(reason);
+    this.reason = reason;
+  }
+}
+
+/** What all the callers of one run share. */
+export interface Budget {
+  requests: number;
+  readonly most: number;
+  /** Aborted by Ctrl-C. */
+  readonly signal: AbortSignal;
+  readonly mayWrite: boolean;
+}
+
+export interface CallOptions {
+  /** Calls through `call_read_tool`, with these of its options. */
+  read?: { rows?: true; allPages?: true };
+  /** Answers the server's question with yes. */
+  agree?: boolean;
+  /** Sends it even after Ctrl-C or with the budget spent, as for deleting what the run made. */
+  always?: boolean;
+  /** Calls a server of its own, whose requests are changed in this way. */
+  trial?: Trial;
+}
+
+/** Calls the built server's tools through a real client: gently, and within the budget. */
+export class Caller {
+  readonly #project: PlannedProject;
+  readonly #budget: Budget;
+  #session: { key: string; client: Client } | undefined;
+  #seen: Sighting = {};
+  #agrees = false;
+  #slowdown = 1;
+  #notBefore = 0;
+
+  constructor(project: PlannedProject, budget: Budget) {
+    this.#project = project;
+    this.#budget = budget;
+  }
+
+  /** Throws `Stopped` when the run must end. */
+  async call(tool: ToolPlan, args: Fields, options: CallOptions = {}): Promise<Answer> {
+    for (let waits = 0; ; waits++) {
+      await this.#wait(options);
+      const answer = await this.#send(tool, args, options);
+      const isLimited = answer.error?.code === "RATE_LIMITED";
+      const seconds =
+        answer.error?.details?.retryAfterSeconds ??
+        secondsToReset(this.#seen.headers) ??
+        (isLimited ? 2 ** waits : 0);
+      if (isLimited) this.#slowdown = Math.min(this.#slowdown * 2, 32);
+      const host = addressOf(this.#project, apiOfTool(tool))?.hostname ?? "";
+      const pause = /^(?:localhost|127\.|\[::1\])/.test(host) ? PAUSE_MS.loopback : PAUSE_MS.remote;
+      this.#notBefore = performance.now() + Math.max(seconds * 1000, pause * this.#slowdown);
+      if (!isLimited) return answer;
+      if (waits === MOST_WAITS) throw new Stopped("rate-limit");
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#session?.client.close();
+    this.#session = undefined;
+  }
+
+  #check({ always }: CallOptions): void {
+    if (always) return;
+    if (this.#budget.signal.aborted) throw new Stopped("interrupted");
+    if (this.#budget.requests >= this.#budget.most) throw new Stopped("budget");
+  }
+
+  async #wait(options: CallOptions): Promise<void> {
+    this.#check(options);
+    const ms = this.#notBefore - performance.now();
+    if (ms > LONGEST_WAIT_SECONDS * 1000) throw new Stopped("rate-limit");
+    if (ms > 2000) tell(`Waiting ${Math.ceil(ms / 1000)} s, as the API asks.`);
+    const signal = options.always ? undefined : this.#budget.signal;
+    if (ms > 0) await sleep(ms, undefined, { signal }).catch(() => this.#check(options));
+  }
+
+  async #send(tool: ToolPlan, args: Fields, options: CallOptions): Promise<Answer> {
+    const client = await this.#connect(options);
+    const { name, listing } = tool;
+    const request = options.read
+      ? { name: "call_read_tool", arguments: { name, arguments: args, ...options.read } }
+      : { name, arguments: args };
+    // To abandon a write would leave its outcome unknown.
+    const mayAbandon = listing.definition.annotations.readOnlyHint && !options.always;
+    const signal = mayAbandon ? AbortSignal.any([this.#budget.signal]) : undefined;
+    this.#seen = {};
+    this.#agrees = options.agree === true;
+    const result = await client
+      .callTool(request, { signal, timeout: CALL_TIMEOUT_MS })
+      .catch(() => undefined);
+    // The sightings come through another pipe.
+    await nextTurn();
+    const { headers, elsewhere } = this.#seen;
+    if (result) {
+      const answer = readAnswer(result, tool, this.#project.server.schemas);
+      return { ...answer, challenge: headers?.["www-authenticate"] };
+    }
+    await this.close();
+    this.#check(options);
+    return { ok: false, notes: {}, error: { code: "INTERNAL", error: "" }, elsewhere };
+  }
+
+  async #connect({ trial = {}, always = false }: CallOptions): Promise<Client> {
+    const { requests, most } = this.#budget;
+    const isOverdrawn = always && most - requests < MOST_PAGES;
+    const key = JSON.stringify([trial, isOverdrawn]);
+    if (this.#session?.key === key) return this.#session.client;
+    await this.close();
+    const { root } = this.#project;
+    const observer = observerModule(isOverdrawn ? MOST_PAGES : most - requests, trial);
+    const nodeArgs = ["--import", observer, serverEntry(root)];
+    const { client } = await openSession(
+      { dir: root, nodeArgs, env: { ...this.#variables(), ...trial.env } },
+      { onLog: (line) => this.#hear(line), answer: async (question) => this.#reply(question) },
+    );
+    this.#session = { key, client };
+    return client;
+  }
+
+  #variables(): Record<string, string> {
+    const { root, server, env } = this.#project;
+    // Each request is then one that this run chose to send.
+    const unrepeated = apisOf(server).flatMap(([api]) =>
+      ["API_RETRIES", "API_BREAKER_THRESHOLD"].map(
+        (name) => [apiVariable(name, api), "0"] as const,
+      ),
+    );
+    return {
+      ...Object.fromEntries(unrepeated),
+      ...(!this.#budget.mayWrite && { MCP_READ_ONLY: "1" }),
+      // No download may be saved, and a file cannot be a folder.
+      ...(env.MCP_FILES_DIR && { MCP_FILES_DIR: join(root, MANIFEST) }),
+      // Any tool can be called in search mode, which always has `call_read_tool`.
+      MCP_TOOLS: "search",
+      MCP_CONFIRM: "ask",
+      MCP_MAX_RESULT_BYTES: "3000000",
+      MCP_MAX_PAGES: String(MOST_PAGES),
+      LOG_LEVEL: "fatal",
+    };
+  }
+
+  #hear(line: string): void {
+    if (!line.startsWith(SIGHTING)) {
+      // The log may hold real values once a call has been made. Before, it says why a start failed.
+      if (line && !this.#session) tell(line);
+      return;
+    }
+    const sighting = JSON.parse(line.slice(SIGHTING.length)) as Sighting;
+    if (sighting.sent) this.#budget.requests++;
+    Object.assign(this.#seen, sighting);
+  }
+
+  #reply({ requestedSchema }: ElicitRequestFormParams): ElicitResult {
+    const ticked = Object.keys(requestedSchema.properties).map((name) => [name, true] as const);
+    return this.#agrees
+      ? { action: "accept", content: Object.fromEntries(ticked) }
+      : { action: "decline" };
+  }
+}
+
+/** How long to wait when a reply says that the quota is used up. The reset is a delay or a time. */
+function secondsToReset(headers: Record<string, string> = {}): number | undefined {
+  const header = (name: string): number =>
+    Number(Object.entries(headers).find(([key]) => key.endsWith(name))?.[1] ?? NaN);
+  const reset = header("reset");
+  if (header("remaining") !== 0 || Number.isNaN(reset)) return undefined;
+  return reset > 1e9 ? (reset > 1e12 ? reset / 1000 : reset) - Date.now() / 1000 : reset;
+}

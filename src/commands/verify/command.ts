@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
+import { printJson } from "../terminal.js";
+import { verifyProject } from "./verify.js";
+
+interface VerifyFlags {
+  set?: string[];
+  include?: string[];
+  maxRequests?: string;
+  writes?: string[];
+  fix?: boolean;
+  json?: boolean;
+  junit?: string;
+  html?: string;
+}
+
+const INTERRUPTED = 130;
+
+export async function run(dir = ".", flags: VerifyFlags = {}): Promise<number> {
+  const { include = [], writes = [], fix = false, maxRequests = "2000" } = flags;
+  if (!/^[1-9]\d*$/.test(maxRequests))
+    throw new UsageError(`--max-requests is "${maxRequests}".`, "Give a whole number, from 1.");
+  const set = new Map(flags.set?.map(readSetting));
+
+  const stop = new AbortController();
+  // A second signal ends the process as usual.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const options = { set, include, writes, fix, most: Number(maxRequests), signal: stop.signal };
+  const result = await verifyProject(resolve(dir), options);
+
+  printJson({ ...result, server: undefined });
+  return result.stopped === "interrupted" ? INTERRUPTED : Number(!result.ok);
+}
+
+/** A fault never echoes the flag, which may hold a real value. */
+function readSetting(text: string, index: number): [string, string] {
+  const [, name, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (name && value) return [name.trim(), value];
+  throw new UsageError(
+    `--set number ${index + 1} is not a name and a value.`,
+    "Write it as --set owner=acme.",
+  );
+}

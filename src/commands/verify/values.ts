@@ -1,0 +1,269 @@
+import { words } from "../../base/case.js";
+import { type Fields, isFields, isScalar } from "../../base/fields.js";
+import { singular } from "../../base/singular.js";
+import { conforms } from "../../compiler/api/schema/conforms.js";
+import { objectView } from "../../compiler/api/schema/object-view.js";
+import { type Need, needsOf } from "../../compiler/plan/lookups/identifiers.js";
+import type { Server, ToolPlan } from "../../compiler/plan/server.js";
+import { SEARCH_ARGUMENT } from "../../wire/filter-names.js";
+import { parseJson } from "../../wire/long-numbers.js";
+import { fieldsIn, findList, pagingRoleOf, plainName } from "../../wire/paging-fields.js";
+import { type Answer, isMasked, isToken, rowsIn } from "./answer.js";
+import {
+  asArgument,
+  dateTargetOf,
+  isoDate,
+  type Leaf,
+  leavesOf,
+  recentDay,
+  withArgument,
+} from "./arguments.js";
+import { apiOfTool } from "./project.js";
+
+/**
+ * How well a value is known to fit. `listed` comes from the list that the tool's own path picks
+ * from, `real` from `--set` or another reply, and `guess` from the spec or from a mere likeness.
+ */
+export type Trust = "listed" | "real" | "guess";
+
+export interface Attempt {
+  args: Fields;
+  /** The least of its values'. Absent when it needs none. */
+  trust?: Trust;
+}
+
+/** One call of the sweep. Probes start from a tool's best one. */
+export interface Specimen extends Attempt {
+  tool: ToolPlan;
+  answer: Answer;
+}
+
+interface Candidate {
+  value: unknown;
+  trust?: Trust;
+  /** The path values of the call that gave it, by the path up to each. A comment's id needs its issue's. */
+  context?: ReadonlyMap<string, unknown>;
+}
+
+/** An object in a reply. `kind` is the field that held it, and is absent for the reply's own rows. */
+interface Seen extends Pick<Candidate, "context"> {
+  tool: ToolPlan;
+  fields: Map<string, string | number | boolean>;
+  kind?: string;
+}
+
+const MOST_ROWS = 12;
+const MOST_CANDIDATES = 8;
+const TRUSTS: Trust[] = ["guess", "real", "listed"];
+/** Fields of these names identify a record, but only one of a known kind. */
+const ID_FIELDS = ["id", "uuid", "number", "no", "code", "key", "sha"];
+const NAME_FIELDS = ["login", "username", "slug", "name", "path", "title"];
+const isGeneric = (name: string): boolean => [...ID_FIELDS, "name", "path", "type"].includes(name);
+
+/** Finds arguments for a tool: from `--set`, from earlier replies, and from the spec. */
+export class Values {
+  readonly set: ReadonlyMap<string, string>;
+  readonly #server: Server;
+  readonly #seen: Seen[] = [];
+  /** The path values that have worked, by the path up to each. */
+  readonly #proved = new Map<string, Candidate[]>();
+
+  constructor(server: Server, set: ReadonlyMap<string, string>) {
+    this.#server = server;
+    this.set = new Map(Array.from(set, ([name, value]) => [plainName(name), value]));
+  }
+
+  /** Remembers what a call that succeeded was given, and what it gave. */
+  learn(tool: ToolPlan, args: Fields, answer: Answer): void {
+    const inPath = this.leaves(tool).filter(({ place }) => place === "path");
+    const context = new Map(inPath.map((leaf) => [placeOf(tool, leaf), args[leaf.argument]]));
+    for (const [place, value] of context)
+      this.#proved.set(place, [
+        ...(this.#proved.get(place) ?? []),
+        { value, trust: "real", context },
+      ]);
+
+    const visit = (record: unknown, kind?: string, depth = 0): void => {
+      if (!isFields(record) || depth > 3) return;
+      const fields: Seen["fields"] = new Map();
+      this.#seen.push({ tool, context, fields, kind });
+      for (const [key, value] of Object.entries(record)) {
+        if (isScalar(value) && (isToken(value) || !isMasked(value)))
+          fields.set(plainName(key), value);
+        // A tree's children, and a wrapper's data, are of the kind that the tool gives.
+        const inner = /^(?:children|data|result)$/.test(key) ? kind : singular(plainName(key));
+        for (const item of [value].flat().slice(0, MOST_ROWS)) visit(item, inner, depth + 1);
+      }
+    };
+    const list = findList(fieldsIn(answer.value));
+    const isNames = list?.kind === "scalars" && list.keys.length < 2;
+    const names = isNames ? (list.value as unknown[]).map((name) => ({ name })) : [];
+    const rows = rowsIn(answer, tool) ?? [...names, answer.value];
+    // Records at the two ends of a list differ most in what they hold.
+    const ends = rows.flatMap((row, at) => [row, rows.at(-1 - at)]).slice(0, MOST_ROWS);
+    for (const row of new Set(ends)) visit(row);
+  }
+
+  leaves(tool: ToolPlan): Leaf[] {
+    return leavesOf(tool, this.#server.schemas);
+  }
+
+  /** The required arguments for which no value is known. */
+  missing(tool: ToolPlan): string[] {
+    return this.leaves(tool)
+      .filter((leaf) => leaf.required && this.#candidates(tool, leaf).length === 0)
+      .map(({ argument }) => argument);
+  }
+
+  /** Arguments to try, the likeliest first. They are the required ones, those set, and those of `also`. */
+  attempts(tool: ToolPlan, also: (leaf: Leaf) => boolean = () => false): Attempt[] {
+    const { schemas } = this.#server;
+    const objects = tool.input.properties.filter(
+      ({ required, schema }) => required && objectView(schema, "request", schemas),
+    );
+    type Partial = Attempt & { context: ReadonlyMap<string, unknown> };
+    let partials: Partial[] = [
+      { args: Object.fromEntries(objects.map(({ name }) => [name, {}])), context: new Map() },
+    ];
+    const depth = (leaf: Leaf): number => (leaf.place === "path" ? placeOf(tool, leaf).length : 0);
+    // The innermost id goes first, since it decides those around it.
+    for (const leaf of this.leaves(tool).sort((a, b) => depth(b) - depth(a))) {
+      if (!leaf.required && !also(leaf) && this.given(leaf) === undefined) continue;
+      const candidates = this.#candidates(tool, leaf);
+      if (candidates.length === 0 && !leaf.required) continue;
+      partials = partials.flatMap(({ args, trust, context }) => {
+        const decided = leaf.place === "path" ? context.get(placeOf(tool, leaf)) : undefined;
+        const value = asArgument(decided, leaf, schemas);
+        return (value === undefined ? candidates : [{ value }]).map((each: Candidate) => ({
+          args: withArgument(args, leaf.path, each.value),
+          trust: TRUSTS.find((least) => least === trust || least === each.trust),
+          context: new Map([...(each.context ?? []), ...context]),
+        }));
+      });
+      partials = partials.slice(0, MOST_CANDIDATES);
+    }
+    return partials.map(({ args, trust }) => ({ args, trust }));
+  }
+
+  /** What `--set` gives for it. */
+  given(leaf: Leaf): unknown {
+    const { schemas } = this.#server;
+    const text = this.set.get(plainName(leaf.argument)) ?? this.set.get(plainName(leaf.name));
+    if (text === undefined) return undefined;
+    const json = parseJson(text);
+    const whole = Array.isArray(json) && conforms(leaf.schema, json, schemas) ? json : undefined;
+    return whole ?? asArgument(text, leaf, schemas);
+  }
+
+  #candidates(tool: ToolPlan, leaf: Leaf): Candidate[] {
+    const given = this.given(leaf);
+    if (given !== undefined) return [{ value: given, trust: "real" }];
+    const { item, schema, name } = leaf;
+    const date = dateTargetOf(leaf, tool, this.#server);
+    const role = leaf.place !== "path" && tool.operation?.data.paging && pagingRoleOf(name);
+    const minimum = (item.kind === "number" && item.minimum) || 0;
+    const start = (tool.operation?.data.paging || undefined)?.first ?? (role === "page" ? 1 : 0);
+    const count = /size|limit/.test(role || "") ? Math.max(minimum, 10) : start;
+
+    const guessed = (value: unknown): Candidate => ({ value, trust: "guess" });
+    const stated = [schema.default, ...(item.kind === "enum" ? item.values : [])];
+    const all: Candidate[] = [
+      ...(role && role !== "cursor" && role !== "after" ? [{ value: count }] : []),
+      ...(date && leaf.place !== "path" ? [] : this.#fromReplies(tool, leaf)),
+      ...stated.map((value): Candidate => ({ value, trust: "real" })),
+      ...[schema.examples, item.examples].flat(2).map(guessed),
+      ...(date ? [guessed(isoDate(recentDay(leaf), date))] : []),
+      ...(item.kind === "boolean" ? [{ value: false }] : []),
+      ...(SEARCH_ARGUMENT.test(name)
+        ? this.#inRecords(this.#of(tool), ["name", "title"], "guess")
+        : []),
+    ];
+    const found = new Map<string, Candidate>();
+    for (const candidate of all) {
+      const { schemas } = this.#server;
+      const value = isToken(candidate.value)
+        ? candidate.value
+        : asArgument(candidate.value, leaf, schemas);
+      const key = JSON.stringify(value);
+      if (value !== undefined && !found.has(key)) found.set(key, { ...candidate, value });
+      if (found.size === MOST_CANDIDATES) break;
+    }
+    return [...found.values()];
+  }
+
+  #fromReplies(tool: ToolPlan, leaf: Leaf): Candidate[] {
+    const { operation, listing } = tool;
+    const need = operation && needsOf(operation).find(({ argument }) => argument === leaf.argument);
+    const name = plainName(leaf.name);
+    const seen = this.#of(tool);
+    const names = fieldsFor(leaf, need);
+    const rowsOf = (test: (giver: ToolPlan) => boolean): Seen[] =>
+      seen.filter((each) => each.kind === undefined && test(each.tool));
+    const collection = rowsOf(
+      ({ operation: giver }) =>
+        giver?.source.path.replace(/\/(?:list|page|search|query|all)?$/, "") === need?.collection,
+    );
+    const isOfKind = ({ kind }: Seen): boolean => need?.kinds.includes(kind ?? "") === true;
+    return [
+      ...this.#inRecords(collection, names, "listed"),
+      ...(leaf.place === "path" ? (this.#proved.get(placeOf(tool, leaf)) ?? []) : []),
+      ...(listing.idsFrom?.[leaf.argument] ?? []).flatMap((lookup) =>
+        this.#inRecords(
+          rowsOf((giver) => giver.name === lookup),
+          names,
+          "guess",
+        ),
+      ),
+      ...this.#inRecords(seen, isGeneric(name) ? [] : [name, singular(name)], "guess"),
+      ...this.#inRecords(seen.filter(isOfKind), names, "guess"),
+      ...this.#inRecords(
+        seen,
+        need?.kinds.flatMap((kind) => [`${kind}id`, `${kind}name`]) ?? [],
+        "guess",
+      ),
+    ].filter(({ context }) => this.#agreesWithSet(context));
+  }
+
+  /** The first two of `names` that these records have, since the likeliest may be the wrong one. */
+  #inRecords(records: Seen[], names: string[], trust: Trust): Candidate[] {
+    const held = names.filter((name) => records.some(({ fields }) => fields.has(name)));
+    return held.slice(0, 2).flatMap((name, rank) => {
+      const holders = records.filter(({ fields }) => fields.has(name));
+      const distinct = new Map(holders.map((each) => [each.fields.get(name), each.context]));
+      const own: Trust = rank === 0 ? trust : "guess";
+      return Array.from(distinct, ([value, context]) => ({ value, context, trust: own })).slice(
+        0,
+        4,
+      );
+    });
+  }
+
+  #agreesWithSet(context: Candidate["context"] = new Map()): boolean {
+    return [...context].every(([place, value]) => {
+      const given = this.set.get(plainName(place.split("/").at(-1) ?? ""));
+      return given === undefined || given === String(value);
+    });
+  }
+
+  /** One API's ids mean nothing to another. */
+  #of(tool: ToolPlan): Seen[] {
+    return this.#seen.filter((each) => apiOfTool(each.tool) === apiOfTool(tool));
+  }
+}
+
+/** A path up to and including one parameter, which is the same for the tools that share its values. */
+function placeOf({ operation }: ToolPlan, { name }: Leaf): string {
+  const { api = "", path = "" } = operation?.source ?? {};
+  return `${api} ${path.slice(0, path.indexOf(`{${name}}`) + name.length + 2)}`;
+}
+
+/** The fields of a record that may hold an argument's value, the likeliest first. */
+function fieldsFor({ name, item }: Leaf, need: Need | undefined): string[] {
+  const last = singular(words(name).at(-1) ?? "");
+  const prefixed = (suffixes: string[]): string[] =>
+    suffixes.flatMap((suffix) => [suffix, ...(need?.kinds ?? []).map((kind) => kind + suffix)]);
+  const isId = item.kind === "number" || ID_FIELDS.includes(last);
+  const own = [plainName(name), ...prefixed([/^(?:index|num|no)$/.test(last) ? "number" : last])];
+  const usual = isId ? [ID_FIELDS, NAME_FIELDS] : [NAME_FIELDS, ID_FIELDS];
+  return [...new Set([...own, ...prefixed(usual.flat())])];
+}

@@ -1,0 +1,116 @@
+import { type Fields, isFields, isScalar, valueAt } from "../../base/fields.js";
+import { groupBy } from "../../base/order.js";
+import type { Envelope } from "../../contract/api-settings.js";
+import {
+  DATA_FIELDS,
+  INCIDENTAL_FIELD,
+  isFailureCode,
+  isRecordId,
+  MESSAGE_FIELDS,
+  pick,
+  saysSuccess,
+  STATUS_FIELDS,
+} from "../../wire/envelope-fields.js";
+import { fieldsIn } from "../../wire/paging-fields.js";
+
+type Code = Envelope["success"][number];
+type Parts = Omit<Envelope, "success">;
+
+const STATUS = [...STATUS_FIELDS, /^(?:状态|(?:状态|返回|响应|结果|错误|代)码)$/];
+const MESSAGE = [...MESSAGE_FIELDS, /^(?:返回|错误|提示)?(?:消息|信息|提示)$/];
+const DATA = [...DATA_FIELDS, /^(?:数据|结果)$/];
+const HEAD = /^(?:\w*head(?:er)?|meta|status)$/i;
+
+/** Learns from one API's whole replies which envelope they come in, and which code means success. */
+export class Wrapper {
+  /** One reply for each tool: the first that holds data, if any does. */
+  readonly #replies = new Map<string, unknown>();
+  readonly #planned: Envelope | undefined;
+
+  constructor(planned: Envelope | undefined) {
+    this.#planned = planned;
+  }
+
+  observe(tool: string, body: unknown): void {
+    const earlier = this.#replies.get(tool);
+    const parts = this.#planned ?? partsOf(earlier);
+    if (earlier === undefined || (parts && !holdsData(earlier, parts)))
+      this.#replies.set(tool, body);
+  }
+
+  /** Undefined unless at least half of the tools reply in it. Its `success` may be empty. */
+  get envelope(): Envelope | undefined {
+    const all = [...this.#replies.values()];
+    const shapes = all.flatMap((body) => partsOf(body) ?? []);
+    const usual = commonest(shapes, ({ field }) => field);
+    const shown = usual.length * 2 >= all.length ? usual : [];
+    const parts = this.#planned ?? shown.find(({ data }) => data) ?? shown[0];
+    if (!parts) return undefined;
+
+    const codeOf = (body: unknown): Code => valueAt(body, parts.field) as Code;
+    const wrapped = all.filter((body) => isScalar(codeOf(body)) && !isFailureCode(codeOf(body)));
+    const filled = wrapped.filter((body) => holdsData(body, parts) && codeOf(body) !== false);
+    // A failure may hold data too, so a second code needs its message to vouch for it.
+    const succeeded = [
+      ...commonest(filled, (body) => String(codeOf(body))),
+      ...wrapped.filter((body) => saysSuccess(valueAt(body, parts.message ?? ""))),
+    ];
+    return { ...parts, success: [...new Set(succeeded.map(codeOf))] };
+  }
+
+  /** The code of a reply that is a failure, as far as the other replies show. */
+  failureCode(body: unknown): Code | undefined {
+    const { envelope } = this;
+    if (!envelope || partsOf(body)?.field !== envelope.field) return undefined;
+    const code = valueAt(body, envelope.field) as Code;
+    const message = valueAt(body, envelope.message ?? "");
+    const isSuccess = [...envelope.success, ...(this.#planned?.success ?? [])].some(
+      (each) => String(each) === String(code),
+    );
+    if (isSuccess || code === true || saysSuccess(code) || saysSuccess(message)) return undefined;
+    return !holdsData(body, envelope) && (message || envelope.success.length > 0)
+      ? code
+      : undefined;
+  }
+}
+
+function commonest<Item>(items: Item[], key: (item: Item) => string): Item[] {
+  return [...groupBy(items, key).values()].sort((a, b) => b.length - a.length)[0] ?? [];
+}
+
+/** The parts of a reply that looks like an envelope. Its code may stand in a head. */
+function partsOf(body: unknown): Parts | undefined {
+  if (!isFields(body) || Object.keys(body).some(isRecordId)) return undefined;
+  const scalars = fieldsIn(body).filter(
+    ({ keys, value }) =>
+      (value === null || isScalar(value)) &&
+      (keys.length === 1 || (keys.length === 2 && HEAD.test(keys[0] ?? ""))),
+  );
+  const named = (patterns: RegExp[]): string | undefined => {
+    const name = pick(
+      scalars.flatMap(({ keys }) => keys.at(-1) ?? []),
+      patterns,
+    );
+    return scalars.find(({ keys }) => keys.at(-1) === name)?.keys.join(".");
+  };
+  const [field, message] = [named(STATUS), named(MESSAGE)];
+  // `rows` stands beside `total`, so it is not something to unwrap.
+  const data = pick(
+    Object.keys(body).filter((name) => name !== "rows"),
+    DATA,
+  );
+  const ignore = Object.keys(body).filter((name) => INCIDENTAL_FIELD.test(name) && name !== field);
+  const isBare = data !== undefined && Object.keys(body).length - ignore.length === 2;
+  if (!field || !isScalar(valueAt(body, field)) || !(message ?? isBare)) return undefined;
+  const code = /success$/i.test(field) ? named(STATUS.slice(1)) : undefined;
+  return { field, code, message, data, ignore: ignore.length > 0 ? ignore : undefined };
+}
+
+function holdsData(body: unknown, { field, code, message, ignore = [] }: Parts): boolean {
+  const own = [field, code, message, ...ignore].map((path) => path?.split(".")[0]);
+  const isFilled = (value: unknown): boolean =>
+    typeof value === "object" && value !== null && Object.keys(value).length > 0;
+  return Object.entries(body as Fields).some(
+    ([key, value]) => !own.includes(key) && isFilled(value),
+  );
+}
