@@ -173,6 +173,10 @@ const HTTP_VARIABLES = {
     kind: "list",
     meaning: "Their scopes, none unless set: `caller:scope scope,...`, or `caller:*` for all",
   },
+  MCP_SCOPE_HIERARCHY: {
+    kind: "list",
+    meaning: "Scopes that include others: `admin=write audit,write=read`",
+  },
   MCP_CLAIMS: {
     kind: "json",
     guard: true,

@@ -1,3 +1,5 @@
+import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../base/errors.js";
+
 /** Who is calling. Handlers and hooks see this, so it holds no credential. */
 export interface Caller {
   /** The name in `MCP_TOKENS`, the OAuth subject, `local` over stdio or `anonymous` over open HTTP. */
@@ -14,6 +16,21 @@ export interface Identity {
   token?: string;
   /** Reads a header of the MCP request. */
   header?: (name: string) => string | undefined;
+  /** Has the response tell the client to get a better token, where an issuer could give one. */
+  stepUp?: (needs: TokenNeeds) => void;
+}
+
+/** What a new access token must have: these scopes, or a fresh sign-in with Entra ID's `claims` request. */
+export type TokenNeeds = { scopes: readonly string[] } | { claims: string | undefined };
+
+/** A failure that the caller can mend by signing in again. */
+export class StepUpError extends ToolError {
+  readonly needs: TokenNeeds;
+
+  constructor(code: ErrorCode, message: string, needs: TokenNeeds, options: ToolErrorOptions) {
+    super(code, message, options);
+    this.needs = needs;
+  }
 }
 
 export const LOCAL_IDENTITY: Identity = { caller: { id: "local", claims: {} } };

@@ -16,6 +16,8 @@ export interface HttpSettings {
   sessionIdleMs: number;
   drainMs: number;
   redisUrl: string | undefined;
+  /** Each is a scope, and then those that it includes. */
+  impliedScopes: string[][];
   auth: OpenSettings | TokenSettings | OAuthSettings;
 }
 
@@ -68,11 +70,19 @@ export function readHttpSettings(read: VariableReader): HttpSettings {
     sessionIdleMs: Math.min(read("MCP_SESSION_SECONDS"), MAX_SECONDS) * 1000,
     drainMs: Math.min(read("MCP_DRAIN_SECONDS"), MAX_SECONDS) * 1000,
     redisUrl: read("MCP_REDIS_URL"),
+    impliedScopes: read("MCP_SCOPE_HIERARCHY")?.map(impliedScopes) ?? [],
     auth: readAuth(read),
   };
 }
 
 const toUrl = (text: string | undefined): URL | undefined => (text ? new URL(text) : undefined);
+
+function impliedScopes(entry: string): string[] {
+  if (/^[^\s=]+\s*=[^=]+$/.test(entry)) return entry.split(/[\s=]+/);
+  throw new SettingsError(
+    `MCP_SCOPE_HIERARCHY has "${entry}". Write a scope and those that it includes, as in admin=read write.`,
+  );
+}
 
 function allowedHost(entry: string): string {
   if (entry === "*") return entry;

@@ -1,4 +1,4 @@
-import type { Caller } from "../base/caller.js";
+import { type Caller, StepUpError } from "../base/caller.js";
 import type { Access, ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import type { Settings } from "../base/settings.js";
@@ -25,9 +25,16 @@ function obstacle(
     return "it is outside the tags in MCP_TAGS";
   }
   const granted = caller.scopes;
-  const missing = granted && capability.scopes?.filter((scope) => !granted.includes(scope));
+  const missing = granted && capability.scopes?.filter((scope) => !isGranted(scope, granted));
   if (!missing?.length) return undefined;
   return `the caller lacks the ${missing.length > 1 ? "scopes" : "scope"} ${missing.join(", ")}`;
+}
+
+/** `claims:*` covers all that starts with `claims:`. A bare name covers nothing: `email` is not `email:send`. */
+function isGranted(scope: string, granted: readonly string[]): boolean {
+  return granted.some(
+    (each) => each === scope || (/.[:./]\*$/.test(each) && scope.startsWith(each.slice(0, -1))),
+  );
 }
 
 export function isAllowed(
@@ -46,7 +53,10 @@ export function authorise(
 ): void {
   const reason = obstacle(capability, caller, restrictions);
   if (reason === undefined) return;
-  throw new ToolError("FORBIDDEN", `${name} is not available: ${reason}.`, {
-    hint: "Tell the user, who can ask the server's operator for access.",
-  });
+  const message = `${name} is not available: ${reason}.`;
+  const hint = "Tell the user, who can ask the server's operator for access.";
+  const { scopes } = capability;
+  throw scopes && isAllowed(capability, { ...caller, scopes }, restrictions)
+    ? new StepUpError("FORBIDDEN", message, { scopes }, { hint })
+    : new ToolError("FORBIDDEN", message, { hint });
 }

@@ -24,6 +24,13 @@ export class ArgumentsError extends ToolError {}
 /** A fault of the request itself, which the protocol answers with -32602 rather than a result. */
 export class RequestError extends ToolError {}
 
+const CALLERS_FAULTS = new Set<ErrorCode>(["INVALID_ARGUMENTS", "NOT_FOUND", "FORBIDDEN"]);
+
+/** Whether it is answered with -32602, where it is not a tool's result. */
+export function isCallersFault(error: ToolError): boolean {
+  return error instanceof RequestError || CALLERS_FAULTS.has(error.code);
+}
+
 export function toToolError(thrown: unknown): ToolError {
   if (thrown instanceof ToolError) return thrown;
   if (thrown instanceof SettingsError) {

@@ -11,9 +11,10 @@ import {
   SpanStatusCode,
   trace,
 } from "@opentelemetry/api";
+import type { ToolError } from "../../base/errors.js";
 import type { RequestTracer } from "../upstream/types.js";
 import type { Requester } from "./call.js";
-import { RequestError } from "./failure.js";
+import { isCallersFault, RequestError } from "./failure.js";
 import type { Invoke } from "./invoke.js";
 import type { Trace } from "./trace.js";
 
@@ -37,6 +38,7 @@ export function traced(invoke: Invoke): Invoke {
   return async (capability, args, requester, encoder) => {
     const method = METHODS[capability.kind];
     const attributes: Attributes = { "mcp.method.name": method };
+    if (capability.kind === "tool") attributes["gen_ai.operation.name"] = "execute_tool";
     const parent = parentOf(requester.trace);
     const step = begin("mcp.server.operation.duration", method, SpanKind.SERVER, parent);
     const inner = trace.setSpan(parent, step.span);
@@ -51,9 +53,24 @@ export function traced(invoke: Invoke): Invoke {
       attributes[NAME_KEYS[capability.kind]] = capability.name;
       step.span.updateName(`${method} ${capability.name}`);
     }
-    step.end(attributes, error?.code);
+    if (!error) step.end(attributes, false);
+    else endFailed(step, attributes, error, capability.kind === "tool");
     return invoked;
   };
+}
+
+/** By the conventions for MCP. A caller's mistake or a user's refusal is recorded, and fails no span. */
+function endFailed(step: TimedSpan, given: Attributes, error: ToolError, isTool: boolean): void {
+  const attributes = { ...given, "mcpkiln.error.code": error.code };
+  const isCallers = isCallersFault(error);
+  if (isTool && !(error instanceof RequestError)) {
+    const isRefusal = isCallers || ["DECLINED", "CONFIRMATION_REQUIRED"].includes(error.code);
+    const isOurs = !isRefusal || error.status !== undefined;
+    return step.end({ ...attributes, "error.type": "tool_error" }, isOurs);
+  }
+  const code = isCallers ? "-32602" : "-32603";
+  const type = isCallers ? {} : { "error.type": code };
+  step.end({ ...attributes, "rpc.response.status_code": code, ...type }, !isCallers);
 }
 
 function requestTracer(parent: Context): RequestTracer {
@@ -79,28 +96,29 @@ function requestTracer(parent: Context): RequestTracer {
         sent,
       );
       attributes["http.response.status_code"] = response.status;
-      step.end(attributes, response.status >= 400 ? String(response.status) : undefined);
+      if (response.status >= 400) attributes["error.type"] = String(response.status);
+      step.end(attributes, response.status >= 400);
       return response;
     } catch (error) {
-      step.end(attributes, error instanceof Error ? error.name : "_OTHER");
+      attributes["error.type"] = error instanceof Error ? error.name : "_OTHER";
+      step.end(attributes, true);
       throw error;
     }
   };
 }
 
-function begin(
-  metric: string,
-  name: string,
-  kind: SpanKind,
-  parent: Context,
-): { span: Span; end(attributes: Attributes, errorType: string | undefined): void } {
+interface TimedSpan {
+  span: Span;
+  end(attributes: Attributes, hasFailed: boolean): void;
+}
+
+function begin(metric: string, name: string, kind: SpanKind, parent: Context): TimedSpan {
   const span = trace.getTracer(SCOPE).startSpan(name, { kind }, parent);
   const startedAt = performance.now();
   return {
     span,
-    end(given, errorType) {
-      const attributes = errorType === undefined ? given : { ...given, "error.type": errorType };
-      if (errorType !== undefined) span.setStatus({ code: SpanStatusCode.ERROR });
+    end(attributes, hasFailed) {
+      if (hasFailed) span.setStatus({ code: SpanStatusCode.ERROR });
       span.setAttributes(attributes).end();
       metrics
         .getMeter(SCOPE)

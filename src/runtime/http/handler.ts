@@ -4,6 +4,7 @@ import {
   type McpHttpHandler,
 } from "@modelcontextprotocol/server";
 import { SettingsError } from "../../base/errors.js";
+import type { TokenNeeds } from "../base/caller.js";
 import { createMemoryStore, type Store } from "../base/store.js";
 import type { App } from "../mcp/app.js";
 import { createCallerCheck } from "./auth/authenticator.js";
@@ -134,6 +135,8 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
       }
 
       const body = (state.body = await readJsonBody(request, settings.maxBodyBytes));
+      let needs: TokenNeeds | undefined;
+      identity.stepUp = (given) => (needs = given);
       const exchange = { request, identity, body, end };
       state.isLegacy = isLegacy(exchange);
       // Responses and cancellations are never limited, because they let running calls finish.
@@ -148,7 +151,10 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
         release = concurrency.acquire(caller, requests.length);
       }
       if (isClosed) throw new Refusal(503, "UPSTREAM_UNAVAILABLE", "The server has stopped.");
-      return await (state.isLegacy ? legacy : modern).serve(exchange);
+      const response = await (state.isLegacy ? legacy : modern).serve(exchange);
+      // A client repeats a challenged request, and the rest of a batch may have run.
+      if (!needs || !authenticator.stepUp || Array.isArray(body)) return response;
+      return await authenticator.stepUp(needs, response);
     } catch (error) {
       end();
       throw error;

@@ -3,12 +3,11 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
-import { type Failure, RequestError } from "../core/failure.js";
+import { StepUpError } from "../base/caller.js";
+import { type Failure, isCallersFault, RequestError } from "../core/failure.js";
 import type { Invoked } from "../core/invoke.js";
 
 type Failed = Extract<Invoked<unknown>, { status: "failed" }>;
-
-const CALLERS_FAULTS = new Set(["INVALID_ARGUMENTS", "NOT_FOUND", "FORBIDDEN"]);
 
 /**
  * A tool's failure has no `structuredContent`, because some clients check that against the
@@ -26,10 +25,16 @@ export function failureResult(failure: Failure): CallToolResult {
 }
 
 export function protocolError({ error, failure }: Failed): ProtocolError {
-  const isCallers = error instanceof RequestError || CALLERS_FAULTS.has(error.code);
-  const code = isCallers ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError;
+  const code = isCallersFault(error)
+    ? ProtocolErrorCode.InvalidParams
+    : ProtocolErrorCode.InternalError;
   const message = error instanceof RequestError ? failure.error : `${error.code}: ${failure.error}`;
   return new ProtocolError(code, message, failure);
+}
+
+/** The client then repeats the whole request by itself. After a write, the error is no longer of this class. */
+export function offerStepUp({ error, call }: Failed): void {
+  if (error instanceof StepUpError) call.identity.stepUp?.(error.needs);
 }
 
 /** For resources and prompts, which are not confirmed and have no result that can say "failed". */
@@ -38,5 +43,6 @@ export function valueOrThrow<Value>(
   toError: (failed: Failed) => Error,
 ): Value {
   if (invoked.status === "ok") return invoked.value;
+  if (invoked.status === "failed") offerStepUp(invoked);
   throw invoked.status === "failed" ? toError(invoked) : new Error("Only a tool is confirmed.");
 }

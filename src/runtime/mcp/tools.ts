@@ -6,7 +6,7 @@ import { refusal, type ToolCall } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
 import type { Feature } from "../core/feature.js";
 import type { FeatureHost } from "../core/capabilities/host.js";
-import { failureResult, protocolError } from "./failure.js";
+import { failureResult, offerStepUp, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
 
 /** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
@@ -29,6 +29,7 @@ export async function callTool(
   );
   if (invoked.status === "ok") return invoked.value;
   if (invoked.status === "pending") return invoked.request as InputRequiredResult;
+  offerStepUp(invoked);
   if (invoked.error instanceof RequestError) throw protocolError(invoked);
   return failureResult(invoked.failure);
 }

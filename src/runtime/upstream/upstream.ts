@@ -2,6 +2,7 @@ import type { Catalog } from "../../contract/catalog.js";
 import { reworded, ToolError } from "../../base/errors.js";
 import { own } from "../../base/fields.js";
 import { apiVariable } from "../../conventions/variables.js";
+import { StepUpError } from "../base/caller.js";
 import { ApiClient, type UpstreamOptions } from "./api-client.js";
 import type { Transport } from "./net/transport.js";
 import type { Upstream } from "./sending.js";
@@ -35,7 +36,8 @@ export function createUpstream(
       try {
         return await (await client).call(operation, args, call);
       } catch (error) {
-        throw api !== undefined && error instanceof ToolError ? withVariablesOf(api, error) : error;
+        if (api === undefined || error instanceof StepUpError) throw error;
+        throw error instanceof ToolError ? withVariablesOf(api, error) : error;
       }
     },
     async close() {

@@ -45,13 +45,14 @@ it("traces a call from the host down to each request, and records none of its da
   const _meta = { traceparent: `00-${TRACE_ID}-${HOST_SPAN}-01` };
   await client.callTool({ name: "get_member", arguments: { id: ID_CARD }, _meta });
   await client.callTool({ name: ID_CARD }).catch(() => {});
+  await client.callTool({ name: "get_member", arguments: {} });
   await client.close();
 
   const exported = (path: string) =>
     collector.requests
       .filter(({ url }) => url === path)
       .map(({ body }) => JSON.parse(String(body)));
-  const [first, second, call, unknown] =
+  const [first, second, call, unknown, invalid] =
     exported("/v1/traces")[0].resourceSpans[0].scopeSpans[0].spans;
   expect(call).toMatchObject({
     name: "tools/call get_member",
@@ -60,6 +61,19 @@ it("traces a call from the host down to each request, and records none of its da
     status: { code: 2 },
   });
   expect(unknown.name).toBe("tools/call");
+  const attribute = (span: typeof call, name: string) =>
+    span.attributes.find(({ key }: { key: string }) => key === name)?.value.stringValue;
+  const keys = ["gen_ai.operation.name", "error.type", "rpc.response.status_code"];
+  expect(
+    [call, unknown, invalid].map((span) => [
+      span.status.code,
+      ...keys.map((key) => attribute(span, key)),
+    ]),
+  ).toEqual([
+    [2, "execute_tool", "tool_error", undefined],
+    [0, "execute_tool", undefined, "-32602"],
+    [0, "execute_tool", "tool_error", undefined],
+  ]);
   for (const [index, span] of [first, second].entries()) {
     expect(span).toMatchObject({ name: "GET /members/{id}", parentSpanId: call.spanId });
     expect(api.requests[index]?.headers.traceparent).toBe(`00-${TRACE_ID}-${span.spanId}-01`);

@@ -1,7 +1,7 @@
 import { SettingsError } from "../../../base/errors.js";
 import { apisOf } from "../../../wire/apis.js";
-import type { Identity, Caller } from "../../base/caller.js";
-import type { OpenSettings, TokenSettings } from "../../base/http-settings.js";
+import type { Caller, Identity, TokenNeeds } from "../../base/caller.js";
+import type { HttpSettings, OpenSettings, TokenSettings } from "../../base/http-settings.js";
 import type { App } from "../../mcp/app.js";
 import { isLoopback } from "../address.js";
 import { requestHeaderOf } from "../exchange.js";
@@ -16,6 +16,8 @@ export interface CallerCheck {
   /** Absent when the server is open. */
   verifier?: Verifier;
   identify(request: Request): Promise<Identity>;
+  /** The same response, as a challenge to get a token that has what a call needs. */
+  stepUp?: ((needs: TokenNeeds, response: Response) => Promise<Response>) | undefined;
 }
 
 export function createCallerCheck(app: App, options: AuthOptions): CallerCheck {
@@ -51,22 +53,48 @@ function bearer(app: App, verifier: Verifier): CallerCheck {
     );
   }
 
+  async function challengeOf(
+    given: Record<string, string | undefined>,
+    wanted?: string[],
+  ): Promise<string> {
+    const scopes = wanted ?? (await verifier.metadata?.scopes());
+    const fields = Object.entries({
+      realm: "mcp",
+      ...given,
+      resource_metadata: verifier.metadata?.url().href,
+      scope: scopes?.filter((scope) => SCOPE.test(scope)).join(" "),
+    });
+    return `Bearer ${fields.flatMap(([name, text]) => (text ? `${name}="${text}"` : [])).join(", ")}`;
+  }
+
   async function challenge(message: string, error?: string): Promise<Refusal> {
-    const scopes = (await verifier.metadata?.scopes())?.filter((scope) => SCOPE.test(scope));
-    const metadata = verifier.metadata?.url().href;
-    const fields = [
-      'realm="mcp"',
-      error && `error="${error}", error_description="${message}"`,
-      metadata && `resource_metadata="${metadata}"`,
-      scopes?.length && `scope="${scopes.join(" ")}"`,
-    ];
+    const header = await challengeOf({ error, error_description: error && message });
     return new Refusal(401, "UNAUTHENTICATED", message, {
-      headers: { "www-authenticate": `Bearer ${fields.filter(Boolean).join(", ")}` },
+      headers: { "www-authenticate": header },
     });
   }
 
+  const { requestable } = verifier;
+  const { impliedScopes } = app.settings.http();
   return {
     verifier,
+    stepUp:
+      requestable &&
+      (async (needs, response) => {
+        const headers = new Headers(response.headers);
+        if ("scopes" in needs) {
+          const scopes = needs.scopes.map(requestable);
+          headers.set(
+            "www-authenticate",
+            await challengeOf({ error: "insufficient_scope" }, scopes),
+          );
+        } else {
+          const claims = needs.claims && Buffer.from(needs.claims).toString("base64");
+          const error = claims ? "insufficient_claims" : "invalid_token";
+          headers.set("www-authenticate", await challengeOf({ error, claims }));
+        }
+        return new Response(response.body, { status: "scopes" in needs ? 403 : 401, headers });
+      }),
     async identify(request) {
       const token = /^Bearer +(\S+)$/i.exec(requestHeaderOf(request, "authorization") ?? "")?.[1];
       if (!token)
@@ -76,9 +104,19 @@ function bearer(app: App, verifier: Verifier): CallerCheck {
       // No setting can make the MCP token an upstream credential.
       const header = (name: string): string | undefined =>
         name.toLowerCase() === "authorization" ? undefined : requestHeaderOf(request, name);
-      return { caller, token, header };
+      return { caller: withImplied(caller, impliedScopes), token, header };
     },
   };
+}
+
+/** A broader scope brings the narrower ones that the operator has named, and theirs in turn. */
+function withImplied(caller: Caller, implied: HttpSettings["impliedScopes"]): Caller {
+  if (!caller.scopes || implied.length === 0) return caller;
+  const scopes = new Set(caller.scopes);
+  for (const scope of scopes)
+    for (const [broad, ...narrow] of implied)
+      if (broad === scope) for (const each of narrow) scopes.add(each);
+  return { ...caller, scopes: [...scopes] };
 }
 
 function usesServiceAccount({ catalog, settings }: App): boolean {

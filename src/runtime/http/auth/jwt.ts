@@ -41,6 +41,8 @@ function createIssuerKeys({ issuer, jwksUrl, fetchDocument }: CheckOptions): JWT
 function faultInToken(error: unknown): string | undefined {
   if (error instanceof errors.JWTExpired) return EXPIRED;
   if (error instanceof errors.JWTClaimValidationFailed) {
+    if (error.claim === "iss" && error.payload.ver === "1.0")
+      return "This is a version 1 token of Entra ID. Set requestedAccessTokenVersion to 2 in the server's app registration.";
     return `The token's ${error.claim} claim is missing or is not right for this server.`;
   }
   const isUnsigned = [

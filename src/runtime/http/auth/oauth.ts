@@ -45,11 +45,18 @@ export function createOAuthVerifier(
     return caller;
   }
 
-  const scopes = lazy(async () => settings.scopes ?? scopesIn(app.catalog));
+  // Entra ID issues a scope's short name, but must be asked for it behind the resource's URL.
+  const requestable = (scope: string): string =>
+    settings.scopes?.find((each) => each === scope || each.endsWith(`/${scope}`)) ??
+    (isEntra(issuer) && !scope.includes("://") ? `${resource().href}/${scope}` : scope);
+  const scopes = lazy(
+    async () => settings.scopes ?? (await scopesIn(app.catalog)).map(requestable),
+  );
   return {
     kind: "oauth",
     hasManyCallers: true,
     verify,
+    requestable,
     metadata: {
       url: () => new URL(getOAuthProtectedResourceMetadataUrl(resource())),
       scopes,
@@ -67,14 +74,22 @@ export function createOAuthVerifier(
   };
 }
 
+/** Its issuers end like this in every cloud. */
+const isEntra = (issuer: string): boolean => issuer.endsWith("/v2.0");
+
 function checkSetup(
   app: App,
-  { issuer, jwksUrl, introspectionUrl }: OAuthSettings,
+  { issuer, jwksUrl, introspectionUrl, scopes }: OAuthSettings,
   host: string | undefined,
 ): void {
   if (!app.settings.http().publicUrl && !isLoopback(host)) {
     throw new SettingsError(
       "OAuth needs MCP_PUBLIC_URL, the URL that clients use, such as https://mcp.example.com/mcp.",
+    );
+  }
+  if (isEntra(issuer) && scopes?.some((scope) => scope.startsWith("api://"))) {
+    app.log.warn(
+      "Entra ID refuses an api:// scope from a client that names this server as its resource (AADSTS9010010). Make the endpoint's URL an Application ID URI, and put it before each scope in MCP_OAUTH_SCOPES.",
     );
   }
   const keySource = introspectionUrl ?? jwksUrl ?? new URL(issuer);

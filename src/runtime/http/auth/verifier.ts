@@ -10,6 +10,8 @@ export interface Verifier {
   verify(token: string): Promise<Caller | string>;
   /** The RFC 9728 document, and the URL at which clients find it. */
   metadata?: { url(): URL; read(): Promise<unknown>; scopes(): Promise<string[]> };
+  /** A scope as a client must ask the issuer for it. Absent where asking would gain nothing. */
+  requestable?: (scope: string) => string;
 }
 
 export type FetchDocument = (
@@ -74,8 +76,8 @@ export function judgeClaims(claims: Fields, scopeClaims: string[], type?: string
 /** One issuer signs both kinds, often for the same audience, and few mark them in the standard way. */
 function isIdToken(claims: Fields): boolean {
   const has = (...names: string[]): boolean => names.some((name) => claims[name] !== undefined);
-  // Keycloak and Cognito say which it is.
-  if (claims.typ === "ID" || claims.token_use === "id" || has("at_hash", "c_hash")) return true;
+  // Keycloak and Cognito say which it is. `at_hash` tells nothing, since Dex puts it in both.
+  if (claims.typ === "ID" || claims.token_use === "id" || has("c_hash")) return true;
   if (has("scope", "scp", "client_id")) return false;
   // Entra ID names the client in every access token, and in no ID token.
   if (has("tid") && has("ver")) return !has("azp", "appid");

@@ -1,5 +1,6 @@
 import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
+import { StepUpError } from "../../base/caller.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { formText } from "../../../wire/request/forms.js";
 import { encodeComponent } from "../../../wire/request/text.js";
@@ -42,11 +43,13 @@ export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): A
       );
     }
     if (auth.type === "on_behalf_of") {
-      return endpoint.credentials(token, {
-        grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
-        assertion: token,
-        requested_token_use: "on_behalf_of",
-      });
+      return endpoint
+        .credentials(token, {
+          grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
+          assertion: token,
+          requested_token_use: "on_behalf_of",
+        })
+        .catch(asStepUp);
     }
     return endpoint.credentials(token, {
       grant_type: "urn:ietf:params:oauth:grant-type:token-exchange",
@@ -55,6 +58,16 @@ export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): A
       requested_token_type: ACCESS_TOKEN_TYPE,
     });
   };
+}
+
+/** Conditional access may want more of the user, such as a second factor, which only their client can get. */
+function asStepUp(error: unknown): never {
+  if (!(error instanceof ToolError)) throw error;
+  const asked = valueAt(error.reply, "claims");
+  const claims = typeof asked === "string" ? asked : undefined;
+  if (!claims && valueAt(error.reply, "error") !== "interaction_required") throw error;
+  const hint = "Tell the user to sign in to this server again.";
+  throw new StepUpError("UNAUTHENTICATED", error.message, { claims }, { hint });
 }
 
 class TokenEndpoint {

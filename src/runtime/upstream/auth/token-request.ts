@@ -93,6 +93,7 @@ export async function exchangeForToken(
       `${purpose.failure}: ${error.message}`,
       {
         status: error.status,
+        reply: error.reply,
         retryable: error.retryable,
         hint: isRefusal ? purpose.hint : error.hint,
       },

@@ -4,7 +4,19 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { exportJWK, generateKeyPair, type JWTPayload, SignJWT, UnsecuredJWT } from "jose";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { bearer, CLIENTS, callOf, connect, openSession, send, startServer } from "../harness.js";
+import type { ApiSettings } from "../../../../src/contract/api-settings.js";
+import { catalogOf, getClaim, tool } from "../../support/catalog.js";
+import { startService } from "../../upstream/harness.js";
+import {
+  bearer,
+  CLIENTS,
+  callOf,
+  connect,
+  openSession,
+  rpc,
+  send,
+  startServer,
+} from "../harness.js";
 
 const keys = await generateKeyPair("ES256");
 const strangerKeys = await generateKeyPair("ES256");
@@ -13,7 +25,7 @@ const jwks = { keys: [{ ...(await exportJWK(keys.publicKey)), kid: "one" }] };
 const now = () => Math.floor(Date.now() / 1000);
 
 /** An issuer with a path, which publishes only OpenID Connect's form of metadata. */
-async function start(env: Record<string, string> = {}) {
+async function start(env: Record<string, string> = {}, api?: ApiSettings) {
   const state = { isUp: true, name: "", opaque: {} as Record<string, object> };
   const answer = async (request: IncomingMessage, response: ServerResponse) => {
     const token = new URLSearchParams(await text(request)).get("token") ?? "";
@@ -37,7 +49,10 @@ async function start(env: Record<string, string> = {}) {
   state.name = issuer;
 
   const prompts = [{ name: "review", scopes: ["claims:review"], load: () => Promise.reject() }];
-  const mcp = await startServer({ MCP_OAUTH_ISSUER: issuer, ...env }, { catalog: { prompts } });
+  const mcp = await startServer(
+    { MCP_OAUTH_ISSUER: issuer, ...env },
+    { catalog: api ? catalogOf([tool("get_claim", getClaim)], { api }) : { prompts } },
+  );
   const claimsOf = (claims: JWTPayload) => ({
     iss: issuer,
     aud: mcp.url,
@@ -76,6 +91,8 @@ it.each([
   [{ scope: ["a", "b"] }, { scopes: ["a", "b"] }],
   [{ scp: "a b" }, { scopes: ["a", "b"] }],
   [{}, { scopes: [] }],
+  // As Dex writes an access token.
+  [{ at_hash: "h", email: "a@example.com" }, { id: "alice" }],
   [{ sub: undefined, client_id: "batch" }, { id: "batch" }],
 ])("reads the claims %j", async (claims, caller) => {
   const { sign, whoami } = await start();
@@ -99,6 +116,7 @@ it("refuses every token that was not made for it, and logs none", async () => {
       .sign(Buffer.from(JSON.stringify(jwks.keys[0]))),
     opaque: "an-opaque-token",
     "an ID token": await sign({ nonce: "n" }),
+    "Dex's ID token": await sign({ at_hash: "h", c_hash: "h" }),
     "Keycloak's ID token": await sign({ typ: "ID" }),
     "Entra's ID token": await sign({ tid: "t", ver: "2.0", roles: ["claims:review"] }),
   };
@@ -122,6 +140,68 @@ it("advertises Entra ID's long scopes, and grants its short ones and roles", asy
   expect(refused.json()).not.toHaveProperty("id");
   const token = await sign({ tid: "t", ver: "2.0", azp: "app", scp: "read", roles: ["audit"] });
   expect((await whoami(token)).json().result.structuredContent.scopes).toEqual(["read", "audit"]);
+});
+
+it("has Entra ID asked for scopes under the endpoint's URL, and explains its version 1 tokens", async () => {
+  const { issuer } = await start();
+  const entra = "http://127.0.0.1:1/tenant/v2.0";
+  const { url, sign, whoami } = await start({
+    MCP_OAUTH_ISSUER: entra,
+    MCP_OAUTH_JWKS_URL: `${issuer}/keys`,
+  });
+  const refused = await whoami(await sign({ ver: "1.0" }));
+  expect(refused.headers["www-authenticate"]).toContain("requestedAccessTokenVersion");
+  expect(refused.headers["www-authenticate"]).toContain(`scope="${url}/claims:review"`);
+  const lacking = await send(url, callOf("read_claims"), bearer(await sign({ iss: entra })));
+  expect(lacking.headers["www-authenticate"]).toContain(`scope="${url}/claims:read"`);
+});
+
+it("challenges for a scope that is missing, unless no token could help", async () => {
+  const { url, sign } = await start();
+  const token = await sign({ scope: "claims" });
+  const call = await send(url, callOf("read_claims"), bearer(token));
+  expect(call.status).toBe(403);
+  expect(call.headers["www-authenticate"]).toMatch(
+    /error="insufficient_scope", resource_metadata=".+", scope="claims:read"/,
+  );
+  const modern = await connect("modern", url, { token });
+  await expect(modern.call("read_claims")).rejects.toMatchObject({ requiredScope: "claims:read" });
+  const batch = [callOf("whoami", 1), callOf("read_claims", 2)];
+  expect((await send(url, batch, bearer(token))).status).toBe(200);
+
+  const closed = await start({ MCP_TAGS: "other" });
+  const refused = await send(closed.url, callOf("read_claims"), bearer(await closed.sign()));
+  expect([refused.status, refused.json().result.isError]).toEqual([200, true]);
+});
+
+it("lets a broader scope stand for a narrower one", async () => {
+  const MCP_SCOPE_HIERARCHY = "claims:write=claims:read, admin = audit claims:write";
+  const { url, sign } = await start({ MCP_SCOPE_HIERARCHY });
+  const statuses = { admin: 200, "claims:*": 200, audit: 403, "*": 403, "claim*": 403 };
+  for (const [scope, status] of Object.entries(statuses)) {
+    const reply = await send(url, callOf("read_claims"), bearer(await sign({ scope })));
+    expect(reply.status, scope).toBe(status);
+  }
+});
+
+it("passes on Entra ID's demand that the user sign in again", async () => {
+  const claims = '{"access_token":{"acrs":{"essential":true,"value":"c1"}}}';
+  const errors = [{ error: "interaction_required", claims }, { error: "invalid_client" }];
+  const { url: tokenUrl } = await startService((_, count) => ({
+    status: 400,
+    json: errors[count - 1],
+  }));
+  const { url, sign } = await start(
+    { API_AUTH: "id:secret", API_BASE_URL: tokenUrl },
+    { auth: { type: "on_behalf_of", tokenUrl } },
+  );
+  const call = rpc("tools/call", { name: "get_claim", arguments: { id: "1" } });
+  const reply = await send(url, call, bearer(await sign()));
+  expect(reply.status).toBe(401);
+  expect(reply.headers["www-authenticate"]).toContain(
+    `error="insufficient_claims", claims="${btoa(claims)}"`,
+  );
+  expect((await send(url, call, bearer(await sign({ sub: "bob" })))).status).toBe(200);
 });
 
 it("asks the issuer about an opaque token", async () => {
