@@ -3,7 +3,8 @@ export { formatDiagnostics } from "./compiler/diagnostics/format.js";
 export type { FileMap, ProjectFile } from "./compiler/emit/output.js";
 export type { NewCapability as Capability } from "./commands/add/entry.js";
 export { addCapability } from "./commands/add/add.js";
-export { type Created, createProject } from "./commands/create/create.js";
+export { createProject } from "./commands/create/create.js";
+export type { Created } from "./commands/create/options.js";
 export {
   type GenerateOptions,
   generateProject,

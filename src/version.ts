@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 export const PACKAGE_ROOT: string = fileURLToPath(new URL("..", import.meta.url));
 
 interface OwnPackage {
+  name: string;
   version: string;
+  files: string[];
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 }
@@ -14,3 +16,6 @@ export const OWN_PACKAGE = JSON.parse(
 ) as OwnPackage;
 
 export const VERSION: string = OWN_PACKAGE.version;
+
+/** The name that `npm pack` gives this package. */
+export const TARBALL = `${OWN_PACKAGE.name}-${VERSION}.tgz`;

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isStale, STALE_WARNING } from "../../conventions/stamp.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { projectPackageManager, runPackageManager } from "../project/package-manager.js";
+import { runPackageManager } from "../project/package-manager.js";
+import { projectPackageManager } from "../project/workspace.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { tell } from "../terminal.js";
 

@@ -10,7 +10,7 @@ import { MANIFEST } from "../../compiler/write/disk.js";
 import { credentialHeader, apisOf } from "../../wire/apis.js";
 import { serverEntry } from "../client/build.js";
 import { parseEndpoint } from "../client/session.js";
-import { projectPackageManager } from "../project/package-manager.js";
+import { projectPackageManager } from "../project/workspace.js";
 import { readManifest } from "../project/read-manifest.js";
 import { tell } from "../terminal.js";
 import { LIMIT } from "./edits.js";

@@ -1,47 +1,63 @@
 import { constants } from "node:os";
-import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
-import type { Server } from "../../compiler/plan/server.js";
-import type { CreateOptions, ScaffoldOptions } from "./options.js";
+import { relative } from "node:path";
+import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import type { Created, CreateOptions, ScaffoldOptions } from "./options.js";
 import { scaffoldProject, settle } from "./scaffold.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { hostNamed } from "../connect/hosts.js";
 import { installDependencies } from "../project/package-manager.js";
 import { tell } from "../terminal.js";
-import { assertEmpty, prepareRollback, writeWhole } from "./folder.js";
+import { assertEmpty, prepareRollback, writeOutside, writeWhole } from "./folder.js";
+import { needsSpareTarball } from "./next-steps.js";
+import { ownTarball, SPARE_TARBALL } from "./tarball.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export interface Created {
-  root: string;
-  server: Server;
-  diagnostics: Diagnostic[];
+/** Writes a new project, whole or not at all. It does not install. Throws `KilnError` on bad input. */
+export function createProject(options: ScaffoldOptions): Promise<Created> {
+  return write(options, false, []);
 }
 
-/** Writes a new project, whole or not at all. It does not install. Throws `KilnError` on bad input. */
-export async function createProject(options: ScaffoldOptions): Promise<Created> {
-  const { root } = settle(options);
+/** Adds to `undoing` what takes back each step. */
+async function write(
+  options: ScaffoldOptions,
+  withSpareTarball: boolean,
+  undoing: (() => void)[],
+): Promise<Created> {
+  const { root, cwd, packageManager } = settle(options);
   assertEmpty(root, options.dir);
-  const { files, diagnostics, server } = await scaffoldProject(options);
+  undoing.push(prepareRollback(root));
+  const { files, outside = [], diagnostics, server } = await scaffoldProject(options);
   if (!server) throw new KilnError(diagnostics);
+  if (withSpareTarball) files.set(SPARE_TARBALL, { content: await ownTarball(), owner: "user" });
   options.onProgress?.(`Writing ${files.size} files`);
   assertEmpty(root, options.dir);
-  await withoutInterruption(() => writeWhole(root, files, server));
-  return { root, server, diagnostics };
+  await withoutInterruption(async () => {
+    await writeWhole(root, files, server);
+    try {
+      for (const [path, content] of outside) {
+        options.onProgress?.(`Writing ${relative(cwd, path)}`);
+        undoing.unshift(writeOutside(path, content));
+      }
+    } catch (error) {
+      for (const undo of undoing.splice(0)) undo();
+      throw error;
+    }
+  });
+  return { root, server, packageManager, diagnostics };
 }
 
 /** Writes and installs a project, showing progress. On an interrupt, it removes the project and exits. */
 export async function createAndInstall(options: CreateOptions): Promise<Created> {
-  const { root } = settle(options);
-  assertEmpty(root, options.dir);
   if (options.connect !== undefined) hostNamed(options.connect);
-  const rollBack = prepareRollback(root);
+  const undoing: (() => void)[] = [];
   const interruption = new AbortController();
   let installing = Promise.resolve();
   const interrupt = (signal: NodeJS.Signals): void => {
     if (interruption.signal.aborted) return;
     interruption.abort();
     const leave = (): never => {
-      rollBack();
+      for (const undo of undoing) undo();
       tell("\nCancelled. Nothing was left behind.");
       process.exit(128 + constants.signals[signal]);
     };
@@ -52,11 +68,12 @@ export async function createAndInstall(options: CreateOptions): Promise<Created>
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     const onProgress = (step: string): void => tell(`${step}...`);
-    const created = await createProject({ ...options, onProgress });
+    const created = await write({ ...options, onProgress }, needsSpareTarball(options), undoing);
+    const { root, packageManager } = created;
     process.stderr.write(formatDiagnostics(created.diagnostics, options));
     if (options.install) {
-      onProgress(`Installing with ${options.packageManager}`);
-      installing = installDependencies(root, options.packageManager, interruption.signal);
+      onProgress(`Installing with ${packageManager}`);
+      installing = installDependencies(root, packageManager, interruption.signal);
       await installing;
     }
     // The process is about to exit, so never return: the caller would report success.

@@ -43,7 +43,11 @@ export function declareCreate(command: Command): Command {
     .option("--deploy", "add a Dockerfile and a Kubernetes Deployment")
     .addOption(oneOf("--ci <host>", "add a CI file that checks for drift", ["github", "gitlab"]))
     .addOption(
-      oneOf("--package-manager <name>", "(default: the one that started this)", PACKAGE_MANAGERS),
+      oneOf(
+        "--package-manager <name>",
+        "(default: the workspace's, or what started this)",
+        PACKAGE_MANAGERS,
+      ),
     )
     .option("--git", "make the project a git repository")
     .option("--connect <host>", "build the server, and add it to this host")
@@ -85,7 +89,7 @@ export function refuseFlagsKeptByNpm(command: Command): Command {
       flags
         ? `npm kept ${flags} for itself instead of passing it on.`
         : "There is more than one argument. npm may have kept a flag and passed on only its value.",
-      "Put -- before the flags: npm create mcpkiln <dir> -- --from <source>",
+      "Put -- before the flags: <dir> -- --from <source>",
     );
   });
 }

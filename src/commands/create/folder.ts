@@ -7,13 +7,14 @@ import {
   rmdirSync,
   rmSync,
   statSync,
+  writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/output.js";
 import type { Server } from "../../compiler/plan/server.js";
 import { writeNewProject, writeStamp } from "../../compiler/write/write.js";
-import { LOCK } from "../../compiler/write/disk.js";
+import { LOCK, readIfPresent } from "../../compiler/write/disk.js";
 
 const STAGING = ".mcpkiln-new-";
 
@@ -64,6 +65,23 @@ export async function writeWhole(root: string, files: FileMap, server: Server): 
     if (firstFolder !== undefined) removeEmpty(root, dirname(firstFolder));
     if (error instanceof KilnError) throw error;
     cannotWrite(root, error);
+  }
+}
+
+/** Writes a file of the repository around the project. The returned function undoes that. */
+export function writeOutside(path: string, content: string): () => void {
+  const folder = dirname(path);
+  try {
+    const before = readIfPresent(folder, basename(path));
+    const firstFolder = mkdirSync(folder, { recursive: true });
+    writeFileSync(path, content);
+    return () => {
+      if (before) writeFileSync(path, before);
+      else rmSync(path);
+      if (firstFolder !== undefined) removeEmpty(folder, dirname(firstFolder));
+    };
+  } catch (error) {
+    cannotWrite(path, error);
   }
 }
 

@@ -1,25 +1,33 @@
 import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
-import type { Created } from "./create.js";
+import { delimiter, join, relative, resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
 import { counted } from "../../base/plural.js";
-import { PACKAGE_ROOT, VERSION } from "../../version.js";
+import { PACKAGE_ROOT } from "../../version.js";
+import { scriptCommand } from "../../compiler/emit/project-files.js";
 import { lintSummary } from "../../compiler/lint/lint.js";
 import { shellQuote } from "../terminal.js";
-import type { CreateOptions } from "./options.js";
+import type { Created, CreateOptions } from "./options.js";
+import { SPARE_TARBALL } from "./tarball.js";
 
 const COMMAND = "mcpkiln";
 
 /** What `create` ends with. Every line of it can be pasted into the user's shell. */
-export function nextSteps({ root, server }: Created, options: CreateOptions): string {
-  const { dir, packageManager, install } = options;
-  const mcpkiln = ownCommand(root);
+export function nextSteps(
+  { root, server, packageManager }: Created,
+  options: CreateOptions,
+): string {
+  const { dir, install, ci } = options;
+  const mcpkiln = ci ? scriptCommand(packageManager, COMMAND) : ownCommand(root);
+  const isMissing = !ci && !isInstalled();
+  const source = needsSpareTarball(options)
+    ? `./${SPARE_TARBALL}`
+    : shellQuote(resolve(PACKAGE_ROOT));
   const steps = [
     ...(root === process.cwd() ? [] : [`cd ${shellQuote(dir)}`]),
     ...(install ? [] : [`${packageManager} install`]),
     `${packageManager} run test`,
     `${packageManager} run build`,
-    ...(isInstalled() ? [] : [installCommand()]),
+    ...(isMissing ? [`npm install --global ${source}`] : []),
     `${mcpkiln} list`,
     ...(options.connect ? [] : [`${mcpkiln} connect claude-code`]),
   ];
@@ -32,7 +40,7 @@ export function nextSteps({ root, server }: Created, options: CreateOptions): st
     `Next:\n${steps.map((step) => `  ${step}`).join("\n")}`,
     (server.api ?? server.apis) &&
       `The API's address and credentials go in .env: see .env.example.\nTo try the server without the API: ${packageManager} run mock`,
-    !isInstalled() &&
+    isMissing &&
       `The server runs without ${COMMAND}. The global install is for the commands above, and for \`${packageManager} run generate\`.`,
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
@@ -64,13 +72,14 @@ export function ownCommand(root: string): string {
     process.env.npm_command !== undefined &&
     /node_modules[\\/]\.bin$/.test(folder) &&
     isInside(resolve(folder, "../.."), root);
-  return isInstalled() && foldersWithCommand().every(isLent) ? `npx ${COMMAND}` : COMMAND;
+  const [nearest, ...others] = foldersWithCommand();
+  // By its path, since `npx` would fetch a stranger's package if this one were gone.
+  return nearest !== undefined && [nearest, ...others].every(isLent)
+    ? shellQuote(relative(root, join(nearest, COMMAND)))
+    : COMMAND;
 }
 
-/** By name only after `npm create`, which has shown that the registry has this package under it. */
-function installCommand(): string {
-  const source = TEMPORARY.test(PACKAGE_ROOT)
-    ? `create-mcpkiln@${VERSION}`
-    : shellQuote(resolve(PACKAGE_ROOT));
-  return `npm install --global ${source}`;
+/** npm installs a checkout from its folder, but a copy that was unpacked only from a tarball. */
+export function needsSpareTarball({ ci }: CreateOptions): boolean {
+  return !ci && !isInstalled() && /[\\/]node_modules[\\/]/.test(PACKAGE_ROOT);
 }

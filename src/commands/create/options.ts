@@ -6,7 +6,9 @@ import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import type { ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
 import type { OperationSelection } from "../../compiler/plan/assign.js";
+import type { Server } from "../../compiler/plan/server.js";
 import type { PackageManager } from "../project/package-manager.js";
+import type { Workspace } from "../project/workspace.js";
 
 /** What describes one API. */
 export interface ApiOptions extends Pick<ReadOptions, "group"> {
@@ -34,15 +36,14 @@ export interface ScaffoldOptions
   name?: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy?: boolean;
-  /** Also write a CI file that runs the drift check. */
+  /** Also write a CI file that runs the drift check, and the tarball of mcpkiln for it. */
   ci?: "github" | "gitlab";
-  /** `npm` by default. */
-  packageManager?: string;
+  /** By default, that of the workspace around the project, or else the one that started this process. */
+  packageManager?: PackageManager;
   onProgress?: (step: string) => void;
 }
 
 export interface CreateOptions extends ScaffoldOptions {
-  packageManager: PackageManager;
   install: boolean;
   verbose?: boolean;
   /** Run `git init` in the project. */
@@ -51,8 +52,20 @@ export interface CreateOptions extends ScaffoldOptions {
   connect?: string;
 }
 
+export interface Created {
+  root: string;
+  server: Server;
+  packageManager: PackageManager;
+  diagnostics: Diagnostic[];
+}
+
 /** The options with their defaults settled. `root` is absolute. */
-export type Scaffolding = ScaffoldOptions & { cwd: string; root: string };
+export interface Scaffolding extends ScaffoldOptions, Pick<CreateOptions, "git"> {
+  cwd: string;
+  root: string;
+  packageManager: PackageManager;
+  workspace?: Workspace;
+}
 
 /** What a new project starts from. */
 export interface Seed {

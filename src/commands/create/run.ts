@@ -1,7 +1,6 @@
 import { kebabCase } from "../../base/case.js";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { PRESET_NAMES } from "../../compiler/dialects/names.js";
-import { launchingPackageManager, type PackageManager } from "../project/package-manager.js";
 import { splitApiName } from "../project/project-api.js";
 import { canAsk } from "../terminal.js";
 import { createAndInstall } from "./create.js";
@@ -9,18 +8,15 @@ import { nextSteps } from "./next-steps.js";
 import type { ApiOptions, CreateOptions, ScaffoldOptions } from "./options.js";
 
 interface CreateFlags
-  extends
-    Omit<CreateOptions, keyof ApiOptions | "dir" | "cwd" | "onProgress" | "packageManager">,
-    ApiFlags {
-  packageManager?: PackageManager;
+  extends Omit<CreateOptions, keyof ApiOptions | "dir" | "cwd" | "onProgress">, ApiFlags {
   yes?: boolean;
 }
 
 export async function run(dir: string | undefined, flags: CreateFlags): Promise<number> {
-  const { yes, packageManager = launchingPackageManager(), ...rest } = flags;
+  const { yes, ...rest } = flags;
   const { from, overlay, baseUrl, group, envelope, envelopeSuccess, ...others } = rest;
   const apis = apiOptionsOf({ from, overlay, baseUrl, group, envelope, envelopeSuccess });
-  const given = { ...others, ...apis, packageManager };
+  const given = { ...others, ...apis };
   if (!yes && canAsk()) {
     const { runGenerator } = await import("../yeoman.js");
     await runGenerator("app", { ...given, dir });

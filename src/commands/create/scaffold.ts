@@ -6,7 +6,6 @@ import {
   KilnError,
 } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/output.js";
-import { emitProjectFiles } from "../../compiler/emit/project-files.js";
 import { render } from "../../compiler/emit/templates.js";
 import { HttpUrl } from "../../base/manifest-keys.js";
 import { MANIFEST_FILE } from "../../compiler/manifest/manifest.js";
@@ -24,6 +23,9 @@ import { buildApi } from "../project/load.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { throughLinks } from "../project/source-path.js";
 import { someOf } from "../../base/plural.js";
+import { launchingPackageManager } from "../project/package-manager.js";
+import { workspaceAround } from "../project/workspace.js";
+import { fitProjectFiles } from "./surroundings.js";
 
 const DRAFTING_OPTIONS = [
   "include",
@@ -38,6 +40,8 @@ const DRAFTING_OPTIONS = [
 export interface Scaffold {
   /** Every file of the project but the lock. Empty when `diagnostics` has an error. */
   files: FileMap;
+  /** Files of the repository or workspace around the project, by absolute path. */
+  outside?: Map<string, string>;
   diagnostics: Diagnostic[];
   /** Absent when `diagnostics` has an error. */
   server?: Server;
@@ -57,14 +61,11 @@ export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold>
 
     if (plan.unassigned.length > 0)
       diagnostics.push(notExposed(plan.unassigned.map(({ route }) => route)));
-    const own = await emitProjectFiles(server, {
-      packageManager: options.packageManager ?? "npm",
-      deploy: options.deploy === true,
-      ci: options.ci,
-    });
+    const { files: own, outside, ...fitted } = await fitProjectFiles(server, options);
+    diagnostics.push(...fitted.diagnostics);
     own.set(MANIFEST_FILE, { content: seed.manifest.text, owner: "user" });
     const seeded = await pruneSnapshots(seed.files, input, plan);
-    return { files: new Map([...own, ...files, ...seeded]), diagnostics, server };
+    return { files: new Map([...own, ...files, ...seeded]), outside, diagnostics, server };
   } catch (error) {
     if (error instanceof KilnError)
       return { files: new Map(), diagnostics: [...error.diagnostics] };
@@ -74,7 +75,10 @@ export async function scaffoldProject(given: ScaffoldOptions): Promise<Scaffold>
 
 export function settle(options: ScaffoldOptions): Scaffolding {
   const cwd = options.cwd ?? process.cwd();
-  return { ...options, cwd, root: throughLinks(resolve(cwd, options.dir)) };
+  const root = throughLinks(resolve(cwd, options.dir));
+  const workspace = workspaceAround(root);
+  const packageManager = options.packageManager ?? workspace?.manager ?? launchingPackageManager();
+  return { ...options, cwd, root, workspace, packageManager };
 }
 
 async function seedOf(options: Scaffolding): Promise<Seed> {

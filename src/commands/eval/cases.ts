@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { isLosslessNumber } from "lossless-json";
 import * as z from "zod";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { type Diagnostic, fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { suggest } from "../../compiler/diagnostics/suggest.js";
+import type { CapabilityChange } from "../../compiler/diff/compare.js";
 import { decodeFile } from "../../compiler/input/decode.js";
 import { checkPart } from "../../compiler/manifest/issues.js";
 import { readYamlTree, type YamlTree } from "../../compiler/manifest/yaml-tree.js";
@@ -43,20 +45,58 @@ export function readCases(file: string): Cases {
   return { cases: value.cases, locate: tree.locate };
 }
 
-/** A misspelt tool would fail its case for ever, and under `never` would pass it for ever. */
-export function checkTools({ cases, locate }: Cases, known: string[]): void {
-  const problems = cases.flatMap(({ calls = [], never = [] }, index) =>
-    [...calls.map(({ tool }) => tool), ...never]
-      .filter((tool) => !known.includes(tool))
-      .map((tool) => ({
-        severity: "error" as const,
-        code: "unknown-tool",
-        message: `The server has no tool "${tool}".`,
-        fix: suggest(tool, known),
-        location: locate(["cases", index]),
-      })),
+/** Each mention of a tool, with its place. */
+function toolsIn({ cases, locate }: Cases): (Pick<Diagnostic, "location"> & { tool: string })[] {
+  return cases.flatMap(({ calls = [], never = [] }, index) =>
+    [...calls.map(({ tool }) => tool), ...never].map((tool) => ({
+      tool,
+      location: locate(["cases", index]),
+    })),
   );
+}
+
+/** A misspelt tool would fail its case for ever, and under `never` would pass it for ever. */
+export function checkTools(cases: Cases, known: string[]): void {
+  const problems = toolsIn(cases)
+    .filter(({ tool }) => !known.includes(tool))
+    .map(({ tool, location }) => ({
+      severity: "error" as const,
+      code: "unknown-tool",
+      message: `The server has no tool "${tool}".`,
+      fix: suggest(tool, known),
+      location,
+    }));
   if (problems.length > 0) throw new KilnError(problems);
+}
+
+/** Names the cases that a generation leaves without their tool. The file is the user's, so it is not edited. */
+export function checkEvals(root: string, changes: CapabilityChange[]): Diagnostic[] {
+  const [removed = [], added = []] = ["removed", "added"].map((kind) =>
+    changes.filter(({ section, change }) => section === "tools" && change === kind),
+  );
+  let cases: Cases;
+  try {
+    if (removed.length === 0) return [];
+    cases = readCases(join(root, EVALS));
+  } catch (error) {
+    // A project need not have evals, and `eval` reports those that are malformed.
+    if (error instanceof KilnError) return [];
+    throw error;
+  }
+  return toolsIn(cases).flatMap(({ tool, location }): Diagnostic[] => {
+    const old = removed.find(({ name }) => name === tool);
+    if (!old) return [];
+    const heir = added.find(({ route }) => route !== undefined && route === old.route);
+    return [
+      {
+        severity: "warning",
+        code: "stale-eval",
+        message: `This case names ${tool}, which ${heir ? `is now ${heir.name}` : "is gone"}.`,
+        fix: heir ? `Write ${heir.name} here.` : "Name another tool, or remove the case.",
+        location: { ...location, file: EVALS },
+      },
+    ];
+  });
 }
 
 export interface MadeCall {

@@ -28,6 +28,8 @@ import { baselineAt, checkGates, type Gates } from "./gates.js";
 import { computeOutput, type Generated } from "./output.js";
 import type { ProjectApiOptions } from "../project/project-api.js";
 import { readManifestBytes } from "../project/read-manifest.js";
+import { projectPackageManager } from "../project/workspace.js";
+import { checkEvals } from "../eval/cases.js";
 
 export type { GenerateReport };
 
@@ -90,7 +92,7 @@ function skipped(
     manifestEdits: [],
     handlers: { affected: [], orphaned },
     files: [],
-    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES),
+    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES, projectPackageManager(root)),
     diagnostics,
   };
 }
@@ -149,6 +151,7 @@ async function generate(
   const diagnostics = [
     ...output.diagnostics,
     ...conflicts,
+    ...checkEvals(root, changes),
     ...checkGates(options, all.length > 0, changes, baseline),
   ];
 
@@ -193,7 +196,7 @@ async function generate(
     manifestEdits: output.manifestEdits,
     handlers: { affected: [...new Set(changes.flatMap(({ handler }) => handler ?? []))], orphaned },
     files: all.map(({ path, action, owner, edited }) => ({ path, action, owner, edited })),
-    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES),
+    dependencies: adviseOnDependencies(root, PROJECT_DEPENDENCIES, projectPackageManager(root)),
     backup,
     diff: options.dryRun ? diffOf(all) : undefined,
     diagnostics,

@@ -11,6 +11,8 @@ import {
   type VariableEntry,
 } from "../../compiler/emit/variables.js";
 import { decodeFile } from "../../compiler/input/decode.js";
+import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
+import type { CodeDefinition } from "../../compiler/manifest/in-code/syntax.js";
 import type { Server } from "../../compiler/plan/server.js";
 import { findChanges } from "../../compiler/write/changes.js";
 import { readIfPresent, isSnapshot, LOCK, MANIFEST } from "../../compiler/write/disk.js";
@@ -18,7 +20,7 @@ import { readLock } from "../../compiler/write/lock.js";
 import { VARIABLES, type Variable } from "../../conventions/variables.js";
 import { computeOutput } from "../generate/output.js";
 import { readEnv } from "../project/env-file.js";
-import { projectPackageManager } from "../project/package-manager.js";
+import { projectPackageManager } from "../project/workspace.js";
 import { readManifest } from "../project/read-manifest.js";
 
 /** One way to ship a server. `pack` bundles it into a staging folder, and the form does the rest. */
@@ -98,6 +100,7 @@ const PackageJson = z.object({
 export interface Project {
   root: string;
   server: Server;
+  inCode: CodeDefinition[];
   /** The server's name, fit for a command or a file. */
   name: string;
   description: string;
@@ -129,6 +132,7 @@ export async function readProject(root: string): Promise<Project> {
   return {
     root,
     server,
+    inCode: await readCodeDefinitions(root),
     name: packageName(server.name),
     description,
     packageJson,

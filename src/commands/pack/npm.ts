@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { clip, oneLine } from "../../base/line.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
+import { markdownText } from "../../compiler/emit/overview.js";
 import { runPackageManager } from "../project/package-manager.js";
 import { writeJson } from "../terminal.js";
 import { type PackedForm, type Setting, settingsOf, type Project } from "./form.js";
@@ -54,6 +56,10 @@ export const npm: PackedForm = {
 
 const npmName = ({ packageJson, name }: Project): string => packageJson.name ?? name;
 
+/** npm's own docs end this address with a slash, which the MCP registry refuses. */
+const registryOf = ({ packageJson }: Project): string | undefined =>
+  packageJson.publishConfig?.registry?.replace(/\/+$/, "");
+
 function registryName({ packageJson: { mcpName, repository }, name }: Project): string {
   const url = typeof repository === "string" ? repository : repository?.url;
   const owner = /github(?:\.com[:/]|:)([\w-]+)\//.exec(url ?? "")?.[1];
@@ -72,7 +78,7 @@ function serverJson(project: Project): object {
     packages: [
       {
         registryType: "npm",
-        registryBaseUrl: project.packageJson.publishConfig?.registry,
+        registryBaseUrl: registryOf(project),
         identifier: npmName(project),
         version,
         transport: { type: "stdio" },
@@ -97,18 +103,37 @@ function registryInput(setting: Setting): object {
 
 /** The project's own README is about developing it, and may name internal systems. */
 function readme(project: Project): string {
-  const rows = settingsOf(project.server).map(({ name, meaning }) => `- \`${name}\`: ${meaning}`);
+  const { server, inCode } = project;
+  const registry = registryOf(project);
+  // Without its registry, the name would be looked up in the public one.
+  const command = `npx ${registry ? `--registry ${registry} ` : ""}${npmName(project)}`;
+  const tools = [
+    ...server.tools.map(({ listing }) => listing.definition),
+    ...inCode.flatMap(({ kind, name, entry }) =>
+      kind === "tool" && name ? { ...entry, name } : [],
+    ),
+  ].map(
+    ({ name, description = "" }) =>
+      `- \`${name}\`: ${markdownText(clip(oneLine(description), 160))}`,
+  );
+  const settings = settingsOf(server).map(({ name, meaning }) => `- \`${name}\`: ${meaning}`);
   return `# ${npmName(project)}
 
 ${project.description}
 
 \`\`\`sh
-npx ${npmName(project)}          # MCP over stdio
-npx ${npmName(project)} --http   # Streamable HTTP at /mcp
+${command}          # MCP over stdio
+${command} --http   # Streamable HTTP at /mcp
 \`\`\`
+
+## Tools
+
+${tools.join("\n") || "It has none."}
+
+## Settings
 
 It takes its settings from these environment variables. Give paths in full.
 
-${rows.join("\n")}
+${settings.join("\n")}
 `;
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 
@@ -7,13 +7,12 @@ export const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"] as const;
 
 export type PackageManager = (typeof PACKAGE_MANAGERS)[number];
 
-const LOCK_FILES: [string, PackageManager][] = [
-  ["package-lock.json", "npm"],
-  ["pnpm-lock.yaml", "pnpm"],
-  ["yarn.lock", "yarn"],
-  ["bun.lock", "bun"],
-  ["bun.lockb", "bun"],
-];
+const INSTALL_FLAGS: Partial<Record<PackageManager, string[]>> = {
+  // Building needs the dev dependencies, which NODE_ENV=production would leave out.
+  npm: ["--no-audit", "--no-fund", "--include=dev"],
+  // Under CI=true, pnpm would refuse to add the project to a workspace's lock file.
+  pnpm: ["--no-frozen-lockfile"],
+};
 const GRACE_MS = 2000;
 
 /** The package manager that started this process, as in `pnpm create`. */
@@ -22,25 +21,20 @@ export function launchingPackageManager(): PackageManager {
   return PACKAGE_MANAGERS.find((manager) => manager === name) ?? "npm";
 }
 
-export function projectPackageManager(root: string): PackageManager {
-  return LOCK_FILES.find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm";
-}
-
 /** Installs a project's dependencies. After `signal`, it returns once the manager has stopped. */
 export async function installDependencies(
   root: string,
   manager: PackageManager,
   signal?: AbortSignal,
 ): Promise<void> {
-  // Building needs the dev dependencies, which NODE_ENV=production would leave out.
-  const flags = manager === "npm" ? ["--no-audit", "--no-fund", "--include=dev"] : [];
-  const fault = await runPackageManager(root, manager, ["install", ...flags], signal);
+  const args = ["install", ...(INSTALL_FLAGS[manager] ?? [])];
+  const fault = await runPackageManager(root, manager, args, signal);
   if (fault === undefined || signal?.aborted) return;
   rmSync(join(root, "node_modules"), { recursive: true, force: true });
   fail({
     code: "install-failed",
     message: `The project is complete, but \`${manager} install\` failed: ${fault}.`,
-    fix: `Check the network and the registry, then run \`${manager} install\` in the project.`,
+    fix: `Correct that, or what it reports above, then run \`${manager} install\` in the project.`,
     location: { file: root },
   });
 }

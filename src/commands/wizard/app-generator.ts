@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
 import { isUrl, publicUrl } from "../../compiler/input/url.js";
-import { createAndInstall, type Created } from "../create/create.js";
+import { createAndInstall } from "../create/create.js";
 import { nextSteps, ownCommand } from "../create/next-steps.js";
-import type { CreateOptions, ApiOptions } from "../create/options.js";
-import { launchingPackageManager } from "../project/package-manager.js";
+import type { Created, CreateOptions, ApiOptions } from "../create/options.js";
 import { shellQuote } from "../terminal.js";
 import { Asker } from "./asker.js";
 import { askCreate, DEFAULT_DIR } from "./create-questions.js";
@@ -23,12 +22,11 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
 
   constructor(args: string[], options: BaseOptions & AppGeneratorOptions) {
     super(args, options);
-    const { dir = args[0] ?? "", packageManager, install, skipInstall } = this.options;
+    const { dir = args[0] ?? "", install, skipInstall } = this.options;
     this.#settled = {
       ...this.options,
       dir,
       cwd: resolve(this.destinationRoot(), options.cwd ?? "."),
-      packageManager: packageManager ?? launchingPackageManager(),
       install: install !== false && !skipInstall,
     };
   }
@@ -47,7 +45,11 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
     if (!this.created) return;
     process.stdout.write(`\n${nextSteps(this.created, this.#settled)}`);
     if (this.options.yes) return;
-    process.stdout.write(`\nThe same, without questions:\n  ${equivalentCommand(this.#settled)}\n`);
+    const same = equivalentCommand({
+      ...this.#settled,
+      packageManager: this.created.packageManager,
+    });
+    process.stdout.write(`\nThe same, without questions:\n  ${same}\n`);
   }
 }
 

@@ -28,11 +28,27 @@ const FREE_FORMATS = new Set(["int64", "double", "float", "decimal", "password"]
 const AMOUNT = /imum$|^maxItems$/;
 
 export function show(value: unknown): string {
+  // Such a number was rounded when it was read, so its last digits are not the spec's.
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    return `about ${Number(value.toPrecision(3)).toExponential()}`;
   return value === undefined ? "none" : JSON.stringify(value);
 }
 
+/** A bound at the end of an integer's own range refuses nothing. Some tools write it, and others do not. */
+function withoutOwnRange(shape: Shape): Shape {
+  if (shape.type !== "integer") return shape;
+  const end = shape.format === "int32" ? 2 ** 31 : 2 ** 63;
+  const { minimum, maximum } = shape;
+  return {
+    ...shape,
+    minimum: Number(minimum) <= -end ? undefined : minimum,
+    maximum: Number(maximum) >= end - 1 ? undefined : maximum,
+  };
+}
+
 /** How the limits on an argument changed. */
-export function compareRules(before: Shape, after: Shape): RuleChange[] {
+export function compareRules(old: Shape, next: Shape): RuleChange[] {
+  const [before, after] = [withoutOwnRange(old), withoutOwnRange(next)];
   const findings: RuleChange[] = [];
   const note = (rule: keyof Shape, breaking: boolean): void => {
     if (JSON.stringify(before[rule]) === JSON.stringify(after[rule])) return;

@@ -2,6 +2,8 @@ import type { Server } from "../plan/server.js";
 import { yamlText } from "../manifest/print.js";
 import { kebabCase } from "../../base/case.js";
 import { clip, oneLine } from "../../base/line.js";
+import { sortedRecord } from "../../base/order.js";
+import { OWN_PACKAGE, TARBALL } from "../../version.js";
 import { PROJECT_DEPENDENCIES } from "./dependencies.js";
 import { type FileMap, Output } from "./output.js";
 import { markdownText } from "./overview.js";
@@ -14,7 +16,12 @@ export interface ProjectFileOptions {
   packageManager: string;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy: boolean;
-  ci?: keyof typeof CI_TEMPLATES | undefined;
+  /** Also write a CI file, and depend on the tarball of mcpkiln that it runs. */
+  ci?: keyof typeof CI_FILES | undefined;
+  /** The project's place in its repository. Empty at the root. */
+  folder: string;
+  /** The lock file is a workspace's, and so lies outside the project. */
+  sharesLock: boolean;
 }
 
 // npm leaves `.gitignore` out of a package, so the templates of dotfiles have no dot.
@@ -34,10 +41,7 @@ const DEPLOY_TEMPLATES = {
   "deploy/kubernetes.yaml": "deploy/kubernetes.yaml",
 };
 
-const CI_TEMPLATES = {
-  github: { ".github/workflows/mcp-server.yml": "ci/github.yml" },
-  gitlab: { ".gitlab-ci.yml": "ci/gitlab.yml" },
-};
+export const CI_FILES = { github: ".github/workflows/mcp-server.yml", gitlab: ".gitlab-ci.yml" };
 
 const GENERATED_PATHS = [
   ...GENERATED_FOLDERS.map((folder) => `${folder}/**`),
@@ -50,13 +54,22 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
   const output = new Output();
   const name = packageName(server.name);
   const { tools } = server;
+  const { packageManager, ci, folder, sharesLock } = options;
+  const commands = COMMANDS[packageManager] ?? COMMANDS.npm;
   const example =
     tools.find(({ listing }) => listing.definition.annotations.readOnlyHint) ?? tools[0];
   const values = {
     name,
     title: markdownText(server.name),
-    run: options.packageManager,
-    ...(COMMANDS[options.packageManager] ?? COMMANDS.npm),
+    run: packageManager,
+    ...commands,
+    generate: scriptCommand(packageManager, "generate"),
+    mcpkiln: ci ? scriptCommand(packageManager, "mcpkiln") : "mcpkiln",
+    ci,
+    folder: folder && yamlText(folder),
+    job: folder ? `mcp-server-${name}` : "mcp-server",
+    image: { run: packageManager, ...commands, ...(sharesLock && UNLOCKED) },
+    sharesLock,
     hasApi: (server.api ?? server.apis) !== undefined,
     variables: apiVariables(server),
     exampleBlocks: exampleBlocks(server),
@@ -70,34 +83,46 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     ...PROJECT_TEMPLATES,
     ...(example && { "evals.yaml": "project/evals.yaml" }),
     ...(options.deploy && DEPLOY_TEMPLATES),
-    ...(options.ci && CI_TEMPLATES[options.ci]),
+    ...(ci && { [CI_FILES[ci]]: `ci/${ci}.yml` }),
   })) {
     output.text(path, render(template, values), "user");
   }
-  const base = JSON.parse(render("project/package.json")) as object;
-  output.json("package.json", { name, ...base, ...PROJECT_DEPENDENCIES }, "user");
+  const base = JSON.parse(render("project/package.json")) as { scripts: object };
+  const pinned = ci && {
+    scripts: { ...base.scripts, mcpkiln: "mcpkiln" },
+    devDependencies: sortedRecord([
+      ...Object.entries(PROJECT_DEPENDENCIES.devDependencies),
+      [OWN_PACKAGE.name, `file:./vendor/${TARBALL}`],
+    ]),
+  };
+  output.json("package.json", { name, ...base, ...PROJECT_DEPENDENCIES, ...pinned }, "user");
   return output.files();
 }
 
 /** What CI and a container build run, on a machine that has only Node. */
-const COMMANDS: Record<string, { install: string; generate: string; prune: string }> = {
-  npm: { install: "npm ci", generate: "npm run generate --", prune: "npm prune --omit=dev" },
+const COMMANDS: Record<string, { install: string; prune: string }> = {
+  npm: { install: "npm ci", prune: "npm prune --omit=dev" },
   pnpm: {
     install: "corepack enable && pnpm install --frozen-lockfile",
-    generate: "pnpm run generate",
     prune: "pnpm prune --prod",
   },
   yarn: {
     install: "corepack enable && yarn install --frozen-lockfile",
-    generate: "yarn run generate",
     prune: "yarn workspaces focus --production || yarn install --production",
   },
   bun: {
     install: "npm install --global bun && bun install --frozen-lockfile",
-    generate: "bun run generate",
     prune: "rm -rf node_modules && bun install --production",
   },
 };
+
+/** An image is built from the project's folder alone, which in a workspace has no lock file. */
+const UNLOCKED = { ...COMMANDS.npm, run: "npm", install: "npm install" };
+
+/** Runs a script of package.json with the arguments that follow. It never asks a registry. */
+export function scriptCommand(packageManager: string, script: string): string {
+  return `${packageManager} run ${script}${packageManager === "npm" ? " --" : ""}`;
+}
 
 /** Fit for npm, for Kubernetes and for a host's configuration. */
 export function packageName(name: string): string {

@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
-import { isObject } from "../../base/json.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import { readIfPresent } from "./disk.js";
 
@@ -15,19 +13,14 @@ export interface DependencyAdvice {
   commands: string[];
 }
 
-const INSTALLERS = [
-  ["pnpm-lock.yaml", "pnpm add"],
-  ["yarn.lock", "yarn add"],
-  ["bun.lock", "bun add"],
-] as const;
-
 /** What the generated code needs and the user's package.json, which is never rewritten, lacks. */
 export function adviseOnDependencies(
   root: string,
   needed: { dependencies: Ranges; devDependencies: Ranges },
+  manager = "npm",
 ): DependencyAdvice {
   const declared = declaredRanges(root);
-  const installer = INSTALLERS.find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm install";
+  const installer = manager === "npm" ? "npm install" : `${manager} add`;
   const advice: DependencyAdvice = { packages: [], commands: [] };
   for (const dev of [false, true]) {
     const ranges = Object.entries(dev ? needed.devDependencies : needed.dependencies);
@@ -43,15 +36,18 @@ export function adviseOnDependencies(
   return advice;
 }
 
-function declaredRanges(root: string): Map<string, string> {
-  let manifest: unknown;
+/** Empty when the file is missing or broken. The package manager explains that better than we could. */
+export function packageJsonIn(folder: string): JsonObject {
   try {
-    manifest = JSON.parse(readIfPresent(root, "package.json")?.toString().trimStart() ?? "{}");
+    return { ...JSON.parse(readIfPresent(folder, "package.json")?.toString().trimStart() ?? "{}") };
   } catch {
-    // The package manager explains a broken package.json better than we could.
+    return {};
   }
-  const sections = isObject(manifest) ? [manifest.devDependencies, manifest.dependencies] : [];
-  const entries = sections.filter(isObject).flatMap((section) => Object.entries(section));
+}
+
+function declaredRanges(root: string): Map<string, string> {
+  const { devDependencies, dependencies } = packageJsonIn(root);
+  const entries = [devDependencies, dependencies].filter(isObject).flatMap(Object.entries);
   return new Map(entries.map(([name, range]) => [name, String(range)]));
 }
 

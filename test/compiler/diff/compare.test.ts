@@ -7,6 +7,7 @@ type Side = Partial<CapabilityRecord> & { schemas?: Record<string, Shape> };
 
 const string: Shape = { type: "string" };
 const integer: Shape = { type: "integer" };
+const long: Shape = { ...integer, format: "int64" };
 const object = (properties: Record<string, Shape>): Shape => ({ type: "object", properties });
 const ref = (name: string): Shape => ({ type: "ref", ref: name });
 const union = (...members: Shape[]): Shape => ({ type: "union", members });
@@ -44,6 +45,14 @@ describe("an argument", () => {
     [union(string, integer), union(integer, string)],
     [{ ...string, maxLength: 9 }, { ...string, maxLength: 5 }, "!a maxLength changed from 9 to 5"],
     [{ ...integer, minimum: 1 }, integer, "a minimum changed from 1 to none"],
+    [long, { ...long, minimum: -(2 ** 63), maximum: 2 ** 63 }],
+    [{ ...long, maximum: 2 ** 63 }, { ...long, maximum: 9 }, "!a maximum changed from none to 9"],
+    [long, { ...long, maximum: 1e18 }, "!a maximum changed from none to about 1e+18"],
+    [long, { ...long, maximum: 2 ** 31 - 1 }, "!a maximum changed from none to 2147483647"],
+    [
+      { ...integer, format: "int32" },
+      { ...integer, format: "int32", maximum: 2 ** 31 - 1 },
+    ],
     [string, { ...string, pattern: "^x" }, '!a pattern changed from none to "^x"'],
     [
       { ...integer, format: "int32" },

@@ -20,9 +20,8 @@ it.each([
 
 it("gives the commands of the project's package manager", () => {
   const root = scratch();
-  put(root, "pnpm-lock.yaml", "");
   const needed = { dependencies: { b: "^1.0.0", a: "^2.0.0" }, devDependencies: { c: "3.0.0" } };
-  expect(adviseOnDependencies(root, needed).commands).toEqual([
+  expect(adviseOnDependencies(root, needed, "pnpm").commands).toEqual([
     'pnpm add "a@^2.0.0" "b@^1.0.0"',
     'pnpm add -D "c@3.0.0"',
   ]);

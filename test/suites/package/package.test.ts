@@ -150,7 +150,8 @@ it.concurrent("runs as `npm create mcpkiln`", async () => {
   const [, install = "", list = ""] =
     /^ {2}(npm install --global .*)\n {2}(.* list)$/m.exec(stdout) ?? [];
   const prefix = join(HOME, "after create");
-  await succeed(npm([...install.split(" ").slice(1), "--prefix", prefix], { env }));
+  expect(install).toMatch(/ \.\/\.mcpkiln\/create-mcpkiln-.*\.tgz$/);
+  await succeed(npm([...install.split(" ").slice(1), "--prefix", prefix], { cwd: project }));
   const listed = await shellWith(prefix)(list, project);
   expect(listed.stdout).toContain("list_pets");
 });

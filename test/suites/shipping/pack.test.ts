@@ -40,6 +40,8 @@ async function expectServing(server: ConstructorParameters<typeof StdioClientTra
 }
 
 it("a tarball runs under npx from an empty folder", async () => {
+  const publishConfig = { registry: "https://registry.npmjs.org/" };
+  space.write("desk/package.json", { ...json(project, "package.json"), publishConfig });
   const { stderr } = await succeed(pack("npm"));
   expect(stderr).toContain("these are unset: API_AUTH, MCP_READ_ONLY");
   const out = join(project, "packed", "npm");
@@ -59,6 +61,9 @@ it("a tarball runs under npx from an empty folder", async () => {
     "mcpkiln-pack.json",
     "package.json",
   ]);
+  expect(readFileSync(join(root, "README.md"), "utf8")).toMatch(
+    /^- `get_claim`: .*^- `API_AUTH`: /ms,
+  );
   const licences = readFileSync(join(root, "THIRD_PARTY_LICENSES.txt"), "utf8");
   for (const name of ["zod", "undici", "jq-wasm", "mcpkiln-runtime", "The sandbox includes run"])
     expect(licences).toMatch(new RegExp(`^${name} \\d`, "m"));
@@ -68,7 +73,7 @@ it("a tarball runs under npx from an empty folder", async () => {
   expect(listed).toMatchObject({
     name: mcpName,
     version: "2.3.4",
-    packages: [{ identifier: "desk" }],
+    packages: [{ identifier: "desk", registryBaseUrl: "https://registry.npmjs.org" }],
   });
   expect(listed.packages[0].environmentVariables).toEqual(
     expect.arrayContaining([
