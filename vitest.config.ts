@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { portableOAuthProvider } from "./scripts/oauth-provider.js";
 
 const MINUTE = 60_000;
 
@@ -24,8 +25,10 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       {
+        plugins: [portableOAuthProvider],
         test: {
           name: "unit",
+          server: { deps: { inline: ["@cloudflare/workers-oauth-provider"] } },
           include: ["test/**/*.test.ts"],
           exclude: ["test/suites/**", "test/golden/**", "**/fixtures/**", "**/node_modules/**"],
           testTimeout: 2 * MINUTE,

@@ -169,7 +169,8 @@ async function nodeDependencies() {
     platform: "neutral",
     conditions: ["workerd", "worker"],
     mainFields: ["module", "main"],
-    external: ["node:async_hooks"],
+    // `scripts/oauth-provider.js` replaces the second.
+    external: ["node:async_hooks", "cloudflare:workers"],
     outdir: "unwritten",
     write: false,
     logLevel: "silent",

@@ -3,6 +3,7 @@ import { isBuiltin } from "node:module";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
+import { portableOAuthProvider } from "./oauth-provider.js";
 import { buildSandbox } from "./sandbox.js";
 
 /** What a server loads at start. `src/compiler/emit/paths.ts` names these and the next as projects see them. */
@@ -18,6 +19,8 @@ const ENTRIES = {
   testing: "runtime/testing/index",
   tooling: "runtime/testing/tooling",
 };
+/** Only a project with `perUser` gets this file. It has no types, since no user's code calls it. */
+const SIGN_IN = "sign-in";
 
 /** What formats are read with. htmlparser2's DOM is resolved, and then shaken out. */
 const FORMATS = ["d3-dsv", "entities", "htmlparser2", "jsonc-parser"];
@@ -41,6 +44,8 @@ const BUNDLED = {
   mime: "lazy/mime",
   stemmer: "lazy/ranking",
   "zod-to-json-schema": "lazy/zod3",
+  "@cloudflare/workers-oauth-provider": SIGN_IN,
+  oauth4webapi: SIGN_IN,
   ...Object.fromEntries(FORMATS.map((name) => [name, "lazy/formats"])),
 };
 
@@ -61,7 +66,10 @@ export async function buildRuntime(root) {
     build({
       cwd: root,
       input: Object.fromEntries(
-        Object.entries(ENTRIES).map(([name, path]) => [name, `${folder}/${path}${extension}`]),
+        Object.entries({
+          ...ENTRIES,
+          ...(folder === "src" && { [SIGN_IN]: "runtime/features/sign-in/index" }),
+        }).map(([name, path]) => [name, `${folder}/${path}${extension}`]),
       ),
       // Other libraries stay dependencies of the project, where a team can audit and patch them.
       external: (specifier) =>
@@ -89,7 +97,7 @@ export async function buildRuntime(root) {
   await bundle(
     "src",
     ".ts",
-    {},
+    { plugins: [portableOAuthProvider] },
     {
       chunkFileNames: "lib/[name].js",
       // The types carry the documentation.
@@ -153,6 +161,7 @@ export async function buildRuntime(root) {
   // The project's build injects this file. It exports nothing, since an export would hide a global.
   writeFileSync(join(dir, "start.js"), `${BANNER}\nimport "./node.js";\n`);
   writeFileSync(join(dir, "mount.js"), `${BANNER}\nexport { createHandler } from "#mount";\n`);
+  writeFileSync(join(dir, `${SIGN_IN}.d.ts`), `${BANNER}\nexport {};\n`);
   writeFileSync(join(dir, "mount.d.ts"), `${BANNER}\nexport * from "./mount-node.js";\n`);
   const licences = [...Object.keys(BUNDLED), "hucre", "fflate"].map((name) =>
     licenceOf(root, name),
@@ -193,6 +202,9 @@ function fileNamer(root) {
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     // Grouped with its folder, it would make each of those modules load HTTP serving.
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
+    // The HTTP handler checks the methods as it starts.
+    if (path.includes("/features/sign-in/"))
+      return path.endsWith("/methods.ts") ? "lazy/http" : SIGN_IN;
     atStart ??= from(Object.values(SERVER_ENTRIES));
     forCalls ??= from(["runtime/mcp/calls"]);
     const [, folder] = /^src\/runtime\/(node|http|worker)\//.exec(path) ?? [];

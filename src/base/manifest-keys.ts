@@ -201,7 +201,23 @@ export const API_KEYS = {
   timeoutMs: Timeout.optional(),
   sharedLogin: z.boolean().optional().describe("The login hook runs once for all callers."),
   charset: z.string().optional().describe("The charset of replies that do not name theirs."),
+  perUser: z.boolean().optional().describe("Over HTTP, each user links their own account."),
+  keepPassword: z
+    .boolean()
+    .optional()
+    .describe("With false, users sign in again when their session ends, and no password is kept."),
 };
+
+const Endpoint = z.union([
+  HttpUrl,
+  z.string().regex(/^\/(?!\/)/, "a URL, or a path on the API's host"),
+]);
+
+export const OAuthSetting = z.strictObject({
+  authorizationUrl: Endpoint,
+  tokenUrl: Endpoint,
+  scopes: Texts.optional(),
+});
 
 /** On any entry, for its `Operation`. */
 export const OPERATION_KEYS = {

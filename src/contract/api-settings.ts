@@ -5,6 +5,7 @@ import type {
   CsrfSetting,
   DatesSetting,
   EnvelopeSetting,
+  OAuthSetting,
   PlacementSetting,
   ValuesOf,
 } from "../base/manifest-keys.js";
@@ -56,6 +57,26 @@ export interface Quirks {
   forbiddenWriteHint?: string;
 }
 
+/** The read that checks a user's credential. `id` is the dotted path of their name in its reply. */
+export interface Whoami {
+  method: string;
+  path: string;
+  id: string;
+  baseUrl?: string;
+  security?: string[][];
+  parameters?: {
+    name: string;
+    in: "path" | "query" | "querystring" | "header" | "cookie";
+    value: unknown;
+  }[];
+}
+
+/** An API's own authorization code flow. */
+export interface OAuthFlow extends z.infer<typeof OAuthSetting> {
+  /** The schemes that stand for OAuth, when it comes from the spec. */
+  schemes?: string[];
+}
+
 export interface ApiSettings extends ValuesOf<typeof API_KEYS> {
   baseUrl?: string;
   schemes?: Record<string, SecurityScheme>;
@@ -69,4 +90,7 @@ export interface ApiSettings extends ValuesOf<typeof API_KEYS> {
   envelope?: Envelope | false;
   dates?: Dates;
   quirks?: Quirks;
+  /** These two are planned only with `perUser`. */
+  whoami?: Whoami;
+  oauth?: OAuthFlow;
 }

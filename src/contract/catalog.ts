@@ -181,6 +181,8 @@ export interface Catalog extends ValuesOf<typeof SERVER_KEYS> {
   builtins?: string[];
   /** Present when `builtins` has a tool that runs code. */
   sandbox?: () => Promise<{ sandbox: Sandbox }>;
+  /** Loads built-in sign-in. Present when an API has `perUser`. */
+  signIn?: () => Promise<unknown>;
   /** Tools that stay listed in search mode. */
   pinned?: string[];
   groups: ToolGroup[];

@@ -7,7 +7,12 @@ export const RUNTIME_FOLDER = "vendor/mcpkiln-runtime";
 export const PACK_MARKER = "mcpkiln-pack.json";
 
 /** The names that a Worker's code and its configuration must agree on. */
-export const WORKER = { className: "McpServer", binding: "MCP_SERVER_OBJECT" } as const;
+export const WORKER = {
+  className: "McpServer",
+  binding: "MCP_SERVER_OBJECT",
+  /** With it, `fetch` reaches only public addresses, which sign-in needs. */
+  publicFetchFlag: "global_fetch_strictly_public",
+} as const;
 
 /** What a bundle takes in besides code: resources' files, and the listings that search indexes. */
 export interface BundledCatalog extends Partial<Pick<Catalog, "files" | "toolMode">> {

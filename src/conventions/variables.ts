@@ -27,6 +27,11 @@ export const API_VARIABLES = {
     meaning: "The API's URL, with any base path. It replaces every server in the spec",
   },
   API_AUTH: { kind: "text", secret: true, meaning: "The credential of `api.auth`" },
+  API_OAUTH_CLIENT: {
+    kind: "text",
+    secret: true,
+    meaning: "With `perUser`, this server's `id:secret` at the API's own OAuth",
+  },
   API_HEADERS: {
     kind: "json",
     secret: true,
@@ -92,7 +97,7 @@ const SERVER_VARIABLES = {
     kind: "text",
     secret: true,
     meaning:
-      "Signs confirmations and links. Random unless set; replicas need the same long random value",
+      "Signs confirmations and links. Random unless set; sign-in and replicas need one long random value",
   },
   MCP_FILES_DIR: {
     kind: "path",
@@ -218,6 +223,16 @@ const HTTP_VARIABLES = {
     guard: true,
     meaning: "The issuer's introspection endpoint, which is otherwise discovered",
   },
+  MCP_USERS: {
+    kind: "list",
+    guard: true,
+    meaning: "With `perUser`, who may sign in, by `whoami`'s id, or `*`",
+  },
+  MCP_STATE_DIR: {
+    kind: "path",
+    guard: true,
+    meaning: "With `perUser`, where linked accounts are kept, encrypted, when there is no Redis",
+  },
   MCP_ALLOW_UNAUTHENTICATED: {
     kind: "text",
     meaning: "`1` allows a public address with neither tokens nor OAuth, behind a gateway",
@@ -305,7 +320,7 @@ export function namedVariables(api: ApiSettings): string[] {
 }
 
 const LACKED: [variable: RegExp, lack: string][] = [
-  [/^MCP_FILES_DIR$/, "file system"],
+  [/^MCP_(?:FILES|STATE)_DIR$/, "file system"],
   [/^MCP_REDIS_URL$/, "Redis client"],
   [/^https?_proxy$/i, "way to use a proxy"],
   [/^NODE_EXTRA_CA_CERTS$/, "way to trust a private certificate authority"],

@@ -20,6 +20,11 @@ export function apisOf<Api>(owner: WithApis<Api>): [name: string | undefined, ap
   return owner.api ? [[undefined, owner.api], ...named] : named;
 }
 
+/** Whether the server is its own authorization server over HTTP. */
+export function hasSignIn(owner: WithApis<{ perUser?: boolean | undefined }>): boolean {
+  return apisOf(owner).some(([, api]) => api.perUser);
+}
+
 /** The header in which a caller sends their own credential. Each named API has one to itself. */
 export function credentialHeader(
   auth: Extract<Auth, { type: "caller" }>,

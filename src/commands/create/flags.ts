@@ -40,6 +40,7 @@ export function declareCreate(command: Command): Command {
       repeated,
     )
     .option("--group <name>", "one application or spec group of the source", repeated)
+    .option("--per-user", "over HTTP, have each user sign in with their own account at the API")
     .option("--deploy", "add a Dockerfile and a Kubernetes Deployment")
     .addOption(oneOf("--ci <host>", "add a CI file that checks for drift", ["github", "gitlab"]))
     .addOption(

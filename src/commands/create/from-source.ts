@@ -53,7 +53,7 @@ export function apisToRead(
 /** Reads a source as `create` would. The wizard asks its questions from this. */
 export async function inspectSource(
   own: ApiOptions & { from: string },
-  { cwd, root, headers, allowRemoteRefs }: Scaffolding,
+  { cwd, root, headers, allowRemoteRefs, perUser }: Scaffolding,
   name?: string,
 ): Promise<Inspection> {
   const { from, group, envelope } = own;
@@ -78,6 +78,7 @@ export async function inspectSource(
     group,
     dialect,
     envelope: settled,
+    perUser: perUser || undefined,
     ...credentialSettings(api, { envelope }),
   };
   const hasDates = source.kind === "java" || api.dates || presetOf({ envelope }, DIALECTS)?.dates;

@@ -34,6 +34,8 @@ export interface ScaffoldOptions
   template?: TemplateName;
   /** The folder's name by default. */
   name?: string;
+  /** Give each API `perUser`. */
+  perUser?: boolean;
   /** Also write a Dockerfile and a Kubernetes Deployment. */
   deploy?: boolean;
   /** Also write a CI file that runs the drift check, and the tarball of mcpkiln for it. */

@@ -35,6 +35,7 @@ const DRAFTING_OPTIONS = [
   "prefix",
   "envelopeSuccess",
   "overlays",
+  "perUser",
 ] as const;
 
 export interface Scaffold {
@@ -93,7 +94,7 @@ async function seedOf(options: Scaffolding): Promise<Seed> {
       fix: "For example: --base-url https://api.example.com/v1",
     });
   const refuse = (keys: readonly (keyof Scaffolding)[], reason: string, fix: string): void => {
-    const key = keys.find((each) => [options[each] ?? []].flat().length > 0);
+    const key = keys.find((each) => [options[each] || []].flat().length > 0);
     const flag = key === "overlays" ? "overlay" : kebabCase(key ?? "");
     if (key)
       fail({ code: "unused-flag", message: `--${flag} would do nothing, since ${reason}.`, fix });

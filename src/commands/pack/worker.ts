@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { runsCode } from "../../compiler/plan/server.js";
 import { WORKER } from "../../conventions/runtime-package.js";
 import { lackedByWorkers } from "../../conventions/variables.js";
+import { hasSignIn } from "../../wire/apis.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { apiVariables } from "../../compiler/emit/variables.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
@@ -25,14 +26,15 @@ export const worker: PackedForm = {
       location: { file: MANIFEST },
     });
   },
-  finish({ name }, stage, out) {
+  finish({ name, server }, stage, out) {
+    const flags = hasSignIn(server) ? [WORKER.publicFetchFlag] : [];
     writeJson(join(stage, "wrangler.json"), {
       name,
       main: "worker.js",
       no_bundle: true,
       compatibility_date: COMPATIBILITY_DATE,
       // The second lets a client that hangs up cancel its call.
-      compatibility_flags: ["nodejs_compat", "enable_request_signal"],
+      compatibility_flags: ["nodejs_compat", "enable_request_signal", ...flags],
       durable_objects: { bindings: [{ name: WORKER.binding, class_name: WORKER.className }] },
       migrations: [{ tag: "v1", new_sqlite_classes: [WORKER.className] }],
       // This file is written anew each time, so variables are kept on Cloudflare.
@@ -44,7 +46,11 @@ export const worker: PackedForm = {
   },
   notes({ server, env }) {
     const names = apiVariables(server).map(({ name }) => name);
-    const needed = ["MCP_TOKENS or MCP_OAUTH_ISSUER", "MCP_PUBLIC_URL", ...names];
+    const needed = [
+      hasSignIn(server) ? "MCP_SECRET" : "MCP_TOKENS or MCP_OAUTH_ISSUER",
+      "MCP_PUBLIC_URL",
+      ...names,
+    ];
     const lacks = Object.keys(env).flatMap((name) => {
       const lack = lackedByWorkers(name);
       return lack

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import type { Dates, SecurityScheme } from "../../contract/api-settings.js";
+import type { Dates, OAuthFlow, SecurityScheme } from "../../contract/api-settings.js";
 import type { Body, Parameter, Serialisation, Paging } from "../../contract/operation.js";
 import type { DetectedEnvelope } from "../dialects/envelope.js";
 import type { SourceEffect, SourceOrigin, SourceUpdate } from "../openapi/document.js";
@@ -105,6 +105,8 @@ export interface Api {
   credentialHeaders: string[];
   schemes: Record<string, SecurityScheme>;
   security?: string[][];
+  /** `scopesAt` has the scopes that are asked for, by the pointer of an operation or the document. */
+  oauth?: OAuthFlow & { scopesAt: Record<string, string[]> };
   dates?: Dates;
   envelope?: DetectedEnvelope;
   /** Sorted by path, then method. */

@@ -69,6 +69,7 @@ export function lowerApi(
     baseUrl: baseUrl && isAbsolute(baseUrl) ? baseUrl : undefined,
     basePath: baseUrl && isAbsolute(baseUrl) ? undefined : pathOfServer(baseUrl ?? template),
     schemes: schemes.all,
+    oauth: schemes.oauth,
     security,
     credentialHeaders: textsOf(document["x-credential-headers"]),
     dates: isObject(document["x-dates"]) ? (document["x-dates"] as Dates) : undefined,

@@ -6,8 +6,8 @@ import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { clip, oneLine } from "../../base/line.js";
 import { sortedBy } from "../../base/order.js";
 import { plainText } from "../../base/plain-text.js";
-import type { ApiOperation, ApiParameter } from "./api.js";
-import { child, children, type Lowering, type SpecNode, textOf } from "./node.js";
+import type { Api, ApiOperation, ApiParameter } from "./api.js";
+import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { canCarry } from "./parameters.js";
 
 const CREDENTIAL_HEADER =
@@ -28,6 +28,8 @@ export class SecuritySchemes {
   readonly #report: Report;
 
   readonly #apiName: string | undefined;
+  /** The first authorization code flow. */
+  oauth: Api["oauth"];
 
   constructor(lowering: Lowering, apiName?: string) {
     this.#apiName = apiName;
@@ -41,6 +43,7 @@ export class SecuritySchemes {
     for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
       const placement = placementOf(value);
       this.#accounted.add(name);
+      this.oauth ??= codeFlowOf(name, value);
       if (placement) this.#add(name, placement, textOf(value.description));
       else if (value.type === "mutualTLS") {
         lowering.report({
@@ -69,6 +72,11 @@ export class SecuritySchemes {
   /** The `security` of the document or an operation, as alternatives of scheme names. */
   requirements({ value: { security }, pointer }: SpecNode): string[][] | undefined {
     if (!Array.isArray(security)) return undefined;
+    const [scheme = ""] = this.oauth?.schemes ?? [];
+    const scopes = security.find((each) => isObject(each) && scheme in each) as
+      | JsonObject
+      | undefined;
+    if (this.oauth) this.oauth.scopesAt[pointer] = textsOf(scopes?.[scheme]);
     const alternatives = security.filter(isObject).map((each) => Object.keys(each));
     for (const name of alternatives.flat()) {
       if (this.#accounted.has(name)) continue;
@@ -167,6 +175,13 @@ export class SecuritySchemes {
     );
     this.#schemes.set(name, { ...placement, variable, ...(description && { description }) });
   }
+}
+
+function codeFlowOf(name: string, { flows }: JsonObject): Api["oauth"] {
+  const flow = isObject(flows) && isObject(flows.authorizationCode) ? flows.authorizationCode : {};
+  const [authorizationUrl, tokenUrl] = [flow.authorizationUrl, flow.tokenUrl].map(textOf);
+  if (!authorizationUrl || !tokenUrl) return undefined;
+  return { authorizationUrl, tokenUrl, schemes: [name], scopesAt: {} };
 }
 
 function slotOf(placement: Placement): string {

@@ -1,4 +1,5 @@
 import { ENTRY_KEYS, SERVER_KEYS, valuesOf } from "../../base/manifest-keys.js";
+import { hasSignIn } from "../../wire/apis.js";
 import { runsCode, type PromptPlan, type ResourcePlan, type Server } from "../plan/server.js";
 import { Code, CodeFile, quote } from "./code.js";
 import type { Output } from "./output.js";
@@ -32,6 +33,7 @@ export function emitCatalog(server: Server, groups: PlannedGroup[], output: Outp
     builtins: server.builtins,
     ...valuesOf(SERVER_KEYS, server),
     sandbox: runsCode(server) ? load(RUNTIME.sandbox) : undefined,
+    signIn: hasSignIn(server) ? load(RUNTIME.signIn) : undefined,
     pinned: nonEmpty(server.tools.filter(({ pinned }) => pinned).map(({ name }) => name)),
     groups: groups.map((group) => ({
       tag: group.tag,

@@ -1,3 +1,4 @@
+import { hasSignIn } from "../../wire/apis.js";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { RUNTIME_FOLDER } from "../../conventions/runtime-package.js";
@@ -103,13 +104,14 @@ const RE_EXPORTS = {
   "src/runtime/testing/index.ts": [RUNTIME.testing],
 };
 
-/** Copies the package that `npm run build` has prebuilt. The sandbox is large, so only on need. */
+/** Copies the package that `npm run build` has prebuilt. The sandbox and sign-in are large, so only on need. */
 function emitRuntime(server: Server, output: Output): void {
   for (const entry of readdirSync(PREBUILT, { recursive: true, withFileTypes: true })) {
     if (!entry.isFile()) continue;
     const source = join(entry.parentPath, entry.name);
     const path = relative(PREBUILT, source).replaceAll(sep, "/");
     if (path.startsWith("sandbox/") && !runsCode(server)) continue;
+    if (path.startsWith("sign-in.") && !hasSignIn(server)) continue;
     output.text(`${RUNTIME_FOLDER}/${path}`, readFileSync(source));
   }
   output.text(`${RUNTIME_FOLDER}/.gitattributes`, "* linguist-generated gitlab-generated\n");

@@ -12,6 +12,7 @@ export const RUNTIME = {
   mount: `${RUNTIME_FOLDER}/mount.js`,
   node: `${RUNTIME_FOLDER}/node.js`,
   sandbox: `${RUNTIME_FOLDER}/sandbox/index.js`,
+  signIn: `${RUNTIME_FOLDER}/sign-in.js`,
   testing: `${RUNTIME_FOLDER}/testing.js`,
   tooling: `${RUNTIME_FOLDER}/tooling.js`,
 } as const;

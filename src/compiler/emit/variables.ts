@@ -1,5 +1,5 @@
 import type { ApiSettings, Auth, SecurityScheme } from "../../contract/api-settings.js";
-import { apisOf, type WithApis } from "../../wire/apis.js";
+import { apisOf, hasSignIn, type WithApis } from "../../wire/apis.js";
 import {
   API_VARIABLES,
   apiVariable,
@@ -82,9 +82,24 @@ const COMMON = ["MCP_READ_ONLY", "LOG_LEVEL"];
 /** What keeps `.env.example`, with its heading, within 40 lines. */
 const MAX_EXAMPLE_LINES = 38;
 
+/** What a server with `perUser` needs over HTTP. */
+function signInVariables(server: WithApis): Pick<VariableEntry, "name" | "meaning">[] {
+  if (!hasSignIn(server)) return [];
+  const clients = apisOf(server).filter(([, { oauth }]) => oauth);
+  return [
+    { name: "MCP_SECRET", meaning: "Sign-in's key, from `openssl rand -hex 32`. Keep it the same" },
+    { name: "MCP_STATE_DIR", meaning: "The folder for users' linked accounts, such as .state" },
+    { name: "MCP_PUBLIC_URL", meaning: "The https URL that hosts use. Not needed on loopback" },
+    ...clients.map(([name]) => ({
+      name: apiVariable("API_OAUTH_CLIENT", name),
+      meaning: "This server's id:secret at the API's own OAuth",
+    })),
+  ];
+}
+
 /** The paragraphs of `.env.example`. A server with many variables gets their names without their meanings. */
 export function exampleBlocks(server: WithApis): string[] {
-  const needed = apiVariables(server);
+  const needed = [...signInVariables(server), ...apiVariables(server)];
   const common = tableVariables().filter(({ name }) => COMMON.includes(name));
   const blocks = [
     ...needed.map(({ name, meaning }) => `# ${meaning}\n${name}=`),
@@ -98,8 +113,10 @@ export function exampleBlocks(server: WithApis): string[] {
 /** The table's variables that apply to this server, without those that `apiVariables` describes. */
 export function optionalVariables(server: Server): VariableEntry[] {
   const table = tableVariables().filter(
-    ({ name }) =>
-      !/^API_(?:BASE_URL|AUTH)$/.test(name) && (runsCode(server) || !name.startsWith("MCP_CODE_")),
+    ({ name, meaning }) =>
+      !/^API_(?:BASE_URL|AUTH)$/.test(name) &&
+      (runsCode(server) || !name.startsWith("MCP_CODE_")) &&
+      (hasSignIn(server) || !meaning.includes("`perUser`")),
   );
   const ofAnApi = table.filter(({ name }) => name in API_VARIABLES);
   return [

@@ -7,6 +7,7 @@ import {
   EnvelopeSetting,
   HeaderName,
   HttpUrl,
+  OAuthSetting,
 } from "../../base/manifest-keys.js";
 import { isSendableHeaderValue } from "../../base/fields.js";
 import { DIALECT_NAMES, PRESET_NAMES, REPAIR_NAMES } from "../dialects/names.js";
@@ -54,6 +55,16 @@ export const ApiSection = z.strictObject({
   ...API_KEYS,
   auth: AuthSetting.optional().describe(
     "Replaces the spec's security schemes. Never holds a secret.",
+  ),
+  whoami: z
+    .strictObject({
+      operation: z.string().min(1),
+      id: z.string().min(1).optional().describe("The dotted path of the user's name in the reply."),
+    })
+    .optional()
+    .describe("With perUser, the read that checks a credential and names its owner."),
+  oauth: OAuthSetting.optional().describe(
+    "With perUser, the API's authorization code flow, in place of the spec's.",
   ),
   headers: z.record(HeaderName, HeaderSource).optional(),
   dialect: z.literal(DIALECT_NAMES).optional(),

@@ -31,6 +31,7 @@ import type {
   Section,
   ToolPlan,
 } from "./server.js";
+import { planSignIn } from "./sign-in.js";
 import { planTool } from "./capabilities/tools.js";
 import { uriShape } from "../../base/uri-template.js";
 import { dialectOf, type Dialects, presetsOf } from "../dialects/dialect.js";
@@ -98,6 +99,8 @@ export function planServer(given: PlanInput): Plan {
   const operations = input.api?.operations ?? [];
   const code = planCodeUses(planning, manifest.uses);
   const capabilities = [...tools, ...resources, ...prompts, ...(code ? [code] : [])];
+  for (const [name, section] of apisOf(manifest))
+    Object.assign(settings.get(name) ?? {}, planSignIn(planning, name, section));
   const redact = planRedaction(planning, manifest.redact, capabilities);
   addLookups(tools, schemas);
   planMaskedTools(tools, redact, schemas);

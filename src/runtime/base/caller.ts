@@ -2,7 +2,7 @@ import { type ErrorCode, ToolError, type ToolErrorOptions } from "../../base/err
 
 /** Who is calling. Handlers and hooks see this, so it holds no credential. */
 export interface Caller {
-  /** The name in `MCP_TOKENS`, the OAuth subject, `local` over stdio or `anonymous` over open HTTP. */
+  /** The name in `MCP_TOKENS`, the OAuth subject, `whoami`'s id, `local` over stdio or `anonymous` over open HTTP. */
   id: string;
   /** Absent where scopes do not apply, as over stdio. */
   scopes?: readonly string[];
@@ -16,6 +16,8 @@ export interface Identity {
   token?: string;
   /** Reads a header of the MCP request. */
   header?: (name: string) => string | undefined;
+  /** The caller's own folder, in place of `MCP_FILES_DIR`. */
+  filesDir?: string | undefined;
   /** Has the response tell the client to get a better token, where an issuer could give one. */
   stepUp?: (needs: TokenNeeds) => void;
 }

@@ -18,7 +18,8 @@ export interface HttpSettings {
   redisUrl: string | undefined;
   /** Each is a scope, and then those that it includes. */
   impliedScopes: string[][];
-  auth: OpenSettings | TokenSettings | OAuthSettings;
+  stateDir: string | undefined;
+  auth: OpenSettings | TokenSettings | OAuthSettings | SignInSettings;
 }
 
 export interface OpenSettings {
@@ -48,6 +49,17 @@ export interface OAuthSettings {
   introspectionUrl: URL | undefined;
 }
 
+export interface SignInSettings {
+  kind: "sign-in";
+  secret: string;
+  hasUserList: boolean;
+  /** Whether `MCP_USERS` lets this user in. */
+  allows: (id: string) => boolean;
+  callerNamed: (id: string) => Caller;
+}
+
+const MIN_SECRET_LENGTH = 16;
+
 const OAUTH_DETAILS = [
   "MCP_OAUTH_AUDIENCE",
   "MCP_OAUTH_JWKS_URL",
@@ -58,7 +70,7 @@ const OAUTH_DETAILS = [
 /** Timers overflow past 24 days. */
 const MAX_SECONDS = 2_000_000;
 
-export function readHttpSettings(read: VariableReader): HttpSettings {
+export function readHttpSettings(read: VariableReader, hasSignIn = false): HttpSettings {
   return {
     publicUrl: toUrl(read("MCP_PUBLIC_URL")),
     allowedHosts: read("MCP_ALLOWED_HOSTS")?.map(allowedHost) ?? [],
@@ -71,7 +83,8 @@ export function readHttpSettings(read: VariableReader): HttpSettings {
     drainMs: Math.min(read("MCP_DRAIN_SECONDS"), MAX_SECONDS) * 1000,
     redisUrl: read("MCP_REDIS_URL"),
     impliedScopes: read("MCP_SCOPE_HIERARCHY")?.map(impliedScopes) ?? [],
-    auth: readAuth(read),
+    stateDir: read("MCP_STATE_DIR"),
+    auth: hasSignIn ? readSignIn(read) : readAuth(read),
   };
 }
 
@@ -104,7 +117,35 @@ function allowedOrigin(entry: string): string {
   return `${protocol}//${host}`;
 }
 
+function readSignIn(read: VariableReader): SignInSettings {
+  const rivals = ["MCP_TOKENS", "MCP_OAUTH_ISSUER", "MCP_ALLOW_UNAUTHENTICATED"] as const;
+  const rival = [...rivals, ...OAUTH_DETAILS].find((name) => read(name) && read(name) !== "0");
+  if (rival) {
+    throw new SettingsError(
+      `${rival} is set, but with perUser in mcp.yaml every caller signs in at this server. Remove one of them.`,
+    );
+  }
+  const secret = read("MCP_SECRET") ?? "";
+  if (secret.length < MIN_SECRET_LENGTH) {
+    throw new SettingsError(
+      `Sign-in needs MCP_SECRET, a random text of at least ${MIN_SECRET_LENGTH} characters that stays the same. \`openssl rand -hex 32\` makes one.`,
+    );
+  }
+  const users = read("MCP_USERS");
+  return {
+    kind: "sign-in",
+    secret,
+    hasUserList: users !== undefined,
+    allows: (id) => !users || users.includes("*") || users.includes(id),
+    callerNamed: readCallers(read),
+  };
+}
+
 function readAuth(read: VariableReader): HttpSettings["auth"] {
+  if (read("MCP_USERS"))
+    throw new SettingsError(
+      "MCP_USERS is set, but no API has perUser, so it would keep nobody out.",
+    );
   const tokens = read("MCP_TOKENS");
   const issuer = read("MCP_OAUTH_ISSUER");
   if (tokens && issuer) {
@@ -162,7 +203,7 @@ function readTokens(read: VariableReader, list: string[]): TokenSettings["tokens
 }
 
 /** Callers who bring no scopes or claims have those in `MCP_SCOPES` and `MCP_CLAIMS`, or none. */
-function readCallers(read: VariableReader, names: string[]): (name: string) => Caller {
+function readCallers(read: VariableReader, names?: string[]): (name: string) => Caller {
   const scopes = toPairs(read("MCP_SCOPES") ?? [], "MCP_SCOPES", "caller:scope scope");
   const json = read("MCP_CLAIMS");
   if (!isFields(json) || !Object.values(json).every(isFields)) {
@@ -170,7 +211,7 @@ function readCallers(read: VariableReader, names: string[]): (name: string) => C
   }
   const claims = Object.entries(json as Record<string, object>);
   for (const [variable, entries] of Object.entries({ MCP_SCOPES: scopes, MCP_CLAIMS: claims })) {
-    const stranger = entries.find(([name]) => !names.includes(name));
+    const stranger = entries.find(([name]) => names && !names.includes(name));
     if (stranger) {
       throw new SettingsError(
         `${variable} names "${stranger[0]}", who is not a caller. ` +

@@ -1,5 +1,5 @@
 import type { ApiSettings } from "../../contract/api-settings.js";
-import { apiIn } from "../../wire/apis.js";
+import { apiIn, hasSignIn } from "../../wire/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
 import { SettingsError } from "../../base/errors.js";
 import { isFields, isSendableHeaderValue } from "../../base/fields.js";
@@ -71,6 +71,8 @@ export interface UpstreamSettings {
   baseUrl: string | undefined;
   /** `API_AUTH`. */
   auth: string | undefined;
+  /** `API_OAUTH_CLIENT`. */
+  oauthClient: string | undefined;
   /** The variables that the API's schemes, headers and arguments name, by name. */
   variables: Environment;
   /** `API_HEADERS`, in lower case. */
@@ -87,7 +89,7 @@ export interface UpstreamSettings {
 /** Less would leave no room beside the note on what was cut. */
 const MIN_RESULT_BYTES = 2000;
 const OWN_SECRET =
-  /^(?:API_AUTH(?:_.+)?|(?:.+_)?API_CLIENT_KEY_PASSWORD|MCP_SECRET|MCP_OAUTH_CLIENT)$/;
+  /^(?:API_AUTH(?:_.+)?|(?:.+_)?API_(?:CLIENT_KEY_PASSWORD|OAUTH_CLIENT)|MCP_SECRET|MCP_OAUTH_CLIENT)$/;
 /** Credentials that handlers read for themselves. A short value is more likely a setting. */
 const OTHER_SECRET = /_(?:API_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$/;
 const MIN_OTHER_LENGTH = 12;
@@ -143,7 +145,7 @@ export function readSettings(
       caFile: read("NODE_EXTRA_CA_CERTS"),
     },
     api,
-    http: lazy(() => readHttpSettings(read)),
+    http: lazy(() => readHttpSettings(read, hasSignIn(catalog))),
   };
 }
 
@@ -181,6 +183,7 @@ export function readUpstreamSettings(
     apiName,
     baseUrl: read("API_BASE_URL"),
     auth,
+    oauthClient: read("API_OAUTH_CLIENT"),
     variables,
     headers,
     clientCertificate: file

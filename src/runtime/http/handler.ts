@@ -8,7 +8,7 @@ import type { TokenNeeds } from "../base/caller.js";
 import { createMemoryStore, type Store } from "../base/store.js";
 import type { App } from "../mcp/app.js";
 import { createCallerCheck } from "./auth/authenticator.js";
-import type { FetchDocument } from "./auth/verifier.js";
+import type { AuthOptions, FetchDocument, Verifier } from "./auth/verifier.js";
 import {
   type HttpExchange,
   requestHeaderOf,
@@ -37,6 +37,8 @@ export interface HandlerOptions {
   store?: Store;
   /** Fetches an OAuth issuer's metadata and keys. The global `fetch` by default. */
   fetchDocument?: FetchDocument;
+  /** Fetches the metadata of a client that signs in. Without it, clients must register. */
+  fetchPublic?: AuthOptions["fetchPublic"];
 }
 
 /** What only the owner of the socket knows about a request. */
@@ -48,7 +50,7 @@ export interface Connection {
 }
 
 export interface HttpHandler {
-  auth: "tokens" | "oauth" | "none";
+  auth: Verifier["kind"] | "none";
   /** Never rejects. Aborting the request's signal, or cancelling the body, cancels its calls. */
   fetch(request: Request, connection?: Connection): Promise<Response>;
   /**
@@ -70,8 +72,9 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
     publicUrl && publicUrl.pathname !== "/"
       ? publicUrl
       : new URL(endpoint, publicUrl ?? listener?.origin());
-  const authenticator = createCallerCheck(app, { ...options, host, resource });
+  const authenticator = createCallerCheck(app, { ...options, host, resource, endpoint, store });
   const { verifier } = authenticator;
+  const signIn = verifier?.signIn;
   if (app.settings.confirm === "page") {
     throw new SettingsError(
       "Over HTTP, MCP_CONFIRM=page needs built-in sign-in, or anyone with the link could approve. Set api.perUser in mcp.yaml, or unset MCP_CONFIRM.",
@@ -107,6 +110,8 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
     if (metadata && [METADATA_PATH, metadata.url().pathname].includes(pathname)) {
       return jsonResponse(200, await metadata.read());
     }
+    const signingIn = await signIn?.serve(request, connection.address);
+    if (signingIn) return signingIn;
     throw new Refusal(404, "NOT_FOUND", `Nothing is here. The MCP endpoint is ${endpoint}.`);
   }
 
@@ -179,7 +184,7 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
     if (!isDrained) app.log.warn("MCP_DRAIN_SECONDS has passed: cancelling what still runs");
     isClosed = true;
     legacy.close();
-    await modern.close();
+    await Promise.all([modern.close(), signIn?.close()]);
   }
 
   return {

@@ -13,7 +13,7 @@ export interface MountOptions {
 }
 
 export interface Handler {
-  /** Never rejects. `address` is the client's, and is used only in the log. */
+  /** Never rejects. `address` is the client's, for the log and the limits on signing in. */
   fetch: (request: Request, client?: { address?: string | undefined }) => Promise<Response>;
   /** Lets running calls finish for up to `MCP_DRAIN_SECONDS`, then closes the connections to APIs. */
   close: () => Promise<void>;

@@ -25,6 +25,8 @@ export interface AppOptions {
 /** A server's state, apart from any connection. There is one in a process. */
 export interface App {
   catalog: Catalog;
+  hooks: ServerDefinition["hooks"];
+  platform: Platform;
   env: Environment;
   settings: Settings;
   log: Logger;
@@ -88,6 +90,8 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
 
   return {
     catalog,
+    hooks: definition.hooks,
+    platform,
     env,
     settings,
     log,

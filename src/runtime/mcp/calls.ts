@@ -64,7 +64,11 @@ export function createCalls(definition: ServerDefinition, options: CallsOptions)
     apiTimeoutMs: Math.max(0, ...apisOf(catalog).map(([name]) => settings.api(name).timeoutMs)),
   });
   const downloads = lazy(() =>
-    createDownloads({ serverName, secret, read: (name) => platform.readUpload(filesDir, name) }),
+    createDownloads({
+      serverName,
+      secret,
+      read: (name, folder = filesDir) => platform.readUpload(folder, name),
+    }),
   );
   const maxBytes = settings.maxResultBytes;
   const shape = createShaper({ registry, features, platform, filesDir, maxBytes, downloads });

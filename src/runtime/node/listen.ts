@@ -7,7 +7,7 @@ import { SettingsError } from "../../base/errors.js";
 import { withoutBrackets } from "../http/address.js";
 import { createHttpHandler, type HttpHandler } from "../http/handler.js";
 import type { App } from "../mcp/app.js";
-import { fetchThroughProxy, openRedis } from "./services.js";
+import { fetchersOf, openRedis, openStateFolder } from "./services.js";
 
 /** Longer than common proxies wait, so that they hang up first and never use a closing socket. */
 const KEEP_ALIVE_MS = 75_000;
@@ -53,12 +53,12 @@ export async function listen(app: App, address: Address = {}): Promise<HttpServi
   });
   const drain = prepareDrain(server);
   const { redisUrl } = app.settings.http();
-  const store = redisUrl ? await openRedis(app, redisUrl) : undefined;
+  const store = redisUrl ? await openRedis(app, redisUrl) : openStateFolder(app);
   let origin = "";
   let handler: HttpHandler;
   try {
     const listener = { host, origin: () => origin };
-    handler = createHttpHandler(app, { listener, store, fetchDocument: fetchThroughProxy(app) });
+    handler = createHttpHandler(app, { listener, store, ...fetchersOf(app) });
     server.on("request", toRequestListener(handler));
     origin = await bind(server, host, port);
   } catch (error) {

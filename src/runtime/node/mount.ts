@@ -3,7 +3,7 @@ import type { Store } from "../base/store.js";
 import type { ServerDefinition } from "../core/definition.js";
 import { type Handler, mount, type MountOptions } from "../http/mount.js";
 import { createNodeApp } from "./app.js";
-import { fetchThroughProxy, openRedis } from "./services.js";
+import { fetchersOf, openRedis, openStateFolder } from "./services.js";
 
 export type { Handler, MountOptions };
 
@@ -15,8 +15,8 @@ export function createHandler(definition: ServerDefinition, options: MountOption
   const { env = process.env, path, logTo } = options;
   const app = createNodeApp(definition, { env, logTo });
   const { redisUrl } = app.settings.http();
-  const store = redisUrl ? openedOnUse(() => openRedis(app, redisUrl)) : undefined;
-  return mount(app, { path, store, fetchDocument: fetchThroughProxy(app) });
+  const store = redisUrl ? openedOnUse(() => openRedis(app, redisUrl)) : openStateFolder(app);
+  return mount(app, { path, store, ...fetchersOf(app) });
 }
 
 function openedOnUse(open: () => Promise<Store>): Store {

@@ -7,6 +7,7 @@ import type { Logger } from "../base/logger.js";
 import type { Settings, UpstreamSettings } from "../base/settings.js";
 import { createAuthenticator } from "./auth/authenticator.js";
 import type { Authenticator, Credentials } from "./auth/credentials.js";
+import type { AuthContext } from "./auth/token-request.js";
 import { ConfiguredHeaders, setHeader } from "./headers.js";
 import { essenceOf, FORM_TYPE, isConcreteType, isMultipartType } from "../../wire/media-type.js";
 import { Client, type FinalResponse } from "./net/client.js";
@@ -57,6 +58,7 @@ interface Prepared<Result> {
 
 /** Calls one API, with credentials, retries and a circuit breaker that no other API shares. */
 export class ApiClient {
+  readonly authContext: AuthContext;
   readonly #api: ApiSettings;
   readonly #options: UpstreamOptions;
   readonly #timeoutMs: number;
@@ -80,7 +82,7 @@ export class ApiClient {
     this.#timeoutMs = settings.timeoutMs;
     this.#client = client;
     this.#headers = headers;
-    this.#authenticate = createAuthenticator({
+    this.authContext = {
       api,
       settings,
       platform,
@@ -88,7 +90,8 @@ export class ApiClient {
       headers,
       onSecret,
       login: options.hooks?.login,
-    });
+    };
+    this.#authenticate = createAuthenticator(this.authContext);
     this.#routeOf = memoize((operation) => planRoute(operation, api, settings));
   }
 
@@ -144,18 +147,19 @@ export class ApiClient {
     this.#headers.addFixed(headers);
     this.#headers.addClaims(headers, call.identity.caller);
 
-    const payload = layout.body && (await this.#encode(layout.body));
+    const payload = layout.body && (await this.#encode(layout.body, call));
     if (payload) headers["content-type"] = payload.mediaType;
     const url = withQuery(route.base.prefix + layout.url, [route.base.query]);
     return { method: layout.method, url, headers, body: payload?.content };
   }
 
-  async #encode(body: BodyLayout): Promise<Payload> {
+  async #encode(body: BodyLayout, { identity }: UpstreamCall): Promise<Payload> {
     if ("text" in body && otherCharsetOf(body.mediaType) === undefined)
       return { mediaType: body.mediaType, content: body.text };
     const { encodeUpload } = await import("./upload.js");
     const { platform, settings } = this.#options;
-    return encodeUpload(body, (path) => platform.readUpload(settings.filesDir, path), platform);
+    const folder = identity.filesDir ?? settings.filesDir;
+    return encodeUpload(body, (path) => platform.readUpload(folder, path), platform);
   }
 
   /** A request that was refused for its token changed nothing, so even a write is sent once more. */

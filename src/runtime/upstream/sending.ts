@@ -1,6 +1,7 @@
 import type { Identity } from "../base/caller.js";
 import type { Hold } from "../base/memory.js";
 import type { Operation } from "../../contract/operation.js";
+import type { AuthContext } from "./auth/token-request.js";
 import type { FinalResponse } from "./net/client.js";
 import type { Deadline } from "./net/deadline.js";
 import type { Watch } from "./net/transport.js";
@@ -57,5 +58,7 @@ export interface UpstreamCall extends Sending {
 export interface Upstream {
   /** Takes arguments that passed `operation.input`. Throws `ToolError`. */
   call(operation: Operation, args: Record<string, unknown>, call: UpstreamCall): Promise<Reply>;
+  /** What logging in to an API takes. */
+  authContext(api: string | undefined): Promise<AuthContext>;
   close(): Promise<void>;
 }

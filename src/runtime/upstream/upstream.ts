@@ -28,13 +28,18 @@ export function createUpstream(
     return new ApiClient(api, upstream, transport, options);
   }
 
+  function clientOf(api: string | undefined): Promise<ApiClient> {
+    const client = clients.get(api) ?? open(api);
+    clients.set(api, client);
+    return client;
+  }
+
   return {
+    authContext: async (api) => (await clientOf(api)).authContext,
     async call(operation, args, call) {
       const { api } = operation;
-      const client = clients.get(api) ?? open(api);
-      clients.set(api, client);
       try {
-        return await (await client).call(operation, args, call);
+        return await (await clientOf(api)).call(operation, args, call);
       } catch (error) {
         if (api === undefined || error instanceof StepUpError) throw error;
         throw error instanceof ToolError ? withVariablesOf(api, error) : error;

@@ -1,4 +1,6 @@
 import { SettingsError } from "../../base/errors.js";
+import type { Fields } from "../../base/fields.js";
+import { hasSignIn } from "../../wire/apis.js";
 import { WORKER } from "../../conventions/runtime-package.js";
 import type { Store } from "../base/store.js";
 import type { ServerDefinition } from "../core/definition.js";
@@ -42,7 +44,9 @@ export function createHandler(definition: ServerDefinition, options: WorkerOptio
       "The server is not in a Durable Object, so limits, sessions and used confirmations hold only within each isolate.",
     );
   }
-  return mount(app, { path, store });
+  const { Cloudflare } = globalThis as { Cloudflare?: { compatibilityFlags: Fields } };
+  const isGuarded = Cloudflare?.compatibilityFlags[WORKER.publicFetchFlag];
+  return mount(app, { path, store, fetchPublic: isGuarded ? (...to) => fetch(...to) : undefined });
 }
 
 /**
@@ -58,7 +62,9 @@ export async function createWorker(definition: ServerDefinition, files: Files): 
     readonly #server: Fetcher;
 
     constructor({ storage: { sql } }: { storage: { sql: Sql } }, env: object) {
-      this.#server = start({ MCP_SECRET: storedSecret(sql), ...env }, createSqlStore(sql));
+      // A secret that is stored beside the accounts would not protect them.
+      const MCP_SECRET = hasSignIn(definition.catalog) ? undefined : storedSecret(sql);
+      this.#server = start({ MCP_SECRET, ...env }, createSqlStore(sql));
     }
 
     async fetch(request: Request): Promise<Response> {

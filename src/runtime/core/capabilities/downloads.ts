@@ -12,8 +12,8 @@ export interface DownloadOptions {
   serverName: string;
   /** Signs the links. Without it, a random key lasts for this process. */
   secret: string | undefined;
-  /** Reads a file in `MCP_FILES_DIR`. */
-  read: (name: string) => Promise<Upload>;
+  /** Reads a file in the caller's own folder, or else in `MCP_FILES_DIR`. */
+  read: (name: string, folder?: string) => Promise<Upload>;
 }
 
 export interface Downloads {
@@ -71,7 +71,9 @@ export async function createDownloads({
               "This link was not given to this caller, or the server's secret has changed.",
             );
           if (Number(expires) <= Date.now()) throw gone("This link has expired.");
-          const found = await read(decodeURIComponent(file)).catch(() => undefined);
+          const found = await read(decodeURIComponent(file), identity.filesDir).catch(
+            () => undefined,
+          );
           // Once a file is deleted, another caller's download can be saved under its name.
           if (!found || (await digestOf(found.bytes)) !== digest)
             throw gone("The file has been deleted or changed, or another replica saved it.");

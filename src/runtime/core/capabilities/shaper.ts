@@ -25,9 +25,10 @@ export interface ShaperOptions {
 }
 
 export function createShaper(options: ShaperOptions): Shaper {
-  const { registry, features, platform, filesDir, maxBytes, downloads } = options;
+  const { registry, features, platform, maxBytes, downloads } = options;
 
-  function diskOf({ caller, header }: Identity, links: FileLink[]): Disk | undefined {
+  function diskOf(identity: Identity, links: FileLink[]): Disk | undefined {
+    const { caller, header, filesDir = options.filesDir } = identity;
     if (filesDir === undefined) return undefined;
     return async (name, mediaType, content) => {
       const path = await platform.saveFile(filesDir, name, mediaType, content);

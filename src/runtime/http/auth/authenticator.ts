@@ -7,6 +7,7 @@ import { isLoopback } from "../address.js";
 import { requestHeaderOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
 import { createOAuthVerifier } from "./oauth.js";
+import { createSignInVerifier } from "./sign-in.js";
 import { type AuthOptions, type Verifier, timingSafeEqual } from "./verifier.js";
 
 /** The characters that RFC 6750 allows in a challenge's scope. */
@@ -23,6 +24,7 @@ export interface CallerCheck {
 export function createCallerCheck(app: App, options: AuthOptions): CallerCheck {
   const { auth } = app.settings.http();
   if (auth.kind === "open") return open(app, auth, options);
+  if (auth.kind === "sign-in") return bearer(app, createSignInVerifier(app, auth, options));
   if (auth.kind === "tokens") return bearer(app, createTokenVerifier(app, auth));
   return bearer(app, createOAuthVerifier(app, auth, options));
 }
@@ -49,7 +51,7 @@ function bearer(app: App, verifier: Verifier): CallerCheck {
   if (verifier.hasManyCallers && usesServiceAccount(app)) {
     app.log.warn(
       "Every caller shares one service account, so the API's own permissions and audit cannot " +
-        "tell them apart. To change that, set api.auth to token_exchange or caller in mcp.yaml.",
+        "tell them apart. To change that, set api.perUser, or api.auth to token_exchange or caller, in mcp.yaml.",
     );
   }
 
@@ -104,7 +106,8 @@ function bearer(app: App, verifier: Verifier): CallerCheck {
       // No setting can make the MCP token an upstream credential.
       const header = (name: string): string | undefined =>
         name.toLowerCase() === "authorization" ? undefined : requestHeaderOf(request, name);
-      return { caller: withImplied(caller, impliedScopes), token, header };
+      const known = "caller" in caller ? caller : { caller };
+      return { ...known, caller: withImplied(known.caller, impliedScopes), token, header };
     },
   };
 }
@@ -121,7 +124,8 @@ function withImplied(caller: Caller, implied: HttpSettings["impliedScopes"]): Ca
 
 function usesServiceAccount({ catalog, settings }: App): boolean {
   return apisOf(catalog).some(
-    ([name, { auth }]) =>
+    ([name, { auth, perUser }]) =>
+      !perUser &&
       !["token_exchange", "on_behalf_of", "caller"].includes(auth?.type ?? "") &&
       settings.api(name).hasCredentials,
   );

@@ -1,17 +1,32 @@
 import { type Fields, valueAt } from "../../../base/fields.js";
-import type { Caller } from "../../base/caller.js";
+import type { Caller, Identity } from "../../base/caller.js";
 import type { OAuthSettings } from "../../base/http-settings.js";
+import type { Store } from "../../base/store.js";
+import type { FetchPublic } from "../../features/sign-in/host.js";
 
 /** One way of telling who holds a bearer token. */
 export interface Verifier {
-  kind: "tokens" | "oauth";
+  kind: "tokens" | "oauth" | "sign-in";
   hasManyCallers: boolean;
   /** Resolves to the caller, or to the reason why the token is refused. */
-  verify(token: string): Promise<Caller | string>;
+  verify(token: string): Promise<Caller | Identity | string>;
+  signIn?: SignInRoutes;
   /** The RFC 9728 document, and the URL at which clients find it. */
   metadata?: { url(): URL; read(): Promise<unknown>; scopes(): Promise<string[]> };
   /** A scope as a client must ask the issuer for it. Absent where asking would gain nothing. */
   requestable?: (scope: string) => string;
+}
+
+/** Built-in sign-in, as the HTTP handler sees it. */
+export interface SignInRoutes {
+  /** Undefined for a request that is not for sign-in. */
+  serve(request: Request, address: string | undefined): Promise<Response | undefined>;
+  /**
+   * For a page below the endpoint: undefined if this browser has proved to be that caller.
+   * Otherwise a page that asks for proof, and then returns to this request's address.
+   */
+  requireUser(request: Request, callerId: string): Promise<Response | undefined>;
+  close(): Promise<void>;
 }
 
 export type FetchDocument = (
@@ -30,6 +45,10 @@ export interface AuthOptions {
   host: string | undefined;
   /** The endpoint's URL, which may not be known until the server listens. */
   resource: () => URL;
+  /** The endpoint's path in a request. */
+  endpoint: string;
+  store: Store;
+  fetchPublic?: FetchPublic | undefined;
   fetchDocument?: FetchDocument;
 }
 

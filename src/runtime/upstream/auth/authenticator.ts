@@ -2,7 +2,7 @@ import { ToolError } from "../../../base/errors.js";
 import type { Auth } from "../../../contract/api-settings.js";
 import { credentialHeader } from "../../../wire/apis.js";
 import { reportSecret, withoutScheme } from "../secrets.js";
-import { type Authenticator, placeToken, unsetHint } from "./credentials.js";
+import { type Authenticator, isSignedIn, placeToken, unsetHint } from "./credentials.js";
 import { hookAuthenticator } from "./login-hook.js";
 import { loginAuthenticator } from "./login.js";
 import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
@@ -12,10 +12,17 @@ import type { AuthContext } from "./token-request.js";
 export function createAuthenticator(context: AuthContext): Authenticator {
   const { login } = context;
   const declared = declaredAuthenticator(context);
-  return login ? hookAuthenticator(login, declared, context) : declared;
+  const shared = login ? hookAuthenticator(login, declared, context) : declared;
+  if (!context.api.perUser) return shared;
+  return (operation, identity) => {
+    if (isSignedIn(identity)) return identity.authenticate(operation);
+    // Only over stdio, where a caller has no headers, is the environment's account the user's own.
+    if (identity.header === undefined) return shared(operation, identity);
+    throw new ToolError("UNAUTHENTICATED", "This caller has linked no account.");
+  };
 }
 
-function declaredAuthenticator(context: AuthContext): Authenticator {
+export function declaredAuthenticator(context: AuthContext): Authenticator {
   const { auth, schemes = {}, security = [] } = context.api;
   const always = (scheme: StaticScheme): Authenticator =>
     schemeAuthenticator({ auth: scheme }, () => [["auth"]], context);

@@ -25,6 +25,15 @@ export type Authenticator = (
   identity: Identity,
 ) => Credentials | Promise<Credentials>;
 
+/** A user of built-in sign-in, who brings an account for each API with `perUser`. */
+export interface SignedIn extends Identity {
+  authenticate: (operation: Operation) => ReturnType<Authenticator>;
+  /** The accounts' credentials. It grows when one is renewed. */
+  secrets: string[];
+}
+
+export const isSignedIn = (identity: Identity): identity is SignedIn => "authenticate" in identity;
+
 /** A token in its header, with its prefix once. `source` names where the token came from. */
 export function placeToken(
   token: string,

@@ -20,7 +20,7 @@ export function loginAuthenticator(auth: Login, context: AuthContext): Authentic
     return () => ({ headers: [], query: [], hint: unsetHint("API_AUTH (as username:password)") });
   const cache = new TokenCache<Session>((session) => session.reportSecrets(context.onSecret));
   return async () => {
-    const { value: session, discard } = await cache.get("", () => logIn(auth, account, context));
+    const { value: session, discard } = await cache.get("", () => logInAs(auth, account, context));
     return {
       headers: session.present(auth),
       query: [],
@@ -47,7 +47,7 @@ function nested(fields: Fields): Fields {
   return root;
 }
 
-async function logIn(
+export async function logInAs(
   auth: Login,
   account: { id: string; secret: string },
   context: AuthContext,

@@ -18,6 +18,12 @@ import { type AuthContext, exchangeForToken, type Purpose } from "./token-reques
 /** A shorter value is a preference or a tenant, and masking it would damage results. */
 const MIN_SECRET_LENGTH = 8;
 
+/** A session as JSON. Sign-in stores it, so a change of its shape needs a new format version there. */
+export interface SessionData extends Pick<Session, "token" | "echo"> {
+  headers: [string, string][];
+  cookies: [string, string][];
+}
+
 /** What logging in gave, to be presented with each request. */
 export class Session {
   token: string | undefined;
@@ -26,6 +32,16 @@ export class Session {
   readonly cookies = new Map<string, string>();
   /** A header that repeats a cookie, and so follows it when the service replaces it. */
   echo: { header: string; cookie: string } | undefined;
+
+  static from({ token, echo, headers, cookies }: SessionData): Session {
+    const maps = { headers: new Map(headers), cookies: new Map(cookies) };
+    return Object.assign(new Session(), { token, echo, ...maps });
+  }
+
+  toData(): SessionData {
+    const { token, echo } = this;
+    return { token, echo, headers: [...this.headers], cookies: [...this.cookies] };
+  }
 
   /** Keeps the cookies that a response sets. All belong to the one API, so paths are ignored. */
   keepCookies({ headers }: ResponseHead): void {

@@ -1,0 +1,105 @@
+import { getOAuthProtectedResourceMetadataUrl } from "@modelcontextprotocol/server";
+import { SettingsError, ToolError } from "../../../base/errors.js";
+import { lazy } from "../../../base/lazy.js";
+import { apisOf } from "../../../wire/apis.js";
+import type { SignInSettings } from "../../base/http-settings.js";
+import type { SignIn, SignInHost } from "../../features/sign-in/host.js";
+import { linkedApis } from "../../features/sign-in/methods.js";
+import type { App } from "../../mcp/app.js";
+import { isLoopback } from "../address.js";
+import { Refusal } from "../refusal.js";
+import type { AuthOptions, Verifier } from "./verifier.js";
+
+const METADATA_PATH = "/.well-known/oauth-authorization-server";
+
+/** Checks the settings at once, and loads the authorization server on first use. */
+export function createSignInVerifier(
+  app: App,
+  settings: SignInSettings,
+  options: AuthOptions,
+): Verifier {
+  const { catalog, hooks, platform, log } = app;
+  const { resource, store, fetchPublic } = options;
+  const apis = linkedApis(catalog, app.settings, hooks?.login !== undefined);
+  checkSetup(app, settings, options);
+
+  // Servers that share an origin each need an issuer of their own.
+  const issuer = (): string =>
+    /^\/mcp\/?$/.test(resource().pathname) ? resource().origin : resource().href.replace(/\/$/, "");
+  let loading: Promise<SignIn> | undefined;
+  const load = lazy(async () => {
+    const loaded = (await catalog.signIn?.()) as { createSignIn: (host: SignInHost) => SignIn };
+    const server = { catalog, settings: app.settings, platform, hooks, log, store, fetchPublic };
+    const addresses = { resource: resource().href, issuer: issuer() };
+    return loaded.createSignIn({ ...settings, ...server, ...addresses, apis });
+  });
+  const signIn = (): Promise<SignIn> => (loading = load());
+  const base = options.endpoint.replace(/\/$/, "");
+
+  return {
+    kind: "sign-in",
+    hasManyCallers: true,
+    verify: async (token) => (await signIn()).verify(token).catch(unavailable),
+    metadata: {
+      url: () => new URL(getOAuthProtectedResourceMetadataUrl(resource())),
+      scopes: async () => [],
+      read: async () => ({
+        resource: resource().href,
+        resource_name: catalog.name,
+        authorization_servers: [issuer()],
+        bearer_methods_supported: ["header"],
+      }),
+    },
+    signIn: {
+      async serve(request, address) {
+        const { pathname } = new URL(request.url);
+        if (pathname === METADATA_PATH + new URL(issuer()).pathname.replace(/\/$/, ""))
+          return (await signIn()).metadata();
+        if (!pathname.startsWith(`${base}/oauth/`)) return undefined;
+        return (await signIn()).serve(request, pathname.slice(base.length), address);
+      },
+      async requireUser(request, callerId) {
+        const { pathname, search } = new URL(request.url);
+        const path = pathname.slice(base.length) + search;
+        return (await signIn()).requireUser(request, path, callerId).catch(unavailable);
+      },
+      close: async () => (await loading)?.close(),
+    },
+  };
+}
+
+/** A 401 would make the host throw away a token that is still good. */
+function unavailable(error: unknown): never {
+  if (!(error instanceof ToolError)) throw error;
+  throw new Refusal(503, error.code, error.message, { retryAfterSeconds: 5 });
+}
+
+function checkSetup(app: App, { hasUserList }: SignInSettings, { host, store }: AuthOptions): void {
+  const { catalog, settings, hooks } = app;
+  const { publicUrl } = settings.http();
+  const isLocal = isLoopback(publicUrl?.hostname ?? host);
+  if ((!isLocal && publicUrl?.protocol !== "https:") || publicUrl?.search) {
+    throw new SettingsError(
+      "Sign-in needs MCP_PUBLIC_URL, the https URL that clients use, such as https://mcp.example.com/mcp. Plain http works only on loopback.",
+    );
+  }
+  if (!store.records.isDurable) {
+    const need = "Set MCP_STATE_DIR or MCP_REDIS_URL, or run the Worker in its Durable Object.";
+    if (!isLocal) throw new SettingsError(`Sign-in has nowhere to keep accounts. ${need}`);
+    app.log.warn(`A restart will sign everyone out. ${need}`);
+  }
+  const shared = apisOf(catalog).find(([name, { perUser, auth }]) => {
+    const { hasCredentials, variables } = settings.api(name);
+    const hasOwn = hasCredentials || hooks?.login || Object.values(variables).some(Boolean);
+    if (auth?.type === "token_exchange" || auth?.type === "on_behalf_of")
+      throw new SettingsError(
+        `An API has auth of type ${auth.type}, which needs an issuer's tokens, but with perUser this server issues its own. Give that API perUser or another auth.`,
+      );
+    return !perUser && hasOwn;
+  });
+  if (shared && !hasUserList) {
+    throw new SettingsError(
+      `Anyone who can sign in would use the shared credential of ${shared[0] ? `apis.${shared[0]}` : "api"}. Set MCP_USERS to those who may, or to * for all.`,
+    );
+  }
+}
