@@ -117,7 +117,7 @@ export const USES = {
     categorise classify reconcile match archive remind notify copy clone reply rate 上传 导入 同步 恢复 撤回
     驳回 拒绝 对账 归档 转办 转派 转院 转诊 转科 调岗 催缴 回复 收藏 点赞 评价`,
   "act.delete": `delete del remove destroy purge wipe truncate erase expunge teardown decommission
-    deprovision obliterate shred 删除 移除 销毁 抹除 删 删掉 擦除`,
+    deprovision obliterate shred 粉碎 删除 移除 销毁 抹除 删 删掉 擦除`,
   /** These delete too, unless their object is transient. */
   "act.clear": `clear clean cleanup prune drop empty flush discard trash flushall flushdb
     unregister deregister 清空 清除 清理 格式化`,
@@ -128,6 +128,11 @@ export const USES = {
   "act.payOrPayment": `refund transfer charge payout deposit debit capture purchase checkout
     reversal credit 支付 付款 打款 放款 还款 汇款 转账 划拨 划款 拨付 给付 赔付 退款 退费 扣款
     扣费 缴费 收费 收款 充值 提现 结算 清算 结账 代扣 代付 冲正 红冲 冲红 核销 购买 发薪 冲销`,
+  /** These move money as verbs, and as nouns are only records: "bill the customer", "create a bill". */
+  "act.payAsVerb": `bill sweep liquidate fund trade claw`,
+  /** Done to a machine, these lose what it holds. */
+  "act.wipe": `release format rebuild reinstall reimage 释放 重装 重建`,
+  "act.machine": `instance server vm disk volume drive 实例 服务器 主机 磁盘 云盘`,
   /** What these do cannot be undone. */
   "act.end": `terminate void surrender writeoff anonymize anonymise offboard forfeit 终止 作废 退保 销户
     注销 解约 日结 月结 撤单 离职 辞退 解雇 销账 报废 匿名化`,
@@ -157,7 +162,7 @@ export const USES = {
     transaction money fund balance payroll donation standing_order direct_debit policy_loan
     fx_conversion currency_conversion issuing_authorization card_authorization
     payment_authorization payment_order refund_order recharge_order payout_order pay_order pay_run
-    chargeback book_transfer 赔款 余额 资金 理赔款 赔偿金 红包 款项 货款`,
+    chargeback clawback overpayment escrow ach book_transfer 赔款 余额 资金 理赔款 赔偿金 红包 款项 货款`,
   /** Sums of money, which are as often just recorded. */
   "act.sum": `premium salary wage bonus commission dividend fee cash check cheque paycheck 工资 薪资
     奖金 保费 押金 保证金 佣金 红利 分红 补贴 津贴 年金 生存金 费用`,
@@ -237,7 +242,7 @@ export const USES = {
   /** Values of these arguments only mention an act. */
   "act.mention": `event trigger scope permission sort order field`,
   "act.clause": `and or then 并且 并 或`,
-  "act.preposition": `to for from on of in with by as at into via using about between against over
+  "act.preposition": `to for from on of in with by as at into onto via using about between against over
     under before after when without per`,
   "act.determiner": `a an the this all my your one some`,
   /** These may stand around a verb or after its object, and change neither. */

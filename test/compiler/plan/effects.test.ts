@@ -36,6 +36,12 @@ const BY_WORDS = {
     GET /callbacks
     GET /callback | Get the callback`,
   write: `
+    POST /bills | Create a bill
+    POST /locks/{id}/release | Release a lock
+    POST /code/format | Format source code
+    POST /kc/db | 库存调拨
+    POST /tk/fs | 发送条款
+    POST /permissions/list | 用户权限
     GET /logout || getLogout
     GET /sys/quartzJob/execute
     GET /claims/audit | 审核理赔单
@@ -114,6 +120,10 @@ const BY_WORDS = {
     POST /op4 | Rebuild an instance || Wipes the disk first.
     POST /chat.delete`,
   pays: `
+    POST /customers/{id}/bill | Bill the customer
+    POST /zj/db | 资金调拨
+    POST /jf/kc | 扣减余额
+    POST /dd/bt | 补偿款发放
     PUT /purses/{id}/withdraw | Withdraw an amount
     PUT /claims/{no}/payout
     PUT /claims/{no}/dk | 赔款打款
@@ -150,6 +160,9 @@ const BY_WORDS = {
     POST /tx | 提交提现申请
     POST /zf | 创建支付订单`,
   access: `
+    POST /qx/hs | 回收权限
+    POST /users/{id}/elevate | Elevate privileges
+    POST /sessions/kill | Kill all sessions
     POST /current-user/reset-token | Reset user token
     POST /employee/pwd || resetPassword
     PUT /me/pass || updatePasswd
@@ -184,6 +197,9 @@ const BY_WORDS = {
     POST /clusters/{id}/rotate-certificates
     POST /js/cd | 赋予角色菜单`,
   final: `
+    POST /instances/{id}/release | 释放实例
+    POST /op7 | 初始化系统 || 将清空所有业务数据
+    POST /op8 | Start over || All data on the disk is erased.
     POST /policies/{no}/terminate | 终止保单
     GET /订单/作废
     POST /policy/tb | 退保

@@ -42,7 +42,7 @@ const DEEDS: WordUse[] = [
   "act.delete", "act.pay", "act.payOrPayment", "act.end", "act.cancel", "act.grant", "act.switch",
   "act.renew",
 ];
-const ACT_USES = usesUnder("act");
+export const ACT_USES = usesUnder("act");
 const CHINESE_WORD = new RegExp(`(${chineseFor(...ACT_USES)})`);
 const VERB_OF_DEED = new Map(wordsFor("act.deed").map((it) => it.split(":") as [string, string]));
 /** A remark in brackets, and the 删除前 of 删除前校验, do not say what is done. */
