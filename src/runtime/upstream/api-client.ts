@@ -222,7 +222,7 @@ export class ApiClient {
     });
   }
 
-  /** Spring refuses a request with no body for its missing type. A write is not sent again for that, but its next call has the type. */
+  /** Spring refuses a request with no body for its missing type. Only its `Accept` proves that no handler ran, so without one a write waits for its next call. */
   async #sendTyped(
     request: UpstreamRequest,
     options: SendOptions,
@@ -239,7 +239,8 @@ export class ApiClient {
     if (response.status !== 415 || known) return response;
     const type = wantedMediaType(response);
     this.#emptyBodyTypes.set(route, type);
-    if (options.effect !== "write") return this.#client.send(typed(type), options);
+    if (options.effect !== "write" || headerOf(response, "accept"))
+      return this.#client.send(typed(type), options);
     throw new ToolError("REJECTED", "The API refused the request for having no media type.", {
       status: 415,
       hint: `The next call of this tool is sent as ${type}.`,

@@ -117,7 +117,7 @@ const BY_WORDS = {
     POST /op1 | This endpoint permanently deletes a customer
     POST /op2 | Allows an administrator to remove a member
     POST /op3 || confirmDeleteUser
-    POST /op4 | Rebuild an instance || Wipes the disk first.
+    POST /op4 | Refresh an instance || Wipes the disk first.
     POST /chat.delete`,
   pays: `
     POST /customers/{id}/bill | Bill the customer

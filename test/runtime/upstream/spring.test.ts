@@ -58,7 +58,7 @@ describe("a 415", () => {
     ["multipart/form-data, application/json", "application/json"],
     ["", "application/x-www-form-urlencoded"],
   ])(
-    "that accepts %j has a bodiless read sent again, and only the next write, as %s",
+    "that accepts %j has a bodiless request sent as %s, and a write only if it names types",
     async (accept, type) => {
       const { call, requests } = await serve(
         ({ headers }) =>
@@ -70,10 +70,12 @@ describe("a 415", () => {
         value: 1,
       });
       expect(types()).toEqual([undefined, type]);
-      expect((await failure(call({ method: "POST" }))).hint).toContain(type);
-      expect(types()).toEqual([undefined]);
+      if (!accept) {
+        expect((await failure(call({ method: "POST" }))).hint).toContain(type);
+        expect(requests).toHaveLength(1);
+      }
       expect(await call({ method: "POST" })).toMatchObject({ value: 1 });
-      expect(types()).toEqual([type]);
+      expect(types()).toEqual([undefined, type]);
     },
   );
 

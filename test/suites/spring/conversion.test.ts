@@ -9,7 +9,7 @@ const API = {
   envelope: { field: "code", success: 0, message: "msg", data: "data" },
   headers: { "tenant-id": { env: "TENANT_ID" } },
 };
-const REDACT = { everywhere: ["身份证号"], allowBinary: true };
+const redact = { everywhere: ["身份证号"], allowBinary: true };
 const CLAIM = {
   policyNo: "PA2024-100002",
   drug: "白鹭单抗",
@@ -27,7 +27,7 @@ let service: Service;
 beforeAll(async () => {
   service = await startService({ probe: true });
   [servers.spec, servers.source] = await Promise.all([
-    // springdoc does not show date patterns. The source does.
+    // springdoc shows neither date patterns nor that a POST only reads. The source does.
     convert(
       space,
       "spec",
@@ -36,9 +36,9 @@ beforeAll(async () => {
         ...API,
         dates: { format: "yyyy-MM-dd HH:mm:ss", zone: "Asia/Shanghai" },
       },
-      REDACT,
+      { redact, rules: [{ match: "POST /probe/payouts/query", readOnly: true }] },
     ),
-    convert(space, "source", from(service.folder), { ...API, baseUrl: service.url }, REDACT),
+    convert(space, "source", from(service.folder), { ...API, baseUrl: service.url }, { redact }),
   ]);
 });
 

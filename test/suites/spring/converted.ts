@@ -25,13 +25,13 @@ export async function convert(
   name: string,
   flags: string[],
   api: Json = {},
-  redact?: Json,
+  settings: Json = {},
 ): Promise<Converted> {
   const project = await space.create(name, flags);
   const file = join(project, "mcp.yaml");
   const manifest = parseDocument(readFileSync(file, "utf8"));
   for (const [key, value] of Object.entries(api)) manifest.setIn(["api", key], value);
-  if (redact) manifest.set("redact", redact);
+  for (const [key, value] of Object.entries(settings)) manifest.set(key, value);
   writeFileSync(file, String(manifest));
   if (Object.keys(api).length > 0) await succeed(mcpkiln(["generate", project]));
   await succeed(build(project));
