@@ -23,7 +23,7 @@ async function session(host: string, mode: string, steps: Step[]) {
   const { stdout, stderr } = await succeed(
     run("unshare", [...isolated, ...node, ...given], { cwd: REPO }),
   );
-  const seen = JSON.parse(stdout) as { results: string[]; listed: string; requests: string[] };
+  const seen = JSON.parse(stdout) as { results: string[]; listed: string; pages: { url: string; text: string }[]; requests: string[] };
   expect(seen.results, stderr).toHaveLength(steps.length);
   return seen;
 }
@@ -45,7 +45,7 @@ describe.each(Object.keys(HOSTS))("%s", (host) => {
         tool: "call_read_tool",
         args: { name: "list_claims", filter: '"rows: \\(.result | length)"' },
       },
-      DELETE,
+      { ...DELETE, decision: "Deny" },
     ]);
   });
 
@@ -70,9 +70,22 @@ describe.each(Object.keys(HOSTS))("%s", (host) => {
   });
 
   it("makes no destructive call that nobody confirmed", () => {
-    expect(seen.results[4]).toMatch(/CONFIRMATION_REQUIRED|DECLINED/);
+    expect(seen.results[4]).toMatch("DECLINED");
     expect(seen.requests.join()).not.toContain("DELETE");
   });
+
+  // Codex can ask by itself.
+  if (host !== "codex") {
+    it("deletes once the user has allowed it on a page, whose address the model never sees", async () => {
+      const allowed = { ...DELETE, decision: "Allow" } as const;
+      const { results, pages, requests } = await session(host, "list", [allowed]);
+      expect(pages[0].text).toMatch(/desk[^]*delete_claim[^]*C1/);
+      expect(pages[0].text).not.toContain(ID_NUMBER);
+      expect(requests.filter((each) => each.startsWith("DELETE"))).toHaveLength(1);
+      expect(results[0]).not.toContain("CONFIRMATION_REQUIRED");
+      expect(results[0]).not.toContain(new URL(pages[0].url).host);
+    });
+  }
 
   it("finds a tool in search mode, and deletes once the host's approval counts", async () => {
     await connect("--host-confirms");

@@ -2,6 +2,8 @@
 export interface Step {
   tool: string;
   args: object;
+  /** The button that the user presses, if the call opens a page. */
+  decision?: "Allow" | "Deny";
 }
 
 // oxlint-disable-next-line typescript/no-explicit-any -- Each host's requests have a shape of their own.

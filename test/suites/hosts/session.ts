@@ -2,9 +2,11 @@
 // It is started in a network namespace that has only loopback.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startStub } from "../../../src/runtime/testing/stub.js";
+import { launchBrowser } from "../../support/browser.js";
 import { startDeskApi } from "../../support/desk.js";
 import { workspace } from "../../support/project.js";
 import { HOSTS, type Step } from "./hosts.js";
@@ -14,7 +16,9 @@ const host = HOSTS[name as keyof typeof HOSTS];
 const steps = JSON.parse(script) as Step[];
 
 const api = await startDeskApi();
-const variables = Object.entries({ ...api.env, MCP_TOOLS: mode });
+const home = workspace();
+const opened = join(home.dir, "opened");
+const variables = Object.entries({ ...api.env, MCP_TOOLS: mode, BROWSER: `echo %s >> ${opened}` });
 writeFileSync(join(project, ".env"), variables.map((pair) => pair.join("=")).join("\n"));
 
 let results: string[] = [];
@@ -30,7 +34,6 @@ model.reply(({ body }) => {
   return { headers: { "content-type": "text/event-stream" }, body: stream };
 });
 
-const home = workspace();
 const { files, env } = host.setUp(model.url, project);
 for (const [path, content] of Object.entries(files)) home.write(path, content);
 const [program, ...args] = host.command;
@@ -40,8 +43,25 @@ const child = spawn(join(bin, program), args, {
   stdio: ["ignore", 2, 2],
   timeout: 120_000,
 });
-await once(child, "exit");
-console.log(JSON.stringify({ results, listed, requests: api.requests }));
+const exited = once(child, "exit");
+
+// The user, who answers each page that the server opens.
+const pages: { url: string; text: string }[] = [];
+for (const decision of steps.flatMap((step) => step.decision ?? [])) {
+  const next = () => existsSync(opened) && readFileSync(opened, "utf8").split("\n")[pages.length];
+  while (!next() && (child.exitCode ?? child.signalCode) === null) await sleep(50);
+  const url = next();
+  if (!url) break;
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ javaScriptEnabled: false });
+  await page.goto(url);
+  pages.push({ url, text: await page.innerText("main") });
+  await page.getByRole("button", { name: decision }).click();
+  await page.getByText("You can close this page.").waitFor();
+  await browser.close();
+}
+await exited;
+console.log(JSON.stringify({ results, listed, pages, requests: api.requests }));
 api.close();
 await model.close();
 home.remove();
