@@ -68,11 +68,19 @@ export const AuthSetting = z.discriminatedUnion("type", [
     ...PlacementSetting.shape,
   }),
   z.strictObject({
-    type: z.enum(["client_credentials", "token_exchange", "on_behalf_of"]),
+    type: z.enum(["client_credentials", "refresh_token", "token_exchange", "on_behalf_of"]),
     tokenUrl: HttpUrl,
     scopes: z.array(z.string()).optional(),
     audience: z.string().optional(),
     resource: z.string().optional(),
+    ...PlacementSetting.shape,
+  }),
+  z.strictObject({
+    type: z.literal("command"),
+    command: z
+      .array(z.string())
+      .min(1)
+      .describe("A program that prints a token, and its arguments. No shell reads them."),
     ...PlacementSetting.shape,
   }),
   z.strictObject({

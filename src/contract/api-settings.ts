@@ -11,10 +11,12 @@ import type {
 } from "../base/manifest-keys.js";
 
 /** A security scheme of the spec. `variable` is the environment variable with its credential. */
-export type SecurityScheme = { variable: string; description?: string } & (
-  | { type: "bearer" | "basic" }
-  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string; prefix?: string }
-);
+export type SecurityScheme = { variable: string; description?: string } & SchemePlacement;
+
+export type SchemePlacement =
+  /** `tokenUrl` is that of a client credentials flow, and may be relative to the API's address. */
+  | { type: "bearer" | "basic"; tokenUrl?: string }
+  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string; prefix?: string };
 
 export type TokenPlacement = z.infer<typeof PlacementSetting>;
 

@@ -196,6 +196,8 @@ export interface Operation<Reply = unknown> extends ValuesOf<typeof OPERATION_KE
   replyHeaders?: string[];
   /** Alternatives, each naming schemes that are sent together. `api.security` when absent. */
   security?: string[][];
+  /** What to ask for in a client credentials flow of the spec. */
+  clientScopes?: string[];
   /** What repeating the request does. `defaultEffect` when absent. */
   effect?: "read" | "idempotent" | "write";
   /** The argument that holds an idempotency key. A write that carries one may be repeated. */

@@ -309,11 +309,15 @@ export function apiVariable(variable: string, apiName?: string): string {
   return apiName ? `${apiName.toUpperCase().replace(/\W/g, "_")}_${variable}` : variable;
 }
 
+/** Read only under `api.auth` of type `refresh_token`. */
+export const REFRESH_TOKEN = "API_AUTH_REFRESH_TOKEN";
+
 /** The variables that an API's security schemes, headers and arguments name. */
-export function namedVariables(api: ApiSettings): string[] {
+export function namedVariables(api: ApiSettings, apiName?: string): string[] {
   const { schemes = {}, headers = {}, argumentVariables = {} } = api;
   return [
     ...Object.values(schemes).map((scheme) => scheme.variable),
+    ...(api.auth?.type === "refresh_token" ? [apiVariable(REFRESH_TOKEN, apiName)] : []),
     ...Object.values(headers).flatMap((source) => ("env" in source ? source.env : [])),
     ...Object.keys(argumentVariables),
   ];

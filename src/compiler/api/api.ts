@@ -87,6 +87,7 @@ export interface ApiOperation {
   /** The exact `Accept` header, where the spec allows only certain values. */
   accept?: string;
   security?: string[][];
+  clientScopes?: string[] | undefined;
   /** Why it cannot be called. */
   unsupported?: string;
 }

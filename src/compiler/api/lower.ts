@@ -44,12 +44,12 @@ export function lowerApi(
     report,
     parameters: new Map(),
   };
-  const schemes = new SecuritySchemes(lowering, name);
-  const security = schemes.requirements({ value: document, pointer: "" });
   const template = openTemplate(document.servers);
   // A spec with no server means its own origin. One whose server has a blank to fill does not.
   const declared =
     serverUrl(document.servers, found.url) ?? (template ? undefined : serverUrl([{}], found.url));
+  const schemes = new SecuritySchemes(lowering, name, declared);
+  const security = schemes.requirements({ value: document, pointer: "" });
 
   const operations = endpointsOf(document).map((endpoint): ApiOperation => {
     const operation = lowerOperation(lowering, endpoint, name);
@@ -57,6 +57,7 @@ export function lowerApi(
     return {
       ...operation,
       ...takeCredentials(operation, schemes.requirements(endpoint.operation), security, schemes),
+      clientScopes: schemes.clientScopes(endpoint.operation.value.security ?? document.security),
       baseUrl: own === (declared ?? template) ? undefined : own === "" ? "/" : own,
     };
   });

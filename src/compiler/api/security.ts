@@ -1,7 +1,8 @@
 import type { Report } from "../diagnostics/diagnostic.js";
-import type { SecurityScheme } from "../../contract/api-settings.js";
+import type { SchemePlacement as Placement, SecurityScheme } from "../../contract/api-settings.js";
 import { apiVariable } from "../../conventions/variables.js";
 import { snakeCase } from "../../base/case.js";
+import { valueAt } from "../../base/fields.js";
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { clip, oneLine } from "../../base/line.js";
 import { sortedBy } from "../../base/order.js";
@@ -9,16 +10,13 @@ import { plainText } from "../../base/plain-text.js";
 import type { Api, ApiOperation, ApiParameter } from "./api.js";
 import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { canCarry } from "./parameters.js";
+import { describedPrefix } from "./token-prefix.js";
 
 const CREDENTIAL_HEADER =
   /^(authorization|token|(x-)?(api[-_]?key|(api|auth|access|private)[-_]?token))$/i;
 const CREDENTIAL_QUERY = /^(api[-_]?key|access[-_]?token)$/i;
 const LONGEST_DESCRIPTION = 400;
 const MOST_ALTERNATIVES = 32;
-
-type Placement =
-  | { type: "bearer" | "basic" }
-  | { type: "apiKey"; in: "header" | "query" | "cookie"; name: string; prefix?: string };
 
 /** The document's security schemes, and those found posing as parameters. */
 export class SecuritySchemes {
@@ -31,7 +29,7 @@ export class SecuritySchemes {
   /** The first authorization code flow. */
   oauth: Api["oauth"];
 
-  constructor(lowering: Lowering, apiName?: string) {
+  constructor(lowering: Lowering, apiName?: string, server?: string) {
     this.#apiName = apiName;
     this.#report = lowering.report;
     const components = child(
@@ -41,7 +39,7 @@ export class SecuritySchemes {
     );
     const declared = components ? children(lowering.document, components, "securitySchemes") : [];
     for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
-      const placement = placementOf(value);
+      const placement = placementOf(value, server);
       this.#accounted.add(name);
       this.oauth ??= codeFlowOf(name, value);
       if (placement) this.#add(name, placement, textOf(value.description));
@@ -90,6 +88,13 @@ export class SecuritySchemes {
       });
     }
     return alternatives.flatMap((names) => this.#sendable(names));
+  }
+
+  /** The scopes that a `security` asks of a client that signs in by itself. */
+  clientScopes(security: unknown): string[] | undefined {
+    const asked = (Array.isArray(security) ? security : []).filter(isObject).flatMap(Object.entries);
+    const [, scopes] = asked.find(([name]) => "tokenUrl" in (this.#schemes.get(name) ?? {})) ?? [];
+    return textsOf(scopes).length > 0 ? textsOf(scopes) : undefined;
   }
 
   /**
@@ -189,22 +194,37 @@ function slotOf(placement: Placement): string {
   return `${placement.in}.${placement.in === "header" ? placement.name.toLowerCase() : placement.name}`;
 }
 
-function placementOf(scheme: JsonObject): Placement | undefined {
+/** A token service on the API's own host moves with API_BASE_URL, so that a test system's secret stays there. */
+function relativeTo(server: string | undefined, url: string): string {
+  if (!server || !URL.canParse(server)) return url;
+  if (url.startsWith(`${server}/`)) return `.${url.slice(server.length)}`;
+  const { origin } = new URL(server);
+  return url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
+}
+
+function keyIn(place: "header" | "query" | "cookie", name: string, scheme: JsonObject): Placement {
+  const { "x-prefix": stated, description } = scheme;
+  const described = place === "header" ? describedPrefix(textOf(description) ?? "", name) : "";
+  const prefix = typeof stated === "string" ? stated : described;
+  return { type: "apiKey", in: place, name, ...(prefix && { prefix }) };
+}
+
+function placementOf(scheme: JsonObject, server: string | undefined): Placement | undefined {
   const type = textOf(scheme.type)?.toLowerCase();
-  if (type === "oauth2" || type === "openidconnect") return { type: "bearer" };
+  if (type === "oauth2" || type === "openidconnect") {
+    const tokenUrl = textOf(valueAt(scheme, "flows.clientCredentials.tokenUrl"));
+    return { type: "bearer", ...(tokenUrl && { tokenUrl: relativeTo(server, tokenUrl) }) };
+  }
   if (type === "apikey") {
     const name = textOf(scheme.name);
     const place = (["query", "cookie"] as const).find((each) => each === scheme.in) ?? "header";
-    const prefix = scheme["x-prefix"];
-    const prefixed = prefix && typeof prefix === "string" ? { prefix } : {};
-    return name && canCarry(place, name)
-      ? { type: "apiKey", in: place, name, ...prefixed }
-      : undefined;
+    return name && canCarry(place, name) ? keyIn(place, name, scheme) : undefined;
   }
   if (type !== "http") return undefined;
   const method = textOf(scheme.scheme)?.toLowerCase() ?? "bearer";
   if (method === "bearer" || method === "basic") return { type: method };
   // These need a challenge. Any other scheme is a fixed Authorization value.
   if (/^(digest|negotiate|ntlm)$/.test(method)) return undefined;
-  return { type: "apiKey", in: "header", name: "Authorization" };
+  const named = method === "token" ? { "x-prefix": "Token " } : {};
+  return keyIn("header", "Authorization", { ...named, ...scheme });
 }

@@ -25,9 +25,19 @@ export function authFor(
     default: {
       const [header, ...others] = preset?.auth ? [headerOf(preset.auth)] : tokenHeaders(source);
       const isUnusual = others.length === 0 && header?.toLowerCase() !== "authorization";
-      return stated.header === undefined && header && isUnusual ? { ...stated, header } : stated;
+      const placed = stated.header === undefined && header && isUnusual ? { ...stated, header } : stated;
+      const prefix = stated.prefix ?? prefixIn(placed.header ?? "Authorization", source);
+      return prefix === undefined ? placed : { ...placed, prefix };
     }
   }
+}
+
+/** The prefix that the spec describes for a header, unless another scheme fills that header too. */
+function prefixIn(header: string, { schemes }: Declared): string | undefined {
+  const [only, ...others] = Object.values(schemes).filter(
+    (scheme) => scheme.type !== "basic" && headerOf(scheme).toLowerCase() === header.toLowerCase(),
+  );
+  return only?.type === "apiKey" && others.length === 0 ? only.prefix : undefined;
 }
 
 function headerOf(sender: Auth | SecurityScheme): string {

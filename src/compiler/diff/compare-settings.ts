@@ -25,7 +25,7 @@ const HARMLESS =
   /^(?:api\.|apis\.\w+\.)?(?:timeoutMs|keywords|synonyms|stream|charset|dates\.\w*[fF]ormat|builtins\.\w+_tool)$/;
 
 /** Keys whose first value only makes calls work or judges them, although another value is risky. */
-const HARMLESS_AT_FIRST = /^(?:api|apis\.\w+)\.(?:baseUrl|dates\.zone|envelope)\b/;
+const HARMLESS_AT_FIRST = /^(?:api|apis\.\w+)\.(?:baseUrl|dates\.zone|envelope|schemes)\b/;
 
 function compareKeys(before: Record<string, string> = {}, after: typeof before = {}): RuleChange[] {
   return Object.keys({ ...before, ...after }).flatMap((key): RuleChange | [] => {

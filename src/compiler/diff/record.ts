@@ -106,6 +106,10 @@ function recordApi(name: string | undefined, api: ApiSettings, shown?: Envelope)
     ...asSettings(settings, prefix),
     ...asSettings((envelope && envelope.errors) || {}, `${prefix}envelope.errors.`),
     ...asSettings(signIn, `${prefix}auth.`),
+    // A client's secret is sent there.
+    ...Object.entries(api.schemes ?? {}).flatMap(([key, scheme]) =>
+      "tokenUrl" in scheme ? asSettings({ tokenUrl: scheme.tokenUrl }, `${prefix}schemes.${key}.`) : [],
+    ),
     ...asSettings(dates ?? {}, `${prefix}dates.`),
     ...asSettings(headers, `${prefix}headers.`),
   ];

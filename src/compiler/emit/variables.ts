@@ -3,6 +3,7 @@ import { apisOf, hasSignIn, type WithApis } from "../../wire/apis.js";
 import {
   API_VARIABLES,
   apiVariable,
+  REFRESH_TOKEN,
   VARIABLES,
   type Variable,
 } from "../../conventions/variables.js";
@@ -21,6 +22,8 @@ const AUTH_MEANINGS: Record<Auth["type"], string | undefined> = {
   header: "The API key",
   login: "The account to log in with, as user:password",
   client_credentials: "The OAuth client, as id:secret",
+  refresh_token: "The OAuth client, as id:secret or only its id",
+  command: undefined,
   token_exchange: "The OAuth client, as id:secret",
   on_behalf_of: "The OAuth client, as id:secret",
   caller: undefined,
@@ -44,6 +47,8 @@ function variablesOf(api: ApiSettings, apiName: string | undefined): VariableEnt
     false,
   );
   add(apiVariable("API_AUTH", apiName), api.auth && AUTH_MEANINGS[api.auth.type]);
+  if (api.auth?.type === "refresh_token")
+    add(apiVariable(REFRESH_TOKEN, apiName), "The refresh token to start from");
   for (const [name, scheme] of Object.entries(api.schemes ?? {})) {
     const meaning = `${schemeMeaning(scheme)} (${name})`;
     add(scheme.variable, scheme.description ? `${meaning}. ${scheme.description}` : meaning);
@@ -59,6 +64,7 @@ function variablesOf(api: ApiSettings, apiName: string | undefined): VariableEnt
 }
 
 function schemeMeaning(scheme: SecurityScheme): string | undefined {
+  if ("tokenUrl" in scheme) return "The OAuth client, as id:secret, or a bearer token";
   return scheme.type === "apiKey"
     ? `The API key, sent as the ${scheme.in} value ${scheme.name}`
     : AUTH_MEANINGS[scheme.type];

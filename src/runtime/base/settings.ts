@@ -5,7 +5,7 @@ import { SettingsError } from "../../base/errors.js";
 import { isFields, isSendableHeaderValue } from "../../base/fields.js";
 import { lazy } from "../../base/lazy.js";
 import type { ToolMode } from "../../conventions/builtins.js";
-import { apiVariable, namedVariables } from "../../conventions/variables.js";
+import { apiVariable, namedVariables, REFRESH_TOKEN } from "../../conventions/variables.js";
 import type { Environment } from "./caller.js";
 import { type HttpSettings, readHttpSettings } from "./http-settings.js";
 import type { LogLevel } from "./logger.js";
@@ -167,7 +167,7 @@ export function readUpstreamSettings(
   const read = variableReader(env, apiName);
   const schemes = Object.values(api.schemes ?? {}).map((scheme) => scheme.variable);
   const variables = Object.fromEntries(
-    namedVariables(api).map((name) => [name, variableValueOf(env[name])]),
+    namedVariables(api, apiName).map((name) => [name, variableValueOf(env[name])]),
   );
   const auth = read("API_AUTH");
   const headers = parseHeaders(apiVariable("API_HEADERS", apiName), read("API_HEADERS"));
@@ -192,6 +192,8 @@ export function readUpstreamSettings(
     hasCredentials: [
       auth,
       file,
+      api.auth?.type === "command",
+      variables[apiVariable(REFRESH_TOKEN, apiName)],
       ...Object.keys(headers),
       ...schemes.map((name) => variables[name]),
     ].some(Boolean),

@@ -18,7 +18,7 @@ export function* variableWarnings(env: Environment, catalog: WithApis = {}): Ite
     ...Object.keys(API_VARIABLES)
       .filter((name) => name !== "API_AUTH" || api.auth)
       .map((name) => apiVariable(name, apiName)),
-    ...namedVariables(api),
+    ...namedVariables(api, apiName),
   ]);
   const known = new Set([
     ...Object.keys(VARIABLES).filter((name) => !(name in API_VARIABLES)),

@@ -1,4 +1,5 @@
 import type { Part } from "../base/content.js";
+import type { Records } from "../base/store.js";
 import type { Workbook, WorkbookJob } from "../base/workbook.js";
 import type { CallState } from "./call.js";
 import type { Cryptography } from "../base/masking.js";
@@ -19,6 +20,8 @@ export interface Platform extends UpstreamPlatform {
     waiter: Waiter,
   ) => Promise<{ stdout: string; stderr: string; exitCode: number }>;
   readWorkbook: (job: WorkbookJob, waiter: Waiter) => Promise<Workbook>;
+  /** Records on disk, for a server whose store is only its memory. */
+  openRecords?: () => Promise<Records>;
   /** Saves a new file, never over another, and gives its path. */
   saveFile(
     folder: string,

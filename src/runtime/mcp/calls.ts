@@ -3,6 +3,7 @@ import type { Identity } from "../base/caller.js";
 import { lazy } from "../../base/lazy.js";
 import { apisOf } from "../../wire/apis.js";
 import type { LogWriter, Logger } from "../base/logger.js";
+import type { Records } from "../base/store.js";
 import { createDownloads } from "../core/capabilities/downloads.js";
 import { warmExecutors } from "../core/capabilities/executors.js";
 import type { FeatureHost } from "../core/capabilities/host.js";
@@ -54,7 +55,9 @@ export function createCalls(definition: ServerDefinition, options: CallsOptions)
 
   // Features call back into the runner, so the list is filled once that exists.
   const features: Feature[] = [];
-  const upstream = createUpstream(catalog, { settings, platform, log, hooks, onSecret });
+  const records = async (): Promise<Records> =>
+    store().records.isDurable || !platform.openRecords ? store().records : platform.openRecords();
+  const upstream = createUpstream(catalog, { settings, platform, log, hooks, onSecret, records });
   const runner = createRunner({
     features,
     upstream,

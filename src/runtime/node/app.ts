@@ -42,6 +42,8 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
       (await import("./files.js")).readProjectFile(root, path, declaredType),
     runJq: async (...job) => (await import("./threads.js")).runJq(...job),
     readWorkbook: async (...job) => (await import("./threads.js")).readWorkbook(...job),
+    runCommand: async (command) =>
+      (await import("./run-command.js")).runCommand(command, root, { ...process.env, ...env }),
     saveFile: async (...file) => (await import("./files.js")).saveFile(...file),
   };
   return createApp(definition, { env, platform, logTo });

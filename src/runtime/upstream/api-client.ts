@@ -39,6 +39,7 @@ export interface UpstreamOptions {
   log: Logger;
   hooks?: UpstreamHooks;
   onSecret: SecretListener;
+  records: AuthContext["records"];
 }
 
 /** A call that is ready for its credentials. */
@@ -89,6 +90,7 @@ export class ApiClient {
       client,
       headers,
       onSecret,
+      records: options.records,
       login: options.hooks?.login,
     };
     this.#authenticate = createAuthenticator(this.authContext);

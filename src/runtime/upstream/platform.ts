@@ -7,6 +7,8 @@ export interface UpstreamPlatform {
   loadCharsets: () => Promise<Charsets>;
   /** Reads a file inside `folder`, which is `MCP_FILES_DIR`. Throws `ToolError` for any other. */
   readUpload(folder: string | undefined, path: string): Promise<Upload>;
+  /** Gives the output of a program and its arguments, run in the project's folder without a shell. */
+  runCommand?: (command: string[]) => Promise<string>;
   /** The standard name of an HTTP status, such as "Not Found". */
   statusText(status: number): string | undefined;
 }

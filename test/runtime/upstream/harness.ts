@@ -9,6 +9,7 @@ import { type Environment, LOCAL_IDENTITY } from "../../../src/runtime/base/call
 import { ToolError } from "../../../src/base/errors.js";
 import { createLogger, LogWriter } from "../../../src/runtime/base/logger.js";
 import { readSettings } from "../../../src/runtime/base/settings.js";
+import { createMemoryStore } from "../../../src/runtime/base/store.js";
 import { upstreamPlatform } from "../../../src/runtime/node/upstream-platform.js";
 import type { Operation } from "../../../src/contract/operation.js";
 import type { Reply, UpstreamHooks } from "../../../src/runtime/upstream/types.js";
@@ -94,6 +95,7 @@ export function connect({ api = {}, apis, env = {}, hooks }: Setup) {
       platform: upstreamPlatform,
       log,
       hooks,
+      records: async () => createMemoryStore().records,
       onSecret: (secret) => secrets.add(secret),
     },
   );

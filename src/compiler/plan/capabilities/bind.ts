@@ -126,6 +126,7 @@ export function bindOperation(
       accept: isPlainJson ? undefined : mediaTypes,
       replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
+      clientScopes: settings?.auth ? undefined : source.clientScopes,
       effect,
       idempotencyKey: entry.idempotent === undefined ? idempotencyKeyOf(shown) : undefined,
       ...valuesOf(OPERATION_KEYS, entry),

@@ -2,10 +2,11 @@ import { ToolError } from "../../../base/errors.js";
 import type { Auth } from "../../../contract/api-settings.js";
 import { credentialHeader } from "../../../wire/apis.js";
 import { reportSecret, withoutScheme } from "../secrets.js";
+import { commandAuthenticator } from "./command.js";
 import { type Authenticator, isSignedIn, placeToken, unsetHint } from "./credentials.js";
 import { hookAuthenticator } from "./login-hook.js";
 import { loginAuthenticator } from "./login.js";
-import { clientCredentialsAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
+import { clientCredentialsAuthenticator, refreshTokenAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
 
@@ -44,6 +45,10 @@ export function declaredAuthenticator(context: AuthContext): Authenticator {
       return loginAuthenticator(auth, context);
     case "client_credentials":
       return clientCredentialsAuthenticator(auth, context);
+    case "refresh_token":
+      return refreshTokenAuthenticator(auth, context);
+    case "command":
+      return commandAuthenticator(auth, context);
     case "token_exchange":
     case "on_behalf_of":
       return tokenExchangeAuthenticator(auth, context);

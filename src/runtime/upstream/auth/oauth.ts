@@ -1,5 +1,6 @@
 import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
+import { apiVariable, REFRESH_TOKEN } from "../../../conventions/variables.js";
 import { StepUpError } from "../../base/caller.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { formText } from "../../../wire/request/forms.js";
@@ -8,6 +9,7 @@ import { FORM_TYPE } from "../../../wire/media-type.js";
 import { type Fields, valueAt } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportSecret } from "../secrets.js";
+import { createRenewal, type IssuedToken } from "./refresh.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount, requestToken } from "./token-request.js";
 
@@ -20,14 +22,51 @@ const CLIENT_HINT =
 /** The client credentials grant of RFC 6749: one token for all callers. */
 export function clientCredentialsAuthenticator(auth: OAuth, context: AuthContext): Authenticator {
   const endpoint = new TokenEndpoint(auth, context);
-  if (!endpoint.hasClient)
-    return () => ({
-      headers: [],
-      query: [],
-      hint: unsetHint("API_AUTH (as client_id:client_secret)"),
-    });
-  return () => endpoint.credentials("", { grant_type: "client_credentials" });
+  if (context.settings.auth === undefined) return unset("API_AUTH (as client_id:client_secret)");
+  return () => endpoint.credentials("", () => endpoint.request({ grant_type: "client_credentials" }));
 }
+
+/** The same grant where the spec declares it. Each operation asks for only its own scopes. */
+export function declaredFlow(
+  { tokenUrl, variable, secret }: { tokenUrl: string; variable: string; secret: string },
+  context: AuthContext,
+): (scopes: string[] | undefined) => Promise<Credentials> {
+  const endpoint = new TokenEndpoint(
+    { type: "client_credentials", tokenUrl },
+    { ...context, settings: { ...context.settings, auth: secret } },
+    `Check ${variable}, which is taken for client_id:client_secret. If it is a token, put "Bearer " in front. For another tokenUrl, scopes or audience, set api.auth to client_credentials.`,
+  );
+  const request = (scope?: string): Promise<Token> =>
+    endpoint.request({ grant_type: "client_credentials", scope });
+  return (scopes) =>
+    endpoint.credentials(String(scopes), () =>
+      request(scopes?.join(" ")).catch((error: unknown) => {
+        // Specs list scopes of which any one will do. Without any, a client gets its usual ones.
+        if (scopes && refusalIn(error) === "invalid_scope") return request();
+        throw error;
+      }),
+    );
+}
+
+/** The refresh token grant, from a token that the user has obtained once. */
+export function refreshTokenAuthenticator(auth: OAuth, context: AuthContext): Authenticator {
+  const { variables, apiName } = context.settings;
+  const first = variables[apiVariable(REFRESH_TOKEN, apiName)];
+  if (first === undefined) return unset(REFRESH_TOKEN);
+  const hint = `Check the client in API_AUTH. If the refresh token has expired or been revoked, put a new one in ${REFRESH_TOKEN}.`;
+  const endpoint = new TokenEndpoint(auth, context, hint);
+  const renew = createRenewal(first, context, (refresh_token) =>
+    endpoint.request({ grant_type: "refresh_token", refresh_token }, refresh_token),
+  );
+  return () => endpoint.credentials("", renew);
+}
+
+const unset =
+  (variables: string): Authenticator =>
+  () => ({ headers: [], query: [], hint: unsetHint(variables) });
+
+const refusalIn = (error: unknown): unknown =>
+  error instanceof ToolError ? valueAt(error.reply, "error") : undefined;
 
 /** Token exchange (RFC 8693), or Entra ID's on-behalf-of grant: each caller's MCP token buys a token for the API in their name. */
 export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): Authenticator {
@@ -42,16 +81,16 @@ export function tokenExchangeAuthenticator(auth: OAuth, context: AuthContext): A
         },
       );
     }
+    const exchange = (grant: Fields): Promise<Credentials> =>
+      endpoint.credentials(token, () => endpoint.request(grant, token));
     if (auth.type === "on_behalf_of") {
-      return endpoint
-        .credentials(token, {
-          grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
-          assertion: token,
-          requested_token_use: "on_behalf_of",
-        })
-        .catch(asStepUp);
+      return exchange({
+        grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
+        assertion: token,
+        requested_token_use: "on_behalf_of",
+      }).catch(asStepUp);
     }
-    return endpoint.credentials(token, {
+    return exchange({
       grant_type: "urn:ietf:params:oauth:grant-type:token-exchange",
       subject_token: token,
       subject_token_type: ACCESS_TOKEN_TYPE,
@@ -65,7 +104,7 @@ function asStepUp(error: unknown): never {
   if (!(error instanceof ToolError)) throw error;
   const asked = valueAt(error.reply, "claims");
   const claims = typeof asked === "string" ? asked : undefined;
-  if (!claims && valueAt(error.reply, "error") !== "interaction_required") throw error;
+  if (!claims && refusalIn(error) !== "interaction_required") throw error;
   const hint = "Tell the user to sign in to this server again.";
   throw new StepUpError("UNAUTHENTICATED", error.message, { claims }, { hint });
 }
@@ -75,10 +114,12 @@ class TokenEndpoint {
   readonly #context: AuthContext;
   readonly #client: { id: string; secret: string } | undefined;
   readonly #cache: TokenCache;
+  readonly #hint: string;
   /** Whether the server is known to want the client's secret in the form. */
   #wantsSecretInForm: boolean;
 
-  constructor(auth: OAuth, context: AuthContext) {
+  constructor(auth: OAuth, context: AuthContext, hint = CLIENT_HINT) {
+    this.#hint = hint;
     this.#auth = auth;
     this.#context = context;
     this.#wantsSecretInForm = auth.type === "on_behalf_of";
@@ -86,41 +127,38 @@ class TokenEndpoint {
     this.#cache = new TokenCache(context.onSecret);
   }
 
-  get hasClient(): boolean {
-    return this.#client !== undefined;
-  }
-
-  /** `subject` is the token that is exchanged, if any. Tokens are cached by it. */
-  async credentials(subject: string, grant: Fields): Promise<Credentials> {
-    const { value, discard } = await this.#cache.get(subject, () => this.#obtain(subject, grant));
+  async credentials(key: string, obtain: () => Promise<Token>): Promise<Credentials> {
+    const { value, discard } = await this.#cache.get(key, obtain);
     return {
       headers: [placeToken(value, this.#auth, "The token from the authorization server")],
       query: [],
-      hint: "The API refused a token that had just been issued. Check the scopes, audience and resource in api.auth, and the client in API_AUTH.",
+      hint: `The API refused a token that had just been issued. ${this.#hint}`,
       discard,
     };
   }
 
-  async #obtain(subject: string, grant: Fields): Promise<Token> {
+  /** `subject` is the token that is given for it, if any. */
+  async request(grant: Fields, subject = ""): Promise<IssuedToken> {
     const { scopes, audience, resource } = this.#auth;
     reportSecret(subject, this.#context.onSecret);
-    const reply = await this.#postAsClient({
-      ...grant,
-      scope: scopes?.join(" ") || undefined,
-      audience,
-      resource,
-    });
+    const scope = scopes?.join(" ") || undefined;
+    const reply = await this.#postAsClient({ ...grant, scope: grant.scope ?? scope, audience, resource });
     const value = valueAt(reply, "access_token");
     if (typeof value !== "string" || value === "" || value === subject) {
       throw new ToolError(
         "UNAUTHENTICATED",
         "The authorization server's reply has no new access_token.",
-        { hint: CLIENT_HINT },
+        { hint: this.#hint },
       );
     }
     reportSecret(value, this.#context.onSecret);
     const seconds = Number(valueAt(reply, "expires_in"));
-    return { value, lifetimeMs: seconds > 0 ? seconds * 1000 : undefined };
+    const refreshToken = valueAt(reply, "refresh_token");
+    return {
+      value,
+      lifetimeMs: seconds > 0 ? seconds * 1000 : undefined,
+      refreshToken: (typeof refreshToken === "string" && refreshToken) || undefined,
+    };
   }
 
   /** The standard prefers HTTP Basic, but a client may be registered for the form alone. */
@@ -156,7 +194,7 @@ class TokenEndpoint {
         headers: { ...headers, "content-type": FORM_TYPE },
         body: formText(form),
       },
-      { failure: "Getting a token for the API failed", hint: CLIENT_HINT },
+      { failure: "Getting a token for the API failed", hint: this.#hint },
     );
   }
 }

@@ -5,12 +5,17 @@ import { encodeComponent } from "../../../wire/request/text.js";
 import { own } from "../../../base/fields.js";
 import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { basicToken, reportPair, reportSecret, splitPair } from "../secrets.js";
+import { declaredFlow } from "./oauth.js";
 import type { AuthContext } from "./token-request.js";
 
 /** A scheme of the spec, or `api.auth` seen as one. */
 export type StaticScheme = SecurityScheme & TokenPlacement;
 
-type Provided = StaticScheme & { secret: string | undefined };
+type Provided = StaticScheme & {
+  secret: string | undefined;
+  /** Present when the secret is an OAuth client, which must get a token. */
+  flow?: ReturnType<typeof declaredFlow>;
+};
 
 const UNDECLARED_HINT =
   "The spec asks for no credential here. Add api.auth to mcp.yaml and set API_AUTH, or send a header with API_HEADERS.";
@@ -26,22 +31,36 @@ export function schemeAuthenticator(
   );
   const schemesNamed = (names: string[]): Provided[] =>
     names.flatMap((name) => own(provided, name) ?? []);
-  return memoize((operation: Operation) => choose(securityOf(operation).map(schemesNamed)));
+  const chosen = memoize((operation: Operation) => choose(securityOf(operation).map(schemesNamed)));
+  return (operation) => {
+    const { flow, ...fixed } = chosen(operation);
+    if (!flow) return fixed;
+    return flow(operation.clientScopes).then((issued) => ({
+      ...issued,
+      headers: [...fixed.headers, ...issued.headers],
+      query: fixed.query,
+    }));
+  };
 }
 
-function provide(scheme: StaticScheme, { settings, onSecret }: AuthContext): Provided {
+function provide(scheme: StaticScheme, context: AuthContext): Provided {
+  const { settings, onSecret } = context;
   const secret =
     scheme.variable === "API_AUTH" ? settings.auth : settings.variables[scheme.variable];
   if (secret !== undefined) {
     reportSecret(secret, onSecret);
     if (scheme.type === "basic" && !isEncodedBasic(secret))
       reportPair(...splitPair(secret), onSecret);
+    // A bearer token has no colon, by RFC 6750.
+    const tokenUrl = "tokenUrl" in scheme && /^\S+:/.test(secret) && scheme.tokenUrl;
+    if (tokenUrl)
+      return { ...scheme, secret, flow: declaredFlow({ ...scheme, tokenUrl, secret }, context) };
   }
   return { ...scheme, secret };
 }
 
 /** Specs overstate security, so when no alternative is complete, what there is of one is still sent. */
-function choose(alternatives: Provided[][]): Credentials {
+function choose(alternatives: Provided[][]): Credentials & Pick<Provided, "flow"> {
   const isSet = (scheme: Provided): boolean => scheme.secret !== undefined;
   const demanding = alternatives.filter((schemes) => schemes.length > 0);
   const isOptional = demanding.length < alternatives.length;
@@ -57,9 +76,9 @@ function choose(alternatives: Provided[][]): Credentials {
   const hint = [hintFor(schemes, demanding), ...said].join(" ");
   const credentials: Credentials = { headers: [], query: [], hint };
   for (const scheme of schemes) {
-    if (scheme.secret !== undefined) present(scheme, scheme.secret, credentials);
+    if (scheme.secret !== undefined && !scheme.flow) present(scheme, scheme.secret, credentials);
   }
-  return credentials;
+  return { ...credentials, flow: schemes.find(({ flow }) => flow)?.flow };
 }
 
 function present(scheme: StaticScheme, secret: string, { headers, query }: Credentials): void {

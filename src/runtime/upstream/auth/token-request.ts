@@ -1,6 +1,7 @@
 import type { ApiSettings, Envelope } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
 import type { UpstreamSettings } from "../../base/settings.js";
+import type { Records } from "../../base/store.js";
 import type { ConfiguredHeaders } from "../headers.js";
 import { JSON_TYPE } from "../../../wire/media-type.js";
 import type { Client } from "../net/client.js";
@@ -18,6 +19,8 @@ export interface AuthContext {
   client: Client;
   headers: ConfiguredHeaders;
   onSecret: SecretListener;
+  /** Where a credential that must outlast the process is kept. */
+  records: () => Promise<Records>;
   login?: LoginHook | undefined;
 }
 
