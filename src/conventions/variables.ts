@@ -231,7 +231,7 @@ const HTTP_VARIABLES = {
   MCP_STATE_DIR: {
     kind: "path",
     guard: true,
-    meaning: "With `perUser`, where linked accounts are kept, encrypted, when there is no Redis",
+    meaning: "Where linked accounts and refresh tokens are kept, encrypted, when there is no Redis",
   },
   MCP_ALLOW_UNAUTHENTICATED: {
     kind: "text",

@@ -92,7 +92,9 @@ export class SecuritySchemes {
 
   /** The scopes that a `security` asks of a client that signs in by itself. */
   clientScopes(security: unknown): string[] | undefined {
-    const asked = (Array.isArray(security) ? security : []).filter(isObject).flatMap(Object.entries);
+    const asked = (Array.isArray(security) ? security : [])
+      .filter(isObject)
+      .flatMap(Object.entries);
     const [, scopes] = asked.find(([name]) => "tokenUrl" in (this.#schemes.get(name) ?? {})) ?? [];
     return textsOf(scopes).length > 0 ? textsOf(scopes) : undefined;
   }

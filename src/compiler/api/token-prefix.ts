@@ -1,19 +1,18 @@
 const WORD = "([A-Za-z][A-Za-z-]{1,19})";
+const KNOWN = "(Bearer|Token|JWT|Api-?Key|SSWS|Bot|Key)";
 const OPEN = "[\"'`“‘「]";
 const CLOSE = "[\"'`”’」]";
-/** What stands for the token in an example: `<key>`, `{token}`, `$TOKEN`, `YOUR_KEY`, `xxx` or a sample. */
-const BLANK = String.raw`(?:[<{[$]|&lt;|YOUR|[xX]{3}|\w*\d\w{4}|\w*(?:[tT]oken|TOKEN|[kK]ey|KEY)\b${CLOSE})`;
-const KNOWN = "(Bearer|Token|JWT|Api-?Key)";
+/** What stands for the key in an example, after any name such as PagerDuty's `token=`. */
+const BLANK = String.raw`(\w+=)?(?:[<{[$]|&lt;|your[_-]|xxx|\w*\d\w{4})`;
 
-/** Each finds the word, and then perhaps a name such as PagerDuty's `token=`. */
 const WAYS_TO_SAY = [
-  new RegExp(String.raw`(?:[Aa]uthorization: ?|(?<!\w)${OPEN})${WORD} (\w+=)?${BLANK}`, "g"),
-  new RegExp(String.raw`\b(Bearer|Token|JWT) ()[<{[]`, "g"),
-  new RegExp(`${OPEN}${WORD} ?${CLOSE},? ?(?:followed by a space|\\[space\\]|and a space)`, "gi"),
-  new RegExp(`(?:prefix|prepend|precede|前缀|加上|带有).{0,24}?(?:${OPEN}|(?=Bearer))${KNOWN}\\b(?!-)`, "gi"),
-  new RegExp(String.raw`\b${KNOWN} ?${CLOSE}? ?(?:prefix|前缀)`, "gi"),
-  /\b(Bearer) scheme/gi,
-];
+  String.raw`Authorization: ?${WORD} ${BLANK}`,
+  String.raw`(?:^|${OPEN}|[:：,，] ?)${KNOWN} ${BLANK}`,
+  String.raw`\b(Bearer)(?: ?\+? ?[<{[]| scheme| ?prefix| ?前缀| followed by)`,
+  String.raw`${OPEN}${WORD} ?${CLOSE},? ?(?:followed by a space|\[space\]|and a space)`,
+  String.raw`(?:prefix|prepend|precede|前缀|加上|带有).{0,24}?(?:${OPEN}|(?=Bearer))${KNOWN}\b(?!-)`,
+  String.raw`${OPEN}${KNOWN} ?${CLOSE} ?(?:prefix|前缀)`,
+].map((source) => new RegExp(source, "gi"));
 const DENIAL = /\b(?:no|not|without|omit|never)\b|n't|不|无需|无须|勿/i;
 
 /**
@@ -22,7 +21,7 @@ const DENIAL = /\b(?:no|not|without|omit|never)\b|n't|不|无需|无须|勿/i;
  */
 export function describedPrefix(description: string, header: string): string | undefined {
   // Another header's description may be telling of an alternative.
-  if (!/authorization/i.test(header) && /authorization\b(?! header using)/i.test(description)) return undefined;
+  if (!/authorization/i.test(header) && /authorization\b/i.test(description)) return undefined;
   const sentences = description.slice(0, 2000).split(/\.\s|[。\n]/);
   const found = sentences.flatMap((sentence) =>
     WAYS_TO_SAY.flatMap((pattern) => [...sentence.matchAll(pattern)]).map(([, word, name = ""]) =>

@@ -25,7 +25,8 @@ export function authFor(
     default: {
       const [header, ...others] = preset?.auth ? [headerOf(preset.auth)] : tokenHeaders(source);
       const isUnusual = others.length === 0 && header?.toLowerCase() !== "authorization";
-      const placed = stated.header === undefined && header && isUnusual ? { ...stated, header } : stated;
+      const placed =
+        stated.header === undefined && header && isUnusual ? { ...stated, header } : stated;
       const prefix = stated.prefix ?? prefixIn(placed.header ?? "Authorization", source);
       return prefix === undefined ? placed : { ...placed, prefix };
     }

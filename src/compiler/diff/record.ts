@@ -108,7 +108,9 @@ function recordApi(name: string | undefined, api: ApiSettings, shown?: Envelope)
     ...asSettings(signIn, `${prefix}auth.`),
     // A client's secret is sent there.
     ...Object.entries(api.schemes ?? {}).flatMap(([key, scheme]) =>
-      "tokenUrl" in scheme ? asSettings({ tokenUrl: scheme.tokenUrl }, `${prefix}schemes.${key}.`) : [],
+      "tokenUrl" in scheme
+        ? asSettings({ tokenUrl: scheme.tokenUrl }, `${prefix}schemes.${key}.`)
+        : [],
     ),
     ...asSettings(dates ?? {}, `${prefix}dates.`),
     ...asSettings(headers, `${prefix}headers.`),

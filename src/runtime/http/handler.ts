@@ -25,6 +25,7 @@ import { Refusal } from "./refusal.js";
 import { type RequestState, refuse } from "./refuse.js";
 
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
+const APPROVAL_PATH = "/approve/";
 const DRAIN_TICK_MS = 250;
 const ALLOW = { allow: "POST" };
 
@@ -75,7 +76,8 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
   const authenticator = createCallerCheck(app, { ...options, host, resource, endpoint, store });
   const { verifier } = authenticator;
   const signIn = verifier?.signIn;
-  if (app.settings.confirm === "page") {
+  const hasPages = app.settings.confirm === "page";
+  if (hasPages && !signIn) {
     throw new SettingsError(
       "Over HTTP, MCP_CONFIRM=page needs built-in sign-in, or anyone with the link could approve. Set api.perUser in mcp.yaml, or unset MCP_CONFIRM.",
     );
@@ -87,6 +89,8 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
   const share = verifier?.hasManyCallers ? Math.ceil(maxConcurrency / 2) : maxConcurrency;
   const concurrency = new ConcurrencyLimit(maxConcurrency, share);
   app.useStore(store);
+  if (hasPages)
+    app.usePages({ linkTo: (token) => resource().href.replace(/\/?$/, APPROVAL_PATH) + token });
   app.useRateLimit(({ id }) =>
     checkRate(store, settings.rateLimit, id, [{ method: "tools/call" }]),
   );
@@ -109,6 +113,12 @@ export function createHttpHandler(app: App, options: HandlerOptions = {}): HttpH
     const metadata = verifier?.metadata;
     if (metadata && [METADATA_PATH, metadata.url().pathname].includes(pathname)) {
       return jsonResponse(200, await metadata.read());
+    }
+    if (signIn && hasPages && pathname.startsWith(paths[0] + APPROVAL_PATH)) {
+      const token = pathname.slice(pathname.lastIndexOf("/") + 1);
+      return (await app.approvals()).respond(request, token, resource().origin, (caller) =>
+        signIn.requireUser(request, caller),
+      );
     }
     const signingIn = await signIn?.serve(request, connection.address);
     if (signingIn) return signingIn;

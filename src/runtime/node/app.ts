@@ -2,6 +2,7 @@ import { type Context, createContext, Script } from "node:vm";
 import type { Environment } from "../base/caller.js";
 import type { LogDestination } from "../base/logger.js";
 import { measureMemoryWith } from "../base/memory.js";
+import { variableValueOf } from "../base/variable-reader.js";
 import { cryptography } from "../core/cryptography.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
@@ -44,6 +45,12 @@ export function createNodeApp(definition: ServerDefinition, options: NodeAppOpti
     readWorkbook: async (...job) => (await import("./threads.js")).readWorkbook(...job),
     runCommand: async (command) =>
       (await import("./run-command.js")).runCommand(command, root, { ...process.env, ...env }),
+    async openRecords() {
+      // A packed server's own folder is replaced by each update.
+      const home = process.getBuiltinModule("node:os").homedir();
+      const folder = variableValueOf(env.MCP_STATE_DIR) ?? `${home}/.local/state/mcpkiln`;
+      return (await import("./state-folder.js")).createFolderRecords(folder, "upstream");
+    },
     saveFile: async (...file) => (await import("./files.js")).saveFile(...file),
   };
   return createApp(definition, { env, platform, logTo });

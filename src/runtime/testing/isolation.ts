@@ -42,6 +42,14 @@ export function testEnvironment(catalog: Catalog, stub: Stub): Record<string, st
 function withoutIdentity(api: ApiSettings): ApiSettings {
   const isStatic = ["bearer", "basic", "header"].includes(api.auth?.type ?? "");
   const headers = Object.entries(api.headers ?? {}).filter(([, header]) => !("claim" in header));
-  const schemes = Object.entries(api.schemes ?? {}).map(([name, scheme]) => [name, { ...scheme, tokenUrl: undefined }]);
-  return { ...api, schemes: Object.fromEntries(schemes) as ApiSettings["schemes"], auth: isStatic ? api.auth : undefined, headers: Object.fromEntries(headers) };
+  const schemes = Object.entries(api.schemes ?? {}).map(([name, scheme]) => [
+    name,
+    { ...scheme, tokenUrl: undefined },
+  ]);
+  return {
+    ...api,
+    schemes: Object.fromEntries(schemes) as ApiSettings["schemes"],
+    auth: isStatic ? api.auth : undefined,
+    headers: Object.fromEntries(headers),
+  };
 }

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { createMemoryStore } from "../../../src/runtime/base/store.js";
 import { serveLocalPages } from "../../../src/runtime/node/local-pages.js";
+import { Browser, getNote, start as startSigningIn } from "../features/sign-in/harness.js";
 import { send, startServer, until } from "../http/harness.js";
 import { ID_NUMBER, deleteClaim, fileClaim, handled, tool } from "../support/catalog.js";
 import { CLIENTS, type Setup, failureOf, start, temporaryFolder } from "../support/session.js";
@@ -215,4 +216,35 @@ describe("by a link, on two replicas", () => {
 
 test("over HTTP, pages need built-in sign-in", async () => {
   await expect(startServer({ MCP_CONFIRM: "page" })).rejects.toThrow("perUser");
+});
+
+test("over HTTP, a link works only in a browser that is signed in as the caller", async () => {
+  const tools = [tool("delete_note", { ...getNote, method: "DELETE" }, { confirm: true })];
+  const server = await startSigningIn({ tools, env: { MCP_CONFIRM: "page" } });
+  const alice = await server.signIn({ key: "key-of-alice" });
+  const bob = await server.signIn({ key: "key-of-bob" });
+  const remove = async (token: string) =>
+    JSON.parse(await server.call(token, "delete_note")).result;
+  const link = String(failureOf(await remove(alice.token)).details?.url);
+  const allow = (browser: Browser, headers = {}) =>
+    browser.open(link, { method: "POST", body: "decision=allow", headers });
+
+  const stranger = new Browser(server.send);
+  for (const browser of [bob.browser, stranger]) {
+    await allow(browser, { authorization: `Bearer ${alice.token}` });
+    await browser.open(link);
+    expect(browser.page).not.toContain("delete_note");
+  }
+  expect((await allow(alice.browser, { origin: "http://127.0.0.1:1" })).status).toBe(403);
+  expect((await remove(alice.token)).isError).toBe(true);
+
+  // On another device, she proves her account and comes back to the question.
+  await stranger.submit({ key: "key-of-alice" });
+  expect(stranger.page).toContain("delete_note");
+  expect((await allow(alice.browser)).status).toBe(200);
+  expect((await remove(bob.token)).isError).toBe(true);
+  expect((await remove(alice.token)).structuredContent).toMatchObject({ owner: "alice" });
+  expect((await remove(alice.token)).isError).toBe(true);
+  expect(server.service.requests.filter(({ method }) => method === "DELETE")).toHaveLength(1);
+  expect(server.log()).not.toContain(link.slice(-32));
 });

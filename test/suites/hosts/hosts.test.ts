@@ -23,7 +23,12 @@ async function session(host: string, mode: string, steps: Step[]) {
   const { stdout, stderr } = await succeed(
     run("unshare", [...isolated, ...node, ...given], { cwd: REPO }),
   );
-  const seen = JSON.parse(stdout) as { results: string[]; listed: string; pages: { url: string; text: string }[]; requests: string[] };
+  const seen = JSON.parse(stdout) as {
+    results: string[];
+    listed: string;
+    pages: { url: string; text: string }[];
+    requests: string[];
+  };
   expect(seen.results, stderr).toHaveLength(steps.length);
   return seen;
 }

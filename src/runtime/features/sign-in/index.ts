@@ -14,7 +14,7 @@ export function createSignIn(host: SignInHost): SignIn {
   const upstream = createUpstream(
     { api: forStrangers(catalog.api ?? {}), apis: Object.fromEntries(named) },
     // What a visitor types must not be masked for everyone: it could be any word.
-    { settings, platform, log, hooks, onSecret: () => {} },
+    { settings, platform, log, hooks, onSecret: () => {}, records: async () => host.store.records },
   );
   const apis = host.apis.map((linked) => new Accounts(linked, upstream, log));
   const vault = new Vault(catalog.name, host.secret, host.store.records);

@@ -6,7 +6,11 @@ import { commandAuthenticator } from "./command.js";
 import { type Authenticator, isSignedIn, placeToken, unsetHint } from "./credentials.js";
 import { hookAuthenticator } from "./login-hook.js";
 import { loginAuthenticator } from "./login.js";
-import { clientCredentialsAuthenticator, refreshTokenAuthenticator, tokenExchangeAuthenticator } from "./oauth.js";
+import {
+  clientCredentialsAuthenticator,
+  refreshTokenAuthenticator,
+  tokenExchangeAuthenticator,
+} from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
 

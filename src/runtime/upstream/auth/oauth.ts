@@ -23,7 +23,8 @@ const CLIENT_HINT =
 export function clientCredentialsAuthenticator(auth: OAuth, context: AuthContext): Authenticator {
   const endpoint = new TokenEndpoint(auth, context);
   if (context.settings.auth === undefined) return unset("API_AUTH (as client_id:client_secret)");
-  return () => endpoint.credentials("", () => endpoint.request({ grant_type: "client_credentials" }));
+  return () =>
+    endpoint.credentials("", () => endpoint.request({ grant_type: "client_credentials" }));
 }
 
 /** The same grant where the spec declares it. Each operation asks for only its own scopes. */
@@ -142,7 +143,12 @@ class TokenEndpoint {
     const { scopes, audience, resource } = this.#auth;
     reportSecret(subject, this.#context.onSecret);
     const scope = scopes?.join(" ") || undefined;
-    const reply = await this.#postAsClient({ ...grant, scope: grant.scope ?? scope, audience, resource });
+    const reply = await this.#postAsClient({
+      ...grant,
+      scope: grant.scope ?? scope,
+      audience,
+      resource,
+    });
     const value = valueAt(reply, "access_token");
     if (typeof value !== "string" || value === "" || value === subject) {
       throw new ToolError(
