@@ -4,6 +4,16 @@ export function lazy<Value>(create: () => Value): () => Value {
   return () => (made ??= { value: create() }).value;
 }
 
+/** What a map holds under a key. `create` makes it when the map has nothing there. */
+export function cached<Key, Value>(
+  map: Pick<Map<Key, Value>, "has" | "get"> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  create: (key: Key) => Value,
+): Value {
+  if (!map.has(key)) map.set(key, create(key));
+  return map.get(key) as Value;
+}
+
 const MOST_REMEMBERED = 50_000;
 
 /** Remembers what a pure function gave for each text, and starts afresh once that is too much. */
@@ -24,8 +34,5 @@ export function memoize<Key extends object, Value>(
   create: (key: Key) => Value,
 ): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, create(key));
-    return values.get(key) as Value;
-  };
+  return (key) => cached(values, key, create);
 }

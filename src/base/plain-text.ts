@@ -1,16 +1,15 @@
 import { decodeHTMLStrict } from "entities/decode";
-
-const names = (list: string): ReadonlySet<string> => new Set(list.split(" "));
+import { wordSet } from "./case.js";
 
 /** Any other name in angle brackets is a placeholder or a type, as in `<id>` and `List<User>`. */
-const INLINE = names(
+const INLINE = wordSet(
   "a abbr b big center code del em font i img ins kbd mark s samp small span strike strong sub sup td th tt u var",
 );
-const BLOCKS = names(
+const BLOCKS = wordSet(
   "blockquote br caption dd details div dl dt h1 h2 h3 h4 h5 h6 hr li ol p pre summary table tbody tfoot thead tr ul",
 );
 /** People leave out the end tags of these. */
-const OFTEN_UNCLOSED = names("br hr li p ul ol");
+const OFTEN_UNCLOSED = wordSet("br hr li p ul ol");
 
 const MAY_HAVE_MARKUP = /[<@\r]|&#?\w+;|\]\(|data:/;
 const CODE = /(```[^]*?```|`[^`\n]+`)/;

@@ -11,6 +11,8 @@ import {
 } from "../../compiler/openapi/walk.js";
 import { classOf, bindingKindOf } from "./schemas.js";
 
+export const SPRING_DOCS = /\/v[23]\/api-docs\b/;
+
 /** Traits of the specs that springdoc, springfox and Knife4j write, which other generators' specs lack. */
 const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boolean][] = [
   ["springdoc's generated server URL", hasSpringdocServer],
@@ -41,7 +43,7 @@ const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boole
 
 /** What shows that the source is a Spring service, or undefined when nothing does. */
 export function springEvidence(source: Source): string | undefined {
-  if (/\/v[23]\/api-docs\b/.test(source.url ?? "")) return "its api-docs address";
+  if (SPRING_DOCS.test(source.url ?? "")) return "its api-docs address";
   return TRAITS.find(([, isPresent]) => isPresent(source.document))?.[0];
 }
 

@@ -1,12 +1,13 @@
 import type {
-  SpecSchema,
   OpenApiDocument,
+  ParameterObject,
   SchemaObject,
   SchemaType,
-  ParameterObject,
+  SpecSchema,
 } from "../../compiler/openapi/document.js";
 import { fieldNames, schemaNameOf, schemaOf } from "../../compiler/openapi/schemas.js";
-import { contentOf, parametersOf, type PathOperation } from "../../compiler/openapi/walk.js";
+
+export const NOT_ASCII = /[^ -~]/;
 
 type Schema = SpecSchema | undefined;
 
@@ -31,25 +32,10 @@ export function bindingKindOf(document: OpenApiDocument, node: Schema): BindingK
   return schema.additionalProperties || hasType(schema, "object") ? "map" : "scalar";
 }
 
-export function queryParametersOf(
-  document: OpenApiDocument,
-  entry: PathOperation,
-): ParameterObject[] {
-  return parametersOf(document, entry).filter((parameter) => parameter.in === "query");
-}
-
 /** A query parameter that takes over its schema's description. */
 export function queryParameter(
   name: string,
   { description, ...schema }: SchemaObject,
 ): ParameterObject {
   return { name, in: "query", ...(description !== undefined && { description }), schema };
-}
-
-/** The schema of the request body's first media type. */
-export function bodySchema(
-  document: OpenApiDocument,
-  { operation }: PathOperation,
-): SpecSchema | undefined {
-  return contentOf(document, operation.requestBody)[0]?.[1].schema;
 }

@@ -1,20 +1,27 @@
 import { kebabCase } from "../../base/case.js";
 import { pointerKeys } from "../../base/json.js";
+import { someOf } from "../../base/plural.js";
 import type { Report } from "../../compiler/diagnostics/diagnostic.js";
 import type { Dialect, RepairOptions } from "../../compiler/dialects/dialect.js";
+import type { RepairName } from "../../compiler/dialects/names.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
-import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";
 import type { Quirks } from "../../contract/api-settings.js";
 import { springEvidence } from "./detect.js";
 import { PRESETS } from "./presets.js";
-import { formObjects, mediaTypes, textBodies } from "./repairs/bodies.js";
+import { files, formObjects, mediaTypes, requestParts, textBodies } from "./repairs/bodies.js";
 import { dates, timeObjects } from "./repairs/dates.js";
-import { files, requestParts } from "./repairs/files.js";
-import { decimals, integers, openMaps, nulls, schemaNames } from "./repairs/java-types.js";
-import { pageable, pagingRepair } from "./repairs/paging.js";
-import { indexedParameters, queryMaps } from "./repairs/query-collections.js";
-import { queryObjects } from "./repairs/query-objects.js";
-import type { Repair } from "./repairs/repair.js";
+import {
+  decimals,
+  integers,
+  mapAccessors,
+  nulls,
+  openMaps,
+  schemaNames,
+  valueObjects,
+} from "./repairs/java-types.js";
+import { pageable, presetPaging } from "./repairs/paging.js";
+import { indexedParameters, queryMaps, queryObjects } from "./repairs/queries.js";
+import { applyRepair, type Repair, springOperations } from "./repairs/repair.js";
 import { anyMethod, contextPath, frameworkRoutes, wildcards } from "./repairs/routes.js";
 import { bearer, credentials, principal } from "./repairs/security.js";
 import {
@@ -23,13 +30,12 @@ import {
   parameterNames,
   queryLists,
 } from "./repairs/springfox-parameters.js";
-import { mapAccessors, valueObjects } from "./repairs/value-objects.js";
-import { bodySchema, classOf } from "./schemas.js";
+import { classOf } from "./schemas.js";
 
 // The order matters. Parameters that Spring injects are dropped before objects are flattened.
 // Flattening exposes the files inside objects, so `files` follows it. Schemas are renamed last,
 // because the other repairs recognise classes by name.
-const REPAIRS: readonly Repair[] = [
+const REPAIRS: Record<RepairName, Repair> = {
   contextPath,
   frameworkRoutes,
   wildcards,
@@ -54,13 +60,13 @@ const REPAIRS: readonly Repair[] = [
   requestParts,
   files,
   anyMethod,
-  pagingRepair,
+  paging: presetPaging,
   dates,
   decimals,
   openMaps,
   nulls,
   schemaNames,
-];
+};
 
 const LOCATIONS_SHOWN = 3;
 
@@ -93,27 +99,20 @@ function repairDocument(
 ): OpenApiDocument {
   reportIgnoredValues(original, report);
   const document = structuredClone(original);
-  for (const repair of REPAIRS) {
-    if (repairs?.[repair.name] === false) continue;
-    const pointers = repair.apply(document, { preset, report });
+  for (const [name, repair] of Object.entries(REPAIRS)) {
+    if (repairs?.[name] === false) continue;
+    const pointers = applyRepair(repair, document, report, preset);
     if (pointers.length === 0) continue;
+    const places = someOf([...new Set(pointers.map(locationOf))], LOCATIONS_SHOWN);
     report({
       severity: "info",
-      code: `spring-${kebabCase(repair.name)}`,
-      message: `Spring repair "${repair.name}" ${repair.summary}: ${listLocations(pointers)}.`,
-      fix: `If that is wrong for this service, set api.repairs.${repair.name} to false in mcp.yaml.`,
+      code: `spring-${kebabCase(name)}`,
+      message: `Spring repair "${name}" ${repair.summary}: ${places}.`,
+      fix: `If that is wrong for this service, set api.repairs.${name} to false in mcp.yaml.`,
       location: { pointer: pointers[0] },
     });
   }
   return document;
-}
-
-function listLocations(pointers: string[]): string {
-  const locations = [...new Set(pointers.map(locationOf))];
-  const shown = locations.slice(0, LOCATIONS_SHOWN).join(", ");
-  return locations.length > LOCATIONS_SHOWN
-    ? `${shown} and ${locations.length - LOCATIONS_SHOWN} more`
-    : shown;
 }
 
 /** The route or the component that a pointer is in. */
@@ -125,29 +124,26 @@ function locationOf(pointer: string): string {
 
 /** Warns where a spec hints that the service would answer 200 and ignore a value. No repair can tell the right one. */
 function reportIgnoredValues(document: OpenApiDocument, report: Report): void {
-  for (const entry of operationsOf(document)) {
-    const warn = (message: string, fix: string): void =>
-      report({
-        severity: "warning",
+  for (const { route, parameters, body, warn } of springOperations(document, report)) {
+    const ignores = (what: string, remedy: string): void =>
+      warn({
         code: "spring-ignored-value",
-        message: `${entry.route} ${message}`,
-        fix: `Convert from source, or ${fix}.`,
-        location: { pointer: entry.pointer },
+        message: `${route} ${what}`,
+        fix: `Convert from source, or ${remedy}.`,
       });
-    const parameters = parametersOf(document, entry);
     const classes = parameters.map(({ schema }) => classOf(schema));
     const isEntity = (name: string): boolean => /^(?:Http|Request)Entity/.test(name);
     if (
-      [...classes, classOf(bodySchema(document, entry))].some(isEntity) ||
+      [...classes, classOf(body)].some(isEntity) ||
       parameters.some(({ name }) => /^(?:http|request)Entity$/.test(name))
     ) {
-      warn(
+      ignores(
         "takes an HttpEntity, which the spec does not show as the body that it is.",
         "describe the body in an overlay",
       );
     }
     if (classes.filter((name) => name === "Pageable").length > 1) {
-      warn(
+      ignores(
         "takes several Pageables, which Spring tells apart by a prefix that the spec lacks.",
         "add the real parameters under args, as in `claims_page: { in: query, type: integer, optional: true }`",
       );

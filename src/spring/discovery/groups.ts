@@ -1,7 +1,8 @@
+import { isObject } from "../../base/json.js";
+import { groupBy } from "../../base/order.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { isUnder, percentDecoded, publicUrl } from "../../compiler/input/url.js";
 import type { ReadOptions } from "../../compiler/openapi/source.js";
-import { isObject } from "../../base/json.js";
 import { GroupRequiredError } from "../../compiler/sources/reader.js";
 import type { Probe } from "./prober.js";
 
@@ -75,10 +76,7 @@ export function chooseGroups(groups: Group[], source: string, options: ReadOptio
     });
   }
 
-  const applications = new Map<string, Group[]>();
-  for (const group of chosen) {
-    applications.set(group.prefix, [...(applications.get(group.prefix) ?? []), group]);
-  }
+  const applications = groupBy(chosen, ({ prefix }) => prefix);
   if (applications.size === 1 || allGroups) return chosen;
   const choices = [...applications.values()].flatMap((members) => choiceFor(members, chosen));
   throw new GroupRequiredError(source, choices);

@@ -4,7 +4,7 @@ import { isUnder, publicUrl } from "../../compiler/input/url.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { operationsOf } from "../../compiler/openapi/walk.js";
 import type { CorrectionAt } from "../../compiler/sources/url.js";
-import { isSpringfox, repeatsBasePath } from "../dialect/detect.js";
+import { isSpringfox, repeatsBasePath, SPRING_DOCS } from "../dialect/detect.js";
 
 /** Where a service lists its specs, under its context path. */
 export const LISTS = [
@@ -34,8 +34,6 @@ export const PAGES = ["/swagger-ui/swagger-initializer.js", "/swagger-ui.html"];
 
 /** springdoc on a management port, which is not where the API answers. */
 export const ACTUATOR = "/actuator/openapi";
-
-export const SPRING_DOCS = /\/v[23]\/api-docs\b/;
 
 const DOCUMENTATION = [
   /(\/webjars)?\/swagger-ui(\.html|\/.*)?$/,
@@ -125,11 +123,7 @@ export function dropPathMapping(
   if (mapping === undefined || `${prefix}/`.includes(`${mapping}/`)) return [];
   if (!entries.every(([path]) => isUnder(path, mapping)) || !isSpringfox(document)) return [];
 
-  const shorten = (path: string): string => path.slice(mapping.length) || "/";
-  for (const { operation } of operationsOf(document)) {
-    if (operation["x-path"] !== undefined) operation["x-path"] = shorten(operation["x-path"]);
-  }
-  document.paths = Object.fromEntries(entries.map(([path, item]) => [shorten(path), item]));
+  rewritePaths(document, (path) => path.slice(mapping.length) || "/");
   return [
     {
       severity: "info",
@@ -150,3 +144,12 @@ export const correctionAt: CorrectionAt = (url) => {
     source.baseUrl = url.origin + basePathOf(source.document, contextPath, true);
   };
 };
+
+/** Changes every path in place, and the real path of each operation that is keyed by another. */
+export function rewritePaths(document: OpenApiDocument, rewrite: (path: string) => string): void {
+  for (const { operation } of operationsOf(document)) {
+    if (typeof operation["x-path"] === "string") operation["x-path"] = rewrite(operation["x-path"]);
+  }
+  const entries = Object.entries(document.paths);
+  document.paths = Object.fromEntries(entries.map(([path, item]) => [rewrite(path), item]));
+}

@@ -1,10 +1,11 @@
+import { isObject } from "../../base/json.js";
+import { groupBy } from "../../base/order.js";
 import { fail, KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import type { OtherCharset } from "../../compiler/input/decode.js";
 import { publicUrl } from "../../compiler/input/url.js";
 import { isSpec } from "../../compiler/openapi/assemble.js";
 import { fetchBytes, type Fetched } from "../../compiler/openapi/fetch.js";
-import type { OtherCharset } from "../../compiler/input/decode.js";
 import { type ParsedFile, parseSpec } from "../../compiler/openapi/parse.js";
-import { isObject } from "../../base/json.js";
 
 /** What one address gave. */
 export interface Probe {
@@ -146,12 +147,9 @@ const FROM_SOURCE = "give the folder of its Java source instead";
 
 /** Says what was asked, what came back, and what to do about the likeliest cause. */
 export function failToFind(source: string, tried: Probe[]): never {
-  const pathsByOutcome = new Map<string, string[]>();
-  for (const { outcome, path } of tried) {
-    pathsByOutcome.set(outcome, [...(pathsByOutcome.get(outcome) ?? []), path]);
-  }
-  const lines = [...pathsByOutcome].map(
-    ([outcome, paths]) => `\n  ${paths.join(", ")}: ${outcome}`,
+  const lines = Array.from(
+    groupBy(tried, ({ outcome }) => outcome),
+    ([outcome, probes]) => `\n  ${probes.map(({ path }) => path).join(", ")}: ${outcome}`,
   );
   return fail({
     code: "spec-not-found",

@@ -7,13 +7,13 @@ import { chooseGroups, type Group, groupsIn } from "./groups.js";
 import {
   contextPathOf,
   parentsOf,
-  SPRING_DOCS,
   ACTUATOR,
   addressesIn,
   LISTS,
   PAGES,
   SPECS,
 } from "./locations.js";
+import { SPRING_DOCS } from "../dialect/detect.js";
 import { failToFind, Prober, type Probe } from "./prober.js";
 import { readGroups, readSpec } from "./specs.js";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { pascalCase } from "../../base/case.js";
+import { freeName, pascalCase } from "../../base/case.js";
 import {
   isObject,
   type JsonObject,
@@ -12,12 +12,13 @@ import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnosti
 import { isUnder } from "../../compiler/input/url.js";
 import { assembleSource, isSpec } from "../../compiler/openapi/assemble.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
-import { setParameters, entriesOf } from "../../compiler/openapi/objects.js";
+import { entriesOf, setParameters } from "../../compiler/openapi/objects.js";
 import { renameComponents } from "../../compiler/openapi/schemas.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";
+import { SPRING_DOCS } from "../dialect/detect.js";
 import type { Group } from "./groups.js";
-import { basePathOf, dropPathMapping, serverPathOf, ACTUATOR, SPRING_DOCS } from "./locations.js";
+import { ACTUATOR, basePathOf, dropPathMapping, rewritePaths, serverPathOf } from "./locations.js";
 import { failToFind, type Probe, type Prober } from "./prober.js";
 
 /** Makes a source of a reply, with the base URL that follows from where it was found. */
@@ -104,12 +105,7 @@ function underOneBase(parts: Part[], origin: string): Part[] {
   if (new Set(parts.map(({ source }) => source.baseUrl)).size <= 1) return parts;
   for (const { source } of parts) {
     const prefix = source.baseUrl?.slice(origin.length) ?? "";
-    for (const { operation } of operationsOf(source.document)) {
-      if (typeof operation["x-path"] === "string")
-        operation["x-path"] = prefix + operation["x-path"];
-    }
-    const paths = Object.entries(source.document.paths);
-    source.document.paths = Object.fromEntries(paths.map(([path, item]) => [prefix + path, item]));
+    rewritePaths(source.document, (path) => prefix + path);
     source.document.servers = [{ url: origin }];
     source.baseUrl = origin;
   }
@@ -161,9 +157,7 @@ function renameClashes(added: OpenApiDocument, merged: OpenApiDocument, suffix: 
           Object.hasOwn(theirs, candidate) ||
           Object.hasOwn(own, candidate) ||
           [...names.values()].includes(candidate);
-        let fresh = name + suffix;
-        for (let count = 2; isTaken(fresh); count++) fresh = `${name}${suffix}${count}`;
-        names.set(name, fresh);
+        names.set(name, freeName(name + suffix, isTaken));
       }
       renameComponents(added, section, names);
       if (names.size > 0) isSettled = false;

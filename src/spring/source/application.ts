@@ -2,14 +2,16 @@ import { basename } from "node:path";
 import { isInside } from "../../base/inside.js";
 import { memoize } from "../../base/lazy.js";
 import { sortedBy } from "../../base/order.js";
-import type { Report } from "../../compiler/diagnostics/diagnostic.js";
 import type { Module } from "./build/modules.js";
-import { loadSettings, type SpringSettings } from "./build/settings.js";
+import { hasPlaceholder, loadSettings, type SpringSettings } from "./build/settings.js";
 import type { SourceTree } from "./build/tree.js";
-import { type Annotation, annotationsOf, named } from "./model/annotations.js";
-import { type Classpath, parsedBody } from "./model/classpath.js";
-import type { JavaClass } from "./syntax.js";
+import { type Annotation, annotationOn, annotationsOf, named } from "./model/annotations.js";
 import { mentions } from "./model/body.js";
+import { type Classpath, findClass, parsedBody } from "./model/classpath.js";
+import { findField } from "./model/constants.js";
+import { Evaluator } from "./model/evaluator.js";
+import { blank, type Instance, isInstance, type Value } from "./model/instances.js";
+import type { JavaClass, Method } from "./syntax.js";
 
 /** What runs as one process at one base URL. */
 export interface Application {
@@ -38,22 +40,15 @@ export function classesOf({ classpath, modules }: Application, pattern: RegExp):
 /** Shares the controllers out among the applications, and keeps what belongs to `folder`. */
 export function findApplications(
   controllers: JavaClass[],
-  project: { folder: string; tree: SourceTree; classpath: Classpath },
-  report: Report,
+  folder: string,
+  classpath: Classpath,
 ): Application[] {
-  const { folder, tree, classpath } = project;
+  const { tree, report } = classpath;
   function candidate(modules: Module[], main?: JavaClass): Candidate {
     const settings = loadSettings(modules, tree, report);
     const packages = main ? scannedPackages(main).map((name) => settings.fill(name)) : [];
-    return {
-      name: basename(modules[0]?.folder ?? folder),
-      modules: [...modules],
-      controllers: [],
-      settings,
-      classpath,
-      main,
-      packages,
-    };
+    const name = basename(modules[0]?.folder ?? folder);
+    return { name, modules: [...modules], controllers: [], settings, classpath, main, packages };
   }
 
   const mains = classpath
@@ -80,8 +75,7 @@ export function findApplications(
     const [host] = scanning;
     if (!host || scanning.length > 1) return candidate(modules);
     if (isInside(folder, controller.unit.file.path)) {
-      report({
-        severity: "warning",
+      classpath.warn({
         code: "java-module-unused",
         message: `${host.name} does not depend on the module ${basename(module)}. Its endpoints are included, but answer only once it does.`,
         fix: "Add the dependency, or leave those endpoints out with --exclude.",
@@ -154,16 +148,10 @@ function withUniqueNames(applications: Candidate[], tree: SourceTree): Candidate
 
 function isMain(type: JavaClass): boolean {
   if (type.kind !== "class") return false;
-  return (
-    named(annotationsOf(type, type), "SpringBootApplication", "SpringCloudApplication") !==
-      undefined ||
-    type.methods.some(
-      (method) =>
-        method.name === "main" &&
-        mentions(parsedBody(type, method), /SpringApplication/) &&
-        type !== type.unit.facade,
-    )
-  );
+  if (annotationOn(type, "SpringBootApplication", "SpringCloudApplication")) return true;
+  const launches = (method: Method): boolean =>
+    method.name === "main" && mentions(parsedBody(type, method), /SpringApplication/);
+  return type !== type.unit.facade && type.methods.some(launches);
 }
 
 function scannedPackages(main: JavaClass): string[] {
@@ -215,3 +203,45 @@ export const bootVersionOf = memoize((application: Application): BootVersion | u
     imports(/import tools\.jackson\./);
   return isFourth ? { major: 4 } : undefined;
 });
+
+/** What Spring would inject for a field or a parameter of that type. */
+export function injected(name: string, scope: JavaClass, application: Application): Value {
+  const type = findClass(name, scope);
+  return type && injectedBean(type, application);
+}
+
+/** An object as Spring fills it: by `@ConfigurationProperties`, by `@Value` and with other beans. */
+export function injectedBean(
+  type: JavaClass,
+  application: Application,
+  nested?: { built: Instance; prefix: string },
+): Instance {
+  const { settings } = application;
+  const properties = annotationOn(type, "ConfigurationProperties");
+  const prefix = nested?.prefix ?? properties?.string("prefix", "value");
+
+  function declaredValue(name: string): Value {
+    const { field, owner = type } = findField(name, type) ?? {};
+    const setting = field && named(annotationsOf(field, owner), "Value")?.string("value");
+    if (setting) return settings.fill(setting);
+    if (!field || field.modifiers.includes("static")) return undefined;
+    return field.value
+      ? new Evaluator().valueOf(field.value, owner)
+      : injected(field.type.name, owner, application);
+  }
+  function lookUp(name: string): Value {
+    const key = prefix && `${prefix}.${name}`;
+    const setting = key ? settings.get(key) : undefined;
+    const value = setting ?? nested?.built.fields.get(name) ?? declaredValue(name);
+    return key && isInstance(value) && value.type
+      ? injectedBean(value.type, application, { built: value, prefix: key })
+      : value;
+  }
+  return { ...blank(type, { block: {} }), lookUp };
+}
+
+/** Undefined for any other value, and for a text with a placeholder that no setting fills. */
+export function settledText(value: Value, { settings }: Application): string | undefined {
+  const text = typeof value === "string" ? settings.fill(value) : undefined;
+  return text === undefined || hasPlaceholder(text) ? undefined : text;
+}

@@ -1,9 +1,10 @@
-import type { Location, Report } from "../../compiler/diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import { pointerKeys } from "../../base/json.js";
+import type { Location } from "../../compiler/diagnostics/diagnostic.js";
+import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import type { Application } from "./application.js";
 import { CONTEXT_PATH, hasPlaceholder } from "./build/settings.js";
-import type { EffectTracer } from "./effects/tracer.js";
+import { EffectTracer } from "./effects/tracer.js";
+import type { Classpath } from "./model/classpath.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
 import { DateSchemas } from "./schemas/dates.js";
@@ -11,7 +12,7 @@ import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
 import { envelopeFacts } from "./spring-mvc/envelopes.js";
 import { readInjection } from "./spring-mvc/injected.js";
-import { specOperationOf, isHiddenFromDocs, type Tag, tagOf } from "./spring-mvc/operation.js";
+import { isHiddenFromDocs, specOperationOf, type Tag, tagOf } from "./spring-mvc/operation.js";
 import { type Endpoint, placeEndpoints, withVersions } from "./spring-mvc/paths.js";
 import { readPathPrefixes } from "./spring-mvc/prefixes.js";
 import { joinPaths, routesOf } from "./spring-mvc/routes.js";
@@ -26,18 +27,18 @@ interface Described {
 export function describeApplications(
   applications: Application[],
   title: string,
-  effects: EffectTracer,
-  report: Report,
+  classpath: Classpath,
 ): Described {
+  const effects = new EffectTracer(classpath);
   const components = new Components();
   const parts = applications.map((application) => ({
     application,
     dates: new DateSchemas(application),
-    url: serverUrl(application, report),
+    url: serverUrl(application),
   }));
   const sole = parts.length === 1 ? parts[0] : undefined;
   const endpoints = parts.flatMap(({ application, dates, url }) => {
-    const own = endpointsOf(application, components, dates, effects, report);
+    const own = endpointsOf(application, components, dates, effects);
     for (const { operation, handler } of own) {
       components.locations.set(operation, handler.location);
       if (!sole)
@@ -66,10 +67,10 @@ export function describeApplications(
     })),
     security: security.length > 0 ? security : undefined,
     tags: [...tags.values()],
-    paths: placeEndpoints(endpoints, report),
+    paths: placeEndpoints(endpoints),
     "x-dates": sole?.dates.defaults(),
     "x-credential-headers": tokenHeaders.length > 0 ? tokenHeaders : undefined,
-    ...(sole && envelopeFacts(sole.application, handlers, report)),
+    ...(sole && envelopeFacts(sole.application, handlers)),
   };
   const schemas = components.finish(document);
   document.components = security.length > 0 ? { schemas, securitySchemes: schemes } : { schemas };
@@ -95,8 +96,8 @@ function endpointsOf(
   components: Components,
   dates: DateSchemas,
   effects: EffectTracer,
-  report: Report,
 ): Endpoint[] {
+  const { classpath } = application;
   const handlers = application.controllers.flatMap((controller) => handlersOf(controller));
   const shared = sharedBodies(handlers);
   const describers = {
@@ -109,23 +110,18 @@ function endpointsOf(
   };
   const prefixOf = readPathPrefixes(application);
   const mapped = handlers.flatMap((handler) => {
+    const { location } = handler;
     if (!writesBody(handler)) {
       const message = `${handler.controller.name}.${handler.name} renders a view, so it is not an endpoint.`;
-      report({
-        severity: "info",
-        code: "java-view-handler",
-        message,
-        location: handler.location,
-      });
+      classpath.report({ severity: "info", code: "java-view-handler", message, location });
       return [];
     }
     if (isHiddenFromDocs(handler)) {
-      report({
-        severity: "warning",
+      classpath.warn({
         code: "java-hidden-endpoint",
         message: `${handler.controller.name}.${handler.name} is hidden from the API docs. It is served, so it is included.`,
         fix: "If it is internal, leave it out with --exclude, or under skip in mcp.yaml.",
-        location: handler.location,
+        location,
       });
     }
     const routes = routesOf(handler, prefixOf(handler.controller), application);
@@ -139,12 +135,11 @@ function endpointsOf(
   }));
 }
 
-function serverUrl({ settings, name }: Application, report: Report): string {
+function serverUrl({ settings, name, classpath }: Application): string {
   const setting = (...keys: string[]): string | undefined => {
     const value = settings.get(...keys);
     if (!value || !hasPlaceholder(value)) return value;
-    report({
-      severity: "warning",
+    classpath.warn({
       code: "java-settings",
       message: `${keys[0]} of ${name} is ${value}, which has no value in the source, so the base URL lacks it.`,
       fix: "Give the whole base URL with --base-url.",

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { Language, type Node, Parser } from "web-tree-sitter";
-import { lazy } from "../../base/lazy.js";
+import { cached, lazy } from "../../base/lazy.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import * as java from "./java/declarations.js";
 import * as kotlin from "./kotlin/declarations.js";
 import { fileOf, readKotlinBody } from "./kotlin/expressions.js";
 import { outlineOf } from "./kotlin/outline.js";
 import { methodBodyOf } from "./model/body.js";
-import type { MethodBody, Method, SourceFile, SourceParser } from "./syntax.js";
+import type { Method, MethodBody, SourceFile, SourceParser } from "./syntax.js";
 
 const GRAMMARS = join(PACKAGE_ROOT, "dist", "spring", "grammar");
 
@@ -61,9 +61,7 @@ export async function loadParser(files: SourceFile[]): Promise<SourceParser> {
         kotlin.readKotlinUnit(root, file, outline),
       );
     },
-    body({ unit }, method) {
-      if (method.body && !bodies.has(method)) bodies.set(method, bodyIn(unit.file, method));
-      return bodies.get(method);
-    },
+    body: ({ unit }, method) =>
+      method.body ? cached(bodies, method, () => bodyIn(unit.file, method)) : undefined,
   };
 }

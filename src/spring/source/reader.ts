@@ -9,10 +9,9 @@ import {
 import { assembleSource } from "../../compiler/openapi/assemble.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import { GroupRequiredError, type Reader } from "../../compiler/sources/reader.js";
-import { type Application, findApplications, classesOf } from "./application.js";
-import { buildRoot, scanTree, type SourceTree } from "./build/tree.js";
+import { type Application, classesOf, findApplications } from "./application.js";
+import { buildRoot, scanTree } from "./build/tree.js";
 import { describeApplications } from "./document.js";
-import { EffectTracer } from "./effects/tracer.js";
 import { bodiesOf, Classpath, locationOf } from "./model/classpath.js";
 import { evaluate } from "./model/constants.js";
 import { loadParser } from "./parser.js";
@@ -42,20 +41,16 @@ export async function readSpringSource(folder: string, options: ReadOptions): Pr
   const shown = tree.display(path);
   const classpath = new Classpath(tree, await loadParser(tree.sourceFiles), report);
 
-  const found = findApplications(
-    findControllers(classpath),
-    { folder: path, tree, classpath },
-    report,
-  );
+  const found = findApplications(findControllers(classpath), path, classpath);
   const applications = chooseApplications(found, shown, options);
-  reportRouterFunctions(classpath, path, report);
+  reportRouterFunctions(classpath, path);
   for (const application of applications) {
-    reportMissingMappings(application, tree, report);
-    reportDocumentedPaths(application, report);
-    reportDecryptingAdvice(application, report);
+    reportMissingMappings(application);
+    reportDocumentedPaths(application);
+    reportDecryptingAdvice(application);
   }
-  const effects = new EffectTracer(tree, classpath);
-  const { document, locate } = describeApplications(applications, basename(path), effects, report);
+
+  const { document, locate } = describeApplications(applications, basename(path), classpath);
 
   if (Object.keys(document.paths).length === 0) {
     const nothing: Diagnostic = {
@@ -122,30 +117,26 @@ function chooseApplications(
 
 // What the source shows to exist, but that cannot be read from it.
 
-function reportMissingMappings(
-  { controllers, modules }: Application,
-  tree: SourceTree,
-  report: Report,
-): void {
+function reportMissingMappings({ controllers, modules, classpath }: Application): void {
+  const { tree } = classpath;
   const spec = modules
     .flatMap(({ specFiles }) => specFiles)
     .find((file) => /^\W*(?:openapi|swagger)\W*:/m.test(tree.read(file)));
   for (const controller of controllers) {
     const missing = missingSupertypes(controller).map(({ name }) => name);
     if (missing.length === 0) continue;
-    report({
-      severity: "warning",
+    classpath.warn({
       code: "java-generated-interface",
       message: `${controller.name} takes its mappings from ${missing.join(", ")}, which is generated at build time or comes from a jar. Those endpoints are missing.`,
       fix: spec
         ? `Use the spec that it is generated from: --from ${tree.display(spec)}`
         : "Use the OpenAPI spec that it is generated from, or the running service.",
-      location: locationOf(controller, controller.line),
+      location: locationOf(controller),
     });
   }
 }
 
-function reportRouterFunctions(classpath: Classpath, folder: string, report: Report): void {
+function reportRouterFunctions(classpath: Classpath, folder: string): void {
   for (const type of classpath.classesMentioning(/\bRouterFunction<|\b(?:coR|r)outer\s*\{/)) {
     const method = type.methods.find(
       ({ returns, result }) =>
@@ -153,8 +144,7 @@ function reportRouterFunctions(classpath: Classpath, folder: string, report: Rep
         (result?.kind === "call" && /^(?:coR|r)outer$/.test(result.name)),
     );
     if (!method || !isInside(folder, type.unit.file.path)) continue;
-    report({
-      severity: "warning",
+    classpath.warn({
       code: "java-router-function",
       message: `${type.name}.${method.name} builds routes in code. Those endpoints are missing.`,
       fix: "Read the running service's spec instead, with --from http://host:port.",
@@ -164,32 +154,30 @@ function reportRouterFunctions(classpath: Classpath, folder: string, report: Rep
 }
 
 /** Such advice takes another body than the handler's signature shows. */
-function reportDecryptingAdvice(application: Application, report: Report): void {
+function reportDecryptingAdvice(application: Application): void {
   for (const type of classesOf(application, /\bRequestBodyAdvice/)) {
     const isAdvice = type.supertypes.some(({ name }) =>
       /RequestBodyAdvice(?:Adapter)?$/.test(name),
     );
     if (!isAdvice || !/decrypt|\bCipher\b|解密/i.test(type.unit.file.text)) continue;
-    report({
-      severity: "warning",
+    application.classpath.warn({
       code: "java-decrypting-advice",
       message: `${type.name} decrypts request bodies. The tools send plain JSON, which fails or binds nothing wherever that advice applies.`,
       fix: "Encrypt the body in a beforeRequest hook in src/server.ts, or skip those operations.",
-      location: locationOf(type, type.line),
+      location: locationOf(type),
     });
   }
 }
 
 /** What a filter or the actuator serves has no controller, so teams add it to their spec by hand. */
-function reportDocumentedPaths(application: Application, report: Report): void {
+function reportDocumentedPaths(application: Application): void {
   for (const type of classesOf(application, /\bPathItem\(/)) {
     const calls = bodiesOf(type).flatMap(({ everyCall }) => everyCall);
     for (const { name, args, line } of calls) {
       const path =
         /^(?:path|addPathItem)$/.test(name) && args[0] && args[1] && evaluate(args[0], type);
       if (typeof path !== "string") continue;
-      report({
-        severity: "warning",
+      application.classpath.warn({
         code: "java-documented-path",
         message: `${type.name} adds ${path} to the service's spec in code. Unless a controller maps it, it is missing.`,
         fix: "Read the running service's spec instead, with --from http://host:port.",

@@ -174,7 +174,7 @@ export interface CompilationUnit {
 }
 
 /** A parameter or a local variable, with the value that it starts with. */
-export interface Local {
+interface Local {
   type: TypeName;
   value: Expression;
 }
@@ -199,4 +199,47 @@ export interface SourceParser {
   unit(file: SourceFile): CompilationUnit;
   /** Undefined for a method that has none. */
   body(owner: JavaClass, method: Method): MethodBody | undefined;
+}
+
+export function typeNamed(name: string, line = 0, args: TypeName[] = []): TypeName {
+  return { name, args, annotations: [], line };
+}
+
+export function methodCall(
+  name: string,
+  target?: Expression,
+  line = 0,
+  args: Expression[] = [],
+): MethodCall {
+  return { kind: "call", target, name, args, line };
+}
+
+export function emptyClass(
+  declaration: Declaration,
+  kind: JavaClass["kind"],
+  unit: CompilationUnit,
+  outer?: JavaClass,
+): JavaClass {
+  const parent = outer?.qualifiedName ?? unit.packageName;
+  const qualifiedName = parent ? `${parent}.${declaration.name}` : declaration.name;
+  return {
+    ...declaration,
+    kind,
+    qualifiedName,
+    unit,
+    outer,
+    typeParameters: [],
+    supertypes: [],
+    fields: [],
+    methods: [],
+    constructors: [],
+    initialisers: [],
+    constants: [],
+    nested: [],
+  };
+}
+
+/** The fields or methods that belong to each object of a class. */
+export function nonStatic<Member extends Declaration>(members: Member[]): Member[] {
+  return members.filter(({ modifiers }) => !modifiers.includes("static"));
 }

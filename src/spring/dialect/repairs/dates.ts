@@ -1,10 +1,10 @@
+import { isObject, pointerTo } from "../../../base/json.js";
 import type { ParameterObject, SchemaObject } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/objects.js";
 import { fieldNames, namedSchemas } from "../../../compiler/openapi/schemas.js";
-import { parametersOf, walk } from "../../../compiler/openapi/walk.js";
-import { isObject, pointerTo } from "../../../base/json.js";
-import { queryParameter, hasType } from "../schemas.js";
-import { type Repair, repairOperations } from "./repair.js";
+import { walk } from "../../../compiler/openapi/walk.js";
+import { hasType, queryParameter } from "../schemas.js";
+import type { Repair } from "./repair.js";
 
 /** A Java date pattern, as people write it in `pattern`, `format` or a description. */
 const JAVA_PATTERN =
@@ -13,9 +13,8 @@ const EXAMPLE = /^\d{4}([-/.])\d\d\1\d\d(?: \d\d:\d\d(:\d\d(\.\d{3})?)?)?$/;
 
 /** `@JsonFormat` does not show in a spec, but authors often repeat it there, or give an example. */
 export const dates: Repair = {
-  name: "dates",
   summary: "took date formats from patterns and examples",
-  apply(document, { preset }) {
+  document(document, preset) {
     const stated = document["x-dates"]?.format;
     // A service that takes dates as numbers still shows text in its examples, and would read it as 1970.
     const trustsHints = stated === undefined && preset?.dates?.format !== "epoch-millis";
@@ -117,23 +116,21 @@ const CLASSES: { getters: string[]; schema: SchemaObject }[] = [
 ];
 
 export const timeObjects: Repair = {
-  name: "timeObjects",
   summary: "replaced the getters of a date or a time with one text",
-  apply(document) {
+  document(document) {
     const schemas = namedSchemas(document);
-    const changed = Object.entries(schemas).flatMap(([name, schema]) => {
+    return Object.entries(schemas).flatMap(([name, schema]) => {
       const text = isObject(schema) && textFor(fieldNames(document, schema));
       if (!text || !CLASS_NAME.test(name)) return [];
       schemas[name] = text;
       return [pointerTo("/components/schemas", name)];
     });
-    const regrouped = repairOperations(document, (entry) => {
-      const parameters = parametersOf(document, entry);
-      const joined = parameters.flatMap((parameter) => joinGetters(parameter, parameters));
-      if (joined.length < parameters.length) setParameters(document, entry, joined);
-      return joined.length < parameters.length;
-    });
-    return [...changed, ...regrouped];
+  },
+  operation(entry) {
+    const { document, parameters } = entry;
+    const joined = parameters.flatMap((parameter) => joinGetters(parameter, parameters));
+    if (joined.length < parameters.length) setParameters(document, entry, joined);
+    return joined.length < parameters.length;
   },
 };
 

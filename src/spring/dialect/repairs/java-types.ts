@@ -1,37 +1,38 @@
-import { capitalise, pascalCase } from "../../../base/case.js";
+import { capitalise, freeName, pascalCase } from "../../../base/case.js";
 import { isObject, pointerTo } from "../../../base/json.js";
-import type { SpecSchema, OpenApiDocument } from "../../../compiler/openapi/document.js";
+import type {
+  OpenApiDocument,
+  SchemaObject,
+  SpecSchema,
+} from "../../../compiler/openapi/document.js";
 import {
-  renameComponents,
   beanOf,
   namedSchemas,
+  renameComponents,
   schemaNameOf,
   schemaOf,
 } from "../../../compiler/openapi/schemas.js";
 import { operationsOf, replyOf } from "../../../compiler/openapi/walk.js";
 import { hasSpringdocServer, isSpringfox } from "../detect.js";
-import { bodySchema, hasType } from "../schemas.js";
-import { type Repair, repairEachSchema } from "./repair.js";
+import { hasType, NOT_ASCII } from "../schemas.js";
+import { type Repair, springOperations } from "./repair.js";
 
 const FIELD_OR_PARAMETER = /\/(properties\/[^/]+|parameters\/[^/]+\/schema)(\/items)?$/;
 
 /** springfox 3 and springdoc declare a `Byte`, which often holds a status, as base64. */
 export const integers: Repair = {
-  name: "integers",
   summary: "let Byte and BigInteger fields take integers",
-  apply(document) {
-    if (!isSpringfox3(document) && !hasSpringdocServer(document)) return [];
-    return repairEachSchema(document, (node, pointer) => {
-      if (node.format === "biginteger") {
-        Object.assign(node, { type: "integer", format: "int64" });
-      } else if (node.format === "byte" && hasType(node, "string")) {
-        if (!FIELD_OR_PARAMETER.test(pointer)) return false;
-        // A `byte[]` looks the same, so text stays allowed.
-        node.type = ["integer", "string"];
-        delete node.format;
-      } else return false;
-      return true;
-    });
+  when: (document) => isSpringfox3(document) || hasSpringdocServer(document),
+  schema(node, pointer) {
+    if (node.format === "biginteger") {
+      Object.assign(node, { type: "integer", format: "int64" });
+    } else if (node.format === "byte" && hasType(node, "string")) {
+      if (!FIELD_OR_PARAMETER.test(pointer)) return false;
+      // A `byte[]` looks the same, so text stays allowed.
+      node.type = ["integer", "string"];
+      delete node.format;
+    } else return false;
+    return true;
   },
 };
 
@@ -45,37 +46,32 @@ function isSpringfox3(document: OpenApiDocument): boolean {
 
 /** `double` and `float` have formats, so a bare number is a `BigDecimal`, and usually money. */
 export const decimals: Repair = {
-  name: "decimals",
   summary: "marked BigDecimal fields, so that they keep their digits",
-  apply: (document) =>
-    repairEachSchema(document, (node) => {
-      if (!hasType(node, "number") || hasType(node, "string")) return false;
-      // springfox 3 has a format of its own for it.
-      if (node.format !== undefined && node.format !== "bigdecimal") return false;
-      node.format = "decimal";
-      return true;
-    }),
+  schema(node) {
+    if (!hasType(node, "number") || hasType(node, "string")) return false;
+    // springfox 3 has a format of its own for it.
+    if (node.format !== undefined && node.format !== "bigdecimal") return false;
+    node.format = "decimal";
+    return true;
+  },
 };
 
 /** Java's `Object` is declared as a JSON object, which would refuse the text and numbers that such maps hold. */
 export const openMaps: Repair = {
-  name: "openMaps",
   summary: "let a Map<String, Object> hold any value",
-  apply: (document) =>
-    repairEachSchema(document, (node) => {
-      const values = node.additionalProperties;
-      if (!isObject(values) || values.type !== "object" || Object.keys(values).length > 1)
-        return false;
-      node.additionalProperties = true;
-      return true;
-    }),
+  schema(node) {
+    const values = node.additionalProperties;
+    if (!isObject(values) || values.type !== "object" || Object.keys(values).length > 1)
+      return false;
+    node.additionalProperties = true;
+    return true;
+  },
 };
 
 /** Jackson writes and reads null for any field that is not required, and Spring's specs never say so. */
 export const nulls: Repair = {
-  name: "nulls",
   summary: "let the optional fields of JSON bodies be null",
-  apply(document) {
+  document(document) {
     if (document["x-optional-may-be-null"]) return [];
     document["x-optional-may-be-null"] = true;
     const hasSchemas = Object.keys(document.components?.schemas ?? {}).length > 0;
@@ -83,13 +79,10 @@ export const nulls: Repair = {
   },
 };
 
-const NOT_ASCII = /[^ -~]/;
-
 /** springfox writes `Result«List«User»»`, and `@ApiModel("用户")` puts prose where a name belongs. */
 export const schemaNames: Repair = {
-  name: "schemaNames",
   summary: "gave schemas names that code can use",
-  apply(document) {
+  document(document) {
     const schemas = namedSchemas(document);
     const awkward = Object.keys(schemas)
       .filter((name) => NOT_ASCII.test(name))
@@ -100,9 +93,9 @@ export const schemaNames: Repair = {
     const taken = new Set(Object.keys(schemas));
     const names = new Map<string, string>();
     for (const old of awkward) {
-      const base = spelledOut(old) ?? fromUse.get(old) ?? "Model";
-      let name = base;
-      for (let count = 2; taken.has(name); count++) name = `${base}${count}`;
+      const name = freeName(spelledOut(old) ?? fromUse.get(old) ?? "Model", (each) =>
+        taken.has(each),
+      );
       taken.add(name);
       names.set(old, name);
 
@@ -123,11 +116,13 @@ function spelledOut(name: string): string | undefined {
 /** Names each schema after the first path that takes or gives it, or else the field that holds it. */
 function namesFromUse(document: OpenApiDocument): Map<string, string> {
   const uses: [schema: SpecSchema | undefined, name: string][] = [];
-  for (const entry of operationsOf(document)) {
+  for (const entry of springOperations(document)) {
     const segments = entry.path.split("/").filter((segment) => !segment.startsWith("{"));
     const subject = pascalCase(segments.slice(-2).join(" "));
-    const body = bodySchema(document, entry);
-    uses.push([body, `${subject}Request`], [replyOf(document, entry)?.schema, `${subject}Reply`]);
+    uses.push(
+      [entry.body, `${subject}Request`],
+      [replyOf(document, entry)?.schema, `${subject}Reply`],
+    );
   }
 
   const names = new Map<string, string>();
@@ -147,4 +142,95 @@ function namesFromUse(document: OpenApiDocument): Map<string, string> {
     }
   }
   return names;
+}
+
+interface ValueClass {
+  /** The getters that it always shows, and those that depend on the JDK. */
+  always: string;
+  also?: string;
+  description: string;
+}
+
+const VALUE_CLASSES: Record<string, ValueClass> = {
+  Currency: {
+    always: "currencyCode defaultFractionDigits",
+    also: "displayName symbol numericCode numericCodeAsString",
+    description: "An ISO 4217 currency code, such as EUR.",
+  },
+  YearMonth: {
+    always: "year month monthValue leapYear",
+    description: "A year and month, such as 2025-03.",
+  },
+  MonthDay: {
+    always: "month monthValue dayOfMonth",
+    description: "A month and day, such as --03-15.",
+  },
+  Year: { always: "value leap", description: "A year, such as 2025." },
+  Duration: {
+    always: "seconds nano zero negative",
+    also: "positive units",
+    description: "An ISO 8601 duration, such as PT1H30M.",
+  },
+  Period: {
+    always: "years months days zero negative",
+    also: "units chronology",
+    description: "An ISO 8601 period, such as P1Y2M.",
+  },
+  Locale: {
+    always: "language country variant displayLanguage",
+    also: "script displayName displayScript displayCountry displayVariant extensionKeys unicodeLocaleAttributes unicodeLocaleKeys iso3Language iso3Country",
+    description: "A locale, such as zh_CN.",
+  },
+  TimeZone: {
+    always: "id rawOffset dstsavings",
+    also: "displayName",
+    description: "A time zone, such as Asia/Shanghai.",
+  },
+};
+
+/** springdoc describes these classes of the JDK by their getters, and Jackson reads them from text. */
+export const valueObjects: Repair = {
+  summary: "replaced the getters of a class such as Currency or YearMonth with one text",
+  schema(node, pointer) {
+    const fields = Object.keys(node.properties ?? {});
+    // A named schema may be the service's own class, with the same getters.
+    const owner = /^\/components\/schemas\/([^/]+)$/.exec(pointer)?.[1];
+    const [, match] =
+      Object.entries(VALUE_CLASSES).find(
+        ([name, valueClass]) => (owner ?? name) === name && isShownBy(fields, valueClass),
+      ) ?? [];
+    if (!match) return false;
+    for (const key of ["properties", "required"] as const) delete node[key];
+    node.type = [node.type].flat().includes("null") ? ["string", "null"] : "string";
+    node.description = [node.description, match.description].filter(Boolean).join(" ");
+    return true;
+  },
+};
+
+function isShownBy(fields: string[], { always, also = "" }: ValueClass): boolean {
+  if (fields.length === 0) return false;
+  const needed = always.split(" ");
+  const known = [...needed, ...also.split(" ")];
+  return (
+    needed.every((name) => fields.includes(name)) && fields.every((name) => known.includes(name))
+  );
+}
+
+/** A `MultiValueMap` or a `JSONObject` is shown with `isEmpty()` and `setAll()` as its fields. */
+export const mapAccessors: Repair = {
+  summary: "removed the accessors of a map, which are not its keys",
+  schema(node) {
+    if (!showsAccessors(node)) return false;
+    delete node.properties;
+    return true;
+  },
+};
+
+function showsAccessors({ properties = {}, additionalProperties }: SchemaObject): boolean {
+  const fields = Object.keys(properties);
+  return (
+    Boolean(additionalProperties) &&
+    fields.includes("empty") &&
+    fields.every((name) => ["empty", "all", "innerMap"].includes(name))
+  );
 }

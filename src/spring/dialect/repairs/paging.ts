@@ -1,16 +1,16 @@
+import type { Preset } from "../../../compiler/dialects/dialect.js";
 import type {
-  SpecSchema,
   OpenApiDocument,
   ParameterObject,
   SchemaObject,
+  SpecSchema,
 } from "../../../compiler/openapi/document.js";
 import { setParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, fieldNames, schemaNameOf } from "../../../compiler/openapi/schemas.js";
-import { parametersOf, type PathOperation, replyOf } from "../../../compiler/openapi/walk.js";
-import type { PresetPaging } from "../../../compiler/dialects/dialect.js";
-import { bodySchema, queryParameter, classOf, bindingKindOf } from "../schemas.js";
+import { replyOf } from "../../../compiler/openapi/walk.js";
 import { PAGE_FROM_ONE, PAGE_SIZE } from "../presets.js";
-import { type Repair, repairOperations } from "./repair.js";
+import { bindingKindOf, classOf, queryParameter } from "../schemas.js";
+import type { Repair, SpringOperation } from "./repair.js";
 
 const SORT: SchemaObject = {
   type: "array",
@@ -58,14 +58,12 @@ const CLASSES: PagingClass[] = [
 ];
 
 export const pageable: Repair = {
-  name: "pageable",
   summary: "replaced a paging object with the optional parameters that fill it",
-  apply: (document) => repairOperations(document, (entry) => replacePagingObjects(document, entry)),
+  operation: replacePagingObjects,
 };
 
-function replacePagingObjects(document: OpenApiDocument, entry: PathOperation): boolean {
-  const parameters = parametersOf(document, entry);
-  const query = parameters.filter((parameter) => parameter.in === "query");
+function replacePagingObjects(entry: SpringOperation): boolean {
+  const { document, parameters, query, body } = entry;
   const dropped = new Set<ParameterObject>();
   const added: Record<string, SchemaObject> = {};
 
@@ -80,7 +78,6 @@ function replacePagingObjects(document: OpenApiDocument, entry: PathOperation): 
     Object.assign(added, real);
   }
   // Early springfox takes any parameter without an annotation for the body.
-  const body = bodySchema(document, entry);
   const inBody = classOf(body) === "Pageable" && pagingParametersFor(document, body);
   if (inBody) {
     delete entry.operation.requestBody;
@@ -119,46 +116,31 @@ function classesWith(names: string[]): PagingClass[] {
 }
 
 /** Scaffolds read paging straight from the request, so no signature or spec shows it. */
-export const pagingRepair: Repair = {
-  name: "paging",
+export const presetPaging: Repair = {
   summary: "added the preset's paging parameters",
-  apply(document, { preset }) {
-    if (!preset?.paging) return [];
-    const { paging: pagingRepair, envelope } = preset;
-    const [pageNumber = ""] = Object.keys(pagingRepair.parameters);
-
-    return repairOperations(document, (entry) => {
-      const parameters = parametersOf(document, entry);
-      const names = new Set(parameters.map(({ name }) => name));
-      const body = bodySchema(document, entry);
-      if (fieldNames(document, body).includes(pageNumber)) return false;
-      if (
-        !names.has(pageNumber) &&
-        !repliesWithPage(document, entry, pagingRepair, envelope.data)
-      ) {
-        return false;
-      }
-      const missing = Object.entries(pagingRepair.parameters)
-        .filter(([name]) => !names.has(name))
-        .map(([name, schema]) => queryParameter(name, schema));
-      if (missing.length > 0) setParameters(document, entry, [...parameters, ...missing]);
-      return missing.length > 0;
-    });
+  operation(entry) {
+    const { document, parameters, body, preset } = entry;
+    if (!preset?.paging) return false;
+    const [pageNumber = ""] = Object.keys(preset.paging.parameters);
+    const names = new Set(parameters.map(({ name }) => name));
+    if (fieldNames(document, body).includes(pageNumber)) return false;
+    if (!names.has(pageNumber) && !repliesWithPage(entry, preset)) return false;
+    const missing = Object.entries(preset.paging.parameters)
+      .filter(([name]) => !names.has(name))
+      .map(([name, schema]) => queryParameter(name, schema));
+    if (missing.length > 0) setParameters(document, entry, [...parameters, ...missing]);
+    return missing.length > 0;
   },
 };
 
-function repliesWithPage(
-  document: OpenApiDocument,
-  entry: PathOperation,
-  { replyFields }: PresetPaging,
-  dataField = "",
-): boolean {
+function repliesWithPage(entry: SpringOperation, { paging, envelope }: Preset): boolean {
+  const { document } = entry;
   const schema = replyOf(document, entry)?.schema;
   const reply = beanOf(document, schema).properties;
   // Where the spec does not describe the reply, only the scaffold's names for such paths show that it pages.
   const isUntyped =
     ["scalar", "map"].includes(bindingKindOf(document, schema)) && !schemaNameOf(schema);
   if (isUntyped) return /^GET .*\/(list|page)$/.test(entry.route);
-  const data = beanOf(document, reply.get(dataField)).properties;
-  return [reply, data].some((fields) => replyFields.every((name) => fields.has(name)));
+  const data = beanOf(document, reply.get(envelope.data ?? "")).properties;
+  return [reply, data].some((fields) => paging?.replyFields.every((name) => fields.has(name)));
 }

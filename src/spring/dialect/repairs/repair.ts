@@ -1,44 +1,78 @@
-import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
-import type { OpenApiDocument, SchemaObject } from "../../../compiler/openapi/document.js";
-import { operationsOf, type PathOperation, walk } from "../../../compiler/openapi/walk.js";
+import type { Diagnostic, Report } from "../../../compiler/diagnostics/diagnostic.js";
 import type { Preset } from "../../../compiler/dialects/dialect.js";
-import type { RepairName } from "../../../compiler/dialects/names.js";
+import type {
+  OpenApiDocument,
+  ParameterObject,
+  SchemaObject,
+  SpecSchema,
+} from "../../../compiler/openapi/document.js";
+import {
+  contentOf,
+  operationsOf,
+  parametersOf,
+  type PathOperation,
+  walk,
+} from "../../../compiler/openapi/walk.js";
 
-/** One way in which a Spring spec differs from the wire. A second run must change nothing. */
+/**
+ * One way in which a Spring spec differs from the wire. A second run must change nothing.
+ * Each step changes what it is given, and says whether it did, or gives pointers to where.
+ */
 export interface Repair {
-  /** Its key under `api.repairs`. */
-  name: RepairName;
   /** What it did, in the past tense. */
   summary: string;
-  /** Changes the document, and returns a pointer to each place that it changed. */
-  apply(document: OpenApiDocument, context: RepairContext): string[];
+  /** Whether the tool that wrote the document has the fault. Without this, any may. */
+  when?: (document: OpenApiDocument) => boolean;
+  document?: (document: OpenApiDocument, preset?: Preset) => string[];
+  operation?: (entry: SpringOperation) => boolean;
+  schema?: (schema: SchemaObject, pointer: string) => boolean;
 }
 
-interface RepairContext {
-  preset: Preset | undefined;
-  report: Report;
+/** An operation, with all that a repair may ask of it. */
+export interface SpringOperation extends PathOperation {
+  document: OpenApiDocument;
+  preset?: Preset;
+  parameters: ParameterObject[];
+  query: ParameterObject[];
+  /** The schema of the request body's first media type. */
+  body?: SpecSchema;
+  warn: (problem: Pick<Diagnostic, "code" | "message" | "fix">) => void;
 }
 
-/** Runs `repair` on every operation, and returns pointers to those that it says it changed. */
-export function repairOperations(
+/** Each is read when its turn comes, since a change to one may reach those that share its parts. */
+export function* springOperations(
   document: OpenApiDocument,
-  repair: (entry: PathOperation) => boolean,
-): string[] {
-  return operationsOf(document)
-    .filter(repair)
-    .map(({ pointer }) => pointer);
+  report?: Report,
+  preset?: Preset,
+): Generator<SpringOperation> {
+  for (const entry of operationsOf(document)) {
+    const parameters = parametersOf(document, entry);
+    yield {
+      ...entry,
+      document,
+      preset,
+      parameters,
+      query: parameters.filter((parameter) => parameter.in === "query"),
+      body: contentOf(document, entry.operation.requestBody)[0]?.[1].schema,
+      warn: (problem) =>
+        report?.({ severity: "warning", ...problem, location: { pointer: entry.pointer } }),
+    };
+  }
 }
 
-/** Runs `repair` on every schema, and returns pointers to those that it says it changed. */
-export function repairEachSchema(
+/** Gives a pointer to each place that the repair changed. */
+export function applyRepair(
+  repair: Repair,
   document: OpenApiDocument,
-  repair: (schema: SchemaObject, pointer: string) => boolean,
+  report: Report,
+  preset?: Preset,
 ): string[] {
-  const changed: string[] = [];
-  walk(document, {
-    schema(schema, pointer) {
-      if (repair(schema, pointer)) changed.push(pointer);
-    },
-  });
+  const { when, operation, schema } = repair;
+  if (when && !when(document)) return [];
+  const changed = repair.document?.(document, preset) ?? [];
+  for (const entry of operation ? springOperations(document, report, preset) : [])
+    if (operation?.(entry)) changed.push(entry.pointer);
+  if (schema)
+    walk(document, { schema: (node, pointer) => schema(node, pointer) && changed.push(pointer) });
   return changed;
 }

@@ -2,12 +2,11 @@ import type { OperationObject, ParameterObject } from "../../../compiler/openapi
 import { setParameters } from "../../../compiler/openapi/objects.js";
 import { operationsOf, parametersOf } from "../../../compiler/openapi/walk.js";
 import { repeatsBasePath } from "../detect.js";
-import { type Repair, repairOperations } from "./repair.js";
+import type { Repair } from "./repair.js";
 
 export const contextPath: Repair = {
-  name: "contextPath",
   summary: "took the context path off the server's URL, since every path has it",
-  apply: (document) =>
+  document: (document) =>
     (document.servers ?? []).flatMap((server, index) => {
       if (server.url === undefined) return [];
       const [, origin = "", path = ""] =
@@ -25,22 +24,19 @@ const OWNERS: [tag: RegExp, what: string][] = [
 ];
 
 export const frameworkRoutes: Repair = {
-  name: "frameworkRoutes",
   summary: "set aside Spring Boot's own routes",
-  apply: (document) =>
-    repairOperations(document, ({ operation }) => {
-      const owner = OWNERS.find(([pattern]) => operation.tags?.some((tag) => pattern.test(tag)));
-      if (!owner || operation["x-unsupported"]) return false;
-      operation["x-unsupported"] = `it is ${owner[1]}`;
-      return true;
-    }),
+  operation({ operation }) {
+    const owner = OWNERS.find(([pattern]) => operation.tags?.some((tag) => pattern.test(tag)));
+    if (!owner || operation["x-unsupported"]) return false;
+    operation["x-unsupported"] = `it is ${owner[1]}`;
+    return true;
+  },
 };
 
 /** Spring's tools copy a closing `/**` into the spec, where it is not a path variable. */
 export const wildcards: Repair = {
-  name: "wildcards",
   summary: "gave a closing ** an argument for the rest of the path",
-  apply(document) {
+  document(document) {
     const renamed = new Map<string, string>();
     for (const entry of operationsOf(document)) {
       const { path, operation } = entry;
@@ -72,22 +68,14 @@ const METHODS = ["get", "head", "post", "put", "patch", "delete", "options"] as 
 
 /** A `@RequestMapping` with no method is listed under every one, which would be seven tools for one handler. */
 export const anyMethod: Repair = {
-  name: "anyMethod",
   summary: "kept one method of a handler that answers all of them",
-  apply(document) {
-    const kept = new Map<string, string>();
-    for (const { path, pathItem } of operationsOf(document)) {
-      const handlers = new Set(METHODS.map((method) => handlerOf(pathItem[method])));
-      if (handlers.size > 1 || handlers.has(undefined)) continue;
-      const hasBody = pathItem.post?.requestBody !== undefined;
-      kept.set(path, `${hasBody ? "POST" : "GET"} ${path}`);
-    }
-    return repairOperations(document, ({ path, route, operation }) => {
-      const sole = kept.get(path);
-      if (sole === undefined || sole === route || operation["x-unsupported"]) return false;
-      operation["x-unsupported"] = `it is the same handler as ${sole}`;
-      return true;
-    });
+  operation({ path, pathItem, route, operation }) {
+    const handlers = new Set(METHODS.map((method) => handlerOf(pathItem[method])));
+    if (handlers.size > 1 || handlers.has(undefined)) return false;
+    const sole = `${pathItem.post?.requestBody === undefined ? "GET" : "POST"} ${path}`;
+    if (sole === route || operation["x-unsupported"]) return false;
+    operation["x-unsupported"] = `it is the same handler as ${sole}`;
+    return true;
   },
 };
 

@@ -1,36 +1,34 @@
+import { pointerTo } from "../../../base/json.js";
+import { cached } from "../../../base/lazy.js";
+import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
 import type {
-  SpecSchema,
   OpenApiDocument,
   ParameterObject,
+  SpecSchema,
 } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/objects.js";
-import { parametersOf } from "../../../compiler/openapi/walk.js";
-import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
-import { pointerTo } from "../../../base/json.js";
-import { bodySchema, queryParametersOf, classOf } from "../schemas.js";
 import { fieldNames } from "../../../compiler/openapi/schemas.js";
-import { type Repair, repairOperations } from "./repair.js";
+import { classOf } from "../schemas.js";
+import { type Repair, springOperations } from "./repair.js";
 
 const KEY = /^(x-?)?(api[-_]?key|(api|app|client)[-_]?secret)$/i;
 const TENANT = /^(x-?)?(visit-)?tenant([-_]?(id|code))?$/i;
 
 /** A model must neither see a token nor choose a tenant. Their sample values are removed too. */
 export const credentials: Repair = {
-  name: "credentials",
   summary: "took credential and tenant headers out of the arguments, for api.auth and api.headers",
-  apply(document) {
+  document(document) {
     const taken = new Map<string, string>();
-    const take = (name: string): void => {
-      if (!taken.has(name.toLowerCase())) taken.set(name.toLowerCase(), name);
-    };
+    const take = (name: string): string => cached(taken, name.toLowerCase(), () => name);
     const earlier = document["x-credential-headers"];
     if (Array.isArray(earlier)) earlier.map(String).forEach(take);
 
-    const changed = repairOperations(document, (entry) => {
-      const found = parametersOf(document, entry).filter(belongsInConfiguration);
+    const changed: string[] = [];
+    for (const entry of springOperations(document)) {
+      const found = entry.parameters.filter(belongsInConfiguration);
       for (const { name } of found) take(name);
-      return removeParameters(document, entry, found);
-    });
+      if (removeParameters(document, entry, found)) changed.push(entry.pointer);
+    }
     if (changed.length > 0) {
       document["x-credential-headers"] = [...taken.values()];
       dropSharedDefaults(document);
@@ -53,9 +51,8 @@ function dropSharedDefaults({ components }: OpenApiDocument): void {
 
 /** Swagger 2 has no bearer scheme, so services declare an API key, and many still do in OpenAPI 3. */
 export const bearer: Repair = {
-  name: "bearer",
   summary: "read an API key named Authorization as a bearer token",
-  apply({ components }) {
+  document({ components }) {
     const changed: string[] = [];
     for (const [name, scheme] of Object.entries(components?.securitySchemes ?? {})) {
       if ("$ref" in scheme || scheme.type !== "apiKey" || scheme.in !== "header") continue;
@@ -93,19 +90,17 @@ const INJECTED_CLASSES: InjectedClass[] = [
 ];
 
 export const principal: Repair = {
-  name: "principal",
   summary: "dropped the fields of the caller and the session, which Spring injects",
-  apply: (document) =>
-    repairOperations(document, (entry) => {
-      const query = queryParametersOf(document, entry);
-      const injected = [
-        ...query.filter(({ schema }) => isInjected(document, schema)),
-        ...INJECTED_CLASSES.flatMap((type) => gettersOf(type, query)),
-      ];
-      const isBodyInjected = isInjected(document, bodySchema(document, entry));
-      if (isBodyInjected) delete entry.operation.requestBody;
-      return removeParameters(document, entry, injected) || isBodyInjected;
-    }),
+  operation(entry) {
+    const { document, query, body } = entry;
+    const injected = [
+      ...query.filter(({ schema }) => isInjected(document, schema)),
+      ...INJECTED_CLASSES.flatMap((type) => gettersOf(type, query)),
+    ];
+    const isBodyInjected = isInjected(document, body);
+    if (isBodyInjected) delete entry.operation.requestBody;
+    return removeParameters(document, entry, injected) || isBodyInjected;
+  },
 };
 
 function gettersOf(

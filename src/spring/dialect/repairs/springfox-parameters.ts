@@ -1,29 +1,27 @@
+import { isObject } from "../../../base/json.js";
+import { memoize } from "../../../base/lazy.js";
 import type { OpenApiDocument, ParameterObject } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { fieldNames, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, operationsOf } from "../../../compiler/openapi/walk.js";
 import { isSpringfox } from "../detect.js";
-import { isObject } from "../../../base/json.js";
-import { queryParametersOf, hasType, bindingKindOf } from "../schemas.js";
-import { type Repair, repairOperations } from "./repair.js";
+import { bindingKindOf, hasType, NOT_ASCII } from "../schemas.js";
+import type { Repair } from "./repair.js";
 
 /** Teams describe a JSON body's fields with `@ApiImplicitParam`. Sent in the query, they are lost. */
 export const implicitParameters: Repair = {
-  name: "implicitParameters",
   summary: "dropped query parameters that only describe the body's fields",
-  apply(document) {
-    if (!isSpringfox(document)) return [];
-    return repairOperations(document, (entry) => {
-      const [type = "", media] = contentOf(document, entry.operation.requestBody)[0] ?? [];
-      const fields = type.includes("json") ? fieldNames(document, media?.schema) : [];
-      const copies = queryParametersOf(document, entry).filter(
-        ({ name, description }) => fields.includes(name) && description !== name,
-      );
-      return (
-        copies.some((copy) => isUntyped(document, copy)) &&
-        removeParameters(document, entry, copies)
-      );
-    });
+  when: isSpringfox,
+  operation(entry) {
+    const { document, query } = entry;
+    const [type = "", media] = contentOf(document, entry.operation.requestBody)[0] ?? [];
+    const fields = type.includes("json") ? fieldNames(document, media?.schema) : [];
+    const copies = query.filter(
+      ({ name, description }) => fields.includes(name) && description !== name,
+    );
+    return (
+      copies.some((copy) => isUntyped(document, copy)) && removeParameters(document, entry, copies)
+    );
   },
 };
 
@@ -34,39 +32,32 @@ function isUntyped(document: OpenApiDocument, { schema }: ParameterObject): bool
   );
 }
 
-const NOT_ASCII = /[^ -~]/;
 const IDENTIFIER = /^[a-z]\w*$/;
 
 /** springfox publishes the `name` of a swagger annotation, which Spring knows nothing of. */
 export const parameterNames: Repair = {
-  name: "parameterNames",
   summary: "swapped back a parameter's name and its description",
-  apply(document, { report }) {
-    if (!isSpringfox(document)) return [];
-    return repairOperations(document, (entry) => {
-      const query = queryParametersOf(document, entry);
-      const swapped = query.filter(
-        ({ name, description }) =>
-          NOT_ASCII.test(name) &&
-          description !== undefined &&
-          IDENTIFIER.test(description) &&
-          !query.some((other) => other.name === description),
-      );
-      for (const parameter of swapped)
-        Object.assign(parameter, { name: parameter.description, description: parameter.name });
+  when: isSpringfox,
+  operation({ query, route, warn }) {
+    const swapped = query.filter(
+      ({ name, description }) =>
+        NOT_ASCII.test(name) &&
+        description !== undefined &&
+        IDENTIFIER.test(description) &&
+        !query.some((other) => other.name === description),
+    );
+    for (const parameter of swapped)
+      Object.assign(parameter, { name: parameter.description, description: parameter.name });
 
-      const doubtful = query.filter((parameter) => isDoubtful(parameter, query));
-      if (doubtful.length > 0) {
-        report({
-          severity: "warning",
-          code: "spring-parameter-name",
-          message: `${entry.route}: ${doubtful.map(({ name }) => `"${name}"`).join(", ")} may come from a swagger annotation's name. Spring binds the Java name, and ignores any other without an error.`,
-          fix: "Convert from the source, or add the Java name under the tool's args, with `in: query`. If the name is right, set api.repairs.parameterNames to false.",
-          location: { pointer: entry.pointer },
-        });
-      }
-      return swapped.length > 0;
-    });
+    const doubtful = query.filter((parameter) => isDoubtful(parameter, query));
+    if (doubtful.length > 0) {
+      warn({
+        code: "spring-parameter-name",
+        message: `${route}: ${doubtful.map(({ name }) => `"${name}"`).join(", ")} may come from a swagger annotation's name. Spring binds the Java name, and ignores any other without an error.`,
+        fix: "Convert from the source, or add the Java name under the tool's args, with `in: query`. If the name is right, set api.repairs.parameterNames to false.",
+      });
+    }
+    return swapped.length > 0;
   },
 };
 
@@ -90,38 +81,32 @@ const MIN_SHARED_FIELDS = 3;
  * then make up a filter, and takes the few rows that match for all there are.
  */
 export const optionalFilters: Repair = {
-  name: "optionalFilters",
   summary: "made the fields of an entity or a nested object optional in a query",
-  apply(document) {
-    if (!isSpringfox(document)) return [];
-    const entities = bodyFields(document);
-    return repairOperations(document, (entry) => {
-      const query = queryParametersOf(document, entry);
-      // A @RequestParam is described by its own name, and really is required.
-      const required = query.filter((each) => each.required && each.description !== each.name);
-      if (required.length === 0) return false;
+  when: isSpringfox,
+  operation({ document, query }) {
+    // A @RequestParam is described by its own name, and really is required.
+    const required = query.filter((each) => each.required && each.description !== each.name);
+    if (required.length === 0) return false;
 
-      const given = new Set(query.map(fieldOf));
-      const spread = entities.filter((fields) => {
-        const shared = fields.filter((field) => given.has(field)).length;
-        return shared >= MIN_SHARED_FIELDS && shared * 3 >= fields.length * 2;
-      });
-      const relaxed = required.filter(
-        (each) =>
-          /^\w+\./.test(each.name) || spread.some((fields) => fields.includes(fieldOf(each))),
-      );
-      for (const parameter of relaxed) delete parameter.required;
-      return relaxed.length > 0;
+    const given = new Set(query.map(fieldOf));
+    const spread = bodyFields(document).filter((fields) => {
+      const shared = fields.filter((field) => given.has(field)).length;
+      return shared >= MIN_SHARED_FIELDS && shared * 3 >= fields.length * 2;
     });
+    const relaxed = required.filter(
+      (each) => /^\w+\./.test(each.name) || spread.some((fields) => fields.includes(fieldOf(each))),
+    );
+    for (const parameter of relaxed) delete parameter.required;
+    return relaxed.length > 0;
   },
 };
 
-function bodyFields(document: OpenApiDocument): string[][] {
-  return operationsOf(document)
+const bodyFields = memoize((document: OpenApiDocument): string[][] =>
+  operationsOf(document)
     .flatMap(({ operation }) => contentOf(document, operation.requestBody))
     .filter(([type]) => type.includes("json"))
-    .map(([, { schema }]) => fieldNames(document, schema).map(normalised));
-}
+    .map(([, { schema }]) => fieldNames(document, schema).map(normalised)),
+);
 
 function fieldOf({ name }: ParameterObject): string {
   return normalised(name.replace(/[.[].*/, ""));
@@ -134,15 +119,9 @@ function normalised(name: string): string {
 
 /** Spring binds a list from a repeated name. Sent as springfox 3 says, `a|b` is one value. */
 export const queryLists: Repair = {
-  name: "queryLists",
   summary: "made lists in a query repeat their name",
-  apply(document) {
-    if (!isSpringfox(document)) return [];
-    return repairOperations(document, (entry) => {
-      const query = queryParametersOf(document, entry);
-      return query.filter((parameter) => repairList(document, parameter)).length > 0;
-    });
-  },
+  when: isSpringfox,
+  operation: ({ document, query }) => query.filter((each) => repairList(document, each)).length > 0,
 };
 
 function repairList(document: OpenApiDocument, parameter: ParameterObject): boolean {

@@ -95,13 +95,7 @@ export function scanTree(
   // Leaving a class out would silently lose its routes, so one that cannot be decoded is an error.
   const readClass = (path: string): string =>
     decode(path, attempt(path, () => readFileSync(path)) ?? Buffer.alloc(0));
-  const tree: SourceTree = {
-    modules: [],
-    sourceFiles: [],
-    xmlFiles: [],
-    read,
-    display,
-  };
+  const tree: SourceTree = { modules: [], sourceFiles: [], xmlFiles: [], read, display };
 
   function openModule(folder: string, entries: Dirent[], enclosing?: Module): Module {
     const text = (names: string[]): string | undefined => {
@@ -145,13 +139,8 @@ export function scanTree(
         walk(path, module, inSources || (name === "main" && basename(folder) === "src"));
       } else if (/\.(?:java|kt)$/.test(name)) {
         const language = name.endsWith(".kt") ? "Kotlin" : "Java";
-        tree.sourceFiles.push({
-          name: display(path),
-          path,
-          module: module.folder,
-          language,
-          text: readClass(path),
-        });
+        const text = readClass(path);
+        tree.sourceFiles.push({ name: display(path), path, module: module.folder, language, text });
       } else if (name.endsWith(".xml") && name !== "pom.xml") tree.xmlFiles.push(path);
       else if (SETTINGS_FILE.test(name)) module.settingsFiles.push(path);
       else if (SPEC_FILE.test(name)) module.specFiles.push(path);

@@ -1,7 +1,7 @@
 // Finds the methods that a call may run.
 
-import { memoize } from "../../../base/lazy.js";
-import { annotationsOf, inheritedAnnotations, named } from "../model/annotations.js";
+import { cached, memoize } from "../../../base/lazy.js";
+import { annotationOn, inheritedAnnotations, named } from "../model/annotations.js";
 import {
   ancestryOf,
   type Classpath,
@@ -9,18 +9,17 @@ import {
   findClass,
   lastName,
 } from "../model/classpath.js";
+import { shapeOf } from "../model/library.js";
 import {
   type DeclaredType,
   hierarchy,
   isDeclared,
   type JavaType,
-  nonStatic,
   rawType,
   resolveType,
   typeSignature,
 } from "../model/types.js";
-import { shapeOf } from "../model/library.js";
-import type { MethodCall, JavaClass, Method } from "../syntax.js";
+import { type JavaClass, type Method, type MethodCall, nonStatic, typeNamed } from "../syntax.js";
 
 /** A method as it runs on one class. `owner` declares it, with its type arguments filled in. */
 export interface Callee {
@@ -44,7 +43,7 @@ export const isRemote = memoize(
 );
 
 export function isBean(type: JavaClass): boolean {
-  return named(annotationsOf(type, type), ...STEREOTYPES) !== undefined;
+  return annotationOn(type, ...STEREOTYPES) !== undefined;
 }
 
 /** The supertypes whose code is in a jar. */
@@ -88,9 +87,7 @@ export function overloadsOf(
 /** The same, on each class or enum constant that may stand behind the type. */
 export function implementationsOf(type: DeclaredType, call: MethodCall): Callee[] {
   const key = `${typeSignature(type)} ${call.name} ${call.isReference ?? call.args.length}`;
-  const callees = knownImplementations(type.declaration).get(key) ?? findImplemented(type, call);
-  knownImplementations(type.declaration).set(key, callees);
-  return callees;
+  return cached(knownImplementations(type.declaration), key, () => findImplemented(type, call));
 }
 
 function findImplemented(type: DeclaredType, call: MethodCall): Callee[] {
@@ -159,10 +156,7 @@ export function extensionsFor(self: DeclaredType, call: MethodCall): Callee[] {
 
 /** One object for each method on each class, so that what is known of it can be remembered. */
 export function calleeOf(self: DeclaredType, owner: DeclaredType, method: Method): Callee {
-  const known = knownCallees(method);
-  const callee = known.get(typeSignature(self)) ?? { self, owner, method };
-  known.set(typeSignature(self), callee);
-  return callee;
+  return cached(knownCallees(method), typeSignature(self), () => ({ self, owner, method }));
 }
 
 /** Whether it runs while its object is being made. */
@@ -178,7 +172,7 @@ export const makersOf = memoize((type: JavaClass): Method[] => {
   if (!parts.some(({ kind }) => kind === "call" || kind === "new")) return initialisers;
   const parameters =
     constructors.find(({ modifiers }) => modifiers.includes("primary"))?.parameters ?? [];
-  const returns = { name: "void", args: [], annotations: [], line };
+  const returns = typeNamed("void", line);
   const signature = { name: "new", modifiers: [], annotations: [], typeParameters: [], line };
   return [
     ...initialisers,

@@ -7,11 +7,10 @@ import { shapeOf } from "../model/library.js";
 import { type DeclaredType, hierarchy, isDeclared } from "../model/types.js";
 import { type BeanProperty, propertiesOf } from "../schemas/properties.js";
 import type { Expression, JavaClass } from "../syntax.js";
-import { interceptionOf } from "./aspects.js";
+import { interceptionOf } from "./call-graph.js";
 import type { Callee } from "./dispatch.js";
-import { Flow } from "./flow.js";
+import { Flow, type Held } from "./flow.js";
 import type { EffectTracer } from "./tracer.js";
-import type { Held } from "./uses.js";
 
 /** Interceptors read these, and the names for paging, without a call that we could follow. */
 const SORTING =

@@ -1,17 +1,17 @@
 import { capitalise } from "../../../base/case.js";
 import {
-  subexpressionsOf,
   fallbackOf,
   isNull,
   presentWhen,
   propertyOf,
   setsOthers,
+  subexpressionsOf,
   testsPresence,
 } from "../model/body.js";
 import { ancestryOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import type { DeclaredType } from "../model/types.js";
 import { type BeanProperty, propertiesOf } from "../schemas/properties.js";
-import type { Assignment, MethodCall, Expression } from "../syntax.js";
+import { type Assignment, type Expression, type MethodCall, methodCall } from "../syntax.js";
 import {
   argumentFor,
   type Callee,
@@ -20,10 +20,64 @@ import {
   overloadsOf,
 } from "./dispatch.js";
 import { copyOf } from "./library.js";
+import type { MethodReader } from "./method-reader.js";
 import { expressionsIn, pathsIn, type Statement } from "./statements.js";
 import type { EffectTracer } from "./tracer.js";
-import type { Carrier, Held, UseSite, Use } from "./uses.js";
-import { classesIn } from "./values.js";
+import { classesIn, type Collaborator } from "./values.js";
+
+/** An object that holds values of the request. */
+export interface Carrier {
+  /** `whole` is the request's own object, or a copy of it. A `loaded` one was read from a store. */
+  kind: "whole" | "new" | "loaded";
+  type?: DeclaredType;
+  /** The request's property in each field that was set from one. */
+  fields: Map<string, string>;
+}
+
+/** An object, or the name of the request's property whose value it is. */
+export type Held = Carrier | string;
+
+/** Where in the code something happens. */
+export interface UseSite {
+  callee: Callee;
+  reader: MethodReader;
+  /** The site of the call that led here. */
+  caller?: UseSite;
+  /** What its variables hold, `this` among them. */
+  held: Map<string, Held>;
+  /** The properties that are known here to have been given. */
+  given: string[];
+  /** The other properties that decide whether this code runs. */
+  conditions: string[];
+}
+
+export type Use = { site: UseSite } & (
+  | { kind: "read"; property: string }
+  /** `sources` decide the new value. It is `property` itself where there is one. */
+  | {
+      kind: "set";
+      carrier: Carrier;
+      field: string;
+      property?: string;
+      sources: string[];
+      keepsOld: boolean;
+    }
+  /** A value is worked out from `sources` and goes on, into a variable or to the call. */
+  | { kind: "derive"; sources: string[]; from: Expression; call?: MethodCall }
+  /** The statement `reads` these properties, and `readBy` gives those of one of its expressions. */
+  | {
+      kind: "statement";
+      subject: string;
+      statement: Statement;
+      reads: string[];
+      readBy: (code: string) => string[];
+    }
+  | { kind: "store"; carrier: Carrier; store: Collaborator; call: MethodCall }
+  /** A call that nothing was followed into. */
+  | { kind: "call"; call: Expression }
+  /** The whole request goes to code that cannot be read. */
+  | { kind: "escape" }
+);
 
 type Arguments = (Held | undefined)[];
 
@@ -101,11 +155,7 @@ export class Flow {
           return parts[0];
         if (node.kind !== "new") return undefined;
         this.uses.push({ kind: "call", call: node, site });
-        return {
-          kind: "new",
-          type: classesIn(site.reader.scope.valueOf(node))[0],
-          fields: new Map(),
-        };
+        return { kind: "new", type: classOf(node, site), fields: new Map() };
       }
     }
   }
@@ -196,7 +246,7 @@ export class Flow {
     const { target, value, declares } = assignment;
     if (target.kind === "name" && declares) {
       const held = this.#pass(value, site);
-      if (typeof held === "object") held.type ??= classesIn(site.reader.scope.valueOf(target))[0];
+      if (typeof held === "object") held.type ??= classOf(target, site);
       if (held) site.held.set(target.name, held);
       else site.held.delete(target.name);
       return undefined;
@@ -230,15 +280,8 @@ export class Flow {
     if (property) carrier.fields.set(field, property);
     const keepsOld =
       typeof value !== "string" && this.#isOld(fallbackOf(value), carrier, field, site);
-    this.uses.push({
-      kind: "set",
-      carrier,
-      field,
-      property,
-      sources: this.#readSince(before),
-      keepsOld,
-      site,
-    });
+    const sources = this.#readSince(before);
+    this.uses.push({ kind: "set", carrier, field, property, sources, keepsOld, site });
     return undefined;
   }
 
@@ -276,8 +319,7 @@ export class Flow {
       const isBuilder = receiver.kind === "new" && !receiver.type && !hasCode;
       if (value && (/^set[A-Z]/.test(name) || isBuilder))
         return this.#set(receiver, propertyOf(name), value, site) ?? receiver;
-      if (isBuilder && name === "build")
-        return { ...receiver, type: classesIn(site.reader.scope.valueOf(call))[0] };
+      if (isBuilder && name === "build") return { ...receiver, type: classOf(call, site) };
       if (!hasCode && receiver.kind === "loaded") return this.#callOnLoaded(receiver, call, site);
       if (!hasCode && !first) return this.#field(receiver, propertyOf(name), site);
     }
@@ -340,7 +382,7 @@ export class Flow {
 
   #loadedBy(call: MethodCall, site: UseSite): Carrier | undefined {
     if (!this.#followsLoaded) return undefined;
-    const [type] = classesIn(site.reader.scope.valueOf(call));
+    const type = classOf(call, site);
     const acts = type ? this.#tracer.stepsAt(site.reader, call).map(({ act }) => act) : [];
     const isRead =
       acts.some((act) => act === "query" || act === "memory-read") && !acts.includes("write");
@@ -365,21 +407,19 @@ export class Flow {
     const [source, target] = [args[from], call.args[to]];
     if (typeof source !== "object" || source.kind !== "whole" || call.args.length > 2)
       return undefined;
-    const [type] = classesIn(scope.valueOf(target ?? call));
+    const type = classOf(target ?? call, site);
     if (!type || movesValues(type)) return undefined;
     const copy: Carrier = { kind: "whole", type, fields: new Map(source.fields) };
     if (!target || target.kind === "class") return copy;
     const old = args[to];
     // Only an object that was followed from its start has no other name by which it may be read.
-    if (
-      typeof old !== "object" ||
-      (isMapped &&
-        callee.self.declaration.annotations.some(({ values }) =>
-          values.has("nullValuePropertyMappingStrategy"),
-        ))
-    )
-      return undefined;
-    return Object.assign(old, copy);
+    if (typeof old !== "object") return undefined;
+    const skipsNulls =
+      isMapped &&
+      callee.self.declaration.annotations.some(({ values }) =>
+        values.has("nullValuePropertyMappingStrategy"),
+      );
+    return skipsNulls ? undefined : Object.assign(old, copy);
   }
 
   #enter(
@@ -394,11 +434,8 @@ export class Flow {
     const unbound = new Set(args);
     for (const [index, { name, type }] of parameters.entries()) {
       const value = args[argumentFor(call, name, index)];
-      if (
-        !value ||
-        (type.name === "[]" && index === parameters.length - 1 && typeof value === "object")
-      )
-        continue;
+      const isVariadic = type.name === "[]" && index === parameters.length - 1;
+      if (!value || (isVariadic && typeof value === "object")) continue;
       held.set(name, value);
       unbound.delete(value);
     }
@@ -413,11 +450,7 @@ export class Flow {
     const statements = this.#tracer.statements.of(callee);
     const [carrier] = args.filter((each) => typeof each === "object");
     if (!reader && statements.length === 0 && carrier) {
-      const store = {
-        name: callee.self.name,
-        isStore: true,
-        bases: libraryParents(callee.self),
-      };
+      const store = { name: callee.self.name, isStore: true, bases: libraryParents(callee.self) };
       this.uses.push({ kind: "store", carrier, store, call, site });
       held.forEach((value) => value === carrier || this.#consume(value, site));
     } else if (reader || statements.length === 0 || statements.some(({ isPartial }) => isPartial)) {
@@ -455,9 +488,7 @@ export class Flow {
 
   #methodsFor({ type }: Carrier, name: string): Callee[] {
     const names = [name, `get${capitalise(name)}`, `is${capitalise(name)}`];
-    return names.flatMap((each) =>
-      type ? overloadsOf(type, { kind: "call", name: each, args: [], line: 0 }) : [],
-    );
+    return names.flatMap((each) => (type ? overloadsOf(type, methodCall(each)) : []));
   }
 
   #has(carrier: Carrier, name: string): boolean {
@@ -476,17 +507,17 @@ export class Flow {
 
   /** MyBatis reads a property through its getter, which may be worked out from other fields. */
   #readMember(carrier: Carrier, name: string, site: UseSite): void {
-    const call: MethodCall = { kind: "call", name, args: [], line: 0 };
+    const call = methodCall(name);
     const getters = carrier.kind === "whole" ? this.#methodsFor(carrier, name) : [];
     for (const getter of getters) this.#consume(this.#enter(getter, call, carrier, [], site), site);
     if (getters.length > 0) return;
-    this.#consume(
-      carrier.kind === "whole"
-        ? this.#field(carrier, propertyOf(name), site)
-        : carrier.fields.get(name),
-      site,
-    );
+    if (carrier.kind !== "whole") this.#consume(carrier.fields.get(name), site);
+    else this.#consume(this.#field(carrier, propertyOf(name), site), site);
   }
+}
+
+function classOf(node: Expression, { reader }: UseSite): DeclaredType | undefined {
+  return classesIn(reader.scope.valueOf(node))[0];
 }
 
 function partOf({ kind, fields }: Carrier): Carrier {

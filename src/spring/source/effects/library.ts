@@ -1,6 +1,6 @@
 // What calls do when their code is in a jar, as far as their names tell.
 
-import { words } from "../../../base/case.js";
+import { words, wordSet } from "../../../base/case.js";
 import { classpathOf } from "../model/classpath.js";
 import { shapeOf } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
@@ -21,13 +21,11 @@ export type LibraryAct =
   | "entity-change"
   | "object-change";
 
-const set = (list: string): ReadonlySet<string> => new Set(list.split(" "));
-
-const READS = set(
+const READS = wordSet(
   "select find get query list page count exists exist search read fetch load retrieve stream scan has is contains " +
     "one single first key keys entry members entries range size aggregate download lookup view values sum paginate",
 );
-const WRITES = set(
+const WRITES = wordSet(
   "insert save update delete del remove add create put set merge persist flush upsert replace modify edit " +
     "send publish push post patch upload write clear clean evict increment incr decrement decr expire offer poll pop " +
     "submit cancel start stop pause resume trigger schedule complete claim drop truncate store append sync reset",
@@ -53,7 +51,7 @@ const GATEWAYS: [type: RegExp, calls: RegExp][] = [
 const RESOURCE =
   /(?:Template|Client|Operations|Connection|Statement|Session|EntityManager|Repository|Mapper|D[Aa][Oo]|Service|ServiceImpl|Sender|Producer|Publisher|Scheduler|Cache|Bucket|Jedis|DSLContext|ChainWrapper|^Db|^Model)$/;
 /** Beans and types that only compute, although they are injected or are named like a resource. */
-const COMPUTES =
+export const COMPUTES =
   /(?:(?:Object|Json|Xml|Model|Row)Mapper|ConversionService|Executor|ExecutorService|Transaction(?:Template|Operations)|Log|Logger|Encoder|Validator|MessageSource|Environment|Properties|Servlet(?:Request|Response|Context)|ApplicationContext|BeanFactory|Clock|Gson|Format|Formatter|Parser|Matcher|Pattern|Random|String|Lock|Tracer|^Template|TemplateEngine)$/;
 /** Clients of databases and caches, whose methods are named for what they do. */
 const STORE =
@@ -62,7 +60,7 @@ const STORE_LIBRARY =
   /^(?:org\.(?:flowable|activiti|camunda|quartz|springframework\.data)|com\.(?:baomidou|mybatisflex))\./;
 const CACHE = /Redis|Cache|Jedis|Bucket|HttpSession|(?:Value|Hash|List|Set)Operations/;
 const FUNCTION = /^(?:Runnable|Callable|\w*(?:Supplier|Function|Consumer|Operator|Predicate))$/;
-const COLLECTION = /(?:Map|List|Set|Queue|Deque|Collection|^Atomic\w+|Adder)$/;
+export const COLLECTION = /(?:Map|List|Set|Queue|Deque|Collection|^Atomic\w+|Adder)$/;
 
 /** Libraries whose static helpers and plain objects are known to stay inside the process. */
 const KNOWN_LIBRARY =
@@ -75,7 +73,7 @@ const JDK_HELPER =
 const ACCESSOR = /^(?:(?:get|is|set)[A-Z]\w*|toString|equals|hashCode|name|builder|build)$/;
 
 /** Static helpers that leave their arguments as they are. */
-const LEAVES_ARGUMENTS =
+export const LEAVES_ARGUMENTS =
   /^(?:(?:is|has|get|to|as|of|from|new|not|non|contains|equals?|compare|hash|size|join|format|require|check|assert|singleton|unmodifiable|empty|default|concat|completed|just|writeValue|stream)(?:[A-Z]|$)|ok$|body$|state$|\w+Of)/;
 const COPY = /^(?:copy(?:Properties|Bean)?|toBean\w*|map|convert(?:Value)?)$/;
 
@@ -84,12 +82,8 @@ const HARMLESS =
   /^(?:(?:get|set|is|has|to|as|with|of|add|put|remove|contains|compare|equals|map|flatMap|find|or|and|order|group|if|select|like|in|not)(?:[A-Z]\w*|$)|stream|iterator|next|filter|collect|forEach|sort(?:ed)?|distinct|limit|skip|count|size|length|append|build|eq|ne|[gl][te]|between|equal|apply|accept|test|name|\w+Value|\w+Match|(?:starts|ends)With|trim|split|substring|replace\w*|format|join|matches|keySet|entrySet|values|plus\w*|minus\w*|subtract|multiply|divide|abs|negate|indexOf|compute\w*|merge|reduce|sum|m(?:in|ax)|peek|hashCode|createCriteria|printStackTrace|close|new)$/;
 
 /** Functions of Kotlin's standard library that only compute, or run the lambda that they are given. */
-const KOTLIN_FUNCTION =
+export const KOTLIN_FUNCTION =
   /^(?:\w*(?:[lL]ist|[sS]et|[mM]ap|[aA]rray|[sS]equence|flow)Of(?:NotNull)?|empty[A-Z]\w+|build(?:List|Set|Map|String)|(?:require|check)(?:NotNull)?|error|with|run|runCatching|withContext|coroutineScope|lazy|repeat|m(?:in|ax)Of|copy|(?:first|last|single)(?:OrNull)?|(?:filter|map|sorted|associate|distinct|forEach|sum|joinTo|ifEmpty|ifBlank|coerce)\w*|any|all|none|take|fold|zip|chunked|flatten|reversed|(?:low|upp)ercase|await\w*)$/;
-
-export function isKotlinFunction(name: string): boolean {
-  return KOTLIN_FUNCTION.test(name);
-}
 
 export function isScopeFunction(name: string): boolean {
   return /^(?:let|also|apply|run|use|takeIf|takeUnless)$/.test(name);
@@ -104,10 +98,6 @@ export function onlyLooks(name: string): boolean {
 
 export function isResource(typeName: string): boolean {
   return RESOURCE.test(typeName) && !COMPUTES.test(typeName);
-}
-
-export function onlyComputes(typeName: string): boolean {
-  return COMPUTES.test(typeName);
 }
 
 export function isStore({ name, qualifiedName }: JavaType): boolean {
@@ -143,7 +133,7 @@ export function isKnownLibrary(type: JavaType): boolean {
 export function isMutable(type: JavaType): boolean {
   if (type.declaration) return type.declaration.kind !== "enum";
   return (
-    isCollection(type.name) ||
+    COLLECTION.test(type.name) ||
     /^(?:\[\]|Object|Date|Calendar|StringBu\w+|Iterator|Entry|\w*Node|JSON\w+)$/.test(type.name)
   );
 }
@@ -151,10 +141,6 @@ export function isMutable(type: JavaType): boolean {
 /** Whether it reaches into the objects that it is given, by reflection. */
 export function isReflective(typeName: string): boolean {
   return /(?:Mapper|Copier|Field|Method|Reader|Patch|Accessor|Binder|^Bean\w+)$/.test(typeName);
-}
-
-export function leavesArguments(name: string): boolean {
-  return LEAVES_ARGUMENTS.test(name);
 }
 
 /** The places of the source and of the target, if the call copies properties of the same name. */
@@ -165,10 +151,6 @@ export function copyOf(
   if (!/Bean|PropertyUtils|(?:Model|Object)Mapper/.test(owner) || !COPY.test(name))
     return undefined;
   return qualifiedName.startsWith("org.apache.commons.") ? [1, 0] : [0, 1];
-}
-
-export function isCollection(typeName: string): boolean {
-  return COLLECTION.test(typeName);
 }
 
 /** By the first verb of a name, so `selectForUpdate` reads. `getOrCreate` and `findAndModify` write. */

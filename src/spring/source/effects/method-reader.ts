@@ -2,8 +2,15 @@ import { annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, propertyOf } from "../model/body.js";
 import { classpathOf, lastName, parsedBody, qualifierOf } from "../model/classpath.js";
 import { evaluate, findField } from "../model/constants.js";
-import { returnTypeOf, type DeclaredType, hierarchy, isDeclared, rawType } from "../model/types.js";
-import type { Assignment, MethodBody, MethodCall, Creation, Expression } from "../syntax.js";
+import { type DeclaredType, hierarchy, isDeclared, rawType, returnTypeOf } from "../model/types.js";
+import {
+  type Assignment,
+  type Creation,
+  type Expression,
+  type MethodBody,
+  type MethodCall,
+  typeNamed,
+} from "../syntax.js";
 import {
   argumentFor,
   builds,
@@ -20,7 +27,7 @@ import {
 } from "./dispatch.js";
 import * as library from "./library.js";
 import type { Statements } from "./statements.js";
-import { classesIn, drawnFrom, type Collaborator, Scope, type TracedValue } from "./values.js";
+import { classesIn, type Collaborator, drawnFrom, Scope, type TracedValue } from "./values.js";
 
 export interface TraceStep {
   act: library.LibraryAct;
@@ -36,13 +43,19 @@ export interface TraceStep {
 type Member = MethodCall | { name: string; at?: Expression };
 
 /** What a call runs: methods of the source, or a library's method on a store. */
-export interface CallTarget {
+interface CallTarget {
   callees: Callee[];
   store?: Collaborator;
 }
 
 /** A query may keep a long list of ids in such a table, and filling it changes no record. */
 const TEMPORARY_TABLE = /\bcreate temp(?:orary)? table\b/i;
+
+/** Making an object of these classes opens a file, a process or a connection. */
+const OPENS_OUTSIDE = /^(?:FileOutputStream|FileWriter|RandomAccessFile|ProcessBuilder|\w*Socket)$/;
+/** Calls that take one item out of a container. */
+const GIVES_ITEM =
+  /^(?:get(?:OrDefault|First|Last|Value)?|orElse\w*|next|getObject|getBean|currentProxy)$/;
 
 /** Finds what one method does itself, and which methods of the source it calls. */
 export class MethodReader {
@@ -85,25 +98,15 @@ export class MethodReader {
     on: TracedValue = {},
   ): void {
     const at = "kind" in member ? member : member.at;
-    if (act)
-      this.steps.push({
-        act,
-        subject: `${owner}.${member.name}`,
-        at,
-        classes: on.type && classesIn(on).map(({ name }) => name),
-      });
+    const classes = on.type && classesIn(on).map(({ name }) => name);
+    if (act) this.steps.push({ act, subject: `${owner}.${member.name}`, at, classes });
   }
 
   #create(creation: Creation): void {
     const type = this.scope.resolve(creation.type);
     const member = { name: "new" };
     if (!isDeclared(type)) {
-      if (
-        /^(?:FileOutputStream|FileWriter|RandomAccessFile|ProcessBuilder|\w*Socket)$/.test(
-          type.name,
-        )
-      )
-        this.#note("unknown", type.name, member);
+      if (OPENS_OUTSIDE.test(type.name)) this.#note("unknown", type.name, member);
       if (library.isReflective(type.name)) this.#entrust(creation.args, type.name, member);
       return;
     }
@@ -203,7 +206,7 @@ export class MethodReader {
 
   /** After `view.setTags(entity.getTags())` or a copy of properties, the view's collection is the entity's. */
   #shared({ name, target }: MethodCall, result: TracedValue): TracedValue {
-    const isCollection = result.type && library.isCollection(result.type.name);
+    const isCollection = result.type && library.COLLECTION.test(result.type.name);
     if (!isCollection || target?.kind !== "name" || !name.startsWith("get")) return result;
     const isView = (node?: Expression): boolean =>
       node?.kind === "name" && node.name === target.name;
@@ -287,11 +290,7 @@ export class MethodReader {
   }
 
   #createByReference(type: DeclaredType, { line }: MethodCall): TracedValue {
-    this.#create({
-      kind: "new",
-      type: { name: type.qualifiedName, args: [], annotations: [], line },
-      args: [],
-    });
+    this.#create({ kind: "new", type: typeNamed(type.qualifiedName, line), args: [] });
     return { type, isNew: true };
   }
 
@@ -349,7 +348,7 @@ export class MethodReader {
       type && isDeclared(type) && implementationsOf(type, { ...call, name: "invoke" });
     if (invoked && invoked.length > 0) return this.#follow(invoked, call)!;
     if (name === "with" && args[0]) this.#lend(this.scope.valueOf(args[0]), call);
-    if (!isValue && library.isKotlinFunction(name))
+    if (!isValue && library.KOTLIN_FUNCTION.test(name))
       return { ...this.#drawn({}, call), isPlain: true };
     if (libraryParents(self).some(library.isStoreParent))
       return this.#callUndeclared({ type: self }, self, call);
@@ -440,16 +439,11 @@ export class MethodReader {
     const owner = type?.name ?? "an object";
     const isKnown = type ? library.isKnownLibrary(type) : isPlain;
     if (memory && type) this.#note(library.actOnCollection(name), memory, call, receiver);
-    else if (!type && this.#isKotlin && library.isKotlinFunction(name))
+    else if (!type && this.#isKotlin && library.KOTLIN_FUNCTION.test(name))
       this.#note(this.#doubt(name), owner, call);
     else {
-      const kind = isKnown
-        ? "known"
-        : !type
-          ? "untyped"
-          : isClass && !call.isReference
-            ? "foreign-class"
-            : "foreign";
+      const foreign = isClass && !call.isReference ? "foreign-class" : "foreign";
+      const kind = isKnown ? "known" : type ? foreign : "untyped";
       const doubt = kind === "untyped" || (!type && this.#isKotlin) ? this.#doubt(name) : undefined;
       this.#note(library.actOnValue(name, kind, type?.name) ?? doubt, owner, call);
       const canChange = type ? !isClass && library.isMutable(type) : !isPlain;
@@ -458,16 +452,12 @@ export class MethodReader {
     }
     if (
       (isClass || library.isReflective(owner) || /^(?:copy|fill|populate)/.test(name)) &&
-      !library.leavesArguments(name)
+      !library.LEAVES_ARGUMENTS.test(name)
     )
       this.#entrust(call.args, owner, call);
 
     const drawn = this.#drawn(receiver, call);
-    if (
-      /^(?:get(?:OrDefault|First|Last|Value)?|orElse\w*|next|getObject|getBean|currentProxy)$/.test(
-        name,
-      )
-    ) {
+    if (GIVES_ITEM.test(name)) {
       const item = type?.args.at(-1);
       return this.scope.partOf(
         receiver,

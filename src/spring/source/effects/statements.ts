@@ -1,11 +1,11 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { lazy, memoize } from "../../../base/lazy.js";
+import { cached, lazy, memoize } from "../../../base/lazy.js";
 import type { SourceTree } from "../build/tree.js";
 import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf } from "../model/body.js";
 import { parsedBody, qualifierOf } from "../model/classpath.js";
 import { type Callee, isRemote, libraryParents } from "./dispatch.js";
-import { type LibraryAct, actOfName, actOfSql, isStoreParent } from "./library.js";
+import { actOfName, actOfSql, isStoreParent, type LibraryAct } from "./library.js";
 
 type XmlNode = ReturnType<typeof parseDocument>["children"][number];
 type XmlElement = Extract<XmlNode, { attribs: unknown }>;
@@ -70,14 +70,13 @@ export class Statements {
   });
 
   #named(id: string): Statement[] {
-    const forms =
-      this.#elements()
-        .get(id)
-        ?.filter(({ name }) => name !== "sql") ?? [];
-    return forms.map((form) => {
-      const isPartial = form.attribs.lang !== undefined;
-      return this.#read(form, qualifierOf(id), { verb: form.name, pieces: [], isPartial });
-    });
+    const forms = this.#elements().get(id) ?? [];
+    return forms
+      .filter(({ name }) => name !== "sql")
+      .map((form) => {
+        const isPartial = form.attribs.lang !== undefined;
+        return this.#read(form, qualifierOf(id), { verb: form.name, pieces: [], isPartial });
+      });
   }
 
   bindingsOf({ owner, method: { parameters } }: Callee): Binding[] {
@@ -176,13 +175,9 @@ export class Statements {
     const id = [`${namespace}.${attribs.refid}`, attribs.refid ?? ""].find((each) =>
       this.#elements().has(each),
     );
-    if (!id || depth > MAX_INCLUDE_DEPTH) into.isPartial = true;
-    else {
-      for (const fragment of this.#elements()
-        .get(id)!
-        .filter((each) => each.name === "sql"))
-        this.#read(fragment, qualifierOf(id), into, tests, depth + 1);
-    }
+    if (!id || depth > MAX_INCLUDE_DEPTH) return Object.assign(into, { isPartial: true });
+    for (const fragment of this.#elements().get(id)!)
+      if (fragment.name === "sql") this.#read(fragment, qualifierOf(id), into, tests, depth + 1);
     return into;
   }
 }
@@ -216,14 +211,12 @@ function readMappers(tree: SourceTree): Map<string, XmlElement[]> {
   const elements = new Map<string, XmlElement[]>();
   for (const text of tree.xmlFiles.map((path) => tree.read(path))) {
     if (!text.includes("<mapper")) continue;
-    const [mapper] = DomUtils.getElementsByTagName(
-      "mapper",
-      parseDocument(text, { xmlMode: true }),
-    );
+    const document = parseDocument(text, { xmlMode: true });
+    const [mapper] = DomUtils.getElementsByTagName("mapper", document);
     for (const element of mapper?.children.filter((node) => "attribs" in node) ?? []) {
       if (!/^(?:select|insert|update|delete|sql)$/.test(element.name)) continue;
       const key = `${mapper?.attribs.namespace}.${element.attribs.id}`;
-      elements.set(key, [...(elements.get(key) ?? []), element]);
+      cached(elements, key, () => []).push(element);
     }
   }
   return elements;

@@ -1,3 +1,4 @@
+import { subexpressionsOf } from "../model/body.js";
 import { lastName, qualifierOf } from "../model/classpath.js";
 import { findField } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
@@ -9,8 +10,13 @@ import {
   rawType,
   resolveType,
 } from "../model/types.js";
-import { subexpressionsOf } from "../model/body.js";
-import type { MethodBody, MethodCall, Expression, TypeName } from "../syntax.js";
+import {
+  type Expression,
+  type MethodBody,
+  type MethodCall,
+  type TypeName,
+  typeNamed,
+} from "../syntax.js";
 import { builds, type Callee, calleeOf, isBean, isManaged, libraryParents } from "./dispatch.js";
 import * as library from "./library.js";
 
@@ -78,7 +84,7 @@ export class Scope {
   }
 
   classNamed(name: string): TracedValue {
-    const type = this.resolve({ name, args: [], annotations: [], line: 0 });
+    const type = this.resolve(typeNamed(name));
     return { ...this.ofType(type), isClass: true };
   }
 
@@ -243,12 +249,12 @@ export class Scope {
       // The lambdas that a field holds were written elsewhere, and are not followed.
       if (library.holdsFunction(type))
         return { resource: { name: subject, isStore: false, bases: [] } };
-      if (library.onlyComputes(type.name) && !type.declaration) return { type };
+      if (library.COMPUTES.test(type.name) && !type.declaration) return { type };
       if (!isStatic && !(inBean ?? isBean(holder.type!.declaration!)))
         return this.partOf(holder, this.ofType(type));
       if (type.declaration)
         return { type, memory: type.declaration.kind === "class" ? subject : undefined };
-      if (library.isCollection(type.name) || /^(?:\[\]|StringBu\w+)$/.test(type.name))
+      if (library.COLLECTION.test(type.name) || /^(?:\[\]|StringBu\w+)$/.test(type.name))
         return { type, memory: subject };
       const isInjected = !field.value && !isStatic && shapeOf(type).kind === "unknown";
       return isInjected && !type.qualifiedName.startsWith("java.")

@@ -1,14 +1,16 @@
 import type { Node } from "web-tree-sitter";
-import type {
-  CompilationUnit,
-  Declaration,
-  Expression,
-  JavaClass,
-  SourceFile,
-  Method,
-  TypeName,
-  TypeParameter,
-  JavaVariable,
+import {
+  type CompilationUnit,
+  type Declaration,
+  emptyClass,
+  type Expression,
+  type JavaClass,
+  type JavaVariable,
+  type Method,
+  nonStatic,
+  type SourceFile,
+  type TypeName,
+  type TypeParameter,
 } from "../syntax.js";
 import {
   arrayOf,
@@ -67,24 +69,13 @@ function readClass(
   unit: CompilationUnit,
   outer?: JavaClass,
 ): JavaClass {
-  const declaration = readDeclaration(node);
-  const parent = outer?.qualifiedName ?? unit.packageName;
   const supertypes = readSupertypes(node);
   const type: JavaClass = {
-    ...declaration,
-    kind,
-    qualifiedName: parent ? `${parent}.${declaration.name}` : declaration.name,
-    unit,
-    outer,
+    ...emptyClass(readDeclaration(node), kind, unit, outer),
     typeParameters: readTypeParameters(node),
     supertypes,
     superclass: node.childForFieldName("superclass") ? supertypes[0] : undefined,
     fields: readParameters(node),
-    methods: [],
-    constructors: [],
-    initialisers: [],
-    constants: [],
-    nested: [],
   };
   for (const member of partsOf(node.childForFieldName("body"))) addMember(member, type);
   return type;
@@ -112,7 +103,7 @@ function addMember(node: Node, owner: JavaClass): void {
     case "compact_constructor_declaration":
       owner.constructors.push({
         ...readMethod(node),
-        parameters: owner.fields.filter(({ modifiers }) => !modifiers.includes("static")),
+        parameters: nonStatic(owner.fields),
       });
       break;
     case "block":

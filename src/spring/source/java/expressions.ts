@@ -1,6 +1,13 @@
 import type { Node } from "web-tree-sitter";
 import { capitalise } from "../../../base/case.js";
-import type { AnnotationUse, MethodCall, Expression, TypeName } from "../syntax.js";
+import {
+  type AnnotationUse,
+  type Expression,
+  type MethodCall,
+  methodCall,
+  type TypeName,
+  typeNamed,
+} from "../syntax.js";
 import { unquote } from "./text.js";
 
 export function lineOf(node: Node): number {
@@ -33,19 +40,14 @@ export function readAnnotation(node: Node): AnnotationUse {
 export function arrayOf(element: TypeName, dimensions: string): TypeName {
   let type = element;
   for (const _ of dimensions.matchAll(/\[/g)) {
-    type = { name: "[]", args: [type], annotations: [], line: element.line };
+    type = typeNamed("[]", element.line, [type]);
   }
   return type;
 }
 
 export function readJavaType(node: Node | null | undefined): TypeName {
-  if (!node) return { name: "Object", args: [], annotations: [], line: 0 };
-  const named = (name: string): TypeName => ({
-    name,
-    args: [],
-    annotations: [],
-    line: lineOf(node),
-  });
+  if (!node) return typeNamed("Object");
+  const named = (name: string): TypeName => typeNamed(name, lineOf(node));
   switch (node.type) {
     case "array_type":
       return arrayOf(
@@ -81,19 +83,14 @@ export function readJavaArguments(node: Node): Expression[] {
 }
 
 function readCall(node: Node): MethodCall {
-  const target = node.childForFieldName("object");
-  return {
-    kind: "call",
-    target: target && target.type !== "this" ? readJavaExpression(target) : undefined,
-    name: fieldText(node, "name"),
-    args: readJavaArguments(node),
-    line: lineOf(node),
-  };
+  const object = node.childForFieldName("object");
+  const target = object && object.type !== "this" ? readJavaExpression(object) : undefined;
+  return methodCall(fieldText(node, "name"), target, lineOf(node), readJavaArguments(node));
 }
 
 /** The local variable of a loop holds each item of what is looped over. */
 export function itemOf(items: Expression, line: number): MethodCall {
-  return { kind: "call", target: items, name: "next", args: [], line };
+  return methodCall("next", items, line);
 }
 
 function readLocal(node: Node, type: Node | null, value: Expression): Expression {
@@ -107,21 +104,15 @@ function readField(node: Node): Expression {
   if (object?.type === "this") return { kind: "name", name, isOwn: true };
   const target = readJavaExpression(object);
   if (target.kind === "name") return { ...target, name: `${target.name}.${name}` };
-  return { kind: "call", target, name: `get${capitalise(name)}`, args: [], line: lineOf(node) };
+  return methodCall(`get${capitalise(name)}`, target, lineOf(node));
 }
 
 function readReference(node: Node): MethodCall {
   const [owner] = partsOf(node);
   const isType = owner && /type(?:_identifier)?$/.test(owner.type);
-  const target = isType ? { kind: "name" as const, name: readJavaType(owner).name } : undefined;
-  return {
-    kind: "call",
-    target: owner?.type === "this" ? undefined : (target ?? readJavaExpression(owner)),
-    name: node.lastChild?.text ?? "",
-    args: [],
-    isReference: true,
-    line: lineOf(node),
-  };
+  const type = isType ? { kind: "name" as const, name: readJavaType(owner).name } : undefined;
+  const target = owner?.type === "this" ? undefined : (type ?? readJavaExpression(owner));
+  return { ...methodCall(node.lastChild?.text ?? "", target, lineOf(node)), isReference: true };
 }
 
 function readLambda(node: Node): Expression {
@@ -249,7 +240,7 @@ function readStatement(node: Node): Expression {
 }
 
 /** A long past 2^53 would be rounded, so it counts as unknown. */
-function numberLiteral(value: number): Expression {
+export function numberLiteral(value: number): Expression {
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER
     ? { kind: "literal", value }
     : { kind: "other" };

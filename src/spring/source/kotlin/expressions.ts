@@ -1,8 +1,14 @@
 import type { Node } from "web-tree-sitter";
 import { capitalise } from "../../../base/case.js";
-import { itemOf, lineOf, partsOf } from "../java/expressions.js";
+import { itemOf, lineOf, numberLiteral, partsOf } from "../java/expressions.js";
 import { unquote } from "../java/text.js";
-import type { AnnotationUse, Expression, TypeName } from "../syntax.js";
+import {
+  type AnnotationUse,
+  type Expression,
+  methodCall,
+  type TypeName,
+  typeNamed,
+} from "../syntax.js";
 
 /** The classes that Kotlin's own types are on the JVM. Nullability stands in for primitives. */
 const JVM_NAMES = new Map(
@@ -26,10 +32,6 @@ export function identifierOf(node: Node | null | undefined): string {
   return node?.text.replace(/[`\s]/g, "") ?? "";
 }
 
-export function typeNamed(name: string, line: number, args: TypeName[] = []): TypeName {
-  return { name, args, annotations: [], line };
-}
-
 export function typeIn(node: Node | null | undefined): Node | undefined {
   return partsOf(node).find(({ type }) => type.endsWith("_type"));
 }
@@ -44,15 +46,17 @@ export function readKotlinType(node: Node | undefined): TypeName {
     const isNullable = node.type === "nullable_type" || inner.isNullable;
     return { ...inner, isNullable, annotations: [...annotations, ...inner.annotations] };
   }
-  const parts = partsOf(node);
-  const written = parts
+  const written = partsOf(node)
     .filter(({ type }) => type === "identifier")
     .map(identifierOf)
     .join(".");
-  const args = partsOf(parts.findLast(({ type }) => type === "type_arguments")).map((part) =>
-    readKotlinType(typeIn(part)),
-  );
-  return { ...onJvm(written, line, args), annotations, isNullable: false };
+  return { ...onJvm(written, line, typeArgumentsIn(node)), annotations, isNullable: false };
+}
+
+/** In `Outer<A>.Inner<B>`, those of the last name. */
+export function typeArgumentsIn(node: Node | undefined): TypeName[] {
+  const list = partsOf(node).findLast(({ type }) => type === "type_arguments");
+  return partsOf(list).map((part) => readKotlinType(typeIn(part)));
 }
 
 export function onJvm(written: string, line: number, args: TypeName[] = []): TypeName {
@@ -157,6 +161,7 @@ function readLink(node: Node | undefined): Expression {
   if (!node) return { kind: "other" };
   const parts = isLink(node) ? linkParts(node) : partsOf(node);
   const [first, second, third] = parts;
+  const line = lineOf(node);
   const operator = node.childForFieldName("operator")?.text ?? "";
   switch (node.type) {
     case "string_literal":
@@ -165,12 +170,8 @@ function readLink(node: Node | undefined): Expression {
       return { kind: "literal", value: unquote(node.text) };
     case "number_literal":
     case "float_literal": {
-      const value = Number(
-        node.text.replace(node.type === "float_literal" ? /_|f$/gi : /_|u?l?$/gi, ""),
-      );
-      return Math.abs(value) <= Number.MAX_SAFE_INTEGER
-        ? { kind: "literal", value }
-        : { kind: "other" };
+      const marks = node.type === "float_literal" ? /_|f$/gi : /_|u?l?$/gi;
+      return numberLiteral(Number(node.text.replace(marks, "")));
     }
     case "identifier":
       return /^(?:true|false|null)$/.test(node.text)
@@ -182,33 +183,18 @@ function readLink(node: Node | undefined): Expression {
       return { kind: "name", name: "super" };
     case "navigation_expression":
       return readNavigation(node);
-    case "callable_reference":
-      return {
-        kind: "call",
-        name: identifierOf(parts.at(-1)),
-        target: second && { kind: "name", name: identifierOf(first) },
-        args: [],
-        isReference: true,
-        line: lineOf(node),
-      };
+    case "callable_reference": {
+      const target = second && { kind: "name" as const, name: identifierOf(first) };
+      return { ...methodCall(identifierOf(parts.at(-1)), target, line), isReference: true };
+    }
     case "call_expression":
       return readCall(node);
     case "index_expression":
-      return {
-        kind: "call",
-        target: readLink(first),
-        name: "get",
-        args: parts.slice(1).map(readKotlinExpression),
-        line: lineOf(node),
-      };
+      return methodCall("get", readLink(first), line, parts.slice(1).map(readKotlinExpression));
     case "infix_expression":
-      return {
-        kind: "call",
-        target: readKotlinExpression(first),
-        name: identifierOf(second),
-        args: [readKotlinExpression(third)],
-        line: lineOf(node),
-      };
+      return methodCall(identifierOf(second), readKotlinExpression(first), line, [
+        readKotlinExpression(third),
+      ]);
     case "unary_expression":
       return withOperator(node, isLink(node) ? readLink(first) : readKotlinExpression(first));
     case "binary_expression":
@@ -330,7 +316,7 @@ function readNavigation(node: Node): Expression {
   // A companion's members are the static members of its class.
   if (target.kind === "name")
     return name === "Companion" ? target : { ...target, name: `${target.name}.${name}` };
-  return { kind: "call", target, name: `get${capitalise(name)}`, args: [], line };
+  return methodCall(`get${capitalise(name)}`, target, line);
 }
 
 function readCall(node: Node): Expression {
@@ -350,12 +336,8 @@ function readCall(node: Node): Expression {
   }
   const written = identifierOf(callee);
   const labels = partsOf(list).map(labelOf);
-  if (/^(?:\w+\.)*[A-Z]\w*$/.test(written)) {
-    const types = partsOf(childOf(node, "type_arguments")).map((part) =>
-      readKotlinType(typeIn(part)),
-    );
-    return { kind: "new", type: onJvm(written, line, types), args, labels };
-  }
+  if (/^(?:\w+\.)*[A-Z]\w*$/.test(written))
+    return { kind: "new", type: onJvm(written, line, typeArgumentsIn(node)), args, labels };
   if (callee?.type === "identifier") return { kind: "call", name: written, args, labels, line };
   if (callee?.type !== "navigation_expression")
     return { kind: "call", target: readLink(callee), name: "invoke", args, line };

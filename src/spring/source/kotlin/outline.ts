@@ -38,11 +38,7 @@ export function outlineOf(source: string): KotlinOutline {
 
     if (text === "{" && !(opensClass && isLevel)) {
       const end = closingOf(tokens, at);
-      const inside = tokens
-        .slice(at + 1, end + 1)
-        .map((each) => each.gap + each.text)
-        .join("")
-        .slice(0, -1);
+      const inside = textOf(tokens.slice(at + 1, end + 1)).slice(0, -1);
       write(`{${inside}}`, `{${ONE_RETURN.test(inside) ? inside : blank(inside)}}`);
       at = end;
       continue;
@@ -73,14 +69,7 @@ export function outlineOf(source: string): KotlinOutline {
         at++;
       if (tokens[at + 1]?.text === "(") {
         const end = closingOf(tokens, at + 1);
-        write(
-          blank(
-            tokens
-              .slice(at + 1, end + 1)
-              .map((each) => each.gap + each.text)
-              .join(""),
-          ),
-        );
+        write(blank(textOf(tokens.slice(at + 1, end + 1))));
         at = end;
       }
     } else write(text);
@@ -124,6 +113,10 @@ interface Token {
   /** The spaces and comments before it. */
   gap: string;
   isOnNewLine: boolean;
+}
+
+function textOf(tokens: Token[]): string {
+  return tokens.map(({ gap, text }) => gap + text).join("");
 }
 
 function blank(text: string): string {

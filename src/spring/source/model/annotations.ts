@@ -1,3 +1,4 @@
+import { cached } from "../../../base/lazy.js";
 import type { Location } from "../../../compiler/diagnostics/diagnostic.js";
 import type { AnnotationUse, Expression, JavaClass } from "../syntax.js";
 import { ancestryOf, findClass, lastName, locationOf } from "./classpath.js";
@@ -154,12 +155,9 @@ export function annotationsOf(
   { annotations }: { annotations: AnnotationUse[] },
   scope: JavaClass,
 ): Annotation[] {
-  let all = expanded.get(annotations);
-  if (!all) {
-    all = annotations.flatMap((use) => new Annotation(use, scope).expand());
-    expanded.set(annotations, all);
-  }
-  return all;
+  return cached(expanded, annotations, () =>
+    annotations.flatMap((use) => new Annotation(use, scope).expand()),
+  );
 }
 
 /** The annotations of a class, then those of its supertypes. */
@@ -172,6 +170,11 @@ export function named(
   ...names: string[]
 ): Annotation | undefined {
   return annotations.find((annotation) => names.includes(annotation.name));
+}
+
+/** The first of these annotations that a class itself has. */
+export function annotationOn(declaration: JavaClass, ...names: string[]): Annotation | undefined {
+  return named(annotationsOf(declaration, declaration), ...names);
 }
 
 /** A parameter with its type resolved, and the annotations that it has or inherits. */

@@ -1,5 +1,11 @@
 import { memoize } from "../../../base/lazy.js";
-import type { MethodBody, MethodCall, Expression, TypeName, JavaVariable } from "../syntax.js";
+import {
+  type Expression,
+  type JavaVariable,
+  type MethodBody,
+  type MethodCall,
+  typeNamed,
+} from "../syntax.js";
 import { lastName } from "./classpath.js";
 
 const IS_PRESENT = /^(?:nonNull|isNot(?:Null|Empty|Blank)|has(?:Text|Length)|isPresent)$/;
@@ -60,7 +66,7 @@ export function methodBodyOf(
     isPartial,
   };
 
-  const declares: TypeName = { name: "var", args: [], annotations: [], line: 0 };
+  const declares = typeNamed("var");
   const callers = new Map(everyCall.flatMap((call) => call.args.map((each) => [each, call])));
   for (const lambda of nodes.filter((node) => node.kind === "lambda")) {
     const value = handedOutBy(callers.get(lambda));

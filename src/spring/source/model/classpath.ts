@@ -1,15 +1,15 @@
 import { basename } from "node:path";
-import { lazy } from "../../../base/lazy.js";
+import { cached, lazy, memoize, memoizeByText } from "../../../base/lazy.js";
 import type { Diagnostic, Location, Report } from "../../../compiler/diagnostics/diagnostic.js";
 import { type Module, withDependencies } from "../build/modules.js";
 import type { SourceTree } from "../build/tree.js";
 import { withoutComments } from "../java/text.js";
 import type {
-  MethodBody,
   CompilationUnit,
   Import,
   JavaClass,
   Method,
+  MethodBody,
   SourceFile,
   SourceParser,
 } from "../syntax.js";
@@ -48,7 +48,7 @@ export function bodiesOf(owner: JavaClass, methods = owner.methods): MethodBody[
   return methods.flatMap((method) => parsedBody(owner, method) ?? []);
 }
 
-export function locationOf(scope: JavaClass, line: number): Location {
+export function locationOf(scope: JavaClass, line = scope.line): Location {
   return { file: scope.unit.file.name, line };
 }
 
@@ -75,19 +75,18 @@ function withNested(type: JavaClass): JavaClass[] {
 /** Finds classes by Java's rules of scope. A file is parsed only when something in it is needed. */
 export class Classpath {
   readonly parser: SourceParser;
-  readonly #tree: SourceTree;
-  readonly #report: Report;
+  readonly tree: SourceTree;
+  readonly report: Report;
   /** The files that may declare each top-level class. */
   readonly #declaring = new Map<string, SourceFile[]>();
   readonly #packages = new Set<string>();
-  readonly #units = new Map<SourceFile, CompilationUnit>();
-  readonly #resolved = new Map<JavaClass, Map<string, JavaClass | undefined>>();
-  readonly #modules = new Map<string, Module[]>();
-  readonly #subtypes = new Map<JavaClass, JavaClass[]>();
+
+  readonly #resolved = memoize((_: JavaClass) => new Map<string, JavaClass | undefined>());
+
   /** The files in which each name may be a supertype. */
   readonly #extending = lazy(() => {
     const files = new Map<string, Set<SourceFile>>();
-    for (const file of this.#tree.sourceFiles) {
+    for (const file of this.tree.sourceFiles) {
       for (const name of supertypesNamedIn(file)) {
         files.set(name, (files.get(name) ?? new Set()).add(file));
       }
@@ -95,12 +94,12 @@ export class Classpath {
     return files;
   });
 
-  readonly #methodNames = lazy(() => new Set(this.#tree.sourceFiles.flatMap(methodsDeclaredIn)));
+  readonly #methodNames = lazy(() => new Set(this.tree.sourceFiles.flatMap(methodsDeclaredIn)));
 
   constructor(tree: SourceTree, parser: SourceParser, report: Report) {
     this.parser = parser;
-    this.#tree = tree;
-    this.#report = report;
+    this.tree = tree;
+    this.report = report;
     for (const file of tree.sourceFiles) this.#index(file);
     for (const [name, body] of Object.entries(LIBRARY_SOURCES)) {
       const text = `package ${qualifierOf(name)}; ${body}`;
@@ -110,25 +109,23 @@ export class Classpath {
   }
 
   warn(problem: Omit<Diagnostic, "severity">): void {
-    this.#report({ severity: "warning", ...problem });
+    this.report({ severity: "warning", ...problem });
   }
 
   /** Whether the text of any file matches. */
   mentions(pattern: RegExp): boolean {
-    return this.#tree.sourceFiles.some(({ text }) => pattern.test(text));
+    return this.tree.sourceFiles.some(({ text }) => pattern.test(text));
   }
 
   /** Every class, nested ones too, of the files whose text matches. */
   classesMentioning(pattern: RegExp): JavaClass[] {
-    return this.#tree.sourceFiles
+    return this.tree.sourceFiles
       .filter((file) => pattern.test(file.text))
       .flatMap((file) => this.#unit(file).classes.flatMap(withNested));
   }
 
   /** Every class and interface that descends from this one. */
-  subtypesOf(type: JavaClass): JavaClass[] {
-    const known = this.#subtypes.get(type);
-    if (known) return known;
+  readonly subtypesOf = memoize((type: JavaClass): JavaClass[] => {
     const found = new Set([type]);
     for (const parent of found) {
       for (const file of this.#extending().get(parent.name) ?? []) {
@@ -137,10 +134,8 @@ export class Classpath {
         }
       }
     }
-    const subtypes = [...found].slice(1);
-    this.#subtypes.set(type, subtypes);
-    return subtypes;
-  }
+    return [...found].slice(1);
+  });
 
   /** Whether any class of the source has a method of this name. */
   declaresMethod(name: string): boolean {
@@ -170,19 +165,13 @@ export class Classpath {
   }
 
   /** The module in that folder, and those it depends on. */
-  modulesOf(folder: string): Module[] {
-    let modules = this.#modules.get(folder);
-    if (!modules) {
-      const own = this.#tree.modules.find((module) => module.folder === folder);
-      modules = own ? withDependencies(own, this.#tree.modules) : [];
-      this.#modules.set(folder, modules);
-    }
-    return modules;
-  }
+  readonly modulesOf = memoizeByText((folder): Module[] => {
+    const own = this.tree.modules.find((module) => module.folder === folder);
+    return own ? withDependencies(own, this.tree.modules) : [];
+  });
 
   find(name: string, scope: JavaClass): JavaClass | undefined {
-    let known = this.#resolved.get(scope);
-    if (!known) this.#resolved.set(scope, (known = new Map<string, JavaClass | undefined>()));
+    const known = this.#resolved(scope);
     if (!known.has(name)) {
       // Looking a supertype up passes through the supertypes: this entry ends that loop.
       known.set(name, undefined);
@@ -249,17 +238,12 @@ export class Classpath {
   #index(file: SourceFile): void {
     const packageName = packageIn(file);
     this.#packages.add(packageName);
-    for (const name of new Set(namesDeclaredIn(file))) {
-      const key = `${packageName}.${name}`;
-      this.#declaring.set(key, [...(this.#declaring.get(key) ?? []), file]);
-    }
+    for (const name of new Set(namesDeclaredIn(file)))
+      cached(this.#declaring, `${packageName}.${name}`, () => []).push(file);
   }
 
-  #unit(file: SourceFile): CompilationUnit {
-    let unit = this.#units.get(file);
-    if (unit) return unit;
-    unit = this.parser.unit(file);
-    this.#units.set(file, unit);
+  readonly #unit = memoize((file: SourceFile): CompilationUnit => {
+    const unit = this.parser.unit(file);
     loaders.set(unit, this);
     if (unit.errorLine !== undefined) {
       this.warn({
@@ -270,7 +254,7 @@ export class Classpath {
       });
     }
     return unit;
-  }
+  });
 }
 
 // What a file may declare, from its text alone. This only chooses the files to parse, so too many names do no harm.

@@ -1,10 +1,12 @@
-import type {
-  MethodCall,
-  EnumConstant,
-  Expression,
-  JavaClass,
-  Method,
-  JavaVariable,
+import {
+  type Assignment,
+  type EnumConstant,
+  type Expression,
+  type JavaClass,
+  type JavaVariable,
+  type Method,
+  type MethodCall,
+  nonStatic,
 } from "../syntax.js";
 import {
   ancestryOf,
@@ -21,8 +23,8 @@ import {
   classObject,
   constantOf,
   copyOfInstance,
-  type Instance,
   inOrder,
+  type Instance,
   isInstance,
   libraryCall,
   logic,
@@ -32,13 +34,12 @@ import {
   takes,
   type Value,
 } from "./instances.js";
-import { nonStatic } from "./types.js";
 
 /** Answers calls on a library that only its caller knows. */
 type Library = (name: string, target: Value, args: Value[]) => Value;
 
 /** What an expression can name, beside constants: the object or enum constant that it runs on, and locals. */
-export interface Evaluation {
+interface Evaluation {
   self?: Instance;
   constant?: EnumConstant;
   locals?: ReadonlyMap<string, Value>;
@@ -94,6 +95,10 @@ export class Evaluator {
     return others.every((other) => other === value) ? value : undefined;
   }
 
+  #each(nodes: (Expression | undefined)[], frame: Frame): Value[] {
+    return nodes.map((node) => this.#one(node, frame));
+  }
+
   /** Runs a statement, or gives each value that an expression may have. */
   #all(node: Expression, frame: Frame): Value[] {
     if (++this.#steps > MAX_STEPS) return [undefined];
@@ -125,7 +130,7 @@ export class Evaluator {
         ];
       case "new": {
         const type = findClass(node.type.name, frame.scope);
-        const args = node.args.map((each) => this.#one(each, frame));
+        const args = this.#each(node.args, frame);
         if (type) return [this.#construct(type, args, frame, { labels: node.labels })];
         if (node.type.name === "ResponseEntity") return [args[0]];
         return [MAP.test(node.type.name) ? blank(undefined, frame) : undefined];
@@ -133,12 +138,7 @@ export class Evaluator {
       case "call":
         return this.#call(node, frame);
       case "assign":
-        this.#assign(
-          node.target,
-          node.isCompound ? undefined : this.#one(node.value, frame),
-          frame,
-          node.declares !== undefined,
-        );
+        this.#assign(node, frame);
         return [];
       case "return":
         // Later statements may change the object, and then return it again.
@@ -204,8 +204,10 @@ export class Evaluator {
     );
   }
 
-  #assign(target: Expression, value: Value, frame: Frame, declares: boolean): void {
+  #assign(node: Assignment, frame: Frame): void {
+    const { target, declares } = node;
     const { locals, block } = frame;
+    const value = node.isCompound ? undefined : this.#one(node.value, frame);
     if (target.kind === "call") {
       // Kotlin's `map["code"] = 0`.
       const key = this.#one(target.args[0], frame);
@@ -233,15 +235,10 @@ export class Evaluator {
       const pairs = call.args.flatMap((pair) =>
         pair.kind === "call" ? [pair.target, pair.args[0]] : [],
       );
-      return [
-        mapOf(
-          pairs.map((each) => this.#one(each, frame)),
-          frame,
-        ),
-      ];
+      return [mapOf(this.#each(pairs, frame), frame)];
     }
 
-    const args = call.args.map((each) => this.#one(each, frame));
+    const args = this.#each(call.args, frame);
     const named = call.target?.kind === "name" ? call.target.name : undefined;
     const type = target === undefined && named ? findClass(named, frame.scope) : undefined;
     const self = isInstance(target) ? target : undefined;
@@ -284,7 +281,7 @@ export class Evaluator {
       return false;
     const parent = scope.superclass && findClass(scope.superclass.name, scope);
     const type = keyword.name === "this" ? scope : parent;
-    const args = (list.parts ?? []).map((each) => this.#one(each, frame));
+    const args = this.#each(list.parts ?? [], frame);
     if (type) this.#construct(type, args, frame, { self });
     return true;
   }
@@ -387,11 +384,8 @@ export class Evaluator {
     for (const scope of ancestryOf(type)) {
       for (const field of nonStatic(scope.fields)) {
         const frame = { ...caller, scope, self, locals: new Map() };
-        if (field.value)
-          self.fields.set(
-            field.name,
-            this.#once(field, () => this.#one(field.value, frame)),
-          );
+        const first = (): Value => this.#one(field.value, frame);
+        if (field.value) self.fields.set(field.name, this.#once(field, first));
         else if (/^(?:int|long|short)$/.test(field.type.name)) self.fields.set(field.name, 0);
       }
     }
@@ -401,7 +395,7 @@ export class Evaluator {
   #enum(type: JavaClass, constant: EnumConstant, caller: Frame): Instance | undefined {
     const frame = { ...caller, scope: type, self: undefined, locals: new Map() };
     return this.#once(constant, () => {
-      const args = constant.args.map((each) => this.#one(each, frame));
+      const args = this.#each(constant.args, frame);
       return { ...this.#construct(type, args, frame, {}), constant };
     });
   }

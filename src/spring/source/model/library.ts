@@ -1,10 +1,11 @@
+import { wordSet } from "../../../base/case.js";
 import type { JsonObject } from "../../../base/json.js";
 import {
-  typeArgumentOf,
   type DeclaredType,
   hierarchy,
   isDeclared,
   type JavaType,
+  typeArgumentOf,
 } from "./types.js";
 
 /** What a type is on the wire. */
@@ -18,65 +19,61 @@ export type TypeShape =
 const LIBRARY_PACKAGE =
   /^(?:javax?|jakarta|kotlinx?|reactor|tools\.jackson|cn\.hutool|net\.sf|io\.(?:reactivex|swagger)|org\.(?:springframework(?!\.samples)|springdoc|joda|json|bson|reactivestreams|apache)|com\.(?:fasterxml|alibaba|google|baomidou))\./;
 
-function names(list: string): Set<string> {
-  return new Set(list.trim().split(/\s+/));
-}
-
-const SCALARS: [Set<string>, JsonObject][] = [
+const SCALARS: [ReadonlySet<string>, JsonObject][] = [
   [
-    names(
+    wordSet(
       "String CharSequence StringBuilder StringBuffer ObjectId Locale Currency ZoneId ZoneOffset TimeZone Charset Class Pattern InetAddress URI URL MonthDay HttpStatus HttpMethod MediaType",
     ),
     { type: "string" },
   ],
-  [names("char Character"), { type: "string", minLength: 1, maxLength: 1 }],
-  [names("UUID"), { type: "string", format: "uuid" }],
-  [names("Duration Period"), { type: "string", format: "duration" }],
-  [names("YearMonth"), { type: "string", pattern: "^\\d{4}-\\d{2}$" }],
+  [wordSet("char Character"), { type: "string", minLength: 1, maxLength: 1 }],
+  [wordSet("UUID"), { type: "string", format: "uuid" }],
+  [wordSet("Duration Period"), { type: "string", format: "duration" }],
+  [wordSet("YearMonth"), { type: "string", pattern: "^\\d{4}-\\d{2}$" }],
   [
-    names("DayOfWeek"),
+    wordSet("DayOfWeek"),
     {
       type: "string",
-      enum: [...names("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY")],
+      enum: [...wordSet("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY")],
     },
   ],
-  [names("boolean Boolean AtomicBoolean"), { type: "boolean" }],
+  [wordSet("boolean Boolean AtomicBoolean"), { type: "boolean" }],
   [
-    names("int Integer short Short byte Byte AtomicInteger OptionalInt Year"),
+    wordSet("int Integer short Short byte Byte AtomicInteger OptionalInt Year"),
     { type: "integer", format: "int32" },
   ],
-  [names("long Long AtomicLong OptionalLong BigInteger"), { type: "integer", format: "int64" }],
-  [names("float Float"), { type: "number", format: "float" }],
-  [names("double Double OptionalDouble"), { type: "number", format: "double" }],
-  [names("BigDecimal"), { type: "number", format: "decimal" }],
-  [names("Number"), { type: "number" }],
+  [wordSet("long Long AtomicLong OptionalLong BigInteger"), { type: "integer", format: "int64" }],
+  [wordSet("float Float"), { type: "number", format: "float" }],
+  [wordSet("double Double OptionalDouble"), { type: "number", format: "double" }],
+  [wordSet("BigDecimal"), { type: "number", format: "decimal" }],
+  [wordSet("Number"), { type: "number" }],
   // What a generic `ID extends Serializable` comes down to.
-  [names("Serializable"), { type: ["string", "integer"] }],
+  [wordSet("Serializable"), { type: ["string", "integer"] }],
 ];
 
 const WRAPPERS =
-  names(`Optional ResponseEntity HttpEntity RequestEntity Mono Single Maybe Callable Deferred Future CompletableFuture
+  wordSet(`Optional ResponseEntity HttpEntity RequestEntity Mono Single Maybe Callable Deferred Future CompletableFuture
   CompletionStage ListenableFuture DeferredResult WebAsyncTask AtomicReference JsonNullable EntityModel ServerSentEvent`);
 const LISTS =
-  names(`[] List ArrayList LinkedList CopyOnWriteArrayList Vector Collection Iterable Iterator Set HashSet LinkedHashSet
+  wordSet(`[] List ArrayList LinkedList CopyOnWriteArrayList Vector Collection Iterable Iterator Set HashSet LinkedHashSet
   TreeSet SortedSet EnumSet Queue Deque Stream Sequence Flux Flow Flowable Observable Publisher ImmutableList ImmutableSet JSONArray JsonArray ArrayNode`);
 const MAPS =
-  names(`Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap Hashtable Properties
+  wordSet(`Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap Hashtable Properties
   ImmutableMap JSONObject JsonObject ObjectNode ModelMap Dict Tree`);
 const SIMPLE_KINDS = [
   [
     "date",
-    names(
+    wordSet(
       "Date Timestamp Time Calendar LocalDate LocalTime LocalDateTime OffsetDateTime OffsetTime ZonedDateTime Instant DateTime",
     ),
   ],
   [
     "file",
-    names(`MultipartFile CommonsMultipartFile Part FilePart Resource InputStreamResource ByteArrayResource FileSystemResource
+    wordSet(`MultipartFile CommonsMultipartFile Part FilePart Resource InputStreamResource ByteArrayResource FileSystemResource
     UrlResource InputStream StreamingResponseBody DataBuffer`),
   ],
-  ["void", names("void Void")],
-  ["any", names("Object JsonNode JsonElement JSON MappingJacksonValue")],
+  ["void", wordSet("void Void")],
+  ["any", wordSet("Object JsonNode JsonElement JSON MappingJacksonValue")],
 ] as const;
 
 /** The simple name of a JDK or well-known library class. A company's own `Date` has none. */

@@ -1,11 +1,4 @@
-import type {
-  AnnotationUse,
-  Declaration,
-  JavaClass,
-  Method,
-  TypeName,
-  Expression,
-} from "../syntax.js";
+import type { AnnotationUse, Expression, JavaClass, Method, TypeName } from "../syntax.js";
 import { findClass, importOf, lastName } from "./classpath.js";
 import { findField } from "./constants.js";
 
@@ -171,9 +164,4 @@ export function returnTypeOf(method: Method, owner: DeclaredType, depth = 0): Ja
       : undefined;
   }
   return typeOf(method.result) ?? typeArgumentOf(stated);
-}
-
-/** The fields or methods that belong to each object of a class. */
-export function nonStatic<Member extends Declaration>(members: Member[]): Member[] {
-  return members.filter(({ modifiers }) => !modifiers.includes("static"));
 }

@@ -6,8 +6,7 @@ import { libraryName, shapeOf, unwrapType } from "../model/library.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
 import type { DateSchemas } from "./dates.js";
 import { isDocumentedReadOnly, isHidden } from "./docs.js";
-import { binderEnum } from "./enums.js";
-
+import { enumSchema } from "./enums.js";
 import { missingSuperclass, propertiesOf } from "./properties.js";
 import { cascade, DEFAULT_GROUPS, type Groups, isRequired, withConstraints } from "./validation.js";
 import { FILE_SCHEMA, type Member, objectSchemaOf, propertySchema, unresolved } from "./values.js";
@@ -29,14 +28,10 @@ export class BinderSchemas {
 
   constructor(application: Application, dates: DateSchemas) {
     this.#dates = dates;
-    const converter = /Converter(?:Factory)?<\s*String\s*,\s*(\w+)/;
-    const texts = classesOf(application, /springframework\.core\.convert/).map(
-      ({ unit }) => unit.file.text,
-    );
+    const converter = /(?<=Converter(?:Factory)?<\s*String\s*,\s*)\w+/g;
+    const converters = classesOf(application, /springframework\.core\.convert/);
     this.#converted = new Set(
-      texts.flatMap((text) =>
-        [...text.matchAll(new RegExp(converter, "g"))].map((match) => match[1] ?? ""),
-      ),
+      converters.flatMap(({ unit }) => unit.file.text.match(converter) ?? []),
     );
   }
 
@@ -63,14 +58,14 @@ export class BinderSchemas {
         return { type: "object", additionalProperties: { type: ["string", "number", "boolean"] } };
       case "enum": {
         const { declaration } = shape.type;
-        const schema = binderEnum(declaration);
-        const isConverted = ancestryOf(declaration).some(({ name }) => this.#converted.has(name));
-        return isConverted
-          ? {
-              type: "string",
-              description: `The service's code for one of: ${declaration.constants.map(({ name }) => name).join(", ")}.`,
-            }
-          : schema;
+        const names = declaration.constants.map(({ name }) => name);
+        if (ancestryOf(declaration).some(({ name }) => this.#converted.has(name)))
+          return {
+            type: "string",
+            description: `The service's code for one of: ${names.join(", ")}.`,
+          };
+        // Spring's binder knows an enum only by its constants' names, whatever Jackson is told.
+        return enumSchema(declaration, names);
       }
       case "unknown":
         return unresolved(unwrapType(type));
@@ -122,10 +117,7 @@ export class BinderSchemas {
       const elementFields = element && this.fields(element, nestedGroups, deeper);
       if (elementFields?.length === 0) return [];
       const schema = elementFields
-        ? {
-            type: "array",
-            items: nested(elementFields),
-          }
+        ? { type: "array", items: nested(elementFields) }
         : this.value(property.type, annotations);
       const style = element ? "spring" : shape.kind === "map" ? "deepObject" : undefined;
       return [{ name, schema: propertySchema(schema, property, groups), required, style }];

@@ -1,8 +1,8 @@
+import { capitalise, freeName, pascalCase } from "../../../base/case.js";
+import { isObject, type JsonObject } from "../../../base/json.js";
+import { groupBy, sortedBy } from "../../../base/order.js";
 import type { Location } from "../../../compiler/diagnostics/diagnostic.js";
 import type { SchemaObject } from "../../../compiler/openapi/document.js";
-import { capitalise, pascalCase } from "../../../base/case.js";
-import { isObject, type JsonObject } from "../../../base/json.js";
-import { sortedBy } from "../../../base/order.js";
 import type { JavaType } from "../model/types.js";
 
 interface Component {
@@ -59,15 +59,13 @@ export class Components {
       (classNames.get(type.qualifiedName) ??
         (type.name === "[]" ? "List" : capitalise(type.name))) + type.args.map(nameOf).join("");
     const plain = this.#components.map(({ type }) => nameOf(type).replace(/[^\p{L}\p{N}_]/gu, "_"));
-    const counts = new Map<string, number>();
-    for (const name of plain) counts.set(name, (counts.get(name) ?? 0) + 1);
+    const namesakes = groupBy(plain, (name) => name);
 
     const taken = new Set<string>();
     return this.#components.map(({ variant }, id) => {
       const base = plain[id] ?? "";
-      const wanted = counts.get(base) === 1 ? base : base + variant;
-      let name = wanted;
-      for (let number = 2; taken.has(name); number++) name = `${wanted}${number}`;
+      const wanted = namesakes.get(base)?.length === 1 ? base : base + variant;
+      const name = freeName(wanted, (each) => taken.has(each));
       taken.add(name);
       return name;
     });
@@ -80,11 +78,8 @@ function classesIn(type: JavaType): string[] {
 
 /** A simple name where it is unique. Otherwise it gains the nearest outer class or package that differs. */
 function nameClasses(qualifiedNames: string[]): Map<string, string> {
-  const bySimpleName = new Map<string, string[][]>();
-  for (const parts of [...new Set(qualifiedNames)].map((name) => name.split("."))) {
-    const simple = parts.at(-1) ?? "";
-    bySimpleName.set(simple, [...(bySimpleName.get(simple) ?? []), parts]);
-  }
+  const split = Array.from(new Set(qualifiedNames), (name) => name.split("."));
+  const bySimpleName = groupBy(split, (parts) => parts.at(-1) ?? "");
   const names = new Map<string, string>();
   for (const [simple, namesakes] of bySimpleName) {
     for (const parts of namesakes) {

@@ -6,18 +6,10 @@ import { locationOf } from "../model/classpath.js";
 import { type Constant, evaluate } from "../model/constants.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf } from "../model/instances.js";
-import type { EnumConstant, Expression, JavaClass } from "../syntax.js";
+import { type EnumConstant, type Expression, type JavaClass, methodCall } from "../syntax.js";
 import { documentationOf } from "./docs.js";
 import { byJacksonRules, jsonLibraryOf } from "./jackson-rules.js";
 import { jsonValueMember } from "./jackson.js";
-
-/** Spring's binder knows an enum only by its constants' names, whatever Jackson is told. */
-export function binderEnum(declaration: JavaClass): JsonObject {
-  return enumSchema(
-    declaration,
-    declaration.constants.map(({ name }) => name),
-  );
-}
 
 export function jsonEnum(
   declaration: JavaClass,
@@ -37,7 +29,7 @@ export function jsonEnum(
     code: "java-enum-values",
     message: `The JSON values of ${declaration.name} are computed by its code, so any value is allowed.`,
     fix: "List them in the argument's description in mcp.yaml.",
-    location: locationOf(declaration, declaration.line),
+    location: locationOf(declaration),
   });
   return {
     description: `The JSON value of one of: ${declaration.constants.map(({ name }) => name).join(", ")}.`,
@@ -52,15 +44,17 @@ function jsonValues(declaration: JavaClass, byText = false): (Constant | undefin
   return declaration.constants.map((constant, ordinal) => {
     const valueOf = (expression: Expression | undefined): Constant | undefined =>
       expression && valueOn(constant, expression, declaration);
-    const call = (name: string): Expression => ({ kind: "call", name, args: [], line: 0 });
+
     if (member)
-      return valueOf("body" in member ? call(member.name) : { kind: "name", name: member.name });
+      return valueOf(
+        "body" in member ? methodCall(member.name) : { kind: "name", name: member.name },
+      );
     if (shape === "OBJECT") return undefined;
     if (shape?.startsWith("NUMBER")) return ordinal;
     const own = annotationsOf(constant, declaration);
     const explicit = named(own, "JsonProperty")?.string("value");
     if (explicit !== undefined || !byText) return explicit ?? constant.name;
-    const text = named(annotations, "ToString") ? undefined : valueOf(call("toString"));
+    const text = named(annotations, "ToString") ? undefined : valueOf(methodCall("toString"));
     return text === undefined ? undefined : String(text);
   });
 }
@@ -98,15 +92,7 @@ export function enumSchema(declaration: JavaClass, values: Constant[]): JsonObje
 // that `LOW(1)` comes back as the second constant, with no error. Every version reads `"1"` rightly.
 
 /** The enums whose codes this application would read as other constants. */
-export const misreadEnums = memoize(
-  (application: Application): ReadonlySet<JavaClass> => new Set(findMisread(application)),
-);
-
-export function codesAsText(schema: JsonObject): JsonObject {
-  return { ...schema, type: "string", enum: [schema.enum].flat().map(String) };
-}
-
-function findMisread(application: Application): JavaClass[] {
+export const misreadEnums = memoize((application: Application): JavaClass[] => {
   const { classpath } = application;
   if (!mayHaveOldJackson(application) || jsonLibraryOf(application).name !== "jackson") return [];
   return classpath.classesMentioning(/\benum\s/).filter((type) => {
@@ -117,6 +103,10 @@ function findMisread(application: Application): JavaClass[] {
     const codes = readsItself ? [] : jsonValues(type);
     return codes.every(Number.isInteger) && codes.some((code, position) => code !== position);
   });
+});
+
+export function codesAsText(schema: JsonObject): JsonObject {
+  return { ...schema, type: "string", enum: [schema.enum].flat().map(String) };
 }
 
 /** Boot 2.6 brought Jackson 2.13. */

@@ -52,7 +52,7 @@ export function byJacksonRules<T>(
       code: "java-boot-version",
       message: `The build does not show Spring Boot's version, and Boot 4 reads ${type.name} otherwise than Boot 3. Boot 3's rules are used, so on Boot 4 a value may be lost.`,
       fix: "State the version: a spring-boot.version property in pom.xml, or springBootVersion in gradle.properties.",
-      location: locationOf(type, type.line),
+      location: locationOf(type),
     });
   }
   return result;

@@ -1,29 +1,31 @@
 import type { JsonObject } from "../../../base/json.js";
+import { cached } from "../../../base/lazy.js";
 import type { Application } from "../application.js";
 import {
   type Annotation,
+  annotationOn,
   annotationsOf,
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
-import { ancestryOf, locationOf } from "../model/classpath.js";
-import { type TypeShape, shapeOf, unwrapType } from "../model/library.js";
+import { ancestryOf, classpathOf, locationOf } from "../model/classpath.js";
+import { shapeOf, type TypeShape, unwrapType } from "../model/library.js";
 import {
   type DeclaredType,
   isDeclared,
   type JavaType,
+  rawType,
   resolveType,
   typeSignature,
 } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
-import { codesAsText, misreadEnums, jsonEnum } from "./enums.js";
 import type { Components } from "./components.js";
 import type { DateSchemas } from "./dates.js";
 import { documentationOf, isDocumentedReadOnly, isHidden } from "./docs.js";
+import { codesAsText, jsonEnum, misreadEnums } from "./enums.js";
 import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
 import { delegateOf, inArrayOrder, type JsonProperty, jsonValueMember } from "./jackson.js";
 import { jsonProperties, mapKeys } from "./json-properties.js";
-import { polymorphismOf } from "./polymorphism.js";
 import { missingSuperclass } from "./properties.js";
 import {
   activeConstraints,
@@ -123,42 +125,32 @@ export class JsonSchemas {
     const { name } = this.#application;
     const { declaration } = type;
     const side = this.#takesCodesAsText(type) ? "Input" : "";
-    return this.#components.ref(
-      `${name} ${typeSignature(type)} ${key}${side}`,
-      type,
-      variant + side,
-      () => {
-        const schema = build();
-        const about = documentationOf(
-          annotationsOf(declaration, declaration),
-          declaration.doc?.text,
-        );
-        schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
-        if (declaration.unit.file.module)
-          this.#components.locations.set(schema, locationOf(declaration, declaration.line));
-        return schema;
-      },
-    );
+    const id = `${name} ${typeSignature(type)} ${key}${side}`;
+    return this.#components.ref(id, type, variant + side, () => {
+      const schema = build();
+      const about = documentationOf(annotationsOf(declaration, declaration), declaration.doc?.text);
+      schema.description = [about, schema.description].filter(Boolean).join("\n") || undefined;
+      if (declaration.unit.file.module)
+        this.#components.locations.set(schema, locationOf(declaration));
+      return schema;
+    });
   }
 
   /** Whether a type, or anything in it, is an enum that must be sent otherwise than it comes back. */
   #takesCodesAsText(type: DeclaredType): boolean {
     if (!this.#isRequest) return false;
     const enums = misreadEnums(this.#application);
-    if (enums.size === 0) return false;
+    if (enums.length === 0) return false;
     const seen = new Set<JavaClass>();
     const reaches = (part: JavaType): boolean => {
       if (part.args.some(reaches)) return true;
       if (!isDeclared(part) || seen.has(part.declaration)) return false;
       seen.add(part.declaration);
-      if (part.declaration.kind === "enum") return enums.has(part.declaration);
+      if (part.declaration.kind === "enum") return enums.includes(part.declaration);
       const subtypes = polymorphismOf(part.declaration)?.subtypes ?? [];
       return [...this.#propertiesOf(part), ...subtypes].some((inner) => reaches(inner.type));
     };
-    const key = typeSignature(type);
-    const holds = this.#holdsCodes.get(key) ?? reaches(type);
-    this.#holdsCodes.set(key, holds);
-    return holds;
+    return cached(this.#holdsCodes, typeSignature(type), () => reaches(type));
   }
 
   #container(
@@ -265,13 +257,12 @@ export class JsonSchemas {
 
       const unwrapped = named(annotations, "JsonUnwrapped");
       if (unwrapped && isDeclared(property.type) && !trail.includes(property.type.qualifiedName)) {
-        return this.#members(property.type, nestedGroups, [
+        const [prefix = "", suffix = ""] = [unwrapped.string("prefix"), unwrapped.string("suffix")];
+        const inner = this.#members(property.type, nestedGroups, [
           ...trail,
           property.type.qualifiedName,
-        ]).map((member) => ({
-          ...member,
-          name: `${unwrapped.string("prefix") ?? ""}${member.name}${unwrapped.string("suffix") ?? ""}`,
-        }));
+        ]);
+        return inner.map((member) => ({ ...member, name: prefix + member.name + suffix }));
       }
       // Constraints on a list's elements hold without @Valid. Those inside a bean do not.
       const own = this.schema(
@@ -318,10 +309,8 @@ export class JsonSchemas {
   }
 
   #propertiesOf(type: DeclaredType): JsonProperty[] {
-    const key = typeSignature(type);
-    const properties = this.#properties.get(key) ?? jsonProperties(type, this.#application);
-    this.#properties.set(key, properties);
-    return properties;
+    const read = (): JsonProperty[] => jsonProperties(type, this.#application);
+    return cached(this.#properties, typeSignature(type), read);
   }
 }
 
@@ -341,4 +330,60 @@ function isEssential(property: JsonProperty): boolean {
 
 function depthOf(type: JavaType): number {
   return 1 + Math.max(0, ...type.args.map(depthOf));
+}
+
+/** A class whose JSON names one of its subclasses. */
+interface Polymorphism {
+  /** Absent when Jackson deduces the subclass from the fields. */
+  property?: string;
+  wrapped: boolean;
+  subtypes: { type: JavaType; id: string }[];
+}
+
+function polymorphismOf(declaration: JavaClass): Polymorphism | undefined {
+  const annotations = inheritedAnnotations(declaration);
+  const info = named(annotations, "JsonTypeInfo");
+  const use = info?.choice("use");
+  if (!info || use === "NONE") return undefined;
+
+  const idOf = (type: JavaType, entry?: Annotation): string => {
+    if (use === "CLASS") return type.qualifiedName;
+    const own = type.declaration && annotationOn(type.declaration, "JsonTypeName");
+    const plain =
+      use === "NAME" && type.declaration?.outer
+        ? `${type.declaration.outer.name}$${type.name}`
+        : type.name;
+    return entry?.string("name", "names") ?? own?.string("value") ?? plain;
+  };
+  const declared = annotations
+    .filter(({ name }) => name === "JsonSubTypes")
+    .flatMap((list) => list.nested("value"))
+    .flatMap((entry) => entry.types("value").map((type) => ({ type, id: idOf(type, entry) })))
+    .filter(({ type }) => !isDeclared(type) || ancestryOf(type.declaration).includes(declaration));
+  const sealed = declared.length === 0 ? permittedBy(declaration).map(rawType) : [];
+  const listed = [...declared, ...sealed.map((type) => ({ type, id: idOf(type) }))];
+  const self = rawType(declaration);
+  const needsSelf =
+    isConcrete(declaration) && !listed.some(({ type }) => type.declaration === declaration);
+  return {
+    property:
+      use === "DEDUCTION"
+        ? undefined
+        : (info.string("property") ?? (use === "CLASS" ? "@class" : "@type")),
+    wrapped: info.choice("include") === "WRAPPER_OBJECT",
+    subtypes: [...listed, ...(needsSelf ? [{ type: self, id: idOf(self) }] : [])].filter(
+      ({ type }) => !isDeclared(type) || isConcrete(type.declaration),
+    ),
+  };
+}
+
+/** Jackson 3 and the Kotlin module find the subclasses of a sealed class without a list. */
+function permittedBy(declaration: JavaClass): JavaClass[] {
+  return declaration.modifiers.includes("sealed")
+    ? classpathOf(declaration).subtypesOf(declaration)
+    : [];
+}
+
+function isConcrete({ kind, modifiers }: JavaClass): boolean {
+  return kind !== "interface" && !modifiers.includes("abstract");
 }

@@ -1,5 +1,5 @@
 import { capitalise } from "../../../base/case.js";
-import { type Annotation, annotationsOf, named } from "../model/annotations.js";
+import { type Annotation, annotationOn, annotationsOf, named } from "../model/annotations.js";
 import { lastName } from "../model/classpath.js";
 import { isPrimitiveType } from "../model/library.js";
 import {
@@ -9,7 +9,7 @@ import {
   type JavaType,
   resolveType,
 } from "../model/types.js";
-import type { Expression, JavaClass, Method, JavaVariable } from "../syntax.js";
+import type { Expression, JavaClass, JavaVariable, Method } from "../syntax.js";
 
 /** A field with its accessors, whether they are written out or Lombok makes them. */
 export interface BeanProperty {
@@ -75,7 +75,7 @@ function addField(
     const found = named(around, names[0] ?? "") ?? named(around, ...names);
     return found !== undefined && !isFluent && (found.choice("value") ?? "PUBLIC") === "PUBLIC";
   };
-  const isValue = named(annotationsOf(declaration, declaration), "Value") !== undefined;
+  const isValue = annotationOn(declaration, "Value") !== undefined;
   const isRecord = declaration.kind === "record";
   const hasGetter = field.accessors?.getter ?? (isValue || lombok("Getter", "Data"));
   const hasSetter =

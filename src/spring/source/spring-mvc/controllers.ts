@@ -1,24 +1,26 @@
+import { calleeOf } from "../effects/dispatch.js";
 import {
   type Annotation,
+  annotationOn,
   annotationsOf,
   inheritedAnnotations,
   named,
 } from "../model/annotations.js";
+import { mentions } from "../model/body.js";
 import { type Classpath, locationOf, parsedBody } from "../model/classpath.js";
+import { libraryName, unwrapType } from "../model/library.js";
 import {
-  returnTypeOf,
   type DeclaredType,
   hierarchy,
   isDeclared,
   type JavaType,
   rawType,
   resolveType,
+  returnTypeOf,
 } from "../model/types.js";
-import { libraryName, unwrapType } from "../model/library.js";
 import type { JavaClass, Method } from "../syntax.js";
 import { mappingIn } from "./routes.js";
 import type { HandlerMethod, HandlerParameter } from "./types.js";
-import { mentions } from "../model/body.js";
 
 interface Declared {
   method: Method;
@@ -35,9 +37,7 @@ const STEREOTYPES = [
 export function findControllers(classpath: Classpath): JavaClass[] {
   const composed = classpath
     .classesMentioning(/@interface\b|\bannotation class\b/)
-    .filter(
-      (type) => type.kind === "annotation" && named(annotationsOf(type, type), ...STEREOTYPES),
-    );
+    .filter((type) => type.kind === "annotation" && annotationOn(type, ...STEREOTYPES));
   const names = [
     ...STEREOTYPES,
     "RequestMapping",
@@ -172,8 +172,7 @@ function toHandler(chain: Declared[], controller: JavaClass): HandlerMethod | un
   return {
     controller,
     name: method.name,
-    method,
-    owner,
+    callee: calleeOf(rawType(controller), owner, method),
     mapping,
     annotations,
     classAnnotations: inheritedAnnotations(controller),

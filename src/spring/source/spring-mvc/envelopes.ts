@@ -1,5 +1,5 @@
 import { capitalise } from "../../../base/case.js";
-import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
+import { groupBy } from "../../../base/order.js";
 import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import {
   DATA_FIELDS,
@@ -11,15 +11,15 @@ import {
   STATUS_FIELDS,
 } from "../../../wire/envelope-fields.js";
 import { type Application, classesOf } from "../application.js";
-import { annotationsOf, named } from "../model/annotations.js";
+import { annotationOn, annotationsOf, named } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
-import { lastName, locationOf, parsedBody } from "../model/classpath.js";
+import { classpathOf, lastName, locationOf, parsedBody } from "../model/classpath.js";
 import { Evaluator } from "../model/evaluator.js";
 import { constantOf, type Instance, isInstance, type Value } from "../model/instances.js";
 import { shapeOf, unwrapType } from "../model/library.js";
 import { rawType } from "../model/types.js";
 import { jsonProperties, mapKeys } from "../schemas/json-properties.js";
-import type { Expression, JavaClass, Method } from "../syntax.js";
+import { type Expression, type JavaClass, type Method, methodCall } from "../syntax.js";
 import type { HandlerMethod } from "./types.js";
 
 interface Member {
@@ -46,27 +46,23 @@ const MAKES_SUCCESS = /\b(?:static|fun)\b[^(;={]*(?:[oO][kK]|[sS]uc)\w*\(/;
 const HANDLERS_OF_A_TYPE = 30;
 
 /** What the service's code shows of its envelope, beyond the handlers' signatures. */
-export function envelopeFacts(
-  application: Application,
-  handlers: HandlerMethod[],
-  report: Report,
-): Facts {
+export function envelopeFacts(application: Application, handlers: HandlerMethod[]): Facts {
   const advice = classesOf(application, /ControllerAdvice\b/)
-    .filter((type) => named(annotationsOf(type, type), "ControllerAdvice", "RestControllerAdvice"))
+    .filter((type) => annotationOn(type, "ControllerAdvice", "RestControllerAdvice"))
     .flatMap(membersOf);
   const byType = new Map<JavaClass | string, Member[]>();
-  for (const { returns, owner, method } of handlers) {
+  for (const { returns, callee } of handlers) {
     const isOpen = /^(?:any|map)$/.test(shapeOf(returns).kind);
     const type = unwrapType(returns).declaration ?? (isOpen ? "open" : "other");
     const members = byType.get(type) ?? [];
     if (members.length < HANDLERS_OF_A_TYPE)
-      byType.set(type, [...members, { owner: owner.declaration, method }]);
+      byType.set(type, [...members, { owner: callee.owner.declaration, method: callee.method }]);
   }
   const made = (members: Member[]): Made[] => members.flatMap((each) => madeBy(each, application));
 
   const wrapping = advice
     .filter((each) => each.method.name === "beforeBodyWrite" && replacesBody(each))
-    .map((each) => reportAdvice(each, made([each]), report));
+    .map((each) => reportAdvice(each, made([each])));
   const failures = made(advice.filter(answersOk));
   const open = made(byType.get("open") ?? []);
   const hidden = [...wrapping, failures, open].find((each) => each.length > 0) ?? [];
@@ -74,7 +70,7 @@ export function envelopeFacts(
     (type): type is JavaClass =>
       typeof type === "object" && isEnvelope([...namesOf(type, application).values()]),
   );
-  if (hidden.length + wrappers.length === 0) reportUnreadWrapper(handlers, report);
+  if (hidden.length + wrappers.length === 0) reportUnreadWrapper(handlers);
 
   const factories = classesOf(application, MAKES_SUCCESS)
     .flatMap(membersOf)
@@ -134,10 +130,7 @@ function madeBy(member: Member, application: Application): Made[] {
     // What is sent is what the getter gives, which need not be what the field holds.
     const name = `get${capitalise([...own].find(([, jsonName]) => jsonName === field)?.[0] ?? "")}`;
     if (type?.methods.some((method) => method.name === name))
-      values.set(
-        field,
-        evaluator.valueOf({ kind: "call", name, args: [], line: 0 }, type, { self: instance }),
-      );
+      values.set(field, evaluator.valueOf(methodCall(name), type, { self: instance }));
     return { ...member, instance, names, values, field };
   });
 }
@@ -206,6 +199,7 @@ function testedCodes(type: JavaClass, application: Application): Sighting[] {
   return membersOf(type)
     .filter(({ method }) => /^(?:is|has)?(?:ok|success(?:ful)?|succeeded)$/i.test(method.name))
     .flatMap(({ method: { name, result } }) => {
+      const member = `${type.name}.${name}`;
       const nodes = result ? descendantsOf(result) : [];
       return (nodes.some(({ kind }) => kind === "unary") ? [] : nodes)
         .flatMap((node) => {
@@ -215,19 +209,13 @@ function testedCodes(type: JavaClass, application: Application): Sighting[] {
             : [];
         })
         .map((side) => constantOf(new Evaluator().valueOf(side, type)))
-        .map((code) => ({
-          member: `${type.name}.${name}`,
-          type,
-          field,
-          code,
-          outcome: "success" as const,
-        }));
+        .map((code): Sighting => ({ member, type, field, code, outcome: "success" }));
     });
 }
 
-function reportAdvice({ owner, method }: Member, made: Made[], report: Report): Made[] {
+function reportAdvice({ owner, method }: Member, made: Made[]): Made[] {
   const isRead = made.length > 0;
-  report({
+  classpathOf(owner).report({
     severity: isRead ? "info" : "warning",
     code: "java-reply-advice",
     message: `${owner.name} changes replies after their handlers return, so the reply schemas show only what it is given.`,
@@ -238,16 +226,14 @@ function reportAdvice({ owner, method }: Member, made: Made[], report: Report): 
 }
 
 /** Companies keep their envelope in a jar of their own, where only its name gives it away. */
-function reportUnreadWrapper(handlers: HandlerMethod[], report: Report): void {
+function reportUnreadWrapper(handlers: HandlerMethod[]): void {
   const unread = handlers
     .map(({ returns }) => unwrapType(returns))
     .filter((type) => WRAPPER_NAME.test(type.name) && shapeOf(type).kind === "unknown");
-  const counts = new Map<string, number>();
-  for (const { name } of unread) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const wrapper = unread.find(({ name }) => (counts.get(name) ?? 0) * 3 >= handlers.length);
+  const byName = groupBy(unread, ({ name }) => name);
+  const wrapper = unread.find(({ name }) => byName.get(name)!.length * 3 >= handlers.length);
   if (!wrapper) return;
-  report({
-    severity: "warning",
+  classpathOf(wrapper.scope).warn({
     code: "java-unread-envelope",
     message: `Handlers reply with ${wrapper.qualifiedName}, which looks like an envelope, and its source is not here. Without api.envelope, it is not known which of its codes mean success.`,
     fix: "Put its source under the folder, or describe it in mcp.yaml, such as envelope: { field: code, success: [0], message: msg, data: data }",

@@ -125,14 +125,8 @@ export function documentedInputs(
     );
     if (!name || isBound || isHidden([docs]) || (place !== "query" && place !== "header"))
       return [];
-    return [
-      {
-        name,
-        source: place,
-        schema: withDocs(schemaOf(docs), [docs]),
-        required: isDocumentedRequired([docs]),
-      },
-    ];
+    const schema = withDocs(schemaOf(docs), [docs]);
+    return [{ name, source: place, schema, required: isDocumentedRequired([docs]) }];
   });
 }
 

@@ -4,7 +4,6 @@ import { hasPlaceholder } from "../build/settings.js";
 import { type Annotation, named } from "../model/annotations.js";
 import { isPrimitiveType, libraryName, shapeOf, unwrapType } from "../model/library.js";
 import type { JavaType } from "../model/types.js";
-import { withCodes, FILE_SCHEMA, unresolved } from "../schemas/values.js";
 import {
   documentationOf,
   isDocumentedRequired,
@@ -18,9 +17,9 @@ import {
   groupsOf,
   withConstraints,
 } from "../schemas/validation.js";
+import { FILE_SCHEMA, unresolved, withCodes } from "../schemas/values.js";
 import { documentedInputs } from "./injected.js";
-import { springDataFields } from "./paging.js";
-import { inputsReadBy } from "./request-reads.js";
+import { inputsReadBy, springDataFields } from "./request-reads.js";
 import type { Describers, HandlerMethod, HandlerParameter, Input, MappedRoute } from "./types.js";
 import { withExpectations } from "./untyped.js";
 
@@ -70,15 +69,8 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
 
   const name = libraryName(unwrapType(type));
   if (name === "InputStream" || name === "Reader") {
-    return [
-      {
-        name: "",
-        source: "body",
-        schema: { ...FILE_SCHEMA },
-        required: true,
-        mediaType: "application/octet-stream",
-      },
-    ];
+    const mediaType = "application/octet-stream";
+    return [{ name: "", source: "body", schema: { ...FILE_SCHEMA }, required: true, mediaType }];
   }
   if (/^(?:Pageable|PageRequest|Sort)$/.test(name)) {
     return springDataFields(parameter, name !== "Sort", settings).map((field) => ({
@@ -98,14 +90,8 @@ function bind(parameter: HandlerParameter, describers: Describers): Input[] {
   if (kind !== "unknown") return bindNamed(parameter, undefined, describers);
   unresolved(unwrapType(type), `${parameter.name} takes any query parameters`);
   const description = `The properties of ${unwrapType(type).name}, each sent as a query parameter.`;
-  return [
-    {
-      name: parameter.name,
-      source: "query",
-      schema: { type: "object", additionalProperties: true, description },
-      required: false,
-    },
-  ];
+  const schema = { type: "object", additionalProperties: true, description };
+  return [{ name: parameter.name, source: "query", schema, required: false }];
 }
 
 function bindNamed(

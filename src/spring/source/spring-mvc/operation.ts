@@ -32,7 +32,7 @@ export function specOperationOf(
   route: MappedRoute,
   describers: Describers,
 ): { verb: string; operation: JsonObject } {
-  const { annotations, classAnnotations, controller, doc } = handler;
+  const { annotations, classAnnotations, controller, callee, doc } = handler;
   const inputs = inputsOf(handler, route, describers);
   const docs = named(annotations, "Operation", "ApiOperation");
   // A mapping with no verb answers them all, and one tool is enough. As a GET, a write would pass for a read.
@@ -49,13 +49,13 @@ export function specOperationOf(
     isDeprecated([...annotations, ...classAnnotations]) ||
     doc?.deprecated ||
     controller.doc?.deprecated;
-  const start = describers.effects.start(controller, handler.owner, handler.method);
+
   const { effects, application, isInjected } = describers;
   const bound = handler.parameters.filter((parameter) => !isInjected(parameter));
   // Spring Data loads an entity that a path names.
   const sent = bound.flatMap((each) => (named(each.annotations, "PathVariable") ? [] : each.type));
   const request = describeRequest(inputs, { ...route, verb });
-  if (verb === "GET") markUnread(request, () => unreadNames(effects, start, bound));
+  if (verb === "GET") markUnread(request, () => unreadNames(effects, callee, bound));
   const operation = {
     operationId: handler.name,
     tags: [tagOf(handler).name],
@@ -67,10 +67,10 @@ export function specOperationOf(
     responses: describeResponses(handler, route, describers),
     "x-permissions": permissions.length > 0 ? permissions : undefined,
     "x-evidence": /^(?:GET|POST)$/.test(verb)
-      ? effects.trace(start, sent, application.settings)
+      ? effects.trace(callee, sent, application.settings)
       : undefined,
     "x-update": /^(?:POST|PUT|PATCH)$/.test(verb)
-      ? tracedUpdateOf(effects, start, bound, verb, application)
+      ? tracedUpdateOf(effects, callee, bound, verb, application)
       : undefined,
     "x-source-method": originOf(handler),
     "x-unsupported": route.problem,
@@ -88,10 +88,10 @@ function markUnread({ parameters }: JsonObject, find: () => Set<string>): void {
     if (unread?.has(String(filter.name).split(".")[0] ?? "")) filter["x-unread"] = true;
 }
 
-function originOf({ controller, name, method, owner }: HandlerMethod): SourceOrigin {
-  const { module, path } = owner.declaration.unit.file;
+function originOf({ controller, name, callee }: HandlerMethod): SourceOrigin {
+  const { module, path } = callee.owner.declaration.unit.file;
   const file = relative(module, path).replaceAll(sep, "/");
-  return { method: `${controller.qualifiedName}.${name}`, file, line: method.line };
+  return { method: `${controller.qualifiedName}.${name}`, file, line: callee.method.line };
 }
 
 export function tagOf({ annotations, classAnnotations, controller }: HandlerMethod): Tag {
@@ -122,11 +122,8 @@ function isPermission({ name }: Annotation): boolean {
 }
 
 function permissionsOf(annotations: Annotation[]): string[] {
-  return [
-    ...new Set(
-      annotations.filter(isPermission).flatMap((annotation) => annotation.strings("value")),
-    ),
-  ];
+  const stated = annotations.filter(isPermission).flatMap((each) => each.strings("value"));
+  return [...new Set(stated)];
 }
 
 /** POI, EasyExcel, RuoYi's and Hutool's `ExcelUtil`, JeecgBoot's `exportXls`, or the file's name. */

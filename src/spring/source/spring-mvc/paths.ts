@@ -1,6 +1,5 @@
 import { kebabCase } from "../../../base/case.js";
 import type { JsonObject } from "../../../base/json.js";
-import type { Report } from "../../../compiler/diagnostics/diagnostic.js";
 import { type Application, classesOf } from "../application.js";
 import { bodiesOf } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
@@ -18,7 +17,7 @@ export interface Endpoint {
  * OpenAPI holds one operation for a verb and path, and Spring may have several. The plainest keeps
  * the path. Each other one is keyed `path#what-differs`, with the real path in `x-path`.
  */
-export function placeEndpoints(endpoints: Endpoint[], report: Report): Record<string, JsonObject> {
+export function placeEndpoints(endpoints: Endpoint[]): Record<string, JsonObject> {
   const conditionsOf = ({ route }: Endpoint): string[] => [
     ...route.params,
     ...route.headers,
@@ -46,7 +45,7 @@ export function placeEndpoints(endpoints: Endpoint[], report: Report): Record<st
         .find(
           (other) => other.application !== application || conditionsOf(other).join() === conditions,
         );
-      if (clash) reportClash(endpoint, clash, report);
+      if (clash) reportClash(endpoint, clash);
 
       const method = verb.toLowerCase();
       const difference =
@@ -69,12 +68,11 @@ function isShared(a: Endpoint, b: Endpoint): boolean {
   return a.application !== b.application && a.handler.controller === b.handler.controller;
 }
 
-function reportClash(endpoint: Endpoint, other: Endpoint, report: Report): void {
+function reportClash(endpoint: Endpoint, other: Endpoint): void {
   const isOneApplication = endpoint.application === other.application;
   const owner = ({ application, handler }: Endpoint): string =>
     `${handler.controller.name}.${handler.name}${isOneApplication ? "" : ` in ${application.name}`}`;
-  report({
-    severity: "warning",
+  endpoint.application.classpath.warn({
     code: "java-route-clash",
     message: `${endpoint.verb} ${endpoint.route.path} is mapped by both ${owner(other)} and ${owner(endpoint)}. Both are kept.`,
     fix: isOneApplication

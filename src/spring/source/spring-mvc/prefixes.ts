@@ -1,5 +1,10 @@
-import { type Application, classesOf } from "../application.js";
-import { injectedBean, injected, settledText } from "../beans.js";
+import {
+  type Application,
+  classesOf,
+  injectedBean,
+  injected,
+  settledText,
+} from "../application.js";
 import { inheritedAnnotations, named } from "../model/annotations.js";
 import { methodBodyOf, descendantsOf } from "../model/body.js";
 import { ancestryOf, lastName, locationOf, parsedBody } from "../model/classpath.js";

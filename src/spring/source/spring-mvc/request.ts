@@ -29,14 +29,8 @@ export function describeRequest(bound: Input[], route: MappedRoute): JsonObject 
     if (schema.type === "string" && !schema.format) schema.pattern ??= wholeMatch(regex);
     if (isRest) schema.description ??= "The rest of the path. It may hold slashes.";
     const style = isRest ? "spring" : undefined;
-    return parameterOf({
-      name,
-      schema,
-      source: "path",
-      required: true,
-      style,
-      isFixed: input?.isFixed,
-    });
+    const isFixed = input?.isFixed;
+    return parameterOf({ name, schema, source: "path", required: true, style, isFixed });
   });
   const rest = inputs.filter(
     ({ name, source }) =>
@@ -59,16 +53,10 @@ export function describeRequest(bound: Input[], route: MappedRoute): JsonObject 
     ...inPath,
     ...rest.filter((input) => !isInForm(input) && !isPart(input)).map(parameterOf),
   ];
-  return {
-    parameters: parameters.length > 0 ? parameters : undefined,
-    requestBody: body
-      ? plainBody(body, consumes)
-      : formType && fields.length > 0
-        ? formBody(fields, formType)
-        : mayHaveBody
-          ? emptyBody(consumes)
-          : undefined,
-  };
+  let requestBody = mayHaveBody ? emptyBody(consumes) : undefined;
+  if (body) requestBody = plainBody(body, consumes);
+  else if (formType && fields.length > 0) requestBody = formBody(fields, formType);
+  return { parameters: parameters.length > 0 ? parameters : undefined, requestBody };
 }
 
 /** Spring checks `consumes` even where the handler reads no body, as under a class-level one. */

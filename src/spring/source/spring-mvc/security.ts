@@ -1,7 +1,6 @@
 import type { JsonObject } from "../../../base/json.js";
 import { isTokenHeader } from "../../../compiler/dialects/token-header.js";
-import { type Application, classesOf } from "../application.js";
-import { injectedBean, settledText } from "../beans.js";
+import { type Application, classesOf, injectedBean, settledText } from "../application.js";
 import { type Annotation, annotationsOf } from "../model/annotations.js";
 import { descendantsOf, wordsOf } from "../model/body.js";
 import { bodiesOf } from "../model/classpath.js";

@@ -1,11 +1,12 @@
 import type { Location } from "../../../compiler/diagnostics/diagnostic.js";
 import type { Application } from "../application.js";
+import type { Callee } from "../effects/dispatch.js";
 import type { EffectTracer } from "../effects/tracer.js";
 import type { AnnotatedParameter, Annotation } from "../model/annotations.js";
-import type { DeclaredType, JavaType } from "../model/types.js";
+import type { JavaType } from "../model/types.js";
 import type { BinderSchemas, BoundField } from "../schemas/binder-schemas.js";
 import type { JsonSchemas } from "../schemas/json-schemas.js";
-import type { MethodBody, JavaClass, Javadoc, Method } from "../syntax.js";
+import type { JavaClass, Javadoc, MethodBody } from "../syntax.js";
 
 export interface HandlerParameter extends AnnotatedParameter {
   /** Kotlin gives it a value when the request has none. */
@@ -18,9 +19,8 @@ export interface HandlerParameter extends AnnotatedParameter {
 export interface HandlerMethod {
   controller: JavaClass;
   name: string;
-  /** The method that runs, and the class that declares it. */
-  method: Method;
-  owner: DeclaredType;
+  /** The method that runs, on the controller, and the class that declares it. */
+  callee: Callee;
   mapping: Annotation;
   annotations: Annotation[];
   classAnnotations: Annotation[];

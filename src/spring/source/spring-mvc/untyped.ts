@@ -1,14 +1,14 @@
 import { clip, oneLine } from "../../../base/line.js";
 import type { Callee } from "../effects/dispatch.js";
+import { descendantsOf, mentions, subexpressionsOf } from "../model/body.js";
+import { findClass, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
 import { shapeOf } from "../model/library.js";
 import { rawType } from "../model/types.js";
 import { documentationOf } from "../schemas/docs.js";
 import { jsonProperties } from "../schemas/json-properties.js";
-import type { MethodCall, Expression } from "../syntax.js";
+import type { Expression, MethodCall } from "../syntax.js";
 import type { Describers, HandlerMethod, HandlerParameter, Input } from "./types.js";
-import { descendantsOf, mentions } from "../model/body.js";
-import { findClass, parsedBody } from "../model/classpath.js";
 
 // A `String`, a `Map` or a `JSONObject` says nothing of what it must hold. The code that uses it does.
 
@@ -60,8 +60,7 @@ export function withExpectations(
 
 /** The handler, and each method that the value is handed on to. */
 function usesOf({ name }: HandlerParameter, handler: HandlerMethod, describers: Describers): Use[] {
-  const { effects } = describers;
-  const uses = [{ callee: effects.start(handler.controller, handler.owner, handler.method), name }];
+  const uses = [{ callee: handler.callee, name }];
   for (const use of uses) {
     for (const call of callsIn(use, describers)) {
       const index = call.args.findIndex((argument) => holds(argument, use.name));
@@ -142,17 +141,10 @@ function dateFormatIn(use: Use, describers: Describers): string | undefined {
       return "yyyy-MM-dd";
   }
   const addsTime = (body ? descendantsOf(body.code) : []).some((node) => {
-    const [left, right] =
-      node.kind === "binary"
-        ? [node.left, node.right]
-        : node.kind === "assign" && node.isCompound
-          ? [node.target, node.value]
-          : [];
-    return (
-      right &&
-      holds(left, use.name) &&
-      /^ \d\d:\d\d/.test(String(evaluate(right, owner.declaration)))
-    );
+    const isJoin = node.kind === "binary" || (node.kind === "assign" && node.isCompound);
+    const [left, right] = isJoin ? subexpressionsOf(node) : [];
+    const added = right && holds(left, use.name) && evaluate(right, owner.declaration);
+    return /^ \d\d:\d\d/.test(String(added));
   });
   return addsTime ? "a date with no time, such as 2026-01-31" : undefined;
 }
