@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { parseSync, Visitor } from "oxc-parser";
 import { yeomanPlugin } from "./yeoman.js";
 
 /** What bin/, generators/ and the package's exports import. */
@@ -23,6 +24,16 @@ const INLINED = [
   "zod",
 ];
 
+/** Zod exports its messages in 60 languages as one object, which esbuild cannot shake. */
+const englishZod = {
+  name: "english-zod",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 /** Bundles src/ into dist/, with the development dependencies that it imports, since Node is slow
  * to load several hundred modules one by one, and npm to install them. */
 export async function bundle(root) {
@@ -39,7 +50,7 @@ export async function bundle(root) {
     platform: "node",
     // The ES module build of yaml does not read the environment for each token.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
-    plugins: [yeomanPlugin(root)],
+    plugins: [yeomanPlugin(root), englishZod],
     mainFields: ["module", "main"],
     external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
     // Commander is CommonJS, and requires Node's own modules.
@@ -48,7 +59,23 @@ export async function bundle(root) {
     },
     metafile: true,
   });
+  for (const path of Object.keys(metafile.outputs).map((each) => join(root, each)))
+    writeFileSync(path, withoutLeadingSpreads(path, readFileSync(path, "utf8")));
   writeFileSync(join(root, "dist", "LICENSES.txt"), licences(root, Object.keys(metafile.inputs)));
+}
+
+/**
+ * V8 clones the first operand of `{ ...a, b }`, and then makes a new hidden class for each object
+ * that gains a key. An empty first operand means the same, and takes a seventh off a generation.
+ */
+function withoutLeadingSpreads(path, code) {
+  const cuts = [0];
+  new Visitor({
+    ObjectExpression({ properties: [first] }) {
+      if (first?.type === "SpreadElement") cuts.push(first.start);
+    },
+  }).visit(parseSync(path, code).program);
+  return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join("...null, ");
 }
 
 function licences(root, inputs) {

@@ -104,7 +104,7 @@ export type Tool = Operation | HandlerTool;
 export interface ToolGroup {
   tag: string;
   names: string[];
-  /** A JSON module holding `ToolListing[]`. */
+  /** A JSON module, which `listingsIn` reads. */
   listings: () => Promise<{ default: unknown }>;
   load: () => Promise<{ tools: Record<string, Tool> }>;
 }

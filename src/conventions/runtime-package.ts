@@ -1,4 +1,5 @@
-import type { Catalog, ToolGroup } from "../contract/catalog.js";
+import { expandShared } from "../base/shared-json.js";
+import type { Catalog, ToolGroup, ToolListing } from "../contract/catalog.js";
 
 /** Where a project keeps the prebuilt runtime. */
 export const RUNTIME_FOLDER = "vendor/mcpkiln-runtime";
@@ -17,6 +18,10 @@ export const WORKER = {
 /** What a bundle takes in besides code: resources' files, and the listings that search indexes. */
 export interface BundledCatalog extends Partial<Pick<Catalog, "files" | "toolMode">> {
   groups?: Pick<ToolGroup, "listings">[];
+}
+
+export async function listingsIn(group: Pick<ToolGroup, "listings">): Promise<ToolListing[]> {
+  return expandShared((await group.listings()).default as ToolListing[]);
 }
 
 /** What `pack` calls in a project's own copy of the runtime, so that the project's libraries are used. */

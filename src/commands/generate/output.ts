@@ -6,7 +6,7 @@ import {
   type Diagnostic,
 } from "../../compiler/diagnostics/diagnostic.js";
 import type { FileMap } from "../../compiler/emit/output.js";
-import { readCodeDefinitions } from "../../compiler/manifest/in-code/read.js";
+import { readCodeDefinitions, readGeneratedImports } from "../../compiler/manifest/in-code/read.js";
 import { parseManifest, type ParsedManifest } from "../../compiler/manifest/parse.js";
 import type { Plan } from "../../compiler/plan/server.js";
 import { readIfPresent, MANIFEST } from "../../compiler/write/disk.js";
@@ -42,7 +42,8 @@ export async function computeOutput(
   );
   const { api } = read;
   const previous = lock.surface && previousBindings(lock.surface);
-  const project = { api, previous, root, inCode: await readCodeDefinitions(root) };
+  const inCode = await readCodeDefinitions(root);
+  const project = { api, previous, root, inCode, imported: readGeneratedImports(root) };
 
   let manifest = parsed;
   let plan = await compile({ ...project, manifest });

@@ -16,6 +16,8 @@ interface CompileInput extends Pick<PlanInput, "manifest" | "api" | "previous"> 
   /** The folder to look in for the files that the manifest names. Without it they are taken on trust. */
   root?: string | undefined;
   inCode?: CodeDefinition[];
+  /** The generated modules that the project's own code imports. */
+  imported?: ReadonlySet<string>;
 }
 
 interface Compiled extends Plan {
@@ -28,10 +30,10 @@ export function planProject({ root, ...input }: CompileInput): Plan {
   return planServer({ ...input, dialects: DIALECTS, hasFile });
 }
 
-export async function compile({ inCode, ...input }: CompileInput): Promise<Compiled> {
+export async function compile({ inCode, imported, ...input }: CompileInput): Promise<Compiled> {
   const plan = planProject(input);
   const hasErrors = plan.diagnostics.some(isError);
-  return { ...plan, files: hasErrors ? new Map() : await emitServer(plan.server, inCode) };
+  return { ...plan, files: hasErrors ? new Map() : await emitServer(plan.server, inCode, imported) };
 }
 
 /** Leaves skipped operations out of each snapshot where they are most of it. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { memoize } from "../../base/lazy.js";
+import { memoize, memoizeByText } from "../../base/lazy.js";
 import { sortedBy, sortedRecord } from "../../base/order.js";
 import type { NamedSchemas, Schema } from "../api/schema/schema.js";
 
@@ -134,7 +134,10 @@ const ENTRY = new RegExp(
  */
 export function meaningsOf(schema: Schema): Meanings | undefined {
   if (schema.kind === "enum" && schema.labels) return Object.fromEntries(schema.labels);
-  const text = [schema.title, schema.description].join("\n");
+  return legendIn(`${schema.title ?? ""}\n${schema.description ?? ""}`);
+}
+
+const legendIn = memoizeByText((text): Meanings | undefined => {
   const entries = [...text.matchAll(ENTRY)];
   const meanings = entries.map(({ 0: head, 1: code = "", index }, position) => {
     const rest = text.slice(index + head.length, entries[position + 1]?.index);
@@ -149,7 +152,7 @@ export function meaningsOf(schema: Schema): Meanings | undefined {
   return new Set(meanings.map(([, label]) => label)).size > 1
     ? Object.fromEntries(meanings)
     : undefined;
-}
+});
 
 /** The codes that now stand for something else. A name such as `ACTIVE` counts only if it took another's label. */
 export function changedMeanings(before: Meanings = {}, after: Meanings = {}): string[] {

@@ -24,8 +24,11 @@ import { emitUserHandlers } from "./user-handlers.js";
 const OWN_TYPES =
   "Api Call Handler HandlerTool Input Operation Output PromptHandler PromptSource Record ResourceHandler ResourceSource Tool ToolHandler Upstream";
 
-/** Every file that follows the manifest, and the write-once files of its handlers. */
-export async function emitServer(server: Server, inCode: CodeDefinition[] = []): Promise<FileMap> {
+/**
+ * Every file that follows the manifest, and the write-once files of its handlers. `imported` has the
+ * generated modules that the user's own code imports.
+ */
+export async function emitServer(server: Server, inCode: CodeDefinition[] = [], imported: ReadonlySet<string> = new Set()): Promise<FileMap> {
   await Formatter.load();
   const output = new Output();
   const schemas = new SchemaEmitter(server.schemas, {
@@ -38,13 +41,13 @@ export async function emitServer(server: Server, inCode: CodeDefinition[] = []):
   const sampler = new Sampler(server.schemas, { ...server.api, apis: server.apis });
   const groups = groupTools(server.tools);
 
-  for (const group of groups) emitToolGroup(group, schemas, output);
+  for (const group of groups) emitToolGroup(group, schemas, output, imported);
   for (const tool of server.tools)
     if (tool.handler) emitHandlerTool(tool, tool.handler, schemas, output);
   for (const resource of server.resources) emitResource(resource, schemas, output);
   for (const prompt of server.prompts) emitPrompt(prompt, schemas, output);
   if (server.code?.handler) emitCodeApi(server.code.handler, schemas, output);
-  for (const file of schemas.files()) output.code(file);
+  for (const file of schemas.files(imported)) output.code(file);
   emitCatalog(server, groups, output);
   emitEntryPoints(output);
 

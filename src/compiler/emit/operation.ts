@@ -34,7 +34,7 @@ export function operationLiteral(
 
 /** `Operation<Reply>`. A reply that would not read well there is declared first, as `replyName`. */
 export function operationType(
-  { reply }: BoundOperation,
+  reply: Schema | undefined,
   replyName: string,
   file: CodeFile,
   schemas: SchemaEmitter,

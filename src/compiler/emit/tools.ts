@@ -7,7 +7,7 @@ import type { Output } from "./output.js";
 import { capabilityModule, listingModule, RUNTIME, toolsModule } from "./paths.js";
 import type { SchemaEmitter } from "./schema/emitter.js";
 import { groupBy, sortedBy } from "../../base/order.js";
-import { shallowJson } from "../../base/print-json.js";
+import { sharingJson } from "./json.js";
 
 /** At this depth of a listing file, each argument has one line. */
 const ARGUMENT_DEPTH = 5;
@@ -34,11 +34,12 @@ export function replyTypeNames(tools: readonly ToolPlan[]): string[] {
     .map(({ name }) => `${pascalCase(name)}Reply`);
 }
 
-/** A tag's tools as code, and what `tools/list` says of them as JSON. */
+/** A tag's tools as code, and what `tools/list` says of them as JSON. Only a user's code needs replies typed. */
 export function emitToolGroup(
   { file: stem, tools }: PlannedGroup,
   schemas: SchemaEmitter,
   output: Output,
+  imported: ReadonlySet<string>,
 ): void {
   const file = new CodeFile(toolsModule(stem));
   const taken = new Set([
@@ -57,7 +58,7 @@ export function emitToolGroup(
     const constant = isFree ? toolConstant(tool) : `${tool.name}_tool`;
     taken.add(constant);
     const type = operationType(
-      tool.operation,
+      imported.has(file.path) ? tool.operation.reply : undefined,
       isFree ? `${pascalCase(tool.name)}Reply` : `${tool.name}_Reply`,
       file,
       schemas,
@@ -72,7 +73,7 @@ export function emitToolGroup(
   file.add(`export const tools: ${type} = ${expanded(file.literal(Object.fromEntries(members)))};`);
   output.code(file);
   const listings = tools.map(({ listing }) => listing);
-  output.text(listingModule(stem), `${shallowJson(listings, ARGUMENT_DEPTH)}\n`);
+  output.text(listingModule(stem), `${sharingJson(listings, ARGUMENT_DEPTH)}\n`);
 }
 
 /** A single word may be a keyword, such as `delete`. A handled tool is imported, so its name must be unique as it is. */

@@ -36,7 +36,7 @@ const RULES: LintRule[] = [
 ];
 
 /** Judges a server as hosts and models see it. Without `locate`, findings have no location. */
-export function lintServer(server: Server, locate?: Locate): LintReport {
+export function lintServer(server: Server, locate?: Locate, rules = RULES): LintReport {
   const place = ({ severity, code, message, fix, at }: RawFinding): Finding => ({
     severity,
     code,
@@ -45,7 +45,7 @@ export function lintServer(server: Server, locate?: Locate): LintReport {
     fix,
     location: locate?.(at),
   });
-  const findings = RULES.flatMap((rule) => Array.from(rule(server), place).sort(byLine));
+  const findings = rules.flatMap((rule) => Array.from(rule(server), place).sort(byLine));
   return {
     toolMode: server.toolMode,
     tokens: countTokens(server),
@@ -100,7 +100,6 @@ function sum(rows: ToolTokens[]): number {
 /** Up to this many tools, or findings, all are shown. */
 const FITS_A_PAGE = 50;
 const COSTLIEST = 15;
-const MOST_KINDS = 3;
 
 export function formatLint(report: LintReport, { verbose }: { verbose?: boolean } = {}): string {
   const { tokens, findings } = report;
@@ -129,16 +128,16 @@ function formatTable({ tools, total }: TokenTable, showsAll: boolean): string {
   ].join("");
 }
 
-/** Two lines on what the tools cost and what `mcpkiln lint` would find. Ends with a newline. */
+/** Two lines on what the tools cost and what can do harm. The other rules wait for `mcpkiln lint`. */
 export function lintSummary(server: Server): string {
-  const report = lintServer(server);
+  const report = lintServer(server, undefined, [checkSafety]);
   const warnings = report.findings.filter(isWarning);
-  if (warnings.length === 0) return `${costLine(report)}\nLint has no warnings.\n`;
-
-  const byCode = groupBy(warnings, ({ code }) => code);
-  const kinds = [...byCode].slice(0, MOST_KINDS).map(([code, { length }]) => `${length} ${code}`);
-  if (byCode.size > MOST_KINDS) kinds.push("...");
-  return `${costLine(report)}\nLint has ${counted(warnings.length, "warning")} (${kinds.join(", ")}). "mcpkiln lint" shows the fixes.\n`;
+  const kinds = [...groupBy(warnings, ({ code }) => code)].map(([code, { length }]) => `${length} ${code}`);
+  const verdict =
+    warnings.length === 0
+      ? '"mcpkiln lint" checks the names, descriptions and arguments that a model sees.'
+      : `Lint has ${counted(warnings.length, "warning")} about safety (${kinds.join(", ")}). "mcpkiln lint" shows the fixes.`;
+  return `${costLine(report)}\n${verdict}\n`;
 }
 
 function costLine({ toolMode, tokens }: LintReport): string {

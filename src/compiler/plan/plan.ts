@@ -11,7 +11,7 @@ import { nearest } from "../../base/nearest.js";
 import { chooseToolMode } from "../../conventions/builtins.js";
 import { pointerKeys } from "../../base/json.js";
 import { someOf } from "../../base/plural.js";
-import { sortedBy } from "../../base/order.js";
+import { groupBy, sortedBy } from "../../base/order.js";
 import { aboutApi } from "./capabilities/describe.js";
 import { planApiSettings, unusedSettingWarnings } from "./api-settings.js";
 import { EntryScope, type Planning } from "./context.js";
@@ -240,15 +240,13 @@ function leftOut(
 ): Pick<Plan, "unassigned" | "skipped"> {
   const operations = planning.api?.operations ?? [];
   const skipped = new Set<string>();
+  const byRoute = groupBy(capabilities, ({ operation }) => operation?.source.route ?? "");
   skip.forEach((selector, index) => {
     const exact = planning.byRoute.get(asRoute(selector) ?? "");
     const matches = exact ? [exact] : operations.filter(parseSelector(selector));
     for (const { route } of matches) skipped.add(route);
     // An operation that only a handler calls is not exposed, so it may stand under skip.
-    const routes = new Set(matches.map(({ route }) => route));
-    const exposed = capabilities.filter(({ operation }) =>
-      routes.has(operation?.source.route ?? ""),
-    );
+    const exposed = matches.flatMap(({ route }) => byRoute.get(route) ?? []);
     if (exposed.length > 0 && !isCatchAll(selector)) {
       const isExact = exact !== undefined || matches.some((each) => hasId(each, selector));
       const names = exposed.map(({ name, operation }) => `${name} (${operation?.source.route})`);

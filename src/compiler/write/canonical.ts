@@ -32,8 +32,8 @@ const WEBHOOKS = new Set(["webhooks", "x-webhooks"]);
 
 /**
  * A copy of the document that is the same however its paths, components and keywords were ordered.
- * It leaves out what is bulky and what generation never reads: webhooks, the examples of whole
- * replies, and the schemas and examples that nothing else leads to.
+ * It leaves out what is bulky and what generation never reads: webhooks, links to other docs, the
+ * examples of whole replies, and the schemas and examples that nothing else leads to.
  */
 export function canonicalDocument(document: OpenApiDocument): JsonObject {
   return new Canonicaliser().document(document);
@@ -94,6 +94,7 @@ class Canonicaliser {
   }
 
   #keyword(value: unknown, key: string, inReply: boolean): unknown {
+    if (key === "externalDocs") return undefined;
     if (inReply && (key === "example" || key === "examples")) return undefined;
     if (key === "x-additionalOperations") return this.#names(value, true, false);
     if (typeof value !== "object" || DATA.has(key) || key === "value" || key.startsWith("x-")) {

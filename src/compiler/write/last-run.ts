@@ -18,7 +18,7 @@ interface LastRun {
   standing: Standing;
 }
 
-const FOLDERS = ["src", "test/generated", "vendor"];
+const FOLDERS = ["src", "test", "vendor"];
 
 /** Undefined for a URL or a folder, whose content only reading it shows. */
 export function digestOf(input: string): string | undefined {

@@ -2,11 +2,12 @@ import { hash } from "node:crypto";
 import satisfies from "semver/functions/satisfies.js";
 import * as z from "zod";
 import { sortedBy } from "../../base/order.js";
-import { shallowJson } from "../../base/print-json.js";
+import { expandShared } from "../../base/shared-json.js";
 import { VERSION } from "../../version.js";
 import { fail, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { SECTIONS, Surface } from "../diff/surface.js";
+import { Surface } from "../diff/surface.js";
 import { surfaceOf } from "../diff/record.js";
+import { sharingJson } from "../emit/json.js";
 import type { FileMap } from "../emit/output.js";
 import type { Server } from "../plan/server.js";
 import {
@@ -18,41 +19,37 @@ import {
   STATE_FOLDER,
 } from "./disk.js";
 
-const LOCK_VERSION = 2;
+const LOCK_VERSION = 3;
+/** At this depth of a surface, each argument and each property of a schema has one line. */
+const FACT_DEPTH = 4;
 
 /**
  * The text of `mcpkiln.lock`. It is JSON, laid out for git: one fact on a line, and a blank line
  * between hashes, because changes to neighbouring lines do not merge.
  */
 export function lockFile(files: FileMap, server: Server): string {
-  const surface = surfaceOf(server);
   const hashes = sortedBy(files, ([path]) => path)
     .filter(([path, file]) => file.owner === "generated" && path !== LOCK)
     .map(
       ([path, file]) =>
-        `    ${JSON.stringify(path)}: ${printFingerprint(fingerprint(path, file.content))}`,
+        `\t\t${JSON.stringify(path)}: ${printFingerprint(fingerprint(path, file.content))}`,
     );
   const members = [
     `"lockVersion": ${LOCK_VERSION}`,
     `"generator": ${JSON.stringify(VERSION)}`,
-    `"files": {\n${hashes.join(",\n\n")}\n  }`,
-    `"toolMode": ${JSON.stringify(surface.toolMode)}`,
-    `"settings": ${shallowJson(surface.settings, 1, "  ")}`,
-    ...(surface.redact ? [`"redact": ${shallowJson(surface.redact, 2, "  ")}`] : []),
-    ...(surface.code ? [`"code": ${shallowJson(surface.code, 2, "  ")}`] : []),
-    ...SECTIONS.map((section) => `"${section}": ${shallowJson(surface[section], 3, "  ")}`),
-    `"schemas": ${shallowJson(surface.schemas, 3, "  ")}`,
+    `"files": {\n${hashes.join(",\n\n")}\n\t}`,
   ];
-  return `{\n  ${members.join(",\n  ")}\n}\n`;
+  const surface = sharingJson(surfaceOf(server), FACT_DEPTH);
+  return `{\n\t${members.join(",\n\t")},${surface.slice("{".length)}\n`;
 }
 
 function printFingerprint(hashes: string | string[]): string {
   if (typeof hashes === "string") return `"${hashes}"`;
-  return `[\n${hashes.map((hash) => `      "${hash}"`).join(",\n\n")}\n    ]`;
+  return `[\n${hashes.map((hash) => `"${hash}"`).join(",\n\n")}\n\t\t]`;
 }
 
 const LockData = Surface.extend({
-  lockVersion: z.literal([1, LOCK_VERSION]),
+  lockVersion: z.literal([1, 2, LOCK_VERSION]),
   generator: z.string(),
   files: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
 });
@@ -91,7 +88,7 @@ export function parseLock(content: string | undefined): Lock {
 
 function parse(text: string): LockData | undefined {
   try {
-    const data: unknown = JSON.parse(text);
+    const data: unknown = expandShared(JSON.parse(text));
     // Zod's copy would lack the keys that it was not told of, and any named __proto__.
     return LockData.safeParse(data).success ? migrated(data as LockData) : undefined;
   } catch {
@@ -99,7 +96,10 @@ function parse(text: string): LockData | undefined {
   }
 }
 
-/** Version 1 has one hash for each file, which is still accepted, and no word on permissions. */
+/**
+ * Version 1 has one hash for each file, which is still accepted, and no word on permissions.
+ * Version 2 only lacks shared values.
+ */
 function migrated(data: LockData): LockData {
   return data.lockVersion === 1 ? { ...data, lacksPermissions: true } : data;
 }
@@ -169,11 +169,12 @@ function refuseNewer(text: string): void {
 }
 
 /** The files that several capabilities share, and where each one's part ends. */
-const SHARED: [path: RegExp, boundary: string][] = [
+const SHARED: [path: RegExp, boundary: string | RegExp][] = [
   [/^src\/generated\/README\.md$/, "\n\n#"],
   [/^src\/generated\/catalog\.ts$/, "\n    },\n"],
   [/^(?:src|test)\/generated\/(?:tools\/[^/]+|[^/]+\.test)\.ts$/, "\n\n"],
-  [/^(?:src\/generated\/listings|test\/generated\/samples)\//, "\n  },\n"],
+  // Up to version 2, these were indented with spaces.
+  [/^(?:src\/generated\/listings|test\/generated\/samples)\//, /\n(?:\t| {2})\},\n/],
   [/^openapi\..*json$/, "\n\t\t\t},\n"],
 ];
 

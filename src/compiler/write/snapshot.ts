@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
 import { isObject, type JsonObject, ownMember, pointerKeys } from "../../base/json.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import { shallowJson } from "../emit/json.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { METHODS } from "../openapi/fields.js";
@@ -10,6 +11,9 @@ import type { ReadOptions, Source } from "../openapi/source.js";
 import { operationsOf } from "../openapi/walk.js";
 import { overlaid } from "../sources/read.js";
 import { canonicalDocument } from "./canonical.js";
+
+/** At this depth, each parameter, each reply and each property of a schema has one line. */
+const SNAPSHOT_DEPTH = 5;
 
 /** The text of `openapi.snapshot.json`, if any of the source lies outside the project. */
 export function snapshotFile(root: string, source: Source): string | undefined {
@@ -28,7 +32,7 @@ export function printSnapshot(source: Source): string {
   // An overlay may refer to any part, so nothing is left out for it.
   const content = beforeOverlays?.document ?? canonicalDocument(source.document);
   const document = { ...content, [ORIGIN]: origin };
-  return `${JSON.stringify(document, undefined, "\t")}\n`;
+  return `${shallowJson(document, SNAPSHOT_DEPTH)}\n`;
 }
 
 /** Whether two snapshots differ at most in the address that they were fetched from. */
@@ -112,7 +116,7 @@ export function prunedSnapshot(snapshot: string, pointers: string[]): string {
   dropUnusedComponents(document);
   const content = canonicalDocument(document as OpenApiDocument);
   const lines = skipped.map((each) => `\t\t${JSON.stringify(each)}`).join(",\n");
-  const text = JSON.stringify({ ...content, [SKIPPED]: [], [ORIGIN]: origin }, undefined, "\t");
+  const text = shallowJson({ ...content, [SKIPPED]: [], [ORIGIN]: origin }, SNAPSHOT_DEPTH);
   return `${text.replace(`\n\t"${SKIPPED}": []`, () => `\n\t"${SKIPPED}": [\n${lines}\n\t]`)}\n`;
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { nestedAt, parsePath } from "../../base/dotted-path.js";
+import { expandShared } from "../../base/shared-json.js";
 import { apisOf, type WithApis } from "../../wire/apis.js";
 import type { Catalog } from "../../contract/catalog.js";
 import type { Sample } from "../../contract/test-cases.js";
@@ -26,7 +27,7 @@ export async function serveMock(
   }).values;
   const samples = readdirSync(folder)
     .filter((file) => file.endsWith(".json"))
-    .flatMap((file) => JSON.parse(readFileSync(new URL(file, folder), "utf8")) as Sample[]);
+    .flatMap((file) => expandShared(JSON.parse(readFileSync(new URL(file, folder), "utf8")) as Sample[]));
   const stub = await startStub(Number(port)).catch((error: unknown) => {
     console.error(
       `The mock cannot listen on port ${port} (${String(error)}). Choose another: npm run mock -- --port 4011`,

@@ -114,7 +114,7 @@ it("reads a lock of version 1, and still tells an edit", async () => {
   const { changes, diagnostics } = await generateProject(root);
   expect(changes.map(({ name }) => name)).toEqual(["list_claims"]);
   expect(diagnostics.filter(({ code }) => code.endsWith("-lock"))).toEqual([]);
-  expect(read("mcpkiln.lock")).toContain('"lockVersion": 2');
+  expect(read("mcpkiln.lock")).toContain('"lockVersion": 3');
 
   save("src/generated/catalog.ts", read("src/generated/catalog.ts").replace("older", "newer"));
   await expect(generateProject(root)).rejects.toThrow(/was edited/);

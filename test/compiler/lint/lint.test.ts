@@ -184,6 +184,11 @@ describe("safety", () => {
     expect(lintTool(entry, name).codes).toEqual(["catch-all-tool"]);
   });
 
+  it("is what a new project's summary warns of", () => {
+    const { server } = lintTool({ input: { sql: free } }, "ask_database");
+    expect(lintSummary(server)).toContain("1 warning about safety (1 catch-all-tool)");
+  });
+
   it("doubts a read-only tool that can write, though not for a POST alone", () => {
     const codesUsing = (route: string) => lintTool({ readOnly: true, uses: [route] }).codes;
     expect(codesUsing("DELETE /claims")).toEqual(["read-only-writes"]);
@@ -236,6 +241,6 @@ tools:
     expect(listed).toBeLessThan(1000);
     expect(formatLint(report).split("\n").length).toBeLessThan(40);
     expect(formatLint(report, { verbose: true }).split("\n").length).toBeGreaterThan(600);
-    expect(lintSummary(report.server)).toMatch(/search mode.*\n.*300 vague-description.*\n$/);
+    expect(lintSummary(report.server)).toMatch(/search mode.*\n"mcpkiln lint" checks.*\n$/);
   });
 });

@@ -147,7 +147,7 @@ describe.each([
 describe("a newer lock", () => {
   it.each([
     (text: string) => text.replace(/"generator": ".*"/, '"generator": "10.0.0"'),
-    (text: string) => text.replace('"lockVersion": 2', '"lockVersion": 3'),
+    (text: string) => text.replace('"lockVersion": 3', '"lockVersion": 4'),
     (text: string) =>
       text.replace(
         /.*"generator".*\n/,

@@ -1,6 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { expandShared } from "../../../src/base/shared-json.js";
 import { parse } from "yaml";
 import type { GenerateReport } from "../../../src/commands/generate/generate.js";
 import { mcpkiln, runTests, SHARED, succeed, typecheck, workspace } from "../../support/project.js";
@@ -43,7 +44,7 @@ async function generate(project: string, ...flags: string[]): Promise<GenerateRe
 /** Each tool as the server lists it. */
 function listings(project: string): { route: string; definition: { name: string } }[] {
   const folder = join(project, "src/generated/listings");
-  return pathsIn(folder).flatMap((file) => JSON.parse(read(folder, file)) as []);
+  return pathsIn(folder).flatMap((file) => expandShared(JSON.parse(read(folder, file)) as []));
 }
 
 const routes = (project: string): Record<string, string> =>

@@ -5,6 +5,7 @@ export {
   childrenOf,
   isOnlyNull,
   isReadOnlySchema,
+  memoizeBySchema,
   propertiesFor,
   resolve,
   ruleSchemas,

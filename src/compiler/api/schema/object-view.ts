@@ -1,4 +1,4 @@
-import { propertiesFor, resolve, ruleSchemas, type Side } from "./traverse.js";
+import { memoizeBySchema, propertiesFor, resolve, ruleSchemas, type Side } from "./traverse.js";
 import { notesOf } from "./lowering.js";
 import type { NamedSchemas, ObjectSchema, Property, Schema } from "./schema.js";
 
@@ -36,7 +36,15 @@ export function objectView(
   side: Side,
   named: NamedSchemas,
 ): ObjectView | undefined {
-  const outer = resolve(schema, named);
+  return VIEWS[side](resolve(schema, named), named);
+}
+
+const VIEWS = {
+  request: memoizeBySchema((schema, named) => viewOf(schema, "request", named)),
+  reply: memoizeBySchema((schema, named) => viewOf(schema, "reply", named)),
+};
+
+function viewOf(outer: Schema, side: Side, named: NamedSchemas): ObjectView | undefined {
   const objects = ownObjects(outer, named);
   const [first] = objects;
   if (!first) return undefined;

@@ -1,3 +1,4 @@
+import { memoize } from "../../../base/lazy.js";
 import { notesOf } from "./lowering.js";
 import type { NamedSchemas, ObjectSchema, Property, Rule, Schema } from "./schema.js";
 
@@ -10,10 +11,21 @@ export interface SchemaLookup {
 export function resolve(schema: Schema, named: NamedSchemas): Schema {
   if (schema.kind !== "ref") return schema;
   const target = resolve(named.get(schema.name) ?? { kind: "any", pointer: schema.pointer }, named);
-  const resolved: Schema = { ...target, ...notesOf(schema) };
+  const notes = notesOf(schema);
+  // The same object each time lets what is worked out about it be remembered.
+  if (Object.keys(notes).length === 0 && !schema.nullable && !schema.rules) return target;
+  const resolved: Schema = { ...target, ...notes };
   if (schema.nullable) resolved.nullable = true;
   if (schema.rules) resolved.rules = [...(target.rules ?? []), ...schema.rules];
   return resolved;
+}
+
+/** Remembers what a function gives for each schema of a finished API. */
+export function memoizeBySchema<Value>(
+  create: (schema: Schema, named: NamedSchemas) => Value,
+): (schema: Schema, named: NamedSchemas) => Value {
+  const among = memoize((named: NamedSchemas) => memoize((schema: Schema) => create(schema, named)));
+  return (schema, named) => among(named)(schema);
 }
 
 export function isOnlyNull(schema: Schema, named: NamedSchemas): boolean {

@@ -49,8 +49,10 @@ export class SchemaEmitter {
     return printType(schema, side, this.#scope(file));
   }
 
-  /** One file for each named schema that was reached. Call it last. */
-  files(): CodeFile[] {
+  /** One file for each named schema that was reached, or whose path is `imported`. Call it last. */
+  files(imported?: ReadonlySet<string>): CodeFile[] {
+    for (const [name, { path }] of this.#names)
+      if (imported?.has(path)) this.#wanted.set(`reply ${name}`, { name, part: "reply" });
     const modules = new Map<string, { file: CodeFile; parts: Partial<Record<Part, string>> }>();
     // Declaring one may ask for more, which this loop then reaches too.
     for (const { name, part } of this.#wanted.values()) {

@@ -5,6 +5,7 @@ import { mockPrefix } from "../../../conventions/runtime-package.js";
 import { apiIn } from "../../../wire/apis.js";
 import { isObject } from "../../../base/json.js";
 import { CodeFile, quote } from "../code.js";
+import { sharingJson } from "../json.js";
 import type { Output } from "../output.js";
 import { CATALOG, RUNTIME } from "../paths.js";
 import type { PlannedGroup } from "../tools.js";
@@ -29,10 +30,12 @@ export function emitMock(
     ]);
     if (operations.length === 0) continue;
     hasSamples = true;
-    output.json(
-      `test/generated/samples/${file}.json`,
-      operations.map((operation) => sampleOf(operation, server, sampler)),
-    );
+    // Many writes of a tag read the same record first.
+    const seen = new Set<string>();
+    const samples = operations
+      .filter(({ source }) => !seen.has(source.route) && seen.add(source.route))
+      .map((operation) => sampleOf(operation, server, sampler));
+    output.text(`test/generated/samples/${file}.json`, `${sharingJson(samples, 2)}\n`);
   }
 
   const file = new CodeFile("test/generated/mock.ts");

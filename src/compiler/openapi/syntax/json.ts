@@ -18,8 +18,8 @@ export function readJson(file: TextFile): Syntax {
 }
 
 function readStrictJson(file: TextFile): Syntax {
-  const { diagnostics, spans } = scanJson(file);
-  const value: unknown = JSON.parse(quoteNumbers(file.text, losesDigits));
+  const { diagnostics, spans, hasLongNumber } = scanJson(file);
+  const value: unknown = JSON.parse(hasLongNumber ? quoteNumbers(file.text, losesDigits) : file.text);
   return { value, diagnostics, outline: () => outlineJson(file.text, spans) };
 }
 
@@ -52,7 +52,7 @@ function withoutComments(file: TextFile): TextFile {
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
-const SPACE = 0x20;
+const [SPACE, ZERO, NINE] = [0x20, 0x30, 0x39];
 /** Deep enough for a repeated path, method or component. Checking every key would double the cost. */
 const DUPLICATE_DEPTH = 3;
 
@@ -60,17 +60,19 @@ const DUPLICATE_DEPTH = 3;
 type Spans = ReadonlyMap<number, number>;
 
 /** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
-function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans } {
+function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans; hasLongNumber: boolean } {
   const { text } = file;
   const diagnostics: Diagnostic[] = [];
   const keys: Set<string>[] = [];
   const openings: number[] = [];
   const spans = new Map<number, number>();
-  let [depth, values, stringStart, stringEnd] = [0, 0, 0, 0];
+  let [depth, values, stringStart, stringEnd, digits, mostDigits] = [0, 0, 0, 0, 0, 0];
 
   for (let offset = 0; offset < text.length; offset++) {
     const code = text.charCodeAt(offset);
     if (code <= SPACE) continue;
+    digits = code >= ZERO && code <= NINE ? digits + 1 : 0;
+    if (digits > mostDigits) mostDigits = digits;
     if (code === QUOTE) {
       stringStart = offset;
       offset = stringEnd = closingQuote(text, offset);
@@ -90,7 +92,7 @@ function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans } {
       keys[depth]?.add(key);
     }
   }
-  return { diagnostics, spans };
+  return { diagnostics, spans, hasLongNumber: mostDigits > 15 };
 }
 
 /** Indexes each object or array of valid JSON when it is first asked about. */

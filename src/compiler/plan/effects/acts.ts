@@ -3,7 +3,7 @@
 
 import type { ApiOperation } from "../../api/api.js";
 import { wordsInAnyScript } from "../../../base/case.js";
-import { memoize } from "../../../base/lazy.js";
+import { memoize, memoizeByText } from "../../../base/lazy.js";
 import {
   chineseFor,
   hasUse,
@@ -43,6 +43,8 @@ const DEEDS: WordUse[] = [
   "act.renew",
 ];
 export const ACT_USES = usesUnder("act");
+const ACT_WORDS = new Set(wordsFor(...ACT_USES));
+const VERB_WORDS = new Set(wordsFor(...VERBS));
 const CHINESE_WORD = new RegExp(`(${chineseFor(...ACT_USES)})`);
 const VERB_OF_DEED = new Map(wordsFor("act.deed").map((it) => it.split(":") as [string, string]));
 /** A remark in brackets, and the 删除前 of 删除前校验, do not say what is done. */
@@ -99,12 +101,12 @@ export function actsInName(name: string): Act[] {
 }
 
 /** English words as they are written, and Chinese cut at the words that the lexicon knows. */
-export function tokensOf(text: string): string[] {
+export const tokensOf = memoizeByText((text): readonly string[] => {
   const tokens = wordsInAnyScript(text).flatMap((word) =>
     isChinese(word) ? word.split(CHINESE_WORD).filter(Boolean) : word,
   );
   return joinPhrases(tokens);
-}
+});
 
 /** `top up` and `bank account` are one word each. */
 function joinPhrases(words: string[]): string[] {
@@ -119,7 +121,7 @@ function joinPhrases(words: string[]): string[] {
 
 function phraseOf(first: string | undefined, second = ""): string | undefined {
   if (first === undefined || second === "" || isChinese(second)) return undefined;
-  return [first + second, `${first} ${singular(second)}`].find((it) => hasUse(it, ...ACT_USES));
+  return [first + second, `${first} ${singular(second)}`].find((it) => ACT_WORDS.has(it));
 }
 
 /** The two words of an object may stand apart, as in `/buckets/{id}/policy`. */
@@ -128,11 +130,11 @@ function withPhrase(act: Act): Act {
   return noun ? { ...act, noun, context: act.context.slice(0, -1) } : act;
 }
 
-const isVerb = (word: string | undefined): boolean => hasUse(word, ...VERBS);
+const isVerb = (word = ""): boolean => VERB_WORDS.has(word);
 const isFiller = (word: string): boolean =>
   hasUse(singular(word), "act.filler") || /^v?\d+$/.test(word);
 
-function actsIn(words: string[], said: string): Act[] {
+function actsIn(words: readonly string[], said: string): Act[] {
   const clauses: string[][] = [[]];
   for (const [index, word] of words.entries()) {
     const startsAnother =
@@ -143,7 +145,7 @@ function actsIn(words: string[], said: string): Act[] {
   return clauses.filter((clause) => clause.length > 0).map((clause) => actOf(clause, said));
 }
 
-function actOf(clause: string[], said: string): Act {
+function actOf(clause: readonly string[], said: string): Act {
   // The object of "all of a user's tokens" is still to come.
   const cut = clause.findIndex(
     (word, index) =>

@@ -148,7 +148,7 @@ function choicesOf(name: string, schema: Schema, note = schema.description): [un
 }
 
 /** `deleteMissing` and `should_refund` are commands, and `delete_on_merge` and `refund_allowed` settings. */
-function isCommandFlag(name: string[]): boolean {
+function isCommandFlag(name: readonly string[]): boolean {
   const [verb, ...rest] = name.filter(
     (word) => !/^(?:should|also|hard|and)$/.test(word) && !hasUse(word, "act.filler"),
   );

@@ -14,7 +14,7 @@ import {
 } from "../../../wire/paging-fields.js";
 import type { ApiOperation, StatedPaging } from "../../api/api.js";
 import { mediaKind } from "../../api/media-type.js";
-import { objectView } from "../../api/schema/inspect.js";
+import { objectView, resolve } from "../../api/schema/inspect.js";
 import type { Schema, NamedSchemas } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
@@ -207,7 +207,7 @@ interface Clues extends Pick<Pageable, "reply" | "isRead"> {
 /** How an operation pages, from its arguments and the shape of its reply. */
 function detectPaging(clues: Clues): Detected | undefined {
   const { reply, roles, headers, isRead, schemas } = clues;
-  const fields = reply ? replyFields(reply, schemas) : [];
+  const fields = reply ? replyFields(resolve(reply, schemas), schemas) : [];
   const [list, rival] = likelyLists(fields);
   const isOpaque = !reply || fields.some(({ kind, keys }) => kind === "other" && keys.length < 3);
   // Many specs give an item's schema for a list of them.

@@ -5,7 +5,7 @@ import {
   PAGING_ARGUMENTS as NAMES,
   WEAK_PAGING_ARGUMENTS as WEAK,
 } from "../../../wire/paging-fields.js";
-import { objectView, resolve } from "../../api/schema/inspect.js";
+import { memoizeBySchema, objectView, resolve } from "../../api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
 import type { Slot } from "../arguments/slots.js";
 
@@ -70,7 +70,7 @@ export function requestFields(slots: readonly Slot[], schemas: NamedSchemas): Re
 }
 
 /** The reply itself, and then its fields, the nearest first. */
-export function replyFields(reply: Schema, schemas: NamedSchemas): DeclaredField[] {
+export const replyFields = memoizeBySchema((reply, schemas): readonly DeclaredField[] => {
   const fieldOf = (keys: string[], given: Schema): DeclaredField => {
     const schema = withoutNull(given, schemas);
     return { keys, kind: kindOf(schema, schemas), schema };
@@ -82,7 +82,7 @@ export function replyFields(reply: Schema, schemas: NamedSchemas): DeclaredField
       fields.push(fieldOf([...keys, property.name], property.schema));
   }
   return fields;
-}
+});
 
 function kindOf(schema: Schema, schemas: NamedSchemas): ReplyField["kind"] {
   if (schema.kind === "array") {

@@ -1,10 +1,10 @@
 import { clip, oneLine } from "../../../base/line.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
-import { propertiesFor, conforms } from "../../api/schema/inspect.js";
+import { memoizeBySchema, propertiesFor, conforms } from "../../api/schema/inspect.js";
 import type { NamedSchemas, ObjectSchema, Schema, StringSchema } from "../../api/schema/schema.js";
 
 /** A request's schema as plain JSON Schema, in which a `$ref` is the key of a named schema. */
-export function toJsonSchema(schema: Schema, named: NamedSchemas): JsonSchema {
+export const toJsonSchema = memoizeBySchema((schema, named): JsonSchema => {
   const keywords = keywordsOf(schema, named);
   return Object.assign(schema.nullable ? { anyOf: [keywords, { type: "null" }] } : keywords, {
     description: describe(schema),
@@ -12,7 +12,7 @@ export function toJsonSchema(schema: Schema, named: NamedSchemas): JsonSchema {
     examples: shownExamples(schema, named),
     deprecated: schema.deprecated,
   });
-}
+});
 
 function keywordsOf(schema: Schema, named: NamedSchemas): JsonSchema {
   const convert = (inner: Schema): JsonSchema => toJsonSchema(inner, named);

@@ -7,6 +7,7 @@ import type {
   ToolListing,
 } from "../../../contract/catalog.js";
 import type { AnyCodeTool, ServerDefinition } from "../definition.js";
+import { listingsIn } from "../../../conventions/runtime-package.js";
 import { SettingsError } from "../../../base/errors.js";
 import { lazy, memoize } from "../../../base/lazy.js";
 import type { Logger } from "../../base/logger.js";
@@ -30,7 +31,7 @@ const MAX_CACHED_VIEWS = 100;
 const TOOL_NAME = /^[\w-]{1,64}$/;
 
 const listingsOf = memoize(async (group: ToolGroup) => {
-  const listings = (await group.listings()).default as ToolListing[];
+  const listings = await listingsIn(group);
   return new Map(listings.map((listing) => [listing.definition.name, listing]));
 });
 

@@ -3,7 +3,8 @@ import { createIntrospection } from "./introspection.js";
 import type { App } from "../../mcp/app.js";
 import type { Caller } from "../../base/caller.js";
 import type { OAuthSettings } from "../../base/http-settings.js";
-import type { Access, Catalog } from "../../../contract/catalog.js";
+import type { Catalog } from "../../../contract/catalog.js";
+import { listingsIn } from "../../../conventions/runtime-package.js";
 import { SettingsError } from "../../../base/errors.js";
 import { lazy } from "../../../base/lazy.js";
 import { isLoopback } from "../address.js";
@@ -101,8 +102,7 @@ function checkSetup(
 }
 
 async function scopesIn({ groups, resources = [], prompts = [] }: Catalog): Promise<string[]> {
-  const modules = await Promise.all(groups.map((group) => group.listings()));
-  const tools = modules.flatMap((module) => module.default as Access[]);
+  const tools = (await Promise.all(groups.map(listingsIn))).flat();
   const scopes = [...tools, ...resources, ...prompts].flatMap((item) => item.scopes ?? []);
   return [...new Set(scopes)].sort();
 }

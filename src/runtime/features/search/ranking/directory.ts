@@ -1,5 +1,5 @@
 import type { ToolListing } from "../../../../contract/catalog.js";
-import type { BundledCatalog } from "../../../../conventions/runtime-package.js";
+import { type BundledCatalog, listingsIn } from "../../../../conventions/runtime-package.js";
 import type { ToolRegistry } from "../../../core/capabilities/tool-registry.js";
 import { type IndexData, indexTools, openIndex, type SearchIndex } from "./index.js";
 
@@ -26,8 +26,7 @@ export async function directoryConstants({
   groups = [],
 }: BundledCatalog): Promise<Record<string, string>> {
   if (toolMode !== "search") return {};
-  const modules = await Promise.all(groups.map((group) => group.listings()));
-  const listings = modules.flatMap((module) => module.default as ToolListing[]);
+  const listings = (await Promise.all(groups.map(listingsIn))).flat();
   const stored: Stored = { entries: listings.map(entryOf), data: indexTools(listings) };
   return { MCPKILN_DIRECTORY: JSON.stringify(JSON.stringify(stored)) };
 }
