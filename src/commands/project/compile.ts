@@ -33,7 +33,10 @@ export function planProject({ root, ...input }: CompileInput): Plan {
 export async function compile({ inCode, imported, ...input }: CompileInput): Promise<Compiled> {
   const plan = planProject(input);
   const hasErrors = plan.diagnostics.some(isError);
-  return { ...plan, files: hasErrors ? new Map() : await emitServer(plan.server, inCode, imported) };
+  return {
+    ...plan,
+    files: hasErrors ? new Map() : await emitServer(plan.server, inCode, imported),
+  };
 }
 
 /** Leaves skipped operations out of each snapshot where they are most of it. */

@@ -28,7 +28,11 @@ const OWN_TYPES =
  * Every file that follows the manifest, and the write-once files of its handlers. `imported` has the
  * generated modules that the user's own code imports.
  */
-export async function emitServer(server: Server, inCode: CodeDefinition[] = [], imported: ReadonlySet<string> = new Set()): Promise<FileMap> {
+export async function emitServer(
+  server: Server,
+  inCode: CodeDefinition[] = [],
+  imported: ReadonlySet<string> = new Set(),
+): Promise<FileMap> {
   await Formatter.load();
   const output = new Output();
   const schemas = new SchemaEmitter(server.schemas, {

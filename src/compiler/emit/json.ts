@@ -37,7 +37,9 @@ export function sharingJson(value: object, depth: number): string {
     for (const at of uses) pieces[at] = `"${name}"`;
   }
   if (shared.size === 0) return pieces.join("");
-  const lines = Object.entries(sortedRecord([...shared])).map(([name, text]) => `"${name}": ${text}`);
+  const lines = Object.entries(sortedRecord([...shared])).map(
+    ([name, text]) => `"${name}": ${text}`,
+  );
   const table = `"${SHARED_KEY}": {\n\t\t${lines.join(",\n\t\t")}\n\t}`;
   const end = Array.isArray(value) ? `,\n\t{${table}}\n]` : `,\n\t${table}\n}`;
   return pieces.join("").slice(0, -"\n]".length) + end;
@@ -48,7 +50,10 @@ const labelOf = memoizeByText((key) => `${JSON.stringify(key)}: `);
 /** Layout and compact values by turns, so that each odd piece is a value. */
 function piecesOf(root: unknown, rootDepth: number): string[] {
   const pieces: string[] = [];
-  const lines = Array.from({ length: rootDepth + 1 }, (_, at) => `\n${"\t".repeat(rootDepth - at)}`);
+  const lines = Array.from(
+    { length: rootDepth + 1 },
+    (_, at) => `\n${"\t".repeat(rootDepth - at)}`,
+  );
   let layout = "";
   const print = (value: unknown, depth: number): void => {
     if (depth === 0 || isFlat(value)) {

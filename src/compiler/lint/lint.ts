@@ -132,7 +132,9 @@ function formatTable({ tools, total }: TokenTable, showsAll: boolean): string {
 export function lintSummary(server: Server): string {
   const report = lintServer(server, undefined, [checkSafety]);
   const warnings = report.findings.filter(isWarning);
-  const kinds = [...groupBy(warnings, ({ code }) => code)].map(([code, { length }]) => `${length} ${code}`);
+  const kinds = [...groupBy(warnings, ({ code }) => code)].map(
+    ([code, { length }]) => `${length} ${code}`,
+  );
   const verdict =
     warnings.length === 0
       ? '"mcpkiln lint" checks the names, descriptions and arguments that a model sees.'

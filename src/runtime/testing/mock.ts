@@ -27,7 +27,9 @@ export async function serveMock(
   }).values;
   const samples = readdirSync(folder)
     .filter((file) => file.endsWith(".json"))
-    .flatMap((file) => expandShared(JSON.parse(readFileSync(new URL(file, folder), "utf8")) as Sample[]));
+    .flatMap((file) =>
+      expandShared(JSON.parse(readFileSync(new URL(file, folder), "utf8")) as Sample[]),
+    );
   const stub = await startStub(Number(port)).catch((error: unknown) => {
     console.error(
       `The mock cannot listen on port ${port} (${String(error)}). Choose another: npm run mock -- --port 4011`,

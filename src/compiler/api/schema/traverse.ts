@@ -24,7 +24,9 @@ export function resolve(schema: Schema, named: NamedSchemas): Schema {
 export function memoizeBySchema<Value>(
   create: (schema: Schema, named: NamedSchemas) => Value,
 ): (schema: Schema, named: NamedSchemas) => Value {
-  const among = memoize((named: NamedSchemas) => memoize((schema: Schema) => create(schema, named)));
+  const among = memoize((named: NamedSchemas) =>
+    memoize((schema: Schema) => create(schema, named)),
+  );
   return (schema, named) => among(named)(schema);
 }
 

@@ -19,7 +19,9 @@ export function readJson(file: TextFile): Syntax {
 
 function readStrictJson(file: TextFile): Syntax {
   const { diagnostics, spans, hasLongNumber } = scanJson(file);
-  const value: unknown = JSON.parse(hasLongNumber ? quoteNumbers(file.text, losesDigits) : file.text);
+  const value: unknown = JSON.parse(
+    hasLongNumber ? quoteNumbers(file.text, losesDigits) : file.text,
+  );
   return { value, diagnostics, outline: () => outlineJson(file.text, spans) };
 }
 
@@ -60,7 +62,11 @@ const DUPLICATE_DEPTH = 3;
 type Spans = ReadonlyMap<number, number>;
 
 /** Runs before `JSON.parse`, to find what would exhaust its memory or what it would silently lose. */
-function scanJson(file: TextFile): { diagnostics: Diagnostic[]; spans: Spans; hasLongNumber: boolean } {
+function scanJson(file: TextFile): {
+  diagnostics: Diagnostic[];
+  spans: Spans;
+  hasLongNumber: boolean;
+} {
   const { text } = file;
   const diagnostics: Diagnostic[] = [];
   const keys: Set<string>[] = [];

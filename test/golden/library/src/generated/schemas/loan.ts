@@ -3,20 +3,6 @@
 import * as z from "zod";
 import { Isbn } from "./isbn.js";
 
-export type Loan = {
-  id: number | string;
-  isbn: Isbn;
-  /** The member's card number. */
-  member: string;
-  /** How long it lasts. */
-  days?: number;
-  /** Where the book is collected. */
-  pickup?: {
-    branch?: string;
-    locker?: boolean;
-  };
-};
-
 export type LoanInput = {
   isbn: Isbn;
   /** The member's card number. */

@@ -2,11 +2,10 @@
 
 import * as z from "zod";
 import type { Operation, Tool } from "../../../vendor/mcpkiln-runtime/generated.js";
-import type { Book } from "../schemas/book.js";
 import { Isbn } from "../schemas/isbn.js";
 
 /** Get one book and whether it is on the shelf */
-export const getBook: Operation<Book> = {
+export const getBook: Operation = {
   method: "GET",
   path: "/books/{isbn}",
   parameters: [{ name: "isbn", in: "path" }],
@@ -24,7 +23,7 @@ export const getCover: Operation = {
 };
 
 /** Search the catalogue by title or author */
-export const searchBooks: Operation<Book[]> = {
+export const searchBooks: Operation = {
   method: "GET",
   path: "/books",
   parameters: [

@@ -7,10 +7,10 @@ import {
   fieldsOf,
   int64,
 } from "../../../vendor/mcpkiln-runtime/generated.js";
-import { type Loan, LoanInput } from "../schemas/loan.js";
+import { LoanInput } from "../schemas/loan.js";
 
 /** Lend a book to a member */
-export const borrowBook: Operation<Loan> = {
+export const borrowBook: Operation = {
   method: "POST",
   path: "/loans",
   body: { mediaType: "application/json", required: true },

@@ -3,10 +3,8 @@
 import * as z from "zod";
 import { type Operation, type Tool, int64 } from "../../../vendor/mcpkiln-runtime/generated.js";
 
-export type GetClaimReply = { status?: "open" | "paid" };
-
 /** Get one claim */
-export const getClaim: Operation<GetClaimReply> = {
+export const getClaim: Operation = {
   method: "GET",
   path: "/claims/{id}",
   parameters: [
