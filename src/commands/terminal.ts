@@ -20,15 +20,25 @@ export function printJson(value: unknown, indent = 2): void {
   process.stdout.write(`${JSON.stringify(value, undefined, indent)}\n`);
 }
 
+const asJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+
 export function writeJson(file: string, value: unknown): void {
+  writeInFolder(file, asJson(value));
+}
+
+function writeInFolder(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `${JSON.stringify(value, undefined, 2)}\n`);
+  writeFileSync(file, text);
+}
+
+export function saveJson(file: string, value: unknown, flag: string): void {
+  saveText(file, asJson(value), flag);
 }
 
 /** Writes to the file that the user named with `flag`. */
-export function saveJson(file: string, value: unknown, flag: string): void {
+export function saveText(file: string, text: string, flag: string): void {
   try {
-    writeJson(file, value);
+    writeInFolder(file, text);
   } catch (error) {
     const message = `The file could not be written (${(error as NodeJS.ErrnoException).code}).`;
     const fix = `Give ${flag} the path of a file that you may write.`;

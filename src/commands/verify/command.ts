@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
 import { printJson } from "../terminal.js";
+import { saveReports } from "./report/save.js";
+import { formatSummary } from "./report/summary.js";
 import { verifyProject } from "./verify.js";
 
 interface VerifyFlags {
@@ -28,7 +30,10 @@ export async function run(dir = ".", flags: VerifyFlags = {}): Promise<number> {
   const options = { set, include, writes, fix, most: Number(maxRequests), signal: stop.signal };
   const result = await verifyProject(resolve(dir), options);
 
-  printJson({ ...result, server: undefined });
+  // A file that cannot be written must not cost the findings, so they are printed first.
+  if (flags.json) printJson({ ...result, server: undefined });
+  else process.stdout.write(formatSummary(result));
+  saveReports(result, flags);
   return result.stopped === "interrupted" ? INTERRUPTED : Number(!result.ok);
 }
 

@@ -26,6 +26,8 @@ export type FindingCode =
   | "reply-drift"
   | "date-format"
   | "lossy-edit"
+  | "existing-record"
+  | "left-behind"
   // These are only ever notes.
   | "extra-field"
   | "null-field"

@@ -7,22 +7,22 @@ import { oneLine } from "../../base/line.js";
 export type Fact = [label: string, value: string | undefined];
 
 /** What a reviewer who reads no TypeScript needs to know of the requests that a capability makes. */
-export function requestFacts({ operation, handler, input }: CapabilityPlan): Fact[] {
+export function requestFacts({ operation, handler, input }: CapabilityPlan, quote = code): Fact[] {
   const describe = (label: string, { source }: BoundOperation): Fact[] => [
-    [label, code(source.route)],
-    ["Source", originOf(source)],
-    ["Permission", source.permissions?.map(code).join(", ")],
+    [label, quote(source.route)],
+    ["Source", originOf(source, quote)],
+    ["Permission", source.permissions?.map(quote).join(", ")],
   ];
   const args = input.properties.map(
-    ({ name, required }) => code(name) + (required ? " (required)" : ""),
+    ({ name, required }) => quote(name) + (required ? " (required)" : ""),
   );
   return [
     ...(operation ? describe("Route", operation) : []),
     ...(operation ? readsBefore(operation).flatMap((read) => describe("Reads first", read)) : []),
-    ["Handler", handler && code(handler.file)],
+    ["Handler", handler && quote(handler.file)],
     ...(handler?.uses.flatMap((used) => describe("May call", used)) ?? []),
     ["Arguments", args.join(", ")],
-    ["Set by the server", operation && fixedOf(operation).join(", ")],
+    ["Set by the server", operation && fixedOf(operation, quote).join(", ")],
   ];
 }
 
@@ -44,14 +44,14 @@ export function code(text: string): string {
   return longest === 0 ? `\`${line}\`` : `${fence} ${line} ${fence}`;
 }
 
-function originOf({ origin }: ApiOperation): string | undefined {
+function originOf({ origin }: ApiOperation, quote: typeof code): string | undefined {
   return (
     origin &&
-    `${code(origin.method.replace(/^.*\.(?=[^.]+\.[^.]+$)/, ""))} in ${code(`${origin.file}:${origin.line}`)}`
+    `${quote(origin.method.replace(/^.*\.(?=[^.]+\.[^.]+$)/, ""))} in ${quote(`${origin.file}:${origin.line}`)}`
   );
 }
 
-function fixedOf({ data: { parameters = [], body } }: BoundOperation): string[] {
+function fixedOf({ data: { parameters = [], body } }: BoundOperation, quote: typeof code): string[] {
   const fields = (body?.fixed ?? []).map(({ path, value }) => ({
     name: path.join(".") || "body",
     value,
@@ -60,6 +60,6 @@ function fixedOf({ data: { parameters = [], body } }: BoundOperation): string[] 
     .filter(({ value }) => value !== undefined)
     .map(
       ({ name, value }) =>
-        code(name) + (isFromEnvironment(value) ? ` from ${code(value.$env)}` : ""),
+        quote(name) + (isFromEnvironment(value) ? ` from ${quote(value.$env)}` : ""),
     );
 }

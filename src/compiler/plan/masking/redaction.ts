@@ -111,15 +111,24 @@ function idleRule(field: string, names: string[]): { message: string; fix: strin
 }
 
 /** Gives the fields of a capability, among those that its schemas name, that the model does not see. */
-export function maskedFields({
-  redact,
-  schemas,
-}: Server): (capability: CapabilityPlan) => string[] {
-  if (!redact?.everywhere?.length) return () => [];
-  const rules = new NameRules(redact.everywhere, { described: redact.described });
-  return (capability) => {
-    const names = new Set(fieldsOf([capability], schemas).map(({ name }) => name));
-    return [...names].filter((name) => rules.find(name)).sort();
+export function maskedFields(
+  { redact = {}, schemas }: Server,
+  { hasBuiltIn = false } = {},
+): (capability: CapabilityPlan, reveal?: string[]) => string[] {
+  const { everywhere = [], described } = redact;
+  if (everywhere.length === 0 && !hasBuiltIn) return () => [];
+  const audience = hasBuiltIn ? "result" : undefined;
+  const usual = new NameRules(everywhere, { described, audience, reveal: audience && redact.reveal });
+  return (capability, own) => {
+    const reveal = own && [...own, ...(redact.reveal ?? [])];
+    const rules = reveal ? new NameRules(everywhere, { described, audience, reveal }) : usual;
+    const masked = fieldsOf([capability], schemas).filter(({ name, schema }) => {
+      const match = rules.find(name);
+      // A built-in mask looks at the value too, so only its surest names count.
+      const isSure = match?.proof === "plausible" && schema.kind === "string";
+      return match?.rule.isBuiltIn ? isSure : match;
+    });
+    return [...new Set(masked.map(({ name }) => name))].sort();
   };
 }
 
