@@ -249,6 +249,18 @@ export const USES = {
   "act.filler": `batch bulk multiple permanently force do new id ids info data request async
     intent level restriction detail s now immediately 批量 一键 永久 彻底 物理 逻辑 强制 接口 操作 信息 数据 单 的`,
 
+  // The writes that `verify` tries.
+
+  /** Whatever does one of these tells someone, which no delete takes back. */
+  "verify.tell": `send sent resend notify notifies notified emailed broadcast announce invite remind
+    发送 群发 推送 通知 下发`,
+  /** So does whatever makes one of these. */
+  "verify.message": `message msg email mail sms notification notice announcement invitation invite
+    reminder alert push comment reply tweet webhook hook 消息 短信 邮件 站内信 私信 公告 提醒 评论 回复 留言`,
+  /** A service may know a record by one of these, so a usual value could overwrite another record. */
+  "verify.unique": `name username nickname title login slug key code no number sku email mail phone
+    mobile account label path url`,
+
   // Lint.
 
   /** Words that name no subject. */

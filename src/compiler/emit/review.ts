@@ -51,7 +51,10 @@ function originOf({ origin }: ApiOperation, quote: typeof code): string | undefi
   );
 }
 
-function fixedOf({ data: { parameters = [], body } }: BoundOperation, quote: typeof code): string[] {
+function fixedOf(
+  { data: { parameters = [], body } }: BoundOperation,
+  quote: typeof code,
+): string[] {
   const fields = (body?.fixed ?? []).map(({ path, value }) => ({
     name: path.join(".") || "body",
     value,

@@ -36,7 +36,7 @@ export function isSingleton(operation: ApiOperation): boolean {
  * Which key of the route's own record a name is, if any. Under `/plans`, `id` and `planId` are both
  * its `id`, `planNo` is its `no`, and `parentPlanId` belongs to another record.
  */
-function ownKeyKind(name = "", operation: ApiOperation): string | undefined {
+export function ownKeyKind(name = "", operation: ApiOperation): string | undefined {
   const [kind = "", ...nouns] = words(name).map(singular).toReversed();
   const subject = subjectOf(operation);
   const isOwn = nouns.every((noun, at) => (at ? subject.includes(noun) : noun === subject.at(-1)));

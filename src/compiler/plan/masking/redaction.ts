@@ -118,7 +118,11 @@ export function maskedFields(
   const { everywhere = [], described } = redact;
   if (everywhere.length === 0 && !hasBuiltIn) return () => [];
   const audience = hasBuiltIn ? "result" : undefined;
-  const usual = new NameRules(everywhere, { described, audience, reveal: audience && redact.reveal });
+  const usual = new NameRules(everywhere, {
+    described,
+    audience,
+    reveal: audience && redact.reveal,
+  });
   return (capability, own) => {
     const reveal = own && [...own, ...(redact.reveal ?? [])];
     const rules = reveal ? new NameRules(everywhere, { described, audience, reveal }) : usual;

@@ -1,17 +1,11 @@
 // Compares a record with what an update asks of it, before the write and after it.
-import { wordsInAnyScript } from "../../../base/case.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
 import type { Notes } from "../../../contract/notes.js";
+import { isBookkeeping } from "../../../wire/bookkeeping.js";
 import { type EditShape, isCheckedId, replacesStored } from "../../../wire/request/merge.js";
 import { scalarText } from "../../../wire/request/text.js";
 import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
 
-/** The names, as words, of what a service itself changes with each write. */
-const BOOKKEEPING = [
-  /\b(?:updated?|modif(?:y|ied)|changed?|edit(?:ed)?) ?(?:at|on|time|date|by|user)\b|(?:更新|修改)(?:时间|人)/,
-  /^(?:last |gmt |date |time )*(?:update[dr]|modified|changed|edited|last (?:update|seen))\b/,
-  /\b(?:version|revision|rev|etag|generation|timestamp|mtime)(?: no| number| id)?$|^v$|^managed fields$/,
-];
 const DAY_MS = 24 * 60 * 60_000;
 const DATE = /^\d{4}[-/]\d\d[-/]\d\d/;
 const EPOCH = /^\d{10,13}$/;
@@ -76,11 +70,6 @@ export function editNote(
   const hasOthers = Object.keys(alsoChanged).length > 0;
   if (notApplied.length === 0 && !hasOthers) return undefined;
   return { ...(notApplied.length > 0 && { notApplied }), ...(hasOthers && { alsoChanged }) };
-}
-
-function isBookkeeping(name: string): boolean {
-  const said = wordsInAnyScript(name).join(" ");
-  return BOOKKEEPING.some((pattern) => pattern.test(said));
 }
 
 /** Whether a time says when something last happened. An appointment that moved is a change. */
