@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ErrorCode } from "../../base/errors.js";
-import { type Fields, isFields } from "../../base/fields.js";
+import { type Fields, isFields, isScalar } from "../../base/fields.js";
 import { objectView } from "../../compiler/api/schema/object-view.js";
 import type { NamedSchemas } from "../../compiler/api/schema/schema.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
@@ -65,13 +65,20 @@ export function readAnswer(result: CallToolResult, tool: ToolPlan, schemas: Name
   return { ok: true, notes, value: isWrapped ? body.result : body };
 }
 
+/** An envelope's codes are the only values that a report may hold, so anything longer is taken for data. */
+export function isEnvelopeCode(code: unknown): boolean {
+  return (
+    isScalar(code) && /^(?:-?\d{1,10}|[a-z_.-]{1,24}\d{0,6}|\p{sc=Han}{1,4})$/iu.test(String(code))
+  );
+}
+
 /** How a call failed, in words that hold nothing of the service's but its codes. */
 export function describeRefusal({ error, elsewhere }: Answer): string {
   if (elsewhere) return `The API redirects to ${elsewhere}`;
   const { code = "INTERNAL", status, details } = error ?? {};
   if (status === undefined) return `The call ended in ${code}`;
   if (status >= 300) return `The API answered ${status}`;
-  const own = /^[\w.-]{1,12}$/.test(String(details?.code ?? "")) && String(details?.code);
+  const own = isEnvelopeCode(details?.code) && String(details?.code);
   if (code === "REJECTED" || own)
     return `The API reported a failure${own ? `, with code ${own}` : ""}`;
   return `The API answered ${status}, and the call ended in ${code}`;

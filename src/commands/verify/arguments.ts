@@ -1,3 +1,4 @@
+import { spaceWords } from "../../base/case.js";
 import { type Fields, isFields, isScalar } from "../../base/fields.js";
 import { conforms } from "../../compiler/api/schema/conforms.js";
 import { objectView } from "../../compiler/api/schema/object-view.js";
@@ -6,7 +7,7 @@ import { resolve } from "../../compiler/api/schema/traverse.js";
 import type { Server, ToolPlan } from "../../compiler/plan/server.js";
 import { apiIn } from "../../wire/apis.js";
 import { type DateTarget, dateTarget, offsetRule } from "../../wire/dates/convert.js";
-import { words } from "../../base/case.js";
+import { plainName } from "../../wire/paging-fields.js";
 
 /** An argument that takes one value or a list of them, or such a field inside an argument. */
 export interface Leaf {
@@ -71,20 +72,45 @@ export function asArgument(value: unknown, { schema }: Leaf, schemas: NamedSchem
   return [...exact, ...exact.map((form) => [form])].find((form) => conforms(schema, form, schemas));
 }
 
+/** A valid value that no record is likely to have. */
+export function absentValue(leaf: Leaf, schemas: NamedSchemas): unknown {
+  const { item } = leaf;
+  const isUuid = item.kind === "string" && item.format === "uuid";
+  const values = isUuid
+    ? ["00000000-0000-4000-8000-000000000987"]
+    : ["zqxjkv", 987_654_321, "19876543210", "zq", 97];
+  const fitting = values.map((value) => asArgument(value, leaf, schemas));
+  return item.kind === "enum" ? undefined : fitting.find((value) => value !== undefined);
+}
+
+const BOUNDS = {
+  upper: /\b(?:end|to|until|till|before|max|lte?)\b|结束|截止|止$|最[大高]/,
+  lower: /\b(?:start|begin|from|since|after|min|gte?)\b|开始|起始?|最[小低]/,
+};
+const spaced = ({ name }: Leaf): string =>
+  spaceWords(name)
+    .toLowerCase()
+    .replace(/[\W_](?<!\p{L})/gu, " ");
+
 /** Whether an argument is the lower or the upper end of a range, by its name. */
-export function boundOf({ name }: Leaf): "lower" | "upper" | undefined {
-  const all = words(name);
-  const has = (pattern: RegExp): boolean => all.some((word) => pattern.test(word));
-  if (has(/^(?:end|to|until|till|before|max|lte?)$/) || /结束|截止|止$|最[大高]/.test(name))
-    return "upper";
-  const isLower =
-    has(/^(?:start|begin|from|since|after|min|gte?)$/) || /开始|起|最[小低]/.test(name);
-  return isLower ? "lower" : undefined;
+export function boundOf(leaf: Leaf): keyof typeof BOUNDS | undefined {
+  return (["upper", "lower"] as const).find((side) => BOUNDS[side].test(spaced(leaf)));
+}
+
+/** What a bound is a bound of: `amount` for `minAmount`. */
+export function stemOf(leaf: Leaf): string {
+  return plainName(spaced(leaf).replace(BOUNDS[boundOf(leaf) ?? "lower"], ""));
+}
+
+/** The other end of the same range. */
+export function partnerOf<Other extends Leaf>(leaf: Leaf, leaves: Other[]): Other | undefined {
+  const isOpposite = (other: Leaf): boolean => ![undefined, boundOf(leaf)].includes(boundOf(other));
+  return leaves.find((other) => isOpposite(other) && stemOf(other) === stemOf(leaf));
 }
 
 /** How the server writes an argument that is a date, or plain text that is named as one. */
 export function dateTargetOf(leaf: Leaf, tool: ToolPlan, server: Server): DateTarget | undefined {
-  const { item: schema, name, place } = leaf;
+  const { item: schema, place } = leaf;
   if (schema.kind !== "string") return undefined;
   if (schema.format === "date" || schema.format === "date-time") {
     const { dates } = apiIn(server, tool.operation?.source.api) ?? {};
@@ -93,22 +119,22 @@ export function dateTargetOf(leaf: Leaf, tool: ToolPlan, server: Server): DateTa
   // The model can follow an example, a pattern or a description that shows the form.
   const isShown = schema.format ?? schema.pattern ?? schema.examples ?? schema.default;
   if (isShown || /yy|\d{4}|unix|epoch/i.test(schema.description ?? "")) return undefined;
-  const named = `${words(name).join(" ")} ${name}`;
+  const named = spaced(leaf);
   if (/\b(?:date|day)\b|日期/.test(named)) return { holds: "date" };
   return /\b(?:date)?time\b(?! zone)|^since\b|时间/.test(named)
     ? { holds: "date-time" }
     : undefined;
 }
 
-/** A day, such as `2025-01-15`, as a model would give it for this target. */
-export function isoDate(day: string, target: DateTarget): string {
+/** A local time, such as `2025-01-15T09:30:00`, as a model would give it for this target. */
+export function isoDate(time: string, target: DateTarget): string {
   const rule = offsetRule(target);
-  if (target.holds === "date" && rule !== "needed") return day;
-  return `${day}T09:30:00${rule === "refused" ? "" : "Z"}`;
+  if (target.holds === "date" && rule !== "needed") return time.slice(0, 10);
+  return rule === "refused" ? time : `${time}Z`;
 }
 
-/** A recent day, since services limit ranges. It is past the 12th, so that it cannot pass for a month. */
-export function recentDay(leaf: Leaf): string {
+/** It is recent, since services limit ranges, and past the 12th, so that its day cannot pass for a month. */
+export function recentTime(leaf: Leaf): string {
   const month = new Date(Date.now() - 31 * 86_400_000).toISOString().slice(0, 7);
-  return `${month}-${boundOf(leaf) === "upper" ? 20 : 15}`;
+  return `${month}-${boundOf(leaf) === "upper" ? 20 : 15}T09:30:00`;
 }

@@ -1,3 +1,4 @@
+import { nestedAt } from "../../base/dotted-path.js";
 import { isFields } from "../../base/fields.js";
 import { pointerKeys } from "../../base/json.js";
 import { apiNamed } from "../../compiler/api/api.js";
@@ -206,26 +207,33 @@ function mendsFor(
   { header, prefix }: Placement,
 ): Mend[] {
   const api = apiOfTool(tool);
+  const { auth, schemes = {} } = apiIn(project.server, api) ?? {};
   if (scheme === undefined) {
-    const isUsual = header === "Authorization" && prefix === "Bearer ";
-    const value = isUsual
-      ? { type: "bearer" }
-      : { type: "header", name: header, ...(prefix && { prefix }) };
-    return [{ path: [...apiPath(api), "auth"], value }];
+    const isUsual = !auth && header === "Authorization" && prefix === "Bearer ";
+    const placed =
+      auth?.type === "bearer"
+        ? { type: "bearer", header, prefix }
+        : { type: "header", name: header, prefix };
+    return [{ path: [...apiPath(api), "auth"], value: isUsual ? { type: "bearer" } : placed }];
   }
-  const current = placementOf(apiIn(project.server, api)!.schemes![scheme]!);
-  const update = { type: "apiKey", in: "header", name: header, "x-prefix": prefix };
-  const corrected = { target: overlayTarget(["components", "securitySchemes", scheme]), update };
-  const operation = overlayTarget(pointerKeys(tool.operation?.source.pointer ?? ""));
-  const isPlaced = current?.header === header && current.prefix === prefix;
-  // Where the spec asks for it nowhere, one route stands for all.
-  const isAsked = project.api?.operations.some((each) => each.api === api && each.security?.length);
-  const security = {
-    target: isAsked || tool.operation?.source.security ? operation : "$",
-    update: { security: [{ [scheme]: [] }] },
-  };
-  return [...(isPlaced ? [] : [corrected]), ...(placement ? [] : [security])].map((action) => ({
-    api,
-    action,
-  }));
+  const actions = [];
+  const current = placementOf(schemes[scheme]!);
+  if (current?.header !== header || current.prefix !== prefix) {
+    const keys = ["components", "securitySchemes", scheme];
+    const update = { type: "apiKey", in: "header", name: header, "x-prefix": prefix };
+    // A scheme may have been found among the parameters.
+    const isDeclared = project.sources.get(api)?.document.components?.securitySchemes?.[scheme];
+    actions.push(
+      isDeclared
+        ? { target: overlayTarget(keys), update }
+        : { target: "$", update: nestedAt(keys, update) },
+    );
+  }
+  if (!placement) {
+    // Where the spec asks for it nowhere, one route stands for all.
+    const isAsked = project.api?.operations.some((each) => each.api === api && each.security);
+    const target = isAsked ? overlayTarget(pointerKeys(tool.operation?.source.pointer ?? "")) : "$";
+    actions.push({ target, update: { security: [{ [scheme]: [] }] } });
+  }
+  return actions.map((action) => ({ api, action }));
 }

@@ -2,8 +2,8 @@
 export interface Trial {
   /** Moves the credential in the header `from` to the header `to`, behind another prefix. */
   credential?: { from: string; to: string; prefix: string };
-  /** Replaces the first match of a regular expression in the path and query. */
-  url?: [pattern: string, replacement: string];
+  /** Texts to replace in the path and query. */
+  url?: [from: string, to: string][];
   /** Added to the query. */
   query?: string;
   env?: Record<string, string>;
@@ -38,7 +38,7 @@ export function observerModule(budget: number, { credential, url, query }: Trial
       if (away.has(String(origin))) report({ elsewhere: origin });
       if (away.has(String(origin)) || budget-- === 0) process.exit();
       report({ sent: true });
-      if (url) request.path = request.path.replace(new RegExp(url[0]), url[1]);
+      for (const [from, to] of url ?? []) request.path = request.path.replaceAll(from, to);
       if (query) request.path += (request.path.includes("?") ? "&" : "?") + query;
       const at = headers.findIndex((name, index) => index % 2 === 0 && name === credential?.from);
       if (at < 0) return;

@@ -1,9 +1,10 @@
 import { type Fields, isFields } from "../../base/fields.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
-import { findList, fieldsIn, isKeyName, pagingRoleOf } from "../../wire/paging-fields.js";
+import { isKeyName, pagingRoleOf } from "../../wire/paging-fields.js";
 import { describeRefusal, rowsIn } from "./answer.js";
 import { dateTargetOf, type Leaf } from "./arguments.js";
 
+import { withProgress } from "./progress.js";
 import type { ToolVerdict } from "./result.js";
 import type { Run } from "./run.js";
 import type { Attempt, Specimen } from "./values.js";
@@ -46,10 +47,13 @@ export class Sweep {
   }
 
   /** Later replies give values that earlier tools lacked, so those get further rounds. */
-  async complete(connections: Watcher, onTool: () => void): Promise<void> {
+  async complete(connections: Watcher): Promise<void> {
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      for (const tool of this.#tools) {
-        if (round === 0) onTool();
+      for (const tool of withProgress(
+        round === 0 ? "Reads" : "Reads, again",
+        this.#tools,
+        this.#run.budget,
+      )) {
         if (round > 0 && this.#best(tool)?.answer.ok) continue;
         for (const attempt of this.#untried(tool)) {
           if (!connections.isUsable(tool)) break;
@@ -136,7 +140,7 @@ export class Sweep {
 /** How much a reply shows: its rows, or else whether it holds anything. */
 function substanceOf({ answer, tool }: Specimen): number {
   const { value } = answer;
-  const rows = rowsIn(answer, tool) ?? (Array.isArray(value) && findList(fieldsIn(value))?.value);
+  const rows = Array.isArray(value) ? value : rowsIn(answer, tool);
   if (Array.isArray(rows)) return rows.length;
   return value === null || (isFields(value) && value.data === null) ? 0 : ENOUGH_ROWS;
 }

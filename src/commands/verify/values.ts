@@ -8,6 +8,7 @@ import type { Server, ToolPlan } from "../../compiler/plan/server.js";
 import { SEARCH_ARGUMENT } from "../../wire/filter-names.js";
 import { parseJson } from "../../wire/long-numbers.js";
 import { fieldsIn, findList, pagingRoleOf, plainName } from "../../wire/paging-fields.js";
+import { categoryOf } from "../../wire/private-names.js";
 import { type Answer, isMasked, isToken, rowsIn } from "./answer.js";
 import {
   asArgument,
@@ -15,7 +16,7 @@ import {
   isoDate,
   type Leaf,
   leavesOf,
-  recentDay,
+  recentTime,
   withArgument,
 } from "./arguments.js";
 import { apiOfTool } from "./project.js";
@@ -58,18 +59,29 @@ const TRUSTS: Trust[] = ["guess", "real", "listed"];
 /** Fields of these names identify a record, but only one of a known kind. */
 const ID_FIELDS = ["id", "uuid", "number", "no", "code", "key", "sha"];
 const NAME_FIELDS = ["login", "username", "slug", "name", "path", "title"];
-const isGeneric = (name: string): boolean => [...ID_FIELDS, "name", "path", "type"].includes(name);
+const GENERIC = /^(?:id|uuid|number|no|code|key|name|type)$/;
+
+/** Fields that hold values for arguments of other names. */
+const ALIKE: [argument: RegExp, fields: string[]][] = [
+  [/path$/, ["path", "filename"]],
+  [/^(?:ref|branch|base|head)$/, ["defaultbranch", "ref"]],
+  [/^(?:user(?:name)?|owner|assignee|author)$/, ["login", "username"]],
+];
 
 /** Finds arguments for a tool: from `--set`, from earlier replies, and from the spec. */
 export class Values {
   readonly set: ReadonlyMap<string, string>;
   readonly #server: Server;
+  readonly #setNames: string[];
   readonly #seen: Seen[] = [];
+  readonly #texts: Set<unknown>;
   /** The path values that have worked, by the path up to each. */
   readonly #proved = new Map<string, Candidate[]>();
 
   constructor(server: Server, set: ReadonlyMap<string, string>) {
     this.#server = server;
+    this.#setNames = [...set.keys()];
+    this.#texts = new Set(set.values());
     this.set = new Map(Array.from(set, ([name, value]) => [plainName(name), value]));
   }
 
@@ -95,6 +107,10 @@ export class Values {
         for (const item of [value].flat().slice(0, MOST_ROWS)) visit(item, inner, depth + 1);
       }
     };
+    JSON.stringify(
+      answer.value,
+      (_, value: unknown) => (isScalar(value) && this.#texts.add(value), value),
+    );
     const list = findList(fieldsIn(answer.value));
     const isNames = list?.kind === "scalars" && list.keys.length < 2;
     const names = isNames ? (list.value as unknown[]).map((name) => ({ name })) : [];
@@ -106,6 +122,20 @@ export class Values {
 
   leaves(tool: ToolPlan): Leaf[] {
     return leavesOf(tool, this.#server.schemas);
+  }
+
+  /** The names in `--set` for which no argument takes the value. */
+  unusedNames(): string[] {
+    const leaves = this.#server.tools.flatMap((tool) => this.leaves(tool));
+    const used = leaves.filter((leaf) => this.given(leaf) !== undefined);
+    const names = used.flatMap(({ argument, name }) => [argument, name].map(plainName));
+    return this.#setNames.filter((name) => !names.includes(plainName(name)));
+  }
+
+  /** Whether a key of a reply may be reported. The keys of a map are real values. */
+  isFieldName(key: string): boolean {
+    const isWord = /^[\p{L}_$][\p{L}\w$ ()（）-]{0,40}$/u.test(key) && !/\d{3}/.test(key);
+    return isWord && (categoryOf(key) !== undefined || !this.#texts.has(key));
   }
 
   /** The required arguments for which no value is known. */
@@ -172,7 +202,7 @@ export class Values {
       ...(date && leaf.place !== "path" ? [] : this.#fromReplies(tool, leaf)),
       ...stated.map((value): Candidate => ({ value, trust: "real" })),
       ...[schema.examples, item.examples].flat(2).map(guessed),
-      ...(date ? [guessed(isoDate(recentDay(leaf), date))] : []),
+      ...(date ? [guessed(isoDate(recentTime(leaf), date))] : []),
       ...(item.kind === "boolean" ? [{ value: false }] : []),
       ...(SEARCH_ARGUMENT.test(name)
         ? this.#inRecords(this.#of(tool), ["name", "title"], "guess")
@@ -203,9 +233,12 @@ export class Values {
       ({ operation: giver }) =>
         giver?.source.path.replace(/\/(?:list|page|search|query|all)?$/, "") === need?.collection,
     );
+    const suffixed = [...(collection[0]?.fields.keys() ?? [])].filter((key) => key.endsWith(name));
+    const isId = /(?:id|no|number|code)$/.test(name);
     const isOfKind = ({ kind }: Seen): boolean => need?.kinds.includes(kind ?? "") === true;
     return [
-      ...this.#inRecords(collection, names, "listed"),
+      // A name may be written otherwise in a path, so only an id is sure to fit.
+      ...this.#inRecords(collection, [...names, ...suffixed], isId ? "listed" : "real"),
       ...(leaf.place === "path" ? (this.#proved.get(placeOf(tool, leaf)) ?? []) : []),
       ...(listing.idsFrom?.[leaf.argument] ?? []).flatMap((lookup) =>
         this.#inRecords(
@@ -214,13 +247,14 @@ export class Values {
           "guess",
         ),
       ),
-      ...this.#inRecords(seen, isGeneric(name) ? [] : [name, singular(name)], "guess"),
+      ...this.#inRecords(seen, GENERIC.test(name) ? [] : [name, singular(name)], "guess"),
       ...this.#inRecords(seen.filter(isOfKind), names, "guess"),
       ...this.#inRecords(
         seen,
         need?.kinds.flatMap((kind) => [`${kind}id`, `${kind}name`]) ?? [],
         "guess",
       ),
+      ...this.#inRecords(seen, ALIKE.find(([pattern]) => pattern.test(name))?.[1] ?? [], "guess"),
     ].filter(({ context }) => this.#agreesWithSet(context));
   }
 
@@ -259,7 +293,8 @@ function placeOf({ operation }: ToolPlan, { name }: Leaf): string {
 
 /** The fields of a record that may hold an argument's value, the likeliest first. */
 function fieldsFor({ name, item }: Leaf, need: Need | undefined): string[] {
-  const last = singular(words(name).at(-1) ?? "");
+  const last =
+    /(?:name|path)$/i.exec(name)?.[0].toLowerCase() ?? singular(words(name).at(-1) ?? "");
   const prefixed = (suffixes: string[]): string[] =>
     suffixes.flatMap((suffix) => [suffix, ...(need?.kinds ?? []).map((kind) => kind + suffix)]);
   const isId = item.kind === "number" || ID_FIELDS.includes(last);

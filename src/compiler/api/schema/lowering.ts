@@ -53,7 +53,15 @@ export function upperLimit(value: unknown): number | undefined {
 }
 
 const FLAGS = ["deprecated", "readOnly", "writeOnly"] as const;
-const KEYS = ["title", "description", "default", "examples", "mayBeNull", ...FLAGS] as const;
+const KEYS = [
+  "title",
+  "description",
+  "default",
+  "examples",
+  "mayBeNull",
+  "replyTypes",
+  ...FLAGS,
+] as const;
 
 /** The notes that say nothing about which values are valid. */
 export type Annotations = Pick<SchemaNotes, (typeof KEYS)[number]>;
@@ -74,6 +82,8 @@ export function readNotes(node: JsonObject, prose: (text: string) => string): An
   if (node.default !== undefined) notes.default = node.default;
   if (Array.isArray(examples) && examples.length > 0) notes.examples = examples;
   else if (example !== undefined) notes.examples = [example];
+  const replyTypes = node["x-reply-types"];
+  if (Array.isArray(replyTypes)) notes.replyTypes = replyTypes.map(String);
   for (const flag of FLAGS) if (node[flag] === true) notes[flag] = true;
   return notes;
 }

@@ -13,6 +13,8 @@ export interface SchemaNotes {
   nullable?: boolean;
   /** As an optional property it may be null, which its framework allows and its spec does not say. */
   mayBeNull?: boolean;
+  /** Further JSON types that it has in replies. Requests are checked without them. */
+  replyTypes?: string[];
   /** It states no `type`. Its keywords suggest this kind, but values of other types are valid. */
   implied?: boolean;
   rules?: Rule[];

@@ -23,9 +23,8 @@ export function findTwoSided(named: NamedSchemas): Set<string> {
   const visit = (schema: Schema, owner: string): void => {
     if (schema.kind === "ref")
       users.set(schema.name, (users.get(schema.name) ?? new Set()).add(owner));
-    if (schema.kind === "file" || (schema.kind === "object" && hasOneWayProperty(schema, named))) {
-      twoSided.add(owner);
-    }
+    const hasOneWay = schema.kind === "object" && hasOneWayProperty(schema, named);
+    if (schema.kind === "file" || schema.replyTypes || hasOneWay) twoSided.add(owner);
     for (const child of childrenOf(schema)) visit(child, owner);
   };
   for (const [name, schema] of named) visit(schema, name);

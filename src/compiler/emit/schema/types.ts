@@ -23,7 +23,17 @@ function printOperand(schema: Schema, side: Side, scope: SchemaScope): string {
 }
 
 function alternatives(schema: Schema, side: Side, scope: SchemaScope): string[] {
-  const options = nonNullAlternatives(schema, side, scope);
+  const others = (side === "reply" && schema.replyTypes) || [];
+  const options = [
+    ...nonNullAlternatives(schema, side, scope),
+    ...others.map((type) =>
+      /^(?:string|number|boolean|null)$/.test(type)
+        ? type
+        : type === "integer"
+          ? "number"
+          : "unknown",
+    ),
+  ];
   if (options.length === 1 && !schema.nullable) return options;
   const isNullable = schema.nullable === true || options.includes("null");
   return [

@@ -214,7 +214,7 @@ export function appendUnder(
   }
 }
 
-function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Addition): void {
+export function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Addition): void {
   const last = collection.items.at(-1);
   if (collection.flow) {
     const indent = file.indent(startOf(collection)) + file.step;
@@ -232,7 +232,7 @@ function append(file: ManifestText, collection: YAMLMap | YAMLSeq, items: Additi
 }
 
 /** Puts a block under a key that has nothing, `null`, `{}` or `[]`. Comments stay. */
-function fill(file: ManifestText, pair: Pair, block: string): void {
+export function fill(file: ManifestText, pair: Pair, block: string): void {
   const indent = file.column(startOf(pair));
   if (!isBlank(pair.value) && !isBlockMap(pair.value)) {
     const start = startOf(pair.value);
