@@ -36,6 +36,8 @@ export interface Notes {
   _rows?: { message: string };
   /** Base64 fields that hold no text, and were left as they came. */
   _encoded?: { message: string; paths: string[] };
+  /** Files that JSON held as base64 were left out. */
+  _files?: string;
   /** Paths of the caller's `select` that matched nothing. */
   _select?: Details;
   /** Why a filter's output may not be what was meant. */

@@ -44,6 +44,8 @@ export interface Parameter extends Serialisation {
   value?: unknown;
   /** It is never sent, not even as a key of another argument. */
   hidden?: boolean;
+  /** Its description asks for a URL-encoded value, which must not be encoded twice. */
+  encoded?: true;
 }
 
 /** How a value is written in XML. */
@@ -187,6 +189,10 @@ export interface Operation<Reply = unknown> extends ValuesOf<typeof OPERATION_KE
   parameters?: Parameter[];
   body?: Body;
   edit?: Edit;
+  /** It only makes a new record, so a field that is left out widens nothing. */
+  creates?: true;
+  /** Dotted paths of arguments that an update may be given from a read, and does not send. */
+  readOnlyFields?: string[];
   /** Reads the record that the write is about, for the user's question. */
   subject?: RecordRead;
   dictionaries?: Dictionary[];

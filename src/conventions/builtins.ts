@@ -17,6 +17,8 @@ const SEARCH_MODE: readonly string[] = [
 
 export const DEFAULT_RESULTS = 10;
 export const MAX_RESULTS = 50;
+/** In one `each`. */
+export const MAX_ITEMS = 100;
 
 const NAME = { type: "string", description: "A tool's name." };
 
@@ -29,10 +31,15 @@ const EXECUTOR_INPUT: JsonSchema = {
       description: "The tool's own arguments.",
       additionalProperties: true,
     },
+    each: {
+      type: "array",
+      items: { type: "object", additionalProperties: true },
+      description: `Up to ${MAX_ITEMS} calls, each laid over \`arguments\`.`,
+    },
     select: {
       type: "array",
       items: { type: "string" },
-      description: "Keep only these dotted paths of the reply, such as items.owner.name.",
+      description: "Keep only these paths of the reply, such as items.owner.name.",
     },
   },
   required: ["name"],
@@ -69,11 +76,11 @@ const TOOLS: ToolDefinition[] = [
     name: "search_tools",
     title: "Search tools",
     description:
-      "Find this server's tools, most of which are not listed. Describe the task in a few words; the best match comes first. Without a query it lists the tags and browses. Next, use describe_tool.",
+      "Find this server's unlisted tools. The best matches have `args` to call by (no type means text). Without a query it lists tags.",
     inputSchema: {
       type: "object",
       properties: {
-        query: { type: "string", description: "An action and its object, such as: cancel order." },
+        query: { type: "string", description: "Such as: cancel order. Join several tasks with ;" },
         tag: { type: "string", description: "Only tools with this tag." },
         limit: { type: "integer", description: "10 by default, at most 50." },
         offset: { type: "integer", description: "The nextOffset of the page before." },
@@ -84,16 +91,14 @@ const TOOLS: ToolDefinition[] = [
   {
     name: "describe_tool",
     title: "Describe a tool",
-    description:
-      "Get a tool's description, the JSON Schema of its arguments and its reply's shape.",
+    description: "Get a tool's description, JSON Schema and reply shape.",
     inputSchema: {
       type: "object",
       properties: {
         name: NAME,
         path: {
           type: "string",
-          description:
-            "The dotted path of an argument whose schema was cut short, to see it in full.",
+          description: "The dotted path of an argument that was cut short.",
         },
       },
       required: ["name"],
@@ -103,7 +108,7 @@ const TOOLS: ToolDefinition[] = [
   {
     name: "call_read_tool",
     title: "Call a read-only tool",
-    description: "Run any read-only tool, and get only the part of its result that you need.",
+    description: "Run a read-only tool, and get only what you need.",
     inputSchema: READ_INPUT,
     annotations: { readOnlyHint: true },
   },
@@ -173,6 +178,18 @@ export function withSubjects(
       ? { ...tool, description: [tool.description, ...lines].join("\n") }
       : tool,
   );
+}
+
+const RESULT_ADVICE =
+  "A result's keys that start with _, such as _paging, are this server's notes: heed them, as they say when an answer is partial or a change did not take. After an error, follow its hint, and never repeat a write whose outcome is unknown without reading first.";
+
+/** What a server with no `instructions` tells the model. `mayList` says that hiding tools may leave few enough to list. */
+export function defaultInstructions(mode: ToolMode, mayList: boolean): string {
+  if (mode === "list") return RESULT_ADVICE;
+  const opening = mayList
+    ? "If search_tools is listed, find tools with it"
+    : "Find tools with search_tools";
+  return `${opening}, and call one straight from its \`args\`; describe_tool has the details. Pass \`each\` for many records in one call, and \`select\` or \`filter\` for only the fields that you need. Heed a result's keys that start with _, which say when an answer is partial or a change did not take.`;
 }
 
 export function isSearchModeTool(name: string): boolean {

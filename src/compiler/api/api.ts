@@ -80,6 +80,8 @@ export interface ApiOperation {
   baseUrl?: string;
   parameters: ApiParameter[];
   body?: ApiBody;
+  /** For a write whose spec names the media type of a body, and describes none. */
+  impliedBody?: ApiBody;
   reply: ApiReply;
   paging?: StatedPaging;
   /** The parameters of other operations that its reply fills, by their operationId. */

@@ -53,9 +53,7 @@ export function lowerBody(
   const { kind } = resolve(body.schema, named);
   const stated = resolve(contentType.schema, named);
   const listed = stated.kind === "enum" ? stated.values : undefined;
-  const types = textsOf(listed ?? [stated.default, ...(stated.examples ?? [])])
-    .flatMap(mediaTypesIn)
-    .filter(isConcreteType);
+  const types = typesNamedBy(stated);
   // An example must not label every file, so without a single allowed value the file's own type is sent.
   if (kind === "file")
     return { body: { ...body, mediaType: (listed?.length === 1 && types[0]) || wildcard[0] } };
@@ -78,6 +76,29 @@ export function lowerBody(
     },
     typeChoice: isSettled ? undefined : contentType,
   };
+}
+
+function typesNamedBy(header: Schema): string[] {
+  const texts =
+    header.kind === "enum" ? header.values : [header.default, ...(header.examples ?? [])];
+  return textsOf(texts).flatMap(mediaTypesIn).filter(isConcreteType);
+}
+
+/** An optional body of any content, in a type that Swagger's `consumes` or a `Content-Type` parameter names. */
+export function impliedBody(
+  lowering: Lowering,
+  { value, pointer }: SpecNode,
+  contentType: ApiParameter | undefined,
+): ApiBody | undefined {
+  const types = contentType
+    ? typesNamedBy(resolve(contentType.schema, lowering.schemas.named))
+    : textsOf(value["x-consumes"]).flatMap(mediaTypesIn).filter(isConcreteType);
+  const offers = types.map((type): Offer => {
+    const schema = /^(?:form|multipart)$/.test(mediaKind(type)) ? { type: "object" } : undefined;
+    return [type, { value: { schema }, pointer }];
+  });
+  const description = "The request's body, if it needs one. The API does not describe it.";
+  return chooseBody(lowering, { value: { description }, pointer }, offers);
 }
 
 /** The one media type that the request is sent in, chosen for how much of the body it can carry. */

@@ -11,7 +11,7 @@ import type {
 } from "../openapi/document.js";
 import { METHODS } from "../openapi/fields.js";
 import type { Api, ApiOperation } from "./api.js";
-import { lowerBody } from "./body.js";
+import { impliedBody, lowerBody } from "./body.js";
 import { lowerCuration, statedPaging } from "./extensions.js";
 import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
@@ -125,6 +125,8 @@ function lowerOperation(
     permissions: permissions.length > 0 ? permissions : undefined,
     parameters: typeChoice ? [...parameters, typeChoice] : parameters,
     body,
+    impliedBody:
+      body || !/^P/.test(method) ? undefined : impliedBody(lowering, operation, contentType),
     // The document's repairs have dropped any value of another shape.
     evidence: value["x-evidence"] as SourceEffect | undefined,
     update: value["x-update"] as SourceUpdate | undefined,

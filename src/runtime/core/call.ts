@@ -53,6 +53,8 @@ export interface Requester {
   identity: Identity;
   signal: AbortSignal;
   trace: Trace;
+  /** The call is only being checked, and ends as `Pending` where it would send a write. */
+  isRehearsal?: boolean;
   /** Absent when the client did not ask for progress. */
   progress?: (done: number, total?: number, message?: string) => Promise<void>;
   /** Absent when the client cannot ask its user. */
@@ -76,6 +78,9 @@ export interface AuditFields {
   attempts?: number;
   /** The code of the failure that a fallback stood in for. */
   fallback?: string;
+  /** Of the writes in `each`, how many were made, and how many were not started. */
+  made?: number;
+  notRun?: number;
 }
 
 /** One use of a tool, resource or prompt. */
@@ -119,6 +124,8 @@ export interface Wanted {
   rows?: boolean;
   /** The result goes whole to a script. */
   uncut?: boolean;
+  /** The result is one of several, which are cut together. */
+  isItem?: boolean;
 }
 
 /** A call of one operation. Its arguments have been validated. */

@@ -26,6 +26,7 @@ export function needsConsent(listing: ToolListing | undefined, args: Arguments):
 /** Resolves to nothing once the call may run, or to the question that must go back first. */
 export async function confirm(
   call: CallState,
+  valid: Arguments,
   listing: ToolListing,
   reviews: Review[],
   serverName: string,
@@ -34,13 +35,13 @@ export async function confirm(
   const { capability, args, ask } = call;
   const refusal = reviews.find((review) => review.refusal)?.refusal;
   if (refusal && (mode === "host" || !ask)) throw refusal;
-  if (!refusal && !needsConsent(listing, args)) return;
+  if (!refusal && !needsConsent(listing, valid)) return;
   if (mode === "host") return call.note({ confirmedBy: "host" });
   if (!ask) throw cannotAsk(capability, "cannot ask");
   const resumed = await call.resume?.({ capability, args });
   const isSettled = resumed?.answer === "declined" || !reviews.some(({ basis }) => basis);
   const asking = async (): Promise<Answer> => {
-    const shown = await question(call, listing, reviews, serverName);
+    const shown = await question(call, valid, listing, reviews, serverName);
     const basis = await basisOf(reviews);
     if (resumed?.answer && resumed.memo === basis) return resumed.answer;
     return ask({
@@ -64,8 +65,11 @@ export async function confirm(
 
 async function basisOf(reviews: Review[]): Promise<string | undefined> {
   const facts = reviews.flatMap(({ basis }) => basis?.() ?? []);
-  if (facts.length === 0) return undefined;
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(facts.join("\n")));
+  return facts.length > 0 ? digestOf(facts.join("\n")) : undefined;
+}
+
+export async function digestOf(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
   return Buffer.from(digest).toString("base64url");
 }
 
@@ -82,6 +86,7 @@ export function cannotAsk(capability: string, problem: string, cause?: unknown):
 
 async function question(
   call: CallState,
+  valid: Arguments,
   { definition, route, hazard, confirmWhen }: ToolListing,
   reviews: Review[],
   serverName: string,
@@ -91,7 +96,7 @@ async function question(
   ).flat();
   const args = shrink(call.masking.masker("message").mask(call.args), MAX_SHOWN_CHARACTERS);
   const action = definition.title ?? definition.description.split("\n", 1)[0];
-  const trigger = triggerMet(confirmWhen, call.args);
+  const trigger = triggerMet(confirmWhen, valid);
   const lines = [
     `Allow ${serverName} to run ${definition.name}?`,
     route ? `${action} (${route})` : action,

@@ -5,7 +5,7 @@ import { plainCollection } from "../../base/fields.js";
 import type { Operation } from "../../contract/operation.js";
 import type { Settings } from "../base/settings.js";
 import { API_ACCESS, type WithHeaders } from "./handler-reads.js";
-import { checkOperation } from "./validate.js";
+import { checkOwnRequest } from "./validate.js";
 import type { Arguments, CallState, ApiRequest, Send } from "./call.js";
 import { readableOf } from "../shape/outcome.js";
 import type { Reply } from "../upstream/types.js";
@@ -64,7 +64,7 @@ export class HandlerApi {
     const requestOf = (given: unknown): ApiRequest => {
       const args = toArgument(given ?? {}) as Arguments;
       call.masking.observe(args);
-      const valid = checkOperation(call.masking, operation, args);
+      const valid = checkOwnRequest(call.masking, operation, args);
       return { call, operation, args: valid, signal: this.#signal };
     };
     const send: Send = async (request) => {

@@ -106,6 +106,7 @@ export function createInvoke(options: InvokeOptions): Invoke {
         const reviews = (await implementation.review?.(call, valid)) ?? [];
         const asked = await confirm(
           call,
+          valid,
           capability.listing,
           reviews,
           serverName,

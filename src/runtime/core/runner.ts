@@ -6,8 +6,9 @@ import { routeOf } from "../../wire/apis.js";
 import type { Outcome } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
 import type { Reply } from "../upstream/types.js";
-import type { Upstream } from "../upstream/sending.js";
+import type { Sending, Upstream } from "../upstream/sending.js";
 import type { Arguments, CallState, ApiRequest, Review, Send, Wanted } from "./call.js";
+import { Pending } from "./confirm.js";
 import type { Hooks } from "./definition.js";
 import { withFallback } from "./fallback.js";
 import type { Feature } from "./feature.js";
@@ -85,6 +86,7 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
   try {
     const reply = await client.call(operation, args, {
       ...sending,
+      ...(call.isRehearsal && { adjust: stopAtWrite(sending.adjust) }),
       onAttempt: () => note?.({ attempts: ++attempts }),
       capability,
       identity,
@@ -102,6 +104,14 @@ async function sendOne(client: Upstream, request: ApiRequest): Promise<Reply> {
     if (error instanceof ToolError) call.masking.observe(error.reply);
     throw error;
   }
+}
+
+/** By then the request has been laid out, so every fault of its arguments has shown. */
+function stopAtWrite(adjust: Sending["adjust"]): Sending["adjust"] {
+  return (request, route) => {
+    if (route.effect !== "read") throw new Pending(undefined);
+    adjust?.(request, route);
+  };
 }
 
 function replyOutcome(

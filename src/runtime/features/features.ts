@@ -1,6 +1,7 @@
 // Every feature, in order. Each wraps the sending of those below it, and shapes a result before they do.
 import type { Feature } from "../core/feature.js";
 import type { FeatureHost } from "../core/capabilities/host.js";
+import { batches } from "./batches/feature.js";
 import { dictionaries } from "./dictionaries/feature.js";
 import { edits } from "./edits/feature.js";
 import { filter } from "./filter/feature.js";
@@ -18,6 +19,7 @@ export const FEATURES: ((host: FeatureHost) => Feature)[] = [
   masking,
   search,
   scripts,
+  batches,
   ignored,
   paging,
   dictionaries,

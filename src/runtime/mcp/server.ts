@@ -76,7 +76,7 @@ export function createMcpServer(
   const server = new Server(
     { name: catalog.name, version: catalog.version },
     {
-      instructions: catalog.instructions,
+      instructions: catalog.instructions ?? registry.instructions,
       capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
     },
   );

@@ -1,16 +1,13 @@
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
 import { resolveExecutor } from "../core/capabilities/executors.js";
-import { valueAt } from "../../base/fields.js";
 import type { Arguments, Requester } from "../core/call.js";
 import { refusal, type ToolCall } from "../core/capability.js";
 import { RequestError, unknownName } from "../core/failure.js";
 import type { Feature } from "../core/feature.js";
 import type { FeatureHost } from "../core/capabilities/host.js";
+import { withoutHostArguments } from "../core/validate.js";
 import { failureResult, offerStepUp, protocolError } from "./failure.js";
 import { TOOL_RESULT } from "./tool-result.js";
-
-/** Gemini CLI adds this to every tool to order its own calls, and then passes it on. */
-const HOST_ARGUMENT = "wait_for_previous";
 
 type Tools = FeatureHost & { features: readonly Feature[] };
 
@@ -42,7 +39,7 @@ async function resolve(
 ): Promise<ToolCall> {
   const { registry } = tools;
   const { caller } = requester.identity;
-  const { [HOST_ARGUMENT]: _order, ...args } = given;
+  const args = withoutHostArguments(given);
   try {
     if (await registry.isBuiltin(name, caller)) {
       const builtin = tools.features.find((each) => each.tools?.[name])?.tools?.[name];
@@ -52,8 +49,11 @@ async function resolve(
     }
     const listing = await registry.listing(name);
     if (listing) {
-      const isOwn = valueAt(listing.definition.inputSchema.properties, HOST_ARGUMENT) !== undefined;
-      return { capability: tools.capabilityOf(listing), args: isOwn ? given : args };
+      const { properties } = listing.definition.inputSchema;
+      return {
+        capability: tools.capabilityOf(listing),
+        args: withoutHostArguments(given, properties),
+      };
     }
     const listed = (await registry.view(caller)).tools.map((tool) => tool.name);
     const known = [...listed, ...(await registry.allowedNames(caller))];

@@ -6,14 +6,14 @@ import type { Logger } from "../base/logger.js";
 import { asObject, playableKind, readableOf, partText, withNotes } from "./outcome.js";
 import { filterForRest, type Cut, shrink } from "./shrink.js";
 
-const MAX_RESULT_CHARACTERS = 30_000;
+export const MAX_RESULT_CHARACTERS = 30_000;
 /** The share of a part that is first set aside for the note on its cuts. */
 const NOTE_SHARE = 0.1;
 /** With less room than this each, parts are cut as one list, since their notes would outgrow them. */
 const MIN_PART_CHARACTERS = 5000;
 const MAX_LISTED_CUTS = 8;
 const MAX_PATH_LENGTH = 100;
-const MAX_INLINE_BYTES = 1024 * 1024;
+export const MAX_INLINE_BYTES = 1024 * 1024;
 
 /** How a caller who cannot open the server's disk reads a saved file. */
 export interface FileLink {

@@ -9,6 +9,7 @@ import type { Part } from "../base/content.js";
 import type { Logger } from "../base/logger.js";
 import type { CallMasking, Masker } from "../base/masking.js";
 import { FALLBACK_NOTE, type Outcome, asObject, readableOf } from "./outcome.js";
+import { withoutEmbeddedFiles } from "./embedded-files.js";
 import { type Disk, type FileLink, cutToFit, saveIfLarge } from "./oversize.js";
 import { select } from "./select.js";
 
@@ -19,6 +20,8 @@ export interface Shaping {
   select?: string[];
   /** The result goes whole to a script. */
   uncut?: boolean;
+  /** The result is one of several, which are cut together. */
+  isItem?: boolean;
   /** A script has seen only masked data, so its own result is only cut, as a filter's is. */
   isScript?: boolean;
   /** Gives the features their turn. */
@@ -53,6 +56,8 @@ export interface Shaped {
 }
 
 const MAX_NAMED = 6;
+const FILES_NOTE =
+  "Files held as base64 were left out. A read's filter that names one field gives its text, and `| @base64d` decodes it.";
 
 /**
  * The stage that every tool's result passes, in this order: masking, the manifest's `select`, the
@@ -97,6 +102,16 @@ export async function shapeResult(outcome: Outcome, shaping: Shaping): Promise<S
     notes._headers = maskHeaders(headers, masking.masker("result"));
   if (fallback) notes._fallback = { note: FALLBACK_NOTE, ...fallback };
   if (shaping.uncut) return { parts, notes, fallback };
+  for (const [index, part] of parts.entries()) {
+    const saver = masking.refusesBinary ? undefined : disk;
+    const value = part.kind === "json" && (await withoutEmbeddedFiles(part.value, name, saver));
+    if (!value) continue;
+    parts[index] = { kind: "json", value };
+    notes._files = disk
+      ? FILES_NOTE
+      : `${FILES_NOTE} With MCP_FILES_DIR set, they would be saved there.`;
+  }
+  if (shaping.isItem) return { parts, notes, fallback };
   return {
     parts: await cutToFit(parts, notes, {
       name,

@@ -28,3 +28,9 @@ export function markerOf(schema: z.core.$ZodType): Marker | undefined {
   const { parent } = schema._zod;
   return markers.get(schema) ?? (parent && markerOf(parent));
 }
+
+export function isNeverBlankFormat(format: unknown): boolean {
+  return /^(?:date-time|date|time|duration|email|hostname|ipv[46]|ur[il]|[gu]uid)$/.test(
+    String(format),
+  );
+}

@@ -154,7 +154,7 @@ test("a failure after a write does not invite the model to repeat the write", as
     { uses },
   );
   const { call } = await start({ entries: [tool("steps", twoSteps, { readOnly: false })] });
-  expect(failureOf(await call("steps", { id: 5 })).code).toBe("INVALID_ARGUMENTS");
+  expect(failureOf(await call("steps", { id: true })).code).toBe("INVALID_ARGUMENTS");
   expect(failureOf(await call("steps", { id: "5" })).retryable).toBe(true);
   const done = { retryable: false, hint: expect.stringContaining("POST /claims") };
   expect(failureOf(await call("steps", { id: "5", write: true }))).toMatchObject({

@@ -113,7 +113,7 @@ describe("exact numbers", () => {
     [decimal({ exclusiveMinimum: 0 }), "0.00", "more than 0"],
     [decimal({ multipleOf: 0.01 }), "0.075", "multiple of 0.01"],
     [z.number().max(5), "5.10", "<=5"],
-    [z.int(), "7", "Expected integer, got string"],
+    [z.int(), "07", "Expected integer, got string"],
   ])("are held to their bounds: case %#", (schema, value, message) => {
     expect(refusal(one(schema), { value }).message).toContain(message);
   });
@@ -126,7 +126,8 @@ describe("exact numbers", () => {
   );
 
   it("reach a handler only in the types that it was promised", () => {
-    expect(refusal(one(z.number()), { value: "12.10" }, true).message).toContain("Expected number");
+    const tooFine = { value: "12.1000000000000000001" };
+    expect(refusal(one(z.number()), tooFine, true).message).toContain("Expected number");
     const schema = one(z.object({ id: int64(), price: z.number() }));
     const value = '{"id":9007199254740993,"price":12.10}';
     expect(checkArguments(schema, { value }, { defaults: true })).toEqual({

@@ -59,11 +59,26 @@ function withParts(own: Schema, site: Site, context: Composing): Schema {
     return inherited ?? context.lower(member, `${pointer}/allOf/${index}`);
   });
   if (node.$ref !== undefined) parts.push(lowerRef(site, context));
-  if (own.kind !== "any") parts.push(own);
-  if (node.anyOf) parts.push(...lowerVariants("anyOf", site, context));
-  if (node.oneOf) parts.push(...lowerVariants("oneOf", site, context));
+  const variants = (["anyOf", "oneOf"] as const).flatMap((keyword) =>
+    lowerVariants(keyword, site, context),
+  );
+  // Generators write `type: object` for "any value", even beside variants that are no objects.
+  const isNominal =
+    node.type === "object" &&
+    !KEYWORDS.some(([type, keywords]) => type === "object" && suggests(node, type, keywords)) &&
+    variants.some((variant) => hasOtherType(variant, context));
+  if (isNominal) context.loosen(pointer);
+  else if (own.kind !== "any") parts.push(own);
+  parts.push(...variants);
   parts.push(...lowerUnevaluated(site, context));
   return parts.length === 0 ? own : parts.reduce((a, b) => override(a, b, context));
+}
+
+function hasOtherType(schema: Schema, context: Composing, depth = 0): boolean {
+  const target = schema.kind === "ref" ? context.target(schema.name) : schema;
+  if (target?.kind === "union" && depth < 3)
+    return target.members.some((member) => hasOtherType(member, context, depth + 1));
+  return !target?.implied && /^(?:string|number|boolean|enum|array)$/.test(target?.kind ?? "");
 }
 
 function lowerRef({ node, pointer }: Site, context: Composing): Schema {

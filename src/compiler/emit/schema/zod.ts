@@ -1,4 +1,5 @@
 import { ALWAYS_SHOWN } from "../../../wire/host-schema/fit.js";
+import { isNeverBlankFormat } from "../../../wire/schema/markers.js";
 import { longestQuickText } from "../../../wire/schema/pattern-cost.js";
 import { conforms } from "../../api/schema/inspect.js";
 import type {
@@ -246,8 +247,10 @@ function printEnum({ values }: EnumSchema, file: CodeFile): string {
  */
 function printNotes(schema: Schema, scope: SchemaScope, isArgument = false): string {
   const description = describe(schema);
-  if (isArgument && (description?.length ?? 0) <= ALWAYS_SHOWN) return "";
   const format = schema.kind === "string" && !dateBuilder(schema) ? schema.format : undefined;
+  // By its format, the runtime knows an empty text for a filler.
+  if (isArgument && (description?.length ?? 0) <= ALWAYS_SHOWN)
+    return isNeverBlankFormat(format) ? `.meta(${scope.file.literal({ format })})` : "";
   const others = {
     format,
     default: schema.default,

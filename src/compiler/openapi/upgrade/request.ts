@@ -56,6 +56,9 @@ export function upgradeParameters(
       const inherited = shared.filter(isPayload).map(copyOf);
       const payload = [...inherited.filter((one) => !overrides(one)), ...ownPayload];
       const consumes = listOf(operation.node.consumes ?? document.consumes).map(String);
+      // The document's list is for those operations that have a body, and an operation's own says that it has.
+      if (payload.length === 0 && operation.node.consumes)
+        operation.node["x-consumes"] = operation.node.consumes;
       delete operation.node.consumes;
 
       const queries = payload.filter((parameter) =>

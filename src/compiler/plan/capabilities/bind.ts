@@ -1,5 +1,6 @@
 import { OPERATION_KEYS, valuesOf } from "../../../base/manifest-keys.js";
 import { type ApiOperation, apiNamed } from "../../api/api.js";
+import { asksForEncoding, readOnlyFieldsOf } from "../arguments/leeway.js";
 import { fallbacksOf, recordVariables } from "../arguments/values.js";
 import { mediaKind } from "../../api/media-type.js";
 import { resolve } from "../../api/schema/inspect.js";
@@ -17,7 +18,8 @@ import {
   withChosenBody,
 } from "../arguments/slots.js";
 import type { EntryScope, Planning } from "../context.js";
-import { isReadOnly } from "../effects/effects.js";
+import { isPlainCreate, isReadOnly } from "../effects/effects.js";
+import { updateOf } from "../edits/updates.js";
 import { planEdit } from "../edits/edit.js";
 import { pagingHeaders, planPaging } from "../paging/paging.js";
 import { planDictionaries } from "./dictionaries.js";
@@ -39,13 +41,18 @@ export function bindOperation(
   operation: ApiOperation,
   entry: ToolEntry = {},
 ): BoundOperation {
-  const source = withChosenBody(operation, entry);
   const { schemas } = scope.planning;
-  const settings = scope.planning.settings.get(source.api);
+  const settings = scope.planning.settings.get(operation.api);
+  const isImplied = takesImpliedBody(scope.planning, operation, entry);
+  const source = isImplied
+    ? { ...operation, body: operation.impliedBody }
+    : withChosenBody(operation, entry);
   const { slots, spread } = slotsOf(source, schemas, settings);
-  const editing = planEdit(scope, entry, { source, slots, spread }, (reference, at) =>
-    findOperation(scope, reference, at),
-  );
+  const editing = isImplied
+    ? undefined
+    : planEdit(scope, entry, { source, slots, spread }, (reference, at) =>
+        findOperation(scope, reference, at),
+      );
   const text = addTextSlot(source, { slots, spread });
   const overridden = applyOverrides(scope, slots, { ...entry, args: editing?.args ?? entry.args });
   // Text would get around what the entry fixes, hides or narrows, and could not be merged.
@@ -67,7 +74,7 @@ export function bindOperation(
     (slot): slot is Slot & { name: string } =>
       !slot.fixed && !slot.hidden && slot.name !== undefined,
   );
-  const parameters = slots.flatMap(parameterOf);
+  const parameters = slots.flatMap((slot) => parameterOf(slot, source));
   if (source.accept && !parameters.some(({ name }) => /^accept$/i.test(name)))
     parameters.push({ name: "Accept", in: "header", value: source.accept });
 
@@ -113,7 +120,8 @@ export function bindOperation(
         ? undefined
         : spread?.object.additional || undefined,
   };
-  return {
+  const isUpdate = editing !== undefined || /^(?:PUT|PATCH)$/.test(source.method);
+  const bound: BoundOperation = {
     source,
     data: {
       api: source.api,
@@ -123,6 +131,9 @@ export function bindOperation(
       fallbacks: fallbacksOf(scope, shown, Boolean(entry.mergeFrom)),
       parameters: parameters.length > 0 ? parameters : undefined,
       body: body && { ...body, key },
+      readOnlyFields: isUpdate
+        ? readOnlyFieldsOf(source, slots, edit?.read?.reply, schemas)
+        : undefined,
       accept: isPlainJson ? undefined : mediaTypes,
       replyHeaders: replyHeaders.length > 0 ? replyHeaders : undefined,
       security: settings?.auth ? undefined : source.security,
@@ -149,21 +160,42 @@ export function bindOperation(
       bindOperation(scope.withoutHistory(), dictionary, { readOnly: true }),
     ),
   };
+  if (!isUpdate && isPlainCreate(bound, entry)) bound.data.creates = true;
+  return bound;
 }
 
-function parameterOf({
-  place,
-  wireName: name,
-  name: argument,
-  parameter,
-  fixed,
-  hidden,
-}: Slot): Parameter[] {
+/** Not where the record travels in the query, or the entry places a body or its fields itself. */
+function takesImpliedBody(
+  { api, settings }: Planning,
+  operation: ApiOperation,
+  entry: ToolEntry,
+): boolean {
+  const { impliedBody, parameters } = operation;
+  // A framework that wants a type even for no body names one in its spec for that reason.
+  if (!impliedBody || !api || settings.get(operation.api)?.quirks?.typesEmptyBody) return false;
+  const isInQuery = parameters.some((it) => it.in === "query") && updateOf(api, operation);
+  const isPlaced = Object.values(entry.args ?? {}).some((it) => it.in === "body");
+  const isNameTaken = parameters.some(({ name }) => name === "body");
+  return !(
+    isInQuery ||
+    isPlaced ||
+    isNameTaken ||
+    entry.mergeFrom ||
+    entry.handler ||
+    isReadOnly(operation, entry)
+  );
+}
+
+function parameterOf(
+  { place, wireName: name, name: argument, parameter, fixed, hidden }: Slot,
+  source: ApiOperation,
+): Parameter[] {
   if (place === "body" || name === undefined) return [];
   if (hidden && !fixed) return [{ name, in: place, hidden }];
   const { style, explode, allowReserved, mediaType } = parameter ?? {};
   const filledBy = fixed ?? { argument: argument === name ? undefined : argument };
-  return [{ name, in: place, ...filledBy, style, explode, allowReserved, mediaType }];
+  const encoded = (!fixed && parameter && asksForEncoding(parameter, source)) || undefined;
+  return [{ name, in: place, ...filledBy, style, explode, allowReserved, mediaType, encoded }];
 }
 
 function argumentOf(

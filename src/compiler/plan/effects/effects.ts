@@ -2,12 +2,14 @@ import type { ApiOperation } from "../../api/api.js";
 import type { NamedSchemas } from "../../api/schema/schema.js";
 import type { Report } from "../../diagnostics/diagnostic.js";
 import type { ToolEntry } from "../../manifest/manifest.js";
-import { hasUse } from "../../../base/lexicon/lexicon.js";
+import { hasUse, type WordUse } from "../../../base/lexicon/lexicon.js";
 import { someOf } from "../../../base/plural.js";
+import { singular } from "../../../base/singular.js";
 import { isSafeMethod } from "../../../wire/apis.js";
 import { type Effects, type Inference, inferred, stated } from "../inference.js";
 import type { BoundOperation, CapabilityPlan } from "../server.js";
-import { actsInName, actsInProse, firstSentence } from "./acts.js";
+import { namingPath, segments } from "../words/words.js";
+import { actsInName, actsInProse, actsOf, firstSentence } from "./acts.js";
 import { type FoundHazard, found, hazardInWords, hazardOf } from "./hazards.js";
 import { isDoubtfulRead, onlyReads } from "./reads.js";
 import { hazardOfArguments, triggersOf } from "./triggers.js";
@@ -91,6 +93,31 @@ export function isReadOnly(
   return (
     readOnly ??
     (!destructive && isSafeMethod(operation.method) && onlyReads(operation).answer === "yes")
+  );
+}
+
+// prettier-ignore
+const ACTIONS: WordUse[] = [
+  "act.edit", "act.clear", "act.end", "act.cancel", "act.switch", "act.renew", "edit.action",
+];
+
+/** Whether it only makes a new record. An action, such as a refund or a retry, may do more for each field that it lacks. */
+export function isPlainCreate(operation: BoundOperation, entry: ToolEntry): boolean {
+  const { source } = operation;
+  if (source.method !== "POST" || entry.readOnly || entry.destructive) return false;
+  const acts = actsOf(source);
+  const makes = (verb: string | undefined): boolean =>
+    hasUse(verb, "edit.create") || verb === "新建";
+  const last = segments(source).at(-1)?.at(-1) ?? "";
+  const isAtCollection = !source.path.endsWith("}") && singular(last) !== last;
+  // The act of the path has `create` for any POST that names no verb, which `/servers/1/reboot` is too.
+  const isSaid = acts.some(
+    ({ verb, words, said }) =>
+      makes(verb) && (said !== namingPath(source) || words.includes(verb ?? "")),
+  );
+  const saysOther = acts.some(({ verb }) => !makes(verb) && hasUse(verb, ...ACTIONS));
+  return (
+    (isSaid || isAtCollection) && !saysOther && !(hazardOf(source) ?? hazardOfArguments(operation))
   );
 }
 

@@ -93,6 +93,9 @@ export function triggersOf(operation: BoundOperation, schemas: NamedSchemas): Tr
     if (place !== "path" && setsAccess(sentAs, schema)) add([name], "access");
     else if (!onlyLooks) visit(sentAs, schema, [name], 0);
   }
+  // Nothing can be merged into a body that the spec does not describe, and a PUT may replace the record.
+  if (source.method === "PUT" && source.body === source.impliedBody && data.body?.argument)
+    add([data.body.argument], "final");
   // A body that is given as text could hold any of them.
   const inBody = [...triggers.values()].find(({ path }) =>
     origins[path[0] ?? ""]?.startsWith("body"),

@@ -35,9 +35,16 @@ function kindsAt(segments: string[]): string[] {
   return kindsOf(subjects.findLast((each) => each.length > 0) ?? []);
 }
 
-export function needsOf({ source: { path }, input, origins }: BoundOperation): Need[] {
+export function needsOf(
+  { source: { path }, input, origins }: BoundOperation,
+  schemas: NamedSchemas,
+): Need[] {
   const segments = path.split("/");
-  return input.properties.flatMap(({ name: argument, required }): Need[] => {
+  return input.properties.flatMap(({ name: argument, required, schema }): Need[] => {
+    const resolved = resolve(schema, schemas);
+    // The schema already lists its values.
+    if (resolve(resolved.kind === "array" ? resolved.items : resolved, schemas).kind === "enum")
+      return [];
     const origin = origins[argument] ?? "";
     const wireName = origin.slice(origin.indexOf(".") + 1);
     const all = words(wireName);

@@ -38,7 +38,7 @@ const POINTS = {
 /** Sets each tool's `idsFrom`: for an argument that identifies something, the reads that give it. */
 export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
   const bound = tools.flatMap(({ operation, ...tool }) =>
-    operation ? [{ ...tool, operation, needs: needsOf(operation) }] : [],
+    operation ? [{ ...tool, operation, needs: needsOf(operation, schemas) }] : [],
   );
   const lookups = bound
     // A lookup is only suggested, so a POST that is merely named as a query may be one.

@@ -51,6 +51,7 @@ export function createShaper(options: ShaperOptions): Shaper {
       ...asked,
       select: wanted.select,
       uncut: wanted.uncut,
+      isItem: wanted.isItem,
       masking,
       log,
       maxBytes,

@@ -13,6 +13,7 @@ import { lazy, memoize } from "../../../base/lazy.js";
 import type { Logger } from "../../base/logger.js";
 import {
   builtinTools,
+  defaultInstructions,
   withSubjects,
   isSearchModeTool,
   type ToolMode,
@@ -72,6 +73,13 @@ export class ToolRegistry {
     const groups = await Promise.all(this.#groups.map(listingsOf));
     return groups.flatMap((listings) => [...listings.values()]);
   });
+
+  /** They are sent before any tool is loaded, and so before the mode is sure. */
+  get instructions(): string {
+    const { toolMode, readOnly, tags } = this.#settings;
+    if (toolMode !== "auto") return defaultInstructions(toolMode, false);
+    return defaultInstructions(this.#catalog.toolMode, readOnly || tags !== undefined);
+  }
 
   get synonyms(): string[][] | undefined {
     return this.#catalog.synonyms;

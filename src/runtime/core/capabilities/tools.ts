@@ -75,7 +75,7 @@ export function toolCapabilities(
               isHandled: "handler" in tool,
             });
             return "handler" in tool
-              ? checkHandled(masking, tool, args)
+              ? checkHandled(masking, tool, args, readOnly)
               : checkOperation(masking, tool, args);
           },
           async review(call, args) {

@@ -7,7 +7,7 @@ import { isEnvelope } from "../../../wire/envelope-fields.js";
 import type { ApiRequest, Send } from "../../core/call.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
-import { checkOperation } from "../../core/validate.js";
+import { checkOwnRequest } from "../../core/validate.js";
 
 const FRESH_MS = 5 * 60_000;
 const MAX_CALLERS = 1000;
@@ -57,7 +57,7 @@ async function load(
 ): Promise<Codes> {
   const { read: operation, path } = dictionary;
   const subject = `the codes of ${path.join(".")} from ${routeOf(operation)}`;
-  const args = checkOperation(call.masking, operation, dictionary.args ?? {});
+  const args = checkOwnRequest(call.masking, operation, dictionary.args ?? {});
   const wanted = { allPages: Boolean(operation.paging) };
   const reply = await send({ call, operation, args, signal, wanted }).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;

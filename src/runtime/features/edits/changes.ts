@@ -1,10 +1,11 @@
 // Compares a record with what an update asks of it, before the write and after it.
-import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import { type Fields, isFields, own, valueAt, valuesAlong } from "../../../base/fields.js";
 import type { Notes } from "../../../contract/notes.js";
 import { isBookkeeping } from "../../../wire/bookkeeping.js";
 import { type EditShape, isCheckedId, replacesStored } from "../../../wire/request/merge.js";
 import { scalarText } from "../../../wire/request/text.js";
 import { holdsServiceMask, isPassword } from "../../../wire/service-masks.js";
+import type { Echo } from "../../core/validate.js";
 
 const DAY_MS = 24 * 60 * 60_000;
 const DATE = /^\d{4}[-/]\d\d[-/]\d\d/;
@@ -70,6 +71,18 @@ export function editNote(
   const hasOthers = Object.keys(alsoChanged).length > 0;
   if (notApplied.length === 0 && !hasOthers) return undefined;
   return { ...(notApplied.length > 0 && { notApplied }), ...(hasOthers && { alsoChanged }) };
+}
+
+/** The read-only fields that were given with another value than the record has. */
+export function echoesThatDiffer(echoes: Echo[], records: Fields[], reply: unknown): string[] {
+  return echoes.flatMap(({ path, value }) => {
+    const keys = path.filter((key) => typeof key === "string");
+    // A reply comes after the write, which has moved such a field itself.
+    const sources = records.length > 0 || isBookkeeping(keys.at(-1) ?? "") ? records : [reply];
+    const stored = sources.flatMap((each) => valuesAlong(each, keys));
+    const isEchoed = [value].flat().every((item) => stored.some((each) => isSame(each, item)));
+    return stored.length === 0 || isEchoed ? [] : keys.join(".");
+  });
 }
 
 /** Whether a time says when something last happened. An appointment that moved is a change. */

@@ -1,6 +1,7 @@
 import { type Stored, keyValues, readRecord, foreignKey } from "../../core/stored-record.js";
 import { reworded, ToolError } from "../../../base/errors.js";
 import { type Fields, isFields, own, valueAt } from "../../../base/fields.js";
+import type { Notes } from "../../../contract/notes.js";
 import type { Edit, RecordRead } from "../../../contract/operation.js";
 import { routeOf } from "../../../wire/apis.js";
 import { parseJson } from "../../../wire/long-numbers.js";
@@ -11,7 +12,8 @@ import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { shrink } from "../../shape/shrink.js";
 import type { Reply } from "../../upstream/types.js";
-import { changesOf, editNote } from "./changes.js";
+import { type Echo, echoesOf } from "../../core/validate.js";
+import { changesOf, echoesThatDiffer, editNote } from "./changes.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 
@@ -33,6 +35,7 @@ interface Reviewed {
   at: number;
   /** The lines of the question, once the user is asked. */
   shown?: string[];
+  echoes: Echo[];
 }
 
 /** Makes an update change only what it names: it reads the record, merges, writes and reads again. */
@@ -71,9 +74,9 @@ export function edits(host: FeatureHost): Feature {
     async review(request) {
       const { call, operation, wanted } = request;
       const { edit } = operation;
+      const state: Reviewed = { at: ended, echoes: echoesOf(request.args) };
+      if (edit ?? operation.readOnlyFields) reviewed.set(call, state);
       if (!edit) return undefined;
-      const state: Reviewed = { at: ended };
-      reviewed.set(call, state);
       const look = async (): Promise<void> => {
         // A handler may mend its arguments, so their faults are left to its own request.
         state.preview ??= await previewOf(host, request, edit).catch((error: unknown) =>
@@ -94,9 +97,10 @@ export function edits(host: FeatureHost): Feature {
 
     async send(request, next) {
       const { edit } = request.operation;
-      if (!edit) return next(request);
+      const echoes = (request.wanted && reviewed.get(request.call)?.echoes) ?? [];
+      if (!edit) return noted(await next(request), echoes);
       const update = async (): Promise<Reply> =>
-        write(host, request, edit, await settle(request, edit), next);
+        write(host, request, edit, await settle(request, edit), echoes, next);
       if (!edit.read) return update();
       const keys = Object.values(keyValues(host, request, edit.arguments)).map(scalarText);
       // A read that takes no argument gives each caller a record of their own.
@@ -174,6 +178,7 @@ async function write(
   request: ApiRequest,
   edit: Edit,
   { stored }: Preview,
+  echoes: Echo[],
   next: Send,
 ): Promise<Reply> {
   const fills = edit.resets?.length !== 0;
@@ -195,11 +200,25 @@ async function write(
     Promise.reject(etag === undefined ? error : conditionFailure(error, etag)),
   );
 
-  if (!hasRead(edit) || !isFields(given) || !(stored ?? edit.creates === "put")) return reply;
+  if (!hasRead(edit) || !isFields(given) || !(stored ?? edit.creates === "put"))
+    return noted(reply, echoes);
   // The write has been made, so a read that fails now changes nothing in its result.
   const again = await readRecord(host, request, edit).catch(() => undefined);
   const note = again && editNote(edit, given, stored?.record ?? again.record, again.record);
-  return note ? { ...reply, notes: { ...reply.notes, _edit: plain(note) } } : reply;
+  const records = [stored, again].flatMap((each) => (each ? [each.record] : []));
+  return noted(reply, echoes, records, note);
+}
+
+/** Adds the note on an edit. Where no record was read, the write's own reply may show it. */
+function noted(reply: Reply, echoes: Echo[], records: Fields[] = [], note?: Notes["_edit"]): Reply {
+  const ignored = echoesThatDiffer(
+    echoes,
+    records,
+    reply.kind === "json" ? reply.value : undefined,
+  );
+  const notApplied = [...new Set([...(note?.notApplied ?? []), ...ignored])];
+  const _edit = notApplied.length > 0 ? { ...note, notApplied } : note;
+  return _edit ? { ...reply, notes: { ...reply.notes, _edit: plain(_edit) } } : reply;
 }
 
 /** Explains a failure that the `If-Match` made from the record's ETag has caused. */

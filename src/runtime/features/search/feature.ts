@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { listOf, isObject, type JsonObject } from "../../../base/json.js";
+import type { JsonObject } from "../../../base/json.js";
 import { ToolError } from "../../../base/errors.js";
 import { memoize } from "../../../base/lazy.js";
+import { clip } from "../../../base/line.js";
 import { nearest } from "../../../base/nearest.js";
-import type { ToolListing, JsonSchema } from "../../../contract/catalog.js";
+import type { ToolListing } from "../../../contract/catalog.js";
 import { DEFAULT_RESULTS, MAX_RESULTS } from "../../../conventions/builtins.js";
 import { apiIn } from "../../../wire/apis.js";
 import type { Caller } from "../../base/caller.js";
@@ -17,6 +18,7 @@ import type { ToolCall } from "../../core/capability.js";
 import type { Feature } from "../../core/feature.js";
 import { advertiseZod } from "../../schema/advertise.js";
 import { inputSchemaOf } from "../../schema/check.js";
+import { briefArguments, briefReply, signatureOf } from "./signature.js";
 
 const Describe = z.strictObject({ name: z.string().max(200), path: z.string().nullish() });
 
@@ -89,6 +91,8 @@ async function describe(
 
 const MAX_QUERY_LENGTH = 500;
 const MAX_TAGS = 300;
+const DETAILED = 3;
+const MAX_LINE_LENGTH = 100;
 
 const Search = z.strictObject({
   query: z.string().nullish(),
@@ -111,12 +115,15 @@ async function searchTools(
   const query = args.query?.trim().slice(0, MAX_QUERY_LENGTH);
   const { entries, index } = await directoryOf(tools);
   const allowed = entries.filter((entry) => tools.allows(entry, caller));
-  const allowedNames = new Set(allowed.map(({ definition }) => definition.name));
 
   let matches = args.tag ? withTag(allowed, args.tag) : allowed;
+  let detailed: string[] = [];
   if (query) {
     const byName = new Map(matches.map((listing) => [listing.definition.name, listing]));
-    const names = index.search(query, (name) => byName.has(name));
+    const accept = (name: string): boolean => byName.has(name);
+    const names = index.search(query, accept);
+    const leaders = index.leaders(query, accept);
+    detailed = leaders.length > 0 ? [...leaders, ...names.slice(0, 1)] : names.slice(0, DETAILED);
     matches = names.flatMap((name) => byName.get(name) ?? []);
   }
 
@@ -124,7 +131,7 @@ async function searchTools(
   const end = offset + Math.min(args.limit ?? DEFAULT_RESULTS, MAX_RESULTS);
   const isMiss = matches.length === 0;
   return {
-    results: matches.slice(offset, end).map((entry) => summarise(entry, allowedNames)),
+    results: await summarise(matches.slice(offset, end), detailed, tools, caller),
     total: matches.length,
     ...(end < matches.length && { nextOffset: end }),
     ...((isMiss || (!query && !args.tag && offset === 0)) && { tags: countTags(allowed) }),
@@ -151,57 +158,41 @@ function countTags(listings: ToolListing[]): Record<string, number> {
   return Object.fromEntries([...counts].slice(0, MAX_TAGS));
 }
 
-function summarise(
-  { definition, tags, bodyNeeds, idsFrom = {} }: ToolListing,
-  allowed: ReadonlySet<string>,
-): Record<string, unknown> {
-  const { required } = definition.inputSchema;
-  const lookups = Object.entries(idsFrom).flatMap(([argument, names]) => {
-    const likeliest = names.find((name) => allowed.has(name));
-    return likeliest === undefined ? [] : [[argument, likeliest]];
-  });
-  return {
-    name: definition.name,
-    description: definition.description,
-    readOnly: definition.annotations.readOnlyHint,
-    ...(Array.isArray(required) && required.length > 0 && { required }),
-    ...(bodyNeeds && { bodyRequires: bodyNeeds }),
-    ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
-    ...(tags?.length && { tag: tags[0] }),
-  };
-}
-
-const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
-
-/** How a script calls a tool. */
-function signatureOf({ definition, reply }: ToolListing): string {
-  const { name, inputSchema, outputSchema } = definition;
-  const member = IDENTIFIER.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
-  const optional = listOf(inputSchema.required).length > 0 ? "" : "?";
-  const result = reply ?? (outputSchema ? typeOf(outputSchema) : "any");
-  return `tools${member}(args${optional}: ${typeOf(inputSchema)}): Promise<${result}>`;
-}
-
-function typeOf(schema: unknown): string {
-  if (!isObject(schema)) return "any";
-  const values = "const" in schema ? [schema.const] : listOf(schema.enum);
-  const options = listOf(schema.anyOf ?? schema.oneOf);
-  let members: string[];
-  if (values.length > 0) members = values.map((value) => JSON.stringify(value));
-  else if (options.length > 0 && !schema.properties) members = options.map(typeOf);
-  else members = [schema.type].flat().map((type) => typeNamed(String(type), schema));
-  return [...new Set(members)].join(" | ");
-}
-
-function typeNamed(type: string, schema: JsonSchema): string {
-  if (type === "array") return `Array<${typeOf(schema.items)}>`;
-  if (type === "integer") return "number";
-  if (type !== "object") return /^(?:string|number|boolean|null)$/.test(type) ? type : "any";
-  const { properties, required, additionalProperties } = schema;
-  if (!isObject(properties)) return `Record<string, ${typeOf(additionalProperties)}>`;
-  const fields = Object.entries(properties).map(([name, field]) => {
-    const key = IDENTIFIER.test(name) ? name : JSON.stringify(name);
-    return `${key}${listOf(required).includes(name) ? "" : "?"}: ${typeOf(field)}`;
-  });
-  return fields.length > 0 ? `{ ${fields.join("; ")} }` : "{}";
+/** The best matches say enough to be called by, and the others enough to be chosen. */
+async function summarise(
+  entries: ToolListing[],
+  detailed: string[],
+  tools: ToolRegistry,
+  caller: Caller,
+): Promise<JsonObject[]> {
+  const said = new Set<string>();
+  const results: JsonObject[] = [];
+  for (const { definition } of entries) {
+    const { name, description, annotations } = definition;
+    const readOnly = annotations.readOnlyHint;
+    const listing = detailed.includes(name) ? await tools.listing(name) : undefined;
+    if (!listing) {
+      results.push({
+        name,
+        description: clip(description.split(/(?<=\.) |(?<=。)/, 1)[0]!, MAX_LINE_LENGTH),
+        readOnly,
+      });
+      continue;
+    }
+    const lookups = (await lookupsOf(listing, tools, caller))
+      .map(([argument, [likeliest = ""]]) => [argument, likeliest] as const)
+      .filter(([argument, tool]) => !said.has(`${argument} ${tool}`));
+    for (const [argument, tool] of lookups) said.add(`${argument} ${tool}`);
+    results.push({
+      name,
+      // The arguments show what the body requires.
+      description: description.replace(/ The body requires: .*/, ""),
+      readOnly,
+      args: briefArguments(listing),
+      ...(name === detailed[0] && listing.reply && { reply: briefReply(listing.reply) }),
+      ...(listing.confirm && { asksUser: true }),
+      ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
+    });
+  }
+  return results;
 }

@@ -3,10 +3,10 @@ import { type ErrorCode, ToolError } from "../../../base/errors.js";
 import { defined } from "../../../base/json.js";
 import { type FinalResponse, retryAfterMs } from "../net/client.js";
 import { type Effect, unknownOutcome } from "../net/failures.js";
-import { headerOf } from "../net/transport.js";
 import type { ReplyContent } from "../types.js";
 import type { Verdict } from "./envelope.js";
 import { explain } from "./error-body.js";
+import { isQuotaSpent, resetMs } from "./rate-limit.js";
 
 /** What an operation leads us to expect of its replies. */
 export interface Expectation {
@@ -60,7 +60,8 @@ export async function replyError(
       ? `The API reported a failure${serviceCode === undefined ? "" : `, with code ${serviceCode}`}.`
       : `The API answered ${`${status} ${statusText}`.trim()}.`;
   const message = explanation.message ?? fallback;
-  const waitMs = retryAfterMs(response);
+  const waitMs =
+    retryAfterMs(response) ?? (code === "RATE_LIMITED" ? resetMs(response) : undefined);
   const retryAfterSeconds = waitMs === undefined ? undefined : Math.ceil(waitMs / 1000);
   const details = { ...defined({ code: serviceCode, retryAfterSeconds }), ...explanation.details };
   const reply =
@@ -92,7 +93,8 @@ export async function replyError(
 function codeOf(response: FinalResponse): ErrorCode {
   const { status } = response;
   // GitHub, among others, reports a used-up quota as a 403.
-  if (status === 403 && headerOf(response, "x-ratelimit-remaining") === "0") return "RATE_LIMITED";
+  if (status === 403 && (isQuotaSpent(response) || retryAfterMs(response) !== undefined))
+    return "RATE_LIMITED";
   return (
     CODES[status] ??
     (status >= 500 || (status >= 300 && status < 400) ? "UPSTREAM_ERROR" : "REJECTED")

@@ -50,7 +50,7 @@ function storedFor(names: string[]): Stored | undefined {
   return isSame ? stored : undefined;
 }
 
-function entryOf({ definition, tags, scopes, bodyNeeds, idsFrom }: ToolListing): ToolListing {
+function entryOf({ definition, tags, scopes }: ToolListing): ToolListing {
   const text = Array.from(definition.description.replace(/\s+/g, " "));
   const description =
     text.slice(0, MAX_SUMMARY_LENGTH).join("") + (text.length > MAX_SUMMARY_LENGTH ? "…" : "");
@@ -58,12 +58,10 @@ function entryOf({ definition, tags, scopes, bodyNeeds, idsFrom }: ToolListing):
     definition: {
       name: definition.name,
       description,
-      inputSchema: { required: definition.inputSchema.required },
+      inputSchema: {},
       annotations: { readOnlyHint: definition.annotations.readOnlyHint },
     },
     tags,
     scopes,
-    bodyNeeds,
-    idsFrom,
   };
 }
