@@ -314,7 +314,7 @@ export const USES = {
   /** These may stand apart from their verb: "turn the alert off". */
   "search.particle": `up down on off in out over back`,
   /** What follows one of these is a value, which says little about the tool. */
-  "search.valueMarker": `about named called titled containing mentioning matching saying`,
+  "search.valueMarker": `about by named called titled containing mentioning matching saying`,
   /** Verbs that say little more than an HTTP method does. */
   "search.read": `get list show view see read fetch retrieve display return look_up lookup look_at
     tell_me give_me show_me browse inspect describe query select 查 看 查询 查看 获取 获得 取得

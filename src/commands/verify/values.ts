@@ -223,7 +223,9 @@ export class Values {
 
   #fromReplies(tool: ToolPlan, leaf: Leaf): Candidate[] {
     const { operation, listing } = tool;
-    const need = operation && needsOf(operation).find(({ argument }) => argument === leaf.argument);
+    const need =
+      operation &&
+      needsOf(operation, this.#server.schemas).find(({ argument }) => argument === leaf.argument);
     const name = plainName(leaf.name);
     const seen = this.#of(tool);
     const names = fieldsFor(leaf, need);

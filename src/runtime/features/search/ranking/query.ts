@@ -5,6 +5,7 @@ import type { Postings } from "./postings.js";
 import {
   joinPhrases,
   segment,
+  stem,
   type Synonyms,
   synonymsIn,
   entriesFor,
@@ -29,6 +30,8 @@ export interface Concept {
 export interface Query {
   intent: Action[];
   concepts: Concept[];
+  /** The words that it has in the plural, each as its singular. */
+  plurals?: string[];
 }
 
 /** The intent already accounts for such a verb. */
@@ -68,7 +71,8 @@ export function parseQuery(
       concepts.push({ weight: MINOR, wordings: [{ terms: termsOf(word), nearness: 1 }] });
   for (const set of synonymsIn([text, ...names].join(" "), synonyms))
     concepts.push({ weight: 1, wordings: set.map((terms) => ({ terms, nearness: 1 })) });
-  return { intent: intentOf(words), concepts };
+  const plurals = wordsInAnyScript(text).flatMap((word) => (stem(word) === word ? [] : stem(word)));
+  return { intent: intentOf(words), concepts, plurals };
 }
 
 /** In "details about an order" the subject is still to come, so that marker does not count. */

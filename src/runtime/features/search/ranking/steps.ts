@@ -125,6 +125,7 @@ function rank(query: Query, { postings, profiles, priors, accept }: Corpus): Sha
 const UNFOCUSED = 0.4;
 /** Chinese summaries have many formal words that nobody says. */
 const UNFOCUSED_CHINESE = 0.7;
+const ONE_FOR_MANY = 0.75;
 const FIELD_SHARES = { summary: 0.4, path: 0.3, object: 0.3 };
 
 /** Scores every tool that matches: how much of the query it covers, times how much of it the query covers. */
@@ -143,9 +144,18 @@ function scoreTools(query: Query, postings: Postings, profiles: Profile[]): Matc
     if (!profile) continue;
     const floor = profile.summary.some(isChinese) ? UNFOCUSED_CHINESE : UNFOCUSED;
     const focus = floor + (1 - floor) * focusOf(profile, mentioned);
-    scores.set(tool, score * focus * fitOf(query.intent, profile.actions));
+    scores.set(
+      tool,
+      score * focus * fitOf(query.intent, profile.actions) * numberFit(query, profile),
+    );
   }
   return scores;
+}
+
+/** A query about "runs" is less likely to want the read of one run. */
+function numberFit({ plurals }: Query, { route, actions, object }: Profile): number {
+  const readsOne = route?.endsWith("}") && actions[0] === "read";
+  return readsOne && plurals?.includes(object.at(-1) ?? "") ? ONE_FOR_MANY : 1;
 }
 
 function matchesOf({ wordings }: Concept, postings: Postings): Matches {
