@@ -33,6 +33,8 @@ const Case = z.strictObject({
   expect: z.strictObject({
     isError: z.boolean().optional(),
     noRequest: z.boolean().optional(),
+    /** The request that is checked gets a token, which the call then uses and the server keeps. */
+    forToken: z.boolean().optional(),
     method: optionalText,
     url: optionalText,
     path: optionalText,
@@ -112,6 +114,7 @@ it.for(cases)("$name", async ({ name, why, env, args, reply, expect: wanted }, c
     for (const text of wanted.resultIncludes ?? []) expect(printed, why).toContain(text);
     for (const text of wanted.resultExcludes ?? []) expect(printed, why).not.toContain(text);
 
+    if (wanted.forToken) return checkRequest(stub.requests[0], wanted, why);
     expect(stub.requests, why).toHaveLength(wanted.noRequest ? 0 : 1);
     for (const request of stub.requests) checkRequest(request, wanted, why);
   }

@@ -180,6 +180,16 @@ describe("by a link, on two replicas", () => {
     expect(linkOf(await one.call("delete_claim", { id: "1" }))).not.toBe(link);
   });
 
+  test("one page covers all the items of a call", async () => {
+    const { one, two, allow } = await replicas();
+    const args = { name: "delete_claim", each: [{ id: "1" }, { id: "2" }] };
+    const link = linkOf(await one.call("call_write_tool", args));
+    expect(linkOf(await two.call("call_write_tool", args))).toBe(link);
+    await allow(link);
+    for (const { call } of [two, one]) await call("call_write_tool", args);
+    expect([one, two].flatMap(writes)).toEqual(["DELETE /claims/1", "DELETE /claims/2"]);
+  });
+
   test("a script goes on from its question", async () => {
     const { one, two, allow } = await replicas();
     const code = `await tools.file_claim({}); await tools.delete_claim({ id: "1" }); return 1;`;
