@@ -45,5 +45,7 @@ execFileSync(process.execPath, [tsc, "--emitDeclarationOnly"], { cwd: root, stdi
 // These need the bundlers, which may have been installed just now.
 const { bundle } = await import("./bundle.js");
 const { buildRuntime } = await import("./runtime.js");
+const { buildProjectLock } = await import("./project-lock.js");
+await buildProjectLock(root);
 await bundle(root);
 await buildRuntime(root);

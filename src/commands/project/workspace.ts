@@ -11,11 +11,12 @@ export const PNPM_WORKSPACE = "pnpm-workspace.yaml";
 
 const MARKERS: [file: string, PackageManager][] = [
   [PNPM_WORKSPACE, "pnpm"],
-  ["package-lock.json", "npm"],
   ["pnpm-lock.yaml", "pnpm"],
   ["yarn.lock", "yarn"],
   ["bun.lock", "bun"],
   ["bun.lockb", "bun"],
+  // Last, since `create` writes one that stays if another manager then installs.
+  ["package-lock.json", "npm"],
 ];
 
 export interface Workspace {

@@ -4,7 +4,7 @@ import { kebabCase } from "../../base/case.js";
 import { clip, oneLine } from "../../base/line.js";
 import { sortedRecord } from "../../base/order.js";
 import { OWN_PACKAGE, TARBALL } from "../../version.js";
-import { PROJECT_DEPENDENCIES } from "./dependencies.js";
+import { NEW_PROJECT_DEPENDENCIES, npmLockOf } from "./dependencies.js";
 import { type FileMap, Output } from "./output.js";
 import { markdownText } from "./overview.js";
 import { GENERATED_FOLDERS } from "./paths.js";
@@ -87,15 +87,20 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
   })) {
     output.text(path, render(template, values), "user");
   }
-  const base = JSON.parse(render("project/package.json")) as { scripts: object };
+  const base = JSON.parse(render("project/package.json")) as {
+ version: string; engines: object; scripts: object };
   const pinned = ci && {
     scripts: { ...base.scripts, mcpkiln: "mcpkiln" },
     devDependencies: sortedRecord([
-      ...Object.entries(PROJECT_DEPENDENCIES.devDependencies),
+      ...Object.entries(NEW_PROJECT_DEPENDENCIES.devDependencies),
       [OWN_PACKAGE.name, `file:./vendor/${TARBALL}`],
     ]),
   };
-  output.json("package.json", { name, ...base, ...PROJECT_DEPENDENCIES, ...pinned }, "user");
+  output.json("package.json", { name, ...base, ...NEW_PROJECT_DEPENDENCIES, ...pinned }, "user");
+  if (packageManager === "npm" && !sharesLock) {
+    const root = { name, version: base.version, ...NEW_PROJECT_DEPENDENCIES, engines: base.engines };
+    output.json("package-lock.json", npmLockOf(root), "user");
+  }
   return output.files();
 }
 
