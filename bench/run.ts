@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { measureCalls, measureToolCount } from "./measures/calls.js";
 import { measureFastMcp } from "./measures/fastmcp.js";
+import { measureFirstTool } from "./measures/first-tool.js";
 import { measureGeneration, measureScaling } from "./measures/generation.js";
 import { measureHttp } from "./measures/http.js";
 import { measureInstall } from "./measures/install.js";
@@ -28,6 +29,7 @@ const MEASURES: Record<string, Measure> = {
   http: measureHttp,
   generate: measureGeneration,
   scaling: measureScaling,
+  first: measureFirstTool,
   project: measureProject,
   install: measureInstall,
   tokens: measureTokens,

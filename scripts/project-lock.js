@@ -34,7 +34,10 @@ export async function buildProjectLock(root) {
       };
       return [path, { version, resolved, integrity, ...rest, ...flags }];
     });
-  writeFileSync(join(root, "dist", "project-lock.json"), JSON.stringify(Object.fromEntries(entries)));
+  writeFileSync(
+    join(root, "dist", "project-lock.json"),
+    JSON.stringify(Object.fromEntries(entries)),
+  );
 }
 
 /** The folders that these dependencies lead to, as Node would find them. */

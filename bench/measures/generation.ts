@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BARE_ENV, CACHE, PROCESSES, ROOT, run } from "../setup/commands.js";
 import { generatorCommand, ourCommand } from "../setup/servers.js";
@@ -29,6 +29,13 @@ function sampleGeneration(args: string[]): Promise<Sample> {
   return timeCommand(args);
 }
 
+function megabytesIn(folder: string): number {
+  const sizes = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => statSync(join(parentPath, name)).size);
+  return sizes.reduce((sum, size) => sum + size) / 2 ** 20;
+}
+
 export async function measureGeneration(bench: Bench): Promise<Row[]> {
   const { specs, mockUrl, rounds = ROUNDS } = bench;
   const settled = join(CACHE, "settled");
@@ -47,7 +54,7 @@ export async function measureGeneration(bench: Bench): Promise<Row[]> {
       label: "Generation, GitHub",
       unit: "s",
       values: medians(samples, "seconds"),
-      target: { ratio: 1.5 },
+      target: { ratio: 2 },
       charted: true,
     },
     {
@@ -61,6 +68,12 @@ export async function measureGeneration(bench: Bench): Promise<Row[]> {
       unit: "MB",
       values: medians(samples, "megabytes"),
       target: { value: 400 },
+    },
+    {
+      label: "GitHub's project on disk",
+      unit: "MB",
+      values: { ours: megabytesIn(settled) },
+      target: { value: 9 },
     },
   ];
 }

@@ -66,6 +66,7 @@ export async function measureStart({ servers, rounds = ROUNDS }: Bench): Promise
       label: "Memory after listing, GitHub",
       unit: "MB",
       values: medians(github, "megabytes"),
+      target: { ratio: 0.72 },
       charted: true,
     },
     firstCall("Petstore", petstore),

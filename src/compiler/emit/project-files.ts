@@ -88,7 +88,10 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     output.text(path, render(template, values), "user");
   }
   const base = JSON.parse(render("project/package.json")) as {
- version: string; engines: object; scripts: object };
+    version: string;
+    engines: object;
+    scripts: object;
+  };
   const pinned = ci && {
     scripts: { ...base.scripts, mcpkiln: "mcpkiln" },
     devDependencies: sortedRecord([
@@ -98,7 +101,12 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
   };
   output.json("package.json", { name, ...base, ...NEW_PROJECT_DEPENDENCIES, ...pinned }, "user");
   if (packageManager === "npm" && !sharesLock) {
-    const root = { name, version: base.version, ...NEW_PROJECT_DEPENDENCIES, engines: base.engines };
+    const root = {
+      name,
+      version: base.version,
+      ...NEW_PROJECT_DEPENDENCIES,
+      engines: base.engines,
+    };
     output.json("package-lock.json", npmLockOf(root), "user");
   }
   return output.files();

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { scaffoldProject } from "../../../src/index.js";
-import { mcpkiln, workspace } from "../../support/project.js";
+import { mcpkiln, run, succeed, workspace } from "../../support/project.js";
 import { specOf } from "../../support/specs.js";
 
 const space = workspace();
@@ -21,6 +21,25 @@ const spec = space.write(
 );
 const create = (...args: string[]) =>
   mcpkiln(["create", ...args, "--yes", "--no-install"], { cwd: space.dir });
+
+it("locks every package of an npm project, each with its address, and none of another's", async () => {
+  await succeed(create("locked"));
+  const cwd = join(space.dir, "locked");
+  // It fails if a dependency is missing from the lock, or is there at the wrong version.
+  await succeed(run("npm", ["ls", "--all", "--package-lock-only", "--offline"], { cwd }));
+  const { packages } = JSON.parse(readFileSync(join(cwd, "package-lock.json"), "utf8"));
+  const { version } = packages["node_modules/@redis/client"];
+  expect(packages["node_modules/@redis/client"].resolved).toMatch(
+    `/client/-/client-${version}.tgz`,
+  );
+  expect(["zod", "vitest"].map((it) => packages[`node_modules/${it}`].dev)).toEqual([
+    undefined,
+    true,
+  ]);
+
+  const { files } = await scaffoldProject({ dir: "other", cwd: space.dir, packageManager: "pnpm" });
+  expect(files.has("package-lock.json")).toBe(false);
+});
 
 describe("the programmatic API", () => {
   it("gives every operation a place, and writes nothing", async () => {

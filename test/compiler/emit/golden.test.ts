@@ -7,7 +7,8 @@ import { REPO } from "../../support/project.js";
 const GOLDEN = join(REPO, "test", "golden", "library");
 
 // Copies of what is reviewed elsewhere.
-const LEFT_OUT = /^(vendor\/|package-lock\.json$|openapi\.snapshot\.json$|src\/generated\/mcp\.schema\.json$)/;
+const LEFT_OUT =
+  /^(vendor\/|package-lock\.json$|openapi\.snapshot\.json$|src\/generated\/mcp\.schema\.json$)/;
 
 // After a change of output that is meant, run: npx vitest run golden --update
 it("emits the golden project", async () => {

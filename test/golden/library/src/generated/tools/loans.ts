@@ -14,6 +14,7 @@ export const borrowBook: Operation = {
   method: "POST",
   path: "/loans",
   body: { mediaType: "application/json", required: true },
+  creates: true,
   input: () => z.strictObject({ ...fieldsOf(LoanInput) }),
 };
 
