@@ -15,7 +15,8 @@ export const USES = {
     logoff signout revoke reset enable disable activate deactivate approve reject unbind
     unsubscribe restart shutdown withdraw kill change set send clear clean drop run start stop
     pause resume trigger refresh sync publish unpublish lock unlock bind kick pay refund confirm
-    register move copy assign grant close force mark toggle flush evict`,
+    register move copy assign grant close force mark toggle flush evict validate verify
+    duplicate restore`,
   /** A name that is too long keeps these, and loses its fillers first. */
   "name.keptVerb": `get list create update delete set add remove`,
   "name.filler": `a an the for of to in on from with and or using by`,

@@ -18,6 +18,8 @@ import {
   type NamingOptions,
 } from "../../compiler/plan/naming/names.js";
 import { sharedPrefix } from "../../compiler/plan/naming/name-words.js";
+import { isNameVerb, isSaidIn } from "../../compiler/plan/naming/path-parts.js";
+import { words } from "../../base/case.js";
 import type { Amendment, Plan } from "../../compiler/plan/server.js";
 import { coreOf, findMoves, type LostOperation, type Move } from "../../compiler/diff/moves.js";
 import type { ManifestEdit } from "../../compiler/write/report.js";
@@ -163,7 +165,12 @@ function namingOf({ server }: Plan): NamingOptions {
   const plain = nameOperations(operations, { without });
   const prefixes = tools.flatMap(({ name, operation }) => {
     const ending = `_${plain.get(operation.route)}`;
-    return name.endsWith(ending) ? [name.slice(0, -ending.length)] : [];
+    if (name.endsWith(ending)) return name.slice(0, -ending.length);
+    // The rest may have been named otherwise, so take what comes before the operation's own words.
+    const own = words(`${operation.operationId ?? ""} ${operation.route}`);
+    const parts = name.split("_");
+    const end = parts.findIndex((word) => isNameVerb(word) || isSaidIn(own, [word]));
+    return end > 0 ? parts.slice(0, end).join("_") : [];
   });
   const isShared = (prefix: string): boolean =>
     tools.filter(({ name }) => name.startsWith(`${prefix}_`)).length > tools.length / 2;

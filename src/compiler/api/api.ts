@@ -53,6 +53,8 @@ export interface Curation {
   /** The extension that keeps the operation from being exposed. */
   hiddenBy?: string;
   name?: string;
+  /** Its name in an SDK, such as `client.users.list()`. */
+  sdkName?: { group: string[]; method: string };
   /** As a manifest's entry has them. */
   settings: JsonObject;
 }

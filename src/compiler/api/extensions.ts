@@ -5,10 +5,19 @@ import { textOf, textsOf } from "./node.js";
 
 const DESCRIBING = ["x-mcp", "x-speakeasy-mcp", "x-gram"];
 
+const FERN_METHOD = "x-fern-sdk-method-name";
+const INSIDERS = /internal|private|hidden|staff|employee|deprecated/i;
+
 /** Each extension that can hide an operation, and whether a value of it does. */
 const HIDING: Record<string, (value: unknown) => boolean | undefined> = {
   "x-internal": flagOf,
   "x-speakeasy-ignore": flagOf,
+  "x-fern-ignore": flagOf,
+  // Audiences have free names, such as `customers` or `beta`, and any one of them is enough to be listed.
+  "x-fern-audiences": (value) => {
+    const audiences = textsOf([value].flat());
+    return audiences.length > 0 ? audiences.every((name) => INSIDERS.test(name)) : undefined;
+  },
   "x-speakeasy-mcp": (value) => (isObject(value) ? flagOf(value.disabled) : undefined),
   "x-mcp": (value) =>
     isObject(value) ? (not(flagOf(value.enabled)) ?? flagOf(value.disabled)) : not(flagOf(value)),
@@ -21,7 +30,8 @@ export function lowerCuration(levels: JsonObject[]): Curation | undefined {
   )?.[0];
   const [operation = {}] = levels;
   const sources = DESCRIBING.filter((key) => isObject(operation[key]));
-  if (hiddenBy === undefined && sources.length === 0) return undefined;
+  const method = textOf(operation[FERN_METHOD]);
+  if (hiddenBy === undefined && sources.length === 0 && !method) return undefined;
 
   const said: JsonObject = Object.assign({}, ...sources.map((key) => operation[key]));
   const tags = textsOf(said.scopes);
@@ -33,7 +43,9 @@ export function lowerCuration(levels: JsonObject[]): Curation | undefined {
     destructive: flagOf(said.destructiveHint),
     idempotent: flagOf(said.idempotentHint),
   });
-  return { sources, hiddenBy, name: textOf(said.name), settings };
+  const group = textsOf([operation["x-fern-sdk-group-name"]].flat());
+  const fern = method && { sources: [...sources, FERN_METHOD], sdkName: { group, method } };
+  return { sources, hiddenBy, name: textOf(said.name), settings, ...fern };
 }
 
 /** Annotations in Java and C# can only write an extension's value as text. */

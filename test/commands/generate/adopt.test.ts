@@ -39,6 +39,15 @@ it("gives newcomers the prefix that the other tools have", async () => {
   expect(await adopt(root)).toContain("shop_list_toys: GET /toys");
 });
 
+it("keeps names that it would not give, and finds their prefix", async () => {
+  const manifest = MANIFEST.replace(/(list|get)_(\w+)/g, "shop_$2_$1");
+  const root = await shop(manifest);
+  release(root, { "GET /toys": { id: "toys_list" } });
+  const adopted = await adopt(root);
+  expect(adopted).toContain("shop_list_toys: GET /toys");
+  expect(adopted).toContain("shop_pets_list: GET /pets");
+});
+
 it("suggests a move, then follows it", async () => {
   const root = await shop();
   release(root, { "GET /pets/{id}": null, "GET /animals/{id}": SHOP["GET /pets/{id}"]! });

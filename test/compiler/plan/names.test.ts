@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CAPABILITY_NAME } from "../../../src/compiler/manifest/names.js";
+import { reasonToSkip } from "../../../src/compiler/plan/assign.js";
 import { groupFiles } from "../../../src/compiler/plan/naming/file-names.js";
 import { nameOperations } from "../../../src/compiler/plan/naming/names.js";
 import { apiOf } from "../../support/specs.js";
@@ -9,6 +10,10 @@ function operationsOf(ids: Record<string, string | undefined>) {
   return apiOf(
     Object.fromEntries(Object.entries(ids).map(([route, operationId]) => [route, { operationId }])),
   ).operations;
+}
+
+function fern(group: unknown, method: string) {
+  return { "x-fern-sdk-group-name": group, "x-fern-sdk-method-name": method };
 }
 
 describe("names", () => {
@@ -32,9 +37,66 @@ describe("names", () => {
     ["GET /保单/{id}/理赔详情", undefined, "get_policy_claim_detail"],
     ["GET /用户/未删除", undefined, "get_user"],
     ["POST /身份证/核验", undefined, "check_id_card"],
+    ["POST /user/createUser", undefined, "create_user"],
+    ["POST /staff/account-create", undefined, "create_staff_account"],
+    ["GET /runs/{id}", undefined, "get_run"],
+    ["GET /sys/post/{id}", "get_2", "get_post"],
+    ["POST /sys/post", "save_3", "save_post"],
+    ["GET /api/api-keys", undefined, "list_api_keys"],
+    ["GET /api/me/keys", "getApiKeys", "get_api_keys"],
+    ["GET /pets", "getPets", "get_pets"],
+    ["GET /wish-list", "wish_list", "wish_list"],
+    ["GET /lists", "listLists", "list_lists"],
+    ["GET /users/{userName}", "getUserByUserName", "get_user_by_user_name"],
+    // FastAPI
+    ["POST /user", "create_user_user__post", "create_user"],
+    ["GET /items", "read_items_api_v1_items__get", "read_items"],
+    ["GET /users/me", "users-read_user_me", "read_user_me"],
+    // Django
+    ["POST /store/staff-account/create/", "store_staff_account_create_create", "create_store_staff_account"],
+    ["POST /api/dm/actions/", "api_dm_actions_create", "create_dm_action"],
+    ["PATCH /api/v1/tasks/{id}/", "api_v1_tasks_partial_update", "patch_task"],
+    ["GET /tasks/{id}/", "tasks_retrieve_2", "get_task"],
+    ["GET /task/list/", "task_list_list", "list_task"],
+    ["POST /orders/{id}/ship/", "orders_ship_create", "post_order_ship"],
+    // Laravel
+    ["POST /api/photos", "store", "create_photo"],
+    ["DELETE /api/photos/{photo}", "destroy", "delete_photo"],
+    ["GET /photos", "photo.index", "list_photos"],
+    ["POST /claims/{id}/approve", "approve", "approve_claim"],
+    ["GET /api/v1/zones/{id}", "getApiV1ZonesId", "get_zone"],
+    ["GET /api/v1/zones/{id}", "getApiV1ZonesById", "get_zone"],
+    ["POST /api/zones/store", "postApiZonesStore", "create_zone"],
+    // OData
+    ["POST /Trips({id})/Acme.Travel.Models.Share", undefined, "share_trip"],
+    ["GET /Me/Acme.Travel.GetAirline()", undefined, "get_me_airline"],
+    ["GET /Airlines", "Airlines.Airline.ListAirline", "list_airline"],
+    ["GET /Trips/$count", "Trips.GetCount-2ec1", "trips_get_count"],
+    ["POST /me/microsoft.graph.sendMail", "me.microsoft.graph.sendMail", "me_send_mail"],
     ["GET /catalog", "searchTools", "search_tools_catalog"],
   ])("%s (%s) is %s", (route, id, name) => {
     expect(nameOperations(operationsOf({ [route]: id })).get(route)).toBe(name);
+  });
+
+  it.each([
+    ["GET /zones/{id}", { summary: "Display the specified resource.", operationId: "displayTheSpecifiedResource" }, "get_zone"],
+    ["PUT /zones/{id}", { summary: "Rename a zone", operationId: "renameAZone" }, "rename_zone"],
+    ["GET /dm/v", fern("views", "list"), "list_views"],
+    ["GET /dm/v/{id}", fern(["projects", "views"], "get"), "get_projects_view"],
+    ["PATCH /me", fern("users", "updateCurrentUser"), "update_current_user"],
+    ["POST /v2/e", fern("v2", "embed"), "embed"],
+    ["GET /pets", fern(undefined, "list"), "list_pets"],
+  ])("%s (%j) is %s", (route, operation, name) => {
+    expect(nameOperations(apiOf({ [route]: operation }).operations).get(route)).toBe(name);
+  });
+
+  it.each([
+    [{ "x-fern-audiences": ["internal"] }, "x-fern-audiences"],
+    [{ "x-fern-audiences": ["internal", "customers"] }, undefined],
+    [{ "x-fern-audiences": [] }, undefined],
+    [{ "x-fern-ignore": true }, "x-fern-ignore"],
+  ])("an operation with %j is skipped for %s", (operation, reason) => {
+    expect(apiOf({ "GET /pets": operation }).operations.map((it) => reasonToSkip(it))).toEqual([reason]);
   });
 
   it("tells rivals apart with words", () => {

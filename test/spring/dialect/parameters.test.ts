@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { JsonObject } from "../../../src/base/json.js";
+import { springEvidence } from "../../../src/spring/dialect/detect.js";
 import {
   bean,
   content,
@@ -196,6 +197,27 @@ describe("principal", () => {
   test("keeps a `name` that the handler declares", () => {
     const parameters = [...queries(...authentication), query("name", TEXT, REQUIRED)];
     expect(repaired(documentWith({ parameters })).names).toEqual(["name"]);
+  });
+
+  test.each([
+    ["application/json", ["status"]],
+    // A form may really fill a user's fields.
+    ["application/x-www-form-urlencoded", ["id", "username", "password", "role", "status"]],
+  ])("a user's own class beside %s leaves %j", (type, kept) => {
+    const user = queries("id", "username", "password", "role");
+    const requestBody = content(type, fields("name"));
+    const given = documentWith({ parameters: [...user, query("status")] });
+    const paths = {
+      "/orders/my": { get: { parameters: [...user, query("page")] } },
+      "/products": { post: { parameters: user, requestBody } },
+      "/admin/users": { get: { parameters: user } },
+    };
+    Object.assign(given.paths ?? {}, paths);
+    const evidence = springEvidence({ kind: "file", document: given, files: [], diagnostics: [], locate: () => ({}) });
+    expect(evidence !== undefined).toBe(kept.length === 1);
+    const { names, document } = repaired(given);
+    expect(names).toEqual(kept);
+    expect(document.paths?.["/admin/users"]?.get?.parameters).toHaveLength(4);
   });
 
   test("tells java.security.Principal from a school's", () => {

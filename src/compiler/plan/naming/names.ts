@@ -1,11 +1,11 @@
 import type { ApiOperation } from "../../api/api.js";
-import { routePathOf } from "../../api/selector.js";
 import { MAX_NAME_LENGTH, RESERVED_TOOL_NAMES } from "../../manifest/names.js";
 import { words } from "../../../base/case.js";
+import { memoize } from "../../../base/lazy.js";
 import { groupBy, sortedBy } from "../../../base/order.js";
 import { baseWords, methodVerb, pathParameters, withoutPrefix } from "./name-words.js";
 import { hasUse } from "../../../base/lexicon/lexicon.js";
-import { pathWords } from "../words/words.js";
+import { plainPath } from "./path-parts.js";
 import { singular } from "../../../base/singular.js";
 
 export interface NamingOptions {
@@ -17,6 +17,10 @@ export interface NamingOptions {
 
 /** What to add to an operation's name to tell it from the others that want the same one. */
 type Distinction = (operation: ApiOperation, clashing: ApiOperation[], base: string[]) => string[];
+
+const pathWords = memoize((operation: ApiOperation): string[] =>
+  words(plainPath(operation).replace(/\{[^}]*\}/g, " ").replaceAll("*", " any ")),
+);
 
 const ownPathWords: Distinction = (operation, clashing, base) => {
   const shared = (word: string): boolean =>
@@ -138,7 +142,7 @@ export function nameOperations(
 
   for (const operation of bases.keys()) {
     if (names.has(operation.route)) continue;
-    const whole = [methodVerb(operation), ...words(routePathOf(operation.route))];
+    const whole = [methodVerb(operation), ...words(plainPath(operation))];
     let name = fit(prefix, whole, []);
     for (let count = 2; taken.has(name); count++) name = fit(prefix, whole, [String(count)]);
     assign(operation, name);

@@ -6,7 +6,7 @@ import { memoize } from "../../../base/lazy.js";
 import { singular } from "../../../base/singular.js";
 
 /** Words of a path that say nothing about the resource. */
-const BOILERPLATE = /^(api|apis|rest|v\d+\w*|json|do)$/;
+export const BOILERPLATE = /^(api|apis|rest|v\d+\w*|json|do)$/;
 
 /** The operationId's words, without the suffixes that frameworks add. Empty for an opaque id. */
 export const idWords = memoize(({ operationId = "", method, route }: ApiOperation): string[] => {
