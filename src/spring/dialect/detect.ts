@@ -40,7 +40,10 @@ const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boole
   ],
   ["Spring Data's Pageable", hasPageable],
   ["JSON replies declared as */*", hasWildcardReplies],
-  ["the signed-in user's fields as parameters", (document) => signedInUserFields(document).length > 0],
+  [
+    "the signed-in user's fields as parameters",
+    (document) => signedInUserFields(document).length > 0,
+  ],
 ];
 
 /** What shows that the source is a Spring service, or undefined when nothing does. */

@@ -54,7 +54,8 @@ function fromSdkName(operation: ApiOperation): string[] | undefined {
 /** OData's ids repeat the namespaces of the path, and may end in a hash. */
 function withoutODataMarks(operation: ApiOperation): ApiOperation {
   let operationId = operation.operationId?.replace(/(?<=\.\w+)-[\da-f]{4}$/, "");
-  for (const namespace of namespacesIn(operation)) operationId = operationId?.replace(namespace, "");
+  for (const namespace of namespacesIn(operation))
+    operationId = operationId?.replace(namespace, "");
   return operationId === operation.operationId ? operation : { ...operation, operationId };
 }
 
@@ -117,14 +118,19 @@ function restatesRoute(operation: ApiOperation, [verb, ...rest]: string[]): bool
 function withoutNoise(operation: ApiOperation, id: string[]): string[] {
   const path = words(plainPath(operation));
   const route = [...path, operation.method.toLowerCase()];
-  const hasRoute = /_[a-z]+$/.test(operation.operationId ?? "") && path.length > 0 && id.slice(-route.length).join() === route.join();
+  const hasRoute =
+    /_[a-z]+$/.test(operation.operationId ?? "") &&
+    path.length > 0 &&
+    id.slice(-route.length).join() === route.join();
   const own = (hasRoute ? id.slice(0, -route.length) : id).filter((word, index, all) => {
-    const isPrefix = isBoilerplate(word) && all.slice(0, index + 2).every((it, at) => it === path[at]);
+    const isPrefix =
+      isBoilerplate(word) && all.slice(0, index + 2).every((it, at) => it === path[at]);
     const isPair = (at: number): boolean => all[at] === "api" && isVersion(all[at + 1]);
     return !isPrefix && !isPair(index) && !isPair(index - 1);
   });
   const plain = own.filter((word) => !/^(a|an|the)$/.test(word));
-  const isSentence = plain.length < own.length && id.join("") === words(operation.summary ?? "").join("");
+  const isSentence =
+    plain.length < own.length && id.join("") === words(operation.summary ?? "").join("");
   if (!isSentence) return own;
   // A stock comment, such as "Display the specified resource", names no subject.
   const hasSubject = plain.slice(1).some((word) => !isVerb(word) && isSaidIn(path, [word]));
@@ -159,7 +165,11 @@ export function pathParameters(operation: ApiOperation): string[] {
 }
 
 /** `stated` is the action that the id ends with. */
-function fromPath(operation: ApiOperation, parts: PathPart[] = partsOf(operation), stated?: string): string[] {
+function fromPath(
+  operation: ApiOperation,
+  parts: PathPart[] = partsOf(operation),
+  stated?: string,
+): string[] {
   const { method } = operation;
   const groups = parts.map((part) => part.words);
   const own = groups.at(-1) ?? [];

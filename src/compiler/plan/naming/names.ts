@@ -19,7 +19,11 @@ export interface NamingOptions {
 type Distinction = (operation: ApiOperation, clashing: ApiOperation[], base: string[]) => string[];
 
 const pathWords = memoize((operation: ApiOperation): string[] =>
-  words(plainPath(operation).replace(/\{[^}]*\}/g, " ").replaceAll("*", " any ")),
+  words(
+    plainPath(operation)
+      .replace(/\{[^}]*\}/g, " ")
+      .replaceAll("*", " any "),
+  ),
 );
 
 const ownPathWords: Distinction = (operation, clashing, base) => {

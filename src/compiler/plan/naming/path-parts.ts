@@ -35,7 +35,11 @@ export const partsOf = memoize((operation: ApiOperation): PathPart[] => {
   const texts = plainPath(operation)
     .replace(/\([^()]*\{[^()]*\)/g, "/{key}")
     .split("/");
-  const [namespace] = namingPath(operation).match(/\/[^/]*$/)?.[0].slice(1).match(/^.*\./) ?? [];
+  const [namespace] =
+    namingPath(operation)
+      .match(/\/[^/]*$/)?.[0]
+      .slice(1)
+      .match(/^.*\./) ?? [];
   const isBound = operation.method === "POST" && namespacesIn(operation).includes(namespace ?? "");
   return texts.flatMap((text, index) => {
     const all = words(text.replace(/\{[^}]*\}/g, " "));

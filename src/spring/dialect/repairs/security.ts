@@ -115,10 +115,14 @@ export const principal: Repair = {
 const USER = "(user|account|admin|member|register|log-?in|sign-?(in|up)|password)s?";
 const NEAR_USERS = new RegExp(USER, "i");
 /** Where a user's fields may be what the operation really takes. */
-const ON_USERS = new RegExp(`${USER}(/?(list|page|export|add|create|save|update|edit))?(/\\{[^}]*\\})?/?$`, "i");
+const ON_USERS = new RegExp(
+  `${USER}(/?(list|page|export|add|create|save|update|edit))?(/\\{[^}]*\\})?/?$`,
+  "i",
+);
 
 const isPassword = ({ name }: ParameterObject): boolean => /(^|\.)password$/i.test(name);
-const isRole = ({ name }: ParameterObject): boolean => /role|authorit|permission|enabled/i.test(name);
+const isRole = ({ name }: ParameterObject): boolean =>
+  /role|authorit|permission|enabled/i.test(name);
 
 /**
  * The fields of a service's own class for the signed-in user, which Apifox's IDE plugin lists as query
