@@ -12,7 +12,7 @@ vi.mock("../../../src/commands/create/tarball.js", () => ({ ownTarball: () => ne
 
 function repository(files: Record<string, unknown>) {
   const space = workspace();
-  onTestFinished(space.remove);
+  onTestFinished(() => space.remove());
   for (const [path, content] of Object.entries({ ".git/HEAD": "", ...files }))
     space.write(path, content);
   const read = (path: string) => readFileSync(join(space.dir, path), "utf8");

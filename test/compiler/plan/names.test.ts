@@ -52,14 +52,26 @@ describe("names", () => {
     ["POST /user", "create_user_user__post", "create_user"],
     ["GET /items", "read_items_api_v1_items__get", "read_items"],
     ["GET /users/me", "users-read_user_me", "read_user_me"],
+    ["POST /auth/user", "create_user_user__post", "create_user"],
     // Django
-    ["POST /store/staff-account/create/", "store_staff_account_create_create", "create_store_staff_account"],
+    [
+      "POST /store/staff-account/create/",
+      "store_staff_account_create_create",
+      "create_store_staff_account",
+    ],
     ["POST /api/dm/actions/", "api_dm_actions_create", "create_dm_action"],
     ["PATCH /api/v1/tasks/{id}/", "api_v1_tasks_partial_update", "patch_task"],
     ["GET /tasks/{id}/", "tasks_retrieve_2", "get_task"],
     ["GET /task/list/", "task_list_list", "list_task"],
     ["POST /orders/{id}/ship/", "orders_ship_create", "post_order_ship"],
+    ["GET /refund-reasons/", "refund_reasons_list", "list_refund_reasons"],
+    ["GET /billing/refund/{id}/", "billing_refund_retrieve", "get_billing_refund"],
+    ["PUT /audit-rules/{id}/", "audit_rules_update", "update_audit_rule"],
+    ["POST /posts/add", "add_post", "add_post"],
+    ["GET /api/v1/orders/{id}", "apiV1OrdersIdGet", "get_order"],
+    ["POST /v1/refunds/{refund}", "PostRefundsRefund", "update_refund"],
     // Laravel
+    ["POST /users", "App\\Http\\Controllers\\UserController::store", "create_user"],
     ["POST /api/photos", "store", "create_photo"],
     ["DELETE /api/photos/{photo}", "destroy", "delete_photo"],
     ["GET /photos", "photo.index", "list_photos"],
@@ -70,6 +82,7 @@ describe("names", () => {
     // OData
     ["POST /Trips({id})/Acme.Travel.Models.Share", undefined, "share_trip"],
     ["GET /Me/Acme.Travel.GetAirline()", undefined, "get_me_airline"],
+    ["POST /Travel({id})/TravelService.acceptTravel", undefined, "accept_travel"],
     ["GET /Airlines", "Airlines.Airline.ListAirline", "list_airline"],
     ["GET /Trips/$count", "Trips.GetCount-2ec1", "trips_get_count"],
     ["POST /me/microsoft.graph.sendMail", "me.microsoft.graph.sendMail", "me_send_mail"],
@@ -79,7 +92,11 @@ describe("names", () => {
   });
 
   it.each([
-    ["GET /zones/{id}", { summary: "Display the specified resource.", operationId: "displayTheSpecifiedResource" }, "get_zone"],
+    [
+      "GET /zones/{id}",
+      { summary: "Display the specified resource.", operationId: "displayTheSpecifiedResource" },
+      "get_zone",
+    ],
     ["PUT /zones/{id}", { summary: "Rename a zone", operationId: "renameAZone" }, "rename_zone"],
     ["GET /dm/v", fern("views", "list"), "list_views"],
     ["GET /dm/v/{id}", fern(["projects", "views"], "get"), "get_projects_view"],
@@ -96,7 +113,9 @@ describe("names", () => {
     [{ "x-fern-audiences": [] }, undefined],
     [{ "x-fern-ignore": true }, "x-fern-ignore"],
   ])("an operation with %j is skipped for %s", (operation, reason) => {
-    expect(apiOf({ "GET /pets": operation }).operations.map((it) => reasonToSkip(it))).toEqual([reason]);
+    expect(apiOf({ "GET /pets": operation }).operations.map((it) => reasonToSkip(it))).toEqual([
+      reason,
+    ]);
   });
 
   it("tells rivals apart with words", () => {

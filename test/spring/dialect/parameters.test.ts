@@ -213,7 +213,13 @@ describe("principal", () => {
       "/admin/users": { get: { parameters: user } },
     };
     Object.assign(given.paths ?? {}, paths);
-    const evidence = springEvidence({ kind: "file", document: given, files: [], diagnostics: [], locate: () => ({}) });
+    const evidence = springEvidence({
+      kind: "file",
+      document: given,
+      files: [],
+      diagnostics: [],
+      locate: () => ({}),
+    });
     expect(evidence !== undefined).toBe(kept.length === 1);
     const { names, document } = repaired(given);
     expect(names).toEqual(kept);

@@ -30,7 +30,7 @@ beforeAll(async () => {
   await succeed(shell("corepack enable", space.dir));
   writeFileSync(join(bin, "mcpkiln"), "#!/bin/sh\nexit 99\n", { mode: 0o755 });
 });
-afterAll(space.remove);
+afterAll(() => space.remove());
 
 /** The check job as one script, with the variables that it needs. */
 const JOBS = {
@@ -41,7 +41,8 @@ const JOBS = {
     return { cwd: join(clone, defaults?.run["working-directory"] ?? ""), steps, variables: {} };
   },
   gitlab(clone: string) {
-    const [job] = Object.values<any>(parse(readFileSync(join(clone, ".gitlab-ci.yml"), "utf8")));
+    const jobs = parse(readFileSync(join(clone, ".gitlab-ci.yml"), "utf8"));
+    const job = jobs[Object.keys(jobs)[0]!];
     return { cwd: clone, steps: [...job.before_script, ...job.script], variables: job.variables };
   },
 };

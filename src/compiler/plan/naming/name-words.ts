@@ -5,6 +5,7 @@ import { idWords, namingPath } from "../words/words.js";
 import { singular } from "../../../base/singular.js";
 import {
   isBoilerplate,
+  isCrud,
   isNameVerb as isVerb,
   isSaidIn,
   namespacesIn,
@@ -19,10 +20,10 @@ const METHOD_VERBS: Record<string, string> = { POST: "create", PUT: "update", PA
 /** What Django, Laravel and their like end an id with, by method. */
 const ENDINGS: Record<string, RegExp> = {
   GET: /(?<=[^a-z\d])(list|index|retrieve|read|show|get)$/i,
-  POST: /(?<=[^a-z\d])(create|post)$|(?<![a-z\d])store$/i,
+  POST: /(?<=[^a-z\d])(create|post)$|store$/i,
   PUT: /(?<=[^a-z\d])(bulk_)?(update|put)$/i,
   PATCH: /(?<=[^a-z\d])(bulk_)?(partial_)?(update|patch)$/i,
-  DELETE: /(?<=[^a-z\d])(bulk_)?(delete|destroy)$|^destroy$/i,
+  DELETE: /(?<=[^a-z\d])(bulk_)?(delete|destroy)$|destroy$/i,
 };
 
 const isGenericVerb = (word: string): boolean => hasUse(word, "name.genericVerb");
@@ -31,7 +32,7 @@ const isVersion = (word = ""): boolean => /^v\d+$/.test(word);
 /** The words of an operation's name, before clashes with other names are resolved: one verb and its subject, once. */
 export function baseWords(operation: ApiOperation): string[] {
   const stated = fromSdkName(operation);
-  const id = stated ?? idWords(withoutODataMarks(operation));
+  const id = stated ?? idWords(withoutNamespaces(operation));
   // An operationId copied from another method must not hide that this one deletes.
   const misleads = operation.method === "DELETE" && hasUse(id[0], "name.notOfDelete");
   if (id.length === 0 || misleads) return fromPath(operation);
@@ -51,9 +52,9 @@ function fromSdkName(operation: ApiOperation): string[] | undefined {
   return [verb, ...(namesOne && rest.length === 0 ? withSingularEnd(subject) : subject)];
 }
 
-/** OData's ids repeat the namespaces of the path, and may end in a hash. */
-function withoutODataMarks(operation: ApiOperation): ApiOperation {
-  let operationId = operation.operationId?.replace(/(?<=\.\w+)-[\da-f]{4}$/, "");
+/** PHP's ids may start with a namespace. OData's repeat those of the path, and may end in a hash. */
+function withoutNamespaces(operation: ApiOperation): ApiOperation {
+  let operationId = operation.operationId?.replace(/^.*\\|(?<=\.\w+)-[\da-f]{4}$/g, "");
   for (const namespace of namespacesIn(operation))
     operationId = operationId?.replace(namespace, "");
   return operationId === operation.operationId ? operation : { ...operation, operationId };
@@ -67,7 +68,7 @@ function fromEnding(operation: ApiOperation, id: string[]): string[] | undefined
   const path = words(plainPath(operation));
   const last = action.at(-1) ?? "";
   // In `wish_list` at `/wish-list`, the last word is the path's own.
-  const isOwn = subject.length > 0 && path.at(-1) === last && !subject.includes(last);
+  const isOwn = subject.length > 0 && isSaidIn(path, [last]) && !isSaidIn(subject, [last]);
   if (last !== id.at(-1) || isOwn || !isSaidIn(path, subject)) return undefined;
   const parts = partsOf(operation).filter(({ words: own }) =>
     subject.length > 0 ? own.some((word) => isSaidIn(subject, [word])) : own.join() !== last,
@@ -76,11 +77,14 @@ function fromEnding(operation: ApiOperation, id: string[]): string[] | undefined
 }
 
 function fromId(operation: ApiOperation, given: string[]): string[] {
-  if (restatesRoute(operation, given)) return fromPath(operation);
+  const rotated = [...given.slice(-1), ...given.slice(0, -1)];
+  if ([given, rotated].some((each) => restatesRoute(operation, each))) return fromPath(operation);
   const id = withoutRepeats(withoutNoise(operation, given));
   if (id.length === 0) return fromPath(operation);
+  // In `addPost` at `/posts`, the second verb is the subject.
+  const nouns = partsOf(operation).flatMap((part) => (part.isAction ? [] : part.words));
   const isVerbAt = (word: string, index: number): boolean =>
-    index === 0 ? isVerb(word) : isGenericVerb(word);
+    index === 0 ? isVerb(word) : isGenericVerb(word) && !isSaidIn(nouns, [word]);
   if (!id.every((word, index) => isVerbAt(word, index) || hasUse(word, "name.genericNoun")))
     return id;
 
@@ -101,7 +105,7 @@ function fromId(operation: ApiOperation, given: string[]): string[] {
   return [...verb, ...before, ...(subject ?? []), ...after];
 }
 
-/** Whether a tool made the id of the method and the path, as in `getApiV1UsersId`. `getUsers` is fine as it is. */
+/** Whether a tool made the id of the method and the path, as in `getApiV1UsersId`. `getUsers` needs no change. */
 function restatesRoute(operation: ApiOperation, [verb, ...rest]: string[]): boolean {
   const path = plainPath(operation);
   const letters = (list: string[]): string =>
@@ -118,11 +122,13 @@ function restatesRoute(operation: ApiOperation, [verb, ...rest]: string[]): bool
 function withoutNoise(operation: ApiOperation, id: string[]): string[] {
   const path = words(plainPath(operation));
   const route = [...path, operation.method.toLowerCase()];
+  // The route may since have moved, and then only its end is the same.
+  const same =
+    route.length - 1 - route.findLastIndex((word, at) => word !== id.at(at - route.length));
+  const { operationId = "" } = operation;
   const hasRoute =
-    /_[a-z]+$/.test(operation.operationId ?? "") &&
-    path.length > 0 &&
-    id.slice(-route.length).join() === route.join();
-  const own = (hasRoute ? id.slice(0, -route.length) : id).filter((word, index, all) => {
+    /_[a-z]+$/.test(operationId) && (same === route.length || operationId.includes("__"));
+  const own = id.slice(0, id.length - (hasRoute ? same : 0)).filter((word, index, all) => {
     const isPrefix =
       isBoilerplate(word) && all.slice(0, index + 2).every((it, at) => it === path[at]);
     const isPair = (at: number): boolean => all[at] === "api" && isVersion(all[at + 1]);
@@ -144,12 +150,9 @@ function withoutRepeats(id: string[]): string[] {
   return own.filter((word, index) => {
     if (index === own.length - 1) return index < 2 || word !== own[0] || !isCrud(word);
     const isDouble = /^\D/.test(word) && isSaidIn([word], own.slice(index + 1, index + 2));
-    return !isDouble || index === 0 || isVerb(word);
+    return !isDouble || isVerb(word) || (index === 0 && !own.some(isVerb));
   });
 }
-
-/** Verbs that are seldom a subject, unlike `list` and `post`. */
-const isCrud = (word = ""): boolean => /^(get|create|add|update|delete|remove|destroy)$/.test(word);
 
 /** Joins groups of words, leaving out each group that later ones say again. */
 function once(groups: string[][]): string[] {
@@ -189,6 +192,8 @@ function fromPath(
   if (method === "GET" && (isCollection || stated === "list" || stated === "index"))
     return ["list", ...(last === "list" && nouns.length > 1 ? nouns.slice(0, -1) : nouns)];
   if (method !== "POST") return [methodVerb(operation), ...nouns];
+  const key = /s\/\{(\w+)\}\/?$/.exec(operation.route)?.[1];
+  if (key && isSaidIn([...nouns, "id"], words(key))) return ["update", ...nouns];
   // Django calls every POST `create`, also one that acts on a record, as `/orders/{id}/ship` does.
   const creates = stated !== undefined && !/\}\/[^/]+\/?$/.test(operation.route);
   if (isCollection || creates || last === "post") return ["create", ...withSingularEnd(nouns)];

@@ -131,7 +131,8 @@ const isRole = ({ name }: ParameterObject): boolean =>
 export function signedInUserFields(document: OpenApiDocument): string[] {
   const found = [...springOperations(document)].flatMap((entry) => {
     const optional = entry.query.filter(({ required }) => !required);
-    const hasUser = optional.some(isPassword) && optional.some(isRole) && !NEAR_USERS.test(entry.path);
+    const hasUser =
+      optional.some(isPassword) && optional.some(isRole) && !NEAR_USERS.test(entry.path);
     return hasUser ? { entry, names: optional.map(({ name }) => name) } : [];
   });
   // A list's filters or a form's fields may be a user's too, but not beside a JSON body or on a read by id.
