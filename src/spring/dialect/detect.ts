@@ -9,8 +9,8 @@ import {
   parametersOf,
   responsesOf,
 } from "../../compiler/openapi/walk.js";
-import { signedInUserFields } from "./repairs/security.js";
 import { classOf, bindingKindOf } from "./schemas.js";
+import { signedInUserIn } from "./signed-in-user.js";
 
 export const SPRING_DOCS = /\/v[23]\/api-docs\b/;
 
@@ -40,10 +40,7 @@ const TRAITS: [evidence: string, isPresent: (document: OpenApiDocument) => boole
   ],
   ["Spring Data's Pageable", hasPageable],
   ["JSON replies declared as */*", hasWildcardReplies],
-  [
-    "the signed-in user's fields as parameters",
-    (document) => signedInUserFields(document).length > 0,
-  ],
+  ["the signed-in user's fields as parameters", (document) => signedInUserIn(document).length > 0],
 ];
 
 /** What shows that the source is a Spring service, or undefined when nothing does. */

@@ -8,8 +8,8 @@ import type {
 } from "../../../compiler/openapi/document.js";
 import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { fieldNames } from "../../../compiler/openapi/schemas.js";
-import { contentOf } from "../../../compiler/openapi/walk.js";
 import { classOf } from "../schemas.js";
+import { signedInUserIn } from "../signed-in-user.js";
 import { type Repair, springOperations } from "./repair.js";
 
 const KEY = /^(x-?)?(api[-_]?key|(api|app|client)[-_]?secret)$/i;
@@ -92,14 +92,10 @@ const INJECTED_CLASSES: InjectedClass[] = [
 
 export const principal: Repair = {
   summary: "dropped the fields of the caller and the session, which Spring injects",
-  document(document) {
-    const user = signedInUserFields(document);
-    return [...springOperations(document)].flatMap((entry) => {
-      const own = entry.query.filter(({ name, required }) => !required && user.includes(name));
-      const hasUser = own.some(isPassword) && !ON_USERS.test(entry.path);
-      return hasUser && removeParameters(document, entry, own) ? entry.pointer : [];
-    });
-  },
+  document: (document) =>
+    signedInUserIn(document).flatMap(({ entry, fields }) =>
+      removeParameters(document, entry, fields) ? entry.pointer : [],
+    ),
   operation(entry) {
     const { document, query, body } = entry;
     const injected = [
@@ -111,39 +107,6 @@ export const principal: Repair = {
     return removeParameters(document, entry, injected) || isBodyInjected;
   },
 };
-
-const USER = "(user|account|admin|member|register|log-?in|sign-?(in|up)|password)s?";
-const NEAR_USERS = new RegExp(USER, "i");
-/** Where a user's fields may be what the operation really takes. */
-const ON_USERS = new RegExp(
-  `${USER}(/?(list|page|export|add|create|save|update|edit))?(/\\{[^}]*\\})?/?$`,
-  "i",
-);
-
-const isPassword = ({ name }: ParameterObject): boolean => /(^|\.)password$/i.test(name);
-const isRole = ({ name }: ParameterObject): boolean =>
-  /role|authorit|permission|enabled/i.test(name);
-
-/**
- * The fields of a service's own class for the signed-in user, which Apifox's IDE plugin lists as query
- * parameters. They are the optional ones that come with a password and a role on unrelated operations.
- */
-export function signedInUserFields(document: OpenApiDocument): string[] {
-  const found = [...springOperations(document)].flatMap((entry) => {
-    const optional = entry.query.filter(({ required }) => !required);
-    const hasUser =
-      optional.some(isPassword) && optional.some(isRole) && !NEAR_USERS.test(entry.path);
-    return hasUser ? { entry, names: optional.map(({ name }) => name) } : [];
-  });
-  // A list's filters or a form's fields may be a user's too, but not beside a JSON body or on a read by id.
-  const isOutOfPlace = found.some(({ entry }) =>
-    /^(get|delete)$/i.test(entry.method)
-      ? entry.path.endsWith("}")
-      : contentOf(document, entry.operation.requestBody).some(([type]) => type.includes("json")),
-  );
-  if (found.length < 3 || !isOutOfPlace) return [];
-  return found.map(({ names }) => names).reduce((a, b) => a.filter((name) => b.includes(name)));
-}
 
 function gettersOf(
   { distinctive, generic }: InjectedClass,
