@@ -41,3 +41,22 @@ export function defined<T extends object>(object: T): T {
   for (const key in object) if (object[key] !== undefined) result[key] = object[key];
   return result as T;
 }
+
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+/** Undefined for an empty list or object, which is then left out of what is printed. */
+export function nonEmpty<Data extends object>(data: Data | undefined): Data | undefined {
+  return data && Object.keys(data).length > 0 ? data : undefined;
+}
+
+/** Assigns a key that came from a spec: plain assignment would treat `__proto__` as the prototype. */
+export function setOwn(target: object, key: string, value: unknown): void {
+  if (key !== "__proto__") (target as JsonObject)[key] = value;
+  else Object.defineProperties(target, Object.getOwnPropertyDescriptors({ [key]: value }));
+}
+
+export function entriesOf(value: unknown): [string, unknown][] {
+  return isObject(value) ? Object.entries(value) : [];
+}

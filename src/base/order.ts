@@ -1,3 +1,5 @@
+import { cached } from "./lazy.js";
+
 /** Orders by code unit: `localeCompare` would make output depend on the machine. */
 export function compareText(a: string, b: string): number {
   if (a === b) return 0;
@@ -9,14 +11,9 @@ export function sortedBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    const group = groups.get(name);
-    if (group) group.push(item);
-    else groups.set(name, [item]);
-  }
+export function groupBy<T, Key>(items: Iterable<T>, key: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) cached(groups, key(item), () => []).push(item);
   return groups;
 }
 

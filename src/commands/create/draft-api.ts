@@ -1,7 +1,7 @@
 import { snakeCase } from "../../base/case.js";
 import { counted } from "../../base/plural.js";
 import type { Api } from "../../compiler/api/api.js";
-import { childrenOf, isReadOnlySchema } from "../../compiler/api/schema/traverse.js";
+import { childrenOf, isReadOnlySchema } from "../../compiler/api/schema/inspect.js";
 import { fail, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { presetOf } from "../../compiler/dialects/dialect.js";
 import type { DetectedEnvelope } from "../../compiler/dialects/envelope.js";

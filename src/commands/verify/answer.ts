@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ErrorCode } from "../../base/errors.js";
 import { type Fields, isFields, isScalar } from "../../base/fields.js";
-import { objectView } from "../../compiler/api/schema/object-view.js";
+import { objectView } from "../../compiler/api/schema/inspect.js";
 import type { NamedSchemas } from "../../compiler/api/schema/schema.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
 import type { Notes } from "../../contract/notes.js";

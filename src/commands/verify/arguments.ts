@@ -1,9 +1,8 @@
 import { spaceWords } from "../../base/case.js";
 import { type Fields, isFields, isScalar } from "../../base/fields.js";
 import { conforms } from "../../compiler/api/schema/conforms.js";
-import { objectView } from "../../compiler/api/schema/object-view.js";
+import { objectView, resolve } from "../../compiler/api/schema/inspect.js";
 import type { NamedSchemas, Property, Schema } from "../../compiler/api/schema/schema.js";
-import { resolve } from "../../compiler/api/schema/traverse.js";
 import type { Server, ToolPlan } from "../../compiler/plan/server.js";
 import { apiIn } from "../../wire/apis.js";
 import { type DateTarget, dateTarget, offsetRule } from "../../wire/dates/convert.js";

@@ -2,7 +2,7 @@ import { words } from "../../base/case.js";
 import { type Fields, isFields, isScalar } from "../../base/fields.js";
 import { singular } from "../../base/singular.js";
 import { conforms } from "../../compiler/api/schema/conforms.js";
-import { objectView } from "../../compiler/api/schema/object-view.js";
+import { objectView } from "../../compiler/api/schema/inspect.js";
 import { type Need, needsOf } from "../../compiler/plan/lookups/identifiers.js";
 import type { Server, ToolPlan } from "../../compiler/plan/server.js";
 import { SEARCH_ARGUMENT } from "../../wire/filter-names.js";

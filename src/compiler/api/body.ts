@@ -1,15 +1,20 @@
 import { isSendableHeaderValue } from "../../base/fields.js";
-import { pointerTo, defined } from "../../base/json.js";
+import { defined, listOf, pointerTo } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
 import type { Encoding } from "../../contract/operation.js";
-import { isConcreteType, isXmlType, BINARY_TYPE, isMultipartType } from "../../wire/media-type.js";
+import {
+  BINARY_TYPE,
+  essenceOf,
+  isConcreteType,
+  isJsonLinesType,
+  isMultipartType,
+  isXmlType,
+} from "../../wire/media-type.js";
 import { otherCharsetOf } from "../../wire/request/labels.js";
 import type { SpecSchema } from "../openapi/document.js";
 import { schemaOf } from "../openapi/schemas.js";
 import type { ApiBody, ApiParameter } from "./api.js";
 import {
-  essenceOf,
-  isJsonLinesType,
   isNeverText,
   isPrivateType,
   type MediaKind,
@@ -284,8 +289,7 @@ function ownType({ document }: Lowering, node: SpecSchema | undefined): string |
 function fixedHeaders({ document }: Lowering, encoding: SpecNode): Encoding["headers"] {
   const entries = children(document, encoding, "headers").flatMap(([name, header]) => {
     const schema = child(document, header, "schema")?.value ?? {};
-    const only: unknown =
-      Array.isArray(schema.enum) && schema.enum.length === 1 ? schema.enum[0] : undefined;
+    const only = listOf(schema.enum).length === 1 ? listOf(schema.enum)[0] : undefined;
     const value = textOf(schema.const ?? only ?? schema.default);
     const isOurs = /^content-(?:type|disposition|length)$/i.test(name);
     return value && !isOurs && canCarry("header", name) && isSendableHeaderValue(value)

@@ -1,4 +1,4 @@
-import { defined, isObject, type JsonObject } from "../../base/json.js";
+import { defined, isObject, type JsonObject, listOf, nonEmpty, objectOf } from "../../base/json.js";
 import { IN_LAST_ITEM } from "../../wire/paging-fields.js";
 import type { Curation, StatedPaging } from "./api.js";
 import { textOf, textsOf } from "./node.js";
@@ -34,11 +34,11 @@ export function lowerCuration(levels: JsonObject[]): Curation | undefined {
   if (hiddenBy === undefined && sources.length === 0 && !method) return undefined;
 
   const said: JsonObject = Object.assign({}, ...sources.map((key) => operation[key]));
-  const tags = textsOf(said.scopes);
+
   const settings = defined({
     title: textOf(said.title) ?? textOf(said.summary),
     description: textOf(said.description),
-    tags: tags.length > 0 ? tags : undefined,
+    tags: nonEmpty(textsOf(said.scopes)),
     readOnly: flagOf(said.readOnlyHint),
     destructive: flagOf(said.destructiveHint),
     idempotent: flagOf(said.idempotentHint),
@@ -51,11 +51,8 @@ export function lowerCuration(levels: JsonObject[]): Curation | undefined {
 /** Annotations in Java and C# can only write an extension's value as text. */
 function flagOf(value: unknown): boolean | undefined {
   const text = typeof value === "string" ? value.trim().toLowerCase() : value;
-  return text === true || text === "true"
-    ? true
-    : text === false || text === "false"
-      ? false
-      : undefined;
+  if (text === true || text === "true") return true;
+  return text === false || text === "false" ? false : undefined;
 }
 
 function not(flag: boolean | undefined): boolean | undefined {
@@ -77,10 +74,10 @@ export function statedPaging(operation: JsonObject): StatedPaging | undefined {
 }
 
 function fromSpeakeasy({ type, inputs, outputs }: JsonObject): StatedPaging {
-  const given = Array.isArray(inputs) ? inputs.filter(isObject) : [];
+  const given = listOf(inputs).filter(isObject);
   const input = (role: string): string | undefined =>
     textOf(given.find((each) => each.type === role)?.name);
-  const { results, nextCursor, nextUrl } = isObject(outputs) ? outputs : {};
+  const { results, nextCursor, nextUrl } = objectOf(outputs);
   const by = (["cursor", "page", "offset"] as const).find(input);
   return {
     by: type === "url" ? "link" : by,

@@ -1,35 +1,29 @@
-import { isObject, type JsonObject, listOf } from "../../base/json.js";
-import { sortedBy } from "../../base/order.js";
+import {
+  isObject,
+  type JsonObject,
+  listOf,
+  nonEmpty,
+  ownMember,
+  pointerTo,
+} from "../../base/json.js";
 import type { Dates } from "../../contract/api-settings.js";
 import { routeOf } from "../../wire/apis.js";
 import type { Report } from "../diagnostics/diagnostic.js";
-import type {
-  SourceEffect,
-  SourceOrigin,
-  SourceUpdate,
-  OpenApiDocument,
-} from "../openapi/document.js";
-import { METHODS } from "../openapi/fields.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import { operationsOf, type PathOperation } from "../openapi/walk.js";
 import type { Api, ApiOperation } from "./api.js";
 import { impliedBody, lowerBody } from "./body.js";
 import { lowerCuration, statedPaging } from "./extensions.js";
-import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
+import { type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
 import { contentTypeParameter, lowerParameters, statedAccept } from "./parameters.js";
 import { linksOf, lowerReply, startsJob } from "./reply.js";
 import { SchemaLowerer } from "./schema/lower.js";
 import { SecuritySchemes } from "./security.js";
 
 /** Where the document was found. */
-export interface Whereabouts {
+interface Whereabouts {
   baseUrl?: string | undefined;
   url?: string | undefined;
-}
-
-interface Endpoint {
-  method: string;
-  path: string;
-  pathItem: SpecNode;
-  operation: SpecNode;
 }
 
 export function lowerApi(
@@ -51,13 +45,14 @@ export function lowerApi(
   const schemes = new SecuritySchemes(lowering, name, declared);
   const security = schemes.requirements({ value: document, pointer: "" });
 
-  const operations = endpointsOf(document).map((endpoint): ApiOperation => {
+  const operations = operationsOf(document).map((endpoint): ApiOperation => {
     const operation = lowerOperation(lowering, endpoint, name);
     const own = ownServer(endpoint.operation, found) ?? ownServer(endpoint.pathItem, found);
+    const stated = schemes.requirements({ value: endpoint.operation, pointer: endpoint.pointer });
     return {
       ...operation,
-      ...takeCredentials(operation, schemes.requirements(endpoint.operation), security, schemes),
-      clientScopes: schemes.clientScopes(endpoint.operation.value.security ?? document.security),
+      ...takeCredentials(operation, stated, security, schemes),
+      clientScopes: schemes.clientScopes(endpoint.operation.security ?? document.security),
       baseUrl: own === (declared ?? template) ? undefined : own === "" ? "/" : own,
     };
   });
@@ -80,33 +75,20 @@ export function lowerApi(
 }
 
 /** A server with a blank is kept as it is: its calls then ask for `API_BASE_URL`, and reach no other host. */
-function ownServer({ value: { servers } }: SpecNode, found: Whereabouts): string | undefined {
+function ownServer({ servers }: JsonObject, found: Whereabouts): string | undefined {
   return serverUrl(servers, found.url) ?? openTemplate(servers);
-}
-
-function endpointsOf(document: OpenApiDocument): Endpoint[] {
-  const pathItems = children(document, { value: document, pointer: "" }, "paths");
-  return sortedBy(pathItems, ([path]) => path)
-    .filter(([path]) => path.startsWith("/"))
-    .flatMap(([path, pathItem]) => {
-      const usual = METHODS.map((method) => [method, child(document, pathItem, method)] as const);
-      const further = sortedBy(
-        children(document, pathItem, "x-additionalOperations"),
-        ([method]) => method,
-      );
-      return [...usual, ...further].flatMap(([method, operation]) =>
-        operation ? [{ method: method.toUpperCase(), path, pathItem, operation }] : [],
-      );
-    });
 }
 
 function lowerOperation(
   lowering: Lowering,
-  { method, path, pathItem, operation }: Endpoint,
+  endpoint: PathOperation,
   api: string | undefined,
 ): ApiOperation {
-  const { value, pointer } = operation;
-  const permissions = textsOf(value["x-permissions"]);
+  const { method, path, pointer, operation: value } = endpoint;
+  const { document } = lowering;
+  const operation: SpecNode = { value, pointer };
+  const pathItem: SpecNode = { value: endpoint.pathItem, pointer: pointerTo("/paths", path) };
+
   const parameters = lowerParameters(lowering, pathItem, operation);
   const contentType =
     contentTypeParameter(lowering, operation) ?? contentTypeParameter(lowering, pathItem);
@@ -122,25 +104,19 @@ function lowerOperation(
     description: proseOf(value.description) ?? proseOf(pathItem.value.description),
     tags: textsOf(value.tags),
     deprecated: value.deprecated === true,
-    permissions: permissions.length > 0 ? permissions : undefined,
+    permissions: nonEmpty(textsOf(value["x-permissions"])),
     parameters: typeChoice ? [...parameters, typeChoice] : parameters,
     body,
     impliedBody:
       body || !/^P/.test(method) ? undefined : impliedBody(lowering, operation, contentType),
-    // The document's repairs have dropped any value of another shape.
-    evidence: value["x-evidence"] as SourceEffect | undefined,
-    update: value["x-update"] as SourceUpdate | undefined,
-    origin: value["x-source-method"] as SourceOrigin | undefined,
-    curation: lowerCuration([
-      value,
-      pathItem.value,
-      ...tagsOf(lowering.document, value),
-      lowering.document,
-    ]),
+    evidence: value["x-evidence"],
+    update: value["x-update"],
+    origin: value["x-source-method"],
+    curation: lowerCuration([value, pathItem.value, ...tagsOf(document, value), document]),
     accept: statedAccept(lowering, operation) ?? statedAccept(lowering, pathItem),
     reply: { ...lowerReply(lowering, operation), ...(startsJob(operation) && { startsJob: true }) },
     paging: statedPaging(value),
-    links: linksOf(lowering.document, value),
+    links: linksOf(document, value),
     unsupported: textOf(value["x-unsupported"]) ?? unsupportedMethod(method),
   };
 }
@@ -204,18 +180,16 @@ function isAbsolute(url: string): boolean {
 }
 
 function expanded(servers: unknown): string[] {
-  return (Array.isArray(servers) ? servers : [])
+  return listOf(servers)
     .filter(isObject)
     .map((server) => expand(textOf(server.url) ?? "/", server.variables));
 }
 
 function expand(template: string, variables: unknown): string {
   return template.replace(VARIABLE, (whole: string, slash: string, name: string) => {
-    const variable =
-      isObject(variables) && Object.hasOwn(variables, name) ? variables[name] : undefined;
+    const variable = ownMember(variables, name);
     if (!isObject(variable)) return whole;
-    const value: unknown =
-      variable.default ?? (Array.isArray(variable.enum) ? variable.enum[0] : undefined);
+    const value = variable.default ?? listOf(variable.enum)[0];
     if (typeof value !== "string" && typeof value !== "number") return whole;
     // In `host/{basePath}`, the default often brings a slash of its own.
     return String(value).startsWith("/") ? String(value) : `${slash}${value}`;

@@ -7,8 +7,6 @@ import {
   isMultipartType,
 } from "../../wire/media-type.js";
 
-export { essenceOf, isJsonLinesType };
-
 export type MediaKind = "json" | "form" | "multipart" | "text" | "binary";
 
 const TEXT = /^text\/|[/+-](xml|yaml|graphql|javascript|sql|json-seq)$/;

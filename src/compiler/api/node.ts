@@ -1,14 +1,15 @@
-import { percentDecoded } from "../input/url.js";
-import type { Report } from "../diagnostics/diagnostic.js";
-import type { OpenApiDocument } from "../openapi/document.js";
 import {
   isObject,
   type JsonObject,
+  listOf,
   ownMember,
   pointerTo,
   valueAtPointer,
 } from "../../base/json.js";
 import { plainText } from "../../base/plain-text.js";
+import type { Report } from "../diagnostics/diagnostic.js";
+import { percentDecoded } from "../input/url.js";
+import type { OpenApiDocument } from "../openapi/document.js";
 import type { ApiParameter } from "./api.js";
 import type { SchemaLowerer } from "./schema/lower.js";
 
@@ -59,12 +60,10 @@ export function children(
 ): [string, SpecNode][] {
   const members = parent.value[key];
   if (typeof members !== "object" || members === null) return [];
-  const found: [string, SpecNode][] = [];
-  for (const name of Object.keys(members)) {
+  return Object.keys(members).flatMap((name): [string, SpecNode][] => {
     const member = child(document, parent, key, name);
-    if (member) found.push([name, member]);
-  }
-  return found;
+    return member ? [[name, member]] : [];
+  });
 }
 
 export function textOf(value: unknown): string | undefined {
@@ -77,6 +76,7 @@ export function proseOf(value: unknown): string | undefined {
 }
 
 export function textsOf(value: unknown): string[] {
-  if (!Array.isArray(value)) return [];
-  return value.flatMap((each) => textOf(typeof each === "number" ? String(each) : each) ?? []);
+  return listOf(value).flatMap(
+    (each) => textOf(typeof each === "number" ? String(each) : each) ?? [],
+  );
 }

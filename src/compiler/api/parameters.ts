@@ -1,5 +1,6 @@
-import type { Serialisation, Style } from "../../contract/operation.js";
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
+import { cached } from "../../base/lazy.js";
+import type { Serialisation, Style } from "../../contract/operation.js";
 import type { ApiParameter } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { child, children, type Lowering, proseOf, type SpecNode, textOf, textsOf } from "./node.js";
@@ -34,9 +35,9 @@ export function lowerParameters(
   const byPlace = new Map<string, ApiParameter>();
   for (const owner of [pathItem, operation]) {
     for (const [, node] of children(lowering.document, owner, "parameters")) {
-      const known = lowering.parameters;
-      if (!known.has(node.value)) known.set(node.value, lowerParameter(lowering, node));
-      const parameter = known.get(node.value);
+      const parameter = cached(lowering.parameters, node.value, () =>
+        lowerParameter(lowering, node),
+      );
       if (!parameter) continue;
       const name = parameter.in === "header" ? parameter.name.toLowerCase() : parameter.name;
       byPlace.set(`${parameter.in}.${name}`, parameter);

@@ -1,15 +1,16 @@
 import {
+  type JsonObject,
+  nonEmpty,
+  objectOf,
   ownMember,
   pointerTo,
-  isObject,
-  type JsonObject,
   valueAtPointer,
 } from "../../base/json.js";
 import { sortedBy } from "../../base/order.js";
-import { MONITOR_HEADERS, isCredentialHeader, isPlumbingHeader } from "../../wire/reply-headers.js";
+import { isCredentialHeader, isPlumbingHeader, MONITOR_HEADERS } from "../../wire/reply-headers.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { follow } from "../openapi/walk.js";
-import type { ApiReply, ApiOperation } from "./api.js";
+import type { ApiOperation, ApiReply } from "./api.js";
 import { mediaKind, mediaTypesIn } from "./media-type.js";
 import { children, type Lowering, type SpecNode } from "./node.js";
 import { resolve } from "./schema/inspect.js";
@@ -39,19 +40,15 @@ export function lowerReply(lowering: Lowering, operation: SpecNode): ApiReply {
   const { status, offers } = contents.find((each) => each.offers.length > 0) ??
     contents[0] ?? { status: 200, offers: [] };
 
-  const mediaTypes = [
-    ...new Set(contents.flatMap((each) => each.offers.flatMap(([key]) => mediaTypesIn(key)))),
-  ];
+  const everyOffer = contents.flatMap((each) => each.offers);
+  const mediaTypes = [...new Set(everyOffer.flatMap(([key]) => mediaTypesIn(key)))];
   const [, media] =
     offers.find(([type]) => mediaKind(type) === "json") ??
     offers.find(([type]) => type === "*/*") ??
     [];
   const redirects = responses.filter(([code]) => code.startsWith("3"));
   const reply = { status, mediaTypes, ...headersOf(lowering, [...candidates, ...redirects]) };
-  const holds = rawKindOf(
-    lowering,
-    contents.flatMap((each) => each.offers),
-  );
+  const holds = rawKindOf(lowering, everyOffer);
   if (holds) return { ...reply, holds };
   if (media?.value.schema === undefined) return reply;
   const schema = schemas.lower(media.value.schema, pointerTo(media.pointer, "schema"));
@@ -93,10 +90,7 @@ export function linksOf(
     typeof reference === "string" && reference.startsWith("#/")
       ? valueAtPointer(document, reference.slice(1))
       : undefined;
-  const object = (value: unknown): JsonObject => {
-    const target = isObject(value) ? (at(value.$ref) ?? value) : undefined;
-    return isObject(target) ? target : {};
-  };
+  const object = (value: unknown): JsonObject => objectOf(at(objectOf(value).$ref) ?? value);
   const links = Object.entries(object(responses))
     .flatMap(([status, response]) =>
       status.startsWith("2") ? Object.values(object(object(response).links)) : [],
@@ -109,5 +103,5 @@ export function linksOf(
         .map(([name]) => name.replace(/^(?:path|query)\./, ""));
       return typeof operationId === "string" ? [{ operationId, parameters }] : [];
     });
-  return links.length > 0 ? links : undefined;
+  return nonEmpty(links);
 }

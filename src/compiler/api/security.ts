@@ -1,14 +1,14 @@
-import type { Report } from "../diagnostics/diagnostic.js";
-import type { SchemePlacement as Placement, SecurityScheme } from "../../contract/api-settings.js";
-import { apiVariable } from "../../conventions/variables.js";
 import { snakeCase } from "../../base/case.js";
 import { valueAt } from "../../base/fields.js";
 import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
 import { clip, oneLine } from "../../base/line.js";
 import { sortedBy } from "../../base/order.js";
 import { plainText } from "../../base/plain-text.js";
+import type { SchemePlacement as Placement, SecurityScheme } from "../../contract/api-settings.js";
+import { apiVariable } from "../../conventions/variables.js";
+import type { Report } from "../diagnostics/diagnostic.js";
 import type { Api, ApiOperation, ApiParameter } from "./api.js";
-import { child, children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
+import { children, type Lowering, type SpecNode, textOf, textsOf } from "./node.js";
 import { canCarry } from "./parameters.js";
 import { describedPrefix } from "./token-prefix.js";
 
@@ -32,12 +32,8 @@ export class SecuritySchemes {
   constructor(lowering: Lowering, apiName?: string, server?: string) {
     this.#apiName = apiName;
     this.#report = lowering.report;
-    const components = child(
-      lowering.document,
-      { value: lowering.document, pointer: "" },
-      "components",
-    );
-    const declared = components ? children(lowering.document, components, "securitySchemes") : [];
+    const components = { value: lowering.document.components ?? {}, pointer: "/components" };
+    const declared = children(lowering.document, components, "securitySchemes");
     for (const [name, { value, pointer }] of sortedBy(declared, ([key]) => key)) {
       const placement = placementOf(value, server);
       this.#accounted.add(name);

@@ -1,7 +1,7 @@
 import type { ApiOperation } from "./api.js";
 import { routeOf } from "../../wire/apis.js";
 
-export type Selector = (operation: ApiOperation) => boolean;
+type Selector = (operation: ApiOperation) => boolean;
 
 /** An API's name, a method and a path, of which only the path is needed. */
 const ROUTE = /^(?:([a-z][a-z\d_]*)\s+)??(?:([A-Za-z-]+|\*)\s+)?(\/.*)$/s;

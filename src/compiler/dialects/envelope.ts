@@ -1,4 +1,5 @@
 import { isObject } from "../../base/json.js";
+import { groupBy } from "../../base/order.js";
 import type { Envelope } from "../../contract/api-settings.js";
 import {
   CODE_FIELDS,
@@ -45,15 +46,13 @@ export function detectEnvelope(
     .map((media) => ({ media, fields: fieldsOf(document, media, presets) }))
     .filter(({ fields }) => fields.size > 0);
 
-  const shapes = new Map<string, Reply[]>();
-  for (const reply of replies) {
-    const names = [...reply.fields.keys()];
-    if (!isEnvelope(names)) continue;
-    const key = `${pick(names, STATUS_FIELDS)} ${pick(names, MESSAGE_FIELDS)}`;
-    shapes.set(key, [...(shapes.get(key) ?? []), reply]);
-  }
+  const namesIn = ({ fields }: Reply): string[] => [...fields.keys()];
+  const shapes = groupBy(
+    replies.filter((reply) => isEnvelope(namesIn(reply))),
+    (reply) => `${pick(namesIn(reply), STATUS_FIELDS)} ${pick(namesIn(reply), MESSAGE_FIELDS)}`,
+  );
   const [commonest = []] = [...shapes.values()].sort((a, b) => b.length - a.length);
-  const shown = [...new Set(commonest.flatMap(({ fields }) => [...fields.keys()]))];
+  const shown = [...new Set(commonest.flatMap(namesIn))];
   const isUsual = commonest.length * 2 >= replies.length && pick(shown, DATA_FIELDS) !== undefined;
   const hidden = document["x-envelope-fields"];
   const isShown =

@@ -13,16 +13,15 @@ import { replaceDangling } from "./refs/dangling.js";
 import { inlineRefs, type Linked, linkRefs } from "./refs/link.js";
 import { Loader } from "./refs/loader.js";
 import { Resolver } from "./refs/resolver.js";
-import { markBinaries } from "./repair/binary.js";
+import { markBinaries, repairSchemas } from "./repair/schemas.js";
 import { completeDocument, dropForeignExtensions, gatherOperations } from "./repair/document.js";
 import { repairPaths } from "./repair/paths.js";
-import { repairSchemas } from "./repair/schemas.js";
 import { SourceMap, type ReadOptions, type Source } from "./source.js";
 import { upgradeParameters } from "./upgrade/request.js";
 import { upgradeSwagger } from "./upgrade/swagger2.js";
 import { lowerOpenApi32, normaliseVersion } from "./upgrade/version.js";
 
-export interface Origin {
+interface Origin {
   kind: Source["kind"];
   /** The URL, or the path from `cwd`, against which a `$ref` to another file resolves. */
   location: string;

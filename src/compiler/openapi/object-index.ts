@@ -1,7 +1,7 @@
-import { isObject, type JsonObject, pointerTo } from "../../base/json.js";
-import { coerce, type SpecField, type ObjectKind, COMPONENT_SECTIONS } from "./fields.js";
+import { isObject, type JsonObject, pointerTo, setOwn } from "../../base/json.js";
+import { cached } from "../../base/lazy.js";
+import { coerce, COMPONENT_SECTIONS, type ObjectKind, type SpecField } from "./fields.js";
 import { MAX_SPEC_DEPTH, refuseSpec } from "./limits.js";
-import { setOwn } from "./objects.js";
 import type { SourceMap } from "./source.js";
 import { isRef, type ObjectPosition, pointerOf, type Position, traverse } from "./walk.js";
 
@@ -33,9 +33,7 @@ export class ObjectIndex {
 
   /** In document order, so an outer object comes before those inside it. */
   all(kind: ObjectKind): Position[] {
-    let positions = this.#byKind.get(kind);
-    if (!positions) this.#byKind.set(kind, (positions = []));
-    return positions;
+    return cached(this.#byKind, kind, () => []);
   }
 
   /** Indexes an object and all inside it. Also used for a part that only a `$ref` leads to. */

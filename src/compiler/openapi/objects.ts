@@ -1,12 +1,7 @@
-import { isObject, type JsonObject } from "../../base/json.js";
+import { entriesOf, isObject, type JsonObject, pointerTo, setOwn } from "../../base/json.js";
 import type { OpenApiDocument, ParameterObject } from "./document.js";
-import { operationsAt, parametersOf, type PathOperation } from "./walk.js";
-
-/** Assigns a key that came from a spec: plain assignment would treat `__proto__` as the prototype. */
-export function setOwn(target: object, key: string, value: unknown): void {
-  if (key !== "__proto__") (target as JsonObject)[key] = value;
-  else Object.defineProperties(target, Object.getOwnPropertyDescriptors({ [key]: value }));
-}
+import type { SourceMap } from "./source.js";
+import { type Located, operationsAt, parametersOf, type PathOperation } from "./walk.js";
 
 /** The object under `key`, made if it is missing. */
 export function ensureObject(owner: JsonObject, key: string): JsonObject {
@@ -21,17 +16,6 @@ export function ensureObject(owner: JsonObject, key: string): JsonObject {
 export function replaceContents(target: JsonObject, contents: JsonObject): void {
   for (const key of Object.keys(target)) delete target[key];
   for (const [key, value] of Object.entries(contents)) setOwn(target, key, value);
-}
-
-export function entriesOf(value: unknown): [string, unknown][] {
-  return isObject(value) ? Object.entries(value) : [];
-}
-
-/** `name`, or the first of `name2`, `name3`... that `taken` lacks. */
-export function freeKey(taken: JsonObject, name: string): string {
-  let key = name;
-  for (let suffix = 2; Object.hasOwn(taken, key); suffix++) key = `${name}${suffix}`;
-  return key;
 }
 
 /** Replaces all that `parametersOf` gives. The path's parameters move down to its operations. */
@@ -60,4 +44,43 @@ export function removeParameters(
   const kept = parametersOf(document, entry).filter((parameter) => !unwanted.includes(parameter));
   setParameters(document, entry, kept);
   return true;
+}
+
+export interface LocatedOperation extends Located {
+  /** In upper case. */
+  method: string;
+}
+
+export interface LocatedPathItem extends Located {
+  key: string;
+  operations: LocatedOperation[];
+}
+
+/** The path items of a document that is indexed but not yet repaired, in the order of the spec. */
+export function pathItemsOf(document: JsonObject): LocatedPathItem[] {
+  return entriesOf(document.paths).flatMap(([key, node]) => {
+    if (!isObject(node) || key.startsWith("x-")) return [];
+    const operations = operationsAt(key, node).map(({ method, operation, pointer }) => ({
+      method,
+      node: operation,
+      pointer,
+    }));
+    return [{ key, node, pointer: pointerTo("/paths", key), operations }];
+  });
+}
+
+/** The entries of a `parameters` list, each of which may be a `$ref`. */
+export function parameterEntries(owner: Located): Located[] {
+  const entries = (owner.node.parameters ?? []) as JsonObject[];
+  return entries.map((node, at) => ({ node, pointer: `${owner.pointer}/parameters/${at}` }));
+}
+
+/** Replaces a `parameters` list, and records where each entry came from. */
+export function writeParameters(owner: Located, entries: Located[], sourceMap: SourceMap): void {
+  for (const [index, { pointer }] of entries.entries()) {
+    const to = `${owner.pointer}/parameters/${index}`;
+    if (pointer !== to) sourceMap.moved(pointer, to);
+  }
+  if (entries.length > 0) owner.node.parameters = entries.map(({ node }) => node);
+  else if (owner.node.parameters) delete owner.node.parameters;
 }

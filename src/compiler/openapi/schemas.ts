@@ -31,7 +31,7 @@ export function schemaOf(document: OpenApiDocument, node: Schema): SchemaObject 
   return follow(document, unwrap(follow(document, unwrap(node))));
 }
 
-export interface Bean {
+interface Bean {
   properties: Map<string, SchemaObject>;
   required: Set<string>;
 }

@@ -2,7 +2,7 @@ import { parsePath } from "../../base/dotted-path.js";
 import type { ApiSettings, OAuthFlow, Whoami } from "../../contract/api-settings.js";
 import { type Api, type ApiOperation, apiNamed } from "../api/api.js";
 import type { NamedSchemas, Schema } from "../api/schema/schema.js";
-import { propertiesFor, resolve } from "../api/schema/traverse.js";
+import { propertiesFor, resolve } from "../api/schema/inspect.js";
 import { asRoute, hasId } from "../api/selector.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { ApiSection } from "../manifest/api-section.js";

@@ -1,7 +1,5 @@
-import { setOwn } from "../openapi/objects.js";
-import type { OpenApiDocument } from "../openapi/document.js";
-import { isRef } from "../openapi/walk.js";
 import {
+  setOwn,
   isObject,
   ownMember,
   pointerKeys,
@@ -9,6 +7,8 @@ import {
   type JsonObject,
   listOf,
 } from "../../base/json.js";
+import type { OpenApiDocument } from "../openapi/document.js";
+import { isRef } from "../openapi/walk.js";
 
 /** Keywords whose values are the user's data, to be copied as they are. */
 const DATA = new Set(["example", "default", "const", "enum", "security", "mapping", "scopes"]);

@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
 import { isInside } from "../../base/inside.js";
-import { isObject, type JsonObject, ownMember, pointerKeys } from "../../base/json.js";
+import { isObject, type JsonObject, ownMember, pointerKeys, setOwn } from "../../base/json.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { shallowJson } from "../emit/json.js";
 import { assembleSource, isSpec } from "../openapi/assemble.js";
 import type { OpenApiDocument } from "../openapi/document.js";
 import { METHODS } from "../openapi/fields.js";
-import { setOwn } from "../openapi/objects.js";
 import type { ReadOptions, Source } from "../openapi/source.js";
 import { operationsOf } from "../openapi/walk.js";
 import { overlaid } from "../sources/read.js";

@@ -7,12 +7,13 @@ import {
   pointerKeys,
   pointerTo,
   valueAtPointer,
+  entriesOf,
 } from "../../base/json.js";
 import { type Diagnostic, KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { isUnder } from "../../compiler/input/url.js";
 import { assembleSource, isSpec } from "../../compiler/openapi/assemble.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
-import { entriesOf, setParameters } from "../../compiler/openapi/objects.js";
+import { setParameters } from "../../compiler/openapi/objects.js";
 import { renameComponents } from "../../compiler/openapi/schemas.js";
 import type { ReadOptions, Source } from "../../compiler/openapi/source.js";
 import { operationsOf, parametersOf } from "../../compiler/openapi/walk.js";

@@ -1,4 +1,4 @@
-import { pointerKeys } from "../../base/json.js";
+import { nonEmpty, pointerKeys } from "../../base/json.js";
 import type { Location } from "../../compiler/diagnostics/diagnostic.js";
 import type { OpenApiDocument } from "../../compiler/openapi/document.js";
 import type { Application } from "./application.js";
@@ -65,11 +65,11 @@ export function describeApplications(
       url,
       description: sole ? undefined : application.name,
     })),
-    security: security.length > 0 ? security : undefined,
+    security: nonEmpty(security),
     tags: [...tags.values()],
     paths: placeEndpoints(endpoints),
     "x-dates": sole?.dates.defaults(),
-    "x-credential-headers": tokenHeaders.length > 0 ? tokenHeaders : undefined,
+    "x-credential-headers": nonEmpty(tokenHeaders),
     ...(sole && envelopeFacts(sole.application, handlers)),
   };
   const schemas = components.finish(document);

@@ -1,3 +1,4 @@
+import { memoizeByText } from "../../base/lazy.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { DateField, DateKind } from "../schema/markers.js";
 import { DateError, type DateParts, parseIso, parseOffset } from "./parts.js";
@@ -97,18 +98,16 @@ function inZone(parts: DateParts, zone: string | undefined): DateParts {
 }
 
 const DAY = 86_400_000;
-const formatters = new Map<string, Intl.DateTimeFormat>();
+const formatterFor = memoizeByText(
+  (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }),
+);
 
 /** How far ahead of UTC a zone is at an instant. Throws a `RangeError` for an unknown zone. */
 function offsetAt(zone: string, instant: number): number {
   const fixed = parseOffset(zone);
   if (fixed !== undefined) return fixed;
-  let formatter = formatters.get(zone);
-  if (!formatter) {
-    formatter = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "longOffset" });
-    formatters.set(zone, formatter);
-  }
-  const name = formatter.formatToParts(instant).find(({ type }) => type === "timeZoneName");
+  const parts = formatterFor(zone).formatToParts(instant);
+  const name = parts.find(({ type }) => type === "timeZoneName");
   const offset = parseOffset(name?.value ?? "");
   if (offset === undefined) throw new RangeError(`No offset is known for ${zone}.`);
   return offset;

@@ -1,3 +1,4 @@
+import { memoizeByText } from "../../base/lazy.js";
 import { DateError, type DateParts } from "./parts.js";
 
 /** A Java date pattern, as far as `SimpleDateFormat` and `DateTimeFormatter` agree on it. */
@@ -23,16 +24,9 @@ const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
 const TOKEN = /\[\.S+\]|'(?:[^']|'')+'|''|([A-Za-z])\1*|[^]/g;
 
 const pad = (value: number, width: number): string => String(value).padStart(width, "0");
-const patterns = new Map<string, DatePattern>();
 
 /** Throws a `RangeError` for a pattern that cannot be written. */
-export function datePattern(source: string): DatePattern {
-  let pattern = patterns.get(source);
-  if (!pattern) patterns.set(source, (pattern = compile(source)));
-  return pattern;
-}
-
-function compile(source: string): DatePattern {
+export const datePattern = memoizeByText((source): DatePattern => {
   const tokens: string[] = source.match(TOKEN) ?? [];
   // Other brackets mark parts that are optional when parsing, and are written in full.
   const written = tokens.filter((token) => token !== "[" && token !== "]");
@@ -61,7 +55,7 @@ function compile(source: string): DatePattern {
       return fields.map((each) => each.write(reading, parts)).join("");
     },
   };
-}
+});
 
 function fieldFor(token: string): Field {
   if (/^[A-Za-z]/.test(token)) return field(token);

@@ -1,6 +1,6 @@
 import { listOf } from "../../base/json.js";
+import { cached, memoize } from "../../base/lazy.js";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { memoize } from "../../base/lazy.js";
 import { flatten, mergeAlternatives, recordOf } from "./forms.js";
 import { type Detail, objectWith, Rendering, type SchemaSource } from "./render.js";
 
@@ -99,15 +99,13 @@ function viewOf(
   { depth, clip, brief }: Detail,
   { source, budget, refs }: { source: SchemaSource; budget: number; refs: string[] },
 ): View | undefined {
-  const views = viewsOf(source);
   const key = JSON.stringify([schema, depth, clip, brief, budget, refs]);
-  if (!views.has(key)) {
+  return cached(viewsOf(source), key, () => {
     const rendering = new Rendering(source, budget / SMALLEST_SCHEMA, brief);
     const rendered = rendering.render(schema, depth, clip, refs);
     const { isCut: canGrow, isExhausted } = rendering;
-    views.set(key, rendered && { rendered, bytes: bytesOf(rendered), canGrow, isExhausted });
-  }
-  return views.get(key);
+    return rendered && { rendered, bytes: bytesOf(rendered), canGrow, isExhausted };
+  });
 }
 
 function bytesOf(schema: JsonSchema): number {

@@ -1,4 +1,5 @@
 import { listOf } from "../../base/json.js";
+import { groupBy } from "../../base/order.js";
 import type { JsonSchema } from "../../contract/catalog.js";
 import { isRecord, jsonTypeOf } from "../schema/values.js";
 
@@ -105,14 +106,12 @@ function combine(a: Flattened, b: Flattened): Flattened {
 export function mergeAlternatives(forms: SchemaForm[]): SchemaForm {
   const [first] = forms;
   if (first && forms.length === 1) return first;
-  const alternatives = new Map<string, unknown[]>();
-  for (const { node } of forms) {
-    for (const [name, schema] of Object.entries(recordOf(node.properties))) {
-      alternatives.set(name, [...(alternatives.get(name) ?? []), schema]);
-    }
-  }
+  const entries = forms.flatMap(({ node }) => Object.entries(recordOf(node.properties)));
   const properties = Object.fromEntries(
-    [...alternatives].map(([name, anyOf]) => [name, { anyOf }]),
+    Array.from(
+      groupBy(entries, ([name]) => name),
+      ([name, own]) => [name, { anyOf: own.map(([, schema]) => schema) }],
+    ),
   );
   const required = listOf(first?.node.required).filter((name) =>
     forms.every(({ node }) => listOf(node.required).includes(name)),

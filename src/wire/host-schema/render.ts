@@ -1,8 +1,10 @@
+import { capitalise } from "../../base/case.js";
 import { listOf } from "../../base/json.js";
+import { someOf } from "../../base/plural.js";
 import type { Dates } from "../../contract/api-settings.js";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { type FindRef, flatten, type SchemaForm, mergeAlternatives, recordOf } from "./forms.js";
-import { defaultHint, hintsFor, ANY_VALUE, FILE, FILE_TEXT, renderScalar } from "./hints.js";
+import { type FindRef, flatten, mergeAlternatives, recordOf, type SchemaForm } from "./forms.js";
+import { ANY_VALUE, defaultHint, FILE, FILE_TEXT, hintsFor, renderScalar } from "./hints.js";
 
 export interface SchemaSource {
   find: FindRef;
@@ -196,16 +198,15 @@ function fieldList(entries: [string, unknown][], required: unknown[]): string {
     ...names.filter((name) => required.includes(name)).map((name) => `${name} (required)`),
     ...names.filter((name) => !required.includes(name)),
   ];
-  const rest = names.length > MOST_FIELDS ? ` and ${names.length - MOST_FIELDS} more` : "";
-  return names.length > 0 ? ` Fields: ${ordered.slice(0, MOST_FIELDS).join(", ")}${rest}.` : "";
+
+  return names.length > 0 ? ` Fields: ${someOf(ordered, MOST_FIELDS)}.` : "";
 }
 
 function compose(notes: JsonSchema, clip: number, hints: string[], remarks: string[]): string {
   if (clip === 0) return remarks.join(" ");
   const text = typeof notes.description === "string" ? clipped(notes.description, clip) : "";
   const joined = hints.join("; ");
-  const hint =
-    joined && (text ? `(${joined})` : `${joined.charAt(0).toUpperCase()}${joined.slice(1)}`);
+  const hint = joined && (text ? `(${joined})` : capitalise(joined));
   return [notes.deprecated === true && "Deprecated.", text, hint, ...remarks]
     .filter(Boolean)
     .join(" ");

@@ -1,7 +1,6 @@
 import { type Fields, isFields } from "../../../base/fields.js";
-import { objectView } from "../../../compiler/api/schema/object-view.js";
+import { objectView, resolve } from "../../../compiler/api/schema/inspect.js";
 import type { NamedSchemas, Schema } from "../../../compiler/api/schema/schema.js";
-import { resolve } from "../../../compiler/api/schema/traverse.js";
 import { isInexact } from "../../../wire/long-numbers.js";
 import { jsonTypeOf } from "../../../wire/schema/values.js";
 import { isMasked } from "../answer.js";

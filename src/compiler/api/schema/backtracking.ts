@@ -1,3 +1,5 @@
+import { cached } from "../../../base/lazy.js";
+
 /** The characters on which two classes are compared. Those that a pattern spells out join them. */
 const PROBES = `${String.fromCharCode(...Array.from({ length: 128 }, (_, code) => code))}\u00a0é中`;
 
@@ -44,16 +46,13 @@ const nothing: Maker = () => EMPTY;
  */
 export function backtracksExponentially(source: string, flags: string): boolean {
   if (!/\)[*+{]/.test(source)) return false;
-  let verdict = verdicts.get(`${flags} ${source}`);
-  if (verdict === undefined) {
-    verdict = repeatedGroups(source, flags).some((make) => {
+  return cached(verdicts, `${flags} ${source}`, () =>
+    repeatedGroups(source, flags).some((make) => {
       const states: State[] = [];
       closeLoop(make(states));
       return states.length < MOST_STATES && states.some(hasTwoLoops);
-    });
-    verdicts.set(`${flags} ${source}`, verdict);
-  }
-  return verdict;
+    }),
+  );
 }
 
 /** The groups that repeat without a small limit, each as a maker of its Glushkov automaton. */

@@ -2,12 +2,11 @@ import { isObject, type JsonObject, listOf } from "../../../base/json.js";
 import { withConstants, withSoundValues } from "./constants.js";
 import { lowerArray, lowerObject } from "./containers.js";
 import type { Families } from "./families.js";
-import { override } from "./intersect.js";
-import { type SchemaLowering, type Site, readNotes } from "./lowering.js";
+import { override, unite } from "./intersect.js";
+import { readNotes, type SchemaLowering, type Site } from "./lowering.js";
 import { lowerRules, lowerUnevaluated } from "./rules.js";
 import { isBinary, lowerNumber, lowerString } from "./scalars.js";
 import type { Schema } from "./schema.js";
-import { unite } from "./unite.js";
 
 const COMBINING = new Set([
   "$ref",
@@ -75,7 +74,7 @@ function withParts(own: Schema, site: Site, context: Composing): Schema {
 }
 
 function hasOtherType(schema: Schema, context: Composing, depth = 0): boolean {
-  const target = schema.kind === "ref" ? context.target(schema.name) : schema;
+  const target = schema.kind === "ref" ? context.targets.get(schema.name) : schema;
   if (target?.kind === "union" && depth < 3)
     return target.members.some((member) => hasOtherType(member, context, depth + 1));
   return !target?.implied && /^(?:string|number|boolean|enum|array)$/.test(target?.kind ?? "");

@@ -12,8 +12,9 @@ import type {
   Schema,
   StringSchema,
   Pattern,
+  SchemaLookup,
 } from "./schema.js";
-import { isReadOnlySchema, type SchemaLookup } from "./traverse.js";
+import { isReadOnlySchema } from "./inspect.js";
 
 // Only a degenerate cycle of references goes deeper.
 const DEEPEST = 200;

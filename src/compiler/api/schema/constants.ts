@@ -3,10 +3,9 @@ import { plainText } from "../../../base/plain-text.js";
 import { isRounded } from "../../../wire/schema/numbers.js";
 import { jsonTypeOf } from "../../../wire/schema/values.js";
 import { conforms } from "./conforms.js";
-import { intersect } from "./intersect.js";
-import { type SchemaLowering, type Site } from "./lowering.js";
+import { intersect, unite } from "./intersect.js";
+import type { SchemaLowering, Site } from "./lowering.js";
 import type { EnumSchema, Schema } from "./schema.js";
-import { unite } from "./unite.js";
 
 const LABEL_KEYS = ["x-enum-descriptions", "x-enum-varnames", "x-enumNames"];
 
@@ -91,16 +90,16 @@ function retyped(value: unknown, schema: Schema): unknown {
 export function withSoundValues(schema: Schema, context: SchemaLowering): Schema {
   const examples = schema.examples?.map((example) => retyped(example, schema));
   const mended = examples ? { ...schema, examples } : schema;
-  const lookup = { get: (name: string) => context.target(name) };
+
   const { default: given, ...rest } = mended;
-  if (given === undefined || conforms(schema, given, lookup)) return mended;
+  if (given === undefined || conforms(schema, given, context.targets)) return mended;
   // These are how tools say that there is no default.
   if (given === null || given === "") return rest;
 
-  const target = schema.kind === "ref" ? (context.target(schema.name) ?? schema) : schema;
+  const target = schema.kind === "ref" ? (context.targets.get(schema.name) ?? schema) : schema;
   const candidates = [retyped(given, target)];
   if (target.kind === "array" && given !== "[]") candidates.push([retyped(given, target.items)]);
-  const fitting = candidates.find((candidate) => conforms(schema, candidate, lookup));
+  const fitting = candidates.find((candidate) => conforms(schema, candidate, context.targets));
   const outcome = fitting === undefined ? "left out" : `read as ${JSON.stringify(fitting)}`;
   context.warn(schema.pointer, {
     code: "contradictory-default",

@@ -1,5 +1,5 @@
-import { defined, isObject, type JsonObject, pointerTo, listOf } from "../../../base/json.js";
-import { type SchemaLowering, lowerLimit, type Site, upperLimit } from "./lowering.js";
+import { defined, isObject, listOf, nonEmpty, objectOf, pointerTo } from "../../../base/json.js";
+import { lowerLimit, type SchemaLowering, type Site, upperLimit } from "./lowering.js";
 import { lowerPattern } from "./scalars.js";
 import type { ArraySchema, ObjectSchema, Property, Schema } from "./schema.js";
 
@@ -14,7 +14,7 @@ export function lowerArray({ node, pointer }: Site, context: SchemaLowering): Ar
     kind: "array",
     pointer,
     items: context.lower(node[restKey], `${pointer}/${restKey}`),
-    prefixItems: prefixItems.length > 0 ? prefixItems : undefined,
+    prefixItems: nonEmpty(prefixItems),
     minItems: lowerLimit(node.minItems),
     maxItems: upperLimit(node.maxItems),
     uniqueItems: node.uniqueItems === true || undefined,
@@ -53,23 +53,20 @@ export function lowerObject(site: Site, context: SchemaLowering): ObjectSchema {
     });
   }
 
-  const object: ObjectSchema = { kind: "object", pointer, properties };
-  if (additional !== undefined) object.additional = additional;
-  if (patterns.length > 0) object.patterns = patterns;
-  const limits = {
+  return defined({
+    kind: "object",
+    pointer,
+    properties,
+    additional,
+    patterns: nonEmpty(patterns),
     minProperties: lowerLimit(node.minProperties),
     maxProperties: upperLimit(node.maxProperties),
-  };
-  return Object.assign(object, defined(limits));
+  });
 }
 
 function lacksOnlyNull({ kind, nullable }: Schema, node: unknown): boolean {
   const isSettled = nullable === true || ["any", "never", "null", "file"].includes(kind);
   return !isSettled && objectOf(node)["x-not-null"] !== true;
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
 }
 
 function lowerAdditional(

@@ -1,5 +1,5 @@
 import type { NamedSchemas, Schema } from "./schema.js";
-import { childrenOf, ruleSchemas } from "./traverse.js";
+import { childrenOf, ruleSchemas } from "./inspect.js";
 
 const LONGEST_CHAIN = 100;
 const MOST_PARTS = 20_000;

@@ -1,34 +1,33 @@
-import { memoize } from "../../../base/lazy.js";
 import {
   isObject,
   type JsonObject,
+  listOf,
+  objectOf,
   pointerTo,
   valueAtPointer,
-  listOf,
 } from "../../../base/json.js";
+import { cached, memoize } from "../../../base/lazy.js";
 import { compareText } from "../../../base/order.js";
-import { type Site, COMPONENTS, nameAt, type References } from "./lowering.js";
+import { COMPONENTS, type FollowRef, nameAt, type Site } from "./lowering.js";
 import type { RefSchema } from "./schema.js";
 
 /** Inheritance as specs write it: a child is `allOf` its parent, and the parent may list it. */
 export class Families {
   readonly #document: JsonObject;
-  readonly #references: References;
+  readonly #follow: FollowRef;
   #children: Map<string, string[]> | undefined;
   readonly #subtypes = new Map<string, string[]>();
 
-  constructor(document: JsonObject, references: References) {
+  constructor(document: JsonObject, follow: FollowRef) {
     this.#document = document;
-    this.#references = references;
+    this.#follow = follow;
   }
 
   /** The pointers of the subtypes of a schema that has a discriminator but no list of variants. */
   subtypes(site: Site): string[] {
     const { node, pointer } = site;
     if (!discriminatorOf(node) || node.oneOf || node.anyOf) return [];
-    let subtypes = this.#subtypes.get(pointer);
-    if (!subtypes) this.#subtypes.set(pointer, (subtypes = this.#findSubtypes(site)));
-    return subtypes;
+    return cached(this.#subtypes, pointer, () => this.#findSubtypes(site));
   }
 
   #findSubtypes({ node, pointer }: Site): string[] {
@@ -86,17 +85,16 @@ export class Families {
     for (const [value, ref] of Object.entries(discriminatorOf(node)?.mapping ?? {})) {
       if (typeof ref !== "string") continue;
       const full = /[#/]/.test(ref) ? ref : `#${COMPONENTS}${ref}`;
-      const target = this.#references.follow(full)?.pointer;
+      const target = this.#follow(full)?.pointer;
       if (target !== undefined) mapping.set(value, target);
     }
     return mapping;
   });
 
   #targets({ node }: Site, keyword: string): string[] {
-    return listOf(node[keyword]).flatMap((member) => {
-      const ref = isObject(member) ? member.$ref : undefined;
-      return this.#references.follow(ref)?.pointer ?? [];
-    });
+    return listOf(node[keyword]).flatMap(
+      (member) => this.#follow(objectOf(member).$ref)?.pointer ?? [],
+    );
   }
 
   #parents(pointer: string): string[] {
@@ -116,9 +114,7 @@ export class Families {
     const root = COMPONENTS.slice(0, -1);
     for (const name of Object.keys(valueAtPointer(this.#document, root) ?? {})) {
       const pointer = pointerTo(root, name);
-      for (const parent of this.#parents(pointer)) {
-        children.set(parent, [...(children.get(parent) ?? []), pointer]);
-      }
+      for (const parent of this.#parents(pointer)) cached(children, parent, () => []).push(pointer);
     }
     return children;
   }

@@ -1,17 +1,17 @@
-import { defined } from "../../../base/json.js";
+import { defined, nonEmpty, ownMember } from "../../../base/json.js";
 import { conforms } from "./conforms.js";
-import { type SchemaLowering, notesOf } from "./lowering.js";
+import { notesOf, type SchemaLowering } from "./lowering.js";
 import type {
-  RefSchema,
-  Schema,
-  UnionSchema,
   ArraySchema,
+  EnumSchema,
   NumberSchema,
   ObjectSchema,
   Property,
+  RefSchema,
+  Schema,
   StringSchema,
+  UnionSchema,
 } from "./schema.js";
-import { unite } from "./unite.js";
 
 const MOST_PRODUCTS = 9;
 // Beyond this many references deep, merging is left to Zod: two recursive schemas would never end.
@@ -68,8 +68,7 @@ function combine(a: Schema, b: Schema, context: SchemaLowering, depth: number): 
   if (b.kind === "ref")
     return withRef(b, a, context, depth, (t) => intersect(a, t, context, depth + 1));
 
-  const lookup = { get: (name: string) => context.target(name) };
-  const nullable = conforms(a, null, lookup) && conforms(b, null, lookup);
+  const nullable = conforms(a, null, context.targets) && conforms(b, null, context.targets);
   const { nullable: _nullable, ...merged } = combineValues(a, b, context, depth);
   if (!nullable) return merged;
   if (merged.kind === "never") return { kind: "null", pointer: merged.pointer };
@@ -80,8 +79,7 @@ function combineValues(a: Schema, b: Schema, context: SchemaLowering, depth: num
   const never: Schema = { kind: "never", pointer: b.pointer };
   const [listed, other] = b.kind === "enum" ? [b, a] : [a, b];
   if (listed.kind === "enum") {
-    const lookup = { get: (name: string) => context.target(name) };
-    const values = listed.values.filter((value) => conforms(other, value, lookup));
+    const values = listed.values.filter((value) => conforms(other, value, context.targets));
     return values.length > 0 ? { ...listed, values } : never;
   }
   if (a.kind === "intersection" || b.kind === "intersection") return join(a, b, context, depth);
@@ -123,7 +121,7 @@ function withRef(
     context.loosen(ref.pointer);
     return ref;
   }
-  const target = depth < DEEPEST_MERGE ? context.target(ref.name) : undefined;
+  const target = depth < DEEPEST_MERGE ? context.targets.get(ref.name) : undefined;
   if (!target) return both(ref, other);
   const { usedAt: _usedAt, ...merged } = merge(
     ref.nullable ? { ...target, nullable: true } : target,
@@ -170,6 +168,9 @@ function join(a: Schema, b: Schema, context: SchemaLowering, depth: number): Sch
   return { kind: "intersection", pointer: b.pointer, members };
 }
 
+const LOWER_BOUNDS = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
+const UPPER_BOUNDS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
+
 type Merge = (a: Schema, b: Schema) => Schema;
 
 /** Two schemas of one kind as one, or undefined where their keywords cannot be combined. */
@@ -184,38 +185,36 @@ function mergeSameKind(
   if (a.kind === "string" && b.kind === "string") merged = mergeStrings(a, b);
   if (a.kind === "array" && b.kind === "array") merged = mergeArrays(a, b, merge);
   if (a.kind === "object" && b.kind === "object") merged = mergeObjects(a, b, merge, context);
-  return merged && defined({ ...merged, implied: a.implied && b.implied });
+  if (!merged) return undefined;
+  const bounds = {
+    ...tighter(LOWER_BOUNDS, Math.max, a, b),
+    ...tighter(UPPER_BOUNDS, Math.min, a, b),
+  };
+  return defined({ ...merged, ...bounds, implied: a.implied && b.implied });
 }
 
 function tighter(
-  pick: (a: number, b: number) => number,
-  a?: number,
-  b?: number,
-): number | undefined {
-  return a === undefined || b === undefined ? (a ?? b) : pick(a, b);
+  keys: string[],
+  pick: (...bounds: number[]) => number,
+  ...schemas: Schema[]
+): object {
+  const stated = keys.flatMap((key) => {
+    const bounds = schemas
+      .map((each) => ownMember(each, key))
+      .filter((each) => typeof each === "number");
+    return bounds.length > 0 ? [[key, pick(...bounds)]] : [];
+  });
+  return Object.fromEntries(stated);
 }
 
 function mergeNumbers(a: NumberSchema, b: NumberSchema): NumberSchema | undefined {
   if (a.multipleOf && b.multipleOf && a.multipleOf !== b.multipleOf) return undefined;
-  return {
-    ...a,
-    ...b,
-    integer: a.integer || b.integer,
-    minimum: tighter(Math.max, a.minimum, b.minimum),
-    maximum: tighter(Math.min, a.maximum, b.maximum),
-    exclusiveMinimum: tighter(Math.max, a.exclusiveMinimum, b.exclusiveMinimum),
-    exclusiveMaximum: tighter(Math.min, a.exclusiveMaximum, b.exclusiveMaximum),
-  };
+  return { ...a, ...b, integer: a.integer || b.integer };
 }
 
 function mergeStrings(a: StringSchema, b: StringSchema): StringSchema | undefined {
   if (a.pattern && b.pattern && a.pattern.source !== b.pattern.source) return undefined;
-  return {
-    ...a,
-    ...b,
-    minLength: tighter(Math.max, a.minLength, b.minLength),
-    maxLength: tighter(Math.min, a.maxLength, b.maxLength),
-  };
+  return { ...a, ...b };
 }
 
 function mergeArrays(a: ArraySchema, b: ArraySchema, merge: Merge): ArraySchema {
@@ -225,14 +224,7 @@ function mergeArrays(a: ArraySchema, b: ArraySchema, merge: Merge): ArraySchema 
   const prefixItems = Array.from({ length }, (_, index) =>
     merge(itemAt(a, index), itemAt(b, index)),
   );
-  return {
-    ...a,
-    ...b,
-    items: merge(a.items, b.items),
-    prefixItems: length > 0 ? prefixItems : undefined,
-    minItems: tighter(Math.max, a.minItems, b.minItems),
-    maxItems: tighter(Math.min, a.maxItems, b.maxItems),
-  };
+  return { ...a, ...b, items: merge(a.items, b.items), prefixItems: nonEmpty(prefixItems) };
 }
 
 function mergeObjects(
@@ -282,11 +274,44 @@ function mergeObjects(
     additional: isClosed ? false : (open ?? a.additional ?? b.additional),
     patterns: concat(a.patterns, b.patterns),
     bases: concat(a.bases, b.bases),
-    minProperties: tighter(Math.max, a.minProperties, b.minProperties),
-    maxProperties: tighter(Math.min, a.maxProperties, b.maxProperties),
   };
 }
 
 function concat<T>(a: T[] | undefined, b: T[] | undefined): T[] | undefined {
   return a && b ? [...a, ...b] : (a ?? b);
+}
+
+/** The simplest schema that allows what any of the members does. */
+export function unite(options: Schema[], pointer: string): Schema {
+  const flat = options.flatMap((option) =>
+    option.kind === "union" && Object.keys(option).length === 3 ? option.members : [option],
+  );
+  if (flat.some((option) => option.kind === "any" && !option.rules))
+    return { kind: "any", pointer };
+  const isNull = (option: Schema): boolean => option.kind === "null" && !option.rules;
+  const nullable = flat.some((option) => isNull(option) || option.nullable);
+  const members = joinEnums(flat.filter((option) => option.kind !== "never" && !isNull(option)));
+  const [first] = members;
+  if (!first) return { kind: nullable ? "null" : "never", pointer };
+  const united: Schema = members.length === 1 ? first : { kind: "union", pointer, members };
+  return nullable ? { ...united, nullable } : united;
+}
+
+/** A list of titled constants is how JSON Schema writes an enum whose values have names. */
+function joinEnums(members: Schema[]): Schema[] {
+  const enums = members.filter((each): each is EnumSchema => each.kind === "enum" && !each.rules);
+  const [first] = enums;
+  if (!first || enums.length === 1) return members;
+  const labels = new Map<unknown, string>();
+  for (const each of enums) {
+    for (const [value, label] of each.labels ?? []) labels.set(value, label);
+    const { title, description } = notesOf(each);
+    const label = title ?? description;
+    if (label && each.values.length === 1) labels.set(each.values[0], label);
+  }
+  const values = [...new Set(enums.flatMap((each) => each.values))];
+  const joined: EnumSchema = { kind: "enum", pointer: first.pointer, values };
+  if (labels.size > 0) joined.labels = labels;
+  const others = new Set<Schema>(enums);
+  return members.flatMap((each) => (each === first ? [joined] : others.has(each) ? [] : [each]));
 }

@@ -1,12 +1,12 @@
-import type { Report } from "../../diagnostics/diagnostic.js";
 import { isObject, type JsonObject, valueAtPointer } from "../../../base/json.js";
 import { plainText } from "../../../base/plain-text.js";
+import type { Report } from "../../diagnostics/diagnostic.js";
 import { compose, type Composing } from "./compose.js";
 import { Expansions, forgivesKeys, isDegenerate } from "./expansion.js";
 import { Families } from "./families.js";
-import { type Site, type Warning, notesOf, nameAt, References } from "./lowering.js";
+import { isReadOnlySchema } from "./inspect.js";
+import { nameAt, notesOf, refFollower, type Site, type Warning } from "./lowering.js";
 import type { NamedSchemas, Schema } from "./schema.js";
-import { isReadOnlySchema } from "./traverse.js";
 
 const DEEPEST = 200;
 
@@ -38,22 +38,22 @@ export class SchemaLowerer {
     this.#apiName = apiName;
     this.#document = document;
     this.#report = report;
-    const references = new References(document);
+    const follow = refFollower(document);
     this.#context = {
-      families: new Families(document, references),
+      families: new Families(document, follow),
       lower: (node, pointer) => this.#lower(node, pointer),
       lowerExactly: (node, pointer) => {
         const { schema, isLoose } = this.#lowerApart(node, pointer, true);
         return isLoose || forgivesKeys(schema, this.#named) ? undefined : schema;
       },
       lowerOwnFields: (parent) => this.#lowerOwnFields(parent),
-      target: (name) => this.#target(name),
+      targets: { get: (name) => this.#target(name) },
       refer: (target, from) => this.#refer(target, from),
       optionalMayBeNull: () =>
         document["x-optional-may-be-null"] === true && !this.#scope.needsExact,
       // The manifest's own schemas have no document, and their text is the user's.
       prose: "paths" in document ? plainText : (text) => text.trim(),
-      follow: (ref) => references.follow(ref),
+      follow,
       loosen: (pointer, warning) => {
         this.#scope.isLoose = true;
         if (warning) this.#warn(pointer, warning);
@@ -145,11 +145,8 @@ export class SchemaLowerer {
     if (target?.state === "waiting") {
       target.state = "lowering";
       const { pointer, usedAt } = target;
-      const { schema, isLoose } = this.#lowerApart(
-        valueAtPointer(this.#document, pointer),
-        pointer,
-        false,
-      );
+      const node = valueAtPointer(this.#document, pointer);
+      const { schema, isLoose } = this.#lowerApart(node, pointer, false);
       target.state = isLoose ? "loose" : "exact";
       this.#named.set(name, usedAt ? { ...schema, usedAt } : schema);
     }

@@ -1,25 +1,25 @@
+import { isObject, type JsonObject, valueAtPointer } from "../../../base/json.js";
+import { memoizeByText } from "../../../base/lazy.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { percentDecoded } from "../../input/url.js";
-import { type JsonObject, isObject, valueAtPointer } from "../../../base/json.js";
-import type { Schema, SchemaNotes } from "./schema.js";
+import type { Schema, SchemaLookup, SchemaNotes } from "./schema.js";
 
-export interface Warning {
-  code: string;
-  message: string;
-  fix?: string;
-}
+export type Warning = Pick<Diagnostic, "code" | "message" | "fix">;
 
 /** What the functions that lower single keywords need from the lowerer. */
 export interface SchemaLowering {
   lower(node: unknown, pointer: string): Schema;
   /** For `not` and `if`, where accepting too much would refuse valid values: exact, or nothing. */
   lowerExactly(node: unknown, pointer: string): Schema | undefined;
-  /** A named schema, unless it is itself still being lowered. */
-  target(name: string): Schema | undefined;
+
+  /** The named schemas, except any that is itself still being lowered. */
+  targets: SchemaLookup;
+
   /** Whether a property that is not required may be null. */
   optionalMayBeNull(): boolean;
   /** A title or a description, as the model is to read it. */
   prose: (text: string) => string;
-  follow(ref: unknown): Referent | undefined;
+  follow: FollowRef;
   /** Records that the result accepts more than the spec says. */
   loosen(pointer: string, warning?: Warning): void;
   warn(pointer: string, warning: Warning): void;
@@ -64,7 +64,7 @@ const KEYS = [
 ] as const;
 
 /** The notes that say nothing about which values are valid. */
-export type Annotations = Pick<SchemaNotes, (typeof KEYS)[number]>;
+type Annotations = Pick<SchemaNotes, (typeof KEYS)[number]>;
 
 export function notesOf(schema: SchemaNotes): Annotations {
   const notes: JsonObject = {};
@@ -98,31 +98,14 @@ export function nameAt(pointer: string, apiName?: string): string {
   return rest.replaceAll("~1", "/").replaceAll("~0", "~");
 }
 
-interface Referent {
-  node: unknown;
-  pointer: string;
-}
+export type FollowRef = (ref: unknown) => { node: unknown; pointer: string } | undefined;
 
 /** Finds what a `$ref` points to. Reading a source has turned anchors and other files into pointers. */
-export class References {
-  readonly #document: JsonObject;
-  readonly #found = new Map<string, Referent | undefined>();
-
-  constructor(document: JsonObject) {
-    this.#document = document;
-  }
-
-  follow(ref: unknown): Referent | undefined {
-    if (typeof ref !== "string" || !/^#(?:\/|$)/.test(ref)) return undefined;
-    if (!this.#found.has(ref)) {
-      const referent = [ref, percentDecoded(ref)]
-        .map((text) => ({
-          node: valueAtPointer(this.#document, text.slice(1)),
-          pointer: text.slice(1),
-        }))
-        .find(({ node }) => isObject(node) || typeof node === "boolean");
-      this.#found.set(ref, referent);
-    }
-    return this.#found.get(ref);
-  }
+export function refFollower(document: JsonObject): FollowRef {
+  const find = memoizeByText((ref) =>
+    [ref.slice(1), percentDecoded(ref).slice(1)]
+      .map((pointer) => ({ node: valueAtPointer(document, pointer), pointer }))
+      .find(({ node }) => isObject(node) || typeof node === "boolean"),
+  );
+  return (ref) => (typeof ref === "string" && /^#(?:\/|$)/.test(ref) ? find(ref) : undefined);
 }

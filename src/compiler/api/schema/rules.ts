@@ -1,5 +1,11 @@
-import { defined, pointerTo, isObject, type JsonObject, listOf } from "../../../base/json.js";
-import { objectOf } from "./containers.js";
+import {
+  defined,
+  pointerTo,
+  isObject,
+  type JsonObject,
+  listOf,
+  objectOf,
+} from "../../../base/json.js";
 import { type SchemaLowering, numberOf, type Site } from "./lowering.js";
 import type { Rule, Schema } from "./schema.js";
 

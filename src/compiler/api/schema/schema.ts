@@ -1,3 +1,5 @@
+import type { Bounds } from "../../../wire/schema/numbers.js";
+
 /** What any schema may say about itself. */
 export interface SchemaNotes {
   /** Where it stands in the OpenAPI document or the manifest. */
@@ -35,20 +37,15 @@ export interface Pattern {
   flags: string;
 }
 
-export interface SimpleSchema extends SchemaNotes {
+interface SimpleSchema extends SchemaNotes {
   kind: "any" | "never" | "null" | "boolean" | "file";
 }
 
-export interface NumberSchema extends SchemaNotes {
+export interface NumberSchema extends SchemaNotes, Bounds {
   kind: "number";
   integer: boolean;
   /** `int64` and `decimal` may be given as a string of digits. */
   format?: string;
-  minimum?: number;
-  maximum?: number;
-  exclusiveMinimum?: number;
-  exclusiveMaximum?: number;
-  multipleOf?: number;
 }
 
 export interface StringSchema extends SchemaNotes {
@@ -112,7 +109,7 @@ export interface UnionSchema extends SchemaNotes {
   isFamily?: boolean;
 }
 
-export interface IntersectionSchema extends SchemaNotes {
+interface IntersectionSchema extends SchemaNotes {
   kind: "intersection";
   members: Schema[];
 }
@@ -138,3 +135,8 @@ export type Schema =
 
 /** The targets of every `$ref` in use. */
 export type NamedSchemas = ReadonlyMap<string, Schema>;
+
+/** Finds named schemas. One that is not there allows anything. */
+export interface SchemaLookup {
+  get(name: string): Schema | undefined;
+}

@@ -1,10 +1,5 @@
-import {
-  conforms,
-  objectView,
-  propertiesFor,
-  resolve,
-  ruleSchemas,
-} from "../../api/schema/inspect.js";
+import { conforms } from "../../api/schema/conforms.js";
+import { objectView, propertiesFor, resolve, ruleSchemas } from "../../api/schema/inspect.js";
 import type {
   ArraySchema,
   NamedSchemas,

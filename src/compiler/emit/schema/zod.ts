@@ -1,7 +1,7 @@
 import { ALWAYS_SHOWN } from "../../../wire/host-schema/fit.js";
 import { isNeverBlankFormat } from "../../../wire/schema/markers.js";
 import { longestQuickText } from "../../../wire/schema/pattern-cost.js";
-import { conforms } from "../../api/schema/inspect.js";
+import { conforms } from "../../api/schema/conforms.js";
 import type {
   ArraySchema,
   ObjectSchema,

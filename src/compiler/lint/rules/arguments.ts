@@ -1,8 +1,8 @@
 import { snakeCase } from "../../../base/case.js";
 import { someOf } from "../../../base/plural.js";
 import { resolve } from "../../api/schema/inspect.js";
-import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
-import type { Server } from "../../plan/server.js";
+import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
+import type { Server, ToolPlan } from "../../plan/server.js";
 import { about, argumentKey, type RawFinding } from "../finding.js";
 
 const DATE_NAME = /(?:^|_)(?:date|time|datetime|birthday)$|^date_/;
@@ -25,23 +25,26 @@ export function* lintArguments({ tools, schemas }: Server): Iterable<RawFinding>
   }
 }
 
+function* argumentsOf({ tools, schemas }: Server): Iterable<Property & { tool: ToolPlan }> {
+  for (const tool of tools)
+    for (const each of tool.input.properties)
+      yield { ...each, tool, schema: resolve(each.schema, schemas) };
+}
+
 /** A service that compares such text with its own format finds nothing, and reports no error. */
-export function* checkDateTexts({ tools, schemas }: Server): Iterable<RawFinding> {
-  for (const tool of tools) {
-    for (const { name, schema: given } of tool.input.properties) {
-      const schema = resolve(given, schemas);
-      if (schema.kind !== "string" || schema.format || schema.pattern || schema.examples) continue;
-      if (!DATE_NAME.test(snakeCase(name)) || SHOWS_FORMAT.test(schema.description ?? "")) continue;
-      yield about(tool, {
-        at: [argumentKey(tool), name],
-        severity: "info",
-        code: "unknown-date-format",
-        message: `takes ${name} as plain text. If it is a date, a model must guess its format, and a wrong one may silently find nothing.`,
-        fix: tool.operation
-          ? `Add \`args: { ${name}: { dates: { format: yyyy-MM-dd } } }\`, with the service's own pattern.`
-          : "Give it `format: date` or `format: date-time`.",
-      });
-    }
+export function* checkDateTexts(server: Server): Iterable<RawFinding> {
+  for (const { tool, name, schema } of argumentsOf(server)) {
+    if (schema.kind !== "string" || schema.format || schema.pattern || schema.examples) continue;
+    if (!DATE_NAME.test(snakeCase(name)) || SHOWS_FORMAT.test(schema.description ?? "")) continue;
+    yield about(tool, {
+      at: [argumentKey(tool), name],
+      severity: "info",
+      code: "unknown-date-format",
+      message: `takes ${name} as plain text. If it is a date, a model must guess its format, and a wrong one may silently find nothing.`,
+      fix: tool.operation
+        ? `Add \`args: { ${name}: { dates: { format: yyyy-MM-dd } } }\`, with the service's own pattern.`
+        : "Give it `format: date` or `format: date-time`.",
+    });
   }
 }
 
@@ -83,29 +86,26 @@ const SET_NAME = /^(?:status|state|gender|sex|priority|severity|direction|sort_?
 
 const LIKELY_SET_NAME = /(?:type|kind|mode|level|format|order|sort|scope|unit|status)$/i;
 
-export function* checkClosedSets({ tools, schemas }: Server): Iterable<RawFinding> {
-  for (const tool of tools) {
-    for (const { name, schema: given } of tool.input.properties) {
-      const schema = resolve(given, schemas);
-      if (!isOpen(schema)) continue;
-      const key = argumentKey(tool);
-      const values = choicesIn(schema.description ?? "", name);
-      const isListed = values.length > 1;
-      if (!isListed && !(schema.kind === "string" && SET_NAME.test(name))) continue;
-      if (schema.kind === "number" && values.some((value) => Number.isNaN(Number(value)))) continue;
-      const printed = values.map((value) =>
-        schema.kind === "string" && !/^\p{L}/u.test(value) ? `"${value}"` : value,
-      );
-      yield about(tool, {
-        at: [key, name],
-        severity: isListed ? "warning" : "info",
-        code: isListed ? "missing-enum" : "possible-enum",
-        message: isListed
-          ? `lists the values of ${name} in words, but has no enum.`
-          : `takes any text as ${name}, which is usually a closed set with an enum.`,
-        fix: `Add \`${key}: { ${name}: { enum: [${isListed ? printed.join(", ") : "..."}] } }\`.`,
-      });
-    }
+export function* checkClosedSets(server: Server): Iterable<RawFinding> {
+  for (const { tool, name, schema } of argumentsOf(server)) {
+    if (!isOpen(schema)) continue;
+    const key = argumentKey(tool);
+    const values = choicesIn(schema.description ?? "", name);
+    const isListed = values.length > 1;
+    if (!isListed && !(schema.kind === "string" && SET_NAME.test(name))) continue;
+    if (schema.kind === "number" && values.some((value) => Number.isNaN(Number(value)))) continue;
+    const printed = values.map((value) =>
+      schema.kind === "string" && !/^\p{L}/u.test(value) ? `"${value}"` : value,
+    );
+    yield about(tool, {
+      at: [key, name],
+      severity: isListed ? "warning" : "info",
+      code: isListed ? "missing-enum" : "possible-enum",
+      message: isListed
+        ? `lists the values of ${name} in words, but has no enum.`
+        : `takes any text as ${name}, which is usually a closed set with an enum.`,
+      fix: `Add \`${key}: { ${name}: { enum: [${isListed ? printed.join(", ") : "..."}] } }\`.`,
+    });
   }
 }
 

@@ -87,6 +87,7 @@ const FEW_WORDS = 4;
 const GENERATED_NOTES =
   /\n\n(?:The body requires: |Give only the fields to change|Deprecated\.|Requires: ).*$/;
 const PLACEHOLDER = /^\W*(?:TODO|TBD|FIXME|[Ll]orem ipsum)\b/;
+const UNDESCRIBED = { code: "missing-description", message: "has no description." };
 const FIX = "Write a `description` that says what it does, when to use it and what it returns.";
 
 export function* checkDescriptions(server: Server): Iterable<RawFinding> {
@@ -97,7 +98,7 @@ export function* checkDescriptions(server: Server): Iterable<RawFinding> {
     const quoted = `"${oneLine(text).slice(0, LONGEST_VAGUE)}"`;
     const say = (code: string, message: string, more = {}): RawFinding =>
       about(tool, { at: ["description"], code, message, fix: FIX, ...more });
-    if (text === "") yield say("missing-description", "has no description.");
+    if (text === "") yield say(UNDESCRIBED.code, UNDESCRIBED.message);
     else if (flaw === "vague")
       yield say("vague-description", `has a vague description: ${quoted}.`);
     else if (flaw === "thin") {
@@ -115,11 +116,7 @@ export function* checkDescriptions(server: Server): Iterable<RawFinding> {
     for (const entry of server[section]) {
       if (entry.description && entry.description !== entry.operation?.source.route) continue;
       const fix = "Write a `description`: people choose resources and prompts by it.";
-      yield about(
-        entry,
-        { code: "missing-description", message: "has no description.", fix },
-        section,
-      );
+      yield about(entry, { ...UNDESCRIBED, fix }, section);
     }
   }
 }

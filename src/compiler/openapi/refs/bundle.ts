@@ -1,25 +1,28 @@
 import {
-  detectSpec,
-  getTypes,
   BaseResolver,
   bundleDocument,
   createConfig,
+  detectSpec,
   type Document,
+  getTypes,
   ResolveError,
   Source,
 } from "@redocly/openapi-core";
 import {
-  type JsonObject,
   isObject,
+  type JsonObject,
+  ownMember,
+  pointerKeys,
   pointerTo,
   valueAtPointer,
-  pointerKeys,
+  entriesOf,
+  setOwn,
 } from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { percentDecoded } from "../../input/url.js";
 import { FIELDS, type ObjectKind, roleAt } from "../fields.js";
 import { checkValues, MAX_SPEC_DEPTH, refuseSpec } from "../limits.js";
-import { entriesOf, replaceContents, setOwn } from "../objects.js";
+import { replaceContents } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import type { SourceMap } from "../source.js";
 import { isRef } from "../walk.js";
@@ -279,17 +282,13 @@ function leadsToItself(
     let at: Found | undefined = { value: file, file };
     for (const key of pointerKeys(percentDecoded(fragment)).filter(Boolean)) {
       // A pointer may pass through a ref on its way.
-      if (memberOf(at.value, key) === undefined) at = follow(at);
+      if (ownMember(at.value, key) === undefined) at = follow(at);
       if (!at) return undefined;
-      at = { value: memberOf(at.value, key), file: at.file };
+      at = { value: ownMember(at.value, key), file: at.file };
     }
     return at;
   };
 
   follow({ value: start, file: home });
   return isLoop;
-}
-
-function memberOf(value: unknown, key: string): unknown {
-  return isObject(value) || Array.isArray(value) ? (value as JsonObject)[key] : undefined;
 }

@@ -1,7 +1,8 @@
 import { groupBy } from "../../../base/order.js";
 import { roleAt } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
-import { replaceContents, setOwn } from "../objects.js";
+import { replaceContents } from "../objects.js";
+import { setOwn } from "../../../base/json.js";
 import type { SourceMap } from "../source.js";
 import { pointerOf, type Position } from "../walk.js";
 import { type Resolver, splitRef } from "./resolver.js";

@@ -1,16 +1,19 @@
+import { freeName } from "../../../base/case.js";
 import {
   isObject,
   type JsonObject,
   pointerKeys,
   pointerTo,
   valueAtPointer,
+  entriesOf,
+  setOwn,
 } from "../../../base/json.js";
-import { type ObjectKind, roleAt, COMPONENT_SECTIONS } from "../fields.js";
+import { COMPONENT_SECTIONS, type ObjectKind, roleAt } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuseSpec } from "../limits.js";
 import { ObjectIndex } from "../object-index.js";
-import { ensureObject, entriesOf, freeKey, replaceContents, setOwn } from "../objects.js";
+import { ensureObject, replaceContents } from "../objects.js";
 import type { SourceMap } from "../source.js";
-import { isRef, type Position, pointerOf } from "../walk.js";
+import { isRef, pointerOf, type Position } from "../walk.js";
 import { Resolver } from "./resolver.js";
 
 const COMPONENT = /^\/components\/([^/]+)\/[^/]*$/;
@@ -42,7 +45,8 @@ export function linkRefs(
   sourceMap: SourceMap,
 ): Linked {
   const hoists = new Map<string, Hoist>();
-  const taken: JsonObject = {};
+
+  const taken = new Set<string>();
   const dangling: Position[] = [];
   let wrapped = false;
 
@@ -56,14 +60,14 @@ export function linkRefs(
     if (!parent || !(isObject(node) || (kind === "schema" && typeof node === "boolean")))
       return undefined;
 
-    taken[section] ??= {
-      ...(valueAtPointer(document, `/components/${section}`) as JsonObject | undefined),
-    };
-    const names = ensureObject(taken, section);
-    const name = freeKey(names, nameOf(pointer));
-    setOwn(names, name, true);
+    const placeOf = (name: string): string => pointerTo("/components", section, name);
+    const name = freeName(
+      nameOf(pointer),
+      (each) => taken.has(placeOf(each)) || valueAtPointer(document, placeOf(each)) !== undefined,
+    );
     const position = { node, key, parent, kind };
-    const to = pointerTo("/components", section, name);
+    const to = placeOf(name);
+    taken.add(to);
     hoists.set(pointer, { position, name, from: pointer, to });
     if (isObject(node)) index.add(position);
     return to;

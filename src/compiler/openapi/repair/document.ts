@@ -1,8 +1,7 @@
-import { isObject, type JsonObject, pointerTo } from "../../../base/json.js";
+import { isObject, type JsonObject, pointerTo, entriesOf, setOwn } from "../../../base/json.js";
 import { coerce, type ObjectKind, METHODS } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
-import { ensureObject, entriesOf, setOwn } from "../objects.js";
-import { pathItemsOf } from "../path-items.js";
+import { ensureObject, pathItemsOf } from "../objects.js";
 import type { SourceMap } from "../source.js";
 
 /** Enum values that a Java serialiser writes in capitals. */

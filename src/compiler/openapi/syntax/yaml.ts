@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import type * as Yaml from "js-yaml";
-import { isObject, type JsonObject } from "../../../base/json.js";
+import { wordSet } from "../../../base/case.js";
+import { isObject, type JsonObject, setOwn } from "../../../base/json.js";
 import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import { checkValues, MAX_SPEC_DEPTH, refuseSpec, MAX_EXPANSION_BYTES } from "../limits.js";
-import { setOwn } from "../objects.js";
+import { checkValues, MAX_EXPANSION_BYTES, MAX_SPEC_DEPTH, refuseSpec } from "../limits.js";
 import { losesDigits } from "./json.js";
-import { duplicateKey, type SyntaxOutline, type Syntax, type TextFile } from "./outline.js";
+import { duplicateKey, type Syntax, type SyntaxOutline, type TextFile } from "./outline.js";
 
 const require = createRequire(import.meta.url);
 
@@ -170,10 +170,8 @@ function membersOf(
 /** Marks a number such as `1.10` or `007`, whose meaning depends on where it stands. */
 const SPELLED = "\0number:";
 
-const TEXT_KEYS = new Set(
-  "openapi swagger version title name summary description operationId pattern tags required".split(
-    " ",
-  ),
+const TEXT_KEYS = wordSet(
+  "openapi swagger version title name summary description operationId pattern tags required",
 );
 const VALUE_KEYS = new Set(["enum", "const", "default", "example", "examples"]);
 /** The least that a value takes as JSON, with its punctuation. */

@@ -5,16 +5,16 @@ import {
   valueAtPointer,
   isObject,
   listOf,
+  setOwn,
 } from "../../../base/json.js";
 import { otherCharsetOf } from "../../../wire/request/labels.js";
 import type { ObjectIndex } from "../object-index.js";
-import { setOwn } from "../objects.js";
 import {
   type LocatedOperation,
   parameterEntries,
   pathItemsOf,
   writeParameters,
-} from "../path-items.js";
+} from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 

@@ -5,10 +5,11 @@ import {
   ownMember,
   pointerTo,
   listOf,
+  entriesOf,
+  setOwn,
 } from "../../../base/json.js";
 import type { ServerObject } from "../document.js";
-import { ensureObject, entriesOf, setOwn } from "../objects.js";
-import { pathItemsOf } from "../path-items.js";
+import { ensureObject, pathItemsOf } from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { type Located, responsesOf } from "../walk.js";
 import { SCHEMA_KEYWORDS } from "./request.js";

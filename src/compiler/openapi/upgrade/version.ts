@@ -1,12 +1,12 @@
-import { type JsonObject, isObject, pointerTo } from "../../../base/json.js";
+import { type JsonObject, isObject, pointerTo, entriesOf, setOwn } from "../../../base/json.js";
 import { fail, type Location } from "../../diagnostics/diagnostic.js";
 import type { ObjectKind } from "../fields.js";
 import type { ObjectIndex } from "../object-index.js";
-import { ensureObject, entriesOf, setOwn } from "../objects.js";
+import { ensureObject } from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { pointerOf } from "../walk.js";
 
-export type Version = "2.0" | "3.0" | "3.1" | "3.2";
+type Version = "2.0" | "3.0" | "3.1" | "3.2";
 
 /** Reads the version however it was typed (`3`, `3.0`, `v3.0.1`), and writes it back in full. */
 export function normaliseVersion(

@@ -1,6 +1,7 @@
 import { posix, win32 } from "node:path";
 import mime from "mime";
-import { essenceOf, mediaKind } from "../../api/media-type.js";
+import { essenceOf } from "../../../wire/media-type.js";
+import { mediaKind } from "../../api/media-type.js";
 import type { Property } from "../../api/schema/schema.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { ResourceEntry } from "../../manifest/manifest.js";

@@ -1,5 +1,6 @@
 // Plans how an update keeps the fields that a call leaves out.
 import { parsePath } from "../../../base/dotted-path.js";
+import { nonEmpty } from "../../../base/json.js";
 import type { Body } from "../../../contract/operation.js";
 import { sendsJson } from "../../../wire/request/body.js";
 import { ANY_FIELD, type EditShape } from "../../../wire/request/merge.js";
@@ -13,11 +14,11 @@ import type { EntryScope } from "../context.js";
 import { statedEnvelope } from "../envelope.js";
 import { type Inference, inferred } from "../inference.js";
 import type { BoundOperation, EditPlan } from "../server.js";
-import { bodyKey, recordIdentityOf, idSlot, requireKeys, takeSecondKey } from "./identity.js";
+import { bodyKey, idSlot, recordIdentityOf, requireKeys, takeSecondKey } from "./identity.js";
 import { fieldSlots, type KeyedOperation } from "./keys.js";
 import { bindKeys, type FindOperation, statedRead } from "./merge-from.js";
 import { findRead, type FoundRead, hasSamePath } from "./reads.js";
-import { recordFieldsOf, RecordComparison, variantsIn } from "./record.js";
+import { RecordComparison, recordFieldsOf, variantsIn } from "./record.js";
 import { takesRecord, type Update, updateWith } from "./updates.js";
 
 /** An update is planned in two steps: before the entry's `args` are applied to the slots, and after. */
@@ -134,22 +135,22 @@ function editing(
         !(required || fixed || isSettled(entry, name) || unread.includes(name)),
     );
     const data: EditShape = {
-      arguments: filled(keys?.arguments),
+      arguments: nonEmpty(keys?.arguments),
       within: read && found.within,
       fields,
       resets,
-      identity: read && filled(recordIdentityOf(write, found, keys.pairs, id, fills)),
+      identity: read && nonEmpty(recordIdentityOf(write, found, keys.pairs, id, fills)),
       creates: update.isUpsert && !idArgument ? "upsert" : isOwnAddress ? "put" : undefined,
       idArgument,
       innerKey: read && found.innerKey?.name,
       keepsOthers: (fills && isOpen && !resets) || undefined,
-      omit: fills ? filled(extras) : undefined,
+      omit: fills ? nonEmpty(extras) : undefined,
       needs: wireNames(needs.filter(({ required, fixed }) => !required && !fixed)),
-      gaps: filled(gaps.filter((path) => isReset(path[0]) && !isAlwaysGiven(write, path))),
+      gaps: nonEmpty(gaps.filter((path) => isReset(path[0]) && !isAlwaysGiven(write, path))),
       relations: fills ? wireNames(relations) : undefined,
-      unread: read && filled(unread),
+      unread: read && nonEmpty(unread),
       variants: mayLose
-        ? filled(source.body && variantsIn(source.body.schema, schemas))
+        ? nonEmpty(source.body && variantsIn(source.body.schema, schemas))
         : undefined,
       ifMatch: typeof mergeFrom === "object" && mergeFrom.ifMatch === false ? false : undefined,
     };
@@ -218,10 +219,5 @@ function explain({ replaces }: Update, { read, fills, data }: EditPlan): Inferen
 }
 
 function wireNames(slots: Slot[]): string[] | undefined {
-  return filled(slots.flatMap(({ wireName }) => wireName ?? []));
-}
-
-/** Empty data is left out of the emitted code. */
-function filled<Data extends object>(data: Data | undefined): Data | undefined {
-  return data && Object.keys(data).length > 0 ? data : undefined;
+  return nonEmpty(slots.flatMap(({ wireName }) => wireName ?? []));
 }

@@ -1,5 +1,6 @@
 // Finds the read that gives the record of a write.
 import { memoize } from "../../../base/lazy.js";
+import { groupBy } from "../../../base/order.js";
 import type { Envelope } from "../../../contract/api-settings.js";
 import { speaksOfCall } from "../../../wire/plain-verdict.js";
 import { sendsJson } from "../../../wire/request/body.js";
@@ -14,14 +15,14 @@ import {
   idField,
   isRecordField,
   isSingleton,
+  type KeyedOperation,
   keyParameter,
   matchKeys,
   type Pairs,
   pathBefore,
-  type KeyedOperation,
   subjectOf,
 } from "./keys.js";
-import { fieldNamed, recordFieldsOf, recordFields } from "./record.js";
+import { fieldNamed, recordFields, recordFieldsOf } from "./record.js";
 
 /** A read of one record, and how the write's slots give its keys. */
 export interface FoundRead {
@@ -38,16 +39,13 @@ export interface FoundRead {
 }
 
 const readsBySubject = memoize(({ operations }: Api) => {
-  const reads = new Map<string, ApiOperation[]>();
-  for (const read of operations) {
-    if (read.unsupported || !["GET", "POST"].includes(read.method)) continue;
+  const reads = operations.filter((read) => {
+    if (read.unsupported || !["GET", "POST"].includes(read.method)) return false;
     const { status, mediaTypes, schema } = read.reply;
     const givesJson = schema !== undefined || (status !== 204 && mediaTypes.every(sendsJson));
-    if (!givesJson || !isReadOnly(read, draftEffects(read))) continue;
-    const subject = [read.api, ...subjectOf(read)].join("/");
-    reads.set(subject, [...(reads.get(subject) ?? []), read]);
-  }
-  return reads;
+    return givesJson && isReadOnly(read, draftEffects(read));
+  });
+  return groupBy(reads, (read) => [read.api, ...subjectOf(read)].join("/"));
 });
 
 /** Whether the spec says that a read's data is a list or a single value, and so no record. */

@@ -1,9 +1,10 @@
 // Compares the record that a write takes with the one that its read gives.
-import { objectView, requestObject, resolve } from "../../api/schema/inspect.js";
-import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
+import { nonEmpty } from "../../../base/json.js";
 import type { Envelope } from "../../../contract/api-settings.js";
 import type { Variants } from "../../../contract/operation.js";
 import { isPassword } from "../../../wire/service-masks.js";
+import { objectView, requestObject, resolve } from "../../api/schema/inspect.js";
+import type { NamedSchemas, Property, Schema } from "../../api/schema/schema.js";
 
 /** Below this depth a stored value is carried as it is, and its schema is not compared. */
 const DEEPEST = 4;
@@ -72,7 +73,7 @@ export function variantsIn(schema: Schema, schemas: NamedSchemas, path: string[]
   });
   const tags = [...new Set([...stated, ...implied.map(({ name }) => name)])];
   const names = branches.map((branch) => branch.map(({ name }) => name));
-  return [{ path, tags: tags.length > 0 ? tags : undefined, branches: names }, ...inner];
+  return [{ path, tags: nonEmpty(tags), branches: names }, ...inner];
 }
 
 /** A field of a record by name. A form's or a query's name may be a path, such as `address.city`. */

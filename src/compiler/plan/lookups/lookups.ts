@@ -77,12 +77,8 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
     ({ key }) => key,
   );
 
-  for (const {
-    name,
-    listing,
-    operation: { source },
-    needs,
-  } of bound) {
+  for (const { name, listing, operation, needs } of bound) {
+    const { source } = operation;
     const known = new Set(needs.map(({ kinds }) => kinds[0]));
     const entries = needs.flatMap((need) => {
       const points = new Map<string, number>();
@@ -96,9 +92,8 @@ export function addLookups(tools: Tool[], schemas: NamedSchemas): void {
             points.set(lookup.name, own);
         }
       }
-      for (const { lookup } of byLink.get(`${source.api} ${source.operationId} ${need.argument}`) ??
-        [])
-        points.set(lookup.name, POINTS.link);
+      const linked = byLink.get(`${source.api} ${source.operationId} ${need.argument}`) ?? [];
+      for (const { lookup } of linked) points.set(lookup.name, POINTS.link);
       const best = [...points].sort(([, a], [, b]) => b - a).slice(0, MAX_LOOKUPS);
       return best.length > 0 ? [[need.argument, best.map(([tool]) => tool)] as const] : [];
     });

@@ -4,7 +4,7 @@ import { someOf } from "../../../base/plural.js";
 import type { Redaction } from "../../../contract/catalog.js";
 import { NameRules, ruleOf, simplify } from "../../../wire/field-names.js";
 import type { NamedSchemas, Schema } from "../../api/schema/schema.js";
-import { childrenOf } from "../../api/schema/traverse.js";
+import { childrenOf } from "../../api/schema/inspect.js";
 import type { Planning } from "../context.js";
 import { readsBefore, type CapabilityPlan, type Server } from "../server.js";
 

@@ -1,6 +1,7 @@
 import { clip, oneLine } from "../../../base/line.js";
 import type { JsonSchema } from "../../../contract/catalog.js";
-import { memoizeBySchema, propertiesFor, conforms } from "../../api/schema/inspect.js";
+import { memoizeBySchema, propertiesFor } from "../../api/schema/inspect.js";
+import { conforms } from "../../api/schema/conforms.js";
 import type { NamedSchemas, ObjectSchema, Schema, StringSchema } from "../../api/schema/schema.js";
 
 /** A request's schema as plain JSON Schema, in which a `$ref` is the key of a named schema. */

@@ -1,6 +1,7 @@
 // Finds the fields that a filter reads and that no row has. Reading a field is syntax in jq, and cannot
 // be redefined, so each `x.name` is rewritten as `(x | _field(...)).name`, which reports what it meets.
 import { isObject } from "../../../base/json.js";
+import { cached } from "../../../base/lazy.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
@@ -133,7 +134,7 @@ function isOptional(name: string, keys: string, values: unknown[]): boolean {
       if (typeof value !== "object" || value === null) continue;
       // The keys of a map of records are their ids.
       const place = /\d/.test(key) ? "" : key;
-      if (!children.get(place)?.push(value)) children.set(place, [value]);
+      cached(children, place, () => []).push(value);
     }
   }
   return [...children.values()].some((each) => isOptional(name, keys, each));

@@ -100,7 +100,7 @@ function encodesToken(text: string): boolean {
 }
 
 /** A text among an edit's arguments whose tokens are right only if the stored record has them there too. */
-export interface Claim {
+interface Claim {
   path: string;
   text: string;
 }

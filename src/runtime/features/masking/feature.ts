@@ -4,19 +4,15 @@ import type { Feature } from "../../core/feature.js";
 /** Asks before a call issues a secret that would be masked, since an API often shows one only once. */
 export function masking(): Feature {
   return {
-    review({
-      call: {
-        capability,
-        masking: { issues },
-      },
-    }) {
+    review({ call }) {
+      const { issues } = call.masking;
       if (!issues) return undefined;
       const reveal = `\`reveal: [${issues.join(", ")}]\``;
       const loss = "issues a secret that would be masked, so nobody would get to see it";
       return {
         refusal: new ToolError(
           "CONFIRMATION_REQUIRED",
-          `${capability} ${loss}. Nothing was sent. To show it to the model, the operator can set ${reveal} on this tool in mcp.yaml.`,
+          `${call.capability} ${loss}. Nothing was sent. To show it to the model, the operator can set ${reveal} on this tool in mcp.yaml.`,
           { hint: "Tell the user, who can also create the secret in the service itself." },
         ),
         describe: () => [

@@ -86,16 +86,9 @@ export class CallMasker implements Masker {
   *catchUp(except?: unknown): Work {
     const { seen, restored, results } = this.#call;
     for (const { value, rule } of restored.slice(this.#learned.restored)) {
-      const named = {
-        text: value,
-        rule,
-        kind: privateKindOf(rule.fields[0] ?? rule.categories[0] ?? ""),
-      };
-      this.texts.remember(
-        { ...named, isPart: false },
-        { document: restored, scope: undefined },
-        true,
-      );
+      const kind = privateKindOf(rule.fields[0] ?? rule.categories[0] ?? "");
+      const place = { document: restored, scope: undefined };
+      this.texts.remember({ text: value, rule, kind, isPart: false }, place, true);
     }
     const fresh = seen.slice(this.#learned.seen);
     Object.assign(this.#learned, { seen: seen.length, restored: restored.length });

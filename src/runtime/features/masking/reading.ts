@@ -44,12 +44,24 @@ export function* matchesDecoded(
   source: string,
   { start, end }: Span,
   pattern: RegExp,
-  decode: (written: string) => string,
+  decode: Decode,
 ): Generator<Replacement> {
   for (const { 0: written, index } of source.slice(start, end).matchAll(pattern)) {
     const text = decode(written);
     if (text !== written) yield { start: start + index, end: start + index + written.length, text };
   }
+}
+
+type Decode = (written: string) => string;
+
+/** The span as it reads once each match of the pattern is decoded. */
+export function decodedExcerpt(
+  source: string,
+  span: Span,
+  pattern: RegExp,
+  decode: Decode,
+): Excerpt {
+  return excerpt(source, span, matchesDecoded(source, span, pattern, decode));
 }
 
 export const whole = (text: string): Span => ({ start: 0, end: text.length });

@@ -254,11 +254,8 @@ function cellAt(
 ): TextField | undefined {
   const isAsWide = (list: TextField): boolean =>
     list.isList === true && list.fields?.length === headings.fields?.length;
-  const lists = row.isList
-    ? isDeclared || isAsWide(row)
-      ? [row]
-      : []
-    : (row.fields?.filter(isAsWide) ?? []);
+  const candidates = row.isList ? [row] : (row.fields ?? []);
+  const lists = row.isList && isDeclared ? candidates : candidates.filter(isAsWide);
   // `metricHeaders` head a row's `metricValues`, and not its other list.
   const cells =
     lists.find(({ name }) => name?.slice(0, 4) === headings.name?.slice(0, 4)) ?? lists[0];

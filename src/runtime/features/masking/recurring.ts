@@ -1,7 +1,8 @@
+import { cached } from "../../../base/lazy.js";
 import type { NameRule } from "../../../wire/field-names.js";
-import { Found, type Hit, type Span, excerpt, inSource, matchesDecoded, whole } from "./reading.js";
 import type { Reach } from "./kinds.js";
-import { UNIT, matchAt } from "./prose/extents.js";
+import { matchAt, UNIT } from "./prose/extents.js";
+import { decodedExcerpt, Found, type Hit, inSource, type Span, whole } from "./reading.js";
 
 /** A shorter value is masked only where it stands alone, not inside another word or number. */
 const DISTINCTIVE_LENGTH = 8;
@@ -14,7 +15,7 @@ const GROUPS = /\d[\d ().-]{5,}[\dXx]/g;
 const GROUP_GAP = /(?<=\d)[ ().-]{1,2}(?=[\dXx])/g;
 
 /** An object or a list, within those that enclose it. The top level has none. */
-export interface RecordScope {
+interface RecordScope {
   item: object;
   /** The list that it is one record of. Any other object is a part of the record around it. */
   list: object | undefined;
@@ -29,7 +30,7 @@ export interface Place {
 }
 
 /** A masked value, and the first place where it was found in the latest document that had it. */
-export interface Known extends Place {
+interface Known extends Place {
   rule: NameRule;
   value: string;
   reach: Reach;
@@ -76,9 +77,7 @@ export class RecurringValues {
     if (known.reach === "everywhere" || (known.document === found.document && !known.scope)) return;
     if (known.document !== found.document || !found.scope) {
       Object.assign(known, { document: found.document, scope: found.scope });
-    } else if (!this.#owned.get(found.scope.item)?.push(known)) {
-      this.#owned.set(found.scope.item, [known]);
-    }
+    } else cached(this.#owned, found.scope.item, () => []).push(known);
   }
 
   /** Also finds the value in capitals, and a number however it is grouped. */
@@ -111,11 +110,7 @@ export class RecurringValues {
     const hits = found.length > 0 ? found.filter((hit) => isSeparate(text, hit)) : found;
     const isGrouped = (run: string): boolean => run.length > this.#fewestDigits && /\D./.test(run);
     if (text.length <= this.#fewestDigits || !text.match(GROUPS)?.some(isGrouped)) return hits;
-    const joined = excerpt(
-      text,
-      whole(text),
-      matchesDecoded(text, whole(text), GROUP_GAP, () => ""),
-    );
+    const joined = decodedExcerpt(text, whole(text), GROUP_GAP, () => "");
     const grouped = this.#scan(joined.text, place).map((hit) => ({
       ...hit,
       ...inSource(joined, hit),

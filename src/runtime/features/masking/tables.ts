@@ -189,10 +189,9 @@ function markRow(
       }
     } else if (cell && !TOTAL.test(cell.text ?? "")) {
       const isShared = [x - 1, x + 1].some((at) => row[at] === cell && !columns.has(at));
-      const isValue =
-        (isLoose || isShared) && !(isAside && !isGuess && x > 0 && !isShared)
-          ? suits(cell) > Fit.unknown
-          : true;
+      // The only cell of a row still stands under its heading, unless it starts the row as a title does.
+      const isInPlace = !isShared && (!isLoose || (isAside && !isGuess && x > 0));
+      const isValue = isInPlace || suits(cell) > Fit.unknown;
       if (isValue) cell.match ??= match;
       goesOn ||= isValue || (width > 1 && !isAside);
     }

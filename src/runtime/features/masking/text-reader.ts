@@ -1,20 +1,22 @@
+import { cached } from "../../../base/lazy.js";
+import { groupBy } from "../../../base/order.js";
 import { ERASED, type Match, type NameRules } from "../../../wire/field-names.js";
+import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
+import { isJson, readJsonFields, readQueries, textInBase64, unescaped } from "./formats/escapes.js";
+import { readMarkup } from "./formats/markup.js";
+import { bare, Fit, fit, reachOf } from "./kinds.js";
+import { readProse } from "./prose/labels.js";
 import {
+  CLASSIFYING,
+  finish,
   Found,
   type Hit,
-  CLASSIFYING,
+  namedValues,
+  type Reading,
   type TextContent,
   type TextField,
-  type Reading,
   Unreadable,
-  finish,
-  namedValues,
 } from "./reading.js";
-import { readAligned, readDelimited, readTuples } from "./formats/delimited.js";
-import { textInBase64, isJson, readJsonFields, readQueries, unescaped } from "./formats/escapes.js";
-import { readMarkup } from "./formats/markup.js";
-import { Fit, bare, fit, reachOf } from "./kinds.js";
-import { readProse } from "./prose/labels.js";
 import { checkProof, labelRecord } from "./records.js";
 import { labelTable } from "./tables.js";
 
@@ -67,12 +69,10 @@ export class TextReader {
   #read(text: string, nesting: number): Reading {
     if (!SYNTAX.test(text) && !this.#mentions(text))
       return { text, hits: [], values: [], inner: [] };
-    let reading = this.#readings.get(text);
-    if (reading) return reading;
-    if (nesting > MAX_NESTING || (this.#workLeft -= text.length) < 0) throw new Unreadable();
-    reading = this.#readFormats(text, nesting + 1);
-    this.#readings.set(text, reading);
-    return reading;
+    return cached(this.#readings, text, () => {
+      if (nesting > MAX_NESTING || (this.#workLeft -= text.length) < 0) throw new Unreadable();
+      return this.#readFormats(text, nesting + 1);
+    });
   }
 
   /** Only JSON proves its format. Any other text is read as every format that it could hold. */
@@ -85,11 +85,7 @@ export class TextReader {
       marked.forEach(checkProof);
       const cells = marked.filter(({ match }) => match);
       if (!this.#rules.isEmpty) {
-        for (const { rows } of cells.length > 1 ? tables : [])
-          addList(
-            rows.map((row) => ({ fields: row })),
-            reading,
-          );
+        for (const { rows } of cells.length > 1 ? tables : []) addList(rows.map(asRecord), reading);
         addLists(fields, reading);
       }
       for (const field of new Set([...fields, ...cells])) this.#collect(field, reading, nesting);
@@ -148,6 +144,8 @@ export class TextReader {
   }
 }
 
+const asRecord = (fields: TextField[]): TextField => ({ fields });
+
 /** A whole record has one mask, except in a style that stands for a single value. */
 function* hitsOf(field: TextField, match: Match): Generator<Hit> {
   const { text, place, fields, isBare, isInDoubt } = field;
@@ -155,14 +153,8 @@ function* hitsOf(field: TextField, match: Match): Generator<Hit> {
   const isWhole = !fields || rule.style === "full";
   if (place && isWhole && text !== "" && place.end > place.start) {
     const found = isInDoubt ? Found.inDoubt : Found.byName;
-    yield {
-      start: place.start,
-      end: place.end,
-      value: text,
-      rule,
-      found,
-      quote: isBare ? '"' : undefined,
-    };
+    const quote = isBare ? '"' : undefined;
+    yield { start: place.start, end: place.end, value: text, rule, found, quote };
     if (isBare) return;
   }
   const hasContent = fields?.some((each) => !each.quoteAs && (each.text ?? each.fields));
@@ -178,13 +170,8 @@ function* hitsOf(field: TextField, match: Match): Generator<Hit> {
 /** Notes the lists in some fields: those of JSON, and elements of one name that follow each other. */
 function addLists(fields: TextField[], reading: Reading): void {
   const records = fields.filter((field) => field.fields && !field.match);
-  for (const name of new Set(records.map((record) => record.name))) {
-    if (name !== "name")
-      addList(
-        records.filter((record) => record.name === name),
-        reading,
-      );
-  }
+  for (const [name, items] of groupBy(records, (record) => record.name))
+    if (name !== "name") addList(items, reading);
   for (const record of records) addLists(record.fields ?? [], reading);
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../base/json.js";
+import { groupBy } from "../../../base/order.js";
 import { pause } from "../../base/memory.js";
 import type { Cell, Sheet } from "../../base/workbook.js";
 import type { Csv } from "./csv.js";
@@ -57,16 +58,14 @@ interface Layout {
 }
 
 export async function tablesOf({ grid, merges = [] }: Sheet, reading: Reading): Promise<Table[]> {
-  const layout: Layout = { lines: [], afterBlank: new Set(), merges: new Map(), grid };
+  const byLine = groupBy(merges, ({ startRow }) => grid[startRow] ?? []);
+  const layout: Layout = { lines: [], afterBlank: new Set(), merges: byLine, grid };
   grid.forEach((line, y) => {
     if (!line.some(isFilled)) return;
     if (y > 0 && layout.lines.at(-1) !== grid[y - 1]) layout.afterBlank.add(line);
     layout.lines.push(line);
   });
-  for (const merge of merges) {
-    const line = grid[merge.startRow] ?? [];
-    if (!layout.merges.get(line)?.push(merge)) layout.merges.set(line, [merge]);
-  }
+
   const tables: Table[] = [];
   while (layout.lines.length > 0)
     tables.push(await takeTable(layout, reading, tables.length < MAX_TABLES));
@@ -259,19 +258,15 @@ function keysOf(
       // Without merges, as in CSV, an upper heading reaches as far as the next.
       const reaches = !merges.has(level) && levels.slice(depth + 1).some((it) => isFilled(it[x]));
       const cell = reaches ? level.slice(0, x + 1).findLast(isFilled) : level[span?.startCol ?? x];
-      return cell == null
-        ? []
-        : String(cell)
-            .replace(/\s+/g, " ")
-            .replace(/^="(.*)"$/, "$1");
+      if (cell == null) return [];
+      return `${cell}`.replace(/\s+/g, " ").replace(/^="(.*)"$/, "$1");
     }),
   );
-  const counts = new Map<string | undefined, number>();
-  for (const path of paths) counts.set(path.at(-1), (counts.get(path.at(-1)) ?? 0) + 1);
+  const namesakes = groupBy(paths, (path) => path.at(-1));
   const taken = new Set<string>();
   return paths.map((path, index) => {
     const letter = letterOf(columns[index] ?? 0);
-    const needsPath = counts.get(path.at(-1)) !== 1 || path.slice(0, -1).some(covers);
+    const needsPath = namesakes.get(path.at(-1))?.length !== 1 || path.slice(0, -1).some(covers);
     let key = (needsPath ? path.join(".") : path.at(-1)) || letter;
     while (taken.has(key)) key = `${letter}.${key}`;
     taken.add(key);

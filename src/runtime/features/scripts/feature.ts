@@ -1,32 +1,33 @@
 import * as z from "zod";
 import { ToolError } from "../../../base/errors.js";
-import { builtinTools } from "../../../conventions/builtins.js";
 import type { Halt, Script } from "../../../contract/sandbox.js";
+import { builtinTools } from "../../../conventions/builtins.js";
+import { MIB } from "../../base/memory.js";
 import { createTurns } from "../../base/turns.js";
 import { authorise } from "../../core/authorise.js";
-import type { Arguments, Requester, CallState } from "../../core/call.js";
+import type { Arguments, CallState, Requester } from "../../core/call.js";
+import type { FeatureHost } from "../../core/capabilities/host.js";
 import type { Capability, ToolCall } from "../../core/capability.js";
 import { Pending } from "../../core/confirm.js";
 import { RequestError, toToolError } from "../../core/failure.js";
 import type { Feature } from "../../core/feature.js";
-import type { FeatureHost } from "../../core/capabilities/host.js";
 import { checkInput } from "../../core/validate.js";
 import type { Outcome } from "../../shape/outcome.js";
 import type { Shaped } from "../../shape/shape.js";
 import { Bridge } from "./bridge.js";
 import {
-  type Waiting,
-  listed,
-  withWrites,
-  MAX_DATA_MB,
   type Ended,
   haltError,
-  questionFor,
-  type ScriptState,
+  listed,
+  MAX_DATA_MB,
   newState,
-  recordAnswer,
-  unpark,
   park,
+  questionFor,
+  recordAnswer,
+  type ScriptState,
+  unpark,
+  type Waiting,
+  withWrites,
 } from "./state.js";
 
 const Input = z.strictObject({ code: z.string().max(100_000) });
@@ -104,7 +105,6 @@ async function resumed(
   }
 }
 
-const MB = 1024 * 1024;
 /** The official clients give a call up after ten round trips, and would never see the report. */
 const MAX_ROUND_TRIPS = 10;
 const LOOK_AHEAD_MS = 5000;
@@ -126,7 +126,7 @@ async function runScript(
   /** Runs the script from where it last paused, with `answer` making its calls. */
   async function runOn(bridge: Bridge, answer: Script["call"], timeoutMs: number): Promise<Halt> {
     const { signal, identity } = call;
-    const [memoryBytes, dataBytes] = [limits.memoryMb * MB, MAX_DATA_MB * MB];
+    const [memoryBytes, dataBytes] = [limits.memoryMb * MIB, MAX_DATA_MB * MIB];
     const script = { code, paused: state.paused, call: answer, onEnd: bridge.close, signal };
     const run = (): Promise<Halt> =>
       sandbox({ ...script, limits: { timeoutMs, calls: limits.calls, memoryBytes, dataBytes } });

@@ -1,13 +1,14 @@
 // What a script has done so far: how that is kept across a question, and how it is reported.
+import { ERROR_CODES, ToolError } from "../../../base/errors.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
-import { ToolError, ERROR_CODES } from "../../../base/errors.js";
+import { counted } from "../../../base/plural.js";
 import type { Halt } from "../../../contract/sandbox.js";
 import type { CodeLimits } from "../../base/settings.js";
 import type { Store } from "../../base/store.js";
+import type { Question } from "../../core/call.js";
 import { ANSWER_WITHIN_MS, Pending } from "../../core/confirm.js";
 import { toToolError } from "../../core/failure.js";
 import type { Trace } from "../../core/trace.js";
-import type { Question } from "../../core/call.js";
 
 export type Ended<Status> = Extract<Halt, { status: Status }>;
 
@@ -159,22 +160,22 @@ export function withWrites(thrown: unknown, writes: Write[]): unknown {
 
 /** Every write. In a long list, later ones that were not sent are only counted, by tool and cause. */
 export function listed(writes: Write[]): object[] {
-  const counted = new Map<string, Omit<Write, "arguments"> & { count: number }>();
+  const unsent = new Map<string, Omit<Write, "arguments"> & { count: number }>();
   const shown = writes.filter(({ tool, outcome, code }, index) => {
     if (index < MAX_LISTED_WRITES || outcome !== "unsent") return true;
-    const count = (counted.get(`${tool} ${code}`)?.count ?? 0) + 1;
-    counted.set(`${tool} ${code}`, { tool, outcome, code, count });
+    const count = (unsent.get(`${tool} ${code}`)?.count ?? 0) + 1;
+    unsent.set(`${tool} ${code}`, { tool, outcome, code, count });
     return false;
   });
-  return [...shown, ...counted.values()];
+  return [...shown, ...unsent.values()];
 }
 
 function tally(writes: Write[]): string {
   const count = (outcome: Write["outcome"]): number =>
     writes.filter((write) => write.outcome === outcome).length;
-  const made = count("made");
+
   return [
-    `${made} ${made === 1 ? "write" : "writes"} made`,
+    `${counted(count("made"), "write")} made`,
     count("refused") > 0 && `${count("refused")} refused`,
     count("unsent") > 0 && `${count("unsent")} not sent`,
     count("unknown") > 0 && `${count("unknown")} of unknown outcome`,

@@ -1,4 +1,5 @@
 import { camelCase } from "../../../base/case.js";
+import { nonEmpty } from "../../../base/json.js";
 import { memoize } from "../../../base/lazy.js";
 import type { SourceUpdate } from "../../../compiler/openapi/document.js";
 import type { Application } from "../application.js";
@@ -96,7 +97,7 @@ export function tracedUpdateOf(
   return {
     kind: isSelective ? "selective" : "replacing",
     subject: first.subject,
-    resets: listed.length > 0 ? listed : undefined,
+    resets: nonEmpty(listed),
     insertsWithout:
       upserts && !isKeySet ? onWire(missingKey ?? [...keys][0] ?? "")[0] || undefined : undefined,
   };

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../base/json.js";
+import { type JsonObject, nonEmpty } from "../../../base/json.js";
 import { type Application, classesOf } from "../application.js";
 import { withoutComments } from "../java/text.js";
 import { type Annotation, named } from "../model/annotations.js";
@@ -93,7 +93,7 @@ export class DateSchemas {
       format: "date-time",
       "x-date-format": pattern,
       "x-date-zone": assumesUtc || pattern === ISO_UTC ? "UTC" : stated,
-      "x-date-assumed": assumed.length > 0 ? assumed : undefined,
+      "x-date-assumed": nonEmpty(assumed),
     };
   }
 

@@ -1,4 +1,5 @@
 import { capitalise } from "../../../base/case.js";
+import { nonEmpty } from "../../../base/json.js";
 import { groupBy } from "../../../base/order.js";
 import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import {
@@ -91,7 +92,7 @@ export function envelopeFacts(application: Application, handlers: HandlerMethod[
   );
   const fields = [...new Set([...hidden.slice(0, 1), ...alike].flatMap(({ names }) => names))];
   return {
-    "x-envelope-fields": fields.length > 0 ? fields : undefined,
+    "x-envelope-fields": nonEmpty(fields),
     "x-envelope-success": successOf([
       ...all.map(sightingOf),
       ...wrappers.flatMap((type) => testedCodes(type, application)),

@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { relative, sep } from "node:path";
-import type { SourceOrigin } from "../../../compiler/openapi/document.js";
 import { kebabCase, snakeCase } from "../../../base/case.js";
-import { isObject, type JsonObject, listOf } from "../../../base/json.js";
+import { isObject, type JsonObject, listOf, nonEmpty } from "../../../base/json.js";
+import type { SourceOrigin } from "../../../compiler/openapi/document.js";
 import { unreadNames } from "../effects/filters.js";
 import { tracedUpdateOf } from "../effects/updates.js";
 import { type Annotation, named } from "../model/annotations.js";
@@ -65,7 +65,7 @@ export function specOperationOf(
     deprecated: deprecated || undefined,
     ...request,
     responses: describeResponses(handler, route, describers),
-    "x-permissions": permissions.length > 0 ? permissions : undefined,
+    "x-permissions": nonEmpty(permissions),
     "x-evidence": /^(?:GET|POST)$/.test(verb)
       ? effects.trace(callee, sent, application.settings)
       : undefined,

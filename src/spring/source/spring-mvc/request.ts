@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../../base/json.js";
+import { isObject, type JsonObject, nonEmpty } from "../../../base/json.js";
 import { wholeMatch } from "../schemas/validation.js";
 import { objectSchemaOf } from "../schemas/values.js";
 import type { Input, MappedRoute } from "./types.js";
@@ -56,7 +56,7 @@ export function describeRequest(bound: Input[], route: MappedRoute): JsonObject 
   let requestBody = mayHaveBody ? emptyBody(consumes) : undefined;
   if (body) requestBody = plainBody(body, consumes);
   else if (formType && fields.length > 0) requestBody = formBody(fields, formType);
-  return { parameters: parameters.length > 0 ? parameters : undefined, requestBody };
+  return { parameters: nonEmpty(parameters), requestBody };
 }
 
 /** Spring checks `consumes` even where the handler reads no body, as under a class-level one. */

@@ -1,7 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { conforms } from "../../../../src/compiler/api/schema/inspect.js";
+import { conforms } from "../../../../src/compiler/api/schema/conforms.js";
 import { Advertiser } from "../../../../src/compiler/plan/schema/advertise.js";
 import { Sampler } from "../../../../src/compiler/emit/samples/sampler.js";
 import { advertiseZod } from "../../../../src/runtime/schema/advertise.js";

@@ -1,12 +1,12 @@
 import { dsvFormat } from "d3-dsv";
 import {
-  type Span,
+  decodedExcerpt,
   excerpt,
-  matchesDecoded,
-  trimmed,
+  type Span,
   type TextContent,
   type TextField,
   type TextTable,
+  trimmed,
 } from "../reading.js";
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -52,11 +52,7 @@ function rowsOf(source: string, text: string, delimiter: string): TextField[][] 
         const isEnded = `${delimiter}\r\n`.includes(text.charAt(end));
         if (!isEnded || !text.startsWith(written, start)) return undefined;
         const inside = { start: start + 1, end: end - 1 };
-        const place = excerpt(
-          text,
-          inside,
-          matchesDecoded(text, inside, /""/g, () => '"'),
-        );
+        const place = decodedExcerpt(text, inside, /""/g, () => '"');
         row.push({ text: place.text, place, quoteAs });
       } else row.push(cellAt(source, { start, end }));
       start = end + (text.startsWith("\r\n", end) ? 2 : 1);

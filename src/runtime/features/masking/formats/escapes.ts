@@ -1,15 +1,15 @@
 // What is written with escapes: JSON, the parameters of URLs and forms, entities and base64.
 import { decodeHTMLStrict } from "entities/decode";
-import { type Node, createScanner, parseTree } from "jsonc-parser";
+import { createScanner, type Node, parseTree } from "jsonc-parser";
 import {
+  decodedExcerpt,
   type Excerpt,
-  type Span,
   excerpt,
-  matchesDecoded,
-  whole,
-  type TextField,
   MAX_DEPTH,
+  type Span,
+  type TextField,
   Unreadable,
+  whole,
 } from "../reading.js";
 
 const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
@@ -32,11 +32,7 @@ export function decodeEscape(written: string): string {
 /** The text with one level of escapes decoded, if it has any. */
 export function unescaped(text: string): Excerpt | undefined {
   if (text.search(ANY_ESCAPE) < 0) return undefined;
-  const plain = excerpt(
-    text,
-    whole(text),
-    matchesDecoded(text, whole(text), ANY_ESCAPE, decodeEscape),
-  );
+  const plain = decodedExcerpt(text, whole(text), ANY_ESCAPE, decodeEscape);
   return plain.shifts.length > 0 ? plain : undefined;
 }
 
@@ -63,11 +59,7 @@ export function readQueries(text: string): TextField[] {
   return Array.from(text.matchAll(PARAMETER), ({ 1: key = "", indices }) => {
     const [start = 0, end = 0] = indices?.[2] ?? [];
     const decode = (written: string): string => (written === "+" ? " " : decodeEscape(written));
-    const place = excerpt(
-      text,
-      { start, end },
-      matchesDecoded(text, { start, end }, ESCAPE, decode),
-    );
+    const place = decodedExcerpt(text, { start, end }, ESCAPE, decode);
     const [name] = new URLSearchParams(key).keys();
     return { name, text: place.text, place, quoteAs: encodeURIComponent };
   });
@@ -118,7 +110,7 @@ function toField(node: Node, text: string, offset: number, keys: TextField[]): T
   if (node.type === "string") {
     const isClosed = node.length > 1 && text[span.end - 1] === '"';
     const inside = { start: span.start + 1, end: isClosed ? span.end - 1 : span.end };
-    const place = excerpt(text, inside, matchesDecoded(text, inside, JSON_ESCAPE, decodeEscape));
+    const place = decodedExcerpt(text, inside, JSON_ESCAPE, decodeEscape);
     return { text: place.text, place, quoteAs };
   }
   const place = excerpt(text, span);

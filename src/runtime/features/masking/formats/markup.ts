@@ -1,20 +1,21 @@
 import { Parser } from "htmlparser2";
 import {
+  decodedExcerpt,
   type Excerpt,
-  type Replacement,
-  type Span,
   excerpt,
   inSource,
   matchesDecoded,
-  trimmed,
-  whole,
+  MAX_DEPTH,
+  type Replacement,
+  type Span,
   type TextContent,
   type TextField,
-  MAX_DEPTH,
   type TextTable,
+  trimmed,
   Unreadable,
+  whole,
 } from "../reading.js";
-import { ENTITY, decodeEscape } from "./escapes.js";
+import { decodeEscape, ENTITY } from "./escapes.js";
 
 const TAG = /<\/[\p{L}_]|<[\p{L}_][^<>]*(?:\/>|=["'][^<>]*>)|<(?:br|t[dh])>|^\s*<[\p{L}_]/u;
 /** HTML leaves out closing tags. Its parser cannot read XML's other tags, such as Chinese ones. */
@@ -107,7 +108,7 @@ function parse(source: string): {
       onattribute(name, value, quote) {
         const end = parser.endIndex - (quote ? 1 : 0);
         const span = { start: end - value.length, end };
-        const place = excerpt(source, span, matchesDecoded(source, span, ENTITY, decodeEscape));
+        const place = decodedExcerpt(source, span, ENTITY, decodeEscape);
         attributes.push({
           name: name.replace(/^data-(?=.)/, ""),
           text: place.text,

@@ -97,7 +97,10 @@ const ADDRESS_END =
 const LATIN_ADDRESS =
   /^(?:(?:[\p{Lu}\d#][\p{L}\d#'’/-]*(?:(?<=\b(?:St|Rd|Ave|Apt|No|Dr|\p{Lu}))\.)?|of|de|la|apt|suite|unit)(?: +|(?=\.)|$))+/u;
 
-const spanOf = (start: number, value: string): Span => ({ start, end: start + value.length });
+export const spanOf = (start: number, value: string): Span => ({
+  start,
+  end: start + value.length,
+});
 
 /** A number with all of its groups, and any others of its sort that are listed after it. */
 export function numbersAt(text: string, from: number, clause: string): Span[] {

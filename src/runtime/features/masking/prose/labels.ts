@@ -1,19 +1,27 @@
 import type { Match, NameRules } from "../../../../wire/field-names.js";
 import type { PrivateKind } from "../../../../wire/private-names.js";
-import { Found, type Span, type Reading } from "../reading.js";
 import {
   COMPLAINT,
   DATE,
   Fit,
-  SCHEME,
   fit,
   isCode,
   isPlaceholder,
   narrowed,
   proves,
+  SCHEME,
 } from "../kinds.js";
-import { addressAt, clauseAt, personNamesAt, numbersAt, matchAt, restOf } from "./extents.js";
+import { Found, type Reading, type Span } from "../reading.js";
 import { doubted } from "../tables.js";
+import {
+  addressAt,
+  clauseAt,
+  matchAt,
+  numbersAt,
+  personNamesAt,
+  restOf,
+  spanOf,
+} from "./extents.js";
 
 /** A separator that is no part of a time or a URL, or the start of a long number. */
 const ANCHOR =
@@ -187,7 +195,7 @@ function valuesAt(text: string, from: number, kind: PrivateKind, nameQuote = "")
 
   RECORD_START.lastIndex = from;
   const field = RECORD_START.test(text) ? matchAt(RECORD_VALUE, text, start) : "";
-  if (field) return field === "null" ? [] : [{ start, end: start + field.length }];
+  if (field) return field === "null" ? [] : [spanOf(start, field)];
   const quote = nameQuote === '"' ? nameQuote : undefined;
   return bareValues(text, start, kind).map((value) => ({ ...value, quote }));
 }
@@ -203,14 +211,8 @@ function secretAt(text: string, from: number, isLabelled: boolean): Value[] {
   const isAlone =
     isLabelled && clauseAt(text, start) === value && !text.startsWith(" = ", from - 2);
   const isWord = /^[A-Za-z-]+$/.test(value) && !/[a-z][A-Z]\w*[a-z][A-Z]/.test(value);
-  if (
-    value === "" ||
-    /^[[{(]/.test(value) ||
-    isCode(value.replace(SCHEME, "")) ||
-    (isWord && !isAlone)
-  )
-    return [];
-  return [{ start, end: start + value.length }];
+  if (value === "" || /^[[{(]/.test(value) || isCode(value.replace(SCHEME, ""))) return [];
+  return isWord && !isAlone ? [] : [spanOf(start, value)];
 }
 
 /** A secret that only a space or a few words set apart from its name. */
@@ -260,13 +262,9 @@ function bareValues(text: string, start: number, kind: PrivateKind, isStrict = f
   if (kind === "number" || (kind === "other" && /^\+?\d{5}/.test(clause)))
     return numbersAt(text, start, clause);
   const date = kind === "date" ? /^\d[\d./年月-]{5,9}[\d日]/.exec(clause)?.[0] : undefined;
-  if (date) return [{ start, end: start + date.length }];
-  const found =
-    kind === "person"
-      ? personNamesAt(text, start, clause)
-      : kind === "address"
-        ? addressAt(text, start, clause)
-        : [];
+  if (date) return [spanOf(start, date)];
+  const find = kind === "person" ? personNamesAt : kind === "address" ? addressAt : undefined;
+  const found = find?.(text, start, clause) ?? [];
   if (found.length > 0 || isStrict) return found;
   const value = /^\S+@[\w.-]+\w/.exec(clause)?.[0] ?? clause.replace(/\.(?: [A-Z].*)?$/, "");
   return [{ start, end: start + value.length + restOf(value, text, start).length }];
@@ -316,7 +314,7 @@ function valuesBelow(text: string, from: number, kind: PrivateKind): Value[] {
     if (values.length > 0) {
       return values.flatMap(({ 1: lead = "", 2: value = "", index }) => {
         const start = lineEnd + index + lead.length;
-        return value ? [{ start, end: start + value.length }] : [];
+        return value ? [spanOf(start, value)] : [];
       });
     }
   }
