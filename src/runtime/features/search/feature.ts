@@ -92,6 +92,7 @@ async function describe(
 const MAX_QUERY_LENGTH = 500;
 const MAX_TAGS = 300;
 const DETAILED = 3;
+const MAX_TASKS = 10;
 const MAX_LINE_LENGTH = 100;
 
 const Search = z.strictObject({
@@ -121,9 +122,12 @@ async function searchTools(
   if (query) {
     const byName = new Map(matches.map((listing) => [listing.definition.name, listing]));
     const accept = (name: string): boolean => byName.has(name);
-    const names = index.search(query, accept);
-    const leaders = index.leaders(query, accept);
-    detailed = leaders.length > 0 ? [...leaders, ...names.slice(0, 1)] : names.slice(0, DETAILED);
+    // Tasks joined with `;` are searched apart, and take turns in the results.
+    const tasks = query.split(/[;；]/).filter((task) => task.trim() !== "");
+    const rankings = tasks.slice(0, MAX_TASKS).map((task) => index.search(task, accept));
+    const inTurn = matches.flatMap((_, place) => rankings.flatMap((ranking) => ranking[place] ?? []));
+    const names = [...new Set(inTurn)];
+    detailed = names.slice(0, Math.max(DETAILED, rankings.length));
     matches = names.flatMap((name) => byName.get(name) ?? []);
   }
 
@@ -189,7 +193,7 @@ async function summarise(
       description: description.replace(/ The body requires: .*/, ""),
       readOnly,
       args: briefArguments(listing),
-      ...(name === detailed[0] && listing.reply && { reply: briefReply(listing.reply) }),
+      reply: name === detailed[0] ? briefReply(listing.reply) : undefined,
       ...(listing.confirm && { asksUser: true }),
       ...(lookups.length > 0 && { idsFrom: Object.fromEntries(lookups) }),
     });

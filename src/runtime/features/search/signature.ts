@@ -2,13 +2,14 @@
 import { isObject, listOf } from "../../../base/json.js";
 import { clip } from "../../../base/line.js";
 import type { JsonSchema, ToolListing } from "../../../contract/catalog.js";
+import { FILE_TEXT } from "../../../wire/host-schema/hints.js";
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
 const MAX_LENGTH = 600;
 const MAX_REPLY_LENGTH = 300;
 const MAX_VALUES_LENGTH = 120;
 const MAX_INNER_FIELDS = 8;
-const MAX_WARNING_LENGTH = 90;
+const MAX_WARNING_LENGTH = 110;
 /** What a description may say that a name and a type do not: a form, a unit, or what codes stand for. */
 const WARNING =
   /base ?64|separat|\b(?:cents|minor units?|(?:milli)?seconds|minutes|epoch|offset, such|hex|unless|required (?:if|when)|one of)\b|yyyy|逗号|分隔|单位|毫秒|时间戳|格式|\d\s*[:：=-]?\s*\p{Script=Han}|\d\s*[:=]\s*[a-z]/iu;
@@ -74,7 +75,7 @@ function fieldsIn(
         isObject(schema) && typeof schema.description === "string" ? schema.description : "";
       if (!isRequired && description.startsWith("Deprecated")) return [];
       const type = briefType(schema, depth);
-      const warning = warningIn(description);
+      const warning = warningIn(description, /\bany\b/.test(type));
       const text = `${keyOf(name)}${isRequired ? "" : "?"}${type === "string" ? "" : `: ${type}`}`;
       return { text: warning ? `${text} (${warning})` : text, isRequired };
     })
@@ -107,19 +108,22 @@ function briefType(schema: unknown, depth: number): string {
   return `{${[...fields.slice(0, MAX_INNER_FIELDS), ...(fields.length > MAX_INNER_FIELDS ? ["…"] : [])].join(", ")}}`;
 }
 
-function warningIn(description: string): string | undefined {
+/** Where the type says nothing, the first sentence has to. */
+function warningIn(description: string, isUntyped: boolean): string | undefined {
   if (description.includes("Do not encode it")) return "plain text, not base64";
-  const clause = description.split(/\.\s+|[。\n]/).find((each) => WARNING.test(each));
+  if (description.includes(FILE_TEXT)) return "a file";
+  const clause = description.split(/\.\s+|[。\n]/).find((each) => isUntyped || WARNING.test(each));
   return clause && clip(clause.replace(/\.$/, ""), MAX_WARNING_LENGTH);
 }
 
 /** The names of a reply's fields, which `select` and `filter` need. Links are seldom what is wanted. */
-export function briefReply(outline: string): string {
-  const names = outline.replace(/:(?:string|number|boolean|any|null)\b/g, "");
-  const short = names.replace(/(?<=[{,])\w*(?:_url|Url),|:\{…\}/g, (it) =>
-    it.startsWith(":") ? "{}" : "",
-  );
-  return short.length > MAX_REPLY_LENGTH
-    ? `${short.slice(0, short.lastIndexOf(",", MAX_REPLY_LENGTH))},…`
-    : short;
+export function briefReply(outline = "…"): string | undefined {
+  let names = outline.replace(/:(?:string|number|boolean|any|null)\b|(?<=[{,])\w*(?:_url|Url):\w+,/g, "");
+  // Inner records give way, as deep as it takes. Half a list of names would mislead.
+  while (names.length > MAX_REPLY_LENGTH) {
+    const shorter = names.replace(/(?<!^\{\w+):\[?\{[^{}]*\}\]?/g, (it) => (it.endsWith("]") ? "[]" : ""));
+    if (shorter === names) return undefined;
+    names = shorter;
+  }
+  return names.endsWith("…") ? undefined : names;
 }

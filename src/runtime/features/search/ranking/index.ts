@@ -1,17 +1,12 @@
 import type { ToolListing } from "../../../../contract/catalog.js";
 import { type PostingList, Postings } from "./postings.js";
 import { weightedTextsOf, type Profile, profileOf } from "./profile.js";
-import { readRequest } from "./query.js";
 import { rankTools } from "./steps.js";
 import { readSynonyms } from "./thesaurus.js";
-
-const MAX_PARTS = 8;
 
 export interface SearchIndex {
   /** The names of the matching tools that `accept` lets through, best first. */
   search: (query: string, accept: (name: string) => boolean) => string[];
-  /** The best match for each part of a query that asks for several things. */
-  leaders: SearchIndex["search"];
 }
 
 /** An index as plain data, which a build can store. */
@@ -44,10 +39,6 @@ export function openIndex(data: IndexData, synonyms: string[][] = []): SearchInd
     synonyms: readSynonyms(synonyms),
   };
   return {
-    leaders: (query, accept) =>
-      readRequest(query, (name) => corpus.postings.isProminent(name))
-        .parts.slice(0, MAX_PARTS)
-        .flatMap((part) => rankTools(part, { ...corpus, accept })[0]?.name ?? []),
     search(query, accept) {
       const exact = query.trim();
       const isExact = ({ name, route }: Profile): boolean => name === exact || route === exact;
