@@ -2,6 +2,7 @@
 import { LosslessNumber, parse } from "lossless-json";
 import * as z from "zod";
 import { words } from "../../base/case.js";
+import { isScalar } from "../../base/fields.js";
 import { isInexact } from "../../wire/long-numbers.js";
 import { isNeverBlankFormat, markerOf } from "../../wire/schema/markers.js";
 import { isDecimalText, isRounded } from "../../wire/schema/numbers.js";
@@ -106,7 +107,7 @@ export function isNeverBlank(schema: ZodSchema): boolean {
 function mendScalar(node: z.core.$ZodTypes, value: unknown, leeway: Leeway, path: Path): unknown {
   const { def, values } = node._zod;
   if (def.type === "enum" || def.type === "literal") {
-    const spelt = (each: unknown): boolean => each !== null && String(each) === String(value);
+    const spelt = (each: unknown): boolean => isScalar(each) && String(each) === String(value);
     return values?.has(value as string) ? value : ([...(values ?? [])].find(spelt) ?? value);
   }
   if (CONTAINERS.has(def.type)) {

@@ -127,7 +127,7 @@ it("counts each item against the rate limit, and runs a handler once for each", 
 });
 
 it.each(CLIENTS)("asks a %s client once, about every item", async (client) => {
-  const ask = vi.fn((_: { message: string }) => yes);
+  const ask = vi.fn<NonNullable<Setup["ask"]>>(() => yes);
   const { call, requests, audit } = await open({ client, ask });
   expect(
     resultsOf(await call("call_write_tool", { name: "delete_claim", each: many(100) })),
@@ -231,6 +231,7 @@ it("runs the same call again once it has ended", async () => {
   expect(requests).toHaveLength(4);
 });
 
+// The misplaced arguments are reported in stacklok/toolhive#5891.
 it("takes an executor's own fillers, and says where a tool's arguments go", async () => {
   const { call } = await open();
   const filled = {

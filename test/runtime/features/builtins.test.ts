@@ -1,9 +1,10 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { chooseToolMode, estimateTokens } from "../../../src/conventions/builtins.js";
 import { json } from "../support/api.js";
 import { catalogOf, deleteClaim, fileClaim, getClaim, handled, tool } from "../support/catalog.js";
-import { CLIENTS, type Setup, failureOf, start, textOf } from "../support/session.js";
+import { CLIENTS, type Setup, failureOf, start, temporaryFolder, textOf } from "../support/session.js";
 
 const OWN = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"];
 const entries = [
@@ -163,4 +164,64 @@ test("describe_tool expands a part of the schema", async () => {
   expect(failureOf(await call("describe_tool", { name: "ship", path: "nope" })).code).toBe(
     "INVALID_ARGUMENTS",
   );
+});
+
+test("the best matches say enough to be called by, and each lookup once", async () => {
+  const input = () =>
+    z.strictObject({
+      note: z.string().describe("Plain text, never a binary file. Do not encode it: the server does.").optional(),
+      id: z.string(),
+      fee: z.int().describe("The fee. It is in cents.").optional(),
+      state: z.enum(["open", "paid"]).optional(),
+      lines: z.array(z.object({ code: z.string(), urgent: z.boolean().optional() })).optional(),
+    });
+  const idsFrom = { id: ["get_policy"] };
+  const writes = ["amend_refund", "amend_refund_reason"].map((name) => ({
+    ...tool(name, { ...fileClaim, input }, { confirm: true }),
+    idsFrom,
+  }));
+  const { call } = await large({ entries: [...entries, ...writes] });
+  const { results } = (await call("search_tools", { query: "amend refund" })).structuredContent as {
+    results: object[];
+  };
+  expect(results[0]).toEqual({
+    name: "amend_refund",
+    description: "amend refund",
+    readOnly: false,
+    args: "id, note? (plain text, not base64), fee?: int (It is in cents), state?: open|paid, lines?: [{code, urgent?: bool}]",
+    asksUser: true,
+    idsFrom: { id: "get_policy" },
+  });
+  expect(results[1]).toMatchObject({ name: "amend_refund_reason", args: expect.any(String) });
+  expect(results[1]).not.toHaveProperty("idsFrom");
+  const both = await call("search_tools", { query: "amend refund; 保单", limit: 2 });
+  expect(names(both)).toEqual(["amend_refund", "get_policy"]);
+});
+
+test("a server says how to use it, unless its project does", async () => {
+  const said = async (setup: Setup) => (await large(setup)).client.getInstructions();
+  expect(await said({})).toMatch(/^Find tools with search_tools.*`each`/);
+  expect(await said({ env: { MCP_TOOLS: "list" } })).toMatch(/^(?!.*search_tools).*_paging/);
+  expect(await said({ catalog: { instructions: "Ask first." } })).toBe("Ask first.");
+});
+
+test("a file in JSON is saved, and a filter can still ask for its text", async () => {
+  const bytes = Buffer.from(`%PDF-1.4${"lease ".repeat(200)}`);
+  const respond = json({ scan: bytes.toString("base64") });
+  const { call } = await large({ respond, env: { MCP_FILES_DIR: temporaryFolder() } });
+  const read = { name: "get_claim", arguments: { id: "1" } };
+  const { scan } = (await call("call_read_tool", read)).structuredContent as { scan: { path: string } };
+  expect(readFileSync(scan.path)).toEqual(bytes);
+  const asked = await call("call_read_tool", { ...read, filter: ".scan" });
+  expect(asked.structuredContent).toEqual({ result: bytes.toString("base64") });
+});
+
+test("a value that is mended or left out still makes a call ask", async () => {
+  const input = () => z.strictObject({ how: z.object({ mode: z.enum(["pay", "plan"]).optional() }) });
+  const trigger = { path: ["how", "mode"], hazard: "pays" as const, values: ["pay"], byDefault: true };
+  const settle = { ...tool("settle", { ...fileClaim, input, creates: true }), confirmWhen: [trigger] };
+  const { call, requests } = await start({ entries: [settle] });
+  for (const how of ['{"mode":"pay"}', { mode: null }])
+    expect(failureOf(await call("settle", { how })).code).toBe("CONFIRMATION_REQUIRED");
+  expect(requests).toEqual([]);
 });

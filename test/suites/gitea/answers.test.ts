@@ -180,6 +180,20 @@ it("edits a file on a branch, with no base64 from the caller", async () => {
   expect(await stored("main")).not.toBe(content);
 });
 
+it("labels 20 issues in one default call", async () => {
+  await gitea.api("POST", `${PATH}/labels`, { name: "audited", color: "#0e8a16" });
+  const numbers = Array.from({ length: 20 }, (_, index) => index * 6 + 2);
+  const labelled = await answer("call_write_tool", {
+    name: toolOf("POST", "/issues/{index}/labels"),
+    arguments: { ...REPO, labels: ["audited"] },
+    each: numbers.map((index) => ({ index })),
+    select: ["name"],
+  });
+  expect(labelled).toEqual({ results: numbers.map(() => ({ result: [{ name: "audited" }] })) });
+  const stored = await gitea.api<{ number: number }[]>("GET", `${PATH}/issues?labels=audited`);
+  expect(stored.map(({ number }) => number).sort((a, b) => a - b)).toEqual(numbers);
+});
+
 it("relabels 20 issues in one script, once the manifest asks for code mode", async () => {
   const file = join(project, "mcp.yaml");
   const manifest = parseDocument(readFileSync(file, "utf8"));

@@ -62,7 +62,7 @@ async function resolveBatch(
           "FORBIDDEN",
           `${definition.name} can change data, so ${name} does not run it.`,
           {
-            hint: "Use call_write_tool.",
+            hint: `Call ${definition.name} itself if it is listed, or else use call_write_tool.`,
           },
         );
       },
