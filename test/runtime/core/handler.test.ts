@@ -161,7 +161,7 @@ test("a failure after a write does not invite the model to repeat the write", as
     code: "UPSTREAM_UNAVAILABLE",
     ...done,
   });
-  expect(failureOf(await call("steps", { id: 5, write: true }))).toMatchObject({
+  expect(failureOf(await call("steps", { id: true, write: true }))).toMatchObject({
     code: "INTERNAL",
     ...done,
   });
