@@ -108,7 +108,9 @@ function lowerOperation(
     parameters: typeChoice ? [...parameters, typeChoice] : parameters,
     body,
     impliedBody:
-      body || !/^(?:POST|PUT|PATCH)$/.test(method) ? undefined : impliedBody(lowering, operation, contentType),
+      body || !/^(?:POST|PUT|PATCH)$/.test(method)
+        ? undefined
+        : impliedBody(lowering, operation, contentType),
     evidence: value["x-evidence"],
     update: value["x-update"],
     origin: value["x-source-method"],

@@ -4,7 +4,14 @@ import * as z from "zod";
 import { chooseToolMode, estimateTokens } from "../../../src/conventions/builtins.js";
 import { json } from "../support/api.js";
 import { catalogOf, deleteClaim, fileClaim, getClaim, handled, tool } from "../support/catalog.js";
-import { CLIENTS, type Setup, failureOf, start, temporaryFolder, textOf } from "../support/session.js";
+import {
+  CLIENTS,
+  type Setup,
+  failureOf,
+  start,
+  temporaryFolder,
+  textOf,
+} from "../support/session.js";
 
 const OWN = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"];
 const entries = [
@@ -169,7 +176,10 @@ test("describe_tool expands a part of the schema", async () => {
 test("the best matches say enough to be called by, and each lookup once", async () => {
   const input = () =>
     z.strictObject({
-      note: z.string().describe("Plain text, never a binary file. Do not encode it: the server does.").optional(),
+      note: z
+        .string()
+        .describe("Plain text, never a binary file. Do not encode it: the server does.")
+        .optional(),
       id: z.string(),
       fee: z.int().describe("The fee. It is in cents.").optional(),
       state: z.enum(["open", "paid"]).optional(),
@@ -210,16 +220,27 @@ test("a file in JSON is saved, and a filter can still ask for its text", async (
   const respond = json({ scan: bytes.toString("base64") });
   const { call } = await large({ respond, env: { MCP_FILES_DIR: temporaryFolder() } });
   const read = { name: "get_claim", arguments: { id: "1" } };
-  const { scan } = (await call("call_read_tool", read)).structuredContent as { scan: { path: string } };
+  const { scan } = (await call("call_read_tool", read)).structuredContent as {
+    scan: { path: string };
+  };
   expect(readFileSync(scan.path)).toEqual(bytes);
   const asked = await call("call_read_tool", { ...read, filter: ".scan" });
   expect(asked.structuredContent).toEqual({ result: bytes.toString("base64") });
 });
 
 test("a value that is mended or left out still makes a call ask", async () => {
-  const input = () => z.strictObject({ how: z.object({ mode: z.enum(["pay", "plan"]).optional() }) });
-  const trigger = { path: ["how", "mode"], hazard: "pays" as const, values: ["pay"], byDefault: true };
-  const settle = { ...tool("settle", { ...fileClaim, input, creates: true }), confirmWhen: [trigger] };
+  const input = () =>
+    z.strictObject({ how: z.object({ mode: z.enum(["pay", "plan"]).optional() }) });
+  const trigger = {
+    path: ["how", "mode"],
+    hazard: "pays" as const,
+    values: ["pay"],
+    byDefault: true,
+  };
+  const settle = {
+    ...tool("settle", { ...fileClaim, input, creates: true }),
+    confirmWhen: [trigger],
+  };
   const { call, requests } = await start({ entries: [settle] });
   for (const how of ['{"mode":"pay"}', { mode: null }])
     expect(failureOf(await call("settle", { how })).code).toBe("CONFIRMATION_REQUIRED");

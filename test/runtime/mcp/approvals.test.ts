@@ -52,17 +52,20 @@ describe("over stdio", () => {
   const post = (url: string, body = "decision=allow", headers = {}) =>
     send(url, body, { origin: new URL(url).origin, ...headers });
 
-  test.each(["1.x", "2.x modern"] as const)("one page covers each item of a %s call", async (client) => {
-    const session = await open({ client });
-    const each = [{ id: "a1" }, { id: "b2" }];
-    const calling = session.call("call_write_tool", { name: "delete_claim", each });
-    const url = await session.page();
-    expect((await send(url)).text).toMatch(/a1[^]*b2/);
-    await post(url);
-    expect((await calling).isError).toBeFalsy();
-    expect(writes(session)).toEqual(["DELETE /claims/a1", "DELETE /claims/b2"]);
-    expect(session.opened()).toHaveLength(1);
-  });
+  test.each(["1.x", "2.x modern"] as const)(
+    "one page covers each item of a %s call",
+    async (client) => {
+      const session = await open({ client });
+      const each = [{ id: "a1" }, { id: "b2" }];
+      const calling = session.call("call_write_tool", { name: "delete_claim", each });
+      const url = await session.page();
+      expect((await send(url)).text).toMatch(/a1[^]*b2/);
+      await post(url);
+      expect((await calling).isError).toBeFalsy();
+      expect(writes(session)).toEqual(["DELETE /claims/a1", "DELETE /claims/b2"]);
+      expect(session.opened()).toHaveLength(1);
+    },
+  );
 
   test.each(CLIENTS)("the %s client's call waits for the page, and runs once", async (client) => {
     const session = await open({ client });

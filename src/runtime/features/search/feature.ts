@@ -125,7 +125,9 @@ async function searchTools(
     // Tasks joined with `;` are searched apart, and take turns in the results.
     const tasks = query.split(/[;；]/).filter((task) => task.trim() !== "");
     const rankings = tasks.slice(0, MAX_TASKS).map((task) => index.search(task, accept));
-    const inTurn = matches.flatMap((_, place) => rankings.flatMap((ranking) => ranking[place] ?? []));
+    const inTurn = matches.flatMap((_, place) =>
+      rankings.flatMap((ranking) => ranking[place] ?? []),
+    );
     const names = [...new Set(inTurn)];
     detailed = names.slice(0, Math.max(DETAILED, rankings.length));
     matches = names.flatMap((name) => byName.get(name) ?? []);

@@ -118,10 +118,15 @@ function warningIn(description: string, isUntyped: boolean): string | undefined 
 
 /** The names of a reply's fields, which `select` and `filter` need. Links are seldom what is wanted. */
 export function briefReply(outline = "…"): string | undefined {
-  let names = outline.replace(/:(?:string|number|boolean|any|null)\b|(?<=[{,])\w*(?:_url|Url):\w+,/g, "");
+  let names = outline.replace(
+    /:(?:string|number|boolean|any|null)\b|(?<=[{,])\w*(?:_url|Url):\w+,/g,
+    "",
+  );
   // Inner records give way, as deep as it takes. Half a list of names would mislead.
   while (names.length > MAX_REPLY_LENGTH) {
-    const shorter = names.replace(/(?<!^\{\w+):\[?\{[^{}]*\}\]?/g, (it) => (it.endsWith("]") ? "[]" : ""));
+    const shorter = names.replace(/(?<!^\{\w+):\[?\{[^{}]*\}\]?/g, (it) =>
+      it.endsWith("]") ? "[]" : "",
+    );
     if (shorter === names) return undefined;
     names = shorter;
   }
