@@ -19,12 +19,12 @@ export interface Gitea {
 }
 
 /** Starts the `gitea` on the PATH with an empty SQLite database, offline and on loopback. */
-export async function startGitea(): Promise<Gitea> {
+export async function startGitea(moreSettings = ""): Promise<Gitea> {
   const folder = mkdtempSync(join(tmpdir(), "mcpkiln-gitea-"));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const config = join(folder, "app.ini");
-  writeFileSync(config, configuration(folder, port));
+  writeFileSync(config, configuration(folder, port) + moreSettings);
   // Gitea refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
   if (user) for (const path of [folder, config]) chownSync(path, user.uid, user.gid);

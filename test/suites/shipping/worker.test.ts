@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { listen } from "../../runtime/support/api.js";
 import { createDesk, type DeskApi, ID_NUMBER, startDeskApi } from "../../support/desk.js";
 import { installTools } from "../../support/install.js";
@@ -18,6 +17,7 @@ import {
   TOKENS,
   TOOLS,
 } from "./checks.js";
+import { startWorker } from "./workerd.js";
 
 const space = workspace();
 const out = join(space.dir, "worker");
@@ -34,28 +34,8 @@ afterAll(() => {
   space.remove();
 });
 
-/** Runs the Worker on workerd, as its wrangler.json describes it. */
-async function start(bindings: object, options: object = {}) {
-  const { Miniflare } = createRequire(join(TOOLS, "package.json"))("miniflare");
-  const config = JSON.parse(readFileSync(join(out, "wrangler.json"), "utf8"));
-  const [{ name, class_name: className }] = config.durable_objects.bindings;
-  let log = "";
-  const workerd = new Miniflare({
-    cf: false,
-    modulesRoot: out,
-    modules: [{ type: "ESModule", path: join(out, config.main) }],
-    compatibilityDate: config.compatibility_date,
-    compatibilityFlags: config.compatibility_flags,
-    durableObjects: { [name]: { className, useSQLite: true } },
-    bindings: { ...api.env, ...bindings },
-    handleStructuredLogs: ({ message }: { message: string }) => void (log += `${message}\n`),
-    ...options,
-  });
-  let stopping: Promise<void> | undefined;
-  const stop = () => (stopping ??= workerd.dispose());
-  onTestFinished(stop);
-  return { url: new URL("/mcp", await workerd.ready), log: () => log, stop };
-}
+const start = (bindings: object, options?: object) =>
+  startWorker(out, { ...api.env, ...bindings }, options);
 
 it.each(["auto", "legacy"] as const)("answers a client in the mode %s", async (mode) => {
   const { url, log } = await start(TOKENS);

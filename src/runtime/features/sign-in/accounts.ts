@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { reworded, ToolError } from "../../../base/errors.js";
-import { valueAt } from "../../../base/fields.js";
+import { isSendableHeaderValue, valueAt } from "../../../base/fields.js";
 import { lazy } from "../../../base/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
 import { parseJson } from "../../../wire/long-numbers.js";
@@ -30,6 +30,9 @@ export type Credential = { renewAt?: number | undefined } &
 /** A credential that the API has accepted, and its owner. */
 export type Account = Credential & { id: string };
 
+/** Gives what the user put into one of an API's inputs. */
+export type Typed = (input: "key" | "username" | "password", index?: number) => string;
+
 /** A session that lasts this long will do without the password. */
 const LONG_SESSION_MS = 7 * 24 * 3600_000;
 const RENEWAL_MARGIN_MS = 30_000;
@@ -50,22 +53,33 @@ export class Accounts {
     this.#upstream = upstream;
   }
 
-  /** An `Authorization` that a spec calls a key often needs a word before it, which users leave out. */
-  async byKey(values: Record<string, string>): Promise<Account | undefined> {
+  async byForm(typed: Typed): Promise<Account | undefined> {
     const { method } = this.linked;
-    const [bare] = (method.kind === "key" ? method.schemes : []).filter(
-      (it) =>
-        "name" in it && /^authorization$/i.test(it.name) && !values[it.variable]?.includes(" "),
-    );
+    if (method.kind !== "key") {
+      const [username, password] = [typed("username").trim(), typed("password")];
+      // A directory may take an empty password for an anonymous login, which succeeds.
+      return username && password ? this.#byPassword(username, password) : undefined;
+    }
+    const values: Record<string, string> = {};
+    let bare: string | undefined;
+    for (const [index, scheme] of method.schemes.entries()) {
+      const isPair = scheme.type === "basic";
+      const given = typed(isPair ? "username" : "key", index).trim();
+      if (!given || !(isPair || isSendableHeaderValue(given))) return undefined;
+      values[scheme.variable] = isPair ? `${given}:${typed("password", index)}` : given;
+      if ("name" in scheme && /^authorization$/i.test(scheme.name) && !given.includes(" "))
+        bare = scheme.prefix ? undefined : scheme.variable;
+    }
+    // An `Authorization` that a spec calls a key often needs a word before it, which users leave out.
     for (const prefix of bare ? ["", "Bearer ", "Token "] : [""]) {
-      const prefixed = bare && { [bare.variable]: `${prefix}${values[bare.variable]}` };
+      const prefixed = bare && { [bare]: `${prefix}${values[bare]}` };
       const account = await this.#identified({ kind: "key", values: { ...values, ...prefixed } });
       if (account) return account;
     }
     return undefined;
   }
 
-  async byPassword(username: string, password: string): Promise<Account | undefined> {
+  async #byPassword(username: string, password: string): Promise<Account | undefined> {
     const context = await this.#context();
     // A header that is not set is the operator's fault, and must not look like a wrong password.
     context.headers.addFixed({});
@@ -99,7 +113,7 @@ export class Accounts {
   /** A new credential of the same owner. */
   async renew(account: Account): Promise<Account | undefined> {
     if (account.kind === "login" && account.password !== undefined) {
-      const renewed = await this.byPassword(account.username, account.password);
+      const renewed = await this.#byPassword(account.username, account.password);
       return renewed?.id === account.id ? renewed : undefined;
     }
     if (account.kind !== "oauth" || !account.refreshToken) return undefined;

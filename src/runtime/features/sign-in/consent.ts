@@ -6,9 +6,8 @@ import {
   type ConsentDescription,
 } from "@cloudflare/workers-oauth-provider";
 import { ToolError } from "../../../base/errors.js";
-import { isSendableHeaderValue } from "../../../base/fields.js";
 import { pageResponse, readPageForm } from "../../base/page.js";
-import type { Account, Accounts } from "./accounts.js";
+import type { Account, Accounts, Typed } from "./accounts.js";
 import { Browsers } from "./browser.js";
 import type { SignInHost } from "./host.js";
 import { retryHeaders, spendSignInLimit } from "./limits.js";
@@ -164,42 +163,25 @@ export class Consent {
   /** An attempt is counted before it is made, so that many at once cannot pass the limit. */
   async #linkTyped(api: Accounts, form: URLSearchParams, address: string | undefined) {
     const { store } = this.#host;
-    const { method } = api.linked;
-    const typed = (input: string, index?: number): string =>
-      form.get(inputName(api.linked, input, index)) ?? "";
-    const username = typed("username").trim();
+    const typed: Typed = (input, index) => form.get(inputName(api.linked, input, index)) ?? "";
+    // Many databases take names that differ in case, width or accents for the same.
+    const name = typed("username").normalize("NFKD").replace(/[\p{M}\p{C}\s]/gu, "").toLowerCase();
     const refunds = [await spendSignInLimit(store, "failuresByAddress", address)];
-    if (username) {
-      // Many databases take names that differ in case, width or accents for the same.
-      const name = username.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-      refunds.push(await spendSignInLimit(store, "failuresByName", `${slotOf(api)}:${name}`));
-    }
-    const refund = () => Promise.all(refunds.map((each) => each()));
-    await api.checkWhoami().catch(async (error: unknown) => {
-      await refund();
+    if (name) refunds.push(await spendSignInLimit(store, "failuresByName", `${slotOf(api)}:${name}`));
+    let isFailure = false;
+    try {
+      await api.checkWhoami();
+      isFailure = true;
+      const account = await api.byForm(typed);
+      isFailure = !account;
+      return account;
+    } catch (error) {
+      // An outage says nothing of the password.
+      if (error instanceof ToolError && error.retryable) isFailure = false;
       throw error;
-    });
-
-    let account: Account | undefined;
-    if (method.kind === "key") {
-      const values = method.schemes.map(({ type, variable }, index): [string, string] => [
-        variable,
-        type === "basic"
-          ? `${typed("username", index).trim()}:${typed("password", index)}`
-          : typed("key", index).trim(),
-      ]);
-      const isUsable = values.every(([, value], index) =>
-        method.schemes[index]?.type === "basic"
-          ? value !== ":"
-          : value && isSendableHeaderValue(value),
-      );
-      if (isUsable) account = await api.byKey(Object.fromEntries(values));
-    } else if (username && typed("password")) {
-      // A directory may take an empty password for an anonymous login that succeeds.
-      account = await api.byPassword(username, typed("password"));
+    } finally {
+      if (!isFailure) await Promise.all(refunds.map((refund) => refund()));
     }
-    if (account) await refund();
-    return account;
   }
 
   #add(visit: Visit, api: Accounts, account: Account | undefined): void {

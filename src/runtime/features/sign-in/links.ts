@@ -1,5 +1,5 @@
-import { ToolError } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
+import { StepUpError } from "../../base/caller.js";
 import type { Logger } from "../../base/logger.js";
 import type { Credentials } from "../../upstream/auth/credentials.js";
 import { Session } from "../../upstream/auth/session.js";
@@ -158,8 +158,8 @@ function withCookies(account: Account, head: ResponseHead): Account | undefined 
   return JSON.stringify(changed) === JSON.stringify(account) ? undefined : changed;
 }
 
-function signedOut(): ToolError {
-  return new ToolError("UNAUTHENTICATED", "The API no longer accepts the user's linked account.", {
-    hint: "The user must sign in again. The host asks them to at the next call.",
-  });
+function signedOut(): StepUpError {
+  const message = "The API no longer accepts the user's linked account.";
+  const hint = "The user must sign in again.";
+  return new StepUpError("UNAUTHENTICATED", message, { claims: undefined }, { hint });
 }

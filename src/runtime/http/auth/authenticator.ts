@@ -81,10 +81,12 @@ function bearer(app: App, verifier: Verifier): CallerCheck {
   return {
     verifier,
     stepUp:
-      requestable &&
+      (requestable ?? verifier.signIn) &&
       (async (needs, response) => {
         const headers = new Headers(response.headers);
         if ("scopes" in needs) {
+          // Built-in sign-in takes scopes from MCP_SCOPES, so signing in again would gain none.
+          if (!requestable) return response;
           const scopes = needs.scopes.map(requestable);
           headers.set(
             "www-authenticate",

@@ -67,7 +67,7 @@ describe.each<[string, Setup, (name: string) => Record<string, string>]>([
     service.owners.delete(KEY.key);
     service.passwords.alice = "changed";
     service.refreshTokens.clear();
-    expect(await call(alice.token)).toContain("must sign in again");
+    expect(await call(alice.token)).toBe("401");
     expect([await call(alice.token), (await token(alice.refresh)).error]).toEqual([
       "401",
       "invalid_grant",
@@ -118,7 +118,7 @@ describe("renewal", () => {
     const { token } = await signIn(PASSWORD);
     service.endSessions();
     service.override = ({ url }) => url === "/login" && json({ token: "key-of-bob" });
-    expect(await call(token)).toContain("must sign in again");
+    expect(await call(token)).toBe("401");
   });
 
   const longLived = `a.${btoa(JSON.stringify({ exp: Date.now() / 1000 + 30 * 86_400 }))}.b`;
@@ -131,7 +131,7 @@ describe("renewal", () => {
     service.override = ({ url }) => url === "/login" && json({ token: session });
     const { token } = await signIn(PASSWORD);
     service.owners.delete(session);
-    expect(await call(token)).toContain("must sign in again");
+    expect(await call(token)).toBe("401");
     expect(service.count("/login")).toBe(1);
   });
 
