@@ -228,6 +228,10 @@ const HTTP_VARIABLES = {
     guard: true,
     meaning: "With `perUser`, who may sign in, by `whoami`'s id, or `*`",
   },
+  MCP_REGISTRATION_ONLY: {
+    kind: "switch",
+    meaning: "With `perUser`, `1` has hosts register, where their metadata cannot be fetched",
+  },
   MCP_STATE_DIR: {
     kind: "path",
     guard: true,

@@ -40,6 +40,8 @@ export function nextSteps(
     `Next:\n${steps.map((step) => `  ${step}`).join("\n")}`,
     (server.api ?? server.apis) &&
       `The API's address and credentials go in .env: see .env.example.\nTo try the server without the API: ${packageManager} run mock`,
+    options.perUser &&
+      `For users to sign in, set MCP_SECRET and MCP_STATE_DIR there too, and run: node dist/server.js --http`,
     isMissing &&
       `The server runs without ${COMMAND}. The global install is for the commands above, and for \`${packageManager} run generate\`.`,
   ];

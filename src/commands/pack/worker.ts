@@ -5,7 +5,7 @@ import { WORKER } from "../../conventions/runtime-package.js";
 import { lackedByWorkers } from "../../conventions/variables.js";
 import { hasSignIn } from "../../wire/apis.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
-import { apiVariables } from "../../compiler/emit/variables.js";
+import { deployedVariables } from "../../compiler/emit/variables.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { writeJson } from "../terminal.js";
 import { type PackedForm } from "./form.js";
@@ -45,7 +45,7 @@ export const worker: PackedForm = {
     cpSync(stage, out, { recursive: true });
   },
   notes({ server, env }) {
-    const names = apiVariables(server).map(({ name }) => name);
+    const names = deployedVariables(server).map(({ name }) => name);
     const needed = [
       hasSignIn(server) ? "MCP_SECRET" : "MCP_TOKENS or MCP_OAUTH_ISSUER",
       "MCP_PUBLIC_URL",

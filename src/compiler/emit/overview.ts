@@ -57,6 +57,10 @@ export function emitOverview(server: Server, inCode: CodeDefinition[], output: O
       "Failures inside an HTTP 200",
       apisOf(server).flatMap((api) => envelopeText(server, ...api)),
     ),
+    ...section(
+      "Sign-in",
+      apisOf(server).flatMap((api) => signInText(...api)),
+    ),
     table(
       "Variables of this API",
       ["Variable", "Meaning"],
@@ -84,6 +88,16 @@ function revealedText(server: Server, inCode: CodeDefinition[]): string[] {
   return lines.length > 0
     ? ["`reveal` shows these fields to the model. Logs stay masked.", lines.join("\n")]
     : [];
+}
+
+function signInText(name: string | undefined, { perUser, whoami }: ApiSettings): string[] {
+  if (!perUser) return [];
+  const owner = whoami
+    ? `${code(`${whoami.method} ${whoami.path}`)} checks it, and its ${code(whoami.id)} names the user.`
+    : "No `whoami` is known, so only a login's user name can name the user.";
+  return [
+    `Over HTTP, each user links their own account${name ? ` at ${code(name)}` : ""}. ${owner}`,
+  ];
 }
 
 function envelopeText(

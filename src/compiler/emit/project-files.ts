@@ -1,4 +1,5 @@
 import type { Server } from "../plan/server.js";
+import { hasSignIn } from "../../wire/apis.js";
 import { yamlText } from "../manifest/print.js";
 import { kebabCase } from "../../base/case.js";
 import { clip, oneLine } from "../../base/line.js";
@@ -9,7 +10,7 @@ import { type FileMap, Output } from "./output.js";
 import { markdownText } from "./overview.js";
 import { GENERATED_FOLDERS } from "./paths.js";
 import { render } from "./templates.js";
-import { apiVariables, exampleBlocks } from "./variables.js";
+import { deployedVariables, exampleBlocks } from "./variables.js";
 
 export interface ProjectFileOptions {
   /** The command that the README shows, such as `pnpm`. */
@@ -71,7 +72,8 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     image: { run: packageManager, ...commands, ...(sharesLock && UNLOCKED) },
     sharesLock,
     hasApi: (server.api ?? server.apis) !== undefined,
-    variables: apiVariables(server),
+    hasSignIn: hasSignIn(server),
+    variables: deployedVariables(server),
     exampleBlocks: exampleBlocks(server),
     generatedPaths: GENERATED_PATHS,
     example: example && {

@@ -89,23 +89,32 @@ const COMMON = ["MCP_READ_ONLY", "LOG_LEVEL"];
 const MAX_EXAMPLE_LINES = 38;
 
 /** What a server with `perUser` needs over HTTP. */
-function signInVariables(server: WithApis): Pick<VariableEntry, "name" | "meaning">[] {
-  if (!hasSignIn(server)) return [];
-  const clients = apisOf(server).filter(([, { oauth }]) => oauth);
-  return [
-    { name: "MCP_SECRET", meaning: "Sign-in's key, from `openssl rand -hex 32`. Keep it the same" },
-    { name: "MCP_STATE_DIR", meaning: "The folder for users' linked accounts, such as .state" },
-    { name: "MCP_PUBLIC_URL", meaning: "The https URL that hosts use. Not needed on loopback" },
-    ...clients.map(([name]) => ({
-      name: apiVariable("API_OAUTH_CLIENT", name),
-      meaning: "This server's id:secret at the API's own OAuth",
-    })),
-  ];
+const SIGN_IN_VARIABLES = [
+  { name: "MCP_SECRET", meaning: "Sign-in's key, from `openssl rand -hex 32`. Keep it the same" },
+  { name: "MCP_STATE_DIR", meaning: "The folder for users' linked accounts, such as .state" },
+  { name: "MCP_PUBLIC_URL", meaning: "The https URL that hosts use. Not needed on loopback" },
+];
+
+function oauthClients(server: WithApis): VariableEntry[] {
+  const meaning = "This server's id:secret at the API's own OAuth";
+  return apisOf(server).flatMap(([name, { oauth }]) =>
+    oauth ? { name: apiVariable("API_OAUTH_CLIENT", name), meaning, secret: true } : [],
+  );
+}
+
+/** What the APIs need over HTTP, where users bring their own credentials for those with `perUser`. */
+export function deployedVariables(server: WithApis): VariableEntry[] {
+  const own = apisOf(server).flatMap(([name, { perUser }]) =>
+    perUser ? apiVariable("API_AUTH", name) : [],
+  );
+  const shared = apiVariables(server).filter(({ name }) => !own.some((it) => name.startsWith(it)));
+  return [...shared, ...oauthClients(server)];
 }
 
 /** The paragraphs of `.env.example`. A server with many variables gets their names without their meanings. */
 export function exampleBlocks(server: WithApis): string[] {
-  const needed = [...signInVariables(server), ...apiVariables(server)];
+  const signIn = hasSignIn(server) ? [...SIGN_IN_VARIABLES, ...oauthClients(server)] : [];
+  const needed = [...signIn, ...apiVariables(server)];
   const common = tableVariables().filter(({ name }) => COMMON.includes(name));
   const blocks = [
     ...needed.map(({ name, meaning }) => `# ${meaning}\n${name}=`),

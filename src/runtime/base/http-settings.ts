@@ -52,6 +52,7 @@ export interface OAuthSettings {
 export interface SignInSettings {
   kind: "sign-in";
   secret: string;
+  isRegistrationOnly: boolean;
   hasUserList: boolean;
   /** Whether `MCP_USERS` lets this user in. */
   allows: (id: string) => boolean;
@@ -135,6 +136,7 @@ function readSignIn(read: VariableReader): SignInSettings {
   return {
     kind: "sign-in",
     secret,
+    isRegistrationOnly: read("MCP_REGISTRATION_ONLY"),
     hasUserList: users !== undefined,
     allows: (id) => !users || users.includes("*") || users.includes(id),
     callerNamed: readCallers(read),

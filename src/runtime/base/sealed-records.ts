@@ -1,50 +1,72 @@
+import { ToolError } from "../../base/errors.js";
 import type { Records } from "./store.js";
 
-const IV_BYTES = 12;
+/** Of everything that is sealed. Raise it when a stored shape changes, and read the older ones. */
+const FORMAT_VERSION = 1;
 
-/** JSON records that whoever can reach the store can neither read, forge nor move to another key. */
+/**
+ * JSON records that whoever can reach the store can neither read, forge nor move to another name.
+ * One that is sealed with a `key` as well opens only with that, even for someone who has the secret.
+ */
 export class SealedRecords {
   readonly #records: () => Records;
-  readonly #key: ReturnType<typeof crypto.subtle.importKey>;
+  readonly #secret: ReturnType<typeof crypto.subtle.importKey>;
 
   constructor(records: () => Records, secret: string) {
+    const material = Buffer.from(`sealed records:${secret}`);
     this.#records = records;
-    this.#key = crypto.subtle
-      .digest("SHA-256", Buffer.from(`sealed records:${secret}`))
-      .then((key) => crypto.subtle.importKey("raw", key, "AES-GCM", false, ["encrypt", "decrypt"]));
+    this.#secret = crypto.subtle.importKey("raw", material, "HKDF", false, ["deriveKey"]);
   }
 
   /** A record that another secret sealed counts as absent. */
-  async get<Value>(name: string): Promise<Value | undefined> {
+  async get<Value>(name: string, key?: string): Promise<Value | undefined> {
     const text = await this.#records().get(name);
-    if (text === undefined) return undefined;
-    const bytes = Buffer.from(text, "base64");
-    return crypto.subtle
-      .decrypt(cipher(name, bytes.subarray(0, IV_BYTES)), await this.#key, bytes.subarray(IV_BYTES))
-      .then((plain) => JSON.parse(Buffer.from(plain).toString()) as Value)
-      .catch(() => undefined);
+    // During an upgrade, an older replica must not take a newer record for a lost one.
+    if (Number(text?.split(".")[0]) > FORMAT_VERSION)
+      throw new ToolError("UPSTREAM_UNAVAILABLE", "A newer version of the server stored this.");
+    return this.open(name, text, key);
   }
 
-  async put(name: string, value: object, ttlMs: number): Promise<void> {
-    await this.#records().put(name, await this.#seal(name, value), ttlMs);
+  async put(name: string, value: object, ttlMs: number, key?: string): Promise<void> {
+    await this.#records().put(name, await this.seal(name, value, key), ttlMs);
   }
 
   async add(name: string, value: object, ttlMs: number): Promise<boolean> {
-    return this.#records().add(name, await this.#seal(name, value), ttlMs);
+    return this.#records().add(name, await this.seal(name, value), ttlMs);
   }
 
   delete(name: string): Promise<void> {
     return this.#records().delete(name);
   }
 
-  async #seal(name: string, value: object): Promise<string> {
-    const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
+  /** The text of a record, which a cookie or a form may hold in place of the store. */
+  async seal(name: string, value: object, key?: string): Promise<string> {
+    const iv = crypto.getRandomValues(new Uint8Array(12));
     const plain = Buffer.from(JSON.stringify(value));
-    const sealed = await crypto.subtle.encrypt(cipher(name, iv), await this.#key, plain);
-    return Buffer.concat([iv, new Uint8Array(sealed)]).toString("base64");
+    const cipher = await this.#cipherKey(name, key);
+    const data = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, cipher, plain);
+    const parts = [iv, new Uint8Array(data)].map((part) => Buffer.from(part).toString("base64url"));
+    return [FORMAT_VERSION, ...parts].join(".");
   }
-}
 
-function cipher(name: string, iv: Uint8Array): Parameters<typeof crypto.subtle.encrypt>[0] {
-  return { name: "AES-GCM", iv, additionalData: Buffer.from(name) };
+  async open<Value>(name: string, text?: string | null, key?: string): Promise<Value | undefined> {
+    const [version, iv = "", data = ""] = text?.split(".") ?? [];
+    if (Number(version) !== FORMAT_VERSION) return undefined;
+    const algorithm = { name: "AES-GCM", iv: Buffer.from(iv, "base64url") };
+    return crypto.subtle
+      .decrypt(algorithm, await this.#cipherKey(name, key), Buffer.from(data, "base64url"))
+      .then((plain) => JSON.parse(Buffer.from(plain).toString()) as Value)
+      .catch(() => undefined);
+  }
+
+  async #cipherKey(name: string, key = ""): ReturnType<typeof crypto.subtle.deriveKey> {
+    const [salt, info] = [Buffer.from(JSON.stringify([name, key])), Uint8Array.of(FORMAT_VERSION)];
+    return crypto.subtle.deriveKey(
+      { name: "HKDF", hash: "SHA-256", salt, info },
+      await this.#secret,
+      { name: "AES-GCM", length: 256 },
+      false,
+      ["encrypt", "decrypt"],
+    );
+  }
 }

@@ -26,4 +26,3 @@ export async function startWorker(out: string, bindings: object, options: object
   onTestFinished(stop);
   return { url: new URL("/mcp", await workerd.ready), log: () => log, stop };
 }
-

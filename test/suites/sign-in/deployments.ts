@@ -32,13 +32,26 @@ export const DEPLOYMENTS: Record<string, Deployment> = {
     let turn = 0;
     const balancer = createServer((incoming, outgoing) => {
       const { method, url: path, headers } = incoming;
-      const to = { host: "127.0.0.1", port: ports[turn++ % 2], method, path, headers, agent: false };
-      const onward = request(to, (reply) => reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)));
+      const to = {
+        host: "127.0.0.1",
+        port: ports[turn++ % 2],
+        method,
+        path,
+        headers,
+        agent: false,
+      };
+      const onward = request(to, (reply) =>
+        reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
+      );
       incoming.pipe(onward.on("error", () => outgoing.destroy()));
     });
     await once(balancer.listen(port, "127.0.0.1"), "listening");
     onTestFinished(() => void balancer.close().closeAllConnections());
-    const own = { ...env, MCP_REDIS_URL: redisUrl(redis), MCP_PUBLIC_URL: `http://127.0.0.1:${port}` };
+    const own = {
+      ...env,
+      MCP_REDIS_URL: redisUrl(redis),
+      MCP_PUBLIC_URL: `http://127.0.0.1:${port}`,
+    };
     return async () => {
       const both = await Promise.all(ports.map((each) => replica(project, own, each)));
       return {
@@ -54,7 +67,11 @@ export const DEPLOYMENTS: Record<string, Deployment> = {
   },
 };
 
-async function replica(project: string, env: Record<string, string>, port: number): Promise<Running> {
+async function replica(
+  project: string,
+  env: Record<string, string>,
+  port: number,
+): Promise<Running> {
   const server = await serveOverHttp(project, env, { port });
   onTestFinished(async () => void (await server.stop()));
   return server;

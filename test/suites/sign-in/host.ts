@@ -23,7 +23,11 @@ export async function openHost(browser: Browser, url: string) {
   } = {};
   const authProvider: OAuthClientProvider = {
     redirectUrl,
-    clientMetadata: { client_name: "Test host", redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" },
+    clientMetadata: {
+      client_name: "Test host",
+      redirect_uris: [redirectUrl],
+      token_endpoint_auth_method: "none",
+    },
     clientInformation: () => saved.client,
     saveClientInformation: (client) => void (saved.client = client),
     discoveryState: () => saved.discovery,
@@ -40,7 +44,10 @@ export async function openHost(browser: Browser, url: string) {
   onTestFinished(() => context.close());
 
   async function call(name: string, args = {}): Promise<string> {
-    const client = new Client({ name: "host", version: "1.0.0" }, { versionNegotiation: { mode: "auto" } });
+    const client = new Client(
+      { name: "host", version: "1.0.0" },
+      { versionNegotiation: { mode: "auto" } },
+    );
     try {
       await client.connect(transport());
       return JSON.stringify(await client.callTool({ name, arguments: args }));
@@ -71,9 +78,14 @@ export async function openHost(browser: Browser, url: string) {
       await page.close();
     },
     async revoke(): Promise<void> {
-      const metadata = saved.discovery!.authorizationServerMetadata as { revocation_endpoint: string };
+      const metadata = saved.discovery!.authorizationServerMetadata as {
+        revocation_endpoint: string;
+      };
       const form = { client_id: saved.client!.client_id, token: saved.tokens!.refresh_token! };
-      const reply = await fetch(metadata.revocation_endpoint, { method: "POST", body: new URLSearchParams(form) });
+      const reply = await fetch(metadata.revocation_endpoint, {
+        method: "POST",
+        body: new URLSearchParams(form),
+      });
       expect(reply.status).toBe(200);
     },
   };

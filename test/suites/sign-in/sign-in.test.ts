@@ -43,7 +43,9 @@ async function create(name: string, from: string, route: string, settings: objec
 beforeAll(async () => {
   [browser, gitea, claims] = await Promise.all([
     launchBrowser(),
-    startGitea(`[oauth2]\nACCESS_TOKEN_EXPIRATION_TIME = ${TOKEN_SECONDS}\nINVALIDATE_REFRESH_TOKENS = true`),
+    startGitea(
+      `[oauth2]\nACCESS_TOKEN_EXPIRATION_TIME = ${TOKEN_SECONDS}\nINVALIDATE_REFRESH_TOKENS = true`,
+    ),
     startService({ flags: [`--claims.token-lifetime=${TOKEN_SECONDS}s`] }),
     installTools(TOOLS),
   ]);
@@ -81,7 +83,10 @@ async function giteaUser(): Promise<Omit<User, "act">> {
   await gitea.api("POST", `/admin/users/${id}/repos`, { name: own, private: true });
   const reply = await fetch(`${gitea.url}/api/v1/users/${id}/tokens`, {
     method: "POST",
-    headers: { authorization: `Basic ${btoa(`${id}:${PASSWORD}`)}`, "content-type": "application/json" },
+    headers: {
+      authorization: `Basic ${btoa(`${id}:${PASSWORD}`)}`,
+      "content-type": "application/json",
+    },
     body: JSON.stringify({ name: "mcp", scopes: ["read:user", "read:repository"] }),
   });
   const close = () => gitea.api("DELETE", `/admin/users/${id}?purge=true`);
@@ -107,16 +112,18 @@ const WAYS: Record<string, Way> = {
   },
 
   async login() {
-    const users = Object.entries({ zhangsan: "PA2024-100001", lisi: "PA2024-100002" }).map(([id, own]) => ({
-      id,
-      own,
-      secret: `demo-${id}`,
-      async act(page: Page) {
-        await page.getByLabel("User name").fill(id);
-        await page.getByLabel("Password").fill(`demo-${id}`);
-        await page.keyboard.press("Enter");
-      },
-    }));
+    const users = Object.entries({ zhangsan: "PA2024-100001", lisi: "PA2024-100002" }).map(
+      ([id, own]) => ({
+        id,
+        own,
+        secret: `demo-${id}`,
+        async act(page: Page) {
+          await page.getByLabel("User name").fill(id);
+          await page.getByLabel("Password").fill(`demo-${id}`);
+          await page.keyboard.press("Enter");
+        },
+      }),
+    );
     return { env: { API_BASE_URL: claims.url, API_AUTH: "reviewer:demo-reviewer" }, users };
   },
 
@@ -143,51 +150,67 @@ const WAYS: Record<string, Way> = {
 };
 
 describe.each(Object.keys(DEPLOYMENTS))("on %s", (deployment) => {
-  it.each(Object.keys(WAYS))("two users sign in by %s, refresh, outlast a restart and are signed out", async (way) => {
-    const port = await freePort();
-    const url = `http://127.0.0.1:${port}/mcp`;
-    const { env, users } = await WAYS[way](url);
-    const settings = { ...env, MCP_SECRET: randomUUID() };
-    const start = await DEPLOYMENTS[deployment](projects[way], settings, port, join(space.dir, randomUUID()));
-    const first = await start();
-    const metadata = await fetch(new URL("/.well-known/oauth-authorization-server", url));
-    expect(await metadata.json()).toHaveProperty("client_id_metadata_document_supported", true);
-    const hosts = [await openHost(browser, url), await openHost(browser, url)];
-    for (const [index, host] of hosts.entries()) await host.signIn(TOOL, users[index].act);
+  it.each(Object.keys(WAYS))(
+    "two users sign in by %s, refresh, outlast a restart and are signed out",
+    async (way) => {
+      const port = await freePort();
+      const url = `http://127.0.0.1:${port}/mcp`;
+      const { env, users } = await WAYS[way](url);
+      const settings = { ...env, MCP_SECRET: randomUUID() };
+      const start = await DEPLOYMENTS[deployment](
+        projects[way],
+        settings,
+        port,
+        join(space.dir, randomUUID()),
+      );
+      const first = await start();
+      const metadata = await fetch(new URL("/.well-known/oauth-authorization-server", url));
+      expect(await metadata.json()).toHaveProperty("client_id_metadata_document_supported", true);
+      const hosts = [await openHost(browser, url), await openHost(browser, url)];
+      for (const [index, host] of hosts.entries()) await host.signIn(TOOL, users[index].act);
 
-    async function expectOwnData(): Promise<void> {
-      const results = await Promise.all([...hosts, ...hosts].map((host) => host.call(TOOL)));
-      const seen = results.map((result) => users.filter(({ own }) => result.includes(own)));
-      expect(seen.map((each) => each.map(({ id }) => id))).toEqual([...users, ...users].map(({ id }) => [id]));
-    }
-    await expectOwnData();
+      async function expectOwnData(): Promise<void> {
+        const results = await Promise.all([...hosts, ...hosts].map((host) => host.call(TOOL)));
+        const seen = results.map((result) => users.filter(({ own }) => result.includes(own)));
+        expect(seen.map((each) => each.map(({ id }) => id))).toEqual(
+          [...users, ...users].map(({ id }) => [id]),
+        );
+      }
+      await expectOwnData();
 
-    for (const { saved, call } of hosts) {
-      const earlier = saved.tokens!;
-      saved.tokens = { ...earlier, access_token: "expired" };
-      await call(TOOL);
-      expect(saved.tokens.refresh_token).not.toBe(earlier.refresh_token);
-    }
-    await first.stop();
-    const [second] = await Promise.all([start(), way !== "key" && setTimeout(TOKEN_SECONDS * 1000)]);
-    await expectOwnData();
+      for (const { saved, call } of hosts) {
+        const earlier = saved.tokens!;
+        saved.tokens = { ...earlier, access_token: "expired" };
+        await call(TOOL);
+        expect(saved.tokens.refresh_token).not.toBe(earlier.refresh_token);
+      }
+      await first.stop();
+      const [second] = await Promise.all([
+        start(),
+        way !== "key" && setTimeout(TOKEN_SECONDS * 1000),
+      ]);
+      await expectOwnData();
 
-    await hosts[0].revoke();
-    await hosts[0].expectSignedOut(TOOL);
-    expect(await hosts[1].call(TOOL)).toContain(users[1].own);
-    await (users[1].close ?? hosts[1].revoke)();
-    await hosts[1].expectSignedOut(TOOL);
+      await hosts[0].revoke();
+      await hosts[0].expectSignedOut(TOOL);
+      expect(await hosts[1].call(TOOL)).toContain(users[1].own);
+      await (users[1].close ?? hosts[1].revoke)();
+      await hosts[1].expectSignedOut(TOOL);
 
-    const log = first.log() + second.log();
-    for (const { id, secret } of users) {
-      expect(log).toContain(`"capability":"${TOOL}","kind":"tool","caller":"${id}"`);
-      expect(log).not.toContain(secret);
-    }
-  });
+      const log = first.log() + second.log();
+      for (const { id, secret } of users) {
+        expect(log).toContain(`"capability":"${TOOL}","kind":"tool","caller":"${id}"`);
+        expect(log).not.toContain(secret);
+      }
+    },
+  );
 });
 
 it("takes its credential from the environment over stdio, and passes its own checks", async () => {
-  const { client } = await connect(projects.login, { API_BASE_URL: claims.url, API_AUTH: "lisi:demo-lisi" });
+  const { client } = await connect(projects.login, {
+    API_BASE_URL: claims.url,
+    API_AUTH: "lisi:demo-lisi",
+  });
   expect(JSON.stringify(await client.callTool({ name: TOOL }))).toContain("PA2024-100002");
   await client.close();
   await succeed(typecheck(projects.oauth));

@@ -27,10 +27,16 @@ export interface Service {
 }
 
 /** Starts the claims service on a free loopback port. `probe` adds controllers that echo what Spring bound. */
-export async function startService(options: { probe?: boolean; flags?: string[] } = {}): Promise<Service> {
+export async function startService(
+  options: { probe?: boolean; flags?: string[] } = {},
+): Promise<Service> {
   const folder = await build(SERVICE, PROBE);
   const profile = `--spring.profiles.active=${options.probe ? "probe" : "default"}`;
-  const { url: origin, stop } = await start(join(folder, "target/claims-service.jar"), profile, ...(options.flags ?? []));
+  const { url: origin, stop } = await start(
+    join(folder, "target/claims-service.jar"),
+    profile,
+    ...(options.flags ?? []),
+  );
   const url = `${origin}/api`;
   return {
     url,

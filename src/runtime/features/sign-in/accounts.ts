@@ -33,6 +33,8 @@ export type Account = Credential & { id: string };
 /** Gives what the user put into one of an API's inputs. */
 export type Typed = (input: "key" | "username" | "password", index?: number) => string;
 
+type Presenting = Pick<AuthContext, "api" | "settings">;
+
 /** A session that lasts this long will do without the password. */
 const LONG_SESSION_MS = 7 * 24 * 3600_000;
 const RENEWAL_MARGIN_MS = 30_000;
@@ -140,17 +142,10 @@ export class Accounts {
         hasCsrfToken: auth?.type === "login" && !!auth.csrf,
       };
     }
-    const { schemes } = context.api;
-    // One token serves every scheme that takes a bearer token.
-    const variables = credential.kind === "key" ? { ...credential.values } : {};
-    const bearers = Object.values(schemes ?? {}).filter(({ type }) => type === "bearer");
-    const token = bearers.map(({ variable }) => variables[variable]).find(Boolean);
-    if (token) for (const { variable } of bearers) variables[variable] ??= token;
-    const isOAuth = credential.kind === "oauth";
-    const api = isOAuth ? { auth: { type: "bearer" } as const } : context.api;
-    const auth = isOAuth ? credential.accessToken : variables.API_AUTH;
-    const isOpen = isOAuth && operation.baseUrl !== undefined && operation.security?.length === 0;
-    const settings = { ...context.settings, auth: isOpen ? undefined : auth, variables };
+    const { api, settings } =
+      credential.kind === "key"
+        ? withKeys(context, credential.values)
+        : withToken(context, credential.accessToken, operation);
     const authenticate = declaredAuthenticator({ ...context, api, settings });
     return { ...(await authenticate(operation, { caller: STRANGER })), hint: HINT };
   }
@@ -239,6 +234,33 @@ export function secretsOf(credential: Credential): string[] {
     }
   }
   return secrets;
+}
+
+/** One token serves every scheme that takes a bearer token, and is never taken for an OAuth client. */
+function withKeys({ api, settings }: AuthContext, values: Record<string, string>): Presenting {
+  const all = Object.entries(api.schemes ?? {});
+  const variable = all.find(([, it]) => it.type === "bearer" && values[it.variable])?.[1].variable;
+  const schemes = all.map(([name, it]) =>
+    variable && it.type === "bearer" ? [name, { type: "bearer", variable }] : [name, it],
+  );
+  return {
+    api: { ...api, schemes: Object.fromEntries(schemes) },
+    settings: { ...settings, auth: values.API_AUTH, variables: values },
+  };
+}
+
+/** The token goes with every operation, except one on another server that asks for none. */
+function withToken(
+  { api, settings }: AuthContext,
+  token: string,
+  operation: Operation,
+): Presenting {
+  const isOpen = operation.baseUrl !== undefined && operation.security?.length === 0;
+  const isPlaced = api.auth?.type === "bearer" || api.auth?.type === "header";
+  return {
+    api: isPlaced ? api : { auth: { type: "bearer" } },
+    settings: { ...settings, auth: isOpen ? undefined : token, variables: {} },
+  };
 }
 
 async function logIn(

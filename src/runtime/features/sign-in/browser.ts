@@ -40,12 +40,12 @@ export class Browsers {
 
   async sessionCookie(key: string, user: string, link?: string): Promise<[string, string]> {
     const session: BrowserSession = { user, link, expiresAt: Date.now() + SESSION_MS };
-    return this.#cookie("user", await this.#vault.seal("session", key, session));
+    return this.#cookie("user", await this.#vault.seal("session", session, key));
   }
 
   async userOf(request: Request): Promise<string | undefined> {
     const [key, text] = [this.keyOf(request), this.#read(request, "user")];
-    const session = key && (await this.#vault.open<BrowserSession>("session", key, text));
+    const session = key && (await this.#vault.open<BrowserSession>("session", text, key));
     if (!session || session.expiresAt <= Date.now()) return undefined;
     return !session.link || (await this.#links.exists(session.link)) ? session.user : undefined;
   }

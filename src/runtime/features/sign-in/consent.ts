@@ -40,6 +40,7 @@ type Problem = keyof typeof SIGN_IN_PROBLEMS;
 
 const STATUS: Record<Problem, number> = {
   request: 400,
+  document: 400,
   expired: 400,
   refused: 400,
   unlisted: 403,
@@ -129,7 +130,7 @@ export class Consent {
       headers: retryHeaders(error),
       form: {
         action: signInUrl(this.#host, "/oauth/authorize"),
-        hidden: { visit: await this.#vault.seal("visit", step.key, visit) },
+        hidden: { visit: await this.#vault.seal("visit", visit, step.key) },
         fields: apis.flatMap(({ linked }) => accountFields(linked, typed)),
         ...("user" in purpose && { allow: SIGN_IN_TITLE, deny: { en: "Cancel", zh: "取消" } }),
       },
@@ -139,7 +140,7 @@ export class Consent {
   async #decide(request: Request, address: string | undefined): Promise<Response> {
     const key = this.#browsers.keyOf(request);
     const form = await readPageForm(request, new URL(this.#host.resource).origin);
-    const visit = key && (await this.#vault.open<Visit>("visit", key, form?.get("visit")));
+    const visit = key && (await this.#vault.open<Visit>("visit", form?.get("visit"), key));
     if (!key || !form || !visit || visit.expiresAt <= Date.now()) throw new Stop("expired");
     const { records } = this.#vault;
     const used = `decided:${visit.id}`;
@@ -165,9 +166,13 @@ export class Consent {
     const { store } = this.#host;
     const typed: Typed = (input, index) => form.get(inputName(api.linked, input, index)) ?? "";
     // Many databases take names that differ in case, width or accents for the same.
-    const name = typed("username").normalize("NFKD").replace(/[\p{M}\p{C}\s]/gu, "").toLowerCase();
+    const name = typed("username")
+      .normalize("NFKD")
+      .replace(/[\p{M}\p{C}\s]/gu, "")
+      .toLowerCase();
     const refunds = [await spendSignInLimit(store, "failuresByAddress", address)];
-    if (name) refunds.push(await spendSignInLimit(store, "failuresByName", `${slotOf(api)}:${name}`));
+    if (name)
+      refunds.push(await spendSignInLimit(store, "failuresByName", `${slotOf(api)}:${name}`));
     let isFailure = false;
     try {
       await api.checkWhoami();
@@ -202,7 +207,7 @@ export class Consent {
     if (next) {
       const [state, verifier] = [randomId(), randomId()];
       const oauth = await next.oauth();
-      await this.#vault.write(tripOf(next, state), key, { ...visit, verifier }, VISIT_MS);
+      await this.#vault.put(tripOf(next, state), { ...visit, verifier }, VISIT_MS, key);
       return redirect(await oauth.authorizationUrl(this.#callbackOf(next), state, verifier));
     }
     const { purpose, accounts } = visit;
@@ -227,9 +232,9 @@ export class Consent {
   async #resume(request: Request, api: Accounts): Promise<Response> {
     const query = new URL(request.url).searchParams;
     const [key, trip] = [this.#browsers.keyOf(request), tripOf(api, query.get("state") ?? "")];
-    const visit = key && (await this.#vault.read<Visit>(trip, key));
+    const visit = key && (await this.#vault.get<Visit>(trip, key));
     if (!key || !visit) throw new Stop("expired");
-    await this.#vault.records.delete(trip);
+    await this.#vault.delete(trip);
     const code = query.get("code");
     if (!code) {
       const error = query.get("error")?.slice(0, 64);
@@ -282,7 +287,8 @@ export class Consent {
 
 function problemOf(error: unknown): Problem {
   if (error instanceof Stop) return error.problem;
-  if (error instanceof AuthorizationError || error instanceof CimdFetchError) return "request";
+  if (error instanceof AuthorizationError) return "request";
+  if (error instanceof CimdFetchError) return "document";
   return error instanceof ToolError && error.code === "RATE_LIMITED" ? "limited" : "failed";
 }
 

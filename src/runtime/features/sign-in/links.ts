@@ -12,7 +12,7 @@ export const IDLE_SECONDS = 30 * 24 * 3600;
 /** A little longer than an authorization code lasts. */
 const UNREDEEMED_MS = 11 * 60_000;
 
-/** What one user linked for one host. It is stored, under the vault's format version. */
+/** What one user linked for one host. A change of its shape needs a new `FORMAT_VERSION`. */
 export interface Link {
   user: string;
   /** By the API's name, which is empty for the unnamed one. */
@@ -49,13 +49,13 @@ export class Links {
 
   async create(link: Link): Promise<LinkKey> {
     const [id, key] = [randomId(), randomId()];
-    await this.#vault.write(recordOf(id), key, link, UNREDEEMED_MS);
+    await this.#vault.put(recordOf(id), link, UNREDEEMED_MS, key);
     return { id, key };
   }
 
   /** A link that lacks an API's account, as after a change of the manifest, counts as none. */
   async read({ id, key }: LinkKey): Promise<Link | undefined> {
-    const link = await this.#vault.read<Link>(recordOf(id), key);
+    const link = await this.#vault.get<Link>(recordOf(id), key);
     const fits = (api: Accounts): boolean =>
       link?.accounts[slotOf(api)]?.kind === api.linked.method.kind;
     return this.#apis.every(fits) ? link : undefined;
@@ -63,7 +63,7 @@ export class Links {
 
   /** Call it `exclusively`. */
   save({ id, key }: LinkKey, link: Link): Promise<void> {
-    return this.#vault.write(recordOf(id), key, link, IDLE_SECONDS * 1000);
+    return this.#vault.put(recordOf(id), link, IDLE_SECONDS * 1000, key);
   }
 
   async exists(id: string): Promise<boolean> {
@@ -71,7 +71,7 @@ export class Links {
   }
 
   remove(id: string): Promise<void> {
-    return this.#vault.records.delete(recordOf(id));
+    return this.#vault.delete(recordOf(id));
   }
 
   exclusively<Value>(id: string, work: () => Promise<Value>): Promise<Value> {

@@ -12,6 +12,10 @@ export const SIGN_IN_PROBLEMS = {
     en: "The app's request to sign in is not valid. Remove the connection in the app, and add it again.",
     zh: "应用发来的登录请求无效。请在应用中移除此连接，然后重新添加。",
   },
+  document: {
+    en: "The app's published details could not be fetched or are not valid. If this server cannot reach the internet, its operator should set MCP_REGISTRATION_ONLY=1.",
+    zh: "无法获取应用发布的信息，或其内容无效。如果本服务无法访问互联网，请管理员设置 MCP_REGISTRATION_ONLY=1。",
+  },
   expired: {
     en: "This page has expired, has been used, or was opened in another browser. Start again from the app.",
     zh: "此页面已过期、已被使用，或是在另一个浏览器中打开的。请从应用重新开始。",

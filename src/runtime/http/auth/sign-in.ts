@@ -19,7 +19,8 @@ export function createSignInVerifier(
   options: AuthOptions,
 ): Verifier {
   const { catalog, hooks, platform, log } = app;
-  const { resource, store, fetchPublic } = options;
+  const { resource, store } = options;
+  const fetchPublic = settings.isRegistrationOnly ? undefined : options.fetchPublic;
   const apis = linkedApis(catalog, app.settings, hooks?.login !== undefined);
   checkSetup(app, settings, options);
 
@@ -88,14 +89,23 @@ function checkSetup(app: App, { hasUserList }: SignInSettings, { host, store }: 
     if (!isLocal) throw new SettingsError(`Sign-in has nowhere to keep accounts. ${need}`);
     app.log.warn(`A restart will sign everyone out. ${need}`);
   }
-  const shared = apisOf(catalog).find(([name, { perUser, auth }]) => {
-    const { hasCredentials, variables } = settings.api(name);
-    const hasOwn = hasCredentials || hooks?.login || Object.values(variables).some(Boolean);
-    if (auth?.type === "token_exchange" || auth?.type === "on_behalf_of")
-      throw new SettingsError(
-        `An API has auth of type ${auth.type}, which needs an issuer's tokens, but with perUser this server issues its own. Give that API perUser or another auth.`,
-      );
-    return !perUser && hasOwn;
+  const others = apisOf(catalog).filter(([, { perUser }]) => !perUser);
+  if (others.some(([, { auth }]) => /^(?:token_exchange|on_behalf_of)$/.test(auth?.type ?? ""))) {
+    throw new SettingsError(
+      "An API's auth exchanges an issuer's tokens, but with perUser this server issues its own. Give that API perUser or another auth.",
+    );
+  }
+  // What a hook adds to a request is not known, so it counts as a credential.
+  const shared = others.find(([name, api]) => {
+    const { hasCredentials, variables, baseUrl = api.baseUrl } = settings.api(name);
+    const isFetched =
+      api.auth?.type === "command" || hooks?.login || hooks?.beforeRequest !== undefined;
+    return (
+      hasCredentials ||
+      isFetched ||
+      baseUrl?.includes("?") ||
+      Object.values(variables).some(Boolean)
+    );
   });
   if (shared && !hasUserList) {
     throw new SettingsError(

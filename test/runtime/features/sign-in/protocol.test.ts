@@ -50,6 +50,15 @@ describe("a host", () => {
     expect((await server.visit({ client_id: `${client_id}?other` })).response.status).toBe(400);
   });
 
+  it("is told to register where no document can be fetched", async () => {
+    const options = { fetchPublic: vi.fn() };
+    const { send, visit } = await start({ options, env: { MCP_REGISTRATION_ONLY: "1" } });
+    const metadata = await (await send("/.well-known/oauth-authorization-server")).json();
+    expect(metadata.client_id_metadata_document_supported).toBe(false);
+    expect((await visit({ client_id: "https://host.example.test/c" })).response.status).toBe(400);
+    expect(options.fetchPublic).not.toHaveBeenCalled();
+  });
+
   it("needs PKCE, its own redirect URI and this resource", async () => {
     const { visit, register, token } = await start();
     const confidential = await (
@@ -225,6 +234,7 @@ it.each<[Setup, string]>([
   [{ api: OAUTH }, "needs API_OAUTH_CLIENT"],
   [{ api: { perUser: true, whoami: { operation: "GET /none" } } }, "whose a credential is"],
   [SHARED, "Set MCP_USERS"],
+  [{ apis: { stock: { auth: { type: "command", command: ["token"] } } } }, "Set MCP_USERS"],
   [{ apis: { stock: { auth: { type: "token_exchange", tokenUrl: ORIGIN } } } }, "issues its own"],
   [{ api: {}, env: { MCP_USERS: "alice" } }, "keep nobody out"],
 ])("does not start with %j", async (setup, reason) => {

@@ -1,6 +1,9 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIP, type LookupFunction } from "node:net";
-import { expect, it, onTestFinished } from "vitest";
+import http from "node:http";
+import https from "node:https";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { json, startApi } from "../../support/api.js";
 import { createPublicFetch, publicLookup } from "../../../../src/runtime/node/public-fetch.js";
 
 const resolvingTo =
@@ -54,4 +57,21 @@ it("does not connect to loopback, by name or by any spelling of its address", as
     );
   await expect(fetchPublic(`http://client.example.test:${port}/`, {})).rejects.toThrow("http:");
   expect(connections).toBe(0);
+});
+
+it("reads a document, and follows no redirect", async () => {
+  const api = await startApi((response, request) =>
+    json({ ok: true }, request.url === "/moved" ? 302 : 200, { location: "/" })(response, request),
+  );
+  // The socket is replaced, since no public address may be reached from a test.
+  const get = vi
+    .spyOn(https, "get")
+    .mockImplementation((url, _, answer) => http.get(api.url + new URL(url).pathname, answer));
+  onTestFinished(() => get.mockRestore());
+  const fetchPublic = createPublicFetch(resolvingTo());
+  expect(await (await fetchPublic("https://client.example.test/", {})).json()).toEqual({
+    ok: true,
+  });
+  expect((await fetchPublic("https://client.example.test/moved", {})).status).toBe(302);
+  expect(api.requests).toHaveLength(2);
 });
