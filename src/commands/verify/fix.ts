@@ -7,8 +7,12 @@ import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { addToList, setKey } from "../../compiler/manifest/edit/key.js";
 import { apiPath } from "../../compiler/manifest/manifest.js";
+import { parseManifest } from "../../compiler/manifest/parse.js";
 import { assertWritable, MANIFEST, readIfPresent } from "../../compiler/write/disk.js";
+import { readLock } from "../../compiler/write/lock.js";
 import { generateProject } from "../generate/generate.js";
+import { readProjectApi } from "../project/project-api.js";
+import { readManifest } from "../project/read-manifest.js";
 import type { Mend } from "./result.js";
 import type { Proved } from "./run.js";
 
@@ -85,6 +89,7 @@ async function write(root: string, findings: Proved[]): Promise<void> {
     // Offline, a fix brings no change of the source along with it.
     const editManifest = (text: string): string =>
       edits.reduce((edited, edit) => edit(edited), text);
+    if (before.size > 0) await assertApplies(root, editManifest, [...before.keys()]);
     await generateProject(root, { offline: true, editManifest });
   } catch (error) {
     for (const [file, content] of before) {
@@ -93,6 +98,21 @@ async function write(root: string, findings: Proved[]): Promise<void> {
     }
     throw error;
   }
+}
+
+/** To `generate`, an action that matches nothing is only a warning. Here it would pass for a fix. */
+async function assertApplies(
+  root: string,
+  edit: (text: string) => string,
+  files: string[],
+): Promise<void> {
+  const { manifest } = parseManifest(edit(readManifest(root).text), MANIFEST);
+  const { diagnostics } = await readProjectApi(root, manifest, readLock(root), { offline: true });
+  const idle = diagnostics.find(
+    ({ code, location }) =>
+      code === "unmatched-overlay-target" && files.includes(location?.file ?? ""),
+  );
+  if (idle) throw new KilnError([{ ...idle, severity: "error" }]);
 }
 
 function withAction(

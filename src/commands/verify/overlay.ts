@@ -51,8 +51,7 @@ export function overlayTarget(keys: string[]): string {
   const [start, path] = root === "components" ? [`$..[${names}]`, rest] : ["$", keys];
   const content = section === "schemas" ? -1 : path.indexOf("content", root === "paths" ? 3 : 1);
   if (content < 0) return start + steps(path);
-  const below = path.slice(content + 2);
-  return `${start}${steps(path.slice(0, content))}..${below.length > 0 ? steps(below) : "[?@.schema]"}`;
+  return `${start}${steps(path.slice(0, content))}..${steps(path.slice(content + 2))}`;
 }
 
 const quoted = (key: string): string => `'${key.replace(/['\\]/g, "\\$&")}'`;
@@ -91,8 +90,17 @@ export function replyCorrection(
   const same = drift.seen === "array" ? { type: "array", items: node } : node.items;
   const schema =
     (drift.isSameRecord && same) || defined({ type: drift.seen, description: node.description });
-  // An update is merged into its target, so this replaces the keywords that no longer hold.
-  return mends({ target: `${target}.*`, remove: true }, { target, update: schema });
+  // An update is merged into its target, so what is there is taken out first.
+  const replace = (at: string, update: unknown): Mend[] =>
+    mends({ target: `${at}.*`, remove: true }, { target: at, update });
+  if (keys[0] !== "paths" || drift.path.length > 0) return replace(target, schema);
+  // As Swagger 2 has it, the response may be a reference, and then has no schema of its own.
+  const response = keys.slice(0, -3);
+  const content = { [keys.at(-2) ?? ""]: { schema } };
+  return replace(overlayTarget(response), {
+    ...(valueAtPointer(document, pointerTo("", ...response)) as object),
+    content,
+  });
 }
 
 /** The pointer of the schema at a path of an operation's reply. The document is not yet changed by its dialect. */

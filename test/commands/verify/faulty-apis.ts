@@ -1,0 +1,174 @@
+// Two services with planted faults. Each real value holds CANARY or 13912, and no report may.
+import { workbookOf } from "../../support/workbook.js";
+import {
+  dateTime,
+  integer,
+  type Json,
+  listOf,
+  matching,
+  object,
+  pageOf,
+  Raw,
+  ref,
+  rowsOf,
+  serveApi,
+  text,
+} from "./mock-api.js";
+
+const PRODUCTS = rowsOf(14, (n) => ({
+  id: n,
+  name: `CANARY ${n}`,
+  colour: n % 2 ? "red" : "blue",
+  price: `${n}.50`,
+  stock: n,
+  addedAt: `2024-03-${10 + n}T08:00:00Z`,
+  vendorRef: "CANARY-ref",
+}));
+const NOTES = rowsOf(7, (n) => ({ id: n, body: `Write to CANARY${n}@example.com` }));
+const PAGED = { page: { ...integer, minimum: 1, default: 1 }, size: integer };
+const PAGE = object({ items: listOf(object({ id: integer })), total: integer });
+const IDS = rowsOf(14, (id) => ({ id }));
+const page = (items: Json[], total = IDS.length) => ({ items, total });
+
+export const faultyShop = () =>
+  serveApi(
+    {
+      "GET /products": {
+        id: "list_products",
+        query: {
+          name: text,
+          colour: text,
+          keyword: text,
+          minStock: integer,
+          addedAfter: dateTime,
+          addedBefore: dateTime,
+        },
+        reply: listOf(ref("Product")),
+        answer: (given) =>
+          matching(PRODUCTS, given, "name").filter(
+            ({ addedAt }) => addedAt > (given.addedAfter ?? ""),
+          ),
+      },
+      "PUT /products/{id}": { id: "update_product", body: ref("Product"), answer: () => ({}) },
+      "GET /products/{id}": {
+        id: "get_product",
+        reply: ref("Product"),
+        answer: ({ id }) => PRODUCTS[id - 1] ?? new Raw(404),
+      },
+      "GET /settings": {
+        id: "get_settings",
+        reply: listOf(ref("Settings")),
+        answer: () => ({ theme: "dark", level: "3" }),
+      },
+      "GET /profile": {
+        id: "get_profile",
+        reply: object({ age: integer, plan: text }, ["plan"]),
+        answer: () => ({ age: "41", contacts: { CANARY: "CANARY@example.com" } }),
+      },
+      "GET /zero-based": {
+        id: "list_zero_based",
+        query: PAGED,
+        reply: PAGE,
+        answer: (given) => page(pageOf(IDS, Number(given.page ?? 0), given.size)),
+      },
+      "GET /stuck": {
+        id: "list_stuck",
+        query: PAGED,
+        reply: PAGE,
+        answer: ({ size }) => page(pageOf(IDS, 0, size)),
+      },
+      "GET /unpaged": { id: "list_unpaged", query: PAGED, reply: PAGE, answer: () => page(IDS) },
+      "GET /miscounted": {
+        id: "list_miscounted",
+        query: PAGED,
+        reply: PAGE,
+        answer: (given) => page(pageOf(IDS, (given.page ?? 1) - 1, given.size), 19),
+      },
+      "GET /notes": {
+        id: "list_notes",
+        query: { cursor: text, limit: integer },
+        answer({ cursor = "at0", limit = 10 }) {
+          const [from, to] = [Number(cursor.slice(2)), Number(cursor.slice(2)) + Number(limit)];
+          return { items: NOTES.slice(from, to), resume: to < NOTES.length ? `at${to}` : null };
+        },
+      },
+      "GET /reports/{day}": {
+        id: "get_report",
+        answer: ({ day }) =>
+          /^\d{8}$/.test(day) ? { sales: 3 } : new Raw(400, { message: "Bad day for CANARY" }),
+      },
+      "GET /stats": {
+        id: "get_stats",
+        answer: () => new Raw(500, { message: "No row for CANARY" }),
+      },
+      "GET /logo": {
+        id: "get_logo",
+        mediaType: "image/png",
+        answer: () =>
+          new Raw(200, Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0), { "content-type": "image/png" }),
+      },
+    },
+    {
+      security: [{ key: [] }],
+      components: {
+        securitySchemes: { key: { type: "apiKey", in: "header", name: "Authorization" } },
+        schemas: {
+          Product: object({
+            id: integer,
+            name: text,
+            colour: text,
+            price: { type: "number" },
+            stock: integer,
+            addedAt: dateTime,
+          }),
+          Settings: object({ theme: text, level: text }),
+        },
+      },
+    },
+  );
+
+const MEMBERS = rowsOf(12, (n) => ({
+  id: n,
+  姓名: `CANARY${n}`,
+  gender: n % 2 ? "男" : "女",
+  联系电话: `139120000${10 + n}`,
+  joinTime: `2024-03-${10 + n} 08:00:00`,
+}));
+const ok = (data: unknown) => ({ code: "00000", msg: "好的", data });
+const refusal = (msg: string) => ({ code: "B0001", msg, data: null });
+const REPLY = object({ code: text, msg: text, data: {} });
+const SHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
+export const faultyMembers = () =>
+  serveApi({
+    "POST /members/query": {
+      id: "query_members",
+      body: object({ filter: object({ gender: text, id: integer }), beginTime: dateTime }),
+      reply: REPLY,
+      answer({ filter = {}, beginTime = "" }) {
+        if (/T/.test(beginTime)) return refusal("CANARY 日期格式错误");
+        return ok(matching(MEMBERS, filter, "id").filter(({ joinTime }) => joinTime >= beginTime));
+      },
+    },
+    "GET /members": {
+      id: "list_members",
+      reply: REPLY,
+      answer: ({ pageNo = 1, pageSize }) =>
+        ok({ list: pageOf(MEMBERS, pageNo - 1, pageSize), total: MEMBERS.length }),
+    },
+    "GET /members/export": {
+      id: "export_members",
+      mediaType: SHEET,
+      answer: () =>
+        new Raw(
+          200,
+          workbookOf([["编号", "备用"], ...MEMBERS.map((each) => [each.id, each.联系电话])]),
+          { "content-type": SHEET },
+        ),
+    },
+    "GET /members/{id}": {
+      id: "get_member",
+      reply: REPLY,
+      answer: ({ id }) => (MEMBERS[id - 1] ? ok(MEMBERS[id - 1]) : refusal("CANARY 不存在")),
+    },
+  });
