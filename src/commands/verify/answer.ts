@@ -72,6 +72,13 @@ export function isEnvelopeCode(code: unknown): boolean {
   );
 }
 
+/** Whether a call ended before its own request, on the way to a token or a session. */
+export function failedToLogIn({ error }: Answer): boolean {
+  return /^(?:Logging in|Getting a token|Fetching the CSRF|The reply to logging in)/.test(
+    error?.error ?? "",
+  );
+}
+
 /** How a call failed, in words that hold nothing of the service's but its codes. */
 export function describeRefusal({ error, elsewhere }: Answer): string {
   if (elsewhere) return `The API redirects to ${elsewhere}`;

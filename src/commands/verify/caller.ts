@@ -9,8 +9,8 @@ import { apisOf } from "../../wire/apis.js";
 import { serverEntry } from "../client/build.js";
 import { openSession } from "../client/session.js";
 import { tell } from "../terminal.js";
-import { type Answer, readAnswer } from "./answer.js";
-import { observerModule, SIGHTING, type Sighting, type Trial } from "./observer.js";
+import { type Answer, failedToLogIn, readAnswer } from "./answer.js";
+import { OBSERVER, OBSERVER_KEY, observerOrders, type Sighting, type Trial } from "./observer.js";
 import { addressOf, apiOfTool, type PlannedProject } from "./project.js";
 import type { StopReason } from "./result.js";
 
@@ -18,7 +18,7 @@ import type { StopReason } from "./result.js";
 const PAUSE_MS = { loopback: 10, remote: 100 };
 const LONGEST_WAIT_SECONDS = 120;
 const MOST_WAITS = 3;
-export const MOST_PAGES = 10;
+const MOST_PAGES = 10;
 const CALL_TIMEOUT_MS = 10 * 60_000;
 
 /** Ends the run. Whatever has been found by then is reported. */
@@ -48,7 +48,7 @@ export interface CallOptions {
   agree?: boolean;
   /** Sends it even after Ctrl-C or with the budget spent, as for deleting what the run made. */
   always?: boolean;
-  /** Calls a server of its own, whose requests are changed in this way. */
+
   trial?: Trial;
 }
 
@@ -72,7 +72,8 @@ export class Caller {
     for (let waits = 0; ; waits++) {
       await this.#wait(options);
       const answer = await this.#send(tool, args, options);
-      const isLimited = answer.error?.code === "RATE_LIMITED";
+      // A login that is limited may be about to lock its account.
+      const isLimited = answer.error?.code === "RATE_LIMITED" && !failedToLogIn(answer);
       const seconds =
         answer.error?.details?.retryAfterSeconds ??
         secondsToReset(this.#seen.headers) ??
@@ -107,7 +108,12 @@ export class Caller {
   }
 
   async #send(tool: ToolPlan, args: Fields, options: CallOptions): Promise<Answer> {
-    const client = await this.#connect(options);
+    const client = await this.#connect(options.trial?.env);
+    const { most, requests } = this.#budget;
+    const _meta = observerOrders(
+      Math.max(most - requests, options.always ? MOST_PAGES : 0),
+      options.trial,
+    );
     const { name, listing } = tool;
     const request = options.read
       ? { name: "call_read_tool", arguments: { name, arguments: args, ...options.read } }
@@ -118,7 +124,7 @@ export class Caller {
     this.#seen = {};
     this.#agrees = options.agree === true;
     const result = await client
-      .callTool(request, { signal, timeout: CALL_TIMEOUT_MS })
+      .callTool({ ...request, _meta }, { signal, timeout: CALL_TIMEOUT_MS })
       .catch(() => undefined);
     // The sightings come through another pipe.
     await nextTurn();
@@ -132,17 +138,14 @@ export class Caller {
     return { ok: false, notes: {}, error: { code: "INTERNAL", error: "" }, elsewhere };
   }
 
-  async #connect({ trial = {}, always = false }: CallOptions): Promise<Client> {
-    const { requests, most } = this.#budget;
-    const isOverdrawn = always && most - requests < MOST_PAGES;
-    const key = JSON.stringify([trial, isOverdrawn]);
+  async #connect(env: Trial["env"] = {}): Promise<Client> {
+    const key = JSON.stringify(env);
     if (this.#session?.key === key) return this.#session.client;
     await this.close();
     const { root } = this.#project;
-    const observer = observerModule(isOverdrawn ? MOST_PAGES : most - requests, trial);
-    const nodeArgs = ["--import", observer, serverEntry(root)];
+    const nodeArgs = ["--import", OBSERVER, serverEntry(root)];
     const { client } = await openSession(
-      { dir: root, nodeArgs, env: { ...this.#variables(), ...trial.env } },
+      { dir: root, nodeArgs, env: { ...this.#variables(), ...env } },
       { onLog: (line) => this.#hear(line), answer: async (question) => this.#reply(question) },
     );
     this.#session = { key, client };
@@ -172,12 +175,12 @@ export class Caller {
   }
 
   #hear(line: string): void {
-    if (!line.startsWith(SIGHTING)) {
-      // The log may hold real values once a call has been made. Before, it says why a start failed.
+    if (!line.startsWith(OBSERVER_KEY)) {
+      // Before any call, the log says why a start failed. After one, it may hold real values.
       if (line && !this.#session) tell(line);
       return;
     }
-    const sighting = JSON.parse(line.slice(SIGHTING.length)) as Sighting;
+    const sighting = JSON.parse(line.slice(OBSERVER_KEY.length)) as Sighting;
     if (sighting.sent) this.#budget.requests++;
     Object.assign(this.#seen, sighting);
   }

@@ -1,10 +1,10 @@
-import { listOf } from "../../base/json.js";
 import { apiNamed } from "../../compiler/api/api.js";
 import { apiPath } from "../../compiler/manifest/manifest.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
 import { apiVariable } from "../../conventions/variables.js";
 import { apiIn } from "../../wire/apis.js";
-import { type Answer, describeRefusal } from "./answer.js";
+import { type Answer, describeRefusal, failedToLogIn } from "./answer.js";
+import { absentValue, withArgument } from "./arguments.js";
 import { diagnoseCredentials, missingHeader, refusesCaller, sendsPassword } from "./credentials.js";
 import { addressOf, apiOfTool } from "./project.js";
 import type { Proved, Run } from "./run.js";
@@ -63,12 +63,29 @@ export class Connections {
       .sort((a, b) => a.rank - b.rank)
       .slice(0, MOST_OPENERS)) {
       const specimen = await sweep.call(tool, attempt);
-      if (specimen.answer.ok) return this.#count(specimen);
+      if (specimen.answer.ok) {
+        // Specs overstate security, so after a refusal this route may just be public.
+        const refused = failed.filter(({ answer }) => refusesCaller(answer));
+        if (refused.length === 0) return this.#count(specimen);
+        const finding = await diagnoseCredentials(this.#run, refused[0]!);
+        if (refused.length > 1 || finding.mends) return this.#lose(api, finding);
+        return this.#run.report({ ...finding, tool: refused[0]!.tool.name });
+      }
       failed.push(specimen);
-      const isRefused =
-        specimen.answer.error?.code === "UNAUTHENTICATED" || refusesCaller(specimen.answer);
-      if (isRefused && sendsPassword(project, tool)) break;
+      if (refusesCaller(specimen.answer) && sendsPassword(project, tool)) break;
       if (isOutOfReach(specimen.answer)) break;
+    }
+    // With no real value for any read, a record that is absent still shows the address and the login.
+    const blind = openers.length === 0 ? reads.find(({ handler }) => !handler) : undefined;
+    if (blind) {
+      const required = values.leaves(blind).filter((leaf) => leaf.required);
+      const args = required.reduce(
+        (all, leaf) => withArgument(all, leaf.path, absentValue(leaf, project.server.schemas)),
+        {},
+      );
+      const answer = await this.#run.call(blind, args);
+      if (!answer.ok && answer.error?.status !== 404)
+        failed.push({ tool: blind, args, trust: "guess", answer });
     }
     const finding = await this.#diagnose(api, failed);
     if (finding) this.#lose(api, finding);
@@ -78,14 +95,15 @@ export class Connections {
   async watch(specimen: Specimen): Promise<void> {
     const { tool, answer } = specimen;
     const api = apiOfTool(tool);
-    const isRefused = answer.error?.code === "UNAUTHENTICATED";
+    // "Invalid token" may be about a guessed argument.
+    const isRefused =
+      specimen.trust === "guess" ? answer.error?.code === "UNAUTHENTICATED" : refusesCaller(answer);
     const isDown = /TIMEOUT|UNAVAILABLE/.test(answer.error?.code ?? "");
     const misses = isRefused || isDown ? (this.#misses.get(api) ?? 0) + 1 : 0;
     this.#misses.set(api, misses);
     if (answer.ok) return this.#count(specimen);
     const isTrusted = (this.#trust.get(api) ?? 0) >= MOST_OPENERS;
-    const isLogin = isRefused && /^Logging in|token endpoint/.test(answer.error?.error ?? "");
-    if (isLogin || (refusesCaller(answer) && (!isTrusted || misses === MOST_MISSES)))
+    if (failedToLogIn(answer) || (isRefused && (!isTrusted || misses === MOST_MISSES)))
       return this.#lose(api, await diagnoseCredentials(this.#run, specimen));
     if (misses === MOST_MISSES) {
       const message = `The API stopped answering: ${MOST_MISSES} calls in a row failed.`;
@@ -95,14 +113,11 @@ export class Connections {
         fix: "Check the service, and run again.",
       });
     }
-    const { security } = tool.operation?.data ?? {};
-    if (
-      isRefused &&
-      listOf(security ?? apiIn(this.#run.project.server, api)?.security).length === 0
-    ) {
-      const finding = await diagnoseCredentials(this.#run, specimen, true);
-      if (finding.mends) this.#run.report({ ...finding, tool: tool.name });
-    }
+    if (isRefused || (answer.error?.status === 400 && missingHeader(answer)))
+      this.#run.report({
+        ...(await diagnoseCredentials(this.#run, specimen, true)),
+        tool: tool.name,
+      });
   }
 
   #count({ tool }: Specimen): void {

@@ -1,5 +1,5 @@
 import { nestedAt } from "../../base/dotted-path.js";
-import { isFields } from "../../base/fields.js";
+
 import { pointerKeys } from "../../base/json.js";
 import { apiNamed } from "../../compiler/api/api.js";
 import { apiPath } from "../../compiler/manifest/manifest.js";
@@ -7,9 +7,9 @@ import type { ToolPlan } from "../../compiler/plan/server.js";
 import type { SecurityScheme } from "../../contract/api-settings.js";
 import { apiVariable } from "../../conventions/variables.js";
 import { apiIn } from "../../wire/apis.js";
-import { parseJson } from "../../wire/long-numbers.js";
+
 import { isCredentialHeader } from "../../wire/reply-headers.js";
-import { type Answer, describeRefusal } from "./answer.js";
+import { type Answer, describeRefusal, failedToLogIn } from "./answer.js";
 import { overlayTarget } from "./overlay.js";
 import { apiOfTool, type PlannedProject } from "./project.js";
 import type { Mend } from "./result.js";
@@ -37,8 +37,9 @@ const HEADER_NAMED =
   /header\W{1,3}([a-z]\w*(?:-\w+)+|\w+(?=['"`]))|([a-z]\w*(?:-\w+)+)\W{1,3}header|请求头\W{0,3}([a-z][\w-]+)|\b(x-[a-z]+(?:-[a-z]+)*)\b/i;
 
 /** Whether a failure is about who is calling, whatever its status. */
-export function refusesCaller({ error }: Answer): boolean {
-  return error?.code === "UNAUTHENTICATED" || ABOUT_LOGIN.test(error?.error ?? "");
+export function refusesCaller(answer: Answer): boolean {
+  const { code, error = "" } = answer.error ?? {};
+  return code === "UNAUTHENTICATED" || failedToLogIn(answer) || ABOUT_LOGIN.test(error);
 }
 
 /** The header that a refusal names. */
@@ -60,13 +61,17 @@ export function sendsPassword(project: PlannedProject, tool: ToolPlan): boolean 
   return isInHeaders || set.some(({ type }) => type === "basic");
 }
 
-/** Says why an API refuses the caller. A token is tried in a few other places, on the same route. */
+/**
+ * Says why an API refuses the caller. A token is tried in a few other places, on the same route.
+ * `isTaken` says that other routes take the credential.
+ */
 export async function diagnoseCredentials(
   run: Run,
-  { tool, args, answer }: Specimen,
-  onlyIfUnsent = false,
+  specimen: Specimen,
+  isTaken = false,
 ): Promise<Proved> {
   const { project } = run;
+  const { tool, args, answer } = specimen;
   const api = apiOfTool(tool);
   const section = apiPath(api).join(".");
   const token = tokenFor(project, tool);
@@ -74,22 +79,24 @@ export async function diagnoseCredentials(
   const named = missingHeader(answer);
   const finding = (message: string, fix: string): Proved => ({ code: "credentials", message, fix });
 
-  const isWorthTrying = token && !isPassword && !(onlyIfUnsent && token.placement);
-  for (const placement of isWorthTrying ? placementsFor(project, api, token, answer) : []) {
-    const { header: to, prefix } = placement;
-    const from = token?.placement?.header.toLowerCase() ?? "authorization";
-    const env = token?.placement
-      ? {}
-      : withHeader(project, api, from, project.env[token!.variable]);
-    const trial = { env, credential: { from, to: to.toLowerCase(), prefix } };
-    if (!(await run.call(tool, args, { trial })).ok) continue;
-    const form = `"${to}: ${prefix}<credential>"`;
-    const now = token?.placement ? "is refused as it is sent now" : "is not sent";
-    return {
-      ...finding(`${token?.variable} ${now}, and works as ${form}.`, `Send it as ${form}.`),
-      mends: mendsFor(project, tool, token!, placement),
-      unblocks: true,
-    };
+  if (token && !isPassword && !(isTaken && token.placement)) {
+    const { variable } = token;
+    const from = token.placement?.header.toLowerCase();
+    for (const placement of placementsFor(project, api, token, answer)) {
+      const { header, prefix } = placement;
+      const trial = { credential: { variable, from, to: header.toLowerCase(), prefix } };
+      const tried = await run.call(tool, args, { trial });
+      // To be told that a record is absent is to have been let in.
+      const isLetIn = answer.error?.status === 401 && tried.error?.status === 404;
+      if (!tried.ok && !isLetIn) continue;
+      const form = `"${header}: ${prefix}<credential>"`;
+      const now = from ? "is refused as it is sent now" : "is not sent";
+      return {
+        ...finding(`${variable} ${now}, and works as ${form}.`, `Send it as ${form}.`),
+        mends: mendsFor(project, tool, token, placement),
+        unblocks: true,
+      };
+    }
   }
 
   const { auth, schemes = {} } = apiIn(project.server, api) ?? {};
@@ -105,6 +112,10 @@ export async function diagnoseCredentials(
   if (named && !isOwnHeader && (given.length > 0 || !isCredentialHeader(named.toLowerCase()))) {
     const fix = `Give it a value in ${apiVariable("API_HEADERS", api)}, or under ${section}.headers in mcp.yaml.`;
     return finding(`${said}, and the header ${named} is missing.`, fix);
+  }
+  if (isTaken && given.length > 0) {
+    const fix = "Give the route the credential that it needs, or leave its tool out with skip.";
+    return finding(`${said} on this route, although others take the credential.`, fix);
   }
   if (given.length === 0) {
     const where =
@@ -186,17 +197,6 @@ function placementsFor(
     0,
     MOST_PLACEMENTS,
   );
-}
-
-function withHeader(
-  project: PlannedProject,
-  api: string | undefined,
-  name: string,
-  value = "",
-): Record<string, string> {
-  const variable = apiVariable("API_HEADERS", api);
-  const headers = parseJson(project.env[variable] ?? "");
-  return { [variable]: JSON.stringify({ ...(isFields(headers) && headers), [name]: value }) };
 }
 
 /** A scheme is corrected in the spec, so that its variable keeps its name. */

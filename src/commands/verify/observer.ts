@@ -1,11 +1,12 @@
-/** A change to each request, by which a fix is tried before anything is written. */
+/** A change to each request of one call, by which a fix is tried before anything is written. */
 export interface Trial {
-  /** Moves the credential in the header `from` to the header `to`, behind another prefix. */
-  credential?: { from: string; to: string; prefix: string };
+  /** Sends the token in `variable` in the header `to`, and no longer in `from`. */
+  credential?: { variable: string; from?: string; to: string; prefix: string };
   /** Texts to replace in the path and query. */
   url?: [from: string, to: string][];
   /** Added to the query. */
   query?: string;
+  /** The call goes to a server of its own, which has these variables. */
   env?: Record<string, string>;
 }
 
@@ -18,48 +19,61 @@ export interface Sighting {
   elsewhere?: string;
 }
 
-export const SIGHTING = "mcpkiln-verify ";
+export const OBSERVER_KEY = "mcpkiln-verify";
+
+/** The `_meta` of a call, which tells the observer how many requests it may make. */
+export function observerOrders(
+  budget: number,
+  { env: _, ...trial }: Trial = {},
+): Record<string, string> {
+  return { [OBSERVER_KEY]: Buffer.from(JSON.stringify({ budget, ...trial })).toString("base64") };
+}
+
+const SOURCE = String.raw`
+  import { subscribe } from "node:diagnostics_channel";
+  import { writeSync } from "node:fs";
+  const report = (seen) => writeSync(2, "\n${OBSERVER_KEY}" + JSON.stringify(seen) + "\n");
+  let [orders, away] = [{}, undefined];
+
+  // Unlike "on", this does not start the stream before the server listens.
+  process.stdin.prependListener("data", (chunk) => {
+    const [, encoded] = /"${OBSERVER_KEY}":"(.*?)"/.exec(chunk) ?? [];
+    if (encoded) [orders, away] = [JSON.parse(Buffer.from(encoded, "base64")), undefined];
+  });
+
+  subscribe("undici:request:create", ({ request }) => {
+    const { origin, headers, method } = request;
+    const { credential, url = [], query } = orders;
+    if (method === "CONNECT" || String(origin).endsWith(".invalid")) return;
+    if (String(origin) === away) report({ elsewhere: away });
+    if (String(origin) === away || orders.budget-- === 0) process.exit();
+    report({ sent: true });
+    for (const [from, to] of url) request.path = request.path.replaceAll(from, to);
+    if (query) request.path += (request.path.includes("?") ? "&" : "?") + query;
+    if (!credential) return;
+    for (let at = headers.length - 2; at >= 0; at -= 2)
+      if ([credential.from, credential.to].includes(headers[at])) headers.splice(at, 2);
+    request.addHeader(credential.to, credential.prefix + process.env[credential.variable].trim());
+  });
+
+  subscribe("undici:request:headers", ({ request, response }) => {
+    const headers = {};
+    for (let at = 0; at < response.headers.length; at += 2) {
+      const [name, value] = response.headers.slice(at, at + 2).map(String);
+      if (/rate-?limit|^www-authenticate$/i.test(name)) headers[name.toLowerCase()] = value;
+      const to = /^location$/i.test(name) && response.statusCode >= 300 && URL.parse(value, request.origin);
+      if (to && to.origin !== String(request.origin)) away = to.origin;
+    }
+    report({ headers });
+  });
+
+  // A terminal's Ctrl-C reaches this process too, which may still have a record to delete.
+  process.on("SIGINT", () => {}).on("newListener", (event, listener) => {
+    if (event === "SIGINT") process.nextTick(() => process.off(event, listener));
+  });`;
 
 /**
  * The module that Node loads before the built server. One call may make many requests, as with a
  * login, a redirect or a handler, so only there can they be counted and kept within the budget.
  */
-export function observerModule(budget: number, { credential, url, query }: Trial): string {
-  const source = `
-    import { subscribe } from "node:diagnostics_channel";
-    import { writeSync } from "node:fs";
-    let { budget, credential, url, query } = ${JSON.stringify({ budget, credential, url, query })};
-    const report = (seen) => writeSync(2, "\\n${SIGHTING}" + JSON.stringify(seen) + "\\n");
-    const away = new Set();
-
-    subscribe("undici:request:create", ({ request }) => {
-      const { origin, headers, method } = request;
-      if (method === "CONNECT" || String(origin).endsWith(".invalid")) return;
-      if (away.has(String(origin))) report({ elsewhere: origin });
-      if (away.has(String(origin)) || budget-- === 0) process.exit();
-      report({ sent: true });
-      for (const [from, to] of url ?? []) request.path = request.path.replaceAll(from, to);
-      if (query) request.path += (request.path.includes("?") ? "&" : "?") + query;
-      const at = headers.findIndex((name, index) => index % 2 === 0 && name === credential?.from);
-      if (at < 0) return;
-      headers.splice(at, 2, credential.to, credential.prefix + headers[at + 1].replace(/^\\w+ /, ""));
-    });
-
-    subscribe("undici:request:headers", ({ request, response }) => {
-      const headers = {};
-      for (let at = 0; at < response.headers.length; at += 2) {
-        const [name, value] = [String(response.headers[at]).toLowerCase(), String(response.headers[at + 1])];
-        if (/rate-?limit|^www-authenticate$/.test(name)) headers[name] = value.slice(0, 200);
-        const isRedirect = name === "location" && response.statusCode >= 300;
-        const to = isRedirect && URL.parse(value, request.origin)?.origin;
-        if (to && to !== String(request.origin)) away.add(to);
-      }
-      report({ headers });
-    });
-
-    // A terminal's Ctrl-C reaches this process too, which may still have a record to delete.
-    process.on("SIGINT", () => {}).on("newListener", (event, listener) => {
-      if (event === "SIGINT") process.nextTick(() => process.off(event, listener));
-    });`;
-  return `data:text/javascript;base64,${Buffer.from(source).toString("base64")}`;
-}
+export const OBSERVER = `data:text/javascript;base64,${Buffer.from(SOURCE).toString("base64")}`;

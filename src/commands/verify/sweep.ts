@@ -4,6 +4,7 @@ import { isKeyName, pagingRoleOf } from "../../wire/paging-fields.js";
 import { describeRefusal, rowsIn } from "./answer.js";
 import { dateTargetOf, type Leaf } from "./arguments.js";
 
+import { missingHeader } from "./credentials.js";
 import { withProgress } from "./progress.js";
 import type { ToolVerdict } from "./result.js";
 import type { Run } from "./run.js";
@@ -124,7 +125,8 @@ export class Sweep {
     yield* values.attempts(tool).filter(isNew).slice(0, MOST_ATTEMPTS);
 
     // Specs often call an argument optional that the service cannot do without.
-    const wantsMore = ({ answer }: Specimen): boolean => !answer.ok && answer.error?.status !== 404;
+    const wantsMore = (each: Specimen): boolean =>
+      !each.answer.ok && each.answer.error?.status !== 404 && isWorthAnother(each);
     const kinds = [
       (leaf: Leaf): boolean => /page|size|limit/.test(pagingRoleOf(leaf.name) ?? ""),
       (leaf: Leaf): boolean => dateTargetOf(leaf, tool, project.server) !== undefined,
@@ -148,7 +150,11 @@ function substanceOf({ answer, tool }: Specimen): number {
 function isWorthAnother(specimen: Specimen): boolean {
   const { ok, error, elsewhere } = specimen.answer;
   if (ok) return substanceOf(specimen) < ENOUGH_ROWS;
-  return !elsewhere && !/UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(error?.code ?? "");
+  return (
+    !elsewhere &&
+    !missingHeader(specimen.answer) &&
+    !/UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(error?.code ?? "")
+  );
 }
 
 /** Whether a failure may be the fault of the values. Services answer even 500 for a record that is absent. */

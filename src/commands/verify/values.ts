@@ -1,5 +1,7 @@
 import { words } from "../../base/case.js";
 import { type Fields, isFields, isScalar } from "../../base/fields.js";
+import { memoize } from "../../base/lazy.js";
+import { hasUse } from "../../base/lexicon/lexicon.js";
 import { singular } from "../../base/singular.js";
 import { conforms } from "../../compiler/api/schema/conforms.js";
 import { objectView } from "../../compiler/api/schema/inspect.js";
@@ -73,6 +75,7 @@ export class Values {
   readonly set: ReadonlyMap<string, string>;
   readonly #server: Server;
   readonly #setNames: string[];
+  readonly #leaves = memoize((tool: ToolPlan) => leavesOf(tool, this.#server.schemas));
   readonly #seen: Seen[] = [];
   readonly #texts: Set<unknown>;
   /** The path values that have worked, by the path up to each. */
@@ -121,7 +124,7 @@ export class Values {
   }
 
   leaves(tool: ToolPlan): Leaf[] {
-    return leavesOf(tool, this.#server.schemas);
+    return [...this.#leaves(tool)];
   }
 
   /** The names in `--set` for which no argument takes the value. */
@@ -196,12 +199,17 @@ export class Values {
     const count = /size|limit/.test(role || "") ? Math.max(minimum, 10) : start;
 
     const guessed = (value: unknown): Candidate => ({ value, trust: "guess" });
-    const stated = [schema.default, ...(item.kind === "enum" ? item.values : [])];
+    // An argument such as `action` may choose a write.
+    const choices = (item.kind === "enum" ? item.values : []).filter(
+      (value) => !hasUse(words(String(value))[0], "effect.plainWrite"),
+    );
+    const stated = [schema.default, ...choices];
+    const described = schema.description?.match(/(?<![\w.])\d(?=\s?[:：=-]\s?\p{L})/gu) ?? [];
     const all: Candidate[] = [
       ...(role && role !== "cursor" && role !== "after" ? [{ value: count }] : []),
       ...(date && leaf.place !== "path" ? [] : this.#fromReplies(tool, leaf)),
       ...stated.map((value): Candidate => ({ value, trust: "real" })),
-      ...[schema.examples, item.examples].flat(2).map(guessed),
+      ...[schema.examples, item.examples, described].flat(2).map(guessed),
       ...(date ? [guessed(isoDate(recentTime(leaf), date))] : []),
       ...(item.kind === "boolean" ? [{ value: false }] : []),
       ...(SEARCH_ARGUMENT.test(name)

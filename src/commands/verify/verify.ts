@@ -21,6 +21,7 @@ import { type Proved, Run } from "./run.js";
 import { reasonToSkip, selectTools } from "./selection.js";
 import { Sweep } from "./sweep.js";
 import type { Specimen } from "./values.js";
+import { tryWrites } from "./writes/writes.js";
 
 export interface VerifyOptions extends Pick<Budget, "most" | "signal"> {
   set: ReadonlyMap<string, string>;
@@ -211,7 +212,7 @@ class Pass {
       await probeFilters(run, baseline);
       await probePaging(run, baseline);
     }
-    // --writes goes here.
+    if (!this.#connections.isAnyLost) await tryWrites(run, this.#writes);
   }
 
   /** A first rule under `redact.everywhere` makes the server refuse files, since it cannot mask them. */

@@ -1,4 +1,5 @@
 import { type Fields, isFields, isScalar, valueAt } from "../../base/fields.js";
+import { lazy } from "../../base/lazy.js";
 import { groupBy } from "../../base/order.js";
 import type { Envelope } from "../../contract/api-settings.js";
 import {
@@ -26,6 +27,7 @@ export class Wrapper {
   /** One reply for each tool: the first that holds data, if any does. */
   readonly #replies = new Map<string, unknown>();
   readonly #planned: Envelope | undefined;
+  #learnt = lazy(() => this.#learn());
 
   constructor(planned: Envelope | undefined) {
     this.#planned = planned;
@@ -34,12 +36,17 @@ export class Wrapper {
   observe(tool: string, body: unknown): void {
     const earlier = this.#replies.get(tool);
     const parts = this.#planned ?? partsOf(earlier);
-    if (earlier === undefined || (parts && !holdsData(earlier, parts)))
-      this.#replies.set(tool, body);
+    if (earlier !== undefined && (!parts || holdsData(earlier, parts))) return;
+    this.#replies.set(tool, body);
+    this.#learnt = lazy(() => this.#learn());
   }
 
   /** Undefined unless at least half of the tools reply in it. Its `success` may be empty. */
   get envelope(): Envelope | undefined {
+    return this.#learnt();
+  }
+
+  #learn(): Envelope | undefined {
     const all = [...this.#replies.values()];
     const shapes = all.flatMap((body) => partsOf(body) ?? []);
     const usual = commonest(shapes, ({ field }) => field);
@@ -60,17 +67,20 @@ export class Wrapper {
 
   /** The code of a reply that is a failure, as far as the other replies show. */
   failureCode(body: unknown): Code | undefined {
-    const { envelope } = this;
-    if (!envelope || partsOf(body)?.field !== envelope.field) return undefined;
+    const field = partsOf(body)?.field;
+    const envelope = field === undefined ? undefined : this.envelope;
+    if (!envelope || field !== envelope.field) return undefined;
     const code = valueAt(body, envelope.field) as Code;
     const message = valueAt(body, envelope.message ?? "");
     const isSuccess = [...envelope.success, ...(this.#planned?.success ?? [])].some(
       (each) => String(each) === String(code),
     );
     if (isSuccess || code === true || saysSuccess(code) || saysSuccess(message)) return undefined;
-    return !holdsData(body, envelope) && (message || envelope.success.length > 0)
-      ? code
-      : undefined;
+    if (holdsData(body, envelope)) return undefined;
+    // Until a success has been seen, a usual code for one or a word such as `UP` may be one.
+    const isTelling =
+      code === false || (Boolean(message) && /^(?!200$)\w*-?[1-9]/.test(String(code)));
+    return envelope.success.length > 0 || isTelling ? code : undefined;
   }
 }
 

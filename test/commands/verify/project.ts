@@ -1,10 +1,8 @@
-import { createProject } from "../../../src/index.js";
-import { buildServer } from "../../../src/runtime/node/build/bundle.js";
 import type { VerifyResult } from "../../../src/commands/verify/result.js";
-import { lendDependencies, mcpkiln, type Workspace } from "../../support/project.js";
+import { mcpkiln, type Workspace } from "../../support/project.js";
 import type { MockApi } from "./mock-api.js";
 
-/** Makes and builds a project with a tool for each route. The API named `api` is the unnamed one. */
+/** Makes a project with a tool for each route. The API named `api` is the unnamed one. */
 export async function projectOver(
   space: Workspace,
   apis: Record<string, MockApi>,
@@ -34,9 +32,7 @@ export async function projectOver(
     more,
   ];
   const from = space.write("mcp.yaml", manifest.join("\n"));
-  const { root } = await createProject({ dir: "tried", cwd: space.dir, from });
-  await buildServer({}, lendDependencies(root));
-  return root;
+  return space.create("tried", ["--from", from]);
 }
 
 export async function verify(project: string, flags: string[], env: Record<string, string> = {}) {

@@ -14,7 +14,7 @@ import {
 } from "../arguments.js";
 import type { Run } from "../run.js";
 import type { Specimen } from "../values.js";
-import { reportIgnored } from "./listing.js";
+import { columnOf, reportIgnored } from "./listing.js";
 
 interface DateLeaf extends Leaf {
   target: DateTarget;
@@ -22,6 +22,7 @@ interface DateLeaf extends Leaf {
 
 /** Each date to send, as a local time in ISO 8601. */
 type Times = [DateLeaf, string][];
+type Range = [from: string, to: string];
 
 /** The likeliest first. */
 const FORMATS = [
@@ -39,8 +40,8 @@ const FORMATS = [
   "dd-MM-yyyy",
   "yyyy-MM-dd'T'HH:mm:ssXXX",
 ];
-const PAST = ["1971-01-15T09:30:00", "1971-01-20T09:30:00"] as const;
-const FUTURE = ["2037-12-15T09:30:00", "2037-12-20T09:30:00"] as const;
+const PAST: Range = ["1971-01-15T09:30:00", "1971-01-20T09:30:00"];
+const FUTURE: Range = ["2099-12-15T09:30:00", "2099-12-20T09:30:00"];
 
 /** Tries whether the API takes dates as the server writes them, and whether they bound its list. */
 export async function probeDates(run: Run, specimen: Specimen): Promise<void> {
@@ -52,10 +53,8 @@ export async function probeDates(run: Run, specimen: Specimen): Promise<void> {
   const isBlocked = /UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(answer.error?.code ?? "");
   if (leaves.length === 0 || isBlocked) return;
   // A date that names a record must stay the one that the sweep found.
-  const timeOf = (leaf: DateLeaf): string => {
-    const wall = parseIso(String(valuesAlong(args, leaf.path)[0]))?.wall;
-    return wall === undefined ? recentTime(leaf) : new Date(wall).toISOString().slice(0, 19);
-  };
+  const timeOf = (leaf: DateLeaf): string =>
+    localTime(valuesAlong(args, leaf.path)[0]) ?? recentTime(leaf);
   const timesOf = (some: DateLeaf[]): Times => some.map((leaf) => [leaf, timeOf(leaf)]);
   const takes = async (some: DateLeaf[], format?: string): Promise<boolean> =>
     (await send(run, specimen, timesOf(some), format))?.ok === true;
@@ -71,61 +70,69 @@ export async function probeDates(run: Run, specimen: Specimen): Promise<void> {
       if (format && group === refused) break;
     }
   }
-  const bounds = leaves.filter(
-    (leaf) => boundOf(leaf) && !leaf.required && !refused.includes(leaf),
-  );
+  const filters = leaves.filter((leaf) => !leaf.required && !refused.includes(leaf));
   const rows = (answer.ok && rowsIn(answer, tool)) || [];
-  for (const leaf of rows.length > 0 ? bounds : [])
-    await probeBound(run, specimen, leaf, partnerOf(leaf, bounds), rows);
+  for (const leaf of rows.length > 0 ? filters : [])
+    await probeEffect(run, specimen, leaf, boundOf(leaf) && partnerOf(leaf, filters), rows);
 }
 
-/** A bound far beyond every row must leave none, and one far before them must leave some. */
-async function probeBound(
+/** A date far from every row must leave none, and one that takes a row in must leave some. */
+async function probeEffect(
   run: Run,
   specimen: Specimen,
   leaf: DateLeaf,
   partner: DateLeaf | undefined,
   rows: Fields[],
 ): Promise<void> {
-  const isLower = boundOf(leaf) === "lower";
-  const rowsWithin = async (
-    [from, to]: readonly [string, string],
-    format?: string,
-  ): Promise<Fields[] | undefined> => {
-    const times: Times = [[leaf, isLower ? from : to]];
-    if (partner) times.push([partner, isLower ? to : from]);
+  const side = boundOf(leaf);
+  const column = columnOf(leaf.name, rows);
+  const own = column && rows.map((row) => localTime(column(row))).find(Boolean);
+  if (!side && !own) return;
+  const rowsWithin = async ([from, to]: Range, format?: string): Promise<Fields[] | undefined> => {
+    const times: Times = [[leaf, side === "upper" ? to : from]];
+    if (partner) times.push([partner, side === "upper" ? from : to]);
     const answer = await send(run, specimen, times, format);
     return answer?.ok ? rowsIn(answer, specimen.tool) : undefined;
   };
-  const [beyond, around] = [isLower ? FUTURE : PAST, [PAST[0], FUTURE[1]] as const];
-  const keepsSome = async (format?: string): Promise<boolean> =>
-    (await rowsWithin(around, format))?.length !== 0;
+  const isSame = (some?: Fields[]): boolean => JSON.stringify(some) === JSON.stringify(rows);
+  const beyond = side === "lower" ? FUTURE : PAST;
+  // An argument that is named as a field may match it, or be either end of a range.
+  const around: Range = own && !partner ? [own, own] : [PAST[0], FUTURE[1]];
 
   const left = await rowsWithin(beyond);
-  const isSame = JSON.stringify(left) === JSON.stringify(rows);
-  if (!left || (!isSame && (await keepsSome()))) return;
-  const format = await firstFormat(
-    [leaf],
-    async (each) =>
-      (await rowsWithin(beyond, each))?.length === 0 &&
-      Boolean((await rowsWithin(around, each))?.length),
-  );
+  const isIdle =
+    isSame(left) && (!own || isSame(await rowsWithin(side === "lower" ? PAST : FUTURE)));
+  if (!left || (!isIdle && (await rowsWithin(around))?.length !== 0)) return;
+  const works = async (format: string): Promise<boolean> =>
+    (await rowsWithin(beyond, format))?.length === 0 &&
+    Boolean((await rowsWithin(around, format))?.length);
+  // An entity that serves as a query has many dead fields, so those get few requests.
+  const format = await firstFormat([leaf], works, isIdle && !side ? 3 : undefined);
   if (format) return reportFormat(run, specimen, leaf, "misreads", format);
+  const text = JSON.stringify(rows);
   // What has begun and has no end lies within any later range.
-  const isOpenEnded = isLower && /"\w*(?:end|expir|until|To)\w*":null/i.test(JSON.stringify(rows));
-  if (isSame && !isOpenEnded && /\d{4}[-/]\d\d[-/]\d\d|\b1\d{9}/.test(JSON.stringify(rows)))
+  const isOpenEnded = side === "lower" && /"\w*(?:end|expir|until|To)\w*":null/i.test(text);
+  if (isIdle && !isOpenEnded && /\d{4}[-/]\d\d[-/]\d\d|\b1\d{9}/.test(text))
     reportIgnored(run, specimen.tool, leaf, "a date that rules every row out gave the same rows");
+}
+
+/** A date as a reply has it, without any offset. */
+function localTime(value: unknown): string | undefined {
+  const text = String(value).replace(/^(\d{4})[/.]?(\d\d)[/.]?(\d\d)(?!\d)/, "$1-$2-$3");
+  const parts = parseIso(text);
+  return parts?.hasDate ? new Date(parts.wall).toISOString().slice(0, 19) : undefined;
 }
 
 async function firstFormat(
   leaves: DateLeaf[],
   works: (format: string) => Promise<boolean>,
+  most?: number,
 ): Promise<string | undefined> {
   const holdsDay = leaves.every(({ target }) => target.holds === "date");
   const formats = FORMATS.toSorted((a, b) =>
     holdsDay ? Number(/HH|epoch/.test(a)) - Number(/HH|epoch/.test(b)) : 0,
   );
-  for (const format of formats)
+  for (const format of formats.slice(0, most))
     if (format !== leaves[0]?.target.format && (await works(format))) return format;
   return undefined;
 }

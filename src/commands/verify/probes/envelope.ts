@@ -51,7 +51,8 @@ export async function probeEnvelope(
   if (known.length > 0 && news.length > 0)
     return report(run, api, seen, `${shows}, which the spec does not list.`);
 
-  const failures = [...calls.map(({ answer }) => answer), ...(await askForAbsent(run, calls))];
+  const absent = await askForAbsent(run, calls);
+  const failures = [...calls.map(({ answer }) => answer), ...absent];
   // It has a value because the server passed it on as a result.
   const unnoticed = failures.find(({ ok, value }) => !ok && value !== undefined);
   if (unnoticed) {
@@ -65,8 +66,10 @@ export async function probeEnvelope(
     );
   }
   if (known.length > 0 || seen.success.every((code) => code === true || saysSuccess(code))) return;
-  const statuses = failures.flatMap(({ error }) => error?.status ?? []);
-  const failsByStatus = statuses.length > 0 && !statuses.includes(200);
+  const failsByStatus =
+    absent.length > 0 &&
+    absent.every(({ error }) => (error?.status ?? 0) >= 400) &&
+    !failures.some(({ error }) => error?.status === 200);
   const message = `${shows}, which the server does not know. A failure inside a 200 could reach the model as a result.`;
   report(run, api, seen, message, failsByStatus);
 }

@@ -1,4 +1,4 @@
-import { type Fields, isFields, isScalar } from "../../../base/fields.js";
+import { type Fields, isScalar } from "../../../base/fields.js";
 import { compareText } from "../../../base/order.js";
 import { NO_FILTER, SEARCH_ARGUMENT } from "../../../wire/filter-names.js";
 import { pagingRoleOf, plainName } from "../../../wire/paging-fields.js";
@@ -15,7 +15,7 @@ import {
   withArgument,
 } from "../arguments.js";
 import type { Run } from "../run.js";
-import { type Baseline, reportIgnored } from "./listing.js";
+import { type Baseline, type Column, columnOf, reportIgnored } from "./listing.js";
 
 /** Values of which at least one must change the rows, if the argument filters at all. */
 interface Challenge {
@@ -25,8 +25,6 @@ interface Challenge {
   /** The rows cannot show that these values exclude them, so the server's own judgement must. */
   needsContradiction?: boolean;
 }
-
-type Column = (row: Fields) => unknown;
 
 /** These say how another argument searches. */
 const SEARCH_OPTION = /^(?:search|query|filter)(?:type|fields?|mode|by|in|scope|column|key)$/;
@@ -40,7 +38,7 @@ export async function probeFilters(run: Run, baseline: Baseline): Promise<void> 
       dateTargetOf(leaf, tool, run.project.server) ??
       (tool.operation?.data.paging && pagingRoleOf(leaf.name));
     if (leaf.required || !/query|body/.test(leaf.place) || isOther) continue;
-    const column = columnOf(leaf, rows);
+    const column = columnOf(leaf.name, rows) ?? (boundOf(leaf) && columnOf(stemOf(leaf), rows));
     const challenge = challengeFor(run, leaf, leaves, rows, column);
     if (!challenge?.values.length) continue;
 
@@ -59,27 +57,6 @@ export async function probeFilters(run: Run, baseline: Baseline): Promise<void> 
     if (isSame && isProved)
       reportIgnored(run, tool, leaf, "values that rule rows out gave the same rows");
   }
-}
-
-/** The field of a row that an argument is named for. `deptId` may be the `id` of a row's `dept`. */
-function columnOf(leaf: Leaf, rows: Fields[]): Column | undefined {
-  const columns = new Map<string, Column>();
-  for (const [key, cell] of rows.flatMap((row) => Object.entries(row))) {
-    if (!isFields(cell)) columns.set(plainName(key), (row) => row[key]);
-    for (const inner of isFields(cell) ? Object.keys(cell) : []) {
-      const name = plainName(key + inner);
-      if (!columns.has(name)) columns.set(name, (row) => (row[key] as Fields | null)?.[inner]);
-    }
-  }
-  const name = plainName(leaf.name.replace(/^\w+\[(?=\w)/, ""));
-  const names = [
-    name,
-    ...[/(?:list|es)$/, /s$/, /^is/, /(?:like|contains|eq|in)$/].map((affix) =>
-      name.replace(affix, ""),
-    ),
-  ];
-  const forms = boundOf(leaf) ? [name, stemOf(leaf)] : [...names, `${name}s`, `is${name}`];
-  return forms.map((form) => columns.get(form)).find(Boolean);
 }
 
 function challengeFor(
@@ -129,7 +106,7 @@ function challengeFor(
 
   const real = fitting(rare);
   const ends = [...new Set([real[0], real.at(-1)])].filter((value) => value !== undefined);
-  if (boundOf(leaf) && stemOf(leaf) !== "") {
+  if (!columnOf(leaf.name, rows)) {
     const other = partnerOf(leaf, leaves);
     // Many services take 0 for "any".
     const [value] = boundOf(leaf) === "lower" ? ends.toReversed() : ends;

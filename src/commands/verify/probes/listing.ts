@@ -1,5 +1,6 @@
-import type { Fields } from "../../../base/fields.js";
+import { type Fields, isFields } from "../../../base/fields.js";
 import type { ToolPlan } from "../../../compiler/plan/server.js";
+import { plainName } from "../../../wire/paging-fields.js";
 import { type Answer, rowKey, rowsIn } from "../answer.js";
 import { type Leaf, withArgument } from "../arguments.js";
 import type { Mend } from "../result.js";
@@ -52,4 +53,26 @@ export function reportIgnored(run: Run, tool: ToolPlan, leaf: Leaf, proof: strin
     fix: "Hide it with hidden: true under the tool's args, or the model will take every row for a match.",
     mends: hiding(run, tool, leaf),
   });
+}
+
+export type Column = (row: Fields) => unknown;
+
+/** The field of a row that an argument is named for. `deptId` may be the `id` of a row's `dept`. */
+export function columnOf(argument: string, rows: Fields[]): Column | undefined {
+  const columns = new Map<string, Column>();
+  for (const [key, cell] of rows.flatMap((row) => Object.entries(row))) {
+    if (!isFields(cell)) columns.set(plainName(key), (row) => row[key]);
+    for (const inner of isFields(cell) ? Object.keys(cell) : []) {
+      const name = plainName(key + inner);
+      if (!columns.has(name)) columns.set(name, (row) => (row[key] as Fields | null)?.[inner]);
+    }
+  }
+  const name = plainName(argument.replace(/^\w+\[(?=\w)/, ""));
+  const names = [
+    name,
+    ...[/(?:list|es)$/, /s$/, /^is/, /(?:like|contains|eq|in)$/].map((affix) =>
+      name.replace(affix, ""),
+    ),
+  ];
+  return [...names, `${name}s`, `is${name}`].map((form) => columns.get(form)).find(Boolean);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Fields, isFields, isScalar } from "../../../base/fields.js";
 import type { Detector, RedactEntry } from "../../../contract/catalog.js";
 import { DETECTIONS } from "../../../wire/detections.js";
@@ -80,13 +81,19 @@ export async function probePrivateData(run: Run, calls: Specimen[]): Promise<str
     const message = `${field} is masked elsewhere, and reaches the model inside a file.`;
     run.report({ ...finding, field, message, fix: "Give the tool rows: true.", mends: asRows });
   }
-  for (const { field, category, rule } of leaks) {
+  const isInPlace = (rule: unknown): boolean =>
+    redact?.everywhere?.some((each) => isDeepStrictEqual(each, rule)) === true;
+  for (const { field, category, rule: usual } of leaks) {
+    // A field that is named outright is masked whatever it holds.
+    const rule = isInPlace(usual) && field ? { field, style: "token" } : usual;
     run.report({
       ...finding,
       field,
       message: `${field ?? "The reply"} holds ${KINDS[category]?.noun} that are not masked.`,
       fix: `Add ${JSON.stringify(rule)} to redact.everywhere in mcp.yaml. If the model needs to see them, add ${field ?? "the field"} to redact.reveal.`,
-      mends: [{ path: ["redact", "everywhere"], value: rule, append: true }, ...asRows],
+      mends: isInPlace(rule)
+        ? undefined
+        : [{ path: ["redact", "everywhere"], value: rule, append: true }, ...asRows],
     });
   }
   return isFile ? [] : masked;
