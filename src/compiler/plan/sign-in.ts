@@ -87,13 +87,20 @@ export function planSignIn(
   };
 }
 
-function named(operations: ApiOperation[], reference: string, api: string | undefined) {
+function named(
+  operations: ApiOperation[],
+  reference: string,
+  api: string | undefined,
+): ApiOperation | undefined {
   const routes = [asRoute(reference), asRoute(`${api} ${reference}`)];
   return operations.find((each) => routes.includes(each.route) || hasId(each, reference));
 }
 
 /** A path such as `/teams/me` or `/order/user` may give something that users share. */
-function detected(operations: ApiOperation[], idOf: (operation: ApiOperation) => unknown) {
+function detected(
+  operations: ApiOperation[],
+  idOf: (operation: ApiOperation) => unknown,
+): ApiOperation | undefined {
   const reads = operations
     .filter((each) => each.method === "GET" && isCallable(each) && !each.deprecated)
     .filter(({ parameters }) => !parameters.some(({ name }) => /id$|name$/i.test(name)))

@@ -60,7 +60,11 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
     }
   }
 
-  const onRecord = (command: string, key: string, ...rest: (string | number)[]) =>
+  const onRecord = (
+    command: string,
+    key: string,
+    ...rest: (string | number)[]
+  ): Promise<string | null> =>
     run<string | null>(command, `${namespace}:record:${key}`, ...rest).catch((cause: unknown) => {
       throw new ToolError("UPSTREAM_UNAVAILABLE", "The server cannot reach Redis.", {
         hint: "Try again shortly.",
@@ -102,10 +106,10 @@ export async function createRedisStore(url: string, options: RedisOptions): Prom
     records: {
       isDurable: true,
       get: async (key) => (await onRecord("GET", key)) ?? undefined,
-      put: async (key, value, ttlMs) => void (await onRecord("SET", key, value, "PX", ttlMs)),
+      put: (key, value, ttlMs) => onRecord("SET", key, value, "PX", ttlMs).then(() => {}),
       add: async (key, value, ttlMs) =>
         (await onRecord("SET", key, value, "NX", "PX", ttlMs)) !== null,
-      delete: async (key) => void (await onRecord("DEL", key)),
+      delete: (key) => onRecord("DEL", key).then(() => {}),
     },
     close() {
       if (client.isOpen) client.destroy();

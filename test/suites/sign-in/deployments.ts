@@ -46,7 +46,7 @@ export const DEPLOYMENTS: Record<string, Deployment> = {
       incoming.pipe(onward.on("error", () => outgoing.destroy()));
     });
     await once(balancer.listen(port, "127.0.0.1"), "listening");
-    onTestFinished(() => void balancer.close().closeAllConnections());
+    onTestFinished(() => balancer.close().closeAllConnections());
     const own = {
       ...env,
       MCP_REDIS_URL: redisUrl(redis),
@@ -73,6 +73,6 @@ async function replica(
   port: number,
 ): Promise<Running> {
   const server = await serveOverHttp(project, env, { port });
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(() => server.stop().then(() => {}));
   return server;
 }

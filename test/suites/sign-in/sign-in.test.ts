@@ -68,9 +68,9 @@ interface User {
   /** Text that only their own data holds. */
   own: string;
   secret: string;
-  act(page: Page): Promise<void>;
+  act: (page: Page) => Promise<void>;
   /** Has the API refuse them for good, where it can. */
-  close?(): Promise<unknown>;
+  close?: () => Promise<unknown>;
 }
 
 const allow = (page: Page) => page.getByRole("button", { name: "Allow" }).click();
@@ -194,7 +194,7 @@ describe.each(Object.keys(DEPLOYMENTS))("on %s", (deployment) => {
       await hosts[0].revoke();
       await hosts[0].expectSignedOut(TOOL);
       expect(await hosts[1].call(TOOL)).toContain(users[1].own);
-      await (users[1].close ?? hosts[1].revoke)();
+      await (users[1].close?.() ?? hosts[1].revoke());
       await hosts[1].expectSignedOut(TOOL);
 
       const log = first.log() + second.log();

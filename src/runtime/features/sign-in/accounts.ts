@@ -190,7 +190,7 @@ export class Accounts {
       if (credential || !isRefusal)
         this.#refused(error, isRefusal, credential ? secretsOf(credential) : []);
     });
-    const id = reply?.kind === "json" ? valueAt(reply.value, path) : undefined;
+    const id = reply?.kind === "json" ? idIn(reply.value, path, api.envelope) : undefined;
     const text = typeof id === "string" || typeof id === "number" ? String(id) : "";
     if (text !== "" && text.length <= MAX_ID_LENGTH) return text;
     if (reply && credential) this.#log.warn({ api: name, path }, "whoami's reply has no id");
@@ -236,6 +236,14 @@ export function secretsOf(credential: Credential): string[] {
   return secrets;
 }
 
+/** A stated envelope is off the reply and a detected one is on it, so `path` may start on either side. */
+function idIn(value: unknown, path: string, envelope: AuthContext["api"]["envelope"]): unknown {
+  const data = envelope && envelope.data;
+  if (!data) return valueAt(value, path);
+  const inside = path.startsWith(`${data}.`) ? path.slice(data.length + 1) : path;
+  return valueAt(value, path) ?? valueAt(value, envelope.detected ? `${data}.${inside}` : inside);
+}
+
 /** One token serves every scheme that takes a bearer token, and is never taken for an OAuth client. */
 function withKeys({ api, settings }: AuthContext, values: Record<string, string>): Presenting {
   const all = Object.entries(api.schemes ?? {});
@@ -270,7 +278,10 @@ async function logIn(
 ): ReturnType<typeof logInByHook> {
   const { auth } = context.api;
   let isRead = false;
-  const typed = () => ((isRead = true), { id, secret });
+  const typed = (): { id: string; secret: string } => {
+    isRead = true;
+    return { id, secret };
+  };
   const hooked = context.login && (await logInByHook(context.login, STRANGER, typed, context));
   if (!hooked?.value && auth?.type === "login") return logInAs(auth, { id, secret }, context);
   if (hooked?.value && isRead) return hooked;

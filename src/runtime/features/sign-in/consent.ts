@@ -115,7 +115,12 @@ export class Consent {
     return response;
   }
 
-  async #form(step: Step, visit: Visit, error?: unknown, typed?: URLSearchParams) {
+  async #form(
+    step: Step,
+    visit: Visit,
+    error?: unknown,
+    typed?: URLSearchParams,
+  ): Promise<Response> {
     const { purpose } = visit;
     const { title, body } = consentText("client" in purpose ? purpose.client : undefined);
     const problem = error === undefined ? undefined : this.#explain(error, step.address);
@@ -162,7 +167,11 @@ export class Consent {
   }
 
   /** An attempt is counted before it is made, so that many at once cannot pass the limit. */
-  async #linkTyped(api: Accounts, form: URLSearchParams, address: string | undefined) {
+  async #linkTyped(
+    api: Accounts,
+    form: URLSearchParams,
+    address: string | undefined,
+  ): Promise<Account | undefined> {
     const { store } = this.#host;
     const typed: Typed = (input, index) => form.get(inputName(api.linked, input, index)) ?? "";
     // Many databases take names that differ in case, width or accents for the same.

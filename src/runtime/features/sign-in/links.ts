@@ -108,6 +108,9 @@ export class Links {
         observe(head) {
           const changed = withCookies(account, head);
           if (changed) replace(api, account, async () => changed);
+          // Spring Security, by default, answers a session that has ended with a 403.
+          else if (head.status === 403 && api.linked.api.whoami)
+            replace(api, account, (old) => afterRefusal(api, old));
         },
       };
     };

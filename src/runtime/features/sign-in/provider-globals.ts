@@ -1,15 +1,14 @@
 // What the OAuth provider takes from workerd. `scripts/oauth-provider.js` gives it these instead.
+import type { FetchPublic } from "./host.js";
 
-type Fetch = (url: string, init: RequestInit) => Promise<Response>;
-
-let fetchPublic: Fetch | undefined;
+let fetchPublic: FetchPublic | undefined;
 
 /** All that the provider fetches is at an address that a stranger chose. */
-export function fetchDocumentsWith(guarded: Fetch): void {
+export function fetchDocumentsWith(guarded: FetchPublic): void {
   fetchPublic = guarded;
 }
 
-export const fetch: Fetch = async (url, init) => {
+export const fetch: FetchPublic = async (url, init) => {
   if (!fetchPublic) throw new Error("This server fetches no client's documents.");
   return fetchPublic(url, init);
 };

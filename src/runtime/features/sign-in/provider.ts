@@ -51,7 +51,7 @@ export class Provider {
         await links.save(key, link);
       },
       onError: ({ code, description }) =>
-        void log.warn({ outcome: code, error: description.slice(0, 256) }, "OAuth request refused"),
+        log.warn({ outcome: code, error: description.slice(0, 256) }, "OAuth request refused"),
     });
     this.helpers = this.#server.getOAuthApi(this.#env);
   }

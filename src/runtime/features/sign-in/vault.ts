@@ -28,7 +28,10 @@ export class Vault extends SealedRecords {
         throw new ToolError("UPSTREAM_UNAVAILABLE", "This sign-in is busy. Try again shortly.");
       await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
     }
-    const holding = setInterval(() => records.put(lock, "", LOCK_MS).catch(() => {}), LOCK_MS / 4);
+    const holding = setInterval(
+      () => void records.put(lock, "", LOCK_MS).catch(() => {}),
+      LOCK_MS / 4,
+    );
     try {
       return await work();
     } finally {

@@ -5,7 +5,16 @@ import { file } from "../../../../src/runtime/schema/builders.js";
 import { workspace } from "../../../support/project.js";
 import { json, raw } from "../../support/api.js";
 import { tool } from "../../support/catalog.js";
-import { Browser, LOGIN, OAUTH, OAUTH_ENV, queryOf, type Setup, start } from "./harness.js";
+import {
+  Browser,
+  getNote,
+  LOGIN,
+  OAUTH,
+  OAUTH_ENV,
+  queryOf,
+  type Setup,
+  start,
+} from "./harness.js";
 
 const owner = (name: string) => expect.stringMatching(new RegExp(`owner\\W+${name}`));
 const KEY = { key: "key-of-alice" };
@@ -113,6 +122,22 @@ describe("renewal", () => {
     expect(service.count("/notes")).toBe(1);
   });
 
+  it("follows a 403 only if whoami refuses too", async () => {
+    const { signIn, call, service } = await start({ api: LOGIN });
+    const { token } = await signIn(PASSWORD);
+    const checks = service.count("/user");
+    service.override = ({ url }) => url.startsWith("/notes") && json({}, 403);
+    expect(await call(token)).toContain("FORBIDDEN");
+    await expect.poll(() => service.count("/user"), { timeout: 20_000 }).toBe(checks + 1);
+    expect(service.count("/login")).toBe(1);
+
+    service.endSessions();
+    service.override = ({ headers: { authorization = "" }, url }) =>
+      url !== "/login" && !service.owners.has(authorization.slice(7)) && json({}, 403);
+    await expect.poll(() => call(token), { timeout: 20_000 }).toEqual(owner("alice"));
+    expect(service.count("/login")).toBe(2);
+  });
+
   it("never moves to another owner", async () => {
     const { signIn, call, service } = await start({ api: LOGIN });
     const { token } = await signIn(PASSWORD);
@@ -149,6 +174,16 @@ describe("renewal", () => {
 });
 
 describe("linking", () => {
+  it.each(["login", "data.login"])("finds the id %s in an envelope", async (id) => {
+    const envelope = { field: "code", success: 0, data: "data" };
+    const whoami = { operation: "GET /user", id };
+    const { signIn, service, log } = await start({ api: { perUser: true, envelope, whoami } });
+    service.override = ({ headers }) =>
+      json(headers["x-api-key"] ? { code: 0, data: { login: "张三" } } : { code: 401 });
+    await signIn(KEY);
+    expect(log()).toContain('"caller":"张三"');
+  });
+
   it("takes several APIs in one visit, and names the caller by the first", async () => {
     const { visit, token, call, service, log } = await start({
       apis: { policy: LOGIN, repos: OAUTH },
@@ -220,7 +255,34 @@ it("keeps one user's downloads from another's uploads and links", async () => {
     !(await call(bob.token, "upload", { body: { path: `${space.dir}/${path}` } })).includes(
       "isError",
     );
-  expect([await sent(first), await sent(second)].sort()).toEqual([false, true]);
+  expect(await sent(first)).toBe(!(await sent(second)));
   expect(await rpc(alice.token, "resources/read", { uri })).toContain("blob");
   expect(await rpc(bob.token, "resources/read", { uri })).toContain("not given to this caller");
+});
+
+it("keeps scripts, dictionaries and mask tokens to their user", async () => {
+  const read = { method: "GET", path: "/codes", input: () => z.object({}) };
+  const { signIn, call, service } = await start({
+    tools: [tool("by_code", { ...getNote, dictionaries: [{ path: ["id"], read }] })],
+    catalog: {
+      redact: { everywhere: [{ field: "id", style: "token" }] },
+      builtins: ["run_read_code"],
+      sandbox: () => import("../../../../src/runtime/node/sandbox/index.js"),
+    },
+  });
+  const [alice, bob] = [await signIn(KEY), await signIn({ key: "key-of-bob" })];
+  const code = 'return await tools.get_note({ id: "1" });';
+  expect(await call(bob.token, "run_read_code", { code })).toEqual(owner("bob"));
+
+  service.override = ({ url, headers }) =>
+    url === "/codes" && json([String(headers["x-api-key"]).slice(-3)]);
+  expect(await call(alice.token, "by_code", { id: "ice" })).toEqual(owner("alice"));
+  expect(await call(bob.token, "by_code", { id: "ice" })).toContain("INVALID_ARGUMENTS");
+
+  service.override = () => json({ id: "private-1" });
+  const [, id] = /"structuredContent":\{"id":"(.*?)"/.exec(await call(alice.token))!;
+  await call(alice.token, "get_note", { id });
+  expect(service.count("/notes/private-1")).toBe(1);
+  expect(await call(bob.token, "get_note", { id })).toContain("another caller");
+  expect(service.count("/notes/private-1")).toBe(1);
 });

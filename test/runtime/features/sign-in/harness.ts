@@ -4,6 +4,7 @@ import { joinApis } from "../../../../src/compiler/api/api.js";
 import { lowerApi } from "../../../../src/compiler/api/lower.js";
 import { parseManifest } from "../../../../src/compiler/manifest/parse.js";
 import { planServer } from "../../../../src/compiler/plan/plan.js";
+import type { Catalog } from "../../../../src/contract/catalog.js";
 import { createMemoryStore } from "../../../../src/runtime/base/store.js";
 import { createHttpHandler, type HandlerOptions } from "../../../../src/runtime/http/handler.js";
 import { createNodeApp } from "../../../../src/runtime/node/app.js";
@@ -44,6 +45,7 @@ export interface Setup {
   env?: Record<string, string>;
   hooks?: UpstreamHooks;
   tools?: Entry[];
+  catalog?: Partial<Catalog>;
   options?: HandlerOptions;
   service?: Awaited<ReturnType<typeof startService>>;
 }
@@ -83,6 +85,7 @@ export async function start(setup: Setup = {}) {
       resourceOf("note", "notes://{id}", { operation: getNote }, { arguments: [{ name: "id" }] }),
     ],
     signIn: () => import("../../../../src/runtime/features/sign-in/index.js"),
+    ...setup.catalog,
   });
   let log = "";
   const env = { MCP_SECRET: "a-secret-of-the-tests", API_RETRIES: "0", ...setup.env };

@@ -85,7 +85,7 @@ describe("a host", () => {
 
   it("can use a code once, even when two replicas get it together", async () => {
     const store = createMemoryStore();
-    const { get } = store.records;
+    const get = store.records.get.bind(store.records);
     store.records.get = async (key) => {
       const value = await get(key);
       await new Promise((resolve) => setTimeout(resolve, 3));
@@ -96,7 +96,7 @@ describe("a host", () => {
     const { browser, redemption } = await one.visit();
     const form = redemption(await browser.submit(ALICE));
     const answers = await Promise.all([one, two, one, two].map(({ token }) => token(form)));
-    expect(answers.map(({ status }) => status).sort()).toEqual([200, 400, 400, 400]);
+    expect(answers.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 400, 400, 400]);
   });
 
   it("rotates its refresh token, and signs out by revoking it", async () => {
@@ -154,7 +154,7 @@ describe("the consent page", () => {
     );
     expect(service.requests).toEqual([]);
     const both = await Promise.all([browser.submit(ALICE, page), browser.submit(ALICE, page)]);
-    expect(both.map(({ status }) => status).sort()).toEqual([303, 400]);
+    expect(both.map(({ status }) => status).sort((a, b) => a - b)).toEqual([303, 400]);
   });
 
   it("tells the host of a refusal, and sends nothing to the API", async () => {
