@@ -39,7 +39,7 @@ export function nextSteps(
       .replace(`"${COMMAND} lint"`, () => `"${mcpkiln} lint"`),
     `Next:\n${steps.map((step) => `  ${step}`).join("\n")}`,
     (server.api ?? server.apis) &&
-      `The API's address and credentials go in .env: see .env.example.\nTo try the server without the API: ${packageManager} run mock`,
+      `The API's address and credentials go in .env: see .env.example.\nThen prove the server against the API: ${mcpkiln} verify\nTo try the server without the API: ${packageManager} run mock`,
     options.perUser &&
       `For users to sign in, set MCP_SECRET and MCP_STATE_DIR there too, and run: node dist/server.js --http`,
     isMissing &&

@@ -1,12 +1,14 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import Generator, { type BaseOptions } from "yeoman-generator";
+import { KilnError } from "../../compiler/diagnostics/diagnostic.js";
+import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { isUrl, publicUrl } from "../../compiler/input/url.js";
 import { createAndInstall } from "../create/create.js";
 import { nextSteps, ownCommand } from "../create/next-steps.js";
 import type { Created, CreateOptions, ApiOptions } from "../create/options.js";
 import { shellQuote } from "../terminal.js";
 import { Asker } from "./asker.js";
-import { askCreate, DEFAULT_DIR } from "./create-questions.js";
+import { askCreate, DEFAULT_DIR, type WizardChoices } from "./create-questions.js";
 
 /** The flags of `create`, in camel case. */
 export interface AppGeneratorOptions extends Partial<CreateOptions> {
@@ -16,7 +18,7 @@ export interface AppGeneratorOptions extends Partial<CreateOptions> {
 
 /** Asks what the options leave open, then runs the same pipeline as `create --yes`. */
 export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOptions> {
-  #settled: CreateOptions;
+  #settled: WizardChoices;
   /** The project, for a composing generator to read from its `writing` step on. */
   created?: Created;
 
@@ -41,8 +43,9 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
     this.created = await createAndInstall(this.#settled);
   }
 
-  end(): void {
+  async end(): Promise<void> {
     if (!this.created) return;
+    if (this.#settled.verify) await verifyOnceReady(new Asker(this), this.created.root);
     process.stdout.write(`\n${nextSteps(this.created, this.#settled)}`);
     if (this.options.yes) return;
     const same = equivalentCommand({
@@ -50,6 +53,18 @@ export class AppGenerator extends Generator<object, BaseOptions & AppGeneratorOp
       packageManager: this.created.packageManager,
     });
     process.stdout.write(`\nThe same, without questions:\n  ${same}\n`);
+  }
+}
+
+/** The project is complete by now, so a fault is only reported. */
+async function verifyOnceReady(ask: Asker, root: string): Promise<void> {
+  ask.say(`The API's address and credentials go in ${join(root, ".env")}: see .env.example.`);
+  await ask.text("verify", "Press Enter when they are there, or if none are needed.");
+  try {
+    await (await import("../verify/command.js")).run(root);
+  } catch (error) {
+    if (!(error instanceof KilnError)) throw error;
+    ask.say(`warning: The server was not verified.\n${formatDiagnostics(error.diagnostics)}`);
   }
 }
 

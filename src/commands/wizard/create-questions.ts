@@ -29,19 +29,31 @@ import { DIALECTS } from "../project/frameworks.js";
 
 export const DEFAULT_DIR = "my-mcp-server";
 
+export interface WizardChoices extends CreateOptions {
+  /** Run `verify` once the project is made. */
+  verify?: boolean;
+}
+
 /** Asks for what `given` leaves open, and again for what it has wrong. It writes nothing. */
-export async function askCreate(ask: Asker, given: CreateOptions): Promise<CreateOptions> {
+export async function askCreate(ask: Asker, given: CreateOptions): Promise<WizardChoices> {
   const options = await askProject(ask, given);
   if (options.git !== undefined || options.connect !== undefined) return options;
-  // One list, so that Enter skips both.
+  const verify = {
+    value: "verify",
+    name: "Try its reads on the real API (mcpkiln verify)",
+    disabled: options.install ? undefined : "it needs the install",
+  };
+  // One list, so that Enter skips them all.
   const steps = await ask.some("setUp", "What else should be set up? (Enter for nothing)", [
     { value: "git", name: "Make it a git repository" },
     { value: "connect", name: "Connect it to a host, such as Claude Code" },
+    ...((options.from ?? options.apis) ? [verify] : []),
   ]);
   const hosts = HOSTS.map(({ name, title }) => ({ value: name, name: title }));
   return {
     ...options,
     git: steps.includes("git"),
+    verify: steps.includes("verify"),
     connect: steps.includes("connect") ? await ask.one("host", "Which host?", hosts) : undefined,
   };
 }
