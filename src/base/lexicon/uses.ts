@@ -257,7 +257,7 @@ export const USES = {
     发送 群发 推送 通知 下发`,
   /** So does whatever makes one of these. */
   "verify.message": `message msg email mail sms notification notice announcement invitation invite
-    reminder alert push comment reply tweet webhook hook 消息 短信 邮件 站内信 私信 公告 提醒 评论 回复 留言`,
+    reminder alert push comment review reply tweet webhook hook 消息 短信 邮件 站内信 私信 公告 提醒 评论 回复 留言`,
   /** A service may know a record by one of these, so a usual value could overwrite another record. */
   "verify.unique": `name username nickname title login slug key code no number sku email mail phone
     mobile account label path url`,

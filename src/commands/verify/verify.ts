@@ -7,6 +7,7 @@ import { tell } from "../terminal.js";
 import { type Budget, Stopped } from "./caller.js";
 import { Connections } from "./connection.js";
 import { applyFixes, filesOf } from "./fix.js";
+import { probeBodyDates } from "./probes/body-dates.js";
 import { probeDates } from "./probes/dates.js";
 import { probeDrift } from "./probes/drift.js";
 import { probeEnvelope } from "./probes/envelope.js";
@@ -81,6 +82,10 @@ export async function verifyProject(root: string, options: VerifyOptions): Promi
     )
       pass.noteFiles();
 
+    for (const { code, tool: name = "" } of fixed) {
+      const reason = "Its fix has not been tried yet.";
+      if (code === "lossy-edit") run.verdicts.set(name, { name, status: "unreached", reason });
+    }
     const all = [...earlier, ...run.findings];
     const shown = (isNote: boolean): VerifyFinding[] =>
       all
@@ -199,6 +204,7 @@ class Pass {
         apiOfTool(tool) === api ? sweep.calls(tool) : [],
       );
       if (calls.length > 0) await probeEnvelope(run, api, calls);
+      probeBodyDates(run, api, calls);
     }
     for (const specimen of withProgress("Dates", this.#specimens(), run.budget))
       await probeDates(run, specimen);

@@ -22,7 +22,7 @@ export const FINDING_TITLES: Record<FindingCode, string> = {
   envelope: "Failures inside an HTTP 200",
   "ignored-argument": "An argument is ignored",
   paging: "Paging is wrong",
-  "date-format": "A date format is refused",
+  "date-format": "A date has the wrong format",
   "reply-drift": "A reply differs from its schema",
   "withheld-file": "A file is withheld",
   "extra-field": "A field is not declared",

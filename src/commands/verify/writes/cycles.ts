@@ -10,6 +10,7 @@ import { actsOf, tokensOf } from "../../../compiler/plan/effects/acts.js";
 import { hazardOfAct } from "../../../compiler/plan/effects/hazards.js";
 import type { BoundOperation, Server, ToolPlan } from "../../../compiler/plan/server.js";
 import { HAZARDS } from "../../../wire/hazards.js";
+import { isPassword } from "../../../wire/service-masks.js";
 
 /** A tool that makes one request. What a handler does is unknown, so it is never tried. */
 export type DirectTool = ToolPlan & { operation: BoundOperation };
@@ -152,7 +153,11 @@ function dangerOf(tool: DirectTool): string | undefined {
     ? acts.map(hazardOfAct).find((each) => each === "pays")
     : effects.hazard;
   if (hazard) return `It ${HAZARDS[hazard]}.`;
-  if (listing.issues) return `It ${HAZARDS.access}.`;
+  // An account with a password lets someone in.
+  const makesLogin =
+    acts.some(({ noun }) => hasUse(noun, "act.login")) &&
+    tool.input.properties.some(({ name }) => isPassword(name));
+  if (listing.issues || makesLogin) return `It ${HAZARDS.access}.`;
   if (!isDelete(tool) && effects.asks.answer === "yes") return "It always asks the user.";
   const { summary = "", description = "" } = operation.source;
   // An argument such as `sendEmail` sends, unless it may be left out and is then off.

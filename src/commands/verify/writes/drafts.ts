@@ -8,7 +8,8 @@ import { resolve } from "../../../compiler/api/schema/inspect.js";
 import type { NamedSchemas, Property } from "../../../compiler/api/schema/schema.js";
 import { Sampler } from "../../../compiler/emit/samples/sampler.js";
 import { strings } from "../../../compiler/emit/samples/scalars.js";
-import { ownKeyKind } from "../../../compiler/plan/edits/keys.js";
+import { firstOf } from "../../../compiler/emit/samples/values.js";
+import { ownKeyKind, subjectOf } from "../../../compiler/plan/edits/keys.js";
 import { maskedFields } from "../../../compiler/plan/masking/redaction.js";
 import type { Server } from "../../../compiler/plan/server.js";
 import { isBookkeeping } from "../../../wire/bookkeeping.js";
@@ -25,15 +26,31 @@ export function newMark(): string {
 const lastWord = (name: string): string => words(name).at(-1) ?? "";
 export const mayBeUnique = (name: string): boolean => hasUse(lastWord(name), "verify.unique");
 
-/** The create's arguments that name other records, whose values only the service has. */
-export function referencesOf({ create, remove }: Cycle): string[] {
-  const isReference = ({ name }: Property): boolean => {
+/**
+ * The create's arguments that name other records. A `parent` is only ever one that `--set` gives,
+ * since the new record becomes part of it, or makes it: a release makes the tag of its `tag_name`.
+ */
+export function referencesOf(
+  { tools }: Server,
+  { create, remove }: Cycle,
+): Map<string, "parent" | "related"> {
+  const { source } = create.operation;
+  const nouns = tools.flatMap(({ operation }) =>
+    operation ? subjectOf(operation.source).slice(-1) : [],
+  );
+  const references = new Map<string, "parent" | "related">();
+  for (const { name } of create.input.properties) {
     const field = upstreamName(create, name);
-    const isOwn = field === remove.field || ownKeyKind(field, create.operation.source);
-    return !isOwn && /(?:^| )(?:p?ids?|id list|uuid)$/.test(words(field).join(" "));
-  };
-  const inBody = create.input.properties.filter(isReference).map(({ name }) => name);
-  return [...new Set([...pathArguments(create), ...inBody])];
+    const said = words(field);
+    const isOwn = field === remove.field || ownKeyKind(field, source);
+    const [noun = "", last] = said.slice(-2);
+    const isOther = said.length === 2 && nouns.includes(noun) && !subjectOf(source).includes(noun);
+    if (pathArguments(create).includes(name) || (last === "name" && isOther && !isOwn))
+      references.set(name, "parent");
+    else if (!isOwn && /(?:^| )(?:p?ids?|id list|uuid)$/.test(said.join(" ")))
+      references.set(name, "related");
+  }
+  return references;
 }
 
 /** The text with the mark that fits an argument, if one does. */
@@ -58,31 +75,36 @@ export function draftsOf(server: Server, cycle: Cycle, mark: string, given: Fiel
   const { create, remove } = cycle;
   const { schemas } = server;
   const sampler = new Sampler(schemas, { ...server.api, apis: server.apis });
-  const references = referencesOf(cycle);
+  const references = referencesOf(server, cycle);
   const isKey = (name: string): boolean =>
     upstreamName(create, name) === remove.field ||
     ownKeyKind(upstreamName(create, name), create.operation.source) !== undefined;
+  const mustDiffer = (name: string): boolean =>
+    !references.has(name) && (isKey(name) || mayBeUnique(name));
 
   function valueOf(property: Property): unknown {
     const { name } = property;
     const schema = resolve(property.schema, schemas);
-    const mustDiffer = !references.includes(name) && (isKey(name) || mayBeUnique(name));
-    if (!mustDiffer && (name in given || references.includes(name))) return given[name];
-    const hasExample = !mustDiffer && (schema.examples?.length || schema.default !== undefined);
+    if (!mustDiffer(name) && (name in given || references.has(name))) return given[name];
+    const stated = mustDiffer(name) ? [] : [...(schema.examples ?? []), schema.default];
     // Each text differs, since a masked value is masked wherever else its record has it.
     const serial = create.input.properties.indexOf(property).toString(36).padStart(2, "0");
-    const marked = hasExample ? undefined : markedText(property, mark + serial, schemas);
     const n = randomInt(10 ** 8, 10 ** 9);
-    const fresh = schema.kind === "string" ? [...strings(schema, name, n)].slice(0, 20) : [n];
-    const other = mustDiffer && fresh.find((each) => conforms(schema, each, schemas));
-    if (marked ?? other) return marked ?? other;
+    const fresh = schema.kind === "string" ? firstOf(strings(schema, name, n), 20) : [n];
+    const value = [
+      // A spec's example of a date is in the service's form, and the tool takes ISO 8601.
+      ...(schema.kind === "string" && (schema.date ?? schema.format) ? [] : stated),
+      markedText(property, mark + serial, schemas),
+      ...(mustDiffer(name) ? fresh : []),
+    ].find((each) => each != null && conforms(schema, each, schemas));
+    if (value !== undefined) return value;
     const alone = { ...create.input, properties: [{ ...property, required: true }] };
     return sampler.of(create.operation.source.api).input(alone)?.value[name];
   }
 
   const entries = create.input.properties.flatMap((property) => {
     const { name, required } = property;
-    const isStated = name in given && !isKey(name) && !mayBeUnique(name);
+    const isStated = name in given && !mustDiffer(name);
     if (required || isStated) return { name, value: valueOf(property), rank: 0 };
     const field = upstreamName(create, name);
     const place = create.operation.source.body ? "body." : "query.";

@@ -1,5 +1,7 @@
 // `--writes`: creates a record, changes one field, compares the rest, and deletes it.
 import { type Fields, isFields } from "../../../base/fields.js";
+import { oneLine } from "../../../base/line.js";
+import { groupBy } from "../../../base/order.js";
 import { someOf } from "../../../base/plural.js";
 import type { ToolPlan } from "../../../compiler/plan/server.js";
 import { isBookkeeping } from "../../../wire/bookkeeping.js";
@@ -35,6 +37,18 @@ export async function tryWrites(run: Run, selected: ToolPlan[]): Promise<void> {
     run.settle(tool, { status, reason: reason ?? "The run stopped before it." });
   }
   for (const cycle of cycles) await new CycleTrial(run, cycle).complete();
+  // The summary leaves out what was not tried, but these were asked for.
+  const verdicts = writes.flatMap(({ name }) => run.verdicts.get(name) ?? []);
+  const untried = verdicts.filter(({ status }) => status === "skipped" || status === "unreached");
+  for (const [reason, same] of groupBy(untried, (each) => each.reason ?? ""))
+    tell(
+      oneLine(
+        `Not tried: ${someOf(
+          same.map(({ name }) => name),
+          3,
+        )}. ${reason}`,
+      ),
+    );
 }
 
 /** Takes one record from its creation to its deletion. */
@@ -81,12 +95,12 @@ class CycleTrial {
   async #create(): Promise<{ own: OwnRecord; draft: Fields } | undefined> {
     const { create, list, remove } = this.#cycle;
     const run = this.#run;
-    const references = referencesOf(this.#cycle).filter((name) => !(name in this.#given));
+    const references = referencesOf(run.project.server, this.#cycle);
     const missing = create.input.properties.flatMap(({ name, required }) =>
-      required && references.includes(name) ? name : [],
+      required && references.has(name) && !(name in this.#given) ? name : [],
     );
     if (missing.length > 0)
-      return this.#end("unreached", `No real value is known for ${missing.join(", ")}.`, missing);
+      return this.#end("unreached", `It needs --set for ${missing.join(", ")}.`, missing);
     const drafts = draftsOf(run.project.server, this.#cycle, this.#mark, this.#given);
     const [least] = drafts.slice(-1);
     if (!least) return this.#end("skipped", "Its record has no text to mark it as this run's own.");
@@ -202,11 +216,22 @@ class CycleTrial {
     const isApplied = String(after[change.field]).toLowerCase().includes(text);
     if (lost.length > 0) {
       const message = `Changing only ${change.field} also emptied or changed ${someOf(lost, 12)}.`;
-      const fix =
-        tool.merges?.answer === "yes"
-          ? "The service loses these even though the record is merged. Have it keep them, or skip the tool."
-          : `Give the tool \`mergeFrom: ${this.#cycle.read?.tool.operation.source.route ?? "<its read>"}\` in mcp.yaml.`;
-      run.report({ code: "lossy-edit", tool: tool.name, field: lost[0], message, fix });
+      const route = own.path && this.#cycle.read?.tool.operation.source.route;
+      const taken = tool.input.properties.map(({ name }) => upstreamName(tool, name));
+      const isMendable =
+        route &&
+        tool.merges?.answer !== "yes" &&
+        lost.every((it) => taken.includes(it.split(".")[0]!));
+      run.report({
+        code: "lossy-edit",
+        tool: tool.name,
+        field: lost[0],
+        message,
+        fix: isMendable
+          ? `Give the tool \`mergeFrom: ${route}\` in mcp.yaml.`
+          : "Merging cannot keep these. Have the service keep them, or skip the tool.",
+        mends: isMendable ? [{ path: ["tools", tool.name, "mergeFrom"], value: route }] : undefined,
+      });
       settle("failed", "It changes fields that it was not given.");
     } else if (isApplied) settle("passed");
     else settle("failed", `It succeeded, and ${change.field} kept its value.`);
@@ -253,7 +278,7 @@ class CycleTrial {
       if (this.#run.verdicts.get(tool.name)?.status === "passed") continue;
       this.#run.settle(tool, {
         status: status === "skipped" ? status : "unreached",
-        reason: `${create.name} gave it no record.`,
+        reason: "The run could create no record for it.",
         missing,
       });
     }
@@ -263,20 +288,16 @@ class CycleTrial {
 }
 
 /** The create's values from `--set`, and the ids of the records that it must refer to. */
-function givenFor({ values }: Run, cycle: Cycle): Fields {
-  const references = referencesOf(cycle);
-  const leaves = values.leaves(cycle.create).filter(({ path }) => path.length === 1);
-  const isNeeded = ({ argument, required }: (typeof leaves)[number]): boolean =>
-    required && references.includes(argument);
-  // Only the references are looked for, since the rest of the record is made up.
-  const { input } = cycle.create;
-  const properties = input.properties.filter((it) => it.required && references.includes(it.name));
-  const [found] = values.attempts({ ...cycle.create, input: { ...input, properties } });
-  const entries = leaves.map((leaf) => [
-    leaf.argument,
-    values.given(leaf) ?? (isNeeded(leaf) ? found?.args[leaf.argument] : undefined),
-  ]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+function givenFor({ values, project }: Run, cycle: Cycle): Fields {
+  const { create } = cycle;
+  const references = referencesOf(project.server, cycle);
+  // Only these are looked for in replies, since the rest of the record is made up.
+  const properties = create.input.properties.filter(
+    ({ name, required }) => required && references.get(name) === "related",
+  );
+  const [found] = values.attempts({ ...create, input: { ...create.input, properties } });
+  const set = values.leaves(create).map((leaf) => [leaf.argument, values.given(leaf)]);
+  return { ...found?.args, ...Object.fromEntries(set.filter(([, value]) => value !== undefined)) };
 }
 
 /** The fields that were emptied, and those of `watched` that changed in any way. */
