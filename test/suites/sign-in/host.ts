@@ -64,6 +64,7 @@ export async function openHost(browser: Browser, url: string) {
   }
 
   return {
+    context,
     saved,
     call,
     expectSignedOut,
