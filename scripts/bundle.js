@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { parseSync, Visitor } from "oxc-parser";
+import { withoutLeadingSpreads } from "./spreads.js";
 import { yeomanPlugin } from "./yeoman.js";
 
 /** What bin/, generators/ and the package's exports import. */
@@ -60,22 +60,8 @@ export async function bundle(root) {
     metafile: true,
   });
   for (const path of Object.keys(metafile.outputs).map((each) => join(root, each)))
-    writeFileSync(path, withoutLeadingSpreads(path, readFileSync(path, "utf8")));
+    writeFileSync(path, withoutLeadingSpreads(readFileSync(path, "utf8")));
   writeFileSync(join(root, "dist", "LICENSES.txt"), licences(root, Object.keys(metafile.inputs)));
-}
-
-/**
- * V8 clones the first operand of `{ ...a, b }`, and then makes a new hidden class for each object
- * that gains a key. An empty first operand means the same, and takes a seventh off a generation.
- */
-function withoutLeadingSpreads(path, code) {
-  const cuts = [0];
-  new Visitor({
-    ObjectExpression({ properties: [first] }) {
-      if (first?.type === "SpreadElement") cuts.push(first.start);
-    },
-  }).visit(parseSync(path, code).program);
-  return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join("...null, ");
 }
 
 function licences(root, inputs) {

@@ -5,6 +5,7 @@ import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
 import { portableOAuthProvider } from "./oauth-provider.js";
 import { buildSandbox } from "./sandbox.js";
+import { withoutLeadingSpreads } from "./spreads.js";
 
 /** What a server loads at start. `src/compiler/emit/paths.ts` names these and the next as projects see them. */
 const SERVER_ENTRIES = {
@@ -97,7 +98,7 @@ export async function buildRuntime(root) {
   await bundle(
     "src",
     ".ts",
-    { plugins: [portableOAuthProvider] },
+    { plugins: [portableOAuthProvider, { name: "spreads", renderChunk: withoutLeadingSpreads }] },
     {
       chunkFileNames: "lib/[name].js",
       // The types carry the documentation.

@@ -180,10 +180,10 @@ export function aboutPage(fields: readonly ReplyField[], list: readonly string[]
 export const isWrapperName = (name: string): boolean => WRAPPER.test(plainName(name));
 
 /** Whether a field of this name says where one page stands, so that a later page outdates it. */
-export function isPositionName(name: string): boolean {
+export const isPositionName = memoizeByText((name): boolean => {
   const patterns = [NAVIGATION, MORE, NO_MORE, URL_NAME, NEXT_NAME, CURSOR_NAME, PLAIN_CURSOR];
   return patterns.some((pattern) => pattern.test(plainName(name)));
-}
+});
 
 const isScalar = ({ kind }: ReplyField): boolean => !/^(?:records|scalars|object)$/.test(kind);
 

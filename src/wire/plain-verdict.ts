@@ -1,4 +1,5 @@
 import { type Fields, isFields, own } from "../base/fields.js";
+import { memoizeByText } from "../base/lazy.js";
 import {
   DATA_FIELDS,
   INCIDENTAL_FIELD,
@@ -143,9 +144,13 @@ function membersOf(reply: Fields): Member[] {
   return isHolder && isFields(only.value) ? membersOf(only.value) : members;
 }
 
-function roleOf(name: string, value: unknown): Role {
+const roleByName = memoizeByText((name): Role => {
   const roles = Object.keys(ROLES) as (keyof typeof ROLES)[];
-  const role = roles.find((each) => ROLES[each].some((pattern) => pattern.test(name))) ?? "record";
+  return roles.find((each) => ROLES[each].some((pattern) => pattern.test(name))) ?? "record";
+});
+
+function roleOf(name: string, value: unknown): Role {
+  const role = roleByName(name);
   // `success: 12` is a count, and `status: false` is a flag.
   const isBoolean = typeof value === "boolean" || value === "true" || value === "false";
   if (role === "flag") return isBoolean || (value === 0 && name !== "flag") ? role : "record";

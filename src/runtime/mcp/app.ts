@@ -112,9 +112,8 @@ export function createApp(definition: ServerDefinition, options: AppOptions): Ap
       // Node loads its clock on first use, and masking compiles its patterns.
       masking.masker("log").mask({ at: performance.now(), text: "a 1" });
       const { mode } = await registry.view(LOCAL_IDENTITY.caller);
-      const { warmUp } = await calls();
-      if (mode === "search") warmUp();
-      else await Promise.all(catalog.groups.map((group) => group.load()));
+      await calls();
+      if (mode === "list") await Promise.all(catalog.groups.map((group) => group.load()));
     },
     async close() {
       await Promise.all([loaded?.then((it) => it.close()), memoryStore?.close()]);

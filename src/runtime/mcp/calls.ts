@@ -5,7 +5,6 @@ import { apisOf } from "../../wire/apis.js";
 import type { LogWriter, Logger } from "../base/logger.js";
 import type { Records } from "../base/store.js";
 import { createDownloads } from "../core/capabilities/downloads.js";
-import { warmExecutors } from "../core/capabilities/executors.js";
 import type { FeatureHost } from "../core/capabilities/host.js";
 import { withCode } from "../core/capabilities/in-code.js";
 import { Resources } from "../core/capabilities/resources.js";
@@ -105,7 +104,6 @@ export function createCalls(definition: ServerDefinition, options: CallsOptions)
     },
     instancesOf: (resource, requester) => instancesOf({ invoke, runner }, resource, requester),
     complete: (owner, params, requester) => complete({ invoke, runner }, owner, params, requester),
-    warmUp: warmExecutors,
     async close() {
       held.close();
       await upstream.close();

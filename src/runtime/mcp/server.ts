@@ -49,8 +49,6 @@ export interface Calls {
     params: CompleteRequestParams,
     requester: Requester,
   ): Promise<CompleteResult>;
-  /** Compiles what a first call through an executor needs. */
-  warmUp: () => void;
   close(): Promise<void>;
 }
 

@@ -4,6 +4,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { lazy } from "../../base/lazy.js";
 import { apisOf } from "../../wire/apis.js";
+import { hasTelemetry } from "../core/trace.js";
 import type { App } from "../mcp/app.js";
 import { refuseOversized, limitLines, MAX_LINE_BYTES } from "./line-limit.js";
 
@@ -58,11 +59,12 @@ class DrainingTransport extends StdioServerTransport {
 
 /** Loads what a first call needs. Whatever fails here is reported by the call that needs it. */
 async function warmUp(app: App): Promise<void> {
-  const http = async (): Promise<void> => {
-    if (apisOf(app.catalog).length === 0) return;
-    await (await import("./transport.js")).warmHttpClient();
+  const rehearse = async (): Promise<void> => {
+    // A collector must not be told of a call that nobody made.
+    if (apisOf(app.catalog).length === 0 || hasTelemetry()) return;
+    await (await import("./warm-up.js")).rehearseCall(app.platform);
   };
-  await Promise.allSettled([app.warmUp(), http()]);
+  await Promise.allSettled([app.warmUp(), rehearse()]);
 }
 
 /** Serves until the client leaves or the process is told to stop. */

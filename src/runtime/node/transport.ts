@@ -1,5 +1,3 @@
-import type { Socket } from "node:net";
-import { Duplex } from "node:stream";
 import type { Dispatcher } from "undici";
 import { ToolError } from "../../base/errors.js";
 import { memoryLimits } from "../base/memory.js";
@@ -15,11 +13,13 @@ import {
   type Unfinished,
   type Watch,
 } from "../upstream/net/transport.js";
-import { Dispatchers, Agent } from "./dispatchers.js";
+import { Dispatchers } from "./dispatchers.js";
 
 /** A transport on undici. Unlike `fetch`, it can tell whether a failed request was sent. */
-export function createTransport(options: TransportOptions): Transport {
-  const dispatchers = new Dispatchers(options);
+export function createTransport(
+  options: TransportOptions,
+  dispatchers: Pick<Dispatchers, "for" | "close"> = new Dispatchers(options),
+): Transport {
   const receive: Transport["exchange"] = async (
     { method, url, headers, body },
     deadline,
@@ -163,26 +163,4 @@ class Collector implements Dispatcher.DispatchHandler {
     // A connection that closes delivers its last bytes although it was paused.
     this.#resolve(Promise.resolve(this.#turn).then(join));
   }
-}
-
-/**
- * undici compiles its parser, and Node compiles undici, on the first request. This makes that
- * request of a stream in memory, so that nothing is sent and the first real call does not wait.
- */
-export async function warmHttpClient(): Promise<void> {
-  const socket = new Duplex({
-    read() {},
-    write(_request, _encoding, done) {
-      this.push("HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}");
-      done();
-    },
-  });
-  const agent = new Agent({
-    connect: (_options, done) => queueMicrotask(() => done(null, socket as Socket)),
-  });
-  await new Promise((end) => {
-    const handler = { onRequestStart() {}, onResponseEnd: end, onResponseError: end };
-    agent.dispatch({ origin: "http://warm-up.invalid", path: "/", method: "GET" }, handler);
-  });
-  await agent.destroy();
 }

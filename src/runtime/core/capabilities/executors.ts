@@ -22,11 +22,6 @@ const Read = Execute.extend({
   rows: z.boolean().nullish(),
 });
 
-/** Zod compiles a schema on its first use. */
-export function warmExecutors(): void {
-  checkBuiltInArguments(Read, { name: "" });
-}
-
 /** An executor's call becomes the named tool's own, in its checks and in the log. */
 export async function resolveExecutor(
   options: Pick<FeatureHost, "registry" | "capabilityOf">,

@@ -8,7 +8,7 @@ import { type Outcome, readableOf } from "../../shape/outcome.js";
 import type { Reply } from "../../upstream/types.js";
 import { Pages } from "./follow.js";
 import { withItems } from "./join.js";
-import { onePageNote } from "./one-page.js";
+import { isLoneRecord, onePageNote } from "./one-page.js";
 import { readPage } from "./page.js";
 import { Steps } from "./steps.js";
 
@@ -33,15 +33,16 @@ export function paging({ settings, registry }: FeatureHost): Feature {
       if (isInternal || operation.paging === false || (isWrite && !operation.paging)) return reply;
 
       const steps = new Steps(operation, args);
-      const page = readPage(reply, steps.paging);
-      const note = onePageNote(steps, page);
+      const page =
+        operation.paging || !isLoneRecord(reply) ? readPage(reply, steps.paging) : undefined;
+      const note = page && onePageNote(steps, page);
       // A handler that asks for several pages has the paging in hand.
       if (!wanted) handled.set(call, handled.has(call) ? undefined : note);
       if (!note || !wanted) return reply;
       const canJoin =
         call.kind === "tool" &&
         !isWrite &&
-        (steps.paging.by ?? page.url) !== undefined &&
+        (steps.paging.by ?? page?.url) !== undefined &&
         (wanted.uncut || (await registry.isBuiltin("call_read_tool", call.identity.caller)));
       const how = wanted.uncut ? "{ allPages: true }" : "allPages to call_read_tool";
       const hint = [canJoin && `For all pages, pass ${how}.`, note.hint].filter(Boolean).join(" ");

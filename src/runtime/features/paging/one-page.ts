@@ -1,12 +1,29 @@
 // What a single reply shows of the rest of its list.
 import type { Fields } from "../../../base/fields.js";
 import type { PagingNote } from "../../../contract/notes.js";
-import { pagingRoleOf } from "../../../wire/paging-fields.js";
+import {
+  fieldsIn,
+  isAboutRecord,
+  isPositionName,
+  nameOf,
+  pagingRoleOf,
+} from "../../../wire/paging-fields.js";
+import type { Reply } from "../../upstream/types.js";
 import { type Page, saidPartial } from "./page.js";
 import type { Steps } from "./steps.js";
 
 /** The size of a page that PageHelper's services use when they are given none. */
 const PAGE_HELPER_SIZE = 10;
+
+/** One record that names no other page. Unless its operation pages, it gets no note, and need not be read. */
+export function isLoneRecord(reply: Reply): boolean {
+  const fields = fieldsIn(reply.kind === "json" ? reply.value : undefined);
+  return (
+    isAboutRecord(fields.filter(({ keys }) => keys.length === 1)) &&
+    !fields.some((field) => isPositionName(nameOf(field))) &&
+    !Object.keys(reply.headers).some(isPositionName)
+  );
+}
 
 /** What to say of a single reply, unless it is known to hold the whole list. */
 export function onePageNote(steps: Steps, page: Page): PagingNote | undefined {
