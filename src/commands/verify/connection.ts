@@ -24,6 +24,7 @@ export class Connections {
   /** How far calls have shown that an API takes the credential. A public route shows little. */
   readonly #trust = new Map<string | undefined, number>();
   readonly #misses = new Map<string | undefined, number>();
+  readonly #refused: Specimen[] = [];
 
   constructor(run: Run) {
     this.#run = run;
@@ -67,9 +68,8 @@ export class Connections {
         // Specs overstate security, so after a refusal this route may just be public.
         const refused = failed.filter(({ answer }) => refusesCaller(answer));
         if (refused.length === 0) return this.#count(specimen);
-        const finding = await diagnoseCredentials(this.#run, refused[0]!);
-        if (refused.length > 1 || finding.mends) return this.#lose(api, finding);
-        return this.#run.report({ ...finding, tool: refused[0]!.tool.name });
+        if (refused.length > 1) break;
+        return void this.#refused.push(...refused);
       }
       failed.push(specimen);
       if (refusesCaller(specimen.answer) && sendsPassword(project, tool)) break;
@@ -102,8 +102,8 @@ export class Connections {
     const misses = isRefused || isDown ? (this.#misses.get(api) ?? 0) + 1 : 0;
     this.#misses.set(api, misses);
     if (answer.ok) return this.#count(specimen);
-    const isTrusted = (this.#trust.get(api) ?? 0) >= MOST_OPENERS;
-    if (failedToLogIn(answer) || (isRefused && (!isTrusted || misses === MOST_MISSES)))
+
+    if (failedToLogIn(answer) || (isRefused && (!this.#isTrusted(api) || misses === MOST_MISSES)))
       return this.#lose(api, await diagnoseCredentials(this.#run, specimen));
     if (misses === MOST_MISSES) {
       const message = `The API stopped answering: ${MOST_MISSES} calls in a row failed.`;
@@ -114,10 +114,25 @@ export class Connections {
       });
     }
     if (isRefused || (answer.error?.status === 400 && missingHeader(answer)))
-      this.#run.report({
-        ...(await diagnoseCredentials(this.#run, specimen, true)),
-        tool: tool.name,
-      });
+      this.#refused.push(specimen);
+  }
+
+  /** Reports the routes that refused the caller, in an API that otherwise works. */
+  async reportRefusals(): Promise<void> {
+    for (const specimen of this.#refused) {
+      const { tool } = specimen;
+      if (!this.isUsable(tool)) continue;
+      const finding = await diagnoseCredentials(
+        this.#run,
+        specimen,
+        this.#isTrusted(apiOfTool(tool)),
+      );
+      this.#run.report({ ...finding, tool: tool.name });
+    }
+  }
+
+  #isTrusted(api: string | undefined): boolean {
+    return (this.#trust.get(api) ?? 0) >= MOST_OPENERS;
   }
 
   #count({ tool }: Specimen): void {

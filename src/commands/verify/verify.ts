@@ -195,6 +195,7 @@ class Pass {
           sweep,
         );
       await sweep.complete(connections);
+      await connections.reportRefusals();
     } finally {
       // This needs no request, so a run that ends early still reports it.
       for (const tool of this.#reads) await this.#judge(tool);
