@@ -1,5 +1,6 @@
 export const JSON_TYPE = "application/json";
 export const FORM_TYPE = "application/x-www-form-urlencoded";
+export const MULTIPART_TYPE = "multipart/form-data";
 export const BINARY_TYPE = "application/octet-stream";
 
 /** The type and subtype, in lower case and without parameters. */

@@ -5,18 +5,18 @@ import { throwOnErrors } from "../diagnostics/diagnostic.js";
 import { isUrl, parseUrl, publicUrl } from "../input/url.js";
 import type { OpenApiDocument } from "./document.js";
 import { refuseDocument } from "./identify.js";
-import { ObjectIndex } from "./object-index.js";
+import { ObjectIndex, reindex, type SpecDraft } from "./object-index.js";
 import { ensureObject } from "./objects.js";
 import type { Overlay } from "./overlay/read.js";
 import type { ParsedFile } from "./parse.js";
 import { replaceDangling } from "./refs/dangling.js";
-import { inlineRefs, type Linked, linkRefs } from "./refs/link.js";
+import { inlineRefs, linkRefs } from "./refs/link.js";
 import { Loader } from "./refs/loader.js";
 import { Resolver } from "./refs/resolver.js";
-import { markBinaries, repairSchemas } from "./repair/schemas.js";
 import { completeDocument, dropForeignExtensions, gatherOperations } from "./repair/document.js";
 import { repairPaths } from "./repair/paths.js";
-import { SourceMap, type ReadOptions, type Source } from "./source.js";
+import { markBinaries, repairSchemas } from "./repair/schemas.js";
+import { type ReadOptions, type Source, SourceMap } from "./source.js";
 import { upgradeParameters } from "./upgrade/request.js";
 import { upgradeSwagger } from "./upgrade/swagger2.js";
 import { lowerOpenApi32, normaliseVersion } from "./upgrade/version.js";
@@ -53,27 +53,29 @@ export async function assembleSource(
   const version = normaliseVersion(document, sourceMap.locate);
   const legacy = version === "2.0" || version === "3.0";
 
+  const draft = { document, address, sourceMap, index: new ObjectIndex(document, sourceMap) };
+
   let beforeOverlays: Source["beforeOverlays"];
   if (origin.overlays?.length) {
-    await joinFiles(document, address, loader, sourceMap);
+    await joinFiles(draft, loader);
     beforeOverlays = { document: structuredClone(document), isAsWritten: true };
     const { applyOverlays } = await import("./overlay/apply.js");
     sourceMap.diagnostics.push(...(await applyOverlays(document, address, origin.overlays)));
+    reindex(draft);
   }
 
-  // The index is built again after a stage that reshapes the document.
-  let index = await resolveRefs(document, address, loader, sourceMap);
-  gatherOperations(document, sourceMap);
-  if (version === "2.0") upgradeSwagger(document, address, sourceMap);
-  if (version === "3.2") lowerOpenApi32(document, index, sourceMap);
-  const reshaped = upgradeParameters(document, index, version === "2.0", sourceMap);
-  if (reshaped || version === "3.2") index = new ObjectIndex(document, sourceMap);
+  await resolveRefs(draft, loader);
+  gatherOperations(draft);
+  if (version === "2.0") upgradeSwagger(draft);
+  if (version === "3.2") lowerOpenApi32(draft);
+  const reshaped = upgradeParameters(draft, version === "2.0");
+  if (reshaped || version === "3.2") reindex(draft);
 
-  dropForeignExtensions(index);
-  repairSchemas(index, legacy, sourceMap);
-  markBinaries(document, index, !legacy && origin.kind !== "java");
-  completeDocument(document, index);
-  repairPaths(document, sourceMap);
+  dropForeignExtensions(draft);
+  repairSchemas(draft, legacy);
+  markBinaries(draft, !legacy && origin.kind !== "java");
+  completeDocument(draft);
+  repairPaths(draft);
 
   const { openapi: _, info, ...rest } = document;
   return {
@@ -88,54 +90,40 @@ export async function assembleSource(
 }
 
 /** Leaves only refs of the form `#/components/<section>/<name>`, all of which resolve. */
-async function resolveRefs(
-  document: JsonObject,
-  address: string,
-  loader: Loader,
-  sourceMap: SourceMap,
-): Promise<ObjectIndex> {
-  let index = await joinFiles(document, address, loader, sourceMap);
-  if (moveDefinitions(document, sourceMap)) index = new ObjectIndex(document, sourceMap);
-  index = inlineRefs(document, index, address, sourceMap);
+async function resolveRefs(draft: SpecDraft, loader: Loader): Promise<void> {
+  await joinFiles(draft, loader);
+  if (moveDefinitions(draft)) reindex(draft);
+  inlineRefs(draft);
 
-  const link = (): Linked =>
-    linkRefs(document, index, new Resolver(document, index, address), sourceMap);
-  let linked = link();
+  let linked = linkRefs(draft);
   if (linked.reshaped) {
     // Dangling refs may have moved, so they are looked up again.
-    sourceMap.endStage();
-    index = new ObjectIndex(document, sourceMap);
-    linked = link();
+    draft.sourceMap.endStage();
+    reindex(draft);
+    linked = linkRefs(draft);
   }
-  if (linked.dangling.length === 0) return index;
-  const resolver = new Resolver(document, index, address);
-  replaceDangling(index, linked.dangling, resolver, loader, sourceMap);
-  throwOnErrors(sourceMap.diagnostics);
-  return new ObjectIndex(document, sourceMap);
+  if (linked.dangling.length === 0) return;
+  replaceDangling(draft, linked.dangling, loader);
+  throwOnErrors(draft.sourceMap.diagnostics);
+  reindex(draft);
 }
 
 /** Brings in what the spec's other files hold, if it has any. */
-async function joinFiles(
-  document: JsonObject,
-  address: string,
-  loader: Loader,
-  sourceMap: SourceMap,
-): Promise<ObjectIndex> {
-  const index = new ObjectIndex(document, sourceMap);
-  if (!pinLocalRefs(document, index, address)) return index;
+async function joinFiles(draft: SpecDraft, loader: Loader): Promise<void> {
+  if (!pinLocalRefs(draft)) return;
   const { bundle } = await import("./refs/bundle.js");
-  await bundle(document, address, loader, sourceMap);
-  return new ObjectIndex(document, sourceMap);
+  await bundle(draft, loader);
+  reindex(draft);
 }
 
 /**
  * Turns each `$ref` that only looks external, such as one to an `$id`, into a pointer, so that the
  * bundler does not go looking for it. Returns whether any does leave the file.
  */
-function pinLocalRefs(document: JsonObject, index: ObjectIndex, address: string): boolean {
-  const outward = index.refs.filter(({ node }) => !String(node.$ref).startsWith("#"));
+function pinLocalRefs(draft: SpecDraft): boolean {
+  const outward = draft.index.refs.filter(({ node }) => !String(node.$ref).startsWith("#"));
   if (outward.length === 0) return false;
-  const resolver = new Resolver(document, index, address);
+  const resolver = new Resolver(draft);
   let leaves = false;
   for (const position of outward) {
     const pointer = resolver.resolve(String(position.node.$ref), position);
@@ -145,7 +133,7 @@ function pinLocalRefs(document: JsonObject, index: ObjectIndex, address: string)
   return leaves;
 }
 
-function moveDefinitions(document: JsonObject, sourceMap: SourceMap): boolean {
+function moveDefinitions({ document, sourceMap }: SpecDraft): boolean {
   if (!("swagger" in document) || !isObject(document.definitions)) return false;
   const components = ensureObject(document, "components");
   components.schemas = { ...ensureObject(components, "schemas"), ...document.definitions };

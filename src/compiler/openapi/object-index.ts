@@ -140,3 +140,17 @@ function expandShorthand(value: unknown, kind: ObjectKind): JsonObject | undefin
   if (kind === "response") return { description: value };
   return kind === "requirement" ? { [value]: [] } : undefined;
 }
+
+/** A spec on its way to being one repaired document. Each stage changes it in place. */
+export interface SpecDraft {
+  document: JsonObject;
+  /** The URL of its main file. */
+  address: string;
+  index: ObjectIndex;
+  sourceMap: SourceMap;
+}
+
+/** The index must be built again after a stage that reshapes the document. */
+export function reindex(draft: SpecDraft): void {
+  draft.index = new ObjectIndex(draft.document, draft.sourceMap);
+}

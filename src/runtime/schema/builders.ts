@@ -1,14 +1,14 @@
 import { LosslessNumber } from "lossless-json";
 import * as z from "zod";
+import { isFields } from "../../base/fields.js";
 import { isBase64 } from "../../wire/base64.js";
 import type { FileFields } from "../../wire/schema/file-value.js";
 import { type DateField, type DateKind, mark } from "../../wire/schema/markers.js";
 import {
-  canonicalJson,
-  jsonTypeOf,
   accepts,
+  canonicalJson,
   forValidation,
-  isRecord,
+  jsonTypeOf,
   type Path,
 } from "../../wire/schema/values.js";
 import { plainMessage } from "./issues.js";
@@ -146,7 +146,7 @@ export function when(condition: z.ZodType, branches: { met?: z.ZodType; unmet?: 
 export function whenPresent(name: string, schema: z.ZodType): Rule {
   return (payload) => {
     const { value } = payload;
-    if (isRecord(value) && Object.hasOwn(value, name)) apply(schema, value, payload, []);
+    if (isFields(value) && Object.hasOwn(value, name)) apply(schema, value, payload, []);
   };
 }
 
@@ -169,7 +169,7 @@ export function uniqueItems(): Rule {
 
 export function propertyCount({ min = 0, max = Infinity }): Rule {
   return (payload) => {
-    if (!isRecord(payload.value)) return;
+    if (!isFields(payload.value)) return;
     const count = Object.keys(payload.value).length;
     if (count < min) refuse(payload, `Needs at least ${min} of its properties`);
     if (count > max) refuse(payload, `May have at most ${max} of its properties`);
@@ -178,7 +178,7 @@ export function propertyCount({ min = 0, max = Infinity }): Rule {
 
 export function propertyNames(schema: z.ZodType): Rule {
   return (payload) => {
-    if (!isRecord(payload.value)) return;
+    if (!isFields(payload.value)) return;
     for (const key of Object.keys(payload.value)) {
       if (!accepts(schema, key)) refuse(payload, "Is not an allowed property name", [key]);
     }

@@ -1,8 +1,9 @@
 import type { ZodType } from "zod";
+import { isFields } from "../../base/fields.js";
 import { memoize } from "../../base/lazy.js";
 import type { Operation } from "../../contract/operation.js";
 import { isRounded, ROUNDED } from "../../wire/schema/numbers.js";
-import { DEEPEST, forValidation, isRecord } from "../../wire/schema/values.js";
+import { DEEPEST, forValidation } from "../../wire/schema/values.js";
 import { explainIssues, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { FEW_VALUES, firstIssues, hasMoreValues, tooDeep } from "./large.js";
 import { type Leeway, mend } from "./mend.js";
@@ -52,7 +53,7 @@ export function checkArguments(
 function findRounded(value: unknown, path: PropertyKey[] = [], found: Issue[] = []): Issue[] {
   if (typeof value === "number" && isRounded(value) && Math.abs(value) < MAGNITUDE) {
     found.push({ path: [...path], message: ROUNDED });
-  } else if (Array.isArray(value) || isRecord(value)) {
+  } else if (Array.isArray(value) || isFields(value)) {
     if (path.length > DEEPEST) throw tooDeep(path.slice(0, 1));
     for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       path.push(key);
@@ -65,5 +66,5 @@ function findRounded(value: unknown, path: PropertyKey[] = [], found: Issue[] = 
 
 function hasBlank(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(hasBlank);
-  return isRecord(value) ? Object.values(value).some(hasBlank) : value === "";
+  return isFields(value) ? Object.values(value).some(hasBlank) : value === "";
 }

@@ -1,12 +1,7 @@
 import type * as z from "zod";
 import { ToolError } from "../../base/errors.js";
-import {
-  DEEPEST,
-  forValidation,
-  isRecord,
-  isTooDeep,
-  type Path,
-} from "../../wire/schema/values.js";
+import { isFields } from "../../base/fields.js";
+import { DEEPEST, forValidation, isTooDeep, type Path } from "../../wire/schema/values.js";
 import { explainIssues, invalidArguments, type Issue, plainMessage } from "./issues.js";
 import { memberSchema, unwrap } from "./walk.js";
 
@@ -47,7 +42,7 @@ function countNames(value: unknown): number {
   const all = [value];
   // The list grows while it is read.
   for (const next of all) {
-    if (isRecord(next)) for (const name of Object.keys(next)) names.add(name);
+    if (isFields(next)) for (const name of Object.keys(next)) names.add(name);
     if (names.size > MOST_NAMES) break;
     for (const member of membersOf(next)) if (typeof member === "object") all.push(member);
   }
@@ -55,7 +50,7 @@ function countNames(value: unknown): number {
 }
 
 function membersOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : isRecord(value) ? Object.values(value) : [];
+  return Array.isArray(value) ? value : isFields(value) ? Object.values(value) : [];
 }
 
 export function tooDeep(path: Path): ToolError {

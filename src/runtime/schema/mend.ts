@@ -2,11 +2,11 @@
 import { LosslessNumber, parse } from "lossless-json";
 import * as z from "zod";
 import { words } from "../../base/case.js";
-import { isScalar } from "../../base/fields.js";
+import { isFields, isScalar } from "../../base/fields.js";
 import { isInexact } from "../../wire/long-numbers.js";
 import { isNeverBlankFormat, markerOf } from "../../wire/schema/markers.js";
 import { isDecimalText, isRounded } from "../../wire/schema/numbers.js";
-import { accepts, isRecord, isTooDeep, type Path } from "../../wire/schema/values.js";
+import { accepts, isTooDeep, type Path } from "../../wire/schema/values.js";
 import { MOST_VALUES, tooMany } from "./large.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
@@ -57,7 +57,7 @@ export function mend(
       ? LEFT_OUT
       : mend(member, meant, leeway, at);
   });
-  if (!isRecord(mended)) return mended;
+  if (!isFields(mended)) return mended;
   return Object.fromEntries(Object.entries(mended).filter(([, item]) => item !== LEFT_OUT));
 }
 

@@ -1,6 +1,7 @@
 import type * as z from "zod";
+import { isFields } from "../../base/fields.js";
 import { markerOf } from "../../wire/schema/markers.js";
-import { isRecord, mapRecord } from "../../wire/schema/values.js";
+import { mapRecord } from "../../wire/schema/values.js";
 
 type ZodSchema = z.core.$ZodType;
 
@@ -38,7 +39,7 @@ export function mapMembers(
   const visit = (member: unknown, key: string | number): unknown =>
     change(schema && memberSchema(schema, key), member, key);
   if (Array.isArray(value)) return value.map(visit);
-  return isRecord(value) ? mapRecord(value, visit) : value;
+  return isFields(value) ? mapRecord(value, visit) : value;
 }
 
 /** A union's options, those first that know most of the value's keys, less those its tag rules out. */
@@ -56,7 +57,7 @@ function fit(schema: ZodSchema, value: unknown): number {
   if (def.type === "union") return Math.max(...def.options.map((option) => fit(option, value)));
   if (def.type === "intersection") return fit(def.left, value) + fit(def.right, value);
   // Where both are allowed, "123" is the string that it seems to be.
-  if (!isRecord(value)) return markerOf(node)?.kind === "digits" ? 0 : 1;
+  if (!isFields(value)) return markerOf(node)?.kind === "digits" ? 0 : 1;
   if (def.type !== "object") return 0;
   let known = 0;
   for (const [key, member] of Object.entries(value)) {

@@ -1,14 +1,15 @@
 import { isNumber, LosslessNumber } from "lossless-json";
 import type * as z from "zod";
+import { isFields } from "../../base/fields.js";
 import type { Dates } from "../../contract/api-settings.js";
 import { encodeText } from "../../wire/base64.js";
-import { joinedText } from "../../wire/request/text.js";
 import { convertDate, dateTarget } from "../../wire/dates/convert.js";
 import { DateError } from "../../wire/dates/parts.js";
+import { joinedText } from "../../wire/request/text.js";
 import { FileValue } from "../../wire/schema/file-value.js";
-import { invalidArguments, type Issue } from "./issues.js";
 import { type Marker, markerOf } from "../../wire/schema/markers.js";
-import { accepts, isRecord, type Path } from "../../wire/schema/values.js";
+import { accepts, type Path } from "../../wire/schema/values.js";
+import { invalidArguments, type Issue } from "./issues.js";
 import { likelyOptions, mapMembers, unwrap } from "./walk.js";
 
 export interface WireOptions {
@@ -44,11 +45,11 @@ function convert(
   path: Path,
   context: Context,
 ): unknown {
-  const isContainer = Array.isArray(value) || isRecord(value);
+  const isContainer = Array.isArray(value) || isFields(value);
   if (!schema || !(isContainer || (typeof value === "string" && value === given))) return value;
   const node = unwrap(schema);
   const marker = markerOf(node);
-  if (marker?.kind === "file" && isRecord(value)) return new FileValue(value);
+  if (marker?.kind === "file" && isFields(value)) return new FileValue(value);
   if (marker && typeof value === "string") return convertText(marker, value, path, context);
 
   const { def } = node._zod;

@@ -7,15 +7,20 @@ import { EffectTracer } from "./effects/tracer.js";
 import type { Classpath } from "./model/classpath.js";
 import { BinderSchemas } from "./schemas/binder-schemas.js";
 import { Components } from "./schemas/components.js";
-import { DateSchemas } from "./schemas/dates.js";
+import { datesOf } from "./schemas/dates.js";
 import { JsonSchemas } from "./schemas/json-schemas.js";
 import { handlersOf, sharedBodies, writesBody } from "./spring-mvc/controllers.js";
 import { envelopeFacts } from "./spring-mvc/envelopes.js";
 import { readInjection } from "./spring-mvc/injected.js";
 import { isHiddenFromDocs, specOperationOf, type Tag, tagOf } from "./spring-mvc/operation.js";
-import { type Endpoint, placeEndpoints, withVersions } from "./spring-mvc/paths.js";
 import { readPathPrefixes } from "./spring-mvc/prefixes.js";
-import { joinPaths, routesOf } from "./spring-mvc/routes.js";
+import {
+  type Endpoint,
+  joinPaths,
+  placeEndpoints,
+  routesOf,
+  withVersions,
+} from "./spring-mvc/routes.js";
 import { securitySchemesOf, tokenHeadersOf } from "./spring-mvc/security.js";
 
 interface Described {
@@ -31,14 +36,10 @@ export function describeApplications(
 ): Described {
   const effects = new EffectTracer(classpath);
   const components = new Components();
-  const parts = applications.map((application) => ({
-    application,
-    dates: new DateSchemas(application),
-    url: serverUrl(application),
-  }));
+  const parts = applications.map((application) => ({ application, url: serverUrl(application) }));
   const sole = parts.length === 1 ? parts[0] : undefined;
-  const endpoints = parts.flatMap(({ application, dates, url }) => {
-    const own = endpointsOf(application, components, dates, effects);
+  const endpoints = parts.flatMap(({ application, url }) => {
+    const own = endpointsOf(application, components, effects);
     for (const { operation, handler } of own) {
       components.locations.set(operation, handler.location);
       if (!sole)
@@ -68,7 +69,7 @@ export function describeApplications(
     security: nonEmpty(security),
     tags: [...tags.values()],
     paths: placeEndpoints(endpoints),
-    "x-dates": sole?.dates.defaults(),
+    "x-dates": sole && datesOf(sole.application).defaults(),
     "x-credential-headers": nonEmpty(tokenHeaders),
     ...(sole && envelopeFacts(sole.application, handlers)),
   };
@@ -94,7 +95,6 @@ export function describeApplications(
 function endpointsOf(
   application: Application,
   components: Components,
-  dates: DateSchemas,
   effects: EffectTracer,
 ): Endpoint[] {
   const { classpath } = application;
@@ -102,9 +102,9 @@ function endpointsOf(
   const shared = sharedBodies(handlers);
   const describers = {
     application,
-    json: new JsonSchemas(application, components, dates, shared, "request"),
-    replies: new JsonSchemas(application, components, dates, shared, "reply"),
-    binder: new BinderSchemas(application, dates),
+    json: new JsonSchemas(application, components, shared, "request"),
+    replies: new JsonSchemas(application, components, shared, "reply"),
+    binder: new BinderSchemas(application),
     effects,
     isInjected: readInjection(application),
   };

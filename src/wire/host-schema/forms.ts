@@ -1,7 +1,8 @@
+import { isFields } from "../../base/fields.js";
 import { listOf } from "../../base/json.js";
 import { groupBy } from "../../base/order.js";
 import type { JsonSchema } from "../../contract/catalog.js";
-import { isRecord, jsonTypeOf } from "../schema/values.js";
+import { jsonTypeOf } from "../schema/values.js";
 
 /** Finds the target of a `$ref`. */
 export type FindRef = (ref: string) => unknown;
@@ -22,13 +23,13 @@ export interface Flattened {
 const NOTES = ["description", "default", "examples", "deprecated"];
 
 export function recordOf(value: unknown): JsonSchema {
-  return isRecord(value) ? value : {};
+  return isFields(value) ? value : {};
 }
 
 /** A schema as a flat list of alternatives. An empty list allows nothing. */
 export function flatten(schema: unknown, find: FindRef, refs: string[] = []): Flattened {
   const node = recordOf(schema);
-  if (schema === false || (isRecord(node.not) && Object.keys(node.not).length === 0)) {
+  if (schema === false || (isFields(node.not) && Object.keys(node.not).length === 0)) {
     return { notes: {}, forms: [] };
   }
   const { notes, forms } = split(node, find, refs);

@@ -1,5 +1,6 @@
 import { LosslessNumber } from "lossless-json";
 import type * as z from "zod";
+import { isFields } from "../../base/fields.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -11,12 +12,6 @@ export function isTooDeep(value: unknown, depth = 0): boolean {
   return depth > DEEPEST || Object.values(value).some((member) => isTooDeep(member, depth + 1));
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null;
-}
-
 export function jsonTypeOf(value: unknown): string {
   if (value === null) return "null";
   return Array.isArray(value) ? "array" : typeof value;
@@ -25,7 +20,7 @@ export function jsonTypeOf(value: unknown): string {
 /** The same text for equal JSON values, whatever the order of their keys. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, member: unknown) =>
-    isRecord(member)
+    isFields(member)
       ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1)))
       : member,
   );
@@ -48,7 +43,7 @@ export function forValidation(value: unknown): unknown {
     return Math.max(-limit, Math.min(limit, Number(value.value)));
   }
   if (Array.isArray(value)) return value.map(forValidation);
-  return isRecord(value) ? Object.setPrototypeOf(mapRecord(value, forValidation), null) : value;
+  return isFields(value) ? Object.setPrototypeOf(mapRecord(value, forValidation), null) : value;
 }
 
 export function accepts(schema: z.core.$ZodType, value: unknown): boolean {

@@ -9,19 +9,20 @@ import {
   Source,
 } from "@redocly/openapi-core";
 import {
+  entriesOf,
   isObject,
   type JsonObject,
   ownMember,
   pointerKeys,
   pointerTo,
-  valueAtPointer,
-  entriesOf,
   setOwn,
+  valueAtPointer,
 } from "../../../base/json.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { percentDecoded } from "../../input/url.js";
 import { FIELDS, type ObjectKind, roleAt } from "../fields.js";
 import { checkValues, MAX_SPEC_DEPTH, refuseSpec } from "../limits.js";
+import type { SpecDraft } from "../object-index.js";
 import { replaceContents } from "../objects.js";
 import type { ParsedFile } from "../parse.js";
 import type { SourceMap } from "../source.js";
@@ -92,10 +93,8 @@ const STRAY_SLASH = /(?<=\.(?:json|ya?ml))\/$/;
 
 /** Brings what other files hold into `document`. A `$ref` that cannot be followed stays, made absolute. */
 export async function bundle(
-  document: JsonObject,
-  address: string,
+  { document, address, sourceMap }: SpecDraft,
   loader: Loader,
-  sourceMap: SourceMap,
 ): Promise<void> {
   const origins: Origins = new Map();
   const wanted = new Set<string>();

@@ -1,12 +1,11 @@
+import { setOwn } from "../../../base/json.js";
 import { groupBy } from "../../../base/order.js";
 import { roleAt } from "../fields.js";
-import type { ObjectIndex } from "../object-index.js";
+import type { ObjectIndex, SpecDraft } from "../object-index.js";
 import { replaceContents } from "../objects.js";
-import { setOwn } from "../../../base/json.js";
-import type { SourceMap } from "../source.js";
 import { pointerOf, type Position } from "../walk.js";
-import { type Resolver, splitRef } from "./resolver.js";
 import type { Loader } from "./loader.js";
+import { Resolver, splitRef } from "./resolver.js";
 
 const CONSEQUENCES: Record<string, string> = {
   schema: "Any value is accepted there.",
@@ -17,13 +16,9 @@ const CONSEQUENCES: Record<string, string> = {
 };
 
 /** Reports each `$ref` that leads nowhere, and replaces it with an object that allows anything. */
-export function replaceDangling(
-  index: ObjectIndex,
-  dangling: Position[],
-  resolver: Resolver,
-  loader: Loader,
-  sourceMap: SourceMap,
-): void {
+export function replaceDangling(draft: SpecDraft, dangling: Position[], loader: Loader): void {
+  const { index, sourceMap } = draft;
+  const resolver = new Resolver(draft);
   let needed: Set<string> | undefined;
   for (const position of dangling) {
     if (isUpload(position)) continue;

@@ -1,18 +1,17 @@
 import { freeName } from "../../../base/case.js";
 import {
+  entriesOf,
   isObject,
   type JsonObject,
   pointerKeys,
   pointerTo,
-  valueAtPointer,
-  entriesOf,
   setOwn,
+  valueAtPointer,
 } from "../../../base/json.js";
 import { COMPONENT_SECTIONS, type ObjectKind, roleAt } from "../fields.js";
 import { MAX_EXPANSION_BYTES, refuseSpec } from "../limits.js";
-import { ObjectIndex } from "../object-index.js";
+import { reindex, type SpecDraft } from "../object-index.js";
 import { ensureObject, replaceContents } from "../objects.js";
-import type { SourceMap } from "../source.js";
 import { isRef, pointerOf, type Position } from "../walk.js";
 import { Resolver } from "./resolver.js";
 
@@ -28,7 +27,7 @@ interface Hoist {
   to: string;
 }
 
-export interface Linked {
+interface Linked {
   dangling: Position[];
   /** Whether the document changed shape, so that it must be indexed again. */
   reshaped: boolean;
@@ -38,12 +37,9 @@ export interface Linked {
  * Makes every `$ref` read `#/components/<section>/<name>`, by moving any other target there. No
  * later repair can then break a `$ref` by reshaping the place that it pointed into.
  */
-export function linkRefs(
-  document: JsonObject,
-  index: ObjectIndex,
-  resolver: Resolver,
-  sourceMap: SourceMap,
-): Linked {
+export function linkRefs(draft: SpecDraft): Linked {
+  const { document, index, sourceMap } = draft;
+  const resolver = new Resolver(draft);
   const hoists = new Map<string, Hoist>();
 
   const taken = new Set<string>();
@@ -178,19 +174,16 @@ function isInlined(position: Position, swagger: boolean): boolean {
   return swagger && position.kind !== "schema";
 }
 
-/** Copies in the target of each such `$ref`, and returns an index of the result. */
-export function inlineRefs(
-  document: JsonObject,
-  first: ObjectIndex,
-  address: string,
-  sourceMap: SourceMap,
-): ObjectIndex {
-  let index = first;
+/** Copies in the target of each such `$ref`. */
+export function inlineRefs(draft: SpecDraft): void {
+  const { document, sourceMap } = draft;
   let copiedBytes = 0;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const positions = index.refs.filter((position) => isInlined(position, "swagger" in document));
+    const positions = draft.index.refs.filter((position) =>
+      isInlined(position, "swagger" in document),
+    );
     if (positions.length === 0) break;
-    const resolver = new Resolver(document, index, address);
+    const resolver = new Resolver(draft);
     const bytesBefore = copiedBytes;
     for (const position of positions) {
       const { $ref, ...siblings } = position.node;
@@ -214,7 +207,6 @@ export function inlineRefs(
     }
     if (copiedBytes === bytesBefore) break;
     sourceMap.endStage();
-    index = new ObjectIndex(document, sourceMap);
+    reindex(draft);
   }
-  return index;
 }

@@ -1,7 +1,7 @@
 import { type JsonObject, pointerTo, valueAtPointer } from "../../../base/json.js";
 import { percentDecoded } from "../../input/url.js";
 import { COMPONENT_SECTIONS } from "../fields.js";
-import type { ObjectIndex } from "../object-index.js";
+import type { SpecDraft } from "../object-index.js";
 import { isRef, pointerOf, type Position } from "../walk.js";
 
 const NAMED = /^\/(?:components\/\w+|definitions|parameters|responses|\$defs)\/(.+)$/s;
@@ -20,7 +20,7 @@ export class Resolver {
   readonly #hasIds: boolean;
   readonly #known = new Map<string, string>();
 
-  constructor(document: JsonObject, index: ObjectIndex, address: string) {
+  constructor({ document, index, address }: SpecDraft) {
     this.#document = document;
     this.#base = absolute(document.$self, address) ?? address;
     this.#named.set(address, "").set(this.#base, "");

@@ -1,8 +1,7 @@
-import { isObject, type JsonObject, pointerTo, entriesOf, setOwn } from "../../../base/json.js";
-import { coerce, type ObjectKind, METHODS } from "../fields.js";
-import type { ObjectIndex } from "../object-index.js";
+import { entriesOf, isObject, type JsonObject, pointerTo, setOwn } from "../../../base/json.js";
+import { coerce, METHODS, type ObjectKind } from "../fields.js";
+import type { SpecDraft } from "../object-index.js";
 import { ensureObject, pathItemsOf } from "../objects.js";
-import type { SourceMap } from "../source.js";
 
 /** Enum values that a Java serialiser writes in capitals. */
 const SPELLINGS = {
@@ -53,7 +52,7 @@ const EXTENSIONS: [ObjectKind, keys: string[], read: (value: unknown) => unknown
 ];
 
 /** An extension of another type than ours belongs to another tool, and is dropped without a warning. */
-export function dropForeignExtensions(index: ObjectIndex): void {
+export function dropForeignExtensions({ index }: SpecDraft): void {
   for (const [kind, keys, read] of EXTENSIONS) {
     for (const { node } of index.all(kind)) {
       for (const key of keys)
@@ -63,7 +62,7 @@ export function dropForeignExtensions(index: ObjectIndex): void {
 }
 
 /** Puts every operation where later stages look for it. */
-export function gatherOperations(document: JsonObject, sourceMap: SourceMap): void {
+export function gatherOperations({ document, sourceMap }: SpecDraft): void {
   const paths = ensureObject(document, "paths");
   // Azure keeps paths with a query here, since Swagger does not allow them under `paths`.
   for (const [key, item] of entriesOf(document["x-ms-paths"])) {
@@ -87,7 +86,7 @@ export function gatherOperations(document: JsonObject, sourceMap: SourceMap): vo
 }
 
 /** Fills in what OpenAPI requires and nothing depends on, and corrects the case of enum values. */
-export function completeDocument(document: JsonObject, index: ObjectIndex): void {
+export function completeDocument({ document, index }: SpecDraft): void {
   const info = ensureObject(document, "info");
   info.title ??= "";
   info.version ??= "";

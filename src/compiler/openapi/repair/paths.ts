@@ -1,6 +1,7 @@
 import { freeName } from "../../../base/case.js";
-import { type JsonObject, pointerTo, entriesOf, setOwn } from "../../../base/json.js";
+import { entriesOf, type JsonObject, pointerTo, setOwn } from "../../../base/json.js";
 import { groupBy } from "../../../base/order.js";
+import type { SpecDraft } from "../object-index.js";
 import {
   ensureObject,
   type LocatedOperation,
@@ -18,8 +19,9 @@ interface Item extends LocatedPathItem {
 }
 
 /** Gives every operation a key that starts with `/`, a path that can be called, and its parameters. */
-export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
-  const items = pathItemsOf(document).map((item) => repairItem(document, item, sourceMap));
+export function repairPaths(draft: SpecDraft): void {
+  const { document, sourceMap } = draft;
+  const items = pathItemsOf(document).map((item) => repairItem(draft, item));
   sourceMap.endStage();
 
   const groups = groupBy(items, ({ route }) => keyOf(route));
@@ -36,7 +38,7 @@ export function repairPaths(document: JsonObject, sourceMap: SourceMap): void {
     if (target !== to) for (const { node } of item.operations) node["x-path"] ??= target;
     if (to !== item.key) reportRename(item, to, sourceMap);
     if (clash || group.length === 1) setOwn(paths, to, item.node);
-    else mergeInto(ensureObject(paths, to), item, to, document, sourceMap);
+    else mergeInto(ensureObject(paths, to), item, to, draft);
   }
   document.paths = paths;
   sourceMap.endStage();
@@ -47,7 +49,8 @@ function keyOf(route: SpecRoute): string {
   return route.address + targetOf(route) + route.fragment;
 }
 
-function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: SourceMap): Item {
+function repairItem(draft: SpecDraft, item: LocatedPathItem): Item {
+  const { document, sourceMap } = draft;
   const { operations } = item;
   const declared = new Set(
     [item, ...operations].flatMap(parameterEntries).map(({ node }) => follow(document, node).name),
@@ -55,7 +58,7 @@ function repairItem(document: JsonObject, item: LocatedPathItem, sourceMap: Sour
   const route = parseRoute(item.key, declared);
   const routeOf = ({ node }: Located): SpecRoute =>
     typeof node["x-path"] === "string" ? parseRoute(node["x-path"], declared) : route;
-  repairParameters(document, item, routeOf, sourceMap);
+  repairParameters(draft, item, routeOf);
   if (route.address && operations.some(({ node }) => node["x-path"] === undefined)) {
     sourceMap.warn(item.pointer, {
       code: "host-in-path",
@@ -87,15 +90,9 @@ function reportRename(item: Item, to: string, sourceMap: SourceMap): void {
 }
 
 /** Moves operations into another path item, with the parameters and servers that they inherited. */
-function mergeInto(
-  target: JsonObject,
-  item: Item,
-  key: string,
-  document: JsonObject,
-  sourceMap: SourceMap,
-): void {
+function mergeInto(target: JsonObject, item: Item, key: string, draft: SpecDraft): void {
   const identity = (entry: Located): string => {
-    const { name, in: place } = follow(document, entry.node);
+    const { name, in: place } = follow(draft.document, entry.node);
     return JSON.stringify([name, place]);
   };
   const additional = new Set(
@@ -112,10 +109,8 @@ function mergeInto(
     if (item.node.servers) node.servers ??= structuredClone(item.node.servers);
     if (additional.has(node)) setOwn(ensureObject(target, "x-additionalOperations"), method, node);
     else target[method.toLowerCase()] = node;
-    sourceMap.moved(
-      operation.pointer,
-      pointerTo("/paths", key) + operation.pointer.slice(item.pointer.length),
-    );
+    const to = pointerTo("/paths", key) + operation.pointer.slice(item.pointer.length);
+    draft.sourceMap.moved(operation.pointer, to);
   }
 }
 
@@ -128,10 +123,9 @@ interface Entry extends Located {
 
 /** Makes the parameters of a path item's operations agree with its route. */
 function repairParameters(
-  document: JsonObject,
+  { document, sourceMap }: SpecDraft,
   item: LocatedPathItem,
   routeOf: (operation: LocatedOperation) => SpecRoute,
-  sourceMap: SourceMap,
 ): void {
   const { operations } = item;
   const read = (owner: Located): Entry[] =>

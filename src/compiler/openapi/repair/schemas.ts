@@ -1,6 +1,6 @@
-import { isObject, type JsonObject, listOf, entriesOf, setOwn } from "../../../base/json.js";
+import { entriesOf, isObject, type JsonObject, listOf, setOwn } from "../../../base/json.js";
 import { coerce } from "../fields.js";
-import type { ObjectIndex } from "../object-index.js";
+import type { SpecDraft } from "../object-index.js";
 import { ensureObject } from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { follow, pointerOf, type Position } from "../walk.js";
@@ -35,7 +35,7 @@ const ALIASES: [RegExp, type: string, format?: string][] = [
 const IDENTIFIERS = ["$id", "$anchor"];
 
 /** Makes every schema well-formed JSON Schema 2020-12. `legacy` is true before OpenAPI 3.1. */
-export function repairSchemas(index: ObjectIndex, legacy: boolean, sourceMap: SourceMap): void {
+export function repairSchemas({ index, sourceMap }: SpecDraft, legacy: boolean): void {
   // Outer schemas come first, so a property finds its owner's `required` already a list.
   for (const position of index.all("schema")) {
     const { node } = position;
@@ -215,11 +215,7 @@ const NOT_A_FILE = ["string", "number", "boolean", "object", "array"];
  * Marks binary content with `format: binary`, which 3.1 only implies. `emptyPartIsFile` is 3.1's
  * rule that a multipart field with an empty schema is a file. Earlier, it meant any value.
  */
-export function markBinaries(
-  document: JsonObject,
-  index: ObjectIndex,
-  emptyPartIsFile: boolean,
-): void {
+export function markBinaries({ document, index }: SpecDraft, emptyPartIsFile: boolean): void {
   for (const { node: media, key, parent } of index.all("mediaType")) {
     const type = String(key);
     const holder = parent?.parent?.kind;

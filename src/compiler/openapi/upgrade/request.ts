@@ -1,14 +1,15 @@
 import {
   defined,
-  type JsonObject,
-  pointerTo,
-  valueAtPointer,
   isObject,
+  type JsonObject,
   listOf,
+  pointerTo,
   setOwn,
+  valueAtPointer,
 } from "../../../base/json.js";
+import { FORM_TYPE, MULTIPART_TYPE } from "../../../wire/media-type.js";
 import { otherCharsetOf } from "../../../wire/request/labels.js";
-import type { ObjectIndex } from "../object-index.js";
+import type { SpecDraft } from "../object-index.js";
 import {
   type LocatedOperation,
   parameterEntries,
@@ -18,20 +19,14 @@ import {
 import type { SourceMap } from "../source.js";
 import { follow, type Located } from "../walk.js";
 
-const MULTIPART = "multipart/form-data";
-const FORM = "application/x-www-form-urlencoded";
 const SCALARS = new Set<unknown>(["string", "integer", "number", "boolean"]);
 
 /**
  * Gives Swagger-style parameters a schema, and makes `body` and `formData` ones a request body.
  * Half-converted OpenAPI 3 documents have them too. Returns whether anything changed.
  */
-export function upgradeParameters(
-  document: JsonObject,
-  index: ObjectIndex,
-  swagger: boolean,
-  sourceMap: SourceMap,
-): boolean {
+export function upgradeParameters(draft: SpecDraft, swagger: boolean): boolean {
+  const { document, index, sourceMap } = draft;
   const parameters = index.all("parameter").filter(({ node }) => node.$ref === undefined);
   const lifted = parameters.filter(({ node }) => liftSchema(node, swagger));
   if (!swagger && lifted.length === 0 && !parameters.some(({ node }) => inBody(node))) return false;
@@ -158,11 +153,11 @@ function formBody(
     const listed = consumes.filter((other) => other.startsWith(type));
     return listed.every(otherCharsetOf) ? listed.slice(0, 1) : [type];
   };
-  const declared = [FORM, MULTIPART].flatMap(spelling);
+  const declared = [FORM_TYPE, MULTIPART_TYPE].flatMap(spelling);
   const hasFile = fields.some(({ node }) => isFile(node.schema));
   const hasBytes = fields.some(({ node }) => valueAtPointer(node, "/schema/format") === "binary");
-  const usual = declared.length > 0 ? declared : [hasBytes ? MULTIPART : FORM];
-  const types = hasFile ? [spelling(MULTIPART)[0] ?? MULTIPART] : usual;
+  const usual = declared.length > 0 ? declared : [hasBytes ? MULTIPART_TYPE : FORM_TYPE];
+  const types = hasFile ? [spelling(MULTIPART_TYPE)[0] ?? MULTIPART_TYPE] : usual;
   const [properties, encoding] = [{}, {}];
   const required = new Set<string>();
   for (const field of fields) {

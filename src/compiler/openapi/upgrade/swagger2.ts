@@ -1,14 +1,15 @@
 import {
   defined,
+  entriesOf,
   isObject,
   type JsonObject,
+  listOf,
   ownMember,
   pointerTo,
-  listOf,
-  entriesOf,
   setOwn,
 } from "../../../base/json.js";
 import type { ServerObject } from "../document.js";
+import type { SpecDraft } from "../object-index.js";
 import { ensureObject, pathItemsOf } from "../objects.js";
 import type { SourceMap } from "../source.js";
 import { type Located, responsesOf } from "../walk.js";
@@ -35,7 +36,7 @@ const FLOWS = new Map([
  * Converts the servers, security schemes and responses of Swagger 2.0
  * (https://spec.openapis.org/oas/v2.0). Parameters are left to `upgradeParameters`.
  */
-export function upgradeSwagger(document: JsonObject, address: string, sourceMap: SourceMap): void {
+export function upgradeSwagger({ document, address, sourceMap }: SpecDraft): void {
   const servers = serverUrls(document, new URL(address)).map(serverAt);
   if (servers.length > 0) document.servers ??= servers;
   sourceMap.moved(document.host ? "/host" : "/basePath", "/servers");

@@ -1,9 +1,8 @@
-import { type JsonObject, isObject, pointerTo, entriesOf, setOwn } from "../../../base/json.js";
+import { entriesOf, isObject, type JsonObject, pointerTo, setOwn } from "../../../base/json.js";
 import { fail, type Location } from "../../diagnostics/diagnostic.js";
 import type { ObjectKind } from "../fields.js";
-import type { ObjectIndex } from "../object-index.js";
+import type { SpecDraft } from "../object-index.js";
 import { ensureObject } from "../objects.js";
-import type { SourceMap } from "../source.js";
 import { pointerOf } from "../walk.js";
 
 type Version = "2.0" | "3.0" | "3.1" | "3.2";
@@ -43,11 +42,7 @@ const NEW_FIELDS: [ObjectKind, string[]][] = [
 ];
 
 /** Rewrites what is new in 3.2 (https://spec.openapis.org/oas/v3.2.0) as 3.1 with extensions. */
-export function lowerOpenApi32(
-  document: JsonObject,
-  index: ObjectIndex,
-  sourceMap: SourceMap,
-): void {
+export function lowerOpenApi32({ document, index, sourceMap }: SpecDraft): void {
   for (const position of index.all("pathItem")) {
     const { query, additionalOperations } = position.node;
     const pointer = pointerOf(position);

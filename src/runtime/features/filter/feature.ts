@@ -12,6 +12,9 @@ import { unmatchedFields, withProbes } from "./fields.js";
 
 type Jq = (job: { program: string; input: Uint8Array }) => ReturnType<Platform["runJq"]>;
 
+/** `reports` are the lines of stderr that the prelude wrote. */
+type Run = Awaited<ReturnType<Jq>> & { lines: string[]; reports: string[] };
+
 interface Filtered {
   value: unknown;
   /** A jq program whose one output is `value`. */
@@ -46,7 +49,7 @@ async function applyFilter(filter: string, data: JsonObject, jq: Jq): Promise<Fi
   // The line break ends any comment. As one text, the outputs count against jq's own memory limit.
   const ended = filter.includes("#") ? `${filter}\n` : filter.trim();
   const { program, names } = withProbes(ended);
-  const runOnce = async (body: string, reportsFound?: boolean) => {
+  const runOnce = async (body: string, reportsFound?: boolean): Promise<Run> => {
     const program = `${preludeFor(filter, input, reportsFound)}[${body}] | _json`;
     const run = await jq({ program, input });
     const lines = run.stderr.split("\n");

@@ -20,7 +20,7 @@ import {
 import { proves } from "./kinds.js";
 import { MIN_RECURRING_NUMBER, Survey } from "./survey.js";
 import {
-  type CallState,
+  type MaskingState,
   type TextContext,
   type Piece,
   TextMasker,
@@ -46,11 +46,11 @@ interface Position extends TextContext {
 export class CallMasker implements Masker {
   readonly texts: TextMasker;
   readonly #rules: NameRules;
-  readonly #call: CallState;
+  readonly #call: MaskingState;
   readonly #learned = { seen: 0, restored: 0 };
   #steps = 0;
 
-  constructor(rules: NameRules, call: CallState, read: (text: string) => Reading) {
+  constructor(rules: NameRules, call: MaskingState, read: (text: string) => Reading) {
     this.#rules = rules;
     this.#call = call;
     this.texts = new TextMasker(rules, call, read);

@@ -16,7 +16,7 @@ import type { Reading, Work } from "./reading.js";
 import { CallMasker } from "./masker.js";
 import { readProse } from "./prose/labels.js";
 import { Secrets } from "./recurring.js";
-import type { CallState } from "./text-masker.js";
+import type { MaskingState } from "./text-masker.js";
 import type { TextReader } from "./text-reader.js";
 import { MASK, type Opened, type Tokens, partial } from "./tokens.js";
 
@@ -105,7 +105,7 @@ class MaskedCall implements CallMasking {
   readonly #seen: unknown[] = [];
   readonly #restored: Opened[] = [];
   readonly #masks = new Set<string>();
-  readonly #results: CallState["results"] = { replies: new Set() };
+  readonly #results: MaskingState["results"] = { replies: new Set() };
   #maskers: Partial<Record<Audience, CallMasker>> = {};
   #entry = NO_EXCEPTIONS;
   #restoring: Restoring | undefined;
@@ -199,7 +199,7 @@ class MaskedCall implements CallMasking {
     const { secrets, tokens } = policy;
     const presented = this.#presented;
     const masks = audience === "log" ? new Set<string>() : this.#masks;
-    const state: CallState = {
+    const state: MaskingState = {
       seen: this.#seen,
       restored: this.#restored,
       results: this.#results,

@@ -27,7 +27,7 @@ const MARKUP = /<[\p{L}/]|[%\\]\w\w|&#?\w+;/u;
 const NAME_BEFORE = /(?<=([\p{L}\w-]{2,40})\\?["'>]? ?[:=：>] ?\\?["']?)/uy;
 
 /** What the maskers of one call share. Its lists grow, and are read only when there is something to mask. */
-export interface CallState {
+export interface MaskingState {
   /** Arguments and replies. */
   seen: readonly unknown[];
   /** The values that tokens among the arguments stood for. */
@@ -55,14 +55,14 @@ export interface TextContext extends Place {
 export class TextMasker {
   readonly #rules: NameRules;
   readonly #screen: (text: string) => Suspicion;
-  readonly #call: CallState;
+  readonly #call: MaskingState;
   readonly #read: (text: string) => Reading;
   readonly #recurring = new RecurringValues();
   readonly #credentials = new Set<string>();
   /** The values of revealed fields and of paging tokens, which built-in masks then pass over anywhere. */
   readonly #shown = new Set<string>();
 
-  constructor(rules: NameRules, call: CallState, read: (text: string) => Reading) {
+  constructor(rules: NameRules, call: MaskingState, read: (text: string) => Reading) {
     this.#rules = rules;
     this.#screen = screenFor(rules);
     this.#call = call;

@@ -11,7 +11,7 @@ import type {
 import { removeParameters } from "../../../compiler/openapi/objects.js";
 import { beanOf, fieldNames, schemaNameOf, schemaOf } from "../../../compiler/openapi/schemas.js";
 import { contentOf, follow, responsesOf } from "../../../compiler/openapi/walk.js";
-import { JSON_TYPE } from "../../../wire/media-type.js";
+import { JSON_TYPE, MULTIPART_TYPE } from "../../../wire/media-type.js";
 import { isSpringfox } from "../detect.js";
 import { bindingKindOf, classOf, hasType } from "../schemas.js";
 import { BINDING_STYLES } from "./queries.js";
@@ -112,7 +112,6 @@ function bindNestedFields(document: OpenApiDocument, media: MediaTypeObject): bo
   return added.length > 0;
 }
 
-const MULTIPART = "multipart/form-data";
 const isMultipartContent = ([type]: [string, unknown]): boolean => type.startsWith("multipart/");
 
 /** Without `consumes`, a `MultipartFile` is declared in a JSON body or in the query. */
@@ -160,7 +159,7 @@ function moveFiles(entry: SpringOperation): boolean {
   entry.operation.requestBody = {
     ...follow<RequestBodyObject>(document, entry.operation.requestBody),
     ...(required.size > 0 && { required: true }),
-    content: { [isMultipart ? type : MULTIPART]: form },
+    content: { [isMultipart ? type : MULTIPART_TYPE]: form },
   };
   removeParameters(document, entry, inQuery);
   return true;

@@ -60,8 +60,8 @@ export const loadsEntities = memoize((classpath: Classpath) =>
   classpath.mentions(/\b(?:Jpa|Crud|ListCrud|PagingAndSorting)Repository\b|EntityManager/),
 );
 
-const knownCallees = memoize((_: Method) => new Map<string, Callee>());
-const knownImplementations = memoize((_: JavaClass) => new Map<string, Callee[]>());
+const knownCallees = memoize((_method: Method) => new Map<string, Callee>());
+const knownImplementations = memoize((_type: JavaClass) => new Map<string, Callee[]>());
 
 /** The overloads that take these arguments, less those that a nearer class overrides. */
 export function overloadsOf(

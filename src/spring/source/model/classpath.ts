@@ -81,7 +81,7 @@ export class Classpath {
   readonly #declaring = new Map<string, SourceFile[]>();
   readonly #packages = new Set<string>();
 
-  readonly #resolved = memoize((_: JavaClass) => new Map<string, JavaClass | undefined>());
+  readonly #resolved = memoize((_type: JavaClass) => new Map<string, JavaClass | undefined>());
 
   /** The files in which each name may be a supertype. */
   readonly #extending = lazy(() => {

@@ -4,7 +4,7 @@ import { type Annotation, annotationsOf, named } from "../model/annotations.js";
 import { ancestryOf } from "../model/classpath.js";
 import { libraryName, shapeOf, unwrapType } from "../model/library.js";
 import type { DeclaredType, JavaType } from "../model/types.js";
-import type { DateSchemas } from "./dates.js";
+import { type DateSchemas, datesOf } from "./dates.js";
 import { isDocumentedReadOnly, isHidden } from "./docs.js";
 import { enumSchema } from "./enums.js";
 import { missingSuperclass, propertiesOf } from "./properties.js";
@@ -26,8 +26,8 @@ export class BinderSchemas {
   /** The simple names of the classes that the application converts from text itself. */
   readonly #converted: Set<string>;
 
-  constructor(application: Application, dates: DateSchemas) {
-    this.#dates = dates;
+  constructor(application: Application) {
+    this.#dates = datesOf(application);
     const converter = /(?<=Converter(?:Factory)?<\s*String\s*,\s*)\w+/g;
     const converters = classesOf(application, /springframework\.core\.convert/);
     this.#converted = new Set(

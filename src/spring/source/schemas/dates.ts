@@ -1,4 +1,5 @@
 import { type JsonObject, nonEmpty } from "../../../base/json.js";
+import { memoize } from "../../../base/lazy.js";
 import { type Application, classesOf } from "../application.js";
 import { withoutComments } from "../java/text.js";
 import { type Annotation, named } from "../model/annotations.js";
@@ -26,6 +27,8 @@ const TIMESTAMP_VALUE_OF = "yyyy-MM-dd HH:mm:ss[.SSS]";
 const UNSET = "unset";
 
 const LEGACY_TYPES = new Set(["Date", "Timestamp", "Calendar"]);
+
+export const datesOf = memoize((application: Application) => new DateSchemas(application));
 
 /** States each date's format on the field itself, since no one format governs all of Java's types. */
 export class DateSchemas {

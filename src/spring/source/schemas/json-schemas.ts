@@ -20,7 +20,7 @@ import {
 } from "../model/types.js";
 import type { JavaClass } from "../syntax.js";
 import type { Components } from "./components.js";
-import type { DateSchemas } from "./dates.js";
+import { datesOf } from "./dates.js";
 import { documentationOf, isDocumentedReadOnly, isHidden } from "./docs.js";
 import { codesAsText, jsonEnum, misreadEnums } from "./enums.js";
 import { jacksonRulesOf, jsonLibraryOf } from "./jackson-rules.js";
@@ -46,7 +46,7 @@ const MAX_GENERIC_DEPTH = 8;
 export class JsonSchemas {
   readonly #application: Application;
   readonly #components: Components;
-  readonly #dates: DateSchemas;
+
   readonly #sharedBodies: ReadonlySet<JavaClass>;
   readonly #isRequest: boolean;
   readonly #holdsCodes = new Map<string, boolean>();
@@ -58,7 +58,6 @@ export class JsonSchemas {
   constructor(
     application: Application,
     components: Components,
-    dates: DateSchemas,
     sharedBodies: ReadonlySet<JavaClass>,
     direction: "request" | "reply",
   ) {
@@ -66,7 +65,6 @@ export class JsonSchemas {
     this.#sharedBodies = sharedBodies;
     this.#application = application;
     this.#components = components;
-    this.#dates = dates;
   }
 
   /** `annotations` are those of the field or parameter that has the type. */
@@ -77,7 +75,7 @@ export class JsonSchemas {
       case "scalar":
         return shape.schema;
       case "date":
-        return this.#dates.schema(unwrapType(type), annotations, "json");
+        return datesOf(this.#application).schema(unwrapType(type), annotations, "json");
       case "bytes":
         return { type: "string", format: "byte" };
       case "file":

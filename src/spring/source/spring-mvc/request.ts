@@ -1,10 +1,8 @@
 import { isObject, type JsonObject, nonEmpty } from "../../../base/json.js";
+import { FORM_TYPE, MULTIPART_TYPE } from "../../../wire/media-type.js";
 import { wholeMatch } from "../schemas/validation.js";
 import { objectSchemaOf } from "../schemas/values.js";
 import type { Input, MappedRoute } from "./types.js";
-
-const FORM = "application/x-www-form-urlencoded";
-const MULTIPART = "multipart/form-data";
 
 export function needsBody(inputs: Input[], route: MappedRoute): boolean {
   return (
@@ -40,14 +38,14 @@ export function describeRequest(bound: Input[], route: MappedRoute): JsonObject 
   const consumes = route.consumes.map((type) => type.replace(/\s*;.*/, ""));
   const mayHaveBody = !body && route.verb !== "GET" && route.verb !== "HEAD";
   const formType = rest.some(isPart)
-    ? MULTIPART
-    : consumes.find((type) => type === FORM || type === MULTIPART);
+    ? MULTIPART_TYPE
+    : consumes.find((type) => type === FORM_TYPE || type === MULTIPART_TYPE);
   const isInForm = (input: Input): boolean =>
     mayHaveBody &&
     formType !== undefined &&
     (input.source === "part" ||
       input.source === "bean" ||
-      (formType === FORM && input.source === "query" && input.schema.type !== "object"));
+      (formType === FORM_TYPE && input.source === "query" && input.schema.type !== "object"));
   const fields = rest.filter(isInForm);
   const parameters = [
     ...inPath,
@@ -61,7 +59,7 @@ export function describeRequest(bound: Input[], route: MappedRoute): JsonObject 
 
 /** Spring checks `consumes` even where the handler reads no body, as under a class-level one. */
 function emptyBody(consumes: string[]): JsonObject | undefined {
-  const type = consumes.find((candidate) => candidate === FORM || candidate.endsWith("json"));
+  const type = consumes.find((candidate) => candidate === FORM_TYPE || candidate.endsWith("json"));
   const schema = { type: "object", properties: {}, additionalProperties: false };
   return type === undefined ? undefined : { required: true, content: { [type]: { schema } } };
 }

@@ -1,5 +1,7 @@
 import { clip, oneLine } from "../../../base/line.js";
+import type { CallGraph } from "../effects/call-graph.js";
 import type { Callee } from "../effects/dispatch.js";
+import type { MethodReader } from "../effects/method-reader.js";
 import { descendantsOf, mentions, subexpressionsOf } from "../model/body.js";
 import { findClass, parsedBody } from "../model/classpath.js";
 import { evaluate } from "../model/constants.js";
@@ -16,6 +18,8 @@ import type { Describers, HandlerMethod, HandlerParameter, Input } from "./types
 interface Use {
   callee: Callee;
   name: string;
+  /** Absent for a method that has no body. */
+  reader?: MethodReader;
 }
 
 const MAX_USES = 30;
@@ -36,11 +40,11 @@ export function withExpectations(
   const isOpen = /^(?:map|any)$/.test(shapeOf(parameter.type).kind);
   if (!isText && !isOpen) return input;
 
-  const uses = usesOf(parameter, handler, describers);
+  const uses = usesOf(parameter, handler, describers.effects);
   const keys = new Map(
     uses.flatMap((use) => keysIn(use, isOpen || input.source === "body", describers)),
   );
-  const format = isText && uses.flatMap((use) => dateFormatIn(use, describers) ?? [])[0];
+  const format = isText && uses.flatMap((use) => dateFormatIn(use) ?? [])[0];
   if (isOpen && keys.size === 0 && input.source === "body") {
     classpath.warn({
       code: "java-open-body",
@@ -59,15 +63,15 @@ export function withExpectations(
 }
 
 /** The handler, and each method that the value is handed on to. */
-function usesOf({ name }: HandlerParameter, handler: HandlerMethod, describers: Describers): Use[] {
-  const uses = [{ callee: handler.callee, name }];
+function usesOf({ name }: HandlerParameter, { callee }: HandlerMethod, graph: CallGraph): Use[] {
+  const uses: Use[] = [{ callee, name, reader: graph.read(callee) }];
   for (const use of uses) {
-    for (const call of callsIn(use, describers)) {
+    for (const call of callsIn(use)) {
       const index = call.args.findIndex((argument) => holds(argument, use.name));
-      for (const callee of index < 0 ? [] : targetsOf(call, use, describers)) {
-        const inner = callee.method.parameters[index]?.name;
-        if (inner && uses.length < MAX_USES && !uses.some((each) => each.callee === callee))
-          uses.push({ callee, name: inner });
+      for (const next of index < 0 ? [] : targetsOf(call, use)) {
+        const inner = next.method.parameters[index]?.name;
+        if (inner && uses.length < MAX_USES && !uses.some((each) => each.callee === next))
+          uses.push({ callee: next, name: inner, reader: graph.read(next) });
       }
     }
   }
@@ -75,14 +79,14 @@ function usesOf({ name }: HandlerParameter, handler: HandlerMethod, describers: 
 }
 
 /** In the order in which a chain runs them. */
-function callsIn({ callee }: Use, { effects }: Describers): MethodCall[] {
+function callsIn({ reader }: Use): MethodCall[] {
   const chain = (link: Expression | undefined): MethodCall[] =>
     link?.kind === "call" ? [...chain(link.target), link] : [];
-  return effects.read(callee)?.body.calls.flatMap(chain) ?? [];
+  return reader?.body.calls.flatMap(chain) ?? [];
 }
 
-function targetsOf(call: MethodCall, { callee }: Use, { effects }: Describers): Callee[] {
-  return effects.read(callee)?.targets.get(call)?.callees ?? [];
+function targetsOf(call: MethodCall, { reader }: Use): Callee[] {
+  return reader?.targets.get(call)?.callees ?? [];
 }
 
 /** Whether the expression is the variable, or the same value as JSON text or parsed from it. */
@@ -95,10 +99,13 @@ function holds(expression: Expression | undefined, name: string): boolean {
 }
 
 /** The keys that are looked up in the value, and the fields of a class that it is parsed into. */
-function keysIn(use: Use, isJson: boolean, describers: Describers): [string, string][] {
-  const { application } = describers;
+function keysIn(
+  use: Use,
+  isJson: boolean,
+  { application, effects }: Describers,
+): [string, string][] {
   const scope = use.callee.owner.declaration;
-  return callsIn(use, describers).flatMap((call): [string, string][] => {
+  return callsIn(use).flatMap((call): [string, string][] => {
     const isOn = holds(call.target, use.name);
     const operand = isOn ? call.args[0] : holds(call.args[0], use.name) ? call.args[1] : undefined;
     if (operand?.kind === "class" && CONVERTS.test(call.name)) {
@@ -112,16 +119,14 @@ function keysIn(use: Use, isJson: boolean, describers: Describers): [string, str
     const isLookUp = isOn
       ? /^(?:get\w*|path)$/.test(call.name) && call.name !== "getBytes"
       : (isJson && /^(?:parse|get)\w+$/.test(call.name)) ||
-        targetsOf(call, use, describers).some((callee) =>
-          mentions(describers.effects.read(callee)?.body, PARSES_JSON),
-        );
+        targetsOf(call, use).some((callee) => mentions(effects.read(callee)?.body, PARSES_JSON));
     const key = isLookUp && operand && evaluate(operand, scope);
     return typeof key === "string" ? [[key, ""]] : [];
   });
 }
 
 /** The pattern that the value is parsed with, or that the time which is added to it implies. */
-function dateFormatIn(use: Use, describers: Describers): string | undefined {
+function dateFormatIn(use: Use): string | undefined {
   const { owner, method } = use.callee;
   const body = parsedBody(owner.declaration, method);
   const patternIn = (expression: Expression | undefined, depth = 3): string[] => {
@@ -133,7 +138,7 @@ function dateFormatIn(use: Use, describers: Describers): string | undefined {
     const field = owner.declaration.fields.find(({ name }) => name === expression.name);
     return patternIn((body?.locals.get(expression.name) ?? field)?.value, depth - 1);
   };
-  for (const { name, target, args } of callsIn(use, describers)) {
+  for (const { name, target, args } of callsIn(use)) {
     if (!name.startsWith("parse") || !args.some((each) => holds(each, use.name))) continue;
     const [pattern] = [target, ...args].flatMap((each) => patternIn(each));
     if (pattern) return pattern;
