@@ -84,13 +84,9 @@ function likelyScheme(host: string, address: URL): string {
   return plain ? "http" : "https";
 }
 
-/** Swagger has no server variables, so a `{name}` or `{{name}}` gets a placeholder as its default. */
+/** Swagger gives a `{name}` or `{{name}}` no default, so it stays a blank that the user must fill. */
 function serverAt(template: string): ServerObject {
-  const url = template.replaceAll("{{", "{").replaceAll("}}", "}");
-  const variables = [...url.matchAll(/\{(.+?)\}/g)].map(
-    ([, name = ""]) => [name, { default: "unknown" }] as const,
-  );
-  return variables.length > 0 ? { url, variables: Object.fromEntries(variables) } : { url };
+  return { url: template.replaceAll("{{", "{").replaceAll("}}", "}") };
 }
 
 /** `completeDocument` converts `type: basic`, since OpenAPI 3 specs write it too. */

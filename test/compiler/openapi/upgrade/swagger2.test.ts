@@ -122,6 +122,8 @@ it.each([
   [{ host: "localhost:8080", basePath: "/" }, ["http://localhost:8080"]],
   [{ host: "https://a.test/", basePath: "v1" }, ["https://a.test/v1"]],
   [{ basePath: "/v1" }, ["/v1"]],
+  // A made-up default would send the credentials to another tenant's host.
+  [{ host: "{tenant}.a.test", basePath: "/{{version}}" }, ["https://{tenant}.a.test/{version}"]],
 ])("makes servers from %j", async (fields, urls) => {
   expect(at(await swagger({}, "get", fields), "servers")).toEqual(urls.map((url) => ({ url })));
 });
