@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isStale, STALE_WARNING } from "../../conventions/stamp.js";
 import { fail } from "../../compiler/diagnostics/diagnostic.js";
 import { runPackageManager } from "../project/package-manager.js";
-import { projectPackageManager } from "../project/workspace.js";
+import { hasDependencies, projectPackageManager } from "../project/workspace.js";
 import { MANIFEST } from "../../compiler/write/disk.js";
 import { tell } from "../terminal.js";
 
@@ -37,7 +37,7 @@ export async function builtServer(root: string): Promise<string> {
   return fail({
     code: "build-failed",
     message: `\`${manager} run build\` failed: ${fault}.`,
-    fix: existsSync(join(root, "node_modules"))
+    fix: hasDependencies(root)
       ? "Correct the errors above."
       : `The dependencies are missing: run \`${manager} install\` in the project.`,
     location: { file: root },

@@ -6,6 +6,7 @@ import { scaffoldProject, settle } from "./scaffold.js";
 import { formatDiagnostics } from "../../compiler/diagnostics/format.js";
 import { hostNamed } from "../connect/hosts.js";
 import { installDependencies } from "../project/package-manager.js";
+import { installArguments } from "../project/workspace.js";
 import { tell } from "../terminal.js";
 import { assertEmpty, prepareRollback, writeOutside, writeWhole } from "./folder.js";
 import { needsSpareTarball } from "./next-steps.js";
@@ -73,7 +74,12 @@ export async function createAndInstall(options: CreateOptions): Promise<Created>
     process.stderr.write(formatDiagnostics(created.diagnostics, options));
     if (options.install) {
       onProgress(`Installing with ${packageManager}`);
-      installing = installDependencies(root, packageManager, interruption.signal);
+      installing = installDependencies(
+        root,
+        packageManager,
+        installArguments(root, packageManager),
+        interruption.signal,
+      );
       await installing;
     }
     // The process is about to exit, so never return: the caller would report success.

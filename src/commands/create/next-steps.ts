@@ -5,6 +5,7 @@ import { counted } from "../../base/plural.js";
 import { PACKAGE_ROOT } from "../../version.js";
 import { scriptCommand } from "../../compiler/emit/project-files.js";
 import { lintSummary } from "../../compiler/lint/lint.js";
+import { installArguments } from "../project/workspace.js";
 import { shellQuote } from "../terminal.js";
 import type { Created, CreateOptions } from "./options.js";
 import { SPARE_TARBALL } from "./tarball.js";
@@ -24,7 +25,7 @@ export function nextSteps(
     : shellQuote(resolve(PACKAGE_ROOT));
   const steps = [
     ...(root === process.cwd() ? [] : [`cd ${shellQuote(dir)}`]),
-    ...(install ? [] : [`${packageManager} install`]),
+    ...(install ? [] : [[packageManager, ...installArguments(root, packageManager)].join(" ")]),
     `${packageManager} run test`,
     `${packageManager} run build`,
     ...(isMissing ? [`npm install --global ${source}`] : []),

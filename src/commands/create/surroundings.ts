@@ -8,7 +8,7 @@ import { render } from "../../compiler/emit/templates.js";
 import type { Server } from "../../compiler/plan/server.js";
 import { readIfPresent } from "../../compiler/write/disk.js";
 import { TARBALL } from "../../version.js";
-import { foldersFrom, pathFrom, PNPM_WORKSPACE } from "../project/workspace.js";
+import { foldersFrom, installArguments, pathFrom, PNPM_WORKSPACE } from "../project/workspace.js";
 import type { Scaffolding } from "./options.js";
 import { ownTarball } from "./tarball.js";
 
@@ -33,6 +33,7 @@ export async function fitProjectFiles(server: Server, options: Scaffolding): Pro
     deploy: options.deploy === true,
     ci,
     folder,
+    install: installArguments(root, packageManager).join(" "),
     sharesLock: joined !== undefined,
   });
   const fitted: Fitted = { files, outside: new Map(), diagnostics: [] };

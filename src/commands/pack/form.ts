@@ -1,4 +1,4 @@
-import { readdirSync, existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import semver from "semver";
 import * as z from "zod";
@@ -20,7 +20,7 @@ import { readLock } from "../../compiler/write/lock.js";
 import { VARIABLES, type Variable } from "../../conventions/variables.js";
 import { computeOutput } from "../generate/output.js";
 import { readEnv } from "../project/env-file.js";
-import { projectPackageManager } from "../project/workspace.js";
+import { hasDependencies, projectPackageManager } from "../project/workspace.js";
 import { readManifest } from "../project/read-manifest.js";
 
 /** One way to ship a server. `pack` bundles it into a staging folder, and the form does the rest. */
@@ -120,7 +120,7 @@ export async function readProject(root: string): Promise<Project> {
       location: { file: MANIFEST },
     });
   }
-  if (!existsSync(join(root, "node_modules"))) {
+  if (!hasDependencies(root)) {
     fail({
       code: "not-installed",
       message: "The project's dependencies are missing.",

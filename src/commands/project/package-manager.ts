@@ -25,16 +25,17 @@ export function launchingPackageManager(): PackageManager {
 export async function installDependencies(
   root: string,
   manager: PackageManager,
+  install: string[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const args = ["install", ...(INSTALL_FLAGS[manager] ?? [])];
+  const args = [...install, ...(INSTALL_FLAGS[manager] ?? [])];
   const fault = await runPackageManager(root, manager, args, signal);
   if (fault === undefined || signal?.aborted) return;
   rmSync(join(root, "node_modules"), { recursive: true, force: true });
   fail({
     code: "install-failed",
     message: `The project is complete, but \`${manager} install\` failed: ${fault}.`,
-    fix: `Correct that, or what it reports above, then run \`${manager} install\` in the project.`,
+    fix: `Correct that, or what it reports above, then run \`${manager} ${install.join(" ")}\` in the project.`,
     location: { file: root },
   });
 }

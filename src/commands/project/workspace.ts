@@ -30,6 +30,18 @@ export function projectPackageManager(root: string): PackageManager {
   return managerOf(root) ?? workspaceAround(root)?.manager ?? "npm";
 }
 
+/** Whether the dependencies are there, which a workspace may keep at its own root. */
+export function hasDependencies(root: string): boolean {
+  const sdk = "node_modules/@modelcontextprotocol/server";
+  return foldersFrom(root).some((folder) => existsSync(join(folder, sdk)));
+}
+
+/** Yarn 1 finds a member's tarball only when it runs at the root of the workspace. */
+export function installArguments(root: string, manager: PackageManager): string[] {
+  const workspace = manager === "yarn" ? workspaceAround(root) : undefined;
+  return workspace?.isMember ? ["--cwd", pathFrom(root, workspace.root), "install"] : ["install"];
+}
+
 /** The nearest workspace above a project's folder, which need not exist yet. */
 export function workspaceAround(project: string): Workspace | undefined {
   for (const root of foldersFrom(dirname(project))) {

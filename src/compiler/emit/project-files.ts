@@ -5,7 +5,7 @@ import { kebabCase } from "../../base/case.js";
 import { clip, oneLine } from "../../base/line.js";
 import { sortedRecord } from "../../base/order.js";
 import { OWN_PACKAGE, TARBALL } from "../../version.js";
-import { NEW_PROJECT_DEPENDENCIES, npmLockOf } from "./dependencies.js";
+import { NEW_PROJECT_DEPENDENCIES, npmLockOf, PROJECT_DEPENDENCIES } from "./dependencies.js";
 import { type FileMap, Output } from "./output.js";
 import { markdownText } from "./overview.js";
 import { GENERATED_FOLDERS } from "./paths.js";
@@ -21,6 +21,8 @@ export interface ProjectFileOptions {
   ci?: keyof typeof CI_FILES | undefined;
   /** The project's place in its repository. Empty at the root. */
   folder: string;
+  /** The arguments that make the package manager install. */
+  install: string;
   /** The lock file is a workspace's, and so lies outside the project. */
   sharesLock: boolean;
 }
@@ -63,7 +65,7 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     name,
     title: markdownText(server.name),
     run: packageManager,
-    ...commands,
+    install: commands?.install.replace("install --frozen", `${options.install} --frozen`),
     generate: scriptCommand(packageManager, "generate"),
     mcpkiln: ci ? scriptCommand(packageManager, "mcpkiln") : "mcpkiln",
     ci,
@@ -94,14 +96,16 @@ export function emitProjectFiles(server: Server, options: ProjectFileOptions): P
     engines: object;
     scripts: object;
   };
+  // Yarn 1 cannot link Vitest beside an older Vite than the one that it would choose.
+  const needed = packageManager === "yarn" ? PROJECT_DEPENDENCIES : NEW_PROJECT_DEPENDENCIES;
   const pinned = ci && {
     scripts: { ...base.scripts, mcpkiln: "mcpkiln" },
     devDependencies: sortedRecord([
-      ...Object.entries(NEW_PROJECT_DEPENDENCIES.devDependencies),
+      ...Object.entries(needed.devDependencies),
       [OWN_PACKAGE.name, `file:./vendor/${TARBALL}`],
     ]),
   };
-  output.json("package.json", { name, ...base, ...NEW_PROJECT_DEPENDENCIES, ...pinned }, "user");
+  output.json("package.json", { name, ...base, ...needed, ...pinned }, "user");
   if (packageManager === "npm" && !sharesLock) {
     const root = {
       name,

@@ -91,6 +91,7 @@ it.each([
   expect((await succeed(shell("git status --porcelain", clone))).stdout).toBe("");
   const [list = ""] = /^ {2}.* list$/m.exec(stdout) ?? [];
   expect((await succeed(shell(list, join(clone, dir)))).stdout).toContain("borrow_book");
+  await succeed(shell(list.replace(/list$/, "pack npm"), join(clone, dir)));
 
   const manifest = join(clone, dir, "mcp.yaml");
   writeFileSync(manifest, readFileSync(manifest, "utf8").replace("borrow_book", "lend_book"));
