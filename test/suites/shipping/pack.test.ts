@@ -92,6 +92,7 @@ it("a bundle passes the official tool, and runs as its settings form starts it",
   await succeed(run(tool, ["validate", join(root, "manifest.json")]));
   const manifest = json(root, "manifest.json");
   expect(manifest.user_config.api_auth.sensitive).toBe(true);
+  expect(manifest.user_config.mcp_confirm.default).toBe("page");
 
   const library = createRequire(join(TOOLS, "package.json")).resolve("@anthropic-ai/mcpb");
   const { getMcpConfigForManifest } = await import(pathToFileURL(library).href);
