@@ -44,6 +44,8 @@ export async function expectWorking(client: Client, api: DeskApi): Promise<void>
     "GET /claims/C1 Bearer desk-token",
     "GET /policies/P1",
     "GET /claims/missing Bearer desk-token",
+    // The question shows the record.
+    "GET /claims/C1 Bearer desk-token",
     "DELETE /claims/C1 Bearer desk-token",
     "POST /claims Bearer desk-token",
   ]);
