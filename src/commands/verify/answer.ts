@@ -12,6 +12,7 @@ export interface Refusal {
   code: ErrorCode;
   status?: number;
   error: string;
+  retryable?: boolean;
   hint?: string;
   details?: { code?: unknown; body?: unknown; retryAfterSeconds?: number };
 }

@@ -15,7 +15,7 @@ import { addressOf, apiOfTool, type PlannedProject } from "./project.js";
 import type { StopReason } from "./result.js";
 
 /** The pause between calls, which go one at a time. */
-const PAUSE_MS = { loopback: 10, remote: 100 };
+const PAUSE_MS = { loopback: 25, remote: 100 };
 const LONGEST_WAIT_SECONDS = 120;
 const MOST_WAITS = 3;
 const MOST_PAGES = 10;
@@ -82,7 +82,10 @@ export class Caller {
       const host = addressOf(this.#project, apiOfTool(tool))?.hostname ?? "";
       const pause = /^(?:localhost|127\.|\[::1\])/.test(host) ? PAUSE_MS.loopback : PAUSE_MS.remote;
       this.#notBefore = performance.now() + Math.max(seconds * 1000, pause * this.#slowdown);
-      if (!isLimited) return answer;
+      // As it ships, the server would repeat a read after a passing failure.
+      const isPassing = answer.error?.code === "UPSTREAM_UNAVAILABLE" && answer.error.retryable;
+      const mayRepeat = waits === 0 && isRead(tool) && !failedToLogIn(answer);
+      if (!isLimited && !(isPassing && mayRepeat)) return answer;
       if (waits === MOST_WAITS) throw new Stopped("rate-limit");
     }
   }
@@ -114,12 +117,12 @@ export class Caller {
       Math.max(most - requests, options.always ? MOST_PAGES : 0),
       options.trial,
     );
-    const { name, listing } = tool;
+    const { name } = tool;
     const request = options.read
       ? { name: "call_read_tool", arguments: { name, arguments: args, ...options.read } }
       : { name, arguments: args };
     // To abandon a write would leave its outcome unknown.
-    const mayAbandon = listing.definition.annotations.readOnlyHint && !options.always;
+    const mayAbandon = isRead(tool) && !options.always;
     const signal = mayAbandon ? AbortSignal.any([this.#budget.signal]) : undefined;
     this.#seen = {};
     this.#agrees = options.agree === true;
@@ -192,6 +195,8 @@ export class Caller {
       : { action: "decline" };
   }
 }
+
+const isRead = ({ listing }: ToolPlan): boolean => listing.definition.annotations.readOnlyHint;
 
 /** How long to wait when a reply says that the quota is used up. The reset is a delay or a time. */
 function secondsToReset(headers: Record<string, string> = {}): number | undefined {

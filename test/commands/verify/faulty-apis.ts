@@ -39,6 +39,8 @@ export const faultyShop = () =>
           name: text,
           colour: text,
           keyword: text,
+          shade: { enum: ["red", "blue"] },
+          addedAt: dateTime,
           minStock: integer,
           addedAfter: dateTime,
           addedBefore: dateTime,
@@ -69,7 +71,8 @@ export const faultyShop = () =>
         id: "list_zero_based",
         query: PAGED,
         reply: PAGE,
-        answer: (given) => page(pageOf(IDS, Number(given.page ?? 0), given.size)),
+        // Without a number, it gives all.
+        answer: (given) => page(given.page ? pageOf(IDS, Number(given.page), given.size) : IDS),
       },
       "GET /stuck": {
         id: "list_stuck",

@@ -38,7 +38,7 @@ export async function probeFilters(run: Run, baseline: Baseline): Promise<void> 
       dateTargetOf(leaf, tool, run.project.server) ??
       (tool.operation?.data.paging && pagingRoleOf(leaf.name));
     if (leaf.required || !/query|body/.test(leaf.place) || isOther) continue;
-    const column = columnOf(leaf.name, rows) ?? (boundOf(leaf) && columnOf(stemOf(leaf), rows));
+    const column = fieldOf(leaf, rows) ?? (boundOf(leaf) && columnOf(stemOf(leaf), rows));
     const challenge = challengeFor(run, leaf, leaves, rows, column);
     if (!challenge?.values.length) continue;
 
@@ -57,6 +57,18 @@ export async function probeFilters(run: Run, baseline: Baseline): Promise<void> 
     if (isSame && isProved)
       reportIgnored(run, tool, leaf, "values that rule rows out gave the same rows");
   }
+}
+
+/** The field that an argument must equal: the one of its name, or else one that holds its enum's words. */
+function fieldOf({ name, item }: Leaf, rows: Fields[]): Column | undefined {
+  const words =
+    item.kind === "enum" ? item.values.filter((value) => /\p{L}/u.test(String(value))) : [];
+  const key = Object.keys(rows[0] ?? {}).find(
+    (each) =>
+      rows.every((row) => words.includes(row[each])) &&
+      new Set(rows.map((row) => row[each])).size > 1,
+  );
+  return columnOf(name, rows) ?? (key === undefined ? undefined : (row) => row[key]);
 }
 
 function challengeFor(
@@ -106,7 +118,7 @@ function challengeFor(
 
   const real = fitting(rare);
   const ends = [...new Set([real[0], real.at(-1)])].filter((value) => value !== undefined);
-  if (!columnOf(leaf.name, rows)) {
+  if (!fieldOf(leaf, rows)) {
     const other = partnerOf(leaf, leaves);
     // Many services take 0 for "any".
     const [value] = boundOf(leaf) === "lower" ? ends.toReversed() : ends;

@@ -2,7 +2,7 @@ import { type Fields, isFields } from "../../../base/fields.js";
 import type { ToolPlan } from "../../../compiler/plan/server.js";
 import { plainName } from "../../../wire/paging-fields.js";
 import { type Answer, rowKey, rowsIn } from "../answer.js";
-import { type Leaf, withArgument } from "../arguments.js";
+import { asArgument, type Leaf, withArgument } from "../arguments.js";
 import type { Mend } from "../result.js";
 import type { Run } from "../run.js";
 import type { Specimen } from "../values.js";
@@ -12,23 +12,29 @@ export interface Baseline extends Specimen {
   rows: Fields[];
 }
 
-/** The tool's list, without the optional arguments of `--set` where it has more rows that way. */
+/** Enough rows that they differ, where a default page may hold only one kind. */
+const LARGE_PAGE = 50;
+
+/** The tool's list, with a larger page and without the optional arguments of `--set`, if that gives more rows. */
 export async function baselineOf(run: Run, specimen: Specimen): Promise<Baseline | undefined> {
   const { tool, answer } = specimen;
   const rows = answer.ok && !tool.handler ? rowsIn(answer, tool) : undefined;
   if (!rows) return undefined;
-  const narrowing = run.values
-    .leaves(tool)
-    .filter((leaf) => !leaf.required && run.values.given(leaf) !== undefined);
-  if (narrowing.length > 0) {
-    const args = narrowing.reduce(
-      (rest, { path }) => withArgument(rest, path, undefined),
-      specimen.args,
-    );
-    const whole = await run.call(tool, args);
-    const all = rowsIn(whole, tool) ?? [];
-    if (whole.ok && all.length > rows.length) return { tool, args, answer: whole, rows: all };
+  const { sizeArgument, size = LARGE_PAGE } = tool.operation?.data.paging || {};
+  let { args } = specimen;
+  for (const leaf of run.values.leaves(tool)) {
+    if (answer.notes._paging && leaf.argument === [sizeArgument].flat().join("."))
+      args = withArgument(
+        args,
+        leaf.path,
+        asArgument(Math.min(size, LARGE_PAGE), leaf, run.project.server.schemas),
+      );
+    else if (!leaf.required && run.values.given(leaf) !== undefined)
+      args = withArgument(args, leaf.path, undefined);
   }
+  const wider = args === specimen.args ? answer : await run.call(tool, args);
+  const all = (wider.ok && rowsIn(wider, tool)) || [];
+  if (all.length > rows.length) return { tool, args, answer: wider, rows: all };
   return rows.length > 0 ? { ...specimen, rows } : undefined;
 }
 

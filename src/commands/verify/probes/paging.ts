@@ -75,10 +75,17 @@ class PagingProbe {
     const sized =
       this.#size && Number(smallest) < keys.length && withArgument(args, this.#size.path, smallest);
     const small = sized && (await this.#call(sized)).ok ? sized : args;
-    const first = await this.#call(small);
-    const { length } = keysIn(first, tool);
+    let first = await this.#call(small);
+    let { length } = keysIn(first, tool);
     // A list whose order changes by itself shows nothing.
     if (length === 0 || !this.#agrees(keysIn(first, tool))) return;
+    const position = by === "page" || by === "offset" ? this.#position : undefined;
+    if (position && small !== args && length === keys.length) {
+      // Many services heed a size only beside a number.
+      const start = this.#fit(position, this.#paging.first ?? (by === "page" ? 1 : 0));
+      first = await this.#call(withArgument(small, position.path, start));
+      length = keysIn(first, tool).length || length;
+    }
     const ignoresSize = small !== args && length === keys.length;
     const hasMore =
       length < keys.length ||

@@ -1,4 +1,4 @@
-import type { Gitea } from "../gitea/service.js";
+import type { Gitea } from "./service.js";
 
 const REPO = "/repos/admin/claims";
 const file = (text: string, more = {}) => ({ content: btoa(text), ...more });
