@@ -24,9 +24,13 @@ export const OBSERVER_KEY = "mcpkiln-verify";
 /** The `_meta` of a call, which tells the observer how many requests it may make. */
 export function observerOrders(
   budget: number,
-  { env: _, ...trial }: Trial = {},
+  { credential, url, query }: Trial = {},
 ): Record<string, string> {
-  return { [OBSERVER_KEY]: Buffer.from(JSON.stringify({ budget, ...trial })).toString("base64") };
+  return {
+    [OBSERVER_KEY]: Buffer.from(JSON.stringify({ budget, credential, url, query })).toString(
+      "base64",
+    ),
+  };
 }
 
 const SOURCE = String.raw`

@@ -44,7 +44,9 @@ const OLD_NAMES: Record<string, string> = {
 export function overlayTarget(keys: string[]): string {
   const steps = (path: string[]): string =>
     path
-      .map((key, at) => (/Of$/.test(path[at - 1] ?? "") ? `[${key}]` : `[${quoted(key)}]`))
+      .map((key, at) =>
+        /^(?:all|any|one)Of$/.test(path[at - 1] ?? "") ? `[${key}]` : `[${quoted(key)}]`,
+      )
       .join("");
   const [root, section = "", ...rest] = keys;
   const names = [section, OLD_NAMES[section] ?? []].flat().map(quoted).join(",");

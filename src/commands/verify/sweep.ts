@@ -94,14 +94,16 @@ export class Sweep {
       return missing.length > 0 ? { status: "unreached", reason, missing } : undefined;
     }
     const { answer, trust } = best;
-    if (answer.ok) return { status: "passed" };
+    // Some services answer a success with no data for a record that is absent.
+    const isVoid = answer.ok && trust === "guess" && isNull(answer.value);
+    if (answer.ok && !isVoid) return { status: "passed" };
     const { code, status } = answer.error ?? {};
-    const said = describeRefusal(answer);
+    const said = isVoid ? "The API gave no record" : describeRefusal(answer);
     if (answer.elsewhere) return { status: "skipped", reason: `${said}, which is another host.` };
     if (code === "FORBIDDEN" && status === undefined)
       return { status: "skipped", reason: "A guard of the server, such as MCP_TAGS, refuses it." };
     if (code === "FORBIDDEN") return { status: "unreached", reason: `${said} to this account.` };
-    if (!provesNothing(best)) return { status: "failed", reason: `${said}.` };
+    if (!isVoid && !provesNothing(best)) return { status: "failed", reason: `${said}.` };
     const missing = values
       .leaves(tool)
       .filter((leaf) => leaf.required && values.given(leaf) === undefined)
@@ -144,8 +146,11 @@ function substanceOf({ answer, tool }: Specimen): number {
   const { value } = answer;
   const rows = Array.isArray(value) ? value : rowsIn(answer, tool);
   if (Array.isArray(rows)) return rows.length;
-  return value === null || (isFields(value) && value.data === null) ? 0 : ENOUGH_ROWS;
+  return isNull(value) ? 0 : ENOUGH_ROWS;
 }
+
+const isNull = (value: unknown): boolean =>
+  value === null || (isFields(value) && value.data === null);
 
 function isWorthAnother(specimen: Specimen): boolean {
   const { ok, error, elsewhere } = specimen.answer;

@@ -78,6 +78,23 @@ it("finds each planted fault and no other, and mends all that the server can", (
   expect(first.notes.map(({ code }) => code)).toContain("withheld-file");
 });
 
+it.each([
+  ["credentials", 'works as "Authorization: Token <credential>"'],
+  ["envelope", 'A success has code "00000". A reply with another, such as "B0001", is a failure'],
+  ["date-format", "refuses day as ISO 8601, and takes it as yyyyMMdd"],
+  ["paging", "page counts pages from 0, and the server counts pages from 1"],
+  ["ignored-argument", "ignores filter.gender"],
+  ["private-field", "联系电话 holds phone numbers"],
+  [
+    "reply-drift",
+    "Product.price has the wrong type: it is declared as number, and the API gives string",
+  ],
+])("says what it proved for %s", (code, words) => {
+  expect(first.findings).toContainEqual(
+    expect.objectContaining({ code, message: expect.stringContaining(words) }),
+  );
+});
+
 it("puts no real value or credential into its output or its fixes", () => {
   const written = [first.stdout, first.stderr, read("mcp.yaml"), read("verify.overlay.yaml")];
   expect(written.join()).not.toMatch(/CANARY|13912/);

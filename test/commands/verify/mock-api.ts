@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 
+// oxlint-disable-next-line typescript/no-explicit-any -- A mock reads whatever it is sent.
 export type Json = Record<string, any>;
 
 export class Raw {
@@ -47,7 +48,7 @@ export const object = (properties: Json, required?: string[]) => ({
 
 /** Serves routes such as `GET /pets/{id}` on loopback under `/api`, and describes them. */
 export async function serveApi(routes: Record<string, Route>, more: Json = {}): Promise<MockApi> {
-  const server = createServer(async (request, response) => {
+  const respond = async (request: IncomingMessage, response: ServerResponse) => {
     const { pathname, searchParams } = new URL(request.url!, "http://mock");
     api.requests.push(`${request.method} ${request.url}`);
     const sent = Buffer.concat(await request.toArray()).toString();
@@ -72,7 +73,8 @@ export async function serveApi(routes: Record<string, Route>, more: Json = {}): 
     response.end(
       typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body),
     );
-  });
+  };
+  const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api`;
 
@@ -112,7 +114,7 @@ export async function serveApi(routes: Record<string, Route>, more: Json = {}): 
     url,
     requests: [],
     spec,
-    close: () => void server.close().closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   };
   return api;
 }

@@ -68,9 +68,9 @@ it("finds nothing in sound services, sends only reads, and has nothing to fix", 
   expect(readFileSync(join(project, "mcp.yaml"), "utf8")).toBe(manifest);
 });
 
-it("takes values from --set, and waits when it is told to", async () => {
+it("takes values from --set, and outlasts a passing failure and a rate limit", async () => {
   api.gate = () =>
-    api.requests.length === 1 ? new Raw(429, {}, { "retry-after": "0" }) : undefined;
+    [new Raw(503), new Raw(429, {}, { "retry-after": "0" })][api.requests.length - 1];
   const result = await verify(
     project,
     ["--include", "/coupons/*", "--set", "code=SPRING-SALE-9", "--set", "cod=1"],
@@ -78,7 +78,7 @@ it("takes values from --set, and waits when it is told to", async () => {
   );
   expect(result).toMatchObject({
     status: 0,
-    requests: 2,
+    requests: 3,
     statuses: { get_coupon: "passed", get_order: "skipped" },
   });
   expect(result.stderr).toContain("No argument takes what --set gives for cod.");
@@ -137,6 +137,11 @@ describe("the connection", () => {
       expect.stringMatching(/^credentials: feed: .*login was refused/),
     ]);
     expect(result).toMatchObject({ status: 1, stopped: "connection" });
+    expect(result.findings.map(({ code }) => code).sort()).toEqual([
+      "connection",
+      "connection",
+      "credentials",
+    ]);
     expect([feed.requests.length, hr.requests.length]).toEqual([1, 2]);
     expect(Object.values(result.statuses)).not.toContain("failed");
   });

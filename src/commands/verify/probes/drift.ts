@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../../../base/fields.js";
 import { objectView, resolve } from "../../../compiler/api/schema/inspect.js";
-import type { NamedSchemas, Schema } from "../../../compiler/api/schema/schema.js";
+import type { NamedSchemas, Property, Schema } from "../../../compiler/api/schema/schema.js";
 import { isInexact } from "../../../wire/long-numbers.js";
 import { jsonTypeOf } from "../../../wire/schema/values.js";
 import { isMasked } from "../answer.js";
@@ -28,7 +28,7 @@ export function probeDrift(run: Run, calls: Specimen[]): void {
   const { schemas } = run.project.server;
   if (!tool || !operation?.reply || handler || listing?.rows) return;
   const { source, reply, data } = operation;
-  const fieldsOf = (schema?: Schema) =>
+  const fieldsOf = (schema?: Schema): Property[] =>
     (schema && objectView(schema, "reply", schemas)?.object.properties) ?? [];
   const inside = fieldsOf(source.reply.schema).find(({ schema }) => schema === reply)?.name;
   const holder = inside ?? run.wrapperOf(apiOfTool(tool)).envelope?.data ?? "";

@@ -11,6 +11,7 @@ import {
 } from "../../../wire/paging-fields.js";
 import { type Answer, rowKey } from "../answer.js";
 import { asArgument, type Leaf, withArgument } from "../arguments.js";
+import type { Trial } from "../observer.js";
 import type { Mend } from "../result.js";
 import type { Run } from "../run.js";
 import { type Baseline, hiding, keysIn, reportIgnored } from "./listing.js";
@@ -50,6 +51,7 @@ class PagingProbe {
     this.#baseline = baseline;
     this.#paging = baseline.tool.operation?.data.paging || {};
     this.#keys = baseline.rows.map(rowKey);
+    this.#answers.set(JSON.stringify([baseline.args, undefined]), baseline.answer);
     const leaves = run.values.leaves(baseline.tool);
     [this.#position, this.#size] = [this.#paging.argument, this.#paging.sizeArgument].map((path) =>
       leaves.find(({ argument }) => argument === [path].flat().join(".")),
@@ -132,8 +134,14 @@ class PagingProbe {
         page < PAGES_WALKED && (page < 2 || keys.length < this.#keys.length);
         page++
       ) {
-        const number = this.#fit(position, start + page * (way === "page" ? 1 : length));
-        keys.push(...keysIn(await this.#call(withArgument(small, position.path, number)), tool));
+        const number = start + page * (way === "page" ? 1 : length);
+        const given = this.#fit(position, number);
+        // The server refuses a number below the spec's minimum.
+        const isBarred = given === undefined && position.place === "query";
+        const trial = isBarred ? { query: `${position.name}=${number}` } : undefined;
+        keys.push(
+          ...keysIn(await this.#call(withArgument(small, position.path, given), trial), tool),
+        );
       }
       return keys;
     };
@@ -271,10 +279,10 @@ class PagingProbe {
     return leaf && asArgument(value, leaf, this.#run.project.server.schemas);
   }
 
-  async #call(args: Fields): Promise<Answer> {
-    const key = JSON.stringify(args);
-    if (key === JSON.stringify(this.#baseline.args)) return this.#baseline.answer;
-    const answer = this.#answers.get(key) ?? (await this.#run.call(this.#baseline.tool, args));
+  async #call(args: Fields, trial?: Trial): Promise<Answer> {
+    const key = JSON.stringify([args, trial]);
+    const answer =
+      this.#answers.get(key) ?? (await this.#run.call(this.#baseline.tool, args, { trial }));
     this.#answers.set(key, answer);
     return answer;
   }
