@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { format } from "oxfmt";
 import { expect, it } from "vitest";
-import { VARIABLES } from "../../src/conventions/variables.js";
 import { tableVariables } from "../../src/compiler/emit/variables.js";
 import { REPO } from "../support/project.js";
 
@@ -10,12 +9,10 @@ const PAGE = join(REPO, "docs", "variables.md");
 
 // After changing the table of variables, run: npx vitest run docs/variables --update
 it("lists the table of variables", async () => {
-  const rows = tableVariables().map(({ name, meaning, secret, default: fallback }) => {
-    const variable = VARIABLES[name as keyof typeof VARIABLES];
-    const kind = [variable.kind, secret && "secret", "guard" in variable && "guard"];
-    return `| \`${name}\` | ${kind.filter(Boolean).join(", ")} | ${fallback} | ${meaning} |\n`;
-  });
-  const table = `| Variable | Kind | Default | Meaning |\n| - | - | - | - |\n${rows.join("")}`;
+  const rows = tableVariables().map(
+    ({ name, meaning, default: fallback }) => `| \`${name}\` | ${fallback} | ${meaning} |\n`,
+  );
+  const table = `| Variable | Default | Meaning |\n| - | - | - |\n${rows.join("")}`;
   const page = readFileSync(PAGE, "utf8").replace(
     /^\| Variable .*\r?\n(?:\|.*\r?\n)+/m,
     () => table,
