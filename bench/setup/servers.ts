@@ -1,5 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { expandShared } from "../../src/base/shared-json.js";
+import type { Surface } from "../../src/compiler/diff/surface.js";
 import { BARE_ENV, CACHE, PROCESSES, ROOT, npm, progress, run } from "./commands.js";
 import { peerFile } from "./peers.js";
 import type { SpecName, Specs } from "./specs.js";
@@ -15,14 +17,16 @@ export interface Server {
   getItem(id: number): { name: string; arguments: Record<string, unknown> };
 }
 
-/** One operation of each spec, under the name that each server gives it. */
+/** One operation of each spec, under the name that each peer gives it. Ours is in the lock. */
 const ITEM_TOOLS = {
   petstore: {
-    names: { ours: "get_pet_by_id", generator: "getPetById", proxy: "get-pet-by-id" },
+    route: "GET /pet/{petId}",
+    names: { generator: "getPetById", proxy: "get-pet-by-id" },
     arguments: (id: number) => ({ petId: id }),
   },
   github: {
-    names: { ours: "gists_get", generator: "gists_get", proxy: "gists-get" },
+    route: "GET /gists/{gist_id}",
+    names: { generator: "gists_get", proxy: "gists-get" },
     arguments: (id: number) => ({ gist_id: String(id) }),
   },
 };
@@ -39,6 +43,14 @@ export function ourCommand(spec: string, folder: string, mockUrl: string): strin
 export function generatorCommand(spec: string, folder: string, mockUrl: string): string[] {
   const entry = peerFile("openapi-mcp-generator", "bin/openapi-mcp-generator.js");
   return [entry, "-i", spec, "-o", folder, "-b", mockUrl, "--force"];
+}
+
+function toolName(project: string, route: string): string {
+  const lock = readFileSync(join(project, "mcpkiln.lock"), "utf8");
+  const { tools } = expandShared(JSON.parse(lock) as Surface);
+  const name = Object.keys(tools).find((each) => tools[each]?.operation?.route === route);
+  if (name === undefined) throw new Error(`${project} has no tool for ${route}.`);
+  return name;
 }
 
 /** Builds each server when it is first asked for. All have default settings, and call the mock. */
@@ -71,7 +83,8 @@ export class Servers {
       npm(["run", "build"], folder);
       this.#built.add(folder);
     }
-    return this.#server(spec, "ours", [join(folder, "dist", "server.js")], {
+    const name = toolName(folder, ITEM_TOOLS[spec].route);
+    return this.#server(spec, name, [join(folder, "dist", "server.js")], {
       API_AUTH_API_KEY: API_KEY,
     });
   }
@@ -86,25 +99,25 @@ export class Servers {
       // Its GitHub server has a type error, but runs.
       npm(["exec", "--", "tsc", "--noCheck"], folder);
     }
-    return this.#server(spec, "generator", [entry], { API_KEY_API_KEY: API_KEY });
+    return this.#server(spec, ITEM_TOOLS[spec].names.generator, [entry], { API_KEY_API_KEY: API_KEY });
   }
 
   proxy(spec: SpecName): Server {
     const entry = peerFile("@ivotoby/openapi-mcp-server", "bin/mcp-server.js");
     const args = [entry, "--api-base-url", this.#mockUrl, "--openapi-spec", this.#specs[spec]];
-    return this.#server(spec, "proxy", args, { API_HEADERS: `api_key:${API_KEY}` });
+    return this.#server(spec, ITEM_TOOLS[spec].names.proxy, args, { API_HEADERS: `api_key:${API_KEY}` });
   }
 
   fastMcp(python: string): Server {
     const args = [join(PROCESSES, "fastmcp_server.py"), this.#specs.petstore];
     // It names a tool by its operationId, as openapi-mcp-generator does.
-    const server = this.#server("petstore", "generator", args, {});
+    const server = this.#server("petstore", ITEM_TOOLS.petstore.names.generator, args, {});
     return { ...server, command: python, env: { ...server.env, FASTMCP_CHECK_FOR_UPDATES: "off" } };
   }
 
   #server(
     spec: SpecName,
-    maker: "ours" | "generator" | "proxy",
+    name: string,
     args: string[],
     credential: Record<string, string>,
   ): Server {
@@ -113,7 +126,7 @@ export class Servers {
       args,
       // Only Petstore asks for a key.
       env: { ...BARE_ENV, API_BASE_URL: this.#mockUrl, ...(spec === "petstore" && credential) },
-      getItem: (id) => ({ name: tool.names[maker], arguments: tool.arguments(id) }),
+      getItem: (id) => ({ name, arguments: tool.arguments(id) }),
     };
   }
 }

@@ -2,6 +2,7 @@
 // has a stand-in answer one call. It shares only code with the real one, and its API is a stream in memory.
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
+import { setFlagsFromString } from "node:v8";
 import type { Transport } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Catalog, ToolListing } from "../../contract/catalog.js";
@@ -55,7 +56,7 @@ export async function rehearseCall(machine: Platform): Promise<unknown> {
     },
   });
   const agent = new Agent({
-    connect: (_options, done) => queueMicrotask(() => done(null, socket as Socket)),
+    connect: (_options, done) => queueMicrotask(() => withoutWasmOptimising(() => done(null, socket as Socket))),
   });
   const dispatchers = { for: async () => agent, close: () => agent.destroy() };
   const platform: Platform = {
@@ -74,4 +75,12 @@ export async function rehearseCall(machine: Platform): Promise<unknown> {
   });
   await app.close();
   return answer;
+}
+
+/** undici compiles its parser for its first connection. Optimising that takes 10 MB, and speeds up only headers. */
+function withoutWasmOptimising(compile: () => void): void {
+  if (process.versions.bun || process.versions.deno) return compile();
+  setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
+  compile();
+  setFlagsFromString("--wasm-dynamic-tiering --wasm-tier-up");
 }
