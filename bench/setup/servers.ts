@@ -99,13 +99,17 @@ export class Servers {
       // Its GitHub server has a type error, but runs.
       npm(["exec", "--", "tsc", "--noCheck"], folder);
     }
-    return this.#server(spec, ITEM_TOOLS[spec].names.generator, [entry], { API_KEY_API_KEY: API_KEY });
+    return this.#server(spec, ITEM_TOOLS[spec].names.generator, [entry], {
+      API_KEY_API_KEY: API_KEY,
+    });
   }
 
   proxy(spec: SpecName): Server {
     const entry = peerFile("@ivotoby/openapi-mcp-server", "bin/mcp-server.js");
     const args = [entry, "--api-base-url", this.#mockUrl, "--openapi-spec", this.#specs[spec]];
-    return this.#server(spec, ITEM_TOOLS[spec].names.proxy, args, { API_HEADERS: `api_key:${API_KEY}` });
+    return this.#server(spec, ITEM_TOOLS[spec].names.proxy, args, {
+      API_HEADERS: `api_key:${API_KEY}`,
+    });
   }
 
   fastMcp(python: string): Server {

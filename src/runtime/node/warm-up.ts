@@ -56,7 +56,7 @@ export async function rehearseCall(machine: Platform): Promise<unknown> {
     },
   });
   const agent = new Agent({
-    connect: (_options, done) => queueMicrotask(() => withoutWasmOptimising(() => done(null, socket as Socket))),
+    connect: (_options, done) => queueMicrotask(() => done(null, socket as Socket)),
   });
   const dispatchers = { for: async () => agent, close: () => agent.destroy() };
   const platform: Platform = {
@@ -64,6 +64,8 @@ export async function rehearseCall(machine: Platform): Promise<unknown> {
     openTransport: async (options) => createTransport(options, dispatchers),
   };
   const app = createApp({ catalog }, { env: {}, platform, logTo: { write() {} } });
+  // undici now compiles its parser. Optimising that would hold 10 MB, and speed up only headers.
+  tuneV8("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   const answer = await new Promise((resolve, reject) => {
     const host: Transport = {
       start: async () =>
@@ -72,15 +74,11 @@ export async function rehearseCall(machine: Platform): Promise<unknown> {
       close: async () => {},
     };
     app.createServer().connect(host).catch(reject);
-  });
+  }).finally(() => tuneV8("--wasm-dynamic-tiering --wasm-tier-up"));
   await app.close();
   return answer;
 }
 
-/** undici compiles its parser for its first connection. Optimising that takes 10 MB, and speeds up only headers. */
-function withoutWasmOptimising(compile: () => void): void {
-  if (process.versions.bun || process.versions.deno) return compile();
-  setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
-  compile();
-  setFlagsFromString("--wasm-dynamic-tiering --wasm-tier-up");
+function tuneV8(flags: string): void {
+  if (!process.versions.bun && !process.versions.deno) setFlagsFromString(flags);
 }
