@@ -3,16 +3,19 @@ import type { Records } from "./store.js";
 
 /** Of everything that is sealed. Raise it when a stored shape changes, and read the older ones. */
 const FORMAT_VERSION = 1;
+const LOCK_MS = 10_000;
+const LOCK_WAIT_MS = 25_000;
+const LOCK_POLL_MS = 40;
 
 /**
  * JSON records that whoever can reach the store can neither read, forge nor move to another name.
  * One that is sealed with a `key` as well opens only with that, even for someone who has the secret.
  */
 export class SealedRecords {
-  readonly #records: () => Records;
+  readonly #records: Records;
   readonly #secret: ReturnType<typeof crypto.subtle.importKey>;
 
-  constructor(records: () => Records, secret: string) {
+  constructor(records: Records, secret: string) {
     const material = Buffer.from(`sealed records:${secret}`);
     this.#records = records;
     this.#secret = crypto.subtle.importKey("raw", material, "HKDF", false, ["deriveKey"]);
@@ -20,7 +23,7 @@ export class SealedRecords {
 
   /** A record that another secret sealed counts as absent. */
   async get<Value>(name: string, key?: string): Promise<Value | undefined> {
-    const text = await this.#records().get(name);
+    const text = await this.#records.get(name);
     // During an upgrade, an older replica must not take a newer record for a lost one.
     if (Number(text?.split(".")[0]) > FORMAT_VERSION)
       throw new ToolError("UPSTREAM_UNAVAILABLE", "A newer version of the server stored this.");
@@ -28,15 +31,39 @@ export class SealedRecords {
   }
 
   async put(name: string, value: object, ttlMs: number, key?: string): Promise<void> {
-    await this.#records().put(name, await this.seal(name, value, key), ttlMs);
+    await this.#records.put(name, await this.seal(name, value, key), ttlMs);
   }
 
   async add(name: string, value: object, ttlMs: number): Promise<boolean> {
-    return this.#records().add(name, await this.seal(name, value), ttlMs);
+    return this.#records.add(name, await this.seal(name, value), ttlMs);
+  }
+
+  async has(name: string): Promise<boolean> {
+    return (await this.#records.get(name)) !== undefined;
   }
 
   delete(name: string): Promise<void> {
-    return this.#records().delete(name);
+    return this.#records.delete(name);
+  }
+
+  /** Runs one piece of work for `name` at a time, among all processes. A crash frees it soon. */
+  async exclusively<Value>(name: string, work: () => Promise<Value>): Promise<Value> {
+    const [records, lock] = [this.#records, `lock:${name}`];
+    for (let waited = 0; !(await records.add(lock, "", LOCK_MS)); waited += LOCK_POLL_MS) {
+      if (waited > LOCK_WAIT_MS)
+        throw new ToolError("UPSTREAM_UNAVAILABLE", "This sign-in is busy. Try again shortly.");
+      await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
+    }
+    const holding = setInterval(
+      () => void records.put(lock, "", LOCK_MS).catch(() => {}),
+      LOCK_MS / 4,
+    );
+    try {
+      return await work();
+    } finally {
+      clearInterval(holding);
+      await records.delete(lock).catch(() => {});
+    }
   }
 
   /** The text of a record, which a cookie or a form may hold in place of the store. */

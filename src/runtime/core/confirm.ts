@@ -1,6 +1,7 @@
 import type { ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
+import { digestOf } from "../base/cryptography.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
 import type { Answer, Arguments, CallState, Question, Review } from "./call.js";
@@ -66,11 +67,6 @@ export async function confirm(
 async function basisOf(reviews: Review[]): Promise<string | undefined> {
   const facts = reviews.flatMap(({ basis }) => basis?.() ?? []);
   return facts.length > 0 ? digestOf(facts.join("\n")) : undefined;
-}
-
-export async function digestOf(text: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Buffer.from(digest).toString("base64url");
 }
 
 export function cannotAsk(capability: string, problem: string, cause?: unknown): ToolError {

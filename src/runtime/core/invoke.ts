@@ -5,13 +5,12 @@ import { Lease } from "../base/memory.js";
 import type { Settings } from "../base/settings.js";
 import { excessOf } from "../schema/large.js";
 import type { Masking } from "../base/masking.js";
-import { failureOfCall } from "./after-write.js";
+import { failureOfCall, type Failure, maskedFailure } from "./failure.js";
 import { Audit } from "./audit.js";
 import { authorise } from "./authorise.js";
 import type { Arguments, CallState, Requester } from "./call.js";
 import type { Capability } from "./capability.js";
 import { Pending, confirm } from "./confirm.js";
-import { type Failure, maskedFailure } from "./failure.js";
 import { observeAliases } from "./validate.js";
 
 export type Invoked<Value> =

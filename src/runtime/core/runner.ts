@@ -1,18 +1,19 @@
-import { ToolError } from "../../base/errors.js";
+import { ToolError, type ErrorCode } from "../../base/errors.js";
 import { isFields } from "../../base/fields.js";
 import type { Handled } from "../../contract/catalog.js";
 import type { Operation } from "../../contract/operation.js";
 import { routeOf } from "../../wire/apis.js";
-import type { Outcome } from "../shape/outcome.js";
+import { type Outcome, toParts } from "../shape/outcome.js";
 import { asTextIfLegible } from "../upstream/reply/file-type.js";
 import type { Reply } from "../upstream/types.js";
 import type { Sending, Upstream } from "../upstream/sending.js";
+import { logScope } from "../base/log-scope.js";
 import type { Arguments, CallState, ApiRequest, Review, Send, Wanted } from "./call.js";
 import { Pending } from "./confirm.js";
 import type { Hooks } from "./definition.js";
-import { withFallback } from "./fallback.js";
 import type { Feature } from "./feature.js";
 import { type HandlerHost, type Handling, runHandler } from "./run-handler.js";
+import { failureOfCall, maskedFailure } from "./failure.js";
 
 /** The kinds of work that a capability is made of. Arguments have been validated. */
 export interface Runner {
@@ -131,4 +132,46 @@ function replyOutcome(
   // Masking cannot find the fields of an unknown format, so where files are withheld it stays a file.
   const part = masking.refusesBinary ? reply : asTextIfLegible(reply);
   return { parts: [part], select: reply.isReport ? undefined : select, headers, notes };
+}
+
+/** A fallback for one of these would answer a caller who has been told no. */
+const REFUSALS: ReadonlySet<ErrorCode> = new Set([
+  "INVALID_ARGUMENTS",
+  "UNAUTHENTICATED",
+  "FORBIDDEN",
+  "CONFIRMATION_REQUIRED",
+  "DECLINED",
+]);
+
+/** Does the work of a call, and offers its failure to the `onFailure` hook. */
+async function withFallback(
+  onFailure: NonNullable<Hooks["onFailure"]>,
+  call: CallState,
+  work: () => Promise<Outcome>,
+): Promise<Outcome> {
+  try {
+    return await work();
+  } catch (thrown) {
+    const error = failureOfCall(call, thrown);
+    if (call.signal.aborted || REFUSALS.has(error.code)) throw error;
+
+    const { kind, capability, signal, log } = call;
+    // The hook gets a copy, so that the audit line shows what the caller sent.
+    const args = structuredClone(call.args);
+    const failed = { kind, capability, args, caller: call.identity.caller, log, signal };
+    let value: unknown;
+    try {
+      value = await logScope.run(log, onFailure, error, failed);
+    } catch (err) {
+      log.error({ err }, "The onFailure hook failed");
+    }
+    if (value === undefined) throw error;
+
+    if (error.code === "INTERNAL")
+      log.error({ err: error.cause ?? error }, "A fallback hid this error");
+    call.note({ fallback: error.code, status: error.status });
+    const { code, error: message, hint } = maskedFailure(call, error);
+    const fallback = { code, error: message, ...(call.writes.size > 0 && { hint }) };
+    return { parts: toParts(value), fallback };
+  }
 }

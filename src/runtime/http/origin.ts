@@ -1,5 +1,5 @@
+import * as z from "zod";
 import type { HttpSettings } from "../base/http-settings.js";
-import { isIpAddress, isLoopback } from "./address.js";
 import { requestHeaderOf } from "./exchange.js";
 import { Refusal } from "./refusal.js";
 
@@ -62,4 +62,23 @@ export function preflightResponse(request: Request): Response {
     "access-control-max-age": "600",
   };
   return new Response(null, { status: 204, headers });
+}
+
+/** As a URL writes them: `::1`, and `127.0.0.0/8` mapped to IPv6. */
+const IPV6_LOOPBACK = /^\[::(?:1|ffff:7f[\da-f]{2}:[\da-f]+)\]$/;
+
+export const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, "$1");
+
+function canonicalIpv6(host: string): string | undefined {
+  const url = `http://[${withoutBrackets(host)}]`;
+  return /^[\da-f:.[\]]+$/i.test(host) && URL.canParse(url) ? new URL(url).hostname : undefined;
+}
+
+function isIpAddress(host: string): boolean {
+  return z.regexes.ipv4.test(host) || canonicalIpv6(host) !== undefined;
+}
+
+export function isLoopback(host = ""): boolean {
+  if (z.regexes.ipv4.test(host)) return host.startsWith("127.");
+  return host.toLowerCase() === "localhost" || IPV6_LOOPBACK.test(canonicalIpv6(host) ?? "");
 }

@@ -16,7 +16,7 @@ import { createInvoke, type Invoke, type InvokeOptions } from "../core/invoke.js
 import { createRunner } from "../core/runner.js";
 import { hasTelemetry } from "../core/trace.js";
 import { FEATURES } from "../features/features.js";
-import { presentedSecrets } from "../upstream/auth/presented.js";
+import { presentedSecrets } from "../upstream/auth/credentials.js";
 import { createUpstream } from "../upstream/upstream.js";
 import { Approvals, type PageAccess } from "./approvals.js";
 import { createConfirmation } from "./confirmation.js";

@@ -5,6 +5,8 @@ import {
   inputRequired,
   inputResponse,
 } from "@modelcontextprotocol/server";
+import { canonicalJson } from "../../wire/schema/values.js";
+import { digestOf, sha256 } from "../base/cryptography.js";
 import type { Store } from "../base/store.js";
 import type { Answer, Question, Resumed } from "../core/call.js";
 import { ANSWER_WITHIN_MS, cannotAsk } from "../core/confirm.js";
@@ -46,10 +48,8 @@ export async function createConfirmation(options: ConfirmationOptions): Promise<
     ttlSeconds: ANSWER_WITHIN_MS / 1000,
   });
 
-  async function subjectOf({ capability, args }: Asked, callerId: string): Promise<string> {
-    const call = JSON.stringify([serverName, callerId, capability, args], sortKeys);
-    return Buffer.from(await sha256(call)).toString("base64url");
-  }
+  const subjectOf = ({ capability, args }: Asked, callerId: string): Promise<string> =>
+    digestOf(canonicalJson([serverName, callerId, capability, args]));
 
   return {
     async askNow({ capability, message }, { mcpReq }) {
@@ -111,14 +111,4 @@ function refuse(reason: string): never {
     "CONFIRMATION_REQUIRED",
     `The requestState ${reason}. Call the tool again without it, and the user will be asked anew.`,
   );
-}
-
-async function sha256(text: string): Promise<Uint8Array> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
-}
-
-/** A client may write the same arguments in another order when it repeats the request. */
-export function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -6,9 +6,9 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { canonicalJson } from "../../wire/schema/values.js";
 import type { Form, FormAnswer, Requester } from "../core/call.js";
 import { ANSWER_WITHIN_MS } from "../core/confirm.js";
-import { sortKeys } from "./confirmation.js";
 
 /** Tells this state from a confirmation's, which is signed. */
 const PREFIX = "held.";
@@ -74,7 +74,7 @@ export class HeldCalls {
     const thread: Thread = {
       from: typeof state === "string" && state.startsWith(PREFIX) ? state : undefined,
       to: () => (to ??= PREFIX + crypto.randomUUID()),
-      subject: () => JSON.stringify([requester.identity.caller.id, request], sortKeys),
+      subject: () => canonicalJson([requester.identity.caller.id, request]),
     };
     let responses = mcpReq.inputResponses;
     const ended = await this.run(thread, requester, run, async ({ key, message, schema }) => {

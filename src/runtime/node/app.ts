@@ -3,7 +3,7 @@ import type { Environment } from "../base/caller.js";
 import type { LogDestination } from "../base/logger.js";
 import { measureMemoryWith } from "../base/memory.js";
 import { variableValueOf } from "../base/variable-reader.js";
-import { cryptography } from "../core/cryptography.js";
+import { cryptography } from "../base/cryptography.js";
 import type { ServerDefinition } from "../core/definition.js";
 import type { Platform } from "../core/platform.js";
 import { type App, createApp } from "../mcp/app.js";

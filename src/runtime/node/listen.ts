@@ -4,7 +4,7 @@ import { type AddressInfo, type Socket, Server as TcpServer } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { SettingsError } from "../../base/errors.js";
-import { withoutBrackets } from "../http/address.js";
+import { withoutBrackets } from "../http/origin.js";
 import { createHttpHandler, type HttpHandler } from "../http/handler.js";
 import type { App } from "../mcp/app.js";
 import { fetchersOf, openRedis, openStateFolder } from "./services.js";

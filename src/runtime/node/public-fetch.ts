@@ -4,7 +4,7 @@ import https from "node:https";
 import { BlockList, isIP, type LookupFunction } from "node:net";
 import { Readable } from "node:stream";
 import type { FetchPublic } from "../features/sign-in/host.js";
-import { withoutBrackets } from "../http/address.js";
+import { withoutBrackets } from "../http/origin.js";
 
 function rangesOf(family: "ipv4" | "ipv6", ranges: string): BlockList {
   const list = new BlockList();

@@ -22,7 +22,7 @@ import {
 } from "./net/transport.js";
 import type { SendOptions } from "./net/redirects.js";
 import { LoginPageError } from "./login-page.js";
-import { decodeFields } from "./reply/base64-fields.js";
+import { decodeFields } from "./reply/decode.js";
 import { readReply } from "./reply/read.js";
 import { otherCharsetOf } from "../../wire/request/labels.js";
 import { type BodyLayout, type RequestLayout, withQuery } from "../../wire/request/request.js";

@@ -1,5 +1,6 @@
+import type * as z from "zod";
 import type { ApiSettings } from "../../contract/api-settings.js";
-import type { Fields } from "../../base/fields.js";
+import { type Fields, isFields, own } from "../../base/fields.js";
 import type { Operation } from "../../contract/operation.js";
 import { defaultEffect, isSafeMethod } from "../../wire/apis.js";
 import { isJsonType } from "../../wire/media-type.js";
@@ -13,13 +14,14 @@ import {
   writesXml,
 } from "../../wire/request/request.js";
 import { forValidation } from "../../wire/schema/values.js";
+import { argumentOf } from "../../wire/request/arguments.js";
 import type { UpstreamSettings } from "../base/settings.js";
 import { inputSchemaOf } from "../schema/check.js";
 import { explainIssues, invalidArguments, plainMessage } from "../schema/issues.js";
 import { toWire } from "../schema/wire.js";
+import { likelyOptions, mapMembers, unwrap } from "../schema/walk.js";
 import { type BaseUrl, resolveBaseUrl } from "./base-url.js";
 import { defaultHeaders } from "./headers.js";
-import { mapKeyMarker } from "./map-keys.js";
 import type { Expectation } from "./reply/failure.js";
 import { headerChoice } from "./reply/headers.js";
 
@@ -86,4 +88,38 @@ function bodyRulesCheck({
     const { error } = rules.safeParse(forValidation(value), { error: plainMessage });
     if (error) throw invalidArguments(explainIssues(error.issues, rules));
   };
+}
+
+/**
+ * The `propertyPath` style writes an object's property as `attrs.colour`, and a map's key as
+ * `attrs[colour]`. Only the schema tells the two apart, so this puts the keys of maps in brackets
+ * before the request is laid out. Undefined when no argument has that style.
+ */
+function mapKeyMarker(
+  { parameters = [], body }: Operation,
+  input: z.ZodType,
+): ((wire: Fields) => Fields) | undefined {
+  const inParameters = parameters.filter(({ style }) => style === "propertyPath").map(argumentOf);
+  const inForm = Object.values(body?.encoding ?? {}).some(({ style }) => style === "propertyPath");
+  if (inParameters.length === 0 && !inForm) return undefined;
+
+  const isBound = (argument: string): boolean =>
+    inParameters.includes(argument) ||
+    own(body?.encoding, own(body?.aliases, argument) ?? argument)?.style === "propertyPath";
+  return (wire) =>
+    mapMembers(input, wire, (schema, value, argument) =>
+      isBound(String(argument)) ? marked(schema, value) : value,
+    ) as Fields;
+}
+
+function marked(schema: z.core.$ZodType | undefined, value: unknown): unknown {
+  if (!schema || !(Array.isArray(value) || isFields(value))) return value;
+  const { def } = unwrap(schema)._zod;
+  if (def.type === "union") return marked(likelyOptions(def.options, value)[0], value);
+  if (def.type === "intersection") return marked(def.right, marked(def.left, value));
+  const copy = mapMembers(schema, value, marked);
+  const isMap =
+    def.type === "record" || (def.type === "object" && Object.keys(def.shape).length === 0);
+  if (!isMap || !isFields(copy)) return copy;
+  return Object.fromEntries(Object.entries(copy).map(([key, item]) => [`[${key}]`, item]));
 }

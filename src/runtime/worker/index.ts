@@ -7,9 +7,14 @@ import type { ServerDefinition } from "../core/definition.js";
 import { type Handler, mount, type MountOptions } from "../http/mount.js";
 import { createApp } from "../mcp/app.js";
 import { limitPatternsWith } from "../schema/timed-pattern.js";
-import { type Files, refuseSlowMatch, workerPlatform } from "./platform.js";
+import {
+  type Files,
+  refuseSlowMatch,
+  workerPlatform,
+  refuseUnsupported,
+  textVariables,
+} from "./platform.js";
 import { createSqlStore, type Sql, storedSecret } from "./store.js";
-import { refuseUnsupported, textVariables } from "./variables.js";
 
 interface WorkerOptions extends Omit<MountOptions, "env"> {
   env?: object;

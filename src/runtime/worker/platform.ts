@@ -1,9 +1,12 @@
 import { STATUS_CODES } from "node:http";
-import { ToolError } from "../../base/errors.js";
+import { ToolError, SettingsError } from "../../base/errors.js";
+import { lackedByWorkers } from "../../conventions/variables.js";
 import { MIB, measureMemoryWith } from "../base/memory.js";
-import { cryptography } from "../core/cryptography.js";
+import { cryptography } from "../base/cryptography.js";
 import type { Platform } from "../core/platform.js";
 import type { TimeLimit } from "../schema/timed-pattern.js";
+import type { Environment } from "../base/caller.js";
+import { variableValueOf } from "../base/variable-reader.js";
 import { fetchTransport } from "./transport.js";
 
 /** The project files that resources read, by path. */
@@ -45,4 +48,23 @@ export function workerPlatform(files: Files): Platform {
     runJq: async () =>
       lacking("run a filter", "Narrow the result with `select` or the tool's own arguments."),
   };
+}
+
+/** A Worker's variables as text. Wrangler also gives numbers, lists and objects, beside its bindings. */
+export function textVariables(bindings: object): Environment {
+  const entries = Object.entries(bindings).flatMap(([name, value]: [string, unknown]) => {
+    if (["string", "number", "boolean"].includes(typeof value) || Array.isArray(value))
+      return [[name, String(value)]];
+    const isJson = value && Object.getPrototypeOf(value) === Object.prototype;
+    return isJson ? [[name, JSON.stringify(value)]] : [];
+  });
+  return Object.fromEntries(entries) as Environment;
+}
+
+/** A setting that would be ignored must stop the start, since its operator relies on it. */
+export function refuseUnsupported(env: Environment): void {
+  for (const [name, value] of Object.entries(env)) {
+    const lack = variableValueOf(value) && lackedByWorkers(name);
+    if (lack) throw new SettingsError(`${name} is set, but a Worker has no ${lack}. Remove it.`);
+  }
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { SettingsError } from "../../../src/base/errors.js";
-import { isLoopback } from "../../../src/runtime/http/address.js";
+import { isLoopback } from "../../../src/runtime/http/origin.js";
 import { readSettings } from "../../../src/runtime/base/settings.js";
 import { withDefaults } from "../../../src/runtime/node/listen.js";
 import { startServer, TOKENS } from "./harness.js";

@@ -1,5 +1,6 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Part } from "../../base/content.js";
+import { digestOf } from "../../base/cryptography.js";
 import type { FileLink } from "../../shape/oversize.js";
 import type { Upload } from "../../upstream/platform.js";
 import type { Capability } from "../capability.js";
@@ -87,10 +88,6 @@ export async function createDownloads({
 
 function toText(bytes: ArrayBuffer | Uint8Array): string {
   return Buffer.from(new Uint8Array(bytes)).toString("base64url");
-}
-
-async function digestOf(bytes: Uint8Array): Promise<string> {
-  return toText((await crypto.subtle.digest("SHA-256", bytes)).slice(0, 16));
 }
 
 function gone(message: string): ToolError {

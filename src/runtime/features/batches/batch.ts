@@ -3,6 +3,7 @@ import { counted } from "../../../base/plural.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { canonicalJson } from "../../../wire/schema/values.js";
 import { HAZARDS } from "../../../wire/hazards.js";
+import { digestOf } from "../../base/cryptography.js";
 import { createTurns } from "../../base/turns.js";
 import {
   type Arguments,
@@ -13,7 +14,7 @@ import {
 } from "../../core/call.js";
 import type { Capability } from "../../core/capability.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
-import { digestOf, Pending } from "../../core/confirm.js";
+import { Pending } from "../../core/confirm.js";
 import { ArgumentsError, type Failure } from "../../core/failure.js";
 import type { Invoked } from "../../core/invoke.js";
 import type { Shaped } from "../../shape/shape.js";

@@ -3,6 +3,8 @@ import { ERROR_CODES, ToolError } from "../../../base/errors.js";
 import { isObject, type JsonObject } from "../../../base/json.js";
 import { counted } from "../../../base/plural.js";
 import type { Halt } from "../../../contract/sandbox.js";
+import { randomId } from "../../base/cryptography.js";
+import { SealedRecords } from "../../base/sealed-records.js";
 import type { CodeLimits } from "../../base/settings.js";
 import type { Store } from "../../base/store.js";
 import type { Question } from "../../core/call.js";
@@ -57,38 +59,28 @@ export function recordAnswer(state: ScriptState, isAccepted: boolean): void {
   state.asked = [];
 }
 
-/** The IV can be constant, because each key encrypts one message. */
-const CIPHER = { name: "AES-GCM", iv: new Uint8Array(12) };
-
 /**
  * Keeps a script while the client asks its user, and gives the memo that finds it again. The state
  * holds the API's replies, so the store gets it encrypted, and only the memo has the key.
  */
 export async function park(store: Store, state: ScriptState): Promise<string> {
-  const id = crypto.randomUUID();
-  const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(32)));
-  const plain = Buffer.from(JSON.stringify(state));
-  const sealed = await crypto.subtle.encrypt(CIPHER, await keyOf(secret), plain);
-  await store.keep(`script:${id}`, Buffer.from(sealed).toString("base64"), ANSWER_WITHIN_MS);
-  return `${id}.${secret.toString("base64url")}`;
+  const [id, key] = [randomId(), randomId()];
+  const sealed = await new SealedRecords(store.records, key).seal("script", state);
+  await store.keep(`script:${id}`, sealed, ANSWER_WITHIN_MS);
+  return `${id}.${key}`;
 }
 
 export async function unpark(store: Store, memo: string): Promise<ScriptState> {
-  const [id, secret = ""] = memo.split(".");
+  const [id, key = ""] = memo.split(".");
   const sealed = await store.take(`script:${id}`);
-  if (sealed === undefined) {
+  const state = await new SealedRecords(store.records, key).open<ScriptState>("script", sealed);
+  if (!state) {
     throw new ToolError(
       "CONFIRMATION_REQUIRED",
       "This server does not hold the paused script: it has gone on already, or the server has restarted, or another replica paused it and MCP_REDIS_URL is not set.",
     );
   }
-  const key = await keyOf(Buffer.from(secret, "base64url"));
-  const plain = await crypto.subtle.decrypt(CIPHER, key, Buffer.from(sealed, "base64"));
-  return JSON.parse(Buffer.from(plain).toString()) as ScriptState;
-}
-
-function keyOf(secret: Uint8Array): ReturnType<typeof crypto.subtle.importKey> {
-  return crypto.subtle.importKey("raw", secret, CIPHER.name, false, ["encrypt", "decrypt"]);
+  return state;
 }
 
 /** The replies that a script may receive, and the arguments and result that it may give, in all. */

@@ -3,7 +3,6 @@ import { reworded, ToolError } from "../../../base/errors.js";
 import { isSendableHeaderValue, valueAt } from "../../../base/fields.js";
 import { lazy } from "../../../base/lazy.js";
 import type { Operation } from "../../../contract/operation.js";
-import { parseJson } from "../../../wire/long-numbers.js";
 import type { Caller } from "../../base/caller.js";
 import type { Logger } from "../../base/logger.js";
 import { declaredAuthenticator } from "../../upstream/auth/authenticator.js";
@@ -11,12 +10,13 @@ import type { Credentials, SignedIn } from "../../upstream/auth/credentials.js";
 import { logInByHook, tokenPlacementOf } from "../../upstream/auth/login-hook.js";
 import { logInAs } from "../../upstream/auth/login.js";
 import { Session, type SessionData } from "../../upstream/auth/session.js";
+import { jwtLifetimeMs } from "../../upstream/auth/token-cache.js";
 import type { AuthContext } from "../../upstream/auth/token-request.js";
 import { reportPair, reportSecret, splitPair } from "../../upstream/secrets.js";
 import type { Upstream } from "../../upstream/sending.js";
 import type { SecretListener } from "../../upstream/types.js";
 import { ApiOAuth, type ApiTokens } from "./api-oauth.js";
-import type { LinkedApi } from "./methods.js";
+import type { LinkedApi } from "./host.js";
 
 /** It is stored, so a change of its shape needs a new `FORMAT_VERSION`. */
 export type Credential = { renewAt?: number | undefined } &
@@ -46,7 +46,6 @@ const HINT = "The API refused this for the user's own account.";
 export class Accounts {
   readonly linked: LinkedApi;
   readonly #upstream: Upstream;
-
   readonly #log: Logger;
 
   constructor(linked: LinkedApi, upstream: Upstream, log: Logger) {
@@ -92,7 +91,7 @@ export class Accounts {
       return this.#refused(error, isRefusal, secrets);
     });
     if (!login?.value) return undefined;
-    const lifetimeMs = login.lifetimeMs ?? lifetimeOf(login.value.token);
+    const lifetimeMs = login.lifetimeMs ?? jwtLifetimeMs(login.value.token);
     const isKept = this.linked.api.keepPassword !== false && (lifetimeMs ?? 0) < LONG_SESSION_MS;
     return this.#identified({
       kind: "login",
@@ -102,8 +101,8 @@ export class Accounts {
     });
   }
 
-  async byTokens(tokens?: ApiTokens, earlier?: string): Promise<Account | undefined> {
-    return tokens && this.#identified(credentialOf(tokens, earlier));
+  async byTokens(tokens?: ApiTokens): Promise<Account | undefined> {
+    return tokens && this.#identified(credentialOf(tokens));
   }
 
   readonly oauth = lazy(async () => {
@@ -288,7 +287,7 @@ async function logIn(
   throw new Error("The login hook must log in with `account`, which holds what the user typed.");
 }
 
-function credentialOf(tokens: ApiTokens, earlier: string | undefined): Credential {
+function credentialOf(tokens: ApiTokens, earlier?: string): Credential {
   const refreshToken = tokens.refresh_token ?? earlier;
   const lifetimeMs = refreshToken && tokens.expires_in ? tokens.expires_in * 1000 : undefined;
   const renewAt = renewalTime(lifetimeMs);
@@ -297,11 +296,4 @@ function credentialOf(tokens: ApiTokens, earlier: string | undefined): Credentia
 
 function renewalTime(lifetimeMs: number | undefined): number | undefined {
   return lifetimeMs && Date.now() + lifetimeMs - Math.min(lifetimeMs / 4, RENEWAL_MARGIN_MS);
-}
-
-/** What a JWT says of its own end. */
-function lifetimeOf(token = ""): number | undefined {
-  const claims = parseJson(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
-  const lifetimeMs = Number(valueAt(claims, "exp")) * 1000 - Date.now();
-  return lifetimeMs > 0 ? lifetimeMs : undefined;
 }

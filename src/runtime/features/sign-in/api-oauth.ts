@@ -6,7 +6,7 @@ import type { AuthContext } from "../../upstream/auth/token-request.js";
 import { resolveBaseUrl } from "../../upstream/base-url.js";
 import { Deadline } from "../../upstream/net/deadline.js";
 import { splitPair } from "../../upstream/secrets.js";
-import type { LinkMethod } from "./methods.js";
+import type { LinkMethod } from "./host.js";
 
 export type ApiTokens = Pick<
   oauth.TokenEndpointResponse,

@@ -6,15 +6,14 @@ import {
   type ConsentDescription,
 } from "@cloudflare/workers-oauth-provider";
 import { ToolError } from "../../../base/errors.js";
+import { randomId } from "../../base/cryptography.js";
+import type { SealedRecords } from "../../base/sealed-records.js";
 import { pageResponse, readPageForm } from "../../base/page.js";
 import type { Account, Accounts, Typed } from "./accounts.js";
-import { Browsers } from "./browser.js";
 import type { SignInHost } from "./host.js";
-import { retryHeaders, spendSignInLimit } from "./limits.js";
+import { retryHeaders, spendSignInLimit, type Provider, signInUrl } from "./provider.js";
 import { type Link, type Links, slotOf } from "./links.js";
 import { accountFields, consentText, inputName, SIGN_IN_PROBLEMS, SIGN_IN_TITLE } from "./pages.js";
-import { type Provider, signInUrl } from "./provider.js";
-import { randomId, type Vault } from "./vault.js";
 
 const VISIT_MS = 15 * 60_000;
 
@@ -65,18 +64,24 @@ class Stop extends Error {
 export class Consent {
   readonly #host: SignInHost;
   readonly #provider: Provider;
-  readonly #vault: Vault;
+  readonly #records: SealedRecords;
   readonly #links: Links;
   readonly #apis: Accounts[];
   readonly #browsers: Browsers;
 
-  constructor(host: SignInHost, provider: Provider, vault: Vault, links: Links, apis: Accounts[]) {
+  constructor(
+    host: SignInHost,
+    provider: Provider,
+    records: SealedRecords,
+    links: Links,
+    apis: Accounts[],
+  ) {
     this.#host = host;
     this.#provider = provider;
-    this.#vault = vault;
+    this.#records = records;
     this.#links = links;
     this.#apis = apis;
-    this.#browsers = new Browsers(host, vault, links);
+    this.#browsers = new Browsers(host, records, links);
   }
 
   /** The authorization endpoint. */
@@ -135,7 +140,7 @@ export class Consent {
       headers: retryHeaders(error),
       form: {
         action: signInUrl(this.#host, "/oauth/authorize"),
-        hidden: { visit: await this.#vault.seal("visit", visit, step.key) },
+        hidden: { visit: await this.#records.seal("visit", visit, step.key) },
         fields: apis.flatMap(({ linked }) => accountFields(linked, typed)),
         ...("user" in purpose && { allow: SIGN_IN_TITLE, deny: { en: "Cancel", zh: "取消" } }),
       },
@@ -145,11 +150,10 @@ export class Consent {
   async #decide(request: Request, address: string | undefined): Promise<Response> {
     const key = this.#browsers.keyOf(request);
     const form = await readPageForm(request, new URL(this.#host.resource).origin);
-    const visit = key && (await this.#vault.open<Visit>("visit", form?.get("visit"), key));
+    const visit = key && (await this.#records.open<Visit>("visit", form?.get("visit"), key));
     if (!key || !form || !visit || visit.expiresAt <= Date.now()) throw new Stop("expired");
-    const { records } = this.#vault;
     const used = `decided:${visit.id}`;
-    if ((await records.get(used)) !== undefined) throw new Stop("expired");
+    if (await this.#records.has(used)) throw new Stop("expired");
 
     const step = { request, key, address };
     const isAllowed = form.get("decision") === "allow";
@@ -162,7 +166,7 @@ export class Consent {
     } catch (error) {
       return this.#form(step, visit, error, form);
     }
-    if (!(await records.add(used, "", VISIT_MS))) throw new Stop("expired");
+    if (!(await this.#records.add(used, {}, VISIT_MS))) throw new Stop("expired");
     return isAllowed ? this.#advance(step, linked) : this.#decline(request, visit);
   }
 
@@ -216,7 +220,7 @@ export class Consent {
     if (next) {
       const [state, verifier] = [randomId(), randomId()];
       const oauth = await next.oauth();
-      await this.#vault.put(tripOf(next, state), { ...visit, verifier }, VISIT_MS, key);
+      await this.#records.put(tripOf(next, state), { ...visit, verifier }, VISIT_MS, key);
       return redirect(await oauth.authorizationUrl(this.#callbackOf(next), state, verifier));
     }
     const { purpose, accounts } = visit;
@@ -241,9 +245,9 @@ export class Consent {
   async #resume(request: Request, api: Accounts): Promise<Response> {
     const query = new URL(request.url).searchParams;
     const [key, trip] = [this.#browsers.keyOf(request), tripOf(api, query.get("state") ?? "")];
-    const visit = key && (await this.#vault.get<Visit>(trip, key));
+    const visit = key && (await this.#records.get<Visit>(trip, key));
     if (!key || !visit) throw new Stop("expired");
-    await this.#vault.delete(trip);
+    await this.#records.delete(trip);
     const code = query.get("code");
     if (!code) {
       const error = query.get("error")?.slice(0, 64);
@@ -313,4 +317,63 @@ function redirect(location: string, ...headers: [string, string][]): Response {
     status: 303,
     headers: [["location", location], ["cache-control", "no-store"], ...headers],
   });
+}
+
+const BROWSER_SESSION_MS = 12 * 3600_000;
+
+/** Who a browser has proved to be. It ends early if `link` does. */
+interface BrowserSession {
+  user: string;
+  link: string | undefined;
+  expiresAt: number;
+}
+
+/** The two cookies: a random key that binds a visit to its browser, and a sealed session. */
+class Browsers {
+  readonly #records: SealedRecords;
+  readonly #links: Links;
+  readonly #prefix: string;
+  readonly #attributes: string;
+
+  constructor({ resource, catalog }: SignInHost, records: SealedRecords, links: Links) {
+    const isSecure = resource.startsWith("https:");
+    this.#records = records;
+    this.#links = links;
+    // `__Host-` keeps a neighbouring site from planting one. Not every browser takes it on loopback.
+    this.#prefix = `${isSecure ? "__Host-" : ""}mcp-${catalog.name.replace(/\W/g, "_")}-`;
+    this.#attributes = `Path=/; HttpOnly; SameSite=Lax${isSecure ? "; Secure" : ""}`;
+  }
+
+  keyOf(request: Request): string | undefined {
+    const key = this.#read(request, "browser");
+    return key && /^[\da-f]{48}$/.test(key) ? key : undefined;
+  }
+
+  /** The browser keeps the key that it has, so that two tabs can sign in at once. */
+  bind(request: Request): { key: string; cookie: [string, string] } {
+    const key = this.keyOf(request) ?? randomId();
+    return { key, cookie: this.#cookie("browser", key) };
+  }
+
+  async sessionCookie(key: string, user: string, link?: string): Promise<[string, string]> {
+    const session: BrowserSession = { user, link, expiresAt: Date.now() + BROWSER_SESSION_MS };
+    return this.#cookie("user", await this.#records.seal("session", session, key));
+  }
+
+  async userOf(request: Request): Promise<string | undefined> {
+    const [key, text] = [this.keyOf(request), this.#read(request, "user")];
+    const session = key && (await this.#records.open<BrowserSession>("session", text, key));
+    if (!session || session.expiresAt <= Date.now()) return undefined;
+    return !session.link || (await this.#links.exists(session.link)) ? session.user : undefined;
+  }
+
+  #cookie(name: string, value: string): [string, string] {
+    return ["set-cookie", `${this.#prefix}${name}=${value}; ${this.#attributes}`];
+  }
+
+  #read(request: Request, name: string): string | undefined {
+    const start = `${this.#prefix}${name}=`;
+    const cookies = request.headers.get("cookie")?.split(/;\s*/);
+    return cookies?.find((each) => each.startsWith(start))?.slice(start.length);
+  }
 }

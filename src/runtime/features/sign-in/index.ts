@@ -1,12 +1,13 @@
 // Built-in sign-in. It is an entry point of the runtime, which only a project with `perUser` gets.
 import type { ApiSettings } from "../../../contract/api-settings.js";
+import { digestOf } from "../../base/cryptography.js";
+import { SealedRecords } from "../../base/sealed-records.js";
 import { createUpstream } from "../../upstream/upstream.js";
 import { Accounts } from "./accounts.js";
 import { callbackPath, Consent } from "./consent.js";
 import type { SignIn, SignInHost } from "./host.js";
 import { Links } from "./links.js";
 import { Provider, signInUrl } from "./provider.js";
-import { Vault } from "./vault.js";
 
 export function createSignIn(host: SignInHost): SignIn {
   const { catalog, settings, platform, hooks, log } = host;
@@ -17,10 +18,12 @@ export function createSignIn(host: SignInHost): SignIn {
     { settings, platform, log, hooks, onSecret: () => {}, records: async () => host.store.records },
   );
   const apis = host.apis.map((linked) => new Accounts(linked, upstream, log));
-  const vault = new Vault(catalog.name, host.secret, host.store.records);
-  const links = new Links(vault, apis, log);
+  // Each record is also sealed with a key that only a host or a browser holds.
+  const secret = JSON.stringify(["sign-in", catalog.name, host.secret]);
+  const records = new SealedRecords(host.store.records, secret);
+  const links = new Links(records, apis, log);
   const provider = new Provider(host, links);
-  const consent = new Consent(host, provider, vault, links, apis);
+  const consent = new Consent(host, provider, records, links, apis);
 
   for (const { name, method } of host.apis) {
     const callback = signInUrl(host, callbackPath(name));
@@ -35,7 +38,8 @@ export function createSignIn(host: SignInHost): SignIn {
       if (!link) return "The token has expired or was revoked.";
       if (!host.allows(link.user)) return "This user may no longer sign in.";
       const { user, secrets, authenticate } = link;
-      const filesDir = settings.filesDir && `${settings.filesDir}/${await folderOf(user)}`;
+      // In one folder, a user could upload what another had downloaded.
+      const filesDir = settings.filesDir && `${settings.filesDir}/user-${await digestOf(user)}`;
       return { caller: host.callerNamed(user), secrets, authenticate, filesDir };
     },
     metadata: () => provider.metadata(),
@@ -55,10 +59,4 @@ export function createSignIn(host: SignInHost): SignIn {
 function forStrangers(api: ApiSettings): ApiSettings {
   const headers = Object.entries(api.headers ?? {}).filter(([, source]) => !("claim" in source));
   return { ...api, headers: Object.fromEntries(headers) };
-}
-
-/** In one folder, a user could upload what another had downloaded. */
-async function folderOf(user: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", Buffer.from(user));
-  return `user-${Buffer.from(digest).toString("hex", 0, 16)}`;
 }

@@ -1,11 +1,12 @@
 import type { Operation } from "../../../contract/operation.js";
 import { StepUpError } from "../../base/caller.js";
+import { randomId } from "../../base/cryptography.js";
+import type { SealedRecords } from "../../base/sealed-records.js";
 import type { Logger } from "../../base/logger.js";
 import type { Credentials } from "../../upstream/auth/credentials.js";
 import { Session } from "../../upstream/auth/session.js";
 import type { ResponseHead } from "../../upstream/net/transport.js";
 import { type Account, type Accounts, secretsOf } from "./accounts.js";
-import { randomId, type Vault } from "./vault.js";
 
 /** A sign-in ends when its host has not used it for this long. */
 export const IDLE_SECONDS = 30 * 24 * 3600;
@@ -37,25 +38,25 @@ const recordOf = (id: string): string => `link:${id}`;
 
 /** The linked accounts. A token is good only while its link exists, so removing one signs its host out. */
 export class Links {
-  readonly #vault: Vault;
+  readonly #records: SealedRecords;
   readonly #apis: Accounts[];
   readonly #log: Logger;
 
-  constructor(vault: Vault, apis: Accounts[], log: Logger) {
-    this.#vault = vault;
+  constructor(records: SealedRecords, apis: Accounts[], log: Logger) {
+    this.#records = records;
     this.#apis = apis;
     this.#log = log;
   }
 
   async create(link: Link): Promise<LinkKey> {
     const [id, key] = [randomId(), randomId()];
-    await this.#vault.put(recordOf(id), link, UNREDEEMED_MS, key);
+    await this.#records.put(recordOf(id), link, UNREDEEMED_MS, key);
     return { id, key };
   }
 
   /** A link that lacks an API's account, as after a change of the manifest, counts as none. */
   async read({ id, key }: LinkKey): Promise<Link | undefined> {
-    const link = await this.#vault.get<Link>(recordOf(id), key);
+    const link = await this.#records.get<Link>(recordOf(id), key);
     const fits = (api: Accounts): boolean =>
       link?.accounts[slotOf(api)]?.kind === api.linked.method.kind;
     return this.#apis.every(fits) ? link : undefined;
@@ -63,19 +64,19 @@ export class Links {
 
   /** Call it `exclusively`. */
   save({ id, key }: LinkKey, link: Link): Promise<void> {
-    return this.#vault.put(recordOf(id), link, IDLE_SECONDS * 1000, key);
+    return this.#records.put(recordOf(id), link, IDLE_SECONDS * 1000, key);
   }
 
-  async exists(id: string): Promise<boolean> {
-    return (await this.#vault.records.get(recordOf(id))) !== undefined;
+  exists(id: string): Promise<boolean> {
+    return this.#records.has(recordOf(id));
   }
 
   remove(id: string): Promise<void> {
-    return this.#vault.delete(recordOf(id));
+    return this.#records.delete(recordOf(id));
   }
 
   exclusively<Value>(id: string, work: () => Promise<Value>): Promise<Value> {
-    return this.#vault.exclusively(recordOf(id), work);
+    return this.#records.exclusively(recordOf(id), work);
   }
 
   async open(key: LinkKey): Promise<OpenLink | undefined> {

@@ -3,7 +3,7 @@ import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { clip, oneLine } from "../../../base/line.js";
 import type { SecurityScheme } from "../../../contract/api-settings.js";
 import type { PageBlock, PageField, PageText, WebPage } from "../../base/page.js";
-import type { LinkedApi } from "./methods.js";
+import type { LinkedApi } from "./host.js";
 
 const MAX_NAME_LENGTH = 80;
 

@@ -3,7 +3,7 @@ import { apisOf } from "../../../wire/apis.js";
 import type { Caller, Identity, TokenNeeds } from "../../base/caller.js";
 import type { HttpSettings, OpenSettings, TokenSettings } from "../../base/http-settings.js";
 import type { App } from "../../mcp/app.js";
-import { isLoopback } from "../address.js";
+import { isLoopback } from "../origin.js";
 import { requestHeaderOf } from "../exchange.js";
 import { Refusal } from "../refusal.js";
 import { createOAuthVerifier } from "./oauth.js";

@@ -7,7 +7,7 @@ import type { Catalog } from "../../../contract/catalog.js";
 import { listingsIn } from "../../../conventions/runtime-package.js";
 import { SettingsError } from "../../../base/errors.js";
 import { lazy } from "../../../base/lazy.js";
-import { isLoopback } from "../address.js";
+import { isLoopback } from "../origin.js";
 import { type AuthOptions, timingSafeEqual, type Verifier } from "./verifier.js";
 
 /** How long a verified token is cached, and so how long one that was revoked is still accepted. */

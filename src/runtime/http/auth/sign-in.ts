@@ -3,10 +3,9 @@ import { SettingsError, ToolError } from "../../../base/errors.js";
 import { lazy } from "../../../base/lazy.js";
 import { apisOf } from "../../../wire/apis.js";
 import type { SignInSettings } from "../../base/http-settings.js";
-import type { SignIn, SignInHost } from "../../features/sign-in/host.js";
-import { linkedApis } from "../../features/sign-in/methods.js";
+import { type SignIn, type SignInHost, linkedApis } from "../../features/sign-in/host.js";
 import type { App } from "../../mcp/app.js";
-import { isLoopback } from "../address.js";
+import { isLoopback } from "../origin.js";
 import { Refusal } from "../refusal.js";
 import type { AuthOptions, Verifier } from "./verifier.js";
 

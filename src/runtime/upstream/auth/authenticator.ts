@@ -1,8 +1,9 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Auth } from "../../../contract/api-settings.js";
 import { credentialHeader } from "../../../wire/apis.js";
+import { valueAt } from "../../../base/fields.js";
+import { parseJson } from "../../../wire/long-numbers.js";
 import { reportSecret, withoutScheme } from "../secrets.js";
-import { commandAuthenticator } from "./command.js";
 import { type Authenticator, isSignedIn, placeToken, unsetHint } from "./credentials.js";
 import { hookAuthenticator } from "./login-hook.js";
 import { loginAuthenticator } from "./login.js";
@@ -13,6 +14,7 @@ import {
 } from "./oauth.js";
 import { schemeAuthenticator, type StaticScheme } from "./schemes.js";
 import type { AuthContext } from "./token-request.js";
+import { jwtLifetimeMs, type Token, TokenCache } from "./token-cache.js";
 
 export function createAuthenticator(context: AuthContext): Authenticator {
   const { login } = context;
@@ -97,4 +99,45 @@ function callerAuthenticator(
     if (withoutScheme(token).length >= MIN_SHARED_LENGTH) reportSecret(token, onSecret);
     return presenting(token, `the ${from} header`);
   };
+}
+
+const COMMAND_HINT =
+  "Run api.auth.command in the project's folder to see why. It must print only the token, or JSON with access_token.";
+
+/** Runs the manifest's command on first need, and again when its token expires or is refused. */
+function commandAuthenticator(
+  auth: Extract<Auth, { type: "command" }>,
+  { platform, onSecret }: AuthContext,
+): Authenticator {
+  const cache = new TokenCache((token) => reportSecret(token, onSecret));
+  const { runCommand = () => Promise.reject(new Error("a Worker cannot run one")) } = platform;
+  return async () => {
+    const { value, discard } = await cache.get("", () =>
+      runCommand(auth.command).then(tokenIn, ({ message }: Error) =>
+        commandFailed(`failed: ${message}`),
+      ),
+    );
+    return {
+      headers: [placeToken(value, auth, "The token from the command")],
+      query: [],
+      hint: "The API refused the token that api.auth.command had just printed. Check it, and the header and prefix.",
+      discard,
+    };
+  };
+}
+
+/** No message quotes the output, which may hold a credential. */
+function commandFailed(problem: string): never {
+  throw new ToolError("UNAUTHENTICATED", `The command for a token ${problem}.`, {
+    hint: COMMAND_HINT,
+  });
+}
+
+function tokenIn(output: string): Token {
+  const json = parseJson(output.trim());
+  const value = valueAt(json, "access_token") ?? valueAt(json, "token") ?? output.trim();
+  if (typeof value !== "string" || !/^(?!\{)(?:[a-z-]+ )?[!-~]+$/i.test(value))
+    commandFailed("printed something other than one token");
+  const seconds = Number(valueAt(json, "expires_in"));
+  return { value, lifetimeMs: seconds > 0 ? seconds * 1000 : jwtLifetimeMs(value) };
 }

@@ -1,9 +1,12 @@
 import type { TokenPlacement } from "../../../contract/api-settings.js";
-import type { Identity } from "../../base/caller.js";
 import { ToolError } from "../../../base/errors.js";
 import type { Operation } from "../../../contract/operation.js";
 import { isSendableHeaderValue } from "../../../base/fields.js";
+import { credentialHeader } from "../../../wire/apis.js";
+import type { Catalog } from "../../../contract/catalog.js";
+import type { Identity } from "../../base/caller.js";
 import type { ResponseHead } from "../net/transport.js";
+import { withoutScheme } from "../secrets.js";
 
 /** What one request presents. */
 export interface Credentials {
@@ -57,4 +60,22 @@ export function placeToken(
 
 export function unsetHint(variables: string): string {
   return `No credential was sent. Set ${variables} in .env or the host's configuration, and restart the server.`;
+}
+
+/** The credentials that came with a request. They are masked in that call, however weak they are. */
+export function presentedSecrets(
+  identity: Identity,
+  { api, apis = {} }: Pick<Catalog, "api" | "apis">,
+): string[] {
+  const { token, header } = identity;
+  const own = [[undefined, api] as const, ...Object.entries(apis)].map(([name, each]) =>
+    each?.auth?.type === "caller"
+      ? withoutScheme(header?.(credentialHeader(each.auth, name).toLowerCase())?.trim() ?? "")
+      : "",
+  );
+  const secrets = [token, ...own].flatMap((secret) => secret || []);
+  if (!isSignedIn(identity)) return secrets;
+  // The list itself is given, since a renewal adds to it during the call.
+  identity.secrets.push(...secrets.filter((secret) => !identity.secrets.includes(secret)));
+  return identity.secrets;
 }

@@ -1,15 +1,16 @@
 import type { Auth } from "../../../contract/api-settings.js";
 import { ToolError } from "../../../base/errors.js";
 import { apiVariable, REFRESH_TOKEN } from "../../../conventions/variables.js";
-import { StepUpError } from "../../base/caller.js";
-import { resolveBaseUrl } from "../base-url.js";
 import { formText } from "../../../wire/request/forms.js";
 import { encodeComponent } from "../../../wire/request/text.js";
 import { FORM_TYPE } from "../../../wire/media-type.js";
 import { type Fields, valueAt } from "../../../base/fields.js";
-import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
+import { StepUpError } from "../../base/caller.js";
+import { digestOf } from "../../base/cryptography.js";
+import { SealedRecords } from "../../base/sealed-records.js";
+import { resolveBaseUrl } from "../base-url.js";
 import { basicToken, reportSecret } from "../secrets.js";
-import { createRenewal, type IssuedToken } from "./refresh.js";
+import { type Authenticator, type Credentials, placeToken, unsetHint } from "./credentials.js";
 import { type Token, TokenCache } from "./token-cache.js";
 import { type AuthContext, readAccount, requestToken } from "./token-request.js";
 
@@ -203,4 +204,54 @@ class TokenEndpoint {
       { failure: "Getting a token for the API failed", hint: this.#hint },
     );
   }
+}
+
+interface IssuedToken extends Token {
+  refreshToken?: string | undefined;
+}
+
+/** The newest pair of tokens. */
+interface KeptTokens {
+  value: string;
+  expiresAt: number | undefined;
+  refreshToken: string;
+}
+
+const KEEP_MS = 3650 * 86_400_000;
+const MIN_LIFE_MS = 30_000;
+
+/**
+ * An issuer may replace a refresh token at each use, and revoke them all if an old one comes again.
+ * So the newest is stored, sealed and named by the first, and processes that share it take turns.
+ */
+function createRenewal(
+  first: string,
+  { records: openRecords, onSecret }: AuthContext,
+  refresh: (refreshToken: string) => Promise<IssuedToken>,
+): () => Promise<Token> {
+  /** The token that is being replaced, since it has expired or been refused. */
+  let spent: string | undefined;
+  let unsaved: KeptTokens | undefined;
+
+  async function newest(stored: KeptTokens | undefined): Promise<KeptTokens> {
+    const isGood = (stored?.expiresAt ?? Infinity) > Date.now() + MIN_LIFE_MS;
+    if (stored && stored.value !== spent && isGood) return stored;
+    const used = stored?.refreshToken ?? first;
+    const { value, lifetimeMs, refreshToken = used } = await refresh(used);
+    return (unsaved = { value, refreshToken, expiresAt: lifetimeMs && Date.now() + lifetimeMs });
+  }
+
+  return async () => {
+    const records = new SealedRecords(await openRecords(), first);
+    const name = `refresh:${await digestOf(`name:${first}`)}`;
+    // Taking the lock also proves that the store can be written, before a token is used up.
+    return records.exclusively(name, async () => {
+      const { value, expiresAt, refreshToken } = await newest(unsaved ?? (await records.get(name)));
+      reportSecret(refreshToken, onSecret);
+      if (unsaved) await records.put(name, unsaved, KEEP_MS);
+      unsaved = undefined;
+      spent = value;
+      return { value, lifetimeMs: expiresAt && expiresAt - Date.now() };
+    });
+  };
 }

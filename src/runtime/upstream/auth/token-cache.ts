@@ -1,9 +1,18 @@
 import { ToolError } from "../../../base/errors.js";
+import { valueAt } from "../../../base/fields.js";
+import { parseJson } from "../../../wire/long-numbers.js";
 
 export interface Token<Value = string> {
   value: Value;
   /** Absent when only a 401 will tell. */
   lifetimeMs?: number;
+}
+
+/** What a JWT says of its own end. */
+export function jwtLifetimeMs(token = ""): number | undefined {
+  const claims = parseJson(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
+  const lifetimeMs = Number(valueAt(claims, "exp")) * 1000 - Date.now();
+  return lifetimeMs > 0 ? lifetimeMs : undefined;
 }
 
 interface Entry<Value> {

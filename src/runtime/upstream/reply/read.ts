@@ -13,7 +13,7 @@ import { judgeReply, receiptOf, unwrapEnvelope, type Verdict } from "./envelope.
 import { type Expectation, replyError } from "./failure.js";
 import { isTextType } from "./file-type.js";
 import { shownHeaders } from "./headers.js";
-import { htmlOf, summariseHtml } from "./error-text.js";
+import { htmlOf, summariseHtml } from "./error-body.js";
 import { holdsNoData } from "../../../wire/plain-verdict.js";
 
 const MAX_FAILED_DOWNLOAD_SIZE = 64 * 1024;
