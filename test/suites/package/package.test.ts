@@ -75,6 +75,7 @@ it("packs what it needs, and nothing else", () => {
     ...chunks,
     ...packed.filter((path) => path.startsWith("dist/vendor/")),
     "dist/LICENSES.txt",
+    "dist/project-lock.json",
     ...["LICENSE", "LICENSE-kotlin", "tree-sitter-java.wasm", "tree-sitter-kotlin.wasm"].map(
       (file) => `dist/spring/grammar/${file}`,
     ),
