@@ -2,7 +2,12 @@
 import { readRequestBody } from "./request-body.js";
 
 /** Plain text, or the same in each language. */
-export type PageText = string | { en: string; zh: string };
+export type PageText = string | Bilingual;
+
+export interface Bilingual {
+  en: string;
+  zh: string;
+}
 
 export type PageBlock =
   | PageText
@@ -10,7 +15,7 @@ export type PageBlock =
   /** What went wrong. A screen reader announces it. */
   | { alert: PageText }
   /** Shown with its line breaks. */
-  | { quote: string };
+  | { quote: PageText };
 
 export interface PageField {
   name: string;

@@ -2,6 +2,7 @@ import type { Identity } from "../base/caller.js";
 import type { Logger } from "../base/logger.js";
 import type { Hold } from "../base/memory.js";
 import type { CallMasking } from "../base/masking.js";
+import type { Bilingual, PageText } from "../base/page.js";
 import type { CapabilityKind } from "./definition.js";
 import type { Trace } from "./trace.js";
 import type { ToolError } from "../../base/errors.js";
@@ -16,9 +17,9 @@ export interface Question {
   capability: string;
   args: Arguments;
   /** The text to show, already masked. */
-  message: string;
+  message: Bilingual;
   /** The same in one line, for a question about several calls. */
-  summary?: string;
+  summary?: PageText;
   /** A digest of the stored values that the question shows. An answer holds only while it stays the same. */
   basis?: string;
   /** Gives text for `resume` to bring back, if the question has to go by way of the client. */
@@ -145,7 +146,7 @@ export interface Review {
   /** Makes the call need the user's own agreement, and is thrown where they cannot be asked. */
   refusal?: ToolError;
   /** Gives masked lines for the question. It runs only if the user is asked. */
-  describe?: () => string[] | Promise<string[]>;
+  describe?: () => PageText[] | Promise<PageText[]>;
   /** After `describe`, the masked facts that an agreement rests on. If they change, the user is asked again. */
   basis?: () => string;
 }

@@ -1,13 +1,21 @@
-import type { ToolListing } from "../../contract/catalog.js";
+import type { Hazard, ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
 import { digestOf } from "../base/cryptography.js";
+import type { Bilingual, PageText } from "../base/page.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
 import type { Answer, Arguments, CallState, Question, Review } from "./call.js";
 
 const MAX_SHOWN_CHARACTERS = 3000;
 export const ANSWER_WITHIN_MS = 10 * 60_000;
+
+const CHINESE_HAZARDS: Record<Hazard, string> = {
+  deletes: "会删除数据",
+  pays: "涉及资金变动",
+  access: "会更改权限或凭据",
+  final: "可能无法撤销",
+};
 
 /** Thrown by a capability whose question goes back to the client while it runs. */
 export class Pending extends Error {
@@ -93,23 +101,41 @@ async function question(
   const args = shrink(call.masking.masker("message").mask(call.args), MAX_SHOWN_CHARACTERS);
   const action = definition.title ?? definition.description.split("\n", 1)[0];
   const trigger = triggerMet(confirmWhen, valid);
+  const triggered = trigger && hazardLine(trigger.hazard, trigger.path.join("."));
+  const isCut = args.cuts.length > 0;
   const lines = [
-    `Allow ${serverName} to run ${definition.name}?`,
+    {
+      en: `Allow ${serverName} to run ${definition.name}?`,
+      zh: `允许 ${serverName} 运行 ${definition.name} 吗？`,
+    },
     route ? `${action} (${route})` : action,
-    hazard && hazard !== "final" && `This ${HAZARDS[hazard]}.`,
-    trigger && `By its argument ${trigger.path.join(".")}, this ${HAZARDS[trigger.hazard]}.`,
-    definition.annotations.destructiveHint && `This ${HAZARDS.final}.`,
+    hazard && hazard !== "final" && hazardLine(hazard),
+    triggered,
+    definition.annotations.destructiveHint && hazardLine("final"),
     ...details,
     // Arguments are shown as JSON, so that none can pass itself off as a line of the question.
-    `Arguments: ${JSON.stringify(args.value, null, 2)}`,
-    args.cuts.length > 0 && "The arguments are too long to show in full.",
+    joinTexts([{ en: "Arguments: ", zh: "参数：" }, JSON.stringify(args.value, null, 2)], ""),
+    isCut && { en: "The arguments are too long to show in full.", zh: "参数过长，未能完整显示。" },
   ];
-  const cut = args.cuts.length > 0 ? ", too long to show in full" : "";
-  const brief = `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}${cut}`;
+  const called = `${definition.name} (${route ?? action}) ${JSON.stringify(args.value)}`;
+  const cut = isCut && { en: ", too long to show in full", zh: "，过长，未能完整显示" };
+  const brief = joinTexts([called, cut], "");
+  return { message: joinTexts(lines), summary: joinTexts([brief, triggered, ...details], " ") };
+}
+
+export function hazardLine(hazard: Hazard, argument?: string): PageText {
   return {
-    message: spellOut(lines.filter(Boolean).join("\n")),
-    summary: spellOut([brief, ...details].join(" ")),
+    en: `${argument ? `By its argument ${argument}, this` : "This"} ${HAZARDS[hazard]}.`,
+    zh: `${argument ? `根据参数 ${argument}，` : ""}此操作${CHINESE_HAZARDS[hazard]}。`,
   };
+}
+
+/** Joins the parts of a question in each language. A host shows the English, and a page either. */
+export function joinTexts(parts: (PageText | false | undefined)[], separator = "\n"): Bilingual {
+  const given = parts.filter((part): part is PageText => Boolean(part));
+  const join = (language: "en" | "zh"): string =>
+    spellOut(given.map((it) => (typeof it === "string" ? it : it[language])).join(separator));
+  return { en: join("en"), zh: join("zh") };
 }
 
 /** JSON leaves these as they are, though they start a line or turn the text after them around. */

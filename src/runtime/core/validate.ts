@@ -144,16 +144,19 @@ function leewayOf(operation: Operation, found?: Echo[]): CheckOptions {
 }
 
 /** Outside JSON there is no way to send null. */
-function withoutNulls(operation: Operation, args: Arguments): Arguments {
+function withoutNulls(operation: Operation, args: Arguments, kept: Parameter[] = []): Arguments {
   if (!Object.values(args).includes(null)) return args;
   const isOutside = outsideJson(operation);
-  return only(args, (name, value) => value !== null || !isOutside(name));
+  const isKept = (name: string): boolean => kept.some((it) => argumentOf(it) === name);
+  return only(args, (name, value) => value !== null || !isOutside(name) || isKept(name));
 }
 
 /** Any other write keeps its nulls, to be refused: without its amount, a refund is a full one. */
 function withMendedParameters(operation: Operation, raw: Arguments): Arguments {
   const isHarmless = onlyReads(operation) || operation.creates === true;
-  const args = { ...(isHarmless ? withoutNulls(operation, raw) : raw) };
+  // Beside a body, a create's parameter is no field of the record, and may be `dryRun`.
+  const kept = operation.creates && operation.body ? operation.parameters : [];
+  const args = { ...(isHarmless ? withoutNulls(operation, raw, kept) : raw) };
   for (const parameter of operation.parameters ?? []) {
     const name = argumentOf(parameter) ?? "";
     const value = own(args, name);

@@ -14,7 +14,7 @@ import type { HeldCalls } from "./held-calls.js";
 
 /** What a page asks: for agreement or, with a flat `schema`, for a handler's form. */
 export interface Shown {
-  message: string;
+  message: PageText;
   schema?: JsonSchema;
 }
 
@@ -56,7 +56,7 @@ function questionPage(request: Request, serverName: string, shown: Shown): Respo
   return pageResponse(request, {
     serverName,
     title: shown.schema
-      ? { en: "Your assistant needs an answer", zh: "助手需要您的答复" }
+      ? { en: "Your assistant needs an answer", zh: "助手需要你的答复" }
       : { en: "Allow this action?", zh: "是否允许此操作？" },
     body: [{ quote: shown.message }],
     form: { fields: fieldsOf(shown), allow: shown.schema && { en: "Send", zh: "提交" } },
@@ -246,7 +246,8 @@ export class Approvals {
     const ttlMs = (asked.memo ?? asked.schema) ? HALFWAY_MS : ANSWER_WITHIN_MS;
     if (await this.#records.add(`approval:${key}`, asked, ttlMs)) return asked;
     const open = await this.#find(key);
-    if (open?.message === asked.message && open.memo === asked.memo) return open;
+    const textOf = ({ message, memo }: Asked): string => JSON.stringify([message, memo]);
+    if (open && textOf(open) === textOf(asked)) return open;
     await this.#records.put(`approval:${key}`, asked, ttlMs);
     return asked;
   }

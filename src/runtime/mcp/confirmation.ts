@@ -53,7 +53,7 @@ export async function createConfirmation(options: ConfirmationOptions): Promise<
 
   return {
     async askNow({ capability, message }, { mcpReq }) {
-      const request = { method: "elicitation/create", params: form(message) } as const;
+      const request = { method: "elicitation/create", params: form(message.en) } as const;
       const options = { timeout: ANSWER_WITHIN_MS, signal: mcpReq.signal };
       return mcpReq.send(request, options).then(toAnswer, (error: unknown) => {
         throw cannotAsk(capability, "brought no answer from", error);
@@ -64,7 +64,7 @@ export async function createConfirmation(options: ConfirmationOptions): Promise<
       const subject = await subjectOf(question, callerId);
       const memo = await question.memo?.();
       const pending = inputRequired({
-        inputRequests: { [KEY]: inputRequired.elicit(form(question.message)) },
+        inputRequests: { [KEY]: inputRequired.elicit(form(question.message.en)) },
         requestState: await codec.mint({ nonce: crypto.randomUUID(), subject, memo }),
       });
       return { pending };

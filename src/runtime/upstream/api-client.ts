@@ -171,11 +171,19 @@ export class ApiClient {
       try {
         return await this.#send(prepared, credentials);
       } catch (error) {
-        if (credentials.hasCsrfToken && isForbiddenWrite(error, prepared.request)) {
+        if (
+          credentials.hasCsrfToken &&
+          isForbidden(error) &&
+          !isSafeMethod(prepared.request.method)
+        ) {
           credentials.discard?.();
           const hint =
             "If the session had ended, the next call logs in again. Otherwise the account lacks the permission.";
           throw reworded(error, { hint });
+        }
+        const isForbiddenRead = isForbidden(error) && prepared.route.effect === "read";
+        if (isForbiddenRead && !renewed && credentials.isReplaced) {
+          if (await prepared.deadline.run(credentials.isReplaced)) continue;
         }
         if (!isRefusedByApi(error)) throw error;
         if (renewed || credentials.discard === undefined) throw withHint(error, credentials.hint);
@@ -282,8 +290,8 @@ function isRefusedByApi(error: unknown): error is ToolError {
   );
 }
 
-function isForbiddenWrite(error: unknown, { method }: UpstreamRequest): error is ToolError {
-  return error instanceof ToolError && error.status === 403 && !isSafeMethod(method);
+function isForbidden(error: unknown): error is ToolError {
+  return error instanceof ToolError && error.status === 403;
 }
 
 function withHint(error: ToolError, hint: string): ToolError {

@@ -218,10 +218,12 @@ it("stops when its client goes, and tells the repeated call how far it came", as
   await vi.waitFor(() =>
     expect(audit().map(({ outcome }) => outcome)).toEqual(["ok", "ok", "CANCELLED", "CANCELLED"]),
   );
-  expect(failureOf(await call("call_write_tool", args))).toMatchObject({
-    code: "CONFLICT",
-    details: { made: 2, notRun: 2 },
-  });
+  for (let repeat = 0; repeat < 2; repeat++) {
+    expect(failureOf(await call("call_write_tool", args))).toMatchObject({
+      code: "CONFLICT",
+      details: { made: 2, notRun: 2 },
+    });
+  }
   expect(requests).toHaveLength(3);
 });
 

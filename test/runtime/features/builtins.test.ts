@@ -246,3 +246,16 @@ test("a value that is mended or left out still makes a call ask", async () => {
     expect(failureOf(await call("settle", { how })).code).toBe("CONFIRMATION_REQUIRED");
   expect(requests).toEqual([]);
 });
+
+test("a create's null is left out of its record, and of nothing else", async () => {
+  const input = () => z.strictObject({ note: z.string().optional(), dry: z.boolean().optional() });
+  const parameters = [{ name: "dry", in: "query" as const }];
+  const create = { ...fileClaim, input, parameters, creates: true as const };
+  const { call, requests } = await start({
+    entries: [tool("in_body", create), tool("in_query", { ...create, body: undefined })],
+  });
+  expect(failureOf(await call("in_body", { dry: null })).code).toBe("INVALID_ARGUMENTS");
+  await call("in_body", { note: null });
+  await call("in_query", { dry: null });
+  expect(requests.map(({ url, body }) => url + body)).toEqual(["/claims", "/claims"]);
+});

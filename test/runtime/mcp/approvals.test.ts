@@ -126,6 +126,22 @@ describe("over stdio", () => {
     expect(session.opened()).toHaveLength(1);
   });
 
+  const code = 'await Promise.all(["1", "2"].map((id) => tools.delete_claim({ id })))';
+  test.each([
+    ["delete_claim", { id: "1" }, /允许 claims 运行 delete_claim 吗？[^]*参数：/],
+    ["call_write_tool", { name: "delete_claim", each: [{ id: "1" }, { id: "2" }] }, /2 次吗？/],
+    ["run_write_code", { code }, /这 2 项更改/],
+  ])("asks about %s in the browser's language", async (name, args, question) => {
+    const session = await open();
+    const calling = session.call(name, args);
+    const url = await session.page();
+    const text = await (await fetch(url, { headers: { "accept-language": "zh-CN" } })).text();
+    expect(text).toMatch(question);
+    expect(text).not.toMatch(/Allow|This|Arguments/);
+    await post(url, "decision=deny");
+    await calling;
+  });
+
   test("a repeat takes over from a call that the host silently gave up", async () => {
     const session = await open();
     const first = session.call("delete_claim", { id: "1" });

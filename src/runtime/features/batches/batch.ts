@@ -2,7 +2,6 @@ import { ToolError } from "../../../base/errors.js";
 import { counted } from "../../../base/plural.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { canonicalJson } from "../../../wire/schema/values.js";
-import { HAZARDS } from "../../../wire/hazards.js";
 import { digestOf } from "../../base/cryptography.js";
 import { createTurns } from "../../base/turns.js";
 import {
@@ -14,7 +13,7 @@ import {
 } from "../../core/call.js";
 import type { Capability } from "../../core/capability.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
-import { Pending } from "../../core/confirm.js";
+import { hazardLine, joinTexts, Pending } from "../../core/confirm.js";
 import { ArgumentsError, type Failure } from "../../core/failure.js";
 import type { Invoked } from "../../core/invoke.js";
 import type { Shaped } from "../../shape/shape.js";
@@ -62,17 +61,19 @@ export class Batch {
   async #writeAll(): Promise<Shaped> {
     const { signal, identity, args, writes, note } = this.#call;
     const { maxResultBytes } = this.#host.settings;
-    const store = this.#host.store();
+    const { records } = this.#host.store();
     const total = this.#items.length;
     const key = `batch:${await digestOf(canonicalJson([this.#host.catalog.name, identity.caller.id, args]))}`;
-    const earlier = await store.take(key);
+    const earlier = await records.get(key);
+    // Before any item was made, the items that are left are the same call.
+    if (earlier === "0") await records.delete(key);
     if (earlier !== undefined) throw interrupted(Number(earlier), total);
     await this.#prepare();
 
     const done: Item[] = [];
     for (const index of this.#items.keys()) {
       signal.throwIfAborted();
-      await store.keep(key, String(index), REMEMBER_MS);
+      await records.put(key, String(index), REMEMBER_MS);
       const invoked = await this.#make(index);
       done.push(itemOf(invoked, maxResultBytes));
       const isMade = invoked.status === "ok" && !invoked.value.fallback;
@@ -84,7 +85,7 @@ export class Batch {
     }
     signal.throwIfAborted();
     // The results must reach the caller, whatever becomes of the store.
-    await store.take(key).catch(() => undefined);
+    await records.delete(key).catch(() => undefined);
     return joinItems(done, total - done.length, maxResultBytes);
   }
 
@@ -154,17 +155,24 @@ export class Batch {
     );
   }
 
-  #messageOf(questions: [number, Question][]): string {
+  #messageOf(questions: [number, Question][]): Question["message"] {
     const total = this.#items.length;
     if (total === 1) return questions[0]![1].message;
     const { hazard = "final" } = this.#listing;
     const others = total - questions.length;
-    return [
-      `Allow ${this.#host.catalog.name} to run ${this.#tool.name} ${total} times?`,
-      `This ${HAZARDS[hazard]}.`,
-      ...questions.map(([index, { summary }]) => `${index + 1}. ${summary}`),
-      ...(others > 0 ? [`The other ${others} would not need your consent on their own.`] : []),
-    ].join("\n");
+    const [server, tool] = [this.#host.catalog.name, this.#tool.name];
+    return joinTexts([
+      {
+        en: `Allow ${server} to run ${tool} ${total} times?`,
+        zh: `允许 ${server} 运行 ${tool} ${total} 次吗？`,
+      },
+      hazardLine(hazard),
+      ...questions.map(([index, { summary }]) => joinTexts([`${index + 1}.`, summary], " ")),
+      others > 0 && {
+        en: `The other ${others} would not need your consent on their own.`,
+        zh: `其余 ${others} 项本身无需你的同意。`,
+      },
+    ]);
   }
 
   #make(index: number): Promise<Invoked<Shaped>> {

@@ -8,6 +8,7 @@ import { parseJson } from "../../../wire/long-numbers.js";
 import { ANY_FIELD, givenRecord, mergeRecord, withRecord } from "../../../wire/request/merge.js";
 import { jsonText, scalarText } from "../../../wire/request/text.js";
 import type { CallState, ApiRequest, Send } from "../../core/call.js";
+import type { PageText } from "../../base/page.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import { shrink } from "../../shape/shrink.js";
@@ -34,7 +35,7 @@ interface Reviewed {
   /** The number of updates that had ended when the record was read. */
   at: number;
   /** The lines of the question, once the user is asked. */
-  shown?: string[];
+  shown?: PageText[];
   echoes: Echo[];
 }
 
@@ -264,11 +265,12 @@ function describe(
   { masking }: CallState,
   edit: Edit,
   { stored, lost, before, after }: Preview,
-): string[] {
-  const warning =
-    lost.length > 0
-      ? [`These fields were left out, and may be emptied: ${lost.map(label).join(", ")}.`]
-      : [];
+): PageText[] {
+  const emptied = {
+    en: `These fields were left out, and may be emptied: ${lost.map(label).join(", ")}.`,
+    zh: `以下字段未提供，可能被清空：${lost.map((it) => (it === ANY_FIELD ? "该记录的任何字段" : label(it))).join("、")}。`,
+  };
+  const warning = lost.length > 0 ? [emptied] : [];
   if (!stored) return warning;
   const isTitle = ([name, value]: [string, unknown]): boolean =>
     value != null && (/^(?:id|\w*(?:name|title))$/i.test(name) || name in (edit.identity ?? {}));
@@ -284,16 +286,21 @@ function describe(
   };
   const [old, next] = [shown(before), shown(after)];
   const changes = Object.keys(next).map((name) => {
-    const was = edit.unread?.includes(name) ? "(not known)" : jsonText(own(old, name));
-    return `  ${label(name)}: ${was} → ${jsonText(own(next, name))}`;
+    const line = (unknown: string): string => {
+      const was = edit.unread?.includes(name) ? unknown : jsonText(own(old, name));
+      return `  ${label(name)}: ${was} → ${jsonText(own(next, name))}`;
+    };
+    return { en: line("(not known)"), zh: line("（未知）") };
   });
+  const title = jsonText(shown(Object.fromEntries(titles.slice(0, 3))));
+  const tooLong = { en: "The values are too long to show in full.", zh: "值过长，未能完整显示。" };
   return [
-    ...(titles.length > 0
-      ? [`Record: ${jsonText(shown(Object.fromEntries(titles.slice(0, 3))))}`]
-      : []),
-    changes.length > 0 ? "Changes:" : "No value differs from the stored one.",
+    ...(titles.length > 0 ? [{ en: `Record: ${title}`, zh: `记录：${title}` }] : []),
+    changes.length > 0
+      ? { en: "Changes:", zh: "更改：" }
+      : { en: "No value differs from the stored one.", zh: "所有值均与已保存的相同。" },
     ...changes,
-    ...(isCut ? ["The values are too long to show in full."] : []),
+    ...(isCut ? [tooLong] : []),
     ...warning,
   ];
 }

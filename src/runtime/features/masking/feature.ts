@@ -16,7 +16,10 @@ export function masking(): Feature {
           { hint: "Tell the user, who can also create the secret in the service itself." },
         ),
         describe: () => [
-          `It ${loss}. To keep it, decline and set ${reveal} on this tool in mcp.yaml.`,
+          {
+            en: `It ${loss}. To keep it, decline and set ${reveal} on this tool in mcp.yaml.`,
+            zh: `它签发的密钥会被遮盖，任何人都看不到。如需保留，请拒绝，并在 mcp.yaml 中为此工具设置 ${reveal}。`,
+          },
         ],
       };
     },

@@ -5,10 +5,11 @@ import { counted } from "../../../base/plural.js";
 import type { Halt } from "../../../contract/sandbox.js";
 import { randomId } from "../../base/cryptography.js";
 import { SealedRecords } from "../../base/sealed-records.js";
+import type { Bilingual } from "../../base/page.js";
 import type { CodeLimits } from "../../base/settings.js";
 import type { Store } from "../../base/store.js";
 import type { Question } from "../../core/call.js";
-import { ANSWER_WITHIN_MS, Pending } from "../../core/confirm.js";
+import { ANSWER_WITHIN_MS, joinTexts, Pending } from "../../core/confirm.js";
 import { toToolError } from "../../core/failure.js";
 import type { Trace } from "../../core/trace.js";
 
@@ -87,17 +88,23 @@ export async function unpark(store: Store, memo: string): Promise<ScriptState> {
 export const MAX_DATA_MB = 32;
 const MAX_LISTED_WRITES = 100;
 
-export function questionFor(serverName: string, waiting: Waiting[], writes: Write[]): string {
+export function questionFor(serverName: string, waiting: Waiting[], writes: Write[]): Bilingual {
   const [only] = waiting;
   const lines =
     only && waiting.length === 1
       ? [only.question.message]
       : [
-          `Allow ${serverName} to make these ${waiting.length} changes? They may not be reversible.`,
-          ...waiting.map(({ question }, index) => `${index + 1}. ${question.summary}`),
+          {
+            en: `Allow ${serverName} to make these ${waiting.length} changes? They may not be reversible.`,
+            zh: `允许 ${serverName} 做出这 ${waiting.length} 项更改吗？它们可能无法撤销。`,
+          },
+          ...waiting.map(({ question }, index) =>
+            joinTexts([`${index + 1}.`, question.summary], " "),
+          ),
         ];
-  if (writes.length > 0) lines.push(`Earlier in this script: ${tally(writes)}.`);
-  return lines.join("\n");
+  const { en, zh } = tally(writes);
+  const earlier = { en: `Earlier in this script: ${en}.`, zh: `此脚本之前的写入：${zh}。` };
+  return joinTexts([...lines, writes.length > 0 && earlier]);
 }
 
 export function haltError(halt: Ended<"threw" | "stopped">, limits: CodeLimits): ToolError {
@@ -139,7 +146,7 @@ export function withWrites(thrown: unknown, writes: Write[]): unknown {
     "Nothing was undone. Do not run the same script again: leave out what `writes` lists as made, and check what is unknown.";
   // A single call's error may say this of itself, which would be wrong of the script.
   const own = (text = ""): string => text.replace(/ ?Nothing was (?:done|run)\./, "");
-  const message = `The script stopped after ${tally(writes)}. ${own(error.message)}`;
+  const message = `The script stopped after ${tally(writes).en}. ${own(error.message)}`;
   return new ToolError(error.code, message, {
     retryable: isUntouched && error.retryable,
     status: error.status,
@@ -162,18 +169,19 @@ export function listed(writes: Write[]): object[] {
   return [...shown, ...unsent.values()];
 }
 
-function tally(writes: Write[]): string {
+function tally(writes: Write[]): Bilingual {
   const count = (outcome: Write["outcome"]): number =>
     writes.filter((write) => write.outcome === outcome).length;
+  const some = (outcome: Write["outcome"], en: string, zh: string): Bilingual | false =>
+    count(outcome) > 0 && { en: `, ${count(outcome)} ${en}`, zh: `，${count(outcome)} 项${zh}` };
 
-  return [
-    `${counted(count("made"), "write")} made`,
-    count("refused") > 0 && `${count("refused")} refused`,
-    count("unsent") > 0 && `${count("unsent")} not sent`,
-    count("unknown") > 0 && `${count("unknown")} of unknown outcome`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+  const made = { en: `${counted(count("made"), "write")} made`, zh: `${count("made")} 项已完成` };
+  const rest = [
+    some("refused", "refused", "被拒绝"),
+    some("unsent", "not sent", "未发送"),
+    some("unknown", "of unknown outcome", "结果未知"),
+  ];
+  return joinTexts([made, ...rest], "");
 }
 
 /** A write that waits for the user. `request` is what approval is tied to. */

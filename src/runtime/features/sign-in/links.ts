@@ -106,6 +106,10 @@ export class Links {
       return {
         ...(await api.present(account, operation)),
         discard: () => replace(api, account, (old) => afterRefusal(api, old)),
+        isReplaced: async () => {
+          await replacing.get(api);
+          return current() !== account;
+        },
         observe(head) {
           const changed = withCookies(account, head);
           if (changed) replace(api, account, async () => changed);

@@ -5,6 +5,7 @@ import { clip } from "../../../base/line.js";
 import type { RecordRead } from "../../../contract/operation.js";
 import { parseJson } from "../../../wire/long-numbers.js";
 import { jsonText } from "../../../wire/request/text.js";
+import type { PageText } from "../../base/page.js";
 import type { Feature } from "../../core/feature.js";
 import type { FeatureHost } from "../../core/capabilities/host.js";
 import type { ApiRequest } from "../../core/call.js";
@@ -38,7 +39,7 @@ async function describe(
   host: FeatureHost,
   request: ApiRequest,
   subject: RecordRead,
-): Promise<string[]> {
+): Promise<PageText[]> {
   const keys = keyValues(host, request, subject.arguments);
   if (Object.keys(keys).length === 0) return [];
   // A write that takes a list of ids is about each of them.
@@ -49,7 +50,7 @@ async function describe(
     each.slice(0, MAX_RECORDS).map((one) => lineFor(host, { ...request, signal }, subject, one)),
   );
   const more = each.length - lines.length;
-  return more > 0 ? [...lines, `And ${more} more.`] : lines;
+  return more > 0 ? [...lines, { en: `And ${more} more.`, zh: `另有 ${more} 条。` }] : lines;
 }
 
 /** A read that fails never keeps the question from being asked. */
@@ -58,7 +59,7 @@ async function lineFor(
   request: ApiRequest,
   { read }: RecordRead,
   keys: Fields,
-): Promise<string> {
+): Promise<PageText> {
   const sources = Object.fromEntries(Object.keys(keys).map((name) => [name, name]));
   try {
     const { record } = await readRecord(
@@ -69,17 +70,20 @@ async function lineFor(
     // In `/teams/{id}/members/{login}`, `id` is not the member's.
     const own = Object.entries(keys).filter(([name]) => !isFields(record[name]));
     if (Object.keys(keys).length === 1 && foreignKey(record, Object.fromEntries(own)) !== undefined)
-      return "The record could not be read: the API gave another one.";
+      return {
+        en: "The record could not be read: the API gave another one.",
+        zh: "无法读取该记录：API 返回了另一条记录。",
+      };
     const masked = request.call.masking.masker("message").mask(parseJson(jsonText(record)));
     // A token is of use to the model, and tells a person nothing.
     const shown = jsonText(outline(isFields(masked) ? masked : {})).replace(/mtk_[\w-]+/g, "****");
     // It is shown as JSON, so that no value can pass itself off as a line of the question.
-    return `Record (${read.path}): ${shown}`;
+    return { en: `Record (${read.path}): ${shown}`, zh: `记录（${read.path}）：${shown}` };
   } catch (error) {
     const code = error instanceof ToolError ? error.code : "INTERNAL";
     return code === "NOT_FOUND"
-      ? "The API gave no such record."
-      : `The record could not be read (${code}).`;
+      ? { en: "The API gave no such record.", zh: "API 未返回该记录。" }
+      : { en: `The record could not be read (${code}).`, zh: `无法读取该记录（${code}）。` };
   }
 }
 

@@ -19,6 +19,8 @@ export interface Credentials {
   discard?: () => void;
   /** Sees each response of the API itself, which may replace a cookie. */
   observe?: ((head: ResponseHead) => void) | undefined;
+  /** After a 403, whether that was for a session which had ended and has now been replaced. */
+  isReplaced?: () => Promise<boolean>;
   /** A 403 may then mean that the session has ended. */
   hasCsrfToken?: boolean;
 }

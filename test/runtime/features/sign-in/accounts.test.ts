@@ -128,13 +128,13 @@ describe("renewal", () => {
     const checks = service.count("/user");
     service.override = ({ url }) => url.startsWith("/notes") && json({}, 403);
     expect(await call(token)).toContain("FORBIDDEN");
-    await expect.poll(() => service.count("/user"), { timeout: 20_000 }).toBe(checks + 1);
+    expect([service.count("/user"), service.count("/notes")]).toEqual([checks + 1, 1]);
     expect(service.count("/login")).toBe(1);
 
     service.endSessions();
     service.override = ({ headers: { authorization = "" }, url }) =>
       url !== "/login" && !service.owners.has(authorization.slice(7)) && json({}, 403);
-    await expect.poll(() => call(token), { timeout: 20_000 }).toEqual(owner("alice"));
+    expect(await call(token)).toEqual(owner("alice"));
     expect(service.count("/login")).toBe(2);
   });
 
