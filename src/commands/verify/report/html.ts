@@ -1,12 +1,12 @@
 // The page on which a server is signed off. Its text is in `templates/verify/`.
 import { createHash } from "node:crypto";
 import Handlebars from "handlebars";
-import { parse } from "yaml";
 import { groupBy, sortedBy } from "../../../base/order.js";
 import { templateText } from "../../../compiler/emit/templates.js";
 import { VERSION } from "../../../version.js";
 import type { VerifyFinding, VerifyResult } from "../result.js";
 import { findingKinds, statusCounts, wantedValues } from "./digest.js";
+import { languageHelpers } from "./languages.js";
 import { type ReportRow, reportRows, TOOL_TRAITS } from "./rows.js";
 
 /** A longer list of faults starts folded. */
@@ -70,21 +70,5 @@ export function formatHtml(result: VerifyResult): string {
   };
   // Unlike the templates of files, this one escapes every value.
   const page = Handlebars.compile(templateText("verify/report.html"));
-  return page(values, { helpers: { say: translator() } });
-}
-
-/** `{{say}}` writes a text in both languages, of which the page shows one. */
-function translator(): (text: string, ...values: unknown[]) => Handlebars.SafeString {
-  const words = new Map<string, string | string[]>(
-    Object.entries(parse(templateText("verify/words.yaml"))),
-  );
-  return (text, ...values) => {
-    const known = words.get(text);
-    if (known === undefined) return new Handlebars.SafeString(Handlebars.escapeExpression(text));
-    const [en, zh] = (Array.isArray(known) ? known : [text, known]).map((each) => {
-      let next = 0;
-      return Handlebars.escapeExpression(each.replaceAll("%s", () => String(values[next++])));
-    });
-    return new Handlebars.SafeString(`<span class="en">${en}</span><span class="zh">${zh}</span>`);
-  };
+  return page(values, { helpers: languageHelpers() });
 }
