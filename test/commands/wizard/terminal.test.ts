@@ -2,7 +2,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { parse } from "yaml";
-import { mcpkiln, succeed, workspace } from "../../support/project.js";
+import { mcpkiln, REPO, succeed, workspace } from "../../support/project.js";
+import { SPEC, startStore } from "../verify/stored-records.js";
 import { SHOP } from "./shop.js";
 import { CTRL_C, DOWN, ENTER, inTerminal, SPACE } from "./terminal.js";
 
@@ -89,6 +90,27 @@ it("installs with the manager that launched it, and leaves nothing after Ctrl-C 
   await wizard.answer("", CTRL_C);
   expect(await wizard.exited).toBe(130);
   expect(existsSync(join(cwd, "deep"))).toBe(false);
+});
+
+it("offers to verify the new server, once its credentials are there", async () => {
+  const store = await startStore();
+  // A package manager that lends this checkout's dependencies, and builds.
+  const script = `#!/usr/bin/env node
+    const fs = require("node:fs"), { execFileSync } = require("node:child_process");
+    if (process.argv[2] === "install") fs.symlinkSync(${JSON.stringify(join(REPO, "node_modules"))}, "node_modules", "junction");
+    else execFileSync(process.execPath, ["--import", "tsx", "src/generated/build.ts"]);`;
+  chmodSync(space.write("lender/pnpm", script), 0o755);
+  space.write("lender/pnpm.cmd", '@node "%~dp0pnpm" %*');
+  const env = { PATH: join(cwd, "lender") + delimiter + process.env.PATH };
+  const source = ["--from", space.write("clinic.json", SPEC), "--include", "GET /plans"];
+  const flags = [...source, "--base-url", store.url, "--package-manager", "pnpm"];
+  const wizard = inTerminal(["create", "clinic", ...flags], { cwd, env });
+  await wizard.answer("mcpkiln verify", DOWN, DOWN, SPACE, ENTER);
+  await wizard.answer("Press Enter when", ENTER);
+  await wizard.answer("OK: 1 passed");
+  await wizard.answer("prove the server against the API: mcpkiln verify");
+  expect(await wizard.exited).toBe(0);
+  store.close();
 });
 
 it("filters a long list as the user types", async () => {

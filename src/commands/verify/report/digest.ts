@@ -46,7 +46,7 @@ export function findingKinds(findings: VerifyFinding[]): FindingKind[] {
   );
   return Array.from(groupBy(sorted, ({ code, fixed }) => code + fixed).values(), (same) => {
     const { code, fixed } = same[0]!;
-    const faults = Array.from(groupBy(same, ({ message }) => message).values(), (shared) => ({
+    const faults = Array.from(groupBy(same, ({ message, fix }) => message + fix).values(), (shared) => ({
       ...shared[0]!,
       tools: [...new Set(shared.flatMap(({ tool }) => tool ?? []))],
     }));

@@ -9,7 +9,7 @@ import { findingKinds, statusCounts, wantedValues } from "./digest.js";
 import { languageHelpers } from "./languages.js";
 import { type ReportRow, reportRows, TOOL_TRAITS } from "./rows.js";
 
-/** A longer list of faults starts folded. */
+/** A longer list of faults or of their tools starts folded. */
 const MOST_UNFOLDED = 12;
 
 export function formatHtml(result: VerifyResult): string {
@@ -27,6 +27,7 @@ export function formatHtml(result: VerifyResult): string {
       isOpen: !isNote && !kind.fixed && faults.length <= MOST_UNFOLDED,
       faults: faults.map((fault) => ({
         ...fault,
+        hasMany: fault.tools.length > MOST_UNFOLDED,
         tools: fault.tools.map((name) => ({ name, id: ids.get(name) })),
       })),
     }));

@@ -228,7 +228,7 @@ class CycleTrial {
         field: lost[0],
         message,
         fix: isMendable
-          ? `Give the tool \`mergeFrom: ${route}\` in mcp.yaml.`
+          ? `Give the tool mergeFrom: ${route} in mcp.yaml.`
           : "Merging cannot keep these. Have the service keep them, or skip the tool.",
         mends: isMendable ? [{ path: ["tools", tool.name, "mergeFrom"], value: route }] : undefined,
       });
