@@ -53,6 +53,9 @@ export const SPEC = {
     // These two creates answer with the first record, and the second overwrites it.
     ...routes("room"),
     ...routes("desk"),
+    // So does this one, which has no list.
+    ...routes("chair"),
+    "/chairs": { post: routes("chair")["/chairs"]!.post },
     // Its delete succeeds and deletes nothing.
     ...routes("locker"),
     // Its create stores the record, and then fails.
@@ -80,6 +83,7 @@ const seeded = (): Row[] =>
     id: each,
     name: `Stored ${each}`,
     remark: "Private",
+    createdAt: "2024-03-01",
     floor: each,
     openedAt: "2024-03-01 08:00:00",
   }));
@@ -115,7 +119,7 @@ export async function startStore() {
     if (method === "POST" && (!part || part === "add")) {
       if (noun === "lift" && "floor" in body) return [400, { message: "No such floor" }];
       if (noun === "room") return done(rows[0]);
-      if (noun === "desk") return done(Object.assign(rows[0]!, body));
+      if (noun === "desk" || noun === "chair") return done(Object.assign(rows[0]!, body));
       rows.push({ id: 77, ...body });
       return noun === "shift" ? [500, {}] : done(rows.at(-1));
     }

@@ -48,7 +48,7 @@ describe("every write", () => {
     expect(sentTo("/plans")).toEqual(["POST /plans", "PUT /plans/77", "DELETE /plans/77"]);
     for (const name of ["create_plan", "update_plan", "delete_plan"])
       expect(verdictOf(name)?.status).toBe("passed");
-    expect(Object.keys(store.changed()).sort()).toEqual(["desk", "locker"]);
+    expect(Object.keys(store.changed()).sort()).toEqual(["chair", "desk", "locker"]);
     expect(result.status).toBe(1);
   });
 
@@ -70,7 +70,7 @@ describe("every write", () => {
     ]);
   });
 
-  test.each(["room", "desk"])("a %s whose id existed is neither changed nor deleted", (noun) => {
+  test.each(["room", "desk", "chair"])("a %s whose id existed is neither changed nor deleted", (noun) => {
     expect(sentTo(noun)).toEqual([`POST /${noun}s`]);
     expect(findingsOf(`create_${noun}`)).toMatchObject([{ code: "existing-record" }]);
   });

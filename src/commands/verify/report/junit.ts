@@ -27,15 +27,10 @@ export function formatJunit({ server, tools, findings, stopped }: VerifyResult):
   }
 
   const names = new Set(tools.map((tool) => tool.name));
+  const ending = stopped === "budget" ? "skipped" : "failed";
+  const stop = { name: "the run", status: ending, reason: `It stopped early: ${stopped}.` } as const;
   const cases = [
-    ...(stopped
-      ? [
-          testCase(
-            { name: "the run", status: "failed", reason: `It stopped early: ${stopped}.` },
-            [],
-          ),
-        ]
-      : []),
+    ...(stopped ? [testCase(stop, [])] : []),
     ...findings
       .filter(({ tool = "" }) => !names.has(tool))
       .map((each) => {

@@ -38,7 +38,7 @@ export function formatSummary(result: VerifyResult): string {
     ),
     [
       stopped && `This report is partial. The run stopped because ${STOPS[stopped]}.`,
-      `${ok ? "OK" : "Not OK"}: ${counts.join(", ")}, in ${counted(requests, "request")}.`,
+      `${!ok ? "Not OK" : stopped ? "OK so far" : "OK"}: ${counts.join(", ")}, in ${counted(requests, "request")}.`,
       findings.length > 0 && `Findings: ${open!.length} open, ${fixed!.length} fixed.`,
       fixable > 0 && `--fix mends ${fixable} of them.`,
       notes.length > 0 && `--html or --json also shows ${counted(notes.length, "note")}.`,

@@ -25,6 +25,7 @@ import {
 
 /** A merged update reads, writes and reads again, may look up codes, and is then read by the run. */
 const UPDATE_COST = 6;
+const DAY_MS = 86_400_000;
 /** After these, the service may have stored the record, or may yet. */
 const UNDECIDED = /TIMEOUT|UNAVAILABLE|INTERNAL/;
 
@@ -166,7 +167,10 @@ class CycleTrial {
       rows.some((row) => this.#records.isSame(row, record));
     if (!own) return answered.some(({ fields }) => isListed({ fields }));
     if (isListed(own)) return true;
-    if (isWhole || total === undefined) return false;
+    if (isWhole) return false;
+    // Without the whole list, a record's age or the total may still show it.
+    if (isOld(own.fields)) return true;
+    if (total === undefined) return false;
     return ((await this.#records.list())?.total ?? Infinity) <= total;
   }
 
@@ -298,6 +302,14 @@ function givenFor({ values, project }: Run, cycle: Cycle): Fields {
   const [found] = values.attempts({ ...create, input: { ...create.input, properties } });
   const set = values.leaves(create).map((leaf) => [leaf.argument, values.given(leaf)]);
   return { ...found?.args, ...Object.fromEntries(set.filter(([, value]) => value !== undefined)) };
+}
+
+/** Whether a record says that it was created longer ago than a time zone could explain. */
+function isOld(record: Fields): boolean {
+  return Object.entries(record).some(([name, value]) => {
+    const isCreation = /^(?:gmt_?)?creat/i.test(name) && /^[12]\d{3}-/.test(String(value));
+    return isCreation && Date.parse(String(value)) < Date.now() - 2 * DAY_MS;
+  });
 }
 
 /** The fields that were emptied, and those of `watched` that changed in any way. */
