@@ -44,7 +44,12 @@ export async function hostileResult(): Promise<VerifyResult> {
     targets: ["https://staging.example.com/api"],
     tools: [
       { name: "delete_member", status: "skipped", reason: "It writes: it is a DELETE." },
-      { name: "get_member", status: "unreached", reason: "No real value is known for id.", missing: ["id"] },
+      {
+        name: "get_member",
+        status: "unreached",
+        reason: "No real value is known for id.",
+        missing: ["id"],
+      },
       { name: "list_members", status: "passed", masked: [MARKUP] },
       { name: "list_plans", status: "failed", reason: "The API answered 500." },
       { name: "update_member", status: "skipped", reason: "It writes: it is a PUT." },

@@ -23,7 +23,11 @@ test("the summary has the worst first, and no control character", () => {
 
 test("a --set counts only the tools that it gives all they lack", () => {
   const lacking = ["owner repo", "repo owner", "owner repo", "owner", "owner repo sha", "org"];
-  const tools = lacking.map((name) => ({ name, status: "unreached" as const, missing: name.split(" ") }));
+  const tools = lacking.map((name) => ({
+    name,
+    status: "unreached" as const,
+    missing: name.split(" "),
+  }));
   expect(wantedValues({ ...result, tools }).slice(0, 2)).toEqual([
     { flags: "--set owner=<value> --set repo=<value>", count: 4 },
     { flags: "--set org=<value>", count: 1 },
@@ -32,10 +36,15 @@ test("a --set counts only the tools that it gives all they lack", () => {
 
 test("JUnit fails a tool for an open finding, and keeps a finding of no tool", () => {
   const xml = formatJunit(result);
-  const find = (name: string) => DomUtils.getElementsByTagName(name, parseDocument(xml, { xmlMode: true }));
+  const find = (name: string) =>
+    DomUtils.getElementsByTagName(name, parseDocument(xml, { xmlMode: true }));
   expect(find("testsuite")[0]?.attribs).toMatchObject({ tests: "6", failures: "3", skipped: "3" });
   const failures = find("failure");
-  expect(failures.map(({ attribs }) => attribs.type)).toEqual(["envelope", "private-field", "failed"]);
+  expect(failures.map(({ attribs }) => attribs.type)).toEqual([
+    "envelope",
+    "private-field",
+    "failed",
+  ]);
   expect(failures[1]?.attribs.message).toContain(MARKUP);
   expect(xml).not.toMatch(/<img|(?!\n)\p{Cc}|\p{Surrogate}/u);
 });

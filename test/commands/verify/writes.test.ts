@@ -70,10 +70,13 @@ describe("every write", () => {
     ]);
   });
 
-  test.each(["room", "desk", "chair"])("a %s whose id existed is neither changed nor deleted", (noun) => {
-    expect(sentTo(noun)).toEqual([`POST /${noun}s`]);
-    expect(findingsOf(`create_${noun}`)).toMatchObject([{ code: "existing-record" }]);
-  });
+  test.each(["room", "desk", "chair"])(
+    "a %s whose id existed is neither changed nor deleted",
+    (noun) => {
+      expect(sentTo(noun)).toEqual([`POST /${noun}s`]);
+      expect(findingsOf(`create_${noun}`)).toMatchObject([{ code: "existing-record" }]);
+    },
+  );
 
   test("a record that stays is named", () => {
     const name = String(store.changed().locker!.at(-1)!.name).slice(0, -2);

@@ -15,7 +15,9 @@ afterAll(async () => {
 });
 
 /** Opens the report. `events` gets each request and each error. */
-async function open(options: BrowserContextOptions = {}): Promise<{ page: Page; events: string[] }> {
+async function open(
+  options: BrowserContextOptions = {},
+): Promise<{ page: Page; events: string[] }> {
   const page = await browser.newPage(options);
   const events: string[] = [];
   page.on("request", (request) => events.push(request.url()));
@@ -37,10 +39,14 @@ test("the page loads nothing else, and shows markup as text", async () => {
 
 test("it opens in its tools' language, and speaks both", async () => {
   const { page } = await open();
-  expect(await rowOf(page, "update_member")).toMatch(/与原记录合并后提交[^]*PUT 请求，可由 GET \/members\/\{id\} 读取[^]*idCard[^]*跳过/);
+  expect(await rowOf(page, "update_member")).toMatch(
+    /与原记录合并后提交[^]*PUT 请求，可由 GET \/members\/\{id\} 读取[^]*idCard[^]*跳过/,
+  );
   expect(await page.locator(".verdict").innerText()).not.toMatch(/[a-z]/i);
   await page.getByRole("button", { name: "English" }).click();
-  expect(await rowOf(page, "delete_member")).toMatch(/DELETE \/members[^]*Writes[^]*it is a DELETE[^]*Always asks[^]*Skipped/);
+  expect(await rowOf(page, "delete_member")).toMatch(
+    /DELETE \/members[^]*Writes[^]*it is a DELETE[^]*Always asks[^]*Skipped/,
+  );
   expect(await page.locator(".verdict").innerText()).toMatch(/^Not ready to sign off\P{sc=Han}*$/u);
 });
 

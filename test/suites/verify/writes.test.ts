@@ -22,12 +22,12 @@ const LISTS = [
     "commits",
     "wiki/pages",
   ].map((path) => `${REPO}/${path}`),
-"/orgs",
-    "/orgs/insurer/labels",
-    "/orgs/insurer/teams",
-    "/admin/users",
-    "/user/repos",
-    "/user/applications/oauth2",
+  "/orgs",
+  "/orgs/insurer/labels",
+  "/orgs/insurer/teams",
+  "/admin/users",
+  "/user/repos",
+  "/user/applications/oauth2",
 ];
 
 const space = workspace();

@@ -46,10 +46,13 @@ export function findingKinds(findings: VerifyFinding[]): FindingKind[] {
   );
   return Array.from(groupBy(sorted, ({ code, fixed }) => code + fixed).values(), (same) => {
     const { code, fixed } = same[0]!;
-    const faults = Array.from(groupBy(same, ({ message, fix }) => message + fix).values(), (shared) => ({
-      ...shared[0]!,
-      tools: [...new Set(shared.flatMap(({ tool }) => tool ?? []))],
-    }));
+    const faults = Array.from(
+      groupBy(same, ({ message, fix }) => message + fix).values(),
+      (shared) => ({
+        ...shared[0]!,
+        tools: [...new Set(shared.flatMap(({ tool }) => tool ?? []))],
+      }),
+    );
     return { code, title: FINDING_TITLES[code], fixed, count: same.length, faults };
   });
 }

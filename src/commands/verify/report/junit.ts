@@ -28,7 +28,11 @@ export function formatJunit({ server, tools, findings, stopped }: VerifyResult):
 
   const names = new Set(tools.map((tool) => tool.name));
   const ending = stopped === "budget" ? "skipped" : "failed";
-  const stop = { name: "the run", status: ending, reason: `It stopped early: ${stopped}.` } as const;
+  const stop = {
+    name: "the run",
+    status: ending,
+    reason: `It stopped early: ${stopped}.`,
+  } as const;
   const cases = [
     ...(stopped ? [testCase(stop, [])] : []),
     ...findings

@@ -39,15 +39,16 @@ const ALWAYS = { always: true };
 export class Records {
   readonly #run: Run;
   readonly #cycle: Cycle;
-  readonly #parents: unknown[];
+  /** The create's arguments. */
+  readonly #draft: Fields;
   readonly #mark: string;
   /** The keys for which the read gave some other record. */
   readonly #others = new Set<unknown>();
 
-  constructor(run: Run, cycle: Cycle, given: Fields, mark: string) {
+  constructor(run: Run, cycle: Cycle, draft: Fields, mark: string) {
     this.#run = run;
     this.#cycle = cycle;
-    this.#parents = pathArguments(cycle.create).map((name) => given[name]);
+    this.#draft = draft;
     this.#mark = mark;
   }
 
@@ -60,7 +61,9 @@ export class Records {
     let args = usual?.args ?? {};
     for (const leaf of values.leaves(tool)) {
       const role = pagingRoleOf(leaf.name) ?? "";
-      const wanted = /size|limit/.test(role) ? PAGE_SIZES : [filters[leaf.argument]];
+      // A list that must be given a type or a parent shows the record only under its own.
+      const own = (leaf.required ? this.#draft : filters)[leaf.argument];
+      const wanted = /size|limit/.test(role) ? PAGE_SIZES : [own];
       const forms = wanted.map((each) => asArgument(each, leaf, project.server.schemas));
       const value = forms.find((form) => form !== undefined);
       // A filter from `--set` could hide the very record that must be seen.
@@ -170,7 +173,8 @@ export class Records {
   }
 
   #under(names: string[]): Fields {
-    return Object.fromEntries(names.map((name, index) => [name, this.#parents[index]]));
+    const parents = pathArguments(this.#cycle.create).map((name) => this.#draft[name]);
+    return Object.fromEntries(names.map((name, index) => [name, parents[index]]));
   }
 
   #hasMark(value: unknown): boolean {

@@ -58,6 +58,7 @@ class CycleTrial {
   readonly #cycle: Cycle;
   readonly #mark = newMark();
   readonly #given: Fields;
+  readonly #drafts: Fields[];
   readonly #records: Records;
   #before: Listed | undefined;
   /** The requests that one look at the list takes. */
@@ -69,7 +70,8 @@ class CycleTrial {
     this.#run = run;
     this.#cycle = cycle;
     this.#given = givenFor(run, cycle);
-    this.#records = new Records(run, cycle, this.#given, this.#mark);
+    this.#drafts = draftsOf(run.project.server, cycle, this.#mark, this.#given);
+    this.#records = new Records(run, cycle, this.#drafts[0] ?? {}, this.#mark);
   }
 
   async complete(): Promise<void> {
@@ -102,8 +104,7 @@ class CycleTrial {
     );
     if (missing.length > 0)
       return this.#end("unreached", `It needs --set for ${missing.join(", ")}.`, missing);
-    const drafts = draftsOf(run.project.server, this.#cycle, this.#mark, this.#given);
-    const [least] = drafts.slice(-1);
+    const least = this.#drafts.at(-1);
     if (!least) return this.#end("skipped", "Its record has no text to mark it as this run's own.");
     const trigger = triggerMet(create.effects.triggers, least);
     if (trigger)
@@ -120,7 +121,7 @@ class CycleTrial {
       );
 
     let refusal = "";
-    for (const draft of drafts) {
+    for (const draft of this.#drafts) {
       this.#reserve(1 + 2 * MOST_KEYS + 3 * (this.#listCost + 1));
       if (!refusal) tell(`Creating a record with ${create.name}. It has the text "${this.#mark}".`);
       this.#left = "may be left behind, since the run stopped before it was found.";
