@@ -17,17 +17,23 @@ const MOST_MISSES = 4;
 const USUAL_BASE_PATHS = ["/api", "/api/v1", "/v1", "/prod-api"];
 const MOST_BASE_PATHS = 5;
 
+/** By the API's name, a fault of its connection that no fix can mend. */
+export type GivenUp = Map<string | undefined, Proved>;
+
 /** Finds out whether each API can be used at all, and why not. */
 export class Connections {
   readonly #run: Run;
   readonly #lost = new Set<string | undefined>();
+  readonly #givenUp: GivenUp;
   /** How far calls have shown that an API takes the credential. A public route shows little. */
   readonly #trust = new Map<string | undefined, number>();
   readonly #misses = new Map<string | undefined, number>();
   readonly #refused: Specimen[] = [];
 
-  constructor(run: Run) {
+  /** `givenUp` outlasts a pass, so that no later one repeats a refused login. */
+  constructor(run: Run, givenUp: GivenUp) {
     this.#run = run;
+    this.#givenUp = givenUp;
   }
 
   get isAnyLost(): boolean {
@@ -41,6 +47,8 @@ export class Connections {
   /** Tries the plainest of one API's reads, until one works. */
   async open(api: string | undefined, reads: ToolPlan[], sweep: Sweep): Promise<void> {
     const { project, values } = this.#run;
+    const earlier = this.#givenUp.get(api);
+    if (earlier) return this.#lose(api, earlier);
     if (!addressOf(project, api)) {
       const fix = `Set ${apiVariable("API_BASE_URL", api)} to its URL, with any base path.`;
       return this.#lose(api, { code: "connection", message: "The API has no address.", fix });
@@ -148,6 +156,7 @@ export class Connections {
 
   #lose(api: string | undefined, finding: Proved): void {
     this.#lost.add(api);
+    if (!finding.mends) this.#givenUp.set(api, finding);
     this.#run.report({ ...finding, message: api ? `${api}: ${finding.message}` : finding.message });
   }
 
@@ -183,7 +192,7 @@ export class Connections {
       );
 
     if (all(isNoRoute)) {
-      const path = await this.#findBasePath(api, failed);
+      const { path, works } = await this.#findBasePath(api, first);
       const isPage = all(({ error }) => error?.status === 200);
       const seen = isPage
         ? "A web page answers in place of the API"
@@ -199,10 +208,13 @@ export class Connections {
       const fix = `Set ${isInManifest ? `${apiPath(api).join(".")}.baseUrl` : variable} to ${baseUrl}.`;
       return {
         ...connection(
-          `${seen} at ${address.href}, and the base path ${path || "/"} has them.`,
+          `${seen} at ${address.href}, and the base path ${path || "/"} ${works ? "has them" : "wants a credential for them"}.`,
           fix,
         ),
-        mends: isInManifest ? [{ path: [...apiPath(api), "baseUrl"], value: baseUrl }] : undefined,
+        mends:
+          isInManifest && works
+            ? [{ path: [...apiPath(api), "baseUrl"], value: baseUrl }]
+            : undefined,
         unblocks: true,
       };
     }
@@ -212,7 +224,10 @@ export class Connections {
   }
 
   /** Tries the spec's own base path and a few usual ones, on the same host. */
-  async #findBasePath(api: string | undefined, [first]: Specimen[]): Promise<string | undefined> {
+  async #findBasePath(
+    api: string | undefined,
+    { tool, args }: Specimen,
+  ): Promise<{ path?: string; works?: true }> {
     const { project } = this.#run;
     const { origin, pathname } = addressOf(project, api)!;
     const described = apiNamed(project.api, api);
@@ -224,14 +239,16 @@ export class Connections {
       ...USUAL_BASE_PATHS,
     ].map((path) => path.replace(/\/$/, ""));
     const others = [...new Set(paths)].filter((path) => path !== current);
+    let refusing: string | undefined;
     for (const path of others.slice(0, MOST_BASE_PATHS)) {
       const env = { [apiVariable("API_BASE_URL", api)]: origin + path };
-      const answer = await this.#run.call(first!.tool, first!.args, { trial: { env } });
-      // A refusal shows that the route is there, and must not be repeated.
-      if (answer.ok || (answer.error?.code === "UNAUTHENTICATED" && !isNoRoute(answer)))
-        return path;
+      const answer = await this.#run.call(tool, args, { trial: { env } });
+      if (answer.ok) return { path, works: true };
+      // A refusal suggests that the route is there.
+      if (refusesCaller(answer) && !isNoRoute(answer)) refusing ??= path;
+      if (refusing !== undefined && sendsPassword(project, tool)) break;
     }
-    return undefined;
+    return { path: refusing };
   }
 }
 

@@ -106,7 +106,8 @@ export async function diagnoseCredentials(
       : Object.values(schemes).map(({ variable }) => variable);
   const given = [...variables, apiVariable("API_HEADERS", api)].filter((name) => project.env[name]);
   const isPage = /login page|web page/.test(answer.error?.error ?? "");
-  const said = isPage ? "The API answers with a login page" : describeRefusal(answer);
+  const refusal = failedToLogIn(answer) ? "Logging in failed" : describeRefusal(answer);
+  const said = isPage ? "The API answers with a login page" : refusal;
   const isOwnHeader =
     named?.toLowerCase() === (token?.placement?.header.toLowerCase() ?? "authorization");
   if (named && !isOwnHeader && (given.length > 0 || !isCredentialHeader(named.toLowerCase()))) {

@@ -231,9 +231,12 @@ export class Values {
 
   #fromReplies(tool: ToolPlan, leaf: Leaf): Candidate[] {
     const { operation, listing } = tool;
-    const need =
-      operation &&
-      needsOf(operation, this.#server.schemas).find(({ argument }) => argument === leaf.argument);
+    const needs = operation ? needsOf(operation, this.#server.schemas) : [];
+    // A body that is a list of ids picks from the collection that its route belongs to.
+    const parent = operation?.source.path.replace(/\/[^/]*$/, "");
+    const need = [...needs, { argument: "body", kinds: [], collection: parent }].find(
+      ({ argument }) => argument === leaf.argument,
+    );
     const name = plainName(leaf.name);
     const seen = this.#of(tool);
     const names = fieldsFor(leaf, need);

@@ -5,7 +5,7 @@ import { builtServer } from "../client/build.js";
 import { generateProject } from "../generate/generate.js";
 import { tell } from "../terminal.js";
 import { type Budget, Stopped } from "./caller.js";
-import { Connections } from "./connection.js";
+import { Connections, type GivenUp } from "./connection.js";
 import { applyFixes, filesOf } from "./fix.js";
 import { probeBodyDates } from "./probes/body-dates.js";
 import { probeDates } from "./probes/dates.js";
@@ -41,6 +41,7 @@ export async function verifyProject(root: string, options: VerifyOptions): Promi
   if (fix && isStale(root)) await generateProject(root, { offline: true });
   const fixed: Proved[] = [];
   const tried = new Set<string>();
+  const givenUp: GivenUp = new Map();
   const mend = async (findings: Proved[]): Promise<boolean> => {
     const fresh = findings.filter(
       (each) => fix && !signal.aborted && each.mends && !tried.has(keyOf(each)),
@@ -57,7 +58,7 @@ export async function verifyProject(root: string, options: VerifyOptions): Promi
 
   for (let count = 1; ; count++) {
     const spent = budget.requests;
-    const pass = new Pass(await planForVerify(root), budget, options);
+    const pass = new Pass(await planForVerify(root), budget, options, givenUp);
     const { run } = pass;
     await builtServer(root);
     await pass.step(() => pass.reach());
@@ -131,7 +132,12 @@ class Pass {
   readonly #connections: Connections;
   #isOver = false;
 
-  constructor(project: PlannedProject, budget: Budget, { set, include, writes }: VerifyOptions) {
+  constructor(
+    project: PlannedProject,
+    budget: Budget,
+    { set, include, writes }: VerifyOptions,
+    givenUp: GivenUp,
+  ) {
     const { server } = project;
     const run = new Run(project, budget, set);
     const chosen = include.length > 0 ? selectTools(server, include, "--include") : server.tools;
@@ -154,7 +160,7 @@ class Pass {
       (api) => addressOf(project, api)?.href.replace(/\/$/, "") ?? [],
     );
     this.#sweep = new Sweep(run, this.#reads);
-    this.#connections = new Connections(run);
+    this.#connections = new Connections(run, givenUp);
     const unused = run.values.unusedNames();
     if (unused.length > 0)
       tell(`warning: No argument takes what --set gives for ${unused.join(", ")}.`);

@@ -7,12 +7,13 @@ import { workspace } from "../../support/project.js";
 import { faultyMembers, faultyShop } from "./faulty-apis.js";
 import { type MockApi, Raw } from "./mock-api.js";
 import { projectOver, verify } from "./project.js";
+import { cursorPaged } from "./sound-apis.js";
 
-const ENV = { API_AUTH_KEY: "CANARY-token" };
+const ENV = { API_AUTH_KEY: "CANARY-token", FEED_API_AUTH_LOGIN: "ann:CANARY-password" };
 const RULES = "rules:\n  - { match: query_members, readOnly: true }\n";
 
 const space = workspace();
-let [shop, members]: MockApi[] = [];
+let [shop, members, feed]: MockApi[] = [];
 let project: string;
 let first: Awaited<ReturnType<typeof verify>>;
 const read = (file: string) => readFileSync(join(project, file), "utf8");
@@ -24,19 +25,19 @@ const named = (findings: typeof first.findings) =>
     .sort();
 
 beforeAll(async () => {
-  [shop, members] = await Promise.all([faultyShop(), faultyMembers()]);
+  [shop, members, feed] = await Promise.all([faultyShop(), faultyMembers(), cursorPaged()]);
+  feed.gate = () => new Raw(401);
   shop.gate = ({ headers }) =>
     headers.authorization === "Token CANARY-token" ? undefined : new Raw(401);
-  project = await projectOver(space, { api: shop, members }, RULES);
+  project = await projectOver(space, { api: shop, members, feed }, RULES);
   first = await verify(project, ["--fix"], ENV);
 });
 afterAll(() => {
-  shop.close();
-  members.close();
+  for (const each of [shop, members, feed]) each.close();
   space.remove();
 });
 
-const OPEN = ["paging list_miscounted page", "paging list_stuck page"];
+const OPEN = ["credentials", "paging list_miscounted page", "paging list_stuck page"];
 
 it("finds each planted fault and no other, and mends all that the server can", () => {
   expect(named(first.findings.filter(({ fixed }) => fixed))).toEqual([
@@ -68,12 +69,12 @@ it("finds each planted fault and no other, and mends all that the server can", (
     "reply-drift list_products price",
   ]);
   expect(named(first.findings.filter(({ fixed }) => !fixed))).toEqual(OPEN);
-  expect(first.tools.filter(({ status }) => /failed|unreached/.test(status))).toEqual([
+  expect(first.tools.filter(({ status }) => status === "failed")).toEqual([
     { name: "get_stats", status: "failed", reason: "The API answered 500." },
   ]);
   expect(first).toMatchObject({
     status: 1,
-    requests: shop.requests.length + members.requests.length,
+    requests: shop.requests.length + members.requests.length + 1,
   });
   expect(first.notes.map(({ code }) => code)).toContain("withheld-file");
 });
@@ -93,6 +94,10 @@ it.each([
   expect(first.findings).toContainEqual(
     expect.objectContaining({ code, message: expect.stringContaining(words) }),
   );
+});
+
+it("sends a refused password once, however often the reads are tried again", () => {
+  expect(feed.requests).toHaveLength(1);
 });
 
 it("puts no real value or credential into its output or its fixes", () => {
