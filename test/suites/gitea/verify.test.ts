@@ -10,13 +10,10 @@ const space = workspace();
 let gitea: Gitea;
 let project: string;
 let first: Awaited<ReturnType<typeof verify>>;
-// The token lacks the prefix that Gitea wants.
 const run = (...flags: string[]) =>
   verify(project, [...SET, ...flags], { API_AUTH_AUTHORIZATION_HEADER_TOKEN: gitea.token });
 const kinds = (findings: typeof first.findings) =>
-  [
-    ...new Set(findings.map(({ code, tool, field }) => `${code} ${field ?? tool ?? "prefix"}`)),
-  ].sort();
+  [...new Set(findings.map(({ code, tool, field }) => `${code} ${field ?? tool}`))].sort();
 
 beforeAll(async () => {
   gitea = await startGitea();
@@ -42,7 +39,6 @@ it("passes 70% of the reads, given only an owner and a repository", () => {
 
 it("mends what Gitea does otherwise than its spec says, and reports no real value", () => {
   expect(kinds(first.findings.filter(({ fixed }) => fixed))).toEqual([
-    "credentials prefix",
     "private-field content",
     "private-field email",
     "reply-drift get_user_settings",
@@ -54,7 +50,10 @@ it("mends what Gitea does otherwise than its spec says, and reports no real valu
   );
 });
 
-it("has fixes that fit the spec as it is published, and then finds only a route that wants a password", async () => {
+it("has fixes that fit the spec as it is published, and then finds only what the service must mend", async () => {
   expect((await succeed(mcpkiln(["generate", project]))).stderr).not.toContain("overlay");
-  expect(kinds((await run()).findings)).toEqual(["credentials user_get_tokens"]);
+  expect(kinds((await run()).findings)).toEqual([
+    "credentials user_get_tokens",
+    "paging issue_get_comments_and_timeline",
+  ]);
 });
