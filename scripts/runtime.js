@@ -205,7 +205,7 @@ function fileNamer(root) {
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
     // The HTTP handler checks the methods as it starts.
     if (path.includes("/features/sign-in/"))
-      return path.endsWith("/methods.ts") ? "lazy/http" : SIGN_IN;
+      return path.endsWith("/host.ts") ? "lazy/http" : SIGN_IN;
     atStart ??= from(Object.values(SERVER_ENTRIES));
     forCalls ??= from(["runtime/mcp/calls"]);
     const [, folder] = /^src\/runtime\/(node|http|worker)\//.exec(path) ?? [];
