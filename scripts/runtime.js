@@ -203,7 +203,7 @@ function fileNamer(root) {
     if (DEVELOPMENT.test(path)) return from([ENTRIES.tooling]).has(id) ? "tooling" : "testing";
     // Grouped with its folder, it would make each of those modules load HTTP serving.
     if (path === `src/${ENTRIES["mount-node"]}.ts`) return "mount-node";
-    // The HTTP handler checks the methods as it starts.
+    // The HTTP handler checks the linked APIs as it starts.
     if (path.includes("/features/sign-in/"))
       return path.endsWith("/host.ts") ? "lazy/http" : SIGN_IN;
     atStart ??= from(Object.values(SERVER_ENTRIES));
@@ -217,7 +217,7 @@ function fileNamer(root) {
       .filter((each) => !atStart.has(each) && !forCalls.has(each))
       .flatMap((each) => libraryOf(each) ?? [])
       .map(fileOfLibrary);
-    const [file = `lazy/${folder ?? "calls"}`] = files.sort();
+    const [file = `lazy/${folder ?? "calls"}`] = files.sort((a, b) => (a < b ? -1 : 1));
     // A Worker loads the other files, so what needs Node stays out of them.
     return folder === "node" && !/node|listen/.test(file) ? file.replace("/", "/node-") : file;
   };
