@@ -15,7 +15,7 @@ export async function sha256(data: string | Uint8Array): Promise<Buffer> {
 }
 
 /** A name for `data` that tells nothing of it. */
-export async function digestOf(data: string | Uint8Array): Promise<string> {
+export async function fingerprintOf(data: string | Uint8Array): Promise<string> {
   return (await sha256(data)).toString("hex", 0, 16);
 }
 

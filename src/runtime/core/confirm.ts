@@ -1,7 +1,7 @@
 import type { Hazard, ToolListing } from "../../contract/catalog.js";
 import { ToolError } from "../../base/errors.js";
 import { HAZARDS, triggerMet } from "../../wire/hazards.js";
-import { digestOf } from "../base/cryptography.js";
+import { fingerprintOf } from "../base/cryptography.js";
 import type { Bilingual, PageText } from "../base/page.js";
 import type { Settings } from "../base/settings.js";
 import { shrink } from "../shape/shrink.js";
@@ -74,7 +74,7 @@ export async function confirm(
 
 async function basisOf(reviews: Review[]): Promise<string | undefined> {
   const facts = reviews.flatMap(({ basis }) => basis?.() ?? []);
-  return facts.length > 0 ? digestOf(facts.join("\n")) : undefined;
+  return facts.length > 0 ? fingerprintOf(facts.join("\n")) : undefined;
 }
 
 export function cannotAsk(capability: string, problem: string, cause?: unknown): ToolError {

@@ -6,7 +6,7 @@ import {
   inputResponse,
 } from "@modelcontextprotocol/server";
 import { canonicalJson } from "../../wire/schema/values.js";
-import { digestOf, sha256 } from "../base/cryptography.js";
+import { fingerprintOf, sha256 } from "../base/cryptography.js";
 import type { Store } from "../base/store.js";
 import type { Answer, Question, Resumed } from "../core/call.js";
 import { ANSWER_WITHIN_MS, cannotAsk } from "../core/confirm.js";
@@ -49,7 +49,7 @@ export async function createConfirmation(options: ConfirmationOptions): Promise<
   });
 
   const subjectOf = ({ capability, args }: Asked, callerId: string): Promise<string> =>
-    digestOf(canonicalJson([serverName, callerId, capability, args]));
+    fingerprintOf(canonicalJson([serverName, callerId, capability, args]));
 
   return {
     async askNow({ capability, message }, { mcpReq }) {

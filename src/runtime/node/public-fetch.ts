@@ -24,7 +24,7 @@ const GLOBAL_V6 = rangesOf("ipv6", "2000::/3");
 /** Some of these hold an IPv4 address, which could be any. */
 const SPECIAL_V6 = rangesOf("ipv6", "2001::/23 2001:db8::/32 2002::/16 3fff::/20");
 
-export function isPublicAddress(address: string): boolean {
+function isPublicAddress(address: string): boolean {
   if (isIP(address) === 4) return !SPECIAL_V4.check(address, "ipv4");
   return GLOBAL_V6.check(address, "ipv6") && !SPECIAL_V6.check(address, "ipv6");
 }

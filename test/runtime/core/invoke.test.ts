@@ -36,7 +36,7 @@ function setUp(requester: Partial<Requester> = {}) {
       identity: LOCAL_IDENTITY,
       signal: new AbortController().signal,
       trace: { traceId: "t1" },
-      ask: async ({ message }) => (steps.push(message), "accepted"),
+      ask: async ({ message }) => (steps.push(message.en), "accepted"),
       ...requester,
     },
   );

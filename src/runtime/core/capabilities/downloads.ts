@@ -1,6 +1,6 @@
 import { ToolError } from "../../../base/errors.js";
 import type { Part } from "../../base/content.js";
-import { digestOf } from "../../base/cryptography.js";
+import { fingerprintOf } from "../../base/cryptography.js";
 import type { FileLink } from "../../shape/oversize.js";
 import type { Upload } from "../../upstream/platform.js";
 import type { Capability } from "../capability.js";
@@ -46,7 +46,7 @@ export async function createDownloads({
       const name = path.split(/[\\/]/).at(-1) ?? "";
       const bytes = typeof content === "string" ? Buffer.from(content) : content;
       const expires = Date.now() + LIFETIME_MS;
-      const fields = [String(expires), toText(Buffer.from(mediaType)), await digestOf(bytes)];
+      const fields = [String(expires), toText(Buffer.from(mediaType)), await fingerprintOf(bytes)];
       const file = encodeURIComponent(name);
       const signature = await crypto.subtle.sign(HMAC, key, subject(caller, ...fields, file));
       const uri = `download:///${[...fields, toText(signature)].join(".")}/${file}`;
@@ -76,7 +76,7 @@ export async function createDownloads({
             () => undefined,
           );
           // Once a file is deleted, another caller's download can be saved under its name.
-          if (!found || (await digestOf(found.bytes)) !== digest)
+          if (!found || (await fingerprintOf(found.bytes)) !== digest)
             throw gone("The file has been deleted or changed, or another replica saved it.");
           const mediaType = Buffer.from(type, "base64url").toString();
           return { kind: "binary", bytes: found.bytes, mediaType };

@@ -2,7 +2,7 @@ import { ToolError } from "../../../base/errors.js";
 import { counted } from "../../../base/plural.js";
 import type { ToolListing } from "../../../contract/catalog.js";
 import { canonicalJson } from "../../../wire/schema/values.js";
-import { digestOf } from "../../base/cryptography.js";
+import { fingerprintOf } from "../../base/cryptography.js";
 import { createTurns } from "../../base/turns.js";
 import {
   type Arguments,
@@ -17,7 +17,7 @@ import { hazardLine, joinTexts, Pending } from "../../core/confirm.js";
 import { ArgumentsError, type Failure } from "../../core/failure.js";
 import type { Invoked } from "../../core/invoke.js";
 import type { Shaped } from "../../shape/shape.js";
-import { type Item, itemOf, joinItems } from "./results.js";
+import { type Item, toBatchItem, joinItems } from "./results.js";
 
 const READS_AT_ONCE = 4;
 const MAX_NAMED = 5;
@@ -53,7 +53,7 @@ export class Batch {
     if (!definition.annotations.readOnlyHint) return this.#writeAll();
     if (confirm) await this.#prepare();
     const read = async (index: number): Promise<Item> =>
-      itemOf(await this.#make(index), maxResultBytes);
+      toBatchItem(await this.#make(index), maxResultBytes);
     return joinItems(await this.#forAll(read), undefined, maxResultBytes);
   }
 
@@ -63,7 +63,7 @@ export class Batch {
     const { maxResultBytes } = this.#host.settings;
     const { records } = this.#host.store();
     const total = this.#items.length;
-    const key = `batch:${await digestOf(canonicalJson([this.#host.catalog.name, identity.caller.id, args]))}`;
+    const key = `batch:${await fingerprintOf(canonicalJson([this.#host.catalog.name, identity.caller.id, args]))}`;
     const earlier = await records.get(key);
     // Before any item was made, the items that are left are the same call.
     if (earlier === "0") await records.delete(key);
@@ -75,7 +75,7 @@ export class Batch {
       signal.throwIfAborted();
       await records.put(key, String(index), REMEMBER_MS);
       const invoked = await this.#make(index);
-      done.push(itemOf(invoked, maxResultBytes));
+      done.push(toBatchItem(invoked, maxResultBytes));
       const isMade = invoked.status === "ok" && !invoked.value.fallback;
       note({ made: index + Number(isMade), notRun: total - done.length });
       if (!isMade) break;
@@ -130,7 +130,9 @@ export class Batch {
   async #ask(): Promise<void> {
     const { capability, args, ask, resume } = this.#call;
     const questions = [...this.#questions].sort(([a], [b]) => a - b);
-    const basis = await digestOf(questions.map(([index, it]) => `${index} ${it.basis}`).join());
+    const basis = await fingerprintOf(
+      questions.map(([index, it]) => `${index} ${it.basis}`).join(),
+    );
     const resumed = await resume?.({ capability, args });
     const isSettled = resumed?.answer === "declined" || resumed?.memo === basis;
     const message = this.#messageOf(questions);

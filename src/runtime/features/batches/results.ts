@@ -27,7 +27,7 @@ const measureBy =
     maxBytes === undefined ? text.length : Buffer.byteLength(text);
 
 /** Keeps no more of an item than a result could hold. */
-export function itemOf(invoked: Invoked<Shaped>, maxBytes: number | undefined): Item {
+export function toBatchItem(invoked: Invoked<Shaped>, maxBytes: number | undefined): Item {
   if (invoked.status === "pending") throw new Error("An item cannot wait for the user.");
   if (invoked.status === "failed")
     return { value: {}, notes: {}, files: [], failure: invoked.failure };

@@ -1,6 +1,6 @@
 // Built-in sign-in. It is an entry point of the runtime, which only a project with `perUser` gets.
 import type { ApiSettings } from "../../../contract/api-settings.js";
-import { digestOf } from "../../base/cryptography.js";
+import { fingerprintOf } from "../../base/cryptography.js";
 import { SealedRecords } from "../../base/sealed-records.js";
 import { createUpstream } from "../../upstream/upstream.js";
 import { Accounts } from "./accounts.js";
@@ -39,7 +39,8 @@ export function createSignIn(host: SignInHost): SignIn {
       if (!host.allows(link.user)) return "This user may no longer sign in.";
       const { user, secrets, authenticate } = link;
       // In one folder, a user could upload what another had downloaded.
-      const filesDir = settings.filesDir && `${settings.filesDir}/user-${await digestOf(user)}`;
+      const filesDir =
+        settings.filesDir && `${settings.filesDir}/user-${await fingerprintOf(user)}`;
       return { caller: host.callerNamed(user), secrets, authenticate, filesDir };
     },
     metadata: () => provider.metadata(),

@@ -5,7 +5,7 @@ import {
 } from "@cloudflare/workers-oauth-provider";
 import { ToolError } from "../../../base/errors.js";
 import { readRequestBody } from "../../base/request-body.js";
-import { digestOf } from "../../base/cryptography.js";
+import { fingerprintOf } from "../../base/cryptography.js";
 import type { Store } from "../../base/store.js";
 import type { SignInHost } from "./host.js";
 import { IDLE_SECONDS, type LinkKey, type Links } from "./links.js";
@@ -174,7 +174,7 @@ export async function spendSignInLimit(
 ): Promise<() => Promise<unknown>> {
   const [most, windowMs] = LIMITS[limit];
   // A name may be a password that was typed in the wrong place.
-  const key = `sign-in:${limit}:${await digestOf(subject)}`;
+  const key = `sign-in:${limit}:${await fingerprintOf(subject)}`;
   const { count, resetMs } = await store.count(key, windowMs);
   if (count <= most) return () => store.count(key, windowMs, -1);
   throw new ToolError("RATE_LIMITED", `There have been too many attempts (${limit}).`, {

@@ -2,11 +2,11 @@ import { type Fields, isFields } from "../../../base/fields.js";
 import { FORM_TYPE } from "../../../wire/media-type.js";
 import { basicToken, splitPair } from "../../upstream/secrets.js";
 import { Refusal } from "../refusal.js";
-import { type CheckOptions, judgeClaims, type TokenCheck } from "./verifier.js";
+import { type TokenCheckOptions, judgeClaims, type TokenCheck } from "./verifier.js";
 import { askIssuer, discover, untilLoaded } from "./issuer.js";
 
 /** Asks the issuer about each token (RFC 7662). `client` is this server's own `id:secret` there. */
-export function createIntrospection(options: CheckOptions, client: string): TokenCheck {
+export function createIntrospection(options: TokenCheckOptions, client: string): TokenCheck {
   const { issuer, audiences, fetchDocument, introspectionUrl, scopeClaims } = options;
   const endpoint = untilLoaded(
     async () =>

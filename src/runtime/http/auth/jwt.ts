@@ -1,12 +1,12 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { Refusal } from "../refusal.js";
-import { type CheckOptions, EXPIRED, judgeClaims, type TokenCheck } from "./verifier.js";
+import { type TokenCheckOptions, EXPIRED, judgeClaims, type TokenCheck } from "./verifier.js";
 import { askIssuer, discover, untilLoaded } from "./issuer.js";
 
 /** For an issuer whose clock is ahead of ours. Expiry gets no such allowance. */
 const CLOCK_SKEW_SECONDS = 30;
 
-export function createJwtCheck(options: CheckOptions): TokenCheck {
+export function createJwtCheck(options: TokenCheckOptions): TokenCheck {
   const { issuer, audiences: audience, scopeClaims } = options;
   const keys = createIssuerKeys(options);
   const rules = { issuer, audience, requiredClaims: ["exp"], clockTolerance: CLOCK_SKEW_SECONDS };
@@ -27,7 +27,7 @@ export function createJwtCheck(options: CheckOptions): TokenCheck {
   };
 }
 
-function createIssuerKeys({ issuer, jwksUrl, fetchDocument }: CheckOptions): JWTVerifyGetKey {
+function createIssuerKeys({ issuer, jwksUrl, fetchDocument }: TokenCheckOptions): JWTVerifyGetKey {
   const keys = untilLoaded(async () =>
     createRemoteJWKSet(
       jwksUrl ?? (await discover(fetchDocument, issuer, "jwks_uri", "MCP_OAUTH_JWKS_URL")),

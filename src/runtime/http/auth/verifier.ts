@@ -64,7 +64,7 @@ export function timingSafeEqual(given: string, secret: string): boolean {
   return difference === 0;
 }
 
-export interface CheckOptions extends OAuthSettings {
+export interface TokenCheckOptions extends OAuthSettings {
   audiences: string[];
   fetchDocument: FetchDocument;
 }

@@ -6,7 +6,7 @@ import { encodeComponent } from "../../../wire/request/text.js";
 import { FORM_TYPE } from "../../../wire/media-type.js";
 import { type Fields, valueAt } from "../../../base/fields.js";
 import { StepUpError } from "../../base/caller.js";
-import { digestOf } from "../../base/cryptography.js";
+import { fingerprintOf } from "../../base/cryptography.js";
 import { SealedRecords } from "../../base/sealed-records.js";
 import { resolveBaseUrl } from "../base-url.js";
 import { basicToken, reportSecret } from "../secrets.js";
@@ -243,7 +243,7 @@ function createRenewal(
 
   return async () => {
     const records = new SealedRecords(await openRecords(), first);
-    const name = `refresh:${await digestOf(`name:${first}`)}`;
+    const name = `refresh:${await fingerprintOf(`name:${first}`)}`;
     // Taking the lock also proves that the store can be written, before a token is used up.
     return records.exclusively(name, async () => {
       const { value, expiresAt, refreshToken } = await newest(unsaved ?? (await records.get(name)));
