@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { VerifyResult } from "../../../src/commands/verify/result.js";
 import { mcpkiln, workspace } from "../../support/project.js";
-import { type Gitea, startGitea } from "../gitea/service.js";
-import { seedGitea } from "./gitea-seed.js";
+import { type Gitea, startGitea } from "./service.js";
+import { seedGitea } from "./seed.js";
 
 const REPO = "/repos/admin/claims";
 const LISTS = [
@@ -62,7 +62,9 @@ test("every write that can be tried on Gitea leaves it as it was, and --fix mend
   };
   const verify = async (...more: string[]): Promise<VerifyResult> => {
     const all = ["verify", project, "--json", "--include", "GET /version", ...flags, ...more];
-    return JSON.parse((await mcpkiln(all, { env })).stdout) as VerifyResult;
+    const { stdout, stderr } = await mcpkiln(all, { env });
+    expect(stdout, stdout + stderr).toContain('"findings"');
+    return JSON.parse(stdout) as VerifyResult;
   };
   const { tools, findings } = await verify("--writes", "/**");
 
