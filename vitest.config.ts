@@ -20,19 +20,30 @@ const suites = readdirSync(new URL("test/suites", import.meta.url), { withFileTy
     },
   }));
 
+const NOT_TESTS = ["test/suites/**", "test/golden/**", "**/fixtures/**", "**/node_modules/**"];
+const COMPILER = ["test/compiler/**/*.test.ts", "test/spring/**/*.test.ts"];
+const timeouts = { testTimeout: 2 * MINUTE, hookTimeout: 2 * MINUTE };
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
       {
-        plugins: [portableOAuthProvider],
         test: {
           name: "unit",
-          server: { deps: { inline: ["@cloudflare/workers-oauth-provider"] } },
           include: ["test/**/*.test.ts"],
-          exclude: ["test/suites/**", "test/golden/**", "**/fixtures/**", "**/node_modules/**"],
-          testTimeout: 2 * MINUTE,
-          hookTimeout: 2 * MINUTE,
+          exclude: [...NOT_TESTS, ...COMPILER],
+          ...timeouts,
+        },
+      },
+      // The compiler keeps no state, and loading it again for each file takes longer than its tests.
+      {
+        test: {
+          name: "compiler",
+          include: COMPILER,
+          exclude: NOT_TESTS,
+          isolate: false,
+          ...timeouts,
         },
       },
       ...suites,
