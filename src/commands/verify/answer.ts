@@ -29,6 +29,8 @@ export interface Answer {
   error?: Refusal;
   /** The `WWW-Authenticate` header. */
   challenge?: string;
+  /** It came from the project's own mock. */
+  isSample?: boolean;
   /** The other origin that the API redirected to. */
   elsewhere?: string;
 }

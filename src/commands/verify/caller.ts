@@ -134,7 +134,8 @@ export class Caller {
     const { headers, elsewhere } = this.#seen;
     if (result) {
       const answer = readAnswer(result, tool, this.#project.server.schemas);
-      return { ...answer, challenge: headers?.["www-authenticate"] };
+      const isSample = headers?.["x-sample-data"] !== undefined;
+      return { ...answer, isSample, challenge: headers?.["www-authenticate"] };
     }
     await this.close();
     this.#check(options);

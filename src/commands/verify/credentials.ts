@@ -79,7 +79,8 @@ export async function diagnoseCredentials(
   const named = missingHeader(answer);
   const finding = (message: string, fix: string): Proved => ({ code: "credentials", message, fix });
 
-  if (token && !isPassword && !(isTaken && token.placement)) {
+  const wantsOther = named && !refusesCaller(answer) && !isCredentialHeader(named.toLowerCase());
+  if (token && !isPassword && !wantsOther && !(isTaken && token.placement)) {
     const { variable } = token;
     const from = token.placement?.header.toLowerCase();
     for (const placement of placementsFor(project, api, token, answer)) {

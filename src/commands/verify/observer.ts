@@ -13,7 +13,7 @@ export interface Trial {
 /** What the server's process reports, on one line of its stderr. */
 export interface Sighting {
   sent?: true;
-  /** A reply's headers about rate limits and authentication. */
+  /** A reply's headers about rate limits, authentication and sample data. */
   headers?: Record<string, string>;
   /** The origin that a redirect leads to, where the request was not sent. */
   elsewhere?: string;
@@ -64,7 +64,7 @@ const SOURCE = String.raw`
     const headers = {};
     for (let at = 0; at < response.headers.length; at += 2) {
       const [name, value] = response.headers.slice(at, at + 2).map(String);
-      if (/rate-?limit|^www-authenticate$/i.test(name)) headers[name.toLowerCase()] = value;
+      if (/rate-?limit|^(?:www-authenticate|x-sample-data)$/i.test(name)) headers[name.toLowerCase()] = value;
       const to = /^location$/i.test(name) && response.statusCode >= 300 && URL.parse(value, request.origin);
       if (to && to.origin !== String(request.origin)) away = to.origin;
     }

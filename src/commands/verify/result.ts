@@ -63,6 +63,8 @@ export interface VerifyResult {
   /** The base URL of each API that was called. */
   targets: string[];
   stopped?: StopReason;
+  /** The project's own mock answered for an API. */
+  isMock: boolean;
   tools: ToolVerdict[];
   findings: VerifyFinding[];
   /** What is worth knowing and fails nothing, such as a field that the spec does not declare. */

@@ -1,4 +1,5 @@
 import type { Fields } from "../../base/fields.js";
+import { cached } from "../../base/lazy.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
 import { apiIn } from "../../wire/apis.js";
 import type { Answer } from "./answer.js";
@@ -25,6 +26,8 @@ export class Run {
   readonly values: Values;
   readonly verdicts = new Map<string, ToolVerdict>();
   readonly findings: Proved[] = [];
+  /** The APIs for which the project's own mock answers. Its replies prove nothing. */
+  readonly mocked = new Set<string | undefined>();
   readonly #caller: Caller;
   readonly #wrappers = new Map<string | undefined, Wrapper>();
 
@@ -38,7 +41,8 @@ export class Run {
   /** Throws `Stopped` after Ctrl-C or when the budget is spent. Let that pass. */
   async call(tool: ToolPlan, args: Fields, options?: CallOptions): Promise<Answer> {
     const answer = await this.#caller.call(tool, args, options);
-    const { ok, value, error } = answer;
+    const { ok, value, error, isSample } = answer;
+    if (isSample) this.mocked.add(apiOfTool(tool));
     // A failure shows the whole reply, even where a stated envelope is taken off the others.
     const isJudged = error?.code === "REJECTED" && error.status === 200;
     const body = isJudged ? error.details?.body : ok && this.#showsEnvelope(tool) && value;
@@ -59,9 +63,7 @@ export class Run {
 
   wrapperOf(api: string | undefined): Wrapper {
     const planned = apiIn(this.project.server, api)?.envelope || undefined;
-    const wrapper = this.#wrappers.get(api) ?? new Wrapper(planned);
-    this.#wrappers.set(api, wrapper);
-    return wrapper;
+    return cached(this.#wrappers, api, () => new Wrapper(planned));
   }
 
   settle({ name }: ToolPlan, verdict: Omit<ToolVerdict, "name">): void {

@@ -94,6 +94,10 @@ export async function verifyProject(root: string, options: VerifyOptions): Promi
         .map((each) => toFinding(each, fixed.includes(each)));
     const [tools, findings] = [[...run.verdicts.values()], shown(false)];
     const { targets, stopped } = pass;
+    const isMock = run.mocked.size > 0;
+    const whose = [...run.mocked].map((api) => (api ? `the API ${api}` : "the API"));
+    if (isMock)
+      tell(`This is the project's mock, so the run proves nothing about ${someOf(whose)}.`);
     const isCut = stopped !== undefined && stopped !== "budget";
     const ok =
       !isCut &&
@@ -104,6 +108,7 @@ export async function verifyProject(root: string, options: VerifyOptions): Promi
       requests: budget.requests,
       targets,
       stopped,
+      isMock,
       tools,
       findings,
       notes: shown(true),
@@ -207,8 +212,8 @@ class Pass {
       for (const tool of this.#reads) await this.#judge(tool);
     }
     for (const api of this.#apis) {
-      const calls = this.#usable().flatMap((tool) =>
-        apiOfTool(tool) === api ? sweep.calls(tool) : [],
+      const calls = this.#reads.flatMap((tool) =>
+        apiOfTool(tool) === api && this.#mayProbe(tool) ? sweep.calls(tool) : [],
       );
       if (calls.length > 0) await probeEnvelope(run, api, calls);
       probeBodyDates(run, api, calls);
@@ -225,7 +230,8 @@ class Pass {
       await probeFilters(run, baseline);
       await probePaging(run, baseline);
     }
-    if (!this.#connections.isAnyLost) await tryWrites(run, this.#writes);
+    const writes = this.#writes.filter((tool) => this.#mayProbe(tool));
+    if (!this.#connections.isAnyLost) await tryWrites(run, writes);
   }
 
   /** A first rule under `redact.everywhere` makes the server refuse files, since it cannot mask them. */
@@ -255,16 +261,20 @@ class Pass {
     const verdict = this.#sweep.verdict(tool);
     if (verdict?.status !== "passed" && !this.#connections.isUsable(tool))
       return run.settle(tool, { status: "unreached", reason: "Its API could not be used." });
+    if (verdict && run.mocked.has(apiOfTool(tool))) {
+      const status = verdict.status === "failed" ? "unreached" : verdict.status;
+      return run.settle(tool, { ...verdict, status });
+    }
     probeDrift(run, calls);
     const masked = await probePrivateData(run, calls);
     if (verdict) run.settle(tool, { ...verdict, ...(masked.length > 0 && { masked }) });
   }
 
-  #usable(): ToolPlan[] {
-    return this.#reads.filter((tool) => this.#connections.isUsable(tool));
+  #mayProbe(tool: ToolPlan): boolean {
+    return this.#connections.isUsable(tool) && !this.run.mocked.has(apiOfTool(tool));
   }
 
   #specimens(): Specimen[] {
-    return this.#sweep.specimens().filter(({ tool }) => this.#connections.isUsable(tool));
+    return this.#sweep.specimens().filter(({ tool }) => this.#mayProbe(tool));
   }
 }

@@ -12,7 +12,7 @@ import {
   saysSuccess,
   STATUS_FIELDS,
 } from "../../wire/envelope-fields.js";
-import { fieldsIn } from "../../wire/paging-fields.js";
+import { fieldsIn, isCount, isPositionName, isTotal, nameOf } from "../../wire/paging-fields.js";
 
 type Code = Envelope["success"][number];
 type Parts = Omit<Envelope, "success">;
@@ -62,14 +62,18 @@ export class Wrapper {
       ...commonest(filled, (body) => String(codeOf(body))),
       ...wrapped.filter((body) => saysSuccess(valueAt(body, parts.message ?? ""))),
     ];
+    // A field of an unknown name passes for a code only if several tools give it the same value.
+    const isSteady = filled.length > 1 && new Set(filled.map(codeOf)).size === 1;
+    if (!this.#planned && isGuessed(parts) && !isSteady) return undefined;
     return { ...parts, success: [...new Set(succeeded.map(codeOf))] };
   }
 
   /** The code of a reply that is a failure, as far as the other replies show. */
   failureCode(body: unknown): Code | undefined {
-    const field = partsOf(body)?.field;
-    const envelope = field === undefined ? undefined : this.envelope;
-    if (!envelope || field !== envelope.field) return undefined;
+    const own = partsOf(body);
+    const envelope = own && this.envelope;
+    if (!envelope || own.field !== envelope.field) return undefined;
+    if (isGuessed(own) && own.message !== envelope.message) return undefined;
     const code = valueAt(body, envelope.field) as Code;
     const message = valueAt(body, envelope.message ?? "");
     const isSuccess = [...envelope.success, ...(this.#planned?.success ?? [])].some(
@@ -77,11 +81,22 @@ export class Wrapper {
     );
     if (isSuccess || code === true || saysSuccess(code) || saysSuccess(message)) return undefined;
     if (holdsData(body, envelope)) return undefined;
+    // What stands beside an empty list may be a count or a time, and no code.
+    if (isGuessed(envelope) && !Object.values(body as Fields).every(isBare)) return undefined;
     // Until a success has been seen, a usual code for one or a word such as `UP` may be one.
     const isTelling =
       code === false || (Boolean(message) && /^(?!200$)\w*-?[1-9]/.test(String(code)));
     return envelope.success.length > 0 || isTelling ? code : undefined;
   }
+}
+
+const isBare = (value: unknown): boolean => value === null || isScalar(value);
+
+/** Whether its parts were known by their places, and not by their names. Only a failure can then prove it. */
+export function isGuessed({ field, message }: Parts): boolean {
+  const isKnown = (path: string, names: RegExp[]): boolean =>
+    pick(path.split(".").slice(-1), names) !== undefined;
+  return !isKnown(field, STATUS) || (message !== undefined && !isKnown(message, MESSAGE));
 }
 
 function commonest<Item>(items: Item[], key: (item: Item) => string): Item[] {
@@ -93,8 +108,7 @@ function partsOf(body: unknown): Parts | undefined {
   if (!isFields(body) || Object.keys(body).some(isRecordId)) return undefined;
   const scalars = fieldsIn(body).filter(
     ({ keys, value }) =>
-      (value === null || isScalar(value)) &&
-      (keys.length === 1 || (keys.length === 2 && HEAD.test(keys[0] ?? ""))),
+      isBare(value) && (keys.length === 1 || (keys.length === 2 && HEAD.test(keys[0] ?? ""))),
   );
   const named = (patterns: RegExp[]): string | undefined => {
     const name = pick(
@@ -103,15 +117,25 @@ function partsOf(body: unknown): Parts | undefined {
     );
     return scalars.find(({ keys }) => keys.at(-1) === name)?.keys.join(".");
   };
-  const [field, message] = [named(STATUS), named(MESSAGE)];
+  let [field, message] = [named(STATUS), named(MESSAGE)];
   // `rows` stands beside `total`, so it is not something to unwrap.
   const data = pick(
     Object.keys(body).filter((name) => name !== "rows"),
     DATA,
   );
   const ignore = Object.keys(body).filter((name) => INCIDENTAL_FIELD.test(name) && name !== field);
-  const isBare = data !== undefined && Object.keys(body).length - ignore.length === 2;
-  if (!field || !isScalar(valueAt(body, field)) || !(message ?? isBare)) return undefined;
+  const others = Object.keys(body).filter((name) => name !== data && !ignore.includes(name));
+  // Whatever their names, a code and a text that stand alone beside the data may be an envelope.
+  const isPage = scalars.some(
+    (each) => isTotal(each) || isCount(each) || isPositionName(nameOf(each)),
+  );
+  if (others.length === 2 && !isPage && others.every((name) => isBare(body[name]))) {
+    const isCode = (name: string): boolean => /^(?:[A-Z_.-]*\d+|[A-Z_]+)$/.test(String(body[name]));
+    field ??= others.find((name) => name !== message && (message ?? isCode(name)));
+    message ??= others.find((name) => name !== field && typeof body[name] === "string");
+  }
+  const isAlone = data !== undefined && others.length === 1;
+  if (!field || !isScalar(valueAt(body, field)) || !(message ?? isAlone)) return undefined;
   const code = /success$/i.test(field) ? named(STATUS.slice(1)) : undefined;
   return { field, code, message, data, ignore: ignore.length > 0 ? ignore : undefined };
 }

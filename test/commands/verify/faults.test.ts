@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
 import { connect } from "../../support/clients.js";
 import { workspace } from "../../support/project.js";
-import { faultyMembers, faultyShop } from "./faulty-apis.js";
+import { faultyLedger, faultyMembers, faultyShop } from "./faulty-apis.js";
 import { type MockApi, Raw } from "./mock-api.js";
 import { projectOver, verify } from "./project.js";
 import { cursorPaged } from "./sound-apis.js";
@@ -13,7 +13,7 @@ const ENV = { API_AUTH_KEY: "CANARY-token", FEED_API_AUTH_LOGIN: "ann:CANARY-pas
 const RULES = "rules:\n  - { match: query_members, readOnly: true }\n";
 
 const space = workspace();
-let [shop, members, feed]: MockApi[] = [];
+let [shop, members, feed, ledger]: MockApi[] = [];
 let project: string;
 let first: Awaited<ReturnType<typeof verify>>;
 const read = (file: string) => readFileSync(join(project, file), "utf8");
@@ -25,19 +25,19 @@ const named = (findings: typeof first.findings) =>
     .sort();
 
 beforeAll(async () => {
-  [shop, members, feed] = await Promise.all([faultyShop(), faultyMembers(), cursorPaged()]);
+  [shop, members, feed, ledger] = await Promise.all([faultyShop(), faultyMembers(), cursorPaged(), faultyLedger()]);
   feed.gate = () => new Raw(401);
   shop.gate = ({ headers }) =>
     headers.authorization === "Token CANARY-token" ? undefined : new Raw(401);
-  project = await projectOver(space, { api: shop, members, feed }, RULES);
+  project = await projectOver(space, { api: shop, members, feed, ledger }, RULES);
   first = await verify(project, ["--fix"], ENV);
 });
 afterAll(() => {
-  for (const each of [shop, members, feed]) each.close();
+  for (const each of [shop, members, feed, ledger]) each.close();
   space.remove();
 });
 
-const OPEN = ["credentials", "paging list_miscounted page", "paging list_stuck page"];
+const OPEN = ["credentials", "date-format list_changes since", "paging list_miscounted page", "paging list_stuck page", "reply-drift get_summary"];
 
 it("finds each planted fault and no other, and mends all that the server can", () => {
   expect(named(first.findings.filter(({ fixed }) => fixed))).toEqual([
@@ -45,18 +45,22 @@ it("finds each planted fault and no other, and mends all that the server can", (
     "date-format get_report day",
     "date-format query_members beginTime",
     "envelope code",
+    "envelope rc",
     "ignored-argument list_products addedAt",
     "ignored-argument list_products addedBefore",
     "ignored-argument list_products colour",
     "ignored-argument list_products keyword",
     "ignored-argument list_products minStock",
     "ignored-argument list_products shade",
+    "ignored-argument list_tips limit",
     "ignored-argument query_members filter.gender",
     "paging list_members",
     "paging list_notes cursor",
     "paging list_unpaged page",
     "paging list_zero_based page",
     "private-field export_members 备用",
+    "private-field export_suppliers phone",
+    "private-field export_suppliers reach",
     "private-field get_member 联系电话",
     "private-field get_profile",
     "private-field list_members 联系电话",
@@ -74,7 +78,7 @@ it("finds each planted fault and no other, and mends all that the server can", (
   ]);
   expect(first).toMatchObject({
     status: 1,
-    requests: shop.requests.length + members.requests.length + 1,
+    requests: shop.requests.length + members.requests.length + ledger.requests.length + 1,
   });
   expect(first.notes.map(({ code }) => code)).toContain("withheld-file");
 });
@@ -83,6 +87,7 @@ it.each([
   ["credentials", 'works as "Authorization: Token <credential>"'],
   ["envelope", 'A success has code "00000". A reply with another, such as "B0001", is a failure'],
   ["date-format", "refuses day as ISO 8601, and takes it as yyyyMMdd"],
+  ["date-format", "takes it as epoch-seconds"],
   ["paging", "page counts pages from 0, and the server counts pages from 1"],
   ["ignored-argument", "ignores filter.gender"],
   ["private-field", "联系电话 holds phone numbers"],

@@ -1,4 +1,4 @@
-// Two services with planted faults. Each real value holds CANARY or 13912, and no report may.
+// Services with planted faults. Each real value holds CANARY or 13912, and no report may.
 import { workbookOf } from "../../support/workbook.js";
 import {
   dateTime,
@@ -104,6 +104,25 @@ export const faultyShop = () =>
         id: "get_stats",
         answer: () => new Raw(500, { message: "No row for CANARY" }),
       },
+      "GET /tips": { id: "list_tips", query: { limit: integer }, answer: () => IDS },
+      "GET /changes": {
+        id: "list_changes",
+        query: { since: dateTime },
+        answer: ({ since }) => (!since || /^\d{10}$/.test(since) ? [] : new Raw(400)),
+      },
+      "GET /summary": {
+        id: "get_summary",
+        reply: object({ sales: integer }),
+        answer: () => new Raw(200, "CANARY", { "content-type": "text/plain" }),
+      },
+      "GET /suppliers/export": {
+        id: "export_suppliers",
+        mediaType: "text/csv",
+        answer: () =>
+          new Raw(200, "name,phone,reach\r\nCANARY,020 7913 9120,(415) 555-0132\r\n", {
+            "content-type": "text/csv",
+          }),
+      },
       "GET /logo": {
         id: "get_logo",
         mediaType: "image/png",
@@ -173,5 +192,16 @@ export const faultyMembers = () =>
       id: "get_member",
       reply: REPLY,
       answer: ({ id }) => (MEMBERS[id - 1] ? ok(MEMBERS[id - 1]) : refusal("CANARY 不存在")),
+    },
+  });
+
+/** Its envelope has none of the usual names. */
+export const faultyLedger = () =>
+  serveApi({
+    "GET /books": { id: "list_books", answer: () => ({ rc: "A0", why: "fine", data: IDS }) },
+    "GET /books/{id}": {
+      id: "get_book",
+      answer: ({ id }) =>
+        IDS[id - 1] ? { rc: "A0", why: "fine", data: IDS[id - 1] } : { rc: "B4", why: "CANARY" },
     },
   });

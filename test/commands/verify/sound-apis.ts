@@ -84,10 +84,20 @@ export const plainRest = () =>
         id: "get_coupon",
         answer: ({ code }) => (code === "SPRING-SALE-9" ? { percent: 5 } : new Raw(404)),
       },
+      "GET /notices": {
+        id: "list_notices",
+        answer: () => ({ message: "None", took: 3, data: [] }),
+      },
       "GET /stores": {
         id: "list_stores",
         answer: () => [
           { id: 1, address: "1 Harbour Road", email: "support@example.com", phone: "400-820-8820" },
+          {
+            id: 2,
+            email: "office@example.com",
+            phone: "+1 800 555 0100",
+            supportPhone: "010-88886666",
+          },
         ],
       },
     },

@@ -38,6 +38,7 @@ it("finds nothing in sound services, sends only reads, and has nothing to fix", 
     list_orders: "passed",
     get_order: "passed",
     list_stores: "passed",
+    list_notices: "passed",
     list_users: "passed",
     get_user: "passed",
     list_events: "passed",
@@ -83,6 +84,18 @@ it("takes values from --set, and outlasts a passing failure and a rate limit", a
   });
   expect(result.stderr).toContain("No argument takes what --set gives for cod.");
   expect(result.stdout + result.stderr).not.toContain("SPRING-SALE");
+});
+
+it("proves nothing on the project's own mock, and says so", async () => {
+  const manifest = readFileSync(join(project, "mcp.yaml"), "utf8");
+  const items = [1, 2].map((id) => ({ id, status: `s${id}`, amount: "much", email: "a@b.cn" }));
+  api.gate = ({ url }) =>
+    new Raw(url === "/api/stores" ? 500 : 200, { items, total: 9 }, { "x-sample-data": "true" });
+  const result = await verify(project, ["--fix"], ENV);
+  expect(result).toMatchObject({ status: 0, isMock: true, findings: [] });
+  expect(result.statuses).toMatchObject({ list_orders: "passed", list_stores: "unreached" });
+  expect(result.stderr).toContain("mock, so the run proves nothing about the API.");
+  expect(readFileSync(join(project, "mcp.yaml"), "utf8")).toBe(manifest);
 });
 
 it("stops when a rate limit outlasts the run", async () => {

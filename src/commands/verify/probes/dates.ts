@@ -24,6 +24,8 @@ interface DateLeaf extends Leaf {
 type Times = [DateLeaf, string][];
 type Range = [from: string, to: string];
 
+/** The server cannot write this one, so it is only reported. */
+const SECONDS = "epoch-seconds";
 /** The likeliest first. */
 const FORMATS = [
   "yyyy-MM-dd HH:mm:ss",
@@ -39,6 +41,7 @@ const FORMATS = [
   "dd.MM.yyyy",
   "dd-MM-yyyy",
   "yyyy-MM-dd'T'HH:mm:ssXXX",
+  SECONDS,
 ];
 const PAST: Range = ["1971-01-15T09:30:00", "1971-01-20T09:30:00"];
 const FUTURE: Range = ["2099-12-15T09:30:00", "2099-12-20T09:30:00"];
@@ -149,8 +152,16 @@ async function send(
   for (const [{ path, target, place, schema }, time] of times) {
     let text = isoDate(time, target);
     if (format !== undefined) {
-      const other = { ...target, format, zone: target.zone ?? "UTC" };
-      const written = String(convertDate(isoDate(time, other), other));
+      const isSeconds = format === SECONDS;
+      const other = {
+        ...target,
+        format: isSeconds ? "epoch-millis" : format,
+        zone: target.zone ?? "UTC",
+      };
+      const written = String(convertDate(isoDate(time, other), other)).slice(
+        0,
+        isSeconds ? -3 : undefined,
+      );
       if ((target.format ?? target.zone) === undefined) text = written;
       else if (place === "body") return undefined;
       else url.push([encodeComponent(String(convertDate(text, target))), encodeComponent(written)]);
@@ -173,10 +184,13 @@ function reportFormat(
     tool: tool.name,
     argument,
     message: `The API ${verb} ${argument} as ${target.format ?? "ISO 8601"}, and takes it as ${format}.`,
-    fix: `Give it dates: { format: "${format}" } under the tool's args.`,
+    fix:
+      format === SECONDS
+        ? "Declare it as an integer of seconds, in the spec or an overlay."
+        : `Give it dates: { format: "${format}" } under the tool's args.`,
     // That setting would make one date of a list.
     mends:
-      schema.kind === "array"
+      schema.kind === "array" || format === SECONDS
         ? undefined
         : [{ path: ["tools", tool.name, "args", argument, "dates"], value: { format } }],
     unblocks: true,

@@ -9,6 +9,7 @@ import { apiOfTool } from "../project.js";
 import type { Proved, Run } from "../run.js";
 import type { Specimen } from "../values.js";
 
+const TEXT = "text that is not JSON";
 const MOST_ITEMS = 200;
 /** Unions inside unions can take exponential time. */
 const EFFORT = 200_000;
@@ -34,7 +35,13 @@ export function probeDrift(run: Run, calls: Specimen[]): void {
   const holder = inside ?? run.wrapperOf(apiOfTool(tool)).envelope?.data ?? "";
 
   const comparison = new Comparison(schemas);
-  const drifts = calls.flatMap(({ answer: { ok, value, notes } }) => {
+  const drifts = calls.flatMap(({ answer: { ok, value, text, notes } }): Drift[] => {
+    if (
+      text?.trim() &&
+      fieldsOf(reply).length > 0 &&
+      source.reply.mediaTypes.every((type) => /json|\*/.test(type))
+    )
+      return [{ kind: "type", path: [], declared: "object", seen: TEXT }];
     if (!ok || value == null || notes._truncated || notes._stream || notes._job) return [];
     // An envelope that the schema leaves out is a finding of its own.
     const isWrapped =
@@ -73,7 +80,8 @@ export function probeDrift(run: Run, calls: Specimen[]): void {
       field: isRoot ? undefined : field,
       message,
       fix: isNote ? undefined : "Correct the spec, at its source or in an overlay.",
-      mends: isNote ? undefined : replyCorrection(run.project, source, drift, isMixed),
+      mends:
+        isNote || seen === TEXT ? undefined : replyCorrection(run.project, source, drift, isMixed),
       isNote,
     });
   }

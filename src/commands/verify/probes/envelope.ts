@@ -8,7 +8,7 @@ import { type Answer, isEnvelopeCode } from "../answer.js";
 import { absentValue, withArgument } from "../arguments.js";
 import type { Run } from "../run.js";
 import type { Specimen } from "../values.js";
-import { Wrapper } from "../wrapper.js";
+import { isGuessed, Wrapper } from "../wrapper.js";
 
 const MOST_FAILURES = 2;
 
@@ -38,7 +38,12 @@ export async function probeEnvelope(
     for (const { tool, answer } of calls)
       if (answer.ok && answer.value) left.observe(tool.name, answer.value);
     const { envelope } = left;
-    if (envelope?.data && envelope.success.length > 0 && envelope.field !== planned.field)
+    if (
+      envelope?.data &&
+      envelope.success.length > 0 &&
+      envelope.field !== planned.field &&
+      !isGuessed(envelope)
+    )
       report(
         run,
         api,
@@ -65,6 +70,7 @@ export async function probeEnvelope(
       `${shows}. A reply with another${other} is a failure inside a 200, and reaches the model as a result.`,
     );
   }
+  if (isGuessed(seen)) return;
   if (known.length > 0 || seen.success.every((code) => code === true || saysSuccess(code))) return;
   const failsByStatus =
     absent.length > 0 &&

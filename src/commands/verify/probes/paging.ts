@@ -31,9 +31,8 @@ const USUAL_NAMES = [
 ] as const;
 
 /** Tries whether small pages add up to the list, and whether the list agrees with its total. */
-export async function probePaging(run: Run, baseline: Baseline): Promise<void> {
-  const probe = new PagingProbe(run, baseline);
-  await probe.complete();
+export function probePaging(run: Run, baseline: Baseline): Promise<void> {
+  return new PagingProbe(run, baseline).complete();
 }
 
 class PagingProbe {
@@ -63,9 +62,18 @@ class PagingProbe {
     const { by } = this.#paging;
     const keys = this.#keys;
     if (tool.operation?.data.paging === false || new Set(keys).size < keys.length) return;
+    if (by === undefined && this.#size) {
+      // A service may have a least size of its own, so this asks for as many rows as it can.
+      const fewer = this.#fit(this.#size, keys.length - 1 || undefined);
+      const cut =
+        fewer !== undefined && (await this.#call(withArgument(args, this.#size.path, fewer)));
+      if (cut && keysIn(cut, tool).length === keys.length)
+        reportIgnored(this.#run, tool, this.#size, "a smaller limit gave as many rows");
+      return;
+    }
     if (by === undefined) {
       const total = totalOf(answer, this.#paging) ?? 0;
-      if (this.#size || total <= keys.length || !isBarePage(answer)) return;
+      if (total <= keys.length || !isBarePage(answer)) return;
       const message =
         "The API gives only part of its total, and the tool has no argument for the next page.";
       return this.#report(message, await this.#findNames());

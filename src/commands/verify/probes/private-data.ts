@@ -25,7 +25,7 @@ type Columns = Map<string | undefined, { texts: string[]; records: Fields[] }>;
 const KINDS: Partial<Record<Category, { noun: string; form: RegExp }>> = {
   phone: {
     noun: "phone numbers",
-    form: /^(?![48]00)\+?(?:[\s().-]*\d){7,15}(?:\s*(?:x|ext\.?|转)\s*\d+)?$/,
+    form: /^(?![48]00|\+?1\D*8(?:00|33|44|55|66|77|88)\D*\d{3}\D*\d{4}$)\+?(?:[\s().-]*\d){7,15}(?:\s*(?:x|ext\.?|转)\s*\d+)?$/,
   },
   email: { noun: "email addresses", form: /^\S+@\S+\.\w+$/ },
   idCard: { noun: "ID numbers", form: /^[a-z]{0,3}\d[\w -]{5,}$/i },
@@ -37,7 +37,12 @@ const KINDS: Partial<Record<Category, { noun: string; form: RegExp }>> = {
 };
 const FORMS: Detector[] = ["cn-resident-id", "cn-mobile", "email", "bank-card"];
 /** An organisation's mailbox is nobody's private data. */
-const PUBLIC_MAILBOX = /^(?:git|support|help|info|sales|service|contact|hello)@|no-?reply/i;
+const PUBLIC_MAILBOX =
+  /^(?:git|support|help(?:desk)?|info|sales|(?:customer\W?)?service|contact|hello|office|team|press|billing|legal|privacy|security|abuse|careers|jobs|hr|kefu|feedback|[ei]nquiries|(?:web|post)master)@|no-?reply/i;
+/** A number that is there for the public to call. A mobile under such a name is still found by its form. */
+const PUBLIC_LINE = /support|hotline|helpdesk|客服|热线/i;
+/** Only a phone number is written in these ways. */
+const WRITTEN_PHONE = /^(?:\+[1-9](?:[ ()-]*\d){9,14}|(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4})$/;
 const TABLE = /csv|sheet|excel|octet-stream|^$/;
 
 /** Scans what the model would see of a tool's replies for private data, and gives the fields that were masked. */
@@ -48,7 +53,7 @@ export async function probePrivateData(run: Run, calls: Specimen[]): Promise<str
   const { tool, args, answer } = first;
   const mayBeTable =
     answer.file === undefined
-      ? /^[^<{[\n]*[,\t;].*\n./.test(answer.text ?? "")
+      ? /^[^<{[\n]*[,\t;].*\r?\n./.test(answer.text ?? "")
       : TABLE.test(answer.file);
   const isStopped = run.budget.signal.aborted || run.budget.requests >= run.budget.most;
   const table =
@@ -133,7 +138,12 @@ function leaksIn(
   { texts, records }: { texts: string[]; records: Fields[] },
 ): Leak[] {
   const shown = texts.filter((text) => text !== "" && !PUBLIC_MAILBOX.test(text));
-  const named = field === undefined ? undefined : categoryOf(field)?.category;
+  const isSerial = field !== undefined && (namesSerial(field) || isRecordId(field));
+  const isPublic = PUBLIC_LINE.test(field ?? "");
+  const byName = field === undefined || isPublic ? undefined : categoryOf(field)?.category;
+  const isPhones =
+    !isPublic && !isSerial && shown.length > 0 && shown.every((text) => WRITTEN_PHONE.test(text));
+  const named = byName ?? (isPhones ? "phone" : undefined);
   const isPlain = (text: string): boolean => !isMasked(text) && !holdsServiceMask(text);
   if (field && named && shown.some((text) => isPlain(text) && KINDS[named]?.form.test(text))) {
     // A shop has an address and a pet a birthday, so something else must show that it is a person.
@@ -152,14 +162,13 @@ function leaksIn(
     const isVague = named === "address" || named === "birthDate";
     if (isVague && !isPersonal) return [];
     // A rule for a kind covers all its usual names, and they then share their tokens.
-    const name = named === "phone" || named === "email" ? named : field;
+    const name = byName === "phone" || byName === "email" ? byName : field;
     return [{ field, category: named, rule: { field: name, style: "token" } }];
   }
   return FORMS.flatMap((form): Leak[] => {
     const found = shown.filter((text) => detect(form, text).length > 0);
     const whole = found.filter((text) => detect(form, text).includes(text));
     // Serial numbers and amounts take these forms by chance, but not in every row.
-    const isSerial = field !== undefined && (namesSerial(field) || isRecordId(field));
     const isSure =
       form === "email" ||
       form === "cn-resident-id" ||
