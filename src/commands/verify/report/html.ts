@@ -50,7 +50,7 @@ export function formatHtml(result: VerifyResult): string {
     mcpkiln: VERSION,
     time,
     shownTime: `${time.slice(0, 16).replace("T", " ")} UTC`,
-    verdict: isPartial ? "partial" : !ok ? "faulty" : tried(rows) === 0 ? "untried" : "sound",
+    verdict: result.isMock ? "mocked" : isPartial ? "partial" : !ok ? "faulty" : tried(rows) === 0 ? "untried" : "sound",
     failedCount: rows.filter(({ status }) => status === "failed").length,
     openCount: findings.filter(({ fixed }) => !fixed).length,
     fixedCount: findings.filter(({ fixed }) => fixed).length,
