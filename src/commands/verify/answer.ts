@@ -8,7 +8,7 @@ import type { Notes } from "../../contract/notes.js";
 import { fieldsIn, findList, innerRecord, isIdName } from "../../wire/paging-fields.js";
 
 /** A failed call. Its texts may quote real values, so they are matched and never reported. */
-export interface Refusal {
+interface Refusal {
   code: ErrorCode;
   status?: number;
   error: string;
@@ -81,6 +81,29 @@ export function failedToLogIn({ error }: Answer): boolean {
     error?.error ?? "",
   );
 }
+
+const ABOUT_LOGIN =
+  /unauthori[sz]ed|unauthenticated|not (?:logged|signed) in|(?:invalid|missing|expired|bad|no)\W+(?:\w+ )?(?:token|credentials?|api.?key)|(?:token|credentials?|api.?key)\W+(?:is |has )?(?:invalid|missing|expired|required)|[未请先重新]登[录陆]|登[录陆].{0,4}(?:过期|失效|超时)|认证失败|未认证|(?:token|令牌).{0,4}(?:无效|过期|失效|为空|非法|错误)/i;
+const HEADER_NAMED =
+  /header\W{1,3}([a-z]\w*(?:-\w+)+|\w+(?=['"`]))|([a-z]\w*(?:-\w+)+)\W{1,3}header|请求头\W{0,3}([a-z][\w-]+)|\b(x-[a-z]+(?:-[a-z]+)*)\b/i;
+
+/** Whether a failure is about who is calling, whatever its status. */
+export function refusesCaller(answer: Answer): boolean {
+  const { code, error = "" } = answer.error ?? {};
+  return code === "UNAUTHENTICATED" || failedToLogIn(answer) || ABOUT_LOGIN.test(error);
+}
+
+/** The header that a refusal names. */
+export function missingHeader({ error }: Answer): string | undefined {
+  const name = HEADER_NAMED.exec(error?.error ?? "")
+    ?.slice(1)
+    .find(Boolean);
+  return name && /^[a-z_-]{3,40}$/i.test(name) ? name : undefined;
+}
+
+/** Whether other values would fail in the same way. */
+export const isBlocked = ({ error }: Answer): boolean =>
+  /UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(error?.code ?? "");
 
 /** How a call failed, in words that hold nothing of the service's but its codes. */
 export function describeRefusal({ error, elsewhere }: Answer): string {

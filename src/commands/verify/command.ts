@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { UsageError } from "../../compiler/diagnostics/diagnostic.js";
-import { printJson } from "../terminal.js";
-import { saveReports } from "./report/save.js";
+import { printJson, saveText, tell } from "../terminal.js";
+import { formatHtml } from "./report/html.js";
+import { formatJunit } from "./report/junit.js";
 import { formatSummary } from "./report/summary.js";
+import type { VerifyResult } from "./result.js";
 import { verifyProject } from "./verify.js";
 
 interface VerifyFlags {
@@ -45,4 +47,16 @@ function readSetting(text: string, index: number): [string, string] {
     `--set number ${index + 1} is not a name and a value.`,
     "Write it as --set owner=acme.",
   );
+}
+
+function saveReports(result: VerifyResult, files: { junit?: string; html?: string }): void {
+  for (const [flag, format] of [
+    ["junit", formatJunit],
+    ["html", formatHtml],
+  ] as const) {
+    const file = files[flag];
+    if (file === undefined) continue;
+    saveText(file, format(result), `--${flag}`);
+    tell(`Wrote ${file}.`);
+  }
 }

@@ -129,3 +129,30 @@ function withAction(
   if (isObject(actions)) actions.flow = false;
   return overlay.toString({ lineWidth: 0 });
 }
+
+/** Swagger 2 keeps these at its root. */
+const OLD_NAMES: Record<string, string> = {
+  schemas: "definitions",
+  securitySchemes: "securityDefinitions",
+};
+
+/**
+ * The JSONPath of a place in the upgraded document. An overlay meets the spec as it is written,
+ * which a snapshot does not keep, so the path fits both Swagger 2 and OpenAPI 3.
+ */
+export function overlayTarget(keys: string[]): string {
+  const steps = (path: string[]): string =>
+    path
+      .map((key, at) =>
+        /^(?:all|any|one)Of$/.test(path[at - 1] ?? "") ? `[${key}]` : `[${quotedKey(key)}]`,
+      )
+      .join("");
+  const [root, section = "", ...rest] = keys;
+  const names = [section, OLD_NAMES[section] ?? []].flat().map(quotedKey).join(",");
+  const [start, path] = root === "components" ? [`$..[${names}]`, rest] : ["$", keys];
+  const content = section === "schemas" ? -1 : path.indexOf("content", root === "paths" ? 3 : 1);
+  if (content < 0) return start + steps(path);
+  return `${start}${steps(path.slice(0, content))}..${steps(path.slice(content + 2))}`;
+}
+
+export const quotedKey = (key: string): string => `'${key.replace(/['\\]/g, "\\$&")}'`;

@@ -1,14 +1,13 @@
 import { type Fields, isFields } from "../../base/fields.js";
+import { counted } from "../../base/plural.js";
 import type { ToolPlan } from "../../compiler/plan/server.js";
 import { isKeyName, pagingRoleOf } from "../../wire/paging-fields.js";
-import { describeRefusal, rowsIn } from "./answer.js";
-import { dateTargetOf, type Leaf } from "./arguments.js";
-
-import { missingHeader } from "./credentials.js";
-import { withProgress } from "./progress.js";
+import { tell } from "../terminal.js";
+import { describeRefusal, isBlocked, missingHeader, rowsIn } from "./answer.js";
+import type { Budget } from "./caller.js";
 import type { ToolVerdict } from "./result.js";
 import type { Run } from "./run.js";
-import type { Attempt, Specimen } from "./values.js";
+import { type Attempt, dateTargetOf, type Leaf, type Specimen } from "./values.js";
 
 /** Sees each call, and gives up on an API that cannot be used. */
 interface Watcher {
@@ -153,13 +152,9 @@ const isNull = (value: unknown): boolean =>
   value === null || (isFields(value) && value.data === null);
 
 function isWorthAnother(specimen: Specimen): boolean {
-  const { ok, error, elsewhere } = specimen.answer;
-  if (ok) return substanceOf(specimen) < ENOUGH_ROWS;
-  return (
-    !elsewhere &&
-    !missingHeader(specimen.answer) &&
-    !/UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(error?.code ?? "")
-  );
+  const { answer } = specimen;
+  if (answer.ok) return substanceOf(specimen) < ENOUGH_ROWS;
+  return !answer.elsewhere && !missingHeader(answer) && !isBlocked(answer);
 }
 
 /** Whether a failure may be the fault of the values. Services answer even 500 for a record that is absent. */
@@ -171,4 +166,29 @@ function provesNothing({ answer: { error }, trust, tool }: Specimen): boolean {
   // A record that its own list has just shown exists, while a part of it, such as its photo, may not.
   const isListed = trust === "listed" && tool.operation?.source.path.endsWith("}");
   return !isListed && (error?.status ?? 500) < 500 && error?.code !== "UPSTREAM_ERROR";
+}
+
+const LOG_EVERY_MS = 10_000;
+
+/** Goes through items and shows how far it is: on one line in a terminal, and now and then in a log. */
+export function* withProgress<Item>(
+  label: string,
+  items: readonly Item[],
+  budget: Budget,
+): Iterable<Item> {
+  const { stderr } = process;
+  let toldAt = performance.now();
+  try {
+    for (const [index, item] of items.entries()) {
+      const line = `${label}: ${index} of ${items.length}, after ${counted(budget.requests, "request")}`;
+      if (stderr.isTTY) stderr.write(`\u001b[K${line}\r`);
+      else if (performance.now() - toldAt > LOG_EVERY_MS) {
+        tell(`${line}.`);
+        toldAt = performance.now();
+      }
+      yield item;
+    }
+  } finally {
+    if (stderr.isTTY) stderr.write("\u001b[K");
+  }
 }

@@ -7,24 +7,27 @@ import { tell } from "../terminal.js";
 import { type Budget, Stopped } from "./caller.js";
 import { Connections, type GivenUp } from "./connection.js";
 import { applyFixes, filesOf } from "./fix.js";
-import { probeBodyDates } from "./probes/body-dates.js";
-import { probeDates } from "./probes/dates.js";
+import { probeBodyDates, probeDates } from "./probes/dates.js";
 import { probeDrift } from "./probes/drift.js";
 import { probeEnvelope } from "./probes/envelope.js";
-import { probeFilters } from "./probes/filters.js";
-import { baselineOf } from "./probes/listing.js";
+import { baselineOf, probeFilters } from "./probes/filters.js";
 import { probePaging } from "./probes/paging.js";
 import { probePrivateData } from "./probes/private-data.js";
-import { withProgress } from "./progress.js";
-import { addressOf, apiOfTool, planForVerify, type PlannedProject } from "./project.js";
+import {
+  addressOf,
+  apiOfTool,
+  planForVerify,
+  type PlannedProject,
+  reasonToSkip,
+  selectTools,
+} from "./project.js";
 import type { StopReason, VerifyFinding, VerifyResult } from "./result.js";
 import { type Proved, Run } from "./run.js";
-import { reasonToSkip, selectTools } from "./selection.js";
-import { Sweep } from "./sweep.js";
+import { Sweep, withProgress } from "./sweep.js";
 import type { Specimen } from "./values.js";
 import { tryWrites } from "./writes/writes.js";
 
-export interface VerifyOptions extends Pick<Budget, "most" | "signal"> {
+interface VerifyOptions extends Pick<Budget, "most" | "signal"> {
   set: ReadonlyMap<string, string>;
   include: string[];
   writes: string[];

@@ -25,7 +25,12 @@ const named = (findings: typeof first.findings) =>
     .sort();
 
 beforeAll(async () => {
-  [shop, members, feed, ledger] = await Promise.all([faultyShop(), faultyMembers(), cursorPaged(), faultyLedger()]);
+  [shop, members, feed, ledger] = await Promise.all([
+    faultyShop(),
+    faultyMembers(),
+    cursorPaged(),
+    faultyLedger(),
+  ]);
   feed.gate = () => new Raw(401);
   shop.gate = ({ headers }) =>
     headers.authorization === "Token CANARY-token" ? undefined : new Raw(401);
@@ -37,7 +42,13 @@ afterAll(() => {
   space.remove();
 });
 
-const OPEN = ["credentials", "date-format list_changes since", "paging list_miscounted page", "paging list_stuck page", "reply-drift get_summary"];
+const OPEN = [
+  "credentials",
+  "date-format list_changes since",
+  "paging list_miscounted page",
+  "paging list_stuck page",
+  "reply-drift get_summary",
+];
 
 it("finds each planted fault and no other, and mends all that the server can", () => {
   expect(named(first.findings.filter(({ fixed }) => fixed))).toEqual([

@@ -40,6 +40,7 @@ export async function hostileResult(): Promise<VerifyResult> {
   const field = `${MARKUP}\u001b[2J\ud800`;
   return {
     ok: false,
+    isMock: false,
     requests: 9,
     targets: ["https://staging.example.com/api"],
     tools: [

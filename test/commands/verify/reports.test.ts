@@ -1,9 +1,8 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import { expect, test } from "vitest";
-import { wantedValues } from "../../../src/commands/verify/report/digest.js";
 import { formatHtml } from "../../../src/commands/verify/report/html.js";
 import { formatJunit } from "../../../src/commands/verify/report/junit.js";
-import { formatSummary } from "../../../src/commands/verify/report/summary.js";
+import { formatSummary, wantedValues } from "../../../src/commands/verify/report/summary.js";
 import { hostileResult, MARKUP } from "./hostile-result.js";
 
 const result = await hostileResult();
@@ -47,6 +46,12 @@ test("JUnit fails a tool for an open finding, and keeps a finding of no tool", (
   ]);
   expect(failures[1]?.attribs.message).toContain(MARKUP);
   expect(xml).not.toMatch(/<img|(?!\n)\p{Cc}|\p{Surrogate}/u);
+});
+
+test("the page signs nothing off on a mock", () => {
+  const page = formatHtml({ ...result, ok: true, isMock: true });
+  expect(page).toContain("proves nothing about the API");
+  expect(page).not.toContain("Every tool that was tried works");
 });
 
 test("the page keeps markup as text", () => {

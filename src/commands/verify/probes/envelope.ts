@@ -1,14 +1,12 @@
 import { defined } from "../../../base/json.js";
-import { apiPath } from "../../../compiler/manifest/manifest.js";
 import { printFlow } from "../../../compiler/manifest/edit/manifest-text.js";
+import { apiPath } from "../../../compiler/manifest/manifest.js";
 import type { Envelope } from "../../../contract/api-settings.js";
 import { apiIn } from "../../../wire/apis.js";
 import { saysSuccess } from "../../../wire/envelope-fields.js";
 import { type Answer, isEnvelopeCode } from "../answer.js";
-import { absentValue, withArgument } from "../arguments.js";
-import type { Run } from "../run.js";
-import type { Specimen } from "../values.js";
-import { isGuessed, Wrapper } from "../wrapper.js";
+import { isGuessed, type Run, Wrapper } from "../run.js";
+import { absentValue, type Specimen, withArgument } from "../values.js";
 
 const MOST_FAILURES = 2;
 

@@ -10,11 +10,11 @@ import {
   pathOf,
 } from "../../../wire/paging-fields.js";
 import { type Answer, rowKey } from "../answer.js";
-import { asArgument, type Leaf, withArgument } from "../arguments.js";
-import type { Trial } from "../observer.js";
+import type { Trial } from "../caller.js";
 import type { Mend } from "../result.js";
 import type { Run } from "../run.js";
-import { type Baseline, hiding, keysIn, reportIgnored } from "./listing.js";
+import { asArgument, type Leaf, withArgument } from "../values.js";
+import { type Baseline, hiding, keysIn, reportIgnored } from "./filters.js";
 
 const PAGES_WALKED = 3;
 /** A longer list is not read to its end. */

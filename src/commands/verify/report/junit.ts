@@ -26,9 +26,6 @@ export function formatJunit({ server, tools, findings, stopped }: VerifyResult):
     return { "@_classname": name, "@_name": xmlText(verdict.name), ...outcome, ...output };
   }
 
-  // A budget that is spent fails nothing, since the user chose it.
-  const cut = stopped === "budget" ? "unreached" : "failed";
-  const reason = `It stopped early: ${stopped}.`;
   const names = new Set(tools.map((tool) => tool.name));
   const ending = stopped === "budget" ? "skipped" : "failed";
   const stop = {

@@ -11,6 +11,7 @@ import { hazardOfAct } from "../../../compiler/plan/effects/hazards.js";
 import type { BoundOperation, Server, ToolPlan } from "../../../compiler/plan/server.js";
 import { HAZARDS } from "../../../wire/hazards.js";
 import { isPassword } from "../../../wire/service-masks.js";
+import { isRead } from "../project.js";
 
 /** A tool that makes one request. What a handler does is unknown, so it is never tried. */
 export type DirectTool = ToolPlan & { operation: BoundOperation };
@@ -101,10 +102,6 @@ function recordKindOf({ operation: { source } }: DirectTool): string {
 
 function says({ operation }: DirectTool, ...uses: WordUse[]): boolean {
   return actsOf(operation.source).some(({ verb }) => hasUse(verb, ...uses));
-}
-
-export function isRead({ effects }: ToolPlan): boolean {
-  return effects.onlyReads.answer === "yes";
 }
 
 function isList(tool: DirectTool, schemas: NamedSchemas): boolean {

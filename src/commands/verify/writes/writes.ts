@@ -10,17 +10,21 @@ import { scalarText } from "../../../wire/request/text.js";
 import { tell } from "../../terminal.js";
 import { type Answer, describeRefusal } from "../answer.js";
 import { Stopped } from "../caller.js";
+import { isRead } from "../project.js";
 import type { ToolStatus } from "../result.js";
 import type { Run } from "../run.js";
-import { type Cycle, cyclesFor, isRead, type KeyedTool, upstreamName } from "./cycles.js";
-import { changeOf, draftsOf, newMark, referencesOf } from "./drafts.js";
+import { type Cycle, cyclesFor, type KeyedTool, upstreamName } from "./cycles.js";
 import {
+  changeOf,
+  draftsOf,
   fieldsNamedAs,
   type Listed,
   MOST_KEYS,
+  newMark,
   objectsIn,
   type OwnRecord,
   Records,
+  referencesOf,
 } from "./records.js";
 
 /** A merged update reads, writes and reads again, may look up codes, and is then read by the run. */
