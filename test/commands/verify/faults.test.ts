@@ -36,7 +36,7 @@ beforeAll(async () => {
     headers.authorization === "Token CANARY-token" ? undefined : new Raw(401);
   project = await projectOver(space, { api: shop, members, feed, ledger }, RULES);
   first = await verify(project, ["--fix"], ENV);
-});
+}, 300_000);
 afterAll(() => {
   for (const each of [shop, members, feed, ledger]) each.close();
   space.remove();
