@@ -18,7 +18,7 @@ interface Refusal {
 }
 
 /** What one call gave, masked as the model would get it. */
-export interface Answer {
+export interface ToolAnswer {
   ok: boolean;
   /** The reply's JSON, without the server's notes. */
   value?: unknown;
@@ -38,7 +38,11 @@ export interface Answer {
 const NOTE =
   /^_(?:paging|ignored|edit|stream|job|rows|encoded|select|filter|headers|fallback|truncated|text|note)$/;
 
-export function readAnswer(result: CallToolResult, tool: ToolPlan, schemas: NamedSchemas): Answer {
+export function readAnswer(
+  result: CallToolResult,
+  tool: ToolPlan,
+  schemas: NamedSchemas,
+): ToolAnswer {
   const failure = result._meta?.["mcpkiln/error"] ?? result._meta?.["mcpkiln/fallback"];
   if (result.isError || failure) {
     const error = (failure ?? { code: "INTERNAL", error: "" }) as Refusal;
@@ -76,7 +80,7 @@ export function isEnvelopeCode(code: unknown): boolean {
 }
 
 /** Whether a call ended before its own request, on the way to a token or a session. */
-export function failedToLogIn({ error }: Answer): boolean {
+export function failedToLogIn({ error }: ToolAnswer): boolean {
   return /^(?:Logging in|Getting a token|Fetching the CSRF|The reply to logging in)/.test(
     error?.error ?? "",
   );
@@ -88,13 +92,13 @@ const HEADER_NAMED =
   /header\W{1,3}([a-z]\w*(?:-\w+)+|\w+(?=['"`]))|([a-z]\w*(?:-\w+)+)\W{1,3}header|请求头\W{0,3}([a-z][\w-]+)|\b(x-[a-z]+(?:-[a-z]+)*)\b/i;
 
 /** Whether a failure is about who is calling, whatever its status. */
-export function refusesCaller(answer: Answer): boolean {
+export function refusesCaller(answer: ToolAnswer): boolean {
   const { code, error = "" } = answer.error ?? {};
   return code === "UNAUTHENTICATED" || failedToLogIn(answer) || ABOUT_LOGIN.test(error);
 }
 
 /** The header that a refusal names. */
-export function missingHeader({ error }: Answer): string | undefined {
+export function missingHeader({ error }: ToolAnswer): string | undefined {
   const name = HEADER_NAMED.exec(error?.error ?? "")
     ?.slice(1)
     .find(Boolean);
@@ -102,11 +106,11 @@ export function missingHeader({ error }: Answer): string | undefined {
 }
 
 /** Whether other values would fail in the same way. */
-export const isBlocked = ({ error }: Answer): boolean =>
+export const isBlocked = ({ error }: ToolAnswer): boolean =>
   /UNAUTHENTICATED|FORBIDDEN|TIMEOUT|UNAVAILABLE/.test(error?.code ?? "");
 
 /** How a call failed, in words that hold nothing of the service's but its codes. */
-export function describeRefusal({ error, elsewhere }: Answer): string {
+export function describeRefusal({ error, elsewhere }: ToolAnswer): string {
   if (elsewhere) return `The API redirects to ${elsewhere}`;
   const { code = "INTERNAL", status, details } = error ?? {};
   if (status === undefined) return `The call ended in ${code}`;
@@ -118,7 +122,7 @@ export function describeRefusal({ error, elsewhere }: Answer): string {
 }
 
 /** The records of a reply's list. Undefined when the reply is no list, or is one record that has lists. */
-export function rowsIn({ value }: Answer, { operation }: ToolPlan): Fields[] | undefined {
+export function rowsIn({ value }: ToolAnswer, { operation }: ToolPlan): Fields[] | undefined {
   const paging = operation?.data.paging || undefined;
   const fields = fieldsIn(value);
   const list = findList(fields, paging?.items);

@@ -9,7 +9,7 @@ import { apisOf } from "../../wire/apis.js";
 import { serverEntry } from "../client/build.js";
 import { openSession } from "../client/session.js";
 import { tell } from "../terminal.js";
-import { type Answer, failedToLogIn, readAnswer } from "./answer.js";
+import { type ToolAnswer, failedToLogIn, readAnswer } from "./answer.js";
 import { addressOf, apiOfTool, isRead, type PlannedProject } from "./project.js";
 import type { StopReason } from "./result.js";
 
@@ -136,7 +136,7 @@ export interface CallOptions {
 }
 
 /** Calls the built server's tools through a real client: gently, and within the budget. */
-export class Caller {
+export class ToolCaller {
   readonly #project: PlannedProject;
   readonly #budget: Budget;
   #session: { key: string; client: Client } | undefined;
@@ -151,7 +151,7 @@ export class Caller {
   }
 
   /** Throws `Stopped` when the run must end. */
-  async call(tool: ToolPlan, args: Fields, options: CallOptions = {}): Promise<Answer> {
+  async call(tool: ToolPlan, args: Fields, options: CallOptions = {}): Promise<ToolAnswer> {
     for (let waits = 0; ; waits++) {
       await this.#wait(options);
       const answer = await this.#send(tool, args, options);
@@ -193,7 +193,7 @@ export class Caller {
     if (ms > 0) await sleep(ms, undefined, { signal }).catch(() => this.#check(options));
   }
 
-  async #send(tool: ToolPlan, args: Fields, options: CallOptions): Promise<Answer> {
+  async #send(tool: ToolPlan, args: Fields, options: CallOptions): Promise<ToolAnswer> {
     const client = await this.#connect(options.trial?.env);
     const { most, requests } = this.#budget;
     const _meta = observerOrders(

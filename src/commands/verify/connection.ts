@@ -8,7 +8,7 @@ import { apiVariable } from "../../conventions/variables.js";
 import { apiIn } from "../../wire/apis.js";
 import { isCredentialHeader } from "../../wire/reply-headers.js";
 import {
-  type Answer,
+  type ToolAnswer,
   describeRefusal,
   failedToLogIn,
   missingHeader,
@@ -175,7 +175,7 @@ export class Connections {
     if (!first) return undefined;
     const variable = apiVariable("API_BASE_URL", api);
     const address = addressOf(this.#run.project, api)!;
-    const all = (test: (answer: Answer) => unknown): boolean =>
+    const all = (test: (answer: ToolAnswer) => unknown): boolean =>
       failed.every(({ answer }) => test(answer));
     const connection = (message: string, fix: string): Proved => ({
       code: "connection",
@@ -261,14 +261,14 @@ export class Connections {
   }
 }
 
-const isDown = ({ error }: Answer): boolean => /TIMEOUT|UNAVAILABLE/.test(error?.code ?? "");
+const isDown = ({ error }: ToolAnswer): boolean => /TIMEOUT|UNAVAILABLE/.test(error?.code ?? "");
 
-function isOutOfReach({ error }: Answer): boolean {
+function isOutOfReach({ error }: ToolAnswer): boolean {
   return error?.code === "UPSTREAM_UNAVAILABLE" && error.status === undefined;
 }
 
 /** A front end answers any path with its page, and some services put their 404 in an envelope. */
-function isNoRoute({ error }: Answer): boolean {
+function isNoRoute({ error }: ToolAnswer): boolean {
   if (error?.status === 404 || error?.status === 405 || String(error?.details?.code) === "404")
     return true;
   return /^The API answered with a web page|No static resource|No (?:handler|endpoint)/.test(
@@ -406,7 +406,7 @@ function placementsFor(
   project: PlannedProject,
   api: string | undefined,
   token: Token,
-  answer: Answer,
+  answer: ToolAnswer,
 ): Placement[] {
   const { schemes = {}, credentialHeaders = [] } = apiNamed(project.api, api) ?? {};
   const own = schemes[token.scheme ?? ""];

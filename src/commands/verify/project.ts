@@ -78,7 +78,7 @@ export function selectTools({ tools }: Server, selectors: string[], flag: string
 }
 
 /** Why the sweep does not call a tool. Undefined when there is evidence that it only reads. */
-export function reasonToSkip(project: PlannedProject, tool: ToolPlan): string | undefined {
+export function reasonNotToCall(project: PlannedProject, tool: ToolPlan): string | undefined {
   const { effects, listing, operation, handler } = tool;
   const { answer, evidence } = effects.onlyReads;
   const vouch = "If it only reads, give it readOnly: true.";

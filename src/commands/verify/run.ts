@@ -15,8 +15,8 @@ import {
   STATUS_FIELDS,
 } from "../../wire/envelope-fields.js";
 import { fieldsIn, isCount, isPositionName, isTotal, nameOf } from "../../wire/paging-fields.js";
-import type { Answer } from "./answer.js";
-import { type Budget, Caller, type CallOptions } from "./caller.js";
+import type { ToolAnswer } from "./answer.js";
+import { type Budget, ToolCaller, type CallOptions } from "./caller.js";
 import { apiOfTool, type PlannedProject } from "./project.js";
 import type { Mend, ToolVerdict, VerifyFinding } from "./result.js";
 import { Values } from "./values.js";
@@ -40,18 +40,18 @@ export class Run {
   readonly findings: Proved[] = [];
   /** The APIs for which the project's own mock answers. Its replies prove nothing. */
   readonly mocked = new Set<string | undefined>();
-  readonly #caller: Caller;
+  readonly #caller: ToolCaller;
   readonly #wrappers = new Map<string | undefined, Wrapper>();
 
   constructor(project: PlannedProject, budget: Budget, set: ReadonlyMap<string, string>) {
     this.project = project;
     this.budget = budget;
     this.values = new Values(project.server, set);
-    this.#caller = new Caller(project, budget);
+    this.#caller = new ToolCaller(project, budget);
   }
 
   /** Throws `Stopped` after Ctrl-C or when the budget is spent. Let that pass. */
-  async call(tool: ToolPlan, args: Fields, options?: CallOptions): Promise<Answer> {
+  async call(tool: ToolPlan, args: Fields, options?: CallOptions): Promise<ToolAnswer> {
     const answer = await this.#caller.call(tool, args, options);
     const { ok, value, error, isSample } = answer;
     if (isSample) this.mocked.add(apiOfTool(tool));
@@ -63,7 +63,7 @@ export class Run {
   }
 
   /** Makes a failure of one that the server passed on as a result, for want of knowing its code. */
-  judge(tool: ToolPlan, answer: Answer): Answer {
+  judge(tool: ToolPlan, answer: ToolAnswer): ToolAnswer {
     const { value: body } = answer;
     if (body === undefined || !this.#showsEnvelope(tool)) return answer;
     const code = this.wrapperOf(apiOfTool(tool)).failureCode(body);

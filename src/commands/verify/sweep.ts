@@ -7,7 +7,7 @@ import { describeRefusal, isBlocked, missingHeader, rowsIn } from "./answer.js";
 import type { Budget } from "./caller.js";
 import type { ToolVerdict } from "./result.js";
 import type { Run } from "./run.js";
-import { type Attempt, dateTargetOf, type Leaf, type Specimen } from "./values.js";
+import { type CallAttempt, dateTargetOf, type Leaf, type Specimen } from "./values.js";
 
 /** Sees each call, and gives up on an API that cannot be used. */
 interface Watcher {
@@ -65,7 +65,7 @@ export class Sweep {
     }
   }
 
-  async call(tool: ToolPlan, attempt: Attempt): Promise<Specimen> {
+  async call(tool: ToolPlan, attempt: CallAttempt): Promise<Specimen> {
     const answer = await this.#run.call(tool, attempt.args);
     const specimen = { ...attempt, tool, answer };
     this.#calls.set(tool, [...(this.#calls.get(tool) ?? []), specimen]);
@@ -117,7 +117,7 @@ export class Sweep {
     return this.calls(tool).sort((a, b) => rank(b) - rank(a))[0];
   }
 
-  *#untried(tool: ToolPlan): Iterable<Attempt> {
+  *#untried(tool: ToolPlan): Iterable<CallAttempt> {
     const { values, project } = this.#run;
     const made = (): Specimen[] => this.#calls.get(tool) ?? [];
     const isNew = ({ args }: { args: Fields }): boolean =>

@@ -14,7 +14,7 @@ import { SEARCH_ARGUMENT } from "../../wire/filter-names.js";
 import { parseJson } from "../../wire/long-numbers.js";
 import { fieldsIn, findList, pagingRoleOf, plainName } from "../../wire/paging-fields.js";
 import { categoryOf } from "../../wire/private-names.js";
-import { type Answer, isMasked, isToken, rowsIn } from "./answer.js";
+import { type ToolAnswer, isMasked, isToken, rowsIn } from "./answer.js";
 import { apiOfTool } from "./project.js";
 
 /** An argument that takes one value or a list of them, or such a field inside an argument. */
@@ -153,16 +153,16 @@ export function recentTime(leaf: Leaf): string {
  */
 type Trust = "listed" | "real" | "guess";
 
-export interface Attempt {
+export interface CallAttempt {
   args: Fields;
   /** The least of its values'. Absent when it needs none. */
   trust?: Trust;
 }
 
 /** One call of the sweep. Probes start from a tool's best one. */
-export interface Specimen extends Attempt {
+export interface Specimen extends CallAttempt {
   tool: ToolPlan;
-  answer: Answer;
+  answer: ToolAnswer;
 }
 
 interface Candidate {
@@ -213,7 +213,7 @@ export class Values {
   }
 
   /** Remembers what a call that succeeded was given, and what it gave. */
-  learn(tool: ToolPlan, args: Fields, answer: Answer): void {
+  learn(tool: ToolPlan, args: Fields, answer: ToolAnswer): void {
     const inPath = this.leaves(tool).filter(({ place }) => place === "path");
     const context = new Map(inPath.map((leaf) => [placeOf(tool, leaf), args[leaf.argument]]));
     for (const [place, value] of context)
@@ -273,12 +273,12 @@ export class Values {
   }
 
   /** Arguments to try, the likeliest first. They are the required ones, those set, and those of `also`. */
-  attempts(tool: ToolPlan, also: (leaf: Leaf) => boolean = () => false): Attempt[] {
+  attempts(tool: ToolPlan, also: (leaf: Leaf) => boolean = () => false): CallAttempt[] {
     const { schemas } = this.#server;
     const objects = tool.input.properties.filter(
       ({ required, schema }) => required && objectView(schema, "request", schemas),
     );
-    type Partial = Attempt & { context: ReadonlyMap<string, unknown> };
+    type Partial = CallAttempt & { context: ReadonlyMap<string, unknown> };
     let partials: Partial[] = [
       { args: Object.fromEntries(objects.map(({ name }) => [name, {}])), context: new Map() },
     ];

@@ -18,7 +18,7 @@ import {
   apiOfTool,
   planForVerify,
   type PlannedProject,
-  reasonToSkip,
+  reasonNotToCall,
   selectTools,
 } from "./project.js";
 import type { StopReason, VerifyFinding, VerifyResult } from "./result.js";
@@ -151,7 +151,7 @@ class Pass {
     const chosen = include.length > 0 ? selectTools(server, include, "--include") : server.tools;
     for (const tool of server.tools) {
       const reason = chosen.includes(tool)
-        ? reasonToSkip(project, tool)
+        ? reasonNotToCall(project, tool)
         : "--include leaves it out.";
       run.settle(
         tool,

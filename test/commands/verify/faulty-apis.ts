@@ -65,7 +65,12 @@ export const faultyShop = () =>
       "GET /profile": {
         id: "get_profile",
         reply: object({ age: integer, plan: text }, ["plan"]),
-        answer: () => ({ age: "41", contacts: { CANARY: "CANARY@example.com" } }),
+        answer: () => ({
+          age: "41",
+          contacts: { CANARY: "CANARY@example.com" },
+          lines: { CANARY: "+1 415 555 0132" },
+          CANARYS: 2,
+        }),
       },
       "GET /zero-based": {
         id: "list_zero_based",

@@ -5,7 +5,7 @@ import { convertDate, type DateTarget } from "../../../wire/dates/convert.js";
 import { parseIso } from "../../../wire/dates/parts.js";
 import { datePattern } from "../../../wire/dates/pattern.js";
 import { encodeComponent } from "../../../wire/request/text.js";
-import { type Answer, isBlocked, rowsIn } from "../answer.js";
+import { type ToolAnswer, isBlocked, rowsIn } from "../answer.js";
 import { apiOfTool } from "../project.js";
 import type { Run } from "../run.js";
 import {
@@ -149,7 +149,7 @@ async function send(
   { tool, args }: Specimen,
   times: Times,
   format?: string,
-): Promise<Answer | undefined> {
+): Promise<ToolAnswer | undefined> {
   const url: [string, string][] = [];
   let given = args;
   for (const [{ path, target, place, schema }, time] of times) {

@@ -24,6 +24,7 @@ import type { Proved, Run } from "../run.js";
 import type { Specimen } from "../values.js";
 
 const TEXT = "text that is not JSON";
+const LOWER_CASE = /^[a-z_$]/;
 const MOST_ITEMS = 200;
 /** Unions inside unions can take exponential time. */
 const EFFORT = 200_000;
@@ -215,7 +216,11 @@ class Comparison {
     const undeclared = others.slice(0, MOST_ITEMS).flatMap((key): Drift[] => {
       if (additional)
         return this.compare(record[key], additional, { path: [...path, EACH_VALUE], owner });
-      return isMap ? [] : [{ kind: "extra", path: [...path, key], owner }];
+      // A key that is written unlike every declared one may be a value, such as a person's name.
+      const isLikeFields = properties.some(
+        ({ name }) => LOWER_CASE.test(name) === LOWER_CASE.test(key),
+      );
+      return isMap || !isLikeFields ? [] : [{ kind: "extra", path: [...path, key], owner }];
     });
     return [...declared, ...undeclared];
   }

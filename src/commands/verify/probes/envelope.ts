@@ -4,7 +4,7 @@ import { apiPath } from "../../../compiler/manifest/manifest.js";
 import type { Envelope } from "../../../contract/api-settings.js";
 import { apiIn } from "../../../wire/apis.js";
 import { saysSuccess } from "../../../wire/envelope-fields.js";
-import { type Answer, isEnvelopeCode } from "../answer.js";
+import { type ToolAnswer, isEnvelopeCode } from "../answer.js";
 import { isGuessed, type Run, Wrapper } from "../run.js";
 import { absentValue, type Specimen, withArgument } from "../values.js";
 
@@ -19,11 +19,11 @@ export async function probeEnvelope(
   const planned = apiIn(run.project.server, api)?.envelope;
   if (planned === false) return;
   const seen = run.wrapperOf(api).envelope;
-  const count = (test: (answer: Answer) => unknown): number =>
+  const count = (test: (answer: ToolAnswer) => unknown): number =>
     new Set(calls.filter(({ answer }) => test(answer)).map(({ tool }) => tool)).size;
   const known = planned?.success.map(String) ?? [];
   const news = seen?.success.filter((code) => !known.includes(String(code))) ?? [];
-  const isRefused = ({ error }: Answer): boolean =>
+  const isRefused = ({ error }: ToolAnswer): boolean =>
     news.some((code) => code === error?.details?.code);
   const shows =
     seen &&
@@ -79,8 +79,8 @@ export async function probeEnvelope(
 }
 
 /** The replies to asking for records that do not exist. */
-async function askForAbsent(run: Run, calls: Specimen[]): Promise<Answer[]> {
-  const answers = new Map<string, Answer>();
+async function askForAbsent(run: Run, calls: Specimen[]): Promise<ToolAnswer[]> {
+  const answers = new Map<string, ToolAnswer>();
   for (const { tool, args, answer } of calls) {
     const leaf = run.values.leaves(tool).findLast(({ required }) => required);
     const value = leaf && absentValue(leaf, run.project.server.schemas);

@@ -4,7 +4,7 @@ import type { ToolPlan } from "../../../compiler/plan/server.js";
 import { NO_FILTER, SEARCH_ARGUMENT } from "../../../wire/filter-names.js";
 import { pagingRoleOf, plainName } from "../../../wire/paging-fields.js";
 import { categoryOf } from "../../../wire/private-names.js";
-import { type Answer, isMasked, isToken, rowKey, rowsIn } from "../answer.js";
+import { type ToolAnswer, isMasked, isToken, rowKey, rowsIn } from "../answer.js";
 import type { Mend } from "../result.js";
 import type { Run } from "../run.js";
 import {
@@ -51,7 +51,7 @@ export async function baselineOf(run: Run, specimen: Specimen): Promise<Baseline
 }
 
 /** What identifies each row of an answer. A failure has none. */
-export function keysIn(answer: Answer, tool: ToolPlan): string[] {
+export function keysIn(answer: ToolAnswer, tool: ToolPlan): string[] {
   return (answer.ok && rowsIn(answer, tool)?.map(rowKey)) || [];
 }
 

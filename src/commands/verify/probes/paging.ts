@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Fields } from "../../../base/fields.js";
 import type { Paging } from "../../../contract/operation.js";
 import {
@@ -9,7 +10,7 @@ import {
   isTotal,
   pathOf,
 } from "../../../wire/paging-fields.js";
-import { type Answer, rowKey } from "../answer.js";
+import { type ToolAnswer, rowKey } from "../answer.js";
 import type { Trial } from "../caller.js";
 import type { Mend } from "../result.js";
 import type { Run } from "../run.js";
@@ -43,7 +44,7 @@ class PagingProbe {
   readonly #keys: string[];
   readonly #position: Leaf | undefined;
   readonly #size: Leaf | undefined;
-  readonly #answers = new Map<string, Answer>();
+  readonly #answers = new Map<string, ToolAnswer>();
 
   constructor(run: Run, baseline: Baseline) {
     this.#run = run;
@@ -67,8 +68,8 @@ class PagingProbe {
       const fewer = this.#fit(this.#size, keys.length - 1 || undefined);
       const cut =
         fewer !== undefined && (await this.#call(withArgument(args, this.#size.path, fewer)));
-      if (cut && keysIn(cut, tool).length === keys.length)
-        reportIgnored(this.#run, tool, this.#size, "a smaller limit gave as many rows");
+      if (cut && isDeepStrictEqual(cut.value, answer.value))
+        reportIgnored(this.#run, tool, this.#size, "a smaller limit gave the same rows");
       return;
     }
     if (by === undefined) {
@@ -206,7 +207,7 @@ class PagingProbe {
     );
   }
 
-  async #tryCursor(small: Fields, first: Answer): Promise<void> {
+  async #tryCursor(small: Fields, first: ToolAnswer): Promise<void> {
     const { tool } = this.#baseline;
     const [keys, position] = [keysIn(first, tool), this.#position];
     const leadsOn = async (args: Fields): Promise<boolean> => {
@@ -287,7 +288,7 @@ class PagingProbe {
     return leaf && asArgument(value, leaf, this.#run.project.server.schemas);
   }
 
-  async #call(args: Fields, trial?: Trial): Promise<Answer> {
+  async #call(args: Fields, trial?: Trial): Promise<ToolAnswer> {
     const key = JSON.stringify([args, trial]);
     const answer =
       this.#answers.get(key) ?? (await this.#run.call(this.#baseline.tool, args, { trial }));
@@ -312,7 +313,7 @@ class PagingProbe {
 }
 
 /** The number of rows on all pages, where the reply says. */
-function totalOf({ value, notes }: Answer, paging: Paging): number | undefined {
+function totalOf({ value, notes }: ToolAnswer, paging: Paging): number | undefined {
   const fields = fieldsIn(value);
   const headers = Object.entries(notes._headers ?? {}).map(([name, text]) =>
     headerField(name, text),
@@ -323,7 +324,7 @@ function totalOf({ value, notes }: Answer, paging: Paging): number | undefined {
 }
 
 /** Whether a reply is a list and its total, and not a record whose total is an amount. */
-function isBarePage({ value }: Answer): boolean {
+function isBarePage({ value }: ToolAnswer): boolean {
   const fields = fieldsIn(value);
   const list = findList(fields);
   const total = fields.find(isTotal)?.value;

@@ -121,7 +121,10 @@ function columnsOf(replies: unknown[], { values }: Run): Columns {
     if (!isFields(value)) return;
     // The keys of a map from people to their numbers are real values too.
     const isMap = Object.values(value).every(
-      (each) => isScalar(each) && FORMS.some((form) => detect(form, String(each)).length > 0),
+      (each) =>
+        isScalar(each) &&
+        (WRITTEN_PHONE.test(String(each)) ||
+          FORMS.some((form) => detect(form, String(each)).length > 0)),
     );
     for (const [key, inner] of Object.entries(value)) {
       const isName = values.isFieldName(key) && !(isMap && !categoryOf(key));

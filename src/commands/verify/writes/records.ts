@@ -16,7 +16,7 @@ import type { Server } from "../../../compiler/plan/server.js";
 import { isBookkeeping } from "../../../wire/bookkeeping.js";
 import { triggerMet } from "../../../wire/hazards.js";
 import { pagingRoleOf } from "../../../wire/paging-fields.js";
-import { type Answer, rowsIn } from "../answer.js";
+import { type ToolAnswer, rowsIn } from "../answer.js";
 import type { Run } from "../run.js";
 import { asArgument, withArgument } from "../values.js";
 import {
@@ -184,7 +184,7 @@ const KEY_WORD = /^(?:id|uuid|number|no|code|key|slug|name|username|login)$/;
 const ALWAYS = { always: true };
 
 /** The records of one cycle, under the parents that its create was given. */
-export class Records {
+export class OwnRecords {
   readonly #run: Run;
   readonly #cycle: Cycle;
   /** The create's arguments. */
@@ -228,7 +228,7 @@ export class Records {
   }
 
   /** Looks for the marked record by what the create answered, and then in the list. */
-  async find(created: Answer, draft: Fields): Promise<{ own?: OwnRecord; listed?: Listed }> {
+  async find(created: ToolAnswer, draft: Fields): Promise<{ own?: OwnRecord; listed?: Listed }> {
     const named = await this.#readAmong(this.#keysIn(created.value, draft));
     if (named) return { own: named };
     const marked = Object.entries(draft).filter(([, value]) => this.#hasMark(value));
@@ -316,7 +316,7 @@ export class Records {
     return undefined;
   }
 
-  #read(read: KeyedTool, key: unknown): Promise<Answer> {
+  #read(read: KeyedTool, key: unknown): Promise<ToolAnswer> {
     return this.#run.call(read.tool, this.address(read, key) ?? {}, ALWAYS);
   }
 

@@ -8,7 +8,7 @@ import { isBookkeeping } from "../../../wire/bookkeeping.js";
 import { HAZARDS, triggerMet } from "../../../wire/hazards.js";
 import { scalarText } from "../../../wire/request/text.js";
 import { tell } from "../../terminal.js";
-import { type Answer, describeRefusal } from "../answer.js";
+import { type ToolAnswer, describeRefusal } from "../answer.js";
 import { Stopped } from "../caller.js";
 import { isRead } from "../project.js";
 import type { ToolStatus } from "../result.js";
@@ -23,7 +23,7 @@ import {
   newMark,
   objectsIn,
   type OwnRecord,
-  Records,
+  OwnRecords,
   referencesOf,
 } from "./records.js";
 
@@ -63,7 +63,7 @@ class CycleTrial {
   readonly #mark = newMark();
   readonly #given: Fields;
   readonly #drafts: Fields[];
-  readonly #records: Records;
+  readonly #records: OwnRecords;
   #before: Listed | undefined;
   /** The requests that one look at the list takes. */
   #listCost = 0;
@@ -75,7 +75,7 @@ class CycleTrial {
     this.#cycle = cycle;
     this.#given = givenFor(run, cycle);
     this.#drafts = draftsOf(run.project.server, cycle, this.#mark, this.#given);
-    this.#records = new Records(run, cycle, this.#drafts[0] ?? {}, this.#mark);
+    this.#records = new OwnRecords(run, cycle, this.#drafts[0] ?? {}, this.#mark);
   }
 
   async complete(): Promise<void> {
@@ -164,7 +164,7 @@ class CycleTrial {
   }
 
   /** The mark alone proves too little, since a "create" may overwrite a record with it. */
-  async #existed({ value }: Answer, own: OwnRecord | undefined): Promise<boolean> {
+  async #existed({ value }: ToolAnswer, own: OwnRecord | undefined): Promise<boolean> {
     const { remove } = this.#cycle;
     const { rows = [], isWhole, total } = this.#before ?? {};
     const answered = objectsIn(value).filter((it) => fieldsNamedAs(remove, it.fields).length > 0);
