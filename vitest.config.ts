@@ -29,8 +29,10 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       {
+        plugins: [portableOAuthProvider],
         test: {
           name: "unit",
+          server: { deps: { inline: ["@cloudflare/workers-oauth-provider"] } },
           include: ["test/**/*.test.ts"],
           exclude: [...NOT_TESTS, ...COMPILER],
           ...timeouts,

@@ -45,7 +45,7 @@ it("the README leads from a checkout to a verified server in a host", async () =
   const project = join(space.dir, "books");
   // The reader's second terminal. It has its own process group, since npm passes on no signal.
   const mock = spawn("npm", ["run", "mock"], { cwd: project, detached: true });
-  onTestFinished(() => void process.kill(-mock.pid));
+  onTestFinished(() => void process.kill(-mock.pid!));
   let printed = "";
   mock.stdout.on("data", (text) => (printed += text));
   await vi.waitFor(() => expect(printed).toContain("API_BASE_URL="), 60_000);

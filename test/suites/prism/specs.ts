@@ -62,6 +62,12 @@ export const SPECS: Spec[] = [
         requests: 1,
         why: "Spec: it consumes only application/octet-stream, and its Content-type parameter forbids that.",
       },
+      {
+        route: /^POST .*\/(resize|push)$/,
+        says: /^415 .*No supported content types/,
+        requests: 2,
+        why: "Spec: it names a body's media type and no body, so the tool offers one.",
+      },
     ],
   },
   {
