@@ -21,7 +21,11 @@ const suites = readdirSync(new URL("test/suites", import.meta.url), { withFileTy
   }));
 
 const NOT_TESTS = ["test/suites/**", "test/golden/**", "**/fixtures/**", "**/node_modules/**"];
-const COMPILER = ["test/compiler/**/*.test.ts", "test/spring/**/*.test.ts"];
+/** These replace modules or change the state of their process, so each file needs its own. */
+const ISOLATED = [
+  "test/{base,runtime}/**/*.test.ts",
+  "test/commands/**/{skipping,surroundings}.test.ts",
+];
 const timeouts = { testTimeout: 2 * MINUTE, hookTimeout: 2 * MINUTE };
 
 export default defineConfig({
@@ -31,19 +35,19 @@ export default defineConfig({
       {
         plugins: [portableOAuthProvider],
         test: {
-          name: "unit",
+          name: "isolated",
           server: { deps: { inline: ["@cloudflare/workers-oauth-provider"] } },
-          include: ["test/**/*.test.ts"],
-          exclude: [...NOT_TESTS, ...COMPILER],
+          include: ISOLATED,
+          exclude: NOT_TESTS,
           ...timeouts,
         },
       },
-      // The compiler keeps no state, and loading it again for each file takes longer than its tests.
+      // The others share a process, since loading mcpkiln again takes longer than most files' tests.
       {
         test: {
-          name: "compiler",
-          include: COMPILER,
-          exclude: NOT_TESTS,
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: [...NOT_TESTS, ...ISOLATED],
           isolate: false,
           ...timeouts,
         },

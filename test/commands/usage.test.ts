@@ -36,7 +36,7 @@ it("has every command and flag in the reference", () => {
     const section = sections.find((each) => each.split("\n")[0]?.includes(command.name()));
     const missing = command.options
       .map(({ long }) => long)
-      .filter((flag) => !section?.includes(`\`${flag}`));
+      .filter((flag) => !`${sections[0]}${section}`.includes(`\`${flag}`));
     expect(missing, command.name()).toEqual([]);
   }
 });

@@ -106,7 +106,7 @@ export const COMMANDS: Case[] = [
   ["write-stays-a-tool", create({ resource: ["POST /pets"] }), "warning: POST /pets changes something, so it stays a tool…--resource"],
   ["inferred-reads", create({}, specOf({ "POST /pets/search": { "x-evidence": { effect: "read", because: "query" } } })), "note: …`readOnly: true`…POST /pets/search…Remove the line"],
   ["spring-detected", create({}, specOf({ "GET /a": { operationId: "aUsingGET" } })), "note: This looks like a Spring service…`dialect: spring`"],
-  ["install-failed", withoutNpm(() => installDependencies(".", "npm")), ".: error: …`npm install` failed: npm is not on the PATH…run `npm install`"],
+  ["install-failed", withoutNpm(() => installDependencies(".", "npm", ["install"])), ".: error: …`npm install` failed: npm is not on the PATH…run `npm install`"],
 
   ["no-manifest", generate({}), "error: There is no mcp.yaml in…mcpkiln create"],
   ["unused-flag", generate(BARE, { source: "a.json" }), "error: --source a.json belongs to none of this project's APIs…has `api`"],
@@ -124,7 +124,7 @@ export const COMMANDS: Case[] = [
   ["snapshot-behind", async () => {
     write({ "shop/mcp.yaml": SHOP["mcp.yaml"].replace("spec.json", "../spec.json"), "spec.json": PETS });
     await generateProject("shop");
-    write({ "spec.json": { ...PETS, externalDocs: { url: "/docs" } } });
+    write({ "spec.json": { ...PETS, tags: [{ name: "unused" }] } });
     return generateProject("shop", { check: true });
   }, "note: The source has changed in ways that do not affect the code…refreshes its snapshot"],
   ["operation-id-moved", later({ ...SHOP, "mcp.yaml": SHOP["mcp.yaml"].replace("GET /pets", "list"), "spec.json": specOf({ "GET /pets": { operationId: "list" } }) }, () => {}, generate({ "spec.json": specOf({ "GET /cats": { operationId: "list" } }) })), 'mcp.yaml:4:…: error: …"list" now names GET /cats, but it was GET /pets…--adopt'],
