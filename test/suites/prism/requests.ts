@@ -32,8 +32,9 @@ export async function recordRequests(spec: string): Promise<Sent[]> {
     try {
       for (const { name, example, stored, ...call } of callsTo(server)) {
         const { valid, sends, reads } = example;
+        // A key may be added to the query.
         const isRead = ({ method, url }: StubRequest): boolean =>
-          method === reads?.method && url === reads.url;
+          method === reads?.method && url.split("?")[0] === reads.url.split("?")[0];
         stub.reply((request) => (isRead(request) ? { json: stored } : { status: 204 }));
         const result = await client.callTool({ name, arguments: valid });
         const request = stub.requests.find((each) => each.method === sends.method && !isRead(each));
