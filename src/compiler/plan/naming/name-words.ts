@@ -9,7 +9,7 @@ import {
   isNameVerb as isVerb,
   isSaidIn,
   namespacesIn,
-  partsOf,
+  pathPartsOf,
   type PathPart,
   plainPath,
   withSingularEnd,
@@ -70,10 +70,10 @@ function fromEnding(operation: ApiOperation, id: string[]): string[] | undefined
   // In `wish_list` at `/wish-list`, the last word is the path's own.
   const isOwn = subject.length > 0 && isSaidIn(path, [last]) && !isSaidIn(subject, [last]);
   if (last !== id.at(-1) || isOwn || !isSaidIn(path, subject)) return undefined;
-  const parts = partsOf(operation).filter(({ words: own }) =>
+  const parts = pathPartsOf(operation).filter(({ words: own }) =>
     subject.length > 0 ? own.some((word) => isSaidIn(subject, [word])) : own.join() !== last,
   );
-  return fromPath(operation, parts.length > 0 ? parts : partsOf(operation), last);
+  return fromPath(operation, parts.length > 0 ? parts : pathPartsOf(operation), last);
 }
 
 function fromId(operation: ApiOperation, given: string[]): string[] {
@@ -82,7 +82,7 @@ function fromId(operation: ApiOperation, given: string[]): string[] {
   const id = withoutRepeats(withoutNoise(operation, given));
   if (id.length === 0) return fromPath(operation);
   // In `addPost` at `/posts`, the second verb is the subject.
-  const nouns = partsOf(operation).flatMap((part) => (part.isAction ? [] : part.words));
+  const nouns = pathPartsOf(operation).flatMap((part) => (part.isAction ? [] : part.words));
   const isVerbAt = (word: string, index: number): boolean =>
     index === 0 ? isVerb(word) : isGenericVerb(word) && !isSaidIn(nouns, [word]);
   if (!id.every((word, index) => isVerbAt(word, index) || hasUse(word, "name.genericNoun")))
@@ -92,7 +92,7 @@ function fromId(operation: ApiOperation, given: string[]): string[] {
   const details = id.filter(
     (word) => !verbs.includes(word) && !/^(one|index|item|handler?)$/.test(word),
   );
-  const subject = partsOf(operation)
+  const subject = pathPartsOf(operation)
     .map(({ words: own, isAction }) =>
       // As in `/exports/{id}`, a word that may be a verb is then the subject.
       !isAction && own.length === 1 && !isSaidIn(id, own) && isVerb(own[0])
@@ -170,7 +170,7 @@ export function pathParameters(operation: ApiOperation): string[] {
 /** `stated` is the action that the id ends with. */
 function fromPath(
   operation: ApiOperation,
-  parts: PathPart[] = partsOf(operation),
+  parts: PathPart[] = pathPartsOf(operation),
   stated?: string,
 ): string[] {
   const { method } = operation;

@@ -42,7 +42,7 @@ export function plainPath(operation: ApiOperation): string {
 }
 
 /** The segments that say something. One that comes before a parameter names one item, so it is made singular. */
-export const partsOf = memoize((operation: ApiOperation): PathPart[] => {
+export const pathPartsOf = memoize((operation: ApiOperation): PathPart[] => {
   // OData writes `/Ports('{Code}')` for `/Ports/{Code}`.
   const texts = plainPath(operation)
     .replace(/\([^()]*\{[^()]*\)/g, "/{key}")
