@@ -23,7 +23,7 @@ const CODES = [
 
 it("names each diagnostic code in a test", () => {
   const source = textOf("src", /^(?:commands|compiler|spring(?!\/source\/effects))\/.*\.ts$/);
-  const tests = textOf("test", /^(?!suites\/|golden\/|runtime\/).*\.ts$/);
+  const tests = textOf("test", /^(?!suites\/(?!projects)|golden\/|runtime\/).*\.ts$/);
   const codes = CODES.flatMap((pattern) =>
     Array.from(source.matchAll(pattern), ([, code]) => code.replace(/\$\{.*\}/, "[a-z-]+")),
   );

@@ -204,8 +204,7 @@ describe("MCP_STATE_DIR", () => {
     expect(files.map(read).join()).not.toContain(alice.token);
 
     // A newer format is neither read nor thrown away.
-    const link = files.find((file) => /^\d+\n1\./.test(read(file)))!;
-    writeFileSync(link, read(link).replace("\n1.", "\n2."));
+    for (const file of files) writeFileSync(file, read(file).replace(/^(\d+\n)1\./, "$12."));
     expect([await first.call(alice.token), (await first.token(alice.refresh)).status]).toEqual([
       "503",
       503,

@@ -13,7 +13,7 @@ import {
   rowsOf,
   serveApi,
   text,
-} from "./mock-api.js";
+} from "../../commands/verify/mock-api.js";
 
 const PRODUCTS = rowsOf(14, (n) => ({
   id: n,

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it, onTestFinished, vi } from "vitest";
-import { scaffoldProject } from "../../src/index.js";
-import { mcpkiln, REPO, runTests, succeed, typecheck, workspace } from "../support/project.js";
+import { scaffoldProject } from "../../../src/index.js";
+import { mcpkiln, REPO, runTests, succeed, typecheck, workspace } from "../../support/project.js";
 
 const space = workspace();
 afterAll(() => space.remove());

@@ -5,9 +5,9 @@ import { parse } from "yaml";
 import { connect } from "../../support/clients.js";
 import { workspace } from "../../support/project.js";
 import { faultyLedger, faultyMembers, faultyShop } from "./faulty-apis.js";
-import { type MockApi, Raw } from "./mock-api.js";
-import { projectOver, verify } from "./project.js";
-import { cursorPaged } from "./sound-apis.js";
+import { type MockApi, Raw } from "../../commands/verify/mock-api.js";
+import { projectOver, verify } from "../../commands/verify/project.js";
+import { cursorPaged } from "../../commands/verify/sound-apis.js";
 
 const ENV = { API_AUTH_KEY: "CANARY-token", FEED_API_AUTH_LOGIN: "ann:CANARY-password" };
 const RULES = "rules:\n  - { match: query_members, readOnly: true }\n";

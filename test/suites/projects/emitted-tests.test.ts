@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { connect } from "../support/clients.js";
+import { connect } from "../../support/clients.js";
 import {
   build,
   mcpkiln,
@@ -10,8 +10,8 @@ import {
   succeed,
   typecheck,
   workspace,
-} from "../support/project.js";
-import { json, object, specOf, text } from "../support/specs.js";
+} from "../../support/project.js";
+import { json, object, specOf, text } from "../../support/specs.js";
 
 const space = workspace();
 afterAll(() => space.remove());
