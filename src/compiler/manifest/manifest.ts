@@ -107,7 +107,7 @@ export const PromptEntry = z.strictObject({
 });
 export type PromptEntry = z.infer<typeof PromptEntry>;
 
-export const RedactRule = z
+const RedactRule = z
   .strictObject({ ...ToolEntry.shape, mimeType: ResourceEntry.shape.mimeType })
   .omit({ operation: true })
   .extend({
