@@ -24,7 +24,8 @@ function memoryBytes(): number {
   const { heap_size_limit: heap } = process.getBuiltinModule("node:v8").getHeapStatistics();
   return Math.min(
     process.constrainedMemory?.() || Infinity,
-    process.getBuiltinModule("node:os").totalmem(),
+    // Deno would need a further permission, and its heap follows the machine already.
+    process.versions.deno ? Infinity : process.getBuiltinModule("node:os").totalmem(),
     // Bun has no such limit, and reports a number that grows with use.
     process.versions.bun ? Infinity : heap * 2,
   );

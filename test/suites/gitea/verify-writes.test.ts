@@ -45,7 +45,8 @@ afterAll(async () => {
 /** What Gitea has stored, less what it notes by itself about any activity. */
 async function stored(): Promise<unknown> {
   const lists = await Promise.all(LISTS.map((path) => gitea.api("GET", path)));
-  const isNoted = (key: string) => /^(?:updated_at|last_login|size|units)$/.test(key);
+  const isNoted = (key: string) =>
+    /^(?:updated_at|last_login|size|units|language|licenses)$/.test(key);
   return JSON.parse(JSON.stringify(lists, (key, value) => (isNoted(key) ? undefined : value)));
 }
 
