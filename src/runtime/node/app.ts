@@ -22,10 +22,11 @@ export interface NodeAppOptions {
 /** The least of a container's limit, the machine's memory, and twice the heap, which V8 sizes at half. */
 function memoryBytes(): number {
   const { heap_size_limit: heap } = process.getBuiltinModule("node:v8").getHeapStatistics();
+  // Deno tells the other two only with a further permission.
+  if (process.versions.deno) return heap * 2;
   return Math.min(
     process.constrainedMemory?.() || Infinity,
-    // Deno would need a further permission, and its heap follows the machine already.
-    process.versions.deno ? Infinity : process.getBuiltinModule("node:os").totalmem(),
+    process.getBuiltinModule("node:os").totalmem(),
     // Bun has no such limit, and reports a number that grows with use.
     process.versions.bun ? Infinity : heap * 2,
   );
