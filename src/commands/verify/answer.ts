@@ -35,8 +35,27 @@ export interface ToolAnswer {
   elsewhere?: string;
 }
 
-const NOTE =
-  /^_(?:paging|ignored|edit|stream|job|rows|encoded|select|filter|headers|fallback|truncated|text|note)$/;
+/** By its type, a new note fails the build until it is listed. `_note` stands beside `_reply`. */
+const NOTES: Record<keyof Notes | "_note", true> = {
+  _paging: true,
+  _ignored: true,
+  _edit: true,
+  _stream: true,
+  _job: true,
+  _rows: true,
+  _encoded: true,
+  _files: true,
+  _select: true,
+  _filter: true,
+  _headers: true,
+  _fallback: true,
+  _truncated: true,
+  _text: true,
+  _logs: true,
+  _calls: true,
+  _writes: true,
+  _note: true,
+};
 
 export function readAnswer(
   result: CallToolResult,
@@ -59,8 +78,8 @@ export function readAnswer(
     return { ok: true, notes: {}, file: held?.mimeType ?? "" };
   }
   const entries = Object.entries(result.structuredContent);
-  const notes: Notes = Object.fromEntries(entries.filter(([key]) => NOTE.test(key)));
-  const body = Object.fromEntries(entries.filter(([key]) => !NOTE.test(key)));
+  const notes: Notes = Object.fromEntries(entries.filter(([key]) => Object.hasOwn(NOTES, key)));
+  const body = Object.fromEntries(entries.filter(([key]) => !Object.hasOwn(NOTES, key)));
   const keys = Object.keys(body).join();
   if (keys === "ok,status" || keys === "ok,status,message") return { ok: true, notes };
   if (keys === "_reply") return { ok: true, notes, value: body._reply };
@@ -143,3 +162,6 @@ export function rowKey(row: Fields): string {
 export const isToken = (value: unknown): boolean => /^mtk_[\w-]+$/.test(String(value));
 export const isMasked = (value: unknown): boolean =>
   typeof value === "string" && /mtk_[\w-]{8}|\[redacted\]|\[withheld |\*\*/.test(value);
+/** Whether the server put this in place of a file that the reply held as base64. */
+export const isOmittedFile = (value: unknown): boolean =>
+  isFields(value) && value.omitted === "base64";

@@ -26,6 +26,9 @@ const ORDERS = rowsOf(23, (n) => ({
   createdAt: `2024-03-${10 + (n % 9)}T08:00:00Z`,
 }));
 
+/** The server puts an object in place of such a file. */
+const RECEIPT = btoa(`%PDF-1.7${"\xe2\xe3".repeat(400)}`);
+
 export const plainRest = () =>
   serveApi(
     {
@@ -70,7 +73,8 @@ export const plainRest = () =>
       "GET /orders/{id}": {
         id: "get_order",
         reply: ref("Order"),
-        answer: ({ id }) => (ORDERS[id - 1] ? { ...ORDERS[id - 1], etag: "a" } : new Raw(404)),
+        answer: ({ id }) =>
+          ORDERS[id - 1] ? { ...ORDERS[id - 1], etag: "a", receipt: RECEIPT } : new Raw(404),
       },
       "GET /orders/{id}/invoice": { id: "get_invoice", answer: () => new Raw(404) },
       "GET /orders/{id}/label": {
@@ -115,6 +119,7 @@ export const plainRest = () =>
               amount: integer,
               currency: text,
               note: text,
+              receipt: text,
               createdAt: dateTime,
             },
             ["id"],

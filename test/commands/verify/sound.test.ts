@@ -58,6 +58,7 @@ it("finds nothing in sound services, sends only reads, and has nothing to fix", 
     status: "passed",
     masked: ["idCard", "password"],
   });
+  expect(JSON.stringify(result.notes)).not.toContain("_files");
   expect(result.notes).toContainEqual(
     expect.objectContaining({ code: "extra-field", field: "etag" }),
   );

@@ -16,7 +16,7 @@ import type { OpenApiDocument } from "../../../compiler/openapi/document.js";
 import { isRef, operationsOf } from "../../../compiler/openapi/walk.js";
 import { isInexact } from "../../../wire/long-numbers.js";
 import { jsonTypeOf } from "../../../wire/schema/values.js";
-import { isMasked } from "../answer.js";
+import { isMasked, isOmittedFile } from "../answer.js";
 import { overlayTarget, quotedKey } from "../fix.js";
 import { apiOfTool, type PlannedProject } from "../project.js";
 import type { Mend } from "../result.js";
@@ -131,6 +131,7 @@ class Comparison {
   }
 
   compare(value: unknown, given: Schema, spot: Spot): Drift[] {
+    if (isOmittedFile(value)) return [];
     const schema = resolve(given, this.#schemas);
     const seen =
       typeof value === "number" && Number.isInteger(value) ? "integer" : jsonTypeOf(value);
