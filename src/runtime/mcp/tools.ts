@@ -39,9 +39,9 @@ async function resolve(
 ): Promise<ToolCall> {
   const { registry } = tools;
   const { caller } = requester.identity;
-  const args = withoutHostArguments(given);
   try {
     if (await registry.isBuiltin(name, caller)) {
+      const args = withoutHostArguments(given);
       const builtin = tools.features.find((each) => each.tools?.[name])?.tools?.[name];
       if (builtin) return await builtin(args, requester);
       const executor = { name, readsOnly: name === "call_read_tool" };
@@ -59,6 +59,6 @@ async function resolve(
     const known = [...listed, ...(await registry.allowedNames(caller))];
     throw new RequestError("NOT_FOUND", unknownName("tool", name, known));
   } catch (error) {
-    return { capability: refusal("tool", name, error), args };
+    return { capability: refusal("tool", name, error), args: withoutHostArguments(given) };
   }
 }
