@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { cached } from "../../../base/lazy.js";
 import { type Fields, isFields, isScalar } from "../../../base/fields.js";
 import type { Detector, RedactEntry } from "../../../contract/catalog.js";
 import { DETECTIONS } from "../../../wire/detections.js";
@@ -110,8 +111,7 @@ const isMaskedByServer = (text: string): boolean =>
 function columnsOf(replies: unknown[], { values }: Run): Columns {
   const columns: Columns = new Map();
   const add = (name: string | undefined, text: string, record: Fields): void => {
-    const column = columns.get(name) ?? { texts: [], records: [] };
-    columns.set(name, column);
+    const column = cached(columns, name, () => ({ texts: [], records: [] }));
     column.texts.push(text);
     column.records.push(record);
   };

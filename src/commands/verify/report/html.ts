@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import Handlebars from "handlebars";
 import { parse } from "yaml";
+import { isRead } from "../project.js";
 import { memoizeByText } from "../../../base/lazy.js";
 import { clip, oneLine } from "../../../base/line.js";
 import { groupBy, sortedBy } from "../../../base/order.js";
@@ -19,7 +20,7 @@ import { FINDING_TITLES, findingKinds, statusCounts, wantedValues } from "./summ
 const MOST_UNFOLDED = 12;
 
 export function formatHtml(result: VerifyResult): string {
-  const { findings, notes, stopped, ok } = result;
+  const { findings, notes } = result;
   const rows = reportRows(result);
   const having = (trait: string): ReportRow[] =>
     rows.filter(({ traits }) => traits.some((each) => each === trait));
@@ -41,7 +42,6 @@ export function formatHtml(result: VerifyResult): string {
   const script = templateText("verify/report.js");
   const time = new Date().toISOString();
   const chinese = rows.filter(({ title }) => /\p{sc=Han}/u.test(title));
-  const isPartial = stopped !== undefined && stopped !== "connection";
   const byTag = groupBy(
     sortedBy(rows, (row) => row.tag),
     (row) => row.tag,
@@ -56,15 +56,7 @@ export function formatHtml(result: VerifyResult): string {
     mcpkiln: VERSION,
     time,
     shownTime: `${time.slice(0, 16).replace("T", " ")} UTC`,
-    verdict: result.isMock
-      ? "mocked"
-      : isPartial
-        ? "partial"
-        : !ok
-          ? "faulty"
-          : tried(rows) === 0
-            ? "untried"
-            : "sound",
+    verdict: verdictOf(result, tried(rows)),
     failedCount: rows.filter(({ status }) => status === "failed").length,
     openCount: findings.filter(({ fixed }) => !fixed).length,
     fixedCount: findings.filter(({ fixed }) => fixed).length,
@@ -86,6 +78,13 @@ export function formatHtml(result: VerifyResult): string {
   // Unlike the templates of files, this one escapes every value.
   const page = Handlebars.compile(templateText("verify/report.html"));
   return page(values, { helpers: languageHelpers() });
+}
+
+function verdictOf({ isMock, stopped, ok }: VerifyResult, triedCount: number): string {
+  if (isMock) return "mocked";
+  if (stopped !== undefined && stopped !== "connection") return "partial";
+  if (!ok) return "faulty";
+  return triedCount === 0 ? "untried" : "sound";
 }
 
 const TOOL_TRAITS = ["reads", "writes", "asks", "merges", "masks"] as const;
@@ -124,7 +123,7 @@ function reportRows({ server, tools, findings }: VerifyResult): ReportRow[] {
     const masked = new Set([...(plan ? maskedIn(plan, reveal) : []), ...(verdict.masked ?? [])]);
     const own = findingsOf.get(verdict.name) ?? [];
     const guards = plan ? guardsOf(plan) : [];
-    const reads = plan?.effects.onlyReads.answer === "yes";
+    const reads = plan !== undefined && isRead(plan);
     const asks = guards.some((each) => each.asks);
     const merges = plan?.merges?.answer === "yes";
     const has = { reads, writes: plan && !reads, asks, merges, masks: masked.size > 0 };
