@@ -1,10 +1,5 @@
-import {
-  auth,
-  type OAuthClientInformationMixed,
-  type OAuthClientProvider,
-  type OAuthDiscoveryState,
-  type OAuthTokens,
-} from "@modelcontextprotocol/client";
+import { auth } from "@modelcontextprotocol/client";
+import { publicOAuthClient } from "../../support/oauth-client.js";
 
 /** Never visited: the browser below stops when it is sent here. */
 const REDIRECT_URL = "http://127.0.0.1/callback";
@@ -36,32 +31,15 @@ async function browse(start: URL, user: string): Promise<URLSearchParams> {
  * and runs the authorization code flow with PKCE. Gives the access token.
  */
 export async function signIn(serverUrl: string, user: string, scope?: string): Promise<string> {
-  const saved: {
-    client?: OAuthClientInformationMixed;
-    discovery?: OAuthDiscoveryState;
-    tokens?: OAuthTokens;
-    verifier?: string;
-    callback?: URLSearchParams;
-  } = {};
-  const provider: OAuthClientProvider = {
-    redirectUrl: REDIRECT_URL,
-    clientMetadata: { redirect_uris: [REDIRECT_URL], token_endpoint_auth_method: "none" },
-    clientInformation: () => saved.client,
-    saveClientInformation: (client) => void (saved.client = client),
-    discoveryState: () => saved.discovery,
-    saveDiscoveryState: (discovery) => void (saved.discovery = discovery),
-    tokens: () => saved.tokens,
-    saveTokens: (tokens) => void (saved.tokens = tokens),
-    codeVerifier: () => saved.verifier ?? "",
-    saveCodeVerifier: (verifier) => void (saved.verifier = verifier),
-    redirectToAuthorization: async (url) => void (saved.callback = await browse(url, user)),
-  };
+  let callback: URLSearchParams | undefined;
+  const { provider, saved } = publicOAuthClient(
+    REDIRECT_URL,
+    async (url) => void (callback = await browse(url, user)),
+  );
 
   await auth(provider, { serverUrl, scope });
-  const [authorizationCode, iss] = ["code", "iss"].map(
-    (name) => saved.callback?.get(name) ?? undefined,
-  );
-  if (!authorizationCode) throw new Error(`Sign-in failed: ${String(saved.callback)}`);
+  const [authorizationCode, iss] = ["code", "iss"].map((name) => callback?.get(name) ?? undefined);
+  if (!authorizationCode) throw new Error(`Sign-in failed: ${String(callback)}`);
   await auth(provider, { serverUrl, authorizationCode, iss });
   return saved.tokens?.access_token ?? "";
 }

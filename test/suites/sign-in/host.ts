@@ -1,44 +1,22 @@
 import {
   Client,
-  type OAuthClientInformationMixed,
-  type OAuthClientProvider,
-  type OAuthDiscoveryState,
-  type OAuthTokens,
   StreamableHTTPClientTransport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import type { Browser, Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { publicOAuthClient } from "../../support/oauth-client.js";
 import { listen } from "../../runtime/support/api.js";
 
 /** One user's host, which is the SDK's client, and their browser. It knows only the server's URL. */
 export async function openHost(browser: Browser, url: string) {
   const redirectUrl = `${await listen((_, response) => response.end("Signed in."))}/callback`;
-  const saved: {
-    client?: OAuthClientInformationMixed;
-    discovery?: OAuthDiscoveryState;
-    tokens?: OAuthTokens;
-    verifier?: string;
-    consentPage?: URL;
-  } = {};
-  const authProvider: OAuthClientProvider = {
+  let consentPage: URL | undefined;
+  const { provider: authProvider, saved } = publicOAuthClient(
     redirectUrl,
-    clientMetadata: {
-      client_name: "Test host",
-      redirect_uris: [redirectUrl],
-      token_endpoint_auth_method: "none",
-    },
-    clientInformation: () => saved.client,
-    saveClientInformation: (client) => void (saved.client = client),
-    discoveryState: () => saved.discovery,
-    saveDiscoveryState: (discovery) => void (saved.discovery = discovery),
-    tokens: () => saved.tokens,
-    saveTokens: (tokens) => void (saved.tokens = tokens),
-    invalidateCredentials: () => void (saved.tokens = undefined),
-    codeVerifier: () => saved.verifier ?? "",
-    saveCodeVerifier: (verifier) => void (saved.verifier = verifier),
-    redirectToAuthorization: (to) => void (saved.consentPage = to),
-  };
+    (to) => void (consentPage = to),
+    "Test host",
+  );
   const transport = () => new StreamableHTTPClientTransport(new URL(url), { authProvider });
   const context = await browser.newContext();
   onTestFinished(() => context.close());
@@ -58,9 +36,9 @@ export async function openHost(browser: Browser, url: string) {
 
   /** Fails unless the client is sent to the consent page. */
   async function expectSignedOut(tool: string): Promise<void> {
-    saved.consentPage = undefined;
+    consentPage = undefined;
     await expect(call(tool)).rejects.toThrow(UnauthorizedError);
-    expect(saved.consentPage).toBeDefined();
+    expect(consentPage).toBeDefined();
   }
 
   return {
@@ -71,7 +49,7 @@ export async function openHost(browser: Browser, url: string) {
     async signIn(tool: string, act: (page: Page) => Promise<void>): Promise<void> {
       await expectSignedOut(tool);
       const page = await context.newPage();
-      await page.goto(saved.consentPage!.href);
+      await page.goto(consentPage!.href);
       expect(await page.getByRole("heading", { level: 1 }).textContent()).toContain("Test host");
       await act(page);
       await page.waitForURL(`${redirectUrl}?**`);
